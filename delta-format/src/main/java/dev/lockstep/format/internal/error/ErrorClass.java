@@ -1,0 +1,25 @@
+package dev.lockstep.format.internal.error;
+
+/** What an error asks of its reader, and the exit status that says so. */
+public enum ErrorClass {
+    BUG(1, "a bug in Lockstep"),
+    REFUSED(2, "the call, the flow or the source's set-up is refused"),
+    BAD_DATA(3, "bad data or a failed view"),
+    UNAVAILABLE(4, "something is unavailable, and a retry may help");
+
+    private final int exitStatus;
+    private final String meaning;
+
+    ErrorClass(int exitStatus, String meaning) {
+        this.exitStatus = exitStatus;
+        this.meaning = meaning;
+    }
+
+    public int exitStatus() {
+        return exitStatus;
+    }
+
+    public String meaning() {
+        return meaning;
+    }
+}

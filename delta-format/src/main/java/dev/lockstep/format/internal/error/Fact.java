@@ -1,0 +1,28 @@
+package dev.lockstep.format.internal.error;
+
+import java.util.Locale;
+
+/** A named detail of an error. Failures are stored by these names, so they never change. */
+public enum Fact {
+    FILE,
+    LINE,
+    /** The character within the line, from 1. */
+    POSITION,
+    SOURCE,
+    SLOT,
+    VIEW,
+    REVISION,
+    TRANSACTION,
+    TABLE,
+    KEY,
+    COLUMN,
+    EXPRESSION,
+    LIMIT,
+    NEED,
+    /** A statement that mends the fault, ready to paste. */
+    REMEDY;
+
+    public String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,51 @@
+package dev.lockstep.format.internal.error;
+
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A catalogued error. Each layer that it passes through adds the facts that it knows. */
+public final class LockstepException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final ErrorCode code;
+    private final String message;
+    private final EnumMap<Fact, String> facts = new EnumMap<>(Fact.class);
+
+    LockstepException(ErrorCode code, String message, @Nullable Throwable cause) {
+        // Only bugs need a stack trace, and expressions raise the others row by row.
+        super(message, cause, true, code.errorClass() == ErrorClass.BUG);
+        this.code = code;
+        this.message = message;
+    }
+
+    /** Adds a fact, unless a layer closer to the fault has already given it. */
+    public LockstepException with(Fact fact, @Nullable Object value) {
+        if (value != null) {
+            facts.putIfAbsent(fact, value.toString());
+        }
+        return this;
+    }
+
+    public ErrorCode code() {
+        return code;
+    }
+
+    public Map<Fact, String> facts() {
+        return Collections.unmodifiableMap(facts);
+    }
+
+    @Override
+    public String getMessage() {
+        return message;
+    }
+
+    /** The code, the message, the facts and the next action, a line each. */
+    public String report() {
+        StringBuilder report = new StringBuilder(code + ": " + message);
+        facts.forEach((fact, value) ->
+                report.append("\n  ").append(fact.label()).append(": ").append(value));
+        return report.append("\n  next: ").append(code.nextAction()).toString();
+    }
+}

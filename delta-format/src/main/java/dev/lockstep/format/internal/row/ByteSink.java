@@ -1,0 +1,124 @@
+package dev.lockstep.format.internal.row;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A growing buffer of bytes and variable-length integers, read back by {@link ByteSource}. */
+public final class ByteSink {
+    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+    private static final int MAX_VARINT_BYTES = 10;
+
+    private byte[] bytes = new byte[64];
+    private int size;
+
+    public ByteSink putByte(int value) {
+        reserve(1);
+        bytes[size++] = (byte) value;
+        return this;
+    }
+
+    public ByteSink putLong(long value) {
+        reserve(Long.BYTES);
+        LONG.set(bytes, size, value);
+        size += Long.BYTES;
+        return this;
+    }
+
+    public ByteSink putInt(int value) {
+        reserve(Integer.BYTES);
+        size += Integer.BYTES;
+        setInt(size - Integer.BYTES, value);
+        return this;
+    }
+
+    public void setInt(int offset, int value) {
+        INT.set(bytes, offset, value);
+    }
+
+    /** Seven bits a byte, lowest first. */
+    public ByteSink putUnsigned(long value) {
+        reserve(MAX_VARINT_BYTES);
+        long rest = value;
+        while ((rest & ~0x7FL) != 0) {
+            bytes[size++] = (byte) (rest | 0x80);
+            rest >>>= 7;
+        }
+        bytes[size++] = (byte) rest;
+        return this;
+    }
+
+    /** Zigzag, so that small negative numbers are short too. */
+    public ByteSink putSigned(long value) {
+        return putUnsigned((value << 1) ^ (value >> 63));
+    }
+
+    public ByteSink putRaw(byte[] source) {
+        return putRaw(source, 0, source.length);
+    }
+
+    public ByteSink putRaw(byte[] source, int offset, int length) {
+        reserve(length);
+        System.arraycopy(source, offset, bytes, size, length);
+        size += length;
+        return this;
+    }
+
+    /** The length, then the bytes. */
+    public ByteSink putBytes(byte[] source) {
+        return putUnsigned(source.length).putRaw(source);
+    }
+
+    public ByteSink putString(String text) {
+        return putBytes(text.getBytes(UTF_8));
+    }
+
+    public ByteSink putOptionalString(@Nullable String text) {
+        return text == null ? putByte(0) : putByte(1).putString(text);
+    }
+
+    public ByteSink putUuid(UUID id) {
+        return putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits());
+    }
+
+    /** The count, then each element as {@code writer} puts it. */
+    public <T> ByteSink putList(Collection<T> elements, Consumer<T> writer) {
+        putUnsigned(elements.size());
+        elements.forEach(writer);
+        return this;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    /** The backing array, which the next write may replace. */
+    public byte[] array() {
+        return bytes;
+    }
+
+    public void truncate(int newSize) {
+        size = newSize;
+    }
+
+    /** Gives a copy of the contents and starts again from empty. */
+    public byte[] take() {
+        byte[] contents = Arrays.copyOf(bytes, size);
+        size = 0;
+        return contents;
+    }
+
+    private void reserve(int more) {
+        if (more > bytes.length - size) {
+            bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), bytes.length * 2));
+        }
+    }
+}

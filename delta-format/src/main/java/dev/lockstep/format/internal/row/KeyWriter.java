@@ -1,0 +1,113 @@
+package dev.lockstep.format.internal.row;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.internal.type.Layout;
+import java.math.BigDecimal;
+
+/**
+ * Builds keys whose unsigned byte order is SQL's ascending order, nulls first. Values that SQL calls equal, such as 2.5
+ * and 2.50, get the same bytes. No value's encoding is a prefix of another's, so keys compose by concatenation.
+ */
+public final class KeyWriter {
+    private static final int NULL = 0;
+    private static final int PRESENT = 1;
+    private static final int INTEGER_ZERO = 0x80;
+
+    private static final int MINUS_INFINITY = 1;
+    private static final int NEGATIVE = 2;
+    private static final int ZERO = 3;
+    private static final int POSITIVE = 4;
+    private static final int INFINITY = 5;
+    private static final int NAN = 6;
+
+    private final ByteSink out = new ByteSink();
+
+    /** A long that orders as PostgreSQL orders floats: the zeros are equal, and NaN is above all else. */
+    public static long sortable(double value) {
+        long bits = Double.doubleToLongBits(value + 0.0);
+        return bits ^ ((bits >> 63) >>> 1);
+    }
+
+    public void putNull() {
+        out.putByte(NULL);
+    }
+
+    /** A byte that orders by sign and length, then the significant bytes. */
+    public void putLong(long value) {
+        int length = (Long.SIZE + 7 - Long.numberOfLeadingZeros(value < 0 ? ~value : value)) / Byte.SIZE;
+        out.putByte(value < 0 ? INTEGER_ZERO - 1 - length : INTEGER_ZERO + length);
+        for (int i = length - 1; i >= 0; i--) {
+            out.putByte((int) (value >> (i * Byte.SIZE)));
+        }
+    }
+
+    public void putDouble(double value) {
+        out.putByte(PRESENT).putLong(sortable(value) ^ Long.MIN_VALUE);
+    }
+
+    /** Ends with 0, so the bytes 0 and 1 are written as 1,1 and 1,2. */
+    public void putBytes(byte[] value) {
+        out.putByte(PRESENT);
+        int plainFrom = 0;
+        for (int i = 0; i < value.length; i++) {
+            if ((value[i] & 0xFE) == 0) {
+                out.putRaw(value, plainFrom, i - plainFrom).putByte(1).putByte(value[i] + 1);
+                plainFrom = i + 1;
+            }
+        }
+        out.putRaw(value, plainFrom, value.length - plainFrom).putByte(0);
+    }
+
+    public void putDecimal(long unscaled, int scale) {
+        // The magnitude of the least long is itself, which reads correctly as unsigned.
+        putDigits(Long.signum(unscaled), Long.toUnsignedString(unscaled < 0 ? -unscaled : unscaled), scale);
+    }
+
+    public void putDecimal(Number value) {
+        if (value instanceof BigDecimal exact) {
+            putDigits(exact.signum(), exact.unscaledValue().abs().toString(), exact.scale());
+        } else {
+            double special = value.doubleValue();
+            out.putByte(Double.isNaN(special) ? NAN : special > 0 ? INFINITY : MINUS_INFINITY);
+        }
+    }
+
+    /** The sign, the exponent, then pairs of digits without trailing zeros; all mirrored below zero. */
+    private void putDigits(int signum, String digits, int scale) {
+        out.putByte(signum == 0 ? ZERO : signum > 0 ? POSITIVE : NEGATIVE);
+        if (signum == 0) {
+            return;
+        }
+        putLong(signum * ((long) digits.length() - scale));
+        int end = digits.length();
+        while (digits.charAt(end - 1) == '0') {
+            end--;
+        }
+        int mirror = signum < 0 ? 0xFF : 0;
+        for (int i = 0; i < end; i += 2) {
+            int pair = (digits.charAt(i) - '0') * 10 + (i + 1 < end ? digits.charAt(i + 1) - '0' : 0);
+            out.putByte((pair + 1) ^ mirror);
+        }
+        out.putByte(mirror);
+    }
+
+    /** The cell on which a reader stands. It must be known. */
+    public void putCell(Layout layout, RowReader cell) {
+        if (cell.tag() == Tag.NULL) {
+            putNull();
+            return;
+        }
+        switch (layout) {
+            case LONG -> putLong(cell.asLong());
+            case DOUBLE -> putDouble(cell.asDouble());
+            case BYTES -> putBytes(cell.asBytes());
+            case DECIMAL -> putDecimal((Number) requireNonNull(cell.value()));
+        }
+    }
+
+    /** Gives the key and starts the next. */
+    public byte[] finish() {
+        return out.take();
+    }
+}

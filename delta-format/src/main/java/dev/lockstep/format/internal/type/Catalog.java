@@ -1,0 +1,12 @@
+package dev.lockstep.format.internal.type;
+
+import java.util.Optional;
+
+/** Tells what a name in a query stands for. */
+@FunctionalInterface
+public interface Catalog {
+    Catalog EMPTY = name -> Optional.empty();
+
+    /** The relation that a name means. Its own name may be fuller than the one asked for. */
+    Optional<Relation> find(RelationName name);
+}

@@ -1,0 +1,170 @@
+package dev.lockstep.format.internal.type;
+
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Dates and timestamps: their ranges, and their ISO text forms in UTC. */
+public final class Temporals {
+    public static final long INFINITY = Long.MAX_VALUE;
+    public static final long MINUS_INFINITY = Long.MIN_VALUE;
+    public static final long MICROS_PER_SECOND = 1_000_000;
+    public static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
+
+    private static final long FIRST_DAY = LocalDate.of(-4713, 11, 24).toEpochDay();
+    private static final long LAST_DAY = LocalDate.of(5_874_897, 12, 31).toEpochDay();
+    private static final long LAST_TIMESTAMP_DAY = Long.MAX_VALUE / MICROS_PER_DAY - 3;
+    private static final long YEAR_2000_MICROS = LocalDate.of(2000, 1, 1).toEpochDay() * MICROS_PER_DAY;
+    private static final Pattern ISO = Pattern.compile(
+            "(?<year>\\d{4,7})-(?<month>\\d\\d?)-(?<day>\\d\\d?)"
+                    + "(?:(?:T| +)(?<hour>\\d\\d?):(?<minute>\\d\\d?)(?::(?<second>\\d\\d?)(?<fraction>\\.\\d+)?)?"
+                    + " *(?:Z|UTC|GMT|(?<offset>[+-]\\d\\d?(?::\\d\\d){0,2}|[+-]\\d{4}))?)?"
+                    + "(?: +(?:AD|(?<bc>BC)))?",
+            Pattern.CASE_INSENSITIVE);
+
+    private Temporals() {}
+
+    public static boolean isFinite(long value) {
+        return value != INFINITY && value != MINUS_INFINITY;
+    }
+
+    public static long checkDate(long day) {
+        if (day < FIRST_DAY || day > LAST_DAY) {
+            throw Kind.DATE.outOfRange();
+        }
+        return day;
+    }
+
+    /** The timestamp at which a date starts. */
+    public static long midnight(long day) {
+        if (!isFinite(day)) {
+            return day;
+        }
+        if (day < FIRST_DAY || day > LAST_TIMESTAMP_DAY) {
+            throw Kind.TIMESTAMP.outOfRange();
+        }
+        return day * MICROS_PER_DAY;
+    }
+
+    public static long dateOf(long micros) {
+        return isFinite(micros) ? Math.floorDiv(micros, MICROS_PER_DAY) : micros;
+    }
+
+    static long round(long micros, int digits) {
+        if (!isFinite(micros) || digits >= 6) {
+            return micros;
+        }
+        // PostgreSQL rounds halves away from its own epoch.
+        long unit = Numerics.powerOfTen(6 - digits);
+        long sinceEpoch = micros - YEAR_2000_MICROS;
+        return Long.signum(sinceEpoch) * ((Math.abs(sinceEpoch) + unit / 2) / unit * unit) + YEAR_2000_MICROS;
+    }
+
+    static long parse(Kind kind, String text) {
+        Matcher iso = ISO.matcher(text);
+        if (!iso.matches()) {
+            return switch (text.toLowerCase(Locale.ROOT)) {
+                case "infinity", "+infinity" -> INFINITY;
+                case "-infinity" -> MINUS_INFINITY;
+                case "epoch" -> 0;
+                default -> throw kind.invalidInput(text);
+            };
+        }
+        try {
+            long day = day(iso);
+            long time = timeOfDay(iso);
+            long offset = offsetMicros(iso.group("offset"));
+            return kind == Kind.DATE ? checkDate(day) : midnight(day) + time - (kind == Kind.TIMESTAMPTZ ? offset : 0);
+        } catch (DateTimeException e) {
+            throw kind.invalidInput(text);
+        }
+    }
+
+    private static long day(Matcher iso) {
+        int year = field(iso, "year");
+        if (year == 0) {
+            throw new DateTimeException("there is no year 0");
+        }
+        return LocalDate.of(iso.group("bc") == null ? year : 1 - year, field(iso, "month"), field(iso, "day"))
+                .toEpochDay();
+    }
+
+    private static long timeOfDay(Matcher iso) {
+        String fraction = iso.group("fraction");
+        int minute = field(iso, "minute");
+        int second = field(iso, "second");
+        long micros = ((field(iso, "hour") * 60L + minute) * 60 + second) * MICROS_PER_SECOND
+                + (fraction == null ? 0 : (long) Math.rint(Double.parseDouble(fraction) * MICROS_PER_SECOND));
+        if (minute > 59 || second > 60 || micros > MICROS_PER_DAY) {
+            throw new DateTimeException("no such time of day");
+        }
+        return micros;
+    }
+
+    private static long offsetMicros(@Nullable String offset) {
+        if (offset == null) {
+            return 0;
+        }
+        int seconds =
+                ZoneOffset.of(offset.replaceFirst("^([+-])(\\d:)", "$10$2")).getTotalSeconds();
+        if (Math.abs(seconds) >= 16 * 3600) {
+            throw new DateTimeException("no such offset");
+        }
+        return seconds * MICROS_PER_SECOND;
+    }
+
+    private static int field(Matcher iso, String name) {
+        String digits = iso.group(name);
+        return digits == null ? 0 : Integer.parseInt(digits);
+    }
+
+    /** The form of a cast to text. */
+    static String format(Kind kind, long value) {
+        return format(kind, value, ' ', "+00");
+    }
+
+    /** The form that {@code to_jsonb} gives. */
+    public static String formatForJson(Kind kind, long value) {
+        return format(kind, value, 'T', "+00:00");
+    }
+
+    private static String format(Kind kind, long value, char separator, String utc) {
+        if (!isFinite(value)) {
+            return value == INFINITY ? "infinity" : "-infinity";
+        }
+        LocalDate date = LocalDate.ofEpochDay(kind == Kind.DATE ? value : dateOf(value));
+        boolean beforeChrist = date.getYear() <= 0;
+        StringBuilder text = new StringBuilder();
+        pad(text, beforeChrist ? 1 - date.getYear() : date.getYear(), 4);
+        pad(text.append('-'), date.getMonthValue(), 2);
+        pad(text.append('-'), date.getDayOfMonth(), 2);
+        if (kind != Kind.DATE) {
+            appendTime(text.append(separator), Math.floorMod(value, MICROS_PER_DAY));
+        }
+        return text.append(kind == Kind.TIMESTAMPTZ ? utc : "")
+                .append(beforeChrist ? " BC" : "")
+                .toString();
+    }
+
+    private static void appendTime(StringBuilder text, long micros) {
+        long seconds = micros / MICROS_PER_SECOND;
+        pad(text, seconds / 3600, 2);
+        pad(text.append(':'), seconds / 60 % 60, 2);
+        pad(text.append(':'), seconds % 60, 2);
+        if (micros % MICROS_PER_SECOND != 0) {
+            pad(text.append('.'), micros % MICROS_PER_SECOND, 6);
+            while (text.charAt(text.length() - 1) == '0') {
+                text.setLength(text.length() - 1);
+            }
+        }
+    }
+
+    private static void pad(StringBuilder text, long number, int width) {
+        String digits = Long.toString(number);
+        text.append("0".repeat(Math.max(0, width - digits.length()))).append(digits);
+    }
+}

@@ -1,0 +1,127 @@
+package dev.lockstep.format.internal.type;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/** Converts values from and to the text that PostgreSQL reads and prints for their type. */
+public final class TextForm {
+    private static final Pattern INTEGER = Pattern.compile("[+-]?\\d+");
+    private static final Pattern DECIMAL = Pattern.compile("[+-]?(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d++)?");
+    private static final Pattern UUID_DIGITS = Pattern.compile("(\\p{XDigit}{4}-?){7}\\p{XDigit}{4}");
+    private static final Pattern OCTAL_BYTE = Pattern.compile("[0-3][0-7][0-7]");
+    private static final HexFormat HEX = HexFormat.of();
+
+    private TextForm() {}
+
+    /** Reads a value, or fails with VALUE_INVALID or VALUE_OUT_OF_RANGE. Dates and times must be in ISO order. */
+    public static Object parse(Kind kind, String text) {
+        return switch (kind) {
+            case BOOLEAN -> parseBoolean(text.trim()) ? 1L : 0L;
+            case SMALLINT, INTEGER, BIGINT -> parseInteger(kind, text.trim());
+            case NUMERIC, REAL, DOUBLE -> parseNumber(kind, text.trim());
+            case DATE, TIMESTAMP, TIMESTAMPTZ -> Temporals.parse(kind, text.trim());
+            case TEXT, OTHER -> text.getBytes(UTF_8);
+            case UUID -> parseUuid(text);
+            case BYTEA -> text.startsWith("\\x") ? parseHex(text) : parseEscaped(text);
+        };
+    }
+
+    /** The value as a cast to text gives it. */
+    public static String format(Kind kind, Object value) {
+        return switch (kind) {
+            case BOOLEAN -> Boolean.toString((Long) value != 0);
+            case SMALLINT, INTEGER, BIGINT -> value.toString();
+            case NUMERIC -> value instanceof BigDecimal exact ? exact.toPlainString() : value.toString();
+            case REAL, DOUBLE -> Floats.format(kind, (Double) value);
+            case DATE, TIMESTAMP, TIMESTAMPTZ -> Temporals.format(kind, (Long) value);
+            case TEXT, OTHER -> new String((byte[]) value, UTF_8);
+            case UUID -> formatUuid(ByteBuffer.wrap((byte[]) value));
+            case BYTEA -> "\\x" + HEX.formatHex((byte[]) value);
+        };
+    }
+
+    private static boolean parseBoolean(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "t", "tr", "tru", "true", "y", "ye", "yes", "on", "1" -> true;
+            case "f", "fa", "fal", "fals", "false", "n", "no", "of", "off", "0" -> false;
+            default -> throw Kind.BOOLEAN.invalidInput(text);
+        };
+    }
+
+    private static long parseInteger(Kind kind, String text) {
+        if (!INTEGER.matcher(text).matches()) {
+            throw kind.invalidInput(text);
+        }
+        try {
+            return kind.checkRange(Long.parseLong(text));
+        } catch (NumberFormatException e) {
+            throw kind.outOfRange();
+        }
+    }
+
+    private static Number parseNumber(Kind kind, String text) {
+        if (!DECIMAL.matcher(text).matches()) {
+            Double special = Floats.parseSpecial(text);
+            if (special == null) {
+                throw kind.invalidInput(text);
+            }
+            return special;
+        }
+        if (kind != Kind.NUMERIC) {
+            return Floats.nearest(kind, text);
+        }
+        try {
+            return Numerics.checked(new BigDecimal(text));
+        } catch (NumberFormatException e) {
+            throw kind.outOfRange();
+        }
+    }
+
+    private static byte[] parseUuid(String text) {
+        String digits = text.startsWith("{") && text.endsWith("}") ? text.substring(1, text.length() - 1) : text;
+        if (!UUID_DIGITS.matcher(digits).matches()) {
+            throw Kind.UUID.invalidInput(text);
+        }
+        return HEX.parseHex(digits.replace("-", ""));
+    }
+
+    private static String formatUuid(ByteBuffer bytes) {
+        return new UUID(bytes.getLong(), bytes.getLong()).toString();
+    }
+
+    private static byte[] parseHex(String text) {
+        try {
+            return HEX.parseHex(text.substring(2).replaceAll("\\s", ""));
+        } catch (IllegalArgumentException e) {
+            throw Kind.BYTEA.invalidInput(text);
+        }
+    }
+
+    private static byte[] parseEscaped(String text) {
+        byte[] escaped = text.getBytes(UTF_8);
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        int at = 0;
+        while (at < escaped.length) {
+            byte next = escaped[at++];
+            String escape = next == '\\' ? new String(escaped, at, Math.min(3, escaped.length - at), UTF_8) : null;
+            if (escape == null) {
+                bytes.write(next);
+            } else if (escape.startsWith("\\")) {
+                bytes.write(escaped[at++]);
+            } else if (OCTAL_BYTE.matcher(escape).matches()) {
+                bytes.write(Integer.parseInt(escape, 8));
+                at += 3;
+            } else {
+                throw Kind.BYTEA.invalidInput(text);
+            }
+        }
+        return bytes.toByteArray();
+    }
+}
