@@ -18,12 +18,14 @@
 
   <modules>
     <module>delta-format</module>
+    <module>operators</module>
   </modules>
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF</errorprone>
+    <main.checks>-proc:none</main.checks>
     <!-- Arrow needs the first flag, and the vector kernels the second. -->
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED --add-modules=jdk.incubator.vector</test.jvm.flags>
   </properties>
@@ -151,6 +153,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <main.checks>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.lockstep</main.checks>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -191,7 +196,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.lockstep</arg>
+                    <arg>${main.checks}</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -1,0 +1,134 @@
+package dev.lockstep.operators.internal.block;
+
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.row.KeyWriter;
+import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.row.Tag;
+import dev.lockstep.format.internal.type.Layout;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One column of a batch. Whoever creates a block fills it, and it does not change once passed on.
+ *
+ * <p>A row holds a value, a null, or the error that its expression raised. An error counts as null to every kernel and
+ * matters only if it reaches the expression's root, which lets CASE and AND compute all their branches.
+ */
+public abstract sealed class Block permits LongBlock, DoubleBlock, DecimalBlock, BytesBlock {
+    private boolean[] nulls;
+    private @Nullable LockstepException @Nullable [] errors;
+
+    Block(int capacity) {
+        nulls = new boolean[capacity];
+    }
+
+    public static Block of(Layout layout, int capacity) {
+        return switch (layout) {
+            case LONG -> new LongBlock(capacity);
+            case DOUBLE -> new DoubleBlock(capacity);
+            case DECIMAL -> new DecimalBlock(capacity);
+            case BYTES -> new BytesBlock(capacity);
+        };
+    }
+
+    public final boolean isNull(int row) {
+        return nulls[row];
+    }
+
+    public final void setNull(int row) {
+        nulls[row] = true;
+    }
+
+    public final boolean hasErrors() {
+        return errors != null;
+    }
+
+    public final @Nullable LockstepException error(int row) {
+        return errors == null ? null : errors[row];
+    }
+
+    /** Marks a row as failed. Its first error stands. */
+    public final void fail(int row, LockstepException error) {
+        if (errors == null) {
+            errors = new LockstepException[nulls.length];
+        }
+        if (errors[row] == null) {
+            errors[row] = error;
+        }
+        nulls[row] = true;
+    }
+
+    /** Makes this block null or failed wherever an argument is. */
+    public final void inheritGaps(Block argument, int size) {
+        for (int row = 0; row < size; row++) {
+            nulls[row] |= argument.nulls[row];
+        }
+        for (int row = 0; argument.hasErrors() && row < size; row++) {
+            inheritError(row, argument, row);
+        }
+    }
+
+    /** Copies a value, null or error from a block of the same layout. */
+    public final void copy(int row, Block from, int fromRow) {
+        if (from.nulls[fromRow]) {
+            nulls[row] = true;
+            inheritError(row, from, fromRow);
+        } else {
+            copyValue(row, from, fromRow);
+        }
+    }
+
+    private void inheritError(int row, Block from, int fromRow) {
+        LockstepException error = from.error(fromRow);
+        if (error != null) {
+            fail(row, error);
+        }
+    }
+
+    /** Takes the known cell on which a reader stands. */
+    public final void read(int row, RowReader cell) {
+        nulls[row] = cell.tag() == Tag.NULL;
+        if (!nulls[row]) {
+            readValue(row, cell);
+        }
+    }
+
+    public final void writeCell(int row, RowWriter out) {
+        if (nulls[row]) {
+            out.putNull();
+        } else {
+            writeValue(row, out);
+        }
+    }
+
+    public final void writeKey(int row, KeyWriter out) {
+        if (nulls[row]) {
+            out.putNull();
+        } else {
+            writeValueKey(row, out);
+        }
+    }
+
+    /** The value of a row that is not null, in the class that the block's {@link Layout} names. */
+    public abstract Object get(int row);
+
+    public abstract void set(int row, Object value);
+
+    public abstract Layout layout();
+
+    final void grow(int capacity) {
+        nulls = Arrays.copyOf(nulls, capacity);
+        growValues(capacity);
+    }
+
+    abstract void growValues(int capacity);
+
+    abstract void copyValue(int row, Block from, int fromRow);
+
+    abstract void readValue(int row, RowReader cell);
+
+    abstract void writeValue(int row, RowWriter out);
+
+    abstract void writeValueKey(int row, KeyWriter out);
+}

@@ -1,0 +1,57 @@
+package dev.lockstep.operators.internal.block;
+
+import dev.lockstep.format.internal.row.KeyWriter;
+import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.Layout;
+import java.util.Arrays;
+
+/** Text, uuids or byteas. Blocks share the arrays, so nobody may change one. */
+public final class BytesBlock extends Block {
+    private byte[][] values;
+
+    BytesBlock(int capacity) {
+        super(capacity);
+        values = new byte[capacity][];
+    }
+
+    @Override
+    public byte[] get(int row) {
+        return values[row];
+    }
+
+    @Override
+    public void set(int row, Object value) {
+        values[row] = (byte[]) value;
+    }
+
+    @Override
+    public Layout layout() {
+        return Layout.BYTES;
+    }
+
+    @Override
+    void growValues(int capacity) {
+        values = Arrays.copyOf(values, capacity);
+    }
+
+    @Override
+    void copyValue(int row, Block from, int fromRow) {
+        values[row] = ((BytesBlock) from).values[fromRow];
+    }
+
+    @Override
+    void readValue(int row, RowReader cell) {
+        values[row] = cell.asBytes();
+    }
+
+    @Override
+    void writeValue(int row, RowWriter out) {
+        out.putBytes(values[row]);
+    }
+
+    @Override
+    void writeValueKey(int row, KeyWriter out) {
+        out.putBytes(values[row]);
+    }
+}

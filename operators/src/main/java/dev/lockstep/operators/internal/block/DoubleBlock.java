@@ -1,0 +1,62 @@
+package dev.lockstep.operators.internal.block;
+
+import dev.lockstep.format.internal.row.KeyWriter;
+import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.Layout;
+import java.util.Arrays;
+
+/** Floats of either width. */
+public final class DoubleBlock extends Block {
+    private double[] values;
+
+    DoubleBlock(int capacity) {
+        super(capacity);
+        values = new double[capacity];
+    }
+
+    /** The backing array. A null row's slot holds anything. */
+    public double[] values() {
+        return values;
+    }
+
+    @Override
+    public Double get(int row) {
+        return values[row];
+    }
+
+    @Override
+    public void set(int row, Object value) {
+        values[row] = (Double) value;
+    }
+
+    @Override
+    public Layout layout() {
+        return Layout.DOUBLE;
+    }
+
+    @Override
+    void growValues(int capacity) {
+        values = Arrays.copyOf(values, capacity);
+    }
+
+    @Override
+    void copyValue(int row, Block from, int fromRow) {
+        values[row] = ((DoubleBlock) from).values[fromRow];
+    }
+
+    @Override
+    void readValue(int row, RowReader cell) {
+        values[row] = cell.asDouble();
+    }
+
+    @Override
+    void writeValue(int row, RowWriter out) {
+        out.putDouble(values[row]);
+    }
+
+    @Override
+    void writeValueKey(int row, KeyWriter out) {
+        out.putDouble(values[row]);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.lockstep.operators.internal.block;
+
+import dev.lockstep.format.internal.row.KeyWriter;
+import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.Layout;
+import java.util.Arrays;
+
+/** Booleans, integers, dates or timestamps. */
+public final class LongBlock extends Block {
+    private long[] values;
+
+    public LongBlock(int capacity) {
+        super(capacity);
+        values = new long[capacity];
+    }
+
+    /** The backing array. A null row's slot holds anything. */
+    public long[] values() {
+        return values;
+    }
+
+    @Override
+    public Long get(int row) {
+        return values[row];
+    }
+
+    @Override
+    public void set(int row, Object value) {
+        values[row] = (Long) value;
+    }
+
+    @Override
+    public Layout layout() {
+        return Layout.LONG;
+    }
+
+    @Override
+    void growValues(int capacity) {
+        values = Arrays.copyOf(values, capacity);
+    }
+
+    @Override
+    void copyValue(int row, Block from, int fromRow) {
+        values[row] = ((LongBlock) from).values[fromRow];
+    }
+
+    @Override
+    void readValue(int row, RowReader cell) {
+        values[row] = cell.asLong();
+    }
+
+    @Override
+    void writeValue(int row, RowWriter out) {
+        out.putLong(values[row]);
+    }
+
+    @Override
+    void writeValueKey(int row, KeyWriter out) {
+        out.putLong(values[row]);
+    }
+}

@@ -1,0 +1,53 @@
+package dev.lockstep.operators.internal.expression;
+
+import dev.lockstep.format.internal.row.KeyWriter;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Layout;
+import dev.lockstep.operators.internal.block.Block;
+import dev.lockstep.operators.internal.block.DecimalBlock;
+import dev.lockstep.operators.internal.kernel.Comparison;
+import dev.lockstep.operators.internal.kernel.Kernels;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+
+/** The six comparisons for every type, and NOT. Each layout is reduced to longs that compare the same way. */
+final class ComparisonFunctions {
+    private ComparisonFunctions() {}
+
+    static List<Overload> all() {
+        List<Overload> all = new ArrayList<>();
+        all.add(Overload.total("NOT", List.of(Kind.BOOLEAN), Kind.BOOLEAN, Loop.ofLong(truth -> truth ^ 1)));
+        for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.OTHER))) {
+            for (Comparison comparison : Comparison.values()) {
+                Loop loop = (in, out, size) -> compare(comparison, in[0], in[1], out, size);
+                all.add(Overload.total(comparison.symbol(), List.of(kind, kind), Kind.BOOLEAN, loop));
+            }
+        }
+        return all;
+    }
+
+    private static void compare(Comparison comparison, Block left, Block right, Block result, int size) {
+        long[] truths = Loop.longs(result);
+        if (left.layout() == Layout.LONG) {
+            Kernels.FASTEST.compare(comparison, Loop.longs(left), Loop.longs(right), size, truths);
+            return;
+        }
+        long[] signs = new long[size];
+        for (int row = 0; row < size; row++) {
+            signs[row] = result.isNull(row) ? 0 : sign(left, right, row);
+        }
+        Kernels.FASTEST.compare(comparison, signs, new long[size], size, truths);
+    }
+
+    private static int sign(Block left, Block right, int row) {
+        return switch (left.layout()) {
+            case LONG -> Long.compare(Loop.longs(left)[row], Loop.longs(right)[row]);
+            case DOUBLE ->
+                Long.compare(KeyWriter.sortable(Loop.doubles(left)[row]), KeyWriter.sortable(Loop.doubles(right)[row]));
+            case DECIMAL -> NumericFunctions.compare((DecimalBlock) left, (DecimalBlock) right, row);
+            case BYTES -> Arrays.compareUnsigned((byte[]) left.get(row), (byte[]) right.get(row));
+        };
+    }
+}

@@ -1,0 +1,54 @@
+package dev.lockstep.operators.internal.expression;
+
+import dev.lockstep.format.internal.type.Kind;
+import java.util.List;
+import java.util.function.DoubleBinaryOperator;
+import java.util.stream.Stream;
+
+/** Arithmetic on floats. Unlike IEEE 754, PostgreSQL fails where finite operands overflow or vanish. */
+final class FloatFunctions {
+    private FloatFunctions() {}
+
+    static List<Overload> all() {
+        return Stream.of(Kind.REAL, Kind.DOUBLE)
+                .flatMap(kind -> Stream.of(
+                        operator("+", kind, (a, b) -> rounded(kind, a + b, a, b)),
+                        operator("-", kind, (a, b) -> rounded(kind, a - b, a, b)),
+                        operator("*", kind, (a, b) -> multiply(kind, a, b)),
+                        operator("/", kind, (a, b) -> divide(kind, a, b)),
+                        Overload.total("-", List.of(kind), kind, Loop.ofValue(a -> -(Double) a))))
+                .toList();
+    }
+
+    private static Overload operator(String symbol, Kind kind, DoubleBinaryOperator function) {
+        return Overload.partial(symbol, List.of(kind, kind), kind, Loop.ofDoubles(function));
+    }
+
+    static double multiply(Kind kind, double a, double b) {
+        double product = rounded(kind, a * b, a, b);
+        if (product == 0 && a != 0 && b != 0) {
+            throw kind.outOfRange();
+        }
+        return product;
+    }
+
+    private static double divide(Kind kind, double a, double b) {
+        if (b == 0 && !Double.isNaN(a)) {
+            throw Functions.divisionByZero();
+        }
+        double quotient = rounded(kind, a / b, a, b);
+        if (quotient == 0 && a != 0 && !Double.isInfinite(b)) {
+            throw kind.outOfRange();
+        }
+        return quotient;
+    }
+
+    /** A double has digits enough that rounding its result to a real equals computing in reals. */
+    private static double rounded(Kind kind, double result, double a, double b) {
+        double value = kind == Kind.REAL ? (float) result : result;
+        if (Double.isInfinite(value) && Double.isFinite(a) && Double.isFinite(b)) {
+            throw kind.outOfRange();
+        }
+        return value;
+    }
+}

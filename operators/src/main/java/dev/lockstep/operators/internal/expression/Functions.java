@@ -1,0 +1,43 @@
+package dev.lockstep.operators.internal.expression;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.type.Kind;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The table of SQL functions and operators. An operator's name is its symbol or its keyword in capitals. */
+public final class Functions {
+    private static final Map<String, List<Overload>> BY_NAME = Stream.of(
+                    ComparisonFunctions.all(),
+                    IntegerFunctions.all(),
+                    FloatFunctions.all(),
+                    NumericFunctions.all(),
+                    DateFunctions.all(),
+                    TextFunctions.all())
+            .flatMap(List::stream)
+            .collect(Collectors.groupingBy(Overload::name, Collectors.toUnmodifiableList()));
+
+    private Functions() {}
+
+    public static List<Overload> named(String name) {
+        return BY_NAME.getOrDefault(name, List.of());
+    }
+
+    /** Calls the overload that takes exactly these operands. */
+    public static Expression call(String name, Expression... operands) {
+        List<Kind> kinds =
+                Stream.of(operands).map(operand -> operand.type().kind()).toList();
+        Overload function = named(name).stream()
+                .filter(overload -> overload.parameters().equals(kinds))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("no function " + name + kinds));
+        return new Expression.Call(function, List.of(operands));
+    }
+
+    static LockstepException divisionByZero() {
+        return ErrorCode.DIVISION_BY_ZERO.error("division by zero");
+    }
+}

@@ -1,0 +1,29 @@
+package dev.lockstep.operators.internal.kernel;
+
+/** SQL's six comparisons. */
+public enum Comparison {
+    EQUAL("=", 0b010),
+    NOT_EQUAL("<>", 0b101),
+    LESS("<", 0b001),
+    LESS_OR_EQUAL("<=", 0b011),
+    GREATER(">", 0b100),
+    GREATER_OR_EQUAL(">=", 0b110);
+
+    private final String symbol;
+    private final int truthTable;
+
+    /** The truth table has a bit each for greater, equal and less. */
+    Comparison(String symbol, int truthTable) {
+        this.symbol = symbol;
+        this.truthTable = truthTable;
+    }
+
+    public String symbol() {
+        return symbol;
+    }
+
+    long truth(long left, long right) {
+        int outcome = (left >= right ? 1 : 0) + (left > right ? 1 : 0);
+        return (truthTable >> outcome) & 1;
+    }
+}
