@@ -18,6 +18,7 @@
 
   <modules>
     <module>delta-format</module>
+    <module>test-support</module>
   </modules>
 
   <properties>

@@ -1,0 +1,80 @@
+package dev.lockstep.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** An installation of PostgreSQL, and the account that its server runs under. */
+record PostgresPrograms(Path folder) {
+    private static final Path DEBIAN_VERSIONS = Path.of("/usr/lib/postgresql");
+    /** The server refuses to run as root, so root borrows this account. */
+    private static final String SERVER_ACCOUNT = "postgres";
+
+    private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
+
+    /** The newest of Debian's installations, or else the one on the PATH. */
+    static PostgresPrograms find() {
+        return Stream.concat(debianFolders(), pathFolders())
+                .filter(folder -> Files.isExecutable(folder.resolve("initdb")))
+                .findFirst()
+                .map(PostgresPrograms::new)
+                .orElseThrow(() -> new IllegalStateException("The tests need the server programs of PostgreSQL 14 or"
+                        + " later. Run `apt-get install postgresql`, or put the folder of initdb on the PATH."));
+    }
+
+    private static Stream<Path> debianFolders() {
+        return Stream.of(Objects.requireNonNullElse(DEBIAN_VERSIONS.toFile().list(), new String[0]))
+                .filter(version -> version.matches("\\d+"))
+                .sorted(Comparator.<String>comparingInt(Integer::parseInt).reversed())
+                .map(version -> DEBIAN_VERSIONS.resolve(version).resolve("bin"));
+    }
+
+    private static Stream<Path> pathFolders() {
+        return Pattern.compile(File.pathSeparator)
+                .splitAsStream(System.getenv().getOrDefault("PATH", ""))
+                .map(Path::of);
+    }
+
+    /** A new, empty folder that the server may write to. */
+    static Path newDataFolder() {
+        try {
+            Path data = Files.createTempDirectory("lockstep-postgres");
+            if (ROOT) {
+                var accounts = data.getFileSystem().getUserPrincipalLookupService();
+                Files.setOwner(data, accounts.lookupPrincipalByName(SERVER_ACCOUNT));
+            }
+            return data;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Runs a program to its end under the server's account, and fails with its output unless it succeeds. */
+    void run(String program, String... arguments) {
+        List<String> command = new ArrayList<>(ROOT ? List.of("runuser", "-u", SERVER_ACCOUNT, "--") : List.of());
+        command.add(folder.resolve(program).toString());
+        command.addAll(List.of(arguments));
+        try {
+            Process process = new ProcessBuilder(command)
+                    .directory(new File("/"))
+                    .redirectErrorStream(true)
+                    .start();
+            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+            if (process.onExit().join().exitValue() != 0) {
+                throw new IllegalStateException(String.join(" ", command) + " failed:\n" + output);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Private PostgreSQL servers for tests. Imports the JDBC driver and nothing of Lockstep. */
+@NullMarked
+package dev.lockstep.testing;
+
+import org.jspecify.annotations.NullMarked;
