@@ -18,7 +18,9 @@
 
   <modules>
     <module>delta-format</module>
+    <module>flow-transaction</module>
     <module>operators</module>
+    <module>revisions</module>
     <module>test-support</module>
   </modules>
 
@@ -26,6 +28,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF</errorprone>
+    <arrow.version>18.3.0</arrow.version>
     <main.checks>-proc:none</main.checks>
     <!-- Arrow needs the first flag, and the vector kernels the second. -->
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED --add-modules=jdk.incubator.vector</test.jvm.flags>

@@ -20,5 +20,12 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
     </dependency>
+    <!-- Only the Arrow codec loads these, so a consumer of rows need not have them. -->
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-vector</artifactId>
+      <version>${arrow.version}</version>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>

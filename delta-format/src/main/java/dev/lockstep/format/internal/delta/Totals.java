@@ -1,0 +1,27 @@
+package dev.lockstep.format.internal.delta;
+
+import dev.lockstep.format.internal.file.Journal;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+
+/**
+ * What a view's deltas add up to. Revisions that change nothing leave it as it is.
+ *
+ * @param lastChanged the last revision that has a stored delta: revision 0, or a later one that changed something
+ * @param digest the sum of the hashes of all rows
+ * @param chain a hash of that delta, its revision and the chain before it
+ */
+public record Totals(long lastChanged, long rows, Digest digest, Digest chain) {
+    /** Before revision 0. */
+    public static final Totals NONE = new Totals(Journal.NONE, 0, Digest.ZERO, Digest.ZERO);
+
+    public void write(ByteSink out) {
+        out.putSigned(lastChanged).putUnsigned(rows);
+        digest.write(out);
+        chain.write(out);
+    }
+
+    public static Totals read(ByteSource in) {
+        return new Totals(in.getSigned(), in.getUnsigned(), Digest.read(in), Digest.read(in));
+    }
+}

@@ -1,0 +1,93 @@
+package dev.lockstep.format.internal.file;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Operations on folders and whole files, which fail with catalogued errors. */
+public final class Disk {
+    private Disk() {}
+
+    /** An operation on the file system. */
+    @FunctionalInterface
+    public interface Operation<T extends @Nullable Object> {
+        T run() throws IOException;
+    }
+
+    public static <T extends @Nullable Object> T attempt(Path path, Operation<T> operation) {
+        try {
+            return operation.run();
+        } catch (IOException e) {
+            throw failed(path, e);
+        }
+    }
+
+    static LockstepException failed(Path path, IOException cause) {
+        String reason = cause.getClass() == IOException.class ? cause.getMessage() : cause.toString();
+        return ErrorCode.STORAGE_FAILED
+                .error("cannot use a file: " + reason, cause)
+                .with(Fact.FILE, path);
+    }
+
+    public static LockstepException damaged(Path path, String why) {
+        return ErrorCode.STORE_DAMAGED.error("a file is damaged: " + why).with(Fact.FILE, path);
+    }
+
+    /** Creates a folder and any missing parents, so that they survive a power cut. */
+    public static void createFolder(Path folder) {
+        Path parent = folder.toAbsolutePath().getParent();
+        if (parent != null && !Files.isDirectory(folder)) {
+            createFolder(parent);
+            attempt(folder, () -> Files.createDirectories(folder));
+            syncFolder(parent);
+        }
+    }
+
+    /** Makes the creation, renaming and removal of a folder's files durable. */
+    public static void syncFolder(Path folder) {
+        try (StoreFile entries = StoreFile.read(folder)) {
+            entries.sync();
+        }
+    }
+
+    /** The entries of a folder in order of name, and none if it does not exist. */
+    public static List<Path> list(Path folder) {
+        try (Stream<Path> entries = Files.list(folder)) {
+            return entries.sorted().toList();
+        } catch (NoSuchFileException e) {
+            return List.of();
+        } catch (IOException e) {
+            throw failed(folder, e);
+        }
+    }
+
+    /** Gives a finished and synced file its lasting name, durably and in one step. */
+    public static void publish(Path finished, Path name) {
+        attempt(name, () -> Files.move(finished, name, StandardCopyOption.ATOMIC_MOVE));
+        syncFolder(requireNonNull(name.toAbsolutePath().getParent()));
+    }
+
+    /** Where a file is written until it is whole. */
+    public static Path draftOf(Path file) {
+        return file.resolveSibling(file.getFileName() + ".draft");
+    }
+
+    /** Removes a file, or a folder with all that it holds, if it exists. */
+    public static void delete(Path path) {
+        if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+            list(path).forEach(Disk::delete);
+        }
+        attempt(path, () -> Files.deleteIfExists(path));
+    }
+}

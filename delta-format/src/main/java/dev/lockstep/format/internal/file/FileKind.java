@@ -1,0 +1,87 @@
+package dev.lockstep.format.internal.file;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.row.ByteSink;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+
+/** What a file holds. Its first twelve bytes are {@code LKST}, the kind's four letters and the format version. */
+public enum FileKind {
+    CATALOG("catl"),
+    POSITION("posn"),
+    LOG("slog"),
+    CHECKPOINT("ckpt"),
+    RUN("srun"),
+    COMMITS("cmts"),
+    VIEWS("vews"),
+    HEAD("head"),
+    FAILURE("fail"),
+    DELTAS("dlts"),
+    IMAGE("imag"),
+    SCRATCH("temp");
+
+    public static final int HEADER_BYTES = 12;
+
+    private static final int FORMAT_VERSION = 1;
+
+    private final String magic;
+
+    FileKind(String letters) {
+        this.magic = "LKST" + letters;
+    }
+
+    public byte[] header() {
+        return new ByteSink()
+                .putRaw(magic.getBytes(US_ASCII))
+                .putInt(FORMAT_VERSION)
+                .take();
+    }
+
+    /** Refuses a file of another kind or of a later format. */
+    public void checkHeader(StoreFile file) {
+        byte[] header = new byte[HEADER_BYTES];
+        int length = file.read(0, header, 0, HEADER_BYTES);
+        int version = ByteBuffer.wrap(header).getInt(magic.length());
+        if (length < HEADER_BYTES || !magic.equals(new String(header, 0, magic.length(), US_ASCII)) || version < 1) {
+            throw Disk.damaged(file.path(), "it does not start as a " + extension() + " file does");
+        }
+        if (version > FORMAT_VERSION) {
+            throw ErrorCode.STORE_FORMAT_NEWER
+                    .error("the file has format version " + version + ", and this release reads up to "
+                            + FORMAT_VERSION)
+                    .with(Fact.FILE, file.path())
+                    .with(Fact.LIMIT, FORMAT_VERSION)
+                    .with(Fact.NEED, version);
+        }
+    }
+
+    /** The file of this kind that has a number. The names sort as the numbers do. */
+    public Path numbered(Path folder, long number) {
+        String digits = Long.toString(number);
+        return folder.resolve("0".repeat(19 - digits.length()) + digits + "." + extension());
+    }
+
+    /** The numbers of a folder's files of this kind. */
+    public NavigableSet<Long> numbersIn(Path folder) {
+        Pattern name = Pattern.compile("\\d{19}\\." + extension());
+        NavigableSet<Long> numbers = new TreeSet<>();
+        for (Path file : Disk.list(folder)) {
+            String fileName = file.getFileName().toString();
+            if (name.matcher(fileName).matches()) {
+                numbers.add(Long.parseLong(fileName, 0, 19, 10));
+            }
+        }
+        return numbers;
+    }
+
+    private String extension() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,172 @@
+package dev.lockstep.format.internal.file;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.row.ByteSink;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The one appender of a journal. A segment is synced before the next begins, so only the last can be torn. */
+public final class JournalWriter implements AutoCloseable {
+    private static final long SEGMENT_BYTES = 16 << 20;
+    private static final int REMEMBERED_POSITIONS = 64;
+
+    private final Journal journal;
+    /** Where the entries after some recent numbers start, so that a reader that keeps up need not search. */
+    private final NavigableMap<Long, Journal.Position> positionsAfter = new TreeMap<>();
+
+    private @Nullable FrameWriter frames;
+    private long segment;
+    private long last = Journal.NONE;
+    private long open;
+    private boolean segmentIsNew;
+    private long appendedBytes;
+    private long sizeAtBegin;
+
+    private JournalWriter(Journal journal) {
+        this.journal = journal;
+    }
+
+    /**
+     * Opens a journal and cuts off its torn tail.
+     *
+     * @param durable an entry that is known to have been synced, so that a fault before its end is damage and no tear
+     */
+    public static JournalWriter recover(Journal journal, long durable) {
+        Disk.createFolder(journal.folder());
+        JournalWriter writer = new JournalWriter(journal);
+        List<Path> torn = new ArrayList<>();
+        long end = 0;
+        for (long segment : journal.segments().descendingSet()) {
+            end = writer.findLastEntry(segment);
+            if (writer.last != Journal.NONE) {
+                break;
+            }
+            torn.add(journal.segment(segment));
+        }
+        if (writer.last < durable) {
+            throw journal.lacks(durable);
+        }
+        torn.forEach(Disk::delete);
+        Disk.syncFolder(journal.folder());
+        if (writer.last != Journal.NONE) {
+            StoreFile file = StoreFile.update(journal.segment(writer.segment));
+            writer.frames = new FrameWriter(file, end);
+            file.truncate(end);
+            writer.sync();
+        }
+        return writer;
+    }
+
+    /** Gives the offset at which the segment's last whole entry ends. */
+    private long findLastEntry(long candidate) {
+        segment = candidate;
+        long end = 0;
+        try (FrameReader reader = journal.open(Journal.Position.startOf(segment))) {
+            while (reader.nextFrame()) {
+                if (reader.endsEntry()) {
+                    last = reader.number();
+                    end = reader.offset();
+                }
+            }
+        } catch (LockstepException e) {
+            // A crash can tear even the header of a new segment.
+            if (e.code() != ErrorCode.STORE_DAMAGED) {
+                throw e;
+            }
+        }
+        return end;
+    }
+
+    /** The number of the last committed entry, or {@link Journal#NONE}. */
+    public long last() {
+        return last;
+    }
+
+    /** The bytes committed since this writer was opened. */
+    public long appendedBytes() {
+        return appendedBytes;
+    }
+
+    public void begin(long number) {
+        if (number <= last) {
+            throw new IllegalArgumentException("entry " + number + " does not follow " + last);
+        }
+        if (frames == null || frames.size() >= SEGMENT_BYTES) {
+            sync();
+            close();
+            frames = FrameWriter.create(journal.segment(number), journal.kind());
+            segment = number;
+            segmentIsNew = true;
+        }
+        open = number;
+        sizeAtBegin = frames.size();
+        frames.begin(number);
+    }
+
+    /** Where to write the open entry's next record. */
+    public ByteSink record() {
+        return requireNonNull(frames).record();
+    }
+
+    public void commit() {
+        requireNonNull(frames).commit();
+        appendedBytes += frames.size() - sizeAtBegin;
+        last = open;
+    }
+
+    /** Lets readers see the committed entries. No entry may be open. */
+    public void flush() {
+        if (frames != null) {
+            frames.flush();
+            positionsAfter.put(last, new Journal.Position(segment, frames.size()));
+            if (positionsAfter.size() > REMEMBERED_POSITIONS) {
+                positionsAfter.pollFirstEntry();
+            }
+        }
+    }
+
+    /** Makes the committed entries durable. */
+    public void sync() {
+        flush();
+        if (frames != null) {
+            frames.sync();
+        }
+        if (segmentIsNew) {
+            Disk.syncFolder(journal.folder());
+            segmentIsNew = false;
+        }
+    }
+
+    /** Reads the flushed entries that come after a number. */
+    public JournalReader readAfter(long number) {
+        Map.Entry<Long, Journal.Position> known = positionsAfter.floorEntry(number);
+        return new JournalReader(journal, number, known == null ? null : known.getValue());
+    }
+
+    /** Deletes the segments that hold nothing after a number. The last segment always stays. */
+    public void collectThrough(long number) {
+        NavigableSet<Long> segments = journal.segments();
+        Long needed = segments.floor(number + 1);
+        if (needed != null) {
+            segments.headSet(needed).forEach(old -> Disk.delete(journal.segment(old)));
+            positionsAfter.values().removeIf(position -> position.segment() < needed);
+        }
+    }
+
+    /** Drops what is not flushed. */
+    @Override
+    public void close() {
+        if (frames != null) {
+            frames.close();
+        }
+    }
+}

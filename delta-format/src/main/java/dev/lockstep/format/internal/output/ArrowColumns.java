@@ -1,0 +1,119 @@
+package dev.lockstep.format.internal.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.format.internal.type.Type;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.vector.DateDayVector;
+import org.apache.arrow.vector.DecimalVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.Float4Vector;
+import org.apache.arrow.vector.Float8Vector;
+import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.SmallIntVector;
+import org.apache.arrow.vector.TimeStampVector;
+import org.apache.arrow.vector.VarBinaryVector;
+import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.types.DateUnit;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.jspecify.annotations.Nullable;
+
+/** Maps columns to Arrow fields, and rows into their vectors. A numeric that no Decimal128 is sure to hold is text. */
+record ArrowColumns(List<Column> columns) {
+    private static final int DECIMAL128_DIGITS = 38;
+
+    List<Field> fields() {
+        return columns.stream()
+                .map(column -> new Field(
+                        column.name(),
+                        new FieldType(
+                                true,
+                                arrowType(column.type()),
+                                null,
+                                Map.of("lockstep.type", column.type().name())),
+                        List.of()))
+                .toList();
+    }
+
+    private static ArrowType arrowType(Type type) {
+        return switch (type.kind()) {
+            case BOOLEAN -> ArrowType.Bool.INSTANCE;
+            case SMALLINT -> new ArrowType.Int(Short.SIZE, true);
+            case INTEGER -> new ArrowType.Int(Integer.SIZE, true);
+            case BIGINT -> new ArrowType.Int(Long.SIZE, true);
+            case NUMERIC ->
+                isDecimal(type) ? new ArrowType.Decimal(type.precision(), type.scale(), 128) : ArrowType.Utf8.INSTANCE;
+            case REAL -> new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE);
+            case DOUBLE -> new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE);
+            case DATE -> new ArrowType.Date(DateUnit.DAY);
+            case TIMESTAMP -> new ArrowType.Timestamp(TimeUnit.MICROSECOND, null);
+            case TIMESTAMPTZ -> new ArrowType.Timestamp(TimeUnit.MICROSECOND, "UTC");
+            case TEXT, UUID, OTHER -> ArrowType.Utf8.INSTANCE;
+            case BYTEA -> ArrowType.Binary.INSTANCE;
+        };
+    }
+
+    private static boolean isDecimal(Type type) {
+        return type.precision() <= DECIMAL128_DIGITS && type.scale() >= 0 && type.scale() <= type.precision();
+    }
+
+    /** Writes a row at an index of vectors that are null there so far. */
+    void set(List<FieldVector> vectors, int index, byte[] row) {
+        List<@Nullable Object> values = RowReader.valuesOf(row);
+        for (int i = 0; i < columns.size(); i++) {
+            Object value = values.get(i);
+            if (value != null) {
+                set(vectors.get(i), index, columns.get(i), value);
+            }
+        }
+    }
+
+    private static void set(FieldVector vector, int index, Column column, Object value) {
+        switch (column.type().kind()) {
+            case BOOLEAN -> ((BitVector) vector).setSafe(index, ((Long) value).intValue());
+            case SMALLINT -> ((SmallIntVector) vector).setSafe(index, ((Long) value).intValue());
+            case INTEGER -> ((IntVector) vector).setSafe(index, ((Long) value).intValue());
+            case BIGINT -> ((BigIntVector) vector).setSafe(index, (Long) value);
+            case REAL -> ((Float4Vector) vector).setSafe(index, ((Double) value).floatValue());
+            case DOUBLE -> ((Float8Vector) vector).setSafe(index, (Double) value);
+            case DATE ->
+                ((DateDayVector) vector).setSafe(index, (int)
+                        Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, (Long) value)));
+            case TIMESTAMP, TIMESTAMPTZ -> ((TimeStampVector) vector).setSafe(index, (Long) value);
+            case BYTEA -> ((VarBinaryVector) vector).setSafe(index, (byte[]) value);
+            case NUMERIC, TEXT, UUID, OTHER -> {
+                if (vector instanceof DecimalVector decimals) {
+                    decimals.setSafe(index, finite(column, value));
+                } else {
+                    ((VarCharVector) vector)
+                            .setSafe(
+                                    index,
+                                    TextForm.format(column.type().kind(), value).getBytes(UTF_8));
+                }
+            }
+        }
+    }
+
+    private static BigDecimal finite(Column column, Object value) {
+        if (value instanceof BigDecimal exact) {
+            return exact;
+        }
+        throw ErrorCode.VALUE_OUT_OF_RANGE
+                .error("an Arrow decimal cannot hold NaN; use --format json, or cast the column to plain numeric")
+                .with(Fact.COLUMN, column.name());
+    }
+}

@@ -1,0 +1,23 @@
+package dev.lockstep.format.internal.output;
+
+import dev.lockstep.format.internal.delta.Manifest;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Writes revisions in some format: each one's changes, then its manifest. */
+public interface DeltaOutput extends AutoCloseable {
+    void change(long revision, byte @Nullable [] before, byte @Nullable [] after) throws IOException;
+
+    void commit(Manifest manifest) throws IOException;
+
+    /** Passes on all that is written, before a wait for more. */
+    void flush() throws IOException;
+
+    /** Ends the output as whole. Closing without it must not. */
+    default void finish() throws IOException {
+        flush();
+    }
+
+    @Override
+    default void close() {}
+}

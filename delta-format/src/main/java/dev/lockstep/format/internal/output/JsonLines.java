@@ -1,0 +1,125 @@
+package dev.lockstep.format.internal.output;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.SerializedString;
+import dev.lockstep.format.internal.delta.Manifest;
+import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Temporals;
+import dev.lockstep.format.internal.type.TextForm;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** One JSON object a line, with values as PostgreSQL's {@code to_jsonb} writes them in UTC. */
+public final class JsonLines implements RowOutput, DeltaOutput {
+    private final List<Column> columns;
+    private final List<SerializedString> names;
+    private final JsonGenerator json;
+    private final RowReader cells = new RowReader();
+
+    public JsonLines(Schema schema, OutputStream out) throws IOException {
+        this.columns = schema.columns();
+        this.names = schema.names().stream().map(SerializedString::new).toList();
+        this.json = generator(out);
+    }
+
+    /** A generator that puts nothing between its objects. */
+    public static JsonGenerator generator(OutputStream out) throws IOException {
+        return new JsonFactory().setRootValueSeparator(null).createGenerator(out);
+    }
+
+    @Override
+    public void row(byte[] row) throws IOException {
+        writeRow(row);
+        json.writeRaw('\n');
+    }
+
+    @Override
+    public void change(long revision, byte @Nullable [] before, byte @Nullable [] after) throws IOException {
+        json.writeStartObject();
+        json.writeNumberField("revision", revision);
+        json.writeFieldName("before");
+        writeRow(before);
+        json.writeFieldName("after");
+        writeRow(after);
+        json.writeEndObject();
+        json.writeRaw('\n');
+    }
+
+    @Override
+    public void commit(Manifest manifest) throws IOException {
+        json.writeStartObject();
+        json.writeNumberField("revision", manifest.revision());
+        json.writeObjectFieldStart("commit");
+        json.writeStringField("transaction", manifest.commit().transaction());
+        json.writeNumberField("rows", manifest.totals().rows());
+        json.writeNumberField("changes", manifest.changes());
+        json.writeStringField("digest", manifest.totals().digest().toString());
+        json.writeStringField("chain", manifest.totals().chain().toString());
+        json.writeNumberField("version", manifest.commit().version());
+        json.writeStringField("time", manifest.commit().time().toString());
+        json.writeStringField("identity", manifest.view().toString());
+        json.writeEndObject();
+        json.writeEndObject();
+        json.writeRaw('\n');
+    }
+
+    private void writeRow(byte @Nullable [] row) throws IOException {
+        if (row == null) {
+            json.writeNull();
+            return;
+        }
+        json.writeStartObject();
+        cells.wrap(row);
+        for (int column = 0; column < columns.size(); column++) {
+            cells.next();
+            json.writeFieldName(names.get(column));
+            writeValue(columns.get(column).type().kind(), cells.value());
+        }
+        json.writeEndObject();
+    }
+
+    private void writeValue(Kind kind, @Nullable Object value) throws IOException {
+        if (value == null) {
+            json.writeNull();
+            return;
+        }
+        switch (kind) {
+            case BOOLEAN -> json.writeBoolean((Long) value != 0);
+            case SMALLINT, INTEGER, BIGINT -> json.writeNumber((long) (Long) value);
+            case NUMERIC, REAL, DOUBLE -> writeNumber(value, TextForm.format(kind, value));
+            case DATE, TIMESTAMP, TIMESTAMPTZ -> json.writeString(Temporals.formatForJson(kind, (Long) value));
+            case TEXT, UUID, BYTEA, OTHER -> json.writeString(TextForm.format(kind, value));
+        }
+    }
+
+    private void writeNumber(Object value, String text) throws IOException {
+        if (!(value instanceof Double number)) {
+            json.writeNumber(text);
+        } else if (Double.isFinite(number)) {
+            json.writeNumber(new BigDecimal(text).toPlainString());
+        } else {
+            json.writeString(text);
+        }
+    }
+
+    @Override
+    public void flush() throws IOException {
+        json.flush();
+    }
+
+    @Override
+    public void finish() throws IOException {
+        flush();
+    }
+
+    @Override
+    public void close() {}
+}

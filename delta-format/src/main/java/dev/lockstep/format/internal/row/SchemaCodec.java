@@ -1,0 +1,40 @@
+package dev.lockstep.format.internal.row;
+
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
+import java.util.List;
+import java.util.Optional;
+
+/** Schemas and relation names as stores keep them. */
+public final class SchemaCodec {
+    private SchemaCodec() {}
+
+    public static void write(Schema schema, ByteSink out) {
+        out.putList(schema.columns(), column -> {
+            Type type = column.type();
+            out.putString(column.name()).putString(type.kind().name()).putString(type.name());
+            out.putSigned(type.precision()).putSigned(type.scale()).putByte(column.nullable() ? 1 : 0);
+        });
+        out.putByte(schema.key().isPresent() ? 1 : 0);
+        schema.key().ifPresent(key -> out.putList(key, index -> out.putUnsigned(index)));
+    }
+
+    public static Schema readSchema(ByteSource in) {
+        List<Column> columns = in.getList(() -> new Column(
+                in.getString(),
+                new Type(Kind.valueOf(in.getString()), in.getString(), (int) in.getSigned(), (int) in.getSigned()),
+                in.getByte() == 1));
+        return new Schema(columns, in.getByte() == 1 ? Optional.of(in.getList(in::getCount)) : Optional.empty());
+    }
+
+    public static void write(RelationName name, ByteSink out) {
+        out.putOptionalString(name.schema()).putString(name.name());
+    }
+
+    public static RelationName readName(ByteSource in) {
+        return new RelationName(in.getOptionalString(), in.getString());
+    }
+}
