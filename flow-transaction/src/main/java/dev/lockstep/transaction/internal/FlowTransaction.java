@@ -1,0 +1,77 @@
+package dev.lockstep.transaction.internal;
+
+import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.transaction.internal.kv.Keys;
+import dev.lockstep.transaction.internal.kv.Overlay;
+
+/**
+ * The one door to stored data. It reads at two versions: source rows at the version of the event in hand, and operator
+ * state at the latest. Both lie under its own pending writes, which its caller commits or discards, and which need not
+ * fit in memory.
+ *
+ * <p>"Latest" is safe because each owner's state has one writer. It is what lets a view lag while ingestion runs ahead.
+ */
+public final class FlowTransaction implements AutoCloseable {
+    private final Storage storage;
+    private final int owner;
+    private final Overlay sources;
+    private final Overlay state;
+    private long version;
+
+    FlowTransaction(Storage storage, int owner, long version) {
+        this.storage = storage;
+        this.owner = owner;
+        this.version = storage.checkReadable(version);
+        this.sources = storage.overTables(this::version);
+        this.state = storage.overState();
+    }
+
+    public long version() {
+        return version;
+    }
+
+    /** Moves source reads to another version and keeps the pending writes, so one instance carries a whole batch. */
+    public void updateVersion(long newVersion) {
+        version = storage.checkReadable(newVersion);
+    }
+
+    public SourceRows source(int table) {
+        return new SourceRows(sources, table);
+    }
+
+    public NodeState state(int node) {
+        return new NodeState(state, Keys.partitionedSpace(owner, node));
+    }
+
+    /** Removes the state of all of the owner's nodes. */
+    public void clearState() {
+        new NodeState(state, Keys.partitionedSpaces(owner)).clear();
+    }
+
+    /** Makes the pending state the latest. It becomes durable with the next checkpoint. */
+    public void commit() {
+        if (!sources.isEmpty()) {
+            throw new IllegalStateException("source rows change only with a new version");
+        }
+        state.drainTo(storage::writeState);
+    }
+
+    /** Logs the pending source rows as the next version, and moves on to it. It becomes durable with the next sync. */
+    public void commitVersion(Commit commit) {
+        if (version != storage.lastCommit().version() || commit.version() != version + 1 || !state.isEmpty()) {
+            throw new IllegalStateException("a version holds source rows alone, and follows the last");
+        }
+        storage.append(commit, sources);
+        version = commit.version();
+    }
+
+    public void discard() {
+        sources.clear();
+        state.clear();
+    }
+
+    @Override
+    public void close() {
+        discard();
+    }
+}

@@ -1,0 +1,81 @@
+package dev.lockstep.transaction.internal;
+
+import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.transaction.internal.kv.BatchedIterator;
+import dev.lockstep.transaction.internal.kv.Entry;
+import dev.lockstep.transaction.internal.kv.KeyRange;
+import dev.lockstep.transaction.internal.kv.KeyValueStore;
+import dev.lockstep.transaction.internal.kv.Keys;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One operator's state: the latest, under the transaction's pending writes. A value's address is a partition key and a
+ * suffix, and only suffixes within a partition have an order. Iterators allow writes while they are open, and give the
+ * suffix as an entry's key.
+ */
+public final class NodeState {
+    private static final byte[] NO_SUFFIX = {};
+
+    private final KeyValueStore state;
+    private final byte[] space;
+
+    NodeState(KeyValueStore state, byte[] space) {
+        this.state = state;
+        this.space = space;
+    }
+
+    public byte @Nullable [] get(byte[] partition, byte[] suffix) {
+        return state.get(Keys.inPartition(space, partition, suffix));
+    }
+
+    public boolean contains(byte[] partition, byte[] suffix) {
+        return get(partition, suffix) != null;
+    }
+
+    /** Decodes the stored value, or creates one. Either way, only {@link #set} stores it. */
+    public <T> T loadOrCreate(byte[] partition, byte[] suffix, Function<ByteSource, T> load, Supplier<T> create) {
+        byte[] value = get(partition, suffix);
+        return value == null ? create.get() : load.apply(new ByteSource(value));
+    }
+
+    public void set(byte[] partition, byte[] suffix, byte[] value) {
+        state.put(Keys.inPartition(space, partition, suffix), value);
+    }
+
+    public void remove(byte[] partition, byte[] suffix) {
+        state.remove(Keys.inPartition(space, partition, suffix));
+    }
+
+    public Iterator<Entry> scan(byte[] partition) {
+        byte[] prefix = Keys.inPartition(space, partition, NO_SUFFIX);
+        return iterate(prefix, KeyRange.prefix(prefix));
+    }
+
+    /** The suffixes from {@code from} up to but without {@code to}, which may be open. */
+    public Iterator<Entry> range(byte[] partition, byte[] from, byte @Nullable [] to) {
+        byte[] prefix = Keys.inPartition(space, partition, NO_SUFFIX);
+        return iterate(prefix, KeyRange.within(prefix, from, to));
+    }
+
+    /** The same entries as {@link #range}, last first. */
+    public Iterator<Entry> reverseRange(byte[] partition, byte[] from, byte @Nullable [] to) {
+        byte[] prefix = Keys.inPartition(space, partition, NO_SUFFIX);
+        return iterate(prefix, KeyRange.within(prefix, from, to).reversed());
+    }
+
+    private Iterator<Entry> iterate(byte[] prefix, KeyRange range) {
+        return new BatchedIterator<>(
+                state,
+                range,
+                entry -> new Entry(Arrays.copyOfRange(entry.key(), prefix.length, entry.key().length), entry.value()));
+    }
+
+    /** Removes every partition. */
+    public void clear() {
+        new BatchedIterator<>(state, KeyRange.prefix(space), Entry::key).forEachRemaining(state::remove);
+    }
+}

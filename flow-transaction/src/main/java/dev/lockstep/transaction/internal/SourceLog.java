@@ -1,0 +1,136 @@
+package dev.lockstep.transaction.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.format.internal.delta.VersionedChanges;
+import dev.lockstep.format.internal.file.FileKind;
+import dev.lockstep.format.internal.file.Journal;
+import dev.lockstep.format.internal.file.JournalReader;
+import dev.lockstep.format.internal.file.JournalWriter;
+import dev.lockstep.format.internal.row.ByteSource;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The store's authority: one entry a version, from which everything else can be derived again. An entry is its commit,
+ * with the source's position, then one record for each row that changed: the table, the key and the change. Any number
+ * of entries share one {@link #sync}.
+ */
+final class SourceLog implements AutoCloseable {
+    private static final byte[] KEY_IS_ROW = {};
+
+    private final JournalWriter journal;
+
+    /** Takes the entries of the log in order. */
+    interface Replay {
+        void begin(Commit commit);
+
+        void change(TableKey address, Change change);
+    }
+
+    SourceLog(Path folder, long durableVersion) {
+        journal = JournalWriter.recover(
+                new Journal(folder, FileKind.LOG), durableVersion == 0 ? Journal.NONE : durableVersion);
+    }
+
+    void begin(Commit commit) {
+        journal.begin(commit.version());
+        journal.record().putBytes(commit.encode());
+    }
+
+    void add(TableKey address, Change change) {
+        boolean keyIsRow = Arrays.equals(address.key(), rowOf(change));
+        change.write(journal.record().putUnsigned(address.table()).putBytes(keyIsRow ? KEY_IS_ROW : address.key()));
+    }
+
+    private static byte[] rowOf(Change change) {
+        return requireNonNull(change.after() == null ? change.before() : change.after());
+    }
+
+    void commit() {
+        journal.commit();
+    }
+
+    void sync() {
+        journal.sync();
+    }
+
+    long appendedBytes() {
+        return journal.appendedBytes();
+    }
+
+    /** Replays every synced entry after a version. */
+    void replay(long after, Replay replay) {
+        try (JournalReader entries = journal.readAfter(after)) {
+            while (entries.nextInSequence(journal.last())) {
+                replay.begin(Commit.decode(requireNonNull(entries.record()).getBytes()));
+                for (ByteSource record = entries.record(); record != null; record = entries.record()) {
+                    int table = record.getCount();
+                    byte[] key = record.getBytes();
+                    Change change = requireNonNull(Change.read(record));
+                    replay.change(new TableKey(table, key.length == 0 ? rowOf(change) : key), change);
+                }
+            }
+        }
+    }
+
+    void commitsAfter(long version, Consumer<Commit> consumer) {
+        try (JournalReader entries = journal.readAfter(version)) {
+            while (entries.nextInSequence(journal.last())) {
+                consumer.accept(Commit.decode(requireNonNull(entries.record()).getBytes()));
+            }
+        }
+    }
+
+    /** One table's changes in the synced versions after {@code after}, up to and with {@code through}. */
+    VersionedChanges changes(int table, long after, long through) {
+        JournalReader entries = journal.readAfter(after);
+        return new VersionedChanges() {
+            @Override
+            public @Nullable Change next() {
+                for (ByteSource record = nextRecord(); record != null; record = nextRecord()) {
+                    boolean wanted = record.getCount() == table;
+                    record.skip(record.getCount());
+                    if (wanted) {
+                        return Change.read(record);
+                    }
+                    Change.skip(record);
+                }
+                return null;
+            }
+
+            private @Nullable ByteSource nextRecord() {
+                ByteSource record = entries.number() == after ? null : entries.record();
+                while (record == null && entries.nextInSequence(through)) {
+                    ByteSource commit = requireNonNull(entries.record());
+                    commit.skip(commit.getCount());
+                    record = entries.record();
+                }
+                return record;
+            }
+
+            @Override
+            public long version() {
+                return entries.number();
+            }
+
+            @Override
+            public void close() {
+                entries.close();
+            }
+        };
+    }
+
+    void collectThrough(long version) {
+        journal.collectThrough(version);
+    }
+
+    @Override
+    public void close() {
+        journal.close();
+    }
+}

@@ -1,0 +1,238 @@
+package dev.lockstep.transaction.internal;
+
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.format.internal.delta.Consolidator;
+import dev.lockstep.format.internal.delta.VersionedChanges;
+import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.transaction.internal.kv.Overlay;
+import dev.lockstep.transaction.internal.kv.RunStore;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The source log and what is derived from it: the versioned tables and all operator state. Opening it recovers the last
+ * checkpoint and replays the log into the tables; views then replay the log themselves. One thread owns it.
+ */
+public final class Storage implements AutoCloseable {
+    /** Bounds the log that a restart replays, where the changes are too local to fill the memtable. */
+    private static final long CHECKPOINT_LOG_BYTES = 128 << 20;
+
+    /** What a checkpoint covers: the tables up to a commit, and their history back to the horizon. */
+    private record Covered(Commit commit, long horizon) {
+        static Covered decode(byte[] note) {
+            ByteSource in = new ByteSource(note);
+            return in.hasRemaining()
+                    ? new Covered(Commit.decode(in.getBytes()), in.getUnsigned())
+                    : new Covered(Commit.NONE, 0);
+        }
+
+        byte[] encode() {
+            return new ByteSink().putBytes(commit.encode()).putUnsigned(horizon).take();
+        }
+    }
+
+    private final Path scratch;
+    private final long pendingBytes;
+    private final RunStore store;
+    private final VersionedTables tables;
+    private final SourceLog log;
+    private final Map<Integer, Long> lastChangeByTable = new HashMap<>();
+    private final long versionAtOpen;
+    private Commit lastCommit;
+    private long horizon;
+    private long collectedThrough;
+    private long logBytesAtSync;
+    private long logBytesAtCheckpoint;
+
+    /**
+     * Opens or creates the storage in a store's folder.
+     *
+     * @param publishedVersion a version that was once visible, which the log must therefore hold
+     */
+    public Storage(Path folder, long memoryBytes, Executor background, long publishedVersion) {
+        scratch = folder.resolve("scratch");
+        Disk.delete(scratch);
+        Disk.createFolder(scratch);
+        // Two memtables live during a flush. The rest is for two transactions' pending writes and for one delta.
+        pendingBytes = memoryBytes / 12;
+        store = new RunStore(folder.resolve("state"), memoryBytes * 3 / 8, background);
+        tables = new VersionedTables(store);
+        Covered covered = Covered.decode(store.checkpointNote());
+        lastCommit = covered.commit();
+        horizon = covered.horizon();
+        versionAtOpen = lastCommit.version();
+        SourceLog opened = null;
+        try {
+            opened = new SourceLog(folder.resolve("log"), Math.max(versionAtOpen, publishedVersion));
+            opened.replay(versionAtOpen, new TableReplay());
+            log = opened;
+        } catch (RuntimeException e) {
+            store.close();
+            if (opened != null) {
+                opened.close();
+            }
+            throw e;
+        }
+    }
+
+    private final class TableReplay implements SourceLog.Replay {
+        @Override
+        public void begin(Commit commit) {
+            lastCommit = commit;
+        }
+
+        @Override
+        public void change(TableKey address, Change change) {
+            lastChangeByTable.put(address.table(), lastCommit.version());
+            tables.write(
+                    address.encode(), lastCommit.version(), before -> StoredRow.apply(address.key(), before, change));
+        }
+    }
+
+    /** A transaction on source rows alone. */
+    public FlowTransaction begin(long version) {
+        return new FlowTransaction(this, Integer.MAX_VALUE, version);
+    }
+
+    /** Owners count from 1, and each has state of its own. */
+    public FlowTransaction begin(int owner, long version) {
+        if (owner <= TableKey.OWNER) {
+            throw new IllegalArgumentException("owner " + owner + " is reserved");
+        }
+        return new FlowTransaction(this, owner, version);
+    }
+
+    public Commit lastCommit() {
+        return lastCommit;
+    }
+
+    /** The version of the checkpoint from which this storage was recovered. */
+    public long versionAtOpen() {
+        return versionAtOpen;
+    }
+
+    /** A folder for files that no restart needs. */
+    public Path scratch() {
+        return scratch;
+    }
+
+    /** A consolidator within this storage's memory budget. */
+    public Consolidator consolidator(Schema schema) {
+        return new Consolidator(schema, scratch, pendingBytes);
+    }
+
+    /** The group commit: makes every version so far durable. */
+    public void sync() {
+        if (unsyncedBytes() > 0) {
+            log.sync();
+            logBytesAtSync = log.appendedBytes();
+        }
+    }
+
+    public long unsyncedBytes() {
+        return log.appendedBytes() - logBytesAtSync;
+    }
+
+    /** Whether a table may have changed after a version. */
+    public boolean changedAfter(int table, long version) {
+        return lastChangeByTable.getOrDefault(table, versionAtOpen) > version;
+    }
+
+    /** A table's changes in the synced versions after {@code after}, up to and with {@code through}. */
+    public VersionedChanges changes(int table, long after, long through) {
+        return changedAfter(table, after) ? log.changes(table, after, through) : VersionedChanges.none();
+    }
+
+    /** Hands over the synced commits after a version. */
+    public void commitsAfter(long version, Consumer<Commit> consumer) {
+        log.commitsAfter(version, consumer);
+    }
+
+    public boolean wantsCheckpoint() {
+        return store.isNearlyFull() || log.appendedBytes() - logBytesAtCheckpoint >= CHECKPOINT_LOG_BYTES;
+    }
+
+    /** Starts a checkpoint. Nobody may read the tables before {@code oldestNeeded} again, or the log up to it. */
+    public void checkpoint(long oldestNeeded) {
+        sync();
+        horizon = Math.max(horizon, Math.min(oldestNeeded, lastCommit.version()));
+        tables.sweep(horizon);
+        store.checkpoint(new Covered(lastCommit, horizon).encode());
+        logBytesAtCheckpoint = log.appendedBytes();
+    }
+
+    /** Collects the log under a checkpoint that has become durable, without waiting for one that has not. */
+    public void collect() {
+        store.pollFlush();
+        long durableHorizon = Covered.decode(store.checkpointNote()).horizon();
+        if (durableHorizon > collectedThrough) {
+            log.collectThrough(durableHorizon);
+            collectedThrough = durableHorizon;
+        }
+    }
+
+    public void awaitCheckpoint() {
+        store.awaitFlush();
+        collect();
+    }
+
+    long checkReadable(long version) {
+        if (version < horizon || version > lastCommit.version()) {
+            throw new IllegalArgumentException(
+                    "version " + version + " is outside " + horizon + ".." + lastCommit.version());
+        }
+        return version;
+    }
+
+    Overlay overTables(LongSupplier version) {
+        return new Overlay(tables.at(version), scratch, pendingBytes);
+    }
+
+    Overlay overState() {
+        return new Overlay(store, scratch, pendingBytes);
+    }
+
+    void writeState(byte[] key, byte @Nullable [] value) {
+        if (value == null) {
+            store.remove(key);
+        } else {
+            store.put(key, value);
+        }
+    }
+
+    /** Logs the rows that really changed, each with its old value, and applies them to the tables. */
+    void append(Commit commit, Overlay pendingRows) {
+        Long version = commit.version();
+        log.begin(commit);
+        pendingRows.drainTo((address, after) -> tables.write(address, version, before -> {
+            if (!Arrays.equals(before, after)) {
+                TableKey key = TableKey.decode(address);
+                log.add(key, StoredRow.difference(key.key(), before, after));
+                lastChangeByTable.put(key.table(), version);
+            }
+            return after;
+        }));
+        log.commit();
+        lastCommit = commit;
+    }
+
+    /** Drops what is neither synced nor in a checkpoint, as a crash would. */
+    @Override
+    public void close() {
+        try {
+            store.close();
+        } finally {
+            log.close();
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package dev.lockstep.transaction.internal.kv;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds a memtable's entries in a few large arrays, which cost the garbage collector almost nothing. An entry is its
+ * key's length, its value's room and length, the key and the value. Nothing is freed before {@link #clear}.
+ */
+final class Arena {
+    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final int ROOM = Integer.BYTES;
+    private static final int VALUE_LENGTH = 2 * Integer.BYTES;
+    private static final int KEY = 3 * Integer.BYTES;
+    private static final int TOMBSTONE_LENGTH = -1;
+    private static final int FIRST_PAGE_BYTES = 4 << 10;
+    private static final int FULL_PAGE_BYTES = 256 << 10;
+
+    private byte[][] pages = {new byte[FIRST_PAGE_BYTES]};
+    private int lastPage;
+    private int used;
+    private long bytes;
+
+    /** Gives the new entry's address. */
+    long add(byte[] key, byte[] value) {
+        int size = KEY + key.length + value.length;
+        if (size > pages[lastPage].length - used) {
+            int next = Math.min(pages[lastPage].length, FULL_PAGE_BYTES / 2) * 2;
+            if (++lastPage == pages.length) {
+                pages = Arrays.copyOf(pages, lastPage * 2);
+            }
+            pages[lastPage] = new byte[Math.max(size, next)];
+            used = 0;
+        }
+        byte[] page = pages[lastPage];
+        long address = (long) lastPage << Integer.SIZE | used;
+        INT.set(page, used, key.length);
+        INT.set(page, used + ROOM, value.length);
+        System.arraycopy(key, 0, page, used + KEY, key.length);
+        used += size;
+        bytes += size;
+        replaceValue(address, value);
+        return address;
+    }
+
+    /** Does nothing, and says so, if the value does not fit the entry's room. */
+    boolean replaceValue(long address, byte[] value) {
+        byte[] page = page(address);
+        int at = (int) address;
+        if (value.length > (int) INT.get(page, at + ROOM)) {
+            return false;
+        }
+        INT.set(page, at + VALUE_LENGTH, value == Entry.TOMBSTONE ? TOMBSTONE_LENGTH : value.length);
+        System.arraycopy(value, 0, page, keyEnd(page, at), value.length);
+        return true;
+    }
+
+    int compareKey(long address, byte[] key) {
+        byte[] page = page(address);
+        int at = (int) address;
+        return Arrays.compareUnsigned(page, at + KEY, keyEnd(page, at), key, 0, key.length);
+    }
+
+    /** The entry at an address, or null if the range ends before it. */
+    @Nullable
+    Entry entryWithin(long address, KeyRange range) {
+        byte[] page = page(address);
+        int start = (int) address + KEY;
+        int end = keyEnd(page, (int) address);
+        return range.endsBefore(page, start, end)
+                ? null
+                : new Entry(Arrays.copyOfRange(page, start, end), value(address));
+    }
+
+    byte[] value(long address) {
+        byte[] page = page(address);
+        int start = keyEnd(page, (int) address);
+        int length = (int) INT.get(page, (int) address + VALUE_LENGTH);
+        return length == TOMBSTONE_LENGTH ? Entry.TOMBSTONE : Arrays.copyOfRange(page, start, start + length);
+    }
+
+    long bytes() {
+        return bytes;
+    }
+
+    void clear() {
+        Arrays.fill(pages, 1, lastPage + 1, null);
+        lastPage = 0;
+        used = 0;
+        bytes = 0;
+    }
+
+    private byte[] page(long address) {
+        return pages[(int) (address >>> Integer.SIZE)];
+    }
+
+    private static int keyEnd(byte[] page, int at) {
+        return at + KEY + (int) INT.get(page, at);
+    }
+}

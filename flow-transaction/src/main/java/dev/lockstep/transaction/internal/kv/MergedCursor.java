@@ -1,0 +1,62 @@
+package dev.lockstep.transaction.internal.kv;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Merges the cursors of layers, newest first. Where several hold a key, the newest wins. */
+final class MergedCursor implements Cursor {
+    private final Cursor[] layers;
+    private final @Nullable Entry[] heads;
+    private final int direction;
+    private final boolean keepsTombstones;
+
+    private MergedCursor(List<Cursor> layers, boolean reverse, boolean keepsTombstones) {
+        this.layers = layers.toArray(new Cursor[0]);
+        this.heads = new Entry[this.layers.length];
+        this.direction = reverse ? -1 : 1;
+        this.keepsTombstones = keepsTombstones;
+        for (int layer = 0; layer < heads.length; layer++) {
+            heads[layer] = this.layers[layer].next();
+        }
+    }
+
+    static Cursor live(List<Cursor> layers, KeyRange range) {
+        return new MergedCursor(layers, range.reverse(), false);
+    }
+
+    static Cursor withTombstones(List<Cursor> layers) {
+        return layers.size() == 1 ? layers.get(0) : new MergedCursor(layers, false, true);
+    }
+
+    @Override
+    public @Nullable Entry next() {
+        Entry entry = take();
+        while (entry != null && entry.isTombstone() && !keepsTombstones) {
+            entry = take();
+        }
+        return entry;
+    }
+
+    private @Nullable Entry take() {
+        Entry first = null;
+        int firstLayer = 0;
+        for (int layer = 0; layer < heads.length; layer++) {
+            Entry head = heads[layer];
+            if (head == null) {
+                continue;
+            }
+            int order = first == null ? -1 : direction * Arrays.compareUnsigned(head.key(), first.key());
+            if (order < 0) {
+                first = head;
+                firstLayer = layer;
+            } else if (order == 0) {
+                heads[layer] = layers[layer].next();
+            }
+        }
+        if (first != null) {
+            heads[firstLayer] = layers[firstLayer].next();
+        }
+        return first;
+    }
+}

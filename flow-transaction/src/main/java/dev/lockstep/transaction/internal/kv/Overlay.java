@@ -1,0 +1,111 @@
+package dev.lockstep.transaction.internal.kv;
+
+import dev.lockstep.format.internal.file.Disk;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Pending writes over a store that they leave untouched. Past their budget they spill to scratch runs. */
+public final class Overlay implements KeyValueStore, AutoCloseable {
+    private final KeyValueReader base;
+    private final Path scratch;
+    private final long budgetBytes;
+    private final Memtable writes = new Memtable();
+    private final OpenRuns spilled = new OpenRuns();
+    private @Nullable Spill spill;
+
+    private record Spill(Path path, RunFolder runs) {}
+
+    /** Takes a pending write. The value is null for a removal. */
+    @FunctionalInterface
+    public interface Target {
+        void write(byte[] key, byte @Nullable [] value);
+    }
+
+    public Overlay(KeyValueReader base, Path scratch, long budgetBytes) {
+        this.base = base;
+        this.scratch = scratch;
+        this.budgetBytes = budgetBytes;
+    }
+
+    @Override
+    public byte @Nullable [] get(byte[] key) {
+        byte[] value = writes.get(key);
+        if (value == null) {
+            value = spilled.get(key);
+        }
+        return value == null ? base.get(key) : Entry.unlessTombstone(value);
+    }
+
+    @Override
+    public Cursor scan(KeyRange range) {
+        List<Cursor> layers = pendingLayers(range);
+        layers.add(base.scan(range));
+        return MergedCursor.live(layers, range);
+    }
+
+    private List<Cursor> pendingLayers(KeyRange range) {
+        List<Cursor> layers = new ArrayList<>(2);
+        layers.add(writes.scan(range));
+        spilled.scan(range, layers);
+        return layers;
+    }
+
+    @Override
+    public void put(byte[] key, byte[] value) {
+        writes.put(key, value);
+        if (writes.bytes() > budgetBytes) {
+            spill();
+        }
+    }
+
+    @Override
+    public void remove(byte[] key) {
+        // A partition whose one row keeps changing would otherwise fill with tombstones that each scan must pass.
+        if (spilled.mayContain(key) || base.get(key) != null) {
+            put(key, Entry.TOMBSTONE);
+        } else {
+            writes.erase(key);
+        }
+    }
+
+    private void spill() {
+        if (spill == null) {
+            Path path = Disk.attempt(scratch, () -> Files.createTempDirectory(scratch, "pending"));
+            spill = new Spill(path, new RunFolder(path, RunFolder.Role.PENDING));
+        }
+        List<Run.Summary> runs = spill.runs().flush(writes, spilled.summaries());
+        spilled.replaceWith(runs, spill.runs());
+        spill.runs().retain(runs);
+        writes.clear();
+    }
+
+    public boolean isEmpty() {
+        return writes.entries() == 0 && spill == null;
+    }
+
+    /** Hands over the pending writes in key order, and forgets them. */
+    public void drainTo(Target target) {
+        Cursor pending = MergedCursor.withTombstones(pendingLayers(KeyRange.ALL));
+        for (Entry entry = pending.next(); entry != null; entry = pending.next()) {
+            target.write(entry.key(), Entry.unlessTombstone(entry.value()));
+        }
+        clear();
+    }
+
+    public void clear() {
+        writes.clear();
+        if (spill != null) {
+            spilled.close();
+            Disk.delete(spill.path());
+            spill = null;
+        }
+    }
+
+    @Override
+    public void close() {
+        clear();
+    }
+}

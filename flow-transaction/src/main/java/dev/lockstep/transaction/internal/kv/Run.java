@@ -1,0 +1,150 @@
+package dev.lockstep.transaction.internal.kv;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.file.FileKind;
+import dev.lockstep.format.internal.file.StoreFile;
+import dev.lockstep.format.internal.row.ByteSink;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** An immutable file of sorted entries, with a Bloom filter over its keys and partitions. Not thread-safe. */
+final class Run implements AutoCloseable {
+    /** Sorts after the label of every block. */
+    private static final byte[] FILTER_LABEL = {(byte) 0xFE};
+
+    /** What is known of a run without opening it. */
+    record Summary(long number, long entries, long bytes) {}
+
+    private final Summary summary;
+    private final BlockMap blocks;
+    private final BloomFilter filter;
+    private @Nullable RunBlock lastUsed;
+
+    Run(Path path, Summary summary) {
+        this.summary = summary;
+        if (Files.notExists(path)) {
+            throw Disk.damaged(path, "it is missing");
+        }
+        StoreFile file = StoreFile.read(path);
+        try {
+            FileKind.RUN.checkHeader(file);
+            blocks = new BlockMap(file);
+            filter = new BloomFilter(
+                    requireNonNull(blocks.below(new byte[] {(byte) 0xFF})).value());
+        } catch (RuntimeException e) {
+            file.close();
+            throw e;
+        }
+    }
+
+    /** Writes at most {@code maxEntries} sorted entries, and gives their number. */
+    static long write(StoreFile file, Cursor entries, long maxEntries) {
+        BlockMap.Writer blocks = new BlockMap.Writer(file);
+        BloomFilter filter = new BloomFilter(maxEntries);
+        ByteSink block = new ByteSink();
+        long count = 0;
+        Entry entry = entries.next();
+        while (entry != null) {
+            byte[] label = RunBlock.label(entry.key(), count);
+            for (; entry != null && block.size() < RunBlock.TARGET_BYTES; entry = entries.next(), count++) {
+                RunBlock.append(entry, block);
+                filter.add(BloomFilter.hash(entry.key(), entry.key().length));
+                int partitionEnd = Keys.partitionEnd(entry.key());
+                if (partitionEnd > 0) {
+                    filter.add(BloomFilter.hash(entry.key(), partitionEnd));
+                }
+            }
+            blocks.put(label, block.take());
+        }
+        blocks.put(FILTER_LABEL, filter.encode());
+        blocks.finish();
+        return count;
+    }
+
+    Summary summary() {
+        return summary;
+    }
+
+    boolean mayContain(long hash) {
+        return filter.mayContain(hash);
+    }
+
+    /** The value, the tombstone, or null. */
+    byte @Nullable [] get(byte[] key) {
+        RunBlock block = blockFor(key);
+        int index = block == null ? 0 : block.countBelow(key);
+        return block != null && index < block.size() && block.compareKey(index, key) == 0
+                ? block.entry(index).value()
+                : null;
+    }
+
+    /** Includes tombstones. */
+    Cursor scan(KeyRange range) {
+        if (range.reverse()) {
+            byte[] to = range.to();
+            RunBlock block = to == null ? block(blocks.below(FILTER_LABEL)) : blockFor(to);
+            return block == null
+                    ? Cursor.EMPTY
+                    : new BlockCursor(range, block, (to == null ? block.size() : block.countBelow(to)) - 1);
+        }
+        RunBlock block = blockFor(range.from());
+        return block == null
+                ? new BlockCursor(range, block(blocks.above(new byte[] {0})), 0)
+                : new BlockCursor(range, block, block.countBelow(range.from()));
+    }
+
+    /** The last block that starts at or before a key. */
+    private @Nullable RunBlock blockFor(byte[] key) {
+        RunBlock block = lastUsed;
+        if (block != null && block.compareKey(0, key) <= 0 && block.compareKey(block.size() - 1, key) >= 0) {
+            return block;
+        }
+        block = block(blocks.below(RunBlock.label(key, Long.MAX_VALUE)));
+        // A label holds only the start of a long key, so it can lead too far.
+        while (block != null && block.compareKey(0, key) > 0) {
+            block = block(blocks.below(block.label()));
+        }
+        lastUsed = block;
+        return block;
+    }
+
+    private static @Nullable RunBlock block(@Nullable Entry stored) {
+        return stored == null || Arrays.equals(stored.key(), FILTER_LABEL) ? null : new RunBlock(stored);
+    }
+
+    private final class BlockCursor implements Cursor {
+        private final KeyRange range;
+        private @Nullable RunBlock block;
+        private int index;
+
+        BlockCursor(KeyRange range, @Nullable RunBlock block, int index) {
+            this.range = range;
+            this.block = block;
+            this.index = index;
+        }
+
+        @Override
+        public @Nullable Entry next() {
+            if (block != null && (index < 0 || index == block.size())) {
+                block = block(range.reverse() ? blocks.below(block.label()) : blocks.above(block.label()));
+                index = block != null && range.reverse() ? block.size() - 1 : 0;
+            }
+            Entry entry = block == null ? null : block.entry(index);
+            if (entry == null || range.endsBefore(entry.key(), 0, entry.key().length)) {
+                block = null;
+                return null;
+            }
+            index += range.reverse() ? -1 : 1;
+            return entry;
+        }
+    }
+
+    @Override
+    public void close() {
+        blocks.close();
+    }
+}

@@ -1,0 +1,81 @@
+package dev.lockstep.transaction.internal.kv;
+
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.row.KeyWriter;
+import java.util.Arrays;
+
+/**
+ * About two kilobytes of a run's entries. Each is its key's length, the key, its value's length plus one, and the
+ * value; a tombstone has length zero. The label is the start of the first key, then the block's number.
+ */
+final class RunBlock {
+    static final int TARGET_BYTES = 2 << 10;
+
+    private static final int LABEL_KEY_BYTES = 512;
+
+    private final byte[] label;
+    private final byte[] bytes;
+    private final ByteSource in = new ByteSource();
+    private int[] offsets = new int[64];
+    private int size;
+
+    RunBlock(Entry stored) {
+        label = stored.key();
+        bytes = stored.value();
+        for (in.wrap(bytes, 0, bytes.length); in.hasRemaining(); size++) {
+            offsets = size == offsets.length ? Arrays.copyOf(offsets, size * 2) : offsets;
+            offsets[size] = in.position();
+            in.skip(in.getCount());
+            in.skip(Math.max(0, in.getCount() - 1));
+        }
+    }
+
+    static void append(Entry entry, ByteSink block) {
+        block.putBytes(entry.key())
+                .putUnsigned(entry.isTombstone() ? 0 : entry.value().length + 1L)
+                .putRaw(entry.value());
+    }
+
+    static byte[] label(byte[] firstKey, long blockNumber) {
+        KeyWriter label = new KeyWriter();
+        label.putBytes(Arrays.copyOf(firstKey, Math.min(firstKey.length, LABEL_KEY_BYTES)));
+        label.putLong(blockNumber);
+        return label.finish();
+    }
+
+    byte[] label() {
+        return label;
+    }
+
+    int size() {
+        return size;
+    }
+
+    /** The number of entries whose keys are less than this one. */
+    int countBelow(byte[] key) {
+        int low = 0;
+        int high = size;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (compareKey(middle, key) < 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    int compareKey(int index, byte[] key) {
+        int length = in.wrap(bytes, offsets[index], bytes.length).getCount();
+        return Arrays.compareUnsigned(bytes, in.position(), in.position() + length, key, 0, key.length);
+    }
+
+    Entry entry(int index) {
+        byte[] key = in.wrap(bytes, offsets[index], bytes.length).getBytes();
+        int length = in.getCount() - 1;
+        return new Entry(
+                key, length < 0 ? Entry.TOMBSTONE : Arrays.copyOfRange(bytes, in.position(), in.position() + length));
+    }
+}

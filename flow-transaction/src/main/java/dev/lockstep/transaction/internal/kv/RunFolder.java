@@ -1,0 +1,102 @@
+package dev.lockstep.transaction.internal.kv;
+
+import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.file.FileKind;
+import dev.lockstep.format.internal.file.StoreFile;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Writes runs and merges them by size. It opens its own copy of each run that it reads, so it can work in the
+ * background while another thread reads the same files. One thread at a time may use it.
+ */
+final class RunFolder {
+    private static final int MIN_RUNS_TO_MERGE = 4;
+    private static final long SMALLEST_SIZE_CLASS_BYTES = 1 << 20;
+
+    enum Role {
+        /** The runs are the whole store: they are synced, and a tombstone with nothing beneath is dropped. */
+        DURABLE,
+        /** The runs lie over another store, and nobody reads them after a crash. */
+        PENDING
+    }
+
+    private final Path folder;
+    private final Role role;
+    private long nextNumber;
+
+    RunFolder(Path folder, Role role) {
+        this.folder = folder;
+        this.role = role;
+        NavigableSet<Long> existing = FileKind.RUN.numbersIn(folder);
+        this.nextNumber = existing.isEmpty() ? 0 : existing.last() + 1;
+    }
+
+    Run open(Run.Summary summary) {
+        return new Run(FileKind.RUN.numbered(folder, summary.number()), summary);
+    }
+
+    /** The runs, newest first, that hold a memtable on top of the given runs. */
+    List<Run.Summary> flush(Memtable memtable, List<Run.Summary> older) {
+        if (memtable.entries() == 0) {
+            return older;
+        }
+        int merged = runsToMerge(memtable.bytes(), older);
+        List<Run> opened = new ArrayList<>();
+        try {
+            List<Cursor> layers = new ArrayList<>(List.of(memtable.scan(KeyRange.ALL)));
+            long entries = memtable.entries();
+            for (Run.Summary summary : older.subList(0, merged)) {
+                Run run = open(summary);
+                opened.add(run);
+                layers.add(run.scan(KeyRange.ALL));
+                entries += summary.entries();
+            }
+            boolean isBottom = role == Role.DURABLE && merged == older.size();
+            Run.Summary run = write(
+                    isBottom ? MergedCursor.live(layers, KeyRange.ALL) : MergedCursor.withTombstones(layers), entries);
+            return Stream.concat(Stream.of(run), older.stream().skip(merged)).toList();
+        } finally {
+            opened.forEach(Run::close);
+        }
+    }
+
+    /** Takes older runs while each is not much larger than all above it, so an entry is rewritten log n times. */
+    private static int runsToMerge(long newBytes, List<Run.Summary> older) {
+        long above = Math.max(newBytes, SMALLEST_SIZE_CLASS_BYTES);
+        int count = 0;
+        while (count < older.size() && older.get(count).bytes() <= above + above / 4) {
+            above += older.get(count++).bytes();
+        }
+        return count + 1 >= MIN_RUNS_TO_MERGE ? count : 0;
+    }
+
+    private Run.Summary write(Cursor entries, long maxEntries) {
+        long number = nextNumber++;
+        Path path = FileKind.RUN.numbered(folder, number);
+        Run.Summary summary;
+        try (StoreFile file = StoreFile.create(role == Role.DURABLE ? Disk.draftOf(path) : path, FileKind.RUN)) {
+            summary = new Run.Summary(number, Run.write(file, entries, maxEntries), file.size());
+            if (role == Role.PENDING) {
+                return summary;
+            }
+            file.sync();
+        }
+        Disk.publish(Disk.draftOf(path), path);
+        return summary;
+    }
+
+    /** Deletes all other files. */
+    void retain(Collection<Run.Summary> runs) {
+        Set<Path> kept = runs.stream()
+                .map(run -> FileKind.RUN.numbered(folder, run.number()))
+                .collect(Collectors.toSet());
+        Disk.list(folder).stream().filter(file -> !kept.contains(file)).forEach(Disk::delete);
+    }
+}

@@ -1,0 +1,171 @@
+package dev.lockstep.transaction.internal.kv;
+
+import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.file.Document;
+import dev.lockstep.format.internal.file.FileKind;
+import dev.lockstep.format.internal.file.Jobs;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The durable store: a memtable over runs. After a crash it holds what it held at its last checkpoint.
+ *
+ * <p>One thread owns it. A full memtable is frozen and written out by one background job at a time, which shares only
+ * that frozen memtable; the owner adopts the job's result.
+ */
+public final class RunStore implements KeyValueStore, AutoCloseable {
+    /** The runs of a consistent state, with the caller's note on what they cover. */
+    @SuppressWarnings("ArrayRecordComponent") // The note is never modified, and checkpoints are not compared.
+    private record Checkpoint(List<Run.Summary> runs, byte[] note) {
+        static Checkpoint read(ByteSource in) {
+            return new Checkpoint(
+                    in.getList(() -> new Run.Summary(in.getUnsigned(), in.getUnsigned(), in.getUnsigned())),
+                    in.getBytes());
+        }
+
+        ByteSink encode() {
+            ByteSink out = new ByteSink();
+            out.putList(
+                    runs,
+                    run -> out.putUnsigned(run.number())
+                            .putUnsigned(run.entries())
+                            .putUnsigned(run.bytes()));
+            return out.putBytes(note);
+        }
+    }
+
+    private record Flush(Memtable frozen, CompletableFuture<Flushed> job) {}
+
+    private record Flushed(List<Run.Summary> runs, Checkpoint checkpoint) {}
+
+    private final RunFolder folder;
+    private final Document checkpointFile;
+    private final long memtableBytes;
+    private final Executor background;
+    private final OpenRuns runs = new OpenRuns();
+    private Memtable memtable = new Memtable();
+    private @Nullable Flush flush;
+    private Checkpoint checkpoint;
+
+    public RunStore(Path path, long memtableBytes, Executor background) {
+        Disk.createFolder(path.resolve("runs"));
+        this.folder = new RunFolder(path.resolve("runs"), RunFolder.Role.DURABLE);
+        this.checkpointFile = new Document(path.resolve("checkpoint"), FileKind.CHECKPOINT);
+        this.memtableBytes = memtableBytes;
+        this.background = background;
+        this.checkpoint = checkpointFile.read().map(Checkpoint::read).orElse(new Checkpoint(List.of(), new byte[0]));
+        try {
+            runs.replaceWith(checkpoint.runs(), folder);
+        } catch (RuntimeException e) {
+            runs.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public byte @Nullable [] get(byte[] key) {
+        byte[] value = memtable.get(key);
+        if (value == null && flush != null) {
+            value = flush.frozen().get(key);
+        }
+        return Entry.unlessTombstone(value == null ? runs.get(key) : value);
+    }
+
+    @Override
+    public Cursor scan(KeyRange range) {
+        List<Cursor> layers = new ArrayList<>(4);
+        layers.add(memtable.scan(range));
+        if (flush != null) {
+            layers.add(flush.frozen().scan(range));
+        }
+        runs.scan(range, layers);
+        return MergedCursor.live(layers, range);
+    }
+
+    @Override
+    public void put(byte[] key, byte[] value) {
+        memtable.put(key, value);
+        if (memtable.bytes() > memtableBytes) {
+            startFlush(null);
+        }
+    }
+
+    @Override
+    public void remove(byte[] key) {
+        if (runs.mayContain(key) || (flush != null && flush.frozen().get(key) != null)) {
+            put(key, Entry.TOMBSTONE);
+        } else {
+            memtable.erase(key);
+        }
+    }
+
+    /** Whether the memtable will soon be flushed anyway, which makes this a cheap time for a checkpoint. */
+    public boolean isNearlyFull() {
+        return memtable.bytes() > memtableBytes - memtableBytes / 8;
+    }
+
+    /** Starts to make the present contents durable, together with a note. */
+    public void checkpoint(byte[] note) {
+        startFlush(note);
+    }
+
+    /** The note of the last checkpoint that is known to be durable, which is empty if there is none. */
+    public byte[] checkpointNote() {
+        return checkpoint.note();
+    }
+
+    private void startFlush(byte @Nullable [] note) {
+        awaitFlush();
+        Memtable frozen = memtable;
+        List<Run.Summary> older = runs.summaries();
+        Checkpoint previous = checkpoint;
+        memtable = new Memtable();
+        flush = new Flush(
+                frozen, CompletableFuture.supplyAsync(() -> write(frozen, older, previous, note), background));
+    }
+
+    private Flushed write(Memtable frozen, List<Run.Summary> older, Checkpoint previous, byte @Nullable [] note) {
+        List<Run.Summary> written = folder.flush(frozen, older);
+        if (note == null) {
+            return new Flushed(written, previous);
+        }
+        Checkpoint next = new Checkpoint(written, note);
+        checkpointFile.write(next.encode());
+        return new Flushed(written, next);
+    }
+
+    /** Adopts the background job's result if it is ready. */
+    public void pollFlush() {
+        if (flush != null && flush.job().isDone()) {
+            awaitFlush();
+        }
+    }
+
+    public void awaitFlush() {
+        if (flush == null) {
+            return;
+        }
+        Flushed flushed = Jobs.await(flush.job());
+        runs.replaceWith(flushed.runs(), folder);
+        checkpoint = flushed.checkpoint();
+        flush = null;
+        folder.retain(Stream.concat(flushed.runs().stream(), checkpoint.runs().stream())
+                .toList());
+    }
+
+    /** Drops all that is not in a checkpoint. */
+    @Override
+    public void close() {
+        if (flush != null) {
+            Jobs.awaitEnd(flush.job());
+        }
+        runs.close();
+    }
+}
