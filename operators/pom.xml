@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>
-      <artifactId>lockstep-delta-format</artifactId>
+      <artifactId>lockstep-flow-transaction</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

@@ -1,6 +1,5 @@
 package dev.lockstep.operators.internal.block;
 
-import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.RowWriter;
 
 /**
@@ -69,13 +68,6 @@ public final class Batch {
     public byte[] encode(int row, RowWriter writer) {
         for (Block column : columns) {
             column.writeCell(row, writer);
-        }
-        return writer.finish();
-    }
-
-    public byte[] key(int row, int[] keyColumns, KeyWriter writer) {
-        for (int column : keyColumns) {
-            columns[column].writeKey(row, writer);
         }
         return writer.finish();
     }

@@ -1,0 +1,108 @@
+package dev.lockstep.operators.internal;
+
+import dev.lockstep.format.internal.row.ByteKey;
+import dev.lockstep.operators.internal.aggregate.Group;
+import dev.lockstep.operators.internal.block.Batch;
+import dev.lockstep.operators.internal.block.BatchBuilder;
+import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.transaction.internal.NodeState;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * GROUP BY, ungrouped aggregates and DISTINCT. Each changed row moves its group's running totals. At the end of a
+ * version, each group whose result differs gives minus its old row and plus its new one.
+ *
+ * <p>State: one record a group, and the values that {@code MIN}, {@code MAX} and {@code DISTINCT} calls need. Groups
+ * stay decoded in a bounded cache, so one that many transactions of a batch touch is read and written once.
+ */
+final class Aggregate implements Operator {
+    private static final int CACHE_BYTES = 4 << 20;
+    private static final int GROUP_OVERHEAD_BYTES = 400;
+
+    private final Input input;
+    private final int[] groupBy;
+    private final Group.Shape shape;
+    private final Faults faults;
+    private final BatchBuilder output;
+    private final Map<ByteKey, Group> cache = new LinkedHashMap<>();
+    private final ArrayDeque<Group> changed = new ArrayDeque<>();
+    private long cachedBytes;
+    private long version;
+
+    Aggregate(Plan.Aggregate plan, Operator input, NodeState state, OptionalLong basis, Faults faults) {
+        this.input = new Input(input);
+        this.groupBy = plan.groupBy().stream().mapToInt(Integer::intValue).toArray();
+        this.shape = new Group.Shape(plan, state);
+        this.faults = faults;
+        this.output = new BatchBuilder(plan.types());
+        if (groupBy.length == 0 && basis.isPresent()) {
+            // The one row of an ungrouped aggregate is there even if no input ever comes.
+            Group only = Group.unpublished(shape);
+            cache.put(new ByteKey(new byte[0]), only);
+            changed.add(only);
+            version = basis.getAsLong();
+        }
+    }
+
+    @Override
+    public @Nullable Batch next() {
+        while (!output.isFull()) {
+            // A full cache publishes in mid-version. That is sound, since only the net of a version counts.
+            if (input.hasRow() && cachedBytes < CACHE_BYTES && (changed.isEmpty() || input.version() == version)) {
+                absorbRow();
+            } else if (!changed.isEmpty()) {
+                publish(changed.remove());
+            } else {
+                saveCache();
+                if (!input.hasRow()) {
+                    break;
+                }
+            }
+        }
+        return output.take();
+    }
+
+    private void absorbRow() {
+        ByteKey key = new ByteKey(input.key(groupBy));
+        byte[] cells = input.encode(groupBy);
+        Group group = cache.get(key);
+        if (group == null) {
+            group = Group.load(shape, key.bytes());
+            cache.put(key, group);
+            cachedBytes += GROUP_OVERHEAD_BYTES + 3L * cells.length;
+        }
+        if (!group.isChanged()) {
+            changed.add(group);
+        }
+        group.add(cells, input.batch(), input.row(), input.weight());
+        version = input.version();
+        input.advance();
+    }
+
+    private void publish(Group group) {
+        Group.Result before = group.published();
+        Group.Result after = group.publish();
+        if (!before.isSameRowAs(after)) {
+            emit(before, -1);
+            emit(after, 1);
+        }
+    }
+
+    private void emit(Group.Result result, long weight) {
+        if (result.row() != null) {
+            output.add(result.row(), version, weight);
+        } else if (result.error() != null) {
+            faults.add(result.error(), version, weight);
+        }
+    }
+
+    private void saveCache() {
+        cache.values().forEach(Group::save);
+        cache.clear();
+        cachedBytes = 0;
+    }
+}

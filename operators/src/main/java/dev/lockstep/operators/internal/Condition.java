@@ -1,0 +1,53 @@
+package dev.lockstep.operators.internal;
+
+import dev.lockstep.operators.internal.block.Batch;
+import dev.lockstep.operators.internal.block.Block;
+import dev.lockstep.operators.internal.block.LongBlock;
+import dev.lockstep.operators.internal.expression.Evaluator;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.kernel.Kernels;
+import dev.lockstep.operators.internal.plan.Plan;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Decides which rows pass a condition. A row that one conjunct rejects raises no error in another. */
+final class Condition {
+    private final List<Expression> conjuncts;
+    private final Plan input;
+    private final Faults faults;
+
+    /** {@code input} names the columns, for errors. */
+    Condition(Expression condition, Plan input, Faults faults) {
+        this.conjuncts = conjunctsOf(condition).toList();
+        this.input = input;
+        this.faults = faults;
+    }
+
+    private static Stream<Expression> conjunctsOf(Expression condition) {
+        return condition instanceof Expression.And
+                ? condition.operands().stream().flatMap(Condition::conjunctsOf)
+                : Stream.of(condition);
+    }
+
+    /** Writes the indexes of the rows that pass, and gives their count. */
+    int select(Batch batch, int[] selected) {
+        Evaluator evaluator = new Evaluator(batch);
+        Block[] results = new Block[conjuncts.size()];
+        long[] passes = new long[batch.size()];
+        Arrays.fill(passes, 1);
+        for (int i = 0; i < results.length; i++) {
+            results[i] = evaluator.evaluate(conjuncts.get(i));
+            long[] truths = ((LongBlock) results[i]).values();
+            for (int row = 0; row < passes.length; row++) {
+                passes[row] &= results[i].isNull(row) ? (results[i].error(row) == null ? 0 : 1) : truths[row];
+            }
+        }
+        for (int i = 0; i < results.length; i++) {
+            if (results[i].hasErrors()) {
+                faults.collect(batch, results[i], conjuncts.get(i).text(input.labels()), passes);
+            }
+        }
+        return Kernels.FASTEST.select(passes, passes.length, selected);
+    }
+}

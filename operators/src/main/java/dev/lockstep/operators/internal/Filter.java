@@ -1,0 +1,28 @@
+package dev.lockstep.operators.internal;
+
+import dev.lockstep.operators.internal.block.Batch;
+import dev.lockstep.operators.internal.plan.Plan;
+import org.jspecify.annotations.Nullable;
+
+/** Passes on the changed rows for which the condition is true, with their weights. Stateless. */
+final class Filter implements Operator {
+    private final Operator input;
+    private final Condition condition;
+
+    Filter(Plan.Filter plan, Operator input, Faults faults) {
+        this.input = input;
+        this.condition = new Condition(plan.condition(), plan, faults);
+    }
+
+    @Override
+    public @Nullable Batch next() {
+        for (Batch batch = input.next(); batch != null; batch = input.next()) {
+            int[] selected = new int[batch.size()];
+            int count = condition.select(batch, selected);
+            if (count > 0) {
+                return batch.select(selected, count);
+            }
+        }
+        return null;
+    }
+}

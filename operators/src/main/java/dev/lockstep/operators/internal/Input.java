@@ -1,0 +1,90 @@
+package dev.lockstep.operators.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.internal.row.KeyWriter;
+import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.operators.internal.block.Batch;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads an operator row by row, as the stateful operators must. */
+final class Input {
+    private final Operator operator;
+    private final RowWriter rows = new RowWriter();
+    private final KeyWriter keys = new KeyWriter();
+    private @Nullable Batch batch;
+    private int row;
+    private boolean ended;
+
+    Input(Operator operator) {
+        this.operator = operator;
+    }
+
+    /** The input whose next row has the lowest version, or null if all have ended. The first wins a tie. */
+    static @Nullable Input earliest(List<Input> inputs) {
+        Input earliest = null;
+        for (Input input : inputs) {
+            if (input.hasRow() && (earliest == null || input.version() < earliest.version())) {
+                earliest = input;
+            }
+        }
+        return earliest;
+    }
+
+    boolean hasRow() {
+        if (!ended && (batch == null || row == batch.size())) {
+            batch = operator.next();
+            row = 0;
+            ended = batch == null;
+        }
+        return !ended;
+    }
+
+    void advance() {
+        row++;
+    }
+
+    Batch batch() {
+        return requireNonNull(batch);
+    }
+
+    int row() {
+        return row;
+    }
+
+    long version() {
+        return batch().version(row);
+    }
+
+    long weight() {
+        return batch().weight(row);
+    }
+
+    byte[] encode() {
+        return batch().encode(row, rows);
+    }
+
+    byte[] encode(int[] columns) {
+        for (int column : columns) {
+            batch().column(column).writeCell(row, rows);
+        }
+        return rows.finish();
+    }
+
+    byte[] key(int[] columns) {
+        for (int column : columns) {
+            batch().column(column).writeKey(row, keys);
+        }
+        return keys.finish();
+    }
+
+    boolean hasNullIn(int[] columns) {
+        for (int column : columns) {
+            if (batch().column(column).isNull(row)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

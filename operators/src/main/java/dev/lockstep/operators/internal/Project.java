@@ -1,0 +1,50 @@
+package dev.lockstep.operators.internal;
+
+import dev.lockstep.operators.internal.block.Batch;
+import dev.lockstep.operators.internal.block.Block;
+import dev.lockstep.operators.internal.expression.Evaluator;
+import dev.lockstep.operators.internal.kernel.Kernels;
+import dev.lockstep.operators.internal.plan.Plan;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Computes new columns for each changed row, and keeps its weight. Stateless. */
+final class Project implements Operator {
+    private final Plan.Project plan;
+    private final Operator input;
+    private final Faults faults;
+
+    Project(Plan.Project plan, Operator input, Faults faults) {
+        this.plan = plan;
+        this.input = input;
+        this.faults = faults;
+    }
+
+    @Override
+    public @Nullable Batch next() {
+        for (Batch batch = input.next(); batch != null; batch = input.next()) {
+            Evaluator evaluator = new Evaluator(batch);
+            Block[] columns = new Block[plan.expressions().size()];
+            Arrays.setAll(columns, i -> evaluator.evaluate(plan.expressions().get(i)));
+            Batch computed = batch.withColumns(columns);
+            Batch sound = Arrays.stream(columns).anyMatch(Block::hasErrors) ? withoutFailedRows(computed) : computed;
+            if (sound.size() > 0) {
+                return sound;
+            }
+        }
+        return null;
+    }
+
+    private Batch withoutFailedRows(Batch computed) {
+        long[] sound = new long[computed.size()];
+        Arrays.fill(sound, 1);
+        List<String> labels = plan.input().labels();
+        for (int i = 0; i < plan.expressions().size(); i++) {
+            faults.collect(
+                    computed, computed.column(i), plan.expressions().get(i).text(labels), sound);
+        }
+        int[] selected = new int[sound.length];
+        return computed.select(selected, Kernels.FASTEST.select(sound, sound.length, selected));
+    }
+}

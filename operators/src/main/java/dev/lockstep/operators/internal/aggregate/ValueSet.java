@@ -1,0 +1,58 @@
+package dev.lockstep.operators.internal.aggregate;
+
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.operators.internal.block.Block;
+import dev.lockstep.transaction.internal.kv.Entry;
+import dev.lockstep.transaction.internal.kv.KeyRange;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/** The distinct values of one call in one group, in order. They stay in the state, since they may be many. */
+final class ValueSet {
+    /** What adding copies did to a value: its key, and the form that stood for it before and after, if any. */
+    @SuppressWarnings("ArrayRecordComponent") // The arrays are never modified, and steps are not compared.
+    record Step(byte[] key, byte @Nullable [] before, byte @Nullable [] after) {}
+
+    private final Group.Shape shape;
+    private final byte[] group;
+    private final int call;
+
+    ValueSet(Group.Shape shape, byte[] group, int call) {
+        this.shape = shape;
+        this.group = group;
+        this.call = call;
+    }
+
+    Step add(Block values, int row, long weight) {
+        shape.keys.putLong(call);
+        values.writeKey(row, shape.keys);
+        byte[] key = shape.keys.finish();
+        values.writeCell(row, shape.cells);
+        Variants variants = shape.state.loadOrCreate(group, key, Variants::read, Variants::new);
+        byte[] before = variants.chosen();
+        variants.add(shape.cells.finish(), weight);
+        if (variants.chosen() == null) {
+            shape.state.remove(group, key);
+        } else {
+            shape.state.set(group, key, variants.write(new ByteSink()).take());
+        }
+        return new Step(key, before, variants.chosen());
+    }
+
+    /** The nearest value above or below a key that is no longer in the set, as a step that would add it. */
+    @Nullable
+    Step nearest(byte[] key, boolean above) {
+        shape.keys.putLong(call);
+        byte[] first = shape.keys.finish();
+        Iterator<Entry> beyond = above
+                ? shape.state.range(group, key, KeyRange.pastPrefix(first))
+                : shape.state.reverseRange(group, first, key);
+        if (!beyond.hasNext()) {
+            return null;
+        }
+        Entry entry = beyond.next();
+        return new Step(
+                entry.key(), null, Variants.read(new ByteSource(entry.value())).chosen());
+    }
+}
