@@ -1,0 +1,85 @@
+package dev.lockstep.revisions.internal;
+
+import dev.lockstep.format.internal.delta.Totals;
+import dev.lockstep.format.internal.file.Checksums;
+import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.file.FileKind;
+import dev.lockstep.format.internal.file.StoreFile;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Holds a {@link Head} in two checksummed slots that are overwritten in turn. Moving it costs one small write, and a
+ * reader that meets a slot half written takes the other.
+ */
+final class HeadFile implements AutoCloseable {
+    private static final int SLOT_BYTES = 72;
+    private static final int CONTENT_BYTES = SLOT_BYTES - Integer.BYTES;
+    private static final int READ_ATTEMPTS = 100;
+
+    private final StoreFile file;
+    private int nextSlot;
+
+    /** Replaces the file with one that holds this head, durably. */
+    HeadFile(Path path, Head head) {
+        try (StoreFile draft = StoreFile.create(Disk.draftOf(path), FileKind.HEAD)) {
+            write(draft, 0, head);
+            write(draft, 1, head);
+            draft.sync();
+        }
+        Disk.publish(Disk.draftOf(path), path);
+        file = StoreFile.update(path);
+    }
+
+    void write(Head head) {
+        write(file, nextSlot, head);
+        nextSlot ^= 1;
+    }
+
+    private static void write(StoreFile file, int slot, Head head) {
+        ByteSink content = new ByteSink().putSigned(head.revision());
+        head.totals().write(content);
+        byte[] bytes = Arrays.copyOf(content.take(), SLOT_BYTES);
+        ByteBuffer.wrap(bytes).putInt(CONTENT_BYTES, Checksums.of(bytes, 0, CONTENT_BYTES));
+        file.write(FileKind.HEADER_BYTES + (long) slot * SLOT_BYTES, bytes, SLOT_BYTES);
+    }
+
+    /** The newer valid slot, or nothing if a power cut tore both. */
+    static Optional<Head> read(Path path) {
+        if (Files.notExists(path)) {
+            return Optional.of(Head.NONE);
+        }
+        try (StoreFile file = StoreFile.read(path)) {
+            FileKind.HEAD.checkHeader(file);
+            byte[] slots = new byte[2 * SLOT_BYTES];
+            Optional<Head> head = Optional.empty();
+            // A fast writer can pass over both slots during one read.
+            for (int attempt = 0; head.isEmpty() && attempt < READ_ATTEMPTS; attempt++) {
+                file.read(FileKind.HEADER_BYTES, slots, 0, slots.length);
+                head = Stream.of(0, SLOT_BYTES)
+                        .filter(at -> ByteBuffer.wrap(slots).getInt(at + CONTENT_BYTES)
+                                == Checksums.of(slots, at, CONTENT_BYTES))
+                        .map(at -> new ByteSource().wrap(slots, at, at + CONTENT_BYTES))
+                        .map(in -> new Head(in.getSigned(), Totals.read(in)))
+                        .max(Comparator.comparingLong(Head::revision));
+            }
+            return head;
+        }
+    }
+
+    void sync() {
+        file.sync();
+    }
+
+    @Override
+    public void close() {
+        file.close();
+    }
+}

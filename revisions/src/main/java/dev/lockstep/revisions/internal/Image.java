@@ -1,0 +1,90 @@
+package dev.lockstep.revisions.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.delta.Totals;
+import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.file.FileKind;
+import dev.lockstep.format.internal.file.FrameReader;
+import dev.lockstep.format.internal.file.FrameWriter;
+import dev.lockstep.format.internal.file.Journal;
+import dev.lockstep.format.internal.row.ByteSource;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All rows of one revision in order, from which later revisions are rebuilt with the deltas since. Revision 0 is its
+ * own image. Later ones are derived, and only bound the time that a read takes.
+ */
+final class Image implements Changes {
+    private final Changes rows;
+    private final Supplier<Totals> totals;
+    private final Runnable close;
+
+    private Image(Changes rows, Supplier<Totals> totals, Runnable close) {
+        this.rows = rows;
+        this.totals = totals;
+        this.close = close;
+    }
+
+    /** The revision of the newest image at or before a revision. */
+    static long newestThrough(ViewFiles files, long revision) {
+        return Objects.requireNonNullElse(
+                FileKind.IMAGE.numbersIn(files.images()).floor(revision), 0L);
+    }
+
+    static Path path(ViewFiles files, long revision) {
+        return revision == 0
+                ? FileKind.DELTAS.numbered(files.deltas().folder(), 0)
+                : FileKind.IMAGE.numbered(files.images(), revision);
+    }
+
+    static Image open(ViewFiles files, long revision) {
+        if (revision == 0) {
+            StoredDeltas basis = new StoredDeltas(files.deltas(), Journal.NONE);
+            basis.nextDelta(0);
+            return new Image(basis, basis::finish, basis::close);
+        }
+        FrameReader file = FrameReader.singleEntry(path(files, revision), FileKind.IMAGE);
+        Totals totals = Totals.read(requireNonNull(file.record()));
+        Changes rows = () -> {
+            ByteSource record = file.record();
+            return record == null ? null : Change.read(record);
+        };
+        return new Image(rows, () -> totals, file::close);
+    }
+
+    static void write(ViewFiles files, Totals totals, Changes rows) {
+        Disk.createFolder(files.images());
+        Path draft = Disk.draftOf(files.images().resolve("next"));
+        try (FrameWriter file = FrameWriter.create(draft, FileKind.IMAGE)) {
+            file.begin(totals.lastChanged());
+            totals.write(file.record());
+            for (Change row = rows.next(); row != null; row = rows.next()) {
+                row.write(file.record());
+            }
+            file.commit();
+            file.sync();
+        }
+        Disk.publish(draft, path(files, totals.lastChanged()));
+    }
+
+    @Override
+    public @Nullable Change next() {
+        return rows.next();
+    }
+
+    /** May skip the rows that are not read yet. */
+    Totals totals() {
+        return totals.get();
+    }
+
+    @Override
+    public void close() {
+        close.run();
+    }
+}

@@ -1,0 +1,62 @@
+package dev.lockstep.revisions.internal;
+
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.delta.Consolidator;
+import dev.lockstep.format.internal.delta.Tally;
+import dev.lockstep.format.internal.delta.Totals;
+import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.type.Schema;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of one revision as insertions, in order: an image merged with the deltas since, and checked at the end. */
+final class RevisionRows implements Changes {
+    private static final long BUDGET_BYTES = 32 << 20;
+
+    private final ViewFiles files;
+    private final Image image;
+    private final Consolidator consolidator;
+    private final Changes rows;
+    private final Tally tally = new Tally();
+    private @Nullable Totals expected;
+
+    RevisionRows(ViewFiles files, Schema schema, long revision, Head head, Path scratch) {
+        long imageRevision = Image.newestThrough(files, revision);
+        this.files = files;
+        this.image = Image.open(files, imageRevision);
+        this.consolidator = new Consolidator(schema, scratch, BUDGET_BYTES);
+        try (StoredDeltas deltas = new StoredDeltas(files.deltas(), imageRevision)) {
+            while (deltas.nextDelta(Math.min(revision, head.totals().lastChanged())) && deltas.revision() <= revision) {
+                for (Change change = deltas.next(); change != null; change = deltas.next()) {
+                    consolidator.add(change);
+                }
+                expected = deltas.finish();
+            }
+            consolidator.addSorted(image);
+            rows = consolidator.delta();
+        } catch (RuntimeException e) {
+            consolidator.close();
+            image.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public @Nullable Change next() {
+        Change row = rows.next();
+        if (row == null ? !tally.yields(expected == null ? image.totals() : expected) : row.before() != null) {
+            throw Disk.damaged(files.folder(), "the rows of a revision do not match its digest");
+        }
+        if (row != null) {
+            tally.add(row);
+        }
+        return row;
+    }
+
+    @Override
+    public void close() {
+        consolidator.close();
+        image.close();
+    }
+}
