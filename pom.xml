@@ -18,6 +18,7 @@
 
   <modules>
     <module>delta-format</module>
+    <module>connectors/debezium-json</module>
   </modules>
 
   <properties>

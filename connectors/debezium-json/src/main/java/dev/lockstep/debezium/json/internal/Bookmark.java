@@ -1,0 +1,21 @@
+package dev.lockstep.debezium.json.internal;
+
+/**
+ * Names one record of the input, closely enough to find it again and to tell that it is the same.
+ *
+ * @param offset of the record's first byte
+ * @param checksum the CRC-32C of the record's bytes
+ * @param history a digest of the checksums of all records before it
+ */
+record Bookmark(long line, long offset, int length, int checksum, int history) {
+    static final Bookmark BEFORE_FIRST = new Bookmark(1, 0, 0, 0, 0);
+
+    long end() {
+        return offset + length;
+    }
+
+    /** The history of the next record. The factor is odd, so no one changed checksum can cancel out. */
+    int nextHistory() {
+        return history * 0x9E3779B1 + checksum;
+    }
+}

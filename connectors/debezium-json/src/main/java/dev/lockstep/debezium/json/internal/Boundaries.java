@@ -1,0 +1,259 @@
+package dev.lockstep.debezium.json.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.debezium.json.internal.Clues.Clue;
+import dev.lockstep.debezium.json.internal.Event.Operation;
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.source.Ingest;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Groups events into the snapshot and whole transactions, and commits each with the position after it. Every check of
+ * an event's place comes before the commit that the event causes, so a misplaced one closes nothing.
+ */
+final class Boundaries {
+    private enum State {
+        /** Nothing is committed, and no event has come. */
+        EMPTY,
+        IN_SNAPSHOT,
+        BETWEEN,
+        AWAITING_END,
+        AWAITING_OTHER_ID
+    }
+
+    private static final String BY_MARKERS = "Transactions are bounded by their BEGIN and END events.";
+    private static final String BY_ID =
+            "The events come without BEGIN and END, so those in a row with one transaction id are one transaction.";
+    private static final String BY_EVENT =
+            "The events come without BEGIN, END or a transaction id, so each is a transaction of its own.";
+
+    private final Ingest ingest;
+    private final Consumer<String> notices;
+    private final Clues clues;
+    private final Tables tables;
+    private final SnapshotMarks snapshot;
+    private final Set<String> announcedRules = new HashSet<>();
+    private final Set<State> explainedWaits = EnumSet.noneOf(State.class);
+
+    private State state;
+    private Bookmark taken;
+    private String lastId;
+    private String openId = "";
+    private long openEvents;
+    private long openMicros;
+
+    Boundaries(Ingest ingest, Position start, Consumer<String> notices) {
+        this.ingest = ingest;
+        this.notices = notices;
+        this.clues = new Clues(start.clues());
+        this.tables = new Tables(ingest, start.schemas(), clues, notices);
+        this.snapshot = new SnapshotMarks(ingest.tables().size());
+        this.state = ingest.position().isPresent() ? State.BETWEEN : State.EMPTY;
+        this.taken = start.bookmark();
+        this.lastId = start.transaction();
+    }
+
+    void accept(Event event, Bookmark at) {
+        try {
+            switch (event.operation()) {
+                case SNAPSHOT_ROW -> snapshotRow(event, at);
+                case INSERT, UPDATE, DELETE, TRUNCATE -> change(event, at);
+                case BEGIN -> begin(event);
+                case END -> end(event, at);
+                case MESSAGE -> openEvents++;
+                case NONE -> {}
+            }
+        } catch (LockstepException e) {
+            boolean open = state == State.AWAITING_END || state == State.AWAITING_OTHER_ID;
+            throw open && !openId.isEmpty() && e.code().facts().contains(Fact.TRANSACTION)
+                    ? e.with(Fact.TRANSACTION, openId)
+                    : e;
+        }
+        taken = at;
+    }
+
+    private void snapshotRow(Event event, Bookmark at) {
+        CapturedTable table = tables.find(event.origin());
+        boolean leading = (state == State.EMPTY || state == State.IN_SNAPSHOT)
+                && !event.origin().snapshot().equals("incremental");
+        if (!leading) {
+            if (table != null) {
+                throw outOfOrder("a snapshot row comes outside the leading snapshot, and only that one is supported")
+                        .with(Fact.TABLE, table.name());
+            }
+            return;
+        }
+        state = State.IN_SNAPSHOT;
+        openMicros = event.micros();
+        if (table != null) {
+            table.apply(event);
+        }
+        if (snapshot.endsWith(event.origin(), table)) {
+            commitSnapshot(at);
+        }
+    }
+
+    private void begin(Event event) {
+        String id = requireNonNull(event.markedTransaction());
+        requireNew(id);
+        if (state == State.AWAITING_END && id.equals(openId)) {
+            // Debezium lost its connection and sends the transaction again from its start.
+            ingest.discard();
+        } else if (state == State.AWAITING_END) {
+            throw outOfOrder("transaction " + id + " begins before " + openId + " has its END");
+        } else if (state == State.AWAITING_OTHER_ID && id.equals(openId)) {
+            throw outOfOrder("the BEGIN of transaction " + id + " comes after some of its events");
+        } else {
+            closeBefore(event);
+        }
+        clues.note(Clue.BEGIN_AND_END);
+        open(State.AWAITING_END, id, BY_MARKERS);
+    }
+
+    private void end(Event event, Bookmark at) {
+        String id = requireNonNull(event.markedTransaction());
+        if (state != State.AWAITING_END || !id.equals(openId)) {
+            throw outOfOrder("the END of transaction " + id + " does not follow its BEGIN")
+                    .with(Fact.TRANSACTION, id);
+        }
+        if (event.eventCount() >= 0 && event.eventCount() != openEvents) {
+            throw outOfOrder("END counts " + event.eventCount() + " events, but the transaction has " + openEvents);
+        }
+        // END has the time of the commit, but only to the millisecond.
+        openMicros = Math.max(openMicros, event.micros());
+        commit(at);
+    }
+
+    private void change(Event event, Bookmark at) {
+        String marked = event.markedTransaction();
+        if (state == State.AWAITING_END) {
+            if (marked != null && !marked.equals(openId)) {
+                throw outOfOrder("an event of transaction " + marked + " comes before " + openId + " has its END");
+            }
+            apply(event);
+        } else if (marked != null && clues.has(Clue.BEGIN_AND_END)) {
+            throw outOfOrder("an event of transaction " + marked + " comes outside its BEGIN and END")
+                    .with(Fact.TRANSACTION, marked);
+        } else {
+            infer(event, marked != null ? marked : event.origin().transaction(), at);
+        }
+    }
+
+    private void infer(Event event, @Nullable String id, Bookmark at) {
+        if (state == State.AWAITING_OTHER_ID && openId.equals(id)) {
+            apply(event);
+            return;
+        }
+        if (id != null) {
+            requireNew(id);
+        }
+        closeBefore(event);
+        // MySQL sends no BEGIN or END around a TRUNCATE, which commits by itself.
+        boolean loneTruncate = event.operation() == Operation.TRUNCATE && clues.has(Clue.BEGIN_AND_END);
+        open(State.AWAITING_OTHER_ID, id == null ? "" : id, loneTruncate ? BY_MARKERS : id == null ? BY_EVENT : BY_ID);
+        apply(event);
+        if (id == null || loneTruncate) {
+            commit(at);
+        }
+    }
+
+    private void requireNew(String id) {
+        if (id.equals(lastId)) {
+            throw outOfOrder("transaction " + id + " is already committed, so it cannot go on or come again")
+                    .with(Fact.TRANSACTION, id);
+        }
+    }
+
+    private void open(State awaiting, String id, String rule) {
+        state = awaiting;
+        openId = id;
+        openEvents = 0;
+        openMicros = 0;
+        if (announcedRules.add(rule)) {
+            notices.accept(rule);
+        }
+    }
+
+    private void apply(Event event) {
+        openEvents++;
+        openMicros = event.micros();
+        CapturedTable table = tables.find(event.origin());
+        if (table != null) {
+            table.apply(event);
+        }
+    }
+
+    /** Commits what is open without an END, because {@code next} is not part of it. */
+    private void closeBefore(Event next) {
+        switch (state) {
+            case EMPTY -> {
+                openMicros = next.micros();
+                commitSnapshot(taken);
+            }
+            case IN_SNAPSHOT -> commitSnapshot(taken);
+            case AWAITING_OTHER_ID -> commit(taken);
+            case BETWEEN, AWAITING_END -> {}
+        }
+    }
+
+    void endOfInput() {
+        if (state == State.AWAITING_OTHER_ID) {
+            commit(taken);
+        } else if (state == State.IN_SNAPSHOT && snapshot.mayBeWhole()) {
+            commitSnapshot(taken);
+        } else {
+            explainedWaits.clear();
+            explainWait();
+        }
+    }
+
+    /** Says what is held back for want of input, once for each kind of wait. */
+    void explainWait() {
+        if (state == State.BETWEEN || !explainedWaits.add(state)) {
+            return;
+        }
+        notices.accept(
+                switch (state) {
+                    case EMPTY, BETWEEN -> "The input has no event yet.";
+                    case IN_SNAPSHOT ->
+                        snapshot.mayBeWhole()
+                                ? "The snapshot waits for the first change, or for the end of the input (--until-idle)."
+                                : "The snapshot has no row marked last yet, so it waits.";
+                    case AWAITING_END -> "Transaction " + openId + " has no END yet, so it waits.";
+                    case AWAITING_OTHER_ID ->
+                        "Transaction " + openId
+                                + " waits for the next one to start, or for the end of the input (--until-idle).";
+                });
+    }
+
+    private void commitSnapshot(Bookmark last) {
+        ingest.commitSnapshot(openMicros == 0 ? Instant.now() : openTime(), positionAfter(last));
+        state = State.BETWEEN;
+    }
+
+    private void commit(Bookmark last) {
+        lastId = openId;
+        ingest.commit(openId.isEmpty() ? null : openId, openMicros == 0 ? null : openTime(), positionAfter(last));
+        state = State.BETWEEN;
+    }
+
+    private Instant openTime() {
+        return Instant.ofEpochSecond(openMicros / 1_000_000, openMicros % 1_000_000 * 1000);
+    }
+
+    private String positionAfter(Bookmark last) {
+        return new Position(last, clues.letters(), tables.schemas(), lastId).text();
+    }
+
+    private static LockstepException outOfOrder(String message) {
+        return ErrorCode.EVENT_OUT_OF_ORDER.error(message);
+    }
+}

@@ -1,0 +1,156 @@
+package dev.lockstep.debezium.json.internal;
+
+import com.fasterxml.jackson.core.JsonToken;
+import dev.lockstep.debezium.json.internal.Clues.Clue;
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.Floats;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Numerics;
+import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.format.internal.type.Type;
+import java.util.HexFormat;
+
+/** Writes a JSON value that is not null as a cell of its declared type, or refuses it. */
+final class CellDecoder {
+    private static final long EXACT_IN_DOUBLE = 1L << 53;
+    private static final long EXACT_IN_FLOAT = 1L << 24;
+    private static final int FLOAT_POWERS_OF_TEN = 10;
+
+    private final RowWriter row;
+    private final Clues clues;
+    private final DecimalDecoder decimals;
+    private final PlainNumber number = new PlainNumber();
+    private final byte[] uuid = new byte[16];
+
+    CellDecoder(RowWriter row, Clues clues) {
+        this.row = row;
+        this.clues = clues;
+        this.decimals = new DecimalDecoder(row, clues);
+    }
+
+    void decode(JsonValue value, Type type, Encoding encoding) {
+        if (!encoding.suits(type.kind())) {
+            throw ErrorCode.VALUE_INVALID.error("the event's schema says " + encoding.name() + ", which is no " + type);
+        }
+        switch (type.kind()) {
+            case BOOLEAN -> row.putLong(truth(value, type));
+            case SMALLINT, INTEGER, BIGINT -> row.putLong(type.kind().checkRange(integer(value, type)));
+            case NUMERIC -> decimals.decode(value, type, encoding);
+            case REAL, DOUBLE -> row.putDouble(floating(value, type));
+            case TEXT -> text(value, type).writeTo(row);
+            case DATE, TIMESTAMP, TIMESTAMPTZ ->
+                row.putLong(
+                        value.isString()
+                                ? IsoTime.parse(value.string(), type)
+                                : EpochTime.decode(integer(value, type), type, encoding));
+            case UUID -> row.putBytes(uuid(string(value, type)));
+            case BYTEA -> row.putBytes(bytes(value, type, encoding));
+            case OTHER -> value.raw().writeTo(row);
+        }
+    }
+
+    /** MySQL's booleans are integers. */
+    private long truth(JsonValue value, Type type) {
+        if (value.token().isBoolean()) {
+            return value.token() == JsonToken.VALUE_TRUE ? 1 : 0;
+        }
+        long bit = integer(value, type);
+        if (bit != 0 && bit != 1) {
+            throw value.isNo(type);
+        }
+        return bit;
+    }
+
+    private long integer(JsonValue value, Type type) {
+        if (value.token() != JsonToken.VALUE_NUMBER_INT) {
+            throw value.isNo(type);
+        }
+        Span digits = value.raw();
+        try {
+            return number.read(digits) ? number.unscaled() : Long.parseLong(digits.toString());
+        } catch (NumberFormatException e) {
+            throw type.kind().outOfRange();
+        }
+    }
+
+    private double floating(JsonValue value, Type type) {
+        if (!value.token().isNumeric()) {
+            return switch (string(value, type).toString()) {
+                case "NaN" -> Double.NaN;
+                case "Infinity" -> Double.POSITIVE_INFINITY;
+                case "-Infinity" -> Double.NEGATIVE_INFINITY;
+                default -> throw value.isNo(type);
+            };
+        }
+        Span digits = value.raw();
+        // One division of two exact numbers is rounded correctly. A long has lost the sign of -0.0.
+        if (number.read(digits) && (number.unscaled() != 0 || digits.at(0) != '-')) {
+            long magnitude = Math.abs(number.unscaled());
+            long divisor = Numerics.powerOfTen(number.scale());
+            if (type.kind() == Kind.DOUBLE && magnitude <= EXACT_IN_DOUBLE) {
+                return (double) number.unscaled() / (double) divisor;
+            }
+            if (type.kind() == Kind.REAL && magnitude <= EXACT_IN_FLOAT && number.scale() <= FLOAT_POWERS_OF_TEN) {
+                return (float) number.unscaled() / (float) divisor;
+            }
+        }
+        return Floats.nearest(type.kind(), digits.toString());
+    }
+
+    private static Span text(JsonValue value, Type type) {
+        Span text = string(value, type);
+        if (type.precision() != Type.UNLIMITED && text.length() > type.precision()) {
+            byte[] whole = text.toArray();
+            if (((byte[]) type.fit(whole)).length < whole.length) {
+                throw ErrorCode.VALUE_OUT_OF_RANGE.error(value + " is too long for " + type);
+            }
+        }
+        return text;
+    }
+
+    private byte[] uuid(Span text) {
+        int at = 0;
+        for (int i = 0; i < uuid.length; i++) {
+            if ((i == 4 || i == 6 || i == 8 || i == 10) && text.at(at) == '-') {
+                at++;
+            }
+            if (!HexFormat.isHexDigit(text.at(at)) || !HexFormat.isHexDigit(text.at(at + 1))) {
+                return (byte[]) TextForm.parse(Kind.UUID, text.toString());
+            }
+            uuid[i] = (byte) (HexFormat.fromHexDigit(text.at(at)) << 4 | HexFormat.fromHexDigit(text.at(at + 1)));
+            at += 2;
+        }
+        return at == text.length() ? uuid : (byte[]) TextForm.parse(Kind.UUID, text.toString());
+    }
+
+    private byte[] bytes(JsonValue value, Type type, Encoding encoding) {
+        Span text = string(value, type);
+        if (!Base64Text.matches(text)) {
+            throw ErrorCode.VALUE_INVALID.error(value + " is not base64; capture with binary.handling.mode=bytes");
+        }
+        if (!isLowerCaseHex(text)) {
+            clues.note(Clue.BYTES_IN_BASE64);
+        } else if (text.length() > 0 && encoding.form() != Encoding.Form.BYTES && !clues.has(Clue.BYTES_IN_BASE64)) {
+            throw ErrorCode.VALUE_INVALID.error(
+                    value + " could be base64 or hex; capture with binary.handling.mode=bytes and schemas.enable=true");
+        }
+        return Base64Text.decode(text);
+    }
+
+    private static boolean isLowerCaseHex(Span text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (!text.isDigitAt(i) && (text.at(i) < 'a' || text.at(i) > 'f')) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static Span string(JsonValue value, Type type) {
+        if (!value.isString()) {
+            throw value.isNo(type);
+        }
+        return value.string();
+    }
+}

@@ -1,0 +1,92 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.debezium.json.internal.Encoding.Form;
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Temporals;
+import dev.lockstep.format.internal.type.Type;
+import java.time.LocalDate;
+import java.util.Locale;
+
+/** Dates and timestamps that come as a count of days or fractions of a second since 1970. */
+final class EpochTime {
+    private static final long INFINITE_DAY = 2_146_033_979;
+    private static final long MINUS_INFINITE_DAY = -2_147_472_691;
+    private static final long INFINITE_MILLIS = 9_223_372_036_825_200_000L;
+    private static final long MINUS_INFINITE_MILLIS = -9_223_372_036_832_400_000L;
+
+    private static final long YEAR_1980_SECONDS = LocalDate.of(1980, 1, 1).toEpochDay() * 86_400;
+    private static final long YEAR_2100_SECONDS = LocalDate.of(2100, 1, 1).toEpochDay() * 86_400;
+
+    private EpochTime() {}
+
+    static long decode(long count, Type type, Encoding encoding) {
+        if (type.kind() == Kind.DATE) {
+            return date(count);
+        }
+        if (count == Long.MAX_VALUE || count == INFINITE_MILLIS) {
+            return Temporals.INFINITY;
+        }
+        if (count == Long.MIN_VALUE || count == MINUS_INFINITE_MILLIS) {
+            return Temporals.MINUS_INFINITY;
+        }
+        Form unit = encoding.form() == Form.UNSTATED ? defaultUnit(count, type) : encoding.form();
+        return timestamp(micros(count, unit), type);
+    }
+
+    private static long date(long day) {
+        if (day == INFINITE_DAY) {
+            return Temporals.INFINITY;
+        }
+        return day == MINUS_INFINITE_DAY ? Temporals.MINUS_INFINITY : Temporals.checkDate(day);
+    }
+
+    /**
+     * The unit that Debezium takes by default. Other settings give other units, and only the size of a count can betray
+     * them: an ordinary time in one unit is early 1970 or far in the future in the next.
+     */
+    private static Form defaultUnit(long count, Type type) {
+        Form unit = type.precision() != Type.UNLIMITED && type.precision() <= 3 ? Form.MILLISECONDS : Form.MICROSECONDS;
+        Form likely = isOrdinary(count / 1000)
+                ? Form.MILLISECONDS
+                : isOrdinary(count / 1_000_000)
+                        ? Form.MICROSECONDS
+                        : isOrdinary(count / 1_000_000_000) ? Form.NANOSECONDS : unit;
+        if (likely != unit) {
+            throw ErrorCode.VALUE_INVALID.error(count + " looks like " + plain(likely) + ", but " + type + " comes in "
+                    + plain(unit) + " under time.precision.mode=adaptive; declare the precision that the source has,"
+                    + " or capture with schemas.enable=true");
+        }
+        return unit;
+    }
+
+    private static boolean isOrdinary(long seconds) {
+        return seconds >= YEAR_1980_SECONDS && seconds < YEAR_2100_SECONDS;
+    }
+
+    private static String plain(Form unit) {
+        return unit.name().toLowerCase(Locale.ROOT);
+    }
+
+    private static long micros(long count, Form unit) {
+        if (unit == Form.MICROSECONDS) {
+            return count;
+        }
+        if (unit == Form.NANOSECONDS) {
+            return Math.floorDiv(count, 1000) + (Math.floorMod(count, 1000) >= 500 ? 1 : 0);
+        }
+        if (unit != Form.MILLISECONDS) {
+            throw ErrorCode.VALUE_INVALID.error(count + " is a number, but the event's schema says text");
+        }
+        if (Math.abs(count) > Long.MAX_VALUE / 1000) {
+            throw Kind.TIMESTAMP.outOfRange();
+        }
+        return count * 1000;
+    }
+
+    /** Checks the range of a timestamp, and rounds it to its declared precision. */
+    static long timestamp(long micros, Type type) {
+        long checked = Temporals.midnight(Temporals.dateOf(micros)) + Math.floorMod(micros, Temporals.MICROS_PER_DAY);
+        return type.precision() == Type.UNLIMITED ? checked : (Long) type.fit(checked);
+    }
+}

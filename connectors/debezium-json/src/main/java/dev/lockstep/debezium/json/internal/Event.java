@@ -1,0 +1,230 @@
+package dev.lockstep.debezium.json.internal;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.LockstepException;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The record that was read last. One instance serves all lines, and its rows point into the line's buffer. */
+final class Event {
+    enum Operation {
+        SNAPSHOT_ROW,
+        INSERT,
+        UPDATE,
+        DELETE,
+        TRUNCATE,
+        /** A logical decoding message. It changes no row, but END counts it. */
+        MESSAGE,
+        BEGIN,
+        END,
+        /** A tombstone, a heartbeat or a schema change. */
+        NONE
+    }
+
+    private final JsonObject before = new JsonObject();
+    private final JsonObject after = new JsonObject();
+    private final Origin origin = new Origin();
+    private final TextField op = new TextField();
+    private final TextField status = new TextField();
+    private final TextField id = new TextField();
+
+    private Operation operation = Operation.NONE;
+    private @Nullable Span embeddedSchema;
+    private boolean hasBefore;
+    private boolean hasAfter;
+    private boolean hasDdl;
+    private boolean isTombstone;
+    private int fieldCount;
+    private long eventCount;
+    private long millis;
+
+    /** Reads the record on whose first token the parser stands. */
+    void read(JsonParser json, byte[] buffer) throws IOException {
+        clear();
+        readEnvelope(json, buffer);
+        operation = classify();
+    }
+
+    private void clear() {
+        origin.clear();
+        op.clear();
+        status.clear();
+        id.clear();
+        embeddedSchema = null;
+        hasBefore = false;
+        hasAfter = false;
+        hasDdl = false;
+        fieldCount = 0;
+        eventCount = -1;
+        millis = 0;
+    }
+
+    private void readEnvelope(JsonParser json, byte[] buffer) throws IOException {
+        isTombstone = !isObject(json, "an event");
+        if (isTombstone) {
+            return;
+        }
+        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+            json.nextToken();
+            fieldCount++;
+            switch (name) {
+                case "schema" -> {
+                    fieldCount--;
+                    embeddedSchema = isObject(json, name) ? skipObject(json, buffer) : null;
+                }
+                case "payload" -> {
+                    fieldCount--;
+                    readEnvelope(json, buffer);
+                }
+                case "before" -> hasBefore = readRow(json, buffer, name, before);
+                case "after" -> hasAfter = readRow(json, buffer, name, after);
+                case "source" -> {
+                    if (isObject(json, name)) {
+                        origin.read(json);
+                    }
+                }
+                case "transaction" -> {
+                    if (isObject(json, name)) {
+                        readTransaction(json);
+                    }
+                }
+                case "op" -> op.read(json);
+                case "status" -> status.read(json);
+                case "id" -> id.read(json);
+                case "event_count" -> eventCount = integer(json, -1);
+                case "ts_ms" -> millis = integer(json, 0);
+                case "ddl" -> {
+                    hasDdl = true;
+                    json.skipChildren();
+                }
+                default -> json.skipChildren();
+            }
+        }
+    }
+
+    private static Span skipObject(JsonParser json, byte[] buffer) throws IOException {
+        int start = (int) json.currentTokenLocation().getByteOffset();
+        json.skipChildren();
+        return new Span(buffer, start, (int) json.currentLocation().getByteOffset());
+    }
+
+    private static boolean readRow(JsonParser json, byte[] buffer, String name, JsonObject row) throws IOException {
+        boolean present = isObject(json, name);
+        if (present) {
+            row.read(json, buffer);
+        }
+        return present;
+    }
+
+    private void readTransaction(JsonParser json) throws IOException {
+        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+            json.nextToken();
+            if (name.equals("id")) {
+                id.read(json);
+            } else {
+                json.skipChildren();
+            }
+        }
+    }
+
+    private static boolean isObject(JsonParser json, String what) {
+        if (!json.isExpectedStartObjectToken() && !json.hasToken(JsonToken.VALUE_NULL)) {
+            throw malformed(what + " must be a JSON object or null");
+        }
+        return json.isExpectedStartObjectToken();
+    }
+
+    static long integer(JsonParser json, long ifNull) throws IOException {
+        if (json.hasToken(JsonToken.VALUE_NULL)) {
+            return ifNull;
+        }
+        if (!json.hasToken(JsonToken.VALUE_NUMBER_INT)) {
+            throw malformed(json.currentName() + " must be an integer or null");
+        }
+        return json.getLongValue();
+    }
+
+    private Operation classify() {
+        String code = op.text();
+        if (code != null) {
+            return switch (code) {
+                case "r" -> Operation.SNAPSHOT_ROW;
+                // Old releases send snapshot rows as inserts.
+                case "c" -> origin.isSnapshot() ? Operation.SNAPSHOT_ROW : Operation.INSERT;
+                case "u" -> Operation.UPDATE;
+                case "d" -> Operation.DELETE;
+                case "t" -> Operation.TRUNCATE;
+                case "m" -> Operation.MESSAGE;
+                default -> throw malformed("op is \"" + code + "\", not one of r, c, u, d, t and m");
+            };
+        }
+        if ("BEGIN".equals(status.text()) || "END".equals(status.text())) {
+            if (id.text() == null) {
+                throw malformed(status.text() + " has no id");
+            }
+            return "BEGIN".equals(status.text()) ? Operation.BEGIN : Operation.END;
+        }
+        boolean isHeartbeat = fieldCount == 1 && millis != 0;
+        if (isHeartbeat || (isTombstone && fieldCount == 0) || (hasDdl && origin.isPresent())) {
+            return Operation.NONE;
+        }
+        throw malformed("the record has no op and is no BEGIN or END; give Debezium's values whole and unflattened");
+    }
+
+    private static LockstepException malformed(String message) {
+        return ErrorCode.EVENT_MALFORMED.error(message);
+    }
+
+    Operation operation() {
+        return operation;
+    }
+
+    Origin origin() {
+        return origin;
+    }
+
+    @Nullable
+    Span embeddedSchema() {
+        return embeddedSchema;
+    }
+
+    @Nullable
+    JsonObject before() {
+        return hasBefore ? before : null;
+    }
+
+    JsonObject after() {
+        if (!hasAfter) {
+            throw malformed("the event has no row in after");
+        }
+        return after;
+    }
+
+    /** The id in BEGIN, END or an event's transaction block. Of PostgreSQL's {@code xid:lsn} only the xid is stable. */
+    @Nullable
+    String markedTransaction() {
+        String text = id.text();
+        int colon = text == null ? -1 : text.indexOf(':');
+        if (text == null || colon <= 0) {
+            return text;
+        }
+        for (int i = 0; i < text.length(); i++) {
+            if (i != colon && !Character.isDigit(text.charAt(i))) {
+                return text;
+            }
+        }
+        return text.substring(0, colon);
+    }
+
+    /** How many events an END says that its transaction had, or -1. */
+    long eventCount() {
+        return eventCount;
+    }
+
+    /** When the change was made at the source, or failing that when it was captured, or else 0. */
+    long micros() {
+        return origin.micros() != 0 ? origin.micros() : millis * 1000;
+    }
+}

@@ -1,0 +1,167 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.Source;
+import dev.lockstep.format.internal.type.Catalog;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Debezium's JSON change events, one a line, from a file or a stream. docs/event-files.md gives the rules. */
+public final class EventFile implements Source {
+    private final String name;
+    private final Input input;
+    private final Consumer<String> notices;
+    private volatile boolean stopped;
+
+    private EventFile(String name, Input input, Consumer<String> notices) {
+        this.name = name;
+        this.input = input;
+        this.notices = notices;
+    }
+
+    /**
+     * Opens a file, or fails with FILE_UNREADABLE. A named pipe is read as a stream.
+     *
+     * @param notices takes sentences for the user, on the thread that calls {@link #run}
+     */
+    public static EventFile of(Path file, Consumer<String> notices) {
+        try {
+            BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+            if (attributes.isDirectory()) {
+                throw new IOException("it is a folder");
+            }
+            Input input = attributes.isRegularFile()
+                    ? new FileInput(file, attributes.fileKey())
+                    : new StreamInput(() -> Files.newInputStream(file));
+            return new EventFile(file.toString(), input, notices);
+        } catch (IOException e) {
+            throw unreadable(file.toString(), e);
+        }
+    }
+
+    /** Takes over a stream, which serves one run and must start with the first event that the store ever read. */
+    public static EventFile of(String name, InputStream stream, Consumer<String> notices) {
+        return new EventFile(name, new StreamInput(() -> stream), notices);
+    }
+
+    @Override
+    public Optional<Catalog> catalog() {
+        return Optional.empty();
+    }
+
+    @Override
+    public void run(Ingest ingest, boolean untilIdle) {
+        try {
+            feed(ingest, untilIdle);
+        } catch (RuntimeException fault) {
+            try {
+                keepWholeTransactions(ingest);
+            } catch (RuntimeException another) {
+                // A store that has failed may throw the same exception again.
+                if (!another.equals(fault)) {
+                    fault.addSuppressed(another);
+                }
+            }
+            throw fault;
+        }
+        keepWholeTransactions(ingest);
+    }
+
+    private static void keepWholeTransactions(Ingest ingest) {
+        ingest.discard();
+        ingest.flush();
+    }
+
+    private void feed(Ingest ingest, boolean untilIdle) {
+        RecordReader records = new RecordReader(input, untilIdle);
+        try {
+            Position start = ingest.position().map(Position::parse).orElseGet(Position::beginning);
+            records.resumeAfter(start.bookmark());
+            pump(records, new Boundaries(ingest, start, notices), ingest);
+        } catch (IOException e) {
+            throw unreadable(name, e);
+        } catch (LockstepException e) {
+            // A fault of the store, such as a full disk, has nothing to do with this line.
+            throw e.code().facts().contains(Fact.LINE) ? e.with(Fact.FILE, name).with(Fact.LINE, records.line()) : e;
+        }
+    }
+
+    private void pump(RecordReader records, Boundaries boundaries, Ingest ingest) throws IOException {
+        Event event = new Event();
+        Backoff backoff = new Backoff();
+        while (!stopped) {
+            switch (records.next(event)) {
+                case RECORD -> {
+                    boundaries.accept(event, records.bookmark());
+                    backoff.reset();
+                }
+                case KNOWN_RECORD -> backoff.reset();
+                case NOTHING_YET -> {
+                    ingest.flush();
+                    if (backoff.isLongest()) {
+                        boundaries.explainWait();
+                    }
+                    input.await(backoff.nextMillis());
+                }
+                case END -> {
+                    boundaries.endOfInput();
+                    return;
+                }
+            }
+        }
+    }
+
+    @Override
+    public void stop() {
+        stopped = true;
+    }
+
+    @Override
+    public void close() {
+        stop();
+        try {
+            input.close();
+        } catch (IOException e) {
+            throw unreadable(name, e);
+        }
+    }
+
+    private static LockstepException unreadable(String name, IOException cause) {
+        String reason = cause instanceof NoSuchFileException
+                ? "there is no such file"
+                : cause instanceof AccessDeniedException ? "permission is denied" : cause.getMessage();
+        return ErrorCode.FILE_UNREADABLE
+                .error("cannot read the events: " + reason, cause)
+                .with(Fact.FILE, name);
+    }
+
+    /** Pauses that grow while the input is quiet. The longest bounds how late a stop or an append is seen. */
+    private static final class Backoff {
+        private static final long LONGEST_MILLIS = 128;
+
+        private long millis = 1;
+
+        void reset() {
+            millis = 1;
+        }
+
+        boolean isLongest() {
+            return millis == LONGEST_MILLIS;
+        }
+
+        long nextMillis() {
+            millis = Math.min(millis * 2, LONGEST_MILLIS);
+            return millis;
+        }
+    }
+}

@@ -1,0 +1,18 @@
+package dev.lockstep.debezium.json.internal;
+
+import java.io.Closeable;
+import java.io.IOException;
+
+/** Bytes that may still be arriving. No call blocks for longer than it is told to. */
+interface Input extends Closeable {
+    /** Reads what is there now, and gives the count: 0 if more may come later, or -1 if it cannot. */
+    int read(byte[] into, int offset, int length) throws IOException;
+
+    /** Waits until there may be more to read, for at most so long. */
+    void await(long millis);
+
+    /** Whether {@link #seek} works, and a read of nothing means that nothing more has been written. */
+    boolean isFile();
+
+    void seek(long offset);
+}

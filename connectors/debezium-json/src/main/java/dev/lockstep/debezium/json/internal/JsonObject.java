@@ -1,0 +1,57 @@
+package dev.lockstep.debezium.json.internal;
+
+import com.fasterxml.jackson.core.JsonParser;
+import java.io.IOException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The fields of an object in the current line, in their order. Instances are reused from line to line. */
+final class JsonObject {
+    private String[] names = {};
+    private JsonValue[] values = {};
+    private int size;
+
+    /** Notes the fields of the object at whose start the parser stands. */
+    void read(JsonParser json, byte[] buffer) throws IOException {
+        size = 0;
+        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+            if (size == names.length) {
+                grow();
+            }
+            json.nextToken();
+            names[size] = name;
+            values[size++].read(json, buffer);
+        }
+    }
+
+    private void grow() {
+        names = Arrays.copyOf(names, size * 2 + 2);
+        values = Arrays.copyOf(values, names.length);
+        for (int i = size; i < values.length; i++) {
+            values[i] = new JsonValue();
+        }
+    }
+
+    String[] names() {
+        return Arrays.copyOf(names, size);
+    }
+
+    /** Quick when true, because the parser gives the same string for the same name. */
+    boolean hasNames(String[] expected) {
+        return Arrays.equals(names, 0, size, expected, 0, expected.length);
+    }
+
+    JsonValue get(int field) {
+        return values[field];
+    }
+
+    @Nullable
+    JsonValue find(String name) {
+        for (int field = 0; field < size; field++) {
+            if (names[field].equals(name)) {
+                return values[field];
+            }
+        }
+        return null;
+    }
+}

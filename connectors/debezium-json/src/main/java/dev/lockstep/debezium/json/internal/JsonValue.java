@@ -1,0 +1,134 @@
+package dev.lockstep.debezium.json.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.type.Type;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a value lies in its line. An event names its table only after its rows, so values are noted when the parser
+ * passes them and decoded once their types are known. Instances are reused from line to line.
+ */
+final class JsonValue {
+    private static final int MAX_NUMBER_CHARACTERS = 200_000;
+    private static final int SHOWN_CHARACTERS = 80;
+
+    static final JsonFactory JSON = JsonFactory.builder()
+            .disable(JsonFactory.Feature.CHARSET_DETECTION)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .maxNumberLength(MAX_NUMBER_CHARACTERS)
+                    .build())
+            .build();
+
+    private JsonToken token = JsonToken.VALUE_NULL;
+    private byte[] line = {};
+    private int start;
+    /** Not known for a string, which the parser skips only when it moves on. */
+    private int end;
+
+    private @Nullable JsonObject members;
+
+    /** Notes the value on whose first token the parser stands, and passes over it. */
+    void read(JsonParser json, byte[] buffer) throws IOException {
+        token = json.currentToken();
+        line = buffer;
+        start = (int) json.currentTokenLocation().getByteOffset();
+        if (token == JsonToken.VALUE_STRING) {
+            return;
+        }
+        if (token.isScalarValue()) {
+            end = start + json.getTextLength();
+            return;
+        }
+        if (token == JsonToken.START_OBJECT) {
+            members().read(json, buffer);
+        } else {
+            json.skipChildren();
+        }
+        end = (int) json.currentLocation().getByteOffset();
+    }
+
+    JsonToken token() {
+        return token;
+    }
+
+    boolean isString() {
+        return token == JsonToken.VALUE_STRING;
+    }
+
+    /** Whether this is a string whose first character is written so. */
+    boolean startsWith(char first) {
+        return isString() && line[start + 1] == first;
+    }
+
+    JsonObject members() {
+        if (members == null) {
+            members = new JsonObject();
+        }
+        return members;
+    }
+
+    /** The JSON text, with a string's quotes and escapes. */
+    Span raw() {
+        return new Span(line, start, isString() ? closingQuote() + 1 : end);
+    }
+
+    /** What a string says, in UTF-8. */
+    Span string() {
+        int at = start + 1;
+        while (line[at] != '"') {
+            if (line[at] == '\\' || line[at] < 0) {
+                return unusualString();
+            }
+            at++;
+        }
+        return new Span(line, start + 1, at);
+    }
+
+    private int closingQuote() {
+        int at = start + 1;
+        while (line[at] != '"') {
+            at += line[at] == '\\' ? 2 : 1;
+        }
+        return at;
+    }
+
+    private Span unusualString() {
+        Span content = new Span(line, start + 1, closingQuote());
+        try {
+            // The parser lets overlong forms and lone surrogates through. These two coders refuse them.
+            if (UTF_8.newDecoder().decode(content.buffer()).toString().indexOf('\\') < 0) {
+                return content;
+            }
+            try (JsonParser json = raw().parser()) {
+                json.nextToken();
+                ByteBuffer text = UTF_8.newEncoder()
+                        .encode(CharBuffer.wrap(json.getTextCharacters(), json.getTextOffset(), json.getTextLength()));
+                return new Span(text.array(), text.arrayOffset(), text.arrayOffset() + text.limit());
+            }
+        } catch (IOException e) {
+            throw ErrorCode.VALUE_INVALID.error(this + " is not valid Unicode", e);
+        }
+    }
+
+    LockstepException isNo(Type type) {
+        return ErrorCode.VALUE_INVALID.error(this + " is not a value of type " + type);
+    }
+
+    /** The JSON text, cut to fit a message. */
+    @Override
+    public String toString() {
+        String text = raw().toString();
+        return text.length() > SHOWN_CHARACTERS ? text.substring(0, SHOWN_CHARACTERS) + "..." : text;
+    }
+}

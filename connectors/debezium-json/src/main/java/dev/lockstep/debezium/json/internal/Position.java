@@ -1,0 +1,59 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * All that a later run needs to go on as this one would have. Stores keep its text for good:
+ *
+ * <pre>json1:line:offset:length:checksum:history:clues:schemas:transaction</pre>
+ *
+ * @param bookmark the last record that was taken in
+ * @param clues as {@link Clues} writes them
+ * @param schemas as {@link Tables} writes them, without a colon
+ * @param transaction the id of the last transaction, or empty. It comes last because it may hold colons.
+ */
+record Position(Bookmark bookmark, String clues, String schemas, String transaction) {
+    private static final String PREFIX = "json1:";
+    private static final Pattern FORM = Pattern.compile(
+            PREFIX + "(\\d{1,18}):(\\d{1,18}):(\\d{1,10}):(\\p{XDigit}{1,8}):(\\p{XDigit}{1,8}):([a-z]*):([^:]*):(.*)",
+            Pattern.DOTALL);
+
+    static Position beginning() {
+        return new Position(Bookmark.BEFORE_FIRST, "", "", "");
+    }
+
+    static Position parse(String text) {
+        Matcher parts = FORM.matcher(text);
+        if (!parts.matches()) {
+            throw ErrorCode.SOURCE_MISMATCH.error("this store has followed another kind of source, not an event file");
+        }
+        Bookmark bookmark = new Bookmark(
+                Long.parseLong(parts.group(1)),
+                Long.parseLong(parts.group(2)),
+                Integer.parseInt(parts.group(3)),
+                Integer.parseUnsignedInt(parts.group(4), 16),
+                Integer.parseUnsignedInt(parts.group(5), 16));
+        return new Position(bookmark, parts.group(6), parts.group(7), parts.group(8));
+    }
+
+    String text() {
+        return PREFIX
+                + bookmark.line()
+                + ':'
+                + bookmark.offset()
+                + ':'
+                + bookmark.length()
+                + ':'
+                + Integer.toHexString(bookmark.checksum())
+                + ':'
+                + Integer.toHexString(bookmark.history())
+                + ':'
+                + clues
+                + ':'
+                + schemas
+                + ':'
+                + transaction;
+    }
+}

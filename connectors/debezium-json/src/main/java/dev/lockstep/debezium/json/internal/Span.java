@@ -1,0 +1,71 @@
+package dev.lockstep.debezium.json.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import dev.lockstep.format.internal.row.RowWriter;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** A run of bytes that is not copied out of its buffer. */
+final class Span {
+    private final byte[] bytes;
+    private final int offset;
+    private final int length;
+
+    Span(byte[] bytes, int from, int to) {
+        this.bytes = bytes;
+        this.offset = from;
+        this.length = to - from;
+    }
+
+    static Span of(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        return new Span(bytes, 0, bytes.length);
+    }
+
+    int length() {
+        return length;
+    }
+
+    /** The byte at an index, or 0 past the end, which spares its readers a check. */
+    byte at(int index) {
+        return index < length ? bytes[offset + index] : 0;
+    }
+
+    boolean isDigitAt(int index) {
+        return at(index) >= '0' && at(index) <= '9';
+    }
+
+    boolean holdsSameAs(Span other) {
+        return length == other.length
+                && Arrays.equals(bytes, offset, offset + length, other.bytes, other.offset, other.offset + length);
+    }
+
+    void writeTo(RowWriter row) {
+        row.putBytes(bytes, offset, length);
+    }
+
+    JsonParser parser() throws IOException {
+        return JsonValue.JSON.createParser(bytes, offset, length);
+    }
+
+    ByteBuffer buffer() {
+        return ByteBuffer.wrap(bytes, offset, length);
+    }
+
+    byte[] toArray() {
+        return Arrays.copyOfRange(bytes, offset, offset + length);
+    }
+
+    /** The same bytes, safe from the next use of the buffer. */
+    Span copy() {
+        return new Span(toArray(), 0, length);
+    }
+
+    @Override
+    public String toString() {
+        return new String(bytes, offset, length, UTF_8);
+    }
+}

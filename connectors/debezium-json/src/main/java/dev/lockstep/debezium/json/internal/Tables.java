@@ -1,0 +1,110 @@
+package dev.lockstep.debezium.json.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.type.RelationName;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the captured table of an event. A table declared without a schema takes that of its first event, for good. */
+final class Tables {
+    private final List<CapturedTable> captured;
+    private final Consumer<String> notices;
+    private final Map<RelationName, Optional<CapturedTable>> known = new HashMap<>();
+    private final Map<String, String> takenSchemas = new TreeMap<>();
+    private String schemas;
+
+    /** Starts from the {@link #schemas} of an earlier run. */
+    Tables(Ingest ingest, String schemas, Clues clues, Consumer<String> notices) {
+        this.captured = IntStream.range(0, ingest.tables().size())
+                .mapToObj(index -> new CapturedTable(ingest, index, clues))
+                .toList();
+        this.notices = notices;
+        this.schemas = schemas;
+        for (String pair : schemas.split(",", -1)) {
+            int equals = pair.indexOf('=');
+            if (equals >= 0) {
+                takenSchemas.put(
+                        URLDecoder.decode(pair.substring(0, equals), UTF_8),
+                        URLDecoder.decode(pair.substring(equals + 1), UTF_8));
+            }
+        }
+    }
+
+    /** The schemas taken so far, as {@code table=schema,...} with each name URL-encoded. */
+    String schemas() {
+        return schemas;
+    }
+
+    /** The table, or null if it is not captured. */
+    @Nullable
+    CapturedTable find(Origin origin) {
+        RelationName name = new RelationName(origin.schema(), origin.table());
+        Optional<CapturedTable> table = known.get(name);
+        if (table == null) {
+            table = resolve(name);
+            known.put(name, table);
+            if (table.isEmpty()) {
+                notices.accept("Events of " + name + " are skipped, because the flow does not declare that table.");
+            }
+        }
+        return table.orElse(null);
+    }
+
+    private Optional<CapturedTable> resolve(RelationName name) {
+        List<CapturedTable> namesakes = captured.stream()
+                .filter(table -> table.name().name().equals(name.name()))
+                .toList();
+        String schema = name.schema();
+        if (schema == null) {
+            if (namesakes.size() > 1) {
+                throw ambiguous(name, "the event names no schema, and the flow has several tables " + name);
+            }
+            return namesakes.stream().findFirst();
+        }
+        Optional<CapturedTable> exact = declaredIn(schema, namesakes);
+        Optional<CapturedTable> unqualified = declaredIn(null, namesakes);
+        if (exact.isPresent() || unqualified.isEmpty()) {
+            return exact;
+        }
+        take(name.name(), schema);
+        return unqualified;
+    }
+
+    private static Optional<CapturedTable> declaredIn(@Nullable String schema, List<CapturedTable> tables) {
+        return tables.stream()
+                .filter(table -> Objects.equals(table.name().schema(), schema))
+                .findFirst();
+    }
+
+    private void take(String table, String schema) {
+        String earlier = takenSchemas.putIfAbsent(table, schema);
+        if (earlier != null && !earlier.equals(schema)) {
+            throw ambiguous(
+                    RelationName.of(table),
+                    "table " + table + " is declared without a schema, and events come from both " + earlier + " and "
+                            + schema);
+        }
+        schemas = takenSchemas.entrySet().stream()
+                .map(pair -> URLEncoder.encode(pair.getKey(), UTF_8) + '=' + URLEncoder.encode(pair.getValue(), UTF_8))
+                .collect(Collectors.joining(","));
+    }
+
+    private static LockstepException ambiguous(RelationName table, String message) {
+        return ErrorCode.SQL_AMBIGUOUS_NAME.error(message).with(Fact.TABLE, table);
+    }
+}

@@ -1,0 +1,63 @@
+package dev.lockstep.debezium.json.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.format.internal.type.Kind;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Knows what Debezium sends in place of a large value that an update did not change. */
+final class Toast {
+    private static final String WORDS = "__debezium_unavailable_value";
+    private static final String BASE64 = Base64.getEncoder().encodeToString(WORDS.getBytes(UTF_8));
+    private static final Span AS_TEXT = Span.of(WORDS);
+    private static final Span AS_BYTES = Span.of(BASE64);
+
+    /** For the types whose JSON is kept raw: strings, bytes, hstore, and arrays of text, bytes, integers and uuids. */
+    private static final List<Span> AS_JSON = Stream.of(
+                    '"' + WORDS + '"',
+                    '"' + BASE64 + '"',
+                    "\"{\\\"" + WORDS + "\\\":\\\"" + WORDS + "\\\"}\"",
+                    "{\"" + WORDS + "\":\"" + WORDS + "\"}",
+                    "[\"" + WORDS + "\"]",
+                    "[\"" + BASE64 + "\"]",
+                    Arrays.toString(WORDS.getBytes(UTF_8)).replace(" ", ""),
+                    "[\"b68a35a7-17ad-35b3-af2a-ae46edb4545a\"]")
+            .map(Span::of)
+            .toList();
+
+    private Toast() {}
+
+    static boolean isPlaceholder(JsonValue value, Kind kind) {
+        return switch (kind) {
+            case TEXT, NUMERIC -> value.startsWith('_') && value.string().holdsSameAs(AS_TEXT);
+            case BYTEA -> value.startsWith('X') && value.string().holdsSameAs(AS_BYTES);
+            case OTHER -> isPlaceholder(value.raw(), !value.isString());
+            case BOOLEAN, SMALLINT, INTEGER, BIGINT, REAL, DOUBLE, DATE, TIMESTAMP, TIMESTAMPTZ, UUID -> false;
+        };
+    }
+
+    private static boolean isPlaceholder(Span json, boolean mayBeSpaced) {
+        for (Span placeholder : AS_JSON) {
+            if (mayBeSpaced ? matchesButForSpaces(json, placeholder) : json.holdsSameAs(placeholder)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean matchesButForSpaces(Span json, Span placeholder) {
+        int matched = 0;
+        boolean quoted = false;
+        for (int i = 0; i < json.length(); i++) {
+            byte next = json.at(i);
+            quoted ^= next == '"';
+            if ((quoted || next != ' ') && next != placeholder.at(matched++)) {
+                return false;
+            }
+        }
+        return matched == placeholder.length();
+    }
+}

@@ -1,0 +1,55 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Type;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Lines as Debezium writes them, cut down to the fields that a story needs. Apostrophes stand for quotes. */
+final class Events {
+    static final Relation ITEMS = MemoryIngest.table(
+            RelationName.of("items"), 1, new Column("id", Type.INTEGER, false), MemoryIngest.column("name", Type.TEXT));
+
+    private Events() {}
+
+    static String json(String text) {
+        return text.replace('\'', '"');
+    }
+
+    static String item(int id, String name) {
+        return "{'id':" + id + ",'name':'" + name + "'}";
+    }
+
+    /** An event of public.items, with more fields for its source block, each after a comma. */
+    static String event(String op, String before, String after, String source) {
+        return json("{'before':" + before + ",'after':" + after + ",'source':{'schema':'public','table':'items'"
+                + source + "},'transaction':null,'op':'" + op + "'}");
+    }
+
+    static String snapshotRow(int id, String mark) {
+        return event("r", "null", item(id, "s"), ",'txId':1,'snapshot':'" + mark + "'");
+    }
+
+    static String insert(int txId, int id) {
+        return event("c", "null", item(id, "a"), ",'txId':" + txId);
+    }
+
+    static String markedInsert(int txId, int id) {
+        return insert(txId, id)
+                .replace(json("'transaction':null"), json("'transaction':{'id':'" + txId + ":" + (500 + id) + "'}"));
+    }
+
+    static String begin(int txId) {
+        return json("{'status':'BEGIN','id':'" + txId + ":500','event_count':null}");
+    }
+
+    static String end(int txId, int events) {
+        return json("{'status':'END','id':'" + txId + ":900','event_count':" + events + "}");
+    }
+
+    static String lines(String... lines) {
+        return Stream.of(lines).map(line -> line + "\n").collect(Collectors.joining());
+    }
+}

@@ -1,0 +1,174 @@
+package dev.lockstep.debezium.json.internal;
+
+import static dev.lockstep.debezium.json.internal.MemoryIngest.column;
+import static dev.lockstep.debezium.json.internal.MemoryIngest.table;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Type;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Real output of Debezium, checked against the database's own end state. */
+class RecordingsTest extends Story {
+    private static final Pattern CSV_FIELD = Pattern.compile("\\G(?:\"((?:[^\"]++|\"\")*+)\"|([^,\n]*))([,\n])");
+
+    @ParameterizedTest
+    @ValueSource(strings = {"schemaless", "schemas"})
+    void postgresReplaysToItsEndStateThoughItArrivesLineByLine(String form) throws IOException {
+        store = shop(Type.of(Kind.TIMESTAMPTZ));
+        for (String line : resource("pg-shop." + form + ".jsonl").lines().toList()) {
+            run(line);
+        }
+        assertThat(store.versions()).hasSize(1 + 30);
+        assertThat(store.changes().get(0)).hasSize(8);
+        assertThat(store.transactions()).startsWith("snapshot", "775", "776");
+        assertEndState("pg-shop");
+    }
+
+    @Test
+    void mysqlReplaysToItsEndState() throws IOException {
+        store = shop(Type.timestamp(Kind.TIMESTAMP, 6));
+        run(resource("mysql-shop.schemaless.jsonl"));
+
+        assertThat(store.versions()).hasSize(1 + 28 + 3);
+        assertThat(notices).hasSize(1);
+        assertEndState("mysql-shop");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"schemaless", "schemas"})
+    void eachTypeIsReadAsPostgresPrintsIt(String form) throws IOException {
+        store = new MemoryIngest(table(
+                RelationName.of("zoo"),
+                1,
+                column("id", Type.INTEGER),
+                column("f8", Type.DOUBLE),
+                column("d", Type.of(Kind.DATE)),
+                column("ts", Type.of(Kind.TIMESTAMP)),
+                column("ts3", Type.timestamp(Kind.TIMESTAMP, 3)),
+                column("tstz", Type.of(Kind.TIMESTAMPTZ)),
+                column("u", Type.of(Kind.UUID)),
+                column("e", Type.TEXT),
+                column("i2", Type.of(Kind.SMALLINT)),
+                column("i8", Type.BIGINT),
+                column("by", Type.of(Kind.BYTEA)),
+                column("dflt", Type.INTEGER)));
+        run(resource("pg-types." + form + ".jsonl"));
+        assertEndState("pg-types");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"schemaless", "schemas"})
+    void whatDebeziumLosesOrLeavesOutIsNotInvented(String form) throws IOException {
+        store = new MemoryIngest(table(
+                RelationName.of("zoo"),
+                1,
+                column("id", Type.INTEGER),
+                column("n122", Type.numeric(12, 2)),
+                column("nfree", Type.NUMERIC),
+                column("b", Type.BOOLEAN),
+                column("ia", Type.other("int[]")),
+                column("gen", Type.INTEGER)));
+        run(resource("pg-types." + form + ".jsonl"));
+
+        assertThat(store.rows(0))
+                .contains(
+                        List.of("1", "1234.50", "3.14", "true", "[1,null,3]", "2"),
+                        Arrays.asList("15", "-0.01", "100", null, "[null,null]", MemoryIngest.MISSING));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"schemaless", "schemas"})
+    void theToastPlaceholderOfEachTypeIsUnchanged(String form) throws IOException {
+        store = new MemoryIngest(table(
+                RelationName.of("toast_default"),
+                1,
+                column("id", Type.INTEGER),
+                column("tx", Type.TEXT),
+                column("by", Type.of(Kind.BYTEA)),
+                column("jb", Type.other("jsonb")),
+                column("ta", Type.other("text[]")),
+                column("ia", Type.other("int[]")),
+                column("la", Type.other("bigint[]")),
+                column("ua", Type.other("uuid[]"))));
+        run(resource("pg-types." + form + ".jsonl"));
+
+        assertThat(store.changes().get(2)).containsExactly("~1" + " <unchanged>".repeat(7));
+        assertThat(store.rows(0).get(0)).startsWith("2", "t".repeat(2500), "\\x" + "ab".repeat(2500));
+    }
+
+    private static MemoryIngest shop(Type placedAt) {
+        return new MemoryIngest(
+                table(
+                        RelationName.of("customers"),
+                        1,
+                        column("id", Type.INTEGER),
+                        column("name", Type.TEXT),
+                        column("region", Type.TEXT),
+                        column("notes", Type.TEXT)),
+                table(
+                        RelationName.of("orders"),
+                        1,
+                        column("id", Type.BIGINT),
+                        column("customer_id", Type.INTEGER),
+                        column("status", Type.TEXT),
+                        column("placed_at", placedAt),
+                        column("memo", Type.TEXT)),
+                table(
+                        RelationName.of("order_items"),
+                        2,
+                        column("order_id", Type.BIGINT),
+                        column("line_no", Type.INTEGER),
+                        column("sku", Type.TEXT),
+                        column("qty", Type.INTEGER),
+                        column("price", Type.numeric(12, 2))));
+    }
+
+    private void assertEndState(String recording) throws IOException {
+        for (int table = 0; table < store.tables().size(); table++) {
+            Relation relation = store.tables().get(table);
+            // MySQL prints a fraction of zero, and PostgreSQL does not.
+            List<List<String>> csv = parseCsv(
+                    resource(recording + ".final." + relation.name() + ".csv").replace(":00.000000", ":00"));
+            List<Integer> fields =
+                    relation.schema().names().stream().map(csv.get(0)::indexOf).toList();
+            List<List<String>> expected = csv.stream()
+                    .skip(1)
+                    .map(row -> fields.stream().map(row::get).toList())
+                    .toList();
+            assertThat(store.rows(table)).isNotEmpty().containsExactlyInAnyOrderElementsOf(expected);
+        }
+    }
+
+    private static List<List<String>> parseCsv(String text) {
+        List<List<String>> rows = new ArrayList<>();
+        List<String> row = new ArrayList<>();
+        for (Matcher field = CSV_FIELD.matcher(text); field.find(); ) {
+            String plain = field.group(2);
+            row.add(plain == null ? field.group(1).replace("\"\"", "\"") : plain.isEmpty() ? null : plain);
+            if (field.group(3).equals("\n")) {
+                rows.add(row);
+                row = new ArrayList<>();
+            }
+        }
+        return rows;
+    }
+
+    private static String resource(String name) throws IOException {
+        try (InputStream stream = RecordingsTest.class.getResourceAsStream("/recorded/" + name)) {
+            return new String(stream.readAllBytes(), UTF_8);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.lockstep.debezium.json.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A store and an event file that a test writes and runs, as often as it likes. */
+abstract class Story {
+    final List<String> notices = new CopyOnWriteArrayList<>();
+    MemoryIngest store = new MemoryIngest(Events.ITEMS);
+    Path file;
+
+    @BeforeEach
+    void startWithAnEmptyFile(@TempDir Path folder) throws IOException {
+        file = Files.createFile(folder.resolve("events.jsonl"));
+    }
+
+    void write(String text) throws IOException {
+        Files.writeString(file, text);
+    }
+
+    void append(String text) throws IOException {
+        Files.writeString(file, text, StandardOpenOption.APPEND);
+    }
+
+    /** Appends the lines, then reads the file until idle. */
+    void run(String... lines) throws IOException {
+        append(Events.lines(lines));
+        try (EventFile source = EventFile.of(file, notices::add)) {
+            source.run(store, true);
+        }
+        assertThat(store.hasOpenChanges()).isFalse();
+    }
+
+    /** Like {@link #run}, which must fail at a line. */
+    LockstepException refusal(ErrorCode code, long line, String... lines) {
+        LockstepException error = catchThrowableOfType(LockstepException.class, () -> run(lines));
+        assertThat(error).as("an error").isNotNull();
+        assertThat(error.code()).as(error.report()).isEqualTo(code);
+        assertThat(error.facts()).containsEntry(Fact.FILE, file.toString()).containsEntry(Fact.LINE, "" + line);
+        assertThat(store.hasOpenChanges()).isFalse();
+        return error;
+    }
+}
