@@ -23,6 +23,7 @@ final class Event {
         NONE
     }
 
+    private final FieldNames fields = new FieldNames();
     private final JsonObject before = new JsonObject();
     private final JsonObject after = new JsonObject();
     private final Origin origin = new Origin();
@@ -66,8 +67,7 @@ final class Event {
         if (isTombstone) {
             return;
         }
-        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-            json.nextToken();
+        for (String name = fields.first(json); name != null; name = fields.next(json)) {
             fieldCount++;
             switch (name) {
                 case "schema" -> {

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The fields of an object in the current line, in their order. Instances are reused from line to line. */
 final class JsonObject {
+    private final FieldNames fields = new FieldNames();
     private String[] names = {};
     private JsonValue[] values = {};
     private int size;
@@ -14,11 +15,10 @@ final class JsonObject {
     /** Notes the fields of the object at whose start the parser stands. */
     void read(JsonParser json, byte[] buffer) throws IOException {
         size = 0;
-        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+        for (String name = fields.first(json); name != null; name = fields.next(json)) {
             if (size == names.length) {
                 grow();
             }
-            json.nextToken();
             names[size] = name;
             values[size++].read(json, buffer);
         }

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code source} block of the current event: where and when its change was made. */
 final class Origin {
+    private final FieldNames fields = new FieldNames();
     private final TextField database = new TextField();
     private final TextField schema = new TextField();
     private final TextField table = new TextField();
@@ -31,8 +32,7 @@ final class Origin {
 
     void read(JsonParser json) throws IOException {
         present = true;
-        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-            json.nextToken();
+        for (String name = fields.first(json); name != null; name = fields.next(json)) {
             switch (name) {
                 case "db" -> database.read(json);
                 case "schema" -> schema.read(json);

@@ -11,7 +11,6 @@ import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +25,7 @@ final class RowDecoder {
 
     private static final int ABSENT = -1;
 
-    private final List<Column> columns;
+    private final Column[] columns;
     private final boolean[] identifies;
     private final RowWriter row = new RowWriter();
     private final CellDecoder cells;
@@ -37,13 +36,13 @@ final class RowDecoder {
     private @Nullable Span embeddedSchema;
 
     RowDecoder(Schema schema, Clues clues) {
-        columns = schema.columns();
+        columns = schema.columns().toArray(Column[]::new);
         cells = new CellDecoder(row, clues);
-        identifies = new boolean[columns.size()];
+        identifies = new boolean[columns.length];
         schema.orderColumns().forEach(column -> identifies[column] = true);
-        fieldOfColumn = new int[columns.size()];
+        fieldOfColumn = new int[columns.length];
         Arrays.fill(fieldOfColumn, ABSENT);
-        encodings = new Encoding[columns.size()];
+        encodings = new Encoding[columns.length];
         Arrays.fill(encodings, Encoding.UNSTATED);
     }
 
@@ -53,8 +52,7 @@ final class RowDecoder {
             return;
         }
         Map<String, Encoding> stated = schema == null ? Map.of() : EmbeddedSchema.encodingsIn(schema);
-        Arrays.setAll(
-                encodings, column -> stated.getOrDefault(columns.get(column).name(), Encoding.UNSTATED));
+        Arrays.setAll(encodings, column -> stated.getOrDefault(columns[column].name(), Encoding.UNSTATED));
         embeddedSchema = schema == null ? null : schema.copy();
     }
 
@@ -69,9 +67,9 @@ final class RowDecoder {
                 continue;
             }
             try {
-                decodeCell(fields.get(field), columns.get(column), encodings[column], image);
+                decodeCell(fields.get(field), columns[column], encodings[column], image);
             } catch (LockstepException e) {
-                throw e.with(Fact.COLUMN, columns.get(column).name());
+                throw e.with(Fact.COLUMN, columns[column].name());
             }
         }
         return row.finish();
@@ -100,8 +98,7 @@ final class RowDecoder {
                         .with(Fact.COLUMN, names[field]);
             }
         }
-        Arrays.setAll(
-                fieldOfColumn, column -> fields.getOrDefault(columns.get(column).name(), ABSENT));
+        Arrays.setAll(fieldOfColumn, column -> fields.getOrDefault(columns[column].name(), ABSENT));
         fieldNames = names;
     }
 }

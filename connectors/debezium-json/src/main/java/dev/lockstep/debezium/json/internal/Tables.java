@@ -27,6 +27,8 @@ final class Tables {
     private final Map<RelationName, Optional<CapturedTable>> known = new HashMap<>();
     private final Map<String, String> takenSchemas = new TreeMap<>();
     private String schemas;
+    private RelationName lastName = RelationName.of("");
+    private @Nullable CapturedTable lastFound;
 
     /** Starts from the {@link #schemas} of an earlier run. */
     Tables(Ingest ingest, String schemas, Clues clues, Consumer<String> notices) {
@@ -53,7 +55,15 @@ final class Tables {
     /** The table, or null if it is not captured. */
     @Nullable
     CapturedTable find(Origin origin) {
-        RelationName name = new RelationName(origin.schema(), origin.table());
+        if (!origin.table().equals(lastName.name()) || !Objects.equals(origin.schema(), lastName.schema())) {
+            RelationName name = new RelationName(origin.schema(), origin.table());
+            lastFound = lookUp(name);
+            lastName = name;
+        }
+        return lastFound;
+    }
+
+    private @Nullable CapturedTable lookUp(RelationName name) {
         Optional<CapturedTable> table = known.get(name);
         if (table == null) {
             table = resolve(name);

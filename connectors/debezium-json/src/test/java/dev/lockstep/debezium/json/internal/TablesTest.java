@@ -13,6 +13,8 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class TablesTest extends Story {
@@ -59,6 +61,19 @@ class TablesTest extends Story {
                 event("u", "null", item(1, "__debezium_unavailable_value"), ",'txId':7"));
 
         assertThat(store.changes().get(1)).containsExactly("+1 kept", "+2 null", "+3 <missing>", "~1 <unchanged>");
+    }
+
+    @Test
+    void fieldNamesMayBeEscapedOrVeryMany() throws IOException {
+        String many =
+                IntStream.range(0, 10_000).mapToObj(i -> "'f" + i + "':0,").collect(Collectors.joining());
+        run(
+                insert(7, 1),
+                event("c", "null", "{'\\u0069d' : 2, 'names':0, 'name':'b'}", ",'txId':7"),
+                event("c", "null", "{" + many + "'id':3,'name':'c'}", ",'txId':7"),
+                insert(7, 4));
+
+        assertThat(store.changes().get(1)).containsExactly("+1 a", "+2 b", "+3 c", "+4 a");
     }
 
     @Test
