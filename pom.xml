@@ -22,6 +22,7 @@
     <module>operators</module>
     <module>revisions</module>
     <module>test-support</module>
+    <module>connectors/debezium-json</module>
   </modules>
 
   <properties>
