@@ -19,6 +19,7 @@
   <modules>
     <module>delta-format</module>
     <module>test-support</module>
+    <module>connectors/debezium</module>
   </modules>
 
   <properties>

@@ -1,0 +1,61 @@
+package dev.lockstep.debezium.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.LockstepException;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Where a database is and who logs in. It never holds a password, so it is safe to print. */
+record Address(String user, String host, int port, String database) {
+    private static final int DEFAULT_PORT = 5432;
+    private static final Pattern PASSWORD = Pattern.compile("://[^:@]*:.*@|[?&]password=");
+    private static final Pattern URL = Pattern.compile("postgres(?:ql)?://(?:(?<user>[^/?]+)@)?"
+            + "(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(?<port>\\d{1,5}))?(?:/(?<database>[^/?]+)?)?");
+
+    /** No refusal repeats the URL, in case it holds a secret. */
+    static Address parse(String url) {
+        if (PASSWORD.matcher(url).find()) {
+            throw ErrorCode.BAD_ARGUMENT.error("the source's URL holds a password, which other users could see;"
+                    + " give it in PGPASSWORD or ~/.pgpass");
+        }
+        Matcher parts = URL.matcher(url);
+        if (!parts.matches()) {
+            throw malformed();
+        }
+        String defaultUser = requireNonNullElse(System.getenv("PGUSER"), System.getProperty("user.name"));
+        String user = decode(parts.group("user"), defaultUser);
+        int port = parts.group("port") == null ? DEFAULT_PORT : Integer.parseInt(parts.group("port"));
+        if (port < 1 || port > 0xFFFF) {
+            throw malformed();
+        }
+        return new Address(user, parts.group("host"), port, decode(parts.group("database"), user));
+    }
+
+    private static String decode(@Nullable String part, String fallback) {
+        try {
+            return part == null ? fallback : URLDecoder.decode(part.replace("+", "%2B"), UTF_8);
+        } catch (IllegalArgumentException e) {
+            throw malformed();
+        }
+    }
+
+    private static LockstepException malformed() {
+        return ErrorCode.BAD_ARGUMENT.error(
+                "a PostgreSQL source is written postgres://user@host:port/database, with no parameters");
+    }
+
+    String jdbcUrl() {
+        return "jdbc:postgresql://" + host + ":" + port + "/" + URLEncoder.encode(database, UTF_8);
+    }
+
+    @Override
+    public String toString() {
+        return "postgres://" + user + "@" + host + ":" + port + "/" + database;
+    }
+}

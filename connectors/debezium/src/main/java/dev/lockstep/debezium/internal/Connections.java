@@ -1,0 +1,77 @@
+package dev.lockstep.debezium.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import io.debezium.jdbc.JdbcConfiguration;
+import io.debezium.jdbc.JdbcConnection;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Properties;
+import org.postgresql.Driver;
+
+/**
+ * Opens every connection, Debezium's too. So the password stays out of Debezium's settings, and the snapshot and the
+ * stream print each value alike, whatever the defaults of the server, the role and the JVM.
+ */
+public final class Connections implements JdbcConnection.ConnectionFactory {
+    private static final int OLDEST_VERSION = 14;
+    private static final String SESSION_SETTINGS = """
+            SET TimeZone = 'UTC';
+            SET IntervalStyle = iso_8601;
+            SET bytea_output = hex;
+            SET extra_float_digits = 3;
+            SET lc_monetary = 'C';
+            SET row_security = off;
+            SET synchronous_commit = local;
+            SET default_transaction_read_only = off;
+            SET statement_timeout = 0;
+            SET lock_timeout = 0;
+            SET idle_session_timeout = 0;
+            SET idle_in_transaction_session_timeout = 0""";
+
+    @Override
+    public Connection connect(JdbcConfiguration config) throws SQLException {
+        Address address = new Address(config.getUser(), config.getHostname(), config.getPort(), config.getDatabase());
+        return open(address, config.hasKey("replication"));
+    }
+
+    static Connection open(Address address, boolean forReplication) throws SQLException {
+        Connection connection = requireNonNull(new Driver().connect(address.jdbcUrl(), login(address, forReplication)));
+        try (Statement statement = connection.createStatement()) {
+            int version = connection.getMetaData().getDatabaseMajorVersion();
+            if (version < OLDEST_VERSION) {
+                throw ErrorCode.SOURCE_SETUP
+                        .error("the server is PostgreSQL " + version + ", and Lockstep needs " + OLDEST_VERSION
+                                + " or later")
+                        .with(Fact.SOURCE, address);
+            }
+            statement.execute(SESSION_SETTINGS);
+            return connection;
+        } catch (SQLException | RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    private static Properties login(Address address, boolean forReplication) {
+        Properties login = new Properties();
+        login.setProperty("user", address.user());
+        login.setProperty("ApplicationName", "lockstep");
+        login.setProperty("assumeMinServerVersion", "9.4");
+        login.setProperty("tcpKeepAlive", "true");
+        login.setProperty("socketTimeout", "60");
+        // Without a password here, the driver looks in the pgpass file.
+        String password = System.getenv("PGPASSWORD");
+        if (password != null && !password.isEmpty()) {
+            login.setProperty("password", password);
+        }
+        if (forReplication) {
+            login.setProperty("replication", "database");
+            login.setProperty("preferQueryMode", "simple");
+        }
+        return login;
+    }
+}

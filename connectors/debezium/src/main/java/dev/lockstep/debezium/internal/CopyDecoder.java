@@ -1,0 +1,60 @@
+package dev.lockstep.debezium.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Relation;
+import java.util.List;
+
+/** Turns the lines of COPY's text format into one table's rows. */
+final class CopyDecoder {
+    private final Kind[] kinds;
+    private final RowAligner aligner;
+    private final CellEncoder encoder = new CellEncoder();
+
+    CopyDecoder(Relation table, List<Column> copied) {
+        kinds = copied.stream().map(column -> column.type().kind()).toArray(Kind[]::new);
+        aligner = new RowAligner(table, copied);
+    }
+
+    /** Each field ends in a tab or, the last, in a newline. Decoding overwrites the line. */
+    byte[] decode(byte[] line) {
+        byte[][] cells = new byte[kinds.length][];
+        int start = 0;
+        for (int i = 0; i < kinds.length; i++) {
+            int end = start;
+            while (line[end] != '\t' && line[end] != '\n') {
+                end++;
+            }
+            boolean isNull = end - start == 2 && line[start] == '\\' && line[start + 1] == 'N';
+            if (!isNull) {
+                cells[i] = encoder.ofText(kinds[i], unescape(line, start, end));
+            }
+            start = end + 1;
+        }
+        return aligner.align(cells);
+    }
+
+    private static String unescape(byte[] line, int start, int end) {
+        int written = start;
+        int read = start;
+        while (read < end) {
+            byte next = line[read++];
+            line[written++] = next == '\\' ? escaped(line[read++]) : next;
+        }
+        return new String(line, start, written - start, UTF_8);
+    }
+
+    private static byte escaped(byte letter) {
+        return switch (letter) {
+            case 'b' -> '\b';
+            case 'f' -> '\f';
+            case 'n' -> '\n';
+            case 'r' -> '\r';
+            case 't' -> '\t';
+            case 'v' -> 0x0B;
+            default -> letter;
+        };
+    }
+}

@@ -1,0 +1,84 @@
+package dev.lockstep.debezium.internal;
+
+import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.Source;
+import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Relation;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+
+/** Follows a PostgreSQL 14+ database through a replication slot, exactly once. */
+public final class PostgresSource implements Source {
+    private final Address address;
+    private final Consumer<String> notices;
+    private final Pace pace;
+    private final StopSignal stop = new StopSignal();
+    private final Lock running = new ReentrantLock();
+
+    PostgresSource(Address address, Consumer<String> notices, Pace pace) {
+        this.address = address;
+        this.notices = notices;
+        this.pace = pace;
+    }
+
+    /**
+     * A source that has not connected yet.
+     *
+     * @param url {@code postgres://user@host:port/database}. The password comes from PGPASSWORD or the pgpass file.
+     * @param notices takes sentences for the user, on the thread that calls {@link #run}
+     */
+    public static PostgresSource of(String url, Consumer<String> notices) {
+        return new PostgresSource(Address.parse(url), notices, Pace.DEFAULT);
+    }
+
+    @Override
+    public Optional<Catalog> catalog() {
+        return Optional.of(name -> {
+            try (Session session = Session.open(address)) {
+                return TableDefinition.read(session, name).map(TableDefinition::relation);
+            }
+        });
+    }
+
+    /** Refuses a server, a role or a table that cannot be captured correctly and harmlessly. Creates nothing. */
+    public void check(List<Relation> tables) {
+        try (Session session = Session.open(address)) {
+            ServerRequirements.check(session);
+            TableRequirements.check(session, tables);
+        }
+    }
+
+    @Override
+    public void run(Ingest ingest, boolean untilIdle) {
+        running.lock();
+        try {
+            new Capture(address, ingest, pace, stop, notices).run(untilIdle);
+        } finally {
+            running.unlock();
+        }
+    }
+
+    /** Removes a store's slot and publication, where they exist, and describes each thing that it removed. */
+    public List<String> detach(UUID storeId) {
+        try (Session session = Session.open(address)) {
+            return new Attachment(session, storeId).remove();
+        }
+    }
+
+    @Override
+    public void stop() {
+        stop.request();
+    }
+
+    /** Stops a run, and waits until it has let go of its threads and connections. */
+    @Override
+    public void close() {
+        stop();
+        running.lock();
+        running.unlock();
+    }
+}

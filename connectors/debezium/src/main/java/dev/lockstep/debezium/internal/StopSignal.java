@@ -1,0 +1,48 @@
+package dev.lockstep.debezium.internal;
+
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/** Carries a request to stop from any thread to the one that runs. */
+final class StopSignal {
+    /** How long a wait may go without looking at the signal. */
+    static final Duration TICK = Duration.ofMillis(20);
+
+    private final CountDownLatch requested = new CountDownLatch(1);
+
+    void request() {
+        requested.countDown();
+    }
+
+    void throwIfRequested() {
+        if (requested.getCount() == 0) {
+            throw new Stopped();
+        }
+    }
+
+    /** Lets time pass, unless a stop is requested first. */
+    void pause(Duration duration) {
+        try {
+            if (requested.await(duration.toNanos(), TimeUnit.NANOSECONDS)) {
+                throw new Stopped();
+            }
+        } catch (InterruptedException e) {
+            throw Stopped.byInterrupt();
+        }
+    }
+
+    /** Unwinds a run that was asked to stop. */
+    static final class Stopped extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        private Stopped() {
+            super(null, null, true, false);
+        }
+
+        static Stopped byInterrupt() {
+            Thread.currentThread().interrupt();
+            return new Stopped();
+        }
+    }
+}

@@ -1,0 +1,121 @@
+package dev.lockstep.debezium.internal;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.type.Relation;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** What a table needs so that its stream is whole, and publishing it harms no application. */
+final class TableRequirements {
+    private static final String FROM =
+            "FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = ?::oid";
+    private static final String COLUMNS =
+            "FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped";
+
+    private static final List<Requirement> ALWAYS = List.of(
+            new Requirement(
+                    "relkind NOT IN ('v', 'm')",
+                    "a view has no change stream; put its query in the flow and read its tables"),
+            new Requirement("relkind <> 'f'", "a foreign table changes outside this database's log"),
+            new Requirement(
+                    "relkind <> 'p'",
+                    "a partitioned table changes with no event when a partition is attached, detached or truncated;"
+                            + " read its partitions with UNION ALL"),
+            new Requirement("c.oid >= 16384", "a system table cannot be published"),
+            new Requirement(
+                    "relpersistence = 'p'",
+                    "an unlogged table's changes are not in the log",
+                    "format('ALTER TABLE %I.%I SET LOGGED;', nspname, relname)"),
+            new Requirement(
+                    "NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)",
+                    "an inheritance parent shows its children's rows, which its stream lacks"),
+            new Requirement(
+                    "has_table_privilege(c.oid, 'SELECT')",
+                    "the role may not read the table",
+                    "format('GRANT SELECT ON %I.%I TO %I;', nspname, relname, current_user)"),
+            new Requirement(
+                    "pg_has_role(relowner, 'USAGE')",
+                    "only a table's owner, or a member of that role, may publish it",
+                    "format('ALTER TABLE %I.%I OWNER TO %I;', nspname, relname, current_user)"),
+            new Requirement(
+                    "NOT row_security_active(c.oid)",
+                    "row-level security would hide rows from the snapshot but not from the stream",
+                    "format('ALTER ROLE %I BYPASSRLS;', current_user)"),
+            new Requirement(
+                    "EXISTS (SELECT " + COLUMNS + " AND attgenerated = '')", "the table has no column to stream"),
+            new Requirement(
+                    "(SELECT count(*) = count(DISTINCT lower(attname::text COLLATE \"default\")) " + COLUMNS + ")",
+                    "two column names differ only in case, which Debezium cannot tell apart"),
+            new Requirement(
+                    "current_setting('server_version_num')::int < 180000 OR NOT EXISTS (SELECT " + COLUMNS
+                            + " AND attgenerated <> '' AND (relreplident = 'f'"
+                            + " OR attnum = ANY (SELECT unnest(indkey) FROM pg_index WHERE indrelid = c.oid"
+                            + " AND CASE relreplident WHEN 'i' THEN indisreplident ELSE indisprimary END)))",
+                    "from version 18, publishing a table whose replica identity holds a generated column"
+                            + " makes the application's UPDATEs and DELETEs fail"));
+
+    private TableRequirements() {}
+
+    /** Gives the tables' present definitions, in the same order, or refuses the first that falls short. */
+    static List<TableDefinition> check(Session session, List<Relation> tables) {
+        return tables.stream().map(table -> check(session, table)).toList();
+    }
+
+    private static TableDefinition check(Session session, Relation stored) {
+        TableDefinition table = TableDefinition.read(session, stored.name())
+                .orElseThrow(() -> ErrorCode.SOURCE_SETUP
+                        .error("the database has no such table; it may have been dropped or renamed")
+                        .with(Fact.SOURCE, session.address())
+                        .with(Fact.TABLE, stored.name()));
+        Optional<LockstepException> refusal =
+                Requirement.firstUnmet(session, ALWAYS, FROM, table.oid()).or(() -> identityRefusal(stored, table));
+        if (refusal.isPresent()) {
+            throw refusal.get().with(Fact.TABLE, table.name());
+        }
+        return table;
+    }
+
+    /** The log must name each changed row by the columns under which the store keeps it. */
+    private static Optional<LockstepException> identityRefusal(Relation stored, TableDefinition table) {
+        if (table.identity() == TableDefinition.Identity.FULL) {
+            return Optional.empty();
+        }
+        Set<String> key = keyNames(table.relation());
+        if (key.isEmpty()) {
+            return mend(
+                    table,
+                    "FULL",
+                    ErrorCode.REPLICA_IDENTITY_MISSING.error("the table has no key by which the log could name a row;"
+                            + " a key that is deferrable or generated does not count"));
+        }
+        if (!key.equals(keyNames(stored))) {
+            return mend(
+                    table,
+                    "FULL",
+                    ErrorCode.SOURCE_SETUP.error(
+                            "the log does not name rows by the key under which the store keeps them"));
+        }
+        if (table.identity() == TableDefinition.Identity.NOTHING) {
+            return mend(
+                    table,
+                    "DEFAULT",
+                    ErrorCode.REPLICA_IDENTITY_MISSING.error("the table's replica identity is NOTHING"));
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<LockstepException> mend(TableDefinition table, String identity, LockstepException refusal) {
+        return Optional.of(
+                refusal.with(Fact.REMEDY, "ALTER TABLE " + table.sqlName() + " REPLICA IDENTITY " + identity + ";"));
+    }
+
+    private static Set<String> keyNames(Relation table) {
+        return table.schema().key().orElse(List.of()).stream()
+                .map(table.schema().names()::get)
+                .collect(Collectors.toSet());
+    }
+}

@@ -1,0 +1,183 @@
+package dev.lockstep.debezium.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.testing.ScratchDatabase;
+import dev.lockstep.testing.ScratchPostgres;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What cannot be captured is refused before anything is created, and each remedy works as printed. */
+class RefusalsTest {
+    @RegisterExtension
+    final Rig rig = new Rig();
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "CREATE TABLE \"T\" (n int)",
+                "CREATE TABLE \"T\" (n int PRIMARY KEY DEFERRABLE)",
+                "CREATE TABLE \"T\" (n int PRIMARY KEY); ALTER TABLE \"T\" REPLICA IDENTITY NOTHING",
+                "CREATE TABLE \"T\" (n int NOT NULL); CREATE UNIQUE INDEX i ON \"T\" (n);"
+                        + " ALTER TABLE \"T\" REPLICA IDENTITY USING INDEX i; DROP INDEX i"
+            })
+    void aTableWhoseUpdatesWouldFailIsNotPublished(String definition) {
+        rig.execute(definition + "; INSERT INTO \"T\" VALUES (1)");
+        MemoryStore store = rig.store("T");
+        LockstepException refusal = Rig.refusal(ErrorCode.REPLICA_IDENTITY_MISSING, () -> rig.catchUp(store));
+        assertThat(rig.attachments()).isEmpty();
+
+        rig.execute(refusal.facts().get(Fact.REMEDY));
+        rig.assertMirrored(rig.catchUp(store));
+        assertThat(rig.database.column("UPDATE \"T\" SET n = 2 RETURNING n")).containsExactly("2");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            a view      | CREATE VIEW t AS SELECT 1 AS n
+            a view      | CREATE MATERIALIZED VIEW t AS SELECT 1 AS n
+            unlogged    | CREATE UNLOGGED TABLE t (n int PRIMARY KEY)
+            foreign     | CREATE FOREIGN DATA WRAPPER w; CREATE SERVER s FOREIGN DATA WRAPPER w; CREATE FOREIGN TABLE t (n int) SERVER s
+            partitioned | CREATE TABLE t (n int PRIMARY KEY) PARTITION BY HASH (n)
+            inheritance | CREATE TABLE t (n int PRIMARY KEY); CREATE TABLE child () INHERITS (t)
+            in case     | CREATE TABLE t (n int PRIMARY KEY, "N" int)
+            no column   | CREATE TABLE t ()
+            """)
+    void aTableWhoseStreamWouldBeIncompleteIsRefused(String cause, String definition) {
+        rig.execute(definition);
+        LockstepException refusal =
+                Rig.refusal(ErrorCode.SOURCE_SETUP, () -> rig.source().check(List.of(rig.table("t"))));
+
+        assertThat(refusal).hasMessageContaining(cause);
+        assertThat(refusal.facts()).containsEntry(Fact.TABLE, "public.t");
+    }
+
+    @Test
+    void aKeyThatChangedUpstreamIsRefused() {
+        rig.execute("CREATE TABLE t (a int PRIMARY KEY, b int)");
+        MemoryStore store = rig.capture("t");
+        rig.execute("ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (b)");
+
+        assertThat(Rig.refusal(ErrorCode.SOURCE_SETUP, () -> rig.catchUp(store)))
+                .hasMessageContaining("key");
+    }
+
+    @Test
+    void anOrdinaryRoleIsLedToEachPrivilegeThatItNeeds() {
+        String role = rig.database.name() + "_reader";
+        rig.execute("CREATE ROLE " + role + " LOGIN;" + """
+                CREATE TABLE t (n int PRIMARY KEY);
+                ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+                INSERT INTO t VALUES (1)""");
+        MemoryStore store = rig.store("t");
+        PostgresSource source = rig.source(rig.database.url().replace("//postgres@", "//" + role + "@"));
+        for (String need : List.of("REPLICATION", "GRANT CREATE", "GRANT SELECT", "OWNER", "BYPASSRLS")) {
+            String remedy = Rig.refusal(ErrorCode.SOURCE_SETUP, () -> source.check(store.tables()))
+                    .facts()
+                    .get(Fact.REMEDY);
+            assertThat(remedy).contains(need);
+            rig.execute(remedy);
+        }
+        source.check(store.tables());
+        assertThat(rig.attachments()).isEmpty();
+
+        source.run(store, true);
+        rig.execute("INSERT INTO t VALUES (2)");
+        source.run(store, true);
+        rig.assertMirrored(store);
+        assertThat(source.detach(store.storeId())).hasSize(2);
+    }
+
+    @Test
+    void anEncodingOtherThanUtf8IsRefused() {
+        ScratchDatabase ascii =
+                ScratchPostgres.shared().createDatabase("ENCODING SQL_ASCII LOCALE 'C' TEMPLATE template0");
+
+        assertThat(Rig.refusal(
+                        ErrorCode.SOURCE_SETUP, () -> rig.source(ascii.url()).check(List.of())))
+                .hasMessageContaining("UTF8");
+    }
+
+    @Test
+    void theServerNeedsLogicalDecodingAFreeSlotAndItsLog() {
+        try (ScratchPostgres server = ScratchPostgres.start(
+                Map.of("wal_level", "replica", "max_replication_slots", "1", "max_slot_wal_keep_size", "0"))) {
+            Rig own = new Rig(server.createDatabase());
+            own.execute(Rig.refusal(ErrorCode.SOURCE_SETUP, () -> own.source().check(List.of()))
+                    .facts()
+                    .get(Fact.REMEDY));
+            server.crashAndRestart();
+            MemoryStore store = own.capture();
+            own.source().check(List.of());
+
+            assertThat(Rig.refusal(ErrorCode.SOURCE_SETUP, own::capture)).hasMessageContaining("slot is taken");
+            assertThat(own.attachments()).containsOnly(Attachment.nameOf(store.storeId()));
+            Rig.refusal(
+                    ErrorCode.SOURCE_SETUP,
+                    () -> own.source(server.createDatabase().url()).check(List.of()));
+
+            own.execute("SELECT pg_switch_wal(); CHECKPOINT; SELECT pg_switch_wal(); CHECKPOINT");
+            assertThat(Rig.refusal(ErrorCode.SLOT_LOST, () -> own.catchUp(store)))
+                    .hasMessageContaining("invalidated");
+        }
+    }
+
+    @Test
+    void thePasswordComesFromThePgpassFile(@TempDir Path folder) throws IOException {
+        try (ScratchPostgres server = ScratchPostgres.start(Map.of())) {
+            Rig own = new Rig(server.createDatabase());
+            own.execute("CREATE ROLE guarded LOGIN SUPERUSER PASSWORD 'sesame'; CREATE TABLE t (n int PRIMARY KEY)");
+            Files.writeString(server.dataFolder().resolve("pg_hba.conf"), """
+                    host all guarded 127.0.0.1/32 scram-sha-256
+                    host all postgres 127.0.0.1/32 trust
+                    """);
+            server.crashAndRestart();
+            PostgresSource source = own.source(own.database.url().replace("//postgres@", "//guarded@"));
+            MemoryStore store = own.store("t");
+            Path pgpass = folder.resolve("pgpass");
+            System.setProperty("org.postgresql.pgpassfile", pgpass.toString());
+            for (String entry : List.of("", "*:*:*:guarded:wrong")) {
+                Files.writeString(pgpass, entry);
+                Rig.refusal(ErrorCode.SOURCE_LOGIN_REFUSED, () -> source.run(store, true));
+            }
+
+            Files.writeString(pgpass, "*:*:*:guarded:sesame");
+            source.run(store, true);
+            own.execute("INSERT INTO t VALUES (1)");
+            source.run(store, true);
+            own.assertMirrored(store);
+        } finally {
+            System.clearProperty("org.postgresql.pgpassfile");
+        }
+    }
+
+    @Test
+    void aWrongDatabaseOrASilentPortIsReportedAtOnce() throws IOException {
+        Rig.refusal(
+                ErrorCode.SOURCE_LOGIN_REFUSED,
+                () -> rig.source(rig.database.url() + "_absent").check(List.of()));
+
+        // A socket that is bound but not listening keeps the port ours and refuses connections.
+        try (Socket reserved = new Socket()) {
+            reserved.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+            PostgresSource source = rig.source(new ScratchDatabase(reserved.getLocalPort(), "shop").url());
+            Rig.refusal(ErrorCode.SOURCE_UNAVAILABLE, () -> source.run(rig.store(), true));
+        }
+        assertThat(rig.notices).isEmpty();
+    }
+}
