@@ -113,7 +113,7 @@ final class Capture {
 
         long idleMarker = attachment.emitMarker();
         Deadline heartbeat = Deadline.after(pace.heartbeat());
-        try (EmbeddedDebezium debezium = EmbeddedDebezium.start(address, DebeziumSettings.of(session, slot, start))) {
+        try (EmbeddedDebezium debezium = EmbeddedDebezium.start(address, DebeziumSettings.of(address, slot, start))) {
             while (!untilIdle || assembler.position().isBefore(idleMarker)) {
                 stop.throwIfRequested();
                 debezium.poll().ifPresent(batch -> {

@@ -35,10 +35,7 @@ final class CellEncoder {
         return cell.finish();
     }
 
-    /**
-     * Debezium parses by the type that a column has now, which need not be the {@code kind} that it had in the log. A
-     * value of another class than that kind calls for may have been bent, so it is undecodable.
-     */
+    /** A value of another class than its kind calls for may have been bent, so it is undecodable. */
     byte[] ofParsed(Kind kind, Object parsed) {
         if (parsed instanceof String text) {
             return ofText(kind, text);

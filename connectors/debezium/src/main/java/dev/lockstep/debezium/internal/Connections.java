@@ -35,7 +35,7 @@ public final class Connections implements JdbcConnection.ConnectionFactory {
     @Override
     public Connection connect(JdbcConfiguration config) throws SQLException {
         Address address = new Address(config.getUser(), config.getHostname(), config.getPort(), config.getDatabase());
-        return open(address, config.hasKey("replication"));
+        return HiddenTables.on(open(address, config.hasKey("replication")));
     }
 
     static Connection open(Address address, boolean forReplication) throws SQLException {

@@ -1,25 +1,14 @@
 package dev.lockstep.debezium.internal;
 
-import static java.util.stream.Collectors.joining;
-
 import io.debezium.connector.postgresql.PostgresConnector;
-import java.util.List;
 import java.util.Properties;
 import java.util.UUID;
 
 /** How Debezium is set up to stream, and to do nothing else. */
 final class DebeziumSettings {
-    /** Debezium reads the definition of every table that it is not told to skip, and stops at one of these. */
-    private static final String TABLES_WITH_AMBIGUOUS_COLUMNS = """
-            SELECT DISTINCT nspname || '.' || relname
-            FROM pg_attribute JOIN pg_class c ON c.oid = attrelid JOIN pg_namespace n ON n.oid = relnamespace
-            WHERE attnum > 0 AND NOT attisdropped AND relkind IN ('r', 'p', 'v', 'm', 'f')
-            GROUP BY nspname, relname, lower(attname::text COLLATE "default") HAVING count(*) > 1""";
-
     private DebeziumSettings() {}
 
-    static Properties of(Session session, String slot, Position start) {
-        Address address = session.address();
+    static Properties of(Address address, String slot, Position start) {
         Properties settings = new Properties();
         settings.setProperty("name", slot);
         settings.setProperty("topic.prefix", slot);
@@ -42,10 +31,6 @@ final class DebeziumSettings {
 
         // The publication chooses the tables. A list of names here would silently drop a renamed table's changes.
         settings.setProperty("table.ignore.builtin", "false");
-        List<String> unreadable = session.query(TABLES_WITH_AMBIGUOUS_COLUMNS, row -> exactPattern(row.getString(1)));
-        if (!unreadable.isEmpty()) {
-            settings.setProperty("table.exclude.list", String.join(",", unreadable));
-        }
 
         // What is logged is permanent, so nothing may be lost on the way.
         settings.setProperty("provide.transaction.metadata", "true");
@@ -74,12 +59,5 @@ final class DebeziumSettings {
         settings.setProperty("status.update.interval.ms", "1000");
         settings.setProperty("executor.shutdown.timeout.ms", "500");
         return settings;
-    }
-
-    /** Debezium splits its lists at commas and ignores case. */
-    private static String exactPattern(String name) {
-        return name.codePoints()
-                .mapToObj(c -> "\\x{" + Integer.toHexString(c) + "}")
-                .collect(joining("", "(?-i:", ")"));
     }
 }

@@ -7,8 +7,7 @@ import dev.lockstep.format.internal.type.Relation;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** Follows a PostgreSQL 14+ database through a replication slot, exactly once. */
@@ -17,7 +16,7 @@ public final class PostgresSource implements Source {
     private final Consumer<String> notices;
     private final Pace pace;
     private final StopSignal stop = new StopSignal();
-    private final Lock running = new ReentrantLock();
+    private volatile CompletableFuture<Void> lastRun = CompletableFuture.completedFuture(null);
 
     PostgresSource(Address address, Consumer<String> notices, Pace pace) {
         this.address = address;
@@ -54,11 +53,12 @@ public final class PostgresSource implements Source {
 
     @Override
     public void run(Ingest ingest, boolean untilIdle) {
-        running.lock();
+        CompletableFuture<Void> thisRun = new CompletableFuture<>();
+        lastRun = thisRun;
         try {
             new Capture(address, ingest, pace, stop, notices).run(untilIdle);
         } finally {
-            running.unlock();
+            thisRun.complete(null);
         }
     }
 
@@ -78,7 +78,6 @@ public final class PostgresSource implements Source {
     @Override
     public void close() {
         stop();
-        running.lock();
-        running.unlock();
+        lastRun.join();
     }
 }

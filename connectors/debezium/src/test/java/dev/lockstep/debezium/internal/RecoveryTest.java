@@ -152,7 +152,7 @@ class RecoveryTest {
                 List.of(store.tables().get(0).name()),
                 Position.parse(store.position().orElseThrow()));
         try (Session session = Session.open(Address.parse(rig.database.url()))) {
-            Properties settings = DebeziumSettings.of(session, slot, atSnapshot);
+            Properties settings = DebeziumSettings.of(session.address(), slot, atSnapshot);
             settings.setProperty("slot.name", slot + "_copy");
             long end = new Attachment(session, store.storeId()).emitMarker();
             try (EmbeddedDebezium debezium = EmbeddedDebezium.start(session.address(), settings)) {

@@ -105,8 +105,7 @@ class TransactionsTest {
     void otherTablesAndMessagesMakeNoVersionAndTheSlotStillAdvances() {
         rig.execute("""
                 CREATE TABLE quiet (id int PRIMARY KEY);
-                CREATE TABLE busy (n int, "N" int);
-                CREATE TABLE "Quiet" (n int, "N" int)""");
+                CREATE TABLE busy (n int, "N" int)""");
         MemoryStore store = rig.capture("quiet");
         rig.execute("SELECT pg_logical_emit_message(false, 'application', 'outside')");
         rig.execute("SELECT pg_logical_emit_message(true, 'application', 'inside')");

@@ -145,6 +145,23 @@ class ValuesTest {
     }
 
     @Test
+    void aNewEnumLabelShiftsNoColumn() {
+        rig.execute("""
+                CREATE TYPE mood AS ENUM ('glad');
+                CREATE TABLE days (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (id * 2) STORED,
+                                   mood mood, note text)""");
+        MemoryStore store = rig.capture("days");
+        Rig.Following following = rig.follow(store);
+        rig.awaitStreaming();
+        rig.execute("ALTER TYPE mood ADD VALUE 'sad'");
+        rig.execute("INSERT INTO days (id, mood, note) VALUES (1, 'sad', 'rain'), (2, 'sad', 'hail')");
+
+        Rig.eventually(() -> assertThat(store.rows(0))
+                .containsExactly(List.of("1", "<MISSING>", "sad", "rain"), List.of("2", "<MISSING>", "sad", "hail")));
+        following.stop();
+    }
+
+    @Test
     void aDroppedOrRetypedColumnIsNeverNullOrBent() {
         rig.execute("""
                 CREATE TABLE plots (id int PRIMARY KEY, gone text, price numeric(6,2), size numeric, code int,
@@ -159,9 +176,9 @@ class ValuesTest {
                 INSERT INTO plots VALUES (2, 1.25, NULL, 'x', NULL, 6)""");
         rig.catchUp(store);
 
-        // Debezium has read the old numeric as a real, by the column's new type.
+        // Changes from before the ALTER keep the types of their time.
         assertThat(store.rows(store.flushed().get(1), 0))
-                .containsExactly(List.of("1", "here", "1.25", "<UNDECODABLE>", "7", "ann", "<NULL>"));
+                .containsExactly(List.of("1", "here", "1.25", "1.23456789012", "7", "ann", "<NULL>"));
         assertThat(store.rows(0))
                 .containsExactly(
                         List.of("2", "<MISSING>", "<UNDECODABLE>", "<MISSING>", "<UNDECODABLE>", "<UNDECODABLE>", "6"));
