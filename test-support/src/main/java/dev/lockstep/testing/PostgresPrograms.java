@@ -22,9 +22,10 @@ record PostgresPrograms(Path folder) {
 
     private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
 
-    /** The newest of Debian's installations, or else the one on the PATH. */
+    /** The folder that LOCKSTEP_POSTGRES_BIN names, or else Debian's newest installation, or the one on the PATH. */
     static PostgresPrograms find() {
-        return Stream.concat(debianFolders(), pathFolders())
+        String chosen = System.getenv("LOCKSTEP_POSTGRES_BIN");
+        return (chosen == null ? Stream.concat(debianFolders(), pathFolders()) : Stream.of(Path.of(chosen)))
                 .filter(folder -> Files.isExecutable(folder.resolve("initdb")))
                 .findFirst()
                 .map(PostgresPrograms::new)
