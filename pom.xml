@@ -23,6 +23,7 @@
     <module>revisions</module>
     <module>test-support</module>
     <module>connectors/debezium-json</module>
+    <module>connectors/debezium</module>
   </modules>
 
   <properties>
