@@ -18,6 +18,7 @@
 
   <modules>
     <module>delta-format</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -207,6 +208,13 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- The benchmark's peer. Only bin/bench asks for it, so Flink's jars stay out of the normal build. -->
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>benchmarks/flink</module>
+      </modules>
     </profile>
   </profiles>
 </project>

@@ -1,0 +1,92 @@
+package dev.lockstep.benchmarks.engine;
+
+import dev.lockstep.benchmarks.workload.Input;
+import dev.lockstep.benchmarks.workload.Query;
+import dev.lockstep.benchmarks.workload.Table;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Flink SQL in one JVM: heap state, one slot, and no checkpoints, so it pays nothing for durability.
+ *
+ * @param jvmOptions the options of that JVM, with the class path of the {@code benchmarks/flink} module
+ */
+public record FlinkEngine(Mode mode, List<String> jvmOptions, Meter meter) implements Engine {
+    private static final String MAIN_CLASS = "dev.lockstep.benchmarks.flink.FlinkScript";
+    private static final List<String> SETTINGS = List.of(
+            "parallelism.default=1",
+            "state.backend.type=hashmap",
+            "pipeline.object-reuse=true",
+            "taskmanager.memory.managed.size=512m",
+            "jobmanager.bind-host=127.0.0.1",
+            "taskmanager.bind-host=127.0.0.1",
+            "rest.bind-address=127.0.0.1");
+
+    /** Neither mode wins on every query, so both run. */
+    public enum Mode {
+        ROW_BY_ROW,
+        MINI_BATCH
+    }
+
+    @Override
+    public String name() {
+        return switch (mode) {
+            case ROW_BY_ROW -> "flink";
+            case MINI_BATCH -> "flink-mini-batch";
+        };
+    }
+
+    @Override
+    public boolean isPeer() {
+        return true;
+    }
+
+    @Override
+    public Run run(Query query, Input input, Path folder) throws IOException {
+        Path result = folder.resolve("result.jsonl");
+        Path script = Files.writeString(folder.resolve("job.sql"), script(query, input, result));
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(jvmOptions);
+        command.addAll(List.of(MAIN_CLASS, script.toString()));
+        command.addAll(SETTINGS);
+        command.addAll(modeSettings());
+        return new Run(meter.measure(command, folder), result);
+    }
+
+    private List<String> modeSettings() {
+        return switch (mode) {
+            case ROW_BY_ROW -> List.of("table.exec.mini-batch.enabled=false");
+            case MINI_BATCH ->
+                List.of(
+                        "table.exec.mini-batch.enabled=true",
+                        "table.exec.mini-batch.allow-latency=1s",
+                        "table.exec.mini-batch.size=5000");
+        };
+    }
+
+    private static String script(Query query, Input input, Path result) {
+        StringBuilder script = new StringBuilder();
+        for (Table table : query.tables()) {
+            script.append("""
+                    CREATE TABLE %s (
+                    %s NOT ENFORCED
+                    ) WITH ('connector' = 'filesystem', 'format' = 'debezium-json', 'path' = %s);
+
+                    """.formatted(
+                    table.name(), table.definition(), literal(input.files().only(table))));
+        }
+        return script + """
+                CREATE TABLE %s (PRIMARY KEY (%s) NOT ENFORCED)
+                WITH ('connector' = 'final-rows', 'format' = 'json', 'path' = %s) AS
+                %s;
+                """.formatted(query.name(), String.join(", ", query.key()), literal(result), query.sql());
+    }
+
+    private static String literal(Path path) {
+        return "'" + path.toAbsolutePath().toString().replace("'", "''") + "'";
+    }
+}
