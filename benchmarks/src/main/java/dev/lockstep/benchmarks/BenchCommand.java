@@ -101,7 +101,7 @@ public final class BenchCommand implements Callable<Integer> {
             paramLabel = "OPTION",
             split = ",",
             description = "Replaces the options of Flink's JVM. Default: ${DEFAULT-VALUE}.")
-    List<String> flinkJvmOptions = List.of("-Xmx4g", "-XX:+UseParallelGC");
+    List<String> flinkJvmOptions = List.of("-Xmx4g", "-XX:+UseSerialGC");
 
     @Option(names = "--time", paramLabel = "FILE", description = "GNU time. Default: ${DEFAULT-VALUE}.")
     String gnuTime = "/usr/bin/time";
