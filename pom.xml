@@ -24,6 +24,7 @@
     <module>test-support</module>
     <module>connectors/debezium-json</module>
     <module>connectors/debezium</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -218,6 +219,13 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- The benchmark's peer. Only bin/bench asks for it, so Flink's jars stay out of the normal build. -->
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>benchmarks/flink</module>
+      </modules>
     </profile>
   </profiles>
 </project>
