@@ -38,5 +38,11 @@
       <artifactId>kotlin-stdlib</artifactId>
       <version>2.4.21</version>
     </dependency>
+    <dependency>
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.10.2</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>
