@@ -19,6 +19,7 @@
   <modules>
     <module>delta-format</module>
     <module>operators</module>
+    <module>sql</module>
     <module>test-support</module>
   </modules>
 

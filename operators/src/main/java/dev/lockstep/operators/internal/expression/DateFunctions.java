@@ -15,7 +15,14 @@ final class DateFunctions {
                 operator("+", Kind.DATE, Kind.INTEGER, Kind.DATE, DateFunctions::plusDays),
                 operator("+", Kind.INTEGER, Kind.DATE, Kind.DATE, (days, date) -> plusDays(date, days)),
                 operator("-", Kind.DATE, Kind.INTEGER, Kind.DATE, (date, days) -> plusDays(date, -days)),
-                operator("-", Kind.DATE, Kind.DATE, Kind.INTEGER, DateFunctions::daysBetween));
+                operator("-", Kind.DATE, Kind.DATE, Kind.INTEGER, DateFunctions::daysBetween),
+                Overload.total("midnight", List.of(Kind.DATE), Kind.TIMESTAMP, Loop.ofLong(DateFunctions::midnight)));
+    }
+
+    /** A date as it compares with timestamps. Unlike a cast, this puts a date too late for them just before infinity. */
+    private static long midnight(long date) {
+        boolean tooLate = Temporals.isFinite(date) && date > Long.MAX_VALUE / Temporals.MICROS_PER_DAY;
+        return tooLate ? Temporals.INFINITY - 1 : Temporals.isFinite(date) ? date * Temporals.MICROS_PER_DAY : date;
     }
 
     private static Overload operator(String symbol, Kind left, Kind right, Kind result, LongBinaryOperator function) {

@@ -1,0 +1,17 @@
+package dev.lockstep.sql.internal;
+
+import dev.lockstep.format.internal.type.Relation;
+import java.util.List;
+
+/** What a flow file declares: its tables as they stand at its end, and its views in their written order. */
+public record Flow(List<Relation> tables, List<ViewStatement> views) {
+    public Flow {
+        tables = List.copyOf(tables);
+        views = List.copyOf(views);
+    }
+
+    /** Reads a flow, or refuses it with the place of its first fault. Names in views are checked when they are planned. */
+    public static Flow parse(String text, String fileName) {
+        return FlowReader.read(text, fileName);
+    }
+}

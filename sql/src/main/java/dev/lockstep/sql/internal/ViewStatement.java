@@ -1,0 +1,95 @@
+package dev.lockstep.sql.internal;
+
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.sql.internal.binder.BoundView;
+import dev.lockstep.sql.internal.binder.QueryBinder;
+import dev.lockstep.sql.internal.key.KeyInference;
+import dev.lockstep.sql.internal.parser.QueryParser;
+import dev.lockstep.sql.internal.rewrite.Rewrites;
+import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.Name;
+import dev.lockstep.sql.internal.syntax.QuerySyntax;
+import dev.lockstep.sql.internal.syntax.Token;
+import dev.lockstep.sql.internal.syntax.Tokens;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** One CREATE MATERIALIZED VIEW, parsed but not yet checked against any table. */
+public final class ViewStatement {
+    private final Name name;
+    private final List<Name> columnNames;
+    private final QuerySyntax query;
+    private final String sql;
+    private final List<Token> definition;
+
+    private ViewStatement(Name name, List<Name> columnNames, QuerySyntax query, String sql, List<Token> definition) {
+        this.name = name;
+        this.columnNames = columnNames;
+        this.query = query;
+        this.sql = sql;
+        this.definition = definition;
+    }
+
+    static ViewStatement read(Tokens tokens, String flowText) {
+        String sql = tokens.textIn(flowText);
+        tokens.expect("create materialized view");
+        tokens.take("if not exists");
+        Tokens definition = tokens.without("with data");
+        List<Token> words = definition.remaining();
+        Name name = definition.name();
+        try {
+            if (definition.at(".")) {
+                throw name.location().unsupported("a schema in a view's name");
+            }
+            List<Name> columnNames = definition.at("(") ? definition.names() : List.of();
+            if (definition.at("using") || definition.at("with") || definition.at("tablespace")) {
+                throw definition.location().unsupported("a storage option on a view");
+            }
+            definition.expect("as");
+            return new ViewStatement(name, columnNames, QueryParser.parse(definition), sql, words);
+        } catch (LockstepException e) {
+            throw e.with(Fact.VIEW, name.text());
+        }
+    }
+
+    public String name() {
+        return name.text();
+    }
+
+    /** The whole statement as written, without its semicolon. */
+    public String sql() {
+        return sql;
+    }
+
+    /** Whether the statements differ only in layout, comments and the case of unquoted words. */
+    public boolean sameAs(ViewStatement other) {
+        return definition.size() == other.definition.size()
+                && IntStream.range(0, definition.size())
+                        .allMatch(i -> definition.get(i).sameAs(other.definition.get(i)));
+    }
+
+    /** Checks the query against a catalog and plans it, or refuses it with the place and the cause. */
+    public Query plan(Catalog catalog) {
+        try {
+            BoundView view = QueryBinder.bindView(query, columnNames, catalog);
+            // The key comes from the query as written, so that no change to the rewrites can change it.
+            Schema schema = KeyInference.schemaOf(view.plan(), view.names(), view::writtenGroupColumns);
+            return new Query(Rewrites.apply(view.plan()), schema);
+        } catch (LockstepException e) {
+            throw e.with(Fact.VIEW, name());
+        }
+    }
+
+    Location location() {
+        return name.location();
+    }
+
+    @Override
+    public String toString() {
+        return sql;
+    }
+}

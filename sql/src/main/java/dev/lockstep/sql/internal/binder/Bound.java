@@ -1,0 +1,36 @@
+package dev.lockstep.sql.internal.binder;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.sql.internal.syntax.Location;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A term with its meaning.
+ *
+ * @param untyped whether it is a string or NULL that will take its type from its use. Until then it counts as text.
+ */
+record Bound(Expression expression, boolean untyped, Location location) {
+    static Bound typed(Expression expression, Location location) {
+        return new Bound(expression, false, location);
+    }
+
+    static Bound untyped(@Nullable String text, Location location) {
+        return new Bound(Expression.Literal.of(text == null ? null : text.getBytes(UTF_8), Type.TEXT), true, location);
+    }
+
+    Type type() {
+        return expression.type();
+    }
+
+    Kind kind() {
+        return type().kind();
+    }
+
+    String typeName() {
+        return untyped ? "unknown" : kind() == Kind.OTHER ? type().name() : kind().sqlName();
+    }
+}

@@ -1,0 +1,95 @@
+package dev.lockstep.sql.internal.binder;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.expression.Functions;
+import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.Term;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Spells out SQL's worded operators in comparisons, AND, OR, NOT and tests for null. */
+final class Conditions {
+    private Conditions() {}
+
+    static Expression of(Term.Test test, List<Bound> operands, Location location) {
+        Bound first = operands.get(0);
+        String name = test.name().replace('_', ' ');
+        return switch (test) {
+            case AND -> new Expression.And(booleans(operands, name));
+            case OR -> new Expression.Or(booleans(operands, name));
+            case NOT -> Expressions.not(Coercion.toBoolean(first, name));
+            case IS_NULL -> new Expression.IsNull(first.expression());
+            case IS_TRUE -> orElse(Coercion.toBoolean(first, name), Expressions.FALSE);
+            case IS_FALSE -> orElse(Expressions.not(Coercion.toBoolean(first, name)), Expressions.FALSE);
+            case IS_UNKNOWN -> new Expression.IsNull(Coercion.toBoolean(first, name));
+            case IS_DISTINCT_FROM -> distinct(first, operands.get(1), location);
+            case BETWEEN -> between(first, operands.get(1), operands.get(2), location);
+            case BETWEEN_SYMMETRIC ->
+                new Expression.Or(List.of(
+                        between(first, operands.get(1), operands.get(2), location),
+                        between(first, operands.get(2), operands.get(1), location)));
+            case IN -> in(first, operands.subList(1, operands.size()), location);
+            case LIKE -> like(operands, location);
+        };
+    }
+
+    private static List<Expression> booleans(List<Bound> operands, String construct) {
+        return operands.stream()
+                .map(operand -> Coercion.toBoolean(operand, construct))
+                .toList();
+    }
+
+    private static Expression orElse(Expression condition, Expression ifNull) {
+        return new Expression.Coalesce(List.of(condition, ifNull), Type.BOOLEAN);
+    }
+
+    private static Expression distinct(Bound left, Bound right, Location location) {
+        Expression oneIsNull = Functions.call(
+                "<>", new Expression.IsNull(left.expression()), new Expression.IsNull(right.expression()));
+        return orElse(OperatorResolution.binary("<>", left, right, location), oneIsNull);
+    }
+
+    private static Expression between(Bound value, Bound low, Bound high, Location location) {
+        return new Expression.And(List.of(
+                OperatorResolution.binary(">=", value, low, location),
+                OperatorResolution.binary("<=", value, high, location)));
+    }
+
+    /** Two or more constants first take one type with the value, so a real is IN (0.1, 0.2) though it is not = 0.1. */
+    private static Expression in(Bound value, List<Bound> items, Location location) {
+        List<Bound> pooled = Stream.concat(Stream.of(value), items.stream().filter(Conditions::isConstant))
+                .toList();
+        Optional<Kind> common = pooled.size() > 2 ? Coercion.commonKind(pooled) : Optional.empty();
+        List<Expression> equalities = new ArrayList<>();
+        for (Bound item : items) {
+            Bound converted = common.isPresent() && isConstant(item)
+                    ? Bound.typed(Coercion.toKind(item, common.get()), item.location())
+                    : item;
+            equalities.add(OperatorResolution.binary("=", value, converted, location));
+        }
+        return equalities.size() == 1 ? equalities.get(0) : new Expression.Or(equalities);
+    }
+
+    private static boolean isConstant(Bound item) {
+        return Expressions.columns(item.expression()).isEmpty();
+    }
+
+    private static Expression like(List<Bound> operands, Location location) {
+        Expression plain = OperatorResolution.binary("LIKE", operands.get(0), operands.get(1), location);
+        if (operands.size() == 2) {
+            return plain;
+        }
+        Bound escape = operands.get(2);
+        if (escape.kind() != Kind.TEXT) {
+            throw escape.location().error(ErrorCode.SQL_TYPE_MISMATCH, "ESCAPE needs text, not " + escape.typeName());
+        }
+        Expression pattern = Functions.call("like_escape", plain.operands().get(1), escape.expression());
+        return Functions.call("LIKE", plain.operands().get(0), pattern);
+    }
+}

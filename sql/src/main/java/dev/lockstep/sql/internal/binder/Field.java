@@ -1,0 +1,50 @@
+package dev.lockstep.sql.internal.binder;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.Name;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A column that a query can name. A column of USING is an expression over the two that it merges. */
+record Field(String name, Bound value) {
+    Field named(String newName) {
+        return new Field(newName, value);
+    }
+
+    Field shifted(int distance) {
+        return new Field(name, Bound.typed(Expressions.shift(value.expression(), distance), value.location()));
+    }
+
+    Field at(Location location) {
+        return new Field(name, new Bound(value.expression(), value.untyped(), location));
+    }
+
+    /** The value, for a use that needs more than passing it on. */
+    Bound read() {
+        if (value.kind() == Kind.OTHER) {
+            throw value.location()
+                    .error(
+                            ErrorCode.SQL_UNSUPPORTED,
+                            "column \"" + name + "\" has type " + value.type() + ", which a view cannot read")
+                    .with(Fact.COLUMN, name);
+        }
+        return value;
+    }
+
+    /** Gives the first fields the names of an alias list. */
+    static List<Field> renamed(List<Field> fields, List<Name> names) {
+        if (names.size() > fields.size()) {
+            throw names.get(fields.size())
+                    .location()
+                    .invalid("there are more names than the " + fields.size() + " columns");
+        }
+        return IntStream.range(0, fields.size())
+                .mapToObj(
+                        i -> i < names.size() ? fields.get(i).named(names.get(i).text()) : fields.get(i))
+                .toList();
+    }
+}

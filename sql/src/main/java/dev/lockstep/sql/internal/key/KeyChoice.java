@@ -1,0 +1,71 @@
+package dev.lockstep.sql.internal.key;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Picks one key by a fixed rule. At most one row has the empty key. Otherwise the key is what the result shows of each
+ * candidate, in written order, less each candidate that the others make needless, trying the last one first.
+ */
+final class KeyChoice {
+    private final RowFacts facts;
+    private final Dependencies dependencies;
+    private final Set<Variable> constants;
+
+    private KeyChoice(RowFacts facts) {
+        this.facts = facts;
+        this.dependencies = facts.dependencies();
+        this.constants = dependencies.closure(List.of());
+    }
+
+    static Optional<List<Integer>> of(RowFacts facts) {
+        return new KeyChoice(facts).choose();
+    }
+
+    private Optional<List<Integer>> choose() {
+        List<List<Integer>> parts = new ArrayList<>();
+        for (List<Variable> candidate : facts.candidates()) {
+            parts.add(candidate.stream()
+                    .flatMapToInt(variable -> columnFor(variable).stream())
+                    .boxed()
+                    .toList());
+        }
+        if (!isKey(parts)) {
+            return Optional.empty();
+        }
+        for (int i = parts.size() - 1; i >= 0; i--) {
+            List<Integer> part = parts.remove(i);
+            if (!isKey(parts)) {
+                parts.add(i, part);
+            }
+        }
+        return Optional.of(parts.stream().flatMap(List::stream).distinct().toList());
+    }
+
+    /** The first column that is the variable, or else the first that stands in for it: equal by a join, or a cast. */
+    private OptionalInt columnFor(Variable variable) {
+        OptionalInt same =
+                columns().filter(column -> facts.value(column).equals(variable)).findFirst();
+        if (same.isPresent() || constants.contains(variable)) {
+            return same;
+        }
+        return columns()
+                .filter(column ->
+                        dependencies.closure(List.of(facts.value(column))).contains(variable))
+                .findFirst();
+    }
+
+    private IntStream columns() {
+        return IntStream.range(0, facts.cells().size());
+    }
+
+    private boolean isKey(List<List<Integer>> parts) {
+        return dependencies
+                .closure(parts.stream().flatMap(List::stream).map(facts::value).toList())
+                .contains(facts.row());
+    }
+}

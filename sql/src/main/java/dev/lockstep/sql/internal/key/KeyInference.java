@@ -1,0 +1,175 @@
+package dev.lockstep.sql.internal.key;
+
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.AggregateCall;
+import dev.lockstep.operators.internal.plan.AggregateFunction;
+import dev.lockstep.operators.internal.plan.Plan;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Derives {@link RowFacts} from the tables up, for a plan as written: its joins have conditions but no keys. */
+public final class KeyInference {
+    private final ToIntFunction<Plan.Aggregate> writtenGroupColumns;
+
+    private KeyInference(ToIntFunction<Plan.Aggregate> writtenGroupColumns) {
+        this.writtenGroupColumns = writtenGroupColumns;
+    }
+
+    /** @param writtenGroupColumns how many of an aggregate's grouping columns belong in a key */
+    public static Schema schemaOf(Plan plan, List<String> names, ToIntFunction<Plan.Aggregate> writtenGroupColumns) {
+        RowFacts facts = new KeyInference(writtenGroupColumns).derive(plan);
+        List<Type> types = plan.types();
+        List<Column> columns = IntStream.range(0, names.size())
+                .mapToObj(i -> new Column(names.get(i), types.get(i), !facts.isNeverNull(i)))
+                .toList();
+        return new Schema(columns, KeyChoice.of(facts));
+    }
+
+    private RowFacts derive(Plan plan) {
+        if (plan instanceof Plan.Scan scan) {
+            return scan(scan.relation().schema());
+        } else if (plan instanceof Plan.Filter filter) {
+            return filter(derive(filter.input()), filter.condition());
+        } else if (plan instanceof Plan.Project project) {
+            RowFacts input = derive(project.input());
+            List<RowFacts.Cell> cells =
+                    project.expressions().stream().map(input::compute).toList();
+            return new RowFacts(input.dependencies(), input.row(), cells, input.candidates());
+        } else if (plan instanceof Plan.Join join) {
+            return join(join);
+        } else if (plan instanceof Plan.Aggregate aggregate) {
+            return aggregate(aggregate);
+        } else if (plan instanceof Plan.UnionAll union) {
+            List<RowFacts> branches = union.inputs().stream().map(this::derive).toList();
+            return fresh(
+                    new Dependencies(),
+                    union.types(),
+                    column -> branches.stream().allMatch(branch -> branch.isNeverNull(column)));
+        }
+        return RowFacts.unrelated(new Dependencies(), List.of()).withKey(List.of(), 0);
+    }
+
+    private static RowFacts scan(Schema schema) {
+        RowFacts facts = fresh(
+                new Dependencies(),
+                schema.types(),
+                column -> !schema.columns().get(column).nullable());
+        return schema.key().map(key -> facts.withKey(key, key.size())).orElse(facts);
+    }
+
+    private static RowFacts filter(RowFacts facts, Expression condition) {
+        Dependencies dependencies = facts.dependencies();
+        Expressions.nullRejected(condition).stream().forEach(column -> dependencies.setNeverNull(facts.value(column)));
+        for (List<Expression> sides : equalities(condition)) {
+            dependencies.equate(
+                    facts.compute(sides.get(0)).value(),
+                    facts.compute(sides.get(1)).value());
+        }
+        return facts;
+    }
+
+    /** The input's rules go on holding, as if one row of each group stood for it. */
+    private RowFacts aggregate(Plan.Aggregate aggregate) {
+        RowFacts input = derive(aggregate.input());
+        List<Integer> groupBy = aggregate.groupBy();
+        IntPredicate neverNull = column -> {
+            if (column < groupBy.size()) {
+                return input.isNeverNull(groupBy.get(column));
+            }
+            AggregateCall call = aggregate.calls().get(column - groupBy.size());
+            return call.function() == AggregateFunction.COUNT
+                    || (!groupBy.isEmpty() && input.isNeverNull(call.argument().orElseThrow()));
+        };
+        RowFacts groups =
+                fresh(groupBy.isEmpty() ? new Dependencies() : input.dependencies(), aggregate.types(), neverNull);
+        for (int i = 0; i < groupBy.size(); i++) {
+            groups.dependencies().equate(groups.value(i), input.value(groupBy.get(i)));
+        }
+        return groups.withKey(
+                IntStream.range(0, groupBy.size()).boxed().toList(), writtenGroupColumns.applyAsInt(aggregate));
+    }
+
+    private RowFacts join(Plan.Join join) {
+        RowFacts left = derive(join.left());
+        RowFacts right = derive(join.right());
+        int leftWidth = left.cells().size();
+        Expression on = join.condition().orElse(Expressions.TRUE);
+        Dependencies both = new Dependencies();
+        switch (join.kind()) {
+            case INNER -> {
+                both.addAll(left.dependencies());
+                both.addAll(right.dependencies());
+            }
+            case LEFT -> oneSided(both, new Side(left, 0), new Side(right, leftWidth), on);
+            case RIGHT -> oneSided(both, new Side(right, leftWidth), new Side(left, 0), on);
+            case FULL -> {
+                both.addPadded(left.dependencies());
+                both.addPadded(right.dependencies());
+            }
+        }
+        Variable row = RowFacts.unrelated(both, List.of()).row();
+        both.add(List.of(left.row(), right.row()), row);
+        both.add(row, left.row());
+        both.add(row, right.row());
+        return new RowFacts(
+                both,
+                row,
+                Stream.concat(left.cells().stream(), right.cells().stream()).toList(),
+                Stream.concat(left.candidates().stream(), right.candidates().stream())
+                        .toList());
+    }
+
+    /** An input of a join, whose columns start at an offset. */
+    private record Side(RowFacts facts, int offset) {
+        boolean has(Expression expression) {
+            return Expressions.readsOnly(
+                    expression, offset, offset + facts.cells().size());
+        }
+
+        Variable value(Expression expression) {
+            return facts.compute(Expressions.shift(expression, -offset)).value();
+        }
+    }
+
+    /** A kept row is either padded or matched, and an equality in ON fixes a value of its matches, not the reverse. */
+    private static void oneSided(Dependencies both, Side kept, Side optional, Expression on) {
+        Map<Variable, List<Variable>> fixedBy = new LinkedHashMap<>();
+        for (List<Expression> sides : equalities(on)) {
+            for (int i = 0; i < 2; i++) {
+                if (kept.has(sides.get(i)) && optional.has(sides.get(1 - i))) {
+                    fixedBy.computeIfAbsent(kept.value(sides.get(i)), value -> new ArrayList<>())
+                            .add(optional.value(sides.get(1 - i)));
+                }
+            }
+        }
+        both.addAll(kept.facts().dependencies());
+        Variable padded = both.addPadded(optional.facts().dependencies());
+        both.add(kept.facts().row(), padded);
+        fixedBy.forEach((value, matches) -> matches.forEach(match -> both.add(List.of(value, padded), match)));
+    }
+
+    private static List<List<Expression>> equalities(Expression condition) {
+        return Expressions.conjuncts(condition).stream()
+                .filter(Expressions::isEquality)
+                .map(Expression::operands)
+                .toList();
+    }
+
+    private static RowFacts fresh(Dependencies dependencies, List<Type> types, IntPredicate neverNull) {
+        RowFacts facts = RowFacts.unrelated(dependencies, types);
+        IntStream.range(0, types.size())
+                .filter(neverNull)
+                .forEach(column -> dependencies.setNeverNull(facts.value(column)));
+        return facts;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.lockstep.sql.internal.parser;
+
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.Term;
+import dev.lockstep.sql.internal.syntax.Token;
+import dev.lockstep.sql.internal.syntax.Tokens;
+import dev.lockstep.sql.internal.syntax.TypeName;
+import java.util.Optional;
+
+/** Reads constants: numbers, strings, NULL, the truths, and strings with a type before them. */
+final class Literals {
+    private Literals() {}
+
+    /** The constant that comes next. If there is none, the cursor stays. */
+    static Optional<Term> read(Tokens tokens) {
+        Token first = tokens.peek();
+        Location location = first.location();
+        if (first.form() == Token.Form.NUMBER) {
+            return Optional.of(new Term.Numeral(tokens.next().value(), location));
+        } else if (first.form() == Token.Form.STRING) {
+            return Optional.of(string(tokens));
+        } else if (tokens.take("null")) {
+            return Optional.of(new Term.Untyped(null, location));
+        } else if (tokens.take("true") || tokens.take("false")) {
+            return Optional.of(new Term.Truth(first.is("true"), location));
+        } else if (first.isName() && isTypedString(tokens.copy())) {
+            TypeName type = TypeName.read(tokens);
+            if (type.name().equals("interval")) {
+                // Fields may follow the string, and would be taken for an alias or a syntax error.
+                throw location.unsupported("type interval");
+            }
+            return Optional.of(new Term.Cast(string(tokens), type, location));
+        }
+        return Optional.empty();
+    }
+
+    private static Term string(Tokens tokens) {
+        Token string = tokens.next();
+        return new Term.Untyped(string.value(), string.location());
+    }
+
+    private static boolean isTypedString(Tokens ahead) {
+        try {
+            TypeName.read(ahead);
+            return ahead.peek().form() == Token.Form.STRING;
+        } catch (LockstepException notAType) {
+            return false;
+        }
+    }
+}

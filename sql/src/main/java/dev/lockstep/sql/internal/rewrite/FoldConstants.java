@@ -1,0 +1,62 @@
+package dev.lockstep.sql.internal.rewrite;
+
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Evaluator;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.Plan;
+import java.util.List;
+
+/** Computes what reads no column. A constant that fails is left in place, to fail only if a row reaches it. */
+final class FoldConstants {
+    private FoldConstants() {}
+
+    static Plan apply(Plan written) {
+        Plan plan = Plans.mapInputs(written, FoldConstants::apply);
+        if (plan instanceof Plan.Project project) {
+            return new Plan.Project(
+                    project.input(),
+                    project.expressions().stream().map(FoldConstants::fold).toList());
+        } else if (plan instanceof Plan.Filter filter) {
+            return Plans.filter(filter.input(), Expressions.conjuncts(fold(filter.condition())));
+        } else if (plan instanceof Plan.Join join && join.condition().isPresent()) {
+            List<Expression> on = Expressions.conjuncts(fold(join.condition().get()));
+            return Plans.keylessJoin(join.kind(), join.left(), join.right(), on);
+        }
+        return plan;
+    }
+
+    private static Expression fold(Expression written) {
+        if (written.operands().isEmpty()) {
+            return written;
+        }
+        Expression expression = Expressions.mapOperands(written, FoldConstants::fold);
+        if (Expressions.columns(expression).isEmpty()) {
+            try {
+                return Evaluator.constant(expression);
+            } catch (LockstepException e) {
+                return expression;
+            }
+        } else if (expression instanceof Expression.And) {
+            return connective(expression, Expressions.FALSE, Expressions.TRUE);
+        } else if (expression instanceof Expression.Or) {
+            return connective(expression, Expressions.TRUE, Expressions.FALSE);
+        }
+        return expression instanceof Expression.Cast cast && onlyDropsModifiers(cast) ? cast.operand() : expression;
+    }
+
+    private static Expression connective(Expression expression, Expression decisive, Expression neutral) {
+        if (expression.operands().contains(decisive)) {
+            return decisive;
+        }
+        List<Expression> rest = expression.operands().stream()
+                .filter(operand -> !operand.equals(neutral))
+                .toList();
+        return rest.size() == 1 ? rest.get(0) : expression.withOperands(rest);
+    }
+
+    private static boolean onlyDropsModifiers(Expression.Cast cast) {
+        return cast.type().kind() == cast.operand().type().kind() && cast.type().precision() == Type.UNLIMITED;
+    }
+}

@@ -1,0 +1,16 @@
+package dev.lockstep.sql.internal.rewrite;
+
+import dev.lockstep.operators.internal.plan.JoinKind;
+import dev.lockstep.operators.internal.plan.Plan;
+
+/** Makes keys of the equalities in each outer join's condition. */
+final class KeyOuterJoins {
+    private KeyOuterJoins() {}
+
+    static Plan apply(Plan written) {
+        Plan plan = Plans.mapInputs(written, KeyOuterJoins::apply);
+        return plan instanceof Plan.Join join && join.kind() != JoinKind.INNER
+                ? KeyedJoin.of(join.kind(), join.left(), join.right(), Plans.conjuncts(join))
+                : plan;
+    }
+}

@@ -1,0 +1,50 @@
+package dev.lockstep.sql.internal.rewrite;
+
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Makes one projection of a stack of them, and removes those that do nothing. */
+final class MergeProjections {
+    private MergeProjections() {}
+
+    static Plan apply(Plan written) {
+        Plan plan = Plans.mapInputs(written, MergeProjections::apply);
+        if (plan instanceof Plan.Project project) {
+            Plan.Project merged = merge(project);
+            List<Integer> all =
+                    IntStream.range(0, Plans.width(merged.input())).boxed().toList();
+            return picks(merged).equals(Optional.of(all)) ? merged.input() : merged;
+        } else if (plan instanceof Plan.Aggregate aggregate && aggregate.input() instanceof Plan.Project project) {
+            // An aggregate picks its own columns.
+            return picks(project)
+                    .<Plan>map(columns ->
+                            Plans.aggregate(project.input(), aggregate.groupBy(), aggregate.calls(), columns::get))
+                    .orElse(plan);
+        }
+        return plan;
+    }
+
+    static Plan.Project merge(Plan.Project outer) {
+        return outer.input() instanceof Plan.Project inner
+                ? Plans.inline(outer.expressions(), inner.expressions())
+                        .map(expressions -> new Plan.Project(inner.input(), expressions))
+                        .orElse(outer)
+                : outer;
+    }
+
+    /** The columns that a projection passes on, if it computes nothing. */
+    private static Optional<List<Integer>> picks(Plan.Project project) {
+        List<Integer> columns = new ArrayList<>();
+        for (Expression expression : project.expressions()) {
+            if (!(expression instanceof Expression.ColumnRef column)) {
+                return Optional.empty();
+            }
+            columns.add(column.index());
+        }
+        return Optional.of(columns);
+    }
+}

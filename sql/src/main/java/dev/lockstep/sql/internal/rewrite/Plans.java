@@ -1,0 +1,100 @@
+package dev.lockstep.sql.internal.rewrite;
+
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.AggregateCall;
+import dev.lockstep.operators.internal.plan.JoinKind;
+import dev.lockstep.operators.internal.plan.Plan;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/** Building blocks that the steps share. */
+final class Plans {
+    /** Inlining repeats an expression at each use, so beyond this many nodes it must not make things larger. */
+    private static final int FREE_GROWTH = 500;
+    /** Inlining also deepens expressions, and their evaluation is recursive. */
+    private static final int MAX_DEPTH = 200;
+
+    private Plans() {}
+
+    static int width(Plan plan) {
+        return plan.types().size();
+    }
+
+    static Plan mapInputs(Plan plan, UnaryOperator<Plan> change) {
+        if (plan instanceof Plan.Filter filter) {
+            return new Plan.Filter(change.apply(filter.input()), filter.condition());
+        } else if (plan instanceof Plan.Project project) {
+            return new Plan.Project(change.apply(project.input()), project.expressions());
+        } else if (plan instanceof Plan.Aggregate aggregate) {
+            return new Plan.Aggregate(change.apply(aggregate.input()), aggregate.groupBy(), aggregate.calls());
+        } else if (plan instanceof Plan.UnionAll union) {
+            return new Plan.UnionAll(union.inputs().stream().map(change).toList(), union.types());
+        } else if (plan instanceof Plan.Join join) {
+            Plan left = change.apply(join.left());
+            Plan right = change.apply(join.right());
+            return new Plan.Join(join.kind(), left, right, join.leftKeys(), join.rightKeys(), join.condition());
+        }
+        return plan;
+    }
+
+    static Plan filter(Plan input, List<Expression> conjuncts) {
+        return Expressions.allOf(conjuncts.stream().distinct().toList())
+                .<Plan>map(condition -> new Plan.Filter(input, condition))
+                .orElse(input);
+    }
+
+    static Plan keylessJoin(JoinKind kind, Plan left, Plan right, List<Expression> conjuncts) {
+        return new Plan.Join(kind, left, right, List.of(), List.of(), Expressions.allOf(conjuncts));
+    }
+
+    static List<Expression> conjuncts(Plan.Join join) {
+        return join.condition().map(Expressions::conjuncts).orElse(List.of());
+    }
+
+    /** Removes the conjuncts that pass a test from a list, and gives them. */
+    static List<Expression> extract(List<Expression> conjuncts, Predicate<Expression> test) {
+        List<Expression> extracted = conjuncts.stream().filter(test).toList();
+        conjuncts.removeIf(test);
+        return extracted;
+    }
+
+    /** Restates expressions over the input of the columns that they read, unless they would grow too large. */
+    static Optional<List<Expression>> inline(List<Expression> expressions, List<Expression> definitions) {
+        List<Expression> inlined = expressions.stream()
+                .map(expression -> Expressions.substitute(expression, definitions))
+                .toList();
+        int limit = Math.max(FREE_GROWTH, size(expressions, Integer.MAX_VALUE) + size(definitions, Integer.MAX_VALUE));
+        boolean fits = size(inlined, limit) <= limit && inlined.stream().allMatch(each -> isShallow(each, MAX_DEPTH));
+        return fits ? Optional.of(inlined) : Optional.empty();
+    }
+
+    private static int size(List<Expression> expressions, int limit) {
+        return expressions.stream()
+                .mapToInt(expression -> Expressions.size(expression, limit))
+                .sum();
+    }
+
+    private static boolean isShallow(Expression expression, int levels) {
+        for (Expression operand : expression.operands()) {
+            if (levels == 0 || !isShallow(operand, levels - 1)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The same aggregate over an input whose columns have moved. */
+    static Plan.Aggregate aggregate(
+            Plan input, List<Integer> groupBy, List<AggregateCall> calls, IntUnaryOperator newIndex) {
+        List<AggregateCall> moved = calls.stream()
+                .map(call -> new AggregateCall(
+                        call.function(), call.argument().stream().map(newIndex).findFirst(), call.distinct()))
+                .toList();
+        return new Plan.Aggregate(
+                input, groupBy.stream().map(newIndex::applyAsInt).toList(), moved);
+    }
+}

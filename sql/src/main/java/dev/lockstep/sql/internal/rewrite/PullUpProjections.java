@@ -1,0 +1,58 @@
+package dev.lockstep.sql.internal.rewrite;
+
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Moves a subquery's select list above the joins and filters that read it, as PostgreSQL does. Its expressions then
+ * see only the rows that survive, and the tables inside it join freely with those outside.
+ */
+final class PullUpProjections {
+    private PullUpProjections() {}
+
+    static Plan apply(Plan written) {
+        Plan plan = Plans.mapInputs(written, PullUpProjections::apply);
+        if (plan instanceof Plan.Project project) {
+            return MergeProjections.merge(project);
+        } else if (plan instanceof Plan.Filter filter && filter.input() instanceof Plan.Project project) {
+            return Plans.inline(List.of(filter.condition()), project.expressions())
+                    .<Plan>map(condition ->
+                            new Plan.Project(Plans.filter(project.input(), condition), project.expressions()))
+                    .orElse(plan);
+        }
+        return plan instanceof Plan.Join join ? aboveJoin(join) : plan;
+    }
+
+    private static Plan aboveJoin(Plan.Join join) {
+        Plan.Project left = liftable(join.left(), join.kind().keepsRight());
+        Plan.Project right = liftable(join.right(), join.kind().keepsLeft());
+        int leftWidth = Plans.width(left.input());
+        List<Expression> columns = new ArrayList<>(left.expressions());
+        right.expressions().forEach(expression -> columns.add(Expressions.shift(expression, leftWidth)));
+        return Plans.inline(Plans.conjuncts(join), columns)
+                .<Plan>map(on ->
+                        new Plan.Project(Plans.keylessJoin(join.kind(), left.input(), right.input(), on), columns))
+                .orElse(join);
+    }
+
+    /** A side as a projection that may rise. If the join pads the side, each expression must turn null with it. */
+    private static Plan.Project liftable(Plan side, boolean padded) {
+        return side instanceof Plan.Project project
+                        && (!padded || project.expressions().stream().allMatch(PullUpProjections::propagatesNull))
+                ? project
+                : new Plan.Project(side, Expressions.references(side.types()));
+    }
+
+    /** A call with a null operand still raises the error of another, so all that can fail must be null too. */
+    private static boolean propagatesNull(Expression expression) {
+        if (!(expression instanceof Expression.Call || expression instanceof Expression.Cast)) {
+            return expression instanceof Expression.ColumnRef;
+        }
+        List<Expression> operands = expression.operands();
+        return operands.stream().anyMatch(PullUpProjections::propagatesNull)
+                && operands.stream().allMatch(operand -> !operand.canFail() || propagatesNull(operand));
+    }
+}

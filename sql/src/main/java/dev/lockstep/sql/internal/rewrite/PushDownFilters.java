@@ -1,0 +1,105 @@
+package dev.lockstep.sql.internal.rewrite;
+
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.JoinKind;
+import dev.lockstep.operators.internal.plan.Plan;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Moves each conjunct as near to the tables as its meaning allows, so that less state is kept. One that can fail never
+ * passes a join or an aggregate. An outer join stops padding a side if the filter above would reject those rows anyway.
+ */
+final class PushDownFilters {
+    private PushDownFilters() {}
+
+    static Plan apply(Plan plan) {
+        return push(plan, List.of());
+    }
+
+    /** The rows of a plan that pass these conjuncts. */
+    private static Plan push(Plan plan, List<Expression> conjuncts) {
+        if (plan instanceof Plan.Filter filter) {
+            return push(
+                    filter.input(),
+                    Stream.concat(Expressions.conjuncts(filter.condition()).stream(), conjuncts.stream())
+                            .toList());
+        } else if (plan instanceof Plan.Project project) {
+            return throughProject(project, conjuncts);
+        } else if (plan instanceof Plan.UnionAll) {
+            return Plans.mapInputs(plan, branch -> push(branch, conjuncts));
+        } else if (plan instanceof Plan.Aggregate aggregate) {
+            return throughAggregate(aggregate, new ArrayList<>(conjuncts));
+        } else if (plan instanceof Plan.Join join) {
+            return throughJoin(join, new ArrayList<>(conjuncts));
+        }
+        return Plans.filter(plan, conjuncts);
+    }
+
+    /** All pass or none does, because one conjunct may guard another. */
+    private static Plan throughProject(Plan.Project project, List<Expression> conjuncts) {
+        Optional<List<Expression>> inlined = Plans.inline(conjuncts, project.expressions());
+        List<Expression> below = inlined.orElse(List.of()).stream()
+                .flatMap(conjunct -> Expressions.conjuncts(conjunct).stream())
+                .toList();
+        Plan pushed = new Plan.Project(push(project.input(), below), project.expressions());
+        return inlined.isPresent() ? pushed : Plans.filter(pushed, conjuncts);
+    }
+
+    private static Plan throughAggregate(Plan.Aggregate aggregate, List<Expression> above) {
+        List<Integer> groupBy = aggregate.groupBy();
+        List<Type> types = aggregate.types();
+        // A condition could tell 2.5 from 2.50 and split their group. And without groups, even no rows give a result.
+        IntPredicate isUniform =
+                column -> column < groupBy.size() && !types.get(column).layout().hasVariants();
+        List<Expression> below = Plans.extract(
+                        above,
+                        conjunct -> !groupBy.isEmpty()
+                                && !conjunct.canFail()
+                                && Expressions.columns(conjunct).stream().allMatch(isUniform))
+                .stream()
+                .map(conjunct -> Expressions.renumber(conjunct, groupBy::get))
+                .toList();
+        return Plans.filter(Plans.mapInputs(aggregate, input -> push(input, below)), above);
+    }
+
+    private static Plan throughJoin(Plan.Join join, List<Expression> above) {
+        int leftWidth = Plans.width(join.left());
+        JoinKind kind = narrowed(join.kind(), above, leftWidth);
+        List<Expression> on = new ArrayList<>(Plans.conjuncts(join));
+        if (kind == JoinKind.INNER) {
+            above.addAll(0, on);
+            on.clear();
+        }
+        Predicate<Expression> fitsLeft =
+                conjunct -> !conjunct.canFail() && Expressions.readsOnly(conjunct, 0, leftWidth);
+        Predicate<Expression> fitsRight =
+                conjunct -> !conjunct.canFail() && Expressions.readsOnly(conjunct, leftWidth, Integer.MAX_VALUE);
+        List<Expression> left = new ArrayList<>();
+        List<Expression> right = new ArrayList<>();
+        // A filter may enter a side that is never padded, and ON a side that keeps no unmatched rows.
+        left.addAll(Plans.extract(above, fitsLeft.and(conjunct -> !kind.keepsRight())));
+        right.addAll(Plans.extract(above, fitsRight.and(conjunct -> !kind.keepsLeft())));
+        left.addAll(Plans.extract(on, fitsLeft.and(conjunct -> !kind.keepsLeft())));
+        right.addAll(Plans.extract(on, fitsRight.and(conjunct -> !kind.keepsRight())));
+        right.replaceAll(conjunct -> Expressions.shift(conjunct, -leftWidth));
+        return Plans.filter(Plans.keylessJoin(kind, push(join.left(), left), push(join.right(), right), on), above);
+    }
+
+    private static JoinKind narrowed(JoinKind kind, List<Expression> above, int leftWidth) {
+        BitSet required = Expressions.nullRejected(new Expression.And(above));
+        boolean keepsLeft = kind.keepsLeft() && required.nextSetBit(leftWidth) < 0;
+        boolean keepsRight = kind.keepsRight() && required.get(0, leftWidth).isEmpty();
+        if (keepsLeft) {
+            return keepsRight ? JoinKind.FULL : JoinKind.LEFT;
+        }
+        return keepsRight ? JoinKind.RIGHT : JoinKind.INNER;
+    }
+}

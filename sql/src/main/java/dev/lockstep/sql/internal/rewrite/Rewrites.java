@@ -1,0 +1,28 @@
+package dev.lockstep.sql.internal.rewrite;
+
+import dev.lockstep.operators.internal.plan.Plan;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** The steps, in order. */
+public final class Rewrites {
+    private static final List<UnaryOperator<Plan>> STEPS = List.of(
+            PullUpProjections::apply,
+            FoldConstants::apply,
+            PushDownFilters::apply,
+            OrderJoins::apply,
+            KeyOuterJoins::apply,
+            PruneColumns::apply,
+            MergeProjections::apply);
+
+    private Rewrites() {}
+
+    /** Takes a plan whose joins have no keys yet, and whose inner joins have no conditions. */
+    public static Plan apply(Plan written) {
+        Plan plan = written;
+        for (UnaryOperator<Plan> step : STEPS) {
+            plan = step.apply(plan);
+        }
+        return plan;
+    }
+}

@@ -1,0 +1,220 @@
+package dev.lockstep.sql.internal.syntax;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.LockstepException;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Cuts a flow into statements and tokens by PostgreSQL's rules. */
+public final class Lexer {
+    private static final int MAX_NAME_BYTES = 63;
+    private static final String LETTER = "A-Za-z_\\x{80}-\\x{10FFFF}";
+    private static final Pattern WORD = Pattern.compile("[" + LETTER + "][" + LETTER + "0-9$]*+");
+    private static final Pattern NUMBER = Pattern.compile("(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d++)?");
+    private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$([" + LETTER + "][" + LETTER + "0-9]*+)?\\$");
+    private static final Pattern QUOTE_PREFIX = Pattern.compile("(?i)[bxn](?=')|u&(?=['\"])");
+    private static final Pattern OPERATOR = Pattern.compile("((?!--|/\\*)[-+*/<>=~!@#%^&|`?]){1,63}");
+    private static final Pattern SIGN_MAY_END_OPERATOR = Pattern.compile("[~!@#%^&|`?]");
+    /** White space, a comment, or one of the two psql commands with which pg_dump brackets its output. */
+    private static final Pattern BLANK = Pattern.compile("[ \\t\\n\\r\\f]++|(--|\\\\(un)?restrict )[^\\n\\r]*+");
+    /** Two strings with only a line break between them are one. */
+    private static final Pattern CONTINUATION =
+            Pattern.compile("[ \\t\\f]*+(--[^\\n\\r]*+)?[\\n\\r](\\s++|--[^\\n\\r]*+)*+(?=')");
+
+    private final String text;
+    private final String file;
+    private int offset;
+    private Location location;
+    private int locationOffset;
+
+    private Lexer(String text, String file) {
+        this.text = text;
+        this.file = file;
+        this.offset = text.startsWith("\uFEFF") ? 1 : 0;
+        this.location = new Location(file, 1, 1);
+        this.locationOffset = offset;
+    }
+
+    /** The statements that are not empty. */
+    public static List<Tokens> statements(String text, String file) {
+        Lexer lexer = new Lexer(text, file);
+        List<Tokens> statements = new ArrayList<>();
+        while (lexer.offset < text.length()) {
+            List<Token> tokens = new ArrayList<>();
+            Token token = lexer.next();
+            for (; token.form() != Token.Form.END; token = lexer.next()) {
+                tokens.add(token);
+            }
+            if (!tokens.isEmpty()) {
+                statements.add(new Tokens(tokens, token));
+            }
+        }
+        return statements;
+    }
+
+    private Token next() {
+        skipBlanks();
+        markLocation();
+        if (offset == text.length() || take(";")) {
+            return token(Token.Form.END, "");
+        } else if (take(QUOTE_PREFIX)) {
+            quoted(text.charAt(offset), false);
+            return token(Token.Form.PREFIXED, taken());
+        } else if (at("'")) {
+            return token(Token.Form.STRING, string(false));
+        } else if (at("e'") || at("E'")) {
+            offset++;
+            return token(Token.Form.STRING, StringEscapes.decode(string(true), location));
+        } else if (take(DOLLAR_QUOTE)) {
+            return token(Token.Form.STRING, dollarQuoted(taken()));
+        } else if (at("\"")) {
+            return token(Token.Form.QUOTED_NAME, name(quoted('"', false)));
+        } else if (take(WORD)) {
+            return token(Token.Form.WORD, name(lowerAscii(taken())));
+        } else if (take(NUMBER)) {
+            if (take(WORD)) {
+                throw error("trailing junk after numeric literal");
+            }
+            return token(Token.Form.NUMBER, taken());
+        } else if (take(OPERATOR)) {
+            return token(Token.Form.OPERATOR, operator());
+        }
+        offset += at("::") ? 2 : 1;
+        return token(Token.Form.PUNCTUATION, taken());
+    }
+
+    private void skipBlanks() {
+        do {
+            while (at("/*")) {
+                skipBlockComment();
+            }
+        } while (take(BLANK));
+    }
+
+    private void skipBlockComment() {
+        markLocation();
+        int depth = 0;
+        do {
+            if (take("/*")) {
+                depth++;
+            } else if (take("*/")) {
+                depth--;
+            } else if (offset++ == text.length()) {
+                throw error("unterminated /* comment");
+            }
+        } while (depth > 0);
+    }
+
+    private String string(boolean escapes) {
+        StringBuilder value = new StringBuilder();
+        do {
+            value.append(quoted('\'', escapes));
+        } while (take(CONTINUATION));
+        return value.toString();
+    }
+
+    private String quoted(char quote, boolean escapes) {
+        StringBuilder value = new StringBuilder();
+        offset++;
+        while (offset < text.length()) {
+            char next = text.charAt(offset++);
+            if (next == quote && !take(String.valueOf(quote))) {
+                return value.toString();
+            }
+            value.append(next);
+            if (escapes && next == '\\' && offset < text.length()) {
+                value.append(text.charAt(offset++));
+            }
+        }
+        throw error(quote == '"' ? "unterminated quoted identifier" : "unterminated quoted string");
+    }
+
+    private String dollarQuoted(String delimiter) {
+        int close = text.indexOf(delimiter, offset);
+        if (close < 0) {
+            throw error("unterminated dollar-quoted string");
+        }
+        String value = text.substring(offset, close);
+        offset = close + delimiter.length();
+        return value;
+    }
+
+    /** In {@code a<-1} the sign belongs to the number, but in {@code a%-1} to an operator that does not exist. */
+    private String operator() {
+        if (!SIGN_MAY_END_OPERATOR.matcher(taken()).find()) {
+            while (offset > locationOffset + 1 && "+-".indexOf(text.charAt(offset - 1)) >= 0) {
+                offset--;
+            }
+        }
+        return taken().equals("!=") ? "<>" : taken();
+    }
+
+    private String name(String full) {
+        if (full.isEmpty()) {
+            throw error("zero-length delimited identifier");
+        }
+        CharBuffer fitting = CharBuffer.wrap(full);
+        UTF_8.newEncoder().encode(fitting, ByteBuffer.allocate(MAX_NAME_BYTES), true);
+        return full.substring(0, fitting.position());
+    }
+
+    private static String lowerAscii(String word) {
+        StringBuilder lower = new StringBuilder();
+        word.chars().forEach(c -> lower.append((char) (c < 0x80 ? Character.toLowerCase(c) : c)));
+        return lower.toString();
+    }
+
+    /** Moves {@link #location} up to the offset, where a token starts. */
+    private void markLocation() {
+        int line = location.line();
+        int position = location.position();
+        for (; locationOffset < offset; locationOffset++) {
+            char passed = text.charAt(locationOffset);
+            if (passed == '\n') {
+                line++;
+                position = 1;
+            } else if (!Character.isLowSurrogate(passed)) {
+                position++;
+            }
+        }
+        location = new Location(file, line, position);
+    }
+
+    private boolean at(String prefix) {
+        return text.startsWith(prefix, offset);
+    }
+
+    private boolean take(String prefix) {
+        boolean present = at(prefix);
+        offset += present ? prefix.length() : 0;
+        return present;
+    }
+
+    private boolean take(Pattern pattern) {
+        Matcher matcher = pattern.matcher(text).region(offset, text.length());
+        boolean present = matcher.lookingAt();
+        offset = present ? matcher.end() : offset;
+        return present;
+    }
+
+    private String taken() {
+        return text.substring(locationOffset, offset);
+    }
+
+    private Token token(Token.Form form, String value) {
+        if (value.indexOf('\0') >= 0) {
+            throw error("SQL text cannot hold the character with code zero");
+        }
+        return new Token(form, value, location, locationOffset, offset);
+    }
+
+    private LockstepException error(String message) {
+        return location.error(ErrorCode.SQL_SYNTAX, message);
+    }
+}

@@ -1,0 +1,157 @@
+package dev.lockstep.sql.internal.syntax;
+
+import dev.lockstep.format.internal.type.RelationName;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A cursor over one statement. A phrase is keywords, operators or punctuation with a space between each two. */
+public final class Tokens {
+    private final List<Token> tokens;
+    private final Token end;
+    private int index;
+
+    Tokens(List<Token> tokens, Token end) {
+        this.tokens = tokens;
+        this.end = end;
+    }
+
+    /** Another cursor over what remains, for looking ahead. */
+    public Tokens copy() {
+        Tokens copy = new Tokens(tokens, end);
+        copy.index = index;
+        return copy;
+    }
+
+    /** What remains, less a phrase if it ends with it. */
+    public Tokens without(String suffix) {
+        int start = Math.max(index, tokens.size() - words(suffix).length);
+        boolean present = new Tokens(tokens.subList(start, tokens.size()), end).at(suffix);
+        return new Tokens(tokens.subList(index, present ? start : tokens.size()), end);
+    }
+
+    public List<Token> remaining() {
+        return List.copyOf(tokens.subList(index, tokens.size()));
+    }
+
+    /** The whole statement, cut from the text that it was read from. */
+    public String textIn(String source) {
+        return source.substring(
+                tokens.get(0).start(), tokens.get(tokens.size() - 1).end());
+    }
+
+    public Token peek() {
+        return peek(0);
+    }
+
+    /** The token so many places ahead, or behind if negative. Outside the statement that is its end. */
+    public Token peek(int distance) {
+        int at = index + distance;
+        return at >= 0 && at < tokens.size() ? tokens.get(at) : end;
+    }
+
+    public Location location() {
+        return peek().location();
+    }
+
+    public boolean atEnd() {
+        return index == tokens.size();
+    }
+
+    public Token next() {
+        if (atEnd()) {
+            throw end.unexpected();
+        }
+        return tokens.get(index++);
+    }
+
+    public boolean at(String phrase) {
+        String[] words = words(phrase);
+        for (int i = 0; i < words.length; i++) {
+            if (!peek(i).is(words[i])) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Moves past a phrase if it comes next. */
+    public boolean take(String phrase) {
+        boolean present = at(phrase);
+        if (present) {
+            index += words(phrase).length;
+        }
+        return present;
+    }
+
+    public void expect(String phrase) {
+        for (String word : words(phrase)) {
+            if (!take(word)) {
+                throw peek().unexpected();
+            }
+        }
+    }
+
+    public void expectEnd() {
+        if (!atEnd()) {
+            throw peek().unexpected();
+        }
+    }
+
+    public Name name() {
+        if (!peek().isName()) {
+            throw peek().unexpected();
+        }
+        return next().asName();
+    }
+
+    public Name label() {
+        if (!peek().isLabel()) {
+            throw peek().unexpected();
+        }
+        return next().asName();
+    }
+
+    /** Names with commas between them, in parentheses. */
+    public List<Name> names() {
+        List<Name> names = new ArrayList<>();
+        expect("(");
+        do {
+            names.add(name());
+        } while (take(","));
+        expect(")");
+        return names;
+    }
+
+    public RelationName relationName() {
+        String first = name().text();
+        return take(".") ? new RelationName(first, label().text()) : RelationName.of(first);
+    }
+
+    /** Moves past one token, or past all that it opens: parentheses, brackets or a CASE. */
+    public void skip() {
+        int depth = 0;
+        do {
+            Token token = next();
+            if (token.is("(") || token.is("[") || token.is("case")) {
+                depth++;
+            } else if (token.is(")") || token.is("]") || token.is("end")) {
+                depth--;
+            }
+        } while (depth > 0);
+    }
+
+    /** Whether an item of a list ends here. */
+    public boolean atItemEnd() {
+        return atEnd() || at(",") || at(")");
+    }
+
+    public void skipItem() {
+        while (!atItemEnd()) {
+            skip();
+        }
+    }
+
+    private static String[] words(String phrase) {
+        return phrase.split(" ", -1);
+    }
+}

@@ -1,0 +1,162 @@
+package dev.lockstep.sql.internal.table;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.Name;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A table as the flow's statements have left it so far. */
+final class DeclaredTable {
+    /** Without a written name, the constraint has one that PostgreSQL made up. */
+    private record PrimaryKey(
+            List<String> columns, @Nullable String constraint, boolean deferrable) {}
+
+    private final List<Column> columns = new ArrayList<>();
+    private RelationName name;
+    private @Nullable PrimaryKey primaryKey;
+
+    DeclaredTable(RelationName name) {
+        this.name = name;
+    }
+
+    RelationName name() {
+        return name;
+    }
+
+    void rename(RelationName newName) {
+        name = newName;
+    }
+
+    /** A deferrable key may be broken between two events, so it cannot tell rows apart. */
+    Relation relation() {
+        Optional<List<Integer>> key = Optional.ofNullable(primaryKey)
+                .filter(primary -> !primary.deferrable())
+                .map(primary -> primary.columns().stream().map(this::find).toList());
+        return new Relation(name, new Schema(columns, key));
+    }
+
+    boolean has(Name column) {
+        return find(column.text()) >= 0;
+    }
+
+    void add(Name column, Type type, boolean nullable) {
+        requireFree(column);
+        columns.add(new Column(column.text(), type, nullable));
+    }
+
+    void copy(DeclaredTable other, boolean withKey, Location location) {
+        other.columns.forEach(column -> add(new Name(column.name(), location), column.type(), column.nullable()));
+        PrimaryKey key = other.primaryKey;
+        if (withKey && key != null) {
+            List<Name> names = key.columns().stream()
+                    .map(column -> new Name(column, location))
+                    .toList();
+            setPrimaryKey(names, null, key.deferrable());
+        }
+    }
+
+    void drop(Name column) {
+        columns.remove(indexOf(column));
+        if (isInKey(column)) {
+            primaryKey = null;
+        }
+    }
+
+    void renameColumn(Name column, Name newName) {
+        requireFree(newName);
+        change(column, old -> new Column(newName.text(), old.type(), old.nullable()));
+        if (primaryKey != null) {
+            List<String> renamed = new ArrayList<>(primaryKey.columns());
+            Collections.replaceAll(renamed, column.text(), newName.text());
+            primaryKey = new PrimaryKey(renamed, primaryKey.constraint(), primaryKey.deferrable());
+        }
+    }
+
+    void setType(Name column, Type type) {
+        change(column, old -> new Column(old.name(), type, old.nullable()));
+    }
+
+    void setNullable(Name column, boolean nullable) {
+        if (nullable && isInKey(column)) {
+            throw error(column, ErrorCode.SQL_INVALID, "is in the primary key");
+        }
+        change(column, old -> new Column(old.name(), old.type(), nullable));
+    }
+
+    void setPrimaryKey(List<Name> key, @Nullable String constraint, boolean deferrable) {
+        if (primaryKey != null) {
+            throw key.get(0).location().invalid("a table has at most one primary key");
+        }
+        Set<String> names = new LinkedHashSet<>();
+        for (Name column : key) {
+            setNullable(column, false);
+            if (!names.add(column.text())) {
+                throw error(column, ErrorCode.SQL_INVALID, "appears twice in the primary key");
+            }
+        }
+        primaryKey = new PrimaryKey(List.copyOf(names), constraint, deferrable);
+    }
+
+    void dropConstraint(String constraint) {
+        if (primaryKey != null && isNamed(primaryKey, constraint)) {
+            primaryKey = null;
+        }
+    }
+
+    void renameConstraint(String constraint, String newName) {
+        if (primaryKey != null && isNamed(primaryKey, constraint)) {
+            primaryKey = new PrimaryKey(primaryKey.columns(), newName, primaryKey.deferrable());
+        }
+    }
+
+    private static boolean isNamed(PrimaryKey key, String constraint) {
+        return key.constraint() == null ? constraint.matches(".*_pkey\\d*") : constraint.equals(key.constraint());
+    }
+
+    private boolean isInKey(Name column) {
+        return primaryKey != null && primaryKey.columns().contains(column.text());
+    }
+
+    private void change(Name column, UnaryOperator<Column> change) {
+        int index = indexOf(column);
+        columns.set(index, change.apply(columns.get(index)));
+    }
+
+    private void requireFree(Name column) {
+        if (has(column)) {
+            throw error(column, ErrorCode.SQL_AMBIGUOUS_NAME, "is declared twice");
+        }
+    }
+
+    private int indexOf(Name column) {
+        if (!has(column)) {
+            throw error(column, ErrorCode.SQL_UNKNOWN_NAME, "does not exist");
+        }
+        return find(column.text());
+    }
+
+    private int find(String column) {
+        return columns.stream().map(Column::name).toList().indexOf(column);
+    }
+
+    private LockstepException error(Name column, ErrorCode code, String fault) {
+        return column.location()
+                .error(code, "column " + column + " " + fault)
+                .with(Fact.TABLE, name)
+                .with(Fact.COLUMN, column.text());
+    }
+}

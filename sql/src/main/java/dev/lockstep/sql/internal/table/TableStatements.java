@@ -1,0 +1,280 @@
+package dev.lockstep.sql.internal.table;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.Name;
+import dev.lockstep.sql.internal.syntax.Token;
+import dev.lockstep.sql.internal.syntax.Tokens;
+import dev.lockstep.sql.internal.syntax.TypeName;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Applies a flow's CREATE TABLE and ALTER TABLE statements in order. Each cursor stands after those two words. */
+public final class TableStatements {
+    /** Actions that change neither columns nor keys, and so need no declared table. */
+    private static final List<String> IGNORED_ACTIONS = List.of(
+            "replica identity",
+            "owner to",
+            "enable",
+            "disable",
+            "force",
+            "no force",
+            "cluster on",
+            "set without",
+            "set tablespace",
+            "set logged",
+            "set unlogged",
+            "set access method",
+            "set (",
+            "reset (",
+            "validate constraint",
+            "alter constraint",
+            "attach partition");
+
+    private static final List<String> IGNORED_COLUMN_ACTIONS = List.of(
+            "set default",
+            "drop default",
+            "set storage",
+            "set compression",
+            "set statistics",
+            "set (",
+            "reset (",
+            "add generated",
+            "set generated",
+            "drop identity",
+            "drop expression",
+            "restart");
+    private static final List<String> STORAGE_CLAUSES =
+            List.of("partition by", "for values", "default", "using", "with", "without oids", "tablespace");
+
+    private final List<DeclaredTable> tables = new ArrayList<>();
+    private final Set<DeclaredTable> partitioned = new HashSet<>();
+
+    public List<Relation> relations() {
+        return tables.stream().map(DeclaredTable::relation).toList();
+    }
+
+    public void create(Tokens tokens) {
+        boolean ifAbsent = tokens.take("if not exists");
+        Location location = tokens.location();
+        DeclaredTable table = new DeclaredTable(tokens.relationName());
+        if (ifAbsent && isTaken(table.name())) {
+            return;
+        }
+        requireFree(table.name(), location);
+        refuseDerivedTable(tokens.copy());
+        boolean partition = tokens.take("partition of");
+        if (partition) {
+            DeclaredTable parent = declared(tokens.location(), tokens.relationName());
+            partitioned.add(parent);
+            table.copy(parent, true, location);
+        }
+        if (!partition || tokens.at("(")) {
+            elements(tokens, table, partition);
+        }
+        if (STORAGE_CLAUSES.stream().noneMatch(tokens::at)) {
+            tokens.expectEnd();
+        }
+        tables.add(table);
+    }
+
+    private static void refuseDerivedTable(Tokens tokens) {
+        if (tokens.at("of")) {
+            throw tokens.location().unsupported("CREATE TABLE ... OF");
+        }
+        for (; !tokens.atEnd(); tokens.skip()) {
+            if (tokens.at("as") || tokens.at("inherits (")) {
+                throw tokens.location().unsupported("CREATE TABLE ... " + (tokens.at("as") ? "AS" : "INHERITS"));
+            }
+        }
+    }
+
+    private void elements(Tokens tokens, DeclaredTable table, boolean partition) {
+        TableElements elements = new TableElements(tokens, table);
+        tokens.expect("(");
+        if (tokens.take(")")) {
+            return;
+        }
+        do {
+            if (TableElements.atConstraint(tokens)) {
+                elements.constraint();
+            } else if (tokens.take("like")) {
+                like(tokens, table);
+            } else if (partition) {
+                Name column = tokens.name();
+                tokens.take("with options");
+                elements.columnOptions(column);
+            } else {
+                elements.column();
+            }
+        } while (tokens.take(","));
+        tokens.expect(")");
+        elements.finish();
+    }
+
+    private void like(Tokens tokens, DeclaredTable table) {
+        Location location = tokens.location();
+        DeclaredTable model = declared(location, tokens.relationName());
+        boolean withKey = false;
+        while (tokens.at("including") || tokens.at("excluding")) {
+            boolean including = tokens.next().is("including");
+            Token property = tokens.next();
+            withKey = (property.is("all") || property.is("indexes")) ? including : withKey;
+        }
+        table.copy(model, withKey, location);
+    }
+
+    public void alter(Tokens tokens) {
+        boolean ifPresent = tokens.take("if exists");
+        tokens.take("only");
+        Location location = tokens.location();
+        RelationName name = tokens.relationName();
+        if (ifPresent && candidates(name).isEmpty()) {
+            return;
+        }
+        do {
+            if (isIgnored(tokens.copy())) {
+                tokens.skipItem();
+            } else {
+                action(tokens, declared(location, name));
+            }
+        } while (tokens.take(","));
+        tokens.expectEnd();
+    }
+
+    private static boolean isIgnored(Tokens action) {
+        if (IGNORED_ACTIONS.stream().anyMatch(action::at)) {
+            return true;
+        } else if (action.take("alter column") || action.take("alter")) {
+            action.name();
+            return IGNORED_COLUMN_ACTIONS.stream().anyMatch(action::at);
+        }
+        return false;
+    }
+
+    private void action(Tokens tokens, DeclaredTable table) {
+        if (partitioned.contains(table) && !(tokens.at("add") && TableElements.atConstraint(afterAdd(tokens)))) {
+            throw tokens.location().unsupported("changing a table whose partitions are already declared");
+        }
+        if (tokens.take("add")) {
+            add(tokens, table);
+        } else if (tokens.take("drop")) {
+            drop(tokens, table);
+        } else if (tokens.take("alter")) {
+            alterColumn(tokens, table);
+        } else if (tokens.take("rename")) {
+            rename(tokens, table);
+        } else {
+            throw tokens.location().unsupported("this form of ALTER TABLE");
+        }
+    }
+
+    private static Tokens afterAdd(Tokens tokens) {
+        Tokens ahead = tokens.copy();
+        ahead.expect("add");
+        return ahead;
+    }
+
+    private static void add(Tokens tokens, DeclaredTable table) {
+        TableElements elements = new TableElements(tokens, table);
+        if (TableElements.atConstraint(tokens)) {
+            elements.constraint();
+        } else {
+            tokens.take("column");
+            if (tokens.take("if not exists") && table.has(tokens.peek().asName())) {
+                tokens.skipItem();
+            } else {
+                elements.column();
+            }
+        }
+        elements.finish();
+    }
+
+    private static void drop(Tokens tokens, DeclaredTable table) {
+        boolean constraint = !tokens.take("column") && tokens.take("constraint");
+        boolean ifPresent = tokens.take("if exists");
+        Name name = tokens.name();
+        if (constraint) {
+            table.dropConstraint(name.text());
+        } else if (!ifPresent || table.has(name)) {
+            table.drop(name);
+        }
+        if (!tokens.take("cascade")) {
+            tokens.take("restrict");
+        }
+    }
+
+    private static void alterColumn(Tokens tokens, DeclaredTable table) {
+        tokens.take("column");
+        Name column = tokens.name();
+        if (tokens.take("set not null")) {
+            table.setNullable(column, false);
+        } else if (tokens.take("drop not null")) {
+            table.setNullable(column, true);
+        } else if (tokens.take("type") || tokens.take("set data type")) {
+            table.setType(column, TypeName.read(tokens).resolve());
+            if (tokens.at("using") || tokens.at("collate")) {
+                tokens.skipItem();
+            }
+        } else {
+            throw tokens.location().unsupported("this form of ALTER COLUMN");
+        }
+    }
+
+    private void rename(Tokens tokens, DeclaredTable table) {
+        if (tokens.take("to")) {
+            Name newName = tokens.name();
+            RelationName renamed = new RelationName(table.name().schema(), newName.text());
+            requireFree(renamed, newName.location());
+            table.rename(renamed);
+            return;
+        }
+        boolean constraint = !tokens.take("column") && tokens.take("constraint");
+        Name name = tokens.name();
+        tokens.expect("to");
+        if (constraint) {
+            table.renameConstraint(name.text(), tokens.name().text());
+        } else {
+            table.renameColumn(name, tokens.name());
+        }
+    }
+
+    private DeclaredTable declared(Location location, RelationName name) {
+        List<DeclaredTable> found = candidates(name);
+        if (found.size() != 1) {
+            throw (found.isEmpty()
+                            ? location.error(ErrorCode.SQL_UNKNOWN_NAME, "no CREATE TABLE declares \"" + name + "\"")
+                            : location.error(ErrorCode.SQL_AMBIGUOUS_NAME, "table \"" + name + "\" is ambiguous"))
+                    .with(Fact.TABLE, name);
+        }
+        return found.get(0);
+    }
+
+    /** The table of exactly this name, or else those that match it where one side leaves the schema open. */
+    private List<DeclaredTable> candidates(RelationName name) {
+        boolean exact = isTaken(name);
+        return tables.stream()
+                .filter(table -> exact ? table.name().equals(name) : matchesLoosely(table.name(), name))
+                .toList();
+    }
+
+    private static boolean matchesLoosely(RelationName one, RelationName other) {
+        return one.name().equals(other.name()) && (one.schema() == null || other.schema() == null);
+    }
+
+    private boolean isTaken(RelationName name) {
+        return tables.stream().anyMatch(table -> table.name().equals(name));
+    }
+
+    private void requireFree(RelationName name, Location location) {
+        if (isTaken(name)) {
+            throw location.error(ErrorCode.SQL_AMBIGUOUS_NAME, "table \"" + name + "\" is declared twice")
+                    .with(Fact.TABLE, name);
+        }
+    }
+}
