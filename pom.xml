@@ -21,6 +21,7 @@
     <module>flow-transaction</module>
     <module>operators</module>
     <module>revisions</module>
+    <module>sql</module>
     <module>test-support</module>
     <module>connectors/debezium-json</module>
     <module>connectors/debezium</module>
