@@ -17,9 +17,10 @@ public final class Floats {
     private Floats() {}
 
     /** NaN or an infinity by any of its names, or null for other text. */
-    static @Nullable Double parseSpecial(String text) {
+    static @Nullable Double parseSpecial(Kind kind, String text) {
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "nan" -> Double.NaN;
+            case "+nan", "-nan" -> kind == Kind.NUMERIC ? null : Double.NaN;
             case "infinity", "+infinity", "inf", "+inf" -> Double.POSITIVE_INFINITY;
             case "-infinity", "-inf" -> Double.NEGATIVE_INFINITY;
             default -> null;

@@ -78,7 +78,14 @@ public final class Temporals {
             long day = day(iso);
             long time = timeOfDay(iso);
             long offset = offsetMicros(iso.group("offset"));
-            return kind == Kind.DATE ? checkDate(day) : midnight(day) + time - (kind == Kind.TIMESTAMPTZ ? offset : 0);
+            if (kind == Kind.DATE) {
+                return checkDate(day);
+            }
+            long micros = midnight(day) + time - (kind == Kind.TIMESTAMPTZ ? offset : 0);
+            if (dateOf(micros) < FIRST_DAY) {
+                throw kind.outOfRange();
+            }
+            return micros;
         } catch (DateTimeException e) {
             throw kind.invalidInput(text);
         }

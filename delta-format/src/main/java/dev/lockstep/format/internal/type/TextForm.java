@@ -16,6 +16,8 @@ public final class TextForm {
     private static final Pattern DECIMAL = Pattern.compile("[+-]?(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d++)?");
     private static final Pattern UUID_DIGITS = Pattern.compile("(\\p{XDigit}{4}-?){7}\\p{XDigit}{4}");
     private static final Pattern OCTAL_BYTE = Pattern.compile("[0-3][0-7][0-7]");
+    private static final Pattern HEX_BYTES = Pattern.compile("(?:\\p{XDigit}{2}|[ \\t\\n\\r])*+");
+    private static final String SPACE = " \t\n\r\f\013";
     private static final HexFormat HEX = HexFormat.of();
 
     private TextForm() {}
@@ -23,10 +25,10 @@ public final class TextForm {
     /** Reads a value, or fails with VALUE_INVALID or VALUE_OUT_OF_RANGE. Dates and times must be in ISO order. */
     public static Object parse(Kind kind, String text) {
         return switch (kind) {
-            case BOOLEAN -> parseBoolean(text.trim()) ? 1L : 0L;
-            case SMALLINT, INTEGER, BIGINT -> parseInteger(kind, text.trim());
-            case NUMERIC, REAL, DOUBLE -> parseNumber(kind, text.trim());
-            case DATE, TIMESTAMP, TIMESTAMPTZ -> Temporals.parse(kind, text.trim());
+            case BOOLEAN -> parseBoolean(trim(text)) ? 1L : 0L;
+            case SMALLINT, INTEGER, BIGINT -> parseInteger(kind, trim(text));
+            case NUMERIC, REAL, DOUBLE -> parseNumber(kind, trim(text));
+            case DATE, TIMESTAMP, TIMESTAMPTZ -> Temporals.parse(kind, trim(text));
             case TEXT, OTHER -> text.getBytes(UTF_8);
             case UUID -> parseUuid(text);
             case BYTEA -> text.startsWith("\\x") ? parseHex(text) : parseEscaped(text);
@@ -45,6 +47,19 @@ public final class TextForm {
             case UUID -> formatUuid(ByteBuffer.wrap((byte[]) value));
             case BYTEA -> "\\x" + HEX.formatHex((byte[]) value);
         };
+    }
+
+    /** Unlike {@link String#trim}, leaves control characters that are not white space. */
+    private static String trim(String text) {
+        int start = 0;
+        int end = text.length();
+        while (start < end && SPACE.indexOf(text.charAt(start)) >= 0) {
+            start++;
+        }
+        while (end > start && SPACE.indexOf(text.charAt(end - 1)) >= 0) {
+            end--;
+        }
+        return text.substring(start, end);
     }
 
     private static boolean parseBoolean(String text) {
@@ -68,7 +83,7 @@ public final class TextForm {
 
     private static Number parseNumber(Kind kind, String text) {
         if (!DECIMAL.matcher(text).matches()) {
-            Double special = Floats.parseSpecial(text);
+            Double special = Floats.parseSpecial(kind, text);
             if (special == null) {
                 throw kind.invalidInput(text);
             }
@@ -97,11 +112,11 @@ public final class TextForm {
     }
 
     private static byte[] parseHex(String text) {
-        try {
-            return HEX.parseHex(text.substring(2).replaceAll("\\s", ""));
-        } catch (IllegalArgumentException e) {
+        String digits = text.substring(2);
+        if (!HEX_BYTES.matcher(digits).matches()) {
             throw Kind.BYTEA.invalidInput(text);
         }
+        return HEX.parseHex(digits.replaceAll("\\s", ""));
     }
 
     private static byte[] parseEscaped(String text) {

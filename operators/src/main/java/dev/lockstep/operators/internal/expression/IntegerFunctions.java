@@ -15,8 +15,8 @@ final class IntegerFunctions {
                         operator("+", kind, Math::addExact),
                         operator("-", kind, Math::subtractExact),
                         operator("*", kind, Math::multiplyExact),
-                        operator("/", kind, (a, b) -> b == -1 ? Math.negateExact(a) : a / divisor(b)),
-                        operator("%", kind, (a, b) -> a % divisor(b)),
+                        division("/", kind, (a, b) -> b == -1 ? Math.negateExact(a) : a / divisor(b)),
+                        division("%", kind, (a, b) -> a % divisor(b)),
                         Overload.partial(
                                 "-", List.of(kind), kind, Loop.ofLong(a -> checked(kind, Math::subtractExact, 0, a)))))
                 .toList();
@@ -24,6 +24,20 @@ final class IntegerFunctions {
 
     private static Overload operator(String symbol, Kind kind, LongBinaryOperator exact) {
         return Overload.partial(symbol, List.of(kind, kind), kind, Loop.ofLongs((a, b) -> checked(kind, exact, a, b)));
+    }
+
+    /** Dividing by a positive constant cannot fail, which lets a filter such as {@code id % 2 = 0} move freely. */
+    private static Overload division(String symbol, Kind kind, LongBinaryOperator exact) {
+        return new Overload(
+                symbol,
+                List.of(kind, kind),
+                kind,
+                operands -> !isPositiveConstant(operands.get(1)),
+                Loop.ofLongs((a, b) -> checked(kind, exact, a, b)));
+    }
+
+    private static boolean isPositiveConstant(Expression divisor) {
+        return divisor instanceof Expression.Literal literal && literal.value() instanceof Long value && value > 0;
     }
 
     private static long checked(Kind kind, LongBinaryOperator exact, long a, long b) {

@@ -83,7 +83,14 @@ final class Coercion {
         try {
             return Evaluator.constant(new Expression.Cast(untyped.expression(), Type.of(kind)));
         } catch (LockstepException e) {
-            throw untyped.location().invalid(e.getMessage());
+            boolean temporal = isImplicit(kind, Kind.TIMESTAMPTZ) && e.code() == ErrorCode.VALUE_INVALID;
+            // PostgreSQL reads many more forms of date, so this one may be right by its rules.
+            throw temporal
+                    ? untyped.location()
+                            .error(
+                                    ErrorCode.SQL_UNSUPPORTED,
+                                    e.getMessage() + "; write it in ISO form, as 2024-01-31 10:00:00+02")
+                    : untyped.location().invalid(e.getMessage());
         }
     }
 }

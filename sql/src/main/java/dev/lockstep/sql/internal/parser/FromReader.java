@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import net.sf.jsqlparser.expression.Alias;
 import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.schema.Column;
 import net.sf.jsqlparser.schema.Table;
 import net.sf.jsqlparser.statement.select.Join;
 import net.sf.jsqlparser.statement.select.ParenthesedFromItem;
@@ -42,14 +43,13 @@ record FromReader(Outline outline, QueryParser queries) {
             if (join.isCross()) {
                 close(unclosed, items, Optional.empty(), List.of());
             }
-            if (!join.getUsingColumns().isEmpty()) {
-                List<Name> using = join.getUsingColumns().stream()
-                        .map(column -> outline.name(column.getFullyQualifiedName(), location))
-                        .toList();
-                close(unclosed, items, Optional.empty(), using);
-            }
             for (Expression on : join.getOnExpressions()) {
-                close(unclosed, items, Optional.of(new TermReader(outline).term(on, location)), List.of());
+                if (on instanceof Column column
+                        && outline.piece(column.getColumnName(), location) instanceof Piece.Using using) {
+                    close(unclosed, items, Optional.empty(), using.columns());
+                } else {
+                    close(unclosed, items, Optional.of(new TermReader(outline).term(on, location)), List.of());
+                }
             }
         }
         requireNone(unclosed, items);
@@ -99,7 +99,8 @@ record FromReader(Outline outline, QueryParser queries) {
             return new FromItem.Subquery(queries.query(subquery, location), location);
         } else if (item instanceof ParenthesedFromItem group) {
             List<FromItem> inner = list(group.getFromItem(), group.getJoins(), location);
-            if (inner.size() == 1) {
+            if (inner.size() == 1
+                    && (inner.get(0) instanceof FromItem.Joined || inner.get(0) instanceof FromItem.Subquery)) {
                 return inner.get(0);
             }
         }

@@ -1,6 +1,5 @@
 package dev.lockstep.sql.internal.parser;
 
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
 import dev.lockstep.sql.internal.syntax.Token;
@@ -24,7 +23,7 @@ final class Literals {
             return Optional.of(new Term.Untyped(null, location));
         } else if (tokens.take("true") || tokens.take("false")) {
             return Optional.of(new Term.Truth(first.is("true"), location));
-        } else if (first.isName() && isTypedString(tokens.copy())) {
+        } else if (TypeName.startsLiteral(tokens)) {
             TypeName type = TypeName.read(tokens);
             if (type.name().equals("interval")) {
                 // Fields may follow the string, and would be taken for an alias or a syntax error.
@@ -38,14 +37,5 @@ final class Literals {
     private static Term string(Tokens tokens) {
         Token string = tokens.next();
         return new Term.Untyped(string.value(), string.location());
-    }
-
-    private static boolean isTypedString(Tokens ahead) {
-        try {
-            TypeName.read(ahead);
-            return ahead.peek().form() == Token.Form.STRING;
-        } catch (LockstepException notAType) {
-            return false;
-        }
     }
 }

@@ -20,7 +20,7 @@ final class OutlineWriter {
     private static final int MAX_TOKENS = 100_000;
     private static final Set<String> STRUCTURE = Set.of(
             "select", "from", "where", "having", "join", "inner", "left", "right", "full", "outer", "cross", "on",
-            "using", "when", "then", "else", ",");
+            "when", "then", "else", ",");
     private static final List<String> UNSUPPORTED = List.of(
             "order by",
             "limit",
@@ -152,7 +152,7 @@ final class OutlineWriter {
             return write(outline.placeholder(new Piece.Identifier(tokens.label())), true);
         } else if (tokens.at("all (") && tokens.peek(-1).form() == Token.Form.OPERATOR) {
             throw location.unsupported("ALL");
-        } else if (tokens.peek(-1).is("select") && (tokens.at("from") || tokens.at(")"))) {
+        } else if (tokens.peek(-1).is("select") && (tokens.at("from") || tokens.at("where") || tokens.at(")"))) {
             throw location.unsupported("a SELECT without columns");
         }
         return false;
@@ -176,6 +176,8 @@ final class OutlineWriter {
             return postfix(new Piece.CastTo(TypeName.read(tokens), location));
         } else if (tokens.take("escape")) {
             return infix(new Piece.Escape(location));
+        } else if (tokens.take("using")) {
+            return write("on " + outline.placeholder(new Piece.Using(tokens.names(), location)), true);
         } else if (tokens.take("as")) {
             return afterAs();
         } else if (tokens.at("filter ( where")) {
@@ -241,7 +243,10 @@ final class OutlineWriter {
 
     private boolean keyword() {
         Token previous = tokens.peek(-1);
-        boolean startsList = previous.is("select") || previous.is("(");
+        boolean startsList = previous.is("select")
+                || (previous.is("(")
+                        && tokens.peek(-2).isName()
+                        && !tokens.peek(1).is("*"));
         if (startsList && tokens.take("all")) {
             return true;
         } else if (startsList && tokens.take("distinct")) {

@@ -37,6 +37,9 @@ sealed interface Piece {
         }
     }
 
+    /** USING, which an outline writes as an ON. */
+    record Using(List<Name> columns, Location location) implements Piece {}
+
     record Escape(Location location) implements Piece {}
 
     record CastTo(TypeName type, Location location) implements Piece {}

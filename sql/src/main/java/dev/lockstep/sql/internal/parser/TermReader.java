@@ -60,7 +60,8 @@ record TermReader(Outline outline) {
             return new Piece.Operand(choice(choice, near));
         } else if (link instanceof ParenthesedExpressionList<?> list) {
             List<Term> fields = terms(list, near);
-            return new Piece.Operand(fields.size() == 1 ? fields.get(0) : new Term.Row(fields, near));
+            boolean single = fields.size() == 1 && !(fields.get(0) instanceof Term.Star);
+            return new Piece.Operand(single ? fields.get(0) : new Term.Row(fields, near));
         }
         throw link instanceof Select ? near.unsupported("a subquery outside FROM and WITH") : Outline.syntaxError(near);
     }
@@ -81,7 +82,10 @@ record TermReader(Outline outline) {
     }
 
     private Piece call(Function function, Location near) {
-        List<Term> arguments = terms(function.getParameters(), near);
+        // JSqlParser gives the parentheses in f((a, b)) as the list of arguments itself.
+        List<Term> arguments = function.getParameters() instanceof ParenthesedExpressionList<?> only
+                ? List.of(term(only, near))
+                : terms(function.getParameters(), near);
         if (outline.piece(function.getMultipartName().get(0), near) instanceof Piece.Words words) {
             if (words.test() != Term.Test.IN || arguments.isEmpty() || function.isDistinct()) {
                 throw Outline.syntaxError(words.location());

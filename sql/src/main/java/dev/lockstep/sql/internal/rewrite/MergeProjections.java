@@ -1,6 +1,7 @@
 package dev.lockstep.sql.internal.rewrite;
 
 import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +19,12 @@ final class MergeProjections {
             List<Integer> all =
                     IntStream.range(0, Plans.width(merged.input())).boxed().toList();
             return picks(merged).equals(Optional.of(all)) ? merged.input() : merged;
+        } else if (plan instanceof Plan.Filter filter
+                && filter.input() instanceof Plan.Project project
+                && picks(project).isPresent()) {
+            // Above the filter, it can merge with the next one.
+            Expression condition = Expressions.substitute(filter.condition(), project.expressions());
+            return new Plan.Project(new Plan.Filter(project.input(), condition), project.expressions());
         } else if (plan instanceof Plan.Aggregate aggregate && aggregate.input() instanceof Plan.Project project) {
             // An aggregate picks its own columns.
             return picks(project)

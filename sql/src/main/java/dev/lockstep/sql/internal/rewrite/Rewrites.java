@@ -10,6 +10,8 @@ public final class Rewrites {
             PullUpProjections::apply,
             FoldConstants::apply,
             PushDownFilters::apply,
+            // A filter that has entered a union may have met a constant there.
+            FoldConstants::apply,
             OrderJoins::apply,
             KeyOuterJoins::apply,
             PruneColumns::apply,

@@ -1,5 +1,6 @@
 package dev.lockstep.sql.internal.syntax;
 
+import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import java.util.ArrayList;
@@ -71,6 +72,17 @@ public record TypeName(String name, List<String> modifiers, boolean array, Locat
         return name.equals("float") ? type.floatOfBits() : type;
     }
 
+    /** Whether a type and then a string come next, as in {@code date '2024-01-31'}. */
+    public static boolean startsLiteral(Tokens tokens) {
+        Tokens ahead = tokens.copy();
+        try {
+            read(ahead);
+            return ahead.peek().form() == Token.Form.STRING;
+        } catch (LockstepException notAType) {
+            return false;
+        }
+    }
+
     private static String readName(Tokens tokens) {
         for (Map.Entry<String, String> spelling : SPELLINGS) {
             if (tokens.take(spelling.getKey())) {
@@ -79,10 +91,16 @@ public record TypeName(String name, List<String> modifiers, boolean array, Locat
         }
         tokens.take("pg_catalog .");
         String name = tokens.relationName().toString();
-        while (name.equals("interval") && INTERVAL_FIELDS.stream().anyMatch(tokens::at)) {
-            tokens.next();
+        if (name.equals("interval")) {
+            skipIntervalFields(tokens);
         }
         return name;
+    }
+
+    public static void skipIntervalFields(Tokens tokens) {
+        while (INTERVAL_FIELDS.stream().anyMatch(tokens::at)) {
+            tokens.next();
+        }
     }
 
     private static List<String> readModifiers(Tokens tokens) {

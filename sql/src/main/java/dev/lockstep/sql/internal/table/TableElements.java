@@ -3,6 +3,7 @@ package dev.lockstep.sql.internal.table;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.sql.internal.syntax.Name;
+import dev.lockstep.sql.internal.syntax.Token;
 import dev.lockstep.sql.internal.syntax.Tokens;
 import dev.lockstep.sql.internal.syntax.TypeName;
 import java.util.ArrayList;
@@ -21,9 +22,6 @@ final class TableElements {
             "serial8", Kind.BIGINT);
     private static final List<String> TABLE_CONSTRAINTS =
             List.of("constraint", "primary key", "unique", "check", "foreign key", "exclude (", "exclude using");
-    /** The words that end a DEFAULT expression. */
-    private static final List<String> AFTER_DEFAULT =
-            List.of("constraint", "not", "null", "primary", "unique", "check", "references", "generated", "collate");
     /** Phrases without a bearing on rows, each before any that it starts with. */
     private static final List<String> BARE_OPTIONS = List.of(
             "null",
@@ -115,10 +113,28 @@ final class TableElements {
         keys.forEach(Runnable::run);
     }
 
+    /** Stops at a name after a whole operand, so that a missing comma cannot swallow the next column. */
     private void skipDefault() {
         do {
+            while (tokens.peek().form() == Token.Form.OPERATOR) {
+                tokens.next();
+            }
+            skipOperand();
+        } while (tokens.peek().form() == Token.Form.OPERATOR);
+    }
+
+    private void skipOperand() {
+        if (TypeName.startsLiteral(tokens)) {
+            TypeName.read(tokens);
+        }
+        tokens.skip();
+        TypeName.skipIntervalFields(tokens);
+        while (tokens.at("(") || tokens.at("[") || tokens.take(".")) {
             tokens.skip();
-        } while (!tokens.atItemEnd() && AFTER_DEFAULT.stream().noneMatch(tokens::at));
+        }
+        while (tokens.take("::")) {
+            TypeName.read(tokens);
+        }
     }
 
     private void primaryKey(List<Name> columns, @Nullable String constraint) {

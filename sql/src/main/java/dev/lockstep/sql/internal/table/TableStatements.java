@@ -10,6 +10,7 @@ import dev.lockstep.sql.internal.syntax.Token;
 import dev.lockstep.sql.internal.syntax.Tokens;
 import dev.lockstep.sql.internal.syntax.TypeName;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -137,14 +138,21 @@ public final class TableStatements {
         if (ifPresent && candidates(name).isEmpty()) {
             return;
         }
+        List<Tokens> actions = new ArrayList<>();
         do {
-            if (isIgnored(tokens.copy())) {
-                tokens.skipItem();
-            } else {
-                action(tokens, declared(location, name));
-            }
+            actions.add(tokens.copy());
+            tokens.skipItem();
         } while (tokens.take(","));
         tokens.expectEnd();
+        actions.removeIf(action -> isIgnored(action.copy()));
+        // PostgreSQL drops first, whatever the written order.
+        actions.sort(Comparator.comparing(action -> !action.at("drop")));
+        for (Tokens action : actions) {
+            action(action, declared(location, name));
+            if (!action.atItemEnd()) {
+                throw action.peek().unexpected();
+            }
+        }
     }
 
     private static boolean isIgnored(Tokens action) {
