@@ -20,12 +20,14 @@
     <module>delta-format</module>
     <module>flow-transaction</module>
     <module>operators</module>
-    <module>revisions</module>
     <module>sql</module>
-    <module>test-support</module>
+    <module>revisions</module>
+    <module>flow-core</module>
     <module>connectors/debezium-json</module>
     <module>connectors/debezium</module>
+    <module>cli</module>
     <module>benchmarks</module>
+    <module>test-support</module>
   </modules>
 
   <properties>

@@ -44,5 +44,11 @@
       <version>1.10.2</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.mapdb</groupId>
+      <artifactId>elsa</artifactId>
+      <version>3.0.0-M5</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -5,11 +5,11 @@ import dev.lockstep.operators.internal.block.Block;
 import dev.lockstep.operators.internal.block.LongBlock;
 import dev.lockstep.operators.internal.expression.Evaluator;
 import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.kernel.Kernels;
 import dev.lockstep.operators.internal.plan.Plan;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Decides which rows pass a condition. A row that one conjunct rejects raises no error in another. */
 final class Condition {
@@ -19,15 +19,9 @@ final class Condition {
 
     /** {@code input} names the columns, for errors. */
     Condition(Expression condition, Plan input, Faults faults) {
-        this.conjuncts = conjunctsOf(condition).toList();
+        this.conjuncts = Expressions.conjuncts(condition);
         this.input = input;
         this.faults = faults;
-    }
-
-    private static Stream<Expression> conjunctsOf(Expression condition) {
-        return condition instanceof Expression.And
-                ? condition.operands().stream().flatMap(Condition::conjunctsOf)
-                : Stream.of(condition);
     }
 
     /** Writes the indexes of the rows that pass, and gives their count. */

@@ -1,0 +1,141 @@
+package dev.lockstep.core.internal;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.row.RowKeys;
+import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.row.Tag;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.transaction.internal.SourceRows;
+import dev.lockstep.transaction.internal.StoredRow;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Resolves one table's events against its stored rows: it finds the old row, fills in the values that the source left
+ * out as unchanged, and refuses what contradicts the table. The results are the open transaction's pending writes.
+ */
+final class CapturedTable {
+    private final Relation table;
+    private final SourceRows rows;
+    private final RowKeys keys;
+    private final boolean keyed;
+    private final RowReader cells = new RowReader();
+    private byte @Nullable [] lastDeleted;
+
+    CapturedTable(Relation table, SourceRows rows) {
+        this.table = table;
+        this.rows = rows;
+        this.keys = new RowKeys(table.schema());
+        this.keyed = table.schema().key().isPresent();
+    }
+
+    void insert(byte[] row) {
+        // A change of key comes as a delete and an insert, and only the deleted row has the large values.
+        byte[] whole = withUnchangedFrom(lastDeleted, row);
+        add(keyOf(whole), whole);
+    }
+
+    void update(byte @Nullable [] before, byte[] after) {
+        if (before == null && !keyed) {
+            throw unidentified();
+        }
+        StoredRow old = find(before == null ? after : before);
+        byte[] whole = withUnchangedFrom(old.row(), after);
+        byte[] key = keyOf(whole);
+        if (keyed && Arrays.equals(key, old.key())) {
+            rows.set(new StoredRow(key, whole, 1));
+        } else {
+            remove(old);
+            add(key, whole);
+        }
+    }
+
+    void delete(byte[] before) {
+        StoredRow old = find(before);
+        remove(old);
+        lastDeleted = old.row();
+    }
+
+    void truncate() {
+        rows.all().forEachRemaining(row -> rows.remove(row.key()));
+    }
+
+    void endTransaction() {
+        lastDeleted = null;
+    }
+
+    private void add(byte[] key, byte[] row) {
+        StoredRow twin = rows.get(key);
+        if (twin != null && keyed) {
+            throw about(row, ErrorCode.ROW_DUPLICATED.error("the table already has a row with this key"));
+        }
+        rows.set(new StoredRow(key, row, twin == null ? 1 : twin.copies() + 1));
+    }
+
+    private void remove(StoredRow old) {
+        if (old.copies() == 1) {
+            rows.remove(old.key());
+        } else {
+            rows.set(new StoredRow(old.key(), old.row(), old.copies() - 1));
+        }
+    }
+
+    private StoredRow find(byte[] image) {
+        StoredRow old = rows.get(keyOf(image));
+        if (old == null) {
+            throw about(image, ErrorCode.ROW_NOT_FOUND.error("the table has no such row"));
+        }
+        return old;
+    }
+
+    /** Without a key a row is known by its exact bytes, since 2.5 and 2.50 are then two rows. */
+    private byte[] keyOf(byte[] row) {
+        try {
+            return keyed ? keys.of(row) : row;
+        } catch (LockstepException e) {
+            throw e.with(Fact.TABLE, table.name());
+        }
+    }
+
+    private byte[] withUnchangedFrom(byte @Nullable [] old, byte[] row) {
+        if (!hasUnchanged(row)) {
+            return row;
+        }
+        RowWriter whole = new RowWriter();
+        RowReader oldCells = new RowReader();
+        cells.wrap(row);
+        for (int column = 0; cells.hasNext(); column++) {
+            if (cells.next() != Tag.UNCHANGED) {
+                whole.putCell(cells);
+            } else if (old == null) {
+                whole.putMissing();
+            } else {
+                oldCells.wrap(old).seek(column);
+                whole.putCell(oldCells);
+            }
+        }
+        return whole.finish();
+    }
+
+    private boolean hasUnchanged(byte[] row) {
+        for (cells.wrap(row); cells.hasNext(); ) {
+            if (cells.next() == Tag.UNCHANGED) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private LockstepException unidentified() {
+        return ErrorCode.ROW_UNIDENTIFIED
+                .error("an update of a table without a key must bring the old row")
+                .with(Fact.TABLE, table.name());
+    }
+
+    private LockstepException about(byte[] row, LockstepException error) {
+        return error.with(Fact.TABLE, table.name()).with(Fact.KEY, keys.describe(row));
+    }
+}

@@ -1,0 +1,189 @@
+package dev.lockstep.core.internal;
+
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.revisions.internal.DeltaReader;
+import dev.lockstep.revisions.internal.PublishedView;
+import dev.lockstep.revisions.internal.RevisionStore;
+import dev.lockstep.sql.internal.Flow;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Runs the real engine by hand, on this thread and with a fixed clock. Rows are written as "1, a, NULL". */
+final class Driver implements AutoCloseable {
+    private final Path folder;
+    private final List<String> notices = new ArrayList<>();
+    private final Engine engine;
+    private final Ingest ingest;
+
+    Driver(Path folder, String flow) {
+        this(folder, flow, 8 << 20);
+    }
+
+    Driver(Path folder, String flow, long memoryBytes) {
+        this.folder = folder;
+        Settings settings =
+                new Settings(memoryBytes, Clock.fixed(Instant.EPOCH, ZoneOffset.UTC), Runnable::run, notices::add);
+        this.engine = Engine.start(folder, Flow.parse(flow, "flow.sql"), Optional.empty(), settings);
+        this.ingest = engine.ingest();
+    }
+
+    Ingest ingest() {
+        return ingest;
+    }
+
+    List<LockstepException> failures() {
+        return engine.failures();
+    }
+
+    List<String> notices() {
+        return notices;
+    }
+
+    Driver insert(String table, String... rows) {
+        Stream.of(rows).forEach(row -> ingest.insert(index(table), row(table, row)));
+        return this;
+    }
+
+    Driver update(String table, String after) {
+        return update(table, null, after);
+    }
+
+    Driver update(String table, String before, String after) {
+        ingest.update(index(table), before == null ? null : row(table, before), row(table, after));
+        return this;
+    }
+
+    Driver delete(String table, String before) {
+        ingest.delete(index(table), row(table, before));
+        return this;
+    }
+
+    Driver truncate(String table) {
+        ingest.truncate(index(table));
+        return this;
+    }
+
+    Driver snapshot() {
+        ingest.commitSnapshot(Instant.EPOCH, "after the snapshot");
+        return this;
+    }
+
+    /** Commits without a flush, so that transactions share a batch until something is read. */
+    Driver commit(String transaction) {
+        ingest.commit(transaction, null, "after " + transaction);
+        return this;
+    }
+
+    /** The store as a kill would leave it now. */
+    void copyTo(Path copy) throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            for (Path file : files.toList()) {
+                Files.copy(file, copy.resolve(folder.relativize(file)), StandardCopyOption.REPLACE_EXISTING);
+            }
+        }
+    }
+
+    PublishedView view(String name) {
+        ingest.flush();
+        return new RevisionStore(folder).view(name);
+    }
+
+    /** Every revision as "transaction: before > after; ...". */
+    List<String> deltas(String name) {
+        PublishedView view = view(name);
+        List<String> deltas = new ArrayList<>();
+        try (DeltaReader reader = view.deltas()) {
+            while (reader.nextRevision()) {
+                String changes = text(view, reader).collect(Collectors.joining("; "));
+                deltas.add(
+                        (Objects.requireNonNullElse(reader.manifest().commit().transaction(), "basis") + ": " + changes)
+                                .strip());
+            }
+        }
+        return deltas;
+    }
+
+    List<String> rows(String name) {
+        PublishedView view = view(name);
+        try (Changes rows = view.rows(view.lastRevision(), folder.resolve("scratch"))) {
+            return text(view, rows).map(change -> change.substring(1)).toList();
+        }
+    }
+
+    private static Stream<String> text(PublishedView view, Changes changes) {
+        Schema schema = view.descriptor().schema();
+        return Stream.generate(changes::next).takeWhile(Objects::nonNull).flatMap(change -> {
+            String text = change.before() == null
+                    ? "+" + text(schema, change.after())
+                    : change.after() == null
+                            ? "-" + text(schema, change.before())
+                            : text(schema, change.before()) + " > " + text(schema, change.after());
+            return Collections.nCopies((int) change.copies(), text).stream();
+        });
+    }
+
+    private static String text(Schema schema, byte[] row) {
+        List<Object> values = RowReader.valuesOf(row);
+        return IntStream.range(0, values.size())
+                .mapToObj(i -> values.get(i) == null
+                        ? "NULL"
+                        : TextForm.format(schema.types().get(i).kind(), values.get(i)))
+                .collect(Collectors.joining(", "));
+    }
+
+    private int index(String table) {
+        return ingest.tables().stream()
+                .map(relation -> relation.name().name())
+                .toList()
+                .indexOf(table);
+    }
+
+    private byte[] row(String table, String text) {
+        Iterator<Column> columns =
+                ingest.tables().get(index(table)).schema().columns().iterator();
+        RowWriter row = new RowWriter();
+        for (String cell : text.split(", ", -1)) {
+            Kind kind = columns.next().type().kind();
+            switch (cell) {
+                case "NULL" -> row.putNull();
+                case "MISSING" -> row.putMissing();
+                case "UNCHANGED" -> row.putUnchanged();
+                default -> row.putValue(TextForm.parse(kind, cell));
+            }
+        }
+        return row.finish();
+    }
+
+    static LockstepException errorOf(Runnable action) {
+        return catchThrowableOfType(LockstepException.class, action::run);
+    }
+
+    @Override
+    public void close() {
+        engine.close();
+    }
+}

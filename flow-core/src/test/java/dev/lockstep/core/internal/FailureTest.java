@@ -1,0 +1,94 @@
+package dev.lockstep.core.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FailureTest {
+    private static final String FLOW = """
+            CREATE TABLE bills (id int PRIMARY KEY, cents int, party int);
+            CREATE TABLE parties (id int PRIMARY KEY, heads int);
+            CREATE MATERIALIZED VIEW shares AS
+                SELECT b.id, b.cents / p.heads AS share FROM bills b JOIN parties p ON p.id = b.party;
+            CREATE MATERIALIZED VIEW largest AS SELECT max(share) FROM shares;
+            CREATE MATERIALIZED VIEW spent AS SELECT sum(cents) FROM bills;
+            """;
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void anErrorInsideATransactionOrOnAnUnjoinedRowRaisesNothing() {
+        try (Driver store = new Driver(folder, FLOW)) {
+            store.insert("parties", "1, 0", "2, 0").snapshot();
+            store.insert("bills", "1, 90, 1").update("parties", "1, 3").commit("t1");
+
+            assertThat(store.deltas("shares")).containsExactly("basis:", "t1: +1, 30");
+            assertThat(store.failures()).isEmpty();
+        }
+    }
+
+    @Test
+    void aCommittedErrorStopsTheViewAndItsChildrenAtThatRevisionForGood() {
+        try (Driver store = new Driver(folder, FLOW)) {
+            store.insert("parties", "1, 2").snapshot();
+            store.insert("bills", "1, 90, 1").commit("t1");
+            store.update("parties", "1, 0").commit("t2");
+            store.update("parties", "1, 3").commit("mended in the same batch");
+        }
+
+        try (Driver store = new Driver(folder, FLOW)) {
+            store.insert("bills", "2, 10, 1").commit("t4");
+
+            assertThat(store.deltas("shares")).containsExactly("basis:", "t1: +1, 45");
+            assertThat(store.deltas("largest")).containsExactly("basis: +NULL", "t1: NULL > 45");
+            assertThat(store.deltas("spent")).hasSize(5).endsWith("t4: 90 > 100");
+            assertThat(store.failures())
+                    .extracting(LockstepException::code)
+                    .containsExactly(ErrorCode.DIVISION_BY_ZERO, ErrorCode.PARENT_FAILED);
+            assertThat(store.failures().get(0).facts())
+                    .isEqualTo(Map.of(
+                            Fact.VIEW,
+                            "shares",
+                            Fact.REVISION,
+                            "2",
+                            Fact.TRANSACTION,
+                            "t2",
+                            Fact.EXPRESSION,
+                            "cents / heads"));
+        }
+    }
+
+    @Test
+    void anErrorInTheSnapshotLeavesNoRevisionAtAll() {
+        try (Driver store = new Driver(folder, FLOW)) {
+            store.insert("parties", "1, 0", "2, 1")
+                    .insert("bills", "1, 90, 1", "2, 5, 2")
+                    .snapshot();
+
+            assertThat(Driver.errorOf(() -> store.rows("shares")).facts()).containsEntry(Fact.REVISION, "0");
+            assertThat(Driver.errorOf(() -> store.rows("largest")).code()).isEqualTo(ErrorCode.PARENT_FAILED);
+            assertThat(store.rows("spent")).containsExactly("95");
+            assertThat(store.notices()).contains("view shares failed at revision 0: division by zero");
+        }
+    }
+
+    @Test
+    void aSumThatOverflowsFailsItsView() {
+        String flow = "CREATE TABLE t (x real); CREATE MATERIALIZED VIEW v AS SELECT sum(x) FROM t;";
+        try (Driver store = new Driver(folder, flow)) {
+            store.insert("t", "3e38").snapshot();
+            store.insert("t", "3e38", "-3e38").commit("t1");
+            store.delete("t", "-3e38").commit("t2");
+
+            assertThat(store.deltas("v")).containsExactly("basis: +3e+38", "t1:");
+            assertThat(store.failures().get(0).facts()).containsEntry(Fact.EXPRESSION, "sum(x)");
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package dev.lockstep.core.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.LockstepException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RecoveryTest {
+    private static final String FLOW = """
+            CREATE TABLE t (id int PRIMARY KEY, team int, n numeric, padding text);
+            CREATE MATERIALIZED VIEW teams AS SELECT team, sum(n), min(n), count(DISTINCT n) FROM t GROUP BY team;
+            CREATE MATERIALIZED VIEW shares AS SELECT t.id, t.n - teams.min AS lead FROM t LEFT JOIN teams USING (team);
+            """;
+    private static final int TRANSACTIONS = 150;
+
+    @TempDir
+    Path folder;
+
+    /** Transaction {@code number} of one fixed history. */
+    private static void transact(Driver store, int number) {
+        Random random = new Random(number * 7919L);
+        String cells = ", " + random.nextInt(4) + ", " + random.nextInt(9) + ".5, " + "x".repeat(2000);
+        store.insert("t", number + cells);
+        if (number >= 10) {
+            store.update("t", (number - 1 - random.nextInt(8)) + cells)
+                    .delete("t", (number - 10) + ", NULL, NULL, NULL");
+        }
+        store.commit("t" + number);
+    }
+
+    private static List<Object> everythingPublished(Driver store) {
+        return List.of(
+                store.deltas("teams"),
+                store.deltas("shares"),
+                store.view("teams").head(),
+                store.view("shares").head());
+    }
+
+    private List<Object> undisturbed() {
+        try (Driver store = new Driver(folder.resolve("undisturbed"), FLOW).snapshot()) {
+            IntStream.range(0, TRANSACTIONS).forEach(number -> transact(store, number));
+            return everythingPublished(store);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3})
+    void killsCheckpointsAndBatchingChangeNoRevision(long seed) throws IOException {
+        Random random = new Random(seed);
+        Path life = folder.resolve("first");
+        for (int kills = 0; kills < 6; kills++) {
+            try (Driver store = new Driver(life, FLOW, 100_000)) {
+                int next = resume(store);
+                int end = Math.min(next + random.nextInt(40), TRANSACTIONS);
+                for (; next < end; next++) {
+                    transact(store, next);
+                    if (random.nextInt(3) == 0) {
+                        store.ingest().flush();
+                    }
+                }
+                life = folder.resolve("after kill " + kills);
+                store.copyTo(life);
+            }
+        }
+
+        try (Driver store = new Driver(life, FLOW, 100_000)) {
+            IntStream.range(resume(store), TRANSACTIONS).forEach(number -> transact(store, number));
+            assertThat(everythingPublished(store)).isEqualTo(undisturbed());
+        }
+    }
+
+    private static int resume(Driver store) {
+        if (store.ingest().position().isEmpty()) {
+            store.snapshot();
+        }
+        String position = store.ingest().position().orElseThrow();
+        return position.matches("after t\\d+") ? Integer.parseInt(position.substring("after t".length())) + 1 : 0;
+    }
+
+    @Test
+    void revisionFilesThatAPowerCutLostAreWrittenAgainFromTheLog() throws IOException {
+        Path cut = folder.resolve("cut");
+        try (Driver store = new Driver(folder.resolve("store"), FLOW).snapshot()) {
+            IntStream.range(0, TRANSACTIONS).forEach(number -> transact(store, number));
+            store.ingest().flush();
+            store.copyTo(cut);
+        }
+        try (Stream<Path> files = Files.walk(cut)) {
+            for (Path file : files.filter(path -> path.toString().matches(".*\\.(deltas|commits)"))
+                    .toList()) {
+                Files.write(file, Arrays.copyOf(Files.readAllBytes(file), (int) Files.size(file) / 2));
+            }
+        }
+
+        try (Driver store = new Driver(cut, FLOW)) {
+            assertThat(everythingPublished(store)).isEqualTo(undisturbed());
+        }
+    }
+
+    @Test
+    void stateOfAnotherPlanIsComputedAnewAndMustGiveThePublishedRows() {
+        String flow = """
+                CREATE TABLE t (id int PRIMARY KEY, n int);
+                CREATE MATERIALIZED VIEW same AS SELECT max(n) FROM t;
+                CREATE MATERIALIZED VIEW differs AS SELECT max(n) FROM t;
+                """;
+        try (Driver store = new Driver(folder, flow)) {
+            store.insert("t", "1, 5", "2, 7").snapshot();
+        }
+        // Other SQL in the catalog stands in for a release that plans the same SQL differently.
+        StoreCatalog catalog = StoreCatalog.read(folder).orElseThrow();
+        List<StoredView> replanned = List.of(
+                withSql(catalog.views().get(0), "SELECT max(n) FROM (SELECT DISTINCT n FROM t) d"),
+                withSql(catalog.views().get(1), "SELECT min(n) FROM t"));
+        new StoreCatalog(catalog.storeId(), catalog.tables(), replanned).write(folder);
+
+        try (Driver store = new Driver(folder, "")) {
+            store.delete("t", "2, 7").commit("t1");
+
+            assertThat(store.deltas("same")).containsExactly("basis: +7", "t1: 7 > 5");
+            assertThat(store.deltas("differs")).containsExactly("basis: +7");
+            assertThat(store.failures()).extracting(LockstepException::code).containsExactly(ErrorCode.REPLAY_DIVERGED);
+        }
+    }
+
+    private static StoredView withSql(StoredView view, String query) {
+        return new StoredView(
+                view.owner(),
+                view.descriptor(),
+                "CREATE MATERIALIZED VIEW " + view.name() + " AS " + query,
+                view.bindings());
+    }
+}
