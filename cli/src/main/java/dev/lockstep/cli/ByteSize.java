@@ -1,0 +1,21 @@
+package dev.lockstep.cli;
+
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/** Reads sizes such as {@code 512m} or {@code 2GB}, in powers of 1024. */
+final class ByteSize implements ITypeConverter<Long> {
+    private static final Pattern SIZE = Pattern.compile("(\\d{1,6}) ?([kmgt])(?:i?b)?");
+
+    @Override
+    public Long convert(String text) {
+        Matcher size = SIZE.matcher(text.toLowerCase(Locale.ROOT));
+        if (!size.matches()) {
+            throw new TypeConversionException("'" + text + "' is not a size such as 512m or 2g");
+        }
+        return Long.parseLong(size.group(1)) << (10 * ("kmgt".indexOf(size.group(2)) + 1));
+    }
+}

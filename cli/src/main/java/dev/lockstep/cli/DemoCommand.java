@@ -1,0 +1,95 @@
+package dev.lockstep.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.core.internal.Engine;
+import dev.lockstep.core.internal.Settings;
+import dev.lockstep.debezium.json.internal.EventFile;
+import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.output.DeltaOutput;
+import dev.lockstep.format.internal.source.Source;
+import dev.lockstep.revisions.internal.DeltaReader;
+import dev.lockstep.revisions.internal.PublishedView;
+import dev.lockstep.revisions.internal.RevisionStore;
+import dev.lockstep.sql.internal.Flow;
+import dev.lockstep.sql.internal.ViewStatement;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "demo",
+        header = "Replays a recording of a small shop through three views, and shows their deltas.",
+        description = {"", "It needs no database, and works in a scratch store that it then removes.", ""})
+final class DemoCommand implements Callable<Integer> {
+    private static final long MEMORY_BYTES = 16 << 20;
+    private static final int REVISIONS_SHOWN = 5;
+
+    private final Console console;
+
+    @Mixin
+    StoreOption unusedStore = new StoreOption();
+
+    DemoCommand(Console console) {
+        this.console = console;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        Flow flow;
+        try (InputStream sql = bundled("shop.sql")) {
+            flow = Flow.parse(new String(sql.readAllBytes(), UTF_8), "shop.sql");
+        }
+        Path scratch = Files.createTempDirectory("lockstep-demo");
+        try {
+            replay(flow, scratch);
+            console.print("""
+                    Debezium recorded these transactions from PostgreSQL. Each gives every view one revision.
+                    Here are the snapshot and the first few that change each view.
+                    """);
+            for (ViewStatement view : flow.views()) {
+                console.print("\n" + view.sql() + "\n\n");
+                printDeltas(new RevisionStore(scratch).view(view.name()));
+            }
+            console.print("\nNext: lockstep run flow.sql --source postgres://user@host:port/db\n");
+        } finally {
+            Disk.delete(scratch);
+        }
+        return 0;
+    }
+
+    private static void replay(Flow flow, Path store) throws IOException {
+        Settings settings = new Settings(MEMORY_BYTES, Clock.systemUTC(), Runnable::run, notice -> {});
+        try (InputStream events = bundled("shop.jsonl");
+                Source recording = EventFile.of("the recording", events, settings.notices());
+                Engine engine = Engine.start(store, flow, recording.catalog(), settings)) {
+            recording.run(engine.ingest(), true);
+        }
+    }
+
+    private void printDeltas(PublishedView view) throws IOException {
+        try (DeltaReader deltas = view.deltas();
+                DeltaOutput output = new TableDeltas(view.descriptor().schema(), console.out())) {
+            int shown = 0;
+            while (shown < REVISIONS_SHOWN && deltas.nextRevision()) {
+                if (deltas.hasStoredDelta()) {
+                    DeltasCommand.copyRevision(deltas, output);
+                    shown++;
+                } else {
+                    deltas.manifest();
+                }
+            }
+            output.finish();
+        }
+    }
+
+    private static InputStream bundled(String name) {
+        return requireNonNull(DemoCommand.class.getResourceAsStream("demo/" + name), name);
+    }
+}

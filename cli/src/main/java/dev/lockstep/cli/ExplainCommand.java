@@ -1,0 +1,53 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.core.internal.Activation;
+import dev.lockstep.format.internal.source.Source;
+import dev.lockstep.sql.internal.Flow;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "explain",
+        header = "Prints each view's columns, key and plan, with the state that each operator keeps.",
+        description = {"", "It changes nothing, in the source or in a store.", ""})
+final class ExplainCommand implements Callable<Integer> {
+    private final Console console;
+
+    @Parameters(paramLabel = "FLOW.sql", description = "The flow.")
+    Path flowFile = Path.of("");
+
+    @Option(
+            names = "--source",
+            paramLabel = "SOURCE",
+            description = "The database that defines the tables, if the flow does not.")
+    @Nullable
+    String sourceName;
+
+    @Mixin
+    StoreOption store = new StoreOption();
+
+    ExplainCommand(Console console) {
+        this.console = console;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        Flow flow = Flows.read(flowFile);
+        try (Source source = sourceName == null ? null : Sources.open(sourceName, console)) {
+            StringJoiner text = new StringJoiner("\n");
+            Activation.queries(flow, source == null ? Optional.empty() : source.catalog())
+                    .forEach((view, query) ->
+                            text.add("view " + view + "\n" + query.explain().indent(2)));
+            console.print(text.toString());
+        }
+        return 0;
+    }
+}

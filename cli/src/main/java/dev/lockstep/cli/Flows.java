@@ -1,0 +1,46 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.sql.internal.Flow;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+
+/** Reads flow files. */
+final class Flows {
+    private Flows() {}
+
+    static Flow read(Path file) {
+        Flow flow = Flow.parse(text(file), file.toString());
+        if (flow.views().isEmpty()) {
+            throw ErrorCode.SQL_INVALID
+                    .error("the flow has no CREATE MATERIALIZED VIEW")
+                    .with(Fact.FILE, file);
+        }
+        return flow;
+    }
+
+    private static String text(Path file) {
+        try {
+            return Files.readString(file);
+        } catch (IOException e) {
+            throw ErrorCode.FILE_UNREADABLE
+                    .error("cannot read the flow: " + reason(e), e)
+                    .with(Fact.FILE, file);
+        }
+    }
+
+    private static String reason(IOException error) {
+        if (error instanceof NoSuchFileException) {
+            return "there is no such file";
+        } else if (error instanceof AccessDeniedException) {
+            return "permission denied";
+        }
+        return error instanceof java.nio.charset.CharacterCodingException
+                ? "it is not UTF-8 text"
+                : String.valueOf(error.getMessage());
+    }
+}

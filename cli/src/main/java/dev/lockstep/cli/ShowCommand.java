@@ -1,0 +1,83 @@
+package dev.lockstep.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.output.ArrowRows;
+import dev.lockstep.format.internal.output.JsonLines;
+import dev.lockstep.format.internal.output.RowOutput;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.revisions.internal.PublishedView;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "show",
+        header = "Prints the rows of a revision, in key order.",
+        description = {"", "It only reads files, so it works while the engine runs.", ""})
+final class ShowCommand implements Callable<Integer> {
+    enum Format {
+        TABLE,
+        JSON,
+        CSV,
+        ARROW
+    }
+
+    private final Console console;
+
+    @Parameters(paramLabel = "VIEW", description = "The view's name.")
+    String viewName = "";
+
+    @Option(names = "--revision", paramLabel = "N", description = "The revision (default: the newest).")
+    @Nullable
+    Long revision;
+
+    @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), json, csv or arrow.")
+    Format format = Format.TABLE;
+
+    @Mixin
+    StoreOption store = new StoreOption();
+
+    ShowCommand(Console console) {
+        this.console = console;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        PublishedView view = store.revisions().view(viewName);
+        // Read before the head, so that a failure is reported only if the head is final.
+        Optional<LockstepException> failure = revision == null ? view.failure() : Optional.empty();
+        try (Changes rows = view.rows(
+                        revision == null ? view.lastRevision() : revision,
+                        Path.of(System.getProperty("java.io.tmpdir")));
+                RowOutput output = open(view.descriptor().schema())) {
+            for (Change change = rows.next(); change != null; change = rows.next()) {
+                for (long copy = 0; copy < change.copies(); copy++) {
+                    output.row(requireNonNull(change.after()));
+                }
+            }
+            output.finish();
+        }
+        failure.ifPresent(error ->
+                console.notice("This is the view's last good revision. It then failed with " + error.report()));
+        return 0;
+    }
+
+    private RowOutput open(Schema schema) throws IOException {
+        return switch (format) {
+            case TABLE -> new TableRows(schema, console.out());
+            case JSON -> new JsonLines(schema, console.out());
+            case CSV -> new CsvRows(schema, console.out());
+            case ARROW -> new ArrowRows(schema, console.out());
+        };
+    }
+}

@@ -1,0 +1,41 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.debezium.internal.PostgresSource;
+import dev.lockstep.debezium.json.internal.EventFile;
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.source.Source;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Opens what {@code --source} names. */
+final class Sources {
+    static final String HELP = "postgres://user@host:port/db, a file of Debezium JSON lines, or - for standard input.";
+
+    private static final Pattern URL = Pattern.compile("([a-zA-Z][\\w+.:-]*)://.*", Pattern.DOTALL);
+
+    private Sources() {}
+
+    static Source open(String source, Console console) {
+        if (source.equals("-")) {
+            return EventFile.of("standard input", console.in(), console::notice);
+        }
+        return URL.matcher(source).matches()
+                ? database(source, console)
+                : EventFile.of(Path.of(source), console::notice);
+    }
+
+    static PostgresSource database(String source, Console console) {
+        Matcher url = URL.matcher(source);
+        if (!url.matches()) {
+            throw ErrorCode.BAD_ARGUMENT.error(
+                    "this needs a database as its source, such as postgres://user@host:port/db");
+        }
+        // The message leaves out the rest of the URL, which may hold a password.
+        if (!List.of("postgres", "postgresql").contains(url.group(1))) {
+            throw ErrorCode.BAD_ARGUMENT.error("there is no source for " + url.group(1) + "://; a source is " + HELP);
+        }
+        return PostgresSource.of(source, console::notice);
+    }
+}

@@ -1,0 +1,15 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.revisions.internal.RevisionStore;
+import java.nio.file.Path;
+import picocli.CommandLine.Option;
+
+/** The {@code --store} that every command takes. */
+final class StoreOption {
+    @Option(names = "--store", paramLabel = "DIR", description = "The store's folder (default: ${DEFAULT-VALUE}).")
+    Path folder = Path.of(".lockstep");
+
+    RevisionStore revisions() {
+        return new RevisionStore(folder);
+    }
+}

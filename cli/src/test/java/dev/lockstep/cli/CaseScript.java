@@ -1,0 +1,43 @@
+package dev.lockstep.cli;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * A case: a SQL script with the sections {@code -- schema}, {@code -- view}, {@code -- seed}, and a {@code -- txn} for
+ * each transaction. The view is named {@code v}. Before them, {@code -- key:} names the columns on which its deltas must
+ * be paired, and {@code -- may-refuse: WORD} allows a refusal that names WORD.
+ */
+record CaseScript(
+        String setup, String view, Optional<List<String>> key, Optional<String> mayRefuse, List<String> transactions) {
+    private static final Pattern SECTION =
+            Pattern.compile("(?ms)^-- (schema|view|seed|txn)[ \\t]*$(.*?)(?=^-- (?:schema|view|seed|txn)[ \\t]*$|\\z)");
+
+    static CaseScript parse(String text) {
+        Map<String, List<String>> sections = SECTION.matcher(text)
+                .results()
+                .collect(Collectors.groupingBy(
+                        match -> match.group(1), Collectors.mapping(match -> match.group(2), Collectors.toList())));
+        return new CaseScript(
+                sections.get("schema").get(0) + String.join("", sections.getOrDefault("seed", List.of())),
+                sections.get("view").get(0).strip(),
+                header(text, "key").map(columns -> List.of(columns.split(",\\s*"))),
+                header(text, "may-refuse"),
+                sections.getOrDefault("txn", List.of()));
+    }
+
+    private static Optional<String> header(String text, String name) {
+        return Pattern.compile("(?m)^-- " + name + ": (.*)$")
+                .matcher(text)
+                .results()
+                .findFirst()
+                .map(match -> match.group(1).strip());
+    }
+
+    String query() {
+        return view.replaceFirst("(?is)^CREATE MATERIALIZED VIEW v AS\\s", "").replaceFirst(";$", "");
+    }
+}

@@ -1,0 +1,94 @@
+package dev.lockstep.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/** The command as a user calls it, bound to one store, in this process or in one of its own. */
+record Cli(Path folder) {
+    record Result(int status, ByteArrayOutputStream bytes, String err) {
+        String out() {
+            return bytes.toString(UTF_8);
+        }
+
+        Result succeeded() {
+            assertThat(status).as(err).isZero();
+            return this;
+        }
+    }
+
+    Path flow() {
+        return folder.resolve("flow.sql");
+    }
+
+    Path store() {
+        return folder.resolve("store");
+    }
+
+    Cli withFlow(String sql) throws IOException {
+        Files.writeString(flow(), sql);
+        return this;
+    }
+
+    Result call(Object... arguments) {
+        return callWithInput("", arguments);
+    }
+
+    Result callWithInput(String input, Object... arguments) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ByteArrayOutputStream err = new ByteArrayOutputStream();
+        Console console = new Console(
+                new ByteArrayInputStream(input.getBytes(UTF_8)),
+                out,
+                new PrintStream(err, true, UTF_8),
+                new CompletableFuture<>());
+        int status = Lockstep.execute(console, words(arguments).toArray(String[]::new));
+        return new Result(status, out, err.toString(UTF_8));
+    }
+
+    /** Starts a process whose output and errors go to the files {@code name.out} and {@code name.err}. */
+    Process start(String name, Object... arguments) throws IOException {
+        Stream<String> java = Stream.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Lockstep.class.getName());
+        return new ProcessBuilder(Stream.concat(java, words(arguments)).toList())
+                .redirectOutput(folder.resolve(name + ".out").toFile())
+                .redirectError(folder.resolve(name + ".err").toFile())
+                .start();
+    }
+
+    private Stream<String> words(Object... arguments) {
+        return Stream.concat(Stream.of(arguments), Stream.of("--store", store()))
+                .map(Object::toString);
+    }
+
+    void catchUp(Object source, Object... options) {
+        call(Stream.concat(Stream.of("run", flow(), "--source", source, "--until-idle"), Stream.of(options))
+                        .toArray())
+                .succeeded();
+    }
+
+    List<Map<String, Object>> jsonLines(Object... arguments) {
+        Object[] withFormat = Stream.concat(Stream.of(arguments), Stream.of("--format", "json"))
+                .toArray();
+        return call(withFormat).succeeded().out().lines().map(Json::object).toList();
+    }
+
+    List<Revision> revisions(String view) {
+        return Revision.of(jsonLines("deltas", view));
+    }
+}
