@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Arena {
     private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     private static final int ROOM = Integer.BYTES;
     private static final int VALUE_LENGTH = 2 * Integer.BYTES;
     private static final int KEY = 3 * Integer.BYTES;
@@ -62,6 +63,37 @@ final class Arena {
         byte[] page = page(address);
         int at = (int) address;
         return Arrays.compareUnsigned(page, at + KEY, keyEnd(page, at), key, 0, key.length);
+    }
+
+    /** How many leading bytes the key at an address has in common with another. */
+    int sharedLength(long address, byte[] other) {
+        byte[] page = page(address);
+        int at = (int) address;
+        int mismatch = Arrays.mismatch(page, at + KEY, keyEnd(page, at), other, 0, other.length);
+        return mismatch < 0 ? other.length : mismatch;
+    }
+
+    long head(long address, int skipped) {
+        byte[] page = page(address);
+        return head(page, (int) address + KEY + skipped, keyEnd(page, (int) address));
+    }
+
+    /** Up to eight bytes, padded with zeros, as a number that orders as they do. */
+    static long head(byte[] bytes, int from, int to) {
+        long head = 0;
+        if (to - from >= Long.BYTES) {
+            head = (long) LONG.get(bytes, from);
+        } else {
+            for (int i = from; i < to; i++) {
+                head |= (bytes[i] & 0xFFL) << (Long.SIZE - Byte.SIZE * (i - from + 1));
+            }
+        }
+        return head ^ Long.MIN_VALUE;
+    }
+
+    byte[] key(long address) {
+        byte[] page = page(address);
+        return Arrays.copyOfRange(page, (int) address + KEY, keyEnd(page, (int) address));
     }
 
     /** The entry at an address, or null if the range ends before it. */

@@ -1,155 +1,71 @@
 package dev.lockstep.transaction.internal.kv;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
-
 /**
- * The newest entries, in a B+tree over an {@link Arena}. A node holds each key's first eight bytes as a number, so
- * that a search seldom leaves the node. Nodes are never rebalanced, only dropped when empty: a memtable is short-lived.
+ * The newest entries, in a B+tree over an {@link Arena}. Nodes are never rebalanced, only dropped when empty, since a
+ * memtable is short-lived.
  */
 final class Memtable {
-    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
-    private static final int FANOUT = 64;
     private static final int NODE_BYTES_PER_ENTRY = 24;
 
-    /** A leaf's slots are entries. An inner node's slots are the least keys of its children, except for the first. */
-    private static final class Node {
-        final long[] heads = new long[FANOUT];
-        final long[] addresses = new long[FANOUT];
-        final Node[] children;
-        int size;
-
-        @Nullable
-        Node previous;
-
-        @Nullable
-        Node next;
-
-        Node(boolean leaf) {
-            children = new Node[leaf ? 0 : FANOUT];
-        }
-
-        boolean isLeaf() {
-            return children.length == 0;
-        }
-
-        void move(int from, Node target, int to, int count) {
-            System.arraycopy(heads, from, target.heads, to, count);
-            System.arraycopy(addresses, from, target.addresses, to, count);
-            if (!isLeaf()) {
-                System.arraycopy(children, from, target.children, to, count);
-            }
-        }
-
-        void insert(int slot, long head, long address) {
-            move(slot, this, slot + 1, size++ - slot);
-            heads[slot] = head;
-            addresses[slot] = address;
-        }
-
-        void insert(int slot, Node child) {
-            insert(slot, child.heads[0], child.addresses[0]);
-            children[slot] = child;
-        }
-
-        void delete(int slot) {
-            move(slot + 1, this, slot, --size - slot);
-        }
-
-        /** Gives a new right sibling if the node is full. Keys that arrive in order leave it nearly full. */
-        @Nullable
-        Node splitIfFull(int insertedSlot) {
-            if (size < FANOUT) {
-                return null;
-            }
-            Node sibling = new Node(isLeaf());
-            size = insertedSlot == FANOUT - 1 ? FANOUT - 1 : FANOUT / 2;
-            sibling.size = FANOUT - size;
-            move(size, sibling, 0, sibling.size);
-            link(sibling, next);
-            link(this, sibling);
-            return sibling;
-        }
-
-        static void link(@Nullable Node left, @Nullable Node right) {
-            if (left != null) {
-                left.next = right;
-            }
-            if (right != null) {
-                right.previous = left;
-            }
-        }
-    }
-
     private final Arena arena = new Arena();
-    private Node root = new Node(true);
+    private TreeNode root = new TreeNode(arena, true);
     private long entries;
 
     /** The value, the tombstone, or null. */
     byte @Nullable [] get(byte[] key) {
-        long head = head(key);
-        Node leaf = leafFor(head, key);
-        int slot = search(leaf, 0, head, key);
-        return slot < 0 ? null : arena.value(leaf.addresses[slot]);
+        TreeNode leaf = leafFor(key);
+        int slot = leaf.search(key);
+        return slot < 0 ? null : arena.value(leaf.address(slot));
     }
 
     void put(byte[] key, byte[] value) {
-        Node sibling = put(root, head(key), key, value);
-        if (sibling != null) {
-            Node parent = new Node(false);
-            parent.insert(0, root);
-            parent.insert(1, sibling);
-            root = parent;
+        TreeNode leaf = leafFor(key);
+        int slot = leaf.search(key);
+        if (slot < 0) {
+            leaf.insert(~slot, arena.add(key, value));
+            entries++;
+            TreeNode sibling = leaf.splitIfFull(~slot);
+            if (sibling != null) {
+                adopt(sibling, leaf, key);
+            }
+        } else if (!arena.replaceValue(leaf.address(slot), value)) {
+            leaf.setAddress(slot, arena.add(key, value));
         }
     }
 
-    private @Nullable Node put(Node node, long head, byte[] key, byte[] value) {
-        if (!node.isLeaf()) {
-            int slot = childSlot(node, head, key);
-            Node sibling = put(node.children[slot], head, key, value);
-            if (sibling == null) {
-                return null;
-            }
-            node.insert(slot + 1, sibling);
-            return node.splitIfFull(slot + 1);
+    /** Gives a new sibling to the parent of the node on the key's path from which it split. */
+    private void adopt(TreeNode sibling, TreeNode node, byte[] key) {
+        if (node == root) {
+            root = new TreeNode(arena, false);
+            root.insert(0, node);
+            root.insert(1, sibling);
+            return;
         }
-        int slot = search(node, 0, head, key);
-        if (slot < 0) {
-            node.insert(~slot, head, arena.add(key, value));
-            entries++;
-            return node.splitIfFull(~slot);
+        TreeNode parent = parentOf(node, key);
+        int slot = parent.childSlot(key) + 1;
+        parent.insert(slot, sibling);
+        TreeNode uncle = parent.splitIfFull(slot);
+        if (uncle != null) {
+            adopt(uncle, parent, key);
         }
-        if (!arena.replaceValue(node.addresses[slot], value)) {
-            node.addresses[slot] = arena.add(key, value);
-        }
-        return null;
     }
 
     /** Takes a key out without leaving a tombstone. */
     void erase(byte[] key) {
-        erase(root, head(key), key);
-        if (root.size == 0 && !root.isLeaf()) {
-            root = new Node(true);
-        }
-    }
-
-    private void erase(Node node, long head, byte[] key) {
-        if (node.isLeaf()) {
-            int slot = search(node, 0, head, key);
-            if (slot >= 0) {
-                node.delete(slot);
-                entries--;
-            }
+        TreeNode node = leafFor(key);
+        int slot = node.search(key);
+        if (slot < 0) {
             return;
         }
-        int slot = childSlot(node, head, key);
-        Node child = node.children[slot];
-        erase(child, head, key);
-        if (child.size == 0) {
-            Node.link(child.previous, child.next);
-            node.delete(slot);
+        node.delete(slot);
+        entries--;
+        while (node.size() == 0 && node != root) {
+            node = parentOf(node, key);
+            node.delete(node.childSlot(key));
+        }
+        if (root.size() == 0 && !root.isLeaf()) {
+            root = new TreeNode(arena, true);
         }
     }
 
@@ -157,25 +73,24 @@ final class Memtable {
     Cursor scan(KeyRange range) {
         byte[] start = range.reverse() ? range.to() : range.from();
         if (start == null) {
-            Node last = root;
+            TreeNode last = root;
             while (!last.isLeaf()) {
-                last = last.children[last.size - 1];
+                last = last.child(last.size() - 1);
             }
-            return new LeafCursor(range, last, last.size - 1);
+            return new LeafCursor(range, last, last.size() - 1);
         }
-        long head = head(start);
-        Node leaf = leafFor(head, start);
-        int slot = search(leaf, 0, head, start);
+        TreeNode leaf = leafFor(start);
+        int slot = leaf.search(start);
         int ceiling = slot < 0 ? ~slot : slot;
         return new LeafCursor(range, leaf, range.reverse() ? ceiling - 1 : ceiling);
     }
 
     private final class LeafCursor implements Cursor {
         private final KeyRange range;
-        private @Nullable Node leaf;
+        private @Nullable TreeNode leaf;
         private int slot;
 
-        LeafCursor(KeyRange range, Node leaf, int slot) {
+        LeafCursor(KeyRange range, TreeNode leaf, int slot) {
             this.range = range;
             this.leaf = leaf;
             this.slot = slot;
@@ -183,11 +98,11 @@ final class Memtable {
 
         @Override
         public @Nullable Entry next() {
-            if (leaf != null && (slot < 0 || slot >= leaf.size)) {
-                leaf = range.reverse() ? leaf.previous : leaf.next;
-                slot = leaf != null && range.reverse() ? leaf.size - 1 : 0;
+            if (leaf != null && (slot < 0 || slot >= leaf.size())) {
+                leaf = leaf.neighbour(range.reverse());
+                slot = leaf != null && range.reverse() ? leaf.size() - 1 : 0;
             }
-            Entry entry = leaf == null ? null : arena.entryWithin(leaf.addresses[slot], range);
+            Entry entry = leaf == null ? null : arena.entryWithin(leaf.address(slot), range);
             if (entry != null) {
                 slot += range.reverse() ? -1 : 1;
             }
@@ -195,48 +110,20 @@ final class Memtable {
         }
     }
 
-    private Node leafFor(long head, byte[] key) {
-        Node node = root;
+    private TreeNode leafFor(byte[] key) {
+        TreeNode node = root;
         while (!node.isLeaf()) {
-            node = node.children[childSlot(node, head, key)];
+            node = node.child(node.childSlot(key));
         }
         return node;
     }
 
-    private int childSlot(Node node, long head, byte[] key) {
-        int slot = search(node, 1, head, key);
-        return slot < 0 ? ~slot - 1 : slot;
-    }
-
-    /** The key's slot, or the complement of the slot that it would take. */
-    private int search(Node node, int firstSlot, long head, byte[] key) {
-        int low = firstSlot;
-        int high = node.size - 1;
-        while (low <= high) {
-            int middle = (low + high) >>> 1;
-            long other = node.heads[middle];
-            int order = other == head ? arena.compareKey(node.addresses[middle], key) : Long.compare(other, head);
-            if (order < 0) {
-                low = middle + 1;
-            } else if (order > 0) {
-                high = middle - 1;
-            } else {
-                return middle;
-            }
+    private TreeNode parentOf(TreeNode node, byte[] key) {
+        TreeNode parent = root;
+        while (parent.child(parent.childSlot(key)) != node) {
+            parent = parent.child(parent.childSlot(key));
         }
-        return ~low;
-    }
-
-    private static long head(byte[] key) {
-        long head = 0;
-        if (key.length >= Long.BYTES) {
-            head = (long) LONG.get(key, 0);
-        } else {
-            for (int i = 0; i < key.length; i++) {
-                head |= (key[i] & 0xFFL) << (Long.SIZE - Byte.SIZE * (i + 1));
-            }
-        }
-        return head ^ Long.MIN_VALUE;
+        return parent;
     }
 
     long entries() {
@@ -248,8 +135,8 @@ final class Memtable {
     }
 
     void clear() {
-        root = root.isLeaf() ? root : new Node(true);
-        root.size = 0;
+        root = root.isLeaf() ? root : new TreeNode(arena, true);
+        root.clear();
         entries = 0;
         arena.clear();
     }

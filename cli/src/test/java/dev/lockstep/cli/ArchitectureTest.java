@@ -1,0 +1,80 @@
+package dev.lockstep.cli;
+
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.Test;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+
+class ArchitectureTest {
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .importPackages("dev.lockstep")
+            .that(not(resideInAPackage("dev.lockstep.testing..")));
+
+    @Test
+    void aModuleImportsOnlyThoseBelowIt() {
+        layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .ensureAllClassesAreContainedInArchitecture()
+                .layer("cli").definedBy("dev.lockstep.cli..")
+                .layer("debezium").definedBy("dev.lockstep.debezium.internal..")
+                .layer("debezium-json").definedBy("dev.lockstep.debezium.json..")
+                .layer("flow-core").definedBy("dev.lockstep.core..")
+                .layer("sql").definedBy("dev.lockstep.sql..")
+                .layer("revisions").definedBy("dev.lockstep.revisions..")
+                .layer("operators").definedBy("dev.lockstep.operators..")
+                .layer("flow-transaction").definedBy("dev.lockstep.transaction..")
+                .layer("delta-format").definedBy("dev.lockstep.format..")
+                .whereLayer("cli").mayNotBeAccessedByAnyLayer()
+                .whereLayer("debezium").mayOnlyAccessLayers("delta-format")
+                .whereLayer("debezium-json").mayOnlyAccessLayers("delta-format")
+                .whereLayer("flow-core").mayOnlyAccessLayers("sql", "revisions", "operators", "flow-transaction", "delta-format")
+                .whereLayer("sql").mayOnlyAccessLayers("operators", "delta-format")
+                .whereLayer("revisions").mayOnlyAccessLayers("delta-format")
+                .whereLayer("operators").mayOnlyAccessLayers("flow-transaction", "delta-format")
+                .whereLayer("flow-transaction").mayOnlyAccessLayers("delta-format")
+                .whereLayer("delta-format").mayNotAccessAnyLayer()
+                .check(PRODUCT);
+    }
+
+    @Test
+    void packagesFormNoCycles() {
+        slices().matching("dev.lockstep.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "org.mapdb.., dev.lockstep.transaction.internal.kv",
+        "net.sf.jsqlparser.., dev.lockstep.sql.internal.parser",
+        "org.apache.arrow.., dev.lockstep.format.internal.output",
+        "jdk.incubator.vector.., dev.lockstep.operators.internal.kernel",
+        "io.debezium.., dev.lockstep.debezium.internal",
+        "picocli.., dev.lockstep.cli"
+    })
+    void aLibraryStaysInItsOnePackage(String library, String home) {
+        noClasses().that().resideOutsideOfPackage(home).should().dependOnClassesThat().resideInAPackage(library).check(PRODUCT);
+    }
+
+    @Test
+    void operatorsReachDataOnlyThroughAFlowTransaction() {
+        noClasses()
+                .that().resideInAPackage("dev.lockstep.operators..")
+                .should().dependOnClassesThat().resideInAnyPackage("java.io..", "java.nio.file..", "java.nio.channels..", "dev.lockstep.format.internal.file..")
+                .orShould().dependOnClassesThat().haveNameMatching(".*\\.(Storage|RunStore|Overlay|KeyValue\\w+)")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void noJavaApiIsOffered() {
+        classes().that().areTopLevelClasses().and().arePublic().should().resideInAPackage("..internal..").check(PRODUCT);
+    }
+}
