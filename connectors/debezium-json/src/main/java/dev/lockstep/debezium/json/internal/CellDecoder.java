@@ -10,6 +10,7 @@ import dev.lockstep.format.internal.type.Numerics;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
 import java.util.HexFormat;
+import java.util.UUID;
 
 /** Writes a JSON value that is not null as a cell of its declared type, or refuses it. */
 final class CellDecoder {

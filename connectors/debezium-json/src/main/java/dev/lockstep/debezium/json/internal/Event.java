@@ -1,10 +1,8 @@
 package dev.lockstep.debezium.json.internal;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.LockstepException;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** The record that was read last. One instance serves all lines, and its rows point into the line's buffer. */
@@ -24,6 +22,7 @@ final class Event {
     }
 
     private final FieldNames fields = new FieldNames();
+    private final FieldNames transactionFields = new FieldNames();
     private final JsonObject before = new JsonObject();
     private final JsonObject after = new JsonObject();
     private final Origin origin = new Origin();
@@ -31,6 +30,8 @@ final class Event {
     private final TextField status = new TextField();
     private final TextField id = new TextField();
 
+    private final IntegerField eventCount = new IntegerField(-1);
+    private final IntegerField millis = new IntegerField(0);
     private Operation operation = Operation.NONE;
     private @Nullable Span embeddedSchema;
     private boolean hasBefore;
@@ -38,13 +39,11 @@ final class Event {
     private boolean hasDdl;
     private boolean isTombstone;
     private int fieldCount;
-    private long eventCount;
-    private long millis;
 
-    /** Reads the record on whose first token the parser stands. */
-    void read(JsonParser json, byte[] buffer) throws IOException {
+    /** Reads the record at hand. */
+    void read(JsonScanner json) {
         clear();
-        readEnvelope(json, buffer);
+        readEnvelope(json);
         operation = classify();
     }
 
@@ -58,11 +57,11 @@ final class Event {
         hasAfter = false;
         hasDdl = false;
         fieldCount = 0;
-        eventCount = -1;
-        millis = 0;
+        eventCount.clear();
+        millis.clear();
     }
 
-    private void readEnvelope(JsonParser json, byte[] buffer) throws IOException {
+    private void readEnvelope(JsonScanner json) {
         isTombstone = !isObject(json, "an event");
         if (isTombstone) {
             return;
@@ -72,14 +71,14 @@ final class Event {
             switch (name) {
                 case "schema" -> {
                     fieldCount--;
-                    embeddedSchema = isObject(json, name) ? skipObject(json, buffer) : null;
+                    embeddedSchema = isObject(json, name) ? skipObject(json) : null;
                 }
                 case "payload" -> {
                     fieldCount--;
-                    readEnvelope(json, buffer);
+                    readEnvelope(json);
                 }
-                case "before" -> hasBefore = readRow(json, buffer, name, before);
-                case "after" -> hasAfter = readRow(json, buffer, name, after);
+                case "before" -> hasBefore = readRow(json, name, before);
+                case "after" -> hasAfter = readRow(json, name, after);
                 case "source" -> {
                     if (isObject(json, name)) {
                         origin.read(json);
@@ -90,60 +89,51 @@ final class Event {
                         readTransaction(json);
                     }
                 }
-                case "op" -> op.read(json);
-                case "status" -> status.read(json);
-                case "id" -> id.read(json);
-                case "event_count" -> eventCount = integer(json, -1);
-                case "ts_ms" -> millis = integer(json, 0);
+                case "op" -> op.read(json, name);
+                case "status" -> status.read(json, name);
+                case "id" -> id.read(json, name);
+                case "event_count" -> eventCount.read(json, name);
+                case "ts_ms" -> millis.read(json, name);
                 case "ddl" -> {
                     hasDdl = true;
-                    json.skipChildren();
+                    json.skipValue();
                 }
-                default -> json.skipChildren();
+                default -> json.skipValue();
             }
         }
     }
 
-    private static Span skipObject(JsonParser json, byte[] buffer) throws IOException {
-        int start = (int) json.currentTokenLocation().getByteOffset();
-        json.skipChildren();
-        return new Span(buffer, start, (int) json.currentLocation().getByteOffset());
+    private static Span skipObject(JsonScanner json) {
+        int start = json.position();
+        json.skipValue();
+        return new Span(json.buffer(), start, json.position());
     }
 
-    private static boolean readRow(JsonParser json, byte[] buffer, String name, JsonObject row) throws IOException {
+    private static boolean readRow(JsonScanner json, String name, JsonObject row) {
         boolean present = isObject(json, name);
         if (present) {
-            row.read(json, buffer);
+            row.read(json);
         }
         return present;
     }
 
-    private void readTransaction(JsonParser json) throws IOException {
-        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-            json.nextToken();
+    private void readTransaction(JsonScanner json) {
+        for (String name = transactionFields.first(json); name != null; name = transactionFields.next(json)) {
             if (name.equals("id")) {
-                id.read(json);
+                id.read(json, name);
             } else {
-                json.skipChildren();
+                json.skipValue();
             }
         }
     }
 
-    private static boolean isObject(JsonParser json, String what) {
-        if (!json.isExpectedStartObjectToken() && !json.hasToken(JsonToken.VALUE_NULL)) {
+    /** Says whether an object is at hand. If not, passes the null that is. */
+    private static boolean isObject(JsonScanner json, String what) {
+        boolean isObject = json.isAtObject();
+        if (!isObject && json.skipValue() != JsonToken.VALUE_NULL) {
             throw malformed(what + " must be a JSON object or null");
         }
-        return json.isExpectedStartObjectToken();
-    }
-
-    static long integer(JsonParser json, long ifNull) throws IOException {
-        if (json.hasToken(JsonToken.VALUE_NULL)) {
-            return ifNull;
-        }
-        if (!json.hasToken(JsonToken.VALUE_NUMBER_INT)) {
-            throw malformed(json.currentName() + " must be an integer or null");
-        }
-        return json.getLongValue();
+        return isObject;
     }
 
     private Operation classify() {
@@ -166,7 +156,7 @@ final class Event {
             }
             return "BEGIN".equals(status.text()) ? Operation.BEGIN : Operation.END;
         }
-        boolean isHeartbeat = fieldCount == 1 && millis != 0;
+        boolean isHeartbeat = fieldCount == 1 && millis.value() != 0;
         if (isHeartbeat || (isTombstone && fieldCount == 0) || (hasDdl && origin.isPresent())) {
             return Operation.NONE;
         }
@@ -220,11 +210,11 @@ final class Event {
 
     /** How many events an END says that its transaction had, or -1. */
     long eventCount() {
-        return eventCount;
+        return eventCount.value();
     }
 
     /** When the change was made at the source, or failing that when it was captured, or else 0. */
     long micros() {
-        return origin.micros() != 0 ? origin.micros() : millis * 1000;
+        return origin.micros() != 0 ? origin.micros() : millis.value() * 1000;
     }
 }

@@ -1,28 +1,31 @@
 package dev.lockstep.debezium.json.internal;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.io.SerializedString;
-import java.io.IOException;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads field names by guessing that each is followed by the one that followed it last time. Events repeat their
- * shape, and the parser confirms a guess faster than it hashes a name. Equal names give the same string.
+ * shape, and confirming a guess is much faster than reading a name. Equal names give the same string.
  */
 final class FieldNames {
     private static final int MAX_REMEMBERED = 4096;
 
     private static final class Name {
-        final SerializedString text;
+        final String text;
+        final Literal quoted;
+        /** With the comma before it and the colon after, as Debezium writes it. */
+        final Literal punctuated;
 
         @Nullable
         Name successor;
 
         Name(String text) {
-            this.text = new SerializedString(text);
+            this.text = text.intern();
+            String json = '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
+            this.quoted = new Literal(json);
+            this.punctuated = new Literal("," + json + ":");
         }
     }
 
@@ -30,37 +33,41 @@ final class FieldNames {
     private final Name start = new Name("");
     private Name previous = start;
 
-    /** Moves into the object at whose start the parser stands, as {@link #next} moves on. */
+    /** Moves into the object at hand, as {@link #next} moves on. */
     @Nullable
-    String first(JsonParser json) throws IOException {
+    String first(JsonScanner json) {
         previous = start;
-        return next(json);
+        return json.enter('}') ? read(json) : null;
     }
 
-    /** Moves to the first token of the next field's value, and gives the field's name, or null at the object's end. */
+    /** Moves from the end of a value to the next one, and gives its field's name, or null at the object's end. */
     @Nullable
-    String next(JsonParser json) throws IOException {
-        Name name = previous.successor;
-        if (name == null || !json.nextFieldName(name.text)) {
-            if (name == null) {
-                json.nextToken();
-            }
-            if (!json.hasToken(JsonToken.FIELD_NAME)) {
-                return null;
-            }
-            name = learn(json.currentName());
+    String next(JsonScanner json) {
+        Name guess = previous.successor;
+        if (guess != null && json.take(guess.punctuated)) {
+            json.skipSpace();
+            previous = guess;
+            return guess.text;
         }
-        previous = name;
-        json.nextToken();
-        return name.text.getValue();
+        return json.nextMember('}') ? read(json) : null;
     }
 
-    private Name learn(String text) {
+    private String read(JsonScanner json) {
+        Name guess = previous.successor;
+        previous = guess != null && json.take(guess.quoted) ? guess : learn(json);
+        json.passColon();
+        return previous.text;
+    }
+
+    private Name learn(JsonScanner json) {
         if (remembered.size() == MAX_REMEMBERED) {
             remembered.values().forEach(name -> name.successor = null);
             remembered.clear();
         }
-        Name name = remembered.computeIfAbsent(text, Name::new);
+        json.expectName();
+        JsonValue written = new JsonValue();
+        written.read(json);
+        Name name = remembered.computeIfAbsent(written.string().toString(), Name::new);
         previous.successor = name;
         return name;
     }

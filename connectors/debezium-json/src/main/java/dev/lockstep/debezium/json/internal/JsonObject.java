@@ -1,7 +1,5 @@
 package dev.lockstep.debezium.json.internal;
 
-import com.fasterxml.jackson.core.JsonParser;
-import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -12,15 +10,15 @@ final class JsonObject {
     private JsonValue[] values = {};
     private int size;
 
-    /** Notes the fields of the object at whose start the parser stands. */
-    void read(JsonParser json, byte[] buffer) throws IOException {
+    /** Notes the fields of the object at hand. */
+    void read(JsonScanner json) {
         size = 0;
         for (String name = fields.first(json); name != null; name = fields.next(json)) {
             if (size == names.length) {
                 grow();
             }
             names[size] = name;
-            values[size++].read(json, buffer);
+            values[size++].read(json);
         }
     }
 
@@ -36,7 +34,7 @@ final class JsonObject {
         return Arrays.copyOf(names, size);
     }
 
-    /** Quick when true, because the parser gives the same string for the same name. */
+    /** Quick when true, because equal names are the same string. */
     boolean hasNames(String[] expected) {
         return Arrays.equals(names, 0, size, expected, 0, expected.length);
     }

@@ -15,47 +15,39 @@ import java.nio.CharBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a value lies in its line. An event names its table only after its rows, so values are noted when the parser
+ * Where a value lies in its line. An event names its table only after its rows, so values are noted when the scanner
  * passes them and decoded once their types are known. Instances are reused from line to line.
  */
 final class JsonValue {
-    private static final int MAX_NUMBER_CHARACTERS = 200_000;
     private static final int SHOWN_CHARACTERS = 80;
 
     static final JsonFactory JSON = JsonFactory.builder()
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(Integer.MAX_VALUE)
-                    .maxNumberLength(MAX_NUMBER_CHARACTERS)
                     .build())
             .build();
 
     private JsonToken token = JsonToken.VALUE_NULL;
     private byte[] line = {};
     private int start;
-    /** Not known for a string, which the parser skips only when it moves on. */
     private int end;
+    private boolean plain;
 
     private @Nullable JsonObject members;
 
-    /** Notes the value on whose first token the parser stands, and passes over it. */
-    void read(JsonParser json, byte[] buffer) throws IOException {
-        token = json.currentToken();
-        line = buffer;
-        start = (int) json.currentTokenLocation().getByteOffset();
-        if (token == JsonToken.VALUE_STRING) {
-            return;
-        }
-        if (token.isScalarValue()) {
-            end = start + json.getTextLength();
-            return;
-        }
-        if (token == JsonToken.START_OBJECT) {
-            members().read(json, buffer);
+    /** Notes the value at hand, and passes over it. */
+    void read(JsonScanner json) {
+        line = json.buffer();
+        start = json.position();
+        if (json.isAtObject()) {
+            token = JsonToken.START_OBJECT;
+            members().read(json);
         } else {
-            json.skipChildren();
+            token = json.skipValue();
         }
-        end = (int) json.currentLocation().getByteOffset();
+        end = json.position();
+        plain = json.wasPlain();
     }
 
     JsonToken token() {
@@ -80,33 +72,18 @@ final class JsonValue {
 
     /** The JSON text, with a string's quotes and escapes. */
     Span raw() {
-        return new Span(line, start, isString() ? closingQuote() + 1 : end);
+        return new Span(line, start, end);
     }
 
     /** What a string says, in UTF-8. */
     Span string() {
-        int at = start + 1;
-        while (line[at] != '"') {
-            if (line[at] == '\\' || line[at] < 0) {
-                return unusualString();
-            }
-            at++;
-        }
-        return new Span(line, start + 1, at);
-    }
-
-    private int closingQuote() {
-        int at = start + 1;
-        while (line[at] != '"') {
-            at += line[at] == '\\' ? 2 : 1;
-        }
-        return at;
+        return plain ? new Span(line, start + 1, end - 1) : unusualString();
     }
 
     private Span unusualString() {
-        Span content = new Span(line, start + 1, closingQuote());
+        Span content = new Span(line, start + 1, end - 1);
         try {
-            // The parser lets overlong forms and lone surrogates through. These two coders refuse them.
+            // Jackson lets overlong forms and lone surrogates through. These two coders refuse them.
             if (UTF_8.newDecoder().decode(content.buffer()).toString().indexOf('\\') < 0) {
                 return content;
             }

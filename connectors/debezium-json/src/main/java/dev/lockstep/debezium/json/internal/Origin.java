@@ -1,8 +1,6 @@
 package dev.lockstep.debezium.json.internal;
 
-import com.fasterxml.jackson.core.JsonParser;
 import dev.lockstep.format.internal.error.ErrorCode;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code source} block of the current event: where and when its change was made. */
@@ -14,9 +12,9 @@ final class Origin {
     private final TextField snapshot = new TextField();
     private final TextField txId = new TextField();
     private final TextField gtid = new TextField();
+    private final IntegerField millis = new IntegerField(0);
+    private final IntegerField micros = new IntegerField(0);
     private boolean present;
-    private long millis;
-    private long micros;
 
     void clear() {
         database.clear();
@@ -26,23 +24,23 @@ final class Origin {
         txId.clear();
         gtid.clear();
         present = false;
-        millis = 0;
-        micros = 0;
+        millis.clear();
+        micros.clear();
     }
 
-    void read(JsonParser json) throws IOException {
+    void read(JsonScanner json) {
         present = true;
         for (String name = fields.first(json); name != null; name = fields.next(json)) {
             switch (name) {
-                case "db" -> database.read(json);
-                case "schema" -> schema.read(json);
-                case "table" -> table.read(json);
-                case "snapshot" -> snapshot.read(json);
-                case "txId" -> txId.read(json);
-                case "gtid" -> gtid.read(json);
-                case "ts_ms" -> millis = Event.integer(json, 0);
-                case "ts_us" -> micros = Event.integer(json, 0);
-                default -> json.skipChildren();
+                case "db" -> database.read(json, name);
+                case "schema" -> schema.read(json, name);
+                case "table" -> table.read(json, name);
+                case "snapshot" -> snapshot.read(json, name);
+                case "txId" -> txId.read(json, name);
+                case "gtid" -> gtid.read(json, name);
+                case "ts_ms" -> millis.read(json, name);
+                case "ts_us" -> micros.read(json, name);
+                default -> json.skipValue();
             }
         }
     }
@@ -72,7 +70,7 @@ final class Origin {
     }
 
     long micros() {
-        return micros != 0 ? micros : millis * 1000;
+        return micros.value() != 0 ? micros.value() : millis.value() * 1000;
     }
 
     /** The row's place in a snapshot, in Debezium's words, such as {@code first} or {@code last}. */

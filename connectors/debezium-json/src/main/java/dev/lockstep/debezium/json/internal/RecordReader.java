@@ -1,11 +1,5 @@
 package dev.lockstep.debezium.json.internal;
 
-import static java.util.Objects.requireNonNull;
-
-import com.fasterxml.jackson.core.JsonLocation;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.io.JsonEOFException;
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
@@ -14,10 +8,7 @@ import java.util.Arrays;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Cuts the input into JSON records and knows the line of each. One parser serves a whole buffer of complete lines, so a
- * line is scanned once and costs no set-up.
- */
+/** Cuts the input into JSON records and knows the line of each. */
 final class RecordReader {
     enum Outcome {
         RECORD,
@@ -31,21 +22,24 @@ final class RecordReader {
     static final long COMPARED_BYTES = 16 << 20;
 
     private static final int FIRST_BUFFER_BYTES = 128 << 10;
+    /** Room for the newline that the scanner needs after a last line without one. */
+    private static final int RESERVED_BYTES = 1 + JsonScanner.SLACK_BYTES;
+
     private static final int MAX_LINE_BYTES = 1 << 30;
 
     private final Input input;
     private final boolean untilIdle;
     private final CRC32C crc = new CRC32C();
+    private final JsonScanner json = new JsonScanner();
 
-    /** Holds consumed bytes up to {@code cursor}, the parser's up to {@code limit}, then part of a line. */
-    private byte[] buffer = new byte[FIRST_BUFFER_BYTES];
+    /** Holds consumed bytes up to {@code cursor}, whole lines up to {@code limit}, then part of a line. */
+    private byte[] buffer = new byte[FIRST_BUFFER_BYTES + RESERVED_BYTES];
 
     private int cursor;
     private int limit;
     private int filled;
     private long bufferOffset;
-    private @Nullable JsonParser parser;
-    /** Whether the parser was given a last line that has no newline and may yet grow. */
+    /** Whether {@code limit} takes in a last line that has no newline and may yet grow. */
     private boolean lineMayGrow;
 
     private long line;
@@ -89,7 +83,7 @@ final class RecordReader {
                 return starved(count < 0 ? Outcome.END : Outcome.NOTHING_YET);
             }
         }
-        return parse(requireNonNull(parser), event);
+        return parse(event);
     }
 
     private boolean skipToRecord() {
@@ -104,30 +98,22 @@ final class RecordReader {
         return false;
     }
 
-    private Outcome parse(JsonParser json, Event event) throws IOException {
-        int firstLine = -1;
+    private Outcome parse(Event event) {
+        json.start(buffer, cursor);
         try {
-            json.nextToken();
-            firstLine = json.currentLocation().getLineNr();
             if (sought == null) {
-                event.read(json, buffer);
+                event.read(json);
             } else {
-                json.skipChildren();
+                json.skipValue();
             }
-        } catch (JsonProcessingException e) {
+        } catch (JsonScanner.Malformed e) {
             if (lineMayGrow) {
                 limit = cursor;
                 return starved(Outcome.NOTHING_YET);
             }
-            boolean cutShort = firstLine >= 0
-                    && (e instanceof JsonEOFException || json.currentLocation().getLineNr() > firstLine);
-            throw cutShort ? cutShort() : malformed("the line is not JSON: " + e.getOriginalMessage());
+            throw malformed(String.valueOf(e.getMessage()));
         }
-        JsonLocation end = json.currentLocation();
-        if (end.getLineNr() != firstLine) {
-            throw cutShort();
-        }
-        mark((int) end.getByteOffset());
+        mark(json.position());
         return sought == null ? Outcome.RECORD : compareWith(sought);
     }
 
@@ -156,10 +142,10 @@ final class RecordReader {
         return outcome;
     }
 
-    /** Reads more, and gives a new parser whatever is ready for it. The result is that of {@link Input#read}. */
+    /** Reads more, and moves the limit past whatever is ready. The result is that of {@link Input#read}. */
     private int refill() throws IOException {
         makeRoom();
-        int count = input.read(buffer, filled, buffer.length - filled);
+        int count = input.read(buffer, filled, capacity() - filled);
         if (count > 0) {
             limit = afterLastNewline(filled, filled + count);
             filled += count;
@@ -173,15 +159,15 @@ final class RecordReader {
             limit = filled;
             lineMayGrow = true;
         }
-        parser = limit == 0 ? null : JsonValue.JSON.createParser(buffer, 0, limit);
+        buffer[filled] = '\n';
         return count;
     }
 
-    private void makeRoom() throws IOException {
-        if (parser != null) {
-            // Closing hands the field names that it has learned to the next parser.
-            parser.close();
-        }
+    private int capacity() {
+        return buffer.length - RESERVED_BYTES;
+    }
+
+    private void makeRoom() {
         if (cursor > 0) {
             System.arraycopy(buffer, cursor, buffer, 0, filled - cursor);
         }
@@ -192,8 +178,8 @@ final class RecordReader {
         if (filled == MAX_LINE_BYTES) {
             throw malformed("the line is longer than 1 GiB");
         }
-        if (filled == buffer.length) {
-            buffer = Arrays.copyOf(buffer, filled * 2);
+        if (filled == capacity()) {
+            buffer = Arrays.copyOf(buffer, filled * 2 + RESERVED_BYTES);
         }
     }
 
@@ -204,10 +190,6 @@ final class RecordReader {
             }
         }
         return 0;
-    }
-
-    private LockstepException cutShort() {
-        return malformed("the line ends before its JSON does");
     }
 
     private LockstepException malformed(String message) {

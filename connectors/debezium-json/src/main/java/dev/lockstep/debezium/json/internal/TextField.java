@@ -1,13 +1,13 @@
 package dev.lockstep.debezium.json.internal;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.lockstep.format.internal.error.ErrorCode;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** A field of the envelope, as text. It mostly repeats from line to line, and then no new string is made. */
 final class TextField {
+    private final JsonValue value = new JsonValue();
+    private Span lastWritten = Span.of("");
     private String last = "";
     private boolean present;
 
@@ -15,30 +15,19 @@ final class TextField {
         present = false;
     }
 
-    void read(JsonParser json) throws IOException {
-        JsonToken token = json.currentToken();
-        if (token == JsonToken.VALUE_NULL) {
+    void read(JsonScanner json, String name) {
+        value.read(json);
+        if (value.token() == JsonToken.VALUE_NULL) {
             return;
         }
-        if (!token.isScalarValue()) {
-            throw ErrorCode.EVENT_MALFORMED.error(json.currentName() + " must not be an object or an array");
+        if (!value.token().isScalarValue()) {
+            throw ErrorCode.EVENT_MALFORMED.error(name + " must not be an object or an array");
         }
-        if (!repeats(json.getTextCharacters(), json.getTextOffset(), json.getTextLength())) {
-            last = json.getText();
+        if (!value.raw().holdsSameAs(lastWritten)) {
+            last = (value.isString() ? value.string() : value.raw()).toString();
+            lastWritten = value.raw().copy();
         }
         present = !last.isEmpty();
-    }
-
-    private boolean repeats(char[] text, int offset, int length) {
-        if (length != last.length()) {
-            return false;
-        }
-        for (int i = 0; i < length; i++) {
-            if (text[offset + i] != last.charAt(i)) {
-                return false;
-            }
-        }
-        return true;
     }
 
     /** Null where the field is absent, null or empty. */

@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.type.Kind;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Knows what Debezium sends in place of a large value that an update did not change. */

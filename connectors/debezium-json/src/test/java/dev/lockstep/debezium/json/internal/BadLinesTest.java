@@ -33,7 +33,7 @@ class BadLinesTest extends Story {
                     hello                                                        | not JSON
                     {'before':null,,}                                            | not JSON
                     {'before':null,'after':{'id':                                | ends before its JSON
-                    {'before':null,'after':{'name':'cut                          | not JSON
+                    {'before':null,'after':{'name':'cut                          | ends before
                     [1]                                                          | must be a JSON object
                     42                                                           | must be a JSON object
                     {}                                                           | has no op
