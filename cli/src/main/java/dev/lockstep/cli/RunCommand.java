@@ -31,7 +31,7 @@ import picocli.CommandLine.Parameters;
         })
 final class RunCommand implements Callable<Integer> {
     private static final long MIN_MEMORY_BYTES = 1 << 20;
-    private static final long DEFAULT_MEMORY_BYTES = 256 << 20;
+    private static final long DEFAULT_MEMORY_BYTES = 1 << 30;
 
     private final Console console;
 
@@ -55,7 +55,7 @@ final class RunCommand implements Callable<Integer> {
             paramLabel = "SIZE",
             converter = ByteSize.class,
             description =
-                    "Memory for hot state and pending writes; the rest goes to disk (default: 256m, or half the heap if that is less).")
+                    "Memory for hot state and pending writes; the rest goes to disk (default: 1g, or half the heap if that is less).")
     long memoryBytes = Math.min(DEFAULT_MEMORY_BYTES, Runtime.getRuntime().maxMemory() / 2);
 
     @Mixin

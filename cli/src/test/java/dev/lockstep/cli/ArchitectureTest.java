@@ -1,8 +1,5 @@
 package dev.lockstep.cli;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
@@ -13,6 +10,9 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
@@ -25,24 +25,42 @@ class ArchitectureTest {
         layeredArchitecture()
                 .consideringOnlyDependenciesInLayers()
                 .ensureAllClassesAreContainedInArchitecture()
-                .layer("cli").definedBy("dev.lockstep.cli..")
-                .layer("debezium").definedBy("dev.lockstep.debezium.internal..")
-                .layer("debezium-json").definedBy("dev.lockstep.debezium.json..")
-                .layer("flow-core").definedBy("dev.lockstep.core..")
-                .layer("sql").definedBy("dev.lockstep.sql..")
-                .layer("revisions").definedBy("dev.lockstep.revisions..")
-                .layer("operators").definedBy("dev.lockstep.operators..")
-                .layer("flow-transaction").definedBy("dev.lockstep.transaction..")
-                .layer("delta-format").definedBy("dev.lockstep.format..")
-                .whereLayer("cli").mayNotBeAccessedByAnyLayer()
-                .whereLayer("debezium").mayOnlyAccessLayers("delta-format")
-                .whereLayer("debezium-json").mayOnlyAccessLayers("delta-format")
-                .whereLayer("flow-core").mayOnlyAccessLayers("sql", "revisions", "operators", "flow-transaction", "delta-format")
-                .whereLayer("sql").mayOnlyAccessLayers("operators", "delta-format")
-                .whereLayer("revisions").mayOnlyAccessLayers("delta-format")
-                .whereLayer("operators").mayOnlyAccessLayers("flow-transaction", "delta-format")
-                .whereLayer("flow-transaction").mayOnlyAccessLayers("delta-format")
-                .whereLayer("delta-format").mayNotAccessAnyLayer()
+                .layer("cli")
+                .definedBy("dev.lockstep.cli..")
+                .layer("debezium")
+                .definedBy("dev.lockstep.debezium.internal..")
+                .layer("debezium-json")
+                .definedBy("dev.lockstep.debezium.json..")
+                .layer("flow-core")
+                .definedBy("dev.lockstep.core..")
+                .layer("sql")
+                .definedBy("dev.lockstep.sql..")
+                .layer("revisions")
+                .definedBy("dev.lockstep.revisions..")
+                .layer("operators")
+                .definedBy("dev.lockstep.operators..")
+                .layer("flow-transaction")
+                .definedBy("dev.lockstep.transaction..")
+                .layer("delta-format")
+                .definedBy("dev.lockstep.format..")
+                .whereLayer("cli")
+                .mayNotBeAccessedByAnyLayer()
+                .whereLayer("debezium")
+                .mayOnlyAccessLayers("delta-format")
+                .whereLayer("debezium-json")
+                .mayOnlyAccessLayers("delta-format")
+                .whereLayer("flow-core")
+                .mayOnlyAccessLayers("sql", "revisions", "operators", "flow-transaction", "delta-format")
+                .whereLayer("sql")
+                .mayOnlyAccessLayers("operators", "delta-format")
+                .whereLayer("revisions")
+                .mayOnlyAccessLayers("delta-format")
+                .whereLayer("operators")
+                .mayOnlyAccessLayers("flow-transaction", "delta-format")
+                .whereLayer("flow-transaction")
+                .mayOnlyAccessLayers("delta-format")
+                .whereLayer("delta-format")
+                .mayNotAccessAnyLayer()
                 .check(PRODUCT);
     }
 
@@ -61,20 +79,39 @@ class ArchitectureTest {
         "picocli.., dev.lockstep.cli"
     })
     void aLibraryStaysInItsOnePackage(String library, String home) {
-        noClasses().that().resideOutsideOfPackage(home).should().dependOnClassesThat().resideInAPackage(library).check(PRODUCT);
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(home)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(library)
+                .check(PRODUCT);
     }
 
     @Test
     void operatorsReachDataOnlyThroughAFlowTransaction() {
         noClasses()
-                .that().resideInAPackage("dev.lockstep.operators..")
-                .should().dependOnClassesThat().resideInAnyPackage("java.io..", "java.nio.file..", "java.nio.channels..", "dev.lockstep.format.internal.file..")
-                .orShould().dependOnClassesThat().haveNameMatching(".*\\.(Storage|RunStore|Overlay|KeyValue\\w+)")
+                .that()
+                .resideInAPackage("dev.lockstep.operators..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "java.io..", "java.nio.file..", "java.nio.channels..", "dev.lockstep.format.internal.file..")
+                .orShould()
+                .dependOnClassesThat()
+                .haveNameMatching(".*\\.(Storage|RunStore|Overlay|KeyValue\\w+)")
                 .check(PRODUCT);
     }
 
     @Test
     void noJavaApiIsOffered() {
-        classes().that().areTopLevelClasses().and().arePublic().should().resideInAPackage("..internal..").check(PRODUCT);
+        classes()
+                .that()
+                .areTopLevelClasses()
+                .and()
+                .arePublic()
+                .should()
+                .resideInAPackage("..internal..")
+                .check(PRODUCT);
     }
 }

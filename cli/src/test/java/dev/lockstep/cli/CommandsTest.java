@@ -1,18 +1,20 @@
 package dev.lockstep.cli;
 
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.lockstep.format.internal.error.ErrorCode;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class CommandsTest {
     private static final String FLOW = """
             CREATE TABLE t (id int PRIMARY KEY, name text, heads int);
@@ -42,7 +44,8 @@ class CommandsTest {
 
     @Test
     void tablesShowRowsAndDiffs() {
-        run(event(1, "r", 1, "Ada", 4) + event(7, "u", 1, "Ada", 1) + event(7, "c", 20, "a\\nb\\u001b", 6)).succeeded();
+        run(event(1, "r", 1, "Ada", 4) + event(7, "u", 1, "Ada", 1) + event(7, "c", 20, "a\\nb\\u001b", 6))
+                .succeeded();
 
         assertThat(cli.call("show", "shares").succeeded().out()).isEqualTo("""
                 id  name      share
@@ -66,7 +69,9 @@ class CommandsTest {
         Cli.Result run = run(event(1, "r", 1, "Ada", 4) + event(7, "u", 1, "Ada", 0) + event(8, "u", 1, "Ada", 2));
 
         assertThat(run.status()).isEqualTo(3);
-        assertThat(run.err()).contains("error DIVISION_BY_ZERO", "view: shares", "transaction: 7", "next: ").doesNotContain("\tat ");
+        assertThat(run.err())
+                .contains("error DIVISION_BY_ZERO", "view: shares", "transaction: 7", "next: ")
+                .doesNotContain("\tat ");
         assertThat(cli.jsonLines("status"))
                 .extracting(line -> line.get("view") + " " + line.get("state") + " " + line.get("revision"))
                 .containsExactly("shares failed 0", "total running 2");
@@ -92,9 +97,7 @@ class CommandsTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock = """
+    @CsvSource(delimiter = '|', textBlock = """
             show nothing                         | VIEW_UNKNOWN
             show total --revision 5              | REVISION_UNKNOWN
             show total --revision -1             | REVISION_UNKNOWN
@@ -111,7 +114,9 @@ class CommandsTest {
     void aRefusedCallGivesStatus2AndItsCode(String call, ErrorCode code) {
         run(event(1, "r", 1, "Ada", 4)).succeeded();
 
-        Cli.Result result = cli.call(Stream.of(call.split(" ")).map(word -> word.equals("FLOW") ? cli.flow() : word).toArray());
+        Cli.Result result = cli.call(Stream.of(call.split(" "))
+                .map(word -> word.equals("FLOW") ? cli.flow() : word)
+                .toArray());
 
         assertThat(result.status()).isEqualTo(2);
         assertThat(result.out()).isEmpty();
@@ -127,7 +132,13 @@ class CommandsTest {
     @Test
     void explainPrintsTheKeyThePlanAndItsState() {
         assertThat(cli.call("explain", cli.flow()).succeeded().out())
-                .contains("view shares", "key: id", "Scan t (id, name, heads)", "key: empty", "Aggregate sum(heads)", "keeps running totals");
+                .contains(
+                        "view shares",
+                        "key: id",
+                        "Scan t (id, name, heads)",
+                        "key: empty",
+                        "Aggregate sum(heads)",
+                        "keeps running totals");
         assertThat(cli.store()).doesNotExist();
     }
 
@@ -141,6 +152,7 @@ class CommandsTest {
     @ParameterizedTest
     @ValueSource(strings = {"demo", "run", "show", "deltas", "status", "explain", "detach"})
     void everyCommandHasHelp(String command) {
-        assertThat(cli.call(command, "--help").succeeded().out()).contains("Usage: lockstep " + command, "--store", "Exit status");
+        assertThat(cli.call(command, "--help").succeeded().out())
+                .contains("Usage: lockstep " + command, "--store", "Exit status");
     }
 }

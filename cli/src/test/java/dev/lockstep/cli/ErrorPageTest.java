@@ -1,15 +1,17 @@
 package dev.lockstep.cli;
 
-import java.util.stream.Collectors;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lockstep.format.internal.error.ErrorClass;
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Generates docs/errors.md from the catalogue. {@code -Dregenerate} rewrites the page; otherwise it must match. */
 class ErrorPageTest {
     private static final Path PAGE = Path.of("../docs/errors.md");
@@ -43,10 +45,13 @@ class ErrorPageTest {
         for (ErrorClass errorClass : ErrorClass.values()) {
             page.append("\n## Status %d: %s\n\n".formatted(errorClass.exitStatus(), errorClass.meaning()));
             page.append("| code | meaning | facts | next |\n| --- | --- | --- | --- |\n");
-            Stream.of(ErrorCode.values()).filter(code -> code.errorClass() == errorClass).forEach(code -> {
-                String facts = code.facts().stream().map(Fact::label).collect(Collectors.joining(", "));
-                page.append("| `%s` | %s | %s | %s |\n".formatted(code, code.meaning(), facts, code.nextAction()));
-            });
+            Stream.of(ErrorCode.values())
+                    .filter(code -> code.errorClass() == errorClass)
+                    .forEach(code -> {
+                        String facts = code.facts().stream().map(Fact::label).collect(Collectors.joining(", "));
+                        page.append(
+                                "| `%s` | %s | %s | %s |\n".formatted(code, code.meaning(), facts, code.nextAction()));
+                    });
         }
         return page.toString();
     }

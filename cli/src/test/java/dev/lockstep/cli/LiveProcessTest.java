@@ -1,22 +1,24 @@
 package dev.lockstep.cli;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
-import org.junit.jupiter.api.io.TempDir;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import org.junit.jupiter.api.io.TempDir;
+
 /** The engine and a reader in processes of their own, beside a PostgreSQL that keeps writing. */
 class LiveProcessTest {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
@@ -60,7 +62,9 @@ class LiveProcessTest {
     }
 
     private void post(int amount) {
-        database.execute("UPDATE accounts SET balance = balance + %1$d WHERE id = %1$d %% 100; INSERT INTO history VALUES (%1$d)".formatted(amount));
+        database.execute(
+                "UPDATE accounts SET balance = balance + %1$d WHERE id = %1$d %% 100; INSERT INTO history VALUES (%1$d)"
+                        .formatted(amount));
     }
 
     private String output(String file) throws IOException {
@@ -81,7 +85,8 @@ class LiveProcessTest {
         post(5);
         await().atMost(PATIENCE).until(() -> output("deltas.out").contains("\"revision\":1,\"commit\""));
         assertThat(output("deltas.out")).contains("\"after\":{\"accounts\":5,\"history\":5,\"entries\":1}");
-        assertThat(cli.call("run", cli.flow(), "--source", database.url()).err()).contains("STORE_LOCKED", "process " + engine.pid());
+        assertThat(cli.call("run", cli.flow(), "--source", database.url()).err())
+                .contains("STORE_LOCKED", "process " + engine.pid());
 
         engine.destroy();
         follower.destroy();
@@ -89,8 +94,10 @@ class LiveProcessTest {
         assertThat(follower.waitFor()).isZero();
         assertThat(output("run.err")).contains("snapshot: done, 100 rows", "lockstep detach");
 
-        assertThat(cli.call("detach", "--source", database.url()).succeeded().out()).contains("slot", "publication");
-        assertThat(database.column("SELECT slot_name FROM pg_replication_slots WHERE database = current_database()")).isEmpty();
+        assertThat(cli.call("detach", "--source", database.url()).succeeded().out())
+                .contains("slot", "publication");
+        assertThat(database.column("SELECT slot_name FROM pg_replication_slots WHERE database = current_database()"))
+                .isEmpty();
     }
 
     @Test
@@ -113,10 +120,12 @@ class LiveProcessTest {
         assertThat(revisions).hasSize(posted.get() + 1);
         for (int number = 0; number < revisions.size(); number++) {
             int total = number * (number + 1) / 2;
-            assertThat(revisions.get(number).side("after")).containsExactly(Map.of("accounts", total, "history", total, "entries", number));
+            assertThat(revisions.get(number).side("after"))
+                    .containsExactly(Map.of("accounts", total, "history", total, "entries", number));
         }
         String everything = cli.call("deltas", "books", "--format", "json").out();
-        await().atMost(PATIENCE).untilAsserted(() -> assertThat(output("deltas.out")).isEqualTo(everything));
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(output("deltas.out")).isEqualTo(everything));
         assertThat(follower.isAlive()).isTrue();
     }
 }

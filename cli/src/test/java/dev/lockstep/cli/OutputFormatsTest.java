@@ -1,30 +1,31 @@
 package dev.lockstep.cli;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeAll;
-import java.io.ByteArrayInputStream;
-import java.sql.Connection;
-import java.util.HashMap;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Map;
-import java.nio.file.Path;
-import java.sql.SQLException;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.StringWriter;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeSet;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.postgresql.PGConnection;
 
 /** Every type, from a live PostgreSQL through the snapshot and the stream to each format. */
@@ -35,7 +36,8 @@ class OutputFormatsTest {
             (%d, false, 0, 0, 0, 'NaN', '-Infinity', '-0', '', '0044-03-15 BC', 'infinity', '-infinity', NULL, '', NULL),
             (%d, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
             """;
-    private static final String QUERY = "SELECT id, flag, small, big, price, amount, r, d, note, day, ts, tstz, u, bytes FROM zoo";
+    private static final String QUERY =
+            "SELECT id, flag, small, big, price, amount, r, d, note, day, ts, tstz, u, bytes FROM zoo";
 
     private static ScratchDatabase database;
     private static Cli cli;
@@ -50,7 +52,8 @@ class OutputFormatsTest {
                 """ + ROWS.formatted(1, 2, 3));
         cli = new Cli(folder).withFlow("CREATE MATERIALIZED VIEW v AS " + QUERY);
         cli.catchUp(database.url());
-        database.execute("INSERT INTO zoo VALUES " + ROWS.formatted(4, 5, 6) + "; UPDATE zoo SET small = 7 WHERE id = 3");
+        database.execute(
+                "INSERT INTO zoo VALUES " + ROWS.formatted(4, 5, 6) + "; UPDATE zoo SET small = 7 WHERE id = 3");
         cli.catchUp(database.url());
     }
 
@@ -65,7 +68,10 @@ class OutputFormatsTest {
     void csvIsWhatCopyWrites() throws SQLException, IOException {
         StringWriter copied = new StringWriter();
         try (Connection connection = database.connect()) {
-            connection.unwrap(PGConnection.class).getCopyAPI().copyOut("COPY (" + QUERY + " ORDER BY id) TO STDOUT CSV HEADER", copied);
+            connection
+                    .unwrap(PGConnection.class)
+                    .getCopyAPI()
+                    .copyOut("COPY (" + QUERY + " ORDER BY id) TO STDOUT CSV HEADER", copied);
         }
         assertThat(cli.call("show", "v", "--format", "csv").succeeded().out()).isEqualTo(copied.toString());
     }
@@ -96,12 +102,22 @@ class OutputFormatsTest {
     void arrowDeltasHaveTheShapeOfTheJsonLines() throws IOException {
         List<Map<String, String>> lines = readArrow("deltas", "v", "--format", "arrow");
 
-        assertThat(lines).map(line -> line.get("revision") + new TreeSet<>(line.keySet()))
+        assertThat(lines)
+                .map(line -> line.get("revision") + new TreeSet<>(line.keySet()))
                 .isEqualTo(cli.jsonLines("deltas", "v").stream()
-                        .map(line -> line.get("revision") + line.keySet().stream().filter(key -> line.get(key) != null).sorted().toList().toString())
+                        .map(line -> line.get("revision")
+                                + line.keySet().stream()
+                                        .filter(key -> line.get(key) != null)
+                                        .sorted()
+                                        .toList()
+                                        .toString())
                         .toList());
         assertThat(lines.get(4)).containsEntry("before", "{id=3}").containsEntry("after", "{id=3, small=7}");
-        assertThat(lines.get(8).get("commit")).contains("rows=6", "changes=4", "digest=" + cli.revisions("v").get(1).commit().get("digest"));
+        assertThat(lines.get(8).get("commit"))
+                .contains(
+                        "rows=6",
+                        "changes=4",
+                        "digest=" + cli.revisions("v").get(1).commit().get("digest"));
     }
 
     /** Each row's values that are not null, as text. */

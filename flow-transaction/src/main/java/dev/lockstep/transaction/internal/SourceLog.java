@@ -78,10 +78,10 @@ final class SourceLog implements AutoCloseable {
         }
     }
 
-    void commitsAfter(long version, Consumer<Commit> consumer) {
+    void commitsAfter(long version, Consumer<byte[]> consumer) {
         try (JournalReader entries = journal.readAfter(version)) {
             while (entries.nextInSequence(journal.last())) {
-                consumer.accept(Commit.decode(requireNonNull(entries.record()).getBytes()));
+                consumer.accept(requireNonNull(entries.record()).getBytes());
             }
         }
     }

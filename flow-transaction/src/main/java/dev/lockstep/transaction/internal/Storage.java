@@ -25,7 +25,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Storage implements AutoCloseable {
     /** Bounds the log that a restart replays, where the changes are too local to fill the memtable. */
-    private static final long CHECKPOINT_LOG_BYTES = 128 << 20;
+    private static final long CHECKPOINT_LOG_BYTES = 512 << 20;
+
+    private static final long MAX_MEMTABLE_BYTES = 4L << 30;
 
     /** What a checkpoint covers: the tables up to a commit, and their history back to the horizon. */
     private record Covered(Commit commit, long horizon) {
@@ -64,8 +66,8 @@ public final class Storage implements AutoCloseable {
         Disk.delete(scratch);
         Disk.createFolder(scratch);
         // Two memtables live during a flush. The rest is for two transactions' pending writes and for one delta.
-        pendingBytes = memoryBytes / 12;
-        store = new RunStore(folder.resolve("state"), memoryBytes * 3 / 8, background);
+        pendingBytes = Math.min(memoryBytes / 12, MAX_MEMTABLE_BYTES);
+        store = new RunStore(folder.resolve("state"), Math.min(memoryBytes * 3 / 8, MAX_MEMTABLE_BYTES), background);
         tables = new VersionedTables(store);
         Covered covered = Covered.decode(store.checkpointNote());
         lastCommit = covered.commit();
@@ -153,8 +155,8 @@ public final class Storage implements AutoCloseable {
         return changedAfter(table, after) ? log.changes(table, after, through) : VersionedChanges.none();
     }
 
-    /** Hands over the synced commits after a version. */
-    public void commitsAfter(long version, Consumer<Commit> consumer) {
+    /** Hands over the synced commits after a version, still encoded. */
+    public void commitsAfter(long version, Consumer<byte[]> consumer) {
         log.commitsAfter(version, consumer);
     }
 

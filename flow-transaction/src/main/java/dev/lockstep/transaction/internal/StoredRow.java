@@ -5,16 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
-import dev.lockstep.transaction.internal.kv.Keys;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A table's row under its key. A table without a primary key uses the whole row as key, and counts the copies. */
 @SuppressWarnings("ArrayRecordComponent") // The arrays are never modified, and stored rows are not compared.
 public record StoredRow(byte[] key, byte[] row, long copies) {
+    private static final byte[] ROW_IS_KEY = {};
+
     byte[] value() {
-        ByteSink value = new ByteSink().putUnsigned(copies);
-        return Arrays.equals(key, row) ? value.take() : Keys.concat(value.take(), row);
+        return ByteSink.prefixed(copies, Arrays.equals(key, row) ? ROW_IS_KEY : row);
     }
 
     static StoredRow decode(byte[] key, byte[] value) {

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class VersionedTables {
     private static final byte[] HISTORY = Keys.partitionedSpace(TableKey.OWNER, 0);
+    private static final int HISTORY_SUFFIX_BYTES = Long.BYTES + 1;
     private static final byte[] DELETED = {};
 
     private final KeyValueStore store;
@@ -43,9 +44,9 @@ final class VersionedTables {
             return;
         }
         if (stamped != null && before != null) {
-            store.put(historyKey(address, version), stamped);
+            store.put(historyKey(address, version, after == null), stamped);
         }
-        store.put(address, Keys.concat(new ByteSink().putUnsigned(version).take(), after == null ? DELETED : after));
+        store.put(address, ByteSink.prefixed(version, after == null ? DELETED : after));
     }
 
     @FunctionalInterface
@@ -85,7 +86,7 @@ final class VersionedTables {
             return valueOf(latest);
         }
         KeyRange replacedLater =
-                new KeyRange(historyKey(address, version + 1), historyKey(address, Long.MAX_VALUE), false);
+                new KeyRange(historyKey(address, version + 1, false), historyKey(address, Long.MAX_VALUE, true), false);
         Entry old = store.scan(replacedLater).next();
         return old != null && versionOf(old.value()) <= version ? valueOf(old.value()) : null;
     }
@@ -95,23 +96,26 @@ final class VersionedTables {
         Iterator<byte[]> history = new BatchedIterator<>(store, KeyRange.prefix(HISTORY), Entry::key);
         while (history.hasNext()) {
             byte[] key = history.next();
-            long replacedAt = ByteBuffer.wrap(key).getLong(key.length - Long.BYTES);
+            long replacedAt = ByteBuffer.wrap(key).getLong(key.length - HISTORY_SUFFIX_BYTES);
             if (replacedAt <= horizon) {
                 store.remove(key);
-                byte[] address = Keys.partitionOf(key);
-                byte[] latest = requireNonNull(store.get(address));
-                if (versionOf(latest) == replacedAt && valueOf(latest) == null) {
-                    store.remove(address);
+                if (key[key.length - 1] == 1) {
+                    forgetDeletion(Keys.partitionOf(key), replacedAt);
                 }
             }
         }
     }
 
-    private static byte[] historyKey(byte[] address, long replacedAt) {
-        return Keys.inPartition(
-                HISTORY,
-                address,
-                ByteBuffer.allocate(Long.BYTES).putLong(replacedAt).array());
+    private void forgetDeletion(byte[] address, long deletedAt) {
+        if (versionOf(requireNonNull(store.get(address))) == deletedAt) {
+            store.remove(address);
+        }
+    }
+
+    private static byte[] historyKey(byte[] address, long replacedAt, boolean deleted) {
+        ByteBuffer suffix = ByteBuffer.allocate(HISTORY_SUFFIX_BYTES);
+        suffix.putLong(replacedAt).put((byte) (deleted ? 1 : 0));
+        return Keys.inPartition(HISTORY, address, suffix.array());
     }
 
     private static long versionOf(byte[] stamped) {

@@ -64,6 +64,9 @@ final class Scan implements Operator {
         }
         reader.wrap(row);
         int at = -1;
+        // Neighbouring cells are copied together.
+        int from = 0;
+        int to = 0;
         for (int column : columns) {
             for (; at < column; at++) {
                 reader.next();
@@ -73,8 +76,13 @@ final class Scan implements Operator {
                 faults.add(gap(row, column), changes.version(), weight);
                 return null;
             }
-            writer.putCell(reader);
+            if (reader.cellStart() != to) {
+                writer.putCells(row, from, to - from);
+                from = reader.cellStart();
+            }
+            to = reader.cellEnd();
         }
+        writer.putCells(row, from, to - from);
         return writer.finish();
     }
 

@@ -23,9 +23,10 @@ public final class CommitIndex implements AutoCloseable {
         return Math.max(0, journal.last());
     }
 
-    public void append(Commit commit) {
-        journal.begin(commit.version());
-        journal.record().putBytes(commit.encode());
+    /** Takes the encoded commit of the next version. */
+    public void append(byte[] commit) {
+        journal.begin(lastVersion() + 1);
+        journal.record().putBytes(commit);
         journal.commit();
     }
 

@@ -173,7 +173,8 @@ class RevisionFilesTest {
     private void publishThrough(long revision) {
         while (commits.lastVersion() < BASIS + revision) {
             commits.append(
-                    new Commit(commits.lastVersion() + 1, "of " + commits.lastVersion(), Instant.EPOCH, List.of()));
+                    new Commit(commits.lastVersion() + 1, "of " + commits.lastVersion(), Instant.EPOCH, List.of())
+                            .encode());
         }
         commits.flush();
         writer.publishThrough(revision);

@@ -47,13 +47,31 @@ public final class ByteSink {
     /** Seven bits a byte, lowest first. */
     public ByteSink putUnsigned(long value) {
         reserve(MAX_VARINT_BYTES);
+        size = putUnsigned(bytes, size, value);
+        return this;
+    }
+
+    /** Writes into an array that has the room, and gives the offset after. */
+    public static int putUnsigned(byte[] into, int offset, long value) {
+        int at = offset;
         long rest = value;
         while ((rest & ~0x7FL) != 0) {
-            bytes[size++] = (byte) (rest | 0x80);
+            into[at++] = (byte) (rest | 0x80);
             rest >>>= 7;
         }
-        bytes[size++] = (byte) rest;
-        return this;
+        into[at] = (byte) rest;
+        return at + 1;
+    }
+
+    /** An unsigned number and then some bytes, without the cost of a sink. */
+    public static byte[] prefixed(long number, byte[] rest) {
+        byte[] both = new byte[unsignedBytes(number) + rest.length];
+        System.arraycopy(rest, 0, both, putUnsigned(both, 0, number), rest.length);
+        return both;
+    }
+
+    public static int unsignedBytes(long value) {
+        return (Long.SIZE - Long.numberOfLeadingZeros(value | 1) + 6) / 7;
     }
 
     /** Zigzag, so that small negative numbers are short too. */
@@ -118,7 +136,11 @@ public final class ByteSink {
 
     private void reserve(int more) {
         if (more > bytes.length - size) {
-            bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), bytes.length * 2));
+            grow(more);
         }
+    }
+
+    private void grow(int more) {
+        bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), bytes.length * 2));
     }
 }

@@ -7,15 +7,11 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Walks the cells of a row without allocating. It starts before the first cell. */
+/** Walks the cells of a row without allocating, and decodes only those that are asked for. It starts before the first. */
 public final class RowReader {
-    private final ByteSource in = new ByteSource();
     private byte[] row = {};
-    private Tag tag = Tag.NULL;
     private int cellStart;
-    private long bits;
-    private int scale;
-    private int payloadLength;
+    private int cellEnd;
 
     /** The values of a row without gaps, in the classes that {@link Layout} names. */
     public static List<@Nullable Object> valuesOf(byte[] row) {
@@ -29,91 +25,116 @@ public final class RowReader {
 
     public RowReader wrap(byte[] newRow) {
         row = newRow;
-        in.wrap(newRow, 0, newRow.length);
+        cellEnd = 0;
         return this;
     }
 
     public boolean hasNext() {
-        return in.hasRemaining();
+        return cellEnd < row.length;
     }
 
     /** Moves to the next cell. */
     public Tag next() {
-        cellStart = in.position();
-        tag = Tag.of(in.getByte());
-        switch (tag) {
-            case NULL, MISSING, UNCHANGED -> {}
-            case LONG -> bits = in.getSigned();
-            case DOUBLE -> bits = in.getLong();
-            case BYTES, UNDECODABLE -> skipPayload();
-            case DECIMAL -> {
-                scale = in.getCount();
-                bits = in.getSigned();
-            }
-            case WIDE_DECIMAL -> {
-                scale = in.getCount();
-                skipPayload();
-            }
+        cellStart = cellEnd;
+        Tag tag = tag();
+        int payload = cellStart + 1;
+        if (tag == Tag.LONG) {
+            cellEnd = pastNumber(payload);
+        } else if (tag == Tag.DECIMAL) {
+            cellEnd = pastNumber(pastNumber(payload));
+        } else if (tag == Tag.BYTES || tag == Tag.UNDECODABLE || tag == Tag.WIDE_DECIMAL) {
+            int length = lengthAt();
+            cellEnd = pastNumber(length) + (int) unsignedAt(length);
+        } else {
+            cellEnd = tag == Tag.DOUBLE ? payload + Long.BYTES : payload;
         }
         return tag;
     }
 
     /** Moves to a column, in either direction. */
     public Tag seek(int column) {
-        wrap(row);
+        cellEnd = 0;
         for (int i = 0; i < column; i++) {
             next();
         }
         return next();
     }
 
-    private void skipPayload() {
-        payloadLength = in.getCount();
-        in.skip(payloadLength);
-    }
-
     public Tag tag() {
-        return tag;
+        return Tag.of(row[cellStart]);
     }
 
-    /** A LONG cell's value, or a DECIMAL cell's unscaled value. */
     public long asLong() {
-        return bits;
+        return signedAt(cellStart + 1);
+    }
+
+    /** A DECIMAL cell's digits. */
+    public long unscaled() {
+        return signedAt(pastNumber(cellStart + 1));
     }
 
     public int scale() {
-        return scale;
+        return (int) unsignedAt(cellStart + 1);
     }
 
     public double asDouble() {
-        return Double.longBitsToDouble(bits);
+        return Double.longBitsToDouble(
+                new ByteSource().wrap(row, cellStart + 1, cellEnd).getLong());
     }
 
     public byte[] asBytes() {
-        return Arrays.copyOfRange(row, cellEnd() - payloadLength, cellEnd());
+        return Arrays.copyOfRange(row, pastNumber(lengthAt()), cellEnd);
     }
 
     public @Nullable Object value() {
-        return switch (tag) {
+        return switch (tag()) {
             case NULL -> null;
-            case LONG -> bits;
+            case LONG -> asLong();
             case DOUBLE -> asDouble();
             case BYTES -> asBytes();
-            case DECIMAL -> BigDecimal.valueOf(bits, scale);
-            case WIDE_DECIMAL -> new BigDecimal(new BigInteger(asBytes()), scale);
-            case MISSING, UNCHANGED, UNDECODABLE -> throw new IllegalStateException("a cell is " + tag);
+            case DECIMAL -> BigDecimal.valueOf(unscaled(), scale());
+            case WIDE_DECIMAL -> new BigDecimal(new BigInteger(asBytes()), scale());
+            case MISSING, UNCHANGED, UNDECODABLE -> throw new IllegalStateException("a cell is " + tag());
         };
+    }
+
+    /** Where the cell starts in its row. */
+    public int cellStart() {
+        return cellStart;
+    }
+
+    public int cellEnd() {
+        return cellEnd;
     }
 
     byte[] row() {
         return row;
     }
 
-    int cellStart() {
-        return cellStart;
+    private int lengthAt() {
+        return row[cellStart] == Tag.WIDE_DECIMAL.code ? pastNumber(cellStart + 1) : cellStart + 1;
     }
 
-    int cellEnd() {
-        return in.position();
+    private int pastNumber(int start) {
+        int at = start;
+        while (row[at] < 0) {
+            at++;
+        }
+        return at + 1;
+    }
+
+    private long unsignedAt(int start) {
+        long value = 0;
+        int shift = 0;
+        int at = start;
+        for (; row[at] < 0; at++, shift += 7) {
+            value |= (row[at] & 0x7FL) << shift;
+        }
+        return value | ((long) row[at] << shift);
+    }
+
+    private long signedAt(int start) {
+        long zigzag = unsignedAt(start);
+        return (zigzag >>> 1) ^ -(zigzag & 1);
     }
 }

@@ -21,6 +21,11 @@ public final class Numerics {
         return POWERS_OF_TEN[exponent];
     }
 
+    /** The digits of a value that has at most {@link #LONG_DIGITS}, without making a {@code BigInteger}. */
+    public static long unscaled(BigDecimal value) {
+        return value.scaleByPowerOfTen(value.scale()).longValue();
+    }
+
     /** The same number with a scale that is not negative, if a numeric can hold it. */
     public static BigDecimal checked(BigDecimal value) {
         if (value.scale() > MAX_SCALE || (value.signum() != 0 && integerDigits(value) > MAX_INTEGER_DIGITS)) {

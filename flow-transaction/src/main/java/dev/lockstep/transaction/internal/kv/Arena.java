@@ -11,14 +11,17 @@ import org.jspecify.annotations.Nullable;
  * key's length, its value's room and length, the key and the value. Nothing is freed before {@link #clear}.
  */
 final class Arena {
-    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    /** An address is a page number and an offset. That allows 64 GB, far more than a memtable is given. */
+    static final int ADDRESS_BITS = 36;
+
+    private static final int OFFSET_BITS = 18;
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     private static final int ROOM = Integer.BYTES;
     private static final int VALUE_LENGTH = 2 * Integer.BYTES;
     private static final int KEY = 3 * Integer.BYTES;
     private static final int TOMBSTONE_LENGTH = -1;
     private static final int FIRST_PAGE_BYTES = 4 << 10;
-    private static final int FULL_PAGE_BYTES = 256 << 10;
+    private static final int FULL_PAGE_BYTES = 1 << OFFSET_BITS;
 
     private byte[][] pages = {new byte[FIRST_PAGE_BYTES]};
     private int lastPage;
@@ -37,9 +40,9 @@ final class Arena {
             used = 0;
         }
         byte[] page = pages[lastPage];
-        long address = (long) lastPage << Integer.SIZE | used;
-        INT.set(page, used, key.length);
-        INT.set(page, used + ROOM, value.length);
+        long address = ((long) lastPage << OFFSET_BITS) | used;
+        setInt(page, used, key.length);
+        setInt(page, used + ROOM, value.length);
         System.arraycopy(key, 0, page, used + KEY, key.length);
         used += size;
         bytes += size;
@@ -50,32 +53,32 @@ final class Arena {
     /** Does nothing, and says so, if the value does not fit the entry's room. */
     boolean replaceValue(long address, byte[] value) {
         byte[] page = page(address);
-        int at = (int) address;
-        if (value.length > (int) INT.get(page, at + ROOM)) {
+        int at = offset(address);
+        if (value.length > getInt(page, at + ROOM)) {
             return false;
         }
-        INT.set(page, at + VALUE_LENGTH, value == Entry.TOMBSTONE ? TOMBSTONE_LENGTH : value.length);
+        setInt(page, at + VALUE_LENGTH, value == Entry.TOMBSTONE ? TOMBSTONE_LENGTH : value.length);
         System.arraycopy(value, 0, page, keyEnd(page, at), value.length);
         return true;
     }
 
     int compareKey(long address, byte[] key) {
         byte[] page = page(address);
-        int at = (int) address;
+        int at = offset(address);
         return Arrays.compareUnsigned(page, at + KEY, keyEnd(page, at), key, 0, key.length);
     }
 
     /** How many leading bytes the key at an address has in common with another. */
     int sharedLength(long address, byte[] other) {
         byte[] page = page(address);
-        int at = (int) address;
+        int at = offset(address);
         int mismatch = Arrays.mismatch(page, at + KEY, keyEnd(page, at), other, 0, other.length);
         return mismatch < 0 ? other.length : mismatch;
     }
 
     long head(long address, int skipped) {
         byte[] page = page(address);
-        return head(page, (int) address + KEY + skipped, keyEnd(page, (int) address));
+        return head(page, offset(address) + KEY + skipped, keyEnd(page, offset(address)));
     }
 
     /** Up to eight bytes, padded with zeros, as a number that orders as they do. */
@@ -93,15 +96,15 @@ final class Arena {
 
     byte[] key(long address) {
         byte[] page = page(address);
-        return Arrays.copyOfRange(page, (int) address + KEY, keyEnd(page, (int) address));
+        return Arrays.copyOfRange(page, offset(address) + KEY, keyEnd(page, offset(address)));
     }
 
     /** The entry at an address, or null if the range ends before it. */
     @Nullable
     Entry entryWithin(long address, KeyRange range) {
         byte[] page = page(address);
-        int start = (int) address + KEY;
-        int end = keyEnd(page, (int) address);
+        int start = offset(address) + KEY;
+        int end = keyEnd(page, offset(address));
         return range.endsBefore(page, start, end)
                 ? null
                 : new Entry(Arrays.copyOfRange(page, start, end), value(address));
@@ -109,8 +112,8 @@ final class Arena {
 
     byte[] value(long address) {
         byte[] page = page(address);
-        int start = keyEnd(page, (int) address);
-        int length = (int) INT.get(page, (int) address + VALUE_LENGTH);
+        int start = keyEnd(page, offset(address));
+        int length = getInt(page, offset(address) + VALUE_LENGTH);
         return length == TOMBSTONE_LENGTH ? Entry.TOMBSTONE : Arrays.copyOfRange(page, start, start + length);
     }
 
@@ -126,10 +129,27 @@ final class Arena {
     }
 
     private byte[] page(long address) {
-        return pages[(int) (address >>> Integer.SIZE)];
+        return pages[(int) (address >>> OFFSET_BITS)];
+    }
+
+    /** An entry larger than a page has one of its own, and starts it. */
+    private static int offset(long address) {
+        return (int) address & (FULL_PAGE_BYTES - 1);
     }
 
     private static int keyEnd(byte[] page, int at) {
-        return at + KEY + (int) INT.get(page, at);
+        return at + KEY + getInt(page, at);
+    }
+
+    // By hand, since a VarHandle at each of these many uses costs the JIT compiler more than it saves.
+    private static int getInt(byte[] page, int at) {
+        return (page[at] & 0xFF) | ((page[at + 1] & 0xFF) << 8) | ((page[at + 2] & 0xFF) << 16) | (page[at + 3] << 24);
+    }
+
+    private static void setInt(byte[] page, int at, int value) {
+        page[at] = (byte) value;
+        page[at + 1] = (byte) (value >> 8);
+        page[at + 2] = (byte) (value >> 16);
+        page[at + 3] = (byte) (value >> 24);
     }
 }

@@ -16,7 +16,7 @@ import org.mapdb.SortedTableMap;
  * cut into chunks, each under the label and its own number. No label may be a prefix of another.
  */
 final class BlockMap implements AutoCloseable {
-    private static final int CHUNK_BYTES = 4 << 10;
+    private static final int CHUNK_BYTES = 2 << 10;
 
     /** Filled in ascending order of labels. */
     static final class Writer {

@@ -29,7 +29,12 @@ public final class Keys {
     }
 
     public static byte[] inPartition(byte[] space, byte[] partition, byte[] suffix) {
-        return new ByteSink().putRaw(space).putBytes(partition).putRaw(suffix).take();
+        byte[] key = Arrays.copyOf(
+                space, space.length + ByteSink.unsignedBytes(partition.length) + partition.length + suffix.length);
+        int at = ByteSink.putUnsigned(key, space.length, partition.length);
+        System.arraycopy(partition, 0, key, at, partition.length);
+        System.arraycopy(suffix, 0, key, at + partition.length, suffix.length);
+        return key;
     }
 
     /** The partition of a key in a partitioned space. */
@@ -40,9 +45,13 @@ public final class Keys {
         return in.getBytes();
     }
 
+    static boolean isPartitioned(byte[] key) {
+        return key.length > 0 && (key[0] & 1) == 1;
+    }
+
     /** Where a key's partition ends, or 0 if it has none. */
     static int partitionEnd(byte[] key) {
-        if (key.length == 0 || (key[0] & 1) == 0) {
+        if (!isPartitioned(key)) {
             return 0;
         }
         int lengthAt = pastNumber(key, pastNumber(key, 0));

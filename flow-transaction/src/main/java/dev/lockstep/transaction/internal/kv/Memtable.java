@@ -1,37 +1,63 @@
 package dev.lockstep.transaction.internal.kv;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * The newest entries, in a B+tree over an {@link Arena}. Nodes are never rebalanced, only dropped when empty, since a
  * memtable is short-lived.
+ *
+ * <p>Operator state is visited at random, so its keys also have a hash index. Table rows mostly arrive in key order,
+ * where the tree is already in the processor's cache and a hash index would only add a miss.
  */
 final class Memtable {
-    private static final int NODE_BYTES_PER_ENTRY = 24;
+    private static final int INDEX_BYTES_PER_ENTRY = 40;
 
     private final Arena arena = new Arena();
+    private final HashIndex byKey = new HashIndex(arena);
     private TreeNode root = new TreeNode(arena, true);
     private long entries;
 
     /** The value, the tombstone, or null. */
     byte @Nullable [] get(byte[] key) {
+        if (Keys.isPartitioned(key)) {
+            long address = byKey.find(key, HashIndex.hash(key));
+            return address == HashIndex.ABSENT ? null : arena.value(address);
+        }
         TreeNode leaf = leafFor(key);
         int slot = leaf.search(key);
         return slot < 0 ? null : arena.value(leaf.address(slot));
     }
 
     void put(byte[] key, byte[] value) {
+        if (!Keys.isPartitioned(key)) {
+            putInTree(key, value);
+            return;
+        }
+        int hash = HashIndex.hash(key);
+        long address = byKey.find(key, hash);
+        if (address == HashIndex.ABSENT || !arena.replaceValue(address, value)) {
+            byKey.put(key, hash, putInTree(key, value));
+        }
+    }
+
+    /** Gives the entry's address. */
+    private long putInTree(byte[] key, byte[] value) {
         TreeNode leaf = leafFor(key);
         int slot = leaf.search(key);
-        if (slot < 0) {
-            leaf.insert(~slot, arena.add(key, value));
-            entries++;
-            TreeNode sibling = leaf.splitIfFull(~slot);
-            if (sibling != null) {
-                adopt(sibling, leaf, key);
+        if (slot >= 0) {
+            if (!arena.replaceValue(leaf.address(slot), value)) {
+                leaf.setAddress(slot, arena.add(key, value));
             }
-        } else if (!arena.replaceValue(leaf.address(slot), value)) {
-            leaf.setAddress(slot, arena.add(key, value));
+            return leaf.address(slot);
         }
+        long address = arena.add(key, value);
+        leaf.insert(~slot, address);
+        entries++;
+        TreeNode sibling = leaf.splitIfFull(~slot);
+        if (sibling != null) {
+            adopt(sibling, leaf, key);
+        }
+        return address;
     }
 
     /** Gives a new sibling to the parent of the node on the key's path from which it split. */
@@ -57,6 +83,9 @@ final class Memtable {
         int slot = node.search(key);
         if (slot < 0) {
             return;
+        }
+        if (Keys.isPartitioned(key)) {
+            byKey.remove(key, HashIndex.hash(key));
         }
         node.delete(slot);
         entries--;
@@ -131,13 +160,14 @@ final class Memtable {
     }
 
     long bytes() {
-        return arena.bytes() + entries * NODE_BYTES_PER_ENTRY;
+        return arena.bytes() + entries * INDEX_BYTES_PER_ENTRY;
     }
 
     void clear() {
         root = root.isLeaf() ? root : new TreeNode(arena, true);
         root.clear();
         entries = 0;
+        byKey.clear();
         arena.clear();
     }
 }

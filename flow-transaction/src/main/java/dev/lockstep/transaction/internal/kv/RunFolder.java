@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * background while another thread reads the same files. One thread at a time may use it.
  */
 final class RunFolder {
-    private static final int MIN_RUNS_TO_MERGE = 4;
+    private static final int MIN_RUNS_TO_MERGE = 6;
     private static final long SMALLEST_SIZE_CLASS_BYTES = 1 << 20;
 
     enum Role {

@@ -2,6 +2,7 @@ package dev.lockstep.transaction.internal.kv;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A node of a {@link Memtable}. A leaf's slots are entries; an inner node's are the least keys of its children, of which
  * the first is never consulted.
@@ -12,12 +13,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class TreeNode {
     private static final int FANOUT = 64;
+    private static final int STRIDE = 8;
     private static final byte[] NO_PREFIX = {};
     private static final TreeNode[] NO_CHILDREN = {};
 
     private final Arena arena;
-    private final long[] heads = new long[FANOUT];
-    private final long[] addresses = new long[FANOUT];
+    /** A head and an address for each slot, side by side. */
+    private final long[] slots = new long[2 * FANOUT];
+
     private final TreeNode[] children;
     private final int firstKeySlot;
     private byte[] prefix = NO_PREFIX;
@@ -40,12 +43,12 @@ final class TreeNode {
     }
 
     long address(int slot) {
-        return addresses[slot];
+        return slots[2 * slot + 1];
     }
 
     /** Points a slot at another copy of the same key. */
     void setAddress(int slot, long address) {
-        addresses[slot] = address;
+        slots[2 * slot + 1] = address;
     }
 
     TreeNode child(int slot) {
@@ -65,11 +68,31 @@ final class TreeNode {
             }
         }
         long head = Arena.head(key, prefix.length, key.length);
-        int low = firstKeySlot;
-        int high = size - 1;
+        int slot = firstAtOrAbove(head);
+        return slot < size && head(slot) == head ? searchTies(slot, key) : ~slot;
+    }
+
+    /** Counts rather than bisects: these loads do not wait for each other, so a cold node costs about one miss. */
+    private int firstAtOrAbove(long head) {
+        int slot = firstKeySlot;
+        for (int probe = firstKeySlot + STRIDE - 1; probe < size; probe += STRIDE) {
+            slot += head(probe) < head ? STRIDE : 0;
+        }
+        while (slot < size && head(slot) < head) {
+            slot++;
+        }
+        return slot;
+    }
+
+    private int searchTies(int first, byte[] key) {
+        int low = first;
+        int high = first;
+        while (high + 1 < size && head(high + 1) == head(first)) {
+            high++;
+        }
         while (low <= high) {
             int middle = (low + high) >>> 1;
-            int order = heads[middle] == head ? arena.compareKey(addresses[middle], key) : Long.compare(heads[middle], head);
+            int order = arena.compareKey(address(middle), key);
             if (order < 0) {
                 low = middle + 1;
             } else if (order > 0) {
@@ -79,6 +102,10 @@ final class TreeNode {
             }
         }
         return ~low;
+    }
+
+    private long head(int slot) {
+        return slots[2 * slot];
     }
 
     /** The slot of the child under which a key belongs. */
@@ -96,12 +123,12 @@ final class TreeNode {
             }
         }
         move(slot, this, slot + 1, size++ - slot);
-        heads[slot] = arena.head(address, prefix.length);
-        addresses[slot] = address;
+        slots[2 * slot] = arena.head(address, prefix.length);
+        slots[2 * slot + 1] = address;
     }
 
     void insert(int slot, TreeNode child) {
-        insert(slot, child.addresses[0]);
+        insert(slot, child.address(0));
         children[slot] = child;
     }
 
@@ -130,35 +157,31 @@ final class TreeNode {
         move(size, sibling, 0, sibling.size);
         link(sibling, next);
         link(this, sibling);
-        lengthenPrefixIfHeadsTie();
-        sibling.lengthenPrefixIfHeadsTie();
+        lengthenPrefix();
+        sibling.lengthenPrefix();
         return sibling;
     }
 
-    private void lengthenPrefixIfHeadsTie() {
-        boolean tie = false;
-        for (int slot = firstKeySlot + 1; slot < size; slot++) {
-            tie |= heads[slot] == heads[slot - 1];
+    private void lengthenPrefix() {
+        if (size - firstKeySlot < 2) {
+            return;
         }
-        if (tie) {
-            byte[] least = arena.key(addresses[firstKeySlot]);
-            int shared = arena.sharedLength(addresses[size - 1], least);
-            if (shared > prefix.length) {
-                setPrefix(Arrays.copyOf(least, shared));
-            }
+        byte[] least = arena.key(address(firstKeySlot));
+        int shared = arena.sharedLength(address(size - 1), least);
+        if (shared > prefix.length && least.length > prefix.length + Long.BYTES) {
+            setPrefix(Arrays.copyOf(least, shared));
         }
     }
 
     private void setPrefix(byte[] newPrefix) {
         prefix = newPrefix;
         for (int slot = firstKeySlot; slot < size; slot++) {
-            heads[slot] = arena.head(addresses[slot], prefix.length);
+            slots[2 * slot] = arena.head(address(slot), prefix.length);
         }
     }
 
     private void move(int from, TreeNode target, int to, int count) {
-        System.arraycopy(heads, from, target.heads, to, count);
-        System.arraycopy(addresses, from, target.addresses, to, count);
+        System.arraycopy(slots, 2 * from, target.slots, 2 * to, 2 * count);
         if (!isLeaf()) {
             System.arraycopy(children, from, target.children, to, count);
         }

@@ -88,6 +88,17 @@ final class ExactSum implements Accumulator {
 
     @Override
     public void writeResult(RowWriter out) {
+        Terms only = byScale.size() == 1 && nonFinite.isEmpty() ? byScale.get(0) : null;
+        if (average || only == null || only.count == 0 || only.overflow.signum() != 0) {
+            writeAnyResult(out);
+        } else if (result == Kind.NUMERIC) {
+            out.putDecimal(only.sum, only.scale);
+        } else {
+            out.putLong(only.sum);
+        }
+    }
+
+    private void writeAnyResult(RowWriter out) {
         BigDecimal sum = null;
         long count = 0;
         for (Terms terms : byScale) {

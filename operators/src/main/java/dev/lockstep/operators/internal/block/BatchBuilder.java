@@ -1,6 +1,5 @@
 package dev.lockstep.operators.internal.block;
 
-import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.type.Type;
 import java.util.Arrays;
 import java.util.List;
@@ -13,8 +12,7 @@ public final class BatchBuilder {
     private static final int FIRST_CAPACITY = 8;
 
     private final List<Type> types;
-    private final RowReader reader = new RowReader();
-    private Block[] columns;
+    private byte[][] rows = new byte[FIRST_CAPACITY][];
     private long[] versions = new long[FIRST_CAPACITY];
     private long[] weights = new long[FIRST_CAPACITY];
     private int size;
@@ -22,47 +20,25 @@ public final class BatchBuilder {
 
     public BatchBuilder(List<Type> types) {
         this.types = types;
-        this.columns = blocks(types, FIRST_CAPACITY);
-    }
-
-    private static Block[] blocks(List<Type> types, int capacity) {
-        Block[] blocks = new Block[types.size()];
-        Arrays.setAll(blocks, column -> Block.of(types.get(column).layout(), capacity));
-        return blocks;
     }
 
     public void add(byte[] row, long version, long weight) {
-        read(row, 0);
-        endRow(version, weight);
+        if (size == rows.length) {
+            rows = Arrays.copyOf(rows, size * 2);
+            versions = Arrays.copyOf(versions, size * 2);
+            weights = Arrays.copyOf(weights, size * 2);
+        }
+        rows[size] = row;
+        versions[size] = version;
+        weights[size++] = weight;
+        bytes += row.length;
     }
 
     /** Adds one row made of two. */
     public void add(byte[] left, byte[] right, long version, long weight) {
-        read(right, read(left, 0));
-        endRow(version, weight);
-    }
-
-    private int read(byte[] cells, int firstColumn) {
-        int column = firstColumn;
-        for (reader.wrap(cells); reader.hasNext(); column++) {
-            reader.next();
-            columns[column].read(size, reader);
-        }
-        bytes += cells.length;
-        return column;
-    }
-
-    private void endRow(long version, long weight) {
-        versions[size] = version;
-        weights[size] = weight;
-        if (++size == versions.length) {
-            int capacity = Math.min(size * 4, size + FULL_ROWS / 2);
-            versions = Arrays.copyOf(versions, capacity);
-            weights = Arrays.copyOf(weights, capacity);
-            for (Block column : columns) {
-                column.grow(capacity);
-            }
-        }
+        byte[] row = Arrays.copyOf(left, left.length + right.length);
+        System.arraycopy(right, 0, row, left.length, right.length);
+        add(row, version, weight);
     }
 
     /** Whether the batch should be passed on. A few more rows do no harm. */
@@ -75,11 +51,8 @@ public final class BatchBuilder {
         if (size == 0) {
             return null;
         }
-        Batch batch = new Batch(columns, versions, weights, size);
-        int capacity = isFull() ? versions.length : FIRST_CAPACITY;
-        columns = blocks(types, capacity);
-        versions = new long[capacity];
-        weights = new long[capacity];
+        Batch batch = new Batch(
+                types, Arrays.copyOf(rows, size), Arrays.copyOf(versions, size), Arrays.copyOf(weights, size), size);
         size = 0;
         bytes = 0;
         return batch;

@@ -4,9 +4,7 @@ import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.format.internal.row.Tag;
 import dev.lockstep.format.internal.type.Layout;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * matters only if it reaches the expression's root, which lets CASE and AND compute all their branches.
  */
 public abstract sealed class Block permits LongBlock, DoubleBlock, DecimalBlock, BytesBlock {
-    private boolean[] nulls;
+    private final boolean[] nulls;
     private @Nullable LockstepException @Nullable [] errors;
 
     Block(int capacity) {
@@ -86,13 +84,17 @@ public abstract sealed class Block permits LongBlock, DoubleBlock, DecimalBlock,
         }
     }
 
-    /** Takes the known cell on which a reader stands. */
-    public final void read(int row, RowReader cell) {
-        nulls[row] = cell.tag() == Tag.NULL;
-        if (!nulls[row]) {
-            readValue(row, cell);
+    /** The rows at the first {@code count} of these indexes. */
+    final Block select(int[] rows, int count) {
+        Block selected = of(layout(), count);
+        for (int i = 0; i < count; i++) {
+            selected.copy(i, this, rows[i]);
         }
+        return selected;
     }
+
+    /** Takes the value on which a reader stands. */
+    public abstract void read(int row, RowReader cell);
 
     public final void writeCell(int row, RowWriter out) {
         if (nulls[row]) {
@@ -117,16 +119,7 @@ public abstract sealed class Block permits LongBlock, DoubleBlock, DecimalBlock,
 
     public abstract Layout layout();
 
-    final void grow(int capacity) {
-        nulls = Arrays.copyOf(nulls, capacity);
-        growValues(capacity);
-    }
-
-    abstract void growValues(int capacity);
-
     abstract void copyValue(int row, Block from, int fromRow);
-
-    abstract void readValue(int row, RowReader cell);
 
     abstract void writeValue(int row, RowWriter out);
 

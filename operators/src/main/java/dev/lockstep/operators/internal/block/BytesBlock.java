@@ -4,11 +4,10 @@ import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Layout;
-import java.util.Arrays;
 
 /** Text, uuids or byteas. Blocks share the arrays, so nobody may change one. */
 public final class BytesBlock extends Block {
-    private byte[][] values;
+    private final byte[][] values;
 
     BytesBlock(int capacity) {
         super(capacity);
@@ -31,17 +30,12 @@ public final class BytesBlock extends Block {
     }
 
     @Override
-    void growValues(int capacity) {
-        values = Arrays.copyOf(values, capacity);
-    }
-
-    @Override
     void copyValue(int row, Block from, int fromRow) {
         values[row] = ((BytesBlock) from).values[fromRow];
     }
 
     @Override
-    void readValue(int row, RowReader cell) {
+    public void read(int row, RowReader cell) {
         values[row] = cell.asBytes();
     }
 

@@ -9,14 +9,13 @@ import dev.lockstep.format.internal.row.Tag;
 import dev.lockstep.format.internal.type.Layout;
 import dev.lockstep.format.internal.type.Numerics;
 import java.math.BigDecimal;
-import java.util.Arrays;
 
 /** Numerics, each an unscaled long and a scale. Only a row that does not fit widens to an object. */
 public final class DecimalBlock extends Block {
     private static final int WIDE = -1;
 
-    private long[] unscaled;
-    private int[] scales;
+    private final long[] unscaled;
+    private final int[] scales;
     private Number[] wide = {};
 
     DecimalBlock(int capacity) {
@@ -46,11 +45,11 @@ public final class DecimalBlock extends Block {
     @Override
     public void set(int row, Object value) {
         if (value instanceof BigDecimal exact && exact.precision() <= Numerics.LONG_DIGITS) {
-            set(row, exact.scaleByPowerOfTen(exact.scale()).longValue(), exact.scale());
+            set(row, Numerics.unscaled(exact), exact.scale());
             return;
         }
-        if (wide.length <= row) {
-            wide = Arrays.copyOf(wide, scales.length);
+        if (wide.length == 0) {
+            wide = new Number[scales.length];
         }
         wide[row] = (Number) value;
         scales[row] = WIDE;
@@ -67,12 +66,6 @@ public final class DecimalBlock extends Block {
     }
 
     @Override
-    void growValues(int capacity) {
-        unscaled = Arrays.copyOf(unscaled, capacity);
-        scales = Arrays.copyOf(scales, capacity);
-    }
-
-    @Override
     void copyValue(int row, Block from, int fromRow) {
         DecimalBlock source = (DecimalBlock) from;
         if (source.isNarrow(fromRow)) {
@@ -83,9 +76,9 @@ public final class DecimalBlock extends Block {
     }
 
     @Override
-    void readValue(int row, RowReader cell) {
+    public void read(int row, RowReader cell) {
         if (cell.tag() == Tag.DECIMAL) {
-            set(row, cell.asLong(), cell.scale());
+            set(row, cell.unscaled(), cell.scale());
         } else {
             set(row, requireNonNull(cell.value()));
         }

@@ -4,11 +4,10 @@ import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Layout;
-import java.util.Arrays;
 
 /** Floats of either width. */
 public final class DoubleBlock extends Block {
-    private double[] values;
+    private final double[] values;
 
     DoubleBlock(int capacity) {
         super(capacity);
@@ -36,17 +35,12 @@ public final class DoubleBlock extends Block {
     }
 
     @Override
-    void growValues(int capacity) {
-        values = Arrays.copyOf(values, capacity);
-    }
-
-    @Override
     void copyValue(int row, Block from, int fromRow) {
         values[row] = ((DoubleBlock) from).values[fromRow];
     }
 
     @Override
-    void readValue(int row, RowReader cell) {
+    public void read(int row, RowReader cell) {
         values[row] = cell.asDouble();
     }
 

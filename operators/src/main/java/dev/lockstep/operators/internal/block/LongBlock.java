@@ -4,11 +4,10 @@ import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Layout;
-import java.util.Arrays;
 
 /** Booleans, integers, dates or timestamps. */
 public final class LongBlock extends Block {
-    private long[] values;
+    private final long[] values;
 
     public LongBlock(int capacity) {
         super(capacity);
@@ -36,17 +35,12 @@ public final class LongBlock extends Block {
     }
 
     @Override
-    void growValues(int capacity) {
-        values = Arrays.copyOf(values, capacity);
-    }
-
-    @Override
     void copyValue(int row, Block from, int fromRow) {
         values[row] = ((LongBlock) from).values[fromRow];
     }
 
     @Override
-    void readValue(int row, RowReader cell) {
+    public void read(int row, RowReader cell) {
         values[row] = cell.asLong();
     }
 

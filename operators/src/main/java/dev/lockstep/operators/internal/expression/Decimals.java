@@ -85,7 +85,10 @@ public final class Decimals {
     }
 
     private static int leadingGroup(BigDecimal value) {
-        return Math.abs(value.scaleByPowerOfTen(-GROUP_DIGITS * leadingGroupPlace(value))
-                .intValue());
+        int droppedDigits = value.scale() + GROUP_DIGITS * leadingGroupPlace(value);
+        if (value.precision() <= Numerics.LONG_DIGITS && droppedDigits >= 0 && value.signum() != 0) {
+            return (int) (Math.abs(Numerics.unscaled(value)) / Numerics.powerOfTen(droppedDigits));
+        }
+        return Math.abs(value.scaleByPowerOfTen(value.scale() - droppedDigits).intValue());
     }
 }
