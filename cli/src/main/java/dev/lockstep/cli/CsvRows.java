@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 
 /** A revision as PostgreSQL's {@code COPY ... CSV HEADER} writes it, where null is empty and empty text is quoted. */
 final class CsvRows implements RowOutput {
-    private static final Pattern NEEDS_QUOTES = Pattern.compile("[\",\r\n]|\\A\\z|\\A\\\\\\.\\z");
+    private static final Pattern NEEDS_QUOTES = Pattern.compile("[\",\r\n]|\\A\\z");
 
     private final List<Column> columns;
     private final OutputStream out;
@@ -43,7 +43,9 @@ final class CsvRows implements RowOutput {
     }
 
     private void write(List<String> fields) throws IOException {
-        out.write((String.join(",", fields) + "\n").getBytes(UTF_8));
+        String line = String.join(",", fields);
+        // Alone on a line, a backslash and a dot would end the data.
+        out.write(((line.equals("\\.") ? '"' + line + '"' : line) + "\n").getBytes(UTF_8));
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.output.ArrowDeltas;
 import dev.lockstep.format.internal.output.DeltaOutput;
@@ -69,6 +71,9 @@ final class DeltasCommand implements Callable<Integer> {
                 DeltaOutput output = open(view.descriptor().schema())) {
             Optional<LockstepException> failure;
             do {
+                if (!store.revisions().exists()) {
+                    throw ErrorCode.STORE_MISSING.error("the store is gone").with(Fact.FILE, store.folder);
+                }
                 failure = view.failure();
                 long newest = view.lastRevision();
                 while (deltas.revision() < newest && !poller.isStopped() && deltas.nextRevision()) {

@@ -65,7 +65,7 @@ final class DemoCommand implements Callable<Integer> {
     }
 
     private static void replay(Flow flow, Path store) throws IOException {
-        Settings settings = new Settings(MEMORY_BYTES, Clock.systemUTC(), Runnable::run, notice -> {});
+        Settings settings = Settings.inline(MEMORY_BYTES, Clock.systemUTC(), notice -> {});
         try (InputStream events = bundled("shop.jsonl");
                 Source recording = EventFile.of("the recording", events, settings.notices());
                 Engine engine = Engine.start(store, flow, recording.catalog(), settings)) {

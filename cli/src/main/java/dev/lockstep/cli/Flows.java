@@ -2,11 +2,11 @@ package dev.lockstep.cli;
 
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.sql.internal.Flow;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
 /** Reads flow files. */
@@ -27,20 +27,10 @@ final class Flows {
         try {
             return Files.readString(file);
         } catch (IOException e) {
+            String reason = e instanceof CharacterCodingException ? "it is not UTF-8 text" : Disk.reason(e);
             throw ErrorCode.FILE_UNREADABLE
-                    .error("cannot read the flow: " + reason(e), e)
+                    .error("cannot read the flow: " + reason, e)
                     .with(Fact.FILE, file);
         }
-    }
-
-    private static String reason(IOException error) {
-        if (error instanceof NoSuchFileException) {
-            return "there is no such file";
-        } else if (error instanceof AccessDeniedException) {
-            return "permission denied";
-        }
-        return error instanceof java.nio.charset.CharacterCodingException
-                ? "it is not UTF-8 text"
-                : String.valueOf(error.getMessage());
     }
 }

@@ -4,6 +4,7 @@ import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.Settings;
 import dev.lockstep.format.internal.error.ErrorClass;
 import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.sql.internal.Flow;
@@ -71,17 +72,32 @@ final class RunCommand implements Callable<Integer> {
             throw ErrorCode.BAD_ARGUMENT.error("--memory must be at least 1m");
         }
         Flow flow = Flows.read(flowFile);
-        ExecutorService background = Executors.newSingleThreadExecutor(task -> new Thread(task, "lockstep-background"));
-        Settings settings = new Settings(memoryBytes, Clock.systemUTC(), background, console::notice);
+        ExecutorService checkpoints = Executors.newSingleThreadExecutor(task -> new Thread(task, "checkpoints"));
+        ExecutorService images = Executors.newSingleThreadExecutor(task -> new Thread(task, "images"));
+        Settings settings = new Settings(memoryBytes, Clock.systemUTC(), checkpoints, images, console::notice);
         try (Source source = Sources.open(sourceName, console);
                 Engine engine = Engine.start(store.folder, flow, source.catalog(), settings)) {
             console.onStop(source::stop);
             source.run(engine.ingest(), untilIdle);
-            List<LockstepException> failures = engine.failures();
-            failures.forEach(console::error);
-            return failures.isEmpty() ? 0 : ErrorClass.BAD_DATA.exitStatus();
+            return report(flow, engine.failures());
         } finally {
-            background.shutdown();
+            checkpoints.shutdown();
+            images.shutdown();
         }
+    }
+
+    /** A failed view that the flow no longer names has been dealt with, and is no fault of this run. */
+    private int report(Flow flow, List<LockstepException> failures) {
+        int status = 0;
+        for (LockstepException failure : failures) {
+            String view = failure.facts().get(Fact.VIEW);
+            if (flow.views().stream().anyMatch(statement -> statement.name().equals(view))) {
+                console.error(failure);
+                status = ErrorClass.BAD_DATA.exitStatus();
+            } else {
+                console.notice("View " + view + " has failed, and is not in this flow.");
+            }
+        }
+        return status;
     }
 }

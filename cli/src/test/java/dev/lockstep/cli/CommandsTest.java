@@ -65,8 +65,9 @@ class CommandsTest {
     }
 
     @Test
-    void aFailedViewGivesStatus3AndKeepsItsLastGoodRevision() {
-        Cli.Result run = run(event(1, "r", 1, "Ada", 4) + event(7, "u", 1, "Ada", 0) + event(8, "u", 1, "Ada", 2));
+    void aFailedViewGivesStatus3AndKeepsItsLastGoodRevision() throws IOException {
+        String events = event(1, "r", 1, "Ada", 4) + event(7, "u", 1, "Ada", 0) + event(8, "u", 1, "Ada", 2);
+        Cli.Result run = run(events);
 
         assertThat(run.status()).isEqualTo(3);
         assertThat(run.err())
@@ -78,11 +79,15 @@ class CommandsTest {
         assertThat(cli.jsonLines("show", "shares")).containsExactly(Map.of("id", 1, "name", "Ada", "share", 3));
         assertThat(cli.call("show", "shares").err()).contains("last good revision");
         assertThat(cli.call("deltas", "shares", "--follow").status()).isEqualTo(3);
+
+        cli.withFlow(FLOW.replace("shares", "mended").replace("/ heads", "/ nullif(heads, 0)"));
+        assertThat(run(events).succeeded().err()).contains("View shares has failed");
+        assertThat(cli.jsonLines("show", "mended")).containsExactly(Map.of("id", 1, "name", "Ada", "share", 6));
     }
 
     @Test
     void aBadLineStopsWithItsNumberAndAllBeforeItIsKept() throws IOException {
-        String good = event(1, "r", 1, "Ada", 4) + event(7, "c", 2, "Bo", 1);
+        String good = "\uFEFF" + event(1, "r", 1, "Ada", 4) + event(7, "c", 2, "Bo", 1);
         Path events = Files.writeString(folder.resolve("events.jsonl"), good + event(8, "u", 9, "Nobody", 1));
 
         Cli.Result run = cli.call("run", cli.flow(), "--source", events, "--until-idle");
@@ -124,9 +129,12 @@ class CommandsTest {
     }
 
     @Test
-    void readingNeedsAStoreAndCreatesNone() {
+    void readingNeedsAStoreAndCreatesNone() throws IOException {
         assertThat(cli.call("status").err()).startsWith("error STORE_MISSING");
         assertThat(cli.store()).doesNotExist();
+
+        Files.writeString(cli.store(), "a file");
+        assertThat(cli.call("status").err()).startsWith("error STORE_MISSING");
     }
 
     @Test

@@ -41,7 +41,22 @@ public final class Activation {
         Activation activation = new Activation(current, source, lastVersion);
         flow.tables().forEach(activation::declare);
         flow.views().forEach(activation::define);
+        if (source.isEmpty()) {
+            activation.views.forEach(view -> refusePartitions(view, flow));
+        }
         return new StoreCatalog(activation.storeId, List.copyOf(activation.tables), List.copyOf(activation.views));
+    }
+
+    private static void refusePartitions(StoredView view, Flow flow) {
+        for (Relation table : view.bindings().values()) {
+            if (flow.partitioning().contains(table.name())) {
+                throw ErrorCode.SQL_UNSUPPORTED
+                        .error(
+                                "events may name a partition or its parent, so this view could miss rows; declare the tables that the events name as plain tables, and read those")
+                        .with(Fact.VIEW, view.name())
+                        .with(Fact.TABLE, table.name());
+            }
+        }
     }
 
     /** The queries that a new store would run for a flow, by view. */
@@ -107,11 +122,7 @@ public final class Activation {
 
     private StoredView activate(ViewStatement statement) {
         Map<RelationName, Relation> bindings = new LinkedHashMap<>();
-        Query query = statement.plan(name -> {
-            Optional<Relation> relation = resolve(name);
-            relation.ifPresent(found -> bindings.put(name, found));
-            return relation;
-        });
+        Query query = plan(statement, bindings);
         query.reads().stream()
                 .filter(relation -> view(relation.name()).isEmpty()
                         && captured(relation.name()).isEmpty())
@@ -126,6 +137,26 @@ public final class Activation {
                 new ViewDescriptor(statement.name(), UUID.randomUUID(), query.schema(), basis),
                 statement.sql(),
                 bindings);
+    }
+
+    private Query plan(ViewStatement statement, Map<RelationName, Relation> bindings) {
+        try {
+            return statement.plan(name -> {
+                Optional<Relation> relation = resolve(name);
+                relation.ifPresent(found -> bindings.put(name, found));
+                return relation;
+            });
+        } catch (LockstepException e) {
+            if (e.code() == ErrorCode.SQL_UNKNOWN_NAME && source.isPresent() && lastVersion > 0) {
+                // This throws too, unless the name is one that the source gained since the snapshot.
+                statement.plan(name -> view(name)
+                        .map(StoredView::relation)
+                        .or(() -> source.get().find(name)));
+                throw ErrorCode.TABLE_CHANGED.error(
+                        "the table has changed since the store's snapshot, in which " + e.getMessage());
+            }
+            throw e;
+        }
     }
 
     private Optional<Relation> resolve(RelationName name) {

@@ -23,6 +23,7 @@ final class CapturedTable {
     private final RowKeys keys;
     private final boolean keyed;
     private final RowReader cells = new RowReader();
+    /** The row that the table's last event deleted, if it was a delete. */
     private byte @Nullable [] lastDeleted;
 
     CapturedTable(Relation table, SourceRows rows) {
@@ -35,10 +36,12 @@ final class CapturedTable {
     void insert(byte[] row) {
         // A change of key comes as a delete and an insert, and only the deleted row has the large values.
         byte[] whole = withUnchangedFrom(lastDeleted, row);
+        lastDeleted = null;
         add(keyOf(whole), whole);
     }
 
     void update(byte @Nullable [] before, byte[] after) {
+        lastDeleted = null;
         if (before == null && !keyed) {
             throw unidentified();
         }
@@ -60,6 +63,7 @@ final class CapturedTable {
     }
 
     void truncate() {
+        lastDeleted = null;
         rows.all().forEachRemaining(row -> rows.remove(row.key()));
     }
 

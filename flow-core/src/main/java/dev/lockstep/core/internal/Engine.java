@@ -42,7 +42,7 @@ public final class Engine implements AutoCloseable {
         try {
             return new Engine(folder, flow, source, settings, closers);
         } catch (RuntimeException | Error e) {
-            closers.forEach(Runnable::run);
+            closeAll(closers);
             throw e;
         }
     }
@@ -55,14 +55,14 @@ public final class Engine implements AutoCloseable {
         revisions = new RevisionStore(folder);
         position = new SourcePosition(folder);
         long shown = Math.max(position.version(), store.shownVersion(stored));
-        storage = new Storage(folder, settings.memoryBytes(), settings.background(), shown);
+        storage = new Storage(folder, settings.memoryBytes(), settings.checkpoints(), shown);
         closers.push(storage::close);
         commits = new CommitIndex(revisions, storage.versionAtOpen());
         closers.push(commits::close);
 
         StoreCatalog catalog =
                 Activation.of(flow, source, stored, storage.lastCommit().version());
-        store.record(catalog);
+        store.record(stored, catalog);
         catalog.views().forEach(view -> open(view, catalog, settings));
         ingestion = new Ingestion(this, catalog, storage, position, settings);
         closers.push(ingestion::close);
@@ -148,8 +148,16 @@ public final class Engine implements AutoCloseable {
                 storage.awaitCheckpoint();
             }
         } finally {
-            while (!closers.isEmpty()) {
+            closeAll(closers);
+        }
+    }
+
+    private static void closeAll(Deque<Runnable> closers) {
+        if (!closers.isEmpty()) {
+            try {
                 closers.pop().run();
+            } finally {
+                closeAll(closers);
             }
         }
     }

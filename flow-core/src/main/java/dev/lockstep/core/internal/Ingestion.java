@@ -26,6 +26,7 @@ final class Ingestion implements Ingest, AutoCloseable {
     private final SourcePosition position;
     private final Clock clock;
     private final Progress snapshotProgress;
+    private final Progress transactionProgress;
     private final FlowTransaction open;
     private final List<CapturedTable> tables = new ArrayList<>();
     private long events;
@@ -37,6 +38,7 @@ final class Ingestion implements Ingest, AutoCloseable {
         this.position = position;
         this.clock = settings.clock();
         this.snapshotProgress = new Progress("snapshot", settings);
+        this.transactionProgress = new Progress("a large transaction", settings);
         this.open = storage.begin(storage.lastCommit().version());
         for (Relation table : catalog.tables()) {
             tables.add(new CapturedTable(table, open.source(tables.size())));
@@ -61,9 +63,6 @@ final class Ingestion implements Ingest, AutoCloseable {
     @Override
     public void insert(int table, byte[] row) {
         changing(table).insert(row);
-        if (open.version() < SNAPSHOT_VERSION) {
-            snapshotProgress.countRow();
-        }
     }
 
     @Override
@@ -83,6 +82,7 @@ final class Ingestion implements Ingest, AutoCloseable {
 
     private CapturedTable changing(int table) {
         events++;
+        (open.version() < SNAPSHOT_VERSION ? snapshotProgress : transactionProgress).countRow();
         return tables.get(table);
     }
 
@@ -91,6 +91,7 @@ final class Ingestion implements Ingest, AutoCloseable {
         open.discard();
         tables.forEach(CapturedTable::endTransaction);
         snapshotProgress.restart();
+        transactionProgress.restart();
         events = 0;
     }
 

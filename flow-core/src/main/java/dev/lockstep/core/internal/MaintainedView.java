@@ -18,6 +18,7 @@ import dev.lockstep.operators.internal.Dataflow;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.operators.internal.plan.Query;
 import dev.lockstep.revisions.internal.CommitIndex;
+import dev.lockstep.revisions.internal.ImageSchedule;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionWriter;
 import dev.lockstep.revisions.internal.ViewDescriptor;
@@ -27,6 +28,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Keeps one view in step with the log. It is the one writer of the view's operator state and revision files. */
 final class MaintainedView implements AutoCloseable {
@@ -38,6 +40,7 @@ final class MaintainedView implements AutoCloseable {
     private final PublishedView published;
     private final Plan plan;
     private final Digest fingerprint;
+    private final boolean stateFitsPlan;
     private final Map<RelationName, ViewInput> inputs = new HashMap<>();
     private final Storage storage;
     private final CommitIndex commits;
@@ -46,7 +49,7 @@ final class MaintainedView implements AutoCloseable {
     /** The last version that the operator state reflects. It is below the basis until the backfill is done. */
     private long version;
 
-    private boolean stateFitsPlan;
+    private boolean resumed;
 
     MaintainedView(
             StoredView stored,
@@ -73,7 +76,10 @@ final class MaintainedView implements AutoCloseable {
         }
         this.version = checkpoint.version();
         this.stateFitsPlan = checkpoint.planFingerprint().equals(fingerprint);
-        this.writer = new RevisionWriter(published, checkpoint.totals(), storage.scratch(), settings.background());
+        this.writer = new RevisionWriter(
+                published,
+                checkpoint.totals(),
+                new ImageSchedule(published, storage.scratch(), settings.images(), settings.notices()));
     }
 
     ViewInput asInput() {
@@ -86,27 +92,50 @@ final class MaintainedView implements AutoCloseable {
         for (ViewInput input : inputs.values()) {
             reachable = Math.min(reachable, input.finalVersion().orElse(target));
         }
-        try {
-            if (!stateFitsPlan && !writer.hasFailed()) {
-                rederiveState();
+        long span = VERSIONS_PER_STEP;
+        while ((!resumed || version < reachable) && !writer.hasFailed()) {
+            long through = version < descriptor.basis() ? descriptor.basis() : Math.min(reachable, version + span);
+            try {
+                if (resumed) {
+                    step(through);
+                } else {
+                    resume();
+                }
+            } catch (RuntimeException e) {
+                LockstepException error = ownError(e);
+                // Such an error names no version, so the span is halved until it is the one to blame.
+                span = resumed && error.code() != ErrorCode.REPLAY_DIVERGED ? (through - version) / 2 : 0;
+                if (span == 0) {
+                    fail(error);
+                }
             }
-            while (version < reachable && !writer.hasFailed()) {
-                step(
-                        version < descriptor.basis()
-                                ? descriptor.basis()
-                                : Math.min(reachable, version + VERSIONS_PER_STEP));
-            }
-        } catch (ArithmeticException e) {
-            fail(ErrorCode.VALUE_OUT_OF_RANGE.error("the view has more rows than a bigint can count", e));
-        } catch (LockstepException e) {
-            if (e.code().errorClass() != ErrorClass.BUG) {
-                throw e;
-            }
-            fail(e);
         }
         if (reachable < target && !writer.hasFailed()) {
             fail(ErrorCode.PARENT_FAILED.error("a view that this one reads has failed"));
         }
+    }
+
+    /** What went wrong as this view's error. A fault of the storage is thrown on, since it is no one view's. */
+    private static LockstepException ownError(RuntimeException thrown) {
+        if (thrown instanceof LockstepException error) {
+            if (error.code().errorClass() != ErrorClass.BUG) {
+                throw error;
+            }
+            return error;
+        }
+        return thrown instanceof ArithmeticException
+                ? ErrorCode.VALUE_OUT_OF_RANGE.error("the view has more rows than a bigint can count")
+                : ErrorCode.INTERNAL.error(thrown + " at "
+                        + Stream.of(thrown.getStackTrace()).limit(5).toList());
+    }
+
+    /** Goes on from the checkpoint, which also restores a head that was lost. */
+    private void resume() {
+        if (!stateFitsPlan) {
+            rederiveState();
+        }
+        writer.publishThrough(descriptor.revisionAt(version));
+        resumed = true;
     }
 
     /** Takes one batch of versions through the operators, in one transaction. */
@@ -151,7 +180,6 @@ final class MaintainedView implements AutoCloseable {
             }
             transaction.commit();
         }
-        stateFitsPlan = true;
     }
 
     private ViewInput input(Relation relation) {
@@ -187,6 +215,11 @@ final class MaintainedView implements AutoCloseable {
         }
         commits.sync();
         writer.fail(error);
+        try (FlowTransaction transaction =
+                storage.begin(owner, storage.lastCommit().version())) {
+            transaction.clearState();
+            transaction.commit();
+        }
         settings.notices()
                 .accept("view " + descriptor.name() + " failed at revision " + revision + ": " + error.getMessage());
     }

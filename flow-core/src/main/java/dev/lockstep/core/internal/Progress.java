@@ -14,19 +14,24 @@ final class Progress {
 
     private final String task;
     private final Settings settings;
-    private Instant due;
+    private Instant due = Instant.MAX;
     private long rows;
 
     Progress(String task, Settings settings) {
         this.task = task;
         this.settings = settings;
-        this.due = settings.clock().instant().plus(INTERVAL);
     }
 
     void countRow() {
-        if (++rows % ROWS_BETWEEN_LOOKS == 0 && settings.clock().instant().isAfter(due)) {
+        if (++rows % ROWS_BETWEEN_LOOKS != 0) {
+            return;
+        }
+        Instant now = settings.clock().instant();
+        if (rows == ROWS_BETWEEN_LOOKS) {
+            due = now.plus(INTERVAL);
+        } else if (now.isAfter(due)) {
             settings.notices().accept(String.format(Locale.ROOT, "%s: %,d rows so far", task, rows));
-            due = settings.clock().instant().plus(INTERVAL);
+            due = now.plus(INTERVAL);
         }
     }
 

@@ -5,6 +5,7 @@ import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.revisions.internal.RevisionStore;
+import dev.lockstep.revisions.internal.ViewDescriptor;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,10 +42,16 @@ public record StoreFolder(Path path) {
     }
 
     /** Makes an activation durable, and then known to readers. */
-    void record(StoreCatalog catalog) {
+    void record(StoreCatalog previous, StoreCatalog catalog) {
         catalog.write(path);
-        new RevisionStore(path)
-                .list(catalog.views().stream().map(StoredView::descriptor).toList());
+        RevisionStore revisions = new RevisionStore(path);
+        List<ViewDescriptor> views =
+                catalog.views().stream().map(StoredView::descriptor).toList();
+        revisions.list(views);
+        previous.views().stream()
+                .map(StoredView::descriptor)
+                .filter(view -> !views.contains(view))
+                .forEach(revisions::delete);
     }
 
     /** The newest version that some view has shown. */

@@ -3,6 +3,8 @@ package dev.lockstep.core.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.revisions.internal.RevisionStore;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ActivationTest {
     private static final String TABLE = "CREATE TABLE t (id int PRIMARY KEY, n int);";
@@ -70,6 +73,28 @@ class ActivationTest {
 
         assertThat(new RevisionStore(folder).view("total").lastRevision()).isEqualTo(1);
         assertThat(new StoreFolder(folder).storeId()).isEqualTo(storeId);
+        assertThat(Disk.list(folder.resolve("views")))
+                .filteredOn(Files::isDirectory)
+                .hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"whole", "first", "attached"})
+    void aViewOnAPartitionedTableOrAPartitionIsRefusedWithoutACatalog(String table) {
+        String tables = """
+                CREATE TABLE whole (k int) PARTITION BY LIST (k);
+                CREATE TABLE first PARTITION OF whole FOR VALUES IN (1);
+                CREATE TABLE attached (k int);
+                ALTER TABLE ONLY whole ATTACH PARTITION attached FOR VALUES IN (2);
+                """;
+
+        assertThat(Driver.errorOf(() ->
+                                new Driver(folder, tables + "CREATE MATERIALIZED VIEW v AS SELECT k FROM " + table))
+                        .facts())
+                .containsEntry(Fact.TABLE, table);
+        try (Driver store = new Driver(folder, tables + TABLE + TOTAL)) {
+            assertThat(store.snapshot().rows("total")).containsExactly("NULL");
+        }
     }
 
     @Test

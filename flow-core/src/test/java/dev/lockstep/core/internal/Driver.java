@@ -45,8 +45,7 @@ final class Driver implements AutoCloseable {
 
     Driver(Path folder, String flow, long memoryBytes) {
         this.folder = folder;
-        Settings settings =
-                new Settings(memoryBytes, Clock.fixed(Instant.EPOCH, ZoneOffset.UTC), Runnable::run, notices::add);
+        Settings settings = Settings.inline(memoryBytes, Clock.fixed(Instant.EPOCH, ZoneOffset.UTC), notices::add);
         this.engine = Engine.start(folder, Flow.parse(flow, "flow.sql"), Optional.empty(), settings);
         this.ingest = engine.ingest();
     }

@@ -6,7 +6,9 @@ import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -76,6 +78,37 @@ class FailureTest {
             assertThat(Driver.errorOf(() -> store.rows("largest")).code()).isEqualTo(ErrorCode.PARENT_FAILED);
             assertThat(store.rows("spent")).containsExactly("95");
             assertThat(store.notices()).contains("view shares failed at revision 0: division by zero");
+        }
+    }
+
+    @Test
+    void errorsOfManyRowsSpillAndStillCancel() {
+        String flow = """
+                CREATE TABLE texts (id int PRIMARY KEY, s text);
+                CREATE TABLE switches (id int PRIMARY KEY);
+                CREATE MATERIALIZED VIEW v AS SELECT CASE WHEN w.id IS NULL THEN s::int END FROM texts LEFT JOIN switches w ON true;
+                """;
+        try (Driver store = new Driver(folder, flow, 1 << 20)) {
+            IntStream.range(0, 5000).forEach(id -> store.insert("texts", id + ", bad " + id));
+            store.insert("switches", "1").snapshot().delete("switches", "1").commit("t1");
+
+            assertThat(store.rows("v")).hasSize(5000).containsOnly("NULL");
+            assertThat(store.failures().get(0)).hasMessageContaining("bad 0");
+        }
+    }
+
+    @Test
+    void anOverflowOfCopiesIsBlamedOnItsOwnTransactionWithinABatch() {
+        String flow =
+                "CREATE TABLE t (x int); CREATE MATERIALIZED VIEW v AS SELECT count(*) FROM t a, t b, t c, t d, t e, t f, t g, t h;";
+        try (Driver store = new Driver(folder, flow).snapshot()) {
+            store.insert("t", "1", "1").commit("t1").insert("t", "1").commit("t2");
+            store.insert("t", Collections.nCopies(300, "1").toArray(String[]::new))
+                    .commit("t3");
+            store.truncate("t").commit("t4");
+
+            assertThat(store.deltas("v")).containsExactly("basis: +0", "t1: 0 > 256", "t2: 256 > 6561");
+            assertThat(store.failures().get(0).facts()).containsEntry(Fact.TRANSACTION, "t3");
         }
     }
 

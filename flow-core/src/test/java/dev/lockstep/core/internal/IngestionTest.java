@@ -61,6 +61,16 @@ class IngestionTest {
     }
 
     @Test
+    void aDeletedRowLendsItsValuesOnlyToTheInsertThatFollowsIt() {
+        store.delete("docs", "1, NULL, NULL")
+                .insert("docs", "2, 0, UNCHANGED", "3, 0, UNCHANGED")
+                .commit("t1");
+
+        assertThat(store.deltas("all_docs")).hasSize(1);
+        assertThat(store.failures().get(0).facts()).containsEntry(Fact.KEY, "(id)=(3)");
+    }
+
+    @Test
     void aValueThatNeverCameFailsOnlyTheViewsThatReadIt() {
         store.insert("docs", "2, 5, UNCHANGED").commit("t1");
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.revisions.internal.RevisionStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -107,6 +108,57 @@ class RecoveryTest {
         try (Driver store = new Driver(cut, FLOW)) {
             assertThat(everythingPublished(store)).isEqualTo(undisturbed());
         }
+    }
+
+    private List<Path> storeWithAFailedView(String suffix) throws IOException {
+        String flow = """
+                CREATE TABLE t (n int);
+                CREATE MATERIALIZED VIEW sound AS SELECT n FROM t;
+                CREATE MATERIALIZED VIEW failed AS SELECT 6 / n FROM t;
+                """;
+        try (Driver store = new Driver(folder, flow).snapshot()) {
+            store.insert("t", "2")
+                    .commit("t1")
+                    .insert("t", "3")
+                    .commit("t2")
+                    .insert("t", "0")
+                    .commit("t3");
+        }
+        try (Stream<Path> files = Files.walk(folder)) {
+            return files.filter(file -> file.toString().endsWith(suffix)).toList();
+        }
+    }
+
+    @Test
+    void headsThatAreLostOrDamagedAreRestored() throws IOException {
+        List<Path> heads = storeWithAFailedView("head");
+        Files.delete(heads.get(0));
+        Files.writeString(heads.get(1), "garbage");
+
+        try (Driver store = new Driver(folder, "")) {
+            assertThat(store.deltas("sound")).containsExactly("basis:", "t1: +2", "t2: +3", "t3: +0");
+            assertThat(store.deltas("failed")).containsExactly("basis:", "t1: +3", "t2: +2");
+        }
+    }
+
+    @Test
+    void damageInAFailedViewIsReportedToItsReadersAndNothingIsCut() throws IOException {
+        List<Path> segments = storeWithAFailedView(".deltas");
+        String identity =
+                new RevisionStore(folder).view("failed").descriptor().identity().toString();
+        Path segment = segments.stream()
+                .filter(file -> file.toString().contains(identity))
+                .findAny()
+                .orElseThrow();
+        byte[] damaged = Files.readAllBytes(segment);
+        damaged[damaged.length / 2] ^= 1;
+        Files.write(segment, damaged);
+
+        try (Driver store = new Driver(folder, "")) {
+            assertThat(store.rows("sound")).hasSize(3);
+            assertThat(Driver.errorOf(() -> store.deltas("failed")).code()).isEqualTo(ErrorCode.STORE_DAMAGED);
+        }
+        assertThat(segment).hasBinaryContent(damaged);
     }
 
     @Test

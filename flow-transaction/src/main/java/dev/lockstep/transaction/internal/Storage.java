@@ -27,6 +27,7 @@ public final class Storage implements AutoCloseable {
     /** Bounds the log that a restart replays, where the changes are too local to fill the memtable. */
     private static final long CHECKPOINT_LOG_BYTES = 512 << 20;
 
+    private static final int NO_OWNER = Integer.MAX_VALUE;
     private static final long MAX_MEMTABLE_BYTES = 4L << 30;
 
     /** What a checkpoint covers: the tables up to a commit, and their history back to the horizon. */
@@ -76,6 +77,7 @@ public final class Storage implements AutoCloseable {
         SourceLog opened = null;
         try {
             opened = new SourceLog(folder.resolve("log"), Math.max(versionAtOpen, publishedVersion));
+            store.deleteUnusedRuns();
             opened.replay(versionAtOpen, new TableReplay());
             log = opened;
         } catch (RuntimeException e) {
@@ -103,7 +105,7 @@ public final class Storage implements AutoCloseable {
 
     /** A transaction on source rows alone. */
     public FlowTransaction begin(long version) {
-        return new FlowTransaction(this, Integer.MAX_VALUE, version);
+        return new FlowTransaction(this, NO_OWNER, version);
     }
 
     /** Owners count from 1, and each has state of its own. */

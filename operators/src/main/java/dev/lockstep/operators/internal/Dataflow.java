@@ -45,7 +45,7 @@ public final class Dataflow {
     private final FlowTransaction transaction;
     private final Inputs inputs;
     private final OptionalLong basis;
-    private final Faults faults = new Faults();
+    private final Faults faults;
     private final List<Changes> opened = new ArrayList<>();
     private int nextNode = FIRST_NODE;
 
@@ -53,6 +53,7 @@ public final class Dataflow {
         this.transaction = transaction;
         this.inputs = inputs;
         this.basis = basis;
+        this.faults = new Faults(newState());
     }
 
     /** Computes the whole result at the transaction's version, from empty state and inputs that give all their rows. */

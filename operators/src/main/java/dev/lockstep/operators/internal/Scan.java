@@ -89,7 +89,8 @@ final class Scan implements Operator {
     private LockstepException gap(byte[] row, int column) {
         Schema schema = plan.relation().schema();
         String message = reader.tag() == Tag.UNDECODABLE
-                ? "the source sent no " + schema.columns().get(column).type() + " but "
+                ? "the column was captured as " + schema.columns().get(column).type()
+                        + ", and the source has since changed it or sent what it cannot hold: "
                         + new String(reader.asBytes(), UTF_8)
                 : "the source sent no value for a column that the view reads";
         return ErrorCode.VALUE_UNAVAILABLE

@@ -51,13 +51,15 @@ final class HeadFile implements AutoCloseable {
         file.write(FileKind.HEADER_BYTES + (long) slot * SLOT_BYTES, bytes, SLOT_BYTES);
     }
 
-    /** The newer valid slot, or nothing if a power cut tore both. */
+    /** The newer valid slot, or nothing if the file has none. */
     static Optional<Head> read(Path path) {
         if (Files.notExists(path)) {
             return Optional.of(Head.NONE);
         }
         try (StoreFile file = StoreFile.read(path)) {
-            FileKind.HEAD.checkHeader(file);
+            if (!FileKind.HEAD.isHeaderOf(file)) {
+                return Optional.empty();
+            }
             byte[] slots = new byte[2 * SLOT_BYTES];
             Optional<Head> head = Optional.empty();
             // A fast writer can pass over both slots during one read.

@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
+import dev.lockstep.format.internal.row.ErrorCodec;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -30,7 +31,7 @@ public final class PublishedView {
     }
 
     public Head head() {
-        return HeadFile.read(files.head()).orElseThrow(() -> Disk.damaged(files.head(), "both of its slots are torn"));
+        return HeadFile.read(files.head()).orElseThrow(() -> Disk.damaged(files.head(), "it has no valid slot"));
     }
 
     /** The newest version that the view is known to have shown, or 0. Unlike {@link #head}, it bears a torn file. */
@@ -43,7 +44,7 @@ public final class PublishedView {
 
     /** The error that stopped the view. Once it is there, the head moves no more. */
     public Optional<LockstepException> failure() {
-        return files.failure().read().map(FailureCodec::read);
+        return files.failure().read().map(ErrorCodec::read);
     }
 
     public ViewState state() {

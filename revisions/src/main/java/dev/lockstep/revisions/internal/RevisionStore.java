@@ -17,10 +17,12 @@ import java.util.Optional;
 public record RevisionStore(Path folder) {
     /** The views in order of activation. Fails with STORE_MISSING if no engine has made this store yet. */
     public List<PublishedView> views() {
-        ByteSource in = directory()
-                .read()
-                .orElseThrow(() ->
-                        ErrorCode.STORE_MISSING.error("there is no store here").with(Fact.FILE, folder));
+        ByteSource in = Optional.of(directory())
+                .filter(unused -> !Files.isRegularFile(folder))
+                .flatMap(Document::read)
+                .orElseThrow(() -> ErrorCode.STORE_MISSING
+                        .error("no flow has been activated here")
+                        .with(Fact.FILE, folder));
         return in.getList(() -> view(ViewDescriptor.read(in)));
     }
 
@@ -56,6 +58,11 @@ public record RevisionStore(Path folder) {
         Disk.createFolder(viewsFolder());
         ByteSink out = new ByteSink();
         directory().write(out.putList(views, view -> view.write(out)));
+    }
+
+    /** Removes the files of a view that is no longer listed. */
+    public void delete(ViewDescriptor view) {
+        Disk.delete(view(view).files().folder());
     }
 
     Journal commits() {

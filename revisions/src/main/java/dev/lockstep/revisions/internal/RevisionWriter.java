@@ -1,17 +1,22 @@
 package dev.lockstep.revisions.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Tally;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.format.internal.file.JournalWriter;
-import java.nio.file.Path;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ErrorCodec;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,22 +39,33 @@ public final class RevisionWriter implements AutoCloseable {
     private boolean failed;
 
     /** Goes on from the totals that the engine's checkpoint holds. */
-    public RevisionWriter(PublishedView view, Totals checkpointed, Path scratch, Executor background) {
-        descriptor = view.descriptor();
-        files = view.files();
-        totals = checkpointed;
-        failed = view.failure().isPresent();
-        head = HeadFile.read(files.head()).orElse(Head.NONE);
-        images = new ImageSchedule(view, scratch, background);
-        deltas = JournalWriter.recover(files.deltas(), checkpointed.lastChanged());
-        if (deltas.last() > checkpointed.lastChanged()) {
-            try (StoredDeltas last = new StoredDeltas(files.deltas(), deltas.last() - 1)) {
-                last.nextDelta(deltas.last());
-                expected.put(deltas.last(), last.finish());
-            }
+    public RevisionWriter(PublishedView view, Totals checkpointed, ImageSchedule images) {
+        Optional<LockstepException> failure = view.failure();
+        this.descriptor = view.descriptor();
+        this.files = view.files();
+        this.images = images;
+        this.totals = checkpointed;
+        this.failed = failure.isPresent();
+        this.head = HeadFile.read(files.head()).orElse(Head.NONE);
+        // Damage in a failed view's files is for its readers to report. It must not stop the other views.
+        this.deltas = JournalWriter.recover(files.deltas(), failed ? Journal.NONE : checkpointed.lastChanged());
+        if (failed && !head.exists() && deltas.last() != Journal.NONE) {
+            head = new Head(
+                    Long.parseLong(requireNonNull(failure.get().facts().get(Fact.REVISION))) - 1, lastStoredTotals());
+            sync();
         }
-        if (head.totals().lastChanged() >= checkpointed.lastChanged() && head.exists()) {
+        if (deltas.last() > checkpointed.lastChanged()) {
+            expected.put(deltas.last(), lastStoredTotals());
+        }
+        if (head.exists() && head.totals().lastChanged() >= checkpointed.lastChanged()) {
             expected.put(head.revision(), head.totals());
+        }
+    }
+
+    private Totals lastStoredTotals() {
+        try (StoredDeltas last = new StoredDeltas(files.deltas(), deltas.last() - 1)) {
+            last.nextDelta(deltas.last());
+            return last.finish();
         }
     }
 
@@ -63,10 +79,10 @@ public final class RevisionWriter implements AutoCloseable {
         return totals;
     }
 
-    /** Adds a revision's delta. Revisions must rise, and those that are left out changed nothing. */
+    /** Adds a revision's delta. Revisions that are left out changed nothing, and one that comes again is passed over. */
     public void append(long revision, Changes changes) {
         Change change = changes.next();
-        if (change == null && revision > 0) {
+        if ((change == null && revision > 0) || revision <= totals.lastChanged()) {
             return;
         }
         checkReplayThrough(revision - 1);
@@ -91,7 +107,7 @@ public final class RevisionWriter implements AutoCloseable {
     public void publishThrough(long revision) {
         checkReplayThrough(revision);
         deltas.flush();
-        if (revision <= head.revision()) {
+        if (revision <= head.revision() || revision < totals.lastChanged()) {
             return;
         }
         head = new Head(revision, totals);
@@ -140,7 +156,7 @@ public final class RevisionWriter implements AutoCloseable {
     /** Records, durably, the error that keeps the view from the revision after its head. */
     public void fail(LockstepException error) {
         sync();
-        files.failure().write(FailureCodec.encode(error));
+        files.failure().write(ErrorCodec.write(error, new ByteSink()));
         failed = true;
     }
 

@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -44,6 +45,7 @@ class RevisionFilesTest {
     @TempDir
     Path folder;
 
+    private final List<String> notices = new ArrayList<>();
     private PublishedView view;
     private CommitIndex commits;
     private RevisionWriter writer;
@@ -55,7 +57,7 @@ class RevisionFilesTest {
         store.list(List.of(new ViewDescriptor("v", UUID.randomUUID(), SCHEMA, BASIS)));
         view = store.view("v");
         commits = new CommitIndex(store, 0);
-        writer = new RevisionWriter(view, Totals.NONE, folder, Runnable::run);
+        writer = new RevisionWriter(view, Totals.NONE, new ImageSchedule(view, folder, Runnable::run, notices::add));
     }
 
     @AfterEach
@@ -99,6 +101,20 @@ class RevisionFilesTest {
                                 .toList());
             }
         }
+    }
+
+    @Test
+    void aDamagedImageIsNeverServedAndIsReplacedWithoutStoppingTheWriter() throws IOException {
+        paddingBytes = 1_000_000;
+        LongStream.rangeClosed(0, 10).peek(this::change).forEach(this::publishThrough);
+        Path image = Disk.list(view.files().images()).get(0);
+        Files.write(image, Arrays.copyOf(Files.readAllBytes(image), 1000));
+        assertThat(codeOf(() -> changedAt(10))).isEqualTo(ErrorCode.STORE_DAMAGED);
+
+        LongStream.rangeClosed(11, 20).peek(this::change).forEach(this::publishThrough);
+
+        assertThat(notices).singleElement().asString().contains("could not write an image");
+        assertThat(changedAt(10)).isEqualTo(10);
     }
 
     @Test
@@ -158,7 +174,7 @@ class RevisionFilesTest {
 
     private void restartFromNothing() {
         writer.close();
-        writer = new RevisionWriter(view, Totals.NONE, folder, Runnable::run);
+        writer = new RevisionWriter(view, Totals.NONE, new ImageSchedule(view, folder, Runnable::run, notices::add));
     }
 
     private void change(long revision) {

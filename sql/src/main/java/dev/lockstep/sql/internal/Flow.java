@@ -1,13 +1,20 @@
 package dev.lockstep.sql.internal;
 
 import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
 import java.util.List;
+import java.util.Set;
 
-/** What a flow file declares: its tables as they stand at its end, and its views in their written order. */
-public record Flow(List<Relation> tables, List<ViewStatement> views) {
+/**
+ * What a flow file declares: its tables as they stand at its end, and its views in their written order.
+ *
+ * @param partitioning those of the tables that are partitioned or are partitions
+ */
+public record Flow(List<Relation> tables, List<ViewStatement> views, Set<RelationName> partitioning) {
     public Flow {
         tables = List.copyOf(tables);
         views = List.copyOf(views);
+        partitioning = Set.copyOf(partitioning);
     }
 
     /** Reads a flow, or refuses it with the place of its first fault. Names in views are checked when they are planned. */

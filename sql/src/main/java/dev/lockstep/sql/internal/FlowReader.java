@@ -80,7 +80,7 @@ final class FlowReader {
                 throw nameTaken(namesake, "a table");
             }
         }
-        return new Flow(tables, List.copyOf(reader.views.values()));
+        return new Flow(tables, List.copyOf(reader.views.values()), reader.tables.partitioning());
     }
 
     private void statement(Tokens tokens) {

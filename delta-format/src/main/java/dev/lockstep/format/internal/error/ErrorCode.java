@@ -29,7 +29,7 @@ public enum ErrorCode {
     SQL_UNKNOWN_NAME(
             REFUSED,
             "The flow names a table, column, type or function that does not exist.",
-            "Correct the name. A source without a catalog needs a CREATE TABLE for each table.",
+            "Correct the name. Tables come from a database given as --source, or else from the flow's CREATE TABLEs.",
             "file line position view table column"),
     SQL_AMBIGUOUS_NAME(
             REFUSED,
@@ -53,9 +53,9 @@ public enum ErrorCode {
             "view"),
     TABLE_CHANGED(
             REFUSED,
-            "The flow declares a table differently from the store.",
-            "Restore the declaration, or use a new store.",
-            "table"),
+            "A table's definition differs from the one that the store captured.",
+            "Go by the captured definition, or use a new store.",
+            "table view"),
     TABLE_NOT_CAPTURED(
             REFUSED,
             "The flow needs a table that the store's snapshot did not cover.",
@@ -77,7 +77,7 @@ public enum ErrorCode {
     SOURCE_SETUP(
             REFUSED,
             "The database is not set up for change capture.",
-            "Apply the remedy, then run again.",
+            "Apply the remedy if one is given, or else see docs/postgresql.md. Then run again.",
             "source table column remedy"),
     SOURCE_LOGIN_REFUSED(
             REFUSED,
@@ -92,13 +92,13 @@ public enum ErrorCode {
     SLOT_LOST(
             REFUSED,
             "The replication slot no longer holds the changes that the store needs next.",
-            "Run `lockstep detach`, then start again in a new store.",
+            "Start again in a new store. `lockstep detach` removes anything that this one has left.",
             "source slot"),
 
     EVENT_MALFORMED(
             BAD_DATA,
             "A record is not a Debezium change event.",
-            "Correct or remove it, then run again. Every transaction before it is kept.",
+            "Correct or remove it, or let its writer finish it, then run again. Every transaction before it is kept.",
             "file line table column"),
     EVENT_OUT_OF_ORDER(
             BAD_DATA,

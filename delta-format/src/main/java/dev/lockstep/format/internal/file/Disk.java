@@ -6,6 +6,8 @@ import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -34,10 +36,20 @@ public final class Disk {
     }
 
     static LockstepException failed(Path path, IOException cause) {
-        String reason = cause.getClass() == IOException.class ? cause.getMessage() : cause.toString();
         return ErrorCode.STORAGE_FAILED
-                .error("cannot use a file: " + reason, cause)
+                .error("cannot use a file: " + reason(cause), cause)
                 .with(Fact.FILE, path);
+    }
+
+    /** Why an operation failed, in plain words and without the path. */
+    public static String reason(IOException error) {
+        if (error instanceof NoSuchFileException) {
+            return "there is no such file";
+        } else if (error instanceof AccessDeniedException) {
+            return "permission denied";
+        }
+        String reason = error instanceof FileSystemException refusal ? refusal.getReason() : error.getMessage();
+        return reason == null ? error.getClass().getSimpleName() : reason;
     }
 
     public static LockstepException damaged(Path path, String why) {

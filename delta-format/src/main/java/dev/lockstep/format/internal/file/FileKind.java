@@ -46,11 +46,18 @@ public enum FileKind {
 
     /** Refuses a file of another kind or of a later format. */
     public void checkHeader(StoreFile file) {
+        if (!isHeaderOf(file)) {
+            throw Disk.damaged(file.path(), "it does not start as a " + extension() + " file does");
+        }
+    }
+
+    /** Whether a file starts as one of this kind does. Refuses a later format. */
+    public boolean isHeaderOf(StoreFile file) {
         byte[] header = new byte[HEADER_BYTES];
         int length = file.read(0, header, 0, HEADER_BYTES);
         int version = ByteBuffer.wrap(header).getInt(magic.length());
         if (length < HEADER_BYTES || !magic.equals(new String(header, 0, magic.length(), US_ASCII)) || version < 1) {
-            throw Disk.damaged(file.path(), "it does not start as a " + extension() + " file does");
+            return false;
         }
         if (version > FORMAT_VERSION) {
             throw ErrorCode.STORE_FORMAT_NEWER
@@ -60,6 +67,7 @@ public enum FileKind {
                     .with(Fact.LIMIT, FORMAT_VERSION)
                     .with(Fact.NEED, version);
         }
+        return true;
     }
 
     /** The file of this kind that has a number. The names sort as the numbers do. */

@@ -31,6 +31,12 @@ public final class FrameWriter implements AutoCloseable {
         return new FrameWriter(StoreFile.create(path, kind), FileKind.HEADER_BYTES);
     }
 
+    /** Durably drops what an earlier writer left past this one's start. */
+    void cutTail() {
+        file.truncate(writtenBytes);
+        file.sync();
+    }
+
     public void begin(long entryNumber) {
         number = entryNumber;
         frameStart = buffer.size();

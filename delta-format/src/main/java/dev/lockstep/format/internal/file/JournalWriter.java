@@ -5,9 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSink;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
@@ -27,6 +24,7 @@ public final class JournalWriter implements AutoCloseable {
     private long segment;
     private long last = Journal.NONE;
     private long open;
+    private boolean tailIsCut;
     private boolean segmentIsNew;
     private long appendedBytes;
     private long sizeAtBegin;
@@ -36,31 +34,27 @@ public final class JournalWriter implements AutoCloseable {
     }
 
     /**
-     * Opens a journal and cuts off its torn tail.
+     * Opens a journal after its last whole entry. A torn tail is cut off when the next entry begins, so a journal that
+     * gets no more is never changed.
      *
      * @param durable an entry that is known to have been synced, so that a fault before its end is damage and no tear
      */
     public static JournalWriter recover(Journal journal, long durable) {
         Disk.createFolder(journal.folder());
         JournalWriter writer = new JournalWriter(journal);
-        List<Path> torn = new ArrayList<>();
         long end = 0;
         for (long segment : journal.segments().descendingSet()) {
             end = writer.findLastEntry(segment);
             if (writer.last != Journal.NONE) {
                 break;
             }
-            torn.add(journal.segment(segment));
         }
         if (writer.last < durable) {
             throw journal.lacks(durable);
         }
-        torn.forEach(Disk::delete);
         Disk.syncFolder(journal.folder());
         if (writer.last != Journal.NONE) {
-            StoreFile file = StoreFile.update(journal.segment(writer.segment));
-            writer.frames = new FrameWriter(file, end);
-            file.truncate(end);
+            writer.frames = new FrameWriter(StoreFile.update(journal.segment(writer.segment)), end);
             writer.sync();
         }
         return writer;
@@ -100,6 +94,9 @@ public final class JournalWriter implements AutoCloseable {
         if (number <= last) {
             throw new IllegalArgumentException("entry " + number + " does not follow " + last);
         }
+        if (!tailIsCut) {
+            cutTail();
+        }
         if (frames == null || frames.size() >= SEGMENT_BYTES) {
             sync();
             close();
@@ -110,6 +107,15 @@ public final class JournalWriter implements AutoCloseable {
         open = number;
         sizeAtBegin = frames.size();
         frames.begin(number);
+    }
+
+    private void cutTail() {
+        journal.segments().tailSet(last, false).forEach(torn -> Disk.delete(journal.segment(torn)));
+        Disk.syncFolder(journal.folder());
+        if (frames != null) {
+            frames.cutTail();
+        }
+        tailIsCut = true;
     }
 
     /** Where to write the open entry's next record. */
@@ -152,10 +158,10 @@ public final class JournalWriter implements AutoCloseable {
         return new JournalReader(journal, number, known == null ? null : known.getValue());
     }
 
-    /** Deletes the segments that hold nothing after a number. The last segment always stays. */
+    /** Deletes the segments that hold nothing after a number. That of the last entry always stays. */
     public void collectThrough(long number) {
         NavigableSet<Long> segments = journal.segments();
-        Long needed = segments.floor(number + 1);
+        Long needed = segments.floor(Math.min(number + 1, last));
         if (needed != null) {
             segments.headSet(needed).forEach(old -> Disk.delete(journal.segment(old)));
             positionsAfter.values().removeIf(position -> position.segment() < needed);

@@ -25,7 +25,7 @@ public interface Ingest {
     /** The position given with the last commit or advance. It is empty until the snapshot is committed. */
     Optional<String> position();
 
-    /** An unchanged cell takes its value from the row that this transaction deleted last, as in a key change. */
+    /** An unchanged cell takes its value from a row of the table that was deleted just before, as in a key change. */
     void insert(int table, byte[] row);
 
     /**

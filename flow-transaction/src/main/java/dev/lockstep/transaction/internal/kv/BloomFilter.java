@@ -10,6 +10,8 @@ final class BloomFilter {
     private static final int MAX_WORDS = 1 << 26;
 
     private final long[] words;
+    private final long[] queued = new long[64];
+    private int queuedCount;
 
     BloomFilter(long entries) {
         words = new long[(int) Math.min(entries / ENTRIES_PER_WORD + 1, MAX_WORDS)];
@@ -24,8 +26,28 @@ final class BloomFilter {
         return MurmurHash3.hash128x64(key, 0, length, 0)[0];
     }
 
-    void add(long hash) {
-        words[word(hash)] |= bits(hash);
+    /** Adds a key, and its partition if it has one. */
+    void add(byte[] key) {
+        int partitionEnd = Keys.partitionEnd(key);
+        if (partitionEnd > 0) {
+            queue(hash(key, partitionEnd));
+        }
+        queue(hash(key, key.length));
+    }
+
+    /** Each hash sets bits in a cold word, and the processor overlaps those misses only if they come together. */
+    private void queue(long hash) {
+        queued[queuedCount++] = hash;
+        if (queuedCount == queued.length) {
+            setQueuedBits();
+        }
+    }
+
+    private void setQueuedBits() {
+        while (queuedCount > 0) {
+            long hash = queued[--queuedCount];
+            words[word(hash)] |= bits(hash);
+        }
     }
 
     boolean mayContain(long hash) {
@@ -45,6 +67,7 @@ final class BloomFilter {
     }
 
     byte[] encode() {
+        setQueuedBits();
         ByteBuffer encoded = ByteBuffer.allocate(words.length * Long.BYTES);
         encoded.asLongBuffer().put(words);
         return encoded.array();

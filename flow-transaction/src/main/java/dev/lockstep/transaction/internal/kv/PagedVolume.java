@@ -26,6 +26,7 @@ final class PagedVolume extends Volume {
     private final StoreFile file;
     private final byte[][] cache = new byte[CACHED_PAGES][0];
     private final long[] cachedPages = new long[CACHED_PAGES];
+    private byte[] appended = {};
 
     PagedVolume(StoreFile file) {
         this.file = file;
@@ -108,9 +109,9 @@ final class PagedVolume extends Volume {
         if (within(offset) != 0 || page.remaining() != PAGE_BYTES) {
             throw new IllegalArgumentException("not a whole page");
         }
-        byte[] bytes = new byte[STORED_PAGE_BYTES];
-        page.get(bytes, 0, PAGE_BYTES);
-        store(offset, bytes);
+        appended = appended.length == 0 ? new byte[STORED_PAGE_BYTES] : appended;
+        page.get(appended, 0, PAGE_BYTES);
+        store(offset, appended);
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.StoreFile;
 import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -17,7 +18,15 @@ final class Run implements AutoCloseable {
     private static final byte[] FILTER_LABEL = {(byte) 0xFE};
 
     /** What is known of a run without opening it. */
-    record Summary(long number, long entries, long bytes) {}
+    record Summary(long number, long entries, long tombstones, long bytes) {
+        static Summary read(ByteSource in) {
+            return new Summary(in.getUnsigned(), in.getUnsigned(), in.getUnsigned(), in.getUnsigned());
+        }
+
+        void write(ByteSink out) {
+            out.putUnsigned(number).putUnsigned(entries).putUnsigned(tombstones).putUnsigned(bytes);
+        }
+    }
 
     private final Summary summary;
     private final BlockMap blocks;
@@ -41,28 +50,26 @@ final class Run implements AutoCloseable {
         }
     }
 
-    /** Writes at most {@code maxEntries} sorted entries, and gives their number. */
-    static long write(StoreFile file, Cursor entries, long maxEntries) {
+    /** Writes at most {@code maxEntries} sorted entries. */
+    static Summary write(StoreFile file, long number, Cursor entries, long maxEntries) {
         BlockMap.Writer blocks = new BlockMap.Writer(file);
         BloomFilter filter = new BloomFilter(maxEntries);
         ByteSink block = new ByteSink();
         long count = 0;
+        long tombstones = 0;
         Entry entry = entries.next();
         while (entry != null) {
             byte[] label = RunBlock.label(entry.key(), count);
             for (; entry != null && block.size() < RunBlock.TARGET_BYTES; entry = entries.next(), count++) {
                 RunBlock.append(entry, block);
-                filter.add(BloomFilter.hash(entry.key(), entry.key().length));
-                int partitionEnd = Keys.partitionEnd(entry.key());
-                if (partitionEnd > 0) {
-                    filter.add(BloomFilter.hash(entry.key(), partitionEnd));
-                }
+                filter.add(entry.key());
+                tombstones += entry.isTombstone() ? 1 : 0;
             }
             blocks.put(label, block.take());
         }
         blocks.put(FILTER_LABEL, filter.encode());
         blocks.finish();
-        return count;
+        return new Summary(number, count, tombstones, file.size());
     }
 
     Summary summary() {
@@ -104,12 +111,27 @@ final class Run implements AutoCloseable {
             return block;
         }
         block = block(blocks.below(RunBlock.label(key, Long.MAX_VALUE)));
-        // A label holds only the start of a long key, so it can lead too far.
-        while (block != null && block.compareKey(0, key) > 0) {
-            block = block(blocks.below(block.label()));
+        lastUsed = startsAtOrBefore(block, key) ? block : amongEqualLabels(key);
+        return lastUsed;
+    }
+
+    /** A label holds only the start of a long key, so blocks that share one are told apart by their place. */
+    private @Nullable RunBlock amongEqualLabels(byte[] key) {
+        long fits = 0;
+        long tooFar = summary.entries();
+        while (tooFar - fits > 1) {
+            long middle = (fits + tooFar) >>> 1;
+            if (startsAtOrBefore(block(blocks.below(RunBlock.label(key, middle))), key)) {
+                fits = middle;
+            } else {
+                tooFar = middle;
+            }
         }
-        lastUsed = block;
-        return block;
+        return block(blocks.below(RunBlock.label(key, fits)));
+    }
+
+    private static boolean startsAtOrBefore(@Nullable RunBlock block, byte[] key) {
+        return block == null || block.compareKey(0, key) <= 0;
     }
 
     private static @Nullable RunBlock block(@Nullable Entry stored) {

@@ -7,7 +7,7 @@ import java.util.Arrays;
 
 /**
  * About a kilobyte of a run's entries. Each is its key's length, the key, its value's length plus one, and the
- * value; a tombstone has length zero. The label is the start of the first key, then the block's number.
+ * value; a tombstone has length zero. The label is the start of the first key, then the number of entries before it.
  */
 final class RunBlock {
     static final int TARGET_BYTES = 900;
@@ -37,10 +37,10 @@ final class RunBlock {
                 .putRaw(entry.value());
     }
 
-    static byte[] label(byte[] firstKey, long blockNumber) {
+    static byte[] label(byte[] firstKey, long entriesBefore) {
         KeyWriter label = new KeyWriter();
         label.putBytes(Arrays.copyOf(firstKey, Math.min(firstKey.length, LABEL_KEY_BYTES)));
-        label.putLong(blockNumber);
+        label.putLong(entriesBefore);
         return label.finish();
     }
 

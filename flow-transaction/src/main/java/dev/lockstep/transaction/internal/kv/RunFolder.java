@@ -18,6 +18,7 @@ import java.util.stream.Stream;
  */
 final class RunFolder {
     private static final int MIN_RUNS_TO_MERGE = 6;
+    private static final int ENTRIES_PER_TOMBSTONE = 5;
     private static final long SMALLEST_SIZE_CLASS_BYTES = 1 << 20;
 
     enum Role {
@@ -47,7 +48,7 @@ final class RunFolder {
         if (memtable.entries() == 0) {
             return older;
         }
-        int merged = runsToMerge(memtable.bytes(), older);
+        int merged = role == Role.DURABLE && isMuchDeleted(older) ? older.size() : runsToMerge(memtable.bytes(), older);
         List<Run> opened = new ArrayList<>();
         try {
             List<Cursor> layers = new ArrayList<>(List.of(memtable.scan(KeyRange.ALL)));
@@ -67,6 +68,14 @@ final class RunFolder {
         }
     }
 
+    /** Scans must pass each tombstone until a merge of all runs drops it. */
+    private static boolean isMuchDeleted(List<Run.Summary> runs) {
+        return runs.stream()
+                        .mapToLong(run -> ENTRIES_PER_TOMBSTONE * run.tombstones() - run.entries())
+                        .sum()
+                > 0;
+    }
+
     /** Takes older runs while each is not much larger than all above it, so an entry is rewritten log n times. */
     private static int runsToMerge(long newBytes, List<Run.Summary> older) {
         long above = Math.max(newBytes, SMALLEST_SIZE_CLASS_BYTES);
@@ -82,7 +91,7 @@ final class RunFolder {
         Path path = FileKind.RUN.numbered(folder, number);
         Run.Summary summary;
         try (StoreFile file = StoreFile.create(role == Role.DURABLE ? Disk.draftOf(path) : path, FileKind.RUN)) {
-            summary = new Run.Summary(number, Run.write(file, entries, maxEntries), file.size());
+            summary = Run.write(file, number, entries, maxEntries);
             if (role == Role.PENDING) {
                 return summary;
             }

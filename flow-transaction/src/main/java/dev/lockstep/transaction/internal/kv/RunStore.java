@@ -25,19 +25,12 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
     @SuppressWarnings("ArrayRecordComponent") // The note is never modified, and checkpoints are not compared.
     private record Checkpoint(List<Run.Summary> runs, byte[] note) {
         static Checkpoint read(ByteSource in) {
-            return new Checkpoint(
-                    in.getList(() -> new Run.Summary(in.getUnsigned(), in.getUnsigned(), in.getUnsigned())),
-                    in.getBytes());
+            return new Checkpoint(in.getList(() -> Run.Summary.read(in)), in.getBytes());
         }
 
         ByteSink encode() {
             ByteSink out = new ByteSink();
-            out.putList(
-                    runs,
-                    run -> out.putUnsigned(run.number())
-                            .putUnsigned(run.entries())
-                            .putUnsigned(run.bytes()));
-            return out.putBytes(note);
+            return out.putList(runs, run -> run.write(out)).putBytes(note);
         }
     }
 
@@ -156,7 +149,12 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         runs.replaceWith(flushed.runs(), folder);
         checkpoint = flushed.checkpoint();
         flush = null;
-        folder.retain(Stream.concat(flushed.runs().stream(), checkpoint.runs().stream())
+        deleteUnusedRuns();
+    }
+
+    /** Deletes runs that were merged away, or that a crash left without a checkpoint. No flush may be under way. */
+    public void deleteUnusedRuns() {
+        folder.retain(Stream.concat(runs.summaries().stream(), checkpoint.runs().stream())
                 .toList());
     }
 

@@ -108,6 +108,26 @@ class RunStoreTest {
     }
 
     @Test
+    void theRoomOfDeletedEntriesComesBack() {
+        try (RunStore store = new RunStore(folder, 1 << 30, Runnable::run)) {
+            List<byte[]> keys = IntStream.range(0, 5000)
+                    .mapToObj(i -> ByteBuffer.allocate(4).putInt(i).array())
+                    .toList();
+            keys.forEach(key -> store.put(key, new byte[100]));
+            store.checkpoint(new byte[0]);
+            keys.forEach(store::remove);
+            store.checkpoint(new byte[0]);
+            store.put(keys.get(0), new byte[1]);
+            store.checkpoint(new byte[0]);
+            store.awaitFlush();
+        }
+
+        assertThat(Disk.list(folder.resolve("runs")))
+                .singleElement()
+                .matches(run -> run.toFile().length() < 50_000);
+    }
+
+    @Test
     void aFlippedBitInARunIsReportedAndNeverServed() throws IOException {
         try (RunStore store = new RunStore(folder, 1 << 30, Runnable::run)) {
             IntStream.range(0, 1000)

@@ -9,10 +9,7 @@ import dev.lockstep.operators.internal.block.Block;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/**
- * MIN and MAX. It remembers the extreme, and when that goes it seeks the next from there, so it never walks over the
- * values that were deleted earlier.
- */
+/** MIN and MAX. It remembers the extreme, and only when that goes does it seek the next, from there on. */
 final class Extreme implements Accumulator {
     private final boolean least;
     private final ValueSet values;

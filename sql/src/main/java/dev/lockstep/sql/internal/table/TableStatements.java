@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Applies a flow's CREATE TABLE and ALTER TABLE statements in order. Each cursor stands after those two words. */
 public final class TableStatements {
@@ -34,8 +35,7 @@ public final class TableStatements {
             "set (",
             "reset (",
             "validate constraint",
-            "alter constraint",
-            "attach partition");
+            "alter constraint");
 
     private static final List<String> IGNORED_COLUMN_ACTIONS = List.of(
             "set default",
@@ -55,9 +55,15 @@ public final class TableStatements {
 
     private final List<DeclaredTable> tables = new ArrayList<>();
     private final Set<DeclaredTable> partitioned = new HashSet<>();
+    private final Set<DeclaredTable> inPartitioning = new HashSet<>();
 
     public List<Relation> relations() {
         return tables.stream().map(DeclaredTable::relation).toList();
+    }
+
+    /** The tables that are partitioned, or are partitions. */
+    public Set<RelationName> partitioning() {
+        return inPartitioning.stream().map(DeclaredTable::name).collect(Collectors.toSet());
     }
 
     public void create(Tokens tokens) {
@@ -77,6 +83,9 @@ public final class TableStatements {
         }
         if (!partition || tokens.at("(")) {
             elements(tokens, table, partition);
+        }
+        if (partition || tokens.at("partition by")) {
+            inPartitioning.add(table);
         }
         if (STORAGE_CLAUSES.stream().noneMatch(tokens::at)) {
             tokens.expectEnd();
@@ -136,6 +145,11 @@ public final class TableStatements {
         Location location = tokens.location();
         RelationName name = tokens.relationName();
         if (ifPresent && candidates(name).isEmpty()) {
+            return;
+        }
+        if (tokens.take("attach partition")) {
+            inPartitioning.addAll(candidates(name));
+            inPartitioning.addAll(candidates(tokens.relationName()));
             return;
         }
         List<Tokens> actions = new ArrayList<>();

@@ -25,6 +25,7 @@ final class RecordReader {
     /** Room for the newline that the scanner needs after a last line without one. */
     private static final int RESERVED_BYTES = 1 + JsonScanner.SLACK_BYTES;
 
+    private static final Literal BYTE_ORDER_MARK = new Literal("\uFEFF");
     private static final int MAX_LINE_BYTES = 1 << 30;
 
     private final Input input;
@@ -91,6 +92,8 @@ final class RecordReader {
             byte next = buffer[cursor];
             if (next == '\n') {
                 line++;
+            } else if (bufferOffset + cursor == 0 && BYTE_ORDER_MARK.isAt(buffer, 0)) {
+                cursor += BYTE_ORDER_MARK.length() - 1;
             } else if (next != ' ' && next != '\r' && next != '\t') {
                 return true;
             }

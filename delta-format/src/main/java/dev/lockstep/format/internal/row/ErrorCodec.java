@@ -1,23 +1,21 @@
-package dev.lockstep.revisions.internal;
+package dev.lockstep.format.internal.row;
 
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
-import dev.lockstep.format.internal.row.ByteSink;
-import dev.lockstep.format.internal.row.ByteSource;
 
-/** The error of a failed view, as its file holds it: the code, the message and the facts, all by name. */
-final class FailureCodec {
-    private FailureCodec() {}
+/** An error as a store keeps it: the code, the message and the facts, all by name. */
+public final class ErrorCodec {
+    private ErrorCodec() {}
 
-    static ByteSink encode(LockstepException error) {
-        ByteSink out = new ByteSink().putString(error.code().name()).putString(error.getMessage());
+    public static ByteSink write(LockstepException error, ByteSink out) {
+        out.putString(error.code().name()).putString(error.getMessage());
         return out.putList(
                 error.facts().entrySet(),
                 fact -> out.putString(fact.getKey().name()).putString(fact.getValue()));
     }
 
-    static LockstepException read(ByteSource in) {
+    public static LockstepException read(ByteSource in) {
         LockstepException error = ErrorCode.valueOf(in.getString()).error(in.getString());
         for (int facts = in.getCount(); facts > 0; facts--) {
             error.with(Fact.valueOf(in.getString()), in.getString());
