@@ -17,7 +17,7 @@ public final class SourceRows {
 
     SourceRows(KeyValueStore rows, int table) {
         this.rows = rows;
-        this.space = Keys.space(TableKey.OWNER, table);
+        this.space = TableKey.space(table);
     }
 
     public @Nullable StoredRow get(byte[] key) {

@@ -3,18 +3,25 @@ package dev.lockstep.transaction.internal;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.transaction.internal.kv.Keys;
 
-/** A row's address in the key-value store. Owner 0 holds the tables, one space each. */
+/** A row's address in the key-value store. Owner 0 holds the history of all tables, then a space for each. */
 @SuppressWarnings("ArrayRecordComponent") // The key is never modified, and addresses are not compared.
 record TableKey(int table, byte[] key) {
     static final int OWNER = 0;
+    static final int HISTORY_SPACE = 0;
+
+    private static final int FIRST_TABLE_SPACE = 1;
+
+    static byte[] space(int table) {
+        return Keys.space(OWNER, FIRST_TABLE_SPACE + table);
+    }
 
     static TableKey decode(byte[] address) {
         ByteSource in = new ByteSource(address);
         in.getUnsigned();
-        return new TableKey(in.getCount(), in.getRemaining());
+        return new TableKey(in.getCount() - FIRST_TABLE_SPACE, in.getRemaining());
     }
 
     byte[] encode() {
-        return Keys.concat(Keys.space(OWNER, table), key);
+        return Keys.concat(space(table), key);
     }
 }

@@ -11,22 +11,19 @@ import dev.lockstep.transaction.internal.kv.KeyRange;
 import dev.lockstep.transaction.internal.kv.KeyValueReader;
 import dev.lockstep.transaction.internal.kv.KeyValueStore;
 import dev.lockstep.transaction.internal.kv.Keys;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Every captured table, readable at any version since the last sweep's horizon.
  *
- * <p>A row's address holds its latest value and the version that wrote it; a deleted row leaves the version alone. A
- * value that was replaced moves to the history, under its address and the version that replaced it. Reading the latest
- * version is therefore one lookup.
+ * <p>A row's address holds its latest value and the version that wrote it; a deleted row leaves the version alone. What
+ * that replaced is in the history, under the same version and the address, and so on back. Reading the latest version is
+ * therefore one lookup, and the history grows at one end and is swept at the other.
  */
 final class VersionedTables {
-    private static final byte[] HISTORY = Keys.partitionedSpace(TableKey.OWNER, 0);
-    private static final int HISTORY_SUFFIX_BYTES = Long.BYTES + 1;
+    private static final byte[] HISTORY = Keys.space(TableKey.OWNER, TableKey.HISTORY_SPACE);
     private static final byte[] DELETED = {};
 
     private final KeyValueStore store;
@@ -43,8 +40,8 @@ final class VersionedTables {
         if (Arrays.equals(before, after)) {
             return;
         }
-        if (stamped != null && before != null) {
-            store.put(historyKey(address, version, after == null), stamped);
+        if (stamped != null) {
+            store.put(historyKey(version, address, after == null), stamped);
         }
         store.put(address, ByteSink.prefixed(version, after == null ? DELETED : after));
     }
@@ -82,28 +79,24 @@ final class VersionedTables {
     }
 
     private byte @Nullable [] valueAt(byte[] address, byte[] latest, long version) {
-        if (versionOf(latest) <= version) {
-            return valueOf(latest);
+        byte[] stamped = latest;
+        while (stamped != null && versionOf(stamped) > version) {
+            stamped = store.get(historyKey(versionOf(stamped), address, valueOf(stamped) == null));
         }
-        KeyRange replacedLater =
-                new KeyRange(historyKey(address, version + 1, false), historyKey(address, Long.MAX_VALUE, true), false);
-        Entry old = store.scan(replacedLater).next();
-        return old != null && versionOf(old.value()) <= version ? valueOf(old.value()) : null;
+        return stamped == null ? null : valueOf(stamped);
     }
 
     /** Forgets what only versions before the horizon could see. */
     void sweep(long horizon) {
-        Iterator<byte[]> history = new BatchedIterator<>(store, KeyRange.prefix(HISTORY), Entry::key);
-        while (history.hasNext()) {
-            byte[] key = history.next();
-            long replacedAt = ByteBuffer.wrap(key).getLong(key.length - HISTORY_SUFFIX_BYTES);
-            if (replacedAt <= horizon) {
-                store.remove(key);
-                if (key[key.length - 1] == 1) {
-                    forgetDeletion(Keys.partitionOf(key), replacedAt);
-                }
+        KeyRange swept = new KeyRange(HISTORY, historyKey(horizon + 1, new byte[0], false), false);
+        new BatchedIterator<>(store, swept, Entry::key).forEachRemaining(key -> {
+            store.remove(key);
+            ByteSource in = new ByteSource().wrap(key, HISTORY.length, key.length);
+            long replacedAt = in.getLong();
+            if (in.getByte() == 1) {
+                forgetDeletion(in.getRemaining(), replacedAt);
             }
-        }
+        });
     }
 
     private void forgetDeletion(byte[] address, long deletedAt) {
@@ -112,10 +105,13 @@ final class VersionedTables {
         }
     }
 
-    private static byte[] historyKey(byte[] address, long replacedAt, boolean deleted) {
-        ByteBuffer suffix = ByteBuffer.allocate(HISTORY_SUFFIX_BYTES);
-        suffix.putLong(replacedAt).put((byte) (deleted ? 1 : 0));
-        return Keys.inPartition(HISTORY, address, suffix.array());
+    private static byte[] historyKey(long replacedAt, byte[] address, boolean byDeletion) {
+        return new ByteSink()
+                .putRaw(HISTORY)
+                .putLong(replacedAt)
+                .putByte(byDeletion ? 1 : 0)
+                .putRaw(address)
+                .take();
     }
 
     private static long versionOf(byte[] stamped) {

@@ -37,14 +37,6 @@ public final class Keys {
         return key;
     }
 
-    /** The partition of a key in a partitioned space. */
-    public static byte[] partitionOf(byte[] key) {
-        ByteSource in = new ByteSource(key);
-        in.getUnsigned();
-        in.getUnsigned();
-        return in.getBytes();
-    }
-
     static boolean isPartitioned(byte[] key) {
         return key.length > 0 && (key[0] & 1) == 1;
     }
