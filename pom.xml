@@ -155,6 +155,18 @@
   </build>
 
   <profiles>
+    <!-- An unchecked build goes to a folder of its own, or a checked one would find its classes up to date. -->
+    <profile>
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <build>
+        <directory>${project.basedir}/target/quick</directory>
+      </build>
+    </profile>
     <!-- Spotless and Error Prone on all code, NullAway on the main source. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>

@@ -182,7 +182,7 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     private String flinkClassPath() throws IOException {
-        Path target = home.resolve("benchmarks/flink/target");
+        Path target = home.resolve("benchmarks/flink/target/quick");
         return target.resolve("classes") + File.pathSeparator + Files.readString(target.resolve("classpath.txt"));
     }
 
