@@ -45,7 +45,10 @@ final class IsoTime {
         int year = digits(text, yearStart, yearDigits) * (text.at(0) == '-' ? -1 : 1);
         int month = digits(text, yearEnd + 1, 2);
         int day = digits(text, yearEnd + 4, 2);
-        if (month < 1 || month > 12 || day < 1 || day > Month.of(month).length(Year.isLeap(year))) {
+        if (month < 1
+                || month > 12
+                || day < 1
+                || (day > 28 && day > Month.of(month).length(Year.isLeap(year)))) {
             return UNUSUAL;
         }
         return LocalDate.of(year, month, day).toEpochDay();

@@ -55,6 +55,11 @@ final class JsonScanner {
         return at;
     }
 
+    /** Jumps within text that is known to be sound. */
+    void moveTo(int offset) {
+        at = offset;
+    }
+
     boolean isAtObject() {
         return line[at] == '{';
     }
@@ -222,8 +227,7 @@ final class JsonScanner {
 
     private void skipDigits() {
         for (int offset = at; ; offset += Long.BYTES) {
-            long values = word(line, offset) ^ ('0' * EACH_BYTE);
-            long marks = ((values + (0x80 - 10) * EACH_BYTE) | values) & HIGH_BITS;
+            long marks = nonDigits(word(line, offset));
             if (marks != 0) {
                 int end = offset + Long.numberOfTrailingZeros(marks) / Byte.SIZE;
                 if (end == at) {
@@ -254,6 +258,12 @@ final class JsonScanner {
                 ended
                         ? "the line ends before its JSON does"
                         : "the line is not JSON: expected " + expected + " at byte " + (at - start + 1));
+    }
+
+    /** The high bit of each byte that is no digit. A carry from a byte beyond ASCII can also mark the next. */
+    static long nonDigits(long word) {
+        long values = word ^ ('0' * EACH_BYTE);
+        return ((values + (0x80 - 10) * EACH_BYTE) | values) & HIGH_BITS;
     }
 
     static long word(byte[] bytes, int offset) {

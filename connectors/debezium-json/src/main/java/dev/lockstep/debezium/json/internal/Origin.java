@@ -1,10 +1,37 @@
 package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.format.internal.error.ErrorCode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code source} block of the current event: where and when its change was made. */
+/**
+ * The {@code source} block of the current event: where and when its change was made.
+ *
+ * <p>The block is nearly half of a line, and mostly differs from the one before in its digits alone. While it fits that
+ * one's {@link Template}, only the transaction and the time are read again.
+ */
 final class Origin {
+    /** Where tables take turns, few blocks fit, and making a template of each would cost more than it saves. */
+    private static final int MISFITS_PER_TEMPLATE = 32;
+
+    private static final Set<String> FIXED_FIELDS = Set.of("db", "schema", "table", "snapshot");
+
+    /** Where a field's value lies in its block. */
+    private record Place(String name, int from, int to) {
+        boolean isReadAgain() {
+            return switch (name) {
+                case "txId", "gtid", "ts_ms", "ts_us" -> true;
+                default -> false;
+            };
+        }
+
+        boolean mayChangeAt(int offset) {
+            return from <= offset && offset < to && !FIXED_FIELDS.contains(name);
+        }
+    }
+
     private final FieldNames fields = new FieldNames();
     private final TextField database = new TextField();
     private final TextField schema = new TextField();
@@ -14,35 +41,94 @@ final class Origin {
     private final TextField gtid = new TextField();
     private final IntegerField millis = new IntegerField(0);
     private final IntegerField micros = new IntegerField(0);
+    /** Of the block that the fields above were last read from, if one was made. */
+    private @Nullable Template template;
+
+    private Place[] changing = {};
+    private int misfits;
     private boolean present;
 
     void clear() {
+        present = false;
+    }
+
+    void read(JsonScanner json) {
+        int start = json.position();
+        if (template != null && template.fits(json.buffer(), start) && readAgain(json, start)) {
+            json.moveTo(start + template.length());
+        } else {
+            json.moveTo(start);
+            readAnew(json, misfits++ % MISFITS_PER_TEMPLATE == 0);
+        }
+        present = true;
+    }
+
+    /** Fails where a leading zero ends a number early, which reading anew then reports. */
+    private boolean readAgain(JsonScanner json, int start) {
+        for (Place place : changing) {
+            json.moveTo(start + place.from());
+            readField(json, place.name());
+            if (json.position() != start + place.to()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void readAnew(JsonScanner json, boolean makeTemplate) {
+        template = null;
+        clearFields();
+        int start = json.position();
+        List<Place> places = new ArrayList<>();
+        for (String name = fields.first(json); name != null; name = fields.next(json)) {
+            int from = json.position();
+            readField(json, name);
+            if (makeTemplate) {
+                places.add(new Place(name, from - start, json.position() - start));
+            }
+        }
+        if (makeTemplate) {
+            template = new Template(json.buffer(), start, json.position(), offset -> mayChangeAt(places, offset));
+            changing = places.stream().filter(Place::isReadAgain).toArray(Place[]::new);
+        }
+    }
+
+    private static boolean mayChangeAt(List<Place> places, int offset) {
+        for (Place place : places) {
+            if (place.mayChangeAt(offset)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void clearFields() {
         database.clear();
         schema.clear();
         table.clear();
         snapshot.clear();
         txId.clear();
         gtid.clear();
-        present = false;
         millis.clear();
         micros.clear();
     }
 
-    void read(JsonScanner json) {
-        present = true;
-        for (String name = fields.first(json); name != null; name = fields.next(json)) {
-            switch (name) {
-                case "db" -> database.read(json, name);
-                case "schema" -> schema.read(json, name);
-                case "table" -> table.read(json, name);
-                case "snapshot" -> snapshot.read(json, name);
-                case "txId" -> txId.read(json, name);
-                case "gtid" -> gtid.read(json, name);
-                case "ts_ms" -> millis.read(json, name);
-                case "ts_us" -> micros.read(json, name);
-                default -> json.skipValue();
-            }
+    private void readField(JsonScanner json, String name) {
+        switch (name) {
+            case "db" -> database.read(json, name);
+            case "schema" -> schema.read(json, name);
+            case "table" -> table.read(json, name);
+            case "snapshot" -> snapshot.read(json, name);
+            case "txId" -> txId.read(json, name);
+            case "gtid" -> gtid.read(json, name);
+            case "ts_ms" -> millis.read(json, name);
+            case "ts_us" -> micros.read(json, name);
+            default -> json.skipValue();
         }
+    }
+
+    private @Nullable String text(TextField field) {
+        return present ? field.text() : null;
     }
 
     boolean isPresent() {
@@ -52,11 +138,11 @@ final class Origin {
     /** The table's schema. In MySQL that is its database. */
     @Nullable
     String schema() {
-        return schema.text() != null ? schema.text() : database.text();
+        return text(schema) != null ? text(schema) : text(database);
     }
 
     String table() {
-        String name = table.text();
+        String name = text(table);
         if (name == null) {
             throw ErrorCode.EVENT_MALFORMED.error("the event names no table in source.table");
         }
@@ -66,16 +152,19 @@ final class Origin {
     /** The database's own id of the transaction. */
     @Nullable
     String transaction() {
-        return txId.text() != null ? txId.text() : gtid.text();
+        return text(txId) != null ? text(txId) : text(gtid);
     }
 
     long micros() {
+        if (!present) {
+            return 0;
+        }
         return micros.value() != 0 ? micros.value() : millis.value() * 1000;
     }
 
     /** The row's place in a snapshot, in Debezium's words, such as {@code first} or {@code last}. */
     String snapshot() {
-        String place = snapshot.text();
+        String place = text(snapshot);
         return place == null ? "false" : place;
     }
 

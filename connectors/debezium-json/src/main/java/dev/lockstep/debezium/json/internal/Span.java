@@ -35,7 +35,8 @@ final class Span {
     }
 
     boolean isDigitAt(int index) {
-        return at(index) >= '0' && at(index) <= '9';
+        byte character = at(index);
+        return character >= '0' && character <= '9';
     }
 
     boolean holdsSameAs(Span other) {
