@@ -25,6 +25,7 @@ final class Aggregate implements Operator {
 
     private final Input input;
     private final int[] groupBy;
+    private final boolean keysHaveVariants;
     private final Group.Shape shape;
     private final Faults faults;
     private final BatchBuilder output;
@@ -36,6 +37,9 @@ final class Aggregate implements Operator {
     Aggregate(Plan.Aggregate plan, Operator input, NodeState state, OptionalLong basis, Faults faults) {
         this.input = new Input(input);
         this.groupBy = plan.groupBy().stream().mapToInt(Integer::intValue).toArray();
+        this.keysHaveVariants = plan.types().stream()
+                .limit(groupBy.length)
+                .anyMatch(type -> type.layout().hasVariants());
         this.shape = new Group.Shape(plan, state);
         this.faults = faults;
         this.output = new BatchBuilder(plan.types());
@@ -68,8 +72,9 @@ final class Aggregate implements Operator {
 
     private void absorbRow() {
         ByteKey key = new ByteKey(input.key(groupBy));
-        byte[] cells = input.encode(groupBy);
         Group group = cache.get(key);
+        byte[] known = group == null || keysHaveVariants ? null : group.cells();
+        byte[] cells = known == null ? input.encode(groupBy) : known;
         if (group == null) {
             group = Group.load(shape, key.bytes());
             cache.put(key, group);

@@ -76,7 +76,19 @@ public final class ByteSink {
 
     /** Zigzag, so that small negative numbers are short too. */
     public ByteSink putSigned(long value) {
-        return putUnsigned((value << 1) ^ (value >> 63));
+        return putUnsigned(zigzag(value));
+    }
+
+    /** A byte and an unsigned number, as most cells start. */
+    ByteSink putTagged(int tag, long unsigned) {
+        reserve(1 + MAX_VARINT_BYTES);
+        bytes[size] = (byte) tag;
+        size = putUnsigned(bytes, size + 1, unsigned);
+        return this;
+    }
+
+    static long zigzag(long value) {
+        return (value << 1) ^ (value >> 63);
     }
 
     public ByteSink putRaw(byte[] source) {

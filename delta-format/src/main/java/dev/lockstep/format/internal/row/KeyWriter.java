@@ -48,15 +48,19 @@ public final class KeyWriter {
 
     /** Ends with 0, so the bytes 0 and 1 are written as 1,1 and 1,2. */
     public void putBytes(byte[] value) {
+        putBytes(value, 0, value.length);
+    }
+
+    private void putBytes(byte[] value, int from, int to) {
         out.putByte(PRESENT);
-        int plainFrom = 0;
-        for (int i = 0; i < value.length; i++) {
+        int plainFrom = from;
+        for (int i = from; i < to; i++) {
             if ((value[i] & 0xFE) == 0) {
                 out.putRaw(value, plainFrom, i - plainFrom).putByte(1).putByte(value[i] + 1);
                 plainFrom = i + 1;
             }
         }
-        out.putRaw(value, plainFrom, value.length - plainFrom).putByte(0);
+        out.putRaw(value, plainFrom, to - plainFrom).putByte(0);
     }
 
     public void putDecimal(long unscaled, int scale) {
@@ -101,7 +105,7 @@ public final class KeyWriter {
         switch (layout) {
             case LONG -> putLong(cell.asLong());
             case DOUBLE -> putDouble(cell.asDouble());
-            case BYTES -> putBytes(cell.asBytes());
+            case BYTES -> putBytes(cell.row(), cell.bytesStart(), cell.cellEnd());
             case DECIMAL -> putDecimal((Number) requireNonNull(cell.value()));
         }
     }

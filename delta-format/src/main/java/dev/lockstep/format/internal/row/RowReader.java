@@ -83,7 +83,11 @@ public final class RowReader {
     }
 
     public byte[] asBytes() {
-        return Arrays.copyOfRange(row, pastNumber(lengthAt()), cellEnd);
+        return Arrays.copyOfRange(row, bytesStart(), cellEnd);
+    }
+
+    int bytesStart() {
+        return pastNumber(lengthAt());
     }
 
     public @Nullable Object value() {

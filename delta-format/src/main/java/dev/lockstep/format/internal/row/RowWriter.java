@@ -33,7 +33,7 @@ public final class RowWriter {
     }
 
     public void putLong(long value) {
-        out.putByte(Tag.LONG.code).putSigned(value);
+        out.putTagged(Tag.LONG.code, ByteSink.zigzag(value));
     }
 
     public void putDouble(double value) {
@@ -45,11 +45,11 @@ public final class RowWriter {
     }
 
     public void putBytes(byte[] array, int offset, int length) {
-        out.putByte(Tag.BYTES.code).putUnsigned(length).putRaw(array, offset, length);
+        out.putTagged(Tag.BYTES.code, length).putRaw(array, offset, length);
     }
 
     public void putDecimal(long unscaled, int scale) {
-        out.putByte(Tag.DECIMAL.code).putUnsigned(scale).putSigned(unscaled);
+        out.putTagged(Tag.DECIMAL.code, scale).putSigned(unscaled);
     }
 
     public void putDecimal(BigDecimal value) {

@@ -16,7 +16,7 @@ import org.mapdb.SortedTableMap;
  * cut into chunks, each under the label and its own number. No label may be a prefix of another.
  */
 final class BlockMap implements AutoCloseable {
-    private static final int CHUNK_BYTES = 2 << 10;
+    private static final int CHUNK_BYTES = 4 << 10;
 
     /** Filled in ascending order of labels. */
     static final class Writer {
@@ -31,6 +31,10 @@ final class BlockMap implements AutoCloseable {
 
         /** The last chunk is never full, which is how a reader knows it. */
         void put(byte[] label, byte[] bytes) {
+            if (bytes.length < CHUNK_BYTES) {
+                sink.put(key(label, 0), bytes);
+                return;
+            }
             for (int chunk = 0; chunk <= bytes.length / CHUNK_BYTES; chunk++) {
                 int from = chunk * CHUNK_BYTES;
                 sink.put(

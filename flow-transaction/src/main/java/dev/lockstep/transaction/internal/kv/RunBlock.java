@@ -6,18 +6,18 @@ import dev.lockstep.format.internal.row.KeyWriter;
 import java.util.Arrays;
 
 /**
- * About a kilobyte of a run's entries. Each is its key's length, the key, its value's length plus one, and the
+ * About two kilobytes of a run's entries. Each is its key's length, the key, its value's length plus one, and the
  * value; a tombstone has length zero. The label is the start of the first key, then the number of entries before it.
  */
 final class RunBlock {
-    static final int TARGET_BYTES = 900;
+    static final int TARGET_BYTES = 1800;
 
     private static final int LABEL_KEY_BYTES = 256;
 
     private final byte[] label;
     private final byte[] bytes;
     private final ByteSource in = new ByteSource();
-    private int[] offsets = new int[16];
+    private int[] offsets = new int[32];
     private int size;
 
     RunBlock(Entry stored) {

@@ -9,6 +9,7 @@ import dev.lockstep.operators.internal.block.Block;
 import dev.lockstep.operators.internal.block.DecimalBlock;
 import dev.lockstep.operators.internal.block.LongBlock;
 import dev.lockstep.operators.internal.expression.Decimals;
+import dev.lockstep.operators.internal.expression.Quotients;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -89,8 +90,12 @@ final class ExactSum implements Accumulator {
     @Override
     public void writeResult(RowWriter out) {
         Terms only = byScale.size() == 1 && nonFinite.isEmpty() ? byScale.get(0) : null;
-        if (average || only == null || only.count == 0 || only.overflow.signum() != 0) {
+        if (only == null || only.count == 0 || only.overflow.signum() != 0) {
             writeAnyResult(out);
+        } else if (average) {
+            if (!Quotients.writeAverage(only.sum, only.scale, only.count, out)) {
+                writeAnyResult(out);
+            }
         } else if (result == Kind.NUMERIC) {
             out.putDecimal(only.sum, only.scale);
         } else {

@@ -119,6 +119,11 @@ public final class Group {
         changed = true;
     }
 
+    /** The grouping values, or null while the group has no rows. */
+    public byte @Nullable [] cells() {
+        return rows.chosen();
+    }
+
     /** Whether it took rows since it last published. */
     public boolean isChanged() {
         return changed;

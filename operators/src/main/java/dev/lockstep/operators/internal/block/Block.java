@@ -5,6 +5,7 @@ import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Layout;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,6 +84,14 @@ public abstract sealed class Block permits LongBlock, DoubleBlock, DecimalBlock,
             fail(row, error);
         }
     }
+
+    /** Gives every row the first one's value or null. */
+    public final void repeatFirstRow() {
+        Arrays.fill(nulls, nulls[0]);
+        repeatFirstValue();
+    }
+
+    abstract void repeatFirstValue();
 
     /** The rows at the first {@code count} of these indexes. */
     final Block select(int[] rows, int count) {

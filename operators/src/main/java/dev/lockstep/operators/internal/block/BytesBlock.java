@@ -4,6 +4,7 @@ import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Layout;
+import java.util.Arrays;
 
 /** Text, uuids or byteas. Blocks share the arrays, so nobody may change one. */
 public final class BytesBlock extends Block {
@@ -27,6 +28,11 @@ public final class BytesBlock extends Block {
     @Override
     public Layout layout() {
         return Layout.BYTES;
+    }
+
+    @Override
+    void repeatFirstValue() {
+        Arrays.fill(values, values[0]);
     }
 
     @Override

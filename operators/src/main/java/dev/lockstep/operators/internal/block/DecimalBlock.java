@@ -9,6 +9,7 @@ import dev.lockstep.format.internal.row.Tag;
 import dev.lockstep.format.internal.type.Layout;
 import dev.lockstep.format.internal.type.Numerics;
 import java.math.BigDecimal;
+import java.util.Arrays;
 
 /** Numerics, each an unscaled long and a scale. Only a row that does not fit widens to an object. */
 public final class DecimalBlock extends Block {
@@ -63,6 +64,13 @@ public final class DecimalBlock extends Block {
     @Override
     public Layout layout() {
         return Layout.DECIMAL;
+    }
+
+    @Override
+    void repeatFirstValue() {
+        Arrays.fill(unscaled, unscaled[0]);
+        Arrays.fill(scales, scales[0]);
+        Arrays.fill(wide, wide.length == 0 ? null : wide[0]);
     }
 
     @Override

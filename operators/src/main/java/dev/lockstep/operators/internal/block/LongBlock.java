@@ -4,6 +4,7 @@ import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Layout;
+import java.util.Arrays;
 
 /** Booleans, integers, dates or timestamps. */
 public final class LongBlock extends Block {
@@ -32,6 +33,11 @@ public final class LongBlock extends Block {
     @Override
     public Layout layout() {
         return Layout.LONG;
+    }
+
+    @Override
+    void repeatFirstValue() {
+        Arrays.fill(values, values[0]);
     }
 
     @Override

@@ -6,11 +6,6 @@ import java.math.RoundingMode;
 
 /** PostgreSQL's arithmetic on numerics of any size: a {@code BigDecimal}, or a {@code Double} if not finite. */
 public final class Decimals {
-    private static final int QUOTIENT_DIGITS = 16;
-    private static final int MAX_QUOTIENT_SCALE = 1000;
-    /** PostgreSQL stores decimal digits in groups of four, and the scale of a quotient shows it. */
-    private static final int GROUP_DIGITS = 4;
-
     private Decimals() {}
 
     static Number add(Number a, Number b) {
@@ -39,7 +34,7 @@ public final class Decimals {
     public static Number divide(Number a, Number b) {
         checkDivisor(a, b);
         if (a instanceof BigDecimal x && b instanceof BigDecimal y) {
-            return Numerics.checked(x.divide(y, quotientScale(x, y), RoundingMode.HALF_UP));
+            return Numerics.checked(x.divide(y, Quotients.scale(x, y), RoundingMode.HALF_UP));
         }
         double quotient = standIn(a) / standIn(b);
         return quotient == 0 ? BigDecimal.ZERO : (Number) quotient;
@@ -68,27 +63,5 @@ public final class Decimals {
     /** Beside NaN or an infinity, only the sign of a finite number matters. */
     private static double standIn(Number value) {
         return value instanceof BigDecimal exact ? exact.signum() : value.doubleValue();
-    }
-
-    /** About sixteen significant digits, and no fewer decimals than either operand has. */
-    private static int quotientScale(BigDecimal dividend, BigDecimal divisor) {
-        int groups = leadingGroupPlace(dividend) - leadingGroupPlace(divisor);
-        if (leadingGroup(dividend) <= leadingGroup(divisor)) {
-            groups--;
-        }
-        int scale = Math.max(QUOTIENT_DIGITS - groups * GROUP_DIGITS, Math.max(dividend.scale(), divisor.scale()));
-        return Math.min(scale, MAX_QUOTIENT_SCALE);
-    }
-
-    private static int leadingGroupPlace(BigDecimal value) {
-        return value.signum() == 0 ? 0 : Math.floorDiv(value.precision() - value.scale() - 1, GROUP_DIGITS);
-    }
-
-    private static int leadingGroup(BigDecimal value) {
-        int droppedDigits = value.scale() + GROUP_DIGITS * leadingGroupPlace(value);
-        if (value.precision() <= Numerics.LONG_DIGITS && droppedDigits >= 0 && value.signum() != 0) {
-            return (int) (Math.abs(Numerics.unscaled(value)) / Numerics.powerOfTen(droppedDigits));
-        }
-        return Math.abs(value.scaleByPowerOfTen(value.scale() - droppedDigits).intValue());
     }
 }

@@ -57,9 +57,7 @@ public final class Evaluator {
         } else {
             result.set(0, value);
         }
-        for (int row = 1; row < size; row++) {
-            result.copy(row, result, 0);
-        }
+        result.repeatFirstRow();
         return result;
     }
 
