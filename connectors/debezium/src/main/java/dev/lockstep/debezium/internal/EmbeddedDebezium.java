@@ -34,10 +34,14 @@ final class EmbeddedDebezium implements AutoCloseable {
     private final CompletableFuture<LockstepException> ended = new CompletableFuture<>();
 
     /** Records in the log's order. A transaction may span any number of batches. */
-    record Batch(List<SourceRecord> records, CountDownLatch flushed) {
-        /** Call it when every transaction that ends in this batch is durable. */
+    record Batch(List<SourceRecord> records, CountDownLatch flushed, CompletableFuture<Boolean> handled) {
+        /**
+         * Call it when every transaction that ends in this batch is durable. It waits for the engine to take note, since
+         * closing the engine before that would leave the slot behind.
+         */
         void acknowledge() {
             flushed.countDown();
+            handled.join();
         }
     }
 
@@ -81,9 +85,23 @@ final class EmbeddedDebezium implements AutoCloseable {
             List<RecordChangeEvent<SourceRecord>> events,
             DebeziumEngine.RecordCommitter<RecordChangeEvent<SourceRecord>> committer)
             throws InterruptedException {
-        Batch batch = new Batch(events.stream().map(RecordChangeEvent::record).toList(), new CountDownLatch(1));
-        batches.put(batch);
-        batch.flushed().await();
+        Batch batch = new Batch(
+                events.stream().map(RecordChangeEvent::record).toList(),
+                new CountDownLatch(1),
+                new CompletableFuture<>());
+        try {
+            batches.put(batch);
+            batch.flushed().await();
+            markLastTransaction(events, committer);
+        } finally {
+            batch.handled().complete(true);
+        }
+    }
+
+    private static void markLastTransaction(
+            List<RecordChangeEvent<SourceRecord>> events,
+            DebeziumEngine.RecordCommitter<RecordChangeEvent<SourceRecord>> committer)
+            throws InterruptedException {
         for (int i = events.size() - 1; i >= 0; i--) {
             if (TransactionAssembler.endsTransaction(events.get(i).record())) {
                 committer.markProcessed(events.get(i));
