@@ -49,20 +49,47 @@ public enum ErrorCode {
     VIEW_CHANGED(
             REFUSED,
             "The store holds other SQL under this view's name.",
-            "Give the changed view a new name, or use a new store.",
+            "Pass --replace to rebuild the view with the new SQL, or give it a new name.",
             "view"),
     TABLE_CHANGED(
             REFUSED,
             "A table's definition differs from the one that the store captured.",
-            "Go by the captured definition, or use a new store.",
-            "table view"),
+            "Give --source, so that the table is captured again. A changed CREATE TABLE also needs --replace.",
+            "table view column"),
     TABLE_NOT_CAPTURED(
             REFUSED,
-            "The flow needs a table that the store's snapshot did not cover.",
-            "Run this flow in a new store.",
+            "The flow needs a table that the store does not hold.",
+            "Give --source, so that the table is captured.",
             "table view"),
     VIEW_UNKNOWN(REFUSED, "The store has no view of this name.", "Run `lockstep status` to list the views.", "view"),
+    VIEW_RETIRED(REFUSED, "The view has been retired.", "`lockstep activate` starts a new one of this name.", "view"),
+    VIEW_RESET(
+            REFUSED,
+            "The view has been rebuilt, and its new history does not continue the old one.",
+            "Drop what you have read of it, and read it again from the start.",
+            "view"),
+    VIEW_IN_USE(
+            REFUSED,
+            "Another view, a pin or a rebuild depends on this view.",
+            "Retire the other view, remove the pin or let the rebuild end, then try again.",
+            "view"),
+    VIEW_FAILED(
+            REFUSED,
+            "A failed view cannot be paused, resumed or built on.",
+            "Mend the cause that `lockstep status` shows, then run `lockstep rebuild`.",
+            "view"),
     REVISION_UNKNOWN(REFUSED, "The view has no such revision.", "Ask for one up to the limit.", "view revision limit"),
+    REVISION_GONE(
+            REFUSED,
+            "Retention has collected this revision.",
+            "Start from the oldest revision left. A pin or a longer --retain keeps more.",
+            "view revision oldest"),
+    FOLDER_NOT_EMPTY(REFUSED, "A backup or a restore would overwrite files.", "Give a new or empty folder.", "file"),
+    STORE_IS_BACKUP(
+            REFUSED,
+            "A backup can be read, but not written.",
+            "Run `lockstep restore` into a new folder, and use that.",
+            "file"),
     STORE_MISSING(
             REFUSED,
             "The folder is not a Lockstep store.",
@@ -72,7 +99,7 @@ public enum ErrorCode {
     SOURCE_MISMATCH(
             REFUSED,
             "The source is not the one that this store has followed.",
-            "Give the original source, or use a new store.",
+            "Give the original source. To start over from this one, run `lockstep rebuild --all --source`.",
             "source file line"),
     SOURCE_SETUP(
             REFUSED,
@@ -92,7 +119,7 @@ public enum ErrorCode {
     SLOT_LOST(
             REFUSED,
             "The replication slot no longer holds the changes that the store needs next.",
-            "Start again in a new store. `lockstep detach` removes anything that this one has left.",
+            "Run `lockstep rebuild --all --source`, which starts every view over from a new slot.",
             "source slot"),
 
     EVENT_MALFORMED(
@@ -123,33 +150,53 @@ public enum ErrorCode {
     VALUE_INVALID(
             BAD_DATA,
             "A value is not valid for its type.",
-            "Correct the event or the declared type. If a view failed, guard its expression and run it under a new name.",
-            "file line view revision transaction table column expression"),
+            "Correct the event or the declared type. If a view failed, mend the row and run `lockstep rebuild`, or guard the expression and pass --replace.",
+            "file line view revision transaction table key column expression"),
     VALUE_OUT_OF_RANGE(
             BAD_DATA,
             "A value does not fit its type.",
-            "Use a wider type. If a view failed, run the corrected one under a new name.",
-            "file line view revision transaction table column expression"),
+            "Use a wider type. If a view failed, mend the row and run `lockstep rebuild`, or correct the SQL and pass --replace.",
+            "file line view revision transaction table key column expression"),
     VALUE_UNAVAILABLE(
             BAD_DATA,
             "A view reads a value that the source left out or sent in an unknown form.",
-            "Leave the column out of the view, or capture the table again in a new store.",
+            "Leave the column out of the view, or capture the table again with `lockstep rebuild --source`.",
             "view revision transaction table key column"),
     DIVISION_BY_ZERO(
             BAD_DATA,
             "A committed state makes a view divide by zero.",
-            "Guard the divisor with NULLIF or CASE, and run the view under a new name.",
-            "view revision transaction expression"),
+            "Mend the row and run `lockstep rebuild`, or guard the divisor with NULLIF and pass --replace.",
+            "view revision transaction table key expression"),
+    BUDGET_EXCEEDED(
+            BAD_DATA,
+            "A view has more rows than --max-rows, or lags by more than --max-lag.",
+            "Raise the limit or narrow the view, then run `lockstep rebuild`.",
+            "view revision transaction limit need"),
+    SCHEMA_CHANGED(
+            BAD_DATA,
+            "The source has changed a column or a table that a view reads.",
+            "Run `lockstep rebuild VIEW --source`. If the SQL must change too, pass it with --replace.",
+            "view revision transaction table column"),
     PARENT_FAILED(
             BAD_DATA,
             "A view reads another view, which has failed.",
-            "Run `lockstep status` for the first failure.",
+            "Run `lockstep status` for the first failure. Rebuilding that view rebuilds this one too.",
             "view revision transaction"),
     STORE_DAMAGED(
             BAD_DATA,
             "A file of the store fails its checks.",
-            "After a power cut, `lockstep run` repairs revision files. Otherwise restore a copy, or start a new store.",
+            "After a power cut, `lockstep run` repairs revision files. Otherwise rebuild the view if one is named, or restore a backup.",
             "file view revision"),
+    VIEW_DIFFERS(
+            BAD_DATA,
+            "Computing a view from the stored tables gives other rows than those published.",
+            "Keep a backup and report it. `lockstep rebuild` replaces the view.",
+            "view revision"),
+    SOURCE_DIFFERS(
+            BAD_DATA,
+            "A stored table differs from the source's.",
+            "Run `lockstep rebuild VIEW --source` on a view that reads it.",
+            "table key"),
 
     SOURCE_UNAVAILABLE(
             UNAVAILABLE,
@@ -164,12 +211,18 @@ public enum ErrorCode {
     STORE_LOCKED(
             UNAVAILABLE,
             "Another engine is writing to this store.",
-            "Stop it first. Reading commands work while it runs.",
+            "Stop it first. Every command but `run` works while it runs.",
             "file"),
+    ENGINE_STOPPED(
+            UNAVAILABLE,
+            "The engine stopped before the command had finished.",
+            "Give the command again. What it had begun is kept.",
+            "file"),
+    DISK_FULL(UNAVAILABLE, "The disk is full.", "Make room, then run again. Nothing is lost.", "file"),
     STORAGE_FAILED(
             UNAVAILABLE,
             "The file system refused a read or a write.",
-            "Check free space and permissions, then run again. Nothing is lost.",
+            "Check the disk and the permissions, then run again. Nothing is lost.",
             "file"),
     MEMORY_EXHAUSTED(
             UNAVAILABLE,

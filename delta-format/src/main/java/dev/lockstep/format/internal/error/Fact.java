@@ -19,6 +19,8 @@ public enum Fact {
     EXPRESSION,
     LIMIT,
     NEED,
+    /** The oldest revision that is left. */
+    OLDEST,
     /** A statement that mends the fault, ready to paste. */
     REMEDY;
 

@@ -1,9 +1,11 @@
 package dev.lockstep.format.internal.source;
 
-import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.error.LockstepException;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -14,15 +16,27 @@ import org.jspecify.annotations.Nullable;
  * <p>Changes gather in an open transaction of any size until it is committed or discarded. A row has a cell for each
  * column of its table, and the engine keeps the array. A change that contradicts the table throws; the transaction must
  * then be discarded, and those before it stand.
+ *
+ * <p>Views come and go while a source runs, so the three lists of tables can differ from call to call. They are cheap
+ * to ask for. A change to a table that is no longer followed is passed over.
  */
 public interface Ingest {
     /** Tells this store from all others, to name what it owns in the source. */
     UUID storeId();
 
-    /** The captured tables. Changes name a table by its index here. */
-    List<Relation> tables();
+    /** A folder for the source's files that no restart needs. */
+    Path scratch();
 
-    /** The position given with the last commit or advance. It is empty until the snapshot is committed. */
+    /** The tables whose changes the store takes. */
+    List<SourceTable> tables();
+
+    /** The tables that wait for a snapshot, with the columns that it must have. A followed one can be among them. */
+    List<SourceTable> wanted();
+
+    /** The tables that were once followed or wanted and now are neither. The stream may still hold their changes. */
+    List<SourceTable> former();
+
+    /** The position of the last commit. While it is empty, no table is followed and a snapshot must come first. */
     Optional<String> position();
 
     /** An unchanged cell takes its value from a row of the table that was deleted just before, as in a key change. */
@@ -39,10 +53,16 @@ public interface Ingest {
 
     void truncate(int table);
 
-    /** Forgets the open transaction. */
+    /** Forgets the open transaction or snapshot. */
     void discard();
 
-    /** Makes the open changes, which may be none, the store's first version. It must come before any other commit. */
+    /**
+     * Opens a snapshot of some wanted tables, between two transactions. They start empty, with the columns given here.
+     * Their rows follow as insertions, and then any changes that bring them up to the store's position.
+     */
+    void beginSnapshot(List<SourceTable> tables);
+
+    /** Makes the open snapshot the next version, durably. Its tables are followed from here on. */
     void commitSnapshot(Instant time, String position);
 
     /**
@@ -54,6 +74,24 @@ public interface Ingest {
      * @param position whatever the source needs to go on after this transaction
      */
     void commit(@Nullable String transaction, @Nullable Instant time, String position);
+
+    /**
+     * Says that the source has dropped, renamed or redefined columns since the last commit, which stops the views that
+     * read them. It holds at once, even if the open transaction is discarded, and saying it again does nothing. Within a
+     * snapshot of the table it is part of that snapshot.
+     *
+     * <p>Rows keep their layout. The cells of these columns are ignored, except that those of the key must still find
+     * the row.
+     *
+     * @param definition the table's columns as the source has them now, for people
+     */
+    void alter(int table, Set<String> columns, String definition);
+
+    /** Says that a table's changes after the last commit cannot be followed, which stops the views that read it. */
+    void lose(int table, LockstepException cause);
+
+    /** Says that a wanted table can get no snapshot, which fails the views that wait for it. */
+    void refuse(int table, LockstepException cause);
 
     /**
      * Makes all commits durable and publishes their revisions, leaving any open transaction open. Call it before

@@ -9,9 +9,9 @@ public interface Source extends AutoCloseable {
     Optional<Catalog> catalog();
 
     /**
-     * Feeds {@code ingest} from its position on: first the snapshot, if it has none, then whole transactions. Returns
+     * Feeds {@code ingest} from its position on: whole transactions, and a snapshot of each table that it wants. Returns
      * after {@link #stop}, at the end of a stream that cannot grow, or with {@code untilIdle} once everything committed
-     * before the call is flushed.
+     * before the call is flushed and no table is wanted.
      */
     void run(Ingest ingest, boolean untilIdle);
 

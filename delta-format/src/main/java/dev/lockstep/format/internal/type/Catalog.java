@@ -1,5 +1,6 @@
 package dev.lockstep.format.internal.type;
 
+import java.util.List;
 import java.util.Optional;
 
 /** Tells what a name in a query stands for. */
@@ -9,4 +10,7 @@ public interface Catalog {
 
     /** The relation that a name means. Its own name may be fuller than the one asked for. */
     Optional<Relation> find(RelationName name);
+
+    /** Refuses tables of this catalog that cannot be captured correctly and harmlessly. Creates nothing. */
+    default void requireCapturable(List<Relation> tables) {}
 }

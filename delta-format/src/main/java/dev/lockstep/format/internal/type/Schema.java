@@ -1,7 +1,10 @@
 package dev.lockstep.format.internal.type;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
 /**
@@ -22,6 +25,15 @@ public record Schema(List<Column> columns, Optional<List<Integer>> key) {
 
     public List<String> names() {
         return columns.stream().map(Column::name).toList();
+    }
+
+    /** For people, as in {@code (id integer NOT NULL, name text, key (id))}. */
+    public String describe() {
+        StringJoiner parts = new StringJoiner(", ", "(", ")");
+        columns.forEach(
+                column -> parts.add(column.name() + " " + column.type() + (column.nullable() ? "" : " NOT NULL")));
+        key.ifPresent(indexes -> parts.add(indexes.stream().map(names()::get).collect(joining(", ", "key (", ")"))));
+        return parts.toString();
     }
 
     /** The columns by which rows are ordered: the key, or else all of them. */
