@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.VersionedChanges;
+import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.format.internal.file.JournalReader;
@@ -12,6 +13,7 @@ import dev.lockstep.format.internal.file.JournalWriter;
 import dev.lockstep.format.internal.row.ByteSource;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class SourceLog implements AutoCloseable {
     private static final byte[] KEY_IS_ROW = {};
 
+    private final Journal files;
     private final JournalWriter journal;
 
     /** Takes the entries of the log in order. */
@@ -33,8 +36,8 @@ final class SourceLog implements AutoCloseable {
     }
 
     SourceLog(Path folder, long durableVersion) {
-        journal = JournalWriter.recover(
-                new Journal(folder, FileKind.LOG), durableVersion == 0 ? Journal.NONE : durableVersion);
+        files = new Journal(folder, FileKind.LOG);
+        journal = JournalWriter.recover(files, durableVersion == 0 ? Journal.NONE : durableVersion);
     }
 
     void begin(Commit commit) {
@@ -125,8 +128,33 @@ final class SourceLog implements AutoCloseable {
         };
     }
 
-    void collectThrough(long version) {
-        journal.collectThrough(version);
+    /** The files that hold nothing after a version. */
+    List<Path> filesThrough(long version) {
+        return journal.closedSegments().stream()
+                .filter(segment -> segment.last() <= version)
+                .map(Journal.Segment::path)
+                .toList();
+    }
+
+    /** The size of the files that hold nothing up to a version. */
+    long bytesAfter(long version) {
+        return files.list().stream()
+                .filter(segment -> segment.first() > version)
+                .mapToLong(Journal.Segment::bytes)
+                .sum();
+    }
+
+    void seal() {
+        journal.seal();
+    }
+
+    void freezeInto(Path folder) {
+        seal();
+        files.list().forEach(segment -> Disk.linkInto(folder, segment.path()));
+    }
+
+    void check() {
+        files.check(journal.last());
     }
 
     @Override

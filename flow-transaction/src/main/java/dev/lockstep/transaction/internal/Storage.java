@@ -13,6 +13,7 @@ import dev.lockstep.transaction.internal.kv.RunStore;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -24,9 +25,13 @@ import org.jspecify.annotations.Nullable;
  * checkpoint and replays the log into the tables; views then replay the log themselves. One thread owns it.
  */
 public final class Storage implements AutoCloseable {
+    private static final String STATE = "state";
+    private static final String LOG = "log";
+
     /** Bounds the log that a restart replays, where the changes are too local to fill the memtable. */
     private static final long CHECKPOINT_LOG_BYTES = 512 << 20;
 
+    private static final int SWEEP_STEP_ENTRIES = 1 << 14;
     private static final int NO_OWNER = Integer.MAX_VALUE;
     private static final long MAX_MEMTABLE_BYTES = 4L << 30;
 
@@ -53,7 +58,7 @@ public final class Storage implements AutoCloseable {
     private final long versionAtOpen;
     private Commit lastCommit;
     private long horizon;
-    private long collectedThrough;
+    private boolean sweepIsDue = true;
     private long logBytesAtSync;
     private long logBytesAtCheckpoint;
 
@@ -68,7 +73,7 @@ public final class Storage implements AutoCloseable {
         Disk.createFolder(scratch);
         // Two memtables live during a flush. The rest is for two transactions' pending writes and for one delta.
         pendingBytes = Math.min(memoryBytes / 12, MAX_MEMTABLE_BYTES);
-        store = new RunStore(folder.resolve("state"), Math.min(memoryBytes * 3 / 8, MAX_MEMTABLE_BYTES), background);
+        store = new RunStore(folder.resolve(STATE), Math.min(memoryBytes * 3 / 8, MAX_MEMTABLE_BYTES), background);
         tables = new VersionedTables(store);
         Covered covered = Covered.decode(store.checkpointNote());
         lastCommit = covered.commit();
@@ -76,10 +81,11 @@ public final class Storage implements AutoCloseable {
         versionAtOpen = lastCommit.version();
         SourceLog opened = null;
         try {
-            opened = new SourceLog(folder.resolve("log"), Math.max(versionAtOpen, publishedVersion));
+            opened = new SourceLog(folder.resolve(LOG), Math.max(versionAtOpen, publishedVersion));
             store.deleteUnusedRuns();
             opened.replay(versionAtOpen, new TableReplay());
             log = opened;
+            sealIfCovered(versionAtOpen);
         } catch (RuntimeException e) {
             store.close();
             if (opened != null) {
@@ -166,28 +172,83 @@ public final class Storage implements AutoCloseable {
         return store.isNearlyFull() || log.appendedBytes() - logBytesAtCheckpoint >= CHECKPOINT_LOG_BYTES;
     }
 
-    /** Starts a checkpoint. Nobody may read the tables before {@code oldestNeeded} again, or the log up to it. */
-    public void checkpoint(long oldestNeeded) {
-        sync();
-        horizon = Math.max(horizon, Math.min(oldestNeeded, lastCommit.version()));
-        tables.sweep(horizon);
-        store.checkpoint(new Covered(lastCommit, horizon).encode());
-        logBytesAtCheckpoint = log.appendedBytes();
+    /** The bytes logged since this storage was opened. */
+    public long loggedBytes() {
+        return log.appendedBytes();
     }
 
-    /** Collects the log under a checkpoint that has become durable, without waiting for one that has not. */
-    public void collect() {
-        store.pollFlush();
-        long durableHorizon = Covered.decode(store.checkpointNote()).horizon();
-        if (durableHorizon > collectedThrough) {
-            log.collectThrough(durableHorizon);
-            collectedThrough = durableHorizon;
+    /** About how much log a reader at this version has yet to read. */
+    public long logBytesAfter(long version) {
+        return log.bytesAfter(version);
+    }
+
+    /** The oldest version at which the tables can be read. */
+    public long horizon() {
+        return horizon;
+    }
+
+    /** Starts a checkpoint. Nobody may read the tables before {@code oldestNeeded} again, or the log up to it. */
+    public void checkpoint(long oldestNeeded, Holders holders) {
+        sync();
+        horizon = Math.max(horizon, Math.min(oldestNeeded, lastCommit.version()));
+        // Young history is swept before it ever reaches the disk. A backlog, as after a pause, is left to later steps.
+        sweepIsDue = tables.sweep(horizon, tables.takeGrowth() + SWEEP_STEP_ENTRIES);
+        store.checkpoint(new Covered(lastCommit, horizon).encode(), holders.inUse());
+        logBytesAtCheckpoint = log.appendedBytes();
+        sealIfCovered(horizon);
+    }
+
+    /** A log that nobody needs any more can go as soon as one more entry has started a segment. */
+    private void sealIfCovered(long version) {
+        if (version == lastCommit.version()) {
+            log.seal();
         }
+    }
+
+    /** Forgets a bounded amount of the tables' history before the horizon, if there is any. */
+    public boolean sweepSome() {
+        boolean wasDue = sweepIsDue;
+        sweepIsDue = wasDue && tables.sweep(horizon, SWEEP_STEP_ENTRIES);
+        return wasDue;
+    }
+
+    /** Whether all that is being written in the background is durable. It does not wait. */
+    public boolean pollCheckpoint() {
+        return store.pollFlush();
     }
 
     public void awaitCheckpoint() {
         store.awaitFlush();
-        collect();
+    }
+
+    /** The version of the last checkpoint that is known to be durable. */
+    public long checkpointVersion() {
+        return Covered.decode(store.checkpointNote()).commit().version();
+    }
+
+    /** The files of the log that no restart and no reader needs. */
+    public List<Path> spentLog() {
+        return log.filesThrough(Covered.decode(store.checkpointNote()).horizon());
+    }
+
+    /** Makes another folder what a crash would leave of this storage now. It shares files that no longer change. */
+    public void freezeInto(Path folder) {
+        sync();
+        store.freezeInto(folder.resolve(STATE));
+        log.freezeInto(folder.resolve(LOG));
+    }
+
+    /** Opens a storage that nobody is writing, without changing it: whatever it writes goes to {@code workFolder}. */
+    public static Storage inspect(Path folder, Path workFolder, long memoryBytes, long publishedVersion) {
+        Disk.linkFolder(folder.resolve(STATE), workFolder.resolve(STATE));
+        Disk.linkFolder(folder.resolve(LOG), workFolder.resolve(LOG));
+        return new Storage(workFolder, memoryBytes, Runnable::run, publishedVersion);
+    }
+
+    /** Reads every run and the whole log, which checks them. */
+    public void check() {
+        store.check();
+        log.check();
     }
 
     long checkReadable(long version) {

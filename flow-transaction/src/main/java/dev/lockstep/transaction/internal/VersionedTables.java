@@ -1,7 +1,5 @@
 package dev.lockstep.transaction.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.transaction.internal.kv.BatchedIterator;
@@ -12,6 +10,7 @@ import dev.lockstep.transaction.internal.kv.KeyValueReader;
 import dev.lockstep.transaction.internal.kv.KeyValueStore;
 import dev.lockstep.transaction.internal.kv.Keys;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +26,10 @@ final class VersionedTables {
     private static final byte[] DELETED = {};
 
     private final KeyValueStore store;
+    /** Where the next sweep starts, so that it need not pass the tombstones of the last. */
+    private byte[] sweepFrom = HISTORY;
+
+    private long writesSinceSweep;
 
     VersionedTables(KeyValueStore store) {
         this.store = store;
@@ -42,6 +45,7 @@ final class VersionedTables {
         }
         if (stamped != null) {
             store.put(historyKey(version, address, after == null), stamped);
+            writesSinceSweep++;
         }
         store.put(address, ByteSink.prefixed(version, after == null ? DELETED : after));
     }
@@ -86,21 +90,33 @@ final class VersionedTables {
         return stamped == null ? null : valueOf(stamped);
     }
 
-    /** Forgets what only versions before the horizon could see. */
-    void sweep(long horizon) {
-        KeyRange swept = new KeyRange(HISTORY, historyKey(horizon + 1, new byte[0], false), false);
-        new BatchedIterator<>(store, swept, Entry::key).forEachRemaining(key -> {
-            store.remove(key);
-            ByteSource in = new ByteSource().wrap(key, HISTORY.length, key.length);
+    /** The entries that the history has gained since the last call. */
+    long takeGrowth() {
+        long growth = writesSinceSweep;
+        writesSinceSweep = 0;
+        return growth;
+    }
+
+    /** Forgets some of what only versions before the horizon could see, and says whether more is left. */
+    boolean sweep(long horizon, long maxEntries) {
+        byte[] end = historyKey(horizon + 1, new byte[0], false);
+        Iterator<byte[]> old = new BatchedIterator<>(store, new KeyRange(sweepFrom, end, false), Entry::key);
+        for (long swept = 0; swept < maxEntries && old.hasNext(); swept++) {
+            sweepFrom = old.next();
+            store.remove(sweepFrom);
+            ByteSource in = new ByteSource().wrap(sweepFrom, HISTORY.length, sweepFrom.length);
             long replacedAt = in.getLong();
             if (in.getByte() == 1) {
                 forgetDeletion(in.getRemaining(), replacedAt);
             }
-        });
+        }
+        return old.hasNext();
     }
 
     private void forgetDeletion(byte[] address, long deletedAt) {
-        if (versionOf(requireNonNull(store.get(address))) == deletedAt) {
+        // The row is gone already if its table was dropped.
+        byte[] stamped = store.get(address);
+        if (stamped != null && versionOf(stamped) == deletedAt) {
             store.remove(address);
         }
     }

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -144,7 +145,7 @@ class FlowTransactionTest {
             history.add(List.copyOf(table.values()));
             if (version % 10 == 0) {
                 horizon = Math.max(horizon, version - random.nextInt(25));
-                storage.checkpoint(horizon);
+                storage.checkpoint(horizon, new Holders(Set.of(0, 1), Set.of(1, 2)));
             }
             if (version % 17 == 0) {
                 storage.sync();

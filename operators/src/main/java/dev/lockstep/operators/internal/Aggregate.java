@@ -92,16 +92,16 @@ final class Aggregate implements Operator {
         Group.Result before = group.published();
         Group.Result after = group.publish();
         if (!before.isSameRowAs(after)) {
-            emit(before, -1);
-            emit(after, 1);
+            emit(group, before, -1);
+            emit(group, after, 1);
         }
     }
 
-    private void emit(Group.Result result, long weight) {
+    private void emit(Group group, Group.Result result, long weight) {
         if (result.row() != null) {
             output.add(result.row(), version, weight);
         } else if (result.error() != null) {
-            faults.add(result.error(), version, weight);
+            faults.add(result.error(), group.key(), version, weight);
         }
     }
 

@@ -16,14 +16,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a plan over one span of versions. All that lasts between runs is in the transaction's state. */
-public final class Dataflow {
+public final class Dataflow implements AutoCloseable {
     /** Nodes below this number belong to the caller. */
     public static final int FIRST_NODE = 1;
 
     /** Rises whenever an operator changes what it stores. */
     private static final int STATE_LAYOUT = 1;
+
+    private static final int FAULTS_NODE = FIRST_NODE;
 
     /** Opens the span's changes of a table or view. It is asked once for each scan. */
     @FunctionalInterface
@@ -47,23 +50,25 @@ public final class Dataflow {
     private final OptionalLong basis;
     private final Faults faults;
     private final List<Changes> opened = new ArrayList<>();
-    private int nextNode = FIRST_NODE;
+    private int nextNode = FAULTS_NODE + 1;
 
-    private Dataflow(FlowTransaction transaction, Inputs inputs, OptionalLong basis) {
+    /** With a basis, the state is empty, and the rows that need no input come at that version. */
+    Dataflow(FlowTransaction transaction, Inputs inputs, OptionalLong basis, Faults faults) {
         this.transaction = transaction;
         this.inputs = inputs;
         this.basis = basis;
-        this.faults = new Faults(newState());
+        this.faults = faults;
     }
 
-    /** Computes the whole result at the transaction's version, from empty state and inputs that give all their rows. */
-    public static Optional<Failure> backfill(Plan plan, FlowTransaction transaction, Inputs inputs, Output output) {
-        return new Dataflow(transaction, inputs, OptionalLong.of(transaction.version())).run(plan, output);
+    static Faults faultsOf(FlowTransaction transaction, Faults.@Nullable Blame blame) {
+        return new Faults(transaction.state(FAULTS_NODE), blame);
     }
 
-    /** Computes how the result follows the changes of its inputs. */
+    /** Computes how the result follows the changes of its inputs. A {@link Loader} has computed where it starts. */
     public static Optional<Failure> maintain(Plan plan, FlowTransaction transaction, Inputs inputs, Output output) {
-        return new Dataflow(transaction, inputs, OptionalLong.empty()).run(plan, output);
+        try (Dataflow dataflow = new Dataflow(transaction, inputs, OptionalLong.empty(), faultsOf(transaction, null))) {
+            return dataflow.run(plan, output);
+        }
     }
 
     /** Equal for two plans if one can go on with the other's state. */
@@ -72,29 +77,24 @@ public final class Dataflow {
     }
 
     private Optional<Failure> run(Plan plan, Output output) {
-        try {
-            Input result = new Input(open(plan));
-            if (basis.isPresent()
-                    && !result.hasRow()
-                    && faults.firstThrough(Long.MAX_VALUE).isEmpty()) {
-                output.endVersion(basis.getAsLong());
+        Input result = resultOf(plan);
+        while (result.hasRow()) {
+            long version = result.version();
+            for (; result.hasRow() && result.version() == version; result.advance()) {
+                output.add(result.encode(), result.weight());
             }
-            while (result.hasRow()) {
-                long version = result.version();
-                for (; result.hasRow() && result.version() == version; result.advance()) {
-                    output.add(result.encode(), result.weight());
-                }
-                // The result has moved past this version, so every operator has, and its errors are all known.
-                if (faults.firstThrough(version).isPresent()) {
-                    break;
-                }
-                transaction.updateVersion(version);
-                output.endVersion(version);
+            // The result has moved past this version, so every operator has, and its errors are all known.
+            if (faults.firstThrough(version).isPresent()) {
+                break;
             }
-            return faults.firstThrough(Long.MAX_VALUE);
-        } finally {
-            opened.forEach(Changes::close);
+            transaction.updateVersion(version);
+            output.endVersion(version);
         }
+        return faults.firstThrough(Long.MAX_VALUE);
+    }
+
+    Input resultOf(Plan plan) {
+        return new Input(open(plan));
     }
 
     private Operator open(Plan plan) {
@@ -120,5 +120,10 @@ public final class Dataflow {
 
     private NodeState newState() {
         return transaction.state(nextNode++);
+    }
+
+    @Override
+    public void close() {
+        opened.forEach(Changes::close);
     }
 }

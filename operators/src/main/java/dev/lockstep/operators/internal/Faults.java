@@ -5,58 +5,104 @@ import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.ErrorCodec;
+import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.operators.internal.block.Batch;
 import dev.lockstep.operators.internal.block.Block;
 import dev.lockstep.transaction.internal.NodeState;
+import dev.lockstep.transaction.internal.kv.Entry;
+import java.util.Iterator;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Errors as weighted rows. A row that fails is dropped and leaves its error here with its weight, so the error cancels
  * if the row is removed within its version. What is left belongs to a committed state and stops the view.
  *
- * <p>State: each error's weight, by version and then by its bytes. Every row can have an error of its own, so they go
- * among the pending writes, which spill. None is ever committed.
+ * <p>State: the weight of each error and the row that raised it, by version. Every row can have an error of its own, so
+ * they go among the pending writes, which spill. A version that is loaded in parts keeps them from part to part.
  */
 final class Faults {
     private static final byte[] ALL = {};
 
-    private final NodeState weights;
-    private long live;
-
-    Faults(NodeState weights) {
-        this.weights = weights;
+    /** Names, in an error, the change that arrived under a version. */
+    @FunctionalInterface
+    interface Blame {
+        LockstepException assign(LockstepException error, long version);
     }
 
-    void add(LockstepException error, long version, long weight) {
-        byte[] fault = ErrorCodec.write(error, new ByteSink().putLong(version)).take();
-        long before = weights.loadOrCreate(ALL, fault, ByteSource::getSigned, () -> 0L);
-        if (before + weight == 0) {
+    private final NodeState weights;
+    private final @Nullable Blame blame;
+    private long raised;
+
+    /** With {@code blame}, all rows count as one version's, whatever versions they carry. */
+    Faults(NodeState weights, @Nullable Blame blame) {
+        this.weights = weights;
+        this.blame = blame;
+    }
+
+    void add(LockstepException error, byte[] row, long version, long weight) {
+        byte[] described = ErrorCodec.write(error, new ByteSink()).take();
+        byte[] fault = new ByteSink()
+                .putLong(blame == null ? version : 0)
+                .putRaw(described)
+                .putRaw(row)
+                .take();
+        byte[] known = weights.get(ALL, fault);
+        if (known == null) {
+            LockstepException copy = ErrorCodec.read(new ByteSource(described));
+            LockstepException blamed = blame == null ? copy : blame.assign(copy, version);
+            weights.set(
+                    ALL,
+                    fault,
+                    ErrorCodec.write(blamed, new ByteSink().putSigned(weight)).take());
+            raised++;
+            return;
+        }
+        ByteSource before = new ByteSource(known);
+        long net = before.getSigned() + weight;
+        if (net == 0) {
             weights.remove(ALL, fault);
-            live--;
         } else {
-            weights.set(ALL, fault, new ByteSink().putSigned(before + weight).take());
-            live += before == 0 ? 1 : 0;
+            weights.set(
+                    ALL,
+                    fault,
+                    new ByteSink().putSigned(net).putRaw(before.getRemaining()).take());
         }
     }
 
-    /** Takes the errors of an expression from the rows that are still {@code sound}, which then no longer are. */
-    void collect(Batch batch, Block result, String expression, long[] sound) {
+    /** Takes the errors of an expression from the input rows that are still {@code sound}, which then no longer are. */
+    void collect(Batch input, Block result, String expression, long[] sound) {
         for (int row = 0; row < sound.length; row++) {
             LockstepException error = result.error(row);
             if (error != null && sound[row] == 1) {
-                add(error.with(Fact.EXPRESSION, expression), batch.version(row), batch.weight(row));
+                add(
+                        error.with(Fact.EXPRESSION, expression),
+                        input.encode(row, new RowWriter()),
+                        input.version(row),
+                        input.weight(row));
                 sound[row] = 0;
             }
         }
     }
 
+    /** Whether an error has arisen in this run, even one that has cancelled since. */
+    boolean anyRaised() {
+        return raised > 0;
+    }
+
     /** The first error up to a version that every operator has finished. */
     Optional<Dataflow.Failure> firstThrough(long version) {
-        if (live == 0) {
+        return anyRaised() ? first().filter(failure -> failure.version() <= version) : Optional.empty();
+    }
+
+    Optional<Dataflow.Failure> first() {
+        Iterator<Entry> faults = weights.scan(ALL);
+        if (!faults.hasNext()) {
             return Optional.empty();
         }
-        ByteSource first = new ByteSource(weights.scan(ALL).next().key());
-        long failed = first.getLong();
-        return failed > version ? Optional.empty() : Optional.of(new Dataflow.Failure(failed, ErrorCodec.read(first)));
+        Entry first = faults.next();
+        ByteSource value = new ByteSource(first.value());
+        value.getSigned();
+        return Optional.of(new Dataflow.Failure(new ByteSource(first.key()).getLong(), ErrorCodec.read(value)));
     }
 }

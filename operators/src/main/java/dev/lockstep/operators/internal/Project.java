@@ -28,7 +28,8 @@ final class Project implements Operator {
             Block[] columns = new Block[plan.expressions().size()];
             Arrays.setAll(columns, i -> evaluator.evaluate(plan.expressions().get(i)));
             Batch computed = batch.withColumns(columns);
-            Batch sound = Arrays.stream(columns).anyMatch(Block::hasErrors) ? withoutFailedRows(computed) : computed;
+            Batch sound =
+                    Arrays.stream(columns).anyMatch(Block::hasErrors) ? withoutFailedRows(batch, computed) : computed;
             if (sound.size() > 0) {
                 return sound;
             }
@@ -36,13 +37,12 @@ final class Project implements Operator {
         return null;
     }
 
-    private Batch withoutFailedRows(Batch computed) {
+    private Batch withoutFailedRows(Batch batch, Batch computed) {
         long[] sound = new long[computed.size()];
         Arrays.fill(sound, 1);
         List<String> labels = plan.input().labels();
         for (int i = 0; i < plan.expressions().size(); i++) {
-            faults.collect(
-                    computed, computed.column(i), plan.expressions().get(i).text(labels), sound);
+            faults.collect(batch, computed.column(i), plan.expressions().get(i).text(labels), sound);
         }
         int[] selected = new int[sound.length];
         return computed.select(selected, Kernels.FASTEST.select(sound, sound.length, selected));

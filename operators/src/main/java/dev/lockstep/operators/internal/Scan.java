@@ -73,7 +73,7 @@ final class Scan implements Operator {
             }
             if (!reader.tag().isKnown()) {
                 writer.finish();
-                faults.add(gap(row, column), changes.version(), weight);
+                faults.add(gap(row, column), row, changes.version(), weight);
                 return null;
             }
             if (reader.cellStart() != to) {

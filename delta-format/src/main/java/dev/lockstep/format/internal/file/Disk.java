@@ -36,7 +36,9 @@ public final class Disk {
     }
 
     static LockstepException failed(Path path, IOException cause) {
-        return ErrorCode.STORAGE_FAILED
+        // Java has no exception of its own for a full disk.
+        boolean isFull = reason(cause).matches("(?i)no space left.*|disk quota exceeded");
+        return (isFull ? ErrorCode.DISK_FULL : ErrorCode.STORAGE_FAILED)
                 .error("cannot use a file: " + reason(cause), cause)
                 .with(Fact.FILE, path);
     }
@@ -70,6 +72,43 @@ public final class Disk {
     public static void syncFolder(Path folder) {
         try (StoreFile entries = StoreFile.read(folder)) {
             entries.sync();
+        }
+    }
+
+    /** Does the same for a folder and all beneath it. A process that was killed may have left them unsynced. */
+    public static void syncFolders(Path root) {
+        list(root).stream()
+                .filter(entry -> Files.isDirectory(entry) && Files.isReadable(entry))
+                .forEach(Disk::syncFolders);
+        syncFolder(root);
+    }
+
+    /** The length of a file, or 0 if it does not exist. */
+    public static long size(Path file) {
+        return Files.exists(file) ? attempt(file, () -> Files.size(file)) : 0;
+    }
+
+    /** Gives a file that no longer changes a second name in another folder, or else copies it there. Not durable. */
+    public static void linkInto(Path folder, Path file) {
+        Path link = folder.resolve(file.getFileName());
+        attempt(link, () -> {
+            Files.createDirectories(folder);
+            try {
+                return Files.createLink(link, file);
+            } catch (FileSystemException | UnsupportedOperationException e) {
+                return Files.copy(file, link);
+            }
+        });
+    }
+
+    /** Does the same for all that a folder holds. */
+    public static void linkFolder(Path folder, Path copy) {
+        for (Path entry : list(folder)) {
+            if (Files.isDirectory(entry)) {
+                linkFolder(entry, copy.resolve(entry.getFileName()));
+            } else {
+                linkInto(copy, entry);
+            }
         }
     }
 

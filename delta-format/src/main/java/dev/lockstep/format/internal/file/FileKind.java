@@ -25,6 +25,8 @@ public enum FileKind {
     FAILURE("fail"),
     DELTAS("dlts"),
     IMAGE("imag"),
+    TIMELINE("time"),
+    BACKUP("bkup"),
     SCRATCH("temp");
 
     public static final int HEADER_BYTES = 12;

@@ -2,6 +2,7 @@ package dev.lockstep.format.internal.file;
 
 import dev.lockstep.format.internal.error.LockstepException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.NavigableSet;
 
 /**
@@ -16,6 +17,42 @@ public record Journal(Path folder, FileKind kind) {
     record Position(long segment, long offset) {
         static Position startOf(long segment) {
             return new Position(segment, FileKind.HEADER_BYTES);
+        }
+    }
+
+    /** A file that holds no entry outside {@code first} to {@code last}. The newest is open-ended. */
+    public record Segment(Path path, long first, long last) {
+        public long bytes() {
+            return Disk.size(path);
+        }
+    }
+
+    /** The segments, oldest first. */
+    public List<Segment> list() {
+        NavigableSet<Long> firsts = segments();
+        return firsts.stream()
+                .map(first -> {
+                    Long next = firsts.higher(first);
+                    return new Segment(segment(first), first, next == null ? Long.MAX_VALUE : next - 1);
+                })
+                .toList();
+    }
+
+    /** Checks every frame up to the end of the entry {@code known}. What follows it may be a torn tail. */
+    public void check(long known) {
+        long reached = NONE;
+        for (long segment : segments().headSet(known, true)) {
+            try (FrameReader reader = open(Position.startOf(segment))) {
+                while (reached < known && reader.nextFrame()) {
+                    reached = reader.endsEntry() ? reader.number() : reached;
+                }
+                if (reached < known && !reader.atEndOfFile()) {
+                    throw reader.damaged();
+                }
+            }
+        }
+        if (reached < known) {
+            throw lacks(known);
         }
     }
 

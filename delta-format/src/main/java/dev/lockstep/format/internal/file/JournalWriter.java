@@ -5,15 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSink;
+import java.nio.file.Files;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.NavigableSet;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The one appender of a journal. A segment is synced before the next begins, so only the last can be torn. */
 public final class JournalWriter implements AutoCloseable {
-    private static final long SEGMENT_BYTES = 16 << 20;
+    public static final long MAX_SEGMENT_BYTES = 16 << 20;
     private static final int REMEMBERED_POSITIONS = 64;
 
     private final Journal journal;
@@ -26,6 +27,8 @@ public final class JournalWriter implements AutoCloseable {
     private long open;
     private boolean tailIsCut;
     private boolean segmentIsNew;
+    private boolean sealed;
+    private long segmentBytes = MAX_SEGMENT_BYTES;
     private long appendedBytes;
     private long sizeAtBegin;
 
@@ -50,11 +53,12 @@ public final class JournalWriter implements AutoCloseable {
             }
         }
         if (writer.last < durable) {
-            throw journal.lacks(durable);
+            journal.check(durable);
         }
         Disk.syncFolder(journal.folder());
         if (writer.last != Journal.NONE) {
-            writer.frames = new FrameWriter(StoreFile.update(journal.segment(writer.segment)), end);
+            // A process that was killed may have left it unsynced. Until the next entry it is only read.
+            writer.frames = new FrameWriter(StoreFile.read(journal.segment(writer.segment)), end);
             writer.sync();
         }
         return writer;
@@ -97,22 +101,34 @@ public final class JournalWriter implements AutoCloseable {
         if (!tailIsCut) {
             cutTail();
         }
-        if (frames == null || frames.size() >= SEGMENT_BYTES) {
+        if (frames == null || sealed || frames.size() >= segmentBytes) {
             sync();
             close();
             frames = FrameWriter.create(journal.segment(number), journal.kind());
             segment = number;
             segmentIsNew = true;
+            sealed = false;
         }
         open = number;
         sizeAtBegin = frames.size();
         frames.begin(number);
     }
 
+    /** Has the next entry start a segment, so that those so far never change again and can be collected on their own. */
+    public void seal() {
+        sealed = true;
+    }
+
+    public void limitSegments(long bytes) {
+        segmentBytes = bytes;
+    }
+
     private void cutTail() {
         journal.segments().tailSet(last, false).forEach(torn -> Disk.delete(journal.segment(torn)));
         Disk.syncFolder(journal.folder());
         if (frames != null) {
+            frames.close();
+            frames = new FrameWriter(StoreFile.update(journal.segment(segment)), frames.size());
             frames.cutTail();
         }
         tailIsCut = true;
@@ -155,17 +171,15 @@ public final class JournalWriter implements AutoCloseable {
     /** Reads the flushed entries that come after a number. */
     public JournalReader readAfter(long number) {
         Map.Entry<Long, Journal.Position> known = positionsAfter.floorEntry(number);
-        return new JournalReader(journal, number, known == null ? null : known.getValue());
+        boolean usable = known != null
+                && (known.getValue().segment() == segment
+                        || Files.exists(journal.segment(known.getValue().segment())));
+        return new JournalReader(journal, number, known != null && usable ? known.getValue() : null);
     }
 
-    /** Deletes the segments that hold nothing after a number. That of the last entry always stays. */
-    public void collectThrough(long number) {
-        NavigableSet<Long> segments = journal.segments();
-        Long needed = segments.floor(Math.min(number + 1, last));
-        if (needed != null) {
-            segments.headSet(needed).forEach(old -> Disk.delete(journal.segment(old)));
-            positionsAfter.values().removeIf(position -> position.segment() < needed);
-        }
+    /** The segments that an entry has outlasted. Only these may be deleted, once nobody reads what they hold. */
+    public List<Journal.Segment> closedSegments() {
+        return journal.list().stream().filter(closed -> closed.last() < last).toList();
     }
 
     /** Drops what is not flushed. */

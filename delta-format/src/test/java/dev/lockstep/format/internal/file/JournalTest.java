@@ -109,7 +109,9 @@ class JournalTest {
             assertThat(journal().segments()).containsExactly(1L, 17L, 33L);
             assertThat(read(14, 35)).hasSize(21);
 
-            writer.collectThrough(31);
+            writer.closedSegments().stream()
+                    .filter(segment -> segment.last() <= 31)
+                    .forEach(segment -> Disk.delete(segment.path()));
 
             assertThat(read(16, 40)).hasSize(24);
             assertThat(codeOf(() -> read(15, 40))).isEqualTo(ErrorCode.STORE_DAMAGED);

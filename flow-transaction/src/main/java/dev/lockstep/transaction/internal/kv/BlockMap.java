@@ -2,6 +2,7 @@ package dev.lockstep.transaction.internal.kv;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.StoreFile;
 import dev.lockstep.format.internal.row.ByteSink;
 import java.nio.ByteBuffer;
@@ -53,6 +54,16 @@ final class BlockMap implements AutoCloseable {
     BlockMap(StoreFile file) {
         this.file = file;
         this.chunks = SortedTableMap.open(new PagedVolume(file), Serializer.BYTE_ARRAY, Serializer.BYTE_ARRAY);
+    }
+
+    void check(long fileBytes) {
+        if (file.size() != fileBytes) {
+            throw Disk.damaged(file.path(), "it has " + file.size() + " bytes in place of " + fileBytes);
+        }
+        PagedVolume pages = new PagedVolume(file);
+        for (long offset = 0; offset < pages.length(); offset += PagedVolume.PAGE_BYTES) {
+            pages.getByte(offset);
+        }
     }
 
     /** The string with the greatest label below a bound, as an entry of label and bytes. */

@@ -37,6 +37,16 @@ public final class Keys {
         return key;
     }
 
+    /** Tells apart what can be dropped as a whole: each ordered space, and each owner's partitioned spaces together. */
+    public static long holder(byte[] key) {
+        int end = Math.min(isPartitioned(key) ? pastNumber(key, 0) : pastNumber(key, pastNumber(key, 0)), key.length);
+        long holder = 1;
+        for (int i = 0; i < end; i++) {
+            holder = holder << Byte.SIZE | (key[i] & 0xFF);
+        }
+        return holder;
+    }
+
     static boolean isPartitioned(byte[] key) {
         return key.length > 0 && (key[0] & 1) == 1;
     }

@@ -23,6 +23,10 @@ final class OpenRuns implements AutoCloseable {
         return runs.stream().map(Run::summary).toList();
     }
 
+    void check() {
+        runs.forEach(Run::check);
+    }
+
     /** The value, the tombstone, or null. */
     byte @Nullable [] get(byte[] key) {
         long hash = runs.isEmpty() ? 0 : BloomFilter.hash(key, key.length);

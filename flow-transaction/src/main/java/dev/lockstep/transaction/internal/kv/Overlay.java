@@ -76,7 +76,7 @@ public final class Overlay implements KeyValueStore, AutoCloseable {
             Path path = Disk.attempt(scratch, () -> Files.createTempDirectory(scratch, "pending"));
             spill = new Spill(path, new RunFolder(path, RunFolder.Role.PENDING));
         }
-        List<Run.Summary> runs = spill.runs().flush(writes, spilled.summaries());
+        List<Run.Summary> runs = spill.runs().flush(writes, spilled.summaries(), holder -> true);
         spilled.replaceWith(runs, spill.runs());
         spill.runs().retain(runs);
         writes.clear();

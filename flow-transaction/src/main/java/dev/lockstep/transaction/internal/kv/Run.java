@@ -10,6 +10,8 @@ import dev.lockstep.format.internal.row.ByteSource;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable file of sorted entries, with a Bloom filter over its keys and partitions. Not thread-safe. */
@@ -17,16 +19,28 @@ final class Run implements AutoCloseable {
     /** Sorts after the label of every block. */
     private static final byte[] FILTER_LABEL = {(byte) 0xFE};
 
-    /** What is known of a run without opening it. */
-    record Summary(long number, long entries, long tombstones, long bytes) {
+    /**
+     * What is known of a run without opening it.
+     *
+     * @param shares the bytes of keys and values that each {@link Keys#holder} has in it
+     */
+    record Summary(long number, long entries, long tombstones, long bytes, List<Share> shares) {
         static Summary read(ByteSource in) {
-            return new Summary(in.getUnsigned(), in.getUnsigned(), in.getUnsigned(), in.getUnsigned());
+            return new Summary(
+                    in.getUnsigned(),
+                    in.getUnsigned(),
+                    in.getUnsigned(),
+                    in.getUnsigned(),
+                    in.getList(() -> new Share(in.getUnsigned(), in.getUnsigned())));
         }
 
         void write(ByteSink out) {
             out.putUnsigned(number).putUnsigned(entries).putUnsigned(tombstones).putUnsigned(bytes);
+            out.putList(shares, share -> out.putUnsigned(share.holder()).putUnsigned(share.bytes()));
         }
     }
+
+    record Share(long holder, long bytes) {}
 
     private final Summary summary;
     private final BlockMap blocks;
@@ -50,17 +64,18 @@ final class Run implements AutoCloseable {
         }
     }
 
-    /** Writes at most {@code maxEntries} sorted entries. */
-    static Summary write(StoreFile file, long number, Cursor entries, long maxEntries) {
+    /** Writes at most {@code maxEntries} sorted entries, leaving out those of holders that are not in use. */
+    static Summary write(StoreFile file, long number, Cursor entries, long maxEntries, LongPredicate inUse) {
         BlockMap.Writer blocks = new BlockMap.Writer(file);
         BloomFilter filter = new BloomFilter(maxEntries);
+        HolderSieve kept = new HolderSieve(entries, inUse);
         ByteSink block = new ByteSink();
         long count = 0;
         long tombstones = 0;
-        Entry entry = entries.next();
+        Entry entry = kept.next();
         while (entry != null) {
             byte[] label = RunBlock.label(entry.key(), count);
-            for (; entry != null && block.size() < RunBlock.TARGET_BYTES; entry = entries.next(), count++) {
+            for (; entry != null && block.size() < RunBlock.TARGET_BYTES; entry = kept.next(), count++) {
                 RunBlock.append(entry, block);
                 filter.add(entry.key());
                 tombstones += entry.isTombstone() ? 1 : 0;
@@ -69,7 +84,12 @@ final class Run implements AutoCloseable {
         }
         blocks.put(FILTER_LABEL, filter.encode());
         blocks.finish();
-        return new Summary(number, count, tombstones, file.size());
+        return new Summary(number, count, tombstones, file.size(), kept.shares());
+    }
+
+    /** Reads every page, which checks it. */
+    void check() {
+        blocks.check(summary.bytes());
     }
 
     Summary summary() {

@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -19,6 +20,7 @@ import java.util.stream.Stream;
 final class RunFolder {
     private static final int MIN_RUNS_TO_MERGE = 6;
     private static final int ENTRIES_PER_TOMBSTONE = 5;
+    private static final int BYTES_PER_UNUSED_BYTE = 10;
     private static final long SMALLEST_SIZE_CLASS_BYTES = 1 << 20;
 
     enum Role {
@@ -40,15 +42,22 @@ final class RunFolder {
     }
 
     Run open(Run.Summary summary) {
-        return new Run(FileKind.RUN.numbered(folder, summary.number()), summary);
+        return new Run(pathOf(summary), summary);
+    }
+
+    Path pathOf(Run.Summary summary) {
+        return FileKind.RUN.numbered(folder, summary.number());
     }
 
     /** The runs, newest first, that hold a memtable on top of the given runs. */
-    List<Run.Summary> flush(Memtable memtable, List<Run.Summary> older) {
-        if (memtable.entries() == 0) {
+    List<Run.Summary> flush(Memtable memtable, List<Run.Summary> older, LongPredicate inUse) {
+        boolean reclaims = isMuchUnused(older, inUse);
+        if (memtable.entries() == 0 && !reclaims) {
             return older;
         }
-        int merged = role == Role.DURABLE && isMuchDeleted(older) ? older.size() : runsToMerge(memtable.bytes(), older);
+        int merged = reclaims || (role == Role.DURABLE && isMuchDeleted(older))
+                ? older.size()
+                : runsToMerge(memtable.bytes(), older);
         List<Run> opened = new ArrayList<>();
         try {
             List<Cursor> layers = new ArrayList<>(List.of(memtable.scan(KeyRange.ALL)));
@@ -61,11 +70,22 @@ final class RunFolder {
             }
             boolean isBottom = role == Role.DURABLE && merged == older.size();
             Run.Summary run = write(
-                    isBottom ? MergedCursor.live(layers, KeyRange.ALL) : MergedCursor.withTombstones(layers), entries);
+                    isBottom ? MergedCursor.live(layers, KeyRange.ALL) : MergedCursor.withTombstones(layers),
+                    entries,
+                    inUse);
             return Stream.concat(Stream.of(run), older.stream().skip(merged)).toList();
         } finally {
             opened.forEach(Run::close);
         }
+    }
+
+    private static boolean isMuchUnused(List<Run.Summary> runs, LongPredicate inUse) {
+        return runs.stream()
+                        .flatMap(run -> run.shares().stream())
+                        .mapToLong(
+                                share -> (inUse.test(share.holder()) ? -1 : BYTES_PER_UNUSED_BYTE - 1) * share.bytes())
+                        .sum()
+                > 0;
     }
 
     /** Scans must pass each tombstone until a merge of all runs drops it. */
@@ -86,12 +106,12 @@ final class RunFolder {
         return count + 1 >= MIN_RUNS_TO_MERGE ? count : 0;
     }
 
-    private Run.Summary write(Cursor entries, long maxEntries) {
+    private Run.Summary write(Cursor entries, long maxEntries, LongPredicate inUse) {
         long number = nextNumber++;
         Path path = FileKind.RUN.numbered(folder, number);
         Run.Summary summary;
         try (StoreFile file = StoreFile.create(role == Role.DURABLE ? Disk.draftOf(path) : path, FileKind.RUN)) {
-            summary = Run.write(file, number, entries, maxEntries);
+            summary = Run.write(file, number, entries, maxEntries, inUse);
             if (role == Role.PENDING) {
                 return summary;
             }
@@ -103,9 +123,7 @@ final class RunFolder {
 
     /** Deletes all other files. */
     void retain(Collection<Run.Summary> runs) {
-        Set<Path> kept = runs.stream()
-                .map(run -> FileKind.RUN.numbered(folder, run.number()))
-                .collect(Collectors.toSet());
+        Set<Path> kept = runs.stream().map(this::pathOf).collect(Collectors.toSet());
         Disk.list(folder).stream().filter(file -> !kept.contains(file)).forEach(Disk::delete);
     }
 }

@@ -3,14 +3,14 @@ package dev.lockstep.transaction.internal.kv;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Document;
 import dev.lockstep.format.internal.file.FileKind;
-import dev.lockstep.format.internal.file.Jobs;
+import dev.lockstep.format.internal.file.Job;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,7 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         }
     }
 
-    private record Flush(Memtable frozen, CompletableFuture<Flushed> job) {}
+    private record Flush(Memtable frozen, Job<Flushed> job) {}
 
     private record Flushed(List<Run.Summary> runs, Checkpoint checkpoint) {}
 
@@ -50,7 +50,7 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
     public RunStore(Path path, long memtableBytes, Executor background) {
         Disk.createFolder(path.resolve("runs"));
         this.folder = new RunFolder(path.resolve("runs"), RunFolder.Role.DURABLE);
-        this.checkpointFile = new Document(path.resolve("checkpoint"), FileKind.CHECKPOINT);
+        this.checkpointFile = checkpointFileIn(path);
         this.memtableBytes = memtableBytes;
         this.background = background;
         this.checkpoint = checkpointFile.read().map(Checkpoint::read).orElse(new Checkpoint(List.of(), new byte[0]));
@@ -60,6 +60,10 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
             runs.close();
             throw e;
         }
+    }
+
+    private static Document checkpointFileIn(Path path) {
+        return new Document(path.resolve("checkpoint"), FileKind.CHECKPOINT);
     }
 
     @Override
@@ -86,7 +90,7 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
     public void put(byte[] key, byte[] value) {
         memtable.put(key, value);
         if (memtable.bytes() > memtableBytes) {
-            startFlush(null);
+            startFlush(null, holder -> true);
         }
     }
 
@@ -104,9 +108,9 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         return memtable.bytes() > memtableBytes - memtableBytes / 8;
     }
 
-    /** Starts to make the present contents durable, together with a note. */
-    public void checkpoint(byte[] note) {
-        startFlush(note);
+    /** Starts to make the present contents durable, together with a note. It may drop holders that are not in use. */
+    public void checkpoint(byte[] note, LongPredicate inUse) {
+        startFlush(note, inUse);
     }
 
     /** The note of the last checkpoint that is known to be durable, which is empty if there is none. */
@@ -114,18 +118,29 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         return checkpoint.note();
     }
 
-    private void startFlush(byte @Nullable [] note) {
+    /** Makes another folder a store that holds the last durable checkpoint. It shares the runs. */
+    public void freezeInto(Path path) {
+        Disk.createFolder(path);
+        checkpointFileIn(path).write(checkpoint.encode());
+        checkpoint.runs().forEach(run -> Disk.linkInto(path.resolve("runs"), folder.pathOf(run)));
+    }
+
+    /** Reads all that is on disk, which checks it. */
+    public void check() {
+        runs.check();
+    }
+
+    private void startFlush(byte @Nullable [] note, LongPredicate inUse) {
         awaitFlush();
         Memtable frozen = memtable;
         List<Run.Summary> older = runs.summaries();
         Checkpoint previous = checkpoint;
         memtable = new Memtable();
         flush = new Flush(
-                frozen, CompletableFuture.supplyAsync(() -> write(frozen, older, previous, note), background));
+                frozen, Job.start(background, () -> cover(folder.flush(frozen, older, inUse), previous, note)));
     }
 
-    private Flushed write(Memtable frozen, List<Run.Summary> older, Checkpoint previous, byte @Nullable [] note) {
-        List<Run.Summary> written = folder.flush(frozen, older);
+    private Flushed cover(List<Run.Summary> written, Checkpoint previous, byte @Nullable [] note) {
         if (note == null) {
             return new Flushed(written, previous);
         }
@@ -134,18 +149,19 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         return new Flushed(written, next);
     }
 
-    /** Adopts the background job's result if it is ready. */
-    public void pollFlush() {
+    /** Adopts the background job's result if it is ready, and says whether no job is left. */
+    public boolean pollFlush() {
         if (flush != null && flush.job().isDone()) {
             awaitFlush();
         }
+        return flush == null;
     }
 
     public void awaitFlush() {
         if (flush == null) {
             return;
         }
-        Flushed flushed = Jobs.await(flush.job());
+        Flushed flushed = flush.job().await();
         runs.replaceWith(flushed.runs(), folder);
         checkpoint = flushed.checkpoint();
         flush = null;
@@ -162,7 +178,7 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
     @Override
     public void close() {
         if (flush != null) {
-            Jobs.awaitEnd(flush.job());
+            flush.job().awaitEnd();
         }
         runs.close();
     }

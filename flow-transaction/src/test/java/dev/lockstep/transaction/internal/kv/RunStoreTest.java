@@ -49,7 +49,7 @@ class RunStoreTest {
                 model = new TreeMap<>(checkpointed);
                 assertSameEntries(store, KeyRange.ALL);
                 work(store, 1200);
-                store.checkpoint(new byte[] {(byte) life});
+                store.checkpoint(new byte[] {(byte) life}, holder -> true);
                 checkpointed = new TreeMap<>(model);
                 work(store, 400);
                 store.awaitFlush();
@@ -114,11 +114,11 @@ class RunStoreTest {
                     .mapToObj(i -> ByteBuffer.allocate(4).putInt(i).array())
                     .toList();
             keys.forEach(key -> store.put(key, new byte[100]));
-            store.checkpoint(new byte[0]);
+            store.checkpoint(new byte[0], holder -> true);
             keys.forEach(store::remove);
-            store.checkpoint(new byte[0]);
+            store.checkpoint(new byte[0], holder -> true);
             store.put(keys.get(0), new byte[1]);
-            store.checkpoint(new byte[0]);
+            store.checkpoint(new byte[0], holder -> true);
             store.awaitFlush();
         }
 
@@ -132,7 +132,7 @@ class RunStoreTest {
         try (RunStore store = new RunStore(folder, 1 << 30, Runnable::run)) {
             IntStream.range(0, 1000)
                     .forEach(i -> store.put(ByteBuffer.allocate(4).putInt(i).array(), new byte[100]));
-            store.checkpoint(new byte[0]);
+            store.checkpoint(new byte[0], holder -> true);
         }
         Path run = Disk.list(folder.resolve("runs")).get(0);
         byte[] bytes = Files.readAllBytes(run);

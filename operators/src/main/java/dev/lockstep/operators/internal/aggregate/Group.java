@@ -119,6 +119,10 @@ public final class Group {
         changed = true;
     }
 
+    public byte[] key() {
+        return key;
+    }
+
     /** The grouping values, or null while the group has no rows. */
     public byte @Nullable [] cells() {
         return rows.chosen();

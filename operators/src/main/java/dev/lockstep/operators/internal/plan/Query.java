@@ -3,6 +3,9 @@ package dev.lockstep.operators.internal.plan;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A plan with the names, types and key of its result. */
@@ -10,6 +13,14 @@ public record Query(Plan plan, Schema schema) {
     /** The tables and views that the plan reads, each once. */
     public List<Relation> reads() {
         return scans(plan).map(Plan.Scan::relation).distinct().toList();
+    }
+
+    /** The names of the columns that the plan reads of one of them. */
+    public Set<String> columnsRead(Relation relation) {
+        return scans(plan)
+                .filter(scan -> scan.relation().equals(relation))
+                .flatMap(scan -> scan.labels().stream())
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     private static Stream<Plan.Scan> scans(Plan plan) {

@@ -1,0 +1,65 @@
+package dev.lockstep.format.internal.file;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+
+/** Files being written in the background. Whoever waits for a job that has not started runs it, so none can be stuck. */
+public final class Job<T> {
+    private final CompletableFuture<T> result = new CompletableFuture<>();
+    private final AtomicBoolean started = new AtomicBoolean();
+    private final Supplier<T> work;
+
+    private Job(Supplier<T> work) {
+        this.work = work;
+    }
+
+    public static <T> Job<T> start(Executor background, Supplier<T> work) {
+        Job<T> job = new Job<>(work);
+        background.execute(job::run);
+        return job;
+    }
+
+    private void run() {
+        if (!started.getAndSet(true)) {
+            try {
+                result.complete(work.get());
+            } catch (RuntimeException | Error e) {
+                result.completeExceptionally(e);
+            }
+        }
+    }
+
+    public boolean isDone() {
+        return result.isDone();
+    }
+
+    /** Gives the result, or throws the job's error as if it had run here. */
+    public T await() {
+        run();
+        return resultOf(result);
+    }
+
+    /** Waits until the job touches no more files, however it ends. */
+    public void awaitEnd() {
+        run();
+        result.handle((value, error) -> true).join();
+    }
+
+    /** Waits for another thread's result, or throws its error as it is. */
+    public static <T> T resultOf(CompletableFuture<T> future) {
+        try {
+            return future.join();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof RuntimeException cause) {
+                throw cause;
+            }
+            if (e.getCause() instanceof Error cause) {
+                throw cause;
+            }
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.lockstep.transaction.internal.kv;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** Passes on the sorted entries of the holders that are in use, and adds up each one's share. */
+final class HolderSieve implements Cursor {
+    private static final long NOBODY = 0;
+
+    private final Cursor entries;
+    private final LongPredicate inUse;
+    private final List<Run.Share> shares = new ArrayList<>();
+    private long holder = NOBODY;
+    private boolean isKept;
+    private long bytes;
+
+    HolderSieve(Cursor entries, LongPredicate inUse) {
+        this.entries = entries;
+        this.inUse = inUse;
+    }
+
+    @Override
+    public @Nullable Entry next() {
+        for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
+            turnTo(Keys.holder(entry.key()));
+            if (isKept) {
+                bytes += entry.key().length + entry.value().length;
+                return entry;
+            }
+        }
+        turnTo(NOBODY);
+        return null;
+    }
+
+    private void turnTo(long next) {
+        if (next != holder) {
+            if (bytes > 0) {
+                shares.add(new Run.Share(holder, bytes));
+            }
+            holder = next;
+            isKept = inUse.test(next);
+            bytes = 0;
+        }
+    }
+
+    /** Complete once the entries have ended. */
+    List<Run.Share> shares() {
+        return List.copyOf(shares);
+    }
+}
