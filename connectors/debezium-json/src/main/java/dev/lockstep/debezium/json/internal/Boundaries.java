@@ -8,9 +8,11 @@ import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceTable;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -54,9 +56,13 @@ final class Boundaries {
         this.ingest = ingest;
         this.notices = notices;
         this.clues = new Clues(start.clues());
-        this.tables = new Tables(ingest, start.schemas(), clues, notices);
-        this.snapshot = new SnapshotMarks(ingest.tables().size());
         this.state = ingest.position().isPresent() ? State.BETWEEN : State.EMPTY;
+        List<SourceTable> captured = state == State.EMPTY ? ingest.wanted() : ingest.tables();
+        if (state == State.EMPTY) {
+            ingest.beginSnapshot(captured);
+        }
+        this.tables = new Tables(ingest, captured, start.schemas(), clues, notices);
+        this.snapshot = new SnapshotMarks(captured.size());
         this.taken = start.bookmark();
         this.lastId = start.transaction();
     }

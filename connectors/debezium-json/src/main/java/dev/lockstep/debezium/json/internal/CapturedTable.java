@@ -5,25 +5,26 @@ import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 
 /** Hands the events of one table to the engine, as rows. */
 final class CapturedTable {
     private final Ingest ingest;
-    private final int index;
+    private final int number;
     private final Relation relation;
     private final RowDecoder rows;
 
-    CapturedTable(Ingest ingest, int index, Clues clues) {
+    CapturedTable(Ingest ingest, SourceTable table, Clues clues) {
         this.ingest = ingest;
-        this.index = index;
-        this.relation = ingest.tables().get(index);
+        this.number = table.number();
+        this.relation = table.relation();
         this.rows = new RowDecoder(relation.schema(), clues);
     }
 
-    int index() {
-        return index;
+    int number() {
+        return number;
     }
 
     RelationName name() {
@@ -34,15 +35,15 @@ final class CapturedTable {
         try {
             rows.use(event.embeddedSchema());
             switch (event.operation()) {
-                case SNAPSHOT_ROW -> ingest.insert(index, rows.decode(event.after(), Image.SNAPSHOT));
-                case INSERT -> ingest.insert(index, rows.decode(event.after(), Image.AFTER));
+                case SNAPSHOT_ROW -> ingest.insert(number, rows.decode(event.after(), Image.SNAPSHOT));
+                case INSERT -> ingest.insert(number, rows.decode(event.after(), Image.AFTER));
                 case UPDATE -> {
                     boolean keyStays =
                             event.before() == null && relation.schema().key().isPresent();
-                    ingest.update(index, keyStays ? null : oldRow(event), rows.decode(event.after(), Image.AFTER));
+                    ingest.update(number, keyStays ? null : oldRow(event), rows.decode(event.after(), Image.AFTER));
                 }
-                case DELETE -> ingest.delete(index, oldRow(event));
-                case TRUNCATE -> ingest.truncate(index);
+                case DELETE -> ingest.delete(number, oldRow(event));
+                case TRUNCATE -> ingest.truncate(number);
                 case MESSAGE, BEGIN, END, NONE -> throw new IllegalArgumentException("no change: " + event.operation());
             }
         } catch (LockstepException e) {

@@ -19,7 +19,7 @@ final class SnapshotMarks {
         String mark = row.snapshot();
         marksRows |= mark.startsWith("first") || mark.startsWith("last");
         if (table != null && mark.equals("last_in_data_collection")) {
-            finishedTables.set(table.index());
+            finishedTables.set(table.number());
         }
         return mark.equals("last");
     }

@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.RelationName;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
@@ -17,7 +18,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the captured table of an event. A table declared without a schema takes that of its first event, for good. */
@@ -31,9 +31,9 @@ final class Tables {
     private @Nullable CapturedTable lastFound;
 
     /** Starts from the {@link #schemas} of an earlier run. */
-    Tables(Ingest ingest, String schemas, Clues clues, Consumer<String> notices) {
-        this.captured = IntStream.range(0, ingest.tables().size())
-                .mapToObj(index -> new CapturedTable(ingest, index, clues))
+    Tables(Ingest ingest, List<SourceTable> tables, String schemas, Clues clues, Consumer<String> notices) {
+        this.captured = tables.stream()
+                .map(table -> new CapturedTable(ingest, table, clues))
                 .toList();
         this.notices = notices;
         this.schemas = schemas;

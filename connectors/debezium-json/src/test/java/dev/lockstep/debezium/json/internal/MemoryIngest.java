@@ -2,45 +2,50 @@ package dev.lockstep.debezium.json.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** Keeps tables as lists of rows in PostgreSQL's text forms, and remembers each version. */
+/** A store in memory, which remembers each version and holds its source to the contract. Any thread may call it. */
 final class MemoryIngest implements Ingest {
-    static final String MISSING = "<missing>";
-    static final String UNCHANGED = "<unchanged>";
-
     /** A snapshot has the transaction "snapshot". Each change is a sign and the row's cells. */
     record Version(String transaction, Instant time, List<String> changes) {}
 
-    private final List<Relation> tables;
+    record Alteration(int table, Set<String> columns, String definition) {}
+
+    private final Map<Integer, MemoryTable> followed = new TreeMap<>();
+    private final Map<Integer, SourceTable> wanted = new TreeMap<>();
+    private final Map<Integer, SourceTable> known = new TreeMap<>();
+    private final Map<Integer, LockstepException> refused = new TreeMap<>();
+    private final Map<Integer, LockstepException> lost = new TreeMap<>();
+    private final List<Alteration> alterations = new ArrayList<>();
     private final List<Version> versions = new ArrayList<>();
     private final List<String> openChanges = new ArrayList<>();
-    private List<List<List<String>>> committedRows;
-    private List<List<List<String>>> openRows;
-    private List<String> lastDeleted;
+    private Map<Integer, MemoryTable> openSnapshot;
     private String position;
-    private volatile List<Version> flushed = List.of();
+    private List<Version> flushed = List.of();
 
+    /** Wants the tables, numbered from 0. */
     MemoryIngest(Relation... tables) {
-        this.tables = List.of(tables);
-        committedRows = Collections.nCopies(tables.length, List.of());
-        discard();
+        for (int number = 0; number < tables.length; number++) {
+            want(number, tables[number]);
+        }
     }
 
     /** A table whose key is its first {@code keyColumns} columns. With none it has no key. */
@@ -53,25 +58,54 @@ final class MemoryIngest implements Ingest {
         return new Column(name, type, true);
     }
 
-    /** The flushed versions. Any thread may ask. */
-    List<Version> versions() {
+    synchronized void want(int number, Relation table) {
+        wanted.put(number, SourceTable.of(number, table));
+        known.put(number, wanted.get(number));
+    }
+
+    synchronized void drop(int table) {
+        followed.remove(table);
+        wanted.remove(table);
+    }
+
+    /** Forgets the position and wants every table again. */
+    synchronized void startOver() {
+        followed.forEach((number, table) -> want(number, table.source().relation()));
+        followed.clear();
+        position = null;
+    }
+
+    /** The flushed versions. */
+    synchronized List<Version> versions() {
         return flushed;
     }
 
     List<String> transactions() {
-        return flushed.stream().map(Version::transaction).toList();
+        return versions().stream().map(Version::transaction).toList();
     }
 
     List<List<String>> changes() {
-        return flushed.stream().map(Version::changes).toList();
+        return versions().stream().map(Version::changes).toList();
     }
 
-    List<List<String>> rows(int table) {
-        return committedRows.get(table);
+    synchronized List<List<String>> rows(int table) {
+        return followed.containsKey(table) ? followed.get(table).rows() : List.of();
     }
 
-    boolean hasOpenChanges() {
-        return !openChanges.isEmpty();
+    synchronized List<Alteration> alterations() {
+        return List.copyOf(alterations);
+    }
+
+    synchronized Map<Integer, LockstepException> refused() {
+        return Map.copyOf(refused);
+    }
+
+    synchronized Map<Integer, LockstepException> lost() {
+        return Map.copyOf(lost);
+    }
+
+    synchronized boolean hasOpenChanges() {
+        return !openChanges.isEmpty() || openSnapshot != null;
     }
 
     @Override
@@ -80,92 +114,97 @@ final class MemoryIngest implements Ingest {
     }
 
     @Override
-    public List<Relation> tables() {
-        return tables;
+    public Path scratch() {
+        throw new AssertionError("an event file needs no scratch folder");
     }
 
     @Override
-    public Optional<String> position() {
+    public synchronized List<SourceTable> tables() {
+        return followed.values().stream().map(MemoryTable::source).toList();
+    }
+
+    @Override
+    public synchronized List<SourceTable> wanted() {
+        return List.copyOf(wanted.values());
+    }
+
+    @Override
+    public synchronized List<SourceTable> former() {
+        return known.values().stream()
+                .filter(table -> !followed.containsKey(table.number()) && !wanted.containsKey(table.number()))
+                .toList();
+    }
+
+    @Override
+    public synchronized Optional<String> position() {
         return Optional.ofNullable(position);
     }
 
     @Override
     public void insert(int table, byte[] row) {
-        List<String> cells = cells(table, row);
-        add(table, cells, lastDeleted);
-        openChanges.add("+" + String.join(" ", cells));
+        change(table, rows -> "+" + String.join(" ", rows.insert(row)));
     }
 
     @Override
     public void update(int table, byte[] before, byte[] after) {
-        List<String> cells = cells(table, after);
-        add(table, cells, remove(table, before == null ? cells : cells(table, before)));
-        openChanges.add("~" + String.join(" ", cells));
+        change(table, rows -> "~" + String.join(" ", rows.update(before, after)));
     }
 
     @Override
     public void delete(int table, byte[] before) {
-        lastDeleted = remove(table, cells(table, before));
-        openChanges.add("-" + String.join(" ", lastDeleted));
+        change(table, rows -> "-" + String.join(" ", rows.delete(before)));
     }
 
     @Override
     public void truncate(int table) {
-        openRows.get(table).clear();
-        openChanges.add("truncate");
+        change(table, rows -> {
+            rows.truncate();
+            return "truncate";
+        });
     }
 
-    private void add(int table, List<String> row, List<String> old) {
-        openRows.get(table)
-                .add(IntStream.range(0, row.size())
-                        .mapToObj(i -> UNCHANGED.equals(row.get(i)) ? old.get(i) : row.get(i))
-                        .toList());
+    private synchronized void change(int table, Function<MemoryTable, String> change) {
+        open(table).map(change).ifPresent(openChanges::add);
     }
 
-    private List<String> remove(int table, List<String> identity) {
-        List<Integer> columns = tables.get(table).schema().orderColumns();
-        List<String> old = openRows.get(table).stream()
-                .filter(row -> columns.stream().allMatch(i -> Objects.equals(row.get(i), identity.get(i))))
-                .findFirst()
-                .orElseThrow(() -> ErrorCode.ROW_NOT_FOUND.error("no row " + identity));
-        openRows.get(table).remove(old);
-        return old;
-    }
-
-    private List<String> cells(int table, byte[] row) {
-        List<String> cells = new ArrayList<>();
-        RowReader reader = new RowReader().wrap(row);
-        for (Type type : tables.get(table).schema().types()) {
-            cells.add(
-                    switch (reader.next()) {
-                        case NULL -> null;
-                        case MISSING -> MISSING;
-                        case UNCHANGED -> UNCHANGED;
-                        case UNDECODABLE -> "<undecodable>";
-                        case LONG, DOUBLE, BYTES, DECIMAL, WIDE_DECIMAL -> TextForm.format(type.kind(), reader.value());
-                    });
+    private Optional<MemoryTable> open(int table) {
+        if (openSnapshot != null) {
+            assertThat(openSnapshot).as("the tables of the snapshot").containsKey(table);
         }
-        assertThat(reader.hasNext()).as("cells beyond the columns").isFalse();
-        return cells;
+        return Optional.ofNullable((openSnapshot == null ? followed : openSnapshot).get(table));
     }
 
     @Override
-    public void discard() {
-        openRows =
-                committedRows.stream().<List<List<String>>>map(ArrayList::new).toList();
+    public synchronized void discard() {
+        followed.values().forEach(MemoryTable::discard);
         openChanges.clear();
+        openSnapshot = null;
     }
 
     @Override
-    public void commitSnapshot(Instant time, String newPosition) {
-        assertThat(position).as("a position before the snapshot").isNull();
+    public synchronized void beginSnapshot(List<SourceTable> tables) {
+        assertThat(hasOpenChanges()).as("something is open").isFalse();
+        openSnapshot = new TreeMap<>();
+        tables.forEach(table -> openSnapshot.put(table.number(), new MemoryTable(table)));
+    }
+
+    @Override
+    public synchronized void commitSnapshot(Instant time, String newPosition) {
+        assertThat(openSnapshot).as("the open snapshot").isNotNull();
+        assertThat(position).as("the position before a snapshot").isIn(null, newPosition);
+        openSnapshot.forEach((number, table) -> {
+            if (wanted.remove(number) != null) {
+                followed.put(number, table);
+            }
+        });
         versions.add(new Version("snapshot", time, List.copyOf(openChanges)));
         advance(newPosition);
     }
 
     @Override
-    public void commit(String transaction, Instant time, String newPosition) {
+    public synchronized void commit(String transaction, Instant time, String newPosition) {
         assertThat(position).as("the snapshot's position").isNotNull();
+        assertThat(openSnapshot).as("an open snapshot").isNull();
         if (hasOpenChanges()) {
             versions.add(new Version(transaction, time, List.copyOf(openChanges)));
         }
@@ -174,12 +213,32 @@ final class MemoryIngest implements Ingest {
 
     private void advance(String newPosition) {
         position = newPosition;
-        committedRows = openRows;
+        followed.values().forEach(MemoryTable::commit);
         discard();
     }
 
     @Override
-    public void flush() {
+    public synchronized void alter(int table, Set<String> columns, String definition) {
+        alterations.add(new Alteration(table, Set.copyOf(columns), definition));
+        open(table).ifPresent(rows -> rows.alter(columns));
+    }
+
+    @Override
+    public synchronized void lose(int table, LockstepException cause) {
+        assertThat(openSnapshot).as("an open snapshot").isNull();
+        followed.remove(table);
+        lost.put(table, cause);
+    }
+
+    @Override
+    public synchronized void refuse(int table, LockstepException cause) {
+        assertThat(openSnapshot).as("an open snapshot").isNull();
+        wanted.remove(table);
+        refused.put(table, cause);
+    }
+
+    @Override
+    public synchronized void flush() {
         flushed = List.copyOf(versions);
     }
 }

@@ -86,7 +86,7 @@ class RecordingsTest extends Story {
         assertThat(store.rows(0))
                 .contains(
                         List.of("1", "1234.50", "3.14", "true", "[1,null,3]", "2"),
-                        Arrays.asList("15", "-0.01", "100", null, "[null,null]", MemoryIngest.MISSING));
+                        Arrays.asList("15", "-0.01", "100", null, "[null,null]", MemoryTable.MISSING));
     }
 
     @ParameterizedTest
@@ -138,7 +138,7 @@ class RecordingsTest extends Story {
 
     private void assertEndState(String recording) throws IOException {
         for (int table = 0; table < store.tables().size(); table++) {
-            Relation relation = store.tables().get(table);
+            Relation relation = store.tables().get(table).relation();
             // MySQL prints a fraction of zero, and PostgreSQL does not.
             List<List<String>> csv = parseCsv(
                     resource(recording + ".final." + relation.name() + ".csv").replace(":00.000000", ":00"));

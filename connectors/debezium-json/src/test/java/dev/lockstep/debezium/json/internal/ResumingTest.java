@@ -95,6 +95,7 @@ class ResumingTest extends Story {
 
     @Test
     void thePositionOfAnotherKindOfSourceIsRefused() {
+        store.beginSnapshot(store.wanted());
         store.commitSnapshot(Instant.EPOCH, "{\"lsn\":31506712}");
         LockstepException error = catchThrowableOfType(LockstepException.class, () -> run(insert(7, 1)));
 
