@@ -8,11 +8,8 @@ import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
-import dev.lockstep.format.internal.source.SourceTable;
 import java.time.Instant;
 import java.util.EnumSet;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -40,9 +37,7 @@ final class Boundaries {
     private final Ingest ingest;
     private final Consumer<String> notices;
     private final Clues clues;
-    private final Tables tables;
-    private final SnapshotMarks snapshot;
-    private final Set<String> announcedRules = new HashSet<>();
+    private final Capture capture;
     private final Set<State> explainedWaits = EnumSet.noneOf(State.class);
 
     private State state;
@@ -52,19 +47,19 @@ final class Boundaries {
     private long openEvents;
     private long openMicros;
 
+    /** A notice may be given many times. */
     Boundaries(Ingest ingest, Position start, Consumer<String> notices) {
         this.ingest = ingest;
         this.notices = notices;
         this.clues = new Clues(start.clues());
         this.state = ingest.position().isPresent() ? State.BETWEEN : State.EMPTY;
-        List<SourceTable> captured = state == State.EMPTY ? ingest.wanted() : ingest.tables();
-        if (state == State.EMPTY) {
-            ingest.beginSnapshot(captured);
-        }
-        this.tables = new Tables(ingest, captured, start.schemas(), clues, notices);
-        this.snapshot = new SnapshotMarks(captured.size());
+        this.capture = new Capture(ingest, start.schemas(), clues, notices);
         this.taken = start.bookmark();
         this.lastId = start.transaction();
+    }
+
+    boolean isPastSnapshot() {
+        return state != State.EMPTY && state != State.IN_SNAPSHOT;
     }
 
     void accept(Event event, Bookmark at) {
@@ -87,22 +82,16 @@ final class Boundaries {
     }
 
     private void snapshotRow(Event event, Bookmark at) {
-        CapturedTable table = tables.find(event.origin());
-        boolean leading = (state == State.EMPTY || state == State.IN_SNAPSHOT)
-                && !event.origin().snapshot().equals("incremental");
-        if (!leading) {
-            if (table != null) {
-                throw outOfOrder("a snapshot row comes outside the leading snapshot, and only that one is supported")
-                        .with(Fact.TABLE, table.name());
-            }
+        if (state == State.EMPTY) {
+            capture.beginSnapshot();
+        }
+        if (isPastSnapshot() || SnapshotMarks.isIncremental(event.origin())) {
+            capture.straySnapshotRow(event);
             return;
         }
         state = State.IN_SNAPSHOT;
         openMicros = event.micros();
-        if (table != null) {
-            table.apply(event);
-        }
-        if (snapshot.endsWith(event.origin(), table)) {
+        if (capture.snapshotRow(event)) {
             commitSnapshot(at);
         }
     }
@@ -183,18 +172,13 @@ final class Boundaries {
         openId = id;
         openEvents = 0;
         openMicros = 0;
-        if (announcedRules.add(rule)) {
-            notices.accept(rule);
-        }
+        notices.accept(rule);
     }
 
     private void apply(Event event) {
         openEvents++;
         openMicros = event.micros();
-        CapturedTable table = tables.find(event.origin());
-        if (table != null) {
-            table.apply(event);
-        }
+        capture.change(event);
     }
 
     /** Commits what is open without an END, because {@code next} is not part of it. */
@@ -202,6 +186,7 @@ final class Boundaries {
         switch (state) {
             case EMPTY -> {
                 openMicros = next.micros();
+                capture.beginSnapshot();
                 commitSnapshot(taken);
             }
             case IN_SNAPSHOT -> commitSnapshot(taken);
@@ -213,7 +198,7 @@ final class Boundaries {
     void endOfInput() {
         if (state == State.AWAITING_OTHER_ID) {
             commit(taken);
-        } else if (state == State.IN_SNAPSHOT && snapshot.mayBeWhole()) {
+        } else if (state == State.IN_SNAPSHOT && capture.snapshotMayBeWhole()) {
             commitSnapshot(taken);
         } else {
             explainedWaits.clear();
@@ -230,7 +215,7 @@ final class Boundaries {
                 switch (state) {
                     case EMPTY, BETWEEN -> "The input has no event yet.";
                     case IN_SNAPSHOT ->
-                        snapshot.mayBeWhole()
+                        capture.snapshotMayBeWhole()
                                 ? "The snapshot waits for the first change, or for the end of the input (--until-idle)."
                                 : "The snapshot has no row marked last yet, so it waits.";
                     case AWAITING_END -> "Transaction " + openId + " has no END yet, so it waits.";
@@ -241,7 +226,7 @@ final class Boundaries {
     }
 
     private void commitSnapshot(Bookmark last) {
-        ingest.commitSnapshot(openMicros == 0 ? Instant.now() : openTime(), positionAfter(last));
+        capture.commitSnapshot(openMicros == 0 ? Instant.now() : openTime(), positionAfter(last));
         state = State.BETWEEN;
     }
 
@@ -256,7 +241,7 @@ final class Boundaries {
     }
 
     private String positionAfter(Bookmark last) {
-        return new Position(last, clues.letters(), tables.schemas(), lastId).text();
+        return new Position(last, clues.letters(), capture.schemas(), lastId).text();
     }
 
     private static LockstepException outOfOrder(String message) {

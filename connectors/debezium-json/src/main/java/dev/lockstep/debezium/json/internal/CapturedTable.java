@@ -1,61 +1,127 @@
 package dev.lockstep.debezium.json.internal;
 
+import dev.lockstep.debezium.json.internal.Event.Operation;
 import dev.lockstep.debezium.json.internal.RowDecoder.Image;
+import dev.lockstep.debezium.json.internal.RowDecoder.OtherTypes;
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
-import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
-import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 
-/** Hands the events of one table to the engine, as rows. */
+/** Reads the events of one table against its declared columns. */
 final class CapturedTable {
-    private final Ingest ingest;
-    private final int number;
-    private final Relation relation;
+    private final SourceTable source;
+    private final Schema schema;
+    private final Shape shape;
     private final RowDecoder rows;
 
-    CapturedTable(Ingest ingest, SourceTable table, Clues clues) {
-        this.ingest = ingest;
-        this.number = table.number();
-        this.relation = table.relation();
-        this.rows = new RowDecoder(relation.schema(), clues);
+    CapturedTable(SourceTable source, OtherTypes otherTypes, Clues clues) {
+        this.source = source;
+        this.schema = source.relation().schema();
+        this.shape = new Shape(schema.columns());
+        this.rows = new RowDecoder(schema, shape, otherTypes, clues);
+        rows.ignore(source.altered());
+    }
+
+    SourceTable source() {
+        return source;
     }
 
     int number() {
-        return number;
+        return source.number();
     }
 
     RelationName name() {
-        return relation.name();
+        return source.name();
     }
 
-    void apply(Event event) {
+    Schema schema() {
+        return schema;
+    }
+
+    /** The fields of the last event, for people. */
+    String definition() {
+        return shape.describe();
+    }
+
+    Change read(Event event) {
         try {
-            rows.use(event.embeddedSchema());
-            switch (event.operation()) {
-                case SNAPSHOT_ROW -> ingest.insert(number, rows.decode(event.after(), Image.SNAPSHOT));
-                case INSERT -> ingest.insert(number, rows.decode(event.after(), Image.AFTER));
+            shape.use(event.embeddedSchema());
+            return switch (event.operation()) {
+                case SNAPSHOT_ROW -> new Change(number(), false, null, rows.decode(event.after(), Image.SNAPSHOT));
+                case INSERT -> new Change(number(), false, null, rows.decode(event.after(), Image.AFTER));
                 case UPDATE -> {
-                    boolean keyStays =
-                            event.before() == null && relation.schema().key().isPresent();
-                    ingest.update(number, keyStays ? null : oldRow(event), rows.decode(event.after(), Image.AFTER));
+                    boolean keyStays = event.before() == null && schema.key().isPresent();
+                    yield new Change(
+                            number(), true, keyStays ? null : oldRow(event), rows.decode(event.after(), Image.AFTER));
                 }
-                case DELETE -> ingest.delete(number, oldRow(event));
-                case TRUNCATE -> ingest.truncate(number);
+                case DELETE -> new Change(number(), false, oldRow(event), null);
+                case TRUNCATE -> new Change(number(), false, null, null);
                 case MESSAGE, BEGIN, END, NONE -> throw new IllegalArgumentException("no change: " + event.operation());
-            }
+            };
         } catch (LockstepException e) {
-            throw e.code().facts().contains(Fact.TABLE) ? e.with(Fact.TABLE, name()) : e;
+            throw blame(e);
         }
     }
 
     private byte[] oldRow(Event event) {
+        return rows.decode(before(event), Image.BEFORE);
+    }
+
+    private static JsonObject before(Event event) {
         JsonObject before = event.before();
         if (before == null) {
             throw ErrorCode.ROW_UNIDENTIFIED.error("the event has no row in before, so it names no row to change");
         }
-        return rows.decode(before, Image.BEFORE);
+        return before;
+    }
+
+    /** The columns, still read, that a streamed change shows to be gone or of another type. */
+    Set<String> columnsChangedIn(Event event) {
+        if (event.operation() == Operation.TRUNCATE) {
+            return Set.of();
+        }
+        try {
+            shape.use(event.embeddedSchema());
+            boolean isDelete = event.operation() == Operation.DELETE;
+            JsonObject image = isDelete ? before(event) : event.after();
+            shape.follow(image);
+            return shape.isAsDeclared() ? Set.of() : changedColumns(isDelete);
+        } catch (LockstepException e) {
+            throw blame(e);
+        }
+    }
+
+    private Set<String> changedColumns(boolean isDelete) {
+        Set<String> changed = new LinkedHashSet<>();
+        for (int column = 0; column < schema.columns().size(); column++) {
+            // A delete need bring no more than what identifies its row.
+            boolean gone = shape.lacks(column) && (!isDelete || rows.identifiesBy(column));
+            if ((gone || shape.isRetyped(column)) && !rows.ignores(column)) {
+                changed.add(schema.columns().get(column).name());
+            }
+        }
+        return changed;
+    }
+
+    List<String> keyColumnsAmong(Set<String> columns) {
+        return schema.key().orElse(List.of()).stream()
+                .map(schema.names()::get)
+                .filter(columns::contains)
+                .toList();
+    }
+
+    void ignore(Set<String> columns) {
+        rows.ignore(columns);
+    }
+
+    /** Names this table in an error that may have one. */
+    LockstepException blame(LockstepException error) {
+        return error.code().facts().contains(Fact.TABLE) ? error.with(Fact.TABLE, name()) : error;
     }
 }

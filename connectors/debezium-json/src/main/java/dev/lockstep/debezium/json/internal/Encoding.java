@@ -14,7 +14,8 @@ record Encoding(Form form, String name, int scale) {
     enum Form {
         UNSTATED,
         BOOLEAN,
-        NUMBER,
+        INTEGER,
+        FLOAT,
         STRING,
         BYTES,
         DECIMAL,
@@ -43,7 +44,8 @@ record Encoding(Form form, String name, int scale) {
     private static Form formOf(String type) {
         return switch (type) {
             case "boolean" -> Form.BOOLEAN;
-            case "int8", "int16", "int32", "int64", "float", "double", "float32", "float64" -> Form.NUMBER;
+            case "int8", "int16", "int32", "int64" -> Form.INTEGER;
+            case "float", "double", "float32", "float64" -> Form.FLOAT;
             case "string" -> Form.STRING;
             case "bytes" -> Form.BYTES;
             default -> Form.OTHER;
@@ -56,10 +58,11 @@ record Encoding(Form form, String name, int scale) {
                 || switch (form) {
                     case UNSTATED -> true;
                     case BOOLEAN -> kind == Kind.BOOLEAN;
-                    case NUMBER -> kind.isNumber() || kind == Kind.BOOLEAN;
+                    case INTEGER -> kind.isNumber() || kind == Kind.BOOLEAN;
+                    case FLOAT -> kind == Kind.REAL || kind == Kind.DOUBLE || kind == Kind.NUMERIC;
                     case STRING -> kind == Kind.NUMERIC || !(kind.isNumber() || kind == Kind.BOOLEAN);
                     case BYTES -> kind == Kind.BYTEA;
-                    case DECIMAL, VARIABLE_DECIMAL -> kind.isNumber();
+                    case DECIMAL, VARIABLE_DECIMAL -> kind == Kind.NUMERIC;
                     case DAYS -> kind == Kind.DATE;
                     case MILLISECONDS, MICROSECONDS, NANOSECONDS -> kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMPTZ;
                     case OTHER -> false;

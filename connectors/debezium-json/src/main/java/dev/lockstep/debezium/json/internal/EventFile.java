@@ -83,41 +83,10 @@ public final class EventFile implements Source {
     }
 
     private void feed(Ingest ingest, boolean untilIdle) {
-        RecordReader records = new RecordReader(input, untilIdle);
         try {
-            Position start = ingest.position().map(Position::parse).orElseGet(Position::beginning);
-            records.resumeAfter(start.bookmark());
-            pump(records, new Boundaries(ingest, start, notices), ingest);
+            new Feed(name, input, ingest, () -> stopped, notices).run(untilIdle);
         } catch (IOException e) {
             throw unreadable(name, e);
-        } catch (LockstepException e) {
-            // A fault of the store, such as a full disk, has nothing to do with this line.
-            throw e.code().facts().contains(Fact.LINE) ? e.with(Fact.FILE, name).with(Fact.LINE, records.line()) : e;
-        }
-    }
-
-    private void pump(RecordReader records, Boundaries boundaries, Ingest ingest) throws IOException {
-        Event event = new Event();
-        Backoff backoff = new Backoff();
-        while (!stopped) {
-            switch (records.next(event)) {
-                case RECORD -> {
-                    boundaries.accept(event, records.bookmark());
-                    backoff.reset();
-                }
-                case KNOWN_RECORD -> backoff.reset();
-                case NOTHING_YET -> {
-                    ingest.flush();
-                    if (backoff.isLongest()) {
-                        boundaries.explainWait();
-                    }
-                    input.await(backoff.nextMillis());
-                }
-                case END -> {
-                    boundaries.endOfInput();
-                    return;
-                }
-            }
         }
     }
 
@@ -143,25 +112,5 @@ public final class EventFile implements Source {
         return ErrorCode.FILE_UNREADABLE
                 .error("cannot read the events: " + reason, cause)
                 .with(Fact.FILE, name);
-    }
-
-    /** Pauses that grow while the input is quiet. The longest bounds how late a stop or an append is seen. */
-    private static final class Backoff {
-        private static final long LONGEST_MILLIS = 128;
-
-        private long millis = 1;
-
-        void reset() {
-            millis = 1;
-        }
-
-        boolean isLongest() {
-            return millis == LONGEST_MILLIS;
-        }
-
-        long nextMillis() {
-            millis = Math.min(millis * 2, LONGEST_MILLIS);
-            return millis;
-        }
     }
 }

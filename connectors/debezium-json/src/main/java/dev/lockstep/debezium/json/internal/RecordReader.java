@@ -47,6 +47,7 @@ final class RecordReader {
     private int history;
     private Bookmark bookmark = Bookmark.BEFORE_FIRST;
     private @Nullable Bookmark sought;
+    private boolean readsKnownRecords;
 
     RecordReader(Input input, boolean untilIdle) {
         this.input = input;
@@ -55,7 +56,16 @@ final class RecordReader {
 
     /** Starts reading. Records up to and with {@code last} are only checked to be the same as before. */
     void resumeAfter(Bookmark last) {
-        Bookmark first = input.isFile() && last.offset() > COMPARED_BYTES ? last : Bookmark.BEFORE_FIRST;
+        start(input.isFile() && last.offset() > COMPARED_BYTES ? last : Bookmark.BEFORE_FIRST, last);
+    }
+
+    /** Starts reading. Records up to and with {@code last} are all checked, and each is read into the event too. */
+    void rereadThrough(Bookmark last) {
+        readsKnownRecords = true;
+        start(Bookmark.BEFORE_FIRST, last);
+    }
+
+    private void start(Bookmark first, Bookmark last) {
         if (input.isFile()) {
             input.seek(first.offset());
         }
@@ -63,6 +73,11 @@ final class RecordReader {
         line = first.line();
         history = first.history();
         sought = last.equals(Bookmark.BEFORE_FIRST) ? null : last;
+    }
+
+    /** Whether known records are still to come. Only with the last of them are they proven to be the same. */
+    boolean isCatchingUp() {
+        return sought != null;
     }
 
     /** The line that is being read, or null before reading starts. */
@@ -104,7 +119,7 @@ final class RecordReader {
     private Outcome parse(Event event) {
         json.start(buffer, cursor);
         try {
-            if (sought == null) {
+            if (sought == null || readsKnownRecords) {
                 event.read(json);
             } else {
                 json.skipValue();
@@ -115,6 +130,8 @@ final class RecordReader {
                 return starved(Outcome.NOTHING_YET);
             }
             throw malformed(String.valueOf(e.getMessage()));
+        } catch (LockstepException e) {
+            throw sought == null ? e : mismatch(sought);
         }
         mark(json.position());
         return sought == null ? Outcome.RECORD : compareWith(sought);

@@ -9,12 +9,10 @@ import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
+import java.util.Set;
 
-/** Turns the row images of one table into rows. What it learns of their fields holds until the events change shape. */
+/** Turns the row images of one table into rows. */
 final class RowDecoder {
     enum Image {
         SNAPSHOT,
@@ -23,82 +21,80 @@ final class RowDecoder {
         BEFORE
     }
 
-    private static final int ABSENT = -1;
+    /** What becomes of a value outside the key whose embedded schema does not suit its column. */
+    enum OtherTypes {
+        REFUSED,
+        /** For the events of a table's past, whose rows later updates may yet bring to the declared type. */
+        UNDECODABLE
+    }
 
     private final Column[] columns;
+    private final Shape shape;
+    private final OtherTypes otherTypes;
+    private final boolean[] inKey;
     private final boolean[] identifies;
+    private final boolean[] ignored;
     private final RowWriter row = new RowWriter();
     private final CellDecoder cells;
 
-    private final int[] fieldOfColumn;
-    private String[] fieldNames = {};
-    private final Encoding[] encodings;
-    private @Nullable Span embeddedSchema;
-
-    RowDecoder(Schema schema, Clues clues) {
+    RowDecoder(Schema schema, Shape shape, OtherTypes otherTypes, Clues clues) {
+        this.shape = shape;
+        this.otherTypes = otherTypes;
         columns = schema.columns().toArray(Column[]::new);
         cells = new CellDecoder(row, clues);
+        inKey = new boolean[columns.length];
+        schema.key().orElse(List.of()).forEach(column -> inKey[column] = true);
         identifies = new boolean[columns.length];
         schema.orderColumns().forEach(column -> identifies[column] = true);
-        fieldOfColumn = new int[columns.length];
-        Arrays.fill(fieldOfColumn, ABSENT);
-        encodings = new Encoding[columns.length];
-        Arrays.fill(encodings, Encoding.UNSTATED);
+        ignored = new boolean[columns.length];
     }
 
-    /** Takes the schema that came with the next images, if one did. */
-    void use(@Nullable Span schema) {
-        if (schema == null ? embeddedSchema == null : embeddedSchema != null && schema.holdsSameAs(embeddedSchema)) {
-            return;
+    /** Stops reading these columns, other than those of the key, so that nothing in them can be a bad value. */
+    void ignore(Set<String> names) {
+        for (int column = 0; column < columns.length; column++) {
+            ignored[column] |= !inKey[column] && names.contains(columns[column].name());
         }
-        Map<String, Encoding> stated = schema == null ? Map.of() : EmbeddedSchema.encodingsIn(schema);
-        Arrays.setAll(encodings, column -> stated.getOrDefault(columns[column].name(), Encoding.UNSTATED));
-        embeddedSchema = schema == null ? null : schema.copy();
+    }
+
+    boolean ignores(int column) {
+        return ignored[column];
+    }
+
+    boolean identifiesBy(int column) {
+        return identifies[column];
     }
 
     byte[] decode(JsonObject fields, Image image) {
-        if (!fields.hasNames(fieldNames)) {
-            locateColumns(fields.names());
-        }
-        for (int column = 0; column < fieldOfColumn.length; column++) {
-            int field = fieldOfColumn[column];
-            if (field == ABSENT || (image == Image.BEFORE && !identifies[column])) {
+        shape.follow(fields);
+        for (int column = 0; column < columns.length; column++) {
+            if (shape.lacks(column) || ignored[column] || (image == Image.BEFORE && !identifies[column])) {
                 row.putMissing();
                 continue;
             }
             try {
-                decodeCell(fields.get(field), columns[column], encodings[column], image);
+                decodeCell(fields.get(shape.field(column)), column, image);
             } catch (LockstepException e) {
+                // The next row must not start with the cells of this one.
+                row.finish();
                 throw e.with(Fact.COLUMN, columns[column].name());
             }
         }
         return row.finish();
     }
 
-    private void decodeCell(JsonValue value, Column column, Encoding encoding, Image image) {
-        Type type = column.type();
-        if (value.token() == JsonToken.VALUE_NULL) {
-            if (!column.nullable() && image != Image.BEFORE && type.kind() != Kind.OTHER) {
+    private void decodeCell(JsonValue value, int column, Image image) {
+        Type type = columns[column].type();
+        if (otherTypes == OtherTypes.UNDECODABLE && shape.isRetyped(column) && !inKey[column]) {
+            row.putUndecodable(value.raw().toString());
+        } else if (value.token() == JsonToken.VALUE_NULL) {
+            if (!columns[column].nullable() && image != Image.BEFORE && type.kind() != Kind.OTHER) {
                 throw ErrorCode.VALUE_INVALID.error("null in a column that is declared NOT NULL");
             }
             row.putNull();
         } else if (image != Image.SNAPSHOT && Toast.isPlaceholder(value, type.kind())) {
             row.putUnchanged();
         } else {
-            cells.decode(value, type, encoding);
+            cells.decode(value, type, shape.encoding(column));
         }
-    }
-
-    private void locateColumns(String[] names) {
-        Map<String, Integer> fields = new HashMap<>();
-        for (int field = 0; field < names.length; field++) {
-            if (fields.put(names[field], field) != null) {
-                throw ErrorCode.EVENT_MALFORMED
-                        .error("the row has a field twice")
-                        .with(Fact.COLUMN, names[field]);
-            }
-        }
-        Arrays.setAll(fieldOfColumn, column -> fields.getOrDefault(columns[column].name(), ABSENT));
-        fieldNames = names;
     }
 }

@@ -1,17 +1,24 @@
 package dev.lockstep.debezium.json.internal;
 
-import java.util.BitSet;
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.LockstepException;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Tells from the marks on snapshot rows whether more of them must come. */
 final class SnapshotMarks {
-    private final int tableCount;
-    private final BitSet finishedTables = new BitSet();
+    private final Set<Integer> finishedTables = new HashSet<>();
     /** A release of Debezium that marks first rows marks last ones too. */
     private boolean marksRows;
 
-    SnapshotMarks(int tableCount) {
-        this.tableCount = tableCount;
+    static boolean isIncremental(Origin row) {
+        return row.snapshot().equals("incremental");
+    }
+
+    static LockstepException strayRow() {
+        return ErrorCode.EVENT_OUT_OF_ORDER.error(
+                "a snapshot row comes outside the leading snapshot, and only that one is supported");
     }
 
     /** Notes a row of a table, which is null unless captured, and tells whether it is the snapshot's last. */
@@ -19,13 +26,13 @@ final class SnapshotMarks {
         String mark = row.snapshot();
         marksRows |= mark.startsWith("first") || mark.startsWith("last");
         if (table != null && mark.equals("last_in_data_collection")) {
-            finishedTables.set(table.number());
+            finishedTables.add(table.number());
         }
         return mark.equals("last");
     }
 
-    /** Whether the input may end here. A file that holds only some tables can lack the very last row. */
-    boolean mayBeWhole() {
-        return !marksRows || finishedTables.cardinality() == tableCount;
+    /** Whether a table's rows may end here. A file that holds only some tables can lack the very last row. */
+    boolean mayBeWhole(CapturedTable table) {
+        return !marksRows || finishedTables.contains(table.number());
     }
 }

@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
-import dev.lockstep.format.internal.source.Ingest;
-import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.RelationName;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
@@ -17,24 +15,23 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the captured table of an event. A table declared without a schema takes that of its first event, for good. */
 final class Tables {
-    private final List<CapturedTable> captured;
+
     private final Consumer<String> notices;
     private final Map<RelationName, Optional<CapturedTable>> known = new HashMap<>();
     private final Map<String, String> takenSchemas = new TreeMap<>();
+    private List<CapturedTable> captured = List.of();
     private String schemas;
-    private RelationName lastName = RelationName.of("");
+    private @Nullable RelationName lastName;
     private @Nullable CapturedTable lastFound;
 
     /** Starts from the {@link #schemas} of an earlier run. */
-    Tables(Ingest ingest, List<SourceTable> tables, String schemas, Clues clues, Consumer<String> notices) {
-        this.captured = tables.stream()
-                .map(table -> new CapturedTable(ingest, table, clues))
-                .toList();
+    Tables(String schemas, Consumer<String> notices) {
         this.notices = notices;
         this.schemas = schemas;
         for (String pair : schemas.split(",", -1)) {
@@ -52,10 +49,42 @@ final class Tables {
         return schemas;
     }
 
+    List<CapturedTable> captured() {
+        return captured;
+    }
+
+    /** Replaces the captured tables. */
+    void capture(List<CapturedTable> tables) {
+        captured = tables;
+        known.clear();
+        lastName = null;
+    }
+
+    /** Stops capturing some tables, and tells whether there were any. */
+    boolean release(Predicate<CapturedTable> leaves) {
+        int before = captured.size();
+        capture(captured.stream().filter(leaves.negate()).toList());
+        return captured.size() < before;
+    }
+
+    /** Objects to a new table that would take its events away from a namesake declared without a schema. */
+    Optional<LockstepException> rivalryOf(CapturedTable newcomer) {
+        RelationName name = newcomer.name();
+        RelationName bare = RelationName.of(name.name());
+        boolean isTaken = name.schema() != null
+                && name.schema().equals(takenSchemas.get(name.name()))
+                && captured.stream().anyMatch(table -> table.name().equals(bare));
+        return isTaken
+                ? Optional.of(ambiguous(name, "the events of " + name + " already go to table " + bare))
+                : Optional.empty();
+    }
+
     /** The table, or null if it is not captured. */
     @Nullable
     CapturedTable find(Origin origin) {
-        if (!origin.table().equals(lastName.name()) || !Objects.equals(origin.schema(), lastName.schema())) {
+        if (lastName == null
+                || !origin.table().equals(lastName.name())
+                || !Objects.equals(origin.schema(), lastName.schema())) {
             RelationName name = new RelationName(origin.schema(), origin.table());
             lastFound = lookUp(name);
             lastName = name;
@@ -69,7 +98,7 @@ final class Tables {
             table = resolve(name);
             known.put(name, table);
             if (table.isEmpty()) {
-                notices.accept("Events of " + name + " are skipped, because the flow does not declare that table.");
+                notices.accept("Events of " + name + " are skipped, because the store does not capture that table.");
             }
         }
         return table.orElse(null);

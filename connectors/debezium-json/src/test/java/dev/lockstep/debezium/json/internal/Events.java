@@ -3,7 +3,9 @@ package dev.lockstep.debezium.json.internal;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -12,7 +14,22 @@ final class Events {
     static final Relation ITEMS = MemoryIngest.table(
             RelationName.of("items"), 1, new Column("id", Type.INTEGER, false), MemoryIngest.column("name", Type.TEXT));
 
+    static final Relation KEYLESS_ITEMS =
+            new Relation(ITEMS.name(), new Schema(ITEMS.schema().columns(), Optional.empty()));
+    static final Relation PARTS = new Relation(RelationName.of("parts"), ITEMS.schema());
+
     private Events() {}
+
+    /** The same event, of public.parts. */
+    static String ofParts(String event) {
+        return event.replace("items", "parts");
+    }
+
+    /** An event with an embedded schema, in which id and name have these Kafka Connect types. */
+    static String typed(String idType, String nameType, String event) {
+        return json("{'schema':{'fields':[{'field':'after','fields':[{'type':'" + idType + "','field':'id'},{'type':'"
+                + nameType + "','field':'name'}]}]},'payload':" + event + "}");
+    }
 
     static String json(String text) {
         return text.replace('\'', '"');

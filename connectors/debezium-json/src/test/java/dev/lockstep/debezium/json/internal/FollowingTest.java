@@ -1,16 +1,19 @@
 package dev.lockstep.debezium.json.internal;
 
+import static dev.lockstep.debezium.json.internal.Events.PARTS;
 import static dev.lockstep.debezium.json.internal.Events.begin;
 import static dev.lockstep.debezium.json.internal.Events.end;
 import static dev.lockstep.debezium.json.internal.Events.insert;
 import static dev.lockstep.debezium.json.internal.Events.lines;
 import static dev.lockstep.debezium.json.internal.Events.markedInsert;
+import static dev.lockstep.debezium.json.internal.Events.ofParts;
 import static dev.lockstep.debezium.json.internal.Events.snapshotRow;
 import static dev.lockstep.format.internal.error.ErrorCode.SOURCE_MISMATCH;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import java.io.ByteArrayInputStream;
@@ -26,6 +29,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class FollowingTest extends Story {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -121,6 +126,75 @@ class FollowingTest extends Story {
 
         assertThat(failure()).hasMessageContaining("the pipe broke");
         assertThat(store.transactions()).containsExactly("snapshot", "7");
+    }
+
+    @Test
+    void aTableWantedWhileTheFileIsQuietGetsItsSnapshotAndTheOpenTransactionCountsOnce() throws IOException {
+        append(lines(ofParts(insert(7, 1)), insert(7, 2), insert(8, 3), ofParts(insert(8, 4))));
+        follow(EventFile.of(file, notices::add));
+        await().until(() -> notices.stream().anyMatch(notice -> notice.startsWith("Transaction 8 waits")));
+
+        store.want(5, PARTS);
+        awaitTransactions("snapshot", "7", "snapshot");
+        append(lines(insert(9, 5)));
+        awaitTransactions("snapshot", "7", "snapshot", "8");
+
+        assertThat(store.changes()).endsWith(List.of("+1 a"), List.of("+3 a", "+4 a"));
+        assertThat(notices).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aTableWantedInTheMiddleOfAStreamIsRefusedAndTheRunGoesOn() throws IOException {
+        try (PipedOutputStream writer = new PipedOutputStream()) {
+            follow(EventFile.of("standard input", new PipedInputStream(writer), notices::add));
+            writer.write(
+                    lines(snapshotRow(1, "last"), begin(7), markedInsert(7, 2)).getBytes(UTF_8));
+            writer.flush();
+            awaitTransactions("snapshot");
+
+            store.want(5, PARTS);
+            await().until(() -> store.refused().containsKey(5));
+            writer.write(lines(end(7, 1)).getBytes(UTF_8));
+            writer.flush();
+            awaitTransactions("snapshot", "7");
+        }
+        assertThat(running).succeedsWithin(PATIENCE);
+        assertThat(store.changes().get(1)).containsExactly("+2 a");
+        assertThat(store.refused().get(5).code()).isEqualTo(ErrorCode.TABLE_NOT_CAPTURED);
+    }
+
+    @Test
+    void aStopEndsTheWaitForAStreamToRepeatItself() throws IOException {
+        run(insert(7, 1), insert(8, 2));
+        store.want(5, PARTS);
+        try (PipedOutputStream writer = new PipedOutputStream()) {
+            follow(EventFile.of("standard input", new PipedInputStream(writer), notices::add));
+            await().until(() -> Files.exists(store.scratch()));
+            source.stop();
+            assertThat(running).succeedsWithin(PATIENCE);
+        }
+        assertThat(store.wanted()).hasSize(1);
+        assertThat(store.transactions()).containsExactly("snapshot", "7", "8");
+    }
+
+    @ParameterizedTest
+    @MethodSource("badEventsOfParts")
+    void theBadEventsOfATableThatHasLeftStopNothing(String bad) throws IOException {
+        store.want(5, PARTS);
+        append(lines(ofParts(snapshotRow(1, "first"))));
+        followASnapshot();
+
+        store.drop(5);
+        append(lines(bad, insert(8, 2), insert(9, 3)));
+        awaitTransactions("snapshot", "8");
+        assertThat(store.changes().get(1)).containsExactly("+2 a");
+    }
+
+    static List<String> badEventsOfParts() {
+        return List.of(
+                ofParts(Events.event("c", "null", "{'id':2,'name':7}", ",'txId':7")),
+                ofParts(insert(7, 2)).replace("public", "archive"),
+                ofParts(snapshotRow(2, "incremental")));
     }
 
     private void followASnapshot() throws IOException {

@@ -39,6 +39,7 @@ final class MemoryIngest implements Ingest {
     private final List<String> openChanges = new ArrayList<>();
     private Map<Integer, MemoryTable> openSnapshot;
     private String position;
+    private Path scratch;
     private List<Version> flushed = List.of();
 
     /** Wants the tables, numbered from 0. */
@@ -56,6 +57,10 @@ final class MemoryIngest implements Ingest {
 
     static Column column(String name, Type type) {
         return new Column(name, type, true);
+    }
+
+    void useScratch(Path folder) {
+        scratch = folder;
     }
 
     synchronized void want(int number, Relation table) {
@@ -115,7 +120,7 @@ final class MemoryIngest implements Ingest {
 
     @Override
     public Path scratch() {
-        throw new AssertionError("an event file needs no scratch folder");
+        return scratch;
     }
 
     @Override

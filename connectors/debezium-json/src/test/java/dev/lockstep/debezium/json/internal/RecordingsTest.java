@@ -5,6 +5,7 @@ import static dev.lockstep.debezium.json.internal.MemoryIngest.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
@@ -14,6 +15,7 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -85,8 +87,55 @@ class RecordingsTest extends Story {
 
         assertThat(store.rows(0))
                 .contains(
-                        List.of("1", "1234.50", "3.14", "true", "[1,null,3]", "2"),
-                        Arrays.asList("15", "-0.01", "100", null, "[null,null]", MemoryTable.MISSING));
+                        List.of("1", "1234.50", "3.14", "true", "[1,null,3]", MemoryTable.ALTERED),
+                        Arrays.asList("15", "-0.01", "100", null, "[null,null]", MemoryTable.ALTERED));
+        // PostgreSQL has a generated column in the snapshot, but not in the stream.
+        assertThat(store.changes().get(0)).contains("+1 1234.50 3.14 true [1,null,3] 2");
+        assertThat(store.alterations())
+                .extracting(MemoryIngest.Alteration::columns)
+                .containsExactly(Set.of("gen"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"schemaless", "schemas"})
+    void ofAnAddedAndADroppedColumnOnlyTheDroppedOneIsReported(String form) throws IOException {
+        store = new MemoryIngest(table(
+                RelationName.of("evolve"),
+                1,
+                column("id", Type.INTEGER),
+                column("a", Type.TEXT),
+                column("b", Type.INTEGER)));
+        run(resource("pg-types." + form + ".jsonl"));
+
+        assertThat(store.changes())
+                .containsExactly(
+                        List.of("+1 seed <missing>"),
+                        List.of("+2 two null"),
+                        List.of("+3 <altered> 33"),
+                        List.of("+4 <altered> 44"));
+        assertThat(store.alterations())
+                .extracting(MemoryIngest.Alteration::columns)
+                .containsExactly(Set.of("a"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"schemaless", "schemas"})
+    void tablesThatAreWantedAtAnyLineReachTheSameEndState(String form) throws IOException {
+        List<String> lines = resource("pg-shop." + form + ".jsonl").lines().toList();
+        List<SourceTable> shop = shop(Type.of(Kind.TIMESTAMPTZ)).wanted();
+        for (int read = 0; read <= lines.size(); read += 3) {
+            write("");
+            store = new MemoryIngest(shop.get(1).relation());
+            store.useScratch(file.getParent());
+            run(lines.subList(0, read).toArray(String[]::new));
+            store.drop(0);
+            shop.forEach(table -> store.want(table.number(), table.relation()));
+            run(lines.subList(read, lines.size()).toArray(String[]::new));
+
+            assertThat(store.refused()).isEmpty();
+            assertThat(store.tables()).hasSize(3);
+            assertEndState("pg-shop");
+        }
     }
 
     @ParameterizedTest
@@ -137,6 +186,7 @@ class RecordingsTest extends Story {
     }
 
     private void assertEndState(String recording) throws IOException {
+        assertThat(store.alterations()).isEmpty();
         for (int table = 0; table < store.tables().size(); table++) {
             Relation relation = store.tables().get(table).relation();
             // MySQL prints a fraction of zero, and PostgreSQL does not.

@@ -16,9 +16,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.type.Type;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.time.Instant;
@@ -123,13 +121,6 @@ class ResumingTest extends Story {
         assertThat(store.rows(0)).containsExactly(List.of("0.75"), List.of("-26588.24"));
 
         refusal(VALUE_INVALID, 4, event("c", "null", "{'n':'1.50'}", ""), event("c", "null", "{'n':'1234'}", ""));
-    }
-
-    private void pipe(String... lines) {
-        InputStream stream = new ByteArrayInputStream(lines(lines).getBytes(UTF_8));
-        try (EventFile source = EventFile.of("standard input", stream, notices::add)) {
-            source.run(store, false);
-        }
     }
 
     private void overwrite(long offset, char with) throws IOException {

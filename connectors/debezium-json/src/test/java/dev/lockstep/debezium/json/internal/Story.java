@@ -1,12 +1,15 @@
 package dev.lockstep.debezium.json.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -24,6 +27,7 @@ abstract class Story {
     @BeforeEach
     void startWithAnEmptyFile(@TempDir Path folder) throws IOException {
         file = Files.createFile(folder.resolve("events.jsonl"));
+        store.useScratch(folder.resolve("scratch"));
     }
 
     void write(String text) throws IOException {
@@ -41,6 +45,14 @@ abstract class Story {
             source.run(store, true);
         }
         assertThat(store.hasOpenChanges()).isFalse();
+    }
+
+    /** Reads the lines as a stream, to their end. */
+    void pipe(String... lines) {
+        InputStream stream = new ByteArrayInputStream(Events.lines(lines).getBytes(UTF_8));
+        try (EventFile source = EventFile.of("standard input", stream, notices::add)) {
+            source.run(store, false);
+        }
     }
 
     /** Like {@link #run}, which must fail at a line. */

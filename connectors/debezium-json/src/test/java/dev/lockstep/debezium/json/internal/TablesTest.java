@@ -55,12 +55,13 @@ class TablesTest extends Story {
     @Test
     void nullMissingAndUnchangedStayDistinctInAnyFieldOrder() throws IOException {
         run(
+                event("r", "null", "{'id':3}", ""),
                 event("c", "null", "{'name':'kept','extra':[{}],'id':1}", ",'txId':7"),
                 event("c", "null", "{'id':2,'name':null}", ",'txId':7"),
-                event("c", "null", "{'id':3}", ",'txId':7"),
                 event("u", "null", item(1, "__debezium_unavailable_value"), ",'txId':7"));
 
-        assertThat(store.changes().get(1)).containsExactly("+1 kept", "+2 null", "+3 <missing>", "~1 <unchanged>");
+        assertThat(store.changes())
+                .containsExactly(List.of("+3 <missing>"), List.of("+1 kept", "+2 null", "~1 <unchanged>"));
     }
 
     @Test

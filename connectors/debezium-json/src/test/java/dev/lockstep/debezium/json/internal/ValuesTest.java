@@ -160,10 +160,11 @@ class ValuesTest {
                     date      | int64 | io.debezium.time.Timestamp            | 19782
                     timestamp | int64 | io.debezium.time.MicroTime            | 19782
                     text      | bytes | org.apache.kafka.connect.data.Decimal | "AeI6"
+                    integer   | bytes | org.apache.kafka.connect.data.Decimal | "AeI6"
                     """)
-    void anEmbeddedSchemaOfAnotherTypeIsRefused(String type, String connectType, String name, String json) {
+    void aSnapshotRowWhoseSchemaHasAnotherTypeIsRefused(String type, String connectType, String name, String json) {
         assertThat(catchThrowableOfType(
-                        LockstepException.class, () -> decode(type(type), json, field(connectType, name))))
+                        LockstepException.class, () -> decode("r", type(type), json, field(connectType, name))))
                 .hasMessageContaining(name);
     }
 
@@ -214,7 +215,11 @@ class ValuesTest {
     }
 
     private static String decode(Type type, String value, String field) {
-        String line = event("c", "null", "{'v': " + value + " }", "");
+        return decode("c", type, value, field);
+    }
+
+    private static String decode(String op, Type type, String value, String field) {
+        String line = event(op, "null", "{'v': " + value + " }", "");
         if (field != null) {
             line = json("{'payload':" + line + ",'schema':{'fields':[{'fields':[" + field + "],'field':'after'}]}}");
         }

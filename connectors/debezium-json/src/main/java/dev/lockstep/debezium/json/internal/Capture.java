@@ -1,0 +1,150 @@
+package dev.lockstep.debezium.json.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.debezium.json.internal.RowDecoder.OtherTypes;
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceTable;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands the leading snapshot and the changes after it to the engine, and tells it of the schema changes that they show.
+ *
+ * <p>The engine passes over the changes of a table that has left. So who is left is asked only when an event is bad,
+ * and a good one pays nothing for it.
+ */
+final class Capture {
+    private final Ingest ingest;
+    private final Clues clues;
+    private final Tables tables;
+    private final SnapshotMarks marks = new SnapshotMarks();
+    private @Nullable OpenSnapshot snapshot;
+
+    Capture(Ingest ingest, String schemas, Clues clues, Consumer<String> notices) {
+        this.ingest = ingest;
+        this.clues = clues;
+        this.tables = new Tables(schemas, notices);
+        tables.capture(captured(ingest.tables()));
+    }
+
+    private List<CapturedTable> captured(List<SourceTable> sources) {
+        return sources.stream()
+                .map(table -> new CapturedTable(table, OtherTypes.REFUSED, clues))
+                .toList();
+    }
+
+    /** As {@link Tables#schemas}. */
+    String schemas() {
+        return tables.schemas();
+    }
+
+    /** Opens the leading snapshot for the tables that are wanted now, unless it is open. */
+    void beginSnapshot() {
+        if (snapshot == null) {
+            tables.capture(captured(ingest.wanted()));
+            snapshot = new OpenSnapshot(ingest, tables.captured());
+        }
+    }
+
+    /** Takes a row of the leading snapshot, and tells whether it is the last. */
+    boolean snapshotRow(Event event) {
+        CapturedTable table;
+        Change row;
+        try {
+            table = tables.find(event.origin());
+            row = table == null ? null : table.read(event);
+        } catch (LockstepException e) {
+            throwUnlessTablesLeft(e);
+            return snapshotRow(event);
+        }
+        if (row != null) {
+            requireNonNull(snapshot).add(row);
+        }
+        return marks.endsWith(event.origin(), table);
+    }
+
+    boolean snapshotMayBeWhole() {
+        return tables.captured().stream().allMatch(marks::mayBeWhole);
+    }
+
+    void commitSnapshot(Instant time, String position) {
+        requireNonNull(snapshot).commit(time, position);
+        snapshot = null;
+        tables.capture(captured(ingest.tables()));
+    }
+
+    /** Passes over a snapshot row outside the leading snapshot, which a captured table must not have. */
+    void straySnapshotRow(Event event) {
+        try {
+            CapturedTable table = tables.find(event.origin());
+            if (table != null) {
+                throw table.blame(SnapshotMarks.strayRow());
+            }
+        } catch (LockstepException e) {
+            throwUnlessTablesLeft(e);
+            straySnapshotRow(event);
+        }
+    }
+
+    void change(Event event) {
+        Change change = read(event);
+        if (change != null) {
+            change.passTo(ingest);
+        }
+    }
+
+    private @Nullable Change read(Event event) {
+        try {
+            CapturedTable table = tables.find(event.origin());
+            if (table == null) {
+                return null;
+            }
+            Set<String> changed = table.columnsChangedIn(event);
+            return changed.isEmpty() ? table.read(event) : readAltered(table, changed, event);
+        } catch (LockstepException e) {
+            throwUnlessTablesLeft(e);
+            return read(event);
+        }
+    }
+
+    private @Nullable Change readAltered(CapturedTable table, Set<String> columns, Event event) {
+        List<String> ofKey = table.keyColumnsAmong(columns);
+        if (!ofKey.isEmpty()) {
+            lose(table, ofKey);
+            return null;
+        }
+        table.ignore(columns);
+        // An alteration is for good, so a bad line, which can be mended, must fail first.
+        Change change = table.read(event);
+        ingest.alter(table.number(), columns, table.definition());
+        return change;
+    }
+
+    private void lose(CapturedTable table, List<String> keyColumns) {
+        String message = "the key of " + table.name() + " has changed, so its rows cannot be found: the table was "
+                + table.schema().describe() + ", and its events now have " + table.definition();
+        ingest.lose(
+                table.number(),
+                table.blame(ErrorCode.SCHEMA_CHANGED.error(message).with(Fact.COLUMN, String.join(", ", keyColumns))));
+        tables.release(table::equals);
+    }
+
+    /** Only a fault of an event is worth a second try. One of the store stands whoever has left. */
+    private void throwUnlessTablesLeft(LockstepException error) {
+        if (!error.code().facts().contains(Fact.LINE)) {
+            throw error;
+        }
+        List<Integer> staying = (snapshot == null ? ingest.tables() : ingest.wanted())
+                .stream().map(SourceTable::number).toList();
+        if (!tables.release(table -> !staying.contains(table.number()))) {
+            throw error;
+        }
+    }
+}

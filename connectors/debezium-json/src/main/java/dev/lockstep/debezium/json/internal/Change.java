@@ -1,0 +1,52 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.format.internal.source.Ingest;
+import org.jspecify.annotations.Nullable;
+
+/** An event in the engine's terms. An insert has no old row, a delete no new one, and a truncate neither. */
+final class Change {
+    private final int table;
+    private final boolean isUpdate;
+    private final byte @Nullable [] before;
+    private final byte @Nullable [] after;
+
+    /** An update whose key stays has no old row either, so it must say what it is. */
+    Change(int table, boolean isUpdate, byte @Nullable [] before, byte @Nullable [] after) {
+        this.table = table;
+        this.isUpdate = isUpdate;
+        this.before = before;
+        this.after = after;
+    }
+
+    int table() {
+        return table;
+    }
+
+    boolean isUpdate() {
+        return isUpdate;
+    }
+
+    boolean isTruncate() {
+        return before == null && after == null;
+    }
+
+    byte @Nullable [] before() {
+        return before;
+    }
+
+    byte @Nullable [] after() {
+        return after;
+    }
+
+    void passTo(Ingest ingest) {
+        if (after != null && isUpdate) {
+            ingest.update(table, before, after);
+        } else if (after != null) {
+            ingest.insert(table, after);
+        } else if (before != null) {
+            ingest.delete(table, before);
+        } else {
+            ingest.truncate(table);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.debezium.json.internal.RecordReader.Outcome;
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceTable;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/**
+ * One run over an input. It finds the store's position, gives the wanted tables their snapshot on the way, and follows
+ * from there. When a table is wanted later, it drops the open transaction and does all that again.
+ */
+final class Feed {
+    /** A backlog is asked this seldom whether a table is wanted, so that the question costs nothing. */
+    private static final int RECORDS_PER_LOOK = 256;
+
+    private final String name;
+    private final Input input;
+    private final Ingest ingest;
+    private final BooleanSupplier stopped;
+    private final Consumer<String> notices;
+    private final Event event = new Event();
+    private final Backoff backoff = new Backoff();
+
+    Feed(String name, Input input, Ingest ingest, BooleanSupplier stopped, Consumer<String> notices) {
+        this.name = name;
+        this.input = input;
+        this.ingest = ingest;
+        this.stopped = stopped;
+        Set<String> given = new HashSet<>();
+        this.notices = notice -> {
+            if (given.add(notice)) {
+                notices.accept(notice);
+            }
+        };
+    }
+
+    void run(boolean untilIdle) throws IOException {
+        while (pass(new RecordReader(input, untilIdle))) {
+            ingest.discard();
+            ingest.flush();
+        }
+    }
+
+    /** Tells whether the input must be read again. */
+    private boolean pass(RecordReader records) throws IOException {
+        try {
+            if (ingest.position().isPresent() && !ingest.wanted().isEmpty()) {
+                snapshotWanted(records);
+            } else {
+                records.resumeAfter(position().bookmark());
+            }
+            return follow(records, new Boundaries(ingest, position(), notices));
+        } catch (LockstepException e) {
+            // A fault of the store, such as a full disk, has nothing to do with this line.
+            throw e.code().facts().contains(Fact.LINE) ? e.with(Fact.FILE, name).with(Fact.LINE, records.line()) : e;
+        }
+    }
+
+    private Position position() {
+        return ingest.position().map(Position::parse).orElseGet(Position::beginning);
+    }
+
+    private void snapshotWanted(RecordReader records) throws IOException {
+        Position position = position();
+        records.rereadThrough(position.bookmark());
+        try (LateSnapshot snapshot = new LateSnapshot(ingest, position, name)) {
+            while (records.isCatchingUp() && !stopped.getAsBoolean()) {
+                if (records.next(event) == Outcome.KNOWN_RECORD) {
+                    snapshot.accept(event, records.bookmark().line());
+                    backoff.reset();
+                } else {
+                    input.await(backoff.nextMillis());
+                }
+            }
+            snapshot.finish(stopped);
+        }
+        ingest.flush();
+    }
+
+    private boolean follow(RecordReader records, Boundaries boundaries) throws IOException {
+        for (long count = 1; !stopped.getAsBoolean(); count++) {
+            Outcome outcome = records.next(event);
+            switch (outcome) {
+                case RECORD -> {
+                    boundaries.accept(event, records.bookmark());
+                    backoff.reset();
+                }
+                case KNOWN_RECORD -> backoff.reset();
+                case NOTHING_YET -> rest(boundaries);
+                case END -> {
+                    boundaries.endOfInput();
+                    return mustReadAgain(boundaries);
+                }
+            }
+            if ((outcome == Outcome.NOTHING_YET || count % RECORDS_PER_LOOK == 0) && mustReadAgain(boundaries)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void rest(Boundaries boundaries) {
+        ingest.flush();
+        if (backoff.isLongest()) {
+            boundaries.explainWait();
+        }
+        input.await(backoff.nextMillis());
+    }
+
+    /** Looks for wanted tables. A stream has no way back, so there they are refused. */
+    private boolean mustReadAgain(Boundaries boundaries) {
+        if (!boundaries.isPastSnapshot()) {
+            return false;
+        }
+        if (input.isFile()) {
+            return !ingest.wanted().isEmpty();
+        }
+        ingest.wanted().forEach(table -> ingest.refuse(table.number(), goneBy(table)));
+        return false;
+    }
+
+    private LockstepException goneBy(SourceTable table) {
+        return ErrorCode.TABLE_NOT_CAPTURED
+                .error("the earlier events of " + table.name() + " have gone by, and " + name
+                        + " cannot be read again; stop the run, and rebuild the view with the stream from its first"
+                        + " event as the source")
+                .with(Fact.TABLE, table.name());
+    }
+
+    /** Pauses that grow while the input is quiet. The longest bounds how late a stop or an append is seen. */
+    private static final class Backoff {
+        private static final long LONGEST_MILLIS = 128;
+
+        private long millis = 1;
+
+        void reset() {
+            millis = 1;
+        }
+
+        boolean isLongest() {
+            return millis == LONGEST_MILLIS;
+        }
+
+        long nextMillis() {
+            millis = Math.min(millis * 2, LONGEST_MILLIS);
+            return millis;
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package dev.lockstep.debezium.json.internal;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.type.Column;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** How the fields of a table's latest row image stand to its declared columns. It is worked out only when they change. */
+final class Shape {
+    private static final int ABSENT = -1;
+
+    private final List<Column> columns;
+    private final int[] fieldOfColumn;
+    private final Encoding[] encodings;
+    private final boolean[] retyped;
+    private String[] fieldNames = {};
+    private Map<String, Encoding> stated = Map.of();
+    private @Nullable Span embeddedSchema;
+    private boolean asDeclared;
+
+    Shape(List<Column> columns) {
+        this.columns = columns;
+        fieldOfColumn = new int[columns.size()];
+        encodings = new Encoding[columns.size()];
+        retyped = new boolean[columns.size()];
+        Arrays.fill(fieldOfColumn, ABSENT);
+        compare();
+    }
+
+    /** Takes the schema that came with the next images, if one did. */
+    void use(@Nullable Span schema) {
+        if (schema == null ? embeddedSchema == null : embeddedSchema != null && schema.holdsSameAs(embeddedSchema)) {
+            return;
+        }
+        stated = schema == null ? Map.of() : EmbeddedSchema.encodingsIn(schema);
+        embeddedSchema = schema == null ? null : schema.copy();
+        compare();
+    }
+
+    void follow(JsonObject image) {
+        if (image.hasNames(fieldNames)) {
+            return;
+        }
+        String[] names = image.names();
+        Map<String, Integer> fields = new HashMap<>();
+        for (int field = 0; field < names.length; field++) {
+            if (fields.put(names[field], field) != null) {
+                throw ErrorCode.EVENT_MALFORMED
+                        .error("the row has a field twice")
+                        .with(Fact.COLUMN, names[field]);
+            }
+        }
+        Arrays.setAll(
+                fieldOfColumn, column -> fields.getOrDefault(columns.get(column).name(), ABSENT));
+        fieldNames = names;
+        compare();
+    }
+
+    private void compare() {
+        asDeclared = true;
+        for (int column = 0; column < encodings.length; column++) {
+            Column declared = columns.get(column);
+            encodings[column] = stated.getOrDefault(declared.name(), Encoding.UNSTATED);
+            retyped[column] = !encodings[column].suits(declared.type().kind());
+            asDeclared &= !lacks(column) && !retyped[column];
+        }
+    }
+
+    /** Whether every column is there, in a type that suits it. Further fields do not matter. */
+    boolean isAsDeclared() {
+        return asDeclared;
+    }
+
+    boolean lacks(int column) {
+        return fieldOfColumn[column] == ABSENT;
+    }
+
+    /** Whether the embedded schema gives a column a type that the declared one cannot come from. */
+    boolean isRetyped(int column) {
+        return retyped[column];
+    }
+
+    int field(int column) {
+        return fieldOfColumn[column];
+    }
+
+    Encoding encoding(int column) {
+        return encodings[column];
+    }
+
+    /** For people, as in {@code (id int32, name string)}, or {@code (id, name)} without an embedded schema. */
+    String describe() {
+        return Arrays.stream(fieldNames)
+                .map(name ->
+                        stated.containsKey(name) ? name + " " + stated.get(name).name() : name)
+                .collect(joining(", ", "(", ")"));
+    }
+}
