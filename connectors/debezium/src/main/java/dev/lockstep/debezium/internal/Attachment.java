@@ -47,9 +47,13 @@ final class Attachment {
                 row -> true,
                 stop,
                 () -> notices.accept("Waiting for a lock on the tables, to publish them."));
+        return createSlot(replication, name, stop, notices);
+    }
+
+    static Start createSlot(Session replication, String slot, StopSignal stop, Consumer<String> notices) {
         return replication
                 .queryPatiently(
-                        "CREATE_REPLICATION_SLOT " + name + " LOGICAL pgoutput EXPORT_SNAPSHOT",
+                        "CREATE_REPLICATION_SLOT " + slot + " LOGICAL pgoutput EXPORT_SNAPSHOT",
                         row -> new Start(
                                 Position.parseLsn(row.getString("consistent_point")), row.getString("snapshot_name")),
                         stop,
@@ -120,7 +124,7 @@ final class Attachment {
      * Commits a transaction that changes no table and yet comes through the slot, after all that committed before it.
      * Gives a place in the log that lies before its commit and after theirs.
      */
-    long emitMarker() {
+    static long emitMarker(Session session) {
         return session.queryOne(
                 "SELECT pg_logical_emit_message(true, 'lockstep', '')", row -> Position.parseLsn(row.getString(1)));
     }

@@ -6,9 +6,13 @@ import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +78,8 @@ final class Capture {
 
     private void takeSnapshot(Session session, Attachment attachment) {
         ServerRequirements.check(session);
-        List<TableDefinition> tables = TableRequirements.check(session, ingest.tables());
+        List<SourceTable> wanted = ingest.wanted();
+        List<TableDefinition> tables = TableRequirements.check(session, relations(wanted));
         // Only a new slot exports a snapshot, so one left by a crash in mid-snapshot is of no use.
         attachment.awaitRelease(pace.slotWait(), stop, notices);
         attachment.remove();
@@ -85,10 +90,15 @@ final class Capture {
                 Session reader = Session.open(address)) {
             leavesSlot = true;
             Attachment.Start start = attachment.create(replication, tables, stop, notices);
-            Snapshot snapshot = Snapshot.enter(reader, start.snapshot());
+            Snapshot.enter(reader, start.snapshot());
+            Snapshot snapshot = Snapshot.lock(reader, wanted);
             position = Position.current(session).at(start.lsn());
             time = snapshot.time();
-            snapshot.copyInto(ingest, stop, notices);
+            ingest.beginSnapshot(wanted);
+            for (SourceTable table : wanted) {
+                notices.accept("Taking a snapshot of " + table.name() + ".");
+                snapshot.copy(table, stop, row -> ingest.insert(table.number(), row));
+            }
         } catch (RuntimeException e) {
             cleanUp(e, ingest::discard);
             cleanUp(e, () -> {
@@ -111,7 +121,7 @@ final class Capture {
         attachment.requireChangesAfter(start);
         TransactionAssembler assembler = new TransactionAssembler(ingest, checkTables(session, attachment), start);
 
-        long idleMarker = attachment.emitMarker();
+        long idleMarker = Attachment.emitMarker(session);
         Deadline heartbeat = Deadline.after(pace.heartbeat());
         try (EmbeddedDebezium debezium = EmbeddedDebezium.start(address, DebeziumSettings.of(address, slot, start))) {
             while (!untilIdle || assembler.position().isBefore(idleMarker)) {
@@ -123,7 +133,7 @@ final class Capture {
                 });
                 if (heartbeat.hasPassed()) {
                     checkTables(session, attachment);
-                    attachment.emitMarker();
+                    Attachment.emitMarker(session);
                     heartbeat = Deadline.after(pace.heartbeat());
                 }
             }
@@ -136,10 +146,19 @@ final class Capture {
     }
 
     /** DDL sends no event, so a table that is dropped or replaced would otherwise just fall silent. */
-    private List<RelationName> checkTables(Session session, Attachment attachment) {
-        List<TableDefinition> tables = TableRequirements.check(session, ingest.tables());
+    private Map<RelationName, SourceTable> checkTables(Session session, Attachment attachment) {
+        List<SourceTable> followed = ingest.tables();
+        List<TableDefinition> tables = TableRequirements.check(session, relations(followed));
         attachment.requirePublished(tables);
-        return tables.stream().map(TableDefinition::name).toList();
+        Map<RelationName, SourceTable> byName = new HashMap<>();
+        for (int i = 0; i < tables.size(); i++) {
+            byName.put(tables.get(i).name(), followed.get(i));
+        }
+        return byName;
+    }
+
+    private static List<Relation> relations(List<SourceTable> tables) {
+        return tables.stream().map(SourceTable::relation).toList();
     }
 
     /** A source that was never reached is more likely a wrong address than an outage, and is reported at once. */

@@ -45,12 +45,16 @@ record Position(String database, long lsn) {
     /** Refuses a database whose log does not hold this position. */
     void requireIn(Session session) {
         Position end = current(session);
-        if (!end.database.equals(database)) {
-            throw ErrorCode.SOURCE_MISMATCH.error("the store has followed another database");
-        }
+        requireDatabaseOf(end);
         if (end.isBefore(lsn)) {
             throw ErrorCode.SOURCE_MISMATCH.error(
                     "the store is ahead of the database, which has lost committed history");
+        }
+    }
+
+    void requireDatabaseOf(Position other) {
+        if (!other.database.equals(database)) {
+            throw ErrorCode.SOURCE_MISMATCH.error("the store has followed another database");
         }
     }
 

@@ -2,8 +2,9 @@ package dev.lockstep.debezium.internal;
 
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.Source;
+import dev.lockstep.format.internal.source.SourceSnapshot;
+import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.format.internal.type.Relation;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -36,19 +37,15 @@ public final class PostgresSource implements Source {
 
     @Override
     public Optional<Catalog> catalog() {
-        return Optional.of(name -> {
-            try (Session session = Session.open(address)) {
-                return TableDefinition.read(session, name).map(TableDefinition::relation);
-            }
-        });
+        return Optional.of(new PostgresCatalog(address));
     }
 
-    /** Refuses a server, a role or a table that cannot be captured correctly and harmlessly. Creates nothing. */
-    public void check(List<Relation> tables) {
-        try (Session session = Session.open(address)) {
-            ServerRequirements.check(session);
-            TableRequirements.check(session, tables);
-        }
+    /**
+     * Holds some tables still at one position, for a comparison with a store. A marker follows it in the log, so a
+     * running store passes that position at once.
+     */
+    public SourceSnapshot snapshot(List<SourceTable> tables) {
+        return HeldSnapshot.take(address, tables, stop, notices);
     }
 
     @Override

@@ -3,12 +3,13 @@ package dev.lockstep.debezium.internal;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Consumer;
 
 /**
@@ -25,10 +26,28 @@ final class Snapshot {
     }
 
     /** Moves a session into an exported snapshot, where it stays until it is closed. */
-    static Snapshot enter(Session session, String exported) {
-        session.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
-        session.execute("SET TRANSACTION SNAPSHOT '" + exported + "'");
-        return new Snapshot(session);
+    static void enter(Session reader, String exported) {
+        reader.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+        reader.execute("SET TRANSACTION SNAPSHOT '" + exported + "'");
+    }
+
+    /** Moves a session into the snapshot of a temporary slot, which is gone on return. Gives its place in the log. */
+    static long enterNew(Session reader, StopSignal stop, Consumer<String> notices) {
+        String slot = "lockstep_copy_" + UUID.randomUUID().toString().replace("-", "");
+        try (Session replication = Session.openForReplication(reader.address())) {
+            Attachment.Start start = Attachment.createSlot(replication, slot + " TEMPORARY", stop, notices);
+            enter(reader, start.snapshot());
+            replication.execute("DROP_REPLICATION_SLOT " + slot);
+            return start.lsn();
+        }
+    }
+
+    static Snapshot lock(Session reader, List<SourceTable> tables) {
+        Snapshot snapshot = new Snapshot(reader);
+        List<Relation> stored = tables.stream().map(SourceTable::relation).toList();
+        snapshot.lock(stored);
+        TableRequirements.check(reader, stored).forEach(snapshot::requireNotRewritten);
+        return snapshot;
     }
 
     Instant time() {
@@ -36,25 +55,15 @@ final class Snapshot {
                 "SELECT now()", row -> row.getObject(1, OffsetDateTime.class).toInstant());
     }
 
-    /** Inserts every row into the open transaction. */
-    void copyInto(Ingest ingest, StopSignal stop, Consumer<String> notices) {
-        List<Relation> stored = ingest.tables();
-        lock(stored);
-        List<TableDefinition> tables = TableRequirements.check(session, stored);
-        tables.forEach(this::requireNotRewritten);
-        for (int i = 0; i < tables.size(); i++) {
-            int index = i;
-            TableDefinition table = tables.get(index);
-            List<Column> columns = table.streamedColumns();
-            CopyDecoder decoder = new CopyDecoder(stored.get(index), columns);
-            String names =
-                    columns.stream().map(Column::name).map(Session::quote).collect(joining(", "));
-            notices.accept("Taking a snapshot of " + table.name() + ".");
-            session.copy("COPY " + table.sqlName() + " (" + names + ") TO STDOUT", line -> {
-                stop.throwIfRequested();
-                ingest.insert(index, decoder.decode(line));
-            });
-        }
+    void copy(SourceTable stored, StopSignal stop, Consumer<byte[]> rows) {
+        TableDefinition table = TableDefinition.read(session, stored.name()).orElseThrow();
+        List<Column> columns = table.streamedColumns();
+        CopyDecoder decoder = new CopyDecoder(stored.relation(), columns);
+        String names = columns.stream().map(Column::name).map(Session::quote).collect(joining(", "));
+        session.copy("COPY " + table.sqlName() + " (" + names + ") TO STDOUT", line -> {
+            stop.throwIfRequested();
+            rows.accept(decoder.decode(line));
+        });
     }
 
     /** Gives up sooner than the server looks for deadlocks, so that the victim is never the application. */

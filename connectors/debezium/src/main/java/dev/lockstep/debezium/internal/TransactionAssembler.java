@@ -7,12 +7,11 @@ import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.RelationName;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -22,20 +21,20 @@ import org.jspecify.annotations.Nullable;
 final class TransactionAssembler {
     private final Ingest ingest;
     private final Map<RelationName, Integer> tableIndexes = new HashMap<>();
-    private final List<RecordDecoder> decoders = new ArrayList<>();
+    private final Map<Integer, RecordDecoder> decoders = new HashMap<>();
     private Position position;
     private @Nullable String transaction;
     /** Only END tells a repeated transaction from a new one, so a change that does not fit is judged there. */
     private @Nullable LockstepException contradiction;
 
-    /** The tables' names are the database's own, in the order of {@link Ingest#tables}. */
-    TransactionAssembler(Ingest ingest, List<RelationName> names, Position position) {
+    /** The tables' names are the database's own. */
+    TransactionAssembler(Ingest ingest, Map<RelationName, SourceTable> tables, Position position) {
         this.ingest = ingest;
         this.position = position;
-        for (RelationName name : names) {
-            tableIndexes.put(name, decoders.size());
-            decoders.add(new RecordDecoder(ingest.tables().get(decoders.size())));
-        }
+        tables.forEach((name, table) -> {
+            tableIndexes.put(name, table.number());
+            decoders.put(table.number(), new RecordDecoder(table.relation()));
+        });
     }
 
     static boolean endsTransaction(SourceRecord record) {
@@ -101,7 +100,7 @@ final class TransactionAssembler {
     }
 
     private void apply(int table, Struct event) {
-        RecordDecoder decoder = decoders.get(table);
+        RecordDecoder decoder = requireNonNull(decoders.get(table));
         Struct before = event.getStruct("before");
         Struct after = event.getStruct("after");
         String operation = event.getString("op");

@@ -3,75 +3,130 @@ package dev.lockstep.debezium.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.row.Tag;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.assertj.core.util.Files;
 
 /** The contract of {@link Ingest} in memory. It keeps every version, and can lose what was not flushed. */
 final class MemoryStore implements Ingest {
+    private static final Path SCRATCH = Files.temporaryFolder().toPath();
+
     private final UUID id;
-    private final List<Relation> tables;
+    private final Map<Integer, SourceTable> followed = new ConcurrentSkipListMap<>();
+    private final Map<Integer, SourceTable> wanted = new ConcurrentSkipListMap<>();
+    private final Map<Integer, SourceTable> known = new ConcurrentSkipListMap<>();
+    private final Map<Integer, SourceTable> inSnapshot = new HashMap<>();
     private final List<Version> versions = new CopyOnWriteArrayList<>();
-    private List<List<byte[]>> open;
+    /** The rows of the tables that the open transaction has changed. */
+    private final Map<Integer, List<byte[]>> open = new HashMap<>();
+
     private byte[] lastDeleted;
-    private boolean changed;
     private volatile Optional<String> position = Optional.empty();
     private volatile Optional<String> flushedPosition = Optional.empty();
     private volatile int flushedVersions;
 
+    final List<Alteration> alterations = new CopyOnWriteArrayList<>();
+    final Map<Integer, LockstepException> losses = new ConcurrentHashMap<>();
+    final Map<Integer, LockstepException> refusals = new ConcurrentHashMap<>();
     volatile Runnable beforeChange = () -> {};
     volatile Runnable beforeFlush = () -> {};
 
-    record Version(String transaction, Instant time, List<List<byte[]>> rows) {}
+    record Version(
+            String transaction, Instant time, Map<Integer, SourceTable> tables, Map<Integer, List<byte[]>> rows) {}
+
+    /** Columns that were reported for the first time, when the store had so many versions. */
+    record Alteration(int versions, Set<String> columns, String definition) {}
 
     MemoryStore(UUID id, List<Relation> tables) {
         this.id = id;
-        this.tables = tables;
-        discard();
+        tables.forEach(this::want);
     }
 
     /** What a new process would find after this one was killed. */
     MemoryStore recovered() {
-        MemoryStore recovered = new MemoryStore(id, tables);
+        MemoryStore recovered = new MemoryStore(id, List.of());
+        recovered.followed.putAll(followed);
+        recovered.wanted.putAll(wanted);
+        recovered.known.putAll(known);
         recovered.versions.addAll(flushed());
         recovered.position = flushedPosition;
-        recovered.discard();
         recovered.flush();
         return recovered;
     }
 
+    /** Asks for a snapshot of a table, which keeps its number if it has one. */
+    int want(Relation table) {
+        int number = known.values().stream()
+                .filter(other -> other.name().equals(table.name()))
+                .map(SourceTable::number)
+                .findFirst()
+                .orElse(known.size());
+        wanted.put(number, SourceTable.of(number, table));
+        known.put(number, SourceTable.of(number, table));
+        return number;
+    }
+
+    void release(int table) {
+        wanted.remove(table);
+        followed.remove(table);
+    }
+
+    void startOver() {
+        relations().forEach(this::want);
+        followed.clear();
+        position = Optional.empty();
+    }
+
+    List<Relation> relations() {
+        return known.values().stream().map(SourceTable::relation).toList();
+    }
+
     List<Version> flushed() {
-        return List.copyOf(versions).subList(0, flushedVersions);
+        int count = flushedVersions;
+        return List.copyOf(versions).subList(0, count);
     }
 
     /** A table's flushed rows, each cell as text or as the name of its gap. */
     List<List<String>> rows(int table) {
-        return rows(flushed().get(flushedVersions - 1), table);
+        return rows(versions.get(flushedVersions - 1), table);
     }
 
     List<List<String>> rows(Version version, int table) {
-        List<Type> types = tables.get(table).schema().types();
         return version.rows().get(table).stream()
-                .map(row -> {
-                    RowReader cell = new RowReader().wrap(row);
-                    return types.stream()
-                            .map(type -> text(type, cell.next(), cell))
-                            .toList();
-                })
+                .map(row -> text(version.tables().get(table), row))
+                .toList();
+    }
+
+    static List<String> text(SourceTable table, byte[] row) {
+        RowReader cell = new RowReader().wrap(row);
+        return table.relation().schema().types().stream()
+                .map(type -> text(type, cell.next(), cell))
                 .toList();
     }
 
@@ -85,8 +140,25 @@ final class MemoryStore implements Ingest {
     }
 
     @Override
-    public List<Relation> tables() {
-        return tables;
+    public Path scratch() {
+        return SCRATCH;
+    }
+
+    @Override
+    public List<SourceTable> tables() {
+        return List.copyOf(followed.values());
+    }
+
+    @Override
+    public List<SourceTable> wanted() {
+        return List.copyOf(wanted.values());
+    }
+
+    @Override
+    public List<SourceTable> former() {
+        return known.values().stream()
+                .filter(table -> !followed.containsKey(table.number()) && !wanted.containsKey(table.number()))
+                .toList();
     }
 
     @Override
@@ -95,11 +167,130 @@ final class MemoryStore implements Ingest {
     }
 
     @Override
-    public void insert(int table, byte[] row) {
-        List<byte[]> rows = change(table);
-        if (tables.get(table).schema().key().isPresent() && indexOf(table, row) >= 0) {
-            throw ErrorCode.ROW_DUPLICATED.error("the key is there already");
+    public void insert(int number, byte[] row) {
+        change(number, (table, rows) -> {
+            if (table.relation().schema().key().isPresent() && indexOf(table, rows, row) >= 0) {
+                throw ErrorCode.ROW_DUPLICATED.error("the key is there already");
+            }
+            rows.add(blanked(table, filled(row)));
+        });
+    }
+
+    @Override
+    public void update(int table, byte[] before, byte[] after) {
+        delete(table, before == null ? after : before);
+        insert(table, after);
+    }
+
+    @Override
+    public void delete(int number, byte[] before) {
+        change(number, (table, rows) -> {
+            int index = indexOf(table, rows, before);
+            if (index < 0) {
+                throw ErrorCode.ROW_NOT_FOUND.error("no such row");
+            }
+            lastDeleted = rows.remove(index);
+        });
+    }
+
+    @Override
+    public void truncate(int number) {
+        change(number, (table, rows) -> rows.clear());
+    }
+
+    @Override
+    public void discard() {
+        open.clear();
+        inSnapshot.clear();
+    }
+
+    @Override
+    public void beginSnapshot(List<SourceTable> tables) {
+        assertThat(open).as("the open transaction").isEmpty();
+        for (SourceTable table : tables) {
+            inSnapshot.put(table.number(), table);
+            open.put(table.number(), new ArrayList<>());
         }
+    }
+
+    @Override
+    public void commitSnapshot(Instant time, String newPosition) {
+        Set<Integer> copied = Set.copyOf(inSnapshot.keySet());
+        followed.putAll(inSnapshot);
+        addVersion(null, time);
+        position = Optional.of(newPosition);
+        flushedVersions = versions.size();
+        flushedPosition = position;
+        wanted.keySet().removeAll(copied);
+    }
+
+    @Override
+    public void commit(String transaction, Instant time, String newPosition) {
+        assertThat(inSnapshot).as("the open snapshot").isEmpty();
+        if (!open.isEmpty()) {
+            addVersion(transaction, time);
+        }
+        position = Optional.of(newPosition);
+    }
+
+    @Override
+    public void alter(int number, Set<String> columns, String definition) {
+        Map<Integer, SourceTable> tables = inSnapshot.containsKey(number) ? inSnapshot : followed;
+        SourceTable table = tables.get(number);
+        Set<String> altered = new HashSet<>(table.altered());
+        if (altered.addAll(columns)) {
+            tables.put(number, new SourceTable(number, table.relation(), table.origin(), altered));
+            alterations.add(new Alteration(versions.size(), Set.copyOf(columns), definition));
+        }
+    }
+
+    @Override
+    public void lose(int table, LockstepException cause) {
+        assertThat(open).as("the open transaction").isEmpty();
+        followed.remove(table);
+        losses.put(table, cause);
+    }
+
+    @Override
+    public void refuse(int table, LockstepException cause) {
+        wanted.remove(table);
+        refusals.put(table, cause);
+    }
+
+    @Override
+    public void flush() {
+        beforeFlush.run();
+        flushedVersions = versions.size();
+        flushedPosition = position;
+    }
+
+    private void addVersion(String transaction, Instant time) {
+        Map<Integer, SourceTable> tables = new HashMap<>(latest().tables());
+        Map<Integer, List<byte[]>> rows = new HashMap<>(latest().rows());
+        tables.putAll(followed);
+        rows.putAll(open);
+        versions.add(new Version(transaction, time, tables, rows));
+        discard();
+    }
+
+    private Version latest() {
+        return versions.isEmpty()
+                ? new Version(null, Instant.EPOCH, Map.of(), Map.of())
+                : versions.get(versions.size() - 1);
+    }
+
+    private void change(int number, BiConsumer<SourceTable, List<byte[]>> change) {
+        beforeChange.run();
+        SourceTable table = inSnapshot.getOrDefault(number, followed.get(number));
+        if (table != null) {
+            change.accept(
+                    table,
+                    open.computeIfAbsent(
+                            number, key -> new ArrayList<>(latest().rows().get(number))));
+        }
+    }
+
+    private byte[] filled(byte[] row) {
         RowWriter filled = new RowWriter();
         RowReader cell = new RowReader().wrap(row);
         for (int column = 0; cell.hasNext(); column++) {
@@ -111,75 +302,35 @@ final class MemoryStore implements Ingest {
                 filled.putCell(cell);
             }
         }
-        rows.add(filled.finish());
+        return filled.finish();
     }
 
-    @Override
-    public void update(int table, byte[] before, byte[] after) {
-        delete(table, before == null ? after : before);
-        insert(table, after);
-    }
-
-    @Override
-    public void delete(int table, byte[] before) {
-        int index = indexOf(table, before);
-        if (index < 0) {
-            throw ErrorCode.ROW_NOT_FOUND.error("no such row");
+    private static byte[] blanked(SourceTable table, byte[] row) {
+        if (table.altered().isEmpty()) {
+            return row;
         }
-        lastDeleted = change(table).remove(index);
-    }
-
-    @Override
-    public void truncate(int table) {
-        change(table).clear();
-    }
-
-    @Override
-    public void discard() {
-        changed = false;
-        open = versions.isEmpty()
-                ? tables.stream().<List<byte[]>>map(table -> new ArrayList<>()).toList()
-                : versions.get(versions.size() - 1).rows().stream()
-                        .<List<byte[]>>map(ArrayList::new)
-                        .toList();
-    }
-
-    @Override
-    public void commitSnapshot(Instant time, String newPosition) {
-        assertThat(versions).isEmpty();
-        changed = true;
-        commit(null, time, newPosition);
-    }
-
-    @Override
-    public void commit(String transaction, Instant time, String newPosition) {
-        if (changed) {
-            versions.add(new Version(transaction, time, open));
+        Schema schema = table.relation().schema();
+        RowWriter blanked = new RowWriter();
+        RowReader cell = new RowReader().wrap(row);
+        for (int column = 0; cell.hasNext(); column++) {
+            cell.next();
+            if (table.altered().contains(schema.names().get(column))
+                    && !schema.key().orElse(List.of()).contains(column)) {
+                blanked.putMissing();
+            } else {
+                blanked.putCell(cell);
+            }
         }
-        position = Optional.of(newPosition);
-        discard();
+        return blanked.finish();
     }
 
-    @Override
-    public void flush() {
-        beforeFlush.run();
-        flushedVersions = versions.size();
-        flushedPosition = position;
-    }
-
-    private List<byte[]> change(int table) {
-        beforeChange.run();
-        changed = true;
-        return open.get(table);
-    }
-
-    private int indexOf(int table, byte[] wanted) {
-        Schema schema = tables.get(table).schema();
-        RowKeys keys = new RowKeys(schema);
-        byte[] identity = schema.key().isPresent() ? keys.of(wanted) : wanted;
-        List<byte[]> rows = open.get(table);
+    private static int indexOf(SourceTable table, List<byte[]> rows, byte[] sought) {
+        Schema schema = table.relation().schema();
+        UnaryOperator<byte[]> identity =
+                schema.key().isPresent() ? new RowKeys(schema)::of : row -> blanked(table, row);
+        byte[] soughtIdentity = identity.apply(sought);
         return IntStream.range(0, rows.size())
-                .filter(i -> Arrays.equals(identity, schema.key().isPresent() ? keys.of(rows.get(i)) : rows.get(i)))
+                .filter(i -> Arrays.equals(soughtIdentity, identity.apply(rows.get(i))))
                 .findFirst()
                 .orElse(-1);
     }

@@ -149,12 +149,12 @@ class RecoveryTest {
 
         TransactionAssembler assembler = new TransactionAssembler(
                 store,
-                List.of(store.tables().get(0).name()),
+                Map.of(store.tables().get(0).name(), store.tables().get(0)),
                 Position.parse(store.position().orElseThrow()));
         try (Session session = Session.open(Address.parse(rig.database.url()))) {
             Properties settings = DebeziumSettings.of(session.address(), slot, atSnapshot);
             settings.setProperty("slot.name", slot + "_copy");
-            long end = new Attachment(session, store.storeId()).emitMarker();
+            long end = Attachment.emitMarker(session);
             try (EmbeddedDebezium debezium = EmbeddedDebezium.start(session.address(), settings)) {
                 while (assembler.position().isBefore(end)) {
                     debezium.poll().ifPresent(batch -> {
@@ -208,6 +208,7 @@ class RecoveryTest {
         Rig.refusal(ErrorCode.SOURCE_MISMATCH, () -> other.detach(store.storeId()));
 
         MemoryStore fromFile = rig.store("notes");
+        fromFile.beginSnapshot(fromFile.wanted());
         fromFile.commitSnapshot(Instant.EPOCH, "file:12");
         Rig.refusal(ErrorCode.SOURCE_MISMATCH, () -> rig.catchUp(fromFile));
     }
@@ -244,7 +245,7 @@ class RecoveryTest {
 
         // The first reader lets go only when the second says that it is waiting.
         PostgresSource patient = PostgresSource.of(rig.database.url(), notice -> holder.stop());
-        patient.run(new MemoryStore(store.storeId(), store.tables()), true);
+        patient.run(new MemoryStore(store.storeId(), store.relations()), true);
 
         String name = Attachment.nameOf(store.storeId());
         assertThat(patient.detach(store.storeId())).containsExactly("replication slot " + name, "publication " + name);
@@ -286,13 +287,10 @@ class RecoveryTest {
         try (Session exporter = Session.open(Address.parse(rig.database.url()));
                 Session reader = Session.open(exporter.address())) {
             exporter.execute("BEGIN ISOLATION LEVEL REPEATABLE READ");
-            Snapshot snapshot =
-                    Snapshot.enter(reader, exporter.queryOne("SELECT pg_export_snapshot()", row -> row.getString(1)));
+            Snapshot.enter(reader, exporter.queryOne("SELECT pg_export_snapshot()", row -> row.getString(1)));
             rig.execute("TRUNCATE notes");
 
-            assertThat(Rig.refusal(
-                            ErrorCode.SOURCE_UNAVAILABLE,
-                            () -> snapshot.copyInto(store, new StopSignal(), rig.notices::add)))
+            assertThat(Rig.refusal(ErrorCode.SOURCE_UNAVAILABLE, () -> Snapshot.lock(reader, store.wanted())))
                     .hasMessageContaining("rewritten");
         }
     }

@@ -60,8 +60,7 @@ class RefusalsTest {
             """)
     void aTableWhoseStreamWouldBeIncompleteIsRefused(String cause, String definition) {
         rig.execute(definition);
-        LockstepException refusal =
-                Rig.refusal(ErrorCode.SOURCE_SETUP, () -> rig.source().check(List.of(rig.table("t"))));
+        LockstepException refusal = Rig.refusal(ErrorCode.SOURCE_SETUP, () -> rig.requireCapturable("t"));
 
         assertThat(refusal).hasMessageContaining(cause);
         assertThat(refusal.facts()).containsEntry(Fact.TABLE, "public.t");
@@ -87,13 +86,15 @@ class RefusalsTest {
         MemoryStore store = rig.store("t");
         PostgresSource source = rig.source(rig.database.url().replace("//postgres@", "//" + role + "@"));
         for (String need : List.of("REPLICATION", "GRANT CREATE", "GRANT SELECT", "OWNER", "BYPASSRLS")) {
-            String remedy = Rig.refusal(ErrorCode.SOURCE_SETUP, () -> source.check(store.tables()))
+            String remedy = Rig.refusal(
+                            ErrorCode.SOURCE_SETUP,
+                            () -> source.catalog().orElseThrow().requireCapturable(store.relations()))
                     .facts()
                     .get(Fact.REMEDY);
             assertThat(remedy).contains(need);
             rig.execute(remedy);
         }
-        source.check(store.tables());
+        source.catalog().orElseThrow().requireCapturable(store.relations());
         assertThat(rig.attachments()).isEmpty();
 
         source.run(store, true);
@@ -108,8 +109,7 @@ class RefusalsTest {
         ScratchDatabase ascii =
                 ScratchPostgres.shared().createDatabase("ENCODING SQL_ASCII LOCALE 'C' TEMPLATE template0");
 
-        assertThat(Rig.refusal(
-                        ErrorCode.SOURCE_SETUP, () -> rig.source(ascii.url()).check(List.of())))
+        assertThat(Rig.refusal(ErrorCode.SOURCE_SETUP, () -> rig.requireCapturable(ascii.url(), List.of())))
                 .hasMessageContaining("UTF8");
     }
 
@@ -118,18 +118,18 @@ class RefusalsTest {
         try (ScratchPostgres server = ScratchPostgres.start(
                 Map.of("wal_level", "replica", "max_replication_slots", "1", "max_slot_wal_keep_size", "0"))) {
             Rig own = new Rig(server.createDatabase());
-            own.execute(Rig.refusal(ErrorCode.SOURCE_SETUP, () -> own.source().check(List.of()))
+            own.execute(Rig.refusal(ErrorCode.SOURCE_SETUP, () -> own.requireCapturable())
                     .facts()
                     .get(Fact.REMEDY));
             server.crashAndRestart();
             MemoryStore store = own.capture();
-            own.source().check(List.of());
+            own.requireCapturable();
 
             assertThat(Rig.refusal(ErrorCode.SOURCE_SETUP, own::capture)).hasMessageContaining("slot is taken");
             assertThat(own.attachments()).containsOnly(Attachment.nameOf(store.storeId()));
             Rig.refusal(
                     ErrorCode.SOURCE_SETUP,
-                    () -> own.source(server.createDatabase().url()).check(List.of()));
+                    () -> own.requireCapturable(server.createDatabase().url(), List.of()));
 
             own.execute("SELECT pg_switch_wal(); CHECKPOINT; SELECT pg_switch_wal(); CHECKPOINT");
             assertThat(Rig.refusal(ErrorCode.SLOT_LOST, () -> own.catchUp(store)))
@@ -169,8 +169,7 @@ class RefusalsTest {
     @Test
     void aWrongDatabaseOrASilentPortIsReportedAtOnce() throws IOException {
         Rig.refusal(
-                ErrorCode.SOURCE_LOGIN_REFUSED,
-                () -> rig.source(rig.database.url() + "_absent").check(List.of()));
+                ErrorCode.SOURCE_LOGIN_REFUSED, () -> rig.requireCapturable(rig.database.url() + "_absent", List.of()));
 
         // A socket that is bound but not listening keeps the port ours and refuses connections.
         try (Socket reserved = new Socket()) {

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
@@ -87,6 +88,14 @@ final class Rig implements AfterEachCallback {
 
     Relation table(String name) {
         return source().catalog().orElseThrow().find(RelationName.of(name)).orElseThrow();
+    }
+
+    void requireCapturable(String url, List<Relation> tables) {
+        source(url).catalog().orElseThrow().requireCapturable(tables);
+    }
+
+    void requireCapturable(String... tables) {
+        requireCapturable(database.url(), Stream.of(tables).map(this::table).toList());
     }
 
     MemoryStore store(String... tables) {
@@ -169,9 +178,8 @@ final class Rig implements AfterEachCallback {
     }
 
     void assertMirrored(MemoryStore store) {
-        for (int i = 0; i < store.tables().size(); i++) {
-            assertThat(sorted(store.rows(i)))
-                    .containsExactlyElementsOf(sorted(rows(store.tables().get(i))));
+        for (SourceTable table : store.tables()) {
+            assertThat(sorted(store.rows(table.number()))).containsExactlyElementsOf(sorted(rows(table.relation())));
         }
     }
 

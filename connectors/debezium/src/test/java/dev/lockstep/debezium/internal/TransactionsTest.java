@@ -54,7 +54,7 @@ class TransactionsTest {
                 "INSERT INTO keyed VALUES ('e'); SAVEPOINT s; DELETE FROM keyed; ROLLBACK TO s",
                 "INSERT INTO keyed VALUES ('f'); DELETE FROM keyed WHERE code = 'f'")) {
             ids.add(rig.commit(transaction));
-            states.add(store.tables().stream().map(rig::rows).toList());
+            states.add(store.relations().stream().map(rig::rows).toList());
         }
         rig.catchUp(store);
 

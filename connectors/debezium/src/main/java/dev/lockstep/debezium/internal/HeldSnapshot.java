@@ -1,0 +1,61 @@
+package dev.lockstep.debezium.internal;
+
+import dev.lockstep.format.internal.source.SourceSnapshot;
+import dev.lockstep.format.internal.source.SourceTable;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A {@link Snapshot} that is held open for a comparison with a store. */
+final class HeldSnapshot implements SourceSnapshot {
+    private final Session reader;
+    private final Snapshot snapshot;
+    private final Position position;
+    private final StopSignal stop;
+
+    private HeldSnapshot(Session reader, Snapshot snapshot, Position position, StopSignal stop) {
+        this.reader = reader;
+        this.snapshot = snapshot;
+        this.position = position;
+        this.stop = stop;
+    }
+
+    static HeldSnapshot take(Address address, List<SourceTable> tables, StopSignal stop, Consumer<String> notices) {
+        Session reader = Session.open(address);
+        try (Session session = Session.open(address)) {
+            ServerRequirements.check(session);
+            Position position = Position.current(session).at(Snapshot.enterNew(reader, stop, notices));
+            Snapshot snapshot = Snapshot.lock(reader, tables);
+            Attachment.emitMarker(session);
+            return new HeldSnapshot(reader, snapshot, position, stop);
+        } catch (RuntimeException e) {
+            reader.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public boolean includes(String other) {
+        return !position.isBefore(lsnOf(other));
+    }
+
+    @Override
+    public boolean isReachedAt(String other) {
+        return !position.at(lsnOf(other)).isBefore(position.lsn());
+    }
+
+    private long lsnOf(String text) {
+        Position other = Position.parse(text);
+        other.requireDatabaseOf(position);
+        return other.lsn();
+    }
+
+    @Override
+    public void rows(SourceTable table, Consumer<byte[]> rows) {
+        snapshot.copy(table, stop, rows);
+    }
+
+    @Override
+    public void close() {
+        reader.close();
+    }
+}

@@ -1,0 +1,26 @@
+package dev.lockstep.debezium.internal;
+
+import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import java.util.List;
+import java.util.Optional;
+
+/** The database's tables as they are at each call. */
+record PostgresCatalog(Address address) implements Catalog {
+    @Override
+    public Optional<Relation> find(RelationName name) {
+        try (Session session = Session.open(address)) {
+            return TableDefinition.read(session, name).map(TableDefinition::relation);
+        }
+    }
+
+    /** Also refuses a server or a role that falls short. */
+    @Override
+    public void requireCapturable(List<Relation> tables) {
+        try (Session session = Session.open(address)) {
+            ServerRequirements.check(session);
+            TableRequirements.check(session, tables);
+        }
+    }
+}
