@@ -1,7 +1,5 @@
 package dev.lockstep.debezium.internal;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
@@ -41,15 +39,11 @@ final class Attachment {
      * publication. The snapshot can be imported until {@code replication} is used again or closed.
      */
     Start create(Session replication, List<TableDefinition> tables, StopSignal stop, Consumer<String> notices) {
-        String members = tables.stream().map(table -> "ONLY " + table.sqlName()).collect(joining(", "));
-        replication.queryPatiently(
-                "CREATE PUBLICATION " + name + (tables.isEmpty() ? "" : " FOR TABLE " + members),
-                row -> true,
-                stop,
-                () -> notices.accept("Waiting for a lock on the tables, to publish them."));
+        new Publication(replication, name).create(tables, stop, notices);
         return createSlot(replication, name, stop, notices);
     }
 
+    /** @param slot a name, and TEMPORARY if it is to end with the session */
     static Start createSlot(Session replication, String slot, StopSignal stop, Consumer<String> notices) {
         return replication
                 .queryPatiently(
@@ -83,24 +77,15 @@ final class Attachment {
         }
     }
 
-    /** Refuses a publication that would leave out changes. A table that was dropped and made again is not in it. */
-    void requirePublished(List<TableDefinition> tables) {
-        if (!session.holds("""
-                SELECT EXISTS (SELECT FROM pg_publication
-                               WHERE pubname = ? AND pubinsert AND pubupdate AND pubdelete AND pubtruncate)""", name)) {
-            throw lost("the slot's publication is gone, or leaves out some kinds of change");
-        }
-        List<Long> members = session.query(
-                "SELECT prrelid FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid WHERE pubname = ?",
-                row -> row.getLong(1),
-                name);
-        for (TableDefinition table : tables) {
-            if (!members.contains(table.oid())) {
-                throw ErrorCode.TABLE_NOT_CAPTURED
-                        .error("the table is not in the store's publication; another may have taken its name")
-                        .with(Fact.TABLE, table.name());
-            }
-        }
+    /** Makes way for a new slot. The old one may belong to the database that the store followed before. */
+    void clear(Duration limit, StopSignal stop, Consumer<String> notices) {
+        anySlot().filter(slot -> !slot.isHere()).ifPresent(slot -> {
+            dropSlot();
+            notices.accept("Dropped the replication slot of the database " + slot.database()
+                    + ". To remove its publication too, run there: DROP PUBLICATION " + name + ";");
+        });
+        awaitRelease(limit, stop, notices);
+        remove();
     }
 
     /** Drops whatever exists, and describes it. */
@@ -110,14 +95,17 @@ final class Attachment {
             throw busy();
         }
         if (slot().isPresent()) {
-            session.execute("SELECT pg_drop_replication_slot('" + name + "')");
+            dropSlot();
             removed.add("replication slot " + name);
         }
-        if (session.holds("SELECT EXISTS (SELECT FROM pg_publication WHERE pubname = ?)", name)) {
-            session.execute("DROP PUBLICATION IF EXISTS " + name);
+        if (new Publication(session, name).drop()) {
             removed.add("publication " + name);
         }
         return removed;
+    }
+
+    private void dropSlot() {
+        session.execute("SELECT pg_drop_replication_slot('" + name + "')");
     }
 
     /**
@@ -143,8 +131,9 @@ final class Attachment {
         return slot().map(Slot::reader).orElse(0);
     }
 
-    private Optional<Slot> slot() {
-        Optional<Slot> slot = session
+    /** A slot's name is unique in the server, whatever its database. */
+    private Optional<Slot> anySlot() {
+        return session
                 .query(
                         """
                         SELECT database, database = current_database(), active_pid, wal_status = 'lost',
@@ -159,6 +148,10 @@ final class Attachment {
                         name)
                 .stream()
                 .findFirst();
+    }
+
+    private Optional<Slot> slot() {
+        Optional<Slot> slot = anySlot();
         if (slot.isPresent() && !slot.get().isHere()) {
             throw ErrorCode.SOURCE_MISMATCH
                     .error("the store's replication slot belongs to the database "

@@ -42,7 +42,9 @@ public final class CellConverter implements CustomConverter<SchemaBuilder, Relat
     static Column columnOf(Field field) {
         Map<String, String> type = field.schema().parameters();
         return new Column(
-                field.name(), ColumnTypes.ofStream(number(type, OID), number(type, LENGTH), number(type, SCALE)), true);
+                LabelledStream.withoutLabel(field.name()),
+                ColumnTypes.ofStream(number(type, OID), number(type, LENGTH), number(type, SCALE)),
+                true);
     }
 
     private static int number(Map<String, String> parameters, String name) {

@@ -47,6 +47,21 @@ final class ColumnTypes {
         return stored.kind() == sent.kind() && precision(stored) == precision(sent) && stored.scale() == sent.scale();
     }
 
+    /** Whether each value of one type is the same value of another, with the same key. */
+    static boolean widens(Type stored, Type sent) {
+        if (stored.kind().isInteger()) {
+            // A narrower integer is as good, since the server refuses a value that does not fit.
+            return sent.kind().isInteger();
+        }
+        if (stored.kind() != sent.kind()) {
+            return stored.kind() == Kind.REAL && sent.kind() == Kind.DOUBLE;
+        }
+        return precision(sent) == Type.UNLIMITED
+                || (precision(stored) != Type.UNLIMITED
+                        && precision(sent) >= precision(stored)
+                        && sent.scale() >= stored.scale());
+    }
+
     private static int precision(Type type) {
         boolean timestamp = type.kind() == Kind.TIMESTAMP || type.kind() == Kind.TIMESTAMPTZ;
         return timestamp && type.precision() == Type.UNLIMITED ? TIMESTAMP_DIGITS : type.precision();

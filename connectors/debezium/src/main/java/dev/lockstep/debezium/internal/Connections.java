@@ -35,7 +35,9 @@ public final class Connections implements JdbcConnection.ConnectionFactory {
     @Override
     public Connection connect(JdbcConfiguration config) throws SQLException {
         Address address = new Address(config.getUser(), config.getHostname(), config.getPort(), config.getDatabase());
-        return HiddenTables.on(open(address, config.hasKey("replication")));
+        boolean forReplication = config.hasKey("replication");
+        Connection connection = open(address, forReplication);
+        return HiddenTables.on(forReplication ? LabelledStream.on(connection) : connection);
     }
 
     static Connection open(Address address, boolean forReplication) throws SQLException {

@@ -4,22 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
-import dev.lockstep.format.internal.type.Relation;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Turns the lines of COPY's text format into one table's rows. */
+/** Turns the lines of COPY's text format into encoded cells. */
 final class CopyDecoder {
     private final Kind[] kinds;
-    private final RowAligner aligner;
+
     private final CellEncoder encoder = new CellEncoder();
 
-    CopyDecoder(Relation table, List<Column> copied) {
+    CopyDecoder(List<Column> copied) {
         kinds = copied.stream().map(column -> column.type().kind()).toArray(Kind[]::new);
-        aligner = new RowAligner(table, copied);
     }
 
     /** Each field ends in a tab or, the last, in a newline. Decoding overwrites the line. */
-    byte[] decode(byte[] line) {
+    byte[] @Nullable [] decode(byte[] line) {
         byte[][] cells = new byte[kinds.length][];
         int start = 0;
         for (int i = 0; i < kinds.length; i++) {
@@ -33,7 +32,7 @@ final class CopyDecoder {
             }
             start = end + 1;
         }
-        return aligner.align(cells);
+        return cells;
     }
 
     private static String unescape(byte[] line, int start, int end) {

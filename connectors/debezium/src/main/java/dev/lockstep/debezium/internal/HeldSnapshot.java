@@ -1,5 +1,7 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.source.SourceSnapshot;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.util.List;
@@ -23,13 +25,14 @@ final class HeldSnapshot implements SourceSnapshot {
         Session reader = Session.open(address);
         try (Session session = Session.open(address)) {
             ServerRequirements.check(session);
-            Position position = Position.current(session).at(Snapshot.enterNew(reader, stop, notices));
-            Snapshot snapshot = Snapshot.lock(reader, tables);
+            Snapshot.Placed placed = Snapshot.enterNew(reader, stop, notices);
+            placed.snapshot().lock(tables, session);
             Attachment.emitMarker(session);
-            return new HeldSnapshot(reader, snapshot, position, stop);
+            return new HeldSnapshot(
+                    reader, placed.snapshot(), Position.current(session).at(placed.lsn()), stop);
         } catch (RuntimeException e) {
             reader.close();
-            throw e;
+            throw e instanceof StopSignal.Stopped ? stopped() : e;
         }
     }
 
@@ -49,9 +52,18 @@ final class HeldSnapshot implements SourceSnapshot {
         return other.lsn();
     }
 
+    /** Throws SCHEMA_CHANGED for a table that is gone, or whose rows can no longer be identified. */
     @Override
     public void rows(SourceTable table, Consumer<byte[]> rows) {
-        snapshot.copy(table, stop, rows);
+        try {
+            snapshot.copy(table, stop, rows);
+        } catch (StopSignal.Stopped e) {
+            throw stopped();
+        }
+    }
+
+    private static LockstepException stopped() {
+        return ErrorCode.ENGINE_STOPPED.error("the source was stopped before its snapshot had been read");
     }
 
     @Override

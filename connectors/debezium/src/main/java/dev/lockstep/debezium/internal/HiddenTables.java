@@ -1,9 +1,5 @@
 package dev.lockstep.debezium.internal;
 
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.util.Set;
@@ -24,31 +20,19 @@ final class HiddenTables {
     private HiddenTables() {}
 
     static Connection on(Connection connection) {
-        return proxy(
+        return Proxies.of(
                 Connection.class,
                 (self, method, arguments) -> method.getName().equals("getMetaData")
                         ? on(connection.getMetaData())
-                        : forward(connection, method, arguments));
+                        : Proxies.forward(connection, method, arguments));
     }
 
     private static DatabaseMetaData on(DatabaseMetaData metadata) {
-        return proxy(DatabaseMetaData.class, (self, method, arguments) -> {
+        return Proxies.of(DatabaseMetaData.class, (self, method, arguments) -> {
             if (LOOKUPS.contains(method.getName())) {
                 arguments[2] = NO_TABLE;
             }
-            return forward(metadata, method, arguments);
+            return Proxies.forward(metadata, method, arguments);
         });
-    }
-
-    private static <T> T proxy(Class<T> type, InvocationHandler handler) {
-        return type.cast(Proxy.newProxyInstance(HiddenTables.class.getClassLoader(), new Class<?>[] {type}, handler));
-    }
-
-    private static Object forward(Object target, Method method, Object[] arguments) throws Throwable {
-        try {
-            return method.invoke(target, arguments);
-        } catch (InvocationTargetException e) {
-            throw e.getTargetException();
-        }
     }
 }

@@ -20,7 +20,7 @@ record PostgresCatalog(Address address) implements Catalog {
     public void requireCapturable(List<Relation> tables) {
         try (Session session = Session.open(address)) {
             ServerRequirements.check(session);
-            TableRequirements.check(session, tables);
+            tables.forEach(table -> TableRequirements.check(session, table));
         }
     }
 }

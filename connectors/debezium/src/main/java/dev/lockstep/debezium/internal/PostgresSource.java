@@ -29,7 +29,7 @@ public final class PostgresSource implements Source {
      * A source that has not connected yet.
      *
      * @param url {@code postgres://user@host:port/database}. The password comes from PGPASSWORD or the pgpass file.
-     * @param notices takes sentences for the user, on the thread that calls {@link #run}
+     * @param notices takes sentences for the user, on the thread that calls {@link #run} or {@link #snapshot}
      */
     public static PostgresSource of(String url, Consumer<String> notices) {
         return new PostgresSource(Address.parse(url), notices, Pace.DEFAULT);
@@ -53,7 +53,7 @@ public final class PostgresSource implements Source {
         CompletableFuture<Void> thisRun = new CompletableFuture<>();
         lastRun = thisRun;
         try {
-            new Capture(address, ingest, pace, stop, notices).run(untilIdle);
+            new Capture(new Run(address, ingest, untilIdle, pace, stop, notices)).run();
         } finally {
             thisRun.complete(null);
         }

@@ -1,36 +1,122 @@
 package dev.lockstep.debezium.internal;
 
-import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.debezium.internal.RowChange.Operation;
+import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
 
-/** Turns the row images of Debezium's records into one table's rows. */
+/** Turns one table's events into changes in the store's columns, and reports each column that they show as changed. */
 final class RecordDecoder {
-    private final Relation table;
-    private List<Field> fields = List.of();
-    private RowAligner aligner;
+    private final SourceTable table;
+    private final long oid;
+    private final Session session;
+    private final Consumer<Alteration> alterations;
+    private final Set<String> reported;
+    private @Nullable Shape shape;
 
-    RecordDecoder(Relation table) {
+    /** What follows from the fields of a row image. */
+    private record Shape(List<Field> fields, List<Column> columns, RowAligner aligner, boolean identifiesRows) {}
+
+    RecordDecoder(SourceTable table, Session session, Consumer<Alteration> alterations) {
         this.table = table;
-        this.aligner = new RowAligner(table, List.of());
+        this.oid = Origin.of(table).table();
+        this.session = session;
+        this.alterations = alterations;
+        this.reported = new HashSet<>(table.altered());
     }
 
-    byte[] decode(Struct image) {
-        // Records share their fields until the table is altered, so this nearly always compares references.
-        if (!fields.equals(image.schema().fields())) {
-            aligner = new RowAligner(
-                    table,
-                    image.schema().fields().stream()
-                            .map(CellConverter::columnOf)
-                            .toList());
+    SourceTable table() {
+        return table;
+    }
+
+    long oid() {
+        return oid;
+    }
+
+    /** Throws SCHEMA_CHANGED at an event from which on the table cannot be followed. */
+    RowChange decode(ChangeEvent event) {
+        requireName(event.name());
+        Operation operation = event.operation();
+        if (operation == Operation.TRUNCATE) {
+            return new RowChange(operation, null, null);
         }
-        fields = image.schema().fields();
+        Struct before = event.value().getStruct("before");
+        Struct after = event.value().getStruct("after");
+        Shape sent = shapeOf(after == null ? before : after);
+        if (operation != Operation.INSERT && !sent.identifiesRows) {
+            throw Drift.loss(
+                    table,
+                    "the log no longer names rows by the columns under which the store keeps them",
+                    definition(sent.columns));
+        }
+        // An old row has nulls in place of the columns that do not identify it.
+        return new RowChange(
+                operation,
+                before == null ? null : sent.aligner.align(cells(before), column -> {}),
+                after == null
+                        ? null
+                        : sent.aligner.align(cells(after), column -> report(Set.of(column), sent.columns)));
+    }
+
+    private void requireName(RelationName sent) {
+        RelationName stored = table.name();
+        if (!sent.name().equals(stored.name())
+                || (stored.schema() != null && !stored.schema().equals(sent.schema()))) {
+            throw Drift.loss(table, "it was renamed to " + sent);
+        }
+    }
+
+    private Shape shapeOf(Struct image) {
+        List<Field> fields = image.schema().fields();
+        if (shape != null && shape.fields.equals(fields)) {
+            return shape;
+        }
+        List<Column> columns = fields.stream().map(CellConverter::columnOf).toList();
+        Drift drift = Drift.inEvent(table, columns, () -> TableDefinition.read(session, oid));
+        report(drift.changed(), columns);
+        boolean identifiesRows = table.relation().schema().orderColumns().stream()
+                .map(drift.places()::get)
+                .allMatch(place -> place == Drift.NOT_SENT
+                        || LabelledStream.identifiesRows(fields.get(place).name()));
+        shape = new Shape(fields, columns, new RowAligner(table.relation(), drift), identifiesRows);
+        return shape;
+    }
+
+    private static byte[] @Nullable [] cells(Struct image) {
+        List<Field> fields = image.schema().fields();
         byte[][] cells = new byte[fields.size()][];
         for (int i = 0; i < cells.length; i++) {
             // A plain get would answer a null with the column's default.
             cells[i] = (byte[]) image.getWithoutDefault(fields.get(i).name());
         }
-        return aligner.align(cells);
+        return cells;
+    }
+
+    private void report(Set<String> changed, List<Column> sent) {
+        if (!reported.containsAll(changed)) {
+            Set<String> fresh = new LinkedHashSet<>(changed);
+            fresh.removeAll(reported);
+            reported.addAll(fresh);
+            alterations.accept(new Alteration(fresh, definition(sent)));
+        }
+    }
+
+    /** The catalog's is fuller than an event's, but shows nothing of a change that has been undone. */
+    private String definition(List<Column> sent) {
+        return TableDefinition.read(session, oid)
+                .map(now -> now.relation().schema())
+                .filter(now -> !now.equals(table.relation().schema()))
+                .orElseGet(() -> new Schema(sent, Optional.empty()))
+                .describe();
     }
 }

@@ -1,12 +1,10 @@
 package dev.lockstep.debezium.internal;
 
-import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
-import dev.lockstep.format.internal.type.TextForm;
-import dev.lockstep.format.internal.type.Type;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,61 +12,33 @@ import org.jspecify.annotations.Nullable;
  * cell becomes missing or undecodable, never null or converted. The snapshot and the stream both end here.
  */
 final class RowAligner {
-    private static final int NOT_SENT = -1;
-
     private final List<Column> stored;
-    private final List<Column> sent;
-    /** For each stored column, its index among the sent ones. */
-    private final int[] origins;
-
-    private final boolean[] retyped;
+    private final int[] places;
     private final RowWriter row = new RowWriter();
-    private final RowReader cell = new RowReader();
 
-    RowAligner(Relation table, List<Column> sent) {
-        this.stored = table.schema().columns();
-        this.sent = sent;
-        List<String> sentNames = sent.stream().map(Column::name).toList();
-        origins = table.schema().names().stream().mapToInt(sentNames::indexOf).toArray();
-        retyped = new boolean[origins.length];
-        for (int i = 0; i < origins.length; i++) {
-            retyped[i] = origins[i] != NOT_SENT
-                    && !ColumnTypes.accepts(
-                            stored.get(i).type(), sent.get(origins[i]).type());
-        }
+    RowAligner(Relation table, Drift drift) {
+        stored = table.schema().columns();
+        places = drift.places().stream().mapToInt(Integer::intValue).toArray();
     }
 
-    /** The stored row for one encoded cell, or null, from each sent column. */
-    byte[] align(byte[] @Nullable [] cells) {
-        for (int i = 0; i < origins.length; i++) {
-            if (origins[i] == NOT_SENT) {
+    /**
+     * The stored row for one encoded cell, or null, from each sent column.
+     *
+     * @param unexpectedNulls takes the name of each NOT NULL column that has a null, since plans may count on it
+     */
+    byte[] align(byte[] @Nullable [] cells, Consumer<String> unexpectedNulls) {
+        for (int i = 0; i < places.length; i++) {
+            if (places[i] == Drift.NOT_SENT) {
                 row.putMissing();
-            } else if (retyped[i]) {
-                putRetyped(sent.get(origins[i]).type(), cells[origins[i]]);
+            } else if (cells[places[i]] != null) {
+                row.putCells(cells[places[i]], 0, cells[places[i]].length);
+            } else if (stored.get(i).nullable()) {
+                row.putNull();
             } else {
-                put(stored.get(i), cells[origins[i]]);
+                row.putUndecodable("null");
+                unexpectedNulls.accept(stored.get(i).name());
             }
         }
         return row.finish();
-    }
-
-    private void put(Column column, byte @Nullable [] encoded) {
-        if (encoded != null) {
-            row.putCells(encoded, 0, encoded.length);
-        } else if (column.nullable()) {
-            row.putNull();
-        } else {
-            // Plans may count on NOT NULL, which the source has since dropped.
-            row.putUndecodable("null");
-        }
-    }
-
-    private void putRetyped(Type type, byte @Nullable [] encoded) {
-        Object value = encoded != null && cell.wrap(encoded).next().isKnown() ? cell.value() : null;
-        if (value == null) {
-            row.putMissing();
-        } else {
-            row.putUndecodable(TextForm.format(type.kind(), value));
-        }
     }
 }

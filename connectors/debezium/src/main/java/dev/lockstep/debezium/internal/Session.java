@@ -134,10 +134,19 @@ final class Session implements AutoCloseable {
         }
     }
 
+    /** Cuts the connection under whichever thread is using it. */
+    void abort() {
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException e) {
+            throw Failures.of(address, e);
+        }
+    }
+
     private void cancel() {
         try {
             connection.unwrap(PGConnection.class).cancelQuery();
-            connection.abort(Runnable::run);
+            abort();
         } catch (SQLException e) {
             throw Failures.of(address, e);
         }

@@ -5,82 +5,97 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Column;
-import dev.lockstep.format.internal.type.Relation;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 
 /**
- * The tables as they were where a new slot starts, so that rows and stream neither overlap nor leave a gap.
+ * Some tables as they were where a new slot starts, so that rows and stream neither overlap nor leave a gap. It lasts
+ * until its reader is closed.
  *
  * <p>It is read with COPY. Debezium's own snapshot fetches rows by count, whatever their size, gives some types in
  * another form than its stream does, and cannot be cancelled while the slot waits for open transactions.
  */
 final class Snapshot {
-    private final Session session;
+    private final Session reader;
 
-    private Snapshot(Session session) {
-        this.session = session;
+    private Snapshot(Session reader) {
+        this.reader = reader;
     }
 
-    /** Moves a session into an exported snapshot, where it stays until it is closed. */
-    static void enter(Session reader, String exported) {
+    /** Moves a session into an exported snapshot. */
+    static Snapshot enter(Session reader, String exported) {
         reader.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
         reader.execute("SET TRANSACTION SNAPSHOT '" + exported + "'");
+        return new Snapshot(reader);
     }
 
-    /** Moves a session into the snapshot of a temporary slot, which is gone on return. Gives its place in the log. */
-    static long enterNew(Session reader, StopSignal stop, Consumer<String> notices) {
+    /** A snapshot, and the place in the log before which it sees every transaction and after which it sees none. */
+    record Placed(Snapshot snapshot, long lsn) {}
+
+    /** Moves a session into the snapshot of a temporary slot, which is gone again on return. */
+    static Placed enterNew(Session reader, StopSignal stop, Consumer<String> notices) {
         String slot = "lockstep_copy_" + UUID.randomUUID().toString().replace("-", "");
         try (Session replication = Session.openForReplication(reader.address())) {
             Attachment.Start start = Attachment.createSlot(replication, slot + " TEMPORARY", stop, notices);
-            enter(reader, start.snapshot());
+            Snapshot snapshot = enter(reader, start.snapshot());
             replication.execute("DROP_REPLICATION_SLOT " + slot);
-            return start.lsn();
+            return new Placed(snapshot, start.lsn());
         }
-    }
-
-    static Snapshot lock(Session reader, List<SourceTable> tables) {
-        Snapshot snapshot = new Snapshot(reader);
-        List<Relation> stored = tables.stream().map(SourceTable::relation).toList();
-        snapshot.lock(stored);
-        TableRequirements.check(reader, stored).forEach(snapshot::requireNotRewritten);
-        return snapshot;
     }
 
     Instant time() {
-        return session.queryOne(
+        return reader.queryOne(
                 "SELECT now()", row -> row.getObject(1, OffsetDateTime.class).toInstant());
     }
 
-    void copy(SourceTable stored, StopSignal stop, Consumer<byte[]> rows) {
-        TableDefinition table = TableDefinition.read(session, stored.name()).orElseThrow();
+    /**
+     * Keeps DDL off those of the tables that exist. COPY goes by the newest catalog, so DDL between the slot's start and
+     * the lock would make a table look empty, or give one column for another.
+     *
+     * @param present a session that is in no snapshot
+     */
+    void lock(List<SourceTable> tables, Session present) {
+        // Gives up sooner than the server looks for deadlocks, so that the victim is never the application.
+        reader.execute("SET LOCAL lock_timeout = '500ms'");
+        for (SourceTable table : tables) {
+            Optional<TableDefinition> then = TableDefinition.read(reader, table.name());
+            then.ifPresent(found -> reader.execute("LOCK TABLE ONLY " + found.sqlName() + " IN ACCESS SHARE MODE"));
+            if (!then.equals(TableDefinition.read(present, table.name()))) {
+                throw ErrorCode.SOURCE_UNAVAILABLE.error(
+                        table.name() + " was altered or rewritten as the snapshot began");
+            }
+        }
+    }
+
+    /** Gives a wanted table its origin, or refuses it. */
+    SourceTable note(SourceTable wanted, String publication) {
+        TableDefinition table = TableRequirements.check(reader, wanted.relation());
+        long membership = new Publication(reader, publication).membershipOf(table);
+        if (membership == 0) {
+            throw ErrorCode.SOURCE_UNAVAILABLE.error(wanted.name() + " was replaced as the snapshot began");
+        }
+        return wanted.from(Origin.note(wanted.relation(), table, membership).text());
+    }
+
+    /** Hands over the rows of a locked table, and tells which of the store's columns they could not fill. */
+    Alteration copy(SourceTable stored, StopSignal stop, Consumer<byte[]> rows) {
+        TableDefinition table = TableDefinition.require(reader, stored);
+        Drift drift = Drift.inCatalog(stored, table);
+        Set<String> changed = new LinkedHashSet<>(drift.changed());
         List<Column> columns = table.streamedColumns();
-        CopyDecoder decoder = new CopyDecoder(stored.relation(), columns);
+        CopyDecoder decoder = new CopyDecoder(columns);
+        RowAligner aligner = new RowAligner(stored.relation(), drift);
         String names = columns.stream().map(Column::name).map(Session::quote).collect(joining(", "));
-        session.copy("COPY " + table.sqlName() + " (" + names + ") TO STDOUT", line -> {
+        reader.copy("COPY " + table.sqlName() + " (" + names + ") TO STDOUT", line -> {
             stop.throwIfRequested();
-            rows.accept(decoder.decode(line));
+            rows.accept(aligner.align(decoder.decode(line), changed::add));
         });
-    }
-
-    /** Gives up sooner than the server looks for deadlocks, so that the victim is never the application. */
-    private void lock(List<Relation> tables) {
-        if (!tables.isEmpty()) {
-            String names = tables.stream()
-                    .map(table -> "ONLY " + Session.quote(table.name()))
-                    .collect(joining(", "));
-            session.execute("SET LOCAL lock_timeout = '500ms'; LOCK TABLE " + names + " IN ACCESS SHARE MODE");
-        }
-    }
-
-    /** A table that was truncated or rewritten between the slot's start and the lock looks empty in this snapshot. */
-    private void requireNotRewritten(TableDefinition table) {
-        if (!session.holds(
-                "SELECT relfilenode = pg_relation_filenode(oid) FROM pg_class WHERE oid = ?::oid", table.oid())) {
-            throw ErrorCode.SOURCE_UNAVAILABLE.error(table.name() + " was rewritten as the snapshot began");
-        }
+        return new Alteration(changed, table.describe());
     }
 }

@@ -1,6 +1,8 @@
 package dev.lockstep.debezium.internal;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -10,9 +12,17 @@ final class StopSignal {
     static final Duration TICK = Duration.ofMillis(20);
 
     private final CountDownLatch requested = new CountDownLatch(1);
+    private final List<Runnable> wakers = new CopyOnWriteArrayList<>();
 
     void request() {
         requested.countDown();
+        wakers.forEach(Runnable::run);
+    }
+
+    /** Has the requesting thread end a wait that cannot look at the signal. */
+    void onRequest(Runnable waker) {
+        wakers.add(waker);
+        throwIfRequested();
     }
 
     void throwIfRequested() {

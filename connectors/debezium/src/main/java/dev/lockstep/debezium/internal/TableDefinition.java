@@ -1,5 +1,6 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
@@ -17,15 +18,18 @@ import java.util.stream.IntStream;
  *
  * @param sqlName the qualified name, quoted only where it must be
  * @param identity which old values the log holds for an update or a delete
+ * @param file the file node, which changes when the table is rewritten or truncated
  * @param attributes the columns, in order
  */
-record TableDefinition(long oid, RelationName name, String sqlName, Identity identity, List<Attribute> attributes) {
+record TableDefinition(
+        long oid, RelationName name, String sqlName, Identity identity, long file, List<Attribute> attributes) {
     private static final String TABLE = """
-            SELECT c.oid, nspname, relname, format('%I.%I', nspname, relname), relreplident
+            SELECT c.oid, nspname, relname, format('%I.%I', nspname, relname), relreplident, relfilenode
             FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-            WHERE c.oid = to_regclass(?) AND relkind IN ('r', 'p', 'v', 'm', 'f')""";
+            WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND c.oid =""";
 
     // Under a deferrable key two rows can share a key for a moment, so it identifies nothing in the stream.
+    // A rewrite renews the entries of the table, its TOAST table and its indexes, so the oldest of them dates the file.
     private static final String COLUMNS = """
             WITH RECURSIVE typed(attrelid, attnum, base, modifier) AS (
                 SELECT attrelid, attnum, atttypid, atttypmod FROM pg_attribute
@@ -35,12 +39,17 @@ record TableDefinition(long oid, RelationName name, String sqlName, Identity ide
                 FROM typed JOIN pg_type t ON t.oid = base AND typtype = 'd')
             SELECT attname, base::bigint, modifier, format_type(atttypid, atttypmod) AS type_name,
                    NOT attnotnull AS nullable, attgenerated <> '' AS generated,
+                   attnum, atttypid::bigint, atttypmod,
+                   CASE WHEN atthasmissing THEN 0 ELSE a.xmin::text::bigint END AS stamp,
+                   a.xmin = (SELECT xmin FROM pg_class WHERE oid = ANY (
+                                 ARRAY[c.oid, c.reltoastrelid] || ARRAY(SELECT indexrelid FROM pg_index WHERE indrelid = c.oid))
+                             ORDER BY age(xmin) DESC LIMIT 1) AS came_with_file,
                    (SELECT collname FROM pg_collation WHERE oid = attcollation AND NOT collisdeterministic) AS loose,
                    (SELECT place FROM pg_index, unnest(indkey) WITH ORDINALITY k(number, place)
                     WHERE indrelid = attrelid AND number = attnum AND place <= indnkeyatts
                       AND indimmediate AND indisvalid
                       AND CASE relreplident WHEN 'i' THEN indisreplident ELSE indisprimary END LIMIT 1) AS key_place
-            FROM typed JOIN pg_attribute USING (attrelid, attnum)
+            FROM typed JOIN pg_attribute a USING (attrelid, attnum)
             JOIN pg_type t ON t.oid = base AND typtype <> 'd'
             JOIN pg_class c ON c.oid = attrelid
             ORDER BY attnum""";
@@ -56,11 +65,36 @@ record TableDefinition(long oid, RelationName name, String sqlName, Identity ide
      *
      * @param generated whether the stream leaves it out
      * @param keyPlace its place in the replica identity index or else the primary key, from 1, or 0 outside it
+     * @param type the OID of its declared type
+     * @param stamp the transaction that last wrote its catalog entry. It is 0 for a column that was added with a
+     *     default, whose entry the next rewrite of the table renews whatever its cause.
+     * @param cameWithFile whether that transaction also gave the table its file
      */
-    record Attribute(Column column, boolean generated, int keyPlace) {}
+    record Attribute(
+            Column column,
+            boolean generated,
+            int keyPlace,
+            int number,
+            long type,
+            int modifier,
+            long stamp,
+            boolean cameWithFile) {}
 
     /** Resolves a name as a query would, along the role's search_path. */
     static Optional<TableDefinition> read(Session session, RelationName name) {
+        return read(session, " to_regclass(?)", Session.quote(name));
+    }
+
+    static Optional<TableDefinition> read(Session session, long oid) {
+        return read(session, " ?::oid", oid);
+    }
+
+    /** What goes by a followed table's name now. Throws SCHEMA_CHANGED if nothing does. */
+    static TableDefinition require(Session session, SourceTable table) {
+        return read(session, table.name()).orElseThrow(() -> Drift.loss(table, "it was dropped or renamed"));
+    }
+
+    private static Optional<TableDefinition> read(Session session, String oid, Object parameter) {
         Session.Reader<TableDefinition> reader = row -> new TableDefinition(
                 row.getLong(1),
                 new RelationName(row.getString(2), row.getString(3)),
@@ -70,11 +104,12 @@ record TableDefinition(long oid, RelationName name, String sqlName, Identity ide
                     case "n" -> Identity.NOTHING;
                     default -> Identity.KEY;
                 },
-                session.query(COLUMNS, TableDefinition::attribute, row.getLong(1)));
-        return session.query(TABLE, reader, Session.quote(name)).stream().findFirst();
+                row.getLong(6),
+                session.query(COLUMNS, TableDefinition::readAttribute, row.getLong(1)));
+        return session.query(TABLE + oid, reader, parameter).stream().findFirst();
     }
 
-    private static Attribute attribute(ResultSet row) throws SQLException {
+    private static Attribute readAttribute(ResultSet row) throws SQLException {
         String typeName = row.getString("type_name");
         String looseCollation = row.getString("loose");
         // A nondeterministic collation calls different strings equal, which a view here would not.
@@ -82,7 +117,34 @@ record TableDefinition(long oid, RelationName name, String sqlName, Identity ide
                 ? ColumnTypes.ofCatalog((int) row.getLong("base"), row.getInt("modifier"), typeName)
                 : Type.other(typeName + " COLLATE " + looseCollation);
         Column column = new Column(row.getString("attname"), type, row.getBoolean("nullable"));
-        return new Attribute(column, row.getBoolean("generated"), row.getInt("key_place"));
+        return new Attribute(
+                column,
+                row.getBoolean("generated"),
+                row.getInt("key_place"),
+                row.getInt("attnum"),
+                row.getLong("atttypid"),
+                row.getInt("atttypmod"),
+                row.getLong("stamp"),
+                row.getBoolean("came_with_file"));
+    }
+
+    Optional<Attribute> attribute(int number) {
+        return attributes.stream()
+                .filter(attribute -> attribute.number() == number)
+                .findFirst();
+    }
+
+    /** A column's index among the streamed ones, or {@link Drift#NOT_SENT}. */
+    int placeOf(int number) {
+        return attributes.stream()
+                .filter(attribute -> !attribute.generated())
+                .map(Attribute::number)
+                .toList()
+                .indexOf(number);
+    }
+
+    String describe() {
+        return relation().schema().describe();
     }
 
     /** The columns that the stream carries. */

@@ -48,9 +48,6 @@ final class TableRequirements {
             new Requirement(
                     "EXISTS (SELECT " + COLUMNS + " AND attgenerated = '')", "the table has no column to stream"),
             new Requirement(
-                    "(SELECT count(*) = count(DISTINCT lower(attname::text COLLATE \"default\")) " + COLUMNS + ")",
-                    "two column names differ only in case, which Debezium cannot tell apart"),
-            new Requirement(
                     "current_setting('server_version_num')::int < 180000 OR NOT EXISTS (SELECT " + COLUMNS
                             + " AND attgenerated <> '' AND (relreplident = 'f'"
                             + " OR attnum = ANY (SELECT unnest(indkey) FROM pg_index WHERE indrelid = c.oid"
@@ -60,27 +57,27 @@ final class TableRequirements {
 
     private TableRequirements() {}
 
-    /** Gives the tables' present definitions, in the same order, or refuses the first that falls short. */
-    static List<TableDefinition> check(Session session, List<Relation> tables) {
-        return tables.stream().map(table -> check(session, table)).toList();
-    }
-
-    private static TableDefinition check(Session session, Relation stored) {
+    /** Gives a table's present definition, or refuses it. */
+    static TableDefinition check(Session session, Relation stored) {
         TableDefinition table = TableDefinition.read(session, stored.name())
                 .orElseThrow(() -> ErrorCode.SOURCE_SETUP
                         .error("the database has no such table; it may have been dropped or renamed")
                         .with(Fact.SOURCE, session.address())
                         .with(Fact.TABLE, stored.name()));
-        Optional<LockstepException> refusal =
-                Requirement.firstUnmet(session, ALWAYS, FROM, table.oid()).or(() -> identityRefusal(stored, table));
+        Optional<LockstepException> refusal = refusal(session, table, keyNames(stored));
         if (refusal.isPresent()) {
             throw refusal.get().with(Fact.TABLE, table.name());
         }
         return table;
     }
 
+    /** @param storedKey the present names of the columns under which the store keeps the rows */
+    static Optional<LockstepException> refusal(Session session, TableDefinition table, Set<String> storedKey) {
+        return Requirement.firstUnmet(session, ALWAYS, FROM, table.oid()).or(() -> identityRefusal(table, storedKey));
+    }
+
     /** The log must name each changed row by the columns under which the store keeps it. */
-    private static Optional<LockstepException> identityRefusal(Relation stored, TableDefinition table) {
+    private static Optional<LockstepException> identityRefusal(TableDefinition table, Set<String> storedKey) {
         if (table.identity() == TableDefinition.Identity.FULL) {
             return Optional.empty();
         }
@@ -92,7 +89,7 @@ final class TableRequirements {
                     ErrorCode.REPLICA_IDENTITY_MISSING.error("the table has no key by which the log could name a row;"
                             + " a key that is deferrable or generated does not count"));
         }
-        if (!key.equals(keyNames(stored))) {
+        if (!key.equals(storedKey)) {
             return mend(
                     table,
                     "FULL",

@@ -2,8 +2,10 @@
  * A live PostgreSQL as a source. Imports delta-format, Debezium and the JDBC driver.
  *
  * <p>{@link dev.lockstep.debezium.internal.PostgresSource} is the way in, and {@code Capture} shows a run whole: check
- * the set-up, copy a {@code Snapshot}, then pass the records of {@code EmbeddedDebezium} to a {@code
- * TransactionAssembler}. The other public classes are public only because Debezium creates them by name.
+ * the set-up, copy a {@code Snapshot}, then let a {@code Follower} pass the transactions of {@code EmbeddedDebezium} to
+ * the {@code FollowedTables}. Beside the stream, a {@code TableJoin} takes on each table that is wanted later, and the
+ * {@code CatalogWatch} looks for the DDL that no event shows. The other public classes are public only because Debezium
+ * creates them by name.
  */
 @NullMarked
 package dev.lockstep.debezium.internal;

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,9 +12,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -48,13 +44,12 @@ class RecoveryTest {
                 CREATE TABLE entries (writer int, n int, side int);
                 ALTER TABLE entries REPLICA IDENTITY FULL;
                 INSERT INTO entries VALUES (0, 0, 1), (0, 0, -1)""");
-        AtomicBoolean writing = new AtomicBoolean(true);
-        List<CompletableFuture<Void>> writers = IntStream.rangeClosed(1, 3)
-                .mapToObj(writer ->
-                        CompletableFuture.runAsync(() -> write(writer, writing), task -> new Thread(task).start()))
-                .toList();
         MemoryStore store = rig.store("entries");
-        try {
+        Writers writers = new Writers(rig, """
+                INSERT INTO entries VALUES (%1$d, %2$d, 1);
+                SELECT pg_sleep(random() / 25);
+                INSERT INTO entries VALUES (%1$d, %2$d, -1)""");
+        try (writers) {
             for (int round = 0; round < 7; round++) {
                 MemoryStore doomed = store;
                 if (round % 2 == 0) {
@@ -65,9 +60,6 @@ class RecoveryTest {
                 assertThatThrownBy(() -> rig.source().run(doomed, false)).isInstanceOf(Killed.class);
                 store = doomed.recovered();
             }
-        } finally {
-            writing.set(false);
-            writers.forEach(CompletableFuture::join);
         }
 
         rig.assertMirrored(rig.catchUp(store));
@@ -81,22 +73,9 @@ class RecoveryTest {
                         .toList());
     }
 
-    private void write(int writer, AtomicBoolean writing) {
-        try (Connection connection = rig.database.connect();
-                Statement statement = connection.createStatement()) {
-            for (int n = 0; writing.get(); n++) {
-                statement.execute("""
-                        INSERT INTO entries VALUES (%1$d, %2$d, 1);
-                        SELECT pg_sleep(random() / 25);
-                        INSERT INTO entries VALUES (%1$d, %2$d, -1)""".formatted(writer, n));
-            }
-        } catch (SQLException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
     @Test
-    void aServerCrashIsSurvivedAndALongOutageIsReported() {
+    void aRunThatFollowsSurvivesACrashAndOutlastsAnyOutage() {
+        List<String> notices;
         Rig.Following following;
         try (ScratchPostgres server = ScratchPostgres.start(Map.of())) {
             Rig own = new Rig(server.createDatabase());
@@ -116,8 +95,30 @@ class RecoveryTest {
             Pace impatient = new Pace(Duration.ofMillis(300), Duration.ofSeconds(5), Duration.ofMillis(300));
             following = own.follow(own.source(own.database.url(), impatient), store);
             own.awaitStreaming();
+            notices = own.notices;
+            notices.clear();
         }
-        assertThat(following.failure().code()).isEqualTo(ErrorCode.SOURCE_UNAVAILABLE);
+        Rig.eventually(() -> assertThat(notices)
+                .filteredOn(notice -> notice.startsWith("Reconnecting"))
+                .hasSizeGreaterThan(2));
+        assertThat(following.run()).isNotDone();
+        following.stop();
+    }
+
+    @Test
+    void aRunUntilIdleGivesUpOnALongOutage() {
+        try (ScratchPostgres server = ScratchPostgres.start(Map.of())) {
+            Rig own = new Rig(server.createDatabase());
+            own.execute(NOTES);
+            MemoryStore store = own.capture("notes");
+            store.beforeFlush = server::close;
+            Pace impatient = new Pace(Duration.ofMillis(300), Duration.ofSeconds(5), Duration.ofMillis(300));
+
+            Rig.refusal(
+                    ErrorCode.SOURCE_UNAVAILABLE,
+                    () -> own.source(own.database.url(), impatient).run(store, true));
+            assertThat(own.notices).anyMatch(notice -> notice.startsWith("Reconnecting"));
+        }
     }
 
     @Test
@@ -147,40 +148,30 @@ class RecoveryTest {
         rig.catchUp(store);
         rig.execute("INSERT INTO notes VALUES (4)");
 
-        TransactionAssembler assembler = new TransactionAssembler(
-                store,
-                Map.of(store.tables().get(0).name(), store.tables().get(0)),
-                Position.parse(store.position().orElseThrow()));
         try (Session session = Session.open(Address.parse(rig.database.url()))) {
-            Properties settings = DebeziumSettings.of(session.address(), slot, atSnapshot);
-            settings.setProperty("slot.name", slot + "_copy");
-            long end = Attachment.emitMarker(session);
-            try (EmbeddedDebezium debezium = EmbeddedDebezium.start(session.address(), settings)) {
-                while (assembler.position().isBefore(end)) {
-                    debezium.poll().ifPresent(batch -> {
-                        batch.records().forEach(assembler::accept);
-                        store.flush();
-                        batch.acknowledge();
-                    });
-                }
-            }
+            CatalogWatch watch = new CatalogWatch(store, session, new Publication(session, slot));
+            TransactionAssembler assembler = new TransactionAssembler(
+                    Position.parse(store.position().orElseThrow()), List.of(new FollowedTables(store, session, watch)));
+            Rig.stream(session, slot + "_copy", atSnapshot, assembler, store);
         }
         rig.assertMirrored(store);
         assertThat(store.flushed()).hasSize(3);
     }
 
     @Test
-    void aChangeThatContradictsTheStoreNamesItsTransactionAndKeepsThoseBefore() {
-        rig.execute(NOTES);
-        MemoryStore store = rig.capture("notes");
+    void aChangeThatContradictsTheStoreLosesItsTableAloneAndKeepsThoseBefore() {
+        rig.execute(NOTES + "; CREATE TABLE other (id int PRIMARY KEY)");
+        MemoryStore store = rig.capture("notes", "other");
         store.truncate(0);
         store.commit("local", null, store.position().orElseThrow());
         rig.execute("INSERT INTO notes VALUES (3)");
-        String xid = rig.commit("INSERT INTO notes VALUES (4); DELETE FROM notes WHERE id = 1");
+        String xid = rig.commit(
+                "INSERT INTO other VALUES (1); INSERT INTO notes VALUES (4); DELETE FROM notes WHERE id = 1");
 
-        assertThat(Rig.refusal(ErrorCode.ROW_NOT_FOUND, () -> rig.catchUp(store))
-                        .facts())
-                .containsEntry(Fact.TRANSACTION, xid);
+        rig.assertMirrored(rig.catchUp(store));
+        assertThat(store.losses).containsOnlyKeys(0);
+        assertThat(store.losses.get(0).code()).isEqualTo(ErrorCode.SOURCE_DIFFERS);
+        assertThat(store.losses.get(0)).hasMessageContaining("transaction " + xid);
         assertThat(store.rows(0)).containsExactly(List.of("3"));
     }
 
@@ -214,24 +205,24 @@ class RecoveryTest {
     }
 
     @Test
-    void aTableThatIsReplacedStopsTheRun() {
-        rig.execute(NOTES);
-        Rig.Following following = rig.follow(rig.capture("notes"));
-        rig.awaitStreaming();
-        rig.execute("DROP TABLE notes;" + NOTES);
-
-        assertThat(following.failure().code()).isEqualTo(ErrorCode.TABLE_NOT_CAPTURED);
-    }
-
-    @Test
-    void changesUnderAnotherNameAreNotSkipped() {
+    void aStoreStartsOverFromANewSlotEvenInAnotherDatabase() {
         rig.execute(NOTES);
         MemoryStore store = rig.capture("notes");
-        rig.execute("ALTER TABLE notes RENAME TO away; INSERT INTO away VALUES (3); ALTER TABLE away RENAME TO notes");
+        rig.execute("INSERT INTO notes VALUES (3)");
+        store.startOver();
+        rig.assertMirrored(rig.catchUp(store));
+        assertThat(store.flushed()).hasSize(2);
 
-        assertThat(Rig.refusal(ErrorCode.TABLE_NOT_CAPTURED, () -> rig.catchUp(store))
-                        .facts())
-                .containsEntry(Fact.TABLE, "public.away");
+        Rig other = new Rig();
+        other.execute("CREATE TABLE notes (id int PRIMARY KEY); INSERT INTO notes VALUES (7)");
+        store.startOver();
+        other.catchUp(store);
+        other.execute("INSERT INTO notes VALUES (8)");
+        other.assertMirrored(other.catchUp(store));
+
+        String name = Attachment.nameOf(store.storeId());
+        assertThat(other.notices).anyMatch(notice -> notice.contains("DROP PUBLICATION " + name));
+        assertThat(rig.attachments()).containsExactly(name);
     }
 
     @Test
@@ -260,7 +251,7 @@ class RecoveryTest {
                 Statement statement = open.createStatement()) {
             statement.execute("BEGIN; INSERT INTO notes VALUES (3)");
             Rig.Following following = rig.follow(rig.store("notes"));
-            Rig.eventually(() -> assertThat(rig.notices).anyMatch(notice -> notice.contains("open transactions")));
+            rig.awaitNotice("open transactions");
             following.stop();
 
             assertThat(rig.attachments()).isEmpty();
@@ -287,10 +278,12 @@ class RecoveryTest {
         try (Session exporter = Session.open(Address.parse(rig.database.url()));
                 Session reader = Session.open(exporter.address())) {
             exporter.execute("BEGIN ISOLATION LEVEL REPEATABLE READ");
-            Snapshot.enter(reader, exporter.queryOne("SELECT pg_export_snapshot()", row -> row.getString(1)));
+            Snapshot snapshot =
+                    Snapshot.enter(reader, exporter.queryOne("SELECT pg_export_snapshot()", row -> row.getString(1)));
+            exporter.execute("COMMIT");
             rig.execute("TRUNCATE notes");
 
-            assertThat(Rig.refusal(ErrorCode.SOURCE_UNAVAILABLE, () -> Snapshot.lock(reader, store.wanted())))
+            assertThat(Rig.refusal(ErrorCode.SOURCE_UNAVAILABLE, () -> snapshot.lock(store.wanted(), exporter)))
                     .hasMessageContaining("rewritten");
         }
     }

@@ -55,7 +55,6 @@ class RefusalsTest {
             foreign     | CREATE FOREIGN DATA WRAPPER w; CREATE SERVER s FOREIGN DATA WRAPPER w; CREATE FOREIGN TABLE t (n int) SERVER s
             partitioned | CREATE TABLE t (n int PRIMARY KEY) PARTITION BY HASH (n)
             inheritance | CREATE TABLE t (n int PRIMARY KEY); CREATE TABLE child () INHERITS (t)
-            in case     | CREATE TABLE t (n int PRIMARY KEY, "N" int)
             no column   | CREATE TABLE t ()
             """)
     void aTableWhoseStreamWouldBeIncompleteIsRefused(String cause, String definition) {
@@ -67,9 +66,9 @@ class RefusalsTest {
     }
 
     @Test
-    void aKeyThatChangedUpstreamIsRefused() {
+    void aKeyThatChangedBeforeTheSnapshotIsRefused() {
         rig.execute("CREATE TABLE t (a int PRIMARY KEY, b int)");
-        MemoryStore store = rig.capture("t");
+        MemoryStore store = rig.store("t");
         rig.execute("ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (b)");
 
         assertThat(Rig.refusal(ErrorCode.SOURCE_SETUP, () -> rig.catchUp(store)))

@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -32,7 +33,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** A database of one test's own, and the sources and stores that follow it. */
 final class Rig implements AfterEachCallback {
-    private static final Pace QUICK = new Pace(Duration.ofMillis(300), Duration.ofMillis(300), Duration.ofSeconds(30));
+    static final Pace QUICK = new Pace(Duration.ofMillis(300), Duration.ofMillis(300), Duration.ofSeconds(30));
 
     final ScratchDatabase database;
     final List<String> notices = new CopyOnWriteArrayList<>();
@@ -146,6 +147,31 @@ final class Rig implements AfterEachCallback {
         return database.column("""
                 SELECT slot_name FROM pg_replication_slots WHERE database = current_database()
                 UNION ALL SELECT pubname FROM pg_publication""");
+    }
+
+    List<String> published() {
+        return database.column("SELECT tablename FROM pg_publication_tables ORDER BY 1");
+    }
+
+    void awaitNotice(String part) {
+        eventually(() -> assertThat(notices).anyMatch(notice -> notice.contains(part)));
+    }
+
+    /** Feeds an assembler from a slot, up to the present end of the log. */
+    static void stream(
+            Session session, String slot, Position start, TransactionAssembler assembler, MemoryStore store) {
+        Properties settings = DebeziumSettings.of(session.address(), Attachment.nameOf(store.storeId()), start);
+        settings.setProperty("slot.name", slot);
+        long end = Attachment.emitMarker(session);
+        try (EmbeddedDebezium debezium = EmbeddedDebezium.start(session.address(), settings)) {
+            while (assembler.position().isBefore(end)) {
+                debezium.poll().ifPresent(batch -> {
+                    batch.records().forEach(assembler::accept);
+                    store.flush();
+                    batch.acknowledge();
+                });
+            }
+        }
     }
 
     void awaitStreaming() {

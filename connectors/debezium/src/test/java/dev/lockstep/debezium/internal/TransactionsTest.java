@@ -31,7 +31,7 @@ class TransactionsTest {
                 ALTER TABLE indexed REPLICA IDENTITY USING INDEX indexed_mail_key;
                 CREATE TABLE deferred (place int PRIMARY KEY DEFERRABLE, topic text);
                 ALTER TABLE deferred REPLICA IDENTITY FULL;
-                CREATE TABLE "Odd, ""name"".?" ("Id" int PRIMARY KEY, "é ""x"".y" text);
+                CREATE TABLE "Odd, ""name"".?" ("Id" int PRIMARY KEY, "é ""x"".y" text, id int);
                 INSERT INTO keyed VALUES ('a', 1), ('b', 2);
                 INSERT INTO keyless VALUES (2.5, 'x'), (2.50, 'x'), (2.5, 'x'), (NULL, NULL);
                 INSERT INTO indexed VALUES (1, 'ann'), (2, 'bob');
@@ -49,7 +49,7 @@ class TransactionsTest {
                 "UPDATE indexed SET id = 3 WHERE id = 1; UPDATE indexed SET mail = 'bea' WHERE id = 2",
                 "DELETE FROM indexed WHERE id = 3",
                 "UPDATE deferred SET place = place + 1",
-                "INSERT INTO \"Odd, \"\"name\"\".?\" VALUES (1, 'odd')",
+                "INSERT INTO \"Odd, \"\"name\"\".?\" VALUES (1, 'odd', 2)",
                 "INSERT INTO keyed VALUES ('d'); TRUNCATE keyed, keyless; INSERT INTO keyed VALUES ('d')",
                 "INSERT INTO keyed VALUES ('e'); SAVEPOINT s; DELETE FROM keyed; ROLLBACK TO s",
                 "INSERT INTO keyed VALUES ('f'); DELETE FROM keyed WHERE code = 'f'")) {

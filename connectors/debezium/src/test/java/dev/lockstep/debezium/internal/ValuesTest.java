@@ -168,10 +168,10 @@ class ValuesTest {
                                     owner text NOT NULL, later int DEFAULT 3)""");
         MemoryStore store = rig.capture("plots");
         rig.execute("INSERT INTO plots VALUES (1, 'here', 1.25, 1.23456789012, 7, 'ann', NULL)");
+        rig.execute("UPDATE plots SET later = 5; ALTER TABLE plots ALTER later SET NOT NULL");
         rig.execute("""
-                UPDATE plots SET later = 5;
                 ALTER TABLE plots DROP gone, ALTER price TYPE numeric(6,1), ALTER size TYPE real, ALTER code TYPE text,
-                                  ALTER owner DROP NOT NULL, ALTER later SET NOT NULL, ADD fence int DEFAULT 40;
+                                  ALTER owner DROP NOT NULL, ADD fence int DEFAULT 40;
                 DELETE FROM plots;
                 INSERT INTO plots VALUES (2, 1.25, NULL, 'x', NULL, 6)""");
         rig.catchUp(store);
@@ -180,8 +180,8 @@ class ValuesTest {
         assertThat(store.rows(store.flushed().get(1), 0))
                 .containsExactly(List.of("1", "here", "1.25", "1.23456789012", "7", "ann", "<NULL>"));
         assertThat(store.rows(0))
-                .containsExactly(
-                        List.of("2", "<MISSING>", "<UNDECODABLE>", "<MISSING>", "<UNDECODABLE>", "<UNDECODABLE>", "6"));
+                .containsExactly(List.of("2", "<MISSING>", "<MISSING>", "<MISSING>", "<MISSING>", "<MISSING>", "6"));
+        assertThat(store.tables().get(0).altered()).containsExactlyInAnyOrder("gone", "price", "size", "code", "owner");
     }
 
     @Test
@@ -191,6 +191,7 @@ class ValuesTest {
         MemoryStore store = rig.store("plots");
         rig.execute("ALTER TABLE plots DROP gone, ALTER size TYPE bigint, ADD fence int");
 
-        assertThat(rig.catchUp(store).rows(0)).containsExactly(List.of("1", "<MISSING>", "<UNDECODABLE>"));
+        assertThat(rig.catchUp(store).rows(0)).containsExactly(List.of("1", "<MISSING>", "<MISSING>"));
+        assertThat(store.tables().get(0).altered()).containsExactlyInAnyOrder("gone", "size");
     }
 }

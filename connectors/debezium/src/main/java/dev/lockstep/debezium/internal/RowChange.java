@@ -1,0 +1,63 @@
+package dev.lockstep.debezium.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.source.Ingest;
+import org.jspecify.annotations.Nullable;
+
+/** A change to one table, in the store's columns. Its rows are null where {@link Ingest} takes none. */
+final class RowChange {
+    private final Operation operation;
+    private final byte @Nullable [] before;
+    private final byte @Nullable [] after;
+
+    enum Operation {
+        INSERT,
+        UPDATE,
+        DELETE,
+        TRUNCATE
+    }
+
+    RowChange(Operation operation, byte @Nullable [] before, byte @Nullable [] after) {
+        this.operation = operation;
+        this.before = before;
+        this.after = after;
+    }
+
+    /** Whether an error means that a change does not fit its table, so that no retry would help. */
+    static boolean isMisfit(LockstepException error) {
+        return switch (error.code()) {
+            case SCHEMA_CHANGED, ROW_UNIDENTIFIED, ROW_NOT_FOUND, ROW_DUPLICATED -> true;
+            default -> false;
+        };
+    }
+
+    void applyTo(Ingest ingest, int table) {
+        switch (operation) {
+            case INSERT -> ingest.insert(table, requireNonNull(after));
+            case UPDATE -> ingest.update(table, before, requireNonNull(after));
+            case DELETE -> ingest.delete(table, requireNonNull(before));
+            case TRUNCATE -> ingest.truncate(table);
+        }
+    }
+
+    byte[] encode() {
+        // No row is empty, so an empty one can stand for none.
+        return new ByteSink()
+                .putString(operation.name())
+                .putBytes(before == null ? new byte[0] : before)
+                .putBytes(after == null ? new byte[0] : after)
+                .take();
+    }
+
+    static RowChange decode(byte[] bytes) {
+        ByteSource in = new ByteSource(bytes);
+        Operation operation = Operation.valueOf(in.getString());
+        byte[] before = in.getBytes();
+        byte[] after = in.getBytes();
+        return new RowChange(operation, before.length == 0 ? null : before, after.length == 0 ? null : after);
+    }
+}

@@ -1,0 +1,16 @@
+package dev.lockstep.debezium.internal;
+
+import dev.lockstep.format.internal.source.Ingest;
+import java.util.function.Consumer;
+
+/**
+ * What the parts of one run share. Only the thread that began it may use {@code ingest} and {@code notices}.
+ *
+ * @param untilIdle whether it ends once it has caught up
+ */
+record Run(Address address, Ingest ingest, boolean untilIdle, Pace pace, StopSignal stop, Consumer<String> notices) {
+    /** The name of both the slot and the publication. */
+    String slot() {
+        return Attachment.nameOf(ingest.storeId());
+    }
+}

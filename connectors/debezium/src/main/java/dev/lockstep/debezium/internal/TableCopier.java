@@ -1,0 +1,68 @@
+package dev.lockstep.debezium.internal;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.source.SourceTable;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The two steps of a {@link TableJoin} that wait for the source. Each runs as an {@link Errand}. */
+record TableCopier(Address address, String publication, Pace pace, Consumer<String> notices) {
+    private static final Duration POLL = Duration.ofMillis(100);
+    private static final Duration NOTICEABLE_WAIT = Duration.ofSeconds(1);
+
+    /** A table with its origin. Each transaction that commits after the marker began after the table was published. */
+    record Published(SourceTable table, long marker) {}
+
+    /** A table with its origin, whose rows are those at {@code lsn}. */
+    record Copied(SourceTable table, long lsn, Alteration alteration) {}
+
+    Published publish(SourceTable wanted, StopSignal stop) {
+        try (Session session = Session.open(address)) {
+            TableDefinition table = TableRequirements.check(session, wanted.relation());
+            Publication members = new Publication(session, publication);
+            members.add(table, stop, notices);
+            Origin origin = Origin.note(wanted.relation(), table, members.membershipOf(table));
+            stop.onRequest(session::abort);
+            outwaitOpenTransactions(session, wanted, stop);
+            return new Published(wanted.from(origin.text()), Attachment.emitMarker(session));
+        }
+    }
+
+    /** Waits by looking, since a lock that waited for the table's writers would hold up all those behind it. */
+    private void outwaitOpenTransactions(Session session, SourceTable table, StopSignal stop) {
+        String newest = session.queryOne("SELECT pg_current_xact_id()", row -> row.getString(1));
+        Deadline slow = Deadline.after(NOTICEABLE_WAIT);
+        boolean told = false;
+        while (!session.holds("SELECT pg_snapshot_xmin(pg_current_snapshot()) > ?::xid8", newest)) {
+            stop.pause(POLL);
+            if (!told && slow.hasPassed()) {
+                told = true;
+                notices.accept("Waiting for the server's open transactions to end, to copy " + table.name() + ".");
+            }
+        }
+    }
+
+    /** Spools the rows as one transaction, and emits a marker that takes an idle stream past them. */
+    Copied copy(SourceTable published, Spool rows, StopSignal stop) {
+        try (Session reader = Session.open(address)) {
+            stop.onRequest(reader::abort);
+            Snapshot.Placed placed;
+            try (Session present = Session.open(address)) {
+                ServerRequirements.checkFreeSlot(present);
+                placed = Snapshot.enterNew(reader, stop, notices);
+                placed.snapshot().lock(List.of(published), present);
+                Attachment.emitMarker(present);
+            }
+            SourceTable table = placed.snapshot().note(published, publication);
+            if (!Origin.of(table).continues(Origin.of(published))) {
+                throw ErrorCode.SOURCE_UNAVAILABLE.error(table.name() + " was altered as the snapshot began");
+            }
+            Consumer<byte[]> spooling = row -> rows.add(new RowChange(RowChange.Operation.INSERT, null, row));
+            Alteration alteration = placed.snapshot()
+                    .copy(table, stop, new Progress(table.name(), pace.heartbeat(), notices, spooling));
+            rows.commit(placed.lsn());
+            return new Copied(table, placed.lsn(), alteration);
+        }
+    }
+}

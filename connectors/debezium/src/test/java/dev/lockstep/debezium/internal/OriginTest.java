@@ -1,0 +1,37 @@
+package dev.lockstep.debezium.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class OriginTest {
+    private static final SourceTable TABLE =
+            SourceTable.of(0, new Relation(RelationName.of("t"), new Schema(List.of(), Optional.empty())));
+
+    @Test
+    void theFirstFormatStaysReadable() {
+        String text = "postgres1 4294967295 16402 16390 1:0:23:-1:740 3:-1:1043:11:0";
+        Origin origin = Origin.of(TABLE.from(text));
+
+        assertThat(origin)
+                .isEqualTo(new Origin(
+                        4294967295L,
+                        16402,
+                        16390,
+                        List.of(new Origin.Mark(1, 0, 23, -1, 740), new Origin.Mark(3, -1, 1043, 11, 0))));
+        assertThat(origin.text()).isEqualTo(text);
+    }
+
+    @Test
+    void anyOtherIsRefused() {
+        Rig.refusal(ErrorCode.STORE_FORMAT_NEWER, () -> Origin.of(TABLE.from("postgres2 1 2 3")));
+        Rig.refusal(ErrorCode.SOURCE_MISMATCH, () -> Origin.of(TABLE));
+    }
+}
