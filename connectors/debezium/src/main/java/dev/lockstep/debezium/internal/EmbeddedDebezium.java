@@ -137,6 +137,8 @@ final class EmbeddedDebezium implements AutoCloseable {
     private void stopEngine() {
         try {
             engine.close();
+            // Closed before its polling task has begun to run, the engine would wait for that task for ever.
+            thread.interrupt();
         } catch (IOException | IllegalStateException e) {
             // It has just failed, and is closing itself.
         }

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -255,6 +256,24 @@ class RecoveryTest {
             following.stop();
 
             assertThat(rig.attachments()).isEmpty();
+        }
+    }
+
+    @Test
+    void aStreamThatIsClosedAsItStartsLetsGoOfTheSlot() {
+        MemoryStore store = rig.capture();
+        Address address = Address.parse(rig.database.url());
+        Properties settings = DebeziumSettings.of(
+                address,
+                Attachment.nameOf(store.storeId()),
+                Position.parse(store.position().orElseThrow()));
+        for (int round = 0; round < 20; round++) {
+            EmbeddedDebezium.start(address, settings).close();
+
+            Rig.eventually(() -> assertThat(
+                            rig.database.column(
+                                    "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'lockstep'"))
+                    .isEmpty());
         }
     }
 
