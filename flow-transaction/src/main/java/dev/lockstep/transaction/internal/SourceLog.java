@@ -144,6 +144,10 @@ final class SourceLog implements AutoCloseable {
                 .sum();
     }
 
+    void limitSegments(long bytes) {
+        journal.limitSegments(bytes);
+    }
+
     void seal() {
         journal.seal();
     }

@@ -182,6 +182,10 @@ public final class Storage implements AutoCloseable {
         return log.bytesAfter(version);
     }
 
+    public void limitLogSegments(long bytes) {
+        log.limitSegments(bytes);
+    }
+
     /** The oldest version at which the tables can be read. */
     public long horizon() {
         return horizon;

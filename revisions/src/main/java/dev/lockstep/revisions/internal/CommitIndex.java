@@ -3,20 +3,30 @@ package dev.lockstep.revisions.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.format.internal.file.JournalReader;
 import dev.lockstep.format.internal.file.JournalWriter;
+import java.util.List;
 
 /**
  * Each version's transaction, time and source vector, kept once for all views. It outlives the source log, and with it
  * a revision that changes nothing needs no entry of its own.
  */
 public final class CommitIndex implements AutoCloseable {
+    private final Journal files;
     private final JournalWriter journal;
 
-    /** {@code durableVersion} is known to have been synced, or is 0. */
-    public CommitIndex(RevisionStore store, long durableVersion) {
-        journal = JournalWriter.recover(store.commits(), durableVersion == 0 ? Journal.NONE : durableVersion);
+    public CommitIndex(RevisionStore store) {
+        files = store.commits();
+        journal = JournalWriter.recover(files, Journal.NONE);
+    }
+
+    /** Reports damage unless the index reaches a version that is known to have been synced. */
+    public void requireThrough(long version) {
+        if (lastVersion() < version) {
+            files.check(version);
+        }
     }
 
     public long lastVersion() {
@@ -40,6 +50,22 @@ public final class CommitIndex implements AutoCloseable {
     static Commit next(JournalReader entries, long known) {
         entries.nextInSequence(known);
         return Commit.decode(requireNonNull(entries.record()).getBytes());
+    }
+
+    public JournalWriter journal() {
+        return journal;
+    }
+
+    public List<Extent> extents() {
+        return files.list().stream()
+                .map(segment -> new Extent(segment.first(), segment.bytes()))
+                .toList();
+    }
+
+    /** Gives another store this index as it is now. They share its files, which no longer change. */
+    public void freezeInto(RevisionStore store) {
+        journal.seal();
+        Disk.linkFolder(files.folder(), store.commits().folder());
     }
 
     public void flush() {

@@ -7,9 +7,11 @@ import dev.lockstep.format.internal.delta.Manifest;
 import dev.lockstep.format.internal.delta.Tally;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.format.internal.file.JournalReader;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,41 +20,46 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeltaReader implements Changes {
     private final PublishedView view;
-    private final ViewFiles files;
     private final StoredDeltas stored;
     private final JournalReader commits;
+    /** The rows that stand in for the first revision's delta, until its manifest is taken. */
+    private @Nullable RevisionRows firstRows;
+
     private Head head;
     private long revision;
     private Totals totals = Totals.NONE;
     private Tally tally = new Tally();
     private long changes;
 
-    DeltaReader(PublishedView view, ViewFiles files, Journal commitIndex, long after) {
+    /** Starts after a revision or, given a folder in which to sort, with all rows of that revision. */
+    DeltaReader(PublishedView view, Journal commitIndex, Head head, long after, @Nullable Path scratch) {
+        ViewFiles files = view.files();
         this.view = view;
-        this.files = files;
-        this.head = view.head();
-        this.revision = after;
+        this.head = head;
+        this.revision = scratch == null ? after : after - 1;
         if (after >= 0) {
             try (Image image = Image.open(files, Image.newestThrough(files, after))) {
                 totals = image.totals();
             }
         }
-        this.commits = commitIndex.readAfter(view.descriptor().versionOf(after));
+        this.commits = commitIndex.readAfter(view.descriptor().versionOf(revision));
         this.stored = new StoredDeltas(files.deltas(), totals.lastChanged());
+        try {
+            if (after >= 0) {
+                seek(after);
+            }
+            if (scratch != null) {
+                firstRows = new RevisionRows(files, view.descriptor().schema(), after, head.totals(), scratch);
+            }
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
     }
 
-    /** Moves to the next revision, if it is published. The last one's manifest must have been taken. */
-    public boolean nextRevision() {
-        if (revision >= head.revision()) {
-            head = view.head();
-            if (revision >= head.revision()) {
-                return false;
-            }
-        }
-        revision++;
-        tally = new Tally();
-        changes = 0;
-        while (stored.revision() < revision) {
+    /** Moves to the first stored delta that is not before a revision, taking the totals of those that it passes. */
+    private void seek(long target) {
+        while (stored.revision() < target) {
             if (stored.revision() > totals.lastChanged()) {
                 totals = stored.finish();
             }
@@ -60,7 +67,25 @@ public final class DeltaReader implements Changes {
                 break;
             }
         }
-        return true;
+    }
+
+    /** Moves to the next revision, if it is published. The last one's manifest must have been taken. */
+    public boolean nextRevision() {
+        if (revision >= head.revision()) {
+            head = view.currentHead();
+            if (revision >= head.revision()) {
+                return false;
+            }
+        }
+        revision++;
+        tally = new Tally();
+        changes = 0;
+        try {
+            seek(revision);
+            return true;
+        } catch (LockstepException e) {
+            throw view.explain(e, revision - 1);
+        }
     }
 
     public long revision() {
@@ -75,7 +100,12 @@ public final class DeltaReader implements Changes {
     /** The next change of this revision. */
     @Override
     public @Nullable Change next() {
-        Change change = hasStoredDelta() ? stored.next() : null;
+        Change change;
+        try {
+            change = firstRows != null ? firstRows.next() : hasStoredDelta() ? stored.next() : null;
+        } catch (LockstepException e) {
+            throw e.with(Fact.VIEW, view.descriptor().name());
+        }
         if (change != null) {
             tally.add(change);
             changes += change.copies();
@@ -85,20 +115,38 @@ public final class DeltaReader implements Changes {
 
     /** Ends this revision, whose changes must all have been read. */
     public Manifest manifest() {
+        ViewDescriptor descriptor = view.descriptor();
+        try {
+            Totals after = firstRows == null ? checkedTotals() : firstRows.totals();
+            closeFirstRows();
+            Commit commit = CommitIndex.next(commits, descriptor.versionOf(head.revision()));
+            return new Manifest(descriptor.identity(), revision, commit, changes, after);
+        } catch (LockstepException e) {
+            throw view.explain(e, revision - 1);
+        }
+    }
+
+    private Totals checkedTotals() {
         if (hasStoredDelta()) {
             totals = tally.applyTo(totals, revision);
             if (!totals.equals(stored.finish())) {
-                throw Disk.damaged(files.folder(), "a delta does not match its digests")
+                throw Disk.damaged(view.files().folder(), "a delta does not match its digests")
                         .with(Fact.REVISION, revision);
             }
         }
-        ViewDescriptor descriptor = view.descriptor();
-        Commit commit = CommitIndex.next(commits, descriptor.versionOf(head.revision()));
-        return new Manifest(descriptor.identity(), revision, commit, changes, totals);
+        return totals;
+    }
+
+    private void closeFirstRows() {
+        if (firstRows != null) {
+            firstRows.close();
+            firstRows = null;
+        }
     }
 
     @Override
     public void close() {
+        closeFirstRows();
         stored.close();
         commits.close();
     }

@@ -65,18 +65,37 @@ final class HeadFile implements AutoCloseable {
             // A fast writer can pass over both slots during one read.
             for (int attempt = 0; head.isEmpty() && attempt < READ_ATTEMPTS; attempt++) {
                 file.read(FileKind.HEADER_BYTES, slots, 0, slots.length);
-                head = Stream.of(0, SLOT_BYTES)
-                        .filter(at -> ByteBuffer.wrap(slots).getInt(at + CONTENT_BYTES)
-                                == Checksums.of(slots, at, CONTENT_BYTES))
-                        .map(at -> new ByteSource().wrap(slots, at, at + CONTENT_BYTES))
-                        .map(in -> new Head(in.getSigned(), Totals.read(in)))
-                        .max(Comparator.comparingLong(Head::revision));
+                head = validHeads(slots).max(Comparator.comparingLong(Head::revision));
             }
             return head;
         }
     }
 
-    void sync() {
+    /** Requires both slots of a file that nobody is writing to be valid. */
+    static void check(Path path) {
+        if (Files.exists(path)) {
+            try (StoreFile file = StoreFile.read(path)) {
+                FileKind.HEAD.checkHeader(file);
+                byte[] slots = new byte[2 * SLOT_BYTES];
+                file.read(FileKind.HEADER_BYTES, slots, 0, slots.length);
+                if (validHeads(slots).count() < 2) {
+                    throw Disk.damaged(path, "a slot fails its checksum");
+                }
+            }
+        }
+    }
+
+    private static Stream<Head> validHeads(byte[] slots) {
+        return Stream.of(0, SLOT_BYTES)
+                .filter(at ->
+                        ByteBuffer.wrap(slots).getInt(at + CONTENT_BYTES) == Checksums.of(slots, at, CONTENT_BYTES))
+                .map(at -> new ByteSource().wrap(slots, at, at + CONTENT_BYTES))
+                .map(in -> new Head(in.getSigned(), Totals.read(in)));
+    }
+
+    /** Fills the older slot too, so that damage to either cannot take a head at rest back. */
+    void sync(Head newest) {
+        write(newest);
         file.sync();
     }
 

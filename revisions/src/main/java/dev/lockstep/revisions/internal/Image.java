@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All rows of one revision in order, from which later revisions are rebuilt with the deltas since. Revision 0 is its
- * own image. Later ones are derived, and only bound the time that a read takes.
+ * own image. Later ones bound the time that a read takes, and let the deltas before them be collected.
  */
 final class Image implements Changes {
     private final Changes rows;
@@ -46,11 +46,11 @@ final class Image implements Changes {
     static Image open(ViewFiles files, long revision) {
         if (revision == 0) {
             StoredDeltas basis = new StoredDeltas(files.deltas(), Journal.NONE);
-            basis.nextDelta(0);
+            closingOnFault(basis::close, () -> basis.nextDelta(0));
             return new Image(basis, basis::finish, basis::close);
         }
         FrameReader file = FrameReader.singleEntry(path(files, revision), FileKind.IMAGE);
-        Totals totals = Totals.read(requireNonNull(file.record()));
+        Totals totals = closingOnFault(file::close, () -> Totals.read(requireNonNull(file.record())));
         Changes rows = () -> {
             ByteSource record = file.record();
             return record == null ? null : Change.read(record);
@@ -58,11 +58,24 @@ final class Image implements Changes {
         return new Image(rows, () -> totals, file::close);
     }
 
-    static void write(ViewFiles files, Totals totals, Changes rows) {
+    private static <T> T closingOnFault(Runnable close, Supplier<T> read) {
+        try {
+            return read.get();
+        } catch (RuntimeException e) {
+            close.run();
+            throw e;
+        }
+    }
+
+    static Path draft(ViewFiles files) {
+        return Disk.draftOf(files.images().resolve("next"));
+    }
+
+    static void write(ViewFiles files, long revision, Totals totals, Changes rows) {
         Disk.createFolder(files.images());
-        Path draft = Disk.draftOf(files.images().resolve("next"));
+        Path draft = draft(files);
         try (FrameWriter file = FrameWriter.create(draft, FileKind.IMAGE)) {
-            file.begin(totals.lastChanged());
+            file.begin(revision);
             totals.write(file.record());
             for (Change row = rows.next(); row != null; row = rows.next()) {
                 row.write(file.record());
@@ -70,7 +83,7 @@ final class Image implements Changes {
             file.commit();
             file.sync();
         }
-        Disk.publish(draft, path(files, totals.lastChanged()));
+        Disk.publish(draft, path(files, revision));
     }
 
     @Override

@@ -1,90 +1,121 @@
 package dev.lockstep.revisions.internal;
 
-import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Totals;
+import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.FileKind;
-import dev.lockstep.format.internal.file.Jobs;
+import dev.lockstep.format.internal.file.Job;
+import dev.lockstep.format.internal.file.Journal;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.function.Consumer;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a new image in the background once the deltas since the last one outweigh it. Images therefore take no more
- * room than the deltas do, and reading a revision costs a small multiple of its size.
+ * room than the deltas do, and reading a revision costs a small multiple of its size. The same rule decides when an image
+ * of the oldest revision is worth writing, so that the deltas before it can go.
  */
-public final class ImageSchedule implements AutoCloseable {
+final class ImageSchedule implements AutoCloseable {
     private static final long MIN_DELTA_BYTES = 16 << 20;
 
-    private final PublishedView view;
-    private final Path scratch;
-    private final Executor background;
-    private final Consumer<String> notices;
-    private @Nullable CompletableFuture<Long> job;
+    private final ViewDescriptor view;
+    private final ViewFiles files;
+    private final Workshop workshop;
+    private @Nullable Job<Long> job;
     private long imageBytes;
     /** How far the writer's count of appended bytes was at the last image; negative if that was before it opened. */
     private long appendedAtImage;
 
-    public ImageSchedule(PublishedView view, Path scratch, Executor background, Consumer<String> notices) {
-        this.notices = notices;
+    ImageSchedule(ViewDescriptor view, ViewFiles files, Workshop workshop) {
         this.view = view;
-        this.scratch = scratch;
-        this.background = background;
-        ViewFiles files = view.files();
+        this.files = files;
+        this.workshop = workshop;
         long image = Image.newestThrough(files, Long.MAX_VALUE);
-        this.imageBytes = sizeOf(Image.path(files, image));
-        for (long segment : FileKind.DELTAS.numbersIn(files.deltas().folder()).tailSet(image, false)) {
-            appendedAtImage -= sizeOf(FileKind.DELTAS.numbered(files.deltas().folder(), segment));
-        }
+        this.imageBytes = Disk.size(Image.path(files, image));
+        this.appendedAtImage = -bytesAfter(image, files.deltas().list());
+    }
+
+    private static long bytesAfter(long revision, List<Journal.Segment> segments) {
+        return segments.stream()
+                .filter(segment -> segment.first() > revision)
+                .mapToLong(Journal.Segment::bytes)
+                .sum();
     }
 
     /** Takes note of a published head. */
     void published(Totals totals, long appendedBytes) {
-        if (job != null && job.isDone()) {
-            finish(job);
-            job = null;
-        }
         if (totals.lastChanged() == 0) {
             imageBytes = Math.max(imageBytes, appendedBytes);
             appendedAtImage = appendedBytes;
-        } else if (job == null && appendedBytes - appendedAtImage > Math.max(imageBytes, MIN_DELTA_BYTES)) {
+        } else if (isIdle() && appendedBytes - appendedAtImage > Math.max(imageBytes, MIN_DELTA_BYTES)) {
             appendedAtImage = appendedBytes;
-            job = CompletableFuture.supplyAsync(() -> write(totals), background);
+            start(totals.lastChanged(), totals);
         }
     }
 
-    /** Images only make reads faster, so a fault in one stops nothing. A damaged one goes, and an older one serves. */
-    private void finish(CompletableFuture<Long> ended) {
+    /** The files that no revision from {@code oldest} on needs. An image may be started, so that more can go later. */
+    List<Path> spentBefore(long oldest, List<Journal.Segment> closed, Totals known) {
+        // A job may have named its image without having made the name durable yet.
+        if (!isIdle()) {
+            return List.of();
+        }
+        long base = Image.newestThrough(files, oldest);
+        List<Journal.Segment> passed =
+                closed.stream().filter(segment -> segment.last() <= oldest).toList();
+        List<Path> spent = new ArrayList<>();
+        FileKind.IMAGE.numbersIn(files.images()).headSet(base).forEach(old -> spent.add(Image.path(files, old)));
+        passed.stream()
+                .filter(segment -> base > 0 && segment.last() <= base)
+                .forEach(segment -> spent.add(segment.path()));
+        if (bytesAfter(base, passed) > Disk.size(Image.path(files, base))) {
+            start(oldest, known);
+        }
+        return spent;
+    }
+
+    private boolean isIdle() {
+        if (job != null && job.isDone()) {
+            await();
+        }
+        return job == null;
+    }
+
+    private void start(long revision, Totals known) {
+        job = Job.start(workshop.background(), () -> {
+            try (RevisionRows rows = new RevisionRows(files, view.schema(), revision, known, workshop.scratch())) {
+                Image.write(files, revision, rows.totals(), rows);
+            }
+            return Disk.size(Image.path(files, revision));
+        });
+    }
+
+    /** No revision needs a new image, so a fault in one stops nothing. A damaged one goes, if an older one can serve. */
+    void await() {
+        Job<Long> ended = job;
+        job = null;
         try {
-            imageBytes = Jobs.await(ended);
+            imageBytes = ended == null ? imageBytes : ended.await();
         } catch (LockstepException e) {
-            notices.accept("view " + view.descriptor().name() + " could not write an image: " + e.report());
-            Disk.list(view.files().images()).stream()
-                    .filter(image -> image.toString().equals(e.facts().get(Fact.FILE)))
-                    .forEach(Disk::delete);
+            workshop.notices().accept("view " + view.name() + " could not write an image: " + e.report());
+            Disk.delete(Image.draft(files));
+            FileKind.IMAGE.numbersIn(files.images()).stream()
+                    .filter(image -> e.code() == ErrorCode.STORE_DAMAGED
+                            && Image.path(files, image)
+                                    .toString()
+                                    .equals(e.facts().get(Fact.FILE))
+                            && Files.exists(Image.path(files, Image.newestThrough(files, image - 1))))
+                    .forEach(image -> Disk.delete(Image.path(files, image)));
         }
-    }
-
-    private long write(Totals totals) {
-        try (Changes rows = view.rows(totals.lastChanged(), scratch)) {
-            Image.write(view.files(), totals, rows);
-        }
-        return sizeOf(Image.path(view.files(), totals.lastChanged()));
-    }
-
-    private static long sizeOf(Path file) {
-        return Files.exists(file) ? Disk.attempt(file, () -> Files.size(file)) : 0;
     }
 
     @Override
     public void close() {
         if (job != null) {
-            finish(job);
+            job.awaitEnd();
         }
     }
 }

@@ -6,24 +6,39 @@ import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
-import dev.lockstep.format.internal.row.ErrorCodec;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.UUID;
+import java.util.function.Supplier;
 
-/** One view as readers see it. Each call looks at the files anew, so it follows a running engine. */
+/**
+ * One identity of a view, as readers see it. Each call looks at the files anew, so it follows a running engine. Once the
+ * view is retired or rebuilt, reading it fails and says so.
+ */
 public final class PublishedView {
-    private final ViewDescriptor descriptor;
-    private final ViewFiles files;
-    private final Journal commitIndex;
+    /** A new image can replace the one that a read has just chosen, but not again and again. */
+    private static final int OPEN_ATTEMPTS = 3;
 
-    PublishedView(ViewDescriptor descriptor, ViewFiles files, Journal commitIndex) {
-        this.descriptor = descriptor;
-        this.files = files;
-        this.commitIndex = commitIndex;
+    private final RevisionStore store;
+    private final ViewFiles files;
+    private Listing listing;
+
+    PublishedView(RevisionStore store, Listing listing) {
+        this.store = store;
+        this.listing = listing;
+        this.files = store.files(listing.view().identity());
+    }
+
+    /** As of the last read. */
+    public Listing listing() {
+        return listing;
     }
 
     public ViewDescriptor descriptor() {
-        return descriptor;
+        return listing.view();
     }
 
     ViewFiles files() {
@@ -34,68 +49,173 @@ public final class PublishedView {
         return HeadFile.read(files.head()).orElseThrow(() -> Disk.damaged(files.head(), "it has no valid slot"));
     }
 
-    /** The newest version that the view is known to have shown, or 0. Unlike {@link #head}, it bears a torn file. */
-    public long shownVersion() {
-        return HeadFile.read(files.head())
-                .filter(Head::exists)
-                .map(head -> descriptor.versionOf(head.revision()))
-                .orElse(0L);
-    }
-
     /** The error that stopped the view. Once it is there, the head moves no more. */
     public Optional<LockstepException> failure() {
-        return files.failure().read().map(ErrorCodec::read);
+        return files.readFailure();
     }
 
     public ViewState state() {
-        return failure().isPresent() ? ViewState.FAILED : head().exists() ? ViewState.RUNNING : ViewState.BACKFILLING;
+        if (listing.role() == Listing.Role.RETIRED) {
+            return ViewState.RETIRED;
+        } else if (failure().isPresent()) {
+            return ViewState.FAILED;
+        } else if (listing.isPaused()) {
+            return ViewState.PAUSED;
+        }
+        return head().exists() ? ViewState.RUNNING : ViewState.BACKFILLING;
     }
 
     /** The newest revision. Fails if there is none yet. */
     public long lastRevision() {
-        return headThrough(0).revision();
+        return currentHead().revision();
+    }
+
+    /** The revision that was the newest at a time of the source's. */
+    public long revisionAsOf(Instant time) {
+        Head head = currentHead();
+        long oldest = listing.oldest();
+        ViewDescriptor view = descriptor();
+        OptionalLong version = open(
+                oldest,
+                () -> store.lastVersionWhere(
+                        view.versionOf(oldest),
+                        view.versionOf(head.revision()),
+                        commit -> !commit.time().isAfter(time)));
+        if (version.isPresent()) {
+            return view.revisionAt(version.getAsLong());
+        }
+        throw oldest > 0
+                ? gone("the revision of that time is gone")
+                : ErrorCode.REVISION_UNKNOWN
+                        .error("the view's first revision is later than that")
+                        .with(Fact.VIEW, view.name());
     }
 
     /** All rows of a revision as insertions, in order. What does not fit in memory is sorted in {@code scratch}. */
     public Changes rows(long revision, Path scratch) {
-        if (revision < 0) {
-            throw unknown(revision, headThrough(0));
-        }
-        return new RevisionRows(files, descriptor.schema(), revision, headThrough(revision), scratch);
+        Head head = headThrough(revision);
+        return open(revision, () -> new RevisionRows(files, descriptor().schema(), revision, head.totals(), scratch));
     }
 
-    /** The deltas from revision 0 on, which is all of its rows as insertions. */
-    public DeltaReader deltas() {
-        return new DeltaReader(this, files, commitIndex, Journal.NONE);
+    /** The deltas from the oldest revision on, which comes as all of its rows, inserted. */
+    public DeltaReader deltas(Path scratch) {
+        Head head = currentHead();
+        long oldest = listing.oldest();
+        return open(
+                oldest,
+                () -> oldest == 0
+                        ? new DeltaReader(this, store.commits(), head, Journal.NONE, null)
+                        : new DeltaReader(this, store.commits(), head, oldest, scratch));
     }
 
     public DeltaReader deltasAfter(long revision) {
         Head head = headThrough(revision);
-        if (revision < 0) {
-            throw unknown(revision, head);
-        }
-        return new DeltaReader(this, files, commitIndex, revision);
+        return open(revision, () -> new DeltaReader(this, store.commits(), head, revision, null));
     }
 
-    private Head headThrough(long revision) {
-        Head head = head();
-        if (!head.exists()) {
-            throw failure()
-                    .orElseGet(() -> ErrorCode.VIEW_NOT_READY
-                            .error("the view has no revision yet")
-                            .with(Fact.VIEW, descriptor.name()));
+    private <T> T open(long revision, Supplier<T> read) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return read.get();
+            } catch (LockstepException e) {
+                LockstepException explained = explain(e, revision);
+                if (attempt == OPEN_ATTEMPTS || !explained.equals(e)) {
+                    throw explained;
+                }
+            }
         }
-        if (revision > head.revision()) {
-            throw unknown(revision, head);
+    }
+
+    /** A file that is missing may have been collected under the reader, which is no damage. */
+    LockstepException explain(LockstepException fault, long revision) {
+        refresh();
+        return Math.max(revision, 0) < listing.oldest()
+                ? gone(revision)
+                : fault.with(Fact.VIEW, descriptor().name());
+    }
+
+    /** The head first and then the directory, since a view's files outlast its listing and its basis comes before them. */
+    Head currentHead() {
+        Head head;
+        try {
+            head = head();
+        } catch (LockstepException e) {
+            throw explain(e, Long.MAX_VALUE);
+        }
+        Optional<LockstepException> failure = head.exists() ? Optional.empty() : failure();
+        refresh();
+        if (!head.exists()) {
+            throw failure.orElseGet(() -> ErrorCode.VIEW_NOT_READY
+                    .error("the view has no revision yet")
+                    .with(Fact.VIEW, descriptor().name()));
+        }
+        // The engine may have run far ahead between the two looks.
+        return head.revision() < listing.oldest() ? laterHead(head) : head;
+    }
+
+    private Head laterHead(Head earlier) {
+        Head later = head();
+        if (later.revision() <= earlier.revision()) {
+            throw explain(Disk.damaged(files.head(), "it is behind the oldest revision"), Long.MAX_VALUE);
+        }
+        return currentHead();
+    }
+
+    private void refresh() {
+        List<Listing> namesakes = store.all().stream()
+                .map(PublishedView::listing)
+                .filter(other -> other.view().name().equals(descriptor().name()))
+                .toList();
+        if (namesakes.stream().allMatch(other -> other.role() == Listing.Role.RETIRED)) {
+            throw RevisionStore.retired(descriptor().name());
+        }
+        listing = namesakes.stream()
+                .filter(other -> other.view().identity().equals(descriptor().identity()))
+                .findAny()
+                .orElseThrow(() -> reset(descriptor().identity()));
+    }
+
+    /** Refuses a position that was taken in another identity of the view. */
+    public void requireIdentity(UUID identity) {
+        if (!identity.equals(descriptor().identity())) {
+            throw reset(identity);
+        }
+    }
+
+    private LockstepException reset(UUID identity) {
+        return ErrorCode.VIEW_RESET
+                .error("the name no longer stands for the view " + identity)
+                .with(Fact.VIEW, descriptor().name());
+    }
+
+    /** Refuses a revision that does not exist, or no longer does. */
+    Head headThrough(long revision) {
+        Head head = currentHead();
+        if (revision < 0 || revision > head.revision()) {
+            throw ErrorCode.REVISION_UNKNOWN
+                    .error("the view has revisions " + listing.oldest() + " to " + head.revision())
+                    .with(Fact.VIEW, descriptor().name())
+                    .with(Fact.REVISION, revision)
+                    .with(Fact.LIMIT, head.revision());
+        }
+        if (revision < listing.oldest()) {
+            throw gone(revision);
         }
         return head;
     }
 
-    private LockstepException unknown(long revision, Head head) {
-        return ErrorCode.REVISION_UNKNOWN
-                .error("the view has revisions 0 to " + head.revision())
-                .with(Fact.VIEW, descriptor.name())
-                .with(Fact.REVISION, revision)
-                .with(Fact.LIMIT, head.revision());
+    public void requireRevision(long revision) {
+        headThrough(revision);
+    }
+
+    private LockstepException gone(long revision) {
+        return gone("revision " + Math.max(revision, 0) + " is gone").with(Fact.REVISION, Math.max(revision, 0));
+    }
+
+    private LockstepException gone(String what) {
+        return ErrorCode.REVISION_GONE
+                .error(what + ", and the oldest left is " + listing.oldest())
+                .with(Fact.VIEW, descriptor().name())
+                .with(Fact.OLDEST, listing.oldest());
     }
 }

@@ -8,6 +8,8 @@ import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.type.Schema;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one revision as insertions, in order: an image merged with the deltas since, and checked at the end. */
@@ -19,20 +21,24 @@ final class RevisionRows implements Changes {
     private final Consolidator consolidator;
     private final Changes rows;
     private final Tally tally = new Tally();
-    private @Nullable Totals expected;
+    private final Supplier<Totals> totals;
 
-    RevisionRows(ViewFiles files, Schema schema, long revision, Head head, Path scratch) {
+    /** The deltas are on file as far as {@code known} says. */
+    RevisionRows(ViewFiles files, Schema schema, long revision, Totals known, Path scratch) {
         long imageRevision = Image.newestThrough(files, revision);
         this.files = files;
         this.image = Image.open(files, imageRevision);
         this.consolidator = new Consolidator(schema, scratch, BUDGET_BYTES);
         try (StoredDeltas deltas = new StoredDeltas(files.deltas(), imageRevision)) {
-            while (deltas.nextDelta(Math.min(revision, head.totals().lastChanged())) && deltas.revision() <= revision) {
+            Totals last = null;
+            while (deltas.nextDelta(Math.min(revision, known.lastChanged())) && deltas.revision() <= revision) {
                 for (Change change = deltas.next(); change != null; change = deltas.next()) {
                     consolidator.add(change);
                 }
-                expected = deltas.finish();
+                last = deltas.finish();
             }
+            Optional<Totals> afterDeltas = Optional.ofNullable(last);
+            totals = () -> afterDeltas.orElseGet(image::totals);
             consolidator.addSorted(image);
             rows = consolidator.delta();
         } catch (RuntimeException e) {
@@ -45,13 +51,18 @@ final class RevisionRows implements Changes {
     @Override
     public @Nullable Change next() {
         Change row = rows.next();
-        if (row == null ? !tally.yields(expected == null ? image.totals() : expected) : row.before() != null) {
+        if (row == null ? !tally.yields(totals()) : row.before() != null) {
             throw Disk.damaged(files.folder(), "the rows of a revision do not match its digest");
         }
         if (row != null) {
             tally.add(row);
         }
         return row;
+    }
+
+    /** Where the rows are those of revision 0, it skips any that are not read yet. */
+    Totals totals() {
+        return totals.get();
     }
 
     @Override

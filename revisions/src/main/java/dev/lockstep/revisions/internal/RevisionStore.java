@@ -1,7 +1,9 @@
 package dev.lockstep.revisions.internal;
 
+import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Document;
 import dev.lockstep.format.internal.file.FileKind;
@@ -10,20 +12,33 @@ import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
-/** The part of a store that readers need: the list of views, their files and the commit index. */
+/** The part of a store that readers need: the directory of views, their files and the commit index. */
 public record RevisionStore(Path folder) {
-    /** The views in order of activation. Fails with STORE_MISSING if no engine has made this store yet. */
-    public List<PublishedView> views() {
+    /** Every view in order of activation. Fails with STORE_MISSING if no engine has made this store yet. */
+    public List<PublishedView> all() {
         ByteSource in = Optional.of(directory())
                 .filter(unused -> !Files.isRegularFile(folder))
                 .flatMap(Document::read)
                 .orElseThrow(() -> ErrorCode.STORE_MISSING
                         .error("no flow has been activated here")
                         .with(Fact.FILE, folder));
-        return in.getList(() -> view(ViewDescriptor.read(in)));
+        return in.getList(() -> new PublishedView(this, Listing.read(in)));
+    }
+
+    /** The view that each name stands for, or last stood for. */
+    public List<PublishedView> views() {
+        return all().stream()
+                .filter(view -> view.listing().role() != Listing.Role.SUCCESSOR)
+                .toList();
     }
 
     public boolean exists() {
@@ -36,33 +51,77 @@ public record RevisionStore(Path folder) {
                 .findFirst();
     }
 
+    /** Refuses a name that is unknown or retired. */
     public PublishedView view(String name) {
-        return find(name).orElseThrow(() -> {
-            List<String> known =
-                    views().stream().map(view -> view.descriptor().name()).toList();
-            return ErrorCode.VIEW_UNKNOWN
-                    .error("no such view; the store has " + known)
-                    .with(Fact.VIEW, name);
-        });
+        PublishedView view = find(name)
+                .orElseThrow(() -> unknown(
+                        name, views().stream().map(PublishedView::listing).toList()));
+        if (view.listing().role() == Listing.Role.RETIRED) {
+            throw retired(name);
+        }
+        return view;
     }
 
-    public PublishedView view(ViewDescriptor descriptor) {
-        return new PublishedView(
-                descriptor,
-                new ViewFiles(viewsFolder().resolve(descriptor.identity().toString())),
-                commits());
+    public static LockstepException unknown(String name, List<Listing> listings) {
+        List<String> known = listings.stream()
+                .filter(listing -> listing.role() == Listing.Role.HOLDER)
+                .map(listing -> listing.view().name())
+                .toList();
+        return ErrorCode.VIEW_UNKNOWN
+                .error("no such view; the store has " + known)
+                .with(Fact.VIEW, name);
+    }
+
+    public static LockstepException retired(String name) {
+        return ErrorCode.VIEW_RETIRED.error("the view is retired").with(Fact.VIEW, name);
     }
 
     /** Makes these the views that readers find. */
-    public void list(List<ViewDescriptor> views) {
+    public void list(List<Listing> views) {
         Disk.createFolder(viewsFolder());
         ByteSink out = new ByteSink();
         directory().write(out.putList(views, view -> view.write(out)));
     }
 
-    /** Removes the files of a view that is no longer listed. */
-    public void delete(ViewDescriptor view) {
-        Disk.delete(view(view).files().folder());
+    /** The folders of the views that are not among these. */
+    public List<Path> foldersBesides(Collection<UUID> identities) {
+        Set<Path> kept =
+                identities.stream().map(identity -> files(identity).folder()).collect(Collectors.toSet());
+        return Disk.list(viewsFolder()).stream()
+                .filter(entry -> Files.isDirectory(entry) && !kept.contains(entry))
+                .toList();
+    }
+
+    /** Whether a file that an error names is one of a view's own. */
+    public boolean isOfSomeView(String file) {
+        return folder.getFileSystem().getPath(file).startsWith(viewsFolder());
+    }
+
+    /** The newest version that a view is known to have shown, or 0. It bears any damage. */
+    public long shownVersion(ViewDescriptor view) {
+        return HeadFile.read(files(view.identity()).head())
+                .filter(Head::exists)
+                .map(head -> view.versionOf(head.revision()))
+                .orElse(0L);
+    }
+
+    /** The last of the versions {@code from} to {@code through} whose commit passes a test, which the later ones fail. */
+    public OptionalLong lastVersionWhere(long from, long through, Predicate<Commit> test) {
+        return CommitSearch.last(commits(), from, through, test);
+    }
+
+    /** The last version that the commit index holds, or 0. */
+    public long indexedVersion() {
+        return Math.max(0, commits().lastEntry());
+    }
+
+    /** Checks every frame of the commit index up to a version. */
+    public void checkCommits(long through) {
+        commits().check(through == 0 ? Journal.NONE : through);
+    }
+
+    ViewFiles files(UUID identity) {
+        return new ViewFiles(viewsFolder().resolve(identity.toString()));
     }
 
     Journal commits() {

@@ -12,8 +12,6 @@ import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.format.internal.file.JournalWriter;
-import dev.lockstep.format.internal.row.ByteSink;
-import dev.lockstep.format.internal.row.ErrorCodec;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -26,38 +24,60 @@ import org.jspecify.annotations.Nullable;
  * not written twice, but their chain digest must come out as it stands there.
  */
 public final class RevisionWriter implements AutoCloseable {
-    private final ViewDescriptor descriptor;
+    private final ViewDescriptor view;
     private final ViewFiles files;
+    private final Workshop workshop;
     private final JournalWriter deltas;
     private final ImageSchedule images;
+    private final ViewHistory history;
     /** What the totals must be after certain revisions that survived. */
     private final NavigableMap<Long, Totals> expected = new TreeMap<>();
 
     private @Nullable HeadFile headFile;
+    private @Nullable LockstepException failure;
     private Head head;
     private Totals totals;
-    private boolean failed;
 
-    /** Goes on from the totals that the engine's checkpoint holds. */
-    public RevisionWriter(PublishedView view, Totals checkpointed, ImageSchedule images) {
-        Optional<LockstepException> failure = view.failure();
-        this.descriptor = view.descriptor();
-        this.files = view.files();
-        this.images = images;
-        this.totals = checkpointed;
-        this.failed = failure.isPresent();
+    /** Goes on from the totals that the engine's checkpoint holds. Damage to the view's files fails the view alone. */
+    public static RevisionWriter open(
+            RevisionStore store, ViewDescriptor view, Totals checkpointed, Workshop workshop) {
+        ViewFiles files = store.files(view.identity());
+        try {
+            return new RevisionWriter(view, files, checkpointed, workshop);
+        } catch (LockstepException e) {
+            if (e.code() != ErrorCode.STORE_DAMAGED) {
+                throw e;
+            }
+            long revision = HeadFile.read(files.head()).orElse(Head.NONE).revision() + 1;
+            files.writeFailure(e.with(Fact.VIEW, view.name()).with(Fact.REVISION, revision));
+            return new RevisionWriter(view, files, checkpointed, workshop);
+        }
+    }
+
+    private RevisionWriter(ViewDescriptor view, ViewFiles files, Totals checkpointed, Workshop workshop) {
+        this.view = view;
+        this.files = files;
+        this.workshop = workshop;
+        this.failure = files.readFailure().orElse(null);
         this.head = HeadFile.read(files.head()).orElse(Head.NONE);
-        // Damage in a failed view's files is for its readers to report. It must not stop the other views.
-        this.deltas = JournalWriter.recover(files.deltas(), failed ? Journal.NONE : checkpointed.lastChanged());
-        if (failed && !head.exists() && deltas.last() != Journal.NONE) {
-            head = new Head(
-                    Long.parseLong(requireNonNull(failure.get().facts().get(Fact.REVISION))) - 1, lastStoredTotals());
+        this.totals = failure == null ? checkpointed : head.totals();
+        this.images = new ImageSchedule(view, files, workshop);
+        // Damage in a failed view's files is for its readers to report.
+        this.deltas =
+                JournalWriter.recover(files.deltas(), failure == null ? checkpointed.lastChanged() : Journal.NONE);
+        this.history = new ViewHistory(this, files, deltas, images);
+        long failedRevision = failure == null
+                ? 0
+                : Long.parseLong(requireNonNull(failure.facts().get(Fact.REVISION)));
+        if (failedRevision > 0 && !head.exists() && deltas.last() != Journal.NONE) {
+            totals = lastStoredTotals();
+            head = new Head(failedRevision - 1, totals);
             sync();
         }
-        if (deltas.last() > checkpointed.lastChanged()) {
+        if (deltas.last() > totals.lastChanged()) {
             expected.put(deltas.last(), lastStoredTotals());
         }
-        if (head.exists() && head.totals().lastChanged() >= checkpointed.lastChanged()) {
+        if (head.exists() && head.totals().lastChanged() >= totals.lastChanged()) {
             expected.put(head.revision(), head.totals());
         }
     }
@@ -82,24 +102,51 @@ public final class RevisionWriter implements AutoCloseable {
     /** Adds a revision's delta. Revisions that are left out changed nothing, and one that comes again is passed over. */
     public void append(long revision, Changes changes) {
         Change change = changes.next();
-        if ((change == null && revision > 0) || revision <= totals.lastChanged()) {
-            return;
+        if ((change != null || revision == 0) && revision > totals.lastChanged()) {
+            Delta delta = begin(revision);
+            for (; change != null; change = changes.next()) {
+                delta.add(change);
+            }
+            delta.end();
         }
+    }
+
+    /** Starts a delta that takes its time. Until it ends, the writer may only be closed or failed. */
+    public Delta begin(long revision) {
         checkReplayThrough(revision - 1);
-        boolean isNew = revision > deltas.last();
-        if (isNew) {
-            StoredDeltas.begin(deltas, revision, totals);
+        return new Delta(revision);
+    }
+
+    /** A delta that is being written. */
+    public final class Delta {
+        private final long revision;
+        private final boolean isNew;
+        private final Tally tally = new Tally();
+
+        private Delta(long revision) {
+            this.revision = revision;
+            this.isNew = revision > deltas.last();
+            if (isNew) {
+                StoredDeltas.begin(deltas, revision, totals);
+            }
         }
-        Tally tally = new Tally();
-        for (; change != null; change = changes.next()) {
+
+        public void add(Change change) {
             tally.add(change);
             if (isNew) {
                 change.write(deltas.record());
             }
         }
-        totals = tally.applyTo(totals, revision);
-        if (isNew) {
-            StoredDeltas.end(deltas, totals);
+
+        public void end() {
+            totals = tally.applyTo(totals, revision);
+            if (isNew) {
+                StoredDeltas.end(deltas, totals);
+            }
+            if (isNew && revision == 0) {
+                // Revision 0 is the first image, and so has a file of its own.
+                deltas.seal();
+            }
         }
     }
 
@@ -112,7 +159,7 @@ public final class RevisionWriter implements AutoCloseable {
         }
         head = new Head(revision, totals);
         if (headFile == null) {
-            headFile = new HeadFile(files.head(), head);
+            sync();
         } else {
             headFile.write(head);
         }
@@ -127,41 +174,27 @@ public final class RevisionWriter implements AutoCloseable {
         }
     }
 
-    /** The visible changes in the versions after {@code after}, up to and with {@code through}, for another view. */
-    public VersionedChanges changes(long after, long through) {
-        StoredDeltas stored = new StoredDeltas(files.deltas(), deltas.readAfter(descriptor.revisionAt(after)));
-        long known = Math.min(head.totals().lastChanged(), descriptor.revisionAt(through));
-        return new VersionedChanges() {
-            @Override
-            public @Nullable Change next() {
-                Change change = stored.next();
-                while (change == null && stored.nextDelta(known)) {
-                    change = stored.next();
-                }
-                return version() <= through ? change : null;
-            }
+    /** The rows of a revision that this writer has published, for another view. */
+    public Changes rows(long revision) {
+        return new RevisionRows(files, view.schema(), revision, totals, workshop.scratch());
+    }
 
-            @Override
-            public long version() {
-                return descriptor.versionOf(stored.revision());
-            }
-
-            @Override
-            public void close() {
-                stored.close();
-            }
-        };
+    /** The changes in the versions after {@code after}, up to and with {@code through}, for another view. */
+    public VersionedChanges changes(long basis, long after, long through) {
+        return new StoredDeltas(files.deltas(), deltas.readAfter(after - basis))
+                .asVersions(basis, Math.min(totals.lastChanged(), through - basis));
     }
 
     /** Records, durably, the error that keeps the view from the revision after its head. */
     public void fail(LockstepException error) {
         sync();
-        files.failure().write(ErrorCodec.write(error, new ByteSink()));
-        failed = true;
+        files.writeFailure(error);
+        failure = error;
+        totals = head.totals();
     }
 
-    public boolean hasFailed() {
-        return failed;
+    public Optional<LockstepException> failure() {
+        return Optional.ofNullable(failure);
     }
 
     public void sync() {
@@ -169,16 +202,20 @@ public final class RevisionWriter implements AutoCloseable {
         if (headFile == null && head.exists()) {
             headFile = new HeadFile(files.head(), head);
         } else if (headFile != null) {
-            headFile.sync();
+            headFile.sync(head);
         }
+    }
+
+    /** The side of this writer that retention and backups use. */
+    public ViewHistory history() {
+        return history;
     }
 
     @Override
     public void close() {
-        images.close();
-        deltas.close();
-        if (headFile != null) {
-            headFile.close();
+        try (deltas;
+                HeadFile unused = headFile) {
+            images.close();
         }
     }
 }

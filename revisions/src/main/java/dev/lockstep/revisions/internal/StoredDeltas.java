@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Totals;
+import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.format.internal.file.JournalReader;
 import dev.lockstep.format.internal.file.JournalWriter;
@@ -73,6 +74,30 @@ final class StoredDeltas implements Changes {
             inEntry = false;
         }
         return change;
+    }
+
+    /** The changes of the deltas up to a revision, which is on file or is followed by one that is. */
+    VersionedChanges asVersions(long basis, long through) {
+        return new VersionedChanges() {
+            @Override
+            public @Nullable Change next() {
+                Change change = StoredDeltas.this.next();
+                while (change == null && nextDelta(through)) {
+                    change = StoredDeltas.this.next();
+                }
+                return revision() <= through ? change : null;
+            }
+
+            @Override
+            public long version() {
+                return basis + revision();
+            }
+
+            @Override
+            public void close() {
+                StoredDeltas.this.close();
+            }
+        };
     }
 
     /** Skips what is left of the current delta, and gives the totals after it. */

@@ -9,9 +9,15 @@ import java.util.UUID;
 /**
  * What is fixed when a view is activated.
  *
- * @param basis the version of its revision 0
+ * @param basis the version of its revision 0, or {@link #NO_BASIS} while a table that it reads waits for its snapshot
  */
 public record ViewDescriptor(String name, UUID identity, Schema schema, long basis) {
+    public static final long NO_BASIS = 0;
+
+    public boolean hasBasis() {
+        return basis != NO_BASIS;
+    }
+
     public long versionOf(long revision) {
         return basis + revision;
     }

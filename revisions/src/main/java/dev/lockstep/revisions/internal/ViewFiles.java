@@ -1,9 +1,13 @@
 package dev.lockstep.revisions.internal;
 
+import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.file.Document;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.Journal;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ErrorCodec;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** The files of one view. */
 record ViewFiles(Path folder) {
@@ -19,7 +23,15 @@ record ViewFiles(Path folder) {
         return folder.resolve("head");
     }
 
-    Document failure() {
+    Optional<LockstepException> readFailure() {
+        return failure().read().map(ErrorCodec::read);
+    }
+
+    void writeFailure(LockstepException error) {
+        failure().write(ErrorCodec.write(error, new ByteSink()));
+    }
+
+    private Document failure() {
         return new Document(folder.resolve("failure"), FileKind.FAILURE);
     }
 }

@@ -6,7 +6,9 @@ import java.util.Locale;
 public enum ViewState {
     BACKFILLING,
     RUNNING,
-    FAILED;
+    PAUSED,
+    FAILED,
+    RETIRED;
 
     public String label() {
         return name().toLowerCase(Locale.ROOT);

@@ -54,10 +54,18 @@ class RevisionFilesTest {
     @BeforeEach
     void activate() {
         RevisionStore store = new RevisionStore(folder);
-        store.list(List.of(new ViewDescriptor("v", UUID.randomUUID(), SCHEMA, BASIS)));
+        store.list(List.of(Listing.of(new ViewDescriptor("v", UUID.randomUUID(), SCHEMA, BASIS))));
         view = store.view("v");
-        commits = new CommitIndex(store, 0);
-        writer = new RevisionWriter(view, Totals.NONE, new ImageSchedule(view, folder, Runnable::run, notices::add));
+        commits = new CommitIndex(store);
+        writer = openWriter();
+    }
+
+    private RevisionWriter openWriter() {
+        return RevisionWriter.open(
+                new RevisionStore(folder),
+                view.descriptor(),
+                Totals.NONE,
+                new Workshop(folder, Runnable::run, notices::add));
     }
 
     @AfterEach
@@ -72,7 +80,7 @@ class RevisionFilesTest {
         assertThat(codeOf(view::lastRevision)).isEqualTo(ErrorCode.VIEW_NOT_READY);
         change(0);
         publishThrough(2);
-        try (DeltaReader reader = view.deltas()) {
+        try (DeltaReader reader = view.deltas(folder)) {
             change(3);
             writer.sync();
             assertThat(drain(reader)).containsExactly("0:1", "1:0", "2:0");
@@ -126,7 +134,7 @@ class RevisionFilesTest {
         Disk.delete(FileKind.DELTAS.numbered(
                 deltas, FileKind.DELTAS.numbersIn(deltas).higher(0L)));
 
-        try (DeltaReader reader = view.deltas()) {
+        try (DeltaReader reader = view.deltas(folder)) {
             assertThat(codeOf(() -> drain(reader))).isEqualTo(ErrorCode.STORE_DAMAGED);
         }
     }
@@ -143,7 +151,7 @@ class RevisionFilesTest {
         LongStream.of(4, 6).forEach(this::change);
         publishThrough(6);
 
-        try (DeltaReader reader = view.deltas()) {
+        try (DeltaReader reader = view.deltas(folder)) {
             assertThat(drain(reader)).containsExactly("0:1", "1:0", "2:1", "3:0", "4:1", "5:0", "6:1");
         }
     }
@@ -174,7 +182,7 @@ class RevisionFilesTest {
 
     private void restartFromNothing() {
         writer.close();
-        writer = new RevisionWriter(view, Totals.NONE, new ImageSchedule(view, folder, Runnable::run, notices::add));
+        writer = openWriter();
     }
 
     private void change(long revision) {

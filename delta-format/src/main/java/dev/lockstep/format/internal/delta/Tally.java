@@ -8,6 +8,15 @@ public final class Tally {
     private Digest added = Digest.ZERO;
     private long netRows;
 
+    /** Reads changes to their end. */
+    public static Tally of(Changes changes) {
+        Tally tally = new Tally();
+        for (Change change = changes.next(); change != null; change = changes.next()) {
+            tally.add(change);
+        }
+        return tally;
+    }
+
     public void add(Change change) {
         if (change.before() != null) {
             removed = removed.plus(Digest.of(change.before()).times(change.copies()));

@@ -28,6 +28,13 @@ public final class LockstepException extends RuntimeException {
         return this;
     }
 
+    /** An error of the same code, message and facts, which can gain others. */
+    public LockstepException copy() {
+        LockstepException copy = code.error(message);
+        copy.facts.putAll(facts);
+        return copy;
+    }
+
     public ErrorCode code() {
         return code;
     }

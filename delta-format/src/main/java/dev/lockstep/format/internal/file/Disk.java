@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Operations on folders and whole files, which fail with catalogued errors. */
 public final class Disk {
+    private static final String DRAFT = ".draft";
+
     private Disk() {}
 
     /** An operation on the file system. */
@@ -35,7 +37,7 @@ public final class Disk {
         }
     }
 
-    static LockstepException failed(Path path, IOException cause) {
+    public static LockstepException failed(Path path, IOException cause) {
         // Java has no exception of its own for a full disk.
         boolean isFull = reason(cause).matches("(?i)no space left.*|disk quota exceeded");
         return (isFull ? ErrorCode.DISK_FULL : ErrorCode.STORAGE_FAILED)
@@ -131,7 +133,11 @@ public final class Disk {
 
     /** Where a file is written until it is whole. */
     public static Path draftOf(Path file) {
-        return file.resolveSibling(file.getFileName() + ".draft");
+        return file.resolveSibling(file.getFileName() + DRAFT);
+    }
+
+    public static boolean isDraft(Path file) {
+        return file.toString().endsWith(DRAFT);
     }
 
     /** Removes a file, or a folder with all that it holds, if it exists. */

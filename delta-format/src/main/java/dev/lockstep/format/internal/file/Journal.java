@@ -1,9 +1,11 @@
 package dev.lockstep.format.internal.file;
 
+import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.LockstepException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Optional;
 
 /**
  * A folder of entries with rising numbers, kept in segments that are named after their first entry. One process appends
@@ -36,6 +38,43 @@ public record Journal(Path folder, FileKind kind) {
                     return new Segment(segment(first), first, next == null ? Long.MAX_VALUE : next - 1);
                 })
                 .toList();
+    }
+
+    /** The number of the last whole entry, or {@link #NONE}. */
+    public long lastEntry() {
+        return findEnd().map(End::entry).orElse(NONE);
+    }
+
+    /** The last whole entry, and the place after it. */
+    record End(long entry, Position position) {}
+
+    Optional<End> findEnd() {
+        for (long segment : segments().descendingSet()) {
+            Optional<End> end = findEndIn(segment);
+            if (end.isPresent()) {
+                return end;
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Optional<End> findEndIn(long segment) {
+        long entry = NONE;
+        long offset = 0;
+        try (FrameReader reader = open(Position.startOf(segment))) {
+            while (reader.nextFrame()) {
+                if (reader.endsEntry()) {
+                    entry = reader.number();
+                    offset = reader.offset();
+                }
+            }
+        } catch (LockstepException e) {
+            // A crash can tear even the header of a new segment.
+            if (e.code() != ErrorCode.STORE_DAMAGED) {
+                throw e;
+            }
+        }
+        return entry == NONE ? Optional.empty() : Optional.of(new End(entry, new Position(segment, offset)));
     }
 
     /** Checks every frame up to the end of the entry {@code known}. What follows it may be a torn tail. */

@@ -2,13 +2,12 @@ package dev.lockstep.format.internal.file;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSink;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +23,7 @@ public final class JournalWriter implements AutoCloseable {
     private @Nullable FrameWriter frames;
     private long segment;
     private long last = Journal.NONE;
+    private long lastSynced = Journal.NONE;
     private long open;
     private boolean tailIsCut;
     private boolean segmentIsNew;
@@ -45,43 +45,21 @@ public final class JournalWriter implements AutoCloseable {
     public static JournalWriter recover(Journal journal, long durable) {
         Disk.createFolder(journal.folder());
         JournalWriter writer = new JournalWriter(journal);
-        long end = 0;
-        for (long segment : journal.segments().descendingSet()) {
-            end = writer.findLastEntry(segment);
-            if (writer.last != Journal.NONE) {
-                break;
-            }
-        }
+        Optional<Journal.End> end = journal.findEnd();
+        writer.last = end.map(Journal.End::entry).orElse(Journal.NONE);
         if (writer.last < durable) {
             journal.check(durable);
         }
         Disk.syncFolder(journal.folder());
-        if (writer.last != Journal.NONE) {
+        if (end.isPresent()) {
             // A process that was killed may have left it unsynced. Until the next entry it is only read.
-            writer.frames = new FrameWriter(StoreFile.read(journal.segment(writer.segment)), end);
+            writer.segment = end.get().position().segment();
+            writer.frames = new FrameWriter(
+                    StoreFile.read(journal.segment(writer.segment)),
+                    end.get().position().offset());
             writer.sync();
         }
         return writer;
-    }
-
-    /** Gives the offset at which the segment's last whole entry ends. */
-    private long findLastEntry(long candidate) {
-        segment = candidate;
-        long end = 0;
-        try (FrameReader reader = journal.open(Journal.Position.startOf(segment))) {
-            while (reader.nextFrame()) {
-                if (reader.endsEntry()) {
-                    last = reader.number();
-                    end = reader.offset();
-                }
-            }
-        } catch (LockstepException e) {
-            // A crash can tear even the header of a new segment.
-            if (e.code() != ErrorCode.STORE_DAMAGED) {
-                throw e;
-            }
-        }
-        return end;
     }
 
     /** The number of the last committed entry, or {@link Journal#NONE}. */
@@ -166,6 +144,7 @@ public final class JournalWriter implements AutoCloseable {
             Disk.syncFolder(journal.folder());
             segmentIsNew = false;
         }
+        lastSynced = last;
     }
 
     /** Reads the flushed entries that come after a number. */
@@ -177,9 +156,11 @@ public final class JournalWriter implements AutoCloseable {
         return new JournalReader(journal, number, known != null && usable ? known.getValue() : null);
     }
 
-    /** The segments that an entry has outlasted. Only these may be deleted, once nobody reads what they hold. */
+    /** The segments that a durable entry has outlasted. Only these may be deleted, once nobody reads what they hold. */
     public List<Journal.Segment> closedSegments() {
-        return journal.list().stream().filter(closed -> closed.last() < last).toList();
+        return journal.list().stream()
+                .filter(closed -> closed.last() < lastSynced)
+                .toList();
     }
 
     /** Drops what is not flushed. */

@@ -5,7 +5,6 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.lockstep.format.internal.error.LockstepException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -33,13 +32,18 @@ public final class StoreFile implements AutoCloseable {
         return new StoreFile(path, READ, WRITE);
     }
 
+    /** A new, empty file, in place of any old one. */
+    public static StoreFile createEmpty(Path path) {
+        return new StoreFile(path, READ, WRITE, CREATE, TRUNCATE_EXISTING);
+    }
+
     /** A new file that holds only its header, in place of any old one. */
     public static StoreFile create(Path path, FileKind kind) {
-        StoreFile file = new StoreFile(path, READ, WRITE, CREATE, TRUNCATE_EXISTING);
+        StoreFile file = createEmpty(path);
         try {
             file.write(0, kind.header(), FileKind.HEADER_BYTES);
             return file;
-        } catch (LockstepException e) {
+        } catch (RuntimeException | Error e) {
             file.close();
             throw e;
         }

@@ -7,7 +7,10 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -100,6 +103,20 @@ public final class ByteSource {
 
     public UUID getUuid() {
         return new UUID(getLong(), getLong());
+    }
+
+    /** A list of pairs, in its order. */
+    public <K, V> Map<K, V> getMap(Supplier<K> keys, Supplier<V> values) {
+        Map<K, V> map = new LinkedHashMap<>();
+        for (int pairs = getCount(); pairs > 0; pairs--) {
+            map.put(keys.get(), values.get());
+        }
+        return map;
+    }
+
+    /** A list of at most one. */
+    public <T> Optional<T> getOptional(Supplier<T> reader) {
+        return getList(reader).stream().findAny();
     }
 
     public <T> List<T> getList(Supplier<T> reader) {

@@ -1,0 +1,66 @@
+package dev.lockstep.revisions.internal;
+
+import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.file.FileKind;
+import dev.lockstep.format.internal.file.JournalWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+
+/** A view's files as things that take room: to be measured, collected and copied. Only their writer's thread uses it. */
+public final class ViewHistory {
+    private final RevisionWriter writer;
+    private final ViewFiles files;
+    private final JournalWriter deltas;
+    private final ImageSchedule images;
+
+    ViewHistory(RevisionWriter writer, ViewFiles files, JournalWriter deltas, ImageSchedule images) {
+        this.writer = writer;
+        this.files = files;
+        this.deltas = deltas;
+        this.images = images;
+    }
+
+    public JournalWriter journal() {
+        return deltas;
+    }
+
+    /** The deltas and images that come after the oldest revision. */
+    public List<Extent> extents(Listing listing) {
+        ViewDescriptor view = listing.view();
+        List<Extent> extents = new ArrayList<>();
+        files.deltas().list().stream()
+                .filter(segment -> segment.first() > listing.oldest())
+                .forEach(segment -> extents.add(new Extent(view.versionOf(segment.first()), segment.bytes())));
+        FileKind.IMAGE
+                .numbersIn(files.images())
+                .tailSet(listing.oldest(), false)
+                .forEach(image -> extents.add(new Extent(view.versionOf(image), Disk.size(Image.path(files, image)))));
+        return extents;
+    }
+
+    /** The files that no revision from {@code oldest} on needs. More may follow once an image is written. */
+    public List<Path> spentBefore(long oldest) {
+        return oldest == 0 ? List.of() : images.spentBefore(oldest, deltas.closedSegments(), writer.totals());
+    }
+
+    public void awaitImage() {
+        images.await();
+    }
+
+    /** Gives another store this view as it is now. They share the files that no longer change. */
+    public void freezeInto(RevisionStore store, UUID identity) {
+        ViewFiles copy = store.files(identity);
+        Disk.createFolder(copy.folder());
+        writer.failure().ifPresent(copy::writeFailure);
+        if (writer.head().exists()) {
+            deltas.seal();
+            files.deltas().list().forEach(segment -> Disk.linkInto(copy.deltas().folder(), segment.path()));
+            FileKind.IMAGE
+                    .numbersIn(files.images())
+                    .forEach(image -> Disk.linkInto(copy.images(), Image.path(files, image)));
+            new HeadFile(copy.head(), writer.head()).close();
+        }
+    }
+}
