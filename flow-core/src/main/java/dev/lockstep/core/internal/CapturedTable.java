@@ -1,13 +1,16 @@
 package dev.lockstep.core.internal;
 
+import dev.lockstep.core.internal.catalog.TableLayout;
+import dev.lockstep.core.internal.store.AlteredCells;
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.row.Projection;
 import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.row.Tag;
-import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.transaction.internal.SourceRows;
 import dev.lockstep.transaction.internal.StoredRow;
 import java.util.Arrays;
@@ -18,7 +21,9 @@ import org.jspecify.annotations.Nullable;
  * out as unchanged, and refuses what contradicts the table. The results are the open transaction's pending writes.
  */
 final class CapturedTable {
-    private final Relation table;
+    private final RelationName name;
+    private final TableLayout layout;
+    private final Projection toSlots;
     private final SourceRows rows;
     private final RowKeys keys;
     private final boolean keyed;
@@ -26,26 +31,38 @@ final class CapturedTable {
     /** The row that the table's last event deleted, if it was a delete. */
     private byte @Nullable [] lastDeleted;
 
-    CapturedTable(Relation table, SourceRows rows) {
-        this.table = table;
+    CapturedTable(RelationName name, TableLayout layout, SourceRows rows) {
+        this.name = name;
+        this.layout = layout;
+        this.toSlots = new Projection(layout.fillers());
         this.rows = rows;
-        this.keys = new RowKeys(table.schema());
-        this.keyed = table.schema().key().isPresent();
+        this.keys = new RowKeys(layout.storedSchema());
+        this.keyed = layout.schema().key().isPresent();
     }
 
-    void insert(byte[] row) {
+    RelationName name() {
+        return name;
+    }
+
+    TableLayout layout() {
+        return layout;
+    }
+
+    void insert(byte[] sent) {
+        byte[] row = toSlots.apply(sent);
         // A change of key comes as a delete and an insert, and only the deleted row has the large values.
         byte[] whole = withUnchangedFrom(lastDeleted, row);
         lastDeleted = null;
         add(keyOf(whole), whole);
     }
 
-    void update(byte @Nullable [] before, byte[] after) {
+    void update(byte @Nullable [] before, byte[] sent) {
         lastDeleted = null;
         if (before == null && !keyed) {
             throw unidentified();
         }
-        StoredRow old = find(before == null ? after : before);
+        byte[] after = toSlots.apply(sent);
+        StoredRow old = find(before == null ? after : toSlots.apply(before));
         byte[] whole = withUnchangedFrom(old.row(), after);
         byte[] key = keyOf(whole);
         if (keyed && Arrays.equals(key, old.key())) {
@@ -57,7 +74,7 @@ final class CapturedTable {
     }
 
     void delete(byte[] before) {
-        StoredRow old = find(before);
+        StoredRow old = find(toSlots.apply(before));
         remove(old);
         lastDeleted = old.row();
     }
@@ -89,6 +106,10 @@ final class CapturedTable {
 
     private StoredRow find(byte[] image) {
         StoredRow old = rows.get(keyOf(image));
+        if (old == null && !keyed && !layout.altered().isEmpty()) {
+            AlteredCells.blank(layout, rows);
+            old = rows.get(image);
+        }
         if (old == null) {
             throw about(image, ErrorCode.ROW_NOT_FOUND.error("the table has no such row"));
         }
@@ -100,7 +121,7 @@ final class CapturedTable {
         try {
             return keyed ? keys.of(row) : row;
         } catch (LockstepException e) {
-            throw e.with(Fact.TABLE, table.name());
+            throw e.with(Fact.TABLE, name);
         }
     }
 
@@ -136,10 +157,10 @@ final class CapturedTable {
     private LockstepException unidentified() {
         return ErrorCode.ROW_UNIDENTIFIED
                 .error("an update of a table without a key must bring the old row")
-                .with(Fact.TABLE, table.name());
+                .with(Fact.TABLE, name);
     }
 
     private LockstepException about(byte[] row, LockstepException error) {
-        return error.with(Fact.TABLE, table.name()).with(Fact.KEY, keys.describe(row));
+        return error.with(Fact.TABLE, name).with(Fact.KEY, keys.describe(row));
     }
 }

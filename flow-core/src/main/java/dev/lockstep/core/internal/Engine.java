@@ -1,82 +1,90 @@
 package dev.lockstep.core.internal;
 
+import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.store.CatalogFile;
+import dev.lockstep.core.internal.store.Closer;
+import dev.lockstep.core.internal.store.Settings;
+import dev.lockstep.core.internal.store.SourcePosition;
+import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.core.internal.store.Timeline;
+import dev.lockstep.core.internal.view.MaintainedView;
+import dev.lockstep.core.internal.view.Surroundings;
+import dev.lockstep.core.internal.view.Views;
 import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.source.Ingest;
-import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.format.internal.type.Relation;
-import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.revisions.internal.CommitIndex;
 import dev.lockstep.revisions.internal.RevisionStore;
-import dev.lockstep.sql.internal.Flow;
 import dev.lockstep.transaction.internal.Storage;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one flow on one store. One thread at a time uses it, and it works only when called. */
+/**
+ * Runs one store. One thread at a time uses it, and it works only when called: a source calls its {@link #ingest}, commands
+ * go to its {@link #lifecycle}, and whatever they leave to do is done by {@link #work}, a bounded step at a time.
+ */
 public final class Engine implements AutoCloseable {
-    /** Closed last to first. */
-    private final Deque<Runnable> closers;
-
-    private final RevisionStore revisions;
+    private final Closer closer;
+    private final StoreFolder folder;
     private final SourcePosition position;
-    private final Storage storage;
     private final CommitIndex commits;
-    private final Map<RelationName, MaintainedView> views = new LinkedHashMap<>();
+    private final Storage storage;
+    private final Views views;
+    private final Checkpoints checkpoints;
+    private final Collector collector;
     private final Ingestion ingestion;
+    private final Lifecycle lifecycle;
+    private StoreCatalog catalog;
     private @Nullable Throwable breakdown;
 
-    /**
-     * Opens or creates a store, activates the flow's new views, and brings all views up to the end of the log.
-     *
-     * @param source the source's own table definitions, if it has any
-     */
-    public static Engine start(Path folder, Flow flow, Optional<Catalog> source, Settings settings) {
-        Deque<Runnable> closers = new ArrayDeque<>();
+    /** Opens a store, which it first creates if the folder is new or empty. */
+    public static Engine openOrCreate(Path folder, Settings settings) {
+        new StoreFolder(folder).create(settings.identities());
+        return open(folder, settings);
+    }
+
+    /** Opens a store and recovers its tables. Its views catch up as the engine works. */
+    public static Engine open(Path folder, Settings settings) {
+        Closer closer = new Closer();
         try {
-            return new Engine(folder, flow, source, settings, closers);
+            return new Engine(new StoreFolder(folder), settings, closer);
         } catch (RuntimeException | Error e) {
-            closeAll(closers);
+            closer.closeAfter(e);
             throw e;
         }
     }
 
-    private Engine(Path folder, Flow flow, Optional<Catalog> source, Settings settings, Deque<Runnable> closers) {
-        this.closers = closers;
-        StoreFolder store = new StoreFolder(folder);
-        closers.push(store.lock()::close);
-        StoreCatalog stored = store.catalog();
-        revisions = new RevisionStore(folder);
-        position = new SourcePosition(folder);
-        long shown = Math.max(position.version(), store.shownVersion(stored));
-        storage = new Storage(folder, settings.memoryBytes(), settings.checkpoints(), shown);
-        closers.push(storage::close);
-        commits = new CommitIndex(revisions, storage.versionAtOpen());
-        closers.push(commits::close);
+    private Engine(StoreFolder folder, Settings settings, Closer closer) {
+        this.closer = closer;
+        this.folder = folder;
+        closer.add(folder.lock()::close);
+        CatalogFile file = folder.catalog();
+        Disk.syncFolders(folder.path());
+        RevisionStore revisions = new RevisionStore(folder.path());
+        position = new SourcePosition(folder.path());
+        commits = new CommitIndex(revisions);
+        closer.add(commits::close);
+        long durable = Math.max(commits.lastVersion(), folder.durableVersion(file.current()));
+        storage = new Storage(folder.path(), settings.memoryBytes(), settings.checkpoints(), durable);
+        closer.add(storage::close);
+        commits.requireThrough(storage.versionAtOpen());
+        catalog = file.at(storage.lastCommit().version());
+        if (file.intention().isPresent() || !folder.lists(catalog)) {
+            folder.record(catalog);
+        }
 
-        StoreCatalog catalog =
-                Activation.of(flow, source, stored, storage.lastCommit().version());
-        store.record(stored, catalog);
-        catalog.views().forEach(view -> open(view, catalog, settings));
-        ingestion = new Ingestion(this, catalog, storage, position, settings);
-        closers.push(ingestion::close);
-        advanceViews();
-    }
-
-    private void open(StoredView stored, StoreCatalog catalog, Settings settings) {
-        Function<Relation, ViewInput> inputFor = relation -> views.containsKey(relation.name())
-                ? views.get(relation.name()).asInput()
-                : new ViewInput.Table(storage, catalog.tables().indexOf(relation));
-        MaintainedView view =
-                new MaintainedView(stored, revisions.view(stored.descriptor()), inputFor, storage, commits, settings);
-        closers.push(view::close);
-        views.put(stored.relation().name(), view);
+        Surroundings surroundings = new Surroundings(storage, revisions, commits, settings);
+        views = new Views(surroundings);
+        closer.add(views::close);
+        checkpoints = new Checkpoints(surroundings, views, () -> catalog);
+        collector = new Collector(this, surroundings, views, checkpoints, new Timeline(folder.path()));
+        ingestion = new Ingestion(this, storage, position, settings);
+        closer.add(ingestion::close);
+        lifecycle = new Lifecycle(this, surroundings, views);
+        indexCommits();
+        follow();
     }
 
     /** Where a source puts its transactions. */
@@ -84,34 +92,95 @@ public final class Engine implements AutoCloseable {
         return ingestion;
     }
 
+    public Lifecycle lifecycle() {
+        return lifecycle;
+    }
+
     /** The way of the transactions that {@link Ingestion} has logged since the last call. */
     void publish() {
         write(() -> {
+            long previous = commits.lastVersion();
             storage.sync();
             position.save(storage.lastCommit());
-            if (commits.lastVersion() < storage.lastCommit().version()) {
-                advanceViews();
+            if (previous < storage.lastCommit().version()) {
+                indexCommits();
+                views.keepUp(previous, commits.lastVersion());
+                checkpoints.noteWork();
             }
-            if (storage.wantsCheckpoint()) {
-                checkpoint();
+            if (checkpoints.isDue()) {
+                checkpoints.start();
             }
-            storage.collect();
         });
     }
 
-    private void advanceViews() {
+    private void indexCommits() {
         storage.commitsAfter(commits.lastVersion(), commits::append);
         commits.flush();
-        for (MaintainedView view : views.values()) {
-            view.catchUp(storage.lastCommit().version());
+    }
+
+    /** Takes one bounded step of all that holds no source up, and says whether there was any: call it until there is none. */
+    public boolean work() {
+        boolean[] worked = {false};
+        write(() -> {
+            if (views.catchUpSome(commits.lastVersion())) {
+                checkpoints.noteWork();
+                worked[0] = true;
+            }
+            lifecycle.promoteSuccessors();
+            if (ingestion.isBetweenTransactions()) {
+                lifecycle.releaseTables();
+            }
+            if (checkpoints.isDue()) {
+                publish();
+            }
+            worked[0] |= collector.step();
+        });
+        return worked[0];
+    }
+
+    /** Publishes all that is committed, and works until nothing is left. */
+    public void settle() {
+        publish();
+        while (work()) {}
+    }
+
+    StoreCatalog catalog() {
+        return catalog;
+    }
+
+    /** Makes another catalog durable, and goes by it. Any version that it names must be published. */
+    void change(StoreCatalog next) {
+        if (!next.equals(catalog)) {
+            write(() -> adopt(next));
         }
     }
 
-    /** Every view has caught up or failed, so none needs an older version again. */
-    private void checkpoint() {
-        commits.sync();
-        views.values().forEach(MaintainedView::prepareCheckpoint);
-        storage.checkpoint(storage.lastCommit().version());
+    /** Changes the catalog and logs a version, both or neither. */
+    void changeWithVersion(StoreCatalog next, Runnable logVersion) {
+        write(() -> {
+            long version = storage.lastCommit().version() + 1;
+            new CatalogFile(catalog, Optional.of(new CatalogFile.Intention(version, next))).write(folder.path());
+            logVersion.run();
+            storage.sync();
+            adopt(next);
+        });
+        publish();
+    }
+
+    private void adopt(StoreCatalog next) {
+        folder.record(next);
+        if (catalog.holdsMoreThan(next)) {
+            checkpoints.noteWaste();
+        }
+        catalog = next;
+        follow();
+    }
+
+    private void follow() {
+        commits.journal().limitSegments(catalog.limits().segmentBytes());
+        storage.limitLogSegments(catalog.limits().logSegmentBytes());
+        views.follow(catalog);
+        ingestion.follow(catalog);
     }
 
     /** A write that fails may be half done, so none may follow it. The next start recovers as from a crash. */
@@ -129,36 +198,53 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** The errors of all failed views, in order of activation. */
-    public List<LockstepException> failures() {
-        return revisions.views().stream()
-                .flatMap(view -> view.failure().stream())
-                .toList();
+    /** Keeps the tables readable from a version on, until it is released. */
+    public record Hold(long version, Runnable release) {}
+
+    public Hold holdTables() {
+        publish();
+        return new Hold(commits.lastVersion(), checkpoints.hold(commits.lastVersion()));
+    }
+
+    /**
+     * Makes a folder in the scratch space a store of its own, which is this one as it is now and never changes. It takes
+     * next to no time or room, because the two share their files. The caller deletes it.
+     */
+    public Path freeze() {
+        publish();
+        while (views.stream().anyMatch(MaintainedView::isReplaying) && work()) {}
+        Path copy = Disk.attempt(storage.scratch(), () -> Files.createTempDirectory(storage.scratch(), "frozen"));
+        try {
+            RevisionStore revisions = new RevisionStore(copy);
+            Disk.list(folder.path()).stream()
+                    .filter(entry -> folder.isData(entry) && Files.isRegularFile(entry))
+                    .forEach(document -> Disk.linkInto(copy, document));
+            storage.freezeInto(copy);
+            commits.freezeInto(revisions);
+            revisions.list(catalog.listings());
+            views.forEach(
+                    view -> view.history().freezeInto(revisions, view.stored().identity()));
+            return copy;
+        } catch (LockstepException e) {
+            Disk.delete(copy);
+            throw e;
+        }
     }
 
     /** Publishes all that is committed and takes a checkpoint, so that the next start has nothing to replay. */
     @Override
     public void close() {
         try {
-            if (breakdown == null && !closers.isEmpty()) {
+            if (breakdown == null && !closer.isClosed()) {
                 publish();
-                if (storage.lastCommit().version() >= Ingestion.SNAPSHOT_VERSION) {
-                    checkpoint();
-                }
-                storage.awaitCheckpoint();
+                checkpoints.start();
+                checkpoints.await();
+                collector.finish();
             }
-        } finally {
-            closeAll(closers);
+        } catch (RuntimeException | Error e) {
+            closer.closeAfter(e);
+            throw e;
         }
-    }
-
-    private static void closeAll(Deque<Runnable> closers) {
-        if (!closers.isEmpty()) {
-            try {
-                closers.pop().run();
-            } finally {
-                closeAll(closers);
-            }
-        }
+        closer.close();
     }
 }

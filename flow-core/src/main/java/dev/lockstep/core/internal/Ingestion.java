@@ -1,128 +1,255 @@
 package dev.lockstep.core.internal;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.catalog.StoredTable;
+import dev.lockstep.core.internal.catalog.TableChanges;
+import dev.lockstep.core.internal.catalog.TableLayout;
+import dev.lockstep.core.internal.store.Progress;
+import dev.lockstep.core.internal.store.Settings;
+import dev.lockstep.core.internal.store.SourcePosition;
 import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
-import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.Storage;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers a source's events in a {@link FlowTransaction}, so that only whole, valid transactions reach the log. */
 final class Ingestion implements Ingest, AutoCloseable {
-    static final long SNAPSHOT_VERSION = 1;
-
     /** A backlog shares one sync, and one batch through the operators, among this much log. */
     private static final long GROUP_BYTES = 2 << 20;
 
+    private static final int EVENTS_BETWEEN_REPORTS = 1024;
+
     private final Engine engine;
-    private final StoreCatalog catalog;
     private final Storage storage;
     private final SourcePosition position;
     private final Clock clock;
     private final Progress snapshotProgress;
     private final Progress transactionProgress;
     private final FlowTransaction open;
-    private final List<CapturedTable> tables = new ArrayList<>();
+    /** By number, and null for a table that is not followed. */
+    private @Nullable CapturedTable[] followed = {};
+
+    private @Nullable Map<Integer, CapturedTable> snapshot;
+    /** Any thread may ask for these. */
+    private volatile Roster roster = new Roster(List.of(), List.of(), List.of());
+
     private long events;
 
-    Ingestion(Engine engine, StoreCatalog catalog, Storage storage, SourcePosition position, Settings settings) {
+    private record Roster(List<SourceTable> followed, List<SourceTable> wanted, List<SourceTable> former) {}
+
+    Ingestion(Engine engine, Storage storage, SourcePosition position, Settings settings) {
         this.engine = engine;
-        this.catalog = catalog;
         this.storage = storage;
         this.position = position;
         this.clock = settings.clock();
         this.snapshotProgress = new Progress("snapshot", settings);
         this.transactionProgress = new Progress("a large transaction", settings);
         this.open = storage.begin(storage.lastCommit().version());
-        for (Relation table : catalog.tables()) {
-            tables.add(new CapturedTable(table, open.source(tables.size())));
+    }
+
+    void follow(StoreCatalog catalog) {
+        Predicate<StoredTable> isFollowed = table -> table.isFollowed() && !catalog.awaitsSource();
+        followed = Arrays.copyOf(followed, catalog.tables().size());
+        for (StoredTable table : catalog.tables()) {
+            CapturedTable known = followed[table.number()];
+            if (!isFollowed.test(table)) {
+                followed[table.number()] = null;
+            } else if (known == null || !known.layout().equals(table.layout())) {
+                followed[table.number()] = new CapturedTable(table.name(), table.layout(), open.source(table.number()));
+            }
         }
+        Set<RelationName> current = catalog.tables().stream()
+                .filter(table -> isFollowed.test(table) || table.wanted().isPresent())
+                .map(StoredTable::name)
+                .collect(Collectors.toSet());
+        Roster next = new Roster(
+                catalog.tables().stream()
+                        .filter(isFollowed)
+                        .map(StoredTable::asStored)
+                        .toList(),
+                catalog.tables().stream()
+                        .flatMap(table -> table.asWanted().stream())
+                        .toList(),
+                catalog.tables().stream()
+                        .filter(table -> !current.contains(table.name()))
+                        .map(StoredTable::asStored)
+                        .toList());
+        if (!next.equals(roster)) {
+            roster = next;
+        }
+    }
+
+    boolean isBetweenTransactions() {
+        return events == 0 && snapshot == null;
     }
 
     @Override
     public UUID storeId() {
-        return catalog.storeId();
+        return engine.catalog().storeId();
     }
 
     @Override
-    public List<Relation> tables() {
-        return catalog.tables();
+    public Path scratch() {
+        return storage.scratch();
+    }
+
+    @Override
+    public List<SourceTable> tables() {
+        return roster.followed();
+    }
+
+    @Override
+    public List<SourceTable> wanted() {
+        return roster.wanted();
+    }
+
+    @Override
+    public List<SourceTable> former() {
+        return roster.former();
     }
 
     @Override
     public Optional<String> position() {
-        return position.after(storage.lastCommit());
+        return engine.catalog().awaitsSource() ? Optional.empty() : position.after(storage.lastCommit());
     }
 
     @Override
     public void insert(int table, byte[] row) {
-        changing(table).insert(row);
+        change(table, rows -> rows.insert(row));
     }
 
     @Override
     public void update(int table, byte @Nullable [] before, byte[] after) {
-        changing(table).update(before, after);
+        change(table, rows -> rows.update(before, after));
     }
 
     @Override
     public void delete(int table, byte[] before) {
-        changing(table).delete(before);
+        change(table, rows -> rows.delete(before));
     }
 
     @Override
     public void truncate(int table) {
-        changing(table).truncate();
+        change(table, CapturedTable::truncate);
     }
 
-    private CapturedTable changing(int table) {
-        events++;
-        (open.version() < SNAPSHOT_VERSION ? snapshotProgress : transactionProgress).countRow();
-        return tables.get(table);
+    private void change(int table, Consumer<CapturedTable> change) {
+        CapturedTable rows = snapshot == null ? followed[table] : snapshot.get(table);
+        if (rows != null) {
+            if (++events % EVENTS_BETWEEN_REPORTS == 0) {
+                (snapshot == null ? transactionProgress : snapshotProgress).report(events, "rows so far");
+            }
+            change.accept(rows);
+        }
     }
 
     @Override
     public void discard() {
         open.discard();
-        tables.forEach(CapturedTable::endTransaction);
+        for (CapturedTable table : followed) {
+            if (table != null) {
+                table.endTransaction();
+            }
+        }
+        snapshot = null;
         snapshotProgress.restart();
         transactionProgress.restart();
         events = 0;
     }
 
     @Override
-    public void commitSnapshot(Instant time, String sourcePosition) {
-        if (open.version() >= SNAPSHOT_VERSION) {
-            throw new IllegalStateException("the store already has its snapshot");
+    public void beginSnapshot(List<SourceTable> tables) {
+        if (!isBetweenTransactions()) {
+            throw new IllegalStateException("a snapshot comes between two transactions");
         }
-        snapshotProgress.finish();
-        commitVersion(null, time, sourcePosition);
+        snapshot = new TreeMap<>();
+        for (SourceTable copy : tables) {
+            StoredTable table = engine.catalog().tables().get(copy.number());
+            if (!table.isReleased()) {
+                CapturedTable rows = new CapturedTable(
+                        table.name(), table.layout().after(copy, open.version() + 1), open.source(copy.number()));
+                snapshot.put(copy.number(), rows);
+                rows.truncate();
+            }
+        }
+    }
+
+    @Override
+    public void commitSnapshot(Instant time, String sourcePosition) {
+        Map<Integer, TableLayout> layouts = new TreeMap<>();
+        requireNonNull(snapshot, "no snapshot is open").forEach((number, rows) -> layouts.put(number, rows.layout()));
+        snapshotProgress.finish(events);
+        flush();
+        Commit commit = new Commit(open.version() + 1, null, time, List.of(sourcePosition));
+        engine.changeWithVersion(
+                TableChanges.snapshot(engine.catalog(), layouts, commit.version()), () -> open.commitVersion(commit));
+        discard();
+        // A small backfill is then done before the first transaction, and its view never lags.
+        engine.work();
     }
 
     @Override
     public void commit(@Nullable String transaction, @Nullable Instant time, String sourcePosition) {
-        if (open.version() < SNAPSHOT_VERSION) {
-            throw new IllegalStateException("the snapshot must come first");
+        if (snapshot != null || engine.catalog().awaitsSource()) {
+            throw new IllegalStateException("the snapshot must be committed first");
         }
         if (events == 0) {
             position.advance(storage.lastCommit(), sourcePosition);
-        } else {
-            commitVersion(transaction, time == null ? clock.instant() : time, sourcePosition);
+            return;
         }
-    }
-
-    private void commitVersion(@Nullable String transaction, Instant time, String sourcePosition) {
-        Commit commit = new Commit(open.version() + 1, transaction, time, List.of(sourcePosition));
+        Commit commit = new Commit(
+                open.version() + 1, transaction, time == null ? clock.instant() : time, List.of(sourcePosition));
         engine.write(() -> open.commitVersion(commit));
         discard();
         if (storage.unsyncedBytes() >= GROUP_BYTES) {
             flush();
         }
+    }
+
+    @Override
+    public void alter(int table, Set<String> columns, String definition) {
+        CapturedTable copied = snapshot == null ? null : snapshot.get(table);
+        if (snapshot != null && copied != null) {
+            snapshot.put(
+                    table, new CapturedTable(copied.name(), copied.layout().altering(columns), open.source(table)));
+        } else {
+            changeCatalog(catalog -> TableChanges.alter(catalog, table, columns, open.version() + 1, definition));
+        }
+    }
+
+    @Override
+    public void lose(int table, LockstepException cause) {
+        changeCatalog(catalog -> TableChanges.lose(catalog, table, open.version() + 1, cause));
+    }
+
+    @Override
+    public void refuse(int table, LockstepException cause) {
+        changeCatalog(catalog -> TableChanges.refuse(catalog, table, cause));
+    }
+
+    private void changeCatalog(UnaryOperator<StoreCatalog> change) {
+        flush();
+        engine.change(change.apply(engine.catalog()));
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.lockstep.core.internal;
+package dev.lockstep.core.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
@@ -10,14 +10,16 @@ import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Admits one engine to a store. The operating system lets go of it when the process ends, however it ends. */
-final class StoreLock implements AutoCloseable {
+public final class StoreLock implements AutoCloseable {
     static final String FILE_NAME = "lock";
 
     /** Closing any channel of a file drops the whole process's lock on it, so a second one is never opened. */
@@ -33,7 +35,7 @@ final class StoreLock implements AutoCloseable {
         }
         try {
             channel = Disk.attempt(path, this::acquire);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             HELD_HERE.remove(path);
             throw e;
         }
@@ -46,8 +48,10 @@ final class StoreLock implements AutoCloseable {
             if (file.tryLock() == null) {
                 throw locked(Files.readString(path).strip());
             }
-            file.truncate(0)
-                    .write(UTF_8.encode("process " + ProcessHandle.current().pid() + "\n"));
+            // Written over the last holder's, which needs no room on a full disk.
+            ByteBuffer holder = UTF_8.encode(String.format(
+                    Locale.ROOT, "process %-20d%n", ProcessHandle.current().pid()));
+            file.write(holder, 0);
             held = true;
             return file;
         } finally {
@@ -63,9 +67,12 @@ final class StoreLock implements AutoCloseable {
 
     @Override
     public void close() {
-        Disk.attempt(path, () -> {
+        try {
             channel.close();
-            return HELD_HERE.remove(path);
-        });
+        } catch (IOException e) {
+            throw Disk.failed(path, e);
+        } finally {
+            HELD_HERE.remove(path);
+        }
     }
 }

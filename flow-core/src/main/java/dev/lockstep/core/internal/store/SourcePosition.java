@@ -1,4 +1,4 @@
-package dev.lockstep.core.internal;
+package dev.lockstep.core.internal.store;
 
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.file.Document;
@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
  * Where the source goes on. A version carries its position in the log. A position that moved without a version, as with
  * a heartbeat, is kept in a file of its own and counts only until the next version.
  */
-final class SourcePosition {
+public final class SourcePosition {
     private final Document file;
     private long version;
     private @Nullable String position;
     private boolean unsaved;
 
-    SourcePosition(Path folder) {
+    public SourcePosition(Path folder) {
         file = new Document(folder.resolve("position"), FileKind.POSITION);
         file.read().ifPresent(in -> {
             version = in.getUnsigned();
@@ -31,20 +31,20 @@ final class SourcePosition {
         return version;
     }
 
-    Optional<String> after(Commit last) {
+    public Optional<String> after(Commit last) {
         return position != null && version == last.version()
                 ? Optional.of(position)
                 : last.sourceVector().stream().findFirst();
     }
 
-    void advance(Commit last, String newPosition) {
+    public void advance(Commit last, String newPosition) {
         version = last.version();
         position = newPosition;
         unsaved = true;
     }
 
     /** The log must be synced up to {@code last}. */
-    void save(Commit last) {
+    public void save(Commit last) {
         if (unsaved && position != null && version == last.version()) {
             file.write(new ByteSink().putUnsigned(version).putString(position));
         }

@@ -1,0 +1,137 @@
+package dev.lockstep.core.internal;
+
+import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.catalog.StoredTable;
+import dev.lockstep.core.internal.view.MaintainedView;
+import dev.lockstep.core.internal.view.Surroundings;
+import dev.lockstep.core.internal.view.Views;
+import dev.lockstep.transaction.internal.Holders;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Decides when a checkpoint is due, and keeps the order of durability around it. */
+final class Checkpoints {
+    private static final Duration SHORTEST_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration LONGEST_INTERVAL = Duration.ofMinutes(5);
+    /** About the most of a backfill that a crash can undo. */
+    private static final Duration BACKFILL_INTERVAL = Duration.ofSeconds(20);
+
+    private final Surroundings engine;
+    private final Views views;
+    private final Supplier<StoreCatalog> catalog;
+    private final List<Long> heldVersions = new ArrayList<>();
+    private Instant due = Instant.MAX;
+    private long historyBytesAtLast;
+    private boolean isUnderWay;
+    private boolean hasCompleted;
+
+    Checkpoints(Surroundings engine, Views views, Supplier<StoreCatalog> catalog) {
+        this.engine = engine;
+        this.views = views;
+        this.catalog = catalog;
+    }
+
+    /** Retention collects only what a checkpoint covers, so they come often enough for its age. */
+    void noteWork() {
+        Duration interval = catalog.get().limits().ageOver(4, SHORTEST_INTERVAL, LONGEST_INTERVAL);
+        within(
+                views.stream().anyMatch(MaintainedView::isBackfilling)
+                        ? Collections.min(List.of(interval, BACKFILL_INTERVAL))
+                        : interval);
+    }
+
+    /** Some state is no longer needed, and a checkpoint gives its room back. */
+    void noteWaste() {
+        within(Duration.ZERO);
+    }
+
+    private void within(Duration limit) {
+        due = Collections.min(List.of(due, engine.settings().clock().instant().plus(limit)));
+    }
+
+    boolean isDue() {
+        return engine.storage().wantsCheckpoint()
+                || (!due.equals(Instant.MAX)
+                        && !engine.settings().clock().instant().isBefore(due)
+                        && !isWriting())
+                || historyBytes() - historyBytesAtLast > catalog.get().limits().retainBytes() / 2;
+    }
+
+    private long historyBytes() {
+        return engine.storage().loggedBytes()
+                + views.stream()
+                        .mapToLong(view -> view.history().journal().appendedBytes())
+                        .sum();
+    }
+
+    /** Every version must be published. */
+    void start() {
+        await();
+        engine.commits().sync();
+        views.prepareCheckpoint();
+        Set<Integer> tables = catalog.get().tables().stream()
+                .filter(table -> !table.isReleased())
+                .map(StoredTable::number)
+                .collect(Collectors.toSet());
+        engine.storage().checkpoint(oldestNeeded(), new Holders(tables, views.owners()));
+        isUnderWay = true;
+        due = Instant.MAX;
+        historyBytesAtLast = historyBytes();
+    }
+
+    /** The oldest version of the tables that a view, a pin or a hold needs. */
+    private long oldestNeeded() {
+        long oldest = oldestHeld();
+        for (MaintainedView view : views) {
+            oldest = Math.min(oldest, view.neededVersion());
+            for (long pinned : view.stored().listing().pins().values()) {
+                oldest = Math.min(oldest, view.descriptor().versionOf(pinned));
+            }
+        }
+        return oldest;
+    }
+
+    /** Keeps the tables and the commits from a version on, until the result is run. */
+    Runnable hold(long version) {
+        heldVersions.add(version);
+        return () -> heldVersions.remove(Long.valueOf(version));
+    }
+
+    long oldestHeld() {
+        return heldVersions.stream().min(Long::compare).orElse(Long.MAX_VALUE);
+    }
+
+    void await() {
+        engine.storage().awaitCheckpoint();
+        adopt();
+    }
+
+    private boolean isWriting() {
+        if (engine.storage().pollCheckpoint()) {
+            adopt();
+        }
+        return isUnderWay;
+    }
+
+    private void adopt() {
+        if (isUnderWay) {
+            views.checkpointIsDurable();
+            isUnderWay = false;
+            hasCompleted = true;
+        }
+    }
+
+    /** Whether a checkpoint has become durable since the last call. */
+    boolean takeCompleted() {
+        isWriting();
+        boolean completed = hasCompleted;
+        hasCompleted = false;
+        return completed;
+    }
+}

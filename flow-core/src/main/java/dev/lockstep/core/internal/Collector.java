@@ -1,0 +1,168 @@
+package dev.lockstep.core.internal;
+
+import dev.lockstep.core.internal.catalog.Limits;
+import dev.lockstep.core.internal.store.Timeline;
+import dev.lockstep.core.internal.view.MaintainedView;
+import dev.lockstep.core.internal.view.Surroundings;
+import dev.lockstep.core.internal.view.Views;
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.file.Journal;
+import dev.lockstep.revisions.internal.Extent;
+import dev.lockstep.revisions.internal.Listing;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+
+/**
+ * Applies retention. A survey moves each view's oldest revision, tells readers, and only then lists the files that nobody
+ * needs any more. Those are deleted a few at a time.
+ */
+final class Collector {
+    private static final int FILES_PER_STEP = 16;
+    private static final int PERIODS_PER_AGE = 16;
+    private static final Duration SHORTEST_PERIOD = Duration.ofMillis(100);
+
+    private final Engine engine;
+    private final Surroundings store;
+    private final Views views;
+    private final Checkpoints checkpoints;
+    private final Timeline timeline;
+    private final Deque<Path> garbage = new ArrayDeque<>();
+    private Instant due = Instant.MIN;
+
+    Collector(Engine engine, Surroundings store, Views views, Checkpoints checkpoints, Timeline timeline) {
+        this.engine = engine;
+        this.store = store;
+        this.views = views;
+        this.checkpoints = checkpoints;
+        this.timeline = timeline;
+    }
+
+    /** Does a bounded amount of work, and says whether there was any. */
+    boolean step() {
+        if (garbage.isEmpty()
+                && (checkpoints.takeCompleted()
+                        || !store.settings().clock().instant().isBefore(due))) {
+            survey();
+        }
+        boolean deletes = !garbage.isEmpty();
+        for (int files = 0; files < FILES_PER_STEP && !garbage.isEmpty(); files++) {
+            deleteSome(garbage.pop());
+        }
+        return deletes || store.storage().sweepSome();
+    }
+
+    private void deleteSome(Path path) {
+        List<Path> contents = Files.isDirectory(path) ? Disk.list(path) : List.of();
+        if (contents.isEmpty()) {
+            Disk.delete(path);
+        } else {
+            garbage.push(path);
+            contents.forEach(garbage::push);
+        }
+    }
+
+    /** Deletes all that can go now. The images that one survey starts let the next one collect more. */
+    void finish() {
+        for (int surveys = 0; surveys < 2; surveys++) {
+            views.forEach(view -> view.history().awaitImage());
+            survey();
+            while (!garbage.isEmpty()) {
+                deleteSome(garbage.pop());
+            }
+        }
+    }
+
+    private void survey() {
+        Limits limits = engine.catalog().limits();
+        Instant now = store.settings().clock().instant();
+        due = now.plus(limits.ageOver(PERIODS_PER_AGE, SHORTEST_PERIOD, Duration.ofMinutes(1)));
+        if (timeline.note(
+                store.commits().lastVersion(),
+                now,
+                limits.ageOver(PERIODS_PER_AGE, SHORTEST_PERIOD, Duration.ofDays(1)))) {
+            // A file that spanned many periods would outlive the age by as many.
+            store.commits().journal().seal();
+            views.forEach(view -> view.history().journal().seal());
+        }
+        views.forEach(view -> failIfTooFarBehind(view, limits.maxLagBytes()));
+        long floor = Math.max(timeline.versionAt(now.minus(limits.retainAge())), floorBySize(limits.retainBytes()));
+        engine.change(engine.catalog()
+                .mapViews(view ->
+                        view.with(view.listing().withOldest(oldestRevision(views.get(view.identity()), floor)))));
+
+        garbage.clear();
+        garbage.addAll(store.storage().spentLog());
+        garbage.addAll(spentCommits());
+        views.forEach(view -> garbage.addAll(
+                view.history().spentBefore(view.stored().listing().oldest())));
+        garbage.addAll(store.revisions()
+                .foldersBesides(
+                        views.stream().map(view -> view.stored().identity()).toList()));
+    }
+
+    private void failIfTooFarBehind(MaintainedView view, long maxBytes) {
+        if (view.neededVersion() < store.commits().lastVersion()
+                && (view.seenVersion() == 0 || view.hasReached(view.seenVersion()))) {
+            long bytes = store.storage().logBytesAfter(view.neededVersion());
+            if (bytes > maxBytes) {
+                view.fail(ErrorCode.BUDGET_EXCEEDED
+                        .error("the view is further behind than the log is kept for it")
+                        .with(Fact.LIMIT, maxBytes + " bytes")
+                        .with(Fact.NEED, bytes + " bytes"));
+                checkpoints.noteWaste();
+            }
+        }
+    }
+
+    /** The newest version from which the history still takes so many bytes. */
+    private long floorBySize(long bytes) {
+        List<Extent> extents = new ArrayList<>(store.commits().extents());
+        views.forEach(
+                view -> extents.addAll(view.history().extents(view.stored().listing())));
+        extents.sort(Comparator.comparingLong(Extent::version).reversed());
+        long left = bytes;
+        for (Extent extent : extents) {
+            left -= extent.bytes();
+            if (left < 0) {
+                return extent.version() - 1;
+            }
+        }
+        return 0;
+    }
+
+    /** Retention spares what a restart would replay, what is pinned, and what a child has yet to read. */
+    private long oldestRevision(MaintainedView view, long floor) {
+        Listing listing = view.stored().listing();
+        long version = Math.min(floor, Math.min(view.shownVersion(), view.durablyNeededVersion()));
+        for (MaintainedView child : views) {
+            version = child.parents().contains(view) ? Math.min(version, child.durablyNeededVersion()) : version;
+        }
+        long revision = listing.pins().values().stream().reduce(listing.view().revisionAt(version), Math::min);
+        return Math.max(listing.oldest(), revision);
+    }
+
+    /** A failed view needs only the commits of its own revisions, so the index can have holes. */
+    private List<Path> spentCommits() {
+        long needed = Math.min(store.storage().checkpointVersion(), checkpoints.oldestHeld());
+        return store.commits().journal().closedSegments().stream()
+                .filter(segment -> segment.last() < needed && views.stream().noneMatch(view -> needs(view, segment)))
+                .map(Journal.Segment::path)
+                .toList();
+    }
+
+    private static boolean needs(MaintainedView view, Journal.Segment commits) {
+        return view.descriptor().hasBasis()
+                && commits.last()
+                        >= view.descriptor().versionOf(view.stored().listing().oldest())
+                && (!view.hasFailed() || commits.first() <= view.shownVersion());
+    }
+}

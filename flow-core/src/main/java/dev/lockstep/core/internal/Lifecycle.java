@@ -1,0 +1,294 @@
+package dev.lockstep.core.internal;
+
+import dev.lockstep.core.internal.catalog.Activation;
+import dev.lockstep.core.internal.catalog.Circumstances;
+import dev.lockstep.core.internal.catalog.Limits;
+import dev.lockstep.core.internal.catalog.SourceAccess;
+import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.catalog.Succession;
+import dev.lockstep.core.internal.catalog.TableChanges;
+import dev.lockstep.core.internal.view.MaintainedView;
+import dev.lockstep.core.internal.view.Surroundings;
+import dev.lockstep.core.internal.view.Views;
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.revisions.internal.Listing;
+import dev.lockstep.revisions.internal.PublishedView;
+import dev.lockstep.sql.internal.Flow;
+import dev.lockstep.sql.internal.ViewStatement;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+
+/**
+ * The commands that change which views a store has and what they may do. Each is durable when it returns and safe to
+ * repeat. The work that it leads to is done as the engine works, and {@link #haveSettled} tells when.
+ */
+public final class Lifecycle {
+    private final Engine engine;
+    private final Surroundings store;
+    private final Views views;
+    private final Set<RelationName> declared = new HashSet<>();
+    /** Only a run knows which tables are declared, and so which can go. */
+    private boolean releasesTables;
+
+    Lifecycle(Engine engine, Surroundings store, Views views) {
+        this.engine = engine;
+        this.store = store;
+        this.views = views;
+    }
+
+    public Limits limits() {
+        return engine.catalog().limits();
+    }
+
+    public void limit(Limits limits) {
+        engine.change(engine.catalog().with(limits));
+    }
+
+    /** Takes up the flow of a run, and gives the names of the views that this concerns. */
+    public Set<String> run(Flow flow, SourceAccess source, boolean replaces) {
+        StoreCatalog catalog = engine.catalog();
+        Set<String> named = flow.views().stream().map(ViewStatement::name).collect(Collectors.toSet());
+        if (publishedVersion() == 0) {
+            // Before its snapshot a store holds no data, so a corrected flow simply replaces the first attempt.
+            catalog.liveViews().stream()
+                    .filter(view -> !named.contains(view.name()))
+                    .forEach(view -> notice("View " + view.name()
+                            + " is dropped: it has no revision yet, and this flow leaves it out."));
+            catalog = catalog.emptied();
+        }
+        Set<String> concerned = apply(catalog, source, activation -> activation.add(flow, replaces, false));
+        named.stream()
+                .filter(name ->
+                        engine.catalog().find(name, Listing.Role.RETIRED).isPresent())
+                .forEach(name -> notice("View " + name + " stays retired. `lockstep activate` starts it again."));
+        releasesTables = true;
+        releaseTables();
+        return concerned;
+    }
+
+    public Set<String> activate(Flow flow, SourceAccess source, boolean replaces) {
+        return apply(engine.catalog(), source, activation -> activation.add(flow, replaces, true));
+    }
+
+    /** With a source, the view's tables are copied again. */
+    public Set<String> rebuild(String name, SourceAccess source) {
+        return apply(
+                engine.catalog(), source, activation -> activation.rebuild(List.of(name), source.takesSnapshots()));
+    }
+
+    /** With {@code startsOver}, the store forgets its position. No source may be running then. */
+    public Set<String> rebuildAll(SourceAccess source, boolean startsOver) {
+        StoreCatalog catalog = engine.catalog();
+        List<String> names = catalog.views().stream()
+                .filter(view -> view.is(Listing.Role.HOLDER))
+                .map(StoredView::name)
+                .toList();
+        return apply(
+                catalog.awaitingSource(catalog.awaitsSource() || startsOver),
+                source,
+                activation -> activation.rebuild(names, source.takesSnapshots()));
+    }
+
+    private Set<String> apply(StoreCatalog catalog, SourceAccess source, Consumer<Activation> request) {
+        Activation activation = new Activation(catalog, source, circumstances(publishedVersion()));
+        request.accept(activation);
+        engine.change(activation.result());
+        declared.addAll(activation.declared());
+        return activation.concerned();
+    }
+
+    private Circumstances circumstances(long version) {
+        return new Circumstances() {
+            @Override
+            public long version() {
+                return version;
+            }
+
+            @Override
+            public boolean hasFailed(UUID view) {
+                return views.find(view).filter(MaintainedView::hasFailed).isPresent();
+            }
+
+            @Override
+            public boolean hasRevision(UUID view) {
+                return views.find(view).filter(open -> open.shownVersion() > 0).isPresent();
+            }
+
+            @Override
+            public UUID newIdentity() {
+                return store.settings().identities().get();
+            }
+        };
+    }
+
+    /** The view stays at the newest revision that a reader can have seen, and the log is kept for it. */
+    public void pause(String name) {
+        publishedVersion();
+        MaintainedView view = sound(name);
+        if (!view.stored().listing().isPaused()) {
+            relist(name, listing -> listing.withPause(OptionalLong.of(view.seenVersion())));
+        }
+    }
+
+    public void resume(String name) {
+        sound(name);
+        relist(name, listing -> listing.withPause(OptionalLong.empty()));
+    }
+
+    private MaintainedView sound(String name) {
+        MaintainedView view = views.get(engine.catalog().holder(name).identity());
+        if (view.hasFailed()) {
+            throw ErrorCode.VIEW_FAILED
+                    .error("the view has failed with "
+                            + view.failure().orElseThrow().code())
+                    .with(Fact.VIEW, name);
+        }
+        return view;
+    }
+
+    public void retire(String name) {
+        engine.change(Succession.retire(engine.catalog(), name));
+    }
+
+    /** Keeps a revision, by default the newest, and all after it. A pin that exists moves only if a revision is given. */
+    public long pin(String name, String pin, OptionalLong revision) {
+        publishedVersion();
+        Map<String, Long> pins =
+                new HashMap<>(engine.catalog().holder(name).listing().pins());
+        if (engine.catalog()
+                .find(name, Listing.Role.SUCCESSOR)
+                .filter(next -> !views.get(next.identity()).hasFailed())
+                .isPresent()) {
+            throw ErrorCode.VIEW_IN_USE
+                    .error("the view is being rebuilt, which ends its history")
+                    .with(Fact.VIEW, name);
+        }
+        PublishedView view = store.revisions().view(name);
+        long pinned = revision.orElseGet(() -> pins.containsKey(pin) ? pins.get(pin) : view.lastRevision());
+        view.requireRevision(pinned);
+        pins.put(pin, pinned);
+        repin(name, pins);
+        return pinned;
+    }
+
+    /** Says whether there was such a pin. */
+    public boolean unpin(String name, String pin) {
+        Map<String, Long> pins =
+                new HashMap<>(engine.catalog().holder(name).listing().pins());
+        boolean existed = pins.remove(pin) != null;
+        repin(name, pins);
+        return existed;
+    }
+
+    private void repin(String name, Map<String, Long> pins) {
+        relist(name, listing -> listing.role() == Listing.Role.HOLDER ? listing.withPins(pins) : listing);
+    }
+
+    /** Changes the holder of a name and its successor alike. */
+    private void relist(String name, UnaryOperator<Listing> change) {
+        engine.change(engine.catalog()
+                .mapViews(view -> view.name().equals(name) ? view.with(change.apply(view.listing())) : view));
+    }
+
+    /** Whether the view that holds a name has gone as far as it can. */
+    public boolean hasSettled(String name) {
+        return engine.catalog()
+                .find(name, Listing.Role.HOLDER)
+                .filter(view -> isBusy(views.get(view.identity())))
+                .isEmpty();
+    }
+
+    /** Whether the views of these names, and every rebuild, have gone as far as they can. */
+    public boolean haveSettled(Set<String> names) {
+        return views.stream()
+                .filter(view ->
+                        names.contains(view.stored().name()) || view.stored().is(Listing.Role.SUCCESSOR))
+                .noneMatch(this::isBusy);
+    }
+
+    private boolean isBusy(MaintainedView view) {
+        boolean standsPaused = view.stored().listing().isPaused()
+                && (view.seenVersion() == 0
+                        || view.hasReached(view.stored().listing().pausedAt().getAsLong()));
+        return !view.hasFailed()
+                && !standsPaused
+                && (!view.descriptor().hasBasis()
+                        || view.hasWork(store.commits().lastVersion())
+                        || view.parents().stream().anyMatch(this::isBusy));
+    }
+
+    /** Whether a snapshot must come from the source before every view can go on. */
+    public boolean needsSource() {
+        return engine.catalog().awaitsSource() || !engine.ingest().wanted().isEmpty();
+    }
+
+    /** For each name, the failure of its rebuild, or else of its view unless a rebuild is under way. */
+    public List<LockstepException> failures(Predicate<String> names) {
+        StoreCatalog catalog = engine.catalog();
+        return catalog.views().stream()
+                .filter(view -> view.is(Listing.Role.HOLDER) && names.test(view.name()))
+                .map(view -> catalog.find(view.name(), Listing.Role.SUCCESSOR).orElse(view))
+                .flatMap(view -> views.get(view.identity()).failure().stream())
+                .toList();
+    }
+
+    /** Those of the names whose view or rebuild stands still, though it is neither paused nor failed itself. */
+    public List<String> heldUp(Set<String> names) {
+        return views.stream()
+                .filter(view -> names.contains(view.stored().name())
+                        && !view.hasFailed()
+                        && !view.stored().listing().isPaused())
+                .filter(view -> view.stored().is(Listing.Role.SUCCESSOR)
+                        || !view.hasReached(store.commits().lastVersion()))
+                .map(view -> view.stored().name())
+                .distinct()
+                .toList();
+    }
+
+    void promoteSuccessors() {
+        long version = store.commits().lastVersion();
+        StoreCatalog before = engine.catalog();
+        if (before.views().stream().noneMatch(view -> view.is(Listing.Role.SUCCESSOR))) {
+            return;
+        }
+        engine.change(Succession.promote(
+                before,
+                view -> views.get(view).hasReached(version),
+                view -> views.get(view).hasFailed(),
+                version));
+        before.views().stream()
+                .filter(view -> view.is(Listing.Role.SUCCESSOR)
+                        && engine.catalog().holder(view.name()).identity().equals(view.identity()))
+                .forEach(view -> notice(
+                        "View " + view.name() + " is rebuilt, and now has the identity " + view.identity() + "."));
+    }
+
+    void releaseTables() {
+        if (releasesTables) {
+            engine.change(TableChanges.release(engine.catalog(), declared));
+        }
+    }
+
+    /** A catalog may name only durable versions. */
+    private long publishedVersion() {
+        engine.publish();
+        return store.commits().lastVersion();
+    }
+
+    private void notice(String sentence) {
+        store.settings().notices().accept(sentence);
+    }
+}

@@ -1,0 +1,166 @@
+package dev.lockstep.core.internal;
+
+import dev.lockstep.core.internal.store.Closer;
+import dev.lockstep.core.internal.store.Settings;
+import dev.lockstep.format.internal.file.Job;
+import dev.lockstep.format.internal.source.Ingest;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * An {@link Engine} that any thread may call, with a thread of its own that does its {@link Engine#work}. Callers take
+ * turns. While a source is waiting for its turn, it gets as much time as each step of that work took.
+ */
+public final class LiveEngine implements AutoCloseable {
+    private static final Duration TICK = Duration.ofMillis(200);
+
+    private record Waiter(BiPredicate<Engine, Boolean> condition, CompletableFuture<Boolean> met) {}
+
+    private final Path folder;
+    private final Engine engine;
+    private final Closer closer;
+    private final Collection<Consumer<String>> listeners;
+    private final ReentrantLock turn = new ReentrantLock(true);
+    private final TurnTakingIngest ingest;
+    private final List<Waiter> waiters = new ArrayList<>();
+    private final CompletableFuture<Throwable> breakdown = new CompletableFuture<>();
+    private final Thread worker = new Thread(this::workUntilStopped, "lockstep-work");
+    private volatile boolean stopped;
+
+    /** Opens an engine with threads for its checkpoints and images. It does no work of its own until it is started. */
+    public static LiveEngine open(Path folder, Settings settings, BiFunction<Path, Settings, Engine> opener) {
+        Closer closer = new Closer();
+        Collection<Consumer<String>> listeners = new CopyOnWriteArrayList<>(List.of(settings.notices()));
+        Settings live = settings.withBackground(
+                        thread("lockstep-checkpoints", closer), thread("lockstep-images", closer))
+                .withNotices(sentence -> listeners.forEach(listener -> listener.accept(sentence)));
+        try {
+            return new LiveEngine(folder, opener.apply(folder, live), closer, listeners);
+        } catch (RuntimeException | Error e) {
+            closer.closeAfter(e);
+            throw e;
+        }
+    }
+
+    private static Executor thread(String name, Closer closer) {
+        ExecutorService executor = Executors.newSingleThreadExecutor(task -> new Thread(task, name));
+        closer.add(executor::shutdown);
+        return executor;
+    }
+
+    private LiveEngine(Path folder, Engine engine, Closer closer, Collection<Consumer<String>> listeners) {
+        this.folder = folder;
+        this.engine = engine;
+        this.closer = closer;
+        this.listeners = listeners;
+        this.ingest = new TurnTakingIngest(engine.ingest(), turn);
+        closer.add(() -> run(Engine::close));
+    }
+
+    public void start() {
+        worker.start();
+    }
+
+    public Path folder() {
+        return folder;
+    }
+
+    public Ingest ingest() {
+        return ingest;
+    }
+
+    /** Uses the engine in turn. The calling thread must not be interrupted, because that closes the store's files. */
+    public <T> T call(Function<Engine, T> action) {
+        turn.lock();
+        try {
+            return action.apply(engine);
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    public void run(Consumer<Engine> action) {
+        call(core -> {
+            action.accept(core);
+            return true;
+        });
+    }
+
+    /** Passes on notices until the result is run. The listener must not block. */
+    public Runnable listen(Consumer<String> listener) {
+        listeners.add(listener);
+        return () -> listeners.remove(listener);
+    }
+
+    /** Has {@code action} run, on another thread, if the engine's own work fails. Every later call then throws. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The error is reported by close.
+    public void onBreakdown(Runnable action) {
+        breakdown.thenRun(action);
+    }
+
+    /** Waits until a condition holds, which is also told whether the engine is idle. False if it stops first. */
+    public boolean await(BiPredicate<Engine, Boolean> condition) {
+        Waiter waiter = new Waiter(condition, new CompletableFuture<>());
+        if (!call(unused -> !stopped && waiters.add(waiter))) {
+            return false;
+        }
+        LockSupport.unpark(worker);
+        return waiter.met().join();
+    }
+
+    private void workUntilStopped() {
+        try {
+            while (!stopped) {
+                LockSupport.parkNanos(call(unused -> step()));
+            }
+        } catch (RuntimeException | Error e) {
+            stopped = true;
+            breakdown.complete(e);
+        } finally {
+            run(unused -> waiters.forEach(waiter -> waiter.met().complete(false)));
+        }
+    }
+
+    /** Gives the nanoseconds to rest. */
+    private long step() {
+        long start = System.nanoTime();
+        boolean isIdle = !engine.work();
+        waiters.removeIf(waiter ->
+                waiter.condition().test(engine, isIdle) && waiter.met().complete(true));
+        return isIdle ? TICK.toNanos() : ingest.isWaiting() ? System.nanoTime() - start : 0;
+    }
+
+    /** Ends the engine's own work after its present step, and with it all waiting. Any thread may call it. */
+    public void stop() {
+        stopped = true;
+        LockSupport.unpark(worker);
+    }
+
+    /** Throws the error at which the engine's own work ended, if there was one. */
+    public void requireSound() {
+        if (breakdown.isDone()) {
+            Job.resultOf(CompletableFuture.failedFuture(breakdown.join()));
+        }
+    }
+
+    @Override
+    public void close() {
+        stop();
+        Threads.join(worker);
+        closer.close();
+    }
+}

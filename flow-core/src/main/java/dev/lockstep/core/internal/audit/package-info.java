@@ -1,0 +1,5 @@
+/** Checks, backs up and restores a store that is standing still. It needs no engine. Imports the catalog, store and views. */
+@NullMarked
+package dev.lockstep.core.internal.audit;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,15 @@
+package dev.lockstep.core.internal.catalog;
+
+import java.util.UUID;
+
+/** What an activation must know of a store beyond its catalog. */
+public interface Circumstances {
+    /** The newest durable version, or 0. */
+    long version();
+
+    boolean hasFailed(UUID view);
+
+    boolean hasRevision(UUID view);
+
+    UUID newIdentity();
+}

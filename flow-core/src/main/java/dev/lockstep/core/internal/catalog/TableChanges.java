@@ -1,0 +1,184 @@
+package dev.lockstep.core.internal.catalog;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.row.Projection;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.revisions.internal.Listing;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+
+/** What becomes of a catalog when its tables gain a snapshot, change at the source, or are no longer read. */
+public final class TableChanges {
+    private TableChanges() {}
+
+    /** Some tables have a snapshot at a version. The views that waited for it get their basis. */
+    public static StoreCatalog snapshot(StoreCatalog before, Map<Integer, TableLayout> layouts, long version) {
+        StoreCatalog catalog = before;
+        if (before.awaitsSource()) {
+            // Nothing links the new position to the old, so no history may run across the gap.
+            for (StoredTable table : before.tables()) {
+                catalog = lose(
+                        catalog,
+                        table.number(),
+                        version,
+                        ErrorCode.SLOT_LOST.error("the store has started over from its source"));
+            }
+        }
+        for (Map.Entry<Integer, TableLayout> copy : layouts.entrySet()) {
+            StoredTable table = catalog.tables().get(copy.getKey());
+            TableLayout layout = copy.getValue();
+            if (!table.isReleased()) {
+                StoredTable copied = table.as(StoredTable.Standing.FOLLOWED)
+                        .with(layout)
+                        .wanting(table.wanted().filter(schema -> !schema.equals(layout.schema())));
+                catalog = endReaders(
+                        catalog.with(copied), copied, version, layout.schema().describe());
+            }
+        }
+        return assignBases(catalog.awaitingSource(false), version);
+    }
+
+    /** The source has changed some columns before a version. */
+    public static StoreCatalog alter(
+            StoreCatalog catalog, int number, Set<String> columns, long version, String definition) {
+        StoredTable table = catalog.tables().get(number);
+        StoredTable altered = table.with(table.layout().altering(columns));
+        return table.isFollowed() ? endReaders(catalog.with(altered), altered, version, definition) : catalog;
+    }
+
+    /** Ends the views for which a column that they read is no longer in its slot. */
+    private static StoreCatalog endReaders(StoreCatalog catalog, StoredTable table, long version, String definition) {
+        return catalog.mapViews(view -> view.bindingTo(table.number())
+                .filter(unused -> view.descriptor().hasBasis())
+                .flatMap(binding -> changedColumn(view, binding, table))
+                .map(column -> view.endingAt(version, schemaChanged(view, table, column, definition)))
+                .orElse(view));
+    }
+
+    private static Optional<String> changedColumn(StoredView view, Binding.Table binding, StoredTable table) {
+        Schema known = view.schemaOf(table.name());
+        List<Integer> slots = table.layout().slotsFor(known);
+        return binding.reads().stream()
+                .filter(column -> {
+                    int index = known.names().indexOf(column);
+                    return slots.get(index) == Projection.NO_ORIGIN
+                            || !slots.get(index).equals(binding.slots().get(index));
+                })
+                .findFirst();
+    }
+
+    private static LockstepException schemaChanged(
+            StoredView view, StoredTable table, String column, String definition) {
+        return ErrorCode.SCHEMA_CHANGED
+                .error("a column that the view reads has changed: the table was "
+                        + view.schemaOf(table.name()).describe() + ", and is now " + definition)
+                .with(Fact.TABLE, table.name())
+                .with(Fact.COLUMN, column);
+    }
+
+    /** A table cannot be followed from a version on. */
+    public static StoreCatalog lose(StoreCatalog catalog, int number, long version, LockstepException cause) {
+        StoredTable table = catalog.tables().get(number);
+        if (!table.isFollowed()) {
+            return catalog;
+        }
+        return catalog.with(table.as(StoredTable.Standing.ADRIFT))
+                .mapViews(view ->
+                        view.descriptor().hasBasis() && view.bindingTo(number).isPresent()
+                                ? view.endingAt(version, about(table, cause))
+                                : view);
+    }
+
+    /** A table cannot get the snapshot that it waits for. */
+    public static StoreCatalog refuse(StoreCatalog catalog, int number, LockstepException cause) {
+        StoredTable table = catalog.tables().get(number);
+        if (table.wanted().isEmpty()) {
+            return catalog;
+        }
+        return catalog.with(table.wanting(Optional.empty()))
+                .mapViews(view ->
+                        !view.descriptor().hasBasis() && view.bindingTo(number).isPresent()
+                                ? view.endingAt(Ending.AT_ONCE, about(table, cause))
+                                : view);
+    }
+
+    private static LockstepException about(StoredTable table, LockstepException cause) {
+        return cause.copy().with(Fact.TABLE, table.name());
+    }
+
+    /** Lets go of the tables that no view reads and no flow declares. */
+    public static StoreCatalog release(StoreCatalog before, Set<RelationName> declared) {
+        StoreCatalog catalog = before;
+        for (StoredTable table : before.tables()) {
+            if (!table.isReleased()
+                    && !declared.contains(table.name())
+                    && before.views().stream()
+                            .allMatch(view -> view.bindingTo(table.number()).isEmpty())) {
+                catalog = catalog.with(table.as(StoredTable.Standing.RELEASED).wanting(Optional.empty()));
+            }
+        }
+        return catalog;
+    }
+
+    /** Gives a version as their basis to the new views that wait for no snapshot. */
+    static StoreCatalog assignBases(StoreCatalog catalog, long version) {
+        Set<UUID> based = new HashSet<>();
+        List<StoredView> views = new ArrayList<>();
+        for (StoredView view : catalog.views()) {
+            boolean isReady = !catalog.awaitsSource()
+                    && !view.descriptor().hasBasis()
+                    && !view.is(Listing.Role.RETIRED)
+                    && view.ending().isEmpty()
+                    && based.containsAll(view.parents())
+                    && view.tables().stream()
+                            .allMatch(table -> catalog.tables()
+                                    .get(table.number())
+                                    .wanted()
+                                    .isEmpty());
+            StoredView next = isReady ? bind(view.with(view.listing().withBasis(version)), catalog) : view;
+            if (next.descriptor().hasBasis()) {
+                based.add(next.identity());
+            }
+            views.add(next);
+        }
+        return catalog.withViews(views);
+    }
+
+    /** A table may have changed, or been lost, while the view waited for another. */
+    private static StoredView bind(StoredView unbound, StoreCatalog catalog) {
+        StoredView view = unbound;
+        Map<RelationName, Binding> bindings = new LinkedHashMap<>(view.bindings());
+        for (Binding.Table binding : view.tables()) {
+            StoredTable table = catalog.tables().get(binding.number());
+            Schema known = view.schemaOf(table.name());
+            bindings.put(
+                    table.name(),
+                    new Binding.Table(
+                            binding.number(), binding.reads(), table.layout().slotsFor(known)));
+            List<String> lacking = table.layout().lacks(known, binding.reads());
+            if (!table.isFollowed()) {
+                view = view.endingAt(
+                        Ending.AT_ONCE,
+                        about(table, ErrorCode.SCHEMA_CHANGED.error("the table is no longer followed")));
+            } else if (!lacking.isEmpty()) {
+                view = view.endingAt(
+                        Ending.AT_ONCE,
+                        schemaChanged(
+                                view,
+                                table,
+                                lacking.get(0),
+                                table.layout().schema().describe()));
+            }
+        }
+        return view.with(bindings);
+    }
+}

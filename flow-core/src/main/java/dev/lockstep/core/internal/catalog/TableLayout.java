@@ -1,0 +1,139 @@
+package dev.lockstep.core.internal.catalog;
+
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.row.Projection;
+import dev.lockstep.format.internal.row.SchemaCodec;
+import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Where a table's columns lie in its stored rows. A column keeps its slot for as long as it keeps its meaning, and no
+ * slot is used twice. A view therefore reads the same slots on both sides of a new snapshot, and never finds an added
+ * column in a row that was stored without it.
+ *
+ * @param schema the columns as of the last snapshot
+ * @param slots the slot of each
+ * @param width the number of slots ever used
+ * @param version that of the last snapshot, or 0
+ * @param origin what the source noted then
+ * @param altered the columns that the source has changed since
+ */
+public record TableLayout(
+        Schema schema, List<Integer> slots, int width, long version, String origin, Set<String> altered) {
+    private static final Column UNUSED = new Column("", Type.other("unused"), true);
+
+    public TableLayout {
+        slots = List.copyOf(slots);
+        altered = Collections.unmodifiableSet(new TreeSet<>(altered));
+    }
+
+    static TableLayout beforeSnapshot(Schema schema) {
+        List<Integer> slots =
+                IntStream.range(0, schema.columns().size()).boxed().toList();
+        return new TableLayout(schema, slots, slots.size(), 0, "", Set.of());
+    }
+
+    /** The layout of a new snapshot. */
+    public TableLayout after(SourceTable copy, long newVersion) {
+        Schema next = copy.relation().schema();
+        List<Integer> nextSlots = new ArrayList<>();
+        int nextWidth = version == 0 ? 0 : width;
+        for (Column column : next.columns()) {
+            int index = schema.names().indexOf(column.name());
+            boolean keepsSlot = version > 0
+                    && index >= 0
+                    && !altered.contains(column.name())
+                    && serves(next, column, schema, schema.columns().get(index));
+            nextSlots.add(keepsSlot ? slots.get(index) : nextWidth++);
+        }
+        return new TableLayout(next, nextSlots, nextWidth, newVersion, copy.origin(), copy.altered());
+    }
+
+    public TableLayout altering(Set<String> columns) {
+        Set<String> all = new HashSet<>(altered);
+        columns.stream().filter(schema.names()::contains).forEach(all::add);
+        return new TableLayout(schema, slots, width, version, origin, all);
+    }
+
+    /** The slot of each column of a definition, or {@link Projection#NO_ORIGIN} if the rows have nothing as good. */
+    public List<Integer> slotsFor(Schema expected) {
+        return expected.columns().stream()
+                .map(column -> {
+                    int index = schema.names().indexOf(column.name());
+                    boolean found = index >= 0
+                            && !altered.contains(column.name())
+                            && serves(schema, schema.columns().get(index), expected, column);
+                    return found ? slots.get(index) : Projection.NO_ORIGIN;
+                })
+                .toList();
+    }
+
+    /** Those of some columns of a definition that the rows lack. */
+    List<String> lacks(Schema expected, Set<String> columns) {
+        List<Integer> found = slotsFor(expected);
+        return columns.stream()
+                .filter(name -> found.get(expected.names().indexOf(name)) == Projection.NO_ORIGIN)
+                .toList();
+    }
+
+    /** A plan counts on a column's type, on NOT NULL, and on the key that it is part of. */
+    private static boolean serves(Schema actual, Column offered, Schema expected, Column asked) {
+        Set<String> key = keyNames(expected);
+        return offered.type().equals(asked.type())
+                && (asked.nullable() || !offered.nullable())
+                && (!key.contains(asked.name()) || key.equals(keyNames(actual)));
+    }
+
+    private static Set<String> keyNames(Schema schema) {
+        return schema.key().orElse(List.of()).stream().map(schema.names()::get).collect(Collectors.toSet());
+    }
+
+    /** The columns of a stored row. */
+    public Schema storedSchema() {
+        List<Column> columns = new ArrayList<>(Collections.nCopies(width, UNUSED));
+        IntStream.range(0, slots.size())
+                .forEach(index -> columns.set(slots.get(index), schema.columns().get(index)));
+        return new Schema(
+                columns, schema.key().map(key -> key.stream().map(slots::get).toList()));
+    }
+
+    /** For each slot, the column that fills it. An altered one is left out, unless it is needed to find the row. */
+    public List<Integer> fillers() {
+        List<Integer> fillers = new ArrayList<>(Collections.nCopies(width, Projection.NO_ORIGIN));
+        Set<String> key = keyNames(schema);
+        for (int index = 0; index < slots.size(); index++) {
+            String name = schema.columns().get(index).name();
+            if (!altered.contains(name) || key.contains(name)) {
+                fillers.set(slots.get(index), index);
+            }
+        }
+        return fillers;
+    }
+
+    void write(ByteSink out) {
+        SchemaCodec.write(schema, out);
+        out.putList(slots, slot -> out.putUnsigned(slot)).putUnsigned(width).putUnsigned(version);
+        out.putString(origin).putList(altered, out::putString);
+    }
+
+    static TableLayout read(ByteSource in) {
+        return new TableLayout(
+                SchemaCodec.readSchema(in),
+                in.getList(in::getCount),
+                in.getCount(),
+                in.getUnsigned(),
+                in.getString(),
+                Set.copyOf(in.getList(in::getString)));
+    }
+}

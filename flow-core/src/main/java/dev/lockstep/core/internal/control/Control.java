@@ -1,0 +1,39 @@
+package dev.lockstep.core.internal.control;
+
+import dev.lockstep.core.internal.Engine;
+import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.core.internal.store.Settings;
+import dev.lockstep.format.internal.source.Source;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.BiFunction;
+
+/** A way to give a store commands. Whatever they hold on to is let go when it closes. */
+public interface Control extends AutoCloseable {
+    /** Carries out a request, and gives the answer once its views have gone as far as they can. */
+    String send(Request request);
+
+    /** Whether another process's engine, with its own source, does the work. */
+    boolean isRemote();
+
+    /** Asks a request that is waiting to give up. What it has begun is kept. Any thread may call it. */
+    void stop();
+
+    @Override
+    void close();
+
+    /**
+     * Reaches the engine that is running on a store, or else opens the store.
+     *
+     * @param source is read only if no engine is running, and only for a snapshot
+     * @param opener {@link Engine#open} or {@link Engine#openOrCreate}
+     */
+    static Control open(
+            Path folder, Optional<Source> source, Settings settings, BiFunction<Path, Settings, Engine> opener) {
+        return ControlClient.connectOr(folder, settings.notices(), client -> client, () -> {
+            LiveEngine engine = LiveEngine.open(folder, settings, opener);
+            engine.start();
+            return Session.owning(engine, source);
+        });
+    }
+}

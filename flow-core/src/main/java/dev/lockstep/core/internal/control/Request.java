@@ -1,0 +1,81 @@
+package dev.lockstep.core.internal.control;
+
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+
+/** A command for a store, as it crosses the socket. */
+public record Request(Verb verb, List<String> words) {
+    /** The socket carries these names. */
+    enum Verb {
+        ACTIVATE,
+        PAUSE,
+        RESUME,
+        REBUILD,
+        REBUILD_ALL,
+        RETIRE,
+        PIN,
+        UNPIN,
+        HOLD,
+        CATCH_UP,
+        FREEZE,
+        PING
+    }
+
+    /** Keeps the tables readable from now on, for the session. Answers with the newest version. */
+    static final Request HOLD = of(Verb.HOLD);
+    /** Reads the source, unless an engine is doing so. Answers with the store's position. */
+    static final Request CATCH_UP = of(Verb.CATCH_UP);
+    /** Answers with the name, in the scratch folder, of a still copy that lasts for the session. */
+    static final Request FREEZE = of(Verb.FREEZE);
+
+    static final Request PING = of(Verb.PING);
+
+    private static Request of(Verb verb, Object... words) {
+        return new Request(verb, Stream.of(words).map(Object::toString).toList());
+    }
+
+    public static Request activate(String flow, String fileName, boolean replaces) {
+        return of(Verb.ACTIVATE, flow, fileName, replaces);
+    }
+
+    public static Request pause(String view) {
+        return of(Verb.PAUSE, view);
+    }
+
+    public static Request resume(String view) {
+        return of(Verb.RESUME, view);
+    }
+
+    public static Request rebuild(String view, boolean fromSource) {
+        return of(Verb.REBUILD, view, fromSource);
+    }
+
+    public static Request rebuildAll(boolean fromSource) {
+        return of(Verb.REBUILD_ALL, fromSource);
+    }
+
+    public static Request retire(String view) {
+        return of(Verb.RETIRE, view);
+    }
+
+    public static Request pin(String view, String pin, OptionalLong revision) {
+        return revision.isPresent() ? of(Verb.PIN, view, pin, revision.getAsLong()) : of(Verb.PIN, view, pin);
+    }
+
+    public static Request unpin(String view, String pin) {
+        return of(Verb.UNPIN, view, pin);
+    }
+
+    String word(int index) {
+        return words.get(index);
+    }
+
+    boolean flag(int index) {
+        return Boolean.parseBoolean(word(index));
+    }
+
+    OptionalLong number(int index) {
+        return index < words.size() ? OptionalLong.of(Long.parseLong(word(index))) : OptionalLong.empty();
+    }
+}

@@ -1,0 +1,167 @@
+package dev.lockstep.core.internal.control;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.core.internal.Engine;
+import dev.lockstep.core.internal.Lifecycle;
+import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.core.internal.catalog.SourceAccess;
+import dev.lockstep.core.internal.store.Closer;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.source.Source;
+import dev.lockstep.revisions.internal.Head;
+import dev.lockstep.revisions.internal.Listing;
+import dev.lockstep.revisions.internal.PublishedView;
+import dev.lockstep.revisions.internal.RevisionStore;
+import dev.lockstep.sql.internal.Flow;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** Carries out one caller's requests on an engine. */
+final class Session implements Control {
+    private final LiveEngine engine;
+    private final Optional<Source> source;
+    /** Whether the engine was opened for this session, so that nobody else feeds it or closes it. */
+    private final boolean ownsEngine;
+
+    private final Closer held = new Closer();
+
+    private Session(LiveEngine engine, Optional<Source> source, boolean ownsEngine) {
+        this.engine = engine;
+        this.source = source;
+        this.ownsEngine = ownsEngine;
+    }
+
+    static Session owning(LiveEngine engine, Optional<Source> source) {
+        Session session = new Session(engine, source, true);
+        session.held.add(engine::close);
+        engine.onBreakdown(session::stop);
+        return session;
+    }
+
+    static Session visiting(LiveEngine engine, Source running) {
+        return new Session(engine, Optional.of(running), false);
+    }
+
+    @Override
+    public String send(Request request) {
+        return switch (request.verb()) {
+            case ACTIVATE -> {
+                Flow flow = Flow.parse(request.word(0), request.word(1));
+                yield await(command(views -> views.activate(flow, access(true), request.flag(2))));
+            }
+            case REBUILD -> await(command(views -> views.rebuild(request.word(0), access(request.flag(1)))));
+            case REBUILD_ALL ->
+                await(command(views -> views.rebuildAll(access(request.flag(0)), request.flag(0) && ownsEngine)));
+            case PAUSE -> pause(request.word(0));
+            case RESUME -> {
+                engine.run(core -> core.lifecycle().resume(request.word(0)));
+                yield await(Set.of(request.word(0)));
+            }
+            case RETIRE -> {
+                engine.run(core -> core.lifecycle().retire(request.word(0)));
+                yield describe(request.word(0));
+            }
+            case PIN ->
+                request.word(0) + " is pinned from revision "
+                        + command(views -> views.pin(request.word(0), request.word(1), request.number(2))) + " as "
+                        + request.word(1);
+            case UNPIN ->
+                request.word(0)
+                        + (command(views -> views.unpin(request.word(0), request.word(1)))
+                                ? " is no longer pinned as "
+                                : " was not pinned as ")
+                        + request.word(1);
+            case HOLD -> hold();
+            case CATCH_UP -> catchUp();
+            case FREEZE -> freeze();
+            case PING -> "";
+        };
+    }
+
+    private <T> T command(Function<Lifecycle, T> command) {
+        return engine.call(core -> command.apply(core.lifecycle()));
+    }
+
+    private SourceAccess access(boolean usesSource) {
+        return source.filter(unused -> usesSource).map(SourceAccess::of).orElse(SourceAccess.NONE);
+    }
+
+    private String pause(String view) {
+        engine.run(core -> core.lifecycle().pause(view));
+        // After a crash the view may have revisions to publish again.
+        settle(views -> views.hasSettled(view));
+        return describe(view);
+    }
+
+    private String await(Set<String> views) {
+        if (ownsEngine && source.isPresent() && command(Lifecycle::needsSource)) {
+            source.get().run(engine.ingest(), true);
+        }
+        settle(all -> all.haveSettled(views));
+        Optional<LockstepException> failure =
+                command(all -> all.failures(views::contains)).stream().findFirst();
+        if (failure.isPresent()) {
+            throw failure.get();
+        }
+        List<String> heldUp = command(all -> all.heldUp(views));
+        return views.stream()
+                .map(view -> describe(view)
+                        + (heldUp.contains(view) ? ", and waits for a snapshot or for another view" : ""))
+                .collect(joining("\n"));
+    }
+
+    private void settle(Predicate<Lifecycle> isSettled) {
+        if (!engine.await((core, isIdle) -> (ownsEngine && isIdle) || isSettled.test(core.lifecycle()))) {
+            engine.requireSound();
+            throw ControlClient.stopped(engine.folder());
+        }
+    }
+
+    private String describe(String name) {
+        PublishedView view = new RevisionStore(engine.folder()).find(name).orElseThrow();
+        Head head = view.listing().role() == Listing.Role.RETIRED ? Head.NONE : view.head();
+        return name + " is " + view.state().label() + (head.exists() ? " at revision " + head.revision() : "");
+    }
+
+    private String hold() {
+        Engine.Hold hold = engine.call(Engine::holdTables);
+        held.add(() -> engine.run(unused -> hold.release().run()));
+        return Long.toString(hold.version());
+    }
+
+    private String catchUp() {
+        if (ownsEngine) {
+            source.orElseThrow().run(engine.ingest(), true);
+            engine.await((core, isIdle) -> isIdle);
+        }
+        return engine.call(core -> core.ingest().position().orElse(""));
+    }
+
+    private String freeze() {
+        Path copy = engine.call(Engine::freeze);
+        held.add(() -> Disk.delete(copy));
+        return copy.getFileName().toString();
+    }
+
+    @Override
+    public boolean isRemote() {
+        return false;
+    }
+
+    @Override
+    public void stop() {
+        source.ifPresent(Source::stop);
+        engine.stop();
+    }
+
+    @Override
+    public void close() {
+        held.close();
+    }
+}

@@ -1,0 +1,96 @@
+package dev.lockstep.core.internal.control;
+
+import dev.lockstep.core.internal.store.Closer;
+import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.source.SourceSnapshot;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/**
+ * A store that does not change while it is read: a backup, a stopped store under its lock, or a frozen copy of a running
+ * one. A running engine does none of the reading, and so is not held up by it.
+ */
+public final class StillStore implements AutoCloseable {
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    /** What is read of it. */
+    @FunctionalInterface
+    public interface Reading<T> {
+        /** {@code work} is an empty folder, on the same file system where that can be. */
+        T of(Path store, Path work);
+    }
+
+    private final Path path;
+    private final Path work;
+    private final Optional<Control> engine;
+    private final Closer closer = new Closer();
+
+    private StillStore(Path path, Path scratch, Optional<Control> engine, Runnable release) {
+        this.path = path;
+        this.engine = engine;
+        closer.add(release);
+        try {
+            work = Disk.attempt(scratch, () -> Files.createTempDirectory(Files.createDirectories(scratch), "lockstep"));
+        } catch (LockstepException e) {
+            closer.closeAfter(e);
+            throw e;
+        }
+        closer.add(() -> Disk.delete(work));
+    }
+
+    public static StillStore open(Path folder, Consumer<String> notices) {
+        StoreFolder store = new StoreFolder(folder);
+        if (store.isBackup()) {
+            return new StillStore(folder, Path.of(System.getProperty("java.io.tmpdir")), Optional.empty(), () -> {});
+        }
+        return ControlClient.connectOr(
+                folder,
+                notices,
+                engine -> frozen(folder, engine, engine::close),
+                () -> new StillStore(folder, store.scratch(), Optional.empty(), store.lock()::close));
+    }
+
+    /** Freezes a store once it has taken in all that a snapshot of its source holds. */
+    public static StillStore reaching(SourceSnapshot snapshot, Path folder, Control engine) {
+        while (!snapshot.isReachedAt(engine.send(Request.CATCH_UP))) {
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+        return frozen(folder, engine, () -> {});
+    }
+
+    /** Keeps the store's tables readable from now on, until the control closes, and gives the version. */
+    public static long hold(Control engine) {
+        return Long.parseLong(engine.send(Request.HOLD));
+    }
+
+    private static StillStore frozen(Path folder, Control engine, Runnable release) {
+        Path copy;
+        try {
+            copy = new StoreFolder(folder).scratch().resolve(engine.send(Request.FREEZE));
+        } catch (LockstepException e) {
+            release.run();
+            throw e;
+        }
+        return new StillStore(copy, new StoreFolder(copy).scratch(), Optional.of(engine), release);
+    }
+
+    /** A frozen copy ends with its engine, so nothing that was read of it counts unless the engine is still there. */
+    public <T> T read(Reading<T> reading) {
+        try {
+            return reading.of(path, work);
+        } finally {
+            engine.ifPresent(control -> control.send(Request.PING));
+        }
+    }
+
+    @Override
+    public void close() {
+        closer.close();
+    }
+}

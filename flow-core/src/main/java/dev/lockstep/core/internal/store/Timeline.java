@@ -1,0 +1,63 @@
+package dev.lockstep.core.internal.store;
+
+import dev.lockstep.format.internal.file.Document;
+import dev.lockstep.format.internal.file.FileKind;
+import dev.lockstep.format.internal.row.ByteSink;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/**
+ * When the store took in its versions, by its own clock, at one mark a period. Retention goes by this and not by the
+ * source's commit times, or replaying an old backlog would collect its revisions as they appear.
+ */
+public final class Timeline {
+    /** Every version up to this one was in the store by this time. */
+    private record Mark(long version, long millis) {}
+
+    private final Document file;
+    private final Deque<Mark> marks = new ArrayDeque<>();
+
+    public Timeline(Path folder) {
+        file = fileIn(folder);
+        file.read().ifPresent(in -> marks.addAll(in.getList(() -> new Mark(in.getUnsigned(), in.getSigned()))));
+    }
+
+    private static Document fileIn(Path folder) {
+        return new Document(folder.resolve("timeline"), FileKind.TIMELINE);
+    }
+
+    public static void check(Path folder) {
+        fileIn(folder).read();
+    }
+
+    /** Notes the newest version, and says whether a period has begun since the last mark. */
+    public boolean note(long version, Instant now, Duration period) {
+        Mark last = marks.peekLast();
+        boolean periodIsNew =
+                last == null || last.millis() / period.toMillis() != now.toEpochMilli() / period.toMillis();
+        if (version > (last == null ? 0 : last.version())) {
+            if (!periodIsNew) {
+                marks.removeLast();
+            }
+            marks.add(new Mark(version, now.toEpochMilli()));
+            ByteSink out = new ByteSink();
+            file.write(
+                    out.putList(marks, mark -> out.putUnsigned(mark.version()).putSigned(mark.millis())));
+        }
+        return periodIsNew;
+    }
+
+    /** The newest version that is known to have been there at a time, or 0. The marks before it are forgotten. */
+    public long versionAt(Instant time) {
+        long version = marks.stream()
+                .takeWhile(mark -> mark.millis() <= time.toEpochMilli())
+                .mapToLong(Mark::version)
+                .max()
+                .orElse(0);
+        marks.removeIf(mark -> mark.version() < version);
+        return version;
+    }
+}

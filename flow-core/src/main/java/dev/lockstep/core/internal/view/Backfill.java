@@ -1,0 +1,150 @@
+package dev.lockstep.core.internal.view;
+
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.operators.internal.Loader;
+import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.transaction.internal.FlowTransaction;
+import dev.lockstep.transaction.internal.Storage;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Computes a view's whole result at one version, a bounded step at a time. It first loads its inputs into the operators
+ * in chunks, and nets the result in state of its own, in order. It then hands that result over.
+ *
+ * <p>Between two steps all that it has loaded is in committed state, so a checkpoint that holds its {@link Place} lets it
+ * go on after a restart. The handing over starts again.
+ */
+public final class Backfill implements AutoCloseable {
+    private static final byte[] NO_BYTES = {};
+
+    /**
+     * How far it has got.
+     *
+     * @param input the index of the input that it is reading, which is -1 before the first
+     * @param within the {@link InputRows#place} in that input
+     */
+    @SuppressWarnings("ArrayRecordComponent") // The array is never modified, and places are not compared.
+    public record Place(int input, byte[] within, long rowsRead, long resultRows) {
+        public static final Place START = new Place(-1, NO_BYTES, 0, 0);
+
+        void write(ByteSink out) {
+            out.putSigned(input).putBytes(within).putUnsigned(rowsRead).putSigned(resultRows);
+        }
+
+        static Place read(ByteSource in) {
+            return new Place((int) in.getSigned(), in.getBytes(), in.getUnsigned(), in.getSigned());
+        }
+    }
+
+    private final List<Relation> reads;
+    private final BiFunction<Relation, byte[], InputRows> inputs;
+    private final FlowTransaction operators;
+    private final FlowTransaction results;
+    private final NettedRows result;
+    private final Loader loader;
+    private Place place;
+    private @Nullable InputRows reading;
+    private @Nullable Changes handingOver;
+
+    /** The state of {@code owner}, and of the one after it, must be as it was at {@code place}. */
+    public Backfill(
+            Query query,
+            Storage storage,
+            int owner,
+            long version,
+            BiFunction<Relation, byte[], InputRows> inputs,
+            Place place) {
+
+        this.reads = query.reads();
+        this.inputs = inputs;
+        this.operators = storage.begin(owner, version);
+        this.results = storage.begin(owner + 1, version);
+        this.result = new NettedRows(query.schema(), results);
+        this.loader = new Loader(query.plan(), operators, result);
+        this.place = place;
+    }
+
+    public Place place() {
+        return place;
+    }
+
+    /** Loads about so many rows, and says whether all are loaded. It then throws the error that they leave, if any. */
+    public boolean load(int stepSize) {
+        if (place.input() < 0) {
+            loader.begin();
+            commit(0, NO_BYTES, 0);
+        }
+        for (int left = stepSize; left > 0 && place.input() < reads.size(); ) {
+            Relation input = reads.get(place.input());
+            InputRows rows = reading == null ? inputs.apply(input, place.within()) : reading;
+            reading = rows;
+            Chunk chunk = Chunk.of(rows, left);
+            if (loader.load(input, chunk.changes())) {
+                discard();
+                loader.trace(input, chunk.changes());
+            }
+            left -= chunk.cost();
+            if (chunk.isLast()) {
+                closeInput();
+                commit(place.input() + 1, NO_BYTES, chunk.changes().size());
+            } else {
+                commit(place.input(), rows.place(), chunk.changes().size());
+            }
+        }
+        if (place.input() < reads.size()) {
+            return false;
+        }
+        Optional<LockstepException> fault = loader.fault();
+        if (fault.isPresent()) {
+            throw fault.get();
+        }
+        return true;
+    }
+
+    private void commit(int input, byte[] within, long rowsRead) {
+        operators.commit();
+        results.commit();
+        place = new Place(
+                input, within, place.rowsRead() + rowsRead, Math.addExact(place.resultRows(), result.takeGrowth()));
+    }
+
+    private void discard() {
+        operators.discard();
+        results.discard();
+        result.takeGrowth();
+    }
+
+    /** Once all is loaded, gives about so many more rows of the result, and says whether those were the last. */
+    public boolean handOver(int stepSize, Consumer<Change> target) {
+        if (handingOver == null) {
+            handingOver = result.inOrder();
+        }
+        Chunk chunk = Chunk.of(handingOver, stepSize);
+        chunk.changes().forEach(target);
+        return chunk.isLast();
+    }
+
+    private void closeInput() {
+        if (reading != null) {
+            reading.close();
+            reading = null;
+        }
+    }
+
+    @Override
+    public void close() {
+        try (operators;
+                results) {
+            closeInput();
+        }
+    }
+}

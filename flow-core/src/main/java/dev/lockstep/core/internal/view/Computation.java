@@ -1,0 +1,242 @@
+package dev.lockstep.core.internal.view;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.store.Progress;
+import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.delta.Consolidator;
+import dev.lockstep.format.internal.delta.Digest;
+import dev.lockstep.format.internal.delta.Tally;
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.operators.internal.Dataflow;
+import dev.lockstep.operators.internal.Loader;
+import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.revisions.internal.RevisionWriter;
+import dev.lockstep.revisions.internal.ViewDescriptor;
+import dev.lockstep.transaction.internal.FlowTransaction;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A view's plan at work: the one writer of its operator state and its deltas. Each method takes one step and commits it,
+ * or throws and leaves the state as it was.
+ */
+final class Computation implements AutoCloseable {
+    private final Surroundings engine;
+    private final int owner;
+    private final ViewDescriptor view;
+    private final Query query;
+    private final Digest fingerprint;
+    private final Map<RelationName, ViewInput> inputs;
+    private final RevisionWriter writer;
+    private final Progress progress;
+    private long version;
+    private @Nullable Backfill backfill;
+    /** Where a loaded backfill's rows go: into revision 0, or to be compared with a revision that is published. */
+    private RevisionWriter.@Nullable Delta firstRevision;
+
+    private final Tally recomputed = new Tally();
+
+    Computation(
+            StoredView stored,
+            Map<RelationName, ViewInput> inputs,
+            RevisionWriter writer,
+            ViewCheckpoint start,
+            Surroundings engine) {
+        this.engine = engine;
+        this.owner = stored.owner();
+        this.view = stored.descriptor();
+        this.query = stored.query();
+        this.fingerprint = Dataflow.fingerprint(query.plan());
+        this.inputs = inputs;
+        this.writer = writer;
+        this.progress = new Progress("backfill of " + view.name(), engine.settings());
+        this.version = start.version();
+        Optional<Backfill.Place> place = start.backfill();
+        if (!start.planFingerprint().equals(fingerprint)) {
+            // Another release planned the view differently, so its state is computed anew.
+            clearState();
+            place = Optional.of(Backfill.Place.START);
+        }
+        long at = Math.max(version, view.basis());
+        this.backfill = place.map(from -> new Backfill(
+                        query,
+                        engine.storage(),
+                        owner,
+                        at,
+                        (relation, within) -> input(relation).rows(at, within),
+                        from))
+                .orElse(null);
+    }
+
+    private void clearState() {
+        for (int holder : List.of(owner, owner + 1)) {
+            try (FlowTransaction transaction =
+                    engine.storage().begin(holder, engine.storage().lastCommit().version())) {
+                transaction.clearState();
+                transaction.commit();
+            }
+        }
+    }
+
+    ViewCheckpoint checkpoint() {
+        return new ViewCheckpoint(
+                version,
+                writer.totals(),
+                fingerprint,
+                Optional.ofNullable(backfill).map(Backfill::place));
+    }
+
+    boolean isBackfilling() {
+        return backfill != null;
+    }
+
+    void backfillSome(long maxRows) {
+        Backfill running = requireNonNull(backfill);
+        int stepSize = engine.settings().stepSize();
+        boolean isLoaded = running.load(stepSize);
+        progress.report(
+                running.place().rowsRead(), isLoaded ? "rows read, and the result is being written" : "rows so far");
+        if (!isLoaded) {
+            return;
+        }
+        if (version == 0 && firstRevision == null) {
+            requireWithin(maxRows, running.place().resultRows(), 0);
+            firstRevision = writer.begin(0);
+        }
+        if (running.handOver(stepSize, firstRevision == null ? recomputed::add : firstRevision::add)) {
+            finishBackfill(running);
+        }
+    }
+
+    private void finishBackfill(Backfill finished) {
+        if (firstRevision != null) {
+            firstRevision.end();
+            publish(view.basis());
+        } else if (!recomputed.yields(writer.totals())) {
+            throw ErrorCode.REPLAY_DIVERGED.error("this release computes other rows than those that were published");
+        }
+        if (finished.place().rowsRead() > engine.settings().stepSize()) {
+            progress.finish(finished.place().rowsRead());
+        }
+        close();
+    }
+
+    /** Takes the versions up to one through the operators, in one transaction. It stops short of one that fails. */
+    void maintain(long through, long maxRows) {
+        Optional<Dataflow.Failure> failure = Optional.empty();
+        if (inputs.values().stream().anyMatch(input -> input.changedAfter(version))) {
+            try (FlowTransaction transaction = engine.storage().begin(owner, version + 1);
+                    Consolidator delta = engine.storage().consolidator(view.schema())) {
+                failure = Dataflow.maintain(
+                        query.plan(),
+                        transaction,
+                        relation -> input(relation).changes(version, through),
+                        new DeltaAppender(delta, maxRows));
+                if (failure.isEmpty()) {
+                    transaction.commit();
+                }
+            }
+        }
+        if (failure.isEmpty()) {
+            publish(through);
+            return;
+        }
+        if (failure.get().version() > version + 1) {
+            maintain(failure.get().version() - 1, maxRows);
+        }
+        throw new Traced(traceNextVersion().orElse(failure.get().error()));
+    }
+
+    /** An error that belongs to the version after the last published. */
+    static final class Traced extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        final LockstepException error;
+
+        Traced(LockstepException error) {
+            super(null, null, false, false);
+            this.error = error;
+        }
+    }
+
+    /** Runs the next version again, change by change, so that its error names the row that raised it. */
+    private Optional<LockstepException> traceNextVersion() {
+        try (FlowTransaction transaction = engine.storage().begin(owner, version + 1)) {
+            Loader loader = new Loader(query.plan(), transaction, (row, weight) -> {});
+            for (Relation relation : query.reads()) {
+                try (Changes changes = input(relation).changes(version, version + 1)) {
+                    Chunk chunk;
+                    do {
+                        chunk = Chunk.of(changes, engine.settings().stepSize());
+                        loader.trace(relation, chunk.changes());
+                    } while (!chunk.isLast());
+                }
+            }
+            return loader.fault();
+        }
+    }
+
+    private void publish(long through) {
+        writer.publishThrough(view.revisionAt(through));
+        version = through;
+    }
+
+    private ViewInput input(Relation relation) {
+        return requireNonNull(inputs.get(relation.name()));
+    }
+
+    /** A limit that was lowered since does not take back a revision that is published. */
+    private void requireWithin(long maxRows, long rows, long revision) {
+        if (rows > maxRows
+                && revision > Math.max(writer.head().revision(), writer.totals().lastChanged())) {
+            throw ErrorCode.BUDGET_EXCEEDED
+                    .error("the view has more rows than it may")
+                    .with(Fact.LIMIT, maxRows)
+                    .with(Fact.NEED, rows);
+        }
+    }
+
+    /** Pairs and orders each version's rows, and appends them as its delta. */
+    private final class DeltaAppender implements Dataflow.Output {
+        private final Consolidator rows;
+        private final long maxRows;
+        private long growth;
+
+        DeltaAppender(Consolidator rows, long maxRows) {
+            this.rows = rows;
+            this.maxRows = maxRows;
+        }
+
+        @Override
+        public void add(byte[] row, long weight) {
+            rows.add(row, weight);
+            growth = Math.addExact(growth, weight);
+        }
+
+        @Override
+        public void endVersion(long ended) {
+            if (growth > 0) {
+                requireWithin(maxRows, Math.addExact(writer.totals().rows(), growth), view.revisionAt(ended));
+            }
+            writer.append(view.revisionAt(ended), rows.delta());
+            rows.clear();
+            growth = 0;
+        }
+    }
+
+    @Override
+    public void close() {
+        try (Backfill unused = backfill) {
+            backfill = null;
+            firstRevision = null;
+        }
+    }
+}

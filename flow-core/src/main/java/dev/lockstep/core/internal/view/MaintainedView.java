@@ -1,0 +1,324 @@
+package dev.lockstep.core.internal.view;
+
+import dev.lockstep.core.internal.catalog.Binding;
+import dev.lockstep.core.internal.catalog.Limits;
+import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.store.Progress;
+import dev.lockstep.core.internal.store.Settings;
+import dev.lockstep.format.internal.error.ErrorClass;
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.revisions.internal.Listing;
+import dev.lockstep.revisions.internal.RevisionWriter;
+import dev.lockstep.revisions.internal.ViewDescriptor;
+import dev.lockstep.revisions.internal.ViewHistory;
+import dev.lockstep.revisions.internal.Workshop;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One identity of a view in a running engine. It decides how far the view may go, takes it there a step at a time, and
+ * records the failure that stops it.
+ */
+public final class MaintainedView implements AutoCloseable {
+    private final Surroundings engine;
+    private final List<MaintainedView> parents;
+    private final RevisionWriter writer;
+    private final Progress catchingUp;
+    private StoredView stored;
+    private Limits limits;
+    /** It is made at the first step, so a view that is paused or has failed costs no planning. */
+    private @Nullable Computation computation;
+
+    private ViewCheckpoint reached;
+    private boolean isSaved = true;
+    private long savedVersion;
+    private long durableVersion;
+    /** How far it may have been seen to go before this start, since a power cut can take a head back. */
+    private long owedVersion;
+    /** While an error is being narrowed down to its version, the furthest that a step may go. */
+    private long suspect = Long.MAX_VALUE;
+
+    MaintainedView(StoredView stored, Limits limits, List<MaintainedView> parents, Surroundings engine) {
+        Settings settings = engine.settings();
+        this.engine = engine;
+        this.stored = stored;
+        this.limits = limits;
+        this.parents = parents;
+        this.catchingUp = new Progress("view " + stored.name(), settings);
+        this.reached = ViewCheckpoint.load(engine.storage(), stored.owner());
+        this.savedVersion = reached.version();
+        this.durableVersion = reached.version();
+        this.writer = RevisionWriter.open(
+                engine.revisions(),
+                stored.descriptor(),
+                reached.totals(),
+                new Workshop(engine.storage().scratch(), settings.images(), settings.notices()));
+    }
+
+    /** Restores a head that was lost. */
+    void recover() {
+        if (!hasFailed() && reached.version() > 0) {
+            attempt(() -> writer.publishThrough(descriptor().revisionAt(reached.version())))
+                    .ifPresent(this::fail);
+        }
+        owedVersion = hasFailed() || shownVersion() == 0
+                ? shownVersion()
+                : ownReach(engine.commits().lastVersion());
+        parents.forEach(parent -> owedVersion = Math.min(owedVersion, parent.owedVersion));
+    }
+
+    void follow(StoredView newStored, Limits newLimits) {
+        stored = newStored;
+        limits = newLimits;
+        history().journal().limitSegments(limits.segmentBytes());
+    }
+
+    public StoredView stored() {
+        return stored;
+    }
+
+    public ViewDescriptor descriptor() {
+        return stored.descriptor();
+    }
+
+    public List<MaintainedView> parents() {
+        return parents;
+    }
+
+    public ViewHistory history() {
+        return writer.history();
+    }
+
+    public Optional<LockstepException> failure() {
+        return writer.failure();
+    }
+
+    public boolean hasFailed() {
+        return failure().isPresent();
+    }
+
+    /** The version of the newest visible revision, or 0. */
+    public long shownVersion() {
+        return writer.head().exists() ? descriptor().versionOf(writer.head().revision()) : 0;
+    }
+
+    /** The last version that a child can read. After a restart it is behind the head until the replay is done. */
+    private long version() {
+        return hasFailed() ? shownVersion() : reached.version();
+    }
+
+    /** The newest version that a reader may have seen. The view must get there before it is paused or given up. */
+    public long seenVersion() {
+        return Math.max(shownVersion(), owedVersion);
+    }
+
+    /** Whether its files may lack revisions that its head promises. */
+    public boolean isReplaying() {
+        return version() < shownVersion();
+    }
+
+    public boolean isBackfilling() {
+        return !hasFailed() && reached.backfill().isPresent();
+    }
+
+    public boolean hasReached(long version) {
+        return !hasFailed() && !isBackfilling() && reached.version() >= version;
+    }
+
+    /** The oldest version of its inputs that it will read. */
+    public long neededVersion() {
+        return needed(reached.version());
+    }
+
+    /** The same after a crash. */
+    public long durablyNeededVersion() {
+        return needed(durableVersion);
+    }
+
+    private long needed(long version) {
+        return hasFailed() || !descriptor().hasBasis()
+                ? Long.MAX_VALUE
+                : Math.max(version, descriptor().basis());
+    }
+
+    /** The first version that its state lacks. */
+    private long nextVersion() {
+        return isBackfilling() ? neededVersion() : reached.version() + 1;
+    }
+
+    /** How far its parents let it go, and its own pause and ending, of the versions that are published. */
+    private long reach(long published) {
+        long reach = ownReach(published);
+        for (MaintainedView parent : parents) {
+            reach = Math.min(reach, parent.version());
+        }
+        return reach;
+    }
+
+    private long ownReach(long published) {
+        long reach = stored.listing().isPaused()
+                ? Math.min(published, stored.listing().pausedAt().getAsLong())
+                : published;
+        return stored.ending().isPresent()
+                ? Math.min(reach, stored.ending().get().version() - 1)
+                : reach;
+    }
+
+    /** Why the next version can never be published. */
+    private Optional<LockstepException> obstacle() {
+        if (stored.ending().isPresent() && stored.ending().get().version() <= nextVersion()) {
+            return Optional.of(stored.ending().get().cause().copy());
+        }
+        for (MaintainedView parent : parents) {
+            if (parent.hasFailed() && parent.version() < nextVersion()) {
+                return Optional.of(ErrorCode.PARENT_FAILED.error(
+                        "the view " + parent.stored.name() + ", which this one reads, has failed"));
+            }
+        }
+        return Optional.empty();
+    }
+
+    public boolean hasWork(long published) {
+        return !hasFailed() && (nextVersion() <= reach(published) || obstacle().isPresent());
+    }
+
+    /** Takes one bounded step, if it has work: a chunk of its backfill, some versions, or its failure. */
+    void step(long published, long maxVersions) {
+        Optional<LockstepException> obstacle = obstacle();
+        if (obstacle.isPresent()) {
+            fail(obstacle.get());
+            return;
+        }
+        long from = reached.version();
+        long through = Math.min(Math.min(reach(published), suspect), from + maxVersions);
+        Optional<LockstepException> error = attempt(() -> compute(through));
+        suspect = reached.version() >= suspect ? Long.MAX_VALUE : suspect;
+        if (error.isEmpty() || hasFailed()) {
+            reportLag(published);
+        } else if (isBackfilling()
+                || computation == null
+                || through <= reached.version() + 1
+                || error.get().code() == ErrorCode.REPLAY_DIVERGED) {
+            fail(error.get());
+        } else {
+            // Such an error names no version, so the span is halved until it is the one to blame.
+            suspect = reached.version() + (through - reached.version()) / 2;
+        }
+    }
+
+    private void compute(long through) {
+        isSaved = false;
+        Computation running =
+                computation == null ? new Computation(stored, inputs(), writer, reached, engine) : computation;
+        computation = running;
+        try {
+            if (running.isBackfilling()) {
+                running.backfillSome(limits.maxRows());
+            } else {
+                running.maintain(through, limits.maxRows());
+            }
+        } catch (Computation.Traced traced) {
+            fail(traced.error);
+        } finally {
+            reached = running.checkpoint();
+        }
+    }
+
+    private void reportLag(long published) {
+        if (hasFailed() || isBackfilling() || reached.version() >= reach(published)) {
+            catchingUp.restart();
+        } else {
+            catchingUp.report(published - reached.version(), "versions behind");
+        }
+    }
+
+    private Map<RelationName, ViewInput> inputs() {
+        Map<RelationName, ViewInput> inputs = new HashMap<>();
+        stored.bindings().forEach((name, binding) -> {
+            if (binding instanceof Binding.Table table) {
+                inputs.put(name, new ViewInput.Table(engine.storage(), table));
+            }
+        });
+        for (MaintainedView parent : parents) {
+            inputs.put(
+                    RelationName.of(parent.stored.name()),
+                    new ViewInput.Parent(parent.writer, parent.descriptor().basis()));
+        }
+        return inputs;
+    }
+
+    /** What went wrong, as this view's error. A fault of the disk, the log or the runs is thrown on: it is no one view's. */
+    private Optional<LockstepException> attempt(Runnable work) {
+        try {
+            work.run();
+            return Optional.empty();
+        } catch (LockstepException e) {
+            boolean isShared = e.code().errorClass() == ErrorClass.UNAVAILABLE
+                    || (e.facts().containsKey(Fact.FILE)
+                            && !engine.revisions().isOfSomeView(e.facts().get(Fact.FILE)));
+            if (isShared) {
+                throw e;
+            }
+            return Optional.of(e);
+        } catch (ArithmeticException e) {
+            return Optional.of(ErrorCode.VALUE_OUT_OF_RANGE.error("the view has more rows than a bigint can count"));
+        } catch (RuntimeException e) {
+            return Optional.of(ErrorCode.INTERNAL.error(
+                    e + " at " + Stream.of(e.getStackTrace()).limit(5).toList()));
+        }
+    }
+
+    /** Stops the view for good, at the revision after its newest. */
+    public void fail(LockstepException error) {
+        long revision = writer.head().revision() + 1;
+        long failedVersion = descriptor().versionOf(revision);
+        error.with(Fact.VIEW, stored.name()).with(Fact.REVISION, revision);
+        if (descriptor().hasBasis() && failedVersion <= engine.commits().lastVersion()) {
+            error.with(Fact.TRANSACTION, engine.commits().get(failedVersion).transaction());
+        }
+        closeComputation();
+        engine.commits().sync();
+        writer.fail(error);
+        String which = stored.is(Listing.Role.SUCCESSOR) ? "the rebuild of view " : "view ";
+        engine.settings()
+                .notices()
+                .accept(which + stored.name() + " failed at revision " + revision + ": " + error.getMessage());
+    }
+
+    /** Makes the revision files durable, and notes in the state how far it has got. A checkpoint must follow. */
+    void prepareCheckpoint() {
+        if (!isSaved && !hasFailed()) {
+            // Until revision 0 is whole, it may be half written.
+            if (reached.version() > 0) {
+                writer.sync();
+            }
+            reached.save(engine.storage(), stored.owner());
+            savedVersion = reached.version();
+            isSaved = true;
+        }
+    }
+
+    void checkpointIsDurable() {
+        durableVersion = savedVersion;
+    }
+
+    private void closeComputation() {
+        if (computation != null) {
+            computation.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        try (writer) {
+            closeComputation();
+        }
+    }
+}

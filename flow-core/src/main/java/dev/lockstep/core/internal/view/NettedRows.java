@@ -1,0 +1,78 @@
+package dev.lockstep.core.internal.view;
+
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.row.RowKeys;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.operators.internal.Dataflow;
+import dev.lockstep.transaction.internal.FlowTransaction;
+import dev.lockstep.transaction.internal.NodeState;
+import dev.lockstep.transaction.internal.kv.Entry;
+import java.util.Arrays;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/** The result of a backfill so far. State: each row's weight, under its key and then its bytes, which is their order. */
+final class NettedRows implements Dataflow.Output {
+    private static final byte[] ALL = {};
+
+    private final boolean keyed;
+    private final RowKeys keys;
+    private final NodeState weights;
+    private long growth;
+
+    NettedRows(Schema schema, FlowTransaction transaction) {
+        this.keyed = schema.key().isPresent();
+        this.keys = new RowKeys(schema);
+        this.weights = transaction.state(0);
+    }
+
+    @Override
+    public void add(byte[] row, long weight) {
+        byte[] key = keys.of(row);
+        byte[] address = new ByteSink().putRaw(key).putRaw(row).take();
+        long net = Math.addExact(weights.loadOrCreate(ALL, address, ByteSource::getSigned, () -> 0L), weight);
+        if (net == 0) {
+            weights.remove(ALL, address);
+        } else {
+            weights.set(
+                    ALL,
+                    address,
+                    new ByteSink().putSigned(net).putUnsigned(key.length).take());
+        }
+        growth = Math.addExact(growth, weight);
+    }
+
+    /** The rows gained since the last call. */
+    long takeGrowth() {
+        long rows = growth;
+        growth = 0;
+        return rows;
+    }
+
+    Changes inOrder() {
+        Iterator<Entry> entries = weights.scan(ALL);
+        return new Changes() {
+            private byte @Nullable [] lastKey;
+
+            @Override
+            public @Nullable Change next() {
+                if (!entries.hasNext()) {
+                    return null;
+                }
+                Entry entry = entries.next();
+                ByteSource value = new ByteSource(entry.value());
+                long weight = value.getSigned();
+                byte[] key = Arrays.copyOf(entry.key(), value.getCount());
+                if (weight < 0 || (keyed && (weight > 1 || Arrays.equals(key, lastKey)))) {
+                    throw ErrorCode.INTERNAL.error("two rows of a view have the same key, or one has no copies");
+                }
+                lastKey = key;
+                return Change.of(Arrays.copyOfRange(entry.key(), key.length, entry.key().length), weight);
+            }
+        };
+    }
+}
