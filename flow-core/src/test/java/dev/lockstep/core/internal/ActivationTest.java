@@ -2,6 +2,7 @@ package dev.lockstep.core.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.file.Disk;
@@ -49,7 +50,6 @@ class ActivationTest {
     @CsvSource(delimiter = '|', textBlock = """
             VIEW_CHANGED       | CREATE MATERIALIZED VIEW total AS SELECT max(n) FROM t;
             TABLE_CHANGED      | CREATE TABLE t (id int PRIMARY KEY, n bigint);
-            TABLE_NOT_CAPTURED | CREATE TABLE u (id int);
             SQL_AMBIGUOUS_NAME | CREATE MATERIALIZED VIEW t AS SELECT 1;
             SQL_UNKNOWN_NAME   | CREATE MATERIALIZED VIEW good AS SELECT 1; CREATE MATERIALIZED VIEW bad AS SELECT x FROM t;
             """)

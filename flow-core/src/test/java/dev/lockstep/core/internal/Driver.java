@@ -2,11 +2,14 @@ package dev.lockstep.core.internal;
 
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.lockstep.core.internal.catalog.SourceAccess;
+import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
@@ -21,33 +24,83 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Clock;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Runs the real engine by hand, on this thread and with a fixed clock. Rows are written as "1, a, NULL". */
+/** Runs the real engine by hand, on this thread and with a manual clock. Rows are written as "1, a, NULL". */
 final class Driver implements AutoCloseable {
+    static final SourceAccess SOURCE = new SourceAccess(true, Optional.empty());
+
     private final Path folder;
     private final List<String> notices = new ArrayList<>();
     private final Engine engine;
     private final Ingest ingest;
+    /** The tables of the open snapshot. */
+    private List<SourceTable> copying;
 
     Driver(Path folder, String flow) {
         this(folder, flow, 8 << 20);
     }
 
     Driver(Path folder, String flow, long memoryBytes) {
+        this(folder, flow, memoryBytes, 4096, new ManualClock());
+    }
+
+    /** Runs a flow as the command does, and lets its views catch up with the log. */
+    Driver(Path folder, String flow, long memoryBytes, int stepSize, Clock clock) {
         this.folder = folder;
-        Settings settings = Settings.inline(memoryBytes, Clock.fixed(Instant.EPOCH, ZoneOffset.UTC), notices::add);
-        this.engine = Engine.start(folder, Flow.parse(flow, "flow.sql"), Optional.empty(), settings);
+        this.engine = Engine.openOrCreate(
+                folder,
+                new Settings(
+                        memoryBytes, stepSize, clock, UUID::randomUUID, Runnable::run, Runnable::run, notices::add));
         this.ingest = engine.ingest();
+        try {
+            engine.lifecycle().run(flowOf(flow), SOURCE, false);
+        } catch (LockstepException e) {
+            engine.close();
+            throw e;
+        }
+    }
+
+    static Flow flowOf(String sql) {
+        return Flow.parse(sql, "flow.sql");
+    }
+
+    Engine engine() {
+        return engine;
+    }
+
+    Lifecycle lifecycle() {
+        return engine.lifecycle();
+    }
+
+    Driver activate(String flow) {
+        lifecycle().activate(flowOf(flow), SOURCE, false);
+        return this;
+    }
+
+    Driver replace(String flow) {
+        lifecycle().activate(flowOf(flow), SOURCE, true);
+        return this;
+    }
+
+    Driver rebuild(String view) {
+        lifecycle().rebuild(view, SourceAccess.NONE);
+        return this;
+    }
+
+    Driver settle() {
+        engine.settle();
+        return this;
     }
 
     Ingest ingest() {
@@ -55,7 +108,7 @@ final class Driver implements AutoCloseable {
     }
 
     List<LockstepException> failures() {
-        return engine.failures();
+        return settle().lifecycle().failures(name -> true);
     }
 
     List<String> notices() {
@@ -86,8 +139,24 @@ final class Driver implements AutoCloseable {
         return this;
     }
 
+    /** Says that the source now has this table without some columns, or with others in their place. */
+    Driver alter(String table, String... columns) {
+        ingest.alter(index(table), Set.of(columns), "(something else)");
+        return this;
+    }
+
+    /** The rows that follow are those of the wanted tables. The first snapshot begins by itself. */
+    Driver copy() {
+        if (copying == null) {
+            copying = ingest.wanted();
+            ingest.beginSnapshot(copying);
+        }
+        return this;
+    }
+
     Driver snapshot() {
-        ingest.commitSnapshot(Instant.EPOCH, "after the snapshot");
+        copy().ingest.commitSnapshot(Instant.EPOCH, ingest.position().orElse("after the snapshot"));
+        copying = null;
         return this;
     }
 
@@ -107,7 +176,7 @@ final class Driver implements AutoCloseable {
     }
 
     PublishedView view(String name) {
-        ingest.flush();
+        settle();
         return new RevisionStore(folder).view(name);
     }
 
@@ -115,7 +184,7 @@ final class Driver implements AutoCloseable {
     List<String> deltas(String name) {
         PublishedView view = view(name);
         List<String> deltas = new ArrayList<>();
-        try (DeltaReader reader = view.deltas()) {
+        try (DeltaReader reader = view.deltas(folder.resolve("scratch"))) {
             while (reader.nextRevision()) {
                 String changes = text(view, reader).collect(Collectors.joining("; "));
                 deltas.add(
@@ -127,8 +196,12 @@ final class Driver implements AutoCloseable {
     }
 
     List<String> rows(String name) {
+        return rows(name, view(name).lastRevision());
+    }
+
+    List<String> rows(String name, long revision) {
         PublishedView view = view(name);
-        try (Changes rows = view.rows(view.lastRevision(), folder.resolve("scratch"))) {
+        try (Changes rows = view.rows(revision, folder.resolve("scratch"))) {
             return text(view, rows).map(change -> change.substring(1)).toList();
         }
     }
@@ -154,16 +227,23 @@ final class Driver implements AutoCloseable {
                 .collect(Collectors.joining(", "));
     }
 
-    private int index(String table) {
-        return ingest.tables().stream()
-                .map(relation -> relation.name().name())
-                .toList()
-                .indexOf(table);
+    int index(String table) {
+        return table(table).number();
+    }
+
+    private SourceTable table(String name) {
+        if (ingest.position().isEmpty()) {
+            copy();
+        }
+        return (copying == null ? ingest.tables() : copying)
+                .stream()
+                        .filter(table -> table.name().name().equals(name))
+                        .findAny()
+                        .orElseThrow();
     }
 
     private byte[] row(String table, String text) {
-        Iterator<Column> columns =
-                ingest.tables().get(index(table)).schema().columns().iterator();
+        Iterator<Column> columns = table(table).relation().schema().columns().iterator();
         RowWriter row = new RowWriter();
         for (String cell : text.split(", ", -1)) {
             Kind kind = columns.next().type().kind();

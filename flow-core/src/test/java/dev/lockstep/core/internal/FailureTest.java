@@ -2,6 +2,7 @@ package dev.lockstep.core.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.core.internal.catalog.Limits;
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
@@ -37,7 +38,7 @@ class FailureTest {
     }
 
     @Test
-    void aCommittedErrorStopsTheViewAndItsChildrenAtThatRevisionForGood() {
+    void aCommittedErrorStopsTheViewAndItsChildrenAtThatRevisionAndNamesItsRow() {
         try (Driver store = new Driver(folder, FLOW)) {
             store.insert("parties", "1, 2").snapshot();
             store.insert("bills", "1, 90, 1").commit("t1");
@@ -62,6 +63,10 @@ class FailureTest {
                             "2",
                             Fact.TRANSACTION,
                             "t2",
+                            Fact.TABLE,
+                            "parties",
+                            Fact.KEY,
+                            "(id)=(1)",
                             Fact.EXPRESSION,
                             "cents / heads"));
         }
@@ -74,10 +79,57 @@ class FailureTest {
                     .insert("bills", "1, 90, 1", "2, 5, 2")
                     .snapshot();
 
-            assertThat(Driver.errorOf(() -> store.rows("shares")).facts()).containsEntry(Fact.REVISION, "0");
+            assertThat(Driver.errorOf(() -> store.rows("shares")).facts())
+                    .containsEntry(Fact.REVISION, "0")
+                    .containsEntry(Fact.KEY, "(id)=(1)");
             assertThat(Driver.errorOf(() -> store.rows("largest")).code()).isEqualTo(ErrorCode.PARENT_FAILED);
             assertThat(store.rows("spent")).containsExactly("95");
             assertThat(store.notices()).contains("view shares failed at revision 0: division by zero");
+        }
+    }
+
+    @Test
+    void theRowThatIsNamedIsNotOneWhoseErrorCancelled() {
+        try (Driver store = new Driver(folder, FLOW)) {
+            store.insert("parties", "1, 0", "2, 0").snapshot();
+            store.insert("bills", "1, 90, 1", "2, 90, 2", "3, 90, 1")
+                    .update("parties", "1, 3")
+                    .commit("t1");
+
+            assertThat(store.failures().get(0).facts())
+                    .containsEntry(Fact.TABLE, "bills")
+                    .containsEntry(Fact.KEY, "(id)=(2)");
+        }
+    }
+
+    @Test
+    void anErrorBetweenTheChunksOfABackfillRaisesNothing() {
+        String flow =
+                "CREATE TABLE t (id int PRIMARY KEY); CREATE MATERIALIZED VIEW v AS SELECT 60 / (count(*) - 4) FROM t;";
+        try (Driver store = new Driver(folder, flow, 1 << 20, 2, new ManualClock())) {
+            store.insert("t", "1", "2", "3", "4", "5", "6", "7").snapshot();
+
+            assertThat(store.rows("v")).containsExactly("20");
+        }
+    }
+
+    @Test
+    void aViewThatOutgrowsItsBudgetFailsAtThatTransaction() {
+        try (Driver store = new Driver(folder, FLOW)) {
+            store.lifecycle().limit(Limits.DEFAULT.withMaxRows(2));
+            store.insert("parties", "1, 1").snapshot();
+            IntStream.rangeClosed(1, 5)
+                    .forEach(id -> store.insert("bills", id + ", 10, 1").commit("t" + id));
+
+            assertThat(store.rows("shares")).containsExactly("1, 10", "2, 10");
+            assertThat(store.rows("spent")).containsExactly("50");
+            assertThat(store.failures().get(0).facts())
+                    .containsEntry(Fact.TRANSACTION, "t3")
+                    .containsEntry(Fact.LIMIT, "2")
+                    .containsEntry(Fact.NEED, "3");
+            assertThat(store.rebuild("shares").failures().get(0).facts())
+                    .containsEntry(Fact.REVISION, "0")
+                    .containsEntry(Fact.NEED, "5");
         }
     }
 

@@ -2,13 +2,18 @@ package dev.lockstep.core.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.revisions.internal.RevisionStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -99,8 +104,10 @@ class RecoveryTest {
             store.copyTo(cut);
         }
         try (Stream<Path> files = Files.walk(cut)) {
-            for (Path file : files.filter(path -> path.toString().matches(".*\\.(deltas|commits)"))
+            // Only the newest file of a journal can be unsynced.
+            for (Path journal : files.filter(path -> path.endsWith("deltas") || path.endsWith("commits"))
                     .toList()) {
+                Path file = Collections.max(Disk.list(journal));
                 Files.write(file, Arrays.copyOf(Files.readAllBytes(file), (int) Files.size(file) / 2));
             }
         }
@@ -162,6 +169,26 @@ class RecoveryTest {
     }
 
     @Test
+    void damageInOneViewFailsItAloneAndARebuildMendsIt() throws IOException {
+        try (Driver store = new Driver(folder, FLOW).snapshot()) {
+            IntStream.range(0, 20).forEach(number -> transact(store, number));
+        }
+        Path deltas = folder.resolve(
+                "views/" + new RevisionStore(folder).view("shares").descriptor().identity() + "/deltas");
+        Path newest = Disk.list(deltas).get(Disk.list(deltas).size() - 1);
+        Files.write(newest, Arrays.copyOf(Files.readAllBytes(newest), 40));
+
+        try (Driver store = new Driver(folder, FLOW)) {
+            transact(store, 20);
+
+            assertThat(store.view("teams").lastRevision()).isEqualTo(21);
+            assertThat(store.failures()).extracting(LockstepException::code).containsExactly(ErrorCode.STORE_DAMAGED);
+            assertThat(store.rebuild("shares").rows("shares")).hasSize(10);
+            assertThat(store.failures()).isEmpty();
+        }
+    }
+
+    @Test
     void stateOfAnotherPlanIsComputedAnewAndMustGiveThePublishedRows() {
         String flow = """
                 CREATE TABLE t (id int PRIMARY KEY, n int);
@@ -172,11 +199,11 @@ class RecoveryTest {
             store.insert("t", "1, 5", "2, 7").snapshot();
         }
         // Other SQL in the catalog stands in for a release that plans the same SQL differently.
-        StoreCatalog catalog = StoreCatalog.read(folder).orElseThrow();
+        StoreCatalog catalog = new StoreFolder(folder).catalog().current();
         List<StoredView> replanned = List.of(
                 withSql(catalog.views().get(0), "SELECT max(n) FROM (SELECT DISTINCT n FROM t) d"),
                 withSql(catalog.views().get(1), "SELECT min(n) FROM t"));
-        new StoreCatalog(catalog.storeId(), catalog.tables(), replanned).write(folder);
+        new StoreFolder(folder).record(catalog.withViews(replanned));
 
         try (Driver store = new Driver(folder, "")) {
             store.delete("t", "2, 7").commit("t1");
@@ -190,8 +217,10 @@ class RecoveryTest {
     private static StoredView withSql(StoredView view, String query) {
         return new StoredView(
                 view.owner(),
-                view.descriptor(),
+                view.listing(),
                 "CREATE MATERIALIZED VIEW " + view.name() + " AS " + query,
-                view.bindings());
+                view.meanings(),
+                view.bindings(),
+                view.ending());
     }
 }
