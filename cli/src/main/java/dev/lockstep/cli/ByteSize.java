@@ -1,6 +1,7 @@
 package dev.lockstep.cli;
 
 import java.util.Locale;
+import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
@@ -10,12 +11,16 @@ import picocli.CommandLine.TypeConversionException;
 final class ByteSize implements ITypeConverter<Long> {
     private static final Pattern SIZE = Pattern.compile("(\\d{1,6}) ?([kmgt])(?:i?b)?");
 
+    static OptionalLong parse(String text) {
+        Matcher size = SIZE.matcher(text.toLowerCase(Locale.ROOT));
+        return size.matches()
+                ? OptionalLong.of(Long.parseLong(size.group(1)) << (10 * ("kmgt".indexOf(size.group(2)) + 1)))
+                : OptionalLong.empty();
+    }
+
     @Override
     public Long convert(String text) {
-        Matcher size = SIZE.matcher(text.toLowerCase(Locale.ROOT));
-        if (!size.matches()) {
-            throw new TypeConversionException("'" + text + "' is not a size such as 512m or 2g");
-        }
-        return Long.parseLong(size.group(1)) << (10 * ("kmgt".indexOf(size.group(2)) + 1));
+        return parse(text)
+                .orElseThrow(() -> new TypeConversionException("'" + text + "' is not a size such as 512m or 2g"));
     }
 }

@@ -2,6 +2,7 @@ package dev.lockstep.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.LockstepException;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
@@ -39,6 +40,15 @@ record Console(InputStream in, OutputStream out, PrintStream err, CompletableFut
 
     void error(LockstepException error) {
         err.println("error " + error.report());
+    }
+
+    /** A line of a result that comes bit by bit. It may hold data, which must not steer the terminal. */
+    void result(String line) {
+        try {
+            print(TextTable.printable(line) + "\n");
+        } catch (IOException e) {
+            throw ErrorCode.STORAGE_FAILED.error("cannot write the output: " + e.getMessage());
+        }
     }
 
     void print(String text) throws IOException {

@@ -14,6 +14,7 @@ import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.revisions.internal.ViewState;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -26,7 +27,7 @@ import picocli.CommandLine.Parameters;
         header = "Prints each revision's changes, then its commit.",
         description = {
             "",
-            "It starts with revision 0, whose rows come as insertions. It only reads files, so it works while the engine runs.",
+            "It starts with the oldest revision left, whose rows come as insertions. It only reads files, so it works while the engine runs.",
             ""
         })
 final class DeltasCommand implements Callable<Integer> {
@@ -44,6 +45,14 @@ final class DeltasCommand implements Callable<Integer> {
     @Option(names = "--after", paramLabel = "N", description = "Start after this revision.")
     @Nullable
     Long after;
+
+    @Option(
+            names = "--identity",
+            paramLabel = "ID",
+            description =
+                    "The identity in the commit line of that revision. If the view was rebuilt since, it is refused.")
+    @Nullable
+    UUID identity;
 
     @Option(
             names = "--follow",
@@ -67,7 +76,13 @@ final class DeltasCommand implements Callable<Integer> {
             return 0;
         }
         PublishedView view = store.revisions().view(viewName);
-        try (DeltaReader deltas = after == null ? view.deltas() : view.deltasAfter(after);
+        if (identity != null) {
+            view.requireIdentity(identity);
+        } else if (after != null && view.listing().rebuilt()) {
+            console.notice(
+                    "The view has been rebuilt, and numbers its revisions anew. Pass --identity to be sure that --after counts in this history.");
+        }
+        try (DeltaReader deltas = after == null ? view.deltas(StoreOption.temporaryFolder()) : view.deltasAfter(after);
                 DeltaOutput output = open(view.descriptor().schema())) {
             Optional<LockstepException> failure;
             do {
@@ -118,7 +133,9 @@ final class DeltasCommand implements Callable<Integer> {
         return revisions.exists()
                 && revisions
                         .find(viewName)
-                        .filter(view -> view.state() != ViewState.BACKFILLING)
+                        .filter(view -> view.head().exists()
+                                || view.state() == ViewState.FAILED
+                                || view.state() == ViewState.RETIRED)
                         .isPresent();
     }
 

@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.internal.Engine;
-import dev.lockstep.core.internal.Settings;
+import dev.lockstep.core.internal.catalog.SourceAccess;
+import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.debezium.json.internal.EventFile;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.output.DeltaOutput;
@@ -68,13 +69,15 @@ final class DemoCommand implements Callable<Integer> {
         Settings settings = Settings.inline(MEMORY_BYTES, Clock.systemUTC(), notice -> {});
         try (InputStream events = bundled("shop.jsonl");
                 Source recording = EventFile.of("the recording", events, settings.notices());
-                Engine engine = Engine.start(store, flow, recording.catalog(), settings)) {
+                Engine engine = Engine.openOrCreate(store, settings)) {
+            engine.lifecycle().run(flow, SourceAccess.of(recording), false);
             recording.run(engine.ingest(), true);
+            engine.settle();
         }
     }
 
     private void printDeltas(PublishedView view) throws IOException {
-        try (DeltaReader deltas = view.deltas();
+        try (DeltaReader deltas = view.deltas(StoreOption.temporaryFolder());
                 DeltaOutput output = new TableDeltas(view.descriptor().schema(), console.out())) {
             int shown = 0;
             while (shown < REVISIONS_SHOWN && deltas.nextRevision()) {

@@ -1,6 +1,6 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.core.internal.StoreFolder;
+import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.debezium.internal.PostgresSource;
 import java.io.IOException;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.core.internal.Activation;
+import dev.lockstep.core.internal.catalog.Explanation;
 import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.sql.internal.Flow;
 import java.io.IOException;
@@ -43,7 +43,7 @@ final class ExplainCommand implements Callable<Integer> {
         Flow flow = Flows.read(flowFile);
         try (Source source = sourceName == null ? null : Sources.open(sourceName, console)) {
             StringJoiner text = new StringJoiner("\n");
-            Activation.queries(flow, source == null ? Optional.empty() : source.catalog())
+            Explanation.queries(flow, source == null ? Optional.empty() : source.catalog())
                     .forEach((view, query) ->
                             text.add("view " + view + "\n" + query.explain().indent(2)));
             console.print(text.toString());

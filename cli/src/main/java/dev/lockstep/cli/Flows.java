@@ -11,10 +11,16 @@ import java.nio.file.Path;
 
 /** Reads flow files. */
 final class Flows {
+    static final String REPLACE = "Rebuild a view whose SQL has changed, which is otherwise refused.";
+
     private Flows() {}
 
     static Flow read(Path file) {
-        Flow flow = Flow.parse(text(file), file.toString());
+        return parse(text(file), file);
+    }
+
+    static Flow parse(String text, Path file) {
+        Flow flow = Flow.parse(text, file.toString());
         if (flow.views().isEmpty()) {
             throw ErrorCode.SQL_INVALID
                     .error("the flow has no CREATE MATERIALIZED VIEW")
@@ -23,7 +29,7 @@ final class Flows {
         return flow;
     }
 
-    private static String text(Path file) {
+    static String text(Path file) {
         try {
             return Files.readString(file);
         } catch (IOException e) {

@@ -1,7 +1,12 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.core.internal.Engine;
-import dev.lockstep.core.internal.Settings;
+import dev.lockstep.core.internal.Lifecycle;
+import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.core.internal.catalog.Limits;
+import dev.lockstep.core.internal.catalog.SourceAccess;
+import dev.lockstep.core.internal.control.ControlServer;
+import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.format.internal.error.ErrorClass;
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
@@ -11,9 +16,8 @@ import dev.lockstep.sql.internal.Flow;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -32,7 +36,6 @@ import picocli.CommandLine.Parameters;
         })
 final class RunCommand implements Callable<Integer> {
     private static final long MIN_MEMORY_BYTES = 1 << 20;
-    private static final long DEFAULT_MEMORY_BYTES = 1 << 30;
 
     private final Console console;
 
@@ -51,13 +54,19 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--until-idle", description = "End once all that was committed before the start is published.")
     boolean untilIdle;
 
+    @Option(names = "--replace", description = Flows.REPLACE)
+    boolean replaces;
+
     @Option(
             names = "--memory",
             paramLabel = "SIZE",
             converter = ByteSize.class,
             description =
                     "Memory for hot state and pending writes; the rest goes to disk (default: 1g, or half the heap if that is less).")
-    long memoryBytes = Math.min(DEFAULT_MEMORY_BYTES, Runtime.getRuntime().maxMemory() / 2);
+    long memoryBytes = Commands.defaultMemory();
+
+    @Mixin
+    LimitOptions limits = new LimitOptions();
 
     @Mixin
     StoreOption store = new StoreOption();
@@ -72,32 +81,48 @@ final class RunCommand implements Callable<Integer> {
             throw ErrorCode.BAD_ARGUMENT.error("--memory must be at least 1m");
         }
         Flow flow = Flows.read(flowFile);
-        ExecutorService checkpoints = Executors.newSingleThreadExecutor(task -> new Thread(task, "checkpoints"));
-        ExecutorService images = Executors.newSingleThreadExecutor(task -> new Thread(task, "images"));
-        Settings settings = new Settings(memoryBytes, Clock.systemUTC(), checkpoints, images, console::notice);
+        limits.applyTo(Limits.DEFAULT);
+        Settings settings = Settings.inline(memoryBytes, Clock.systemUTC(), console::notice);
         try (Source source = Sources.open(sourceName, console);
-                Engine engine = Engine.start(store.folder, flow, source.catalog(), settings)) {
-            console.onStop(source::stop);
-            source.run(engine.ingest(), untilIdle);
-            return report(flow, engine.failures());
-        } finally {
-            checkpoints.shutdown();
-            images.shutdown();
+                LiveEngine engine = LiveEngine.open(store.folder, settings, Engine::openOrCreate)) {
+            Set<String> views = engine.call(core -> {
+                Set<String> concerned = core.lifecycle().run(flow, SourceAccess.of(source), replaces);
+                core.lifecycle().limit(limits.applyTo(core.lifecycle().limits()));
+                return concerned;
+            });
+            follow(source, engine);
+            return engine.call(core -> report(core.lifecycle(), views));
         }
     }
 
-    /** A failed view that the flow no longer names has been dealt with, and is no fault of this run. */
-    private int report(Flow flow, List<LockstepException> failures) {
-        int status = 0;
-        for (LockstepException failure : failures) {
-            String view = failure.facts().get(Fact.VIEW);
-            if (flow.views().stream().anyMatch(statement -> statement.name().equals(view))) {
-                console.error(failure);
-                status = ErrorClass.BAD_DATA.exitStatus();
-            } else {
-                console.notice("View " + view + " has failed, and is not in this flow.");
+    private void follow(Source source, LiveEngine engine) {
+        console.onStop(source::stop);
+        console.onStop(engine::stop);
+        engine.onBreakdown(source::stop);
+        engine.start();
+        try (ControlServer unused =
+                ControlServer.start(engine, source, console::notice).orElse(null)) {
+            try {
+                source.run(engine.ingest(), untilIdle);
+            } catch (LockstepException e) {
+                // All that came before a bad event is published, even by a view that is behind.
+                if (e.code().errorClass() == ErrorClass.BAD_DATA) {
+                    engine.await((core, isIdle) -> isIdle);
+                }
+                throw e;
             }
+            engine.await((core, isIdle) -> isIdle);
         }
-        return status;
+        engine.requireSound();
+    }
+
+    /** A failed view that the flow no longer names has been dealt with, and is no fault of this run. */
+    private int report(Lifecycle lifecycle, Set<String> views) {
+        for (LockstepException other : lifecycle.failures(name -> !views.contains(name))) {
+            console.notice("View " + other.facts().get(Fact.VIEW) + " has failed, and is not in this flow.");
+        }
+        List<LockstepException> failures = lifecycle.failures(views::contains);
+        failures.forEach(console::error);
+        return failures.isEmpty() ? 0 : ErrorClass.BAD_DATA.exitStatus();
     }
 }

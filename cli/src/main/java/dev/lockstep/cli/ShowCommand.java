@@ -4,14 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.output.ArrowRows;
 import dev.lockstep.format.internal.output.JsonLines;
 import dev.lockstep.format.internal.output.RowOutput;
+import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.revisions.internal.PublishedView;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +45,14 @@ final class ShowCommand implements Callable<Integer> {
     @Nullable
     Long revision;
 
+    @Option(
+            names = "--as-of",
+            paramLabel = "TIME",
+            description =
+                    "The revision that was the newest when the source's clock said this, such as 2026-03-01T12:00:00Z. Without a zone it is UTC.")
+    @Nullable
+    String asOf;
+
     @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), json, csv or arrow.")
     Format format = Format.TABLE;
 
@@ -53,12 +65,14 @@ final class ShowCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        if (revision != null && asOf != null) {
+            throw ErrorCode.BAD_ARGUMENT.error("give either --revision or --as-of");
+        }
         PublishedView view = store.revisions().view(viewName);
         // Read before the head, so that a failure is reported only if the head is final.
         Optional<LockstepException> failure = revision == null ? view.failure() : Optional.empty();
-        try (Changes rows = view.rows(
-                        revision == null ? view.lastRevision() : revision,
-                        Path.of(System.getProperty("java.io.tmpdir")));
+        long shown = revision != null ? revision : asOf != null ? view.revisionAsOf(timeOf(asOf)) : view.lastRevision();
+        try (Changes rows = view.rows(shown, StoreOption.temporaryFolder());
                 RowOutput output = open(view.descriptor().schema())) {
             for (Change change = rows.next(); change != null; change = rows.next()) {
                 for (long copy = 0; copy < change.copies(); copy++) {
@@ -67,9 +81,22 @@ final class ShowCommand implements Callable<Integer> {
             }
             output.finish();
         }
-        failure.ifPresent(error ->
-                console.notice("This is the view's last good revision. It then failed with " + error.report()));
+        if (revision == null && shown == view.head().revision()) {
+            failure.ifPresent(error ->
+                    console.notice("This is the view's last good revision. It then failed with " + error.report()));
+            if (failure.isEmpty() && view.listing().isPaused()) {
+                console.notice("The view is paused at this revision.");
+            }
+        }
         return 0;
+    }
+
+    private static Instant timeOf(String text) {
+        try {
+            return Instant.EPOCH.plus((Long) TextForm.parse(Kind.TIMESTAMPTZ, text), ChronoUnit.MICROS);
+        } catch (LockstepException e) {
+            throw ErrorCode.BAD_ARGUMENT.error("--as-of takes a time such as 2026-03-01T12:00:00Z, not '" + text + "'");
+        }
     }
 
     private RowOutput open(Schema schema) throws IOException {

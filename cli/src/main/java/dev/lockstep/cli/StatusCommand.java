@@ -1,40 +1,69 @@
 package dev.lockstep.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.output.JsonLines;
 import dev.lockstep.revisions.internal.Head;
+import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
-import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.revisions.internal.ViewState;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "status",
-        header = "Prints each view's state and newest revision.",
-        description = {"", "A view is backfilling, running or failed, whether or not an engine is up.", ""})
+        header = "Prints each view's state and revisions.",
+        description = {
+            "",
+            "A view is backfilling, running, paused, failed or retired, whether or not an engine is up.",
+            ""
+        })
 final class StatusCommand implements Callable<Integer> {
     enum Format {
         TABLE,
         JSON
     }
 
-    private record Status(ViewDescriptor view, ViewState state, Head head, Optional<LockstepException> failure) {
-        static Status of(PublishedView view) {
-            return new Status(view.descriptor(), view.state(), view.head(), view.failure());
+    private record Status(
+            Listing listing,
+            ViewState state,
+            Head head,
+            Optional<LockstepException> failure,
+            Optional<Status> rebuild) {
+        static Status of(PublishedView view, Optional<Status> rebuild) {
+            ViewState state = view.state();
+            boolean isGone = state == ViewState.RETIRED;
+            return new Status(
+                    view.listing(),
+                    state,
+                    isGone ? Head.NONE : view.head(),
+                    isGone ? Optional.empty() : view.failure(),
+                    rebuild);
         }
 
         /** A figure that only a view with a revision has. */
         String figure(long value, String otherwise) {
             return head.exists() ? Long.toString(value) : otherwise;
+        }
+
+        String notes() {
+            Stream<String> pins =
+                    listing.pins().entrySet().stream().map(pin -> "pin " + pin.getKey() + " at " + pin.getValue());
+            return Stream.concat(
+                            rebuild.map(next -> next.failure.isPresent() ? "rebuild failed" : "rebuilding").stream(),
+                            pins)
+                    .collect(joining(", "));
         }
     }
 
@@ -52,7 +81,15 @@ final class StatusCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        List<Status> views = store.revisions().views().stream().map(Status::of).toList();
+        List<PublishedView> all = store.revisions().all();
+        Map<String, Status> rebuilds = all.stream()
+                .filter(view -> view.listing().role() == Listing.Role.SUCCESSOR)
+                .collect(Collectors.toMap(view -> view.descriptor().name(), view -> Status.of(view, Optional.empty())));
+        List<Status> views = all.stream()
+                .filter(view -> view.listing().role() != Listing.Role.SUCCESSOR)
+                .map(view -> Status.of(
+                        view, Optional.ofNullable(rebuilds.get(view.descriptor().name()))))
+                .toList();
         switch (format) {
             case TABLE -> printTable(views);
             case JSON -> printJson(views);
@@ -62,38 +99,61 @@ final class StatusCommand implements Callable<Integer> {
 
     private void printTable(List<Status> views) throws IOException {
         TextTable table = new TextTable(
-                List.of("view", "state", "revision", "rows"), List.of(false, false, true, true), console.out());
+                List.of("view", "state", "revision", "rows", "oldest", "notes"),
+                List.of(false, false, true, true, true, false),
+                console.out());
         for (Status status : views) {
             table.add(
                     "",
                     List.of(
-                            status.view().name(),
+                            status.listing().view().name(),
                             status.state().label(),
                             status.figure(status.head().revision(), ""),
-                            status.figure(status.head().totals().rows(), "")));
+                            status.figure(status.head().totals().rows(), ""),
+                            status.figure(status.listing().oldest(), ""),
+                            status.notes()));
         }
         table.end();
-        views.forEach(status -> status.failure().ifPresent(console::error));
+        for (Status status : views) {
+            status.failure().ifPresent(console::error);
+            status.rebuild().flatMap(Status::failure).ifPresent(console::error);
+        }
     }
 
     private void printJson(List<Status> views) throws IOException {
         JsonGenerator json = JsonLines.generator(console.out());
         for (Status status : views) {
             json.writeStartObject();
-            json.writeStringField("view", status.view().name());
-            json.writeStringField("state", status.state().label());
-            json.writeFieldName("revision");
-            json.writeRawValue(status.figure(status.head().revision(), "null"));
-            json.writeFieldName("rows");
-            json.writeRawValue(status.figure(status.head().totals().rows(), "null"));
-            json.writeStringField("identity", status.view().identity().toString());
-            if (status.failure().isPresent()) {
-                writeError(json, status.failure().get());
+            json.writeStringField("view", status.listing().view().name());
+            writeFields(json, status);
+            json.writeObjectFieldStart("pins");
+            for (Map.Entry<String, Long> pin : status.listing().pins().entrySet()) {
+                json.writeNumberField(pin.getKey(), pin.getValue());
+            }
+            json.writeEndObject();
+            if (status.rebuild().isPresent()) {
+                json.writeObjectFieldStart("rebuild");
+                writeFields(json, status.rebuild().get());
+                json.writeEndObject();
             }
             json.writeEndObject();
             json.writeRaw('\n');
         }
         json.flush();
+    }
+
+    private static void writeFields(JsonGenerator json, Status status) throws IOException {
+        json.writeStringField("state", status.state().label());
+        json.writeFieldName("revision");
+        json.writeRawValue(status.figure(status.head().revision(), "null"));
+        json.writeFieldName("rows");
+        json.writeRawValue(status.figure(status.head().totals().rows(), "null"));
+        json.writeFieldName("oldest");
+        json.writeRawValue(status.figure(status.listing().oldest(), "null"));
+        json.writeStringField("identity", status.listing().view().identity().toString());
+        if (status.failure().isPresent()) {
+            writeError(json, status.failure().get());
+        }
     }
 
     private static void writeError(JsonGenerator json, LockstepException error) throws IOException {

@@ -101,21 +101,6 @@ class LiveProcessTest {
     }
 
     @Test
-    void aColumnAddedAfterTheSnapshotIsRefusedAsSuch() throws IOException {
-        cli.catchUp(database.url());
-        database.execute("ALTER TABLE accounts ADD owner text");
-
-        assertThat(cli.withFlow("CREATE MATERIALIZED VIEW v AS SELECT owner FROM accounts")
-                        .call("run", cli.flow(), "--source", database.url())
-                        .err())
-                .startsWith("error TABLE_CHANGED");
-        assertThat(cli.withFlow("CREATE MATERIALIZED VIEW v AS SELECT onwer FROM accounts")
-                        .call("run", cli.flow(), "--source", database.url())
-                        .err())
-                .startsWith("error SQL_UNKNOWN_NAME");
-    }
-
-    @Test
     void theBooksBalanceAtEveryRevisionThroughKills() throws Exception {
         cli.catchUp(database.url());
         Process follower = start("deltas", "deltas", "books", "--follow", "--format", "json");

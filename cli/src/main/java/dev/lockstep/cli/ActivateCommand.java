@@ -1,0 +1,57 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.core.internal.Engine;
+import dev.lockstep.core.internal.control.Request;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "activate",
+        header = "Starts a flow's new views, and waits until they have caught up.",
+        description = {
+            "",
+            "A new view is computed from the stored tables, while the others go on. A table that the store lacks is copied from the source.",
+            Commands.WHERE,
+            ""
+        })
+final class ActivateCommand implements Callable<Integer> {
+    private final Console console;
+
+    @Parameters(paramLabel = "FLOW.sql", description = "The flow. Views that it leaves out go on.")
+    Path flowFile = Path.of("");
+
+    @Option(
+            names = "--source",
+            paramLabel = "SOURCE",
+            description = "Where to copy tables from, if no engine is running.")
+    @Nullable
+    String sourceName;
+
+    @Option(names = "--replace", description = Flows.REPLACE)
+    boolean replaces;
+
+    @Mixin
+    StoreOption store = new StoreOption();
+
+    ActivateCommand(Console console) {
+        this.console = console;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        String text = Flows.text(flowFile);
+        Flows.parse(text, flowFile);
+        return Commands.send(
+                Request.activate(text, flowFile.toString(), replaces),
+                sourceName,
+                Engine::openOrCreate,
+                store,
+                console);
+    }
+}

@@ -1,0 +1,59 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.core.internal.Engine;
+import dev.lockstep.core.internal.control.Request;
+import dev.lockstep.format.internal.error.ErrorCode;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "rebuild",
+        header = "Computes a view anew beside the old one, and gives it the name once it has caught up.",
+        description = {
+            "",
+            "The new view has a new identity and starts at revision 0. The views that read it are rebuilt with it.",
+            Commands.WHERE,
+            ""
+        })
+final class RebuildCommand implements Callable<Integer> {
+    private final Console console;
+
+    @Parameters(arity = "0..1", paramLabel = "VIEW", description = "The view's name.")
+    @Nullable
+    String view;
+
+    @Option(
+            names = "--all",
+            description =
+                    "Rebuild every view. With --source on a stopped store, start over from that source, as after a lost slot.")
+    boolean all;
+
+    @Option(
+            names = "--source",
+            paramLabel = "SOURCE",
+            description = "Copy the view's tables again, as the source has them now.")
+    @Nullable
+    String sourceName;
+
+    @Mixin
+    StoreOption store = new StoreOption();
+
+    RebuildCommand(Console console) {
+        this.console = console;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        if (all == (view != null)) {
+            throw ErrorCode.BAD_ARGUMENT.error("give either a view or --all");
+        }
+        boolean fromSource = sourceName != null;
+        Request request = view == null ? Request.rebuildAll(fromSource) : Request.rebuild(view, fromSource);
+        return Commands.send(request, sourceName, Engine::open, store, console);
+    }
+}
