@@ -138,9 +138,11 @@ public final class Lifecycle {
     public void pause(String name) {
         publishedVersion();
         MaintainedView view = sound(name);
-        if (!view.stored().listing().isPaused()) {
-            relist(name, listing -> listing.withPause(OptionalLong.of(view.seenVersion())));
-        }
+        relist(
+                name,
+                listing -> listing.pausedAt().isPresent()
+                        ? listing
+                        : listing.withPause(OptionalLong.of(view.seenVersion())));
     }
 
     public void resume(String name) {

@@ -41,7 +41,7 @@ public final class Activation {
     public Activation(StoreCatalog catalog, SourceAccess source, Circumstances store) {
         this.catalog = catalog;
         this.store = store;
-        this.tables = new TableClaims(catalog.tables(), source, store.version() == 0);
+        this.tables = new TableClaims(catalog, source, store.version() == 0);
     }
 
     /**

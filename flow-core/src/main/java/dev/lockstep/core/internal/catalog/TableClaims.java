@@ -17,12 +17,14 @@ import java.util.Set;
 final class TableClaims {
     private final SourceAccess source;
     private final boolean storeIsEmpty;
+    private final boolean rowsAreCurrent;
     private final List<StoredTable> tables;
     private final Map<RelationName, Optional<Relation>> lookedUp = new HashMap<>();
     private final Map<RelationName, Relation> newlyWanted = new LinkedHashMap<>();
 
-    TableClaims(List<StoredTable> tables, SourceAccess source, boolean storeIsEmpty) {
-        this.tables = new ArrayList<>(tables);
+    TableClaims(StoreCatalog catalog, SourceAccess source, boolean storeIsEmpty) {
+        this.tables = new ArrayList<>(catalog.tables());
+        this.rowsAreCurrent = !catalog.awaitsSource();
         this.source = source;
         this.storeIsEmpty = storeIsEmpty;
     }
@@ -101,7 +103,8 @@ final class TableClaims {
         StoredTable table = stored(relation.name()).orElseGet(() -> add(relation));
         boolean serves = table.wanted()
                 .map(relation.schema()::equals)
-                .orElseGet(() -> table.isFollowed()
+                .orElseGet(() -> rowsAreCurrent
+                        && table.isFollowed()
                         && table.layout().lacks(relation.schema(), reads).isEmpty());
         if (afresh || !serves) {
             want(table, relation, reads);

@@ -106,6 +106,6 @@ final class Operator {
         promises.forEach(
                 (view, promise) -> assertThat(store.find(view).orElseThrow().listing())
                         .as("the last command on %s", view)
-                        .matches(promise));
+                        .matches(promise, "still holding"));
     }
 }
