@@ -1,8 +1,8 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.core.internal.Engine;
-import dev.lockstep.core.internal.Lifecycle;
 import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.core.internal.Standing;
 import dev.lockstep.core.internal.catalog.Limits;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.control.ControlServer;
@@ -91,7 +91,7 @@ final class RunCommand implements Callable<Integer> {
                 return concerned;
             });
             follow(source, engine);
-            return engine.call(core -> report(core.lifecycle(), views));
+            return engine.call(core -> report(core.standing(), views));
         }
     }
 
@@ -117,11 +117,11 @@ final class RunCommand implements Callable<Integer> {
     }
 
     /** A failed view that the flow no longer names has been dealt with, and is no fault of this run. */
-    private int report(Lifecycle lifecycle, Set<String> views) {
-        for (LockstepException other : lifecycle.failures(name -> !views.contains(name))) {
+    private int report(Standing standing, Set<String> views) {
+        for (LockstepException other : standing.failures(name -> !views.contains(name))) {
             console.notice("View " + other.facts().get(Fact.VIEW) + " has failed, and is not in this flow.");
         }
-        List<LockstepException> failures = lifecycle.failures(views::contains);
+        List<LockstepException> failures = standing.failures(views::contains);
         failures.forEach(console::error);
         return failures.isEmpty() ? 0 : ErrorClass.BAD_DATA.exitStatus();
     }

@@ -11,9 +11,11 @@ import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.ViewState;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -84,12 +86,25 @@ final class StatusCommand implements Callable<Integer> {
         List<PublishedView> all = store.revisions().all();
         Map<String, Status> rebuilds = all.stream()
                 .filter(view -> view.listing().role() == Listing.Role.SUCCESSOR)
-                .collect(Collectors.toMap(view -> view.descriptor().name(), view -> Status.of(view, Optional.empty())));
-        List<Status> views = all.stream()
+                .collect(Collectors.toMap(
+                        view -> view.descriptor().name(),
+                        view -> Status.of(view, Optional.empty()),
+                        (first, second) -> second,
+                        TreeMap::new));
+        List<Status> views = new ArrayList<>();
+        all.stream()
                 .filter(view -> view.listing().role() != Listing.Role.SUCCESSOR)
-                .map(view -> Status.of(
-                        view, Optional.ofNullable(rebuilds.get(view.descriptor().name()))))
-                .toList();
+                .forEach(view -> views.add(Status.of(
+                        view,
+                        Optional.ofNullable(rebuilds.remove(view.descriptor().name())))));
+        // A new view that reads a successor has no name of its own yet, and so no revision to show.
+        rebuilds.values()
+                .forEach(waiting -> views.add(new Status(
+                        waiting.listing(),
+                        waiting.failure().isPresent() ? ViewState.FAILED : ViewState.BACKFILLING,
+                        Head.NONE,
+                        waiting.failure(),
+                        Optional.empty())));
         switch (format) {
             case TABLE -> printTable(views);
             case JSON -> printJson(views);

@@ -96,6 +96,10 @@ public final class Engine implements AutoCloseable {
         return lifecycle;
     }
 
+    public Standing standing() {
+        return new Standing(this, views, commits);
+    }
+
     /** The way of the transactions that {@link Ingestion} has logged since the last call. */
     void publish() {
         write(() -> {

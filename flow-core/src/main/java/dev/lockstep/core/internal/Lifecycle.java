@@ -13,7 +13,6 @@ import dev.lockstep.core.internal.view.Surroundings;
 import dev.lockstep.core.internal.view.Views;
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
@@ -27,13 +26,12 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
  * The commands that change which views a store has and what they may do. Each is durable when it returns and safe to
- * repeat. The work that it leads to is done as the engine works, and {@link #haveSettled} tells when.
+ * repeat. The work that it leads to is done as the engine works, and {@link Standing} tells when.
  */
 public final class Lifecycle {
     private final Engine engine;
@@ -69,7 +67,15 @@ public final class Lifecycle {
                             + " is dropped: it has no revision yet, and this flow leaves it out."));
             catalog = catalog.emptied();
         }
-        Set<String> concerned = apply(catalog, source, activation -> activation.add(flow, replaces, false));
+        List<String> paused = engine.catalog().views().stream()
+                .filter(view -> view.listing().isPaused())
+                .map(StoredView::name)
+                .filter(named::contains)
+                .toList();
+        Set<String> concerned = apply(catalog, source, activation -> {
+            activation.add(flow, replaces, false);
+            paused.stream().filter(unused -> publishedVersion() == 0).forEach(activation::pauseBeforeFirstRevision);
+        });
         named.stream()
                 .filter(name ->
                         engine.catalog().find(name, Listing.Role.RETIRED).isPresent())
@@ -92,10 +98,8 @@ public final class Lifecycle {
     /** With {@code startsOver}, the store forgets its position. No source may be running then. */
     public Set<String> rebuildAll(SourceAccess source, boolean startsOver) {
         StoreCatalog catalog = engine.catalog();
-        List<String> names = catalog.views().stream()
-                .filter(view -> view.is(Listing.Role.HOLDER))
-                .map(StoredView::name)
-                .toList();
+        List<String> names =
+                catalog.liveViews().stream().map(StoredView::name).distinct().toList();
         return apply(
                 catalog.awaitingSource(catalog.awaitsSource() || startsOver),
                 source,
@@ -205,61 +209,6 @@ public final class Lifecycle {
                 .mapViews(view -> view.name().equals(name) ? view.with(change.apply(view.listing())) : view));
     }
 
-    /** Whether the view that holds a name has gone as far as it can. */
-    public boolean hasSettled(String name) {
-        return engine.catalog()
-                .find(name, Listing.Role.HOLDER)
-                .filter(view -> isBusy(views.get(view.identity())))
-                .isEmpty();
-    }
-
-    /** Whether the views of these names, and every rebuild, have gone as far as they can. */
-    public boolean haveSettled(Set<String> names) {
-        return views.stream()
-                .filter(view ->
-                        names.contains(view.stored().name()) || view.stored().is(Listing.Role.SUCCESSOR))
-                .noneMatch(this::isBusy);
-    }
-
-    private boolean isBusy(MaintainedView view) {
-        boolean standsPaused = view.stored().listing().isPaused()
-                && (view.seenVersion() == 0
-                        || view.hasReached(view.stored().listing().pausedAt().getAsLong()));
-        return !view.hasFailed()
-                && !standsPaused
-                && (!view.descriptor().hasBasis()
-                        || view.hasWork(store.commits().lastVersion())
-                        || view.parents().stream().anyMatch(this::isBusy));
-    }
-
-    /** Whether a snapshot must come from the source before every view can go on. */
-    public boolean needsSource() {
-        return engine.catalog().awaitsSource() || !engine.ingest().wanted().isEmpty();
-    }
-
-    /** For each name, the failure of its rebuild, or else of its view unless a rebuild is under way. */
-    public List<LockstepException> failures(Predicate<String> names) {
-        StoreCatalog catalog = engine.catalog();
-        return catalog.views().stream()
-                .filter(view -> view.is(Listing.Role.HOLDER) && names.test(view.name()))
-                .map(view -> catalog.find(view.name(), Listing.Role.SUCCESSOR).orElse(view))
-                .flatMap(view -> views.get(view.identity()).failure().stream())
-                .toList();
-    }
-
-    /** Those of the names whose view or rebuild stands still, though it is neither paused nor failed itself. */
-    public List<String> heldUp(Set<String> names) {
-        return views.stream()
-                .filter(view -> names.contains(view.stored().name())
-                        && !view.hasFailed()
-                        && !view.stored().listing().isPaused())
-                .filter(view -> view.stored().is(Listing.Role.SUCCESSOR)
-                        || !view.hasReached(store.commits().lastVersion()))
-                .map(view -> view.stored().name())
-                .distinct()
-                .toList();
-    }
-
     void promoteSuccessors() {
         long version = store.commits().lastVersion();
         StoreCatalog before = engine.catalog();
@@ -273,7 +222,10 @@ public final class Lifecycle {
                 version));
         before.views().stream()
                 .filter(view -> view.is(Listing.Role.SUCCESSOR)
-                        && engine.catalog().holder(view.name()).identity().equals(view.identity()))
+                        && engine.catalog()
+                                .find(view.name(), Listing.Role.SUCCESSOR)
+                                .isEmpty()
+                        && view.listing().rebuilt())
                 .forEach(view -> notice(
                         "View " + view.name() + " is rebuilt, and now has the identity " + view.identity() + "."));
     }

@@ -108,7 +108,7 @@ final class Driver implements AutoCloseable {
     }
 
     List<LockstepException> failures() {
-        return settle().lifecycle().failures(name -> true);
+        return settle().engine.standing().failures(name -> true);
     }
 
     List<String> notices() {

@@ -103,6 +103,20 @@ class FailureTest {
     }
 
     @Test
+    void theRowThatIsNamedIsNotOneThatOnlyMovedATotal() {
+        String flow =
+                "CREATE TABLE t (id int PRIMARY KEY, x int); CREATE MATERIALIZED VIEW v AS SELECT id, s / x FROM t, (SELECT sum(x) s FROM t) z;";
+        try (Driver store = new Driver(folder, flow)) {
+            IntStream.range(0, 3000).forEach(id -> store.insert("t", id + ", 1"));
+            store.snapshot();
+            IntStream.range(0, 1500).forEach(id -> store.update("t", id + (id == 700 ? ", 0" : ", 2")));
+
+            assertThat(store.commit("t1").failures().get(0).facts()).containsEntry(Fact.KEY, "(id)=(700)");
+            assertThat(store.rebuild("v").failures().get(0).facts()).containsEntry(Fact.KEY, "(id)=(700)");
+        }
+    }
+
+    @Test
     void anErrorBetweenTheChunksOfABackfillRaisesNothing() {
         String flow =
                 "CREATE TABLE t (id int PRIMARY KEY); CREATE MATERIALIZED VIEW v AS SELECT 60 / (count(*) - 4) FROM t;";

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -187,6 +188,85 @@ class LifecycleTest {
 
         restart(FLOW);
         assertThat(store.failures()).as("once the flow is back to the old SQL").isEmpty();
+    }
+
+    @Test
+    void aNewViewOnASuccessorIsNotReadableBeforeThatIs() {
+        String plus = "CREATE MATERIALIZED VIEW total AS SELECT sum(n) + 100 AS sum FROM t;";
+        store.replace(plus + DOUBLED.replace("* 2", "/ (sum - 110)"))
+                .activate("CREATE MATERIALIZED VIEW late AS SELECT sum FROM total;");
+
+        assertThat(store.rows("total")).as("while its child cannot follow").containsExactly("10");
+        assertThat(Driver.errorOf(() -> store.rows("late")).code()).isEqualTo(ErrorCode.VIEW_NOT_READY);
+
+        store.activate(plus + DOUBLED);
+        assertThat(store.rows("total")).containsExactly("110");
+        assertThat(store.rows("late")).containsExactly("110");
+        assertThat(store.rows("doubled")).containsExactly("220");
+    }
+
+    @Test
+    void goingBackToTheOldSqlCallsAReplacementOff() {
+        UUID child = store.view("doubled").descriptor().identity();
+        store.replace("CREATE MATERIALIZED VIEW total AS SELECT sum(n) + 100 AS sum FROM t;");
+        assertThat(Driver.errorOf(() -> store.activate(FLOW)).code()).isEqualTo(ErrorCode.VIEW_CHANGED);
+
+        assertThat(store.replace(FLOW).rows("total")).containsExactly("10");
+        assertThat(store.view("doubled").descriptor().identity()).isEqualTo(child);
+    }
+
+    @Test
+    void aChildThatHasFailedByItselfDoesNotHoldItsParentBack() {
+        store.activate("CREATE MATERIALIZED VIEW broken AS SELECT 1 / (sum - 11) FROM total")
+                .insert("t", "2, 1")
+                .commit("t1")
+                .settle();
+
+        assertThat(store.rebuild("total").deltas("total")).containsExactly("t1: +11");
+        restart(FLOW);
+        assertThat(store.rows("broken")).containsExactly("-1");
+        assertThat(store.insert("t", "3, 1").commit("t2").rebuild("broken").rows("broken"))
+                .containsExactly("1");
+    }
+
+    @Test
+    void rebuildingAChildFromTheSourceWaitsForItsParentsTables() {
+        store.lifecycle().rebuild("doubled", Driver.SOURCE);
+        assertThat(store.settle().engine().standing().haveSettled(Set.of("doubled")))
+                .isFalse();
+
+        assertThat(store.copy().insert("t", "1, 7").snapshot().deltas("doubled"))
+                .containsExactly("basis: +14");
+    }
+
+    @Test
+    void aStepOfCatchingUpIsBoundedInBytesAsWellAsInVersions() {
+        store.lifecycle().pause("total");
+        for (int transaction = 1; transaction <= 5; transaction++) {
+            for (int row = 0; row < 300; row++) {
+                store.insert("t", (transaction * 1000 + row) + ", 1");
+            }
+            store.commit("t" + transaction).settle();
+        }
+        store.lifecycle().resume("total");
+        store.engine().work();
+
+        assertThat(unsettled("total").lastRevision()).isEqualTo(1);
+    }
+
+    @Test
+    void aPauseOrARetirementBeforeTheFirstSnapshotHolds() {
+        Path other = folder.resolve("other");
+        try (Driver first = open(other, FLOW)) {
+            first.lifecycle().retire("doubled");
+            first.lifecycle().pause("total");
+        }
+        try (Driver second = open(other, FLOW).snapshot().settle()) {
+            assertThat(new RevisionStore(other).views())
+                    .extracting(PublishedView::state)
+                    .containsExactly(ViewState.RETIRED, ViewState.PAUSED);
+            assertThat(second.failures()).isEmpty();
+        }
     }
 
     @Test

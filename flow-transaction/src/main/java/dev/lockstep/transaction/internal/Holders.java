@@ -7,7 +7,7 @@ import java.util.function.LongPredicate;
 
 /**
  * The tables and the owners of state that are still in use. What any other holds is dropped as runs are written, so
- * forgetting one costs nothing at the time. A number that was dropped must never be used again.
+ * forgetting one costs nothing at the time. Some of it may linger, so a number is used again only after clearing.
  */
 public record Holders(Set<Integer> tables, Set<Integer> owners) {
     public Holders {

@@ -128,6 +128,18 @@ final class SourceLog implements AutoCloseable {
         };
     }
 
+    /** The first version with which the entries after another reach a size, or else {@code through}. */
+    long versionWithin(long after, long through, long bytes) {
+        try (JournalReader entries = journal.readAfter(after)) {
+            for (long left = bytes; left > 0 && entries.nextInSequence(through); ) {
+                for (ByteSource records; left > 0 && (records = entries.record()) != null; ) {
+                    left -= records.getRemaining().length;
+                }
+            }
+            return entries.number();
+        }
+    }
+
     /** The files that hold nothing after a version. */
     List<Path> filesThrough(long version) {
         return journal.closedSegments().stream()

@@ -177,6 +177,11 @@ public final class Storage implements AutoCloseable {
         return log.appendedBytes();
     }
 
+    /** How far a reader gets towards {@code through} with about so many bytes of log: at least one version. */
+    public long versionWithin(long after, long through, long bytes) {
+        return log.versionWithin(after, through, bytes);
+    }
+
     /** About how much log a reader at this version has yet to read. */
     public long logBytesAfter(long version) {
         return log.bytesAfter(version);

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
 
 /** Runs a plan over one span of versions. All that lasts between runs is in the transaction's state. */
 public final class Dataflow implements AutoCloseable {
@@ -26,9 +25,7 @@ public final class Dataflow implements AutoCloseable {
     /** Rises whenever an operator changes what it stores. */
     private static final int STATE_LAYOUT = 1;
 
-    private static final int FAULTS_NODE = FIRST_NODE;
-
-    /** Opens the span's changes of a table or view. It is asked once for each scan. */
+    /** Opens the span's changes of a table or view. It is asked once for each scan, from left to right. */
     @FunctionalInterface
     public interface Inputs {
         VersionedChanges open(Relation relation);
@@ -39,7 +36,7 @@ public final class Dataflow implements AutoCloseable {
         void add(byte[] row, long weight);
 
         /** The rows since the last call are all of this version's. A version without rows is passed over. */
-        default void endVersion(long version) {}
+        void endVersion(long version);
     }
 
     /** An error in the committed state of a version. All versions before it have reached the output. */
@@ -50,7 +47,8 @@ public final class Dataflow implements AutoCloseable {
     private final OptionalLong basis;
     private final Faults faults;
     private final List<Changes> opened = new ArrayList<>();
-    private int nextNode = FAULTS_NODE + 1;
+    private int nextNode = Faults.NODE + 1;
+    private long rowsMoved;
 
     /** With a basis, the state is empty, and the rows that need no input come at that version. */
     Dataflow(FlowTransaction transaction, Inputs inputs, OptionalLong basis, Faults faults) {
@@ -60,13 +58,10 @@ public final class Dataflow implements AutoCloseable {
         this.faults = faults;
     }
 
-    static Faults faultsOf(FlowTransaction transaction, Faults.@Nullable Blame blame) {
-        return new Faults(transaction.state(FAULTS_NODE), blame);
-    }
-
     /** Computes how the result follows the changes of its inputs. A {@link Loader} has computed where it starts. */
     public static Optional<Failure> maintain(Plan plan, FlowTransaction transaction, Inputs inputs, Output output) {
-        try (Dataflow dataflow = new Dataflow(transaction, inputs, OptionalLong.empty(), faultsOf(transaction, null))) {
+        try (Dataflow dataflow =
+                new Dataflow(transaction, inputs, OptionalLong.empty(), Faults.byVersion(transaction))) {
             return dataflow.run(plan, output);
         }
     }
@@ -97,7 +92,21 @@ public final class Dataflow implements AutoCloseable {
         return new Input(open(plan));
     }
 
+    /** The rows that all operators have passed on so far, as a measure of work. */
+    long rowsMoved() {
+        return rowsMoved;
+    }
+
     private Operator open(Plan plan) {
+        Operator operator = operatorFor(plan);
+        return () -> {
+            Batch batch = operator.next();
+            rowsMoved += batch == null ? 0 : batch.size();
+            return batch;
+        };
+    }
+
+    private Operator operatorFor(Plan plan) {
         if (plan instanceof Plan.Scan scan) {
             VersionedChanges changes = inputs.open(scan.relation());
             opened.add(changes);

@@ -8,11 +8,11 @@ import dev.lockstep.format.internal.row.ErrorCodec;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.operators.internal.block.Batch;
 import dev.lockstep.operators.internal.block.Block;
+import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
 import java.util.Iterator;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Errors as weighted rows. A row that fails is dropped and leaves its error here with its weight, so the error cancels
@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * they go among the pending writes, which spill. A version that is loaded in parts keeps them from part to part.
  */
 final class Faults {
+    static final int NODE = Dataflow.FIRST_NODE;
+
     private static final byte[] ALL = {};
 
     /** Names, in an error, the change that arrived under a version. */
@@ -31,26 +33,35 @@ final class Faults {
     }
 
     private final NodeState weights;
-    private final @Nullable Blame blame;
+    private final boolean keepsVersionsApart;
+    private final Blame blame;
     private long raised;
 
-    /** With {@code blame}, all rows count as one version's, whatever versions they carry. */
-    Faults(NodeState weights, @Nullable Blame blame) {
-        this.weights = weights;
+    private Faults(FlowTransaction transaction, boolean keepsVersionsApart, Blame blame) {
+        this.weights = transaction.state(NODE);
+        this.keepsVersionsApart = keepsVersionsApart;
         this.blame = blame;
+    }
+
+    static Faults byVersion(FlowTransaction transaction) {
+        return new Faults(transaction, true, (error, version) -> error);
+    }
+
+    /** All rows count as one version's, whatever versions they carry. */
+    static Faults ofOneVersion(FlowTransaction transaction, Blame blame) {
+        return new Faults(transaction, false, blame);
     }
 
     void add(LockstepException error, byte[] row, long version, long weight) {
         byte[] described = ErrorCodec.write(error, new ByteSink()).take();
         byte[] fault = new ByteSink()
-                .putLong(blame == null ? version : 0)
+                .putLong(keepsVersionsApart ? version : 0)
                 .putRaw(described)
                 .putRaw(row)
                 .take();
         byte[] known = weights.get(ALL, fault);
         if (known == null) {
-            LockstepException copy = ErrorCodec.read(new ByteSource(described));
-            LockstepException blamed = blame == null ? copy : blame.assign(copy, version);
+            LockstepException blamed = blame.assign(error.copy(), version);
             weights.set(
                     ALL,
                     fault,

@@ -10,9 +10,13 @@ import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.transaction.internal.FlowTransaction;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,47 +24,128 @@ import org.jspecify.annotations.Nullable;
  * the parts add up to the whole in any order. An error that a part raises waits in the state, since a later part may
  * cancel it.
  */
-public record Loader(Plan plan, FlowTransaction transaction, Dataflow.Output output) {
-    private static final Faults.Blame NOBODY = (error, version) -> error;
+public final class Loader {
+    private static final int CHANGES_PER_TRACE = 8;
+    /** One change can move every row, so tracing ends once it has cost this much more than the part itself did. */
+    private static final int TRACE_COST_FACTOR = 16;
+
+    /** Takes the result's changes, and can forget those of the part in hand. */
+    public interface Target {
+        Target NOWHERE = new Target() {
+            @Override
+            public void add(byte[] row, long weight) {}
+
+            @Override
+            public void discard() {}
+        };
+
+        void add(byte[] row, long weight);
+
+        void discard();
+    }
+
+    /** One scan of the plan, by its place among them. */
+    public record Feed(int scan, Relation relation) {}
+
+    private record Ranked(Relation relation, int rank) {}
+
+    private record Run(long rowsMoved, boolean raisedError) {}
+
+    private final Plan plan;
+    private final FlowTransaction transaction;
+    private final Target target;
+
+    /** The transaction must be committed between two parts. */
+    public Loader(Plan plan, FlowTransaction transaction, Target target) {
+        this.plan = plan;
+        this.transaction = transaction;
+        this.target = target;
+    }
+
+    /**
+     * The scans in the order in which to load them. Those that reach a join through an aggregate come first, and the fewer
+     * groups the sooner: each part changes their totals, which would redo all that is joined to them so far.
+     */
+    public List<Feed> feeds() {
+        List<Ranked> scans = new ArrayList<>();
+        rank(plan, false, Integer.MAX_VALUE, scans);
+        return IntStream.range(0, scans.size())
+                .boxed()
+                .sorted(Comparator.comparingInt(scan -> scans.get(scan).rank()))
+                .map(scan -> new Feed(scan, scans.get(scan).relation()))
+                .toList();
+    }
+
+    private static void rank(Plan node, boolean isJoined, int rank, List<Ranked> scans) {
+        if (node instanceof Plan.Scan scan) {
+            scans.add(new Ranked(scan.relation(), rank));
+        }
+        int below = isJoined && node instanceof Plan.Aggregate totals
+                ? Math.min(rank, totals.groupBy().size())
+                : rank;
+        node.inputs().forEach(input -> rank(input, isJoined || node instanceof Plan.Join, below, scans));
+    }
 
     /** Gives empty state the rows that need no input, such as that of an ungrouped aggregate. */
     public void begin() {
-        run(relation -> VersionedChanges.none(), OptionalLong.of(0), NOBODY);
+        run(relation -> VersionedChanges.none(), OptionalLong.of(0), (error, version) -> error);
     }
 
-    /** Takes some changes of one input, and says whether they raised an error. */
-    public boolean load(Relation input, List<Change> changes) {
-        return run(only(input, changes, 0), OptionalLong.empty(), NOBODY);
+    /** Takes some changes of one scan, and gives the number of rows that the operators moved for them. */
+    public long load(Feed feed, List<Change> changes) {
+        Run plain = together(feed, changes);
+        if (plain.raisedError()) {
+            transaction.discard();
+            target.discard();
+            trace(feed, changes, TRACE_COST_FACTOR * plain.rowsMoved());
+        }
+        return plain.rowsMoved();
     }
 
-    /** As {@link #load}, but slower: each change travels as a version of its own, so that an error can name it. */
-    public void trace(Relation input, List<Change> changes) {
-        RowKeys keys = new RowKeys(input.schema());
-        boolean hasOneRow = input.schema().orderColumns().isEmpty();
-        run(only(input, changes, 1), OptionalLong.empty(), (error, index) -> {
-            Change change = changes.get((int) index);
-            byte[] row = requireNonNull(change.after() == null ? change.before() : change.after());
-            return error.with(Fact.TABLE, input.name()).with(Fact.KEY, hasOneRow ? null : keys.describe(row));
-        });
+    private Run together(Feed feed, List<Change> changes) {
+        return run(
+                only(feed, changes, 0),
+                OptionalLong.empty(),
+                (error, version) -> error.with(Fact.TABLE, feed.relation().name()));
+    }
+
+    /** Each change travels as a version of its own, so that an error can name it. */
+    private void trace(Feed feed, List<Change> changes, long maxRows) {
+        RowKeys keys = new RowKeys(feed.relation().schema());
+        boolean hasOneRow = feed.relation().schema().orderColumns().isEmpty();
+        int done = 0;
+        for (long rows = 0; rows <= maxRows && done < changes.size(); ) {
+            List<Change> some = changes.subList(done, Math.min(done + CHANGES_PER_TRACE, changes.size()));
+            rows += run(only(feed, some, 1), OptionalLong.empty(), (error, index) -> {
+                        Change change = some.get((int) index);
+                        byte[] row = requireNonNull(change.after() == null ? change.before() : change.after());
+                        return error.with(Fact.TABLE, feed.relation().name())
+                                .with(Fact.KEY, hasOneRow ? null : keys.describe(row));
+                    })
+                    .rowsMoved();
+            done += some.size();
+        }
+        together(feed, changes.subList(done, changes.size()));
     }
 
     /** The first error that the parts so far have left. */
     public Optional<LockstepException> fault() {
-        return Dataflow.faultsOf(transaction, NOBODY).first().map(Dataflow.Failure::error);
+        return Faults.byVersion(transaction).first().map(Dataflow.Failure::error);
     }
 
-    private boolean run(Dataflow.Inputs inputs, OptionalLong basis, Faults.Blame blame) {
-        Faults faults = Dataflow.faultsOf(transaction, blame);
+    private Run run(Dataflow.Inputs inputs, OptionalLong basis, Faults.Blame blame) {
+        Faults faults = Faults.ofOneVersion(transaction, blame);
         try (Dataflow dataflow = new Dataflow(transaction, inputs, basis, faults)) {
             for (Input result = dataflow.resultOf(plan); result.hasRow(); result.advance()) {
-                output.add(result.encode(), result.weight());
+                target.add(result.encode(), result.weight());
             }
+            return new Run(dataflow.rowsMoved(), faults.anyRaised());
         }
-        return faults.anyRaised();
     }
 
-    private static Dataflow.Inputs only(Relation input, List<Change> changes, int versionStep) {
-        return relation -> !relation.equals(input)
+    private static Dataflow.Inputs only(Feed feed, List<Change> changes, int versionStep) {
+        AtomicInteger opened = new AtomicInteger();
+        return relation -> opened.getAndIncrement() != feed.scan()
                 ? VersionedChanges.none()
                 : new VersionedChanges() {
                     private int taken;

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,7 @@ final class ImageSchedule implements AutoCloseable {
     private final ViewFiles files;
     private final Workshop workshop;
     private @Nullable Job<Long> job;
+    private volatile boolean closed;
     private long imageBytes;
     /** How far the writer's count of appended bytes was at the last image; negative if that was before it opened. */
     private long appendedAtImage;
@@ -86,11 +88,21 @@ final class ImageSchedule implements AutoCloseable {
 
     private void start(long revision, Totals known) {
         job = Job.start(workshop.background(), () -> {
+            requireOpen();
             try (RevisionRows rows = new RevisionRows(files, view.schema(), revision, known, workshop.scratch())) {
-                Image.write(files, revision, rows.totals(), rows);
+                Image.write(files, revision, rows.totals(), () -> {
+                    requireOpen();
+                    return rows.next();
+                });
             }
             return Disk.size(Image.path(files, revision));
         });
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new CancellationException();
+        }
     }
 
     /** No revision needs a new image, so a fault in one stops nothing. A damaged one goes, if an older one can serve. */
@@ -112,8 +124,10 @@ final class ImageSchedule implements AutoCloseable {
         }
     }
 
+    /** Gives up an image that is being written. */
     @Override
     public void close() {
+        closed = true;
         if (job != null) {
             job.awaitEnd();
         }

@@ -54,8 +54,8 @@ public record RevisionStore(Path folder) {
     /** Refuses a name that is unknown or retired. */
     public PublishedView view(String name) {
         PublishedView view = find(name)
-                .orElseThrow(() -> unknown(
-                        name, views().stream().map(PublishedView::listing).toList()));
+                .orElseThrow(() ->
+                        unknown(name, all().stream().map(PublishedView::listing).toList()));
         if (view.listing().role() == Listing.Role.RETIRED) {
             throw retired(name);
         }
@@ -63,6 +63,11 @@ public record RevisionStore(Path folder) {
     }
 
     public static LockstepException unknown(String name, List<Listing> listings) {
+        if (listings.stream().anyMatch(listing -> listing.view().name().equals(name))) {
+            return ErrorCode.VIEW_NOT_READY
+                    .error("the view waits for the rebuild of one that it reads")
+                    .with(Fact.VIEW, name);
+        }
         List<String> known = listings.stream()
                 .filter(listing -> listing.role() == Listing.Role.HOLDER)
                 .map(listing -> listing.view().name())

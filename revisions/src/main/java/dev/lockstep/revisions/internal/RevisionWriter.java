@@ -66,19 +66,24 @@ public final class RevisionWriter implements AutoCloseable {
         this.deltas =
                 JournalWriter.recover(files.deltas(), failure == null ? checkpointed.lastChanged() : Journal.NONE);
         this.history = new ViewHistory(this, files, deltas, images);
-        long failedRevision = failure == null
-                ? 0
-                : Long.parseLong(requireNonNull(failure.facts().get(Fact.REVISION)));
-        if (failedRevision > 0 && !head.exists() && deltas.last() != Journal.NONE) {
-            totals = lastStoredTotals();
-            head = new Head(failedRevision - 1, totals);
-            sync();
+        if (failure != null && !head.exists() && deltas.last() != Journal.NONE) {
+            restoreHeadBefore(failure);
         }
         if (deltas.last() > totals.lastChanged()) {
             expected.put(deltas.last(), lastStoredTotals());
         }
         if (head.exists() && head.totals().lastChanged() >= totals.lastChanged()) {
             expected.put(head.revision(), head.totals());
+        }
+    }
+
+    /** No replay will bring back a failed view's head, but its error says where that was. */
+    private void restoreHeadBefore(LockstepException error) {
+        long failedRevision = Long.parseLong(requireNonNull(error.facts().get(Fact.REVISION)));
+        if (failedRevision > 0) {
+            totals = lastStoredTotals();
+            head = new Head(failedRevision - 1, totals);
+            sync();
         }
     }
 

@@ -3,6 +3,7 @@ package dev.lockstep.format.internal.error;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A catalogued error. Each layer that it passes through adds the facts that it knows. */
@@ -18,6 +19,12 @@ public final class LockstepException extends RuntimeException {
         super(message, cause, true, code.errorClass() == ErrorClass.BUG);
         this.code = code;
         this.message = message;
+    }
+
+    /** A bug as an error that can be stored or sent. Its message says where it arose. */
+    public static LockstepException ofBug(RuntimeException bug) {
+        return ErrorCode.INTERNAL.error(
+                bug + " at " + Stream.of(bug.getStackTrace()).limit(5).toList());
     }
 
     /** Adds a fact, unless a layer closer to the fault has already given it. */

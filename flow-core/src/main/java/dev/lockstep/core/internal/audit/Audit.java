@@ -3,6 +3,7 @@ package dev.lockstep.core.internal.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.internal.catalog.Binding;
+import dev.lockstep.core.internal.catalog.Owners;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredTable;
 import dev.lockstep.core.internal.catalog.StoredView;
@@ -120,11 +121,11 @@ public final class Audit implements AutoCloseable {
     private Tally compute(StoredView view, long version) {
         Progress progress = new Progress("recomputing " + view.name(), settings);
         Tally tally = new Tally();
-        int unusedOwner = catalog.nextOwner() + view.owner();
+        Owners unused = new Owners(catalog.nextOwner() + view.owner());
         try (Backfill backfill = new Backfill(
                 view.query(),
                 storage,
-                unusedOwner,
+                unused,
                 version,
                 (relation, place) -> rows(requireNonNull(view.bindings().get(relation.name())), version, place),
                 Backfill.Place.START)) {

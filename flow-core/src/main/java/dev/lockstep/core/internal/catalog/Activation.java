@@ -10,7 +10,6 @@ import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.sql.internal.Flow;
 import dev.lockstep.sql.internal.ViewStatement;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -25,18 +24,17 @@ import java.util.function.Predicate;
 /**
  * Works out the catalog that a flow or a rebuild leads to. It changes nothing itself, so a refusal leaves no trace.
  *
- * <p>Starting a view under a name that is taken makes a successor, and leaves the views that read the name stale. Each
- * of them is started again in turn, on its parents' successors. A view that has shown nothing is simply replaced.
+ * <p>Two rules hold for its result. A holder reads only holders, so readers never see two views that disagree. And each
+ * name's latest view reads its parents' latest, so that all can change over together. Starting a view breaks the second rule
+ * for its children, which are therefore started again in turn.
  */
 public final class Activation {
     private final Circumstances store;
     private final TableClaims tables;
-    private final Set<UUID> superseded = new HashSet<>();
     private final Set<UUID> started = new HashSet<>();
     private final Set<String> concerned = new LinkedHashSet<>();
     private final Set<RelationName> declared = new HashSet<>();
     private StoreCatalog catalog;
-    private boolean snapshotsAfresh;
 
     public Activation(StoreCatalog catalog, SourceAccess source, Circumstances store) {
         this.catalog = catalog;
@@ -57,59 +55,56 @@ public final class Activation {
             define(statement, replaces || store.version() == 0, revives);
         }
         restartStaleViews();
-        if (!tables.sourceHasCatalog()) {
-            catalog.liveViews().forEach(view -> refusePartitions(view, flow));
-        }
+        catalog.liveViews().forEach(view -> tables.refusePartitions(view, flow));
     }
 
     private void define(ViewStatement statement, boolean replaces, boolean revives) {
+        String name = statement.name();
         Predicate<StoredView> isSame = view -> view.statement().sameAs(statement);
-        Optional<StoredView> holder = catalog.find(statement.name(), Listing.Role.HOLDER);
-        if (holder.isEmpty()) {
+        Optional<StoredView> latest = latest(name);
+        if (latest.isEmpty()) {
             if (revives
-                    || catalog.find(statement.name(), Listing.Role.RETIRED)
-                            .filter(isSame)
-                            .isEmpty()) {
+                    || catalog.find(name, Listing.Role.RETIRED).filter(isSame).isEmpty()) {
                 start(statement);
             }
-        } else if (isSame.test(latest(statement.name()))) {
-            // A replacement that failed, and that the flow no longer asks for, is forgotten.
-            catalog = catalog.without(
-                    view -> view.name().equals(statement.name()) && isFailedSuccessor(view) && !isSame.test(view));
-        } else if (replaces) {
-            start(statement);
-        } else if (!isSame.test(holder.get())) {
+        } else if (!isSame.test(latest.get()) && !replaces) {
             throw ErrorCode.VIEW_CHANGED
-                    .error("the view's SQL differs from what the store has run so far")
-                    .with(Fact.VIEW, statement.name());
+                    .error("the view's SQL differs from what the store was last given")
+                    .with(Fact.VIEW, name);
+        } else if (isSame.test(latest.get())
+                || catalog.find(name, Listing.Role.HOLDER).filter(isSame).isPresent()) {
+            // A replacement that the flow no longer asks for is called off.
+            catalog = catalog.without(
+                    view -> view.name().equals(name) && view.is(Listing.Role.SUCCESSOR) && !isSame.test(view));
+        } else {
+            start(statement);
         }
     }
 
     /** Starts successors for some views, unless they are under way. With {@code afresh}, their tables are copied again. */
     public void rebuild(List<String> names, boolean afresh) {
-        snapshotsAfresh = afresh;
         for (String name : names) {
-            concerned.add(catalog.holder(name).name());
+            concerned.add(latest(name).orElseGet(() -> catalog.holder(name)).name());
             StoredView view = current(name, true);
-            if (!started.contains(view.identity()) && (afresh || !isUnderWay(view))) {
+            if (!started.contains(view.identity()) && (afresh || !view.is(Listing.Role.SUCCESSOR))) {
                 view = start(view.statement());
             }
-            if (afresh) {
-                catalog.lineage(view)
-                        .flatMap(ancestor -> ancestor.tables().stream())
-                        .toList()
-                        .forEach(table -> tables.refresh(table.number()));
-            }
+            List<StoredView> lineage = catalog.lineage(view).toList();
+            lineage.stream()
+                    .filter(unused -> afresh)
+                    .flatMap(ancestor -> ancestor.tables().stream())
+                    .forEach(table -> tables.refresh(table.number()));
+            // A child's rebuild that failed is tried again.
+            catalog = catalog.without(child -> isFailedSuccessor(child)
+                    && catalog.lineage(child).anyMatch(lineage.get(0)::equals)
+                    && hasHolder(child.name()));
         }
-        snapshotsAfresh = false;
         restartStaleViews();
     }
 
-    private boolean isUnderWay(StoredView view) {
-        return view.is(Listing.Role.SUCCESSOR)
-                && catalog.views().stream()
-                        .filter(this::isFailedSuccessor)
-                        .noneMatch(failed -> catalog.lineage(failed).anyMatch(view::equals));
+    public void pauseBeforeFirstRevision(String name) {
+        catalog = catalog.mapViews(
+                view -> view.name().equals(name) ? view.with(view.listing().withPause(OptionalLong.of(0))) : view);
     }
 
     List<StoredView> views() {
@@ -153,12 +148,12 @@ public final class Activation {
     }
 
     private StoredView plan(ViewStatement statement) {
-        Optional<StoredView> former = catalog.find(statement.name(), Listing.Role.HOLDER);
+        Optional<StoredView> former = latest(statement.name());
         Map<RelationName, Relation> meanings = new LinkedHashMap<>();
         Query query = statement.plan(name -> {
-            Optional<Relation> meaning = isView(name)
+            Optional<Relation> meaning = viewNamed(name).isPresent()
                     ? Optional.of(current(name.name(), former.isPresent()).relation())
-                    : tables.find(tables.sourceHasCatalog() ? name : formerMeaning(former, name));
+                    : tables.find(name, former);
             meaning.ifPresent(relation -> meanings.put(name, relation));
             return meaning;
         });
@@ -166,9 +161,9 @@ public final class Activation {
         for (Relation relation : query.reads()) {
             bindings.put(
                     relation.name(),
-                    isView(relation.name())
-                            ? new Binding.Parent(latest(relation.name().name()).identity())
-                            : tables.claim(relation, query.columnsRead(relation), snapshotsAfresh));
+                    viewNamed(relation.name())
+                            .<Binding>map(parent -> new Binding.Parent(parent.identity()))
+                            .orElseGet(() -> tables.claim(relation, query.columnsRead(relation), false)));
         }
         ViewDescriptor descriptor =
                 new ViewDescriptor(statement.name(), store.newIdentity(), query.schema(), ViewDescriptor.NO_BASIS);
@@ -176,70 +171,74 @@ public final class Activation {
                 catalog.nextOwner(), Listing.of(descriptor), statement.sql(), meanings, bindings, Optional.empty());
     }
 
-    /** Without the source's search path, a name means the table that it meant before. */
-    private static RelationName formerMeaning(Optional<StoredView> former, RelationName name) {
-        Relation meaning = former.isPresent() ? former.get().meanings().get(name) : null;
-        return meaning == null ? name : meaning.name();
-    }
-
-    /** Makes room for a new view under its name, and says in which role it starts. */
+    /** Makes room for a new view under its name, and says in which role it starts. One that has shown nothing just goes. */
     private Listing takePlace(StoredView view) {
         Optional<StoredView> holder = catalog.find(view.name(), Listing.Role.HOLDER);
         if (holder.isPresent() && !holder.get().listing().pins().isEmpty()) {
             throw ErrorCode.VIEW_IN_USE.error("rebuilding the view would lose what is pinned as "
                     + holder.get().listing().pins().keySet());
         }
-        Optional<StoredView> stays = holder.filter(old -> store.hasRevision(old.identity()) && !isOrphan(old));
-        boolean wasRead = catalog.views().stream()
-                .anyMatch(old -> old.name().equals(view.name())
-                        && (old.is(Listing.Role.RETIRED)
-                                || old.listing().rebuilt()
-                                || store.hasRevision(old.identity())));
+        Optional<StoredView> stays = holder.filter(old -> store.hasRevision(old.identity()));
+        boolean wasRead = stays.isPresent()
+                || catalog.views().stream()
+                        .anyMatch(old -> old.name().equals(view.name())
+                                && (old.is(Listing.Role.RETIRED)
+                                        || old.listing().rebuilt()));
         catalog = catalog.without(old -> old.name().equals(view.name()) && !stays.equals(Optional.of(old)));
-        stays.ifPresent(old -> superseded.add(old.identity()));
+        boolean waits =
+                stays.isPresent() || catalog.lineage(view).anyMatch(ancestor -> ancestor.is(Listing.Role.SUCCESSOR));
         // A view that is rebuilt only because its parent is stays paused.
         OptionalLong pause = holder.filter(unused -> !concerned.contains(view.name()))
                 .map(old -> old.listing().pausedAt())
                 .orElse(OptionalLong.empty());
         Listing listing = view.listing()
-                .as(stays.isPresent() ? Listing.Role.SUCCESSOR : Listing.Role.HOLDER)
+                .as(waits ? Listing.Role.SUCCESSOR : Listing.Role.HOLDER)
                 .withPause(pause);
         return wasRead ? listing.asRebuilt() : listing;
     }
 
-    private boolean isView(RelationName name) {
-        return name.schema() == null
-                && catalog.find(name.name(), Listing.Role.HOLDER).isPresent();
+    private Optional<StoredView> viewNamed(RelationName name) {
+        return name.schema() == null ? latest(name.name()) : Optional.empty();
     }
 
     /** The view that will have a name once the rebuilds under way are done. */
-    private StoredView latest(String name) {
-        return catalog.find(name, Listing.Role.SUCCESSOR)
+    private Optional<StoredView> latest(String name) {
+        Optional<StoredView> successor = catalog.find(name, Listing.Role.SUCCESSOR);
+        return successor
                 .filter(view -> !hasFailed(view))
-                .orElseGet(() -> catalog.holder(name));
+                .or(() -> catalog.find(name, Listing.Role.HOLDER))
+                .or(() -> successor);
     }
 
     /** As {@link #latest}, once it is fit to build on. A rebuild mends the failed views beneath it, and a new view is refused. */
     private StoredView current(String name, boolean mends) {
-        if (hasFailed(latest(name)) && !mends) {
+        StoredView before = latest(name).orElseThrow();
+        if (hasFailed(before) && !mends) {
             throw ErrorCode.VIEW_FAILED.error("the view " + name + " has failed");
         }
-        latest(name).bindings().forEach((parent, binding) -> {
-            if (binding instanceof Binding.Parent) {
-                current(parent.name(), mends);
-            }
-        });
-        StoredView view = latest(name);
-        return isStale(view) || hasFailed(view) ? start(view.statement()) : view;
+        before.parentsByName().keySet().stream()
+                .filter(parent -> latest(parent).isPresent())
+                .forEach(parent -> current(parent, mends));
+        StoredView view = latest(name).orElseThrow();
+        return isOutdated(view) || hasFailed(view) ? start(view.statement()) : view;
     }
 
     private void restartStaleViews() {
         for (Optional<StoredView> stale = firstStale(); stale.isPresent(); stale = firstStale()) {
             StoredView view = stale.get();
-            if (isFailedSuccessor(view)) {
+            // A successor that adds nothing to its holder is dropped. The holder is then started again only if it must
+            // be.
+            boolean addsNothing = view.is(Listing.Role.SUCCESSOR)
+                    && catalog.find(view.name(), Listing.Role.HOLDER)
+                            .filter(holder -> hasFailed(view)
+                                    || (!started.contains(view.identity())
+                                            && !hasFailed(holder)
+                                            && holder.statement().sameAs(view.statement())))
+                            .isPresent();
+            if (addsNothing) {
                 catalog = catalog.without(view::equals);
             } else {
-                start(latest(view.name()).statement());
+                start(view.statement());
             }
         }
     }
@@ -248,38 +247,41 @@ public final class Activation {
         return catalog.liveViews().stream().filter(this::isStale).findFirst();
     }
 
+    /** A rebuild that has failed stays on show, and is not tried again, until a view beneath it changes. */
     private boolean isStale(StoredView view) {
-        boolean hasFuture =
-                view.is(Listing.Role.SUCCESSOR) || latest(view.name()).equals(view);
-        return isOrphan(view)
-                || (hasFuture
-                        && (!Collections.disjoint(view.parents(), superseded)
-                                || !view.tables().stream()
-                                        .allMatch(table ->
-                                                tables.sourceHasCatalog() || tables.stillServes(view, table))));
+        if (isFailedSuccessor(view)) {
+            return view.parentsByName().entrySet().stream()
+                    .anyMatch(parent -> catalog.find(parent.getValue()).isEmpty()
+                            || latest(parent.getKey())
+                                    .map(StoredView::identity)
+                                    .filter(next -> started.contains(next) && !next.equals(parent.getValue()))
+                                    .isPresent());
+        }
+        return (view.is(Listing.Role.SUCCESSOR)
+                        || catalog.find(view.name(), Listing.Role.SUCCESSOR).isEmpty())
+                && isOutdated(view);
     }
 
-    private boolean isOrphan(StoredView view) {
-        return view.parents().stream().anyMatch(parent -> catalog.find(parent).isEmpty());
+    private boolean isOutdated(StoredView view) {
+        return !view.parentsByName().entrySet().stream()
+                        .allMatch(parent -> latest(parent.getKey())
+                                .map(StoredView::identity)
+                                .equals(Optional.of(parent.getValue())))
+                || !tables.stillServe(view);
     }
 
+    private boolean hasHolder(String name) {
+        return catalog.find(name, Listing.Role.HOLDER).isPresent();
+    }
+
+    /** A successor that is built on a failed one counts, before the engine has got round to it. */
     private boolean hasFailed(StoredView view) {
-        return view.ending().isPresent() || store.hasFailed(view.identity());
+        return catalog.lineage(view)
+                .filter(ancestor -> ancestor.equals(view) || ancestor.is(Listing.Role.SUCCESSOR))
+                .anyMatch(ancestor -> ancestor.ending().isPresent() || store.hasFailed(ancestor.identity()));
     }
 
     private boolean isFailedSuccessor(StoredView view) {
         return view.is(Listing.Role.SUCCESSOR) && hasFailed(view);
-    }
-
-    private static void refusePartitions(StoredView view, Flow flow) {
-        for (RelationName table : view.bindings().keySet()) {
-            if (flow.partitioning().contains(table)) {
-                throw ErrorCode.SQL_UNSUPPORTED
-                        .error(
-                                "events may name a partition or its parent, so this view could miss rows; declare the tables that the events name as plain tables, and read those")
-                        .with(Fact.VIEW, view.name())
-                        .with(Fact.TABLE, table);
-            }
-        }
     }
 }

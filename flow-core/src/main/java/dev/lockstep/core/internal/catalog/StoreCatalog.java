@@ -35,16 +35,20 @@ public record StoreCatalog(
         return new StoreCatalog(storeId, Limits.DEFAULT, true, 1, List.of(), List.of());
     }
 
-    /** Without any table or view. Only a store that has logged nothing can use table numbers again. */
+    /** Without any table or live view. Only a store that has logged nothing can use table numbers again. */
     public StoreCatalog emptied() {
-        return new StoreCatalog(storeId, limits, awaitsSource, nextOwner, List.of(), List.of());
+        return new StoreCatalog(
+                storeId,
+                limits,
+                awaitsSource,
+                nextOwner,
+                List.of(),
+                views.stream().filter(view -> view.is(Listing.Role.RETIRED)).toList());
     }
 
     /** The followed tables that a view is built on, or all of them. */
     public List<SourceTable> followedFor(Optional<String> view) {
-        Predicate<StoredTable> matters = table -> view.isEmpty()
-                || lineage(holder(view.get()))
-                        .anyMatch(ancestor -> ancestor.bindingTo(table.number()).isPresent());
+        Predicate<StoredTable> matters = table -> view.isEmpty() || isBuiltOn(holder(view.get()), table.number());
         return tables.stream()
                 .filter(StoredTable::isFollowed)
                 .filter(matters)
@@ -68,6 +72,11 @@ public record StoreCatalog(
                             find(parent).filter(known -> !found.contains(known)).ifPresent(found::add));
         }
         return found.stream();
+    }
+
+    /** Whether a view reads a table, itself or through its parents. */
+    boolean isBuiltOn(StoredView view, int table) {
+        return lineage(view).anyMatch(ancestor -> ancestor.bindingTo(table).isPresent());
     }
 
     /** Whether it holds state for a view or a table that another catalog has no use for. */
@@ -125,7 +134,7 @@ public record StoreCatalog(
     /** The view must have {@link #nextOwner}. */
     StoreCatalog adding(StoredView view) {
         List<StoredView> more = Stream.concat(views.stream(), Stream.of(view)).toList();
-        return new StoreCatalog(storeId, limits, awaitsSource, nextOwner + StoredView.OWNERS_PER_VIEW, tables, more);
+        return new StoreCatalog(storeId, limits, awaitsSource, nextOwner + Owners.COUNT, tables, more);
     }
 
     /** Replaces the table of this number, or adds it if it has the next. */

@@ -12,6 +12,7 @@ import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.sql.internal.Flow;
 import dev.lockstep.sql.internal.ViewStatement;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +22,7 @@ import java.util.stream.Stream;
 /**
  * A view as the catalog keeps it. Its plan is made anew from the SQL at each start, so the planner can improve.
  *
- * @param owner numbers its operator state. The next number holds its rows while it backfills.
+ * @param owner the first number of its {@link Owners}
  * @param meanings what each name in the SQL meant at activation
  * @param bindings where the rows of each relation that it reads come from
  */
@@ -32,7 +33,9 @@ public record StoredView(
         Map<RelationName, Relation> meanings,
         Map<RelationName, Binding> bindings,
         Optional<Ending> ending) {
-    static final int OWNERS_PER_VIEW = 2;
+    public Owners owners() {
+        return new Owners(owner);
+    }
 
     public ViewDescriptor descriptor() {
         return listing.view();
@@ -64,6 +67,25 @@ public record StoredView(
 
     public List<UUID> parents() {
         return bound(Binding.Parent.class).map(Binding.Parent::identity).toList();
+    }
+
+    Map<String, UUID> parentsByName() {
+        Map<String, UUID> parents = new LinkedHashMap<>();
+        bindings.forEach((name, binding) -> {
+            if (binding instanceof Binding.Parent parent) {
+                parents.put(name.name(), parent.identity());
+            }
+        });
+        return parents;
+    }
+
+    /** Without the parents that a catalog lacks. Only a view that has failed can outlive one. */
+    StoredView boundWithin(StoreCatalog catalog) {
+        Map<RelationName, Binding> left = new LinkedHashMap<>(bindings);
+        left.values()
+                .removeIf(binding -> binding instanceof Binding.Parent parent
+                        && catalog.find(parent.identity()).isEmpty());
+        return with(left);
     }
 
     public List<Binding.Table> tables() {

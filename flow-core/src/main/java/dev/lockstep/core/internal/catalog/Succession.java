@@ -2,9 +2,7 @@ package dev.lockstep.core.internal.catalog;
 
 import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.revisions.internal.Listing;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalLong;
@@ -17,36 +15,35 @@ import java.util.stream.Collectors;
 public final class Succession {
     private Succession() {}
 
-    /** Lets successors that have caught up take their names, together, so that no view is left without a parent. */
+    /** Lets successors that have caught up take their names, together, so that a holder only ever reads holders. */
     public static StoreCatalog promote(
             StoreCatalog catalog, Predicate<UUID> hasCaughtUp, Predicate<UUID> hasFailed, long version) {
         Set<String> names = catalog.views().stream()
-                .filter(view -> view.is(Listing.Role.SUCCESSOR) && hasCaughtUp.test(view.identity()))
+                .filter(view -> view.is(Listing.Role.SUCCESSOR))
+                .filter(view -> hasCaughtUp.test(view.identity())
+                        || catalog.find(view.name(), Listing.Role.HOLDER).isEmpty())
                 .map(StoredView::name)
                 .collect(Collectors.toCollection(HashSet::new));
         while (names.removeAll(heldBack(catalog, names, hasFailed))) {}
         if (names.isEmpty()) {
             return catalog;
         }
-        return withoutOrphans(catalog.without(view -> view.is(Listing.Role.HOLDER) && names.contains(view.name())))
-                .mapViews(view -> names.contains(view.name()) ? view.with(holding(view.listing(), version)) : view);
+        StoreCatalog left = catalog.without(view -> view.is(Listing.Role.HOLDER) && names.contains(view.name()));
+        return left.mapViews(view ->
+                (names.contains(view.name()) ? view.with(holding(view.listing(), version)) : view).boundWithin(left));
     }
 
-    /** Those of the names whose successor reads one that is not ready, or whose holder is read by a view that stays. */
+    /** Those of the names whose successor reads one that is not ready, or whose holder a view will go on reading. */
     private static Set<String> heldBack(StoreCatalog catalog, Set<String> names, Predicate<UUID> hasFailed) {
         Set<String> held = new HashSet<>();
         for (StoredView child : catalog.liveViews()) {
-            boolean moves = names.contains(child.name());
-            boolean stays = child.is(Listing.Role.HOLDER) ? !moves : !hasFailed.test(child.identity());
-            for (StoredView parent : catalog.liveViews()) {
-                if (!child.parents().contains(parent.identity())) {
-                    continue;
-                }
-                if (parent.is(Listing.Role.HOLDER) && stays) {
+            boolean readsOn = !hasFailed.test(child.identity())
+                    && !(child.is(Listing.Role.HOLDER) && names.contains(child.name()));
+            for (UUID identity : child.parents()) {
+                StoredView parent = catalog.find(identity).orElseThrow();
+                if (parent.is(Listing.Role.HOLDER) && readsOn) {
                     held.add(parent.name());
-                } else if (parent.is(Listing.Role.SUCCESSOR)
-                        && child.is(Listing.Role.SUCCESSOR)
-                        && !names.contains(parent.name())) {
+                } else if (parent.is(Listing.Role.SUCCESSOR) && !names.contains(parent.name())) {
                     held.add(child.name());
                 }
             }
@@ -60,26 +57,17 @@ public final class Succession {
                 .withPause(successor.pausedAt().isPresent() ? OptionalLong.of(version) : OptionalLong.empty());
     }
 
-    private static StoreCatalog withoutOrphans(StoreCatalog catalog) {
-        Set<UUID> left = new HashSet<>();
-        List<StoredView> views = new ArrayList<>();
-        for (StoredView view : catalog.views()) {
-            if (left.containsAll(view.parents())) {
-                left.add(view.identity());
-                views.add(view);
-            }
-        }
-        return catalog.withViews(views);
-    }
-
     /** Retires a view and any successor. One that is retired already stays so. */
     public static StoreCatalog retire(StoreCatalog catalog, String name) {
         if (catalog.find(name, Listing.Role.RETIRED).isPresent()) {
             return catalog;
         }
-        Set<String> pins = catalog.holder(name).listing().pins().keySet();
+        StoredView retiring = catalog.find(name, Listing.Role.HOLDER)
+                .or(() -> catalog.find(name, Listing.Role.SUCCESSOR))
+                .orElseGet(() -> catalog.holder(name));
+        Set<String> pins = retiring.listing().pins().keySet();
         List<String> readers = catalog.liveViews().stream()
-                .filter(view -> view.bindings().get(RelationName.of(name)) instanceof Binding.Parent)
+                .filter(view -> view.parentsByName().containsKey(name))
                 .map(StoredView::name)
                 .distinct()
                 .toList();
@@ -88,7 +76,7 @@ public final class Succession {
                     .error(readers.isEmpty() ? "the view is pinned as " + pins : "the view is read by " + readers)
                     .with(Fact.VIEW, name);
         }
-        return catalog.without(view -> view.name().equals(name) && view.is(Listing.Role.SUCCESSOR))
-                .mapViews(view -> view.name().equals(name) ? view.retired() : view);
+        return catalog.without(view -> view.name().equals(name) && !view.equals(retiring))
+                .mapViews(view -> view.equals(retiring) ? view.retired() : view);
     }
 }

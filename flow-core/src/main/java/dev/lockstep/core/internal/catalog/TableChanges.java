@@ -105,10 +105,9 @@ public final class TableChanges {
             return catalog;
         }
         return catalog.with(table.wanting(Optional.empty()))
-                .mapViews(view ->
-                        !view.descriptor().hasBasis() && view.bindingTo(number).isPresent()
-                                ? view.endingAt(Ending.AT_ONCE, about(table, cause))
-                                : view);
+                .mapViews(view -> !view.descriptor().hasBasis() && catalog.isBuiltOn(view, number)
+                        ? view.endingAt(Ending.AT_ONCE, about(table, cause))
+                        : view);
     }
 
     private static LockstepException about(StoredTable table, LockstepException cause) {
@@ -139,11 +138,8 @@ public final class TableChanges {
                     && !view.is(Listing.Role.RETIRED)
                     && view.ending().isEmpty()
                     && based.containsAll(view.parents())
-                    && view.tables().stream()
-                            .allMatch(table -> catalog.tables()
-                                    .get(table.number())
-                                    .wanted()
-                                    .isEmpty());
+                    && catalog.tables().stream()
+                            .noneMatch(table -> table.wanted().isPresent() && catalog.isBuiltOn(view, table.number()));
             StoredView next = isReady ? bind(view.with(view.listing().withBasis(version)), catalog) : view;
             if (next.descriptor().hasBasis()) {
                 based.add(next.identity());

@@ -5,6 +5,7 @@ import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.sql.internal.Flow;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -29,8 +30,16 @@ final class TableClaims {
         this.storeIsEmpty = storeIsEmpty;
     }
 
+    /** Without the source's search path, a name in a rebuilt view means the table that it meant before. */
+    Optional<Relation> find(RelationName name, Optional<StoredView> former) {
+        Relation meaning = former.isPresent() && !sourceHasCatalog()
+                ? former.get().meanings().get(name)
+                : null;
+        return find(meaning == null ? name : meaning.name());
+    }
+
     /** What a name means: the source's table as it is now, or else the store's. */
-    Optional<Relation> find(RelationName name) {
+    private Optional<Relation> find(RelationName name) {
         if (source.catalog().isPresent()) {
             return lookedUp.computeIfAbsent(name, source.catalog().get()::find);
         }
@@ -43,7 +52,7 @@ final class TableClaims {
         return matches.stream().findFirst().map(StoredTable::definition);
     }
 
-    boolean sourceHasCatalog() {
+    private boolean sourceHasCatalog() {
         return source.catalog().isPresent();
     }
 
@@ -89,8 +98,12 @@ final class TableClaims {
         return declared.name();
     }
 
-    /** Whether the table will have, at its next snapshot, all that a view reads of it. */
-    boolean stillServes(StoredView view, Binding.Table binding) {
+    /** Whether the tables that a flow has just declared anew still have all that a view reads of them. */
+    boolean stillServe(StoredView view) {
+        return sourceHasCatalog() || view.tables().stream().allMatch(binding -> stillServes(view, binding));
+    }
+
+    private boolean stillServes(StoredView view, Binding.Table binding) {
         StoredTable table = tables.get(binding.number());
         return !newlyWanted.containsKey(table.name())
                 || TableLayout.beforeSnapshot(table.definition().schema())
@@ -151,6 +164,18 @@ final class TableClaims {
         }
         tables.set(table.number(), table.wanting(Optional.of(relation.schema())));
         newlyWanted.put(table.name(), relation);
+    }
+
+    void refusePartitions(StoredView view, Flow flow) {
+        for (RelationName table : view.bindings().keySet()) {
+            if (!sourceHasCatalog() && flow.partitioning().contains(table)) {
+                throw ErrorCode.SQL_UNSUPPORTED
+                        .error(
+                                "events may name a partition or its parent, so this view could miss rows; declare the tables that the events name as plain tables, and read those")
+                        .with(Fact.VIEW, view.name())
+                        .with(Fact.TABLE, table);
+            }
+        }
     }
 
     /** The catalog with these tables, unless the source cannot capture one. */

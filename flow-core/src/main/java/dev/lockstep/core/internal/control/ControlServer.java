@@ -94,14 +94,7 @@ public final class ControlServer implements AutoCloseable {
                 } catch (LockstepException e) {
                     wire.send(Wire.ERROR, body -> ErrorCodec.write(e, body));
                 } catch (RuntimeException e) {
-                    wire.send(
-                            Wire.ERROR,
-                            body -> ErrorCodec.write(
-                                    ErrorCode.INTERNAL.error(e + " at "
-                                            + Stream.of(e.getStackTrace())
-                                                    .limit(5)
-                                                    .toList()),
-                                    body));
+                    wire.send(Wire.ERROR, body -> ErrorCodec.write(LockstepException.ofBug(e), body));
                 }
             }
         } catch (IOException e) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.Lifecycle;
 import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.core.internal.Standing;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.format.internal.error.LockstepException;
@@ -12,13 +13,14 @@ import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.revisions.internal.Head;
 import dev.lockstep.revisions.internal.Listing;
-import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
+import dev.lockstep.revisions.internal.ViewState;
 import dev.lockstep.sql.internal.Flow;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -53,11 +55,11 @@ final class Session implements Control {
         return switch (request.verb()) {
             case ACTIVATE -> {
                 Flow flow = Flow.parse(request.word(0), request.word(1));
-                yield await(command(views -> views.activate(flow, access(true), request.flag(2))));
+                yield start(true, (views, access) -> views.activate(flow, access, request.flag(2)));
             }
-            case REBUILD -> await(command(views -> views.rebuild(request.word(0), access(request.flag(1)))));
+            case REBUILD -> start(request.flag(1), (views, access) -> views.rebuild(request.word(0), access));
             case REBUILD_ALL ->
-                await(command(views -> views.rebuildAll(access(request.flag(0)), request.flag(0) && ownsEngine)));
+                start(request.flag(0), (views, access) -> views.rebuildAll(access, request.flag(0) && ownsEngine));
             case PAUSE -> pause(request.word(0));
             case RESUME -> {
                 engine.run(core -> core.lifecycle().resume(request.word(0)));
@@ -88,8 +90,15 @@ final class Session implements Control {
         return engine.call(core -> command.apply(core.lifecycle()));
     }
 
-    private SourceAccess access(boolean usesSource) {
-        return source.filter(unused -> usesSource).map(SourceAccess::of).orElse(SourceAccess.NONE);
+    private <T> T ask(Function<Standing, T> question) {
+        return engine.call(core -> question.apply(core.standing()));
+    }
+
+    private String start(boolean usesSource, BiFunction<Lifecycle, SourceAccess, Set<String>> activation) {
+        SourceAccess access = source.filter(unused -> usesSource)
+                .map(present -> new SourceAccess(true, present.catalog().map(Lookups::new)))
+                .orElse(SourceAccess.NONE);
+        return await(Lookups.untilAnswered(() -> command(views -> activation.apply(views, access))));
     }
 
     private String pause(String view) {
@@ -100,33 +109,38 @@ final class Session implements Control {
     }
 
     private String await(Set<String> views) {
-        if (ownsEngine && source.isPresent() && command(Lifecycle::needsSource)) {
+        if (ownsEngine && source.isPresent() && ask(Standing::needsSource)) {
             source.get().run(engine.ingest(), true);
         }
         settle(all -> all.haveSettled(views));
         Optional<LockstepException> failure =
-                command(all -> all.failures(views::contains)).stream().findFirst();
+                ask(all -> all.failures(views::contains)).stream().findFirst();
         if (failure.isPresent()) {
             throw failure.get();
         }
-        List<String> heldUp = command(all -> all.heldUp(views));
+        List<String> heldUp = ask(all -> all.heldUp(views));
         return views.stream()
                 .map(view -> describe(view)
                         + (heldUp.contains(view) ? ", and waits for a snapshot or for another view" : ""))
                 .collect(joining("\n"));
     }
 
-    private void settle(Predicate<Lifecycle> isSettled) {
-        if (!engine.await((core, isIdle) -> (ownsEngine && isIdle) || isSettled.test(core.lifecycle()))) {
+    private void settle(Predicate<Standing> isSettled) {
+        if (!engine.await((core, isIdle) -> (ownsEngine && isIdle) || isSettled.test(core.standing()))) {
             engine.requireSound();
             throw ControlClient.stopped(engine.folder());
         }
     }
 
     private String describe(String name) {
-        PublishedView view = new RevisionStore(engine.folder()).find(name).orElseThrow();
-        Head head = view.listing().role() == Listing.Role.RETIRED ? Head.NONE : view.head();
-        return name + " is " + view.state().label() + (head.exists() ? " at revision " + head.revision() : "");
+        return engine.call(unused -> new RevisionStore(engine.folder())
+                .find(name)
+                .map(view -> {
+                    Head head = view.listing().role() == Listing.Role.RETIRED ? Head.NONE : view.head();
+                    return name + " is " + view.state().label()
+                            + (head.exists() ? " at revision " + head.revision() : "");
+                })
+                .orElse(name + " is " + ViewState.BACKFILLING.label()));
     }
 
     private String hold() {

@@ -2,6 +2,7 @@ package dev.lockstep.core.internal.control;
 
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.source.SourceSnapshot;
@@ -18,6 +19,7 @@ import java.util.function.Consumer;
  */
 public final class StillStore implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(50);
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     /** What is read of it. */
     @FunctionalInterface
@@ -58,8 +60,16 @@ public final class StillStore implements AutoCloseable {
 
     /** Freezes a store once it has taken in all that a snapshot of its source holds. */
     public static StillStore reaching(SourceSnapshot snapshot, Path folder, Control engine) {
-        while (!snapshot.isReachedAt(engine.send(Request.CATCH_UP))) {
+        String position = engine.send(Request.CATCH_UP);
+        for (long stillFor = 0; !snapshot.isReachedAt(position); ) {
             LockSupport.parkNanos(POLL.toNanos());
+            String before = position;
+            position = engine.send(Request.CATCH_UP);
+            stillFor = position.equals(before) ? stillFor + 1 : 0;
+            if (stillFor > PATIENCE.dividedBy(POLL)) {
+                throw ErrorCode.SOURCE_UNAVAILABLE.error("the running engine has taken in nothing for "
+                        + PATIENCE.toSeconds() + " s, and is behind the source");
+            }
         }
         return frozen(folder, engine, () -> {});
     }

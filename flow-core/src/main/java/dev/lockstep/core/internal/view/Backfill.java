@@ -1,5 +1,6 @@
 package dev.lockstep.core.internal.view;
 
+import dev.lockstep.core.internal.catalog.Owners;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.error.LockstepException;
@@ -25,11 +26,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Backfill implements AutoCloseable {
     private static final byte[] NO_BYTES = {};
+    /** What a row costs a plan of ordinary depth. One that fans out counts as more. */
+    private static final int ROWS_MOVED_PER_ROW = 16;
 
     /**
      * How far it has got.
      *
-     * @param input the index of the input that it is reading, which is -1 before the first
+     * @param input the index of the feed that it is reading, which is -1 before the first
      * @param within the {@link InputRows#place} in that input
      */
     @SuppressWarnings("ArrayRecordComponent") // The array is never modified, and places are not compared.
@@ -45,31 +48,33 @@ public final class Backfill implements AutoCloseable {
         }
     }
 
-    private final List<Relation> reads;
+    private final List<Loader.Feed> feeds;
     private final BiFunction<Relation, byte[], InputRows> inputs;
     private final FlowTransaction operators;
     private final FlowTransaction results;
     private final NettedRows result;
     private final Loader loader;
     private Place place;
+    /** How many times the usual work a row of the last chunks took. */
+    private long fanOut = 1;
+
     private @Nullable InputRows reading;
     private @Nullable Changes handingOver;
 
-    /** The state of {@code owner}, and of the one after it, must be as it was at {@code place}. */
+    /** The state of both owners must be as it was at {@code place}. */
     public Backfill(
             Query query,
             Storage storage,
-            int owner,
+            Owners owners,
             long version,
             BiFunction<Relation, byte[], InputRows> inputs,
             Place place) {
-
-        this.reads = query.reads();
         this.inputs = inputs;
-        this.operators = storage.begin(owner, version);
-        this.results = storage.begin(owner + 1, version);
+        this.operators = storage.begin(owners.operators(), version);
+        this.results = storage.begin(owners.result(), version);
         this.result = new NettedRows(query.schema(), results);
         this.loader = new Loader(query.plan(), operators, result);
+        this.feeds = loader.feeds();
         this.place = place;
     }
 
@@ -83,16 +88,14 @@ public final class Backfill implements AutoCloseable {
             loader.begin();
             commit(0, NO_BYTES, 0);
         }
-        for (int left = stepSize; left > 0 && place.input() < reads.size(); ) {
-            Relation input = reads.get(place.input());
-            InputRows rows = reading == null ? inputs.apply(input, place.within()) : reading;
+        for (long left = stepSize; left > 0 && place.input() < feeds.size(); ) {
+            Loader.Feed feed = feeds.get(place.input());
+            InputRows rows = reading == null ? inputs.apply(feed.relation(), place.within()) : reading;
             reading = rows;
-            Chunk chunk = Chunk.of(rows, left);
-            if (loader.load(input, chunk.changes())) {
-                discard();
-                loader.trace(input, chunk.changes());
-            }
-            left -= chunk.cost();
+            Chunk chunk = Chunk.of(rows, (int) Math.max(1, left / fanOut));
+            long work = loader.load(feed, chunk.changes()) / ROWS_MOVED_PER_ROW;
+            fanOut = Math.max(Math.max(1, fanOut / 2), work / Math.max(1, chunk.cost()));
+            left -= Math.max(chunk.cost(), work);
             if (chunk.isLast()) {
                 closeInput();
                 commit(place.input() + 1, NO_BYTES, chunk.changes().size());
@@ -100,7 +103,7 @@ public final class Backfill implements AutoCloseable {
                 commit(place.input(), rows.place(), chunk.changes().size());
             }
         }
-        if (place.input() < reads.size()) {
+        if (place.input() < feeds.size()) {
             return false;
         }
         Optional<LockstepException> fault = loader.fault();
@@ -112,15 +115,8 @@ public final class Backfill implements AutoCloseable {
 
     private void commit(int input, byte[] within, long rowsRead) {
         operators.commit();
-        results.commit();
         place = new Place(
-                input, within, place.rowsRead() + rowsRead, Math.addExact(place.resultRows(), result.takeGrowth()));
-    }
-
-    private void discard() {
-        operators.discard();
-        results.discard();
-        result.takeGrowth();
+                input, within, place.rowsRead() + rowsRead, Math.addExact(place.resultRows(), result.commit()));
     }
 
     /** Once all is loaded, gives about so many more rows of the result, and says whether those were the last. */

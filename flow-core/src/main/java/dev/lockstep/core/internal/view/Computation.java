@@ -2,6 +2,7 @@ package dev.lockstep.core.internal.view;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.core.internal.catalog.Owners;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.store.Progress;
 import dev.lockstep.format.internal.delta.Changes;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Computation implements AutoCloseable {
     private final Surroundings engine;
-    private final int owner;
+    private final Owners owners;
     private final ViewDescriptor view;
     private final Query query;
     private final Digest fingerprint;
@@ -51,7 +52,7 @@ final class Computation implements AutoCloseable {
             ViewCheckpoint start,
             Surroundings engine) {
         this.engine = engine;
-        this.owner = stored.owner();
+        this.owners = stored.owners();
         this.view = stored.descriptor();
         this.query = stored.query();
         this.fingerprint = Dataflow.fingerprint(query.plan());
@@ -69,7 +70,7 @@ final class Computation implements AutoCloseable {
         this.backfill = place.map(from -> new Backfill(
                         query,
                         engine.storage(),
-                        owner,
+                        owners,
                         at,
                         (relation, within) -> input(relation).rows(at, within),
                         from))
@@ -77,7 +78,7 @@ final class Computation implements AutoCloseable {
     }
 
     private void clearState() {
-        for (int holder : List.of(owner, owner + 1)) {
+        for (int holder : List.of(owners.operators(), owners.result())) {
             try (FlowTransaction transaction =
                     engine.storage().begin(holder, engine.storage().lastCommit().version())) {
                 transaction.clearState();
@@ -129,11 +130,11 @@ final class Computation implements AutoCloseable {
         close();
     }
 
-    /** Takes the versions up to one through the operators, in one transaction. It stops short of one that fails. */
-    void maintain(long through, long maxRows) {
+    /** Takes the versions up to one through the operators, in one transaction. It stops before one that has an error. */
+    Optional<LockstepException> maintain(long through, long maxRows) {
         Optional<Dataflow.Failure> failure = Optional.empty();
         if (inputs.values().stream().anyMatch(input -> input.changedAfter(version))) {
-            try (FlowTransaction transaction = engine.storage().begin(owner, version + 1);
+            try (FlowTransaction transaction = engine.storage().begin(owners.operators(), version + 1);
                     Consolidator delta = engine.storage().consolidator(view.schema())) {
                 failure = Dataflow.maintain(
                         query.plan(),
@@ -147,36 +148,23 @@ final class Computation implements AutoCloseable {
         }
         if (failure.isEmpty()) {
             publish(through);
-            return;
-        }
-        if (failure.get().version() > version + 1) {
+        } else if (failure.get().version() > version + 1) {
             maintain(failure.get().version() - 1, maxRows);
         }
-        throw new Traced(traceNextVersion().orElse(failure.get().error()));
+        return failure.map(Dataflow.Failure::error);
     }
 
-    /** An error that belongs to the version after the last published. */
-    static final class Traced extends RuntimeException {
-        private static final long serialVersionUID = 1;
-
-        final LockstepException error;
-
-        Traced(LockstepException error) {
-            super(null, null, false, false);
-            this.error = error;
-        }
-    }
-
-    /** Runs the next version again, change by change, so that its error names the row that raised it. */
-    private Optional<LockstepException> traceNextVersion() {
-        try (FlowTransaction transaction = engine.storage().begin(owner, version + 1)) {
-            Loader loader = new Loader(query.plan(), transaction, (row, weight) -> {});
-            for (Relation relation : query.reads()) {
-                try (Changes changes = input(relation).changes(version, version + 1)) {
+    /** Loads the next version, so that its error names the row that raised it. The state is of no use afterwards. */
+    Optional<LockstepException> traceNextVersion() {
+        try (FlowTransaction transaction = engine.storage().begin(owners.operators(), version + 1)) {
+            Loader loader = new Loader(query.plan(), transaction, Loader.Target.NOWHERE);
+            for (Loader.Feed feed : loader.feeds()) {
+                try (Changes changes = input(feed.relation()).changes(version, version + 1)) {
                     Chunk chunk;
                     do {
                         chunk = Chunk.of(changes, engine.settings().stepSize());
-                        loader.trace(relation, chunk.changes());
+                        loader.load(feed, chunk.changes());
+                        transaction.commit();
                     } while (!chunk.isLast());
                 }
             }

@@ -1,5 +1,7 @@
 package dev.lockstep.core.internal.view;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.core.internal.catalog.Binding;
 import dev.lockstep.core.internal.catalog.Limits;
 import dev.lockstep.core.internal.catalog.StoredView;
@@ -19,7 +21,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +55,7 @@ public final class MaintainedView implements AutoCloseable {
         this.limits = limits;
         this.parents = parents;
         this.catchingUp = new Progress("view " + stored.name(), settings);
-        this.reached = ViewCheckpoint.load(engine.storage(), stored.owner());
+        this.reached = ViewCheckpoint.load(engine.storage(), stored.owners().operators());
         this.savedVersion = reached.version();
         this.durableVersion = reached.version();
         this.writer = RevisionWriter.open(
@@ -190,14 +193,15 @@ public final class MaintainedView implements AutoCloseable {
     }
 
     /** Takes one bounded step, if it has work: a chunk of its backfill, some versions, or its failure. */
-    void step(long published, long maxVersions) {
+    void step(long published, LongUnaryOperator limitAfter) {
         Optional<LockstepException> obstacle = obstacle();
         if (obstacle.isPresent()) {
             fail(obstacle.get());
             return;
         }
-        long from = reached.version();
-        long through = Math.min(Math.min(reach(published), suspect), from + maxVersions);
+        long through = isBackfilling()
+                ? 0
+                : Math.min(Math.min(reach(published), suspect), limitAfter.applyAsLong(reached.version()));
         Optional<LockstepException> error = attempt(() -> compute(through));
         suspect = reached.version() >= suspect ? Long.MAX_VALUE : suspect;
         if (error.isEmpty() || hasFailed()) {
@@ -222,13 +226,18 @@ public final class MaintainedView implements AutoCloseable {
             if (running.isBackfilling()) {
                 running.backfillSome(limits.maxRows());
             } else {
-                running.maintain(through, limits.maxRows());
+                running.maintain(through, limits.maxRows()).ifPresent(error -> fail(traced(running, error)));
             }
-        } catch (Computation.Traced traced) {
-            fail(traced.error);
         } finally {
             reached = running.checkpoint();
         }
+    }
+
+    /** If tracing goes wrong, the error stands as it is. */
+    private LockstepException traced(Computation running, LockstepException error) {
+        AtomicReference<LockstepException> best = new AtomicReference<>(error);
+        attempt(() -> running.traceNextVersion().ifPresent(best::set));
+        return requireNonNull(best.get());
     }
 
     private void reportLag(long published) {
@@ -270,8 +279,7 @@ public final class MaintainedView implements AutoCloseable {
         } catch (ArithmeticException e) {
             return Optional.of(ErrorCode.VALUE_OUT_OF_RANGE.error("the view has more rows than a bigint can count"));
         } catch (RuntimeException e) {
-            return Optional.of(ErrorCode.INTERNAL.error(
-                    e + " at " + Stream.of(e.getStackTrace()).limit(5).toList()));
+            return Optional.of(LockstepException.ofBug(e));
         }
     }
 
@@ -299,7 +307,7 @@ public final class MaintainedView implements AutoCloseable {
             if (reached.version() > 0) {
                 writer.sync();
             }
-            reached.save(engine.storage(), stored.owner());
+            reached.save(engine.storage(), stored.owners().operators());
             savedVersion = reached.version();
             isSaved = true;
         }

@@ -7,7 +7,7 @@ import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.operators.internal.Dataflow;
+import dev.lockstep.operators.internal.Loader;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
@@ -16,17 +16,19 @@ import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /** The result of a backfill so far. State: each row's weight, under its key and then its bytes, which is their order. */
-final class NettedRows implements Dataflow.Output {
+final class NettedRows implements Loader.Target {
     private static final byte[] ALL = {};
 
     private final boolean keyed;
     private final RowKeys keys;
+    private final FlowTransaction transaction;
     private final NodeState weights;
     private long growth;
 
     NettedRows(Schema schema, FlowTransaction transaction) {
         this.keyed = schema.key().isPresent();
         this.keys = new RowKeys(schema);
+        this.transaction = transaction;
         this.weights = transaction.state(0);
     }
 
@@ -46,8 +48,15 @@ final class NettedRows implements Dataflow.Output {
         growth = Math.addExact(growth, weight);
     }
 
-    /** The rows gained since the last call. */
-    long takeGrowth() {
+    @Override
+    public void discard() {
+        transaction.discard();
+        growth = 0;
+    }
+
+    /** Gives the number of rows gained since the last commit. */
+    long commit() {
+        transaction.commit();
         long rows = growth;
         growth = 0;
         return rows;

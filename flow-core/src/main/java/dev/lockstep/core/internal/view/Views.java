@@ -21,6 +21,8 @@ public final class Views implements Iterable<MaintainedView>, AutoCloseable {
     /** A backlog is published at least this often. */
     private static final long VERSIONS_PER_BATCH = 1 << 15;
 
+    private static final long LOG_BYTES_PER_ROW = 256;
+
     private final Surroundings engine;
     private final Map<UUID, MaintainedView> open = new LinkedHashMap<>();
 
@@ -68,17 +70,24 @@ public final class Views implements Iterable<MaintainedView>, AutoCloseable {
     public void keepUp(long previous, long published) {
         for (MaintainedView view : open.values()) {
             while (view.hasReached(previous) && view.hasWork(published)) {
-                view.step(published, VERSIONS_PER_BATCH);
+                view.step(published, version -> version + VERSIONS_PER_BATCH);
             }
         }
     }
 
     /** Gives one step to each view that is behind, and says whether there was any. */
     public boolean catchUpSome(long published) {
+        long stepSize = engine.settings().stepSize();
         boolean worked = false;
         for (MaintainedView view : open.values()) {
             if (view.hasWork(published)) {
-                view.step(published, engine.settings().stepSize());
+                view.step(
+                        published,
+                        version -> engine.storage()
+                                .versionWithin(
+                                        version,
+                                        Math.min(published, version + stepSize),
+                                        LOG_BYTES_PER_ROW * stepSize));
                 worked = true;
             }
         }
@@ -98,10 +107,10 @@ public final class Views implements Iterable<MaintainedView>, AutoCloseable {
         Set<Integer> owners = new HashSet<>();
         for (MaintainedView view : open.values()) {
             if (!view.hasFailed()) {
-                owners.add(view.stored().owner());
+                owners.add(view.stored().owners().operators());
             }
             if (view.isBackfilling()) {
-                owners.add(view.stored().owner() + 1);
+                owners.add(view.stored().owners().result());
             }
         }
         return owners;

@@ -162,6 +162,7 @@ final class Simulation {
             clock.advance(Duration.ofSeconds(random.nextInt(40)));
         } else if (turn < 965) {
             operator.command(engine.lifecycle());
+            witness.requireHoldersReadHolders();
         } else if (turn < 970) {
             feed.connect(engine.ingest());
         } else if (turn < 976) {

@@ -2,6 +2,9 @@ package dev.lockstep.core.internal.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Manifest;
 import dev.lockstep.format.internal.error.ErrorCode;
@@ -170,6 +173,12 @@ final class Witness {
                 requireReason(name, view.failure().orElseThrow(), trail, lagIsLimited);
             } else if (view.state() != ViewState.RETIRED) {
                 assertThat(view.state()).as(name).isEqualTo(ViewState.RUNNING);
+                assertThat(view.listing().role() == Listing.Role.HOLDER
+                                || store.all().stream()
+                                        .anyMatch(other -> other.listing().role() == Listing.Role.SUCCESSOR
+                                                && other.failure().isPresent()))
+                        .as("only a failed rebuild holds %s back", name)
+                        .isTrue();
                 assertThat(trail.transaction)
                         .as("the last transaction of %s", name)
                         .isEqualTo(history.last());
@@ -194,6 +203,18 @@ final class Witness {
         assertThat(isExpected)
                 .as("%s had reason to fail with %s", view, error.report())
                 .isTrue();
+    }
+
+    /** No reader can see a view together with another parent than the one that it is built on. */
+    void requireHoldersReadHolders() {
+        StoreCatalog catalog = new StoreFolder(store.folder()).catalog().current();
+        List<StoredView> holders = catalog.views().stream()
+                .filter(view -> view.is(Listing.Role.HOLDER))
+                .toList();
+        assertThat(holders.stream().map(StoredView::identity))
+                .containsAll(holders.stream()
+                        .flatMap(view -> view.parents().stream())
+                        .toList());
     }
 
     long revisionsSeen() {

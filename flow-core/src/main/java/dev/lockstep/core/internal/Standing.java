@@ -1,0 +1,83 @@
+package dev.lockstep.core.internal;
+
+import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.view.MaintainedView;
+import dev.lockstep.core.internal.view.Views;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.revisions.internal.CommitIndex;
+import dev.lockstep.revisions.internal.Listing;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Answers how far the views that a command concerns have got. */
+public final class Standing {
+    private final Engine engine;
+    private final Views views;
+    private final CommitIndex commits;
+
+    Standing(Engine engine, Views views, CommitIndex commits) {
+        this.engine = engine;
+        this.views = views;
+        this.commits = commits;
+    }
+
+    /** Whether the view that holds a name has gone as far as it can. */
+    public boolean hasSettled(String name) {
+        return engine.catalog()
+                .find(name, Listing.Role.HOLDER)
+                .filter(view -> isBusy(views.get(view.identity())))
+                .isEmpty();
+    }
+
+    /** The same for some names and their successors, which may have to wait for any other successor. */
+    public boolean haveSettled(Set<String> names) {
+        boolean rebuilds = names.stream()
+                .anyMatch(name ->
+                        engine.catalog().find(name, Listing.Role.SUCCESSOR).isPresent());
+        return views.stream()
+                .filter(view -> names.contains(view.stored().name())
+                        || (rebuilds && view.stored().is(Listing.Role.SUCCESSOR)))
+                .noneMatch(this::isBusy);
+    }
+
+    private boolean isBusy(MaintainedView view) {
+        Listing listing = view.stored().listing();
+        boolean standsPaused = listing.isPaused()
+                && (view.seenVersion() == 0
+                        || view.hasReached(listing.pausedAt().getAsLong()));
+        return !view.hasFailed()
+                && !standsPaused
+                && (!view.descriptor().hasBasis()
+                        || view.hasWork(commits.lastVersion())
+                        || view.parents().stream().anyMatch(this::isBusy));
+    }
+
+    /** Whether a snapshot must come from the source before every view can go on. */
+    public boolean needsSource() {
+        return engine.catalog().awaitsSource() || !engine.ingest().wanted().isEmpty();
+    }
+
+    /** For each name, the failure of its rebuild, or else of its view unless a rebuild is under way. */
+    public List<LockstepException> failures(Predicate<String> names) {
+        StoreCatalog catalog = engine.catalog();
+        return catalog.liveViews().stream()
+                .filter(view -> names.test(view.name()))
+                .filter(view -> view.is(Listing.Role.SUCCESSOR)
+                        || catalog.find(view.name(), Listing.Role.SUCCESSOR).isEmpty())
+                .flatMap(view -> views.get(view.identity()).failure().stream())
+                .toList();
+    }
+
+    /** Those of the names whose view or rebuild stands still, though it is neither paused nor failed itself. */
+    public List<String> heldUp(Set<String> names) {
+        return views.stream()
+                .filter(view -> names.contains(view.stored().name())
+                        && !view.hasFailed()
+                        && !view.stored().listing().isPaused())
+                .filter(view -> view.stored().is(Listing.Role.SUCCESSOR) || !view.hasReached(commits.lastVersion()))
+                .map(view -> view.stored().name())
+                .distinct()
+                .toList();
+    }
+}

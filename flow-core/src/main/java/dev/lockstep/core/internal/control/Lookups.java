@@ -1,0 +1,68 @@
+package dev.lockstep.core.internal.control;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * A source's catalog that never waits on the network while the engine is held. A question that it has not seen unwinds the
+ * command, is asked outside the engine's turn, and the command is tried again. An activation changes nothing until its last
+ * answer, so that is safe.
+ */
+final class Lookups implements Catalog {
+    private static final class Unanswered extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        private final transient Runnable ask;
+
+        Unanswered(Runnable ask) {
+            super(null, null, false, false);
+            this.ask = ask;
+        }
+    }
+
+    private final Catalog source;
+    private final Map<RelationName, Optional<Relation>> found = new HashMap<>();
+    private final Set<Relation> capturable = new HashSet<>();
+
+    Lookups(Catalog source) {
+        this.source = source;
+    }
+
+    static <T> T untilAnswered(Supplier<T> command) {
+        while (true) {
+            try {
+                return command.get();
+            } catch (Unanswered question) {
+                question.ask.run();
+            }
+        }
+    }
+
+    @Override
+    public Optional<Relation> find(RelationName name) {
+        if (!found.containsKey(name)) {
+            throw new Unanswered(() -> found.put(name, source.find(name)));
+        }
+        return requireNonNull(found.get(name));
+    }
+
+    @Override
+    public void requireCapturable(List<Relation> tables) {
+        if (!capturable.containsAll(tables)) {
+            throw new Unanswered(() -> {
+                source.requireCapturable(tables);
+                capturable.addAll(tables);
+            });
+        }
+    }
+}
