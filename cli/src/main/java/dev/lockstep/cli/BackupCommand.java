@@ -36,7 +36,7 @@ final class BackupCommand implements Callable<Integer> {
             files = still.read((path, work) -> {
                 requireSound(path, work);
                 Backup.createLike(store.folder, target);
-                return Backup.write(path, target);
+                return Backup.write(path, target, still::requireStill);
             });
         }
         console.result("backed up " + files + " files to " + target);

@@ -4,6 +4,7 @@ import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.control.Control;
 import dev.lockstep.core.internal.control.Request;
 import dev.lockstep.core.internal.store.Settings;
+import dev.lockstep.debezium.internal.PostgresSource;
 import dev.lockstep.format.internal.source.Source;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,12 +45,22 @@ final class Commands {
         try (Source source = sourceName == null ? null : Sources.open(sourceName, console);
                 Control control = Control.open(store.folder, Optional.ofNullable(source), settings(console), opener)) {
             if (source != null && control.isRemote()) {
-                console.notice("An engine is running, and takes any snapshot from the source that it follows.");
+                requireFollowed(source, control, console);
             }
             console.onStop(control::stop);
             answer = control.send(request);
         }
         console.print(answer.isEmpty() ? "" : answer + "\n");
         return 0;
+    }
+
+    /** A running engine takes snapshots from its own source, whichever one a command names. */
+    private static void requireFollowed(Source named, Control engine, Console console) {
+        Optional<String> position = engine.position();
+        if (named instanceof PostgresSource database && position.isPresent()) {
+            database.requireOriginOf(position.get());
+        } else {
+            console.notice("An engine is running, and takes any snapshot from the source that it follows.");
+        }
     }
 }

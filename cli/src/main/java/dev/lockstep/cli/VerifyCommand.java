@@ -76,13 +76,18 @@ final class VerifyCommand implements Callable<Integer> {
 
     /** The source comes first, since its snapshot holds back the database's vacuum. */
     private List<LockstepException> examine(StillStore still, Consumer<Audit> first) {
+        Consumer<String> findings = finding -> {
+            still.requireStill();
+            console.result(finding);
+        };
         return still.read((path, work) -> {
-            try (Audit audit = new Audit(path, work, Commands.settings(console), console::result)) {
+            try (Audit audit = new Audit(path, work, Commands.settings(console), findings)) {
                 List<StoredView> views = audit.views(Optional.ofNullable(view));
                 first.accept(audit);
                 audit.checkFiles(views);
+                audit.checkAsReader(store.folder, views);
                 views.forEach(audit::recompute);
-                return audit.faults();
+                return audit.faults().stream().map(still::locate).toList();
             }
         });
     }

@@ -59,6 +59,13 @@ public final class PostgresSource implements Source {
         }
     }
 
+    /** Refuses a store's position that is not of this database. */
+    public void requireOriginOf(String position) {
+        try (Session session = Session.open(address)) {
+            Position.parse(position).requireDatabaseOf(Position.current(session));
+        }
+    }
+
     /** Removes a store's slot and publication, where they exist, and describes each thing that it removed. */
     public List<String> detach(UUID storeId) {
         try (Session session = Session.open(address)) {

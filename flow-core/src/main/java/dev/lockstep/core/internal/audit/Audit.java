@@ -90,6 +90,30 @@ public final class Audit implements AutoCloseable {
         }
     }
 
+    /**
+     * Reads the list of views, their heads and their failures as a reader does. A frozen copy gets these from its
+     * engine's memory, and so does not show their damage.
+     */
+    public void checkAsReader(Path original, List<StoredView> views) {
+        RevisionStore store = new RevisionStore(original);
+        for (StoredView view : views) {
+            published(store, view.identity())
+                    .filter(unused -> !damaged.contains(view.identity()))
+                    .ifPresent(files -> collect(view, () -> readUnlessEnded(files)));
+        }
+    }
+
+    private static void readUnlessEnded(PublishedView view) {
+        try {
+            view.failure();
+            view.head();
+        } catch (LockstepException e) {
+            if (e.code() != ErrorCode.VIEW_RESET && e.code() != ErrorCode.VIEW_RETIRED) {
+                throw e;
+            }
+        }
+    }
+
     /** Computes a view's newest revision anew, from the stored tables and its parents' revisions. */
     public void recompute(StoredView view) {
         if (!damaged.contains(view.identity())) {
@@ -167,13 +191,22 @@ public final class Audit implements AutoCloseable {
             try (TableComparison comparison = new TableComparison(table, storage, version, findings)) {
                 snapshot.rows(table.asStored(), comparison::take);
                 comparison.finish().ifPresent(faults::add);
+            } catch (LockstepException e) {
+                if (e.code() != ErrorCode.SCHEMA_CHANGED) {
+                    throw e;
+                }
+                faults.add(e.with(Fact.TABLE, table.name()));
             }
         }
     }
 
-    /** A crash can leave the newest view in the catalog alone. */
     private Optional<PublishedView> published(UUID identity) {
-        return (revisions.exists() ? revisions.all() : List.<PublishedView>of())
+        return published(revisions, identity);
+    }
+
+    /** A crash can leave the newest view in the catalog alone. */
+    private static Optional<PublishedView> published(RevisionStore store, UUID identity) {
+        return (store.exists() ? store.all() : List.<PublishedView>of())
                 .stream()
                         .filter(view -> view.descriptor().identity().equals(identity))
                         .findAny();
@@ -183,7 +216,7 @@ public final class Audit implements AutoCloseable {
         try {
             check.run();
         } catch (LockstepException e) {
-            if (e.code().errorClass() == ErrorClass.UNAVAILABLE) {
+            if (e.code().errorClass() == ErrorClass.UNAVAILABLE || e.code() == ErrorCode.STORE_FORMAT_NEWER) {
                 throw e;
             }
             faults.add(e.with(Fact.VIEW, view.name()));

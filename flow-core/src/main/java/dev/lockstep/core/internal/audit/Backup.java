@@ -31,6 +31,15 @@ public final class Backup {
 
     /** Copies a store that is standing still, reads the copy back, and gives the number of files. */
     public static int write(Path still, Path target) {
+        return write(still, target, () -> {});
+    }
+
+    /**
+     * Copies a store whose files may be taken away meanwhile.
+     *
+     * @param requireStill throws if they were, which leaves the backup unfinished
+     */
+    public static int write(Path still, Path target, Runnable requireStill) {
         StoreFolder store = new StoreFolder(still);
         Map<String, String> digests = new TreeMap<>();
         begin(target);
@@ -41,6 +50,7 @@ public final class Backup {
                     String name = still.relativize(file).toString();
                     digests.put(name, copy(file, target.resolve(name)));
                 });
+        requireStill.run();
         requireDigests(target, digests);
         Disk.syncFolders(target);
         writeManifest(target, digests);

@@ -13,6 +13,11 @@ public interface Control extends AutoCloseable {
     /** Carries out a request, and gives the answer once its views have gone as far as they can. */
     String send(Request request);
 
+    /** Where the store stands in its source, once it has a snapshot. */
+    default Optional<String> position() {
+        return Optional.of(send(Request.POSITION)).filter(position -> !position.isEmpty());
+    }
+
     /** Whether another process's engine, with its own source, does the work. */
     boolean isRemote();
 

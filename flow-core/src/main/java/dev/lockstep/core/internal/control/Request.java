@@ -16,11 +16,15 @@ public record Request(Verb verb, List<String> words) {
         RETIRE,
         PIN,
         UNPIN,
+        POSITION,
         HOLD,
         CATCH_UP,
         FREEZE,
         PING
     }
+
+    /** Answers with the store's position, or with nothing before its first snapshot. */
+    static final Request POSITION = of(Verb.POSITION);
 
     /** Keeps the tables readable from now on, for the session. Answers with the newest version. */
     static final Request HOLD = of(Verb.HOLD);

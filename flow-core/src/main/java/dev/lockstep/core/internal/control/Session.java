@@ -79,6 +79,7 @@ final class Session implements Control {
                                 ? " is no longer pinned as "
                                 : " was not pinned as ")
                         + request.word(1);
+            case POSITION -> positionOrNothing();
             case HOLD -> hold();
             case CATCH_UP -> catchUp();
             case FREEZE -> freeze();
@@ -120,9 +121,20 @@ final class Session implements Control {
         }
         List<String> heldUp = ask(all -> all.heldUp(views));
         return views.stream()
-                .map(view -> describe(view)
-                        + (heldUp.contains(view) ? ", and waits for a snapshot or for another view" : ""))
+                .map(view -> describe(view) + (heldUp.contains(view) ? ", and " + describeWait(view) : ""))
                 .collect(joining("\n"));
+    }
+
+    /** A running engine takes its own snapshots, so there only another view can hold one up. */
+    private String describeWait(String name) {
+        boolean isRebuilding = new RevisionStore(engine.folder())
+                .all().stream()
+                        .anyMatch(view -> view.descriptor().name().equals(name)
+                                && view.listing().role() == Listing.Role.SUCCESSOR);
+        return (isRebuilding ? "its rebuild waits for " : "waits for ")
+                + (ownsEngine && ask(Standing::needsSource)
+                        ? "a snapshot, which `lockstep run` takes"
+                        : "another view that is paused or has failed");
     }
 
     private void settle(Predicate<Standing> isSettled) {
@@ -154,6 +166,10 @@ final class Session implements Control {
             source.orElseThrow().run(engine.ingest(), true);
             engine.await((core, isIdle) -> isIdle);
         }
+        return positionOrNothing();
+    }
+
+    private String positionOrNothing() {
         return engine.call(core -> core.ingest().position().orElse(""));
     }
 

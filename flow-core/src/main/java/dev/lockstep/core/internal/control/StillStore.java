@@ -2,7 +2,9 @@ package dev.lockstep.core.internal.control;
 
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.format.internal.error.ErrorClass;
 import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.Fact;
 import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.source.SourceSnapshot;
@@ -28,12 +30,16 @@ public final class StillStore implements AutoCloseable {
         T of(Path store, Path work);
     }
 
+    /** The store as its user knows it. */
+    private final Path folder;
+
     private final Path path;
     private final Path work;
     private final Optional<Control> engine;
     private final Closer closer = new Closer();
 
-    private StillStore(Path path, Path scratch, Optional<Control> engine, Runnable release) {
+    private StillStore(Path folder, Path path, Path scratch, Optional<Control> engine, Runnable release) {
+        this.folder = folder;
         this.path = path;
         this.engine = engine;
         closer.add(release);
@@ -49,13 +55,14 @@ public final class StillStore implements AutoCloseable {
     public static StillStore open(Path folder, Consumer<String> notices) {
         StoreFolder store = new StoreFolder(folder);
         if (store.isBackup()) {
-            return new StillStore(folder, Path.of(System.getProperty("java.io.tmpdir")), Optional.empty(), () -> {});
+            return new StillStore(
+                    folder, folder, Path.of(System.getProperty("java.io.tmpdir")), Optional.empty(), () -> {});
         }
         return ControlClient.connectOr(
                 folder,
                 notices,
                 engine -> frozen(folder, engine, engine::close),
-                () -> new StillStore(folder, store.scratch(), Optional.empty(), store.lock()::close));
+                () -> new StillStore(folder, folder, store.scratch(), Optional.empty(), store.lock()::close));
     }
 
     /** Freezes a store once it has taken in all that a snapshot of its source holds. */
@@ -76,6 +83,9 @@ public final class StillStore implements AutoCloseable {
 
     /** Keeps the store's tables readable from now on, until the control closes, and gives the version. */
     public static long hold(Control engine) {
+        if (engine.position().isEmpty()) {
+            throw ErrorCode.VIEW_NOT_READY.error("the store has no snapshot of its source yet");
+        }
         return Long.parseLong(engine.send(Request.HOLD));
     }
 
@@ -87,16 +97,39 @@ public final class StillStore implements AutoCloseable {
             release.run();
             throw e;
         }
-        return new StillStore(copy, new StoreFolder(copy).scratch(), Optional.of(engine), release);
+        return new StillStore(folder, copy, new StoreFolder(copy).scratch(), Optional.of(engine), release);
     }
 
-    /** A frozen copy ends with its engine, so nothing that was read of it counts unless the engine is still there. */
     public <T> T read(Reading<T> reading) {
         try {
             return reading.of(path, work);
+        } catch (LockstepException e) {
+            throw locate(e);
         } finally {
-            engine.ifPresent(control -> control.send(Request.PING));
+            requireStill();
         }
+    }
+
+    /** A frozen copy ends with its engine, so nothing that was read of it counts unless the engine is still there. */
+    public void requireStill() {
+        engine.ifPresent(control -> control.send(Request.PING));
+    }
+
+    /** Makes a fault name the store's own file, rather than the passing link through which that was read. */
+    public LockstepException locate(LockstepException fault) {
+        String name = fault.facts().get(Fact.FILE);
+        if (name == null || fault.code().errorClass() == ErrorClass.UNAVAILABLE) {
+            return fault;
+        }
+        Path file = folder.getFileSystem().getPath(name);
+        Path root = file.startsWith(work) ? work : path;
+        if (!file.startsWith(root)) {
+            return fault;
+        }
+        LockstepException located =
+                fault.code().error(fault.getMessage(), fault).with(Fact.FILE, folder.resolve(root.relativize(file)));
+        fault.facts().forEach(located::with);
+        return located;
     }
 
     @Override
