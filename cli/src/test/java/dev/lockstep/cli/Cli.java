@@ -2,17 +2,21 @@ package dev.lockstep.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import dev.lockstep.format.internal.error.ErrorCode;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
 
 /** The command as a user calls it, bound to one store, in this process or in one of its own. */
 record Cli(Path folder) {
@@ -23,6 +27,12 @@ record Cli(Path folder) {
 
         Result succeeded() {
             assertThat(status).as(err).isZero();
+            return this;
+        }
+
+        Result failedWith(ErrorCode code) {
+            assertThat(err).contains("error " + code + ":");
+            assertThat(status).as(err).isEqualTo(code.errorClass().exitStatus());
             return this;
         }
     }
@@ -45,13 +55,77 @@ record Cli(Path folder) {
     }
 
     Result callWithInput(String input, Object... arguments) {
+        return execute(input, new CompletableFuture<>(), arguments);
+    }
+
+    /** A command on a thread of its own. Closing it stops it. */
+    record Background(CompletableFuture<Boolean> signal, CompletableFuture<Result> result) implements AutoCloseable {
+        /** Does what Ctrl-C does. */
+        Result stop() {
+            signal.complete(true);
+            return end();
+        }
+
+        Result end() {
+            patiently().until(result::isDone);
+            return result.join();
+        }
+
+        @Override
+        public void close() {
+            stop();
+        }
+    }
+
+    static ConditionFactory patiently() {
+        return await().atMost(Duration.ofMinutes(2)).pollInterval(Duration.ofMillis(5));
+    }
+
+    Background inBackground(Object... arguments) {
+        CompletableFuture<Boolean> signal = new CompletableFuture<>();
+        return new Background(
+                signal,
+                CompletableFuture.supplyAsync(() -> execute("", signal, arguments), task -> new Thread(task).start()));
+    }
+
+    /** Runs the flow in the background, and returns once it takes commands. */
+    Background follow(Object source, Object... options) {
+        Background engine = inBackground(Stream.concat(Stream.of("run", flow(), "--source", source), Stream.of(options))
+                .toArray());
+        patiently().until(() -> engine.result().isDone() || takesCommands());
+        assertThat(engine.result()).isNotDone();
+        return engine;
+    }
+
+    boolean takesCommands() {
+        return Files.exists(store().resolve("control/socket"));
+    }
+
+    /** The view's line of {@code status}, which is empty until there is one. */
+    Map<String, Object> status(String view) {
+        return call("status", "--format", "json")
+                .out()
+                .lines()
+                .map(Json::object)
+                .filter(line -> view.equals(line.get("view")))
+                .findAny()
+                .orElse(Map.of());
+    }
+
+    void awaitRevision(String view, int revision) {
+        patiently().until(() -> status(view).get("revision") instanceof Integer newest && newest >= revision);
+    }
+
+    void awaitMoreRevisions(String view, int count) {
+        awaitRevision(view, 0);
+        awaitRevision(view, (Integer) status(view).get("revision") + count);
+    }
+
+    private Result execute(String input, CompletableFuture<Boolean> stop, Object... arguments) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         Console console = new Console(
-                new ByteArrayInputStream(input.getBytes(UTF_8)),
-                out,
-                new PrintStream(err, true, UTF_8),
-                new CompletableFuture<>());
+                new ByteArrayInputStream(input.getBytes(UTF_8)), out, new PrintStream(err, true, UTF_8), stop);
         int status = Lockstep.execute(console, words(arguments).toArray(String[]::new));
         return new Result(status, out, err.toString(UTF_8));
     }

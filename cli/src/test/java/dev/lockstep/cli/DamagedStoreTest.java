@@ -1,0 +1,152 @@
+package dev.lockstep.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.file.FileKind;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** One byte is wrong in one file of a store, for each file that it has. */
+class DamagedStoreTest {
+    private static final String FLOW = """
+            CREATE TABLE t (id int PRIMARY KEY, heads int);
+            CREATE MATERIALIZED VIEW copy AS SELECT * FROM t;
+            CREATE MATERIALIZED VIEW shares AS SELECT id, 12 / (heads - 150) AS share FROM t;
+            """;
+
+    private Cli cli;
+    private Path events;
+
+    @BeforeEach
+    void fillStore(@TempDir Path folder) throws IOException {
+        cli = new Cli(folder).withFlow(FLOW);
+        events = Files.write(
+                folder.resolve("events.jsonl"),
+                IntStream.rangeClosed(1, 400)
+                        .mapToObj(number -> """
+                        {"op":"c","after":{"id":%1$d,"heads":%1$d},"source":{"table":"t","txId":%1$d}}""".formatted(number))
+                        .toList());
+        cli.call("run", cli.flow(), "--source", events, "--until-idle", "--retain", "16kb")
+                .failedWith(ErrorCode.DIVISION_BY_ZERO);
+        cli.call("verify").succeeded();
+    }
+
+    private List<Path> files() throws IOException {
+        try (Stream<Path> all = Files.walk(cli.store())) {
+            return all.filter(Files::isRegularFile)
+                    .filter(file -> !file.endsWith("lock"))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    /** In place, as a disk does it. A second call mends the file. */
+    private static void flip(Path file, long offset) throws IOException {
+        try (RandomAccessFile bytes = new RandomAccessFile(file.toFile(), "rw")) {
+            bytes.seek(offset);
+            int flipped = bytes.read() ^ 0x10;
+            bytes.seek(offset);
+            bytes.write(flipped);
+        }
+    }
+
+    private List<Cli.Result> readAll(Map<String, Object> oldestRevisions) {
+        List<Cli.Result> results = new ArrayList<>();
+        oldestRevisions.forEach((view, oldest) -> {
+            results.add(cli.call("show", view, "--format", "json"));
+            results.add(cli.call("show", view, "--revision", oldest, "--format", "json"));
+            results.add(cli.call("deltas", view, "--after", oldest, "--format", "json"));
+        });
+        return results;
+    }
+
+    @Test
+    void damageIsNamedAndNeverServed() throws IOException {
+        Map<String, Object> oldest = Map.of(
+                "copy",
+                cli.status("copy").get("oldest"),
+                "shares",
+                cli.status("shares").get("oldest"));
+        List<Cli.Result> sound = readAll(oldest);
+        assertThat(files())
+                .map(file -> file.getFileName().toString().replaceAll("\\d+\\.", ""))
+                .contains(
+                        "catalog",
+                        "timeline",
+                        "log",
+                        "checkpoint",
+                        "run",
+                        "commits",
+                        "directory",
+                        "head",
+                        "failure",
+                        "deltas",
+                        "image");
+
+        for (Path file : files()) {
+            flip(file, Files.size(file) / 2);
+            assertThat(cli.call("verify").failedWith(ErrorCode.STORE_DAMAGED).err())
+                    .contains("file: " + file + "\n");
+            cli.call("backup", cli.folder().resolve("backup")).failedWith(ErrorCode.STORE_DAMAGED);
+            List<Cli.Result> served = readAll(oldest);
+            for (int read = 0; read < served.size(); read++) {
+                assertSameOrCutShort(served.get(read), sound.get(read).succeeded());
+            }
+            flip(file, Files.size(file) / 2);
+        }
+        cli.call("verify").succeeded();
+    }
+
+    private static void assertSameOrCutShort(Cli.Result served, Cli.Result sound) {
+        if (served.status() == 0) {
+            assertThat(served.out()).isEqualTo(sound.out());
+        } else {
+            assertThat(sound.out())
+                    .startsWith(served.failedWith(ErrorCode.STORE_DAMAGED).out());
+        }
+    }
+
+    @Test
+    void aNewerFormatIsRefusedWithTheFileAndBothVersions() throws IOException {
+        for (Path file : files()) {
+            flip(file, FileKind.HEADER_BYTES - 1);
+            assertThat(cli.call("verify")
+                            .failedWith(ErrorCode.STORE_FORMAT_NEWER)
+                            .err())
+                    .contains("file: " + file + "\n", "limit: 1", "need: 17");
+            flip(file, FileKind.HEADER_BYTES - 1);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"directory", "failure", ".run", ".deltas"})
+    void damageIsNamedWhileTheEngineRuns(String kind) throws IOException {
+        cli.call("run", cli.flow(), "--source", events, "--until-idle", "--retain", "forever")
+                .failedWith(ErrorCode.DIVISION_BY_ZERO);
+        Path file = files().stream()
+                .filter(any -> any.toString().endsWith(kind))
+                .findFirst()
+                .orElseThrow();
+        try (Cli.Background engine = cli.follow(events)) {
+            cli.call("verify").succeeded();
+            flip(file, Files.size(file) / 2);
+
+            assertThat(cli.call("verify").failedWith(ErrorCode.STORE_DAMAGED).err())
+                    .contains("file: " + file + "\n");
+            assertThat(engine.result()).isNotDone();
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package dev.lockstep.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.core.internal.audit.Audit;
+import dev.lockstep.core.internal.store.Settings;
+import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.debezium.internal.PostgresSource;
+import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.source.SourceSnapshot;
+import dev.lockstep.format.internal.source.SourceTable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class VerifySourceTest {
+    private final Bank bank = new Bank(100);
+    private Cli cli;
+
+    @BeforeEach
+    void snapshot(@TempDir Path folder) throws IOException {
+        cli = new Cli(folder).withFlow(Bank.flowOf("branch_totals", "spread", "entries"));
+        bank.post(2);
+        cli.catchUp(bank.url());
+    }
+
+    @AfterEach
+    void end() {
+        bank.close();
+    }
+
+    private Cli.Result verify() {
+        return cli.call("verify", "--source", bank.url());
+    }
+
+    @Test
+    void aStoreEqualsASourceThatKeepsWriting() {
+        bank.startPosting();
+        assertThat(verify().succeeded().out()).contains("table public.accounts: equals the source's 100 rows");
+        try (Cli.Background engine = cli.follow(bank.url())) {
+            cli.awaitMoreRevisions("entries", 5);
+            assertThat(verify().succeeded().out())
+                    .contains("table public.history: equals", "view entries: revisions 0 to");
+            engine.stop().succeeded();
+        }
+    }
+
+    @Test
+    void rowsThatTheStreamMissedAreNamedAndARebuildMendsThem() throws SQLException {
+        String publication =
+                bank.database().column("SELECT pubname FROM pg_publication").get(0);
+        bank.database().execute("ALTER PUBLICATION " + publication + " SET (publish = '')");
+        bank.database().execute("""
+                UPDATE accounts SET balance = 9 WHERE id = 40;
+                DELETE FROM accounts WHERE id = 50;
+                INSERT INTO accounts VALUES (700, 0, 0, '');
+                INSERT INTO history VALUES (2);
+                """);
+        bank.database()
+                .execute("ALTER PUBLICATION " + publication + " SET (publish = 'insert, update, delete, truncate')");
+
+        assertThat(verify().failedWith(ErrorCode.SOURCE_DIFFERS).out().lines().filter(line -> line.startsWith("table")))
+                .containsExactlyInAnyOrder(
+                        "table public.branches: equals the source's 3 rows",
+                        "table public.accounts: (id)=(40) differs in balance",
+                        "table public.accounts: (id)=(50) is only in the store",
+                        "table public.accounts: (id)=(700) is only in the source",
+                        "table public.history: (amount)=(2) is only in the source");
+
+        cli.call("rebuild", "--all", "--source", bank.url()).succeeded();
+        verify().succeeded();
+        assertThat(cli.jsonLines("show", "spread"))
+                .containsExactlyInAnyOrderElementsOf(bank.answer(Bank.VIEWS.get("spread")));
+    }
+
+    @Test
+    void aTableThatIsGoneBeforeTheEngineNoticesDoesNotHideTheOthers(@TempDir Path work) {
+        bank.database().execute("DROP TABLE branches");
+        List<SourceTable> tables =
+                new StoreFolder(cli.store()).catalog().current().followedFor(Optional.empty());
+        List<String> findings = new ArrayList<>();
+        Settings settings = Settings.inline(1 << 20, Clock.systemUTC(), notice -> {});
+
+        try (PostgresSource source = PostgresSource.of(bank.url(), notice -> {});
+                SourceSnapshot snapshot = source.snapshot(tables);
+                Audit audit = new Audit(cli.store(), work, settings, findings::add)) {
+            audit.compare(tables, snapshot, 1);
+
+            assertThat(audit.faults())
+                    .singleElement()
+                    .extracting(LockstepException::report)
+                    .asString()
+                    .contains("SCHEMA_CHANGED", "table: public.branches");
+        }
+        assertThat(findings)
+                .containsExactly(
+                        "table public.accounts: equals the source's 100 rows",
+                        "table public.history: equals the source's 2 rows");
+    }
+}
