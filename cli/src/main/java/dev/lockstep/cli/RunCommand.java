@@ -83,16 +83,20 @@ final class RunCommand implements Callable<Integer> {
         Flow flow = Flows.read(flowFile);
         limits.applyTo(Limits.DEFAULT);
         Settings settings = Settings.inline(memoryBytes, Clock.systemUTC(), console::notice);
+        Standing standing;
+        Set<String> views;
         try (Source source = Sources.open(sourceName, console);
                 LiveEngine engine = LiveEngine.open(store.folder, settings, Engine::openOrCreate)) {
-            Set<String> views = engine.call(core -> {
+            standing = engine.call(Engine::standing);
+            views = engine.call(core -> {
                 Set<String> concerned = core.lifecycle().run(flow, SourceAccess.of(source), replaces);
                 core.lifecycle().limit(limits.applyTo(core.lifecycle().limits()));
                 return concerned;
             });
             follow(source, engine);
-            return engine.call(core -> report(core.standing(), views));
         }
+        // Only now, because an engine applies its limits once more as it closes, and that can fail a view.
+        return report(standing, views);
     }
 
     private void follow(Source source, LiveEngine engine) {

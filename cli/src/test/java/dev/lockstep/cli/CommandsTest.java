@@ -1,5 +1,6 @@
 package dev.lockstep.cli;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.internal.error.ErrorCode;
@@ -7,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -62,6 +64,21 @@ class CommandsTest {
 
                 """);
         assertThat(cli.call("status").succeeded().out()).contains("shares  running         1     2");
+    }
+
+    @Test
+    void aViewThatFallsTooFarBehindFailsEvenAShortRun() {
+        String snapshot = event(1, "r", 1, "Ada", 4);
+        run(snapshot).succeeded();
+        cli.call("pause", "total").succeeded();
+        String events = IntStream.range(2, 200)
+                .mapToObj(id -> event(id, "c", id, "Bob", 1))
+                .collect(joining());
+
+        Cli.Result run = cli.callWithInput(snapshot + events, "run", cli.flow(), "--source", "-", "--max-lag", "1k");
+
+        assertThat(run.failedWith(ErrorCode.BUDGET_EXCEEDED).err()).contains("view: total");
+        assertThat(cli.status("shares")).containsEntry("state", "running").containsEntry("revision", 198);
     }
 
     @Test
