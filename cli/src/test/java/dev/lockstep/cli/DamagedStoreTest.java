@@ -69,6 +69,7 @@ class DamagedStoreTest {
             results.add(cli.call("show", view, "--format", "json"));
             results.add(cli.call("show", view, "--revision", oldest, "--format", "json"));
             results.add(cli.call("deltas", view, "--after", oldest, "--format", "json"));
+            results.add(cli.call("deltas", view, "--format", "json"));
         });
         return results;
     }

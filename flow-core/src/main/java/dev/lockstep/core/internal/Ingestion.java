@@ -198,11 +198,11 @@ final class Ingestion implements Ingest, AutoCloseable {
     public void commitSnapshot(Instant time, String sourcePosition) {
         Map<Integer, TableLayout> layouts = new TreeMap<>();
         requireNonNull(snapshot, "no snapshot is open").forEach((number, rows) -> layouts.put(number, rows.layout()));
-        snapshotProgress.finish(events);
         flush();
         Commit commit = new Commit(open.version() + 1, null, time, List.of(sourcePosition));
         engine.changeWithVersion(
                 TableChanges.snapshot(engine.catalog(), layouts, commit.version()), () -> open.commitVersion(commit));
+        snapshotProgress.finish(events);
         discard();
         // A small backfill is then done before the first transaction, and its view never lags.
         engine.work();

@@ -25,6 +25,7 @@ public final class DeltaReader implements Changes {
     /** The rows that stand in for the first revision's delta, until its manifest is taken. */
     private @Nullable RevisionRows firstRows;
 
+    private final long after;
     private Head head;
     private long revision;
     private Totals totals = Totals.NONE;
@@ -36,6 +37,7 @@ public final class DeltaReader implements Changes {
         ViewFiles files = view.files();
         this.view = view;
         this.head = head;
+        this.after = after;
         this.revision = scratch == null ? after : after - 1;
         if (after >= 0) {
             try (Image image = Image.open(files, Image.newestThrough(files, after))) {
@@ -84,8 +86,13 @@ public final class DeltaReader implements Changes {
             seek(revision);
             return true;
         } catch (LockstepException e) {
-            throw view.explain(e, revision - 1);
+            throw explained(e);
         }
+    }
+
+    /** A delta is of use for as long as the revision before it is retained. */
+    private LockstepException explained(LockstepException fault) {
+        return view.explain(fault, Math.max(after, revision - 1));
     }
 
     public long revision() {
@@ -117,12 +124,12 @@ public final class DeltaReader implements Changes {
     public Manifest manifest() {
         ViewDescriptor descriptor = view.descriptor();
         try {
-            Totals after = firstRows == null ? checkedTotals() : firstRows.totals();
+            Totals reached = firstRows == null ? checkedTotals() : firstRows.totals();
             closeFirstRows();
             Commit commit = CommitIndex.next(commits, descriptor.versionOf(head.revision()));
-            return new Manifest(descriptor.identity(), revision, commit, changes, after);
+            return new Manifest(descriptor.identity(), revision, commit, changes, reached);
         } catch (LockstepException e) {
-            throw view.explain(e, revision - 1);
+            throw explained(e);
         }
     }
 

@@ -3,6 +3,7 @@ package dev.lockstep.revisions.internal;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.JournalWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,7 +61,7 @@ public final class ViewHistory {
             FileKind.IMAGE
                     .numbersIn(files.images())
                     .forEach(image -> Disk.linkInto(copy.images(), Image.path(files, image)));
-            new HeadFile(copy.head(), writer.head()).close();
+            Disk.attempt(copy.head(), () -> Files.copy(files.head(), copy.head()));
         }
     }
 }

@@ -29,7 +29,7 @@ public enum ErrorCode {
     SQL_UNKNOWN_NAME(
             REFUSED,
             "The flow names a table, column, type or function that does not exist.",
-            "Correct the name. Tables come from a database given as --source, or else from the flow's CREATE TABLEs.",
+            "Correct the name, with --replace if the view exists, or retire it. Tables come from a database given as --source, or else from the flow's CREATE TABLEs.",
             "file line position view table column"),
     SQL_AMBIGUOUS_NAME(
             REFUSED,
@@ -93,7 +93,7 @@ public enum ErrorCode {
     STORE_MISSING(
             REFUSED,
             "The folder is not a Lockstep store.",
-            "Check --store. `lockstep run` makes a store in a new or empty folder.",
+            "Check the folder. `lockstep run` makes a store in a new or empty folder.",
             "file"),
     STORE_FORMAT_NEWER(REFUSED, "A later release of Lockstep wrote this file.", "Upgrade Lockstep.", "file limit need"),
     SOURCE_MISMATCH(

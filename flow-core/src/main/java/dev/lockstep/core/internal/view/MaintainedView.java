@@ -297,7 +297,11 @@ public final class MaintainedView implements AutoCloseable {
         String which = stored.is(Listing.Role.SUCCESSOR) ? "the rebuild of view " : "view ";
         engine.settings()
                 .notices()
-                .accept(which + stored.name() + " failed at revision " + revision + ": " + error.getMessage());
+                .accept(which + stored.name()
+                        + (error.code() == ErrorCode.SLOT_LOST
+                                ? " ends its old history before revision "
+                                : " failed at revision ")
+                        + revision + ": " + error.getMessage());
     }
 
     /** Makes the revision files durable, and notes in the state how far it has got. A checkpoint must follow. */

@@ -120,6 +120,8 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
 
     /** Makes another folder a store that holds the last durable checkpoint. It shares the runs. */
     public void freezeInto(Path path) {
+        // The copy is written from memory, since the file may be ahead, and must not hide damage to it.
+        checkpointFile.read();
         Disk.createFolder(path);
         checkpointFileIn(path).write(checkpoint.encode());
         checkpoint.runs().forEach(run -> Disk.linkInto(path.resolve("runs"), folder.pathOf(run)));
