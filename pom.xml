@@ -25,9 +25,14 @@
     <module>flow-core</module>
     <module>connectors/debezium-json</module>
     <module>connectors/debezium</module>
+    <module>connectors/kafka-consumer</module>
+    <module>connectors/kafka</module>
+    <module>connectors/kafka-source</module>
+    <module>connectors/jdbc</module>
     <module>cli</module>
     <module>benchmarks</module>
     <module>test-support</module>
+    <module>test-support-kafka</module>
   </modules>
 
   <properties>
@@ -35,6 +40,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF</errorprone>
     <arrow.version>18.3.0</arrow.version>
+    <kafka.version>4.3.1</kafka.version>
     <main.checks>-proc:none</main.checks>
     <!-- Arrow needs the first flag, and the vector kernels the second. -->
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED --add-modules=jdk.incubator.vector</test.jvm.flags>

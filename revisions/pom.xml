@@ -16,5 +16,12 @@
       <artifactId>lockstep-delta-format</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Only ArrowBatches loads it, so a consumer of rows need not have it. -->
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-vector</artifactId>
+      <version>${arrow.version}</version>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>

@@ -1,9 +1,9 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.output.ArrowDeltas;
 import dev.lockstep.format.internal.output.DeltaOutput;
 import dev.lockstep.format.internal.output.JsonLines;

@@ -70,7 +70,7 @@ final class DemoCommand implements Callable<Integer> {
         try (InputStream events = bundled("shop.jsonl");
                 Source recording = EventFile.of("the recording", events, settings.notices());
                 Engine engine = Engine.openOrCreate(store, settings)) {
-            engine.lifecycle().run(flow, SourceAccess.of(recording), false);
+            engine.lifecycle().run(flow, SourceAccess.of(recording.catalog()), false);
             recording.run(engine.ingest(), true);
             engine.settle();
         }

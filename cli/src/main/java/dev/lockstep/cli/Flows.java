@@ -1,7 +1,7 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.sql.internal.Flow;
 import java.io.IOException;

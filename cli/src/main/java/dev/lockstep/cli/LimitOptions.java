@@ -1,7 +1,7 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.core.internal.catalog.Limits;
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.lockstep.cli;
 
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.control.Request;
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;

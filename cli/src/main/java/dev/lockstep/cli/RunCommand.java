@@ -7,14 +7,16 @@ import dev.lockstep.core.internal.catalog.Limits;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.control.ControlServer;
 import dev.lockstep.core.internal.store.Settings;
-import dev.lockstep.format.internal.error.ErrorClass;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorClass;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.sink.SinkFactory;
 import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.sql.internal.Flow;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -54,6 +56,12 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--until-idle", description = "End once all that was committed before the start is published.")
     boolean untilIdle;
 
+    @Option(names = "--sink", paramLabel = "URL", description = Sinks.HELP)
+    List<String> sinkUrls = new ArrayList<>();
+
+    @Mixin
+    KafkaOptions kafka = new KafkaOptions();
+
     @Option(names = "--replace", description = Flows.REPLACE)
     boolean replaces;
 
@@ -82,6 +90,8 @@ final class RunCommand implements Callable<Integer> {
         }
         Flow flow = Flows.read(flowFile);
         limits.applyTo(Limits.DEFAULT);
+        List<SinkFactory> sinks =
+                sinkUrls.stream().map(url -> Sinks.of(url, kafka)).toList();
         Settings settings = Settings.inline(memoryBytes, Clock.systemUTC(), console::notice);
         Standing standing;
         Set<String> views;
@@ -89,11 +99,15 @@ final class RunCommand implements Callable<Integer> {
                 LiveEngine engine = LiveEngine.open(store.folder, settings, Engine::openOrCreate)) {
             standing = engine.call(Engine::standing);
             views = engine.call(core -> {
-                Set<String> concerned = core.lifecycle().run(flow, SourceAccess.of(source), replaces);
+                Set<String> concerned = core.lifecycle().run(flow, SourceAccess.of(source.catalog()), replaces);
                 core.lifecycle().limit(limits.applyTo(core.lifecycle().limits()));
                 return concerned;
             });
-            follow(source, engine);
+            try (RunningSinks running = new RunningSinks(engine, sinks, console)) {
+                running.onFailure(source::stop);
+                follow(source, engine);
+                running.drain();
+            }
         }
         // Only now, because an engine applies its limits once more as it closes, and that can fail a view.
         return report(standing, views);
@@ -104,8 +118,9 @@ final class RunCommand implements Callable<Integer> {
         console.onStop(engine::stop);
         engine.onBreakdown(source::stop);
         engine.start();
-        try (ControlServer unused =
-                ControlServer.start(engine, source, console::notice).orElse(null)) {
+        try (ControlServer unused = ControlServer.start(
+                        engine, () -> SourceAccess.of(source.catalog()), console::notice)
+                .orElse(null)) {
             try {
                 source.run(engine.ingest(), untilIdle);
             } catch (LockstepException e) {

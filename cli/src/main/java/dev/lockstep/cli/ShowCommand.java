@@ -2,10 +2,10 @@ package dev.lockstep.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.output.ArrowRows;
 import dev.lockstep.format.internal.output.JsonLines;
 import dev.lockstep.format.internal.output.RowOutput;

@@ -2,7 +2,7 @@ package dev.lockstep.cli;
 
 import dev.lockstep.debezium.internal.PostgresSource;
 import dev.lockstep.debezium.json.internal.EventFile;
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.source.Source;
 import java.nio.file.Path;
 import java.util.List;

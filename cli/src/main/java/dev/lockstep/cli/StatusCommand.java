@@ -3,8 +3,8 @@ package dev.lockstep.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.output.JsonLines;
 import dev.lockstep.revisions.internal.Head;
 import dev.lockstep.revisions.internal.Listing;

@@ -2,7 +2,7 @@ package dev.lockstep.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.format.internal.delta.Manifest;
+import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.output.DeltaOutput;
 import dev.lockstep.format.internal.type.Schema;
 import java.io.IOException;
@@ -34,7 +34,7 @@ final class TableDeltas implements DeltaOutput {
     }
 
     @Override
-    public void commit(Manifest manifest) throws IOException {
+    public void commit(StoredManifest manifest) throws IOException {
         if (table != null) {
             table.release();
             table = null;

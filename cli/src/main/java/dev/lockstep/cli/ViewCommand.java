@@ -1,7 +1,7 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.core.internal.control.Request;
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import java.io.IOException;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;

@@ -28,9 +28,17 @@ class ArchitectureTest {
                 .layer("cli")
                 .definedBy("dev.lockstep.cli..")
                 .layer("debezium")
-                .definedBy("dev.lockstep.debezium.internal..")
+                .definedBy("dev.lockstep.debezium", "dev.lockstep.debezium.internal..")
                 .layer("debezium-json")
                 .definedBy("dev.lockstep.debezium.json..")
+                .layer("kafka")
+                .definedBy("dev.lockstep.kafka", "dev.lockstep.kafka.internal..")
+                .layer("kafka-consumer")
+                .definedBy("dev.lockstep.kafka.consumer..")
+                .layer("kafka-source")
+                .definedBy("dev.lockstep.kafka.source..")
+                .layer("jdbc")
+                .definedBy("dev.lockstep.jdbc..")
                 .layer("flow-core")
                 .definedBy("dev.lockstep.core..")
                 .layer("sql")
@@ -48,6 +56,14 @@ class ArchitectureTest {
                 .whereLayer("debezium")
                 .mayOnlyAccessLayers("delta-format")
                 .whereLayer("debezium-json")
+                .mayOnlyAccessLayers("delta-format")
+                .whereLayer("kafka")
+                .mayOnlyAccessLayers("kafka-consumer", "delta-format")
+                .whereLayer("kafka-consumer")
+                .mayOnlyAccessLayers("delta-format")
+                .whereLayer("kafka-source")
+                .mayOnlyAccessLayers("debezium-json", "delta-format")
+                .whereLayer("jdbc")
                 .mayOnlyAccessLayers("delta-format")
                 .whereLayer("flow-core")
                 .mayOnlyAccessLayers("sql", "revisions", "operators", "flow-transaction", "delta-format")
@@ -73,9 +89,8 @@ class ArchitectureTest {
     @CsvSource({
         "org.mapdb.., dev.lockstep.transaction.internal.kv",
         "net.sf.jsqlparser.., dev.lockstep.sql.internal.parser",
-        "org.apache.arrow.., dev.lockstep.format.internal.output",
         "jdk.incubator.vector.., dev.lockstep.operators.internal.kernel",
-        "io.debezium.., dev.lockstep.debezium.internal",
+        "io.debezium.., dev.lockstep.debezium..",
         "picocli.., dev.lockstep.cli"
     })
     void aLibraryStaysInItsOnePackage(String library, String home) {
@@ -85,6 +100,19 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(library)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyWhatGivesArrowLoadsIt() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.lockstep.format.internal.output", "dev.lockstep.kafka..")
+                .and()
+                .doNotHaveSimpleName("ArrowBatches")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.arrow..")
                 .check(PRODUCT);
     }
 
@@ -104,14 +132,28 @@ class ArchitectureTest {
     }
 
     @Test
-    void noJavaApiIsOffered() {
+    void onlyTheDocumentedPackagesOfferAnApi() {
         classes()
                 .that()
                 .areTopLevelClasses()
                 .and()
                 .arePublic()
                 .should()
-                .resideInAPackage("..internal..")
+                .resideInAnyPackage(
+                        "..internal..",
+                        "dev.lockstep.format",
+                        "dev.lockstep.format.error",
+                        "dev.lockstep.revisions",
+                        "dev.lockstep.core",
+                        "dev.lockstep.core.api",
+                        "dev.lockstep.core.intercept",
+                        "dev.lockstep.core.plan",
+                        "dev.lockstep.debezium",
+                        "dev.lockstep.debezium.json",
+                        "dev.lockstep.kafka",
+                        "dev.lockstep.kafka.consumer",
+                        "dev.lockstep.kafka.source",
+                        "dev.lockstep.jdbc")
                 .check(PRODUCT);
     }
 }

@@ -1,10 +1,12 @@
 package dev.lockstep.core.internal;
 
 import dev.lockstep.core.internal.catalog.TableLayout;
+import dev.lockstep.core.internal.hooks.Moment;
+import dev.lockstep.core.internal.hooks.TableHooks;
 import dev.lockstep.core.internal.store.AlteredCells;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.Projection;
 import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.row.RowReader;
@@ -14,6 +16,8 @@ import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.transaction.internal.SourceRows;
 import dev.lockstep.transaction.internal.StoredRow;
 import java.util.Arrays;
+import java.util.Optional;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +28,8 @@ final class CapturedTable {
     private final RelationName name;
     private final TableLayout layout;
     private final Projection toSlots;
+    private final Projection toColumns;
+    private final @Nullable TableHooks hooks;
     private final SourceRows rows;
     private final RowKeys keys;
     private final boolean keyed;
@@ -31,7 +37,9 @@ final class CapturedTable {
     /** The row that the table's last event deleted, if it was a delete. */
     private byte @Nullable [] lastDeleted;
 
-    CapturedTable(RelationName name, TableLayout layout, SourceRows rows) {
+    CapturedTable(RelationName name, TableLayout layout, SourceRows rows, Optional<TableHooks> hooks) {
+        this.hooks = hooks.orElse(null);
+        this.toColumns = new Projection(layout.slots());
         this.name = name;
         this.layout = layout;
         this.toSlots = new Projection(layout.fillers());
@@ -49,11 +57,13 @@ final class CapturedTable {
     }
 
     void insert(byte[] sent) {
-        byte[] row = toSlots.apply(sent);
+        byte[] row = received(sent);
         // A change of key comes as a delete and an insert, and only the deleted row has the large values.
         byte[] whole = withUnchangedFrom(lastDeleted, row);
         lastDeleted = null;
+        show(Moment.BEFORE, null, whole);
         add(keyOf(whole), whole);
+        show(Moment.AFTER, null, whole);
     }
 
     void update(byte @Nullable [] before, byte[] sent) {
@@ -61,27 +71,59 @@ final class CapturedTable {
         if (before == null && !keyed) {
             throw unidentified();
         }
-        byte[] after = toSlots.apply(sent);
-        StoredRow old = find(before == null ? after : toSlots.apply(before));
+        byte[] after = received(sent);
+        StoredRow old = find(before == null ? after : received(before));
         byte[] whole = withUnchangedFrom(old.row(), after);
         byte[] key = keyOf(whole);
+        show(Moment.BEFORE, old.row(), whole);
         if (keyed && Arrays.equals(key, old.key())) {
             rows.set(new StoredRow(key, whole, 1));
         } else {
             remove(old);
             add(key, whole);
         }
+        show(Moment.AFTER, old.row(), whole);
     }
 
     void delete(byte[] before) {
-        StoredRow old = find(toSlots.apply(before));
-        remove(old);
+        StoredRow old = find(received(before));
+        removeShown(old);
         lastDeleted = old.row();
     }
 
     void truncate() {
         lastDeleted = null;
+        if (hooks == null) {
+            forgetRows();
+        } else {
+            rows.all()
+                    .forEachRemaining(row -> LongStream.iterate(row.copies(), left -> left > 0, left -> left - 1)
+                            .forEach(left -> removeShown(new StoredRow(row.key(), row.row(), left))));
+        }
+    }
+
+    /** Empties the table for a new snapshot, which is no change of the source's. */
+    void forgetRows() {
         rows.all().forEachRemaining(row -> rows.remove(row.key()));
+    }
+
+    private byte[] received(byte[] sent) {
+        return toSlots.apply(hooks == null ? sent : hooks.redact(sent));
+    }
+
+    private void removeShown(StoredRow old) {
+        show(Moment.BEFORE, old.row(), null);
+        remove(old);
+        show(Moment.AFTER, old.row(), null);
+    }
+
+    private void show(Moment moment, byte @Nullable [] before, byte @Nullable [] after) {
+        if (hooks != null) {
+            hooks.show(
+                    moment,
+                    before == null ? null : toColumns.apply(before),
+                    after == null ? null : toColumns.apply(after));
+        }
     }
 
     void endTransaction() {

@@ -5,8 +5,8 @@ import dev.lockstep.core.internal.store.Timeline;
 import dev.lockstep.core.internal.view.MaintainedView;
 import dev.lockstep.core.internal.view.Surroundings;
 import dev.lockstep.core.internal.view.Views;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.revisions.internal.Extent;
@@ -94,6 +94,8 @@ final class Collector {
             views.forEach(view -> view.history().journal().seal());
         }
         views.forEach(view -> failIfTooFarBehind(view, limits.maxLagBytes()));
+        engine.sinks().sinks().forEach(this::forgetIfTooFarBehind);
+        engine.sinks().save();
         long floor = Math.max(timeline.versionAt(now.minus(limits.retainAge())), floorBySize(limits.retainBytes()));
         engine.change(engine.catalog()
                 .mapViews(view ->
@@ -119,8 +121,28 @@ final class Collector {
                         .with(Fact.LIMIT, maxBytes + " bytes")
                         .with(Fact.NEED, bytes + " bytes"));
                 checkpoints.noteWaste();
+                engine.chime().ring();
             }
         }
+    }
+
+    private void forgetIfTooFarBehind(String sink) {
+        if (!views.stream().allMatch(view -> isWithinLimit(sink, view))
+                && engine.sinks().forget(sink)) {
+            store.settings()
+                    .notices()
+                    .accept("History is no longer kept for the sink " + sink + ", which is away and past --max-lag.");
+        }
+    }
+
+    private boolean isWithinLimit(String sink, MaintainedView view) {
+        Listing listing = view.stored().listing();
+        long taken = Math.max(
+                listing.oldest(), engine.sinks().revision(sink, view.stored().identity()));
+        return view.history().extents(listing.withOldest(taken)).stream()
+                        .mapToLong(Extent::bytes)
+                        .sum()
+                <= engine.catalog().limits().maxLagBytes();
     }
 
     /** The newest version from which the history still takes so many bytes. */
@@ -139,7 +161,7 @@ final class Collector {
         return 0;
     }
 
-    /** Retention spares what a restart would replay, what is pinned, and what a child has yet to read. */
+    /** Retention spares what a restart would replay, what is pinned, and what a child or a sink has yet to read. */
     private long oldestRevision(MaintainedView view, long floor) {
         Listing listing = view.stored().listing();
         long version = Math.min(floor, Math.min(view.shownVersion(), view.durablyNeededVersion()));
@@ -147,6 +169,13 @@ final class Collector {
             version = child.parents().contains(view) ? Math.min(version, child.durablyNeededVersion()) : version;
         }
         long revision = listing.pins().values().stream().reduce(listing.view().revisionAt(version), Math::min);
+        for (String sink : engine.sinks().sinks()) {
+            revision = isWithinLimit(sink, view)
+                    ? Math.min(
+                            revision,
+                            engine.sinks().revision(sink, view.stored().identity()))
+                    : revision;
+        }
         return Math.max(listing.oldest(), revision);
     }
 

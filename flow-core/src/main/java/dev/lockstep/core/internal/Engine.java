@@ -4,13 +4,15 @@ import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.store.CatalogFile;
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.store.Settings;
-import dev.lockstep.core.internal.store.SourcePosition;
+import dev.lockstep.core.internal.store.SinkPositions;
+import dev.lockstep.core.internal.store.SourcePositions;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.core.internal.store.Timeline;
 import dev.lockstep.core.internal.view.MaintainedView;
 import dev.lockstep.core.internal.view.Surroundings;
 import dev.lockstep.core.internal.view.Views;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.revisions.internal.CommitIndex;
@@ -18,7 +20,9 @@ import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.transaction.internal.Storage;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,14 +32,17 @@ import org.jspecify.annotations.Nullable;
 public final class Engine implements AutoCloseable {
     private final Closer closer;
     private final StoreFolder folder;
-    private final SourcePosition position;
+    private final SourcePositions position;
     private final CommitIndex commits;
     private final Storage storage;
     private final Views views;
     private final Checkpoints checkpoints;
     private final Collector collector;
-    private final Ingestion ingestion;
+    private final Settings settings;
+    private final SinkPositions sinks;
+    private final Map<String, Ingestion> sources = new TreeMap<>();
     private final Lifecycle lifecycle;
+    private final Chime chime = new Chime();
     private StoreCatalog catalog;
     private @Nullable Throwable breakdown;
 
@@ -59,11 +66,12 @@ public final class Engine implements AutoCloseable {
     private Engine(StoreFolder folder, Settings settings, Closer closer) {
         this.closer = closer;
         this.folder = folder;
+        this.settings = settings;
         closer.add(folder.lock()::close);
         CatalogFile file = folder.catalog();
         Disk.syncFolders(folder.path());
         RevisionStore revisions = new RevisionStore(folder.path());
-        position = new SourcePosition(folder.path());
+        position = new SourcePositions(folder.path());
         commits = new CommitIndex(revisions);
         closer.add(commits::close);
         long durable = Math.max(commits.lastVersion(), folder.durableVersion(file.current()));
@@ -79,17 +87,36 @@ public final class Engine implements AutoCloseable {
         views = new Views(surroundings);
         closer.add(views::close);
         checkpoints = new Checkpoints(surroundings, views, () -> catalog);
+        sinks = new SinkPositions(folder.path());
         collector = new Collector(this, surroundings, views, checkpoints, new Timeline(folder.path()));
-        ingestion = new Ingestion(this, storage, position, settings);
-        closer.add(ingestion::close);
+
         lifecycle = new Lifecycle(this, surroundings, views);
         indexCommits();
         follow();
     }
 
-    /** Where a source puts its transactions. */
+    /** Where the default source puts its transactions. */
     public Ingest ingest() {
-        return ingestion;
+        return ingest(Commit.DEFAULT_SOURCE);
+    }
+
+    /** Each source has an open transaction of its own, and their versions take the order in which they commit. */
+    public Ingest ingest(String source) {
+        return sources.computeIfAbsent(source, name -> {
+            Ingestion ingestion = new Ingestion(this, name, storage, position, settings);
+            closer.add(ingestion::close);
+            ingestion.follow(catalog);
+            return ingestion;
+        });
+    }
+
+    public SinkPositions sinks() {
+        return sinks;
+    }
+
+    /** Rings whenever readers may find something new. Any thread may use it. */
+    public Chime chime() {
+        return chime;
     }
 
     public Lifecycle lifecycle() {
@@ -109,6 +136,11 @@ public final class Engine implements AutoCloseable {
             if (previous < storage.lastCommit().version()) {
                 indexCommits();
                 views.keepUp(previous, commits.lastVersion());
+                chime.ring();
+                if (!settings.interceptors().commits().isEmpty()) {
+                    storage.commitsAfter(
+                            previous, commit -> settings.interceptors().afterCommit(Commit.decode(commit)));
+                }
                 checkpoints.noteWork();
             }
             if (checkpoints.isDue()) {
@@ -128,10 +160,11 @@ public final class Engine implements AutoCloseable {
         write(() -> {
             if (views.catchUpSome(commits.lastVersion())) {
                 checkpoints.noteWork();
+                chime.ring();
                 worked[0] = true;
             }
             lifecycle.promoteSuccessors();
-            if (ingestion.isBetweenTransactions()) {
+            if (sources.values().stream().allMatch(Ingestion::isBetweenTransactions)) {
                 lifecycle.releaseTables();
             }
             if (checkpoints.isDue()) {
@@ -176,15 +209,21 @@ public final class Engine implements AutoCloseable {
         if (catalog.holdsMoreThan(next)) {
             checkpoints.noteWaste();
         }
+        StoreCatalog previous = catalog;
         catalog = next;
         follow();
+        chime.ring();
+        previous.holdersMissingFrom(next)
+                .forEach(view -> settings.interceptors().retired(view.name(), view.identity()));
+        next.holdersMissingFrom(previous)
+                .forEach(view -> settings.interceptors().activated(view.name(), view.identity()));
     }
 
     private void follow() {
         commits.journal().limitSegments(catalog.limits().segmentBytes());
         storage.limitLogSegments(catalog.limits().logSegmentBytes());
         views.follow(catalog);
-        ingestion.follow(catalog);
+        sources.values().forEach(ingestion -> ingestion.follow(catalog));
     }
 
     /** A write that fails may be half done, so none may follow it. The next start recovers as from a crash. */

@@ -6,11 +6,12 @@ import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredTable;
 import dev.lockstep.core.internal.catalog.TableChanges;
 import dev.lockstep.core.internal.catalog.TableLayout;
+import dev.lockstep.core.internal.hooks.Interceptors;
 import dev.lockstep.core.internal.store.Progress;
 import dev.lockstep.core.internal.store.Settings;
-import dev.lockstep.core.internal.store.SourcePosition;
+import dev.lockstep.core.internal.store.SourcePositions;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.RelationName;
@@ -32,7 +33,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers a source's events in a {@link FlowTransaction}, so that only whole, valid transactions reach the log. */
+/** Gathers one source's events in a {@link FlowTransaction}, so that only whole, valid transactions reach the log. */
 final class Ingestion implements Ingest, AutoCloseable {
     /** A backlog shares one sync, and one batch through the operators, among this much log. */
     private static final long GROUP_BYTES = 2 << 20;
@@ -40,8 +41,10 @@ final class Ingestion implements Ingest, AutoCloseable {
     private static final int EVENTS_BETWEEN_REPORTS = 1024;
 
     private final Engine engine;
+    private final String source;
+    private final Interceptors interceptors;
     private final Storage storage;
-    private final SourcePosition position;
+    private final SourcePositions position;
     private final Clock clock;
     private final Progress snapshotProgress;
     private final Progress transactionProgress;
@@ -57,7 +60,9 @@ final class Ingestion implements Ingest, AutoCloseable {
 
     private record Roster(List<SourceTable> followed, List<SourceTable> wanted, List<SourceTable> former) {}
 
-    Ingestion(Engine engine, Storage storage, SourcePosition position, Settings settings) {
+    Ingestion(Engine engine, String source, Storage storage, SourcePositions position, Settings settings) {
+        this.source = source;
+        this.interceptors = settings.interceptors();
         this.engine = engine;
         this.storage = storage;
         this.position = position;
@@ -68,35 +73,37 @@ final class Ingestion implements Ingest, AutoCloseable {
     }
 
     void follow(StoreCatalog catalog) {
-        Predicate<StoredTable> isFollowed = table -> table.isFollowed() && !catalog.awaitsSource();
+        Predicate<StoredTable> isFollowed = table -> table.isFollowed() && !catalog.awaits(source);
+        List<StoredTable> own = catalog.tables().stream()
+                .filter(table -> table.source().equals(source))
+                .toList();
         followed = Arrays.copyOf(followed, catalog.tables().size());
-        for (StoredTable table : catalog.tables()) {
+        for (StoredTable table : own) {
             CapturedTable known = followed[table.number()];
             if (!isFollowed.test(table)) {
                 followed[table.number()] = null;
             } else if (known == null || !known.layout().equals(table.layout())) {
-                followed[table.number()] = new CapturedTable(table.name(), table.layout(), open.source(table.number()));
+                followed[table.number()] = captured(table.number(), table.name(), table.layout());
             }
         }
-        Set<RelationName> current = catalog.tables().stream()
+        Set<RelationName> current = own.stream()
                 .filter(table -> isFollowed.test(table) || table.wanted().isPresent())
                 .map(StoredTable::name)
                 .collect(Collectors.toSet());
         Roster next = new Roster(
-                catalog.tables().stream()
-                        .filter(isFollowed)
-                        .map(StoredTable::asStored)
-                        .toList(),
-                catalog.tables().stream()
-                        .flatMap(table -> table.asWanted().stream())
-                        .toList(),
-                catalog.tables().stream()
+                own.stream().filter(isFollowed).map(StoredTable::asStored).toList(),
+                own.stream().flatMap(table -> table.asWanted().stream()).toList(),
+                own.stream()
                         .filter(table -> !current.contains(table.name()))
                         .map(StoredTable::asStored)
                         .toList());
         if (!next.equals(roster)) {
             roster = next;
         }
+    }
+
+    private CapturedTable captured(int number, RelationName name, TableLayout layout) {
+        return new CapturedTable(name, layout, open.source(number), interceptors.forTable(name, layout.schema()));
     }
 
     boolean isBetweenTransactions() {
@@ -130,7 +137,10 @@ final class Ingestion implements Ingest, AutoCloseable {
 
     @Override
     public Optional<String> position() {
-        return engine.catalog().awaitsSource() ? Optional.empty() : position.after(storage.lastCommit());
+        return engine.catalog().awaits(source)
+                ? Optional.empty()
+                : Optional.ofNullable(
+                        position.current(storage.lastCommit()).positions().get(source));
     }
 
     @Override
@@ -186,10 +196,10 @@ final class Ingestion implements Ingest, AutoCloseable {
         for (SourceTable copy : tables) {
             StoredTable table = engine.catalog().tables().get(copy.number());
             if (!table.isReleased()) {
-                CapturedTable rows = new CapturedTable(
-                        table.name(), table.layout().after(copy, open.version() + 1), open.source(copy.number()));
+                CapturedTable rows =
+                        captured(copy.number(), table.name(), table.layout().after(copy));
                 snapshot.put(copy.number(), rows);
-                rows.truncate();
+                rows.forgetRows();
             }
         }
     }
@@ -199,9 +209,10 @@ final class Ingestion implements Ingest, AutoCloseable {
         Map<Integer, TableLayout> layouts = new TreeMap<>();
         requireNonNull(snapshot, "no snapshot is open").forEach((number, rows) -> layouts.put(number, rows.layout()));
         flush();
-        Commit commit = new Commit(open.version() + 1, null, time, List.of(sourcePosition));
+        Commit commit = prepare(null, time, sourcePosition);
         engine.changeWithVersion(
-                TableChanges.snapshot(engine.catalog(), layouts, commit.version()), () -> open.commitVersion(commit));
+                TableChanges.snapshot(engine.catalog(), source, layouts, commit.version()),
+                () -> open.commitVersion(commit));
         snapshotProgress.finish(events);
         discard();
         // A small backfill is then done before the first transaction, and its view never lags.
@@ -210,15 +221,14 @@ final class Ingestion implements Ingest, AutoCloseable {
 
     @Override
     public void commit(@Nullable String transaction, @Nullable Instant time, String sourcePosition) {
-        if (snapshot != null || engine.catalog().awaitsSource()) {
+        if (snapshot != null || engine.catalog().awaits(source)) {
             throw new IllegalStateException("the snapshot must be committed first");
         }
         if (events == 0) {
-            position.advance(storage.lastCommit(), sourcePosition);
+            position.advance(storage.lastCommit(), source, sourcePosition);
             return;
         }
-        Commit commit = new Commit(
-                open.version() + 1, transaction, time == null ? clock.instant() : time, List.of(sourcePosition));
+        Commit commit = prepare(transaction, time == null ? clock.instant() : time, sourcePosition);
         engine.write(() -> open.commitVersion(commit));
         discard();
         if (storage.unsyncedBytes() >= GROUP_BYTES) {
@@ -226,20 +236,31 @@ final class Ingestion implements Ingest, AutoCloseable {
         }
     }
 
+    /** Other sources may have made versions since the transaction began. They have changed none of its tables. */
+    private Commit prepare(@Nullable String transaction, Instant time, String sourcePosition) {
+        Commit commit = position.current(storage.lastCommit()).next(source, transaction, time, sourcePosition);
+        interceptors.beforeCommit(commit);
+        open.updateVersion(storage.lastCommit().version());
+        return commit;
+    }
+
+    private long nextVersion() {
+        return storage.lastCommit().version() + 1;
+    }
+
     @Override
     public void alter(int table, Set<String> columns, String definition) {
         CapturedTable copied = snapshot == null ? null : snapshot.get(table);
         if (snapshot != null && copied != null) {
-            snapshot.put(
-                    table, new CapturedTable(copied.name(), copied.layout().altering(columns), open.source(table)));
+            snapshot.put(table, captured(table, copied.name(), copied.layout().altering(columns)));
         } else {
-            changeCatalog(catalog -> TableChanges.alter(catalog, table, columns, open.version() + 1, definition));
+            changeCatalog(catalog -> TableChanges.alter(catalog, table, columns, nextVersion(), definition));
         }
     }
 
     @Override
     public void lose(int table, LockstepException cause) {
-        changeCatalog(catalog -> TableChanges.lose(catalog, table, open.version() + 1, cause));
+        changeCatalog(catalog -> TableChanges.lose(catalog, table, nextVersion(), cause));
     }
 
     @Override

@@ -11,8 +11,9 @@ import dev.lockstep.core.internal.catalog.TableChanges;
 import dev.lockstep.core.internal.view.MaintainedView;
 import dev.lockstep.core.internal.view.Surroundings;
 import dev.lockstep.core.internal.view.Views;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
@@ -101,7 +102,7 @@ public final class Lifecycle {
         List<String> names =
                 catalog.liveViews().stream().map(StoredView::name).distinct().toList();
         return apply(
-                catalog.awaitingSource(catalog.awaitsSource() || startsOver),
+                startsOver ? catalog.awaiting(Commit.DEFAULT_SOURCE, true) : catalog,
                 source,
                 activation -> activation.rebuild(names, source.takesSnapshots()));
     }

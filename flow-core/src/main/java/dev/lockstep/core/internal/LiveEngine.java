@@ -2,8 +2,13 @@ package dev.lockstep.core.internal;
 
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.store.Settings;
+import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.format.ViewReader;
+import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.file.Job;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.revisions.internal.FileViewReader;
+import dev.lockstep.revisions.internal.RevisionStore;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,6 +19,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiFunction;
@@ -35,7 +41,7 @@ public final class LiveEngine implements AutoCloseable {
     private final Closer closer;
     private final Collection<Consumer<String>> listeners;
     private final ReentrantLock turn = new ReentrantLock(true);
-    private final TurnTakingIngest ingest;
+    private final AtomicInteger waitingSources = new AtomicInteger();
     private final List<Waiter> waiters = new ArrayList<>();
     private final CompletableFuture<Throwable> breakdown = new CompletableFuture<>();
     private final Thread worker = new Thread(this::workUntilStopped, "lockstep-work");
@@ -58,7 +64,7 @@ public final class LiveEngine implements AutoCloseable {
 
     private static Executor thread(String name, Closer closer) {
         ExecutorService executor = Executors.newSingleThreadExecutor(task -> new Thread(task, name));
-        closer.add(executor::shutdown);
+        closer.add(() -> Threads.end(executor));
         return executor;
     }
 
@@ -67,7 +73,7 @@ public final class LiveEngine implements AutoCloseable {
         this.engine = engine;
         this.closer = closer;
         this.listeners = listeners;
-        this.ingest = new TurnTakingIngest(engine.ingest(), turn);
+
         closer.add(() -> run(Engine::close));
     }
 
@@ -80,7 +86,26 @@ public final class LiveEngine implements AutoCloseable {
     }
 
     public Ingest ingest() {
-        return ingest;
+        return ingest(Commit.DEFAULT_SOURCE);
+    }
+
+    public Ingest ingest(String source) {
+        return new TurnTakingIngest(call(core -> core.ingest(source)), turn, waitingSources);
+    }
+
+    public Chime chime() {
+        return engine.chime();
+    }
+
+    /** A reader that the engine itself wakes. */
+    public ViewReader reader(String view) {
+        return new FileViewReader(
+                new RevisionStore(folder), view, new StoreFolder(folder).scratch(), chime().doorbell());
+    }
+
+    /** Whether the caller is a hook that the engine is running. */
+    public boolean isCallersTurn() {
+        return turn.isHeldByCurrentThread();
     }
 
     /** Uses the engine in turn. The calling thread must not be interrupted, because that closes the store's files. */
@@ -141,7 +166,7 @@ public final class LiveEngine implements AutoCloseable {
         boolean isIdle = !engine.work();
         waiters.removeIf(waiter ->
                 waiter.condition().test(engine, isIdle) && waiter.met().complete(true));
-        return isIdle ? TICK.toNanos() : ingest.isWaiting() ? System.nanoTime() - start : 0;
+        return isIdle ? TICK.toNanos() : waitingSources.get() > 0 ? System.nanoTime() - start : 0;
     }
 
     /** Ends the engine's own work after its present step, and with it all waiting. Any thread may call it. */

@@ -3,7 +3,7 @@ package dev.lockstep.core.internal;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.view.MaintainedView;
 import dev.lockstep.core.internal.view.Views;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.revisions.internal.CommitIndex;
 import dev.lockstep.revisions.internal.Listing;
 import java.util.List;
@@ -55,7 +55,18 @@ public final class Standing {
 
     /** Whether a snapshot must come from the source before every view can go on. */
     public boolean needsSource() {
-        return engine.catalog().awaitsSource() || !engine.ingest().wanted().isEmpty();
+        return commits.lastVersion() == 0
+                || engine.catalog().tables().stream()
+                        .anyMatch(table -> table.wanted().isPresent());
+    }
+
+    /** Whether a view has yet to publish again what it had before a crash. */
+    public boolean isReplaying() {
+        return views.stream().anyMatch(MaintainedView::isReplaying);
+    }
+
+    public long publishedVersion() {
+        return commits.lastVersion();
     }
 
     /** For each name, the failure of its rebuild, or else of its view unless a rebuild is under way. */

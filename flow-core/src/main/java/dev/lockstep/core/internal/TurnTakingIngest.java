@@ -1,6 +1,6 @@
 package dev.lockstep.core.internal;
 
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.nio.file.Path;
@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -17,23 +18,20 @@ import org.jspecify.annotations.Nullable;
 final class TurnTakingIngest implements Ingest {
     private final Ingest ingest;
     private final ReentrantLock turn;
-    private volatile boolean waiting;
+    private final AtomicInteger waitingSources;
 
-    TurnTakingIngest(Ingest ingest, ReentrantLock turn) {
+    TurnTakingIngest(Ingest ingest, ReentrantLock turn, AtomicInteger waitingSources) {
         this.ingest = ingest;
         this.turn = turn;
-    }
-
-    boolean isWaiting() {
-        return waiting;
+        this.waitingSources = waitingSources;
     }
 
     private void takeTurn() {
         // Unlike tryLock alone, this does not pass a thread that has queued.
         if (turn.hasQueuedThreads() || !turn.tryLock()) {
-            waiting = true;
+            waitingSources.incrementAndGet();
             turn.lock();
-            waiting = false;
+            waitingSources.decrementAndGet();
         }
     }
 

@@ -3,9 +3,10 @@ package dev.lockstep.core.internal;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.lockstep.core.internal.catalog.SourceAccess;
+import dev.lockstep.core.internal.hooks.Interceptors;
 import dev.lockstep.core.internal.store.Settings;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Changes;
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.source.Ingest;
@@ -38,7 +39,7 @@ import java.util.stream.Stream;
 
 /** Runs the real engine by hand, on this thread and with a manual clock. Rows are written as "1, a, NULL". */
 final class Driver implements AutoCloseable {
-    static final SourceAccess SOURCE = new SourceAccess(true, Optional.empty());
+    static final SourceAccess SOURCE = SourceAccess.of(Optional.empty());
 
     private final Path folder;
     private final List<String> notices = new ArrayList<>();
@@ -61,7 +62,14 @@ final class Driver implements AutoCloseable {
         this.engine = Engine.openOrCreate(
                 folder,
                 new Settings(
-                        memoryBytes, stepSize, clock, UUID::randomUUID, Runnable::run, Runnable::run, notices::add));
+                        memoryBytes,
+                        stepSize,
+                        clock,
+                        UUID::randomUUID,
+                        Runnable::run,
+                        Runnable::run,
+                        notices::add,
+                        Interceptors.NONE));
         this.ingest = engine.ingest();
         try {
             engine.lifecycle().run(flowOf(flow), SOURCE, false);

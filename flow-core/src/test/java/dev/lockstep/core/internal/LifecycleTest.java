@@ -3,9 +3,9 @@ package dev.lockstep.core.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.Listing;

@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -178,7 +179,7 @@ class FlowTransactionTest {
     private void commitVersion(String... writes) {
         try (FlowTransaction transaction = storage.begin(storage.lastCommit().version())) {
             write(transaction.source(TABLE), writes);
-            transaction.commitVersion(new Commit(transaction.version() + 1, null, Instant.EPOCH, List.of()));
+            transaction.commitVersion(new Commit(transaction.version() + 1, "shop", null, Instant.EPOCH, Map.of()));
         }
     }
 

@@ -2,10 +2,10 @@ package dev.lockstep.operators.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Digest;
 import dev.lockstep.format.internal.delta.VersionedChanges;
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.operators.internal.block.Batch;
 import dev.lockstep.operators.internal.plan.Plan;

@@ -2,10 +2,10 @@ package dev.lockstep.operators.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.VersionedChanges;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.operators.internal.plan.Plan;

@@ -32,7 +32,8 @@ final class CommitSearch {
         return last < from ? OptionalLong.empty() : OptionalLong.of(last);
     }
 
-    private static long lastInRow(Journal commits, long after, long through, Predicate<Commit> test) {
+    /** The last of the versions after one that all pass a test. */
+    static long lastInRow(Journal commits, long after, long through, Predicate<Commit> test) {
         try (JournalReader entries = commits.readAfter(after)) {
             long last = after;
             while (last < through && test.test(CommitIndex.next(entries, through))) {

@@ -1,13 +1,13 @@
 package dev.lockstep.revisions.internal;
 
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Commit;
-import dev.lockstep.format.internal.delta.Manifest;
+import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.delta.Tally;
 import dev.lockstep.format.internal.delta.Totals;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.format.internal.file.JournalReader;
@@ -99,6 +99,11 @@ public final class DeltaReader implements Changes {
         return revision;
     }
 
+    /** The totals of the revision after which it starts. Ask before the first {@link #nextRevision}. */
+    Totals totalsAtStart() {
+        return hasStoredDelta() && revision > totals.lastChanged() ? stored.finish() : totals;
+    }
+
     /** Whether this is revision 0 or changes something. */
     public boolean hasStoredDelta() {
         return stored.revision() == revision;
@@ -121,13 +126,13 @@ public final class DeltaReader implements Changes {
     }
 
     /** Ends this revision, whose changes must all have been read. */
-    public Manifest manifest() {
+    public StoredManifest manifest() {
         ViewDescriptor descriptor = view.descriptor();
         try {
             Totals reached = firstRows == null ? checkedTotals() : firstRows.totals();
             closeFirstRows();
             Commit commit = CommitIndex.next(commits, descriptor.versionOf(head.revision()));
-            return new Manifest(descriptor.identity(), revision, commit, changes, reached);
+            return new StoredManifest(descriptor.identity(), revision, commit, changes, reached);
         } catch (LockstepException e) {
             throw explained(e);
         }

@@ -1,9 +1,13 @@
 package dev.lockstep.revisions.internal;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.delivery.ChangeBuffer;
+import dev.lockstep.format.internal.delivery.SchemaColumns;
+import dev.lockstep.format.internal.delivery.VerifiedRevision;
+import dev.lockstep.format.internal.delivery.ViewManifest;
 import dev.lockstep.format.internal.delta.Changes;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
 import java.nio.file.Path;
@@ -97,6 +101,26 @@ public final class PublishedView {
         return open(revision, () -> new RevisionRows(files, descriptor().schema(), revision, head.totals(), scratch));
     }
 
+    /** A revision with its manifest, read whole and checked. */
+    public VerifiedRevision revision(long revision, Path scratch) {
+        Head head = headThrough(revision);
+        return open(revision, () -> {
+            try (DeltaReader reader = new DeltaReader(this, store.commits(), head, revision, scratch)) {
+                reader.nextRevision();
+                ChangeBuffer rows = ChangeBuffer.of(reader, scratch);
+                try {
+                    return new VerifiedRevision(
+                            new ViewManifest(descriptor().name(), reader.manifest(), ""),
+                            new SchemaColumns(descriptor().schema()),
+                            rows);
+                } catch (RuntimeException e) {
+                    rows.close();
+                    throw e;
+                }
+            }
+        });
+    }
+
     /** The deltas from the oldest revision on, which comes as all of its rows, inserted. */
     public DeltaReader deltas(Path scratch) {
         Head head = currentHead();
@@ -128,7 +152,7 @@ public final class PublishedView {
 
     /** A file that is missing may have been collected under the reader, which is no damage. */
     LockstepException explain(LockstepException fault, long revision) {
-        refresh();
+        requireListed();
         return Math.max(revision, 0) < listing.oldest()
                 ? gone(revision)
                 : fault.with(Fact.VIEW, descriptor().name());
@@ -143,7 +167,7 @@ public final class PublishedView {
             throw explain(e, Long.MAX_VALUE);
         }
         Optional<LockstepException> failure = head.exists() ? Optional.empty() : failure();
-        refresh();
+        requireListed();
         if (!head.exists()) {
             throw failure.orElseGet(() -> ErrorCode.VIEW_NOT_READY
                     .error("the view has no revision yet")
@@ -161,7 +185,8 @@ public final class PublishedView {
         return currentHead();
     }
 
-    private void refresh() {
+    /** Reads the listing again, and refuses a view that has been rebuilt or retired. */
+    void requireListed() {
         List<Listing> namesakes = store.all().stream()
                 .map(PublishedView::listing)
                 .filter(other -> other.view().name().equals(descriptor().name()))

@@ -1,9 +1,9 @@
 package dev.lockstep.revisions.internal;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Document;
 import dev.lockstep.format.internal.file.FileKind;
@@ -115,6 +115,12 @@ public record RevisionStore(Path folder) {
         return CommitSearch.last(commits(), from, through, test);
     }
 
+    /** The first of the versions {@code from} to {@code through} whose commit passes a test. */
+    public OptionalLong firstVersionWhere(long from, long through, Predicate<Commit> test) {
+        long before = CommitSearch.lastInRow(commits(), from - 1, through, test.negate());
+        return before < through ? OptionalLong.of(before + 1) : OptionalLong.empty();
+    }
+
     /** The last version that the commit index holds, or 0. */
     public long indexedVersion() {
         return Math.max(0, commits().lastEntry());
@@ -137,7 +143,7 @@ public record RevisionStore(Path folder) {
         return new Document(viewsFolder().resolve("directory"), FileKind.VIEWS);
     }
 
-    private Path viewsFolder() {
+    Path viewsFolder() {
         return folder.resolve("views");
     }
 }

@@ -2,14 +2,14 @@ package dev.lockstep.revisions.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Tally;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.delta.VersionedChanges;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.format.internal.file.JournalWriter;
 import java.util.NavigableMap;
@@ -186,6 +186,7 @@ public final class RevisionWriter implements AutoCloseable {
 
     /** The changes in the versions after {@code after}, up to and with {@code through}, for another view. */
     public VersionedChanges changes(long basis, long after, long through) {
+        deltas.flush();
         return new StoredDeltas(files.deltas(), deltas.readAfter(after - basis))
                 .asVersions(basis, Math.min(totals.lastChanged(), through - basis));
     }

@@ -3,13 +3,13 @@ package dev.lockstep.revisions.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Commit;
-import dev.lockstep.format.internal.delta.Manifest;
+import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.delta.Totals;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.row.RowReader;
@@ -25,6 +25,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
@@ -196,9 +197,9 @@ class RevisionFilesTest {
 
     private void publishThrough(long revision) {
         while (commits.lastVersion() < BASIS + revision) {
-            commits.append(
-                    new Commit(commits.lastVersion() + 1, "of " + commits.lastVersion(), Instant.EPOCH, List.of())
-                            .encode());
+            commits.append(new Commit(
+                            commits.lastVersion() + 1, "shop", "of " + commits.lastVersion(), Instant.EPOCH, Map.of())
+                    .encode());
         }
         commits.flush();
         writer.publishThrough(revision);
@@ -218,7 +219,7 @@ class RevisionFilesTest {
         while (reader.nextRevision()) {
             long changes =
                     Stream.generate(reader::next).takeWhile(Objects::nonNull).count();
-            Manifest manifest = reader.manifest();
+            StoredManifest manifest = reader.manifest();
             assertThat(manifest.commit().transaction()).isEqualTo("of " + manifest.revision());
             assertThat(manifest.totals().rows()).isEqualTo(1);
             revisions.add(manifest.revision() + ":" + changes);

@@ -1,7 +1,7 @@
 package dev.lockstep.sql.internal;
 
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.operators.internal.plan.Query;

@@ -3,9 +3,9 @@ package dev.lockstep.sql.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import dev.lockstep.format.internal.error.ErrorClass;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorClass;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.operators.internal.plan.Query;
 import java.sql.SQLException;

@@ -3,8 +3,8 @@ package dev.lockstep.debezium.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.regex.Matcher;

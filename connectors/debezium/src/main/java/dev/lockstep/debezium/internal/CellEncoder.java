@@ -2,7 +2,7 @@ package dev.lockstep.debezium.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Temporals;

@@ -2,7 +2,7 @@ package dev.lockstep.debezium.internal;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.time.Instant;

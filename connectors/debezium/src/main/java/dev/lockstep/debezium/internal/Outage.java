@@ -1,6 +1,6 @@
 package dev.lockstep.debezium.internal;
 
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.LockstepException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.lockstep.debezium.internal;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import java.util.List;
 import java.util.function.Consumer;
 

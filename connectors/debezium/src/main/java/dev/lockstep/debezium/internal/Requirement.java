@@ -2,9 +2,9 @@ package dev.lockstep.debezium.internal;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import java.util.List;
 import java.util.Optional;
 

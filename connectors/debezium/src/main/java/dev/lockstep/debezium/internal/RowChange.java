@@ -2,7 +2,7 @@ package dev.lockstep.debezium.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.source.Ingest;

@@ -1,6 +1,6 @@
 package dev.lockstep.debezium.internal;
 
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.time.Duration;
 import java.util.List;

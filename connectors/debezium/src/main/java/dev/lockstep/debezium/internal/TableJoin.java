@@ -2,7 +2,7 @@ package dev.lockstep.debezium.internal;
 
 import dev.lockstep.debezium.internal.TableCopier.Copied;
 import dev.lockstep.debezium.internal.TableCopier.Published;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package dev.lockstep.debezium.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;

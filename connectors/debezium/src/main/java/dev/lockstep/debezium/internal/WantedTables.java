@@ -1,6 +1,6 @@
 package dev.lockstep.debezium.internal;
 
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.time.Duration;
 import java.time.Instant;

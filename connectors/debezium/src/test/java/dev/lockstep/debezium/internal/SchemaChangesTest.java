@@ -2,7 +2,7 @@ package dev.lockstep.debezium.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.util.List;
 import java.util.Set;

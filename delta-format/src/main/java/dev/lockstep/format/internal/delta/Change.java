@@ -20,6 +20,11 @@ public record Change(byte @Nullable [] before, byte @Nullable [] after, long cop
         return weight > 0 ? new Change(null, row, weight) : new Change(row, null, -weight);
     }
 
+    /** The length of its rows. */
+    public int bytes() {
+        return (before == null ? 0 : before.length) + (after == null ? 0 : after.length);
+    }
+
     /** The first byte written is never zero, which leaves that value to mark other records. */
     public void write(ByteSink out) {
         out.putUnsigned(Math.multiplyExact(copies, 1 << FLAG_BITS)

@@ -3,31 +3,64 @@ package dev.lockstep.format.internal.delta;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import java.time.Instant;
-import java.util.List;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where a version came from.
  *
- * @param transaction the source's own id, or null where the version is no transaction
- * @param sourceVector each source's position after this version
+ * @param source the name of the source that made it
+ * @param transaction that source's own id, or null where the version is no transaction
+ * @param positions the source vector: each source's position after this version, in order of name
  */
-public record Commit(long version, @Nullable String transaction, Instant time, List<String> sourceVector) {
+public record Commit(
+        long version, String source, @Nullable String transaction, Instant time, Map<String, String> positions) {
+    /** The name of a store's source where it has one. */
+    public static final String DEFAULT_SOURCE = "default";
+
     /** The state of a store that has logged nothing. */
-    public static final Commit NONE = new Commit(0, null, Instant.EPOCH, List.of());
+    public static final Commit NONE = new Commit(0, DEFAULT_SOURCE, null, Instant.EPOCH, Map.of());
+
+    /** The commit of the next version. */
+    public Commit next(String nextSource, @Nullable String nextTransaction, Instant nextTime, String position) {
+        Map<String, String> next = Map.of(nextSource, position);
+        if (positions.size() > (positions.containsKey(nextSource) ? 1 : 0)) {
+            Map<String, String> all = new TreeMap<>(positions);
+            all.put(nextSource, position);
+            next = Collections.unmodifiableMap(all);
+        }
+        return new Commit(version + 1, nextSource, nextTransaction, nextTime, next);
+    }
 
     public byte[] encode() {
-        ByteSink out = new ByteSink().putUnsigned(version).putOptionalString(transaction);
+        ByteSink out =
+                new ByteSink().putUnsigned(version).putString(shortened(source)).putOptionalString(transaction);
         out.putSigned(time.getEpochSecond()).putUnsigned(time.getNano());
-        return out.putList(sourceVector, out::putString).take();
+        return out.putList(
+                        positions.entrySet(),
+                        position -> out.putString(shortened(position.getKey())).putString(position.getValue()))
+                .take();
+    }
+
+    /** Most commits name only the default source, which therefore takes no room. */
+    private static String shortened(String name) {
+        return name.equals(DEFAULT_SOURCE) ? "" : name;
+    }
+
+    private static String nameIn(ByteSource in) {
+        String name = in.getString();
+        return name.isEmpty() ? DEFAULT_SOURCE : name;
     }
 
     public static Commit decode(byte[] bytes) {
         ByteSource in = new ByteSource(bytes);
         return new Commit(
                 in.getUnsigned(),
+                nameIn(in),
                 in.getOptionalString(),
                 Instant.ofEpochSecond(in.getSigned(), in.getUnsigned()),
-                in.getList(in::getString));
+                Collections.unmodifiableMap(in.getMap(() -> nameIn(in), in::getString)));
     }
 }

@@ -1,6 +1,6 @@
 package dev.lockstep.format.internal.delta;
 
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -2,9 +2,9 @@ package dev.lockstep.format.internal.file;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -72,6 +72,10 @@ public final class Disk {
 
     /** Makes the creation, renaming and removal of a folder's files durable. */
     public static void syncFolder(Path folder) {
+        // A store in memory has nothing to make durable, and cannot open a folder.
+        if (folder.getFileSystem().provider().getScheme().equals("jimfs")) {
+            return;
+        }
         try (StoreFile entries = StoreFile.read(folder)) {
             entries.sync();
         }

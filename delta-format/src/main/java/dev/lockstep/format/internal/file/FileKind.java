@@ -2,8 +2,8 @@ package dev.lockstep.format.internal.file;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.row.ByteSink;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -26,6 +26,7 @@ public enum FileKind {
     DELTAS("dlts"),
     IMAGE("imag"),
     TIMELINE("time"),
+    SINKS("snks"),
     BACKUP("bkup"),
     SCRATCH("temp");
 

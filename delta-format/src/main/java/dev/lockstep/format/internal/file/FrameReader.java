@@ -1,6 +1,6 @@
 package dev.lockstep.format.internal.file;
 
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSource;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

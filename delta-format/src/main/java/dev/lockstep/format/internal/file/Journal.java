@@ -1,7 +1,7 @@
 package dev.lockstep.format.internal.file;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.NavigableSet;

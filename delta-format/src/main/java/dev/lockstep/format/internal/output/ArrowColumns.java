@@ -2,8 +2,8 @@ package dev.lockstep.format.internal.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.TextForm;

@@ -2,7 +2,7 @@ package dev.lockstep.format.internal.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.format.internal.delta.Manifest;
+import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
@@ -62,7 +62,7 @@ public final class ArrowDeltas implements DeltaOutput {
     }
 
     @Override
-    public void commit(Manifest manifest) throws IOException {
+    public void commit(StoredManifest manifest) throws IOException {
         String transaction = manifest.commit().transaction();
         Instant time = manifest.commit().time();
         byte[] row = RowWriter.rowOf(Arrays.asList(

@@ -13,8 +13,8 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /** An Arrow IPC stream that is filled row by row and written in bounded batches. */
 final class ArrowStream implements AutoCloseable {
-    private static final int BATCH_ROWS = 4096;
-    private static final int BATCH_BYTES = 8 << 20;
+    static final int BATCH_ROWS = 4096;
+    static final int BATCH_BYTES = 8 << 20;
 
     private final OutputStream out;
     private final BufferAllocator allocator = new RootAllocator();

@@ -1,6 +1,6 @@
 package dev.lockstep.format.internal.output;
 
-import dev.lockstep.format.internal.delta.Manifest;
+import dev.lockstep.format.internal.delta.StoredManifest;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public interface DeltaOutput extends AutoCloseable {
     void change(long revision, byte @Nullable [] before, byte @Nullable [] after) throws IOException;
 
-    void commit(Manifest manifest) throws IOException;
+    void commit(StoredManifest manifest) throws IOException;
 
     /** Passes on all that is written, before a wait for more. */
     void flush() throws IOException;

@@ -1,17 +1,21 @@
 package dev.lockstep.format.internal.output;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
-import dev.lockstep.format.internal.delta.Manifest;
+import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.TextForm;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.UUID;
@@ -19,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One JSON object a line, with values as PostgreSQL's {@code to_jsonb} writes them in UTC. */
 public final class JsonLines implements RowOutput, DeltaOutput {
+    private static final JsonFactory JSON = new JsonFactory().setRootValueSeparator(null);
+
     private final List<Column> columns;
     private final List<SerializedString> names;
     private final JsonGenerator json;
@@ -32,7 +38,20 @@ public final class JsonLines implements RowOutput, DeltaOutput {
 
     /** A generator that puts nothing between its objects. */
     public static JsonGenerator generator(OutputStream out) throws IOException {
-        return new JsonFactory().setRootValueSeparator(null).createGenerator(out);
+        return JSON.createGenerator(out);
+    }
+
+    /** One row as an object. */
+    public static String text(Schema schema, byte[] row) {
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        try {
+            JsonLines lines = new JsonLines(schema, text);
+            lines.writeRow(row);
+            lines.json.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString(UTF_8);
     }
 
     @Override
@@ -54,7 +73,7 @@ public final class JsonLines implements RowOutput, DeltaOutput {
     }
 
     @Override
-    public void commit(Manifest manifest) throws IOException {
+    public void commit(StoredManifest manifest) throws IOException {
         json.writeStartObject();
         json.writeNumberField("revision", manifest.revision());
         json.writeObjectFieldStart("commit");
@@ -79,9 +98,11 @@ public final class JsonLines implements RowOutput, DeltaOutput {
         json.writeStartObject();
         cells.wrap(row);
         for (int column = 0; column < columns.size(); column++) {
-            cells.next();
-            json.writeFieldName(names.get(column));
-            writeValue(columns.get(column).type().kind(), cells.value());
+            // Only a table's row can have a gap, and that is not null.
+            if (cells.next().isKnown()) {
+                json.writeFieldName(names.get(column));
+                writeValue(columns.get(column).type().kind(), cells.value());
+            }
         }
         json.writeEndObject();
     }

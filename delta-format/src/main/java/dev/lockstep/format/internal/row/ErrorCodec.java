@@ -1,8 +1,8 @@
 package dev.lockstep.format.internal.row;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 
 /** An error as a store keeps it: the code, the message and the facts, all by name. */
 public final class ErrorCodec {

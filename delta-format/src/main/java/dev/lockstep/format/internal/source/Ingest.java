@@ -1,6 +1,6 @@
 package dev.lockstep.format.internal.source;
 
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.LockstepException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;

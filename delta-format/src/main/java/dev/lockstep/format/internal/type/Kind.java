@@ -1,7 +1,7 @@
 package dev.lockstep.format.internal.type;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 
 /** A type without its modifiers. Schemas are stored by these names, so they never change. */
 public enum Kind {

@@ -1,6 +1,6 @@
 package dev.lockstep.format.internal.type;
 
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.stream.LongStream;

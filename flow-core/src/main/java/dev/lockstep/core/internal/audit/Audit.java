@@ -10,15 +10,17 @@ import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.store.CatalogFile;
 import dev.lockstep.core.internal.store.Progress;
 import dev.lockstep.core.internal.store.Settings;
+import dev.lockstep.core.internal.store.SinkPositions;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.core.internal.store.Timeline;
 import dev.lockstep.core.internal.view.Backfill;
 import dev.lockstep.core.internal.view.InputRows;
+import dev.lockstep.format.error.ErrorClass;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.Tally;
-import dev.lockstep.format.internal.error.ErrorClass;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.source.SourceSnapshot;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.revisions.internal.Head;
@@ -65,6 +67,7 @@ public final class Audit implements AutoCloseable {
         this.findings = findings;
         long durable = Math.max(store.durableVersion(file.current()), revisions.indexedVersion());
         Timeline.check(folder);
+        SinkPositions.check(folder);
         this.storage = Storage.inspect(folder, work, settings.memoryBytes(), durable);
         this.catalog = file.at(storage.lastCommit().version());
     }
@@ -179,7 +182,8 @@ public final class Audit implements AutoCloseable {
                 .lastVersionWhere(
                         heldVersion,
                         storage.lastCommit().version(),
-                        commit -> snapshot.includes(commit.sourceVector().get(0)))
+                        commit -> snapshot.includes(
+                                requireNonNull(commit.positions().get(Commit.DEFAULT_SOURCE))))
                 .orElseThrow(() -> ErrorCode.SOURCE_MISMATCH.error("the store is ahead of the source"));
         for (SourceTable asked : tables) {
             StoredTable table = catalog.tables().get(asked.number());

@@ -3,8 +3,8 @@ package dev.lockstep.core.internal.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.StoreFile;
 import dev.lockstep.format.internal.row.ByteSink;

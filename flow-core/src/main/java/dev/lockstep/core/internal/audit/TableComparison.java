@@ -2,9 +2,9 @@ package dev.lockstep.core.internal.audit;
 
 import dev.lockstep.core.internal.catalog.StoredTable;
 import dev.lockstep.core.internal.store.AlteredCells;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.Projection;
 import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.row.RowReader;

@@ -15,8 +15,8 @@ public final class Explanation implements Circumstances {
     /** Each view's query, by name. Whether the source could capture the tables is not asked. */
     public static Map<String, Query> queries(Flow flow, Optional<Catalog> source) {
 
-        Activation activation = new Activation(
-                StoreCatalog.empty(UUID.randomUUID()), new SourceAccess(true, source), new Explanation());
+        Activation activation =
+                new Activation(StoreCatalog.empty(UUID.randomUUID()), SourceAccess.of(source), new Explanation());
         activation.add(flow, false, false);
         Map<String, Query> queries = new LinkedHashMap<>();
         activation.views().forEach(view -> queries.put(view.name(), view.query()));

@@ -1,13 +1,18 @@
 package dev.lockstep.core.internal.catalog;
 
+import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.RevisionStore;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -16,23 +21,24 @@ import java.util.stream.Stream;
 /**
  * What a store captures and maintains. A table's number is its index, and a view comes after those that it reads.
  *
- * @param awaitsSource whether the store has no position in a source: it is new, or it is starting over
+ * @param positioned the sources in which the store has a position. Any other is new, or is being started over.
  * @param nextOwner the first number that no operator state has had
  */
 public record StoreCatalog(
         UUID storeId,
         Limits limits,
-        boolean awaitsSource,
+        Set<String> positioned,
         int nextOwner,
         List<StoredTable> tables,
         List<StoredView> views) {
     public StoreCatalog {
+        positioned = Collections.unmodifiableSet(new TreeSet<>(positioned));
         tables = List.copyOf(tables);
         views = List.copyOf(views);
     }
 
     public static StoreCatalog empty(UUID storeId) {
-        return new StoreCatalog(storeId, Limits.DEFAULT, true, 1, List.of(), List.of());
+        return new StoreCatalog(storeId, Limits.DEFAULT, Set.of(), 1, List.of(), List.of());
     }
 
     /** Without any table or live view. Only a store that has logged nothing can use table numbers again. */
@@ -40,17 +46,17 @@ public record StoreCatalog(
         return new StoreCatalog(
                 storeId,
                 limits,
-                awaitsSource,
+                positioned,
                 nextOwner,
                 List.of(),
                 views.stream().filter(view -> view.is(Listing.Role.RETIRED)).toList());
     }
 
-    /** The followed tables that a view is built on, or all of them. */
+    /** The default source's followed tables that a view is built on, or all of them. */
     public List<SourceTable> followedFor(Optional<String> view) {
         Predicate<StoredTable> matters = table -> view.isEmpty() || isBuiltOn(holder(view.get()), table.number());
         return tables.stream()
-                .filter(StoredTable::isFollowed)
+                .filter(table -> table.isFollowed() && table.source().equals(Commit.DEFAULT_SOURCE))
                 .filter(matters)
                 .map(StoredTable::asStored)
                 .toList();
@@ -77,6 +83,16 @@ public record StoreCatalog(
     /** Whether a view reads a table, itself or through its parents. */
     boolean isBuiltOn(StoredView view, int table) {
         return lineage(view).anyMatch(ancestor -> ancestor.bindingTo(table).isPresent());
+    }
+
+    /** The views that have a name here, and do not have it in another catalog. */
+    public List<StoredView> holdersMissingFrom(StoreCatalog other) {
+        return views.stream()
+                .filter(view -> view.is(Listing.Role.HOLDER)
+                        && other.find(view.identity())
+                                .filter(same -> same.is(Listing.Role.HOLDER))
+                                .isEmpty())
+                .toList();
     }
 
     /** Whether it holds state for a view or a table that another catalog has no use for. */
@@ -110,15 +126,25 @@ public record StoreCatalog(
     }
 
     public StoreCatalog with(Limits newLimits) {
-        return new StoreCatalog(storeId, newLimits, awaitsSource, nextOwner, tables, views);
+        return new StoreCatalog(storeId, newLimits, positioned, nextOwner, tables, views);
     }
 
-    public StoreCatalog awaitingSource(boolean awaits) {
-        return new StoreCatalog(storeId, limits, awaits, nextOwner, tables, views);
+    public boolean awaits(String source) {
+        return !positioned.contains(source);
+    }
+
+    public StoreCatalog awaiting(String source, boolean awaits) {
+        Set<String> sources = new HashSet<>(positioned);
+        if (awaits) {
+            sources.remove(source);
+        } else {
+            sources.add(source);
+        }
+        return new StoreCatalog(storeId, limits, sources, nextOwner, tables, views);
     }
 
     public StoreCatalog withViews(List<StoredView> newViews) {
-        return new StoreCatalog(storeId, limits, awaitsSource, nextOwner, tables, newViews);
+        return new StoreCatalog(storeId, limits, positioned, nextOwner, tables, newViews);
     }
 
     public StoreCatalog mapViews(UnaryOperator<StoredView> change) {
@@ -134,7 +160,7 @@ public record StoreCatalog(
     /** The view must have {@link #nextOwner}. */
     StoreCatalog adding(StoredView view) {
         List<StoredView> more = Stream.concat(views.stream(), Stream.of(view)).toList();
-        return new StoreCatalog(storeId, limits, awaitsSource, nextOwner + Owners.COUNT, tables, more);
+        return new StoreCatalog(storeId, limits, positioned, nextOwner + Owners.COUNT, tables, more);
     }
 
     /** Replaces the table of this number, or adds it if it has the next. */
@@ -145,12 +171,12 @@ public record StoreCatalog(
         } else {
             changed.set(table.number(), table);
         }
-        return new StoreCatalog(storeId, limits, awaitsSource, nextOwner, changed, views);
+        return new StoreCatalog(storeId, limits, positioned, nextOwner, changed, views);
     }
 
     public void write(ByteSink out) {
         limits.write(out.putUuid(storeId));
-        out.putByte(awaitsSource ? 1 : 0).putUnsigned(nextOwner);
+        out.putList(positioned, out::putString).putUnsigned(nextOwner);
         out.putList(tables, table -> table.write(out)).putList(views, view -> view.write(out));
     }
 
@@ -158,7 +184,7 @@ public record StoreCatalog(
         return new StoreCatalog(
                 in.getUuid(),
                 Limits.read(in),
-                in.getByte() == 1,
+                Set.copyOf(in.getList(in::getString)),
                 in.getCount(),
                 in.getList(() -> StoredTable.read(in)),
                 in.getList(() -> StoredView.read(in)));

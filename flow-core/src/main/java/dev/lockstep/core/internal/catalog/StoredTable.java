@@ -12,10 +12,11 @@ import java.util.Optional;
 /**
  * A table as the catalog keeps it.
  *
+ * @param source the name of the source that feeds it
  * @param wanted the columns of the snapshot that it waits for
  */
 public record StoredTable(
-        int number, RelationName name, Standing standing, TableLayout layout, Optional<Schema> wanted) {
+        int number, String source, RelationName name, Standing standing, TableLayout layout, Optional<Schema> wanted) {
     /** Stores keep these names. */
     public enum Standing {
         FOLLOWED,
@@ -47,19 +48,19 @@ public record StoredTable(
     }
 
     StoredTable as(Standing newStanding) {
-        return new StoredTable(number, name, newStanding, layout, wanted);
+        return new StoredTable(number, source, name, newStanding, layout, wanted);
     }
 
     StoredTable with(TableLayout newLayout) {
-        return new StoredTable(number, name, standing, newLayout, wanted);
+        return new StoredTable(number, source, name, standing, newLayout, wanted);
     }
 
     StoredTable wanting(Optional<Schema> schema) {
-        return new StoredTable(number, name, standing, layout, schema);
+        return new StoredTable(number, source, name, standing, layout, schema);
     }
 
     void write(ByteSink out) {
-        SchemaCodec.write(name, out.putUnsigned(number));
+        SchemaCodec.write(name, out.putUnsigned(number).putString(source));
         layout.write(out.putString(standing.name()));
         out.putList(wanted.stream().toList(), schema -> SchemaCodec.write(schema, out));
     }
@@ -67,6 +68,7 @@ public record StoredTable(
     static StoredTable read(ByteSource in) {
         return new StoredTable(
                 in.getCount(),
+                in.getString(),
                 SchemaCodec.readName(in),
                 Standing.valueOf(in.getString()),
                 TableLayout.read(in),

@@ -1,7 +1,7 @@
 package dev.lockstep.core.internal.catalog;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.revisions.internal.Listing;
 import java.util.HashSet;
 import java.util.List;

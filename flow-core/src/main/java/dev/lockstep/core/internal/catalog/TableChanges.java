@@ -1,8 +1,8 @@
 package dev.lockstep.core.internal.catalog;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.Projection;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
@@ -21,11 +21,14 @@ public final class TableChanges {
     private TableChanges() {}
 
     /** Some tables have a snapshot at a version. The views that waited for it get their basis. */
-    public static StoreCatalog snapshot(StoreCatalog before, Map<Integer, TableLayout> layouts, long version) {
+    public static StoreCatalog snapshot(
+            StoreCatalog before, String source, Map<Integer, TableLayout> layouts, long version) {
         StoreCatalog catalog = before;
-        if (before.awaitsSource()) {
+        if (before.awaits(source)) {
             // Nothing links the new position to the old, so no history may run across the gap.
-            for (StoredTable table : before.tables()) {
+            for (StoredTable table : before.tables().stream()
+                    .filter(own -> own.source().equals(source))
+                    .toList()) {
                 catalog = lose(
                         catalog,
                         table.number(),
@@ -35,7 +38,7 @@ public final class TableChanges {
         }
         for (Map.Entry<Integer, TableLayout> copy : layouts.entrySet()) {
             StoredTable table = catalog.tables().get(copy.getKey());
-            TableLayout layout = copy.getValue();
+            TableLayout layout = copy.getValue().committedAt(version);
             if (!table.isReleased()) {
                 StoredTable copied = table.as(StoredTable.Standing.FOLLOWED)
                         .with(layout)
@@ -44,7 +47,7 @@ public final class TableChanges {
                         catalog.with(copied), copied, version, layout.schema().describe());
             }
         }
-        return assignBases(catalog.awaitingSource(false), version);
+        return assignBases(catalog.awaiting(source, false), version);
     }
 
     /** The source has changed some columns before a version. */
@@ -133,13 +136,14 @@ public final class TableChanges {
         Set<UUID> based = new HashSet<>();
         List<StoredView> views = new ArrayList<>();
         for (StoredView view : catalog.views()) {
-            boolean isReady = !catalog.awaitsSource()
+            boolean isReady = version > 0
                     && !view.descriptor().hasBasis()
                     && !view.is(Listing.Role.RETIRED)
                     && view.ending().isEmpty()
                     && based.containsAll(view.parents())
                     && catalog.tables().stream()
-                            .noneMatch(table -> table.wanted().isPresent() && catalog.isBuiltOn(view, table.number()));
+                            .noneMatch(table -> (table.wanted().isPresent() || catalog.awaits(table.source()))
+                                    && catalog.isBuiltOn(view, table.number()));
             StoredView next = isReady ? bind(view.with(view.listing().withBasis(version)), catalog) : view;
             if (next.descriptor().hasBasis()) {
                 based.add(next.identity());

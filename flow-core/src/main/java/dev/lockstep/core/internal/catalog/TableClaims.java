@@ -1,59 +1,84 @@
 package dev.lockstep.core.internal.catalog;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.sql.internal.Flow;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** The tables' side of an {@link Activation}: what their names mean, and which of them need a snapshot. */
 final class TableClaims {
-    private final SourceAccess source;
-    private final boolean storeIsEmpty;
-    private final boolean rowsAreCurrent;
-    private final List<StoredTable> tables;
-    private final Map<RelationName, Optional<Relation>> lookedUp = new HashMap<>();
-    private final Map<RelationName, Relation> newlyWanted = new LinkedHashMap<>();
+    /** A table, and the source that has it. */
+    private record Found(String source, Relation table) {}
 
-    TableClaims(StoreCatalog catalog, SourceAccess source, boolean storeIsEmpty) {
+    private final StoreCatalog before;
+    private final SourceAccess sources;
+    private final boolean storeIsEmpty;
+    private final List<StoredTable> tables;
+    private final Map<RelationName, List<Found>> lookedUp = new HashMap<>();
+    private final Set<Integer> newlyWanted = new TreeSet<>();
+
+    TableClaims(StoreCatalog catalog, SourceAccess sources, boolean storeIsEmpty) {
+        this.before = catalog;
         this.tables = new ArrayList<>(catalog.tables());
-        this.rowsAreCurrent = !catalog.awaitsSource();
-        this.source = source;
+        this.sources = sources;
         this.storeIsEmpty = storeIsEmpty;
     }
 
     /** Without the source's search path, a name in a rebuilt view means the table that it meant before. */
     Optional<Relation> find(RelationName name, Optional<StoredView> former) {
-        Relation meaning = former.isPresent() && !sourceHasCatalog()
+        Relation meaning = former.isPresent() && sources.catalogs().isEmpty()
                 ? former.get().meanings().get(name)
                 : null;
         return find(meaning == null ? name : meaning.name());
     }
 
-    /** What a name means: the source's table as it is now, or else the store's. */
+    /** What a name means: a source's table as it is now, or the store's where its source has no catalog to ask. */
     private Optional<Relation> find(RelationName name) {
-        if (source.catalog().isPresent()) {
-            return lookedUp.computeIfAbsent(name, source.catalog().get()::find);
-        }
-        List<StoredTable> matches = stored(name).map(List::of).orElseGet(() -> namesakes(name));
+        List<Relation> matches = Stream.concat(
+                        inCatalogs(name).stream().map(Found::table),
+                        stored(name).map(List::of).orElseGet(() -> namesakes(name)).stream()
+                                .filter(table -> !hasCatalog(table.source()))
+                                .map(StoredTable::definition))
+                .toList();
         if (matches.size() > 1) {
             throw ErrorCode.SQL_AMBIGUOUS_NAME
-                    .error("tables of this name are declared in several schemas")
+                    .error("several schemas or sources have a table of this name")
                     .with(Fact.TABLE, name);
         }
-        return matches.stream().findFirst().map(StoredTable::definition);
+        return matches.stream().findFirst();
     }
 
-    private boolean sourceHasCatalog() {
-        return source.catalog().isPresent();
+    private List<Found> inCatalogs(RelationName name) {
+        return lookedUp.computeIfAbsent(
+                name,
+                unused -> sources.catalogs().entrySet().stream()
+                        .flatMap(source ->
+                                source.getValue().find(name).map(table -> new Found(source.getKey(), table)).stream())
+                        .toList());
+    }
+
+    private String sourceOf(Relation table) {
+        return lookedUp.values().stream()
+                .flatMap(List::stream)
+                .filter(found -> found.table().equals(table))
+                .map(Found::source)
+                .findAny()
+                .orElse(sources.declaring());
+    }
+
+    private boolean hasCatalog(String source) {
+        return sources.catalogs().containsKey(source);
     }
 
     /** A name without a schema matches that name in any schema. */
@@ -73,7 +98,15 @@ final class TableClaims {
 
     /** Captures a table that a flow declares, and gives the name under which the store has it. */
     RelationName declare(Relation declared, boolean mayReplace) {
-        if (sourceHasCatalog()) {
+        Optional<StoredTable> stored = stored(declared.name());
+        if (stored.isPresent()
+                && !sources.declaring().equals(Commit.DEFAULT_SOURCE)
+                && !stored.get().source().equals(sources.declaring())) {
+            throw ErrorCode.SQL_AMBIGUOUS_NAME
+                    .error("the source " + stored.get().source() + " has a table of this name")
+                    .with(Fact.TABLE, declared.name());
+        }
+        if (hasCatalog(stored.map(StoredTable::source).orElse(sources.declaring()))) {
             Relation table = find(declared.name())
                     .orElseThrow(() -> ErrorCode.SQL_UNKNOWN_NAME
                             .error("the flow declares a table that the source does not have")
@@ -81,9 +114,7 @@ final class TableClaims {
             claim(table, Set.of(), false);
             return table.name();
         }
-        Schema known = stored(declared.name())
-                .map(table -> table.definition().schema())
-                .orElse(declared.schema());
+        Schema known = stored.map(table -> table.definition().schema()).orElse(declared.schema());
         if (!mayReplace
                 && !storeIsEmpty
                 && !TableLayout.beforeSnapshot(declared.schema())
@@ -100,12 +131,13 @@ final class TableClaims {
 
     /** Whether the tables that a flow has just declared anew still have all that a view reads of them. */
     boolean stillServe(StoredView view) {
-        return sourceHasCatalog() || view.tables().stream().allMatch(binding -> stillServes(view, binding));
+        return view.tables().stream().allMatch(binding -> stillServes(view, binding));
     }
 
     private boolean stillServes(StoredView view, Binding.Table binding) {
         StoredTable table = tables.get(binding.number());
-        return !newlyWanted.containsKey(table.name())
+        return hasCatalog(table.source())
+                || !newlyWanted.contains(table.number())
                 || TableLayout.beforeSnapshot(table.definition().schema())
                         .lacks(view.schemaOf(table.name()), binding.reads())
                         .isEmpty();
@@ -116,7 +148,7 @@ final class TableClaims {
         StoredTable table = stored(relation.name()).orElseGet(() -> add(relation));
         boolean serves = table.wanted()
                 .map(relation.schema()::equals)
-                .orElseGet(() -> rowsAreCurrent
+                .orElseGet(() -> !before.awaits(table.source())
                         && table.isFollowed()
                         && table.layout().lacks(relation.schema(), reads).isEmpty());
         if (afresh || !serves) {
@@ -140,6 +172,7 @@ final class TableClaims {
     private StoredTable add(Relation relation) {
         tables.add(new StoredTable(
                 tables.size(),
+                sourceOf(relation),
                 relation.name(),
                 StoredTable.Standing.ADRIFT,
                 TableLayout.beforeSnapshot(relation.schema()),
@@ -148,7 +181,7 @@ final class TableClaims {
     }
 
     private void want(StoredTable table, Relation relation, Set<String> reads) {
-        if (!source.takesSnapshots() && !storeIsEmpty) {
+        if (!sources.takesSnapshots() && !storeIsEmpty) {
             throw table.isFollowed()
                     ? ErrorCode.TABLE_CHANGED
                             .error("the table has changed since the store's snapshot of it")
@@ -163,12 +196,14 @@ final class TableClaims {
                             .with(Fact.TABLE, table.name());
         }
         tables.set(table.number(), table.wanting(Optional.of(relation.schema())));
-        newlyWanted.put(table.name(), relation);
+        newlyWanted.add(table.number());
     }
 
     void refusePartitions(StoredView view, Flow flow) {
-        for (RelationName table : view.bindings().keySet()) {
-            if (!sourceHasCatalog() && flow.partitioning().contains(table)) {
+        for (Binding.Table binding : view.tables()) {
+            RelationName table = tables.get(binding.number()).name();
+            if (!hasCatalog(tables.get(binding.number()).source())
+                    && flow.partitioning().contains(table)) {
                 throw ErrorCode.SQL_UNSUPPORTED
                         .error(
                                 "events may name a partition or its parent, so this view could miss rows; declare the tables that the events name as plain tables, and read those")
@@ -179,11 +214,18 @@ final class TableClaims {
     }
 
     /** The catalog with these tables, unless the source cannot capture one. */
-    StoreCatalog applyTo(StoreCatalog before) {
-        if (!newlyWanted.isEmpty()) {
-            source.catalog().ifPresent(catalog -> catalog.requireCapturable(List.copyOf(newlyWanted.values())));
-        }
-        StoreCatalog catalog = before;
+    StoreCatalog applyTo(StoreCatalog withViews) {
+        sources.catalogs().forEach((source, definitions) -> {
+            List<Relation> wanted = newlyWanted.stream()
+                    .map(tables::get)
+                    .filter(table -> table.source().equals(source))
+                    .map(StoredTable::definition)
+                    .toList();
+            if (!wanted.isEmpty()) {
+                definitions.requireCapturable(wanted);
+            }
+        });
+        StoreCatalog catalog = withViews;
         for (StoredTable table : tables) {
             catalog = catalog.with(table);
         }

@@ -44,8 +44,12 @@ public record TableLayout(
         return new TableLayout(schema, slots, slots.size(), 0, "", Set.of());
     }
 
-    /** The layout of a new snapshot. */
-    public TableLayout after(SourceTable copy, long newVersion) {
+    TableLayout committedAt(long newVersion) {
+        return new TableLayout(schema, slots, width, newVersion, origin, altered);
+    }
+
+    /** The layout of a new snapshot, which gets its version as it is committed. */
+    public TableLayout after(SourceTable copy) {
         Schema next = copy.relation().schema();
         List<Integer> nextSlots = new ArrayList<>();
         int nextWidth = version == 0 ? 0 : width;
@@ -57,7 +61,7 @@ public record TableLayout(
                     && serves(next, column, schema, schema.columns().get(index));
             nextSlots.add(keepsSlot ? slots.get(index) : nextWidth++);
         }
-        return new TableLayout(next, nextSlots, nextWidth, newVersion, copy.origin(), copy.altered());
+        return new TableLayout(next, nextSlots, nextWidth, 0, copy.origin(), copy.altered());
     }
 
     public TableLayout altering(Set<String> columns) {

@@ -1,9 +1,9 @@
 package dev.lockstep.core.internal.control;
 
 import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ErrorCodec;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;

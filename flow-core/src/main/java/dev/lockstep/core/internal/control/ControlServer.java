@@ -2,13 +2,13 @@ package dev.lockstep.core.internal.control;
 
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.Threads;
+import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Job;
 import dev.lockstep.format.internal.row.ErrorCodec;
-import dev.lockstep.format.internal.source.Source;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.nio.channels.ServerSocketChannel;
@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Takes commands for a running engine on a Unix socket, in a folder that only the engine's user can enter. */
@@ -31,25 +32,26 @@ public final class ControlServer implements AutoCloseable {
     private static final long POLL_MILLIS = 10;
 
     private final LiveEngine engine;
-    private final Source source;
+    private final Supplier<SourceAccess> sources;
     private final ServerSocketChannel listener;
     private final Thread acceptor = new Thread(this::acceptUntilClosed, "lockstep-control");
     private final Map<Thread, Wire> connections = new ConcurrentHashMap<>();
 
-    private ControlServer(LiveEngine engine, Source source, ServerSocketChannel listener) {
+    private ControlServer(LiveEngine engine, Supplier<SourceAccess> sources, ServerSocketChannel listener) {
         this.engine = engine;
-        this.source = source;
+        this.sources = sources;
         this.listener = listener;
     }
 
     /** Where the file system has no sockets, it says so, and the engine runs without. */
-    public static Optional<ControlServer> start(LiveEngine engine, Source source, Consumer<String> notices) {
+    public static Optional<ControlServer> start(
+            LiveEngine engine, Supplier<SourceAccess> sources, Consumer<String> notices) {
         Path control = new StoreFolder(engine.folder()).control();
         Disk.delete(control);
         try {
             Files.createDirectory(
                     control, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            ControlServer server = new ControlServer(engine, source, listen(engine.folder()));
+            ControlServer server = new ControlServer(engine, sources, listen(engine.folder()));
             server.acceptor.start();
             return Optional.of(server);
         } catch (IOException | UnsupportedOperationException e) {
@@ -87,7 +89,7 @@ public final class ControlServer implements AutoCloseable {
 
     private void serve(Wire wire) {
         try (wire;
-                Session session = Session.visiting(engine, source)) {
+                Session session = Session.visiting(engine, sources)) {
             while (listener.isOpen()) {
                 try {
                     answer(wire, session, requestOf(wire.receive()));

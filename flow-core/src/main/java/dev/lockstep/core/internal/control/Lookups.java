@@ -2,6 +2,9 @@ package dev.lockstep.core.internal.control;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.core.internal.Lifecycle;
+import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
@@ -11,14 +14,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.BiFunction;
 
 /**
  * A source's catalog that never waits on the network while the engine is held. A question that it has not seen unwinds the
  * command, is asked outside the engine's turn, and the command is tried again. An activation changes nothing until its last
  * answer, so that is safe.
  */
-final class Lookups implements Catalog {
+public final class Lookups implements Catalog {
     private static final class Unanswered extends RuntimeException {
         private static final long serialVersionUID = 1;
 
@@ -34,14 +37,17 @@ final class Lookups implements Catalog {
     private final Map<RelationName, Optional<Relation>> found = new HashMap<>();
     private final Set<Relation> capturable = new HashSet<>();
 
-    Lookups(Catalog source) {
+    private Lookups(Catalog source) {
         this.source = source;
     }
 
-    static <T> T untilAnswered(Supplier<T> command) {
+    /** Runs an activation on an engine, and gives the views that it concerns. */
+    public static Set<String> activate(
+            LiveEngine engine, SourceAccess sources, BiFunction<Lifecycle, SourceAccess, Set<String>> activation) {
+        SourceAccess remembering = sources.through(Lookups::new);
         while (true) {
             try {
-                return command.get();
+                return engine.call(core -> activation.apply(core.lifecycle(), remembering));
             } catch (Unanswered question) {
                 question.ask.run();
             }

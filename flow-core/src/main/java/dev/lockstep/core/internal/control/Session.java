@@ -8,7 +8,7 @@ import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.Standing;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.store.Closer;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.revisions.internal.Head;
@@ -23,31 +23,40 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** Carries out one caller's requests on an engine. */
 final class Session implements Control {
     private final LiveEngine engine;
+    /** The source that this session reads itself, when a table needs a snapshot. */
     private final Optional<Source> source;
+
+    private final Supplier<SourceAccess> sources;
     /** Whether the engine was opened for this session, so that nobody else feeds it or closes it. */
     private final boolean ownsEngine;
 
     private final Closer held = new Closer();
 
-    private Session(LiveEngine engine, Optional<Source> source, boolean ownsEngine) {
+    private Session(LiveEngine engine, Optional<Source> source, Supplier<SourceAccess> sources, boolean ownsEngine) {
+        this.sources = sources;
         this.engine = engine;
         this.source = source;
         this.ownsEngine = ownsEngine;
     }
 
     static Session owning(LiveEngine engine, Optional<Source> source) {
-        Session session = new Session(engine, source, true);
+        Session session = new Session(
+                engine,
+                source,
+                () -> source.map(present -> SourceAccess.of(present.catalog())).orElse(SourceAccess.NONE),
+                true);
         session.held.add(engine::close);
         engine.onBreakdown(session::stop);
         return session;
     }
 
-    static Session visiting(LiveEngine engine, Source running) {
-        return new Session(engine, Optional.of(running), false);
+    static Session visiting(LiveEngine engine, Supplier<SourceAccess> sources) {
+        return new Session(engine, Optional.empty(), sources, false);
     }
 
     @Override
@@ -96,10 +105,7 @@ final class Session implements Control {
     }
 
     private String start(boolean usesSource, BiFunction<Lifecycle, SourceAccess, Set<String>> activation) {
-        SourceAccess access = source.filter(unused -> usesSource)
-                .map(present -> new SourceAccess(true, present.catalog().map(Lookups::new)))
-                .orElse(SourceAccess.NONE);
-        return await(Lookups.untilAnswered(() -> command(views -> activation.apply(views, access))));
+        return await(Lookups.activate(engine, usesSource ? sources.get() : SourceAccess.NONE, activation));
     }
 
     private String pause(String view) {

@@ -2,10 +2,10 @@ package dev.lockstep.core.internal.control;
 
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.format.internal.error.ErrorClass;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorClass;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.source.SourceSnapshot;
 import java.nio.file.Files;

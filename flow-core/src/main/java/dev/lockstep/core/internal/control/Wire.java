@@ -3,7 +3,7 @@ package dev.lockstep.core.internal.control;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;

@@ -1,5 +1,6 @@
 package dev.lockstep.core.internal.store;
 
+import dev.lockstep.core.internal.hooks.Interceptors;
 import java.time.Clock;
 import java.util.UUID;
 import java.util.concurrent.Executor;
@@ -23,19 +24,32 @@ public record Settings(
         Supplier<UUID> identities,
         Executor checkpoints,
         Executor images,
-        Consumer<String> notices) {
+        Consumer<String> notices,
+        Interceptors interceptors) {
     private static final int STEP_SIZE = 4096;
 
     /** Does all work on the caller's thread. */
     public static Settings inline(long memoryBytes, Clock clock, Consumer<String> notices) {
-        return new Settings(memoryBytes, STEP_SIZE, clock, UUID::randomUUID, Runnable::run, Runnable::run, notices);
+        return new Settings(
+                memoryBytes,
+                STEP_SIZE,
+                clock,
+                UUID::randomUUID,
+                Runnable::run,
+                Runnable::run,
+                notices,
+                Interceptors.NONE);
     }
 
     public Settings withBackground(Executor forCheckpoints, Executor forImages) {
-        return new Settings(memoryBytes, stepSize, clock, identities, forCheckpoints, forImages, notices);
+        return new Settings(memoryBytes, stepSize, clock, identities, forCheckpoints, forImages, notices, interceptors);
+    }
+
+    public Settings withInterceptors(Interceptors chains) {
+        return new Settings(memoryBytes, stepSize, clock, identities, checkpoints, images, notices, chains);
     }
 
     public Settings withNotices(Consumer<String> listener) {
-        return new Settings(memoryBytes, stepSize, clock, identities, checkpoints, images, listener);
+        return new Settings(memoryBytes, stepSize, clock, identities, checkpoints, images, listener, interceptors);
     }
 }

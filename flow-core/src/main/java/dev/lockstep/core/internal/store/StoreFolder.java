@@ -1,9 +1,9 @@
 package dev.lockstep.core.internal.store;
 
 import dev.lockstep.core.internal.catalog.StoreCatalog;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Document;
 import dev.lockstep.format.internal.file.FileKind;
@@ -146,7 +146,7 @@ public record StoreFolder(Path path) {
         RevisionStore revisions = new RevisionStore(path);
         return catalog.liveViews().stream()
                 .mapToLong(view -> revisions.shownVersion(view.descriptor()))
-                .reduce(new SourcePosition(path).version(), Math::max);
+                .reduce(new SourcePositions(path).version(), Math::max);
     }
 
     private LockstepException missing(String message) {

@@ -1,9 +1,9 @@
 package dev.lockstep.core.internal.view;
 
 import dev.lockstep.core.internal.catalog.Owners;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.type.Relation;

@@ -4,7 +4,6 @@ import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * As many changes as one step may hold in memory.
@@ -23,12 +22,8 @@ record Chunk(List<Change> changes, int cost, boolean isLast) {
                 return new Chunk(changes, cost, true);
             }
             changes.add(change);
-            cost += 1 + (length(change.before()) + length(change.after())) / BYTES_PER_ROW;
+            cost += 1 + change.bytes() / BYTES_PER_ROW;
         }
         return new Chunk(changes, cost, false);
-    }
-
-    private static int length(byte @Nullable [] row) {
-        return row == null ? 0 : row.length;
     }
 }

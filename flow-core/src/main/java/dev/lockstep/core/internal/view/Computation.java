@@ -4,14 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.internal.catalog.Owners;
 import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.hooks.Interceptors;
+import dev.lockstep.core.internal.hooks.Moment;
 import dev.lockstep.core.internal.store.Progress;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Consolidator;
 import dev.lockstep.format.internal.delta.Digest;
 import dev.lockstep.format.internal.delta.Tally;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.operators.internal.Dataflow;
@@ -23,6 +25,7 @@ import dev.lockstep.transaction.internal.FlowTransaction;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +40,7 @@ final class Computation implements AutoCloseable {
     private final Digest fingerprint;
     private final Map<RelationName, ViewInput> inputs;
     private final RevisionWriter writer;
+    private final BooleanSupplier holdsName;
     private final Progress progress;
     private long version;
     private @Nullable Backfill backfill;
@@ -50,7 +54,9 @@ final class Computation implements AutoCloseable {
             Map<RelationName, ViewInput> inputs,
             RevisionWriter writer,
             ViewCheckpoint start,
+            BooleanSupplier holdsName,
             Surroundings engine) {
+        this.holdsName = holdsName;
         this.engine = engine;
         this.owners = stored.owners();
         this.view = stored.descriptor();
@@ -173,8 +179,18 @@ final class Computation implements AutoCloseable {
     }
 
     private void publish(long through) {
+        long shown = view.versionOf(writer.head().revision());
+        show(Moment.BEFORE, shown, through);
         writer.publishThrough(view.revisionAt(through));
+        show(Moment.AFTER, shown, through);
         version = through;
+    }
+
+    private void show(Moment moment, long after, long through) {
+        Interceptors interceptors = engine.settings().interceptors();
+        if (!interceptors.views().isEmpty() && after < through && holdsName.getAsBoolean()) {
+            interceptors.show(moment, view.name(), view.schema(), writer.changes(view.basis(), after, through));
+        }
     }
 
     private ViewInput input(Relation relation) {

@@ -7,10 +7,10 @@ import dev.lockstep.core.internal.catalog.Limits;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.store.Progress;
 import dev.lockstep.core.internal.store.Settings;
-import dev.lockstep.format.internal.error.ErrorClass;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorClass;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.RevisionWriter;
@@ -219,8 +219,9 @@ public final class MaintainedView implements AutoCloseable {
 
     private void compute(long through) {
         isSaved = false;
-        Computation running =
-                computation == null ? new Computation(stored, inputs(), writer, reached, engine) : computation;
+        Computation running = computation == null
+                ? new Computation(stored, inputs(), writer, reached, () -> stored.is(Listing.Role.HOLDER), engine)
+                : computation;
         computation = running;
         try {
             if (running.isBackfilling()) {

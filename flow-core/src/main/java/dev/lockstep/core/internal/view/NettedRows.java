@@ -1,8 +1,8 @@
 package dev.lockstep.core.internal.view;
 
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
-import dev.lockstep.format.internal.error.ErrorCode;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowKeys;

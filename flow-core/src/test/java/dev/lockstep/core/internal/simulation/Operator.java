@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.internal.Lifecycle;
 import dev.lockstep.core.internal.catalog.SourceAccess;
-import dev.lockstep.format.internal.error.ErrorClass;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorClass;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.sql.internal.Flow;
@@ -21,7 +21,7 @@ import java.util.function.Predicate;
 
 /** Gives lifecycle commands at random, and holds the store to those that it has accepted. */
 final class Operator {
-    private static final SourceAccess SOURCE = new SourceAccess(true, Optional.empty());
+    private static final SourceAccess SOURCE = SourceAccess.of(Optional.empty());
 
     private final Random random;
     /** What must be true of a view's listing, until a later command may have changed it. */

@@ -10,12 +10,13 @@ import dev.lockstep.core.internal.audit.Backup;
 import dev.lockstep.core.internal.catalog.Limits;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.hooks.Interceptors;
 import dev.lockstep.core.internal.simulation.disk.Crash;
 import dev.lockstep.core.internal.simulation.disk.SimulatedDisk;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.revisions.internal.RevisionStore;
 import java.nio.file.Path;
@@ -36,7 +37,7 @@ import java.util.function.Predicate;
  * background jobs and a reader take turns at random, while the process is killed, the power fails and the disk fills.
  */
 final class Simulation {
-    private static final SourceAccess SOURCE = new SourceAccess(true, Optional.empty());
+    private static final SourceAccess SOURCE = SourceAccess.of(Optional.empty());
     private static final int MAX_TURNS = 20_000;
 
     /** What a run went through. */
@@ -78,7 +79,8 @@ final class Simulation {
                 () -> new UUID(random.nextLong(), random.nextLong()),
                 background::add,
                 background::add,
-                notice -> {});
+                notice -> {},
+                Interceptors.NONE);
         limits = new Limits(
                 Duration.ofSeconds(8L << random.nextInt(10)),
                 1_000L << random.nextInt(8),

@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
-import dev.lockstep.format.internal.delta.Manifest;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.Listing;
@@ -30,7 +31,7 @@ import java.util.stream.Collectors;
 /** A reader of every view, which remembers all that it has seen and judges each revision as it reads it. */
 final class Witness {
     /** All of a revision that a reader can see. */
-    record Sighting(Manifest manifest, List<String> changes) {}
+    record Sighting(StoredManifest manifest, List<String> changes) {}
 
     /** One identity's history so far. */
     private static final class Trail {
@@ -110,8 +111,8 @@ final class Witness {
     }
 
     private void judge(ViewDescriptor view, Trail trail, Sighting sighting, boolean isFirst) {
-        Manifest manifest = sighting.manifest();
-        int transaction = Feed.transactionAt(manifest.commit().sourceVector().get(0));
+        StoredManifest manifest = sighting.manifest();
+        int transaction = Feed.transactionAt(manifest.commit().positions().get(Commit.DEFAULT_SOURCE));
         boolean otherForm = Definitions.isOtherForm(view);
         String what = view.name() + " at revision " + manifest.revision() + ", transaction " + transaction;
 

@@ -3,8 +3,8 @@ package dev.lockstep.transaction.internal.kv;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,6 +1,6 @@
 package dev.lockstep.operators.internal.aggregate;
 
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import java.util.ArrayList;

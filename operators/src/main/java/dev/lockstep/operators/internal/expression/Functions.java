@@ -1,7 +1,7 @@
 package dev.lockstep.operators.internal.expression;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;
 import java.util.List;
 import java.util.Map;

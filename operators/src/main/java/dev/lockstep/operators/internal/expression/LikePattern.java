@@ -1,6 +1,6 @@
 package dev.lockstep.operators.internal.expression;
 
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.row.ByteSink;
 import java.util.Arrays;
 

@@ -1,6 +1,6 @@
 package dev.lockstep.operators.internal.expression;
 
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Layout;
 import dev.lockstep.operators.internal.block.Block;
 import dev.lockstep.operators.internal.block.DoubleBlock;

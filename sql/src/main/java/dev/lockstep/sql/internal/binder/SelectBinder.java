@@ -1,6 +1,6 @@
 package dev.lockstep.sql.internal.binder;
 
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.sql.internal.syntax.Name;

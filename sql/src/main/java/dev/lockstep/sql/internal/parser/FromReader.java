@@ -1,6 +1,6 @@
 package dev.lockstep.sql.internal.parser;
 
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.sql.internal.syntax.FromItem;
 import dev.lockstep.sql.internal.syntax.Location;

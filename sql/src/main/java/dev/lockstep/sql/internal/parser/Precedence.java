@@ -1,6 +1,6 @@
 package dev.lockstep.sql.internal.parser;
 
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
 import dev.lockstep.sql.internal.syntax.Term.Test;

@@ -1,6 +1,6 @@
 package dev.lockstep.sql.internal.rewrite;
 
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.Evaluator;
 import dev.lockstep.operators.internal.expression.Expression;

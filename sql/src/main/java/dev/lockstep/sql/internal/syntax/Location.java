@@ -1,8 +1,8 @@
 package dev.lockstep.sql.internal.syntax;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 
 /** A place in a flow. Lines and the characters within them count from 1. */
 public record Location(String file, int line, int position) {

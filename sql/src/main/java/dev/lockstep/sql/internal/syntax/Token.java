@@ -1,7 +1,7 @@
 package dev.lockstep.sql.internal.syntax;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import java.util.Set;
 
 /**

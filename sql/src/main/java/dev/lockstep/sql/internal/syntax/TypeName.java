@@ -1,6 +1,6 @@
 package dev.lockstep.sql.internal.syntax;
 
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.lockstep.sql.internal.table;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.sql.internal.syntax.Location;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.debezium.json.internal.Clues.Clue;
 import dev.lockstep.debezium.json.internal.Event.Operation;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
 import java.time.Instant;
 import java.util.EnumSet;

@@ -3,7 +3,7 @@ package dev.lockstep.debezium.json.internal;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.lockstep.debezium.json.internal.Clues.Clue;
 import dev.lockstep.debezium.json.internal.Encoding.Form;
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Numerics;

@@ -2,8 +2,8 @@ package dev.lockstep.debezium.json.internal;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.debezium.json.internal.Encoding.Form;
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.Type;

@@ -1,8 +1,8 @@
 package dev.lockstep.debezium.json.internal;
 
 import com.fasterxml.jackson.core.JsonToken;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import org.jspecify.annotations.Nullable;
 
 /** The record that was read last. One instance serves all lines, and its rows point into the line's buffer. */

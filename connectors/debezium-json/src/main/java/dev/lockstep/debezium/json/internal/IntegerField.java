@@ -1,7 +1,7 @@
 package dev.lockstep.debezium.json.internal;
 
 import com.fasterxml.jackson.core.JsonToken;
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 
 /** A count or a time in the envelope. */
 final class IntegerField {

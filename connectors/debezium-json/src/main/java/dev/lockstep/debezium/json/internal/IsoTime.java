@@ -1,6 +1,6 @@
 package dev.lockstep.debezium.json.internal;
 
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Numerics;
 import dev.lockstep.format.internal.type.Temporals;

@@ -3,9 +3,9 @@ package dev.lockstep.debezium.json.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.debezium.json.internal.RowDecoder.OtherTypes;
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -1,6 +1,6 @@
 package dev.lockstep.debezium.json.internal;
 
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

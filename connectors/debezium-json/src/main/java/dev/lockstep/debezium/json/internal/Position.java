@@ -1,6 +1,6 @@
 package dev.lockstep.debezium.json.internal;
 
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

@@ -1,8 +1,8 @@
 package dev.lockstep.debezium.json.internal;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.zip.CRC32C;

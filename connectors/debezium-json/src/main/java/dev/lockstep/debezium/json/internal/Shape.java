@@ -2,8 +2,8 @@ package dev.lockstep.debezium.json.internal;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Column;
 import java.util.Arrays;
 import java.util.HashMap;

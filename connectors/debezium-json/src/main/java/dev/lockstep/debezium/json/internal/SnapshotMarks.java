@@ -1,7 +1,7 @@
 package dev.lockstep.debezium.json.internal;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -2,9 +2,9 @@ package dev.lockstep.debezium.json.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import java.net.URLDecoder;
 import java.net.URLEncoder;

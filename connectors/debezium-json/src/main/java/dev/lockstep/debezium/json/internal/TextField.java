@@ -1,7 +1,7 @@
 package dev.lockstep.debezium.json.internal;
 
 import com.fasterxml.jackson.core.JsonToken;
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
 /** A field of the envelope, as text. It mostly repeats from line to line, and then no new string is made. */

@@ -9,11 +9,11 @@ import static dev.lockstep.debezium.json.internal.Events.json;
 import static dev.lockstep.debezium.json.internal.Events.lines;
 import static dev.lockstep.debezium.json.internal.Events.markedInsert;
 import static dev.lockstep.debezium.json.internal.Events.snapshotRow;
-import static dev.lockstep.format.internal.error.ErrorCode.EVENT_OUT_OF_ORDER;
+import static dev.lockstep.format.error.ErrorCode.EVENT_OUT_OF_ORDER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -8,14 +8,14 @@ import static dev.lockstep.debezium.json.internal.Events.lines;
 import static dev.lockstep.debezium.json.internal.Events.markedInsert;
 import static dev.lockstep.debezium.json.internal.Events.ofParts;
 import static dev.lockstep.debezium.json.internal.Events.snapshotRow;
-import static dev.lockstep.format.internal.error.ErrorCode.SOURCE_MISMATCH;
+import static dev.lockstep.format.error.ErrorCode.SOURCE_MISMATCH;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.lockstep.format.internal.error.ErrorCode;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -2,7 +2,7 @@ package dev.lockstep.debezium.json.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Column;

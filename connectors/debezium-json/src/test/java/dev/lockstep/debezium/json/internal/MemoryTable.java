@@ -2,7 +2,7 @@ package dev.lockstep.debezium.json.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.format.internal.error.ErrorCode;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Column;

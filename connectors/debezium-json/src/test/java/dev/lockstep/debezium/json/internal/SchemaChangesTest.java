@@ -7,13 +7,13 @@ import static dev.lockstep.debezium.json.internal.Events.insert;
 import static dev.lockstep.debezium.json.internal.Events.item;
 import static dev.lockstep.debezium.json.internal.Events.ofParts;
 import static dev.lockstep.debezium.json.internal.Events.typed;
-import static dev.lockstep.format.internal.error.ErrorCode.SCHEMA_CHANGED;
-import static dev.lockstep.format.internal.error.ErrorCode.VALUE_INVALID;
+import static dev.lockstep.format.error.ErrorCode.SCHEMA_CHANGED;
+import static dev.lockstep.format.error.ErrorCode.VALUE_INVALID;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.debezium.json.internal.MemoryIngest.Alteration;
-import dev.lockstep.format.internal.error.Fact;
-import dev.lockstep.format.internal.error.LockstepException;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;

@@ -4,8 +4,8 @@ import static dev.lockstep.debezium.json.internal.Events.ITEMS;
 import static dev.lockstep.debezium.json.internal.Events.event;
 import static dev.lockstep.debezium.json.internal.Events.insert;
 import static dev.lockstep.debezium.json.internal.Events.item;
-import static dev.lockstep.format.internal.error.ErrorCode.ROW_UNIDENTIFIED;
-import static dev.lockstep.format.internal.error.ErrorCode.SQL_AMBIGUOUS_NAME;
+import static dev.lockstep.format.error.ErrorCode.ROW_UNIDENTIFIED;
+import static dev.lockstep.format.error.ErrorCode.SQL_AMBIGUOUS_NAME;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.internal.type.Column;

@@ -7,4 +7,4 @@ import java.util.UUID;
  *
  * @param changes the number of changes in the delta, counting each copy
  */
-public record Manifest(UUID view, long revision, Commit commit, long changes, Totals totals) {}
+public record StoredManifest(UUID view, long revision, Commit commit, long changes, Totals totals) {}

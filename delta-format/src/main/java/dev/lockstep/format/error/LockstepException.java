@@ -1,4 +1,4 @@
-package dev.lockstep.format.internal.error;
+package dev.lockstep.format.error;
 
 import java.util.Collections;
 import java.util.EnumMap;

@@ -1,4 +1,4 @@
-package dev.lockstep.format.internal.error;
+package dev.lockstep.format.error;
 
 import java.util.Locale;
 
@@ -10,6 +10,8 @@ public enum Fact {
     POSITION,
     SOURCE,
     SLOT,
+    SINK,
+    TOPIC,
     VIEW,
     REVISION,
     TRANSACTION,

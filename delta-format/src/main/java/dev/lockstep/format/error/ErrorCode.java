@@ -1,9 +1,9 @@
-package dev.lockstep.format.internal.error;
+package dev.lockstep.format.error;
 
-import static dev.lockstep.format.internal.error.ErrorClass.BAD_DATA;
-import static dev.lockstep.format.internal.error.ErrorClass.BUG;
-import static dev.lockstep.format.internal.error.ErrorClass.REFUSED;
-import static dev.lockstep.format.internal.error.ErrorClass.UNAVAILABLE;
+import static dev.lockstep.format.error.ErrorClass.BAD_DATA;
+import static dev.lockstep.format.error.ErrorClass.BUG;
+import static dev.lockstep.format.error.ErrorClass.REFUSED;
+import static dev.lockstep.format.error.ErrorClass.UNAVAILABLE;
 
 import java.util.List;
 import java.util.Locale;
@@ -116,6 +116,21 @@ public enum ErrorCode {
             "Publishing this table would make the application's UPDATEs and DELETEs fail.",
             "Apply the remedy, then run again.",
             "table remedy"),
+    REJECTED(
+            REFUSED,
+            "An interceptor threw, which rejects the transaction.",
+            "Nothing of it is stored. An attached source stops before it, and sends it again when it is next attached.",
+            "source transaction table"),
+    SINK_REFUSED(
+            REFUSED,
+            "A sink's destination refuses the login, lacks a right, or holds something that is not this store's.",
+            "Mend what the message names, or give another destination. Then run again.",
+            "sink view column remedy"),
+    SINK_FENCED(
+            REFUSED,
+            "Another publisher has taken over the sink's destination.",
+            "Run only one engine on a destination.",
+            "sink"),
     SLOT_LOST(
             REFUSED,
             "The replication slot no longer holds the changes that the store needs next.",
@@ -203,6 +218,11 @@ public enum ErrorCode {
             "The source cannot be reached, or stopped answering.",
             "Check that it is up, then run again. Nothing is lost.",
             "source"),
+    SINK_UNAVAILABLE(
+            UNAVAILABLE,
+            "A sink's destination cannot be reached, or stopped answering.",
+            "Check that it is up. The sink goes on from where it was, and nothing is lost.",
+            "sink"),
     SLOT_BUSY(
             UNAVAILABLE,
             "Another connection is reading the store's replication slot.",

@@ -1,4 +1,4 @@
-package dev.lockstep.format.internal.error;
+package dev.lockstep.format.error;
 
 /** What an error asks of its reader, and the exit status that says so. */
 public enum ErrorClass {

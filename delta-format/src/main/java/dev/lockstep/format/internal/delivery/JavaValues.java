@@ -1,0 +1,113 @@
+package dev.lockstep.format.internal.delivery;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Temporals;
+import dev.lockstep.format.internal.type.TextForm;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.UUID;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Converts between stored values and the classes that {@link Row} names. */
+public final class JavaValues {
+    private JavaValues() {}
+
+    public static Object of(Kind kind, Object stored) {
+        return switch (kind) {
+            case BOOLEAN -> (Long) stored != 0;
+            case SMALLINT -> ((Long) stored).shortValue();
+            case INTEGER -> ((Long) stored).intValue();
+            case BIGINT, NUMERIC, DOUBLE, BYTEA -> stored;
+            case REAL -> ((Double) stored).floatValue();
+            case TEXT, OTHER -> new String((byte[]) stored, UTF_8);
+            case UUID -> UUID.fromString(TextForm.format(kind, stored));
+            case DATE -> finite((Long) stored, LocalDate.MIN, LocalDate.MAX, LocalDate::ofEpochDay);
+            case TIMESTAMP ->
+                finite(
+                        (Long) stored,
+                        LocalDateTime.MIN,
+                        LocalDateTime.MAX,
+                        micros -> LocalDateTime.ofInstant(instant(micros), ZoneOffset.UTC));
+            case TIMESTAMPTZ -> finite((Long) stored, Instant.MIN, Instant.MAX, JavaValues::instant);
+        };
+    }
+
+    private static Object finite(long value, Object least, Object greatest, LongFunction<Object> otherwise) {
+        return value == Temporals.MINUS_INFINITY
+                ? least
+                : value == Temporals.INFINITY ? greatest : otherwise.apply(value);
+    }
+
+    private static Instant instant(long micros) {
+        return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+    }
+
+    /**
+     * A value as a column stores it. It takes the column's own class, any number for a number, and the text that
+     * PostgreSQL would read. Like an INSERT, it rounds to the column's scale and refuses text that is too long.
+     */
+    public static @Nullable Object stored(Column column, @Nullable Object value) {
+        try {
+            if (value == null) {
+                if (!column.nullable()) {
+                    throw ErrorCode.VALUE_INVALID.error("null in a column that is declared NOT NULL");
+                }
+                return null;
+            }
+            Object exact = exact(column.type().kind(), value);
+            Object fitted = column.type().fit(exact);
+            if (exact instanceof byte[] text && !Arrays.equals(text, (byte[]) fitted)) {
+                throw ErrorCode.VALUE_OUT_OF_RANGE.error("the value is too long for " + column.type());
+            }
+            return fitted;
+        } catch (LockstepException e) {
+            throw e.with(Fact.COLUMN, column.name());
+        }
+    }
+
+    /** The same value, without a column's modifiers. */
+    public static Object exact(Kind kind, Object value) {
+        if (value instanceof String
+                || (value instanceof Number && kind.isNumber())
+                || (value instanceof Boolean && kind == Kind.BOOLEAN)
+                || (value instanceof UUID && kind == Kind.UUID)) {
+            return TextForm.parse(
+                    kind,
+                    value instanceof Float real && kind == Kind.DOUBLE ? Double.toString(real) : value.toString());
+        } else if (value instanceof byte[] bytes && kind == Kind.BYTEA) {
+            return bytes.clone();
+        } else if (value instanceof LocalDate date && kind == Kind.DATE) {
+            return date.equals(LocalDate.MIN)
+                    ? Temporals.MINUS_INFINITY
+                    : date.equals(LocalDate.MAX) ? Temporals.INFINITY : Temporals.checkDate(date.toEpochDay());
+        } else if (value instanceof LocalDateTime time && kind == Kind.TIMESTAMP) {
+            return time.equals(LocalDateTime.MIN)
+                    ? Temporals.MINUS_INFINITY
+                    : time.equals(LocalDateTime.MAX) ? Temporals.INFINITY : micros(time.toInstant(ZoneOffset.UTC));
+        } else if (value instanceof Instant time && kind == Kind.TIMESTAMPTZ) {
+            return time.equals(Instant.MIN)
+                    ? Temporals.MINUS_INFINITY
+                    : time.equals(Instant.MAX) ? Temporals.INFINITY : micros(time);
+        }
+        throw ErrorCode.VALUE_INVALID.error(
+                "a " + value.getClass().getSimpleName() + " is no value of the type " + kind.sqlName());
+    }
+
+    private static long micros(Instant time) {
+        long day = Math.floorDiv(time.getEpochSecond(), 86_400);
+        return Temporals.midnight(day)
+                + (time.getEpochSecond() - day * 86_400) * Temporals.MICROS_PER_SECOND
+                + (time.getNano() + 500) / 1000;
+    }
+}

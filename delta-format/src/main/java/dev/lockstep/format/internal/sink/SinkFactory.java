@@ -1,0 +1,17 @@
+package dev.lockstep.format.internal.sink;
+
+import dev.lockstep.format.SinkConnector;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** What every {@link SinkConnector} is. */
+public interface SinkFactory extends SinkConnector {
+    /** Tells this destination from others, for messages and for retention. It holds no secret. */
+    String name();
+
+    /** Whether it wants every revision that is left of a view, or may start with the newest. */
+    boolean keepsHistory();
+
+    /** Connects for a store, and fences any earlier connection to the same destination. */
+    Sink open(UUID storeId, Consumer<String> notices);
+}

@@ -1,0 +1,113 @@
+package dev.lockstep.core.internal.feed;
+
+import dev.lockstep.format.Next;
+import dev.lockstep.format.Position;
+import dev.lockstep.format.RelationalRevision;
+import dev.lockstep.format.ViewReader;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.delivery.VerifiedDelta;
+import dev.lockstep.format.internal.delivery.VerifiedRevision;
+import dev.lockstep.format.internal.sink.Sink;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Brings one view of a sink up to date, a bounded batch at a time. */
+final class ViewDelivery implements AutoCloseable {
+    private static final int REVISIONS_PER_BATCH = 2000;
+    private static final long BYTES_PER_BATCH = 4 << 20;
+
+    private final String view;
+    private final ViewReader reader;
+    private final Sink sink;
+    private final boolean keepsHistory;
+    private final Consumer<String> notices;
+    private @Nullable Position position;
+    /** The last thing that the sink was told in place of a revision. */
+    private @Nullable Class<? extends Next> told;
+
+    ViewDelivery(String view, ViewReader reader, Sink sink, boolean keepsHistory, Consumer<String> notices) {
+        this.view = view;
+        this.reader = reader;
+        this.sink = sink;
+        this.keepsHistory = keepsHistory;
+        this.notices = notices;
+        this.position = sink.position(view)
+                .map(stored -> new Position(stored.identity(), stored.revision(), stored.chain(), ""))
+                .orElse(null);
+    }
+
+    Optional<Position> position() {
+        return Optional.ofNullable(position);
+    }
+
+    /** Says whether the sink was given anything. */
+    boolean advance() {
+        if (position == null) {
+            return startOver(keepsHistory);
+        }
+        long bytes = 0;
+        int revisions = 0;
+        for (; revisions < REVISIONS_PER_BATCH && bytes < BYTES_PER_BATCH; revisions++) {
+            Next next = reader.next(position, Duration.ZERO);
+            if (!(next instanceof VerifiedDelta delta)) {
+                return handle(next) || revisions > 0;
+            }
+            sink.append(delta);
+            bytes += delta.buffer().bytes();
+            position = delta.manifest().position();
+        }
+        return true;
+    }
+
+    private boolean handle(Next next) {
+        if (next instanceof Next.Reset reset) {
+            boolean replaced = startOver(keepsHistory && reset.reason() == Next.Reason.REBUILT);
+            if (replaced) {
+                notices.accept("view " + view + " is sent whole again: " + reset.detail());
+            }
+            return replaced;
+        } else if (next instanceof Next.Pending || next.getClass().equals(told)) {
+            return false;
+        } else if (next instanceof Next.Failed failed) {
+            sink.fail(view, failed.cause());
+        } else {
+            sink.retire(view);
+            position = null;
+        }
+        told = next.getClass();
+        return true;
+    }
+
+    private boolean startOver(boolean fromOldest) {
+        Optional<RelationalRevision> found;
+        try {
+            found = fromOldest ? reader.oldest(Duration.ZERO) : reader.newest(Duration.ZERO);
+        } catch (LockstepException e) {
+            if (e.code() == ErrorCode.VIEW_RETIRED) {
+                return handle(new Next.Retired());
+            } else if ("0".equals(e.facts().get(Fact.REVISION))
+                    && view.equals(e.facts().get(Fact.VIEW))) {
+                // It has failed without a revision.
+                return handle(new Next.Failed(e));
+            }
+            throw e;
+        }
+        try (RelationalRevision revision = found.orElse(null)) {
+            if (revision != null) {
+                sink.replace((VerifiedRevision) revision);
+                position = revision.manifest().position();
+                told = null;
+            }
+            return revision != null;
+        }
+    }
+
+    @Override
+    public void close() {
+        reader.close();
+    }
+}

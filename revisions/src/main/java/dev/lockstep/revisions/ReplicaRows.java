@@ -1,0 +1,112 @@
+package dev.lockstep.revisions;
+
+import dev.lockstep.format.Manifest;
+import dev.lockstep.format.Row;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.delivery.ChangeBuffer;
+import dev.lockstep.format.internal.delivery.EncodedRow;
+import dev.lockstep.format.internal.delivery.SchemaColumns;
+import dev.lockstep.format.internal.delivery.VerifiedDelta;
+import dev.lockstep.format.internal.delivery.VerifiedRevision;
+import dev.lockstep.format.internal.delivery.ViewManifest;
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.delta.Tally;
+import dev.lockstep.format.internal.delta.Totals;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.RowKeys;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A replica's rows by key, with a result digest of its own keeping. */
+final class ReplicaRows {
+    private record Copies(EncodedRow row, long count) {}
+
+    private final SchemaColumns columns;
+    private final RowKeys keys;
+    private final NavigableMap<byte[], Copies> byKey = new TreeMap<>(Arrays::compareUnsigned);
+    private Totals totals = Totals.NONE;
+    private ViewManifest manifest;
+
+    ReplicaRows(VerifiedRevision revision) {
+        columns = revision.columns();
+        keys = new RowKeys(columns.schema());
+        manifest = revision.manifest();
+        apply(revision.manifest(), revision.buffer());
+    }
+
+    Manifest manifest() {
+        return manifest;
+    }
+
+    Manifest apply(VerifiedDelta delta) {
+        apply(delta.manifest(), delta.buffer());
+        return manifest;
+    }
+
+    /** Nothing changes unless the changes fit the rows and lead to the manifest's digest. */
+    private void apply(ViewManifest next, ChangeBuffer buffer) {
+        List<Change> changes =
+                Stream.generate(buffer.read()::next).takeWhile(Objects::nonNull).toList();
+        Tally tally = new Tally();
+        changes.forEach(tally::add);
+        Totals after = tally.applyTo(totals, next.revision());
+        if (after.rows() != next.rows()
+                || !after.digest().equals(next.stored().totals().digest())
+                || !changes.stream().allMatch(this::fits)) {
+            throw ErrorCode.STORE_DAMAGED
+                    .error("a delta does not fit the replica's rows")
+                    .with(Fact.VIEW, next.view())
+                    .with(Fact.REVISION, next.revision());
+        }
+        for (Change change : changes) {
+            add(change.before(), -change.copies());
+            add(change.after(), change.copies());
+        }
+        totals = after;
+        manifest = next;
+    }
+
+    private boolean fits(Change change) {
+        Copies held = change.before() == null ? null : byKey.get(address(change.before()));
+        return change.before() == null
+                || (held != null
+                        && held.count() >= change.copies()
+                        && Arrays.equals(held.row().cells(), change.before()));
+    }
+
+    private void add(byte @Nullable [] row, long weight) {
+        if (row != null) {
+            byKey.merge(
+                    address(row),
+                    new Copies(new EncodedRow(columns, row), weight),
+                    (held, more) -> held.count() + weight == 0 ? null : new Copies(held.row(), held.count() + weight));
+        }
+    }
+
+    /** Without a key, rows that are equal in value but not in form are told apart by their bytes. */
+    private byte[] address(byte[] row) {
+        return columns.schema().key().isPresent()
+                ? keys.of(row)
+                : new ByteSink().putRaw(keys.of(row)).putRaw(row).take();
+    }
+
+    Optional<Row> get(List<? extends @Nullable Object> key) {
+        return Optional.ofNullable(byKey.get(columns.keyOf(key))).map(Copies::row);
+    }
+
+    List<Row> all() {
+        List<Row> rows = new ArrayList<>();
+        byKey.values()
+                .forEach(copies -> rows.addAll(Collections.nCopies(Math.toIntExact(copies.count()), copies.row())));
+        return rows;
+    }
+}
