@@ -9,18 +9,35 @@ import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.TextForm;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between stored values and the classes that {@link Row} names. */
 public final class JavaValues {
+    private static final Map<Class<?>, Kind> KINDS = Map.ofEntries(
+            Map.entry(Boolean.class, Kind.BOOLEAN),
+            Map.entry(Short.class, Kind.SMALLINT),
+            Map.entry(Integer.class, Kind.INTEGER),
+            Map.entry(Long.class, Kind.BIGINT),
+            Map.entry(BigDecimal.class, Kind.NUMERIC),
+            Map.entry(Float.class, Kind.REAL),
+            Map.entry(Double.class, Kind.DOUBLE),
+            Map.entry(String.class, Kind.TEXT),
+            Map.entry(LocalDate.class, Kind.DATE),
+            Map.entry(LocalDateTime.class, Kind.TIMESTAMP),
+            Map.entry(Instant.class, Kind.TIMESTAMPTZ),
+            Map.entry(UUID.class, Kind.UUID),
+            Map.entry(byte[].class, Kind.BYTEA));
+
     private JavaValues() {}
 
     public static Object of(Kind kind, Object stored) {
@@ -74,6 +91,16 @@ public final class JavaValues {
         } catch (LockstepException e) {
             throw e.with(Fact.COLUMN, column.name());
         }
+    }
+
+    /** The type that a value's class stands for. */
+    public static Kind kindOf(Object value) {
+        Kind kind = KINDS.get(value.getClass());
+        if (kind == null) {
+            throw ErrorCode.VALUE_INVALID.error(
+                    "no SQL type has values of the class " + value.getClass().getName());
+        }
+        return kind;
     }
 
     /** The same value, without a column's modifiers. */
