@@ -30,6 +30,7 @@
     <module>connectors/kafka-source</module>
     <module>connectors/jdbc</module>
     <module>cli</module>
+    <module>examples</module>
     <module>benchmarks</module>
     <module>test-support</module>
     <module>test-support-kafka</module>
