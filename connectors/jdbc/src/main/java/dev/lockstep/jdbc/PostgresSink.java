@@ -1,13 +1,17 @@
 package dev.lockstep.jdbc;
 
 import dev.lockstep.format.SinkConnector;
-import java.util.Optional;
+import dev.lockstep.jdbc.internal.Destination;
 
-/** Placeholder. */
+/** Keeps a real table for each view. A reader of it sees whole revisions only, and their position with them. */
 public final class PostgresSink {
     private PostgresSink() {}
 
+    /**
+     * A sink to {@code postgres://user@host:port/database}, which connects once it is attached. Its tables are in the schema
+     * {@code lockstep}, unless the URL ends in {@code ?schema=NAME}. The password comes from PGPASSWORD or ~/.pgpass.
+     */
     public static SinkConnector to(String url) {
-        return Optional.<SinkConnector>empty().orElseThrow();
+        return new Destination(url);
     }
 }

@@ -1,0 +1,41 @@
+package dev.lockstep.jdbc.internal;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import java.sql.SQLException;
+import java.util.Set;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** Turns what the driver throws into catalogued errors. */
+final class Failures {
+    /** Connection, transaction rollback, resources, operator intervention, system. */
+    private static final Set<String> PASSING_CLASSES = Set.of("08", "40", "53", "57", "58");
+    /** A lock or an object is in use; the server is a standby, as during a failover. */
+    private static final Set<String> PASSING_STATES = Set.of("55P03", "55006", "25006");
+    /** The key is there already; the table or a column is gone. */
+    private static final Set<String> DRIFT_STATES = Set.of("23505", "42P01", "42703");
+
+    private static final String NO_PASSWORD = "08004";
+
+    private Failures() {}
+
+    static LockstepException of(SQLException failure) {
+        String state = requireNonNullElse(failure.getSQLState(), "");
+        ServerErrorMessage fromServer = failure instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
+        // The driver has states of its own for a connection that is closed under it.
+        boolean mayPass = fromServer == null
+                ? !state.equals(NO_PASSWORD)
+                : PASSING_STATES.contains(state) || PASSING_CLASSES.stream().anyMatch(state::startsWith);
+        String message = String.valueOf(fromServer == null ? failure.getMessage() : fromServer.getMessage());
+        return (mayPass ? ErrorCode.SINK_UNAVAILABLE : ErrorCode.SINK_REFUSED).error(message, failure);
+    }
+
+    /** Whether a write failed because the table is not as the sink left it. */
+    static boolean showsDrift(LockstepException error) {
+        return error.getCause() instanceof SQLException sql
+                && DRIFT_STATES.contains(requireNonNullElse(sql.getSQLState(), ""));
+    }
+}

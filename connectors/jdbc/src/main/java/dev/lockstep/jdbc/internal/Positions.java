@@ -1,0 +1,115 @@
+package dev.lockstep.jdbc.internal;
+
+import dev.lockstep.format.Position;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.delivery.ViewManifest;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.ZoneOffset;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * The table with a row for each view: the revision that its table holds, and which table that is. The table is noted as a
+ * regclass, so that another one of the same name is never taken for it, and a dump and restore keeps the link.
+ */
+record Positions(Session session) {
+    static final String TABLE = Identifiers.OWN_PREFIX + "positions";
+
+    /** The present columns of the noted table, in the form of {@link TableShape#definition}. */
+    private static final String PRESENT_COLUMNS = """
+            (SELECT coalesce(string_agg('"' || replace(attname, '"', '""') || '" ' || format_type(atttypid, atttypmod),
+                                        ', ' ORDER BY attnum), '')
+             FROM pg_attribute WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped)""";
+
+    /**
+     * A table that the sink has made, and that is still there.
+     *
+     * @param columns those that it was made with
+     * @param position absent if the view is retired, or the rows are in doubt
+     */
+    record Entry(String columns, boolean isAltered, Optional<Position> position, long rows) {}
+
+    private String name() {
+        return session.qualify(TABLE);
+    }
+
+    String tableOf(String view) {
+        return session.qualify(Identifiers.table(view));
+    }
+
+    void create() {
+        session.update("CREATE TABLE " + name() + """
+                 (
+                    view text PRIMARY KEY, state text NOT NULL, relation regclass, revision bigint, version bigint,
+                    transaction text, committed_at timestamptz, rows bigint, error text,
+                    identity uuid, digest text, chain text, columns text)""");
+    }
+
+    Optional<Entry> find(String view) {
+        return session
+                .query(
+                        "SELECT *, columns <> " + PRESENT_COLUMNS + " AS altered FROM " + name()
+                                + " WHERE view = ? AND relation = to_regclass(?)",
+                        Positions::entry,
+                        view,
+                        tableOf(view))
+                .stream()
+                .findAny();
+    }
+
+    private static Entry entry(ResultSet row) throws SQLException {
+        String chain = row.getString("chain");
+        Optional<Position> position = chain == null || row.getString("state").equals("retired")
+                ? Optional.empty()
+                : Optional.of(new Position(row.getObject("identity", UUID.class), row.getLong("revision"), chain, ""));
+        return new Entry(row.getString("columns"), row.getBoolean("altered"), position, row.getLong("rows"));
+    }
+
+    /** Notes the table that has just been made for a view. */
+    void adopt(String view, TableShape shape) {
+        session.update(
+                "INSERT INTO " + name() + " (view, state, relation, columns) VALUES (?, 'running', to_regclass(?), ?)"
+                        + " ON CONFLICT (view) DO UPDATE SET relation = excluded.relation, columns = excluded.columns",
+                view,
+                tableOf(view),
+                shape.definition());
+    }
+
+    /** Says false if the view's name no longer leads to the table that was made for it, with the same columns. */
+    boolean advance(ViewManifest manifest) {
+        return 1
+                == session.update(
+                        "UPDATE " + name()
+                                + " SET state = 'running', error = NULL, identity = ?, revision = ?, version = ?,"
+                                + " transaction = ?, committed_at = ?, rows = ?, digest = ?, chain = ?"
+                                + " WHERE view = ? AND relation = to_regclass(?) AND columns = " + PRESENT_COLUMNS,
+                        manifest.identity(),
+                        manifest.revision(),
+                        manifest.version(),
+                        manifest.transaction().orElse(null),
+                        manifest.time().atOffset(ZoneOffset.UTC),
+                        manifest.rows(),
+                        manifest.digest(),
+                        manifest.chain(),
+                        manifest.view(),
+                        tableOf(manifest.view()));
+    }
+
+    void fail(String view, LockstepException cause) {
+        session.update(
+                "INSERT INTO " + name() + " (view, state, error) VALUES (?, 'failed', ?)"
+                        + " ON CONFLICT (view) DO UPDATE SET state = excluded.state, error = excluded.error",
+                view,
+                cause.report());
+    }
+
+    void retire(String view) {
+        session.update("UPDATE " + name() + " SET state = 'retired', error = NULL WHERE view = ?", view);
+    }
+
+    /** Takes the position away, so that the view is sent whole. */
+    void distrust(String view) {
+        session.update("UPDATE " + name() + " SET state = 'reloading', chain = NULL WHERE view = ?", view);
+    }
+}
