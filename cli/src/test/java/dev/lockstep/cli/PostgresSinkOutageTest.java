@@ -50,10 +50,11 @@ class PostgresSinkOutageTest {
                     WHERE xid = coalesce(transaction::bigint, (SELECT min(xid) FROM answers)))
                 SELECT concat_ws(' ', min(revision),
                     (SELECT count(*) FROM ((TABLE held EXCEPT ALL TABLE due) UNION ALL (TABLE due EXCEPT ALL TABLE held)) d),
-                    (SELECT count(*) FROM lockstep.amounts) - min(revision) FILTER (WHERE view = 'amounts'))
+                    (SELECT count(*) FROM lockstep.amounts) - min(revision) FILTER (WHERE view = 'amounts'), count(DISTINCT version))
                 FROM lockstep._lockstep_positions""").get(0).split(" ", -1);
         assertThat(found[1]).as("rows that differ").isEqualTo("0");
         assertThat(found[2]).as("amounts beyond one a revision").isEqualTo("0");
+        assertThat(found[3]).as("versions among the tables").isEqualTo("1");
         return Integer.parseInt(found[0]);
     }
 

@@ -13,6 +13,8 @@ import dev.lockstep.revisions.internal.Doorbell;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps one sink supplied with every view of a running engine, and connects again whenever its destination is lost. */
 public final class SinkFeed implements AutoCloseable {
+    private static final int VERSIONS_PER_COMMIT = 2000;
+    private static final long BYTES_PER_COMMIT = 8 << 20;
     private static final Duration FIRST_PAUSE = Duration.ofMillis(200);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
     private static final Duration IDLE_WAIT = Duration.ofSeconds(10);
@@ -111,13 +115,14 @@ public final class SinkFeed implements AutoCloseable {
     /** One commit of all views. Says whether there was anything to commit. */
     private boolean deliver(Sink sink, Map<String, ViewDelivery> views) {
         RevisionStore store = new RevisionStore(engine.folder());
-        boolean gave = false;
         for (PublishedView view : store.exists() ? store.views() : List.<PublishedView>of()) {
-            gave |= views.computeIfAbsent(
+            views.computeIfAbsent(
                             view.descriptor().name(),
                             name -> new ViewDelivery(name, engine.reader(name), sink, factory.keepsHistory(), notices))
-                    .advance();
+                    .nextVersion();
         }
+        giveWholeVersions(views.values(), engine.call(core -> core.standing().publishedVersion()));
+        boolean gave = views.values().stream().map(ViewDelivery::takeHasGiven).reduce(false, Boolean::logicalOr);
         if (gave) {
             sink.commit();
             commits.incrementAndGet();
@@ -131,6 +136,23 @@ public final class SinkFeed implements AutoCloseable {
             notices.accept("it is reached again");
         }
         return gave;
+    }
+
+    /** The views that are in step all show a published version, so they leave each commit at the same one. */
+    private static void giveWholeVersions(Collection<ViewDelivery> views, long published) {
+        List<ViewDelivery> moving = new ArrayList<>(views);
+        long bytes = 0;
+        for (int versions = 0; versions < VERSIONS_PER_COMMIT && bytes < BYTES_PER_COMMIT; versions++) {
+            moving.removeIf(view -> view.nextVersion() > published);
+            if (moving.isEmpty()) {
+                return;
+            }
+            long version =
+                    moving.stream().mapToLong(ViewDelivery::nextVersion).min().orElseThrow();
+            for (ViewDelivery view : moving) {
+                bytes += view.nextVersion() == version ? view.giveDelta() : 0;
+            }
+        }
     }
 
     /** After a power cut, a view's newest revisions are unreadable until the engine has written them again. */

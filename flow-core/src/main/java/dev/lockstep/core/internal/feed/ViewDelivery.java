@@ -1,5 +1,7 @@
 package dev.lockstep.core.internal.feed;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.format.Next;
 import dev.lockstep.format.Position;
 import dev.lockstep.format.RelationalRevision;
@@ -15,10 +17,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Brings one view of a sink up to date, a bounded batch at a time. */
+/** One view on its way to a sink. It reads a delta ahead, so that all views can be given in the order of their versions. */
 final class ViewDelivery implements AutoCloseable {
-    private static final int REVISIONS_PER_BATCH = 2000;
-    private static final long BYTES_PER_BATCH = 4 << 20;
 
     private final String view;
     private final ViewReader reader;
@@ -26,6 +26,8 @@ final class ViewDelivery implements AutoCloseable {
     private final boolean keepsHistory;
     private final Consumer<String> notices;
     private @Nullable Position position;
+    private @Nullable VerifiedDelta upcoming;
+    private boolean hasGiven;
     /** The last thing that the sink was told in place of a revision. */
     private @Nullable Class<? extends Next> told;
 
@@ -44,23 +46,37 @@ final class ViewDelivery implements AutoCloseable {
         return Optional.ofNullable(position);
     }
 
-    /** Says whether the sink was given anything. */
-    boolean advance() {
+    /** The version of the next delta, or the greatest if there is none. Whatever comes in place of one is given at once. */
+    long nextVersion() {
         if (position == null) {
-            return startOver(keepsHistory);
+            hasGiven |= startOver(keepsHistory);
         }
-        long bytes = 0;
-        int revisions = 0;
-        for (; revisions < REVISIONS_PER_BATCH && bytes < BYTES_PER_BATCH; revisions++) {
+        if (position != null && upcoming == null) {
             Next next = reader.next(position, Duration.ZERO);
-            if (!(next instanceof VerifiedDelta delta)) {
-                return handle(next) || revisions > 0;
+            if (next instanceof VerifiedDelta delta) {
+                upcoming = delta;
+            } else {
+                hasGiven |= handle(next);
             }
-            sink.append(delta);
-            bytes += delta.buffer().bytes();
-            position = delta.manifest().position();
         }
-        return true;
+        return upcoming == null ? Long.MAX_VALUE : upcoming.manifest().version();
+    }
+
+    /** Gives the sink the next delta, and says how large that was. */
+    long giveDelta() {
+        VerifiedDelta delta = requireNonNull(upcoming);
+        sink.append(delta);
+        position = delta.manifest().position();
+        upcoming = null;
+        hasGiven = true;
+        return delta.buffer().bytes();
+    }
+
+    /** Whether the sink was given anything since the last call. */
+    boolean takeHasGiven() {
+        boolean given = hasGiven;
+        hasGiven = false;
+        return given;
     }
 
     private boolean handle(Next next) {
