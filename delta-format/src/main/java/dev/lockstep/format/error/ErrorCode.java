@@ -126,6 +126,11 @@ public enum ErrorCode {
             "A sink's destination refuses the login, lacks a right, or holds something that is not this store's.",
             "Mend what the message names, or give another destination. Then run again.",
             "sink view column remedy"),
+    DELTA_TOPIC_REFUSED(
+            REFUSED,
+            "A view's Kafka topics refuse the reader, or hold records that this release cannot read.",
+            "Mend the client properties or the rights that the message names, or upgrade the consumer library.",
+            "view topic"),
     SINK_FENCED(
             REFUSED,
             "Another publisher has taken over the sink's destination.",
@@ -202,6 +207,11 @@ public enum ErrorCode {
             "A file of the store fails its checks.",
             "After a power cut, `lockstep run` repairs revision files. Otherwise rebuild the view if one is named, or restore a backup.",
             "file view revision"),
+    DELTA_TOPIC_INCOMPLETE(
+            BAD_DATA,
+            "The records in a view's Kafka topic do not add up to its manifest.",
+            "Stop the sink, delete the view's topic and its manifest topic, and run again. Keep retention from deleting records.",
+            "view revision topic"),
     VIEW_DIFFERS(
             BAD_DATA,
             "Computing a view from the stored tables gives other rows than those published.",
