@@ -1,14 +1,31 @@
 package dev.lockstep.kafka.consumer;
 
 import dev.lockstep.format.ViewReader;
-import java.util.Optional;
+import dev.lockstep.kafka.consumer.internal.read.KafkaViewReader;
+import dev.lockstep.kafka.consumer.internal.wire.TopicAddress;
 import java.util.Properties;
 
-/** Placeholder. */
+/**
+ * Reads the views that {@code lockstep run --sink kafka://...} publishes.
+ *
+ * <pre>{@code
+ * try (ViewReader reader = KafkaViews.reader("kafka://localhost:9092/shop", "revenue", new Properties());
+ *         RelationalRevision revision = reader.newest(Duration.ofMinutes(1)).orElseThrow()) {
+ *     revision.rows().forEach(System.out::println);
+ * }
+ * }</pre>
+ */
 public final class KafkaViews {
     private KafkaViews() {}
 
-    public static ViewReader reader(String url, Properties client) {
-        return Optional.<ViewReader>empty().orElseThrow();
+    /**
+     * A reader of one view. Whatever its wait, a call takes the time that the brokers need to answer, and throws
+     * SOURCE_UNAVAILABLE if they do not. The reader can be used again after that.
+     *
+     * @param url that of the sink, whose options are ignored
+     * @param clientProperties any settings of a Kafka consumer, such as those of SASL and TLS
+     */
+    public static ViewReader reader(String url, String view, Properties clientProperties) {
+        return new KafkaViewReader(TopicAddress.parse(url), view, clientProperties);
     }
 }

@@ -1,0 +1,93 @@
+package dev.lockstep.kafka.consumer.internal.read;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.kafka.consumer.internal.wire.TopicAddress;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Properties;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** The user's client properties, between our defaults and the settings that the guarantees rest on. */
+public final class KafkaClients {
+    private final Map<String, Object> given = new HashMap<>();
+
+    public KafkaClients(TopicAddress address, Properties properties) {
+        given.put("default.api.timeout.ms", "15000");
+        given.put("request.timeout.ms", "10000");
+        properties.stringPropertyNames().forEach(name -> given.put(name, properties.getProperty(name)));
+        properties.forEach((name, value) -> given.put(name.toString(), value));
+        if (properties.containsKey("request.timeout.ms") && !properties.containsKey("default.api.timeout.ms")) {
+            given.put("default.api.timeout.ms", given.get("request.timeout.ms"));
+        }
+        given.put("bootstrap.servers", address.brokers());
+    }
+
+    public Map<String, Object> settings(Map<String, ?> defaults, Map<String, ?> fixed) {
+        Map<String, Object> settings = new HashMap<>(defaults);
+        settings.putAll(given);
+        settings.putAll(fixed);
+        return settings;
+    }
+
+    /** How long the brokers may be silent before they count as unavailable. */
+    public Duration patience() {
+        return Duration.ofMillis(number("default.api.timeout.ms", 0));
+    }
+
+    public long number(String name, long otherwise) {
+        try {
+            return Long.parseLong(given.getOrDefault(name, otherwise).toString().strip());
+        } catch (NumberFormatException e) {
+            throw ErrorCode.BAD_ARGUMENT.error("the Kafka client property " + name + " is not a number");
+        }
+    }
+
+    /** A consumer of committed records, in no group. */
+    public KafkaConsumer<byte[], byte[]> consumer() {
+        // Every other request to a broker waits behind a fetch that finds nothing.
+        Map<String, Object> settings = settings(
+                Map.of("fetch.max.wait.ms", "100", "fetch.max.bytes", "8388608"),
+                Map.of(
+                        "isolation.level", "read_committed",
+                        "enable.auto.commit", "false",
+                        "auto.offset.reset", "earliest",
+                        "allow.auto.create.topics", "false"));
+        settings.keySet().removeIf(name -> name.startsWith("group."));
+        return create(() -> new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+    }
+
+    /** Refuses wrong properties without Kafka's own words, which can quote a part of a login. */
+    public static <T> T create(Supplier<T> constructor) {
+        try {
+            return constructor.get();
+        } catch (KafkaException e) {
+            Throwable root = e;
+            while (root.getCause() != null) {
+                root = root.getCause();
+            }
+            String message = root instanceof ConfigException ? String.valueOf(root.getMessage()) : "";
+            if (message.startsWith("No resolvable bootstrap urls")) {
+                throw new KafkaException("no broker's name can be resolved");
+            }
+            throw ErrorCode.BAD_ARGUMENT.error("the Kafka client properties are refused: "
+                    + (message.isEmpty()
+                            ? "check those of SASL and TLS (" + root.getClass().getSimpleName() + ")"
+                            : message.replaceFirst("(?s)^Invalid value .* for configuration", "a wrong value of")));
+        }
+    }
+
+    /** Closes at once, also on a thread that is interrupted. */
+    public static void close(KafkaConsumer<?, ?> consumer) {
+        boolean isInterrupted = Thread.interrupted();
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
+        if (isInterrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,208 @@
+package dev.lockstep.kafka.consumer.internal.wire;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.format.internal.delta.Digest;
+import dev.lockstep.format.internal.delta.StoredManifest;
+import dev.lockstep.format.internal.delta.Totals;
+import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** The value of a manifest record. A reader ignores members that it does not know, and refuses a later format. */
+public final class ManifestJson {
+    private static final int FORMAT = 1;
+
+    private ManifestJson() {}
+
+    public static byte[] encode(String view, TopicManifest manifest) {
+        return JsonObject.write(json -> {
+            json.writeNumberField("format", FORMAT);
+            json.writeStringField("store", manifest.store().toString());
+            json.writeStringField("view", view);
+            json.writeStringField("state", lowerCase(manifest.state()));
+            if (manifest.revision() != null) {
+                write(json, manifest.revision());
+                json.writeStringField("follows", manifest.follows());
+            }
+            write(json, "start", manifest.start());
+            write(json, "end", manifest.end());
+            if (manifest.layout() != null) {
+                write(json, manifest.layout());
+            }
+            if (manifest.failure() != null) {
+                write(json, manifest.failure());
+            }
+        });
+    }
+
+    public static TopicManifest decode(byte[] value) {
+        JsonObject json = JsonObject.parse(value);
+        if (json.number("format") > FORMAT) {
+            throw ErrorCode.DELTA_TOPIC_REFUSED.error(
+                    "a later release wrote a manifest of format " + json.number("format"));
+        }
+        return new TopicManifest(
+                UUID.fromString(json.text("store")),
+                constant(TopicManifest.State.class, json.text("state")),
+                json.has("encoding") ? layout(json) : null,
+                offsets(json, "start"),
+                offsets(json, "end"),
+                json.has("revision") ? revision(json) : null,
+                json.textOrNull("follows"),
+                json.has("error") ? failure(json.object("error")) : null);
+    }
+
+    private static void write(JsonGenerator json, StoredManifest revision) throws IOException {
+        Commit commit = revision.commit();
+        json.writeStringField("identity", revision.view().toString());
+        json.writeNumberField("revision", revision.revision());
+        json.writeNumberField("version", commit.version());
+        json.writeStringField("source", commit.source());
+        json.writeStringField("transaction", commit.transaction());
+        json.writeStringField("time", commit.time().toString());
+        json.writeObjectFieldStart("sources");
+        for (Map.Entry<String, String> source : commit.positions().entrySet()) {
+            json.writeStringField(source.getKey(), source.getValue());
+        }
+        json.writeEndObject();
+        json.writeNumberField("changes", revision.changes());
+        json.writeNumberField("last_changed", revision.totals().lastChanged());
+        json.writeNumberField("rows", revision.totals().rows());
+        json.writeStringField("digest", revision.totals().digest().toString());
+        json.writeStringField("chain", revision.totals().chain().toString());
+    }
+
+    private static StoredManifest revision(JsonObject json) {
+        JsonObject sources = json.object("sources");
+        Map<String, String> positions = new TreeMap<>();
+        sources.names().forEach(name -> positions.put(name, sources.text(name)));
+        Commit commit = new Commit(
+                json.number("version"),
+                json.text("source"),
+                json.textOrNull("transaction"),
+                Instant.parse(json.text("time")),
+                Collections.unmodifiableMap(positions));
+        Totals totals = new Totals(
+                json.number("last_changed"),
+                json.number("rows"),
+                digest(json.text("digest")),
+                digest(json.text("chain")));
+        return new StoredManifest(
+                UUID.fromString(json.text("identity")),
+                json.number("revision"),
+                commit,
+                json.number("changes"),
+                totals);
+    }
+
+    public static Digest digest(String digits) {
+        return Digest.read(new ByteSource(HexFormat.of().parseHex(digits)));
+    }
+
+    private static void write(JsonGenerator json, TopicLayout layout) throws IOException {
+        write(json, "base", layout.base());
+        json.writeStringField("encoding", layout.encoding().label());
+        json.writeArrayFieldStart("columns");
+        for (Column column : layout.schema().columns()) {
+            json.writeStartObject();
+            json.writeStringField("name", column.name());
+            json.writeStringField("type", column.type().name());
+            json.writeStringField("kind", lowerCase(column.type().kind()));
+            json.writeBooleanField("nullable", column.nullable());
+            if (column.type().precision() != Type.UNLIMITED) {
+                json.writeNumberField("precision", column.type().precision());
+                json.writeNumberField("scale", column.type().scale());
+            }
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+        if (layout.schema().key().isPresent()) {
+            write(json, "key", layout.schema().key().get());
+        }
+    }
+
+    private static TopicLayout layout(JsonObject json) {
+        List<Column> columns = json.list("columns", JsonObject.class).stream()
+                .map(column ->
+                        new Column(column.text("name"), type(column), Boolean.parseBoolean(column.text("nullable"))))
+                .toList();
+        Optional<List<Integer>> key = json.has("key")
+                ? Optional.of(json.list("key", String.class).stream()
+                        .map(Integer::valueOf)
+                        .toList())
+                : Optional.empty();
+        return new TopicLayout(
+                constant(Encoding.class, json.text("encoding")), new Schema(columns, key), offsets(json, "base"));
+    }
+
+    private static Type type(JsonObject column) {
+        boolean isLimited = column.has("precision");
+        return new Type(
+                constant(Kind.class, column.text("kind")),
+                column.text("type"),
+                isLimited ? (int) column.number("precision") : Type.UNLIMITED,
+                isLimited ? (int) column.number("scale") : 0);
+    }
+
+    private static void write(JsonGenerator json, LockstepException failure) throws IOException {
+        json.writeObjectFieldStart("error");
+        json.writeStringField("code", failure.code().name());
+        json.writeStringField("message", failure.getMessage());
+        json.writeObjectFieldStart("facts");
+        for (Map.Entry<Fact, String> fact : failure.facts().entrySet()) {
+            json.writeStringField(fact.getKey().label(), fact.getValue());
+        }
+        json.writeEndObject();
+        json.writeEndObject();
+    }
+
+    /** The publisher may be of a later release, with codes and facts that this one lacks. */
+    private static LockstepException failure(JsonObject json) {
+        String code = json.text("code");
+        LockstepException failure = Stream.of(ErrorCode.values())
+                .filter(known -> known.name().equals(code))
+                .findAny()
+                .map(known -> known.error(json.text("message")))
+                .orElseGet(() -> ErrorCode.VIEW_FAILED.error(code + ": " + json.text("message")));
+        Stream.of(Fact.values())
+                .forEach(fact -> failure.with(fact, json.object("facts").textOrNull(fact.label())));
+        return failure;
+    }
+
+    private static void write(JsonGenerator json, String name, List<? extends Number> numbers) throws IOException {
+        json.writeArrayFieldStart(name);
+        for (Number number : numbers) {
+            json.writeNumber(number.longValue());
+        }
+        json.writeEndArray();
+    }
+
+    private static List<Long> offsets(JsonObject json, String name) {
+        return json.list(name, String.class).stream().map(Long::valueOf).toList();
+    }
+
+    private static String lowerCase(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    private static <E extends Enum<E>> E constant(Class<E> type, String name) {
+        return Enum.valueOf(type, name.toUpperCase(Locale.ROOT));
+    }
+}

@@ -1,0 +1,16 @@
+package dev.lockstep.kafka.consumer.internal.wire;
+
+import dev.lockstep.format.internal.type.Schema;
+import java.util.List;
+
+/**
+ * What holds for a change topic from one complete revision on, until the view is next sent whole.
+ *
+ * @param base for each partition in use, the offset at which the view has no rows
+ */
+public record TopicLayout(Encoding encoding, Schema schema, List<Long> base) {
+    /** Whether the last record of each Kafka key is all that matters, so that compaction may drop the others. */
+    public boolean isUpserted() {
+        return encoding != Encoding.ARROW && schema.key().isPresent();
+    }
+}

@@ -1,0 +1,39 @@
+package dev.lockstep.kafka.internal;
+
+import dev.lockstep.format.internal.sink.Sink;
+import dev.lockstep.format.internal.sink.SinkFactory;
+import dev.lockstep.kafka.consumer.internal.read.KafkaClients;
+import dev.lockstep.kafka.consumer.internal.wire.TopicAddress;
+import java.util.Properties;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+
+/**
+ * The topics under one prefix, and how to reach them.
+ *
+ * @param nanoTime the clock by which a Kafka transaction ages
+ */
+public record Destination(TopicAddress address, SinkOptions options, KafkaClients clients, LongSupplier nanoTime)
+        implements SinkFactory {
+    public static Destination of(String url, Properties clientProperties, LongSupplier nanoTime) {
+        TopicAddress address = TopicAddress.parse(url);
+        return new Destination(
+                address, SinkOptions.parse(address.options()), new KafkaClients(address, clientProperties), nanoTime);
+    }
+
+    @Override
+    public String name() {
+        return address.toString();
+    }
+
+    @Override
+    public boolean keepsHistory() {
+        return true;
+    }
+
+    @Override
+    public Sink open(UUID storeId, Consumer<String> notices) {
+        return TopicSink.open(this, storeId);
+    }
+}

@@ -1,0 +1,77 @@
+package dev.lockstep.kafka.internal;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidProducerEpochException;
+import org.apache.kafka.common.errors.InvalidReplicationFactorException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.errors.ProducerFencedException;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+
+/** Sorts Kafka's errors into those that stop the sink and those after which it connects again. */
+final class Failures {
+    private static final List<Class<?>> FENCES =
+            List.of(ProducerFencedException.class, InvalidProducerEpochException.class);
+    private static final List<Class<?>> OVERSIZES =
+            List.of(RecordTooLargeException.class, RecordBatchTooLargeException.class);
+    private static final List<Class<?>> REFUSALS = List.of(
+            AuthenticationException.class,
+            AuthorizationException.class,
+            InvalidConfigurationException.class,
+            InvalidRecordException.class,
+            InvalidTopicException.class,
+            PolicyViolationException.class,
+            UnsupportedVersionException.class);
+
+    private Failures() {}
+
+    /** A broker fences a transaction that has timed out just as it does a stale publisher, so only its age tells which. */
+    static LockstepException catalogued(RuntimeException error, boolean hasTimedOut) {
+        Throwable cause = error;
+        while (true) {
+            String message = String.valueOf(cause.getMessage());
+            if (isAny(FENCES, cause) && !hasTimedOut) {
+                return ErrorCode.SINK_FENCED.error("another publisher has connected to these topics", error);
+            } else if (isAny(OVERSIZES, cause)) {
+                return ErrorCode.SINK_REFUSED.error(
+                        "one change is too large for a record; raise the client's max.request.size and the topic's"
+                                + " max.message.bytes. Kafka: " + message,
+                        error);
+            } else if (cause instanceof InvalidReplicationFactorException) {
+                // The factor is the brokers' own, so too few of them are up.
+                return ErrorCode.SINK_UNAVAILABLE.error("Kafka: " + message, error);
+            } else if (isAny(REFUSALS, cause) || message.contains("transaction.max.timeout.ms")) {
+                return ErrorCode.SINK_REFUSED.error("Kafka: " + message, error);
+            } else if (cause.getCause() == null) {
+                return ErrorCode.SINK_UNAVAILABLE.error("Kafka: " + message, error);
+            }
+            cause = cause.getCause();
+        }
+    }
+
+    private static boolean isAny(List<Class<?>> types, Throwable error) {
+        return types.stream().anyMatch(type -> type.isInstance(error));
+    }
+
+    static <T> T await(Future<T> answer) {
+        try {
+            return answer.get();
+        } catch (ExecutionException e) {
+            throw new KafkaException(e);
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+}

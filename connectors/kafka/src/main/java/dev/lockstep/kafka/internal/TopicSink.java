@@ -1,0 +1,140 @@
+package dev.lockstep.kafka.internal;
+
+import dev.lockstep.format.Position;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.delivery.VerifiedDelta;
+import dev.lockstep.format.internal.delivery.VerifiedRevision;
+import dev.lockstep.format.internal.sink.Sink;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.apache.kafka.common.KafkaException;
+
+/** One connection to a destination: a publisher for each view, all in the same Kafka transactions. */
+final class TopicSink implements Sink {
+    private final Destination destination;
+    private final UUID store;
+    private final Topics topics;
+    private final Transactions transactions;
+    private final Map<String, ViewPublisher> views = new LinkedHashMap<>();
+
+    private TopicSink(Destination destination, UUID store) {
+        this.destination = destination;
+        this.store = store;
+        this.topics = new Topics(destination);
+        try {
+            this.transactions = new Transactions(destination);
+        } catch (RuntimeException e) {
+            topics.close();
+            throw e;
+        }
+    }
+
+    static TopicSink open(Destination destination, UUID store) {
+        TopicSink sink;
+        try {
+            sink = new TopicSink(destination, store);
+        } catch (KafkaException e) {
+            throw Failures.catalogued(e, false);
+        }
+        try {
+            sink.run(sink::takeOver);
+            return sink;
+        } catch (RuntimeException e) {
+            sink.close();
+            throw e;
+        }
+    }
+
+    /** Another store is refused first, so that it does not fence the rightful publisher. */
+    private void takeOver() {
+        for (String topic : topics.names()) {
+            if (destination.address().isManifestTopic(topic)
+                    && topics.lastManifest(topic, store).isPresent()) {
+                break;
+            }
+        }
+        transactions.fence();
+    }
+
+    private ViewPublisher publisher(String view) {
+        return views.computeIfAbsent(
+                view, name -> new ViewPublisher(name, store, destination, topics, transactions, this::commitAll));
+    }
+
+    @Override
+    public Optional<Position> position(String view) {
+        return call(() -> publisher(view).position());
+    }
+
+    @Override
+    public void replace(VerifiedRevision revision) {
+        run(() -> publisher(revision.manifest().view()).replace(revision));
+    }
+
+    @Override
+    public void append(VerifiedDelta delta) {
+        run(() -> publisher(delta.manifest().view()).append(delta));
+    }
+
+    @Override
+    public void fail(String view, LockstepException cause) {
+        run(() -> publisher(view).fail(cause));
+    }
+
+    @Override
+    public void retire(String view) {
+        run(() -> publisher(view).retire());
+    }
+
+    @Override
+    public void commit() {
+        run(this::commitAll);
+    }
+
+    private void commitAll() {
+        transactions.flush();
+        views.values().forEach(ViewPublisher::sendManifests);
+        transactions.commit();
+    }
+
+    private void run(Runnable action) {
+        call(() -> {
+            action.run();
+            return true;
+        });
+    }
+
+    private <T> T call(Supplier<T> action) {
+        try {
+            return action.get();
+        } catch (KafkaException | IllegalStateException e) {
+            // The second comes from a producer that is aborted, or whose commit has timed out.
+            throw Failures.catalogued(e, transactions.hasUsed(1));
+        } catch (LockstepException e) {
+            throw e.code() == ErrorCode.DELTA_TOPIC_REFUSED
+                    ? ErrorCode.SINK_REFUSED
+                            .error(e.getMessage(), e)
+                            .with(Fact.TOPIC, e.facts().get(Fact.TOPIC))
+                    : e;
+        }
+    }
+
+    @Override
+    public void abort() {
+
+        topics.abort();
+        transactions.close();
+    }
+
+    @Override
+    public void close() {
+        try (topics) {
+            transactions.close();
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package dev.lockstep.kafka.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.kafka.consumer.internal.read.KafkaClients;
+import dev.lockstep.kafka.consumer.internal.read.ManifestTopic;
+import dev.lockstep.kafka.consumer.internal.read.TopicReader;
+import dev.lockstep.kafka.consumer.internal.wire.TopicManifest;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+
+/** Creates the topics of a destination, and reads back what they hold. Only the reader last given may be used. */
+final class Topics implements AutoCloseable {
+    /** For so long every delta stays readable. After that, only the newest row of each key does. */
+    private static final Duration HISTORY = Duration.ofDays(7);
+
+    private final Destination destination;
+    private final KafkaConsumer<byte[], byte[]> consumer;
+    private final Admin admin;
+
+    Topics(Destination destination) {
+        this.destination = destination;
+        this.consumer = destination.clients().consumer();
+        try {
+            this.admin =
+                    KafkaClients.create(() -> Admin.create(destination.clients().settings(Map.of(), Map.of())));
+        } catch (RuntimeException e) {
+            KafkaClients.close(consumer);
+            throw e;
+        }
+    }
+
+    Set<String> names() {
+        return Failures.await(admin.listTopics().names());
+    }
+
+    /** None if there is no such topic. */
+    int partitions(String topic) {
+        if (!names().contains(topic)) {
+            return 0;
+        }
+        return requireNonNull(
+                        Failures.await(admin.describeTopics(List.of(topic)).allTopicNames())
+                                .get(topic))
+                .partitions()
+                .size();
+    }
+
+    /** Gives its number of partitions. A topic that is there is left as it is. */
+    int ensure(String topic, int partitions) {
+        int existing = partitions(topic);
+        if (existing > 0) {
+            return existing;
+        }
+        NewTopic created = new NewTopic(topic, Optional.of(partitions), Optional.empty())
+                .configs(Map.of(
+                        "cleanup.policy", "compact",
+                        "min.compaction.lag.ms", Long.toString(HISTORY.toMillis()),
+                        "max.message.bytes", Long.toString(Transactions.largestRecord(destination.clients()))));
+        Failures.await(admin.createTopics(List.of(created)).all());
+        return partitions;
+    }
+
+    TopicReader reader(String topic) {
+        return new TopicReader(consumer, topic, destination.clients().patience());
+    }
+
+    /** Refuses a manifest that another store has written. */
+    Optional<TopicManifest> lastManifest(String topic, UUID store) {
+        Optional<TopicManifest> last = new ManifestTopic(reader(topic)).last().map(ManifestTopic.Entry::manifest);
+        if (last.isPresent() && !last.get().store().equals(store)) {
+            throw ErrorCode.SINK_REFUSED
+                    .error("the topics hold the history of another store, "
+                            + last.get().store())
+                    .with(Fact.TOPIC, topic);
+        }
+        return last;
+    }
+
+    /** Any thread may call it. */
+    void abort() {
+        consumer.wakeup();
+        admin.close(Duration.ZERO);
+    }
+
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+        KafkaClients.close(consumer);
+    }
+}

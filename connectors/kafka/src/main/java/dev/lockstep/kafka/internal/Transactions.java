@@ -1,0 +1,89 @@
+package dev.lockstep.kafka.internal;
+
+import dev.lockstep.kafka.consumer.internal.read.KafkaClients;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.function.LongSupplier;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/** A producer whose transactions begin with their first record, and know their age. */
+final class Transactions implements AutoCloseable {
+    /** Nobody else writes to these topics, so a long timeout holds up no consumer and lets few revisions be split. */
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
+
+    private static final long DEFAULT_LARGEST_RECORD = 8 << 20;
+
+    private final KafkaProducer<byte[], byte[]> producer;
+    private final LongSupplier nanoTime;
+    private final Duration timeout;
+    private boolean isOpen;
+    private long begunAt;
+
+    Transactions(Destination destination) {
+        KafkaClients clients = destination.clients();
+        nanoTime = destination.nanoTime();
+        timeout = Duration.ofMillis(clients.number("transaction.timeout.ms", DEFAULT_TIMEOUT.toMillis()));
+        Map<String, Object> settings = clients.settings(
+                Map.of(
+                        "transactional.id", "lockstep-" + destination.address().prefix(),
+                        "transaction.timeout.ms", Long.toString(timeout.toMillis()),
+                        "max.request.size", Long.toString(largestRecord(clients)),
+                        "max.block.ms", Long.toString(clients.patience().toMillis()),
+                        "delivery.timeout.ms",
+                                Long.toString(clients.patience().multipliedBy(2).toMillis()),
+                        "compression.type", "lz4",
+                        "batch.size", "131072"),
+                Map.of("enable.idempotence", "true", "acks", "all"));
+        producer = KafkaClients.create(
+                () -> new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer()));
+    }
+
+    static long largestRecord(KafkaClients clients) {
+        return clients.number("max.request.size", DEFAULT_LARGEST_RECORD);
+    }
+
+    /** Ends whatever an earlier publisher has left open, and refuses it from now on. */
+    void fence() {
+        producer.initTransactions();
+    }
+
+    Future<RecordMetadata> send(String topic, int partition, byte[] key, byte @Nullable [] value) {
+        if (!isOpen) {
+            producer.beginTransaction();
+            begunAt = nanoTime.getAsLong();
+            isOpen = true;
+        }
+        Future<RecordMetadata> sent = producer.send(new ProducerRecord<>(topic, partition, key, value));
+        if (sent.isDone()) {
+            Failures.await(sent);
+        }
+        return sent;
+    }
+
+    void flush() {
+        producer.flush();
+    }
+
+    void commit() {
+        if (isOpen) {
+            producer.commitTransaction();
+            isOpen = false;
+        }
+    }
+
+    /** Whether the open transaction is older than this part of its timeout. */
+    boolean hasUsed(double part) {
+        return isOpen && nanoTime.getAsLong() - begunAt > part * (double) timeout.toNanos();
+    }
+
+    /** Any thread may call it, which fails the calls that are blocked. */
+    @Override
+    public void close() {
+        producer.close(Duration.ZERO);
+    }
+}

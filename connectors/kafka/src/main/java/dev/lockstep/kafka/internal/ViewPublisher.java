@@ -1,0 +1,273 @@
+package dev.lockstep.kafka.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.Position;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.delivery.ChangeBuffer;
+import dev.lockstep.format.internal.delivery.VerifiedDelta;
+import dev.lockstep.format.internal.delivery.VerifiedRevision;
+import dev.lockstep.format.internal.delivery.ViewManifest;
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.delta.Consolidator;
+import dev.lockstep.format.internal.delta.StoredManifest;
+import dev.lockstep.kafka.consumer.internal.read.ChangeTopic;
+import dev.lockstep.kafka.consumer.internal.read.TopicReader;
+import dev.lockstep.kafka.consumer.internal.wire.Encoding;
+import dev.lockstep.kafka.consumer.internal.wire.ManifestJson;
+import dev.lockstep.kafka.consumer.internal.wire.TopicLayout;
+import dev.lockstep.kafka.consumer.internal.wire.TopicManifest;
+import dev.lockstep.kafka.consumer.internal.wire.TopicManifest.State;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.UUID;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one view's changes and manifests.
+ *
+ * <p>The rule: the committed records between one manifest's offsets and the next one's add up to that revision's delta.
+ * Usually they share its Kafka transaction. A revision that outlasts a transaction is committed in parts, with its manifest
+ * in the last. If the publisher dies in between, the next one reads the parts back and sends only the difference, so even a
+ * consumer that ignores manifests gets no change twice.
+ */
+final class ViewPublisher {
+    /** The part of its timeout after which a transaction is committed between revisions, and even within one. */
+    private static final double LATE = 0.25;
+
+    private static final double TOO_LATE = 0.5;
+
+    private final String view;
+    private final Destination destination;
+    private final String changeTopic;
+    private final String manifestTopic;
+    private final Topics topics;
+    private final Transactions transactions;
+    private final Runnable commit;
+
+    /** Manifests name offsets, so they wait here until the brokers have answered for their records. */
+    private final Queue<Unsent> unsent = new ArrayDeque<>();
+
+    private Map<Integer, Future<RecordMetadata>> lastRecords = new HashMap<>();
+    private TopicManifest head;
+
+    /** Absent until this connection has read what lies after the last manifest. */
+    private @Nullable ChangeRecords records;
+
+    /** The offsets after the parts that an earlier publisher has left, which the next manifest must cover. */
+    private List<Long> inherited = List.of();
+
+    private record Unsent(StoredManifest revision, Map<Integer, Future<RecordMetadata>> lastRecords) {}
+
+    ViewPublisher(
+            String view,
+            UUID store,
+            Destination destination,
+            Topics topics,
+            Transactions transactions,
+            Runnable commit) {
+        this.view = view;
+        this.destination = destination;
+        this.changeTopic = destination.address().changeTopic(view);
+        this.manifestTopic = destination.address().manifestTopic(view);
+        this.topics = topics;
+        this.transactions = transactions;
+        this.commit = commit;
+        this.head = topics.lastManifest(manifestTopic, store).orElseGet(() -> TopicManifest.absent(store));
+        if (head.layout() != null) {
+            requireUsable(head.layout());
+        }
+    }
+
+    private void requireUsable(TopicLayout layout) {
+        Encoding wanted = destination.options().encoding();
+        if (layout.encoding() != wanted) {
+            throw refusal("the topic is written as " + layout.encoding().label() + ", and the URL asks for "
+                    + wanted.label());
+        }
+        List<Long> known = head.end();
+        List<Long> ends = topics.partitions(changeTopic) < known.size()
+                ? List.of()
+                : topics.reader(changeTopic).ends(known.size());
+        if (ends.isEmpty() || !furthest(ends, known).equals(ends)) {
+            throw refusal("the topic has been deleted or cut short; delete it and " + manifestTopic
+                    + " to send the view whole");
+        }
+    }
+
+    Optional<Position> position() {
+        return Optional.ofNullable(head.revision()).map(revision -> new ViewManifest(view, revision, "").position());
+    }
+
+    void append(VerifiedDelta delta) {
+        StoredManifest revision = delta.manifest().stored();
+        commitIfUsed(LATE);
+        if (records == null) {
+            records = recordsOf(requireNonNull(head.layout()));
+            sendRemainder(delta, records);
+        } else {
+            send(delta.buffer().read(), records, revision, false);
+        }
+        finish(revision);
+    }
+
+    private void sendRemainder(VerifiedDelta delta, ChangeRecords encoder) {
+        TopicLayout layout = requireNonNull(head.layout());
+        TopicReader reader = topics.reader(changeTopic);
+        inherited = reader.ends(head.end().size());
+        try (Consolidator remainder = ChangeTopic.consolidator(layout.schema())) {
+            new ChangeTopic(view, reader).forEach(layout, head.end(), inherited, sent -> remainder.add(undone(sent)));
+            Changes changes = delta.buffer().read();
+            for (Change change = changes.next(); change != null; change = changes.next()) {
+                remainder.add(change);
+            }
+            send(remainder.delta(), encoder, delta.manifest().stored(), false);
+        }
+    }
+
+    void replace(VerifiedRevision complete) {
+        StoredManifest revision = complete.manifest().stored();
+        TopicLayout old = head.layout();
+        if (old == null) {
+            commitIfUsed(LATE);
+        } else {
+            // The old rows are read back from the topic, which shows only what is committed.
+            commit.run();
+        }
+        topics.ensure(manifestTopic, 1);
+        int partitions = topics.ensure(changeTopic, destination.options().partitions());
+        TopicReader reader = topics.reader(changeTopic);
+        List<Long> base = reader.ends(partitions);
+        if (old != null) {
+            base = deleteRows(old, new ChangeTopic(view, reader), base, revision);
+        } else if (new ChangeTopic(view, reader).hasRecords(base)) {
+            throw refusal("the topic holds records, and " + manifestTopic + " has no manifest of them");
+        }
+        TopicLayout layout = new TopicLayout(
+                destination.options().encoding(), complete.columns().schema(), base);
+        sendManifest(head.loading(layout));
+        records = recordsOf(layout);
+        send(complete.buffer().read(), records, revision, true);
+        finish(revision);
+    }
+
+    /** Leaves a consumer that ignores manifests with no rows, and gives the offsets after that. */
+    private List<Long> deleteRows(
+            TopicLayout old, ChangeTopic topic, List<Long> lastCommitted, StoredManifest revision) {
+        // A commit shows in each partition a little after it returns, so the known offsets may be the later ones.
+        List<Long> end = furthest(lastCommitted, head.end());
+        try (ChangeBuffer rows = topic.rows(old, end)) {
+            Changes insertions = rows.read();
+            Changes deletions = () -> {
+                Change row = insertions.next();
+                // Where retention has taken an insertion, its deletion is left over and needs no undoing.
+                while (row != null && row.after() == null) {
+                    row = insertions.next();
+                }
+                return row == null ? null : new Change(row.after(), null, row.copies());
+            };
+            send(deletions, recordsOf(old), revision, true);
+        }
+        transactions.flush();
+        return advanced(end, takeLastRecords());
+    }
+
+    void fail(LockstepException cause) {
+        settle();
+        LockstepException told = head.failure();
+        if (told == null || !told.report().equals(cause.report())) {
+            topics.ensure(manifestTopic, 1);
+            sendManifest(head.failed(cause));
+        }
+    }
+
+    void retire() {
+        settle();
+        if (head.state() != State.RETIRED) {
+            sendManifest(head.retired());
+        }
+    }
+
+    private ChangeRecords recordsOf(TopicLayout layout) {
+        ChangeRecords.Outlet outlet = (partition, key, value) ->
+                lastRecords.put(partition, transactions.send(changeTopic, partition, key, value));
+        return layout.encoding() == Encoding.ARROW
+                ? new ArrowRecords(layout.schema(), Transactions.largestRecord(destination.clients()), outlet)
+                : new EnvelopeRecords(view, layout, destination.options().tombstones(), outlet);
+    }
+
+    private void send(Changes changes, ChangeRecords encoder, StoredManifest revision, boolean isComplete) {
+        for (Change change = changes.next(); change != null; change = changes.next()) {
+            commitIfUsed(TOO_LATE);
+            encoder.add(change, revision, isComplete);
+        }
+        encoder.finish(revision);
+    }
+
+    private void commitIfUsed(double partOfTimeout) {
+        if (transactions.hasUsed(partOfTimeout)) {
+            commit.run();
+        }
+    }
+
+    private void finish(StoredManifest revision) {
+        unsent.add(new Unsent(revision, takeLastRecords()));
+    }
+
+    private Map<Integer, Future<RecordMetadata>> takeLastRecords() {
+        Map<Integer, Future<RecordMetadata>> taken = lastRecords;
+        lastRecords = new HashMap<>();
+        return taken;
+    }
+
+    private void settle() {
+        transactions.flush();
+        sendManifests();
+    }
+
+    /** Sends those of the revisions whose records are all sent. */
+    void sendManifests() {
+        for (Unsent next = unsent.poll(); next != null; next = unsent.poll()) {
+            sendManifest(head.running(next.revision(), advanced(furthest(head.end(), inherited), next.lastRecords())));
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The commit fails if the record does.
+    private void sendManifest(TopicManifest manifest) {
+        transactions.send(manifestTopic, 0, view.getBytes(UTF_8), ManifestJson.encode(view, manifest));
+        head = manifest;
+    }
+
+    private static List<Long> advanced(List<Long> offsets, Map<Integer, Future<RecordMetadata>> lastRecords) {
+        List<Long> advanced = new ArrayList<>(offsets);
+        lastRecords.forEach((partition, record) ->
+                advanced.set(partition, Failures.await(record).offset() + 1));
+        return advanced;
+    }
+
+    private static List<Long> furthest(List<Long> offsets, List<Long> others) {
+        return IntStream.range(0, offsets.size())
+                .mapToObj(at -> at < others.size() ? Math.max(offsets.get(at), others.get(at)) : offsets.get(at))
+                .toList();
+    }
+
+    private static Change undone(Change change) {
+        return new Change(change.after(), change.before(), change.copies());
+    }
+
+    private LockstepException refusal(String message) {
+        return ErrorCode.SINK_REFUSED.error(message).with(Fact.VIEW, view).with(Fact.TOPIC, changeTopic);
+    }
+}

@@ -1,0 +1,5 @@
+/** Publishes views to Kafka topics. Imports delta-format, the wire format of kafka-consumer, and Kafka's client. */
+@NullMarked
+package dev.lockstep.kafka;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,110 @@
+package dev.lockstep.kafka.internal;
+
+import dev.lockstep.format.internal.delivery.ChangeBuffer;
+import dev.lockstep.format.internal.delivery.SchemaColumns;
+import dev.lockstep.format.internal.delivery.VerifiedDelta;
+import dev.lockstep.format.internal.delivery.VerifiedRevision;
+import dev.lockstep.format.internal.delivery.ViewManifest;
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.format.internal.delta.Consolidator;
+import dev.lockstep.format.internal.delta.StoredManifest;
+import dev.lockstep.format.internal.delta.Tally;
+import dev.lockstep.format.internal.delta.Totals;
+import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.format.internal.type.Type;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.IntStream;
+
+/** One identity of a view, whose revisions a test makes from rows such as {@code "north|19.98"}. An empty cell is null. */
+final class History {
+    static final String VIEW = "revenue";
+    private static final Path SCRATCH = Path.of(System.getProperty("java.io.tmpdir"));
+
+    private final UUID identity;
+    private final Schema schema;
+    private List<String> rows = List.of();
+    private StoredManifest manifest;
+
+    History(Schema schema, UUID identity) {
+        this.identity = identity;
+        this.schema = schema;
+        this.manifest = new StoredManifest(identity, -1, Commit.NONE, 0, Totals.NONE);
+    }
+
+    /** Its first column is the key. */
+    static History keyed(Type... types) {
+        return new History(new Schema(columns(types), Optional.of(List.of(0))), UUID.randomUUID());
+    }
+
+    static History unkeyed(Type... types) {
+        return new History(new Schema(columns(types), Optional.empty()), UUID.randomUUID());
+    }
+
+    private static List<Column> columns(Type... types) {
+        return IntStream.range(0, types.length)
+                .mapToObj(index -> new Column("c" + index, types[index], true))
+                .toList();
+    }
+
+    /** The same view before its first revision, as after a restore. */
+    History restored() {
+        return new History(schema, identity);
+    }
+
+    /** Makes these the rows of the next revision. */
+    VerifiedDelta then(String... next) {
+        try (Consolidator net = new Consolidator(schema, SCRATCH, 1 << 24)) {
+            rows.forEach(row -> net.add(encode(row), -1));
+            rows = List.of(next);
+            rows.forEach(row -> net.add(encode(row), 1));
+            ChangeBuffer delta = ChangeBuffer.of(net.delta(), SCRATCH);
+            long revision = manifest.revision() + 1;
+            Totals totals = delta.bytes() == 0 && revision > 0
+                    ? manifest.totals()
+                    : Tally.of(delta.read()).applyTo(manifest.totals(), revision);
+            long size = 0;
+            Changes changes = delta.read();
+            for (Change change = changes.next(); change != null; change = changes.next()) {
+                size += change.copies();
+            }
+            Commit commit = manifest.commit()
+                    .next("default", "tx" + revision, Instant.ofEpochSecond(revision), "at" + revision);
+            manifest = new StoredManifest(identity, revision, commit, size, totals);
+            return new VerifiedDelta(new ViewManifest(VIEW, manifest, ""), new SchemaColumns(schema), delta);
+        }
+    }
+
+    /** Likewise, and gives the revision whole. */
+    VerifiedRevision whole(String... next) {
+        VerifiedDelta delta = then(next);
+        try (Consolidator sorted = new Consolidator(schema, SCRATCH, 1 << 24)) {
+            rows.forEach(row -> sorted.add(encode(row), 1));
+            return new VerifiedRevision(delta.manifest(), delta.columns(), ChangeBuffer.of(sorted.delta(), SCRATCH));
+        }
+    }
+
+    private byte[] encode(String row) {
+        String[] cells = row.split("\\|", -1);
+        RowWriter writer = new RowWriter();
+        for (int index = 0; index < cells.length; index++) {
+            writer.putValue(
+                    cells[index].isEmpty()
+                            ? null
+                            : TextForm.parse(schema.types().get(index).kind(), cells[index]));
+        }
+        return writer.finish();
+    }
+
+    static String[] numbered(int count, String rest) {
+        return IntStream.range(0, count).mapToObj(id -> id + "|" + rest).toArray(String[]::new);
+    }
+}
