@@ -55,18 +55,6 @@
       <artifactId>slf4j-nop</artifactId>
       <scope>runtime</scope>
     </dependency>
-    <dependency>
-      <groupId>dev.lockstep</groupId>
-      <artifactId>lockstep-cli</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.lockstep</groupId>
-      <artifactId>lockstep-test-support-kafka</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
@@ -88,4 +76,30 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Only the test needs Lockstep, and bin/bench builds this module without either. -->
+    <profile>
+      <id>with-tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.lockstep</groupId>
+          <artifactId>lockstep-cli</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>dev.lockstep</groupId>
+          <artifactId>lockstep-test-support-kafka</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
