@@ -1,0 +1,19 @@
+package dev.lockstep.debezium;
+
+import dev.lockstep.debezium.internal.PostgresSource;
+import dev.lockstep.format.SourceConnector;
+import dev.lockstep.format.internal.source.SourceFactory;
+
+/** PostgreSQL as a source. docs/postgresql.md gives the set-up. */
+public final class Postgres {
+    private Postgres() {}
+
+    /**
+     * Follows a database through a replication slot. Nothing connects until an engine attaches it.
+     *
+     * @param url {@code postgres://user@host:port/database}. The password comes from PGPASSWORD or the pgpass file.
+     */
+    public static SourceConnector source(String url) {
+        return (SourceFactory) notices -> PostgresSource.of(url, notices);
+    }
+}
