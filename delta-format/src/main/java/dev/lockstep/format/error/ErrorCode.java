@@ -142,6 +142,17 @@ public enum ErrorCode {
             "Run `lockstep rebuild --all --source`, which starts every view over from a new slot.",
             "source slot"),
 
+    CONNECTOR_SETUP(
+            REFUSED,
+            "A Debezium connector, its topics or the access to them is not set up as Lockstep needs.",
+            "Apply the remedy if one is given, or else see docs/kafka-source.md. Then run again.",
+            "source file remedy"),
+    OFFSET_LOST(
+            REFUSED,
+            "A topic no longer holds the records that the store needs next.",
+            "Have Debezium take a new snapshot into new topics, and run `lockstep rebuild --all --source` on them. A longer retention.ms prevents this.",
+            "source"),
+
     EVENT_MALFORMED(
             BAD_DATA,
             "A record is not a Debezium change event.",
