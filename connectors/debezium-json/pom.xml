@@ -21,5 +21,12 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
     </dependency>
+    <!-- Only DebeziumAdapter needs it, and whoever uses that has a Debezium of their own. -->
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-api</artifactId>
+      <version>3.7.1.Final</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

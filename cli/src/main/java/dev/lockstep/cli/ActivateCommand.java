@@ -33,6 +33,9 @@ final class ActivateCommand implements Callable<Integer> {
     @Nullable
     String sourceName;
 
+    @Mixin
+    KafkaOptions kafka = new KafkaOptions();
+
     @Option(names = "--replace", description = Flows.REPLACE)
     boolean replaces;
 
@@ -50,6 +53,7 @@ final class ActivateCommand implements Callable<Integer> {
         return Commands.send(
                 Request.activate(text, flowFile.toString(), replaces),
                 sourceName,
+                kafka,
                 Engine::openOrCreate,
                 store,
                 console);

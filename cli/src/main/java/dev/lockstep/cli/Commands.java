@@ -31,18 +31,19 @@ final class Commands {
     }
 
     static int send(Request request, StoreOption store, Console console) throws IOException {
-        return send(request, null, Engine::open, store, console);
+        return send(request, null, new KafkaOptions(), Engine::open, store, console);
     }
 
     static int send(
             Request request,
             @Nullable String sourceName,
+            KafkaOptions kafka,
             BiFunction<Path, Settings, Engine> opener,
             StoreOption store,
             Console console)
             throws IOException {
         String answer;
-        try (Source source = sourceName == null ? null : Sources.open(sourceName, console);
+        try (Source source = sourceName == null ? null : Sources.open(sourceName, kafka, console);
                 Control control = Control.open(store.folder, Optional.ofNullable(source), settings(console), opener)) {
             if (source != null && control.isRemote()) {
                 requireFollowed(source, control, console);

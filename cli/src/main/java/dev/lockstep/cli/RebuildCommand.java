@@ -41,6 +41,9 @@ final class RebuildCommand implements Callable<Integer> {
     String sourceName;
 
     @Mixin
+    KafkaOptions kafka = new KafkaOptions();
+
+    @Mixin
     StoreOption store = new StoreOption();
 
     RebuildCommand(Console console) {
@@ -54,6 +57,6 @@ final class RebuildCommand implements Callable<Integer> {
         }
         boolean fromSource = sourceName != null;
         Request request = view == null ? Request.rebuildAll(fromSource) : Request.rebuild(view, fromSource);
-        return Commands.send(request, sourceName, Engine::open, store, console);
+        return Commands.send(request, sourceName, kafka, Engine::open, store, console);
     }
 }

@@ -95,7 +95,7 @@ final class RunCommand implements Callable<Integer> {
         Settings settings = Settings.inline(memoryBytes, Clock.systemUTC(), console::notice);
         Standing standing;
         Set<String> views;
-        try (Source source = Sources.open(sourceName, console);
+        try (Source source = Sources.open(sourceName, kafka, console);
                 LiveEngine engine = LiveEngine.open(store.folder, settings, Engine::openOrCreate)) {
             standing = engine.call(Engine::standing);
             views = engine.call(core -> {

@@ -4,6 +4,8 @@ import dev.lockstep.debezium.internal.PostgresSource;
 import dev.lockstep.debezium.json.internal.EventFile;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.source.Source;
+import dev.lockstep.format.internal.source.SourceFactory;
+import dev.lockstep.kafka.source.KafkaSource;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -11,13 +13,17 @@ import java.util.regex.Pattern;
 
 /** Opens what {@code --source} names. */
 final class Sources {
-    static final String HELP = "postgres://user@host:port/db, a file of Debezium JSON lines, or - for standard input.";
+    static final String HELP =
+            "postgres://user@host:port/db, kafka://host:port/topic-pattern, a file of Debezium JSON lines, or - for standard input.";
 
     private static final Pattern URL = Pattern.compile("([a-zA-Z][\\w+.:-]*)://.*", Pattern.DOTALL);
 
     private Sources() {}
 
-    static Source open(String source, Console console) {
+    static Source open(String source, KafkaOptions kafka, Console console) {
+        if (source.startsWith("kafka://")) {
+            return ((SourceFactory) KafkaSource.of(source, kafka.clientProperties())).open(console::notice);
+        }
         if (source.equals("-")) {
             return EventFile.of("standard input", console.in(), console::notice);
         }
@@ -28,7 +34,7 @@ final class Sources {
 
     static PostgresSource database(String source, Console console) {
         Matcher url = URL.matcher(source);
-        if (!url.matches()) {
+        if (!url.matches() || url.group(1).equals("kafka")) {
             throw ErrorCode.BAD_ARGUMENT.error(
                     "this needs a database as its source, such as postgres://user@host:port/db");
         }

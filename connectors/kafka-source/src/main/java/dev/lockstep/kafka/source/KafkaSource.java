@@ -1,14 +1,30 @@
 package dev.lockstep.kafka.source;
 
 import dev.lockstep.format.SourceConnector;
-import java.util.Optional;
+import dev.lockstep.format.internal.source.SourceFactory;
+import dev.lockstep.kafka.source.internal.DebeziumTopics;
+import dev.lockstep.kafka.source.internal.TopicsUrl;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Properties;
 
-/** Placeholder. */
+/** The topics of a Debezium connector on PostgreSQL as a source. docs/kafka-source.md gives the set-up. */
 public final class KafkaSource {
     private KafkaSource() {}
 
+    /**
+     * Reads whole transactions from the topics. The flow declares the tables. Nothing connects until an engine attaches
+     * the source.
+     *
+     * @param url {@code kafka://host:port/pattern}, where the pattern is Debezium's {@code topic.prefix} or a regular
+     *     expression
+     * @param client further consumer properties, as for SASL or TLS
+     */
     public static SourceConnector of(String url, Properties client) {
-        return Optional.<SourceConnector>empty().orElseThrow();
+        TopicsUrl parsed = TopicsUrl.parse(url);
+        Map<String, Object> properties = new HashMap<>();
+        client.stringPropertyNames().forEach(name -> properties.put(name, client.getProperty(name)));
+        client.forEach((name, value) -> properties.put(name.toString(), value));
+        return (SourceFactory) notices -> new DebeziumTopics(parsed, properties, notices);
     }
 }

@@ -45,6 +45,10 @@ final class Capture {
         return tables.schemas();
     }
 
+    List<SourceTable> tables() {
+        return tables.captured().stream().map(CapturedTable::source).toList();
+    }
+
     /** Opens the leading snapshot for the tables that are wanted now, unless it is open. */
     void beginSnapshot() {
         if (snapshot == null) {

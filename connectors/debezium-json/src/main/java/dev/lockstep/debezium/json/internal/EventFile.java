@@ -61,25 +61,7 @@ public final class EventFile implements Source {
 
     @Override
     public void run(Ingest ingest, boolean untilIdle) {
-        try {
-            feed(ingest, untilIdle);
-        } catch (RuntimeException fault) {
-            try {
-                keepWholeTransactions(ingest);
-            } catch (RuntimeException another) {
-                // A store that has failed may throw the same exception again.
-                if (!another.equals(fault)) {
-                    fault.addSuppressed(another);
-                }
-            }
-            throw fault;
-        }
-        keepWholeTransactions(ingest);
-    }
-
-    private static void keepWholeTransactions(Ingest ingest) {
-        ingest.discard();
-        ingest.flush();
+        WholeTransactions.keepAfter(ingest, () -> feed(ingest, untilIdle));
     }
 
     private void feed(Ingest ingest, boolean untilIdle) {

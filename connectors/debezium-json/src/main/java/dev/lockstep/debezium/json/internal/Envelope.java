@@ -1,0 +1,58 @@
+package dev.lockstep.debezium.json.internal;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a record says of its place in Debezium's stream. A number that it lacks is 0.
+ *
+ * @param transaction the xid from the transaction metadata, or null without that
+ * @param lsn of a change, of a whole snapshot, or for an END the end of its commit
+ * @param previousCommit the END's LSN of the transaction before a change's own
+ * @param table as {@code schema.table}
+ * @param totalOrder counts a transaction's events from 1, and {@code tableOrder} those of one table
+ * @param eventCount of an END, and {@code tableCounts} the same for each table
+ */
+public record Envelope(
+        Kind kind,
+        @Nullable String transaction,
+        long lsn,
+        long previousCommit,
+        String table,
+        long totalOrder,
+        long tableOrder,
+        boolean endsSnapshot,
+        long micros,
+        long eventCount,
+        Map<String, Long> tableCounts) {
+    public enum Kind {
+        SNAPSHOT_ROW,
+        CHANGE,
+        /** A logical decoding message. It changes no row, but END counts it. */
+        MESSAGE,
+        BEGIN,
+        END,
+        /** A tombstone, a heartbeat or a schema change. */
+        NONE
+    }
+
+    /** Reads a record's value, which is null for a tombstone. */
+    public static Envelope of(byte @Nullable [] value) {
+        return new EnvelopeReader().read(value);
+    }
+
+    /**
+     * Whether this change is of a transaction that committed at or before an LSN. Its own LSN cannot tell that, since a
+     * long transaction makes changes before others commit.
+     */
+    public boolean isCommittedBy(long commit) {
+        return previousCommit < commit && lsn < commit;
+    }
+
+    /** When the source made the change, or failing that now. */
+    public Instant time() {
+        return micros == 0 ? Instant.now() : Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+    }
+}

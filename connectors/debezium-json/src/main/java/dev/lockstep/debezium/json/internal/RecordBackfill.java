@@ -1,0 +1,57 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.debezium.json.internal.RowDecoder.OtherTypes;
+import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceTable;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Makes one snapshot of a table that is wanted later, out of its snapshot rows and all its changes since. */
+public final class RecordBackfill implements RecordSink {
+    private final RecordParser parser = new RecordParser();
+    private final Clues clues;
+    private final Tables tables;
+    private final CapturedTable table;
+    private final OpenSnapshot snapshot;
+
+    /** Opens the snapshot. */
+    public RecordBackfill(Ingest ingest, SourceTable wanted, String memo) {
+        Memo known = Memo.parse(memo);
+        clues = new Clues(known.clues());
+        tables = new Tables(known.schemas(), skipped -> {});
+        table = new CapturedTable(wanted, OtherTypes.UNDECODABLE, clues);
+        // The followed tables are not read, but they keep their events from a wanted namesake.
+        Stream<CapturedTable> followed = ingest.tables().stream()
+                .filter(other -> other.number() != wanted.number())
+                .map(other -> new CapturedTable(other, OtherTypes.REFUSED, clues));
+        tables.capture(Stream.concat(Stream.of(table), followed).toList());
+        tables.rivalryOf(table).ifPresent(rivalry -> {
+            throw rivalry;
+        });
+        snapshot = new OpenSnapshot(ingest, List.of(table));
+    }
+
+    @Override
+    public void snapshotRow(byte[] value) {
+        change(value);
+    }
+
+    @Override
+    public void change(byte[] value) {
+        Event event = parser.parse(value);
+        if (table.equals(tables.find(event.origin()))) {
+            snapshot.add(table.read(event));
+        }
+    }
+
+    @Override
+    public String memo() {
+        return new Memo(clues.letters(), tables.schemas()).text();
+    }
+
+    @Override
+    public void commitSnapshot(Instant time, String position) {
+        snapshot.commit(time, position);
+    }
+}

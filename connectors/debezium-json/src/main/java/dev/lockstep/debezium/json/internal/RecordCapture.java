@@ -1,0 +1,52 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceTable;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Gives the engine a store's first snapshot, if it has none, and the changes to its tables from then on. */
+public final class RecordCapture implements RecordSink {
+    /** The memo before any record. */
+    public static final String NO_MEMO = ":";
+
+    private final RecordParser parser = new RecordParser();
+    private final Clues clues;
+    private final Capture capture;
+
+    public RecordCapture(Ingest ingest, String memo, Consumer<String> notices) {
+        Memo known = Memo.parse(memo);
+        clues = new Clues(known.clues());
+        capture = new Capture(ingest, known.schemas(), clues, notices);
+    }
+
+    /** Opens the first snapshot for the tables that are wanted now, unless it is open. */
+    public void beginSnapshot() {
+        capture.beginSnapshot();
+    }
+
+    public List<SourceTable> tables() {
+        return capture.tables();
+    }
+
+    @Override
+    public void snapshotRow(byte[] value) {
+        capture.snapshotRow(parser.parse(value));
+    }
+
+    @Override
+    public void change(byte[] value) {
+        capture.change(parser.parse(value));
+    }
+
+    @Override
+    public String memo() {
+        return new Memo(clues.letters(), capture.schemas()).text();
+    }
+
+    @Override
+    public void commitSnapshot(Instant time, String position) {
+        capture.commitSnapshot(time, position);
+    }
+}

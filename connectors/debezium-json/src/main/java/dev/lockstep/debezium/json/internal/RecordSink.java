@@ -1,0 +1,16 @@
+package dev.lockstep.debezium.json.internal;
+
+import java.time.Instant;
+
+/** Takes the values of records that are already in order, and decodes them into the engine's rows. */
+public interface RecordSink {
+    void snapshotRow(byte[] value);
+
+    void change(byte[] value);
+
+    /** What the records have shown so far, as {@code clues:schemas}. A position keeps it for the next run. */
+    String memo();
+
+    /** Ends the open snapshot. */
+    void commitSnapshot(Instant time, String position);
+}

@@ -1,0 +1,31 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import org.jspecify.annotations.Nullable;
+
+/** What can be wrong with a connector's stream, whichever way its records come. */
+public final class StreamFaults {
+    private StreamFaults() {}
+
+    /** {@code otherwise} ends the message with any second way out. */
+    public static LockstepException noTransactionMetadata(String otherwise) {
+        return ErrorCode.CONNECTOR_SETUP
+                .error("the event has no transaction metadata, so its transaction cannot be put together" + otherwise)
+                .with(Fact.REMEDY, "provide.transaction.metadata=true");
+    }
+
+    public static LockstepException straySnapshotRow(Envelope row) {
+        return ErrorCode.EVENT_OUT_OF_ORDER
+                .error("a snapshot row comes that is not part of the first snapshot as it was read. A second snapshot"
+                        + " does not line up with the changes around it, so start over with a new slot and rebuild")
+                .with(Fact.TABLE, row.table());
+    }
+
+    public static LockstepException brokenTransaction(@Nullable String transaction, String flaw) {
+        return ErrorCode.EVENT_OUT_OF_ORDER
+                .error("transaction " + transaction + " " + flaw)
+                .with(Fact.TRANSACTION, transaction);
+    }
+}

@@ -1,0 +1,37 @@
+package dev.lockstep.kafka.source.internal;
+
+import dev.lockstep.debezium.json.internal.Envelope;
+import java.util.stream.Stream;
+
+/**
+ * Where the reading of a partition goes on. Without transaction metadata it also names the last event that was taken
+ * there, by the numbers of its {@link Envelope}, since nothing else would tell an event that comes again.
+ *
+ * @param repeats how many events in a row had those numbers, or 0 if it names none
+ */
+record Cursor(long offset, long previousCommit, long lsn, long repeats) {
+    static final Cursor START = at(0);
+
+    static Cursor at(long offset) {
+        return new Cursor(offset, 0, 0, 0);
+    }
+
+    static Cursor parse(String text) {
+        long[] parts = Stream.of(text.split("/", -1)).mapToLong(Long::parseLong).toArray();
+        return parts.length == 1 ? at(parts[0]) : new Cursor(parts[0], parts[1], parts[2], parts[3]);
+    }
+
+    String text() {
+        return repeats == 0 ? Long.toString(offset) : offset + "/" + previousCommit + '/' + lsn + '/' + repeats;
+    }
+
+    Cursor movedTo(long newOffset) {
+        return new Cursor(newOffset, previousCommit, lsn, repeats);
+    }
+
+    /** Negative if the event lies before the one that is named here. */
+    int placeOf(Envelope event) {
+        int byCommit = Long.compare(event.previousCommit(), previousCommit);
+        return byCommit != 0 ? byCommit : Long.compare(event.lsn(), lsn);
+    }
+}

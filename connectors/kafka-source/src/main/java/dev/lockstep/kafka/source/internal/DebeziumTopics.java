@@ -1,0 +1,67 @@
+package dev.lockstep.kafka.source.internal;
+
+import dev.lockstep.debezium.json.internal.WholeTransactions;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.Source;
+import dev.lockstep.format.internal.type.Catalog;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.kafka.common.KafkaException;
+
+/** The topics of one Debezium connector. docs/kafka-source.md gives the rules. */
+public final class DebeziumTopics implements Source {
+    private final TopicsUrl url;
+    private final Cluster cluster;
+    private final Consumer<String> notices;
+
+    public DebeziumTopics(TopicsUrl url, Map<String, Object> client, Consumer<String> notices) {
+        this.url = url;
+        this.cluster = new Cluster(url.servers(), client, notices);
+        Set<String> given = new HashSet<>();
+        this.notices = notice -> {
+            if (given.add(notice)) {
+                notices.accept(notice);
+            }
+        };
+    }
+
+    @Override
+    public Optional<Catalog> catalog() {
+        return Optional.empty();
+    }
+
+    @Override
+    public void run(Ingest ingest, boolean untilIdle) {
+        cluster.waitOutOutages(!untilIdle);
+        WholeTransactions.keepAfter(ingest, () -> {
+            try {
+                new Follower(url, cluster, ingest, untilIdle, notices).run();
+            } catch (Cluster.Stopped e) {
+                ingest.discard();
+            } catch (KafkaException e) {
+                throw named(Cluster.explain(e));
+            } catch (LockstepException e) {
+                throw named(e);
+            }
+        });
+    }
+
+    private LockstepException named(LockstepException error) {
+        return error.code().facts().contains(Fact.SOURCE) ? error.with(Fact.SOURCE, url.name()) : error;
+    }
+
+    @Override
+    public void stop() {
+        cluster.stop();
+    }
+
+    @Override
+    public void close() {
+        stop();
+    }
+}

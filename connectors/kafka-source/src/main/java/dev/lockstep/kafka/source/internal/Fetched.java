@@ -1,0 +1,59 @@
+package dev.lockstep.kafka.source.internal;
+
+import dev.lockstep.debezium.json.internal.Envelope;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import java.util.function.Consumer;
+import org.apache.kafka.common.TopicPartition;
+
+/** A record that waits for its turn. */
+final class Fetched {
+    /** Roughly what the objects around a value take. */
+    private static final int OVERHEAD_BYTES = 400;
+
+    private final TopicPartition partition;
+    private final long offset;
+    private final byte[] value;
+    private final Envelope envelope;
+
+    Fetched(TopicPartition partition, long offset, byte[] value, Envelope envelope) {
+        this.partition = partition;
+        this.offset = offset;
+        this.value = value;
+        this.envelope = envelope;
+    }
+
+    long offset() {
+        return offset;
+    }
+
+    Envelope envelope() {
+        return envelope;
+    }
+
+    long bytes() {
+        return value.length + (long) OVERHEAD_BYTES;
+    }
+
+    void passTo(Consumer<byte[]> sink) {
+        try {
+            sink.accept(value);
+        } catch (LockstepException e) {
+            throw blame(e);
+        }
+    }
+
+    LockstepException blame(LockstepException error) {
+        return blame(error, partition, offset);
+    }
+
+    /** Names the record, unless the fault is the store's. */
+    static LockstepException blame(LockstepException error, TopicPartition partition, long offset) {
+        return isOfRecords(error) ? error.with(Fact.FILE, partition + " at offset " + offset) : error;
+    }
+
+    static boolean isOfRecords(LockstepException error) {
+        return error.code().facts().contains(Fact.LINE) || error.code() == ErrorCode.CONNECTOR_SETUP;
+    }
+}

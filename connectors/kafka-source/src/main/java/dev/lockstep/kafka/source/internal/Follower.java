@@ -1,0 +1,217 @@
+package dev.lockstep.kafka.source.internal;
+
+import dev.lockstep.debezium.json.internal.RecordBackfill;
+import dev.lockstep.debezium.json.internal.RecordCapture;
+import dev.lockstep.debezium.json.internal.RecordSink;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.kafka.source.internal.Grouping.Commit;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * One run: the first snapshot, a snapshot of each table that is wanted later, and the transactions. When the store's
+ * tables change, it drops the open transaction and starts again from the store's position.
+ */
+final class Follower {
+    private final TopicsUrl url;
+    private final Cluster cluster;
+    private final Ingest ingest;
+    private final boolean untilIdle;
+    private final Consumer<String> notices;
+
+    Follower(TopicsUrl url, Cluster cluster, Ingest ingest, boolean untilIdle, Consumer<String> notices) {
+        this.url = url;
+        this.cluster = cluster;
+        this.ingest = ingest;
+        this.untilIdle = untilIdle;
+        this.notices = notices;
+    }
+
+    void run() {
+        if (ingest.position().isEmpty() && !takeFirstSnapshot()) {
+            return;
+        }
+        do {
+            ingest.discard();
+            ingest.flush();
+            for (SourceTable table : ingest.wanted()) {
+                backfillOrRefuse(table);
+            }
+        } while (follow());
+    }
+
+    private boolean takeFirstSnapshot() {
+        TopicsPosition start = TopicsPosition.beginning(url.isPerEvent());
+        RecordCapture capture = new RecordCapture(ingest, start.memo(), notices);
+        capture.beginSnapshot();
+        try (Lanes lanes = new Lanes(url, cluster, capture.tables(), start)) {
+            if (lanes.discover().isEmpty() && untilIdle) {
+                throw ErrorCode.CONNECTOR_SETUP.error("no topic matches the pattern");
+            }
+            LeadingSnapshot snapshot = new LeadingSnapshot(cluster, lanes, capture);
+            while (!snapshot.takeWhole(url.settle())) {
+                notices.accept("The topics hold no snapshot row marked last and no change yet, so the snapshot waits.");
+                if (untilIdle) {
+                    return false;
+                }
+            }
+            checkTopics(lanes);
+
+            capture.commitSnapshot(
+                    snapshot.time(), new TopicsPosition(url.isPerEvent(), 0, capture.memo(), lanes.cursors()).text());
+            return true;
+        }
+    }
+
+    private void checkTopics(Lanes lanes) {
+        Set<String> topics =
+                lanes.ofTables().stream().map(lane -> lane.partition().topic()).collect(Collectors.toSet());
+        cluster.refuseCompacted(topics);
+        for (RelationName table : lanes.tables()) {
+            if (topics.stream()
+                    .allMatch(topic -> Layout.prefixOf(topic, List.of(table)).isEmpty())) {
+                notices.accept("Table " + table + " has no topic yet, so it starts empty.");
+            }
+        }
+    }
+
+    private void backfillOrRefuse(SourceTable table) {
+        TopicsPosition position = position();
+        try {
+            backfill(table, position);
+        } catch (LockstepException e) {
+            if (!Fetched.isOfRecords(e) && e.code() != ErrorCode.OFFSET_LOST) {
+                throw e;
+            }
+            ingest.discard();
+            ingest.refuse(table.number(), e);
+        }
+    }
+
+    /** Reads a table's topic from its start, beside the transaction topic, up to the store's last commit. */
+    private void backfill(SourceTable table, TopicsPosition position) {
+        TopicsPosition start = TopicsPosition.beginning(url.isPerEvent());
+        try (Lanes lanes = new Lanes(url, cluster, List.of(table), start)) {
+            lanes.discover();
+            checkTopics(lanes);
+            RecordBackfill sink = new RecordBackfill(ingest, table, position.memo());
+            LeadingSnapshot snapshot = new LeadingSnapshot(cluster, lanes, sink);
+            snapshot.takePresentRows();
+            Grouping grouping = grouping(lanes, sink, start);
+            Instant time = replay(lanes, grouping, position.commit()).orElseGet(snapshot::time);
+            Map<TopicPartition, Cursor> cursors = new HashMap<>(grouping.cursors());
+            // The transaction topic goes on from where the other tables have it.
+            cursors.keySet()
+                    .retainAll(lanes.ofTables().stream().map(Lane::partition).toList());
+            position.cursors().forEach(cursors::putIfAbsent);
+            String after = new TopicsPosition(url.isPerEvent(), position.commit(), sink.memo(), cursors).text();
+            sink.commitSnapshot(time, after);
+        }
+    }
+
+    /** Gives the time of the last transaction, if there was one. */
+    private Optional<Instant> replay(Lanes lanes, Grouping grouping, long lastCommit) {
+        Goal goal = lanes.ends();
+        Stall stall = new Stall();
+        Optional<Instant> time = Optional.empty();
+        while (url.isPerEvent() ? !grouping.hasReached(goal) : grouping.lastCommit() < lastCommit) {
+            Optional<Commit> commit = grouping.advance();
+            if (commit.isPresent()) {
+                time = commit.map(Commit::time);
+            } else if (!url.isPerEvent() && grouping.hasReached(goal)) {
+                break;
+            } else {
+                lanes.requireSound();
+                lanes.fetch(Stall.POLL);
+                stall.overdue(grouping).ifPresent(Follower::raise);
+            }
+        }
+        if (grouping.lastCommit() != lastCommit) {
+            throw ErrorCode.OFFSET_LOST.error("the transaction topic no longer holds the store's last transaction");
+        }
+        return time;
+    }
+
+    /** Tells whether it ends because the store's tables have changed. */
+    private boolean follow() {
+        TopicsPosition start = position();
+        RecordCapture capture = new RecordCapture(ingest, start.memo(), notices);
+        List<SourceTable> tables = capture.tables();
+        try (Lanes lanes = new Lanes(url, cluster, tables, start)) {
+            lanes.discover();
+            lanes.requireThoseOfPosition();
+            Grouping grouping = grouping(lanes, capture, start);
+            Goal goal = lanes.ends();
+            Stall stall = new Stall();
+            while (ingest.wanted().isEmpty() && ingest.tables().size() == tables.size()) {
+                if (!lanes.fetch(Duration.ZERO)) {
+                    ingest.flush();
+                    lanes.fetch(Stall.POLL);
+                }
+                commitWholeTransactions(grouping, capture);
+                if (untilIdle && grouping.hasReached(goal) && ingest.wanted().isEmpty()) {
+                    return false;
+                }
+                // An unreadable record waits until the transactions before it are through.
+                if (lanes.showTheirHeads()) {
+                    lanes.requireSound();
+                }
+                stall.overdue(grouping).ifPresent(untilIdle ? Follower::raise : this::explainWait);
+            }
+            return true;
+        }
+    }
+
+    private void commitWholeTransactions(Grouping grouping, RecordSink capture) {
+        for (Optional<Commit> next = grouping.advance(); next.isPresent(); next = grouping.advance()) {
+            ingest.commit(next.get().transaction(), next.get().time(), positionOf(grouping, capture));
+            cluster.requireRunning();
+        }
+        // Retention would take a position that stays before a tombstone or a repeated event for a loss.
+        if (grouping.isBetweenTransactions()) {
+            String position = positionOf(grouping, capture);
+            if (!ingest.position().equals(Optional.of(position))) {
+                ingest.commit(null, null, position);
+            }
+        }
+    }
+
+    private String positionOf(Grouping grouping, RecordSink sink) {
+        return new TopicsPosition(url.isPerEvent(), grouping.lastCommit(), sink.memo(), grouping.cursors()).text();
+    }
+
+    private TopicsPosition position() {
+        TopicsPosition position = TopicsPosition.parse(ingest.position().orElseThrow());
+        if (position.isPerEvent() != url.isPerEvent() && position.isPastSnapshot()) {
+            throw ErrorCode.SOURCE_MISMATCH.error("this store has read the topics with transactions="
+                    + (position.isPerEvent() ? "per-event" : "metadata"));
+        }
+        return position;
+    }
+
+    private Grouping grouping(Lanes lanes, RecordSink sink, TopicsPosition start) {
+        return url.isPerEvent()
+                ? new SingleEvents(lanes, sink, start)
+                : new CountedTransactions(lanes, sink, start.commit());
+    }
+
+    private void explainWait(LockstepException lack) {
+        notices.accept("The source waits, because " + lack.getMessage() + ".");
+    }
+
+    private static void raise(LockstepException error) {
+        throw error;
+    }
+}

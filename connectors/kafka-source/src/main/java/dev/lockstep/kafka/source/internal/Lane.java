@@ -1,0 +1,104 @@
+package dev.lockstep.kafka.source.internal;
+
+import dev.lockstep.debezium.json.internal.Envelope;
+import dev.lockstep.debezium.json.internal.Envelope.Kind;
+import dev.lockstep.format.error.LockstepException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** The records of one partition that are fetched and not yet done with. An unreadable one ends them. */
+final class Lane {
+    private record Key(@Nullable String transaction, String table, long tableOrder) {
+        static Key of(Envelope event) {
+            return new Key(event.transaction(), event.table(), event.tableOrder());
+        }
+    }
+
+    private final TopicPartition partition;
+    private final Deque<Fetched> records = new ArrayDeque<>();
+    private final Map<Key, Fetched> events = new HashMap<>();
+    private long bytes;
+    private long nextOffset;
+    private @Nullable LockstepException fault;
+
+    Lane(TopicPartition partition, long offset) {
+        this.partition = partition;
+        this.nextOffset = offset;
+    }
+
+    TopicPartition partition() {
+        return partition;
+    }
+
+    /** {@code next} is the offset after these records and after any markers of Kafka's own transactions. */
+    void add(List<ConsumerRecord<byte[], byte[]>> fetched, long next) {
+        for (ConsumerRecord<byte[], byte[]> each : fetched) {
+            try {
+                add(each.offset(), each.value());
+            } catch (LockstepException e) {
+                fault = Fetched.blame(e, partition, each.offset());
+                nextOffset = each.offset();
+                return;
+            }
+        }
+        nextOffset = next;
+    }
+
+    private void add(long offset, byte[] value) {
+        Envelope envelope = Envelope.of(value);
+        if (envelope.kind() == Kind.NONE || envelope.kind() == Kind.MESSAGE) {
+            return;
+        }
+        Fetched fetched = new Fetched(partition, offset, value, envelope);
+        records.add(fetched);
+        bytes += fetched.bytes();
+        if (envelope.tableOrder() > 0) {
+            events.putIfAbsent(Key.of(envelope), fetched);
+        }
+    }
+
+    @Nullable
+    Fetched head() {
+        return records.peek();
+    }
+
+    void dropHead() {
+        Fetched head = records.remove();
+        bytes -= head.bytes();
+        events.remove(Key.of(head.envelope()), head);
+    }
+
+    /** Looks past the head, because an event that a crashed connector sends late can land behind later ones. */
+    @Nullable
+    Fetched find(@Nullable String transaction, String table, long tableOrder) {
+        return events.get(new Key(transaction, table, tableOrder));
+    }
+
+    /** Of the first record that is not done with. */
+    long offset() {
+        Fetched head = head();
+        return head == null ? nextOffset : head.offset();
+    }
+
+    /** Whether the lane's next record is known, be it sound or not. */
+    boolean isOccupied() {
+        return !records.isEmpty() || fault != null;
+    }
+
+    boolean takesMore(long limitBytes) {
+        return bytes < limitBytes && fault == null;
+    }
+
+    /** Throws if all records before an unreadable one are done with. */
+    void requireSound() {
+        if (fault != null && records.isEmpty()) {
+            throw fault;
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package dev.lockstep.kafka.source.internal;
+
+import dev.lockstep.format.error.LockstepException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Tells when a transaction has lacked the same event for long. An outage counts for little. */
+final class Stall {
+    static final Duration POLL = Duration.ofMillis(100);
+
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    private String lacking = "";
+    private long lookedNanos;
+    private long waitedNanos;
+
+    /** To be asked after each fetch. */
+    Optional<LockstepException> overdue(Grouping grouping) {
+        Optional<LockstepException> lack = grouping.lack();
+        String now = lack.map(LockstepException::getMessage).orElse("");
+        long nanos = System.nanoTime();
+        waitedNanos = now.equals(lacking) ? waitedNanos + Math.min(nanos - lookedNanos, 2 * POLL.toNanos()) : 0;
+        lookedNanos = nanos;
+        lacking = now;
+        return waitedNanos > PATIENCE.toNanos() ? lack : Optional.empty();
+    }
+}
