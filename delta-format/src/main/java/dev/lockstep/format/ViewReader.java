@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Reads one view, by its name. One thread at a time may use it. A wait of zero never blocks, and an interrupt ends a wait.
+ * Reads one view, by its name. One thread at a time may use it. With a wait of zero it only looks, and an interrupt ends a wait.
  *
  * <pre>{@code
  * Next next = reader.next(position, Duration.ofSeconds(30));

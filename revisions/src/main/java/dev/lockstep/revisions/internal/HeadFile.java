@@ -73,15 +73,17 @@ final class HeadFile implements AutoCloseable {
 
     /** Requires both slots of a file that nobody is writing to be valid. */
     static void check(Path path) {
-        if (Files.exists(path)) {
-            try (StoreFile file = StoreFile.read(path)) {
-                FileKind.HEAD.checkHeader(file);
-                byte[] slots = new byte[2 * SLOT_BYTES];
-                file.read(FileKind.HEADER_BYTES, slots, 0, slots.length);
-                if (validHeads(slots).count() < 2) {
-                    throw Disk.damaged(path, "a slot fails its checksum");
-                }
-            }
+        if (Files.exists(path) && !isWhole(path)) {
+            throw Disk.damaged(path, "a slot fails its checksum");
+        }
+    }
+
+    static boolean isWhole(Path path) {
+        try (StoreFile file = StoreFile.read(path)) {
+            FileKind.HEAD.checkHeader(file);
+            byte[] slots = new byte[2 * SLOT_BYTES];
+            file.read(FileKind.HEADER_BYTES, slots, 0, slots.length);
+            return validHeads(slots).count() == 2;
         }
     }
 

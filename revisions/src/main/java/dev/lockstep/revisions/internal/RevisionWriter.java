@@ -68,6 +68,9 @@ public final class RevisionWriter implements AutoCloseable {
         this.history = new ViewHistory(this, files, deltas, images);
         if (failure != null && !head.exists() && deltas.last() != Journal.NONE) {
             restoreHeadBefore(failure);
+        } else if (head.exists() && !HeadFile.isWhole(files.head())) {
+            // A view that stands still would never write over a slot that a crash has torn.
+            sync();
         }
         if (deltas.last() > totals.lastChanged()) {
             expected.put(deltas.last(), lastStoredTotals());

@@ -96,9 +96,10 @@ public final class SinkFeed implements AutoCloseable {
         try (Sink sink = factory.open(engine.ingest().storeId(), notices);
                 Doorbell doorbell = engine.chime().doorbell()) {
             connection = sink;
+            SinkCommits destination = new SinkCommits(sink, commits::incrementAndGet);
             while (!isStopped()) {
                 List<CompletableFuture<Boolean>> waiting = List.copyOf(drains);
-                if (!deliver(sink, views)) {
+                if (!deliver(destination, views)) {
                     waiting.forEach(drain -> drain.complete(true));
                     drains.removeIf(CompletableFuture::isDone);
                     doorbell.await(List.of(), IDLE_WAIT.toNanos());
@@ -113,7 +114,8 @@ public final class SinkFeed implements AutoCloseable {
     }
 
     /** One commit of all views. Says whether there was anything to commit. */
-    private boolean deliver(Sink sink, Map<String, ViewDelivery> views) {
+    private boolean deliver(SinkCommits sink, Map<String, ViewDelivery> views) {
+        long before = commits.get();
         RevisionStore store = new RevisionStore(engine.folder());
         for (PublishedView view : store.exists() ? store.views() : List.<PublishedView>of()) {
             views.computeIfAbsent(
@@ -122,11 +124,7 @@ public final class SinkFeed implements AutoCloseable {
                     .nextVersion();
         }
         giveWholeVersions(views.values(), engine.call(core -> core.standing().publishedVersion()));
-        boolean gave = views.values().stream().map(ViewDelivery::takeHasGiven).reduce(false, Boolean::logicalOr);
-        if (gave) {
-            sink.commit();
-            commits.incrementAndGet();
-        }
+        sink.commit();
         Map<UUID, Long> delivered = views.values().stream()
                 .flatMap(view -> view.position().stream())
                 .collect(Collectors.toMap(Position::identity, Position::revision));
@@ -135,7 +133,7 @@ public final class SinkFeed implements AutoCloseable {
             outage = null;
             notices.accept("it is reached again");
         }
-        return gave;
+        return commits.get() > before;
     }
 
     /** The views that are in step all show a published version, so they leave each commit at the same one. */

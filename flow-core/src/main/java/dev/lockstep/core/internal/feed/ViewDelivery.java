@@ -11,7 +11,6 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
-import dev.lockstep.format.internal.sink.Sink;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -22,16 +21,16 @@ final class ViewDelivery implements AutoCloseable {
 
     private final String view;
     private final ViewReader reader;
-    private final Sink sink;
+    private final SinkCommits sink;
     private final boolean keepsHistory;
     private final Consumer<String> notices;
     private @Nullable Position position;
     private @Nullable VerifiedDelta upcoming;
-    private boolean hasGiven;
+
     /** The last thing that the sink was told in place of a revision. */
     private @Nullable Class<? extends Next> told;
 
-    ViewDelivery(String view, ViewReader reader, Sink sink, boolean keepsHistory, Consumer<String> notices) {
+    ViewDelivery(String view, ViewReader reader, SinkCommits sink, boolean keepsHistory, Consumer<String> notices) {
         this.view = view;
         this.reader = reader;
         this.sink = sink;
@@ -49,14 +48,14 @@ final class ViewDelivery implements AutoCloseable {
     /** The version of the next delta, or the greatest if there is none. Whatever comes in place of one is given at once. */
     long nextVersion() {
         if (position == null) {
-            hasGiven |= startOver(keepsHistory);
+            startOver(keepsHistory);
         }
         if (position != null && upcoming == null) {
             Next next = reader.next(position, Duration.ZERO);
             if (next instanceof VerifiedDelta delta) {
                 upcoming = delta;
             } else {
-                hasGiven |= handle(next);
+                handle(next);
             }
         }
         return upcoming == null ? Long.MAX_VALUE : upcoming.manifest().version();
@@ -65,60 +64,56 @@ final class ViewDelivery implements AutoCloseable {
     /** Gives the sink the next delta, and says how large that was. */
     long giveDelta() {
         VerifiedDelta delta = requireNonNull(upcoming);
-        sink.append(delta);
+        sink.give(destination -> destination.append(delta));
         position = delta.manifest().position();
         upcoming = null;
-        hasGiven = true;
+
         return delta.buffer().bytes();
     }
 
-    /** Whether the sink was given anything since the last call. */
-    boolean takeHasGiven() {
-        boolean given = hasGiven;
-        hasGiven = false;
-        return given;
-    }
-
-    private boolean handle(Next next) {
+    private void handle(Next next) {
         if (next instanceof Next.Reset reset) {
-            boolean replaced = startOver(keepsHistory && reset.reason() == Next.Reason.REBUILT);
-            if (replaced) {
+            if (startOver(keepsHistory && reset.reason() == Next.Reason.REBUILT)) {
                 notices.accept("view " + view + " is sent whole again: " + reset.detail());
             }
-            return replaced;
-        } else if (next instanceof Next.Pending || next.getClass().equals(told)) {
-            return false;
-        } else if (next instanceof Next.Failed failed) {
-            sink.fail(view, failed.cause());
-        } else {
-            sink.retire(view);
-            position = null;
+        } else if (!(next instanceof Next.Pending) && !next.getClass().equals(told)) {
+            told = next.getClass();
+            if (next instanceof Next.Failed failed) {
+                sink.give(destination -> destination.fail(view, failed.cause()));
+            } else {
+                sink.give(destination -> destination.retire(view));
+                position = null;
+            }
         }
-        told = next.getClass();
-        return true;
     }
 
+    /** Says whether there was a revision to start from. */
     private boolean startOver(boolean fromOldest) {
-        Optional<RelationalRevision> found;
-        try {
-            found = fromOldest ? reader.oldest(Duration.ZERO) : reader.newest(Duration.ZERO);
-        } catch (LockstepException e) {
-            if (e.code() == ErrorCode.VIEW_RETIRED) {
-                return handle(new Next.Retired());
-            } else if ("0".equals(e.facts().get(Fact.REVISION))
-                    && view.equals(e.facts().get(Fact.VIEW))) {
-                // It has failed without a revision.
-                return handle(new Next.Failed(e));
-            }
-            throw e;
-        }
-        try (RelationalRevision revision = found.orElse(null)) {
+        // Reading a whole view can take longer than a destination lets a transaction stay open.
+        sink.commit();
+        try (RelationalRevision revision = complete(fromOldest).orElse(null)) {
             if (revision != null) {
-                sink.replace((VerifiedRevision) revision);
+                sink.give(destination -> destination.replace((VerifiedRevision) revision));
                 position = revision.manifest().position();
                 told = null;
             }
             return revision != null;
+        }
+    }
+
+    private Optional<RelationalRevision> complete(boolean oldest) {
+        try {
+            return oldest ? reader.oldest(Duration.ZERO) : reader.newest(Duration.ZERO);
+        } catch (LockstepException e) {
+            if (e.code() == ErrorCode.VIEW_RETIRED) {
+                handle(new Next.Retired());
+            } else if ("0".equals(e.facts().get(Fact.REVISION)) && e.code() != ErrorCode.STORE_DAMAGED) {
+                // It has failed without a revision.
+                handle(new Next.Failed(e));
+            } else {
+                throw e;
+            }
+            return Optional.empty();
         }
     }
 

@@ -44,7 +44,15 @@ final class Operator {
         if (isNew) {
             promises.clear();
         }
-        lifecycle.run(flow(views), SOURCE, false);
+        try {
+            lifecycle.run(flow(views), SOURCE, false);
+        } catch (LockstepException e) {
+            // Only a flow that builds on a retired view may be refused.
+            if (e.code() != ErrorCode.SQL_UNKNOWN_NAME) {
+                throw e;
+            }
+            lifecycle.run(flow(""), SOURCE, false);
+        }
         if (!isNew && random.nextInt(25) == 0) {
             promises.clear();
             refusable(() -> lifecycle.rebuildAll(SOURCE, true));
