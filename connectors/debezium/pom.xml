@@ -12,7 +12,6 @@
   <description>Follows a live PostgreSQL through embedded Debezium.</description>
 
   <properties>
-    <debezium.version>3.7.1.Final</debezium.version>
     <!-- The driver starts sessions in the JVM's time zone, which must not show in any value. -->
     <test.jvm.flags>-Duser.timezone=Asia/Kathmandu</test.jvm.flags>
   </properties>

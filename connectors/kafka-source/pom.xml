@@ -12,10 +12,6 @@
   <artifactId>lockstep-kafka-source</artifactId>
   <description>Reads whole transactions from Debezium topics.</description>
 
-  <properties>
-    <debezium.version>3.7.1.Final</debezium.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

@@ -18,6 +18,7 @@ import java.util.function.UnaryOperator;
 
 /** The settings of an engine that is not open yet. */
 public final class EngineBuilder {
+    private static final String LOGGER = "dev.lockstep";
     private static final long MIN_MEMORY_BYTES = 1 << 20;
     private static final long DEFAULT_MEMORY_BYTES = 256 << 20;
     private static final long IN_MEMORY_HISTORY_BYTES = 32 << 20;
@@ -29,8 +30,7 @@ public final class EngineBuilder {
     private long memoryBytes =
             Math.min(DEFAULT_MEMORY_BYTES, Runtime.getRuntime().maxMemory() / 4);
     private UnaryOperator<Limits> limits;
-    private Consumer<String> notices =
-            sentence -> System.getLogger("dev.lockstep").log(System.Logger.Level.INFO, sentence);
+    private Consumer<String> notices = sentence -> System.getLogger(LOGGER).log(System.Logger.Level.INFO, sentence);
 
     EngineBuilder(Optional<Path> folder) {
         this.folder = folder;
@@ -77,9 +77,20 @@ public final class EngineBuilder {
         return this;
     }
 
+    /** Returns once the views have published again all that they had before a crash. */
     public FlowEngine open() {
-        Settings settings = Settings.inline(memoryBytes, Clock.systemUTC(), notices)
-                .withInterceptors(new Interceptors(tables, views, commits, notices));
+        Consumer<String> listener = notices;
+        Consumer<String> harmless = sentence -> {
+            try {
+                listener.accept(sentence);
+            } catch (RuntimeException e) {
+                // It is called in the middle of the engine's writes, which must not end there.
+                System.getLogger(LOGGER)
+                        .log(System.Logger.Level.WARNING, "The taker of notices threw on: " + sentence, e);
+            }
+        };
+        Settings settings = Settings.inline(memoryBytes, Clock.systemUTC(), harmless)
+                .withInterceptors(new Interceptors(tables, views, commits, harmless));
         return new FlowEngine(Host.open(folder, settings, limits));
     }
 }

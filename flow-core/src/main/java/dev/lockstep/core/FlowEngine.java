@@ -37,7 +37,9 @@ import org.jspecify.annotations.Nullable;
  *     engine.activate("""
  *             CREATE TABLE orders (id int PRIMARY KEY, region text, total numeric);
  *             CREATE MATERIALIZED VIEW revenue AS SELECT region, sum(total) FROM orders GROUP BY region""");
- *     engine.manualSource().begin().insert("orders", 1, "north", 9.99).commit("first");
+ *     try (Transaction order = engine.manualSource().begin()) {
+ *         order.insert("orders", 1, "north", 9.99).commit("first");
+ *     }
  *     Optional<Row> north = engine.lookup("revenue", "north");
  * }
  * }</pre>
@@ -59,6 +61,7 @@ public final class FlowEngine implements AutoCloseable {
         closer.add(host::close);
         closer.add(() -> List.copyOf(readers).forEach(ViewReader::close));
         closer.add(() -> indexes.values().forEach(KeyIndex::close));
+        closer.add(host::stopReads);
         closer.add(consumers::finish);
         closer.add(host::stopCalls);
         closer.add(sources::close);
@@ -116,6 +119,7 @@ public final class FlowEngine implements AutoCloseable {
 
     /** A source that is fed by hand, with the tables that these CREATE TABLEs declare. They start empty. */
     public ManualSource manualSource(String name, String tables) {
+        host.requireUsable();
         return sources.manual(name, tables);
     }
 
@@ -133,6 +137,7 @@ public final class FlowEngine implements AutoCloseable {
         if (!(connector instanceof SourceFactory factory)) {
             throw new IllegalArgumentException("not one of Lockstep's connectors: " + connector);
         }
+        host.requireUsable();
         return sources.attach(name, factory, tables);
     }
 
@@ -141,7 +146,7 @@ public final class FlowEngine implements AutoCloseable {
         if (!(connector instanceof SinkFactory factory)) {
             throw new IllegalArgumentException("not one of Lockstep's connectors: " + connector);
         }
-        return consumers.add(host.call(() -> new Publishing(host, factory)));
+        return host.call(() -> consumers.add(new Publishing(host, factory)));
     }
 
     /**
@@ -152,13 +157,12 @@ public final class FlowEngine implements AutoCloseable {
      * @param onDelta takes each revision after that
      */
     public Attachment listen(String view, Consumer<RelationalRevision> onStart, Consumer<Next.Delta> onDelta) {
-        host.requireUsable();
-        return consumers.add(new Listening(host, view, onStart, onDelta));
+        return host.call(() -> consumers.add(new Listening(host, view, onStart, onDelta)));
     }
 
     /** A reader for a consumer that keeps its own position. */
     public ViewReader reader(String view) {
-        host.requireUsable();
+        host.requireReadable();
         ViewReader reader = host.engine().reader(view);
         readers.add(reader);
         return reader;
@@ -169,20 +173,21 @@ public final class FlowEngine implements AutoCloseable {
      * of it into an index, which goes to disk if it is large. Throws the view's error if it has failed.
      */
     public Optional<Row> lookup(String view, @Nullable Object... key) {
-        host.requireUsable();
-        long newest = host.revisions().view(view).lastRevision();
-        return indexes.computeIfAbsent(view, name -> new KeyIndex(host, name)).get(newest, Arrays.asList(key));
+        host.requireReadable();
+        host.revisions().view(view);
+        return indexes.computeIfAbsent(view, name -> new KeyIndex(host, name)).get(Arrays.asList(key));
     }
 
     /**
      * Waits until a view shows a source's transaction, and says whether it does. Throws the view's error if it never will.
-     * A transaction is not found if it changed no captured table, came before the view, or is more than 65,536 versions old.
+     * It searches the view's retained revisions, at most 65,536 back. So it does not find a transaction that changed no
+     * captured table, or that came before the view was activated or last rebuilt.
      *
      * @param transaction the source's own id, which in PostgreSQL is {@code txid_current() % 4294967296}
      */
     public boolean awaitVisible(String view, String source, String transaction, Duration timeout)
             throws InterruptedException {
-        host.requireUsable();
+        host.requireReadable();
         return new Visibility(
                         host,
                         view,

@@ -65,6 +65,7 @@ final class Following implements Attachment {
 
     @Override
     public void close() {
+        host.requireOutsideHooks();
         closed = true;
         source.stop();
         host.engine().chime().ring();

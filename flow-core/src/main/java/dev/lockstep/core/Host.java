@@ -46,6 +46,7 @@ final class Host {
         return thread;
     });
     private final AtomicBoolean closing = new AtomicBoolean();
+    private volatile boolean closed;
 
     private Host(LiveEngine engine, boolean isOnDisk, Consumer<String> notices, Closer closer) {
         this.engine = engine;
@@ -64,6 +65,8 @@ final class Host {
                 engine.run(core ->
                         core.lifecycle().limit(limits.apply(core.lifecycle().limits())));
                 engine.start();
+                engine.await((core, isIdle) -> isIdle || core.standing().hasRecovered());
+                engine.requireSound();
                 return new Host(engine, folder.isPresent(), settings.notices(), closer);
             } catch (RuntimeException | Error e) {
                 closer.closeAfter(e);
@@ -111,15 +114,24 @@ final class Host {
         return isOnDisk ? call(() -> ControlServer.start(engine, sources, notices)) : Optional.empty();
     }
 
+    /** Refuses whatever would start or change something, from the moment that closing begins. */
     void requireUsable() {
+        requireReadable();
+        if (closing.get()) {
+            throw new IllegalStateException("the engine is closed");
+        }
+    }
+
+    /** Reads go on while listeners are given time to finish. */
+    void requireReadable() {
         requireOutsideHooks();
-        if (calls.isShutdown()) {
+        if (closed) {
             throw new IllegalStateException("the engine is closed");
         }
         engine.requireSound();
     }
 
-    private void requireOutsideHooks() {
+    void requireOutsideHooks() {
         if (engine.isCallersTurn()) {
             throw new IllegalStateException("an interceptor cannot call the engine");
         }
@@ -160,8 +172,12 @@ final class Host {
     /** Lets the calls under way end, and refuses later ones. */
     void stopCalls() {
         calls.shutdown();
-        engine.chime().ring();
         threads.forEach(Threads::join);
+    }
+
+    void stopReads() {
+        closed = true;
+        engine.chime().ring();
     }
 
     /** Runs the steps of closing, once. */

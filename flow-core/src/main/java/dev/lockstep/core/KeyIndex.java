@@ -16,6 +16,7 @@ import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.row.RowKeys;
+import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.transaction.internal.kv.KeyValueReader;
 import dev.lockstep.transaction.internal.kv.Keys;
 import dev.lockstep.transaction.internal.kv.Overlay;
@@ -49,10 +50,17 @@ final class KeyIndex implements AutoCloseable {
                 new Overlay(KeyValueReader.EMPTY, new StoreFolder(host.engine().folder()).scratch(), MEMORY_BYTES);
     }
 
-    /** {@code newest} is the view's head at the time of the call, so a fast writer cannot keep it reading for ever. */
-    synchronized Optional<Row> get(long newest, List<? extends @Nullable Object> key) {
-        host.requireUsable();
-        Place at = place;
+    synchronized Optional<Row> get(List<? extends @Nullable Object> key) {
+        host.requireReadable();
+        PublishedView published = host.revisions().view(view);
+        // It follows only to the head as it is now, so a fast writer cannot keep it reading for ever.
+        long newest = published.lastRevision();
+        Place at = place != null
+                        && place.position()
+                                .identity()
+                                .equals(published.descriptor().identity())
+                ? place
+                : null;
         // Should anything fail halfway, the next call starts afresh.
         place = null;
         if (at != null) {

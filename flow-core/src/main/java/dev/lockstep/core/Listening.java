@@ -70,6 +70,7 @@ final class Listening implements Attachments.Consuming {
                         continue;
                     }
                 }
+                host.engine().requireSound();
                 if (isLastLook) {
                     return;
                 }
@@ -123,6 +124,7 @@ final class Listening implements Attachments.Consuming {
 
     @Override
     public void close() {
+        host.requireOutsideHooks();
         closed = true;
         worker.interrupt();
         worker.join();

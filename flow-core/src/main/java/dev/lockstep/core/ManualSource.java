@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -38,13 +39,13 @@ public final class ManualSource {
         }
     }
 
-    /** Opens a transaction. It waits while another thread has one open. */
+    /** Opens a transaction, which the caller must commit or close. It waits while another thread has one open. */
     public Transaction begin() {
         host.requireUsable();
         if (Thread.currentThread().equals(writer)) {
             throw new IllegalStateException("this thread has a transaction open already");
         }
-        idle.acquireUninterruptibly();
+        awaitTurn();
         try {
             takeSnapshot(true);
         } catch (RuntimeException e) {
@@ -56,6 +57,27 @@ public final class ManualSource {
             writer = null;
             idle.release();
         });
+    }
+
+    /** The transaction that is open may never end, so the wait ends with the engine. An interrupt is kept for the caller. */
+    private void awaitTurn() {
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    if (idle.tryAcquire(1, TimeUnit.SECONDS)) {
+                        return;
+                    }
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+                host.requireUsable();
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
     }
 
     /** The id of the last transaction that is durable, after which a program that has restarted goes on. */

@@ -8,12 +8,14 @@ import java.util.concurrent.CountDownLatch;
 
 /** A sink that is attached. */
 final class Publishing implements Attachments.Consuming {
+    private final Host host;
     private final SinkFeed feed;
     private final CountDownLatch ending = new CountDownLatch(1);
     private final Worker worker;
 
     @SuppressWarnings("FutureReturnValueIgnored") // The error is thrown by drain.
     Publishing(Host host, SinkFactory factory) {
+        this.host = host;
         feed = SinkFeed.start(host.engine(), factory, host.notices());
         feed.failure().thenRun(ending::countDown);
         worker = new Worker("lockstep-sink-end", "The sink " + factory.name(), host.notices(), () -> {
@@ -41,6 +43,7 @@ final class Publishing implements Attachments.Consuming {
 
     @Override
     public void close() {
+        host.requireOutsideHooks();
         feed.stop();
         finishSoon();
         worker.join();

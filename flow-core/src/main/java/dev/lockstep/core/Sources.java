@@ -7,6 +7,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.source.SourceFactory;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.sql.internal.Flow;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -78,7 +79,12 @@ final class Sources {
         manual.values().forEach(ManualSource::startNewTables);
     }
 
+    /** Closing has begun, so no source can be attached after this. */
     void close() {
-        followed.values().forEach(Following::close);
+        List<Following> all;
+        synchronized (this) {
+            all = List.copyOf(followed.values());
+        }
+        all.forEach(Following::close);
     }
 }

@@ -34,7 +34,7 @@ final class Visibility {
                     return false;
                 }
                 doorbell.await(List.of(), left);
-                host.requireUsable();
+                host.requireReadable();
             }
             return true;
         }

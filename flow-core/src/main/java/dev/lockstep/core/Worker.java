@@ -5,7 +5,6 @@ import dev.lockstep.format.error.LockstepException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** The thread of an {@link Attachment}, and how it ended. */
@@ -59,9 +58,7 @@ final class Worker {
     /** Waits for at most so long. */
     void await(Duration limit) {
         if (!thread.equals(CLOSER.get())) {
-            ended.handle((result, error) -> true)
-                    .completeOnTimeout(false, limit.toNanos(), TimeUnit.NANOSECONDS)
-                    .join();
+            Threads.awaitEnd(ended, limit);
         }
     }
 

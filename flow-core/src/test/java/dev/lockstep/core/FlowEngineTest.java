@@ -16,6 +16,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.revisions.StoreReader;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -30,7 +31,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -156,6 +159,9 @@ class FlowEngineTest {
                 assertThat(errorOf(() -> shop.begin().insert("regions", "x", "y"))
                                 .code())
                         .isEqualTo(ErrorCode.SQL_UNKNOWN_NAME);
+                assertThat(errorOf(() -> StoreReader.open(folder).asOf("named", Instant.MAX))
+                                .code())
+                        .isEqualTo(ErrorCode.BAD_ARGUMENT);
                 assertThat(errorOf(() -> engine.manualSource("other", ORDERS)).code())
                         .isEqualTo(ErrorCode.SQL_AMBIGUOUS_NAME);
             }
@@ -226,6 +232,36 @@ class FlowEngineTest {
             assertThatThrownBy(() -> engine.awaitVisible("shares", FlowEngine.DEFAULT_SOURCE, "t2", PATIENCE))
                     .hasMessage("division by zero");
         }
+    }
+
+    @Test
+    void closingEndsEveryWaitAndLetsAListenerFinishItsLookups() {
+        List<Object> found = new CopyOnWriteArrayList<>();
+        FlowEngine engine = FlowEngine.inMemory()
+                .notices(notice -> {
+                    throw new IllegalStateException("a taker of notices that throws");
+                })
+                .open();
+        engine.activate(ORDERS + REVENUE);
+        ManualSource shop = engine.manualSource();
+        CompletableFuture<Boolean> isClosing = new CompletableFuture<>();
+        engine.listen(
+                "revenue",
+                revision -> isClosing.join(),
+                delta -> found.add(engine.lookup("revenue", "north").isPresent()));
+        shop.begin().insert("orders", 1, "north", 1).commit("t1");
+        shop.begin();
+        ViewReader reader = engine.reader("unknown");
+        Executor threads = task -> new Thread(task).start();
+        CompletableFuture<?> reading = CompletableFuture.runAsync(() -> reader.newest(Duration.ofDays(1)), threads);
+        CompletableFuture<?> writing = CompletableFuture.runAsync(shop::begin, threads)
+                .whenComplete((result, error) -> isClosing.complete(true));
+
+        engine.close();
+
+        assertThat(writing).failsWithin(PATIENCE).withThrowableThat().withMessageContaining("closed");
+        assertThat(reading).failsWithin(PATIENCE).withThrowableThat().withMessageContaining("closed");
+        assertThat(found).containsExactly(true);
     }
 
     @Test

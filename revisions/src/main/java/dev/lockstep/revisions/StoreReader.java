@@ -51,7 +51,7 @@ public final class StoreReader {
         return store.view(view).revision(revision, scratch);
     }
 
-    /** The revision that was the newest at a time, by the source's clock. */
+    /** The revision that was the newest at a time, by the source's clock. A store of several sources is refused. */
     public RelationalRevision asOf(String view, Instant time) {
         PublishedView published = store.view(view);
         return published.revision(published.revisionAsOf(time), scratch);

@@ -32,7 +32,9 @@ public final class Chime {
             }
 
             @Override
-            public void close() {}
+            public void close() {
+                ring();
+            }
         };
     }
 }

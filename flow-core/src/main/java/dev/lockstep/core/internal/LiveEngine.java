@@ -155,6 +155,7 @@ public final class LiveEngine implements AutoCloseable {
         } catch (RuntimeException | Error e) {
             stopped = true;
             breakdown.complete(e);
+            chime().ring();
         } finally {
             run(unused -> waiters.forEach(waiter -> waiter.met().complete(false)));
         }

@@ -65,6 +65,12 @@ public final class Standing {
         return views.stream().anyMatch(MaintainedView::isReplaying);
     }
 
+    /** Whether each view has again all that it may have shown before this start. */
+    public boolean hasRecovered() {
+        return views.stream()
+                .allMatch(view -> view.hasFailed() || view.seenVersion() == 0 || view.hasReached(view.seenVersion()));
+    }
+
     public long publishedVersion() {
         return commits.lastVersion();
     }

@@ -1,7 +1,10 @@
 package dev.lockstep.core.internal;
 
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
 
 /** Waits for threads that use the store's files, which nothing may cut short. */
 public final class Threads {
@@ -13,6 +16,17 @@ public final class Threads {
                 CompletableFuture.supplyAsync(Thread::currentThread, executor).join();
         executor.shutdown();
         join(thread);
+    }
+
+    /** Waits for at most so long, without the timer thread that a future's own timeout would leave behind. */
+    public static void awaitEnd(CompletableFuture<?> future, Duration limit) {
+        CountDownLatch ended = new CountDownLatch(1);
+        CompletableFuture<?> unused = future.whenComplete((result, error) -> ended.countDown());
+        try {
+            ended.await(limit.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** An interrupt is kept for the caller. */

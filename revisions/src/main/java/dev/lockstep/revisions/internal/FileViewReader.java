@@ -31,6 +31,7 @@ public final class FileViewReader implements ViewReader {
     private final Doorbell doorbell;
     private @Nullable Cursor cursor;
     private @Nullable ChangeBuffer given;
+    private boolean closed;
 
     private record Cursor(PublishedView view, DeltaReader deltas, SchemaColumns columns, Position position) {}
 
@@ -52,8 +53,8 @@ public final class FileViewReader implements ViewReader {
     }
 
     private Optional<RelationalRevision> complete(Duration wait, ToLongFunction<PublishedView> which) {
-        forget();
         return await(wait, Optional::isPresent, () -> {
+            forget();
             while (true) {
                 try {
                     return find().map(view -> view.revision(which.applyAsLong(view), scratch));
@@ -153,18 +154,26 @@ public final class FileViewReader implements ViewReader {
     private <T> T await(Duration wait, Predicate<T> isAnswer, Supplier<T> look) {
         long start = System.nanoTime();
         long nanos = TimeUnit.NANOSECONDS.convert(wait);
-        T answer = look.get();
+        T answer = whileOpen(look);
         for (long left;
                 !isAnswer.test(answer) && (left = nanos - (System.nanoTime() - start)) > 0;
-                answer = look.get()) {
+                answer = whileOpen(look)) {
             try {
-                doorbell.await(foldersToWatch(), left);
+                doorbell.await(whileOpen(this::foldersToWatch), left);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 break;
             }
         }
         return answer;
+    }
+
+    /** An engine that closes also closes its readers, from another thread. */
+    private synchronized <T> T whileOpen(Supplier<T> look) {
+        if (closed) {
+            throw new IllegalStateException("the reader is closed");
+        }
+        return look.get();
     }
 
     private List<Path> foldersToWatch() {
@@ -192,7 +201,8 @@ public final class FileViewReader implements ViewReader {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        closed = true;
         try (doorbell) {
             forget();
         }

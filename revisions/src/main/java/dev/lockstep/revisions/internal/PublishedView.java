@@ -8,6 +8,7 @@ import dev.lockstep.format.internal.delivery.SchemaColumns;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.format.internal.delivery.ViewManifest;
 import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
 import java.nio.file.Path;
@@ -84,7 +85,7 @@ public final class PublishedView {
                 () -> store.lastVersionWhere(
                         view.versionOf(oldest),
                         view.versionOf(head.revision()),
-                        commit -> !commit.time().isAfter(time)));
+                        commit -> !timeOf(commit).isAfter(time)));
         if (version.isPresent()) {
             return view.revisionAt(version.getAsLong());
         }
@@ -93,6 +94,14 @@ public final class PublishedView {
                 : ErrorCode.REVISION_UNKNOWN
                         .error("the view's first revision is later than that")
                         .with(Fact.VIEW, view.name());
+    }
+
+    private static Instant timeOf(Commit commit) {
+        if (commit.positions().size() > 1) {
+            throw ErrorCode.BAD_ARGUMENT.error(
+                    "with several sources, commit times do not rise with the revisions; ask for a revision or a version");
+        }
+        return commit.time();
     }
 
     /** All rows of a revision as insertions, in order. What does not fit in memory is sorted in {@code scratch}. */

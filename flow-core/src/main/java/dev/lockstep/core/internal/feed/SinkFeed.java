@@ -83,7 +83,7 @@ public final class SinkFeed implements AutoCloseable {
             }
         } catch (LockstepException e) {
             failure.complete(e.with(Fact.SINK, factory.name()));
-        } catch (RuntimeException | InterruptedException | OutOfMemoryError e) {
+        } catch (RuntimeException | InterruptedException | Error e) {
             failure.complete(
                     e instanceof OutOfMemoryError
                             ? ErrorCode.MEMORY_EXHAUSTED.error("a sink ran out of memory")
@@ -184,9 +184,7 @@ public final class SinkFeed implements AutoCloseable {
                 throw failure.getNow(lasting).with(Fact.SINK, factory.name());
             }
             before = commits.get();
-            CompletableFuture.anyOf(drained, failure)
-                    .completeOnTimeout(false, patience.toNanos(), TimeUnit.NANOSECONDS)
-                    .join();
+            Threads.awaitEnd(CompletableFuture.anyOf(drained, failure), patience);
         }
     }
 
