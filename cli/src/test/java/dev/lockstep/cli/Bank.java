@@ -2,6 +2,7 @@ package dev.lockstep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.testing.Pgbench;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;
@@ -10,7 +11,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -26,8 +27,7 @@ final class Bank implements AutoCloseable {
             "entries", "SELECT count(*), sum(amount) FROM history");
 
     private final ScratchDatabase database = ScratchPostgres.shared().createDatabase();
-    private volatile boolean isPosting;
-    private CompletableFuture<Void> writer = CompletableFuture.completedFuture(null);
+    private Optional<Pgbench> writer = Optional.empty();
     private int amount;
 
     Bank(int accounts) {
@@ -64,30 +64,28 @@ final class Bank implements AutoCloseable {
                 .collect(Collectors.joining());
     }
 
+    private static String posting(String amount) {
+        return """
+                UPDATE accounts SET balance = balance + %1$s WHERE id = %1$s %% 10;
+                UPDATE branches SET balance = balance + %1$s WHERE id = %1$s %% 3;
+                INSERT INTO history VALUES (%1$s);
+                """.formatted(amount) + noteAnswers();
+    }
+
     void post(int transactions) {
         for (int posted = 0; posted < transactions; posted++) {
-            database.execute("""
-                    UPDATE accounts SET balance = balance + %1$d WHERE id = %1$d %% 10;
-                    UPDATE branches SET balance = balance + %1$d WHERE id = %1$d %% 3;
-                    INSERT INTO history VALUES (%1$d);
-                    """.formatted(++amount) + noteAnswers());
+            database.execute(posting(Integer.toString(++amount)));
         }
     }
 
     void startPosting() {
-        isPosting = true;
-        writer = CompletableFuture.runAsync(
-                () -> {
-                    while (isPosting) {
-                        post(1);
-                    }
-                },
-                task -> new Thread(task).start());
+        String script = "\\set amount random(1, 1000)\nBEGIN;" + posting(":amount") + "COMMIT;";
+        writer = Optional.of(Pgbench.script(database, 1, 200, script));
     }
 
     void stopPosting() {
-        isPosting = false;
-        writer.join();
+        writer.ifPresent(Pgbench::close);
+        writer = Optional.empty();
     }
 
     /** From its basis to the last transaction, the view has each one once, in order, with PostgreSQL's rows. */

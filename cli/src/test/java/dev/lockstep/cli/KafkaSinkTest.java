@@ -1,5 +1,7 @@
 package dev.lockstep.cli;
 
+import static dev.lockstep.cli.Victim.BROKER;
+import static dev.lockstep.cli.Victim.ENGINE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.Next;
@@ -10,6 +12,8 @@ import dev.lockstep.format.RowChange;
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.kafka.consumer.KafkaViews;
 import dev.lockstep.revisions.Replica;
+import dev.lockstep.testing.Pgbench;
+import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.kafka.ScratchKafka;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Random;
+import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,10 +35,27 @@ class KafkaSinkTest {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final String BOOKS = """
             CREATE MATERIALIZED VIEW books AS
-            SELECT a.total AS accounts, b.total AS branches, h.total AS history
-            FROM (SELECT sum(balance) AS total FROM accounts) a, (SELECT sum(balance) AS total FROM branches) b,
-                 (SELECT coalesce(sum(amount), 0) AS total FROM history) h;
+            SELECT a.total AS accounts, t.total AS tellers, b.total AS branches, h.total AS history
+            FROM (SELECT sum(abalance) AS total FROM pgbench_accounts) a,
+                 (SELECT sum(tbalance) AS total FROM pgbench_tellers) t,
+                 (SELECT sum(bbalance) AS total FROM pgbench_branches) b,
+                 (SELECT coalesce(sum(delta), 0) AS total FROM pgbench_history) h;
+            CREATE MATERIALIZED VIEW tellers AS SELECT tid, tbalance FROM pgbench_tellers;
             """;
+
+    /** Each transaction holds the lock of the only branch when it takes its place, so that is the order of commits. */
+    private static final String NOTE_COMMITS =
+            "ALTER TABLE pgbench_history ADD place serial PRIMARY KEY, ADD xid bigint DEFAULT txid_current()";
+
+    private static final String BOOKS_AT_EACH = """
+            SELECT jsonb_build_array(jsonb_build_object('accounts', total, 'tellers', total, 'branches', total, 'history', total))
+            FROM (SELECT place, sum(delta) OVER (ORDER BY place) AS total FROM pgbench_history) h ORDER BY place""";
+
+    private static final String TELLERS_AT_EACH = """
+            SELECT jsonb_agg(jsonb_build_object('tid', tid, 'tbalance', coalesce(total, 0)))
+            FROM (SELECT place, t.tid, sum(delta) FILTER (WHERE h.tid = t.tid) OVER (PARTITION BY t.tid ORDER BY place) AS total
+                  FROM pgbench_history h, pgbench_tellers t) balances
+            GROUP BY place ORDER BY place""";
 
     @TempDir
     private Path folder;
@@ -42,7 +64,7 @@ class KafkaSinkTest {
     private static final class Follower implements AutoCloseable {
         private final ViewReader reader;
         private final List<String> transactions = new ArrayList<>();
-        private final List<List<Map<String, Object>>> revisions = new ArrayList<>();
+        private final List<List<Object>> revisions = new ArrayList<>();
         private final List<Row> rows = new ArrayList<>();
         private Position position;
 
@@ -64,9 +86,26 @@ class KafkaSinkTest {
                     Optional.ofNullable(change.after()).ifPresent(rows::add);
                 }
                 transactions.add(delta.manifest().transaction().orElseThrow());
-                revisions.add(
-                        rows.stream().map(row -> Json.object(row.toJson())).toList());
+                revisions.add(rows.stream()
+                        .<Object>map(row -> Json.object(row.toJson()))
+                        .toList());
                 position = delta.manifest().position();
+            }
+        }
+
+        /** It has each transaction once, in order, with the rows that the query gives for it, and nothing more. */
+        void assertHasEachCommit(ScratchDatabase database, String rowsAtEach) {
+            List<String> commits = database.column("SELECT xid FROM pgbench_history ORDER BY place");
+            readTo(commits.size());
+            assertThat(transactions).isEqualTo(commits);
+            assertThat(reader.next(position, Duration.ZERO)).isEqualTo(new Next.Pending());
+            List<String> answers = database.column(rowsAtEach);
+            for (int index = 0; index < commits.size(); index++) {
+                List<?> answer = (List<?>)
+                        Json.object("{\"rows\":" + answers.get(index) + "}").get("rows");
+                assertThat(revisions.get(index))
+                        .as("revision %d", index + 1)
+                        .containsExactlyInAnyOrderElementsOf(answer);
             }
         }
 
@@ -78,68 +117,54 @@ class KafkaSinkTest {
 
     @Test
     void everyRevisionComesOnceAndTheBooksBalanceThroughKills() throws Exception {
-        Cli cli = new Cli(folder).withFlow(BOOKS + Bank.flowOf("spread"));
-        long seed = System.nanoTime();
-        Random random = new Random(seed);
+        Cli cli = new Cli(folder).withFlow(BOOKS);
         try (ScratchKafka kafka = ScratchKafka.start(Map.of());
-                Bank bank = new Bank(10)) {
+                Bank bank = new Bank(0)) {
+            ScratchDatabase database = bank.database();
+            Pgbench.createTables(database);
+            database.execute(NOTE_COMMITS);
             String url = "kafka://" + kafka.bootstrap() + "/bank?partitions=3";
-            cli.catchUp(bank.url(), "--sink", url);
+            cli.catchUp(database.url(), "--sink", url);
             try (Follower books = new Follower(url, "books");
-                    Follower spread = new Follower(url, "spread")) {
-                for (int round = 0; round < 3; round++) {
-                    Process engine = cli.start("run", "run", cli.flow(), "--source", bank.url(), "--sink", url);
-                    try {
-                        postUntilPublished(bank, cli, books, random);
-                        if (round == 1) {
-                            kafka.kill();
-                            cli.awaitMoreRevisions("books", 20);
-                            bank.stopPosting();
-                            kafka.restart();
-                            postUntilPublished(bank, cli, books, random);
-                        }
-                    } finally {
-                        engine.destroyForcibly().waitFor();
-                        bank.stopPosting();
-                    }
-                }
-                cli.catchUp(bank.url(), "--sink", url);
-
-                List<String> posted =
-                        bank.database().column("SELECT xid FROM answers WHERE view = 'entries' ORDER BY xid OFFSET 1");
-                books.readTo(posted.size());
-                spread.readTo(posted.size());
-                assertThat(books.transactions)
-                        .as("seed %d", seed)
-                        .isEqualTo(posted)
-                        .isEqualTo(spread.transactions);
-                assertThat(books.reader.next(books.position, Duration.ZERO)).isEqualTo(new Next.Pending());
-                assertAreAnswers(bank, books, spread);
+                    Follower tellers = new Follower(url, "tellers")) {
+                killUnderLoad(cli, database, kafka, url, books);
+                cli.catchUp(database.url(), "--sink", url);
+                books.assertHasEachCommit(database, BOOKS_AT_EACH);
+                tellers.assertHasEachCommit(database, TELLERS_AT_EACH);
+                System.out.println("Checked " + books.revisions.size() + " revisions");
             }
         }
     }
 
-    /** Leaves the writer running, so that a kill meets work under way. */
-    private static void postUntilPublished(Bank bank, Cli cli, Follower follower, Random random) {
-        follower.readTo((Integer) cli.status("books").get("revision"));
-        long target = Long.parseLong(
-                bank.database().column("SELECT count(*) FROM history").get(0));
-        bank.startPosting();
-        follower.readTo(target + 20 + random.nextInt(200));
+    @SuppressWarnings("try") // The load only has to run.
+    private static void killUnderLoad(Cli cli, ScratchDatabase database, ScratchKafka kafka, String url, Follower books)
+            throws Exception {
+        Random random = new Random(Victim.SEED);
+        Callable<Process> start = () -> cli.start("run", "run", cli.flow(), "--source", database.url(), "--sink", url);
+        Process engine = start.call();
+        try (Pgbench load = Pgbench.tpcb(database, 4, 100)) {
+            for (Victim victim : Victim.shuffled(random, ENGINE, ENGINE, BROKER)) {
+                readOn(database, books, random);
+                if (victim == BROKER) {
+                    kafka.kill();
+                    cli.awaitMoreRevisions("books", 20);
+                    kafka.restart();
+                } else {
+                    engine.destroyForcibly().waitFor();
+                    engine = start.call();
+                }
+            }
+            readOn(database, books, random);
+        } finally {
+            engine.destroyForcibly().waitFor();
+        }
     }
 
-    private static void assertAreAnswers(Bank bank, Follower books, Follower spread) {
-        List<String> answers =
-                bank.database().column("SELECT answer FROM answers WHERE view = 'spread' ORDER BY xid OFFSET 3");
-        for (int index = 0; index < books.revisions.size(); index++) {
-            int total = (index + 1) * (index + 2) / 2;
-            assertThat(books.revisions.get(index))
-                    .containsExactly(Map.of("accounts", total, "branches", total, "history", total));
-            assertThat(spread.revisions.get(index))
-                    .containsExactlyInAnyOrderElementsOf(answers.subList(3 * index, 3 * index + 3).stream()
-                            .map(Json::object)
-                            .toList());
-        }
+    /** Reads up to some transaction that is yet to come. */
+    private static void readOn(ScratchDatabase database, Follower follower, Random random) {
+        long committed = Long.parseLong(
+                database.column("SELECT count(*) FROM pgbench_history").get(0));
+        follower.readTo(committed + 1 + random.nextInt(200));
     }
 
     @ParameterizedTest

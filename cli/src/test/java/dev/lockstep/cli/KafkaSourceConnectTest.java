@@ -1,5 +1,8 @@
 package dev.lockstep.cli;
 
+import static dev.lockstep.cli.Victim.BROKER;
+import static dev.lockstep.cli.Victim.ENGINE;
+import static dev.lockstep.cli.Victim.WORKER;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,7 +22,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Debezium in a real Kafka Connect worker, while the engine, the worker and the broker are killed. */
+/** Debezium in a real Kafka Connect worker under pgbench, while the engine, the worker and the broker are killed. */
 class KafkaSourceConnectTest {
     /** The build of kafka-source writes it. */
     private static final Path WORKER_CLASS_PATH = Path.of("../connectors/kafka-source/target/connect.classpath");
@@ -27,7 +30,7 @@ class KafkaSourceConnectTest {
     @TempDir
     Path folder;
 
-    private final Random random = new Random(4);
+    private final Random random = new Random(Victim.SEED);
     private final List<Process> started = new ArrayList<>();
     private final ScratchKafka kafka = ScratchKafka.start(Map.of("num.partitions", "3"));
     private final KafkaSourceLedger ledger = new KafkaSourceLedger(3000);
@@ -53,25 +56,28 @@ class KafkaSourceConnectTest {
         awaitProgress(engine);
         awaitStoredOffset();
 
-        for (int round = 0; round < 2; round++) {
+        for (Victim victim : Victim.shuffled(random, ENGINE, ENGINE, WORKER, WORKER, BROKER)) {
             ledger.payInterest();
-            worker.destroyForcibly().waitFor();
-            worker = startWorker();
-            awaitProgress(engine);
-            ledger.payInterest();
-            engine.destroyForcibly().waitFor();
-            engine = startEngine();
+            switch (victim) {
+                case ENGINE -> {
+                    engine.destroyForcibly().waitFor();
+                    engine = startEngine();
+                }
+                case WORKER -> {
+                    worker.destroyForcibly().waitFor();
+                    worker = startWorker();
+                }
+                case BROKER -> kafka.restart();
+            }
             awaitProgress(engine);
         }
-        kafka.restart();
-        awaitProgress(engine);
-
         ledger.stopPosting();
         awaitRevision(ledger.transactions(), engine);
         engine.destroy();
         assertThat(engine.waitFor()).isZero();
         cli.catchUp(url());
         ledger.assertOneBalancedRevisionEach(cli);
+        System.out.println("Checked " + ledger.transactions() + " revisions");
     }
 
     /** The buffer is smaller than the snapshot and than a payment of interest. */

@@ -2,24 +2,35 @@ package dev.lockstep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.testing.Pgbench;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
-import java.util.Random;
-import java.util.concurrent.CompletableFuture;
 
 /**
- * A database with concurrent writers, whose transactions overlap. Each moves an amount into an account and notes its xid
+ * A database with pgbench clients, whose transactions overlap. Each moves an amount into an account and notes its xid
  * in a table without a key. Some also change the account's key, and all write to a table that the flow leaves out.
  */
 final class KafkaSourceLedger implements AutoCloseable {
-    private static final int WRITERS = 3;
+    /** The pause is inside the transaction, so that others start and commit meanwhile. */
+    private static final String POSTING = """
+            \\set amount random(0, 99)
+            \\set sign 2 * random(0, 1) - 1
+            \\set number random(1, 5)
+            \\set pause random(0, 60)
+            BEGIN;
+            INSERT INTO entries VALUES (txid_current(), :amount);
+            \\sleep :pause ms
+            UPDATE accounts SET balance = balance + :amount, id = id * :sign WHERE number = :number;
+            INSERT INTO unread DEFAULT VALUES;
+            COMMIT;
+            """;
+
     private static final String BOOKS = """
             SELECT e.entries, a.accounts, a.total - coalesce(e.total, 0) AS gap
             FROM (SELECT count(*) AS entries, sum(amount) AS total FROM entries) e
@@ -33,9 +44,8 @@ final class KafkaSourceLedger implements AutoCloseable {
             """.formatted(BOOKS);
 
     private final ScratchDatabase database = ScratchPostgres.shared().createDatabase();
-    private final List<CompletableFuture<Void>> writers = new ArrayList<>();
     private final int accounts;
-    private volatile boolean isPosting;
+    private Optional<Pgbench> writers = Optional.empty();
 
     KafkaSourceLedger(int accounts) {
         this.accounts = accounts;
@@ -81,34 +91,12 @@ final class KafkaSourceLedger implements AutoCloseable {
     }
 
     void startPosting() {
-        isPosting = true;
-        for (int seed = 0; seed < WRITERS; seed++) {
-            Random random = new Random(seed);
-            writers.add(CompletableFuture.runAsync(() -> post(random), task -> new Thread(task).start()));
-        }
-    }
-
-    private void post(Random random) {
-        try (Connection connection = database.connect();
-                Statement statement = connection.createStatement()) {
-            while (isPosting) {
-                // The pause is inside the transaction, so that others start and commit meanwhile.
-                statement.execute(
-                        """
-                        INSERT INTO entries VALUES (txid_current(), %1$d);
-                        SELECT pg_sleep(random() / 15);
-                        UPDATE accounts SET balance = balance + %1$d, id = id * %2$d WHERE number = %3$d;
-                        INSERT INTO unread DEFAULT VALUES;
-                        """.formatted(random.nextInt(100), random.nextBoolean() ? 1 : -1, 1 + random.nextInt(5)));
-            }
-        } catch (SQLException e) {
-            throw new IllegalStateException(e);
-        }
+        writers = Optional.of(Pgbench.script(database, 3, 80, POSTING));
     }
 
     void stopPosting() {
-        isPosting = false;
-        writers.forEach(CompletableFuture::join);
+        writers.ifPresent(Pgbench::close);
+        writers = Optional.empty();
     }
 
     /** One transaction that changes every account. */

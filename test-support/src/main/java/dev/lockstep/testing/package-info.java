@@ -1,4 +1,4 @@
-/** Private PostgreSQL servers for tests. Imports the JDBC driver and nothing of Lockstep. */
+/** Private PostgreSQL servers for tests, and load on them. Imports the JDBC driver and nothing of Lockstep. */
 @NullMarked
 package dev.lockstep.testing;
 

@@ -28,11 +28,11 @@ import java.util.function.Supplier;
 /** Carries out one caller's requests on an engine. */
 final class Session implements Control {
     private final LiveEngine engine;
-    /** The source that this session reads itself, when a table needs a snapshot. */
+    /** The source that is read just for the client's connection, when a table needs a snapshot. */
     private final Optional<Source> source;
 
     private final Supplier<SourceAccess> sources;
-    /** Whether the engine was opened for this session, so that nobody else feeds it or closes it. */
+    /** Whether the engine was opened for the client's connection, so that nobody else feeds it or closes it. */
     private final boolean ownsEngine;
 
     private final Closer held = new Closer();
