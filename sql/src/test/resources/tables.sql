@@ -1,4 +1,4 @@
-CREATE TABLE customers (id int PRIMARY KEY, name varchar(20) NOT NULL, region text, profile jsonb);
+CREATE TABLE customers (id int PRIMARY KEY, name varchar(20) NOT NULL, region text, profile xml);
 CREATE TABLE orders (id bigint PRIMARY KEY, customer_id int, status text NOT NULL, total numeric(12,2), placed date);
 CREATE TABLE items (order_id bigint, line int, qty int NOT NULL, price numeric, PRIMARY KEY (order_id, line));
 CREATE TABLE visits (customer_id int, page text, seconds smallint);

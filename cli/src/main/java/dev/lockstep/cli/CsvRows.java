@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.format.internal.output.RowOutput;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.type.Column;
-import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TextForm;
 import java.io.IOException;
@@ -31,9 +30,10 @@ final class CsvRows implements RowOutput {
     public void row(byte[] row) throws IOException {
         List<String> fields = new ArrayList<>();
         for (Object value : RowReader.valuesOf(row)) {
-            Kind kind = columns.get(fields.size()).type().kind();
-            String text = value == null ? "" : quoted(TextForm.format(kind, value));
-            fields.add(kind == Kind.BOOLEAN && value != null ? text.substring(0, 1) : text);
+            fields.add(
+                    value == null
+                            ? ""
+                            : quoted(TextForm.print(columns.get(fields.size()).type(), value)));
         }
         write(fields);
     }

@@ -48,7 +48,7 @@ final class TextTable {
         List<String> cells = new ArrayList<>();
         for (Column column : schema.columns()) {
             Object value = values.get(cells.size());
-            cells.add(value == null ? "NULL" : TextForm.format(column.type().kind(), value));
+            cells.add(value == null ? "NULL" : TextForm.format(column.type(), value));
         }
         add(margin, cells);
     }

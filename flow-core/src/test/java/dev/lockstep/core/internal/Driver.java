@@ -231,7 +231,7 @@ final class Driver implements AutoCloseable {
         return IntStream.range(0, values.size())
                 .mapToObj(i -> values.get(i) == null
                         ? "NULL"
-                        : TextForm.format(schema.types().get(i).kind(), values.get(i)))
+                        : TextForm.format(schema.types().get(i), values.get(i)))
                 .collect(Collectors.joining(", "));
     }
 

@@ -33,7 +33,6 @@ final class FlowReader {
             "create schema",
             "create sequence",
             "create extension",
-            "create type",
             "create domain",
             "create collation",
             "create function",
@@ -51,7 +50,6 @@ final class FlowReader {
             "alter sequence",
             "alter index",
             "alter schema",
-            "alter type",
             "alter domain",
             "alter function",
             "alter procedure",
@@ -94,6 +92,10 @@ final class FlowReader {
             tables.create(tokens);
         } else if (tokens.take("alter table")) {
             tables.alter(tokens);
+        } else if (tokens.take("create type")) {
+            tables.enums().create(tokens);
+        } else if (tokens.take("alter type")) {
+            tables.enums().alter(tokens);
         } else if (tokens.at("drop")) {
             drop(tokens);
         } else if (IGNORED.stream().noneMatch(tokens::at)) {

@@ -75,7 +75,7 @@ public final class ViewStatement {
     /** Checks the query against a catalog and plans it, or refuses it with the place and the cause. */
     public Query plan(Catalog catalog) {
         try {
-            BoundView view = QueryBinder.bindView(query, columnNames, catalog);
+            BoundView view = QueryBinder.bindView(query, columnNames, new RememberingCatalog(catalog));
             // The key comes from the query as written, so that no change to the rewrites can change it.
             Schema schema = KeyInference.schemaOf(view.plan(), view.names(), view::writtenGroupColumns);
             return new Query(Rewrites.apply(view.plan()), schema);

@@ -72,7 +72,7 @@ class FlowTest {
         Flow flow = Flow.parse("""
                 \\restrict token
                 SELECT pg_catalog.set_config('search_path', '', false);
-                CREATE TABLE Shop."Orders" (code char(5), tags text[], mood shop.mood);
+                CREATE TABLE Shop."Orders" (code bit(5), places point[], mood shop.mood);
                 CREATE TABLE plain ();
                 ALTER TABLE undeclared REPLICA IDENTITY FULL;
                 """, "flow.sql");
@@ -81,6 +81,6 @@ class FlowTest {
                 .extracting(Relation::name)
                 .containsExactly(new RelationName("shop", "Orders"), RelationName.of("plain"));
         assertThat(flow.tables().get(0).schema().types())
-                .containsExactly(Type.other("char(5)"), Type.other("text[]"), Type.other("shop.mood"));
+                .containsExactly(Type.other("bit(5)"), Type.other("point[]"), Type.other("shop.mood"));
     }
 }

@@ -90,12 +90,13 @@ final class Oracle implements AutoCloseable {
     static String shortName(String type) {
         return type.replaceFirst("^character varying$", "text")
                 .replace("character varying", "varchar")
+                .replaceFirst("^character\\(", "char(")
                 .replace(" without time zone", "")
                 .replaceFirst("^timestamp(.*) with time zone", "timestamptz$1");
     }
 
     private static String text(Expression.Literal cell) {
-        return cell.value() == null ? null : TextForm.format(cell.type().kind(), cell.value());
+        return cell.value() == null ? null : TextForm.format(cell.type(), cell.value());
     }
 
     private List<List<Expression.Literal>> scan(Plan.Scan scan) {
@@ -115,7 +116,7 @@ final class Oracle implements AutoCloseable {
 
     private static Expression.Literal cell(String text, Type type) {
         assertThat(type.kind()).isNotEqualTo(Kind.OTHER);
-        return Expression.Literal.of(text == null ? null : TextForm.parse(type.kind(), text), type);
+        return Expression.Literal.of(text == null ? null : TextForm.parse(type.plain(), text), type);
     }
 
     void execute(String sql) throws SQLException {

@@ -65,7 +65,7 @@ final class CellEncoder {
             case TIMESTAMP -> parsed instanceof Instant time ? timestamp(time) : null;
             case TIMESTAMPTZ -> parsed instanceof OffsetDateTime time ? timestamptz(time) : null;
             case BYTEA -> parsed instanceof byte[] ? parsed : null;
-            case TEXT, UUID -> null;
+            case TEXT, UUID, CHAR, TIME, INTERVAL, JSON, JSONB, ENUM, ARRAY -> null;
             case OTHER -> PrintedForm.of(parsed).getBytes(UTF_8);
         };
     }

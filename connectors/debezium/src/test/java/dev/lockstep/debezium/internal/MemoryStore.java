@@ -131,7 +131,7 @@ final class MemoryStore implements Ingest {
     }
 
     private static String text(Type type, Tag tag, RowReader cell) {
-        return tag.isKnown() && tag != Tag.NULL ? TextForm.format(type.kind(), cell.value()) : "<" + tag + ">";
+        return tag.isKnown() && tag != Tag.NULL ? TextForm.format(type, cell.value()) : "<" + tag + ">";
     }
 
     @Override

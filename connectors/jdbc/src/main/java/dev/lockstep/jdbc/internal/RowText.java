@@ -21,8 +21,7 @@ record RowText(Schema schema) {
         for (int index = 0; index < texts.length; index++) {
             Object value = values.get(index);
             if (value != null) {
-                texts[index] =
-                        TextForm.format(schema.columns().get(index).type().kind(), value);
+                texts[index] = TextForm.format(schema.columns().get(index).type(), value);
             }
         }
         return texts;

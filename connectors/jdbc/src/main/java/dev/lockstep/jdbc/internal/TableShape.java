@@ -46,6 +46,10 @@ record TableShape(Schema schema) {
         return switch (type.kind()) {
             case NUMERIC -> isPlain ? "numeric" : "numeric(" + type.precision() + "," + type.scale() + ")";
             case TEXT, OTHER -> isPlain ? "text" : "character varying" + modifier;
+            case CHAR -> isPlain ? "bpchar" : "character" + modifier;
+            case TIME -> "time" + modifier + " without time zone";
+            case INTERVAL, JSON, JSONB, ARRAY -> type.name();
+            case ENUM -> "text";
             case TIMESTAMP -> "timestamp" + modifier + " without time zone";
             case TIMESTAMPTZ -> "timestamp" + modifier + " with time zone";
             case BOOLEAN, SMALLINT, INTEGER, BIGINT, REAL, DOUBLE, DATE, UUID, BYTEA ->
@@ -91,9 +95,11 @@ record TableShape(Schema schema) {
 
     private static long maxBytes(Type type) {
         return switch (type.kind()) {
-            case TEXT, OTHER, BYTEA, NUMERIC ->
+            case JSON, JSONB, ARRAY -> Integer.MAX_VALUE;
+            case TEXT, CHAR, ENUM, OTHER, BYTEA, NUMERIC ->
                 type.precision() == Type.UNLIMITED ? Integer.MAX_VALUE : FIXED_BYTES + 4L * type.precision();
-            case BOOLEAN, SMALLINT, INTEGER, BIGINT, REAL, DOUBLE, DATE, TIMESTAMP, TIMESTAMPTZ, UUID -> FIXED_BYTES;
+            case BOOLEAN, SMALLINT, INTEGER, BIGINT, REAL, DOUBLE, DATE, TIMESTAMP, TIMESTAMPTZ, TIME, INTERVAL, UUID ->
+                FIXED_BYTES;
         };
     }
 }

@@ -99,7 +99,7 @@ final class History {
             writer.putValue(
                     cells[index].isEmpty()
                             ? null
-                            : TextForm.parse(schema.types().get(index).kind(), cells[index]));
+                            : TextForm.parse(schema.types().get(index), cells[index]));
         }
         return writer.finish();
     }

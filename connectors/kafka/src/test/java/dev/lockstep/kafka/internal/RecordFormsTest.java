@@ -34,7 +34,7 @@ class RecordFormsTest {
     void everyValueComesBackInItsOwnForm(String options) {
         History view = History.unkeyed(Stream.concat(
                         Stream.of(Kind.values())
-                                .filter(kind -> kind != Kind.OTHER)
+                                .filter(kind -> kind.compareTo(Kind.BYTEA) <= 0)
                                 .map(Type::of),
                         Stream.of(Type.numeric(5, 2)))
                 .toArray(Type[]::new));

@@ -43,7 +43,7 @@ public final class EncodedRow implements Row {
                     .with(Fact.COLUMN, column.name());
         }
         Object stored = reader.value();
-        return stored == null ? null : JavaValues.of(column.type().kind(), stored);
+        return stored == null ? null : JavaValues.of(column.type(), stored);
     }
 
     @Override

@@ -1,7 +1,5 @@
 package dev.lockstep.format.internal.delivery;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -9,13 +7,13 @@ import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.format.internal.type.Type;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.LongFunction;
@@ -40,15 +38,15 @@ public final class JavaValues {
 
     private JavaValues() {}
 
-    public static Object of(Kind kind, Object stored) {
-        return switch (kind) {
+    public static Object of(Type type, Object stored) {
+        return switch (type.kind()) {
             case BOOLEAN -> (Long) stored != 0;
             case SMALLINT -> ((Long) stored).shortValue();
             case INTEGER -> ((Long) stored).intValue();
             case BIGINT, NUMERIC, DOUBLE, BYTEA -> stored;
             case REAL -> ((Double) stored).floatValue();
-            case TEXT, OTHER -> new String((byte[]) stored, UTF_8);
-            case UUID -> UUID.fromString(TextForm.format(kind, stored));
+            case TEXT, CHAR, TIME, INTERVAL, JSON, JSONB, ENUM, ARRAY, OTHER -> TextForm.format(type, stored);
+            case UUID -> UUID.fromString(TextForm.format(type, stored));
             case DATE -> finite((Long) stored, LocalDate.MIN, LocalDate.MAX, LocalDate::ofEpochDay);
             case TIMESTAMP ->
                 finite(
@@ -82,12 +80,7 @@ public final class JavaValues {
                 }
                 return null;
             }
-            Object exact = exact(column.type().kind(), value);
-            Object fitted = column.type().fit(exact);
-            if (exact instanceof byte[] text && !Arrays.equals(text, (byte[]) fitted)) {
-                throw ErrorCode.VALUE_OUT_OF_RANGE.error("the value is too long for " + column.type());
-            }
-            return fitted;
+            return column.type().assign(exact(column.type(), value));
         } catch (LockstepException e) {
             throw e.with(Fact.COLUMN, column.name());
         }
@@ -104,13 +97,14 @@ public final class JavaValues {
     }
 
     /** The same value, without a column's modifiers. */
-    public static Object exact(Kind kind, Object value) {
+    public static Object exact(Type type, Object value) {
+        Kind kind = type.kind();
         if (value instanceof String
                 || (value instanceof Number && kind.isNumber())
                 || (value instanceof Boolean && kind == Kind.BOOLEAN)
                 || (value instanceof UUID && kind == Kind.UUID)) {
             return TextForm.parse(
-                    kind,
+                    type,
                     value instanceof Float real && kind == Kind.DOUBLE ? Double.toString(real) : value.toString());
         } else if (value instanceof byte[] bytes && kind == Kind.BYTEA) {
             return bytes.clone();

@@ -62,9 +62,7 @@ public record SchemaColumns(Schema schema) implements Columns {
         for (int index = 0; index < key.size(); index++) {
             Object value = values.get(index);
             cells.putValue(
-                    value == null
-                            ? null
-                            : JavaValues.exact(key.get(index).type().kind(), value));
+                    value == null ? null : JavaValues.exact(key.get(index).type(), value));
         }
         return new RowKeys(new Schema(key, Optional.empty())).of(cells.finish());
     }

@@ -112,22 +112,22 @@ public final class ArrowChanges {
         List<FieldVector> vectors = struct.getChildrenFromFields();
         for (int column = 0; column < vectors.size(); column++) {
             FieldVector vector = vectors.get(column);
-            Kind kind = columns.columns().get(column).type().kind();
-            row.putValue(vector.isNull(index) ? null : valueAt(vector, index, kind));
+            Type type = columns.columns().get(column).type();
+            row.putValue(vector.isNull(index) ? null : valueAt(vector, index, type));
         }
         return row.finish();
     }
 
-    private static Object valueAt(FieldVector vector, int index, Kind kind) {
-        return switch (kind) {
+    private static Object valueAt(FieldVector vector, int index, Type type) {
+        return switch (type.kind()) {
             case BOOLEAN -> (Boolean) vector.getObject(index) ? 1L : 0L;
             case SMALLINT, INTEGER, BIGINT -> ((Number) vector.getObject(index)).longValue();
             case REAL, DOUBLE -> ((Number) vector.getObject(index)).doubleValue();
             case DATE -> widenDay(((DateDayVector) vector).get(index));
             case TIMESTAMP, TIMESTAMPTZ -> ((TimeStampVector) vector).get(index);
             case BYTEA -> vector.getObject(index);
-            case NUMERIC, TEXT, UUID, OTHER ->
-                TextForm.parse(kind, vector.getObject(index).toString());
+            case NUMERIC, TEXT, CHAR, UUID, TIME, INTERVAL, JSON, JSONB, ENUM, ARRAY, OTHER ->
+                TextForm.parse(type.plain(), vector.getObject(index).toString());
         };
     }
 

@@ -62,7 +62,7 @@ record ArrowColumns(List<Column> columns) {
             case DATE -> new ArrowType.Date(DateUnit.DAY);
             case TIMESTAMP -> new ArrowType.Timestamp(TimeUnit.MICROSECOND, null);
             case TIMESTAMPTZ -> new ArrowType.Timestamp(TimeUnit.MICROSECOND, "UTC");
-            case TEXT, UUID, OTHER -> ArrowType.Utf8.INSTANCE;
+            case TEXT, CHAR, UUID, TIME, INTERVAL, JSON, JSONB, ENUM, ARRAY, OTHER -> ArrowType.Utf8.INSTANCE;
             case BYTEA -> ArrowType.Binary.INSTANCE;
         };
     }
@@ -95,14 +95,13 @@ record ArrowColumns(List<Column> columns) {
                         Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, (Long) value)));
             case TIMESTAMP, TIMESTAMPTZ -> ((TimeStampVector) vector).setSafe(index, (Long) value);
             case BYTEA -> ((VarBinaryVector) vector).setSafe(index, (byte[]) value);
-            case NUMERIC, TEXT, UUID, OTHER -> {
+            case NUMERIC, TEXT, CHAR, UUID, TIME, INTERVAL, JSON, JSONB, ENUM, ARRAY, OTHER -> {
                 if (vector instanceof DecimalVector decimals) {
                     decimals.setSafe(index, finite(column, value));
                 } else {
                     ((VarCharVector) vector)
                             .setSafe(
-                                    index,
-                                    TextForm.format(column.type().kind(), value).getBytes(UTF_8));
+                                    index, TextForm.format(column.type(), value).getBytes(UTF_8));
                 }
             }
         }

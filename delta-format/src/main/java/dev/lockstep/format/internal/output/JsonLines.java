@@ -8,10 +8,12 @@ import com.fasterxml.jackson.core.io.SerializedString;
 import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Jsonb;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.format.internal.type.Type;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -101,23 +103,25 @@ public final class JsonLines implements RowOutput, DeltaOutput {
             // Only a table's row can have a gap, and that is not null.
             if (cells.next().isKnown()) {
                 json.writeFieldName(names.get(column));
-                writeValue(columns.get(column).type().kind(), cells.value());
+                writeValue(columns.get(column).type(), cells.value());
             }
         }
         json.writeEndObject();
     }
 
-    private void writeValue(Kind kind, @Nullable Object value) throws IOException {
+    private void writeValue(Type type, @Nullable Object value) throws IOException {
         if (value == null) {
             json.writeNull();
             return;
         }
+        Kind kind = type.kind();
         switch (kind) {
             case BOOLEAN -> json.writeBoolean((Long) value != 0);
             case SMALLINT, INTEGER, BIGINT -> json.writeNumber((long) (Long) value);
             case NUMERIC, REAL, DOUBLE -> writeNumber(value, TextForm.format(kind, value));
             case DATE, TIMESTAMP, TIMESTAMPTZ -> json.writeString(Temporals.formatForJson(kind, (Long) value));
-            case TEXT, UUID, BYTEA, OTHER -> json.writeString(TextForm.format(kind, value));
+            case TEXT, CHAR, TIME, INTERVAL, UUID, BYTEA, ENUM, OTHER -> json.writeString(TextForm.format(type, value));
+            case JSON, JSONB, ARRAY -> json.writeRawValue(new String(Jsonb.of(type, value), UTF_8));
         }
     }
 

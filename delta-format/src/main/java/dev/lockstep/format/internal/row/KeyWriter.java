@@ -2,8 +2,12 @@ package dev.lockstep.format.internal.row;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.format.internal.type.ArrayValues;
+import dev.lockstep.format.internal.type.Characters;
+import dev.lockstep.format.internal.type.Interval;
 import dev.lockstep.format.internal.type.Layout;
 import java.math.BigDecimal;
+import java.util.Arrays;
 
 /**
  * Builds keys whose unsigned byte order is SQL's ascending order, nulls first. Values that SQL calls equal, such as 2.5
@@ -20,6 +24,9 @@ public final class KeyWriter {
     private static final int POSITIVE = 4;
     private static final int INFINITY = 5;
     private static final int NAN = 6;
+
+    private static final int END_OF_ARRAY = 0;
+    private static final int NULL_ELEMENT = 2;
 
     private final ByteSink out = new ByteSink();
 
@@ -106,8 +113,51 @@ public final class KeyWriter {
             case LONG -> putLong(cell.asLong());
             case DOUBLE -> putDouble(cell.asDouble());
             case BYTES -> putBytes(cell.row(), cell.bytesStart(), cell.cellEnd());
-            case DECIMAL -> putDecimal((Number) requireNonNull(cell.value()));
+            case DECIMAL, PADDED, INTERVAL, JSONB, ARRAY -> putValue(layout, requireNonNull(cell.value()));
         }
+    }
+
+    /** A value in the class that its layout names. */
+    public void putValue(Layout layout, Object value) {
+        switch (layout) {
+            case LONG -> putLong((Long) value);
+            case DOUBLE -> putDouble((Double) value);
+            case DECIMAL -> putDecimal((Number) value);
+            case BYTES -> putBytes((byte[]) value);
+            case PADDED -> putBytes((byte[]) value, 0, Characters.unpaddedLength((byte[]) value));
+            case INTERVAL -> putInterval(Interval.of((byte[]) value));
+            case JSONB -> JsonbKeys.write((byte[]) value, this);
+            case ARRAY -> putArray((byte[]) value);
+        }
+    }
+
+    /** Compares two values of a layout as SQL does. */
+    public static int compare(Layout layout, Object left, Object right) {
+        KeyWriter writer = new KeyWriter();
+        writer.putValue(layout, left);
+        byte[] leftKey = writer.finish();
+        writer.putValue(layout, right);
+        return Arrays.compareUnsigned(leftKey, writer.finish());
+    }
+
+    private void putInterval(Interval value) {
+        putLong(value.wholeDays());
+        putLong(value.microsOfLastDay());
+    }
+
+    /** Within an array, null comes last. */
+    private void putArray(byte[] array) {
+        out.putByte(PRESENT);
+        Layout layout = ArrayValues.elementLayout(array);
+        for (RowReader cells = new RowReader().wrap(ArrayValues.cells(array)); cells.hasNext(); ) {
+            if (cells.next() == Tag.NULL) {
+                out.putByte(NULL_ELEMENT);
+            } else {
+                out.putByte(PRESENT);
+                putCell(layout, cells);
+            }
+        }
+        out.putByte(END_OF_ARRAY);
     }
 
     /** Gives the key and starts the next. */

@@ -48,9 +48,7 @@ public final class RowKeys {
             Column column = schema.columns().get(index);
             Tag tag = reader.wrap(row).seek(index);
             Object value = tag.isKnown() ? reader.value() : null;
-            String text = value == null
-                    ? tag.name().toLowerCase(Locale.ROOT)
-                    : TextForm.format(column.type().kind(), value);
+            String text = value == null ? tag.name().toLowerCase(Locale.ROOT) : TextForm.format(column.type(), value);
             names.add(column.name());
             values.add(text.length() > 60 ? text.substring(0, 60) + "..." : text);
         }

@@ -14,20 +14,37 @@ public final class SchemaCodec {
 
     public static void write(Schema schema, ByteSink out) {
         out.putList(schema.columns(), column -> {
-            Type type = column.type();
-            out.putString(column.name()).putString(type.kind().name()).putString(type.name());
-            out.putSigned(type.precision()).putSigned(type.scale()).putByte(column.nullable() ? 1 : 0);
+            write(column.type(), out.putString(column.name()));
+            out.putByte(column.nullable() ? 1 : 0);
         });
         out.putByte(schema.key().isPresent() ? 1 : 0);
         schema.key().ifPresent(key -> out.putList(key, index -> out.putUnsigned(index)));
     }
 
     public static Schema readSchema(ByteSource in) {
-        List<Column> columns = in.getList(() -> new Column(
-                in.getString(),
-                new Type(Kind.valueOf(in.getString()), in.getString(), (int) in.getSigned(), (int) in.getSigned()),
-                in.getByte() == 1));
+        List<Column> columns = in.getList(() -> new Column(in.getString(), readType(in), in.getByte() == 1));
         return new Schema(columns, in.getByte() == 1 ? Optional.of(in.getList(in::getCount)) : Optional.empty());
+    }
+
+    private static void write(Type type, ByteSink out) {
+        out.putString(type.kind().name()).putString(type.name());
+        out.putSigned(type.precision()).putSigned(type.scale());
+        if (type.kind() == Kind.ENUM) {
+            out.putList(type.labels(), out::putString);
+        } else if (type.kind() == Kind.ARRAY) {
+            write(type.element(), out);
+        }
+    }
+
+    private static Type readType(ByteSource in) {
+        Kind kind = Kind.valueOf(in.getString());
+        return new Type(
+                kind,
+                in.getString(),
+                (int) in.getSigned(),
+                (int) in.getSigned(),
+                kind == Kind.ENUM ? in.getList(in::getString) : List.of(),
+                kind == Kind.ARRAY ? readType(in) : null);
     }
 
     public static void write(RelationName name, ByteSink out) {

@@ -11,6 +11,11 @@ public interface Catalog {
     /** The relation that a name means. Its own name may be fuller than the one asked for. */
     Optional<Relation> find(RelationName name);
 
+    /** The enum that a name means. */
+    default Optional<Type> findType(RelationName name) {
+        return Optional.empty();
+    }
+
     /** Refuses tables of this catalog that cannot be captured correctly and harmlessly. Creates nothing. */
     default void requireCapturable(List<Relation> tables) {}
 }

@@ -18,6 +18,14 @@ public enum Kind {
     TIMESTAMPTZ("timestamptz", Layout.LONG),
     UUID("uuid", Layout.BYTES),
     BYTEA("bytea", Layout.BYTES),
+    /** Text that is padded with blanks. */
+    CHAR("bpchar", Layout.PADDED),
+    TIME("time", Layout.LONG),
+    INTERVAL("interval", Layout.INTERVAL),
+    JSON("json", Layout.BYTES),
+    JSONB("jsonb", Layout.JSONB),
+    ENUM("enum", Layout.LONG),
+    ARRAY("array", Layout.ARRAY),
     /** Any other type. Its values are kept, but no view may read them. */
     OTHER("other", Layout.BYTES);
 
@@ -35,6 +43,15 @@ public enum Kind {
 
     public Layout layout() {
         return layout;
+    }
+
+    /** Whether the kind says all about a type but its modifiers. An enum also needs labels, and an array an element. */
+    public boolean isWholeType() {
+        return this != ENUM && this != ARRAY;
+    }
+
+    public boolean isString() {
+        return this == TEXT || this == CHAR;
     }
 
     public boolean isInteger() {

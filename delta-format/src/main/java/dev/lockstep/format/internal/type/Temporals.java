@@ -8,12 +8,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Dates and timestamps: their ranges, and their ISO text forms in UTC. */
+/** Dates, times and timestamps: their ranges, and their ISO text forms in UTC. */
 public final class Temporals {
     public static final long INFINITY = Long.MAX_VALUE;
     public static final long MINUS_INFINITY = Long.MIN_VALUE;
     public static final long MICROS_PER_SECOND = 1_000_000;
     public static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
+
+    /** The most fractional digits that seconds have. */
+    public static final int DIGITS = 6;
 
     private static final long FIRST_DAY = LocalDate.of(-4713, 11, 24).toEpochDay();
     private static final long LAST_DAY = LocalDate.of(5_874_897, 12, 31).toEpochDay();
@@ -24,6 +27,12 @@ public final class Temporals {
                     + "(?:(?:T| +)(?<hour>\\d\\d?):(?<minute>\\d\\d?)(?::(?<second>\\d\\d?)(?<fraction>\\.\\d+)?)?"
                     + " *(?:Z|UTC|GMT|(?<offset>[+-]\\d\\d?(?::\\d\\d){0,2}|[+-]\\d{4}))?)?"
                     + "(?: +(?:AD|(?<bc>BC)))?",
+            Pattern.CASE_INSENSITIVE);
+
+    private static final Pattern TIME = Pattern.compile(
+            "(?:T?|(?<date>\\d{4,7}-\\d\\d?-\\d\\d?) +)"
+                    + "(?<hour>\\d\\d?):(?<minute>\\d\\d?)(?::(?<second>\\d\\d?)(?<fraction>\\.\\d+)?)?"
+                    + " *(?<half>[AP]M)? *(?:Z|UTC|GMT|(?<offset>[+-]\\d\\d?(?::\\d\\d){0,2}|[+-]\\d{4}))?",
             Pattern.CASE_INSENSITIVE);
 
     private Temporals() {}
@@ -55,13 +64,38 @@ public final class Temporals {
     }
 
     static long round(long micros, int digits) {
-        if (!isFinite(micros) || digits >= 6) {
-            return micros;
-        }
         // PostgreSQL rounds halves away from its own epoch.
-        long unit = Numerics.powerOfTen(6 - digits);
-        long sinceEpoch = micros - YEAR_2000_MICROS;
-        return Long.signum(sinceEpoch) * ((Math.abs(sinceEpoch) + unit / 2) / unit * unit) + YEAR_2000_MICROS;
+        return isFinite(micros) ? roundSpan(micros - YEAR_2000_MICROS, digits) + YEAR_2000_MICROS : micros;
+    }
+
+    /** Rounds halves away from zero. */
+    static long roundSpan(long micros, int digits) {
+        long unit = Numerics.powerOfTen(DIGITS - digits);
+        long rest = micros % unit;
+        long rounded = micros - rest + (Math.abs(rest) * 2 >= unit ? Long.signum(micros) * unit : 0);
+        if (rounded != 0 && Long.signum(rounded) != Long.signum(micros)) {
+            throw Kind.INTERVAL.outOfRange();
+        }
+        return rounded;
+    }
+
+    /** A time of day, up to and including 24:00. A date before it and a zone after it are checked and dropped. */
+    static long parseTime(String text) {
+        Matcher time = TIME.matcher(text);
+        if (!time.matches() || (time.group("half") != null && field(time, "hour") > 12)) {
+            throw Kind.TIME.invalidInput(text);
+        }
+        try {
+            if (time.group("date") != null) {
+                parse(Kind.DATE, time.group("date"));
+            }
+            offsetMicros(time.group("offset"));
+            String half = time.group("half");
+            int hour = field(time, "hour");
+            return timeOfDay(time, half == null ? hour : hour % 12 + (half.equalsIgnoreCase("PM") ? 12 : 0));
+        } catch (DateTimeException e) {
+            throw Kind.TIME.invalidInput(text);
+        }
     }
 
     static long parse(Kind kind, String text) {
@@ -76,7 +110,7 @@ public final class Temporals {
         }
         try {
             long day = day(iso);
-            long time = timeOfDay(iso);
+            long time = timeOfDay(iso, field(iso, "hour"));
             long offset = offsetMicros(iso.group("offset"));
             if (kind == Kind.DATE) {
                 return checkDate(day);
@@ -100,11 +134,11 @@ public final class Temporals {
                 .toEpochDay();
     }
 
-    private static long timeOfDay(Matcher iso) {
+    private static long timeOfDay(Matcher iso, int hour) {
         String fraction = iso.group("fraction");
         int minute = field(iso, "minute");
         int second = field(iso, "second");
-        long micros = ((field(iso, "hour") * 60L + minute) * 60 + second) * MICROS_PER_SECOND
+        long micros = ((hour * 60L + minute) * 60 + second) * MICROS_PER_SECOND
                 + (fraction == null ? 0 : (long) Math.rint(Double.parseDouble(fraction) * MICROS_PER_SECOND));
         if (minute > 59 || second > 60 || micros > MICROS_PER_DAY) {
             throw new DateTimeException("no such time of day");
@@ -157,13 +191,20 @@ public final class Temporals {
                 .toString();
     }
 
+    /** Hours, minutes and seconds, without a sign. */
+    static String formatTime(long micros) {
+        StringBuilder text = new StringBuilder();
+        appendTime(text, micros);
+        return text.toString();
+    }
+
     private static void appendTime(StringBuilder text, long micros) {
-        long seconds = micros / MICROS_PER_SECOND;
+        long seconds = Math.abs(micros / MICROS_PER_SECOND);
         pad(text, seconds / 3600, 2);
         pad(text.append(':'), seconds / 60 % 60, 2);
         pad(text.append(':'), seconds % 60, 2);
         if (micros % MICROS_PER_SECOND != 0) {
-            pad(text.append('.'), micros % MICROS_PER_SECOND, 6);
+            pad(text.append('.'), Math.abs(micros % MICROS_PER_SECOND), DIGITS);
             while (text.charAt(text.length() - 1) == '0') {
                 text.setLength(text.length() - 1);
             }

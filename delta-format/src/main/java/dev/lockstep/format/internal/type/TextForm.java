@@ -2,6 +2,7 @@ package dev.lockstep.format.internal.type;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.format.error.ErrorCode;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -17,25 +18,63 @@ public final class TextForm {
     private static final Pattern UUID_DIGITS = Pattern.compile("(\\p{XDigit}{4}-?){7}\\p{XDigit}{4}");
     private static final Pattern OCTAL_BYTE = Pattern.compile("[0-3][0-7][0-7]");
     private static final Pattern HEX_BYTES = Pattern.compile("(?:\\p{XDigit}{2}|[ \\t\\n\\r])*+");
-    private static final String SPACE = " \t\n\r\f\013";
+    static final String SPACE = " \t\n\r\f\013";
     private static final HexFormat HEX = HexFormat.of();
 
     private TextForm() {}
 
-    /** Reads a value, or fails with VALUE_INVALID or VALUE_OUT_OF_RANGE. Dates and times must be in ISO order. */
+    /**
+     * Reads a value, or fails with VALUE_INVALID or VALUE_OUT_OF_RANGE. Dates and times must be in ISO order. Modifiers
+     * are not applied, but an interval's fields tell what its numbers mean.
+     */
+    public static Object parse(Type type, String text) {
+        if (type.kind() == Kind.ENUM) {
+            long index = type.labels().indexOf(text);
+            if (index < 0) {
+                throw ErrorCode.VALUE_INVALID.error("invalid input value for enum " + type + ": \"" + text + "\"");
+            }
+            return index;
+        } else if (type.kind() == Kind.INTERVAL) {
+            return IntervalParser.parse(text, type.intervalFields()).bytes();
+        }
+        return type.kind() == Kind.ARRAY ? ArrayText.parse(type.element(), text) : parse(type.kind(), text);
+    }
+
+    /** The same for a kind that {@linkplain Kind#isWholeType is a whole type}. */
     public static Object parse(Kind kind, String text) {
         return switch (kind) {
             case BOOLEAN -> parseBoolean(trim(text)) ? 1L : 0L;
             case SMALLINT, INTEGER, BIGINT -> parseInteger(kind, trim(text));
             case NUMERIC, REAL, DOUBLE -> parseNumber(kind, trim(text));
             case DATE, TIMESTAMP, TIMESTAMPTZ -> Temporals.parse(kind, trim(text));
-            case TEXT, OTHER -> text.getBytes(UTF_8);
+            case TEXT, CHAR, OTHER -> text.getBytes(UTF_8);
+            case TIME -> Temporals.parseTime(trim(text));
+            case INTERVAL -> IntervalParser.parse(text, IntervalFields.ALL).bytes();
+            case JSON -> JsonText.toJson(text);
+            case JSONB -> JsonText.toJsonb(text);
+            case ENUM, ARRAY -> throw new IllegalArgumentException("the text of an " + kind + " depends on its type");
             case UUID -> parseUuid(text);
             case BYTEA -> text.startsWith("\\x") ? parseHex(text) : parseEscaped(text);
         };
     }
 
-    /** The value as a cast to text gives it. */
+    /** The value as a cast to text gives it, except that a {@code char(n)} keeps its blanks. */
+    public static String format(Type type, Object value) {
+        if (type.kind() == Kind.ENUM) {
+            return type.labels().get(((Long) value).intValue());
+        }
+        return type.kind() == Kind.ARRAY
+                ? ArrayText.format(type.element(), (byte[]) value)
+                : format(type.kind(), value);
+    }
+
+    /** The value as PostgreSQL sends it to a client, or prints it within an array: a boolean is {@code t} or {@code f}. */
+    public static String print(Type type, Object value) {
+        String text = format(type, value);
+        return type.kind() == Kind.BOOLEAN ? text.substring(0, 1) : text;
+    }
+
+    /** As {@link #format(Type, Object)}, for a kind that {@linkplain Kind#isWholeType is a whole type}. */
     public static String format(Kind kind, Object value) {
         return switch (kind) {
             case BOOLEAN -> Boolean.toString((Long) value != 0);
@@ -43,7 +82,10 @@ public final class TextForm {
             case NUMERIC -> value instanceof BigDecimal exact ? exact.toPlainString() : value.toString();
             case REAL, DOUBLE -> Floats.format(kind, (Double) value);
             case DATE, TIMESTAMP, TIMESTAMPTZ -> Temporals.format(kind, (Long) value);
-            case TEXT, OTHER -> new String((byte[]) value, UTF_8);
+            case TEXT, CHAR, JSON, JSONB, OTHER -> new String((byte[]) value, UTF_8);
+            case TIME -> Temporals.formatTime((Long) value);
+            case INTERVAL -> Interval.of((byte[]) value).toString();
+            case ENUM, ARRAY -> throw new IllegalArgumentException("the text of an " + kind + " depends on its type");
             case UUID -> formatUuid(ByteBuffer.wrap((byte[]) value));
             case BYTEA -> "\\x" + HEX.formatHex((byte[]) value);
         };
@@ -92,10 +134,14 @@ public final class TextForm {
         if (kind != Kind.NUMERIC) {
             return Floats.nearest(kind, text);
         }
+        return parseDecimal(text);
+    }
+
+    static BigDecimal parseDecimal(String wellFormed) {
         try {
-            return Numerics.checked(new BigDecimal(text));
+            return Numerics.checked(new BigDecimal(wellFormed));
         } catch (NumberFormatException e) {
-            throw kind.outOfRange();
+            throw Kind.NUMERIC.outOfRange();
         }
     }
 

@@ -36,7 +36,7 @@ public record TableHooks(List<TableInterceptor> chain, RelationName table, Schem
 
     private @Nullable Object redact(Column column, Object stored) {
         try {
-            Object value = JavaValues.of(column.type().kind(), stored);
+            Object value = JavaValues.of(column.type(), stored);
             for (int link = 0; link < chain.size() && value != null; link++) {
                 value = chain.get(link).redact(table.toString(), column.name(), value);
             }

@@ -27,7 +27,7 @@ public abstract sealed class Block permits LongBlock, DoubleBlock, DecimalBlock,
             case LONG -> new LongBlock(capacity);
             case DOUBLE -> new DoubleBlock(capacity);
             case DECIMAL -> new DecimalBlock(capacity);
-            case BYTES -> new BytesBlock(capacity);
+            case BYTES, PADDED, INTERVAL, JSONB, ARRAY -> new BytesBlock(layout, capacity);
         };
     }
 

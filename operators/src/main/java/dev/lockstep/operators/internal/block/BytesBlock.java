@@ -6,12 +6,14 @@ import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Layout;
 import java.util.Arrays;
 
-/** Text, uuids or byteas. Blocks share the arrays, so nobody may change one. */
+/** Values of any layout that holds bytes. Blocks share the arrays, so nobody may change one. */
 public final class BytesBlock extends Block {
+    private final Layout layout;
     private final byte[][] values;
 
-    BytesBlock(int capacity) {
+    BytesBlock(Layout layout, int capacity) {
         super(capacity);
+        this.layout = layout;
         values = new byte[capacity][];
     }
 
@@ -27,7 +29,7 @@ public final class BytesBlock extends Block {
 
     @Override
     public Layout layout() {
-        return Layout.BYTES;
+        return layout;
     }
 
     @Override
@@ -52,6 +54,6 @@ public final class BytesBlock extends Block {
 
     @Override
     void writeValueKey(int row, KeyWriter out) {
-        out.putBytes(values[row]);
+        out.putValue(layout, values[row]);
     }
 }

@@ -6,7 +6,7 @@ import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Layout;
 import java.util.Arrays;
 
-/** Booleans, integers, dates or timestamps. */
+/** Booleans, integers, dates, times, timestamps or enums. */
 public final class LongBlock extends Block {
     private final long[] values;
 

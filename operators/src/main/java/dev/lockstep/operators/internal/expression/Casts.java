@@ -2,7 +2,13 @@ package dev.lockstep.operators.internal.expression;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.ArrayValues;
+import dev.lockstep.format.internal.type.Characters;
 import dev.lockstep.format.internal.type.Floats;
+import dev.lockstep.format.internal.type.Interval;
+import dev.lockstep.format.internal.type.Jsonb;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Numerics;
 import dev.lockstep.format.internal.type.Temporals;
@@ -14,27 +20,21 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The conversions that PostgreSQL allows in an explicit cast. */
 public final class Casts {
-    private static final Map<List<Kind>, Overload> BY_KINDS = new HashMap<>();
+    private static final Map<List<Kind>, Conversion> BY_KINDS = new HashMap<>();
     private static final List<Kind> INTEGERS = List.of(Kind.SMALLINT, Kind.INTEGER, Kind.BIGINT);
     private static final List<Kind> FLOATS = List.of(Kind.REAL, Kind.DOUBLE);
     private static final List<Kind> TIMESTAMPS = List.of(Kind.TIMESTAMP, Kind.TIMESTAMPTZ);
     private static final Loop SAME_LONG = Loop.ofLong(value -> value);
 
     static {
-        for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.TEXT, Kind.OTHER))) {
-            total(
-                    kind,
-                    Kind.TEXT,
-                    Loop.ofValue(value -> TextForm.format(kind, value).getBytes(UTF_8)));
-            partial(Kind.TEXT, kind, Loop.ofValue(text -> TextForm.parse(kind, new String((byte[]) text, UTF_8))));
-        }
+        total(Kind.CHAR, Kind.TEXT, Loop.ofValue(text -> Characters.unpadded((byte[]) text)));
         total(Kind.BOOLEAN, Kind.INTEGER, SAME_LONG);
         total(Kind.INTEGER, Kind.BOOLEAN, Loop.ofLong(value -> value == 0 ? 0 : 1));
         for (Kind integer : INTEGERS) {
@@ -64,37 +64,114 @@ public final class Casts {
         for (Kind timestamp : TIMESTAMPS) {
             partial(Kind.DATE, timestamp, Loop.ofLong(Temporals::midnight));
             total(timestamp, Kind.DATE, Loop.ofLong(Temporals::dateOf));
+            total(timestamp, Kind.TIME, Loop.rows(Casts::timeOfDay));
         }
         total(Kind.TIMESTAMP, Kind.TIMESTAMPTZ, SAME_LONG);
         total(Kind.TIMESTAMPTZ, Kind.TIMESTAMP, SAME_LONG);
+        total(Kind.TIME, Kind.INTERVAL, Loop.ofValue(time -> new Interval(0, 0, (Long) time).bytes()));
+        total(
+                Kind.INTERVAL,
+                Kind.TIME,
+                Loop.ofValue(span -> Interval.of((byte[]) span).microsOfLastDay()));
+
+        total(Kind.JSONB, Kind.JSON, Loop.ofValue(value -> value));
+        partial(Kind.JSON, Kind.JSONB, Loop.ofValue(value -> Jsonb.of(Type.of(Kind.JSON), value)));
+        for (Kind kind : Kind.values()) {
+            if (kind.isNumber() || kind == Kind.BOOLEAN) {
+                partial(Kind.JSONB, kind, Loop.ofValue(value -> fromJsonb((byte[]) value, kind)));
+            }
+        }
     }
 
     private Casts() {}
 
-    public static boolean exists(Kind from, Kind to) {
-        return from == to || BY_KINDS.containsKey(List.of(from, to));
+    public static boolean exists(Type from, Type to) {
+        return from.plain().equals(to.plain()) || conversion(from, to) != null;
+    }
+
+    /** Whether a value that is not null can become null, as an infinite timestamp does when it is cast to a time. */
+    public static boolean canGiveNull(Type from, Type to) {
+        return TIMESTAMPS.contains(from.kind()) && to.kind() == Kind.TIME;
     }
 
     static boolean canFail(Expression operand, Type to) {
-        Overload conversion = BY_KINDS.get(List.of(operand.type().kind(), to.kind()));
-        return (conversion != null && conversion.canFailOn(List.of(operand)))
-                || (to.kind() == Kind.NUMERIC && to.precision() != Type.UNLIMITED);
+        Conversion conversion = conversion(operand.type(), to);
+        Kind fitted = to.scalar().kind();
+        return (conversion != null && conversion.canFail())
+                || ((fitted == Kind.NUMERIC || fitted == Kind.INTERVAL) && to.precision() != Type.UNLIMITED);
     }
 
-    static Block apply(Block values, Kind from, Type to, int size) {
-        Overload conversion = BY_KINDS.get(List.of(from, to.kind()));
-        Block converted = conversion == null ? values : conversion.apply(new Block[] {values}, size);
+    static Block apply(Block values, Type from, Type to, int size) {
+        Conversion conversion = conversion(from, to);
+        Block converted =
+                conversion == null ? values : conversion.loop().apply(new Block[] {values}, to.layout(), size);
         return to.precision() == Type.UNLIMITED
                 ? converted
                 : Loop.ofValue(to::fit).apply(new Block[] {converted}, to.layout(), size);
     }
 
+    private record Conversion(Loop loop, boolean canFail) {}
+
+    /** Null if none is needed, or there is none. Any type converts from and to strings through its text form. */
+    private static @Nullable Conversion conversion(Type from, Type to) {
+        Type plain = to.plain();
+        Conversion listed = BY_KINDS.get(List.of(from.kind(), to.kind()));
+        if (listed != null || from.plain().equals(plain) || from.kind() == Kind.OTHER || to.kind() == Kind.OTHER) {
+            return listed;
+        } else if (to.kind().isString()) {
+            return new Conversion(
+                    Loop.ofValue(value -> TextForm.format(from, value).getBytes(UTF_8)), false);
+        } else if (from.kind().isString()) {
+            return new Conversion(Loop.ofValue(text -> TextForm.parse(plain, new String((byte[]) text, UTF_8))), true);
+        }
+        Conversion each =
+                from.kind() == Kind.ARRAY && to.kind() == Kind.ARRAY ? conversion(from.element(), to.element()) : null;
+        return each == null
+                ? null
+                : new Conversion(
+                        Loop.ofValue(array -> ArrayValues.map(
+                                (byte[]) array,
+                                to.element(),
+                                element -> convert(element, from.element(), to.element(), each))),
+                        each.canFail());
+    }
+
+    private static @Nullable Object convert(Object value, Type from, Type to, Conversion conversion) {
+        Block one = Block.of(from.layout(), 1);
+        one.set(0, value);
+        Block result = conversion.loop().apply(new Block[] {one}, to.layout(), 1);
+        LockstepException error = result.error(0);
+        if (error != null) {
+            throw error;
+        }
+        return result.isNull(0) ? null : result.get(0);
+    }
+
+    private static void timeOfDay(Block[] in, Block out, int row) {
+        long timestamp = Loop.longs(in[0])[row];
+        if (Temporals.isFinite(timestamp)) {
+            Loop.longs(out)[row] = Math.floorMod(timestamp, Temporals.MICROS_PER_DAY);
+        } else {
+            out.setNull(row);
+        }
+    }
+
+    private static Object fromJsonb(byte[] value, Kind to) {
+        Jsonb.Shape shape = Jsonb.shape(value);
+        if (shape != (to == Kind.BOOLEAN ? Jsonb.Shape.BOOLEAN : Jsonb.Shape.NUMBER)) {
+            throw ErrorCode.VALUE_INVALID.error("cannot cast jsonb " + shape.sqlName() + " to type " + to.sqlName());
+        }
+        return to.isInteger()
+                ? numericToInteger(Jsonb.decimal(value), to)
+                : TextForm.parse(to, new String(value, UTF_8));
+    }
+
     private static void total(Kind from, Kind to, Loop loop) {
-        BY_KINDS.put(List.of(from, to), Overload.total("cast", List.of(from), to, loop));
+        BY_KINDS.put(List.of(from, to), new Conversion(loop, false));
     }
 
     private static void partial(Kind from, Kind to, Loop loop) {
-        BY_KINDS.put(List.of(from, to), Overload.partial("cast", List.of(from), to, loop));
+        BY_KINDS.put(List.of(from, to), new Conversion(loop, true));
     }
 
     private static long numericToInteger(Number value, Kind to) {

@@ -1,6 +1,7 @@
 package dev.lockstep.operators.internal.expression;
 
 import dev.lockstep.format.internal.row.KeyWriter;
+import dev.lockstep.format.internal.type.Characters;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Layout;
 import dev.lockstep.operators.internal.block.Block;
@@ -19,7 +20,7 @@ final class ComparisonFunctions {
     static List<Overload> all() {
         List<Overload> all = new ArrayList<>();
         all.add(Overload.total("NOT", List.of(Kind.BOOLEAN), Kind.BOOLEAN, Loop.ofLong(truth -> truth ^ 1)));
-        for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.OTHER))) {
+        for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.JSON, Kind.OTHER))) {
             for (Comparison comparison : Comparison.values()) {
                 Loop loop = (in, out, size) -> compare(comparison, in[0], in[1], out, size);
                 all.add(Overload.total(comparison.symbol(), List.of(kind, kind), Kind.BOOLEAN, loop));
@@ -48,6 +49,13 @@ final class ComparisonFunctions {
                 Long.compare(KeyWriter.sortable(Loop.doubles(left)[row]), KeyWriter.sortable(Loop.doubles(right)[row]));
             case DECIMAL -> NumericFunctions.compare((DecimalBlock) left, (DecimalBlock) right, row);
             case BYTES -> Arrays.compareUnsigned((byte[]) left.get(row), (byte[]) right.get(row));
+            case PADDED -> comparePadded((byte[]) left.get(row), (byte[]) right.get(row));
+            case INTERVAL, JSONB, ARRAY -> KeyWriter.compare(left.layout(), left.get(row), right.get(row));
         };
+    }
+
+    private static int comparePadded(byte[] left, byte[] right) {
+        return Arrays.compareUnsigned(
+                left, 0, Characters.unpaddedLength(left), right, 0, Characters.unpaddedLength(right));
     }
 }

@@ -92,7 +92,7 @@ public sealed interface Expression {
     /** A conversion that {@link Casts} has, followed by the type's modifiers. */
     record Cast(Expression operand, Type type) implements Expression {
         public Cast {
-            if (!Casts.exists(operand.type().kind(), type.kind())) {
+            if (!Casts.exists(operand.type(), type)) {
                 throw new IllegalArgumentException("no cast from " + operand.type() + " to " + type);
             }
         }

@@ -32,7 +32,7 @@ record ExpressionText(List<String> columnNames) {
             return "NULL";
         }
         Kind kind = literal.type().kind();
-        String text = TextForm.format(kind, value);
+        String text = TextForm.format(literal.type(), value);
         return kind.isNumber() || kind == Kind.BOOLEAN ? text : "'" + text.replace("'", "''") + "'";
     }
 

@@ -31,6 +31,6 @@ record Bound(Expression expression, boolean untyped, Location location) {
     }
 
     String typeName() {
-        return untyped ? "unknown" : kind() == Kind.OTHER ? type().name() : kind().sqlName();
+        return untyped ? "unknown" : type().plain().name();
     }
 }

@@ -1,8 +1,11 @@
 package dev.lockstep.sql.internal.binder;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.Casts;
 import dev.lockstep.operators.internal.expression.Evaluator;
@@ -17,7 +20,9 @@ final class Coercion {
     /** Within a ladder, each kind converts implicitly to those after it. */
     private static final List<List<Kind>> LADDERS = List.of(
             List.of(Kind.SMALLINT, Kind.INTEGER, Kind.BIGINT, Kind.NUMERIC, Kind.REAL, Kind.DOUBLE),
-            List.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ));
+            List.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ),
+            List.of(Kind.TIME, Kind.INTERVAL),
+            List.of(Kind.CHAR, Kind.TEXT));
 
     private Coercion() {}
 
@@ -27,18 +32,21 @@ final class Coercion {
                         .anyMatch(ladder -> ladder.contains(from) && ladder.indexOf(from) < ladder.indexOf(to));
     }
 
-    /** The kind to which all typed values convert implicitly. It is text if none is typed. */
+    /** Whether a value converts without a cast, as an array does if its elements do. Modifiers do not count. */
+    static boolean isImplicit(Type from, Type to) {
+        if (from.kind() == Kind.ARRAY && to.kind() == Kind.ARRAY) {
+            return isImplicit(from.element(), to.element());
+        }
+        return from.kind() == to.kind() ? from.plain().equals(to.plain()) : isImplicit(from.kind(), to.kind());
+    }
+
+    /**
+     * The kind at which an operator takes all typed values. It is text if none is typed. Enums and arrays share a kind
+     * only if they share a type.
+     */
     static Optional<Kind> commonKind(List<Bound> values) {
-        List<Kind> kinds = values.stream()
-                .filter(value -> !value.untyped())
-                .map(Bound::kind)
-                .distinct()
-                .toList();
-        return kinds.isEmpty()
-                ? Optional.of(Kind.TEXT)
-                : kinds.stream()
-                        .filter(to -> kinds.stream().allMatch(from -> isImplicit(from, to)))
-                        .findFirst();
+        List<Type> types = plainTypes(values);
+        return widest(types).map(Type::kind).filter(kind -> kind.isWholeType() || types.size() == 1);
     }
 
     /** The type of a CASE, a UNION column or the like. It keeps modifiers only if all values have the same. */
@@ -47,19 +55,46 @@ final class Coercion {
         if (values.stream().allMatch(value -> value.type().equals(first))) {
             return first;
         }
-        return Type.of(commonKind(values).filter(kind -> kind != Kind.OTHER).orElseThrow(() -> {
-            String types = values.stream()
-                    .filter(value -> !value.untyped())
-                    .map(Bound::typeName)
-                    .distinct()
-                    .collect(Collectors.joining(" and "));
-            return location.error(ErrorCode.SQL_TYPE_MISMATCH, construct + " types " + types + " cannot be matched");
-        }));
+        List<Type> types = plainTypes(values);
+        Optional<Type> common = widest(types);
+        if (common.isPresent() && common.get().scalar().kind().isString()) {
+            // Text and char each convert to the other, so the first stays.
+            return types.isEmpty() ? Type.TEXT : types.get(0);
+        }
+        boolean timeAndInterval = types.size() > 1 && common.equals(Optional.of(Type.INTERVAL));
+        return common.filter(type -> type.kind() != Kind.OTHER && !timeAndInterval)
+                .orElseThrow(() -> {
+                    String names = types.stream().map(Type::name).collect(Collectors.joining(" and "));
+                    return location.error(
+                            ErrorCode.SQL_TYPE_MISMATCH, construct + " types " + names + " cannot be matched");
+                });
+    }
+
+    private static List<Type> plainTypes(List<Bound> values) {
+        return values.stream()
+                .filter(value -> !value.untyped())
+                .map(value -> value.type().plain())
+                .distinct()
+                .toList();
+    }
+
+    private static Optional<Type> widest(List<Type> types) {
+        return types.isEmpty()
+                ? Optional.of(Type.TEXT)
+                : types.stream()
+                        .filter(to -> types.stream().allMatch(from -> isImplicit(from, to)))
+                        .findFirst();
     }
 
     /** Converts a value to a kind, unless it has it. */
     static Expression toKind(Bound value, Kind kind) {
         return value.kind() == kind ? value.expression() : cast(value, Type.of(kind), value.location());
+    }
+
+    /** Converts a value to a type, unless it has it. Modifiers are neither added nor dropped. */
+    static Expression toType(Bound value, Type type) {
+        Type plain = type.plain();
+        return value.type().plain().equals(plain) ? value.expression() : cast(value, plain, value.location());
     }
 
     static Expression toBoolean(Bound value, String construct) {
@@ -71,19 +106,25 @@ final class Coercion {
     }
 
     static Expression cast(Bound value, Type type, Location location) {
-        Expression operand = value.untyped() ? literal(value, type.kind()) : value.expression();
-        if (!Casts.exists(operand.type().kind(), type.kind())) {
+        Expression operand = value.untyped() ? literal(value, type) : value.expression();
+        if (!Casts.exists(operand.type(), type)) {
             throw location.error(ErrorCode.SQL_TYPE_MISMATCH, "cannot cast type " + value.typeName() + " to " + type);
         }
         return operand.type().equals(type) ? operand : new Expression.Cast(operand, type);
     }
 
     /** A string that is no value of its type is refused at once, even in a branch that is never taken. */
-    private static Expression literal(Bound untyped, Kind kind) {
+    private static Expression literal(Bound untyped, Type type) {
+        Object text = Evaluator.constant(untyped.expression()).value();
+        // The fields of an interval tell how to read it. Those of an array's elements do not.
+        Type read = type.kind() == Kind.INTERVAL ? type : type.plain();
         try {
-            return Evaluator.constant(new Expression.Cast(untyped.expression(), Type.of(kind)));
+            return Expression.Literal.of(
+                    text == null ? null : TextForm.parse(read, new String((byte[]) text, UTF_8)), type.plain());
         } catch (LockstepException e) {
-            boolean temporal = isImplicit(kind, Kind.TIMESTAMPTZ) && e.code() == ErrorCode.VALUE_INVALID;
+            Kind kind = type.kind();
+            boolean temporal =
+                    (isImplicit(kind, Kind.TIMESTAMPTZ) || kind == Kind.TIME) && e.code() == ErrorCode.VALUE_INVALID;
             // PostgreSQL reads many more forms of date, so this one may be right by its rules.
             throw temporal
                     ? untyped.location()

@@ -42,6 +42,14 @@ final class OperatorResolution {
             throw location.unsupported("the operator " + symbol);
         }
         Optional<Kind> shared = sharedKind(left, right);
+        if (shared.isPresent() && (!shared.get().isWholeType() || shared.get() == Kind.JSON)) {
+            Type type =
+                    Coercion.commonType(symbol, List.of(left, right), location).plain();
+            if (!COMPARISONS.contains(symbol) || !type.isOrdered()) {
+                throw refusal(symbol, left, right, location);
+            }
+            return Functions.call(symbol, Coercion.toType(left, type), Coercion.toType(right, type));
+        }
         if (COMPARISONS.contains(symbol) && shared.isPresent()) {
             return Functions.call(symbol, comparable(left, shared.get()), comparable(right, shared.get()));
         }

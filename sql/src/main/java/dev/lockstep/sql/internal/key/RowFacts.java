@@ -2,6 +2,7 @@ package dev.lockstep.sql.internal.key;
 
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Casts;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import java.util.List;
@@ -81,6 +82,9 @@ record RowFacts(Dependencies dependencies, Variable row, List<Cell> cells, List<
             return isNeverNull(column.index());
         } else if (expression instanceof Expression.Literal literal) {
             return literal.value() != null;
+        } else if (expression instanceof Expression.Cast cast
+                && Casts.canGiveNull(cast.operand().type(), cast.type())) {
+            return false;
         } else if (expression instanceof Expression.Coalesce) {
             return operands.stream().anyMatch(this::isNeverNull);
         } else if (expression instanceof Expression.Case) {
@@ -98,16 +102,16 @@ record RowFacts(Dependencies dependencies, Variable row, List<Cell> cells, List<
         if (cast.type().precision() != Type.UNLIMITED) {
             return false;
         }
-        return from == to
+        return cast.operand().type().plain().equals(cast.type())
                 || to == Kind.TEXT
                 || switch (from) {
-                    case BOOLEAN, DATE -> true;
+                    case BOOLEAN, DATE, TIME, ENUM -> to != Kind.CHAR;
                     case SMALLINT -> to.isNumber();
                     case INTEGER -> to.isNumber() && to != Kind.REAL;
                     case BIGINT -> to.isInteger() || to == Kind.NUMERIC;
                     case REAL -> to == Kind.DOUBLE;
-                    case TIMESTAMP, TIMESTAMPTZ -> to != Kind.DATE;
-                    case NUMERIC, DOUBLE, TEXT, UUID, BYTEA, OTHER -> false;
+                    case TIMESTAMP, TIMESTAMPTZ -> to == Kind.TIMESTAMP || to == Kind.TIMESTAMPTZ;
+                    case NUMERIC, DOUBLE, TEXT, UUID, BYTEA, CHAR, INTERVAL, JSON, JSONB, ARRAY, OTHER -> false;
                 };
     }
 }

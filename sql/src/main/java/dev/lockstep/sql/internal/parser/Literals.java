@@ -24,12 +24,9 @@ final class Literals {
         } else if (tokens.take("true") || tokens.take("false")) {
             return Optional.of(new Term.Truth(first.is("true"), location));
         } else if (TypeName.startsLiteral(tokens)) {
-            TypeName type = TypeName.read(tokens);
-            if (type.name().equals("interval")) {
-                // Fields may follow the string, and would be taken for an alias or a syntax error.
-                throw location.unsupported("type interval");
-            }
-            return Optional.of(new Term.Cast(string(tokens), type, location));
+            TypeName type = TypeName.readBeforeLiteral(tokens);
+            Term string = string(tokens);
+            return Optional.of(new Term.Cast(string, type.withFields(tokens), location));
         }
         return Optional.empty();
     }

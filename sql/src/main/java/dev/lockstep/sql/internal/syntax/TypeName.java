@@ -1,18 +1,26 @@
 package dev.lockstep.sql.internal.syntax;
 
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.IntervalFields;
 import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.Type;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * A type as written.
  *
- * @param name the one in PostgreSQL's catalog, such as {@code int4} for {@code integer}
+ * @param relation the name in PostgreSQL's catalog, such as {@code int4} for {@code integer}
+ * @param fields those of an interval
  */
-public record TypeName(String name, List<String> modifiers, boolean array, Location location) {
+public record TypeName(
+        RelationName relation, List<String> modifiers, IntervalFields fields, boolean array, Location location) {
     /** The standard's spellings, each before any that it starts with. */
     private static final List<Map.Entry<String, String>> SPELLINGS = List.of(
             Map.entry("boolean", "bool"),
@@ -29,13 +37,12 @@ public record TypeName(String name, List<String> modifiers, boolean array, Locat
             Map.entry("national character varying", "varchar"),
             Map.entry("national char varying", "varchar"),
             Map.entry("nchar varying", "varchar"),
-            Map.entry("national character", "char"),
-            Map.entry("national char", "char"),
-            Map.entry("character", "char"),
+            Map.entry("national character", "character"),
+            Map.entry("national char", "character"),
+            Map.entry("nchar", "character"),
+            Map.entry("char", "character"),
             Map.entry("bit varying", "varbit"));
 
-    private static final List<String> INTERVAL_FIELDS =
-            List.of("year", "month", "day", "hour", "minute", "second", "to");
     private static final Map<String, Kind> KINDS = Map.ofEntries(
             Map.entry("bool", Kind.BOOLEAN),
             Map.entry("int2", Kind.SMALLINT),
@@ -50,26 +57,60 @@ public record TypeName(String name, List<String> modifiers, boolean array, Locat
             Map.entry("timestamp", Kind.TIMESTAMP),
             Map.entry("timestamptz", Kind.TIMESTAMPTZ),
             Map.entry("uuid", Kind.UUID),
-            Map.entry("bytea", Kind.BYTEA));
+            Map.entry("bytea", Kind.BYTEA),
+            Map.entry("bpchar", Kind.CHAR),
+            Map.entry("time", Kind.TIME),
+            Map.entry("interval", Kind.INTERVAL),
+            Map.entry("json", Kind.JSON),
+            Map.entry("jsonb", Kind.JSONB));
     private static final int REAL_BITS = 24;
     private static final int DOUBLE_BITS = 53;
     private static final int MAX_NUMERIC_DIGITS = 1000;
     private static final int MAX_VARCHAR_LENGTH = 10_485_760;
-    private static final int TIMESTAMP_DIGITS = 6;
 
     public static TypeName read(Tokens tokens) {
+        return read(tokens, List.of("1"));
+    }
+
+    /** Reads the type of {@code char 'abc'} and the like, where a length that is left out is not 1 but any. */
+    public static TypeName readBeforeLiteral(Tokens tokens) {
+        return read(tokens, List.of());
+    }
+
+    private static TypeName read(Tokens tokens, List<String> defaultLength) {
         Location location = tokens.location();
-        String name = readName(tokens);
+        RelationName name = readName(tokens);
         List<String> modifiers = readModifiers(tokens);
-        if ((name.equals("timestamp") || name.equals("time")) && !tokens.take("without time zone")) {
-            name += tokens.take("with time zone") ? "tz" : "";
+        String word = name.toString();
+        if (word.equals("character")) {
+            name = new RelationName(null, "bpchar");
+            modifiers = modifiers.isEmpty() ? defaultLength : modifiers;
+        } else if ((word.equals("timestamp") || word.equals("time"))
+                && !tokens.take("without time zone")
+                && tokens.take("with time zone")) {
+            name = new RelationName(null, word + "tz");
         }
+        TypeName scalar = new TypeName(name, modifiers, IntervalFields.ALL, false, location).withFields(tokens);
         boolean array = tokens.take("array");
         for (; tokens.at("["); tokens.skip()) {
             array = true;
         }
-        TypeName type = new TypeName(name, modifiers, array, location);
-        return name.equals("float") ? type.floatOfBits() : type;
+        TypeName type = new TypeName(name, scalar.modifiers, scalar.fields, array, location);
+        return word.equals("float") ? type.floatOfBits() : type;
+    }
+
+    public String name() {
+        return relation.toString();
+    }
+
+    /** Takes the fields that may follow {@code interval} or its string, as in {@code interval '3' month}. */
+    public TypeName withFields(Tokens tokens) {
+        if (!name().equals("interval") || !modifiers.isEmpty() || fields != IntervalFields.ALL) {
+            return this;
+        }
+        IntervalFields read = readFields(tokens);
+        boolean takesDigits = read != IntervalFields.ALL && read.hasSeconds();
+        return new TypeName(relation, takesDigits ? readModifiers(tokens) : modifiers, read, array, location);
     }
 
     /** Whether a type and then a string come next, as in {@code date '2024-01-31'}. */
@@ -83,24 +124,29 @@ public record TypeName(String name, List<String> modifiers, boolean array, Locat
         }
     }
 
-    private static String readName(Tokens tokens) {
+    private static RelationName readName(Tokens tokens) {
         for (Map.Entry<String, String> spelling : SPELLINGS) {
             if (tokens.take(spelling.getKey())) {
-                return spelling.getValue();
+                return new RelationName(null, spelling.getValue());
             }
         }
         tokens.take("pg_catalog .");
-        String name = tokens.relationName().toString();
-        if (name.equals("interval")) {
-            skipIntervalFields(tokens);
-        }
-        return name;
+        return tokens.relationName();
     }
 
     public static void skipIntervalFields(Tokens tokens) {
-        while (INTERVAL_FIELDS.stream().anyMatch(tokens::at)) {
-            tokens.next();
+        readFields(tokens);
+    }
+
+    /** Ranges come after single fields, so they are tried first. */
+    private static IntervalFields readFields(Tokens tokens) {
+        IntervalFields[] all = IntervalFields.values();
+        for (int i = all.length - 1; i > 0; i--) {
+            if (tokens.take(all[i].sql())) {
+                return all[i];
+            }
         }
+        return IntervalFields.ALL;
     }
 
     private static List<String> readModifiers(Tokens tokens) {
@@ -117,39 +163,55 @@ public record TypeName(String name, List<String> modifiers, boolean array, Locat
     private TypeName floatOfBits() {
         requireAtMost(1);
         boolean real = !modifiers.isEmpty() && modifier(0, 1, DOUBLE_BITS) <= REAL_BITS;
-        return new TypeName(real ? "float4" : "float8", List.of(), array, location);
+        return new TypeName(new RelationName(null, real ? "float4" : "float8"), List.of(), fields, array, location);
+    }
+
+    /** The built-in type that this names. */
+    public Type resolve() {
+        return resolve(unused -> Optional.empty());
     }
 
     /** The type that this names, which is of {@link Kind#OTHER} if Lockstep does not compute with it. */
-    public Type resolve() {
-        Kind kind = KINDS.get(name);
-        if (kind == null || array) {
-            String arguments = modifiers.isEmpty() ? "" : "(" + String.join(",", modifiers) + ")";
-            return Type.other(name + arguments + (array ? "[]" : ""));
-        } else if (modifiers.isEmpty()) {
-            return Type.of(kind);
+    public Type resolve(Function<RelationName, Optional<Type>> enums) {
+        Kind kind = KINDS.get(name());
+        String arguments = modifiers.isEmpty() ? "" : "(" + String.join(",", modifiers) + ")";
+        Type scalar = kind != null
+                ? builtIn(kind)
+                : enums.apply(relation).filter(found -> modifiers.isEmpty()).orElse(Type.other(name() + arguments));
+        return array ? Type.arrayOf(scalar) : scalar;
+    }
+
+    private Type builtIn(Kind kind) {
+        if (modifiers.isEmpty()) {
+            return kind == Kind.INTERVAL ? Type.interval(fields, Type.UNLIMITED) : Type.of(kind);
         } else if (kind == Kind.NUMERIC) {
             requireAtMost(2);
             int scale = modifiers.size() == 2 ? modifier(1, -MAX_NUMERIC_DIGITS, MAX_NUMERIC_DIGITS) : 0;
             return Type.numeric(modifier(0, 1, MAX_NUMERIC_DIGITS), scale);
+        } else if (kind == Kind.CHAR || name().equals("varchar")) {
+            requireAtMost(1);
+            int length = modifier(0, 1, MAX_VARCHAR_LENGTH);
+            return kind == Kind.CHAR ? Type.character(length) : Type.varchar(length);
         }
-        boolean timestamp = kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMPTZ;
-        requireAtMost(timestamp || name.equals("varchar") ? 1 : 0);
-        return timestamp
-                ? Type.timestamp(kind, Math.min(modifier(0, 0, Integer.MAX_VALUE), TIMESTAMP_DIGITS))
-                : Type.varchar(modifier(0, 1, MAX_VARCHAR_LENGTH));
+        requireAtMost(
+                EnumSet.of(Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.INTERVAL)
+                                .contains(kind)
+                        ? 1
+                        : 0);
+        int digits = Math.min(modifier(0, 0, Integer.MAX_VALUE), Temporals.DIGITS);
+        return kind == Kind.INTERVAL ? Type.interval(fields, digits) : Type.timestamp(kind, digits);
     }
 
     private void requireAtMost(int count) {
         if (modifiers.size() > count) {
-            throw location.invalid("type " + name + " does not take these modifiers");
+            throw location.invalid("type " + name() + " does not take these modifiers");
         }
     }
 
     private int modifier(int index, int lowest, int highest) {
         String text = modifiers.get(index);
         if (!text.matches("-?\\d{1,9}") || Integer.parseInt(text) < lowest || Integer.parseInt(text) > highest) {
-            throw location.invalid("this modifier of type " + name + " must be from " + lowest + " to " + highest);
+            throw location.invalid("this modifier of type " + name() + " must be from " + lowest + " to " + highest);
         }
         return Integer.parseInt(text);
     }

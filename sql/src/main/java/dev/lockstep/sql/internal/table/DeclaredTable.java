@@ -90,6 +90,13 @@ final class DeclaredTable {
         change(column, old -> new Column(old.name(), type, old.nullable()));
     }
 
+    void replaceEnum(Type old, Type altered) {
+        columns.replaceAll(column -> column.type().scalar().equals(old)
+                ? new Column(
+                        column.name(), column.type().equals(old) ? altered : Type.arrayOf(altered), column.nullable())
+                : column);
+    }
+
     void setNullable(Name column, boolean nullable) {
         if (nullable && isInKey(column)) {
             throw error(column, ErrorCode.SQL_INVALID, "is in the primary key");

@@ -53,10 +53,12 @@ final class TableElements {
 
     private final Tokens tokens;
     private final DeclaredTable table;
+    private final EnumStatements enums;
     /** A key may be written before its columns. */
     private final List<Runnable> keys = new ArrayList<>();
 
-    TableElements(Tokens tokens, DeclaredTable table) {
+    TableElements(Tokens tokens, DeclaredTable table, EnumStatements enums) {
+        this.enums = enums;
         this.tokens = tokens;
         this.table = table;
     }
@@ -82,7 +84,7 @@ final class TableElements {
         Name column = tokens.name();
         TypeName type = TypeName.read(tokens);
         Kind serial = type.array() ? null : SERIALS.get(type.name());
-        table.add(column, serial == null ? type.resolve() : Type.of(serial), serial == null);
+        table.add(column, serial == null ? type.resolve(enums::find) : Type.of(serial), serial == null);
         columnOptions(column);
     }
 

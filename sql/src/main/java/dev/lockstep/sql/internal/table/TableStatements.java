@@ -57,6 +57,14 @@ public final class TableStatements {
     private final Set<DeclaredTable> partitioned = new HashSet<>();
     private final Set<DeclaredTable> inPartitioning = new HashSet<>();
 
+    private final EnumStatements enums =
+            new EnumStatements((old, altered) -> tables.forEach(table -> table.replaceEnum(old, altered)));
+
+    /** The enums that columns may have. */
+    public EnumStatements enums() {
+        return enums;
+    }
+
     public List<Relation> relations() {
         return tables.stream().map(DeclaredTable::relation).toList();
     }
@@ -105,7 +113,7 @@ public final class TableStatements {
     }
 
     private void elements(Tokens tokens, DeclaredTable table, boolean partition) {
-        TableElements elements = new TableElements(tokens, table);
+        TableElements elements = new TableElements(tokens, table, enums);
         tokens.expect("(");
         if (tokens.take(")")) {
             return;
@@ -202,8 +210,8 @@ public final class TableStatements {
         return ahead;
     }
 
-    private static void add(Tokens tokens, DeclaredTable table) {
-        TableElements elements = new TableElements(tokens, table);
+    private void add(Tokens tokens, DeclaredTable table) {
+        TableElements elements = new TableElements(tokens, table, enums);
         if (TableElements.atConstraint(tokens)) {
             elements.constraint();
         } else {
@@ -231,7 +239,7 @@ public final class TableStatements {
         }
     }
 
-    private static void alterColumn(Tokens tokens, DeclaredTable table) {
+    private void alterColumn(Tokens tokens, DeclaredTable table) {
         tokens.take("column");
         Name column = tokens.name();
         if (tokens.take("set not null")) {
@@ -239,7 +247,7 @@ public final class TableStatements {
         } else if (tokens.take("drop not null")) {
             table.setNullable(column, true);
         } else if (tokens.take("type") || tokens.take("set data type")) {
-            table.setType(column, TypeName.read(tokens).resolve());
+            table.setType(column, TypeName.read(tokens).resolve(enums::find));
             if (tokens.at("using") || tokens.at("collate")) {
                 tokens.skipItem();
             }

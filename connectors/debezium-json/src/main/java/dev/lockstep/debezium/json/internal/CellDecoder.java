@@ -47,6 +47,7 @@ final class CellDecoder {
                                 : EpochTime.decode(integer(value, type), type, encoding));
             case UUID -> row.putBytes(uuid(string(value, type)));
             case BYTEA -> row.putBytes(bytes(value, type, encoding));
+            case CHAR, TIME, INTERVAL, JSON, JSONB, ENUM, ARRAY -> throw value.isNo(type);
             case OTHER -> value.raw().writeTo(row);
         }
     }

@@ -35,8 +35,20 @@ final class Toast {
         return switch (kind) {
             case TEXT, NUMERIC -> value.startsWith('_') && value.string().holdsSameAs(AS_TEXT);
             case BYTEA -> value.startsWith('X') && value.string().holdsSameAs(AS_BYTES);
-            case OTHER -> isPlaceholder(value.raw(), !value.isString());
-            case BOOLEAN, SMALLINT, INTEGER, BIGINT, REAL, DOUBLE, DATE, TIMESTAMP, TIMESTAMPTZ, UUID -> false;
+            case CHAR, JSON, JSONB, ARRAY, OTHER -> isPlaceholder(value.raw(), !value.isString());
+            case BOOLEAN,
+                    SMALLINT,
+                    INTEGER,
+                    BIGINT,
+                    REAL,
+                    DOUBLE,
+                    DATE,
+                    TIMESTAMP,
+                    TIMESTAMPTZ,
+                    TIME,
+                    INTERVAL,
+                    ENUM,
+                    UUID -> false;
         };
     }
 

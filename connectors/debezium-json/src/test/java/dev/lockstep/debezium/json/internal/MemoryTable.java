@@ -113,7 +113,7 @@ final class MemoryTable {
                         case UNCHANGED -> UNCHANGED;
                         case UNDECODABLE -> "<undecodable>";
                         case LONG, DOUBLE, BYTES, DECIMAL, WIDE_DECIMAL ->
-                            TextForm.format(column.type().kind(), reader.value());
+                            TextForm.format(column.type(), reader.value());
                     });
         }
         assertThat(reader.hasNext()).as("cells beyond the columns").isFalse();

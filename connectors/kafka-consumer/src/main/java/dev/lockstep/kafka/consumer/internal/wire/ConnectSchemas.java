@@ -48,7 +48,20 @@ record ConnectSchemas(String key, String envelope) {
             case REAL -> "float";
             case DOUBLE -> "double";
             case BYTEA -> "bytes";
-            case NUMERIC, TEXT, DATE, TIMESTAMP, TIMESTAMPTZ, UUID, OTHER -> "string";
+            case NUMERIC,
+                    TEXT,
+                    DATE,
+                    TIMESTAMP,
+                    TIMESTAMPTZ,
+                    UUID,
+                    CHAR,
+                    TIME,
+                    INTERVAL,
+                    JSON,
+                    JSONB,
+                    ENUM,
+                    ARRAY,
+                    OTHER -> "string";
         };
     }
 

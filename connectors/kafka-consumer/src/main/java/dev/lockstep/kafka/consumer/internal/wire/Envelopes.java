@@ -11,6 +11,7 @@ import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.format.internal.type.Type;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.List;
@@ -100,12 +101,13 @@ public final class Envelopes {
             if (value == null) {
                 json.writeNull();
             } else {
-                writeValue(json, column.type().kind(), value);
+                writeValue(json, column.type(), value);
             }
         }
     }
 
-    private void writeValue(JsonGenerator json, Kind kind, Object value) throws IOException {
+    private void writeValue(JsonGenerator json, Type type, Object value) throws IOException {
+        Kind kind = type.kind();
         switch (kind) {
             case BOOLEAN -> json.writeBoolean((Long) value != 0);
             case SMALLINT, INTEGER, BIGINT -> json.writeNumber((long) (Long) value);
@@ -113,7 +115,8 @@ public final class Envelopes {
             case DATE, TIMESTAMP, TIMESTAMPTZ ->
                 json.writeString(Temporals.formatForJson(kind, (Long) value).replace("+00:00", "Z"));
             case BYTEA -> json.writeString(Base64.getEncoder().encodeToString((byte[]) value));
-            case TEXT, UUID, OTHER -> json.writeString(TextForm.format(kind, value));
+            case TEXT, CHAR, UUID, TIME, INTERVAL, JSON, JSONB, ENUM, ARRAY, OTHER ->
+                json.writeString(TextForm.format(type, value));
         }
     }
 
@@ -148,7 +151,9 @@ public final class Envelopes {
             row.putValue(
                     text == null
                             ? null
-                            : kind == Kind.BYTEA ? Base64.getDecoder().decode(text) : TextForm.parse(kind, text));
+                            : kind == Kind.BYTEA
+                                    ? Base64.getDecoder().decode(text)
+                                    : TextForm.parse(column.type().plain(), text));
         }
         return row.finish();
     }

@@ -158,7 +158,9 @@ public final class ManifestJson {
                 constant(Kind.class, column.text("kind")),
                 column.text("type"),
                 isLimited ? (int) column.number("precision") : Type.UNLIMITED,
-                isLimited ? (int) column.number("scale") : 0);
+                isLimited ? (int) column.number("scale") : 0,
+                List.of(),
+                null);
     }
 
     private static void write(JsonGenerator json, LockstepException failure) throws IOException {
