@@ -88,7 +88,6 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "org.mapdb.., dev.lockstep.transaction.internal.kv",
-        "net.sf.jsqlparser.., dev.lockstep.sql.internal.parser",
         "jdk.incubator.vector.., dev.lockstep.operators.internal.kernel",
         "io.debezium.., dev.lockstep.debezium..",
         "picocli.., dev.lockstep.cli"

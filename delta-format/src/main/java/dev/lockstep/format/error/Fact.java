@@ -8,6 +8,8 @@ public enum Fact {
     LINE,
     /** The character within the line, from 1. */
     POSITION,
+    /** That line, and a second with a caret under the position. */
+    EXCERPT,
     SOURCE,
     SLOT,
     SINK,

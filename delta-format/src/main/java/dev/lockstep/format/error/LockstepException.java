@@ -58,8 +58,11 @@ public final class LockstepException extends RuntimeException {
     /** The code, the message, the facts and the next action, a line each. */
     public String report() {
         StringBuilder report = new StringBuilder(code + ": " + message);
-        facts.forEach((fact, value) ->
-                report.append("\n  ").append(fact.label()).append(": ").append(value));
+        facts.forEach((fact, value) -> {
+            String label = "\n  " + fact.label() + ": ";
+            String indent = "\n" + " ".repeat(label.length() - 1);
+            report.append(label).append(fact == Fact.EXCERPT ? value.replace("\n", indent) : value);
+        });
         return report.append("\n  next: ").append(code.nextAction()).toString();
     }
 }

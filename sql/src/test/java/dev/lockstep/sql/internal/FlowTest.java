@@ -61,6 +61,8 @@ class FlowTest {
                         "3",
                         Fact.POSITION,
                         "3",
+                        Fact.EXCERPT,
+                        "  nothing FROM orders;\n  ^",
                         Fact.VIEW,
                         "v",
                         Fact.COLUMN,

@@ -1,6 +1,7 @@
 package dev.lockstep.operators.internal.expression;
 
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.block.Batch;
 import dev.lockstep.operators.internal.block.Block;
@@ -32,6 +33,8 @@ public final class Evaluator {
             return batch.column(column.index());
         } else if (expression instanceof Expression.Literal literal) {
             return repeat(literal);
+        } else if (expression instanceof Expression.Parameter) {
+            throw new IllegalArgumentException("a parameter has no value: " + expression);
         }
         Block[] operands = new Block[expression.operands().size()];
         Arrays.setAll(operands, i -> evaluate(expression.operands().get(i)));
@@ -41,6 +44,8 @@ public final class Evaluator {
             return Casts.apply(operands[0], cast.operand().type(), cast.type(), size);
         } else if (expression instanceof Expression.IsNull) {
             return isNull(operands[0]);
+        } else if (expression instanceof Expression.Same) {
+            return same(operands[0], operands[1]);
         } else if (expression instanceof Expression.Case) {
             return choose(operands, expression.type());
         } else if (expression instanceof Expression.Coalesce) {
@@ -66,6 +71,20 @@ public final class Evaluator {
         for (int row = 0; row < size; row++) {
             result.values()[row] = operand.isNull(row) ? 1 : 0;
             passError(operand, result, row);
+        }
+        return result;
+    }
+
+    private Block same(Block left, Block right) {
+        LongBlock result = new LongBlock(size);
+        KeyWriter keys = new KeyWriter();
+        for (int row = 0; row < size; row++) {
+            left.writeKey(row, keys);
+            byte[] leftKey = keys.finish();
+            right.writeKey(row, keys);
+            result.values()[row] = Arrays.equals(leftKey, keys.finish()) ? 1 : 0;
+            passError(left, result, row);
+            passError(right, result, row);
         }
         return result;
     }

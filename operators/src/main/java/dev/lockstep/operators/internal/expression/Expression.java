@@ -39,6 +39,37 @@ public sealed interface Expression {
         }
     }
 
+    /** A value of the query around a subquery. Decorrelation replaces each with a column before a plan runs. */
+    record Parameter(int index, Type type) implements Expression {
+        @Override
+        public List<Expression> operands() {
+            return List.of();
+        }
+
+        @Override
+        public Expression withOperands(List<Expression> newOperands) {
+            return this;
+        }
+    }
+
+    /** Whether two values of one type are equal or both null. It is never null itself. */
+    record Same(Expression left, Expression right) implements Expression {
+        @Override
+        public Type type() {
+            return Type.BOOLEAN;
+        }
+
+        @Override
+        public List<Expression> operands() {
+            return List.of(left, right);
+        }
+
+        @Override
+        public Expression withOperands(List<Expression> newOperands) {
+            return new Same(newOperands.get(0), newOperands.get(1));
+        }
+    }
+
     /** A constant, held as its encoded cell so that equal literals are equal records. */
     record Literal(String cellHex, Type type) implements Expression {
         /** A value in the class that the type's {@link Layout} names. */

@@ -18,6 +18,10 @@ record ExpressionText(List<String> columnNames) {
             return nested(cast.operand()) + "::" + cast.type();
         } else if (expression instanceof Expression.IsNull test) {
             return nested(test.operand()) + " IS NULL";
+        } else if (expression instanceof Expression.Parameter parameter) {
+            return "$" + (parameter.index() + 1);
+        } else if (expression instanceof Expression.Same) {
+            return infix(expression, "IS NOT DISTINCT FROM");
         } else if (expression instanceof Expression.Case choice) {
             return choice(choice.operands());
         } else if (expression instanceof Expression.Coalesce) {
@@ -64,6 +68,7 @@ record ExpressionText(List<String> columnNames) {
         boolean loose = operand instanceof Expression.And
                 || operand instanceof Expression.Or
                 || operand instanceof Expression.IsNull
+                || operand instanceof Expression.Same
                 || (operand instanceof Expression.Call call && isOperator(call));
         return loose ? "(" + of(operand) + ")" : of(operand);
     }

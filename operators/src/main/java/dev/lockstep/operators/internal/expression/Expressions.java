@@ -33,6 +33,12 @@ public final class Expressions {
         return columns;
     }
 
+    /** Whether an expression has one value for good: it reads neither a column nor a parameter. */
+    public static boolean isConstant(Expression expression) {
+        return !(expression instanceof Expression.ColumnRef || expression instanceof Expression.Parameter)
+                && expression.operands().stream().allMatch(Expressions::isConstant);
+    }
+
     /** Whether an expression reads no column outside {@code from} (inclusive) to {@code to} (exclusive). */
     public static boolean readsOnly(Expression expression, int from, int to) {
         return columns(expression).stream().allMatch(column -> column >= from && column < to);

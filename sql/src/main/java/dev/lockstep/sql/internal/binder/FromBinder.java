@@ -44,7 +44,10 @@ record FromBinder(QueryBinder queries) {
             BoundQuery query = queries.bind(subquery.query()).projected();
             return new Rows(query.input(), new Scope(query.fields(), List.of()));
         }
-        return joined((FromItem.Joined) item);
+        if (item instanceof FromItem.Joined joined && !joined.natural()) {
+            return joined(joined);
+        }
+        throw item.location().unsupported("a function in FROM or a NATURAL JOIN");
     }
 
     private Rows named(FromItem.Named item) {

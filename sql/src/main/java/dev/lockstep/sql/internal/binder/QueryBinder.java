@@ -63,15 +63,23 @@ public final class QueryBinder {
         BoundQuery bound;
         if (query instanceof QuerySyntax.With with) {
             bound = with(with);
-        } else if (query instanceof QuerySyntax.UnionAll union) {
-            bound = bind(union.branches().get(0));
-            for (QuerySyntax branch :
-                    union.branches().subList(1, union.branches().size())) {
-                bound = unionAll(bound, bind(branch), branch.location());
-                checkSize(bound.input(), 1, branch.location());
+        } else if (query instanceof QuerySyntax.Combined union) {
+            bound = bind(union.first());
+            for (QuerySyntax.Branch branch : union.branches()) {
+                Location location = branch.query().location();
+                if (branch.operator() != QuerySyntax.SetOperator.UNION || !branch.all()) {
+                    throw location.unsupported("a set operation other than UNION ALL");
+                }
+                bound = unionAll(bound, bind(branch.query()), location);
+                checkSize(bound.input(), 1, location);
             }
+        } else if (query instanceof QuerySyntax.Select select
+                && select.distinctOn().isEmpty()
+                && select.windows().isEmpty()
+                && !select.items().isEmpty()) {
+            bound = SelectBinder.bind(select, this);
         } else {
-            bound = SelectBinder.bind((QuerySyntax.Select) query, this);
+            throw query.location().unsupported("this form of query");
         }
         checkSize(bound.input(), 1, query.location());
         return bound;
@@ -89,6 +97,9 @@ public final class QueryBinder {
     }
 
     private BoundQuery with(QuerySyntax.With with) {
+        if (with.recursive()) {
+            throw with.location().unsupported("WITH RECURSIVE");
+        }
         QueryBinder inner = new QueryBinder(catalog, new HashMap<>(definitions), writtenGroups);
         Set<String> names = new HashSet<>();
         for (QuerySyntax.Definition definition : with.definitions()) {

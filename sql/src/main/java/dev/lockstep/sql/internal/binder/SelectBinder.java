@@ -39,7 +39,12 @@ final class SelectBinder {
     private BoundQuery bind() {
         select.where().ifPresent(this::where);
         select.items().forEach(this::item);
-        select.groupBy().forEach(this::groupBy);
+        for (List<Term> set : select.groupBy().map(QuerySyntax.GroupBy::sets).orElse(List.of())) {
+            if (grouping.writtenGroups() > 0 || set.isEmpty()) {
+                throw select.location().unsupported("GROUPING SETS");
+            }
+            set.forEach(this::groupBy);
+        }
         Optional<Bound> having =
                 select.having().map(term -> Bound.typed(outputs.condition(term, "HAVING"), term.location()));
         if (grouping.hasCalls() || !select.groupBy().isEmpty() || having.isPresent()) {

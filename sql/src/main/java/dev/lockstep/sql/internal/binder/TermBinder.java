@@ -84,6 +84,20 @@ final class TermBinder {
             return choice(choice);
         } else if (term instanceof Term.Call call) {
             return call(call);
+        } else if (term instanceof Term.ArrayOf array) {
+            return ArrayTerms.constructor(bind(array.elements()), Optional.empty(), location);
+        } else if (term instanceof Term.Subscript subscript) {
+            return ArrayTerms.subscript(bind(subscript.container()), bind(subscript.index()), location);
+        } else if (term instanceof Term.Slice slice) {
+            return ArrayTerms.slice(
+                    bind(slice.array()),
+                    slice.lower().map(this::bind),
+                    slice.upper().map(this::bind),
+                    location);
+        } else if (term instanceof Term.QuantifiedArray test) {
+            return ArrayTerms.quantified(test.symbol(), test.all(), bind(test.left()), bind(test.array()), location);
+        } else if (!(term instanceof Term.Row || term instanceof Term.Star)) {
+            throw location.unsupported("a subquery, a named argument or COLLATE here");
         }
         throw location.unsupported("a whole row as a value");
     }
@@ -99,8 +113,12 @@ final class TermBinder {
     }
 
     private Expression cast(Term.Cast cast) {
-        Bound operand = bind(cast.operand());
         Type type = cast.type().resolve();
+        Bound operand = cast.operand() instanceof Term.ArrayOf array
+                ? Bound.typed(
+                        ArrayTerms.constructor(bind(array.elements()), Optional.of(type), array.location()),
+                        array.location())
+                : bind(cast.operand());
         if (type.kind() == Kind.OTHER) {
             throw cast.type().location().unsupported("type " + type);
         }
@@ -133,41 +151,17 @@ final class TermBinder {
     }
 
     private Expression call(Term.Call call) {
+        if (call.over().isPresent() || !call.orderBy().isEmpty()) {
+            throw call.location().unsupported("OVER or ORDER BY in a call");
+        }
         for (AggregateFunction function : AggregateFunction.values()) {
             if (function.sqlName().equals(call.name())) {
                 return aggregates.bind(function, call);
             }
         }
-        return switch (call.name()) {
-            case "coalesce" -> coalesce(arguments(call, 1, Integer.MAX_VALUE), call.location());
-            case "nullif" -> nullIf(arguments(call, 2, 2), call.location());
-            default -> throw call.location().unsupported("the function " + call.name());
-        };
-    }
-
-    private List<Bound> arguments(Term.Call call, int fewest, int most) {
-        if (call.distinct() || call.filter().isPresent()) {
+        if (!call.isPlain()) {
             throw call.location().invalid(call.name() + " is no aggregate, so it takes neither DISTINCT nor FILTER");
         }
-        if (call.arguments().size() < fewest || call.arguments().size() > most) {
-            throw call.location()
-                    .invalid(call.name() + " does not take " + call.arguments().size() + " arguments");
-        }
-        return bind(call.arguments());
-    }
-
-    private static Expression coalesce(List<Bound> arguments, Location location) {
-        Type type = Coercion.commonType("COALESCE", arguments, location);
-        return new Expression.Coalesce(
-                arguments.stream()
-                        .map(argument -> Coercion.toKind(argument, type.kind()))
-                        .toList(),
-                type);
-    }
-
-    private static Expression nullIf(List<Bound> arguments, Location location) {
-        Expression equal = OperatorResolution.binary("=", arguments.get(0), arguments.get(1), location);
-        Expression value = OperatorResolution.leftOfEquality(arguments.get(0), arguments.get(1));
-        return new Expression.Case(List.of(equal, Expression.Literal.of(null, value.type()), value), value.type());
+        return FunctionResolution.call(call.name(), bind(call.arguments()), call.location());
     }
 }

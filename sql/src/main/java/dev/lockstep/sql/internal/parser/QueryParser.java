@@ -1,121 +1,105 @@
 package dev.lockstep.sql.internal.parser;
 
-import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
-import dev.lockstep.sql.internal.syntax.Term;
+import dev.lockstep.sql.internal.syntax.Token;
 import dev.lockstep.sql.internal.syntax.Tokens;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
-import net.sf.jsqlparser.expression.Alias;
-import net.sf.jsqlparser.expression.operators.relational.ExpressionList;
-import net.sf.jsqlparser.parser.CCJSqlParser;
-import net.sf.jsqlparser.parser.CCJSqlParserConstants;
-import net.sf.jsqlparser.parser.CCJSqlParserUtil;
-import net.sf.jsqlparser.parser.ParseException;
-import net.sf.jsqlparser.statement.select.ParenthesedSelect;
-import net.sf.jsqlparser.statement.select.PlainSelect;
-import net.sf.jsqlparser.statement.select.Select;
-import net.sf.jsqlparser.statement.select.SelectItem;
-import net.sf.jsqlparser.statement.select.SetOperationList;
-import net.sf.jsqlparser.statement.select.WithItem;
+import java.util.function.Function;
 
-/** Has JSqlParser read the outline of a query, and turns its tree into ours. */
+/** Reads whole queries: WITH, set operations, VALUES, and the ORDER BY and LIMIT that end them. */
 public final class QueryParser {
-    private final Outline outline;
-    private final TermReader terms;
+    private static final int MAX_TOKENS = 100_000;
 
-    private QueryParser(Outline outline) {
-        this.outline = outline;
-        this.terms = new TermReader(outline);
-    }
+    private QueryParser() {}
 
     /** Reads a query that runs to the end of its statement. */
     public static QuerySyntax parse(Tokens tokens) {
-        Location start = tokens.location();
-        Outline outline = OutlineWriter.write(tokens);
-        QuerySyntax query = new QueryParser(outline).query(structureOf(outline), start);
-        outline.requireAllRead();
+        List<Token> all = tokens.remaining();
+        tokens.location().checkLimit("tokens", all.size(), MAX_TOKENS);
+        Brackets.checkNesting(all);
+        QuerySyntax query = query(tokens);
+        tokens.refuse("with no data");
+        tokens.expectEnd();
         return query;
     }
 
-    private static Select structureOf(Outline outline) {
-        // JSqlParser's usual entry points start a thread to time the parse. An outline's limits make that needless.
-        CCJSqlParser parser = CCJSqlParserUtil.newParser(outline.text());
-        Supplier<LockstepException> stuck =
-                () -> outline.origin(parser.getToken(1).beginLine).unexpected();
-        try {
-            Select select = parser.Select();
-            if (parser.getToken(1).kind != CCJSqlParserConstants.EOF) {
-                throw stuck.get();
-            }
-            return select;
-        } catch (ParseException e) {
-            throw stuck.get();
+    static QuerySyntax parenthesized(Tokens tokens) {
+        tokens.expect("(");
+        QuerySyntax query = query(tokens);
+        tokens.expect(")");
+        return query;
+    }
+
+    private static QuerySyntax query(Tokens tokens) {
+        Location location = tokens.location();
+        if (!tokens.take("with")) {
+            return body(tokens);
         }
+        boolean recursive = tokens.take("recursive");
+        List<QuerySyntax.Definition> definitions = tokens.list(QueryParser::definition);
+        return new QuerySyntax.With(recursive, definitions, body(tokens), location);
     }
 
-    QuerySyntax query(Select select, Location near) {
-        Location location = outline.locate(select, near);
-        List<WithItem<?>> with = select.getWithItemsList();
-        if (with == null || with.isEmpty()) {
-            return body(select, location);
+    private static QuerySyntax.Definition definition(Tokens tokens) {
+        Name name = tokens.name();
+        List<Name> columns = tokens.at("(") ? tokens.names() : List.of();
+        tokens.expect("as");
+        // Whether PostgreSQL would compute the query once makes no difference to its rows.
+        if (!tokens.take("materialized")) {
+            tokens.take("not materialized");
         }
-        return new QuerySyntax.With(
-                with.stream().map(item -> definition(item, location)).toList(), body(select, location), location);
+        QuerySyntax query = parenthesized(tokens);
+        tokens.refuse("search", "cycle");
+        return new QuerySyntax.Definition(name, columns, query);
     }
 
-    private QuerySyntax.Definition definition(WithItem<?> item, Location near) {
-        Name name = outline.name(item.getAliasName(), near);
-        List<Name> columns = item.getWithItemList() == null
-                ? List.of()
-                : item.getWithItemList().stream()
-                        .map(column -> outline.name(column.toString(), name.location()))
-                        .toList();
-        return new QuerySyntax.Definition(name, columns, query(item.getSelect(), name.location()));
+    private static QuerySyntax body(Tokens tokens) {
+        QuerySyntax body = chain(
+                tokens,
+                List.of(QuerySyntax.SetOperator.UNION, QuerySyntax.SetOperator.EXCEPT),
+                rest -> chain(rest, List.of(QuerySyntax.SetOperator.INTERSECT), QueryParser::operand));
+        Location location = tokens.location();
+        QuerySyntax.Tail tail = TailParser.tail(tokens);
+        return tail.equals(QuerySyntax.Tail.NONE) ? body : withTail(body, tail, location);
     }
 
-    private QuerySyntax body(Select select, Location location) {
-        if (select instanceof PlainSelect plain) {
-            return select(plain, location);
-        } else if (select instanceof ParenthesedSelect parenthesed) {
-            return query(parenthesed.getSelect(), location);
-        } else if (select instanceof SetOperationList union) {
-            return new QuerySyntax.UnionAll(
-                    union.getSelects().stream()
-                            .map(branch -> query(branch, location))
-                            .toList(),
-                    location);
+    private static QuerySyntax chain(
+            Tokens tokens, List<QuerySyntax.SetOperator> operators, Function<Tokens, QuerySyntax> operand) {
+        QuerySyntax first = operand.apply(tokens);
+        List<QuerySyntax.Branch> branches = new ArrayList<>();
+        for (Optional<QuerySyntax.SetOperator> next = tokens.takeOneOf(operators);
+                next.isPresent();
+                next = tokens.takeOneOf(operators)) {
+            boolean all = !tokens.take("distinct") && tokens.take("all");
+            branches.add(new QuerySyntax.Branch(next.get(), all, operand.apply(tokens)));
         }
-        throw Outline.syntaxError(location);
+        return branches.isEmpty() ? first : new QuerySyntax.Combined(first, branches, first.location());
     }
 
-    private QuerySyntax select(PlainSelect select, Location location) {
-        return new QuerySyntax.Select(
-                select.getDistinct() != null,
-                select.getSelectItems().stream()
-                        .map(item -> item(item, location))
-                        .toList(),
-                select.getFromItem() == null
-                        ? List.of()
-                        : new FromReader(outline, this).list(select.getFromItem(), select.getJoins(), location),
-                terms.optional(select.getWhere(), location),
-                select.getGroupBy() == null ? List.of() : groupBy(select, location),
-                terms.optional(select.getHaving(), location),
-                location);
+    private static QuerySyntax operand(Tokens tokens) {
+        Location location = tokens.location();
+        if (tokens.at("(")) {
+            return parenthesized(tokens);
+        } else if (tokens.take("values")) {
+            return new QuerySyntax.Values(tokens.list(TermParser::parenthesizedList), location);
+        }
+        return SelectParser.select(tokens);
     }
 
-    private QuerySyntax.Item item(SelectItem<?> item, Location near) {
-        Term term = terms.term(item.getExpression(), near);
-        Optional<Alias> alias = Optional.ofNullable(item.getAlias());
-        return new QuerySyntax.Item(term, alias.map(present -> outline.name(present.getName(), term.location())));
-    }
-
-    private List<Term> groupBy(PlainSelect select, Location near) {
-        ExpressionList<?> written = select.getGroupBy().getGroupByExpressionList();
-        List<Term> groups = terms.terms(written, near);
-        return groups.isEmpty() ? List.of(new Term.Row(List.of(), near)) : groups;
+    /** As in PostgreSQL, a tail after parentheses joins the one inside them. */
+    private static QuerySyntax withTail(QuerySyntax query, QuerySyntax.Tail tail, Location location) {
+        if (query instanceof QuerySyntax.With with) {
+            return new QuerySyntax.With(
+                    with.recursive(), with.definitions(), withTail(with.body(), tail, location), with.location());
+        } else if (query instanceof QuerySyntax.Ordered inner) {
+            return withTail(inner.body(), TailParser.merge(inner.tail(), tail, location), location);
+        } else if (tail.withTies() && tail.orderBy().isEmpty()) {
+            throw location.invalid("WITH TIES needs an ORDER BY");
+        }
+        return new QuerySyntax.Ordered(query, tail, query.location());
     }
 }

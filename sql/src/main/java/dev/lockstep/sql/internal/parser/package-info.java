@@ -1,7 +1,4 @@
-/**
- * Tokens to the tree of a query. The only package that imports JSqlParser, which reads the {@link
- * dev.lockstep.sql.internal.parser.Outline} of a query on the caller's thread. Otherwise imports only the syntax.
- */
+/** Tokens to the tree of a query, by recursive descent through PostgreSQL's grammar. Imports only the syntax. */
 @NullMarked
 package dev.lockstep.sql.internal.parser;
 

@@ -11,12 +11,15 @@ public sealed interface FromItem {
     /** A table, a view or a query named by WITH. */
     record Named(RelationName name, Location location) implements FromItem {}
 
-    record Subquery(QuerySyntax query, Location location) implements FromItem {}
+    record Subquery(QuerySyntax query, boolean lateral, Location location) implements FromItem {}
+
+    /** A call, which may read the items before it. */
+    record Function(Term.Call call, boolean withOrdinality, Location location) implements FromItem {}
 
     /** An item under another name, and perhaps with other names for its first columns. */
     record Aliased(FromItem item, Name alias, List<Name> columns, Location location) implements FromItem {}
 
-    /** A join with ON, with USING, or with neither if it is a cross join. */
+    /** A join with ON, with USING, or with neither if it is a cross join or natural. */
     record Joined(
             boolean keepsLeft,
             boolean keepsRight,
@@ -24,6 +27,7 @@ public sealed interface FromItem {
             FromItem right,
             Optional<Term> on,
             List<Name> using,
+            boolean natural,
             Location location)
             implements FromItem {}
 }

@@ -37,7 +37,7 @@ public final class Lexer {
         this.text = text;
         this.file = file;
         this.offset = text.startsWith("\uFEFF") ? 1 : 0;
-        this.location = new Location(file, 1, 1);
+        this.location = new Location(file, 1, 1, text, offset);
         this.locationOffset = offset;
     }
 
@@ -183,7 +183,7 @@ public final class Lexer {
                 position++;
             }
         }
-        location = new Location(file, line, position);
+        location = new Location(file, line, position, text, offset);
     }
 
     private boolean at(String prefix) {

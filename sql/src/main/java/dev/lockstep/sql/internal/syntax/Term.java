@@ -51,8 +51,50 @@ public sealed interface Term {
 
     record When(Term condition, Term result) {}
 
-    record Call(String name, List<Term> arguments, boolean distinct, Optional<Term> filter, Location location)
+    record Call(
+            String name,
+            List<Term> arguments,
+            boolean distinct,
+            List<Ordering> orderBy,
+            Optional<Term> filter,
+            Optional<WindowSyntax> over,
+            Location location)
+            implements Term {
+        public static Call of(String name, List<Term> arguments, Location location) {
+            return new Call(name, arguments, false, List.of(), Optional.empty(), Optional.empty(), location);
+        }
+
+        /** Whether it has none of the clauses that only aggregates and window functions take. */
+        public boolean isPlain() {
+            return !distinct && orderBy.isEmpty() && filter.isEmpty() && over.isEmpty();
+        }
+    }
+
+    /** An argument written as {@code name => value}. */
+    record Named(String parameter, Term value, Location location) implements Term {}
+
+    /** Text under a collation that sorts by code point. */
+    record Collated(Term text, Location location) implements Term {}
+
+    record ArrayOf(List<Term> elements, Location location) implements Term {}
+
+    record Subscript(Term container, Term index, Location location) implements Term {}
+
+    record Slice(Term array, Optional<Term> lower, Optional<Term> upper, Location location) implements Term {}
+
+    /** A comparison with ANY or ALL of an array's elements. */
+    record QuantifiedArray(String symbol, boolean all, Term left, Term array, Location location) implements Term {}
+
+    /** A comparison with ANY or ALL of a query's rows. {@code IN} is {@code = ANY}. */
+    record QuantifiedQuery(String symbol, boolean all, Term left, QuerySyntax query, Location location)
             implements Term {}
+
+    /** A query that stands for its one value. */
+    record Subquery(QuerySyntax query, Location location) implements Term {}
+
+    record Exists(QuerySyntax query, Location location) implements Term {}
+
+    record ArrayQuery(QuerySyntax query, Location location) implements Term {}
 
     /** Several terms in parentheses. */
     record Row(List<Term> fields, Location location) implements Term {}

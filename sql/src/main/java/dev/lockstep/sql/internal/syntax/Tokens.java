@@ -3,12 +3,19 @@ package dev.lockstep.sql.internal.syntax;
 import dev.lockstep.format.internal.type.RelationName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** A cursor over one statement. A phrase is keywords, operators or punctuation with a space between each two. */
 public final class Tokens {
+    private static final int MAX_DEPTH = 200;
+
     private final List<Token> tokens;
     private final Token end;
     private int index;
+    private int depth;
 
     Tokens(List<Token> tokens, Token end) {
         this.tokens = tokens;
@@ -65,6 +72,9 @@ public final class Tokens {
     }
 
     public boolean at(String phrase) {
+        if (!phrase.startsWith(peek().value())) {
+            return false;
+        }
         String[] words = words(phrase);
         for (int i = 0; i < words.length; i++) {
             if (!peek(i).is(words[i])) {
@@ -91,6 +101,42 @@ public final class Tokens {
         }
     }
 
+    /** Moves past the keyword that names one of these constants, if one comes next. */
+    public <E extends Enum<E>> Optional<E> takeOneOf(List<E> choices) {
+        for (E choice : choices) {
+            if (take(choice.name().toLowerCase(Locale.ROOT))) {
+                return Optional.of(choice);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Refuses by name any of these phrases, which PostgreSQL would accept here. */
+    public void refuse(String... phrases) {
+        for (String phrase : phrases) {
+            if (at(phrase)) {
+                throw location().unsupported(phrase.toUpperCase(Locale.ROOT));
+            }
+        }
+    }
+
+    /** One item or more, with commas between them. */
+    public <T> List<T> list(Function<Tokens, T> item) {
+        List<T> items = new ArrayList<>();
+        do {
+            items.add(item.apply(this));
+        } while (take(","));
+        return items;
+    }
+
+    /** Reads something that nests without brackets, and so could otherwise exhaust the stack. */
+    public <T> T nested(Supplier<T> reader) {
+        location().checkLimit("levels of nested operators", ++depth, MAX_DEPTH);
+        T read = reader.get();
+        depth--;
+        return read;
+    }
+
     public void expectEnd() {
         if (!atEnd()) {
             throw peek().unexpected();
@@ -113,11 +159,8 @@ public final class Tokens {
 
     /** Names with commas between them, in parentheses. */
     public List<Name> names() {
-        List<Name> names = new ArrayList<>();
         expect("(");
-        do {
-            names.add(name());
-        } while (take(","));
+        List<Name> names = list(Tokens::name);
         expect(")");
         return names;
     }
@@ -129,15 +172,15 @@ public final class Tokens {
 
     /** Moves past one token, or past all that it opens: parentheses, brackets or a CASE. */
     public void skip() {
-        int depth = 0;
+        int open = 0;
         do {
             Token token = next();
             if (token.is("(") || token.is("[") || token.is("case")) {
-                depth++;
+                open++;
             } else if (token.is(")") || token.is("]") || token.is("end")) {
-                depth--;
+                open--;
             }
-        } while (depth > 0);
+        } while (open > 0);
     }
 
     /** Whether an item of a list ends here. */
