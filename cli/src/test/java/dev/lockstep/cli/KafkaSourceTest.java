@@ -29,6 +29,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Recorded events on a real broker. However they are spread or repeated, they give what they give in one file. */
@@ -138,6 +139,32 @@ class KafkaSourceTest {
         assertThat(run(shop.url()).failedWith(ErrorCode.EVENT_OUT_OF_ORDER).err())
                 .contains("has no END");
         assertAsFromFile(FLOW, RECORDS.subList(0, 14), VIEWS);
+    }
+
+    /** As when the transaction topic has been made anew. Later transactions need not touch the same tables. */
+    @ParameterizedTest
+    @CsvSource({"8, 11", "11, 14", "14, 19"})
+    void aTransactionWithNeitherBeginNorEndIsNotSkipped(int from, int to) throws IOException {
+        shop.send(0, from);
+        shop.send(events(from, to, value -> !tableOf(value).equals("transaction")));
+        shop.send(to, ALL);
+
+        assertThat(run(shop.url()).failedWith(ErrorCode.EVENT_OUT_OF_ORDER).err())
+                .contains("has no END");
+        assertAsFromFile(FLOW, RECORDS.subList(0, from), VIEWS);
+    }
+
+    @Test
+    void anEventThatComesAfterItsTurnWithNoEndIsNotTakenForACopy() {
+        shop.send(0, SNAPSHOT_ROWS);
+        shop.send(14, 19);
+        try (Cli.Background engine = cli.follow(shop.url())) {
+            cli.awaitRevision("revenue", 1);
+            shop.send(12, 13);
+
+            assertThat(engine.end().failedWith(ErrorCode.EVENT_OUT_OF_ORDER).err())
+                    .contains("transaction 776 has no END");
+        }
     }
 
     @Test
@@ -298,6 +325,18 @@ class KafkaSourceTest {
         shop.send(0, 14);
 
         assertThat(run(shop.url()).failedWith(ErrorCode.CONNECTOR_SETUP).err()).contains("compacted");
+    }
+
+    @Test
+    void aCompactedTopicThatAppearsAfterTheSnapshotIsRefused() {
+        shop.send(events(0, SNAPSHOT_ROWS, value -> !tableOf(value).equals("order_items")));
+        cli.catchUp(shop.url("transactions=per-event"));
+        shop.create("public.order_items", 3, Map.of("cleanup.policy", "compact"));
+
+        assertThat(run(shop.url("transactions=per-event"))
+                        .failedWith(ErrorCode.CONNECTOR_SETUP)
+                        .err())
+                .contains("compacted");
     }
 
     @Test

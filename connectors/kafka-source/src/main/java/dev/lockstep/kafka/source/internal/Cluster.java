@@ -108,7 +108,7 @@ final class Cluster {
             for (String topic : topics) {
                 if (ask(timeout -> isCompacted(admin, topic, timeout))) {
                     throw ErrorCode.CONNECTOR_SETUP
-                            .error("topic " + topic + " is compacted, so it may lack rows of the snapshot")
+                            .error("topic " + topic + " is compacted, so it may lack snapshot rows and changes")
                             .with(Fact.REMEDY, "cleanup.policy=delete");
                 }
             }

@@ -33,6 +33,11 @@ final class CountedTransactions implements Grouping {
 
     private final Map<String, Long> taken = new HashMap<>();
     private final List<String> unfinishedTables = new ArrayList<>();
+
+    /** For each table, the last END of this run that counted it. Only an event up to there can be a second copy. */
+    private final Map<String, Long> lastCounted = new HashMap<>();
+
+    private final long firstCommit;
     private @Nullable Envelope openEnd;
     private @Nullable Envelope lastEvent;
     private long lastCommit;
@@ -40,6 +45,7 @@ final class CountedTransactions implements Grouping {
     CountedTransactions(Lanes lanes, RecordSink sink, long lastCommit) {
         this.lanes = lanes;
         this.sink = sink;
+        this.firstCommit = lastCommit;
         this.lastCommit = lastCommit;
     }
 
@@ -61,13 +67,15 @@ final class CountedTransactions implements Grouping {
         requireNoneLeft(end);
         openEnd = null;
         lastCommit = end.lsn();
+        taken.keySet().forEach(table -> lastCounted.put(table, end.lsn()));
         return Optional.of(new Commit(
                 end.transaction(), Objects.requireNonNullElse(lastEvent, end).time()));
     }
 
     private void openNext() {
         Lane markers = lanes.ofTransactions();
-        if (markers == null) {
+        // A lane that is yet to be fetched may hold a transaction whose markers are lost.
+        if (markers == null || markers.head() == null || !lanes.showTheirHeads()) {
             return;
         }
         for (Fetched marker = markers.head(); marker != null && openEnd == null; marker = markers.head()) {
@@ -87,12 +95,28 @@ final class CountedTransactions implements Grouping {
 
     private void open(Fetched end) {
         if (!begun.isEmpty()) {
-            throw end.blame(StreamFaults.brokenTransaction(begun.iterator().next(), "has no END, but a later one has"));
+            throw end.blame(lacksEnd(begun.iterator().next()));
         }
+        requireNoneBefore(end.envelope());
         openEnd = end.envelope();
         lastEvent = null;
         taken.clear();
         end.envelope().tableCounts().keySet().stream().filter(this::isRead).forEach(unfinishedTables::add);
+    }
+
+    private void requireNoneBefore(Envelope end) {
+        for (Lane lane : lanes.ofTables()) {
+            Fetched head = lane.head();
+            if (head != null
+                    && head.envelope().isCommittedBy(end.lsn())
+                    && !Objects.equals(head.envelope().transaction(), end.transaction())) {
+                throw head.blame(lacksEnd(head.envelope().transaction()));
+            }
+        }
+    }
+
+    private static LockstepException lacksEnd(@Nullable String transaction) {
+        return StreamFaults.brokenTransaction(transaction, "has no END, but a later one has");
     }
 
     private boolean isRead(String counted) {
@@ -166,8 +190,17 @@ final class CountedTransactions implements Grouping {
             throw head.blame(StreamFaults.noTransactionMetadata(
                     "; to make each event a transaction of its own, end the URL with ?transactions=per-event"));
         }
-        boolean isOpen = openEnd != null && event.transaction().equals(openEnd.transaction());
-        return isOpen ? event.tableOrder() <= takenOf(event.table()) : event.isCommittedBy(lastCommit);
+        if (openEnd != null && event.transaction().equals(openEnd.transaction())) {
+            return event.tableOrder() <= takenOf(event.table());
+        }
+        boolean isPassed = event.isCommittedBy(lastCommit);
+        if (isPassed && !event.isCommittedBy(lastCounted.getOrDefault(event.table(), firstCommit))) {
+            throw head.blame(
+                    StreamFaults.brokenTransaction(
+                            event.transaction(),
+                            "has no END that counts this event, and the views have gone on without it; start over and rebuild"));
+        }
+        return isPassed;
     }
 
     private void requireNoneLeft(Envelope end) {

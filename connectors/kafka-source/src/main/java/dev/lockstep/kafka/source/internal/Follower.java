@@ -67,7 +67,7 @@ final class Follower {
                     return false;
                 }
             }
-            checkTopics(lanes);
+            noteEmptyTables(lanes);
 
             capture.commitSnapshot(
                     snapshot.time(), new TopicsPosition(url.isPerEvent(), 0, capture.memo(), lanes.cursors()).text());
@@ -75,10 +75,10 @@ final class Follower {
         }
     }
 
-    private void checkTopics(Lanes lanes) {
+    private void noteEmptyTables(Lanes lanes) {
         Set<String> topics =
                 lanes.ofTables().stream().map(lane -> lane.partition().topic()).collect(Collectors.toSet());
-        cluster.refuseCompacted(topics);
+
         for (RelationName table : lanes.tables()) {
             if (topics.stream()
                     .allMatch(topic -> Layout.prefixOf(topic, List.of(table)).isEmpty())) {
@@ -105,7 +105,7 @@ final class Follower {
         TopicsPosition start = TopicsPosition.beginning(url.isPerEvent());
         try (Lanes lanes = new Lanes(url, cluster, List.of(table), start)) {
             lanes.discover();
-            checkTopics(lanes);
+            noteEmptyTables(lanes);
             RecordBackfill sink = new RecordBackfill(ingest, table, position.memo());
             LeadingSnapshot snapshot = new LeadingSnapshot(cluster, lanes, sink);
             snapshot.takePresentRows();

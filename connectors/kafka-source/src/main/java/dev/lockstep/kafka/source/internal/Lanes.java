@@ -48,10 +48,12 @@ final class Lanes implements AutoCloseable {
     Layout discover() {
         Layout layout = Layout.of(cluster.ask(consumer::listTopics), url, tables);
         discoveredNanos = System.nanoTime();
-        for (TopicPartition partition : layout.ofTables()) {
-            if (!all.containsKey(partition)) {
-                ofTables.add(open(partition));
-            }
+        List<TopicPartition> found = layout.ofTables().stream()
+                .filter(partition -> !all.containsKey(partition))
+                .toList();
+        if (!found.isEmpty()) {
+            cluster.refuseCompacted(found.stream().map(TopicPartition::topic).collect(Collectors.toSet()));
+            found.forEach(partition -> ofTables.add(open(partition)));
         }
         if (ofTransactions == null && layout.ofTransactions() != null) {
             ofTransactions = open(layout.ofTransactions());
