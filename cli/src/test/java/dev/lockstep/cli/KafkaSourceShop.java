@@ -30,14 +30,20 @@ final class KafkaSourceShop implements AutoCloseable {
 
     private static final AtomicInteger SHOPS = new AtomicInteger();
 
-    private final ScratchKafka kafka = ScratchKafka.shared();
+    private final ScratchKafka kafka;
     private final String prefix = "shop" + SHOPS.incrementAndGet();
-    private final KafkaProducer<byte[], byte[]> producer = newProducer(Map.of());
+    private final KafkaProducer<byte[], byte[]> producer;
     private final Set<String> topics = new HashSet<>();
     private final Random random = new Random(7);
     private final int partitions;
 
     KafkaSourceShop(int partitions) {
+        this(ScratchKafka.shared(), partitions);
+    }
+
+    KafkaSourceShop(ScratchKafka kafka, int partitions) {
+        this.kafka = kafka;
+        this.producer = newProducer(Map.of());
         this.partitions = partitions;
     }
 
@@ -51,7 +57,7 @@ final class KafkaSourceShop implements AutoCloseable {
 
     KafkaProducer<byte[], byte[]> newProducer(Map<String, Object> settings) {
         Map<String, Object> all = new HashMap<>(settings);
-        all.put("bootstrap.servers", kafka.bootstrap());
+        all.putAll(kafka.clientSettings());
         return new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer());
     }
 

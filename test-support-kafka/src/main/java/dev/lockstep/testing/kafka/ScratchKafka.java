@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -55,9 +56,11 @@ public final class ScratchKafka implements AutoCloseable {
 
     private final Path folder;
     private final int port;
+    private final Map<String, String> login;
     private volatile @Nullable Process broker;
 
-    private ScratchKafka(Map<String, String> overrides) throws IOException {
+    private ScratchKafka(Map<String, String> overrides, Map<String, String> login) throws IOException {
+        this.login = login;
         folder = Files.createTempDirectory("scratch-kafka");
         StringBuilder settings = new StringBuilder();
         try (ServerSocket clients = freePort();
@@ -79,8 +82,41 @@ public final class ScratchKafka implements AutoCloseable {
 
     /** A broker of the caller's own, with these lines of server.properties in place of the defaults. */
     public static ScratchKafka start(Map<String, String> settings) {
+        return start(settings, Map.of());
+    }
+
+    /** A broker of the caller's own that admits only the {@link #plainLogin} with this password. */
+    public static ScratchKafka startWithPassword(String password) {
+        return start(
+                Map.of(
+                        "listener.security.protocol.map", "PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
+                        "inter.broker.listener.name", "PLAINTEXT",
+                        "sasl.enabled.mechanisms", "PLAIN",
+                        "sasl.mechanism.inter.broker.protocol", "PLAIN",
+                        "listener.name.plaintext.plain.sasl.jaas.config",
+                                jaas(password) + " user_ann=\"" + password + "\";"),
+                plainLogin(password));
+    }
+
+    /** The client properties of SASL/PLAIN. */
+    public static Map<String, String> plainLogin(String password) {
+        return Map.of(
+                "security.protocol",
+                "SASL_PLAINTEXT",
+                "sasl.mechanism",
+                "PLAIN",
+                "sasl.jaas.config",
+                jaas(password) + ";");
+    }
+
+    private static String jaas(String password) {
+        return "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"ann\" password=\""
+                + password + "\"";
+    }
+
+    private static ScratchKafka start(Map<String, String> settings, Map<String, String> login) {
         try {
-            ScratchKafka kafka = new ScratchKafka(settings);
+            ScratchKafka kafka = new ScratchKafka(settings, login);
             Runtime.getRuntime().addShutdownHook(new Thread(kafka::close, "scratch-kafka-stop"));
             kafka.format();
             kafka.restart();
@@ -95,9 +131,16 @@ public final class ScratchKafka implements AutoCloseable {
         return "127.0.0.1:" + port;
     }
 
+    /** What a client needs to reach it, in a map that the caller may add to. */
+    public Map<String, Object> clientSettings() {
+        Map<String, Object> settings = new HashMap<>(login);
+        settings.putAll(Map.of("bootstrap.servers", bootstrap(), "reconnect.backoff.max.ms", "100"));
+        return settings;
+    }
+
     /** A client that the caller closes. */
     public Admin admin() {
-        return Admin.create(Map.of("bootstrap.servers", bootstrap(), "reconnect.backoff.max.ms", "100"));
+        return Admin.create(clientSettings());
     }
 
     public void createTopic(String name, int partitions) {

@@ -18,13 +18,13 @@ public final class KafkaClients {
     private final Map<String, Object> given = new HashMap<>();
 
     public KafkaClients(TopicAddress address, Properties properties) {
-        given.put("default.api.timeout.ms", "15000");
-        given.put("request.timeout.ms", "10000");
+
         properties.stringPropertyNames().forEach(name -> given.put(name, properties.getProperty(name)));
         properties.forEach((name, value) -> given.put(name.toString(), value));
-        if (properties.containsKey("request.timeout.ms") && !properties.containsKey("default.api.timeout.ms")) {
-            given.put("default.api.timeout.ms", given.get("request.timeout.ms"));
-        }
+        // Kafka refuses a request that may take longer than the whole call, so either timeout gives the other.
+        given.putIfAbsent("default.api.timeout.ms", given.getOrDefault("request.timeout.ms", "15000"));
+        given.putIfAbsent(
+                "request.timeout.ms", Long.toString(Math.min(10_000, patience().toMillis())));
         given.put("bootstrap.servers", address.brokers());
     }
 
