@@ -152,7 +152,7 @@ class PostgresSinkOutageTest {
             UUID store = UUID.fromString(database.column("SELECT store FROM lockstep._lockstep_publisher")
                     .get(0));
             ((SinkFactory) PostgresSink.to(bank.url()))
-                    .open(store, notice -> {})
+                    .open(store, notice -> {}, abort -> {})
                     .close();
             int fencedAt = look();
 

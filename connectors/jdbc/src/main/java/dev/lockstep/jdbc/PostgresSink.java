@@ -9,7 +9,8 @@ public final class PostgresSink {
 
     /**
      * A sink to {@code postgres://user@host:port/database}, which connects once it is attached. Its tables are in the schema
-     * {@code lockstep}, unless the URL ends in {@code ?schema=NAME}. The password comes from PGPASSWORD or ~/.pgpass.
+     * {@code lockstep}, unless the URL has {@code ?schema=NAME}. The password comes from PGPASSWORD or ~/.pgpass.
+     * The URL also takes {@code sslmode}, {@code sslrootcert}, {@code sslcert} and {@code sslkey}.
      */
     public static SinkConnector to(String url) {
         return new Destination(url);

@@ -108,7 +108,7 @@ public enum ErrorCode {
             "source table column remedy"),
     SOURCE_LOGIN_REFUSED(
             REFUSED,
-            "The database refused the user, the password or the database name.",
+            "The database refused the user, the password or the database name, or a certificate failed its check.",
             "Check the URL, and give the password in PGPASSWORD or ~/.pgpass.",
             "source"),
     REPLICA_IDENTITY_MISSING(

@@ -4,12 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.postgres.Address;
+import dev.lockstep.format.internal.postgres.Tls;
 import io.debezium.jdbc.JdbcConfiguration;
 import io.debezium.jdbc.JdbcConnection;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Collectors;
 import org.postgresql.Driver;
 
 /**
@@ -34,7 +38,11 @@ public final class Connections implements JdbcConnection.ConnectionFactory {
 
     @Override
     public Connection connect(JdbcConfiguration config) throws SQLException {
-        Address address = new Address(config.getUser(), config.getHostname(), config.getPort(), config.getDatabase());
+        Map<String, String> tls = Tls.PARAMETERS.stream()
+                .filter(config::hasKey)
+                .collect(Collectors.toMap(name -> name, config::getString));
+        Address address =
+                new Address(config.getUser(), config.getHostname(), config.getPort(), config.getDatabase(), tls);
         boolean forReplication = config.hasKey("replication");
         Connection connection = open(address, forReplication);
         return HiddenTables.on(forReplication ? LabelledStream.on(connection) : connection);
@@ -59,17 +67,10 @@ public final class Connections implements JdbcConnection.ConnectionFactory {
     }
 
     private static Properties login(Address address, boolean forReplication) {
-        Properties login = new Properties();
-        login.setProperty("user", address.user());
+        Properties login = address.login();
         login.setProperty("ApplicationName", "lockstep");
         login.setProperty("assumeMinServerVersion", "9.4");
-        login.setProperty("tcpKeepAlive", "true");
         login.setProperty("socketTimeout", "60");
-        // Without a password here, the driver looks in the pgpass file.
-        String password = System.getenv("PGPASSWORD");
-        if (password != null && !password.isEmpty()) {
-            login.setProperty("password", password);
-        }
         if (forReplication) {
             login.setProperty("replication", "database");
             login.setProperty("preferQueryMode", "simple");

@@ -1,5 +1,6 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.format.internal.postgres.Address;
 import io.debezium.connector.postgresql.PostgresConnector;
 import java.util.Properties;
 import java.util.UUID;
@@ -17,6 +18,7 @@ final class DebeziumSettings {
         settings.setProperty("database.port", Integer.toString(address.port()));
         settings.setProperty("database.user", address.user());
         settings.setProperty("database.dbname", address.database());
+        address.parameters().forEach((name, value) -> settings.setProperty("database." + name, value));
         settings.setProperty("database.connection.factory.class", Connections.class.getName());
 
         // The slot, the publication, the snapshot and the position are Lockstep's own.

@@ -2,6 +2,7 @@ package dev.lockstep.debezium.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.postgres.Address;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.RecordChangeEvent;

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.postgres.Address;
+import dev.lockstep.format.internal.postgres.Tls;
 import java.io.IOException;
 import java.sql.SQLException;
 import org.postgresql.util.PSQLException;
@@ -28,7 +30,10 @@ final class Failures {
             return catalogued;
         }
         if (cause instanceof SQLException sql) {
-            return codeOf(requireNonNullElse(sql.getSQLState(), "")).error(messageOf(sql), sql);
+            ErrorCode code = Tls.isRefusal(sql)
+                    ? ErrorCode.SOURCE_LOGIN_REFUSED
+                    : codeOf(requireNonNullElse(sql.getSQLState(), ""));
+            return code.error(messageOf(sql), sql);
         }
         if (cause instanceof IOException) {
             return ErrorCode.SOURCE_UNAVAILABLE.error("the connection failed: " + cause.getMessage(), cause);

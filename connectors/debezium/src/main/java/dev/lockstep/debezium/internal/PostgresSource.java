@@ -1,5 +1,6 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.format.internal.postgres.Address;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.format.internal.source.SourceSnapshot;

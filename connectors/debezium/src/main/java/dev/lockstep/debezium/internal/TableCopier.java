@@ -1,6 +1,7 @@
 package dev.lockstep.debezium.internal;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.postgres.Address;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.time.Duration;
 import java.util.List;

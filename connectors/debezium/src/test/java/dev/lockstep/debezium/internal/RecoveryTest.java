@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.postgres.Address;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.postgres.Address;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.postgres.Tls;
 import java.sql.SQLException;
 import java.util.Set;
 import org.postgresql.util.PSQLException;
@@ -18,7 +19,7 @@ final class Failures {
     /** The key is there already; the table or a column is gone. */
     private static final Set<String> DRIFT_STATES = Set.of("23505", "42P01", "42703");
 
-    private static final String NO_PASSWORD = "08004";
+    private static final String NO_PASSWORD_OR_TLS = "08004";
 
     private Failures() {}
 
@@ -27,7 +28,7 @@ final class Failures {
         ServerErrorMessage fromServer = failure instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
         // The driver has states of its own for a connection that is closed under it.
         boolean mayPass = fromServer == null
-                ? !state.equals(NO_PASSWORD)
+                ? !state.equals(NO_PASSWORD_OR_TLS) && !Tls.isRefusal(failure)
                 : PASSING_STATES.contains(state) || PASSING_CLASSES.stream().anyMatch(state::startsWith);
         String message = String.valueOf(fromServer == null ? failure.getMessage() : fromServer.getMessage());
         return (mayPass ? ErrorCode.SINK_UNAVAILABLE : ErrorCode.SINK_REFUSED).error(message, failure);

@@ -3,6 +3,7 @@ package dev.lockstep.jdbc.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.postgres.Address;
 import java.io.ByteArrayOutputStream;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -54,9 +55,9 @@ final class Session implements AutoCloseable {
         this.schema = schema;
     }
 
-    static Session open(Address address) {
+    static Session open(Address address, String schema) {
         Connection connection = attempt(() -> requireNonNull(new Driver().connect(address.jdbcUrl(), login(address))));
-        Session session = new Session(connection, address.schema());
+        Session session = new Session(connection, schema);
         try {
             int version = attempt(() -> connection.getMetaData().getDatabaseMajorVersion());
             if (version < OLDEST_VERSION) {
@@ -73,17 +74,11 @@ final class Session implements AutoCloseable {
     }
 
     private static Properties login(Address address) {
-        Properties login = new Properties();
-        login.setProperty("user", address.user());
+        Properties login = address.login();
         login.setProperty("ApplicationName", APPLICATION);
-        login.setProperty("tcpKeepAlive", "true");
         login.setProperty("connectTimeout", "5");
         login.setProperty("socketTimeout", "10");
-        // Without a password here, the driver looks in the pgpass file.
-        String password = System.getenv("PGPASSWORD");
-        if (password != null && !password.isEmpty()) {
-            login.setProperty("password", password);
-        }
+        login.setProperty("socketFactory", Sockets.class.getName());
         return login;
     }
 
@@ -194,8 +189,8 @@ final class Session implements AutoCloseable {
         }
     }
 
-    /** Shuts the socket, from any thread and without a wait. The server drops what is not committed. */
-    void abort() {
+    /** Shuts the socket without a wait. The server drops what is not committed. */
+    private void abort() {
         try {
             connection.abort(Runnable::run);
         } catch (SQLException e) {

@@ -194,11 +194,6 @@ final class TableSink implements Sink {
     }
 
     @Override
-    public void abort() {
-        session.abort();
-    }
-
-    @Override
     public void close() {
         session.close();
     }

@@ -14,12 +14,17 @@ import java.util.function.LongSupplier;
  *
  * @param nanoTime the clock by which a Kafka transaction ages
  */
-public record Destination(TopicAddress address, SinkOptions options, KafkaClients clients, LongSupplier nanoTime)
+public record Destination(
+        TopicAddress address, SinkOptions options, KafkaClients clients, KnownManifests known, LongSupplier nanoTime)
         implements SinkFactory {
     public static Destination of(String url, Properties clientProperties, LongSupplier nanoTime) {
         TopicAddress address = TopicAddress.parse(url);
         return new Destination(
-                address, SinkOptions.parse(address.options()), new KafkaClients(address, clientProperties), nanoTime);
+                address,
+                SinkOptions.parse(address.options()),
+                new KafkaClients(address, clientProperties),
+                new KnownManifests(),
+                nanoTime);
     }
 
     @Override
@@ -33,7 +38,7 @@ public record Destination(TopicAddress address, SinkOptions options, KafkaClient
     }
 
     @Override
-    public Sink open(UUID storeId, Consumer<String> notices) {
-        return TopicSink.open(this, storeId);
+    public Sink open(UUID storeId, Consumer<String> notices, Consumer<Runnable> aborts) {
+        return TopicSink.open(this, storeId, aborts);
     }
 }

@@ -7,10 +7,12 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.format.internal.sink.Sink;
+import dev.lockstep.kafka.consumer.internal.read.ManifestTopic;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 
@@ -34,7 +36,7 @@ final class TopicSink implements Sink {
         }
     }
 
-    static TopicSink open(Destination destination, UUID store) {
+    static TopicSink open(Destination destination, UUID store, Consumer<Runnable> aborts) {
         TopicSink sink;
         try {
             sink = new TopicSink(destination, store);
@@ -42,6 +44,7 @@ final class TopicSink implements Sink {
             throw Failures.catalogued(e, false);
         }
         try {
+            aborts.accept(sink::abort);
             sink.run(sink::takeOver);
             return sink;
         } catch (RuntimeException e) {
@@ -50,11 +53,17 @@ final class TopicSink implements Sink {
         }
     }
 
-    /** Another store is refused first, so that it does not fence the rightful publisher. */
+    /** Another store and a stale publisher are refused first, so that they do not fence the rightful one. */
     private void takeOver() {
+        KnownManifests known = destination.known();
         for (String topic : topics.names()) {
-            if (destination.address().isManifestTopic(topic)
-                    && topics.lastManifest(topic, store).isPresent()) {
+            ManifestTopic.Entry last = destination.address().isManifestTopic(topic)
+                    ? topics.lastManifest(topic, store).orElse(null)
+                    : null;
+            if (last != null && known.isAnothers(topic, last.offset())) {
+                throw ErrorCode.SINK_FENCED.error(
+                        "another publisher has written to these topics while this one was away");
+            } else if (last != null && known.isEmpty()) {
                 break;
             }
         }
@@ -124,8 +133,7 @@ final class TopicSink implements Sink {
         }
     }
 
-    @Override
-    public void abort() {
+    private void abort() {
 
         topics.abort();
         transactions.close();

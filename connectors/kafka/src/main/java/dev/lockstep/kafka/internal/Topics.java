@@ -7,7 +7,6 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.kafka.consumer.internal.read.KafkaClients;
 import dev.lockstep.kafka.consumer.internal.read.ManifestTopic;
 import dev.lockstep.kafka.consumer.internal.read.TopicReader;
-import dev.lockstep.kafka.consumer.internal.wire.TopicManifest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -75,12 +74,12 @@ final class Topics implements AutoCloseable {
     }
 
     /** Refuses a manifest that another store has written. */
-    Optional<TopicManifest> lastManifest(String topic, UUID store) {
-        Optional<TopicManifest> last = new ManifestTopic(reader(topic)).last().map(ManifestTopic.Entry::manifest);
-        if (last.isPresent() && !last.get().store().equals(store)) {
+    Optional<ManifestTopic.Entry> lastManifest(String topic, UUID store) {
+        Optional<ManifestTopic.Entry> last = new ManifestTopic(reader(topic)).last();
+        UUID owner = last.map(entry -> entry.manifest().store()).orElse(store);
+        if (!owner.equals(store)) {
             throw ErrorCode.SINK_REFUSED
-                    .error("the topics hold the history of another store, "
-                            + last.get().store())
+                    .error("the topics hold the history of another store, " + owner)
                     .with(Fact.TOPIC, topic);
         }
         return last;

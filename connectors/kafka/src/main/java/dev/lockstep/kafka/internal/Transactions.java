@@ -4,7 +4,9 @@ import dev.lockstep.kafka.consumer.internal.read.KafkaClients;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Future;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
+import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -53,12 +55,26 @@ final class Transactions implements AutoCloseable {
     }
 
     Future<RecordMetadata> send(String topic, int partition, byte[] key, byte @Nullable [] value) {
+        return send(new ProducerRecord<>(topic, partition, key, value), null);
+    }
+
+    /** Tells a record's offset once it is stored, which is before any commit of it. The commit fails if the record does. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void send(String topic, int partition, byte[] key, byte[] value, LongConsumer onStored) {
+        send(new ProducerRecord<>(topic, partition, key, value), (stored, failure) -> {
+            if (failure == null) {
+                onStored.accept(stored.offset());
+            }
+        });
+    }
+
+    private Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, @Nullable Callback callback) {
         if (!isOpen) {
             producer.beginTransaction();
             begunAt = nanoTime.getAsLong();
             isOpen = true;
         }
-        Future<RecordMetadata> sent = producer.send(new ProducerRecord<>(topic, partition, key, value));
+        Future<RecordMetadata> sent = producer.send(record, callback);
         if (sent.isDone()) {
             Failures.await(sent);
         }

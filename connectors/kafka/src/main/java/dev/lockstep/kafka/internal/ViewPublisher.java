@@ -16,6 +16,7 @@ import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Consolidator;
 import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.kafka.consumer.internal.read.ChangeTopic;
+import dev.lockstep.kafka.consumer.internal.read.ManifestTopic;
 import dev.lockstep.kafka.consumer.internal.read.TopicReader;
 import dev.lockstep.kafka.consumer.internal.wire.Encoding;
 import dev.lockstep.kafka.consumer.internal.wire.ManifestJson;
@@ -85,7 +86,9 @@ final class ViewPublisher {
         this.topics = topics;
         this.transactions = transactions;
         this.commit = commit;
-        this.head = topics.lastManifest(manifestTopic, store).orElseGet(() -> TopicManifest.absent(store));
+        Optional<ManifestTopic.Entry> last = topics.lastManifest(manifestTopic, store);
+        noteManifestAt(last.map(ManifestTopic.Entry::offset).orElse(KnownManifests.NONE));
+        this.head = last.map(ManifestTopic.Entry::manifest).orElseGet(() -> TopicManifest.absent(store));
         if (head.layout() != null) {
             requireUsable(head.layout());
         }
@@ -244,10 +247,14 @@ final class ViewPublisher {
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The commit fails if the record does.
     private void sendManifest(TopicManifest manifest) {
-        transactions.send(manifestTopic, 0, view.getBytes(UTF_8), ManifestJson.encode(view, manifest));
+        transactions.send(
+                manifestTopic, 0, view.getBytes(UTF_8), ManifestJson.encode(view, manifest), this::noteManifestAt);
         head = manifest;
+    }
+
+    private void noteManifestAt(long offset) {
+        destination.known().note(manifestTopic, offset);
     }
 
     private static List<Long> advanced(List<Long> offsets, Map<Integer, Future<RecordMetadata>> lastRecords) {

@@ -20,7 +20,6 @@ import dev.lockstep.format.internal.sink.Sink;
 import dev.lockstep.format.internal.type.Type;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.Admin;
@@ -137,6 +136,42 @@ class ExactlyOnceTest {
     }
 
     @Test
+    void aStalePublisherThatConnectsAgainFencesNobody() {
+        Destination stale = topics.destination();
+        Sink lost = topics.connect(stale, abort -> {});
+        Position position = publish(lost, view.whole("1|a"));
+        lost.close();
+        Sink successor = topics.sink("");
+        VerifiedDelta first = view.then("1|b");
+        successor.append(first);
+        successor.commit();
+        ViewReader reader = topics.reader();
+        position = assertFollows(reader, position, first);
+
+        assertFails(ErrorCode.SINK_FENCED, () -> topics.connect(stale, abort -> {}));
+
+        VerifiedDelta second = view.then("1|c");
+        successor.append(second);
+        successor.commit();
+        assertFollows(reader, position, second);
+    }
+
+    @Test
+    void aPublisherDoesNotTakeItsOwnManifestsForAnothers() {
+        Destination destination = topics.destination();
+        Sink first = topics.connect(destination, abort -> {});
+        VerifiedRevision basis = view.whole("1|a");
+        publish(first, basis);
+        first.fail(VIEW, ErrorCode.INTERNAL.error("never committed"));
+        first.close();
+
+        for (int connection = 0; connection < 2; connection++) {
+            assertThat(topics.connect(destination, abort -> {}).position(VIEW))
+                    .contains(basis.manifest().position());
+        }
+    }
+
+    @Test
     void anotherStoreIsRefusedAndFencesNobody() {
         Sink sink = topics.sink("");
         Position position = publish(sink, view.whole("1|a"));
@@ -174,11 +209,12 @@ class ExactlyOnceTest {
     @Test
     void anOutageIsUnavailableAndAnAbortEndsAWait() {
         topics.properties.put("default.api.timeout.ms", "3600000");
-        Sink patient = topics.sink("");
+        CompletableFuture<Runnable> abort = new CompletableFuture<>();
+        Sink patient = topics.connect(topics.destination(), abort::complete);
         Position position = publish(patient, view.whole("1|a"));
         VerifiedDelta delta = view.then("1|b");
         patient.append(delta);
-        topics.properties.putAll(Map.of("default.api.timeout.ms", "500", "request.timeout.ms", "500"));
+        topics.properties.put("default.api.timeout.ms", "500");
         KAFKA.kill();
         try {
             CompletableFuture<LockstepException> commit =
@@ -187,7 +223,7 @@ class ExactlyOnceTest {
             assertFails(ErrorCode.SOURCE_UNAVAILABLE, () -> topics.reader().next(position, Duration.ZERO));
             assertThat(commit).isNotDone();
 
-            patient.abort();
+            abort.join().run();
 
             assertThat(commit).succeedsWithin(PATIENCE);
         } finally {

@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -74,7 +75,20 @@ final class ScratchTopics implements AfterEachCallback {
     }
 
     Sink sink(String options, UUID storeId, LongSupplier nanoTime) {
-        Sink sink = Destination.of(url() + "?" + options, properties, nanoTime).open(storeId, notice -> {});
+        return open(Destination.of(url() + "?" + options, properties, nanoTime), storeId, abort -> {});
+    }
+
+    /** One publisher, which may connect many times. */
+    Destination destination() {
+        return Destination.of(url(), properties, System::nanoTime);
+    }
+
+    Sink connect(Destination destination, Consumer<Runnable> aborts) {
+        return open(destination, store, aborts);
+    }
+
+    private Sink open(Destination destination, UUID storeId, Consumer<Runnable> aborts) {
+        Sink sink = destination.open(storeId, notice -> {}, aborts);
         opened.add(sink);
         return sink;
     }

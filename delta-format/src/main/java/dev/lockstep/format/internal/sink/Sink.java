@@ -31,9 +31,6 @@ public interface Sink extends AutoCloseable {
     /** Makes all that was given since the last commit durable and visible. */
     void commit();
 
-    /** Makes a call that is blocked fail soon. Any thread may call it. */
-    void abort();
-
     /** Drops what is not committed. */
     @Override
     void close();

@@ -12,6 +12,11 @@ public interface SinkFactory extends SinkConnector {
     /** Whether it wants every revision that is left of a view, or may start with the newest. */
     boolean keepsHistory();
 
-    /** Connects for a store, and fences any earlier connection to the same destination. */
-    Sink open(UUID storeId, Consumer<String> notices);
+    /**
+     * Connects for a store, and fences any earlier connection to the same destination.
+     *
+     * @param aborts is given an action before each wait that the one before it would not end. Any thread may run the newest, to
+     *     make this call or one of the sink's fail soon.
+     */
+    Sink open(UUID storeId, Consumer<String> notices, Consumer<Runnable> aborts);
 }

@@ -46,7 +46,7 @@ public final class SinkFeed implements AutoCloseable {
     private final CountDownLatch stop = new CountDownLatch(1);
     private final CompletableFuture<LockstepException> failure = new CompletableFuture<>();
     private final Queue<CompletableFuture<Boolean>> drains = new ConcurrentLinkedQueue<>();
-    private volatile @Nullable Sink connection;
+    private volatile @Nullable Runnable abort;
     private volatile @Nullable LockstepException outage;
     private final AtomicLong commits = new AtomicLong();
 
@@ -93,9 +93,9 @@ public final class SinkFeed implements AutoCloseable {
 
     private void connectAndFeed() throws InterruptedException {
         Map<String, ViewDelivery> views = new LinkedHashMap<>();
-        try (Sink sink = factory.open(engine.ingest().storeId(), notices);
+        try (Sink sink = factory.open(engine.ingest().storeId(), notices, this::abortWith);
                 Doorbell doorbell = engine.chime().doorbell()) {
-            connection = sink;
+
             SinkCommits destination = new SinkCommits(sink, commits::incrementAndGet);
             while (!isStopped()) {
                 List<CompletableFuture<Boolean>> waiting = List.copyOf(drains);
@@ -108,8 +108,15 @@ public final class SinkFeed implements AutoCloseable {
         } catch (LockstepException e) {
             endure(e);
         } finally {
-            connection = null;
+            abort = null;
             views.values().forEach(ViewDelivery::close);
+        }
+    }
+
+    private void abortWith(Runnable action) {
+        abort = action;
+        if (isStopped()) {
+            action.run();
         }
     }
 
@@ -193,7 +200,7 @@ public final class SinkFeed implements AutoCloseable {
         stop.countDown();
         drains.forEach(drain -> drain.complete(false));
         engine.chime().ring();
-        Optional.ofNullable(connection).ifPresent(Sink::abort);
+        Optional.ofNullable(abort).ifPresent(Runnable::run);
     }
 
     @Override
