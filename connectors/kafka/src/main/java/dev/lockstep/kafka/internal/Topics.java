@@ -13,14 +13,23 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
 
 /** Creates the topics of a destination, and reads back what they hold. Only the reader last given may be used. */
 final class Topics implements AutoCloseable {
     /** For so long every delta stays readable. After that, only the newest row of each key does. */
     private static final Duration HISTORY = Duration.ofDays(7);
+
+    private static final Duration DECISION_PAUSE = Duration.ofMillis(20);
 
     private final Destination destination;
     private final KafkaConsumer<byte[], byte[]> consumer;
@@ -67,6 +76,39 @@ final class Topics implements AutoCloseable {
                         "max.message.bytes", Long.toString(Transactions.largestRecord(destination.clients()))));
         Failures.await(admin.createTopics(List.of(created)).all());
         return partitions;
+    }
+
+    /**
+     * Waits until all that is committed to a topic can be read. A commit shows a little after it returns, and an open
+     * transaction of another producer hides all that follows it.
+     */
+    void awaitDecided(String topic) {
+        int partitions = partitions(topic);
+        if (partitions == 0) {
+            return;
+        }
+        Map<TopicPartition, Long> written = ends(topic, partitions, IsolationLevel.READ_UNCOMMITTED);
+        long start = System.nanoTime();
+        while (ends(topic, partitions, IsolationLevel.READ_COMMITTED).entrySet().stream()
+                .anyMatch(decided -> decided.getValue() < requireNonNull(written.get(decided.getKey())))) {
+            if (System.nanoTime() - start > destination.clients().patience().toNanos()) {
+                throw ErrorCode.SINK_UNAVAILABLE.error("an open Kafka transaction hides the end of " + topic);
+            }
+            LockSupport.parkNanos(DECISION_PAUSE.toNanos());
+        }
+    }
+
+    private Map<TopicPartition, Long> ends(String topic, int partitions, IsolationLevel isolation) {
+        Map<TopicPartition, OffsetSpec> latest = IntStream.range(0, partitions)
+                .boxed()
+                .collect(Collectors.toMap(
+                        partition -> new TopicPartition(topic, partition), partition -> OffsetSpec.latest()));
+        return Failures.await(admin.listOffsets(latest, new ListOffsetsOptions(isolation))
+                        .all())
+                .entrySet()
+                .stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, end -> end.getValue().offset()));
     }
 
     TopicReader reader(String topic) {

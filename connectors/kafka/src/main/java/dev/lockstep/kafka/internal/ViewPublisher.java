@@ -86,6 +86,8 @@ final class ViewPublisher {
         this.topics = topics;
         this.transactions = transactions;
         this.commit = commit;
+        topics.awaitDecided(manifestTopic);
+        topics.awaitDecided(changeTopic);
         Optional<ManifestTopic.Entry> last = topics.lastManifest(manifestTopic, store);
         noteManifestAt(last.map(ManifestTopic.Entry::offset).orElse(KnownManifests.NONE));
         this.head = last.map(ManifestTopic.Entry::manifest).orElseGet(() -> TopicManifest.absent(store));
@@ -148,6 +150,7 @@ final class ViewPublisher {
         } else {
             // The old rows are read back from the topic, which shows only what is committed.
             commit.run();
+            topics.awaitDecided(changeTopic);
         }
         topics.ensure(manifestTopic, 1);
         int partitions = topics.ensure(changeTopic, destination.options().partitions());
@@ -167,10 +170,7 @@ final class ViewPublisher {
     }
 
     /** Leaves a consumer that ignores manifests with no rows, and gives the offsets after that. */
-    private List<Long> deleteRows(
-            TopicLayout old, ChangeTopic topic, List<Long> lastCommitted, StoredManifest revision) {
-        // A commit shows in each partition a little after it returns, so the known offsets may be the later ones.
-        List<Long> end = furthest(lastCommitted, head.end());
+    private List<Long> deleteRows(TopicLayout old, ChangeTopic topic, List<Long> end, StoredManifest revision) {
         try (ChangeBuffer rows = topic.rows(old, end)) {
             Changes insertions = rows.read();
             Changes deletions = () -> {

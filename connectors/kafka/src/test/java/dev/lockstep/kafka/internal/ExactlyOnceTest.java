@@ -20,10 +20,14 @@ import dev.lockstep.format.internal.sink.Sink;
 import dev.lockstep.format.internal.type.Type;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -183,6 +187,55 @@ class ExactlyOnceTest {
         sink.append(delta);
         sink.commit();
         assertFollows(topics.reader(), position, delta);
+    }
+
+    /** As a publisher with another transactional id leaves it when it dies. It hides all that is committed after it. */
+    private static KafkaProducer<byte[], byte[]> openTransactionOn(String topic) {
+        Map<String, Object> settings = KAFKA.clientSettings();
+        settings.put("transactional.id", UUID.randomUUID().toString());
+        KafkaProducer<byte[], byte[]> producer =
+                new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+        producer.initTransactions();
+        producer.beginTransaction();
+        Failures.await(producer.send(new ProducerRecord<>(topic, new byte[] {1}, new byte[] {1})));
+        return producer;
+    }
+
+    @Test
+    void aPositionThatAnOpenTransactionHidesIsWaitedFor() {
+        Sink first = topics.sink("");
+        publish(first, view.whole("1|a"));
+        VerifiedDelta delta = view.then("1|b");
+        try (KafkaProducer<byte[], byte[]> other = openTransactionOn(topics.manifestTopic())) {
+            first.append(delta);
+            first.commit();
+            topics.properties.put("default.api.timeout.ms", "2000");
+
+            assertFails(ErrorCode.SINK_UNAVAILABLE, () -> topics.sink("").position(VIEW));
+            other.abortTransaction();
+        }
+
+        topics.properties.clear();
+        assertThat(topics.sink("").position(VIEW)).contains(delta.manifest().position());
+    }
+
+    @Test
+    void rowsThatAnOpenTransactionHidesDoNotOutliveARebuild() {
+        publish(topics.sink(""), view.whole("1|a"));
+        topics.properties.put("default.api.timeout.ms", "4000");
+        Sink first = topics.sink("");
+        first.position(VIEW);
+        VerifiedRevision rebuilt = History.keyed(Type.INTEGER, Type.TEXT).whole("3|c");
+        try (KafkaProducer<byte[], byte[]> other = openTransactionOn(topics.changeTopic())) {
+            first.append(view.then("1|a", "2|b"));
+
+            assertFails(ErrorCode.SINK_UNAVAILABLE, () -> first.replace(rebuilt));
+            other.abortTransaction();
+        }
+
+        topics.properties.clear();
+        publish(topics.sink(""), rebuilt);
+        topics.awaitPlainRows(List.of("3|c"));
     }
 
     @Test
