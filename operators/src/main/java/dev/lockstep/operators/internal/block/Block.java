@@ -63,6 +63,10 @@ public abstract sealed class Block permits LongBlock, DoubleBlock, DecimalBlock,
         for (int row = 0; row < size; row++) {
             nulls[row] |= argument.nulls[row];
         }
+        inheritErrors(argument, size);
+    }
+
+    public final void inheritErrors(Block argument, int size) {
         for (int row = 0; argument.hasErrors() && row < size; row++) {
             inheritError(row, argument, row);
         }

@@ -1,5 +1,7 @@
 package dev.lockstep.operators.internal.expression;
 
+import java.util.stream.IntStream;
+
 import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.type.Characters;
 import dev.lockstep.format.internal.type.Kind;
@@ -13,7 +15,7 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 
-/** The six comparisons for every type, and NOT. Each layout is reduced to longs that compare the same way. */
+/** Comparisons and their kin for every type, and NOT. Each layout is reduced to longs that compare the same way. */
 final class ComparisonFunctions {
     private ComparisonFunctions() {}
 
@@ -26,7 +28,33 @@ final class ComparisonFunctions {
                 all.add(Overload.total(comparison.symbol(), List.of(kind, kind), Kind.BOOLEAN, loop));
             }
         }
+        all.add(extreme("greatest", 1));
+        all.add(extreme("least", -1));
+        all.add(countNulls("num_nulls", true));
+        all.add(countNulls("num_nonnulls", false));
         return all;
+    }
+
+    /** Nulls are passed over, and the first of equal values wins. */
+    private static Overload extreme(String name, int direction) {
+        Loop loop = Loop.rows((in, out, row) -> {
+            Block best = in[0];
+            for (Block next : in) {
+                if (best.isNull(row) || (!next.isNull(row) && direction * sign(next, best, row) > 0)) {
+                    best = next;
+                }
+            }
+            out.copy(row, best, row);
+        });
+        return Signature.of(name, Form.ANYCOMPATIBLE).variadic().loops(TypePattern.Open.ANYCOMPATIBLE, loop).seeingNulls().total();
+    }
+
+    private static Overload countNulls(String name, boolean nulls) {
+        return Signature.of(name, Form.ANY)
+                .variadic()
+                .returns(Form.INTEGER, in -> (int) IntStream.range(0, in.count()).filter(i -> in.isNull(i) == nulls).count())
+                .seeingNulls()
+                .total();
     }
 
     private static void compare(Comparison comparison, Block left, Block right, Block result, int size) {

@@ -16,7 +16,7 @@ final class DateFunctions {
                 operator("+", Kind.INTEGER, Kind.DATE, Kind.DATE, (days, date) -> plusDays(date, days)),
                 operator("-", Kind.DATE, Kind.INTEGER, Kind.DATE, (date, days) -> plusDays(date, -days)),
                 operator("-", Kind.DATE, Kind.DATE, Kind.INTEGER, DateFunctions::daysBetween),
-                Overload.total("midnight", List.of(Kind.DATE), Kind.TIMESTAMP, Loop.ofLong(DateFunctions::midnight)));
+                Overload.total("MIDNIGHT", List.of(Kind.DATE), Kind.TIMESTAMP, Loop.ofLong(DateFunctions::midnight)));
     }
 
     /** A date as it compares with timestamps. Unlike a cast, this puts a date too late for them just before infinity. */

@@ -39,7 +39,7 @@ public final class Evaluator {
         Block[] operands = new Block[expression.operands().size()];
         Arrays.setAll(operands, i -> evaluate(expression.operands().get(i)));
         if (expression instanceof Expression.Call call) {
-            return call.function().apply(operands, size);
+            return call.function().apply(call.operands(), operands, size);
         } else if (expression instanceof Expression.Cast cast) {
             return Casts.apply(operands[0], cast.operand().type(), cast.type(), size);
         } else if (expression instanceof Expression.IsNull) {

@@ -92,21 +92,18 @@ public sealed interface Expression {
         }
     }
 
-    /** A function or operator from {@link Functions}. It gives null if any operand is null. */
+    /** A function or operator from {@link Functions}. */
     record Call(Overload function, List<Expression> operands) implements Expression {
         public Call {
             operands = List.copyOf(operands);
-            if (!operands.stream()
-                    .map(operand -> operand.type().kind())
-                    .toList()
-                    .equals(function.parameters())) {
+            if (!function.signature().admits(operands)) {
                 throw new IllegalArgumentException(function + " does not take " + operands);
             }
         }
 
         @Override
         public Type type() {
-            return Type.of(function.result());
+            return function.resultType(operands);
         }
 
         @Override

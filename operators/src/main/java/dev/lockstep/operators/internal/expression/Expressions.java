@@ -67,10 +67,15 @@ public final class Expressions {
         BitSet columns = new BitSet();
         if (expression instanceof Expression.ColumnRef column) {
             columns.set(column.index());
-        } else if (expression instanceof Expression.Call || expression instanceof Expression.Cast) {
+        } else if (isStrict(expression)) {
             expression.operands().forEach(operand -> columns.or(nullPropagating(operand)));
         }
         return columns;
+    }
+
+    /** Whether an operation is null as soon as one of its operands is. */
+    public static boolean isStrict(Expression expression) {
+        return expression instanceof Expression.Call call ? call.function().isStrict() : expression instanceof Expression.Cast;
     }
 
     /** The number of nodes, or some number above the limit. Shared operands can make the true count exponential. */

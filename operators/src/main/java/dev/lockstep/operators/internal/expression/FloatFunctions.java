@@ -1,5 +1,7 @@
 package dev.lockstep.operators.internal.expression;
 
+import java.util.ArrayList;
+
 import dev.lockstep.format.internal.type.Kind;
 import java.util.List;
 import java.util.function.DoubleBinaryOperator;
@@ -10,18 +12,20 @@ final class FloatFunctions {
     private FloatFunctions() {}
 
     static List<Overload> all() {
-        return Stream.of(Kind.REAL, Kind.DOUBLE)
-                .flatMap(kind -> Stream.of(
-                        operator("+", kind, (a, b) -> rounded(kind, a + b, a, b)),
-                        operator("-", kind, (a, b) -> rounded(kind, a - b, a, b)),
-                        operator("*", kind, (a, b) -> multiply(kind, a, b)),
-                        operator("/", kind, (a, b) -> divide(kind, a, b)),
-                        Overload.total("-", List.of(kind), kind, Loop.ofValue(a -> -(Double) a))))
-                .toList();
-    }
-
-    private static Overload operator(String symbol, Kind kind, DoubleBinaryOperator function) {
-        return Overload.partial(symbol, List.of(kind, kind), kind, Loop.ofDoubles(function));
+        List<Overload> all = new ArrayList<>();
+        for (Kind left : List.of(Kind.REAL, Kind.DOUBLE)) {
+            all.add(Overload.total("-", List.of(left), left, Loop.ofValue(a -> -(Double) a)));
+            // The mixed operators are why a real beside an integer gives double precision.
+            for (Kind right : List.of(Kind.REAL, Kind.DOUBLE)) {
+                List<Kind> both = List.of(left, right);
+                Kind kind = left == right ? left : Kind.DOUBLE;
+                all.add(Overload.partial("+", both, kind, Loop.ofDoubles((a, b) -> rounded(kind, a + b, a, b))));
+                all.add(Overload.partial("-", both, kind, Loop.ofDoubles((a, b) -> rounded(kind, a - b, a, b))));
+                all.add(Overload.partial("*", both, kind, Loop.ofDoubles((a, b) -> multiply(kind, a, b))));
+                all.add(Overload.partial("/", both, kind, Loop.ofDoubles((a, b) -> divide(kind, a, b))));
+            }
+        }
+        return all;
     }
 
     static double multiply(Kind kind, double a, double b) {

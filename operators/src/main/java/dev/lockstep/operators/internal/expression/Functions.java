@@ -1,5 +1,8 @@
 package dev.lockstep.operators.internal.expression;
 
+import java.util.Collections;
+import java.util.Set;
+
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;
@@ -26,18 +29,25 @@ public final class Functions {
         return BY_NAME.getOrDefault(name, List.of());
     }
 
+    public static Set<String> names() {
+        return Collections.unmodifiableSet(BY_NAME.keySet());
+    }
+
     /** Calls the overload that takes exactly these operands. */
     public static Expression call(String name, Expression... operands) {
-        List<Kind> kinds =
-                Stream.of(operands).map(operand -> operand.type().kind()).toList();
+        
         Overload function = named(name).stream()
-                .filter(overload -> overload.parameters().equals(kinds))
+                .filter(overload -> overload.signature().admits(List.of(operands)))
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("no function " + name + kinds));
+                .orElseThrow(() -> new IllegalArgumentException("no function " + name + List.of(operands)));
         return new Expression.Call(function, List.of(operands));
     }
 
     static LockstepException divisionByZero() {
         return ErrorCode.DIVISION_BY_ZERO.error("division by zero");
+    }
+
+    static LockstepException invalid(String message) {
+        return ErrorCode.VALUE_INVALID.error(message);
     }
 }

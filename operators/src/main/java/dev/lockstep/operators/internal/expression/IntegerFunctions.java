@@ -28,12 +28,7 @@ final class IntegerFunctions {
 
     /** Dividing by a positive constant cannot fail, which lets a filter such as {@code id % 2 = 0} move freely. */
     private static Overload division(String symbol, Kind kind, LongBinaryOperator exact) {
-        return new Overload(
-                symbol,
-                List.of(kind, kind),
-                kind,
-                operands -> !isPositiveConstant(operands.get(1)),
-                Loop.ofLongs((a, b) -> checked(kind, exact, a, b)));
+        return operator(symbol, kind, exact).totalIf(operands -> isPositiveConstant(operands.get(1)));
     }
 
     private static boolean isPositiveConstant(Expression divisor) {

@@ -26,6 +26,16 @@ interface Loop {
         return result;
     }
 
+    /** As {@link #apply}, for a function that looks at null arguments itself. Only their errors pass through. */
+    default Block applyToNulls(Block[] arguments, Layout layout, int size) {
+        Block result = Block.of(layout, size);
+        for (Block argument : arguments) {
+            result.inheritErrors(argument, size);
+        }
+        fill(arguments, result, size);
+        return result;
+    }
+
     /** Computes one row whose arguments are not null, or throws its error. */
     @FunctionalInterface
     interface Row {

@@ -1,58 +1,165 @@
 package dev.lockstep.operators.internal.expression;
 
-import dev.lockstep.format.internal.type.Kind;
+import java.util.ArrayList;
+import dev.lockstep.operators.internal.block.Batch;
 import dev.lockstep.operators.internal.block.Block;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Layout;
 import java.util.List;
+import dev.lockstep.format.error.LockstepException;
+import java.util.Optional;
 import java.util.function.Predicate;
+import dev.lockstep.format.internal.type.Type;
 
-/** One entry in the table of functions: a name, the kinds that it takes and gives, and its loop. */
+/** One entry in the table of functions: its signature and result, what a planner may assume of it, and its loop. */
 public final class Overload {
-    private final String name;
-    private final List<Kind> parameters;
-    private final Kind result;
+    private final Signature signature;
+    private final TypePattern result;
+    private final boolean givesNull;
+    private final boolean strict;
     private final Predicate<List<Expression>> canFail;
-    private final Loop loop;
+    private final Check check;
+    private final Function<List<Type>, Loop> loop;
 
-    Overload(String name, List<Kind> parameters, Kind result, Predicate<List<Expression>> canFail, Loop loop) {
-        this.name = name;
-        this.parameters = parameters;
+    /** Fails for arguments at these indexes that are wrong whatever the others are. It reads no others. */
+    private record Check(List<Integer> indexes, Consumer<Arguments> test) {}
+
+    Overload(Signature signature, TypePattern result, boolean givesNull, Function<List<Type>, Loop> loop) {
+        this(signature, result, givesNull, true, operands -> true, new Check(List.of(), arguments -> {}), loop);
+    }
+
+    private Overload(
+            Signature signature,
+            TypePattern result,
+            boolean givesNull,
+            boolean strict,
+            Predicate<List<Expression>> canFail,
+            Check check,
+            Function<List<Type>, Loop> loop) {
+        this.signature = signature;
         this.result = result;
+        this.givesNull = givesNull;
+        this.strict = strict;
         this.canFail = canFail;
+        this.check = check;
         this.loop = loop;
     }
 
     /** A function that has a result for all arguments. */
     static Overload total(String name, List<Kind> parameters, Kind result, Loop loop) {
-        return new Overload(name, parameters, result, operands -> false, loop);
+        return partial(name, parameters, result, loop).total();
     }
 
     /** A function that raises an error for some arguments. */
     static Overload partial(String name, List<Kind> parameters, Kind result, Loop loop) {
-        return new Overload(name, parameters, result, operands -> true, loop);
+        return Signature.of(name, parameters).loops(TypePattern.of(result), loop);
+    }
+
+    /** The same function, which never fails once its {@linkplain #checking check} has passed. */
+    Overload total() {
+        return totalIf(operands -> true);
+    }
+
+    Overload totalIf(Predicate<List<Expression>> safe) {
+        return new Overload(signature, result, givesNull, strict, safe.negate(), check, loop);
+    }
+
+    /** The same function, called for null arguments too. */
+    Overload seeingNulls() {
+        return new Overload(signature, result, givesNull, false, canFail, check, loop);
+    }
+
+    /** The same function, with a test of its pattern, unit or the like that can run before there is any row. */
+    Overload checking(Consumer<Arguments> test, Integer... indexes) {
+        return new Overload(signature, result, givesNull, strict, canFail, new Check(List.of(indexes), test), loop);
+    }
+
+    /** The same function under another name. */
+    Overload named(String name) {
+        Signature alias = new Signature(name, signature.parameters(), signature.isVariadic(), signature.defaults());
+        return new Overload(alias, result, givesNull, strict, canFail, check, loop);
     }
 
     public String name() {
-        return name;
+        return signature.name();
     }
 
-    public List<Kind> parameters() {
-        return parameters;
+    public Signature signature() {
+        return signature;
     }
 
-    public Kind result() {
+    public TypePattern result() {
         return result;
     }
 
-    boolean canFailOn(List<Expression> operands) {
-        return canFail.test(operands);
+    /** Whether any null argument makes the result null. */
+    public boolean isStrict() {
+        return strict;
     }
 
-    Block apply(Block[] arguments, int size) {
-        return loop.apply(arguments, result.layout(), size);
+    /** Whether the result can be null though no argument is. */
+    public boolean canGiveNull() {
+        return givesNull;
+    }
+
+    Type resultType(List<Expression> operands) {
+        if (!(result instanceof TypePattern.Open open)) {
+            return ((TypePattern.Exact) result).type();
+        }
+        Type element = signature.elementType(operands);
+        return open.isArray() ? Type.arrayOf(element) : element;
+    }
+
+    boolean canFailOn(List<Expression> operands) {
+        return canFail.test(operands) || !isCheckable(operands) || faultOfConstants(operands).isPresent();
+    }
+
+    /** The error that constant arguments would raise in every row. */
+    public Optional<LockstepException> faultOfConstants(List<Expression> operands) {
+        if (!isCheckable(operands)) {
+            return Optional.empty();
+        }
+        Block[] blocks = new Block[operands.size()];
+        for (int index : check.indexes()) {
+            blocks[index] = new Evaluator(Batch.singleRow(0)).evaluate(operands.get(index));
+            if (blocks[index].isNull(0)) {
+                return Optional.ofNullable(blocks[index].error(0));
+            }
+        }
+        try {
+            check.test().accept(new Arguments(typesOf(operands), blocks));
+            return Optional.empty();
+        } catch (LockstepException fault) {
+            return Optional.of(fault);
+        }
+    }
+
+    private boolean isCheckable(List<Expression> operands) {
+        return check.indexes().stream().map(operands::get).allMatch(Overload::isConstant);
+    }
+
+    private static boolean isConstant(Expression operand) {
+        return operand.operands().isEmpty()
+                ? operand instanceof Expression.Literal
+                : operand.operands().stream().allMatch(Overload::isConstant);
+    }
+
+    Block apply(List<Expression> operands, Block[] arguments, int size) {
+        Layout layout = resultType(operands).layout();
+        Loop typed = loop.apply(typesOf(operands));
+        return strict ? typed.apply(arguments, layout, size) : typed.applyToNulls(arguments, layout, size);
+    }
+
+    private static List<Type> typesOf(List<Expression> operands) {
+        List<Type> types = new ArrayList<>(operands.size());
+        operands.forEach(operand -> types.add(operand.type()));
+        return types;
     }
 
     @Override
     public String toString() {
-        return name + parameters;
+        return signature.toString();
     }
 }

@@ -1,5 +1,7 @@
 package dev.lockstep.operators.internal.expression;
 
+import dev.lockstep.format.internal.type.TextForm;
+
 import dev.lockstep.format.internal.type.Kind;
 import java.util.Arrays;
 import java.util.List;
@@ -15,12 +17,10 @@ final class TextFunctions {
                 Overload.total("||", TWO_TEXTS, Kind.TEXT, Loop.ofBytes(TextFunctions::concatenate)),
                 Overload.total(
                         "||", List.of(Kind.BYTEA, Kind.BYTEA), Kind.BYTEA, Loop.ofBytes(TextFunctions::concatenate)),
-                new Overload(
-                        "LIKE",
-                        TWO_TEXTS,
-                        Kind.BOOLEAN,
-                        operands -> !isWellFormedPattern(operands.get(1)),
-                        Loop.ofBytes((text, pattern) -> LikePattern.matches(text, pattern) ? 1L : 0L)),
+                Signature.of("||", Form.TEXT, Form.ANYNONARRAY).returns(Form.TEXT, TextFunctions::concatenateAsText).total(),
+                Signature.of("||", Form.ANYNONARRAY, Form.TEXT).returns(Form.TEXT, TextFunctions::concatenateAsText).total(),
+                Overload.partial("LIKE", TWO_TEXTS, Kind.BOOLEAN, Loop.ofBytes((text, pattern) -> LikePattern.matches(text, pattern) ? 1L : 0L))
+                    .totalIf(operands -> isWellFormedPattern(operands.get(1))),
                 Overload.partial("like_escape", TWO_TEXTS, Kind.TEXT, Loop.ofBytes(LikePattern::withStandardEscape)));
     }
 
@@ -34,5 +34,9 @@ final class TextFunctions {
         return pattern instanceof Expression.Literal literal
                 && literal.value() instanceof byte[] text
                 && (text.length == 0 || text[text.length - 1] != '\\');
+    }
+
+    private static String concatenateAsText(Arguments in) {
+        return TextForm.format(in.type(0), in.value(0)) + TextForm.format(in.type(1), in.value(1));
     }
 }

@@ -85,6 +85,8 @@ record RowFacts(Dependencies dependencies, Variable row, List<Cell> cells, List<
         } else if (expression instanceof Expression.Cast cast
                 && Casts.canGiveNull(cast.operand().type(), cast.type())) {
             return false;
+        } else if (expression instanceof Expression.Call call && call.function().canGiveNull()) {
+            return false;
         } else if (expression instanceof Expression.Coalesce) {
             return operands.stream().anyMatch(this::isNeverNull);
         } else if (expression instanceof Expression.Case) {

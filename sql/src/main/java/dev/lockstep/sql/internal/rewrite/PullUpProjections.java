@@ -48,7 +48,7 @@ final class PullUpProjections {
 
     /** A call with a null operand still raises the error of another, so all that can fail must be null too. */
     private static boolean propagatesNull(Expression expression) {
-        if (!(expression instanceof Expression.Call || expression instanceof Expression.Cast)) {
+        if (!Expressions.isStrict(expression)) {
             return expression instanceof Expression.ColumnRef;
         }
         List<Expression> operands = expression.operands();

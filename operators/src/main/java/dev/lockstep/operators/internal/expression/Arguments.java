@@ -1,0 +1,95 @@
+package dev.lockstep.operators.internal.expression;
+
+import dev.lockstep.operators.internal.block.Block;
+import java.util.function.Function;
+import dev.lockstep.format.internal.type.Interval;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.lockstep.format.internal.type.Type;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+/** The arguments of a call in one row. A loop moves it from row to row, so a function must not keep it. */
+final class Arguments {
+    private final List<Type> types;
+    private final Block[] blocks;
+    private final @Nullable Object[] parsedFrom;
+    private final @Nullable Object[] parsed;
+    private int row;
+
+    Arguments(List<Type> types, Block[] blocks) {
+        this.types = types;
+        this.blocks = blocks;
+        parsedFrom = new Object[blocks.length];
+        parsed = new Object[blocks.length];
+    }
+
+    Arguments at(int newRow) {
+        row = newRow;
+        return this;
+    }
+
+    int count() {
+        return blocks.length;
+    }
+
+    Type type(int index) {
+        return types.get(index);
+    }
+
+    boolean isNull(int index) {
+        return blocks[index].isNull(row);
+    }
+
+    /** In the class that the type's {@link Layout} names. */
+    Object value(int index) {
+        return blocks[index].get(row);
+    }
+
+    @Nullable Object valueOrNull(int index) {
+        return isNull(index) ? null : value(index);
+    }
+
+    /** An integer of any size, a date, a time or a timestamp. */
+    long whole(int index) {
+        return Loop.longs(blocks[index])[row];
+    }
+
+    int integer(int index) {
+        return (int) whole(index);
+    }
+
+    boolean truth(int index) {
+        return whole(index) != 0;
+    }
+
+    double real(int index) {
+        return Loop.doubles(blocks[index])[row];
+    }
+
+    Number numeric(int index) {
+        return (Number) value(index);
+    }
+
+    byte[] bytes(int index) {
+        return (byte[]) value(index);
+    }
+
+    String text(int index) {
+        return new String(bytes(index), UTF_8);
+    }
+
+    Interval interval(int index) {
+        return Interval.of(bytes(index));
+    }
+
+    /** What a text means, such as a format or a zone. The rows of a constant share their bytes, so it is read once. */
+    <T> T parsed(int index, Class<T> meaning, Function<String, T> parser) {
+        if (parsedFrom[index] != value(index)) {
+            parsed[index] = parser.apply(text(index));
+            parsedFrom[index] = value(index);
+        }
+        return meaning.cast(requireNonNull(parsed[index]));
+    }
+}

@@ -1,0 +1,85 @@
+package dev.lockstep.sql.internal.binder;
+
+import java.util.ArrayList;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.format.internal.type.Kind;
+import java.util.List;
+import dev.lockstep.sql.internal.syntax.Location;
+import java.util.Optional;
+import dev.lockstep.operators.internal.expression.Overload;
+import dev.lockstep.operators.internal.expression.Signature;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.TypePattern;
+
+/**
+ * An overload that can take a call's arguments.
+ *
+ * @param types to which the arguments convert
+ */
+record Candidate(Overload overload, List<Type> types) {
+    /** Nothing, if some argument does not convert. An empty place among the arguments is an untyped literal. */
+    static Optional<Candidate> of(Overload overload, List<Optional<Type>> arguments) {
+        Signature signature = overload.signature();
+        if (!signature.takes(arguments.size())) {
+            return Optional.empty();
+        }
+        Optional<Type> element = element(signature, arguments);
+        List<Type> types = new ArrayList<>();
+        for (Optional<Type> argument : arguments) {
+            TypePattern pattern = signature.parameter(types.size());
+            Optional<Type> type = instance(pattern, argument, element).filter(pattern::admits);
+            boolean converts = !(pattern instanceof TypePattern.Open open) || open.converts();
+            if (type.isEmpty() || (argument.isPresent() && !fits(argument.get(), type.get(), converts))) {
+                return Optional.empty();
+            }
+            types.add(type.get());
+        }
+        return Optional.of(new Candidate(overload, types));
+    }
+
+    private static boolean fits(Type argument, Type parameter, boolean converts) {
+        return converts ? Coercion.isImplicit(argument, parameter) : argument.equals(parameter);
+    }
+
+    private static Optional<Type> instance(TypePattern pattern, Optional<Type> argument, Optional<Type> element) {
+        if (!(pattern instanceof TypePattern.Open open)) {
+            return Optional.of(((TypePattern.Exact) pattern).type());
+        } else if (open == TypePattern.Open.ANY) {
+            return Optional.of(argument.orElse(Type.TEXT));
+        }
+        Optional<Type> known = open.converts() ? Optional.of(element.orElse(Type.TEXT)) : element;
+        return open.isArray() ? known.map(Type::arrayOf) : known;
+    }
+
+    /** The widest of the types that the arguments propose for the polymorphic parameters. */
+    private static Optional<Type> element(Signature signature, List<Optional<Type>> arguments) {
+        Type widest = null;
+        for (int i = 0; i < arguments.size(); i++) {
+            Type type = arguments.get(i).orElse(null);
+            if (type != null && signature.parameter(i) instanceof TypePattern.Open open && open != TypePattern.Open.ANY) {
+                Type proposed = open.isArray() && type.kind() == Kind.ARRAY ? type.element() : type;
+                widest = widest == null || Coercion.isImplicit(widest, proposed) ? proposed : widest;
+            }
+        }
+        return Optional.ofNullable(widest);
+    }
+
+    TypePattern parameter(int index) {
+        return overload.signature().parameter(index);
+    }
+
+    /** The call, with its arguments converted and its defaults filled in. */
+    Expression call(List<Bound> arguments, Location location) {
+        List<Expression> operands = new ArrayList<>();
+        arguments.forEach(argument -> operands.add(Coercion.toType(argument, types.get(operands.size()))));
+        List<Expression> defaults = overload.signature().defaults();
+        int missing = Math.max(0, overload.signature().parameters().size() - operands.size());
+        operands.addAll(defaults.subList(defaults.size() - missing, defaults.size()));
+        overload.faultOfConstants(operands).ifPresent(fault -> {
+            boolean unsupported = String.valueOf(fault.getMessage()).contains("not supported");
+            throw location.error(unsupported ? ErrorCode.SQL_UNSUPPORTED : ErrorCode.SQL_INVALID, fault.getMessage());
+        });
+        return new Expression.Call(overload, operands);
+    }
+}
