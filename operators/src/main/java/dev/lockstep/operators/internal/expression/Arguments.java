@@ -1,14 +1,14 @@
 package dev.lockstep.operators.internal.expression;
 
-import dev.lockstep.operators.internal.block.Block;
-import java.util.function.Function;
-import dev.lockstep.format.internal.type.Interval;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.lockstep.format.internal.type.Type;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.internal.type.Interval;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.block.Block;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The arguments of a call in one row. A loop moves it from row to row, so a function must not keep it. */
 final class Arguments {
@@ -47,7 +47,8 @@ final class Arguments {
         return blocks[index].get(row);
     }
 
-    @Nullable Object valueOrNull(int index) {
+    @Nullable
+    Object valueOrNull(int index) {
         return isNull(index) ? null : value(index);
     }
 

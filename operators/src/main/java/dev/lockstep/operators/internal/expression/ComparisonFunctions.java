@@ -1,7 +1,5 @@
 package dev.lockstep.operators.internal.expression;
 
-import java.util.stream.IntStream;
-
 import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.type.Characters;
 import dev.lockstep.format.internal.type.Kind;
@@ -14,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Comparisons and their kin for every type, and NOT. Each layout is reduced to longs that compare the same way. */
 final class ComparisonFunctions {
@@ -46,13 +45,19 @@ final class ComparisonFunctions {
             }
             out.copy(row, best, row);
         });
-        return Signature.of(name, Form.ANYCOMPATIBLE).variadic().loops(TypePattern.Open.ANYCOMPATIBLE, loop).seeingNulls().total();
+        return Signature.define(name, Form.ANYCOMPATIBLE)
+                .variadic()
+                .loops(TypePattern.Open.ANYCOMPATIBLE, loop)
+                .seeingNulls()
+                .total();
     }
 
     private static Overload countNulls(String name, boolean nulls) {
-        return Signature.of(name, Form.ANY)
+        return Signature.define(name, Form.ANY)
                 .variadic()
-                .returns(Form.INTEGER, in -> (int) IntStream.range(0, in.count()).filter(i -> in.isNull(i) == nulls).count())
+                .returns(Form.INTEGER, in -> (int) IntStream.range(0, in.count())
+                        .filter(i -> in.isNull(i) == nulls)
+                        .count())
                 .seeingNulls()
                 .total();
     }

@@ -75,7 +75,9 @@ public final class Expressions {
 
     /** Whether an operation is null as soon as one of its operands is. */
     public static boolean isStrict(Expression expression) {
-        return expression instanceof Expression.Call call ? call.function().isStrict() : expression instanceof Expression.Cast;
+        return expression instanceof Expression.Call call
+                ? call.function().isStrict()
+                : expression instanceof Expression.Cast;
     }
 
     /** The number of nodes, or some number above the limit. Shared operands can make the true count exponential. */

@@ -1,11 +1,8 @@
 package dev.lockstep.operators.internal.expression;
 
-import java.util.ArrayList;
-
 import dev.lockstep.format.internal.type.Kind;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.DoubleBinaryOperator;
-import java.util.stream.Stream;
 
 /** Arithmetic on floats. Unlike IEEE 754, PostgreSQL fails where finite operands overflow or vanish. */
 final class FloatFunctions {

@@ -1,15 +1,15 @@
 package dev.lockstep.operators.internal.expression;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Interval;
 import dev.lockstep.format.internal.type.Kind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.lockstep.format.internal.type.Type;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A type as the table of functions names it, with the Java class in which a function returns it.
@@ -46,7 +46,8 @@ record Form<T>(TypePattern pattern, boolean nullable, Store<T> store) {
 
     @FunctionalInterface
     interface Store<T> {
-        @Nullable Object of(T value);
+        @Nullable
+        Object of(T value);
     }
 
     /** A kind in the class that its {@link Layout} names. */

@@ -1,13 +1,11 @@
 package dev.lockstep.operators.internal.expression;
 
-import java.util.Collections;
-import java.util.Set;
-
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Kind;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -18,7 +16,7 @@ public final class Functions {
                     IntegerFunctions.all(),
                     FloatFunctions.all(),
                     NumericFunctions.all(),
-                    DateFunctions.all(),
+                    DateArithmetic.all(),
                     TextFunctions.all())
             .flatMap(List::stream)
             .collect(Collectors.groupingBy(Overload::name, Collectors.toUnmodifiableList()));
@@ -35,7 +33,7 @@ public final class Functions {
 
     /** Calls the overload that takes exactly these operands. */
     public static Expression call(String name, Expression... operands) {
-        
+
         Overload function = named(name).stream()
                 .filter(overload -> overload.signature().admits(List.of(operands)))
                 .findFirst()

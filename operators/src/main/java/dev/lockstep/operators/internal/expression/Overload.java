@@ -1,17 +1,17 @@
 package dev.lockstep.operators.internal.expression;
 
-import java.util.ArrayList;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.Block;
-import java.util.function.Consumer;
-import java.util.function.Function;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Layout;
-import java.util.List;
-import dev.lockstep.format.error.LockstepException;
-import java.util.Optional;
-import java.util.function.Predicate;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.block.Batch;
+import dev.lockstep.operators.internal.block.Block;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** One entry in the table of functions: its signature and result, what a planner may assume of it, and its loop. */
 public final class Overload {
@@ -54,7 +54,7 @@ public final class Overload {
 
     /** A function that raises an error for some arguments. */
     static Overload partial(String name, List<Kind> parameters, Kind result, Loop loop) {
-        return Signature.of(name, parameters).loops(TypePattern.of(result), loop);
+        return Signature.define(name, parameters).loops(TypePattern.of(result), loop);
     }
 
     /** The same function, which never fails once its {@linkplain #checking check} has passed. */
@@ -113,7 +113,9 @@ public final class Overload {
     }
 
     boolean canFailOn(List<Expression> operands) {
-        return canFail.test(operands) || !isCheckable(operands) || faultOfConstants(operands).isPresent();
+        return canFail.test(operands)
+                || !isCheckable(operands)
+                || faultOfConstants(operands).isPresent();
     }
 
     /** The error that constant arguments would raise in every row. */

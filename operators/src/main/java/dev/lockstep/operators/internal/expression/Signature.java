@@ -1,14 +1,14 @@
 package dev.lockstep.operators.internal.expression;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import dev.lockstep.format.internal.type.Kind;
-import java.util.List;
-import java.util.stream.Stream;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * How a function is called.
@@ -17,11 +17,11 @@ import dev.lockstep.format.internal.type.Type;
  * @param defaults of the last parameters
  */
 public record Signature(String name, List<TypePattern> parameters, boolean isVariadic, List<Expression> defaults) {
-    static Signature of(String name, Form<?>... parameters) {
+    static Signature define(String name, Form<?>... parameters) {
         return new Signature(name, Stream.of(parameters).map(Form::pattern).toList(), false, List.of());
     }
 
-    static Signature of(String name, List<Kind> parameters) {
+    static Signature define(String name, List<Kind> parameters) {
         return new Signature(name, parameters.stream().map(TypePattern::of).toList(), false, List.of());
     }
 
@@ -73,7 +73,8 @@ public record Signature(String name, List<TypePattern> parameters, boolean isVar
     boolean admits(List<Expression> operands) {
         return operands.size() >= parameters.size()
                 && takes(operands.size())
-                && IntStream.range(0, operands.size()).allMatch(i -> parameter(i).admits(operands.get(i).type()));
+                && IntStream.range(0, operands.size())
+                        .allMatch(i -> parameter(i).admits(operands.get(i).type()));
     }
 
     /** The type for which the polymorphic parameters stand in a call. */

@@ -1,8 +1,7 @@
 package dev.lockstep.operators.internal.expression;
 
-import dev.lockstep.format.internal.type.TextForm;
-
 import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.TextForm;
 import java.util.Arrays;
 import java.util.List;
 
@@ -17,10 +16,18 @@ final class TextFunctions {
                 Overload.total("||", TWO_TEXTS, Kind.TEXT, Loop.ofBytes(TextFunctions::concatenate)),
                 Overload.total(
                         "||", List.of(Kind.BYTEA, Kind.BYTEA), Kind.BYTEA, Loop.ofBytes(TextFunctions::concatenate)),
-                Signature.of("||", Form.TEXT, Form.ANYNONARRAY).returns(Form.TEXT, TextFunctions::concatenateAsText).total(),
-                Signature.of("||", Form.ANYNONARRAY, Form.TEXT).returns(Form.TEXT, TextFunctions::concatenateAsText).total(),
-                Overload.partial("LIKE", TWO_TEXTS, Kind.BOOLEAN, Loop.ofBytes((text, pattern) -> LikePattern.matches(text, pattern) ? 1L : 0L))
-                    .totalIf(operands -> isWellFormedPattern(operands.get(1))),
+                Signature.define("||", Form.TEXT, Form.ANYNONARRAY)
+                        .returns(Form.TEXT, TextFunctions::concatenateAsText)
+                        .total(),
+                Signature.define("||", Form.ANYNONARRAY, Form.TEXT)
+                        .returns(Form.TEXT, TextFunctions::concatenateAsText)
+                        .total(),
+                Overload.partial(
+                                "LIKE",
+                                TWO_TEXTS,
+                                Kind.BOOLEAN,
+                                Loop.ofBytes((text, pattern) -> LikePattern.matches(text, pattern) ? 1L : 0L))
+                        .totalIf(operands -> isWellFormedPattern(operands.get(1))),
                 Overload.partial("like_escape", TWO_TEXTS, Kind.TEXT, Loop.ofBytes(LikePattern::withStandardEscape)));
     }
 

@@ -1,8 +1,8 @@
 package dev.lockstep.operators.internal.expression;
 
 import dev.lockstep.format.internal.type.Kind;
-import java.util.Locale;
 import dev.lockstep.format.internal.type.Type;
+import java.util.Locale;
 
 /** What a function takes in one place, or gives. */
 public sealed interface TypePattern {

@@ -1,16 +1,16 @@
 package dev.lockstep.sql.internal.binder;
 
-import java.util.ArrayList;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.format.internal.type.Kind;
-import java.util.List;
-import dev.lockstep.sql.internal.syntax.Location;
-import java.util.Optional;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Overload;
 import dev.lockstep.operators.internal.expression.Signature;
-import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.TypePattern;
+import dev.lockstep.sql.internal.syntax.Location;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * An overload that can take a call's arguments.
@@ -57,7 +57,9 @@ record Candidate(Overload overload, List<Type> types) {
         Type widest = null;
         for (int i = 0; i < arguments.size(); i++) {
             Type type = arguments.get(i).orElse(null);
-            if (type != null && signature.parameter(i) instanceof TypePattern.Open open && open != TypePattern.Open.ANY) {
+            if (type != null
+                    && signature.parameter(i) instanceof TypePattern.Open open
+                    && open != TypePattern.Open.ANY) {
                 Type proposed = open.isArray() && type.kind() == Kind.ARRAY ? type.element() : type;
                 widest = widest == null || Coercion.isImplicit(widest, proposed) ? proposed : widest;
             }

@@ -1,15 +1,15 @@
 package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Functions;
-import dev.lockstep.format.internal.type.Kind;
-import java.util.List;
 import dev.lockstep.sql.internal.syntax.Location;
-import dev.lockstep.format.error.LockstepException;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import dev.lockstep.format.internal.type.Type;
 
 /**
  * Chooses an operator's overload and converts its operands. PostgreSQL has comparisons for mixed integers, mixed floats
@@ -22,7 +22,8 @@ final class OperatorResolution {
 
     static Expression unary(String symbol, Bound operand, Location location) {
         if (symbol.equals("+") && (operand.untyped() || operand.kind().isNumber())) {
-            return Coercion.cast(operand, operand.untyped() ? Type.DOUBLE : operand.type().plain(), location);
+            return Coercion.cast(
+                    operand, operand.untyped() ? Type.DOUBLE : operand.type().plain(), location);
         }
         return choose(symbol, List.of(operand), symbol + " " + operand.typeName(), location);
     }
@@ -44,7 +45,10 @@ final class OperatorResolution {
         if (best.size() > 1) {
             throw location.error(ErrorCode.SQL_TYPE_MISMATCH, "several operators fit " + written + "; add a cast");
         }
-        return best.stream().findFirst().orElseThrow(() -> mismatch(written, location)).call(operands, location);
+        return best.stream()
+                .findFirst()
+                .orElseThrow(() -> mismatch(written, location))
+                .call(operands, location);
     }
 
     /** The left operand as PostgreSQL's own {@code =} would take it, which is what NULLIF returns. */
@@ -74,7 +78,8 @@ final class OperatorResolution {
 
     private static Expression comparable(Bound operand, Type type) {
         return operand.kind() == Kind.DATE && type.kind() != Kind.DATE
-                ? Coercion.toType(Bound.typed(Functions.call("MIDNIGHT", operand.expression()), operand.location()), type)
+                ? Coercion.toType(
+                        Bound.typed(Functions.call("MIDNIGHT", operand.expression()), operand.location()), type)
                 : Coercion.toType(operand, type);
     }
 

@@ -1,18 +1,18 @@
 package dev.lockstep.sql.internal.binder;
 
-import java.util.function.BiPredicate;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Functions;
+import dev.lockstep.operators.internal.expression.TypePattern;
 import java.util.Collections;
 import java.util.EnumSet;
-import dev.lockstep.operators.internal.expression.Functions;
-import java.util.stream.IntStream;
-import dev.lockstep.format.internal.type.Kind;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
-import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.expression.TypePattern;
+import java.util.stream.IntStream;
 
 /** PostgreSQL's way to choose among the overloads of a name. Each step narrows the candidates, until one is left. */
 final class OverloadChoice {
@@ -37,7 +37,9 @@ final class OverloadChoice {
 
     private OverloadChoice(String name, List<Bound> arguments) {
         types = arguments.stream()
-                .map(argument -> argument.untyped() ? Optional.<Type>empty() : Optional.of(argument.type().plain()))
+                .map(argument -> argument.untyped()
+                        ? Optional.<Type>empty()
+                        : Optional.of(argument.type().plain()))
                 .toList();
         candidates = Functions.named(name).stream()
                 .flatMap(overload -> Candidate.of(overload, types).stream())
@@ -54,7 +56,8 @@ final class OverloadChoice {
         OverloadChoice choice = new OverloadChoice(symbol, operands);
         if (operands.size() == 2 && operands.get(0).untyped() != operands.get(1).untyped()) {
             TypePattern other = new TypePattern.Exact(choice.knownTypes().get(0));
-            choice.prefer(candidate -> candidate.parameter(0).equals(other) && candidate.parameter(1).equals(other));
+            choice.prefer(candidate -> candidate.parameter(0).equals(other)
+                    && candidate.parameter(1).equals(other));
         }
         return choice.narrow();
     }
@@ -76,20 +79,30 @@ final class OverloadChoice {
     }
 
     private boolean isExact(TypePattern parameter, int index) {
-        return types.get(index).map(TypePattern.Exact::new).filter(parameter::equals).isPresent();
+        return types.get(index)
+                .map(TypePattern.Exact::new)
+                .filter(parameter::equals)
+                .isPresent();
     }
 
     private boolean isPreferredConversion(TypePattern parameter, int index) {
         return isPreferred(parameter)
-                && types.get(index).filter(type -> category(type.kind()) == category(parameter)).isPresent();
+                && types.get(index)
+                        .filter(type -> category(type.kind()) == category(parameter))
+                        .isPresent();
     }
 
     /** An untyped literal is a string if any candidate takes one there, or else of the category on which all agree. */
     private void guessCategories() {
         Predicate<Candidate> fits = candidate -> true;
-        for (int index : IntStream.range(0, types.size()).filter(i -> types.get(i).isEmpty()).toArray()) {
-            List<TypePattern> offered = candidates.stream().map(candidate -> candidate.parameter(index)).toList();
-            List<Category> categories = offered.stream().map(OverloadChoice::category).distinct().toList();
+        for (int index : IntStream.range(0, types.size())
+                .filter(i -> types.get(i).isEmpty())
+                .toArray()) {
+            List<TypePattern> offered = candidates.stream()
+                    .map(candidate -> candidate.parameter(index))
+                    .toList();
+            List<Category> categories =
+                    offered.stream().map(OverloadChoice::category).distinct().toList();
             if (categories.size() != 1 && !categories.contains(Category.STRING)) {
                 return;
             }
@@ -116,11 +129,14 @@ final class OverloadChoice {
     }
 
     private static boolean isPreferred(TypePattern pattern) {
-        return pattern instanceof TypePattern.Exact exact && PREFERRED.contains(exact.type().kind());
+        return pattern instanceof TypePattern.Exact exact
+                && PREFERRED.contains(exact.type().kind());
     }
 
     private static Category category(TypePattern pattern) {
-        return pattern instanceof TypePattern.Exact exact ? category(exact.type().kind()) : Category.PSEUDO;
+        return pattern instanceof TypePattern.Exact exact
+                ? category(exact.type().kind())
+                : Category.PSEUDO;
     }
 
     private static Category category(Kind kind) {

@@ -1,9 +1,9 @@
 package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.format.error.ErrorCode;
-import java.util.List;
-import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.sql.internal.syntax.Location;
+import java.util.List;
 import java.util.Map;
 
 /** The functions whose result does not follow from their arguments. A view could never take such a result back. */
