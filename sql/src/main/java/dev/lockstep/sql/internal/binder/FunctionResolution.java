@@ -1,48 +1,105 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Functions;
+import dev.lockstep.operators.internal.expression.Overload;
+import dev.lockstep.operators.internal.plan.AggregateFunction;
 import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.Suggestions;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Chooses the scalar function that a call means, and converts its arguments. */
 final class FunctionResolution {
+    /** A call of one argument under the name of a type is a cast. */
+    private static final Map<String, Kind> CASTS = Map.of(
+            "bool", Kind.BOOLEAN,
+            "int2", Kind.SMALLINT,
+            "int4", Kind.INTEGER,
+            "int8", Kind.BIGINT,
+            "float4", Kind.REAL,
+            "float8", Kind.DOUBLE,
+            "text", Kind.TEXT,
+            "date", Kind.DATE,
+            "timestamptz", Kind.TIMESTAMPTZ,
+            "uuid", Kind.UUID);
+
     private FunctionResolution() {}
 
     static Expression call(String name, List<Bound> arguments, Location location) {
         if (name.equals("coalesce") && !arguments.isEmpty()) {
-            return coalesce(arguments, location);
+            Type type = Coercion.commonType("COALESCE", arguments, location);
+            return new Expression.Coalesce(converted(arguments, type), type);
+        } else if ((name.equals("greatest") || name.equals("least")) && !arguments.isEmpty()) {
+            return extreme(name, arguments, location);
         } else if (name.equals("nullif") && arguments.size() == 2) {
             return nullIf(arguments, location);
+        } else if (CASTS.containsKey(name) && arguments.size() == 1) {
+            return Coercion.cast(arguments.get(0), Type.of(CASTS.get(name)), location);
         }
-        throw location.unsupported("the function " + name);
+        VolatileFunctions.refuse(name, arguments.size(), location);
+        if (!isFunctionName(name) || Functions.named(name).isEmpty()) {
+            throw unknown(name, location);
+        }
+        List<Candidate> best = OverloadChoice.ofFunction(name, arguments);
+        if (best.size() == 1) {
+            return best.get(0).call(arguments, location);
+        }
+        String written = arguments.stream().map(Bound::typeName).collect(Collectors.joining(", ", name + "(", ")"));
+        throw location.error(
+                ErrorCode.SQL_TYPE_MISMATCH,
+                best.isEmpty()
+                        ? "no function fits " + written + "; there is " + signatures(name)
+                        : "several functions fit " + written + "; add a cast");
     }
 
-    /** Whether a function returns a set of rows. */
-    static boolean returnsSet(String name) {
-        return false;
+    private static List<Expression> converted(List<Bound> arguments, Type type) {
+        return arguments.stream()
+                .map(argument -> Coercion.toType(argument, type))
+                .toList();
     }
 
-    /**
-     * The rows of a function that returns a set, as one array for each column. The arrays are expanded side by side, and
-     * a null one gives no rows. A column has the name of its OUT parameter, such as {@code value}, or else the function's.
-     */
-    static List<Field> elements(String name, List<Bound> arguments, Location location) {
-        throw location.unsupported("the function " + name);
-    }
-
-    private static Expression coalesce(List<Bound> arguments, Location location) {
-        Type type = Coercion.commonType("COALESCE", arguments, location);
-        return new Expression.Coalesce(
-                arguments.stream()
-                        .map(argument -> Coercion.toKind(argument, type.kind()))
-                        .toList(),
-                type);
+    private static Expression extreme(String name, List<Bound> arguments, Location location) {
+        Type type = Coercion.commonType(name.toUpperCase(Locale.ROOT), arguments, location);
+        if (!type.isOrdered()) {
+            throw location.error(ErrorCode.SQL_TYPE_MISMATCH, "values of type " + type + " have no order");
+        }
+        Expression call = Functions.call(name, converted(arguments, type).toArray(Expression[]::new));
+        return Coercion.cast(Bound.typed(call, location), type, location);
     }
 
     private static Expression nullIf(List<Bound> arguments, Location location) {
         Expression equal = OperatorResolution.binary("=", arguments.get(0), arguments.get(1), location);
         Expression value = OperatorResolution.leftOfEquality(arguments.get(0), arguments.get(1));
         return new Expression.Case(List.of(equal, Expression.Literal.of(null, value.type()), value), value.type());
+    }
+
+    /** The table also holds operators and internal steps, which no quoted name may reach. */
+    private static boolean isFunctionName(String name) {
+        return !name.isEmpty() && Character.isLowerCase(name.charAt(0));
+    }
+
+    private static LockstepException unknown(String name, Location location) {
+        List<String> known = new ArrayList<>(List.of("coalesce", "nullif"));
+        Functions.names().stream().filter(FunctionResolution::isFunctionName).forEach(known::add);
+        Stream.of(AggregateFunction.values()).map(AggregateFunction::sqlName).forEach(known::add);
+        if (known.contains(name)) {
+            return location.error(ErrorCode.SQL_TYPE_MISMATCH, name + " does not take this number of arguments");
+        }
+        return Suggestions.of(name, known).isEmpty()
+                ? location.unsupported("the function " + name)
+                : location.unknown("Lockstep has no function \"" + name + "\"", name, known);
+    }
+
+    private static String signatures(String name) {
+        return Functions.named(name).stream().map(Overload::toString).collect(Collectors.joining(", "));
     }
 }
