@@ -32,12 +32,16 @@ import org.postgresql.PGConnection;
 class OutputFormatsTest {
     private static final String ROWS = """
             (%d, true, -32768, 9223372036854775807, 19.90, 1e-7, 0.1, 1e100, e'a,"b"\\n\\u00e9\\U0001F600', '2024-02-29', '2024-02-29 12:00:00.25',
-             '2024-02-29 12:00:00+02', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '\\x00ff', '{}'),
-            (%d, false, 0, 0, 0, 'NaN', '-Infinity', '-0', '', '0044-03-15 BC', 'infinity', '-infinity', NULL, '', NULL),
-            (%d, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
+             '2024-02-29 12:00:00+02', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '\\x00ff', '<a/>',
+             'é', '24:00', '-1 mon 2 days 3 s', e'{"b":\\n[1]}', '{"é": [1.50, null]}', 'glad', '{1,NULL}', '{"a b",""}', '{t}'),
+            (%d, false, 0, 0, 0, 'NaN', '-Infinity', '-0', '', '0044-03-15 BC', 'infinity', '-infinity', NULL, '', NULL,
+             '', '00:00', '0', 'null', '"text"', 'sad', '{}', '{NULL}', '{}'),
+            (%d, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+             NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
             """;
     private static final String QUERY =
-            "SELECT id, flag, small, big, price, amount, r, d, note, day, ts, tstz, u, bytes FROM zoo";
+            "SELECT id, flag, small, big, price, amount, r, d, note, day, ts, tstz, u, bytes,"
+                    + " code, closes, span, raw, doc, mood, numbers, words, flags FROM zoo";
 
     private static ScratchDatabase database;
     private static Cli cli;
@@ -46,8 +50,10 @@ class OutputFormatsTest {
     static void capture(@TempDir Path folder) throws IOException {
         database = ScratchPostgres.shared().createDatabase();
         database.execute("""
+                CREATE TYPE mood AS ENUM ('sad', 'glad');
                 CREATE TABLE zoo (id int PRIMARY KEY, flag boolean, small smallint, big bigint, price numeric(8,2), amount numeric, r real,
-                    d double precision, note text, day date, ts timestamp, tstz timestamptz, u uuid, bytes bytea, unread jsonb);
+                    d double precision, note text, day date, ts timestamp, tstz timestamptz, u uuid, bytes bytea, unread xml,
+                    code char(3), closes time, span interval, raw json, doc jsonb, mood mood, numbers int[], words text[], flags boolean[]);
                 INSERT INTO zoo VALUES
                 """ + ROWS.formatted(1, 2, 3));
         cli = new Cli(folder).withFlow("CREATE MATERIALIZED VIEW v AS " + QUERY);
@@ -94,7 +100,11 @@ class OutputFormatsTest {
                 .containsEntry("ts", "2024-02-29T12:00:00.250")
                 .containsEntry("tstz", Instant.parse("2024-02-29T10:00:00Z").getEpochSecond() + "000000")
                 .containsEntry("u", "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11")
-                .containsEntry("bytes", "[0, -1]");
+                .containsEntry("bytes", "[0, -1]")
+                .containsEntry("doc", "{\"é\": [1.50, null]}")
+                .containsEntry("mood", "glad")
+                .containsEntry("numbers", "[1, null]")
+                .containsEntry("words", "[a b, ]");
         assertThat(rows.get(5)).isEqualTo(Map.of("id", "6"));
     }
 
@@ -144,6 +154,9 @@ class OutputFormatsTest {
     private static String text(Object value) {
         if (value instanceof Map<?, ?> struct) {
             return new LinkedHashMap<>(struct).toString();
+        }
+        if (value instanceof List<?> list) {
+            return new ArrayList<>(list).toString();
         }
         return value instanceof byte[] bytes ? Arrays.toString(bytes) : value.toString();
     }

@@ -14,6 +14,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The sink's tables hold what PostgreSQL's own views do, to the last digit. */
 class PostgresSinkValuesTest {
+    private static final String COLUMNS = "SELECT attname || ' ' || format_type(atttypid, atttypmod) FROM pg_attribute"
+            + " WHERE attrelid = '%s'::regclass AND attnum > 0 ORDER BY attnum";
     private static final String LONG_NAME = "é".repeat(31);
 
     private final Bank bank = new Bank(10);
@@ -79,10 +81,35 @@ class PostgresSinkValuesTest {
         source.execute("DELETE FROM things WHERE id < 10");
         catchUpAndCompare();
 
-        String columns = "SELECT attname || ' ' || format_type(atttypid, atttypmod) FROM pg_attribute"
-                + " WHERE attrelid = '%s'::regclass AND attnum > 0 ORDER BY attnum";
-        assertThat(target.column(columns.formatted("lockstep.keyed")))
-                .isEqualTo(source.column(columns.formatted("keyed")));
+        assertThat(target.column(COLUMNS.formatted("lockstep.keyed")))
+                .isEqualTo(source.column(COLUMNS.formatted("keyed")));
+    }
+
+    @Test
+    void documentsArraysAndTheirLikeArriveExactlyToo() throws IOException {
+        source.execute("""
+                CREATE TYPE mood AS ENUM ('sad', 'glad');
+                CREATE TABLE things (id int PRIMARY KEY, code char(3), closes time(2), span interval, wait interval day to hour,
+                    raw json, doc jsonb, words varchar(5)[], moments timestamptz[], raws json[], mood mood, moods mood[]);
+                INSERT INTO things VALUES
+                    (1, 'é', '24:00', '-1 mon 2 days -3 s', '1 2', E'{"b" :\\n1, "b": 2}', '{"a": [1.50, "\\\\"]}', '{"a b",NULL,"\\""}',
+                     '{infinity}', '{"[ ]"}', 'glad', '{sad}'),
+                    (2, '', '00:00', '1 day', '0', 'null', '1.0', '{}', '{NULL}', '{}', 'sad', '{}'),
+                    (3, '', '00:00', '24 hours', '0', 'null', '1.00', '{}', '{NULL}', '{}', 'sad', '{}');
+                INSERT INTO things (id) VALUES (4)""");
+        String values = "code, closes, span, wait, raw, doc, words, moments, raws";
+        start(Map.of(
+                "keyed", "SELECT id, " + values + " FROM things",
+                "keyless", "SELECT " + values + ", mood, moods FROM things",
+                "by_words", "SELECT words, mood, count(*) FROM things GROUP BY words, mood"));
+
+        source.execute("INSERT INTO things SELECT id + 10, " + values + ", mood, moods FROM things");
+        catchUpAndCompare();
+        source.execute("DELETE FROM things WHERE id < 10 OR id = 12");
+        catchUpAndCompare();
+
+        assertThat(target.column(COLUMNS.formatted("lockstep.keyed")))
+                .isEqualTo(source.column(COLUMNS.formatted("keyed")));
     }
 
     @Test

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  *   <tr><td>real, double precision<td>Float, Double
  *   <tr><td>text, uuid, bytea<td>String, UUID, byte[]
  *   <tr><td>date, timestamp, timestamptz<td>LocalDate, LocalDateTime, Instant; MIN and MAX are the infinities
+ * <tr><td>time<td>LocalTime; MAX is 24:00
+ *   <tr><td>char(n), json, jsonb, interval, an enum<td>String, as PostgreSQL prints it
+ *   <tr><td>an array<td>List, which may hold nulls
  * </table>
  */
 public interface Row {

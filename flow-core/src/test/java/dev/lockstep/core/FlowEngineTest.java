@@ -25,7 +25,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -110,12 +112,17 @@ class FlowEngineTest {
             LocalDateTime.MAX,
             Instant.parse("1969-12-31T23:59:59.999999Z"),
             new UUID(1, 2),
-            new byte[] {0, -1}
+            new byte[] {0, -1},
+            LocalTime.MAX,
+            "1 mon -00:00:01",
+            "{\"a\": [1.50]}",
+            Arrays.asList(LocalTime.NOON, null),
+            "glad"
         };
         try (FlowEngine engine = FlowEngine.inMemory().notices(notice -> {}).open()) {
             engine.manualSource(
                             "all",
-                            "CREATE TABLE t (id int PRIMARY KEY, b boolean, s smallint, l bigint, n numeric, r real, d float8, x text, day date, at timestamp, tz timestamptz, u uuid, raw bytea)")
+                            "CREATE TYPE mood AS ENUM ('sad', 'glad'); CREATE TABLE t (id int PRIMARY KEY, b boolean, s smallint, l bigint, n numeric, r real, d float8, x text, day date, at timestamp, tz timestamptz, u uuid, raw bytea, closes time, span interval, doc jsonb, times time[], mood mood)")
                     .begin()
                     .insert("t", values)
                     .commit("t1");

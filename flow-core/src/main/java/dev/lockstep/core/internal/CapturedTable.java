@@ -175,7 +175,14 @@ final class CapturedTable {
         RowReader oldCells = new RowReader();
         cells.wrap(row);
         for (int column = 0; cells.hasNext(); column++) {
-            if (cells.next() != Tag.UNCHANGED) {
+            if (cells.next() == Tag.NULL_OR_UNCHANGED) {
+                // Both readings agree only if the old value was null too.
+                if (old == null || oldCells.wrap(old).seek(column) == Tag.NULL) {
+                    whole.putNull();
+                } else {
+                    whole.putUndecodable("null, which may mean unchanged without REPLICA IDENTITY FULL");
+                }
+            } else if (cells.tag() != Tag.UNCHANGED) {
                 whole.putCell(cells);
             } else if (old == null) {
                 whole.putMissing();
@@ -189,7 +196,7 @@ final class CapturedTable {
 
     private boolean hasUnchanged(byte[] row) {
         for (cells.wrap(row); cells.hasNext(); ) {
-            if (cells.next() == Tag.UNCHANGED) {
+            if (cells.next() == Tag.UNCHANGED || cells.tag() == Tag.NULL_OR_UNCHANGED) {
                 return true;
             }
         }

@@ -11,7 +11,9 @@ import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.row.Tag;
+import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.block.Batch;
 import dev.lockstep.operators.internal.block.BatchBuilder;
 import dev.lockstep.operators.internal.plan.Plan;
@@ -90,13 +92,22 @@ final class Scan implements Operator {
         Schema schema = plan.relation().schema();
         String message = reader.tag() == Tag.UNDECODABLE
                 ? "the column was captured as " + schema.columns().get(column).type()
-                        + ", and the source has since changed it or sent what it cannot hold: "
+                        + ", and the source has since changed it or sent what it cannot hold"
+                        + limitOf(schema.columns().get(column).type()) + ": "
                         + new String(reader.asBytes(), UTF_8)
                 : "the source sent no value for a column that the view reads";
         return ErrorCode.VALUE_UNAVAILABLE
-                .error(message.length() > 200 ? message.substring(0, 200) + "..." : message)
+                .error(message.length() > 260 ? message.substring(0, 260) + "..." : message)
                 .with(Fact.TABLE, plan.relation().name())
                 .with(Fact.KEY, schema.key().isPresent() ? new RowKeys(schema).describe(row) : null)
                 .with(Fact.COLUMN, schema.names().get(column));
+    }
+
+    private static String limitOf(Type type) {
+        return type.kind() == Kind.ARRAY
+                ? " (an array has one dimension and starts at 1)"
+                : type.kind() == Kind.INTERVAL
+                        ? " (an interval is finite, and needs interval.handling.mode=string)"
+                        : "";
     }
 }

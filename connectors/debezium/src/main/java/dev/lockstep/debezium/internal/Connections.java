@@ -24,7 +24,7 @@ public final class Connections implements JdbcConnection.ConnectionFactory {
     private static final int OLDEST_VERSION = 14;
     private static final String SESSION_SETTINGS = """
             SET TimeZone = 'UTC';
-            SET IntervalStyle = iso_8601;
+            SET IntervalStyle = postgres;
             SET bytea_output = hex;
             SET extra_float_digits = 3;
             SET lc_monetary = 'C';

@@ -2,37 +2,28 @@ package dev.lockstep.debezium.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.format.internal.type.Column;
-import dev.lockstep.format.internal.type.Kind;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the lines of COPY's text format into encoded cells. */
+/** Turns the lines of COPY's text format into the texts of their fields. */
 final class CopyDecoder {
-    private final Kind[] kinds;
-
-    private final CellEncoder encoder = new CellEncoder();
-
-    CopyDecoder(List<Column> copied) {
-        kinds = copied.stream().map(column -> column.type().kind()).toArray(Kind[]::new);
-    }
+    private CopyDecoder() {}
 
     /** Each field ends in a tab or, the last, in a newline. Decoding overwrites the line. */
-    byte[] @Nullable [] decode(byte[] line) {
-        byte[][] cells = new byte[kinds.length][];
+    static @Nullable String[] decode(byte[] line, int fields) {
+        @Nullable String[] texts = new String[fields];
         int start = 0;
-        for (int i = 0; i < kinds.length; i++) {
+        for (int i = 0; i < fields; i++) {
             int end = start;
             while (line[end] != '\t' && line[end] != '\n') {
                 end++;
             }
             boolean isNull = end - start == 2 && line[start] == '\\' && line[start + 1] == 'N';
             if (!isNull) {
-                cells[i] = encoder.ofText(kinds[i], unescape(line, start, end));
+                texts[i] = unescape(line, start, end);
             }
             start = end + 1;
         }
-        return cells;
+        return texts;
     }
 
     private static String unescape(byte[] line, int start, int end) {

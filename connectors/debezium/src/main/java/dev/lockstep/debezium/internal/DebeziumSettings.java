@@ -37,8 +37,7 @@ final class DebeziumSettings {
         // What is logged is permanent, so nothing may be lost on the way.
         settings.setProperty("provide.transaction.metadata", "true");
         settings.setProperty("skipped.operations", "none");
-        settings.setProperty("include.unknown.datatypes", "true");
-        settings.setProperty("decimal.handling.mode", "string");
+
         settings.setProperty("unavailable.value.placeholder", UUID.randomUUID().toString());
         settings.setProperty("converters", "cells");
         settings.setProperty("cells.type", CellConverter.class.getName());

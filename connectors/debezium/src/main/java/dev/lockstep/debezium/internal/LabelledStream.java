@@ -9,22 +9,24 @@ import java.sql.Connection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
+import org.postgresql.core.Oid;
 import org.postgresql.replication.PGReplicationConnection;
 import org.postgresql.replication.PGReplicationStream;
 import org.postgresql.replication.fluent.ChainedStreamBuilder;
 import org.postgresql.replication.fluent.logical.ChainedLogicalStreamBuilder;
 
 /**
- * Carries through Debezium two facts that pgoutput sends and Debezium drops: a table's OID, and which columns identify
- * an old row. Names alone cannot tell whose change an event is, since tables can be renamed, swapped and replaced.
+ * Carries through Debezium what pgoutput sends and Debezium drops or bends: a table's OID, which columns identify an old
+ * row, and each value's own text. Names alone cannot tell whose change an event is, since tables can be renamed, swapped
+ * and replaced.
  *
- * <p>It writes them into the names of each Relation message, so they reach a record in step with the log. The schema
- * {@code public} becomes {@code 16384:public}, and the key column {@code id} becomes {@code k0:id}. The number keeps
- * apart names that differ only in case, which Debezium would refuse.
+ * <p>It writes the facts into the names of each Relation message, so they reach a record in step with the log. The schema
+ * {@code public} becomes {@code 16384:public}, and a column's name becomes that of a {@link SentColumn}. Its type becomes
+ * text, which Debezium leaves unparsed.
  */
 final class LabelledStream {
     private static final byte RELATION = 'R';
-    private static final char IDENTIFYING = 'k';
+    private static final int NO_MODIFIER = -1;
     private static final char SEPARATOR = ':';
 
     /** The way from a connection to its stream. */
@@ -43,10 +45,6 @@ final class LabelledStream {
 
     static long tableOf(String schema) {
         return Long.parseLong(schema, 0, schema.indexOf(SEPARATOR), 10);
-    }
-
-    static boolean identifiesRows(String column) {
-        return column.charAt(0) == IDENTIFYING;
     }
 
     static String withoutLabel(String name) {
@@ -74,28 +72,36 @@ final class LabelledStream {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         long table = Integer.toUnsignedLong(in.getInt(in.position() + 1));
         copy(in, out, 1 + Integer.BYTES);
-        copyName(in, out, Long.toString(table) + SEPARATOR);
-        copyName(in, out, "");
+        writeName(out, Long.toString(table) + SEPARATOR + readName(in));
+        writeName(out, readName(in));
         // The replica identity, then the number of columns.
         int columns = in.getShort(in.position() + 1);
         copy(in, out, 1 + Short.BYTES);
         for (int i = 0; i < columns; i++) {
-            char role = (in.get(in.position()) & 1) == 1 ? IDENTIFYING : 'c';
+            boolean identifiesRows = (in.get(in.position()) & 1) == 1;
             copy(in, out, 1);
-            copyName(in, out, role + Integer.toString(i) + SEPARATOR);
-            // The type and its modifier.
-            copy(in, out, 2 * Integer.BYTES);
+            SentColumn column =
+                    new SentColumn(readName(in), identifiesRows, Integer.toUnsignedLong(in.getInt()), in.getInt());
+            writeName(out, column.field(i));
+            out.writeBytes(ByteBuffer.allocate(2 * Integer.BYTES)
+                    .putInt(Oid.TEXT)
+                    .putInt(NO_MODIFIER)
+                    .array());
         }
         return ByteBuffer.wrap(out.toByteArray());
     }
 
-    private static void copyName(ByteBuffer in, ByteArrayOutputStream out, String label) {
-        out.writeBytes(label.getBytes(UTF_8));
-        byte next;
-        do {
-            next = in.get();
-            out.write(next);
-        } while (next != 0);
+    private static String readName(ByteBuffer in) {
+        ByteArrayOutputStream name = new ByteArrayOutputStream();
+        for (byte next = in.get(); next != 0; next = in.get()) {
+            name.write(next);
+        }
+        return name.toString(UTF_8);
+    }
+
+    private static void writeName(ByteArrayOutputStream out, String name) {
+        out.writeBytes(name.getBytes(UTF_8));
+        out.write(0);
     }
 
     private static void copy(ByteBuffer in, ByteArrayOutputStream out, int count) {

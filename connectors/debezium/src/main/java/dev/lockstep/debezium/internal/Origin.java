@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /**
  * What the catalog said of a table at its snapshot, by numbers that outlive names. Stores keep its text for good, as in
- * {@code postgres1 16384 16402 16384 1:0:23:-1:740 2:1:25:-1:740}: the format, then the components in order.
+ * {@code postgres1 16384 16402 16384 1:0:23:-1:740:0 2:1:25:-1:740:0}: the format, then the components in order.
  *
  * @param membership the OID of the table's entry in the publication, which is new each time that it is added
  * @param file the table's file node, which is new each time that it is rewritten
@@ -28,14 +28,15 @@ record Origin(long table, long membership, long file, List<Mark> columns) {
      * @param number its attnum, or 0 if the source lacked it
      * @param place its index among the streamed columns, or {@link Drift#NOT_SENT}
      * @param stamp see {@link TableDefinition.Attribute}
+     * @param newestLabel the highest OID among its enum's labels, or 0. It tells labels that were added since.
      */
-    record Mark(int number, int place, long type, int modifier, long stamp) {
-        private static final Mark ABSENT = new Mark(0, Drift.NOT_SENT, 0, -1, 0);
+    record Mark(int number, int place, long type, int modifier, long stamp, long newestLabel) {
+        private static final Mark ABSENT = new Mark(0, Drift.NOT_SENT, 0, -1, 0, 0);
 
         private static Mark parse(String text) {
             long[] parts =
                     Stream.of(text.split(":", -1)).mapToLong(Long::parseLong).toArray();
-            return new Mark((int) parts[0], (int) parts[1], parts[2], (int) parts[3], parts[4]);
+            return new Mark((int) parts[0], (int) parts[1], parts[2], (int) parts[3], parts[4], parts[5]);
         }
 
         boolean isGenerated() {
@@ -43,7 +44,7 @@ record Origin(long table, long membership, long file, List<Mark> columns) {
         }
 
         private String text() {
-            return number + ":" + place + ":" + type + ":" + modifier + ":" + stamp;
+            return number + ":" + place + ":" + type + ":" + modifier + ":" + stamp + ":" + newestLabel;
         }
     }
 
@@ -57,7 +58,8 @@ record Origin(long table, long membership, long file, List<Mark> columns) {
                                 table.placeOf(attribute.number()),
                                 attribute.type(),
                                 attribute.modifier(),
-                                attribute.stamp()))
+                                attribute.stamp(),
+                                attribute.newestLabel()))
                         .findFirst()
                         .orElse(Mark.ABSENT))
                 .toList();

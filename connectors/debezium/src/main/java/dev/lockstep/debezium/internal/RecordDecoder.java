@@ -2,13 +2,10 @@ package dev.lockstep.debezium.internal;
 
 import dev.lockstep.debezium.internal.RowChange.Operation;
 import dev.lockstep.format.internal.source.SourceTable;
-import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.Schema;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.connect.data.Field;
@@ -25,7 +22,7 @@ final class RecordDecoder {
     private @Nullable Shape shape;
 
     /** What follows from the fields of a row image. */
-    private record Shape(List<Field> fields, List<Column> columns, RowAligner aligner, boolean identifiesRows) {}
+    private record Shape(List<Field> fields, List<SentColumn> columns, RowAligner aligner, boolean identifiesRows) {}
 
     RecordDecoder(SourceTable table, Session session, Consumer<Alteration> alterations) {
         this.table = table;
@@ -62,10 +59,10 @@ final class RecordDecoder {
         // An old row has nulls in place of the columns that do not identify it.
         return new RowChange(
                 operation,
-                before == null ? null : sent.aligner.align(cells(before), column -> {}),
+                before == null ? null : sent.aligner.align(texts(before), column -> {}),
                 after == null
                         ? null
-                        : sent.aligner.align(cells(after), column -> report(Set.of(column), sent.columns)));
+                        : sent.aligner.align(texts(after), column -> report(Set.of(column), sent.columns)));
     }
 
     private void requireName(RelationName sent) {
@@ -81,28 +78,28 @@ final class RecordDecoder {
         if (shape != null && shape.fields.equals(fields)) {
             return shape;
         }
-        List<Column> columns = fields.stream().map(CellConverter::columnOf).toList();
+        List<SentColumn> columns =
+                fields.stream().map(Field::name).map(SentColumn::parse).toList();
         Drift drift = Drift.inEvent(table, columns, () -> TableDefinition.read(session, oid));
         report(drift.changed(), columns);
         boolean identifiesRows = table.relation().schema().orderColumns().stream()
                 .map(drift.places()::get)
-                .allMatch(place -> place == Drift.NOT_SENT
-                        || LabelledStream.identifiesRows(fields.get(place).name()));
+                .allMatch(place -> place == Drift.NOT_SENT || columns.get(place).identifiesRows());
         shape = new Shape(fields, columns, new RowAligner(table.relation(), drift), identifiesRows);
         return shape;
     }
 
-    private static byte[] @Nullable [] cells(Struct image) {
+    private static @Nullable String[] texts(Struct image) {
         List<Field> fields = image.schema().fields();
-        byte[][] cells = new byte[fields.size()][];
-        for (int i = 0; i < cells.length; i++) {
+        @Nullable String[] texts = new String[fields.size()];
+        for (int i = 0; i < texts.length; i++) {
             // A plain get would answer a null with the column's default.
-            cells[i] = (byte[]) image.getWithoutDefault(fields.get(i).name());
+            texts[i] = (String) image.getWithoutDefault(fields.get(i).name());
         }
-        return cells;
+        return texts;
     }
 
-    private void report(Set<String> changed, List<Column> sent) {
+    private void report(Set<String> changed, List<SentColumn> sent) {
         if (!reported.containsAll(changed)) {
             Set<String> fresh = new LinkedHashSet<>(changed);
             fresh.removeAll(reported);
@@ -112,11 +109,11 @@ final class RecordDecoder {
     }
 
     /** The catalog's is fuller than an event's, but shows nothing of a change that has been undone. */
-    private String definition(List<Column> sent) {
+    private String definition(List<SentColumn> sent) {
         return TableDefinition.read(session, oid)
                 .map(now -> now.relation().schema())
                 .filter(now -> !now.equals(table.relation().schema()))
-                .orElseGet(() -> new Schema(sent, Optional.empty()))
+                .orElseGet(() -> SentColumn.schemaOf(sent))
                 .describe();
     }
 }

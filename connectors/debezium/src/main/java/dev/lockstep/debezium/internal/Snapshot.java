@@ -89,12 +89,12 @@ final class Snapshot {
         Drift drift = Drift.inCatalog(stored, table);
         Set<String> changed = new LinkedHashSet<>(drift.changed());
         List<Column> columns = table.streamedColumns();
-        CopyDecoder decoder = new CopyDecoder(columns);
+
         RowAligner aligner = new RowAligner(stored.relation(), drift);
         String names = columns.stream().map(Column::name).map(Session::quote).collect(joining(", "));
         reader.copy("COPY " + table.sqlName() + " (" + names + ") TO STDOUT", line -> {
             stop.throwIfRequested();
-            rows.accept(aligner.align(decoder.decode(line), changed::add));
+            rows.accept(aligner.align(CopyDecoder.decode(line, columns.size()), changed::add));
         });
         return new Alteration(changed, table.describe());
     }

@@ -2,6 +2,8 @@ package dev.lockstep.debezium.internal;
 
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Enums;
+import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
@@ -31,13 +33,17 @@ record TableDefinition(
     // Under a deferrable key two rows can share a key for a moment, so it identifies nothing in the stream.
     // A rewrite renews the entries of the table, its TOAST table and its indexes, so the oldest of them dates the file.
     private static final String COLUMNS = """
-            WITH RECURSIVE typed(attrelid, attnum, base, modifier) AS (
-                SELECT attrelid, attnum, atttypid, atttypmod FROM pg_attribute
+            WITH RECURSIVE typed(attrelid, attnum, base, modifier, dimensions) AS (
+                SELECT attrelid, attnum, atttypid, atttypmod, 0 FROM pg_attribute
                 WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped
-              UNION ALL
-                SELECT attrelid, attnum, typbasetype, greatest(modifier, typtypmod)
-                FROM typed JOIN pg_type t ON t.oid = base AND typtype = 'd')
-            SELECT attname, base::bigint, modifier, format_type(atttypid, atttypmod) AS type_name,
+                UNION ALL
+                SELECT attrelid, attnum, CASE typtype WHEN 'd' THEN typbasetype ELSE typelem END,
+                       greatest(modifier, typtypmod), dimensions + (typtype <> 'd')::int
+                FROM typed JOIN pg_type t ON t.oid = base AND (typtype = 'd' OR typinput = 'array_in'::regproc))
+            SELECT attname, base::bigint, modifier, dimensions, format_type(atttypid, atttypmod) AS type_name,
+                   typtype = 'e' AS is_enum, typname, (SELECT nspname FROM pg_namespace WHERE oid = typnamespace),
+                   ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = base ORDER BY enumsortorder) AS labels,
+                   ARRAY(SELECT oid::bigint FROM pg_enum WHERE enumtypid = base ORDER BY enumsortorder) AS label_oids,
                    NOT attnotnull AS nullable, attgenerated <> '' AS generated,
                    attnum, atttypid::bigint, atttypmod,
                    CASE WHEN atthasmissing THEN 0 ELSE a.xmin::text::bigint END AS stamp,
@@ -50,7 +56,7 @@ record TableDefinition(
                       AND indimmediate AND indisvalid
                       AND CASE relreplident WHEN 'i' THEN indisreplident ELSE indisprimary END LIMIT 1) AS key_place
             FROM typed JOIN pg_attribute a USING (attrelid, attnum)
-            JOIN pg_type t ON t.oid = base AND typtype <> 'd'
+            JOIN pg_type t ON t.oid = base AND typtype <> 'd' AND typinput <> 'array_in'::regproc
             JOIN pg_class c ON c.oid = attrelid
             ORDER BY attnum""";
 
@@ -69,6 +75,7 @@ record TableDefinition(
      * @param stamp the transaction that last wrote its catalog entry. It is 0 for a column that was added with a
      *     default, whose entry the next rewrite of the table renews whatever its cause.
      * @param cameWithFile whether that transaction also gave the table its file
+     * @param labelOids one for each label of its enum
      */
     record Attribute(
             Column column,
@@ -78,7 +85,21 @@ record TableDefinition(
             long type,
             int modifier,
             long stamp,
-            boolean cameWithFile) {}
+            boolean cameWithFile,
+            List<Long> labelOids) {
+        long newestLabel() {
+            return labelOids.stream().max(Comparator.naturalOrder()).orElse(0L);
+        }
+
+        /** The labels that the enum had when this one was its newest, as they are called now. */
+        List<String> labelsUpTo(long newest) {
+            List<String> labels = column.type().scalar().labels();
+            return IntStream.range(0, labels.size())
+                    .filter(index -> labelOids.get(index) <= newest)
+                    .mapToObj(labels::get)
+                    .toList();
+        }
+    }
 
     /** Resolves a name as a query would, along the role's search_path. */
     static Optional<TableDefinition> read(Session session, RelationName name) {
@@ -109,14 +130,25 @@ record TableDefinition(
         return session.query(TABLE + oid, reader, parameter).stream().findFirst();
     }
 
-    private static Attribute readAttribute(ResultSet row) throws SQLException {
-        String typeName = row.getString("type_name");
+    private static Type readType(ResultSet row) throws SQLException {
+        String name = row.getString("type_name");
         String looseCollation = row.getString("loose");
-        // A nondeterministic collation calls different strings equal, which a view here would not.
-        Type type = looseCollation == null
-                ? ColumnTypes.ofCatalog((int) row.getLong("base"), row.getInt("modifier"), typeName)
-                : Type.other(typeName + " COLLATE " + looseCollation);
-        Column column = new Column(row.getString("attname"), type, row.getBoolean("nullable"));
+        if (looseCollation != null) {
+            // A nondeterministic collation calls different strings equal, which a view here would not.
+            return Type.other(name + " COLLATE " + looseCollation);
+        }
+        Type type = row.getBoolean("is_enum")
+                ? Enums.type(new RelationName(row.getString("nspname"), row.getString("typname")), List.of((String[])
+                        row.getArray("labels").getArray()))
+                : ColumnTypes.of(row.getLong("base"), row.getInt("modifier"), name);
+        for (int i = 0; i < row.getInt("dimensions"); i++) {
+            type = Type.arrayOf(type);
+        }
+        return type.kind() == Kind.OTHER ? Type.other(name) : type;
+    }
+
+    private static Attribute readAttribute(ResultSet row) throws SQLException {
+        Column column = new Column(row.getString("attname"), readType(row), row.getBoolean("nullable"));
         return new Attribute(
                 column,
                 row.getBoolean("generated"),
@@ -125,7 +157,8 @@ record TableDefinition(
                 row.getLong("atttypid"),
                 row.getInt("atttypmod"),
                 row.getLong("stamp"),
-                row.getBoolean("came_with_file"));
+                row.getBoolean("came_with_file"),
+                List.of((Long[]) row.getArray("label_oids").getArray()));
     }
 
     Optional<Attribute> attribute(int number) {

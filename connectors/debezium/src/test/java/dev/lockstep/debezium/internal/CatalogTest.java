@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.IntervalFields;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Type;
@@ -54,10 +55,35 @@ class CatalogTest {
                         new Column("c", Type.varchar(7), true),
                         new Column("d", Type.TEXT, true),
                         new Column("e", Type.timestamp(Kind.TIMESTAMPTZ, 3), true),
-                        new Column("f", Type.other("character(5)"), true),
-                        new Column("g", Type.other("integer[]"), true),
+                        new Column("f", Type.character(5), true),
+                        new Column("g", Type.arrayOf(Type.INTEGER), true),
                         new Column("h", Type.numeric(8, 2), true),
                         new Column("i", Type.other("text COLLATE loose"), true));
+    }
+
+    @Test
+    void arraysEnumsAndIntervalsAreSeenThroughDomains() {
+        rig.execute("""
+                CREATE SCHEMA shop;
+                CREATE TYPE shop.size AS ENUM ('s', 'l');
+                ALTER TYPE shop.size ADD VALUE 'm' AFTER 's';
+                CREATE DOMAIN price AS numeric(8,2);
+                CREATE DOMAIN prices AS price[];
+                CREATE TABLE t (a shop.size[], b prices, c prices[], d point[], e int2vector, f varchar(3)[],
+                                g interval day to second(2), h interval year, i interval(1), j time(0))""");
+
+        assertThat(rig.table("t").schema().types())
+                .containsExactly(
+                        Type.arrayOf(Type.enumOf("shop.size", List.of("s", "m", "l"))),
+                        Type.arrayOf(Type.numeric(8, 2)),
+                        Type.other("prices[]"),
+                        Type.other("point[]"),
+                        Type.other("int2vector"),
+                        Type.arrayOf(Type.varchar(3)),
+                        Type.interval(IntervalFields.DAY_TO_SECOND, 2),
+                        Type.interval(IntervalFields.YEAR, Type.UNLIMITED),
+                        Type.interval(IntervalFields.ALL, 1),
+                        Type.timestamp(Kind.TIME, 0));
     }
 
     @Test

@@ -17,7 +17,7 @@ class OriginTest {
 
     @Test
     void theFirstFormatStaysReadable() {
-        String text = "postgres1 4294967295 16402 16390 1:0:23:-1:740 3:-1:1043:11:0";
+        String text = "postgres1 4294967295 16402 16390 1:0:23:-1:740:0 3:-1:16400:-1:0:16405";
         Origin origin = Origin.of(TABLE.from(text));
 
         assertThat(origin)
@@ -25,7 +25,7 @@ class OriginTest {
                         4294967295L,
                         16402,
                         16390,
-                        List.of(new Origin.Mark(1, 0, 23, -1, 740), new Origin.Mark(3, -1, 1043, 11, 0))));
+                        List.of(new Origin.Mark(1, 0, 23, -1, 740, 0), new Origin.Mark(3, -1, 16400, -1, 0, 16405))));
         assertThat(origin.text()).isEqualTo(text);
     }
 

@@ -188,7 +188,7 @@ final class Rig implements AfterEachCallback {
                 .collect(joining(", "));
         try (Connection connection = database.connect();
                 Statement statement = connection.createStatement()) {
-            statement.execute("SET IntervalStyle = iso_8601; SET bytea_output = hex; SET extra_float_digits = 3");
+            statement.execute("SET IntervalStyle = postgres; SET bytea_output = hex; SET extra_float_digits = 3");
             ResultSet result = statement.executeQuery("SELECT " + columns + " FROM " + Session.quote(table.name()));
             List<List<String>> rows = new ArrayList<>();
             while (result.next()) {

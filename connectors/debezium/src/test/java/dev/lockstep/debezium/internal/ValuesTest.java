@@ -43,13 +43,22 @@ class ValuesTest {
             json | {"b": 1,  "a": [1.50]}
             jsonb | {"b": 1,  "a": [1.50]} | null
             xml | <a>b</a>
-            int[] | {{1,2},{3,NULL}} | {} | [0:1]={5,6}
+            int[] | {3,NULL} | {} | {NULL}
+            boolean[] | {t,f}
+            numeric(4,2)[] | {1.5,NaN}
+            real[] | {0.1,-0,Infinity}
+            char(2)[] | {a,""}
+            jsonb[] | {"[1.50]","null",NULL}
+            interval[] | {"1 day",-00:01}
+            point[] | {{"(1,2)"}}
+            interval minute to second(1) | 1:02.55
             text[] | {"a,b",NULL,"NULL"}
             timestamptz[] | {"2024-06-01 10:00:00-07",infinity}
             bytea[] | {"\\\\x00ff"}
             mood[] | {glad,sad}
             tstzrange | [2024-06-01 10:00:00-07,) | empty
-            interval | 0 | 1 year 2 mons 3 days 04:05:06.789 | -1 mons +2 days -00:00:00.000001 | 100000 hours | -59.999999 s
+            interval | 0 | 1 year 2 mons 3 days 04:05:06.789 | -1 mons +2 days -00:00:00.000001 | -59.999999 s
+            interval | 2562047788:00:54.775807 | -178956970 years -8 mons -2147483648 days -2562047788:00:54.775807
             time | 24:00:00 | 01:02:03.000004
             timetz | 01:02:03+05:30
             money | 1234567.89 | -0.01 | 0 | -92233720368547758.08
@@ -116,6 +125,20 @@ class ValuesTest {
     }
 
     @Test
+    void anArrayOfAnotherShapeIsUndecodableAndItsRowCanStillBeFound() {
+        rig.execute("""
+                CREATE TABLE grids (id int, square int[], shifted int[]);
+                ALTER TABLE grids REPLICA IDENTITY FULL;
+                INSERT INTO grids VALUES (1, '{{1,2},{3,4}}', '[0:1]={5,6}')""");
+        MemoryStore store = rig.capture("grids");
+
+        rig.execute("UPDATE grids SET id = 2");
+
+        assertThat(rig.catchUp(store).rows(0)).containsExactly(List.of("2", "<UNDECODABLE>", "<UNDECODABLE>"));
+        assertThat(store.tables().get(0).altered()).isEmpty();
+    }
+
+    @Test
     void unchangedToastOfEveryTypeSurvivesUpdatesAndKeyChanges() {
         rig.execute("""
                 CREATE TABLE documents (id int PRIMARY KEY, edition int DEFAULT 3, body text NOT NULL, scan bytea,
@@ -145,20 +168,35 @@ class ValuesTest {
     }
 
     @Test
-    void aNewEnumLabelShiftsNoColumn() {
+    void aNewLabelChangesAColumnOnlyOnceARowHasIt() {
         rig.execute("""
                 CREATE TYPE mood AS ENUM ('glad');
                 CREATE TABLE days (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (id * 2) STORED,
-                                   mood mood, note text)""");
+                                   mood mood, moods mood[], note text)""");
         MemoryStore store = rig.capture("days");
-        Rig.Following following = rig.follow(store);
-        rig.awaitStreaming();
-        rig.execute("ALTER TYPE mood ADD VALUE 'sad'");
-        rig.execute("INSERT INTO days (id, mood, note) VALUES (1, 'sad', 'rain'), (2, 'sad', 'hail')");
 
-        Rig.eventually(() -> assertThat(store.rows(0))
-                .containsExactly(List.of("1", "<MISSING>", "sad", "rain"), List.of("2", "<MISSING>", "sad", "hail")));
-        following.stop();
+        rig.execute("ALTER TYPE mood ADD VALUE 'sad' BEFORE 'glad'; ALTER TYPE mood RENAME TO temper");
+        rig.execute("INSERT INTO days (id, mood, moods, note) VALUES (1, 'glad', '{glad}', 'sun')");
+        assertThat(rig.catchUp(store).rows(0)).containsExactly(List.of("1", "<MISSING>", "glad", "{glad}", "sun"));
+        assertThat(store.tables().get(0).altered()).isEmpty();
+
+        rig.execute("INSERT INTO days (id, mood, moods, note) VALUES (2, 'glad', '{glad,sad}', 'rain')");
+        assertThat(rig.catchUp(store).rows(0).get(1))
+                .startsWith("2", "<MISSING>", "glad")
+                .endsWith("rain");
+        assertThat(store.tables().get(0).altered()).containsExactly("moods");
+    }
+
+    @Test
+    void aRenamedLabelChangesAColumnThoughANewOneTakesItsName() {
+        rig.execute("""
+                CREATE TYPE mood AS ENUM ('glad', 'sad');
+                CREATE TABLE days (id int PRIMARY KEY, mood mood, moods mood[], note text)""");
+        MemoryStore store = rig.capture("days");
+
+        rig.execute("ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'; ALTER TYPE mood ADD VALUE 'sad'");
+
+        assertThat(rig.catchUp(store).tables().get(0).altered()).containsExactlyInAnyOrder("mood", "moods");
     }
 
     @Test

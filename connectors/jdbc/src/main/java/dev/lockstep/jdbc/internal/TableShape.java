@@ -3,6 +3,7 @@ package dev.lockstep.jdbc.internal;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import java.util.List;
@@ -40,7 +41,10 @@ record TableShape(Schema schema) {
 
     /** As PostgreSQL's format_type writes it. */
     String type(int index) {
-        Type type = schema.columns().get(index).type();
+        return spelled(schema.columns().get(index).type());
+    }
+
+    private static String spelled(Type type) {
         boolean isPlain = type.precision() == Type.UNLIMITED;
         String modifier = isPlain ? "" : "(" + type.precision() + ")";
         return switch (type.kind()) {
@@ -48,7 +52,8 @@ record TableShape(Schema schema) {
             case TEXT, OTHER -> isPlain ? "text" : "character varying" + modifier;
             case CHAR -> isPlain ? "bpchar" : "character" + modifier;
             case TIME -> "time" + modifier + " without time zone";
-            case INTERVAL, JSON, JSONB, ARRAY -> type.name();
+            case INTERVAL, JSON, JSONB -> type.name();
+            case ARRAY -> spelled(type.element()) + "[]";
             case ENUM -> "text";
             case TIMESTAMP -> "timestamp" + modifier + " without time zone";
             case TIMESTAMPTZ -> "timestamp" + modifier + " with time zone";
@@ -81,7 +86,13 @@ record TableShape(Schema schema) {
     }
 
     private String hash(IntFunction<String> value) {
-        return "hash_record_extended(ROW(" + key(value) + "), 0)";
+        return "hash_record_extended(ROW(" + key(index -> value.apply(index) + castForHash(index)) + "), 0)";
+    }
+
+    /** PostgreSQL has no hash of a json. */
+    private String castForHash(int index) {
+        Type type = schema.columns().get(index).type();
+        return type.isOrdered() ? "" : type.kind() == Kind.ARRAY ? "::text[]" : "::text";
     }
 
     boolean hasPlainKey() {
@@ -96,7 +107,14 @@ record TableShape(Schema schema) {
     private static long maxBytes(Type type) {
         return switch (type.kind()) {
             case JSON, JSONB, ARRAY -> Integer.MAX_VALUE;
-            case TEXT, CHAR, ENUM, OTHER, BYTEA, NUMERIC ->
+            case ENUM ->
+                FIXED_BYTES
+                        + 4L
+                                * type.labels().stream()
+                                        .mapToInt(String::length)
+                                        .max()
+                                        .orElse(0);
+            case TEXT, CHAR, OTHER, BYTEA, NUMERIC ->
                 type.precision() == Type.UNLIMITED ? Integer.MAX_VALUE : FIXED_BYTES + 4L * type.precision();
             case BOOLEAN, SMALLINT, INTEGER, BIGINT, REAL, DOUBLE, DATE, TIMESTAMP, TIMESTAMPTZ, TIME, INTERVAL, UUID ->
                 FIXED_BYTES;

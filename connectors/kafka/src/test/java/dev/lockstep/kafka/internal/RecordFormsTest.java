@@ -15,6 +15,8 @@ import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.format.internal.sink.Sink;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -60,6 +62,27 @@ class RecordFormsTest {
         assertFollows(reader, assertHolds(reader.oldest(PATIENCE), first), second);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"", "schemas=true", "format=arrow"})
+    void documentsArraysAndTheirLikeComeBackToo(String options) {
+        Type mood = Type.enumOf("mood", List.of("sad", "glad"));
+        Type[] scalars = {Type.character(2), Type.of(Kind.TIME), Type.INTERVAL, Type.of(Kind.JSON), Type.JSONB, mood};
+        Stream<Type> elements =
+                Stream.of(mood, Type.numeric(5, 2), Type.DOUBLE, Type.of(Kind.BYTEA), Type.of(Kind.DATE), Type.JSONB);
+        History view = History.unkeyed(
+                Stream.concat(Stream.of(scalars), elements.map(Type::arrayOf)).toArray(Type[]::new));
+        Sink sink = topics.sink(options);
+        VerifiedRevision first = view.whole(
+                "é |24:00|-1 mons 2 days|{\"b\" :1,\n\"b\":2}|[1.50]|glad|{glad,NULL}|{1.50,NaN}|{-0,NULL}|{a}|{infinity}|{\"null\",NULL}");
+        VerifiedDelta second = view.then("|||||||||||", "|||null|null|sad|{}|{}|{}|{}|{NULL}|{}");
+        sink.replace(first);
+        sink.append(second);
+        sink.commit();
+
+        ViewReader reader = topics.reader();
+        assertFollows(reader, assertHolds(reader.oldest(PATIENCE), first), second);
+    }
+
     @Test
     void aKeyThatChangesItsFormIsDeletedForCompaction() {
         History view = History.keyed(Type.NUMERIC, Type.TEXT);
@@ -88,8 +111,15 @@ class RecordFormsTest {
     @Test
     void kafkaConnectReadsTheSchemas() {
         Sink sink = topics.sink("schemas=true");
-        sink.replace(History.keyed(Type.INTEGER, Type.NUMERIC, Type.of(Kind.REAL), Type.of(Kind.BYTEA), Type.TEXT)
-                .whole("7|2.50|0.5|\\x00ff|"));
+        sink.replace(History.keyed(
+                        Type.INTEGER,
+                        Type.NUMERIC,
+                        Type.of(Kind.REAL),
+                        Type.of(Kind.BYTEA),
+                        Type.TEXT,
+                        Type.arrayOf(Type.INTEGER),
+                        Type.JSONB)
+                .whole("7|2.50|0.5|\\x00ff||{1,NULL}|[1]"));
         sink.commit();
         ConsumerRecord<String, String> record = await().atMost(PATIENCE)
                 .until(topics::records, records -> !records.isEmpty())
@@ -106,7 +136,7 @@ class RecordFormsTest {
             assertThat(key.get("c0")).isEqualTo(7);
             assertThat(envelope.getStruct("transaction").get("id")).isEqualTo("tx0");
             assertThat(after.schema().fields().stream().map(after::get))
-                    .containsExactly(7, "2.50", 0.5f, new byte[] {0, -1}, null);
+                    .containsExactly(7, "2.50", 0.5f, new byte[] {0, -1}, null, Arrays.asList(1, null), "[1]");
         }
     }
 

@@ -3,6 +3,7 @@ package dev.lockstep.format.internal.delivery;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Temporals;
@@ -12,8 +13,10 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.LongFunction;
@@ -31,6 +34,7 @@ public final class JavaValues {
             Map.entry(Double.class, Kind.DOUBLE),
             Map.entry(String.class, Kind.TEXT),
             Map.entry(LocalDate.class, Kind.DATE),
+            Map.entry(LocalTime.class, Kind.TIME),
             Map.entry(LocalDateTime.class, Kind.TIMESTAMP),
             Map.entry(Instant.class, Kind.TIMESTAMPTZ),
             Map.entry(UUID.class, Kind.UUID),
@@ -45,7 +49,13 @@ public final class JavaValues {
             case INTEGER -> ((Long) stored).intValue();
             case BIGINT, NUMERIC, DOUBLE, BYTEA -> stored;
             case REAL -> ((Double) stored).floatValue();
-            case TEXT, CHAR, TIME, INTERVAL, JSON, JSONB, ENUM, ARRAY, OTHER -> TextForm.format(type, stored);
+            case TEXT, CHAR, INTERVAL, JSON, JSONB, ENUM, OTHER -> TextForm.format(type, stored);
+            case TIME ->
+                (Long) stored == Temporals.MICROS_PER_DAY ? LocalTime.MAX : LocalTime.ofNanoOfDay((Long) stored * 1000);
+            case ARRAY ->
+                ArrayValues.elements((byte[]) stored).stream()
+                        .map(element -> element == null ? null : of(type.element(), element))
+                        .toList();
             case UUID -> UUID.fromString(TextForm.format(type, stored));
             case DATE -> finite((Long) stored, LocalDate.MIN, LocalDate.MAX, LocalDate::ofEpochDay);
             case TIMESTAMP ->
@@ -108,6 +118,14 @@ public final class JavaValues {
                     value instanceof Float real && kind == Kind.DOUBLE ? Double.toString(real) : value.toString());
         } else if (value instanceof byte[] bytes && kind == Kind.BYTEA) {
             return bytes.clone();
+        } else if (value instanceof List<?> elements && kind == Kind.ARRAY) {
+            return ArrayValues.of(
+                    type.element(),
+                    elements.stream()
+                            .map(element -> element == null ? null : exact(type.element(), element))
+                            .toList());
+        } else if (value instanceof LocalTime time && kind == Kind.TIME) {
+            return (time.toNanoOfDay() + 500) / 1000;
         } else if (value instanceof LocalDate date && kind == Kind.DATE) {
             return date.equals(LocalDate.MIN)
                     ? Temporals.MINUS_INFINITY
@@ -122,7 +140,7 @@ public final class JavaValues {
                     : time.equals(Instant.MAX) ? Temporals.INFINITY : micros(time);
         }
         throw ErrorCode.VALUE_INVALID.error(
-                "a " + value.getClass().getSimpleName() + " is no value of the type " + kind.sqlName());
+                "a " + value.getClass().getSimpleName() + " is no value of the type " + type.plain());
     }
 
     private static long micros(Instant time) {

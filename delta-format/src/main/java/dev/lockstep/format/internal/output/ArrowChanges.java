@@ -2,6 +2,7 @@ package dev.lockstep.format.internal.output;
 
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
@@ -22,6 +23,7 @@ import org.apache.arrow.vector.DateDayVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -43,8 +45,8 @@ public final class ArrowChanges {
 
     public ArrowChanges(Schema schema) {
         columns = new ArrowColumns(schema.columns().stream()
-                .map(column -> column.type().kind() == Kind.NUMERIC
-                        ? new Column(column.name(), Type.NUMERIC, column.nullable())
+                .map(column -> column.type().scalar().kind() == Kind.NUMERIC
+                        ? new Column(column.name(), column.type().plain(), column.nullable())
                         : column)
                 .toList());
     }
@@ -126,9 +128,19 @@ public final class ArrowChanges {
             case DATE -> widenDay(((DateDayVector) vector).get(index));
             case TIMESTAMP, TIMESTAMPTZ -> ((TimeStampVector) vector).get(index);
             case BYTEA -> vector.getObject(index);
-            case NUMERIC, TEXT, CHAR, UUID, TIME, INTERVAL, JSON, JSONB, ENUM, ARRAY, OTHER ->
+            case ARRAY -> arrayAt((ListVector) vector, index, type.element());
+            case NUMERIC, TEXT, CHAR, UUID, TIME, INTERVAL, JSON, JSONB, ENUM, OTHER ->
                 TextForm.parse(type.plain(), vector.getObject(index).toString());
         };
+    }
+
+    private static byte[] arrayAt(ListVector lists, int index, Type element) {
+        FieldVector elements = lists.getDataVector();
+        RowWriter cells = new RowWriter();
+        for (int at = lists.getElementStartIndex(index); at < lists.getElementEndIndex(index); at++) {
+            cells.putValue(elements.isNull(at) ? null : valueAt(elements, at, element));
+        }
+        return ArrayValues.ofCells(element, cells.finish());
     }
 
     private static long widenDay(int day) {

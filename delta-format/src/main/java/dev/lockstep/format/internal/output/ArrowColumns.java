@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
 import java.math.BigDecimal;
@@ -24,6 +26,7 @@ import org.apache.arrow.vector.SmallIntVector;
 import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.VarBinaryVector;
 import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.TimeUnit;
@@ -38,15 +41,15 @@ record ArrowColumns(List<Column> columns) {
 
     List<Field> fields() {
         return columns.stream()
-                .map(column -> new Field(
-                        column.name(),
-                        new FieldType(
-                                true,
-                                arrowType(column.type()),
-                                null,
-                                Map.of("lockstep.type", column.type().name())),
-                        List.of()))
+                .map(column -> field(column.name(), column.type()))
                 .toList();
+    }
+
+    private static Field field(String name, Type type) {
+        return new Field(
+                name,
+                new FieldType(true, arrowType(type), null, Map.of("lockstep.type", type.name())),
+                type.kind() == Kind.ARRAY ? List.of(field("item", type.element())) : List.of());
     }
 
     private static ArrowType arrowType(Type type) {
@@ -62,7 +65,8 @@ record ArrowColumns(List<Column> columns) {
             case DATE -> new ArrowType.Date(DateUnit.DAY);
             case TIMESTAMP -> new ArrowType.Timestamp(TimeUnit.MICROSECOND, null);
             case TIMESTAMPTZ -> new ArrowType.Timestamp(TimeUnit.MICROSECOND, "UTC");
-            case TEXT, CHAR, UUID, TIME, INTERVAL, JSON, JSONB, ENUM, ARRAY, OTHER -> ArrowType.Utf8.INSTANCE;
+            case TEXT, CHAR, UUID, TIME, INTERVAL, JSON, JSONB, ENUM, OTHER -> ArrowType.Utf8.INSTANCE;
+            case ARRAY -> ArrowType.List.INSTANCE;
             case BYTEA -> ArrowType.Binary.INSTANCE;
         };
     }
@@ -95,7 +99,8 @@ record ArrowColumns(List<Column> columns) {
                         Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, (Long) value)));
             case TIMESTAMP, TIMESTAMPTZ -> ((TimeStampVector) vector).setSafe(index, (Long) value);
             case BYTEA -> ((VarBinaryVector) vector).setSafe(index, (byte[]) value);
-            case NUMERIC, TEXT, CHAR, UUID, TIME, INTERVAL, JSON, JSONB, ENUM, ARRAY, OTHER -> {
+            case ARRAY -> setList((ListVector) vector, index, column, ArrayValues.elements((byte[]) value));
+            case NUMERIC, TEXT, CHAR, UUID, TIME, INTERVAL, JSON, JSONB, ENUM, OTHER -> {
                 if (vector instanceof DecimalVector decimals) {
                     decimals.setSafe(index, finite(column, value));
                 } else {
@@ -105,6 +110,19 @@ record ArrowColumns(List<Column> columns) {
                 }
             }
         }
+    }
+
+    private static void setList(ListVector lists, int index, Column column, List<@Nullable Object> elements) {
+        Column item = new Column(column.name(), column.type().element(), true);
+        int at = lists.startNewValue(index);
+        for (Object element : elements) {
+            if (element == null) {
+                lists.getDataVector().setNull(at++);
+            } else {
+                set(lists.getDataVector(), at++, item, element);
+            }
+        }
+        lists.endValue(index, elements.size());
     }
 
     private static BigDecimal finite(Column column, Object value) {

@@ -7,8 +7,8 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
 import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Column;
-import dev.lockstep.format.internal.type.Jsonb;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Temporals;
@@ -121,7 +121,17 @@ public final class JsonLines implements RowOutput, DeltaOutput {
             case NUMERIC, REAL, DOUBLE -> writeNumber(value, TextForm.format(kind, value));
             case DATE, TIMESTAMP, TIMESTAMPTZ -> json.writeString(Temporals.formatForJson(kind, (Long) value));
             case TEXT, CHAR, TIME, INTERVAL, UUID, BYTEA, ENUM, OTHER -> json.writeString(TextForm.format(type, value));
-            case JSON, JSONB, ARRAY -> json.writeRawValue(new String(Jsonb.of(type, value), UTF_8));
+            // A line break in a json is only ever white space.
+            case JSON, JSONB ->
+                json.writeRawValue(
+                        new String((byte[]) value, UTF_8).replace('\n', ' ').replace('\r', ' '));
+            case ARRAY -> {
+                json.writeStartArray();
+                for (Object element : ArrayValues.elements((byte[]) value)) {
+                    writeValue(type.element(), element);
+                }
+                json.writeEndArray();
+            }
         }
     }
 

@@ -98,7 +98,8 @@ public final class RowReader {
             case BYTES -> asBytes();
             case DECIMAL -> BigDecimal.valueOf(unscaled(), scale());
             case WIDE_DECIMAL -> new BigDecimal(new BigInteger(asBytes()), scale());
-            case MISSING, UNCHANGED, UNDECODABLE -> throw new IllegalStateException("a cell is " + tag());
+            case MISSING, UNCHANGED, NULL_OR_UNCHANGED, UNDECODABLE ->
+                throw new IllegalStateException("a cell is " + tag());
         };
     }
 

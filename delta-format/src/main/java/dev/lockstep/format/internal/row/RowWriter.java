@@ -28,6 +28,10 @@ public final class RowWriter {
         out.putByte(Tag.UNCHANGED.code);
     }
 
+    public void putNullOrUnchanged() {
+        out.putByte(Tag.NULL_OR_UNCHANGED.code);
+    }
+
     public void putUndecodable(String sent) {
         out.putByte(Tag.UNDECODABLE.code).putString(sent);
     }

@@ -18,7 +18,9 @@ public enum Tag {
     /** A scale and a zigzag unscaled value follow. */
     DECIMAL(7),
     /** A scale, a length and an unscaled value in two's complement follow. Only for what no long holds. */
-    WIDE_DECIMAL(8);
+    WIDE_DECIMAL(8),
+    /** The source sent a null that may stand for {@link #UNCHANGED}. Ingestion settles it, so it is never stored. */
+    NULL_OR_UNCHANGED(9);
 
     private static final Tag[] BY_CODE = values();
 
@@ -34,6 +36,6 @@ public enum Tag {
 
     /** Whether the cell holds a value or null, as opposed to a gap. */
     public boolean isKnown() {
-        return this != MISSING && this != UNCHANGED && this != UNDECODABLE;
+        return this != MISSING && this != UNCHANGED && this != UNDECODABLE && this != NULL_OR_UNCHANGED;
     }
 }

@@ -3,13 +3,16 @@ package dev.lockstep.debezium.json.internal;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.lockstep.debezium.json.internal.Clues.Clue;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Floats;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Numerics;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
+import java.util.EnumSet;
 import java.util.HexFormat;
+import java.util.Set;
 import java.util.UUID;
 
 /** Writes a JSON value that is not null as a cell of its declared type, or refuses it. */
@@ -17,6 +20,8 @@ final class CellDecoder {
     private static final long EXACT_IN_DOUBLE = 1L << 53;
     private static final long EXACT_IN_FLOAT = 1L << 24;
     private static final int FLOAT_POWERS_OF_TEN = 10;
+
+    private static final Set<Kind> MAY_BE_UNDECODABLE = EnumSet.of(Kind.TIME, Kind.INTERVAL, Kind.ENUM, Kind.ARRAY);
 
     private final RowWriter row;
     private final Clues clues;
@@ -30,7 +35,22 @@ final class CellDecoder {
         this.decimals = new DecimalDecoder(row, clues);
     }
 
+    /**
+     * Some types have values that are right at the source, but that Debezium bends or the declaration does not foresee. Such
+     * a cell is undecodable, which stops only the views that read it.
+     */
     void decode(JsonValue value, Type type, Encoding encoding) {
+        try {
+            decodeOrRefuse(value, type, encoding);
+        } catch (LockstepException e) {
+            if (!MAY_BE_UNDECODABLE.contains(type.kind())) {
+                throw e;
+            }
+            row.putUndecodable(value.raw().toString());
+        }
+    }
+
+    void decodeOrRefuse(JsonValue value, Type type, Encoding encoding) {
         if (!encoding.suits(type.kind())) {
             throw ErrorCode.VALUE_INVALID.error("the event's schema says " + encoding.name() + ", which is no " + type);
         }
@@ -47,9 +67,19 @@ final class CellDecoder {
                                 : EpochTime.decode(integer(value, type), type, encoding));
             case UUID -> row.putBytes(uuid(string(value, type)));
             case BYTEA -> row.putBytes(bytes(value, type, encoding));
-            case CHAR, TIME, INTERVAL, JSON, JSONB, ENUM, ARRAY -> throw value.isNo(type);
+            case TIME ->
+                row.putValue(
+                        value.isString()
+                                ? parse(value, type)
+                                : type.fit(EpochTime.timeOfDay(integer(value, type), type, encoding)));
+            case CHAR, INTERVAL, JSON, JSONB, ENUM -> row.putValue(parse(value, type));
+            case ARRAY -> row.putBytes(new ArrayDecoder(clues).decode(value, type, encoding));
             case OTHER -> value.raw().writeTo(row);
         }
+    }
+
+    private static Object parse(JsonValue value, Type type) {
+        return type.assign(TextForm.parse(type.plain(), string(value, type).toString()));
     }
 
     /** MySQL's booleans are integers. */

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One node of the Kafka Connect schema that an event may carry beside its payload. */
 final class EmbeddedSchema {
@@ -17,6 +18,7 @@ final class EmbeddedSchema {
     private String type = "";
     private String logicalName = "";
     private String scale = "";
+    private @Nullable EmbeddedSchema items;
 
     /** The encoding of each column, by its name. */
     static Map<String, Encoding> encodingsIn(Span schema) {
@@ -48,6 +50,10 @@ final class EmbeddedSchema {
                 case "name" -> logicalName = json.getText();
                 case "parameters" -> readParameters(json);
                 case "fields" -> readChildren(json);
+                case "items" -> {
+                    items = new EmbeddedSchema();
+                    items.read(json);
+                }
                 default -> {}
             }
             json.skipChildren();
@@ -76,7 +82,8 @@ final class EmbeddedSchema {
 
     private Encoding encoding() {
         boolean hasScale = scale.matches("-?\\d{1,5}");
-        Encoding encoding = Encoding.of(type, logicalName, hasScale ? Integer.parseInt(scale) : 0);
+        Encoding encoding = Encoding.of(
+                type, logicalName, hasScale ? Integer.parseInt(scale) : 0, items == null ? null : items.encoding());
         if (encoding.form() == Encoding.Form.DECIMAL && !hasScale) {
             throw ErrorCode.EVENT_MALFORMED
                     .error("the schema gives a decimal no scale")

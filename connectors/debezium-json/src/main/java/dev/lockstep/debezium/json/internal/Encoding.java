@@ -1,15 +1,17 @@
 package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.format.internal.type.Kind;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How an embedded schema says that a column is written.
  *
  * @param name the schema's own word for it, for messages
  * @param scale of a {@link Form#DECIMAL}
+ * @param items how the elements of an array are written
  */
-record Encoding(Form form, String name, int scale) {
-    static final Encoding UNSTATED = new Encoding(Form.UNSTATED, "", 0);
+record Encoding(Form form, String name, int scale, @Nullable Encoding items) {
+    static final Encoding UNSTATED = new Encoding(Form.UNSTATED, "", 0, null);
 
     enum Form {
         UNSTATED,
@@ -24,11 +26,15 @@ record Encoding(Form form, String name, int scale) {
         MILLISECONDS,
         MICROSECONDS,
         NANOSECONDS,
+        MILLISECONDS_OF_DAY,
+        MICROSECONDS_OF_DAY,
+        NANOSECONDS_OF_DAY,
+        DURATION,
         OTHER
     }
 
     /** From a Kafka Connect type and its logical name, which may be empty. */
-    static Encoding of(String type, String logicalName, int scale) {
+    static Encoding of(String type, String logicalName, int scale, @Nullable Encoding items) {
         Form form = switch (logicalName) {
             case "org.apache.kafka.connect.data.Decimal" -> Form.DECIMAL;
             case "io.debezium.data.VariableScaleDecimal" -> Form.VARIABLE_DECIMAL;
@@ -36,9 +42,17 @@ record Encoding(Form form, String name, int scale) {
             case "io.debezium.time.Timestamp", "org.apache.kafka.connect.data.Timestamp" -> Form.MILLISECONDS;
             case "io.debezium.time.MicroTimestamp" -> Form.MICROSECONDS;
             case "io.debezium.time.NanoTimestamp" -> Form.NANOSECONDS;
+            case "io.debezium.time.Time", "org.apache.kafka.connect.data.Time" -> Form.MILLISECONDS_OF_DAY;
+            case "io.debezium.time.MicroTime" -> Form.MICROSECONDS_OF_DAY;
+            case "io.debezium.time.NanoTime" -> Form.NANOSECONDS_OF_DAY;
+            case "io.debezium.time.MicroDuration", "io.debezium.time.NanoDuration" -> Form.DURATION;
             default -> formOf(type);
         };
-        return new Encoding(form, logicalName.isEmpty() ? type : logicalName, scale);
+        return new Encoding(form, logicalName.isEmpty() ? type : logicalName, scale, items);
+    }
+
+    Encoding element() {
+        return items == null ? UNSTATED : items;
     }
 
     private static Form formOf(String type) {
@@ -54,7 +68,9 @@ record Encoding(Form form, String name, int scale) {
 
     /** Whether values written this way can be of a kind. A day count is no integer, though JSON writes them alike. */
     boolean suits(Kind kind) {
+        // Debezium sends some arrays as bytes or text. Each value of such a column is undecodable.
         return kind == Kind.OTHER
+                || kind == Kind.ARRAY
                 || switch (form) {
                     case UNSTATED -> true;
                     case BOOLEAN -> kind == Kind.BOOLEAN;
@@ -65,6 +81,8 @@ record Encoding(Form form, String name, int scale) {
                     case DECIMAL, VARIABLE_DECIMAL -> kind == Kind.NUMERIC;
                     case DAYS -> kind == Kind.DATE;
                     case MILLISECONDS, MICROSECONDS, NANOSECONDS -> kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMPTZ;
+                    case MILLISECONDS_OF_DAY, MICROSECONDS_OF_DAY, NANOSECONDS_OF_DAY -> kind == Kind.TIME;
+                    case DURATION -> kind == Kind.INTERVAL;
                     case OTHER -> false;
                 };
     }

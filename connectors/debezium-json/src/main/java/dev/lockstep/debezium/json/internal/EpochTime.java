@@ -34,6 +34,26 @@ final class EpochTime {
         return timestamp(micros(count, unit), type);
     }
 
+    /** A time that comes as a count since midnight. */
+    static long timeOfDay(long count, Type type, Encoding encoding) {
+        Form unit = switch (encoding.form()) {
+            case UNSTATED -> adaptiveUnit(type);
+            case MILLISECONDS_OF_DAY -> Form.MILLISECONDS;
+            case MICROSECONDS_OF_DAY -> Form.MICROSECONDS;
+            case NANOSECONDS_OF_DAY -> Form.NANOSECONDS;
+            default -> encoding.form();
+        };
+        long micros = micros(count, unit);
+        if (micros < 0 || micros > Temporals.MICROS_PER_DAY) {
+            throw Kind.TIME.outOfRange();
+        }
+        return micros;
+    }
+
+    private static Form adaptiveUnit(Type type) {
+        return type.precision() != Type.UNLIMITED && type.precision() <= 3 ? Form.MILLISECONDS : Form.MICROSECONDS;
+    }
+
     private static long date(long day) {
         if (day == INFINITE_DAY) {
             return Temporals.INFINITY;
@@ -46,7 +66,7 @@ final class EpochTime {
      * them: an ordinary time in one unit is early 1970 or far in the future in the next.
      */
     private static Form defaultUnit(long count, Type type) {
-        Form unit = type.precision() != Type.UNLIMITED && type.precision() <= 3 ? Form.MILLISECONDS : Form.MICROSECONDS;
+        Form unit = adaptiveUnit(type);
         Form likely = isOrdinary(count / 1000)
                 ? Form.MILLISECONDS
                 : isOrdinary(count / 1_000_000)

@@ -50,6 +50,11 @@ final class JsonValue {
         plain = json.wasPlain();
     }
 
+    /** Sets a scanner at the start of this value. */
+    void rewind(JsonScanner json) {
+        json.start(line, start);
+    }
+
     JsonToken token() {
         return token;
     }

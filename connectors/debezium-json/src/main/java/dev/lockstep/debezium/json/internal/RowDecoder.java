@@ -34,6 +34,9 @@ final class RowDecoder {
     private final boolean[] inKey;
     private final boolean[] identifies;
     private final boolean[] ignored;
+    /** Where the image before the next had a value. PostgreSQL then logs whole rows, so a new null is a real one. */
+    private final boolean[] hadOldValue;
+
     private final RowWriter row = new RowWriter();
     private final CellDecoder cells;
 
@@ -47,6 +50,7 @@ final class RowDecoder {
         identifies = new boolean[columns.length];
         schema.orderColumns().forEach(column -> identifies[column] = true);
         ignored = new boolean[columns.length];
+hadOldValue = new boolean[columns.length];
     }
 
     /** Stops reading these columns, other than those of the key, so that nothing in them can be a bad value. */
@@ -67,13 +71,16 @@ final class RowDecoder {
     byte[] decode(JsonObject fields, Image image) {
         shape.follow(fields);
         for (int column = 0; column < columns.length; column++) {
+            boolean nullIsReal = hadOldValue[column];
+            hadOldValue[column] = image == Image.BEFORE
+                    && !shape.lacks(column)
+                    && fields.get(shape.field(column)).token() != JsonToken.VALUE_NULL;
             if (shape.lacks(column) || ignored[column] || (image == Image.BEFORE && !identifies[column])) {
                 row.putMissing();
                 continue;
             }
             try {
-                decodeCell(fields.get(shape.field(column)), column, image);
-            } catch (LockstepException e) {
+                decodeCell(fields.get(shape.field(column)), column, image, nullIsReal); } catch (LockstepException e) {
                 // The next row must not start with the cells of this one.
                 row.finish();
                 throw e.with(Fact.COLUMN, columns[column].name());
@@ -82,19 +89,28 @@ final class RowDecoder {
         return row.finish();
     }
 
-    private void decodeCell(JsonValue value, int column, Image image) {
+    private void decodeCell(JsonValue value, int column, Image image, boolean nullIsReal) {
         Type type = columns[column].type();
         if (otherTypes == OtherTypes.UNDECODABLE && shape.isRetyped(column) && !inKey[column]) {
             row.putUndecodable(value.raw().toString());
         } else if (value.token() == JsonToken.VALUE_NULL) {
-            if (!columns[column].nullable() && image != Image.BEFORE && type.kind() != Kind.OTHER) {
-                throw ErrorCode.VALUE_INVALID.error("null in a column that is declared NOT NULL");
-            }
-            row.putNull();
-        } else if (image != Image.SNAPSHOT && Toast.isPlaceholder(value, type.kind())) {
+            decodeNull(columns[column], image, nullIsReal); } else if (image != Image.SNAPSHOT && Toast.isPlaceholder(value, type.kind())) {
             row.putUnchanged();
         } else {
             cells.decode(value, type, shape.encoding(column));
+        }
+    }
+
+    private void decodeNull(Column column, Image image, boolean isReal) {
+        boolean mayBeUnchanged = image == Image.AFTER && Toast.comesAsNull(column.type());
+        if (mayBeUnchanged && !column.nullable()) {
+            row.putUnchanged();
+        } else if (mayBeUnchanged && !isReal) {
+            row.putNullOrUnchanged();
+        } else if (column.nullable() || image == Image.BEFORE || column.type().kind() == Kind.OTHER) {
+            row.putNull();
+        } else {
+            throw ErrorCode.VALUE_INVALID.error("null in a column that is declared NOT NULL");
         }
     }
 }

@@ -1,5 +1,9 @@
 package dev.lockstep.debezium.json.internal;
 
+import java.util.EnumSet;
+import java.util.Set;
+import dev.lockstep.format.internal.type.Type;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.format.internal.type.Kind;
@@ -29,7 +33,15 @@ final class Toast {
             .map(Span::of)
             .toList();
 
+    private static final Set<Kind> ELEMENTS_WITH_PLACEHOLDER =
+            EnumSet.of(Kind.INTEGER, Kind.BIGINT, Kind.TEXT, Kind.DATE, Kind.UUID, Kind.JSON, Kind.JSONB);
+
     private Toast() {}
+
+    /** Whether Debezium has no placeholder for the type, and sends null instead. */
+    static boolean comesAsNull(Type type) {
+        return type.kind() == Kind.ARRAY && !ELEMENTS_WITH_PLACEHOLDER.contains(type.element().kind());
+    }
 
     static boolean isPlaceholder(JsonValue value, Kind kind) {
         return switch (kind) {

@@ -81,16 +81,16 @@ class RecordingsTest extends Story {
                 column("n122", Type.numeric(12, 2)),
                 column("nfree", Type.NUMERIC),
                 column("b", Type.BOOLEAN),
-                column("ia", Type.other("int[]")),
+                column("ia", Type.arrayOf(Type.INTEGER)),
                 column("gen", Type.INTEGER)));
         run(resource("pg-types." + form + ".jsonl"));
 
         assertThat(store.rows(0))
                 .contains(
-                        List.of("1", "1234.50", "3.14", "true", "[1,null,3]", MemoryTable.ALTERED),
-                        Arrays.asList("15", "-0.01", "100", null, "[null,null]", MemoryTable.ALTERED));
+                        List.of("1", "1234.50", "3.14", "true", "{1,NULL,3}", MemoryTable.ALTERED),
+                        Arrays.asList("15", "-0.01", "100", null, "<undecodable>", MemoryTable.ALTERED));
         // PostgreSQL has a generated column in the snapshot, but not in the stream.
-        assertThat(store.changes().get(0)).contains("+1 1234.50 3.14 true [1,null,3] 2");
+        assertThat(store.changes().get(0)).contains("+1 1234.50 3.14 true {1,NULL,3} 2");
         assertThat(store.alterations())
                 .extracting(MemoryIngest.Alteration::columns)
                 .containsExactly(Set.of("gen"));
@@ -147,11 +147,11 @@ class RecordingsTest extends Story {
                 column("id", Type.INTEGER),
                 column("tx", Type.TEXT),
                 column("by", Type.of(Kind.BYTEA)),
-                column("jb", Type.other("jsonb")),
-                column("ta", Type.other("text[]")),
-                column("ia", Type.other("int[]")),
-                column("la", Type.other("bigint[]")),
-                column("ua", Type.other("uuid[]"))));
+                column("jb", Type.JSONB),
+                column("ta", Type.arrayOf(Type.TEXT)),
+                column("ia", Type.arrayOf(Type.INTEGER)),
+                column("la", Type.arrayOf(Type.BIGINT)),
+                column("ua", Type.arrayOf(Type.of(Kind.UUID)))));
         run(resource("pg-types." + form + ".jsonl"));
 
         assertThat(store.changes().get(2)).containsExactly("~1" + " <unchanged>".repeat(7));

@@ -18,6 +18,7 @@ import java.math.RoundingMode;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -38,6 +39,9 @@ class ValuesTest {
                     Type.numeric(5, -2),
                     Type.numeric(38, 10),
                     Type.varchar(3),
+                    Type.character(3),
+                    Type.enumOf("mood", List.of("sad")),
+                    Type.arrayOf(Type.varchar(3)),
                     Type.timestamp(Kind.TIMESTAMP, 0),
                     Type.timestamp(Kind.TIMESTAMP, 3))
             .collect(Collectors.toMap(Type::name, Function.identity()));
@@ -90,6 +94,17 @@ class ValuesTest {
                     other            | "a\\"b\\ud800"                 | "a\\"b\\ud800"
                     other            | -1e999                         | -1e999
                     other            | true                           | true
+                    char(3)          | "é"                            | `é  `
+                    jsonb            | "{\\"b\\":1e2,\\"a\\":2}"      | {"a": 2, "b": 100}
+                    time             | "10:15:30.5Z"                  | 10:15:30.5
+                    time             | 86400000001                    | <undecodable>
+                    interval         | "P1Y2M-3DT4H5M6.78S"           | 1 year 2 mons -3 days +04:05:06.78
+                    interval         | 86400000000                    | <undecodable>
+                    mood             | "glad"                         | <undecodable>
+                    varchar(3)[]     | [ "a b" , null ]               | {"a b",NULL}
+                    varchar(3)[]     | ["four"]                       | <undecodable>
+                    varchar(3)[]     | [["a"]]                        | <undecodable>
+                    varchar(3)[]     | "e2F9"                         | <undecodable>
                     """)
     void reads(String type, String json, String expected) {
         assertThat(decode(type(type), json, null)).isEqualTo(expected);
@@ -116,6 +131,8 @@ class ValuesTest {
                     text             | 5                           | VALUE_INVALID      | not a value
                     text             | "\\ud800"                   | VALUE_INVALID      | Unicode
                     varchar(3)       | "four"                      | VALUE_OUT_OF_RANGE | too long
+                    char(3)          | "four"                      | VALUE_OUT_OF_RANGE | too long
+                    jsonb            | "{"                         | VALUE_INVALID      | invalid input
                     date             | "2023-02-29"                | VALUE_INVALID      | 2023-02-29
                     date             | ""                          | VALUE_INVALID      | invalid input
                     date             | 1709210096789               | VALUE_OUT_OF_RANGE | date

@@ -2,8 +2,11 @@ package dev.lockstep.kafka.consumer.internal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
+import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +17,10 @@ record ConnectSchemas(String key, String envelope) {
 
     static ConnectSchemas of(Schema schema) {
         List<String> columns = schema.columns().stream()
-                .map(column -> field(column.name(), connectType(column.type().kind()), column.nullable()))
+                .map(column -> text(json -> {
+                    json.writeStringField("field", column.name());
+                    describe(json, column.type(), column.nullable());
+                }))
                 .toList();
         List<String> source = List.of(
                 field("connector", "string", false),
@@ -38,6 +44,18 @@ record ConnectSchemas(String key, String envelope) {
         return new ConnectSchemas(struct(null, "lockstep.Key", false, key), envelope);
     }
 
+    private static void describe(JsonGenerator json, Type type, boolean optional) throws IOException {
+        json.writeStringField("type", connectType(type.kind()));
+        json.writeBooleanField("optional", optional);
+        if (type.kind() == Kind.JSON || type.kind() == Kind.JSONB) {
+            json.writeStringField("name", "io.debezium.data.Json");
+        } else if (type.kind() == Kind.ARRAY) {
+            json.writeObjectFieldStart("items");
+            describe(json, type.element(), true);
+            json.writeEndObject();
+        }
+    }
+
     /** A numeric is a string, since Connect's decimal has one scale for a whole column and no NaN. */
     private static String connectType(Kind kind) {
         return switch (kind) {
@@ -48,20 +66,9 @@ record ConnectSchemas(String key, String envelope) {
             case REAL -> "float";
             case DOUBLE -> "double";
             case BYTEA -> "bytes";
-            case NUMERIC,
-                    TEXT,
-                    DATE,
-                    TIMESTAMP,
-                    TIMESTAMPTZ,
-                    UUID,
-                    CHAR,
-                    TIME,
-                    INTERVAL,
-                    JSON,
-                    JSONB,
-                    ENUM,
-                    ARRAY,
-                    OTHER -> "string";
+            case NUMERIC, TEXT, DATE, TIMESTAMP, TIMESTAMPTZ, UUID, CHAR, TIME, INTERVAL, JSON, JSONB, ENUM, OTHER ->
+                "string";
+            case ARRAY -> "array";
         };
     }
 

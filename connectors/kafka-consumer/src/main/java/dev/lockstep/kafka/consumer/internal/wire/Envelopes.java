@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
@@ -13,6 +14,7 @@ import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.UUID;
@@ -98,15 +100,15 @@ public final class Envelopes {
             Column column = schema.columns().get(index);
             Object value = values.get(index);
             json.writeFieldName(column.name());
-            if (value == null) {
-                json.writeNull();
-            } else {
-                writeValue(json, column.type(), value);
-            }
+            writeValue(json, column.type(), value);
         }
     }
 
-    private void writeValue(JsonGenerator json, Type type, Object value) throws IOException {
+    private void writeValue(JsonGenerator json, Type type, @Nullable Object value) throws IOException {
+        if (value == null) {
+            json.writeNull();
+            return;
+        }
         Kind kind = type.kind();
         switch (kind) {
             case BOOLEAN -> json.writeBoolean((Long) value != 0);
@@ -115,7 +117,14 @@ public final class Envelopes {
             case DATE, TIMESTAMP, TIMESTAMPTZ ->
                 json.writeString(Temporals.formatForJson(kind, (Long) value).replace("+00:00", "Z"));
             case BYTEA -> json.writeString(Base64.getEncoder().encodeToString((byte[]) value));
-            case TEXT, CHAR, UUID, TIME, INTERVAL, JSON, JSONB, ENUM, ARRAY, OTHER ->
+            case ARRAY -> {
+                json.writeStartArray();
+                for (Object element : ArrayValues.elements((byte[]) value)) {
+                    writeValue(json, type.element(), element);
+                }
+                json.writeEndArray();
+            }
+            case TEXT, CHAR, UUID, TIME, INTERVAL, JSON, JSONB, ENUM, OTHER ->
                 json.writeString(TextForm.format(type, value));
         }
     }
@@ -146,15 +155,22 @@ public final class Envelopes {
         JsonObject cells = envelope.object(side);
         RowWriter row = new RowWriter();
         for (Column column : schema.columns()) {
-            String text = cells.textOrNull(column.name());
-            Kind kind = column.type().kind();
-            row.putValue(
-                    text == null
-                            ? null
-                            : kind == Kind.BYTEA
-                                    ? Base64.getDecoder().decode(text)
-                                    : TextForm.parse(column.type().plain(), text));
+            Type type = column.type().plain();
+            if (type.kind() == Kind.ARRAY && cells.has(column.name())) {
+                List<@Nullable Object> elements = new ArrayList<>();
+                cells.textsOrNulls(column.name()).forEach(text -> elements.add(parse(type.element(), text)));
+                row.putBytes(ArrayValues.of(type.element(), elements));
+            } else {
+                row.putValue(parse(type, cells.textOrNull(column.name())));
+            }
         }
         return row.finish();
+    }
+
+    private static @Nullable Object parse(Type type, @Nullable String text) {
+        if (text == null) {
+            return null;
+        }
+        return type.kind() == Kind.BYTEA ? Base64.getDecoder().decode(text) : TextForm.parse(type, text);
     }
 }

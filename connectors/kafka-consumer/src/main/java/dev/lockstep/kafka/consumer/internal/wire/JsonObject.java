@@ -109,6 +109,13 @@ final class JsonObject {
         return elements.stream().map(elementType::cast).toList();
     }
 
+    List<@Nullable String> textsOrNulls(String name) {
+        List<?> elements = member(name, List.class);
+        List<@Nullable String> texts = new ArrayList<>();
+        elements.forEach(element -> texts.add((String) element));
+        return texts;
+    }
+
     private <T> T member(String name, Class<T> type) {
         Object value = members.get(name);
         if (value == null) {

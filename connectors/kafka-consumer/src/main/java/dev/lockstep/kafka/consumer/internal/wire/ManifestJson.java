@@ -123,18 +123,30 @@ public final class ManifestJson {
         for (Column column : layout.schema().columns()) {
             json.writeStartObject();
             json.writeStringField("name", column.name());
-            json.writeStringField("type", column.type().name());
-            json.writeStringField("kind", lowerCase(column.type().kind()));
             json.writeBooleanField("nullable", column.nullable());
-            if (column.type().precision() != Type.UNLIMITED) {
-                json.writeNumberField("precision", column.type().precision());
-                json.writeNumberField("scale", column.type().scale());
-            }
+            write(json, column.type());
             json.writeEndObject();
         }
         json.writeEndArray();
         if (layout.schema().key().isPresent()) {
             write(json, "key", layout.schema().key().get());
+        }
+    }
+
+    private static void write(JsonGenerator json, Type type) throws IOException {
+        json.writeStringField("type", type.name());
+        json.writeStringField("kind", lowerCase(type.kind()));
+        if (type.kind() == Kind.ARRAY) {
+            json.writeObjectFieldStart("element");
+            write(json, type.element());
+            json.writeEndObject();
+        } else if (type.kind() == Kind.ENUM) {
+            json.writeFieldName("labels");
+            json.writeArray(
+                    type.labels().toArray(String[]::new), 0, type.labels().size());
+        } else if (type.precision() != Type.UNLIMITED) {
+            json.writeNumberField("precision", type.precision());
+            json.writeNumberField("scale", type.scale());
         }
     }
 
@@ -153,13 +165,16 @@ public final class ManifestJson {
     }
 
     private static Type type(JsonObject column) {
+        if (column.has("element")) {
+            return Type.arrayOf(type(column.object("element")));
+        }
         boolean isLimited = column.has("precision");
         return new Type(
                 constant(Kind.class, column.text("kind")),
                 column.text("type"),
                 isLimited ? (int) column.number("precision") : Type.UNLIMITED,
                 isLimited ? (int) column.number("scale") : 0,
-                List.of(),
+                column.has("labels") ? column.list("labels", String.class) : List.of(),
                 null);
     }
 
