@@ -1,7 +1,6 @@
 package dev.lockstep.sql.internal.rewrite;
 
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.Evaluator;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
@@ -57,6 +56,6 @@ final class FoldConstants {
     }
 
     private static boolean onlyDropsModifiers(Expression.Cast cast) {
-        return cast.type().kind() == cast.operand().type().kind() && cast.type().precision() == Type.UNLIMITED;
+        return cast.operand().type().plain().equals(cast.type());
     }
 }
