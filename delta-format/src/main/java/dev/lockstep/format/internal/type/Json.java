@@ -1,7 +1,9 @@
 package dev.lockstep.format.internal.type;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.row.ByteSink;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -46,6 +48,15 @@ public final class Json {
                             .toList());
         }
         return value != null && type.kind() == Kind.JSON ? (byte[]) value : Jsonb.of(type, value);
+    }
+
+    /** The UTF-8 of a value that serves as an object's key. */
+    public static byte[] key(Type type, @Nullable Object value) {
+        if (value == null || type.kind() == Kind.ARRAY || type.kind() == Kind.JSON || type.kind() == Kind.JSONB) {
+            throw ErrorCode.VALUE_INVALID.error(
+                    "an object's key cannot be " + (value == null ? "null" : "of type " + type));
+        }
+        return requireNonNull(Jsonb.text(of(type, value)));
     }
 
     public static byte[] join(String opener, String separator, String closer, List<byte[]> parts) {

@@ -16,11 +16,11 @@ import java.util.Map;
 
 /** Reads JSON as the types json and jsonb do. */
 final class JsonText {
-    private static final int MAX_DEPTH = 1000;
+
     private static final JsonFactory JSON = JsonFactory.builder()
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
             .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxNestingDepth(MAX_DEPTH)
+                    .maxNestingDepth(Jsonb.MAX_DEPTH)
                     .maxNumberLength(Integer.MAX_VALUE)
                     .maxStringLength(Integer.MAX_VALUE)
                     .maxNameLength(Integer.MAX_VALUE)
@@ -49,7 +49,7 @@ final class JsonText {
             }
             throw kind.invalidInput(text);
         } catch (StreamConstraintsException e) {
-            throw ErrorCode.VALUE_OUT_OF_RANGE.error("JSON may be nested at most " + MAX_DEPTH + " deep");
+            throw Jsonb.tooDeep();
         } catch (IOException e) {
             throw kind.invalidInput(text);
         }

@@ -2,6 +2,8 @@ package dev.lockstep.format.internal.type;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSink;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -28,6 +30,10 @@ public final class Jsonb {
         ARRAY,
         OBJECT;
 
+        public boolean isScalar() {
+            return this != ARRAY && this != OBJECT;
+        }
+
         public int rank() {
             return compareTo(NULL);
         }
@@ -44,7 +50,20 @@ public final class Jsonb {
     private static final Comparator<byte[]> KEY_ORDER =
             Comparator.<byte[]>comparingInt(key -> key.length).thenComparing(Arrays::compareUnsigned);
 
+    static final int MAX_DEPTH = 1000;
+
     private Jsonb() {}
+
+    /** Guards what recurses into a value, which SQL may have nested deeper than any text could. */
+    public static void checkDepth(int depth) {
+        if (depth > MAX_DEPTH) {
+            throw tooDeep();
+        }
+    }
+
+    static LockstepException tooDeep() {
+        return ErrorCode.VALUE_OUT_OF_RANGE.error("JSON may be nested at most " + MAX_DEPTH + " deep");
+    }
 
     /** What {@code to_jsonb} gives, except that SQL's null becomes JSON's. */
     public static byte[] of(Type type, @Nullable Object value) {

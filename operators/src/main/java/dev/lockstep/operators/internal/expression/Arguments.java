@@ -3,6 +3,7 @@ package dev.lockstep.operators.internal.expression;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Interval;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.block.Block;
@@ -79,6 +80,11 @@ final class Arguments {
 
     String text(int index) {
         return new String(bytes(index), UTF_8);
+    }
+
+    /** Those of an array, in a list that the caller may change. */
+    List<@Nullable Object> elements(int index) {
+        return ArrayValues.elements(bytes(index));
     }
 
     Interval interval(int index) {

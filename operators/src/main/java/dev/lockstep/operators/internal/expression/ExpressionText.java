@@ -42,7 +42,12 @@ record ExpressionText(List<String> columnNames) {
 
     private String call(Expression.Call call) {
         String name = call.function().name();
-        if (!isOperator(call)) {
+        if (name.equals("ARRAY")) {
+            return call.operands().stream().map(this::of).collect(Collectors.joining(", ", "ARRAY[", "]"));
+        } else if (name.equals("[]")) {
+            return nested(call.operands().get(0))
+                    + call.operands().stream().skip(1).map(this::of).collect(Collectors.joining(":", "[", "]"));
+        } else if (!isOperator(call)) {
             return name + arguments(call);
         }
         return call.operands().size() == 1 ? name + " " + nested(call.operands().get(0)) : infix(call, name);

@@ -63,6 +63,12 @@ record Form<T>(TypePattern pattern, boolean nullable, Store<T> store) {
         return new Form<>(new TypePattern.Exact(type), false, store);
     }
 
+    /** An array of values in the class that their {@link Layout} names. */
+    static Form<List<? extends @Nullable Object>> arrayOf(Kind kind) {
+        Type element = Type.of(kind);
+        return converted(Type.arrayOf(element), elements -> ArrayValues.of(element, elements));
+    }
+
     /** A result that may be null. */
     Form<Optional<T>> orNull() {
         return new Form<>(pattern, true, value -> value.isPresent() ? store.of(value.get()) : null);

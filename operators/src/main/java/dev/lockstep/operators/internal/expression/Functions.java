@@ -17,6 +17,11 @@ public final class Functions {
                     FloatFunctions.all(),
                     NumericFunctions.all(),
                     DateArithmetic.all(),
+                    ArrayFunctions.all(),
+                    ArraySearches.all(),
+                    JsonFunctions.all(),
+                    JsonbFunctions.all(),
+                    Series.all(),
                     TextFunctions.all())
             .flatMap(List::stream)
             .collect(Collectors.groupingBy(Overload::name, Collectors.toUnmodifiableList()));
@@ -29,6 +34,11 @@ public final class Functions {
 
     public static Set<String> names() {
         return Collections.unmodifiableSet(BY_NAME.keySet());
+    }
+
+    /** The name under which the table has the rows of a function that returns a set, as one array. */
+    public static String asArray(String setFunction) {
+        return setFunction + "[]";
     }
 
     /** Calls the overload that takes exactly these operands. */

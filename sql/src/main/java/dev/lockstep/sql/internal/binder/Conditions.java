@@ -65,7 +65,8 @@ final class Conditions {
     private static Expression in(Bound value, List<Bound> items, Location location) {
         List<Bound> pooled = Stream.concat(Stream.of(value), items.stream().filter(Conditions::isConstant))
                 .toList();
-        Optional<Kind> common = pooled.size() > 2 ? Coercion.commonKind(pooled) : Optional.empty();
+        Optional<Kind> common =
+                pooled.size() > 2 ? Coercion.commonKind(pooled).filter(Kind::isWholeType) : Optional.empty();
         List<Expression> equalities = new ArrayList<>();
         for (Bound item : items) {
             Bound converted = common.isPresent() && isConstant(item)

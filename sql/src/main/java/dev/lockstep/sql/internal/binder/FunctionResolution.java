@@ -61,6 +61,19 @@ final class FunctionResolution {
                         : "several functions fit " + written + "; add a cast");
     }
 
+    /** Whether a function returns a set of rows. */
+    static boolean returnsSet(String name) {
+        return SetFunctions.has(name);
+    }
+
+    /**
+     * The rows of a function that returns a set, as one array for each column. The arrays are expanded side by side, and
+     * a null one gives no rows. A column has the name of its OUT parameter, such as {@code value}, or else the function's.
+     */
+    static List<Field> elements(String name, List<Bound> arguments, Location location) {
+        return SetFunctions.columns(name, arguments, location);
+    }
+
     private static List<Expression> converted(List<Bound> arguments, Type type) {
         return arguments.stream()
                 .map(argument -> Coercion.toType(argument, type))
@@ -84,7 +97,7 @@ final class FunctionResolution {
 
     /** The table also holds operators and internal steps, which no quoted name may reach. */
     private static boolean isFunctionName(String name) {
-        return !name.isEmpty() && Character.isLowerCase(name.charAt(0));
+        return name.matches("[a-z]\\w*");
     }
 
     private static LockstepException unknown(String name, Location location) {

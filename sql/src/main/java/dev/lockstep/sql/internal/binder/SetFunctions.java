@@ -1,0 +1,56 @@
+package dev.lockstep.sql.internal.binder;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.operators.internal.expression.Functions;
+import dev.lockstep.sql.internal.syntax.Location;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Binds each column of a function that returns a set to an array of its values. */
+final class SetFunctions {
+    private static final Map<String, String> ARRAY_TWINS =
+            Map.of("regexp_split_to_table", "regexp_split_to_array", "string_to_table", "string_to_array");
+
+    private SetFunctions() {}
+
+    static boolean has(String name) {
+        return name.equals("unnest") || !Functions.named(arrayFunction(name)).isEmpty();
+    }
+
+    static List<Field> columns(String name, List<Bound> arguments, Location location) {
+        if (name.equals("unnest") && !arguments.isEmpty()) {
+            return arguments.stream()
+                    .map(array -> new Field(
+                            name,
+                            Bound.typed(
+                                    Coercion.cast(
+                                            array,
+                                            ArrayTerms.array(array).type().plain(),
+                                            location),
+                                    location)))
+                    .toList();
+        }
+        Bound values = call(name, name, arguments, location);
+        if (name.matches("jsonb?_each(_text)?")) {
+            Bound keys = call(name, name.replaceFirst("_each.*", "_object_keys"), arguments, location);
+            return List.of(new Field("key", keys), new Field("value", values));
+        }
+        return List.of(new Field(name.matches("jsonb?_array_elements(_text)?") ? "value" : name, values));
+    }
+
+    private static Bound call(String written, String name, List<Bound> arguments, Location location) {
+        List<Candidate> best = OverloadChoice.ofFunction(arrayFunction(name), arguments);
+        if (best.size() != 1) {
+            String call = arguments.stream().map(Bound::typeName).collect(Collectors.joining(", ", written + "(", ")"));
+            throw location.error(
+                    ErrorCode.SQL_TYPE_MISMATCH,
+                    best.isEmpty() ? "no function fits " + call : "several functions fit " + call + "; add a cast");
+        }
+        return Bound.typed(best.get(0).call(arguments, location), location);
+    }
+
+    private static String arrayFunction(String name) {
+        return ARRAY_TWINS.getOrDefault(name, Functions.asArray(name));
+    }
+}
