@@ -211,6 +211,25 @@ class ReaderAnswersTest {
     }
 
     @Test
+    void aDeltaThatHasLostARowOfOneNullIsNotGiven() throws Exception {
+        KAFKA.createTopic(topics.changeTopic(), 1);
+        History numbers = History.unkeyed(Type.INTEGER);
+        Sink sink = topics.sink("");
+        Position first = publish(sink, numbers.whole());
+        sink.append(numbers.then("", "1"));
+        sink.commit();
+        await().atMost(PATIENCE).until(() -> topics.records().size() == 2);
+        assertThat(topics.records().get(0).value()).contains("\"after\":{\"c0\":null}");
+        try (Admin admin = KAFKA.admin()) {
+            admin.deleteRecords(Map.of(new TopicPartition(topics.changeTopic(), 0), RecordsToDelete.beforeOffset(1)))
+                    .all()
+                    .get();
+        }
+
+        assertReset(Next.Reason.COLLECTED, topics.reader(), first);
+    }
+
+    @Test
     void aTopicThatRetentionHasCutSaysSo() throws Exception {
         KAFKA.createTopic(topics.changeTopic(), 1);
         publish(topics.sink(""), view.whole("1|a", "2|b"));

@@ -9,8 +9,8 @@ import org.apache.commons.codec.digest.MurmurHash3;
 public record Digest(long high, long low) {
     public static final Digest ZERO = new Digest(0, 0);
 
-    /** The seed is not zero, since with that the row without columns would hash to zero and not count. */
-    private static final int SEED = 1;
+    /** A seed below 16 hashes that many zero bytes to zero, so that a row of that many nulls would not count. */
+    private static final int SEED = 16;
 
     /** MurmurHash3 x64 128, with its first half as the high one. */
     public static Digest of(byte[] bytes) {

@@ -41,6 +41,13 @@ class DigestTest {
         return tally.applyTo(previous, revision);
     }
 
+    @Test
+    void aRowOfNullsCountsHoweverManyTheyAre() {
+        for (int columns = 0; columns <= 1600; columns++) {
+            assertThat(Digest.of(new byte[columns])).as("%d columns", columns).isNotEqualTo(Digest.ZERO);
+        }
+    }
+
     private static BigInteger number(Digest digest) {
         return new BigInteger(digest.toString(), 16);
     }
