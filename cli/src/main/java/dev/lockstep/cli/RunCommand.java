@@ -117,6 +117,9 @@ final class RunCommand implements Callable<Integer> {
         console.onStop(source::stop);
         console.onStop(engine::stop);
         engine.onBreakdown(source::stop);
+        if (!untilIdle) {
+            engine.keepTime();
+        }
         engine.start();
         try (ControlServer unused = ControlServer.start(
                         engine, () -> SourceAccess.of(source.catalog()), console::notice)

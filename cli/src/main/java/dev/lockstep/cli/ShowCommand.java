@@ -1,10 +1,9 @@
 package dev.lockstep.cli;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.core.internal.view.ShownRows;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.output.ArrowRows;
 import dev.lockstep.format.internal.output.JsonLines;
@@ -26,7 +25,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "show",
-        header = "Prints the rows of a revision, in key order.",
+        header = "Prints the rows of a revision, in the order of the view's ORDER BY or else of its key.",
         description = {"", "It only reads files, so it works while the engine runs.", ""})
 final class ShowCommand implements Callable<Integer> {
     enum Format {
@@ -72,14 +71,15 @@ final class ShowCommand implements Callable<Integer> {
         // Read before the head, so that a failure is reported only if the head is final.
         Optional<LockstepException> failure = revision == null ? view.failure() : Optional.empty();
         long shown = revision != null ? revision : asOf != null ? view.revisionAsOf(timeOf(asOf)) : view.lastRevision();
+        ShownRows inOrder = new ShownRows(new StoreFolder(store.folder), view.descriptor());
         try (Changes rows = view.rows(shown, StoreOption.temporaryFolder());
                 RowOutput output = open(view.descriptor().schema())) {
-            for (Change change = rows.next(); change != null; change = rows.next()) {
-                for (long copy = 0; copy < change.copies(); copy++) {
-                    output.row(requireNonNull(change.after()));
-                }
-            }
+            inOrder.write(rows, StoreOption.temporaryFolder(), output);
             output.finish();
+        }
+        if (inOrder.lacksKeys()) {
+            console.notice(
+                    "The view's ORDER BY uses a value that is not among its columns, so that and later keys are left out.");
         }
         if (revision == null && shown == view.head().revision()) {
             failure.ifPresent(error ->

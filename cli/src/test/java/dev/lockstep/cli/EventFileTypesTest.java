@@ -1,10 +1,9 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.format.error.ErrorCode;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.testing.ScratchDatabase;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
@@ -126,7 +125,8 @@ class EventFileTypesTest {
                 """.lines().toList();
         String table = "CREATE TABLE t (id int PRIMARY KEY, never real[]" + each(samples, ", c%d %s") + ");";
         database.execute(table + "INSERT INTO t SELECT 1, NULL"
-                + each(samples, ", array_agg(%3$s)::%2$s").replace(" NOT NULL", "") + " FROM generate_series(1, 5000) n");
+                + each(samples, ", array_agg(%3$s)::%2$s").replace(" NOT NULL", "")
+                + " FROM generate_series(1, 5000) n");
         Path events = record(false, "UPDATE t SET id = id");
 
         Cli cli = new Cli(folder).withFlow(table + "CREATE MATERIALIZED VIEW v AS SELECT * FROM t");
@@ -155,7 +155,8 @@ class EventFileTypesTest {
         database.execute(FLOATS + "ALTER TABLE t REPLICA IDENTITY FULL; INSERT INTO t VALUES (1, '{0.5}')");
         Path events = record(false, "UPDATE t SET floats = NULL");
 
-        Cli cli = new Cli(folder).withFlow(FLOATS + "CREATE MATERIALIZED VIEW v AS SELECT id FROM t WHERE floats IS NULL");
+        Cli cli = new Cli(folder)
+                .withFlow(FLOATS + "CREATE MATERIALIZED VIEW v AS SELECT id FROM t WHERE floats IS NULL");
         cli.catchUp(events);
 
         assertThat(cli.jsonLines("show", "v")).containsExactly(Map.of("id", 1));
@@ -200,7 +201,7 @@ class EventFileTypesTest {
                                     == List.of("r", "BEGIN", "change", "END").size());
             assertThat(end.getNow(null)).doesNotThrowAnyException();
         }
-        
+
         return Files.write(folder.resolve("events.jsonl"), lines);
     }
 }

@@ -64,6 +64,7 @@ final class Host {
                 closer.add(engine::close);
                 engine.run(core ->
                         core.lifecycle().limit(limits.apply(core.lifecycle().limits())));
+                engine.keepTime();
                 engine.start();
                 engine.await((core, isIdle) -> isIdle || core.standing().hasRecovered());
                 engine.requireSound();

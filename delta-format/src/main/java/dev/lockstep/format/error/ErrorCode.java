@@ -198,6 +198,21 @@ public enum ErrorCode {
             "A committed state makes a view divide by zero.",
             "Mend the row and run `lockstep rebuild`, or guard the divisor with NULLIF and pass --replace.",
             "view revision transaction table key expression"),
+    TOO_MANY_ROWS(
+            BAD_DATA,
+            "A committed state gives several rows to a subquery that stands for one value.",
+            "Mend the rows and run `lockstep rebuild`, or give the subquery an aggregate or a LIMIT and pass --replace.",
+            "view revision transaction table key expression"),
+    DUPLICATE_VIEW_KEY(
+            BAD_DATA,
+            "A committed state gives a view two rows with the key that was declared for it.",
+            "Mend the rows and run `lockstep rebuild`, or declare another key and pass --replace.",
+            "view revision transaction table key"),
+    RECURSION_LIMIT(
+            BAD_DATA,
+            "A committed state makes a recursive query go on for more rounds than it may.",
+            "Look for a cycle in the rows. Break it and run `lockstep rebuild`, or use UNION or a depth limit and pass --replace.",
+            "view revision transaction table key limit"),
     BUDGET_EXCEEDED(
             BAD_DATA,
             "A view has more rows than --max-rows, or lags by more than --max-lag.",

@@ -42,6 +42,7 @@ public final class Engine implements AutoCloseable {
     private final SinkPositions sinks;
     private final Map<String, Ingestion> sources = new TreeMap<>();
     private final Lifecycle lifecycle;
+    private final Ticks ticks;
     private final Chime chime = new Chime();
     private StoreCatalog catalog;
     private @Nullable Throwable breakdown;
@@ -91,6 +92,7 @@ public final class Engine implements AutoCloseable {
         collector = new Collector(this, surroundings, views, checkpoints, new Timeline(folder.path()));
 
         lifecycle = new Lifecycle(this, surroundings, views);
+        ticks = new Ticks(surroundings, views, position);
         indexCommits();
         follow();
     }
@@ -173,6 +175,15 @@ public final class Engine implements AutoCloseable {
             worked[0] |= collector.step();
         });
         return worked[0];
+    }
+
+    /** Lets time pass for the views that read the clock. Call it now and then while there is no work. */
+    public void tick() {
+        write(() -> {
+            if (sources.values().stream().allMatch(Ingestion::isBetweenTransactions) && ticks.logIfNeeded()) {
+                publish();
+            }
+        });
     }
 
     /** Publishes all that is committed, and works until nothing is left. */

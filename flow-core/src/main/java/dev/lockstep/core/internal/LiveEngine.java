@@ -46,6 +46,7 @@ public final class LiveEngine implements AutoCloseable {
     private final CompletableFuture<Throwable> breakdown = new CompletableFuture<>();
     private final Thread worker = new Thread(this::workUntilStopped, "lockstep-work");
     private volatile boolean stopped;
+    private volatile boolean keepsTime;
 
     /** Opens an engine with threads for its checkpoints and images. It does no work of its own until it is started. */
     public static LiveEngine open(Path folder, Settings settings, BiFunction<Path, Settings, Engine> opener) {
@@ -75,6 +76,11 @@ public final class LiveEngine implements AutoCloseable {
         this.listeners = listeners;
 
         closer.add(() -> run(Engine::close));
+    }
+
+    /** Lets {@code now()} follow the machine's clock while the sources are quiet. Otherwise only their commits move it. */
+    public void keepTime() {
+        keepsTime = true;
     }
 
     public void start() {
@@ -165,6 +171,9 @@ public final class LiveEngine implements AutoCloseable {
     private long step() {
         long start = System.nanoTime();
         boolean isIdle = !engine.work();
+        if (isIdle && keepsTime) {
+            engine.tick();
+        }
         waiters.removeIf(waiter ->
                 waiter.condition().test(engine, isIdle) && waiter.met().complete(true));
         return isIdle ? TICK.toNanos() : waitingSources.get() > 0 ? System.nanoTime() - start : 0;

@@ -3,6 +3,8 @@ package dev.lockstep.transaction.internal;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.transaction.internal.kv.Keys;
 import dev.lockstep.transaction.internal.kv.Overlay;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The one door to stored data. It reads at two versions: source rows at the version of the event in hand, and operator
@@ -16,6 +18,7 @@ public final class FlowTransaction implements AutoCloseable {
     private final int owner;
     private final Overlay sources;
     private final Overlay state;
+    private final List<Overlay> scratchLanes = new ArrayList<>();
     private long version;
 
     FlowTransaction(Storage storage, int owner, long version) {
@@ -43,6 +46,17 @@ public final class FlowTransaction implements AutoCloseable {
         return new NodeState(state, Keys.partitionedSpace(owner, node));
     }
 
+    /**
+     * A node's latest state under writes that are never committed, and that nobody else sees. Those who read the same node
+     * so must take different lanes.
+     */
+    public NodeState scratch(int node, int lane) {
+        while (scratchLanes.size() <= lane) {
+            scratchLanes.add(storage.overStateForScratch(scratchLanes.size()));
+        }
+        return new NodeState(scratchLanes.get(lane), Keys.partitionedSpace(owner, node));
+    }
+
     /** Removes the state of all of the owner's nodes. */
     public void clearState() {
         new NodeState(state, Keys.partitionedSpaces(owner)).clear();
@@ -54,6 +68,7 @@ public final class FlowTransaction implements AutoCloseable {
             throw new IllegalStateException("source rows change only with a new version");
         }
         state.drainTo(storage::writeState);
+        scratchLanes.forEach(Overlay::clear);
     }
 
     /** Logs the pending source rows as the next version, and moves on to it. It becomes durable with the next sync. */
@@ -68,6 +83,7 @@ public final class FlowTransaction implements AutoCloseable {
     public void discard() {
         sources.clear();
         state.clear();
+        scratchLanes.forEach(Overlay::clear);
     }
 
     @Override

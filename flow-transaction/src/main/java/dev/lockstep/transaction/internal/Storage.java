@@ -276,6 +276,11 @@ public final class Storage implements AutoCloseable {
         return new Overlay(store, scratch, pendingBytes);
     }
 
+    /** Each lane gets half the memory of the one before, down to a small floor. */
+    Overlay overStateForScratch(int lane) {
+        return new Overlay(store, scratch, pendingBytes >> Math.min(lane + 1, 6));
+    }
+
     void writeState(byte[] key, byte @Nullable [] value) {
         if (value == null) {
             store.remove(key);

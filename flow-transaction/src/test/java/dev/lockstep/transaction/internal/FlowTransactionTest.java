@@ -179,7 +179,8 @@ class FlowTransactionTest {
     private void commitVersion(String... writes) {
         try (FlowTransaction transaction = storage.begin(storage.lastCommit().version())) {
             write(transaction.source(TABLE), writes);
-            transaction.commitVersion(new Commit(transaction.version() + 1, "shop", null, Instant.EPOCH, Map.of()));
+            transaction.commitVersion(
+                    new Commit(transaction.version() + 1, "shop", null, Instant.EPOCH, Instant.EPOCH, Map.of()));
         }
     }
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * GROUP BY, ungrouped aggregates and DISTINCT. Each changed row moves its group's running totals. At the end of a
  * version, each group whose result differs gives minus its old row and plus its new one.
  *
- * <p>State: one record a group, and the values that {@code MIN}, {@code MAX} and {@code DISTINCT} calls need. Groups
+ * <p>State: one record a group, and the values that {@code MIN}, {@code MAX}, {@code DISTINCT} and collecting calls need. Groups
  * stay decoded in a bounded cache, so one that many transactions of a batch touch is read and written once.
  */
 final class Aggregate implements Operator {
@@ -36,7 +36,7 @@ final class Aggregate implements Operator {
 
     Aggregate(Plan.Aggregate plan, Operator input, NodeState state, OptionalLong basis, Faults faults) {
         this.input = new Input(input);
-        this.groupBy = plan.groupBy().stream().mapToInt(Integer::intValue).toArray();
+        this.groupBy = Input.indexes(plan.groupBy());
         this.keysHaveVariants = plan.types().stream()
                 .limit(groupBy.length)
                 .anyMatch(type -> type.layout().hasVariants());
@@ -78,7 +78,8 @@ final class Aggregate implements Operator {
         if (group == null) {
             group = Group.load(shape, key.bytes());
             cache.put(key, group);
-            cachedBytes += GROUP_OVERHEAD_BYTES + 3L * cells.length;
+            cachedBytes +=
+                    GROUP_OVERHEAD_BYTES + 2L * cells.length + group.published().bytes();
         }
         if (!group.isChanged()) {
             changed.add(group);
@@ -94,6 +95,7 @@ final class Aggregate implements Operator {
         if (!before.isSameRowAs(after)) {
             emit(group, before, -1);
             emit(group, after, 1);
+            cachedBytes += after.bytes() - before.bytes();
         }
     }
 

@@ -53,11 +53,14 @@ final class Faults {
     }
 
     void add(LockstepException error, byte[] row, long version, long weight) {
-        byte[] described = ErrorCodec.write(error, new ByteSink()).take();
+        addAs(ErrorCodec.write(error, new ByteSink()).putRaw(row).take(), error, version, weight);
+    }
+
+    /** Errors of the same identity add up, whatever their words. */
+    void addAs(byte[] identity, LockstepException error, long version, long weight) {
         byte[] fault = new ByteSink()
                 .putLong(keepsVersionsApart ? version : 0)
-                .putRaw(described)
-                .putRaw(row)
+                .putRaw(identity)
                 .take();
         byte[] known = weights.get(ALL, fault);
         if (known == null) {

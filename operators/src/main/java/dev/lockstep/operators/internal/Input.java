@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.operators.internal.block.Batch;
+import dev.lockstep.operators.internal.block.SortKeys;
+import dev.lockstep.operators.internal.plan.SortKey;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +15,7 @@ final class Input {
     private final Operator operator;
     private final RowWriter rows = new RowWriter();
     private final KeyWriter keys = new KeyWriter();
+    private final SortKeys sortKeys = new SortKeys();
     private @Nullable Batch batch;
     private int row;
     private boolean ended;
@@ -30,6 +33,10 @@ final class Input {
             }
         }
         return earliest;
+    }
+
+    static int[] indexes(List<Integer> columns) {
+        return columns.stream().mapToInt(Integer::intValue).toArray();
     }
 
     boolean hasRow() {
@@ -77,6 +84,13 @@ final class Input {
             batch().column(column).writeKey(row, keys);
         }
         return keys.finish();
+    }
+
+    byte[] sortKey(List<SortKey> order) {
+        for (SortKey key : order) {
+            sortKeys.put(batch().column(key.column()), row, key.descending(), key.nullsFirst());
+        }
+        return sortKeys.finish();
     }
 
     boolean hasNullIn(int[] columns) {

@@ -7,6 +7,7 @@ import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.operators.internal.block.Batch;
 import dev.lockstep.operators.internal.block.BatchBuilder;
+import dev.lockstep.operators.internal.plan.JoinKey;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,21 +24,31 @@ import org.jspecify.annotations.Nullable;
  * exactly once.
  *
  * <p>State: each side's rows under their key, with their copies. A side that keeps its unmatched rows also counts each
- * row's matches, and the row is there padded with nulls while that count is zero. A null key matches nothing and is not
- * stored.
+ * row's matches, and the row is there padded with nulls while that count is zero. A row whose key can match nothing is not stored.
  */
 final class Join implements Operator {
     /** One input with its stored rows. */
     private static final class Side {
         final Input input;
         final int[] keyColumns;
+        final int[] columnsThatRejectNull;
         final NodeState rows;
         final boolean keepsUnmatched;
         final byte[] nulls;
 
-        Side(Operator input, Plan plan, List<Integer> keyColumns, NodeState rows, boolean keepsUnmatched) {
+        Side(
+                Operator input,
+                Plan plan,
+                List<JoinKey> keys,
+                ToIntFunction<JoinKey> column,
+                NodeState rows,
+                boolean keepsUnmatched) {
             this.input = new Input(input);
-            this.keyColumns = keyColumns.stream().mapToInt(Integer::intValue).toArray();
+            this.keyColumns = keys.stream().mapToInt(column).toArray();
+            this.columnsThatRejectNull = keys.stream()
+                    .filter(key -> !key.nullsMatch())
+                    .mapToInt(column)
+                    .toArray();
             this.rows = rows;
             this.keepsUnmatched = keepsUnmatched;
             this.nulls = RowWriter.rowOf(Collections.nCopies(plan.types().size(), null));
@@ -79,9 +91,19 @@ final class Join implements Operator {
 
     Join(Plan.Join plan, Operator left, Operator right, NodeState leftRows, NodeState rightRows, Faults faults) {
         this.left = new Side(
-                left, plan.left(), plan.leftKeys(), leftRows, plan.kind().keepsLeft());
+                left,
+                plan.left(),
+                plan.keys(),
+                JoinKey::left,
+                leftRows,
+                plan.kind().keepsLeft());
         this.right = new Side(
-                right, plan.right(), plan.rightKeys(), rightRows, plan.kind().keepsRight());
+                right,
+                plan.right(),
+                plan.keys(),
+                JoinKey::right,
+                rightRows,
+                plan.kind().keepsRight());
         this.inputs = List.of(this.left.input, this.right.input);
         this.condition =
                 plan.condition().map(test -> new Condition(test, plan, faults)).orElse(null);
@@ -127,7 +149,7 @@ final class Join implements Operator {
             this.other = other;
             this.row = own.input.encode();
             this.key = own.input.key(own.keyColumns);
-            this.hasKey = !own.input.hasNullIn(own.keyColumns);
+            this.hasKey = !own.input.hasNullIn(own.columnsThatRejectNull);
             this.version = own.input.version();
             this.weight = own.input.weight();
             this.candidates = hasKey ? other.rows.scan(key) : Collections.emptyIterator();

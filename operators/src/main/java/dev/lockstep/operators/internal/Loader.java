@@ -10,7 +10,6 @@ import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.transaction.internal.FlowTransaction;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Loader {
     private static final int CHANGES_PER_TRACE = 8;
+    private static final Dataflow.Inputs NO_CHANGES = relation -> VersionedChanges.none();
     /** One change can move every row, so tracing ends once it has cost this much more than the part itself did. */
     private static final int TRACE_COST_FACTOR = 16;
 
@@ -47,19 +47,28 @@ public final class Loader {
     /** One scan of the plan, by its place among them. */
     public record Feed(int scan, Relation relation) {}
 
-    private record Ranked(Relation relation, int rank) {}
-
     private record Run(long rowsMoved, boolean raisedError) {}
 
     private final Plan plan;
     private final FlowTransaction transaction;
     private final Target target;
+    private final boolean isBackfill;
 
-    /** The transaction must be committed between two parts. */
-    public Loader(Plan plan, FlowTransaction transaction, Target target) {
+    private Loader(Plan plan, FlowTransaction transaction, Target target, boolean isBackfill) {
         this.plan = plan;
         this.transaction = transaction;
         this.target = target;
+        this.isBackfill = isBackfill;
+    }
+
+    /** For a view's first version: {@link #begin}, {@link #load} and {@link #release}, with a commit after each call. */
+    public static Loader ofBackfill(Plan plan, FlowTransaction transaction, Target target) {
+        return new Loader(plan, transaction, target, true);
+    }
+
+    /** For a later version, to find the row that makes it fail: only {@link #load}, with a commit after each call. */
+    public static Loader ofFailure(Plan plan, FlowTransaction transaction) {
+        return new Loader(plan, transaction, Target.NOWHERE, false);
     }
 
     /**
@@ -67,28 +76,32 @@ public final class Loader {
      * groups the sooner: each part changes their totals, which would redo all that is joined to them so far.
      */
     public List<Feed> feeds() {
-        List<Ranked> scans = new ArrayList<>();
-        rank(plan, false, Integer.MAX_VALUE, scans);
-        return IntStream.range(0, scans.size())
-                .boxed()
-                .sorted(Comparator.comparingInt(scan -> scans.get(scan).rank()))
-                .map(scan -> new Feed(scan, scans.get(scan).relation()))
-                .toList();
+        try (Wiring wiring =
+                new Wiring(transaction, NO_CHANGES, OptionalLong.empty(), Faults.byVersion(transaction), false)) {
+            wiring.resultOf(plan);
+            List<Wiring.Source> scans = wiring.sources();
+            return IntStream.range(0, scans.size())
+                    .boxed()
+                    .sorted(Comparator.comparingInt(scan -> scans.get(scan).rank()))
+                    .map(scan -> new Feed(scan, scans.get(scan).relation()))
+                    .toList();
+        }
     }
 
-    private static void rank(Plan node, boolean isJoined, int rank, List<Ranked> scans) {
-        if (node instanceof Plan.Scan scan) {
-            scans.add(new Ranked(scan.relation(), rank));
+    /** Once all is loaded, passes on about so many of the rows that were held back, and says whether there were any. */
+    public boolean release(int rows) {
+        Faults faults = Faults.ofOneVersion(transaction, (error, version) -> error);
+        try (Wiring wiring = new Wiring(transaction, NO_CHANGES, OptionalLong.empty(), faults, true)) {
+            Input result = wiring.resultOf(plan);
+            boolean holdsRows = wiring.dams().stream().anyMatch(dam -> dam.release(rows));
+            drain(result);
+            return holdsRows;
         }
-        int below = isJoined && node instanceof Plan.Aggregate totals
-                ? Math.min(rank, totals.groupBy().size())
-                : rank;
-        node.inputs().forEach(input -> rank(input, isJoined || node instanceof Plan.Join, below, scans));
     }
 
     /** Gives empty state the rows that need no input, such as that of an ungrouped aggregate. */
     public void begin() {
-        run(relation -> VersionedChanges.none(), OptionalLong.of(0), (error, version) -> error);
+        run(NO_CHANGES, OptionalLong.of(0), (error, version) -> error);
     }
 
     /** Takes some changes of one scan, and gives the number of rows that the operators moved for them. */
@@ -135,11 +148,15 @@ public final class Loader {
 
     private Run run(Dataflow.Inputs inputs, OptionalLong basis, Faults.Blame blame) {
         Faults faults = Faults.ofOneVersion(transaction, blame);
-        try (Dataflow dataflow = new Dataflow(transaction, inputs, basis, faults)) {
-            for (Input result = dataflow.resultOf(plan); result.hasRow(); result.advance()) {
-                target.add(result.encode(), result.weight());
-            }
-            return new Run(dataflow.rowsMoved(), faults.anyRaised());
+        try (Wiring wiring = new Wiring(transaction, inputs, basis, faults, isBackfill)) {
+            drain(wiring.resultOf(plan));
+            return new Run(wiring.rowsMoved(), faults.anyRaised());
+        }
+    }
+
+    private void drain(Input result) {
+        for (; result.hasRow(); result.advance()) {
+            target.add(result.encode(), result.weight());
         }
     }
 

@@ -47,6 +47,22 @@ public final class CommitIndex implements AutoCloseable {
         }
     }
 
+    /** The flushed commits from a version on. */
+    public Reader from(long version) {
+        return new Reader(journal.readAfter(version - 1), lastVersion());
+    }
+
+    public record Reader(JournalReader entries, long known) implements AutoCloseable {
+        public Commit next() {
+            return CommitIndex.next(entries, known);
+        }
+
+        @Override
+        public void close() {
+            entries.close();
+        }
+    }
+
     static Commit next(JournalReader entries, long known) {
         entries.nextInSequence(known);
         return Commit.decode(requireNonNull(entries.record()).getBytes());

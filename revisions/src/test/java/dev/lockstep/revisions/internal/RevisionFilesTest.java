@@ -198,7 +198,12 @@ class RevisionFilesTest {
     private void publishThrough(long revision) {
         while (commits.lastVersion() < BASIS + revision) {
             commits.append(new Commit(
-                            commits.lastVersion() + 1, "shop", "of " + commits.lastVersion(), Instant.EPOCH, Map.of())
+                            commits.lastVersion() + 1,
+                            "shop",
+                            "of " + commits.lastVersion(),
+                            Instant.EPOCH,
+                            Instant.EPOCH,
+                            Map.of())
                     .encode());
         }
         commits.flush();

@@ -29,7 +29,6 @@ final class FlowReader {
             "analyze",
             "vacuum",
             "create index",
-            "create unique index",
             "create schema",
             "create sequence",
             "create extension",
@@ -96,6 +95,8 @@ final class FlowReader {
             tables.enums().create(tokens);
         } else if (tokens.take("alter type")) {
             tables.enums().alter(tokens);
+        } else if (tokens.at("create unique index")) {
+            DeclaredKey.read(tokens).ifPresent(key -> declare(key, tokens.textIn(text)));
         } else if (tokens.at("drop")) {
             drop(tokens);
         } else if (IGNORED.stream().noneMatch(tokens::at)) {
@@ -103,6 +104,14 @@ final class FlowReader {
                     .error(
                             ErrorCode.SQL_UNSUPPORTED,
                             "a flow holds CREATE MATERIALIZED VIEW and CREATE TABLE statements, and this is neither");
+        }
+    }
+
+    /** An index on a table is passed over. */
+    private void declare(DeclaredKey key, String sql) {
+        String schema = key.relation().schema();
+        if (schema == null || schema.equals("public")) {
+            views.computeIfPresent(key.relation().name(), (name, view) -> view.withKey(key, sql));
         }
     }
 

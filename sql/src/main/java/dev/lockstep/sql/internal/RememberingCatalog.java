@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Type;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -31,5 +32,10 @@ final class RememberingCatalog implements Catalog {
     @Override
     public Optional<Type> findType(RelationName name) {
         return Enums.find(types, name);
+    }
+
+    @Override
+    public List<String> names() {
+        return relations.names();
     }
 }

@@ -4,9 +4,10 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.operators.internal.plan.Relay;
 import dev.lockstep.sql.internal.binder.BoundView;
-import dev.lockstep.sql.internal.binder.QueryBinder;
 import dev.lockstep.sql.internal.key.KeyInference;
 import dev.lockstep.sql.internal.parser.QueryParser;
 import dev.lockstep.sql.internal.rewrite.Rewrites;
@@ -16,6 +17,7 @@ import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import dev.lockstep.sql.internal.syntax.Token;
 import dev.lockstep.sql.internal.syntax.Tokens;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** One CREATE MATERIALIZED VIEW, parsed but not yet checked against any table. */
@@ -25,8 +27,16 @@ public final class ViewStatement {
     private final QuerySyntax query;
     private final String sql;
     private final List<Token> definition;
+    private final Optional<DeclaredKey> key;
 
-    private ViewStatement(Name name, List<Name> columnNames, QuerySyntax query, String sql, List<Token> definition) {
+    private ViewStatement(
+            Name name,
+            List<Name> columnNames,
+            QuerySyntax query,
+            String sql,
+            List<Token> definition,
+            Optional<DeclaredKey> key) {
+        this.key = key;
         this.name = name;
         this.columnNames = columnNames;
         this.query = query;
@@ -50,24 +60,33 @@ public final class ViewStatement {
                 throw definition.location().unsupported("a storage option on a view");
             }
             definition.expect("as");
-            return new ViewStatement(name, columnNames, QueryParser.parse(definition), sql, words);
+            return new ViewStatement(name, columnNames, QueryParser.parse(definition), sql, words, Optional.empty());
         } catch (LockstepException e) {
             throw e.with(Fact.VIEW, name.text());
         }
+    }
+
+    /** The view with the key of its first unique index, whose statement becomes part of its own. */
+    ViewStatement withKey(DeclaredKey declared, String indexSql) {
+        return key.isPresent()
+                ? this
+                : new ViewStatement(
+                        name, columnNames, query, sql + ";\n" + indexSql, definition, Optional.of(declared));
     }
 
     public String name() {
         return name.text();
     }
 
-    /** The whole statement as written, without its semicolon. */
+    /** The statement as written, and that of its key, without a last semicolon. */
     public String sql() {
         return sql;
     }
 
     /** Whether the statements differ only in layout, comments and the case of unquoted words. */
     public boolean sameAs(ViewStatement other) {
-        return definition.size() == other.definition.size()
+        return key.map(DeclaredKey::names).equals(other.key.map(DeclaredKey::names))
+                && definition.size() == other.definition.size()
                 && IntStream.range(0, definition.size())
                         .allMatch(i -> definition.get(i).sameAs(other.definition.get(i)));
     }
@@ -75,10 +94,19 @@ public final class ViewStatement {
     /** Checks the query against a catalog and plans it, or refuses it with the place and the cause. */
     public Query plan(Catalog catalog) {
         try {
-            BoundView view = QueryBinder.bindView(query, columnNames, new RememberingCatalog(catalog));
+            BoundView view = BoundView.of(query, columnNames, new RememberingCatalog(catalog));
             // The key comes from the query as written, so that no change to the rewrites can change it.
-            Schema schema = KeyInference.schemaOf(view.plan(), view.names(), view::writtenGroupColumns);
-            return new Query(Rewrites.apply(view.plan()), schema);
+            Schema schema = KeyInference.schemaOf(view.plan(), view.names(), view.writtenGroupColumns());
+            Plan plan = Rewrites.apply(view.plan());
+            if (key.isPresent()) {
+                List<Integer> columns = key.get().indexesIn(view.names());
+                boolean isImplied = schema.key().filter(columns::containsAll).isPresent();
+                plan = isImplied
+                        ? plan
+                        : new Relay.Unique(plan, columns, key.get().names());
+                schema = new Schema(schema.columns(), Optional.of(columns));
+            }
+            return new Query(plan, schema, view.order());
         } catch (LockstepException e) {
             throw e.with(Fact.VIEW, name());
         }

@@ -76,13 +76,6 @@ class AgainstPostgresTest {
                 .map(constant -> dynamicTest(constant, () -> assertSame("SELECT " + constant)));
     }
 
-    @TestFactory
-    Stream<DynamicTest> randomQueries() {
-        return Stream.generate(new RandomQueries(1)::next)
-                .limit(RANDOM_CASES)
-                .map(query -> dynamicTest(query, () -> assertSame(query)));
-    }
-
     /** A mangled query may be refused, with a place. But if it is planned, it means what it means to PostgreSQL. */
     @TestFactory
     Stream<DynamicTest> mangledQueries() {

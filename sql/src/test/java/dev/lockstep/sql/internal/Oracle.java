@@ -2,13 +2,14 @@ package dev.lockstep.sql.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TextForm;
-import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.operators.internal.plan.Clock;
 import dev.lockstep.operators.internal.plan.Query;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
@@ -16,6 +17,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -30,6 +32,8 @@ final class Oracle implements AutoCloseable {
         ScratchDatabase database = ScratchPostgres.shared().createDatabase();
         database.execute(Scripts.read("tables.sql"));
         connection = database.connect();
+        // Compiling a query takes far longer than running it on a few rows.
+        execute("SET jit = off");
     }
 
     /** A result: each column as its name and type, and each row as text, in sorted order. */
@@ -37,10 +41,7 @@ final class Oracle implements AutoCloseable {
 
     /** PostgreSQL's answer to a query as a view, or its error. */
     Answer answer(String query) throws SQLException {
-        execute("DROP VIEW IF EXISTS v");
-        execute("CREATE VIEW v AS " + query);
-        List<List<String>> columns = rows("SELECT attname, format_type(atttypid, atttypmod), quote_ident(attname)"
-                + " FROM pg_attribute WHERE attrelid = 'v'::regclass ORDER BY attnum");
+        List<List<String>> columns = describe(query);
         String asText = columns.stream().map(column -> column.get(2) + "::text").collect(Collectors.joining(", "));
         return new Answer(
                 columns.stream()
@@ -54,17 +55,40 @@ final class Oracle implements AutoCloseable {
 
     /** Lockstep's answer in the same form. */
     Answer answer(Query query) {
-        List<Column> columns = query.schema().columns();
-        List<String> rows = new NaiveExecution(this::scan)
-                .rows(query.plan()).stream()
-                        .map(row -> row.stream().map(Oracle::text).toList().toString())
-                        .sorted()
-                        .toList();
-        return new Answer(
-                columns.stream()
-                        .map(column -> column.name() + " " + column.type())
-                        .toList(),
-                rows);
+        try (Execution execution = new Execution(query)) {
+            return new Answer(columnsOf(query), execution.backfill(this::rowsOf, Integer.MAX_VALUE));
+        }
+    }
+
+    static List<String> columnsOf(Query query) {
+        return query.schema().columns().stream()
+                .map(column -> column.name() + " " + column.type())
+                .toList();
+    }
+
+    List<String> columnsOf(String query) throws SQLException {
+        return describe(query).stream()
+                .map(column -> column.get(0) + " " + shortName(column.get(1)))
+                .toList();
+    }
+
+    /** Makes the query the view {@code v}, and gives each column's name, type and quoted name. */
+    private List<List<String>> describe(String query) throws SQLException {
+        execute("DROP VIEW IF EXISTS v");
+        execute("CREATE VIEW v AS " + query);
+        return rows("SELECT attname, format_type(atttypid, atttypmod), quote_ident(attname)"
+                + " FROM pg_attribute WHERE attrelid = 'v'::regclass ORDER BY attnum");
+    }
+
+    /** The rows of a FROM item as an answer has them. */
+    List<String> sortedRows(Schema schema, String from) throws SQLException {
+        return texts(schema, from).stream().map(List::toString).sorted().toList();
+    }
+
+    private List<List<String>> texts(Schema schema, String from) throws SQLException {
+        return rows("SELECT "
+                + schema.names().stream().map(name -> '"' + name + "\"::text").collect(Collectors.joining(", "))
+                + " FROM " + from);
     }
 
     /** Checks the key and the columns that are never null against the rows of the last query answered. */
@@ -95,28 +119,27 @@ final class Oracle implements AutoCloseable {
                 .replaceFirst("^timestamp(.*) with time zone", "timestamptz$1");
     }
 
-    private static String text(Expression.Literal cell) {
-        return cell.value() == null ? null : TextForm.format(cell.type(), cell.value());
+    private List<Change> rowsOf(Relation table) {
+        return table.equals(Clock.RELATION)
+                ? List.of(Change.of(Clock.rowAt(Instant.EPOCH), 1))
+                : rowsOf(table.name().toString(), table.schema());
     }
 
-    private List<List<Expression.Literal>> scan(Plan.Scan scan) {
-        List<Type> types = scan.types();
-        String columns =
-                scan.labels().stream().map(name -> '"' + name + "\"::text").collect(Collectors.joining(", "));
+    /** A table's rows, as insertions. */
+    List<Change> rowsOf(String table, Schema schema) {
         try {
-            return rows("SELECT " + columns + " FROM " + scan.relation().name()).stream()
-                    .map(row -> IntStream.range(0, types.size())
-                            .mapToObj(i -> cell(row.get(i), types.get(i)))
+            return texts(schema, table).stream()
+                    .map(row -> IntStream.range(0, row.size())
+                            .mapToObj(i -> row.get(i) == null
+                                            || schema.types().get(i).kind() == Kind.OTHER
+                                    ? null
+                                    : TextForm.parse(schema.types().get(i).plain(), row.get(i)))
                             .toList())
+                    .map(values -> Change.of(RowWriter.rowOf(values), 1))
                     .toList();
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }
-    }
-
-    private static Expression.Literal cell(String text, Type type) {
-        assertThat(type.kind()).isNotEqualTo(Kind.OTHER);
-        return Expression.Literal.of(text == null ? null : TextForm.parse(type.plain(), text), type);
     }
 
     void execute(String sql) throws SQLException {

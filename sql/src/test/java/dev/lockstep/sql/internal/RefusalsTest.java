@@ -55,7 +55,7 @@ class RefusalsTest {
                         "SELECT " + "NOT ".repeat(20_000) + "true",
                         "SELECT " + "nullif(".repeat(60) + "id" + ", 1)".repeat(60) + " FROM orders",
                         "SELECT 1 FROM orders" + " CROSS JOIN orders".repeat(5000),
-                        "SELECT 1" + " UNION ALL SELECT 1".repeat(5000),
+                        "SELECT 1" + " UNION ALL SELECT 1".repeat(12_000),
                         "WITH w0 AS (SELECT 1 x)" + doubling + " SELECT x FROM w40")
                 .map(query -> dynamicTest(query.substring(0, 40), () -> {
                     LockstepException refusal = refusalOf(Scripts.TABLES + "CREATE MATERIALIZED VIEW v AS " + query);

@@ -16,6 +16,15 @@ record PostgresCatalog(Address address) implements Catalog {
         }
     }
 
+    @Override
+    public List<String> names() {
+        try (Session session = Session.open(address)) {
+            return session.query(
+                    "SELECT relname FROM pg_class WHERE relkind = 'r' AND relnamespace <> 'pg_catalog'::regnamespace AND pg_table_is_visible(oid)",
+                    row -> row.getString(1));
+        }
+    }
+
     /** Also refuses a server or a role that falls short. */
     @Override
     public void requireCapturable(List<Relation> tables) {

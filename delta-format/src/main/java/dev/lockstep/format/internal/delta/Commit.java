@@ -13,15 +13,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param source the name of the source that made it
  * @param transaction that source's own id, or null where the version is no transaction
+ * @param now what {@code now()} is at this version: the latest time so far, since commit times can go back
  * @param positions the source vector: each source's position after this version, in order of name
  */
 public record Commit(
-        long version, String source, @Nullable String transaction, Instant time, Map<String, String> positions) {
+        long version,
+        String source,
+        @Nullable String transaction,
+        Instant time,
+        Instant now,
+        Map<String, String> positions) {
     /** The name of a store's source where it has one. */
     public static final String DEFAULT_SOURCE = "default";
 
     /** The state of a store that has logged nothing. */
-    public static final Commit NONE = new Commit(0, DEFAULT_SOURCE, null, Instant.EPOCH, Map.of());
+    public static final Commit NONE = new Commit(0, DEFAULT_SOURCE, null, Instant.EPOCH, Instant.EPOCH, Map.of());
 
     /** The commit of the next version. */
     public Commit next(String nextSource, @Nullable String nextTransaction, Instant nextTime, String position) {
@@ -31,17 +37,23 @@ public record Commit(
             all.put(nextSource, position);
             next = Collections.unmodifiableMap(all);
         }
-        return new Commit(version + 1, nextSource, nextTransaction, nextTime, next);
+        return new Commit(
+                version + 1, nextSource, nextTransaction, nextTime, nextTime.isAfter(now) ? nextTime : now, next);
+    }
+
+    /** The commit of a next version that only moves the clock on. */
+    public Commit tick(Instant later) {
+        return new Commit(version + 1, source, null, later, later, positions);
     }
 
     public byte[] encode() {
         ByteSink out =
                 new ByteSink().putUnsigned(version).putString(shortened(source)).putOptionalString(transaction);
         out.putSigned(time.getEpochSecond()).putUnsigned(time.getNano());
-        return out.putList(
-                        positions.entrySet(),
-                        position -> out.putString(shortened(position.getKey())).putString(position.getValue()))
-                .take();
+        out.putList(
+                positions.entrySet(),
+                position -> out.putString(shortened(position.getKey())).putString(position.getValue()));
+        return (now.equals(time) ? out : out.putSigned(now.getEpochSecond()).putUnsigned(now.getNano())).take();
     }
 
     /** Most commits name only the default source, which therefore takes no room. */
@@ -56,11 +68,15 @@ public record Commit(
 
     public static Commit decode(byte[] bytes) {
         ByteSource in = new ByteSource(bytes);
-        return new Commit(
-                in.getUnsigned(),
-                nameIn(in),
-                in.getOptionalString(),
-                Instant.ofEpochSecond(in.getSigned(), in.getUnsigned()),
-                Collections.unmodifiableMap(in.getMap(() -> nameIn(in), in::getString)));
+        long version = in.getUnsigned();
+        String source = nameIn(in);
+        String transaction = in.getOptionalString();
+        Instant time = timeIn(in);
+        Map<String, String> positions = Collections.unmodifiableMap(in.getMap(() -> nameIn(in), in::getString));
+        return new Commit(version, source, transaction, time, in.hasRemaining() ? timeIn(in) : time, positions);
+    }
+
+    private static Instant timeIn(ByteSource in) {
+        return Instant.ofEpochSecond(in.getSigned(), in.getUnsigned());
     }
 }

@@ -11,6 +11,11 @@ public interface Catalog {
     /** The relation that a name means. Its own name may be fuller than the one asked for. */
     Optional<Relation> find(RelationName name);
 
+    /** The names of the relations that it knows of, to suggest in place of a misspelt one. */
+    default List<String> names() {
+        return List.of();
+    }
+
     /** The enum that a name means. */
     default Optional<Type> findType(RelationName name) {
         return Optional.empty();

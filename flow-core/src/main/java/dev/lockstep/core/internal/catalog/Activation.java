@@ -3,6 +3,7 @@ package dev.lockstep.core.internal.catalog;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.operators.internal.plan.Query;
@@ -20,6 +21,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Works out the catalog that a flow or a rebuild leads to. It changes nothing itself, so a refusal leaves no trace.
@@ -150,12 +152,21 @@ public final class Activation {
     private StoredView plan(ViewStatement statement) {
         Optional<StoredView> former = latest(statement.name());
         Map<RelationName, Relation> meanings = new LinkedHashMap<>();
-        Query query = statement.plan(name -> {
-            Optional<Relation> meaning = viewNamed(name).isPresent()
-                    ? Optional.of(current(name.name(), former.isPresent()).relation())
-                    : tables.find(name, former);
-            meaning.ifPresent(relation -> meanings.put(name, relation));
-            return meaning;
+        Query query = statement.plan(new Catalog() {
+            @Override
+            public Optional<Relation> find(RelationName name) {
+                Optional<Relation> meaning = viewNamed(name).isPresent()
+                        ? Optional.of(current(name.name(), former.isPresent()).relation())
+                        : tables.find(name, former);
+                meaning.ifPresent(relation -> meanings.put(name, relation));
+                return meaning;
+            }
+
+            @Override
+            public List<String> names() {
+                return Stream.concat(catalog.liveViews().stream().map(StoredView::name), tables.names())
+                        .toList();
+            }
         });
         Map<RelationName, Binding> bindings = new LinkedHashMap<>();
         for (Relation relation : query.reads()) {

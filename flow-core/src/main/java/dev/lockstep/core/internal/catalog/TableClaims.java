@@ -59,6 +59,14 @@ final class TableClaims {
         return matches.stream().findFirst();
     }
 
+    Stream<String> names() {
+        return Stream.concat(
+                tables.stream()
+                        .filter(table -> !table.isReleased())
+                        .map(table -> table.name().name()),
+                sources.catalogs().values().stream().flatMap(source -> source.names().stream()));
+    }
+
     private List<Found> inCatalogs(RelationName name) {
         return lookedUp.computeIfAbsent(
                 name,

@@ -38,7 +38,7 @@ public final class SourcePositions {
         }
         Map<String, String> positions = new TreeMap<>(last.positions());
         positions.putAll(moved);
-        return new Commit(last.version(), last.source(), last.transaction(), last.time(), positions);
+        return new Commit(last.version(), last.source(), last.transaction(), last.time(), last.now(), positions);
     }
 
     public void advance(Commit last, String source, String position) {

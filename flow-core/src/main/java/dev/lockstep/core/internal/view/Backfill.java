@@ -73,7 +73,7 @@ public final class Backfill implements AutoCloseable {
         this.operators = storage.begin(owners.operators(), version);
         this.results = storage.begin(owners.result(), version);
         this.result = new NettedRows(query.schema(), results);
-        this.loader = new Loader(query.plan(), operators, result);
+        this.loader = Loader.ofBackfill(query.plan(), operators, result);
         this.feeds = loader.feeds();
         this.place = place;
     }
@@ -104,6 +104,10 @@ public final class Backfill implements AutoCloseable {
             }
         }
         if (place.input() < feeds.size()) {
+            return false;
+        }
+        if (handingOver == null && loader.release(stepSize)) {
+            commit(place.input(), NO_BYTES, 0);
             return false;
         }
         Optional<LockstepException> fault = loader.fault();

@@ -14,14 +14,18 @@ import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Consolidator;
 import dev.lockstep.format.internal.delta.Digest;
 import dev.lockstep.format.internal.delta.Tally;
+import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.operators.internal.Dataflow;
 import dev.lockstep.operators.internal.Loader;
+import dev.lockstep.operators.internal.plan.Clock;
 import dev.lockstep.operators.internal.plan.Query;
 import dev.lockstep.revisions.internal.RevisionWriter;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.transaction.internal.FlowTransaction;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -62,7 +66,10 @@ final class Computation implements AutoCloseable {
         this.view = stored.descriptor();
         this.query = stored.query();
         this.fingerprint = Dataflow.fingerprint(query.plan());
-        this.inputs = inputs;
+        this.inputs = new HashMap<>(inputs);
+        if (query.readsClock()) {
+            this.inputs.put(Clock.RELATION.name(), new ClockInput(engine.commits()));
+        }
         this.writer = writer;
         this.progress = new Progress("backfill of " + view.name(), engine.settings());
         this.version = start.version();
@@ -160,10 +167,27 @@ final class Computation implements AutoCloseable {
         return failure.map(Dataflow.Failure::error);
     }
 
+    /** Whether a tick would change the view or fail it. This commits nothing. */
+    boolean wouldChangeAt(Instant time) {
+        if (isBackfilling()) {
+            // The state is of another release's plan, and the next version has it computed anew.
+            return true;
+        }
+        ClockInput clock = new ClockInput(engine.commits());
+        try (FlowTransaction transaction = engine.storage().begin(owners.operators(), version);
+                Consolidator delta = engine.storage().consolidator(view.schema())) {
+            Dataflow.Inputs tick = relation ->
+                    relation.equals(Clock.RELATION) ? clock.tickAfter(version, time) : VersionedChanges.none();
+            return Dataflow.maintain(query.plan(), transaction, tick, delta::add)
+                            .isPresent()
+                    || delta.delta().next() != null;
+        }
+    }
+
     /** Loads the next version, so that its error names the row that raised it. The state is of no use afterwards. */
     Optional<LockstepException> traceNextVersion() {
         try (FlowTransaction transaction = engine.storage().begin(owners.operators(), version + 1)) {
-            Loader loader = new Loader(query.plan(), transaction, Loader.Target.NOWHERE);
+            Loader loader = Loader.ofFailure(query.plan(), transaction);
             for (Loader.Feed feed : loader.feeds()) {
                 try (Changes changes = input(feed.relation()).changes(version, version + 1)) {
                     Chunk chunk;

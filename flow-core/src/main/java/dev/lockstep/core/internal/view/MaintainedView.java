@@ -17,10 +17,12 @@ import dev.lockstep.revisions.internal.RevisionWriter;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.revisions.internal.ViewHistory;
 import dev.lockstep.revisions.internal.Workshop;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,7 @@ public final class MaintainedView implements AutoCloseable {
     /** It is made at the first step, so a view that is paused or has failed costs no planning. */
     private @Nullable Computation computation;
 
+    private @Nullable Boolean readsClock;
     private ViewCheckpoint reached;
     private boolean isSaved = true;
     private long savedVersion;
@@ -217,12 +220,41 @@ public final class MaintainedView implements AutoCloseable {
         }
     }
 
+    /** Whether a tick after the newest version would change the view. One that goes wrong on trial is left to do so for real. */
+    public boolean wouldChangeAt(Instant time, long published) {
+        if (!hasReached(published) || !canGoPast(published)) {
+            return false;
+        }
+        AtomicBoolean changes = new AtomicBoolean();
+        return attempt(() -> changes.set(readsClock() && computation().wouldChangeAt(time)))
+                        .isPresent()
+                || changes.get();
+    }
+
+    private boolean readsClock() {
+        if (readsClock == null) {
+            readsClock = stored.query().readsClock();
+        }
+        return readsClock;
+    }
+
+    private boolean canGoPast(long version) {
+        return !hasFailed()
+                && ownReach(version + 1) > version
+                && parents.stream().allMatch(parent -> parent.canGoPast(version));
+    }
+
+    private Computation computation() {
+        if (computation == null) {
+            computation =
+                    new Computation(stored, inputs(), writer, reached, () -> stored.is(Listing.Role.HOLDER), engine);
+        }
+        return computation;
+    }
+
     private void compute(long through) {
         isSaved = false;
-        Computation running = computation == null
-                ? new Computation(stored, inputs(), writer, reached, () -> stored.is(Listing.Role.HOLDER), engine)
-                : computation;
-        computation = running;
+        Computation running = computation();
         try {
             if (running.isBackfilling()) {
                 running.backfillSome(limits.maxRows());

@@ -6,7 +6,7 @@ import dev.lockstep.format.internal.row.Projection;
 import dev.lockstep.revisions.internal.RevisionWriter;
 import dev.lockstep.transaction.internal.Storage;
 
-/** Something that a view reads: a captured table, or another view. */
+/** Something that a view reads: a captured table, another view, or the clock. */
 interface ViewInput {
     InputRows rows(long version, byte[] place);
 

@@ -1,62 +1,53 @@
 package dev.lockstep.operators.internal.aggregate;
 
-import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.format.internal.type.Kind;
-import dev.lockstep.format.internal.type.Layout;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.Block;
-import dev.lockstep.operators.internal.block.LongBlock;
+import dev.lockstep.operators.internal.block.SortKeys;
 import dev.lockstep.operators.internal.plan.AggregateCall;
 import dev.lockstep.operators.internal.plan.AggregateFunction;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.transaction.internal.NodeState;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalInt;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One group of an aggregate, decoded: its grouping values with their copies, and an accumulator for each call. */
+/** One group of an aggregate, decoded: its grouping values with their copies, and a total for each call. */
 public final class Group {
     private static final byte[] NO_BYTES = {};
-    /** What {@code count(*)} counts: a value that is never null. */
-    private static final Block ANY_ROW = new LongBlock(1);
 
     /** What all groups of one aggregate share. */
     public static final class Shape {
         final NodeState state;
         final KeyWriter keys = new KeyWriter();
         final RowWriter cells = new RowWriter();
+        final SortKeys sortKeys = new SortKeys();
+        final List<Type> inputTypes;
         private final Plan.Aggregate plan;
-        private final List<Type> resultTypes;
+        private final IntFunction<String> callText;
 
         public Shape(Plan.Aggregate plan, NodeState state) {
             this.plan = plan;
             this.state = state;
-            this.resultTypes =
-                    plan.types().subList(plan.groupBy().size(), plan.types().size());
+            this.inputTypes = plan.input().types();
+            this.callText = call -> plan.calls().get(call).text(plan.input().labels());
         }
 
-        private Accumulator accumulator(byte[] group, int index) {
+        private Total total(byte[] group, int index) {
             AggregateCall call = plan.calls().get(index);
-            Kind result = resultTypes.get(index).kind();
-            boolean average = call.function() == AggregateFunction.AVG;
-            Accumulator plain = switch (call.function()) {
-                case COUNT -> new Count();
-                case SUM, AVG ->
-                    result.layout() == Layout.DOUBLE ? new FloatSum(average, result) : new ExactSum(average, result);
-                case MIN, MAX ->
-                    new Extreme(call.function() == AggregateFunction.MIN, new ValueSet(this, group, index));
-            };
-            return call.distinct() && !(plain instanceof Extreme)
-                    ? new DistinctValues(plain, new ValueSet(this, group, index))
-                    : plain;
+            if (call.function().collects()) {
+                return new Collected(this, group, index, call);
+            } else if (call.function().isExtreme()) {
+                return new Extreme(call.function() == AggregateFunction.MIN, new ValueSet(this, group, index));
+            }
+            Accumulator plain = Accumulator.invertible(call, inputTypes);
+            return call.distinct() ? new DistinctValues(plain, new ValueSet(this, group, index)) : plain;
         }
     }
 
@@ -64,6 +55,10 @@ public final class Group {
     @SuppressWarnings("ArrayRecordComponent") // The row is never modified, and is compared by its bytes.
     public record Result(byte @Nullable [] row, @Nullable LockstepException error) {
         static final Result ABSENT = new Result(null, null);
+
+        public int bytes() {
+            return row == null ? 0 : row.length;
+        }
 
         public boolean isSameRowAs(Result other) {
             return row != null && Arrays.equals(row, other.row);
@@ -73,7 +68,7 @@ public final class Group {
     private final Shape shape;
     private final byte[] key;
     private final Variants rows;
-    private final Accumulator[] accumulators;
+    private final List<Total> totals;
     private Result published = Result.ABSENT;
     private boolean changed;
 
@@ -81,11 +76,11 @@ public final class Group {
         this.shape = shape;
         this.key = key;
         this.rows = stored == null ? new Variants() : Variants.read(stored);
-        this.accumulators = new Accumulator[shape.plan.calls().size()];
-        for (int i = 0; i < accumulators.length; i++) {
-            accumulators[i] = shape.accumulator(key, i);
+        this.totals = new ArrayList<>(shape.plan.calls().size());
+        for (int i = 0; i < shape.plan.calls().size(); i++) {
+            totals.add(shape.total(key, i));
             if (stored != null) {
-                accumulators[i].load(stored);
+                totals.get(i).load(stored);
             }
         }
     }
@@ -108,12 +103,17 @@ public final class Group {
     /** Takes copies of an input row, whose grouping values are {@code cells}. */
     public void add(byte[] cells, Batch batch, int row, long weight) {
         rows.add(cells, weight);
-        for (int i = 0; i < accumulators.length; i++) {
-            OptionalInt argument = shape.plan.calls().get(i).argument();
-            if (argument.isEmpty()) {
-                accumulators[i].add(ANY_ROW, 0, weight);
-            } else if (!batch.column(argument.getAsInt()).isNull(row)) {
-                accumulators[i].add(batch.column(argument.getAsInt()), row, weight);
+        for (int i = 0; i < totals.size(); i++) {
+            AggregateCall call = shape.plan.calls().get(i);
+            if (call.gate().isPresent() && batch.column(call.gate().getAsInt()).isNull(row)) {
+                continue;
+            }
+            if (totals.get(i) instanceof Collected collected) {
+                collected.add(batch, row, weight);
+            } else if (call.arguments().isEmpty()) {
+                ((Accumulator) totals.get(i)).add(Accumulator.ANY_ROW, 0, weight);
+            } else {
+                ((Accumulator) totals.get(i)).add(batch.column(call.arguments().get(0)), row, weight);
             }
         }
         changed = true;
@@ -147,25 +147,8 @@ public final class Group {
     private Result result(byte[] cells) {
         RowWriter row = shape.cells;
         row.putCells(cells, 0, cells.length);
-        for (int i = 0; i < accumulators.length; i++) {
-            try {
-                accumulators[i].writeResult(row);
-            } catch (LockstepException e) {
-                row.finish();
-                if (e.code() != ErrorCode.VALUE_OUT_OF_RANGE) {
-                    throw e;
-                }
-                return new Result(
-                        null,
-                        e.with(
-                                Fact.EXPRESSION,
-                                shape.plan
-                                        .calls()
-                                        .get(i)
-                                        .text(shape.plan.input().labels())));
-            }
-        }
-        return new Result(row.finish(), null);
+        LockstepException error = Total.writeResults(totals, row, shape.callText);
+        return error == null ? new Result(row.finish(), null) : new Result(null, error);
     }
 
     public void save() {
@@ -174,8 +157,8 @@ public final class Group {
             return;
         }
         ByteSink record = rows.write(new ByteSink());
-        for (Accumulator accumulator : accumulators) {
-            accumulator.save(record);
+        for (Total total : totals) {
+            total.save(record);
         }
         shape.state.set(key, NO_BYTES, record.take());
     }

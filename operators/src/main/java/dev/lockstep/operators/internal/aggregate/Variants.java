@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.row.ByteSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +55,14 @@ final class Variants {
     /** The form that stands for the value, or null if it has no copies left. */
     byte @Nullable [] chosen() {
         return ascending.isEmpty() ? null : ascending.get(0).cells;
+    }
+
+    void forEachCopy(Consumer<byte[]> action) {
+        for (Form form : ascending) {
+            for (long copy = 0; copy < form.copies; copy++) {
+                action.accept(form.cells);
+            }
+        }
     }
 
     ByteSink write(ByteSink out) {

@@ -43,6 +43,11 @@ public final class Batch {
         return new Batch(new Block[0], new long[] {version}, new long[] {1}, 1);
     }
 
+    /** One copy of a row. */
+    public static Batch of(List<Type> types, byte[] row) {
+        return new Batch(types, new byte[][] {row}, new long[1], new long[] {1}, 1);
+    }
+
     public int size() {
         return size;
     }

@@ -33,6 +33,8 @@ public final class Evaluator {
             return batch.column(column.index());
         } else if (expression instanceof Expression.Literal literal) {
             return repeat(literal);
+        } else if (expression instanceof Expression.Failure failure) {
+            return fail(failure);
         } else if (expression instanceof Expression.Parameter) {
             throw new IllegalArgumentException("a parameter has no value: " + expression);
         }
@@ -63,6 +65,15 @@ public final class Evaluator {
             result.set(0, value);
         }
         result.repeatFirstRow();
+        return result;
+    }
+
+    private Block fail(Expression.Failure failure) {
+        Block result = Block.of(failure.type().layout(), size);
+        LockstepException error = failure.code().error(failure.message());
+        for (int row = 0; row < size; row++) {
+            result.fail(row, error);
+        }
         return result;
     }
 

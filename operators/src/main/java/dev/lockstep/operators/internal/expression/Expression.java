@@ -1,5 +1,6 @@
 package dev.lockstep.operators.internal.expression;
 
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Type;
@@ -39,7 +40,7 @@ public sealed interface Expression {
         }
     }
 
-    /** A value of the query around a subquery. Decorrelation replaces each with a column before a plan runs. */
+    /** A value from outside the plan in hand, such as a column of the query around a subquery. None is left when it runs. */
     record Parameter(int index, Type type) implements Expression {
         @Override
         public List<Expression> operands() {
@@ -49,6 +50,24 @@ public sealed interface Expression {
         @Override
         public Expression withOperands(List<Expression> newOperands) {
             return this;
+        }
+    }
+
+    /** Raises an error in each row that needs its value. */
+    record Failure(ErrorCode code, String message, Type type) implements Expression {
+        @Override
+        public List<Expression> operands() {
+            return List.of();
+        }
+
+        @Override
+        public Expression withOperands(List<Expression> newOperands) {
+            return this;
+        }
+
+        @Override
+        public boolean canFail() {
+            return true;
         }
     }
 

@@ -20,6 +20,8 @@ record ExpressionText(List<String> columnNames) {
             return nested(test.operand()) + " IS NULL";
         } else if (expression instanceof Expression.Parameter parameter) {
             return "$" + (parameter.index() + 1);
+        } else if (expression instanceof Expression.Failure) {
+            return "error()";
         } else if (expression instanceof Expression.Same) {
             return infix(expression, "IS NOT DISTINCT FROM");
         } else if (expression instanceof Expression.Case choice) {

@@ -1,11 +1,13 @@
 package dev.lockstep.operators.internal.expression;
 
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.kernel.Comparison;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -137,11 +139,43 @@ public final class Expressions {
     }
 
     public static boolean isEquality(Expression condition) {
+        return condition instanceof Expression.Same || comparisonOf(condition).equals(Optional.of(Comparison.EQUAL));
+    }
+
+    public static Optional<Comparison> comparisonOf(Expression condition) {
         return condition instanceof Expression.Call call
-                && call.function().name().equals("=");
+                ? Comparison.of(call.function().name())
+                : Optional.empty();
+    }
+
+    /** Whether an expression, or any part of it, passes a test. */
+    public static boolean contains(Expression expression, Predicate<Expression> test) {
+        if (test.test(expression)) {
+            return true;
+        }
+        for (Expression operand : expression.operands()) {
+            if (contains(operand, test)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public static Expression replace(Expression expression, Predicate<Expression> test, Expression replacement) {
+        return test.test(expression)
+                ? replacement
+                : mapOperands(expression, operand -> replace(operand, test, replacement));
+    }
+
+    /** A value where a condition is true, and elsewhere null. */
+    public static Expression onlyIf(Expression condition, Expression value) {
+        return new Expression.Case(List.of(condition, value, Expression.Literal.of(null, value.type())), value.type());
     }
 
     public static Expression not(Expression condition) {
-        return Functions.call("NOT", condition);
+        return condition instanceof Expression.Call call
+                        && call.function().name().equals("NOT")
+                ? call.operands().get(0)
+                : Functions.call("NOT", condition);
     }
 }

@@ -1,5 +1,8 @@
 package dev.lockstep.operators.internal.kernel;
 
+import java.util.Optional;
+import java.util.stream.Stream;
+
 /** SQL's six comparisons. */
 public enum Comparison {
     EQUAL("=", 0b010),
@@ -20,6 +23,29 @@ public enum Comparison {
 
     public String symbol() {
         return symbol;
+    }
+
+    public static Optional<Comparison> of(String symbol) {
+        return Stream.of(values())
+                .filter(comparison -> comparison.symbol.equals(symbol))
+                .findFirst();
+    }
+
+    /** The comparison that is true where this one is false. */
+    public Comparison negated() {
+        return withTruths(~truthTable & 0b111);
+    }
+
+    /** The same comparison with its operands swapped. */
+    public Comparison mirrored() {
+        return withTruths(Integer.reverse(truthTable) >>> (Integer.SIZE - 3));
+    }
+
+    private static Comparison withTruths(int truthTable) {
+        return Stream.of(values())
+                .filter(comparison -> comparison.truthTable == truthTable)
+                .findFirst()
+                .orElseThrow();
     }
 
     long truth(long left, long right) {

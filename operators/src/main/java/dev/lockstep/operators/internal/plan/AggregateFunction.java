@@ -2,36 +2,65 @@ package dev.lockstep.operators.internal.plan;
 
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Layout;
-import java.util.EnumSet;
+import dev.lockstep.format.internal.type.Type;
 import java.util.Locale;
-import java.util.Optional;
 
-/** The aggregates. All of them skip nulls, so FILTER is an argument that is null where the filter is not true. */
+/** The aggregates. */
 public enum AggregateFunction {
     COUNT,
     SUM,
     AVG,
     MIN,
-    MAX;
+    MAX,
+    BOOL_AND,
+    BOOL_OR,
+    VAR_SAMP,
+    VAR_POP,
+    STDDEV_SAMP,
+    STDDEV_POP,
+    STRING_AGG,
+    ARRAY_AGG,
+    JSONB_AGG,
+    JSONB_OBJECT_AGG,
+    JSON_AGG,
+    JSON_OBJECT_AGG;
 
-    /** PostgreSQL's result type, or nothing if it has no such aggregate. */
-    public Optional<Kind> resultFor(Kind argument) {
+    /** PostgreSQL's result type, given the first argument's. */
+    public Type resultFor(Type argument) {
+        Kind kind = argument.kind();
         return switch (this) {
-            case COUNT -> Optional.of(Kind.BIGINT);
-            case SUM -> argument.isNumber() ? Optional.of(sumOf(argument)) : Optional.empty();
-            case AVG ->
-                argument.isNumber()
-                        ? Optional.of(argument.layout() == Layout.DOUBLE ? Kind.DOUBLE : Kind.NUMERIC)
-                        : Optional.empty();
-            case MIN, MAX ->
-                EnumSet.of(Kind.BOOLEAN, Kind.UUID, Kind.BYTEA, Kind.OTHER).contains(argument)
-                        ? Optional.empty()
-                        : Optional.of(argument);
+            case COUNT -> Type.BIGINT;
+            case SUM -> kind == Kind.BIGINT ? Type.NUMERIC : kind.isInteger() ? Type.BIGINT : argument.plain();
+            case AVG, VAR_SAMP, VAR_POP, STDDEV_SAMP, STDDEV_POP ->
+                kind == Kind.INTERVAL ? Type.INTERVAL : kind.layout() == Layout.DOUBLE ? Type.DOUBLE : Type.NUMERIC;
+            case MIN, MAX, BOOL_AND, BOOL_OR, STRING_AGG -> argument.plain();
+            case ARRAY_AGG -> Type.arrayOf(argument.plain());
+            case JSONB_AGG, JSONB_OBJECT_AGG -> Type.JSONB;
+            case JSON_AGG, JSON_OBJECT_AGG -> Type.of(Kind.JSON);
         };
     }
 
-    private static Kind sumOf(Kind argument) {
-        return argument == Kind.BIGINT ? Kind.NUMERIC : argument.isInteger() ? Kind.BIGINT : argument;
+    /** Whether its result holds all its values, in an order. */
+    public boolean collects() {
+        return compareTo(STRING_AGG) >= 0;
+    }
+
+    public boolean isExtreme() {
+        return this == MIN || this == MAX;
+    }
+
+    /** Whether its first argument is a key of a JSON object, which must not be null. */
+    public boolean rejectsNullKeys() {
+        return this == JSONB_OBJECT_AGG || this == JSON_OBJECT_AGG;
+    }
+
+    /** Whether it has no result for a single value. */
+    public boolean needsTwoValues() {
+        return this == VAR_SAMP || this == STDDEV_SAMP;
+    }
+
+    public boolean skipsNulls() {
+        return !collects() || this == STRING_AGG;
     }
 
     public String sqlName() {

@@ -7,6 +7,10 @@ public enum JoinKind {
     RIGHT,
     FULL;
 
+    public static JoinKind of(boolean keepsLeft, boolean keepsRight) {
+        return keepsLeft ? (keepsRight ? FULL : LEFT) : keepsRight ? RIGHT : INNER;
+    }
+
     public boolean keepsLeft() {
         return this == LEFT || this == FULL;
     }

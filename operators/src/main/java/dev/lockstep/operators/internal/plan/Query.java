@@ -8,11 +8,19 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A plan with the names, types and key of its result. */
-public record Query(Plan plan, Schema schema) {
+/** A plan with the names, types, key and order of its result. */
+public record Query(Plan plan, Schema schema, ShownOrder order) {
     /** The tables and views that the plan reads, each once. */
     public List<Relation> reads() {
-        return scans(plan).map(Plan.Scan::relation).distinct().toList();
+        return scans(plan)
+                .map(Plan.Scan::relation)
+                .filter(relation -> !relation.equals(Clock.RELATION))
+                .distinct()
+                .toList();
+    }
+
+    public boolean readsClock() {
+        return scans(plan).anyMatch(scan -> scan.relation().equals(Clock.RELATION));
     }
 
     /** The names of the columns that the plan reads of one of them. */

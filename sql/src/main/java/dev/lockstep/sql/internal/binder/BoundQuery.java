@@ -2,31 +2,49 @@ package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.sql.internal.syntax.Name;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
-/** A plan, and its result as expressions over the plan's columns. */
-record BoundQuery(Plan input, List<Field> fields) {
+/**
+ * A plan, and its result as expressions over the plan's columns.
+ *
+ * @param order that in which PostgreSQL would give the rows, as far as that is known
+ */
+record BoundQuery(Plan input, List<Field> fields, List<Sort> order) {
+    /** A plan whose first columns are the result, under the names and places of some fields. */
+    static BoundQuery of(Plan plan, List<Field> names) {
+        List<Expression> columns = Expressions.references(plan.types());
+        return new BoundQuery(
+                plan, Lists.map(Lists.range(0, names.size()), i -> names.get(i).as(columns.get(i))), List.of());
+    }
+
+    List<Expression> values() {
+        return Lists.map(fields, field -> field.value().expression());
+    }
+
     /** The plan whose columns are the result. Literals that are still untyped become text. */
     Plan plan() {
-        return new Plan.Project(
-                input, fields.stream().map(field -> field.value().expression()).toList());
+        return new Plan.Project(input, values());
     }
 
-    /** The same result, with fields that are plain columns. */
+    /** The same result, with fields and sort keys that are plain columns. */
     BoundQuery projected() {
-        return over(plan());
+        List<Expression> columns = new ArrayList<>(values());
+        List<Sort> sorts = Lists.map(
+                order,
+                sort -> sort.by(new Expression.ColumnRef(
+                        Lists.indexIn(columns, sort.value()), sort.value().type())));
+        return of(new Plan.Project(input, columns), fields).sortedBy(sorts);
     }
 
-    /** These fields' names and places, for the columns of another plan. */
-    BoundQuery over(Plan plan) {
-        List<Expression> columns = Expressions.references(plan.types());
-        List<Field> plain = IntStream.range(0, fields.size())
-                .mapToObj(i -> new Field(
-                        fields.get(i).name(),
-                        Bound.typed(columns.get(i), fields.get(i).value().location())))
-                .toList();
-        return new BoundQuery(plan, plain);
+    BoundQuery sortedBy(List<Sort> newOrder) {
+        return new BoundQuery(input, fields, newOrder);
+    }
+
+    BoundQuery renamed(List<Name> names) {
+        return new BoundQuery(input, Field.renamed(fields, names), order);
     }
 }

@@ -1,31 +1,79 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.plan.Plan;
-import java.util.IdentityHashMap;
+import dev.lockstep.operators.internal.plan.ShownOrder;
+import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.Name;
+import dev.lockstep.sql.internal.syntax.QuerySyntax;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToIntFunction;
 
-/** A view's plan before any rewrite, and the names of its columns. */
-public final class BoundView {
-    private final Plan plan;
-    private final List<String> names;
-    private final IdentityHashMap<Plan.Aggregate, Integer> writtenGroupColumns;
-
-    BoundView(Plan plan, List<String> names, IdentityHashMap<Plan.Aggregate, Integer> writtenGroupColumns) {
-        this.plan = plan;
-        this.names = names;
-        this.writtenGroupColumns = writtenGroupColumns;
+/** A view's plan before any rewrite, the names of its columns, and its order. */
+public record BoundView(
+        Plan plan, List<String> names, ShownOrder order, ToIntFunction<Plan.Aggregate> writtenGroupColumns) {
+    /** Binds the query of a view, whose columns must all be readable and differently named. */
+    public static BoundView of(QuerySyntax query, List<Name> columnNames, Catalog catalog) {
+        ViewContext context = new ViewContext(catalog);
+        BoundQuery bound = new QueryBinder(context, Map.of(), null).bind(query).renamed(columnNames);
+        Set<String> names = new LinkedHashSet<>();
+        for (Field field : bound.fields()) {
+            Location location = field.read().location();
+            if (!names.add(field.name())) {
+                throw location.error(
+                                ErrorCode.SQL_AMBIGUOUS_NAME, "the view has two columns named \"" + field.name() + "\"")
+                        .with(Fact.COLUMN, field.name());
+            }
+        }
+        if (names.isEmpty()) {
+            throw query.location().unsupported("a view without columns");
+        }
+        return new BoundView(
+                bound.plan(), List.copyOf(names), shownOrder(bound, writtenSortKeys(query)), context::writtenGroups);
     }
 
-    public Plan plan() {
-        return plan;
+    private static ShownOrder shownOrder(BoundQuery query, int count) {
+        List<SortKey> keys = new ArrayList<>();
+        List<Expression> values = new ArrayList<>();
+        for (Sort sort : query.order().subList(0, count)) {
+            Optional<Expression> value = overResult(sort.value(), query.values());
+            if (value.isEmpty()) {
+                break;
+            }
+            keys.add(sort.on(values.size()));
+            values.add(value.get());
+        }
+        return new ShownOrder(keys, values, keys.size() == count);
     }
 
-    public List<String> names() {
-        return names;
+    private static Optional<Expression> overResult(Expression value, List<Expression> result) {
+        if (result.contains(value)) {
+            return Optional.of(new Expression.ColumnRef(result.indexOf(value), value.type()));
+        }
+        List<Expression> operands = value.operands().stream()
+                .flatMap(operand -> overResult(operand, result).stream())
+                .toList();
+        return value instanceof Expression.ColumnRef
+                        || operands.size() < value.operands().size()
+                ? Optional.empty()
+                : Optional.of(value.withOperands(operands));
     }
 
-    /** How many of an aggregate's grouping columns the query wrote. The rest depend on a primary key among them. */
-    public int writtenGroupColumns(Plan.Aggregate aggregate) {
-        return writtenGroupColumns.getOrDefault(aggregate, aggregate.groupBy().size());
+    private static int writtenSortKeys(QuerySyntax query) {
+        if (query instanceof QuerySyntax.With with) {
+            return writtenSortKeys(with.body());
+        }
+        return query instanceof QuerySyntax.Ordered ordered
+                ? ordered.tail().orderBy().size()
+                : 0;
     }
 }

@@ -7,26 +7,37 @@ import java.util.Optional;
 final class ColumnNames {
     private ColumnNames() {}
 
-    static String of(Term term) {
-        return inherited(term).orElseGet(() -> {
-            if (term instanceof Term.Cast cast) {
-                return cast.type().name();
-            }
-            return term instanceof Term.Case ? "case" : "?column?";
-        });
+    /** The term must be bound. */
+    static String of(Term term, ViewContext context) {
+        return inherited(term, context).orElseGet(() -> ofItself(term));
     }
 
-    /** The name of a column or function, which shows through casts and through the ELSE of a CASE. */
-    private static Optional<String> inherited(Term term) {
+    private static String ofItself(Term term) {
+        if (term instanceof Term.Cast cast) {
+            return cast.type().name();
+        }
+        return term instanceof Term.Case ? "case" : "?column?";
+    }
+
+    /** The name of a column or function, which shows through casts, subscripts and the ELSE of a CASE. */
+    private static Optional<String> inherited(Term term, ViewContext context) {
         if (term instanceof Term.Reference reference) {
             return Optional.of(reference.name());
         } else if (term instanceof Term.Call call) {
             return Optional.of(call.name());
         } else if (term instanceof Term.Cast cast) {
-            return inherited(cast.operand());
+            return inherited(cast.operand(), context);
         } else if (term instanceof Term.Case choice) {
-            return choice.otherwise().flatMap(ColumnNames::inherited);
+            return choice.otherwise().flatMap(otherwise -> inherited(otherwise, context));
+        } else if (term instanceof Term.Subscript subscript) {
+            return Optional.of(of(subscript.container(), context));
+        } else if (term instanceof Term.Slice slice) {
+            return Optional.of(of(slice.array(), context));
+        } else if (term instanceof Term.ArrayOf || term instanceof Term.ArrayQuery) {
+            return Optional.of("array");
         }
-        return Optional.empty();
+        return term instanceof Term.Exists
+                ? Optional.of("exists")
+                : Optional.ofNullable(context.subqueryNames.get(term));
     }
 }

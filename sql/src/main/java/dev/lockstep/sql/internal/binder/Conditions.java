@@ -50,9 +50,17 @@ final class Conditions {
     }
 
     private static Expression distinct(Bound left, Bound right, Location location) {
-        Expression oneIsNull = Functions.call(
-                "<>", new Expression.IsNull(left.expression()), new Expression.IsNull(right.expression()));
-        return orElse(OperatorResolution.binary("<>", left, right, location), oneIsNull);
+        if (isNull(left) || isNull(right)) {
+            // Even a type without comparisons can be told from NULL.
+            return Expressions.not(new Expression.IsNull((isNull(left) ? right : left).expression()));
+        }
+        List<Expression> sides =
+                OperatorResolution.binary("=", left, right, location).operands();
+        return Expressions.not(new Expression.Same(sides.get(0), sides.get(1)));
+    }
+
+    private static boolean isNull(Bound value) {
+        return value.untyped() && value.expression() instanceof Expression.Literal literal && literal.value() == null;
     }
 
     private static Expression between(Bound value, Bound low, Bound high, Location location) {

@@ -3,6 +3,7 @@ package dev.lockstep.sql.internal.binder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
@@ -13,6 +14,11 @@ import java.util.stream.IntStream;
 record Field(String name, Bound value) {
     Field named(String newName) {
         return new Field(newName, value);
+    }
+
+    /** The same name and place for another value. */
+    Field as(Expression expression) {
+        return new Field(name, Bound.typed(expression, value.location()));
     }
 
     Field shifted(int distance) {

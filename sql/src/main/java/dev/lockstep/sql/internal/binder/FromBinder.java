@@ -6,33 +6,30 @@ import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.JoinKind;
+import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.sql.internal.correlation.Apply;
 import dev.lockstep.sql.internal.syntax.FromItem;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.Term;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Binds a FROM clause. Joins get conditions but no keys yet, and an inner join's condition is a filter above it. */
-record FromBinder(QueryBinder queries) {
-    /** A plan, and the names for its columns. */
-    record Rows(Plan plan, Scope scope) {}
-
-    Rows bind(List<FromItem> items) {
+/**
+ * Binds the items of a FROM clause.
+ *
+ * @param lateral what a lateral item sees: the items before it, and then the queries around
+ */
+record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
+    static Rows bind(List<FromItem> items, QueryBinder queries) {
         return items.stream()
-                .map(this::bind)
-                .reduce((left, right) -> new Rows(
-                        join(JoinKind.INNER, left, right, List.of()),
-                        left.scope()
-                                .plus(right.scope().shifted(left.plan().types().size()))))
-                .orElse(new Rows(new Plan.SingleRow(), Scope.EMPTY));
+                .reduce((left, right) -> new FromItem.Joined(
+                        false, false, left, right, Optional.empty(), List.of(), false, right.location()))
+                .map(new FromBinder(queries, queries.enclosing())::bind)
+                .orElse(Rows.ONE);
     }
 
     private Rows bind(FromItem item) {
@@ -41,102 +38,93 @@ record FromBinder(QueryBinder queries) {
         } else if (item instanceof FromItem.Aliased aliased) {
             return aliased(aliased);
         } else if (item instanceof FromItem.Subquery subquery) {
-            BoundQuery query = queries.bind(subquery.query()).projected();
-            return new Rows(query.input(), new Scope(query.fields(), List.of()));
+            return Rows.of((subquery.lateral() ? queries.within(lateral) : queries)
+                    .bind(subquery.query())
+                    .projected());
+        } else if (item instanceof FromItem.Function function) {
+            return function(function, function.call().name());
         }
-        if (item instanceof FromItem.Joined joined && !joined.natural()) {
-            return joined(joined);
-        }
-        throw item.location().unsupported("a function in FROM or a NATURAL JOIN");
+        FromItem.Joined joined = (FromItem.Joined) item;
+        Rows left = bind(joined.left());
+        Correlation correlation = new Correlation(queries.placeholders());
+        Rows right =
+                new FromBinder(queries, new Enclosing(left.scope(), correlation, null, lateral)).bind(joined.right());
+        return new JoinBinder(joined, left, right, correlation, queries).bind();
     }
 
     private Rows named(FromItem.Named item) {
         Location location = item.location();
-        Optional<BoundQuery> definition = queries.definition(item.name());
+        Optional<BoundQuery> definition = queries.definition(item.name(), location);
         if (definition.isPresent()) {
             BoundQuery query = definition.get();
-            return new Rows(query.input(), Scope.of(new Scope.Range(item.name(), query.fields(), List.of(), location)));
+            return Rows.of(query)
+                    .as(new Scope.Range(item.name(), query.fields(), List.of(), Scope.Whole.ROW, location));
         }
         Relation relation = queries.relation(item.name(), location);
         List<Column> columns = relation.schema().columns();
         List<Expression> references = Expressions.references(relation.schema().types());
-        List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
-        List<Field> fields = all.stream()
-                .map(i -> new Field(columns.get(i).name(), Bound.typed(references.get(i), location)))
-                .toList();
+        List<Integer> all = Lists.range(0, columns.size());
+        List<Field> fields =
+                Lists.map(all, i -> new Field(columns.get(i).name(), Bound.typed(references.get(i), location)));
         // A key that can be null would not tell its row from one that an outer join has padded.
         List<Expression> key = relation.schema()
                 .key()
                 .filter(indexes ->
                         indexes.stream().noneMatch(i -> columns.get(i).nullable()))
-                .map(indexes -> indexes.stream().map(references::get).toList())
+                .map(indexes -> Lists.pick(references, indexes))
                 .orElse(List.of());
         RelationName name = item.name().schema() == null
                 ? new RelationName(relation.name().schema(), item.name().name())
                 : item.name();
-        return new Rows(new Plan.Scan(relation, all), Scope.of(new Scope.Range(name, fields, key, location)));
+        return new Rows(
+                new Plan.Scan(relation, all),
+                Scope.of(new Scope.Range(name, fields, key, Scope.Whole.ROW, location)),
+                List.of());
     }
 
     private Rows aliased(FromItem.Aliased item) {
-        Rows rows = bind(item.item());
-        List<Expression> key = item.item() instanceof FromItem.Named
-                ? rows.scope().ranges().get(0).key()
-                : List.of();
-        List<Field> fields = Field.renamed(rows.scope().fields(), item.columns());
         Name alias = item.alias();
-        return new Rows(
-                rows.plan(), Scope.of(new Scope.Range(RelationName.of(alias.text()), fields, key, alias.location())));
+        Rows rows = item.item() instanceof FromItem.Function function
+                ? function(function, alias.text())
+                : bind(item.item());
+        Optional<Scope.Range> own = item.item() instanceof FromItem.Joined
+                ? Optional.empty()
+                : rows.scope().ranges().stream().findFirst();
+        return rows.as(new Scope.Range(
+                RelationName.of(alias.text()),
+                Field.renamed(rows.scope().fields(), item.columns()),
+                own.map(Scope.Range::key).orElse(List.of()),
+                own.map(Scope.Range::whole).orElse(Scope.Whole.ROW),
+                alias.location()));
     }
 
-    private Rows joined(FromItem.Joined item) {
-        Rows left = bind(item.left());
-        Rows right = bind(item.right());
-        JoinKind kind = Stream.of(JoinKind.values())
-                .filter(each -> each.keepsLeft() == item.keepsLeft() && each.keepsRight() == item.keepsRight())
-                .findFirst()
-                .orElseThrow();
-        Scope rightScope = right.scope().shifted(left.plan().types().size());
-        Scope both = left.scope().plus(rightScope);
-        List<Expression> conditions = new ArrayList<>();
-        item.on()
-                .ifPresent(on ->
-                        conditions.add(TermBinder.withoutAggregates(both, "ON").condition(on, "ON")));
-        Map<String, Field> merged = new LinkedHashMap<>();
-        for (Name name : item.using()) {
-            Term.Reference column = new Term.Reference(List.of(), name.text(), name.location());
-            Bound leftValue = left.scope().resolve(column).read();
-            Bound rightValue = rightScope.resolve(column).read();
-            conditions.add(OperatorResolution.binary("=", leftValue, rightValue, name.location()));
-            Bound value = Bound.typed(merge(kind, leftValue, rightValue), name.location());
-            if (merged.put(name.text(), new Field(name.text(), value)) != null) {
-                throw name.location().invalid("column " + name + " appears twice in USING");
-            }
+    /** A function is lateral whether or not it says so. One unnamed column takes the item's name. */
+    private Rows function(FromItem.Function item, String name) {
+        Term.Call call = item.call();
+        Location location = item.location();
+        TermBinder terms = queries.within(lateral).terms("a function in FROM");
+        Stage stage = new Stage(Plan.Values.SINGLE_ROW, queries.placeholders(), location);
+        List<Field> columns;
+        Plan plan;
+        if (call.isPlain() && FunctionResolution.returnsSet(call.name())) {
+            columns = FunctionResolution.elements(call.name(), terms.bind(call.arguments()), location);
+            int count = columns.size();
+            Plan arrays =
+                    stage.project(Lists.map(columns, column -> column.value().expression()));
+            plan = Apply.pick(new Relay.Unnest(arrays, Lists.range(0, count)), Lists.range(count, 2 * count + 1));
+        } else {
+            columns = List.of(new Field(call.name(), terms.bind(call)));
+            plan = stage.project(List.of(columns.get(0).value().expression(), Expression.Literal.of(1L, Type.BIGINT)));
         }
-        List<Field> fields = new ArrayList<>(merged.values());
-        both.fields().stream()
-                .filter(field -> !merged.containsKey(field.name()))
-                .forEach(fields::add);
-        return new Rows(join(kind, left, right, conditions), new Scope(fields, both.ranges()));
-    }
-
-    /** The one column that USING makes of two. */
-    private static Expression merge(JoinKind kind, Bound left, Bound right) {
-        Type type = Coercion.commonType("USING", List.of(left, right), left.location());
-        Expression fromLeft = Coercion.cast(left, type, left.location());
-        Expression fromRight = Coercion.cast(right, type, right.location());
-        return switch (kind) {
-            case INNER -> !left.type().equals(type) && right.type().equals(type) ? fromRight : fromLeft;
-            case LEFT -> fromLeft;
-            case RIGHT -> fromRight;
-            case FULL -> new Expression.Coalesce(List.of(fromLeft, fromRight), type);
-        };
-    }
-
-    private static Plan join(JoinKind kind, Rows left, Rows right, List<Expression> conditions) {
-        Optional<Expression> condition = Expressions.allOf(conditions);
-        boolean inner = kind == JoinKind.INNER;
-        Plan join = new Plan.Join(
-                kind, left.plan(), right.plan(), List.of(), List.of(), inner ? Optional.empty() : condition);
-        return inner && condition.isPresent() ? new Plan.Filter(join, condition.get()) : join;
+        Expression place = new Expression.ColumnRef(columns.size(), Type.BIGINT);
+        if (columns.size() == 1 && columns.get(0).name().equals(call.name())) {
+            columns = List.of(columns.get(0).named(name));
+        }
+        if (item.withOrdinality()) {
+            columns = Lists.plus(columns, new Field("ordinality", Bound.typed(place, location)));
+        }
+        BoundQuery query = BoundQuery.of(plan, columns).sortedBy(List.of(Sort.ascending(place)));
+        Scope.Whole whole = columns.size() == 1 ? Scope.Whole.VALUE : Scope.Whole.ROW;
+        return Rows.of(query).as(new Scope.Range(RelationName.of(name), query.fields(), List.of(), whole, location));
     }
 }

@@ -1,114 +1,163 @@
 package dev.lockstep.sql.internal.binder;
 
-import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.AggregateCall;
-import dev.lockstep.operators.internal.plan.AggregateFunction;
+import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
-import java.util.stream.IntStream;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
-/**
- * The GROUP BY and the aggregate calls of one SELECT.
- *
- * <p>The select list and HAVING are first bound over the FROM clause, with each call as a further column after the
- * clause's own. Once the groups are known, {@link #lift} restates them over the aggregate's output.
- */
-final class Grouping implements TermBinder.Aggregates {
-    private record Call(AggregateFunction function, Optional<Expression> argument, boolean distinct) {}
-
+/** The GROUP BY of one SELECT. Several grouping sets are a union of aggregates over the same rows. */
+final class Grouping {
     private final Scope scope;
-    private final int inputWidth;
-    private final List<Call> calls = new ArrayList<>();
-    private final List<Expression> written = new ArrayList<>();
-    /** Columns that need no mention in GROUP BY, because their table's key is there. They split no group. */
-    private final List<Expression> dependent = new ArrayList<>();
+    private final ViewContext context;
+    private final Placeholders placeholders;
+    private final boolean isWritten;
 
-    Grouping(Scope scope, int inputWidth) {
+    /** The written groups, and then columns that need no mention because their table's key is there. */
+    private final List<Expression> groups = new ArrayList<>();
+
+    private final int writtenGroups;
+
+    /** Each holds indexes of the written groups. */
+    private final List<Set<Integer>> sets;
+
+    Grouping(Optional<QuerySyntax.GroupBy> groupBy, SelectList outputs, Scope scope, QueryBinder queries) {
         this.scope = scope;
-        this.inputWidth = inputWidth;
+        this.context = queries.context();
+        this.placeholders = queries.placeholders();
+        this.isWritten = groupBy.isPresent();
+        TermBinder terms =
+                new TermBinder(queries, scope, Clause.plain("GROUP BY").withSets(true));
+        IdentityHashMap<Term, Integer> indexes = new IdentityHashMap<>();
+        Function<Term, Integer> bind = term -> add(outputs.groupKey(term).orElseGet(() -> terms.compared(term)));
+        List<Set<Integer>> all = Lists.map(
+                groupBy.map(QuerySyntax.GroupBy::sets).orElse(List.of(List.of())),
+                set -> new TreeSet<>(Lists.map(set, term -> indexes.computeIfAbsent(term, bind))));
+        this.sets = groupBy.filter(QuerySyntax.GroupBy::distinctSets).isPresent()
+                ? all.stream().distinct().toList()
+                : all;
+        this.writtenGroups = groups.size();
     }
 
-    @Override
-    public Expression bind(AggregateFunction function, Term.Call call) {
-        TermBinder binder = TermBinder.withoutAggregates(scope, "another aggregate");
-        Optional<Expression> argument = argument(function, call, binder);
-        if (call.filter().isPresent()) {
-            Expression value = argument.orElse(Expressions.TRUE);
-            Expression filter = binder.condition(call.filter().get(), "FILTER");
-            argument = Optional.of(new Expression.Case(
-                    List.of(filter, value, Expression.Literal.of(null, value.type())), value.type()));
-        }
-        Kind result = argument.flatMap(value -> function.resultFor(value.type().kind()))
-                .orElse(Kind.BIGINT);
-        // DISTINCT cannot change an extreme.
-        boolean distinct = call.distinct() && function != AggregateFunction.MIN && function != AggregateFunction.MAX;
-        return new Expression.ColumnRef(
-                inputWidth + indexIn(calls, new Call(function, argument, distinct)), Type.of(result));
-    }
-
-    private static Optional<Expression> argument(AggregateFunction function, Term.Call call, TermBinder binder) {
-        if (call.arguments().size() != 1) {
-            throw call.location().invalid(call.name() + " takes one argument");
-        }
-        if (call.arguments().get(0) instanceof Term.Star star
-                && star.qualifier().isEmpty()) {
-            if (function != AggregateFunction.COUNT || call.distinct()) {
-                throw star.location().invalid("only count(*) takes a star");
-            }
-            return Optional.empty();
-        }
-        Bound argument = binder.bind(call.arguments().get(0));
-        if (function.resultFor(argument.kind()).isEmpty()) {
-            throw call.location()
-                    .error(ErrorCode.SQL_TYPE_MISMATCH, call.name() + " does not take " + argument.typeName());
-        }
-        return Optional.of(argument.expression());
-    }
-
-    boolean hasCalls() {
-        return !calls.isEmpty();
-    }
-
-    int writtenGroups() {
-        return written.size();
-    }
-
-    void groupBy(Bound group) {
-        if (!Expressions.readsOnly(group.expression(), 0, inputWidth)) {
+    private int add(Bound group) {
+        if (hasAggregates(List.of(group.expression()))) {
             throw group.location().invalid("an aggregate is not allowed in GROUP BY");
+        } else if (!placeholders
+                .find(Placeholder.Windowed.class, List.of(group.expression()))
+                .isEmpty()) {
+            throw group.location().invalid("a window function is not allowed in GROUP BY");
         }
-        indexIn(written, group.expression());
+        return Lists.indexIn(groups, Sort.comparable(group, "group"));
     }
 
-    /** Checks that a value is the same for all rows of a group. Every value must pass here before any is lifted. */
-    void admit(Bound value) {
-        admit(value.expression(), value.location());
+    boolean isNeededBy(List<Expression> terms) {
+        return isWritten || hasAggregates(terms);
     }
 
-    private void admit(Expression expression, Location location) {
-        if (written.contains(expression)) {
-            return;
+    private boolean hasAggregates(List<Expression> terms) {
+        return !placeholders.outermost(terms, this::isOfGroup).isEmpty();
+    }
+
+    private boolean isOfGroup(Expression term) {
+        Placeholder meaning = placeholders.meaningOf(term);
+        return meaning instanceof Placeholder.Aggregated || meaning instanceof Placeholder.GroupingBits;
+    }
+
+    /**
+     * The stage of the groups.
+     *
+     * @param needs all that will be computed from them
+     * @param order that of the rows, which an aggregate that collects them keeps
+     */
+    Stage apply(Stage rows, List<Bound> needs, List<Sort> order) {
+        needs.forEach(this::admit);
+        List<Expression> terms = Lists.map(needs, Bound::expression);
+        Map<Expression, Placeholder.Aggregated> aggregates = placeholders.find(Placeholder.Aggregated.class, terms);
+        Map<Expression, Placeholder.GroupingBits> bits = placeholders.find(Placeholder.GroupingBits.class, terms);
+        if (!aggregates.isEmpty() && Plan.Feedback.isReadBy(rows.plan())) {
+            throw rows.location().invalid("a recursive query cannot aggregate its own rows");
         }
-        if (expression instanceof Expression.ColumnRef column && column.index() < inputWidth) {
-            Field field = fieldOf(column).at(location);
-            if (!dependsOnGroupedKey(column)) {
-                throw location.invalid("column \"" + field.name() + "\" must appear in GROUP BY or in an aggregate")
-                        .with(Fact.COLUMN, field.name());
+        List<Expression> inputs = new ArrayList<>(groups);
+        List<AggregateCall> calls = Lists.map(
+                List.copyOf(aggregates.values()),
+                aggregate -> aggregate
+                        .call()
+                        .renumber(input ->
+                                Lists.indexIn(inputs, aggregate.inputs().get(input)))
+                        .thenBy(() -> Lists.map(order, sort -> sort.on(Lists.indexIn(inputs, sort.value())))));
+        Plan input = rows.project(inputs);
+        List<Plan> branches = Lists.map(sets, set -> aggregate(input, set, calls, bits.values()));
+        Stage grouped = rows.next(
+                branches.size() == 1
+                        ? branches.get(0)
+                        : new Plan.UnionAll(branches, branches.get(0).types()));
+        List<Expression> results = Stream.of(groups, aggregates.keySet(), bits.keySet())
+                .flatMap(Collection::stream)
+                .toList();
+        Lists.range(0, results.size()).forEach(column -> grouped.know(results.get(column), column));
+        return grouped;
+    }
+
+    /** The groups, with nulls for those that a set lacks, then the calls, then the GROUPING values. */
+    private Plan aggregate(
+            Plan input, Set<Integer> set, List<AggregateCall> calls, Collection<Placeholder.GroupingBits> bits) {
+        List<Integer> groupBy = Lists.concat(List.copyOf(set), Lists.range(writtenGroups, groups.size()));
+        Plan.Aggregate aggregate = new Plan.Aggregate(input, groupBy, calls);
+        context.noteWrittenGroups(aggregate, set.size());
+        if (sets.size() == 1 && bits.isEmpty()) {
+            return aggregate;
+        }
+        List<Expression> results = Expressions.references(aggregate.types());
+        List<Expression> columns = new ArrayList<>();
+        for (int group = 0; group < groups.size(); group++) {
+            columns.add(
+                    groupBy.contains(group)
+                            ? results.get(groupBy.indexOf(group))
+                            : Expression.Literal.of(null, groups.get(group).type()));
+        }
+        columns.addAll(results.subList(groupBy.size(), results.size()));
+        for (Placeholder.GroupingBits call : bits) {
+            long value = call.inputs().stream()
+                    .mapToLong(group -> set.contains(groups.indexOf(group)) ? 0 : 1)
+                    .reduce(0, (high, low) -> 2 * high + low);
+            columns.add(Expression.Literal.of(value, Type.INTEGER));
+        }
+        return new Plan.Project(aggregate, columns);
+    }
+
+    /** Checks that a value is the same for all rows of a group. */
+    private void admit(Bound value) {
+        List<Expression> written = groups.subList(0, writtenGroups).stream().toList();
+        for (Expression part : placeholders.outermost(
+                List.of(value.expression()),
+                each -> written.contains(each) || isOfGroup(each) || each instanceof Expression.ColumnRef)) {
+            if (placeholders.meaningOf(part) instanceof Placeholder.GroupingBits bits
+                    && !written.containsAll(bits.inputs())) {
+                throw value.location().invalid("the arguments of GROUPING must be in GROUP BY");
+            } else if (part instanceof Expression.ColumnRef column && !written.contains(column)) {
+                Field field = fieldOf(column).at(value.location());
+                if (!dependsOnGroupedKey(column)) {
+                    throw value.location()
+                            .invalid("column \"" + field.name() + "\" must appear in GROUP BY or in an aggregate")
+                            .with(Fact.COLUMN, field.name());
+                }
+                Lists.indexIn(groups, field.read().expression());
             }
-            indexIn(dependent, field.read().expression());
         }
-        expression.operands().forEach(operand -> admit(operand, location));
     }
 
     private Field fieldOf(Expression.ColumnRef column) {
@@ -120,43 +169,9 @@ final class Grouping implements TermBinder.Aggregates {
 
     private boolean dependsOnGroupedKey(Expression column) {
         return scope.ranges().stream()
-                .filter(range -> !range.key().isEmpty() && written.containsAll(range.key()))
+                .filter(range -> !range.key().isEmpty()
+                        && sets.stream().allMatch(set -> set.containsAll(Lists.map(range.key(), groups::indexOf))))
                 .flatMap(range -> range.fields().stream())
                 .anyMatch(field -> field.value().expression().equals(column));
-    }
-
-    Expression lift(Expression expression) {
-        List<Expression> groups = groups();
-        if (groups.contains(expression) && !(expression instanceof Expression.Literal)) {
-            return new Expression.ColumnRef(groups.indexOf(expression), expression.type());
-        }
-        return expression instanceof Expression.ColumnRef
-                ? Expressions.shift(expression, groups.size() - inputWidth)
-                : Expressions.mapOperands(expression, this::lift);
-    }
-
-    Plan.Aggregate plan(Plan input) {
-        List<Expression> inputs = new ArrayList<>(groups());
-        List<Integer> groupBy = IntStream.range(0, inputs.size()).boxed().toList();
-        List<AggregateCall> planned = new ArrayList<>();
-        for (Call call : calls) {
-            planned.add(call.argument()
-                    .map(value ->
-                            new AggregateCall(call.function(), OptionalInt.of(indexIn(inputs, value)), call.distinct()))
-                    .orElse(AggregateCall.COUNT_ROWS));
-        }
-        return new Plan.Aggregate(new Plan.Project(input, inputs), groupBy, planned);
-    }
-
-    private List<Expression> groups() {
-        return Stream.concat(written.stream(), dependent.stream()).toList();
-    }
-
-    /** The index of an item, which is added if it is new. */
-    private static <T> int indexIn(List<T> items, T item) {
-        if (!items.contains(item)) {
-            items.add(item);
-        }
-        return items.indexOf(item);
     }
 }

@@ -3,158 +3,105 @@ package dev.lockstep.sql.internal.binder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Binds whole queries, under a catalog and the WITH definitions around them. */
-public final class QueryBinder {
-    private static final int MAX_OPERATORS = 5_000;
-    private static final int MAX_DEPTH = 300;
-
-    private final Catalog catalog;
-    private final Map<String, BoundQuery> definitions;
-    private final IdentityHashMap<Plan.Aggregate, Integer> writtenGroups;
-
-    private QueryBinder(
-            Catalog catalog,
-            Map<String, BoundQuery> definitions,
-            IdentityHashMap<Plan.Aggregate, Integer> writtenGroups) {
-        this.catalog = catalog;
-        this.definitions = definitions;
-        this.writtenGroups = writtenGroups;
-    }
-
-    /** Binds the query of a view, whose columns must all be readable and differently named. */
-    public static BoundView bindView(QuerySyntax query, List<Name> columnNames, Catalog catalog) {
-        QueryBinder binder = new QueryBinder(catalog, Map.of(), new IdentityHashMap<>());
-        BoundQuery bound = binder.bind(query);
-        Set<String> names = new LinkedHashSet<>();
-        for (Field field : Field.renamed(bound.fields(), columnNames)) {
-            Location location = field.read().location();
-            if (!names.add(field.name())) {
-                throw location.error(
-                                ErrorCode.SQL_AMBIGUOUS_NAME, "the view has two columns named \"" + field.name() + "\"")
-                        .with(Fact.COLUMN, field.name());
-            }
-        }
-        return new BoundView(bound.plan(), List.copyOf(names), binder.writtenGroups);
-    }
-
+/**
+ * Binds whole queries, under the WITH definitions and the queries around them.
+ *
+ * @param definitions each gives its query to a place that reads it
+ */
+record QueryBinder(
+        ViewContext context,
+        Map<String, Function<Location, BoundQuery>> definitions,
+        @Nullable Enclosing enclosing) {
     BoundQuery bind(QuerySyntax query) {
         BoundQuery bound;
         if (query instanceof QuerySyntax.With with) {
-            bound = with(with);
-        } else if (query instanceof QuerySyntax.Combined union) {
-            bound = bind(union.first());
-            for (QuerySyntax.Branch branch : union.branches()) {
-                Location location = branch.query().location();
-                if (branch.operator() != QuerySyntax.SetOperator.UNION || !branch.all()) {
-                    throw location.unsupported("a set operation other than UNION ALL");
-                }
-                bound = unionAll(bound, bind(branch.query()), location);
-                checkSize(bound.input(), 1, location);
+            bound = under(with).bind(with.body());
+        } else if (query instanceof QuerySyntax.Combined combined) {
+            bound = bind(combined.first());
+            for (QuerySyntax.Branch branch : combined.branches()) {
+                bound = SetOperations.combine(bound, branch, bind(branch.query()));
             }
-        } else if (query instanceof QuerySyntax.Select select
-                && select.distinctOn().isEmpty()
-                && select.windows().isEmpty()
-                && !select.items().isEmpty()) {
-            bound = SelectBinder.bind(select, this);
+        } else if (query instanceof QuerySyntax.Values values) {
+            bound = ValuesBinder.bind(values, this);
+        } else if (query instanceof QuerySyntax.Ordered ordered) {
+            bound = ordered.body() instanceof QuerySyntax.Select select
+                    ? SelectBinder.bind(select, ordered.tail(), this)
+                    : SelectBinder.sort(ordered, this);
         } else {
-            throw query.location().unsupported("this form of query");
+            bound = SelectBinder.bind((QuerySyntax.Select) query, QuerySyntax.Tail.NONE, this);
         }
-        checkSize(bound.input(), 1, query.location());
+        ViewContext.checked(bound.input(), query.location());
         return bound;
     }
 
-    /** Counts operators. Each use of a WITH query repeats its plan, so a short query can have a huge one. */
-    private static int checkSize(Plan plan, int depth, Location location) {
-        location.checkLimit("levels of operators", depth, MAX_DEPTH);
-        int size = 1;
-        for (Plan input : plan.inputs()) {
-            size += checkSize(input, depth + 1, location);
-            location.checkLimit("operators", size, MAX_OPERATORS);
-        }
-        return size;
+    QueryBinder within(@Nullable Enclosing newEnclosing) {
+        return new QueryBinder(context, definitions, newEnclosing);
     }
 
-    private BoundQuery with(QuerySyntax.With with) {
-        if (with.recursive()) {
-            throw with.location().unsupported("WITH RECURSIVE");
-        }
-        QueryBinder inner = new QueryBinder(catalog, new HashMap<>(definitions), writtenGroups);
+    QueryBinder under(QuerySyntax.With with) {
+        QueryBinder inner = this;
         Set<String> names = new HashSet<>();
         for (QuerySyntax.Definition definition : with.definitions()) {
             Name name = definition.name();
             if (!names.add(name.text())) {
                 throw name.location().error(ErrorCode.SQL_AMBIGUOUS_NAME, "WITH defines " + name + " twice");
             }
-            BoundQuery query = inner.bind(definition.query()).projected();
-            inner.definitions.put(
-                    name.text(), new BoundQuery(query.input(), Field.renamed(query.fields(), definition.columns())));
+            BoundQuery written =
+                    with.recursive() ? RecursionBinder.bind(definition, inner) : inner.bind(definition.query());
+            BoundQuery query = written.projected().renamed(definition.columns());
+            if (Plan.Feedback.isReadBy(query.input())) {
+                throw name.location().unsupported("reading a recursive query in a WITH inside it");
+            }
+            inner = inner.defining(name, location -> query);
         }
-        return inner.bind(with.body());
+        return inner;
     }
 
-    /** PostgreSQL settles types two branches at a time, from the left. */
-    private static BoundQuery unionAll(BoundQuery left, BoundQuery right, Location location) {
-        if (left.fields().size() != right.fields().size()) {
-            throw location.invalid("each branch of a UNION must have the same number of columns");
-        }
-        List<Type> types = new ArrayList<>();
-        for (int i = 0; i < left.fields().size(); i++) {
-            Bound second = right.fields().get(i).value();
-            types.add(Coercion.commonType("UNION", List.of(left.fields().get(i).value(), second), second.location()));
-        }
-        List<Plan> branches =
-                Stream.concat(branches(left, types), branches(right, types)).toList();
-        return left.over(new Plan.UnionAll(branches, types));
+    QueryBinder defining(Name name, Function<Location, BoundQuery> query) {
+        Map<String, Function<Location, BoundQuery>> more = new HashMap<>(definitions);
+        more.put(name.text(), query);
+        return new QueryBinder(context, more, enclosing);
     }
 
-    private static Stream<Plan> branches(BoundQuery query, List<Type> types) {
-        List<Expression> converted = IntStream.range(0, types.size())
-                .mapToObj(i -> Coercion.toKind(
-                        query.fields().get(i).value(), types.get(i).kind()))
-                .toList();
-        return query.input() instanceof Plan.UnionAll union && converted.equals(Expressions.references(union.types()))
-                ? union.inputs().stream()
-                : Stream.of(new Plan.Project(query.input(), converted));
-    }
-
-    Optional<BoundQuery> definition(RelationName name) {
-        return name.schema() == null ? Optional.ofNullable(definitions.get(name.name())) : Optional.empty();
+    Optional<BoundQuery> definition(RelationName name, Location location) {
+        return Optional.ofNullable(name.schema() == null ? definitions.get(name.name()) : null)
+                .map(query -> query.apply(location));
     }
 
     Relation relation(RelationName name, Location location) {
         try {
-            return catalog.find(name)
-                    .orElseThrow(() -> ErrorCode.SQL_UNKNOWN_NAME
-                            .error("no table or view is named \"" + name + "\"")
-                            .with(Fact.TABLE, name));
+            return context.catalog.find(name).orElseThrow(() -> {
+                List<String> known = Lists.concat(List.copyOf(definitions.keySet()), context.catalog.names());
+                return location.unknown("no table or view is named \"" + name + "\"", name.name(), known)
+                        .with(Fact.TABLE, name);
+            });
         } catch (LockstepException e) {
             throw e.code().facts().contains(Fact.POSITION) ? location.locate(e) : e;
         }
     }
 
-    void noteWrittenGroups(Plan.Aggregate aggregate, int count) {
-        writtenGroups.put(aggregate, count);
+    Placeholders placeholders() {
+        return context.placeholders;
+    }
+
+    /** A binder for a clause that reads no row of its own. */
+    TermBinder terms(String clause) {
+        return new TermBinder(this, Scope.EMPTY, Clause.plain(clause));
     }
 }

@@ -2,15 +2,16 @@ package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.Optional;
 
 /**
  * The names that a FROM clause brings, as expressions over its plan.
@@ -20,20 +21,28 @@ import java.util.stream.Stream;
 record Scope(List<Field> fields, List<Range> ranges) {
     static final Scope EMPTY = new Scope(List.of(), List.of());
 
+    /** What a range's name means by itself. */
+    enum Whole {
+        ROW,
+        /** A row, or null where an outer join has padded it. */
+        PADDED_ROW,
+        /** The one column of a function. */
+        VALUE
+    }
+
     /**
-     * A table, subquery or aliased join.
+     * A table, subquery, function or aliased join.
      *
      * @param name has a schema only for a table without an alias
      * @param key columns that are never null and determine all the others, or none
      */
-    record Range(RelationName name, List<Field> fields, List<Expression> key, Location location) {
+    record Range(RelationName name, List<Field> fields, List<Expression> key, Whole whole, Location location) {
         Range shifted(int distance) {
             return new Range(
                     name,
-                    fields.stream().map(field -> field.shifted(distance)).toList(),
-                    key.stream()
-                            .map(column -> Expressions.shift(column, distance))
-                            .toList(),
+                    Lists.map(fields, field -> field.shifted(distance)),
+                    Lists.map(key, column -> Expressions.shift(column, distance)),
+                    whole,
                     location);
         }
 
@@ -54,8 +63,18 @@ record Scope(List<Field> fields, List<Range> ranges) {
 
     Scope shifted(int distance) {
         return new Scope(
-                fields.stream().map(field -> field.shifted(distance)).toList(),
-                ranges.stream().map(range -> range.shifted(distance)).toList());
+                Lists.map(fields, field -> field.shifted(distance)),
+                Lists.map(ranges, range -> range.shifted(distance)));
+    }
+
+    Scope padded() {
+        return new Scope(
+                fields,
+                Lists.map(
+                        ranges,
+                        range -> range.whole == Whole.ROW
+                                ? new Range(range.name, range.fields, range.key, Whole.PADDED_ROW, range.location)
+                                : range));
     }
 
     Scope plus(Scope right) {
@@ -68,57 +87,91 @@ record Scope(List<Field> fields, List<Range> ranges) {
                         .with(Fact.TABLE, range.name());
             }
         }
-        return new Scope(
-                Stream.concat(fields.stream(), right.fields.stream()).toList(),
-                Stream.concat(ranges.stream(), right.ranges.stream()).toList());
+        return new Scope(Lists.concat(fields, right.fields), Lists.concat(ranges, right.ranges));
     }
 
     boolean has(String name) {
         return fields.stream().anyMatch(field -> field.name().equals(name));
     }
 
-    Field resolve(Term.Reference reference) {
+    /** The column that a name means here, or nothing if it may mean one of a query around. */
+    Optional<Field> find(Term.Reference reference) {
         Location location = reference.location();
-        List<Field> found = fieldsOf(reference.qualifier(), location).stream()
+        boolean isBare = reference.qualifier().isEmpty();
+        Optional<List<Field>> candidates = isBare
+                ? Optional.of(fields)
+                : range(reference.qualifier(), location).map(Range::fields);
+        List<Field> found = candidates.orElse(List.of()).stream()
                 .filter(field -> field.name().equals(reference.name()))
                 .toList();
-        if (found.size() == 1) {
-            return found.get(0).at(location);
+        if (found.size() > 1) {
+            throw location.error(ErrorCode.SQL_AMBIGUOUS_NAME, describe(reference) + " is ambiguous")
+                    .with(Fact.COLUMN, reference.name());
+        } else if (found.isEmpty() && isBare) {
+            return range(List.of(reference.name()), location)
+                    .filter(range -> range.whole == Whole.VALUE)
+                    .map(range -> range.fields.get(0).at(location));
+        } else if (found.isEmpty() && candidates.isPresent()) {
+            throw unknownColumn(reference, candidates.get());
         }
-        List<String> path = new ArrayList<>(reference.qualifier());
-        path.add(reference.name());
-        if (found.isEmpty() && ranges.stream().anyMatch(range -> range.answersTo(path))) {
-            throw location.unsupported("a whole row as a value");
+        return found.stream().findFirst().map(field -> field.at(location));
+    }
+
+    /** Says why a name means nothing in any of these scopes. */
+    static LockstepException unknown(Term.Reference reference, List<Scope> scopes) {
+        List<Range> ranges =
+                scopes.stream().flatMap(scope -> scope.ranges.stream()).toList();
+        if (ranges.stream().anyMatch(range -> range.answersTo(Lists.plus(reference.qualifier(), reference.name())))) {
+            return reference.location().unsupported("a whole row as a value");
         }
-        String column = "column \"" + String.join(".", path) + "\"";
-        throw (found.isEmpty()
-                        ? location.error(ErrorCode.SQL_UNKNOWN_NAME, column + " does not exist")
-                        : location.error(ErrorCode.SQL_AMBIGUOUS_NAME, column + " is ambiguous"))
+        return reference.qualifier().isEmpty()
+                ? unknownColumn(
+                        reference,
+                        scopes.stream().flatMap(scope -> scope.fields.stream()).toList())
+                : unknownTable(reference.qualifier(), ranges, reference.location());
+    }
+
+    private static LockstepException unknownColumn(Term.Reference reference, List<Field> fields) {
+        return reference
+                .location()
+                .unknown(describe(reference) + " does not exist", reference.name(), Lists.map(fields, Field::name))
                 .with(Fact.COLUMN, reference.name());
     }
 
-    List<Field> expand(Term.Star star) {
-        if (ranges.isEmpty() && fields.isEmpty()) {
-            throw star.location().invalid("SELECT * needs a FROM clause");
-        }
-        return fieldsOf(star.qualifier(), star.location()).stream()
-                .map(field -> field.at(star.location()))
-                .toList();
+    private static LockstepException unknownTable(List<String> qualifier, List<Range> ranges, Location location) {
+        String table = String.join(".", qualifier);
+        return location.unknown(
+                        "no table \"" + table + "\" is visible here",
+                        table,
+                        Lists.map(ranges, range -> range.name.name()))
+                .with(Fact.TABLE, table);
     }
 
-    private List<Field> fieldsOf(List<String> qualifier, Location location) {
-        if (qualifier.isEmpty()) {
-            return fields;
+    private static String describe(Term.Reference reference) {
+        return "column \"" + String.join(".", Lists.plus(reference.qualifier(), reference.name())) + "\"";
+    }
+
+    List<Field> expand(Term.Star star) {
+        Location location = star.location();
+        if (ranges.isEmpty() && fields.isEmpty()) {
+            throw location.invalid("SELECT * needs a FROM clause");
         }
+        List<Field> all = star.qualifier().isEmpty()
+                ? fields
+                : range(star.qualifier(), location)
+                        .orElseThrow(() -> unknownTable(star.qualifier(), ranges, location))
+                        .fields();
+        return Lists.map(all, field -> field.at(location));
+    }
+
+    Optional<Range> range(List<String> qualifier, Location location) {
         List<Range> found =
                 ranges.stream().filter(range -> range.answersTo(qualifier)).toList();
-        if (found.size() == 1) {
-            return found.get(0).fields();
+        if (found.size() > 1) {
+            String table = String.join(".", qualifier);
+            throw location.error(ErrorCode.SQL_AMBIGUOUS_NAME, "table \"" + table + "\" is ambiguous")
+                    .with(Fact.TABLE, table);
         }
-        String table = String.join(".", qualifier);
-        throw (found.isEmpty()
-                        ? location.error(ErrorCode.SQL_UNKNOWN_NAME, "no table \"" + table + "\" is visible here")
-                        : location.error(ErrorCode.SQL_AMBIGUOUS_NAME, "table \"" + table + "\" is ambiguous"))
-                .with(Fact.TABLE, table);
+        return found.stream().findFirst();
     }
 }

@@ -1,153 +1,141 @@
 package dev.lockstep.sql.internal.binder;
 
-import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.sql.internal.syntax.Name;
+import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.sql.internal.syntax.Ordering;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalInt;
-import java.util.stream.IntStream;
 
-/** Binds one SELECT, clause by clause in the order in which SQL applies them. */
+/** Binds one SELECT with its ORDER BY and LIMIT. It first binds all terms, and then builds the plan in SQL's order. */
 final class SelectBinder {
     private final QuerySyntax.Select select;
+    private final QuerySyntax.Tail tail;
     private final QueryBinder queries;
     private final Scope scope;
-    private final Grouping grouping;
-    private final TermBinder outputs;
-    private final List<Field> fields = new ArrayList<>();
-    private Plan plan;
+    private final SelectList outputs;
+    private Stage stage;
 
-    private SelectBinder(QuerySyntax.Select select, QueryBinder queries) {
-        FromBinder.Rows from = new FromBinder(queries).bind(select.from());
+    /** The order that the rows have from the FROM clause. It breaks ties, and lasts until they are grouped. */
+    private List<Sort> inherited;
+
+    private SelectBinder(QuerySyntax.Select select, QuerySyntax.Tail tail, Rows from, QueryBinder queries) {
         this.select = select;
+        this.tail = tail;
         this.queries = queries;
         this.scope = from.scope();
-        this.plan = from.plan();
-        this.grouping = new Grouping(scope, plan.types().size());
-        this.outputs = new TermBinder(scope, grouping);
+        this.outputs = new SelectList(new TermBinder(queries, scope, Clause.results(select.windows())));
+        this.stage = new Stage(from.plan(), queries.placeholders(), select.location());
+        this.inherited = from.order();
     }
 
-    static BoundQuery bind(QuerySyntax.Select select, QueryBinder queries) {
-        return new SelectBinder(select, queries).bind();
+    static BoundQuery bind(QuerySyntax.Select select, QuerySyntax.Tail tail, QueryBinder queries) {
+        return new SelectBinder(select, tail, FromBinder.bind(select.from(), queries), queries).bind();
+    }
+
+    /** The ORDER BY and LIMIT of a set operation or VALUES. */
+    static BoundQuery sort(QuerySyntax.Ordered query, QueryBinder queries) {
+        Rows rows = Rows.of(queries.bind(query.body()).projected());
+        for (Ordering ordering : query.tail().orderBy()) {
+            Term term = ordering.term();
+            if (query.body() instanceof QuerySyntax.Combined
+                    && !(term instanceof Term.Reference || term instanceof Term.Numeral)) {
+                throw term.location()
+                        .invalid("a set operation is sorted only by the names or positions of its columns");
+            }
+        }
+        return new SelectBinder(QuerySyntax.Select.everything(List.of(), query.location()), query.tail(), rows, queries)
+                .bind();
     }
 
     private BoundQuery bind() {
-        select.where().ifPresent(this::where);
-        select.items().forEach(this::item);
-        for (List<Term> set : select.groupBy().map(QuerySyntax.GroupBy::sets).orElse(List.of())) {
-            if (grouping.writtenGroups() > 0 || set.isEmpty()) {
-                throw select.location().unsupported("GROUPING SETS");
-            }
-            set.forEach(this::groupBy);
+        select.where()
+                .ifPresent(term ->
+                        stage.filter(new TermBinder(queries, scope, Clause.where(stage.plan())).condition(term)));
+        select.items().forEach(outputs::add);
+        List<Sort> sorts =
+                Lists.map(tail.orderBy(), ordering -> Sort.of(ordering, outputs.sortKey(ordering.term(), "ORDER BY")));
+        List<Bound> distinctOn = Lists.map(select.distinctOn(), term -> outputs.sortKey(term, "DISTINCT ON"));
+        Grouping grouping = new Grouping(select.groupBy(), outputs, scope, queries);
+        sorts = Lists.map(sorts, sort -> sort.by(outputs.asGrouped(sort.value())));
+        Optional<Bound> having = select.having()
+                .map(term -> Bound.typed(
+                        new TermBinder(queries, scope, Clause.ofGroups("HAVING")).condition(term), term.location()));
+        WindowBinder.checkDefinitions(select.windows(), new TermBinder(queries, scope, Clause.ofGroups("WINDOW")));
+
+        List<Bound> needs = new ArrayList<>(Lists.concat(outputs.values(), distinctOn));
+        for (int i = 0; i < sorts.size(); i++) {
+            needs.add(Bound.typed(
+                    sorts.get(i).value(), tail.orderBy().get(i).term().location()));
         }
-        Optional<Bound> having =
-                select.having().map(term -> Bound.typed(outputs.condition(term, "HAVING"), term.location()));
-        if (grouping.hasCalls() || !select.groupBy().isEmpty() || having.isPresent()) {
-            aggregate(having);
+        List<Expression> terms = Lists.map(needs, Bound::expression);
+        having.ifPresent(needs::add);
+        if (having.isPresent() || grouping.isNeededBy(terms)) {
+            stage = grouping.apply(stage, needs, inherited);
+            inherited = List.of();
+            having.ifPresent(condition -> stage.filter(condition.expression()));
         }
+        Windows.compute(stage, terms, inherited);
+        expandSets(terms);
         if (select.distinct()) {
-            distinct();
+            distinct(sorts);
         }
-        return new BoundQuery(plan, List.copyOf(fields));
+        List<Sort> order = Lists.concat(sorts, inherited);
+        Cuts cuts = new Cuts(stage, order, terms);
+        if (!distinctOn.isEmpty()) {
+            cuts.firstOfEach(distinctOn, sorts);
+        }
+        cuts.limit(tail, sorts.size(), queries);
+        return result(order);
     }
 
-    private void where(Term term) {
-        plan = new Plan.Filter(
-                plan, TermBinder.withoutAggregates(scope, "WHERE").condition(term, "WHERE"));
+    /** The elements of a set come in their order. */
+    private void expandSets(List<Expression> terms) {
+        Plan before = stage.plan();
+        stage.expandSets(terms);
+        if (stage.plan() instanceof Relay.Unnest unnest && !before.equals(unnest)) {
+            Expression place = queries.placeholders().newParameter(Type.BIGINT);
+            stage.know(place, unnest.width() - 1);
+            inherited = Lists.plus(inherited, Sort.ascending(place));
+        }
     }
 
-    private void item(QuerySyntax.Item item) {
-        Term term = item.term();
-        if (term instanceof Term.Star star) {
-            if (item.alias().isPresent()) {
-                throw item.alias().get().location().invalid("a star cannot have an alias");
-            }
-            fields.addAll(scope.expand(star));
-            return;
-        }
-        // A bare column is only passed on, so its type does not matter yet.
-        Bound value =
-                term instanceof Term.Reference column ? scope.resolve(column).value() : outputs.bind(term);
-        fields.add(new Field(item.alias().map(Name::text).orElseGet(() -> ColumnNames.of(term)), value));
-    }
-
-    private void groupBy(Term term) {
-        if (term instanceof Term.Row row) {
-            if (row.fields().isEmpty()) {
-                throw row.location().unsupported("GROUP BY ()");
-            }
-            row.fields().forEach(this::groupBy);
-            return;
-        }
-        OptionalInt output = outputMeantBy(term);
-        if (output.isEmpty()) {
-            grouping.groupBy(TermBinder.withoutAggregates(scope, "GROUP BY").bind(term));
-            return;
-        }
-        Field field = fields.get(output.getAsInt());
-        grouping.groupBy(field.at(term.location()).read());
-        fields.set(output.getAsInt(), restated(field, field.value().expression()));
-    }
-
-    /** The result column that a position stands for, or a name that no input column has. */
-    private OptionalInt outputMeantBy(Term term) {
-        if (term instanceof Term.Numeral || term instanceof Term.Untyped || term instanceof Term.Truth) {
-            int position = term instanceof Term.Numeral number && number.text().matches("\\d{1,9}")
-                    ? Integer.parseInt(number.text())
-                    : 0;
-            if (position < 1 || position > fields.size()) {
-                throw term.location().invalid("a constant in GROUP BY must be a position in the select list");
-            }
-            return OptionalInt.of(position - 1);
-        }
-        if (!(term instanceof Term.Reference alias) || !alias.qualifier().isEmpty() || scope.has(alias.name())) {
-            return OptionalInt.empty();
-        }
-        int[] named = IntStream.range(0, fields.size())
-                .filter(i -> fields.get(i).name().equals(alias.name()))
-                .toArray();
-        if (IntStream.of(named)
-                        .mapToObj(i -> fields.get(i).value().expression())
-                        .distinct()
-                        .count()
-                > 1) {
-            throw term.location().error(ErrorCode.SQL_AMBIGUOUS_NAME, "GROUP BY \"" + alias.name() + "\" is ambiguous");
-        }
-        return IntStream.of(named).findFirst();
-    }
-
-    private void aggregate(Optional<Bound> having) {
-        fields.forEach(field -> grouping.admit(field.value()));
-        having.ifPresent(grouping::admit);
-        Plan.Aggregate aggregate = grouping.plan(plan);
-        queries.noteWrittenGroups(aggregate, grouping.writtenGroups());
-        plan = having.<Plan>map(condition -> new Plan.Filter(aggregate, grouping.lift(condition.expression())))
-                .orElse(aggregate);
-        fields.replaceAll(field -> field.value().untyped()
-                ? field
-                : restated(field, grouping.lift(field.value().expression())));
-    }
-
-    private void distinct() {
-        List<Expression> values = fields.stream()
-                .map(field -> field.read().expression())
+    private void distinct(List<Sort> sorts) {
+        List<Expression> values = outputs.fields().stream()
+                .map(field -> Sort.comparable(field.read(), "compare"))
                 .distinct()
                 .toList();
-        List<Integer> all = IntStream.range(0, values.size()).boxed().toList();
-        plan = new Plan.Aggregate(new Plan.Project(plan, values), all, List.of());
-        fields.replaceAll(field -> restated(
-                field,
-                new Expression.ColumnRef(
-                        values.indexOf(field.value().expression()),
-                        field.value().type())));
+        for (int i = 0; i < sorts.size(); i++) {
+            if (!values.contains(sorts.get(i).value())) {
+                throw tail.orderBy()
+                        .get(i)
+                        .term()
+                        .location()
+                        .invalid("with DISTINCT, ORDER BY can only use what is in the select list");
+            }
+        }
+        stage = stage.next(SetOperations.distinct(stage.project(values), select.location()));
+        Lists.range(0, values.size()).forEach(i -> stage.know(values.get(i), i));
+        outputs.settleTypes();
+        inherited = List.of();
     }
 
-    private static Field restated(Field field, Expression expression) {
-        return new Field(field.name(), Bound.typed(expression, field.value().location()));
+    private BoundQuery result(List<Sort> order) {
+        List<Field> fields = outputs.fields();
+        List<Expression> placed =
+                stage.place(Lists.concat(Lists.map(outputs.values(), Bound::expression), Sort.values(order)));
+        return new BoundQuery(
+                stage.plan(),
+                Lists.map(
+                        Lists.range(0, fields.size()),
+                        i -> fields.get(i).value().untyped()
+                                ? fields.get(i)
+                                : fields.get(i).as(placed.get(i))),
+                Lists.map(Lists.range(0, order.size()), i -> order.get(i).by(placed.get(fields.size() + i))));
     }
 }

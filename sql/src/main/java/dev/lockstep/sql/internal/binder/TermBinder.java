@@ -1,10 +1,12 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.AggregateFunction;
+import dev.lockstep.operators.internal.kernel.Comparison;
+import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.math.BigInteger;
@@ -17,73 +19,111 @@ final class TermBinder {
     private static final int MAX_DEPTH = 200;
     private static final int MAX_SIZE = 100_000;
 
-    /** What an aggregate call stands for in this clause. */
-    @FunctionalInterface
-    interface Aggregates {
-        Expression bind(AggregateFunction function, Term.Call call);
-    }
-
+    private final QueryBinder queries;
     private final Scope scope;
-    private final Aggregates aggregates;
-    private int depth;
+    private final Clause clause;
 
-    TermBinder(Scope scope, Aggregates aggregates) {
+    TermBinder(QueryBinder queries, Scope scope, Clause clause) {
+        this.queries = queries;
         this.scope = scope;
-        this.aggregates = aggregates;
+        this.clause = clause;
     }
 
-    static TermBinder withoutAggregates(Scope scope, String clause) {
-        return new TermBinder(scope, (function, call) -> {
-            throw call.location().invalid("an aggregate is not allowed in " + clause);
-        });
+    QueryBinder queries() {
+        return queries;
     }
 
-    Expression condition(Term term, String clause) {
-        return Coercion.toBoolean(bind(term), clause);
+    Scope scope() {
+        return scope;
+    }
+
+    Clause clause() {
+        return clause;
+    }
+
+    TermBinder in(Clause otherClause) {
+        return new TermBinder(queries, scope, otherClause);
+    }
+
+    Field resolve(Term.Reference reference) {
+        return Enclosing.resolve(reference, scope, queries.enclosing());
+    }
+
+    /** A condition that keeps the rows for which it is true. */
+    Expression condition(Term term) {
+        return Coercion.toBoolean(bind(term, true), clause.name());
+    }
+
+    /** A value that is only sorted or compared. Elsewhere COLLATE would change what functions make of it. */
+    Bound compared(Term term) {
+        if (!(term instanceof Term.Collated collated)) {
+            return bind(term);
+        }
+        Bound text = bind(collated.text());
+        if (!text.kind().isString()) {
+            throw term.location().error(ErrorCode.SQL_TYPE_MISMATCH, "type " + text.typeName() + " has no collation");
+        }
+        return text;
+    }
+
+    List<Bound> arguments(Term.Call call) {
+        return Lists.map(
+                call.arguments(),
+                argument -> WholeRows.asJson(call.name(), argument, scope).orElseGet(() -> bind(argument)));
+    }
+
+    List<Bound> bind(List<Term> terms) {
+        return Lists.map(terms, this::bind);
     }
 
     Bound bind(Term term) {
+        return bind(term, false);
+    }
+
+    private Bound bind(Term term, boolean nullIsFalse) {
         Location location = term.location();
         if (term instanceof Term.Untyped literal) {
             return Bound.untyped(literal.text(), location);
         }
-        location.checkLimit("levels of nested operators", ++depth, MAX_DEPTH);
-        Expression expression = typed(term);
-        depth--;
+        location.checkLimit("levels of nested operators", ++queries.context().termDepth, MAX_DEPTH);
+        Expression expression = typed(term, nullIsFalse);
+        queries.context().termDepth--;
         // BETWEEN, NULLIF and their like repeat an operand, so nesting them multiplies.
         location.checkLimit("operations in one expression", Expressions.size(expression, MAX_SIZE), MAX_SIZE);
         return Bound.typed(expression, location);
     }
 
-    private List<Bound> bind(List<Term> terms) {
-        List<Bound> bound = new ArrayList<>();
-        for (Term term : terms) {
-            bound.add(bind(term));
-        }
-        return bound;
-    }
-
-    private Expression typed(Term term) {
-        Location location = term.location();
+    private Expression typed(Term term, boolean nullIsFalse) {
         if (term instanceof Term.Reference reference) {
-            return scope.resolve(reference).read().expression();
+            return resolve(reference).read().expression();
         } else if (term instanceof Term.Numeral numeral) {
             return number(numeral);
         } else if (term instanceof Term.Truth truth) {
             return truth.value() ? Expressions.TRUE : Expressions.FALSE;
         } else if (term instanceof Term.Operation operation) {
-            List<Bound> operands = bind(operation.operands());
-            return operands.size() == 1
-                    ? OperatorResolution.unary(operation.symbol(), operands.get(0), location)
-                    : OperatorResolution.binary(operation.symbol(), operands.get(0), operands.get(1), location);
+            return operation(operation);
         } else if (term instanceof Term.Condition condition) {
-            return Conditions.of(condition.test(), bind(condition.operands()), location);
+            return test(condition, nullIsFalse);
         } else if (term instanceof Term.Cast cast) {
             return cast(cast);
         } else if (term instanceof Term.Case choice) {
             return choice(choice);
         } else if (term instanceof Term.Call call) {
-            return call(call);
+            return Calls.bind(call, this);
+        } else if (term instanceof Term.Subquery subquery) {
+            return Subqueries.scalar(subquery, this);
+        } else if (term instanceof Term.Exists exists) {
+            return Subqueries.exists(exists, this);
+        } else if (term instanceof Term.QuantifiedQuery test) {
+            return Subqueries.quantified(test, this, nullIsFalse);
+        }
+        return ofArrays(term);
+    }
+
+    private Expression ofArrays(Term term) {
+        Location location = term.location();
+        if (term instanceof Term.ArrayQuery array) {
+            return Subqueries.array(array, this);
         } else if (term instanceof Term.ArrayOf array) {
             return ArrayTerms.constructor(bind(array.elements()), Optional.empty(), location);
         } else if (term instanceof Term.Subscript subscript) {
@@ -96,10 +136,11 @@ final class TermBinder {
                     location);
         } else if (term instanceof Term.QuantifiedArray test) {
             return ArrayTerms.quantified(test.symbol(), test.all(), bind(test.left()), bind(test.array()), location);
-        } else if (!(term instanceof Term.Row || term instanceof Term.Star)) {
-            throw location.unsupported("a subquery, a named argument or COLLATE here");
         }
-        throw location.unsupported("a whole row as a value");
+        throw location.unsupported(
+                term instanceof Term.Collated
+                        ? "COLLATE outside a sort key or a comparison"
+                        : term instanceof Term.Named ? "a named argument" : "a whole row as a value");
     }
 
     /** A whole number is the first of integer, bigint and numeric that holds it. */
@@ -112,16 +153,42 @@ final class TermBinder {
         return Coercion.toKind(Bound.untyped(numeral.text(), numeral.location()), kind);
     }
 
+    private Expression operation(Term.Operation operation) {
+        String symbol = operation.symbol();
+        List<Term> operands = operation.operands();
+        if (operands.size() == 1) {
+            return OperatorResolution.unary(symbol, bind(operands.get(0)), operation.location());
+        } else if (operands.get(0) instanceof Term.Row left && operands.get(1) instanceof Term.Row right) {
+            return RowComparisons.of(symbol, bind(left.fields()), bind(right.fields()), operation.location());
+        }
+        List<Bound> values = Comparison.of(symbol).isPresent() ? Lists.map(operands, this::compared) : bind(operands);
+        return OperatorResolution.binary(symbol, values.get(0), values.get(1), operation.location());
+    }
+
+    private Expression test(Term.Condition condition, boolean nullIsFalse) {
+        Term.Test test = condition.test();
+        List<Term> operands = condition.operands();
+        if ((test == Term.Test.IN || test == Term.Test.IS_DISTINCT_FROM)
+                && operands.stream().allMatch(Term.Row.class::isInstance)) {
+            return RowComparisons.of(
+                    test, Lists.map(operands, row -> bind(((Term.Row) row).fields())), condition.location());
+        }
+        boolean passesOn = nullIsFalse && (test == Term.Test.AND || test == Term.Test.OR);
+        return Conditions.of(test, Lists.map(operands, operand -> bind(operand, passesOn)), condition.location());
+    }
+
     private Expression cast(Term.Cast cast) {
-        Type type = cast.type().resolve();
-        Bound operand = cast.operand() instanceof Term.ArrayOf array
-                ? Bound.typed(
-                        ArrayTerms.constructor(bind(array.elements()), Optional.of(type), array.location()),
-                        array.location())
-                : bind(cast.operand());
+        // A subquery may be the first to name the table from which an enum is known.
+        Optional<Bound> plain =
+                cast.operand() instanceof Term.ArrayOf ? Optional.empty() : Optional.of(bind(cast.operand()));
+        Type type = cast.type().resolve(queries.context().catalog::findType);
         if (type.kind() == Kind.OTHER) {
             throw cast.type().location().unsupported("type " + type);
         }
+        Location location = cast.operand().location();
+        Bound operand = plain.orElseGet(() -> Bound.typed(
+                ArrayTerms.constructor(bind(((Term.ArrayOf) cast.operand()).elements()), Optional.of(type), location),
+                location));
         return Coercion.cast(operand, type, cast.location());
     }
 
@@ -131,7 +198,7 @@ final class TermBinder {
         List<Expression> conditions = new ArrayList<>();
         List<Bound> results = new ArrayList<>();
         for (Term.When branch : choice.branches()) {
-            Bound when = bind(branch.condition());
+            Bound when = bind(branch.condition(), subject.isEmpty());
             conditions.add(
                     subject.isPresent()
                             ? OperatorResolution.binary("=", subject.get(), when, when.location())
@@ -139,29 +206,16 @@ final class TermBinder {
             results.add(bind(branch.result()));
         }
         results.add(bind(choice.otherwise().orElse(new Term.Untyped(null, choice.location()))));
-        Type type = Coercion.commonType("CASE", results, choice.location());
+        // PostgreSQL starts from the ELSE, which decides between types that each convert to the other.
+        Type type = Coercion.commonType(
+                "CASE", Lists.concat(results.subList(conditions.size(), results.size()), results), choice.location());
         List<Expression> operands = new ArrayList<>();
         for (int i = 0; i < results.size(); i++) {
             if (i < conditions.size()) {
                 operands.add(conditions.get(i));
             }
-            operands.add(Coercion.toKind(results.get(i), type.kind()));
+            operands.add(Coercion.toType(results.get(i), type));
         }
         return new Expression.Case(operands, type);
-    }
-
-    private Expression call(Term.Call call) {
-        if (call.over().isPresent() || !call.orderBy().isEmpty()) {
-            throw call.location().unsupported("OVER or ORDER BY in a call");
-        }
-        for (AggregateFunction function : AggregateFunction.values()) {
-            if (function.sqlName().equals(call.name())) {
-                return aggregates.bind(function, call);
-            }
-        }
-        if (!call.isPlain()) {
-            throw call.location().invalid(call.name() + " is no aggregate, so it takes neither DISTINCT nor FILTER");
-        }
-        return FunctionResolution.call(call.name(), bind(call.arguments()), call.location());
     }
 }

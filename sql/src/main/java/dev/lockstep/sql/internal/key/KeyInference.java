@@ -7,11 +7,14 @@ import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.AggregateCall;
 import dev.lockstep.operators.internal.plan.AggregateFunction;
+import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.operators.internal.plan.Relay;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
@@ -35,6 +38,19 @@ public final class KeyInference {
         return new Schema(columns, KeyChoice.of(facts));
     }
 
+    /** The key by which ties break. So a later release must find the same one, or stored views would change. */
+    public static Optional<List<Integer>> keyOf(Plan plan) {
+        return KeyChoice.of(ofAllGroups().derive(plan));
+    }
+
+    public static boolean isNeverNull(Plan plan, Expression value) {
+        return ofAllGroups().derive(plan).isNeverNull(value);
+    }
+
+    private static KeyInference ofAllGroups() {
+        return new KeyInference(aggregate -> aggregate.groupBy().size());
+    }
+
     private RowFacts derive(Plan plan) {
         if (plan instanceof Plan.Scan scan) {
             return scan(scan.relation().schema());
@@ -56,7 +72,22 @@ public final class KeyInference {
                     union.types(),
                     column -> branches.stream().allMatch(branch -> branch.isNeverNull(column)));
         }
-        return RowFacts.unrelated(new Dependencies(), List.of()).withKey(List.of(), 0);
+        return plan instanceof Relay relay ? RelayFacts.of(relay, derive(relay.input())) : withoutInputFacts(plan);
+    }
+
+    private static RowFacts withoutInputFacts(Plan plan) {
+        if (plan instanceof Plan.Values values) {
+            RowFacts facts = fresh(
+                    new Dependencies(),
+                    plan.types(),
+                    column -> values.rows().stream()
+                            .allMatch(row -> row.get(column).value() != null));
+            return values.rows().size() == 1 ? facts.withKey(List.of(), 0) : facts;
+        }
+        RowFacts facts = RowFacts.unrelated(new Dependencies(), plan.types());
+        return plan instanceof Plan.Recursive recursive && recursive.distinct()
+                ? facts.withKey(Lists.range(0, plan.width()), plan.width())
+                : facts;
     }
 
     private static RowFacts scan(Schema schema) {
@@ -88,7 +119,9 @@ public final class KeyInference {
             }
             AggregateCall call = aggregate.calls().get(column - groupBy.size());
             return call.function() == AggregateFunction.COUNT
-                    || (!groupBy.isEmpty() && input.isNeverNull(call.argument().orElseThrow()));
+                    || (!groupBy.isEmpty()
+                            && !call.function().needsTwoValues()
+                            && call.gate().stream().allMatch(input::isNeverNull));
         };
         RowFacts groups =
                 fresh(groupBy.isEmpty() ? new Dependencies() : input.dependencies(), aggregate.types(), neverNull);

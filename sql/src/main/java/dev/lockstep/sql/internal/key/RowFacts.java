@@ -5,6 +5,7 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.Casts;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.Lists;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -54,6 +55,19 @@ record RowFacts(Dependencies dependencies, Variable row, List<Cell> cells, List<
         return new RowFacts(dependencies, row, cells, List.of(values.subList(0, shown)));
     }
 
+    /** Rows of another identity, with further columns that it determines. */
+    RowFacts plus(Variable newRow, List<Type> types) {
+        return new RowFacts(
+                dependencies,
+                newRow,
+                Lists.concat(cells, Lists.map(types, type -> cell(dependencies, type, List.of(newRow)))),
+                candidates);
+    }
+
+    RowFacts withCandidate(List<Variable> candidate) {
+        return new RowFacts(dependencies, row, cells, Lists.plus(candidates, candidate));
+    }
+
     /** Adds the variables of an expression over these rows. */
     Cell compute(Expression expression) {
         if (expression instanceof Expression.ColumnRef column) {
@@ -76,7 +90,7 @@ record RowFacts(Dependencies dependencies, Variable row, List<Cell> cells, List<
         return result;
     }
 
-    private boolean isNeverNull(Expression expression) {
+    boolean isNeverNull(Expression expression) {
         List<Expression> operands = expression.operands();
         if (expression instanceof Expression.ColumnRef column) {
             return isNeverNull(column.index());
@@ -87,6 +101,9 @@ record RowFacts(Dependencies dependencies, Variable row, List<Cell> cells, List<
             return false;
         } else if (expression instanceof Expression.Call call && call.function().canGiveNull()) {
             return false;
+
+        } else if (expression instanceof Expression.Parameter || expression instanceof Expression.Same) {
+            return expression instanceof Expression.Same;
         } else if (expression instanceof Expression.Coalesce) {
             return operands.stream().anyMatch(this::isNeverNull);
         } else if (expression instanceof Expression.Case) {

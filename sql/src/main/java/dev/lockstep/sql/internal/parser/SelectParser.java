@@ -1,12 +1,10 @@
 package dev.lockstep.sql.internal.parser;
 
-import dev.lockstep.sql.internal.syntax.FromItem;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import dev.lockstep.sql.internal.syntax.Term;
 import dev.lockstep.sql.internal.syntax.Tokens;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -48,7 +46,7 @@ final class SelectParser {
     static QuerySyntax select(Tokens tokens) {
         Location location = tokens.location();
         if (tokens.take("table")) {
-            return everythingOf(FromParser.table(tokens), location);
+            return QuerySyntax.Select.everything(List.of(FromParser.table(tokens)), location);
         }
         tokens.expect("select");
         boolean distinct = !tokens.take("all") && tokens.take("distinct");
@@ -65,19 +63,6 @@ final class SelectParser {
                 GroupByParser.groupBy(tokens),
                 TermParser.after("having", tokens),
                 WindowParser.definitions(tokens),
-                location);
-    }
-
-    private static QuerySyntax everythingOf(FromItem table, Location location) {
-        return new QuerySyntax.Select(
-                false,
-                List.of(),
-                List.of(new QuerySyntax.Item(new Term.Star(List.of(), location), Optional.empty())),
-                List.of(table),
-                Optional.empty(),
-                Optional.empty(),
-                Optional.empty(),
-                Map.of(),
                 location);
     }
 

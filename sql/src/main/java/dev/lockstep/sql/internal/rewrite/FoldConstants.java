@@ -4,15 +4,16 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.operators.internal.expression.Evaluator;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.Plan;
 import java.util.List;
 
 /** Computes what reads no column. A constant that fails is left in place, to fail only if a row reaches it. */
-final class FoldConstants {
+public final class FoldConstants {
     private FoldConstants() {}
 
     static Plan apply(Plan written) {
-        Plan plan = Plans.mapInputs(written, FoldConstants::apply);
+        Plan plan = written.mapInputs(FoldConstants::apply);
         if (plan instanceof Plan.Project project) {
             return new Plan.Project(
                     project.input(),
@@ -26,12 +27,12 @@ final class FoldConstants {
         return plan;
     }
 
-    private static Expression fold(Expression written) {
+    public static Expression fold(Expression written) {
         if (written.operands().isEmpty()) {
             return written;
         }
         Expression expression = Expressions.mapOperands(written, FoldConstants::fold);
-        if (Expressions.columns(expression).isEmpty()) {
+        if (Expressions.isConstant(expression)) {
             try {
                 return Evaluator.constant(expression);
             } catch (LockstepException e) {
@@ -40,7 +41,7 @@ final class FoldConstants {
         } else if (expression instanceof Expression.And) {
             return connective(expression, Expressions.FALSE, Expressions.TRUE);
         } else if (expression instanceof Expression.Or) {
-            return connective(expression, Expressions.TRUE, Expressions.FALSE);
+            return factored(connective(expression, Expressions.TRUE, Expressions.FALSE));
         }
         return expression instanceof Expression.Cast cast && onlyDropsModifiers(cast) ? cast.operand() : expression;
     }
@@ -53,6 +54,28 @@ final class FoldConstants {
                 .filter(operand -> !operand.equals(neutral))
                 .toList();
         return rest.size() == 1 ? rest.get(0) : expression.withOperands(rest);
+    }
+
+    /** Takes what all branches of an OR share out of it, where it can be a join's key or move down. */
+    private static Expression factored(Expression condition) {
+        if (!(condition instanceof Expression.Or)) {
+            return condition;
+        }
+        List<List<Expression>> branches = Lists.map(condition.operands(), Expressions::conjuncts);
+        List<Expression> common = branches.get(0).stream()
+                .filter(conjunct ->
+                        !conjunct.canFail() && branches.stream().allMatch(branch -> branch.contains(conjunct)))
+                .toList();
+        if (common.isEmpty()) {
+            return condition;
+        }
+        Expression rest = new Expression.Or(Lists.map(
+                branches,
+                branch -> Expressions.allOf(branch.stream()
+                                .filter(conjunct -> !common.contains(conjunct))
+                                .toList())
+                        .orElse(Expressions.TRUE)));
+        return new Expression.And(Lists.plus(common, connective(rest, Expressions.TRUE, Expressions.FALSE)));
     }
 
     private static boolean onlyDropsModifiers(Expression.Cast cast) {

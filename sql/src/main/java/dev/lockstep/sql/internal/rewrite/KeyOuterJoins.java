@@ -8,7 +8,7 @@ final class KeyOuterJoins {
     private KeyOuterJoins() {}
 
     static Plan apply(Plan written) {
-        Plan plan = Plans.mapInputs(written, KeyOuterJoins::apply);
+        Plan plan = written.mapInputs(KeyOuterJoins::apply);
         return plan instanceof Plan.Join join && join.kind() != JoinKind.INNER
                 ? KeyedJoin.of(join.kind(), join.left(), join.right(), Plans.conjuncts(join))
                 : plan;

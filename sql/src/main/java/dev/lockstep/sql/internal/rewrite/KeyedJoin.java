@@ -2,7 +2,9 @@ package dev.lockstep.sql.internal.rewrite;
 
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.JoinKey;
 import dev.lockstep.operators.internal.plan.JoinKind;
+import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.Plan;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -20,7 +22,7 @@ final class KeyedJoin {
      * side, matched or not, so one that can fail is used only in place of a cross product.
      */
     static Plan of(JoinKind kind, Plan left, Plan right, List<Expression> conjuncts) {
-        int leftWidth = Plans.width(left);
+        int leftWidth = left.width();
         List<Expression> equalities = conjuncts.stream()
                 .filter(conjunct -> linksSides(conjunct, leftWidth))
                 .distinct()
@@ -31,11 +33,13 @@ final class KeyedJoin {
 
         Side leftSide = new Side(left);
         Side rightSide = new Side(right);
-        for (Expression key : keys) {
+        List<JoinKey> columns = Lists.map(keys, key -> {
             int onLeft = Expressions.readsOnly(key.operands().get(0), 0, leftWidth) ? 0 : 1;
-            leftSide.addKey(key.operands().get(onLeft));
-            rightSide.addKey(Expressions.shift(key.operands().get(1 - onLeft), -leftWidth));
-        }
+            return new JoinKey(
+                    leftSide.columnFor(key.operands().get(onLeft)),
+                    rightSide.columnFor(Expressions.shift(key.operands().get(1 - onLeft), -leftWidth)),
+                    key instanceof Expression.Same);
+        });
         IntUnaryOperator pastKeys =
                 column -> column < leftWidth ? column : column - leftWidth + leftSide.columns.size();
         List<Expression> rest = conjuncts.stream()
@@ -44,12 +48,7 @@ final class KeyedJoin {
                 .toList();
         boolean inner = kind == JoinKind.INNER;
         Plan join = new Plan.Join(
-                kind,
-                leftSide.plan(),
-                rightSide.plan(),
-                leftSide.keys,
-                rightSide.keys,
-                inner ? Optional.empty() : Expressions.allOf(rest));
+                kind, leftSide.plan(), rightSide.plan(), columns, inner ? Optional.empty() : Expressions.allOf(rest));
         List<Expression> withoutKeys =
                 Expressions.references(Stream.concat(left.types().stream(), right.types().stream())
                                 .toList())
@@ -76,20 +75,14 @@ final class KeyedJoin {
     private static final class Side {
         private final Plan input;
         private final List<Expression> columns;
-        private final List<Integer> keys = new ArrayList<>();
 
         Side(Plan input) {
             this.input = input;
             this.columns = new ArrayList<>(Expressions.references(input.types()));
         }
 
-        void addKey(Expression key) {
-            if (key instanceof Expression.ColumnRef column) {
-                keys.add(column.index());
-            } else {
-                keys.add(columns.size());
-                columns.add(key);
-            }
+        int columnFor(Expression key) {
+            return key instanceof Expression.ColumnRef column ? column.index() : Lists.indexIn(columns, key);
         }
 
         Plan plan() {

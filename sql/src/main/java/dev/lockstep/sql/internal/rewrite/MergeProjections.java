@@ -13,11 +13,11 @@ final class MergeProjections {
     private MergeProjections() {}
 
     static Plan apply(Plan written) {
-        Plan plan = Plans.mapInputs(written, MergeProjections::apply);
+        Plan plan = written.mapInputs(MergeProjections::apply);
         if (plan instanceof Plan.Project project) {
             Plan.Project merged = merge(project);
             List<Integer> all =
-                    IntStream.range(0, Plans.width(merged.input())).boxed().toList();
+                    IntStream.range(0, merged.input().width()).boxed().toList();
             return picks(merged).equals(Optional.of(all)) ? merged.input() : merged;
         } else if (plan instanceof Plan.Filter filter
                 && filter.input() instanceof Plan.Project project
@@ -28,8 +28,7 @@ final class MergeProjections {
         } else if (plan instanceof Plan.Aggregate aggregate && aggregate.input() instanceof Plan.Project project) {
             // An aggregate picks its own columns.
             return picks(project)
-                    .<Plan>map(columns ->
-                            Plans.aggregate(project.input(), aggregate.groupBy(), aggregate.calls(), columns::get))
+                    .<Plan>map(columns -> aggregate.over(project.input(), columns::get))
                     .orElse(plan);
         }
         return plan;

@@ -42,7 +42,7 @@ final class OrderJoins {
     private OrderJoins() {}
 
     static Plan apply(Plan plan) {
-        return isNest(plan) ? new OrderJoins().reorder(plan) : Plans.mapInputs(plan, OrderJoins::apply);
+        return isNest(plan) ? new OrderJoins().reorder(plan) : plan.mapInputs(OrderJoins::apply);
     }
 
     private static boolean isNest(Plan plan) {
@@ -65,13 +65,13 @@ final class OrderJoins {
         if (!isNest(plan)) {
             parts.add(new Part(
                     apply(plan),
-                    IntStream.range(offset, offset + Plans.width(plan)).boxed().toList()));
+                    IntStream.range(offset, offset + plan.width()).boxed().toList()));
         } else if (plan instanceof Plan.Filter filter) {
             gather(filter.input(), offset);
             conjuncts.addAll(Expressions.conjuncts(Expressions.shift(filter.condition(), offset)));
         } else if (plan instanceof Plan.Join join) {
             gather(join.left(), offset);
-            gather(join.right(), offset + Plans.width(join.left()));
+            gather(join.right(), offset + join.left().width());
         }
     }
 

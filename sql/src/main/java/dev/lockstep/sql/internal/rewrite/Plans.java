@@ -2,14 +2,11 @@ package dev.lockstep.sql.internal.rewrite;
 
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.AggregateCall;
 import dev.lockstep.operators.internal.plan.JoinKind;
 import dev.lockstep.operators.internal.plan.Plan;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 
 /** Building blocks that the steps share. */
 final class Plans {
@@ -20,27 +17,6 @@ final class Plans {
 
     private Plans() {}
 
-    static int width(Plan plan) {
-        return plan.types().size();
-    }
-
-    static Plan mapInputs(Plan plan, UnaryOperator<Plan> change) {
-        if (plan instanceof Plan.Filter filter) {
-            return new Plan.Filter(change.apply(filter.input()), filter.condition());
-        } else if (plan instanceof Plan.Project project) {
-            return new Plan.Project(change.apply(project.input()), project.expressions());
-        } else if (plan instanceof Plan.Aggregate aggregate) {
-            return new Plan.Aggregate(change.apply(aggregate.input()), aggregate.groupBy(), aggregate.calls());
-        } else if (plan instanceof Plan.UnionAll union) {
-            return new Plan.UnionAll(union.inputs().stream().map(change).toList(), union.types());
-        } else if (plan instanceof Plan.Join join) {
-            Plan left = change.apply(join.left());
-            Plan right = change.apply(join.right());
-            return new Plan.Join(join.kind(), left, right, join.leftKeys(), join.rightKeys(), join.condition());
-        }
-        return plan;
-    }
-
     static Plan filter(Plan input, List<Expression> conjuncts) {
         return Expressions.allOf(conjuncts.stream().distinct().toList())
                 .<Plan>map(condition -> new Plan.Filter(input, condition))
@@ -48,7 +24,7 @@ final class Plans {
     }
 
     static Plan keylessJoin(JoinKind kind, Plan left, Plan right, List<Expression> conjuncts) {
-        return new Plan.Join(kind, left, right, List.of(), List.of(), Expressions.allOf(conjuncts));
+        return new Plan.Join(kind, left, right, List.of(), Expressions.allOf(conjuncts));
     }
 
     static List<Expression> conjuncts(Plan.Join join) {
@@ -85,16 +61,5 @@ final class Plans {
             }
         }
         return true;
-    }
-
-    /** The same aggregate over an input whose columns have moved. */
-    static Plan.Aggregate aggregate(
-            Plan input, List<Integer> groupBy, List<AggregateCall> calls, IntUnaryOperator newIndex) {
-        List<AggregateCall> moved = calls.stream()
-                .map(call -> new AggregateCall(
-                        call.function(), call.argument().stream().map(newIndex).findFirst(), call.distinct()))
-                .toList();
-        return new Plan.Aggregate(
-                input, groupBy.stream().map(newIndex::applyAsInt).toList(), moved);
     }
 }

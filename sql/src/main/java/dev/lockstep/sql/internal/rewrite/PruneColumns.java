@@ -3,82 +3,164 @@ package dev.lockstep.sql.internal.rewrite;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.AggregateCall;
+import dev.lockstep.operators.internal.plan.JoinIndex;
+import dev.lockstep.operators.internal.plan.JoinKey;
+import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.operators.internal.plan.Relay;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
-/** Drops each column right after its last use, because joins keep whole rows and scans decode what they give. */
+/**
+ * Drops each column right after its last use, because joins keep whole rows and scans decode what they give. Equal operators
+ * that keep state, and equal join indexes, get the columns that any of them needs, so that they stay equal and can be shared.
+ */
 final class PruneColumns {
+    /** By plan or by {@link JoinIndex}. */
+    private final Map<Object, BitSet> wanted = new HashMap<>();
+
+    private boolean isSettled;
+
     private PruneColumns() {}
 
     static Plan apply(Plan plan) {
-        BitSet all = new BitSet();
-        all.set(0, Plans.width(plan));
-        return prune(plan, all);
+        PruneColumns pruning = new PruneColumns();
+        Plan pruned;
+        do {
+            pruning.isSettled = true;
+            pruned = pruning.prune(plan, all(plan));
+        } while (!pruning.isSettled);
+        return pruned;
     }
 
     /** A plan with just the needed columns, in their order. */
-    private static Plan prune(Plan plan, BitSet needed) {
+    private Plan prune(Plan plan, BitSet needed) {
+        BitSet given = ShareSubplans.keepsState(plan) ? widen(plan, needed) : needed;
+        return narrow(pruneOperator(plan, given), given, needed);
+    }
+
+    private BitSet widen(Object owner, BitSet needed) {
+        BitSet known = wanted.putIfAbsent(owner, (BitSet) needed.clone());
+        if (known == null) {
+            return needed;
+        }
+        int before = known.cardinality();
+        known.or(needed);
+        isSettled &= known.cardinality() == before;
+        return (BitSet) known.clone();
+    }
+
+    private Plan pruneOperator(Plan plan, BitSet needed) {
         if (plan instanceof Plan.Scan scan) {
             return new Plan.Scan(scan.relation(), pick(scan.columns(), needed));
+        } else if (plan instanceof Plan.Values values) {
+            return new Plan.Values(pick(values.types(), needed), Lists.map(values.rows(), row -> pick(row, needed)));
         } else if (plan instanceof Plan.Project project) {
             List<Expression> kept = pick(project.expressions(), needed);
             BitSet read = plus(new BitSet(), kept);
-            return new Plan.Project(
-                    prune(project.input(), read),
-                    kept.stream().map(each -> over(read, each)).toList());
-        } else if (plan instanceof Plan.Filter filter) {
-            BitSet read = plus(needed, List.of(filter.condition()));
-            return narrow(new Plan.Filter(prune(filter.input(), read), over(read, filter.condition())), read, needed);
+            return new Plan.Project(prune(project.input(), read), Lists.map(kept, each -> over(read, each)));
         } else if (plan instanceof Plan.UnionAll union) {
             return new Plan.UnionAll(
-                    union.inputs().stream().map(branch -> prune(branch, needed)).toList(), pick(union.types(), needed));
+                    Lists.map(union.inputs(), branch -> prune(branch, needed)), pick(union.types(), needed));
         } else if (plan instanceof Plan.Join join) {
             return pruneJoin(join, needed);
+        } else if (plan instanceof Plan.Aggregate aggregate) {
+            return pruneAggregate(aggregate, needed);
+        } else if (plan instanceof Relay relay) {
+            return pruneRelay(relay, needed);
         }
-        return plan instanceof Plan.Aggregate aggregate ? pruneAggregate(aggregate, needed) : plan;
+        // A recursion needs all its columns to go on.
+        return narrow(plan.mapInputs(input -> prune(input, all(input))), all(plan), needed);
     }
 
-    private static Plan pruneJoin(Plan.Join join, BitSet needed) {
-        int leftWidth = Plans.width(join.left());
+    private Plan pruneRelay(Relay written, BitSet needed) {
+        int width = written.input().width();
+        BitSet added = from(needed, width);
+        if (added.isEmpty() && (written instanceof Relay.Window || written instanceof Relay.Copies)) {
+            return prune(written.input(), needed);
+        }
+        Relay relay = written;
+        BitSet given = all(written);
+        if (written instanceof Relay.Window window) {
+            relay = window.with(pick(window.calls(), added));
+            given.and(needed);
+        } else if (written instanceof Relay.Threshold threshold) {
+            BitSet read = Expressions.columns(threshold.bound());
+            relay = new Relay.Threshold(
+                    threshold.input(),
+                    threshold.column(),
+                    threshold.comparison(),
+                    prune(threshold.source(), read),
+                    over(read, threshold.bound()));
+        }
+        BitSet read = relay.columnsRead();
+        read.or(needed.get(0, width));
+        given.clear(0, width);
+        given.or(read);
+        return narrow(relay.over(prune(relay.input(), read), column -> rank(read, column)), given, needed);
+    }
+
+    private Plan pruneJoin(Plan.Join join, BitSet needed) {
+        int leftWidth = join.left().width();
         BitSet read = plus(needed, Plans.conjuncts(join));
-        join.leftKeys().forEach(read::set);
-        join.rightKeys().forEach(key -> read.set(leftWidth + key));
-        BitSet left = read.get(0, leftWidth);
-        BitSet right = read.get(leftWidth, Math.max(leftWidth, read.length()));
+        join.keys().forEach(key -> {
+            read.set(key.left());
+            read.set(leftWidth + key.right());
+        });
+        BitSet left = widenSide(join, true, read.get(0, leftWidth));
+        BitSet right = widenSide(join, false, from(read, leftWidth));
+        read.or(left);
+        right.stream().forEach(column -> read.set(leftWidth + column));
         Plan pruned = new Plan.Join(
                 join.kind(),
                 prune(join.left(), left),
                 prune(join.right(), right),
-                join.leftKeys().stream().map(key -> rank(left, key)).toList(),
-                join.rightKeys().stream().map(key -> rank(right, key)).toList(),
+                Lists.map(
+                        join.keys(),
+                        key -> new JoinKey(rank(left, key.left()), rank(right, key.right()), key.nullsMatch())),
                 join.condition().map(condition -> over(read, condition)));
         return narrow(pruned, read, needed);
     }
 
-    private static Plan pruneAggregate(Plan.Aggregate aggregate, BitSet needed) {
+    private BitSet widenSide(Plan.Join join, boolean left, BitSet needed) {
+        return JoinIndex.of(join, left).map(index -> widen(index, needed)).orElse(needed);
+    }
+
+    private Plan pruneAggregate(Plan.Aggregate aggregate, BitSet needed) {
         int groups = aggregate.groupBy().size();
         BitSet given = (BitSet) needed.clone();
         given.set(0, groups);
-        List<AggregateCall> calls = pick(aggregate.calls(), given.get(groups, Math.max(groups, given.length())));
-        BitSet read = new BitSet();
-        aggregate.groupBy().forEach(read::set);
-        calls.forEach(call -> call.argument().ifPresent(read::set));
         // An aggregate of nothing would read as a DISTINCT of no columns, which has no row for an empty input.
-        List<AggregateCall> kept = given.isEmpty() ? List.of(AggregateCall.COUNT_ROWS) : calls;
-        Plan pruned = Plans.aggregate(
-                prune(aggregate.input(), read), aggregate.groupBy(), kept, column -> rank(read, column));
-        return narrow(pruned, given, needed);
+        List<AggregateCall> calls =
+                given.isEmpty() ? List.of(AggregateCall.COUNT_ROWS) : pick(aggregate.calls(), from(given, groups));
+        Plan.Aggregate kept = new Plan.Aggregate(aggregate.input(), aggregate.groupBy(), calls);
+        BitSet read = kept.columnsRead();
+        return narrow(kept.over(prune(aggregate.input(), read), column -> rank(read, column)), given, needed);
     }
 
     /** Cuts a plan that has the given columns down to the needed ones. */
     private static Plan narrow(Plan plan, BitSet given, BitSet needed) {
         List<Expression> columns = Expressions.references(plan.types());
-        return new Plan.Project(
-                plan,
-                needed.stream()
-                        .mapToObj(column -> columns.get(rank(given, column)))
-                        .toList());
+        return columns.size() == needed.cardinality()
+                ? plan
+                : new Plan.Project(
+                        plan,
+                        needed.stream()
+                                .mapToObj(column -> columns.get(rank(given, column)))
+                                .toList());
+    }
+
+    private static BitSet all(Plan plan) {
+        BitSet all = new BitSet();
+        all.set(0, plan.width());
+        return all;
+    }
+
+    /** The columns from an offset on, counted from there. */
+    private static BitSet from(BitSet columns, int offset) {
+        return columns.get(offset, Math.max(offset, columns.length()));
     }
 
     private static BitSet plus(BitSet columns, List<Expression> readers) {

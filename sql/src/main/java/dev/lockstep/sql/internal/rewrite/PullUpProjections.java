@@ -14,7 +14,7 @@ final class PullUpProjections {
     private PullUpProjections() {}
 
     static Plan apply(Plan written) {
-        Plan plan = Plans.mapInputs(written, PullUpProjections::apply);
+        Plan plan = written.mapInputs(PullUpProjections::apply);
         if (plan instanceof Plan.Project project) {
             return MergeProjections.merge(project);
         } else if (plan instanceof Plan.Filter filter && filter.input() instanceof Plan.Project project) {
@@ -29,7 +29,7 @@ final class PullUpProjections {
     private static Plan aboveJoin(Plan.Join join) {
         Plan.Project left = liftable(join.left(), join.kind().keepsRight());
         Plan.Project right = liftable(join.right(), join.kind().keepsLeft());
-        int leftWidth = Plans.width(left.input());
+        int leftWidth = left.input().width();
         List<Expression> columns = new ArrayList<>(left.expressions());
         right.expressions().forEach(expression -> columns.add(Expressions.shift(expression, leftWidth)));
         return Plans.inline(Plans.conjuncts(join), columns)

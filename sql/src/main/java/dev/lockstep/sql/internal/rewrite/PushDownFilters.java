@@ -5,6 +5,7 @@ import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.JoinKind;
 import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.operators.internal.plan.Relay;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -34,13 +35,34 @@ final class PushDownFilters {
         } else if (plan instanceof Plan.Project project) {
             return throughProject(project, conjuncts);
         } else if (plan instanceof Plan.UnionAll) {
-            return Plans.mapInputs(plan, branch -> push(branch, conjuncts));
+            return plan.mapInputs(branch -> push(branch, conjuncts));
         } else if (plan instanceof Plan.Aggregate aggregate) {
             return throughAggregate(aggregate, new ArrayList<>(conjuncts));
         } else if (plan instanceof Plan.Join join) {
             return throughJoin(join, new ArrayList<>(conjuncts));
         }
-        return Plans.filter(plan, conjuncts);
+        return plan instanceof Relay relay
+                ? throughRelay(relay, new ArrayList<>(conjuncts))
+                : Plans.filter(plan.mapInputs(PushDownFilters::apply), conjuncts);
+    }
+
+    /** A cut or a window sees the other rows of a partition, so only whole partitions may be dropped beneath it. */
+    private static Plan throughRelay(Relay written, List<Expression> above) {
+        Relay relay = written instanceof Relay.Window window ? RankFilters.apply(window, above) : written;
+        List<Type> types = relay.input().types();
+        List<Integer> partition = relay instanceof Relay.TopK top
+                ? top.partition()
+                : relay instanceof Relay.Window window ? window.partition() : null;
+        IntPredicate isUniform = column -> partition == null
+                ? column < types.size()
+                : partition.contains(column) && !types.get(column).hasVariants();
+        List<Expression> below = Plans.extract(
+                above,
+                conjunct -> !conjunct.canFail()
+                        && Expressions.columns(conjunct).stream().allMatch(isUniform));
+        List<Plan> inputs = new ArrayList<>(List.of(push(relay.input(), below)));
+        relay.inputs().stream().skip(1).forEach(other -> inputs.add(apply(other)));
+        return Plans.filter(relay.withInputs(inputs), above);
     }
 
     /** All pass or none does, because one conjunct may guard another. */
@@ -67,11 +89,11 @@ final class PushDownFilters {
                 .stream()
                 .map(conjunct -> Expressions.renumber(conjunct, groupBy::get))
                 .toList();
-        return Plans.filter(Plans.mapInputs(aggregate, input -> push(input, below)), above);
+        return Plans.filter(aggregate.mapInputs(input -> push(input, below)), above);
     }
 
     private static Plan throughJoin(Plan.Join join, List<Expression> above) {
-        int leftWidth = Plans.width(join.left());
+        int leftWidth = join.left().width();
         JoinKind kind = narrowed(join.kind(), above, leftWidth);
         List<Expression> on = new ArrayList<>(Plans.conjuncts(join));
         if (kind == JoinKind.INNER) {
@@ -97,9 +119,6 @@ final class PushDownFilters {
         BitSet required = Expressions.nullRejected(new Expression.And(above));
         boolean keepsLeft = kind.keepsLeft() && required.nextSetBit(leftWidth) < 0;
         boolean keepsRight = kind.keepsRight() && required.get(0, leftWidth).isEmpty();
-        if (keepsLeft) {
-            return keepsRight ? JoinKind.FULL : JoinKind.LEFT;
-        }
-        return keepsRight ? JoinKind.RIGHT : JoinKind.INNER;
+        return JoinKind.of(keepsLeft, keepsRight);
     }
 }

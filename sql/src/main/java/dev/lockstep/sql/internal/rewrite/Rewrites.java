@@ -15,7 +15,8 @@ public final class Rewrites {
             OrderJoins::apply,
             KeyOuterJoins::apply,
             PruneColumns::apply,
-            MergeProjections::apply);
+            MergeProjections::apply,
+            ShareSubplans::apply);
 
     private Rewrites() {}
 

@@ -18,7 +18,22 @@ public sealed interface QuerySyntax {
             Optional<Term> having,
             Map<String, WindowSyntax> windows,
             Location location)
-            implements QuerySyntax {}
+            implements QuerySyntax {
+        /** A {@code SELECT *} with no other clause. */
+        public static Select everything(List<FromItem> from, Location location) {
+            List<Item> star = List.of(new Item(new Term.Star(List.of(), location), Optional.empty()));
+            return new Select(
+                    false,
+                    List.of(),
+                    star,
+                    from,
+                    Optional.empty(),
+                    Optional.empty(),
+                    Optional.empty(),
+                    Map.of(),
+                    location);
+        }
+    }
 
     record Item(Term term, Optional<Name> alias) {}
 

@@ -50,7 +50,7 @@ final class RowDecoder {
         identifies = new boolean[columns.length];
         schema.orderColumns().forEach(column -> identifies[column] = true);
         ignored = new boolean[columns.length];
-hadOldValue = new boolean[columns.length];
+        hadOldValue = new boolean[columns.length];
     }
 
     /** Stops reading these columns, other than those of the key, so that nothing in them can be a bad value. */
@@ -80,7 +80,8 @@ hadOldValue = new boolean[columns.length];
                 continue;
             }
             try {
-                decodeCell(fields.get(shape.field(column)), column, image, nullIsReal); } catch (LockstepException e) {
+                decodeCell(fields.get(shape.field(column)), column, image, nullIsReal);
+            } catch (LockstepException e) {
                 // The next row must not start with the cells of this one.
                 row.finish();
                 throw e.with(Fact.COLUMN, columns[column].name());
@@ -94,7 +95,8 @@ hadOldValue = new boolean[columns.length];
         if (otherTypes == OtherTypes.UNDECODABLE && shape.isRetyped(column) && !inKey[column]) {
             row.putUndecodable(value.raw().toString());
         } else if (value.token() == JsonToken.VALUE_NULL) {
-            decodeNull(columns[column], image, nullIsReal); } else if (image != Image.SNAPSHOT && Toast.isPlaceholder(value, type.kind())) {
+            decodeNull(columns[column], image, nullIsReal);
+        } else if (image != Image.SNAPSHOT && Toast.isPlaceholder(value, type.kind())) {
             row.putUnchanged();
         } else {
             cells.decode(value, type, shape.encoding(column));

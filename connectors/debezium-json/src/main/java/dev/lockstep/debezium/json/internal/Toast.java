@@ -1,15 +1,14 @@
 package dev.lockstep.debezium.json.internal;
 
-import java.util.EnumSet;
-import java.util.Set;
-import dev.lockstep.format.internal.type.Type;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Type;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -40,7 +39,8 @@ final class Toast {
 
     /** Whether Debezium has no placeholder for the type, and sends null instead. */
     static boolean comesAsNull(Type type) {
-        return type.kind() == Kind.ARRAY && !ELEMENTS_WITH_PLACEHOLDER.contains(type.element().kind());
+        return type.kind() == Kind.ARRAY
+                && !ELEMENTS_WITH_PLACEHOLDER.contains(type.element().kind());
     }
 
     static boolean isPlaceholder(JsonValue value, Kind kind) {

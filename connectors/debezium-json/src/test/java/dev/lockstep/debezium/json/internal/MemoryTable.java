@@ -111,7 +111,7 @@ final class MemoryTable {
                         case NULL -> null;
                         case MISSING -> MISSING;
                         case UNCHANGED -> UNCHANGED;
-case NULL_OR_UNCHANGED -> "<null or unchanged>";
+                        case NULL_OR_UNCHANGED -> "<null or unchanged>";
                         case UNDECODABLE -> "<undecodable>";
                         case LONG, DOUBLE, BYTES, DECIMAL, WIDE_DECIMAL ->
                             TextForm.format(column.type(), reader.value());

@@ -77,6 +77,9 @@ public final class ManifestJson {
         json.writeStringField("source", commit.source());
         json.writeStringField("transaction", commit.transaction());
         json.writeStringField("time", commit.time().toString());
+        if (!commit.now().equals(commit.time())) {
+            json.writeStringField("now", commit.now().toString());
+        }
         json.writeObjectFieldStart("sources");
         for (Map.Entry<String, String> source : commit.positions().entrySet()) {
             json.writeStringField(source.getKey(), source.getValue());
@@ -98,6 +101,7 @@ public final class ManifestJson {
                 json.text("source"),
                 json.textOrNull("transaction"),
                 Instant.parse(json.text("time")),
+                Instant.parse(json.text(json.names().contains("now") ? "now" : "time")),
                 Collections.unmodifiableMap(positions));
         Totals totals = new Totals(
                 json.number("last_changed"),

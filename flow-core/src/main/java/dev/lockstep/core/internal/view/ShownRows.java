@@ -1,0 +1,75 @@
+package dev.lockstep.core.internal.view;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.delta.Consolidator;
+import dev.lockstep.format.internal.output.RowOutput;
+import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.plan.ShownOrder;
+import dev.lockstep.revisions.internal.ViewDescriptor;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** Puts the rows of a revision in the order of their view's ORDER BY. Rows that tie stay in key order. */
+public final class ShownRows {
+    private static final long MEMORY_BYTES = 32 << 20;
+    private static final Schema SORTED = new Schema(
+            List.of(
+                    new Column("key", Type.of(Kind.BYTEA), false),
+                    new Column("place", Type.BIGINT, false),
+                    new Column("row", Type.of(Kind.BYTEA), false)),
+            Optional.empty());
+
+    private final Optional<ShownOrder> order;
+    private final List<Type> types;
+
+    public ShownRows(StoreFolder store, ViewDescriptor view) {
+        this.order = store.catalog().current().liveViews().stream()
+                .filter(stored -> stored.identity().equals(view.identity()))
+                .findAny()
+                .map(stored -> stored.query().order());
+        this.types = view.schema().types();
+    }
+
+    /** Whether the view is sorted by something that it does not hold. */
+    public boolean lacksKeys() {
+        return order.filter(known -> !known.isWhole()).isPresent();
+    }
+
+    public void write(Changes rows, Path scratch, RowOutput output) throws IOException {
+        if (order.filter(known -> !known.keys().isEmpty()).isEmpty()) {
+            write(rows, UnaryOperator.identity(), output);
+            return;
+        }
+        try (Consolidator sorter = new Consolidator(SORTED, scratch, MEMORY_BYTES)) {
+            long place = 0;
+            for (Change change = rows.next(); change != null; change = rows.next()) {
+                byte[] row = requireNonNull(change.after());
+                sorter.add(RowWriter.rowOf(List.of(order.get().keyOf(row, types), place++, row)), change.copies());
+            }
+            write(
+                    sorter.delta(),
+                    entry -> (byte[]) requireNonNull(RowReader.valuesOf(entry).get(2)),
+                    output);
+        }
+    }
+
+    private static void write(Changes entries, UnaryOperator<byte[]> rowOf, RowOutput output) throws IOException {
+        for (Change change = entries.next(); change != null; change = entries.next()) {
+            for (long copy = 0; copy < change.copies(); copy++) {
+                output.row(rowOf.apply(requireNonNull(change.after())));
+            }
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package dev.lockstep.operators.internal;
+
+import dev.lockstep.operators.internal.block.Batch;
+import dev.lockstep.operators.internal.block.BatchBuilder;
+import dev.lockstep.operators.internal.plan.Relay;
+import org.jspecify.annotations.Nullable;
+
+/** Multiplies each changed row's weight by one of its columns. Stateless. */
+final class Repeat implements Operator {
+    private final Input input;
+    private final int times;
+    private final BatchBuilder output;
+
+    Repeat(Relay.Repeat plan, Operator input) {
+        this.input = new Input(input);
+        this.times = plan.times();
+        this.output = new BatchBuilder(plan.types());
+    }
+
+    @Override
+    public @Nullable Batch next() {
+        for (; !output.isFull() && input.hasRow(); input.advance()) {
+            long factor = (Long) input.batch().column(times).get(input.row());
+            output.add(input.encode(), input.version(), Math.multiplyExact(factor, input.weight()));
+        }
+        return output.take();
+    }
+}

@@ -1,0 +1,70 @@
+package dev.lockstep.operators.internal;
+
+import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.ArrayValues;
+import dev.lockstep.operators.internal.block.Batch;
+import dev.lockstep.operators.internal.block.BatchBuilder;
+import dev.lockstep.operators.internal.block.Block;
+import dev.lockstep.operators.internal.plan.Relay;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each changed row once for each place in its arrays, with its weight. Stateless. */
+final class Unnest implements Operator {
+    private final Input input;
+    private final List<Integer> arrays;
+    private final BatchBuilder output;
+    private final RowWriter cells = new RowWriter();
+    private final List<RowReader> elements = new ArrayList<>();
+    private byte[] row = {};
+    private long place;
+
+    Unnest(Relay.Unnest plan, Operator input) {
+        this.input = new Input(input);
+        this.arrays = plan.arrays();
+        this.output = new BatchBuilder(plan.types());
+    }
+
+    @Override
+    public @Nullable Batch next() {
+        while (!output.isFull() && input.hasRow()) {
+            if (elements.isEmpty()) {
+                openRow();
+            }
+            if (elements.stream().anyMatch(RowReader::hasNext)) {
+                giveNextPlace();
+            } else {
+                elements.clear();
+                input.advance();
+            }
+        }
+        return output.take();
+    }
+
+    private void openRow() {
+        row = input.encode();
+        place = 0;
+        for (int array : arrays) {
+            Block column = input.batch().column(array);
+            elements.add(
+                    column.isNull(input.row())
+                            ? new RowReader()
+                            : new RowReader().wrap(ArrayValues.cells((byte[]) column.get(input.row()))));
+        }
+    }
+
+    private void giveNextPlace() {
+        for (RowReader array : elements) {
+            if (array.hasNext()) {
+                array.next();
+                cells.putCell(array);
+            } else {
+                cells.putNull();
+            }
+        }
+        cells.putLong(++place);
+        output.add(row, cells.finish(), input.version(), input.weight());
+    }
+}

@@ -1,0 +1,34 @@
+package dev.lockstep.operators.internal.plan;
+
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.block.Batch;
+import dev.lockstep.operators.internal.block.Block;
+import dev.lockstep.operators.internal.block.SortKeys;
+import dev.lockstep.operators.internal.expression.Evaluator;
+import dev.lockstep.operators.internal.expression.Expression;
+import java.util.List;
+
+/**
+ * A view's ORDER BY, which only matters where its rows are shown.
+ *
+ * @param keys its keys, up to the first that cannot be computed from the view's columns. Their columns index the values.
+ * @param values over the view's columns
+ * @param isWhole whether there is no such key
+ */
+public record ShownOrder(List<SortKey> keys, List<Expression> values, boolean isWhole) {
+    /** Bytes that sort as the row does. */
+    public byte[] keyOf(byte[] row, List<Type> types) {
+        Evaluator evaluator = new Evaluator(Batch.of(types, row));
+        SortKeys bytes = new SortKeys();
+        for (SortKey key : keys) {
+            Block value = evaluator.evaluate(values.get(key.column()));
+            LockstepException error = value.error(0);
+            if (error != null) {
+                throw error;
+            }
+            bytes.put(value, 0, key.descending(), key.nullsFirst());
+        }
+        return bytes.finish();
+    }
+}

@@ -1,0 +1,82 @@
+package dev.lockstep.operators.internal.window;
+
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.aggregate.Accumulator;
+import dev.lockstep.operators.internal.aggregate.Total;
+import dev.lockstep.operators.internal.plan.AggregateCall;
+import dev.lockstep.operators.internal.plan.Frame;
+import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.operators.internal.plan.WindowCall;
+import java.util.List;
+
+/** All calls of a window over one frame. */
+final class FrameTotals {
+    private final Relay.Window plan;
+    private final List<FrameTotal> totals;
+    private final RowWriter cells = new RowWriter();
+
+    FrameTotals(Relay.Window plan, List<Type> inputTypes) {
+        this.plan = plan;
+        this.totals = Lists.map(plan.calls(), call -> totalFor(call, inputTypes, plan.frame()));
+    }
+
+    private static FrameTotal totalFor(WindowCall call, List<Type> inputTypes, Frame frame) {
+        boolean slides = frame.start().isPresent();
+        if (call instanceof WindowCall.Ranking ranking) {
+            return new Rank(ranking);
+        } else if (call instanceof WindowCall.Pick pick) {
+            return new Picked(pick, slides);
+        }
+        AggregateCall aggregate = (AggregateCall) call;
+        if (aggregate.function().isExtreme()) {
+            return new FrameExtreme(aggregate, slides);
+        }
+        return aggregate.function().collects()
+                ? new FrameCollection(aggregate, inputTypes, frame.reversed())
+                : new FrameSum(aggregate, Accumulator.invertible(aggregate, inputTypes));
+    }
+
+    void add(WindowRow row) {
+        for (int i = 0; i < totals.size(); i++) {
+            if (counts(row, i)) {
+                totals.get(i).add(row);
+            }
+        }
+    }
+
+    void remove(WindowRow row) {
+        for (int i = 0; i < totals.size(); i++) {
+            if (counts(row, i)) {
+                totals.get(i).remove(row);
+            }
+        }
+    }
+
+    private boolean counts(WindowRow row, int call) {
+        return !(plan.calls().get(call) instanceof AggregateCall aggregate
+                && aggregate.gate().isPresent()
+                && row.columns().column(aggregate.gate().getAsInt()).isNull(0));
+    }
+
+    Outcome outcome() {
+        LockstepException error = Total.writeResults(
+                totals, cells, call -> plan.calls().get(call).text(plan.input().labels()));
+        return error == null ? Outcome.of(cells.finish()) : Outcome.of(error);
+    }
+
+    byte[] save() {
+        ByteSink out = new ByteSink();
+        totals.forEach(total -> total.save(out));
+        return out.take();
+    }
+
+    void load(byte[] saved) {
+        ByteSource in = new ByteSource(saved);
+        totals.forEach(total -> total.load(in));
+    }
+}

@@ -1,0 +1,168 @@
+package dev.lockstep.sql.internal.binder;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.AggregateCall;
+import dev.lockstep.operators.internal.plan.AggregateFunction;
+import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.sql.internal.syntax.Term;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
+
+/** Binds the call of an aggregate. */
+final class Aggregates {
+    private static final Map<String, AggregateFunction> BY_NAME = byName();
+    private static final Set<Kind> WITHOUT_EXTREMES = EnumSet.of(Kind.BOOLEAN, Kind.UUID, Kind.BYTEA, Kind.JSONB);
+
+    private Aggregates() {}
+
+    private static Map<String, AggregateFunction> byName() {
+        Map<String, AggregateFunction> names = new TreeMap<>(Map.of(
+                "every",
+                AggregateFunction.BOOL_AND,
+                "variance",
+                AggregateFunction.VAR_SAMP,
+                "stddev",
+                AggregateFunction.STDDEV_SAMP));
+        Stream.of(AggregateFunction.values()).forEach(function -> names.put(function.sqlName(), function));
+        return names;
+    }
+
+    static boolean isOne(String name) {
+        return BY_NAME.containsKey(name);
+    }
+
+    static List<String> names() {
+        return List.copyOf(BY_NAME.keySet());
+    }
+
+    /** An aggregate that reads only a query around this one belongs to that query. */
+    static Expression bind(Term.Call call, TermBinder terms) {
+        Placeholders placeholders = terms.queries().placeholders();
+        Placeholder.Aggregated aggregate = describe(call, terms.in(Clause.plain("another aggregate")));
+        List<Expression> read = placeholders.outermost(
+                aggregate.inputs(),
+                part -> part instanceof Expression.ColumnRef
+                        || (part instanceof Expression.Parameter && placeholders.meaningOf(part) == null));
+        if (read.stream().noneMatch(Expression.ColumnRef.class::isInstance)) {
+            for (Enclosing level = terms.queries().enclosing(); level != null; level = level.outer()) {
+                if (read.stream().anyMatch(level.correlation()::owns)) {
+                    if (level.clause() == null) {
+                        throw call.location()
+                                .invalid("an aggregate is not allowed in the FROM clause of its own query");
+                    }
+                    return level.correlation()
+                            .parameterFor(level.clause().bind(call).expression());
+                }
+            }
+        }
+        if (!terms.clause().allowsAggregates()) {
+            throw call.location()
+                    .invalid("an aggregate is not allowed in " + terms.clause().name());
+        }
+        return placeholders.standFor(aggregate, aggregate.call().type(Lists.map(aggregate.inputs(), Expression::type)));
+    }
+
+    static Expression grouping(Term.Call call, TermBinder terms) {
+        if (!terms.clause().allowsAggregates()) {
+            throw call.location()
+                    .invalid("GROUPING is not allowed in " + terms.clause().name());
+        } else if (call.arguments().isEmpty() || call.arguments().size() >= Integer.SIZE) {
+            throw call.location().invalid("GROUPING takes from 1 to 31 arguments");
+        }
+        List<Expression> groups =
+                Lists.map(terms.in(Clause.plain("GROUPING")).bind(call.arguments()), Bound::expression);
+        return terms.queries().placeholders().standFor(new Placeholder.GroupingBits(groups), Type.INTEGER);
+    }
+
+    static Placeholder.Aggregated describe(Term.Call call, TermBinder terms) {
+        AggregateFunction function = requireNonNull(BY_NAME.get(call.name()));
+        List<Expression> arguments = arguments(function, call, terms);
+        List<Sort> sorts = Lists.map(call.orderBy(), ordering -> Sort.of(ordering, terms.compared(ordering.term())));
+        if (call.distinct()) {
+            arguments.forEach(argument -> Sort.comparable(Bound.typed(argument, call.location()), "compare"));
+            if (!arguments.containsAll(Sort.values(sorts))) {
+                throw call.location().invalid("with DISTINCT, an aggregate can only be ordered by its arguments");
+            }
+        }
+        Optional<Expression> filter = call.filter().map(terms.in(Clause.plain("FILTER"))::condition);
+        List<Expression> inputs = new ArrayList<>();
+        // A row that the filter rejects must raise no error.
+        ToIntFunction<Expression> input = value -> Lists.indexIn(
+                inputs, filter.map(test -> Expressions.onlyIf(test, value)).orElse(value));
+        List<Expression> values = arguments.isEmpty() && filter.isPresent() ? List.of(Expressions.TRUE) : arguments;
+        List<Integer> columns = Lists.map(values, input::applyAsInt);
+        OptionalInt gate = function.skipsNulls()
+                ? columns.stream().mapToInt(Integer::intValue).findFirst()
+                : filter.stream()
+                        .mapToInt(unused -> input.applyAsInt(Expressions.TRUE))
+                        .findFirst();
+        List<SortKey> order =
+                function.collects() ? Lists.map(sorts, sort -> sort.on(input.applyAsInt(sort.value()))) : List.of();
+        // DISTINCT cannot change an extreme.
+        boolean distinct = call.distinct() && !function.isExtreme();
+        return new Placeholder.Aggregated(
+                List.copyOf(inputs), new AggregateCall(function, columns, gate, distinct, order));
+    }
+
+    private static List<Expression> arguments(AggregateFunction function, Term.Call call, TermBinder terms) {
+        boolean takesTwo = function == AggregateFunction.STRING_AGG || function.rejectsNullKeys();
+        if (call.arguments().size() != (takesTwo ? 2 : 1)) {
+            throw call.location().invalid(call.name() + (takesTwo ? " takes two arguments" : " takes one argument"));
+        } else if (call.arguments().get(0) instanceof Term.Star star
+                && star.qualifier().isEmpty()) {
+            if (function != AggregateFunction.COUNT || call.distinct()) {
+                throw star.location().invalid("only count(*) takes a star");
+            }
+            return List.of();
+        }
+        List<Bound> values = terms.arguments(call);
+        Bound first = values.get(0);
+        Kind kind = first.kind();
+        boolean isBytes = values.stream().anyMatch(value -> value.kind() == Kind.BYTEA);
+        Type wanted =
+                function == AggregateFunction.STRING_AGG ? Type.of(isBytes ? Kind.BYTEA : Kind.TEXT) : Type.BOOLEAN;
+        boolean fits = switch (function) {
+            case COUNT -> true;
+            case SUM, AVG -> kind.isNumber() || kind == Kind.INTERVAL;
+            case VAR_SAMP, VAR_POP, STDDEV_SAMP, STDDEV_POP -> kind.isNumber();
+            case MIN, MAX -> first.type().isOrdered() && !WITHOUT_EXTREMES.contains(kind);
+            case BOOL_AND, BOOL_OR, STRING_AGG ->
+                values.stream().allMatch(value -> value.untyped() || Coercion.isImplicit(value.type(), wanted));
+            case ARRAY_AGG -> !first.untyped() && kind != Kind.ARRAY;
+            case JSONB_AGG, JSON_AGG -> !first.untyped();
+            case JSONB_OBJECT_AGG, JSON_OBJECT_AGG -> kind != Kind.ARRAY && kind != Kind.JSON && kind != Kind.JSONB;
+        };
+        if (!fits) {
+            throw call.location()
+                    .error(
+                            ErrorCode.SQL_TYPE_MISMATCH,
+                            call.name() + " does not take " + String.join(" and ", Lists.map(values, Bound::typeName)));
+        }
+        return switch (function) {
+            case BOOL_AND, BOOL_OR, STRING_AGG -> Lists.map(values, value -> Coercion.toType(value, wanted));
+            case JSON_AGG -> List.of(toJson(first));
+            case JSON_OBJECT_AGG -> List.of(first.expression(), toJson(values.get(1)));
+            default -> Lists.map(values, Bound::expression);
+        };
+    }
+
+    private static Expression toJson(Bound value) {
+        return FunctionResolution.call(
+                "to_json", List.of(Bound.typed(value.expression(), value.location())), value.location());
+    }
+}

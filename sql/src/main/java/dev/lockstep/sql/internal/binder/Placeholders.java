@@ -1,0 +1,73 @@
+package dev.lockstep.sql.internal.binder;
+
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The parameters of one view. Each has a number of its own, so none is mistaken for another at any depth. */
+final class Placeholders {
+    private final Map<Placeholder, Expression.Parameter> parameters = new HashMap<>();
+    private final Map<Expression.Parameter, Placeholder> meanings = new HashMap<>();
+    private int count;
+
+    Expression.Parameter newParameter(Type type) {
+        return new Expression.Parameter(count++, type);
+    }
+
+    /** Equal placeholders get the same parameter, and so are computed once. */
+    Expression standFor(Placeholder placeholder, Type type) {
+        Expression.Parameter parameter = parameters.computeIfAbsent(placeholder, unused -> newParameter(type));
+        meanings.put(parameter, placeholder);
+        return parameter;
+    }
+
+    @Nullable
+    Placeholder meaningOf(Expression expression) {
+        return expression instanceof Expression.Parameter parameter ? meanings.get(parameter) : null;
+    }
+
+    /** What an expression is computed from, one level down. */
+    List<Expression> partsOf(Expression expression) {
+        Placeholder placeholder = meaningOf(expression);
+        return placeholder == null ? expression.operands() : placeholder.inputs();
+    }
+
+    /** The parts of some expressions that pass a test, each once, without those within them. */
+    List<Expression> outermost(List<Expression> expressions, Predicate<Expression> test) {
+        Set<Expression> found = new LinkedHashSet<>();
+        collect(expressions, test, new HashSet<>(), found);
+        return List.copyOf(found);
+    }
+
+    private void collect(
+            List<Expression> expressions, Predicate<Expression> test, Set<Expression> seen, Set<Expression> found) {
+        for (Expression expression : expressions) {
+            if (test.test(expression)) {
+                found.add(expression);
+            } else if (!(expression instanceof Expression.Parameter) || seen.add(expression)) {
+                collect(partsOf(expression), test, seen, found);
+            }
+        }
+    }
+
+    /** The placeholders of one kind in some expressions, by their parameters. */
+    <T extends Placeholder> Map<Expression, T> find(Class<T> kind, List<Expression> expressions) {
+        Map<Expression, T> found = new LinkedHashMap<>();
+        outermost(expressions, part -> kind.isInstance(meaningOf(part)))
+                .forEach(part -> found.put(part, kind.cast(meaningOf(part))));
+        return found;
+    }
+
+    boolean areIn(Expression expression) {
+        return Expressions.contains(expression, part -> meaningOf(part) != null);
+    }
+}

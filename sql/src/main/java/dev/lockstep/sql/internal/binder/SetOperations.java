@@ -1,0 +1,122 @@
+package dev.lockstep.sql.internal.binder;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.expression.Functions;
+import dev.lockstep.operators.internal.plan.AggregateCall;
+import dev.lockstep.operators.internal.plan.AggregateFunction;
+import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.sql.internal.correlation.Apply;
+import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.QuerySyntax;
+import java.util.List;
+
+/** UNION, INTERSECT and EXCEPT. The last two count each row's copies on either side. */
+final class SetOperations {
+    private static final Expression ZERO = Expression.Literal.of(0L, Type.BIGINT);
+    private static final Expression NOTHING = Expression.Literal.of(null, Type.BOOLEAN);
+
+    private SetOperations() {}
+
+    static BoundQuery combine(BoundQuery left, QuerySyntax.Branch branch, BoundQuery right) {
+        Location location = branch.query().location();
+        List<Type> types = commonTypes(left, branch, right);
+        Plan first = converted(left, types);
+        Plan second = converted(right, types);
+        Plan plan;
+        if (branch.operator() == QuerySyntax.SetOperator.UNION) {
+            Plan all = new Plan.UnionAll(
+                    Lists.concat(branches(first, !branch.all()), branches(second, !branch.all())), types);
+            plan = branch.all() ? all : distinct(all, location);
+        } else if (Plan.Feedback.isReadBy(first) || Plan.Feedback.isReadBy(second)) {
+            throw location.unsupported("reading a recursive query in its own " + branch.operator());
+        } else {
+            plan = byCounts(first, branch, second, types);
+        }
+        return BoundQuery.of(ViewContext.checked(plan, location), left.fields());
+    }
+
+    /** PostgreSQL settles types two branches at a time, from the left. */
+    static List<Type> commonTypes(BoundQuery left, QuerySyntax.Branch branch, BoundQuery right) {
+        String construct = branch.operator().name();
+        if (left.fields().size() != right.fields().size()) {
+            throw branch.query()
+                    .location()
+                    .invalid("each branch of a " + construct + " must have the same number of columns");
+        }
+        return Lists.map(Lists.range(0, left.fields().size()), i -> {
+            Bound second = right.fields().get(i).value();
+            Type type =
+                    Coercion.commonType(construct, List.of(left.fields().get(i).value(), second), second.location());
+            if (!type.isOrdered() && !(branch.all() && branch.operator() == QuerySyntax.SetOperator.UNION)) {
+                throw second.location()
+                        .error(ErrorCode.SQL_TYPE_MISMATCH, construct + " cannot compare values of type " + type);
+            }
+            return type;
+        });
+    }
+
+    static Plan converted(BoundQuery query, List<Type> types) {
+        List<Expression> values = Lists.map(
+                Lists.range(0, types.size()),
+                i -> Coercion.toType(query.fields().get(i).value(), types.get(i)));
+        return values.equals(Expressions.references(query.input().types()))
+                ? query.input()
+                : new Plan.Project(query.input(), values);
+    }
+
+    /** A union of unions is one. If it drops repeats, so need not they. */
+    private static List<Plan> branches(Plan plan, boolean dropsRepeats) {
+        if (dropsRepeats
+                && plan instanceof Plan.Aggregate distinct
+                && distinct.calls().isEmpty()
+                && distinct.input() instanceof Plan.UnionAll union
+                && distinct.groupBy().equals(Lists.range(0, union.width()))) {
+            return union.inputs();
+        }
+        return plan instanceof Plan.UnionAll ? plan.inputs() : List.of(plan);
+    }
+
+    static Plan distinct(Plan rows, Location location) {
+        if (rows.width() == 0) {
+            throw location.unsupported("comparing rows without columns");
+        }
+        return new Plan.Aggregate(rows, Lists.range(0, rows.width()), List.of());
+    }
+
+    private static Plan byCounts(Plan left, QuerySyntax.Branch branch, Plan right, List<Type> types) {
+        int width = types.size();
+        Plan both = new Plan.UnionAll(
+                List.of(marked(left, Expressions.TRUE, NOTHING), marked(right, NOTHING, Expressions.TRUE)),
+                Lists.concat(types, List.of(Type.BOOLEAN, Type.BOOLEAN)));
+        Plan counts = new Plan.Aggregate(
+                both,
+                Lists.range(0, width),
+                List.of(
+                        AggregateCall.of(AggregateFunction.COUNT, width),
+                        AggregateCall.of(AggregateFunction.COUNT, width + 1)));
+        Expression onLeft = new Expression.ColumnRef(width, Type.BIGINT);
+        Expression onRight = new Expression.ColumnRef(width + 1, Type.BIGINT);
+        boolean intersects = branch.operator() == QuerySyntax.SetOperator.INTERSECT;
+        if (!branch.all()) {
+            Expression isKept = new Expression.And(
+                    List.of(Functions.call(">", onLeft, ZERO), Functions.call(intersects ? ">" : "=", onRight, ZERO)));
+            return Apply.pick(new Plan.Filter(counts, isKept), Lists.range(0, width));
+        }
+        Expression copies = intersects
+                ? new Expression.Case(List.of(Functions.call("<", onLeft, onRight), onLeft, onRight), Type.BIGINT)
+                : Functions.call("-", onLeft, onRight);
+        Plan counted = new Plan.Project(
+                new Plan.Filter(counts, Functions.call(">", copies, ZERO)),
+                Lists.plus(Expressions.references(types), copies));
+        return Apply.pick(new Relay.Repeat(counted, width), Lists.range(0, width));
+    }
+
+    private static Plan marked(Plan rows, Expression isLeft, Expression isRight) {
+        return new Plan.Project(rows, Lists.concat(Expressions.references(rows.types()), List.of(isLeft, isRight)));
+    }
+}

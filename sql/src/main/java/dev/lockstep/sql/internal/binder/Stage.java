@@ -1,0 +1,246 @@
+package dev.lockstep.sql.internal.binder;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.Clock;
+import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.sql.internal.correlation.Apply;
+import dev.lockstep.sql.internal.syntax.Location;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The rows of a query between two of its clauses. Terms are bound over the FROM clause, and a stage places them: it restates
+ * them over its plan, to which it adds what their placeholders need. Columns are only ever added at the end.
+ */
+final class Stage {
+    private final Placeholders placeholders;
+    private final Location location;
+    private final UnaryOperator<Expression> fromColumn;
+
+    /** The terms that the plan has values for. */
+    private final Map<Expression, Expression> known = new HashMap<>();
+
+    private Plan plan;
+
+    /** An earlier plan with at least these rows. Subqueries take their domains from it, so that none repeats another. */
+    private Plan callers;
+
+    Stage(Plan plan, Placeholders placeholders, Location location) {
+        this(plan, placeholders, location, UnaryOperator.identity());
+    }
+
+    /** @param fromColumn what a column of the FROM clause is here, unless it is known as a term */
+    Stage(Plan plan, Placeholders placeholders, Location location, UnaryOperator<Expression> fromColumn) {
+        this.plan = plan;
+        this.callers = plan;
+        this.placeholders = placeholders;
+        this.location = location;
+        this.fromColumn = fromColumn;
+    }
+
+    /** The stage of groups or distinct rows, which has only the terms that it is told of. */
+    Stage next(Plan grouped) {
+        return new Stage(grouped, placeholders, location, column -> {
+            throw new IllegalStateException("a column is not grouped: " + column);
+        });
+    }
+
+    Plan plan() {
+        return plan;
+    }
+
+    Placeholders placeholders() {
+        return placeholders;
+    }
+
+    Location location() {
+        return location;
+    }
+
+    /** Goes on with a plan that has the same columns, and perhaps more. */
+    void extend(Plan newPlan) {
+        plan = ViewContext.checked(newPlan, location);
+    }
+
+    /** The same, for a plan whose rows differ much from those before. */
+    void replaceRows(Plan newPlan) {
+        extend(newPlan);
+        callers = plan;
+    }
+
+    void know(Expression term, int column) {
+        if (!(term instanceof Expression.Literal)) {
+            known.put(term, new Expression.ColumnRef(column, term.type()));
+        }
+    }
+
+    boolean knows(Expression term) {
+        return known.containsKey(term);
+    }
+
+    Plan project(List<Expression> terms) {
+        List<Expression> values = place(terms);
+        return new Plan.Project(plan, values);
+    }
+
+    /** The columns that hold some terms. */
+    List<Integer> columnsFor(List<Expression> terms) {
+        return columnsOf(place(terms));
+    }
+
+    /** The same for values that are placed. */
+    List<Integer> columnsOf(List<Expression> values) {
+        List<Expression> columns = new ArrayList<>(Expressions.references(plan.types()));
+        int width = columns.size();
+        List<Integer> indexes = Lists.map(
+                values,
+                value -> value instanceof Expression.ColumnRef column ? column.index() : Lists.indexIn(columns, value));
+        if (columns.size() > width) {
+            extend(new Plan.Project(plan, columns));
+        }
+        return indexes;
+    }
+
+    List<SortKey> sortKeys(List<Sort> sorts) {
+        List<Integer> columns = columnsFor(Sort.values(sorts));
+        return Lists.map(Lists.range(0, sorts.size()), i -> sorts.get(i).on(columns.get(i)));
+    }
+
+    /** The columns that some terms will read, without adding any. */
+    List<Integer> columnsBehind(List<Expression> terms) {
+        BitSet columns = new BitSet();
+        placeholders
+                .outermost(terms, part -> knows(part) || part instanceof Expression.ColumnRef)
+                .forEach(part -> columns.or(Expressions.columns(place(part, List.of()))));
+        List<Type> types = plan.types();
+        return columns.stream()
+                .filter(column -> types.get(column).kind() != Kind.OTHER)
+                .boxed()
+                .toList();
+    }
+
+    List<Expression> place(List<Expression> terms) {
+        expandSets(terms);
+        return Lists.map(terms, term -> place(term, List.of()));
+    }
+
+    /** Functions that return sets are expanded side by side. */
+    void expandSets(List<Expression> terms) {
+        List<Expression> sets = placeholders
+                .outermost(terms, part -> knows(part) || placeholders.meaningOf(part) instanceof Placeholder.Element)
+                .stream()
+                .filter(part -> !knows(part))
+                .toList();
+        if (!sets.isEmpty()) {
+            List<Integer> arrays =
+                    columnsFor(Lists.map(sets, set -> placeholders.partsOf(set).get(0)));
+            int width = plan.width();
+            replaceRows(new Relay.Unnest(plan, arrays));
+            Lists.range(0, sets.size()).forEach(i -> know(sets.get(i), width + i));
+        }
+    }
+
+    /** Plain conjuncts go first, so that subqueries are asked about fewer rows. */
+    void filter(Expression condition) {
+        Map<Boolean, List<Expression>> conjuncts =
+                Expressions.conjuncts(condition).stream().collect(Collectors.partitioningBy(this::needsOperators));
+        Expressions.allOf(place(requireNonNull(conjuncts.get(false))))
+                .ifPresent(plain -> replaceRows(new Plan.Filter(plan, plain)));
+        for (Expression conjunct : requireNonNull(conjuncts.get(true))) {
+            if (!Thresholds.apply(conjunct, this)) {
+                Expression placed = place(conjunct, List.of());
+                extend(new Plan.Filter(plan, placed));
+            }
+        }
+    }
+
+    private boolean needsOperators(Expression term) {
+        return placeholders
+                .outermost(List.of(term), part -> knows(part) || placeholders.meaningOf(part) != null)
+                .stream()
+                .anyMatch(part -> !knows(part));
+    }
+
+    /** @param guard placed conditions, which all hold wherever the term's value is needed */
+    private Expression place(Expression term, List<Expression> guard) {
+        Expression value = known.isEmpty() ? null : known.get(term);
+        if (value != null) {
+            return value;
+        } else if (term instanceof Expression.ColumnRef) {
+            return fromColumn.apply(term);
+        } else if (placeholders.meaningOf(term) instanceof Placeholder.Lookup lookup) {
+            return lookUp(term, lookup, guard);
+        } else if (followsClock(term)) {
+            return readClock(term);
+        } else if (placeholders.meaningOf(term) != null) {
+            throw new IllegalStateException("not computed yet: " + placeholders.meaningOf(term));
+        }
+        List<Expression> operands = new ArrayList<>();
+        for (Expression operand : term.operands()) {
+            boolean isGuarded = !operands.isEmpty() && placeholders.areIn(operand);
+            operands.add(place(operand, isGuarded ? Lists.concat(guard, Guards.ofNextOperand(term, operands)) : guard));
+        }
+        return term.withOperands(operands);
+    }
+
+    private Expression lookUp(Expression term, Placeholder.Lookup lookup, List<Expression> guard) {
+        Map<Expression.Parameter, Expression> arguments = new LinkedHashMap<>();
+        for (int i = 0; i < lookup.inputs().size(); i++) {
+            arguments.put(
+                    lookup.parameters().get(i),
+                    Guards.onlyUnder(guard, place(lookup.inputs().get(i), guard)));
+        }
+        int width = callers.width();
+        List<Expression> needed = Apply.canFail(arguments, lookup.subquery()) ? guard : List.of();
+        Plan rows = Stream.concat(arguments.values().stream(), needed.stream())
+                        .allMatch(value -> Expressions.readsOnly(value, 0, width))
+                ? callers
+                : plan;
+        Apply.Valued valued = new Apply(
+                        plan, needed.isEmpty() ? rows : new Plan.Filter(rows, new Expression.And(needed)), arguments)
+                .value(lookup.subquery());
+        extend(valued.plan());
+        if (guard.isEmpty() || (needed.isEmpty() && lookup.inputs().stream().noneMatch(Expression::canFail))) {
+            known.put(term, valued.value());
+        }
+        return valued.value();
+    }
+
+    /** Whether a term reads the clock and nothing else. */
+    private boolean followsClock(Expression term) {
+        return !Expressions.contains(
+                        term,
+                        part -> part instanceof Expression.ColumnRef
+                                || (part instanceof Expression.Parameter && !isNow(part)))
+                && Expressions.contains(term, this::isNow);
+    }
+
+    private boolean isNow(Expression term) {
+        return placeholders.meaningOf(term) instanceof Placeholder.Now;
+    }
+
+    /** Behind a DISTINCT, a value such as today's date disturbs the rows only when it changes. */
+    private Expression readClock(Expression term) {
+        Expression time = Expressions.references(Clock.SCAN.types()).get(0);
+        Plan values = new Plan.Project(Clock.SCAN, List.of(Expressions.replace(term, this::isNow, time)));
+        int column = plan.width();
+        extend(Apply.cross(plan, new Plan.Aggregate(values, List.of(0), List.of())));
+        know(term, column);
+        return place(term, List.of());
+    }
+}

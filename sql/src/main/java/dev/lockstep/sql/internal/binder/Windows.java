@@ -1,0 +1,118 @@
+package dev.lockstep.sql.internal.binder;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.AggregateCall;
+import dev.lockstep.operators.internal.plan.Frame;
+import dev.lockstep.operators.internal.plan.JoinKind;
+import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.operators.internal.plan.WindowCall;
+import dev.lockstep.sql.internal.correlation.Apply;
+import dev.lockstep.sql.internal.key.KeyInference;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntUnaryOperator;
+
+/** Adds the operators for the window functions of one SELECT: one for each different window and frame. */
+final class Windows {
+    /** What the calls of one operator share. */
+    private record Shape(List<Integer> partition, List<SortKey> order, Optional<Frame> frame, boolean ranks) {
+        /** Ranks come last, where a filter on one can cut the rows before they are ranked. */
+        int turn() {
+            return frame.isEmpty() ? 0 : ranks ? 2 : 1;
+        }
+    }
+
+    private final Stage stage;
+    private final Map<Shape, Map<Expression, WindowCall>> calls = new LinkedHashMap<>();
+
+    private Windows(Stage stage) {
+        this.stage = stage;
+    }
+
+    /** @param needs all that will be computed from the rows */
+    static void compute(Stage stage, List<Expression> needs, List<Sort> inherited) {
+        Map<Expression, Placeholder.Windowed> uses = stage.placeholders().find(Placeholder.Windowed.class, needs);
+        if (uses.isEmpty()) {
+            return;
+        } else if (Plan.Feedback.isReadBy(stage.plan())) {
+            throw stage.location().unsupported("a window function over a recursive query's own rows");
+        }
+        Optional<List<Integer>> key = KeyInference.keyOf(stage.plan());
+        List<Integer> read = stage.columnsBehind(Lists.concat(needs, Sort.values(inherited)));
+        List<SortKey> firstTies = stage.sortKeys(inherited);
+        Windows windows = new Windows(stage);
+        uses.forEach((term, use) -> windows.add(term, use, firstTies));
+        Plan rows = stage.plan();
+        boolean hasFrames = windows.calls.keySet().stream().anyMatch(shape -> shape.frame.isPresent());
+        List<Integer> lastTies = key.orElseGet(() -> hasFrames ? windows.numberCopies(read) : List.of());
+        List<SortKey> ties = Lists.concat(firstTies, Lists.map(lastTies, SortKey::ascending));
+        windows.calls.keySet().stream()
+                .sorted(Comparator.comparingInt(Shape::turn))
+                .forEach(shape -> windows.compute(shape, rows, ties));
+    }
+
+    private void add(Expression term, Placeholder.Windowed use, List<SortKey> firstTies) {
+        IntUnaryOperator column = stage.columnsFor(use.inputs())::get;
+        List<SortKey> order = SortKey.renumber(use.order(), column);
+        WindowCall call = use.call().renumber(column);
+        if (use.frame().isEmpty()) {
+            call = ((AggregateCall) call).thenBy(() -> Lists.concat(order, firstTies));
+        }
+        Shape shape = new Shape(
+                Lists.renumber(use.partition(), column),
+                use.frame().isEmpty() ? List.of() : order,
+                use.frame().map(frame -> frame.renumber(column)),
+                call instanceof WindowCall.Ranking);
+        calls.computeIfAbsent(shape, unused -> new LinkedHashMap<>()).put(term, call);
+    }
+
+    /** Gives rows without a key one: all that is read of them, in its exact form, and the number of the copy. */
+    private List<Integer> numberCopies(List<Integer> read) {
+        List<Expression> forms = Lists.pick(Expressions.references(stage.plan().types()), read).stream()
+                .filter(column -> column.type().hasVariants())
+                .<Expression>map(column -> new Expression.Cast(column, Type.TEXT))
+                .toList();
+        List<Integer> columns = Lists.concat(read, stage.columnsOf(forms));
+        stage.extend(new Relay.Copies(stage.plan(), columns));
+        return Lists.plus(columns, stage.plan().width() - 1);
+    }
+
+    private void compute(Shape shape, Plan rows, List<SortKey> ties) {
+        Map<Expression, WindowCall> shared = requireNonNull(calls.get(shape));
+        List<WindowCall> all = List.copyOf(shared.values());
+        if (shape.frame.isEmpty()) {
+            stage.extend(joinedToTotals(rows, shape.partition, Lists.map(all, AggregateCall.class::cast)));
+        } else {
+            Frame frame = shape.frame.get();
+            List<SortKey> rest = SortKey.withoutRepeats(ties).stream()
+                    .filter(tie -> !shape.partition.contains(tie.column())
+                            && shape.order.stream().noneMatch(key -> key.column() == tie.column()))
+                    .map(tie -> frame.reversed() ? tie.reversed() : tie)
+                    .toList();
+            stage.extend(new Relay.Window(stage.plan(), shape.partition, shape.order, rest, frame, all));
+        }
+        int column = stage.plan().width() - all.size();
+        for (Expression term : shared.keySet()) {
+            stage.know(term, column++);
+        }
+    }
+
+    private Plan joinedToTotals(Plan rows, List<Integer> partition, List<AggregateCall> totals) {
+        int width = stage.plan().width();
+        List<Expression> keys = Lists.pick(Expressions.references(rows.types()), partition);
+        List<Expression> groups = Lists.map(
+                Expressions.references(Lists.map(keys, Expression::type)), group -> Expressions.shift(group, width));
+        return Apply.join(
+                JoinKind.INNER, stage.plan(), new Plan.Aggregate(rows, partition, totals), Apply.same(keys, groups));
+    }
+}

@@ -1,0 +1,85 @@
+package dev.lockstep.sql.internal.correlation;
+
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.sql.internal.rewrite.FoldConstants;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The values that a subquery takes from the row around it. Each is a parameter, or a cast of one. */
+final class OuterValues {
+    private final Map<Expression.Parameter, Expression> arguments;
+    private final List<Expression> values = new ArrayList<>();
+    private final IdentityHashMap<Plan, Boolean> readers = new IdentityHashMap<>();
+
+    /** @param arguments what each parameter is in the outer row */
+    OuterValues(Map<Expression.Parameter, Expression> arguments, Plan subquery) {
+        this.arguments = arguments;
+        Parameters.forEachExpression(subquery, expression -> {
+            Expression unused = asColumns(expression, 0);
+        });
+    }
+
+    boolean isEmpty() {
+        return values.isEmpty();
+    }
+
+    /** The values, as expressions over the outer row. */
+    List<Expression> inOuterRow() {
+        return Lists.map(values, value -> Parameters.replace(value, arguments));
+    }
+
+    /** An expression that reads the values from the columns at an offset. */
+    Expression asColumns(Expression expression, int offset) {
+        return asColumns(expression, offset, false);
+    }
+
+    private Expression asColumns(Expression expression, int offset, boolean isOnlyCompared) {
+        boolean isConverted = isOnlyCompared
+                && expression instanceof Expression.Cast cast
+                && arguments.containsKey(cast.operand())
+                && !cast.canFail();
+        if (!isConverted && !(expression instanceof Expression.Parameter && arguments.containsKey(expression))) {
+            boolean compares = expression instanceof Expression.Same
+                    || Expressions.comparisonOf(expression).isPresent();
+            return Expressions.mapOperands(expression, operand -> asColumns(operand, offset, compares));
+        }
+        int index = Lists.indexIn(values, expression);
+        if (expression.type().hasVariants() && !isOnlyCompared) {
+            // The subquery can tell 2.5 from 2.50, so it is computed for each.
+            Lists.indexIn(values, new Expression.Cast(expression, Type.TEXT));
+        }
+        return new Expression.ColumnRef(offset + index, expression.type());
+    }
+
+    boolean areReadBy(Plan plan) {
+        Boolean known = readers.get(plan);
+        if (known == null) {
+            known = Parameters.expressionsOf(plan).stream()
+                    .anyMatch(expression -> Expressions.contains(expression, arguments::containsKey));
+            for (Plan input : plan.inputs()) {
+                known |= areReadBy(input);
+            }
+            readers.put(plan, known);
+        }
+        return known;
+    }
+
+    /** Whether the part of a plan that reads the values could raise an error. */
+    boolean canMakeFail(Plan plan) {
+        return areReadBy(plan)
+                && (plan instanceof Plan.Recursive
+                        || Parameters.expressionsOf(plan).stream()
+                                .anyMatch(expression ->
+                                        FoldConstants.fold(expression).canFail())
+                        || (plan instanceof Plan.Aggregate aggregate
+                                && aggregate.calls().stream()
+                                        .anyMatch(call -> call.function().rejectsNullKeys()))
+                        || plan.inputs().stream().anyMatch(this::canMakeFail));
+    }
+}

@@ -1,0 +1,49 @@
+package dev.lockstep.sql.internal.correlation;
+
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.Plan;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Finds and replaces the parameters in plans. */
+public final class Parameters {
+    private Parameters() {}
+
+    public static Set<Expression> in(Plan plan) {
+        Set<Expression> found = new HashSet<>();
+        forEachExpression(plan, expression -> collect(expression, found));
+        return found;
+    }
+
+    private static void collect(Expression expression, Set<Expression> found) {
+        if (expression instanceof Expression.Parameter) {
+            found.add(expression);
+        }
+        expression.operands().forEach(operand -> collect(operand, found));
+    }
+
+    static Expression replace(Expression expression, Map<Expression.Parameter, Expression> arguments) {
+        return expression instanceof Expression.Parameter parameter
+                ? arguments.getOrDefault(parameter, parameter)
+                : Expressions.mapOperands(expression, operand -> replace(operand, arguments));
+    }
+
+    static void forEachExpression(Plan plan, Consumer<Expression> action) {
+        plan.inputs().forEach(input -> forEachExpression(input, action));
+        expressionsOf(plan).forEach(action);
+    }
+
+    /** Those of one operator that can hold a parameter. */
+    static List<Expression> expressionsOf(Plan plan) {
+        if (plan instanceof Plan.Project project) {
+            return project.expressions();
+        } else if (plan instanceof Plan.Filter filter) {
+            return List.of(filter.condition());
+        }
+        return plan instanceof Plan.Join join ? join.condition().stream().toList() : List.of();
+    }
+}

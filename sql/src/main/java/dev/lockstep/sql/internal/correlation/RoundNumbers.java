@@ -1,0 +1,58 @@
+package dev.lockstep.sql.internal.correlation;
+
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.Plan;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * Carries each row's round through the step of a recursion. A step reads its recursion once. Any later mention of it is the
+ * domain of a subquery, whose answers are the same in every round.
+ */
+public final class RoundNumbers extends Carrier {
+    private final Supplier<LockstepException> refusal;
+
+    private RoundNumbers(Supplier<LockstepException> refusal) {
+        super(List.of(Type.BIGINT));
+        this.refusal = refusal;
+    }
+
+    /** The rows so far, as a step reads them before it has its round numbers. */
+    public static Plan feedback(List<Type> types, List<String> names) {
+        return Apply.pick(
+                new Plan.Feedback(Lists.concat(List.of(Type.BIGINT), types), Lists.concat(List.of("round"), names)),
+                Lists.range(1, types.size() + 1));
+    }
+
+    /** The step's rows, each after its round. It is refused if a row of it could rest on several rows so far, or on none. */
+    public static Plan addTo(Plan step, Supplier<LockstepException> refusal) {
+        int width = step.width();
+        return Apply.pick(new RoundNumbers(refusal).carry(step), Lists.concat(List.of(width), Lists.range(0, width)));
+    }
+
+    @Override
+    Plan carry(Plan plan) {
+        if (!Plan.Feedback.isReadBy(plan)
+                || (plan instanceof Plan.Aggregate aggregate
+                        && aggregate.groupBy().isEmpty())) {
+            throw refusal.get();
+        } else if (plan instanceof Plan.Feedback) {
+            return Apply.pick(plan, Lists.plus(Lists.range(0, plan.width()), 0));
+        } else if (plan instanceof Plan.Join join) {
+            boolean left = Plan.Feedback.isReadBy(join.left());
+            if (left ? join.kind().keepsRight() : join.kind().keepsLeft()) {
+                throw refusal.get();
+            }
+            return carryThroughSide(join, left);
+        }
+        return carryThrough(plan);
+    }
+
+    @Override
+    Expression restate(Expression expression, int offset) {
+        return expression;
+    }
+}

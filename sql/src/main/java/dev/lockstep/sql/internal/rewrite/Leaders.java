@@ -1,0 +1,51 @@
+package dev.lockstep.sql.internal.rewrite;
+
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.JoinKind;
+import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.operators.internal.plan.WindowCall;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** The rows whose rank in their partition is at most some number, without computing any rank. */
+public final class Leaders {
+    private Leaders() {}
+
+    /** For ROW_NUMBER the order must break all ties. */
+    public static Plan of(
+            WindowCall.Ranking ranking, Plan rows, List<Integer> partition, List<SortKey> order, long count) {
+        if (count <= 0) {
+            return new Plan.Filter(rows, Expressions.FALSE);
+        } else if (ranking == WindowCall.Ranking.ROW_NUMBER) {
+            return new Relay.TopK(rows, partition, order, count, false);
+        } else if (order.isEmpty()) {
+            return rows;
+        }
+        // A row leads if its sort key is among those of the first rows, or for a dense rank among the first keys.
+        List<Expression> columns = Expressions.references(rows.types());
+        List<Expression> keys = Lists.pick(columns, Lists.concat(partition, Lists.map(order, SortKey::column)));
+        List<Integer> all = Lists.range(0, keys.size());
+        UnaryOperator<Plan> distinct = plan -> new Plan.Aggregate(plan, all, List.of());
+        UnaryOperator<Plan> first = plan -> new Relay.TopK(
+                plan,
+                Lists.range(0, partition.size()),
+                Lists.map(Lists.range(0, order.size()), i -> order.get(i).on(partition.size() + i)),
+                count,
+                false);
+        Plan keyed = new Plan.Project(rows, keys);
+        Plan leading = ranking == WindowCall.Ranking.RANK
+                ? distinct.apply(first.apply(keyed))
+                : first.apply(distinct.apply(keyed));
+        List<Expression> same = Lists.map(
+                all,
+                i -> new Expression.Same(
+                        keys.get(i),
+                        new Expression.ColumnRef(columns.size() + i, keys.get(i).type())));
+        return new Plan.Project(
+                Plans.filter(Plans.keylessJoin(JoinKind.INNER, rows, leading, List.of()), same), columns);
+    }
+}

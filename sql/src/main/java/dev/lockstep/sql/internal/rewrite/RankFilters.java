@@ -1,0 +1,53 @@
+package dev.lockstep.sql.internal.rewrite;
+
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.kernel.Comparison;
+import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.operators.internal.plan.WindowCall;
+import java.util.List;
+import java.util.Optional;
+
+/** Turns a filter such as {@code rank <= 3} into a cut beneath the window, which then ranks only the rows that pass. */
+final class RankFilters {
+    private RankFilters() {}
+
+    /** The window over fewer rows, if the conjuncts bound one of its ranks. Those that the cut makes true are removed. */
+    static Relay.Window apply(Relay.Window window, List<Expression> conjuncts) {
+        int width = window.input().width();
+        if (!window.calls().stream().allMatch(WindowCall.Ranking.class::isInstance)) {
+            return window;
+        }
+        for (Expression conjunct : conjuncts) {
+            Optional<Comparison> written = Expressions.comparisonOf(conjunct);
+            int side = written.isPresent() && conjunct.operands().get(0) instanceof Expression.Literal ? 1 : 0;
+            if (written.isPresent()
+                    && conjunct.operands().get(side) instanceof Expression.ColumnRef rank
+                    && rank.index() >= width
+                    && conjunct.operands().get(1 - side) instanceof Expression.Literal literal
+                    && literal.value() instanceof Long bound) {
+                Comparison comparison =
+                        side == 0 ? written.get() : written.get().mirrored();
+                if (comparison == Comparison.LESS
+                        || comparison == Comparison.LESS_OR_EQUAL
+                        || comparison == Comparison.EQUAL) {
+                    conjuncts.removeIf(each -> each.equals(conjunct) && (comparison != Comparison.EQUAL || bound == 1));
+                    return cut(
+                            window,
+                            (WindowCall.Ranking) window.calls().get(rank.index() - width),
+                            comparison == Comparison.LESS ? Math.max(1, bound) - 1 : bound);
+                }
+            }
+        }
+        return window;
+    }
+
+    private static Relay.Window cut(Relay.Window window, WindowCall.Ranking ranking, long count) {
+        List<SortKey> order =
+                ranking == WindowCall.Ranking.ROW_NUMBER ? Lists.concat(window.order(), window.ties()) : window.order();
+        return (Relay.Window)
+                window.withInputs(List.of(Leaders.of(ranking, window.input(), window.partition(), order, count)));
+    }
+}
