@@ -34,7 +34,7 @@ final class ActivateCommand implements Callable<Integer> {
     String sourceName;
 
     @Mixin
-    KafkaOptions kafka = new KafkaOptions();
+    SourceOptions options = new SourceOptions();
 
     @Option(names = "--replace", description = Flows.REPLACE)
     boolean replaces;
@@ -53,7 +53,7 @@ final class ActivateCommand implements Callable<Integer> {
         return Commands.send(
                 Request.activate(text, flowFile.toString(), replaces),
                 sourceName,
-                kafka,
+                options,
                 Engine::openOrCreate,
                 store,
                 console);

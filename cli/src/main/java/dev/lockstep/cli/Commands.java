@@ -31,19 +31,19 @@ final class Commands {
     }
 
     static int send(Request request, StoreOption store, Console console) throws IOException {
-        return send(request, null, new KafkaOptions(), Engine::open, store, console);
+        return send(request, null, new SourceOptions(), Engine::open, store, console);
     }
 
     static int send(
             Request request,
             @Nullable String sourceName,
-            KafkaOptions kafka,
+            SourceOptions options,
             BiFunction<Path, Settings, Engine> opener,
             StoreOption store,
             Console console)
             throws IOException {
         String answer;
-        try (Source source = sourceName == null ? null : Sources.open(sourceName, kafka, console);
+        try (Source source = sourceName == null ? null : Sources.open(sourceName, options, console);
                 Control control = Control.open(store.folder, Optional.ofNullable(source), settings(console), opener)) {
             if (source != null && control.isRemote()) {
                 requireFollowed(source, control, console);

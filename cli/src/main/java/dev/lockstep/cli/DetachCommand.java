@@ -30,7 +30,7 @@ final class DetachCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         UUID storeId = new StoreFolder(store.folder).storeId();
-        try (PostgresSource source = Sources.database(sourceName, console)) {
+        try (PostgresSource source = Sources.database(sourceName, new SourceOptions(), console)) {
             List<String> removed = source.detach(storeId);
             for (String thing : removed) {
                 console.print("removed " + thing + "\n");

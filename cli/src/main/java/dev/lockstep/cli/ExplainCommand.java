@@ -32,7 +32,7 @@ final class ExplainCommand implements Callable<Integer> {
     String sourceName;
 
     @Mixin
-    KafkaOptions kafka = new KafkaOptions();
+    SourceOptions options = new SourceOptions();
 
     @Mixin
     StoreOption store = new StoreOption();
@@ -44,7 +44,7 @@ final class ExplainCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Flow flow = Flows.read(flowFile);
-        try (Source source = sourceName == null ? null : Sources.open(sourceName, kafka, console)) {
+        try (Source source = sourceName == null ? null : Sources.open(sourceName, options, console)) {
             StringJoiner text = new StringJoiner("\n");
             Explanation.queries(flow, source == null ? Optional.empty() : source.catalog())
                     .forEach((view, query) ->

@@ -47,6 +47,7 @@ final class Lockstep {
                 .addSubcommand(new DeltasCommand(console))
                 .addSubcommand(new StatusCommand(console))
                 .addSubcommand(new ExplainCommand(console))
+                .addSubcommand(new DoctorCommand(console))
                 .addSubcommand(new ActivateCommand(console))
                 .addSubcommand(new ViewCommand.Pause(console))
                 .addSubcommand(new ViewCommand.Resume(console))

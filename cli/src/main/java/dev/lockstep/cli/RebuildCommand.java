@@ -41,7 +41,7 @@ final class RebuildCommand implements Callable<Integer> {
     String sourceName;
 
     @Mixin
-    KafkaOptions kafka = new KafkaOptions();
+    SourceOptions options = new SourceOptions();
 
     @Mixin
     StoreOption store = new StoreOption();
@@ -57,6 +57,6 @@ final class RebuildCommand implements Callable<Integer> {
         }
         boolean fromSource = sourceName != null;
         Request request = view == null ? Request.rebuildAll(fromSource) : Request.rebuild(view, fromSource);
-        return Commands.send(request, sourceName, kafka, Engine::open, store, console);
+        return Commands.send(request, sourceName, options, Engine::open, store, console);
     }
 }

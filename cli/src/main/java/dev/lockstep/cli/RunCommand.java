@@ -60,7 +60,7 @@ final class RunCommand implements Callable<Integer> {
     List<String> sinkUrls = new ArrayList<>();
 
     @Mixin
-    KafkaOptions kafka = new KafkaOptions();
+    SourceOptions options = new SourceOptions();
 
     @Option(names = "--replace", description = Flows.REPLACE)
     boolean replaces;
@@ -91,11 +91,11 @@ final class RunCommand implements Callable<Integer> {
         Flow flow = Flows.read(flowFile);
         limits.applyTo(Limits.DEFAULT);
         List<SinkFactory> sinks =
-                sinkUrls.stream().map(url -> Sinks.of(url, kafka)).toList();
+                sinkUrls.stream().map(url -> Sinks.of(url, options.kafka)).toList();
         Settings settings = Settings.inline(memoryBytes, Clock.systemUTC(), console::notice);
         Standing standing;
         Set<String> views;
-        try (Source source = Sources.open(sourceName, kafka, console);
+        try (Source source = Sources.open(sourceName, options, console);
                 LiveEngine engine = LiveEngine.open(store.folder, settings, Engine::openOrCreate)) {
             standing = engine.call(Engine::standing);
             views = engine.call(core -> {

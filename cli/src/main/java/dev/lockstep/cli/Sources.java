@@ -20,19 +20,24 @@ final class Sources {
 
     private Sources() {}
 
-    static Source open(String source, KafkaOptions kafka, Console console) {
+    static Source open(String source, SourceOptions options, Console console) {
+        boolean isDatabase = URL.matcher(source).matches() && !source.startsWith("kafka://");
+        if (isDatabase) {
+            return database(source, options, console);
+        }
+        if (!options.debeziumProperties().isEmpty()) {
+            throw ErrorCode.BAD_ARGUMENT.error("Debezium properties are for a source that is a database");
+        }
         if (source.startsWith("kafka://")) {
-            return ((SourceFactory) KafkaSource.of(source, kafka.clientProperties())).open(console::notice);
+            return ((SourceFactory) KafkaSource.of(source, options.kafka.clientProperties())).open(console::notice);
         }
         if (source.equals("-")) {
             return EventFile.of("standard input", console.in(), console::notice);
         }
-        return URL.matcher(source).matches()
-                ? database(source, console)
-                : EventFile.of(Path.of(source), console::notice);
+        return EventFile.of(Path.of(source), console::notice);
     }
 
-    static PostgresSource database(String source, Console console) {
+    static PostgresSource database(String source, SourceOptions options, Console console) {
         Matcher url = URL.matcher(source);
         if (!url.matches() || url.group(1).equals("kafka")) {
             throw ErrorCode.BAD_ARGUMENT.error(
@@ -42,6 +47,6 @@ final class Sources {
         if (!List.of("postgres", "postgresql").contains(url.group(1))) {
             throw ErrorCode.BAD_ARGUMENT.error("there is no source for " + url.group(1) + "://; a source is " + HELP);
         }
-        return PostgresSource.of(source, console::notice);
+        return PostgresSource.of(source, options.debeziumProperties(), console::notice);
     }
 }

@@ -41,6 +41,9 @@ final class VerifyCommand implements Callable<Integer> {
     String sourceName;
 
     @Mixin
+    SourceOptions options = new SourceOptions();
+
+    @Mixin
     StoreOption store = new StoreOption();
 
     VerifyCommand(Console console) {
@@ -61,7 +64,7 @@ final class VerifyCommand implements Callable<Integer> {
     }
 
     private List<LockstepException> verifyAgainst(String url) {
-        try (PostgresSource source = Sources.database(url, console);
+        try (PostgresSource source = Sources.database(url, options, console);
                 Control engine =
                         Control.open(store.folder, Optional.of(source), Commands.settings(console), Engine::open)) {
             long heldVersion = StillStore.hold(engine);

@@ -16,6 +16,7 @@ import java.sql.SQLException;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -90,7 +91,7 @@ class VerifySourceTest {
         List<String> findings = new ArrayList<>();
         Settings settings = Settings.inline(1 << 20, Clock.systemUTC(), notice -> {});
 
-        try (PostgresSource source = PostgresSource.of(bank.url(), notice -> {});
+        try (PostgresSource source = PostgresSource.of(bank.url(), Map.of(), notice -> {});
                 SourceSnapshot snapshot = source.snapshot(tables);
                 Audit audit = new Audit(cli.store(), work, settings, findings::add)) {
             audit.compare(tables, snapshot, 1);

@@ -3,6 +3,7 @@ package dev.lockstep.debezium;
 import dev.lockstep.debezium.internal.PostgresSource;
 import dev.lockstep.format.SourceConnector;
 import dev.lockstep.format.internal.source.SourceFactory;
+import java.util.Map;
 
 /** PostgreSQL as a source. docs/postgresql.md gives the set-up. */
 public final class Postgres {
@@ -15,6 +16,15 @@ public final class Postgres {
      *     It takes the parameters {@code sslmode}, {@code sslrootcert}, {@code sslcert} and {@code sslkey}.
      */
     public static SourceConnector source(String url) {
-        return (SourceFactory) notices -> PostgresSource.of(url, notices);
+        return source(url, Map.of());
+    }
+
+    /**
+     * As {@link #source(String)}, with properties for the Debezium connector. Those that would break one of Lockstep's
+     * promises are refused when an engine attaches the source.
+     */
+    public static SourceConnector source(String url, Map<String, String> debezium) {
+        Map<String, String> properties = Map.copyOf(debezium);
+        return (SourceFactory) notices -> PostgresSource.of(url, properties, notices);
     }
 }

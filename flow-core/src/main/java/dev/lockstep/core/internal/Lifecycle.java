@@ -14,6 +14,7 @@ import dev.lockstep.core.internal.view.Views;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
@@ -110,9 +112,19 @@ public final class Lifecycle {
     private Set<String> apply(StoreCatalog catalog, SourceAccess source, Consumer<Activation> request) {
         Activation activation = new Activation(catalog, source, circumstances(publishedVersion()));
         request.accept(activation);
+        heed(activation.findings());
         engine.change(activation.result());
         declared.addAll(activation.declared());
         return activation.concerned();
+    }
+
+    /** Throws the first finding that blocks, after telling of the others. */
+    private void heed(List<Finding> findings) {
+        Optional<Finding> first = findings.stream().filter(Finding::blocks).findFirst();
+        findings.stream()
+                .filter(finding -> !first.equals(Optional.of(finding)))
+                .forEach(finding -> notice(finding.report()));
+        Finding.requireNoneBlocks(findings);
     }
 
     private Circumstances circumstances(long version) {

@@ -4,6 +4,7 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What a flow file declares: its tables as they stand at its end, and its views in their written order.
@@ -20,5 +21,13 @@ public record Flow(List<Relation> tables, List<ViewStatement> views, Set<Relatio
     /** Reads a flow, or refuses it with the place of its first fault. Names in views are checked when they are planned. */
     public static Flow parse(String text, String fileName) {
         return FlowReader.read(text, fileName);
+    }
+
+    /** A flow for each table and then for each view. */
+    public List<Flow> parts() {
+        return Stream.concat(
+                        tables.stream().map(table -> new Flow(List.of(table), List.of(), partitioning)),
+                        views.stream().map(view -> new Flow(List.of(), List.of(view), partitioning)))
+                .toList();
     }
 }

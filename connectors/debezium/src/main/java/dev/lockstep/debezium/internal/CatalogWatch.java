@@ -14,7 +14,7 @@ import java.util.Set;
 
 /**
  * Looks in the catalog for what no event shows. The catalog is ahead of the stream, whose backlog from before the DDL is
- * still good, so each finding waits until the stream has passed a marker that was emitted after the look.
+ * still good, so each discovery waits until the stream has passed a marker that was emitted after the look.
  */
 final class CatalogWatch {
     private final Ingest ingest;
@@ -22,10 +22,10 @@ final class CatalogWatch {
     private final Publication publication;
     private final Queue<Look> waiting = new ArrayDeque<>();
 
-    private record Look(long marker, List<Finding> findings) {}
+    private record Look(long marker, List<Discovery> discoveries) {}
 
     /** What is to be said of a table as it was followed at the look. */
-    private record Finding(SourceTable table, Runnable report) {}
+    private record Discovery(SourceTable table, Runnable report) {}
 
     CatalogWatch(Ingest ingest, Session session, Publication publication) {
         this.ingest = ingest;
@@ -36,22 +36,22 @@ final class CatalogWatch {
     /** Examines every followed table, and gives the marker. */
     long look() {
         publication.requireWhole();
-        List<Finding> findings = ingest.tables().stream()
+        List<Discovery> discoveries = ingest.tables().stream()
                 .flatMap(table -> examine(table).stream())
                 .toList();
         long marker = Attachment.emitMarker(session);
-        if (!findings.isEmpty()) {
-            waiting.add(new Look(marker, findings));
+        if (!discoveries.isEmpty()) {
+            waiting.add(new Look(marker, discoveries));
         }
         return marker;
     }
 
-    /** Reports the findings whose time has come. Call it between transactions. */
+    /** Reports the discoveries whose time has come. Call it between transactions. */
     void reach(Position position) {
         while (!waiting.isEmpty() && !position.isBefore(waiting.element().marker)) {
-            for (Finding finding : waiting.remove().findings) {
-                if (stillFollowed(finding.table).isPresent()) {
-                    finding.report.run();
+            for (Discovery discovery : waiting.remove().discoveries) {
+                if (stillFollowed(discovery.table).isPresent()) {
+                    discovery.report.run();
                 }
             }
         }
@@ -68,7 +68,7 @@ final class CatalogWatch {
             } else {
                 examine(table)
                         .ifPresentOrElse(
-                                finding -> finding.report.run(),
+                                discovery -> discovery.report.run(),
                                 () -> ingest.lose(table.number(), contradiction(table, cause, transaction)));
             }
         });
@@ -98,17 +98,17 @@ final class CatalogWatch {
         }
     }
 
-    private Optional<Finding> examine(SourceTable table) {
+    private Optional<Discovery> examine(SourceTable table) {
         try {
             Alteration alteration = newlyChanged(table);
             return alteration.columns().isEmpty()
                     ? Optional.empty()
-                    : Optional.of(new Finding(table, () -> alteration.reportTo(ingest, table.number())));
+                    : Optional.of(new Discovery(table, () -> alteration.reportTo(ingest, table.number())));
         } catch (LockstepException e) {
             if (e.code() != ErrorCode.SCHEMA_CHANGED) {
                 throw e;
             }
-            return Optional.of(new Finding(table, () -> ingest.lose(table.number(), e)));
+            return Optional.of(new Discovery(table, () -> ingest.lose(table.number(), e)));
         }
     }
 
@@ -123,10 +123,11 @@ final class CatalogWatch {
                 .map(column ->
                         now.streamedColumns().get(drift.places().get(column)).name())
                 .toList();
-        Optional<LockstepException> refusal = TableRequirements.refusal(session, now, Set.copyOf(key));
-        if (refusal.isPresent()) {
-            throw Drift.loss(table, refusal.get().getMessage(), now.describe());
-        }
+        TableRequirements.findings(session, now, Set.copyOf(key)).stream()
+                .findFirst()
+                .ifPresent(refusal -> {
+                    throw Drift.loss(table, refusal.problem(), now.describe());
+                });
         Set<String> changed = new LinkedHashSet<>(drift.changed());
         changed.removeAll(table.altered());
         return new Alteration(changed, now.describe());

@@ -2,12 +2,31 @@ package dev.lockstep.debezium.internal;
 
 import dev.lockstep.format.internal.postgres.Address;
 import io.debezium.connector.postgresql.PostgresConnector;
+import io.debezium.connector.postgresql.PostgresConnectorConfig;
+import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
 
 /** How Debezium is set up to stream, and to do nothing else. */
 final class DebeziumSettings {
+    private static final List<PassedProperties.Ban> BANS = List.of(
+            new PassedProperties.Ban(
+                    "slot\\..*|publication\\..*|publish\\..*|plugin\\.name|lsn\\.flush\\.mode|flush\\.lsn\\.source",
+                    "Lockstep manages the slot and the publication, so that no change is lost"),
+            new PassedProperties.Ban("replica\\.identity\\..*", "Lockstep alters no table"));
+
     private DebeziumSettings() {}
+
+    /** Refuses those of a user's properties that must not go on top of these settings. */
+    static PassedProperties checked(Map<String, String> properties, Address address) {
+        PassedProperties passed = new PassedProperties(properties);
+        if (!properties.isEmpty()) {
+            Properties own = of(address, Attachment.nameOf(UUID.randomUUID()), new Position("", 0));
+            passed.check(own, BANS, PostgresConnectorConfig.ALL_FIELDS);
+        }
+        return passed;
+    }
 
     static Properties of(Address address, String slot, Position start) {
         Properties settings = new Properties();

@@ -47,7 +47,7 @@ final class Follower implements AutoCloseable {
     private boolean stream(long idleMarker) {
         // Debezium may acknowledge the position at which it starts.
         ingest.flush();
-        Properties settings = DebeziumSettings.of(run.address(), run.slot(), assembler.position());
+        Properties settings = run.passed().over(DebeziumSettings.of(run.address(), run.slot(), assembler.position()));
         boolean isComplete = true;
         try (EmbeddedDebezium debezium = EmbeddedDebezium.start(run.address(), settings)) {
             while (ingest.position().isPresent() && !isIdle(idleMarker)) {

@@ -2,8 +2,11 @@ package dev.lockstep.debezium.internal;
 
 import dev.lockstep.format.internal.postgres.Address;
 import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.TableUse;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -25,12 +28,12 @@ record PostgresCatalog(Address address) implements Catalog {
         }
     }
 
-    /** Also refuses a server or a role that falls short. */
     @Override
-    public void requireCapturable(List<Relation> tables) {
+    public List<Finding> examine(List<TableUse> uses) {
         try (Session session = Session.open(address)) {
-            ServerRequirements.check(session);
-            tables.forEach(table -> TableRequirements.check(session, table));
+            List<Finding> findings = new ArrayList<>(ServerRequirements.examine(session));
+            uses.forEach(use -> findings.addAll(TableRequirements.examine(session, use.table())));
+            return findings;
         }
     }
 }

@@ -7,6 +7,7 @@ import dev.lockstep.format.internal.source.SourceSnapshot;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Catalog;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -15,12 +16,14 @@ import java.util.function.Consumer;
 /** Follows a PostgreSQL 14+ database through a replication slot, exactly once. */
 public final class PostgresSource implements Source {
     private final Address address;
+    private final PassedProperties passed;
     private final Consumer<String> notices;
     private final Pace pace;
     private final StopSignal stop = new StopSignal();
     private volatile CompletableFuture<Void> lastRun = CompletableFuture.completedFuture(null);
 
-    PostgresSource(Address address, Consumer<String> notices, Pace pace) {
+    PostgresSource(Address address, Map<String, String> debezium, Consumer<String> notices, Pace pace) {
+        this.passed = DebeziumSettings.checked(debezium, address);
         this.address = address;
         this.notices = notices;
         this.pace = pace;
@@ -30,10 +33,11 @@ public final class PostgresSource implements Source {
      * A source that has not connected yet.
      *
      * @param url {@code postgres://user@host:port/database}. The password comes from PGPASSWORD or the pgpass file.
+     * @param debezium properties for the connector. Those that would break a promise are refused.
      * @param notices takes sentences for the user, on the thread that calls {@link #run} or {@link #snapshot}
      */
-    public static PostgresSource of(String url, Consumer<String> notices) {
-        return new PostgresSource(Address.parse(url), notices, Pace.DEFAULT);
+    public static PostgresSource of(String url, Map<String, String> debezium, Consumer<String> notices) {
+        return new PostgresSource(Address.parse(url), debezium, notices, Pace.DEFAULT);
     }
 
     @Override
@@ -54,7 +58,7 @@ public final class PostgresSource implements Source {
         CompletableFuture<Void> thisRun = new CompletableFuture<>();
         lastRun = thisRun;
         try {
-            new Capture(new Run(address, ingest, untilIdle, pace, stop, notices)).run();
+            new Capture(new Run(address, passed, ingest, untilIdle, pace, stop, notices)).run();
         } finally {
             thisRun.complete(null);
         }

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Finding;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Something that must be true of the source.
@@ -20,25 +20,24 @@ record Requirement(String condition, String problem, String remedy) {
         this(condition, problem, "NULL");
     }
 
-    /** Tests requirements in one query that ends in {@code from}, and gives the refusal for the first that is unmet. */
-    static Optional<LockstepException> firstUnmet(
-            Session session, List<Requirement> requirements, String from, Object... parameters) {
+    /** Tests requirements in one query that ends in {@code from}, and gives a finding for each that is unmet. */
+    static List<Finding> unmet(Session session, List<Requirement> requirements, String from, Object... parameters) {
         String columns = requirements.stream()
                 .map(requirement -> requirement.condition + ", " + requirement.remedy)
                 .collect(joining(", "));
-        Session.Reader<Optional<LockstepException>> reader = row -> {
+        Session.Reader<List<Finding>> reader = row -> {
+            List<Finding> findings = new ArrayList<>();
             for (int i = 0; i < requirements.size(); i++) {
                 if (!row.getBoolean(2 * i + 1)) {
-                    return Optional.of(ErrorCode.SOURCE_SETUP
-                            .error(requirements.get(i).problem)
+                    findings.add(Finding.blocking(ErrorCode.SOURCE_SETUP, requirements.get(i).problem)
                             .with(Fact.SOURCE, session.address())
                             .with(Fact.REMEDY, row.getString(2 * i + 2)));
                 }
             }
-            return Optional.empty();
+            return findings;
         };
         return session.query("SELECT " + columns + " " + from, reader, parameters).stream()
-                .flatMap(Optional::stream)
-                .findFirst();
+                .flatMap(List::stream)
+                .toList();
     }
 }

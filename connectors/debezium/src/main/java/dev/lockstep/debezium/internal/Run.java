@@ -9,7 +9,14 @@ import java.util.function.Consumer;
  *
  * @param untilIdle whether it ends once it has caught up
  */
-record Run(Address address, Ingest ingest, boolean untilIdle, Pace pace, StopSignal stop, Consumer<String> notices) {
+record Run(
+        Address address,
+        PassedProperties passed,
+        Ingest ingest,
+        boolean untilIdle,
+        Pace pace,
+        StopSignal stop,
+        Consumer<String> notices) {
     /** The name of both the slot and the publication. */
     String slot() {
         return Attachment.nameOf(ingest.storeId());

@@ -1,8 +1,7 @@
 package dev.lockstep.debezium.internal;
 
-import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Finding;
 import java.util.List;
-import java.util.Optional;
 
 /** What capture needs of the server, the database and the role. */
 final class ServerRequirements {
@@ -44,18 +43,16 @@ final class ServerRequirements {
 
     private ServerRequirements() {}
 
+    static List<Finding> examine(Session session) {
+        return Requirement.unmet(session, ALWAYS, "");
+    }
+
     static void check(Session session) {
-        require(session, ALWAYS);
+        Finding.requireNoneBlocks(examine(session));
     }
 
     static void checkFreeSlot(Session session) {
-        require(session, List.of(new Requirement(FREE_SLOT, NO_FREE_SLOT, MORE_SLOTS)));
-    }
-
-    private static void require(Session session, List<Requirement> requirements) {
-        Optional<LockstepException> refusal = Requirement.firstUnmet(session, requirements, "");
-        if (refusal.isPresent()) {
-            throw refusal.get();
-        }
+        Finding.requireNoneBlocks(
+                Requirement.unmet(session, List.of(new Requirement(FREE_SLOT, NO_FREE_SLOT, MORE_SLOTS)), ""));
     }
 }

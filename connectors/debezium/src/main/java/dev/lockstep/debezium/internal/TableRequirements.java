@@ -3,11 +3,13 @@ package dev.lockstep.debezium.internal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.Relation;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What a table needs so that its stream is whole, and publishing it harms no application. */
 final class TableRequirements {
@@ -57,23 +59,33 @@ final class TableRequirements {
 
     private TableRequirements() {}
 
+    static List<Finding> examine(Session session, Relation stored) {
+        TableDefinition table = find(session, stored);
+        return findings(session, table, keyNames(stored));
+    }
+
     /** Gives a table's present definition, or refuses it. */
     static TableDefinition check(Session session, Relation stored) {
-        TableDefinition table = TableDefinition.read(session, stored.name())
+        TableDefinition table = find(session, stored);
+        Finding.requireNoneBlocks(findings(session, table, keyNames(stored)));
+        return table;
+    }
+
+    private static TableDefinition find(Session session, Relation stored) {
+        return TableDefinition.read(session, stored.name())
                 .orElseThrow(() -> ErrorCode.SOURCE_SETUP
                         .error("the database has no such table; it may have been dropped or renamed")
                         .with(Fact.SOURCE, session.address())
                         .with(Fact.TABLE, stored.name()));
-        Optional<LockstepException> refusal = refusal(session, table, keyNames(stored));
-        if (refusal.isPresent()) {
-            throw refusal.get().with(Fact.TABLE, table.name());
-        }
-        return table;
     }
 
     /** @param storedKey the present names of the columns under which the store keeps the rows */
-    static Optional<LockstepException> refusal(Session session, TableDefinition table, Set<String> storedKey) {
-        return Requirement.firstUnmet(session, ALWAYS, FROM, table.oid()).or(() -> identityRefusal(table, storedKey));
+    static List<Finding> findings(Session session, TableDefinition table, Set<String> storedKey) {
+        return Stream.concat(
+                        Requirement.unmet(session, ALWAYS, FROM, table.oid()).stream(),
+                        identityRefusal(table, storedKey).map(Finding::of).stream())
+                .map(finding -> finding.with(Fact.TABLE, table.name()))
+                .toList();
     }
 
     /** The log must name each changed row by the columns under which the store keeps it. */

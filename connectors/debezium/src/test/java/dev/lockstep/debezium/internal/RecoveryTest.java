@@ -237,7 +237,7 @@ class RecoveryTest {
         Rig.refusal(ErrorCode.SLOT_BUSY, () -> rig.catchUp(store.recovered()));
 
         // The first reader lets go only when the second says that it is waiting.
-        PostgresSource patient = PostgresSource.of(rig.database.url(), notice -> holder.stop());
+        PostgresSource patient = PostgresSource.of(rig.database.url(), Map.of(), notice -> holder.stop());
         patient.run(new MemoryStore(store.storeId(), store.relations()), true);
 
         String name = Attachment.nameOf(store.storeId());

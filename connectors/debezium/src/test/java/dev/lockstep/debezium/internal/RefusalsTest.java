@@ -83,17 +83,16 @@ class RefusalsTest {
                 ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
                 INSERT INTO t VALUES (1)""");
         MemoryStore store = rig.store("t");
-        PostgresSource source = rig.source(rig.database.url().replace("//postgres@", "//" + role + "@"));
+        String url = rig.database.url().replace("//postgres@", "//" + role + "@");
+        PostgresSource source = rig.source(url);
         for (String need : List.of("REPLICATION", "GRANT CREATE", "GRANT SELECT", "OWNER", "BYPASSRLS")) {
-            String remedy = Rig.refusal(
-                            ErrorCode.SOURCE_SETUP,
-                            () -> source.catalog().orElseThrow().requireCapturable(store.relations()))
+            String remedy = Rig.refusal(ErrorCode.SOURCE_SETUP, () -> rig.requireCapturable(url, store.relations()))
                     .facts()
                     .get(Fact.REMEDY);
             assertThat(remedy).contains(need);
             rig.execute(remedy);
         }
-        source.catalog().orElseThrow().requireCapturable(store.relations());
+        rig.requireCapturable(url, store.relations());
         assertThat(rig.attachments()).isEmpty();
 
         source.run(store, true);

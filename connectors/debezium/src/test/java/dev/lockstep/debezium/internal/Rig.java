@@ -10,9 +10,11 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.postgres.Address;
 import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.TableUse;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;
@@ -23,6 +25,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -83,7 +86,7 @@ final class Rig implements AfterEachCallback {
     }
 
     PostgresSource source(String url, Pace pace) {
-        PostgresSource source = new PostgresSource(Address.parse(url), notices::add, pace);
+        PostgresSource source = new PostgresSource(Address.parse(url), Map.of(), notices::add, pace);
         sources.add(source);
         return source;
     }
@@ -93,7 +96,10 @@ final class Rig implements AfterEachCallback {
     }
 
     void requireCapturable(String url, List<Relation> tables) {
-        source(url).catalog().orElseThrow().requireCapturable(tables);
+        Finding.requireNoneBlocks(source(url)
+                .catalog()
+                .orElseThrow()
+                .examine(tables.stream().map(TableUse::of).toList()));
     }
 
     void requireCapturable(String... tables) {

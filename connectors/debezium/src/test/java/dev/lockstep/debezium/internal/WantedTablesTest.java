@@ -128,8 +128,14 @@ class WantedTablesTest {
 
     /** Steps a join by hand, so that its spool is sure to hold transactions from both sides of the copy. */
     private void joinAround(MemoryStore store, String beforeCopy, List<String> afterCopy) {
-        Run run =
-                new Run(Address.parse(rig.database.url()), store, true, Rig.QUICK, new StopSignal(), rig.notices::add);
+        Run run = new Run(
+                Address.parse(rig.database.url()),
+                PassedProperties.NONE,
+                store,
+                true,
+                Rig.QUICK,
+                new StopSignal(),
+                rig.notices::add);
         Position start = Position.parse(store.position().orElseThrow());
         try (Session session = Session.open(run.address());
                 TableJoin join = new TableJoin(run, session, store.wanted().get(0))) {

@@ -21,6 +21,11 @@ public interface Catalog {
         return Optional.empty();
     }
 
-    /** Refuses tables of this catalog that cannot be captured correctly and harmlessly. Creates nothing. */
-    default void requireCapturable(List<Relation> tables) {}
+    /**
+     * All that is amiss with the source, and with using some of its tables so. Whatever would make their capture wrong or
+     * harmful blocks. Creates nothing.
+     */
+    default List<Finding> examine(List<TableUse> uses) {
+        return List.of();
+    }
 }

@@ -4,6 +4,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.operators.internal.plan.Query;
@@ -113,7 +114,12 @@ public final class Activation {
         return catalog.views();
     }
 
-    /** The catalog that all this leads to, unless the source cannot capture a table of it. */
+    /** What the sources have against all this. Any finding that blocks rules out the result. */
+    public List<Finding> findings() {
+        return tables.findings();
+    }
+
+    /** The catalog that all this leads to. */
     public StoreCatalog result() {
         return TableChanges.assignBases(tables.applyTo(catalog), store.version());
     }

@@ -3,9 +3,11 @@ package dev.lockstep.core.internal.catalog;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.TableUse;
 import dev.lockstep.sql.internal.Flow;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
@@ -27,6 +30,9 @@ final class TableClaims {
     private final List<StoredTable> tables;
     private final Map<RelationName, List<Found>> lookedUp = new HashMap<>();
     private final Set<Integer> newlyWanted = new TreeSet<>();
+
+    /** By table, what the views that start now ask of it. */
+    private final Map<Integer, TableUse> uses = new TreeMap<>();
 
     TableClaims(StoreCatalog catalog, SourceAccess sources, boolean storeIsEmpty) {
         this.before = catalog;
@@ -162,6 +168,9 @@ final class TableClaims {
         if (afresh || !serves) {
             want(table, relation, reads);
         }
+        if (!reads.isEmpty() || newlyWanted.contains(table.number())) {
+            uses.merge(table.number(), new TableUse(relation, reads), TableUse::and);
+        }
         return new Binding.Table(table.number(), reads, List.of());
     }
 
@@ -221,18 +230,23 @@ final class TableClaims {
         }
     }
 
-    /** The catalog with these tables, unless the source cannot capture one. */
-    StoreCatalog applyTo(StoreCatalog withViews) {
-        sources.catalogs().forEach((source, definitions) -> {
-            List<Relation> wanted = newlyWanted.stream()
-                    .map(tables::get)
-                    .filter(table -> table.source().equals(source))
-                    .map(StoredTable::definition)
+    /** What the sources have against the new uses of their tables. */
+    List<Finding> findings() {
+        List<Finding> findings = new ArrayList<>();
+        sources.catalogs().forEach((source, catalog) -> {
+            List<TableUse> own = uses.entrySet().stream()
+                    .filter(use -> tables.get(use.getKey()).source().equals(source))
+                    .map(Map.Entry::getValue)
                     .toList();
-            if (!wanted.isEmpty()) {
-                definitions.requireCapturable(wanted);
+            if (!own.isEmpty()) {
+                findings.addAll(catalog.examine(own));
             }
         });
+        return findings;
+    }
+
+    /** The catalog with these tables. */
+    StoreCatalog applyTo(StoreCatalog withViews) {
         StoreCatalog catalog = withViews;
         for (StoredTable table : tables) {
             catalog = catalog.with(table);

@@ -6,10 +6,11 @@ import dev.lockstep.core.internal.Lifecycle;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.TableUse;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +36,7 @@ public final class Lookups implements Catalog {
 
     private final Catalog source;
     private final Map<RelationName, Optional<Relation>> found = new HashMap<>();
-    private final Set<Relation> capturable = new HashSet<>();
+    private final Map<List<TableUse>, List<Finding>> examined = new HashMap<>();
 
     private Lookups(Catalog source) {
         this.source = source;
@@ -63,12 +64,10 @@ public final class Lookups implements Catalog {
     }
 
     @Override
-    public void requireCapturable(List<Relation> tables) {
-        if (!capturable.containsAll(tables)) {
-            throw new Unanswered(() -> {
-                source.requireCapturable(tables);
-                capturable.addAll(tables);
-            });
+    public List<Finding> examine(List<TableUse> uses) {
+        if (!examined.containsKey(uses)) {
+            throw new Unanswered(() -> examined.put(uses, source.examine(uses)));
         }
+        return requireNonNull(examined.get(uses));
     }
 }

@@ -1,0 +1,32 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.file.Disk;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the files of properties that options name. */
+final class PropertyFiles {
+    private PropertyFiles() {}
+
+    /** Without a file there are no properties. */
+    static Properties read(@Nullable Path file, String subject) {
+        Properties properties = new Properties();
+        if (file != null) {
+            try (Reader text = Files.newBufferedReader(file)) {
+                properties.load(text);
+            } catch (IOException | IllegalArgumentException e) {
+                String reason = e instanceof IOException unread ? Disk.reason(unread) : "it is no properties file";
+                throw ErrorCode.FILE_UNREADABLE
+                        .error("cannot read the " + subject + " properties: " + reason)
+                        .with(Fact.FILE, file);
+            }
+        }
+        return properties;
+    }
+}

@@ -1,0 +1,37 @@
+package dev.lockstep.cli;
+
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** What a source is told beside its address. */
+final class SourceOptions {
+    @Mixin
+    KafkaOptions kafka = new KafkaOptions();
+
+    @Option(
+            names = "--debezium",
+            paramLabel = "NAME=VALUE",
+            description = "A property for the Debezium connector that follows a database. It can be repeated.")
+    Map<String, String> debezium = new LinkedHashMap<>();
+
+    @Option(
+            names = "--debezium-config",
+            paramLabel = "FILE",
+            description = "A file of such properties, which --debezium overrides.")
+    @Nullable
+    Path debeziumFile;
+
+    Map<String, String> debeziumProperties() {
+        Map<String, String> properties = new TreeMap<>();
+        Properties inFile = PropertyFiles.read(debeziumFile, "Debezium");
+        inFile.stringPropertyNames().forEach(name -> properties.put(name, inFile.getProperty(name)));
+        properties.putAll(debezium);
+        return properties;
+    }
+}
