@@ -16,6 +16,11 @@
       <artifactId>lockstep-flow-transaction</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>ch.obermuhlner</groupId>
+      <artifactId>big-math</artifactId>
+      <version>2.3.2</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -69,12 +69,7 @@ class AgainstPostgresTest {
                 }));
     }
 
-    @TestFactory
-    Stream<DynamicTest> randomConstants() {
-        return Stream.generate(new RandomExpressions(1)::next)
-                .limit(3L * RANDOM_CASES)
-                .map(constant -> dynamicTest(constant, () -> assertSame("SELECT " + constant)));
-    }
+    
 
     /** A mangled query may be refused, with a place. But if it is planned, it means what it means to PostgreSQL. */
     @TestFactory

@@ -1,55 +1,85 @@
 package dev.lockstep.sql.internal;
 
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Stream;
 
-/** Constant expressions, mostly well typed, and mostly without parentheses so that precedence decides their meaning. */
+/**
+ * Constant expressions from grammar.txt. An operand gets parentheses only if it binds too loosely for its place, and now
+ * and then not even so, which leaves its meaning to precedence.
+ */
 final class RandomExpressions {
-    /** What each placeholder can become. Leaves hold no placeholder. */
-    private static final Map<Character, List<String>> LEAVES = Map.of(
-            'N', split("""
-                    0 ; 1 ; 2 ; 7 ; -3 ; 32767::int2 ; 2::int2 ; 2147483647 ; 9223372036854775807 ; 5::int8 ; 0.00 ; 2.50 ;
-                    0.007 ; 12345.6789 ; 1e-20 ; 99999999999999999.9 ; 0.1::real ; 3e30::real ; 0.1::float8 ; 1e300::float8 ;
-                    'NaN'::numeric ; 'inf'::numeric ; '-inf'::float8 ; 'nan'::real ; '4' ; NULL ; NULL::int"""),
-            'B', split("true ; false ; NULL ; NULL::bool ; 't'"),
-            'T', split("'' ; 'a' ; 'ab' ; 'é' ; 'a%' ; '_b' ; '%' ; '12' ; 'abc'::varchar(2) ; NULL ; 'B'::text"),
-            'D', split("""
-                    date '2024-02-29' ; date '1969-12-31' ; date 'infinity' ; timestamp '2024-02-29 00:00' ;
-                    timestamptz '2024-02-28 23:30:00.55-01' ; NULL::date"""));
+    private static final Pattern HOLE = Pattern.compile("#([A-Za-z])");
+    private static final String SORTS = "BBBIINNNFFTTTTDSSCVVYAJ";
+    private static final Set<String> UNCHAINABLE = Set.of("[IS]", "[COMPARISON]", "[PATTERN]");
 
-    private static final Map<Character, List<String>> BRANCHES = Map.of(
-            'N', split("""
-                    #N + #N ; #N - #N ; #N * #N ; #N / #N ; #N % #N ; - #N ; (#N) ; #N::numeric ; #N::int ; (#N)::real ;
-                    CAST(#N AS numeric(8,3)) ; (#N)::float8 ; (#N)::int8 ; (#B)::int ; coalesce(#N, #N) ; nullif(#N, #N) ;
-                    CASE WHEN #B THEN #N ELSE #N END ; CASE #N WHEN #N THEN #N END ; (#D)::date - date '2000-01-01'"""),
-            'B', split("""
-                    #N = #N ; #N < #N ; #N >= #N ; #T <> #T ; #T > #T ; #D <= #D ; #B = #B ; #B AND #B ; #B OR #B ; NOT #B ;
-                    (#B) ; #B IS TRUE ; #B IS NOT FALSE ; #B IS UNKNOWN ; #N IS NULL ; #B IS NOT NULL ; #N IN (#N, #N) ;
-                    #B NOT IN (#B) ; #N BETWEEN #N AND #N ; #D NOT BETWEEN #D AND #D ; #T LIKE #T ; #T NOT LIKE #T ESCAPE 'a' ;
-                    #N IS DISTINCT FROM #N ; #B IS NOT DISTINCT FROM #B"""),
-            'T', split("#T || #T ; #T || #N ; #D || #T ; (#N)::text ; (#B)::text ; (#T)::varchar(3) ; nullif(#T, #T)"),
-            'D', split("(#D)::date + 40 ; (#D)::timestamp(1) ; (#D)::timestamptz ; coalesce(#D, #D) ; nullif(#D, #D)"));
+    /** An expression, and all those within it. */
+    record Drawn(String text, List<String> parts) {}
 
+    /** SQL, and the index of its heading. */
+    private record Form(String text, int level) {}
+
+    private final List<String> headings = new ArrayList<>();
+    private final Map<Character, List<Form>> branches = new HashMap<>();
+    private final Map<Character, List<Form>> leaves = new HashMap<>();
     private final Random random;
 
     RandomExpressions(long seed) {
         random = new Random(seed);
+        for (String line : Scripts.lines("grammar.txt").toList()) {
+            if (line.startsWith("[")) {
+                headings.add(line);
+                continue;
+            }
+            List<Form> forms = (headings.contains("[LEAF]") ? leaves : branches).computeIfAbsent(line.charAt(0), sort -> new ArrayList<>());
+            Stream.of(line.substring("X: ".length()).split(" ; ")).forEach(text -> forms.add(new Form(text, headings.size() - 1)));
+        }
     }
 
-    String next() {
-        return expand("NNNBBBTD".charAt(random.nextInt(8)), 1 + random.nextInt(3));
+    Drawn next() {
+        List<String> parts = new ArrayList<>();
+        return new Drawn(expand(SORTS.charAt(random.nextInt(SORTS.length())), 1 + random.nextInt(4), parts).text(), parts);
     }
 
-    private String expand(char placeholder, int depth) {
-        List<String> choices = (depth == 0 ? LEAVES : BRANCHES).get(placeholder);
-        return Pattern.compile("#(.)")
-                .matcher(choices.get(random.nextInt(choices.size())))
-                .replaceAll(hole -> expand(hole.group(1).charAt(0), random.nextInt(4) == 0 ? 0 : depth - 1));
+    private Form expand(char sort, int depth, List<String> parts) {
+        if (depth == 0 || !branches.containsKey(sort)) {
+            Form leaf = pick(leaves.get(sort));
+            return leaf.text().startsWith("-") ? new Form(leaf.text(), headings.indexOf("[SIGN]")) : leaf;
+        }
+        // Calls far outnumber operators, but only operators test precedence.
+        Form form = pick(branches.get(sort));
+        Form chosen = form.level() == headings.indexOf("[CALL]") && random.nextBoolean() ? pick(branches.get(sort)) : form;
+        String text = HOLE.matcher(chosen.text()).replaceAll(hole -> {
+            Form operand = expand(hole.group(1).charAt(0), random.nextInt(4) == 0 ? 0 : depth - 1, parts);
+            if (Character.isUpperCase(hole.group(1).charAt(0))) {
+                parts.add(operand.text());
+            }
+            boolean bare = operand.level() >= loosestAt(chosen, hole.start()) || (random.nextInt(10) == 0 && mayRegroup(chosen, operand));
+            return Matcher.quoteReplacement(bare ? operand.text() : "(" + operand.text() + ")");
+        });
+        return new Form(text, chosen.level());
     }
 
-    private static List<String> split(String choices) {
-        return List.of(choices.split("\\s+;\\s+"));
+    /** Regrouping could make a time with a zone, which Lockstep lacks, or hide an error beside a null from its parts. */
+    private boolean mayRegroup(Form form, Form operand) {
+        return form.level() != headings.indexOf("[ZONE]") && !operand.text().contains("NULL");
+    }
+
+    private int loosestAt(Form form, int offset) {
+        String heading = headings.get(form.level());
+        if (heading.equals("[CALL]") || form.text().substring(0, offset).contains("(")) {
+            return 0;
+        }
+        return (offset == 0 && !UNCHAINABLE.contains(heading)) || heading.equals("[NOT]") ? form.level() : form.level() + 1;
+    }
+
+    private Form pick(List<Form> forms) {
+        return forms.get(random.nextInt(forms.size()));
     }
 }

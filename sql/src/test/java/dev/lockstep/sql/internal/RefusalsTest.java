@@ -19,7 +19,7 @@ class RefusalsTest {
     Stream<DynamicTest> refusals() {
         return Scripts.lines("refusals.txt")
                 .map(line -> dynamicTest(line, () -> {
-                    String[] parts = line.split(" => ", 2);
+                    String[] parts = line.split(" => (?=[A-Z]+_)", 2);
                     String[] expected = parts[1].split(" ", 2);
                     boolean query = !parts[0].matches("▸?(CREATE|ALTER|DROP|INSERT) .*");
                     String statement = (query ? "CREATE MATERIALIZED VIEW v AS " : "") + parts[0];

@@ -4,7 +4,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The units in which an interval is written. Each is a number of months, of days or of microseconds. */
-enum IntervalUnit {
+public enum IntervalUnit {
     MICROSECOND(0, 0, 1, "us usec usecs usecond useconds microsecon"),
     MILLISECOND(0, 0, 1000, "ms msec msecs msecond mseconds millisecon"),
     SECOND(0, 0, 1_000_000, "s sec secs second seconds"),
@@ -33,7 +33,7 @@ enum IntervalUnit {
         this.spellings = " " + spellings + " ";
     }
 
-    static Optional<IntervalUnit> spelled(String word) {
+    public static Optional<IntervalUnit> spelled(String word) {
         String spelling = " " + word.substring(0, Math.min(word.length(), SIGNIFICANT_LETTERS)) + " ";
         return Stream.of(values())
                 .filter(unit -> unit.spellings.contains(spelling))

@@ -62,7 +62,7 @@ public final class Timestamps {
         int days = to.getDayOfMonth() - from.getDayOfMonth() - (micros < 0 ? 1 : 0);
         int months =
                 12 * (to.getYear() - from.getYear()) + to.getMonthValue() - from.getMonthValue() - (days < 0 ? 1 : 0);
-        Interval age = new Interval(months, Math.floorMod(days, from.lengthOfMonth()), timeOfDay(micros));
+        Interval age = new Interval(months, days < 0 ? days + from.lengthOfMonth() : days, timeOfDay(micros));
         return later < earlier ? Intervals.negate(age) : age;
     }
 

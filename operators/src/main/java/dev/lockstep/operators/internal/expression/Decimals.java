@@ -61,7 +61,7 @@ public final class Decimals {
     }
 
     /** Beside NaN or an infinity, only the sign of a finite number matters. */
-    private static double standIn(Number value) {
+    static double standIn(Number value) {
         return value instanceof BigDecimal exact ? exact.signum() : value.doubleValue();
     }
 }

@@ -33,7 +33,7 @@ final class FloatFunctions {
         return product;
     }
 
-    private static double divide(Kind kind, double a, double b) {
+    static double divide(Kind kind, double a, double b) {
         if (b == 0 && !Double.isNaN(a)) {
             throw Functions.divisionByZero();
         }

@@ -11,19 +11,36 @@ import java.util.stream.Stream;
 
 /** The table of SQL functions and operators. An operator's name is its symbol or its keyword in capitals. */
 public final class Functions {
+    /** The other spellings of a name, for all its overloads. */
+    private static final Map<String, List<String>> SYNONYMS = Map.of(
+            "abs", List.of("@"),
+            "ceil", List.of("ceiling"),
+            "power", List.of("pow", "^"),
+            
+            "%", List.of("mod"));
+
     private static final Map<String, List<Overload>> BY_NAME = Stream.of(
                     ComparisonFunctions.all(),
                     IntegerFunctions.all(),
                     FloatFunctions.all(),
                     NumericFunctions.all(),
+                    FloatMath.all(),
+                    NumericMath.all(),
                     DateArithmetic.all(),
                     ArrayFunctions.all(),
                     ArraySearches.all(),
                     JsonFunctions.all(),
                     JsonbFunctions.all(),
                     Series.all(),
+                    DateFunctions.all(),
+                    FieldFunctions.all(),
+                    TemplateFunctions.all(),
+                    ByteFunctions.all(),
+                    PatternOperators.all(),
+                    RegexFunctions.all(),
                     TextFunctions.all())
             .flatMap(List::stream)
+            .flatMap(Functions::withSynonyms)
             .collect(Collectors.groupingBy(Overload::name, Collectors.toUnmodifiableList()));
 
     private Functions() {}
@@ -49,6 +66,16 @@ public final class Functions {
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("no function " + name + List.of(operands)));
         return new Expression.Call(function, List.of(operands));
+    }
+
+    private static Stream<Overload> withSynonyms(Overload overload) {
+        return Stream.concat(
+                Stream.of(overload),
+                SYNONYMS.getOrDefault(overload.name(), List.of()).stream().map(overload::named));
+    }
+
+    static boolean isPositiveConstant(Expression operand) {
+        return operand instanceof Expression.Literal literal && literal.value() instanceof Long value && value > 0;
     }
 
     static LockstepException divisionByZero() {

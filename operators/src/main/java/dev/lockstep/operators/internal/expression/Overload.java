@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** One entry in the table of functions: its signature and result, what a planner may assume of it, and its loop. */
 public final class Overload {
@@ -20,14 +21,34 @@ public final class Overload {
     private final boolean givesNull;
     private final boolean strict;
     private final Predicate<List<Expression>> canFail;
-    private final Check check;
+    private final List<Check> checks;
     private final Function<List<Type>, Loop> loop;
 
     /** Fails for arguments at these indexes that are wrong whatever the others are. It reads no others. */
-    private record Check(List<Integer> indexes, Consumer<Arguments> test) {}
+    private record Check(List<Integer> indexes, Consumer<Arguments> test) {
+        boolean readsConstants(List<Expression> operands) {
+            return indexes.stream().map(operands::get).allMatch(Overload::isConstant);
+        }
+
+        Optional<LockstepException> fault(List<Expression> operands) {
+            Block[] blocks = new Block[operands.size()];
+            for (int index : indexes) {
+                blocks[index] = new Evaluator(Batch.singleRow(0)).evaluate(operands.get(index));
+                if (blocks[index].isNull(0)) {
+                    return Optional.ofNullable(blocks[index].error(0));
+                }
+            }
+            try {
+                test.accept(new Arguments(typesOf(operands), blocks));
+                return Optional.empty();
+            } catch (LockstepException fault) {
+                return Optional.of(fault);
+            }
+        }
+    }
 
     Overload(Signature signature, TypePattern result, boolean givesNull, Function<List<Type>, Loop> loop) {
-        this(signature, result, givesNull, true, operands -> true, new Check(List.of(), arguments -> {}), loop);
+        this(signature, result, givesNull, true, operands -> true, List.of(), loop);
     }
 
     private Overload(
@@ -36,14 +57,14 @@ public final class Overload {
             boolean givesNull,
             boolean strict,
             Predicate<List<Expression>> canFail,
-            Check check,
+            List<Check> checks,
             Function<List<Type>, Loop> loop) {
         this.signature = signature;
         this.result = result;
         this.givesNull = givesNull;
         this.strict = strict;
         this.canFail = canFail;
-        this.check = check;
+        this.checks = checks;
         this.loop = loop;
     }
 
@@ -63,23 +84,25 @@ public final class Overload {
     }
 
     Overload totalIf(Predicate<List<Expression>> safe) {
-        return new Overload(signature, result, givesNull, strict, safe.negate(), check, loop);
+        return new Overload(signature, result, givesNull, strict, safe.negate(), checks, loop);
     }
 
     /** The same function, called for null arguments too. */
     Overload seeingNulls() {
-        return new Overload(signature, result, givesNull, false, canFail, check, loop);
+        return new Overload(signature, result, givesNull, false, canFail, checks, loop);
     }
 
     /** The same function, with a test of its pattern, unit or the like that can run before there is any row. */
     Overload checking(Consumer<Arguments> test, Integer... indexes) {
-        return new Overload(signature, result, givesNull, strict, canFail, new Check(List.of(indexes), test), loop);
+        List<Check> more = Stream.concat(checks.stream(), Stream.of(new Check(List.of(indexes), test)))
+                .toList();
+        return new Overload(signature, result, givesNull, strict, canFail, more, loop);
     }
 
     /** The same function under another name. */
     Overload named(String name) {
         Signature alias = new Signature(name, signature.parameters(), signature.isVariadic(), signature.defaults());
-        return new Overload(alias, result, givesNull, strict, canFail, check, loop);
+        return new Overload(alias, result, givesNull, strict, canFail, checks, loop);
     }
 
     public String name() {
@@ -114,32 +137,17 @@ public final class Overload {
 
     boolean canFailOn(List<Expression> operands) {
         return canFail.test(operands)
-                || !isCheckable(operands)
-                || faultOfConstants(operands).isPresent();
+                || checks.stream()
+                        .anyMatch(check -> !check.readsConstants(operands)
+                                || check.fault(operands).isPresent());
     }
 
     /** The error that constant arguments would raise in every row. */
     public Optional<LockstepException> faultOfConstants(List<Expression> operands) {
-        if (!isCheckable(operands)) {
-            return Optional.empty();
-        }
-        Block[] blocks = new Block[operands.size()];
-        for (int index : check.indexes()) {
-            blocks[index] = new Evaluator(Batch.singleRow(0)).evaluate(operands.get(index));
-            if (blocks[index].isNull(0)) {
-                return Optional.ofNullable(blocks[index].error(0));
-            }
-        }
-        try {
-            check.test().accept(new Arguments(typesOf(operands), blocks));
-            return Optional.empty();
-        } catch (LockstepException fault) {
-            return Optional.of(fault);
-        }
-    }
-
-    private boolean isCheckable(List<Expression> operands) {
-        return check.indexes().stream().map(operands::get).allMatch(Overload::isConstant);
+        return checks.stream()
+                .filter(check -> check.readsConstants(operands))
+                .flatMap(check -> check.fault(operands).stream())
+                .findFirst();
     }
 
     private static boolean isConstant(Expression operand) {

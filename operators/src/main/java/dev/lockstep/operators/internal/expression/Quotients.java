@@ -28,7 +28,7 @@ public final class Quotients {
         return Math.min(Math.max(SIGNIFICANT_DIGITS - groups * GROUP_DIGITS, operandScale), MAX_SCALE);
     }
 
-    private static int place(BigDecimal value) {
+    static int place(BigDecimal value) {
         return value.signum() == 0 ? 0 : Math.floorDiv(value.precision() - value.scale() - 1, GROUP_DIGITS);
     }
 

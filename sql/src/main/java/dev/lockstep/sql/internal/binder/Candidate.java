@@ -79,6 +79,7 @@ record Candidate(Overload overload, List<Type> types) {
         int missing = Math.max(0, overload.signature().parameters().size() - operands.size());
         operands.addAll(defaults.subList(defaults.size() - missing, defaults.size()));
         overload.faultOfConstants(operands).ifPresent(fault -> {
+            // A loop has only one code for a bad argument, but says so if PostgreSQL would take it.
             boolean unsupported = String.valueOf(fault.getMessage()).contains("not supported");
             throw location.error(unsupported ? ErrorCode.SQL_UNSUPPORTED : ErrorCode.SQL_INVALID, fault.getMessage());
         });

@@ -90,15 +90,9 @@ final class Conditions {
     }
 
     private static Expression like(List<Bound> operands, Location location) {
-        Expression plain = OperatorResolution.binary("LIKE", operands.get(0), operands.get(1), location);
-        if (operands.size() == 2) {
-            return plain;
-        }
-        Bound escape = operands.get(2);
-        if (escape.kind() != Kind.TEXT) {
-            throw escape.location().error(ErrorCode.SQL_TYPE_MISMATCH, "ESCAPE needs text, not " + escape.typeName());
-        }
-        Expression pattern = Functions.call("like_escape", plain.operands().get(1), escape.expression());
-        return Functions.call("LIKE", plain.operands().get(0), pattern);
+        Bound pattern = operands.size() == 2
+                ? operands.get(1)
+                : Bound.typed(FunctionResolution.call("like_escape", operands.subList(1, 3), location), location);
+        return OperatorResolution.binary("~~", operands.get(0), pattern, location);
     }
 }

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 final class FunctionResolution {
     /** A call of one argument under the name of a type is a cast. */
     private static final Map<String, Kind> CASTS = Map.of(
-            "bool", Kind.BOOLEAN,
+            
             "int2", Kind.SMALLINT,
             "int4", Kind.INTEGER,
             "int8", Kind.BIGINT,

@@ -95,7 +95,11 @@ final class CallParser {
 
     private static List<Term> substring(Tokens tokens) {
         List<Term> arguments = new ArrayList<>(tokens.list(TermParser::term));
-        if (arguments.size() == 1) {
+        if (arguments.size() == 1 && tokens.take("similar")) {
+            arguments.add(TermParser.term(tokens));
+            tokens.expect("escape");
+            arguments.add(TermParser.term(tokens));
+        } else if (arguments.size() == 1) {
             Location location = tokens.location();
             Optional<Term> length = TermParser.after("for", tokens);
             Optional<Term> start = TermParser.after("from", tokens);

@@ -47,6 +47,7 @@ enum Level {
             case "is", "isnull", "notnull" -> IS;
             case "not" -> isPattern(tokens.peek(1)) ? PATTERN : null;
             case "at" -> tokens.at("at time zone") ? ZONE : null;
+            case "similar" -> tokens.at("similar to") ? PATTERN : null;
             case "collate" -> COLLATE;
             default -> isPattern(next) ? PATTERN : null;
         };

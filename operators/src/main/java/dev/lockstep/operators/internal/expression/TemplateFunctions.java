@@ -1,0 +1,83 @@
+package dev.lockstep.operators.internal.expression;
+
+import static dev.lockstep.operators.internal.expression.Form.BIGINT;
+import static dev.lockstep.operators.internal.expression.Form.DATE;
+import static dev.lockstep.operators.internal.expression.Form.DOUBLE;
+import static dev.lockstep.operators.internal.expression.Form.INTEGER;
+import static dev.lockstep.operators.internal.expression.Form.INTERVAL;
+import static dev.lockstep.operators.internal.expression.Form.NUMERIC;
+import static dev.lockstep.operators.internal.expression.Form.TEXT;
+import static dev.lockstep.operators.internal.expression.Form.TIMESTAMP;
+import static dev.lockstep.operators.internal.expression.Form.TIMESTAMPTZ;
+import static dev.lockstep.operators.internal.expression.Signature.define;
+
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Temporals;
+import dev.lockstep.operators.internal.calendar.DateParts;
+import dev.lockstep.operators.internal.calendar.DateReader;
+import dev.lockstep.operators.internal.calendar.DateTemplate;
+import dev.lockstep.operators.internal.calendar.DateWriter;
+import dev.lockstep.operators.internal.text.NumberTemplate;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** Writes values by a template, and reads dates by one. */
+final class TemplateFunctions {
+    private static final int DIGITS_OF_REAL = 6;
+    private static final int DIGITS_OF_DOUBLE = 15;
+
+    private TemplateFunctions() {}
+
+    static List<Overload> all() {
+        return List.of(
+                writing(TIMESTAMP, false),
+                writing(TIMESTAMPTZ, true),
+                define("to_char", INTERVAL, TEXT)
+                        .returns(
+                                TEXT.orNull(),
+                                in -> in.bytes(1).length == 0
+                                        ? Optional.empty()
+                                        : Optional.of(DateWriter.write(in.interval(0), dates(in))))
+                        .checking(in -> DateWriter.checkForIntervals(dates(in)), 1)
+                        .total(),
+                writing(INTEGER, (in, template) -> template.write(BigDecimal.valueOf(in.whole(0)))),
+                writing(BIGINT, (in, template) -> template.write(BigDecimal.valueOf(in.whole(0)))),
+                writing(NUMERIC, (in, template) -> template.write(in.numeric(0))),
+                writing(Form.stored(Kind.REAL), (in, template) -> template.write(in.real(0), DIGITS_OF_REAL)),
+                writing(DOUBLE, (in, template) -> template.write(in.real(0), DIGITS_OF_DOUBLE)),
+                reading("to_date", DATE, DateParts::date),
+                reading("to_timestamp", TIMESTAMPTZ, DateParts::timestamp));
+    }
+
+    private static Overload writing(Form<Long> stamp, boolean zoned) {
+        return define("to_char", stamp, TEXT)
+                .returns(
+                        TEXT.orNull(),
+                        in -> in.bytes(1).length == 0 || !Temporals.isFinite(in.whole(0))
+                                ? Optional.empty()
+                                : Optional.of(DateWriter.write(in.whole(0), zoned, dates(in))))
+                .checking(TemplateFunctions::dates, 1)
+                .total();
+    }
+
+    private static Overload writing(Form<?> number, BiFunction<Arguments, NumberTemplate, String> write) {
+        Function<Arguments, NumberTemplate> template = in -> in.parsed(1, NumberTemplate.class, NumberTemplate::new);
+        return define("to_char", number, TEXT)
+                .returns(TEXT, in -> write.apply(in, template.apply(in)))
+                .checking(template::apply, 1);
+    }
+
+    private static Overload reading(String name, Form<Long> result, Function<DateParts, Long> assemble) {
+        Function<Arguments, DateTemplate> template = in -> in.parsed(1, DateTemplate.class, DateReader::template);
+        return define(name, TEXT, TEXT)
+                .returns(result, in -> assemble.apply(DateReader.read(in.text(0), template.apply(in))))
+                .checking(template::apply, 1);
+    }
+
+    private static DateTemplate dates(Arguments in) {
+        return in.parsed(1, DateTemplate.class, DateTemplate::new);
+    }
+}

@@ -1,0 +1,145 @@
+package dev.lockstep.sql.internal;
+
+import java.util.stream.Collectors;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.operators.internal.expression.Evaluator;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Functions;
+import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.operators.internal.plan.Query;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import dev.lockstep.format.error.ErrorClass;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Type;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+
+/**
+ * Holds expressions to PostgreSQL's type and value, or to its refusal. In a script,
+ * {@code $name = a ; b} defines samples. Each other line is tried with every sample in each place that names them.
+ */
+class ExpressionsTest {
+    private static final Pattern DEFINITION = Pattern.compile("\\$([a-z]+) = (.* ; .*)");
+    private static final Pattern PLACE = Pattern.compile("(?<!\\d)\\$([a-z]+)");
+    private static final String REFUSED = "refused";
+    private static final int RANDOM_CASES = Integer.getInteger("lockstep.sql.expressions", 2000);
+    private static final List<String> SCRIPTS = List.of("types/json", "types/arrays", "types/scalars", "functions/text", "functions/patterns", "functions/numbers", "functions/dates", "functions/found");
+
+    private static Oracle postgres;
+
+    @BeforeAll
+    static void connect() throws SQLException {
+        postgres = new Oracle();
+    }
+
+    @AfterAll
+    static void disconnect() {
+        postgres.close();
+    }
+
+    @TestFactory
+    Stream<DynamicTest> expressions() {
+        Map<String, List<String>> samples = new HashMap<>();
+        List<DynamicTest> tests = new ArrayList<>();
+        SCRIPTS.stream().flatMap(script -> Scripts.lines(script + ".txt"))
+                .forEach(line -> {
+                    Matcher definition = DEFINITION.matcher(line);
+                    if (definition.matches()) {
+                        samples.put(
+                                definition.group(1), List.of(definition.group(2).split(" ; ")));
+                    } else {
+                        List<String> expressions = expand(line, samples).toList();
+                        tests.add(dynamicTest(
+                                line,
+                                () -> assertThat(expressions.stream().flatMap(ExpressionsTest::difference))
+                                        .isEmpty()));
+                    }
+                });
+        return tests.stream();
+    }
+
+    @Test void debugFile() throws Exception { java.nio.file.Files.lines(java.nio.file.Path.of("/tmp/funcs-keep/in")).forEach(e -> { long t = System.nanoTime(); difference(e); if (System.nanoTime() - t > 5e8) System.out.println("SLOW " + e); }); } // DEBUG
+    @Test void randomExpressions() {
+        List<RandomExpressions.Drawn> drawn = Stream.generate(new RandomExpressions(Long.getLong("lockstep.sql.seed", 1))::next).limit(RANDOM_CASES).toList();
+        assertThat(drawn.stream().filter(each -> !hasAvoidableError(each)).flatMap(each -> difference(each.text()))).isEmpty();
+        assertThat(drawn.stream().limit(500).map(each -> theirs(each.text())).filter(REFUSED::equals)).hasSizeLessThan(150);
+    }
+
+    /**
+     * SQL leaves open whether an operand that cannot affect the result is evaluated. PostgreSQL skips some beside a null
+     * constant, and computes some that AND, OR or a choice does not need. So if an operand fails, either side may.
+     */
+    private static boolean hasAvoidableError(RandomExpressions.Drawn drawn) {
+        boolean weFail = ours(drawn.text()).equals(REFUSED);
+        if (weFail == theirs(drawn.text()).equals(REFUSED)) {
+            return false;
+        }
+        boolean avoidable = weFail
+                ? drawn.parts().stream().anyMatch(part -> theirs(part).endsWith("[null]"))
+                : drawn.text().matches(".*( AND | OR | IN |CASE|coalesce).*");
+        return avoidable && drawn.parts().stream().anyMatch(part -> ours(part).equals(REFUSED) && theirs(part).equals(REFUSED));
+    }
+
+    
+
+    private static Stream<String> expand(String template, Map<String, List<String>> samples) {
+        Matcher place = PLACE.matcher(template);
+        return place.find()
+                ? samples.get(place.group(1)).stream()
+                        .flatMap(sample -> expand(
+                                template.substring(0, place.start()) + sample + template.substring(place.end()),
+                                samples))
+                : Stream.of(template);
+    }
+
+    private static Stream<String> difference(String expression) {
+        String expected = theirs(expression);
+        String actual = ours(expression);
+if (expected.equals(REFUSED)) System.out.println("REFUSED " + expression.replace('\n', ' ')); // DEBUG
+        if (!expected.equals(actual)) { try { java.nio.file.Files.writeString(java.nio.file.Path.of("/tmp/funcs-keep/diffs"), (expression + "\t" + expected + "\t" + actual).replace("\n", "\\n") + "\n", java.nio.file.StandardOpenOption.APPEND, java.nio.file.StandardOpenOption.CREATE); } catch (java.io.IOException e) { throw new IllegalStateException(e); } } // DEBUG
+        return expected.equals(actual) ? Stream.empty() : Stream.of(expression + " is " + expected + ", not " + actual);
+    }
+
+    private static String theirs(String expression) {
+        try {
+            List<String> row = postgres.rows(
+                            "SELECT format_type(pg_typeof(v), -1), v::text FROM (SELECT " + expression + " AS v) q")
+                    .get(0);
+            return Oracle.shortName(row.get(0).replace("character varying", "text")) + " [" + row.get(1) + "]";
+        } catch (SQLException refusal) {
+            return REFUSED;
+        }
+    }
+
+    private static String ours(String expression) {
+        Query query = null;
+        try {
+            query = Scripts.plan("SELECT " + expression + " AS v");
+            Column column = query.schema().columns().get(0);
+            Expression value = ((Plan.Project) query.plan()).expressions().get(0);
+            Object text = Evaluator.constant(new Expression.Cast(value, Type.TEXT)).value();
+            assertThat(text != null || column.nullable()).as("%s is known to be nullable", expression).isTrue();
+            return column.type().plain() + " [" + (text == null ? null : new String((byte[]) text, UTF_8)) + "]";
+        } catch (LockstepException refusal) {
+            assertThat(refusal.code().errorClass()).as(expression).isNotEqualTo(ErrorClass.BUG);
+            assertThat(query == null || ((Plan.Project) query.plan()).expressions().get(0).canFail()).as("%s is known to fail", expression).isTrue();
+            return REFUSED;
+        }
+    }
+}
