@@ -17,9 +17,8 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
-/** Every expected answer here is PostgreSQL's. {@code -Dlockstep.sql.cases=N} runs more of the random ones. */
+/** Every expected answer here is PostgreSQL's. */
 class AgainstPostgresTest {
-    private static final int RANDOM_CASES = Integer.getInteger("lockstep.sql.cases", 400);
     private static final int MANGLED_CASES = 2000;
     private static final String DATA_EXCEPTION = "22";
     private static final String FEATURE_NOT_SUPPORTED = "0A";
@@ -68,8 +67,6 @@ class AgainstPostgresTest {
                     postgres.assertBorneOut(schema, query);
                 }));
     }
-
-    
 
     /** A mangled query may be refused, with a place. But if it is planned, it means what it means to PostgreSQL. */
     @TestFactory

@@ -1,22 +1,17 @@
 package dev.lockstep.sql.internal;
 
-import java.util.stream.Collectors;
-import dev.lockstep.format.internal.type.Column;
-import dev.lockstep.operators.internal.expression.Evaluator;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Functions;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.Query;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Evaluator;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.operators.internal.plan.Query;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,6 +23,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 /**
@@ -39,7 +35,15 @@ class ExpressionsTest {
     private static final Pattern PLACE = Pattern.compile("(?<!\\d)\\$([a-z]+)");
     private static final String REFUSED = "refused";
     private static final int RANDOM_CASES = Integer.getInteger("lockstep.sql.expressions", 2000);
-    private static final List<String> SCRIPTS = List.of("types/json", "types/arrays", "types/scalars", "functions/text", "functions/patterns", "functions/numbers", "functions/dates", "functions/found");
+    private static final List<String> SCRIPTS = List.of(
+            "types/json",
+            "types/arrays",
+            "types/scalars",
+            "functions/text",
+            "functions/patterns",
+            "functions/numbers",
+            "functions/dates",
+            "functions/found");
 
     private static Oracle postgres;
 
@@ -57,28 +61,31 @@ class ExpressionsTest {
     Stream<DynamicTest> expressions() {
         Map<String, List<String>> samples = new HashMap<>();
         List<DynamicTest> tests = new ArrayList<>();
-        SCRIPTS.stream().flatMap(script -> Scripts.lines(script + ".txt"))
-                .forEach(line -> {
-                    Matcher definition = DEFINITION.matcher(line);
-                    if (definition.matches()) {
-                        samples.put(
-                                definition.group(1), List.of(definition.group(2).split(" ; ")));
-                    } else {
-                        List<String> expressions = expand(line, samples).toList();
-                        tests.add(dynamicTest(
-                                line,
-                                () -> assertThat(expressions.stream().flatMap(ExpressionsTest::difference))
-                                        .isEmpty()));
-                    }
-                });
+        SCRIPTS.stream().flatMap(script -> Scripts.lines(script + ".txt")).forEach(line -> {
+            Matcher definition = DEFINITION.matcher(line);
+            if (definition.matches()) {
+                samples.put(definition.group(1), List.of(definition.group(2).split(" ; ")));
+            } else {
+                List<String> expressions = expand(line, samples).toList();
+                tests.add(dynamicTest(
+                        line,
+                        () -> assertThat(expressions.stream().flatMap(ExpressionsTest::difference))
+                                .isEmpty()));
+            }
+        });
         return tests.stream();
     }
 
-    @Test void debugFile() throws Exception { java.nio.file.Files.lines(java.nio.file.Path.of("/tmp/funcs-keep/in")).forEach(e -> { long t = System.nanoTime(); difference(e); if (System.nanoTime() - t > 5e8) System.out.println("SLOW " + e); }); } // DEBUG
-    @Test void randomExpressions() {
-        List<RandomExpressions.Drawn> drawn = Stream.generate(new RandomExpressions(Long.getLong("lockstep.sql.seed", 1))::next).limit(RANDOM_CASES).toList();
-        assertThat(drawn.stream().filter(each -> !hasAvoidableError(each)).flatMap(each -> difference(each.text()))).isEmpty();
-        assertThat(drawn.stream().limit(500).map(each -> theirs(each.text())).filter(REFUSED::equals)).hasSizeLessThan(150);
+    @Test
+    void randomExpressions() {
+        List<RandomExpressions.Drawn> drawn = Stream.generate(
+                        new RandomExpressions(Long.getLong("lockstep.sql.seed", 1))::next)
+                .limit(RANDOM_CASES)
+                .toList();
+        assertThat(drawn.stream().filter(each -> !hasAvoidableError(each)).flatMap(each -> difference(each.text())))
+                .isEmpty();
+        assertThat(drawn.stream().limit(500).map(each -> theirs(each.text())).filter(REFUSED::equals))
+                .hasSizeLessThan(150);
     }
 
     /**
@@ -93,10 +100,11 @@ class ExpressionsTest {
         boolean avoidable = weFail
                 ? drawn.parts().stream().anyMatch(part -> theirs(part).endsWith("[null]"))
                 : drawn.text().matches(".*( AND | OR | IN |CASE|coalesce).*");
-        return avoidable && drawn.parts().stream().anyMatch(part -> ours(part).equals(REFUSED) && theirs(part).equals(REFUSED));
+        return avoidable
+                && drawn.parts().stream()
+                        .anyMatch(part ->
+                                ours(part).equals(REFUSED) && theirs(part).equals(REFUSED));
     }
-
-    
 
     private static Stream<String> expand(String template, Map<String, List<String>> samples) {
         Matcher place = PLACE.matcher(template);
@@ -111,8 +119,6 @@ class ExpressionsTest {
     private static Stream<String> difference(String expression) {
         String expected = theirs(expression);
         String actual = ours(expression);
-if (expected.equals(REFUSED)) System.out.println("REFUSED " + expression.replace('\n', ' ')); // DEBUG
-        if (!expected.equals(actual)) { try { java.nio.file.Files.writeString(java.nio.file.Path.of("/tmp/funcs-keep/diffs"), (expression + "\t" + expected + "\t" + actual).replace("\n", "\\n") + "\n", java.nio.file.StandardOpenOption.APPEND, java.nio.file.StandardOpenOption.CREATE); } catch (java.io.IOException e) { throw new IllegalStateException(e); } } // DEBUG
         return expected.equals(actual) ? Stream.empty() : Stream.of(expression + " is " + expected + ", not " + actual);
     }
 
@@ -133,12 +139,21 @@ if (expected.equals(REFUSED)) System.out.println("REFUSED " + expression.replace
             query = Scripts.plan("SELECT " + expression + " AS v");
             Column column = query.schema().columns().get(0);
             Expression value = ((Plan.Project) query.plan()).expressions().get(0);
-            Object text = Evaluator.constant(new Expression.Cast(value, Type.TEXT)).value();
-            assertThat(text != null || column.nullable()).as("%s is known to be nullable", expression).isTrue();
+            Object text =
+                    Evaluator.constant(new Expression.Cast(value, Type.TEXT)).value();
+            assertThat(text != null || column.nullable())
+                    .as("%s is known to be nullable", expression)
+                    .isTrue();
             return column.type().plain() + " [" + (text == null ? null : new String((byte[]) text, UTF_8)) + "]";
         } catch (LockstepException refusal) {
             assertThat(refusal.code().errorClass()).as(expression).isNotEqualTo(ErrorClass.BUG);
-            assertThat(query == null || ((Plan.Project) query.plan()).expressions().get(0).canFail()).as("%s is known to fail", expression).isTrue();
+            assertThat(query == null
+                            || ((Plan.Project) query.plan())
+                                    .expressions()
+                                    .get(0)
+                                    .canFail())
+                    .as("%s is known to fail", expression)
+                    .isTrue();
             return REFUSED;
         }
     }

@@ -4,10 +4,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.Random;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -37,14 +37,19 @@ final class RandomExpressions {
                 headings.add(line);
                 continue;
             }
-            List<Form> forms = (headings.contains("[LEAF]") ? leaves : branches).computeIfAbsent(line.charAt(0), sort -> new ArrayList<>());
-            Stream.of(line.substring("X: ".length()).split(" ; ")).forEach(text -> forms.add(new Form(text, headings.size() - 1)));
+            List<Form> forms = (headings.contains("[LEAF]") ? leaves : branches)
+                    .computeIfAbsent(line.charAt(0), sort -> new ArrayList<>());
+            Stream.of(line.substring("X: ".length()).split(" ; "))
+                    .forEach(text -> forms.add(new Form(text, headings.size() - 1)));
         }
     }
 
     Drawn next() {
         List<String> parts = new ArrayList<>();
-        return new Drawn(expand(SORTS.charAt(random.nextInt(SORTS.length())), 1 + random.nextInt(4), parts).text(), parts);
+        return new Drawn(
+                expand(SORTS.charAt(random.nextInt(SORTS.length())), 1 + random.nextInt(4), parts)
+                        .text(),
+                parts);
     }
 
     private Form expand(char sort, int depth, List<String> parts) {
@@ -54,13 +59,15 @@ final class RandomExpressions {
         }
         // Calls far outnumber operators, but only operators test precedence.
         Form form = pick(branches.get(sort));
-        Form chosen = form.level() == headings.indexOf("[CALL]") && random.nextBoolean() ? pick(branches.get(sort)) : form;
+        Form chosen =
+                form.level() == headings.indexOf("[CALL]") && random.nextBoolean() ? pick(branches.get(sort)) : form;
         String text = HOLE.matcher(chosen.text()).replaceAll(hole -> {
             Form operand = expand(hole.group(1).charAt(0), random.nextInt(4) == 0 ? 0 : depth - 1, parts);
             if (Character.isUpperCase(hole.group(1).charAt(0))) {
                 parts.add(operand.text());
             }
-            boolean bare = operand.level() >= loosestAt(chosen, hole.start()) || (random.nextInt(10) == 0 && mayRegroup(chosen, operand));
+            boolean bare = operand.level() >= loosestAt(chosen, hole.start())
+                    || (random.nextInt(10) == 0 && mayRegroup(chosen, operand));
             return Matcher.quoteReplacement(bare ? operand.text() : "(" + operand.text() + ")");
         });
         return new Form(text, chosen.level());
@@ -76,7 +83,9 @@ final class RandomExpressions {
         if (heading.equals("[CALL]") || form.text().substring(0, offset).contains("(")) {
             return 0;
         }
-        return (offset == 0 && !UNCHAINABLE.contains(heading)) || heading.equals("[NOT]") ? form.level() : form.level() + 1;
+        return (offset == 0 && !UNCHAINABLE.contains(heading)) || heading.equals("[NOT]")
+                ? form.level()
+                : form.level() + 1;
     }
 
     private Form pick(List<Form> forms) {

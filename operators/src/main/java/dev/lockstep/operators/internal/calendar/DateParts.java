@@ -44,7 +44,7 @@ public final class DateParts {
     DateParts() {}
 
     void set(Part part, long value) {
-        
+
         values.put(part, value);
         twelveHours |= part == Part.HALF_OF_DAY;
     }
@@ -88,7 +88,6 @@ public final class DateParts {
         }
     }
 
-    
     private LocalDate withDayOfYear(LocalDate date, long year) {
         if (year == 0) {
             throw ErrorCode.VALUE_INVALID.error("a day of the year needs a year");

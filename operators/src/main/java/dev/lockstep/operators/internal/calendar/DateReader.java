@@ -20,11 +20,10 @@ public final class DateReader {
     private static final Set<String> OF_ISO_WEEKS = Set.of("IYYY", "IYY", "IY", "I", "IW", "ID");
     private static final Set<String> OF_MONTHS = Set.of("YYYY YYY YY Y MONTH MON MM DDD DD D".split(" "));
     /** Keywords that would have to agree with each other. */
-    private static final List<Set<String>> ONE_OF_EACH = Stream.of("""
+    private static final List<Set<String>> ONE_OF_EACH =
+            Stream.of("""
             YYYY YYY YY Y IYYY IYY IY I J, MONTH MON MM DDD IW J, DD DDD IW J, DAY DY D ID, AD BC A.D. B.C., AM PM A.M. P.M.,
-            HH HH12 HH24, MI, SS, SSSS SSSSS, MS, US FF1 FF2 FF3 FF4 FF5 FF6, TZH, TZM""".split(",\\s"))
-            .map(names -> Set.of(names.split(" ")))
-            .toList();
+            HH HH12 HH24, MI, SS, SSSS SSSSS, MS, US FF1 FF2 FF3 FF4 FF5 FF6, TZH, TZM""".split(",\\s")).map(names -> Set.of(names.split(" "))).toList();
 
     private static final List<String> MONTHS =
             Stream.of(Month.values()).map(Month::name).toList();
@@ -102,7 +101,8 @@ public final class DateReader {
             case "AD", "BC" -> parts.set(DateParts.Part.BEFORE_CHRIST, text.oneOf(name, List.of("AD", "BC")));
             case "A.D.", "B.C." -> parts.set(DateParts.Part.BEFORE_CHRIST, text.oneOf(name, List.of("A.D.", "B.C.")));
             case "MONTH", "MON" ->
-                parts.set(DateParts.Part.MONTH, 1 + text.oneOf(name, name.equals("MON") ? abbreviated(MONTHS) : MONTHS));
+                parts.set(
+                        DateParts.Part.MONTH, 1 + text.oneOf(name, name.equals("MON") ? abbreviated(MONTHS) : MONTHS));
             case "DAY", "DY" ->
                 parts.set(DateParts.Part.WEEKDAY, 1 + text.oneOf(name, name.equals("DY") ? abbreviated(DAYS) : DAYS));
             default -> {}
@@ -130,7 +130,9 @@ public final class DateReader {
             case "SSSS", "SSSSS" -> parts.set(DateParts.Part.SECOND_OF_DAY, number);
             case "MS" -> parts.set(DateParts.Part.MILLISECOND, number * Numerics.powerOfTen(Math.max(0, 3 - digits)));
             case "US", "FF1", "FF2", "FF3", "FF4", "FF5", "FF6" -> {
-                parts.set(DateParts.Part.MICROSECOND, number * Numerics.powerOfTen(Math.max(0, Temporals.DIGITS - digits)));
+                parts.set(
+                        DateParts.Part.MICROSECOND,
+                        number * Numerics.powerOfTen(Math.max(0, Temporals.DIGITS - digits)));
                 parts.roundTo(width(name));
             }
             case "TZH" -> parts.set(DateParts.Part.ZONE_HOUR, number);
@@ -147,8 +149,6 @@ public final class DateReader {
             default -> {}
         }
     }
-
-    
 
     private static int width(String name) {
         return switch (name) {

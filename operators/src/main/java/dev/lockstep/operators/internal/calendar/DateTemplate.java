@@ -1,8 +1,7 @@
 package dev.lockstep.operators.internal.calendar;
 
-import dev.lockstep.format.error.LockstepException;
-
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.operators.internal.text.Texts;
 import java.util.ArrayList;
 import java.util.List;
@@ -95,7 +94,11 @@ public final class DateTemplate {
     }
 
     private List<String> keywords(Set<String> names) {
-        return items.stream().filter(Keyword.class::isInstance).map(item -> ((Keyword) item).name()).filter(names::contains).toList();
+        return items.stream()
+                .filter(Keyword.class::isInstance)
+                .map(item -> ((Keyword) item).name())
+                .filter(names::contains)
+                .toList();
     }
 
     private static LockstepException unsupported(String keywords, String use) {

@@ -50,13 +50,15 @@ public final class DateWriter {
     }
 
     public static String write(Interval span, DateTemplate template) {
-        checkForIntervals(template);
         return new DateWriter(null, span.months() / 12, span.months() % 12, span.days(), span.micros(), "")
                 .write(template);
     }
 
-    public static void checkForIntervals(DateTemplate template) {
+    /** A template that asks for nothing that an interval lacks. */
+    public static DateTemplate templateForIntervals(String text) {
+        DateTemplate template = new DateTemplate(text);
         template.refuse(OF_DATES_ONLY, "an interval");
+        return template;
     }
 
     private String write(DateTemplate template) {

@@ -34,13 +34,13 @@ final class FieldFunctions {
             Function<Arguments, Field> exact = field(kind, any -> true);
             all.add(define("extract", TEXT, source)
                     .returns(NUMERIC.orNull(), in -> extract(exact.apply(in), kind, in))
-                    .checking(exact::apply, 0)
+                    .checking(exact, 0)
                     .total());
             // To date_part, a date is its midnight.
             Function<Arguments, Field> rough = field(kind == Kind.DATE ? Kind.TIMESTAMP : kind, any -> true);
             all.add(define("date_part", TEXT, source)
                     .returns(DOUBLE.orNull(), in -> part(rough.apply(in), kind, in))
-                    .checking(rough::apply, 0)
+                    .checking(rough, 0)
                     .total());
         }
         Function<Arguments, Field> unit = field(Kind.TIMESTAMP, Field::isUnit);
@@ -48,15 +48,15 @@ final class FieldFunctions {
         for (Form<Long> stamp : List.of(TIMESTAMP, TIMESTAMPTZ)) {
             all.add(define("date_trunc", TEXT, stamp)
                     .returns(stamp, in -> Truncation.of(unit.apply(in), in.whole(1)))
-                    .checking(unit::apply, 0));
+                    .checking(unit, 0));
         }
         all.add(define("date_trunc", TEXT, TIMESTAMPTZ, TEXT)
                 .returns(TIMESTAMPTZ, in -> Truncation.of(unit.apply(in), in.whole(1), DateFunctions.zone(in, 2)))
-                .checking(unit::apply, 0)
+                .checking(unit, 0)
                 .checking(in -> DateFunctions.zone(in, 2), 2));
         all.add(define("date_trunc", TEXT, INTERVAL)
                 .returns(INTERVAL, in -> Truncation.of(unitOfSpan.apply(in), in.interval(1)))
-                .checking(unitOfSpan::apply, 0)
+                .checking(unitOfSpan, 0)
                 .total());
         return all;
     }

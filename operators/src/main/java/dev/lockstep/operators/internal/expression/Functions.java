@@ -16,7 +16,6 @@ public final class Functions {
             "abs", List.of("@"),
             "ceil", List.of("ceiling"),
             "power", List.of("pow", "^"),
-            
             "%", List.of("mod"));
 
     private static final Map<String, List<Overload>> BY_NAME = Stream.of(

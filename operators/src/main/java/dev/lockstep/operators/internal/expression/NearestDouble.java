@@ -2,6 +2,10 @@ package dev.lockstep.operators.internal.expression;
 
 import static dev.lockstep.operators.internal.expression.DoubleDouble.ONE;
 
+import ch.obermuhlner.math.big.BigDecimalMath;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,7 +20,12 @@ final class NearestDouble {
     private static final DoubleDouble LN_2 = new DoubleDouble(0.6931471805599453, 2.3190468138462996e-17);
     private static final double[] HALF_PI_PARTS = {Math.PI / 2, 6.123233995736766e-17, -1.4973849048591698e-33};
     private static final double MAX_EXPONENT = 650;
-    private static final double MAX_ANGLE = 1e9;
+    private static final double MAX_PLAIN_ANGLE = 1e9;
+
+    /** With digits enough to take all whole turns from the largest double. */
+    private static final BigDecimal LONG_HALF_PI =
+            BigDecimalMath.pi(new MathContext(370)).multiply(new BigDecimal("0.5"));
+
     private static final int TERMS = 24;
     private static final List<DoubleDouble> INVERSE_FACTORIALS = inverseFactorials();
 
@@ -102,12 +111,24 @@ final class NearestDouble {
 
     /** The sine of an angle and so many quarter turns. */
     private static DoubleDouble sine(double angle, int quarterTurns) {
+        if (Math.abs(angle) > MAX_PLAIN_ANGLE) {
+            BigDecimal exact = new BigDecimal(angle);
+            BigDecimal quarters = exact.divide(LONG_HALF_PI, 0, RoundingMode.HALF_EVEN);
+            BigDecimal rest = exact.subtract(quarters.multiply(LONG_HALF_PI));
+            double low = rest.subtract(new BigDecimal(rest.doubleValue())).doubleValue();
+            return sine(new DoubleDouble(rest.doubleValue(), low), quarters.longValue() + quarterTurns);
+        }
         double quarters = Math.rint(angle / HALF_PI_PARTS[0]);
         DoubleDouble rest = DoubleDouble.of(angle);
         for (double part : HALF_PI_PARTS) {
             rest = rest.minus(DoubleDouble.of(part).times(quarters));
         }
-        int quadrant = Math.floorMod((long) quarters + quarterTurns, 4);
+        return sine(rest, (long) quarters + quarterTurns);
+    }
+
+    /** The same for an angle of at most an eighth of a turn. */
+    private static DoubleDouble sine(DoubleDouble rest, long quarterTurns) {
+        int quadrant = Math.floorMod(quarterTurns, 4);
         DoubleDouble step = rest.times(rest).negated();
         DoubleDouble value = quadrant % 2 == 0 ? series(step, 1, 2).times(rest) : series(step, 0, 2);
         return quadrant < 2 ? value : value.negated();
@@ -136,6 +157,6 @@ final class NearestDouble {
     }
 
     private static boolean isOrdinary(double angle) {
-        return isModerate(Math.abs(angle)) && Math.abs(angle) < MAX_ANGLE;
+        return Double.isFinite(angle) && isModerate(Math.min(Math.abs(angle), 1));
     }
 }

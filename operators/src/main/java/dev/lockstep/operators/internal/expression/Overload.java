@@ -9,7 +9,6 @@ import dev.lockstep.operators.internal.block.Block;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -25,7 +24,7 @@ public final class Overload {
     private final Function<List<Type>, Loop> loop;
 
     /** Fails for arguments at these indexes that are wrong whatever the others are. It reads no others. */
-    private record Check(List<Integer> indexes, Consumer<Arguments> test) {
+    private record Check(List<Integer> indexes, Function<Arguments, ?> test) {
         boolean readsConstants(List<Expression> operands) {
             return indexes.stream().map(operands::get).allMatch(Overload::isConstant);
         }
@@ -39,7 +38,7 @@ public final class Overload {
                 }
             }
             try {
-                test.accept(new Arguments(typesOf(operands), blocks));
+                Object unused = test.apply(new Arguments(typesOf(operands), blocks));
                 return Optional.empty();
             } catch (LockstepException fault) {
                 return Optional.of(fault);
@@ -93,7 +92,7 @@ public final class Overload {
     }
 
     /** The same function, with a test of its pattern, unit or the like that can run before there is any row. */
-    Overload checking(Consumer<Arguments> test, Integer... indexes) {
+    Overload checking(Function<Arguments, ?> test, Integer... indexes) {
         List<Check> more = Stream.concat(checks.stream(), Stream.of(new Check(List.of(indexes), test)))
                 .toList();
         return new Overload(signature, result, givesNull, strict, canFail, more, loop);

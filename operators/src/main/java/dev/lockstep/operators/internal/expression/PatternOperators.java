@@ -62,7 +62,7 @@ final class PatternOperators {
         Function<Arguments, Regex> regex = in -> in.parsed(1, Regex.class, pattern -> Regex.of(pattern, options));
         return signature
                 .returns(BOOLEAN, in -> regex.apply(in).occursIn(in.text(0)) == wanted)
-                .checking(regex::apply, 1)
+                .checking(regex, 1)
                 .total();
     }
 }

@@ -114,7 +114,8 @@ final class Powers {
         // The roughness of this estimate shows in the scale of results near a power of ten.
         int roughScale = Math.max(ESTIMATE_DIGITS - magnitudeOfLn(x.abs()), 0);
         BigDecimal roughLn = ln(x.abs(), ESTIMATE_DIGITS).setScale(roughScale, RoundingMode.HALF_UP);
-        double estimate = roughLn.multiply(y).setScale(roughScale, RoundingMode.HALF_UP).doubleValue();
+        double estimate =
+                roughLn.multiply(y).setScale(roughScale, RoundingMode.HALF_UP).doubleValue();
         if (estimate < -MAX_EXPONENT - 20) {
             return rounded(BigDecimal.ZERO, MAX_SCALE);
         } else if (estimate > MAX_EXPONENT) {

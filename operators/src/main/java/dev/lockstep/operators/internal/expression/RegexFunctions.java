@@ -94,7 +94,7 @@ final class RegexFunctions {
         };
         return signature
                 .returns(result, in -> search.apply(in, regex.apply(in)))
-                .checking(regex::apply, 1, flags);
+                .checking(regex, 1, flags);
     }
 
     private static Regex replacing(Arguments in, int flags) {

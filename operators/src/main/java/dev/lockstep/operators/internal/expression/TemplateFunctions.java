@@ -40,8 +40,8 @@ final class TemplateFunctions {
                                 TEXT.orNull(),
                                 in -> in.bytes(1).length == 0
                                         ? Optional.empty()
-                                        : Optional.of(DateWriter.write(in.interval(0), dates(in))))
-                        .checking(in -> DateWriter.checkForIntervals(dates(in)), 1)
+                                        : Optional.of(DateWriter.write(in.interval(0), spans(in))))
+                        .checking(TemplateFunctions::spans, 1)
                         .total(),
                 writing(INTEGER, (in, template) -> template.write(BigDecimal.valueOf(in.whole(0)))),
                 writing(BIGINT, (in, template) -> template.write(BigDecimal.valueOf(in.whole(0)))),
@@ -67,17 +67,21 @@ final class TemplateFunctions {
         Function<Arguments, NumberTemplate> template = in -> in.parsed(1, NumberTemplate.class, NumberTemplate::new);
         return define("to_char", number, TEXT)
                 .returns(TEXT, in -> write.apply(in, template.apply(in)))
-                .checking(template::apply, 1);
+                .checking(template, 1);
     }
 
     private static Overload reading(String name, Form<Long> result, Function<DateParts, Long> assemble) {
         Function<Arguments, DateTemplate> template = in -> in.parsed(1, DateTemplate.class, DateReader::template);
         return define(name, TEXT, TEXT)
                 .returns(result, in -> assemble.apply(DateReader.read(in.text(0), template.apply(in))))
-                .checking(template::apply, 1);
+                .checking(template, 1);
     }
 
     private static DateTemplate dates(Arguments in) {
         return in.parsed(1, DateTemplate.class, DateTemplate::new);
+    }
+
+    private static DateTemplate spans(Arguments in) {
+        return in.parsed(1, DateTemplate.class, DateWriter::templateForIntervals);
     }
 }

@@ -1,7 +1,6 @@
 package dev.lockstep.operators.internal.text;
 
 import dev.lockstep.format.error.ErrorCode;
-
 import java.util.List;
 
 /** The endings of 1st, 2nd and 3rd. */

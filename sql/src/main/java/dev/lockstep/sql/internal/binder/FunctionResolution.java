@@ -7,7 +7,6 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Functions;
 import dev.lockstep.operators.internal.expression.Overload;
-import dev.lockstep.operators.internal.plan.AggregateFunction;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Suggestions;
 import java.util.ArrayList;
@@ -15,13 +14,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Chooses the scalar function that a call means, and converts its arguments. */
 final class FunctionResolution {
     /** A call of one argument under the name of a type is a cast. */
     private static final Map<String, Kind> CASTS = Map.of(
-            
             "int2", Kind.SMALLINT,
             "int4", Kind.INTEGER,
             "int8", Kind.BIGINT,
@@ -45,7 +42,7 @@ final class FunctionResolution {
         } else if (CASTS.containsKey(name) && arguments.size() == 1) {
             return Coercion.cast(arguments.get(0), Type.of(CASTS.get(name)), location);
         }
-        VolatileFunctions.refuse(name, arguments.size(), location);
+        VolatileFunctions.refuse(name, location);
         if (!isFunctionName(name) || Functions.named(name).isEmpty()) {
             throw unknown(name, location);
         }
@@ -101,9 +98,13 @@ final class FunctionResolution {
     }
 
     private static LockstepException unknown(String name, Location location) {
-        List<String> known = new ArrayList<>(List.of("coalesce", "nullif"));
-        Functions.names().stream().filter(FunctionResolution::isFunctionName).forEach(known::add);
-        Stream.of(AggregateFunction.values()).map(AggregateFunction::sqlName).forEach(known::add);
+        List<String> known = new ArrayList<>(List.of("coalesce", "nullif", "now", "unnest"));
+        Functions.names().stream()
+                .map(each -> each.replace(Functions.asArray(""), ""))
+                .filter(FunctionResolution::isFunctionName)
+                .forEach(known::add);
+        known.addAll(Aggregates.names());
+        known.addAll(WindowBinder.FUNCTIONS);
         if (known.contains(name)) {
             return location.error(ErrorCode.SQL_TYPE_MISMATCH, name + " does not take this number of arguments");
         }

@@ -1,14 +1,15 @@
 package dev.lockstep.sql.internal.binder;
 
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.lockstep.sql.internal.syntax.Term;
+import java.util.List;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** Puts arguments that are given by name, as in {@code make_interval(days => 3)}, in their places. */
 final class NamedArguments {
     /** The one everyday function that people call so. Each of its parameters is 0 unless given. */
-    private static final List<String> OF_MAKE_INTERVAL = List.of("years", "months", "weeks", "days", "hours", "mins", "secs");
+    private static final List<String> OF_MAKE_INTERVAL =
+            List.of("years", "months", "weeks", "days", "hours", "mins", "secs");
 
     private NamedArguments() {}
 
@@ -37,7 +38,9 @@ final class NamedArguments {
 
     private static int place(Term.Named named) {
         if (!OF_MAKE_INTERVAL.contains(named.parameter())) {
-            throw named.location().unknown("make_interval has no parameter " + named.parameter(), named.parameter(), OF_MAKE_INTERVAL);
+            throw named.location()
+                    .unknown(
+                            "make_interval has no parameter " + named.parameter(), named.parameter(), OF_MAKE_INTERVAL);
         }
         return OF_MAKE_INTERVAL.indexOf(named.parameter());
     }

@@ -68,7 +68,7 @@ final class TermBinder {
 
     List<Bound> arguments(Term.Call call) {
         return Lists.map(
-                call.arguments(),
+                NamedArguments.inOrder(call),
                 argument -> WholeRows.asJson(call.name(), argument, scope).orElseGet(() -> bind(argument)));
     }
 

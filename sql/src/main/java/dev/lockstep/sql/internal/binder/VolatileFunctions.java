@@ -1,7 +1,6 @@
 package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.sql.internal.syntax.Location;
 import java.util.List;
 import java.util.Map;
@@ -23,18 +22,12 @@ final class VolatileFunctions {
 
     private VolatileFunctions() {}
 
-    static void refuse(String name, int arguments, Location location) {
-        if (name.equals("age") && arguments == 1) {
-            throw refusal("age with one argument", "it changes with today's date; give both ends", location);
-        }
+    static void refuse(String name, Location location) {
         REASONS.forEach((names, reason) -> {
             if (List.of(names.split(" ")).contains(name)) {
-                throw refusal("the function " + name, reason, location);
+                throw location.error(
+                        ErrorCode.SQL_UNSUPPORTED, "the function " + name + " cannot be maintained, since " + reason);
             }
         });
-    }
-
-    private static LockstepException refusal(String call, String reason, Location location) {
-        return location.error(ErrorCode.SQL_UNSUPPORTED, call + " cannot be maintained, since " + reason);
     }
 }
