@@ -20,6 +20,8 @@ public final class FlowTransaction implements AutoCloseable {
     private final Overlay state;
     private final List<Overlay> scratchLanes = new ArrayList<>();
     private long version;
+    private long stateReads;
+    private final Runnable countRead = () -> stateReads++;
 
     FlowTransaction(Storage storage, int owner, long version) {
         this.storage = storage;
@@ -43,7 +45,7 @@ public final class FlowTransaction implements AutoCloseable {
     }
 
     public NodeState state(int node) {
-        return new NodeState(state, Keys.partitionedSpace(owner, node));
+        return new NodeState(state, Keys.partitionedSpace(owner, node), countRead);
     }
 
     /**
@@ -54,12 +56,17 @@ public final class FlowTransaction implements AutoCloseable {
         while (scratchLanes.size() <= lane) {
             scratchLanes.add(storage.overStateForScratch(scratchLanes.size()));
         }
-        return new NodeState(scratchLanes.get(lane), Keys.partitionedSpace(owner, node));
+        return new NodeState(scratchLanes.get(lane), Keys.partitionedSpace(owner, node), countRead);
+    }
+
+    /** The entries of state that have been looked up or scanned so far, as a measure of work. */
+    public long stateReads() {
+        return stateReads;
     }
 
     /** Removes the state of all of the owner's nodes. */
     public void clearState() {
-        new NodeState(state, Keys.partitionedSpaces(owner)).clear();
+        new NodeState(state, Keys.partitionedSpaces(owner), countRead).clear();
     }
 
     /** Makes the pending state the latest. It becomes durable with the next checkpoint. */

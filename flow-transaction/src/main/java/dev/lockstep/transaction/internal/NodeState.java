@@ -22,13 +22,16 @@ public final class NodeState {
 
     private final KeyValueStore state;
     private final byte[] space;
+    private final Runnable countRead;
 
-    NodeState(KeyValueStore state, byte[] space) {
+    NodeState(KeyValueStore state, byte[] space, Runnable countRead) {
         this.state = state;
         this.space = space;
+        this.countRead = countRead;
     }
 
     public byte @Nullable [] get(byte[] partition, byte[] suffix) {
+        countRead.run();
         return state.get(Keys.inPartition(space, partition, suffix));
     }
 
@@ -71,7 +74,10 @@ public final class NodeState {
         return new BatchedIterator<>(
                 state,
                 range,
-                entry -> new Entry(Arrays.copyOfRange(entry.key(), prefix.length, entry.key().length), entry.value()));
+                entry -> {
+            countRead.run();
+            return new Entry(Arrays.copyOfRange(entry.key(), prefix.length, entry.key().length), entry.value());
+        });
     }
 
     /** Removes every partition. */

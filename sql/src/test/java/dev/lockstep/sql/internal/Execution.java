@@ -54,7 +54,7 @@ final class Execution implements AutoCloseable {
     private static Storage openStorage() {
         try {
             Path folder = Files.createTempDirectory("lockstep-sql");
-            Storage storage = new Storage(folder, 4 << 20, Runnable::run, 0);
+            Storage storage = new Storage(folder, 2 << 20, Runnable::run, 0);
             try (FlowTransaction versions = storage.begin(0)) {
                 for (int i = 0; i < MAX_VERSIONS; i++) {
                     versions.commitVersion(storage.lastCommit().next("test", null, Instant.EPOCH, ""));
@@ -131,6 +131,10 @@ final class Execution implements AutoCloseable {
             throw failure.get().error();
         }
         transaction.commit();
+    }
+
+    long stateReads() {
+        return transaction.stateReads();
     }
 
     private static void repeatLast(List<List<String>> results, long size) {

@@ -7,6 +7,7 @@ import java.util.function.UnaryOperator;
 /** The steps, in order. */
 public final class Rewrites {
     private static final List<UnaryOperator<Plan>> STEPS = List.of(
+            PushDownThresholds::apply,
             PullUpProjections::apply,
             FoldConstants::apply,
             PushDownFilters::apply,

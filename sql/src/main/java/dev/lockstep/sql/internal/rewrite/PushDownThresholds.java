@@ -1,0 +1,56 @@
+package dev.lockstep.sql.internal.rewrite;
+
+import java.util.ArrayList;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import java.util.List;
+import dev.lockstep.operators.internal.plan.Lists;
+import java.util.Optional;
+import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.operators.internal.plan.Relay;
+
+/** Moves a comparison with the clock or the like beneath the joins that it follows, which then keep only the rows that pass. */
+final class PushDownThresholds {
+    private final Relay.Threshold threshold;
+
+    private PushDownThresholds(Relay.Threshold threshold) {
+        this.threshold = threshold;
+    }
+
+    static Plan apply(Plan written) {
+        Plan plan = written.mapInputs(PushDownThresholds::apply);
+        if (!(plan instanceof Relay.Threshold threshold) || threshold.bound().canFail()) {
+            return plan;
+        }
+        Expression value = Expressions.references(plan.types()).get(threshold.column());
+        return new PushDownThresholds(threshold).beneathJoin(threshold.input(), value).orElse(plan);
+    }
+
+    /** The rows of a plan whose value passes, if that can be decided beneath one of its joins. */
+    private Optional<Plan> beneathJoin(Plan plan, Expression value) {
+        if (plan instanceof Plan.Join join) {
+            int leftWidth = join.left().width();
+            if (!join.kind().keepsRight() && Expressions.readsOnly(value, 0, leftWidth)) {
+                return Optional.of(join.withInputs(List.of(passing(join.left(), value), join.right())));
+            }
+            return !join.kind().keepsLeft() && Expressions.readsOnly(value, leftWidth, Integer.MAX_VALUE)
+                    ? Optional.of(join.withInputs(List.of(join.left(), passing(join.right(), Expressions.shift(value, -leftWidth)))))
+                    : Optional.empty();
+        }
+        Optional<Expression> below = plan instanceof Plan.Project project
+                ? Plans.inline(List.of(value), project.expressions()).map(inlined -> inlined.get(0))
+                : Optional.of(value).filter(unused -> plan instanceof Plan.Filter);
+        return below.filter(expression -> !expression.canFail())
+                .flatMap(expression -> beneathJoin(plan.inputs().get(0), expression))
+                .map(input -> plan.withInputs(List.of(input)));
+    }
+
+    private Plan passing(Plan plan, Expression value) {
+        return beneathJoin(plan, value).orElseGet(() -> {
+            List<Expression> columns = Expressions.references(plan.types());
+            List<Expression> withValue = new ArrayList<>(columns);
+            int column = Lists.indexIn(withValue, value);
+            return new Plan.Project(threshold.over(new Plan.Project(plan, withValue), unused -> column), columns);
+        });
+    }
+}
