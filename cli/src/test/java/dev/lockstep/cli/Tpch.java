@@ -3,6 +3,7 @@ package dev.lockstep.cli;
 import java.sql.Connection;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.StringReader;
 import java.util.List;
 import java.util.Map;
 import org.postgresql.PGConnection;

@@ -21,7 +21,6 @@ public final class FlowTransaction implements AutoCloseable {
     private final List<Overlay> scratchLanes = new ArrayList<>();
     private long version;
     private long stateReads;
-    private final Runnable countRead = () -> stateReads++;
 
     FlowTransaction(Storage storage, int owner, long version) {
         this.storage = storage;
@@ -45,7 +44,7 @@ public final class FlowTransaction implements AutoCloseable {
     }
 
     public NodeState state(int node) {
-        return new NodeState(state, Keys.partitionedSpace(owner, node), countRead);
+        return new NodeState(state, Keys.partitionedSpace(owner, node), this::countRead);
     }
 
     /**
@@ -56,7 +55,11 @@ public final class FlowTransaction implements AutoCloseable {
         while (scratchLanes.size() <= lane) {
             scratchLanes.add(storage.overStateForScratch(scratchLanes.size()));
         }
-        return new NodeState(scratchLanes.get(lane), Keys.partitionedSpace(owner, node), countRead);
+        return new NodeState(scratchLanes.get(lane), Keys.partitionedSpace(owner, node), this::countRead);
+    }
+
+    private void countRead() {
+        stateReads++;
     }
 
     /** The entries of state that have been looked up or scanned so far, as a measure of work. */
@@ -66,7 +69,7 @@ public final class FlowTransaction implements AutoCloseable {
 
     /** Removes the state of all of the owner's nodes. */
     public void clearState() {
-        new NodeState(state, Keys.partitionedSpaces(owner), countRead).clear();
+        new NodeState(state, Keys.partitionedSpaces(owner), this::countRead).clear();
     }
 
     /** Makes the pending state the latest. It becomes durable with the next checkpoint. */

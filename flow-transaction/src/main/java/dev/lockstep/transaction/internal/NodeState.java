@@ -71,10 +71,7 @@ public final class NodeState {
     }
 
     private Iterator<Entry> iterate(byte[] prefix, KeyRange range) {
-        return new BatchedIterator<>(
-                state,
-                range,
-                entry -> {
+        return new BatchedIterator<>(state, range, entry -> {
             countRead.run();
             return new Entry(Arrays.copyOfRange(entry.key(), prefix.length, entry.key().length), entry.value());
         });
