@@ -1,5 +1,8 @@
 package dev.lockstep.sql.internal.binder;
 
+import java.util.HashMap;
+import java.util.Map;
+
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.Lists;
@@ -8,7 +11,16 @@ import java.util.List;
 
 /** The conditions under which SQL needs an operand. A subquery must raise no error for a row that fails them. */
 final class Guards {
-    private Guards() {}
+    private final Map<Correlation, List<List<Expression>>> used = new HashMap<>();
+
+    /** A guard under which a subquery is computed already, if this one implies it. Each further guard costs a join. */
+    List<Expression> weakest(Correlation subquery, List<Expression> guard) {
+        List<List<Expression>> known = used.computeIfAbsent(subquery, unused -> new ArrayList<>());
+        if (known.stream().noneMatch(guard::containsAll)) {
+            known.add(guard);
+        }
+        return known.stream().filter(guard::containsAll).findFirst().orElseThrow();
+    }
 
     /** What the operands so far must have given for the next one to be needed. */
     static List<Expression> ofNextOperand(Expression term, List<Expression> earlier) {

@@ -1,5 +1,7 @@
 package dev.lockstep.sql.internal.binder;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Placeholders {
     private final Map<Placeholder, Expression.Parameter> parameters = new HashMap<>();
     private final Map<Expression.Parameter, Placeholder> meanings = new HashMap<>();
+    private final Map<Expression, Correlation> origins = new HashMap<>();
     private int count;
 
     Expression.Parameter newParameter(Type type) {
@@ -30,8 +33,18 @@ final class Placeholders {
         return parameter;
     }
 
-    @Nullable
-    Placeholder meaningOf(Expression expression) {
+    /** The same for one of the lookups that a subquery comes down to. */
+    Expression standFor(Placeholder.Lookup lookup, Correlation subquery) {
+        Expression parameter = standFor(lookup, lookup.subquery().types().get(0));
+        origins.putIfAbsent(parameter, subquery);
+        return parameter;
+    }
+
+    Correlation originOf(Expression lookup) {
+        return requireNonNull(origins.get(lookup));
+    }
+
+    @Nullable Placeholder meaningOf(Expression expression) {
         return expression instanceof Expression.Parameter parameter ? meanings.get(parameter) : null;
     }
 

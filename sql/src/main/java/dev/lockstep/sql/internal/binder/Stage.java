@@ -35,6 +35,10 @@ final class Stage {
     /** The terms that the plan has values for. */
     private final Map<Expression, Expression> known = new HashMap<>();
 
+    /** The values of the lookups that are right only under some guard, by the lookup and that guard. */
+    private final Map<List<Expression>, Expression> guarded = new HashMap<>();
+
+    private final Guards guards = new Guards();
     private Plan plan;
 
     /** An earlier plan with at least these rows. Subqueries take their domains from it, so that none repeats another. */
@@ -184,7 +188,12 @@ final class Stage {
         } else if (term instanceof Expression.ColumnRef) {
             return fromColumn.apply(term);
         } else if (placeholders.meaningOf(term) instanceof Placeholder.Lookup lookup) {
-            return lookUp(term, lookup, guard);
+            List<Expression> weakest = guards.weakest(placeholders.originOf(term), guard);
+            List<Expression> name = Lists.plus(weakest, term);
+            if (!guarded.containsKey(name)) {
+                guarded.put(name, lookUp(term, lookup, weakest));
+            }
+            return requireNonNull(guarded.get(name));
         } else if (followsClock(term)) {
             return readClock(term);
         } else if (placeholders.meaningOf(term) != null) {

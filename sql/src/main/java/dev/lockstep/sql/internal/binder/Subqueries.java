@@ -177,8 +177,7 @@ final class Subqueries {
 
     private Expression lookUp(Plan value) {
         Map<Expression.Parameter, Expression> arguments = correlation.argumentsOf(value);
-        Placeholder lookup =
-                new Placeholder.Lookup(value, List.copyOf(arguments.keySet()), List.copyOf(arguments.values()));
-        return terms.queries().placeholders().standFor(lookup, value.types().get(0));
+        Placeholder.Lookup lookup = new Placeholder.Lookup(value, List.copyOf(arguments.keySet()), List.copyOf(arguments.values()));
+        return terms.queries().placeholders().standFor(lookup, correlation);
     }
 }
