@@ -1,17 +1,18 @@
 package dev.lockstep.cli;
 
-import java.sql.Connection;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lockstep.format.error.ErrorCode;
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.sql.SQLException;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
-import org.junit.jupiter.api.io.TempDir;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ShownOrderTest {
     private static final String ROWS = """
@@ -23,13 +24,14 @@ class ShownOrderTest {
     Path folder;
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "SELECT * FROM laps ORDER BY seconds DESC, driver NULLS FIRST, id",
-        "SELECT driver, seconds FROM laps ORDER BY 2, 1 DESC",
-        "SELECT id, seconds FROM laps ORDER BY seconds - id * 2, id LIMIT 4",
-        "WITH l AS (TABLE laps) SELECT driver FROM l UNION SELECT 'bb' ORDER BY driver DESC",
-        "SELECT driver, count(*) AS n FROM laps GROUP BY 1 ORDER BY count(*) DESC, driver"
-    })
+    @ValueSource(
+            strings = {
+                "SELECT * FROM laps ORDER BY seconds DESC, driver NULLS FIRST, id",
+                "SELECT driver, seconds FROM laps ORDER BY 2, 1 DESC",
+                "SELECT id, seconds FROM laps ORDER BY seconds - id * 2, id LIMIT 4",
+                "WITH l AS (TABLE laps) SELECT driver FROM l UNION SELECT 'bb' ORDER BY driver DESC",
+                "SELECT driver, count(*) AS n FROM laps GROUP BY 1 ORDER BY count(*) DESC, driver"
+            })
     void showGivesTheRowsInPostgresqlsOrder(String query) throws IOException, SQLException {
         ScratchDatabase database = ScratchPostgres.shared().createDatabase();
         Cli cli = viewOf(query, database);
@@ -41,7 +43,8 @@ class ShownOrderTest {
 
     @Test
     void aSortKeyThatTheViewLacksIsReported() throws IOException {
-        Cli cli = viewOf("SELECT id FROM laps ORDER BY seconds", ScratchPostgres.shared().createDatabase());
+        Cli cli = viewOf(
+                "SELECT id FROM laps ORDER BY seconds", ScratchPostgres.shared().createDatabase());
         assertThat(cli.call("show", "v").succeeded().err()).contains("ORDER BY", "not among its columns");
     }
 
@@ -50,7 +53,9 @@ class ShownOrderTest {
         ScratchDatabase database = ScratchPostgres.shared().createDatabase();
         database.execute(ROWS);
         Cli cli = new Cli(folder).withFlow("CREATE MATERIALIZED VIEW v AS SELECT id FROM lpas");
-        assertThat(cli.call("run", cli.flow(), "--source", database.url()).failedWith(ErrorCode.SQL_UNKNOWN_NAME).err())
+        assertThat(cli.call("run", cli.flow(), "--source", database.url())
+                        .failedWith(ErrorCode.SQL_UNKNOWN_NAME)
+                        .err())
                 .contains("did you mean \"laps\"?", "^");
     }
 

@@ -1,19 +1,20 @@
 package dev.lockstep.cli;
 
-import java.sql.Connection;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.trino.tpch.TpchColumnType;
+import io.trino.tpch.TpchTable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
-import java.util.List;
-import java.util.Map;
-import org.postgresql.PGConnection;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import io.trino.tpch.TpchColumnType;
-import io.trino.tpch.TpchTable;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
-import static java.util.stream.Collectors.joining;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.postgresql.PGConnection;
 
 /** TPC-H's tables and queries, from the generator's library, and seeded transactions on all eight tables. */
 final class Tpch {
@@ -62,14 +63,23 @@ final class Tpch {
         try (Statement statement = database.createStatement()) {
             for (TpchTable<?> table : TpchTable.getTables()) {
                 String name = table.getTableName();
-                String columns = table.getColumns().stream().map(column -> column.getColumnName() + " " + typeOf(column.getType())).collect(joining(", "));
-                statement.execute("CREATE TABLE %1$s (%2$s, PRIMARY KEY (%3$s)); CREATE TABLE gone_%1$s (%2$s)".formatted(name, columns, KEYS.get(name)));
+                String columns = table.getColumns().stream()
+                        .map(column -> column.getColumnName() + " " + typeOf(column.getType()))
+                        .collect(joining(", "));
+                statement.execute("CREATE TABLE %1$s (%2$s, PRIMARY KEY (%3$s)); CREATE TABLE gone_%1$s (%2$s)"
+                        .formatted(name, columns, KEYS.get(name)));
                 StringBuilder lines = new StringBuilder();
-                table.createGenerator(SCALE_FACTOR, 1, 1).forEach(row -> lines.append(row.toLine().replaceFirst("\\|$", "\n")));
-                database.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY gone_" + name + " FROM STDIN (DELIMITER '|')", new StringReader(lines.toString()));
+                table.createGenerator(SCALE_FACTOR, 1, 1)
+                        .forEach(row -> lines.append(row.toLine().replaceFirst("\\|$", "\n")));
+                database.unwrap(PGConnection.class)
+                        .getCopyAPI()
+                        .copyIn(
+                                "COPY gone_" + name + " FROM STDIN (DELIMITER '|')",
+                                new StringReader(lines.toString()));
                 statement.execute(restore(name));
             }
-            statement.execute("CREATE INDEX ON lineitem (l_partkey); CREATE INDEX ON orders (o_custkey); ANALYZE; SET jit = off; SELECT setseed(0.5)");
+            statement.execute(
+                    "CREATE INDEX ON lineitem (l_partkey); CREATE INDEX ON orders (o_custkey); ANALYZE; SET jit = off; SELECT setseed(0.5)");
         }
     }
 
@@ -88,7 +98,8 @@ final class Tpch {
         List<String> tables = List.copyOf(KEYS.keySet());
         StringBuilder sql = new StringBuilder(restore(tables.get((number + tables.size() - 1) % tables.size())));
         String shrinking = tables.get(number % tables.size());
-        sql.append("; WITH gone AS (DELETE FROM %1$s WHERE %2$s RETURNING *) INSERT INTO gone_%1$s TABLE gone".formatted(shrinking, some(shrinking)));
+        sql.append("; WITH gone AS (DELETE FROM %1$s WHERE %2$s RETURNING *) INSERT INTO gone_%1$s TABLE gone"
+                .formatted(shrinking, some(shrinking)));
         for (int i = 0; i < 4; i++) {
             String edit = EDITS.get((4 * number + i) % EDITS.size());
             sql.append("; UPDATE ").append(edit).append(" WHERE ").append(some(edit.substring(0, edit.indexOf(' '))));
@@ -97,10 +108,12 @@ final class Tpch {
     }
 
     private static String some(String table) {
-        return "ctid = ANY (ARRAY(SELECT ctid FROM %1$s ORDER BY random() LIMIT (SELECT 1 + sqrt(count(*)) / 2 FROM %1$s)))".formatted(table);
+        return "ctid = ANY (ARRAY(SELECT ctid FROM %1$s ORDER BY random() LIMIT (SELECT 1 + sqrt(count(*)) / 2 FROM %1$s)))"
+                .formatted(table);
     }
 
     private static String restore(String table) {
-        return "WITH back AS (DELETE FROM gone_%1$s RETURNING *) INSERT INTO %1$s TABLE back ON CONFLICT DO NOTHING".formatted(table);
+        return "WITH back AS (DELETE FROM gone_%1$s RETURNING *) INSERT INTO %1$s TABLE back ON CONFLICT DO NOTHING"
+                .formatted(table);
     }
 }

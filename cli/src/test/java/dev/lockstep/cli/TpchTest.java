@@ -1,20 +1,21 @@
 package dev.lockstep.cli;
 
-import java.sql.Connection;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.testing.ScratchDatabase;
+import dev.lockstep.testing.ScratchPostgres;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.sql.SQLException;
-import dev.lockstep.testing.ScratchDatabase;
-import dev.lockstep.testing.ScratchPostgres;
 import java.util.Set;
-import java.sql.Statement;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class TpchTest {
     private static final int TRANSACTIONS = 48;
@@ -31,7 +32,8 @@ class TpchTest {
         Cli cli = new Cli(folder).withFlow(flow.toString());
         ScratchDatabase database = ScratchPostgres.shared().createDatabase();
         Map<String, Map<Integer, List<Map<String, Object>>>> expected = new LinkedHashMap<>();
-        try (Connection connection = database.connect(); Statement statement = connection.createStatement()) {
+        try (Connection connection = database.connect();
+                Statement statement = connection.createStatement()) {
             Tpch.load(connection);
             cli.catchUp(database.url());
             for (int revision = 0; revision <= TRANSACTIONS; revision++) {
@@ -39,17 +41,21 @@ class TpchTest {
                     statement.execute("BEGIN; " + Tpch.transaction(revision) + "; COMMIT");
                 }
                 for (String view : revision % SAMPLE_EVERY == 0 ? queries.keySet() : Set.<String>of()) {
-                    expected.computeIfAbsent(view, unused -> new TreeMap<>()).put(revision, Json.answer(connection, queries.get(view)));
+                    expected.computeIfAbsent(view, unused -> new TreeMap<>())
+                            .put(revision, Json.answer(connection, queries.get(view)));
                 }
             }
         }
         cli.catchUp(database.url());
 
         expected.forEach((view, answers) -> {
-            assertThat(Set.copyOf(answers.values())).as("the answers to %s", view).hasSizeGreaterThan(1);
-            answers.forEach((revision, rows) -> assertThat(Json.bag(cli.jsonLines("show", view, "--revision", revision)))
-                    .as("%s at revision %d", view, revision)
-                    .isEqualTo(Json.bag(rows)));
+            assertThat(Set.copyOf(answers.values()))
+                    .as("the answers to %s", view)
+                    .hasSizeGreaterThan(1);
+            answers.forEach(
+                    (revision, rows) -> assertThat(Json.bag(cli.jsonLines("show", view, "--revision", revision)))
+                            .as("%s at revision %d", view, revision)
+                            .isEqualTo(Json.bag(rows)));
         });
         cli.call("detach", "--source", database.url()).succeeded();
     }

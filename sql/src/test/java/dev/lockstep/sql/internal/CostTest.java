@@ -1,22 +1,23 @@
 package dev.lockstep.sql.internal;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
-import dev.lockstep.format.internal.delta.Change;
-import dev.lockstep.operators.internal.plan.Clock;
-import java.util.Collections;
-import org.junit.jupiter.api.DynamicTest;
-import java.time.Instant;
-import java.util.List;
-import dev.lockstep.operators.internal.plan.Query;
-import java.util.Random;
-import dev.lockstep.format.internal.type.Relation;
-import java.sql.SQLException;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.TestFactory;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.operators.internal.plan.Clock;
+import dev.lockstep.operators.internal.plan.Query;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
 
 /**
  * Work follows the size of the change. It is counted in entries of state that are read, over a table so large that pending writes spill. The results are PostgreSQL's.
@@ -26,8 +27,10 @@ class CostTest {
     private static final int BACKFILL_STEP = 500;
     private static final int READS_PER_LOADED_ROW = 40;
     private static final int READS_PER_CHANGE = 400;
-    private static final String TABLE = "CREATE TABLE t (id int PRIMARY KEY, parent int, team int, score int, at timestamptz)";
-    private static final Relation RELATION = Flow.parse(TABLE, "flow.sql").tables().get(0);
+    private static final String TABLE =
+            "CREATE TABLE t (id int PRIMARY KEY, parent int, team int, score int, at timestamptz)";
+    private static final Relation RELATION =
+            Flow.parse(TABLE, "flow.sql").tables().get(0);
     private static final Instant START = Instant.parse("2024-01-01T00:00:00Z");
 
     private static Oracle postgres;
@@ -47,7 +50,9 @@ class CostTest {
         List<Change> before = postgres.rowsOf(touched, RELATION.schema());
         postgres.execute("UPDATE t SET score = score + 1 WHERE id = 5000; DELETE FROM t WHERE id = " + ROWS);
         byte[] updated = postgres.rowsOf(touched, RELATION.schema()).get(0).after();
-        changes = List.of(new Change(before.get(0).after(), updated, 1), Change.of(before.get(1).after(), -1));
+        changes = List.of(
+                new Change(before.get(0).after(), updated, 1),
+                Change.of(before.get(1).after(), -1));
     }
 
     @AfterAll
@@ -57,20 +62,30 @@ class CostTest {
 
     @TestFactory
     Stream<DynamicTest> aSmallChangeReadsLittleState() {
-        return Scripts.lines("costs.txt").map(sql -> dynamicTest(sql, () -> {
-            Query query = Scripts.view(sql).plan(Scripts.catalogOf(List.of(RELATION)));
-            Change tick = new Change(Clock.rowAt(START), Clock.rowAt(START.plusSeconds(2)), 1);
-            try (Execution execution = new Execution(query)) {
-                List<List<String>> results = new ArrayList<>();
-                results.add(execution.backfill(table -> table.equals(RELATION) ? rows : List.of(Change.of(tick.before(), 1)), BACKFILL_STEP));
-                long loading = execution.stateReads();
-                execution.maintain(1, 1, (table, version) -> table.equals(RELATION) ? changes : List.of(tick), results);
+        return Scripts.lines("costs.txt")
+                .map(sql -> dynamicTest(sql, () -> {
+                    Query query = Scripts.view(sql).plan(Scripts.catalogOf(List.of(RELATION)));
+                    Change tick = new Change(Clock.rowAt(START), Clock.rowAt(START.plusSeconds(2)), 1);
+                    try (Execution execution = new Execution(query)) {
+                        List<List<String>> results = new ArrayList<>();
+                        results.add(execution.backfill(
+                                table -> table.equals(RELATION) ? rows : List.of(Change.of(tick.before(), 1)),
+                                BACKFILL_STEP));
+                        long loading = execution.stateReads();
+                        execution.maintain(
+                                1, 1, (table, version) -> table.equals(RELATION) ? changes : List.of(tick), results);
 
-                String timed = sql.replace("now()", "'" + START.plusSeconds(2) + "'::timestamptz");
-                assertThat(results.get(1)).as(sql).isEqualTo(postgres.sortedRows(query.schema(), "(" + timed + ") v"));
-                assertThat(loading).as("reads in the backfill of %s", sql).isLessThan((long) READS_PER_LOADED_ROW * ROWS);
-                assertThat(execution.stateReads() - loading).as("reads for a change of %s", sql).isLessThan(READS_PER_CHANGE);
-            }
-        }));
+                        String timed = sql.replace("now()", "'" + START.plusSeconds(2) + "'::timestamptz");
+                        assertThat(results.get(1))
+                                .as(sql)
+                                .isEqualTo(postgres.sortedRows(query.schema(), "(" + timed + ") v"));
+                        assertThat(loading)
+                                .as("reads in the backfill of %s", sql)
+                                .isLessThan((long) READS_PER_LOADED_ROW * ROWS);
+                        assertThat(execution.stateReads() - loading)
+                                .as("reads for a change of %s", sql)
+                                .isLessThan(READS_PER_CHANGE);
+                    }
+                }));
     }
 }

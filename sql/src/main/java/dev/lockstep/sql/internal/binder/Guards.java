@@ -1,13 +1,12 @@
 package dev.lockstep.sql.internal.binder;
 
-import java.util.HashMap;
-import java.util.Map;
-
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.Lists;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The conditions under which SQL needs an operand. A subquery must raise no error for a row that fails them. */
 final class Guards {

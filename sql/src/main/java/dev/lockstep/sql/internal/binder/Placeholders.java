@@ -44,7 +44,8 @@ final class Placeholders {
         return requireNonNull(origins.get(lookup));
     }
 
-    @Nullable Placeholder meaningOf(Expression expression) {
+    @Nullable
+    Placeholder meaningOf(Expression expression) {
         return expression instanceof Expression.Parameter parameter ? meanings.get(parameter) : null;
     }
 

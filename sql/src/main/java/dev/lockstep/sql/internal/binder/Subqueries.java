@@ -177,7 +177,8 @@ final class Subqueries {
 
     private Expression lookUp(Plan value) {
         Map<Expression.Parameter, Expression> arguments = correlation.argumentsOf(value);
-        Placeholder.Lookup lookup = new Placeholder.Lookup(value, List.copyOf(arguments.keySet()), List.copyOf(arguments.values()));
+        Placeholder.Lookup lookup =
+                new Placeholder.Lookup(value, List.copyOf(arguments.keySet()), List.copyOf(arguments.values()));
         return terms.queries().placeholders().standFor(lookup, correlation);
     }
 }

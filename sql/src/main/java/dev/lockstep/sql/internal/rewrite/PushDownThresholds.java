@@ -1,13 +1,13 @@
 package dev.lockstep.sql.internal.rewrite;
 
-import java.util.ArrayList;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
-import java.util.List;
 import dev.lockstep.operators.internal.plan.Lists;
-import java.util.Optional;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.operators.internal.plan.Relay;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /** Moves a comparison with the clock or the like beneath the joins that it follows, which then keep only the rows that pass. */
 final class PushDownThresholds {
@@ -23,7 +23,9 @@ final class PushDownThresholds {
             return plan;
         }
         Expression value = Expressions.references(plan.types()).get(threshold.column());
-        return new PushDownThresholds(threshold).beneathJoin(threshold.input(), value).orElse(plan);
+        return new PushDownThresholds(threshold)
+                .beneathJoin(threshold.input(), value)
+                .orElse(plan);
     }
 
     /** The rows of a plan whose value passes, if that can be decided beneath one of its joins. */
@@ -34,7 +36,8 @@ final class PushDownThresholds {
                 return Optional.of(join.withInputs(List.of(passing(join.left(), value), join.right())));
             }
             return !join.kind().keepsLeft() && Expressions.readsOnly(value, leftWidth, Integer.MAX_VALUE)
-                    ? Optional.of(join.withInputs(List.of(join.left(), passing(join.right(), Expressions.shift(value, -leftWidth)))))
+                    ? Optional.of(join.withInputs(
+                            List.of(join.left(), passing(join.right(), Expressions.shift(value, -leftWidth)))))
                     : Optional.empty();
         }
         Optional<Expression> below = plan instanceof Plan.Project project
