@@ -88,6 +88,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "org.mapdb.., dev.lockstep.transaction.internal.kv",
+        "ch.obermuhlner.., dev.lockstep.operators.internal.expression",
         "jdk.incubator.vector.., dev.lockstep.operators.internal.kernel",
         "io.debezium.., dev.lockstep.debezium..",
         "picocli.., dev.lockstep.cli"

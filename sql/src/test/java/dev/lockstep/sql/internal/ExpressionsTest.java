@@ -82,7 +82,7 @@ class ExpressionsTest {
                         new RandomExpressions(Long.getLong("lockstep.sql.seed", 1))::next)
                 .limit(RANDOM_CASES)
                 .toList();
-        assertThat(drawn.stream().filter(each -> !hasAvoidableError(each)).flatMap(each -> difference(each.text())))
+        assertThat(drawn.stream().flatMap(each -> difference(each.text()).filter(found -> !hasAvoidableError(each))))
                 .isEmpty();
         assertThat(drawn.stream().limit(500).map(each -> theirs(each.text())).filter(REFUSED::equals))
                 .hasSizeLessThan(150);
