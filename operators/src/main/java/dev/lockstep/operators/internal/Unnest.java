@@ -1,6 +1,5 @@
 package dev.lockstep.operators.internal;
 
-import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.operators.internal.block.Batch;
@@ -8,6 +7,8 @@ import dev.lockstep.operators.internal.block.BatchBuilder;
 import dev.lockstep.operators.internal.block.Block;
 import dev.lockstep.operators.internal.plan.Relay;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ final class Unnest implements Operator {
     private final List<Integer> arrays;
     private final BatchBuilder output;
     private final RowWriter cells = new RowWriter();
-    private final List<RowReader> elements = new ArrayList<>();
+    private final List<Iterator<@Nullable Object>> elements = new ArrayList<>();
     private byte[] row = {};
     private long place;
 
@@ -33,7 +34,7 @@ final class Unnest implements Operator {
             if (elements.isEmpty()) {
                 openRow();
             }
-            if (elements.stream().anyMatch(RowReader::hasNext)) {
+            if (elements.stream().anyMatch(Iterator::hasNext)) {
                 giveNextPlace();
             } else {
                 elements.clear();
@@ -50,19 +51,15 @@ final class Unnest implements Operator {
             Block column = input.batch().column(array);
             elements.add(
                     column.isNull(input.row())
-                            ? new RowReader()
-                            : new RowReader().wrap(ArrayValues.cells((byte[]) column.get(input.row()))));
+                            ? Collections.emptyIterator()
+                            : ArrayValues.elements((byte[]) column.get(input.row()))
+                                    .iterator());
         }
     }
 
     private void giveNextPlace() {
-        for (RowReader array : elements) {
-            if (array.hasNext()) {
-                array.next();
-                cells.putCell(array);
-            } else {
-                cells.putNull();
-            }
+        for (Iterator<@Nullable Object> array : elements) {
+            cells.putValue(array.hasNext() ? array.next() : null);
         }
         cells.putLong(++place);
         output.add(row, cells.finish(), input.version(), input.weight());

@@ -136,11 +136,11 @@ public final class ArrowChanges {
 
     private static byte[] arrayAt(ListVector lists, int index, Type element) {
         FieldVector elements = lists.getDataVector();
-        RowWriter cells = new RowWriter();
+        List<@Nullable Object> values = new ArrayList<>();
         for (int at = lists.getElementStartIndex(index); at < lists.getElementEndIndex(index); at++) {
-            cells.putValue(elements.isNull(at) ? null : valueAt(elements, at, element));
+            values.add(elements.isNull(at) ? null : valueAt(elements, at, element));
         }
-        return ArrayValues.ofCells(element, cells.finish());
+        return ArrayValues.of(element, values);
     }
 
     private static long widenDay(int day) {

@@ -149,12 +149,12 @@ public final class KeyWriter {
     private void putArray(byte[] array) {
         out.putByte(PRESENT);
         Layout layout = ArrayValues.elementLayout(array);
-        for (RowReader cells = new RowReader().wrap(ArrayValues.cells(array)); cells.hasNext(); ) {
-            if (cells.next() == Tag.NULL) {
+        for (Object element : ArrayValues.elements(array)) {
+            if (element == null) {
                 out.putByte(NULL_ELEMENT);
             } else {
                 out.putByte(PRESENT);
-                putCell(layout, cells);
+                putValue(layout, element);
             }
         }
         out.putByte(END_OF_ARRAY);

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.internal.row.ByteSink;
+import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -60,12 +60,15 @@ public final class Json {
     }
 
     public static byte[] join(String opener, String separator, String closer, List<byte[]> parts) {
-        ByteSink out = new ByteSink().putRaw(opener.getBytes(UTF_8));
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        out.writeBytes(opener.getBytes(UTF_8));
         byte[] between = separator.getBytes(UTF_8);
         for (int i = 0; i < parts.size(); i++) {
-            (i == 0 ? out : out.putRaw(between)).putRaw(parts.get(i));
+            out.write(between, 0, i == 0 ? 0 : between.length);
+            out.writeBytes(parts.get(i));
         }
-        return out.putRaw(closer.getBytes(UTF_8)).take();
+        out.writeBytes(closer.getBytes(UTF_8));
+        return out.toByteArray();
     }
 
     public static Jsonb.Shape shape(byte[] value) {

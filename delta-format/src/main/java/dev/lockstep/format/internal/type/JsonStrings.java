@@ -2,7 +2,7 @@ package dev.lockstep.format.internal.type;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.format.internal.row.ByteSink;
+import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.HexFormat;
 
@@ -15,7 +15,8 @@ public final class JsonStrings {
 
     /** The JSON string of some UTF-8. */
     public static byte[] quote(byte[] text) {
-        ByteSink out = new ByteSink().putByte('"');
+        ByteArrayOutputStream out = new ByteArrayOutputStream(text.length + 2);
+        out.write('"');
         int plainFrom = 0;
         for (int at = 0; at < text.length; at++) {
             byte next = text[at];
@@ -24,11 +25,14 @@ public final class JsonStrings {
                 String escape = known >= 0
                         ? "\\" + ESCAPES.charAt(known)
                         : "\\u00" + HexFormat.of().toHexDigits(next);
-                out.putRaw(text, plainFrom, at - plainFrom).putRaw(escape.getBytes(UTF_8));
+                out.write(text, plainFrom, at - plainFrom);
+                out.writeBytes(escape.getBytes(UTF_8));
                 plainFrom = at + 1;
             }
         }
-        return out.putRaw(text, plainFrom, text.length - plainFrom).putByte('"').take();
+        out.write(text, plainFrom, text.length - plainFrom);
+        out.write('"');
+        return out.toByteArray();
     }
 
     /** The contents of the string that lies between two offsets, with its quotes. */

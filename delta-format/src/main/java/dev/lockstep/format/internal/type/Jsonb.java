@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.row.ByteSink;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,8 +44,8 @@ public final class Jsonb {
     }
 
     private static final byte[] NULL = "null".getBytes(UTF_8);
-    private static final byte[] COMMA = ", ".getBytes(UTF_8);
-    private static final byte[] COLON = ": ".getBytes(UTF_8);
+    private static final String COMMA = ", ";
+    private static final String COLON = ": ";
     private static final Comparator<byte[]> KEY_ORDER =
             Comparator.<byte[]>comparingInt(key -> key.length).thenComparing(Arrays::compareUnsigned);
 
@@ -98,25 +97,16 @@ public final class Jsonb {
     }
 
     public static byte[] array(List<byte[]> elements) {
-        ByteSink out = new ByteSink().putByte('[');
-        for (byte[] element : elements) {
-            separate(out).putRaw(element);
-        }
-        return out.putByte(']').take();
+        return Json.join("[", COMMA, "]", elements);
     }
 
     /** An object of these keys, in any order, and their jsonb values. */
     public static byte[] object(Map<String, byte[]> members) {
         Map<byte[], byte[]> sorted = new TreeMap<>(KEY_ORDER);
         members.forEach((key, value) -> sorted.put(key.getBytes(UTF_8), value));
-        ByteSink out = new ByteSink().putByte('{');
-        sorted.forEach((key, value) ->
-                separate(out).putRaw(JsonStrings.quote(key)).putRaw(COLON).putRaw(value));
-        return out.putByte('}').take();
-    }
-
-    private static ByteSink separate(ByteSink container) {
-        return container.size() > 1 ? container.putRaw(COMMA) : container;
+        List<byte[]> pairs = new ArrayList<>();
+        sorted.forEach((key, value) -> pairs.add(Json.join("", COLON, "", List.of(JsonStrings.quote(key), value))));
+        return Json.join("{", COMMA, "}", pairs);
     }
 
     public static Shape shape(byte[] value) {
@@ -152,7 +142,7 @@ public final class Jsonb {
         for (int at = 1; at < array.length - 1; ) {
             int end = endOfPart(array, at);
             elements.add(Arrays.copyOfRange(array, at, end));
-            at = end + COMMA.length;
+            at = end + COMMA.length();
         }
         return elements;
     }
@@ -162,11 +152,11 @@ public final class Jsonb {
         Map<String, byte[]> members = new LinkedHashMap<>();
         for (int at = 1; at < object.length - 1; ) {
             int keyEnd = JsonStrings.end(object, at);
-            int end = endOfPart(object, keyEnd + COLON.length);
+            int end = endOfPart(object, keyEnd + COLON.length());
             members.put(
                     new String(JsonStrings.unquote(object, at, keyEnd), UTF_8),
-                    Arrays.copyOfRange(object, keyEnd + COLON.length, end));
-            at = end + COMMA.length;
+                    Arrays.copyOfRange(object, keyEnd + COLON.length(), end));
+            at = end + COMMA.length();
         }
         return members;
     }
@@ -176,11 +166,11 @@ public final class Jsonb {
         byte[] quoted = JsonStrings.quote(key);
         for (int at = 1; value[0] == '{' && at < value.length - 1; ) {
             int keyEnd = JsonStrings.end(value, at);
-            int end = endOfPart(value, keyEnd + COLON.length);
+            int end = endOfPart(value, keyEnd + COLON.length());
             if (Arrays.equals(value, at, keyEnd, quoted, 0, quoted.length)) {
-                return Arrays.copyOfRange(value, keyEnd + COLON.length, end);
+                return Arrays.copyOfRange(value, keyEnd + COLON.length(), end);
             }
-            at = end + COMMA.length;
+            at = end + COMMA.length();
         }
         return null;
     }

@@ -81,7 +81,7 @@ public final class CollectedValue {
         }
         out.putBytes(
                 switch (function) {
-                    case ARRAY_AGG -> ArrayValues.ofCells(types.get(0), joined.take());
+                    case ARRAY_AGG -> ArrayValues.of(types.get(0), RowReader.valuesOf(joined.take()));
                     case JSONB_AGG, JSON_AGG -> enclosed("[", "]");
                     case JSON_OBJECT_AGG -> enclosed("{ ", " }");
                     case JSONB_OBJECT_AGG -> Jsonb.object(members);

@@ -14,7 +14,7 @@ final class ColumnNames {
 
     private static String ofItself(Term term) {
         if (term instanceof Term.Cast cast) {
-            return cast.type().name();
+            return cast.type().relation().name();
         }
         return term instanceof Term.Case ? "case" : "?column?";
     }

@@ -1,6 +1,7 @@
 package dev.lockstep.debezium.json.internal;
 
 import com.fasterxml.jackson.core.JsonToken;
+import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.ArrayText;
 import dev.lockstep.format.internal.type.ArrayValues;
@@ -45,6 +46,6 @@ final class ArrayDecoder {
         if (count > 0 && nulls == count) {
             throw ArrayText.unsupportedShape();
         }
-        return ArrayValues.ofCells(type.element(), cells.finish());
+        return ArrayValues.of(type.element(), RowReader.valuesOf(cells.finish()));
     }
 }
