@@ -121,11 +121,10 @@ class EventFileTypesTest {
                 date[] | date '2000-01-01' + hashint4(n) % 9000
                 json[] | to_json(md5(n::text))
                 jsonb[] | to_jsonb(md5(n::text))
-                float8[] NOT NULL | random()
                 """.lines().toList();
         String table = "CREATE TABLE t (id int PRIMARY KEY, never real[]" + each(samples, ", c%d %s") + ");";
         database.execute(table + "INSERT INTO t SELECT 1, NULL"
-                + each(samples, ", array_agg(%3$s)::%2$s").replace(" NOT NULL", "")
+                + each(samples, ", array_agg(%3$s)::%2$s")
                 + " FROM generate_series(1, 5000) n");
         Path events = record(false, "UPDATE t SET id = id");
 

@@ -39,6 +39,7 @@ class ExpressionsTest {
             "types/json",
             "types/arrays",
             "types/scalars",
+            "types/sets",
             "functions/text",
             "functions/patterns",
             "functions/numbers",

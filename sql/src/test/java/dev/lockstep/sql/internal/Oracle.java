@@ -9,6 +9,7 @@ import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.plan.Clock;
 import dev.lockstep.operators.internal.plan.Query;
 import dev.lockstep.testing.ScratchDatabase;
@@ -130,16 +131,21 @@ final class Oracle implements AutoCloseable {
         try {
             return texts(schema, table).stream()
                     .map(row -> IntStream.range(0, row.size())
-                            .mapToObj(i -> row.get(i) == null
-                                            || schema.types().get(i).kind() == Kind.OTHER
-                                    ? null
-                                    : TextForm.parse(schema.types().get(i).plain(), row.get(i)))
+                            .mapToObj(i ->
+                                    row.get(i) == null || schema.types().get(i).kind() == Kind.OTHER
+                                            ? null
+                                            : value(schema.types().get(i), row.get(i)))
                             .toList())
                     .map(values -> Change.of(RowWriter.rowOf(values), 1))
                     .toList();
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /** The cast to text has dropped the blanks of a char(n), which fitting puts back. */
+    private static Object value(Type type, String text) {
+        return type.fit(TextForm.parse(type.plain(), text));
     }
 
     void execute(String sql) throws SQLException {

@@ -104,15 +104,12 @@ final class RowDecoder {
     }
 
     private void decodeNull(Column column, Image image, boolean isReal) {
-        boolean mayBeUnchanged = image == Image.AFTER && Toast.comesAsNull(column.type());
-        if (mayBeUnchanged && !column.nullable()) {
-            row.putUnchanged();
-        } else if (mayBeUnchanged && !isReal) {
-            row.putNullOrUnchanged();
-        } else if (column.nullable() || image == Image.BEFORE || column.type().kind() == Kind.OTHER) {
-            row.putNull();
-        } else {
+        if (!column.nullable() && image != Image.BEFORE && column.type().kind() != Kind.OTHER) {
             throw ErrorCode.VALUE_INVALID.error("null in a column that is declared NOT NULL");
+        } else if (image == Image.AFTER && !isReal && Toast.comesAsNull(column.type())) {
+            row.putNullOrUnchanged();
+        } else {
+            row.putNull();
         }
     }
 }
