@@ -56,6 +56,9 @@ class RefusalsTest {
                         "SELECT " + "nullif(".repeat(60) + "id" + ", 1)".repeat(60) + " FROM orders",
                         "SELECT 1 FROM orders" + " CROSS JOIN orders".repeat(5000),
                         "SELECT 1" + " UNION ALL SELECT 1".repeat(12_000),
+                        "SELECT rank() OVER w FROM orders WINDOW w AS (ORDER BY (".repeat(20) + "SELECT 1"
+                                + "))".repeat(20),
+                        "SELECT 1 WINDOW w0 AS ()" + repeated(5000, ", w# AS (w0)"),
                         "WITH w0 AS (SELECT 1 x)" + doubling + " SELECT x FROM w40")
                 .map(query -> dynamicTest(query.substring(0, 40), () -> {
                     LockstepException refusal = refusalOf(Scripts.TABLES + "CREATE MATERIALIZED VIEW v AS " + query);
@@ -74,6 +77,24 @@ class RefusalsTest {
                         "SELECT c0.id FROM customers c0" + joins,
                         "SELECT c0.id FROM customers c0" + joins.replace("LEFT ", ""),
                         "SELECT id FROM customers WHERE id IN (" + list + ")",
+                        "SELECT c.id FROM customers c"
+                                + repeated(
+                                        25,
+                                        " LEFT JOIN LATERAL (SELECT sum(total * #) FROM orders WHERE customer_id = c.id) s# ON true"),
+                        "SELECT c.id FROM customers c"
+                                + repeated(
+                                        25,
+                                        ", LATERAL (SELECT total * # FROM orders WHERE customer_id < c.id LIMIT 1) s#"),
+                        "SELECT id"
+                                + repeated(
+                                        60,
+                                        ", (SELECT max(total) FROM orders WHERE customer_id = c.id AND id > #) AS s#")
+                                + " FROM customers c",
+                        "SELECT id, CASE"
+                                + repeated(
+                                        15,
+                                        " WHEN EXISTS (SELECT FROM items WHERE qty = c.id AND line = #) THEN (SELECT max(id / c.id + #) FROM orders)")
+                                + " END FROM customers c",
                         "SELECT id FROM customers WHERE id = 0" + " OR id = 1".repeat(3000),
                         "SELECT id FROM customers WHERE id" + " + 1".repeat(190) + " > 0",
                         "SELECT id FROM customers WHERE " + "CASE WHEN ".repeat(95) + "id > 0"
@@ -83,6 +104,13 @@ class RefusalsTest {
                 .map(query -> dynamicTest(
                         query.substring(0, 50),
                         () -> assertThat(Scripts.plan(query).explain()).contains("key: id\n")));
+    }
+
+    /** Copies of a text, each with its number in place of #. */
+    private static String repeated(int count, String text) {
+        return IntStream.rangeClosed(1, count)
+                .mapToObj(i -> text.replace("#", Integer.toString(i)))
+                .collect(Collectors.joining());
     }
 
     private static LockstepException refusalOf(String text) {

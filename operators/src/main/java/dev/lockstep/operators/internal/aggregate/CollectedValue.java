@@ -46,7 +46,11 @@ public final class CollectedValue {
             case ARRAY_AGG -> joined.putRaw(item);
             case STRING_AGG -> separate((byte[]) values.get(1)).putRaw((byte[]) requireNonNull(values.get(0)));
             case JSONB_AGG -> separate(COMMA).putRaw(Jsonb.of(types.get(0), values.get(0)));
-            case JSON_AGG -> separate(COMMA).putRaw(json(values.get(0)));
+            case JSON_AGG -> {
+                separate(COMMA);
+                separate(values.size() > 1 && values.get(0) != null ? (byte[]) values.get(1) : null)
+                        .putRaw(json(values.get(0)));
+            }
             case JSONB_OBJECT_AGG -> members.put(name(values.get(0)), Jsonb.of(types.get(1), values.get(1)));
             case JSON_OBJECT_AGG ->
                 separate(COMMA)

@@ -1,5 +1,6 @@
 package dev.lockstep.sql.internal.binder;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.error.ErrorCode;
@@ -28,6 +29,9 @@ final class Aggregates {
     private static final Map<String, AggregateFunction> BY_NAME = byName();
     private static final Set<Kind> WITHOUT_EXTREMES = EnumSet.of(Kind.BOOLEAN, Kind.UUID, Kind.BYTEA, Kind.JSONB);
 
+    /** What json_agg puts before each row or array but the first. */
+    private static final Expression LINE_BREAK = Expression.Literal.of("\n ".getBytes(UTF_8), Type.TEXT);
+
     private Aggregates() {}
 
     private static Map<String, AggregateFunction> byName() {
@@ -54,10 +58,7 @@ final class Aggregates {
     static Expression bind(Term.Call call, TermBinder terms) {
         Placeholders placeholders = terms.queries().placeholders();
         Placeholder.Aggregated aggregate = describe(call, terms.in(Clause.plain("another aggregate")));
-        List<Expression> read = placeholders.outermost(
-                aggregate.inputs(),
-                part -> part instanceof Expression.ColumnRef
-                        || (part instanceof Expression.Parameter && placeholders.meaningOf(part) == null));
+        List<Expression> read = placeholders.leavesOf(aggregate.inputs());
         if (read.stream().noneMatch(Expression.ColumnRef.class::isInstance)) {
             for (Enclosing level = terms.queries().enclosing(); level != null; level = level.outer()) {
                 if (read.stream().anyMatch(level.correlation()::owns)) {
@@ -155,7 +156,10 @@ final class Aggregates {
         }
         return switch (function) {
             case BOOL_AND, BOOL_OR, STRING_AGG -> Lists.map(values, value -> Coercion.toType(value, wanted));
-            case JSON_AGG -> List.of(toJson(first));
+            case JSON_AGG ->
+                kind == Kind.ARRAY || WholeRow.isOne(call.arguments().get(0), terms)
+                        ? List.of(toJson(first), LINE_BREAK)
+                        : List.of(toJson(first));
             case JSON_OBJECT_AGG -> List.of(first.expression(), toJson(values.get(1)));
             default -> Lists.map(values, Bound::expression);
         };

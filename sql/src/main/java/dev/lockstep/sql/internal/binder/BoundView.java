@@ -11,6 +11,7 @@ import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,12 @@ public record BoundView(
         Plan plan, List<String> names, ShownOrder order, ToIntFunction<Plan.Aggregate> writtenGroupColumns) {
     /** Binds the query of a view, whose columns must all be readable and differently named. */
     public static BoundView of(QuerySyntax query, List<Name> columnNames, Catalog catalog) {
-        ViewContext context = new ViewContext(catalog);
+        Set<Location> rangesToMark = new HashSet<>();
+        BoundView view = bind(query, columnNames, new ViewContext(catalog, rangesToMark));
+        return rangesToMark.isEmpty() ? view : bind(query, columnNames, new ViewContext(catalog, rangesToMark));
+    }
+
+    private static BoundView bind(QuerySyntax query, List<Name> columnNames, ViewContext context) {
         BoundQuery bound = new QueryBinder(context, Map.of(), null).bind(query).renamed(columnNames);
         Set<String> names = new LinkedHashSet<>();
         for (Field field : bound.fields()) {

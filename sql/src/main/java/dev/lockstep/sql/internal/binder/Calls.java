@@ -27,7 +27,7 @@ final class Calls {
         } else if (FunctionResolution.returnsSet(name)) {
             return element(call, terms);
         }
-        List<Bound> arguments = terms.arguments(call);
+        List<Bound> arguments = (name.equals("coalesce") ? terms.withoutSets("COALESCE") : terms).arguments(call);
         if (name.equals("age") && arguments.size() == 1) {
             Kind kind = arguments.get(0).kind() == Kind.TIMESTAMP ? Kind.TIMESTAMP : Kind.TIMESTAMPTZ;
             Expression midnight = new Expression.Cast(now(Type.of(Kind.DATE), terms), Type.of(kind));

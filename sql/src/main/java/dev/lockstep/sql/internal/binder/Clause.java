@@ -38,7 +38,11 @@ record Clause(
         return new Clause(name, true, Optional.empty(), false, value -> false);
     }
 
-    Clause withSets(boolean allowed) {
-        return new Clause(name, allowsAggregates, windows, allowed, neverNull);
+    Clause withSets() {
+        return new Clause(name, allowsAggregates, windows, true, neverNull);
+    }
+
+    Clause withoutSets(String construct) {
+        return new Clause(construct, allowsAggregates, windows, false, neverNull);
     }
 }

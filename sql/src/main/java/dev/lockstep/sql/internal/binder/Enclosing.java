@@ -1,10 +1,12 @@
 package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,13 +21,16 @@ record Enclosing(
         @Nullable Enclosing outer) {
     /** A column, from the nearest query that has its name. */
     static Field resolve(Term.Reference reference, Scope scope, @Nullable Enclosing enclosing) {
-        Optional<Field> local = scope.find(reference);
+        boolean isColumn = isColumn(reference, scope, enclosing);
+        Function<Scope, Optional<Field>> find =
+                names -> isColumn && !names.has(reference.name()) ? Optional.empty() : names.find(reference);
+        Optional<Field> local = find.apply(scope);
         if (local.isPresent()) {
             return local.get();
         }
         List<Scope> scopes = new ArrayList<>(List.of(scope));
         for (Enclosing level = enclosing; level != null; level = level.outer) {
-            Optional<Field> found = level.scope.find(reference);
+            Optional<Field> found = find.apply(level.scope);
             if (found.isPresent()) {
                 Expression parameter =
                         level.correlation.parameterFor(found.get().read().expression());
@@ -34,5 +39,23 @@ record Enclosing(
             scopes.add(level.scope);
         }
         throw Scope.unknown(reference, scopes);
+    }
+
+    /** Whether a bare name is that of a column. Even one of a query around comes before the name of a table. */
+    static boolean isColumn(Term.Reference reference, Scope scope, @Nullable Enclosing enclosing) {
+        return reference.qualifier().isEmpty()
+                && (scope.has(reference.name())
+                        || (enclosing != null && isColumn(reference, enclosing.scope, enclosing.outer)));
+    }
+
+    /** A table, from the nearest query that has its name. */
+    static Optional<Scope.Range> range(
+            List<String> name, Location location, Scope scope, @Nullable Enclosing enclosing) {
+        Optional<Scope.Range> found = scope.range(name, location);
+        for (Enclosing level = enclosing; found.isEmpty() && level != null; level = level.outer) {
+            Correlation correlation = level.correlation;
+            found = level.scope.range(name, location).map(range -> range.restated(correlation::parameterFor));
+        }
+        return found;
     }
 }

@@ -4,10 +4,10 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** A column that a query can name. A column of USING is an expression over the two that it merges. */
@@ -21,8 +21,8 @@ record Field(String name, Bound value) {
         return new Field(name, Bound.typed(expression, value.location()));
     }
 
-    Field shifted(int distance) {
-        return new Field(name, Bound.typed(Expressions.shift(value.expression(), distance), value.location()));
+    Field restated(UnaryOperator<Expression> change) {
+        return as(change.apply(value.expression()));
     }
 
     Field at(Location location) {

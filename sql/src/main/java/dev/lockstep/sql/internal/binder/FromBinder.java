@@ -34,15 +34,15 @@ record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
 
     private Rows bind(FromItem item) {
         if (item instanceof FromItem.Named named) {
-            return named(named);
+            return marked(named(named));
         } else if (item instanceof FromItem.Aliased aliased) {
-            return aliased(aliased);
+            return marked(aliased(aliased));
         } else if (item instanceof FromItem.Subquery subquery) {
             return Rows.of((subquery.lateral() ? queries.within(lateral) : queries)
                     .bind(subquery.query())
                     .projected());
         } else if (item instanceof FromItem.Function function) {
-            return function(function, function.call().name());
+            return marked(function(function, function.call().name()));
         }
         FromItem.Joined joined = (FromItem.Joined) item;
         Rows left = bind(joined.left());
@@ -50,6 +50,22 @@ record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
         Rows right =
                 new FromBinder(queries, new Enclosing(left.scope(), correlation, null, lateral)).bind(joined.right());
         return new JoinBinder(joined, left, right, correlation, queries).bind();
+    }
+
+    /** Adds a column that is true in each row of a range, if the view needs one to tell them from padding. */
+    private Rows marked(Rows rows) {
+        Scope.Range range = rows.scope().ranges().get(0);
+        if (!queries.context().needsMark(range)) {
+            return rows;
+        }
+        Plan plan = rows.plan();
+        Expression mark = new Expression.ColumnRef(plan.width(), Type.BOOLEAN);
+        return new Rows(
+                new Plan.Project(plan, Lists.plus(Expressions.references(plan.types()), Expressions.TRUE)),
+                Scope.of(new Scope.Range(
+                        range.name(), range.fields(), range.key(), Optional.of(mark), range.whole(), range.location())),
+                rows.order(),
+                Optional.empty());
     }
 
     private Rows named(FromItem.Named item) {
@@ -79,7 +95,8 @@ record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
         return new Rows(
                 new Plan.Scan(relation, all),
                 Scope.of(new Scope.Range(name, fields, key, Scope.Whole.ROW, location)),
-                List.of());
+                List.of(),
+                Optional.empty());
     }
 
     private Rows aliased(FromItem.Aliased item) {

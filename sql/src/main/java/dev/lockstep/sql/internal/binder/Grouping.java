@@ -35,13 +35,12 @@ final class Grouping {
     /** Each holds indexes of the written groups. */
     private final List<Set<Integer>> sets;
 
-    Grouping(Optional<QuerySyntax.GroupBy> groupBy, SelectList outputs, Scope scope, QueryBinder queries) {
-        this.scope = scope;
-        this.context = queries.context();
-        this.placeholders = queries.placeholders();
+    Grouping(Optional<QuerySyntax.GroupBy> groupBy, SelectList outputs, TermBinder results) {
+        this.scope = results.scope();
+        this.context = results.queries().context();
+        this.placeholders = context.placeholders;
         this.isWritten = groupBy.isPresent();
-        TermBinder terms =
-                new TermBinder(queries, scope, Clause.plain("GROUP BY").withSets(true));
+        TermBinder terms = results.in(Clause.plain("GROUP BY").withSets());
         IdentityHashMap<Term, Integer> indexes = new IdentityHashMap<>();
         Function<Term, Integer> bind = term -> add(outputs.groupKey(term).orElseGet(() -> terms.compared(term)));
         List<Set<Integer>> all = Lists.map(
@@ -149,7 +148,10 @@ final class Grouping {
                     && !written.containsAll(bits.inputs())) {
                 throw value.location().invalid("the arguments of GROUPING must be in GROUP BY");
             } else if (part instanceof Expression.ColumnRef column && !written.contains(column)) {
-                Field field = fieldOf(column).at(value.location());
+                Field field = fieldOf(column)
+                        .orElseThrow(() ->
+                                value.location().invalid("a whole row must be in an aggregate, or its key in GROUP BY"))
+                        .at(value.location());
                 if (!dependsOnGroupedKey(column)) {
                     throw value.location()
                             .invalid("column \"" + field.name() + "\" must appear in GROUP BY or in an aggregate")
@@ -160,11 +162,10 @@ final class Grouping {
         }
     }
 
-    private Field fieldOf(Expression.ColumnRef column) {
+    private Optional<Field> fieldOf(Expression.ColumnRef column) {
         return Stream.concat(scope.ranges().stream().flatMap(range -> range.fields().stream()), scope.fields().stream())
                 .filter(field -> Expressions.columns(field.value().expression()).get(column.index()))
-                .findFirst()
-                .orElseThrow();
+                .findFirst();
     }
 
     private boolean dependsOnGroupedKey(Expression column) {

@@ -7,6 +7,7 @@ import dev.lockstep.operators.internal.plan.JoinKind;
 import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.sql.internal.correlation.Apply;
+import dev.lockstep.sql.internal.correlation.Callers;
 import dev.lockstep.sql.internal.syntax.FromItem;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.Term;
@@ -14,6 +15,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Binds one join of two bound items. It gets a condition but no keys yet. */
 final class JoinBinder {
@@ -27,6 +30,7 @@ final class JoinBinder {
     private final Correlation correlation;
 
     private final QueryBinder queries;
+    private final List<Expression> conditions = new ArrayList<>();
 
     JoinBinder(FromItem.Joined item, Rows left, Rows right, Correlation correlation, QueryBinder queries) {
         this.item = item;
@@ -41,7 +45,6 @@ final class JoinBinder {
     Rows bind() {
         Scope rightScope = right.scope().shifted(leftWidth);
         Scope both = left.scope().plus(rightScope);
-        List<Expression> conditions = new ArrayList<>();
         item.on().ifPresent(on -> conditions.add(new TermBinder(queries, both, Clause.plain("ON")).condition(on)));
 
         Map<String, Field> merged = new LinkedHashMap<>();
@@ -64,7 +67,14 @@ final class JoinBinder {
                 (kind.keepsLeft() ? rightScope.padded() : rightScope).ranges());
         List<Sort> order = Lists.concat(
                 left.order(), Lists.map(right.order(), sort -> sort.by(Expressions.shift(sort.value(), leftWidth))));
-        return new Rows(ViewContext.checked(plan(conditions), item.location()), new Scope(fields, ranges), order);
+        boolean holdsLateral = left.join().isPresent()
+                || right.join().isPresent()
+                || !correlation.argumentsOf(right.plan()).isEmpty();
+        return new Rows(
+                holdsLateral ? where(List.of()) : plan(left.plan(), right.plan(), conditions),
+                new Scope(fields, ranges),
+                order,
+                Optional.of(this).filter(unused -> holdsLateral));
     }
 
     private List<Name> commonNames() {
@@ -88,31 +98,72 @@ final class JoinBinder {
         };
     }
 
-    private Plan plan(List<Expression> conditions) {
-        Map<Expression.Parameter, Expression> arguments = correlation.argumentsOf(right.plan());
+    /**
+     * The joined rows that pass some conjuncts. One that reads one side goes there first, since it may be what keeps a
+     * lateral item from failing. If it can fail itself, it does so only where that is at stake.
+     */
+    Plan where(List<Expression> conjuncts) {
+        boolean isInner = kind == JoinKind.INNER;
+        List<Expression> on = new ArrayList<>(Expressions.conjuncts(new Expression.And(conditions)));
+        List<Expression> above = new ArrayList<>(conjuncts);
+        boolean lateralCanFail = Apply.canFail(correlation.argumentsOf(right.plan()), right.plan());
+        Predicate<Expression> fitsLeft = conjunct -> !kind.keepsRight()
+                && Expressions.readsOnly(conjunct, 0, leftWidth)
+                && (lateralCanFail || !conjunct.canFail());
+        Predicate<Expression> fitsRight = conjunct -> !kind.keepsLeft()
+                && right.join().isPresent()
+                && Expressions.readsOnly(
+                        conjunct, leftWidth, leftWidth + right.plan().width())
+                && !conjunct.canFail();
+        List<Expression> onLeft = Lists.concat(isInner ? take(on, fitsLeft) : List.of(), take(above, fitsLeft));
+        List<Expression> onRight = Lists.concat(isInner ? take(on, fitsRight) : List.of(), take(above, fitsRight));
+        return Apply.filter(
+                plan(
+                        left.where(onLeft),
+                        right.where(Lists.map(onRight, each -> Expressions.shift(each, -leftWidth))),
+                        on),
+                above);
+    }
+
+    /** Removes the conjuncts without placeholders that pass a test, and gives them. */
+    private List<Expression> take(List<Expression> conjuncts, Predicate<Expression> test) {
+        List<Expression> taken = conjuncts.stream()
+                .filter(test)
+                .filter(conjunct -> !queries.placeholders().areIn(conjunct))
+                .toList();
+        conjuncts.removeAll(taken);
+        return taken;
+    }
+
+    private Plan plan(Plan leftRows, Plan rightRows, List<Expression> conjuncts) {
+        Map<Expression.Parameter, Expression> arguments = correlation.argumentsOf(rightRows);
         if (kind.keepsRight() && !arguments.isEmpty()) {
             throw item.location().invalid("the right side of a RIGHT or FULL JOIN cannot read the left");
         }
-        Apply apply = new Apply(left.plan(), left.plan(), arguments);
-        if (conditions.stream().noneMatch(queries.placeholders()::areIn)) {
-            return apply.lateral(kind, right.plan(), conditions);
+        Apply apply = new Apply(
+                leftRows,
+                arguments.isEmpty() ? leftRows : Callers.besideOtherItems(leftRows, arguments.values()),
+                arguments);
+        if (conjuncts.stream().noneMatch(queries.placeholders()::areIn)) {
+            return ViewContext.checked(apply.lateral(kind, rightRows, conjuncts), item.location());
         }
-        Expression on = new Expression.And(conditions);
-        int rightWidth = right.plan().width();
-        return switch (kind) {
+        Expression on = new Expression.And(conjuncts);
+        int rightWidth = rightRows.width();
+        Plan joined = switch (kind) {
             case INNER -> {
-                Stage stage = new Stage(
-                        apply.lateral(kind, right.plan(), List.of()), queries.placeholders(), item.location());
+                Stage stage =
+                        new Stage(apply.lateral(kind, rightRows, List.of()), queries.placeholders(), item.location());
                 stage.filter(on);
-                yield stage.plan();
+                yield Apply.pick(stage.plan(), Lists.range(0, leftWidth + rightWidth));
             }
-            case LEFT -> withMatches(left.plan(), 0, right.plan(), leftWidth, on);
+            case LEFT -> withMatches(leftRows, 0, rightRows, leftWidth, on);
             case RIGHT ->
                 Apply.pick(
-                        withMatches(right.plan(), leftWidth, left.plan(), 0, on),
+                        withMatches(rightRows, leftWidth, leftRows, 0, on),
                         Lists.concat(Lists.range(rightWidth, rightWidth + leftWidth), Lists.range(0, rightWidth)));
             case FULL -> throw item.location().unsupported("a subquery or now() in the ON of a FULL JOIN");
         };
+        return ViewContext.checked(joined, item.location());
     }
 
     /** An outer join whose condition needs operators of its own: the matches of a kept row are a lateral subquery. */

@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.sql.internal.correlation.Parameters;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +74,23 @@ final class Placeholders {
                 collect(partsOf(expression), test, seen, found);
             }
         }
+    }
+
+    /** The columns and the values of queries around that some expressions read, also within their subqueries. */
+    List<Expression> leavesOf(List<Expression> expressions) {
+        Set<Expression> seen = new LinkedHashSet<>();
+        Queue<Expression> rest = new ArrayDeque<>(expressions);
+        while (!rest.isEmpty()) {
+            Expression part = rest.remove();
+            boolean isLeaf = part instanceof Expression.ColumnRef || part instanceof Expression.Parameter;
+            if (!isLeaf || seen.add(part)) {
+                rest.addAll(partsOf(part));
+                if (meaningOf(part) instanceof Placeholder.Lookup lookup) {
+                    rest.addAll(Parameters.in(lookup.subquery()));
+                }
+            }
+        }
+        return seen.stream().filter(part -> meaningOf(part) == null).toList();
     }
 
     /** The placeholders of one kind in some expressions, by their parameters. */

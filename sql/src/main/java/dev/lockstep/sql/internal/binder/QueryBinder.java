@@ -29,6 +29,7 @@ record QueryBinder(
         Map<String, Function<Location, BoundQuery>> definitions,
         @Nullable Enclosing enclosing) {
     BoundQuery bind(QuerySyntax query) {
+        context.countQuery(query.location());
         BoundQuery bound;
         if (query instanceof QuerySyntax.With with) {
             bound = under(with).bind(with.body());
@@ -37,6 +38,7 @@ record QueryBinder(
             for (QuerySyntax.Branch branch : combined.branches()) {
                 bound = SetOperations.combine(bound, branch, bind(branch.query()));
             }
+            bound = combined.branches().isEmpty() ? bound : SetOperations.inBranchOrder(bound);
         } else if (query instanceof QuerySyntax.Values values) {
             bound = ValuesBinder.bind(values, this);
         } else if (query instanceof QuerySyntax.Ordered ordered) {
@@ -55,7 +57,7 @@ record QueryBinder(
     }
 
     QueryBinder under(QuerySyntax.With with) {
-        QueryBinder inner = this;
+        QueryBinder inner = with.recursive() ? foreseeing(with) : this;
         Set<String> names = new HashSet<>();
         for (QuerySyntax.Definition definition : with.definitions()) {
             Name name = definition.name();
@@ -71,6 +73,17 @@ record QueryBinder(
             inner = inner.defining(name, location -> query);
         }
         return inner;
+    }
+
+    /** Under RECURSIVE, a name means its query even before that is defined, and hides any table of that name. */
+    private QueryBinder foreseeing(QuerySyntax.With with) {
+        Map<String, Function<Location, BoundQuery>> more = new HashMap<>(definitions);
+        for (QuerySyntax.Definition definition : with.definitions()) {
+            more.put(definition.name().text(), location -> {
+                throw location.unsupported("reading " + definition.name() + " before WITH RECURSIVE defines it");
+            });
+        }
+        return new QueryBinder(context, more, enclosing);
     }
 
     QueryBinder defining(Name name, Function<Location, BoundQuery> query) {

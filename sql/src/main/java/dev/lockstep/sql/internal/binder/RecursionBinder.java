@@ -50,8 +50,11 @@ final class RecursionBinder {
                 .bind(last.query());
         if (references == 0) {
             return SetOperations.combine(base, last, step);
-        } else if (queries.context().recursiveReferences - referencesBefore > 1) {
-            throw name.location().unsupported("a recursive query that reads another one around it");
+        } else if (queries.context().recursiveReferences - referencesBefore > 1
+                || step.input()
+                        .contains(
+                                plan -> plan instanceof Plan.Recursive inner && Plan.Feedback.isReadBy(inner.base()))) {
+            throw name.location().unsupported("a recursive query that reads the rows of another one around it");
         }
         queries.context().recursiveReferences = referencesBefore;
         return recursion(base, step, last);

@@ -1,18 +1,30 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.sql.internal.correlation.Apply;
 import java.util.List;
+import java.util.Optional;
 
-/** What a FROM clause gives: a plan, the names for its columns, and the order that its subqueries and functions bring. */
-record Rows(Plan plan, Scope scope, List<Sort> order) {
-    static final Rows ONE = new Rows(Plan.Values.SINGLE_ROW, Scope.EMPTY, List.of());
+/**
+ * What a FROM clause gives: a plan, the names for its columns, and the order that its subqueries and functions bring.
+ *
+ * @param join what made the plan, if that holds a lateral item
+ */
+record Rows(Plan plan, Scope scope, List<Sort> order, Optional<JoinBinder> join) {
+    static final Rows ONE = new Rows(Plan.Values.SINGLE_ROW, Scope.EMPTY, List.of(), Optional.empty());
 
     /** The query's fields and sort keys must be plain columns. */
     static Rows of(BoundQuery query) {
-        return new Rows(query.input(), new Scope(query.fields(), List.of()), query.order());
+        return new Rows(query.input(), new Scope(query.fields(), List.of()), query.order(), Optional.empty());
     }
 
     Rows as(Scope.Range range) {
-        return new Rows(plan, Scope.of(range), order);
+        return new Rows(plan, Scope.of(range), order, join);
+    }
+
+    /** The rows that pass some conjuncts without placeholders. A lateral item is spared those that do not. */
+    Plan where(List<Expression> conjuncts) {
+        return join.isPresent() && !conjuncts.isEmpty() ? join.get().where(conjuncts) : Apply.filter(plan, conjuncts);
     }
 }

@@ -12,6 +12,8 @@ import dev.lockstep.sql.internal.syntax.Term;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The names that a FROM clause brings, as expressions over its plan.
@@ -35,13 +37,25 @@ record Scope(List<Field> fields, List<Range> ranges) {
      *
      * @param name has a schema only for a table without an alias
      * @param key columns that are never null and determine all the others, or none
+     * @param presence a column that is null only where an outer join has padded the row
      */
-    record Range(RelationName name, List<Field> fields, List<Expression> key, Whole whole, Location location) {
-        Range shifted(int distance) {
+    record Range(
+            RelationName name,
+            List<Field> fields,
+            List<Expression> key,
+            Optional<Expression> presence,
+            Whole whole,
+            Location location) {
+        Range(RelationName name, List<Field> fields, List<Expression> key, Whole whole, Location location) {
+            this(name, fields, key, key.stream().findFirst(), whole, location);
+        }
+
+        Range restated(UnaryOperator<Expression> change) {
             return new Range(
                     name,
-                    Lists.map(fields, field -> field.shifted(distance)),
-                    Lists.map(key, column -> Expressions.shift(column, distance)),
+                    Lists.map(fields, field -> field.restated(change)),
+                    Lists.map(key, change),
+                    presence.map(change),
                     whole,
                     location);
         }
@@ -62,9 +76,9 @@ record Scope(List<Field> fields, List<Range> ranges) {
     }
 
     Scope shifted(int distance) {
+        UnaryOperator<Expression> shift = value -> Expressions.shift(value, distance);
         return new Scope(
-                Lists.map(fields, field -> field.shifted(distance)),
-                Lists.map(ranges, range -> range.shifted(distance)));
+                Lists.map(fields, field -> field.restated(shift)), Lists.map(ranges, range -> range.restated(shift)));
     }
 
     Scope padded() {
@@ -73,7 +87,13 @@ record Scope(List<Field> fields, List<Range> ranges) {
                 Lists.map(
                         ranges,
                         range -> range.whole == Whole.ROW
-                                ? new Range(range.name, range.fields, range.key, Whole.PADDED_ROW, range.location)
+                                ? new Range(
+                                        range.name,
+                                        range.fields,
+                                        range.key,
+                                        range.presence,
+                                        Whole.PADDED_ROW,
+                                        range.location)
                                 : range));
     }
 
@@ -151,17 +171,24 @@ record Scope(List<Field> fields, List<Range> ranges) {
         return "column \"" + String.join(".", Lists.plus(reference.qualifier(), reference.name())) + "\"";
     }
 
-    List<Field> expand(Term.Star star) {
+    List<Field> expand(Term.Star star, @Nullable Enclosing enclosing) {
         Location location = star.location();
-        if (ranges.isEmpty() && fields.isEmpty()) {
+        List<String> table = star.qualifier();
+        if (table.isEmpty() && ranges.isEmpty() && fields.isEmpty()) {
             throw location.invalid("SELECT * needs a FROM clause");
         }
-        List<Field> all = star.qualifier().isEmpty()
-                ? fields
-                : range(star.qualifier(), location)
-                        .orElseThrow(() -> unknownTable(star.qualifier(), ranges, location))
-                        .fields();
-        return Lists.map(all, field -> field.at(location));
+        List<Field> all = Lists.map(
+                table.isEmpty()
+                        ? fields
+                        : Enclosing.range(table, location, this, enclosing)
+                                .orElseThrow(() -> unknownTable(table, ranges, location))
+                                .fields(),
+                field -> field.at(location));
+        // The columns of a query around are compared, not just passed on.
+        all.stream()
+                .filter(field -> field.value().expression() instanceof Expression.Parameter)
+                .forEach(Field::read);
+        return all;
     }
 
     Optional<Range> range(List<String> qualifier, Location location) {

@@ -1,23 +1,27 @@
 package dev.lockstep.sql.internal.binder;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.Relay;
 import dev.lockstep.sql.internal.syntax.Ordering;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Binds one SELECT with its ORDER BY and LIMIT. It first binds all terms, and then builds the plan in SQL's order. */
 final class SelectBinder {
     private final QuerySyntax.Select select;
     private final QuerySyntax.Tail tail;
     private final QueryBinder queries;
-    private final Scope scope;
+    private final Rows from;
+    private final TermBinder results;
     private final SelectList outputs;
     private Stage stage;
 
@@ -28,8 +32,9 @@ final class SelectBinder {
         this.select = select;
         this.tail = tail;
         this.queries = queries;
-        this.scope = from.scope();
-        this.outputs = new SelectList(new TermBinder(queries, scope, Clause.results(select.windows())));
+        this.from = from;
+        this.results = new TermBinder(queries, from.scope(), Clause.results(select.windows()));
+        this.outputs = new SelectList(results);
         this.stage = new Stage(from.plan(), queries.placeholders(), select.location());
         this.inherited = from.order();
     }
@@ -54,19 +59,15 @@ final class SelectBinder {
     }
 
     private BoundQuery bind() {
-        select.where()
-                .ifPresent(term ->
-                        stage.filter(new TermBinder(queries, scope, Clause.where(stage.plan())).condition(term)));
+        select.where().ifPresent(this::filter);
         select.items().forEach(outputs::add);
         List<Sort> sorts =
                 Lists.map(tail.orderBy(), ordering -> Sort.of(ordering, outputs.sortKey(ordering.term(), "ORDER BY")));
         List<Bound> distinctOn = Lists.map(select.distinctOn(), term -> outputs.sortKey(term, "DISTINCT ON"));
-        Grouping grouping = new Grouping(select.groupBy(), outputs, scope, queries);
+        Grouping grouping = new Grouping(select.groupBy(), outputs, results);
         sorts = Lists.map(sorts, sort -> sort.by(outputs.asGrouped(sort.value())));
         Optional<Bound> having = select.having()
-                .map(term -> Bound.typed(
-                        new TermBinder(queries, scope, Clause.ofGroups("HAVING")).condition(term), term.location()));
-        WindowBinder.checkDefinitions(select.windows(), new TermBinder(queries, scope, Clause.ofGroups("WINDOW")));
+                .map(term -> Bound.typed(results.in(Clause.ofGroups("HAVING")).condition(term), term.location()));
 
         List<Bound> needs = new ArrayList<>(Lists.concat(outputs.values(), distinctOn));
         for (int i = 0; i < sorts.size(); i++) {
@@ -75,32 +76,45 @@ final class SelectBinder {
         }
         List<Expression> terms = Lists.map(needs, Bound::expression);
         having.ifPresent(needs::add);
-        if (having.isPresent() || grouping.isNeededBy(terms)) {
+        needs.addAll(WindowBinder.inputsOf(select.windows(), results.in(Clause.ofGroups("WINDOW"))));
+        if (having.isPresent() || grouping.isNeededBy(Lists.map(needs, Bound::expression))) {
             stage = grouping.apply(stage, needs, inherited);
             inherited = List.of();
             having.ifPresent(condition -> stage.filter(condition.expression()));
         }
         Windows.compute(stage, terms, inherited);
+        // PostgreSQL expands sets after a sort that does not need them, and by then DISTINCT ON has chosen its rows.
+        boolean choosesFirst = !sorts.isEmpty()
+                && stage.nextSets(terms.subList(outputs.fields().size(), terms.size()))
+                        .isEmpty();
+        if (!choosesFirst) {
+            expandSets(terms);
+        }
+        if (!distinctOn.isEmpty()) {
+            new Cuts(stage, Lists.concat(sorts, inherited), terms).firstOfEach(distinctOn, sorts);
+        }
         expandSets(terms);
         if (select.distinct()) {
             distinct(sorts);
         }
         List<Sort> order = Lists.concat(sorts, inherited);
-        Cuts cuts = new Cuts(stage, order, terms);
-        if (!distinctOn.isEmpty()) {
-            cuts.firstOfEach(distinctOn, sorts);
-        }
-        cuts.limit(tail, sorts.size(), queries);
+        new Cuts(stage, order, terms).limit(tail, sorts.size(), queries);
         return result(order);
+    }
+
+    private void filter(Term where) {
+        Expression condition = results.in(Clause.where(from.plan())).condition(where);
+        Map<Boolean, List<Expression>> needOperators = Expressions.conjuncts(condition).stream()
+                .collect(Collectors.partitioningBy(queries.placeholders()::areIn));
+        stage.replaceRows(from.where(requireNonNull(needOperators.get(false))));
+        stage.filter(new Expression.And(requireNonNull(needOperators.get(true))));
     }
 
     /** The elements of a set come in their order. */
     private void expandSets(List<Expression> terms) {
-        Plan before = stage.plan();
-        stage.expandSets(terms);
-        if (stage.plan() instanceof Relay.Unnest unnest && !before.equals(unnest)) {
+        for (int column : stage.expandSets(terms)) {
             Expression place = queries.placeholders().newParameter(Type.BIGINT);
-            stage.know(place, unnest.width() - 1);
+            stage.know(place, column);
             inherited = Lists.plus(inherited, Sort.ascending(place));
         }
     }

@@ -38,7 +38,7 @@ final class SelectList {
             if (item.alias().isPresent()) {
                 throw item.alias().get().location().invalid("a star cannot have an alias");
             }
-            fields.addAll(terms.scope().expand(star));
+            fields.addAll(terms.scope().expand(star, terms.queries().enclosing()));
             return;
         }
         // A bare column is only passed on, so its type does not matter yet.

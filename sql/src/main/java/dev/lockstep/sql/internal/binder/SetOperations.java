@@ -13,6 +13,7 @@ import dev.lockstep.operators.internal.plan.Relay;
 import dev.lockstep.sql.internal.correlation.Apply;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
+import java.util.ArrayList;
 import java.util.List;
 
 /** UNION, INTERSECT and EXCEPT. The last two count each row's copies on either side. */
@@ -38,6 +39,22 @@ final class SetOperations {
             plan = byCounts(first, branch, second, types);
         }
         return BoundQuery.of(ViewContext.checked(plan, location), left.fields());
+    }
+
+    /** The rows of a UNION ALL come branch by branch, which matters to a LIMIT or an aggregate without an ORDER BY. */
+    static BoundQuery inBranchOrder(BoundQuery combined) {
+        if (!(combined.input() instanceof Plan.UnionAll union)) {
+            return combined;
+        }
+        List<Plan> numbered = new ArrayList<>();
+        for (Plan branch : union.inputs()) {
+            Expression number = Expression.Literal.of((long) numbered.size(), Type.BIGINT);
+            numbered.add(new Plan.Project(branch, Lists.plus(Expressions.references(branch.types()), number)));
+        }
+        return new BoundQuery(
+                new Plan.UnionAll(numbered, Lists.plus(union.types(), Type.BIGINT)),
+                combined.fields(),
+                List.of(Sort.ascending(new Expression.ColumnRef(union.width(), Type.BIGINT))));
     }
 
     /** PostgreSQL settles types two branches at a time, from the left. */

@@ -17,8 +17,10 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -44,6 +46,9 @@ final class Stage {
     /** An earlier plan with at least these rows. Subqueries take their domains from it, so that none repeats another. */
     private Plan callers;
 
+    /** The same for a subquery that can fail, which must not see the rows that an earlier clause has dropped. */
+    private Plan survivors;
+
     Stage(Plan plan, Placeholders placeholders, Location location) {
         this(plan, placeholders, location, UnaryOperator.identity());
     }
@@ -52,6 +57,7 @@ final class Stage {
     Stage(Plan plan, Placeholders placeholders, Location location, UnaryOperator<Expression> fromColumn) {
         this.plan = plan;
         this.callers = plan;
+        this.survivors = plan;
         this.placeholders = placeholders;
         this.location = location;
         this.fromColumn = fromColumn;
@@ -85,6 +91,7 @@ final class Stage {
     void replaceRows(Plan newPlan) {
         extend(newPlan);
         callers = plan;
+        survivors = plan;
     }
 
     void know(Expression term, int column) {
@@ -143,20 +150,37 @@ final class Stage {
         return Lists.map(terms, term -> place(term, List.of()));
     }
 
-    /** Functions that return sets are expanded side by side. */
-    void expandSets(List<Expression> terms) {
-        List<Expression> sets = placeholders
-                .outermost(terms, part -> knows(part) || placeholders.meaningOf(part) instanceof Placeholder.Element)
-                .stream()
-                .filter(part -> !knows(part))
-                .toList();
-        if (!sets.isEmpty()) {
+    /**
+     * Functions that return sets are expanded side by side, and then those that take their elements as arguments.
+     *
+     * @return the columns by which the elements are in order
+     */
+    List<Integer> expandSets(List<Expression> terms) {
+        List<Integer> places = new ArrayList<>();
+        for (List<Expression> sets = nextSets(terms); !sets.isEmpty(); sets = nextSets(terms)) {
             List<Integer> arrays =
                     columnsFor(Lists.map(sets, set -> placeholders.partsOf(set).get(0)));
-            int width = plan.width();
+            int column = plan.width();
             replaceRows(new Relay.Unnest(plan, arrays));
-            Lists.range(0, sets.size()).forEach(i -> know(sets.get(i), width + i));
+            for (Expression set : sets) {
+                know(set, column++);
+            }
+            places.add(column);
         }
+        return places;
+    }
+
+    /** The innermost sets that are still to be expanded. */
+    List<Expression> nextSets(List<Expression> terms) {
+        Set<Expression> sets = new LinkedHashSet<>();
+        for (Expression set : placeholders.outermost(
+                terms, part -> knows(part) || placeholders.meaningOf(part) instanceof Placeholder.Element)) {
+            if (!knows(set)) {
+                List<Expression> inner = nextSets(placeholders.partsOf(set));
+                sets.addAll(inner.isEmpty() ? List.of(set) : inner);
+            }
+        }
+        return List.copyOf(sets);
     }
 
     /** Plain conjuncts go first, so that subqueries are asked about fewer rows. */
@@ -171,6 +195,7 @@ final class Stage {
                 extend(new Plan.Filter(plan, placed));
             }
         }
+        survivors = plan;
     }
 
     private boolean needsOperators(Expression term) {
@@ -214,11 +239,13 @@ final class Stage {
                     lookup.parameters().get(i),
                     Guards.onlyUnder(guard, place(lookup.inputs().get(i), guard)));
         }
-        int width = callers.width();
-        List<Expression> needed = Apply.canFail(arguments, lookup.subquery()) ? guard : List.of();
+        boolean canFail = Apply.canFail(arguments, lookup.subquery());
+        Plan earlier = canFail || arguments.values().stream().anyMatch(Expression::canFail) ? survivors : callers;
+        int width = earlier.width();
+        List<Expression> needed = canFail ? guard : List.of();
         Plan rows = Stream.concat(arguments.values().stream(), needed.stream())
                         .allMatch(value -> Expressions.readsOnly(value, 0, width))
-                ? callers
+                ? earlier
                 : plan;
         Apply.Valued valued = new Apply(
                         plan, needed.isEmpty() ? rows : new Plan.Filter(rows, new Expression.And(needed)), arguments)

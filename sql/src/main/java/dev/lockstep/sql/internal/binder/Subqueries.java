@@ -36,7 +36,7 @@ final class Subqueries {
     private Subqueries(QuerySyntax syntax, TermBinder terms, Location location) {
         QueryBinder queries = terms.queries();
         this.terms = terms;
-        this.correlation = new Correlation(queries.placeholders());
+        this.correlation = terms.correlation();
         this.query = queries.within(new Enclosing(terms.scope(), correlation, terms, queries.enclosing()))
                 .bind(syntax);
         this.location = location;

@@ -23,10 +23,18 @@ final class TermBinder {
     private final Scope scope;
     private final Clause clause;
 
+    /** All clauses of a query share it, so that a subquery which is written twice is known to be the same. */
+    private final Correlation correlation;
+
     TermBinder(QueryBinder queries, Scope scope, Clause clause) {
+        this(queries, scope, clause, new Correlation(queries.placeholders()));
+    }
+
+    private TermBinder(QueryBinder queries, Scope scope, Clause clause, Correlation correlation) {
         this.queries = queries;
         this.scope = scope;
         this.clause = clause;
+        this.correlation = correlation;
     }
 
     QueryBinder queries() {
@@ -41,8 +49,17 @@ final class TermBinder {
         return clause;
     }
 
+    Correlation correlation() {
+        return correlation;
+    }
+
     TermBinder in(Clause otherClause) {
-        return new TermBinder(queries, scope, otherClause);
+        return new TermBinder(queries, scope, otherClause, correlation);
+    }
+
+    /** For the operands of a construct that may skip some, and so cannot expand a set. */
+    TermBinder withoutSets(String construct) {
+        return clause.allowsSets() ? in(clause.withoutSets(construct)) : this;
     }
 
     Field resolve(Term.Reference reference) {
@@ -69,7 +86,7 @@ final class TermBinder {
     List<Bound> arguments(Term.Call call) {
         return Lists.map(
                 NamedArguments.inOrder(call),
-                argument -> WholeRows.asJson(call.name(), argument, scope).orElseGet(() -> bind(argument)));
+                argument -> WholeRow.asArgument(call, argument, this).orElseGet(() -> bind(argument)));
     }
 
     List<Bound> bind(List<Term> terms) {
@@ -103,11 +120,12 @@ final class TermBinder {
         } else if (term instanceof Term.Operation operation) {
             return operation(operation);
         } else if (term instanceof Term.Condition condition) {
-            return test(condition, nullIsFalse);
+            boolean isLogic = condition.test() == Term.Test.AND || condition.test() == Term.Test.OR;
+            return (isLogic ? withoutSets(condition.test().name()) : this).test(condition, nullIsFalse);
         } else if (term instanceof Term.Cast cast) {
             return cast(cast);
         } else if (term instanceof Term.Case choice) {
-            return choice(choice);
+            return withoutSets("CASE").choice(choice);
         } else if (term instanceof Term.Call call) {
             return Calls.bind(call, this);
         } else if (term instanceof Term.Subquery subquery) {
@@ -115,7 +133,7 @@ final class TermBinder {
         } else if (term instanceof Term.Exists exists) {
             return Subqueries.exists(exists, this);
         } else if (term instanceof Term.QuantifiedQuery test) {
-            return Subqueries.quantified(test, this, nullIsFalse);
+            return Subqueries.quantified(test, withoutSets("a comparison with a subquery"), nullIsFalse);
         }
         return ofArrays(term);
     }

@@ -1,15 +1,19 @@
 package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.util.IdentityHashMap;
+import java.util.Set;
 
 /** What all parts of one view share while it is bound. */
 final class ViewContext {
     private static final int MAX_OPERATORS = 20_000;
     private static final int MAX_DEPTH = 300;
+    private static final int MAX_QUERIES = 10_000;
 
     final Catalog catalog;
     final Placeholders placeholders = new Placeholders();
@@ -25,8 +29,30 @@ final class ViewContext {
 
     private final IdentityHashMap<Plan.Aggregate, Integer> writtenGroups = new IdentityHashMap<>();
 
-    ViewContext(Catalog catalog) {
+    private final Set<Location> rangesToMark;
+    private int queries;
+
+    /** @param rangesToMark the places of the ranges that get a column of presence. Binding adds those that lacked one. */
+    ViewContext(Catalog catalog, Set<Location> rangesToMark) {
         this.catalog = catalog;
+        this.rangesToMark = rangesToMark;
+    }
+
+    boolean needsMark(Scope.Range range) {
+        return rangesToMark.contains(range.location());
+    }
+
+    /** If a range lacks this column, the result is a mere stand-in, and the view must be bound again. */
+    Expression presenceOf(Scope.Range range) {
+        if (range.presence().isEmpty()) {
+            rangesToMark.add(range.location());
+        }
+        return range.presence().orElse(Expressions.TRUE);
+    }
+
+    /** A subquery in a named window is bound at each use, so nesting those multiplies the work. */
+    void countQuery(Location location) {
+        location.checkLimit("subqueries", ++queries, MAX_QUERIES);
     }
 
     void noteWrittenGroups(Plan.Aggregate aggregate, int count) {

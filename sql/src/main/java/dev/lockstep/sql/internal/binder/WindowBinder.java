@@ -10,6 +10,7 @@ import dev.lockstep.operators.internal.plan.WindowCall;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
 import dev.lockstep.sql.internal.syntax.WindowSyntax;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -58,13 +59,17 @@ final class WindowBinder {
         return new WindowBinder(call, terms, BoundWindow.of(over, named, terms)).bind();
     }
 
-    /** Each definition can build on those before it, and must be right even if no call uses it. */
-    static void checkDefinitions(Map<String, WindowSyntax> windows, TermBinder terms) {
+    /** What the definitions read. Each can build on those before it, and counts even if no call uses it. */
+    static List<Bound> inputsOf(Map<String, WindowSyntax> windows, TermBinder terms) {
         Map<String, WindowSyntax> earlier = new LinkedHashMap<>();
+        List<Bound> inputs = new ArrayList<>();
         windows.forEach((name, window) -> {
-            BoundWindow.of(window, earlier, terms);
+            BoundWindow.of(window, earlier, terms)
+                    .inputs()
+                    .forEach(input -> inputs.add(Bound.typed(input, window.location())));
             earlier.put(name, window);
         });
+        return inputs;
     }
 
     private Expression bind() {

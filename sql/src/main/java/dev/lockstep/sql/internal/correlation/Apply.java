@@ -37,10 +37,12 @@ public record Apply(Plan outer, Plan callers, Map<Expression.Parameter, Expressi
             Plan both = new Decorrelation(values, rows, false).carry(subquery);
             Plan ordered = pick(
                     both, Lists.concat(Lists.range(width + outerValues.size(), both.width()), Lists.range(0, width)));
-            return conjuncts.isEmpty() ? ordered : new Plan.Filter(ordered, new Expression.And(conjuncts));
+            return filter(ordered, conjuncts);
         }
         Plan domain = new Plan.Aggregate(
-                new Plan.Project(callers, outerValues), Lists.range(0, outerValues.size()), List.of());
+                new Plan.Project(Callers.exactly(callers, outerValues), outerValues),
+                Lists.range(0, outerValues.size()),
+                List.of());
         Decorrelation decorrelation = new Decorrelation(values, domain, !values.canMakeFail(subquery));
         List<Expression> on = Lists.concat(same(outerValues, decorrelation.carriedAt(outerWidth + width)), conjuncts);
         return pick(join(kind, outer, decorrelation.carry(subquery), on), Lists.range(0, outerWidth + width));
@@ -98,11 +100,15 @@ public record Apply(Plan outer, Plan callers, Map<Expression.Parameter, Expressi
 
     /** A join as the rewrites take it: without keys, and if it is inner, with its condition in a filter. */
     public static Plan join(JoinKind kind, Plan left, Plan right, List<Expression> conjuncts) {
-        Optional<Expression> condition = Expressions.allOf(conjuncts);
-        if (kind != JoinKind.INNER) {
-            return new Plan.Join(kind, left, right, List.of(), condition);
-        }
-        return condition.isPresent() ? new Plan.Filter(cross(left, right), condition.get()) : cross(left, right);
+        return kind == JoinKind.INNER
+                ? filter(cross(left, right), conjuncts)
+                : new Plan.Join(kind, left, right, List.of(), Expressions.allOf(conjuncts));
+    }
+
+    public static Plan filter(Plan plan, List<Expression> conjuncts) {
+        return Expressions.allOf(conjuncts)
+                .<Plan>map(condition -> new Plan.Filter(plan, condition))
+                .orElse(plan);
     }
 
     public static Plan cross(Plan left, Plan right) {

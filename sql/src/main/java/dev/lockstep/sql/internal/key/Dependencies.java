@@ -1,9 +1,14 @@
 package dev.lockstep.sql.internal.key;
 
+import dev.lockstep.operators.internal.plan.Lists;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -17,7 +22,15 @@ import java.util.stream.Stream;
 final class Dependencies {
     private record Rule(List<Variable> premises, Variable conclusion) {}
 
+    /** The rules without premises are filed under this. */
+    private static final Variable NOTHING = new Variable();
+
     private final List<Rule> rules = new ArrayList<>();
+
+    /** The first so many rules, under each of their premises. */
+    private final Map<Variable, List<Rule>> byPremise = new HashMap<>();
+
+    private int indexed;
     private final Set<Variable> neverNull = new LinkedHashSet<>();
 
     void add(List<Variable> premises, Variable conclusion) {
@@ -63,16 +76,21 @@ final class Dependencies {
 
     /** All that rows agree on if they agree on these. */
     Set<Variable> closure(List<Variable> given) {
+        for (; indexed < rules.size(); indexed++) {
+            Rule rule = rules.get(indexed);
+            for (Variable premise : rule.premises().isEmpty() ? List.of(NOTHING) : rule.premises()) {
+                byPremise.computeIfAbsent(premise, unused -> new ArrayList<>()).add(rule);
+            }
+        }
         Set<Variable> known = new HashSet<>(given);
-        int before;
-        do {
-            before = known.size();
-            for (Rule rule : rules) {
-                if (known.containsAll(rule.premises())) {
-                    known.add(rule.conclusion());
+        Queue<Variable> news = new ArrayDeque<>(Lists.plus(given, NOTHING));
+        while (!news.isEmpty()) {
+            for (Rule rule : byPremise.getOrDefault(news.remove(), List.of())) {
+                if (known.containsAll(rule.premises()) && known.add(rule.conclusion())) {
+                    news.add(rule.conclusion());
                 }
             }
-        } while (known.size() > before);
+        }
         return known;
     }
 }

@@ -1,7 +1,9 @@
 package dev.lockstep.sql.internal.key;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -15,6 +17,7 @@ final class KeyChoice {
     private final RowFacts facts;
     private final Dependencies dependencies;
     private final Set<Variable> constants;
+    private final Map<Variable, Set<Variable>> closures = new HashMap<>();
 
     private KeyChoice(RowFacts facts) {
         this.facts = facts;
@@ -54,8 +57,9 @@ final class KeyChoice {
             return same;
         }
         return columns()
-                .filter(column ->
-                        dependencies.closure(List.of(facts.value(column))).contains(variable))
+                .filter(column -> closures.computeIfAbsent(
+                                facts.value(column), value -> dependencies.closure(List.of(value)))
+                        .contains(variable))
                 .findFirst();
     }
 

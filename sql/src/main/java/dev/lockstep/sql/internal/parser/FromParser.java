@@ -57,6 +57,9 @@ final class FromParser {
                 throw right.location().error(ErrorCode.SQL_SYNTAX, "JOIN needs ON or USING");
             }
             using = on.isEmpty() ? tokens.names() : using;
+            if (on.isEmpty() && tokens.at("as")) {
+                throw tokens.location().unsupported("an alias after USING");
+            }
         }
         return new FromItem.Joined(keepsLeft, keepsRight, left, right, on, using, natural, right.location());
     }
@@ -64,11 +67,22 @@ final class FromParser {
     private FromItem item() {
         FromItem item = withoutAlias();
         if (tokens.take("as") || tokens.peek().isName()) {
+            refuseColumnTypes(item);
             Name alias = tokens.name();
+            refuseColumnTypes(item);
             item = new FromItem.Aliased(item, alias, tokens.at("(") ? tokens.names() : List.of(), item.location());
         }
         tokens.refuse("tablesample");
         return item;
+    }
+
+    /** As in {@code jsonb_to_record(body) AS r (id int)}. */
+    private void refuseColumnTypes(FromItem item) {
+        if (item instanceof FromItem.Function
+                && tokens.at("(")
+                && tokens.peek(2).isLabel()) {
+            throw tokens.location().unsupported("a function with a list of column types");
+        }
     }
 
     private FromItem withoutAlias() {

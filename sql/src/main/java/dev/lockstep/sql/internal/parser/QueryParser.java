@@ -13,6 +13,7 @@ import java.util.function.Function;
 /** Reads whole queries: WITH, set operations, VALUES, and the ORDER BY and LIMIT that end them. */
 public final class QueryParser {
     private static final int MAX_TOKENS = 100_000;
+    private static final int MAX_BRANCHES = 1000;
 
     private QueryParser() {}
 
@@ -74,6 +75,7 @@ public final class QueryParser {
         for (Optional<QuerySyntax.SetOperator> next = tokens.takeOneOf(operators);
                 next.isPresent();
                 next = tokens.takeOneOf(operators)) {
+            tokens.location().checkLimit("branches in one set operation", branches.size() + 2, MAX_BRANCHES);
             boolean all = !tokens.take("distinct") && tokens.take("all");
             branches.add(new QuerySyntax.Branch(next.get(), all, operand.apply(tokens)));
         }

@@ -18,6 +18,8 @@ final class WindowParser {
     private static final WindowSyntax.Edge CURRENT_ROW =
             new WindowSyntax.Edge(WindowSyntax.Reach.CURRENT_ROW, Optional.empty());
 
+    private static final int MAX_DEFINITIONS = 100;
+
     private WindowParser() {}
 
     /** The WINDOW clause, in written order. */
@@ -25,6 +27,7 @@ final class WindowParser {
         Map<String, WindowSyntax> windows = new LinkedHashMap<>();
         for (boolean more = tokens.take("window"); more; more = tokens.take(",")) {
             Name name = tokens.name();
+            name.location().checkLimit("windows in one WINDOW clause", windows.size() + 1, MAX_DEFINITIONS);
             tokens.expect("as");
             if (windows.put(name.text(), window(tokens)) != null) {
                 throw name.location().error(ErrorCode.SQL_AMBIGUOUS_NAME, "WINDOW defines " + name + " twice");
