@@ -24,6 +24,7 @@
     <module>revisions</module>
     <module>flow-core</module>
     <module>connectors/debezium-json</module>
+    <module>connectors/debezium-engine</module>
     <module>connectors/debezium</module>
     <module>connectors/kafka-consumer</module>
     <module>connectors/kafka</module>

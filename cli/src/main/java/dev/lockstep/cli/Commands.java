@@ -4,7 +4,7 @@ import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.control.Control;
 import dev.lockstep.core.internal.control.Request;
 import dev.lockstep.core.internal.store.Settings;
-import dev.lockstep.debezium.internal.PostgresSource;
+import dev.lockstep.format.internal.source.DatabaseSource;
 import dev.lockstep.format.internal.source.Source;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -58,7 +58,7 @@ final class Commands {
     /** A running engine takes snapshots from its own source, whichever one a command names. */
     private static void requireFollowed(Source named, Control engine, Console console) {
         Optional<String> position = engine.position();
-        if (named instanceof PostgresSource database && position.isPresent()) {
+        if (named instanceof DatabaseSource database && position.isPresent()) {
             database.requireOriginOf(position.get());
         } else {
             console.notice("An engine is running, and takes any snapshot from the source that it follows.");

@@ -1,7 +1,7 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.debezium.internal.PostgresSource;
+import dev.lockstep.format.internal.source.DatabaseSource;
 import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
@@ -30,7 +30,7 @@ final class DetachCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         UUID storeId = new StoreFolder(store.folder).storeId();
-        try (PostgresSource source = Sources.database(sourceName, new SourceOptions(), console)) {
+        try (DatabaseSource source = Sources.database(sourceName, new SourceOptions(), console)) {
             List<String> removed = source.detach(storeId);
             for (String thing : removed) {
                 console.print("removed " + thing + "\n");

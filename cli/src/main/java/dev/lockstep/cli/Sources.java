@@ -3,6 +3,7 @@ package dev.lockstep.cli;
 import dev.lockstep.debezium.internal.PostgresSource;
 import dev.lockstep.debezium.json.internal.EventFile;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.source.DatabaseSource;
 import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.format.internal.source.SourceFactory;
 import dev.lockstep.kafka.source.KafkaSource;
@@ -37,7 +38,7 @@ final class Sources {
         return EventFile.of(Path.of(source), console::notice);
     }
 
-    static PostgresSource database(String source, SourceOptions options, Console console) {
+    static DatabaseSource database(String source, SourceOptions options, Console console) {
         Matcher url = URL.matcher(source);
         if (!url.matches() || url.group(1).equals("kafka")) {
             throw ErrorCode.BAD_ARGUMENT.error(

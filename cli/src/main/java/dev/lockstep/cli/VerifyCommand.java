@@ -6,9 +6,9 @@ import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.control.Control;
 import dev.lockstep.core.internal.control.StillStore;
 import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.debezium.internal.PostgresSource;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.source.DatabaseSource;
 import dev.lockstep.format.internal.source.SourceSnapshot;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.util.List;
@@ -64,7 +64,7 @@ final class VerifyCommand implements Callable<Integer> {
     }
 
     private List<LockstepException> verifyAgainst(String url) {
-        try (PostgresSource source = Sources.database(url, options, console);
+        try (DatabaseSource source = Sources.database(url, options, console);
                 Control engine =
                         Control.open(store.folder, Optional.of(source), Commands.settings(console), Engine::open)) {
             long heldVersion = StillStore.hold(engine);

@@ -259,6 +259,11 @@ final class Ingestion implements Ingest, AutoCloseable {
     }
 
     @Override
+    public void note(int table, String origin) {
+        changeCatalog(catalog -> TableChanges.note(catalog, table, origin));
+    }
+
+    @Override
     public void lose(int table, LockstepException cause) {
         changeCatalog(catalog -> TableChanges.lose(catalog, table, nextVersion(), cause));
     }

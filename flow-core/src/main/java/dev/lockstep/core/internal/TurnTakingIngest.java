@@ -129,6 +129,11 @@ final class TurnTakingIngest implements Ingest {
     }
 
     @Override
+    public void note(int table, String origin) {
+        inTurn(() -> ingest.note(table, origin));
+    }
+
+    @Override
     public void lose(int table, LockstepException cause) {
         inTurn(() -> ingest.lose(table, cause));
     }

@@ -1,5 +1,7 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.debezium.engine.internal.Deadline;
+import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;

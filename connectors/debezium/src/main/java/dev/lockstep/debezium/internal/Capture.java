@@ -1,5 +1,8 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.debezium.engine.internal.Outage;
+import dev.lockstep.debezium.engine.internal.Progress;
+import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -29,8 +32,8 @@ final class Capture {
         this.run = run;
         address = run.address();
         ingest = run.ingest();
-        outage = new Outage(run);
-        copyOutage = new Outage(run);
+        outage = run.newOutage();
+        copyOutage = run.newOutage();
     }
 
     void run() {

@@ -1,5 +1,6 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.debezium.engine.internal.RowChange;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.RelationName;
 import org.apache.kafka.connect.data.Struct;

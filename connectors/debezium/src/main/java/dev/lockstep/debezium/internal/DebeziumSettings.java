@@ -1,5 +1,7 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.debezium.engine.internal.EngineSettings;
+import dev.lockstep.debezium.engine.internal.PassedProperties;
 import dev.lockstep.format.internal.postgres.Address;
 import io.debezium.connector.postgresql.PostgresConnector;
 import io.debezium.connector.postgresql.PostgresConnectorConfig;
@@ -29,10 +31,10 @@ final class DebeziumSettings {
     }
 
     static Properties of(Address address, String slot, Position start) {
-        Properties settings = new Properties();
-        settings.setProperty("name", slot);
-        settings.setProperty("topic.prefix", slot);
-        settings.setProperty("connector.class", PostgresConnector.class.getName());
+        // With lsn_proc in the offset, Debezium would search the log for its place, remembering each LSN of the first
+        // transaction, and then connect again. The server can start at a transaction's end unaided.
+        String offset = "{\"lsn\":" + start.lsn() + ",\"lsn_commit\":" + start.lsn() + "}";
+        Properties settings = EngineSettings.of(slot, PostgresConnector.class, CellConverter.class, offset);
         settings.setProperty("database.hostname", address.host());
         settings.setProperty("database.port", Integer.toString(address.port()));
         settings.setProperty("database.user", address.user());
@@ -40,14 +42,12 @@ final class DebeziumSettings {
         address.parameters().forEach((name, value) -> settings.setProperty("database." + name, value));
         settings.setProperty("database.connection.factory.class", Connections.class.getName());
 
-        // The slot, the publication, the snapshot and the position are Lockstep's own.
+        // The slot and the publication are Lockstep's own.
         settings.setProperty("plugin.name", "pgoutput");
         settings.setProperty("slot.name", slot);
         settings.setProperty("publication.name", slot);
         settings.setProperty("publication.autocreate.mode", "disabled");
-        settings.setProperty("snapshot.mode", "no_data");
-        settings.setProperty("offset.storage", DurableOffset.class.getName());
-        settings.setProperty(DurableOffset.START_LSN, Long.toString(start.lsn()));
+
         settings.setProperty("lsn.flush.mode", "connector");
 
         // The publication chooses the tables. A list of names here would silently drop a renamed table's changes.
@@ -58,26 +58,14 @@ final class DebeziumSettings {
         settings.setProperty("skipped.operations", "none");
 
         settings.setProperty("unavailable.value.placeholder", UUID.randomUUID().toString());
-        settings.setProperty("converters", "cells");
-        settings.setProperty("cells.type", CellConverter.class.getName());
-        settings.setProperty("tombstones.on.delete", "false");
+
         settings.setProperty("message.prefix.exclude.list", ".*");
-        settings.setProperty("extended.headers.enabled", "false");
-
-        // Low latency within bounded memory.
-        settings.setProperty("poll.interval.ms", "10");
-        settings.setProperty("max.batch.size", "4096");
-        settings.setProperty("max.queue.size", "8192");
-        settings.setProperty("max.queue.size.in.bytes", Integer.toString(16 << 20));
-        settings.setProperty("record.processing.threads", "1");
-
-        // Fail and stop promptly. Lockstep reconnects by itself, after checking that it is the same database.
-        settings.setProperty("errors.max.retries", "0");
+        // Fail and stop promptly.
         settings.setProperty("slot.max.retries", "1");
         settings.setProperty("slot.retry.delay.ms", "100");
-        settings.setProperty("retriable.restart.connector.wait.ms", "100");
+
         settings.setProperty("status.update.interval.ms", "1000");
-        settings.setProperty("executor.shutdown.timeout.ms", "500");
+
         return settings;
     }
 }

@@ -2,6 +2,8 @@ package dev.lockstep.debezium.internal;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.lockstep.debezium.engine.internal.Restart;
+import dev.lockstep.debezium.engine.internal.RowChange;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;

@@ -1,5 +1,9 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.debezium.engine.internal.Deadline;
+import dev.lockstep.debezium.engine.internal.EmbeddedDebezium;
+import dev.lockstep.debezium.engine.internal.Outage;
+import dev.lockstep.debezium.engine.internal.Restart;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.util.List;
@@ -49,7 +53,7 @@ final class Follower implements AutoCloseable {
         ingest.flush();
         Properties settings = run.passed().over(DebeziumSettings.of(run.address(), run.slot(), assembler.position()));
         boolean isComplete = true;
-        try (EmbeddedDebezium debezium = EmbeddedDebezium.start(run.address(), settings)) {
+        try (EmbeddedDebezium debezium = TransactionAssembler.stream(run.address(), settings)) {
             while (ingest.position().isPresent() && !isIdle(idleMarker)) {
                 run.stop().throwIfRequested();
                 debezium.poll().ifPresentOrElse(this::take, this::attendToTables);

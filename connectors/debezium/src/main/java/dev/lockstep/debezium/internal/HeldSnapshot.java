@@ -1,5 +1,6 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.postgres.Address;

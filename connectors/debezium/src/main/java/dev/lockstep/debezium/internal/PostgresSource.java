@@ -1,8 +1,10 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.debezium.engine.internal.PassedProperties;
+import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.format.internal.postgres.Address;
+import dev.lockstep.format.internal.source.DatabaseSource;
 import dev.lockstep.format.internal.source.Ingest;
-import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.format.internal.source.SourceSnapshot;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Catalog;
@@ -14,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** Follows a PostgreSQL 14+ database through a replication slot, exactly once. */
-public final class PostgresSource implements Source {
+public final class PostgresSource implements DatabaseSource {
     private final Address address;
     private final PassedProperties passed;
     private final Consumer<String> notices;
@@ -49,6 +51,7 @@ public final class PostgresSource implements Source {
      * Holds some tables still at one position, for a comparison with a store. A marker follows it in the log, so a
      * running store passes that position at once.
      */
+    @Override
     public SourceSnapshot snapshot(List<SourceTable> tables) {
         return HeldSnapshot.take(address, tables, stop, notices);
     }
@@ -64,7 +67,7 @@ public final class PostgresSource implements Source {
         }
     }
 
-    /** Refuses a store's position that is not of this database. */
+    @Override
     public void requireOriginOf(String position) {
         try (Session session = Session.open(address)) {
             Position.parse(position).requireDatabaseOf(Position.current(session));
@@ -72,6 +75,7 @@ public final class PostgresSource implements Source {
     }
 
     /** Removes a store's slot and publication, where they exist, and describes each thing that it removed. */
+    @Override
     public List<String> detach(UUID storeId) {
         try (Session session = Session.open(address)) {
             return new Attachment(session, storeId).remove();

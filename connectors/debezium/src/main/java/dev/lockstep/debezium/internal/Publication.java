@@ -2,6 +2,7 @@ package dev.lockstep.debezium.internal;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import java.util.List;

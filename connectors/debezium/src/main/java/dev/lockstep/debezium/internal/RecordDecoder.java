@@ -1,6 +1,7 @@
 package dev.lockstep.debezium.internal;
 
-import dev.lockstep.debezium.internal.RowChange.Operation;
+import dev.lockstep.debezium.engine.internal.RowChange;
+import dev.lockstep.debezium.engine.internal.RowChange.Operation;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.RelationName;
 import java.util.HashSet;

@@ -1,5 +1,8 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.debezium.engine.internal.Outage;
+import dev.lockstep.debezium.engine.internal.PassedProperties;
+import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.format.internal.postgres.Address;
 import dev.lockstep.format.internal.source.Ingest;
 import java.util.function.Consumer;
@@ -20,5 +23,9 @@ record Run(
     /** The name of both the slot and the publication. */
     String slot() {
         return Attachment.nameOf(ingest.storeId());
+    }
+
+    Outage newOutage() {
+        return new Outage(pace.outage(), untilIdle, notices);
     }
 }

@@ -1,5 +1,7 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.debezium.engine.internal.Deadline;
+import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.format.internal.postgres.Address;
 import dev.lockstep.format.internal.type.RelationName;
 import java.sql.Connection;

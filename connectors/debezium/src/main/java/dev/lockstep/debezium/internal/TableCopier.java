@@ -1,5 +1,11 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.debezium.engine.internal.Deadline;
+import dev.lockstep.debezium.engine.internal.Errand;
+import dev.lockstep.debezium.engine.internal.Progress;
+import dev.lockstep.debezium.engine.internal.RowChange;
+import dev.lockstep.debezium.engine.internal.Spool;
+import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.postgres.Address;
 import dev.lockstep.format.internal.source.SourceTable;

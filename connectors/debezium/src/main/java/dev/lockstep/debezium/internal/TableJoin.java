@@ -1,5 +1,9 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.debezium.engine.internal.Errand;
+import dev.lockstep.debezium.engine.internal.Restart;
+import dev.lockstep.debezium.engine.internal.RowChange;
+import dev.lockstep.debezium.engine.internal.Spool;
 import dev.lockstep.debezium.internal.TableCopier.Copied;
 import dev.lockstep.debezium.internal.TableCopier.Published;
 import dev.lockstep.format.error.LockstepException;
@@ -106,7 +110,7 @@ final class TableJoin implements TransactionSink, AutoCloseable {
         copied.alteration().reportTo(ingest, wanted.number());
         alterations.forEach(alteration -> alteration.reportTo(ingest, wanted.number()));
         spooled.rows.replay(apply);
-        spooled.changes.replayAfter(position.at(copied.lsn()), apply);
+        spooled.changes.replayAfter(copied.lsn(), apply);
         ingest.commitSnapshot(lastCommit, position.text());
         ingest.flush();
     }

@@ -2,11 +2,14 @@ package dev.lockstep.debezium.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.debezium.engine.internal.EmbeddedDebezium;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.postgres.Address;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +25,13 @@ final class TransactionAssembler {
         this.sinks = sinks;
     }
 
-    static boolean endsTransaction(SourceRecord record) {
+    /** Starts a Debezium whose records an assembler can take. */
+    static EmbeddedDebezium stream(Address address, Properties settings) {
+        return EmbeddedDebezium.start(
+                settings, TransactionAssembler::endsTransaction, failure -> Failures.of(address, failure));
+    }
+
+    private static boolean endsTransaction(SourceRecord record) {
         return isBoundary(record) && "END".equals(((Struct) record.value()).getString("status"));
     }
 

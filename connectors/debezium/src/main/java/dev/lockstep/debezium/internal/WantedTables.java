@@ -1,5 +1,8 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.debezium.engine.internal.Deadline;
+import dev.lockstep.debezium.engine.internal.Outage;
+import dev.lockstep.debezium.engine.internal.RowChange;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.time.Duration;

@@ -334,4 +334,9 @@ final class MemoryStore implements Ingest {
                 .findFirst()
                 .orElse(-1);
     }
+
+    @Override
+    public void note(int table, String origin) {
+        throw new AssertionError("an origin in PostgreSQL never changes");
+    }
 }

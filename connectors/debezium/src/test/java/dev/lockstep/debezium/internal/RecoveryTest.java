@@ -269,7 +269,7 @@ class RecoveryTest {
                 Attachment.nameOf(store.storeId()),
                 Position.parse(store.position().orElseThrow()));
         for (int round = 0; round < 20; round++) {
-            EmbeddedDebezium.start(address, settings).close();
+            TransactionAssembler.stream(address, settings).close();
 
             Rig.eventually(() -> assertThat(
                             rig.database.column(

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
+import dev.lockstep.debezium.engine.internal.EmbeddedDebezium;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.postgres.Address;
@@ -170,7 +171,7 @@ final class Rig implements AfterEachCallback {
         Properties settings = DebeziumSettings.of(session.address(), Attachment.nameOf(store.storeId()), start);
         settings.setProperty("slot.name", slot);
         long end = Attachment.emitMarker(session);
-        try (EmbeddedDebezium debezium = EmbeddedDebezium.start(session.address(), settings)) {
+        try (EmbeddedDebezium debezium = TransactionAssembler.stream(session.address(), settings)) {
             while (assembler.position().isBefore(end)) {
                 debezium.poll().ifPresent(batch -> {
                     batch.records().forEach(assembler::accept);

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.lockstep.debezium.engine.internal.PassedProperties;
+import dev.lockstep.debezium.engine.internal.Restart;
+import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;

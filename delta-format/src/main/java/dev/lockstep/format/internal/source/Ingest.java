@@ -87,6 +87,9 @@ public interface Ingest {
      */
     void alter(int table, Set<String> columns, String definition);
 
+    /** Replaces what the source has noted of a followed table. It holds at once, and all commits before it are durable. */
+    void note(int table, String origin);
+
     /** Says that a table's changes after the last commit cannot be followed, which stops the views that read it. */
     void lose(int table, LockstepException cause);
 

@@ -58,6 +58,12 @@ public final class TableChanges {
         return table.isFollowed() ? endReaders(catalog.with(altered), altered, version, definition) : catalog;
     }
 
+    /** The source has something new to remember of a table. */
+    public static StoreCatalog note(StoreCatalog catalog, int number, String origin) {
+        StoredTable table = catalog.tables().get(number);
+        return table.isFollowed() ? catalog.with(table.with(table.layout().from(origin))) : catalog;
+    }
+
     /** Ends the views for which a column that they read is no longer in its slot. */
     private static StoreCatalog endReaders(StoreCatalog catalog, StoredTable table, long version, String definition) {
         return catalog.mapViews(view -> view.bindingTo(table.number())

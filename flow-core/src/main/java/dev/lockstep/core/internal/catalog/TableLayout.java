@@ -64,6 +64,10 @@ public record TableLayout(
         return new TableLayout(next, nextSlots, nextWidth, 0, copy.origin(), copy.altered());
     }
 
+    TableLayout from(String newOrigin) {
+        return new TableLayout(schema, slots, width, version, newOrigin, altered);
+    }
+
     public TableLayout altering(Set<String> columns) {
         Set<String> all = new HashSet<>(altered);
         columns.stream().filter(schema.names()::contains).forEach(all::add);

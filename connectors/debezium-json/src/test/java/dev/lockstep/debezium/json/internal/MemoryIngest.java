@@ -246,4 +246,9 @@ final class MemoryIngest implements Ingest {
     public synchronized void flush() {
         flushed = List.copyOf(versions);
     }
+
+    @Override
+    public void note(int table, String origin) {
+        throw new AssertionError("events have no origin");
+    }
 }

@@ -1,4 +1,4 @@
-package dev.lockstep.debezium.internal;
+package dev.lockstep.debezium.engine.internal;
 
 import java.time.Duration;
 import java.util.List;
@@ -7,32 +7,32 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /** Carries a request to stop from any thread to the one that runs. */
-final class StopSignal {
+public final class StopSignal {
     /** How long a wait may go without looking at the signal. */
-    static final Duration TICK = Duration.ofMillis(20);
+    public static final Duration TICK = Duration.ofMillis(20);
 
     private final CountDownLatch requested = new CountDownLatch(1);
     private final List<Runnable> wakers = new CopyOnWriteArrayList<>();
 
-    void request() {
+    public void request() {
         requested.countDown();
         wakers.forEach(Runnable::run);
     }
 
     /** Has the requesting thread end a wait that cannot look at the signal. */
-    void onRequest(Runnable waker) {
+    public void onRequest(Runnable waker) {
         wakers.add(waker);
         throwIfRequested();
     }
 
-    void throwIfRequested() {
+    public void throwIfRequested() {
         if (requested.getCount() == 0) {
             throw new Stopped();
         }
     }
 
     /** Lets time pass, unless a stop is requested first. */
-    void pause(Duration duration) {
+    public void pause(Duration duration) {
         try {
             if (requested.await(duration.toNanos(), TimeUnit.NANOSECONDS)) {
                 throw new Stopped();
@@ -43,14 +43,14 @@ final class StopSignal {
     }
 
     /** Unwinds a run that was asked to stop. */
-    static final class Stopped extends RuntimeException {
+    public static final class Stopped extends RuntimeException {
         private static final long serialVersionUID = 1;
 
         private Stopped() {
             super(null, null, true, false);
         }
 
-        static Stopped byInterrupt() {
+        public static Stopped byInterrupt() {
             Thread.currentThread().interrupt();
             return new Stopped();
         }

@@ -1,10 +1,10 @@
-package dev.lockstep.debezium.internal;
+package dev.lockstep.debezium.engine.internal;
 
 /** Unwinds the stream, so that a new one starts at the store's position. */
-final class Restart extends RuntimeException {
+public final class Restart extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    Restart() {
+    public Restart() {
         super(null, null, true, false);
     }
 }

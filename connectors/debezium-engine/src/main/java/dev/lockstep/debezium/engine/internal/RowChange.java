@@ -1,4 +1,4 @@
-package dev.lockstep.debezium.internal;
+package dev.lockstep.debezium.engine.internal;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,33 +9,33 @@ import dev.lockstep.format.internal.source.Ingest;
 import org.jspecify.annotations.Nullable;
 
 /** A change to one table, in the store's columns. Its rows are null where {@link Ingest} takes none. */
-final class RowChange {
+public final class RowChange {
     private final Operation operation;
     private final byte @Nullable [] before;
     private final byte @Nullable [] after;
 
-    enum Operation {
+    public enum Operation {
         INSERT,
         UPDATE,
         DELETE,
         TRUNCATE
     }
 
-    RowChange(Operation operation, byte @Nullable [] before, byte @Nullable [] after) {
+    public RowChange(Operation operation, byte @Nullable [] before, byte @Nullable [] after) {
         this.operation = operation;
         this.before = before;
         this.after = after;
     }
 
     /** Whether an error means that a change does not fit its table, so that no retry would help. */
-    static boolean isMisfit(LockstepException error) {
+    public static boolean isMisfit(LockstepException error) {
         return switch (error.code()) {
             case SCHEMA_CHANGED, ROW_UNIDENTIFIED, ROW_NOT_FOUND, ROW_DUPLICATED -> true;
             default -> false;
         };
     }
 
-    void applyTo(Ingest ingest, int table) {
+    public void applyTo(Ingest ingest, int table) {
         switch (operation) {
             case INSERT -> ingest.insert(table, requireNonNull(after));
             case UPDATE -> ingest.update(table, before, requireNonNull(after));
@@ -44,7 +44,7 @@ final class RowChange {
         }
     }
 
-    byte[] encode() {
+    public byte[] encode() {
         // No row is empty, so an empty one can stand for none.
         return new ByteSink()
                 .putString(operation.name())
@@ -53,7 +53,7 @@ final class RowChange {
                 .take();
     }
 
-    static RowChange decode(byte[] bytes) {
+    public static RowChange decode(byte[] bytes) {
         ByteSource in = new ByteSource(bytes);
         Operation operation = Operation.valueOf(in.getString());
         byte[] before = in.getBytes();

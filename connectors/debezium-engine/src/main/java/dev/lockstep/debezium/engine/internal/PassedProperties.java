@@ -1,4 +1,4 @@
-package dev.lockstep.debezium.internal;
+package dev.lockstep.debezium.engine.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
@@ -14,15 +14,15 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** The properties that a user gives to Debezium. Any may pass, except those that would break a promise. */
-record PassedProperties(Map<String, String> values) {
-    static final PassedProperties NONE = new PassedProperties(Map.of());
+public record PassedProperties(Map<String, String> values) {
+    public static final PassedProperties NONE = new PassedProperties(Map.of());
 
     /**
      * Some properties that are refused.
      *
      * @param names a regular expression
      */
-    record Ban(String names, String reason) {}
+    public record Ban(String names, String reason) {}
 
     /** Lockstep sets these too, but only for speed. */
     private static final Set<String> TUNABLE = Set.of(
@@ -62,12 +62,12 @@ record PassedProperties(Map<String, String> values) {
                     "Lockstep writes no application data"),
             new Ban("(database|driver)\\..*", "the URL and the environment give the connection's settings"));
 
-    PassedProperties {
+    public PassedProperties {
         values = Collections.unmodifiableMap(new TreeMap<>(values));
     }
 
     /** Lockstep's settings with these on top. */
-    Properties over(Properties own) {
+    public Properties over(Properties own) {
         Properties merged = new Properties();
         merged.putAll(own);
         merged.putAll(values);
@@ -82,7 +82,7 @@ record PassedProperties(Map<String, String> values) {
      * @param connectorBans those beside the bans that hold for every connector
      * @param fields the connector's properties
      */
-    void check(Properties own, List<Ban> connectorBans, Field.Set fields) {
+    public void check(Properties own, List<Ban> connectorBans, Field.Set fields) {
         values.forEach((name, value) -> {
             Optional<String> reason = Stream.concat(connectorBans.stream(), BANS.stream())
                     .filter(ban -> unprefixed(name).matches(ban.names()))

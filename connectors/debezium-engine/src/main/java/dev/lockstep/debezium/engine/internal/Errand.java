@@ -1,4 +1,4 @@
-package dev.lockstep.debezium.internal;
+package dev.lockstep.debezium.engine.internal;
 
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -6,17 +6,17 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 
 /** Work that may wait long for the source, on a thread of its own. It must never touch the store. */
-final class Errand<T> implements AutoCloseable {
+public final class Errand<T> implements AutoCloseable {
     private final StopSignal stop = new StopSignal();
     private final CompletableFuture<T> result;
 
-    Errand(Function<StopSignal, T> work) {
+    public Errand(Function<StopSignal, T> work) {
         result = CompletableFuture.supplyAsync(
-                () -> work.apply(stop), task -> new Thread(task, "lockstep-postgres-snapshot").start());
+                () -> work.apply(stop), task -> new Thread(task, "lockstep-snapshot").start());
     }
 
     /** Empty while the work goes on. Throws whatever ended it. */
-    Optional<T> result() {
+    public Optional<T> result() {
         try {
             return result.isDone() ? Optional.of(result.join()) : Optional.empty();
         } catch (CompletionException e) {

@@ -1,4 +1,4 @@
-package dev.lockstep.debezium.internal;
+package dev.lockstep.debezium.engine.internal;
 
 import dev.lockstep.format.internal.type.RelationName;
 import java.time.Duration;
@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.function.Consumer;
 
 /** Passes on a table's copied rows, and now and then says how many there were. */
-final class Progress implements Consumer<byte[]> {
+public final class Progress implements Consumer<byte[]> {
     private final RelationName table;
     private final Duration interval;
     private final Consumer<String> notices;
@@ -14,7 +14,7 @@ final class Progress implements Consumer<byte[]> {
     private Deadline nextNotice;
     private long count;
 
-    Progress(RelationName table, Duration interval, Consumer<String> notices, Consumer<byte[]> rows) {
+    public Progress(RelationName table, Duration interval, Consumer<String> notices, Consumer<byte[]> rows) {
         this.table = table;
         this.interval = interval;
         this.notices = notices;

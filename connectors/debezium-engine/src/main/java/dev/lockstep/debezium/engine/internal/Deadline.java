@@ -1,14 +1,14 @@
-package dev.lockstep.debezium.internal;
+package dev.lockstep.debezium.engine.internal;
 
 import java.time.Duration;
 
 /** A moment on the monotonic clock. */
-record Deadline(long nanos) {
-    static Deadline after(Duration duration) {
+public record Deadline(long nanos) {
+    public static Deadline after(Duration duration) {
         return new Deadline(System.nanoTime() + duration.toNanos());
     }
 
-    boolean hasPassed() {
+    public boolean hasPassed() {
         return System.nanoTime() - nanos >= 0;
     }
 }

@@ -1,4 +1,4 @@
-package dev.lockstep.debezium.internal;
+package dev.lockstep.debezium.engine.internal;
 
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
@@ -22,7 +22,7 @@ import java.util.function.Consumer;
  * One table's transactions, waiting in a scratch file that no crash leaves behind. A change is its length and its bytes,
  * and a commit is a zero and the LSN at which it ends. One thread at a time may use it.
  */
-final class Spool implements AutoCloseable {
+public final class Spool implements AutoCloseable {
     private static final int BUFFER_BYTES = 1 << 16;
     private static final int COMMIT = 0;
 
@@ -32,13 +32,13 @@ final class Spool implements AutoCloseable {
     private long writtenBytes;
     private long committedBytes;
 
-    Spool(Path folder) {
+    public Spool(Path folder) {
         path = folder.resolve("spool-" + UUID.randomUUID());
         file = Disk.attempt(path, () -> Files.newByteChannel(path, CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE));
         out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES));
     }
 
-    void add(RowChange change) {
+    public void add(RowChange change) {
         byte[] bytes = change.encode();
         writtenBytes += Disk.attempt(path, () -> {
             out.writeInt(bytes.length);
@@ -47,7 +47,7 @@ final class Spool implements AutoCloseable {
         });
     }
 
-    void commit(long lsn) {
+    public void commit(long lsn) {
         if (writtenBytes > committedBytes) {
             writtenBytes += Disk.attempt(path, () -> {
                 out.writeInt(COMMIT);
@@ -59,26 +59,26 @@ final class Spool implements AutoCloseable {
     }
 
     /** Forgets the changes since the last commit. */
-    void discard() {
+    public void discard() {
         writtenBytes = Disk.attempt(path, () -> {
             out.flush();
             return file.truncate(committedBytes).position();
         });
     }
 
-    /** Hands over the changes of the transactions that ended after a position. Nothing may be added afterwards. */
-    void replayAfter(Position position, Consumer<RowChange> changes) {
+    /** Hands over the changes of the transactions that ended after an LSN. Nothing may be added afterwards. */
+    public void replayAfter(long lsn, Consumer<RowChange> changes) {
         discard();
-        replayFrom(Disk.attempt(path, () -> offsetAfter(position)), changes);
+        replayFrom(Disk.attempt(path, () -> offsetAfter(lsn)), changes);
     }
 
     /** Hands over all committed changes. Nothing may be added afterwards. */
-    void replay(Consumer<RowChange> changes) {
+    public void replay(Consumer<RowChange> changes) {
         discard();
         replayFrom(0, changes);
     }
 
-    private long offsetAfter(Position position) throws IOException {
+    private long offsetAfter(long lsn) throws IOException {
         DataInputStream in = readFrom(0);
         long transactionStart = 0;
         for (long offset = 0; offset < committedBytes; ) {
@@ -86,7 +86,7 @@ final class Spool implements AutoCloseable {
             if (length != COMMIT) {
                 in.skipNBytes(length);
                 offset += Integer.BYTES + length;
-            } else if (position.isBefore(in.readLong())) {
+            } else if (Long.compareUnsigned(lsn, in.readLong()) < 0) {
                 break;
             } else {
                 offset += Integer.BYTES + Long.BYTES;

@@ -1,8 +1,7 @@
-package dev.lockstep.debezium.internal;
+package dev.lockstep.debezium.engine.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.postgres.Address;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.RecordChangeEvent;
@@ -17,6 +16,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  * A running Debezium engine. It interrupts its own threads, which must therefore never touch the store, so each batch
  * crosses to the caller's thread. The engine waits there until the batch is durable, and only then acknowledges it.
  */
-final class EmbeddedDebezium implements AutoCloseable {
-    private final Address address;
+public final class EmbeddedDebezium implements AutoCloseable {
+    private final Predicate<SourceRecord> endsTransaction;
+    private final Function<Throwable, LockstepException> failures;
     private final DebeziumEngine<RecordChangeEvent<SourceRecord>> engine;
     private final Thread thread;
     private final BlockingQueue<Batch> batches = new LinkedBlockingQueue<>(1);
@@ -35,19 +37,23 @@ final class EmbeddedDebezium implements AutoCloseable {
     private final CompletableFuture<LockstepException> ended = new CompletableFuture<>();
 
     /** Records in the log's order. A transaction may span any number of batches. */
-    record Batch(List<SourceRecord> records, CountDownLatch flushed, CompletableFuture<Boolean> handled) {
+    public record Batch(List<SourceRecord> records, CountDownLatch flushed, CompletableFuture<Boolean> handled) {
         /**
          * Call it when every transaction that ends in this batch is durable. It waits for the engine to take note, since
          * closing the engine before that would leave the slot behind.
          */
-        void acknowledge() {
+        public void acknowledge() {
             flushed.countDown();
             handled.join();
         }
     }
 
-    private EmbeddedDebezium(Address address, Properties settings) {
-        this.address = address;
+    private EmbeddedDebezium(
+            Properties settings,
+            Predicate<SourceRecord> endsTransaction,
+            Function<Throwable, LockstepException> failures) {
+        this.endsTransaction = endsTransaction;
+        this.failures = failures;
         engine = DebeziumEngine.create(ChangeEventFormat.of(Connect.class))
                 .using(settings)
                 .using(EmbeddedDebezium.class.getClassLoader())
@@ -64,14 +70,21 @@ final class EmbeddedDebezium implements AutoCloseable {
         thread = new Thread(engine, "lockstep-debezium");
     }
 
-    static EmbeddedDebezium start(Address address, Properties settings) {
-        EmbeddedDebezium debezium = new EmbeddedDebezium(address, settings);
+    /**
+     * @param endsTransaction the records whose offsets may be acknowledged to the source
+     * @param failures catalogues what the connector throws
+     */
+    public static EmbeddedDebezium start(
+            Properties settings,
+            Predicate<SourceRecord> endsTransaction,
+            Function<Throwable, LockstepException> failures) {
+        EmbeddedDebezium debezium = new EmbeddedDebezium(settings, endsTransaction, failures);
         debezium.thread.start();
         return debezium;
     }
 
     /** The next batch, if one comes soon. Throws once the engine has failed. */
-    Optional<Batch> poll() {
+    public Optional<Batch> poll() {
         if (ended.isDone()) {
             throw ended.join();
         }
@@ -99,12 +112,12 @@ final class EmbeddedDebezium implements AutoCloseable {
         }
     }
 
-    private static void markLastTransaction(
+    private void markLastTransaction(
             List<RecordChangeEvent<SourceRecord>> events,
             DebeziumEngine.RecordCommitter<RecordChangeEvent<SourceRecord>> committer)
             throws InterruptedException {
         for (int i = events.size() - 1; i >= 0; i--) {
-            if (TransactionAssembler.endsTransaction(events.get(i).record())) {
+            if (endsTransaction.test(events.get(i).record())) {
                 committer.markProcessed(events.get(i));
                 break;
             }
@@ -115,7 +128,7 @@ final class EmbeddedDebezium implements AutoCloseable {
     private void end(@Nullable Throwable failure) {
         started.complete(false);
         if (failure != null && started.join()) {
-            ended.complete(Failures.of(address, failure));
+            ended.complete(failures.apply(failure));
         } else {
             // All that Debezium checks at its start held a moment ago, so the next attempt will name the cause.
             String reason = failure == null ? "" : ": " + failure.getMessage();

@@ -1,4 +1,4 @@
-package dev.lockstep.debezium.internal;
+package dev.lockstep.debezium.engine.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,21 +15,16 @@ import org.apache.kafka.connect.util.Callback;
 
 /**
  * Debezium's offset store, held in memory because the lasting copy commits with the data. It starts at the store's
- * position and is only ever given the ends of flushed transactions. Debezium acknowledges to the slot what it reads here.
+ * position and is only ever given the ends of flushed transactions. Debezium acknowledges to the source what it reads here.
  */
 public final class DurableOffset implements OffsetBackingStore {
-    static final String START_LSN = "lockstep.start.lsn";
+    public static final String START = "lockstep.start.offset";
 
     private volatile ByteBuffer offset = ByteBuffer.allocate(0);
 
-    /**
-     * With {@code lsn_proc} in the offset, Debezium would search the log for its place, remembering each LSN of the
-     * first transaction, and then connect again. The server can start at a transaction's end unaided.
-     */
     @Override
     public void configure(WorkerConfig config) {
-        Object lsn = config.originals().get(START_LSN);
-        offset = ByteBuffer.wrap(("{\"lsn\":" + lsn + ",\"lsn_commit\":" + lsn + "}").getBytes(UTF_8));
+        offset = ByteBuffer.wrap(String.valueOf(config.originals().get(START)).getBytes(UTF_8));
     }
 
     @Override

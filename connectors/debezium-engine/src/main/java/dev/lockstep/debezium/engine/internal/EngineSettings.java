@@ -1,0 +1,41 @@
+package dev.lockstep.debezium.engine.internal;
+
+import java.util.Properties;
+
+/** How any connector is set up to stream from a given place, and to do nothing else. */
+public final class EngineSettings {
+    private EngineSettings() {}
+
+    /**
+     * @param converter takes the place of Debezium's own for each column
+     * @param offset where to start, as the connector's JSON
+     */
+    public static Properties of(String name, Class<?> connector, Class<?> converter, String offset) {
+        Properties settings = new Properties();
+        settings.setProperty("name", name);
+        settings.setProperty("topic.prefix", name);
+        settings.setProperty("connector.class", connector.getName());
+
+        // The snapshot, the position and the form of each value are Lockstep's own.
+        settings.setProperty("snapshot.mode", "no_data");
+        settings.setProperty("offset.storage", DurableOffset.class.getName());
+        settings.setProperty(DurableOffset.START, offset);
+        settings.setProperty("converters", "cells");
+        settings.setProperty("cells.type", converter.getName());
+        settings.setProperty("tombstones.on.delete", "false");
+        settings.setProperty("extended.headers.enabled", "false");
+
+        // Low latency within bounded memory.
+        settings.setProperty("poll.interval.ms", "10");
+        settings.setProperty("max.batch.size", "4096");
+        settings.setProperty("max.queue.size", "8192");
+        settings.setProperty("max.queue.size.in.bytes", Integer.toString(16 << 20));
+        settings.setProperty("record.processing.threads", "1");
+
+        // Fail and stop promptly. Lockstep reconnects by itself, after checking that it is the same database.
+        settings.setProperty("errors.max.retries", "0");
+        settings.setProperty("retriable.restart.connector.wait.ms", "100");
+        settings.setProperty("executor.shutdown.timeout.ms", "500");
+        return settings;
+    }
+}

@@ -1,0 +1,171 @@
+package dev.lockstep.format.internal.mysql;
+
+import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table as {@code SHOW CREATE TABLE} and {@code mysqldump} define it.
+ *
+ * @param key the columns of its primary key, if any
+ * @param engine in lower case
+ * @param cascades its foreign keys whose actions change its rows
+ * @param isVersioned whether it keeps its old rows, as MariaDB can
+ */
+public record MySqlTable(
+        RelationName name,
+        List<MySqlColumn> columns,
+        List<String> key,
+        String engine,
+        List<Cascade> cascades,
+        boolean isVersioned) {
+    private static final String[] CONSTRAINTS = {
+        "constraint",
+        "primary key",
+        "unique",
+        "key",
+        "index",
+        "fulltext",
+        "spatial",
+        "vector key",
+        "vector index",
+        "foreign key",
+        "check",
+        "period for"
+    };
+
+    /** @param deletes whether it removes rows, as opposed to changing its own columns */
+    public record Cascade(String constraint, List<String> columns, boolean deletes) {}
+
+    /**
+     * Reads a CREATE TABLE statement, or fails with SQL_SYNTAX.
+     *
+     * @param database that of a name without one
+     */
+    public static MySqlTable read(Words words, @Nullable String database) {
+        if (!words.take("create table")) {
+            throw Words.malformed("this is no CREATE TABLE statement");
+        }
+        words.take("if not exists");
+        RelationName name = words.relationName(database);
+        List<Words> elements = words.group();
+        List<String> key =
+                elements.stream().flatMap(element -> keyOf(element).stream()).toList();
+        Encoding encoding = Encoding.DEFAULT.overriddenBy(words);
+        List<MySqlColumn> columns = elements.stream()
+                .filter(element -> !atConstraint(element))
+                .map(element -> MySqlColumn.read(element.copy(), encoding, key))
+                .toList();
+        return new MySqlTable(
+                name,
+                columns,
+                key.stream().map(part -> spelled(part, columns)).toList(),
+                words.option("engine").orElse("innodb"),
+                elements.stream()
+                        .filter(element -> atConstraint(element) && changesRows(element))
+                        .map(MySqlTable::cascade)
+                        .toList(),
+                words.has("with system versioning"));
+    }
+
+    /** Whether an index or a constraint comes next, as opposed to a column. */
+    public static boolean atConstraint(Words element) {
+        return element.at(CONSTRAINTS);
+    }
+
+    /** Whether a definition has a foreign key with an action. */
+    public static boolean changesRows(Words element) {
+        return element.has("on delete cascade", "on delete set", "on update cascade", "on update set");
+    }
+
+    /** The columns that a definition makes the primary key. */
+    public static List<String> keyOf(Words element) {
+        return element.after("primary key")
+                .map(rest -> atConstraint(element)
+                        ? firstNames(rest)
+                        : List.of(element.copy().name()))
+                .orElse(List.of());
+    }
+
+    /** The names with which the items of the next list in parentheses start. */
+    private static List<String> firstNames(Words words) {
+        while (!words.at("(")) {
+            words.next();
+        }
+        return words.group().stream().map(Words::name).toList();
+    }
+
+    private static String spelled(String name, List<MySqlColumn> columns) {
+        return columns.stream()
+                .map(MySqlColumn::name)
+                .filter(name::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(() -> Words.malformed("the key's column " + name + " does not exist"));
+    }
+
+    private static Cascade cascade(Words element) {
+        Words words = element.copy();
+        String constraint = words.take("constraint") && !words.at("foreign key") ? words.name() : "";
+        return new Cascade(constraint, firstNames(words), element.has("on delete cascade"));
+    }
+
+    public List<String> names() {
+        return columns.stream().map(MySqlColumn::name).toList();
+    }
+
+    public Optional<MySqlColumn> column(String column) {
+        return columns.stream().filter(each -> each.name().equals(column)).findFirst();
+    }
+
+    public Relation relation() {
+        List<Integer> indexes = key.stream().map(names()::indexOf).toList();
+        return new Relation(
+                name,
+                new Schema(
+                        columns.stream()
+                                .map(column -> column.inTable(name.name()))
+                                .toList(),
+                        key.isEmpty() ? Optional.empty() : Optional.of(indexes)));
+    }
+
+    /** @param logsCascades whether the server's log has the changes that foreign keys make */
+    public List<Caveat> caveats(boolean logsCascades) {
+        return Stream.concat(
+                        columns.stream()
+                                .filter(column -> column.family().isText()
+                                        && column.encoding().isLoose())
+                                .map(this::caveat),
+                        cascades.stream().filter(unused -> !logsCascades).map(this::caveat))
+                .toList();
+    }
+
+    private Caveat caveat(MySqlColumn text) {
+        String collation = text.encoding().collation();
+        return new Caveat(
+                Caveat.Hazard.LOOSE_TEXT,
+                name,
+                Set.of(text.name()),
+                "the view compares or groups " + text.name() + ", whose collation "
+                        + (collation.isEmpty() ? "" : collation + " ")
+                        + "ignores case or accents, so its rows could differ from the server's");
+    }
+
+    /** A row that keeps an old key, or has none, cannot be found again, whichever columns a view reads. */
+    private Caveat caveat(Cascade cascade) {
+        boolean isWhole = cascade.deletes() || key.isEmpty() || !Collections.disjoint(key, cascade.columns());
+        return new Caveat(
+                Caveat.Hazard.CASCADE,
+                name,
+                isWhole ? Set.of() : Set.copyOf(cascade.columns()),
+                "the foreign key " + (cascade.constraint().isEmpty() ? cascade.columns() : cascade.constraint())
+                        + (cascade.deletes() ? " deletes" : " changes")
+                        + " rows with no trace in the binary log, so the view would keep them as they were");
+    }
+}

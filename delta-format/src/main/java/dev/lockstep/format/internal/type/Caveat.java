@@ -1,0 +1,32 @@
+package dev.lockstep.format.internal.type;
+
+import java.util.Set;
+
+/**
+ * A way in which views of a table could differ from the source's own answer. Such a view is refused unless it accepts that.
+ *
+ * @param columns those concerned, or none for the whole table
+ */
+public record Caveat(Hazard hazard, RelationName table, Set<String> columns, String cause) {
+    public enum Hazard {
+        /** Text that the source compares more loosely than Lockstep does. It concerns the views that compare it. */
+        LOOSE_TEXT("exact_text"),
+        /** Changes that the source makes and does not send. */
+        CASCADE("ignore_cascades");
+
+        private final String setting;
+
+        Hazard(String setting) {
+            this.setting = setting;
+        }
+
+        public String setting() {
+            return setting;
+        }
+
+        /** The statement by which a flow accepts it for the views that follow. */
+        public String acceptance() {
+            return "SET lockstep." + setting + " = on;";
+        }
+    }
+}
