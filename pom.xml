@@ -47,6 +47,8 @@
     <main.checks>-proc:none</main.checks>
     <!-- Arrow needs the first flag, and the vector kernels the second. -->
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED --add-modules=jdk.incubator.vector</test.jvm.flags>
+    <!-- Tests end before the optimizing compiler pays for itself. A soak sets this to 4. -->
+    <test.jit.level>1</test.jit.level>
   </properties>
 
   <dependencyManagement>
@@ -142,7 +144,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <argLine>${test.jvm.flags} -XX:+UseSerialGC</argLine>
+            <argLine>${test.jvm.flags} -XX:+UseSerialGC -XX:TieredStopAtLevel=${test.jit.level}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <properties>
               <configurationParameters>
