@@ -1,5 +1,10 @@
 package dev.lockstep.cli;
 
+import java.nio.ByteBuffer;
+import java.io.InputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.UTF_16;
+
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.file.Disk;
@@ -12,6 +17,8 @@ import java.nio.file.Path;
 /** Reads flow files. */
 final class Flows {
     static final String REPLACE = "Rebuild a view whose SQL has changed, which is otherwise refused.";
+
+    private static final int MAX_BYTES = 32 << 20;
 
     private Flows() {}
 
@@ -30,10 +37,20 @@ final class Flows {
     }
 
     static String text(Path file) {
-        try {
-            return Files.readString(file);
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw ErrorCode.FILE_UNREADABLE
+                        .error("the flow is larger than " + (MAX_BYTES >> 20) + " MB")
+                        .with(Fact.FILE, file);
+            }
+            // No UTF-8 starts as UTF-16's byte order mark does, and PowerShell's > writes that.
+            boolean isWide = bytes.length > 0 && Byte.toUnsignedInt(bytes[0]) >= 0xFE;
+            return (isWide ? UTF_16 : UTF_8).newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
         } catch (IOException e) {
-            String reason = e instanceof CharacterCodingException ? "it is not UTF-8 text" : Disk.reason(e);
+            String reason = e instanceof CharacterCodingException
+                    ? "it is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8"
+                    : Disk.reason(e);
             throw ErrorCode.FILE_UNREADABLE
                     .error("cannot read the flow: " + reason, e)
                     .with(Fact.FILE, file);

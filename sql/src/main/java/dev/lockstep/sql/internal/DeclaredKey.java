@@ -8,13 +8,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A CREATE UNIQUE INDEX of plain columns, which gives a view its key. */
-record DeclaredKey(RelationName relation, List<Name> columns) {
+/** A CREATE UNIQUE INDEX of plain columns, which gives a view its key, or may be a table's replica identity. */
+record DeclaredKey(String index, RelationName relation, List<Name> columns) {
     /** Nothing for a partial index or one of expressions, which says nothing of whole columns. */
     static Optional<DeclaredKey> read(Tokens tokens) {
         tokens.expect("create unique index");
+        String index = "";
         while (!tokens.take("on")) {
-            tokens.next();
+            index = tokens.next().value();
         }
         tokens.take("only");
         RelationName relation = tokens.relationName();
@@ -34,7 +35,7 @@ record DeclaredKey(RelationName relation, List<Name> columns) {
         } while (tokens.take(","));
         return tokens.remaining().stream().anyMatch(token -> token.is("where"))
                 ? Optional.empty()
-                : Optional.of(new DeclaredKey(relation, columns));
+                : Optional.of(new DeclaredKey(index, relation, columns));
     }
 
     List<Integer> indexesIn(List<String> names) {

@@ -9,13 +9,15 @@ import java.util.stream.Stream;
 /**
  * What a flow file declares: its tables as they stand at its end, and its views in their written order.
  *
- * @param partitioning those of the tables that are partitioned or are partitions
+ * @param partitioning those of the tables that are partitioned, are partitions or are inherited from
+ * @param dumped those of the tables that pg_dump described, which a database captures only if a view reads them
  */
-public record Flow(List<Relation> tables, List<ViewStatement> views, Set<RelationName> partitioning) {
+public record Flow(List<Relation> tables, List<ViewStatement> views, Set<RelationName> partitioning, Set<RelationName> dumped) {
     public Flow {
         tables = List.copyOf(tables);
         views = List.copyOf(views);
         partitioning = Set.copyOf(partitioning);
+dumped = Set.copyOf(dumped);
     }
 
     /** Reads a flow, or refuses it with the place of its first fault. Names in views are checked when they are planned. */
@@ -26,8 +28,8 @@ public record Flow(List<Relation> tables, List<ViewStatement> views, Set<Relatio
     /** A flow for each table and then for each view. */
     public List<Flow> parts() {
         return Stream.concat(
-                        tables.stream().map(table -> new Flow(List.of(table), List.of(), partitioning)),
-                        views.stream().map(view -> new Flow(List.of(), List.of(view), partitioning)))
+                        tables.stream().map(table -> new Flow(List.of(table), List.of(), partitioning, dumped)),
+                        views.stream().map(view -> new Flow(List.of(), List.of(view), partitioning, dumped)))
                 .toList();
     }
 }

@@ -1,5 +1,7 @@
 package dev.lockstep.sql.internal;
 
+import java.util.ArrayList;
+
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -16,59 +18,25 @@ import java.util.Set;
 
 /** Sorts a flow's statements into tables, views, and those that cannot matter to either. */
 final class FlowReader {
-    private static final List<String> IGNORED = List.of(
-            "set",
-            "reset",
-            "comment",
-            "grant",
-            "revoke",
-            "begin",
-            "start transaction",
-            "commit",
-            "end",
-            "analyze",
-            "vacuum",
-            "create index",
-            "create schema",
-            "create sequence",
-            "create extension",
-            "create domain",
-            "create collation",
-            "create function",
-            "create procedure",
-            "create trigger",
-            "create constraint trigger",
-            "create or replace function",
-            "create or replace procedure",
-            "create or replace trigger",
-            "create policy",
-            "create publication",
-            "create statistics",
-            "create role",
-            "create user",
-            "alter sequence",
-            "alter index",
-            "alter schema",
-            "alter domain",
-            "alter function",
-            "alter procedure",
-            "alter publication",
-            "alter role",
-            "alter default privileges",
-            "select pg_catalog . set_config",
-            "select pg_catalog . setval");
-
     private final String text;
+    private final PgDump dump;
     private final TableStatements tables = new TableStatements();
     private final Map<String, ViewStatement> views = new LinkedHashMap<>();
 
+    /** A dump's materialized views and the unique indexes, which count only in a flow that has no view of its own. */
+    private final List<Runnable> dumpedViews = new ArrayList<>();
+
     private FlowReader(String text) {
         this.text = text;
+        this.dump = new PgDump(text);
     }
 
     static Flow read(String text, String fileName) {
         FlowReader reader = new FlowReader(text);
-        Lexer.statements(text, fileName).forEach(reader::statement);
+        Lexer.read(text, fileName, reader::statement);
+        if (reader.views.isEmpty()) {
+            reader.dumpedViews.forEach(Runnable::run);
+        }
         List<Relation> tables = reader.tables.relations();
         for (Relation table : tables) {
             ViewStatement namesake = reader.views.get(table.name().name());
@@ -77,29 +45,37 @@ final class FlowReader {
                 throw nameTaken(namesake, "a table");
             }
         }
-        return new Flow(tables, List.copyOf(reader.views.values()), reader.tables.partitioning());
+        return new Flow(tables, List.copyOf(reader.views.values()), reader.tables.partitioning(), reader.tables.dumped());
     }
 
     private void statement(Tokens tokens) {
         requireOneStatement(tokens.copy());
+        boolean isDumped = dump.holds(tokens);
         if (tokens.at("create materialized view")) {
-            ViewStatement view = ViewStatement.read(tokens, text);
-            if (views.putIfAbsent(view.name(), view) != null) {
-                throw nameTaken(view, "another view");
+            Tokens definition = tokens.without("with no data");
+            if (isDumped && definition.remaining().size() < tokens.remaining().size()) {
+                dumpedViews.add(() -> view(definition));
+            } else {
+                view(tokens);
             }
         } else if (tokens.take("create table") || tokens.take("create unlogged table")) {
-            tables.create(tokens);
+            tables.create(tokens, isDumped);
         } else if (tokens.take("alter table")) {
-            tables.alter(tokens);
+            tables.alter(tokens, isDumped);
         } else if (tokens.take("create type")) {
-            tables.enums().create(tokens);
+            tables.types().create(tokens);
         } else if (tokens.take("alter type")) {
-            tables.enums().alter(tokens);
+            tables.types().alter(tokens);
+        } else if (tokens.take("create domain")) {
+            tables.types().createDomain(tokens);
+        } else if (tokens.take("create collation")) {
+            tables.types().createCollation(tokens);
         } else if (tokens.at("create unique index")) {
-            DeclaredKey.read(tokens).ifPresent(key -> declare(key, tokens.textIn(text)));
+            uniqueIndex(tokens);
         } else if (tokens.at("drop")) {
             drop(tokens);
-        } else if (IGNORED.stream().noneMatch(tokens::at)) {
+        } else if (!IgnoredStatements.include(tokens)
+                && !(isDumped && (tokens.at("create view") || tokens.at("create or replace view")))) {
             throw tokens.location()
                     .error(
                             ErrorCode.SQL_UNSUPPORTED,
@@ -107,7 +83,21 @@ final class FlowReader {
         }
     }
 
-    /** An index on a table is passed over. */
+    private void view(Tokens tokens) {
+        ViewStatement view = ViewStatement.read(tokens, text);
+        if (views.putIfAbsent(view.name(), view) != null) {
+            throw nameTaken(view, "another view");
+        }
+    }
+
+    private void uniqueIndex(Tokens tokens) {
+        String sql = tokens.textIn(text);
+        DeclaredKey.read(tokens).ifPresent(key -> {
+            tables.noteUnique(key.relation(), key.index(), key.columns());
+            declare(key, sql);
+            dumpedViews.add(() -> declare(key, sql));
+        });
+    }
     private void declare(DeclaredKey key, String sql) {
         String schema = key.relation().schema();
         if (schema == null || schema.equals("public")) {
@@ -126,12 +116,11 @@ final class FlowReader {
 
     /** Scripts often clear the ground first, which is harmless until they drop something of their own. */
     private void drop(Tokens tokens) {
-        Set<String> declared = new HashSet<>(views.keySet());
-        tables.relations().forEach(table -> declared.add(table.name().name()));
+        
         boolean dropsRelations = tokens.take("drop table") || tokens.take("drop materialized view");
         while (dropsRelations && !tokens.atEnd()) {
             Token token = tokens.next();
-            if (token.isName() && declared.contains(token.value())) {
+            if (token.isName() && (views.containsKey(token.value()) || tables.hasNamesake(token.value()))) {
                 throw token.location().unsupported("dropping what the flow has declared");
             }
         }

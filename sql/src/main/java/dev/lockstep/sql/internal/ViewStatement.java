@@ -48,6 +48,10 @@ public final class ViewStatement {
         String sql = tokens.textIn(flowText);
         tokens.expect("create materialized view");
         tokens.take("if not exists");
+        if (tokens.peek().value().equals("public") && tokens.peek(1).is(".")) {
+            tokens.next();
+            tokens.next();
+        }
         Tokens definition = tokens.without("with data");
         List<Token> words = definition.remaining();
         Name name = definition.name();

@@ -52,7 +52,9 @@ public final class Activation {
      * @param revives whether a retired view of the same SQL counts as new
      */
     public void add(Flow flow, boolean replaces, boolean revives) {
-        flow.tables().forEach(table -> declared.add(tables.declare(table, replaces)));
+        flow.tables().stream()
+                .filter(table -> !flow.dumped().contains(table.name()) || tables.needsDeclarations())
+                .forEach(table -> declared.add(tables.declare(table, replaces)));
         for (ViewStatement statement : flow.views()) {
             concerned.add(statement.name());
             define(statement, replaces || store.version() == 0, revives);
@@ -215,7 +217,7 @@ public final class Activation {
     }
 
     private Optional<StoredView> viewNamed(RelationName name) {
-        return name.schema() == null ? latest(name.name()) : Optional.empty();
+        return name.schema() == null || name.schema().equals("public") ? latest(name.name()) : Optional.empty();
     }
 
     /** The view that will have a name once the rebuilds under way are done. */

@@ -110,6 +110,11 @@ final class TableClaims {
                 .findAny();
     }
 
+    /** Whether new tables can be known only from the flow. */
+    boolean needsDeclarations() {
+        return !hasCatalog(sources.declaring()) && (sources.takesSnapshots() || storeIsEmpty);
+    }
+
     /** Captures a table that a flow declares, and gives the name under which the store has it. */
     RelationName declare(Relation declared, boolean mayReplace) {
         Optional<StoredTable> stored = stored(declared.name());
@@ -223,7 +228,7 @@ final class TableClaims {
                     && flow.partitioning().contains(table)) {
                 throw ErrorCode.SQL_UNSUPPORTED
                         .error(
-                                "events may name a partition or its parent, so this view could miss rows; declare the tables that the events name as plain tables, and read those")
+                                "events may name a partition or a child table in place of its parent, so this view could miss rows; declare the tables that the events name as plain tables, and read those")
                         .with(Fact.VIEW, view.name())
                         .with(Fact.TABLE, table);
             }

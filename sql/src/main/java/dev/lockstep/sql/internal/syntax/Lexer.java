@@ -1,5 +1,7 @@
 package dev.lockstep.sql.internal.syntax;
 
+import java.util.function.Consumer;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.format.error.ErrorCode;
@@ -21,8 +23,12 @@ public final class Lexer {
     private static final Pattern QUOTE_PREFIX = Pattern.compile("(?i)[bxn](?=')|u&(?=['\"])");
     private static final Pattern OPERATOR = Pattern.compile("((?!--|/\\*)[-+*/<>=~!@#%^&|`?]){1,63}");
     private static final Pattern SIGN_MAY_END_OPERATOR = Pattern.compile("[~!@#%^&|`?]");
-    /** White space, a comment, or one of the two psql commands with which pg_dump brackets its output. */
-    private static final Pattern BLANK = Pattern.compile("[ \\t\\n\\r\\f]++|(--|\\\\(un)?restrict )[^\\n\\r]*+");
+    /**
+     * White space, a comment, or a psql command that changes nothing here. Files that were joined have byte order marks
+     * between them, and old editors end a file with Ctrl-Z.
+     */
+    private static final Pattern BLANK = Pattern.compile("[ \\t\\n\\r\\f\\x0B\\uFEFF]++|\\x1A\\z"
+            + "|(--|\\\\(restrict|unrestrict|connect|c|encoding|echo|set|timing)\\b)[^\\n\\r]*+");
     /** Two strings with only a line break between them are one. */
     private static final Pattern CONTINUATION =
             Pattern.compile("[ \\t\\f]*+(--[^\\n\\r]*+)?[\\n\\r](\\s++|--[^\\n\\r]*+)*+(?=')");
@@ -41,21 +47,24 @@ public final class Lexer {
         this.locationOffset = offset;
     }
 
-    /** The statements that are not empty. */
-    public static List<Tokens> statements(String text, String file) {
+    /** Hands over the statements that are not empty, one at a time. */
+    public static void read(String text, String file, Consumer<Tokens> statements) {
         Lexer lexer = new Lexer(text, file);
-        List<Tokens> statements = new ArrayList<>();
         while (lexer.offset < text.length()) {
             List<Token> tokens = new ArrayList<>();
+            Body body = new Body();
             Token token = lexer.next();
-            for (; token.form() != Token.Form.END; token = lexer.next()) {
+            for (; token.form() != Token.Form.END || (body.isOpen() && token.start() < text.length()); token = lexer.next()) {
                 tokens.add(token);
+                body.follow(tokens);
+            }
+            if (body.isOpen()) {
+                throw tokens.get(0).location().error(ErrorCode.SQL_SYNTAX, "the body of this statement has no end");
             }
             if (!tokens.isEmpty()) {
-                statements.add(new Tokens(tokens, token));
+                statements.accept(new Tokens(tokens, token));
             }
         }
-        return statements;
     }
 
     private Token next() {
@@ -176,7 +185,7 @@ public final class Lexer {
         int position = location.position();
         for (; locationOffset < offset; locationOffset++) {
             char passed = text.charAt(locationOffset);
-            if (passed == '\n') {
+            if (passed == '\n' || (passed == '\r' && !text.startsWith("\n", locationOffset + 1))) {
                 line++;
                 position = 1;
             } else if (!Character.isLowSurrogate(passed)) {

@@ -1,5 +1,10 @@
 package dev.lockstep.sql.internal.table;
 
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -26,7 +31,11 @@ final class DeclaredTable {
             List<String> columns, @Nullable String constraint, boolean deferrable) {}
 
     private final List<Column> columns = new ArrayList<>();
+    private final Map<String, List<String>> uniqueIndexes = new HashMap<>();
     private RelationName name;
+
+    /** The columns of REPLICA IDENTITY USING INDEX, by which events name a row in place of the primary key. */
+    private List<String> identity = List.of();
     private @Nullable PrimaryKey primaryKey;
 
     DeclaredTable(RelationName name) {
@@ -43,10 +52,38 @@ final class DeclaredTable {
 
     /** A deferrable key may be broken between two events, so it cannot tell rows apart. */
     Relation relation() {
-        Optional<List<Integer>> key = Optional.ofNullable(primaryKey)
+        Optional<List<String>> key = Optional.ofNullable(primaryKey)
                 .filter(primary -> !primary.deferrable())
-                .map(primary -> primary.columns().stream().map(this::find).toList());
-        return new Relation(name, new Schema(columns, key));
+                .map(PrimaryKey::columns);
+        Optional<List<String>> known = identity.isEmpty() ? key : Optional.of(identity);
+        return new Relation(name, new Schema(columns, known.map(names -> names.stream().map(this::find).toList())));
+    }
+
+    void noteUnique(String index, List<Name> key) {
+        uniqueIndexes.put(index, key.stream().map(Name::text).distinct().toList());
+    }
+
+    /** An index that was not noted is taken for the primary key's. */
+    void setIdentity(String index) {
+        List<String> key = uniqueIndexes.getOrDefault(index, List.of());
+        identity = key.stream().allMatch(column -> find(column) >= 0) ? key : List.of();
+    }
+
+    /** Puts the columns of some parents first, as INHERITS does. Those of one name merge. */
+    void inherit(List<DeclaredTable> parents) {
+        Map<String, Column> merged = new LinkedHashMap<>();
+        Stream.concat(parents.stream(), Stream.of(this))
+                .flatMap(table -> table.columns.stream())
+                .forEach(column -> merged.merge(
+                        column.name(),
+                        column,
+                        (first, next) -> new Column(first.name(), first.type(), first.nullable() && next.nullable())));
+        columns.clear();
+        columns.addAll(merged.values());
+    }
+
+    Type typeOf(Name column) {
+        return columns.get(indexOf(column)).type();
     }
 
     boolean has(Name column) {
@@ -71,6 +108,9 @@ final class DeclaredTable {
 
     void drop(Name column) {
         columns.remove(indexOf(column));
+        if (identity.contains(column.text())) {
+            identity = List.of();
+        }
         if (isInKey(column)) {
             primaryKey = null;
         }
@@ -79,10 +119,13 @@ final class DeclaredTable {
     void renameColumn(Name column, Name newName) {
         requireFree(newName);
         change(column, old -> new Column(newName.text(), old.type(), old.nullable()));
+        UnaryOperator<List<String>> rename = names -> names.stream()
+                .map(old -> old.equals(column.text()) ? newName.text() : old)
+                .toList();
+        identity = rename.apply(identity);
+        uniqueIndexes.replaceAll((index, key) -> rename.apply(key));
         if (primaryKey != null) {
-            List<String> renamed = new ArrayList<>(primaryKey.columns());
-            Collections.replaceAll(renamed, column.text(), newName.text());
-            primaryKey = new PrimaryKey(renamed, primaryKey.constraint(), primaryKey.deferrable());
+            primaryKey = new PrimaryKey(rename.apply(primaryKey.columns()), primaryKey.constraint(), primaryKey.deferrable());
         }
     }
 
@@ -91,10 +134,8 @@ final class DeclaredTable {
     }
 
     void replaceEnum(Type old, Type altered) {
-        columns.replaceAll(column -> column.type().scalar().equals(old)
-                ? new Column(
-                        column.name(), column.type().equals(old) ? altered : Type.arrayOf(altered), column.nullable())
-                : column);
+        columns.replaceAll(column ->
+                new Column(column.name(), EnumStatements.replaced(column.type(), old, altered), column.nullable()));
     }
 
     void setNullable(Name column, boolean nullable) {

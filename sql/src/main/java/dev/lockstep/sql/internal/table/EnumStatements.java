@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 
 /** Applies a flow's CREATE TYPE and ALTER TYPE statements to its enums. Each cursor stands after those two words. */
-public final class EnumStatements {
+final class EnumStatements {
     private final List<Type> enums = new ArrayList<>();
     private final BiConsumer<Type, Type> changes;
 
@@ -26,7 +26,12 @@ public final class EnumStatements {
         return Enums.find(enums, name);
     }
 
-    public void create(Tokens tokens) {
+    /** A type, with an altered enum in place of the old one. */
+    static Type replaced(Type type, Type old, Type altered) {
+        return type.equals(old) ? altered : type.scalar().equals(old) ? Type.arrayOf(altered) : type;
+    }
+
+    void create(Tokens tokens) {
         Location location = tokens.location();
         RelationName name = tokens.relationName();
         if (!tokens.take("as enum")) {
@@ -48,7 +53,7 @@ public final class EnumStatements {
         enums.add(type);
     }
 
-    public void alter(Tokens tokens) {
+    void alter(Tokens tokens) {
         RelationName name = tokens.relationName();
         find(name).ifPresent(old -> {
             Type altered = altered(name, old, tokens);

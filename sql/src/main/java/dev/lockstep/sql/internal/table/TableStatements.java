@@ -1,5 +1,7 @@
 package dev.lockstep.sql.internal.table;
 
+import dev.lockstep.format.internal.type.Type;
+
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Relation;
@@ -20,7 +22,6 @@ import java.util.stream.Collectors;
 public final class TableStatements {
     /** Actions that change neither columns nor keys, and so need no declared table. */
     private static final List<String> IGNORED_ACTIONS = List.of(
-            "replica identity",
             "owner to",
             "enable",
             "disable",
@@ -57,24 +58,40 @@ public final class TableStatements {
     private final Set<DeclaredTable> partitioned = new HashSet<>();
     private final Set<DeclaredTable> inPartitioning = new HashSet<>();
 
-    private final EnumStatements enums =
-            new EnumStatements((old, altered) -> tables.forEach(table -> table.replaceEnum(old, altered)));
+    private final Set<DeclaredTable> dumped = new HashSet<>();
+    private final DeclaredTypes types =
+            new DeclaredTypes((old, altered) -> tables.forEach(table -> table.replaceEnum(old, altered)));
 
-    /** The enums that columns may have. */
-    public EnumStatements enums() {
-        return enums;
+    /** The types that columns may have. */
+    public DeclaredTypes types() {
+        return types;
     }
 
     public List<Relation> relations() {
         return tables.stream().map(DeclaredTable::relation).toList();
     }
 
-    /** The tables that are partitioned, or are partitions. */
+    /** The tables that pg_dump wrote. */
+    public Set<RelationName> dumped() {
+        return dumped.stream().map(DeclaredTable::name).collect(Collectors.toSet());
+    }
+
+    /** Whether a table in any schema has this name. */
+    public boolean hasNamesake(String name) {
+        return tables.stream().anyMatch(table -> table.name().name().equals(name));
+    }
+
+    /** Remembers a unique index, which may become a replica identity. */
+    public void noteUnique(RelationName table, String index, List<Name> columns) {
+        candidates(table).forEach(declared -> declared.noteUnique(index, columns));
+    }
+
+    /** The tables that are partitioned, are partitions, or are inherited from. */
     public Set<RelationName> partitioning() {
         return inPartitioning.stream().map(DeclaredTable::name).collect(Collectors.toSet());
     }
 
-    public void create(Tokens tokens) {
+    public void create(Tokens tokens, boolean isDumped) {
         boolean ifAbsent = tokens.take("if not exists");
         Location location = tokens.location();
         DeclaredTable table = new DeclaredTable(tokens.relationName());
@@ -89,8 +106,18 @@ public final class TableStatements {
             partitioned.add(parent);
             table.copy(parent, true, location);
         }
-        if (!partition || tokens.at("(")) {
-            elements(tokens, table, partition);
+        boolean isTyped = !partition && tokens.take("of");
+        if (isTyped) {
+            elements(types.attributesOf(tokens), table, false).finish();
+        }
+        if (partition || isTyped) {
+            if (tokens.at("(")) {
+                elements(tokens, table, true).finish();
+            }
+        } else {
+            TableElements own = elements(tokens, table, false);
+            inherit(tokens, table);
+            own.finish();
         }
         if (partition || tokens.at("partition by")) {
             inPartitioning.add(table);
@@ -99,41 +126,49 @@ public final class TableStatements {
             tokens.expectEnd();
         }
         tables.add(table);
+        if (isDumped) {
+            dumped.add(table);
+        }
+    }
+
+    private void inherit(Tokens tokens, DeclaredTable table) {
+        if (tokens.take("inherits (")) {
+            List<DeclaredTable> parents = tokens.list(parent -> declared(parent.location(), parent.relationName()));
+            tokens.expect(")");
+            table.inherit(parents);
+            partitioned.addAll(parents);
+            inPartitioning.addAll(parents);
+        }
     }
 
     private static void refuseDerivedTable(Tokens tokens) {
-        if (tokens.at("of")) {
-            throw tokens.location().unsupported("CREATE TABLE ... OF");
-        }
         for (; !tokens.atEnd(); tokens.skip()) {
-            if (tokens.at("as") || tokens.at("inherits (")) {
-                throw tokens.location().unsupported("CREATE TABLE ... " + (tokens.at("as") ? "AS" : "INHERITS"));
+            if (tokens.at("as")) {
+                throw tokens.location().unsupported("CREATE TABLE ... AS");
             }
         }
     }
 
-    private void elements(Tokens tokens, DeclaredTable table, boolean partition) {
-        TableElements elements = new TableElements(tokens, table, enums);
+    /** @param hasColumns whether the table has its columns already, so that only their options are written */
+    private TableElements elements(Tokens tokens, DeclaredTable table, boolean hasColumns) {
+        TableElements elements = new TableElements(tokens, table, types);
         tokens.expect("(");
         if (tokens.take(")")) {
-            return;
+            return elements;
         }
         do {
             if (TableElements.atConstraint(tokens)) {
                 elements.constraint();
             } else if (tokens.take("like")) {
                 like(tokens, table);
-            } else if (partition) {
-                Name column = tokens.name();
+            } else if (hasColumns) { Name column = tokens.name();
                 tokens.take("with options");
                 elements.columnOptions(column);
             } else {
                 elements.column();
             }
         } while (tokens.take(","));
-        tokens.expect(")");
-        elements.finish();
-    }
+        tokens.expect(")"); return elements; }
 
     private void like(Tokens tokens, DeclaredTable table) {
         Location location = tokens.location();
@@ -147,8 +182,9 @@ public final class TableStatements {
         table.copy(model, withKey, location);
     }
 
-    public void alter(Tokens tokens) {
-        boolean ifPresent = tokens.take("if exists");
+    /** A dump also says ALTER TABLE of views and sequences, and with --clean of tables that it has yet to create. */
+    public void alter(Tokens tokens, boolean isDumped) {
+        boolean ifPresent = tokens.take("if exists") || isDumped;
         tokens.take("only");
         Location location = tokens.location();
         RelationName name = tokens.relationName();
@@ -170,6 +206,11 @@ public final class TableStatements {
         // PostgreSQL drops first, whatever the written order.
         actions.sort(Comparator.comparing(action -> !action.at("drop")));
         for (Tokens action : actions) {
+            if (action.take("replica identity")) {
+                String index = action.take("using index") ? action.name().text() : "";
+                candidates(name).forEach(table -> table.setIdentity(index));
+                continue;
+            }
             action(action, declared(location, name));
             if (!action.atItemEnd()) {
                 throw action.peek().unexpected();
@@ -189,7 +230,7 @@ public final class TableStatements {
 
     private void action(Tokens tokens, DeclaredTable table) {
         if (partitioned.contains(table) && !(tokens.at("add") && TableElements.atConstraint(afterAdd(tokens)))) {
-            throw tokens.location().unsupported("changing a table whose partitions are already declared");
+            throw tokens.location().unsupported("changing a table whose partitions or children are already declared");
         }
         if (tokens.take("add")) {
             add(tokens, table);
@@ -211,8 +252,7 @@ public final class TableStatements {
     }
 
     private void add(Tokens tokens, DeclaredTable table) {
-        TableElements elements = new TableElements(tokens, table, enums);
-        if (TableElements.atConstraint(tokens)) {
+        TableElements elements = new TableElements(tokens, table, types); if (TableElements.atConstraint(tokens)) {
             elements.constraint();
         } else {
             tokens.take("column");
@@ -247,8 +287,9 @@ public final class TableStatements {
         } else if (tokens.take("drop not null")) {
             table.setNullable(column, true);
         } else if (tokens.take("type") || tokens.take("set data type")) {
-            table.setType(column, TypeName.read(tokens).resolve(enums::find));
-            if (tokens.at("using") || tokens.at("collate")) {
+            Type type = types.resolve(TypeName.read(tokens));
+            table.setType(column, tokens.take("collate") ? types.collated(type, tokens.relationName()) : type);
+            if (tokens.at("using")) {
                 tokens.skipItem();
             }
         } else {

@@ -1,5 +1,5 @@
 /**
- * Statements on tables and enums, read straight from tokens: only columns, types, nullability and the primary key matter,
+ * Statements on tables and types, read straight from tokens: only columns, types, nullability and the primary key matter,
  * and the rest must be passed over whatever it holds. Imports only the syntax and delta-format.
  */
 @NullMarked

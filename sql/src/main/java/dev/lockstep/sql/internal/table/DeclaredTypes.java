@@ -1,0 +1,103 @@
+package dev.lockstep.sql.internal.table;
+
+import dev.lockstep.format.error.ErrorCode;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import dev.lockstep.format.internal.type.RelationName;
+import java.util.Set;
+import dev.lockstep.sql.internal.syntax.Tokens;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.sql.internal.syntax.TypeName;
+
+import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.Token;
+import java.util.function.BiConsumer;
+
+/**
+ * The enums, domains, composite types and collations that a flow has declared. Each cursor stands after the statement's
+ * first two words.
+ */
+public final class DeclaredTypes {
+    private static final Set<String> FALSE = Set.of("false", "off", "0");
+
+    private final EnumStatements enums;
+    private final Map<RelationName, Type> domains = new HashMap<>();
+
+    /** Each is a cursor at its attributes, which are read only for a table of that type. */
+    private final Map<RelationName, Tokens> composites = new HashMap<>();
+
+    private final Map<RelationName, Boolean> collationIsLoose = new HashMap<>();
+
+    /** @param changes takes each altered enum as it was and as it is */
+    DeclaredTypes(BiConsumer<Type, Type> changes) {
+        enums = new EnumStatements(changes.andThen(
+                (old, altered) -> domains.replaceAll((name, base) -> EnumStatements.replaced(base, old, altered))));
+    }
+
+    public void create(Tokens tokens) {
+        Tokens ahead = tokens.copy();
+        RelationName name = ahead.relationName();
+        if (ahead.take("as") && ahead.at("(")) {
+            composites.put(name, ahead);
+        } else {
+            enums.create(tokens);
+        }
+    }
+
+    public void alter(Tokens tokens) {
+        enums.alter(tokens);
+    }
+
+    /** A domain is its base type. */
+    public void createDomain(Tokens tokens) {
+        RelationName name = tokens.relationName();
+        tokens.take("as");
+        Type base = resolve(TypeName.read(tokens));
+        domains.put(name, tokens.take("collate") ? collated(base, tokens.relationName()) : base);
+    }
+
+    public void createCollation(Tokens tokens) {
+        tokens.take("if not exists");
+        RelationName name = tokens.relationName();
+        boolean isLoose = tokens.take("from") && isLoose(tokens.relationName());
+        while (!tokens.atEnd()) {
+            if (tokens.take("deterministic =")) {
+                isLoose = FALSE.contains(tokens.peek().value().toLowerCase(Locale.ROOT));
+            }
+            tokens.next();
+        }
+        collationIsLoose.put(name, isLoose);
+    }
+
+    Type resolve(TypeName type) {
+        return type.resolve(name -> enums.find(name).or(() -> find(domains, name)));
+    }
+
+    /** A nondeterministic collation calls different strings equal, which a view would not. */
+    Type collated(Type type, RelationName collation) {
+        return isLoose(collation) ? Type.other(type + " COLLATE " + collation.name()) : type;
+    }
+
+    /** A cursor at the attributes of the composite type whose name comes next. */
+    Tokens attributesOf(Tokens tokens) {
+        Location location = tokens.location();
+        RelationName name = tokens.relationName();
+        return find(composites, name)
+                .orElseThrow(() -> location.error(
+                        ErrorCode.SQL_UNKNOWN_NAME, "no CREATE TYPE declares the composite type \"" + name + "\""))
+                .copy();
+    }
+
+    private boolean isLoose(RelationName collation) {
+        return find(collationIsLoose, collation).orElse(false);
+    }
+
+    /** A name without a schema and the same one in {@code public} mean one thing. */
+    private static <T> Optional<T> find(Map<RelationName, T> declared, RelationName name) {
+        String otherSchema = name.schema() == null ? "public" : name.schema().equals("public") ? null : name.schema();
+        return Optional.ofNullable(declared.get(name))
+                .or(() -> Optional.ofNullable(declared.get(new RelationName(otherSchema, name.name()))));
+    }
+}
