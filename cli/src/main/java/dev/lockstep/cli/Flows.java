@@ -1,15 +1,15 @@
 package dev.lockstep.cli;
 
-import java.nio.ByteBuffer;
-import java.io.InputStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.sql.internal.Flow;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,7 +46,10 @@ final class Flows {
             }
             // No UTF-8 starts as UTF-16's byte order mark does, and PowerShell's > writes that.
             boolean isWide = bytes.length > 0 && Byte.toUnsignedInt(bytes[0]) >= 0xFE;
-            return (isWide ? UTF_16 : UTF_8).newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return (isWide ? UTF_16 : UTF_8)
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
         } catch (IOException e) {
             String reason = e instanceof CharacterCodingException
                     ? "it is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8"

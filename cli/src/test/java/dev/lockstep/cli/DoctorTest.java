@@ -60,6 +60,31 @@ class DoctorTest {
     }
 
     @Test
+    void schemasPartitionsGeneratedColumnsAndCollationsAreExamined() throws IOException {
+        String role = database.name() + "_reader";
+        database.execute("CREATE ROLE " + role + " LOGIN REPLICATION;" + """
+                CREATE SCHEMA shop;
+                CREATE TABLE shop.panels (side int, area int GENERATED ALWAYS AS (side * side) STORED,
+                  name text COLLATE "und-x-icu", code text COLLATE "C", note text) PARTITION BY LIST (side);
+                CREATE TABLE shop.all_panels PARTITION OF shop.panels DEFAULT;
+                CREATE PUBLICATION changes;
+                REVOKE EXECUTE ON FUNCTION pg_control_system FROM PUBLIC""");
+        String url = database.url().replace("//postgres@", "//" + role + "@") + "?publication=changes";
+        Cli cli = new Cli(folder).withFlow("CREATE MATERIALIZED VIEW v AS SELECT * FROM shop.panels");
+
+        String report = cli.call("doctor", cli.flow(), "--source", url).out();
+
+        assertThat(report).contains("compute (side * side)", "column: area\n", "column: name\n", "6 errors, 1 warning");
+        remedies(report).forEach(database::execute);
+        cli.withFlow("CREATE MATERIALIZED VIEW v AS SELECT (side * side) AS area FROM shop.panels")
+                .catchUp(url);
+        database.execute("INSERT INTO shop.panels (side) VALUES (3)");
+        cli.catchUp(url);
+        assertThat(cli.jsonLines("show", "v")).containsExactly(Map.of("area", 9));
+        cli.call("verify", "--source", url).succeeded();
+    }
+
+    @Test
     void aRefusedViewHidesNoOtherAndItsChildIsNotBlamed() throws IOException {
         database.execute("CREATE TABLE hosts (id int PRIMARY KEY); CREATE TABLE notes (body text)");
         Cli cli = new Cli(folder).withFlow("""

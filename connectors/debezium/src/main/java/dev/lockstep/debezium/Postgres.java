@@ -13,7 +13,7 @@ public final class Postgres {
      * Follows a database through a replication slot. Nothing connects until an engine attaches it.
      *
      * @param url {@code postgres://user@host:port/database}. The password comes from PGPASSWORD or the pgpass file.
-     *     It takes the parameters {@code sslmode}, {@code sslrootcert}, {@code sslcert} and {@code sslkey}.
+     *     It takes the parameters {@code publication}, {@code sslmode}, {@code sslrootcert}, {@code sslcert} and {@code sslkey}.
      */
     public static SourceConnector source(String url) {
         return source(url, Map.of());

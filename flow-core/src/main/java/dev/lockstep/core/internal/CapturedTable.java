@@ -1,5 +1,7 @@
 package dev.lockstep.core.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lockstep.core.internal.catalog.TableLayout;
 import dev.lockstep.core.internal.hooks.Moment;
 import dev.lockstep.core.internal.hooks.TableHooks;
@@ -16,8 +18,10 @@ import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.transaction.internal.SourceRows;
 import dev.lockstep.transaction.internal.StoredRow;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.LongStream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,9 +100,33 @@ final class CapturedTable {
         if (hooks == null) {
             forgetRows();
         } else {
-            rows.all()
-                    .forEachRemaining(row -> LongStream.iterate(row.copies(), left -> left > 0, left -> left - 1)
-                            .forEach(left -> removeShown(new StoredRow(row.key(), row.row(), left))));
+            rows.all().forEachRemaining(this::removeEveryCopy);
+        }
+    }
+
+    void truncate(Set<Long> partitions) {
+        lastDeleted = null;
+        rows.all().forEachRemaining(row -> {
+            if (partitions.contains(partitionOf(row))) {
+                removeEveryCopy(row);
+            }
+        });
+    }
+
+    Map<Long, Long> countByPartition() {
+        Map<Long, Long> counts = new HashMap<>();
+        rows.all().forEachRemaining(row -> counts.merge(partitionOf(row), row.copies(), Long::sum));
+        return counts;
+    }
+
+    private long partitionOf(StoredRow row) {
+        cells.wrap(row.row()).seek(layout.slots().get(layout.slots().size() - 1));
+        return Long.parseLong(new String(cells.asBytes(), UTF_8));
+    }
+
+    private void removeEveryCopy(StoredRow row) {
+        for (long left = row.copies(); left > 0; left--) {
+            removeShown(new StoredRow(row.key(), row.row(), left));
         }
     }
 

@@ -163,6 +163,17 @@ final class Ingestion implements Ingest, AutoCloseable {
         change(table, CapturedTable::truncate);
     }
 
+    @Override
+    public void truncate(int table, Set<Long> partitions) {
+        change(table, rows -> rows.truncate(partitions));
+    }
+
+    @Override
+    public Map<Long, Long> countByPartition(int table) {
+        CapturedTable rows = followed[table];
+        return rows == null ? Map.of() : rows.countByPartition();
+    }
+
     private void change(int table, Consumer<CapturedTable> change) {
         CapturedTable rows = snapshot == null ? followed[table] : snapshot.get(table);
         if (rows != null) {

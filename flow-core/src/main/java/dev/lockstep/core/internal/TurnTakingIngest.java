@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.source.SourceTable;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -101,6 +102,16 @@ final class TurnTakingIngest implements Ingest {
     @Override
     public void truncate(int table) {
         inTurn(() -> ingest.truncate(table));
+    }
+
+    @Override
+    public void truncate(int table, Set<Long> partitions) {
+        inTurn(() -> ingest.truncate(table, partitions));
+    }
+
+    @Override
+    public Map<Long, Long> countByPartition(int table) {
+        return askInTurn(() -> ingest.countByPartition(table));
     }
 
     @Override

@@ -12,12 +12,13 @@ import java.util.stream.Stream;
  * @param partitioning those of the tables that are partitioned, are partitions or are inherited from
  * @param dumped those of the tables that pg_dump described, which a database captures only if a view reads them
  */
-public record Flow(List<Relation> tables, List<ViewStatement> views, Set<RelationName> partitioning, Set<RelationName> dumped) {
+public record Flow(
+        List<Relation> tables, List<ViewStatement> views, Set<RelationName> partitioning, Set<RelationName> dumped) {
     public Flow {
         tables = List.copyOf(tables);
         views = List.copyOf(views);
         partitioning = Set.copyOf(partitioning);
-dumped = Set.copyOf(dumped);
+        dumped = Set.copyOf(dumped);
     }
 
     /** Reads a flow, or refuses it with the place of its first fault. Names in views are checked when they are planned. */

@@ -1,7 +1,5 @@
 package dev.lockstep.sql.internal;
 
-import java.util.ArrayList;
-
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -10,11 +8,10 @@ import dev.lockstep.sql.internal.syntax.Lexer;
 import dev.lockstep.sql.internal.syntax.Token;
 import dev.lockstep.sql.internal.syntax.Tokens;
 import dev.lockstep.sql.internal.table.TableStatements;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** Sorts a flow's statements into tables, views, and those that cannot matter to either. */
 final class FlowReader {
@@ -45,7 +42,8 @@ final class FlowReader {
                 throw nameTaken(namesake, "a table");
             }
         }
-        return new Flow(tables, List.copyOf(reader.views.values()), reader.tables.partitioning(), reader.tables.dumped());
+        return new Flow(
+                tables, List.copyOf(reader.views.values()), reader.tables.partitioning(), reader.tables.dumped());
     }
 
     private void statement(Tokens tokens) {
@@ -98,6 +96,7 @@ final class FlowReader {
             dumpedViews.add(() -> declare(key, sql));
         });
     }
+
     private void declare(DeclaredKey key, String sql) {
         String schema = key.relation().schema();
         if (schema == null || schema.equals("public")) {
@@ -116,7 +115,7 @@ final class FlowReader {
 
     /** Scripts often clear the ground first, which is harmless until they drop something of their own. */
     private void drop(Tokens tokens) {
-        
+
         boolean dropsRelations = tokens.take("drop table") || tokens.take("drop materialized view");
         while (dropsRelations && !tokens.atEnd()) {
             Token token = tokens.next();

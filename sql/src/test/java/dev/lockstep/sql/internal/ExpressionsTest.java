@@ -135,19 +135,22 @@ class ExpressionsTest {
     }
 
     /** An expression with a subquery needs operators. */
-private static boolean isConstant(Query query) {
-    return query.plan() instanceof Plan.Project project && project.input() instanceof Plan.Values;
-}
+    private static boolean isConstant(Query query) {
+        return query.plan() instanceof Plan.Project project && project.input() instanceof Plan.Values;
+    }
 
-private static String ours(String expression) {
+    private static String ours(String expression) {
         Query query = null;
         try {
             query = Scripts.plan("SELECT " + expression + " AS v");
             Column column = query.schema().columns().get(0);
             if (!isConstant(query)) {
-    return column.type().plain() + " " + postgres.answer(Scripts.plan("SELECT (" + expression + ")::text")).rows().get(0);
-}
-Expression value = ((Plan.Project) query.plan()).expressions().get(0);
+                return column.type().plain() + " "
+                        + postgres.answer(Scripts.plan("SELECT (" + expression + ")::text"))
+                                .rows()
+                                .get(0);
+            }
+            Expression value = ((Plan.Project) query.plan()).expressions().get(0);
             Object text =
                     Evaluator.constant(new Expression.Cast(value, Type.TEXT)).value();
             assertThat(text != null || column.nullable())
@@ -156,7 +159,9 @@ Expression value = ((Plan.Project) query.plan()).expressions().get(0);
             return column.type().plain() + " [" + (text == null ? null : new String((byte[]) text, UTF_8)) + "]";
         } catch (LockstepException refusal) {
             assertThat(refusal.code().errorClass()).as(expression).isNotEqualTo(ErrorClass.BUG);
-            assertThat(query == null || !isConstant(query) || ((Plan.Project) query.plan())
+            assertThat(query == null
+                            || !isConstant(query)
+                            || ((Plan.Project) query.plan())
                                     .expressions()
                                     .get(0)
                                     .canFail())

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 
-/** All that a store owns in the source: one replication slot and one publication, which share a name. */
+/** All that a store owns in the source: one replication slot and at most one publication, which share a name. */
 final class Attachment {
     static final String PREFIX = "lockstep_";
 
@@ -41,7 +41,7 @@ final class Attachment {
      * publication. The snapshot can be imported until {@code replication} is used again or closed.
      */
     Start create(Session replication, List<TableDefinition> tables, StopSignal stop, Consumer<String> notices) {
-        new Publication(replication, name).create(tables, stop, notices);
+        new Publication(replication, name).own().ifPresent(own -> own.create(tables, stop, notices));
         return createSlot(replication, name, stop, notices);
     }
 
@@ -100,7 +100,7 @@ final class Attachment {
             dropSlot();
             removed.add("replication slot " + name);
         }
-        if (new Publication(session, name).drop()) {
+        if (new OwnPublication(session, name).drop()) {
             removed.add("publication " + name);
         }
         return removed;

@@ -118,6 +118,7 @@ final class Capture {
 
     private void follow(Session session, Position start) {
         start.requireIn(session);
+        new Publication(session, run.slot()).requireSameFor(ingest.tables());
         ServerRequirements.check(session);
         try (Follower follower = new Follower(run, session, start, copyOutage)) {
             follower.follow();

@@ -19,6 +19,12 @@ record ChangeEvent(long table, RelationName name, Struct value) {
         return new ChangeEvent(LabelledStream.tableOf(schema), name, value);
     }
 
+    /** The new row, or else the old one. A TRUNCATE has neither. */
+    Struct image() {
+        Struct after = value.getStruct("after");
+        return after == null ? value.getStruct("before") : after;
+    }
+
     RowChange.Operation operation() {
         String code = value.getString("op");
         return switch (code) {

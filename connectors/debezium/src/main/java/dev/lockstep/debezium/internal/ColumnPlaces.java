@@ -19,6 +19,9 @@ final class ColumnPlaces {
     private final List<Integer> byName;
     private final Optional<TableDefinition> now;
 
+    /** Each partition has an order of its own, so there the names are all that an event has to go by. */
+    private final boolean hasOrder;
+
     /** The catalog is asked only if a name has left its place. */
     ColumnPlaces(SourceTable table, List<Column> sentColumns, Supplier<Optional<TableDefinition>> catalog) {
         marks = Origin.of(table).columns();
@@ -27,7 +30,10 @@ final class ColumnPlaces {
         byName = IntStream.range(0, marks.size())
                 .mapToObj(i -> marks.get(i).place() == NOT_SENT ? NOT_SENT : sent.indexOf(stored.get(i)))
                 .toList();
-        now = byName.equals(marks.stream().map(Origin.Mark::place).toList()) ? Optional.empty() : catalog.get();
+        hasOrder = !table.relation().isPartitioned();
+        now = !hasOrder || byName.equals(marks.stream().map(Origin.Mark::place).toList())
+                ? Optional.empty()
+                : catalog.get();
     }
 
     /** The index among the sent columns of a stored one, or {@link Drift#NOT_SENT} if there is any doubt. */
@@ -44,7 +50,7 @@ final class ColumnPlaces {
                 .filter(other -> byName.get(other) != NOT_SENT)
                 .allMatch(
                         other -> (marks.get(other).place() < mark.place()) == (byName.get(other) < byName.get(column)));
-        return keepsOrder ? byName.get(column) : NOT_SENT;
+        return keepsOrder || !hasOrder ? byName.get(column) : NOT_SENT;
     }
 
     private static List<String> namesOf(List<Column> columns) {

@@ -3,6 +3,7 @@ package dev.lockstep.debezium.internal;
 import dev.lockstep.debezium.engine.internal.EngineSettings;
 import dev.lockstep.debezium.engine.internal.PassedProperties;
 import dev.lockstep.format.internal.postgres.Address;
+import dev.lockstep.format.internal.postgres.Tls;
 import io.debezium.connector.postgresql.PostgresConnector;
 import io.debezium.connector.postgresql.PostgresConnectorConfig;
 import java.util.List;
@@ -15,7 +16,7 @@ final class DebeziumSettings {
     private static final List<PassedProperties.Ban> BANS = List.of(
             new PassedProperties.Ban(
                     "slot\\..*|publication\\..*|publish\\..*|plugin\\.name|lsn\\.flush\\.mode|flush\\.lsn\\.source",
-                    "Lockstep manages the slot and the publication, so that no change is lost"),
+                    "Lockstep manages the slot and the publication, so that no change is lost; the URL's ?publication= names one that exists"),
             new PassedProperties.Ban("replica\\.identity\\..*", "Lockstep alters no table"));
 
     private DebeziumSettings() {}
@@ -39,13 +40,16 @@ final class DebeziumSettings {
         settings.setProperty("database.port", Integer.toString(address.port()));
         settings.setProperty("database.user", address.user());
         settings.setProperty("database.dbname", address.database());
-        address.parameters().forEach((name, value) -> settings.setProperty("database." + name, value));
+        Tls.PARAMETERS.stream()
+                .filter(address.parameters()::containsKey)
+                .forEach(name -> settings.setProperty(
+                        "database." + name, address.parameters().get(name)));
         settings.setProperty("database.connection.factory.class", Connections.class.getName());
 
-        // The slot and the publication are Lockstep's own.
+        // Debezium creates neither the slot nor the publication.
         settings.setProperty("plugin.name", "pgoutput");
         settings.setProperty("slot.name", slot);
-        settings.setProperty("publication.name", slot);
+        settings.setProperty("publication.name", Publication.given(address).orElse(slot));
         settings.setProperty("publication.autocreate.mode", "disabled");
 
         settings.setProperty("lsn.flush.mode", "connector");

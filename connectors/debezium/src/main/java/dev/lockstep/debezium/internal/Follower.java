@@ -26,7 +26,7 @@ final class Follower implements AutoCloseable {
         this.run = run;
         ingest = run.ingest();
         attachment = new Attachment(session, ingest.storeId());
-        watch = new CatalogWatch(ingest, session, new Publication(session, run.slot()));
+        watch = new CatalogWatch(run, session);
         wanted = new WantedTables(run, session, copyOutage);
         assembler = new TransactionAssembler(start, List.of(new FollowedTables(ingest, session, watch), wanted));
         heartbeat = Deadline.after(run.pace().heartbeat());

@@ -61,6 +61,10 @@ final class LabelledStream {
     }
 
     private static @Nullable Object intercept(Object target, Method method, Object[] arguments) throws Throwable {
+        if (method.getName().equals("withSlotOption") && arguments[0].equals("publication_names")) {
+            // Debezium leaves the name bare, and the server would fold its case.
+            arguments[1] = Session.quote((String) arguments[1]);
+        }
         Object result = Proxies.forward(target, method, arguments);
         if (result instanceof ByteBuffer message) {
             return message.hasRemaining() && message.get(message.position()) == RELATION ? label(message) : message;

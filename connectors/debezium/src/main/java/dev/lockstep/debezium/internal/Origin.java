@@ -6,21 +6,39 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Relation;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * What the catalog said of a table at its snapshot, by numbers that outlive names. Stores keep its text for good, as in
  * {@code postgres1 16384 16402 16384 1:0:23:-1:740:0 2:1:25:-1:740:0}: the format, then the components in order.
+ * The format {@code postgres2} goes on with the last two, as in {@code ... | 16390:741 16395:0 | shop_changes}.
  *
- * @param membership the OID of the table's entry in the publication, which is new each time that it is added
+ * @param membership see {@link Publication#membershipOf}
  * @param file the table's file node, which is new each time that it is rewritten
  * @param columns one for each of the store's columns
+ * @param partitions by OID, the stamp of each partition that may have rows in the store. These alone change later.
+ * @param publication its name, unless it is Lockstep's own
  */
-record Origin(long table, long membership, long file, List<Mark> columns) {
-    private static final String FORMAT = "postgres1";
-    private static final Pattern TEXT = Pattern.compile(FORMAT + " (\\d+) (\\d+) (\\d+)((?: [-:\\d]+)*+)");
+record Origin(
+        long table,
+        long membership,
+        long file,
+        List<Mark> columns,
+        Map<Long, Long> partitions,
+        Optional<String> publication) {
+    /** The stamp of a partition that has sent changes, but may have had rows before it was attached. */
+    static final long UNCOUNTED = 0;
+
+    private static final Pattern TEXT =
+            Pattern.compile("postgres[12] (\\d+) (\\d+) (\\d+)((?: [-:\\d]+)*+)(?: \\|((?: \\d+:\\d+)*+) \\| (.*))?");
 
     /**
      * One column.
@@ -49,7 +67,7 @@ record Origin(long table, long membership, long file, List<Mark> columns) {
     }
 
     /** Finds the store's columns by name, for the last time. */
-    static Origin note(Relation stored, TableDefinition table, long membership) {
+    static Origin note(Relation stored, TableDefinition table, Publication publication) {
         List<Mark> columns = stored.schema().names().stream()
                 .map(name -> table.attributes().stream()
                         .filter(attribute -> attribute.column().name().equals(name))
@@ -63,7 +81,10 @@ record Origin(long table, long membership, long file, List<Mark> columns) {
                         .findFirst()
                         .orElse(Mark.ABSENT))
                 .toList();
-        return new Origin(table.oid(), membership, table.file(), columns);
+        Map<Long, Long> partitions =
+                table.partitions().stream().collect(Collectors.toMap(Partition::oid, Partition::stamp));
+        return new Origin(
+                table.oid(), publication.membershipOf(table), table.file(), columns, partitions, publication.given());
     }
 
     static Origin of(SourceTable table) {
@@ -77,10 +98,29 @@ record Origin(long table, long membership, long file, List<Mark> columns) {
                 Long.parseLong(parts.group(1)),
                 Long.parseLong(parts.group(2)),
                 Long.parseLong(parts.group(3)),
-                Stream.of(parts.group(4).split(" ", -1))
-                        .skip(1)
-                        .map(Mark::parse)
-                        .toList());
+                words(parts.group(4)).map(Mark::parse).toList(),
+                words(Objects.requireNonNullElse(parts.group(5), ""))
+                        .map(pair -> pair.split(":", 2))
+                        .collect(Collectors.toMap(pair -> Long.parseLong(pair[0]), pair -> Long.parseLong(pair[1]))),
+                Optional.ofNullable(parts.group(6)).filter(name -> !name.isEmpty()));
+    }
+
+    private static Stream<String> words(String eachAfterASpace) {
+        return Stream.of(eachAfterASpace.split(" ", -1)).skip(1);
+    }
+
+    Origin with(Map<Long, Long> newPartitions) {
+        return new Origin(table, membership, file, columns, newPartitions, publication);
+    }
+
+    /** Whether both are of one snapshot, whatever partitions have come and gone since. */
+    boolean isOfSameSnapshot(Origin other) {
+        return with(other.partitions).equals(other);
+    }
+
+    /** The OIDs under which its changes come. */
+    Set<Long> senders() {
+        return Stream.concat(Stream.of(table), partitions.keySet().stream()).collect(Collectors.toSet());
     }
 
     /** Whether both mean the same columns of the same table, which has been published all the while. */
@@ -95,7 +135,15 @@ record Origin(long table, long membership, long file, List<Mark> columns) {
     }
 
     String text() {
-        return FORMAT + " " + table + " " + membership + " " + file
+        String first = table + " " + membership + " " + file
                 + columns.stream().map(column -> " " + column.text()).collect(joining());
+        if (partitions.isEmpty() && publication.isEmpty()) {
+            return "postgres1 " + first;
+        }
+        String stamps = new TreeMap<>(partitions)
+                .entrySet().stream()
+                        .map(entry -> " " + entry.getKey() + ":" + entry.getValue())
+                        .collect(joining());
+        return "postgres2 " + first + " |" + stamps + " | " + publication.orElse("");
     }
 }

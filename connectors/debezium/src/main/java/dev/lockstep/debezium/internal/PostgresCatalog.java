@@ -23,7 +23,7 @@ record PostgresCatalog(Address address) implements Catalog {
     public List<String> names() {
         try (Session session = Session.open(address)) {
             return session.query(
-                    "SELECT relname FROM pg_class WHERE relkind = 'r' AND relnamespace <> 'pg_catalog'::regnamespace AND pg_table_is_visible(oid)",
+                    "SELECT relname FROM pg_class WHERE relkind IN ('r', 'p') AND relnamespace <> 'pg_catalog'::regnamespace AND pg_table_is_visible(oid)",
                     row -> row.getString(1));
         }
     }
@@ -32,7 +32,7 @@ record PostgresCatalog(Address address) implements Catalog {
     public List<Finding> examine(List<TableUse> uses) {
         try (Session session = Session.open(address)) {
             List<Finding> findings = new ArrayList<>(ServerRequirements.examine(session));
-            uses.forEach(use -> findings.addAll(TableRequirements.examine(session, use.table())));
+            uses.forEach(use -> findings.addAll(TableRequirements.examine(session, use)));
             return findings;
         }
     }

@@ -2,6 +2,7 @@ package dev.lockstep.debezium.internal;
 
 import dev.lockstep.debezium.engine.internal.PassedProperties;
 import dev.lockstep.debezium.engine.internal.StopSignal;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.postgres.Address;
 import dev.lockstep.format.internal.source.DatabaseSource;
 import dev.lockstep.format.internal.source.Ingest;
@@ -39,7 +40,16 @@ public final class PostgresSource implements DatabaseSource {
      * @param notices takes sentences for the user, on the thread that calls {@link #run} or {@link #snapshot}
      */
     public static PostgresSource of(String url, Map<String, String> debezium, Consumer<String> notices) {
-        return new PostgresSource(Address.parse(url), debezium, notices, Pace.DEFAULT);
+        return new PostgresSource(addressOf(url), debezium, notices, Pace.DEFAULT);
+    }
+
+    static Address addressOf(String url) {
+        Address address = Address.parse(url, Publication.PARAMETER);
+        // Debezium puts the name into its SQL as it is.
+        if (!Publication.given(address).orElse("own").matches("[\\w.-]+")) {
+            throw ErrorCode.BAD_ARGUMENT.error("a publication's name may have only ASCII letters, digits, _, - and .");
+        }
+        return address;
     }
 
     @Override

@@ -1,58 +1,78 @@
 package dev.lockstep.debezium.internal;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.postgres.Address;
+import dev.lockstep.format.internal.source.SourceTable;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Optional;
 
-/** The list of tables whose changes come through a store's slot. */
-record Publication(Session session, String name) {
-    private static final String MEMBERS =
-            "FROM pg_publication_rel r JOIN pg_publication p ON p.oid = prpubid WHERE pubname = ?";
+/** What decides whose changes come through a store's slot: Lockstep's own publication, or one that the URL names. */
+final class Publication {
+    static final String PARAMETER = "publication";
 
-    void create(List<TableDefinition> tables, StopSignal stop, Consumer<String> notices) {
-        String members = tables.stream().map(table -> "ONLY " + table.sqlName()).collect(joining(", "));
-        publish("CREATE PUBLICATION " + name + (tables.isEmpty() ? "" : " FOR TABLE " + members), stop, notices);
+    /** The OID of the entry that publishes each of some tables, or 0. It is new each time that the table is added. */
+    private static final String ENTRIES = """
+            SELECT coalesce((SELECT min(entry::bigint) FROM pg_publication p, LATERAL (%s) entries(entry) WHERE pubname = ?), 0)
+            FROM unnest(?::oid[]) member,
+              LATERAL (SELECT member || ARRAY(SELECT relid::oid FROM pg_partition_ancestors(member))) l(lineage)""";
+
+    private static final String LISTED =
+            "SELECT oid FROM pg_publication_rel WHERE prpubid = p.oid AND prrelid = member";
+    private static final String COVERED = """
+            SELECT p.oid WHERE puballtables
+            UNION ALL SELECT oid FROM pg_publication_rel WHERE prpubid = p.oid AND prrelid = ANY (lineage)""";
+    private static final String COVERED_BY_SCHEMA = """
+             UNION ALL SELECT s.oid FROM pg_publication_namespace s JOIN pg_class c ON relnamespace = pnnspid
+            WHERE pnpubid = p.oid AND c.oid = ANY (lineage)""";
+
+    private final Session session;
+    private final String name;
+
+    /** @param slot the store's, after which its own publication is named */
+    Publication(Session session, String slot) {
+        this.session = session;
+        this.name = given(session.address()).orElse(slot);
     }
 
-    /** Adds a table that is not there yet. */
-    void add(TableDefinition table, StopSignal stop, Consumer<String> notices) {
-        if (membershipOf(table) == 0) {
-            publish("ALTER PUBLICATION " + name + " ADD TABLE ONLY " + table.sqlName(), stop, notices);
-        }
+    /** The name of a publication that somebody else made, and that Lockstep never changes. */
+    static Optional<String> given(Address address) {
+        return Optional.ofNullable(address.parameters().get(PARAMETER));
     }
 
-    /** The lock that this takes waits for DDL and VACUUM, and lets reads and writes pass. */
-    private void publish(String statement, StopSignal stop, Consumer<String> notices) {
-        session.queryPatiently(
-                statement, row -> true, stop, () -> notices.accept("Waiting for a lock on a table, to publish it."));
+    String name() {
+        return name;
     }
 
-    /** The OID of a table's entry, or 0. */
+    Optional<String> given() {
+        return given(session.address());
+    }
+
+    Optional<OwnPublication> own() {
+        return given().isPresent() ? Optional.empty() : Optional.of(new OwnPublication(session, name));
+    }
+
+    /** A number that stays the same for as long as a table stays published, or 0 if it is not. */
     long membershipOf(TableDefinition table) {
-        return session.queryOne(
-                "SELECT coalesce(max(r.oid::bigint), 0) " + MEMBERS + " AND prrelid = ?::oid",
-                row -> row.getLong(1),
-                name,
-                table.oid());
+        long own = entries(List.of(table.oid())).get(0);
+        if (own != 0 || !table.isPartitioned()) {
+            return own;
+        }
+        List<Long> parts = entries(table.partitionOids());
+        return parts.contains(0L) ? 0 : parts.stream().reduce(1L, Long::sum);
     }
 
-    /** The OIDs of its tables. */
-    List<Long> tables() {
-        return session.query("SELECT prrelid " + MEMBERS, row -> row.getLong(1), name);
+    boolean includes(long table) {
+        return entries(List.of(table)).get(0) != 0;
     }
 
-    /** Takes a table out, unless that would mean a wait or the table has just gone. */
-    void tryToDrop(long table) {
-        session.execute("""
-                DO $$ BEGIN
-                    SET LOCAL lock_timeout = '100ms';
-                    EXECUTE format('ALTER PUBLICATION ${name} DROP TABLE ONLY %s', ${table}::oid::regclass);
-                EXCEPTION WHEN lock_not_available OR undefined_table OR undefined_object OR syntax_error THEN
-                END $$""".replace("${name}", name).replace("${table}", Long.toString(table)));
+    private List<Long> entries(List<Long> tables) {
+        String entries = LISTED;
+        if (given().isPresent()) {
+            boolean knowsSchemas = session.holds("SELECT to_regclass('pg_publication_namespace') IS NOT NULL");
+            entries = knowsSchemas ? COVERED + COVERED_BY_SCHEMA : COVERED;
+        }
+        return session.query(ENTRIES.formatted(entries), row -> row.getLong(1), name, Session.array(tables));
     }
 
     /** Refuses a publication that would leave out changes. */
@@ -66,12 +86,15 @@ record Publication(Session session, String name) {
         }
     }
 
-    /** Whether there was one to drop. */
-    boolean drop() {
-        boolean exists = session.holds("SELECT EXISTS (SELECT FROM pg_publication WHERE pubname = ?)", name);
-        if (exists) {
-            session.execute("DROP PUBLICATION IF EXISTS " + name);
+    /** Refuses to go on under another publication than that of some tables' snapshots, which may have left them out. */
+    void requireSameFor(List<SourceTable> tables) {
+        for (SourceTable table : tables) {
+            Optional<String> followed = Origin.of(table).publication();
+            if (!followed.equals(given())) {
+                throw ErrorCode.SOURCE_MISMATCH.error(followed.map(other -> "the store has followed the publication "
+                                + other + ", so its URL needs ?publication=" + other)
+                        .orElse("the store has followed a publication of its own, so its URL must name none"));
+            }
         }
-        return exists;
     }
 }

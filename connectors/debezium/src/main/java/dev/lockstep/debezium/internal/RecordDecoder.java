@@ -4,9 +4,12 @@ import dev.lockstep.debezium.engine.internal.RowChange;
 import dev.lockstep.debezium.engine.internal.RowChange.Operation;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.RelationName;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.connect.data.Field;
@@ -20,7 +23,11 @@ final class RecordDecoder {
     private final Session session;
     private final Consumer<Alteration> alterations;
     private final Set<String> reported;
-    private @Nullable Shape shape;
+    private final Set<Long> senders;
+    private final boolean isPartitioned;
+
+    /** The latest of each sender. */
+    private final Map<Long, Shape> shapes = new HashMap<>();
 
     /** What follows from the fields of a row image. */
     private record Shape(List<Field> fields, List<SentColumn> columns, RowAligner aligner, boolean identifiesRows) {}
@@ -28,6 +35,8 @@ final class RecordDecoder {
     RecordDecoder(SourceTable table, Session session, Consumer<Alteration> alterations) {
         this.table = table;
         this.oid = Origin.of(table).table();
+        this.senders = Origin.of(table).senders();
+        this.isPartitioned = table.relation().isPartitioned();
         this.session = session;
         this.alterations = alterations;
         this.reported = new HashSet<>(table.altered());
@@ -37,20 +46,27 @@ final class RecordDecoder {
         return table;
     }
 
-    long oid() {
-        return oid;
+    /** The OIDs of the table and of its known partitions. */
+    Set<Long> senders() {
+        return senders;
+    }
+
+    boolean isPartitioned() {
+        return isPartitioned;
     }
 
     /** Throws SCHEMA_CHANGED at an event from which on the table cannot be followed. */
     RowChange decode(ChangeEvent event) {
-        requireName(event.name());
+        if (!isPartitioned) {
+            requireName(event.name());
+        }
         Operation operation = event.operation();
         if (operation == Operation.TRUNCATE) {
-            return new RowChange(operation, null, null);
+            return isPartitioned ? RowChange.truncation(event.table()) : new RowChange(operation, null, null);
         }
         Struct before = event.value().getStruct("before");
         Struct after = event.value().getStruct("after");
-        Shape sent = shapeOf(after == null ? before : after);
+        Shape sent = shapeOf(event);
         if (operation != Operation.INSERT && !sent.identifiesRows) {
             throw Drift.loss(
                     table,
@@ -60,10 +76,10 @@ final class RecordDecoder {
         // An old row has nulls in place of the columns that do not identify it.
         return new RowChange(
                 operation,
-                before == null ? null : sent.aligner.align(texts(before), column -> {}),
+                before == null ? null : sent.aligner.align(texts(before, event), column -> {}),
                 after == null
                         ? null
-                        : sent.aligner.align(texts(after), column -> report(Set.of(column), sent.columns)));
+                        : sent.aligner.align(texts(after, event), column -> report(Set.of(column), sent.columns)));
     }
 
     private void requireName(RelationName sent) {
@@ -74,26 +90,33 @@ final class RecordDecoder {
         }
     }
 
-    private Shape shapeOf(Struct image) {
-        List<Field> fields = image.schema().fields();
+    private Shape shapeOf(ChangeEvent event) {
+        List<Field> fields = event.image().schema().fields();
+        Shape shape = shapes.get(event.table());
         if (shape != null && shape.fields.equals(fields)) {
             return shape;
         }
-        List<SentColumn> columns =
-                fields.stream().map(Field::name).map(SentColumn::parse).toList();
+        List<SentColumn> columns = new ArrayList<>(SentColumn.of(event.image()));
+        if (isPartitioned) {
+            columns.add(SentColumn.PARTITION);
+        }
         Drift drift = Drift.inEvent(table, columns, () -> TableDefinition.read(session, oid));
         report(drift.changed(), columns);
         boolean identifiesRows = table.relation().schema().orderColumns().stream()
                 .map(drift.places()::get)
                 .allMatch(place -> place == Drift.NOT_SENT || columns.get(place).identifiesRows());
         shape = new Shape(fields, columns, new RowAligner(table.relation(), drift), identifiesRows);
+        shapes.put(event.table(), shape);
         return shape;
     }
 
-    private static @Nullable String[] texts(Struct image) {
+    private @Nullable String[] texts(Struct image, ChangeEvent event) {
         List<Field> fields = image.schema().fields();
-        @Nullable String[] texts = new String[fields.size()];
-        for (int i = 0; i < texts.length; i++) {
+        @Nullable String[] texts = new String[fields.size() + (isPartitioned ? 1 : 0)];
+        if (isPartitioned) {
+            texts[fields.size()] = Long.toString(event.table());
+        }
+        for (int i = 0; i < fields.size(); i++) {
             // A plain get would answer a null with the column's default.
             texts[i] = (String) image.getWithoutDefault(fields.get(i).name());
         }

@@ -2,11 +2,14 @@ package dev.lockstep.debezium.internal;
 
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.kafka.connect.data.Struct;
+import org.postgresql.core.Oid;
 
 /**
  * A column as the log has it at some point. It travels through Debezium in a field's name, as in {@code k0,23,-1:id}.
@@ -16,6 +19,15 @@ import java.util.regex.Pattern;
  */
 record SentColumn(String name, boolean identifiesRows, long type, int modifier) {
     private static final Pattern LABELLED = Pattern.compile("([kc])\\d+,(\\d+),(-?\\d+):(.*)", Pattern.DOTALL);
+
+    /** The log has it in an event's table, not among its columns. */
+    static final SentColumn PARTITION = new SentColumn(Relation.PARTITION.name(), true, Oid.OID, -1);
+
+    static List<SentColumn> of(Struct image) {
+        return image.schema().fields().stream()
+                .map(field -> parse(field.name()))
+                .toList();
+    }
 
     static SentColumn parse(String field) {
         Matcher parts = LABELLED.matcher(field);

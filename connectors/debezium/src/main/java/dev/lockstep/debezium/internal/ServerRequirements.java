@@ -2,6 +2,7 @@ package dev.lockstep.debezium.internal;
 
 import dev.lockstep.format.internal.type.Finding;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What capture needs of the server, the database and the role. */
 final class ServerRequirements {
@@ -12,6 +13,15 @@ final class ServerRequirements {
     private static final String MORE_SLOTS = "format('ALTER SYSTEM SET max_replication_slots = %s;',"
             + " current_setting('max_replication_slots')::int + 10)";
 
+    /** A slot of Lockstep's that is already here may be the caller's own, and so may its sender. */
+    private static final String HAS_SLOT =
+            "EXISTS (SELECT FROM pg_replication_slots WHERE database = current_database()"
+                    + " AND starts_with(slot_name, '" + Attachment.PREFIX + "'))";
+
+    private static final String FORBIDDEN_FUNCTIONS = "FROM pg_proc WHERE pronamespace = 'pg_catalog'::regnamespace"
+            + " AND proname IN ('pg_logical_emit_message', 'pg_control_system', 'pg_drop_replication_slot')"
+            + " AND NOT has_function_privilege(oid, 'EXECUTE')";
+
     private static final List<Requirement> ALWAYS = List.of(
             new Requirement("NOT pg_is_in_recovery()", "the server is a standby, and Lockstep must follow the primary"),
             new Requirement(
@@ -19,9 +29,10 @@ final class ServerRequirements {
                     "wal_level is not logical; change it and restart the server",
                     "'ALTER SYSTEM SET wal_level = logical;'"),
             new Requirement(
-                    "current_setting('max_wal_senders')::int > 0",
-                    "max_wal_senders is 0; raise it and restart the server",
-                    "'ALTER SYSTEM SET max_wal_senders = 10;'"),
+                    "current_setting('max_wal_senders')::int > (SELECT count(*) FROM pg_stat_replication WHERE NOT "
+                            + HAS_SLOT + ")",
+                    "no WAL sender is free; raise max_wal_senders and restart the server",
+                    "format('ALTER SYSTEM SET max_wal_senders = %s;', current_setting('max_wal_senders')::int + 10)"),
             new Requirement(
                     "current_setting('server_encoding') = 'UTF8'",
                     "the database's encoding is not UTF8, so its text may not convert or compare as it does here"),
@@ -31,20 +42,19 @@ final class ServerRequirements {
                     "the role may not use replication slots",
                     "format('ALTER ROLE %I REPLICATION;', current_user)"),
             new Requirement(
-                    "has_database_privilege(current_database(), 'CREATE')",
-                    "the role may not create a publication",
-                    "format('GRANT CREATE ON DATABASE %I TO %I;', current_database(), current_user)"),
-            // A slot of Lockstep's that is already here may be the caller's own.
-            new Requirement(
-                    FREE_SLOT + " OR EXISTS (SELECT FROM pg_replication_slots WHERE database = current_database()"
-                            + " AND starts_with(slot_name, '" + Attachment.PREFIX + "'))",
-                    NO_FREE_SLOT,
-                    MORE_SLOTS));
+                    "NOT EXISTS (SELECT " + FORBIDDEN_FUNCTIONS + ")",
+                    "the role may not call a function that Lockstep needs",
+                    "(SELECT format('GRANT EXECUTE ON FUNCTION %s TO %I;', string_agg(oid::regprocedure::text, ', '), current_user) "
+                            + FORBIDDEN_FUNCTIONS + ")"),
+            new Requirement(FREE_SLOT + " OR " + HAS_SLOT, NO_FREE_SLOT, MORE_SLOTS));
 
     private ServerRequirements() {}
 
     static List<Finding> examine(Session session) {
-        return Requirement.unmet(session, ALWAYS, "");
+        return Stream.concat(
+                        Requirement.unmet(session, ALWAYS, "").stream(),
+                        PublicationRequirements.ofDatabase(session).stream())
+                .toList();
     }
 
     static void check(Session session) {

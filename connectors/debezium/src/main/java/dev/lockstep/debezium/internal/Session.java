@@ -11,10 +11,12 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
@@ -49,6 +51,11 @@ final class Session implements AutoCloseable {
 
     static String quote(RelationName name) {
         return (name.schema() == null ? "" : quote(name.schema()) + ".") + quote(name.name());
+    }
+
+    /** The text of an array, for a parameter or a literal. */
+    static String array(Collection<Long> numbers) {
+        return numbers.stream().map(String::valueOf).collect(Collectors.joining(",", "{", "}"));
     }
 
     Address address() {

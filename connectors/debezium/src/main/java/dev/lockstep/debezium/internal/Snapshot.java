@@ -66,7 +66,8 @@ final class Snapshot {
         reader.execute("SET LOCAL lock_timeout = '500ms'");
         for (SourceTable table : tables) {
             Optional<TableDefinition> then = TableDefinition.read(reader, table.name());
-            then.ifPresent(found -> reader.execute("LOCK TABLE ONLY " + found.sqlName() + " IN ACCESS SHARE MODE"));
+            then.ifPresent(found -> reader.execute("LOCK TABLE " + (found.isPartitioned() ? "" : "ONLY ")
+                    + found.sqlName() + " IN ACCESS SHARE MODE"));
             if (!then.equals(TableDefinition.read(present, table.name()))) {
                 throw ErrorCode.SOURCE_UNAVAILABLE.error(
                         table.name() + " was altered or rewritten as the snapshot began");
@@ -77,11 +78,11 @@ final class Snapshot {
     /** Gives a wanted table its origin, or refuses it. */
     SourceTable note(SourceTable wanted, String publication) {
         TableDefinition table = TableRequirements.check(reader, wanted.relation());
-        long membership = new Publication(reader, publication).membershipOf(table);
-        if (membership == 0) {
+        Origin origin = Origin.note(wanted.relation(), table, new Publication(reader, publication));
+        if (origin.membership() == 0) {
             throw ErrorCode.SOURCE_UNAVAILABLE.error(wanted.name() + " was replaced as the snapshot began");
         }
-        return wanted.from(Origin.note(wanted.relation(), table, membership).text());
+        return wanted.from(origin.text());
     }
 
     /** Hands over the rows of a locked table, and tells which of the store's columns they could not fill. */
@@ -93,7 +94,12 @@ final class Snapshot {
 
         RowAligner aligner = new RowAligner(stored.relation(), drift);
         String names = columns.stream().map(Column::name).map(Session::quote).collect(joining(", "));
-        reader.copy("COPY " + table.sqlName() + " (" + names + ") TO STDOUT", line -> {
+        // No lock keeps a partition from being attached, and its rows would be seen.
+        String source = table.isPartitioned()
+                ? "(SELECT " + names + " FROM " + table.sqlName() + " WHERE tableoid = ANY ('"
+                        + Session.array(table.partitionOids()) + "'))"
+                : table.sqlName() + " (" + names + ")";
+        reader.copy("COPY " + source + " TO STDOUT", line -> {
             stop.throwIfRequested();
             rows.accept(aligner.align(CopyDecoder.decode(line, columns.size()), changed::add));
         });

@@ -28,8 +28,8 @@ record TableCopier(Address address, String publication, Pace pace, Consumer<Stri
         try (Session session = Session.open(address)) {
             TableDefinition table = TableRequirements.check(session, wanted.relation());
             Publication members = new Publication(session, publication);
-            members.add(table, stop, notices);
-            Origin origin = Origin.note(wanted.relation(), table, members.membershipOf(table));
+            members.own().ifPresent(own -> own.add(table, stop, notices));
+            Origin origin = Origin.note(wanted.relation(), table, members);
             stop.onRequest(session::abort);
             outwaitOpenTransactions(session, wanted, stop);
             return new Published(wanted.from(origin.text()), Attachment.emitMarker(session));

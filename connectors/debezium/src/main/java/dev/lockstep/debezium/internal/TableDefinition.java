@@ -14,19 +14,31 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.postgresql.core.Oid;
 
 /**
  * A table or a view as the database's catalog has it now.
  *
  * @param sqlName the qualified name, quoted only where it must be
  * @param identity which old values the log holds for an update or a delete
- * @param file the file node, which changes when the table is rewritten or truncated
- * @param attributes the columns, in order
+ * @param file the file node, which changes when the table is rewritten or truncated, or the sum of its partitions'
+ * @param attributes the columns, in order. A partitioned table's last is {@link Relation#PARTITION}.
  */
 record TableDefinition(
-        long oid, RelationName name, String sqlName, Identity identity, long file, List<Attribute> attributes) {
+        long oid,
+        RelationName name,
+        String sqlName,
+        Identity identity,
+        long file,
+        List<Attribute> attributes,
+        List<Partition> partitions) {
+    /** PostgreSQL's own system column. */
+    private static final Attribute TABLEOID =
+            new Attribute(Relation.PARTITION, false, 0, -6, Oid.OID, -1, 0, false, List.of());
+
     private static final String TABLE = """
-            SELECT c.oid, nspname, relname, format('%I.%I', nspname, relname), relreplident, relfilenode
+            SELECT c.oid, nspname, relname, format('%I.%I', nspname, relname), relreplident, relfilenode, relkind = 'p'
             FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
             WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND c.oid =""";
 
@@ -47,14 +59,15 @@ record TableDefinition(
                    NOT attnotnull AS nullable, attgenerated <> '' AS generated,
                    attnum, atttypid::bigint, atttypmod,
                    CASE WHEN atthasmissing THEN 0 ELSE a.xmin::text::bigint END AS stamp,
-                   a.xmin = (SELECT xmin FROM pg_class WHERE oid = ANY (
-                                 ARRAY[c.oid, c.reltoastrelid] || ARRAY(SELECT indexrelid FROM pg_index WHERE indrelid = c.oid))
-                             ORDER BY age(xmin) DESC LIMIT 1) AS came_with_file,
+                   a.xmin IN (SELECT (SELECT xmin FROM pg_class WHERE oid = ANY (
+                                   ARRAY[s.oid, s.reltoastrelid] || ARRAY(SELECT indexrelid FROM pg_index WHERE indrelid = s.oid))
+                                 ORDER BY age(xmin) DESC LIMIT 1)
+                         FROM pg_class s WHERE s.oid = ANY (?::oid[])) AS came_with_file,
                    (SELECT collname FROM pg_collation WHERE oid = attcollation AND NOT collisdeterministic) AS loose,
                    (SELECT place FROM pg_index, unnest(indkey) WITH ORDINALITY k(number, place)
                     WHERE indrelid = attrelid AND number = attnum AND place <= indnkeyatts
                       AND indimmediate AND indisvalid
-                      AND CASE relreplident WHEN 'i' THEN indisreplident ELSE indisprimary END LIMIT 1) AS key_place
+                      AND CASE WHEN relreplident = 'i' AND relkind <> 'p' THEN indisreplident ELSE indisprimary END LIMIT 1) AS key_place
             FROM typed JOIN pg_attribute a USING (attrelid, attnum)
             JOIN pg_type t ON t.oid = base AND typtype <> 'd' AND typinput <> 'array_in'::regproc
             JOIN pg_class c ON c.oid = attrelid
@@ -63,7 +76,15 @@ record TableDefinition(
     enum Identity {
         KEY,
         FULL,
-        NOTHING
+        NOTHING;
+
+        static Identity of(String code) {
+            return switch (code) {
+                case "f" -> FULL;
+                case "n" -> NOTHING;
+                default -> KEY;
+            };
+        }
     }
 
     /**
@@ -103,7 +124,10 @@ record TableDefinition(
 
     /** Resolves a name as a query would, along the role's search_path. */
     static Optional<TableDefinition> read(Session session, RelationName name) {
-        return read(session, " to_regclass(?)", Session.quote(name));
+        // With a schema that the role may not use, to_regclass would fail before a remedy could be given.
+        return name.schema() == null
+                ? read(session, " to_regclass(?)", Session.quote(name))
+                : read(session, " c.oid AND nspname = ?::name AND relname = ?::name", name.schema(), name.name());
     }
 
     static Optional<TableDefinition> read(Session session, long oid) {
@@ -115,19 +139,37 @@ record TableDefinition(
         return read(session, table.name()).orElseThrow(() -> Drift.loss(table, "it was dropped or renamed"));
     }
 
-    private static Optional<TableDefinition> read(Session session, String oid, Object parameter) {
-        Session.Reader<TableDefinition> reader = row -> new TableDefinition(
-                row.getLong(1),
+    private static Optional<TableDefinition> read(Session session, String oid, Object... parameters) {
+        return session.query(TABLE + oid, row -> readTable(session, row), parameters).stream()
+                .findFirst();
+    }
+
+    private static TableDefinition readTable(Session session, ResultSet row) throws SQLException {
+        long oid = row.getLong(1);
+        boolean isPartitioned = row.getBoolean(7);
+        List<Partition> partitions = isPartitioned ? Partition.of(session, oid) : List.of();
+        List<Long> stored =
+                isPartitioned ? partitions.stream().map(Partition::oid).toList() : List.of(oid);
+        List<Attribute> attributes = session.query(COLUMNS, TableDefinition::readAttribute, oid, Session.array(stored));
+        return new TableDefinition(
+                oid,
                 new RelationName(row.getString(2), row.getString(3)),
                 row.getString(4),
-                switch (row.getString(5)) {
-                    case "f" -> Identity.FULL;
-                    case "n" -> Identity.NOTHING;
-                    default -> Identity.KEY;
-                },
-                row.getLong(6),
-                session.query(COLUMNS, TableDefinition::readAttribute, row.getLong(1)));
-        return session.query(TABLE + oid, reader, parameter).stream().findFirst();
+                Identity.of(row.getString(5)),
+                row.getLong(6) + partitions.stream().mapToLong(Partition::file).sum(),
+                isPartitioned
+                        ? Stream.concat(attributes.stream(), Stream.of(TABLEOID))
+                                .toList()
+                        : attributes,
+                partitions);
+    }
+
+    boolean isPartitioned() {
+        return attributes.contains(TABLEOID);
+    }
+
+    List<Long> partitionOids() {
+        return partitions.stream().map(Partition::oid).toList();
     }
 
     private static Type readType(ResultSet row) throws SQLException {

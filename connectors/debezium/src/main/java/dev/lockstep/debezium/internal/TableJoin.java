@@ -6,17 +6,21 @@ import dev.lockstep.debezium.engine.internal.RowChange;
 import dev.lockstep.debezium.engine.internal.Spool;
 import dev.lockstep.debezium.internal.TableCopier.Copied;
 import dev.lockstep.debezium.internal.TableCopier.Published;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +45,9 @@ final class TableJoin implements TransactionSink, AutoCloseable {
     private final TableCopier copier;
     private final Errand<Published> publishing;
     private final List<Alteration> alterations = new ArrayList<>();
+    /** The OIDs of the other tables that have changed during the copy. One may be a new partition. */
+    private final Set<Long> passedOver = new HashSet<>();
+
     private @Nullable Copying copying;
     private @Nullable LockstepException misfit;
     private Instant lastCommit = Instant.EPOCH;
@@ -80,8 +87,21 @@ final class TableJoin implements TransactionSink, AutoCloseable {
         if (copied.isEmpty() || position.isBefore(copied.get().lsn()) || !notices.isEmpty()) {
             return false;
         }
+        requireNoPartitionWasMissed(copied.get().table());
         load(copying, copied.get(), position);
         return true;
+    }
+
+    private void requireNoPartitionWasMissed(SourceTable copied) {
+        Origin origin = Origin.of(copied);
+        if (copied.relation().isPartitioned()
+                && Stream.concat(
+                                origin.partitions().keySet().stream(),
+                                Partition.of(session, origin.table()).stream().map(Partition::oid))
+                        .anyMatch(passedOver::contains)) {
+            throw ErrorCode.SOURCE_UNAVAILABLE.error(
+                    "a new partition of " + copied.name() + " was written during the snapshot");
+        }
     }
 
     private Copying startCopying(SourceTable published) {
@@ -117,7 +137,9 @@ final class TableJoin implements TransactionSink, AutoCloseable {
 
     @Override
     public void change(ChangeEvent event) {
-        if (copying != null && misfit == null && event.table() == copying.decoder.oid()) {
+        if (copying != null && !copying.decoder.senders().contains(event.table())) {
+            passedOver.add(event.table());
+        } else if (copying != null && misfit == null) {
             try {
                 copying.changes.add(copying.decoder.decode(event));
             } catch (LockstepException e) {

@@ -2,9 +2,10 @@ package dev.lockstep.debezium.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.TableUse;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,26 +24,22 @@ final class TableRequirements {
                     "relkind NOT IN ('v', 'm')",
                     "a view has no change stream; put its query in the flow and read its tables"),
             new Requirement("relkind <> 'f'", "a foreign table changes outside this database's log"),
-            new Requirement(
-                    "relkind <> 'p'",
-                    "a partitioned table changes with no event when a partition is attached, detached or truncated;"
-                            + " read its partitions with UNION ALL"),
             new Requirement("c.oid >= 16384", "a system table cannot be published"),
             new Requirement(
                     "relpersistence = 'p'",
                     "an unlogged table's changes are not in the log",
                     "format('ALTER TABLE %I.%I SET LOGGED;', nspname, relname)"),
             new Requirement(
-                    "NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)",
+                    "relkind = 'p' OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)",
                     "an inheritance parent shows its children's rows, which its stream lacks"),
             new Requirement(
                     "has_table_privilege(c.oid, 'SELECT')",
                     "the role may not read the table",
                     "format('GRANT SELECT ON %I.%I TO %I;', nspname, relname, current_user)"),
             new Requirement(
-                    "pg_has_role(relowner, 'USAGE')",
-                    "only a table's owner, or a member of that role, may publish it",
-                    "format('ALTER TABLE %I.%I OWNER TO %I;', nspname, relname, current_user)"),
+                    "has_schema_privilege(n.oid, 'USAGE')",
+                    "the role may not use the table's schema",
+                    "format('GRANT USAGE ON SCHEMA %I TO %I;', nspname, current_user)"),
             new Requirement(
                     "NOT row_security_active(c.oid)",
                     "row-level security would hide rows from the snapshot but not from the stream",
@@ -59,9 +56,12 @@ final class TableRequirements {
 
     private TableRequirements() {}
 
-    static List<Finding> examine(Session session, Relation stored) {
-        TableDefinition table = find(session, stored);
-        return findings(session, table, keyNames(stored));
+    static List<Finding> examine(Session session, TableUse use) {
+        TableDefinition table = find(session, use.table());
+        return Stream.concat(
+                        findings(session, table, keyNames(use.table())).stream(),
+                        ColumnRequirements.findings(session, table, use.reads()).stream())
+                .toList();
     }
 
     /** Gives a table's present definition, or refuses it. */
@@ -81,45 +81,70 @@ final class TableRequirements {
 
     /** @param storedKey the present names of the columns under which the store keeps the rows */
     static List<Finding> findings(Session session, TableDefinition table, Set<String> storedKey) {
-        return Stream.concat(
-                        Requirement.unmet(session, ALWAYS, FROM, table.oid()).stream(),
-                        identityRefusal(table, storedKey).map(Finding::of).stream())
+        List<Finding> findings = new ArrayList<>(Requirement.unmet(session, ALWAYS, FROM, table.oid()));
+        if (!table.isPartitioned()) {
+            identityFinding(table.sqlName(), table.identity(), keyNames(table.relation()), storedKey)
+                    .ifPresent(findings::add);
+        }
+        table.partitions()
+                .forEach(partition -> partitionFinding(partition, storedKey).ifPresent(findings::add));
+        // Last, so that no remedy publishes a table before it has a replica identity.
+        findings.addAll(PublicationRequirements.ofTable(session, table));
+        return findings.stream()
                 .map(finding -> finding.with(Fact.TABLE, table.name()))
                 .toList();
     }
 
+    private static Optional<Finding> partitionFinding(Partition partition, Set<String> storedKey) {
+        String name = partition.sqlName();
+        if (partition.isForeign()) {
+            return Optional.of(Finding.blocking(
+                    ErrorCode.SOURCE_SETUP,
+                    "the partition " + name + " is foreign, and changes outside this database's log"));
+        }
+        if (!partition.isLogged()) {
+            return mend(
+                    name,
+                    "SET LOGGED",
+                    ErrorCode.SOURCE_SETUP,
+                    "the partition " + name + " is unlogged, so its changes are not in the log");
+        }
+        return identityFinding(name, partition.identity(), partition.key(), storedKey);
+    }
+
     /** The log must name each changed row by the columns under which the store keeps it. */
-    private static Optional<LockstepException> identityRefusal(TableDefinition table, Set<String> storedKey) {
-        if (table.identity() == TableDefinition.Identity.FULL) {
+    private static Optional<Finding> identityFinding(
+            String table, TableDefinition.Identity identity, Set<String> key, Set<String> storedKey) {
+        if (identity == TableDefinition.Identity.FULL) {
             return Optional.empty();
         }
-        Set<String> key = keyNames(table.relation());
         if (key.isEmpty()) {
             return mend(
                     table,
-                    "FULL",
-                    ErrorCode.REPLICA_IDENTITY_MISSING.error("the table has no key by which the log could name a row;"
-                            + " a key that is deferrable or generated does not count"));
+                    "REPLICA IDENTITY FULL",
+                    ErrorCode.REPLICA_IDENTITY_MISSING,
+                    "the table has no key by which the log could name a row; a key that is deferrable or generated does not count");
         }
         if (!key.equals(storedKey)) {
             return mend(
                     table,
-                    "FULL",
-                    ErrorCode.SOURCE_SETUP.error(
-                            "the log does not name rows by the key under which the store keeps them"));
+                    "REPLICA IDENTITY FULL",
+                    ErrorCode.SOURCE_SETUP,
+                    "the log does not name rows by the key under which the store keeps them");
         }
-        if (table.identity() == TableDefinition.Identity.NOTHING) {
+        if (identity == TableDefinition.Identity.NOTHING) {
             return mend(
                     table,
-                    "DEFAULT",
-                    ErrorCode.REPLICA_IDENTITY_MISSING.error("the table's replica identity is NOTHING"));
+                    "REPLICA IDENTITY DEFAULT",
+                    ErrorCode.REPLICA_IDENTITY_MISSING,
+                    "the table's replica identity is NOTHING");
         }
         return Optional.empty();
     }
 
-    private static Optional<LockstepException> mend(TableDefinition table, String identity, LockstepException refusal) {
+    private static Optional<Finding> mend(String table, String action, ErrorCode code, String problem) {
         return Optional.of(
-                refusal.with(Fact.REMEDY, "ALTER TABLE " + table.sqlName() + " REPLICA IDENTITY " + identity + ";"));
+                Finding.blocking(code, problem).with(Fact.REMEDY, "ALTER TABLE " + table + " " + action + ";"));
     }
 
     private static Set<String> keyNames(Relation table) {

@@ -30,6 +30,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.assertj.core.util.Files;
 
@@ -199,6 +200,22 @@ final class MemoryStore implements Ingest {
     }
 
     @Override
+    public void truncate(int number, Set<Long> partitions) {
+        change(number, (table, rows) -> rows.removeIf(row -> partitions.contains(partitionOf(table, row))));
+    }
+
+    @Override
+    public Map<Long, Long> countByPartition(int number) {
+        return latest().rows().get(number).stream()
+                .collect(Collectors.groupingBy(row -> partitionOf(followed.get(number), row), Collectors.counting()));
+    }
+
+    private static long partitionOf(SourceTable table, byte[] row) {
+        List<String> cells = text(table, row);
+        return Long.parseLong(cells.get(cells.size() - 1));
+    }
+
+    @Override
     public void discard() {
         open.clear();
         inSnapshot.clear();
@@ -337,6 +354,7 @@ final class MemoryStore implements Ingest {
 
     @Override
     public void note(int table, String origin) {
-        throw new AssertionError("an origin in PostgreSQL never changes");
+        flush();
+        followed.computeIfPresent(table, (number, known) -> known.from(origin));
     }
 }

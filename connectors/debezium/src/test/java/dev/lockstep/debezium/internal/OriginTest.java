@@ -8,6 +8,7 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
@@ -25,13 +26,19 @@ class OriginTest {
                         4294967295L,
                         16402,
                         16390,
-                        List.of(new Origin.Mark(1, 0, 23, -1, 740, 0), new Origin.Mark(3, -1, 16400, -1, 0, 16405))));
+                        List.of(new Origin.Mark(1, 0, 23, -1, 740, 0), new Origin.Mark(3, -1, 16400, -1, 0, 16405)),
+                        Map.of(),
+                        Optional.empty()));
+        String longer = "postgres2 1 2 3 -6:0:26:-1:0:0 | 16390:741 16395:0 | shop";
+        assertThat(Origin.of(TABLE.from(longer)).partitions()).isEqualTo(Map.of(16390L, 741L, 16395L, 0L));
+        assertThat(Origin.of(TABLE.from(longer)).publication()).contains("shop");
+        assertThat(Origin.of(TABLE.from(longer)).text()).isEqualTo(longer);
         assertThat(origin.text()).isEqualTo(text);
     }
 
     @Test
     void anyOtherIsRefused() {
-        Rig.refusal(ErrorCode.STORE_FORMAT_NEWER, () -> Origin.of(TABLE.from("postgres2 1 2 3")));
+        Rig.refusal(ErrorCode.STORE_FORMAT_NEWER, () -> Origin.of(TABLE.from("postgres3 1 2 3")));
         Rig.refusal(ErrorCode.SOURCE_MISMATCH, () -> Origin.of(TABLE));
     }
 }

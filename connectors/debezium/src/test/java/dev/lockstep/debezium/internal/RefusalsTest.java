@@ -53,7 +53,8 @@ class RefusalsTest {
             a view      | CREATE MATERIALIZED VIEW t AS SELECT 1 AS n
             unlogged    | CREATE UNLOGGED TABLE t (n int PRIMARY KEY)
             foreign     | CREATE FOREIGN DATA WRAPPER w; CREATE SERVER s FOREIGN DATA WRAPPER w; CREATE FOREIGN TABLE t (n int) SERVER s
-            partitioned | CREATE TABLE t (n int PRIMARY KEY) PARTITION BY HASH (n)
+            unlogged    | CREATE TABLE t (n int PRIMARY KEY) PARTITION BY LIST (n); CREATE UNLOGGED TABLE p PARTITION OF t DEFAULT
+            foreign     | CREATE FOREIGN DATA WRAPPER w; CREATE SERVER s FOREIGN DATA WRAPPER w; CREATE TABLE t (n int) PARTITION BY LIST (n); CREATE FOREIGN TABLE p PARTITION OF t DEFAULT SERVER s
             inheritance | CREATE TABLE t (n int PRIMARY KEY); CREATE TABLE child () INHERITS (t)
             no column   | CREATE TABLE t ()
             """)
@@ -85,7 +86,7 @@ class RefusalsTest {
         MemoryStore store = rig.store("t");
         String url = rig.database.url().replace("//postgres@", "//" + role + "@");
         PostgresSource source = rig.source(url);
-        for (String need : List.of("REPLICATION", "GRANT CREATE", "GRANT SELECT", "OWNER", "BYPASSRLS")) {
+        for (String need : List.of("REPLICATION", "GRANT CREATE", "GRANT SELECT", "BYPASSRLS", "OWNER")) {
             String remedy = Rig.refusal(ErrorCode.SOURCE_SETUP, () -> rig.requireCapturable(url, store.relations()))
                     .facts()
                     .get(Fact.REMEDY);

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.debezium.engine.internal.EmbeddedDebezium;
+import dev.lockstep.debezium.engine.internal.PassedProperties;
+import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.postgres.Address;
@@ -87,9 +89,21 @@ final class Rig implements AfterEachCallback {
     }
 
     PostgresSource source(String url, Pace pace) {
-        PostgresSource source = new PostgresSource(Address.parse(url), Map.of(), notices::add, pace);
+        PostgresSource source = new PostgresSource(PostgresSource.addressOf(url), Map.of(), notices::add, pace);
         sources.add(source);
         return source;
+    }
+
+    /** For tests that step the parts of a run by hand. */
+    Run run(MemoryStore store) {
+        return new Run(
+                Address.parse(database.url()),
+                PassedProperties.NONE,
+                store,
+                true,
+                QUICK,
+                new StopSignal(),
+                notices::add);
     }
 
     Relation table(String name) {

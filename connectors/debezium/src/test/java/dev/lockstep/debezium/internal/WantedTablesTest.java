@@ -4,13 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.lockstep.debezium.engine.internal.PassedProperties;
 import dev.lockstep.debezium.engine.internal.Restart;
-import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.postgres.Address;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;
@@ -131,14 +128,7 @@ class WantedTablesTest {
 
     /** Steps a join by hand, so that its spool is sure to hold transactions from both sides of the copy. */
     private void joinAround(MemoryStore store, String beforeCopy, List<String> afterCopy) {
-        Run run = new Run(
-                Address.parse(rig.database.url()),
-                PassedProperties.NONE,
-                store,
-                true,
-                Rig.QUICK,
-                new StopSignal(),
-                rig.notices::add);
+        Run run = rig.run(store);
         Position start = Position.parse(store.position().orElseThrow());
         try (Session session = Session.open(run.address());
                 TableJoin join = new TableJoin(run, session, store.wanted().get(0))) {

@@ -4,6 +4,7 @@ import dev.lockstep.format.error.LockstepException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -52,6 +53,16 @@ public interface Ingest {
     void delete(int table, byte[] before);
 
     void truncate(int table);
+
+    /** Empties some partitions of a partitioned table. It reads the whole table. */
+    default void truncate(int table, Set<Long> partitions) {
+        throw new UnsupportedOperationException("partitioned tables");
+    }
+
+    /** How many rows a partitioned table has in each partition that is not empty. It reads the whole table. */
+    default Map<Long, Long> countByPartition(int table) {
+        throw new UnsupportedOperationException("partitioned tables");
+    }
 
     /** Forgets the open transaction or snapshot. */
     void discard();

@@ -79,7 +79,7 @@ record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
         Relation relation = queries.relation(item.name(), location);
         List<Column> columns = relation.schema().columns();
         List<Expression> references = Expressions.references(relation.schema().types());
-        List<Integer> all = Lists.range(0, columns.size());
+        List<Integer> all = Lists.range(0, columns.size() - (relation.isPartitioned() ? 1 : 0));
         List<Field> fields =
                 Lists.map(all, i -> new Field(columns.get(i).name(), Bound.typed(references.get(i), location)));
         // A key that can be null would not tell its row from one that an outer join has padded.

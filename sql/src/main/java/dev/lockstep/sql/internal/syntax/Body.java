@@ -1,8 +1,7 @@
 package dev.lockstep.sql.internal.syntax;
 
-import java.util.stream.Stream;
-
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Finds where a semicolon does not end a statement: among a rule's actions, and in a routine's BEGIN ATOMIC. */
 final class Body {

@@ -1,7 +1,5 @@
 package dev.lockstep.sql.internal.syntax;
 
-import java.util.function.Consumer;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.format.error.ErrorCode;
@@ -10,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -54,7 +53,9 @@ public final class Lexer {
             List<Token> tokens = new ArrayList<>();
             Body body = new Body();
             Token token = lexer.next();
-            for (; token.form() != Token.Form.END || (body.isOpen() && token.start() < text.length()); token = lexer.next()) {
+            for (;
+                    token.form() != Token.Form.END || (body.isOpen() && token.start() < text.length());
+                    token = lexer.next()) {
                 tokens.add(token);
                 body.follow(tokens);
             }

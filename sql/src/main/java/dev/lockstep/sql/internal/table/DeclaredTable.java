@@ -1,10 +1,5 @@
 package dev.lockstep.sql.internal.table;
 
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.stream.Stream;
-
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -16,12 +11,15 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table as the flow's statements have left it so far. */
@@ -36,6 +34,7 @@ final class DeclaredTable {
 
     /** The columns of REPLICA IDENTITY USING INDEX, by which events name a row in place of the primary key. */
     private List<String> identity = List.of();
+
     private @Nullable PrimaryKey primaryKey;
 
     DeclaredTable(RelationName name) {
@@ -56,7 +55,11 @@ final class DeclaredTable {
                 .filter(primary -> !primary.deferrable())
                 .map(PrimaryKey::columns);
         Optional<List<String>> known = identity.isEmpty() ? key : Optional.of(identity);
-        return new Relation(name, new Schema(columns, known.map(names -> names.stream().map(this::find).toList())));
+        return new Relation(
+                name,
+                new Schema(
+                        columns,
+                        known.map(names -> names.stream().map(this::find).toList())));
     }
 
     void noteUnique(String index, List<Name> key) {
@@ -125,7 +128,8 @@ final class DeclaredTable {
         identity = rename.apply(identity);
         uniqueIndexes.replaceAll((index, key) -> rename.apply(key));
         if (primaryKey != null) {
-            primaryKey = new PrimaryKey(rename.apply(primaryKey.columns()), primaryKey.constraint(), primaryKey.deferrable());
+            primaryKey = new PrimaryKey(
+                    rename.apply(primaryKey.columns()), primaryKey.constraint(), primaryKey.deferrable());
         }
     }
 

@@ -1,18 +1,16 @@
 package dev.lockstep.sql.internal.table;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.Tokens;
+import dev.lockstep.sql.internal.syntax.TypeName;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import dev.lockstep.format.internal.type.RelationName;
 import java.util.Set;
-import dev.lockstep.sql.internal.syntax.Tokens;
-import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.sql.internal.syntax.TypeName;
-
-import dev.lockstep.sql.internal.syntax.Location;
-import dev.lockstep.sql.internal.syntax.Token;
 import java.util.function.BiConsumer;
 
 /**

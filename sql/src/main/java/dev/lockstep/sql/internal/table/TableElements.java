@@ -20,8 +20,8 @@ final class TableElements {
             "serial4", Kind.INTEGER,
             "bigserial", Kind.BIGINT,
             "serial8", Kind.BIGINT);
-    private static final List<String> TABLE_CONSTRAINTS =
-            List.of("constraint", "primary key", "unique", "check", "foreign key", "exclude (", "exclude using", "not null");
+    private static final List<String> TABLE_CONSTRAINTS = List.of(
+            "constraint", "primary key", "unique", "check", "foreign key", "exclude (", "exclude using", "not null");
     /** Phrases without a bearing on rows, each before any that it starts with. */
     private static final List<String> BARE_OPTIONS = List.of(
             "null",
@@ -32,7 +32,9 @@ final class TableElements {
             "not deferrable",
             "initially deferred",
             "initially immediate",
-            "no inherit", "enforced", "not enforced",
+            "no inherit",
+            "enforced",
+            "not enforced",
             "match full",
             "match partial",
             "match simple",
@@ -57,7 +59,8 @@ final class TableElements {
     /** A key may be written before its columns. */
     private final List<Runnable> keys = new ArrayList<>();
 
-    TableElements(Tokens tokens, DeclaredTable table, DeclaredTypes types) { this.types = types;
+    TableElements(Tokens tokens, DeclaredTable table, DeclaredTypes types) {
+        this.types = types;
         this.tokens = tokens;
         this.table = table;
     }

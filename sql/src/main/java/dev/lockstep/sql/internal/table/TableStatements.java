@@ -1,11 +1,10 @@
 package dev.lockstep.sql.internal.table;
 
-import dev.lockstep.format.internal.type.Type;
-
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.Token;
@@ -161,14 +160,17 @@ public final class TableStatements {
                 elements.constraint();
             } else if (tokens.take("like")) {
                 like(tokens, table);
-            } else if (hasColumns) { Name column = tokens.name();
+            } else if (hasColumns) {
+                Name column = tokens.name();
                 tokens.take("with options");
                 elements.columnOptions(column);
             } else {
                 elements.column();
             }
         } while (tokens.take(","));
-        tokens.expect(")"); return elements; }
+        tokens.expect(")");
+        return elements;
+    }
 
     private void like(Tokens tokens, DeclaredTable table) {
         Location location = tokens.location();
@@ -252,7 +254,8 @@ public final class TableStatements {
     }
 
     private void add(Tokens tokens, DeclaredTable table) {
-        TableElements elements = new TableElements(tokens, table, types); if (TableElements.atConstraint(tokens)) {
+        TableElements elements = new TableElements(tokens, table, types);
+        if (TableElements.atConstraint(tokens)) {
             elements.constraint();
         } else {
             tokens.take("column");

@@ -6,6 +6,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.source.Ingest;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A change to one table, in the store's columns. Its rows are null where {@link Ingest} takes none. */
@@ -27,6 +28,12 @@ public final class RowChange {
         this.after = after;
     }
 
+    /** Empties one partition, whose number takes the place of an old row. */
+    public static RowChange truncation(long partition) {
+        return new RowChange(
+                Operation.TRUNCATE, new ByteSink().putUnsigned(partition).take(), null);
+    }
+
     /** Whether an error means that a change does not fit its table, so that no retry would help. */
     public static boolean isMisfit(LockstepException error) {
         return switch (error.code()) {
@@ -40,7 +47,13 @@ public final class RowChange {
             case INSERT -> ingest.insert(table, requireNonNull(after));
             case UPDATE -> ingest.update(table, before, requireNonNull(after));
             case DELETE -> ingest.delete(table, requireNonNull(before));
-            case TRUNCATE -> ingest.truncate(table);
+            case TRUNCATE -> {
+                if (before == null) {
+                    ingest.truncate(table);
+                } else {
+                    ingest.truncate(table, Set.of(new ByteSource(before).getUnsigned()));
+                }
+            }
         }
     }
 
