@@ -35,11 +35,11 @@ record Console(InputStream in, OutputStream out, PrintStream err, CompletableFut
     }
 
     void notice(String sentence) {
-        err.println(sentence);
+        err.println(TextTable.printableLines(sentence));
     }
 
     void error(LockstepException error) {
-        err.println("error " + error.report());
+        notice("error " + error.report());
     }
 
     /** A line of a result that comes bit by bit. It may hold data, which must not steer the terminal. */

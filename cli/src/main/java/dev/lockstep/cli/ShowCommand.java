@@ -55,6 +55,11 @@ final class ShowCommand implements Callable<Integer> {
     @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), json, csv or arrow.")
     Format format = Format.TABLE;
 
+    @Option(
+            names = "--guard-formulas",
+            description = "In CSV, put an apostrophe before text that a spreadsheet would run as a formula.")
+    boolean guardsFormulas;
+
     @Mixin
     StoreOption store = new StoreOption();
 
@@ -66,6 +71,9 @@ final class ShowCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         if (revision != null && asOf != null) {
             throw ErrorCode.BAD_ARGUMENT.error("give either --revision or --as-of");
+        }
+        if (guardsFormulas && format != Format.CSV) {
+            throw ErrorCode.BAD_ARGUMENT.error("--guard-formulas is for --format csv");
         }
         PublishedView view = store.revisions().view(viewName);
         // Read before the head, so that a failure is reported only if the head is final.
@@ -103,7 +111,7 @@ final class ShowCommand implements Callable<Integer> {
         return switch (format) {
             case TABLE -> new TableRows(schema, console.out());
             case JSON -> new JsonLines(schema, console.out());
-            case CSV -> new CsvRows(schema, console.out());
+            case CSV -> new CsvRows(schema, guardsFormulas, console.out());
             case ARROW -> new ArrowRows(schema, console.out());
         };
     }

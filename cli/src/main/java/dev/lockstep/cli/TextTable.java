@@ -1,5 +1,7 @@
 package dev.lockstep.cli;
 
+import java.util.stream.Collectors;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.format.internal.row.RowReader;
@@ -106,13 +108,25 @@ final class TextTable {
                 case '\n' -> escaped.append("\\n");
                 case '\r' -> escaped.append("\\r");
                 case '\t' -> escaped.append("\\t");
-                default ->
-                    escaped.append(
-                            Character.isISOControl(character)
-                                    ? String.format(Locale.ROOT, "\\x%02x", character)
-                                    : Character.toString(character));
+                default -> escaped.append(printable(character));
             }
         });
         return escaped.toString();
+    }
+
+    private static String printable(int character) {
+        if (Character.isISOControl(character)) {
+            return String.format(Locale.ROOT, "\\x%02x", character);
+        }
+        // Unicode's own line breaks, and the controls that turn the rest of a line around.
+        boolean steers = (character >= 0x2028 && character <= 0x202E) || (character >= 0x2066 && character <= 0x2069);
+        return steers ? String.format(Locale.ROOT, "\\u%04x", character) : Character.toString(character);
+    }
+
+    /** For messages, which quote data and have lines and tabs of their own. */
+    static String printableLines(String text) {
+        return text.codePoints()
+                .mapToObj(character -> character == '\n' || character == '\t' ? Character.toString(character) : printable(character))
+                .collect(Collectors.joining());
     }
 }

@@ -1,5 +1,7 @@
 package dev.lockstep.cli;
 
+import java.util.ArrayList;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -132,6 +134,14 @@ record Cli(Path folder) {
 
     /** Starts a process whose output and errors go to the files {@code name.out} and {@code name.err}. */
     Process start(String name, Object... arguments) throws IOException {
+        return start(List.of(), name, arguments);
+    }
+
+    Process startWithHeap(String size, String name, Object... arguments) throws IOException {
+        return start(List.of("-Xmx" + size), name, arguments);
+    }
+
+    private Process start(List<String> flags, String name, Object[] arguments) throws IOException {
         Stream<String> java = Stream.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
@@ -139,7 +149,9 @@ record Cli(Path folder) {
                 "-cp",
                 System.getProperty("java.class.path"),
                 Lockstep.class.getName());
-        return new ProcessBuilder(Stream.concat(java, words(arguments)).toList())
+        List<String> command = new ArrayList<>(Stream.concat(java, words(arguments)).toList());
+        command.addAll(1, flags);
+        return new ProcessBuilder(command)
                 .redirectOutput(folder.resolve(name + ".out").toFile())
                 .redirectError(folder.resolve(name + ".err").toFile())
                 .start();

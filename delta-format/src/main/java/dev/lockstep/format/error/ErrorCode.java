@@ -158,6 +158,11 @@ public enum ErrorCode {
             "A record is not a Debezium change event.",
             "Correct or remove it, or let its writer finish it, then run again. Every transaction before it is kept.",
             "file line table column"),
+    EVENT_TOO_LARGE(
+            BAD_DATA,
+            "A record is past one of the limits in docs/event-files.md.",
+            "Check that the input holds Debezium's JSON. If a real record is too long, raise -Xmx in LOCKSTEP_JAVA_OPTS or leave out its column with column.exclude.list.",
+            "file line table column limit"),
     EVENT_OUT_OF_ORDER(
             BAD_DATA,
             "Events do not form whole transactions, one after another.",

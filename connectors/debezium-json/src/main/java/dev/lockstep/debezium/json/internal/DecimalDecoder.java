@@ -14,6 +14,8 @@ import java.math.BigInteger;
 
 /** Writes a numeric, rounded to its declared scale, from any form that {@code decimal.handling.mode} gives it. */
 final class DecimalDecoder {
+    /** More than the digits of any numeric take. Counting those of a longer number would take minutes. */
+    private static final int LONGEST_BASE64 = 100_000;
     private final RowWriter row;
     private final Clues clues;
     private final PlainNumber number = new PlainNumber();
@@ -86,8 +88,9 @@ final class DecimalDecoder {
     }
 
     private void putScaleAndValue(JsonValue value, Type type) {
-        JsonValue scale = value.members().find("scale");
-        JsonValue unscaled = value.members().find("value");
+        JsonObject parts = value.members();
+        JsonValue scale = parts.find("scale");
+        JsonValue unscaled = parts.find("value");
         if (scale == null
                 || scale.token() != JsonToken.VALUE_NUMBER_INT
                 || !number.read(scale.raw())
@@ -124,6 +127,8 @@ final class DecimalDecoder {
     private void putBase64(Span text, int scale, Type type) {
         if (text.length() <= Base64Text.SHORT_LENGTH) {
             put(Base64Text.decodeInteger(text), scale, type);
+        } else if (text.length() > LONGEST_BASE64) {
+            throw Kind.NUMERIC.outOfRange();
         } else {
             putWide(new BigDecimal(new BigInteger(Base64Text.decode(text)), scale), type);
         }

@@ -1,5 +1,7 @@
 package dev.lockstep.debezium.json.internal;
 
+import java.util.Locale;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.lockstep.format.error.ErrorCode;
@@ -31,7 +33,7 @@ final class EmbeddedSchema {
         }
         Map<String, Encoding> encodings = new HashMap<>();
         for (EmbeddedSchema image : envelope.children) {
-            if (image.field.equals("before") || image.field.equals("after")) {
+            if (image.field.equalsIgnoreCase("before") || image.field.equalsIgnoreCase("after")) {
                 image.children.forEach(column -> encodings.put(column.field, column.encoding()));
             }
         }
@@ -44,7 +46,7 @@ final class EmbeddedSchema {
             if (json.nextToken() == JsonToken.VALUE_NULL) {
                 continue;
             }
-            switch (name) {
+            switch (name.toLowerCase(Locale.ROOT)) {
                 case "field" -> field = json.getText();
                 case "type" -> type = json.getText();
                 case "name" -> logicalName = json.getText();
@@ -64,7 +66,7 @@ final class EmbeddedSchema {
         require(json.isExpectedStartObjectToken());
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
             json.nextToken();
-            if (name.equals("scale")) {
+            if (name.equalsIgnoreCase("scale")) {
                 scale = json.getText();
             }
             json.skipChildren();
@@ -74,6 +76,9 @@ final class EmbeddedSchema {
     private void readChildren(JsonParser json) throws IOException {
         require(json.isExpectedStartArrayToken());
         while (json.nextToken() != JsonToken.END_ARRAY) {
+            if (children.size() == JsonObject.MAX_FIELDS) {
+                throw JsonObject.tooManyFields();
+            }
             EmbeddedSchema child = new EmbeddedSchema();
             child.read(json);
             children.add(child);

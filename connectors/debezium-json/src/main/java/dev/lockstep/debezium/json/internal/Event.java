@@ -17,12 +17,12 @@ final class Event {
         MESSAGE,
         BEGIN,
         END,
-        /** A tombstone, a heartbeat or a schema change. */
+        /** A tombstone, a heartbeat, a notification or a schema change. */
         NONE
     }
 
-    private final FieldNames fields = new FieldNames();
-    private final FieldNames transactionFields = new FieldNames();
+    private final FieldNames fields = FieldNames.inLowerCase();
+    private final FieldNames transactionFields = FieldNames.inLowerCase();
     private final JsonObject before = new JsonObject();
     private final JsonObject after = new JsonObject();
     private final Origin origin = new Origin();
@@ -37,8 +37,12 @@ final class Event {
     private boolean hasBefore;
     private boolean hasAfter;
     private boolean hasDdl;
+    private boolean isNotification;
+    private boolean hasNotes;
+    private boolean hasTopic;
     private boolean isTombstone;
     private int fieldCount;
+    private int wrappedFields;
 
     /** Reads the record at hand. */
     void read(JsonScanner json) {
@@ -56,7 +60,11 @@ final class Event {
         hasBefore = false;
         hasAfter = false;
         hasDdl = false;
+        isNotification = false;
+        hasNotes = false;
+        hasTopic = false;
         fieldCount = 0;
+        wrappedFields = 0;
         eventCount.clear();
         millis.clear();
     }
@@ -73,9 +81,10 @@ final class Event {
                     fieldCount--;
                     embeddedSchema = isObject(json, name) ? skipObject(json) : null;
                 }
-                case "payload" -> {
+                // A dump of a topic has each value beside its key.
+                case "payload", "value" -> {
                     fieldCount--;
-                    readEnvelope(json);
+                    readWrapped(json);
                 }
                 case "before" -> hasBefore = readRow(json, name, before);
                 case "after" -> hasAfter = readRow(json, name, after);
@@ -94,12 +103,25 @@ final class Event {
                 case "id" -> id.read(json, name);
                 case "event_count" -> eventCount.read(json, name);
                 case "ts_ms" -> millis.read(json, name);
-                case "ddl" -> {
-                    hasDdl = true;
+                default -> {
+                    hasDdl |= name.equals("ddl");
+                    isNotification |= name.equals("aggregate_type");
+                    hasNotes |= name.equals("additional_data");
+                    hasTopic |= name.equals("topic");
                     json.skipValue();
                 }
-                default -> json.skipValue();
             }
+        }
+    }
+
+    /** Anything but an envelope here is a column of a flattened row, which is refused as such. */
+    private void readWrapped(JsonScanner json) {
+        if (json.isAtObject()) {
+            int outerFields = fieldCount;
+            readEnvelope(json);
+            wrappedFields = fieldCount - outerFields;
+        } else {
+            isTombstone = json.skipValue() == JsonToken.VALUE_NULL;
         }
     }
 
@@ -156,8 +178,9 @@ final class Event {
             }
             return "BEGIN".equals(status.text()) ? Operation.BEGIN : Operation.END;
         }
-        boolean isHeartbeat = fieldCount == 1 && millis.value() != 0;
-        if (isHeartbeat || (isTombstone && fieldCount == 0) || (hasDdl && origin.isPresent())) {
+        boolean isHeartbeat = millis.value() != 0 && (hasTopic ? wrappedFields : fieldCount) == 1;
+        boolean isEmpty = isTombstone && (fieldCount == 0 || hasTopic);
+        if (isHeartbeat || isEmpty || (hasDdl && origin.isPresent()) || (isNotification && hasNotes)) {
             return Operation.NONE;
         }
         throw malformed("the record has no op and is no BEGIN or END; give Debezium's values whole and unflattened");

@@ -16,7 +16,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Debezium's JSON change events, one a line, from a file or a stream. docs/event-files.md gives the rules. */
+/** Debezium's JSON change events from a file or a stream. docs/event-files.md gives the rules. */
 public final class EventFile implements Source {
     private final String name;
     private final Input input;
@@ -25,7 +25,7 @@ public final class EventFile implements Source {
 
     private EventFile(String name, Input input, Consumer<String> notices) {
         this.name = name;
-        this.input = input;
+        this.input = new Utf8Input(input);
         this.notices = notices;
     }
 
@@ -41,11 +41,17 @@ public final class EventFile implements Source {
                 throw new IOException("it is a folder");
             }
             Input input = attributes.isRegularFile()
-                    ? new FileInput(file, attributes.fileKey())
+                    ? regular(file, attributes)
                     : new StreamInput(() -> Files.newInputStream(file));
             return new EventFile(file.toString(), input, notices);
         } catch (IOException e) {
             throw unreadable(file.toString(), e);
+        }
+    }
+
+    private static Input regular(Path file, BasicFileAttributes attributes) throws IOException {
+        try (InputStream start = Files.newInputStream(file)) {
+            return Gzip.startsWith(start.read()) ? new GzipInput(file) : new FileInput(file, attributes.fileKey());
         }
     }
 

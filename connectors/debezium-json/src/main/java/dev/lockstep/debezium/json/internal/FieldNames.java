@@ -1,5 +1,10 @@
 package dev.lockstep.debezium.json.internal;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import java.util.Locale;
+import java.util.function.UnaryOperator;
+
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.util.HashMap;
 import java.util.Map;
@@ -11,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FieldNames {
     private static final int MAX_REMEMBERED = 4096;
+    private static final int MAX_NAME_BYTES = 1024;
 
     private static final class Name {
         final String text;
@@ -21,17 +27,30 @@ final class FieldNames {
         @Nullable
         Name successor;
 
-        Name(String text) {
+        Name(String written, String text) {
             this.text = text.intern();
-            String json = '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
+            String json = '"' + new String(JsonStringEncoder.getInstance().quoteAsString(written)) + '"';
             this.quoted = new Literal(json);
             this.punctuated = new Literal("," + json + ":");
         }
     }
 
     private final Map<String, Name> remembered = new HashMap<>();
-    private final Name start = new Name("");
+    private final Name start = new Name("", "");
+    private final UnaryOperator<String> spelling;
     private Name previous = start;
+
+    private FieldNames(UnaryOperator<String> spelling) {
+        this.spelling = spelling;
+    }
+
+    static FieldNames asWritten() {
+        return new FieldNames(UnaryOperator.identity());
+    }
+
+    static FieldNames inLowerCase() {
+        return new FieldNames(name -> name.toLowerCase(Locale.ROOT));
+    }
 
     /** Moves into the object at hand, as {@link #next} moves on. */
     @Nullable
@@ -67,7 +86,10 @@ final class FieldNames {
         json.expectName();
         JsonValue written = new JsonValue();
         written.read(json);
-        Name name = remembered.computeIfAbsent(written.string().toString(), Name::new);
+        if (written.raw().length() > MAX_NAME_BYTES) {
+            throw ErrorCode.EVENT_TOO_LARGE.error("a field's name is too long").with(Fact.LIMIT, MAX_NAME_BYTES + " bytes");
+        }
+        Name name = remembered.computeIfAbsent(written.string().toString(), text -> new Name(text, spelling.apply(text)));
         previous.successor = name;
         return name;
     }

@@ -14,5 +14,5 @@ interface Input extends Closeable {
     /** Whether {@link #seek} works, and a read of nothing means that nothing more has been written. */
     boolean isFile();
 
-    void seek(long offset);
+    void seek(long offset) throws IOException;
 }

@@ -1,11 +1,17 @@
 package dev.lockstep.debezium.json.internal;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of an object in the current line, in their order. Instances are reused from line to line. */
 final class JsonObject {
-    private final FieldNames fields = new FieldNames();
+    /** PostgreSQL allows 1,600 columns, and MySQL 4,096. */
+    static final int MAX_FIELDS = 16_384;
+    private final FieldNames fields = FieldNames.asWritten();
     private String[] names = {};
     private JsonValue[] values = {};
     private int size;
@@ -23,11 +29,18 @@ final class JsonObject {
     }
 
     private void grow() {
-        names = Arrays.copyOf(names, size * 2 + 2);
+        if (size == MAX_FIELDS) {
+            throw tooManyFields();
+        }
+        names = Arrays.copyOf(names, Math.min(size * 2 + 2, MAX_FIELDS));
         values = Arrays.copyOf(values, names.length);
         for (int i = size; i < values.length; i++) {
             values[i] = new JsonValue();
         }
+    }
+
+    static LockstepException tooManyFields() {
+        return ErrorCode.EVENT_TOO_LARGE.error("a row has too many fields").with(Fact.LIMIT, MAX_FIELDS);
     }
 
     String[] names() {
@@ -46,7 +59,7 @@ final class JsonObject {
     @Nullable
     JsonValue find(String name) {
         for (int field = 0; field < size; field++) {
-            if (names[field].equals(name)) {
+            if (names[field].equalsIgnoreCase(name)) {
                 return values[field];
             }
         }

@@ -7,14 +7,15 @@ import java.nio.ByteOrder;
 import java.util.HexFormat;
 
 /**
- * Checks and passes over the JSON of one line, eight bytes at a time where it can, and decodes nothing. A general parser
+ * Checks and passes over the JSON of one record, eight bytes at a time where it can, and decodes nothing. A general parser
  * spends most of its time on names and values that nobody asks for.
  *
- * <p>The line must end with a newline, and {@link #SLACK_BYTES} must follow in the buffer. Every loop stops at that
+ * <p>The text must end with a newline, and {@link #SLACK_BYTES} must follow in the buffer. Every loop stops at that
  * newline, so none has to check for the end.
  */
 final class JsonScanner {
     static final int SLACK_BYTES = Literal.WORD_BYTES;
+    static final String CUT_SHORT = "the line ends before its JSON does";
 
     private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long EACH_BYTE = 0x0101_0101_0101_0101L;
@@ -37,11 +38,16 @@ final class JsonScanner {
     private byte[] line = {};
     private int start;
     private int at;
+    private int end;
+    private int lineBreaks;
     private int depth;
     private boolean plain;
 
-    void start(byte[] buffer, int offset) {
+    /** The record may go on past any newline before {@code limit}. */
+    void start(byte[] buffer, int offset, int limit) {
         line = buffer;
+        end = limit;
+        lineBreaks = 0;
         start = offset;
         at = offset;
         depth = 0;
@@ -53,6 +59,11 @@ final class JsonScanner {
 
     int position() {
         return at;
+    }
+
+    /** How many newlines have been passed. */
+    int lineBreaks() {
+        return lineBreaks;
     }
 
     /** Jumps within text that is known to be sound. */
@@ -240,9 +251,18 @@ final class JsonScanner {
     }
 
     void skipSpace() {
-        while (line[at] <= ' ' && (line[at] == ' ' || line[at] == '\t' || line[at] == '\r')) {
+        while (line[at] <= ' ' && passSpace()) {
             at++;
         }
+    }
+
+    private boolean passSpace() {
+        if (line[at] == '\n' && at < end) {
+            lineBreaks++;
+            start = at + 1;
+            return true;
+        }
+        return line[at] == ' ' || line[at] == '\t' || line[at] == '\r';
     }
 
     private void expect(char punctuation) {
@@ -254,10 +274,13 @@ final class JsonScanner {
 
     private Malformed unexpected(String expected) {
         boolean ended = line[at] == '\n' || (line[at] == '\r' && line[at + 1] == '\n');
-        return new Malformed(
-                ended
-                        ? "the line ends before its JSON does"
-                        : "the line is not JSON: expected " + expected + " at byte " + (at - start + 1));
+        String flaw = "expected " + expected + " at byte " + (at - start + 1);
+        if (ended) {
+            return new Malformed(CUT_SHORT);
+        }
+        return new Malformed(lineBreaks == 0
+                ? "the line is not JSON: " + flaw
+                : CUT_SHORT + ", and the line " + lineBreaks + " further down does not go on with it: " + flaw);
     }
 
     /** The high bit of each byte that is no digit. A carry from a byte beyond ASCII can also mark the next. */

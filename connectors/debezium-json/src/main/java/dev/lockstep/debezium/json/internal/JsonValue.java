@@ -40,19 +40,14 @@ final class JsonValue {
     void read(JsonScanner json) {
         line = json.buffer();
         start = json.position();
-        if (json.isAtObject()) {
-            token = JsonToken.START_OBJECT;
-            members().read(json);
-        } else {
-            token = json.skipValue();
-        }
+        token = json.skipValue();
         end = json.position();
         plain = json.wasPlain();
     }
 
     /** Sets a scanner at the start of this value. */
     void rewind(JsonScanner json) {
-        json.start(line, start);
+        json.start(line, start, end);
     }
 
     JsonToken token() {
@@ -68,10 +63,14 @@ final class JsonValue {
         return isString() && line[start + 1] == first;
     }
 
+    /** Reads the fields of an object. They are valid until the next call. */
     JsonObject members() {
         if (members == null) {
             members = new JsonObject();
         }
+        JsonScanner json = new JsonScanner();
+        rewind(json);
+        members.read(json);
         return members;
     }
 
@@ -110,7 +109,7 @@ final class JsonValue {
     /** The JSON text, cut to fit a message. */
     @Override
     public String toString() {
-        String text = raw().toString();
+        String text = new Span(line, start, Math.min(end, start + 4 * SHOWN_CHARACTERS + 1)).toString();
         return text.length() > SHOWN_CHARACTERS ? text.substring(0, SHOWN_CHARACTERS) + "..." : text;
     }
 }

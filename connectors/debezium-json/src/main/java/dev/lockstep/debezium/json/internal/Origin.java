@@ -16,13 +16,16 @@ final class Origin {
     /** Where tables take turns, few blocks fit, and making a template of each would cost more than it saves. */
     private static final int MISFITS_PER_TEMPLATE = 32;
 
+    /** A longer block holds the text of a query, which the next one will not repeat. */
+    private static final int MAX_TEMPLATE_BYTES = 4096;
+
     private static final Set<String> FIXED_FIELDS = Set.of("db", "schema", "table", "snapshot");
 
     /** Where a field's value lies in its block. */
     private record Place(String name, int from, int to) {
         boolean isReadAgain() {
             return switch (name) {
-                case "txId", "gtid", "ts_ms", "ts_us" -> true;
+                case "txid", "gtid", "ts_ms", "ts_us" -> true;
                 default -> false;
             };
         }
@@ -32,7 +35,7 @@ final class Origin {
         }
     }
 
-    private final FieldNames fields = new FieldNames();
+    private final FieldNames fields = FieldNames.inLowerCase();
     private final TextField database = new TextField();
     private final TextField schema = new TextField();
     private final TextField table = new TextField();
@@ -79,15 +82,16 @@ final class Origin {
         template = null;
         clearFields();
         int start = json.position();
+        int lineBreaks = json.lineBreaks();
         List<Place> places = new ArrayList<>();
         for (String name = fields.first(json); name != null; name = fields.next(json)) {
             int from = json.position();
             readField(json, name);
-            if (makeTemplate) {
+            if (makeTemplate && from - start < MAX_TEMPLATE_BYTES) {
                 places.add(new Place(name, from - start, json.position() - start));
             }
         }
-        if (makeTemplate) {
+        if (makeTemplate && json.position() - start < MAX_TEMPLATE_BYTES && json.lineBreaks() == lineBreaks) {
             template = new Template(json.buffer(), start, json.position(), offset -> mayChangeAt(places, offset));
             changing = places.stream().filter(Place::isReadAgain).toArray(Place[]::new);
         }
@@ -119,7 +123,7 @@ final class Origin {
             case "schema" -> schema.read(json, name);
             case "table" -> table.read(json, name);
             case "snapshot" -> snapshot.read(json, name);
-            case "txId" -> txId.read(json, name);
+            case "txid" -> txId.read(json, name);
             case "gtid" -> gtid.read(json, name);
             case "ts_ms" -> millis.read(json, name);
             case "ts_us" -> micros.read(json, name);

@@ -10,14 +10,8 @@ final class RecordParser {
 
     Event parse(byte[] value) {
         byte[] line = Arrays.copyOf(value, value.length + 1 + JsonScanner.SLACK_BYTES);
-        // The scanner stops at a newline, which in JSON can only be white space.
-        for (int i = 0; i < value.length; i++) {
-            if (line[i] == '\n') {
-                line[i] = ' ';
-            }
-        }
         line[value.length] = '\n';
-        json.start(line, 0);
+        json.start(line, 0, value.length);
         try {
             json.skipSpace();
             event.read(json);

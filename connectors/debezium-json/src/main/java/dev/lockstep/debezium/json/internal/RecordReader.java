@@ -1,5 +1,7 @@
 package dev.lockstep.debezium.json.internal;
 
+import java.util.stream.IntStream;
+
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -8,7 +10,10 @@ import java.util.Arrays;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts the input into JSON records and knows the line of each. */
+/**
+ * Cuts the input into JSON records and knows the line on which each starts. Between records it passes over white space,
+ * and over the brackets and commas of an array that holds them.
+ */
 final class RecordReader {
     enum Outcome {
         RECORD,
@@ -26,22 +31,26 @@ final class RecordReader {
     private static final int RESERVED_BYTES = 1 + JsonScanner.SLACK_BYTES;
 
     private static final Literal BYTE_ORDER_MARK = new Literal("\uFEFF");
-    private static final int MAX_LINE_BYTES = 1 << 30;
+    /** Leaves the heap room for the copies that a record's values need on their way into the store. */
+    private static final int MAX_RECORD_BYTES = (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 16);
 
     private final Input input;
     private final boolean untilIdle;
     private final CRC32C crc = new CRC32C();
     private final JsonScanner json = new JsonScanner();
 
-    /** Holds consumed bytes up to {@code cursor}, whole lines up to {@code limit}, then part of a line. */
+    /**
+     * Holds consumed bytes up to {@code cursor}, and a newline at {@code limit}. That is the last real one where possible,
+     * so that a record on one line is never tried before it is whole.
+     */
     private byte[] buffer = new byte[FIRST_BUFFER_BYTES + RESERVED_BYTES];
 
     private int cursor;
     private int limit;
     private int filled;
     private long bufferOffset;
-    /** Whether {@code limit} takes in a last line that has no newline and may yet grow. */
-    private boolean lineMayGrow;
+    /** Those inside the last record. */
+    private int lineBreaks;
 
     private long line;
     private int history;
@@ -55,17 +64,17 @@ final class RecordReader {
     }
 
     /** Starts reading. Records up to and with {@code last} are only checked to be the same as before. */
-    void resumeAfter(Bookmark last) {
+    void resumeAfter(Bookmark last) throws IOException {
         start(input.isFile() && last.offset() > COMPARED_BYTES ? last : Bookmark.BEFORE_FIRST, last);
     }
 
     /** Starts reading. Records up to and with {@code last} are all checked, and each is read into the event too. */
-    void rereadThrough(Bookmark last) {
+    void rereadThrough(Bookmark last) throws IOException {
         readsKnownRecords = true;
         start(Bookmark.BEFORE_FIRST, last);
     }
 
-    private void start(Bookmark first, Bookmark last) {
+    private void start(Bookmark first, Bookmark last) throws IOException {
         if (input.isFile()) {
             input.seek(first.offset());
         }
@@ -93,51 +102,63 @@ final class RecordReader {
 
     /** Reads the next record into {@code event}, which is valid until the next call. */
     Outcome next(Event event) throws IOException {
-        while (!skipToRecord()) {
+        line += lineBreaks;
+        lineBreaks = 0;
+        while (!skipToRecord() || !parse(event)) {
             int count = refill();
-            if (limit == 0 && count <= 0) {
+            if (count < 0 && cursor < filled) {
+                throw malformed(JsonScanner.CUT_SHORT);
+            } else if (count <= 0) {
                 return starved(count < 0 ? Outcome.END : Outcome.NOTHING_YET);
             }
         }
-        return parse(event);
+        return sought == null ? Outcome.RECORD : compareWith(sought);
     }
 
     private boolean skipToRecord() {
         for (; cursor < limit; cursor++) {
             byte next = buffer[cursor];
-            if (next == '\n') {
+            if (next == '{') {
+                return true;
+            } else if (next == '\n') {
                 line++;
-            } else if (bufferOffset + cursor == 0 && BYTE_ORDER_MARK.isAt(buffer, 0)) {
+            } else if (BYTE_ORDER_MARK.isAt(buffer, cursor)) {
                 cursor += BYTE_ORDER_MARK.length() - 1;
-            } else if (next != ' ' && next != '\r' && next != '\t') {
+            } else if (" \r\t[,]".indexOf(next) < 0) {
                 return true;
             }
         }
         return false;
     }
 
-    private Outcome parse(Event event) {
-        json.start(buffer, cursor);
+    /** Tells whether the record is whole. */
+    private boolean parse(Event event) {
+        json.start(buffer, cursor, limit);
         try {
-            if (sought == null || readsKnownRecords) {
+            if (sought == null || readsKnownRecords || bufferOffset + cursor == sought.offset()) {
                 event.read(json);
             } else {
                 json.skipValue();
             }
         } catch (JsonScanner.Malformed e) {
-            if (lineMayGrow) {
-                limit = cursor;
-                return starved(Outcome.NOTHING_YET);
+            // The scanner takes a word whole, so it stops at the start of one that is cut.
+            if (json.position() >= (limit == filled ? limit - "false".length() + 1 : limit) && !isCutForGood()) {
+                return false;
             }
             throw malformed(String.valueOf(e.getMessage()));
         } catch (LockstepException e) {
             throw sought == null ? e : mismatch(sought);
         }
         mark(json.position());
-        return sought == null ? Outcome.RECORD : compareWith(sought);
+        return true;
+    }
+
+    private boolean isCutForGood() {
+        return IntStream.range(json.position(), limit).anyMatch(at -> buffer[at] == '\n');
     }
 
     private void mark(int end) {
+        lineBreaks = json.lineBreaks();
         crc.reset();
         crc.update(buffer, cursor, end - cursor);
         bookmark = new Bookmark(line, bufferOffset + cursor, end - cursor, (int) crc.getValue(), history);
@@ -162,25 +183,23 @@ final class RecordReader {
         return outcome;
     }
 
-    /** Reads more, and moves the limit past whatever is ready. The result is that of {@link Input#read}. */
+    /** Moves the limit on, and tells how far. Where it cannot, the result is that of {@link Input#read}. */
     private int refill() throws IOException {
         makeRoom();
-        int count = input.read(buffer, filled, capacity() - filled);
-        if (count > 0) {
-            limit = afterLastNewline(filled, filled + count);
-            filled += count;
-            lineMayGrow = false;
-        } else if (count < 0 || (untilIdle && input.isFile())) {
-            count = -1;
-            limit = filled;
-            lineMayGrow = false;
-        } else if (!lineMayGrow && filled > 0 && buffer[filled - 1] == '}') {
-            // The writer may put each newline before its record, so try the line as it is, once.
-            limit = filled;
-            lineMayGrow = true;
-        }
+        int tried = limit;
+        int known = filled;
+        int count;
+        do {
+            count = input.read(buffer, filled, capacity() - filled);
+            filled += Math.max(count, 0);
+            // A long record is tried anew after each refill, so it takes all that there is.
+        } while (count > 0 && known > FIRST_BUFFER_BYTES && filled < capacity());
         buffer[filled] = '\n';
-        return count;
+        limit = lastNewlineFrom(known);
+        if (limit > tried || filled > known) {
+            return Math.max(1, limit - tried);
+        }
+        return untilIdle && input.isFile() ? -1 : count;
     }
 
     private int capacity() {
@@ -193,23 +212,24 @@ final class RecordReader {
         }
         bufferOffset += cursor;
         filled -= cursor;
+        limit -= cursor;
         cursor = 0;
-        limit = 0;
-        if (filled == MAX_LINE_BYTES) {
-            throw malformed("the line is longer than 1 GiB");
+        if (filled >= MAX_RECORD_BYTES) {
+            throw ErrorCode.EVENT_TOO_LARGE.error("the record is too long").with(Fact.LIMIT, MAX_RECORD_BYTES + " bytes");
         }
         if (filled == capacity()) {
-            buffer = Arrays.copyOf(buffer, filled * 2 + RESERVED_BYTES);
+            buffer = Arrays.copyOf(buffer, Math.min(filled * 2, MAX_RECORD_BYTES) + RESERVED_BYTES);
         }
     }
 
-    private int afterLastNewline(int from, int to) {
-        for (int end = to; end > from; end--) {
-            if (buffer[end - 1] == '\n') {
-                return end;
+    /** Failing a real one, it is the one that stands after all bytes. */
+    private int lastNewlineFrom(int from) {
+        for (int at = filled - 1; at >= from; at--) {
+            if (buffer[at] == '\n') {
+                return at;
             }
         }
-        return 0;
+        return filled;
     }
 
     private LockstepException malformed(String message) {

@@ -1,5 +1,7 @@
 package dev.lockstep.debezium.json.internal;
 
+import java.util.stream.IntStream;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.format.error.ErrorCode;
@@ -19,6 +21,9 @@ final class Shape {
     private final int[] fieldOfColumn;
     private final Encoding[] encodings;
     private final boolean[] retyped;
+
+    /** Where a column has come beside one that differs only in letter case, which thus cannot stand in for it. */
+    private final boolean[] hasNamesake;
     private String[] fieldNames = {};
     private Map<String, Encoding> stated = Map.of();
     private @Nullable Span embeddedSchema;
@@ -29,6 +34,7 @@ final class Shape {
         fieldOfColumn = new int[columns.size()];
         encodings = new Encoding[columns.size()];
         retyped = new boolean[columns.size()];
+        hasNamesake = new boolean[columns.size()];
         Arrays.fill(fieldOfColumn, ABSENT);
         compare();
     }
@@ -56,17 +62,33 @@ final class Shape {
                         .with(Fact.COLUMN, names[field]);
             }
         }
-        Arrays.setAll(
-                fieldOfColumn, column -> fields.getOrDefault(columns.get(column).name(), ABSENT));
         fieldNames = names;
+        for (int column = 0; column < fieldOfColumn.length; column++) {
+            String name = columns.get(column).name();
+            if (fields.containsKey(name)) {
+                fieldOfColumn[column] = fields.get(name);
+                hasNamesake[column] |= inOtherCase(name).length > 0;
+            } else {
+                int[] namesakes = inOtherCase(name);
+                fieldOfColumn[column] = namesakes.length == 1 && !hasNamesake[column] ? namesakes[0] : ABSENT;
+            }
+        }
         compare();
+    }
+
+    /** The fields that have this name in another letter case, and are not declared under their own. */
+    private int[] inOtherCase(String name) {
+        return IntStream.range(0, fieldNames.length)
+                .filter(field -> fieldNames[field].equalsIgnoreCase(name))
+                .filter(field -> columns.stream().noneMatch(column -> column.name().equals(fieldNames[field])))
+                .toArray();
     }
 
     private void compare() {
         asDeclared = true;
         for (int column = 0; column < encodings.length; column++) {
             Column declared = columns.get(column);
-            encodings[column] = stated.getOrDefault(declared.name(), Encoding.UNSTATED);
+            encodings[column] = stated.getOrDefault(lacks(column) ? declared.name() : fieldNames[field(column)], Encoding.UNSTATED);
             retyped[column] = !encodings[column].suits(declared.type().kind());
             asDeclared &= !lacks(column) && !retyped[column];
         }

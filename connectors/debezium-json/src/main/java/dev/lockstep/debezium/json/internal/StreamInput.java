@@ -38,7 +38,7 @@ final class StreamInput implements Input {
 
     private void readAhead(Opener opener) {
         try {
-            try (InputStream stream = opener.open()) {
+            try (InputStream stream = Gzip.unpacking(opener.open())) {
                 byte[] buffer = new byte[CHUNK_BYTES];
                 for (int count = stream.read(buffer); count >= 0; count = stream.read(buffer)) {
                     if (count > 0) {

@@ -98,10 +98,20 @@ final class Tables {
             table = resolve(name);
             known.put(name, table);
             if (table.isEmpty()) {
-                notices.accept("Events of " + name + " are skipped, because the store does not capture that table.");
+                notices.accept("Events of " + name + " are skipped, because the store does not capture that table." + hint(name));
             }
         }
         return table.orElse(null);
+    }
+
+    /** Both spellings can be tables of the source, so neither is taken for the other. */
+    private String hint(RelationName skipped) {
+        return captured.stream()
+                .map(table -> table.name().name())
+                .filter(name -> name.equalsIgnoreCase(skipped.name()) && !name.equals(skipped.name()))
+                .findFirst()
+                .map(name -> " If " + name + " means it, write \"" + skipped.name() + "\" in the flow, with the quotes.")
+                .orElse("");
     }
 
     private Optional<CapturedTable> resolve(RelationName name) {

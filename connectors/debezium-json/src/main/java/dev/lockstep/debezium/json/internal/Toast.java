@@ -79,7 +79,7 @@ final class Toast {
         for (int i = 0; i < json.length(); i++) {
             byte next = json.at(i);
             quoted ^= next == '"';
-            if ((quoted || next != ' ') && next != placeholder.at(matched++)) {
+            if ((quoted || next > ' ') && next != placeholder.at(matched++)) {
                 return false;
             }
         }

@@ -1,5 +1,15 @@
 package dev.lockstep.debezium.json.internal;
 
+import java.util.stream.Collectors;
+import dev.lockstep.format.error.ErrorCode;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.Arguments;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+import static org.junit.jupiter.api.Named.named;
+import static dev.lockstep.format.error.ErrorCode.EVENT_TOO_LARGE;
+
 import static dev.lockstep.debezium.json.internal.Events.begin;
 import static dev.lockstep.debezium.json.internal.Events.end;
 import static dev.lockstep.debezium.json.internal.Events.event;
@@ -83,9 +93,25 @@ class BadLinesTest extends Story {
     }
 
     @Test
-    void aRecordMayNotSpanLines() {
-        assertThat(refusal(EVENT_MALFORMED, 1, insert(7, 1).replace(",", ",\n")))
-                .hasMessageContaining("ends before");
+    void aFaultInARecordOfSeveralLinesIsPlacedFromItsFirst() {
+        assertThat(refusal(EVENT_MALFORMED, 2, insert(7, 1), "{", json("'op':'c',"), "  oops"))
+                .hasMessageContaining("the line 2 further down")
+                .hasMessageContaining("at byte 3");
+    }
+
+    static Stream<Arguments> pastALimit() {
+        String fields = IntStream.rangeClosed(0, 16_384).mapToObj(i -> "'f" + i + "':0").collect(Collectors.joining(","));
+        return Stream.of(
+                arguments(named("fields", "{" + fields + "}"), EVENT_TOO_LARGE, "too many fields"),
+                arguments(named("name", "{'" + "n".repeat(1024) + "':0}"), EVENT_TOO_LARGE, "name is too long"),
+                arguments(named("nesting", "{'id':" + "[".repeat(1_000_000)), EVENT_MALFORMED, "500 deep"),
+                arguments(named("number", "{'id':" + "1".repeat(200_001) + "}"), EVENT_MALFORMED, "200000 characters"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("pastALimit")
+    void aRecordPastALimitIsRefused(String row, ErrorCode code, String cause) {
+        assertThat(refusal(code, 1, event("c", "null", row, ""))).hasMessageContaining(cause);
     }
 
     @Test

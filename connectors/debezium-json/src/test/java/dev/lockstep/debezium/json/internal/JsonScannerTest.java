@@ -57,7 +57,7 @@ class JsonScannerTest {
     private static int endByScanner(String line, Consumer<JsonScanner> reader) {
         byte[] bytes = (line + "\n").getBytes(UTF_8);
         JsonScanner scanner = new JsonScanner();
-        scanner.start(Arrays.copyOf(bytes, bytes.length + JsonScanner.SLACK_BYTES), 0);
+        scanner.start(Arrays.copyOf(bytes, bytes.length + JsonScanner.SLACK_BYTES), 0, bytes.length - 1);
         try {
             reader.accept(scanner);
             return scanner.position();

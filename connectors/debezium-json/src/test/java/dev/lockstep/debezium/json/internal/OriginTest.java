@@ -51,7 +51,7 @@ class OriginTest {
     private static void read(Event event, String line) {
         byte[] bytes = (line + "\n").getBytes(UTF_8);
         JsonScanner json = new JsonScanner();
-        json.start(Arrays.copyOf(bytes, bytes.length + JsonScanner.SLACK_BYTES), 0);
+        json.start(Arrays.copyOf(bytes, bytes.length + JsonScanner.SLACK_BYTES), 0, bytes.length - 1);
         event.read(json);
     }
 }

@@ -158,7 +158,7 @@ class RecordingsTest extends Story {
         assertThat(store.rows(0).get(0)).startsWith("2", "t".repeat(2500), "\\x" + "ab".repeat(2500));
     }
 
-    private static MemoryIngest shop(Type placedAt) {
+    static MemoryIngest shop(Type placedAt) {
         return new MemoryIngest(
                 table(
                         RelationName.of("customers"),
@@ -216,7 +216,7 @@ class RecordingsTest extends Story {
         return rows;
     }
 
-    private static String resource(String name) throws IOException {
+    static String resource(String name) throws IOException {
         try (InputStream stream = RecordingsTest.class.getResourceAsStream("/recorded/" + name)) {
             return new String(stream.readAllBytes(), UTF_8);
         }

@@ -1,0 +1,59 @@
+package dev.lockstep.debezium.json.internal;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.util.zip.GZIPInputStream;
+
+/** A gzip stream of any number of members, which must be whole and have nothing after it. */
+final class Gzip extends GZIPInputStream {
+    /** A control character, with which no JSON starts. */
+    private static final int FIRST_BYTE = GZIP_MAGIC & 0xFF;
+
+    private static final int TRAILER_BYTES = 8;
+    private static final int BUFFER_BYTES = 64 << 10;
+
+    private Gzip(InputStream packed) throws IOException {
+        super(packed, BUFFER_BYTES);
+    }
+
+    /** Unpacks the stream if it is packed. Waits for its first byte. */
+    static InputStream unpacking(InputStream stream) throws IOException {
+        PushbackInputStream bytes = new PushbackInputStream(stream) {
+            /** GZIPInputStream looks for a further member only if bytes are available, and a slow pipe has none. */
+            @Override
+            public int available() {
+                return 1;
+            }
+        };
+        int first = bytes.read();
+        if (first >= 0) {
+            bytes.unread(first);
+        }
+        try {
+            return first == FIRST_BYTE ? new Gzip(bytes) : bytes;
+        } catch (IOException e) {
+            bytes.close();
+            throw new IOException("it starts as gzip, but does not go on so", e);
+        }
+    }
+
+    static boolean startsWith(int firstByte) {
+        return firstByte == FIRST_BYTE;
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) throws IOException {
+        int count;
+        try {
+            count = super.read(into, offset, length);
+        } catch (EOFException e) {
+            throw new IOException("the gzip data is cut short", e);
+        }
+        if (count < 0 && (inf.getRemaining() > TRAILER_BYTES || in.read() >= 0)) {
+            throw new IOException("something that is not gzip follows the gzip data");
+        }
+        return count;
+    }
+}

@@ -1,0 +1,103 @@
+package dev.lockstep.debezium.json.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives an input in UTF-8. UTF-16, as PowerShell writes it, shows by its byte order mark or by the zero byte of JSON's
+ * first character. Offsets count the bytes that come out.
+ */
+final class Utf8Input implements Input {
+    private static final int CHUNK_BYTES = 64 << 10;
+
+    private final Input raw;
+    private final ByteBuffer undecoded = ByteBuffer.allocate(CHUNK_BYTES);
+    private ByteBuffer ready = ByteBuffer.allocate(0);
+    private @Nullable CharsetDecoder decoder;
+    private long toSkip;
+
+    Utf8Input(Input raw) {
+        this.raw = raw;
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) throws IOException {
+        while (!ready.hasRemaining()) {
+            if (decoder != null && decoder.charset().equals(UTF_8)) {
+                return raw.read(into, offset, length);
+            }
+            int count = raw.read(undecoded.array(), undecoded.position(), undecoded.remaining());
+            if (count <= 0) {
+                return count;
+            }
+            convert(undecoded.position(undecoded.position() + count).flip());
+        }
+        int count = Math.min(length, ready.remaining());
+        ready.get(into, offset, count);
+        return count;
+    }
+
+    private void convert(ByteBuffer bytes) throws IOException {
+        if (decoder == null) {
+            decoder = charsetOf(bytes).newDecoder();
+        }
+        if (!decoder.charset().equals(UTF_8)) {
+            CharBuffer text = CharBuffer.allocate(CHUNK_BYTES);
+            if (decoder.decode(bytes, text, false).isError()) {
+                throw new IOException("it starts as UTF-16, but does not go on so");
+            }
+            bytes.compact();
+            ready = UTF_8.encode(text.flip());
+            int skipped = (int) Math.min(toSkip, ready.remaining());
+            ready.position(skipped);
+            toSkip -= skipped;
+        } else if (toSkip > 0) {
+            raw.seek(toSkip);
+        } else {
+            ready = bytes;
+        }
+    }
+
+    private static Charset charsetOf(ByteBuffer start) {
+        if (start.remaining() < 2) {
+            return UTF_8;
+        }
+        short first = start.getShort(0);
+        if (first == (short) 0xFEFF || (first > 0 && first < 0x80)) {
+            return UTF_16BE;
+        }
+        return first == (short) 0xFFFE || (first > 0 && (first & 0xFF) == 0) ? UTF_16LE : UTF_8;
+    }
+
+    @Override
+    public void await(long millis) {
+        raw.await(millis);
+    }
+
+    @Override
+    public boolean isFile() {
+        return raw.isFile();
+    }
+
+    @Override
+    public void seek(long offset) throws IOException {
+        raw.seek(0);
+        undecoded.clear();
+        ready = ByteBuffer.allocate(0);
+        decoder = null;
+        toSkip = offset;
+    }
+
+    @Override
+    public void close() throws IOException {
+        raw.close();
+    }
+}
