@@ -1,5 +1,8 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.debezium.json.internal.ConnectorSettings;
+import java.util.Properties;
+
 import dev.lockstep.debezium.internal.PostgresSource;
 import dev.lockstep.debezium.json.internal.EventFile;
 import dev.lockstep.format.error.ErrorCode;
@@ -26,16 +29,16 @@ final class Sources {
         if (isDatabase) {
             return database(source, options, console);
         }
-        if (!options.debeziumProperties().isEmpty()) {
-            throw ErrorCode.BAD_ARGUMENT.error("Debezium properties are for a source that is a database");
-        }
+        Properties connector = new Properties();
+        connector.putAll(options.debeziumProperties());
         if (source.startsWith("kafka://")) {
-            return ((SourceFactory) KafkaSource.of(source, options.kafka.clientProperties())).open(console::notice);
+            return ((SourceFactory) KafkaSource.of(source, options.kafka.clientProperties(), connector)).open(console::notice);
         }
+        ConnectorSettings settings = ConnectorSettings.of(connector);
         if (source.equals("-")) {
-            return EventFile.of("standard input", console.in(), console::notice);
+            return EventFile.of("standard input", console.in(), console::notice).writtenWith(settings);
         }
-        return EventFile.of(Path.of(source), console::notice);
+        return EventFile.of(Path.of(source), console::notice).writtenWith(settings);
     }
 
     static DatabaseSource database(String source, SourceOptions options, Console console) {

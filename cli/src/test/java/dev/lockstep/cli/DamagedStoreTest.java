@@ -1,5 +1,8 @@
 package dev.lockstep.cli;
 
+import java.util.Arrays;
+import java.util.Random;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
@@ -19,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** One byte is wrong in one file of a store, for each file that it has. */
+/** One file of a store is damaged, for each file that it has. */
 class DamagedStoreTest {
     private static final String FLOW = """
             CREATE TABLE t (id int PRIMARY KEY, heads int);
@@ -64,6 +67,10 @@ class DamagedStoreTest {
     }
 
     private List<Cli.Result> readAll(Map<String, Object> oldestRevisions) {
+        return readAll(cli, oldestRevisions);
+    }
+
+    private static List<Cli.Result> readAll(Cli cli, Map<String, Object> oldestRevisions) {
         List<Cli.Result> results = new ArrayList<>();
         oldestRevisions.forEach((view, oldest) -> {
             results.add(cli.call("show", view, "--format", "json"));
@@ -109,6 +116,58 @@ class DamagedStoreTest {
             flip(file, Files.size(file) / 2);
         }
         cli.call("verify").succeeded();
+    }
+
+    /** {@code -Dseeds=N} tries more of them. */
+    @Test
+    void randomDamageEndsInTheSameRowsOrInACataloguedError() throws IOException {
+        Map<String, Object> oldest = Map.of("copy", cli.status("copy").get("oldest"));
+        List<Cli.Result> sound = readAll(oldest);
+        List<Path> files = files();
+        for (int seed = 0; seed < Integer.getInteger("seeds", 12); seed++) {
+            Random random = new Random(seed * 0x9E3779B97F4A7C15L);
+            Cli damaged = copyOfStore("seed" + seed, files);
+            Path file = damaged.store().resolve(cli.store().relativize(files.get(random.nextInt(files.size()))));
+            Files.write(file, spoiled(Files.readAllBytes(file), Files.readAllBytes(files.get(random.nextInt(files.size()))), random));
+
+            List<Cli.Result> served = readAll(damaged, oldest);
+            List<Cli.Result> results = new ArrayList<>(served);
+            results.add(damaged.call("status"));
+            results.add(damaged.call("verify"));
+            results.add(damaged.call("run", cli.flow(), "--source", events, "--until-idle", "--retain", "forever"));
+            served.addAll(readAll(damaged, oldest));
+            results.addAll(served);
+            for (Cli.Result result : results) {
+                assertThat(result.status()).as("seed %d, %s: %s", seed, file, result.err()).isNotEqualTo(1);
+            }
+            for (int read = 0; read < served.size(); read++) {
+                assertThat(sound.get(read % sound.size()).out()).as("seed %d, %s", seed, file).startsWith(served.get(read).out());
+            }
+        }
+    }
+
+    private Cli copyOfStore(String name, List<Path> files) throws IOException {
+        Cli copy = new Cli(cli.folder().resolve(name));
+        for (Path file : files) {
+            Path target = copy.store().resolve(cli.store().relativize(file));
+            Files.createDirectories(target.getParent());
+            Files.copy(file, target);
+        }
+        return copy;
+    }
+
+    private static byte[] spoiled(byte[] bytes, byte[] otherFile, Random random) {
+        int from = random.nextInt(random.nextBoolean() ? bytes.length : Math.min(bytes.length, 40));
+        int to = Math.min(bytes.length, from + 1 + random.nextInt(64));
+        switch (random.nextInt(6)) {
+            case 0 -> bytes = Arrays.copyOf(bytes, from);
+            case 1 -> bytes = Arrays.copyOf(bytes, bytes.length + to);
+            case 2 -> Arrays.fill(bytes, from, to, (byte) (random.nextBoolean() ? 0 : 0xFF));
+            case 3 -> System.arraycopy(bytes, random.nextInt(bytes.length - (to - from) + 1), bytes, from, to - from);
+            case 4 -> bytes = otherFile;
+            default -> bytes[from] ^= (byte) (1 + random.nextInt(255));
+        }
+        return bytes;
     }
 
     private static void assertSameOrCutShort(Cli.Result served, Cli.Result sound) {

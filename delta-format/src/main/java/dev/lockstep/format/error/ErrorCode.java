@@ -178,6 +178,11 @@ public enum ErrorCode {
             "An update or delete names a row that the table does not hold.",
             "Give a stream that starts with a full snapshot and has no gaps.",
             "file line transaction table key"),
+    ROW_CONTRADICTED(
+            BAD_DATA,
+            "An event's old row differs from the row that the table holds, so a change is missing or repeated.",
+            "Give a stream without gaps or repeats. If ALTER TABLE has rewritten the column, leave it out of the CREATE TABLE and pass --replace.",
+            "file line transaction table key column"),
     ROW_DUPLICATED(
             BAD_DATA,
             "An event adds a key that the table already holds.",

@@ -76,7 +76,28 @@ final class CapturedTable {
             throw unidentified();
         }
         byte[] after = received(sent);
-        StoredRow old = find(before == null ? after : received(before));
+        replace(find(before == null ? after : received(before)), after);
+    }
+
+    void exchange(byte[] before, byte @Nullable [] sent) {
+        lastDeleted = null;
+        byte[] witness = received(before);
+        StoredRow old = find(witness);
+        byte[] after = sent == null ? null : received(sent);
+        // With a change of key PostgreSQL may log only the old key, and a hook may rewrite a cell anew each time.
+        int slot = Contradictions.firstSlot(layout, old.row(), witness);
+        if (slot >= 0 && hooks == null && (after == null || Arrays.equals(keyOf(after), old.key()))) {
+            throw about(old.row(), Contradictions.error(layout, old.row(), witness, slot));
+        }
+        if (after == null) {
+            removeShown(old);
+            lastDeleted = old.row();
+        } else {
+            replace(old, after);
+        }
+    }
+
+    private void replace(StoredRow old, byte[] after) {
         byte[] whole = withUnchangedFrom(old.row(), after);
         byte[] key = keyOf(whole);
         show(Moment.BEFORE, old.row(), whole);

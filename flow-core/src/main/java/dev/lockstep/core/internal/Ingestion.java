@@ -159,6 +159,11 @@ final class Ingestion implements Ingest, AutoCloseable {
     }
 
     @Override
+    public void exchange(int table, byte[] before, byte @Nullable [] after) {
+        change(table, rows -> rows.exchange(before, after));
+    }
+
+    @Override
     public void truncate(int table) {
         change(table, CapturedTable::truncate);
     }

@@ -100,6 +100,11 @@ final class TurnTakingIngest implements Ingest {
     }
 
     @Override
+    public void exchange(int table, byte[] before, byte @Nullable [] after) {
+        inTurn(() -> ingest.exchange(table, before, after));
+    }
+
+    @Override
     public void truncate(int table) {
         inTurn(() -> ingest.truncate(table));
     }

@@ -1,5 +1,8 @@
 package dev.lockstep.debezium.json;
 
+import dev.lockstep.debezium.json.internal.ConnectorSettings;
+import java.util.Properties;
+
 import dev.lockstep.debezium.json.internal.EventFile;
 import dev.lockstep.format.SourceConnector;
 import dev.lockstep.format.internal.source.SourceFactory;
@@ -9,8 +12,14 @@ import java.nio.file.Path;
 public final class EventFiles {
     private EventFiles() {}
 
-    /** Reads a file, one event a line, and follows it as it grows. The flow declares its tables. */
+    /** Reads a file and follows it as it grows. The flow declares its tables. */
     public static SourceConnector source(Path file) {
-        return (SourceFactory) notices -> EventFile.of(file, notices);
+        return source(file, new Properties());
+    }
+
+    /** The same, with the properties of the connector that wrote it, which settle what its events leave open. */
+    public static SourceConnector source(Path file, Properties connector) {
+        ConnectorSettings settings = ConnectorSettings.of(connector);
+        return (SourceFactory) notices -> EventFile.of(file, notices).writtenWith(settings);
     }
 }

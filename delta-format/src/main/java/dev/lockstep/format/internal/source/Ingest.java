@@ -52,6 +52,18 @@ public interface Ingest {
     /** Removes a row, identified as in {@link #update}. */
     void delete(int table, byte[] before);
 
+    /**
+     * Replaces a row, or with no {@code after} removes it. A store that can compare them refuses a known cell of
+     * {@code before} that is not the stored one.
+     */
+    default void exchange(int table, byte[] before, byte @Nullable [] after) {
+        if (after == null) {
+            delete(table, before);
+        } else {
+            update(table, before, after);
+        }
+    }
+
     void truncate(int table);
 
     /** Empties some partitions of a partitioned table. It reads the whole table. */

@@ -16,6 +16,11 @@ public interface Catalog {
         return List.of();
     }
 
+    /** Whether it only stands in for a CREATE TABLE, so that a table that is declared or stored counts for more. */
+    default boolean isFallback() {
+        return false;
+    }
+
     /** The enum that a name means. */
     default Optional<Type> findType(RelationName name) {
         return Optional.empty();

@@ -1,5 +1,7 @@
 package dev.lockstep.core.internal.catalog;
 
+import dev.lockstep.format.internal.type.Catalog;
+
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.delta.Commit;
@@ -24,11 +26,13 @@ final class TableClaims {
     /** A table, and the source that has it. */
     private record Found(String source, Relation table) {}
 
+    private record Question(RelationName name, boolean isForFallbacks) {}
+
     private final StoreCatalog before;
     private final SourceAccess sources;
     private final boolean storeIsEmpty;
     private final List<StoredTable> tables;
-    private final Map<RelationName, List<Found>> lookedUp = new HashMap<>();
+    private final Map<Question, List<Found>> lookedUp = new HashMap<>();
     private final Set<Integer> newlyWanted = new TreeSet<>();
 
     /** By table, what the views that start now ask of it. */
@@ -43,7 +47,7 @@ final class TableClaims {
 
     /** Without the source's search path, a name in a rebuilt view means the table that it meant before. */
     Optional<Relation> find(RelationName name, Optional<StoredView> former) {
-        Relation meaning = former.isPresent() && sources.catalogs().isEmpty()
+        Relation meaning = former.isPresent() && sources.catalogs().keySet().stream().noneMatch(this::hasCatalog)
                 ? former.get().meanings().get(name)
                 : null;
         return find(meaning == null ? name : meaning.name());
@@ -52,11 +56,14 @@ final class TableClaims {
     /** What a name means: a source's table as it is now, or the store's where its source has no catalog to ask. */
     private Optional<Relation> find(RelationName name) {
         List<Relation> matches = Stream.concat(
-                        inCatalogs(name).stream().map(Found::table),
+                        inCatalogs(name, false).stream().map(Found::table),
                         stored(name).map(List::of).orElseGet(() -> namesakes(name)).stream()
                                 .filter(table -> !hasCatalog(table.source()))
                                 .map(StoredTable::definition))
                 .toList();
+        if (matches.isEmpty()) {
+            matches = inCatalogs(name, true).stream().map(Found::table).toList();
+        }
         if (matches.size() > 1) {
             throw ErrorCode.SQL_AMBIGUOUS_NAME
                     .error("several schemas or sources have a table of this name")
@@ -73,10 +80,11 @@ final class TableClaims {
                 sources.catalogs().values().stream().flatMap(source -> source.names().stream()));
     }
 
-    private List<Found> inCatalogs(RelationName name) {
+    private List<Found> inCatalogs(RelationName name, boolean areFallbacks) {
         return lookedUp.computeIfAbsent(
-                name,
+                new Question(name, areFallbacks),
                 unused -> sources.catalogs().entrySet().stream()
+                        .filter(source -> source.getValue().isFallback() == areFallbacks)
                         .flatMap(source ->
                                 source.getValue().find(name).map(table -> new Found(source.getKey(), table)).stream())
                         .toList());
@@ -92,7 +100,8 @@ final class TableClaims {
     }
 
     private boolean hasCatalog(String source) {
-        return sources.catalogs().containsKey(source);
+        Catalog catalog = sources.catalogs().get(source);
+        return catalog != null && !catalog.isFallback();
     }
 
     /** A name without a schema matches that name in any schema. */

@@ -64,6 +64,11 @@ public final class Lookups implements Catalog {
     }
 
     @Override
+    public boolean isFallback() {
+        return source.isFallback();
+    }
+
+    @Override
     public List<Finding> examine(List<TableUse> uses) {
         if (!examined.containsKey(uses)) {
             throw new Unanswered(() -> examined.put(uses, source.examine(uses)));

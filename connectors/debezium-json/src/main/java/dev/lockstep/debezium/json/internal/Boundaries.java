@@ -23,6 +23,7 @@ final class Boundaries {
         /** Nothing is committed, and no event has come. */
         EMPTY,
         IN_SNAPSHOT,
+        IN_SECOND_SNAPSHOT,
         BETWEEN,
         AWAITING_END,
         AWAITING_OTHER_ID
@@ -34,11 +35,19 @@ final class Boundaries {
     private static final String BY_EVENT =
             "The events come without BEGIN, END or a transaction id, so each is a transaction of its own.";
 
+    private static final String REPEATS = "Records that a restarted connector has sent again are dropped.";
+    private static final String REPLACED = "A second snapshot replaces the rows of all tables, in one revision.";
+
     private final Ingest ingest;
     private final Consumer<String> notices;
     private final Clues clues;
     private final Capture capture;
     private final Set<State> explainedWaits = EnumSet.noneOf(State.class);
+
+    private Redelivery redelivery = new Redelivery();
+
+    /** Whether a change has come since the last snapshot row, so that the next such row cannot be of the same snapshot. */
+    private boolean hasStreamed;
 
     private State state;
     private Bookmark taken;
@@ -48,10 +57,10 @@ final class Boundaries {
     private long openMicros;
 
     /** A notice may be given many times. */
-    Boundaries(Ingest ingest, Position start, Consumer<String> notices) {
+    Boundaries(Ingest ingest, Position start, ConnectorSettings settings, Consumer<String> notices) {
         this.ingest = ingest;
         this.notices = notices;
-        this.clues = new Clues(start.clues());
+        this.clues = new Clues(start.clues(), settings);
         this.state = ingest.position().isPresent() ? State.BETWEEN : State.EMPTY;
         this.capture = new Capture(ingest, start.schemas(), clues, notices);
         this.taken = start.bookmark();
@@ -62,12 +71,31 @@ final class Boundaries {
         return state != State.EMPTY && state != State.IN_SNAPSHOT;
     }
 
+    /** Takes note of the record at the store's position. */
+    void resumeAfter(Event last) {
+        redelivery.resumeAfter(last, clues.has(Clue.BEGIN_AND_END));
+        hasStreamed = last.operation() != Operation.SNAPSHOT_ROW && (last.operation() != Operation.NONE || !lastId.isEmpty());
+    }
+
     void accept(Event event, Bookmark at) {
+        if (event.operation() == Operation.NONE) {
+            return;
+        }
+        if (redelivery.isRepeat(event)) {
+            if (redelivery.isBehind()) {
+                notices.accept(REPEATS);
+            }
+            return;
+        }
         try {
+            String delayed = redelivery.takeDelayedBegin(event);
+            if (delayed != null) {
+                begin(delayed, event);
+            }
             switch (event.operation()) {
                 case SNAPSHOT_ROW -> snapshotRow(event, at);
                 case INSERT, UPDATE, DELETE, TRUNCATE -> change(event, at);
-                case BEGIN -> begin(event);
+                case BEGIN -> begin(requireNonNull(event.markedTransaction()), event);
                 case END -> end(event, at);
                 case MESSAGE -> openEvents++;
                 case NONE -> {}
@@ -82,22 +110,45 @@ final class Boundaries {
     }
 
     private void snapshotRow(Event event, Bookmark at) {
+        boolean isOpen = state == State.IN_SNAPSHOT || state == State.IN_SECOND_SNAPSHOT;
+        boolean isIncremental = SnapshotMarks.isIncremental(event.origin());
         if (state == State.EMPTY) {
             capture.beginSnapshot();
         }
-        if (isPastSnapshot() || SnapshotMarks.isIncremental(event.origin())) {
-            capture.straySnapshotRow(event);
-            return;
+        if (isIncremental || (isOpen ? capture.startsSnapshotAgain(event) : state != State.EMPTY)) {
+            if (isIncremental || !clues.settings().snapshotsAreWhole() || !(hasStreamed || SnapshotMarks.isFirst(event.origin()))) {
+                capture.straySnapshotRow(event);
+                return;
+            }
+            startOver();
         }
-        state = State.IN_SNAPSHOT;
+        hasStreamed = false;
         openMicros = event.micros();
-        if (capture.snapshotRow(event)) {
-            commitSnapshot(at);
+        if (state == State.IN_SECOND_SNAPSHOT) {
+            if (capture.secondSnapshotRow(event)) {
+                commit(at);
+            }
+        } else {
+            state = State.IN_SNAPSHOT;
+            if (capture.snapshotRow(event)) {
+                commitSnapshot(at);
+            }
         }
     }
 
-    private void begin(Event event) {
-        String id = requireNonNull(event.markedTransaction());
+    /** A snapshot holds what an open transaction did, which without an END may not be whole here. */
+    private void startOver() {
+        if (state == State.IN_SNAPSHOT) {
+            capture.discard();
+            capture.beginSnapshot();
+        } else {
+            capture.beginSecondSnapshot();
+            open(State.IN_SECOND_SNAPSHOT, "", REPLACED);
+            redelivery = new Redelivery();
+        }
+    }
+
+    private void begin(String id, Event event) {
         requireNew(id);
         if (state == State.AWAITING_END && id.equals(openId)) {
             // Debezium lost its connection and sends the transaction again from its start.
@@ -169,6 +220,7 @@ final class Boundaries {
 
     private void open(State awaiting, String id, String rule) {
         state = awaiting;
+        hasStreamed = true;
         openId = id;
         openEvents = 0;
         openMicros = 0;
@@ -190,13 +242,14 @@ final class Boundaries {
                 commitSnapshot(taken);
             }
             case IN_SNAPSHOT -> commitSnapshot(taken);
-            case AWAITING_OTHER_ID -> commit(taken);
+            case AWAITING_OTHER_ID, IN_SECOND_SNAPSHOT -> commit(taken);
             case BETWEEN, AWAITING_END -> {}
         }
     }
 
     void endOfInput() {
-        if (state == State.AWAITING_OTHER_ID) {
+        redelivery.requireCaughtUp();
+        if (state == State.AWAITING_OTHER_ID || (state == State.IN_SECOND_SNAPSHOT && capture.snapshotMayBeWhole())) {
             commit(taken);
         } else if (state == State.IN_SNAPSHOT && capture.snapshotMayBeWhole()) {
             commitSnapshot(taken);
@@ -214,8 +267,7 @@ final class Boundaries {
         notices.accept(
                 switch (state) {
                     case EMPTY, BETWEEN -> "The input has no event yet.";
-                    case IN_SNAPSHOT ->
-                        capture.snapshotMayBeWhole()
+                    case IN_SNAPSHOT, IN_SECOND_SNAPSHOT -> capture.snapshotMayBeWhole()
                                 ? "The snapshot waits for the first change, or for the end of the input (--until-idle)."
                                 : "The snapshot has no row marked last yet, so it waits.";
                     case AWAITING_END -> "Transaction " + openId + " has no END yet, so it waits.";

@@ -24,7 +24,7 @@ final class Capture {
     private final Ingest ingest;
     private final Clues clues;
     private final Tables tables;
-    private final SnapshotMarks marks = new SnapshotMarks();
+    private SnapshotMarks marks = new SnapshotMarks();
     private @Nullable OpenSnapshot snapshot;
 
     Capture(Ingest ingest, String schemas, Clues clues, Consumer<String> notices) {
@@ -74,6 +74,29 @@ final class Capture {
         return marks.endsWith(event.origin(), table);
     }
 
+    boolean startsSnapshotAgain(Event row) {
+        return marks.startsAgain(row.origin());
+    }
+
+    /** Forgets what is open. The marks of a snapshot count from here. */
+    void discard() {
+        ingest.discard();
+        snapshot = null;
+        marks = new SnapshotMarks();
+    }
+
+    /** Opens a transaction in which a second snapshot replaces all rows. */
+    void beginSecondSnapshot() {
+        discard();
+        tables.captured().forEach(table -> ingest.truncate(table.number()));
+    }
+
+    /** Takes a row of it, and tells whether it is the last. */
+    boolean secondSnapshotRow(Event event) {
+        change(event);
+        return marks.endsWith(event.origin(), tables.find(event.origin()));
+    }
+
     boolean snapshotMayBeWhole() {
         return tables.captured().stream().allMatch(marks::mayBeWhole);
     }
@@ -89,7 +112,7 @@ final class Capture {
         try {
             CapturedTable table = tables.find(event.origin());
             if (table != null) {
-                throw table.blame(SnapshotMarks.strayRow());
+                throw table.blame(SnapshotMarks.strayRow(event.origin()));
             }
         } catch (LockstepException e) {
             throwUnlessTablesLeft(e);

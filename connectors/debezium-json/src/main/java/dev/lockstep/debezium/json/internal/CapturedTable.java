@@ -1,5 +1,7 @@
 package dev.lockstep.debezium.json.internal;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.lockstep.debezium.json.internal.Event.Operation;
 import dev.lockstep.debezium.json.internal.RowDecoder.Image;
 import dev.lockstep.debezium.json.internal.RowDecoder.OtherTypes;
@@ -19,9 +21,15 @@ final class CapturedTable {
     private final Schema schema;
     private final Shape shape;
     private final RowDecoder rows;
+    private final Clues clues;
+
+    /** A table's past is not checked, since ALTER TABLE may have rewritten rows that later updates bring up to date. */
+    private final boolean checksOldRows;
 
     CapturedTable(SourceTable source, OtherTypes otherTypes, Clues clues) {
         this.source = source;
+        this.clues = clues;
+        this.checksOldRows = otherTypes == OtherTypes.REFUSED && source.relation().schema().key().isPresent();
         this.schema = source.relation().schema();
         this.shape = new Shape(schema.columns());
         this.rows = new RowDecoder(schema, shape, otherTypes, clues);
@@ -52,21 +60,39 @@ final class CapturedTable {
     Change read(Event event) {
         try {
             shape.use(event.embeddedSchema());
+            clues.noteOrigin(event.origin());
             return switch (event.operation()) {
                 case SNAPSHOT_ROW -> new Change(number(), false, null, rows.decode(event.after(), Image.SNAPSHOT));
                 case INSERT -> new Change(number(), false, null, rows.decode(event.after(), Image.AFTER));
-                case UPDATE -> {
-                    boolean keyStays = event.before() == null && schema.key().isPresent();
-                    yield new Change(
-                            number(), true, keyStays ? null : oldRow(event), rows.decode(event.after(), Image.AFTER));
-                }
-                case DELETE -> new Change(number(), false, oldRow(event), null);
+                case UPDATE -> update(event);
+                // Beside the key of a deleted row, PostgreSQL may send each column's default.
+                case DELETE -> checksOldRows && clues.isBinlog()
+                        ? Change.witnessed(number(), rows.decode(before(event), Image.WITNESS), null)
+                        : new Change(number(), false, oldRow(event), null);
                 case TRUNCATE -> new Change(number(), false, null, null);
                 case MESSAGE, BEGIN, END, NONE -> throw new IllegalArgumentException("no change: " + event.operation());
             };
         } catch (LockstepException e) {
             throw blame(e);
         }
+    }
+
+    private Change update(Event event) {
+        if (schema.key().isPresent() && !namesKey(event.before())) {
+            return new Change(number(), true, null, rows.decode(event.after(), Image.AFTER));
+        }
+        return checksOldRows
+                ? Change.witnessed(number(), rows.decode(before(event), Image.WITNESS), rows.decode(event.after(), Image.AFTER))
+                : new Change(number(), true, oldRow(event), rows.decode(event.after(), Image.AFTER));
+    }
+
+    /** Debezium sends a change of key as a delete and an insert, so without one in its old row an update keeps it. */
+    private boolean namesKey(@Nullable JsonObject before) {
+        if (before == null) {
+            return false;
+        }
+        shape.follow(before);
+        return shape.isAsDeclared() || !schema.orderColumns().stream().allMatch(shape::lacks);
     }
 
     private byte[] oldRow(Event event) {
@@ -101,7 +127,7 @@ final class CapturedTable {
         Set<String> changed = new LinkedHashSet<>();
         for (int column = 0; column < schema.columns().size(); column++) {
             // A delete need bring no more than what identifies its row.
-            boolean gone = shape.lacks(column) && (!isDelete || rows.identifiesBy(column));
+            boolean gone = shape.lacks(column) && !rows.isNullIfAbsent(column) && (!isDelete || rows.identifiesBy(column));
             if ((gone || shape.isRetyped(column)) && !rows.ignores(column)) {
                 changed.add(schema.columns().get(column).name());
             }

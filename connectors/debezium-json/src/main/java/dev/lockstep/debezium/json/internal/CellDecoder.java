@@ -40,6 +40,10 @@ final class CellDecoder {
      * a cell is undecodable, which stops only the views that read it.
      */
     void decode(JsonValue value, Type type, Encoding encoding) {
+        // A setting mends this, so it must not be stored as undecodable.
+        if (type.kind() == Kind.TIME && encoding.form() == Encoding.Form.UNSTATED && number.read(value.raw())) {
+            EpochTime.requireKnownUnit(number.unscaled(), type, clues);
+        }
         try {
             decodeOrRefuse(value, type, encoding);
         } catch (LockstepException e) {
@@ -60,22 +64,31 @@ final class CellDecoder {
             case NUMERIC -> decimals.decode(value, type, encoding);
             case REAL, DOUBLE -> row.putDouble(floating(value, type));
             case TEXT -> text(value, type).writeTo(row);
-            case DATE, TIMESTAMP, TIMESTAMPTZ ->
-                row.putLong(
-                        value.isString()
-                                ? IsoTime.parse(value.string(), type)
-                                : EpochTime.decode(integer(value, type), type, encoding));
+            case DATE, TIMESTAMP, TIMESTAMPTZ -> row.putLong(pointInTime(value, type, encoding));
             case UUID -> row.putBytes(uuid(string(value, type)));
             case BYTEA -> row.putBytes(bytes(value, type, encoding));
-            case TIME ->
-                row.putValue(
-                        value.isString()
-                                ? parse(value, type)
-                                : type.fit(EpochTime.timeOfDay(integer(value, type), type, encoding)));
-            case CHAR, INTERVAL, JSON, JSONB, ENUM -> row.putValue(parse(value, type));
+            case TIME -> row.putValue(
+                    value.token() == JsonToken.VALUE_NUMBER_INT
+                            ? type.fit(EpochTime.timeOfDay(integer(value, type), type, encoding, clues))
+                            : textOrParts(value, type));
+            case INTERVAL -> row.putValue(textOrParts(value, type));
+            case CHAR, JSON, JSONB, ENUM -> row.putValue(parse(value, type));
             case ARRAY -> row.putBytes(new ArrayDecoder(clues).decode(value, type, encoding));
             case OTHER -> value.raw().writeTo(row);
         }
+    }
+
+    private long pointInTime(JsonValue value, Type type, Encoding encoding) {
+        if (value.isString()) {
+            return IsoTime.parse(value.string(), type);
+        }
+        return value.token() == JsonToken.START_OBJECT
+                ? (Long) StructuredTime.decode(value, type)
+                : EpochTime.decode(integer(value, type), type, encoding, clues.settings().times());
+    }
+
+    private static Object textOrParts(JsonValue value, Type type) {
+        return value.token() == JsonToken.START_OBJECT ? StructuredTime.decode(value, type) : parse(value, type);
     }
 
     private static Object parse(JsonValue value, Type type) {
@@ -157,26 +170,10 @@ final class CellDecoder {
     }
 
     private byte[] bytes(JsonValue value, Type type, Encoding encoding) {
-        Span text = string(value, type);
-        if (!Base64Text.matches(text)) {
-            throw ErrorCode.VALUE_INVALID.error(value + " is not base64; capture with binary.handling.mode=bytes");
+        if (!value.isString()) {
+            throw value.isNo(type);
         }
-        if (!isLowerCaseHex(text)) {
-            clues.note(Clue.BYTES_IN_BASE64);
-        } else if (text.length() > 0 && encoding.form() != Encoding.Form.BYTES && !clues.has(Clue.BYTES_IN_BASE64)) {
-            throw ErrorCode.VALUE_INVALID.error(
-                    value + " could be base64 or hex; capture with binary.handling.mode=bytes and schemas.enable=true");
-        }
-        return Base64Text.decode(text);
-    }
-
-    private static boolean isLowerCaseHex(Span text) {
-        for (int i = 0; i < text.length(); i++) {
-            if (!text.isDigitAt(i) && (text.at(i) < 'a' || text.at(i) > 'f')) {
-                return false;
-            }
-        }
-        return true;
+        return BytesDecoder.decode(value, encoding, clues);
     }
 
     private static Span string(JsonValue value, Type type) {

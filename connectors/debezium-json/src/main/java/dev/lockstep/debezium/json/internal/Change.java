@@ -7,11 +7,22 @@ import org.jspecify.annotations.Nullable;
 final class Change {
     private final int table;
     private final boolean isUpdate;
+    private final boolean isWitnessed;
     private final byte @Nullable [] before;
     private final byte @Nullable [] after;
 
     /** An update whose key stays has no old row either, so it must say what it is. */
     Change(int table, boolean isUpdate, byte @Nullable [] before, byte @Nullable [] after) {
+        this(table, isUpdate, false, before, after);
+    }
+
+    /** An update or a delete whose old row must agree with the stored one. */
+    static Change witnessed(int table, byte[] before, byte @Nullable [] after) {
+        return new Change(table, after != null, true, before, after);
+    }
+
+    private Change(int table, boolean isUpdate, boolean isWitnessed, byte @Nullable [] before, byte @Nullable [] after) {
+        this.isWitnessed = isWitnessed;
         this.table = table;
         this.isUpdate = isUpdate;
         this.before = before;
@@ -39,7 +50,9 @@ final class Change {
     }
 
     void passTo(Ingest ingest) {
-        if (after != null && isUpdate) {
+        if (isWitnessed && before != null) {
+            ingest.exchange(table, before, after);
+        } else if (after != null && isUpdate) {
             ingest.update(table, before, after);
         } else if (after != null) {
             ingest.insert(table, after);

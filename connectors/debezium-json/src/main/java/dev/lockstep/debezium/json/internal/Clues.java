@@ -9,7 +9,9 @@ final class Clues {
         BEGIN_AND_END('m'),
         DECIMALS_IN_BASE64('b'),
         DECIMALS_IN_TEXT('t'),
-        BYTES_IN_BASE64('y');
+        BYTES_IN_BASE64('y'),
+        BYTES_IN_HEX('x'),
+        TIMES_IN_MICROSECONDS('u');
 
         /** Stored in positions, so it never changes. */
         private final char letter;
@@ -20,15 +22,32 @@ final class Clues {
     }
 
     private final Set<Clue> seen = EnumSet.noneOf(Clue.class);
+    private final ConnectorSettings settings;
     private String letters;
+    private boolean isBinlog;
 
-    Clues(String letters) {
+    Clues(String letters, ConnectorSettings settings) {
+        this.settings = settings;
         this.letters = letters;
         for (Clue clue : Clue.values()) {
             if (letters.indexOf(clue.letter) >= 0) {
                 seen.add(clue);
             }
         }
+    }
+
+    /** What the user has said, which counts for more than any clue and is not carried on. */
+    ConnectorSettings settings() {
+        return settings;
+    }
+
+    void noteOrigin(Origin origin) {
+        isBinlog = origin.isBinlog();
+    }
+
+    /** Whether the event at hand is from MySQL or MariaDB. */
+    boolean isBinlog() {
+        return isBinlog;
     }
 
     void note(Clue clue) {

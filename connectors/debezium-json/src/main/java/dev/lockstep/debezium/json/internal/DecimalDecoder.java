@@ -55,6 +55,9 @@ final class DecimalDecoder {
     /** A string such as "1234" reads both ways. The mode is one setting, so earlier strings can settle it. */
     private boolean isMeantAsBase64(Span text, JsonValue value, Type type) {
         boolean base64 = text.length() > 0 && Base64Text.matches(text);
+        if (clues.settings().decimals() != ConnectorSettings.Decimals.UNSTATED) {
+            return base64 && clues.settings().decimals() == ConnectorSettings.Decimals.PRECISE;
+        }
         if (base64 != looksLikeNumber(text)) {
             clues.note(base64 ? Clue.DECIMALS_IN_BASE64 : Clue.DECIMALS_IN_TEXT);
             return base64;
@@ -67,7 +70,7 @@ final class DecimalDecoder {
         if (seenBase64 == clues.has(Clue.DECIMALS_IN_TEXT)) {
             throw ErrorCode.VALUE_INVALID.error(
                     value + " is both a number and base64, and the events so far do not show"
-                            + " which decimal.handling.mode wrote it; capture with schemas.enable=true");
+                            + " which it is; say so with --debezium decimal.handling.mode=precise or =string");
         }
         return seenBase64;
     }

@@ -1,5 +1,10 @@
 package dev.lockstep.debezium.json.internal;
 
+import java.util.LinkedHashMap;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Column;
+
 import java.util.Locale;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -20,10 +25,25 @@ final class EmbeddedSchema {
     private String type = "";
     private String logicalName = "";
     private String scale = "";
+    private String precision = "";
+    private boolean isOptional = true;
     private @Nullable EmbeddedSchema items;
 
     /** The encoding of each column, by its name. */
     static Map<String, Encoding> encodingsIn(Span schema) {
+        Map<String, Encoding> encodings = new HashMap<>();
+        fieldsIn(schema).forEach((name, column) -> encodings.put(name, column.encoding()));
+        return encodings;
+    }
+
+    /** The columns that a CREATE TABLE for these events would have. */
+    static List<Column> columnsIn(Span schema) {
+        return fieldsIn(schema).values().stream()
+                .map(column -> new Column(column.field, column.sqlType(), column.isOptional))
+                .toList();
+    }
+
+    private static Map<String, EmbeddedSchema> fieldsIn(Span schema) {
         EmbeddedSchema envelope = new EmbeddedSchema();
         try (JsonParser json = schema.parser()) {
             json.nextToken();
@@ -31,13 +51,13 @@ final class EmbeddedSchema {
         } catch (IOException e) {
             throw ErrorCode.EVENT_MALFORMED.error("the schema cannot be read: " + e.getMessage(), e);
         }
-        Map<String, Encoding> encodings = new HashMap<>();
+        Map<String, EmbeddedSchema> fields = new LinkedHashMap<>();
         for (EmbeddedSchema image : envelope.children) {
             if (image.field.equalsIgnoreCase("before") || image.field.equalsIgnoreCase("after")) {
-                image.children.forEach(column -> encodings.put(column.field, column.encoding()));
+                image.children.forEach(column -> fields.put(column.field, column));
             }
         }
-        return encodings;
+        return fields;
     }
 
     private void read(JsonParser json) throws IOException {
@@ -50,6 +70,7 @@ final class EmbeddedSchema {
                 case "field" -> field = json.getText();
                 case "type" -> type = json.getText();
                 case "name" -> logicalName = json.getText();
+                case "optional" -> isOptional = json.currentToken() != JsonToken.VALUE_FALSE;
                 case "parameters" -> readParameters(json);
                 case "fields" -> readChildren(json);
                 case "items" -> {
@@ -68,6 +89,8 @@ final class EmbeddedSchema {
             json.nextToken();
             if (name.equalsIgnoreCase("scale")) {
                 scale = json.getText();
+            } else if (name.equalsIgnoreCase("connect.decimal.precision")) {
+                precision = json.getText();
             }
             json.skipChildren();
         }
@@ -95,6 +118,43 @@ final class EmbeddedSchema {
                     .with(Fact.COLUMN, field);
         }
         return encoding;
+    }
+
+    private Type sqlType() {
+        Encoding encoding = encoding();
+        if (encoding.form() == Encoding.Form.DECIMAL && precision.matches("[1-9]\\d{0,2}") && Math.abs(encoding.scale()) <= 1000) {
+            return Type.numeric(Integer.parseInt(precision), encoding.scale());
+        }
+        Kind kind = switch (logicalName.substring(logicalName.lastIndexOf('.') + 1)) {
+            case "Decimal", "VariableScaleDecimal" -> Kind.NUMERIC;
+            case "Date", "IsoDate", "StructuredDate" -> Kind.DATE;
+            case "Time", "MicroTime", "NanoTime", "IsoTime", "StructuredTime" -> Kind.TIME;
+            case "Timestamp", "MicroTimestamp", "NanoTimestamp", "IsoTimestamp", "StructuredTimestamp" -> Kind.TIMESTAMP;
+            case "ZonedTimestamp", "StructuredZonedTimestamp" -> Kind.TIMESTAMPTZ;
+            case "Interval", "MicroDuration", "NanoDuration", "StructuredDuration" -> Kind.INTERVAL;
+            case "Uuid" -> Kind.UUID;
+            case "Json" -> Kind.JSONB;
+            case "", "Enum", "EnumSet", "Year", "Bits", "Xml", "Ltree" -> plainKind();
+            default -> Kind.OTHER;
+        };
+        if (kind == Kind.OTHER) {
+            return items == null || !logicalName.isEmpty() ? Type.other(encoding.name()) : Type.arrayOf(items.sqlType());
+        }
+        return Type.of(kind);
+    }
+
+    private Kind plainKind() {
+        return switch (type) {
+            case "boolean" -> Kind.BOOLEAN;
+            case "int8", "int16" -> Kind.SMALLINT;
+            case "int32" -> Kind.INTEGER;
+            case "int64" -> Kind.BIGINT;
+            case "float", "float32" -> Kind.REAL;
+            case "double", "float64" -> Kind.DOUBLE;
+            case "string" -> Kind.TEXT;
+            case "bytes" -> Kind.BYTEA;
+            default -> Kind.OTHER;
+        };
     }
 
     private static void require(boolean wellFormed) {

@@ -1,5 +1,7 @@
 package dev.lockstep.debezium.json.internal;
 
+import java.util.Set;
+
 import dev.lockstep.format.internal.type.Kind;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Encoding(Form form, String name, int scale, @Nullable Encoding items) {
     static final Encoding UNSTATED = new Encoding(Form.UNSTATED, "", 0, null);
+
+    private static final Set<Kind> TEMPORAL = Set.of(Kind.DATE, Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.INTERVAL);
 
     enum Form {
         UNSTATED,
@@ -30,6 +34,8 @@ record Encoding(Form form, String name, int scale, @Nullable Encoding items) {
         MICROSECONDS_OF_DAY,
         NANOSECONDS_OF_DAY,
         DURATION,
+        /** A date, a time or an interval in its parts. */
+        STRUCTURED,
         OTHER
     }
 
@@ -46,7 +52,7 @@ record Encoding(Form form, String name, int scale, @Nullable Encoding items) {
             case "io.debezium.time.MicroTime" -> Form.MICROSECONDS_OF_DAY;
             case "io.debezium.time.NanoTime" -> Form.NANOSECONDS_OF_DAY;
             case "io.debezium.time.MicroDuration", "io.debezium.time.NanoDuration" -> Form.DURATION;
-            default -> formOf(type);
+            default -> logicalName.startsWith("io.debezium.time.Structured") ? Form.STRUCTURED : formOf(type);
         };
         return new Encoding(form, logicalName.isEmpty() ? type : logicalName, scale, items);
     }
@@ -83,6 +89,7 @@ record Encoding(Form form, String name, int scale, @Nullable Encoding items) {
                     case MILLISECONDS, MICROSECONDS, NANOSECONDS -> kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMPTZ;
                     case MILLISECONDS_OF_DAY, MICROSECONDS_OF_DAY, NANOSECONDS_OF_DAY -> kind == Kind.TIME;
                     case DURATION -> kind == Kind.INTERVAL;
+                    case STRUCTURED -> TEMPORAL.contains(kind);
                     case OTHER -> false;
                 };
     }

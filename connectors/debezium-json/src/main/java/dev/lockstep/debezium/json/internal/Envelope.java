@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a record says of its place in Debezium's stream. A number that it lacks is 0.
  *
- * @param transaction the xid from the transaction metadata, or null without that
- * @param lsn of a change, of a whole snapshot, or for an END the end of its commit
+ * @param transaction the id from the transaction metadata, of PostgreSQL's only the xid, or null without that
+ * @param lsn of a change, of a whole snapshot, or for an END the end of its commit. From a binlog, an END has the number
+ *     that {@link BinlogCommits} gives it, and its changes one less
  * @param previousCommit the END's LSN of the transaction before a change's own
  * @param table as {@code schema.table}
  * @param totalOrder counts a transaction's events from 1, and {@code tableOrder} those of one table
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Envelope(
         Kind kind,
+        boolean isBinlog,
         @Nullable String transaction,
         long lsn,
         long previousCommit,
@@ -49,6 +51,11 @@ public record Envelope(
      */
     public boolean isCommittedBy(long commit) {
         return previousCommit < commit && lsn < commit;
+    }
+
+    /** Whether this is a TRUNCATE of MySQL's, which commits by itself and has no END. */
+    public boolean isLone() {
+        return isBinlog && kind == Kind.CHANGE && transaction != null && totalOrder == 0;
     }
 
     /** When the source made the change, or failing that now. */

@@ -17,6 +17,8 @@ final class EnvelopeReader {
     private static final Pattern XID_AND_LSN = Pattern.compile("(\\d+):(\\d{1,18})");
     private static final Pattern PREVIOUS_COMMIT = Pattern.compile("\\[\"(\\d{1,18})\"");
 
+    private static final Pattern FILE_NUMBER = Pattern.compile("\\d{1,8}$");
+
     /** Schema registries start a value with one of these, and JSON never does. */
     private static final int LAST_MAGIC_BYTE = 3;
 
@@ -33,7 +35,11 @@ final class EnvelopeReader {
     private String table = "";
     private String snapshot = "";
     private String sequence = "";
+    private String database = "";
+    private String gtid = "";
+    private String file = "";
     private String countedTable = "";
+    private long binlogPosition;
     private long count;
     private long lsn;
     private long totalOrder;
@@ -41,7 +47,7 @@ final class EnvelopeReader {
     private long eventCount;
     private long millis;
     private long sourceMicros;
-    private boolean hasDdl;
+    private boolean isAside;
     private boolean hasOtherField;
 
     Envelope read(byte @Nullable [] value) {
@@ -49,19 +55,51 @@ final class EnvelopeReader {
             parse(value);
         }
         Kind kind = kind();
+        boolean isMarker = kind == Kind.BEGIN || kind == Kind.END;
+        long binlogCommit = BinlogCommits.numberOf(id);
+        if (isMarker ? binlogCommit != 0 : connector.equals("mysql") || connector.equals("mariadb")) {
+            return ofBinlog(kind, binlogCommit);
+        }
         Matcher marked = XID_AND_LSN.matcher(id);
         boolean isMarked = marked.matches();
-        boolean isMarker = kind == Kind.BEGIN || kind == Kind.END;
-        if (isMarker ? !isMarked : !connector.isEmpty() && !connector.equals("postgresql")) {
-            throw ErrorCode.CONNECTOR_SETUP.error("the record is not from Debezium's PostgreSQL connector");
+        if (isMarker && !isMarked) {
+            throw ErrorCode.CONNECTOR_SETUP.error("the transaction's id gives no place in the log of PostgreSQL, MySQL or"
+                    + " MariaDB, as with early releases of Debezium; upgrade it, or end the URL with ?transactions=per-event");
+        }
+        if (!connector.isEmpty() && !connector.equals("postgresql")) {
+            throw ErrorCode.CONNECTOR_SETUP.error("the record is not from Debezium's PostgreSQL, MySQL or MariaDB connector");
         }
         Matcher previous = PREVIOUS_COMMIT.matcher(sequence);
-        return new Envelope(
+        return envelope(
                 kind,
+                false,
                 isMarked ? marked.group(1) : null,
                 isMarker ? Long.parseLong(marked.group(2)) : lsn,
-                previous.lookingAt() ? Long.parseLong(previous.group(1)) : 0,
-                schema + '.' + table,
+                previous.lookingAt() ? Long.parseLong(previous.group(1)) : 0);
+    }
+
+    private Envelope ofBinlog(Kind kind, long commit) {
+        if (kind != Kind.CHANGE) {
+            return envelope(kind, true, commit == 0 ? null : id, kind == Kind.SNAPSHOT_ROW ? binlogPosition : commit, 0);
+        }
+        if (commit != 0 || !op.equals("t")) {
+            return envelope(kind, true, commit == 0 ? null : id, commit - 1, 0);
+        }
+        Matcher number = FILE_NUMBER.matcher(file);
+        long lone = gtid.isEmpty()
+                ? BinlogCommits.numberOfLone(number.find() ? Long.parseLong(number.group()) : 0, binlogPosition)
+                : BinlogCommits.numberOf(gtid);
+        return envelope(kind, true, lone == 0 ? null : gtid.isEmpty() ? "file=" + file + ",pos=" + binlogPosition : gtid, lone - 1, 0);
+    }
+
+    private Envelope envelope(Kind kind, boolean isBinlog, @Nullable String transaction, long place, long previousCommit) {
+        return new Envelope(
+                kind,
+                isBinlog,
+                transaction,
+                place,
+                previousCommit,
+                (isBinlog ? database : schema) + '.' + table,
                 totalOrder,
                 tableOrder,
                 snapshot.equals("last"),
@@ -97,7 +135,7 @@ final class EnvelopeReader {
                 case "data_collections" -> readCounts(json);
                 case "source" -> readSource(json);
                 case "transaction" -> readTransaction(json);
-                case "ddl" -> hasDdl = true;
+                case "ddl", "additional_data" -> isAside = true;
                 default -> hasOtherField = true;
             }
         });
@@ -111,6 +149,10 @@ final class EnvelopeReader {
                 case "table" -> table = json.getValueAsString("");
                 case "snapshot" -> snapshot = json.getValueAsString("");
                 case "sequence" -> sequence = json.getValueAsString("");
+                case "db" -> database = json.getValueAsString("");
+                case "gtid" -> gtid = json.getValueAsString("");
+                case "file" -> file = json.getValueAsString("");
+                case "pos" -> binlogPosition = json.getValueAsLong();
                 case "lsn" -> lsn = json.getValueAsLong();
                 case "ts_us" -> sourceMicros = json.getValueAsLong();
                 default -> {}
@@ -161,10 +203,12 @@ final class EnvelopeReader {
         if (op.equals("m")) {
             return Kind.MESSAGE;
         } else if (!op.isEmpty() && !table.isEmpty()) {
-            return op.equals("r") ? Kind.SNAPSHOT_ROW : Kind.CHANGE;
+            // Old releases send snapshot rows as inserts.
+            boolean isCopied = op.equals("r") || (op.equals("c") && !snapshot.isEmpty() && !snapshot.equals("false"));
+            return isCopied ? Kind.SNAPSHOT_ROW : Kind.CHANGE;
         } else if (status.equals("BEGIN") || status.equals("END")) {
             return Kind.valueOf(status);
-        } else if (hasDdl || (!hasOtherField && (op + status + id).isEmpty())) {
+        } else if (isAside || (!hasOtherField && (op + status + id).isEmpty())) {
             return Kind.NONE;
         }
         throw ErrorCode.CONNECTOR_SETUP

@@ -1,4 +1,6 @@
 package dev.lockstep.debezium.json.internal;
+import dev.lockstep.debezium.json.internal.ConnectorSettings.Times;
+import dev.lockstep.debezium.json.internal.Clues.Clue;
 
 import dev.lockstep.debezium.json.internal.Encoding.Form;
 import dev.lockstep.format.error.ErrorCode;
@@ -20,7 +22,7 @@ final class EpochTime {
 
     private EpochTime() {}
 
-    static long decode(long count, Type type, Encoding encoding) {
+    static long decode(long count, Type type, Encoding encoding, Times mode) {
         if (type.kind() == Kind.DATE) {
             return date(count);
         }
@@ -30,14 +32,14 @@ final class EpochTime {
         if (count == Long.MIN_VALUE || count == MINUS_INFINITE_MILLIS) {
             return Temporals.MINUS_INFINITY;
         }
-        Form unit = encoding.form() == Form.UNSTATED ? defaultUnit(count, type) : encoding.form();
+        Form unit = encoding.form() == Form.UNSTATED ? timestampUnit(count, type, mode) : encoding.form();
         return timestamp(micros(count, unit), type);
     }
 
     /** A time that comes as a count since midnight. */
-    static long timeOfDay(long count, Type type, Encoding encoding) {
+    static long timeOfDay(long count, Type type, Encoding encoding, Clues clues) {
         Form unit = switch (encoding.form()) {
-            case UNSTATED -> adaptiveUnit(type);
+            case UNSTATED -> timeUnit(type, clues);
             case MILLISECONDS_OF_DAY -> Form.MILLISECONDS;
             case MICROSECONDS_OF_DAY -> Form.MICROSECONDS;
             case NANOSECONDS_OF_DAY -> Form.NANOSECONDS;
@@ -48,6 +50,38 @@ final class EpochTime {
             throw Kind.TIME.outOfRange();
         }
         return micros;
+    }
+
+    /** Any time of day in milliseconds, read as microseconds, is one of the first minutes after midnight. */
+    static void requireKnownUnit(long count, Type type, Clues clues) {
+        if (clues.settings().times() != Times.UNSTATED || clues.isBinlog() || adaptiveUnit(type) != Form.MICROSECONDS) {
+            return;
+        }
+        if (count > Temporals.MICROS_PER_DAY / 1000) {
+            clues.note(Clue.TIMES_IN_MICROSECONDS);
+        } else if (count > 0 && !clues.has(Clue.TIMES_IN_MICROSECONDS)) {
+            throw ErrorCode.VALUE_INVALID.error(count + " is a time both in milliseconds and in microseconds; declare the"
+                    + " precision that the source has, or say which with --debezium time.precision.mode=connect or =adaptive");
+        }
+    }
+
+    private static Form timeUnit(Type type, Clues clues) {
+        return switch (clues.settings().times()) {
+            case CONNECT -> Form.MILLISECONDS;
+            case MICROSECONDS, ADAPTIVE_TIME_MICROSECONDS -> Form.MICROSECONDS;
+            case NANOSECONDS -> Form.NANOSECONDS;
+            case ADAPTIVE -> adaptiveUnit(type);
+            case UNSTATED, ISOSTRING, STRUCTURED -> clues.isBinlog() ? Form.MICROSECONDS : adaptiveUnit(type);
+        };
+    }
+
+    private static Form timestampUnit(long count, Type type, Times mode) {
+        return switch (mode) {
+            case CONNECT -> Form.MILLISECONDS;
+            case MICROSECONDS -> Form.MICROSECONDS;
+            case NANOSECONDS -> Form.NANOSECONDS;
+            case UNSTATED, ADAPTIVE, ADAPTIVE_TIME_MICROSECONDS, ISOSTRING, STRUCTURED -> defaultUnit(count, type);
+        };
     }
 
     private static Form adaptiveUnit(Type type) {
@@ -75,7 +109,8 @@ final class EpochTime {
         if (likely != unit) {
             throw ErrorCode.VALUE_INVALID.error(count + " looks like " + plain(likely) + ", but " + type + " comes in "
                     + plain(unit) + " under time.precision.mode=adaptive; declare the precision that the source has,"
-                    + " or capture with schemas.enable=true");
+                    + " or give the connector's mode with --debezium time.precision.mode="
+                    + (likely == Form.MILLISECONDS ? "connect" : plain(likely)));
         }
         return unit;
     }

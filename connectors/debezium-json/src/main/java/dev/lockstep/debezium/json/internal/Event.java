@@ -26,16 +26,19 @@ final class Event {
     private final JsonObject before = new JsonObject();
     private final JsonObject after = new JsonObject();
     private final Origin origin = new Origin();
+    private final JsonValue keyHint = new JsonValue();
     private final TextField op = new TextField();
     private final TextField status = new TextField();
     private final TextField id = new TextField();
 
     private final IntegerField eventCount = new IntegerField(-1);
+    private final IntegerField totalOrder = new IntegerField(0);
     private final IntegerField millis = new IntegerField(0);
     private Operation operation = Operation.NONE;
     private @Nullable Span embeddedSchema;
     private boolean hasBefore;
     private boolean hasAfter;
+    private boolean hasKeyHint;
     private boolean hasDdl;
     private boolean isNotification;
     private boolean hasNotes;
@@ -59,6 +62,7 @@ final class Event {
         embeddedSchema = null;
         hasBefore = false;
         hasAfter = false;
+        hasKeyHint = false;
         hasDdl = false;
         isNotification = false;
         hasNotes = false;
@@ -66,6 +70,7 @@ final class Event {
         fieldCount = 0;
         wrappedFields = 0;
         eventCount.clear();
+        totalOrder.clear();
         millis.clear();
     }
 
@@ -99,6 +104,10 @@ final class Event {
                     }
                 }
                 case "op" -> op.read(json, name);
+                case "key", "tablechanges" -> {
+                    keyHint.read(json);
+                    hasKeyHint = true;
+                }
                 case "status" -> status.read(json, name);
                 case "id" -> id.read(json, name);
                 case "event_count" -> eventCount.read(json, name);
@@ -143,6 +152,8 @@ final class Event {
         for (String name = transactionFields.first(json); name != null; name = transactionFields.next(json)) {
             if (name.equals("id")) {
                 id.read(json, name);
+            } else if (name.equals("total_order")) {
+                totalOrder.read(json, name);
             } else {
                 json.skipValue();
             }
@@ -194,6 +205,11 @@ final class Event {
         return operation;
     }
 
+    /** The record's key in a dump of a topic, or the tables that a schema change describes. */
+    @Nullable JsonValue keyHint() {
+        return hasKeyHint ? keyHint : null;
+    }
+
     Origin origin() {
         return origin;
     }
@@ -229,6 +245,19 @@ final class Event {
             }
         }
         return text.substring(0, colon);
+    }
+
+    /** The LSN in the id of PostgreSQL's BEGIN or END, or 0. */
+    long markedLsn() {
+        String text = id.text();
+        String xid = markedTransaction();
+        int digits = text == null || xid == null ? 0 : text.length() - xid.length() - 1;
+        return text == null || digits < 1 || digits > 18 ? 0 : Long.parseLong(text, text.length() - digits, text.length(), 10);
+    }
+
+    /** The event's number in its transaction, from 1, or 0 without transaction metadata. */
+    long totalOrder() {
+        return totalOrder.value();
     }
 
     /** How many events an END says that its transaction had, or -1. */

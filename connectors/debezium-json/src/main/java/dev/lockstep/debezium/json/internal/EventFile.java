@@ -1,5 +1,10 @@
 package dev.lockstep.debezium.json.internal;
 
+import dev.lockstep.format.error.ErrorClass;
+import org.jspecify.annotations.Nullable;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Relation;
+
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -20,10 +25,15 @@ import java.util.function.Consumer;
 public final class EventFile implements Source {
     private final String name;
     private final Input input;
+
+    /** Null for what can be read only once. */
+    private final @Nullable Path file;
     private final Consumer<String> notices;
+    private ConnectorSettings settings = ConnectorSettings.NONE;
     private volatile boolean stopped;
 
-    private EventFile(String name, Input input, Consumer<String> notices) {
+    private EventFile(String name, Input input, @Nullable Path file, Consumer<String> notices) {
+        this.file = file;
         this.name = name;
         this.input = new Utf8Input(input);
         this.notices = notices;
@@ -43,7 +53,7 @@ public final class EventFile implements Source {
             Input input = attributes.isRegularFile()
                     ? regular(file, attributes)
                     : new StreamInput(() -> Files.newInputStream(file));
-            return new EventFile(file.toString(), input, notices);
+            return new EventFile(file.toString(), input, attributes.isRegularFile() ? file : null, notices);
         } catch (IOException e) {
             throw unreadable(file.toString(), e);
         }
@@ -57,12 +67,42 @@ public final class EventFile implements Source {
 
     /** Takes over a stream, which serves one run and must start with the first event that the store ever read. */
     public static EventFile of(String name, InputStream stream, Consumer<String> notices) {
-        return new EventFile(name, new StreamInput(() -> stream), notices);
+        return new EventFile(name, new StreamInput(() -> stream), null, notices);
+    }
+
+    /** Says, before the run, how the connector that wrote the events was set. */
+    public EventFile writtenWith(ConnectorSettings connector) {
+        settings = connector;
+        return this;
     }
 
     @Override
     public Optional<Catalog> catalog() {
-        return Optional.empty();
+        return Optional.ofNullable(file).map(path -> new Catalog() {
+            @Override
+            public Optional<Relation> find(RelationName table) {
+                return findEmbedded(path, table);
+            }
+
+            @Override
+            public boolean isFallback() {
+                return true;
+            }
+        });
+    }
+
+    private Optional<Relation> findEmbedded(Path path, RelationName table) {
+        try (Input again = new Utf8Input(regular(path, Files.readAttributes(path, BasicFileAttributes.class)))) {
+            return EmbeddedTables.find(table, new RecordReader(again, true), settings);
+        } catch (IOException e) {
+            throw unreadable(name, e);
+        } catch (LockstepException e) {
+            // The name may be a slip in the flow, which is the fault to report. A run reports the bad line.
+            if (e.code().errorClass() == ErrorClass.BAD_DATA) {
+                return Optional.empty();
+            }
+            throw e;
+        }
     }
 
     @Override
@@ -72,7 +112,7 @@ public final class EventFile implements Source {
 
     private void feed(Ingest ingest, boolean untilIdle) {
         try {
-            new Feed(name, input, ingest, () -> stopped, notices).run(untilIdle);
+            new Feed(name, input, settings, ingest, () -> stopped, notices).run(untilIdle);
         } catch (IOException e) {
             throw unreadable(name, e);
         }

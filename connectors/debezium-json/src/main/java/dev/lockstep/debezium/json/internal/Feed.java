@@ -22,13 +22,15 @@ final class Feed {
 
     private final String name;
     private final Input input;
+    private final ConnectorSettings settings;
     private final Ingest ingest;
     private final BooleanSupplier stopped;
     private final Consumer<String> notices;
     private final Event event = new Event();
     private final Backoff backoff = new Backoff();
 
-    Feed(String name, Input input, Ingest ingest, BooleanSupplier stopped, Consumer<String> notices) {
+    Feed(String name, Input input, ConnectorSettings settings, Ingest ingest, BooleanSupplier stopped, Consumer<String> notices) {
+        this.settings = settings;
         this.name = name;
         this.input = input;
         this.ingest = ingest;
@@ -51,12 +53,17 @@ final class Feed {
     /** Tells whether the input must be read again. */
     private boolean pass(RecordReader records) throws IOException {
         try {
-            if (ingest.position().isPresent() && !ingest.wanted().isEmpty()) {
+            boolean rereads = ingest.position().isPresent() && !ingest.wanted().isEmpty();
+            if (rereads) {
                 snapshotWanted(records);
             } else {
                 records.resumeAfter(position().bookmark());
             }
-            return follow(records, new Boundaries(ingest, position(), notices));
+            Boundaries boundaries = new Boundaries(ingest, position(), settings, notices);
+            if (rereads && !records.isCatchingUp()) {
+                boundaries.resumeAfter(event);
+            }
+            return follow(records, boundaries);
         } catch (LockstepException e) {
             // A fault of the store, such as a full disk, has nothing to do with this line.
             throw e.code().facts().contains(Fact.LINE) ? e.with(Fact.FILE, name).with(Fact.LINE, records.line()) : e;
@@ -70,7 +77,7 @@ final class Feed {
     private void snapshotWanted(RecordReader records) throws IOException {
         Position position = position();
         records.rereadThrough(position.bookmark());
-        try (LateSnapshot snapshot = new LateSnapshot(ingest, position, name)) {
+        try (LateSnapshot snapshot = new LateSnapshot(ingest, position, settings, name)) {
             while (records.isCatchingUp() && !stopped.getAsBoolean()) {
                 if (records.next(event) == Outcome.KNOWN_RECORD) {
                     snapshot.accept(event, records.bookmark().line());
@@ -92,7 +99,12 @@ final class Feed {
                     boundaries.accept(event, records.bookmark());
                     backoff.reset();
                 }
-                case KNOWN_RECORD -> backoff.reset();
+                case KNOWN_RECORD -> {
+                    if (!records.isCatchingUp()) {
+                        boundaries.resumeAfter(event);
+                    }
+                    backoff.reset();
+                }
                 case NOTHING_YET -> rest(boundaries);
                 case END -> {
                     boundaries.endOfInput();

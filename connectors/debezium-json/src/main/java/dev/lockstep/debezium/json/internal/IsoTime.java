@@ -1,5 +1,7 @@
 package dev.lockstep.debezium.json.internal;
 
+import java.util.Map;
+
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Numerics;
@@ -16,11 +18,22 @@ final class IsoTime {
     private static final int MAX_YEAR_DIGITS = 7;
     private static final int FRACTION_DIGITS = 6;
 
+    /** What {@code time.precision.mode=isostring} makes of the infinite dates and timestamps. */
+    private static final Map<String, Long> INFINITIES = Map.of(
+            "+5877611-06-21Z", Temporals.INFINITY,
+            "-5877611-06-22Z", Temporals.MINUS_INFINITY,
+            "+292278994-08-16T23:00:00Z", Temporals.INFINITY,
+            "-292275055-05-16T23:00:00Z", Temporals.MINUS_INFINITY);
+
     private IsoTime() {}
 
     /** Reads {@code [+-]yyyy-mm-dd[Thh:mm:ss[.ffffff]][Z]} byte by byte. */
     static long parse(Span text, Type type) {
         int yearStart = text.at(0) == '+' || text.at(0) == '-' ? 1 : 0;
+        Long infinity = yearStart == 0 ? null : INFINITIES.get(text.toString());
+        if (infinity != null) {
+            return infinity;
+        }
         int yearEnd = yearStart;
         while (text.isDigitAt(yearEnd)) {
             yearEnd++;

@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class JsonValue {
     private static final int SHOWN_CHARACTERS = 80;
+    private static final Literal BLANK_BASE64 = new Literal("\"AA==\"");
+    private static final Literal EPOCH = new Literal("\"1970-01-01");
 
     static final JsonFactory JSON = JsonFactory.builder()
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
@@ -61,6 +63,16 @@ final class JsonValue {
     /** Whether this is a string whose first character is written so. */
     boolean startsWith(char first) {
         return isString() && line[start + 1] == first;
+    }
+
+    /** Whether this is null, or what Debezium invents for a column that cannot be null: false, zero, empty or 1970. */
+    boolean isBlank() {
+        if (isString()) {
+            return end - start == 2 || BLANK_BASE64.isAt(line, start) || EPOCH.isAt(line, start);
+        }
+        return token == JsonToken.VALUE_NULL
+                || token == JsonToken.VALUE_FALSE
+                || (line[start] == '0' && line[end - 1] == '0' && end - start <= "0.0".length());
     }
 
     /** Reads the fields of an object. They are valid until the next call. */

@@ -35,19 +35,20 @@ final class LateSnapshot implements AutoCloseable {
     private final Spool spool;
     private final Map<Integer, CapturedTable> wanted = new LinkedHashMap<>();
     private final Map<Integer, Fault> faults = new LinkedHashMap<>();
-    private final SnapshotMarks marks = new SnapshotMarks();
-
+    private SnapshotMarks marks = new SnapshotMarks();
+    private Redelivery redelivery = new Redelivery();
     private boolean leading = true;
+    private boolean hasStreamed;
     private boolean awaitsEnd;
     private long beginLine;
     private long sizeAtBegin;
     private long micros;
 
-    LateSnapshot(Ingest ingest, Position position, String inputName) {
+    LateSnapshot(Ingest ingest, Position position, ConnectorSettings settings, String inputName) {
         this.ingest = ingest;
         this.position = position;
         this.inputName = inputName;
-        this.clues = new Clues(position.clues());
+        this.clues = new Clues(position.clues(), settings);
         this.tables = new Tables(position.schemas(), skipped -> {});
         ingest.wanted()
                 .forEach(table -> wanted.put(table.number(), new CapturedTable(table, OtherTypes.UNDECODABLE, clues)));
@@ -64,10 +65,17 @@ final class LateSnapshot implements AutoCloseable {
 
     /** Takes each record from the first to that of the position. */
     void accept(Event event, long line) {
+        if (redelivery.isRepeat(event)) {
+            return;
+        }
+        if (redelivery.takeDelayedBegin(event) != null) {
+            begin(line - 1);
+        }
         switch (event.operation()) {
             case SNAPSHOT_ROW -> snapshotRow(event, line);
             case INSERT, UPDATE, DELETE, TRUNCATE -> {
                 leading = false;
+                hasStreamed = true;
                 keep(wantedTable(event.origin(), line), event, line);
             }
             case BEGIN -> begin(line);
@@ -85,19 +93,37 @@ final class LateSnapshot implements AutoCloseable {
             faults.values().removeIf(fault -> fault.line() > beginLine);
         }
         leading = false;
+        hasStreamed = true;
         awaitsEnd = true;
         beginLine = line;
         sizeAtBegin = spool.size();
     }
 
     private void snapshotRow(Event event, long line) {
-        CapturedTable table = wantedTable(event.origin(), line);
-        if (leading && !SnapshotMarks.isIncremental(event.origin())) {
-            keep(table, event, line);
-            leading = !marks.endsWith(event.origin(), table);
-        } else if (table != null) {
-            fail(table, SnapshotMarks.strayRow(), line);
+        Origin row = event.origin();
+        boolean isIncremental = SnapshotMarks.isIncremental(row);
+        boolean isAnother = !leading || marks.startsAgain(row);
+        if (isAnother && !isIncremental && clues.settings().snapshotsAreWhole() && (hasStreamed || SnapshotMarks.isFirst(row))) {
+            startOver();
+            isAnother = false;
         }
+        CapturedTable table = wantedTable(row, line);
+        if (!isAnother && !isIncremental) {
+            keep(table, event, line);
+            leading = !marks.endsWith(row, table);
+        } else if (table != null) {
+            fail(table, SnapshotMarks.strayRow(row), line);
+        }
+    }
+
+    /** A second snapshot makes all before it void, even a bad event. */
+    private void startOver() {
+        spool.cutTo(0);
+        faults.values().removeIf(fault -> fault.line() > 0);
+        marks = new SnapshotMarks();
+        redelivery = new Redelivery();
+        awaitsEnd = false;
+        hasStreamed = false;
     }
 
     private void keep(@Nullable CapturedTable table, Event event, long line) {

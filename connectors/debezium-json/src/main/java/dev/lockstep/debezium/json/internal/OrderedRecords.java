@@ -45,12 +45,15 @@ final class OrderedRecords {
         }
         hasSnapshot = ingest.position().isPresent();
         committed = Long.parseLong(position.group(1));
-        capture = new RecordCapture(ingest, position.group(2), notices);
+        capture = new RecordCapture(ingest, position.group(2), ConnectorSettings.NONE, notices);
     }
 
     /** Tells whether Debezium may go on from after this record, once all that is committed is durable. */
     boolean accept(byte[] value) {
         Envelope envelope = Envelope.of(value);
+        if (envelope.isBinlog()) {
+            throw ErrorCode.CONNECTOR_SETUP.error("the record is not from Debezium's PostgreSQL connector");
+        }
         switch (envelope.kind()) {
             case SNAPSHOT_ROW -> snapshotRow(envelope, value);
             case BEGIN -> begin(envelope);

@@ -51,12 +51,24 @@ final class Origin {
     private int misfits;
     private boolean present;
 
+    /** The block, and where in it the values lie that are read only when asked for. 0 stands for nowhere. */
+    private byte[] line = {};
+
+    private int blockStart;
+    private int lsnAt;
+    private int sequenceAt;
+    private int fileAt;
+    private int posAt;
+    private int rowAt;
+
     void clear() {
         present = false;
     }
 
     void read(JsonScanner json) {
         int start = json.position();
+        line = json.buffer();
+        blockStart = start;
         if (template != null && template.fits(json.buffer(), start) && readAgain(json, start)) {
             json.moveTo(start + template.length());
         } else {
@@ -115,6 +127,11 @@ final class Origin {
         gtid.clear();
         millis.clear();
         micros.clear();
+        lsnAt = 0;
+        sequenceAt = 0;
+        fileAt = 0;
+        posAt = 0;
+        rowAt = 0;
     }
 
     private void readField(JsonScanner json, String name) {
@@ -127,8 +144,69 @@ final class Origin {
             case "gtid" -> gtid.read(json, name);
             case "ts_ms" -> millis.read(json, name);
             case "ts_us" -> micros.read(json, name);
+            case "lsn" -> lsnAt = passValue(json);
+            case "sequence" -> sequenceAt = passValue(json);
+            case "file" -> fileAt = passValue(json);
+            case "pos" -> posAt = passValue(json);
+            case "row" -> rowAt = passValue(json);
             default -> json.skipValue();
         }
+    }
+
+    private int passValue(JsonScanner json) {
+        int at = json.position() - blockStart;
+        json.skipValue();
+        return at;
+    }
+
+    /** The digits at an offset of the block, or 0. */
+    private long numberAt(int offset) {
+        long number = 0;
+        for (int at = blockStart + offset; present && line[at] >= '0' && line[at] <= '9'; at++) {
+            number = number * 10 + line[at] - '0';
+        }
+        return number;
+    }
+
+    /** Whether the event is from MySQL or MariaDB. */
+    boolean isBinlog() {
+        return present && posAt != 0;
+    }
+
+    /** PostgreSQL's position of the change, or 0. */
+    long lsn() {
+        return numberAt(lsnAt);
+    }
+
+    /** Whether the block says where the commit before the event's own ended, be it nowhere. */
+    boolean hasSequence() {
+        return present && line[blockStart + sequenceAt] == '"';
+    }
+
+    /** That position, or 0. It is the first of two in a JSON array within a string. */
+    long previousCommit() {
+        return hasSequence() && line[blockStart + sequenceAt + 1] == '[' ? numberAt(sequenceAt + "\"[\\\"".length()) : 0;
+    }
+
+    /** The number that ends the name of the binlog's file, or 0. */
+    long binlogFile() {
+        int dot = 0;
+        if (present && line[blockStart + fileAt] == '"') {
+            for (int at = fileAt + 1; line[blockStart + at] != '"'; at++) {
+                dot = line[blockStart + at] == '.' ? at : dot;
+            }
+        }
+        return dot == 0 ? 0 : numberAt(dot + 1);
+    }
+
+    /** Of the binlog's event in its file, or 0. */
+    long binlogPosition() {
+        return numberAt(posAt);
+    }
+
+    /** Counts the rows of one event of the binlog. */
+    long binlogRow() {
+        return numberAt(rowAt);
     }
 
     private @Nullable String text(TextField field) {
@@ -143,6 +221,10 @@ final class Origin {
     @Nullable
     String schema() {
         return text(schema) != null ? text(schema) : text(database);
+    }
+
+    boolean namesTable() {
+        return text(table) != null;
     }
 
     String table() {

@@ -16,9 +16,9 @@ public final class RecordBackfill implements RecordSink {
     private final OpenSnapshot snapshot;
 
     /** Opens the snapshot. */
-    public RecordBackfill(Ingest ingest, SourceTable wanted, String memo) {
+    public RecordBackfill(Ingest ingest, SourceTable wanted, String memo, ConnectorSettings settings) {
         Memo known = Memo.parse(memo);
-        clues = new Clues(known.clues());
+        clues = new Clues(known.clues(), settings);
         tables = new Tables(known.schemas(), skipped -> {});
         table = new CapturedTable(wanted, OtherTypes.UNDECODABLE, clues);
         // The followed tables are not read, but they keep their events from a wanted namesake.

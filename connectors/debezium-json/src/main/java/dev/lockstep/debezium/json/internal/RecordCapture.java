@@ -15,9 +15,9 @@ public final class RecordCapture implements RecordSink {
     private final Clues clues;
     private final Capture capture;
 
-    public RecordCapture(Ingest ingest, String memo, Consumer<String> notices) {
+    public RecordCapture(Ingest ingest, String memo, ConnectorSettings settings, Consumer<String> notices) {
         Memo known = Memo.parse(memo);
-        clues = new Clues(known.clues());
+        clues = new Clues(known.clues(), settings);
         capture = new Capture(ingest, known.schemas(), clues, notices);
     }
 

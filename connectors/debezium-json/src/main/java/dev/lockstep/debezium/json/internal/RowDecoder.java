@@ -18,7 +18,9 @@ final class RowDecoder {
         SNAPSHOT,
         AFTER,
         /** Only identifies a row. Beside the key, PostgreSQL may send nulls and invented values. */
-        BEFORE
+        BEFORE,
+        /** An old row to hold the stored one to. A cell that might differ though the row is the same is missing. */
+        WITNESS
     }
 
     /** What becomes of a value outside the key whose embedded schema does not suit its column. */
@@ -39,9 +41,11 @@ final class RowDecoder {
 
     private final RowWriter row = new RowWriter();
     private final CellDecoder cells;
+    private final Clues clues;
 
     RowDecoder(Schema schema, Shape shape, OtherTypes otherTypes, Clues clues) {
         this.shape = shape;
+        this.clues = clues;
         this.otherTypes = otherTypes;
         columns = schema.columns().toArray(Column[]::new);
         cells = new CellDecoder(row, clues);
@@ -64,19 +68,30 @@ final class RowDecoder {
         return ignored[column];
     }
 
+    /** Whether the column is null, and not unknown, in an image that lacks it. */
+    boolean isNullIfAbsent(int column) {
+        return clues.settings().absentIsNull() && columns[column].nullable() && !inKey[column];
+    }
+
     boolean identifiesBy(int column) {
         return identifies[column];
     }
 
     byte[] decode(JsonObject fields, Image image) {
         shape.follow(fields);
+        boolean isOld = image == Image.BEFORE || image == Image.WITNESS;
         for (int column = 0; column < columns.length; column++) {
             boolean nullIsReal = hadOldValue[column];
-            hadOldValue[column] = image == Image.BEFORE
-                    && !shape.lacks(column)
+            hadOldValue[column] = isOld && !shape.lacks(column)
                     && fields.get(shape.field(column)).token() != JsonToken.VALUE_NULL;
-            if (shape.lacks(column) || ignored[column] || (image == Image.BEFORE && !identifies[column])) {
+            if (shape.lacks(column) && isNullIfAbsent(column) && (!isOld || identifies[column])) {
+                row.putNull();
+                continue;
+            } else if (shape.lacks(column) || ignored[column] || (image == Image.BEFORE && !identifies[column])) {
                 row.putMissing();
+                continue;
+            } else if (image == Image.WITNESS && !identifies[column]) {
+                witness(fields.get(shape.field(column)), column);
                 continue;
             }
             try {
@@ -88,6 +103,34 @@ final class RowDecoder {
             }
         }
         return row.finish();
+    }
+
+    private void witness(JsonValue value, int column) {
+        Type type = columns[column].type();
+        if (!isReliable(value, type.kind())) {
+            row.putMissing();
+        } else if (value.token() == JsonToken.VALUE_NULL) {
+            row.putNull();
+        } else {
+            try {
+                cells.decodeOrRefuse(value, type, shape.encoding(column));
+            } catch (LockstepException provesNothing) {
+                row.putMissing();
+            }
+        }
+    }
+
+    /**
+     * MySQL prints floats and JSON in one way in a snapshot and in another in its log. For a value that PostgreSQL has not
+     * logged, Debezium sends null or the zero of its type.
+     */
+    private boolean isReliable(JsonValue value, Kind kind) {
+        if (kind == Kind.ARRAY || kind == Kind.OTHER || kind == Kind.JSON || Toast.isPlaceholder(value, kind)) {
+            return false;
+        } else if (!clues.isBinlog()) {
+            return !value.isBlank();
+        }
+        return kind != Kind.REAL && kind != Kind.DOUBLE && !(kind.isString() && (value.startsWith('{') || value.startsWith('[')));
     }
 
     private void decodeCell(JsonValue value, int column, Image image, boolean nullIsReal) {
@@ -104,7 +147,7 @@ final class RowDecoder {
     }
 
     private void decodeNull(Column column, Image image, boolean isReal) {
-        if (!column.nullable() && image != Image.BEFORE && column.type().kind() != Kind.OTHER) {
+        if (!column.nullable() && image != Image.BEFORE && image != Image.WITNESS && column.type().kind() != Kind.OTHER) {
             throw ErrorCode.VALUE_INVALID.error("null in a column that is declared NOT NULL");
         } else if (image == Image.AFTER && !isReal && Toast.comesAsNull(column.type())) {
             row.putNullOrUnchanged();

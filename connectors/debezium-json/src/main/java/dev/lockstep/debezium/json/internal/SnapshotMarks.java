@@ -12,18 +12,32 @@ final class SnapshotMarks {
     /** A release of Debezium that marks first rows marks last ones too. */
     private boolean marksRows;
 
+    private boolean hasFirstRow;
+
     static boolean isIncremental(Origin row) {
         return row.snapshot().equals("incremental");
     }
 
-    static LockstepException strayRow() {
-        return ErrorCode.EVENT_OUT_OF_ORDER.error(
-                "a snapshot row comes outside the leading snapshot, and only that one is supported");
+    static LockstepException strayRow(Origin row) {
+        return ErrorCode.EVENT_OUT_OF_ORDER.error(isIncremental(row)
+                ? "the row is of an incremental snapshot, which shows the table at no one time; capture it with snapshot.mode=initial"
+                : "a second snapshot starts, or a first one goes on after its end. If it has all rows of all tables, say so"
+                        + " with --debezium snapshot.mode=always, and it replaces them");
+    }
+
+    /** Whether a row within a snapshot starts it again, as after a crash of the connector. */
+    boolean startsAgain(Origin row) {
+        return hasFirstRow && isFirst(row);
+    }
+
+    static boolean isFirst(Origin row) {
+        return row.snapshot().equals("first");
     }
 
     /** Notes a row of a table, which is null unless captured, and tells whether it is the snapshot's last. */
     boolean endsWith(Origin row, @Nullable CapturedTable table) {
         String mark = row.snapshot();
+        hasFirstRow |= isFirst(row);
         marksRows |= mark.startsWith("first") || mark.startsWith("last");
         if (table != null && mark.equals("last_in_data_collection")) {
             finishedTables.add(table.number());

@@ -1,5 +1,7 @@
 package dev.lockstep.debezium.json.internal;
 
+import java.util.HexFormat;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.format.internal.type.Kind;
@@ -14,10 +16,11 @@ import java.util.stream.Stream;
 
 /** Knows what Debezium sends in place of a large value that an update did not change. */
 final class Toast {
-    private static final String WORDS = "__debezium_unavailable_value";
+    static final String WORDS = "__debezium_unavailable_value";
     private static final String BASE64 = Base64.getEncoder().encodeToString(WORDS.getBytes(UTF_8));
     private static final Span AS_TEXT = Span.of(WORDS);
     private static final Span AS_BYTES = Span.of(BASE64);
+    private static final Span AS_HEX = Span.of(HexFormat.of().formatHex(WORDS.getBytes(UTF_8)));
 
     /** For the types whose JSON is kept raw: strings, bytes, hstore, and arrays of text, bytes, integers and uuids. */
     private static final List<Span> AS_JSON = Stream.of(
@@ -46,7 +49,9 @@ final class Toast {
     static boolean isPlaceholder(JsonValue value, Kind kind) {
         return switch (kind) {
             case TEXT, NUMERIC -> value.startsWith('_') && value.string().holdsSameAs(AS_TEXT);
-            case BYTEA -> value.startsWith('X') && value.string().holdsSameAs(AS_BYTES);
+            case BYTEA -> (value.startsWith('X') && value.string().holdsSameAs(AS_BYTES))
+                    || (value.startsWith('5') && value.string().holdsSameAs(AS_HEX))
+                    || (value.startsWith('_') && value.string().holdsSameAs(AS_TEXT));
             case CHAR, JSON, JSONB, ARRAY, OTHER -> isPlaceholder(value.raw(), !value.isString());
             case BOOLEAN,
                     SMALLINT,

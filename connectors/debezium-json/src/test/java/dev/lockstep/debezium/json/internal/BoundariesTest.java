@@ -73,7 +73,7 @@ class BoundariesTest extends Story {
                 List.of(begin(8), end(9, 0)),
                 List.of(markedInsert(8, 2)),
                 List.of(end(8, 0)),
-                List.of(begin(7)));
+                List.of(begin(7), begin(8)));
         for (List<String> rest : continuations) {
             write(whole);
             refusal(EVENT_OUT_OF_ORDER, 3 + rest.size(), rest.toArray(String[]::new));

@@ -75,7 +75,8 @@ class SavedFormsTest extends Story {
     @ParameterizedTest
     @EnumSource
     void fromAFileThatIsSavedAgainWithMoreAndFromATricklingStream(Form form) throws IOException {
-        List<String> records = RecordingsTest.resource("pg-shop.schemas.jsonl").lines().toList();
+        boolean hasSchemas = form == Form.UPPER_CASE_KEYS || form == Form.ARRAY_ON_ONE_LINE;
+        List<String> records = RecordingsTest.resource(hasSchemas ? "pg-shop.schemas.jsonl" : "pg-shop.schemaless.jsonl").lines().toList();
         List<MemoryIngest.Version> expected = versionsOf(String.join("\n", records).getBytes(UTF_8));
 
         assertThat(versionsOf(form.save(records.subList(0, 70)), form.save(records))).hasSize(31).isEqualTo(expected);
@@ -88,7 +89,7 @@ class SavedFormsTest extends Story {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"PRETTY_ARRAY", "UTF_16_LITTLE", "GZIP"})
+    @EnumSource(names = {"ARRAY_ON_ONE_LINE", "GZIP_OF_UTF_16"})
     void aLargeFileResumes(Form form) throws IOException {
         String large = event("c", "null", item(1, "x".repeat((int) RecordReader.COMPARED_BYTES)), "").replace("items", "other");
         String accented = event("c", "null", item(2, "é😀"), ",'txId':8");

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class Story {
     final List<String> notices = new CopyOnWriteArrayList<>();
     MemoryIngest store = new MemoryIngest(Events.ITEMS);
+    ConnectorSettings settings = ConnectorSettings.NONE;
     Path file;
 
     @BeforeEach
@@ -41,7 +42,7 @@ abstract class Story {
     /** Appends the lines, then reads the file until idle. */
     void run(String... lines) throws IOException {
         append(Events.lines(lines));
-        try (EventFile source = EventFile.of(file, notices::add)) {
+        try (EventFile source = EventFile.of(file, notices::add).writtenWith(settings)) {
             source.run(store, true);
         }
         assertThat(store.hasOpenChanges()).isFalse();

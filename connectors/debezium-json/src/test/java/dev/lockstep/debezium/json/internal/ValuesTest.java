@@ -144,7 +144,9 @@ class ValuesTest {
                     timestamptz      | "2024-02-29T25:00:00Z"      | VALUE_INVALID      | invalid input
                     uuid             | "a0eebc99"                  | VALUE_INVALID      | invalid input
                     bytea            | "deadbeef"                  | VALUE_INVALID      | binary.handling.mode
-                    bytea            | "3q2-7w=="                  | VALUE_INVALID      | binary.handling.mode
+                    bytea            | "3q2-7+=="                  | VALUE_INVALID      | binary.handling.mode
+            time             | 45296789                    | VALUE_INVALID      | time.precision.mode
+            timestamp        | {"year":2024,"month":2}     | VALUE_INVALID      | not a value
                     """)
     void refuses(String type, String json, ErrorCode code, String cause) {
         LockstepException error = catchThrowableOfType(LockstepException.class, () -> decode(type(type), json, null));

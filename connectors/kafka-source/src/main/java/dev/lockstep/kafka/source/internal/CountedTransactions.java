@@ -1,5 +1,8 @@
 package dev.lockstep.kafka.source.internal;
 
+import dev.lockstep.debezium.json.internal.BinlogCommits;
+import dev.lockstep.format.error.ErrorCode;
+
 import dev.lockstep.debezium.json.internal.Envelope;
 import dev.lockstep.debezium.json.internal.Envelope.Kind;
 import dev.lockstep.debezium.json.internal.RecordSink;
@@ -23,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * <p>An event is known by its transaction, its table and its number there, so the next one of each table can be looked
  * up in whichever partition has it, and a second copy is never asked for. Among those the lowest total order goes first.
  * Events go to the engine as they are found, so a transaction may be larger than the buffer.
+ *
+ * <p>A TRUNCATE of MySQL's has no END. It goes before the first END with a higher number, or last if there is none.
  */
 final class CountedTransactions implements Grouping {
     private final Lanes lanes;
@@ -37,6 +42,7 @@ final class CountedTransactions implements Grouping {
     /** For each table, the last END of this run that counted it. Only an event up to there can be a second copy. */
     private final Map<String, Long> lastCounted = new HashMap<>();
 
+    private final Map<String, Long> lastTruncated = new HashMap<>();
     private final long firstCommit;
     private @Nullable Envelope openEnd;
     private @Nullable Envelope lastEvent;
@@ -57,6 +63,9 @@ final class CountedTransactions implements Grouping {
         }
         Envelope end = openEnd;
         if (end == null) {
+            return takeLoneTruncate();
+        }
+        if (isOvertaken()) {
             return Optional.empty();
         }
         boolean isWhole = takeEvents(end);
@@ -72,6 +81,50 @@ final class CountedTransactions implements Grouping {
                 end.transaction(), Objects.requireNonNullElse(lastEvent, end).time()));
     }
 
+    private Optional<Commit> takeLoneTruncate() {
+        Lane lane = earliestIfLone(Long.MAX_VALUE);
+        Fetched truncate = lane == null ? null : lane.head();
+        Lane markers = lanes.ofTransactions();
+        boolean isDue = (markers != null && markers.head() != null) || begun.isEmpty();
+        if (lane == null || truncate == null || !isDue || !lanes.showTheirHeads()) {
+            return Optional.empty();
+        }
+        truncate.passTo(sink::change);
+        lane.dropHead();
+        Envelope event = truncate.envelope();
+        lastTruncated.put(event.table(), event.lsn() + 1);
+        lastCounted.put(event.table(), event.lsn() + 1);
+        return Optional.of(new Commit(event.transaction(), event.time()));
+    }
+
+    /** The lane with the earliest event, if that is a TRUNCATE without an END from before a commit. */
+    private @Nullable Lane earliestIfLone(long commit) {
+        Lane earliest = null;
+        Envelope first = null;
+        for (Lane lane : lanes.ofTables()) {
+            Fetched head = lane.head();
+            if (head != null && (first == null || head.envelope().lsn() < first.lsn())) {
+                earliest = lane;
+                first = head.envelope();
+            }
+        }
+        return first != null && first.isLone() && first.isCommittedBy(commit) ? earliest : null;
+    }
+
+    @Override
+    public boolean isOvertaken() {
+        return openEnd != null && openEnd.isBinlog() && earliestIfLone(openEnd.lsn()) != null;
+    }
+
+    /** Numbers of another series say nothing of what came before. */
+    private void requireSameSeries(Fetched record) {
+        Envelope envelope = record.envelope();
+        if (envelope.isBinlog() && lastCommit != 0 && !BinlogCommits.areOfOneSeries(envelope.lsn(), lastCommit)) {
+            throw record.blame(ErrorCode.CONNECTOR_SETUP.error("transaction " + envelope.transaction()
+                    + " is from another server or domain than the last one, so their order is unknown; start over and rebuild"));
+        }
+    }
+
     private void openNext() {
         Lane markers = lanes.ofTransactions();
         // A lane that is yet to be fetched may hold a transaction whose markers are lost.
@@ -85,7 +138,11 @@ final class CountedTransactions implements Grouping {
                 begun.add(transaction);
             } else if (envelope.kind() == Kind.END) {
                 begun.remove(transaction);
+                requireSameSeries(marker);
                 if (envelope.lsn() > lastCommit) {
+                    if (envelope.isBinlog() && earliestIfLone(envelope.lsn()) != null) {
+                        return;
+                    }
                     open(marker);
                 }
             }
@@ -98,6 +155,10 @@ final class CountedTransactions implements Grouping {
             throw end.blame(lacksEnd(begun.iterator().next()));
         }
         requireNoneBefore(end.envelope());
+        if (end.envelope().tableCounts().keySet().stream().anyMatch(table -> lastTruncated.getOrDefault(table, 0L) > end.envelope().lsn())) {
+            throw end.blame(StreamFaults.brokenTransaction(
+                    end.envelope().transaction(), "has reached Kafka after a later TRUNCATE; start over and rebuild"));
+        }
         openEnd = end.envelope();
         lastEvent = null;
         taken.clear();
@@ -187,8 +248,12 @@ final class CountedTransactions implements Grouping {
             throw head.blame(StreamFaults.straySnapshotRow(event));
         }
         if (event.transaction() == null) {
-            throw head.blame(StreamFaults.noTransactionMetadata(
+            throw head.blame(StreamFaults.noTransactionMetadata(event.isBinlog() ? "" :
                     "; to make each event a transaction of its own, end the URL with ?transactions=per-event"));
+        }
+        requireSameSeries(head);
+        if (event.isLone() && event.isCommittedBy(lastTruncated.getOrDefault(event.table(), 0L))) {
+            return true;
         }
         if (openEnd != null && event.transaction().equals(openEnd.transaction())) {
             return event.tableOrder() <= takenOf(event.table());
@@ -218,6 +283,9 @@ final class CountedTransactions implements Grouping {
         Envelope end = openEnd;
         if (end == null) {
             return Optional.empty();
+        }
+        if (isOvertaken()) {
+            return Optional.of(StreamFaults.brokenTransaction(end.transaction(), "has reached Kafka before an earlier TRUNCATE"));
         }
         return unfinishedTables.stream()
                 .filter(table -> nextOf(table, end) == null)

@@ -1,5 +1,7 @@
 package dev.lockstep.kafka.source.internal;
 
+import dev.lockstep.debezium.json.internal.ConnectorSettings;
+
 import dev.lockstep.debezium.json.internal.WholeTransactions;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -17,9 +19,11 @@ import org.apache.kafka.common.KafkaException;
 public final class DebeziumTopics implements Source {
     private final TopicsUrl url;
     private final Cluster cluster;
+    private final ConnectorSettings settings;
     private final Consumer<String> notices;
 
-    public DebeziumTopics(TopicsUrl url, Map<String, Object> client, Consumer<String> notices) {
+    public DebeziumTopics(TopicsUrl url, Map<String, Object> client, ConnectorSettings settings, Consumer<String> notices) {
+        this.settings = settings;
         this.url = url;
         this.cluster = new Cluster(url.servers(), client, notices);
         Set<String> given = new HashSet<>();
@@ -40,7 +44,7 @@ public final class DebeziumTopics implements Source {
         cluster.waitOutOutages(!untilIdle);
         WholeTransactions.keepAfter(ingest, () -> {
             try {
-                new Follower(url, cluster, ingest, untilIdle, notices).run();
+                new Follower(url, cluster, settings, ingest, untilIdle, notices).run();
             } catch (Cluster.Stopped e) {
                 ingest.discard();
             } catch (KafkaException e) {

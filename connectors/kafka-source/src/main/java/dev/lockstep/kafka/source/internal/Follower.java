@@ -1,5 +1,7 @@
 package dev.lockstep.kafka.source.internal;
 
+import dev.lockstep.debezium.json.internal.ConnectorSettings;
+
 import dev.lockstep.debezium.json.internal.RecordBackfill;
 import dev.lockstep.debezium.json.internal.RecordCapture;
 import dev.lockstep.debezium.json.internal.RecordSink;
@@ -27,11 +29,13 @@ import org.apache.kafka.common.TopicPartition;
 final class Follower {
     private final TopicsUrl url;
     private final Cluster cluster;
+    private final ConnectorSettings settings;
     private final Ingest ingest;
     private final boolean untilIdle;
     private final Consumer<String> notices;
 
-    Follower(TopicsUrl url, Cluster cluster, Ingest ingest, boolean untilIdle, Consumer<String> notices) {
+    Follower(TopicsUrl url, Cluster cluster, ConnectorSettings settings, Ingest ingest, boolean untilIdle, Consumer<String> notices) {
+        this.settings = settings;
         this.url = url;
         this.cluster = cluster;
         this.ingest = ingest;
@@ -54,7 +58,7 @@ final class Follower {
 
     private boolean takeFirstSnapshot() {
         TopicsPosition start = TopicsPosition.beginning(url.isPerEvent());
-        RecordCapture capture = new RecordCapture(ingest, start.memo(), notices);
+        RecordCapture capture = new RecordCapture(ingest, start.memo(), settings, notices);
         capture.beginSnapshot();
         try (Lanes lanes = new Lanes(url, cluster, capture.tables(), start)) {
             if (lanes.discover().isEmpty() && untilIdle) {
@@ -106,7 +110,7 @@ final class Follower {
         try (Lanes lanes = new Lanes(url, cluster, List.of(table), start)) {
             lanes.discover();
             noteEmptyTables(lanes);
-            RecordBackfill sink = new RecordBackfill(ingest, table, position.memo());
+            RecordBackfill sink = new RecordBackfill(ingest, table, position.memo(), settings);
             LeadingSnapshot snapshot = new LeadingSnapshot(cluster, lanes, sink);
             snapshot.takePresentRows();
             Grouping grouping = grouping(lanes, sink, start);
@@ -144,10 +148,10 @@ final class Follower {
         return time;
     }
 
-    /** Tells whether it ends because the store's tables have changed. */
+    /** Tells whether it must start again, as when the store's tables have changed. */
     private boolean follow() {
         TopicsPosition start = position();
-        RecordCapture capture = new RecordCapture(ingest, start.memo(), notices);
+        RecordCapture capture = new RecordCapture(ingest, start.memo(), settings, notices);
         List<SourceTable> tables = capture.tables();
         try (Lanes lanes = new Lanes(url, cluster, tables, start)) {
             lanes.discover();
@@ -161,6 +165,9 @@ final class Follower {
                     lanes.fetch(Stall.POLL);
                 }
                 commitWholeTransactions(grouping, capture);
+                if (grouping.isOvertaken()) {
+                    return true;
+                }
                 if (untilIdle && grouping.hasReached(goal) && ingest.wanted().isEmpty()) {
                     return false;
                 }

@@ -17,6 +17,9 @@ sealed interface Grouping permits CountedTransactions, SingleEvents {
     /** The event that the open transaction waits for, as the error that it is if it never comes. */
     Optional<LockstepException> lack();
 
+    /** Whether something has come that belongs before the open transaction, so that reading must start again before both. */
+    boolean isOvertaken();
+
     /** Whether no part of a transaction has been taken, so that the {@link #cursors} are a place to go on from. */
     boolean isBetweenTransactions();
 

@@ -54,6 +54,9 @@ final class SingleEvents implements Grouping {
             if (head.envelope().kind() == Kind.SNAPSHOT_ROW) {
                 throw head.blame(StreamFaults.straySnapshotRow(head.envelope()));
             }
+            if (head.envelope().isBinlog()) {
+                throw head.blame(StreamFaults.noTransactionMetadata("; transactions=per-event is for PostgreSQL only"));
+            }
             int place = last.placeOf(head.envelope());
             long due = repeating.getOrDefault(lane.partition(), 0L);
             if (place > 0 || (place == 0 && due == 0)) {
@@ -86,6 +89,11 @@ final class SingleEvents implements Grouping {
     @Override
     public Optional<LockstepException> lack() {
         return Optional.empty();
+    }
+
+    @Override
+    public boolean isOvertaken() {
+        return false;
     }
 
     @Override

@@ -25,7 +25,7 @@ import org.apache.kafka.common.TopicPartition;
  */
 record TopicsPosition(boolean isPerEvent, long commit, String memo, Map<TopicPartition, Cursor> cursors) {
     private static final String PREFIX = "kafka1:";
-    private static final Pattern FORM = Pattern.compile(PREFIX + "([te]):(\\d{1,18}):([a-z]*:[^:]*):(.*)");
+    private static final Pattern FORM = Pattern.compile(PREFIX + "([te]):([1-8]?\\d{1,18}):([a-z]*:[^:]*):(.*)");
     private static final Pattern TOPIC = Pattern.compile("(\\d+)~([^=]*)=([^;]*)");
 
     static TopicsPosition beginning(boolean isPerEvent) {

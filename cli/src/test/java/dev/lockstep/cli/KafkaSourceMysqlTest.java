@@ -1,0 +1,115 @@
+package dev.lockstep.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.format.error.ErrorCode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A recording of MySQL on a real broker gives what it gives in one file, with each form of transaction id. */
+class KafkaSourceMysqlTest {
+    private static final Path RECORDING = Path.of("../connectors/debezium-json/src/test/resources/recorded/mysql-shop.schemaless.jsonl");
+    private static final String GTID = "[\\w-]{36}:(\\d+)";
+    private static final String FLOW = """
+            CREATE TABLE customers (id int PRIMARY KEY, name text);
+            CREATE TABLE order_items (order_id bigint, line_no int, qty int, PRIMARY KEY (order_id, line_no));
+            CREATE MATERIALIZED VIEW names AS SELECT * FROM customers;
+            CREATE MATERIALIZED VIEW items AS SELECT * FROM order_items;
+            """;
+
+    enum Ids {
+        MYSQL,
+        MARIADB,
+        PLACES;
+
+        List<String> records() throws IOException {
+            String text = Files.readString(RECORDING);
+            return (switch (this) {
+                        case MYSQL -> text;
+                        case MARIADB -> text.replaceAll(GTID, "0-2-$1").replace("\"mysql\"", "\"mariadb\"");
+                        case PLACES -> text.replaceAll("\"gtid\":\"" + GTID + "\",(\"file\":\"[^\"]*\"),\"pos\":\\d+", "\"gtid\":null,$2,\"pos\":$1000")
+                                .replaceAll(GTID, "file=binlog.000001,pos=$1000");
+                    })
+                    .lines()
+                    .toList();
+        }
+    }
+
+    private final KafkaSourceShop shop = new KafkaSourceShop(2);
+    private Cli cli;
+
+    @BeforeEach
+    void writeFlow(@TempDir Path folder) throws IOException {
+        cli = new Cli(folder).withFlow(FLOW);
+    }
+
+    @AfterEach
+    void close() {
+        shop.close();
+    }
+
+    private static List<Object> changes(Cli store, String view) {
+        return store.revisions(view).stream().<Object>map(Revision::changes).toList();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "PLACES"})
+    void withTruncatesRepeatsAndARebuild(Ids ids) throws IOException {
+        List<String> records = ids.records();
+        Cli reference = new Cli(Files.createDirectory(cli.folder().resolve("file"))).withFlow(FLOW);
+        reference.catchUp(Files.write(reference.folder().resolve("events.jsonl"), records));
+        int truncate = records.indexOf(records.stream().filter(value -> value.contains("\"op\":\"t\"")).findFirst().orElseThrow());
+
+        shop.send(records.subList(0, truncate + 1));
+        cli.catchUp(shop.url());
+        assertThat(cli.jsonLines("show", "items")).isEmpty();
+        shop.send(records.subList(truncate + 1, records.size()));
+        shop.send(records.subList(truncate - 10, records.size()));
+        cli.catchUp(shop.url());
+
+        for (String view : List.of("names", "items")) {
+            assertThat(changes(cli, view)).as(view).isEqualTo(changes(reference, view));
+        }
+        cli.call("rebuild", "items", "--source", shop.url()).succeeded();
+        assertThat(cli.jsonLines("show", "items")).isEqualTo(reference.jsonLines("show", "items"));
+    }
+
+    @Test
+    void aTruncateThatArrivesAfterTheNextEndStillGoesFirst() throws IOException {
+        List<String> records = Ids.MYSQL.records();
+        String insert = records.get(9);
+        String truncate = insert.replace("\"op\":\"c\"", "\"op\":\"t\"").replaceAll("\"transaction\":\\{[^}]*}", "\"transaction\":null").replace(":49\"", ":48\"");
+        shop.send(records.subList(0, 9));
+        shop.send(records.subList(10, 11));
+        try (Cli.Background engine = cli.follow(shop.url())) {
+            cli.awaitRevision("names", 0);
+            shop.send("customers", 0, truncate.getBytes(UTF_8));
+            shop.send("customers", 0, insert.getBytes(UTF_8));
+            cli.awaitRevision("names", 2);
+            engine.stop().succeeded();
+        }
+        assertThat(cli.call("show", "names", "--format", "csv").out()).isEqualTo("id,name\n4,Dev\n");
+    }
+
+    @Test
+    void theTransactionsOfAnotherServerAreNotTakenForRepeats() throws IOException {
+        List<String> records = Ids.MYSQL.records();
+        shop.send(records.subList(0, 11));
+        cli.catchUp(shop.url());
+        shop.send(records.subList(11, 14).stream().map(value -> value.replaceAll(GTID, "00000000-0000-0000-0000-000000000002:1")).toList());
+
+        assertThat(cli.call("run", cli.flow(), "--source", shop.url(), "--until-idle").failedWith(ErrorCode.CONNECTOR_SETUP).err())
+                .contains("another server");
+    }
+}

@@ -1,0 +1,126 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.format.error.ErrorCode;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
+import dev.lockstep.format.internal.type.RelationName;
+
+/**
+ * What the user says of the connector that wrote the events, in Debezium's own properties. It settles what events leave
+ * open. Other properties are passed over, so a connector's whole configuration will do.
+ */
+public final class ConnectorSettings {
+    public static final ConnectorSettings NONE = of(Map.of());
+
+    enum Decimals { UNSTATED, PRECISE, STRING, DOUBLE }
+
+    enum Binary { UNSTATED, BYTES, BASE64, BASE64_URL_SAFE, HEX }
+
+    enum Times { UNSTATED, ADAPTIVE, ADAPTIVE_TIME_MICROSECONDS, CONNECT, MICROSECONDS, NANOSECONDS, ISOSTRING, STRUCTURED }
+
+    private enum AbsentFields { UNSTATED, MISSING, NULL }
+
+    private record KeyColumns(Pattern tables, List<String> columns) {}
+
+    private final Decimals decimals;
+    private final Binary binary;
+    private final Times times;
+    private final boolean absentIsNull;
+    private final boolean snapshotsAreWhole;
+    private final List<KeyColumns> keys;
+
+    private ConnectorSettings(Map<String, String> properties) {
+        decimals = mode(properties, "decimal.handling.mode", Decimals.values());
+        binary = mode(properties, "binary.handling.mode", Binary.values());
+        times = mode(properties, "time.precision.mode", Times.values());
+        absentIsNull = mode(properties, "absent.fields", AbsentFields.values()) == AbsentFields.NULL;
+        // A signal can ask for a snapshot of some tables or rows, and its events look like those of a whole one.
+        snapshotsAreWhole = properties.getOrDefault("snapshot.mode", "").strip().matches("(?i)always|when_needed")
+                && properties.keySet().stream().noneMatch(name -> name.startsWith("signal."));
+        keys = Stream.of(properties.getOrDefault("message.key.columns", "").split(";", -1))
+                .filter(entry -> !entry.isBlank())
+                .map(ConnectorSettings::keyColumns)
+                .toList();
+        if (!properties.getOrDefault("unavailable.value.placeholder", Toast.WORDS).equals(Toast.WORDS)) {
+            throw ErrorCode.BAD_ARGUMENT.error("only the default unavailable.value.placeholder can be told from a value");
+        }
+    }
+
+    public static ConnectorSettings of(Map<String, String> properties) {
+        return new ConnectorSettings(properties);
+    }
+
+    public static ConnectorSettings of(Properties properties) {
+        Map<String, String> all = new HashMap<>();
+        properties.stringPropertyNames().forEach(name -> all.put(name, properties.getProperty(name)));
+        return of(all);
+    }
+
+    /** The first of the modes stands for none. */
+    private static <M extends Enum<M>> M mode(Map<String, String> properties, String name, M[] modes) {
+        String given = properties.get(name);
+        if (given == null) {
+            return modes[0];
+        }
+        List<String> words = Stream.of(modes)
+                .skip(1)
+                .map(mode -> mode.name().toLowerCase(Locale.ROOT).replace("_url_", "-url-"))
+                .toList();
+        int index = words.indexOf(given.strip().toLowerCase(Locale.ROOT));
+        if (index < 0) {
+            throw ErrorCode.BAD_ARGUMENT.error(name + " must be one of " + String.join(", ", words));
+        }
+        return modes[index + 1];
+    }
+
+    private static KeyColumns keyColumns(String entry) {
+        int colon = entry.lastIndexOf(':');
+        try {
+            if (colon > 0 && !entry.substring(colon + 1).isBlank()) {
+                return new KeyColumns(
+                        Pattern.compile(entry.substring(0, colon).strip(), Pattern.CASE_INSENSITIVE),
+                        Stream.of(entry.substring(colon + 1).split(",", -1)).map(String::strip).toList());
+            }
+        } catch (PatternSyntaxException e) {
+            throw ErrorCode.BAD_ARGUMENT.error("a table in message.key.columns is no regular expression: " + e.getDescription());
+        }
+        throw ErrorCode.BAD_ARGUMENT.error("message.key.columns must be schema.table:column,column;...");
+    }
+
+    Decimals decimals() {
+        return decimals;
+    }
+
+    Binary binary() {
+        return binary;
+    }
+
+    Times times() {
+        return times;
+    }
+
+    /** Whether something between Debezium and the input has dropped the fields that were null. */
+    boolean absentIsNull() {
+        return absentIsNull;
+    }
+
+    /** Whether a second snapshot has all rows of all tables. */
+    boolean snapshotsAreWhole() {
+        return snapshotsAreWhole;
+    }
+
+    Optional<List<String>> keyOf(RelationName table) {
+        String full = table.schema() + '.' + table.name();
+        return keys.stream()
+                .filter(key -> key.tables().matcher(full).matches() || key.tables().matcher(table.name()).matches())
+                .map(KeyColumns::columns)
+                .findFirst();
+    }
+}

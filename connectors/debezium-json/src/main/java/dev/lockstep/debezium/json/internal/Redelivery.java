@@ -1,0 +1,72 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.debezium.json.internal.Event.Operation;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells which records a restarted connector sends again. It goes back to some earlier record and repeats all from there.
+ * A step back in the source's log starts the dropping, and the return of the last record that was taken ends it. Anything
+ * new before that return is an error, so what only looked like a repeat is never lost quietly.
+ */
+final class Redelivery {
+    /** Commit times can run backwards a little. A record that is later than this is from another log, as after a failover. */
+    private static final long CLOCK_SLACK_MICROS = 10_000_000;
+
+    private final RepeatedTransactions marked = new RepeatedTransactions(this);
+    private final RepeatedEvents unmarked = new RepeatedEvents(this);
+    private boolean hasMarkers;
+    private boolean isBehind;
+    private long latestMicros;
+
+    /** Starts after the last record of an earlier run. */
+    void resumeAfter(Event last, boolean withMarkers) {
+        hasMarkers = withMarkers || last.operation() == Operation.END;
+        if (!isRepeat(last)) {
+            unmarked.endTransaction();
+        }
+    }
+
+    /** Whether to pass over the record. That of a BEGIN may be for now only: see {@link #takeDelayedBegin}. */
+    boolean isRepeat(Event event) {
+        Operation operation = event.operation();
+        if (operation == Operation.NONE || operation == Operation.SNAPSHOT_ROW) {
+            return false;
+        }
+        hasMarkers |= operation == Operation.BEGIN;
+        boolean isRepeat = hasMarkers ? marked.isRepeat(event) : unmarked.isRepeat(event);
+        if (!isRepeat) {
+            latestMicros = Math.max(latestMicros, event.micros());
+        }
+        return isRepeat;
+    }
+
+    /** The id of a BEGIN that was passed over, and that the record at hand has shown to be new. */
+    @Nullable String takeDelayedBegin(Event event) {
+        boolean provesNothing = event.operation() == Operation.NONE || event.operation() == Operation.SNAPSHOT_ROW;
+        return provesNothing ? null : marked.takeDelayedBegin();
+    }
+
+    boolean isNoLater(Event event) {
+        return event.micros() <= latestMicros + CLOCK_SLACK_MICROS;
+    }
+
+    boolean isBehind() {
+        return isBehind;
+    }
+
+    /** Notes whether a repeated record lies before the last one taken, or is that one. Gives true, for a repeat. */
+    boolean repeats(boolean isBeforeLast) {
+        isBehind = isBeforeLast;
+        return true;
+    }
+
+    /** For a new record, and for the end of the input. */
+    void requireCaughtUp() {
+        if (isBehind) {
+            throw ErrorCode.EVENT_OUT_OF_ORDER.error("the records before here go back to an earlier place in the source's log, as"
+                + " a restarted connector's do, but they do not repeat all from there up to the last one that was taken");
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.lockstep.debezium.json.internal;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rules of {@link Redelivery} for events without BEGIN and END. Each has a place in a stretch of the log: in MySQL a
+ * row in a file, in PostgreSQL an LSN after the commit before its own.
+ */
+final class RepeatedEvents {
+    private static final int ROW_BITS = 24;
+
+    private final Redelivery replay;
+    private @Nullable String lastId;
+    private long lastStretch;
+    private long lastPlace;
+
+    /** How many events in a row had the last place, as those of a COPY or of a change of key do. */
+    private long sharing;
+
+    private long stillToCome;
+
+    RepeatedEvents(Redelivery replay) {
+        this.replay = replay;
+    }
+
+    /** The last event closed its transaction, so any number at its place are repeats. */
+    void endTransaction() {
+        sharing = lastId == null ? sharing : Integer.MAX_VALUE;
+    }
+
+    boolean isRepeat(Event event) {
+        Origin origin = event.origin();
+        if (event.operation() == Event.Operation.MESSAGE) {
+            return replay.isBehind();
+        }
+        String id = origin.transaction();
+        boolean isSameTransaction = Objects.equals(id, lastId);
+        long stretch;
+        long place;
+        boolean isEarlier;
+        if (origin.isBinlog()) {
+            stretch = origin.binlogFile();
+            place = origin.binlogPosition() << ROW_BITS | origin.binlogRow();
+            isEarlier = stretch < lastStretch || (stretch == lastStretch && place < lastPlace);
+        } else {
+            stretch = isSameTransaction ? lastStretch : origin.previousCommit();
+            place = origin.lsn();
+            isEarlier = isSameTransaction ? id != null && place < lastPlace : stretch < lastStretch && place < lastStretch;
+        }
+        if (isEarlier && place != 0 && replay.isNoLater(event)) {
+            stillToCome = sharing;
+            return replay.repeats(true);
+        }
+        boolean isAtLast = isSameTransaction && stretch == lastStretch && place == lastPlace;
+        if (isAtLast && stillToCome > 0) {
+            stillToCome--;
+            return replay.repeats(false);
+        }
+        replay.requireCaughtUp();
+        sharing = isAtLast ? sharing + 1 : 1;
+        stillToCome = 0;
+        lastId = id;
+        lastStretch = stretch;
+        lastPlace = place;
+        return false;
+    }
+}

@@ -1,0 +1,121 @@
+package dev.lockstep.debezium.json.internal;
+
+
+
+import dev.lockstep.debezium.json.internal.Event.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** The rules of {@link Redelivery} for events between BEGIN and END. The last END marks how far the input has been. */
+final class RepeatedTransactions {
+    private final Redelivery replay;
+    private String lastId = "";
+    private long lastLsn;
+    private long lastBinlogCommit;
+    private @Nullable String openId;
+    private long openOrder;
+
+    /** PostgreSQL's BEGIN has the LSN of the first change, which in a new transaction too can lie before the last commit. */
+    private @Nullable String doubtfulBegin;
+
+    RepeatedTransactions(Redelivery replay) {
+        this.replay = replay;
+    }
+
+    boolean isRepeat(Event event) {
+        String id = event.markedTransaction();
+        if (id == null) {
+            return event.operation() == Operation.TRUNCATE && event.origin().isBinlog() ? loneTruncate(event) : replay.isBehind();
+        }
+        if (event.operation() == Operation.BEGIN) {
+            return begin(event, id);
+        }
+        return event.operation() == Operation.END ? end(event, id) : change(event, id);
+    }
+
+    @Nullable String takeDelayedBegin() {
+        String id = doubtfulBegin;
+        doubtfulBegin = null;
+        if (id != null && !id.equals(lastId)) {
+            openId = id;
+        }
+        return id;
+    }
+
+    private boolean begin(Event event, String id) {
+        doubtfulBegin = null;
+        if (id.equals(lastId) || isEarlierInBinlog(event, id)) {
+            return replay.repeats(true);
+        }
+        if (isEarlierMarker(event)) {
+            doubtfulBegin = id;
+            return true;
+        }
+        replay.requireCaughtUp();
+        openId = id;
+        openOrder = 0;
+        return false;
+    }
+
+    private boolean end(Event event, String id) {
+        if (id.equals(lastId) || isEarlierInBinlog(event, id) || (!id.equals(openId) && isEarlierMarker(event))) {
+            doubtfulBegin = null;
+            return replay.repeats(!id.equals(lastId));
+        }
+        replay.requireCaughtUp();
+        lastId = id;
+        lastLsn = event.markedLsn();
+        lastBinlogCommit = lastLsn == 0 ? BinlogCommits.numberOf(id) : 0;
+        openId = null;
+        return false;
+    }
+
+    private boolean change(Event event, String id) {
+        long order = event.totalOrder();
+        if (id.equals(openId) && doubtfulBegin == null) {
+            // A connector that stores an offset for each record goes on in the middle, with no BEGIN.
+            if (order > 0 && order <= openOrder && openOrder > 1) {
+                return true;
+            }
+        } else if (id.equals(lastId) || isEarlierInBinlog(event, id) || isEarlierChange(event)) {
+            doubtfulBegin = null;
+            return replay.repeats(true);
+        }
+        replay.requireCaughtUp();
+        openOrder = order;
+        return false;
+    }
+
+    /** MySQL sends no BEGIN or END around a TRUNCATE, which commits by itself. */
+    private boolean loneTruncate(Event event) {
+        Origin origin = event.origin();
+        String gtid = origin.transaction();
+        long number = gtid != null
+                ? BinlogCommits.numberOf(gtid)
+                : BinlogCommits.numberOfLone(origin.binlogFile(), origin.binlogPosition());
+        if (isInBinlogUpToLast(event, number)) {
+            return replay.repeats(number != lastBinlogCommit);
+        }
+        replay.requireCaughtUp();
+        lastId = gtid == null ? "" : gtid;
+        lastBinlogCommit = number;
+        return false;
+    }
+
+    private boolean isEarlierInBinlog(Event event, String id) {
+        return lastBinlogCommit != 0 && isInBinlogUpToLast(event, BinlogCommits.numberOf(id));
+    }
+
+    private boolean isInBinlogUpToLast(Event event, long number) {
+        return number != 0 && number <= lastBinlogCommit && BinlogCommits.areOfOneSeries(number, lastBinlogCommit) && replay.isNoLater(event);
+    }
+
+    private boolean isEarlierMarker(Event marker) {
+        long lsn = marker.markedLsn();
+        return lsn != 0 && lsn < lastLsn && marker.micros() != 0 && replay.isNoLater(marker);
+    }
+
+    private boolean isEarlierChange(Event event) {
+        Origin origin = event.origin();
+        return origin.hasSequence() && origin.previousCommit() < lastLsn && origin.lsn() < lastLsn && replay.isNoLater(event);
+    }
+}

@@ -1,0 +1,105 @@
+package dev.lockstep.debezium.json.internal;
+
+import static dev.lockstep.debezium.json.internal.MemoryIngest.column;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Type;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The same rows as Debezium writes them in each of its modes, against what PostgreSQL prints of them. */
+class ModesTest extends Story {
+    static final List<String> MODES = List.of("adaptive", "adaptive_time_microseconds", "connect", "isostring", "microseconds", "nanoseconds", "structured");
+    static final Relation TABLE = MemoryIngest.table(
+            RelationName.of("modes"),
+            1,
+            column("id", Type.INTEGER),
+            column("n", Type.numeric(12, 2)),
+            column("free", Type.NUMERIC),
+            column("d", Type.of(Kind.DATE)),
+            column("t", Type.of(Kind.TIME)),
+            column("t3", Type.timestamp(Kind.TIME, 3)),
+            column("ts", Type.of(Kind.TIMESTAMP)),
+            column("ts3", Type.timestamp(Kind.TIMESTAMP, 3)),
+            column("tz", Type.of(Kind.TIMESTAMPTZ)),
+            column("iv", Type.INTERVAL),
+            column("by", Type.of(Kind.BYTEA)));
+
+    /** To save room, the file has the schema once, on its first line. */
+    static List<String> recording(String mode, boolean withSchemas) throws IOException {
+        List<String> lines = RecordingsTest.resource("modes/" + mode + ".jsonl").lines().toList();
+        return lines.stream()
+                .skip(1)
+                .map(payload -> withSchemas && payload.contains("\"op\"") ? "{\"schema\":" + lines.get(0) + ",\"payload\":" + payload + "}" : payload)
+                .toList();
+    }
+
+    /** In the last columns is what the mode loses, as a regular expression and what takes its place. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            adaptive                   | precise | bytes           | 1 year.*78;-1 days.*?5 | <undecodable>
+            adaptive_time_microseconds | string  | base64          |                        |
+            connect                    | double  | hex             | (?<=,100)              | .0
+            isostring                  | precise | base64-url-safe |                        |
+            microseconds               | string  | hex             |                        |
+            nanoseconds                | double  | bytes           | (?<=,100)              | .0
+            structured                 | precise | base64          |                        |
+            """)
+    void withSchemasOrWithTheModesStated(String times, String decimals, String binary, String lost, String instead) throws IOException {
+        String printed = RecordingsTest.resource("modes/final.csv");
+        List<String> expected = (lost == null ? printed : printed.replaceAll(lost.replace(';', '|'), instead)).lines().toList();
+
+        settings = ConnectorSettings.of(Map.of("binary.handling.mode", binary));
+        assertThat(rowsOf(recording(times, true))).isEqualTo(expected);
+
+        settings = ConnectorSettings.of(Map.of("time.precision.mode", times, "decimal.handling.mode", decimals, "binary.handling.mode", binary));
+        assertThat(rowsOf(recording(times, false))).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"connect, time.precision.mode=connect", "nanoseconds, time.precision.mode=nanoseconds", "microseconds, time.precision.mode=microseconds"})
+    void withNeitherTheMessageNamesTheSetting(String mode, String setting) {
+        assertThatThrownBy(() -> rowsOf(recording(mode, false))).hasMessageContaining("--debezium " + setting);
+    }
+
+    @Test
+    void bytesThatCanOnlyBeHexSettleLaterOnes() throws IOException {
+        store = new MemoryIngest(MemoryIngest.table(Events.ITEMS.name(), 0, column("b", Type.of(Kind.BYTEA))));
+        run(Events.event("c", "null", "{'b':'ff'}", ""));
+        run(Events.event("c", "null", "{'b':'abcd'}", ""));
+
+        assertThat(store.rows(0)).containsExactly(List.of("\\xff"), List.of("\\xabcd"));
+    }
+
+    @Test
+    void mysqlCountsEveryTimeInMicroseconds() throws IOException {
+        store = new MemoryIngest(MemoryIngest.table(Events.ITEMS.name(), 0, column("t", Type.timestamp(Kind.TIME, 0))));
+        run(Events.event("c", "null", "{'t':30000000}", ",'pos':4"));
+
+        assertThat(store.rows(0)).containsExactly(List.of("00:00:30"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"decimal.handling.mode, exact", "message.key.columns, id", "message.key.columns, (:id", "unavailable.value.placeholder, x"})
+    void aSettingThatCannotBeFollowedIsRefused(String name, String value) {
+        assertThatThrownBy(() -> ConnectorSettings.of(Map.of(name, value))).hasMessageContaining(name);
+    }
+
+    private List<String> rowsOf(List<String> records) throws IOException {
+        write("");
+        store = new MemoryIngest(TABLE);
+        run(records.toArray(String[]::new));
+        return store.rows(0).stream()
+                .map(row -> String.join(",", row.stream().map(cell -> cell == null ? "" : cell).toList()))
+                .toList();
+    }
+}
