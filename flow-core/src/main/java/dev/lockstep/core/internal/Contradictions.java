@@ -26,7 +26,8 @@ final class Contradictions {
             boolean isKnown = ours.next().isKnown();
             if (theirs.next().isKnown()
                     && isKnown
-                    && !Arrays.equals(stored, ours.cellStart(), ours.cellEnd(), witness, theirs.cellStart(), theirs.cellEnd())) {
+                    && !Arrays.equals(
+                            stored, ours.cellStart(), ours.cellEnd(), witness, theirs.cellStart(), theirs.cellEnd())) {
                 // Equal values can differ in their bytes, as 2.5 and 2.50 do.
                 RowKeys cell = cellIn(layout, slot);
                 if (!Arrays.equals(cell.of(stored), cell.of(witness))) {
@@ -40,7 +41,8 @@ final class Contradictions {
     static LockstepException error(TableLayout layout, byte[] stored, byte[] witness, int slot) {
         RowKeys cell = cellIn(layout, slot);
         return ErrorCode.ROW_CONTRADICTED
-                .error("the event's old row has " + cell.describe(witness) + ", but the table has " + cell.describe(stored))
+                .error("the event's old row has " + cell.describe(witness) + ", but the table has "
+                        + cell.describe(stored))
                 .with(Fact.COLUMN, layout.storedSchema().names().get(slot));
     }
 

@@ -1,12 +1,11 @@
 package dev.lockstep.debezium.json;
 
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
-import java.util.Properties;
-
 import dev.lockstep.debezium.json.internal.EventFile;
 import dev.lockstep.format.SourceConnector;
 import dev.lockstep.format.internal.source.SourceFactory;
 import java.nio.file.Path;
+import java.util.Properties;
 
 /** Files of Debezium's JSON change events as a source. docs/event-files.md gives the rules. */
 public final class EventFiles {

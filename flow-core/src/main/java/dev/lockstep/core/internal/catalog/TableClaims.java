@@ -1,10 +1,9 @@
 package dev.lockstep.core.internal.catalog;
 
-import dev.lockstep.format.internal.type.Catalog;
-
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
@@ -47,9 +46,10 @@ final class TableClaims {
 
     /** Without the source's search path, a name in a rebuilt view means the table that it meant before. */
     Optional<Relation> find(RelationName name, Optional<StoredView> former) {
-        Relation meaning = former.isPresent() && sources.catalogs().keySet().stream().noneMatch(this::hasCatalog)
-                ? former.get().meanings().get(name)
-                : null;
+        Relation meaning =
+                former.isPresent() && sources.catalogs().keySet().stream().noneMatch(this::hasCatalog)
+                        ? former.get().meanings().get(name)
+                        : null;
         return find(meaning == null ? name : meaning.name());
     }
 

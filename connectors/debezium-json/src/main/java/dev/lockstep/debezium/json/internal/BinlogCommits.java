@@ -23,7 +23,8 @@ public final class BinlogCommits {
         for (Pattern form : new Pattern[] {GTID, MARIADB_GTID}) {
             Matcher gtid = form.matcher(id);
             if (gtid.matches()) {
-                return (long) Math.floorMod(gtid.group(1).hashCode(), 1 << SERIES_BITS) << COUNT_BITS | Long.parseLong(gtid.group(2));
+                return (long) Math.floorMod(gtid.group(1).hashCode(), 1 << SERIES_BITS) << COUNT_BITS
+                        | Long.parseLong(gtid.group(2));
             }
         }
         Matcher place = PLACE.matcher(id);

@@ -74,7 +74,8 @@ final class Boundaries {
     /** Takes note of the record at the store's position. */
     void resumeAfter(Event last) {
         redelivery.resumeAfter(last, clues.has(Clue.BEGIN_AND_END));
-        hasStreamed = last.operation() != Operation.SNAPSHOT_ROW && (last.operation() != Operation.NONE || !lastId.isEmpty());
+        hasStreamed =
+                last.operation() != Operation.SNAPSHOT_ROW && (last.operation() != Operation.NONE || !lastId.isEmpty());
     }
 
     void accept(Event event, Bookmark at) {
@@ -116,7 +117,9 @@ final class Boundaries {
             capture.beginSnapshot();
         }
         if (isIncremental || (isOpen ? capture.startsSnapshotAgain(event) : state != State.EMPTY)) {
-            if (isIncremental || !clues.settings().snapshotsAreWhole() || !(hasStreamed || SnapshotMarks.isFirst(event.origin()))) {
+            if (isIncremental
+                    || !clues.settings().snapshotsAreWhole()
+                    || !(hasStreamed || SnapshotMarks.isFirst(event.origin()))) {
                 capture.straySnapshotRow(event);
                 return;
             }
@@ -267,7 +270,8 @@ final class Boundaries {
         notices.accept(
                 switch (state) {
                     case EMPTY, BETWEEN -> "The input has no event yet.";
-                    case IN_SNAPSHOT, IN_SECOND_SNAPSHOT -> capture.snapshotMayBeWhole()
+                    case IN_SNAPSHOT, IN_SECOND_SNAPSHOT ->
+                        capture.snapshotMayBeWhole()
                                 ? "The snapshot waits for the first change, or for the end of the input (--until-idle)."
                                 : "The snapshot has no row marked last yet, so it waits.";
                     case AWAITING_END -> "Transaction " + openId + " has no END yet, so it waits.";

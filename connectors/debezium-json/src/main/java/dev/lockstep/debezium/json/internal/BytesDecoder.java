@@ -1,10 +1,9 @@
 package dev.lockstep.debezium.json.internal;
 
-import dev.lockstep.format.error.LockstepException;
-
 import dev.lockstep.debezium.json.internal.Clues.Clue;
 import dev.lockstep.debezium.json.internal.ConnectorSettings.Binary;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import java.util.Base64;
 import java.util.HexFormat;
 
@@ -18,7 +17,8 @@ final class BytesDecoder {
             if (encoding.form() != Encoding.Form.BYTES && isMeantAsHex(value, text, clues)) {
                 return HexFormat.of().parseHex(text.toString());
             } else if (text.length() % 4 == 0) {
-                byte[] bytes = (Base64Text.matches(text) ? Base64.getDecoder() : Base64.getUrlDecoder()).decode(text.toArray());
+                byte[] bytes = (Base64Text.matches(text) ? Base64.getDecoder() : Base64.getUrlDecoder())
+                        .decode(text.toArray());
                 if (!isHex(text)) {
                     clues.note(Clue.BYTES_IN_BASE64);
                 }

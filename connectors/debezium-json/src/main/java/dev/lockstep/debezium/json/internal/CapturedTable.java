@@ -1,7 +1,5 @@
 package dev.lockstep.debezium.json.internal;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.lockstep.debezium.json.internal.Event.Operation;
 import dev.lockstep.debezium.json.internal.RowDecoder.Image;
 import dev.lockstep.debezium.json.internal.RowDecoder.OtherTypes;
@@ -14,6 +12,7 @@ import dev.lockstep.format.internal.type.Schema;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the events of one table against its declared columns. */
 final class CapturedTable {
@@ -29,7 +28,8 @@ final class CapturedTable {
     CapturedTable(SourceTable source, OtherTypes otherTypes, Clues clues) {
         this.source = source;
         this.clues = clues;
-        this.checksOldRows = otherTypes == OtherTypes.REFUSED && source.relation().schema().key().isPresent();
+        this.checksOldRows = otherTypes == OtherTypes.REFUSED
+                && source.relation().schema().key().isPresent();
         this.schema = source.relation().schema();
         this.shape = new Shape(schema.columns());
         this.rows = new RowDecoder(schema, shape, otherTypes, clues);
@@ -66,9 +66,10 @@ final class CapturedTable {
                 case INSERT -> new Change(number(), false, null, rows.decode(event.after(), Image.AFTER));
                 case UPDATE -> update(event);
                 // Beside the key of a deleted row, PostgreSQL may send each column's default.
-                case DELETE -> checksOldRows && clues.isBinlog()
-                        ? Change.witnessed(number(), rows.decode(before(event), Image.WITNESS), null)
-                        : new Change(number(), false, oldRow(event), null);
+                case DELETE ->
+                    checksOldRows && clues.isBinlog()
+                            ? Change.witnessed(number(), rows.decode(before(event), Image.WITNESS), null)
+                            : new Change(number(), false, oldRow(event), null);
                 case TRUNCATE -> new Change(number(), false, null, null);
                 case MESSAGE, BEGIN, END, NONE -> throw new IllegalArgumentException("no change: " + event.operation());
             };
@@ -82,7 +83,8 @@ final class CapturedTable {
             return new Change(number(), true, null, rows.decode(event.after(), Image.AFTER));
         }
         return checksOldRows
-                ? Change.witnessed(number(), rows.decode(before(event), Image.WITNESS), rows.decode(event.after(), Image.AFTER))
+                ? Change.witnessed(
+                        number(), rows.decode(before(event), Image.WITNESS), rows.decode(event.after(), Image.AFTER))
                 : new Change(number(), true, oldRow(event), rows.decode(event.after(), Image.AFTER));
     }
 
@@ -127,7 +129,8 @@ final class CapturedTable {
         Set<String> changed = new LinkedHashSet<>();
         for (int column = 0; column < schema.columns().size(); column++) {
             // A delete need bring no more than what identifies its row.
-            boolean gone = shape.lacks(column) && !rows.isNullIfAbsent(column) && (!isDelete || rows.identifiesBy(column));
+            boolean gone =
+                    shape.lacks(column) && !rows.isNullIfAbsent(column) && (!isDelete || rows.identifiesBy(column));
             if ((gone || shape.isRetyped(column)) && !rows.ignores(column)) {
                 changed.add(schema.columns().get(column).name());
             }

@@ -1,7 +1,6 @@
 package dev.lockstep.debezium.json.internal;
 
 import com.fasterxml.jackson.core.JsonToken;
-import dev.lockstep.debezium.json.internal.Clues.Clue;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.RowWriter;
@@ -67,10 +66,11 @@ final class CellDecoder {
             case DATE, TIMESTAMP, TIMESTAMPTZ -> row.putLong(pointInTime(value, type, encoding));
             case UUID -> row.putBytes(uuid(string(value, type)));
             case BYTEA -> row.putBytes(bytes(value, type, encoding));
-            case TIME -> row.putValue(
-                    value.token() == JsonToken.VALUE_NUMBER_INT
-                            ? type.fit(EpochTime.timeOfDay(integer(value, type), type, encoding, clues))
-                            : textOrParts(value, type));
+            case TIME ->
+                row.putValue(
+                        value.token() == JsonToken.VALUE_NUMBER_INT
+                                ? type.fit(EpochTime.timeOfDay(integer(value, type), type, encoding, clues))
+                                : textOrParts(value, type));
             case INTERVAL -> row.putValue(textOrParts(value, type));
             case CHAR, JSON, JSONB, ENUM -> row.putValue(parse(value, type));
             case ARRAY -> row.putBytes(new ArrayDecoder(clues).decode(value, type, encoding));
@@ -84,7 +84,8 @@ final class CellDecoder {
         }
         return value.token() == JsonToken.START_OBJECT
                 ? (Long) StructuredTime.decode(value, type)
-                : EpochTime.decode(integer(value, type), type, encoding, clues.settings().times());
+                : EpochTime.decode(
+                        integer(value, type), type, encoding, clues.settings().times());
     }
 
     private static Object textOrParts(JsonValue value, Type type) {

@@ -21,7 +21,8 @@ final class Change {
         return new Change(table, after != null, true, before, after);
     }
 
-    private Change(int table, boolean isUpdate, boolean isWitnessed, byte @Nullable [] before, byte @Nullable [] after) {
+    private Change(
+            int table, boolean isUpdate, boolean isWitnessed, byte @Nullable [] before, byte @Nullable [] after) {
         this.isWitnessed = isWitnessed;
         this.table = table;
         this.isUpdate = isUpdate;

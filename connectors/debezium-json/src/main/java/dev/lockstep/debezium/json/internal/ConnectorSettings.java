@@ -1,16 +1,16 @@
 package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.type.RelationName;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
-import dev.lockstep.format.internal.type.RelationName;
 
 /**
  * What the user says of the connector that wrote the events, in Debezium's own properties. It settles what events leave
@@ -19,13 +19,37 @@ import dev.lockstep.format.internal.type.RelationName;
 public final class ConnectorSettings {
     public static final ConnectorSettings NONE = of(Map.of());
 
-    enum Decimals { UNSTATED, PRECISE, STRING, DOUBLE }
+    enum Decimals {
+        UNSTATED,
+        PRECISE,
+        STRING,
+        DOUBLE
+    }
 
-    enum Binary { UNSTATED, BYTES, BASE64, BASE64_URL_SAFE, HEX }
+    enum Binary {
+        UNSTATED,
+        BYTES,
+        BASE64,
+        BASE64_URL_SAFE,
+        HEX
+    }
 
-    enum Times { UNSTATED, ADAPTIVE, ADAPTIVE_TIME_MICROSECONDS, CONNECT, MICROSECONDS, NANOSECONDS, ISOSTRING, STRUCTURED }
+    enum Times {
+        UNSTATED,
+        ADAPTIVE,
+        ADAPTIVE_TIME_MICROSECONDS,
+        CONNECT,
+        MICROSECONDS,
+        NANOSECONDS,
+        ISOSTRING,
+        STRUCTURED
+    }
 
-    private enum AbsentFields { UNSTATED, MISSING, NULL }
+    private enum AbsentFields {
+        UNSTATED,
+        MISSING,
+        NULL
+    }
 
     private record KeyColumns(Pattern tables, List<String> columns) {}
 
@@ -48,8 +72,11 @@ public final class ConnectorSettings {
                 .filter(entry -> !entry.isBlank())
                 .map(ConnectorSettings::keyColumns)
                 .toList();
-        if (!properties.getOrDefault("unavailable.value.placeholder", Toast.WORDS).equals(Toast.WORDS)) {
-            throw ErrorCode.BAD_ARGUMENT.error("only the default unavailable.value.placeholder can be told from a value");
+        if (!properties
+                .getOrDefault("unavailable.value.placeholder", Toast.WORDS)
+                .equals(Toast.WORDS)) {
+            throw ErrorCode.BAD_ARGUMENT.error(
+                    "only the default unavailable.value.placeholder can be told from a value");
         }
     }
 
@@ -86,10 +113,13 @@ public final class ConnectorSettings {
             if (colon > 0 && !entry.substring(colon + 1).isBlank()) {
                 return new KeyColumns(
                         Pattern.compile(entry.substring(0, colon).strip(), Pattern.CASE_INSENSITIVE),
-                        Stream.of(entry.substring(colon + 1).split(",", -1)).map(String::strip).toList());
+                        Stream.of(entry.substring(colon + 1).split(",", -1))
+                                .map(String::strip)
+                                .toList());
             }
         } catch (PatternSyntaxException e) {
-            throw ErrorCode.BAD_ARGUMENT.error("a table in message.key.columns is no regular expression: " + e.getDescription());
+            throw ErrorCode.BAD_ARGUMENT.error(
+                    "a table in message.key.columns is no regular expression: " + e.getDescription());
         }
         throw ErrorCode.BAD_ARGUMENT.error("message.key.columns must be schema.table:column,column;...");
     }
@@ -119,7 +149,8 @@ public final class ConnectorSettings {
     Optional<List<String>> keyOf(RelationName table) {
         String full = table.schema() + '.' + table.name();
         return keys.stream()
-                .filter(key -> key.tables().matcher(full).matches() || key.tables().matcher(table.name()).matches())
+                .filter(key -> key.tables().matcher(full).matches()
+                        || key.tables().matcher(table.name()).matches())
                 .map(KeyColumns::columns)
                 .findFirst();
     }

@@ -16,6 +16,7 @@ import java.math.BigInteger;
 final class DecimalDecoder {
     /** More than the digits of any numeric take. Counting those of a longer number would take minutes. */
     private static final int LONGEST_BASE64 = 100_000;
+
     private final RowWriter row;
     private final Clues clues;
     private final PlainNumber number = new PlainNumber();

@@ -1,20 +1,18 @@
 package dev.lockstep.debezium.json.internal;
 
-import java.util.LinkedHashMap;
-import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.format.internal.type.Kind;
-import dev.lockstep.format.internal.type.Column;
-
-import java.util.Locale;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Type;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -122,14 +120,17 @@ final class EmbeddedSchema {
 
     private Type sqlType() {
         Encoding encoding = encoding();
-        if (encoding.form() == Encoding.Form.DECIMAL && precision.matches("[1-9]\\d{0,2}") && Math.abs(encoding.scale()) <= 1000) {
+        if (encoding.form() == Encoding.Form.DECIMAL
+                && precision.matches("[1-9]\\d{0,2}")
+                && Math.abs(encoding.scale()) <= 1000) {
             return Type.numeric(Integer.parseInt(precision), encoding.scale());
         }
         Kind kind = switch (logicalName.substring(logicalName.lastIndexOf('.') + 1)) {
             case "Decimal", "VariableScaleDecimal" -> Kind.NUMERIC;
             case "Date", "IsoDate", "StructuredDate" -> Kind.DATE;
             case "Time", "MicroTime", "NanoTime", "IsoTime", "StructuredTime" -> Kind.TIME;
-            case "Timestamp", "MicroTimestamp", "NanoTimestamp", "IsoTimestamp", "StructuredTimestamp" -> Kind.TIMESTAMP;
+            case "Timestamp", "MicroTimestamp", "NanoTimestamp", "IsoTimestamp", "StructuredTimestamp" ->
+                Kind.TIMESTAMP;
             case "ZonedTimestamp", "StructuredZonedTimestamp" -> Kind.TIMESTAMPTZ;
             case "Interval", "MicroDuration", "NanoDuration", "StructuredDuration" -> Kind.INTERVAL;
             case "Uuid" -> Kind.UUID;
@@ -138,7 +139,9 @@ final class EmbeddedSchema {
             default -> Kind.OTHER;
         };
         if (kind == Kind.OTHER) {
-            return items == null || !logicalName.isEmpty() ? Type.other(encoding.name()) : Type.arrayOf(items.sqlType());
+            return items == null || !logicalName.isEmpty()
+                    ? Type.other(encoding.name())
+                    : Type.arrayOf(items.sqlType());
         }
         return Type.of(kind);
     }

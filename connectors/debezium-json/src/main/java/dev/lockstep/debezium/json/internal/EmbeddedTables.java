@@ -5,7 +5,6 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.lockstep.debezium.json.internal.Event.Operation;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
@@ -14,30 +13,39 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Defines a table that the flow does not declare by the embedded schema of its first event. */
 final class EmbeddedTables {
     private EmbeddedTables() {}
 
     /** Reads up to that event, or up to the first that has no schema. */
-    static Optional<Relation> find(RelationName name, RecordReader records, ConnectorSettings settings) throws IOException {
+    static Optional<Relation> find(RelationName name, RecordReader records, ConnectorSettings settings)
+            throws IOException {
         Event event = new Event();
         List<String> key = List.of();
         records.resumeAfter(Bookmark.BEFORE_FIRST);
         while (records.next(event) == RecordReader.Outcome.RECORD) {
             Origin origin = event.origin();
             Span schema = event.embeddedSchema();
-            boolean isRow = origin.namesTable() && event.operation() != Operation.NONE && event.operation() != Operation.MESSAGE;
+            boolean isRow = origin.namesTable()
+                    && event.operation() != Operation.NONE
+                    && event.operation() != Operation.MESSAGE;
             if (isRow && schema == null) {
                 break;
             }
-            if (origin.namesTable() && origin.table().equals(name.name()) && (name.schema() == null || name.schema().equals(origin.schema()))) {
+            if (origin.namesTable()
+                    && origin.table().equals(name.name())
+                    && (name.schema() == null || name.schema().equals(origin.schema()))) {
                 JsonValue hint = event.keyHint();
                 key = hint == null ? key : keyIn(hint);
                 if (isRow && schema != null) {
                     RelationName full = new RelationName(origin.schema(), origin.table());
-                    return Optional.of(new Relation(name, define(full, EmbeddedSchema.columnsIn(schema), settings.keyOf(full).orElse(key))));
+                    return Optional.of(new Relation(
+                            name,
+                            define(
+                                    full,
+                                    EmbeddedSchema.columnsIn(schema),
+                                    settings.keyOf(full).orElse(key))));
                 }
             }
         }
@@ -46,11 +54,16 @@ final class EmbeddedTables {
 
     private static Schema define(RelationName table, List<Column> columns, List<String> key) {
         Schema keyless = new Schema(columns, Optional.empty());
-        List<Integer> indexes = key.stream().distinct().map(keyless.names()::indexOf).toList();
-        if (indexes.isEmpty() || indexes.stream().anyMatch(index -> index < 0 || !columns.get(index).type().isOrdered())) {
+        List<Integer> indexes =
+                key.stream().distinct().map(keyless.names()::indexOf).toList();
+        if (indexes.isEmpty()
+                || indexes.stream()
+                        .anyMatch(
+                                index -> index < 0 || !columns.get(index).type().isOrdered())) {
             throw ErrorCode.SQL_UNKNOWN_NAME
-                    .error("the events give the table the columns " + keyless.describe() + ", but no usable key among them; name it with"
-                            + " --debezium message.key.columns=" + table + ":COLUMN, or declare the table")
+                    .error("the events give the table the columns " + keyless.describe()
+                            + ", but no usable key among them; name it with" + " --debezium message.key.columns="
+                            + table + ":COLUMN, or declare the table")
                     .with(Fact.TABLE, table);
         }
         return new Schema(columns, Optional.of(indexes));
@@ -60,7 +73,8 @@ final class EmbeddedTables {
         if (hint.token() == JsonToken.START_OBJECT) {
             JsonObject fields = hint.members();
             JsonValue payload = fields.find("payload");
-            boolean isWrapped = payload != null && payload.token() == JsonToken.START_OBJECT && fields.find("schema") != null;
+            boolean isWrapped =
+                    payload != null && payload.token() == JsonToken.START_OBJECT && fields.find("schema") != null;
             return List.of((payload != null && isWrapped ? payload.members() : fields).names());
         }
         List<String> key = new ArrayList<>();

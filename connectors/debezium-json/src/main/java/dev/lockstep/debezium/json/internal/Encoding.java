@@ -1,8 +1,7 @@
 package dev.lockstep.debezium.json.internal;
 
-import java.util.Set;
-
 import dev.lockstep.format.internal.type.Kind;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 record Encoding(Form form, String name, int scale, @Nullable Encoding items) {
     static final Encoding UNSTATED = new Encoding(Form.UNSTATED, "", 0, null);
 
-    private static final Set<Kind> TEMPORAL = Set.of(Kind.DATE, Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.INTERVAL);
+    private static final Set<Kind> TEMPORAL =
+            Set.of(Kind.DATE, Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.INTERVAL);
 
     enum Form {
         UNSTATED,

@@ -63,11 +63,13 @@ final class EnvelopeReader {
         Matcher marked = XID_AND_LSN.matcher(id);
         boolean isMarked = marked.matches();
         if (isMarker && !isMarked) {
-            throw ErrorCode.CONNECTOR_SETUP.error("the transaction's id gives no place in the log of PostgreSQL, MySQL or"
-                    + " MariaDB, as with early releases of Debezium; upgrade it, or end the URL with ?transactions=per-event");
+            throw ErrorCode.CONNECTOR_SETUP.error(
+                    "the transaction's id gives no place in the log of PostgreSQL, MySQL or"
+                            + " MariaDB, as with early releases of Debezium; upgrade it, or end the URL with ?transactions=per-event");
         }
         if (!connector.isEmpty() && !connector.equals("postgresql")) {
-            throw ErrorCode.CONNECTOR_SETUP.error("the record is not from Debezium's PostgreSQL, MySQL or MariaDB connector");
+            throw ErrorCode.CONNECTOR_SETUP.error(
+                    "the record is not from Debezium's PostgreSQL, MySQL or MariaDB connector");
         }
         Matcher previous = PREVIOUS_COMMIT.matcher(sequence);
         return envelope(
@@ -80,7 +82,8 @@ final class EnvelopeReader {
 
     private Envelope ofBinlog(Kind kind, long commit) {
         if (kind != Kind.CHANGE) {
-            return envelope(kind, true, commit == 0 ? null : id, kind == Kind.SNAPSHOT_ROW ? binlogPosition : commit, 0);
+            return envelope(
+                    kind, true, commit == 0 ? null : id, kind == Kind.SNAPSHOT_ROW ? binlogPosition : commit, 0);
         }
         if (commit != 0 || !op.equals("t")) {
             return envelope(kind, true, commit == 0 ? null : id, commit - 1, 0);
@@ -89,10 +92,16 @@ final class EnvelopeReader {
         long lone = gtid.isEmpty()
                 ? BinlogCommits.numberOfLone(number.find() ? Long.parseLong(number.group()) : 0, binlogPosition)
                 : BinlogCommits.numberOf(gtid);
-        return envelope(kind, true, lone == 0 ? null : gtid.isEmpty() ? "file=" + file + ",pos=" + binlogPosition : gtid, lone - 1, 0);
+        return envelope(
+                kind,
+                true,
+                lone == 0 ? null : gtid.isEmpty() ? "file=" + file + ",pos=" + binlogPosition : gtid,
+                lone - 1,
+                0);
     }
 
-    private Envelope envelope(Kind kind, boolean isBinlog, @Nullable String transaction, long place, long previousCommit) {
+    private Envelope envelope(
+            Kind kind, boolean isBinlog, @Nullable String transaction, long place, long previousCommit) {
         return new Envelope(
                 kind,
                 isBinlog,

@@ -1,7 +1,7 @@
 package dev.lockstep.debezium.json.internal;
-import dev.lockstep.debezium.json.internal.ConnectorSettings.Times;
-import dev.lockstep.debezium.json.internal.Clues.Clue;
 
+import dev.lockstep.debezium.json.internal.Clues.Clue;
+import dev.lockstep.debezium.json.internal.ConnectorSettings.Times;
 import dev.lockstep.debezium.json.internal.Encoding.Form;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Kind;
@@ -60,8 +60,9 @@ final class EpochTime {
         if (count > Temporals.MICROS_PER_DAY / 1000) {
             clues.note(Clue.TIMES_IN_MICROSECONDS);
         } else if (count > 0 && !clues.has(Clue.TIMES_IN_MICROSECONDS)) {
-            throw ErrorCode.VALUE_INVALID.error(count + " is a time both in milliseconds and in microseconds; declare the"
-                    + " precision that the source has, or say which with --debezium time.precision.mode=connect or =adaptive");
+            throw ErrorCode.VALUE_INVALID.error(
+                    count + " is a time both in milliseconds and in microseconds; declare the"
+                            + " precision that the source has, or say which with --debezium time.precision.mode=connect or =adaptive");
         }
     }
 

@@ -206,7 +206,8 @@ final class Event {
     }
 
     /** The record's key in a dump of a topic, or the tables that a schema change describes. */
-    @Nullable JsonValue keyHint() {
+    @Nullable
+    JsonValue keyHint() {
         return hasKeyHint ? keyHint : null;
     }
 
@@ -252,7 +253,9 @@ final class Event {
         String text = id.text();
         String xid = markedTransaction();
         int digits = text == null || xid == null ? 0 : text.length() - xid.length() - 1;
-        return text == null || digits < 1 || digits > 18 ? 0 : Long.parseLong(text, text.length() - digits, text.length(), 10);
+        return text == null || digits < 1 || digits > 18
+                ? 0
+                : Long.parseLong(text, text.length() - digits, text.length(), 10);
     }
 
     /** The event's number in its transaction, from 1, or 0 without transaction metadata. */

@@ -1,16 +1,14 @@
 package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.format.error.ErrorClass;
-import org.jspecify.annotations.Nullable;
-import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.Relation;
-
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -20,6 +18,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Debezium's JSON change events from a file or a stream. docs/event-files.md gives the rules. */
 public final class EventFile implements Source {
@@ -28,6 +27,7 @@ public final class EventFile implements Source {
 
     /** Null for what can be read only once. */
     private final @Nullable Path file;
+
     private final Consumer<String> notices;
     private ConnectorSettings settings = ConnectorSettings.NONE;
     private volatile boolean stopped;

@@ -29,7 +29,13 @@ final class Feed {
     private final Event event = new Event();
     private final Backoff backoff = new Backoff();
 
-    Feed(String name, Input input, ConnectorSettings settings, Ingest ingest, BooleanSupplier stopped, Consumer<String> notices) {
+    Feed(
+            String name,
+            Input input,
+            ConnectorSettings settings,
+            Ingest ingest,
+            BooleanSupplier stopped,
+            Consumer<String> notices) {
         this.settings = settings;
         this.name = name;
         this.input = input;

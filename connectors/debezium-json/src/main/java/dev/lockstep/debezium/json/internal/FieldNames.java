@@ -1,13 +1,12 @@
 package dev.lockstep.debezium.json.internal;
 
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import java.util.Locale;
-import java.util.function.UnaryOperator;
-
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,9 +86,12 @@ final class FieldNames {
         JsonValue written = new JsonValue();
         written.read(json);
         if (written.raw().length() > MAX_NAME_BYTES) {
-            throw ErrorCode.EVENT_TOO_LARGE.error("a field's name is too long").with(Fact.LIMIT, MAX_NAME_BYTES + " bytes");
+            throw ErrorCode.EVENT_TOO_LARGE
+                    .error("a field's name is too long")
+                    .with(Fact.LIMIT, MAX_NAME_BYTES + " bytes");
         }
-        Name name = remembered.computeIfAbsent(written.string().toString(), text -> new Name(text, spelling.apply(text)));
+        Name name =
+                remembered.computeIfAbsent(written.string().toString(), text -> new Name(text, spelling.apply(text)));
         previous.successor = name;
         return name;
     }

@@ -1,7 +1,5 @@
 package dev.lockstep.debezium.json.internal;
 
-import java.util.Map;
-
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Numerics;
@@ -11,6 +9,7 @@ import dev.lockstep.format.internal.type.Type;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
+import java.util.Map;
 
 /** Dates and timestamps that come as text. Debezium's own forms are read here, and others as PostgreSQL reads them. */
 final class IsoTime {

@@ -3,7 +3,6 @@ package dev.lockstep.debezium.json.internal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class JsonObject {
     /** PostgreSQL allows 1,600 columns, and MySQL 4,096. */
     static final int MAX_FIELDS = 16_384;
+
     private final FieldNames fields = FieldNames.asWritten();
     private String[] names = {};
     private JsonValue[] values = {};

@@ -278,9 +278,10 @@ final class JsonScanner {
         if (ended) {
             return new Malformed(CUT_SHORT);
         }
-        return new Malformed(lineBreaks == 0
-                ? "the line is not JSON: " + flaw
-                : CUT_SHORT + ", and the line " + lineBreaks + " further down does not go on with it: " + flaw);
+        return new Malformed(
+                lineBreaks == 0
+                        ? "the line is not JSON: " + flaw
+                        : CUT_SHORT + ", and the line " + lineBreaks + " further down does not go on with it: " + flaw);
     }
 
     /** The high bit of each byte that is no digit. A carry from a byte beyond ASCII can also mark the next. */

@@ -103,7 +103,10 @@ final class LateSnapshot implements AutoCloseable {
         Origin row = event.origin();
         boolean isIncremental = SnapshotMarks.isIncremental(row);
         boolean isAnother = !leading || marks.startsAgain(row);
-        if (isAnother && !isIncremental && clues.settings().snapshotsAreWhole() && (hasStreamed || SnapshotMarks.isFirst(row))) {
+        if (isAnother
+                && !isIncremental
+                && clues.settings().snapshotsAreWhole()
+                && (hasStreamed || SnapshotMarks.isFirst(row))) {
             startOver();
             isAnother = false;
         }

@@ -185,7 +185,9 @@ final class Origin {
 
     /** That position, or 0. It is the first of two in a JSON array within a string. */
     long previousCommit() {
-        return hasSequence() && line[blockStart + sequenceAt + 1] == '[' ? numberAt(sequenceAt + "\"[\\\"".length()) : 0;
+        return hasSequence() && line[blockStart + sequenceAt + 1] == '['
+                ? numberAt(sequenceAt + "\"[\\\"".length())
+                : 0;
     }
 
     /** The number that ends the name of the binlog's file, or 0. */

@@ -1,12 +1,11 @@
 package dev.lockstep.debezium.json.internal;
 
-import java.util.stream.IntStream;
-
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +31,8 @@ final class RecordReader {
 
     private static final Literal BYTE_ORDER_MARK = new Literal("\uFEFF");
     /** Leaves the heap room for the copies that a record's values need on their way into the store. */
-    private static final int MAX_RECORD_BYTES = (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 16);
+    private static final int MAX_RECORD_BYTES =
+            (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 16);
 
     private final Input input;
     private final boolean untilIdle;
@@ -215,7 +215,9 @@ final class RecordReader {
         limit -= cursor;
         cursor = 0;
         if (filled >= MAX_RECORD_BYTES) {
-            throw ErrorCode.EVENT_TOO_LARGE.error("the record is too long").with(Fact.LIMIT, MAX_RECORD_BYTES + " bytes");
+            throw ErrorCode.EVENT_TOO_LARGE
+                    .error("the record is too long")
+                    .with(Fact.LIMIT, MAX_RECORD_BYTES + " bytes");
         }
         if (filled == capacity()) {
             buffer = Arrays.copyOf(buffer, Math.min(filled * 2, MAX_RECORD_BYTES) + RESERVED_BYTES);

@@ -2,7 +2,6 @@ package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.debezium.json.internal.Event.Operation;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.LockstepException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +42,8 @@ final class Redelivery {
     }
 
     /** The id of a BEGIN that was passed over, and that the record at hand has shown to be new. */
-    @Nullable String takeDelayedBegin(Event event) {
+    @Nullable
+    String takeDelayedBegin(Event event) {
         boolean provesNothing = event.operation() == Operation.NONE || event.operation() == Operation.SNAPSHOT_ROW;
         return provesNothing ? null : marked.takeDelayedBegin();
     }
@@ -65,8 +65,9 @@ final class Redelivery {
     /** For a new record, and for the end of the input. */
     void requireCaughtUp() {
         if (isBehind) {
-            throw ErrorCode.EVENT_OUT_OF_ORDER.error("the records before here go back to an earlier place in the source's log, as"
-                + " a restarted connector's do, but they do not repeat all from there up to the last one that was taken");
+            throw ErrorCode.EVENT_OUT_OF_ORDER.error(
+                    "the records before here go back to an earlier place in the source's log, as"
+                            + " a restarted connector's do, but they do not repeat all from there up to the last one that was taken");
         }
     }
 }

@@ -1,7 +1,5 @@
 package dev.lockstep.debezium.json.internal;
 
-
-
 import dev.lockstep.debezium.json.internal.Event.Operation;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +22,9 @@ final class RepeatedTransactions {
     boolean isRepeat(Event event) {
         String id = event.markedTransaction();
         if (id == null) {
-            return event.operation() == Operation.TRUNCATE && event.origin().isBinlog() ? loneTruncate(event) : replay.isBehind();
+            boolean isLone = event.operation() == Operation.TRUNCATE && event.origin().isBinlog();
+            return isLone ? loneTruncate(event)
+                    : replay.isBehind();
         }
         if (event.operation() == Operation.BEGIN) {
             return begin(event, id);
@@ -32,7 +32,8 @@ final class RepeatedTransactions {
         return event.operation() == Operation.END ? end(event, id) : change(event, id);
     }
 
-    @Nullable String takeDelayedBegin() {
+    @Nullable
+    String takeDelayedBegin() {
         String id = doubtfulBegin;
         doubtfulBegin = null;
         if (id != null && !id.equals(lastId)) {
@@ -106,7 +107,10 @@ final class RepeatedTransactions {
     }
 
     private boolean isInBinlogUpToLast(Event event, long number) {
-        return number != 0 && number <= lastBinlogCommit && BinlogCommits.areOfOneSeries(number, lastBinlogCommit) && replay.isNoLater(event);
+        return number != 0
+                && number <= lastBinlogCommit
+                && BinlogCommits.areOfOneSeries(number, lastBinlogCommit)
+                && replay.isNoLater(event);
     }
 
     private boolean isEarlierMarker(Event marker) {
@@ -116,6 +120,9 @@ final class RepeatedTransactions {
 
     private boolean isEarlierChange(Event event) {
         Origin origin = event.origin();
-        return origin.hasSequence() && origin.previousCommit() < lastLsn && origin.lsn() < lastLsn && replay.isNoLater(event);
+        return origin.hasSequence()
+                && origin.previousCommit() < lastLsn
+                && origin.lsn() < lastLsn
+                && replay.isNoLater(event);
     }
 }

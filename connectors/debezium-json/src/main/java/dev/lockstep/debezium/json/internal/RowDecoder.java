@@ -82,7 +82,8 @@ final class RowDecoder {
         boolean isOld = image == Image.BEFORE || image == Image.WITNESS;
         for (int column = 0; column < columns.length; column++) {
             boolean nullIsReal = hadOldValue[column];
-            hadOldValue[column] = isOld && !shape.lacks(column)
+            hadOldValue[column] = isOld
+                    && !shape.lacks(column)
                     && fields.get(shape.field(column)).token() != JsonToken.VALUE_NULL;
             if (shape.lacks(column) && isNullIfAbsent(column) && (!isOld || identifies[column])) {
                 row.putNull();
@@ -130,7 +131,9 @@ final class RowDecoder {
         } else if (!clues.isBinlog()) {
             return !value.isBlank();
         }
-        return kind != Kind.REAL && kind != Kind.DOUBLE && !(kind.isString() && (value.startsWith('{') || value.startsWith('[')));
+        return kind != Kind.REAL
+                && kind != Kind.DOUBLE
+                && !(kind.isString() && (value.startsWith('{') || value.startsWith('[')));
     }
 
     private void decodeCell(JsonValue value, int column, Image image, boolean nullIsReal) {
@@ -147,7 +150,10 @@ final class RowDecoder {
     }
 
     private void decodeNull(Column column, Image image, boolean isReal) {
-        if (!column.nullable() && image != Image.BEFORE && image != Image.WITNESS && column.type().kind() != Kind.OTHER) {
+        if (!column.nullable()
+                && image != Image.BEFORE
+                && image != Image.WITNESS
+                && column.type().kind() != Kind.OTHER) {
             throw ErrorCode.VALUE_INVALID.error("null in a column that is declared NOT NULL");
         } else if (image == Image.AFTER && !isReal && Toast.comesAsNull(column.type())) {
             row.putNullOrUnchanged();

@@ -1,7 +1,5 @@
 package dev.lockstep.debezium.json.internal;
 
-import java.util.stream.IntStream;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.format.error.ErrorCode;
@@ -11,6 +9,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** How the fields of a table's latest row image stand to its declared columns. It is worked out only when they change. */
@@ -24,6 +23,7 @@ final class Shape {
 
     /** Where a column has come beside one that differs only in letter case, which thus cannot stand in for it. */
     private final boolean[] hasNamesake;
+
     private String[] fieldNames = {};
     private Map<String, Encoding> stated = Map.of();
     private @Nullable Span embeddedSchema;
@@ -80,7 +80,8 @@ final class Shape {
     private int[] inOtherCase(String name) {
         return IntStream.range(0, fieldNames.length)
                 .filter(field -> fieldNames[field].equalsIgnoreCase(name))
-                .filter(field -> columns.stream().noneMatch(column -> column.name().equals(fieldNames[field])))
+                .filter(field ->
+                        columns.stream().noneMatch(column -> column.name().equals(fieldNames[field])))
                 .toArray();
     }
 
@@ -88,7 +89,8 @@ final class Shape {
         asDeclared = true;
         for (int column = 0; column < encodings.length; column++) {
             Column declared = columns.get(column);
-            encodings[column] = stated.getOrDefault(lacks(column) ? declared.name() : fieldNames[field(column)], Encoding.UNSTATED);
+            encodings[column] =
+                    stated.getOrDefault(lacks(column) ? declared.name() : fieldNames[field(column)], Encoding.UNSTATED);
             retyped[column] = !encodings[column].suits(declared.type().kind());
             asDeclared &= !lacks(column) && !retyped[column];
         }

@@ -19,10 +19,11 @@ final class SnapshotMarks {
     }
 
     static LockstepException strayRow(Origin row) {
-        return ErrorCode.EVENT_OUT_OF_ORDER.error(isIncremental(row)
-                ? "the row is of an incremental snapshot, which shows the table at no one time; capture it with snapshot.mode=initial"
-                : "a second snapshot starts, or a first one goes on after its end. If it has all rows of all tables, say so"
-                        + " with --debezium snapshot.mode=always, and it replaces them");
+        return ErrorCode.EVENT_OUT_OF_ORDER.error(
+                isIncremental(row)
+                        ? "the row is of an incremental snapshot, which shows the table at no one time; capture it with snapshot.mode=initial"
+                        : "a second snapshot starts, or a first one goes on after its end. If it has all rows of all tables, say so"
+                                + " with --debezium snapshot.mode=always, and it replaces them");
     }
 
     /** Whether a row within a snapshot starts it again, as after a crash of the connector. */

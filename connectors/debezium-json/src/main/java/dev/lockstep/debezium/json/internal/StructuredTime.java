@@ -51,7 +51,8 @@ final class StructuredTime {
     }
 
     private long timeOfDay() {
-        return LocalTime.of(part("hour"), part("minute"), part("second")).toSecondOfDay() * Temporals.MICROS_PER_SECOND + fraction();
+        return LocalTime.of(part("hour"), part("minute"), part("second")).toSecondOfDay() * Temporals.MICROS_PER_SECOND
+                + fraction();
     }
 
     private Interval interval() {

@@ -98,7 +98,8 @@ final class Tables {
             table = resolve(name);
             known.put(name, table);
             if (table.isEmpty()) {
-                notices.accept("Events of " + name + " are skipped, because the store does not capture that table." + hint(name));
+                notices.accept("Events of " + name + " are skipped, because the store does not capture that table."
+                        + hint(name));
             }
         }
         return table.orElse(null);
@@ -110,7 +111,8 @@ final class Tables {
                 .map(table -> table.name().name())
                 .filter(name -> name.equalsIgnoreCase(skipped.name()) && !name.equals(skipped.name()))
                 .findFirst()
-                .map(name -> " If " + name + " means it, write \"" + skipped.name() + "\" in the flow, with the quotes.")
+                .map(name ->
+                        " If " + name + " means it, write \"" + skipped.name() + "\" in the flow, with the quotes.")
                 .orElse("");
     }
 

@@ -1,7 +1,5 @@
 package dev.lockstep.debezium.json.internal;
 
-import java.util.HexFormat;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.format.internal.type.Kind;
@@ -9,6 +7,7 @@ import dev.lockstep.format.internal.type.Type;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.EnumSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -49,9 +48,10 @@ final class Toast {
     static boolean isPlaceholder(JsonValue value, Kind kind) {
         return switch (kind) {
             case TEXT, NUMERIC -> value.startsWith('_') && value.string().holdsSameAs(AS_TEXT);
-            case BYTEA -> (value.startsWith('X') && value.string().holdsSameAs(AS_BYTES))
-                    || (value.startsWith('5') && value.string().holdsSameAs(AS_HEX))
-                    || (value.startsWith('_') && value.string().holdsSameAs(AS_TEXT));
+            case BYTEA ->
+                (value.startsWith('X') && value.string().holdsSameAs(AS_BYTES))
+                        || (value.startsWith('5') && value.string().holdsSameAs(AS_HEX))
+                        || (value.startsWith('_') && value.string().holdsSameAs(AS_TEXT));
             case CHAR, JSON, JSONB, ARRAY, OTHER -> isPlaceholder(value.raw(), !value.isString());
             case BOOLEAN,
                     SMALLINT,

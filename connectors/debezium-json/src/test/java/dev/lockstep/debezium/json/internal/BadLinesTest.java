@@ -1,15 +1,5 @@
 package dev.lockstep.debezium.json.internal;
 
-import java.util.stream.Collectors;
-import dev.lockstep.format.error.ErrorCode;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.Arguments;
-import static org.junit.jupiter.params.provider.Arguments.arguments;
-import static org.junit.jupiter.api.Named.named;
-import static dev.lockstep.format.error.ErrorCode.EVENT_TOO_LARGE;
-
 import static dev.lockstep.debezium.json.internal.Events.begin;
 import static dev.lockstep.debezium.json.internal.Events.end;
 import static dev.lockstep.debezium.json.internal.Events.event;
@@ -19,6 +9,7 @@ import static dev.lockstep.debezium.json.internal.Events.json;
 import static dev.lockstep.debezium.json.internal.Events.lines;
 import static dev.lockstep.debezium.json.internal.Events.markedInsert;
 import static dev.lockstep.format.error.ErrorCode.EVENT_MALFORMED;
+import static dev.lockstep.format.error.ErrorCode.EVENT_TOO_LARGE;
 import static dev.lockstep.format.error.ErrorCode.FILE_UNREADABLE;
 import static dev.lockstep.format.error.ErrorCode.ROW_NOT_FOUND;
 import static dev.lockstep.format.error.ErrorCode.ROW_UNIDENTIFIED;
@@ -26,16 +17,24 @@ import static dev.lockstep.format.error.ErrorCode.VALUE_INVALID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Named.named;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class BadLinesTest extends Story {
     @ParameterizedTest
@@ -100,7 +99,8 @@ class BadLinesTest extends Story {
     }
 
     static Stream<Arguments> pastALimit() {
-        String fields = IntStream.rangeClosed(0, 16_384).mapToObj(i -> "'f" + i + "':0").collect(Collectors.joining(","));
+        String fields =
+                IntStream.rangeClosed(0, 16_384).mapToObj(i -> "'f" + i + "':0").collect(Collectors.joining(","));
         return Stream.of(
                 arguments(named("fields", "{" + fields + "}"), EVENT_TOO_LARGE, "too many fields"),
                 arguments(named("name", "{'" + "n".repeat(1024) + "':0}"), EVENT_TOO_LARGE, "name is too long"),

@@ -37,7 +37,13 @@ class DecoderFuzzTest extends Story {
     private static final List<Map<String, String>> SETTINGS = List.of(
             Map.of(),
             Map.of("snapshot.mode", "always", "absent.fields", "null", "message.key.columns", ".*:id"),
-            Map.of("time.precision.mode", "connect", "binary.handling.mode", "hex", "decimal.handling.mode", "precise"));
+            Map.of(
+                    "time.precision.mode",
+                    "connect",
+                    "binary.handling.mode",
+                    "hex",
+                    "decimal.handling.mode",
+                    "precise"));
 
     private final Set<ErrorCode> seen = EnumSet.noneOf(ErrorCode.class);
 
@@ -45,7 +51,8 @@ class DecoderFuzzTest extends Story {
     void anyFaultEndsInRowsOrInACataloguedError() throws IOException {
         List<List<String>> recordings = new ArrayList<>();
         for (String name : List.of("pg-shop.schemaless", "mysql-shop.schemaless")) {
-            recordings.add(RecordingsTest.resource(name + ".jsonl").lines().limit(30).toList());
+            recordings.add(
+                    RecordingsTest.resource(name + ".jsonl").lines().limit(30).toList());
         }
         for (String mode : ModesTest.MODES) {
             recordings.add(ModesTest.recording(mode, true));
@@ -68,7 +75,12 @@ class DecoderFuzzTest extends Story {
                 survives(seed, () -> Envelope.of(record.getBytes(UTF_8)).time());
             }
         }
-        assertThat(seen).contains(ErrorCode.EVENT_MALFORMED, ErrorCode.EVENT_OUT_OF_ORDER, ErrorCode.VALUE_INVALID, ErrorCode.VALUE_OUT_OF_RANGE);
+        assertThat(seen)
+                .contains(
+                        ErrorCode.EVENT_MALFORMED,
+                        ErrorCode.EVENT_OUT_OF_ORDER,
+                        ErrorCode.VALUE_INVALID,
+                        ErrorCode.VALUE_OUT_OF_RANGE);
     }
 
     private void define() {
@@ -85,7 +97,9 @@ class DecoderFuzzTest extends Story {
         try {
             step.run();
         } catch (LockstepException e) {
-            assertThat(e.code().errorClass()).as("seed %d: %s", seed, e.report()).isNotEqualTo(ErrorClass.BUG);
+            assertThat(e.code().errorClass())
+                    .as("seed %d: %s", seed, e.report())
+                    .isNotEqualTo(ErrorClass.BUG);
             seen.add(e.code());
         } catch (RuntimeException | AssertionError e) {
             throw new AssertionError("seed " + seed, e);
@@ -111,18 +125,25 @@ class DecoderFuzzTest extends Story {
 
     private static String withOddValue(String record, Random random) {
         int from = random.nextBoolean() ? 0 : Math.max(0, record.indexOf("\"payload\""));
-        List<MatchResult> values = VALUE.matcher(record).region(from, record.length()).results().toList();
+        List<MatchResult> values =
+                VALUE.matcher(record).region(from, record.length()).results().toList();
         if (values.isEmpty()) {
             return record;
         }
         MatchResult value = values.get(random.nextInt(values.size()));
-        return record.substring(0, value.start()) + ODD_VALUES.get(random.nextInt(ODD_VALUES.size())) + record.substring(value.end());
+        return record.substring(0, value.start())
+                + ODD_VALUES.get(random.nextInt(ODD_VALUES.size()))
+                + record.substring(value.end());
     }
 
     private static byte[] saved(List<String> records, Random random) throws IOException {
         List<SavedFormsTest.Form> forms = List.of(
-                SavedFormsTest.Form.WINDOWS, SavedFormsTest.Form.ARRAY_ON_ONE_LINE, SavedFormsTest.Form.UTF_16_LITTLE, SavedFormsTest.Form.GZIP);
-        byte[] bytes = forms.get(random.nextBoolean() ? 0 : random.nextInt(forms.size())).save(records);
+                SavedFormsTest.Form.WINDOWS,
+                SavedFormsTest.Form.ARRAY_ON_ONE_LINE,
+                SavedFormsTest.Form.UTF_16_LITTLE,
+                SavedFormsTest.Form.GZIP);
+        byte[] bytes = forms.get(random.nextBoolean() ? 0 : random.nextInt(forms.size()))
+                .save(records);
         switch (random.nextInt(8)) {
             case 0 -> bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
             case 1 -> bytes = Arrays.copyOf(bytes, random.nextInt(bytes.length));

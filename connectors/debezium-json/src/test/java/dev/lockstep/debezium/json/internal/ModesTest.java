@@ -11,14 +11,20 @@ import dev.lockstep.format.internal.type.Type;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The same rows as Debezium writes them in each of its modes, against what PostgreSQL prints of them. */
 class ModesTest extends Story {
-    static final List<String> MODES = List.of("adaptive", "adaptive_time_microseconds", "connect", "isostring", "microseconds", "nanoseconds", "structured");
+    static final List<String> MODES = List.of(
+            "adaptive",
+            "adaptive_time_microseconds",
+            "connect",
+            "isostring",
+            "microseconds",
+            "nanoseconds",
+            "structured");
     static final Relation TABLE = MemoryIngest.table(
             RelationName.of("modes"),
             1,
@@ -36,10 +42,13 @@ class ModesTest extends Story {
 
     /** To save room, the file has the schema once, on its first line. */
     static List<String> recording(String mode, boolean withSchemas) throws IOException {
-        List<String> lines = RecordingsTest.resource("modes/" + mode + ".jsonl").lines().toList();
+        List<String> lines =
+                RecordingsTest.resource("modes/" + mode + ".jsonl").lines().toList();
         return lines.stream()
                 .skip(1)
-                .map(payload -> withSchemas && payload.contains("\"op\"") ? "{\"schema\":" + lines.get(0) + ",\"payload\":" + payload + "}" : payload)
+                .map(payload -> withSchemas && payload.contains("\"op\"")
+                        ? "{\"schema\":" + lines.get(0) + ",\"payload\":" + payload + "}"
+                        : payload)
                 .toList();
     }
 
@@ -54,19 +63,27 @@ class ModesTest extends Story {
             nanoseconds                | double  | bytes           | (?<=,100)              | .0
             structured                 | precise | base64          |                        |
             """)
-    void withSchemasOrWithTheModesStated(String times, String decimals, String binary, String lost, String instead) throws IOException {
+    void withSchemasOrWithTheModesStated(String times, String decimals, String binary, String lost, String instead)
+            throws IOException {
         String printed = RecordingsTest.resource("modes/final.csv");
-        List<String> expected = (lost == null ? printed : printed.replaceAll(lost.replace(';', '|'), instead)).lines().toList();
+        List<String> expected = (lost == null ? printed : printed.replaceAll(lost.replace(';', '|'), instead))
+                .lines()
+                .toList();
 
         settings = ConnectorSettings.of(Map.of("binary.handling.mode", binary));
         assertThat(rowsOf(recording(times, true))).isEqualTo(expected);
 
-        settings = ConnectorSettings.of(Map.of("time.precision.mode", times, "decimal.handling.mode", decimals, "binary.handling.mode", binary));
+        settings = ConnectorSettings.of(Map.of(
+                "time.precision.mode", times, "decimal.handling.mode", decimals, "binary.handling.mode", binary));
         assertThat(rowsOf(recording(times, false))).isEqualTo(expected);
     }
 
     @ParameterizedTest
-    @CsvSource({"connect, time.precision.mode=connect", "nanoseconds, time.precision.mode=nanoseconds", "microseconds, time.precision.mode=microseconds"})
+    @CsvSource({
+        "connect, time.precision.mode=connect",
+        "nanoseconds, time.precision.mode=nanoseconds",
+        "microseconds, time.precision.mode=microseconds"
+    })
     void withNeitherTheMessageNamesTheSetting(String mode, String setting) {
         assertThatThrownBy(() -> rowsOf(recording(mode, false))).hasMessageContaining("--debezium " + setting);
     }
@@ -89,7 +106,12 @@ class ModesTest extends Story {
     }
 
     @ParameterizedTest
-    @CsvSource({"decimal.handling.mode, exact", "message.key.columns, id", "message.key.columns, (:id", "unavailable.value.placeholder, x"})
+    @CsvSource({
+        "decimal.handling.mode, exact",
+        "message.key.columns, id",
+        "message.key.columns, (:id",
+        "unavailable.value.placeholder, x"
+    })
     void aSettingThatCannotBeFollowedIsRefused(String name, String value) {
         assertThatThrownBy(() -> ConnectorSettings.of(Map.of(name, value))).hasMessageContaining(name);
     }
@@ -99,7 +121,8 @@ class ModesTest extends Story {
         store = new MemoryIngest(TABLE);
         run(records.toArray(String[]::new));
         return store.rows(0).stream()
-                .map(row -> String.join(",", row.stream().map(cell -> cell == null ? "" : cell).toList()))
+                .map(row -> String.join(
+                        ",", row.stream().map(cell -> cell == null ? "" : cell).toList()))
                 .toList();
     }
 }

@@ -12,12 +12,9 @@ import static dev.lockstep.debezium.json.internal.Events.snapshotRow;
 import static dev.lockstep.format.error.ErrorCode.EVENT_OUT_OF_ORDER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -30,7 +27,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class RedeliveryTest extends Story {
     private static final int SNAPSHOT_ROWS = 8;
     private static final Pattern GTID_AS_ID = Pattern.compile("\"id\":\"[\\w-]{36}:(\\d+)\"");
-    private static final Pattern GTID_AND_PLACE = Pattern.compile("\"gtid\":\"[\\w-]{36}:(\\d+)\",(\"file\":\"[^\"]*\"),\"pos\":\\d+");
+    private static final Pattern GTID_AND_PLACE =
+            Pattern.compile("\"gtid\":\"[\\w-]{36}:(\\d+)\",(\"file\":\"[^\"]*\"),\"pos\":\\d+");
 
     private static List<String> recording(String name, String form) throws IOException {
         String text = RecordingsTest.resource(name + ".schemaless.jsonl");
@@ -38,7 +36,8 @@ class RedeliveryTest extends Story {
             text = GTID_AS_ID.matcher(text).replaceAll("\"id\":\"file=binlog.000001,pos=$1000\"");
             text = GTID_AND_PLACE.matcher(text).replaceAll("\"gtid\":null,$2,\"pos\":$1000");
         } else if (form.equals("without markers")) {
-            text = text.replaceAll("(?m)^\\{\"status\".*\n", "").replaceAll("\"transaction\":\\{[^}]*}", "\"transaction\":null");
+            text = text.replaceAll("(?m)^\\{\"status\".*\n", "")
+                    .replaceAll("\"transaction\":\\{[^}]*}", "\"transaction\":null");
         }
         return text.lines().toList();
     }
@@ -50,7 +49,13 @@ class RedeliveryTest extends Story {
     }
 
     @ParameterizedTest
-    @CsvSource({"pg-shop, whole", "pg-shop, without markers", "mysql-shop, whole", "mysql-shop, without GTIDs", "mysql-shop, without markers"})
+    @CsvSource({
+        "pg-shop, whole",
+        "pg-shop, without markers",
+        "mysql-shop, whole",
+        "mysql-shop, without GTIDs",
+        "mysql-shop, without markers"
+    })
     void aConnectorMayGoBackFromAnyRecordToAnyEarlierOne(String name, String form) throws IOException {
         List<String> records = recording(name, form);
         startShop();
@@ -69,12 +74,16 @@ class RedeliveryTest extends Story {
                 append(Events.lines(first));
             }
             run(records.subList(restart, records.size()).toArray(String[]::new));
-            assertThat(store.versions()).as("from %d back to %d", crash, restart).isEqualTo(once.versions());
+            assertThat(store.versions())
+                    .as("from %d back to %d", crash, restart)
+                    .isEqualTo(once.versions());
 
             store.tables().forEach(table -> store.want(table.number(), table.relation()));
             run();
             for (int table = 0; table < 3; table++) {
-                assertThat(store.rows(table)).as("read again, from %d back to %d", crash, restart).isEqualTo(once.rows(table));
+                assertThat(store.rows(table))
+                        .as("read again, from %d back to %d", crash, restart)
+                        .isEqualTo(once.rows(table));
             }
         }
     }
@@ -114,7 +123,8 @@ class RedeliveryTest extends Story {
     }
 
     private static String atPlace(int id, int position, long millis) {
-        return event("c", "null", item(id, "a"), ",'file':'bin.000001','pos':" + position + ",'row':0,'ts_ms':" + millis);
+        return event(
+                "c", "null", item(id, "a"), ",'file':'bin.000001','pos':" + position + ",'row':0,'ts_ms':" + millis);
     }
 
     @Test

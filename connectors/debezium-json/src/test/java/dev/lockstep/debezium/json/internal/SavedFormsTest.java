@@ -56,14 +56,23 @@ class SavedFormsTest extends Story {
             String plain = String.join("\n", records) + "\n";
             return switch (this) {
                 case WINDOWS -> ("\uFEFF" + String.join("\r\n\r\n", records)).getBytes(UTF_8);
-                case PRETTY -> records.stream().map(SavedFormsTest::pretty).collect(joining("\n")).getBytes(UTF_8);
+                case PRETTY ->
+                    records.stream()
+                            .map(SavedFormsTest::pretty)
+                            .collect(joining("\n"))
+                            .getBytes(UTF_8);
                 case ARRAY_ON_ONE_LINE -> ("[" + String.join(",", records) + "]").getBytes(UTF_8);
-                case PRETTY_ARRAY -> pretty("[" + String.join(",", records) + "]").getBytes(UTF_8);
-                case UPPER_CASE_KEYS -> NAME.matcher(plain).replaceAll(name -> name.group().toUpperCase(Locale.ROOT)).getBytes(UTF_8);
-                case TOPIC_DUMP -> records.stream()
-                        .map(value -> json("{'topic':'t','key':{'id':1},'value':") + value + json(",'offset':7}\n"))
-                        .collect(joining())
-                        .getBytes(UTF_8);
+                case PRETTY_ARRAY ->
+                    pretty("[" + String.join(",", records) + "]").getBytes(UTF_8);
+                case UPPER_CASE_KEYS ->
+                    NAME.matcher(plain)
+                            .replaceAll(name -> name.group().toUpperCase(Locale.ROOT))
+                            .getBytes(UTF_8);
+                case TOPIC_DUMP ->
+                    records.stream()
+                            .map(value -> json("{'topic':'t','key':{'id':1},'value':") + value + json(",'offset':7}\n"))
+                            .collect(joining())
+                            .getBytes(UTF_8);
                 case UTF_16_LITTLE -> ("\uFEFF" + plain).getBytes(UTF_16LE);
                 case UTF_16_BIG_WITHOUT_MARK -> plain.getBytes(UTF_16BE);
                 case GZIP -> gzip(plain.getBytes(UTF_8));
@@ -76,10 +85,16 @@ class SavedFormsTest extends Story {
     @EnumSource
     void fromAFileThatIsSavedAgainWithMoreAndFromATricklingStream(Form form) throws IOException {
         boolean hasSchemas = form == Form.UPPER_CASE_KEYS || form == Form.ARRAY_ON_ONE_LINE;
-        List<String> records = RecordingsTest.resource(hasSchemas ? "pg-shop.schemas.jsonl" : "pg-shop.schemaless.jsonl").lines().toList();
-        List<MemoryIngest.Version> expected = versionsOf(String.join("\n", records).getBytes(UTF_8));
+        List<String> records = RecordingsTest.resource(
+                        hasSchemas ? "pg-shop.schemas.jsonl" : "pg-shop.schemaless.jsonl")
+                .lines()
+                .toList();
+        List<MemoryIngest.Version> expected =
+                versionsOf(String.join("\n", records).getBytes(UTF_8));
 
-        assertThat(versionsOf(form.save(records.subList(0, 70)), form.save(records))).hasSize(31).isEqualTo(expected);
+        assertThat(versionsOf(form.save(records.subList(0, 70)), form.save(records)))
+                .hasSize(31)
+                .isEqualTo(expected);
 
         startShop();
         try (EventFile source = EventFile.of("standard input", trickling(form.save(records)), notices::add)) {
@@ -91,7 +106,8 @@ class SavedFormsTest extends Story {
     @ParameterizedTest
     @EnumSource(names = {"ARRAY_ON_ONE_LINE", "GZIP_OF_UTF_16"})
     void aLargeFileResumes(Form form) throws IOException {
-        String large = event("c", "null", item(1, "x".repeat((int) RecordReader.COMPARED_BYTES)), "").replace("items", "other");
+        String large = event("c", "null", item(1, "x".repeat((int) RecordReader.COMPARED_BYTES)), "")
+                .replace("items", "other");
         String accented = event("c", "null", item(2, "é😀"), ",'txId':8");
         Files.write(file, form.save(List.of(large, accented)));
         run();
@@ -126,7 +142,9 @@ class SavedFormsTest extends Story {
     void aFieldInOtherLettersDoesNotStandInForAColumnThatItHasComeBeside() throws IOException {
         run(event("c", "null", "{'id':1,'name':'a','Name':'b'}", ""), event("c", "null", "{'id':2,'Name':'b'}", ""));
 
-        assertThat(store.alterations()).extracting(MemoryIngest.Alteration::definition).containsExactly("(id, Name)");
+        assertThat(store.alterations())
+                .extracting(MemoryIngest.Alteration::definition)
+                .containsExactly("(id, Name)");
     }
 
     @Test
@@ -139,7 +157,10 @@ class SavedFormsTest extends Story {
 
     @Test
     void notificationsArePassedOver() throws IOException {
-        run(json("{'id':'1','type':'STARTED','aggregate_type':'Initial Snapshot','additional_data':{},'timestamp':1}"), insert(7, 1));
+        run(
+                json(
+                        "{'id':'1','type':'STARTED','aggregate_type':'Initial Snapshot','additional_data':{},'timestamp':1}"),
+                insert(7, 1));
 
         assertThat(store.transactions()).containsExactly("snapshot", "7");
     }
