@@ -46,8 +46,9 @@ final class RepeatedEvents {
         } else {
             stretch = isSameTransaction ? lastStretch : origin.previousCommit();
             place = origin.lsn();
-            isEarlier =
-                    isSameTransaction ? (id != null && place < lastPlace) : (stretch < lastStretch && place < lastStretch);
+            isEarlier = isSameTransaction
+                    ? (id != null && place < lastPlace)
+                    : (stretch < lastStretch && place < lastStretch);
         }
         if (isEarlier && place != 0 && replay.isNoLater(event)) {
             stillToCome = sharing;

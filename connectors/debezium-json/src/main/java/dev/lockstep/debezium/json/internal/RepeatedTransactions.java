@@ -22,9 +22,9 @@ final class RepeatedTransactions {
     boolean isRepeat(Event event) {
         String id = event.markedTransaction();
         if (id == null) {
-            boolean isLone = event.operation() == Operation.TRUNCATE && event.origin().isBinlog();
-            return isLone ? loneTruncate(event)
-                    : replay.isBehind();
+            boolean isLone =
+                    event.operation() == Operation.TRUNCATE && event.origin().isBinlog();
+            return isLone ? loneTruncate(event) : replay.isBehind();
         }
         if (event.operation() == Operation.BEGIN) {
             return begin(event, id);

@@ -66,7 +66,7 @@ final class StructuredTime {
     private long fraction() {
         int nanos = part("nanos");
         require(Math.abs((long) nanos) < 1_000_000_000);
-        return (nanos + Integer.signum(nanos) * 500) / 1000;
+        return (nanos + Integer.signum(nanos) * 500L) / 1000;
     }
 
     private boolean has(String name) {
