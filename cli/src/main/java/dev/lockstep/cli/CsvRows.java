@@ -1,7 +1,5 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.format.internal.type.Type;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.format.internal.output.RowOutput;
@@ -9,6 +7,7 @@ import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.format.internal.type.Type;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -55,7 +54,8 @@ final class CsvRows implements RowOutput {
         if (!guardsFormulas) {
             return text;
         }
-        return (FORMULA.matcher(text).lookingAt() ? "'" : "") + FORMULA_AFTER_SEPARATOR.matcher(text).replaceAll("'");
+        return (FORMULA.matcher(text).lookingAt() ? "'" : "")
+                + FORMULA_AFTER_SEPARATOR.matcher(text).replaceAll("'");
     }
 
     private static String quoted(String text) {

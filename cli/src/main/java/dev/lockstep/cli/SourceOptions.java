@@ -17,7 +17,8 @@ final class SourceOptions {
     @Option(
             names = "--debezium",
             paramLabel = "NAME=VALUE",
-            description = "A property for the Debezium connector that follows a database, or of the one that wrote a file or topics. It can be repeated.")
+            description =
+                    "A property for the Debezium connector that follows a database, or of the one that wrote a file or topics. It can be repeated.")
     Map<String, String> debezium = new LinkedHashMap<>();
 
     @Option(

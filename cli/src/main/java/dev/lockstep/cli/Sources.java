@@ -1,9 +1,7 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
-import java.util.Properties;
-
 import dev.lockstep.debezium.internal.PostgresSource;
+import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.EventFile;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.source.DatabaseSource;
@@ -12,6 +10,7 @@ import dev.lockstep.format.internal.source.SourceFactory;
 import dev.lockstep.kafka.source.KafkaSource;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -32,7 +31,8 @@ final class Sources {
         Properties connector = new Properties();
         connector.putAll(options.debeziumProperties());
         if (source.startsWith("kafka://")) {
-            return ((SourceFactory) KafkaSource.of(source, options.kafka.clientProperties(), connector)).open(console::notice);
+            return ((SourceFactory) KafkaSource.of(source, options.kafka.clientProperties(), connector))
+                    .open(console::notice);
         }
         ConnectorSettings settings = ConnectorSettings.of(connector);
         if (source.equals("-")) {

@@ -1,7 +1,5 @@
 package dev.lockstep.cli;
 
-import java.util.stream.Collectors;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.format.internal.row.RowReader;
@@ -15,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Aligned columns for a terminal. The first rows set the widths, so that a long table need not fit in memory. */
@@ -126,7 +125,8 @@ final class TextTable {
     /** For messages, which quote data and have lines and tabs of their own. */
     static String printableLines(String text) {
         return text.codePoints()
-                .mapToObj(character -> character == '\n' || character == '\t' ? Character.toString(character) : printable(character))
+                .mapToObj(character ->
+                        character == '\n' || character == '\t' ? Character.toString(character) : printable(character))
                 .collect(Collectors.joining());
     }
 }

@@ -1,7 +1,5 @@
 package dev.lockstep.cli;
 
-import java.util.ArrayList;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -14,6 +12,7 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -149,7 +148,8 @@ record Cli(Path folder) {
                 "-cp",
                 System.getProperty("java.class.path"),
                 Lockstep.class.getName());
-        List<String> command = new ArrayList<>(Stream.concat(java, words(arguments)).toList());
+        List<String> command =
+                new ArrayList<>(Stream.concat(java, words(arguments)).toList());
         command.addAll(1, flags);
         return new ProcessBuilder(command)
                 .redirectOutput(folder.resolve(name + ".out").toFile())

@@ -1,8 +1,5 @@
 package dev.lockstep.cli;
 
-import java.util.Arrays;
-import java.util.Random;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
@@ -12,8 +9,10 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -128,7 +127,12 @@ class DamagedStoreTest {
             Random random = new Random(seed * 0x9E3779B97F4A7C15L);
             Cli damaged = copyOfStore("seed" + seed, files);
             Path file = damaged.store().resolve(cli.store().relativize(files.get(random.nextInt(files.size()))));
-            Files.write(file, spoiled(Files.readAllBytes(file), Files.readAllBytes(files.get(random.nextInt(files.size()))), random));
+            Files.write(
+                    file,
+                    spoiled(
+                            Files.readAllBytes(file),
+                            Files.readAllBytes(files.get(random.nextInt(files.size()))),
+                            random));
 
             List<Cli.Result> served = readAll(damaged, oldest);
             List<Cli.Result> results = new ArrayList<>(served);
@@ -138,10 +142,14 @@ class DamagedStoreTest {
             served.addAll(readAll(damaged, oldest));
             results.addAll(served);
             for (Cli.Result result : results) {
-                assertThat(result.status()).as("seed %d, %s: %s", seed, file, result.err()).isNotEqualTo(1);
+                assertThat(result.status())
+                        .as("seed %d, %s: %s", seed, file, result.err())
+                        .isNotEqualTo(1);
             }
             for (int read = 0; read < served.size(); read++) {
-                assertThat(sound.get(read % sound.size()).out()).as("seed %d, %s", seed, file).startsWith(served.get(read).out());
+                assertThat(sound.get(read % sound.size()).out())
+                        .as("seed %d, %s", seed, file)
+                        .startsWith(served.get(read).out());
             }
         }
     }

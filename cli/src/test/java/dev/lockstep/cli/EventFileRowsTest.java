@@ -18,9 +18,10 @@ class EventFileRowsTest {
     private static final String VIEW = "CREATE MATERIALIZED VIEW v AS SELECT * FROM t;";
     private static final String POSTGRES = "'schema':'public','table':'t'";
     private static final String MYSQL = "'db':'shop','table':'t','file':'bin.000001','pos':4";
-    private static final String SCHEMA = "{'fields':[{'field':'after','fields':[{'type':'int32','optional':false,'field':'id'},"
-            + "{'type':'bytes','name':'org.apache.kafka.connect.data.Decimal','parameters':{'scale':'2','connect.decimal.precision':'6'},'field':'n'},"
-            + "{'type':'int64','name':'io.debezium.time.Timestamp','field':'at'},{'type':'array','items':{'type':'string'},'field':'tags'}]}]}";
+    private static final String SCHEMA =
+            "{'fields':[{'field':'after','fields':[{'type':'int32','optional':false,'field':'id'},"
+                    + "{'type':'bytes','name':'org.apache.kafka.connect.data.Decimal','parameters':{'scale':'2','connect.decimal.precision':'6'},'field':'n'},"
+                    + "{'type':'int64','name':'io.debezium.time.Timestamp','field':'at'},{'type':'array','items':{'type':'string'},'field':'tags'}]}]}";
     private static final String TYPED_ROW = "{'schema':" + SCHEMA + ",'payload':"
             + event("r", "null", "{'id':1,'n':'AeI6','at':1679581805123,'tags':['a']}", MYSQL) + "}";
     private static final String TYPED_CSV = "id,n,at,tags\n1,1234.50,2023-03-23 14:30:05.123,{a}\n";
@@ -38,7 +39,9 @@ class EventFileRowsTest {
 
     private Cli.Result run(String events, Object... options) throws IOException {
         Path file = Files.writeString(cli.folder().resolve("events.jsonl"), events.replace('\'', '"'));
-        return cli.call(Stream.concat(Stream.of("run", cli.flow(), "--source", file, "--until-idle"), Stream.of(options)).toArray());
+        return cli.call(
+                Stream.concat(Stream.of("run", cli.flow(), "--source", file, "--until-idle"), Stream.of(options))
+                        .toArray());
     }
 
     private Cli.Result change(String database, String op, String before) throws IOException {
@@ -57,8 +60,11 @@ class EventFileRowsTest {
             mysql    | u | {'id':1,'name':null,'n':2.5} | (name)=(null)
             mysql    | d | {'id':1,'name':'a','n':0}    | (n)=(0)
             """)
-    void anOldRowThatIsNotTheStoredOneIsRefused(String database, String op, String before, String cell) throws IOException {
-        assertThat(change(database, op, before).failedWith(ErrorCode.ROW_CONTRADICTED).err())
+    void anOldRowThatIsNotTheStoredOneIsRefused(String database, String op, String before, String cell)
+            throws IOException {
+        assertThat(change(database, op, before)
+                        .failedWith(ErrorCode.ROW_CONTRADICTED)
+                        .err())
                 .contains("old row has " + cell, "table: t", "key: (id)=(1)");
         assertThat(shown()).isEqualTo("id,name,n\n1,a,2.5\n");
     }
@@ -71,7 +77,8 @@ class EventFileRowsTest {
             postgres | d | {'id':1,'name':'the default','n':0}                     |
             mysql    | u | {'name':'a'}                                            | 1,z,3
             """)
-    void whatTheSourceDidNotLogContradictsNothing(String database, String op, String before, String row) throws IOException {
+    void whatTheSourceDidNotLogContradictsNothing(String database, String op, String before, String row)
+            throws IOException {
         change(database, op, before).succeeded();
 
         assertThat(shown().lines().skip(1).findAny().orElse(null)).isEqualTo(row);
@@ -79,12 +86,19 @@ class EventFileRowsTest {
 
     @Test
     void aDeleteOfAnUnknownRowNamesTableAndKey() throws IOException {
-        assertThat(change("mysql", "d", "{'id':2}").failedWith(ErrorCode.ROW_NOT_FOUND).err()).contains("table: t", "key: (id)=(2)");
+        assertThat(change("mysql", "d", "{'id':2}")
+                        .failedWith(ErrorCode.ROW_NOT_FOUND)
+                        .err())
+                .contains("table: t", "key: (id)=(2)");
     }
 
     @Test
     void anAbsentFieldIsNullOnlyIfThatIsSaid() throws IOException {
-        run(event("c", "null", "{'id':1}", MYSQL) + event("c", "null", "{'id':2,'n':5}", MYSQL), "--debezium", "absent.fields=null").succeeded();
+        run(
+                        event("c", "null", "{'id':1}", MYSQL) + event("c", "null", "{'id':2,'n':5}", MYSQL),
+                        "--debezium",
+                        "absent.fields=null")
+                .succeeded();
 
         assertThat(shown()).isEqualTo("id,name,n\n1,,\n2,,5\n");
     }
@@ -92,7 +106,8 @@ class EventFileRowsTest {
     @Test
     void anEmbeddedSchemaDefinesATableWhoseKeyIsNamed() throws IOException {
         cli.withFlow(VIEW);
-        assertThat(run(TYPED_ROW).failedWith(ErrorCode.SQL_UNKNOWN_NAME).err()).contains("n numeric(6,2)", "message.key.columns=shop.t:");
+        assertThat(run(TYPED_ROW).failedWith(ErrorCode.SQL_UNKNOWN_NAME).err())
+                .contains("n numeric(6,2)", "message.key.columns=shop.t:");
 
         run(TYPED_ROW, "--debezium", "message.key.columns=shop.t:id").succeeded();
         assertThat(shown()).isEqualTo(TYPED_CSV);
@@ -104,7 +119,9 @@ class EventFileRowsTest {
     @Test
     void aSchemaChangeNamesTheKey() throws IOException {
         cli.withFlow(VIEW);
-        run("{'source':{" + MYSQL + "},'ddl':'','tableChanges':[{'table':{'primaryKeyColumnNames':['id']}}]}" + TYPED_ROW).succeeded();
+        run("{'source':{" + MYSQL + "},'ddl':'','tableChanges':[{'table':{'primaryKeyColumnNames':['id']}}]}"
+                        + TYPED_ROW)
+                .succeeded();
 
         assertThat(shown()).isEqualTo(TYPED_CSV);
     }
@@ -112,7 +129,8 @@ class EventFileRowsTest {
     @Test
     void soDoesTheKeyInADumpOfATopic() throws IOException {
         cli.withFlow(VIEW);
-        run("{'topic':'t','key':{'schema':{},'payload':{'id':1}},'value':" + TYPED_ROW + "}").succeeded();
+        run("{'topic':'t','key':{'schema':{},'payload':{'id':1}},'value':" + TYPED_ROW + "}")
+                .succeeded();
 
         assertThat(shown()).isEqualTo(TYPED_CSV);
     }

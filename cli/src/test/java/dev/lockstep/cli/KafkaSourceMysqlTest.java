@@ -7,9 +7,7 @@ import dev.lockstep.format.error.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -19,7 +17,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** A recording of MySQL on a real broker gives what it gives in one file, with each form of transaction id. */
 class KafkaSourceMysqlTest {
-    private static final Path RECORDING = Path.of("../connectors/debezium-json/src/test/resources/recorded/mysql-shop.schemaless.jsonl");
+    private static final Path RECORDING =
+            Path.of("../connectors/debezium-json/src/test/resources/recorded/mysql-shop.schemaless.jsonl");
     private static final String GTID = "[\\w-]{36}:(\\d+)";
     private static final String FLOW = """
             CREATE TABLE customers (id int PRIMARY KEY, name text);
@@ -38,8 +37,11 @@ class KafkaSourceMysqlTest {
             return (switch (this) {
                         case MYSQL -> text;
                         case MARIADB -> text.replaceAll(GTID, "0-2-$1").replace("\"mysql\"", "\"mariadb\"");
-                        case PLACES -> text.replaceAll("\"gtid\":\"" + GTID + "\",(\"file\":\"[^\"]*\"),\"pos\":\\d+", "\"gtid\":null,$2,\"pos\":$1000")
-                                .replaceAll(GTID, "file=binlog.000001,pos=$1000");
+                        case PLACES ->
+                            text.replaceAll(
+                                            "\"gtid\":\"" + GTID + "\",(\"file\":\"[^\"]*\"),\"pos\":\\d+",
+                                            "\"gtid\":null,$2,\"pos\":$1000")
+                                    .replaceAll(GTID, "file=binlog.000001,pos=$1000");
                     })
                     .lines()
                     .toList();
@@ -69,7 +71,10 @@ class KafkaSourceMysqlTest {
         List<String> records = ids.records();
         Cli reference = new Cli(Files.createDirectory(cli.folder().resolve("file"))).withFlow(FLOW);
         reference.catchUp(Files.write(reference.folder().resolve("events.jsonl"), records));
-        int truncate = records.indexOf(records.stream().filter(value -> value.contains("\"op\":\"t\"")).findFirst().orElseThrow());
+        int truncate = records.indexOf(records.stream()
+                .filter(value -> value.contains("\"op\":\"t\""))
+                .findFirst()
+                .orElseThrow());
 
         shop.send(records.subList(0, truncate + 1));
         cli.catchUp(shop.url());
@@ -89,7 +94,9 @@ class KafkaSourceMysqlTest {
     void aTruncateThatArrivesAfterTheNextEndStillGoesFirst() throws IOException {
         List<String> records = Ids.MYSQL.records();
         String insert = records.get(9);
-        String truncate = insert.replace("\"op\":\"c\"", "\"op\":\"t\"").replaceAll("\"transaction\":\\{[^}]*}", "\"transaction\":null").replace(":49\"", ":48\"");
+        String truncate = insert.replace("\"op\":\"c\"", "\"op\":\"t\"")
+                .replaceAll("\"transaction\":\\{[^}]*}", "\"transaction\":null")
+                .replace(":49\"", ":48\"");
         shop.send(records.subList(0, 9));
         shop.send(records.subList(10, 11));
         try (Cli.Background engine = cli.follow(shop.url())) {
@@ -107,9 +114,13 @@ class KafkaSourceMysqlTest {
         List<String> records = Ids.MYSQL.records();
         shop.send(records.subList(0, 11));
         cli.catchUp(shop.url());
-        shop.send(records.subList(11, 14).stream().map(value -> value.replaceAll(GTID, "00000000-0000-0000-0000-000000000002:1")).toList());
+        shop.send(records.subList(11, 14).stream()
+                .map(value -> value.replaceAll(GTID, "00000000-0000-0000-0000-000000000002:1"))
+                .toList());
 
-        assertThat(cli.call("run", cli.flow(), "--source", shop.url(), "--until-idle").failedWith(ErrorCode.CONNECTOR_SETUP).err())
+        assertThat(cli.call("run", cli.flow(), "--source", shop.url(), "--until-idle")
+                        .failedWith(ErrorCode.CONNECTOR_SETUP)
+                        .err())
                 .contains("another server");
     }
 }

@@ -40,7 +40,10 @@ class UntrustedDataTest {
     void theGuardMarksFormulasAndLeavesNumbersAndOtherText() {
         take("t", "=1+1", " @SUM(A1)", "-2,3", "a;+b", "a-b=c");
 
-        assertThat(cli.call("show", "v", "--format", "csv", "--guard-formulas").succeeded().out()).isEqualTo("""
+        assertThat(cli.call("show", "v", "--format", "csv", "--guard-formulas")
+                        .succeeded()
+                        .out())
+                .isEqualTo("""
                 id,'-id,note
                 1,-1,'=1+1
                 2,-2,' @SUM(A1)

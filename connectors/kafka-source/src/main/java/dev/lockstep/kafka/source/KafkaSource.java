@@ -1,7 +1,6 @@
 package dev.lockstep.kafka.source;
 
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
-
 import dev.lockstep.format.SourceConnector;
 import dev.lockstep.format.internal.source.SourceFactory;
 import dev.lockstep.kafka.source.internal.DebeziumTopics;

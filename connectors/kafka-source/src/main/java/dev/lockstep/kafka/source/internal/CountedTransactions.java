@@ -1,12 +1,11 @@
 package dev.lockstep.kafka.source.internal;
 
 import dev.lockstep.debezium.json.internal.BinlogCommits;
-import dev.lockstep.format.error.ErrorCode;
-
 import dev.lockstep.debezium.json.internal.Envelope;
 import dev.lockstep.debezium.json.internal.Envelope.Kind;
 import dev.lockstep.debezium.json.internal.RecordSink;
 import dev.lockstep.debezium.json.internal.StreamFaults;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import java.util.ArrayList;
@@ -120,8 +119,10 @@ final class CountedTransactions implements Grouping {
     private void requireSameSeries(Fetched record) {
         Envelope envelope = record.envelope();
         if (envelope.isBinlog() && lastCommit != 0 && !BinlogCommits.areOfOneSeries(envelope.lsn(), lastCommit)) {
-            throw record.blame(ErrorCode.CONNECTOR_SETUP.error("transaction " + envelope.transaction()
-                    + " is from another server or domain than the last one, so their order is unknown; start over and rebuild"));
+            throw record.blame(
+                    ErrorCode.CONNECTOR_SETUP.error(
+                            "transaction " + envelope.transaction()
+                                    + " is from another server or domain than the last one, so their order is unknown; start over and rebuild"));
         }
     }
 
@@ -155,7 +156,9 @@ final class CountedTransactions implements Grouping {
             throw end.blame(lacksEnd(begun.iterator().next()));
         }
         requireNoneBefore(end.envelope());
-        if (end.envelope().tableCounts().keySet().stream().anyMatch(table -> lastTruncated.getOrDefault(table, 0L) > end.envelope().lsn())) {
+        if (end.envelope().tableCounts().keySet().stream()
+                .anyMatch(table ->
+                        lastTruncated.getOrDefault(table, 0L) > end.envelope().lsn())) {
             throw end.blame(StreamFaults.brokenTransaction(
                     end.envelope().transaction(), "has reached Kafka after a later TRUNCATE; start over and rebuild"));
         }
@@ -248,8 +251,11 @@ final class CountedTransactions implements Grouping {
             throw head.blame(StreamFaults.straySnapshotRow(event));
         }
         if (event.transaction() == null) {
-            throw head.blame(StreamFaults.noTransactionMetadata(event.isBinlog() ? "" :
-                    "; to make each event a transaction of its own, end the URL with ?transactions=per-event"));
+            throw head.blame(
+                    StreamFaults.noTransactionMetadata(
+                            event.isBinlog()
+                                    ? ""
+                                    : "; to make each event a transaction of its own, end the URL with ?transactions=per-event"));
         }
         requireSameSeries(head);
         if (event.isLone() && event.isCommittedBy(lastTruncated.getOrDefault(event.table(), 0L))) {
@@ -285,7 +291,8 @@ final class CountedTransactions implements Grouping {
             return Optional.empty();
         }
         if (isOvertaken()) {
-            return Optional.of(StreamFaults.brokenTransaction(end.transaction(), "has reached Kafka before an earlier TRUNCATE"));
+            return Optional.of(
+                    StreamFaults.brokenTransaction(end.transaction(), "has reached Kafka before an earlier TRUNCATE"));
         }
         return unfinishedTables.stream()
                 .filter(table -> nextOf(table, end) == null)

@@ -1,7 +1,6 @@
 package dev.lockstep.kafka.source.internal;
 
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
-
 import dev.lockstep.debezium.json.internal.WholeTransactions;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -22,7 +21,8 @@ public final class DebeziumTopics implements Source {
     private final ConnectorSettings settings;
     private final Consumer<String> notices;
 
-    public DebeziumTopics(TopicsUrl url, Map<String, Object> client, ConnectorSettings settings, Consumer<String> notices) {
+    public DebeziumTopics(
+            TopicsUrl url, Map<String, Object> client, ConnectorSettings settings, Consumer<String> notices) {
         this.settings = settings;
         this.url = url;
         this.cluster = new Cluster(url.servers(), client, notices);

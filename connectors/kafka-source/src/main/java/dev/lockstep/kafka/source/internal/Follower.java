@@ -1,7 +1,6 @@
 package dev.lockstep.kafka.source.internal;
 
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
-
 import dev.lockstep.debezium.json.internal.RecordBackfill;
 import dev.lockstep.debezium.json.internal.RecordCapture;
 import dev.lockstep.debezium.json.internal.RecordSink;
@@ -34,7 +33,13 @@ final class Follower {
     private final boolean untilIdle;
     private final Consumer<String> notices;
 
-    Follower(TopicsUrl url, Cluster cluster, ConnectorSettings settings, Ingest ingest, boolean untilIdle, Consumer<String> notices) {
+    Follower(
+            TopicsUrl url,
+            Cluster cluster,
+            ConnectorSettings settings,
+            Ingest ingest,
+            boolean untilIdle,
+            Consumer<String> notices) {
         this.settings = settings;
         this.url = url;
         this.cluster = cluster;
