@@ -15,7 +15,10 @@ import java.util.regex.Pattern;
 /** Cuts a flow into statements and tokens by PostgreSQL's rules. */
 public final class Lexer {
     private static final int MAX_NAME_BYTES = 63;
-    private static final String LETTER = "A-Za-z_\\x{80}-\\x{10FFFF}";
+    /** What web pages and joined files leave between words. PostgreSQL would take these for letters. */
+    private static final String WIDE_SPACE = "\\p{Z}\\u200B\\uFEFF";
+
+    private static final String LETTER = "A-Za-z_[\\x{80}-\\x{10FFFF}&&[^" + WIDE_SPACE + "]]";
     private static final Pattern WORD = Pattern.compile("[" + LETTER + "][" + LETTER + "0-9$]*+");
     private static final Pattern NUMBER = Pattern.compile("(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d++)?");
     private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$([" + LETTER + "][" + LETTER + "0-9]*+)?\\$");
@@ -23,10 +26,9 @@ public final class Lexer {
     private static final Pattern OPERATOR = Pattern.compile("((?!--|/\\*)[-+*/<>=~!@#%^&|`?]){1,63}");
     private static final Pattern SIGN_MAY_END_OPERATOR = Pattern.compile("[~!@#%^&|`?]");
     /**
-     * White space, a comment, or a psql command that changes nothing here. Files that were joined have byte order marks
-     * between them, and old editors end a file with Ctrl-Z.
+     * White space, a comment, or a psql command that changes nothing here. Old editors end a file with Ctrl-Z.
      */
-    private static final Pattern BLANK = Pattern.compile("[ \\t\\n\\r\\f\\x0B\\uFEFF]++|\\x1A\\z"
+    private static final Pattern BLANK = Pattern.compile("[ \\t\\n\\r\\f\\x0B" + WIDE_SPACE + "]++|\\x1A\\z"
             + "|(--|\\\\(restrict|unrestrict|connect|c|encoding|echo|set|timing)\\b)[^\\n\\r]*+");
     /** Two strings with only a line break between them are one. */
     private static final Pattern CONTINUATION =
@@ -94,6 +96,9 @@ public final class Lexer {
             return token(Token.Form.NUMBER, taken());
         } else if (take(OPERATOR)) {
             return token(Token.Form.OPERATOR, operator());
+        }
+        if (!at("\0") && Character.isISOControl(text.charAt(offset))) {
+            throw error("the flow holds the control character U+%04X".formatted((int) text.charAt(offset)));
         }
         offset += at("::") ? 2 : 1;
         return token(Token.Form.PUNCTUATION, taken());

@@ -1,5 +1,6 @@
 package dev.lockstep.sql.internal.syntax;
 
+import java.text.Normalizer;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
@@ -10,6 +11,10 @@ public final class Suggestions {
 
     /** The end of a message that offers the nearest candidate, or nothing if none is near. */
     public static String of(String name, Collection<String> candidates) {
+        if (candidates.stream()
+                .anyMatch(other -> !other.equals(name) && composed(other).equals(composed(name)))) {
+            return "; one that looks the same does, but its accents are other Unicode characters";
+        }
         int allowed = Math.max(1, name.length() / 3);
         return candidates.stream()
                 .filter(candidate -> !candidate.equals(name) && distance(name, candidate) <= allowed)
@@ -18,6 +23,10 @@ public final class Suggestions {
                         .thenComparing(Comparator.naturalOrder()))
                 .map(nearest -> "; did you mean \"" + nearest + "\"?")
                 .orElse("");
+    }
+
+    private static String composed(String name) {
+        return Normalizer.normalize(name, Normalizer.Form.NFC);
     }
 
     /** The fewest insertions, deletions, replacements and swaps of neighbours, whatever the letters' case. */
