@@ -104,13 +104,18 @@ public enum ErrorCode {
     SOURCE_SETUP(
             REFUSED,
             "The database is not set up for change capture.",
-            "Apply the remedy if one is given, or else see docs/postgresql.md. Then run again.",
+            "Apply the remedy if one is given, or else see docs/postgresql.md or docs/mysql.md. Then run again.",
             "source table column remedy"),
     SOURCE_LOGIN_REFUSED(
             REFUSED,
             "The database refused the user, the password or the database name, or a certificate failed its check.",
-            "Check the URL, and give the password in PGPASSWORD or ~/.pgpass.",
+            "Check the URL, and give the password in PGPASSWORD or ~/.pgpass, or for MySQL in MYSQL_PWD or ~/.my.cnf.",
             "source"),
+    VIEW_MAY_DIFFER(
+            REFUSED,
+            "The view could give other rows than the source does for the same query.",
+            "Remove the cause, or accept it by putting the remedy before the view in the flow.",
+            "view table column remedy"),
     REPLICA_IDENTITY_MISSING(
             REFUSED,
             "Publishing this table would make the application's UPDATEs and DELETEs fail.",
@@ -141,6 +146,11 @@ public enum ErrorCode {
             "The replication slot no longer holds the changes that the store needs next.",
             "Run `lockstep rebuild --all --source`, which starts every view over from a new slot.",
             "source slot"),
+    BINLOG_LOST(
+            REFUSED,
+            "The binary log no longer holds the changes that the store needs next.",
+            "Run `lockstep rebuild --all --source`, which starts every view over. A longer binlog_expire_logs_seconds prevents this.",
+            "source"),
 
     CONNECTOR_SETUP(
             REFUSED,

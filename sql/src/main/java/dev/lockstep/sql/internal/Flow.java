@@ -1,5 +1,6 @@
 package dev.lockstep.sql.internal;
 
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import java.util.List;
@@ -10,15 +11,21 @@ import java.util.stream.Stream;
  * What a flow file declares: its tables as they stand at its end, and its views in their written order.
  *
  * @param partitioning those of the tables that are partitioned, are partitions or are inherited from
- * @param dumped those of the tables that pg_dump described, which a database captures only if a view reads them
+ * @param dumped those of the tables that a dump described, which a database captures only if a view reads them
+ * @param caveats what the tables' definitions tell of them
  */
 public record Flow(
-        List<Relation> tables, List<ViewStatement> views, Set<RelationName> partitioning, Set<RelationName> dumped) {
+        List<Relation> tables,
+        List<ViewStatement> views,
+        Set<RelationName> partitioning,
+        Set<RelationName> dumped,
+        List<Caveat> caveats) {
     public Flow {
         tables = List.copyOf(tables);
         views = List.copyOf(views);
         partitioning = Set.copyOf(partitioning);
         dumped = Set.copyOf(dumped);
+        caveats = List.copyOf(caveats);
     }
 
     /** Reads a flow, or refuses it with the place of its first fault. Names in views are checked when they are planned. */
@@ -29,8 +36,9 @@ public record Flow(
     /** A flow for each table and then for each view. */
     public List<Flow> parts() {
         return Stream.concat(
-                        tables.stream().map(table -> new Flow(List.of(table), List.of(), partitioning, dumped)),
-                        views.stream().map(view -> new Flow(List.of(), List.of(view), partitioning, dumped)))
+                        tables.stream()
+                                .map(table -> new Flow(List.of(table), List.of(), partitioning, dumped, caveats)),
+                        views.stream().map(view -> new Flow(List.of(), List.of(view), partitioning, dumped, caveats)))
                 .toList();
     }
 }

@@ -23,6 +23,8 @@ final class FlowReader {
     /** A dump's materialized views and the unique indexes, which count only in a flow that has no view of its own. */
     private final List<Runnable> dumpedViews = new ArrayList<>();
 
+    private final Acceptances acceptances = new Acceptances();
+
     private FlowReader(String text) {
         this.text = text;
         this.dump = new PgDump(text);
@@ -30,7 +32,8 @@ final class FlowReader {
 
     static Flow read(String text, String fileName) {
         FlowReader reader = new FlowReader(text);
-        Lexer.read(text, fileName, reader::statement);
+        MySqlDump mysql = new MySqlDump(reader.tables);
+        Lexer.read(text, fileName, mysql, reader::statement);
         if (reader.views.isEmpty()) {
             reader.dumpedViews.forEach(Runnable::run);
         }
@@ -43,7 +46,11 @@ final class FlowReader {
             }
         }
         return new Flow(
-                tables, List.copyOf(reader.views.values()), reader.tables.partitioning(), reader.tables.dumped());
+                tables,
+                List.copyOf(reader.views.values()),
+                reader.tables.partitioning(),
+                reader.tables.dumped(),
+                mysql.caveats());
     }
 
     private void statement(Tokens tokens) {
@@ -70,6 +77,8 @@ final class FlowReader {
             tables.types().createCollation(tokens);
         } else if (tokens.at("create unique index")) {
             uniqueIndex(tokens);
+        } else if (tokens.take("set lockstep .")) {
+            acceptances.set(tokens);
         } else if (tokens.at("drop")) {
             drop(tokens);
         } else if (!IgnoredStatements.include(tokens)
@@ -82,7 +91,7 @@ final class FlowReader {
     }
 
     private void view(Tokens tokens) {
-        ViewStatement view = ViewStatement.read(tokens, text);
+        ViewStatement view = ViewStatement.read(tokens, text, acceptances.now());
         if (views.putIfAbsent(view.name(), view) != null) {
             throw nameTaken(view, "another view");
         }

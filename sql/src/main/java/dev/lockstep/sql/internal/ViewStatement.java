@@ -1,8 +1,11 @@
 package dev.lockstep.sql.internal;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.operators.internal.plan.Query;
@@ -18,6 +21,7 @@ import dev.lockstep.sql.internal.syntax.Token;
 import dev.lockstep.sql.internal.syntax.Tokens;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** One CREATE MATERIALIZED VIEW, parsed but not yet checked against any table. */
@@ -28,6 +32,7 @@ public final class ViewStatement {
     private final String sql;
     private final List<Token> definition;
     private final Optional<DeclaredKey> key;
+    private final Set<Caveat.Hazard> accepted;
 
     private ViewStatement(
             Name name,
@@ -35,8 +40,10 @@ public final class ViewStatement {
             QuerySyntax query,
             String sql,
             List<Token> definition,
-            Optional<DeclaredKey> key) {
+            Optional<DeclaredKey> key,
+            Set<Caveat.Hazard> accepted) {
         this.key = key;
+        this.accepted = accepted;
         this.name = name;
         this.columnNames = columnNames;
         this.query = query;
@@ -44,8 +51,9 @@ public final class ViewStatement {
         this.definition = definition;
     }
 
-    static ViewStatement read(Tokens tokens, String flowText) {
-        String sql = tokens.textIn(flowText);
+    static ViewStatement read(Tokens tokens, String flowText, Set<Caveat.Hazard> accepted) {
+        String sql = accepted.stream().map(hazard -> hazard.acceptance() + "\n").collect(joining())
+                + tokens.textIn(flowText);
         tokens.expect("create materialized view");
         tokens.take("if not exists");
         if (tokens.peek().value().equals("public") && tokens.peek(1).is(".")) {
@@ -64,7 +72,8 @@ public final class ViewStatement {
                 throw definition.location().unsupported("a storage option on a view");
             }
             definition.expect("as");
-            return new ViewStatement(name, columnNames, QueryParser.parse(definition), sql, words, Optional.empty());
+            return new ViewStatement(
+                    name, columnNames, QueryParser.parse(definition), sql, words, Optional.empty(), accepted);
         } catch (LockstepException e) {
             throw e.with(Fact.VIEW, name.text());
         }
@@ -75,14 +84,18 @@ public final class ViewStatement {
         return key.isPresent()
                 ? this
                 : new ViewStatement(
-                        name, columnNames, query, sql + ";\n" + indexSql, definition, Optional.of(declared));
+                        name, columnNames, query, sql + ";\n" + indexSql, definition, Optional.of(declared), accepted);
     }
 
     public String name() {
         return name.text();
     }
 
-    /** The statement as written, and that of its key, without a last semicolon. */
+    public boolean accepts(Caveat.Hazard hazard) {
+        return accepted.contains(hazard);
+    }
+
+    /** The statement as written, after those of the hazards that it accepts and before that of its key, without a last semicolon. */
     public String sql() {
         return sql;
     }

@@ -27,7 +27,7 @@ public record Encoding(String charset, String collation) {
             "utf16le", StandardCharsets.UTF_16LE);
 
     /** What some options say, or else this one. */
-    Encoding overriddenBy(Words options) {
+    public Encoding overriddenBy(Words options) {
         Optional<String> named = options.option("character set", "charset");
         return options.option("collate")
                 .map(chosen -> new Encoding(named.orElse(chosen.replaceFirst("_.*", "")), chosen))

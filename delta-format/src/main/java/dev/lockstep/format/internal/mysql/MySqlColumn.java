@@ -4,6 +4,7 @@ import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.Type;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
@@ -34,8 +35,12 @@ public record MySqlColumn(
         COMPRESSED
     }
 
-    /** @param inherited the table's encoding */
-    static MySqlColumn read(Words words, Encoding inherited, List<String> key) {
+    /**
+     * Moves past the name and the type, and leaves the cursor at the column's options.
+     *
+     * @param inherited the table's encoding
+     */
+    public static MySqlColumn read(Words words, Encoding inherited, List<String> key) {
         String name = words.name();
         String type = words.name().toLowerCase(Locale.ROOT);
         List<String> arguments =
@@ -89,6 +94,57 @@ public record MySqlColumn(
             case "smallint" -> 2;
             default -> 1;
         };
+    }
+
+    public MySqlColumn named(String newName) {
+        return new MySqlColumn(newName, family, typeName, arguments, unsigned, encoding, nullable, storage);
+    }
+
+    public MySqlColumn in(Encoding newEncoding) {
+        return new MySqlColumn(name, family, typeName, arguments, unsigned, newEncoding, nullable, storage);
+    }
+
+    /** Whether Lockstep has a type for it. */
+    public boolean isReadable() {
+        return type("").kind() != Kind.OTHER;
+    }
+
+    public boolean isWiderThanLong() {
+        return family == Family.BIT ? size(0, 1) == Long.SIZE : unsigned && bytes() == Long.BYTES;
+    }
+
+    /** Whether a column that is changed to this one keeps each value, and each has the same cell as before. */
+    public boolean keepsValuesOf(MySqlColumn old) {
+        // A server that is not strict turns nulls into zeros, and characters that a set lacks into question marks.
+        boolean keepsText = encoding.charset().equals(old.encoding.charset())
+                || encoding.charset().equals("utf8mb4");
+        if (family != old.family
+                || storage != old.storage
+                || (old.nullable && !nullable)
+                || !keepsText
+                || isReadable() != old.isReadable()) {
+            return false;
+        }
+        return switch (family) {
+            case INTEGER ->
+                isWiderThanLong() == old.isWiderThanLong()
+                        && (unsigned == old.unsigned ? bytes() >= old.bytes() : old.unsigned && bytes() > old.bytes());
+            case CHAR, VARCHAR, VARBINARY -> size(0, 1) >= old.size(0, 1);
+            case ENUM, SET -> Collections.indexOfSubList(arguments, old.arguments) == 0;
+            case OTHER -> typeName.equals(old.typeName);
+            default ->
+                typeName.equals(old.typeName)
+                        && unsigned == old.unsigned
+                        && size(0, -1) == old.size(0, -1)
+                        && size(1, 0) == old.size(1, 0);
+        };
+    }
+
+    /** Whether a view that was planned for the old column is right for this one, given that the values are kept. */
+    public boolean meansTheSameAs(MySqlColumn old) {
+        return name.equals(old.name)
+                && (family == Family.ENUM || type("").equals(old.type("")))
+                && (old.encoding.isLoose() || !encoding.isLoose());
     }
 
     /** As Lockstep has it. An enum is named after the table and the column. */

@@ -24,6 +24,7 @@ public record MySqlTable(
         List<MySqlColumn> columns,
         List<String> key,
         String engine,
+        Encoding encoding,
         List<Cascade> cascades,
         boolean isVersioned) {
     private static final String[] CONSTRAINTS = {
@@ -68,6 +69,7 @@ public record MySqlTable(
                 columns,
                 key.stream().map(part -> spelled(part, columns)).toList(),
                 words.option("engine").orElse("innodb"),
+                encoding,
                 elements.stream()
                         .filter(element -> atConstraint(element) && changesRows(element))
                         .map(MySqlTable::cascade)

@@ -1,5 +1,7 @@
 package dev.lockstep.format.internal.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
@@ -97,6 +99,22 @@ public final class Words {
 
     public boolean has(String... phrases) {
         return after(phrases).isPresent();
+    }
+
+    /** Whether any name that remains is this one, in any case. */
+    public boolean mentions(String name) {
+        return words.subList(index, words.size()).stream()
+                .anyMatch(word -> word.isName() && word.text().equalsIgnoreCase(name));
+    }
+
+    /** The first few words that remain, for people. It stops before any string, which may be private. */
+    public String brief() {
+        return words.stream()
+                .skip(index)
+                .limit(4)
+                .takeWhile(Word::isName)
+                .map(Word::text)
+                .collect(joining(" "));
     }
 
     /** The value of a setting such as {@code ENGINE=InnoDB}, in lower case. */

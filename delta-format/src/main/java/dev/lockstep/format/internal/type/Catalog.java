@@ -26,6 +26,11 @@ public interface Catalog {
         return Optional.empty();
     }
 
+    /** The ways in which views of a table could differ from the source's own answers. */
+    default List<Caveat> caveats(RelationName table) {
+        return List.of();
+    }
+
     /**
      * All that is amiss with the source, and with using some of its tables so. Whatever would make their capture wrong or
      * harmful blocks. Creates nothing.

@@ -34,6 +34,7 @@ import java.util.stream.Stream;
 public final class Activation {
     private final Circumstances store;
     private final TableClaims tables;
+    private final Caveats caveats;
     private final Set<UUID> started = new HashSet<>();
     private final Set<String> concerned = new LinkedHashSet<>();
     private final Set<RelationName> declared = new HashSet<>();
@@ -42,6 +43,7 @@ public final class Activation {
     public Activation(StoreCatalog catalog, SourceAccess source, Circumstances store) {
         this.catalog = catalog;
         this.store = store;
+        this.caveats = new Caveats(source);
         this.tables = new TableClaims(catalog, source, store.version() == 0);
     }
 
@@ -52,6 +54,7 @@ public final class Activation {
      * @param revives whether a retired view of the same SQL counts as new
      */
     public void add(Flow flow, boolean replaces, boolean revives) {
+        caveats.declare(flow.caveats());
         flow.tables().stream()
                 .filter(table -> !flow.dumped().contains(table.name()) || tables.needsDeclarations())
                 .forEach(table -> declared.add(tables.declare(table, replaces)));
@@ -176,6 +179,10 @@ public final class Activation {
                         .toList();
             }
         });
+        caveats.check(
+                statement,
+                query,
+                name -> viewNamed(name).map(parent -> parent.query().plan()));
         Map<RelationName, Binding> bindings = new LinkedHashMap<>();
         for (Relation relation : query.reads()) {
             bindings.put(

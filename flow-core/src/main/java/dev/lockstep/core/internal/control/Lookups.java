@@ -6,6 +6,7 @@ import dev.lockstep.core.internal.Lifecycle;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
@@ -38,6 +39,8 @@ public final class Lookups implements Catalog {
     private final Map<RelationName, Optional<Relation>> found = new HashMap<>();
     private final Map<List<TableUse>, List<Finding>> examined = new HashMap<>();
 
+    private final Map<RelationName, List<Caveat>> caveats = new HashMap<>();
+
     private Lookups(Catalog source) {
         this.source = source;
     }
@@ -53,6 +56,14 @@ public final class Lookups implements Catalog {
                 question.ask.run();
             }
         }
+    }
+
+    @Override
+    public List<Caveat> caveats(RelationName table) {
+        if (!caveats.containsKey(table)) {
+            throw new Unanswered(() -> caveats.put(table, source.caveats(table)));
+        }
+        return requireNonNull(caveats.get(table));
     }
 
     @Override

@@ -48,10 +48,20 @@ public final class Lexer {
         this.locationOffset = offset;
     }
 
-    /** Hands over the statements that are not empty, one at a time. */
-    public static void read(String text, String file, Consumer<Tokens> statements) {
+    /** Another SQL, whose statements may stand between PostgreSQL's. */
+    public interface Dialect {
+        /** The offset after the white space and comments that come next. */
+        int skipBlanks(String text, int offset);
+
+        /** Takes the statement that starts here if it is of this dialect, and gives the offset after what it took. */
+        int read(Location start);
+    }
+
+    /** Hands over the statements that are neither empty nor the dialect's, one at a time. */
+    public static void read(String text, String file, Dialect dialect, Consumer<Tokens> statements) {
         Lexer lexer = new Lexer(text, file);
         while (lexer.offset < text.length()) {
+            lexer.pass(dialect);
             List<Token> tokens = new ArrayList<>();
             Body body = new Body();
             Token token = lexer.next();
@@ -68,6 +78,14 @@ public final class Lexer {
                 statements.accept(new Tokens(tokens, token));
             }
         }
+    }
+
+    private void pass(Dialect dialect) {
+        do {
+            offset = dialect.skipBlanks(text, offset);
+            markLocation();
+            offset = dialect.read(location);
+        } while (offset > locationOffset);
     }
 
     private Token next() {

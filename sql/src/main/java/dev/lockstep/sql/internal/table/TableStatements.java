@@ -4,6 +4,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
@@ -88,6 +89,24 @@ public final class TableStatements {
     /** The tables that are partitioned, are partitions, or are inherited from. */
     public Set<RelationName> partitioning() {
         return inPartitioning.stream().map(DeclaredTable::name).collect(Collectors.toSet());
+    }
+
+    /** Declares a table that another dialect's dump has defined. */
+    public void add(Relation relation, Location location) {
+        requireFree(relation.name(), location);
+        DeclaredTable table = new DeclaredTable(relation.name());
+        Schema schema = relation.schema();
+        schema.columns()
+                .forEach(column -> table.add(new Name(column.name(), location), column.type(), column.nullable()));
+        schema.key()
+                .ifPresent(key -> table.setPrimaryKey(
+                        key.stream()
+                                .map(column -> new Name(schema.names().get(column), location))
+                                .toList(),
+                        null,
+                        false));
+        tables.add(table);
+        dumped.add(table);
     }
 
     public void create(Tokens tokens, boolean isDumped) {
