@@ -44,6 +44,7 @@
     <arrow.version>18.3.0</arrow.version>
     <kafka.version>4.3.1</kafka.version>
     <debezium.version>3.7.1.Final</debezium.version>
+    <mariadb.version>3.5.11</mariadb.version>
     <main.checks>-proc:none</main.checks>
     <!-- Arrow needs the first flag, and the vector kernels the second. -->
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED --add-modules=jdk.incubator.vector</test.jvm.flags>

@@ -8,13 +8,18 @@
   </parent>
 
   <artifactId>lockstep-test-support</artifactId>
-  <description>Private PostgreSQL servers for the tests of other modules.</description>
+  <description>Private PostgreSQL and MariaDB servers for the tests of other modules.</description>
 
   <dependencies>
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <version>42.7.13</version>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <version>${mariadb.version}</version>
     </dependency>
   </dependencies>
 </project>

@@ -2,17 +2,13 @@ package dev.lockstep.testing;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +34,7 @@ public final class ScratchPostgres implements AutoCloseable {
 
     private final PostgresPrograms programs = PostgresPrograms.find();
     private final Path data = PostgresPrograms.newDataFolder();
-    private final int port = freePort();
+    private final int port = Loopback.freePort();
     private final AtomicInteger databases = new AtomicInteger();
 
     private ScratchPostgres() {}
@@ -96,9 +92,7 @@ public final class ScratchPostgres implements AutoCloseable {
         if (Files.exists(data.resolve("postmaster.pid"))) {
             control("stop");
         }
-        if (Files.exists(data)) {
-            deleteData();
-        }
+        Loopback.delete(data);
     }
 
     private void create(Map<String, String> overrides) {
@@ -130,23 +124,5 @@ public final class ScratchPostgres implements AutoCloseable {
     private void control(String action) {
         String log = data.resolve("server.log").toString();
         programs.run("pg_ctl", "-D", data.toString(), "-l", log, "-m", "immediate", "-w", action);
-    }
-
-    private void deleteData() {
-        try (Stream<Path> files = Files.walk(data)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.deleteIfExists(file);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    private static int freePort() {
-        try (ServerSocket probe = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-            return probe.getLocalPort();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }
