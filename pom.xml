@@ -26,6 +26,7 @@
     <module>connectors/debezium-json</module>
     <module>connectors/debezium-engine</module>
     <module>connectors/debezium</module>
+    <module>connectors/mysql</module>
     <module>connectors/kafka-consumer</module>
     <module>connectors/kafka</module>
     <module>connectors/kafka-source</module>

@@ -3,6 +3,7 @@ package dev.lockstep.cli;
 import dev.lockstep.debezium.internal.PostgresSource;
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.EventFile;
+import dev.lockstep.debezium.mysql.internal.MySqlSource;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.source.DatabaseSource;
 import dev.lockstep.format.internal.source.Source;
@@ -17,7 +18,7 @@ import java.util.regex.Pattern;
 /** Opens what {@code --source} names. */
 final class Sources {
     static final String HELP =
-            "postgres://user@host:port/db, kafka://host:port/topic-pattern, a file of Debezium JSON lines, or - for standard input.";
+            "postgres://user@host:port/db, the same with mysql or mariadb, kafka://host:port/topic-pattern, a file of Debezium JSON lines, or - for standard input.";
 
     private static final Pattern URL = Pattern.compile("([a-zA-Z][\\w+.:-]*)://.*", Pattern.DOTALL);
 
@@ -46,6 +47,9 @@ final class Sources {
         if (!url.matches() || url.group(1).equals("kafka")) {
             throw ErrorCode.BAD_ARGUMENT.error(
                     "this needs a database as its source, such as postgres://user@host:port/db");
+        }
+        if (List.of("mysql", "mariadb").contains(url.group(1))) {
+            return MySqlSource.of(source, options.debeziumProperties(), console::notice);
         }
         // The message leaves out the rest of the URL, which may hold a password.
         if (!List.of("postgres", "postgresql").contains(url.group(1))) {

@@ -31,6 +31,8 @@ class ArchitectureTest {
                 .definedBy("dev.lockstep.debezium", "dev.lockstep.debezium.internal..")
                 .layer("debezium-engine")
                 .definedBy("dev.lockstep.debezium.engine..")
+                .layer("mysql")
+                .definedBy("dev.lockstep.debezium.mysql..")
                 .layer("debezium-json")
                 .definedBy("dev.lockstep.debezium.json..")
                 .layer("kafka")
@@ -56,6 +58,8 @@ class ArchitectureTest {
                 .whereLayer("cli")
                 .mayNotBeAccessedByAnyLayer()
                 .whereLayer("debezium")
+                .mayOnlyAccessLayers("debezium-engine", "delta-format")
+                .whereLayer("mysql")
                 .mayOnlyAccessLayers("debezium-engine", "delta-format")
                 .whereLayer("debezium-engine")
                 .mayOnlyAccessLayers("delta-format")
@@ -154,6 +158,7 @@ class ArchitectureTest {
                         "dev.lockstep.core.plan",
                         "dev.lockstep.debezium",
                         "dev.lockstep.debezium.json",
+                        "dev.lockstep.debezium.mysql",
                         "dev.lockstep.kafka",
                         "dev.lockstep.kafka.consumer",
                         "dev.lockstep.kafka.source",

@@ -67,7 +67,8 @@ class PgDumpTest {
     @ValueSource(
             strings = {
                 "-s",
-                "-s --clean", "-s --create --clean --if-exists --no-owner",
+                "-s --clean",
+                "-s --create --clean --if-exists --no-owner",
                 "-s --quote-all-identifiers",
                 "-s --disable-dollar-quoting --use-set-session-authorization"
             })

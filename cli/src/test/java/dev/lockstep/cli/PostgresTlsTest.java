@@ -9,10 +9,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.security.KeyStore;
-import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
@@ -25,7 +21,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A server that admits the role {@code ann} only over TLS and by a certificate. One certificate serves both ends. */
 class PostgresTlsTest {
-    private static final String KEYSTORE_PASSWORD = "scratch";
     private static final ScratchPostgres SERVER = ScratchPostgres.start(Map.of());
 
     @TempDir
@@ -36,8 +31,8 @@ class PostgresTlsTest {
 
     @BeforeAll
     static void requireCertificates() throws Exception {
-        createCertificate("own");
-        createCertificate("other");
+        Certificates.create(keys, "own");
+        Certificates.create(keys, "other");
         Path data = SERVER.dataFolder();
         for (String kind : List.of("crt", "key")) {
             Path copy = Files.copy(keys.resolve("own." + kind), data.resolve("server." + kind));
@@ -50,29 +45,6 @@ class PostgresTlsTest {
                 "hostssl all ann 127.0.0.1/32 cert\nhost all postgres 127.0.0.1/32 trust\n");
         SERVER.crashAndRestart();
         SERVER.createDatabase().execute("CREATE ROLE ann LOGIN SUPERUSER");
-    }
-
-    private static void createCertificate(String name) throws Exception {
-        Path file = keys.resolve(name + ".p12");
-        List<String> keytool = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString()));
-        keytool.addAll(
-                List.of("-genkeypair -keyalg RSA -alias key -dname CN=ann -ext san=ip:127.0.0.1".split(" ", -1)));
-        keytool.addAll(List.of("-keystore", file.toString(), "-storepass", KEYSTORE_PASSWORD));
-        assertThat(new ProcessBuilder(keytool).start().waitFor()).isZero();
-        KeyStore store = KeyStore.getInstance(file.toFile(), KEYSTORE_PASSWORD.toCharArray());
-        writePem(name + ".crt", "CERTIFICATE", store.getCertificate("key").getEncoded());
-        writePem(
-                name + ".key",
-                "PRIVATE KEY",
-                store.getKey("key", KEYSTORE_PASSWORD.toCharArray()).getEncoded());
-    }
-
-    private static void writePem(String name, String label, byte[] content) throws IOException {
-        String text = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(content);
-        Path file = Files.writeString(
-                keys.resolve(name), "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n".formatted(label, text));
-        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
     }
 
     @AfterAll

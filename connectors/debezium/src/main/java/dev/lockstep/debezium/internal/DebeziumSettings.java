@@ -35,7 +35,9 @@ final class DebeziumSettings {
         // With lsn_proc in the offset, Debezium would search the log for its place, remembering each LSN of the first
         // transaction, and then connect again. The server can start at a transaction's end unaided.
         String offset = "{\"lsn\":" + start.lsn() + ",\"lsn_commit\":" + start.lsn() + "}";
-        Properties settings = EngineSettings.of(slot, PostgresConnector.class, CellConverter.class, offset);
+        Properties settings = EngineSettings.of(slot, PostgresConnector.class, offset);
+        settings.setProperty("converters", "cells");
+        settings.setProperty("cells.type", CellConverter.class.getName());
         settings.setProperty("database.hostname", address.host());
         settings.setProperty("database.port", Integer.toString(address.port()));
         settings.setProperty("database.user", address.user());

@@ -6,22 +6,18 @@ import java.util.Properties;
 public final class EngineSettings {
     private EngineSettings() {}
 
-    /**
-     * @param converter takes the place of Debezium's own for each column
-     * @param offset where to start, as the connector's JSON
-     */
-    public static Properties of(String name, Class<?> connector, Class<?> converter, String offset) {
+    /** @param offset where to start, as the connector's JSON */
+    public static Properties of(String name, Class<?> connector, String offset) {
         Properties settings = new Properties();
         settings.setProperty("name", name);
         settings.setProperty("topic.prefix", name);
         settings.setProperty("connector.class", connector.getName());
 
-        // The snapshot, the position and the form of each value are Lockstep's own.
+        // The snapshot and the position are Lockstep's own.
         settings.setProperty("snapshot.mode", "no_data");
         settings.setProperty("offset.storage", DurableOffset.class.getName());
         settings.setProperty(DurableOffset.START, offset);
-        settings.setProperty("converters", "cells");
-        settings.setProperty("cells.type", converter.getName());
+
         settings.setProperty("tombstones.on.delete", "false");
         settings.setProperty("extended.headers.enabled", "false");
 

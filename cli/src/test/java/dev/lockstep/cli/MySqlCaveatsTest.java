@@ -1,0 +1,121 @@
+package dev.lockstep.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.testing.ScratchMySql;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A view that could differ from the server's answer is refused until the flow accepts that, with a server or with its dump. */
+class MySqlCaveatsTest {
+    private static final ScratchMySql.Database DATABASE = ScratchMySql.shared().createDatabase();
+
+    @TempDir
+    Path folder;
+
+    @BeforeAll
+    static void createTables() {
+        DATABASE.execute("""
+    CREATE TABLE people (id int unsigned AUTO_INCREMENT PRIMARY KEY, name varchar(20) COMMENT 'it''s; a \\\\ /* name',
+      code varchar(9) COLLATE utf8mb4_bin, mood enum('sad','glad'), born datetime(3) DEFAULT CURRENT_TIMESTAMP(3), KEY (name(5)));
+    CREATE TABLE pets (id int PRIMARY KEY, owner int unsigned, FOREIGN KEY (owner) REFERENCES people (id) ON DELETE CASCADE);
+    CREATE TABLE toys (id int PRIMARY KEY, pet int, FOREIGN KEY (pet) REFERENCES pets (id) ON DELETE SET NULL);
+    CREATE TABLE `it's "odd"` (`a``b` int CHECK (`a``b` > 0)) PARTITION BY HASH (`a``b`) PARTITIONS 2;
+    CREATE VIEW adults AS SELECT id, '*/;' AS mark FROM people;
+    CREATE TRIGGER greet BEFORE INSERT ON people FOR EACH ROW BEGIN SET @greeting = 'it\\'s'; SET NEW.code = upper(NEW.code); END;
+    CREATE PROCEDURE tidy() BEGIN CREATE TABLE scrap (id int); DROP TABLE scrap; END;
+    INSERT INTO people (name, code) VALUES ('Ann', 'a'), ('ann', 'b')""");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+    SELECT name, count(*) FROM people GROUP BY name                                | true
+    SELECT DISTINCT trim(name) FROM people                                         | true
+    SELECT id FROM people WHERE name = 'ann'                                       | true
+    SELECT id FROM people WHERE name IN ('a', 'b')                                 | true
+    SELECT id FROM people WHERE coalesce(name, '') LIKE 'a%'                       | true
+    SELECT a.id FROM people a JOIN people b ON a.code = b.name                     | true
+    SELECT id FROM people WHERE code IN (SELECT name FROM people)                  | true
+    SELECT count(DISTINCT name) FROM people                                        | true
+    SELECT max(name) FROM people                                                   | true
+    SELECT code FROM people UNION SELECT name FROM people                          | true
+    SELECT id, rank() OVER (PARTITION BY name ORDER BY id) FROM people             | true
+    SELECT a.id, b.name FROM people a, people b GROUP BY a.id, b.name              | true
+    SELECT name FROM names GROUP BY name                                           | true
+    SELECT id, name FROM names WHERE id > 1                                        | false
+    SELECT id, upper(name) FROM people WHERE name IS NOT NULL AND length(name) > 2 | false
+    SELECT id, name, count(*) FROM people GROUP BY id, name                        | false
+    SELECT code, mood, count(name) FROM people WHERE code > 'A' GROUP BY 1, 2      | false
+    SELECT id, name FROM people ORDER BY born LIMIT 3                              | false
+    """)
+    void textIsComparedOnlyWhereBothSidesAgreeOnHow(String query, boolean isRefused) throws IOException {
+        Cli cli = new Cli(folder)
+                .withFlow(
+                        "CREATE MATERIALIZED VIEW names AS SELECT id, name FROM people; CREATE MATERIALIZED VIEW v AS "
+                                + query);
+
+        assertThat(cli.call("doctor", cli.flow(), "--source", DATABASE.url()).out())
+                .contains(isRefused ? "VIEW_MAY_DIFFER" : "0 errors");
+    }
+
+    @Test
+    void anAcceptanceStaysWithItsView() throws IOException {
+        String view = "CREATE MATERIALIZED VIEW v AS SELECT name, count(*) FROM people GROUP BY name";
+        Cli cli = new Cli(folder).withFlow(view);
+        assertThat(cli.call("run", cli.flow(), "--source", DATABASE.url(), "--until-idle")
+                        .failedWith(ErrorCode.VIEW_MAY_DIFFER)
+                        .err())
+                .contains("column: name", "remedy: SET lockstep.exact_text = on;");
+
+        cli.withFlow("SET lockstep.exact_text = on;" + view).catchUp(DATABASE.url());
+        cli.call("rebuild", "v", "--source", DATABASE.url()).succeeded();
+
+        assertThat(cli.jsonLines("show", "v")).hasSize(2);
+        cli.withFlow("SET lockstep.exact_txet = on;" + view)
+                .call("explain", cli.flow())
+                .failedWith(ErrorCode.SQL_UNKNOWN_NAME);
+    }
+
+    @Test
+    void aCascadeIsFollowedIfTheServerLogsItAndOtherwiseRefused() throws IOException {
+        DATABASE.execute(
+                "INSERT INTO people (id) VALUES (9); INSERT INTO pets VALUES (1, 9); INSERT INTO toys VALUES (1, 1)");
+        String views =
+                "CREATE MATERIALIZED VIEW v AS SELECT id FROM pets; CREATE MATERIALIZED VIEW w AS SELECT pet FROM toys; CREATE MATERIALIZED VIEW x AS SELECT id FROM toys";
+        Cli cli = new Cli(folder).withFlow(views);
+        boolean isLogged = !DATABASE.column(
+                        "SHOW VARIABLES WHERE variable_name = 'innodb_native_foreign_keys' AND value = 'OFF'")
+                .isEmpty();
+        assertThat(cli.call("doctor", cli.flow(), "--source", DATABASE.url()).out())
+                .contains(isLogged ? "0 errors" : "2 errors");
+
+        cli.withFlow("SET lockstep.ignore_cascades TO true;" + views).catchUp(DATABASE.url());
+        DATABASE.execute("DELETE FROM people WHERE id = 9");
+
+        assertThat(cli.call("verify", "--source", DATABASE.url()).status()).isEqualTo(isLogged ? 0 : 3);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--routines", "--databases", "--compact"})
+    void aFlowCanHoldADumpAsItIs(String option) throws IOException {
+        String view = "CREATE MATERIALIZED VIEW v AS SELECT p.*, \"a`b\" FROM people p, \"it's \"\"odd\"\"\";";
+        String dump = DATABASE.dump(option);
+        Cli cli = new Cli(folder).withFlow(dump + view);
+
+        assertThat(cli.call("explain", cli.flow()).succeeded().out())
+                .contains(
+                        "id bigint, name varchar(20), code varchar(9), mood people_mood, born timestamp(3), a`b integer");
+        cli.withFlow(
+                dump.replace("\n", "\r\n")
+                        + "CREATE MATERIALIZED VIEW v AS SELECT DISTINCT name FROM people; CREATE MATERIALIZED VIEW w AS SELECT id FROM pets");
+        assertThat(cli.call("doctor", cli.flow()).out())
+                .contains("lockstep.exact_text", "lockstep.ignore_cascades", "2 errors");
+    }
+}

@@ -1,0 +1,142 @@
+package dev.lockstep.cli;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.testing.ScratchMySql;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Each type gives the value that was written, with the same bytes from the snapshot and from the log. */
+class MySqlValuesTest {
+    /** A type, then for each value its literal and its JSON. A first word says which server alone has the type. */
+    private static final String SAMPLES = """
+    tinyint | -128 | -128 | 127 | 127
+    tinyint(1) | 2 | 2
+    tinyint unsigned | 255 | 255
+    smallint unsigned | 65535 | 65535
+    mediumint | -8388608 | -8388608
+    mediumint unsigned | 16777215 | 16777215
+    int(5) zerofill | 42 | 42 | 4294967295 | 4294967295
+    bigint | -9223372036854775808 | -9223372036854775808
+    bigint unsigned | 18446744073709551615 | 18446744073709551615 | 1 | 1
+    decimal(12,2) | -0.5 | -0.50 | 0 | 0.00 | 9999999999.99 | 9999999999.99
+    decimal(40,20) | -12345678901234567890.00000000000000000001 | -12345678901234567890.00000000000000000001
+    decimal(9,0) | -7 | -7
+    float | 1.2345678 | 1.2345678 | -0e0 | 0
+    float(7,2) | 1.1 | 1.1
+    double | 0.1e0 + 0.2e0 | 0.30000000000000004 | -1.5 | -1.5
+    bit(1) | 1 | true | 0 | false
+    bit(10) | 513 | 513
+    bit(64) | 18446744073709551615 | 18446744073709551615
+    year | 2155 | 2155 | 0 | 0 | 1901 | 1901
+    char(4) | 'a ' | "a" | '' | ""
+    char(100) | '😀' | "😀"
+    char(3) CHARACTER SET utf16 | 'é' | "é"
+    varchar(300) | 'a ' | "a " | 'null' | "null"
+    varchar(9) CHARACTER SET latin1 | 'é€' | "é€" | x'81' | "\\u0081"
+    mediumtext | 'é\\n' | "é\\n"
+    binary(3) | x'01' | "\\\\x010000"
+    varbinary(3) | x'ff00' | "\\\\xff00"
+    blob | x'00fe' | "\\\\x00fe"
+    date | '0001-01-01' | "0001-01-01" | '9999-12-31' | "9999-12-31" | '1582-10-10' | "1582-10-10"
+    datetime | '1969-12-31 23:59:59' | "1969-12-31T23:59:59"
+    datetime(6) | '2024-03-31 02:30:00.000007' | "2024-03-31T02:30:00.000007" | '1000-01-01 00:00:00.999999' | "1000-01-01T00:00:00.999999"
+    timestamp(3) NULL | '2024-01-01 05:45:00.12' | "2024-01-01T00:00:00.12+00:00"
+    time | '-838:59:59' | "-838:59:59" | '25:00:00' | "25:00:00"
+    time(2) | '-00:00:00.01' | "-00:00:00.01" | '-01:02:03.45' | "-01:02:03.45"
+    time(6) | '-00:00:01.000001' | "-00:00:01.000001" | '12:00:00.5' | "12:00:00.5"
+    enum('b','a,''c','é\\\\') | 'a,''c' | "a,'c" | 3 | "é\\\\" | 'b' | "b"
+    set('x','y','z') | 'z,x' | "x,z" | '' | ""
+    json | '{"b": [1, 2.5, null], "a": "é"}' | {"a":"é","b":[1,2.5,null]} | '[1.0, 1e-7, 18446744073709551615]' | [1.0,0.0000001,18446744073709551615]
+    MySQL json | JSON_ARRAY(1e15, 1e14, 1.50, x'ff') | [1000000000000000,100000000000000.0,1.50,"base64:type15:/w=="]
+    MySQL json | JSON_ARRAY(CAST('2024-01-02 03:04:05.1' AS datetime(6)), CAST('1:2:3' AS time)) | ["2024-01-02 03:04:05.100000","01:02:03.000000"]
+    MariaDB uuid | '123e4567-e89b-12d3-a456-426655440000' | "123e4567-e89b-12d3-a456-426655440000" | 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11' | "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
+    """;
+
+    @TempDir
+    Path folder;
+
+    private final ScratchMySql.Database database = ScratchMySql.shared().createDatabase();
+
+    /** The table has no key, so a deletion finds its row only if every cell has the same bytes from both ways in. */
+    @Test
+    void everyTypeIsTheSameFromTheSnapshotAndFromTheLog() throws IOException {
+        String own = database.server().isMariaDb() ? "MariaDB " : "MySQL ";
+        List<String[]> samples = SAMPLES.lines()
+                .map(line -> line.replace(own, ""))
+                .filter(line -> !line.startsWith("M"))
+                .map(line -> line.split(" \\| ", -1))
+                .toList();
+        String columns = IntStream.range(0, samples.size())
+                .mapToObj(i -> "c" + i + " " + samples.get(i)[0])
+                .collect(joining(", "));
+        database.execute("CREATE TABLE zoo (way int, n int, " + columns + ")");
+        insert(samples, 1);
+        Cli cli = new Cli(folder).withFlow("CREATE MATERIALIZED VIEW everything AS SELECT * FROM zoo");
+        cli.catchUp(database.url());
+        insert(samples, 2);
+        cli.catchUp(database.url());
+
+        List<Map<String, Object>> rows = cli.jsonLines("show", "everything");
+        assertThat(rows).hasSize(8);
+        for (Map<String, Object> row : rows) {
+            for (int i = 0; i < samples.size(); i++) {
+                Object expected = Json.object("{\"v\":" + part(samples.get(i), 2 * (Integer) row.get("n") + 2) + "}")
+                        .get("v");
+                assertThat(row.get("c" + i))
+                        .as("%s by way %s", samples.get(i)[0], row.get("way"))
+                        .isEqualTo(expected);
+            }
+        }
+        database.execute("DELETE FROM zoo WHERE way = 1");
+        cli.call("verify", "--source", database.url()).succeeded();
+        assertThat(cli.jsonLines("show", "everything")).hasSize(4);
+    }
+
+    private void insert(List<String[]> samples, int way) {
+        database.execute("INSERT INTO zoo VALUES "
+                + IntStream.range(0, 4)
+                        .mapToObj(n -> samples.stream()
+                                .map(sample -> part(sample, 2 * n + 1))
+                                .collect(joining(", ", "(" + way + ", " + n + ", ", ")")))
+                        .collect(joining(", ")));
+    }
+
+    private static String part(String[] sample, int index) {
+        return index < sample.length ? sample[index] : "null";
+    }
+
+    @Test
+    void whatIsNoValueFailsOnlyTheViewsThatReadIt() throws IOException {
+        String odd = """
+    SET sql_mode = 'ALLOW_INVALID_DATES';
+    INSERT INTO odd (n, zero, part, leap, stamp, label, place) VALUES (%d, '0000-00-00', '2024-00-01 01:02:03.5', '2023-02-30', 0, 'unknown', POINT(1, 2))""";
+        database.execute("""
+    CREATE TABLE odd (n int, zero date, part datetime(3), leap date, stamp timestamp NULL, label enum('a'), place point,
+      twice int AS (n * 2) STORED, thrice int AS (n * 3) VIRTUAL, hidden int DEFAULT 7 INVISIBLE)""");
+        List<String> columns = List.of("zero", "part", "leap", "stamp", "label");
+        Cli cli = new Cli(folder)
+                .withFlow("CREATE MATERIALIZED VIEW sound AS SELECT n, twice, hidden FROM odd;"
+                        + columns.stream()
+                                .map(column ->
+                                        "CREATE MATERIALIZED VIEW %1$s AS SELECT %1$s FROM odd;".formatted(column))
+                                .collect(joining()));
+        cli.catchUp(database.url());
+        database.execute(odd.formatted(1) + ";" + odd.formatted(2));
+
+        cli.call("run", cli.flow(), "--source", database.url(), "--until-idle").failedWith(ErrorCode.VALUE_UNAVAILABLE);
+
+        columns.forEach(column -> assertThat(cli.status(column)).containsEntry("state", "failed"));
+        cli.call("verify", "sound", "--source", database.url()).succeeded();
+        database.execute("DELETE FROM odd WHERE n = 1");
+        cli.call("run", cli.flow(), "--source", database.url(), "--until-idle");
+        assertThat(cli.jsonLines("show", "sound")).containsExactly(Map.of("n", 2, "twice", 4, "hidden", 7));
+    }
+}

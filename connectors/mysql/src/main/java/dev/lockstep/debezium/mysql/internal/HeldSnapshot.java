@@ -1,0 +1,42 @@
+package dev.lockstep.debezium.mysql.internal;
+
+import dev.lockstep.debezium.engine.internal.StopSignal;
+import dev.lockstep.debezium.mysql.internal.server.Position;
+import dev.lockstep.debezium.mysql.internal.table.Snapshot;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.source.SourceSnapshot;
+import dev.lockstep.format.internal.source.SourceTable;
+import java.util.function.Consumer;
+
+/** A {@link Snapshot} that is held open for a comparison with a store. */
+record HeldSnapshot(Snapshot snapshot, StopSignal stop) implements SourceSnapshot {
+    @Override
+    public boolean includes(String position) {
+        return !snapshot.position().isBefore(onThisServer(position));
+    }
+
+    @Override
+    public boolean isReachedAt(String position) {
+        return !onThisServer(position).isBefore(snapshot.position());
+    }
+
+    private Position onThisServer(String text) {
+        Position position = Position.parse(text);
+        position.requireServer(snapshot.position().server());
+        return position;
+    }
+
+    @Override
+    public void rows(SourceTable table, Consumer<byte[]> rows) {
+        try {
+            snapshot.copy(table, stop, rows);
+        } catch (StopSignal.Stopped e) {
+            throw ErrorCode.ENGINE_STOPPED.error("the source was stopped before its snapshot had been read");
+        }
+    }
+
+    @Override
+    public void close() {
+        snapshot.close();
+    }
+}

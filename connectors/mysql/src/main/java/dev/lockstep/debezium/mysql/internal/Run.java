@@ -1,0 +1,27 @@
+package dev.lockstep.debezium.mysql.internal;
+
+import dev.lockstep.debezium.engine.internal.Outage;
+import dev.lockstep.debezium.engine.internal.PassedProperties;
+import dev.lockstep.debezium.engine.internal.StopSignal;
+import dev.lockstep.debezium.mysql.internal.server.Address;
+import dev.lockstep.format.internal.source.Ingest;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/** What all parts of one run share. */
+record Run(
+        Address address,
+        PassedProperties passed,
+        Ingest ingest,
+        boolean untilIdle,
+        StopSignal stop,
+        Consumer<String> notices) {
+    /** Between the notices of a snapshot's progress. */
+    static final Duration PROGRESS = Duration.ofSeconds(10);
+
+    private static final Duration OUTAGE = Duration.ofSeconds(90);
+
+    Outage newOutage() {
+        return new Outage(OUTAGE, untilIdle, notices);
+    }
+}

@@ -1,0 +1,67 @@
+package dev.lockstep.debezium.mysql.internal.table;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.debezium.mysql.internal.log.LoggedStatement;
+import dev.lockstep.debezium.mysql.internal.server.Position;
+import dev.lockstep.format.internal.mysql.MySqlTable;
+import dev.lockstep.format.internal.mysql.Words;
+import dev.lockstep.format.internal.type.Relation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A table's schema history, which the store keeps as its origin: the definition at its snapshot, and each ALTER TABLE that has
+ * changed its columns since. Stores keep its text for good. That is a number, a blank, a length, a blank, a statement and a line
+ * break for each step.
+ */
+record History(List<Step> steps) {
+    private static final Pattern HEAD = Pattern.compile("(\\d+) (\\d+) ");
+
+    /** @param end where it ends in the log, as an {@link Position#ordinal} */
+    record Step(long end, String sql) {}
+
+    static History from(String definition) {
+        return new History(List.of(new Step(0, definition)));
+    }
+
+    static History parse(String text) {
+        List<Step> steps = new ArrayList<>();
+        Matcher head = HEAD.matcher(text);
+        for (int at = 0; head.region(at, text.length()).lookingAt(); ) {
+            at = head.end() + Integer.parseInt(head.group(2)) + 1;
+            steps.add(new Step(Long.parseLong(head.group(1)), text.substring(head.end(), at - 1)));
+        }
+        return new History(steps);
+    }
+
+    /** A step is noted before the position moves past it, so after a crash the stream can bring it again. */
+    boolean includes(LoggedStatement statement) {
+        return statement.end().ordinal() <= steps.get(steps.size() - 1).end;
+    }
+
+    History then(LoggedStatement alter) {
+        return new History(
+                Stream.concat(steps.stream(), Stream.of(new Step(alter.end().ordinal(), alter.sql())))
+                        .toList());
+    }
+
+    Shape shapeOf(Relation stored) {
+        Shape shape = Shape.of(
+                stored,
+                MySqlTable.read(Words.of(steps.get(0).sql), stored.name().schema()));
+        for (Step step : steps.subList(1, steps.size())) {
+            shape = Alteration.apply(shape, StatementReader.actionsOf(Words.of(step.sql)));
+        }
+        return shape;
+    }
+
+    String text() {
+        return steps.stream()
+                .map(step -> step.end + " " + step.sql.length() + " " + step.sql + "\n")
+                .collect(joining());
+    }
+}

@@ -1,0 +1,148 @@
+package dev.lockstep.debezium.mysql.internal.table;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.debezium.engine.internal.StopSignal;
+import dev.lockstep.debezium.mysql.internal.server.Address;
+import dev.lockstep.debezium.mysql.internal.server.Failures;
+import dev.lockstep.debezium.mysql.internal.server.Position;
+import dev.lockstep.debezium.mysql.internal.server.Product;
+import dev.lockstep.debezium.mysql.internal.server.Session;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.mysql.Words;
+import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.TableUse;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/**
+ * Some tables as they were at one place in the log, so that rows and stream neither overlap nor leave a gap. It keeps DDL off
+ * them until it is closed.
+ */
+public final class Snapshot implements AutoCloseable {
+    private static final int LOCK_TIMEOUT = 1205;
+
+    private final Session reader;
+    private final Map<RelationName, Definition> definitions;
+    private final Position position;
+    private final Instant time;
+
+    private Snapshot(Session reader, List<SourceTable> tables) {
+        this.reader = reader;
+        definitions = define(reader, tables);
+        position = begin(reader);
+        time = Instant.EPOCH.plus(
+                Long.parseLong(reader.text("SELECT CAST(unix_timestamp(now(6)) * 1000000 AS SIGNED)")),
+                ChronoUnit.MICROS);
+        tables.forEach(table -> reader.execute("SELECT 1 FROM " + Words.quote(table.name()) + " LIMIT 0"));
+        // Definitions have no snapshot. One that is the same before it and under the lock is the one at its position.
+        if (!definitions.equals(define(reader, tables))) {
+            throw ErrorCode.SOURCE_UNAVAILABLE.error("a table was altered as the snapshot began");
+        }
+    }
+
+    public static Snapshot take(Address address, List<SourceTable> tables) {
+        Session reader = Session.open(address);
+        try {
+            return new Snapshot(reader, tables);
+        } catch (RuntimeException e) {
+            reader.close();
+            throw e;
+        }
+    }
+
+    /** Gives a wanted table the history that starts with its definition now, or refuses it. */
+    public static SourceTable note(Session session, SourceTable wanted) {
+        Finding.requireNoneBlocks(TableRequirements.examine(session, TableUse.of(wanted.relation())));
+        return wanted.from(
+                History.from(Definition.require(session, wanted.name()).sql()).text());
+    }
+
+    private static Map<RelationName, Definition> define(Session session, List<SourceTable> tables) {
+        return tables.stream()
+                .map(SourceTable::name)
+                .distinct()
+                .collect(Collectors.toMap(name -> name, name -> Definition.require(session, name)));
+    }
+
+    /** MariaDB tells where a snapshot is in the log. In MySQL, commits must stand still for the moment that it takes to ask. */
+    private static Position begin(Session reader) {
+        reader.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+        String start = "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY";
+        if (reader.product() == Product.MARIADB) {
+            reader.execute(start);
+            Map<String, String> status = reader.pairs("SHOW SESSION STATUS LIKE 'binlog_snapshot_%'");
+            return new Position(
+                    Position.serverOf(reader),
+                    0,
+                    Long.parseLong(requireNonNull(status.get("binlog_snapshot_position"))),
+                    requireNonNull(status.get("binlog_snapshot_file")));
+        }
+        try (Session locker = Session.open(reader.address())) {
+            locker.execute("FLUSH TABLES WITH READ LOCK");
+            reader.execute(start);
+            return Position.current(locker);
+        } catch (LockstepException e) {
+            throw Failures.isAnyOf(e, LOCK_TIMEOUT)
+                    ? ErrorCode.SOURCE_UNAVAILABLE.error("a long statement keeps the snapshot from its lock", e)
+                    : e;
+        }
+    }
+
+    public Position position() {
+        return position;
+    }
+
+    public Instant time() {
+        return time;
+    }
+
+    /** Fails unless a {@linkplain #note noted} table is as it was then. */
+    public ChangedColumns confirm(SourceTable noted) {
+        History history = History.from(definitionOf(noted).sql());
+        if (!history.text().equals(noted.origin())) {
+            throw ErrorCode.SOURCE_UNAVAILABLE.error(noted.name() + " was altered as the snapshot began");
+        }
+        Shape shape = history.shapeOf(noted.relation());
+        return new ChangedColumns(shape.altered(), shape.describe());
+    }
+
+    private Definition definitionOf(SourceTable table) {
+        return requireNonNull(definitions.get(table.name()));
+    }
+
+    /** Hands over a table's rows, in the columns that the store has. */
+    public void copy(SourceTable table, StopSignal stop, Consumer<byte[]> rows) {
+        Shape shape = History.parse(table.origin())
+                .shapeOf(table.relation())
+                .within(definitionOf(table).table());
+        RowAligner aligner = new RowAligner(shape, column -> {});
+        String columns = shape.slots().stream()
+                .map(slot -> slot.isRead() ? SelectedCells.expressionOf(slot.column()) : "NULL")
+                .collect(joining(", "));
+        reader.scan(
+                "SELECT " + (columns.isEmpty() ? "NULL" : columns) + " FROM " + Words.quote(table.name()),
+                row -> {
+                    stop.throwIfRequested();
+                    byte[][] cells = new byte[shape.slots().size()][];
+                    for (int i = 0; i < cells.length; i++) {
+                        cells[i] = row.getBytes(i + 1);
+                    }
+                    return aligner.align(cells, SelectedCells::valueOf);
+                },
+                rows);
+    }
+
+    @Override
+    public void close() {
+        reader.close();
+    }
+}

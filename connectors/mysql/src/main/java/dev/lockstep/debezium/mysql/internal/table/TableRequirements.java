@@ -1,0 +1,93 @@
+package dev.lockstep.debezium.mysql.internal.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.debezium.mysql.internal.server.LogStatus;
+import dev.lockstep.debezium.mysql.internal.server.Session;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.mysql.MySqlColumn;
+import dev.lockstep.format.internal.mysql.MySqlTable;
+import dev.lockstep.format.internal.mysql.Words;
+import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.format.internal.type.TableUse;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What must be true of a table for its log to tell all that happens to it. */
+public final class TableRequirements {
+    private TableRequirements() {}
+
+    public static List<Finding> examine(Session session, TableUse use) {
+        Definition definition = Definition.require(session, use.table().name());
+        MySqlTable table = definition.table();
+        String alter = "ALTER TABLE " + Words.quote(table.name());
+        List<Finding> findings = new ArrayList<>();
+        if (!table.engine().equals("innodb")) {
+            findings.add(
+                    block("the table's engine is " + table.engine() + ", which gives no snapshot at a place in the log")
+                            .with(Fact.REMEDY, alter + " ENGINE = InnoDB;"));
+        }
+        if (table.isVersioned()) {
+            findings.add(block("the table is system-versioned, so its log mixes old rows with the present ones"));
+        }
+        if (definition.sql().contains("/* mariadb-5.3 */")) {
+            findings.add(
+                    block("the table stores times in the format of MariaDB 5.3").with(Fact.REMEDY, alter + " FORCE;"));
+        }
+        table.columns()
+                .forEach(column -> problemOf(column, table, use)
+                        .ifPresent(problem -> findings.add(block(problem).with(Fact.COLUMN, column.name()))));
+        findings.addAll(examineAccess(session, table));
+        return findings.stream()
+                .map(finding -> finding.with(Fact.SOURCE, session.address()).with(Fact.TABLE, table.name()))
+                .toList();
+    }
+
+    private static Optional<String> problemOf(MySqlColumn column, MySqlTable table, TableUse use) {
+        if (column.storage() == MySqlColumn.Storage.COMPRESSED) {
+            return Optional.of("the table has a compressed column, so its rows in the log cannot be decoded");
+        } else if (!column.isReadable() && table.key().contains(column.name())) {
+            return Optional.of("the table's key has the type "
+                    + column.inTable("").type() + ", whose values Lockstep does not keep");
+        } else if (column.storage() == MySqlColumn.Storage.VIRTUAL
+                && use.reads().contains(column.name())) {
+            return Optional.of(
+                    "a view reads a virtual column, whose value is not always in the log; use its expression, or make it STORED");
+        }
+        return Optional.empty();
+    }
+
+    private static List<Finding> examineAccess(Session session, MySqlTable table) {
+        try {
+            session.execute("SELECT * FROM " + Words.quote(table.name()) + " LIMIT 0");
+        } catch (LockstepException e) {
+            if (e.code() != ErrorCode.SOURCE_SETUP) {
+                throw e;
+            }
+            return List.of(Finding.of(Definition.withGrant(session, table.name(), e)));
+        }
+        return isLogged(session, requireNonNull(table.name().schema()))
+                ? List.of()
+                : List.of(block("the server leaves the table's database out of its log")
+                        .with(Fact.REMEDY, "Start the server without --binlog-do-db and --binlog-ignore-db."));
+    }
+
+    private static boolean isLogged(Session session, String database) {
+        try {
+            return LogStatus.read(session).map(log -> log.holds(database)).orElse(true);
+        } catch (LockstepException e) {
+            // The want of this privilege is a finding of the server's.
+            if (e.code() != ErrorCode.SOURCE_SETUP) {
+                throw e;
+            }
+            return true;
+        }
+    }
+
+    private static Finding block(String problem) {
+        return Finding.blocking(ErrorCode.SOURCE_SETUP, problem);
+    }
+}
