@@ -26,7 +26,7 @@ final class ArrayDecoder {
             throw value.isNo(type);
         }
         RowWriter cells = new RowWriter();
-        CellDecoder elements = new CellDecoder(cells, clues);
+        CellDecoder elements = CellDecoder.ofElements(cells, clues);
         int nulls = 0;
         int count = 0;
         value.rewind(json);

@@ -42,6 +42,7 @@ final class Boundaries {
     private final Consumer<String> notices;
     private final Clues clues;
     private final Capture capture;
+    private final @Nullable Landmark firstLandmark;
     private final Set<State> explainedWaits = EnumSet.noneOf(State.class);
 
     private Redelivery redelivery = new Redelivery();
@@ -65,6 +66,7 @@ final class Boundaries {
         this.capture = new Capture(ingest, start.schemas(), clues, notices);
         this.taken = start.bookmark();
         this.lastId = start.transaction();
+        this.firstLandmark = start.landmark();
     }
 
     boolean isPastSnapshot() {
@@ -73,7 +75,7 @@ final class Boundaries {
 
     /** Takes note of the record at the store's position. */
     void resumeAfter(Event last) {
-        redelivery.resumeAfter(last, clues.has(Clue.BEGIN_AND_END));
+        redelivery.resumeAfter(last, clues.has(Clue.BEGIN_AND_END), firstLandmark);
         hasStreamed =
                 last.operation() != Operation.SNAPSHOT_ROW && (last.operation() != Operation.NONE || !lastId.isEmpty());
     }
@@ -297,7 +299,7 @@ final class Boundaries {
     }
 
     private String positionAfter(Bookmark last) {
-        return new Position(last, clues.letters(), capture.schemas(), lastId).text();
+        return new Position(last, clues.letters(), redelivery.landmark(), capture.schemas(), lastId).text();
     }
 
     private static LockstepException outOfOrder(String message) {

@@ -24,6 +24,7 @@ final class Capture {
     private final Ingest ingest;
     private final Clues clues;
     private final Tables tables;
+    private final Doubts doubts;
     private SnapshotMarks marks = new SnapshotMarks();
     private @Nullable OpenSnapshot snapshot;
 
@@ -31,6 +32,7 @@ final class Capture {
         this.ingest = ingest;
         this.clues = clues;
         this.tables = new Tables(schemas, notices);
+        this.doubts = new Doubts(clues.settings(), notices);
         tables.capture(captured(ingest.tables()));
     }
 
@@ -63,7 +65,7 @@ final class Capture {
         Change row;
         try {
             table = tables.find(event.origin());
-            row = table == null ? null : table.read(event);
+            row = table == null ? null : read(table, event);
         } catch (LockstepException e) {
             throwUnlessTablesLeft(e);
             return snapshotRow(event);
@@ -134,11 +136,17 @@ final class Capture {
                 return null;
             }
             Set<String> changed = table.columnsChangedIn(event);
-            return changed.isEmpty() ? table.read(event) : readAltered(table, changed, event);
+            return changed.isEmpty() ? read(table, event) : readAltered(table, changed, event);
         } catch (LockstepException e) {
             throwUnlessTablesLeft(e);
             return read(event);
         }
+    }
+
+    private Change read(CapturedTable table, Event event) {
+        Change change = table.read(event);
+        doubts.examine(table, event);
+        return change;
     }
 
     private @Nullable Change readAltered(CapturedTable table, Set<String> columns, Event event) {
@@ -149,7 +157,7 @@ final class Capture {
         }
         table.ignore(columns);
         // An alteration is for good, so a bad line, which can be mended, must fail first.
-        Change change = table.read(event);
+        Change change = read(table, event);
         ingest.alter(table.number(), columns, table.definition());
         return change;
     }

@@ -52,6 +52,10 @@ final class CapturedTable {
         return schema;
     }
 
+    Shape shape() {
+        return shape;
+    }
+
     /** The fields of the last event, for people. */
     String definition() {
         return shape.describe();

@@ -22,13 +22,25 @@ final class CellDecoder {
 
     private static final Set<Kind> MAY_BE_UNDECODABLE = EnumSet.of(Kind.TIME, Kind.INTERVAL, Kind.ENUM, Kind.ARRAY);
 
+    private static final String SHIFTED = ", which this release of Debezium has moved to the Julian calendar";
+
     private final RowWriter row;
     private final Clues clues;
+    private final boolean isForElements;
     private final DecimalDecoder decimals;
     private final PlainNumber number = new PlainNumber();
     private final byte[] uuid = new byte[16];
 
     CellDecoder(RowWriter row, Clues clues) {
+        this(row, clues, false);
+    }
+
+    static CellDecoder ofElements(RowWriter elements, Clues clues) {
+        return new CellDecoder(elements, clues, true);
+    }
+
+    private CellDecoder(RowWriter row, Clues clues, boolean isForElements) {
+        this.isForElements = isForElements;
         this.row = row;
         this.clues = clues;
         this.decimals = new DecimalDecoder(row, clues);
@@ -63,7 +75,8 @@ final class CellDecoder {
             case NUMERIC -> decimals.decode(value, type, encoding);
             case REAL, DOUBLE -> row.putDouble(floating(value, type));
             case TEXT -> text(value, type).writeTo(row);
-            case DATE, TIMESTAMP, TIMESTAMPTZ -> row.putLong(pointInTime(value, type, encoding));
+            case DATE -> row.putLong(pointInTime(value, type, encoding));
+            case TIMESTAMP, TIMESTAMPTZ -> timestamp(value, pointInTime(value, type, encoding));
             case UUID -> row.putBytes(uuid(string(value, type)));
             case BYTEA -> row.putBytes(bytes(value, type, encoding));
             case TIME ->
@@ -75,6 +88,21 @@ final class CellDecoder {
             case CHAR, JSON, JSONB, ENUM -> row.putValue(parse(value, type));
             case ARRAY -> row.putBytes(new ArrayDecoder(clues).decode(value, type, encoding));
             case OTHER -> value.raw().writeTo(row);
+        }
+    }
+
+    private void timestamp(JsonValue value, long micros) {
+        Origin origin = clues.origin();
+        boolean isShifted = Release.isJulian(micros)
+                && (isForElements
+                        ? origin.release().shiftsJulianInArrays()
+                        : (origin.isSnapshot() && origin.release().shiftsJulianInSnapshots()));
+        if (!isShifted) {
+            row.putLong(micros);
+        } else if (isForElements) {
+            throw ErrorCode.VALUE_INVALID.error(value + SHIFTED);
+        } else {
+            row.putUndecodable(value.raw() + SHIFTED);
         }
     }
 

@@ -24,7 +24,7 @@ final class Clues {
     private final Set<Clue> seen = EnumSet.noneOf(Clue.class);
     private final ConnectorSettings settings;
     private String letters;
-    private boolean isBinlog;
+    private Origin origin = new Origin();
 
     Clues(String letters, ConnectorSettings settings) {
         this.settings = settings;
@@ -41,13 +41,18 @@ final class Clues {
         return settings;
     }
 
-    void noteOrigin(Origin origin) {
-        isBinlog = origin.isBinlog();
+    void noteOrigin(Origin atHand) {
+        origin = atHand;
+    }
+
+    /** Of the event at hand. */
+    Origin origin() {
+        return origin;
     }
 
     /** Whether the event at hand is from MySQL or MariaDB. */
     boolean isBinlog() {
-        return isBinlog;
+        return origin.isBinlog();
     }
 
     void note(Clue clue) {

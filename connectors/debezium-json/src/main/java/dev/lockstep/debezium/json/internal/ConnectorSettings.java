@@ -19,6 +19,8 @@ import java.util.stream.Stream;
 public final class ConnectorSettings {
     public static final ConnectorSettings NONE = of(Map.of());
 
+    static final String KEEP_NULLS = "value.converter.replace.null.with.default";
+
     enum Decimals {
         UNSTATED,
         PRECISE,
@@ -57,6 +59,7 @@ public final class ConnectorSettings {
     private final Binary binary;
     private final Times times;
     private final boolean absentIsNull;
+    private final boolean keepsNulls;
     private final boolean snapshotsAreWhole;
     private final List<KeyColumns> keys;
 
@@ -65,6 +68,7 @@ public final class ConnectorSettings {
         binary = mode(properties, "binary.handling.mode", Binary.values());
         times = mode(properties, "time.precision.mode", Times.values());
         absentIsNull = mode(properties, "absent.fields", AbsentFields.values()) == AbsentFields.NULL;
+        keepsNulls = properties.getOrDefault(KEEP_NULLS, "").strip().equalsIgnoreCase("false");
         // A signal can ask for a snapshot of some tables or rows, and its events look like those of a whole one.
         snapshotsAreWhole = properties.getOrDefault("snapshot.mode", "").strip().matches("(?i)always|when_needed")
                 && properties.keySet().stream().noneMatch(name -> name.startsWith("signal."));
@@ -139,6 +143,11 @@ public final class ConnectorSettings {
     /** Whether something between Debezium and the input has dropped the fields that were null. */
     boolean absentIsNull() {
         return absentIsNull;
+    }
+
+    /** Whether the converter is known to write a null as null, and not as its column's default. */
+    boolean keepsNulls() {
+        return keepsNulls;
     }
 
     /** Whether a second snapshot has all rows of all tables. */

@@ -14,6 +14,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One node of the Kafka Connect schema that an event may carry beside its payload. */
@@ -25,6 +27,7 @@ final class EmbeddedSchema {
     private String scale = "";
     private String precision = "";
     private boolean isOptional = true;
+    private boolean hasDefault;
     private @Nullable EmbeddedSchema items;
 
     /** The encoding of each column, by its name. */
@@ -39,6 +42,13 @@ final class EmbeddedSchema {
         return fieldsIn(schema).values().stream()
                 .map(column -> new Column(column.field, column.sqlType(), column.isOptional))
                 .toList();
+    }
+
+    static Set<String> optionalsWithDefaultsIn(Span schema) {
+        return fieldsIn(schema).values().stream()
+                .filter(column -> column.isOptional && column.hasDefault)
+                .map(column -> column.field)
+                .collect(Collectors.toSet());
     }
 
     private static Map<String, EmbeddedSchema> fieldsIn(Span schema) {
@@ -69,6 +79,7 @@ final class EmbeddedSchema {
                 case "type" -> type = json.getText();
                 case "name" -> logicalName = json.getText();
                 case "optional" -> isOptional = json.currentToken() != JsonToken.VALUE_FALSE;
+                case "default" -> hasDefault = true;
                 case "parameters" -> readParameters(json);
                 case "fields" -> readChildren(json);
                 case "items" -> {

@@ -9,11 +9,16 @@ import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.Type;
 import java.time.LocalDate;
 import java.util.Locale;
+import java.util.Set;
 
 /** Dates and timestamps that come as a count of days or fractions of a second since 1970. */
 final class EpochTime {
-    private static final long INFINITE_DAY = 2_146_033_979;
-    private static final long MINUS_INFINITE_DAY = -2_147_472_691;
+    /** Each has overflowed, in a way that depends on the release, and in a snapshot on the time zone. None is a date. */
+    private static final Set<Long> INFINITE_DAYS =
+            Set.of(2_146_033_979L, -2_147_472_692L, -622_191_234L, -622_191_233L);
+
+    private static final Set<Long> MINUS_INFINITE_DAYS = Set.of(-2_147_472_691L, -625_821_272L, -625_821_271L);
+    private static final long FAR_DAYS = 600_000_000;
     private static final long INFINITE_MILLIS = 9_223_372_036_825_200_000L;
     private static final long MINUS_INFINITE_MILLIS = -9_223_372_036_832_400_000L;
 
@@ -33,6 +38,10 @@ final class EpochTime {
             return Temporals.MINUS_INFINITY;
         }
         Form unit = encoding.form() == Form.UNSTATED ? timestampUnit(count, type, mode) : encoding.form();
+        // Before 3.7, Debezium takes the infinities in milliseconds for microseconds, and converts them.
+        if (unit == Form.MILLISECONDS && (count == INFINITE_MILLIS / 1000 || count == MINUS_INFINITE_MILLIS / 1000)) {
+            return count > 0 ? Temporals.INFINITY : Temporals.MINUS_INFINITY;
+        }
         return timestamp(micros(count, unit), type);
     }
 
@@ -90,10 +99,11 @@ final class EpochTime {
     }
 
     private static long date(long day) {
-        if (day == INFINITE_DAY) {
+        boolean isFar = Math.abs(day) > FAR_DAYS;
+        if (isFar && INFINITE_DAYS.contains(day)) {
             return Temporals.INFINITY;
         }
-        return day == MINUS_INFINITE_DAY ? Temporals.MINUS_INFINITY : Temporals.checkDate(day);
+        return isFar && MINUS_INFINITE_DAYS.contains(day) ? Temporals.MINUS_INFINITY : Temporals.checkDate(day);
     }
 
     /**

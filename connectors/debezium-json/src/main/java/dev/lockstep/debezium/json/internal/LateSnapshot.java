@@ -201,7 +201,8 @@ final class LateSnapshot implements AutoCloseable {
         }
         snapshot.commit(micros == 0 ? Instant.now() : Instant.EPOCH.plus(micros, ChronoUnit.MICROS), position.text());
         // What these tables' events have shown must hold for their later ones too.
-        Position wiser = new Position(position.bookmark(), clues.letters(), tables.schemas(), position.transaction());
+        Position wiser = new Position(
+                position.bookmark(), clues.letters(), position.landmark(), tables.schemas(), position.transaction());
         if (!wiser.equals(position)) {
             ingest.commit(null, null, wiser.text());
         }

@@ -55,6 +55,7 @@ final class Origin {
     private byte[] line = {};
 
     private int blockStart;
+    private int versionAt;
     private int lsnAt;
     private int sequenceAt;
     private int fileAt;
@@ -127,6 +128,7 @@ final class Origin {
         gtid.clear();
         millis.clear();
         micros.clear();
+        versionAt = 0;
         lsnAt = 0;
         sequenceAt = 0;
         fileAt = 0;
@@ -144,6 +146,7 @@ final class Origin {
             case "gtid" -> gtid.read(json, name);
             case "ts_ms" -> millis.read(json, name);
             case "ts_us" -> micros.read(json, name);
+            case "version" -> versionAt = passValue(json);
             case "lsn" -> lsnAt = passValue(json);
             case "sequence" -> sequenceAt = passValue(json);
             case "file" -> fileAt = passValue(json);
@@ -171,6 +174,14 @@ final class Origin {
     /** Whether the event is from MySQL or MariaDB. */
     boolean isBinlog() {
         return present && posAt != 0;
+    }
+
+    /** From a version such as {@code "2.7.4.Final"}. */
+    Release release() {
+        long major = present && !isBinlog() && line[blockStart + versionAt] == '"' ? numberAt(versionAt + 1) : 0;
+        return major > 0 && major < 10 && line[blockStart + versionAt + 2] == '.'
+                ? new Release(major, numberAt(versionAt + 3))
+                : Release.LATEST;
     }
 
     /** PostgreSQL's position of the change, or 0. */

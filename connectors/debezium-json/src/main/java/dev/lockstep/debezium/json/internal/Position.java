@@ -3,6 +3,7 @@ package dev.lockstep.debezium.json.internal;
 import dev.lockstep.format.error.ErrorCode;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a later run needs to go on as this one would have. Stores keep its text for good:
@@ -11,17 +12,19 @@ import java.util.regex.Pattern;
  *
  * @param bookmark the last record that was taken in
  * @param clues as {@link Clues} writes them
+ * @param landmark of the last transaction, if its id has no LSN. It follows the clues as {@code @previousCommit@micros}
  * @param schemas as {@link Tables} writes them, without a colon
  * @param transaction the id of the last transaction, or empty. It comes last because it may hold colons.
  */
-record Position(Bookmark bookmark, String clues, String schemas, String transaction) {
+record Position(Bookmark bookmark, String clues, @Nullable Landmark landmark, String schemas, String transaction) {
     private static final String PREFIX = "json1:";
     private static final Pattern FORM = Pattern.compile(
-            PREFIX + "(\\d{1,18}):(\\d{1,18}):(\\d{1,10}):(\\p{XDigit}{1,8}):(\\p{XDigit}{1,8}):([a-z]*):([^:]*):(.*)",
+            PREFIX + "(\\d{1,18}):(\\d{1,18}):(\\d{1,10}):(\\p{XDigit}{1,8}):(\\p{XDigit}{1,8})"
+                    + ":([a-z]*)(?:@(-?\\d{1,19})@(-?\\d{1,19}))?:([^:]*):(.*)",
             Pattern.DOTALL);
 
     static Position beginning() {
-        return new Position(Bookmark.BEFORE_FIRST, "", "", "");
+        return new Position(Bookmark.BEFORE_FIRST, "", null, "", "");
     }
 
     static Position parse(String text) {
@@ -35,7 +38,10 @@ record Position(Bookmark bookmark, String clues, String schemas, String transact
                 Integer.parseInt(parts.group(3)),
                 Integer.parseUnsignedInt(parts.group(4), 16),
                 Integer.parseUnsignedInt(parts.group(5), 16));
-        return new Position(bookmark, parts.group(6), parts.group(7), parts.group(8));
+        Landmark landmark = parts.group(7) == null
+                ? null
+                : new Landmark(Long.parseLong(parts.group(7)), Long.parseLong(parts.group(8)));
+        return new Position(bookmark, parts.group(6), landmark, parts.group(9), parts.group(10));
     }
 
     String text() {
@@ -51,6 +57,7 @@ record Position(Bookmark bookmark, String clues, String schemas, String transact
                 + Integer.toHexString(bookmark.history())
                 + ':'
                 + clues
+                + (landmark == null ? "" : "@" + landmark.previousCommit() + '@' + landmark.micros())
                 + ':'
                 + schemas
                 + ':'

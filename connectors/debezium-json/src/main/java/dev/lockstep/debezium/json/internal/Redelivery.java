@@ -20,11 +20,21 @@ final class Redelivery {
     private long latestMicros;
 
     /** Starts after the last record of an earlier run. */
-    void resumeAfter(Event last, boolean withMarkers) {
+    void resumeAfter(Event last, boolean withMarkers, @Nullable Landmark landmark) {
         hasMarkers = withMarkers || last.operation() == Operation.END;
         if (!isRepeat(last)) {
             unmarked.endTransaction();
         }
+        if (landmark != null) {
+            marked.reach(landmark);
+            latestMicros = landmark.micros();
+        }
+    }
+
+    /** What a later run needs beside the last END, if anything. */
+    @Nullable
+    Landmark landmark() {
+        return marked.landmark();
     }
 
     /** Whether to pass over the record. That of a BEGIN may be for now only: see {@link #takeDelayedBegin}. */

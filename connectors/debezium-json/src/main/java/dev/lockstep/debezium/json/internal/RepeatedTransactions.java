@@ -3,7 +3,12 @@ package dev.lockstep.debezium.json.internal;
 import dev.lockstep.debezium.json.internal.Event.Operation;
 import org.jspecify.annotations.Nullable;
 
-/** The rules of {@link Redelivery} for events between BEGIN and END. The last END marks how far the input has been. */
+/**
+ * The rules of {@link Redelivery} for events between BEGIN and END. The last END marks how far the input has been.
+ *
+ * <p>Where PostgreSQL's ids have no LSN, the last transaction's {@link Landmark} does. Only its events then show whether
+ * a transaction is new, so one without any is passed over.
+ */
 final class RepeatedTransactions {
     private final Redelivery replay;
     private String lastId = "";
@@ -11,6 +16,8 @@ final class RepeatedTransactions {
     private long lastBinlogCommit;
     private @Nullable String openId;
     private long openOrder;
+    private @Nullable Landmark openLandmark;
+    private @Nullable Landmark landmark;
 
     /** PostgreSQL's BEGIN has the LSN of the first change, which in a new transaction too can lie before the last commit. */
     private @Nullable String doubtfulBegin;
@@ -42,12 +49,22 @@ final class RepeatedTransactions {
         return id;
     }
 
+    @Nullable
+    Landmark landmark() {
+        return landmark;
+    }
+
+    void reach(Landmark last) {
+        landmark = last;
+        lastLsn = last.previousCommit();
+    }
+
     private boolean begin(Event event, String id) {
         doubtfulBegin = null;
         if (id.equals(lastId) || isEarlierInBinlog(event, id)) {
             return replay.repeats(true);
         }
-        if (isEarlierMarker(event)) {
+        if (isEarlierMarker(event) || lacksPlace(event)) {
             doubtfulBegin = id;
             return true;
         }
@@ -58,15 +75,25 @@ final class RepeatedTransactions {
     }
 
     private boolean end(Event event, String id) {
-        if (id.equals(lastId) || isEarlierInBinlog(event, id) || (!id.equals(openId) && isEarlierMarker(event))) {
+        boolean isOpen = id.equals(openId);
+        if (id.equals(lastId) || isEarlierInBinlog(event, id) || (!isOpen && isEarlierMarker(event))) {
             doubtfulBegin = null;
             return replay.repeats(!id.equals(lastId));
+        }
+        if (!isOpen && lacksPlace(event) && (event.eventCount() == 0 || !id.equals(doubtfulBegin))) {
+            doubtfulBegin = null;
+            return event.eventCount() == 0 || replay.repeats(true);
         }
         replay.requireCaughtUp();
         lastId = id;
         lastLsn = event.markedLsn();
         lastBinlogCommit = lastLsn == 0 ? BinlogCommits.numberOf(id) : 0;
+        landmark = null;
+        if (lastLsn == 0 && openLandmark != null) {
+            reach(openLandmark);
+        }
         openId = null;
+        openLandmark = null;
         return false;
     }
 
@@ -83,6 +110,9 @@ final class RepeatedTransactions {
         }
         replay.requireCaughtUp();
         openOrder = order;
+        if (openLandmark == null && event.origin().hasSequence()) {
+            openLandmark = new Landmark(event.origin().previousCommit(), event.micros());
+        }
         return false;
     }
 
@@ -111,6 +141,10 @@ final class RepeatedTransactions {
                 && number <= lastBinlogCommit
                 && BinlogCommits.areOfOneSeries(number, lastBinlogCommit)
                 && replay.isNoLater(event);
+    }
+
+    private boolean lacksPlace(Event marker) {
+        return landmark != null && marker.markedLsn() == 0;
     }
 
     private boolean isEarlierMarker(Event marker) {

@@ -9,6 +9,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,7 @@ final class Shape {
     private Map<String, Encoding> stated = Map.of();
     private @Nullable Span embeddedSchema;
     private boolean asDeclared;
+    private boolean hasChanged;
 
     Shape(List<Column> columns) {
         this.columns = columns;
@@ -86,6 +89,7 @@ final class Shape {
     }
 
     private void compare() {
+        hasChanged = true;
         asDeclared = true;
         for (int column = 0; column < encodings.length; column++) {
             Column declared = columns.get(column);
@@ -99,6 +103,31 @@ final class Shape {
     /** Whether every column is there, in a type that suits it. Further fields do not matter. */
     boolean isAsDeclared() {
         return asDeclared;
+    }
+
+    /** Whether it has changed since the last call. */
+    boolean takeChange() {
+        boolean had = hasChanged;
+        hasChanged = false;
+        return had;
+    }
+
+    List<String> absentNullables() {
+        return nullables(this::lacks);
+    }
+
+    List<String> nullablesWithDefaults() {
+        Set<String> fields = embeddedSchema == null ? Set.of() : EmbeddedSchema.optionalsWithDefaultsIn(embeddedSchema);
+        return nullables(column -> !lacks(column) && fields.contains(fieldNames[field(column)]));
+    }
+
+    private List<String> nullables(IntPredicate wanted) {
+        return IntStream.range(0, columns.size())
+                .filter(wanted)
+                .mapToObj(columns::get)
+                .filter(Column::nullable)
+                .map(Column::name)
+                .toList();
     }
 
     boolean lacks(int column) {

@@ -6,10 +6,8 @@ import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import java.util.Arrays;
 import java.util.Base64;
-import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -34,15 +32,12 @@ final class Toast {
             .map(Span::of)
             .toList();
 
-    private static final Set<Kind> ELEMENTS_WITH_PLACEHOLDER =
-            EnumSet.of(Kind.INTEGER, Kind.BIGINT, Kind.TEXT, Kind.DATE, Kind.UUID, Kind.JSON, Kind.JSONB);
-
     private Toast() {}
 
     /** Whether Debezium has no placeholder for the type, and sends null instead. */
     static boolean comesAsNull(Type type) {
         return type.kind() == Kind.ARRAY
-                && !ELEMENTS_WITH_PLACEHOLDER.contains(type.element().kind());
+                && !Release.LATEST.hasPlaceholderForArrayOf(type.element().kind());
     }
 
     static boolean isPlaceholder(JsonValue value, Kind kind) {

@@ -4,6 +4,7 @@ import static dev.lockstep.debezium.json.internal.MemoryIngest.column;
 import static dev.lockstep.debezium.json.internal.MemoryIngest.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Kind;
@@ -15,6 +16,7 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -37,6 +39,22 @@ class RecordingsTest extends Story {
         assertThat(store.changes().get(0)).hasSize(8);
         assertThat(store.transactions()).startsWith("snapshot", "775", "776");
         assertEndState("pg-shop");
+    }
+
+    @Test
+    void aDefaultThatMayStandForNullIsPointedOutUntilTheConverterIsKnown() throws IOException {
+        store = shop(Type.of(Kind.TIMESTAMPTZ));
+        run(resource("pg-shop.schemas.jsonl"));
+        assertThat(notices)
+                .filteredOn(notice -> notice.contains("replace.null.with.default=false"))
+                .singleElement(STRING)
+                .contains("customers, a null in region");
+
+        notices.clear();
+        store = shop(Type.of(Kind.TIMESTAMPTZ));
+        settings = ConnectorSettings.of(Map.of("value.converter.replace.null.with.default", "false"));
+        run();
+        assertThat(notices).singleElement(STRING).contains("BEGIN and END");
     }
 
     @Test

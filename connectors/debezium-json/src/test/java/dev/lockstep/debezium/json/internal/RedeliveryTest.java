@@ -35,6 +35,11 @@ class RedeliveryTest extends Story {
         if (form.equals("without GTIDs")) {
             text = GTID_AS_ID.matcher(text).replaceAll("\"id\":\"file=binlog.000001,pos=$1000\"");
             text = GTID_AND_PLACE.matcher(text).replaceAll("\"gtid\":null,$2,\"pos\":$1000");
+        } else if (form.equals("with empty transactions")) {
+            text = text.replaceAll("(?m)^\\{\"status\":\"END\",\"id\":\"(\\d+[05])\".*", Events.json("""
+                    $0
+                    {'status':'BEGIN','id':'9$1'}
+                    {'status':'END','id':'9$1','event_count':0}"""));
         } else if (form.equals("without markers")) {
             text = text.replaceAll("(?m)^\\{\"status\".*\n", "")
                     .replaceAll("\"transaction\":\\{[^}]*}", "\"transaction\":null");
@@ -52,6 +57,9 @@ class RedeliveryTest extends Story {
     @CsvSource({
         "pg-shop, whole",
         "pg-shop, without markers",
+        "pg-shop-1.9, whole",
+        "pg-shop-1.9, with empty transactions",
+        "pg-shop-1.9, without markers",
         "mysql-shop, whole",
         "mysql-shop, without GTIDs",
         "mysql-shop, without markers"
@@ -89,7 +97,13 @@ class RedeliveryTest extends Story {
     }
 
     @ParameterizedTest
-    @CsvSource({"pg-shop, whole", "pg-shop, without markers", "mysql-shop, whole", "mysql-shop, without markers"})
+    @CsvSource({
+        "pg-shop, whole",
+        "pg-shop, without markers",
+        "pg-shop-1.9, whole",
+        "mysql-shop, whole",
+        "mysql-shop, without markers"
+    })
     void aLaterRunKnowsRepeatsToo(String name, String form) throws IOException {
         List<String> records = recording(name, form);
         startShop();
