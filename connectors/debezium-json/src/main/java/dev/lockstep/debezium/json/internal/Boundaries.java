@@ -82,6 +82,11 @@ final class Boundaries {
 
     void accept(Event event, Bookmark at) {
         if (event.operation() == Operation.NONE) {
+            Statement statement = event.statement();
+            if (statement != null && !(state == State.EMPTY && statement.empties()) && !redelivery.hasPassed(event)) {
+                closeBefore(event);
+                capture.loseTo(statement);
+            }
             return;
         }
         if (redelivery.isRepeat(event)) {

@@ -129,6 +129,13 @@ final class Capture {
         }
     }
 
+    /** Gives up the tables whose rows the statement has changed. */
+    void loseTo(Statement statement) {
+        List<CapturedTable> affected = tables.affectedBy(statement);
+        affected.forEach(table -> ingest.lose(table.number(), table.blame(statement.loss())));
+        tables.release(affected::contains);
+    }
+
     private @Nullable Change read(Event event) {
         try {
             CapturedTable table = tables.find(event.origin());

@@ -28,6 +28,7 @@ final class Event {
     private final Origin origin = new Origin();
     private final JsonValue keyHint = new JsonValue();
     private final TextField op = new TextField();
+    private final TextField ddl = new TextField();
     private final TextField status = new TextField();
     private final TextField id = new TextField();
 
@@ -36,6 +37,7 @@ final class Event {
     private final IntegerField millis = new IntegerField(0);
     private Operation operation = Operation.NONE;
     private @Nullable Span embeddedSchema;
+    private @Nullable Statement statement;
     private boolean hasBefore;
     private boolean hasAfter;
     private boolean hasKeyHint;
@@ -64,6 +66,7 @@ final class Event {
         hasAfter = false;
         hasKeyHint = false;
         hasDdl = false;
+        statement = null;
         isNotification = false;
         hasNotes = false;
         hasTopic = false;
@@ -104,6 +107,11 @@ final class Event {
                     }
                 }
                 case "op" -> op.read(json, name);
+                case "ddl" -> {
+                    ddl.clear();
+                    ddl.read(json, name);
+                    hasDdl = true;
+                }
                 case "key", "tablechanges" -> {
                     keyHint.read(json);
                     hasKeyHint = true;
@@ -113,7 +121,6 @@ final class Event {
                 case "event_count" -> eventCount.read(json, name);
                 case "ts_ms" -> millis.read(json, name);
                 default -> {
-                    hasDdl |= name.equals("ddl");
                     isNotification |= name.equals("aggregate_type");
                     hasNotes |= name.equals("additional_data");
                     hasTopic |= name.equals("topic");
@@ -189,12 +196,25 @@ final class Event {
             }
             return "BEGIN".equals(status.text()) ? Operation.BEGIN : Operation.END;
         }
+        if (hasDdl && origin.isPresent()) {
+            return classifySchemaChange();
+        }
         boolean isHeartbeat = millis.value() != 0 && (hasTopic ? wrappedFields : fieldCount) == 1;
         boolean isEmpty = isTombstone && (fieldCount == 0 || hasTopic);
-        if (isHeartbeat || isEmpty || (hasDdl && origin.isPresent()) || (isNotification && hasNotes)) {
+        if (isHeartbeat || isEmpty || (isNotification && hasNotes)) {
             return Operation.NONE;
         }
         throw malformed("the record has no op and is no BEGIN or END; give Debezium's values whole and unflattened");
+    }
+
+    /** Some connectors send a TRUNCATE only in this form. The DDL of a snapshot merely restates the schema. */
+    private Operation classifySchemaChange() {
+        String text = ddl.text();
+        statement =
+                text == null || !origin.isBinlog() || origin.isSnapshot() ? null : Statement.of(text, origin.schema());
+        return statement != null && statement.effect() == Statement.Effect.TRUNCATION && origin.namesTable()
+                ? Operation.TRUNCATE
+                : Operation.NONE;
     }
 
     private static LockstepException malformed(String message) {
@@ -209,6 +229,12 @@ final class Event {
     @Nullable
     JsonValue keyHint() {
         return hasKeyHint ? keyHint : null;
+    }
+
+    /** That of a schema change, if it changes rows. */
+    @Nullable
+    Statement statement() {
+        return statement;
     }
 
     Origin origin() {

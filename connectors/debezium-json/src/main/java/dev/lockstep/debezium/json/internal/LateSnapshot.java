@@ -81,10 +81,28 @@ final class LateSnapshot implements AutoCloseable {
             case BEGIN -> begin(line);
             case END -> awaitsEnd = false;
             case MESSAGE, NONE -> {
+                Statement statement = event.statement();
+                if (statement != null && !redelivery.hasPassed(event)) {
+                    obey(statement, line);
+                }
                 return;
             }
         }
         micros = Math.max(micros, event.micros());
+    }
+
+    /** A table that is dropped and made anew has only the rows of its later events. */
+    private void obey(Statement statement, long line) {
+        for (CapturedTable table : tables.affectedBy(statement)) {
+            if (!isSound(table.number())) {
+                continue;
+            }
+            if (statement.empties()) {
+                spool.add(line, new Change(table.number(), false, null, null));
+            } else {
+                faults.put(table.number(), new Fault(table.blame(statement.loss()), line));
+            }
+        }
     }
 
     private void begin(long line) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param bookmark the last record that was taken in
  * @param clues as {@link Clues} writes them
- * @param landmark of the last transaction, if its id has no LSN. It follows the clues as {@code @previousCommit@micros}
+ * @param landmark of the last transaction, if its END says too little. It follows the clues as {@code @previousCommit@micros}
  * @param schemas as {@link Tables} writes them, without a colon
  * @param transaction the id of the last transaction, or empty. It comes last because it may hold colons.
  */

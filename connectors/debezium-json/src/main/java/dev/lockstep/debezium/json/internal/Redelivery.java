@@ -27,7 +27,7 @@ final class Redelivery {
         }
         if (landmark != null) {
             marked.reach(landmark);
-            latestMicros = landmark.micros();
+            latestMicros = Math.max(latestMicros, landmark.micros());
         }
     }
 
@@ -56,6 +56,11 @@ final class Redelivery {
     String takeDelayedBegin(Event event) {
         boolean provesNothing = event.operation() == Operation.NONE || event.operation() == Operation.SNAPSHOT_ROW;
         return provesNothing ? null : marked.takeDelayedBegin();
+    }
+
+    /** Whether a statement in the binlog lies before the last record that was taken, and so has come before. */
+    boolean hasPassed(Event statement) {
+        return hasMarkers ? marked.hasPassed(statement) : unmarked.hasPassed(statement);
     }
 
     boolean isNoLater(Event event) {

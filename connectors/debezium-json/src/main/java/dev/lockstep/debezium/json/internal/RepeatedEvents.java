@@ -29,6 +29,19 @@ final class RepeatedEvents {
         sharing = lastId == null ? sharing : Integer.MAX_VALUE;
     }
 
+    boolean hasPassed(Event statement) {
+        return isEarlierInBinlog(statement.origin()) && replay.isNoLater(statement);
+    }
+
+    private boolean isEarlierInBinlog(Origin origin) {
+        long file = origin.binlogFile();
+        return file < lastStretch || (file == lastStretch && placeInBinlog(origin) < lastPlace);
+    }
+
+    private static long placeInBinlog(Origin origin) {
+        return origin.binlogPosition() << ROW_BITS | origin.binlogRow();
+    }
+
     boolean isRepeat(Event event) {
         Origin origin = event.origin();
         if (event.operation() == Event.Operation.MESSAGE) {
@@ -41,8 +54,8 @@ final class RepeatedEvents {
         boolean isEarlier;
         if (origin.isBinlog()) {
             stretch = origin.binlogFile();
-            place = origin.binlogPosition() << ROW_BITS | origin.binlogRow();
-            isEarlier = stretch < lastStretch || (stretch == lastStretch && place < lastPlace);
+            place = placeInBinlog(origin);
+            isEarlier = isEarlierInBinlog(origin);
         } else {
             stretch = isSameTransaction ? lastStretch : origin.previousCommit();
             place = origin.lsn();
@@ -55,7 +68,9 @@ final class RepeatedEvents {
             return replay.repeats(true);
         }
         boolean isAtLast = isSameTransaction && stretch == lastStretch && place == lastPlace;
-        if (isAtLast && stillToCome > 0) {
+        // A TRUNCATE of MySQL's can come both as an event and as a schema change.
+        boolean isSameTruncate = origin.isBinlog() && place != 0 && event.operation() == Event.Operation.TRUNCATE;
+        if (isAtLast && (stillToCome > 0 || isSameTruncate)) {
             stillToCome--;
             return replay.repeats(false);
         }

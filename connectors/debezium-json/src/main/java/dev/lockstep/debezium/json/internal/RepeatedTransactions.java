@@ -88,8 +88,9 @@ final class RepeatedTransactions {
         lastId = id;
         lastLsn = event.markedLsn();
         lastBinlogCommit = lastLsn == 0 ? BinlogCommits.numberOf(id) : 0;
-        landmark = null;
-        if (lastLsn == 0 && openLandmark != null) {
+        if (lastLsn != 0 || (lastBinlogCommit != 0 && event.micros() != 0)) {
+            landmark = null;
+        } else if (openLandmark != null) {
             reach(openLandmark);
         }
         openId = null;
@@ -110,7 +111,8 @@ final class RepeatedTransactions {
         }
         replay.requireCaughtUp();
         openOrder = order;
-        if (openLandmark == null && event.origin().hasSequence()) {
+        if (openLandmark == null
+                && (event.origin().hasSequence() || event.origin().isBinlog())) {
             openLandmark = new Landmark(event.origin().previousCommit(), event.micros());
         }
         return false;
@@ -118,11 +120,8 @@ final class RepeatedTransactions {
 
     /** MySQL sends no BEGIN or END around a TRUNCATE, which commits by itself. */
     private boolean loneTruncate(Event event) {
-        Origin origin = event.origin();
-        String gtid = origin.transaction();
-        long number = gtid != null
-                ? BinlogCommits.numberOf(gtid)
-                : BinlogCommits.numberOfLone(origin.binlogFile(), origin.binlogPosition());
+        String gtid = event.origin().transaction();
+        long number = numberOfLone(event.origin());
         if (isInBinlogUpToLast(event, number)) {
             return replay.repeats(number != lastBinlogCommit);
         }
@@ -130,6 +129,17 @@ final class RepeatedTransactions {
         lastId = gtid == null ? "" : gtid;
         lastBinlogCommit = number;
         return false;
+    }
+
+    boolean hasPassed(Event statement) {
+        return isInBinlogUpToLast(statement, numberOfLone(statement.origin()));
+    }
+
+    private static long numberOfLone(Origin origin) {
+        String gtid = origin.transaction();
+        return gtid != null
+                ? BinlogCommits.numberOf(gtid)
+                : BinlogCommits.numberOfLone(origin.binlogFile(), origin.binlogPosition());
     }
 
     private boolean isEarlierInBinlog(Event event, String id) {
@@ -144,7 +154,7 @@ final class RepeatedTransactions {
     }
 
     private boolean lacksPlace(Event marker) {
-        return landmark != null && marker.markedLsn() == 0;
+        return landmark != null && lastBinlogCommit == 0 && marker.markedLsn() == 0;
     }
 
     private boolean isEarlierMarker(Event marker) {

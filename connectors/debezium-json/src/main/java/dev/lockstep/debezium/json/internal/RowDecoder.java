@@ -155,7 +155,7 @@ final class RowDecoder {
                 && image != Image.WITNESS
                 && column.type().kind() != Kind.OTHER) {
             throw ErrorCode.VALUE_INVALID.error("null in a column that is declared NOT NULL");
-        } else if (image == Image.AFTER && !isReal && Toast.comesAsNull(column.type())) {
+        } else if (image == Image.AFTER && !isReal && Toast.comesAsNull(column.type(), clues.origin())) {
             row.putNullOrUnchanged();
         } else {
             row.putNull();

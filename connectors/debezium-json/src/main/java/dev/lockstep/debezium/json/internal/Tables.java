@@ -79,6 +79,18 @@ final class Tables {
                 : Optional.empty();
     }
 
+    /** The captured tables whose rows a statement changes. One that has had no event yet has none to lose. */
+    List<CapturedTable> affectedBy(Statement statement) {
+        return captured.stream()
+                .filter(table -> {
+                    RelationName name = table.name();
+                    String schema = name.schema() != null ? name.schema() : takenSchemas.get(name.name());
+                    return (schema != null || !statement.empties())
+                            && statement.affects(new RelationName(schema, name.name()));
+                })
+                .toList();
+    }
+
     /** The table, or null if it is not captured. */
     @Nullable
     CapturedTable find(Origin origin) {

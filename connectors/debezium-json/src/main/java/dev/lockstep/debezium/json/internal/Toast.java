@@ -35,9 +35,9 @@ final class Toast {
     private Toast() {}
 
     /** Whether Debezium has no placeholder for the type, and sends null instead. */
-    static boolean comesAsNull(Type type) {
+    static boolean comesAsNull(Type type, Origin origin) {
         return type.kind() == Kind.ARRAY
-                && !Release.LATEST.hasPlaceholderForArrayOf(type.element().kind());
+                && !origin.release().hasPlaceholderForArrayOf(type.element().kind());
     }
 
     static boolean isPlaceholder(JsonValue value, Kind kind) {

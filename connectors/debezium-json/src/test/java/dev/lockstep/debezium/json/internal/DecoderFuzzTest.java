@@ -26,13 +26,15 @@ import org.junit.jupiter.api.Test;
 /** Recordings with random faults end in rows or in a catalogued error. {@code -Dseeds=N} tries more of them. */
 class DecoderFuzzTest extends Story {
     private static final int SEEDS = Integer.getInteger("seeds", 600);
+    private static final List<String> SHOPS =
+            List.of("pg-shop.schemaless", "pg-shop-1.9.schemaless", "mysql-shop.schemaless", "statements/2.7");
     private static final Pattern VALUE = Pattern.compile("(?<=:)(\"[^\"]*+\"|[-\\w.]++)");
     private static final List<String> ODD_VALUES = List.of(Events.json("""
             null true 0 -1 1.5 1e400 -1e-400 1e2147483648 2147483647 -2147483648 9223372036854775807 -9223372036854775808
             999999999999999999 -999999999999999999 99999999999999999999 '' '-' '.' '=' '====' 'A===' 'é' '\\u0000' '\\ud800' 'NaN'
             '1e99999999999' 'P' 'P99999999999Y' 'Z' '+9999999-12-31' '-9999999-01-01T00:00:00Z' '24:00:00' '1:' ':' '٣:٣'
             '1:99999999999999999999' '0-1-1' 'file=a.1,pos=1' '[' '[\\'' 'BEGIN' 'END' 'r' 'u' 'd' 't' 'm' 'first' 'last' 'incremental'
-            '__debezium_unavailable_value' [] [null] [[1]] ['a'] {} {'scale':2147483647,'value':'AQ=='}
+            'truncate' 'RENAME/**/TABLE(' '1.' '__debezium_unavailable_value' [] [null] [[1]] ['a'] {} {'scale':2147483647,'value':'AQ=='}
             {'scale':-2147483648,'value':'AQ=='} {'year':999999999,'month':1,'day':1}""").split("\\s+"));
     private static final List<Map<String, String>> SETTINGS = List.of(
             Map.of(),
@@ -50,7 +52,7 @@ class DecoderFuzzTest extends Story {
     @Test
     void anyFaultEndsInRowsOrInACataloguedError() throws IOException {
         List<List<String>> recordings = new ArrayList<>();
-        for (String name : List.of("pg-shop.schemaless", "mysql-shop.schemaless")) {
+        for (String name : SHOPS) {
             recordings.add(
                     RecordingsTest.resource(name + ".jsonl").lines().limit(30).toList());
         }
@@ -60,9 +62,11 @@ class DecoderFuzzTest extends Story {
         }
         for (int seed = 0; seed < SEEDS; seed++) {
             Random random = new Random(seed * 0x9E3779B97F4A7C15L);
-            int recording = random.nextBoolean() ? random.nextInt(2) : random.nextInt(recordings.size());
+            int recording = random.nextBoolean() ? random.nextInt(SHOPS.size()) : random.nextInt(recordings.size());
             List<String> records = spoiled(recordings.get(recording), random);
-            store = recording < 2 ? RecordingsTest.shop(Type.of(Kind.TIMESTAMPTZ)) : new MemoryIngest(ModesTest.TABLE);
+            store = recording < SHOPS.size()
+                    ? RecordingsTest.shop(Type.of(Kind.TIMESTAMPTZ))
+                    : new MemoryIngest(ModesTest.TABLE);
             store.useScratch(file.getParent());
             settings = ConnectorSettings.of(SETTINGS.get(random.nextInt(SETTINGS.size())));
             Files.write(file, saved(records, random));

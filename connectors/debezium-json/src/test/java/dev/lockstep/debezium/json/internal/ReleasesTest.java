@@ -61,4 +61,17 @@ class ReleasesTest extends Story {
                         List.of("3", copied, copiedZoned, inArray),
                         List.of("13", "0001-01-01 00:00:00", "0001-01-01 00:00:00+00", inArray));
     }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1.9, <null or unchanged> <null or unchanged>",
+        "2.2, <unchanged> <null or unchanged>",
+        "2.7-in-Tokyo, <unchanged> <unchanged>",
+        "3.7, <unchanged> <unchanged>"
+    })
+    void aLargeArrayThatAnUpdateLeavesAloneIsNeverNull(String release, String cells) throws IOException {
+        replay(release, ID, column("ia", Type.arrayOf(Type.INTEGER)), column("ua", Type.arrayOf(Type.of(Kind.UUID))));
+
+        assertThat(store.changes().get(3)).containsExactly("~20 " + cells);
+    }
 }
