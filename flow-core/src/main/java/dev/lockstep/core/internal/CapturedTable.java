@@ -217,7 +217,7 @@ final class CapturedTable {
     }
 
     private byte[] withUnchangedFrom(byte @Nullable [] old, byte[] row) {
-        if (!hasUnchanged(row)) {
+        if (!RowReader.hasUnchanged(row)) {
             return row;
         }
         RowWriter whole = new RowWriter();
@@ -241,15 +241,6 @@ final class CapturedTable {
             }
         }
         return whole.finish();
-    }
-
-    private boolean hasUnchanged(byte[] row) {
-        for (cells.wrap(row); cells.hasNext(); ) {
-            if (cells.next() == Tag.UNCHANGED || cells.tag() == Tag.NULL_OR_UNCHANGED) {
-                return true;
-            }
-        }
-        return false;
     }
 
     private LockstepException unidentified() {

@@ -27,6 +27,7 @@ final class Checkpoints {
     private final Supplier<StoreCatalog> catalog;
     private final List<Long> heldVersions = new ArrayList<>();
     private Instant due = Instant.MAX;
+    private Instant backfillDue = Instant.MAX;
     private long historyBytesAtLast;
     private boolean isUnderWay;
     private boolean hasCompleted;
@@ -39,27 +40,38 @@ final class Checkpoints {
 
     /** Retention collects only what a checkpoint covers, so they come often enough for its age. */
     void noteWork() {
-        Duration interval = catalog.get().limits().ageOver(4, SHORTEST_INTERVAL, LONGEST_INTERVAL);
-        within(
-                views.stream().anyMatch(MaintainedView::isBackfilling)
-                        ? Collections.min(List.of(interval, BACKFILL_INTERVAL))
-                        : interval);
+        due = within(catalog.get().limits().ageOver(4, SHORTEST_INTERVAL, LONGEST_INTERVAL), due);
+        boolean isBackfilling = views.stream().anyMatch(MaintainedView::isBackfilling);
+        backfillDue = isBackfilling ? within(BACKFILL_INTERVAL, backfillDue) : Instant.MAX;
     }
 
     /** Some state is no longer needed, and a checkpoint gives its room back. */
     void noteWaste() {
-        within(Duration.ZERO);
+        due = within(Duration.ZERO, due);
     }
 
-    private void within(Duration limit) {
-        due = Collections.min(List.of(due, engine.settings().clock().instant().plus(limit)));
+    private Instant within(Duration limit, Instant deadline) {
+        return Collections.min(
+                List.of(deadline, engine.settings().clock().instant().plus(limit)));
+    }
+
+    private boolean hasCome(Instant deadline) {
+        return !deadline.equals(Instant.MAX)
+                && !engine.settings().clock().instant().isBefore(deadline);
+    }
+
+    /** Starts a checkpoint, or the lesser flush of the tables, if one is due. Every version must be published. */
+    void startIfDue() {
+        if (isDue()) {
+            start();
+        } else if (engine.storage().wantsTablesFlushed()) {
+            engine.storage().flushTables(oldestNeeded());
+        }
     }
 
     boolean isDue() {
         return engine.storage().wantsCheckpoint()
-                || (!due.equals(Instant.MAX)
-                        && !engine.settings().clock().instant().isBefore(due)
-                        && !isWriting())
+                || ((hasCome(due) || hasCome(backfillDue)) && !isWriting())
                 || historyBytes() - historyBytesAtLast > catalog.get().limits().retainBytes() / 2;
     }
 
@@ -82,6 +94,7 @@ final class Checkpoints {
         engine.storage().checkpoint(oldestNeeded(), new Holders(tables, views.owners()));
         isUnderWay = true;
         due = Instant.MAX;
+        backfillDue = Instant.MAX;
         historyBytesAtLast = historyBytes();
     }
 

@@ -145,9 +145,7 @@ public final class Engine implements AutoCloseable {
                 }
                 checkpoints.noteWork();
             }
-            if (checkpoints.isDue()) {
-                checkpoints.start();
-            }
+            checkpoints.startIfDue();
         });
     }
 

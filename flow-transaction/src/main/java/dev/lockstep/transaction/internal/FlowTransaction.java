@@ -16,7 +16,7 @@ import java.util.List;
 public final class FlowTransaction implements AutoCloseable {
     private final Storage storage;
     private final int owner;
-    private final Overlay sources;
+    private final PendingRows sources;
     private final Overlay state;
     private final List<Overlay> scratchLanes = new ArrayList<>();
     private long version;
@@ -26,7 +26,7 @@ public final class FlowTransaction implements AutoCloseable {
         this.storage = storage;
         this.owner = owner;
         this.version = storage.checkReadable(version);
-        this.sources = storage.overTables(this::version);
+        this.sources = storage.overTables(version);
         this.state = storage.overState();
     }
 
@@ -37,6 +37,7 @@ public final class FlowTransaction implements AutoCloseable {
     /** Moves source reads to another version and keeps the pending writes, so one instance carries a whole batch. */
     public void updateVersion(long newVersion) {
         version = storage.checkReadable(newVersion);
+        sources.moveTo(version);
     }
 
     public SourceRows source(int table) {
@@ -87,7 +88,7 @@ public final class FlowTransaction implements AutoCloseable {
             throw new IllegalStateException("a version holds source rows alone, and follows the last");
         }
         storage.append(commit, sources);
-        version = commit.version();
+        updateVersion(commit.version());
     }
 
     public void discard() {

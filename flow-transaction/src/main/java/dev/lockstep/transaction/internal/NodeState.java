@@ -20,6 +20,11 @@ import org.jspecify.annotations.Nullable;
 public final class NodeState {
     private static final byte[] NO_SUFFIX = {};
 
+    /** A partition is mostly read whole, and a range for its first entry. */
+    private static final int FIRST_BATCH_OF_SCAN = 9;
+
+    private static final int FIRST_BATCH_OF_RANGE = 2;
+
     private final KeyValueStore state;
     private final byte[] space;
     private final Runnable countRead;
@@ -55,23 +60,23 @@ public final class NodeState {
 
     public Iterator<Entry> scan(byte[] partition) {
         byte[] prefix = Keys.inPartition(space, partition, NO_SUFFIX);
-        return iterate(prefix, KeyRange.prefix(prefix));
+        return iterate(prefix, KeyRange.prefix(prefix), FIRST_BATCH_OF_SCAN);
     }
 
     /** The suffixes from {@code from} up to but without {@code to}, which may be open. */
     public Iterator<Entry> range(byte[] partition, byte[] from, byte @Nullable [] to) {
         byte[] prefix = Keys.inPartition(space, partition, NO_SUFFIX);
-        return iterate(prefix, KeyRange.within(prefix, from, to));
+        return iterate(prefix, KeyRange.within(prefix, from, to), FIRST_BATCH_OF_RANGE);
     }
 
     /** The same entries as {@link #range}, last first. */
     public Iterator<Entry> reverseRange(byte[] partition, byte[] from, byte @Nullable [] to) {
         byte[] prefix = Keys.inPartition(space, partition, NO_SUFFIX);
-        return iterate(prefix, KeyRange.within(prefix, from, to).reversed());
+        return iterate(prefix, KeyRange.within(prefix, from, to).reversed(), FIRST_BATCH_OF_RANGE);
     }
 
-    private Iterator<Entry> iterate(byte[] prefix, KeyRange range) {
-        return new BatchedIterator<>(state, range, entry -> {
+    private Iterator<Entry> iterate(byte[] prefix, KeyRange range, int firstBatch) {
+        return new BatchedIterator<>(state, range, firstBatch, entry -> {
             countRead.run();
             return new Entry(Arrays.copyOfRange(entry.key(), prefix.length, entry.key().length), entry.value());
         });

@@ -27,6 +27,8 @@ final class SourceLog implements AutoCloseable {
 
     private final Journal files;
     private final JournalWriter journal;
+    private final RecentEntries recent = new RecentEntries();
+    private long synced;
 
     /** Takes the entries of the log in order. */
     interface Replay {
@@ -38,16 +40,23 @@ final class SourceLog implements AutoCloseable {
     SourceLog(Path folder, long durableVersion) {
         files = new Journal(folder, FileKind.LOG);
         journal = JournalWriter.recover(files, durableVersion == 0 ? Journal.NONE : durableVersion);
+        synced = Math.max(0, journal.last());
     }
 
     void begin(Commit commit) {
+        if (commit.version() == synced + 1) {
+            recent.restartAfter(synced);
+        }
+        byte[] encoded = commit.encode();
         journal.begin(commit.version());
-        journal.record().putBytes(commit.encode());
+        journal.record().putBytes(encoded);
+        recent.begin(encoded);
     }
 
-    void add(TableKey address, Change change) {
-        boolean keyIsRow = Arrays.equals(address.key(), rowOf(change));
-        change.write(journal.record().putUnsigned(address.table()).putBytes(keyIsRow ? KEY_IS_ROW : address.key()));
+    void add(int table, byte[] key, Change change) {
+        boolean keyIsRow = Arrays.equals(key, rowOf(change));
+        change.write(journal.record().putUnsigned(table).putBytes(keyIsRow ? KEY_IS_ROW : key));
+        recent.add(table, change);
     }
 
     private static byte[] rowOf(Change change) {
@@ -60,6 +69,7 @@ final class SourceLog implements AutoCloseable {
 
     void sync() {
         journal.sync();
+        synced = Math.max(0, journal.last());
     }
 
     long appendedBytes() {
@@ -82,6 +92,10 @@ final class SourceLog implements AutoCloseable {
     }
 
     void commitsAfter(long version, Consumer<byte[]> consumer) {
+        if (recent.holdsAllAfter(version)) {
+            recent.commitsAfter(version, synced, consumer);
+            return;
+        }
         try (JournalReader entries = journal.readAfter(version)) {
             while (entries.nextInSequence(journal.last())) {
                 consumer.accept(requireNonNull(entries.record()).getBytes());
@@ -91,6 +105,12 @@ final class SourceLog implements AutoCloseable {
 
     /** One table's changes in the synced versions after {@code after}, up to and with {@code through}. */
     VersionedChanges changes(int table, long after, long through) {
+        return recent.holdsAllAfter(after)
+                ? recent.changes(table, after, through)
+                : changesOnFile(table, after, through);
+    }
+
+    private VersionedChanges changesOnFile(int table, long after, long through) {
         JournalReader entries = journal.readAfter(after);
         return new VersionedChanges() {
             @Override

@@ -2,7 +2,6 @@ package dev.lockstep.transaction.internal;
 
 import dev.lockstep.transaction.internal.kv.BatchedIterator;
 import dev.lockstep.transaction.internal.kv.KeyRange;
-import dev.lockstep.transaction.internal.kv.KeyValueStore;
 import dev.lockstep.transaction.internal.kv.Keys;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -12,21 +11,22 @@ import org.jspecify.annotations.Nullable;
 public final class SourceRows {
     private static final byte[] LEAST_KEY = {};
 
-    private final KeyValueStore rows;
+    private final PendingRows rows;
+    private final int table;
     private final byte[] space;
 
-    SourceRows(KeyValueStore rows, int table) {
+    SourceRows(PendingRows rows, int table) {
         this.rows = rows;
+        this.table = table;
         this.space = TableKey.space(table);
     }
 
     public @Nullable StoredRow get(byte[] key) {
-        byte[] value = rows.get(Keys.concat(space, key));
-        return value == null ? null : StoredRow.decode(key, value);
+        return rows.row(table, key);
     }
 
     public boolean contains(byte[] key) {
-        return rows.get(Keys.concat(space, key)) != null;
+        return get(key) != null;
     }
 
     public Iterator<StoredRow> all() {
@@ -56,10 +56,10 @@ public final class SourceRows {
     }
 
     public void set(StoredRow row) {
-        rows.put(Keys.concat(space, row.key()), row.value());
+        rows.write(table, row.key(), row);
     }
 
     public void remove(byte[] key) {
-        rows.remove(Keys.concat(space, key));
+        rows.write(table, key, null);
     }
 }

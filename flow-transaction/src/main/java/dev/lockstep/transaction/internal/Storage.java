@@ -12,12 +12,9 @@ import dev.lockstep.transaction.internal.kv.Overlay;
 import dev.lockstep.transaction.internal.kv.RunStore;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,8 +51,8 @@ public final class Storage implements AutoCloseable {
     private final RunStore store;
     private final VersionedTables tables;
     private final SourceLog log;
-    private final Map<Integer, Long> lastChangeByTable = new HashMap<>();
     private final long versionAtOpen;
+    private long[] lastChangeByTable = {};
     private Commit lastCommit;
     private long horizon;
     private boolean sweepIsDue = true;
@@ -103,10 +100,16 @@ public final class Storage implements AutoCloseable {
 
         @Override
         public void change(TableKey address, Change change) {
-            lastChangeByTable.put(address.table(), lastCommit.version());
-            tables.write(
-                    address.encode(), lastCommit.version(), before -> StoredRow.apply(address.key(), before, change));
+            noteChange(address.table(), lastCommit.version());
+            tables.replay(lastCommit.version(), address, change);
         }
+    }
+
+    private void noteChange(int table, long version) {
+        if (table >= lastChangeByTable.length) {
+            lastChangeByTable = Arrays.copyOf(lastChangeByTable, table + 1);
+        }
+        lastChangeByTable[table] = version;
     }
 
     /** A transaction on source rows alone. */
@@ -155,7 +158,7 @@ public final class Storage implements AutoCloseable {
 
     /** Whether a table may have changed after a version. */
     public boolean changedAfter(int table, long version) {
-        return lastChangeByTable.getOrDefault(table, versionAtOpen) > version;
+        return versionAtOpen > version || (table < lastChangeByTable.length && lastChangeByTable[table] > version);
     }
 
     /** A table's changes in the synced versions after {@code after}, up to and with {@code through}. */
@@ -199,12 +202,26 @@ public final class Storage implements AutoCloseable {
     /** Starts a checkpoint. Nobody may read the tables before {@code oldestNeeded} again, or the log up to it. */
     public void checkpoint(long oldestNeeded, Holders holders) {
         sync();
-        horizon = Math.max(horizon, Math.min(oldestNeeded, lastCommit.version()));
-        // Young history is swept before it ever reaches the disk. A backlog, as after a pause, is left to later steps.
-        sweepIsDue = tables.sweep(horizon, tables.takeGrowth() + SWEEP_STEP_ENTRIES);
+        forgetHistoryBefore(oldestNeeded);
         store.checkpoint(new Covered(lastCommit, horizon).encode(), holders.inUse());
         logBytesAtCheckpoint = log.appendedBytes();
         sealIfCovered(horizon);
+    }
+
+    public boolean wantsTablesFlushed() {
+        return store.wantsOrderedFlushed();
+    }
+
+    /** Starts to move the newest table rows out of memory. Nobody may read the tables before {@code oldestNeeded} again. */
+    public void flushTables(long oldestNeeded) {
+        forgetHistoryBefore(oldestNeeded);
+        store.flushOrdered();
+    }
+
+    /** Young history is swept before it ever reaches the disk. A backlog, as after a pause, is left to later steps. */
+    private void forgetHistoryBefore(long oldestNeeded) {
+        horizon = Math.max(horizon, Math.min(oldestNeeded, lastCommit.version()));
+        sweepIsDue = tables.sweep(horizon, tables.takeGrowth() + SWEEP_STEP_ENTRIES);
     }
 
     /** A log that nobody needs any more can go as soon as one more entry has started a segment. */
@@ -268,8 +285,8 @@ public final class Storage implements AutoCloseable {
         return version;
     }
 
-    Overlay overTables(LongSupplier version) {
-        return new Overlay(tables.at(version), scratch, pendingBytes);
+    PendingRows overTables(long version) {
+        return new PendingRows(tables, version, scratch, pendingBytes);
     }
 
     Overlay overState() {
@@ -290,17 +307,17 @@ public final class Storage implements AutoCloseable {
     }
 
     /** Logs the rows that really changed, each with its old value, and applies them to the tables. */
-    void append(Commit commit, Overlay pendingRows) {
-        Long version = commit.version();
+    void append(Commit commit, PendingRows pendingRows) {
+        long version = commit.version();
         log.begin(commit);
-        pendingRows.drainTo((address, after) -> tables.write(address, version, before -> {
-            if (!Arrays.equals(before, after)) {
-                TableKey key = TableKey.decode(address);
-                log.add(key, StoredRow.difference(key.key(), before, after));
-                lastChangeByTable.put(key.table(), version);
+        pendingRows.drainTo(slot -> {
+            Change change = StoredRow.difference(slot.before, slot.after);
+            if (change != null) {
+                log.add(slot.table, slot.key, change);
+                tables.write(version, slot.address, slot.latest, slot.after);
+                noteChange(slot.table, version);
             }
-            return after;
-        }));
+        });
         log.commit();
         lastCommit = commit;
     }

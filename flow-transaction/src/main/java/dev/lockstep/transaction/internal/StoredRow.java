@@ -14,32 +14,46 @@ public record StoredRow(byte[] key, byte[] row, long copies) {
     private static final byte[] ROW_IS_KEY = {};
 
     byte[] value() {
-        return ByteSink.prefixed(copies, Arrays.equals(key, row) ? ROW_IS_KEY : row);
+        return ByteSink.prefixed(copies, rowUnlessKey());
+    }
+
+    /** The value after a version. */
+    byte[] stamped(long version) {
+        byte[] rest = rowUnlessKey();
+        byte[] stamped = new byte[ByteSink.unsignedBytes(version) + ByteSink.unsignedBytes(copies) + rest.length];
+        int at = ByteSink.putUnsigned(stamped, ByteSink.putUnsigned(stamped, 0, version), copies);
+        System.arraycopy(rest, 0, stamped, at, rest.length);
+        return stamped;
+    }
+
+    private byte[] rowUnlessKey() {
+        return Arrays.equals(key, row) ? ROW_IS_KEY : row;
     }
 
     static StoredRow decode(byte[] key, byte[] value) {
-        ByteSource in = new ByteSource(value);
-        long copies = in.getUnsigned();
-        return new StoredRow(key, in.hasRemaining() ? in.getRemaining() : key, copies);
+        return read(key, new ByteSource(value));
     }
 
-    /** The change between two different stored values of a key, where null is no row. */
-    static Change difference(byte[] key, byte @Nullable [] before, byte @Nullable [] after) {
-        StoredRow old = before == null ? null : decode(key, before);
-        StoredRow now = after == null ? null : decode(key, after);
+    static StoredRow read(byte[] key, ByteSource value) {
+        long copies = value.getUnsigned();
+        return new StoredRow(key, value.hasRemaining() ? value.getRemaining() : key, copies);
+    }
+
+    /** The change between two states of a key, where null is no row, or null if they are the same. */
+    static @Nullable Change difference(@Nullable StoredRow old, @Nullable StoredRow now) {
         if (old != null && now != null && !Arrays.equals(old.row, now.row)) {
             return new Change(old.row, now.row, 1);
         }
         long weight = (now == null ? 0 : now.copies) - (old == null ? 0 : old.copies);
-        return Change.of(requireNonNull(now == null ? old : now).row, weight);
+        return weight == 0 ? null : Change.of(requireNonNull(now == null ? old : now).row, weight);
     }
 
-    /** The stored value after such a change. */
-    static byte @Nullable [] apply(byte[] key, byte @Nullable [] before, Change change) {
-        long copies = (before == null ? 0 : decode(key, before).copies)
+    /** The state after such a change. */
+    static @Nullable StoredRow apply(byte[] key, @Nullable StoredRow old, Change change) {
+        long copies = (old == null ? 0 : old.copies)
                 - (change.before() == null ? 0 : change.copies())
                 + (change.after() == null ? 0 : change.copies());
         byte[] row = requireNonNull(change.after() == null ? change.before() : change.after());
-        return copies == 0 ? null : new StoredRow(key, row, copies).value();
+        return copies == 0 ? null : new StoredRow(key, row, copies);
     }
 }

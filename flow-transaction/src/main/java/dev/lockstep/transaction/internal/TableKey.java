@@ -21,7 +21,7 @@ record TableKey(int table, byte[] key) {
         return new TableKey(in.getCount() - FIRST_TABLE_SPACE, in.getRemaining());
     }
 
-    byte[] encode() {
-        return Keys.concat(space(table), key);
+    static byte[] address(int table, byte[] key) {
+        return Keys.inSpace(OWNER, FIRST_TABLE_SPACE + table, key);
     }
 }

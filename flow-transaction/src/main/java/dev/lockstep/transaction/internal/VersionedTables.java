@@ -1,5 +1,6 @@
 package dev.lockstep.transaction.internal;
 
+import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.transaction.internal.kv.BatchedIterator;
@@ -9,7 +10,6 @@ import dev.lockstep.transaction.internal.kv.KeyRange;
 import dev.lockstep.transaction.internal.kv.KeyValueReader;
 import dev.lockstep.transaction.internal.kv.KeyValueStore;
 import dev.lockstep.transaction.internal.kv.Keys;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -35,24 +35,39 @@ final class VersionedTables {
         this.store = store;
     }
 
-    /** Changes a row at a version newer than all others. {@code change} maps the old value to the new; null is no row. */
-    void write(byte[] address, long version, RowChange change) {
-        byte[] stamped = store.get(address);
-        byte[] before = stamped == null ? null : valueOf(stamped);
-        byte[] after = change.apply(before);
-        if (Arrays.equals(before, after)) {
-            return;
-        }
-        if (stamped != null) {
-            store.put(historyKey(version, address, after == null), stamped);
-            writesSinceSweep++;
-        }
-        store.put(address, ByteSink.prefixed(version, after == null ? DELETED : after));
+    /** What an address holds: a version, and the value that it wrote. */
+    byte @Nullable [] latest(byte[] address) {
+        return store.get(address);
     }
 
-    @FunctionalInterface
-    interface RowChange {
-        byte @Nullable [] apply(byte @Nullable [] before);
+    @Nullable
+    StoredRow rowAt(long version, byte[] key, byte[] address, byte @Nullable [] latest) {
+        byte[] stamped = stampedAt(address, latest, version);
+        if (stamped == null) {
+            return null;
+        }
+        ByteSource in = new ByteSource(stamped);
+        in.getUnsigned();
+        return in.hasRemaining() ? StoredRow.read(key, in) : null;
+    }
+
+    /** Replaces what an address holds, at a version newer than all others. Null is no row. */
+    void write(long version, byte[] address, byte @Nullable [] latest, @Nullable StoredRow row) {
+        if (latest != null) {
+            store.put(historyKey(version, address, row == null), latest);
+            writesSinceSweep++;
+        }
+        store.put(address, row == null ? ByteSink.prefixed(version, DELETED) : row.stamped(version));
+    }
+
+    void replay(long version, TableKey place, Change change) {
+        byte[] address = TableKey.address(place.table(), place.key());
+        byte[] latest = latest(address);
+        write(
+                version,
+                address,
+                latest,
+                StoredRow.apply(place.key(), rowAt(version, place.key(), address, latest), change));
     }
 
     /** The tables as they were at whichever version is asked for at each read. */
@@ -83,11 +98,16 @@ final class VersionedTables {
     }
 
     private byte @Nullable [] valueAt(byte[] address, byte[] latest, long version) {
+        byte[] stamped = stampedAt(address, latest, version);
+        return stamped == null ? null : valueOf(stamped);
+    }
+
+    private byte @Nullable [] stampedAt(byte[] address, byte @Nullable [] latest, long version) {
         byte[] stamped = latest;
         while (stamped != null && versionOf(stamped) > version) {
             stamped = store.get(historyKey(versionOf(stamped), address, valueOf(stamped) == null));
         }
-        return stamped == null ? null : valueOf(stamped);
+        return stamped;
     }
 
     /** The entries that the history has gained since the last call. */

@@ -9,15 +9,16 @@ import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.row.RowReader;
-import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.row.Tag;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.block.Batch;
 import dev.lockstep.operators.internal.block.BatchBuilder;
+import dev.lockstep.operators.internal.block.Block;
 import dev.lockstep.operators.internal.plan.Plan;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,63 +30,96 @@ final class Scan implements Operator {
     private final int[] columns;
     private final VersionedChanges changes;
     private final Faults faults;
-    private final BatchBuilder output;
+    private final List<Type> types;
     private final RowReader reader = new RowReader();
-    private final RowWriter writer = new RowWriter();
+    private final RowReader other = new RowReader();
+    private final BatchBuilder wholeRows = new BatchBuilder(List.of());
 
     Scan(Plan.Scan plan, VersionedChanges changes, Faults faults) {
         this.plan = plan;
-        this.columns = plan.columns().stream().mapToInt(Integer::intValue).toArray();
+        this.columns = Input.indexes(plan.columns());
         this.changes = changes;
         this.faults = faults;
-        this.output = new BatchBuilder(plan.types());
+        this.types = plan.types();
     }
 
     @Override
     public @Nullable Batch next() {
+        for (Batch whole = nextWholeRows(); whole != null; whole = nextWholeRows()) {
+            Batch narrow = narrow(whole);
+            if (narrow.size() > 0) {
+                return narrow;
+            }
+        }
+        return null;
+    }
+
+    private @Nullable Batch nextWholeRows() {
         Change change;
-        while (!output.isFull() && (change = changes.next()) != null) {
-            byte[] before = narrow(change.before(), -change.copies());
-            byte[] after = narrow(change.after(), change.copies());
-            if (Arrays.equals(before, after)) {
+        while (!wholeRows.isFull() && (change = changes.next()) != null) {
+            byte[] before = change.before();
+            byte[] after = change.after();
+            if (before != null && after != null && readsTheSame(before, after)) {
                 continue;
             }
             if (before != null) {
-                output.add(before, changes.version(), -change.copies());
+                wholeRows.add(before, changes.version(), -change.copies());
             }
             if (after != null) {
-                output.add(after, changes.version(), change.copies());
+                wholeRows.add(after, changes.version(), change.copies());
             }
         }
-        return output.take();
+        return wholeRows.take();
     }
 
-    private byte @Nullable [] narrow(byte @Nullable [] row, long weight) {
-        if (row == null) {
-            return null;
-        }
-        reader.wrap(row);
-        int at = -1;
-        // Neighbouring cells are copied together.
-        int from = 0;
-        int to = 0;
+    private boolean readsTheSame(byte[] before, byte[] after) {
+        reader.wrap(before);
+        other.wrap(after);
+        int passed = 0;
         for (int column : columns) {
-            for (; at < column; at++) {
-                reader.next();
+            reader.skip(column - passed);
+            other.skip(column - passed);
+            if (!reader.next().isKnown()
+                    || !other.next().isKnown()
+                    || !Arrays.equals(
+                            before, reader.cellStart(), reader.cellEnd(), after, other.cellStart(), other.cellEnd())) {
+                return false;
             }
-            if (!reader.tag().isKnown()) {
-                writer.finish();
-                faults.add(gap(row, column), row, changes.version(), weight);
-                return null;
-            }
-            if (reader.cellStart() != to) {
-                writer.putCells(row, from, to - from);
-                from = reader.cellStart();
-            }
-            to = reader.cellEnd();
+            passed = column + 1;
         }
-        writer.putCells(row, from, to - from);
-        return writer.finish();
+        return true;
+    }
+
+    private Batch narrow(Batch whole) {
+        Block[] blocks = new Block[columns.length];
+        Arrays.setAll(blocks, column -> Block.of(types.get(column).layout(), whole.size()));
+        int[] sound = new int[whole.size()];
+        int count = 0;
+        for (int row = 0; row < sound.length; row++) {
+            sound[count] = row;
+            count += read(whole, row, blocks) ? 1 : 0;
+        }
+        return whole.withColumns(blocks).select(sound, count);
+    }
+
+    private boolean read(Batch whole, int row, Block[] blocks) {
+        reader.wrap(whole.encoded(row));
+        int passed = 0;
+        for (int i = 0; i < columns.length; i++) {
+            reader.skip(columns[i] - passed);
+            passed = columns[i] + 1;
+            Tag tag = reader.next();
+            if (tag == Tag.NULL) {
+                blocks[i].setNull(row);
+            } else if (tag.isKnown()) {
+                blocks[i].read(row, reader);
+            } else {
+                faults.add(
+                        gap(whole.encoded(row), columns[i]), whole.encoded(row), whole.version(row), whole.weight(row));
+                return false;
+            }
+        }
+        return true;
     }
 
     private LockstepException gap(byte[] row, int column) {

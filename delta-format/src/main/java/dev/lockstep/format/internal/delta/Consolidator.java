@@ -11,6 +11,7 @@ import dev.lockstep.format.internal.type.Schema;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -22,8 +23,8 @@ import java.util.Map;
  */
 public final class Consolidator implements AutoCloseable {
     private static final int ENTRY_OVERHEAD_BYTES = 160;
-    /** Clearing a map costs as much as its table is large, so a map that grew is replaced. */
-    private static final int REUSED_MAP_BYTES = 16 * ENTRY_OVERHEAD_BYTES;
+    /** Most deltas have so few rows that hashing them would cost more than comparing them. */
+    private static final int FEW = 12;
 
     private final boolean keyed;
     private final RowKeys keys;
@@ -31,6 +32,9 @@ public final class Consolidator implements AutoCloseable {
     private final long budgetBytes;
     private final List<WeightedRow.Sorted> runs = new ArrayList<>();
     private final Map<Path, FrameReader> spilled = new HashMap<>();
+    private final byte[][] fewRows = new byte[FEW][];
+    private final long[] fewWeights = new long[FEW];
+    private int few;
     private Map<ByteKey, long[]> weights = new HashMap<>();
     private long bytes;
 
@@ -43,6 +47,34 @@ public final class Consolidator implements AutoCloseable {
     }
 
     public void add(byte[] row, long weight) {
+        if (!weights.isEmpty() || few == FEW || bytes + row.length > budgetBytes) {
+            hashFew();
+            hash(row, weight);
+            return;
+        }
+        for (int i = 0; i < few; i++) {
+            if (Arrays.equals(fewRows[i], row)) {
+                fewWeights[i] = Math.addExact(fewWeights[i], weight);
+                return;
+            }
+        }
+        fewRows[few] = row;
+        fewWeights[few++] = weight;
+        bytes += row.length;
+    }
+
+    private void hashFew() {
+        int count = few;
+        bytes = count == 0 ? bytes : 0;
+        few = 0;
+        for (int i = 0; i < count; i++) {
+            if (fewWeights[i] != 0) {
+                hash(fewRows[i], fewWeights[i]);
+            }
+        }
+    }
+
+    private void hash(byte[] row, long weight) {
         ByteKey key = new ByteKey(row);
         long[] net = weights.putIfAbsent(key, new long[] {weight});
         if (net == null) {
@@ -81,7 +113,12 @@ public final class Consolidator implements AutoCloseable {
     }
 
     private WeightedRow.Sorted takeSorted() {
-        List<WeightedRow> rows = new ArrayList<>(weights.size());
+        List<WeightedRow> rows = new ArrayList<>(few + weights.size());
+        for (int i = 0; i < few; i++) {
+            if (fewWeights[i] != 0) {
+                rows.add(new WeightedRow(keys.of(fewRows[i]), fewRows[i], fewWeights[i]));
+            }
+        }
         weights.forEach((row, net) -> rows.add(new WeightedRow(keys.of(row.bytes()), row.bytes(), net[0])));
         rows.sort(WeightedRow.ORDER);
         forgetWeights();
@@ -90,11 +127,9 @@ public final class Consolidator implements AutoCloseable {
     }
 
     private void forgetWeights() {
-        if (bytes > REUSED_MAP_BYTES) {
-            weights = new HashMap<>();
-        } else {
-            weights.clear();
-        }
+        // Clearing a map costs as much as its table is large.
+        weights = weights.isEmpty() ? weights : new HashMap<>();
+        few = 0;
         bytes = 0;
     }
 

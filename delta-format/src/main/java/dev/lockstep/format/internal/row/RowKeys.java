@@ -2,9 +2,12 @@ package dev.lockstep.format.internal.row;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Layout;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TextForm;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.StringJoiner;
 
@@ -12,6 +15,7 @@ import java.util.StringJoiner;
 public final class RowKeys {
     private final Schema schema;
     private final int[] columns;
+    private final Layout[] layouts;
     private final RowReader reader = new RowReader();
     private final KeyWriter writer = new KeyWriter();
 
@@ -19,25 +23,35 @@ public final class RowKeys {
         this.schema = schema;
         this.columns =
                 schema.orderColumns().stream().mapToInt(Integer::intValue).toArray();
+        this.layouts = Arrays.stream(columns)
+                .mapToObj(index -> schema.columns().get(index).type().layout())
+                .toArray(Layout[]::new);
     }
 
     /** Fails with ROW_UNIDENTIFIED if one of the key's cells is a gap. */
     public byte[] of(byte[] row) {
         reader.wrap(row);
-        int previous = -1;
-        for (int index : columns) {
-            Column column = schema.columns().get(index);
-            Tag tag = index == previous + 1 ? reader.next() : reader.seek(index);
-            if (!tag.isKnown()) {
-                writer.finish();
-                throw ErrorCode.ROW_UNIDENTIFIED
-                        .error("the event has no usable value for a key column")
-                        .with(Fact.COLUMN, column.name());
+        int passed = 0;
+        for (int part = 0; part < columns.length; part++) {
+            if (columns[part] < passed) {
+                reader.wrap(row);
+                passed = 0;
             }
-            writer.putCell(column.type().layout(), reader);
-            previous = index;
+            reader.skip(columns[part] - passed);
+            if (!reader.next().isKnown()) {
+                throw unusable(columns[part]);
+            }
+            writer.putCell(layouts[part], reader);
+            passed = columns[part] + 1;
         }
         return writer.finish();
+    }
+
+    private LockstepException unusable(int column) {
+        writer.finish();
+        return ErrorCode.ROW_UNIDENTIFIED
+                .error("the event has no usable value for a key column")
+                .with(Fact.COLUMN, schema.columns().get(column).name());
     }
 
     /** The key for a message, as in {@code (id)=(7)}. */

@@ -12,6 +12,12 @@ public final class RowReader {
     private byte[] row = {};
     private int cellStart;
     private int cellEnd;
+    private Tag tag = Tag.NULL;
+
+    /** The cell's numbers, as far as it has them: a scale, and then a zigzag value or a length. */
+    private int scale;
+
+    private long number;
 
     /** The values of a row without gaps, in the classes that {@link Layout} names. */
     public static List<@Nullable Object> valuesOf(byte[] row) {
@@ -36,45 +42,98 @@ public final class RowReader {
     /** Moves to the next cell. */
     public Tag next() {
         cellStart = cellEnd;
-        Tag tag = tag();
-        int payload = cellStart + 1;
-        if (tag == Tag.LONG) {
-            cellEnd = pastNumber(payload);
-        } else if (tag == Tag.DECIMAL) {
-            cellEnd = pastNumber(pastNumber(payload));
-        } else if (tag == Tag.BYTES || tag == Tag.UNDECODABLE || tag == Tag.WIDE_DECIMAL) {
-            int length = lengthAt();
-            cellEnd = pastNumber(length) + (int) unsignedAt(length);
-        } else {
-            cellEnd = tag == Tag.DOUBLE ? payload + Long.BYTES : payload;
+        int code = row[cellEnd++];
+        tag = Tag.of(code);
+        if (Tag.hasScale(code)) {
+            scale = (int) takeUnsigned();
+        }
+        if (Tag.hasNumber(code)) {
+            number = takeUnsigned();
+            cellEnd += Tag.hasLength(code) ? (int) number : 0;
+        } else if (tag == Tag.DOUBLE) {
+            cellEnd += Long.BYTES;
         }
         return tag;
+    }
+
+    private long takeUnsigned() {
+        byte[] bytes = row;
+        int at = cellEnd;
+        long last = bytes[at++];
+        long value = last & 0x7F;
+        for (int shift = 7; last < 0; shift += 7) {
+            last = bytes[at++];
+            value |= (last & 0x7F) << shift;
+        }
+        cellEnd = at;
+        return value;
+    }
+
+    /** Whether the source left a value of this row out as unchanged. */
+    public static boolean hasUnchanged(byte[] row) {
+        for (int at = 0; at < row.length; ) {
+            int code = row[at++];
+            if (Tag.mayBeUnchanged(code)) {
+                return true;
+            }
+            at = pastPayload(row, at, code);
+        }
+        return false;
+    }
+
+    private static int pastPayload(byte[] row, int start, int code) {
+        int at = Tag.hasScale(code) ? pastNumber(row, start) : start;
+        if (!Tag.hasLength(code)) {
+            return Tag.hasNumber(code) ? pastNumber(row, at) : code == Tag.DOUBLE.code ? at + Long.BYTES : at;
+        }
+        int length = 0;
+        for (int shift = 0; ; shift += 7) {
+            length |= (row[at] & 0x7F) << shift;
+            if (row[at++] >= 0) {
+                return at + length;
+            }
+        }
+    }
+
+    private static int pastNumber(byte[] row, int start) {
+        int at = start;
+        while (row[at] < 0) {
+            at++;
+        }
+        return at + 1;
+    }
+
+    /** Passes some cells without reading them. The reader then stands on none. */
+    public void skip(int cells) {
+        int at = cellEnd;
+        for (int left = cells; left > 0; left--) {
+            at = pastPayload(row, at + 1, row[at]);
+        }
+        cellEnd = at;
     }
 
     /** Moves to a column, in either direction. */
     public Tag seek(int column) {
         cellEnd = 0;
-        for (int i = 0; i < column; i++) {
-            next();
-        }
+        skip(column);
         return next();
     }
 
     public Tag tag() {
-        return Tag.of(row[cellStart]);
+        return tag;
     }
 
     public long asLong() {
-        return signedAt(cellStart + 1);
+        return (number >>> 1) ^ -(number & 1);
     }
 
     /** A DECIMAL cell's digits. */
     public long unscaled() {
-        return signedAt(pastNumber(cellStart + 1));
+        return asLong();
     }
 
     public int scale() {
-        return (int) unsignedAt(cellStart + 1);
+        return scale;
     }
 
     public double asDouble() {
@@ -87,7 +146,7 @@ public final class RowReader {
     }
 
     int bytesStart() {
-        return pastNumber(lengthAt());
+        return cellEnd - (int) number;
     }
 
     public @Nullable Object value() {
@@ -114,32 +173,5 @@ public final class RowReader {
 
     byte[] row() {
         return row;
-    }
-
-    private int lengthAt() {
-        return row[cellStart] == Tag.WIDE_DECIMAL.code ? pastNumber(cellStart + 1) : cellStart + 1;
-    }
-
-    private int pastNumber(int start) {
-        int at = start;
-        while (row[at] < 0) {
-            at++;
-        }
-        return at + 1;
-    }
-
-    private long unsignedAt(int start) {
-        long value = 0;
-        int shift = 0;
-        int at = start;
-        for (; row[at] < 0; at++, shift += 7) {
-            value |= (row[at] & 0x7FL) << shift;
-        }
-        return value | ((long) row[at] << shift);
-    }
-
-    private long signedAt(int start) {
-        long zigzag = unsignedAt(start);
-        return (zigzag >>> 1) ^ -(zigzag & 1);
     }
 }

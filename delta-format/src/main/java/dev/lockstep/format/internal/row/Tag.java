@@ -1,5 +1,7 @@
 package dev.lockstep.format.internal.row;
 
+import java.util.Arrays;
+
 /** The first byte of a cell, which says what follows. */
 public enum Tag {
     NULL(0),
@@ -24,6 +26,13 @@ public enum Tag {
 
     private static final Tag[] BY_CODE = values();
 
+    // Sets of codes, since a test of one bit is the cheapest way to walk a row.
+    private static final int WITH_SCALE = setOf(DECIMAL, WIDE_DECIMAL);
+    private static final int WITH_LENGTH = setOf(UNDECODABLE, BYTES, WIDE_DECIMAL);
+    private static final int WITH_NUMBER = WITH_LENGTH | setOf(LONG, DECIMAL);
+    private static final int MAYBE_UNCHANGED = setOf(UNCHANGED, NULL_OR_UNCHANGED);
+    private static final int GAPS = MAYBE_UNCHANGED | setOf(MISSING, UNDECODABLE);
+
     final int code;
 
     Tag(int code) {
@@ -34,8 +43,29 @@ public enum Tag {
         return BY_CODE[code];
     }
 
+    private static int setOf(Tag... tags) {
+        return Arrays.stream(tags).mapToInt(tag -> 1 << tag.code).sum();
+    }
+
+    static boolean hasScale(int code) {
+        return (WITH_SCALE & (1 << code)) != 0;
+    }
+
+    /** Whether an integer or a length follows. */
+    static boolean hasNumber(int code) {
+        return (WITH_NUMBER & (1 << code)) != 0;
+    }
+
+    static boolean hasLength(int code) {
+        return (WITH_LENGTH & (1 << code)) != 0;
+    }
+
+    static boolean mayBeUnchanged(int code) {
+        return (MAYBE_UNCHANGED & (1 << code)) != 0;
+    }
+
     /** Whether the cell holds a value or null, as opposed to a gap. */
     public boolean isKnown() {
-        return this != MISSING && this != UNCHANGED && this != UNDECODABLE && this != NULL_OR_UNCHANGED;
+        return (GAPS & (1 << code)) == 0;
     }
 }

@@ -4,50 +4,100 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Holds a memtable's entries in a few large arrays, which cost the garbage collector almost nothing. An entry is its
- * key's length, its value's room and length, the key and the value. Nothing is freed before {@link #clear}.
+ * key's length, its value's room and length, a link to another entry, the key and the value. Nothing is freed before {@link #clear}.
  */
 final class Arena {
     /** An address is a page number and an offset. That allows 64 GB, far more than a memtable is given. */
     static final int ADDRESS_BITS = 36;
 
+    static final long NOWHERE = -1;
+
     private static final int OFFSET_BITS = 18;
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     private static final int ROOM = Integer.BYTES;
     private static final int VALUE_LENGTH = 2 * Integer.BYTES;
-    private static final int KEY = 3 * Integer.BYTES;
+    private static final int LINK = 3 * Integer.BYTES;
+    private static final int KEY = LINK + Integer.BYTES + 1;
     private static final int TOMBSTONE_LENGTH = -1;
+    private static final int DEAD_LENGTH = -2;
     private static final int FIRST_PAGE_BYTES = 4 << 10;
     private static final int FULL_PAGE_BYTES = 1 << OFFSET_BITS;
 
     private byte[][] pages = {new byte[FIRST_PAGE_BYTES]};
+    private int[] usedOfPage = {0};
     private int lastPage;
-    private int used;
     private long bytes;
+    private long liveEntries;
 
-    /** Gives the new entry's address. */
-    long add(byte[] key, byte[] value) {
-        int size = KEY + key.length + value.length;
-        if (size > pages[lastPage].length - used) {
-            int next = Math.min(pages[lastPage].length, FULL_PAGE_BYTES / 2) * 2;
-            if (++lastPage == pages.length) {
-                pages = Arrays.copyOf(pages, lastPage * 2);
-            }
-            pages[lastPage] = new byte[Math.max(size, next)];
-            used = 0;
+    /** Adds an entry under the start of a key, and gives its address. */
+    long add(byte[] key, int keyLength, byte[] value) {
+        int size = KEY + keyLength + value.length;
+        if (size > pages[lastPage].length - usedOfPage[lastPage]) {
+            addPage(size);
         }
         byte[] page = pages[lastPage];
-        long address = ((long) lastPage << OFFSET_BITS) | used;
-        setInt(page, used, key.length);
-        setInt(page, used + ROOM, value.length);
-        System.arraycopy(key, 0, page, used + KEY, key.length);
-        used += size;
+        int at = usedOfPage[lastPage];
+        setInt(page, at, keyLength);
+        setInt(page, at + ROOM, value.length);
+        setInt(page, at + VALUE_LENGTH, value == Entry.TOMBSTONE ? TOMBSTONE_LENGTH : value.length);
+        System.arraycopy(key, 0, page, at + KEY, keyLength);
+        System.arraycopy(value, 0, page, at + KEY + keyLength, value.length);
+        usedOfPage[lastPage] += size;
         bytes += size;
-        replaceValue(address, value);
-        return address;
+        liveEntries++;
+        return ((long) lastPage << OFFSET_BITS) | at;
+    }
+
+    private void addPage(int leastBytes) {
+        int next = Math.min(pages[lastPage].length, FULL_PAGE_BYTES / 2) * 2;
+        bytes += pages[lastPage].length - usedOfPage[lastPage];
+        if (++lastPage == pages.length) {
+            pages = Arrays.copyOf(pages, lastPage * 2);
+            usedOfPage = Arrays.copyOf(usedOfPage, lastPage * 2);
+        }
+        pages[lastPage] = new byte[Math.max(leastBytes, next)];
+        usedOfPage[lastPage] = 0;
+    }
+
+    /** Leaves an entry only its key and its link. */
+    void kill(long address) {
+        liveEntries -= isLive(address) ? 1 : 0;
+        setInt(page(address), offset(address) + VALUE_LENGTH, DEAD_LENGTH);
+    }
+
+    boolean isLive(long address) {
+        return getInt(page(address), offset(address) + VALUE_LENGTH) != DEAD_LENGTH;
+    }
+
+    /** In the order in which they were added. */
+    void forEachLive(LongConsumer action) {
+        for (int number = 0; number <= lastPage; number++) {
+            byte[] page = pages[number];
+            for (int at = 0; at < usedOfPage[number]; at = keyEnd(page, at) + getInt(page, at + ROOM)) {
+                if (getInt(page, at + VALUE_LENGTH) != DEAD_LENGTH) {
+                    action.accept(((long) number << OFFSET_BITS) | at);
+                }
+            }
+        }
+    }
+
+    /** An address or a small negative number, as it was last set. */
+    long link(long address) {
+        byte[] page = page(address);
+        int at = offset(address) + LINK;
+        return ((long) getInt(page, at + 1) << Byte.SIZE) | (page[at] & 0xFF);
+    }
+
+    void setLink(long address, long link) {
+        byte[] page = page(address);
+        int at = offset(address) + LINK;
+        page[at] = (byte) link;
+        setInt(page, at + 1, (int) (link >> Byte.SIZE));
     }
 
     /** Does nothing, and says so, if the value does not fit the entry's room. */
@@ -66,6 +116,24 @@ final class Arena {
         byte[] page = page(address);
         int at = offset(address);
         return Arrays.compareUnsigned(page, at + KEY, keyEnd(page, at), key, 0, key.length);
+    }
+
+    int compareKeys(long address, long other) {
+        byte[] page = page(address);
+        byte[] otherPage = page(other);
+        return Arrays.compareUnsigned(
+                page,
+                offset(address) + KEY,
+                keyEnd(page, offset(address)),
+                otherPage,
+                offset(other) + KEY,
+                keyEnd(otherPage, offset(other)));
+    }
+
+    boolean hasKey(long address, byte[] key, int keyLength) {
+        byte[] page = page(address);
+        int at = offset(address);
+        return Arrays.equals(page, at + KEY, keyEnd(page, at), key, 0, keyLength);
     }
 
     /** How many leading bytes the key at an address has in common with another. */
@@ -99,6 +167,10 @@ final class Arena {
         return Arrays.copyOfRange(page, offset(address) + KEY, keyEnd(page, offset(address)));
     }
 
+    Entry entry(long address) {
+        return new Entry(key(address), value(address));
+    }
+
     /** The entry at an address, or null if the range ends before it. */
     @Nullable
     Entry entryWithin(long address, KeyRange range) {
@@ -121,11 +193,16 @@ final class Arena {
         return bytes;
     }
 
+    long liveEntries() {
+        return liveEntries;
+    }
+
     void clear() {
         Arrays.fill(pages, 1, lastPage + 1, null);
         lastPage = 0;
-        used = 0;
+        usedOfPage[0] = 0;
         bytes = 0;
+        liveEntries = 0;
     }
 
     private byte[] page(long address) {

@@ -8,17 +8,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Iterates over a range a batch at a time, seeking anew for each, so that its reader may write in between. */
 public final class BatchedIterator<T> implements Iterator<T> {
-    private static final int FIRST_BATCH_ENTRIES = 2;
+
     private static final int FULL_BATCH_ENTRIES = 1024;
     private static final int FULL_BATCH_BYTES = 1 << 20;
 
     private final KeyValueReader store;
     private final Function<Entry, T> decoder;
-    private final ArrayDeque<Entry> batch = new ArrayDeque<>(FIRST_BATCH_ENTRIES);
+    private final ArrayDeque<Entry> batch;
     private @Nullable KeyRange rest;
-    private int batchEntries = FIRST_BATCH_ENTRIES;
+    private int batchEntries;
 
+    /** For a reader that may stop after the first entry. */
     public BatchedIterator(KeyValueReader store, KeyRange range, Function<Entry, T> decoder) {
+        this(store, range, 2, decoder);
+    }
+
+    public BatchedIterator(KeyValueReader store, KeyRange range, int firstBatchEntries, Function<Entry, T> decoder) {
+        this.batch = new ArrayDeque<>(firstBatchEntries);
+        this.batchEntries = firstBatchEntries;
         this.store = store;
         this.rest = range;
         this.decoder = decoder;

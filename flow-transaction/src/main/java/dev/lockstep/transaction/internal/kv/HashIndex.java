@@ -4,11 +4,10 @@ import dev.lockstep.format.internal.file.Checksums;
 import java.util.Arrays;
 
 /**
- * Finds a {@link Memtable}'s entry by its whole key in two cache misses, where the tree takes several. It is an open
+ * Finds an {@link Arena}'s entry by its key in two cache misses, where a tree takes several. A key may be the start of an array. It is an open
  * table of addresses, each packed with enough of its key's hash to place it and to pass over nearly all other keys.
  */
 final class HashIndex {
-    static final long ABSENT = -1;
 
     private static final int HASH_BITS = Long.SIZE - Arena.ADDRESS_BITS;
     private static final long ADDRESS_MASK = (1L << Arena.ADDRESS_BITS) - 1;
@@ -24,18 +23,18 @@ final class HashIndex {
     }
 
     /** Never zero, so that no slot in use looks empty. */
-    static int hash(byte[] key) {
-        return ((Checksums.of(key, 0, key.length) * 0x9E3779B1) >>> (Integer.SIZE - HASH_BITS)) | 1;
+    static int hash(byte[] key, int length) {
+        return ((Checksums.of(key, 0, length) * 0x9E3779B1) >>> (Integer.SIZE - HASH_BITS)) | 1;
     }
 
-    /** The address of the key's entry, or {@link #ABSENT}. */
-    long find(byte[] key, int hash) {
-        long slot = slots[probe(key, hash)];
-        return slot == EMPTY ? ABSENT : slot & ADDRESS_MASK;
+    /** The address of the key's entry, or {@link Arena#NOWHERE}. */
+    long find(byte[] key, int length, int hash) {
+        long slot = slots[probe(key, length, hash)];
+        return slot == EMPTY ? Arena.NOWHERE : slot & ADDRESS_MASK;
     }
 
-    void put(byte[] key, int hash, long address) {
-        int at = probe(key, hash);
+    void put(byte[] key, int length, int hash, long address) {
+        int at = probe(key, length, hash);
         size += slots[at] == EMPTY ? 1 : 0;
         slots[at] = ((long) hash << Arena.ADDRESS_BITS) | address;
         if (size > slots.length - slots.length / 3) {
@@ -46,7 +45,7 @@ final class HashIndex {
     /** The key must be present. Later slots move up, so that no search stops at the gap too early. */
     void remove(byte[] key, int hash) {
         int mask = slots.length - 1;
-        int gap = probe(key, hash);
+        int gap = probe(key, key.length, hash);
         for (int at = (gap + 1) & mask; slots[at] != EMPTY; at = (at + 1) & mask) {
             if (((at - home(hashOf(slots[at]))) & mask) >= ((at - gap) & mask)) {
                 slots[gap] = slots[at];
@@ -57,10 +56,14 @@ final class HashIndex {
         size--;
     }
 
-    private int probe(byte[] key, int hash) {
+    int size() {
+        return size;
+    }
+
+    private int probe(byte[] key, int length, int hash) {
         int at = home(hash);
         while (slots[at] != EMPTY
-                && (hashOf(slots[at]) != hash || arena.compareKey(slots[at] & ADDRESS_MASK, key) != 0)) {
+                && (hashOf(slots[at]) != hash || !arena.hasKey(slots[at] & ADDRESS_MASK, key, length))) {
             at = (at + 1) & (slots.length - 1);
         }
         return at;
@@ -90,7 +93,8 @@ final class HashIndex {
     }
 
     void clear() {
-        if (slots.length == FIRST_SLOTS) {
+        // The next batch will be about as large as this one.
+        if (slots.length <= FIRST_SLOTS + 8L * size) {
             Arrays.fill(slots, EMPTY);
         } else {
             slots = new long[FIRST_SLOTS];

@@ -11,10 +11,12 @@ final class HolderSieve implements Cursor {
 
     private final Cursor entries;
     private final LongPredicate inUse;
-    private final List<Run.Share> shares = new ArrayList<>();
+    private final List<Share> shares = new ArrayList<>();
     private long holder = NOBODY;
     private boolean isKept;
     private long bytes;
+    private byte[] firstKey = {};
+    private byte[] lastKey = {};
 
     HolderSieve(Cursor entries, LongPredicate inUse) {
         this.entries = entries;
@@ -26,6 +28,8 @@ final class HolderSieve implements Cursor {
         for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
             turnTo(Keys.holder(entry.key()));
             if (isKept) {
+                firstKey = bytes == 0 ? entry.key() : firstKey;
+                lastKey = entry.key();
                 bytes += entry.key().length + entry.value().length;
                 return entry;
             }
@@ -37,7 +41,7 @@ final class HolderSieve implements Cursor {
     private void turnTo(long next) {
         if (next != holder) {
             if (bytes > 0) {
-                shares.add(new Run.Share(holder, bytes));
+                shares.add(Share.of(holder, bytes, firstKey, lastKey));
             }
             holder = next;
             isKept = inUse.test(next);
@@ -46,7 +50,7 @@ final class HolderSieve implements Cursor {
     }
 
     /** Complete once the entries have ended. */
-    List<Run.Share> shares() {
+    List<Share> shares() {
         return List.copyOf(shares);
     }
 }

@@ -13,7 +13,14 @@ public final class Keys {
 
     /** The prefix of a space that is ordered as a whole. */
     public static byte[] space(int owner, int space) {
-        return new ByteSink().putUnsigned(2L * owner).putUnsigned(space).take();
+        return inSpace(owner, space, new byte[0]);
+    }
+
+    public static byte[] inSpace(int owner, int space, byte[] suffix) {
+        byte[] key = new byte[ByteSink.unsignedBytes(2L * owner) + ByteSink.unsignedBytes(space) + suffix.length];
+        int at = ByteSink.putUnsigned(key, ByteSink.putUnsigned(key, 0, 2L * owner), space);
+        System.arraycopy(suffix, 0, key, at, suffix.length);
+        return key;
     }
 
     /** The prefix of all of an owner's partitioned spaces. */
@@ -75,9 +82,22 @@ public final class Keys {
 
     /** Where the partition ends in which a whole range lies, or 0 if it is not within one. */
     static int partitionEnd(KeyRange range) {
-        int end = partitionEnd(range.from());
-        byte[] past = end == 0 ? null : KeyRange.pastPrefix(Arrays.copyOf(range.from(), end));
-        return past != null && range.to() != null && Arrays.compareUnsigned(range.to(), past) <= 0 ? end : 0;
+        byte[] from = range.from();
+        byte[] to = range.to();
+        int end = partitionEnd(from);
+        if (end == 0 || to == null) {
+            return 0;
+        }
+        int shared = Arrays.mismatch(from, 0, end, to, 0, Math.min(to.length, end));
+        if (shared < 0) {
+            return end;
+        }
+        // Otherwise the range may only end at the least key past the partition.
+        boolean isJustPast = to.length == shared + 1 && to[shared] == (byte) (from[shared] + 1);
+        for (int i = shared + 1; i < end; i++) {
+            isJustPast &= from[i] == (byte) 0xFF;
+        }
+        return isJustPast ? end : 0;
     }
 
     public static byte[] concat(byte[] first, byte[] second) {

@@ -22,11 +22,16 @@ final class MergedCursor implements Cursor {
     }
 
     static Cursor live(List<Cursor> layers, KeyRange range) {
-        return new MergedCursor(layers, range.reverse(), false);
+        for (int layer = 0; layer < layers.size(); layer++) {
+            if (layers.get(layer) != Cursor.EMPTY) {
+                return new MergedCursor(layers, range.reverse(), false);
+            }
+        }
+        return Cursor.EMPTY;
     }
 
-    static Cursor withTombstones(List<Cursor> layers) {
-        return layers.size() == 1 ? layers.get(0) : new MergedCursor(layers, false, true);
+    static Cursor withTombstones(List<Cursor> layers, KeyRange range) {
+        return layers.size() == 1 ? layers.get(0) : new MergedCursor(layers, range.reverse(), true);
     }
 
     @Override

@@ -1,12 +1,26 @@
 package dev.lockstep.transaction.internal.kv;
 
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The runs that a store reads, newest first. */
+/**
+ * The runs that a store reads, newest first. A lookup asks only those whose keys span it, and then their Bloom filters, so
+ * a key that is greater than all before it, as most new ones are, costs one comparison.
+ */
 final class OpenRuns implements AutoCloseable {
+    private record Part(Run run, Share share) {}
+
+    /** One holder's parts, newest first, and the share that ends last. */
+    private record Holding(List<Part> parts, Share furthest) {}
+
     private final List<Run> runs = new ArrayList<>();
+    private long[] holders = {};
+    private List<Holding> holdings = List.of();
 
     /** Switches to another list of runs, keeping open those that are in both. */
     void replaceWith(List<Run.Summary> summaries, RunFolder folder) {
@@ -17,6 +31,26 @@ final class OpenRuns implements AutoCloseable {
         List<Run> replaced = runs.subList(summaries.size(), runs.size());
         replaced.forEach(Run::close);
         replaced.clear();
+        sortByHolder();
+    }
+
+    private void sortByHolder() {
+        Map<Long, List<Part>> parts = new TreeMap<>();
+        for (Run run : runs) {
+            for (Share share : run.summary().shares()) {
+                parts.computeIfAbsent(share.holder(), holder -> new ArrayList<>())
+                        .add(new Part(run, share));
+            }
+        }
+        holders = parts.keySet().stream().mapToLong(Long::longValue).toArray();
+        holdings = parts.values().stream()
+                .map(own -> new Holding(
+                        own,
+                        own.stream()
+                                .map(Part::share)
+                                .max(Comparator.comparing(Share::last))
+                                .orElseThrow()))
+                .toList();
     }
 
     List<Run.Summary> summaries() {
@@ -27,35 +61,57 @@ final class OpenRuns implements AutoCloseable {
         runs.forEach(Run::check);
     }
 
+    /** Null if no run has anything of the key's holder from that key on. */
+    private @Nullable Holding holdingFrom(byte[] key) {
+        int index = holders.length == 0 ? -1 : Arrays.binarySearch(holders, Keys.holder(key));
+        return index < 0 || holdings.get(index).furthest().endsBefore(key) ? null : holdings.get(index);
+    }
+
     /** The value, the tombstone, or null. */
     byte @Nullable [] get(byte[] key) {
-        long hash = runs.isEmpty() ? 0 : BloomFilter.hash(key, key.length);
-        for (Run run : runs) {
-            byte[] value = run.mayContain(hash) ? run.get(key) : null;
-            if (value != null) {
-                return value;
+        return find(key, Run::get);
+    }
+
+    boolean mayContain(byte[] key) {
+        return find(key, (run, sought) -> sought) != null;
+    }
+
+    private interface Lookup {
+        byte @Nullable [] in(Run run, byte[] key);
+    }
+
+    private byte @Nullable [] find(byte[] key, Lookup lookup) {
+        Holding holding = holdingFrom(key);
+        if (holding == null) {
+            return null;
+        }
+        long hash = BloomFilter.hash(key, key.length);
+        for (Part part : holding.parts()) {
+            boolean mayHoldIt = !part.share().startsAfter(key)
+                    && !part.share().endsBefore(key)
+                    && part.run().mayContain(hash);
+            byte[] found = mayHoldIt ? lookup.in(part.run(), key) : null;
+            if (found != null) {
+                return found;
             }
         }
         return null;
     }
 
-    boolean mayContain(byte[] key) {
-        long hash = runs.isEmpty() ? 0 : BloomFilter.hash(key, key.length);
-        for (Run run : runs) {
-            if (run.mayContain(hash)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     /** Adds a cursor for each run that may hold something in the range. */
     void scan(KeyRange range, List<Cursor> layers) {
         int partitionEnd = runs.isEmpty() ? 0 : Keys.partitionEnd(range);
-        long hash = partitionEnd == 0 ? 0 : BloomFilter.hash(range.from(), partitionEnd);
-        for (Run run : runs) {
-            if (partitionEnd == 0 || run.mayContain(hash)) {
-                layers.add(run.scan(range));
+        if (partitionEnd == 0) {
+            runs.forEach(run -> layers.add(run.scan(range)));
+            return;
+        }
+        Holding holding = holdingFrom(range.from());
+        if (holding != null) {
+            long hash = BloomFilter.hash(range.from(), partitionEnd);
+            for (Part part : holding.parts()) {
+                if (part.run().mayContain(hash)) {
+                    layers.add(part.run().scan(range));
+                }
             }
         }
     }
@@ -64,5 +120,6 @@ final class OpenRuns implements AutoCloseable {
     public void close() {
         runs.forEach(Run::close);
         runs.clear();
+        sortByHolder();
     }
 }

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Pending writes over a store that they leave untouched. Past their budget they spill to scratch runs. */
@@ -42,6 +43,9 @@ public final class Overlay implements KeyValueStore, AutoCloseable {
     @Override
     public Cursor scan(KeyRange range) {
         List<Cursor> layers = pendingLayers(range);
+        if (layers.size() == 1 && layers.get(0) == Cursor.EMPTY) {
+            return base.scan(range);
+        }
         layers.add(base.scan(range));
         return MergedCursor.live(layers, range);
     }
@@ -76,7 +80,7 @@ public final class Overlay implements KeyValueStore, AutoCloseable {
             Path path = Disk.attempt(scratch, () -> Files.createTempDirectory(scratch, "pending"));
             spill = new Spill(path, new RunFolder(path, RunFolder.Role.PENDING));
         }
-        List<Run.Summary> runs = spill.runs().flush(writes, spilled.summaries(), holder -> true);
+        List<Run.Summary> runs = spill.runs().flush(List.of(writes.seal()), spilled.summaries(), holder -> true);
         spilled.replaceWith(runs, spill.runs());
         spill.runs().retain(runs);
         writes.clear();
@@ -86,11 +90,14 @@ public final class Overlay implements KeyValueStore, AutoCloseable {
         return writes.entries() == 0 && spill == null;
     }
 
-    /** Hands over the pending writes in key order, and forgets them. */
+    /** Hands over the pending writes and forgets them. Those of ordered spaces come in key order. */
     public void drainTo(Target target) {
-        Cursor pending = MergedCursor.withTombstones(pendingLayers(KeyRange.ALL));
-        for (Entry entry = pending.next(); entry != null; entry = pending.next()) {
-            target.write(entry.key(), Entry.unlessTombstone(entry.value()));
+        Consumer<Entry> action = entry -> target.write(entry.key(), Entry.unlessTombstone(entry.value()));
+        if (spill != null) {
+            MergedCursor.withTombstones(pendingLayers(KeyRange.ALL), KeyRange.ALL)
+                    .forEachRemaining(action);
+        } else if (writes.entries() > 0) {
+            writes.forEach(action);
         }
         clear();
     }

@@ -22,7 +22,7 @@ final class Run implements AutoCloseable {
     /**
      * What is known of a run without opening it.
      *
-     * @param shares the bytes of keys and values that each {@link Keys#holder} has in it
+     * @param shares one for each holder
      */
     record Summary(long number, long entries, long tombstones, long bytes, List<Share> shares) {
         static Summary read(ByteSource in) {
@@ -31,16 +31,27 @@ final class Run implements AutoCloseable {
                     in.getUnsigned(),
                     in.getUnsigned(),
                     in.getUnsigned(),
-                    in.getList(() -> new Share(in.getUnsigned(), in.getUnsigned())));
+                    in.getList(() -> Share.unbounded(in.getUnsigned(), in.getUnsigned())));
         }
 
         void write(ByteSink out) {
             out.putUnsigned(number).putUnsigned(entries).putUnsigned(tombstones).putUnsigned(bytes);
             out.putList(shares, share -> out.putUnsigned(share.holder()).putUnsigned(share.bytes()));
         }
-    }
 
-    record Share(long holder, long bytes) {}
+        Summary withBoundsFrom(ByteSource in) {
+            return new Summary(
+                    number,
+                    entries,
+                    tombstones,
+                    bytes,
+                    shares.stream().map(share -> share.withBoundsFrom(in)).toList());
+        }
+
+        boolean overlaps(Summary other) {
+            return shares.stream().anyMatch(share -> other.shares.stream().anyMatch(share::overlaps));
+        }
+    }
 
     private final Summary summary;
     private final BlockMap blocks;

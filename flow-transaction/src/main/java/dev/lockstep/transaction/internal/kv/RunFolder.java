@@ -11,6 +11,7 @@ import java.util.NavigableSet;
 import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -19,6 +20,7 @@ import java.util.stream.Stream;
  */
 final class RunFolder {
     private static final int MIN_RUNS_TO_MERGE = 6;
+    private static final int MAX_RUNS_OF_A_SIZE = 32;
     private static final int ENTRIES_PER_TOMBSTONE = 5;
     private static final int BYTES_PER_UNUSED_BYTE = 10;
     private static final long SMALLEST_SIZE_CLASS_BYTES = 1 << 20;
@@ -49,19 +51,22 @@ final class RunFolder {
         return FileKind.RUN.numbered(folder, summary.number());
     }
 
-    /** The runs, newest first, that hold a memtable on top of the given runs. */
-    List<Run.Summary> flush(Memtable memtable, List<Run.Summary> older, LongPredicate inUse) {
+    /** The runs, newest first, that hold some memtables' entries on top of the given runs. */
+    List<Run.Summary> flush(List<Memtable.Sealed> memtables, List<Run.Summary> older, LongPredicate inUse) {
         boolean reclaims = isMuchUnused(older, inUse);
-        if (memtable.entries() == 0 && !reclaims) {
+        if (memtables.isEmpty() && !reclaims) {
             return older;
         }
         int merged = reclaims || (role == Role.DURABLE && isMuchDeleted(older))
                 ? older.size()
-                : runsToMerge(memtable.bytes(), older);
+                : runsToMerge(
+                        memtables.stream().mapToLong(Memtable.Sealed::bytes).sum(), older);
         List<Run> opened = new ArrayList<>();
         try {
-            List<Cursor> layers = new ArrayList<>(List.of(memtable.scan(KeyRange.ALL)));
-            long entries = memtable.entries();
+            List<Cursor> layers = new ArrayList<>();
+            memtables.forEach(memtable -> layers.add(memtable.sorted().get()));
+            long entries =
+                    memtables.stream().mapToLong(Memtable.Sealed::entries).sum();
             for (Run.Summary summary : older.subList(0, merged)) {
                 Run run = open(summary);
                 opened.add(run);
@@ -70,7 +75,9 @@ final class RunFolder {
             }
             boolean isBottom = role == Role.DURABLE && merged == older.size();
             Run.Summary run = write(
-                    isBottom ? MergedCursor.live(layers, KeyRange.ALL) : MergedCursor.withTombstones(layers),
+                    isBottom
+                            ? MergedCursor.live(layers, KeyRange.ALL)
+                            : MergedCursor.withTombstones(layers, KeyRange.ALL),
                     entries,
                     inUse);
             return Stream.concat(Stream.of(run), older.stream().skip(merged)).toList();
@@ -96,14 +103,23 @@ final class RunFolder {
                 > 0;
     }
 
-    /** Takes older runs while each is not much larger than all above it, so an entry is rewritten log n times. */
+    /** Takes older runs while each is not much larger than all above it, so an entry is rewritten log n times. Runs that lie side by side, as those of a table that only grows, cost a lookup nothing, and are left for longer. */
     private static int runsToMerge(long newBytes, List<Run.Summary> older) {
         long above = Math.max(newBytes, SMALLEST_SIZE_CLASS_BYTES);
         int count = 0;
         while (count < older.size() && older.get(count).bytes() <= above + above / 4) {
             above += older.get(count++).bytes();
         }
-        return count + 1 >= MIN_RUNS_TO_MERGE ? count : 0;
+        return count + 1 >= MAX_RUNS_OF_A_SIZE || layers(older.subList(0, count)) + 1 >= MIN_RUNS_TO_MERGE ? count : 0;
+    }
+
+    /** The most of these runs that can span one key. */
+    private static long layers(List<Run.Summary> runs) {
+        return 1
+                + IntStream.range(0, runs.size())
+                        .filter(run ->
+                                runs.subList(run + 1, runs.size()).stream().anyMatch(runs.get(run)::overlaps))
+                        .count();
     }
 
     private Run.Summary write(Cursor entries, long maxEntries, LongPredicate inUse) {

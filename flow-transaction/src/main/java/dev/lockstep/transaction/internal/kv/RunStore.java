@@ -15,26 +15,36 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The durable store: a memtable over runs. After a crash it holds what it held at its last checkpoint.
+ * The durable store: memtables over runs. After a crash it holds what it held at its last checkpoint.
  *
  * <p>One thread owns it. A full memtable is frozen and written out by one background job at a time, which shares only
  * that frozen memtable; the owner adopts the job's result.
  */
 public final class RunStore implements KeyValueStore, AutoCloseable {
+    private static final long ORDERED_BYTES = 16 << 20;
+
     /** The runs of a consistent state, with the caller's note on what they cover. */
     @SuppressWarnings("ArrayRecordComponent") // The note is never modified, and checkpoints are not compared.
     private record Checkpoint(List<Run.Summary> runs, byte[] note) {
         static Checkpoint read(ByteSource in) {
-            return new Checkpoint(in.getList(() -> Run.Summary.read(in)), in.getBytes());
+            List<Run.Summary> runs = in.getList(() -> Run.Summary.read(in));
+            byte[] note = in.getBytes();
+            return new Checkpoint(
+                    in.hasRemaining()
+                            ? runs.stream().map(run -> run.withBoundsFrom(in)).toList()
+                            : runs,
+                    note);
         }
 
         ByteSink encode() {
             ByteSink out = new ByteSink();
-            return out.putList(runs, run -> run.write(out)).putBytes(note);
+            out.putList(runs, run -> run.write(out)).putBytes(note);
+            runs.forEach(run -> run.shares().forEach(share -> share.writeBounds(out)));
+            return out;
         }
     }
 
-    private record Flush(Memtable frozen, Job<Flushed> job) {}
+    private record Flush(Memtables frozen, Job<Flushed> job) {}
 
     private record Flushed(List<Run.Summary> runs, Checkpoint checkpoint) {}
 
@@ -43,7 +53,7 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
     private final long memtableBytes;
     private final Executor background;
     private final OpenRuns runs = new OpenRuns();
-    private Memtable memtable = new Memtable();
+    private Memtables memtables = new Memtables();
     private @Nullable Flush flush;
     private Checkpoint checkpoint;
 
@@ -68,9 +78,9 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
 
     @Override
     public byte @Nullable [] get(byte[] key) {
-        byte[] value = memtable.get(key);
+        byte[] value = memtables.holding(key).get(key);
         if (value == null && flush != null) {
-            value = flush.frozen().get(key);
+            value = flush.frozen().holding(key).get(key);
         }
         return Entry.unlessTombstone(value == null ? runs.get(key) : value);
     }
@@ -78,9 +88,9 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
     @Override
     public Cursor scan(KeyRange range) {
         List<Cursor> layers = new ArrayList<>(4);
-        layers.add(memtable.scan(range));
+        memtables.scan(range, layers);
         if (flush != null) {
-            layers.add(flush.frozen().scan(range));
+            flush.frozen().scan(range, layers);
         }
         runs.scan(range, layers);
         return MergedCursor.live(layers, range);
@@ -88,29 +98,41 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
 
     @Override
     public void put(byte[] key, byte[] value) {
-        memtable.put(key, value);
-        if (memtable.bytes() > memtableBytes) {
-            startFlush(null, holder -> true);
+        memtables.holding(key).put(key, value);
+        if (memtables.bytes() > memtableBytes) {
+            startFlush(new Memtables(), null, holder -> true);
+        } else if (memtables.ordered().bytes() > 2 * ORDERED_BYTES && pollFlush()) {
+            flushOrdered();
         }
     }
 
     @Override
     public void remove(byte[] key) {
-        if (runs.mayContain(key) || (flush != null && flush.frozen().get(key) != null)) {
+        if (runs.mayContain(key)
+                || (flush != null && flush.frozen().holding(key).get(key) != null)) {
             put(key, Entry.TOMBSTONE);
         } else {
-            memtable.erase(key);
+            memtables.holding(key).erase(key);
         }
+    }
+
+    /** Whether the entries of ordered spaces will soon be flushed, and no other flush is in the way. */
+    public boolean wantsOrderedFlushed() {
+        return pollFlush() && memtables.ordered().bytes() > ORDERED_BYTES;
+    }
+
+    public void flushOrdered() {
+        startFlush(new Memtables(new Memtable(), memtables.partitioned()), null, holder -> true);
     }
 
     /** Whether the memtable will soon be flushed anyway, which makes this a cheap time for a checkpoint. */
     public boolean isNearlyFull() {
-        return memtable.bytes() > memtableBytes - memtableBytes / 8;
+        return memtables.bytes() > memtableBytes - memtableBytes / 8;
     }
 
     /** Starts to make the present contents durable, together with a note. It may drop holders that are not in use. */
     public void checkpoint(byte[] note, LongPredicate inUse) {
-        startFlush(note, inUse);
+        startFlush(new Memtables(), note, inUse);
     }
 
     /** The note of the last checkpoint that is known to be durable, which is empty if there is none. */
@@ -132,14 +154,18 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         runs.check();
     }
 
-    private void startFlush(byte @Nullable [] note, LongPredicate inUse) {
+    /** Freezes and writes out the memtables that are not among those that come next. */
+    private void startFlush(Memtables next, byte @Nullable [] note, LongPredicate inUse) {
         awaitFlush();
-        Memtable frozen = memtable;
+        Memtables frozen = next.partitioned() == memtables.partitioned()
+                ? new Memtables(memtables.ordered(), new Memtable())
+                : memtables;
         List<Run.Summary> older = runs.summaries();
         Checkpoint previous = checkpoint;
-        memtable = new Memtable();
+        List<Memtable.Sealed> sealed = frozen.seal();
+        memtables = next;
         flush = new Flush(
-                frozen, Job.start(background, () -> cover(folder.flush(frozen, older, inUse), previous, note)));
+                frozen, Job.start(background, () -> cover(folder.flush(sealed, older, inUse), previous, note)));
     }
 
     private Flushed cover(List<Run.Summary> written, Checkpoint previous, byte @Nullable [] note) {

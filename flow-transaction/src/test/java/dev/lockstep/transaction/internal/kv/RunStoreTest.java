@@ -87,6 +87,36 @@ class RunStoreTest {
         }
     }
 
+    /** A scan across partitions sorts the whole memtable, so this work makes none until its end. */
+    @ParameterizedTest
+    @CsvSource({"8, 4, 50000000", "9, 12, 50000000", "10, 100, 50000000", "11, 12, 4000"})
+    void chainsOfAnyLengthReadAsSortedPartitions(long seed, int suffixes, long memtableBytes) {
+        random = new Random(seed);
+        ExecutorService background = Executors.newSingleThreadExecutor();
+        try (RunStore store = new RunStore(folder, memtableBytes, background)) {
+            for (int step = 0; step < 8000; step++) {
+                byte[] bare = Keys.inPartition(SPACE, partition(), new byte[0]);
+                byte[] suffix = random.nextInt(6) == 0 ? new byte[0] : new byte[] {(byte) random.nextInt(suffixes)};
+                byte[] key = Keys.concat(bare, suffix);
+                switch (random.nextInt(8)) {
+                    case 0, 1, 2 -> write(store, key, new byte[random.nextInt(6)]);
+                    case 3, 4 -> write(store, key, null);
+                    case 5 -> assertThat(store.get(key)).isEqualTo(model.get(key));
+                    case 6 -> assertSameEntries(store, either(KeyRange.prefix(bare)));
+                    default ->
+                        assertSameEntries(store, either(KeyRange.within(bare, suffix, new byte[] {
+                            (byte) random.nextInt(suffixes)
+                        })));
+                }
+            }
+            store.checkpoint(new byte[0], holder -> true);
+            assertSameEntries(store, KeyRange.ALL);
+            store.awaitFlush();
+            assertSameEntries(store, KeyRange.ALL);
+        }
+        background.shutdown();
+    }
+
     @Test
     void aDeepMemtableGrowsAndEmptiesAgain() {
         random = new Random(7);
@@ -104,6 +134,49 @@ class RunStoreTest {
                 assertSameEntries(store, KeyRange.ALL);
                 Collections.shuffle(keys.subList(0, 20_000), random);
             }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 10", "0, 5"})
+    void runsThatLieSideBySideAreNotMerged(int stride, int runsLeft) {
+        try (RunStore store = new RunStore(folder, 1 << 30, Runnable::run)) {
+            for (int run = 0; run < 10; run++) {
+                for (int i = 0; i < 100; i++) {
+                    write(
+                            store,
+                            Keys.inSpace(
+                                    0,
+                                    1,
+                                    ByteBuffer.allocate(4)
+                                            .putInt(100 * run * stride + i)
+                                            .array()),
+                            new byte[] {(byte) run});
+                }
+                store.checkpoint(new byte[0], holder -> true);
+            }
+            store.awaitFlush();
+        }
+        try (RunStore store = new RunStore(folder, 1 << 30, Runnable::run)) {
+            model.forEach((key, value) -> assertThat(store.get(key)).isEqualTo(value));
+        }
+        assertThat(Disk.list(folder.resolve("runs"))).hasSize(runsLeft);
+    }
+
+    @Test
+    void tablesLeaveMemoryEarlyAndOperatorStateStays() {
+        byte[] stateKey = Keys.inPartition(SPACE, new byte[1], new byte[0]);
+        try (RunStore store = new RunStore(folder, 1 << 30, Runnable::run)) {
+            write(store, stateKey, new byte[] {7});
+            for (int i = 0; i < 400; i++) {
+                write(store, Keys.inSpace(0, 1, ByteBuffer.allocate(4).putInt(i).array()), new byte[100_000]);
+            }
+            assertThat(Disk.list(folder.resolve("runs"))).hasSize(1);
+            assertSameEntries(store, KeyRange.ALL);
+            store.checkpoint(new byte[0], holder -> true);
+        }
+        try (RunStore store = new RunStore(folder, 1 << 30, Runnable::run)) {
+            assertSameEntries(store, KeyRange.ALL);
         }
     }
 

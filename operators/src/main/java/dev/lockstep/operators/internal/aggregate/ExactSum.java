@@ -14,6 +14,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * SUM and AVG of integers and numerics. Terms are added up for each scale apart, so the result has the scale of the
@@ -57,6 +58,7 @@ final class ExactSum implements Accumulator {
     private final Kind result;
     private final List<Terms> byScale = new ArrayList<>(1);
     private final NonFinite nonFinite = new NonFinite();
+    private @Nullable Terms lastUsed;
 
     ExactSum(boolean average, Kind result) {
         this.average = average;
@@ -77,6 +79,13 @@ final class ExactSum implements Accumulator {
     }
 
     private Terms terms(int scale) {
+        if (lastUsed == null || lastUsed.scale != scale) {
+            lastUsed = findTerms(scale);
+        }
+        return lastUsed;
+    }
+
+    private Terms findTerms(int scale) {
         for (Terms terms : byScale) {
             if (terms.scale == scale) {
                 return terms;
@@ -130,6 +139,7 @@ final class ExactSum implements Accumulator {
     @Override
     public void save(ByteSink out) {
         byScale.removeIf(terms -> terms.count == 0);
+        lastUsed = null;
         out.putList(
                 byScale,
                 terms -> out.putUnsigned(terms.scale)

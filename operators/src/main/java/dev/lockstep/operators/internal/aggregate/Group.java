@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** One group of an aggregate, decoded: its grouping values with their copies, and a total for each call. */
 public final class Group {
     private static final byte[] NO_BYTES = {};
+    private static final int NONE = -1;
 
     /** What all groups of one aggregate share. */
     public static final class Shape {
@@ -32,9 +33,21 @@ public final class Group {
         private final Plan.Aggregate plan;
         private final IntFunction<String> callText;
 
+        /** For each call, the column that lets a row in and the column of its first argument, or {@link #NONE}. */
+        private final int[] gates;
+
+        private final int[] arguments;
+
         public Shape(Plan.Aggregate plan, NodeState state) {
             this.plan = plan;
             this.state = state;
+            this.gates = plan.calls().stream()
+                    .mapToInt(call -> call.gate().orElse(NONE))
+                    .toArray();
+            this.arguments = plan.calls().stream()
+                    .mapToInt(call ->
+                            call.arguments().isEmpty() ? NONE : call.arguments().get(0))
+                    .toArray();
             this.inputTypes = plan.input().types();
             this.callText = call -> plan.calls().get(call).text(plan.input().labels());
         }
@@ -103,17 +116,17 @@ public final class Group {
     /** Takes copies of an input row, whose grouping values are {@code cells}. */
     public void add(byte[] cells, Batch batch, int row, long weight) {
         rows.add(cells, weight);
-        for (int i = 0; i < totals.size(); i++) {
-            AggregateCall call = shape.plan.calls().get(i);
-            if (call.gate().isPresent() && batch.column(call.gate().getAsInt()).isNull(row)) {
+        for (int i = 0; i < shape.gates.length; i++) {
+            if (shape.gates[i] != NONE && batch.column(shape.gates[i]).isNull(row)) {
                 continue;
             }
-            if (totals.get(i) instanceof Collected collected) {
+            Total total = totals.get(i);
+            if (total instanceof Collected collected) {
                 collected.add(batch, row, weight);
-            } else if (call.arguments().isEmpty()) {
-                ((Accumulator) totals.get(i)).add(Accumulator.ANY_ROW, 0, weight);
+            } else if (shape.arguments[i] == NONE) {
+                ((Accumulator) total).add(Accumulator.ANY_ROW, 0, weight);
             } else {
-                ((Accumulator) totals.get(i)).add(batch.column(call.arguments().get(0)), row, weight);
+                ((Accumulator) total).add(batch.column(shape.arguments[i]), row, weight);
             }
         }
         changed = true;

@@ -114,6 +114,11 @@ public final class Batch {
         return picked;
     }
 
+    /** A row of a batch that was built from rows. */
+    public byte[] encoded(int row) {
+        return rows[row];
+    }
+
     public byte[] encode(int row, RowWriter writer) {
         if (rows != NO_ROWS) {
             return rows[row];

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract sealed class Block permits LongBlock, DoubleBlock, DecimalBlock, BytesBlock {
     private final boolean[] nulls;
+    private boolean hasNulls;
     private @Nullable LockstepException @Nullable [] errors;
 
     Block(int capacity) {
@@ -37,6 +38,7 @@ public abstract sealed class Block permits LongBlock, DoubleBlock, DecimalBlock,
 
     public final void setNull(int row) {
         nulls[row] = true;
+        hasNulls = true;
     }
 
     public final boolean hasErrors() {
@@ -55,12 +57,13 @@ public abstract sealed class Block permits LongBlock, DoubleBlock, DecimalBlock,
         if (errors[row] == null) {
             errors[row] = error;
         }
-        nulls[row] = true;
+        setNull(row);
     }
 
     /** Makes this block null or failed wherever an argument is. */
     public final void inheritGaps(Block argument, int size) {
-        for (int row = 0; row < size; row++) {
+        hasNulls |= argument.hasNulls;
+        for (int row = 0; argument.hasNulls && row < size; row++) {
             nulls[row] |= argument.nulls[row];
         }
         inheritErrors(argument, size);
@@ -75,7 +78,7 @@ public abstract sealed class Block permits LongBlock, DoubleBlock, DecimalBlock,
     /** Copies a value, null or error from a block of the same layout. */
     public final void copy(int row, Block from, int fromRow) {
         if (from.nulls[fromRow]) {
-            nulls[row] = true;
+            setNull(row);
             inheritError(row, from, fromRow);
         } else {
             copyValue(row, from, fromRow);
@@ -100,11 +103,17 @@ public abstract sealed class Block permits LongBlock, DoubleBlock, DecimalBlock,
     /** The rows at the first {@code count} of these indexes. */
     final Block select(int[] rows, int count) {
         Block selected = of(layout(), count);
-        for (int i = 0; i < count; i++) {
-            selected.copy(i, this, rows[i]);
+        selected.pickValues(this, rows, count);
+        for (int i = 0; hasNulls && i < count; i++) {
+            if (nulls[rows[i]]) {
+                selected.copy(i, this, rows[i]);
+            }
         }
         return selected;
     }
+
+    /** Takes the slots at some indexes of a block of the same layout, whether they hold values or not. */
+    abstract void pickValues(Block from, int[] rows, int count);
 
     /** Takes the value on which a reader stands. */
     public abstract void read(int row, RowReader cell);

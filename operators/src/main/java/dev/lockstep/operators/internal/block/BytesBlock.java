@@ -38,6 +38,14 @@ public final class BytesBlock extends Block {
     }
 
     @Override
+    void pickValues(Block from, int[] rows, int count) {
+        byte[][] source = ((BytesBlock) from).values;
+        for (int i = 0; i < count; i++) {
+            values[i] = source[rows[i]];
+        }
+    }
+
+    @Override
     void copyValue(int row, Block from, int fromRow) {
         values[row] = ((BytesBlock) from).values[fromRow];
     }

@@ -74,6 +74,13 @@ public final class DecimalBlock extends Block {
     }
 
     @Override
+    void pickValues(Block from, int[] rows, int count) {
+        for (int i = 0; i < count; i++) {
+            copyValue(i, from, rows[i]);
+        }
+    }
+
+    @Override
     void copyValue(int row, Block from, int fromRow) {
         DecimalBlock source = (DecimalBlock) from;
         if (source.isNarrow(fromRow)) {

@@ -41,6 +41,14 @@ public final class DoubleBlock extends Block {
     }
 
     @Override
+    void pickValues(Block from, int[] rows, int count) {
+        double[] source = ((DoubleBlock) from).values;
+        for (int i = 0; i < count; i++) {
+            values[i] = source[rows[i]];
+        }
+    }
+
+    @Override
     void copyValue(int row, Block from, int fromRow) {
         values[row] = ((DoubleBlock) from).values[fromRow];
     }

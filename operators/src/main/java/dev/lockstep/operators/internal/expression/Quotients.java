@@ -62,11 +62,9 @@ public final class Quotients {
     }
 
     private static int digits(long positive) {
-        int digits = 1;
-        while (digits <= Numerics.LONG_DIGITS && positive >= Numerics.powerOfTen(digits)) {
-            digits++;
-        }
-        return digits;
+        // 1233/4096 is just under log10(2), so this is the count or one less.
+        int digits = (Long.SIZE - Long.numberOfLeadingZeros(positive)) * 1233 / 4096;
+        return positive >= Numerics.powerOfTen(digits) ? digits + 1 : digits;
     }
 
     private static long dropDigits(long value, int digits) {

@@ -1,0 +1,52 @@
+package dev.lockstep.transaction.internal.kv;
+
+import dev.lockstep.format.internal.row.ByteKey;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+import java.util.Arrays;
+
+/**
+ * What one {@link Keys#holder} has in a run.
+ *
+ * @param bytes of its keys and values
+ * @param first the start of its least key, and {@code last} that of its greatest
+ */
+record Share(long holder, long bytes, ByteKey first, ByteKey last) {
+    private static final int BOUND_BYTES = 48;
+
+    static Share of(long holder, long bytes, byte[] firstKey, byte[] lastKey) {
+        return new Share(holder, bytes, bound(firstKey), bound(lastKey));
+    }
+
+    private static ByteKey bound(byte[] key) {
+        return new ByteKey(Arrays.copyOf(key, Math.min(key.length, BOUND_BYTES)));
+    }
+
+    /** One that may have any key of its holder. */
+    static Share unbounded(long holder, long bytes) {
+        byte[] greatest = new byte[BOUND_BYTES];
+        Arrays.fill(greatest, (byte) 0xFF);
+        return of(holder, bytes, new byte[0], greatest);
+    }
+
+    Share withBoundsFrom(ByteSource in) {
+        return of(holder, bytes, in.getBytes(), in.getBytes());
+    }
+
+    void writeBounds(ByteSink out) {
+        out.putBytes(first.bytes()).putBytes(last.bytes());
+    }
+
+    boolean endsBefore(byte[] key) {
+        return Arrays.compareUnsigned(last.bytes(), 0, last.bytes().length, key, 0, Math.min(key.length, BOUND_BYTES))
+                < 0;
+    }
+
+    boolean startsAfter(byte[] key) {
+        return Arrays.compareUnsigned(first.bytes(), key) > 0;
+    }
+
+    boolean overlaps(Share other) {
+        return holder == other.holder && !endsBefore(other.first.bytes()) && !other.endsBefore(first.bytes());
+    }
+}
