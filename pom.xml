@@ -253,11 +253,13 @@
         </plugins>
       </build>
     </profile>
-    <!-- The benchmark's peer. Only bin/bench asks for it, so Flink's jars stay out of the normal build. -->
+    <!-- The benchmark's peers and JMH. Only bin/bench asks for them, so their jars stay out of the normal build. -->
     <profile>
       <id>bench</id>
       <modules>
+        <module>benchmarks/debezium</module>
         <module>benchmarks/flink</module>
+        <module>benchmarks/kernels</module>
       </modules>
     </profile>
   </profiles>

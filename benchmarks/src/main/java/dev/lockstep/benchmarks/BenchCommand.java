@@ -1,15 +1,12 @@
 package dev.lockstep.benchmarks;
 
 import dev.lockstep.benchmarks.engine.Engine;
-import dev.lockstep.benchmarks.engine.FlinkEngine;
 import dev.lockstep.benchmarks.engine.GnuTime;
 import dev.lockstep.benchmarks.engine.LockstepEngine;
-import dev.lockstep.benchmarks.engine.Meter;
-import dev.lockstep.benchmarks.workload.Changelog;
-import dev.lockstep.benchmarks.workload.Inputs;
+import dev.lockstep.benchmarks.workload.NexmarkQueries;
+import dev.lockstep.benchmarks.workload.OtherTpchQueries;
 import dev.lockstep.benchmarks.workload.Query;
 import dev.lockstep.benchmarks.workload.TpchQueries;
-import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -20,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -27,21 +25,22 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** {@code bin/bench}: turns the options into engines and inputs, and prints each query's standings. */
+/** {@code bin/bench}: turns the options into engines and inputs, holds the trials, and prints their findings. */
 @Command(
         name = "bench",
         sortOptions = false,
         sortSynopsis = false,
         usageHelpWidth = 100,
         description = {
-            "Runs Lockstep and Flink SQL on the same TPC-H changelog, checks that their results agree, and prints"
-                    + " events per CPU second, events per wall second, peak memory and the ratios.",
+            "Measures Lockstep beside Flink SQL, Debezium and itself, checks the results, and prints each ratio with its target.",
             ""
         },
         exitCodeListHeading = "%nExit status:%n",
         exitCodeList = {"0:Measured.", "1:An engine failed, or the results disagree.", "2:The call is refused."})
 public final class BenchCommand implements Callable<Integer> {
-    private static final int ROWS_PER_TRANSACTION = 4;
+    private static final List<Query> QUERIES = Stream.of(TpchQueries.HEADLINE, OtherTpchQueries.ALL, NexmarkQueries.ALL)
+            .flatMap(List::stream)
+            .toList();
     // Below this TPC-H has no supplier, and its generator divides by zero.
     private static final double SMALLEST_SCALE_FACTOR = 0.0001;
 
@@ -57,22 +56,31 @@ public final class BenchCommand implements Callable<Integer> {
             names = {"-s", "--scale-factor"},
             paramLabel = "SF",
             description = "TPC-H scale factor. Default: ${DEFAULT-VALUE}, which writes about 4 GB of input.")
-    double scaleFactor = 0.2;
+    double scaleFactor = Bench.USUAL_SCALE_FACTOR;
+
+    @Option(
+            names = {"-t", "--trial"},
+            paramLabel = "NAME",
+            split = ",",
+            description = "Any of ${COMPLETION-CANDIDATES}. Default: all, unless --query or --engine is given.")
+    List<Trial> trials = List.of();
 
     @Option(
             names = {"-q", "--query"},
             paramLabel = "NAME",
             split = ",",
             completionCandidates = QueryNames.class,
-            description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
-    List<String> queryNames = TpchQueries.ALL.stream().map(Query::name).toList();
+            description =
+                    "Compares the engines on any of ${COMPLETION-CANDIDATES}. Default with --engine: the first three.")
+    List<String> queryNames = List.of();
 
     @Option(
             names = {"-e", "--engine"},
             paramLabel = "NAME",
             split = ",",
-            description = "lockstep or flink. Default: both. Flink runs with mini-batch off and on.")
-    List<Product> products = List.of(Product.values());
+            description =
+                    "Runs queries on lockstep or flink. Default with --query: both. Flink runs with mini-batch off and on.")
+    List<Product> products = List.of();
 
     @Option(
             names = {"-r", "--repeats"},
@@ -144,50 +152,51 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     private void measure(List<Query> queries, PrintWriter out, PrintWriter progress) throws IOException {
-        Changelog changelog = new Changelog(scaleFactor, seed, ROWS_PER_TRANSACTION);
-        Contest contest = new Contest(engines(), repeats, work.resolve("runs"), progress);
+        Bench bench = new Bench(
+                scaleFactor,
+                seed,
+                repeats,
+                home,
+                work,
+                new LockstepEngine(lockstep, new GnuTime(gnuTime)),
+                flinkJvmOptions,
+                out,
+                progress);
         out.printf(
                 "TPC-H at scale factor %s, seed %d, %d rows a transaction; median of %d; %d cores, Java %s%n",
                 scaleFactor,
                 seed,
-                ROWS_PER_TRANSACTION,
+                Bench.ROWS_PER_TRANSACTION,
                 repeats,
                 Runtime.getRuntime().availableProcessors(),
                 Runtime.version());
         out.println("Rates are net of start-up unless they say gross.");
-        for (Query query : queries) {
-            progress.printf("%s: preparing the input under %s%n", query.name(), work);
-            Inputs inputs = Inputs.prepare(changelog, query.tables(), work.resolve("inputs"));
-            if (query.equals(queries.get(0))) {
-                contest.warmUp(query, inputs);
-            }
-            out.printf("%n%s", Report.of(contest.hold(query, inputs)));
+        boolean comparesQueries = !queries.isEmpty() || !products.isEmpty();
+        if (comparesQueries) {
+            new FlinkTrials(bench)
+                    .hold(queries.isEmpty() ? TpchQueries.HEADLINE : queries, engines(bench), Contest.Dropouts.FAIL);
+        }
+        List<Finding> findings = new ArrayList<>();
+        for (Trial trial : trials.isEmpty() && !comparesQueries ? List.of(Trial.values()) : trials) {
+            findings.addAll(trial.hold(bench));
+        }
+        if (!findings.isEmpty()) {
+            out.println();
+            findings.forEach(finding -> out.println(finding.line()));
+            Files.writeString(work.resolve("chart.svg"), Chart.svgOf(findings));
         }
     }
 
-    private List<Engine> engines() throws IOException {
-        Meter meter = new GnuTime(gnuTime);
-        List<Engine> engines = new ArrayList<>();
-        if (products.contains(Product.LOCKSTEP)) {
-            engines.add(new LockstepEngine(lockstep, meter));
-        }
-        if (products.contains(Product.FLINK)) {
-            List<String> jvmOptions = new ArrayList<>(flinkJvmOptions);
-            jvmOptions.addAll(List.of("-cp", flinkClassPath()));
-            for (FlinkEngine.Mode mode : FlinkEngine.Mode.values()) {
-                engines.add(new FlinkEngine(mode, jvmOptions, meter));
-            }
-        }
-        return engines;
-    }
-
-    private String flinkClassPath() throws IOException {
-        Path target = home.resolve("benchmarks/flink/target/quick");
-        return target.resolve("classes") + File.pathSeparator + Files.readString(target.resolve("classpath.txt"));
+    private List<Engine> engines(Bench bench) throws IOException {
+        return new FlinkTrials(bench)
+                .bothEngines().stream()
+                        .filter(engine -> products.isEmpty()
+                                || products.contains(engine.isPeer() ? Product.FLINK : Product.LOCKSTEP))
+                        .toList();
     }
 
     private Query query(String name) {
-        return TpchQueries.ALL.stream()
+        return QUERIES.stream()
                 .filter(query -> query.name().equalsIgnoreCase(name))
                 .findFirst()
                 .orElseThrow(() ->
@@ -201,7 +210,7 @@ public final class BenchCommand implements Callable<Integer> {
     static final class QueryNames implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
-            return TpchQueries.ALL.stream().map(Query::name).iterator();
+            return QUERIES.stream().map(Query::name).iterator();
         }
     }
 }

@@ -6,11 +6,15 @@ import dev.lockstep.benchmarks.engine.Usage;
  * One engine's cost on one query.
  *
  * @param gross the run over the whole changelog
- * @param startUp the same job over one transaction
+ * @param startUp the same job over the prelude, which is mostly one transaction
  */
 record Score(String engine, boolean isPeer, long events, Usage gross, Usage startUp) {
+    double netCpuSeconds() {
+        return gross.cpuSeconds() - startUp.cpuSeconds();
+    }
+
     double eventsPerCpuSecond() {
-        return rate(gross.cpuSeconds() - startUp.cpuSeconds());
+        return rate(netCpuSeconds());
     }
 
     double eventsPerWallSecond() {

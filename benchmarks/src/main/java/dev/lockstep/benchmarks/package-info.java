@@ -1,4 +1,4 @@
-/** The {@code bench} command: runs the engines, compares their results and reports. It imports no other module. */
+/** The {@code bench} command: runs the engines, compares their results and reports. It uses Lockstep as any user does. */
 @NullMarked
 package dev.lockstep.benchmarks;
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.lockstep.benchmarks.engine.Engine;
+import dev.lockstep.benchmarks.engine.Engine.Run;
 import dev.lockstep.benchmarks.engine.Usage;
 import dev.lockstep.benchmarks.workload.Accounts;
 import dev.lockstep.benchmarks.workload.Input;
@@ -71,8 +72,9 @@ class ContestTest {
     private Standings holdAgainst(String peerRows) throws IOException {
         List<Engine> engines = List.of(new FixedAnswer("ours", false, ROWS), new FixedAnswer("peer", true, peerRows));
         InputFiles files = new InputFiles(folder, Accounts.TOTALS.tables());
-        return new Contest(engines, 2, folder, new PrintWriter(Writer.nullWriter()))
-                .hold(Accounts.TOTALS, new Inputs(new Input(files, 100, 4), new Input(files, 4, 4)));
+        Inputs inputs = new Inputs(new Input(files, 100, 4), new Input(files, 4, 4));
+        return new Contest(2, folder, new PrintWriter(Writer.nullWriter()))
+                .hold(Accounts.TOTALS, Contest.Entrant.all(engines, inputs), Contest.Dropouts.ALLOWED);
     }
 
     /** Spends a CPU second an event. */

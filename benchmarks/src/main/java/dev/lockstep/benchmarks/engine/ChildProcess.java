@@ -9,13 +9,15 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Runs a command with its streams in files, so that this process does no work while the child is measured. */
-final class ChildProcess {
+public final class ChildProcess {
+    public static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
     private static final int QUOTED_LOG_LINES = 20;
 
     private ChildProcess() {}
 
     /** Returns NAME.out, the standard output. NAME.log beside it has the standard error, and NAME.command the call. */
-    static Path run(List<String> command, Path folder, String name) throws IOException {
+    public static Path run(List<String> command, Path folder, String name) throws IOException {
         Path output = folder.resolve(name + ".out");
         Path log = folder.resolve(name + ".log");
         Path call = Files.write(folder.resolve(name + ".command"), command);

@@ -1,5 +1,6 @@
 package dev.lockstep.benchmarks.engine;
 
+import dev.lockstep.benchmarks.engine.Engine.Run;
 import dev.lockstep.benchmarks.workload.Input;
 import dev.lockstep.benchmarks.workload.Query;
 import dev.lockstep.benchmarks.workload.Table;
@@ -8,22 +9,32 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /**
- * Flink SQL in one JVM: heap state, one slot, and no checkpoints, so it pays nothing for durability.
+ * Flink SQL in one JVM: one slot and no checkpoints, so it pays nothing for durability.
  *
  * @param jvmOptions the options of that JVM, with the class path of the {@code benchmarks/flink} module
  */
-public record FlinkEngine(Mode mode, List<String> jvmOptions, Meter meter) implements Engine {
+public record FlinkEngine(Mode mode, Backend backend, List<String> jvmOptions, Meter meter) implements Engine {
     private static final String MAIN_CLASS = "dev.lockstep.benchmarks.flink.FlinkScript";
     private static final List<String> SETTINGS = List.of(
             "parallelism.default=1",
-            "state.backend.type=hashmap",
+            "table.exec.sink.require-on-conflict=false",
+            "table.exec.sink.upsert-materialize=none",
             "pipeline.object-reuse=true",
             "taskmanager.memory.managed.size=512m",
             "jobmanager.bind-host=127.0.0.1",
             "taskmanager.bind-host=127.0.0.1",
             "rest.bind-address=127.0.0.1");
+
+    private static final String ISO_TIMESTAMPS = "json.timestamp-format.standard' = 'ISO-8601'";
+
+    /** Where state is kept, by Flink's names. */
+    public enum Backend {
+        HASHMAP,
+        ROCKSDB
+    }
 
     /** Neither mode wins on every query, so both run. */
     public enum Mode {
@@ -49,11 +60,13 @@ public record FlinkEngine(Mode mode, List<String> jvmOptions, Meter meter) imple
         Path result = folder.resolve("result.jsonl");
         Path script = Files.writeString(folder.resolve("job.sql"), script(query, input, result));
         List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(ChildProcess.JAVA);
         command.addAll(jvmOptions);
         command.addAll(List.of(MAIN_CLASS, script.toString()));
         command.addAll(SETTINGS);
         command.addAll(modeSettings());
+        command.add("state.backend.type=" + backend.name().toLowerCase(Locale.ROOT));
+        command.add("io.tmp.dirs=" + folder);
         return new Run(meter.measure(command, folder), result);
     }
 
@@ -74,16 +87,18 @@ public record FlinkEngine(Mode mode, List<String> jvmOptions, Meter meter) imple
             script.append("""
                     CREATE TABLE %s (
                     %s NOT ENFORCED
-                    ) WITH ('connector' = 'filesystem', 'format' = 'debezium-json', 'path' = %s);
+                    ) WITH ('connector' = 'filesystem', 'format' = 'debezium-json', 'path' = %s, 'debezium-%s);
 
                     """.formatted(
-                    table.name(), table.definition(), literal(input.files().only(table))));
+                    table.name(), table.definition(), literal(input.files().only(table)), ISO_TIMESTAMPS));
         }
+        String key =
+                query.key().isEmpty() ? "" : " (PRIMARY KEY (" + String.join(", ", query.key()) + ") NOT ENFORCED)";
         return script + """
-                CREATE TABLE %s (PRIMARY KEY (%s) NOT ENFORCED)
-                WITH ('connector' = 'final-rows', 'format' = 'json', 'path' = %s) AS
+                CREATE TABLE %s%s
+                WITH ('connector' = 'final-rows', 'format' = 'json', 'path' = %s, '%s) AS
                 %s;
-                """.formatted(query.name(), String.join(", ", query.key()), literal(result), query.sql());
+                """.formatted(query.name(), key, literal(result), ISO_TIMESTAMPS, query.sql());
     }
 
     private static String literal(Path path) {

@@ -10,13 +10,32 @@ import java.util.function.Consumer;
 
 /**
  * A seeded history of some tables: every row is inserted, table by table; then a tenth of the editable rows is
- * updated; then a twentieth is deleted. Updates and deletes come in random order, so they have no locality.
+ * updated; then a twentieth is deleted. Updates and deletes come in random order, so they have no locality. Nexmark's tables only grow, and do so in turns.
  */
-public record Changelog(double scaleFactor, long seed, int rowsPerTransaction) {
+public record Changelog(double scaleFactor, long seed, int rowsPerTransaction) implements Workload {
     private static final double UPDATED_SHARE = 0.10;
     private static final double DELETED_SHARE = 0.05;
 
-    void replay(List<Table> tables, Consumer<Change> consumer) {
+    @Override
+    public String label() {
+        return "sf" + scaleFactor + "-seed" + seed + "-rows" + rowsPerTransaction;
+    }
+
+    @Override
+    public long preludeEvents(List<Table> tables) {
+        return rowsPerTransaction;
+    }
+
+    @Override
+    public void replay(List<Table> tables, Consumer<Change> consumer) {
+        if (NexmarkTables.ALL.containsAll(tables)) {
+            NexmarkTables.replay(tables, scaleFactor, consumer);
+        } else {
+            replayTableByTable(tables, consumer);
+        }
+    }
+
+    private void replayTableByTable(List<Table> tables, Consumer<Change> consumer) {
         Random random = new Random(seed);
         List<Change> updates = new ArrayList<>();
         List<Change> deletes = new ArrayList<>();

@@ -6,33 +6,40 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** The two inputs of a measurement: a whole changelog, and its first transaction alone, which prices start-up. */
-public record Inputs(Input whole, Input firstTransaction) {
-
-    /** Writes the changelog of the tables under a folder, unless an earlier call finished doing so. */
-    public static Inputs prepare(Changelog changelog, List<Table> tables, Path inputsFolder) throws IOException {
-        int rows = changelog.rowsPerTransaction();
+/** The two inputs of a measurement: a whole history, and its prelude alone, which prices start-up. */
+public record Inputs(Input whole, Input prelude) {
+    /** Writes the history of the tables under a folder, unless an earlier call finished doing so. */
+    public static Inputs prepare(Workload workload, List<Table> tables, Path inputsFolder) throws IOException {
+        int rows = workload.rowsPerTransaction();
         String tableNames = tables.stream().map(Table::name).collect(joining("-"));
-        Path folder = inputsFolder.resolve(
-                tableNames + "-sf" + changelog.scaleFactor() + "-seed" + changelog.seed() + "-rows" + rows);
+        Path folder = inputsFolder.resolve(tableNames + "-" + workload.label());
         InputFiles wholeFiles = new InputFiles(folder, tables);
-        InputFiles firstFiles = new InputFiles(folder.resolve("first-transaction"), tables);
+        InputFiles preludeFiles = new InputFiles(folder.resolve("first-transaction"), tables);
+        long preludeEvents = workload.preludeEvents(tables);
         // Written last, so an interrupted generation is never taken for a whole one.
         Path eventCount = folder.resolve("event-count");
         if (!Files.exists(eventCount)) {
-            Files.writeString(eventCount, write(changelog, wholeFiles, firstFiles) + "\n");
+            DebeziumEncoder encoder = new DebeziumEncoder(rows);
+            long written;
+            try (InputWriter whole = new InputWriter(wholeFiles, encoder, Long.MAX_VALUE);
+                    InputWriter prelude = new InputWriter(preludeFiles, encoder, preludeEvents)) {
+                workload.replay(tables, whole.andThen(prelude));
+                written = whole.events();
+            }
+            Files.writeString(eventCount, written + "\n");
         }
         long events = Long.parseLong(Files.readString(eventCount).strip());
-        return new Inputs(new Input(wholeFiles, events, rows), new Input(firstFiles, Math.min(events, rows), rows));
+        return new Inputs(
+                new Input(wholeFiles, events, rows), new Input(preludeFiles, Math.min(events, preludeEvents), rows));
     }
 
-    private static long write(Changelog changelog, InputFiles wholeFiles, InputFiles firstFiles) throws IOException {
-        DebeziumEncoder encoder = new DebeziumEncoder(changelog.rowsPerTransaction());
-        try (InputWriter whole = new InputWriter(wholeFiles, encoder, Long.MAX_VALUE);
-                InputWriter first = new InputWriter(firstFiles, encoder, changelog.rowsPerTransaction())) {
-            changelog.replay(wholeFiles.tables(), whole.andThen(first));
-            return whole.events();
+    /** Writes some changes as one input, in place of any that was there. */
+    public static Input write(Stream<Change> changes, int rowsPerTransaction, InputFiles files) throws IOException {
+        try (InputWriter writer = new InputWriter(files, new DebeziumEncoder(rowsPerTransaction), Long.MAX_VALUE)) {
+            changes.forEachOrdered(writer);
+            return new Input(files, writer.events(), rowsPerTransaction);
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.lockstep.benchmarks.workload;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,6 +30,15 @@ public record Table(
     @FunctionalInterface
     public interface Edit {
         void apply(Map<String, Object> row, Random random);
+    }
+
+    /** A row of these values, in column order. */
+    public Map<String, Object> row(Object... values) {
+        Map<String, Object> row = new LinkedHashMap<>();
+        for (int column = 0; column < values.length; column++) {
+            row.put(columns.get(column).name(), values[column]);
+        }
+        return row;
     }
 
     /** The body of this table's CREATE TABLE, which ends with its primary key. */

@@ -9,7 +9,7 @@ import java.util.Set;
 
 /** The queries on TPC-H's tables. A view is unordered, so they have no ORDER BY and no LIMIT. */
 public final class TpchQueries {
-    private static final Query Q1 = new Query(
+    public static final Query Q1 = new Query(
             "q1",
             List.of(LINEITEM),
             """
@@ -28,7 +28,7 @@ public final class TpchQueries {
             List.of("l_returnflag", "l_linestatus"),
             Set.of("avg_qty", "avg_price", "avg_disc"));
 
-    private static final Query Q3 = new Query(
+    public static final Query Q3 = new Query(
             "q3",
             List.of(CUSTOMER, ORDERS, LINEITEM),
             """
@@ -49,7 +49,15 @@ public final class TpchQueries {
             FROM lineitem
             GROUP BY l_shipmode""", List.of("l_shipmode"), Set.of());
 
-    public static final List<Query> ALL = List.of(Q1, Q3, COUNT_DISTINCT);
+    /** Every row of both tables stays in the join's state, with its widest column. */
+    public static final Query WIDE_JOIN =
+            new Query("wide_join", List.of(ORDERS, LINEITEM), """
+        SELECT o_orderpriority, l_shipmode, MAX(o_orderstatus) AS status,
+          SUM(CASE WHEN l_comment < o_comment OR l_shipdate < o_orderdate THEN l_extendedprice ELSE o_totalprice END) AS amount
+        FROM orders JOIN lineitem ON l_orderkey = o_orderkey
+        GROUP BY o_orderpriority, l_shipmode""", List.of("o_orderpriority", "l_shipmode"), Set.of());
+
+    public static final List<Query> HEADLINE = List.of(Q1, Q3, COUNT_DISTINCT);
 
     private TpchQueries() {}
 }

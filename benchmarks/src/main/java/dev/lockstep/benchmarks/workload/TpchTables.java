@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.stream.StreamSupport;
 
-/** TPC-H's tables with all their columns. An update changes a column that each query reads, so none is free. */
+/** TPC-H's tables with all their columns. An update changes a column that each of the three headline queries reads. */
 final class TpchTables {
     private static final List<String> SHIP_MODES = List.of("AIR", "FOB", "MAIL", "RAIL", "REG AIR", "SHIP", "TRUCK");
 
@@ -24,7 +24,26 @@ final class TpchTables {
     static final Table LINEITEM =
             table(TpchTable.LINE_ITEM, List.of("l_orderkey", "l_linenumber"), Optional.of(TpchTables::editLineItem));
 
+    private static final Table PARTSUPP =
+            table(TpchTable.PART_SUPPLIER, List.of("ps_partkey", "ps_suppkey"), Optional.of(TpchTables::editStock));
+
+    /** Each comes after those to which it refers. */
+    static final List<Table> ALL = List.of(
+            table(TpchTable.REGION, List.of("r_regionkey"), Optional.empty()),
+            table(TpchTable.NATION, List.of("n_nationkey"), Optional.empty()),
+            table(TpchTable.SUPPLIER, List.of("s_suppkey"), Optional.empty()),
+            CUSTOMER,
+            table(TpchTable.PART, List.of("p_partkey"), Optional.empty()),
+            PARTSUPP,
+            ORDERS,
+            LINEITEM);
+
     private TpchTables() {}
+
+    private static void editStock(Map<String, Object> row, Random random) {
+        row.put("ps_availqty", 1 + random.nextInt(9999));
+        row.put("ps_supplycost", hundredths(100 + random.nextInt(99_900)));
+    }
 
     private static void editOrder(Map<String, Object> row, Random random) {
         row.computeIfPresent("o_orderdate", (column, date) -> postpone((LocalDate) date, random));

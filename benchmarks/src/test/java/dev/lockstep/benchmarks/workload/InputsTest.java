@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -69,16 +71,41 @@ class InputsTest {
     void theStartUpInputIsTheFirstTransaction() throws IOException {
         Inputs inputs = prepare(1, folder);
 
-        assertThat(inputs.firstTransaction().transactions()).isEqualTo(1);
-        assertThat(events(inputs.firstTransaction()))
-                .isEqualTo(events(inputs.whole()).subList(0, 4));
+        assertThat(inputs.prelude().transactions()).isEqualTo(1);
+        assertThat(events(inputs.prelude())).isEqualTo(events(inputs.whole()).subList(0, 4));
     }
 
     @Test
     void decimalsAreNumbersAndDatesAreIsoText() throws IOException {
-        assertThat(prepare(1, folder).firstTransaction().files().only(Accounts.ACCOUNT))
+        assertThat(prepare(1, folder).prelude().files().only(Accounts.ACCOUNT))
                 .content()
                 .startsWith("{\"before\":null,\"after\":{\"id\":1,\"balance\":10.50,\"opened\":\"1995-03-15\"},");
+    }
+
+    @Test
+    void churnUpdatesRowsAsTheyStandAfterAPreludeOfAllInserts() throws IOException {
+        Inputs inputs = Inputs.prepare(new Churn(1, 1, 4, 3, 1000, false), Accounts.TOTALS.tables(), folder);
+        Map<String, JsonNode> rows = new HashMap<>();
+        for (JsonNode event : events(inputs.whole())) {
+            JsonNode before = event.path("before");
+            assertThat(rows.put(event.at("/source/table").asText() + event.at("/after/id"), event.path("after")))
+                    .isEqualTo(before.isNull() ? null : before);
+        }
+        assertThat(inputs.prelude().events()).isEqualTo(2003);
+        assertThat(inputs.whole().events() - 2003).isBetween(2800L, 3200L);
+    }
+
+    @Test
+    void aBidFollowsItsAuctionAndItsBidder() throws IOException {
+        Set<String> known = new HashSet<>();
+        List<JsonNode> events = events(Inputs.prepare(new Changelog(0.001, 1, 4), NexmarkTables.ALL, folder)
+                .whole());
+        for (JsonNode event : events) {
+            JsonNode row = event.path("after");
+            known.addAll(List.of("person" + row.path("p_id"), "auction" + row.path("a_id")));
+            assertThat(known).contains("person" + row.path("b_bidder"), "auction" + row.path("b_auction"));
+        }
+        assertThat(events).filteredOn(event -> event.path("after").has("b_id")).hasSize(4600);
     }
 
     @Test

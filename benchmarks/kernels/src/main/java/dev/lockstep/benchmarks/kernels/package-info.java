@@ -1,0 +1,5 @@
+/** JMH benchmarks of the operators' kernels. */
+@NullMarked
+package dev.lockstep.benchmarks.kernels;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Lockstep and Debezium with an empty handler, each following a private PostgreSQL server. */
+@NullMarked
+package dev.lockstep.benchmarks.live;
+
+import org.jspecify.annotations.NullMarked;
