@@ -120,6 +120,7 @@ final class Event {
                 case "id" -> id.read(json, name);
                 case "event_count" -> eventCount.read(json, name);
                 case "ts_ms" -> millis.read(json, name);
+                case "ts_us", "ts_ns" -> json.skipValue();
                 default -> {
                     isNotification |= name.equals("aggregate_type");
                     hasNotes |= name.equals("additional_data");

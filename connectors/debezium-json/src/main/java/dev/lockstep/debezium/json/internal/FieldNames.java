@@ -70,6 +70,28 @@ final class FieldNames {
         return json.nextMember('}') ? read(json) : null;
     }
 
+    /**
+     * Reads on from the end of a value for as long as the names are the expected ones and the values are plain, which for most
+     * rows is to their end. It fills the arrays from an index on, and gives the index after.
+     */
+    int readExpected(JsonScanner json, String[] names, JsonValue[] values, int from) {
+        byte[] line = json.buffer();
+        int at = json.position();
+        int field = from;
+        Name last = previous;
+        for (Name guess = last.successor; guess != null && field < values.length; guess = last.successor) {
+            if (!guess.punctuated.isAt(line, at) || !values[field].readPlain(line, at + guess.punctuated.length())) {
+                break;
+            }
+            at = values[field].end();
+            names[field++] = guess.text;
+            last = guess;
+        }
+        previous = last;
+        json.moveTo(at);
+        return field;
+    }
+
     private String read(JsonScanner json) {
         Name guess = previous.successor;
         previous = guess != null && json.take(guess.quoted) ? guess : learn(json);

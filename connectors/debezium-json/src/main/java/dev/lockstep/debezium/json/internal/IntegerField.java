@@ -5,7 +5,7 @@ import dev.lockstep.format.error.ErrorCode;
 
 /** A count or a time in the envelope. */
 final class IntegerField {
-    private final PlainNumber number = new PlainNumber();
+    private final JsonValue written = new JsonValue();
     private final long otherwise;
     private long value;
 
@@ -19,11 +19,10 @@ final class IntegerField {
     }
 
     void read(JsonScanner json, String name) {
-        int start = json.position();
-        JsonToken token = json.skipValue();
-        if (token == JsonToken.VALUE_NUMBER_INT && number.read(new Span(json.buffer(), start, json.position()))) {
-            value = number.unscaled();
-        } else if (token != JsonToken.VALUE_NULL) {
+        written.read(json);
+        if (written.scale() == 0) {
+            value = written.unscaled();
+        } else if (written.token() != JsonToken.VALUE_NULL) {
             throw ErrorCode.EVENT_MALFORMED.error(name + " must be an integer of up to 18 digits, or null");
         }
     }

@@ -24,7 +24,8 @@ final class JsonObject {
                 grow();
             }
             names[size] = name;
-            values[size++].read(json);
+            values[size].read(json);
+            size = fields.readExpected(json, names, values, size + 1);
         }
     }
 
@@ -47,9 +48,13 @@ final class JsonObject {
         return Arrays.copyOf(names, size);
     }
 
-    /** Quick when true, because equal names are the same string. */
+    @SuppressWarnings("ReferenceEquality") // Names are interned.
     boolean hasNames(String[] expected) {
-        return Arrays.equals(names, 0, size, expected, 0, expected.length);
+        boolean same = size == expected.length;
+        for (int field = 0; same && field < size; field++) {
+            same = names[field] == expected[field];
+        }
+        return same;
     }
 
     JsonValue get(int field) {

@@ -167,7 +167,7 @@ final class JsonScanner {
     }
 
     private void skipString() {
-        at = endOfPlainText(at + 1);
+        at = endOfPlainText(line, at + 1);
         plain = line[at] == '"';
         while (line[at] != '"') {
             passUnusualCharacter();
@@ -176,7 +176,7 @@ final class JsonScanner {
     }
 
     /** The first quote, backslash, control character or byte beyond ASCII. A borrow can only mark later bytes. */
-    private int endOfPlainText(int from) {
+    static int endOfPlainText(byte[] line, int from) {
         for (int offset = from; ; offset += Long.BYTES) {
             long word = word(line, offset);
             long quotes = (word ^ ('"' * EACH_BYTE)) - EACH_BYTE;
@@ -197,7 +197,7 @@ final class JsonScanner {
         while (line[at] < 0) {
             at++;
         }
-        at = endOfPlainText(at);
+        at = endOfPlainText(line, at);
     }
 
     private void passEscape() {

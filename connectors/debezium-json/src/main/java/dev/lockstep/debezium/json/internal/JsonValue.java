@@ -8,10 +8,13 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.Numerics;
 import dev.lockstep.format.internal.type.Type;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * passes them and decoded once their types are known. Instances are reused from line to line.
  */
 final class JsonValue {
+    static final int NOT_PLAIN = -1;
+
     private static final int SHOWN_CHARACTERS = 80;
     private static final Literal BLANK_BASE64 = new Literal("\"AA==\"");
     private static final Literal EPOCH = new Literal("\"1970-01-01");
@@ -35,16 +40,99 @@ final class JsonValue {
     private int start;
     private int end;
     private boolean plain;
+    private long unscaled;
+    private int scale = NOT_PLAIN;
 
     private @Nullable JsonObject members;
 
     /** Notes the value at hand, and passes over it. */
     void read(JsonScanner json) {
-        line = json.buffer();
-        start = json.position();
+        if (readPlain(json.buffer(), json.position())) {
+            json.moveTo(end);
+            return;
+        }
         token = json.skipValue();
         end = json.position();
-        plain = json.wasPlain();
+        plain = token == JsonToken.VALUE_STRING && json.wasPlain();
+    }
+
+    /**
+     * Notes a value of the two kinds that make up nearly all input, or says that it is neither: a string of ASCII without
+     * escapes, and a number of up to 18 digits without an exponent.
+     */
+    boolean readPlain(byte[] buffer, int offset) {
+        line = buffer;
+        start = offset;
+        scale = NOT_PLAIN;
+        plain = buffer[offset] == '"';
+        if (!plain) {
+            return readPlainNumber(buffer, buffer[offset] == '-' ? offset + 1 : offset);
+        }
+        token = JsonToken.VALUE_STRING;
+        end = JsonScanner.endOfPlainText(buffer, offset + 1) + 1;
+        return buffer[end - 1] == '"';
+    }
+
+    private boolean readPlainNumber(byte[] buffer, int first) {
+        long digits = 0;
+        int at = first;
+        for (; (char) (buffer[at] - '0') <= 9; at++) {
+            digits = digits * 10 + (buffer[at] - '0');
+        }
+        int whole = at - first;
+        int fraction = 0;
+        boolean hasPoint = buffer[at] == '.';
+        if (hasPoint) {
+            for (at++; (char) (buffer[at] - '0') <= 9; at++, fraction++) {
+                digits = digits * 10 + (buffer[at] - '0');
+            }
+        }
+        boolean isWellFormed = (whole == 1 || (whole > 1 && buffer[first] != '0')) && hasPoint == (fraction > 0);
+        if (!isWellFormed || whole + fraction > Numerics.LONG_DIGITS || buffer[at] == 'e' || buffer[at] == 'E') {
+            return false;
+        }
+        token = hasPoint ? JsonToken.VALUE_NUMBER_FLOAT : JsonToken.VALUE_NUMBER_INT;
+        unscaled = first == start ? digits : -digits;
+        scale = fraction;
+        end = at;
+        return true;
+    }
+
+    int end() {
+        return end;
+    }
+
+    /** The digits after the point of a plain number, or else {@link #NOT_PLAIN}. */
+    int scale() {
+        return scale;
+    }
+
+    /** A plain number without its point. */
+    long unscaled() {
+        return unscaled;
+    }
+
+    /** The characters of a plain string, or else {@link #NOT_PLAIN}. */
+    int plainLength() {
+        return plain ? end - start - 2 : NOT_PLAIN;
+    }
+
+    /** The digit at an index of a plain string, or a number so far below zero that any year made of it is too. */
+    int digitAt(int index) {
+        int digit = line[start + 1 + index] - '0';
+        return (char) digit <= 9 ? digit : -100_000;
+    }
+
+    boolean hasAt(int index, char character) {
+        return line[start + 1 + index] == character;
+    }
+
+    void writePlainText(RowWriter row) {
+        row.putBytes(line, start + 1, end - start - 2);
+    }
+
+    boolean isWrittenAs(byte[] text) {
+        return Arrays.equals(line, start, end, text, 0, text.length);
     }
 
     /** Sets a scanner at the start of this value. */

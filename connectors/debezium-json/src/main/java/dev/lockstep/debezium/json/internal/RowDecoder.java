@@ -9,6 +9,7 @@ import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 
@@ -40,6 +41,7 @@ final class RowDecoder {
     private final boolean[] hadOldValue;
 
     private final RowWriter row = new RowWriter();
+    private final PlainCell[] plainCells;
     private final CellDecoder cells;
     private final Clues clues;
 
@@ -48,6 +50,9 @@ final class RowDecoder {
         this.clues = clues;
         this.otherTypes = otherTypes;
         columns = schema.columns().toArray(Column[]::new);
+        plainCells = Arrays.stream(columns)
+                .map(column -> new PlainCell(column.type()))
+                .toArray(PlainCell[]::new);
         cells = new CellDecoder(row, clues);
         inKey = new boolean[columns.length];
         schema.key().orElse(List.of()).forEach(column -> inKey[column] = true);
@@ -80,21 +85,32 @@ final class RowDecoder {
     byte[] decode(JsonObject fields, Image image) {
         shape.follow(fields);
         boolean isOld = image == Image.BEFORE || image == Image.WITNESS;
+        boolean mayBePlain = shape.isAsDeclared() && image != Image.BEFORE;
         for (int column = 0; column < columns.length; column++) {
-            boolean nullIsReal = hadOldValue[column];
-            hadOldValue[column] = isOld
-                    && !shape.lacks(column)
-                    && fields.get(shape.field(column)).token() != JsonToken.VALUE_NULL;
-            if (shape.lacks(column) && isNullIfAbsent(column) && (!isOld || identifies[column])) {
-                row.putNull();
-                continue;
-            } else if (shape.lacks(column) || ignored[column] || (image == Image.BEFORE && !identifies[column])) {
-                row.putMissing();
-                continue;
-            } else if (image == Image.WITNESS && !identifies[column]) {
-                witness(fields.get(shape.field(column)), column);
-                continue;
+            if (mayBePlain && !ignored[column] && writePlain(fields.get(shape.field(column)), column, isOld)) {
+                hadOldValue[column] = isOld;
+            } else {
+                decodeColumn(fields, column, image, isOld);
             }
+        }
+        return row.finish();
+    }
+
+    private boolean writePlain(JsonValue value, int column, boolean isOld) {
+        return (!isOld || isReliable(value, columns[column].type().kind())) && plainCells[column].write(value, row);
+    }
+
+    private void decodeColumn(JsonObject fields, int column, Image image, boolean isOld) {
+        boolean nullIsReal = hadOldValue[column];
+        hadOldValue[column] =
+                isOld && !shape.lacks(column) && fields.get(shape.field(column)).token() != JsonToken.VALUE_NULL;
+        if (shape.lacks(column) && isNullIfAbsent(column) && (!isOld || identifies[column])) {
+            row.putNull();
+        } else if (shape.lacks(column) || ignored[column] || (image == Image.BEFORE && !identifies[column])) {
+            row.putMissing();
+        } else if (image == Image.WITNESS && !identifies[column]) {
+            witness(fields.get(shape.field(column)), column);
+        } else {
             try {
                 decodeCell(fields.get(shape.field(column)), column, image, nullIsReal);
             } catch (LockstepException e) {
@@ -103,7 +119,6 @@ final class RowDecoder {
                 throw e.with(Fact.COLUMN, columns[column].name());
             }
         }
-        return row.finish();
     }
 
     private void witness(JsonValue value, int column) {

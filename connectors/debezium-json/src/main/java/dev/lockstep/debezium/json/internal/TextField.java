@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** A field of the envelope, as text. It mostly repeats from line to line, and then no new string is made. */
 final class TextField {
     private final JsonValue value = new JsonValue();
-    private Span lastWritten = Span.of("");
+    private byte[] lastWritten = {};
     private String last = "";
     private boolean present;
 
@@ -23,9 +23,9 @@ final class TextField {
         if (!value.token().isScalarValue()) {
             throw ErrorCode.EVENT_MALFORMED.error(name + " must not be an object or an array");
         }
-        if (!value.raw().holdsSameAs(lastWritten)) {
+        if (!value.isWrittenAs(lastWritten)) {
             last = (value.isString() ? value.string() : value.raw()).toString();
-            lastWritten = value.raw().copy();
+            lastWritten = value.raw().toArray();
         }
         present = !last.isEmpty();
     }
