@@ -95,7 +95,9 @@ class EventFileRowsTest {
     @ParameterizedTest
     @CsvSource({"r, VALUE_UNAVAILABLE", "c, SCHEMA_CHANGED"})
     void anAbsentFieldFailsItsViewsAndTheSettingIsNamed(String op, ErrorCode code) throws IOException {
-        assertThat(run(event(op, "null", "{'id':1,'n':5}", MYSQL)).failedWith(code).err())
+        assertThat(run(event(op, "null", "{'id':1,'n':5}", MYSQL))
+                        .failedWith(code)
+                        .err())
                 .contains("An event of t lacks name.", "--debezium absent.fields=null");
     }
 
