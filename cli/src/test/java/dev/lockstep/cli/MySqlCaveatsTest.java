@@ -6,6 +6,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.testing.ScratchMySql;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -117,5 +118,32 @@ class MySqlCaveatsTest {
                         + "CREATE MATERIALIZED VIEW v AS SELECT DISTINCT name FROM people; CREATE MATERIALIZED VIEW w AS SELECT id FROM pets");
         assertThat(cli.call("doctor", cli.flow()).out())
                 .contains("lockstep.exact_text", "lockstep.ignore_cascades", "2 errors");
+    }
+
+    @Test
+    void aServerKnowsItsTablesBetterThanItsDump() throws IOException {
+        ScratchMySql.Database database = DATABASE.server().createDatabase();
+        database.execute(
+                "CREATE TABLE flags (bits bit(10)); INSERT INTO flags VALUES (513); CREATE TABLE unread (id int) ENGINE = MyISAM");
+        Cli cli = new Cli(folder).withFlow(database.dump() + "CREATE MATERIALIZED VIEW v AS SELECT bits FROM flags");
+
+        cli.catchUp(database.url());
+
+        assertThat(cli.jsonLines("show", "v")).containsExactly(Map.of("bits", 513));
+    }
+
+    @Test
+    void aUuidInEventsCannotBeReadButItsTableCan() throws IOException {
+        String dump =
+                "CREATE TABLE `t` (`id` uuid NOT NULL, `n` int(11) DEFAULT NULL, PRIMARY KEY (`id`)) ENGINE=InnoDB;";
+        Cli cli = new Cli(folder);
+
+        cli.withFlow(dump + "CREATE MATERIALIZED VIEW v AS SELECT n FROM t")
+                .call("doctor", cli.flow())
+                .succeeded();
+        assertThat(cli.withFlow(dump + "CREATE MATERIALIZED VIEW v AS SELECT id FROM t")
+                        .call("doctor", cli.flow())
+                        .out())
+                .contains("Debezium garbles", "1 error");
     }
 }

@@ -5,10 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.testing.ScratchMySql;
+import io.debezium.engine.ChangeEvent;
+import io.debezium.engine.DebeziumEngine;
 import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,12 +60,19 @@ class MySqlValuesTest {
     time(2) | '-00:00:00.01' | "-00:00:00.01" | '-01:02:03.45' | "-01:02:03.45"
     time(6) | '-00:00:01.000001' | "-00:00:01.000001" | '12:00:00.5' | "12:00:00.5"
     enum('b','a,''c','é\\\\') | 'a,''c' | "a,'c" | 3 | "é\\\\" | 'b' | "b"
+    time(3) | '12:00:00.5' | "12:00:00.5" | '00:00:01' | "00:00:01"
+    enum('sad','glad') | 'glad' | "glad" | 'sad' | "sad"
     set('x','y','z') | 'z,x' | "x,z" | '' | ""
-    json | '{"b": [1, 2.5, null], "a": "é"}' | {"a":"é","b":[1,2.5,null]} | '[1.0, 1e-7, 18446744073709551615]' | [1.0,0.0000001,18446744073709551615]
-    MySQL json | JSON_ARRAY(1e15, 1e14, 1.50, x'ff') | [1000000000000000,100000000000000.0,1.50,"base64:type15:/w=="]
-    MySQL json | JSON_ARRAY(CAST('2024-01-02 03:04:05.1' AS datetime(6)), CAST('1:2:3' AS time)) | ["2024-01-02 03:04:05.100000","01:02:03.000000"]
+    json | '{"b": [1, 2.5, null], "a": "é"}' | {"a":"é","b":[1,2.5,null]}
+    json COMMENT 'doubles' | '[1.0, 1e-7, 18446744073709551615]' | [1.0,0.0000001,18446744073709551615]
+    MySQL json COMMENT 'numbers' | JSON_ARRAY(1e15, 1e14, 1.50, x'ff') | [1000000000000000,100000000000000.0,1.50,"base64:type15:/w=="]
+    MySQL json COMMENT 'times' | JSON_ARRAY(CAST('2024-01-02 03:04:05.1' AS datetime(6)), CAST('1:2:3' AS time)) | ["2024-01-02 03:04:05.100000","01:02:03.000000"]
     MariaDB uuid | '123e4567-e89b-12d3-a456-426655440000' | "123e4567-e89b-12d3-a456-426655440000" | 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11' | "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
     """;
+
+    /** Bits are bytes in Debezium's events. The other types have a sample that it bends, or that is no time of day. */
+    private static final String OTHERWISE_IN_EVENTS =
+            "bit\\(\\d\\d\\)|float|year|.* latin1|time|time\\([26]\\)|enum\\('b'.*|uuid|json COMMENT .*";
 
     @TempDir
     Path folder;
@@ -68,6 +82,57 @@ class MySqlValuesTest {
     /** The table has no key, so a deletion finds its row only if every cell has the same bytes from both ways in. */
     @Test
     void everyTypeIsTheSameFromTheSnapshotAndFromTheLog() throws IOException {
+        List<String[]> samples = createZoo();
+        Cli cli = new Cli(folder).withFlow("CREATE MATERIALIZED VIEW everything AS SELECT * FROM zoo");
+        cli.catchUp(database.url());
+        insert(samples, 2);
+        cli.catchUp(database.url());
+
+        assertValues(
+                cli.jsonLines("show", "everything"),
+                samples,
+                IntStream.range(0, samples.size()).boxed().toList());
+        database.execute("DELETE FROM zoo WHERE way = 1");
+        cli.call("verify", "--source", database.url()).succeeded();
+        assertThat(cli.jsonLines("show", "everything")).hasSize(4);
+    }
+
+    @Test
+    void aDumpDeclaresTheTableOfDebeziumsEvents() throws IOException {
+        List<String[]> samples = createZoo();
+        Path events = record(() -> insert(samples, 2));
+        List<Integer> intact = IntStream.range(0, samples.size())
+                .filter(i -> !samples.get(i)[0].matches(OTHERWISE_IN_EVENTS))
+                .boxed()
+                .toList();
+        int bits = samples.stream().map(sample -> sample[0]).toList().indexOf("bit(10)");
+        Cli cli = new Cli(folder)
+                .withFlow(database.dump() + "CREATE MATERIALIZED VIEW v AS SELECT way, n"
+                        + intact.stream().map(i -> ", c" + i).collect(joining())
+                        + " FROM zoo; CREATE MATERIALIZED VIEW bits AS SELECT c%d AS bytes FROM zoo WHERE n = 0"
+                                .formatted(bits));
+
+        cli.catchUp(events);
+
+        assertValues(cli.jsonLines("show", "v"), samples, intact);
+        assertThat(cli.jsonLines("show", "bits")).hasSize(2).containsOnly(Map.of("bytes", "\\x0102"));
+    }
+
+    private static void assertValues(List<Map<String, Object>> rows, List<String[]> samples, List<Integer> columns) {
+        assertThat(rows).hasSize(8);
+        for (Map<String, Object> row : rows) {
+            for (int i : columns) {
+                Object expected = Json.object("{\"v\":" + part(samples.get(i), 2 * (Integer) row.get("n") + 2) + "}")
+                        .get("v");
+                assertThat(row.get("c" + i))
+                        .as("%s by way %s", samples.get(i)[0], row.get("way"))
+                        .isEqualTo(expected);
+            }
+        }
+    }
+
+    /** Creates the table, with its rows of the first way, and gives the samples that its columns have. */
+    private List<String[]> createZoo() {
         String own = database.server().isMariaDb() ? "MariaDB " : "MySQL ";
         List<String[]> samples = SAMPLES.lines()
                 .map(line -> line.replace(own, ""))
@@ -79,25 +144,50 @@ class MySqlValuesTest {
                 .collect(joining(", "));
         database.execute("CREATE TABLE zoo (way int, n int, " + columns + ")");
         insert(samples, 1);
-        Cli cli = new Cli(folder).withFlow("CREATE MATERIALIZED VIEW everything AS SELECT * FROM zoo");
-        cli.catchUp(database.url());
-        insert(samples, 2);
-        cli.catchUp(database.url());
+        return samples;
+    }
 
-        List<Map<String, Object>> rows = cli.jsonLines("show", "everything");
-        assertThat(rows).hasSize(8);
-        for (Map<String, Object> row : rows) {
-            for (int i = 0; i < samples.size(); i++) {
-                Object expected = Json.object("{\"v\":" + part(samples.get(i), 2 * (Integer) row.get("n") + 2) + "}")
-                        .get("v");
-                assertThat(row.get("c" + i))
-                        .as("%s by way %s", samples.get(i)[0], row.get("way"))
-                        .isEqualTo(expected);
-            }
+    /** What Debezium's own connector writes of a snapshot, and then of one transaction. */
+    private Path record(Runnable transaction) throws IOException {
+        Properties settings = new Properties();
+        settings.load(new StringReader("""
+            name=zoo
+            topic.prefix=zoo
+            connector.class=io.debezium.connector.%s
+            database.hostname=127.0.0.1
+            database.port=%d
+            database.user=root
+            database.server.id=2
+            database.include.list=%s
+            offset.storage=org.apache.kafka.connect.storage.MemoryOffsetBackingStore
+            schema.history.internal=io.debezium.relational.history.MemorySchemaHistory
+            schema.history.internal.store.only.captured.databases.ddl=true
+            driver.yearIsDateType=false
+            bigint.unsigned.handling.mode=precise
+            poll.interval.ms=10
+            provide.transaction.metadata=true
+            enable.time.adjuster=false
+            converter.schemas.enable=false""".formatted(
+                        database.server().isMariaDb() ? "mariadb.MariaDbConnector" : "mysql.MySqlConnector",
+                        database.server().port(),
+                        database.name())));
+        List<String> lines = new CopyOnWriteArrayList<>();
+        CompletableFuture<Throwable> end = new CompletableFuture<>();
+        try (DebeziumEngine<ChangeEvent<String, String>> debezium = DebeziumEngine.create(
+                        io.debezium.engine.format.Json.class)
+                .using(settings)
+                .using((succeeded, message, error) -> end.complete(error))
+                .notifying(event -> lines.add(event.value()))
+                .build()) {
+            new Thread(debezium).start();
+            Cli.patiently()
+                    .until(() ->
+                            end.isDone() || lines.stream().anyMatch(line -> line.contains("\"snapshot\":\"last\"")));
+            transaction.run();
+            Cli.patiently().until(() -> end.isDone() || lines.stream().anyMatch(line -> line.contains("\"END\"")));
+            assertThat(end.getNow(null)).doesNotThrowAnyException();
         }
-        database.execute("DELETE FROM zoo WHERE way = 1");
-        cli.call("verify", "--source", database.url()).succeeded();
-        assertThat(cli.jsonLines("show", "everything")).hasSize(4);
+        return Files.write(folder.resolve("events.jsonl"), lines);
     }
 
     private void insert(List<String[]> samples, int way) {

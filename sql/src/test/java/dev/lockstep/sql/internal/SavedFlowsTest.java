@@ -64,8 +64,18 @@ class SavedFlowsTest {
     }
 
     @Test
-    void aDamagedFlowIsReadOrRefusedWithItsPlace() {
-        List<List<String>> flows = Scripts.paragraphs("declarations.txt")
+    void aCommentOfAnyLengthIsPassedOver() {
+        String comment = "/* " + "é😀*\n".repeat(100_000) + " */";
+
+        assertThat(Flow.parse(comment + "CREATE TABLE `a` (`id` int " + comment + ");", "flow.sql")
+                        .tables())
+                .hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"declarations.txt", "mysqldump.txt"})
+    void aDamagedFlowIsReadOrRefusedWithItsPlace(String file) {
+        List<List<String>> flows = Scripts.paragraphs(file)
                 .map(flow -> flow
                         + "\nCREATE MATERIALIZED VIEW v (n) AS SELECT count(*) FROM a; CREATE UNIQUE INDEX ON v (n);")
                 .map(flow -> List.of(flow.split("(?<=[ (\n])|(?=[,;)])")))

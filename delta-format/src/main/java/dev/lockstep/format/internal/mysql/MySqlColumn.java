@@ -14,6 +14,7 @@ import java.util.UUID;
  *
  * @param typeName such as {@code mediumint}
  * @param arguments the type's sizes or labels
+ * @param isCounter whether it has AUTO_INCREMENT
  */
 public record MySqlColumn(
         String name,
@@ -23,6 +24,7 @@ public record MySqlColumn(
         boolean unsigned,
         Encoding encoding,
         boolean nullable,
+        boolean isCounter,
         Storage storage) {
     private static final Type UNSIGNED_LONG = Type.numeric(20, 0);
 
@@ -62,6 +64,7 @@ public record MySqlColumn(
                 words.has("unsigned", "zerofill"),
                 family.hasCharset() ? encoding : Encoding.DEFAULT,
                 !words.has("not null") && key.stream().noneMatch(name::equalsIgnoreCase),
+                words.has("auto_increment", "serial default value"),
                 storageOf(words));
     }
 
@@ -97,11 +100,11 @@ public record MySqlColumn(
     }
 
     public MySqlColumn named(String newName) {
-        return new MySqlColumn(newName, family, typeName, arguments, unsigned, encoding, nullable, storage);
+        return new MySqlColumn(newName, family, typeName, arguments, unsigned, encoding, nullable, isCounter, storage);
     }
 
     public MySqlColumn in(Encoding newEncoding) {
-        return new MySqlColumn(name, family, typeName, arguments, unsigned, newEncoding, nullable, storage);
+        return new MySqlColumn(name, family, typeName, arguments, unsigned, newEncoding, nullable, isCounter, storage);
     }
 
     /** Whether Lockstep has a type for it. */
@@ -150,6 +153,17 @@ public record MySqlColumn(
     /** As Lockstep has it. An enum is named after the table and the column. */
     public Column inTable(String table) {
         return new Column(name, type(table), nullable);
+    }
+
+    /** As Debezium's events have it. A streamed UUID has its last zero bytes moved to the front, and no reader can tell. */
+    Column inEventsOf(String table) {
+        Type type = switch (family) {
+            case BIT -> size(0, 1) == 1 ? Type.BOOLEAN : Type.of(Kind.BYTEA);
+            case TIME -> Type.of(Kind.TIME);
+            case UUID -> Type.other("uuid as Debezium garbles it");
+            default -> type(table);
+        };
+        return new Column(name, type, nullable);
     }
 
     private Type type(String table) {

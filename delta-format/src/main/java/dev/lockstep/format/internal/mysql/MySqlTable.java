@@ -1,6 +1,7 @@
 package dev.lockstep.format.internal.mysql;
 
 import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
@@ -8,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -127,14 +129,20 @@ public record MySqlTable(
     }
 
     public Relation relation() {
+        return relation(column -> column.inTable(name.name()));
+    }
+
+    /** With the types that its values have in Debezium's events. */
+    public Relation relationInEvents() {
+        return relation(column -> column.inEventsOf(name.name()));
+    }
+
+    private Relation relation(Function<MySqlColumn, Column> typed) {
         List<Integer> indexes = key.stream().map(names()::indexOf).toList();
         return new Relation(
                 name,
                 new Schema(
-                        columns.stream()
-                                .map(column -> column.inTable(name.name()))
-                                .toList(),
-                        key.isEmpty() ? Optional.empty() : Optional.of(indexes)));
+                        columns.stream().map(typed).toList(), key.isEmpty() ? Optional.empty() : Optional.of(indexes)));
     }
 
     /** @param logsCascades whether the server's log has the changes that foreign keys make */

@@ -17,6 +17,9 @@ final class DecimalDecoder {
     /** More than the digits of any numeric take. Counting those of a longer number would take minutes. */
     private static final int LONGEST_BASE64 = 100_000;
 
+    /** What a BIGINT UNSIGNED is declared as. */
+    static final Type UNSIGNED_LONG = Type.numeric(20, 0);
+
     private final RowWriter row;
     private final Clues clues;
     private final PlainNumber number = new PlainNumber();
@@ -28,6 +31,7 @@ final class DecimalDecoder {
 
     void decode(JsonValue value, Type type, Encoding encoding) {
         if (value.token().isNumeric()) {
+            requireNoWrap(value, type, encoding);
             putText(value.raw(), type);
         } else if (value.isString()) {
             putString(value, type, encoding);
@@ -35,6 +39,19 @@ final class DecimalDecoder {
             putScaleAndValue(value, type);
         } else {
             throw value.isNo(type);
+        }
+    }
+
+    /** By default, a BIGINT UNSIGNED comes as a signed long. */
+    private void requireNoWrap(JsonValue value, Type type, Encoding encoding) {
+        if (value.raw().at(0) == '-'
+                && value.token() == JsonToken.VALUE_NUMBER_INT
+                && clues.isBinlog()
+                && encoding.form() != Form.DECIMAL
+                && type.equals(UNSIGNED_LONG)) {
+            throw ErrorCode.VALUE_INVALID.error(
+                    value + " may be a BIGINT UNSIGNED that has wrapped around; capture with"
+                            + " bigint.unsigned.handling.mode=precise, or give a signed column another type than numeric(20,0)");
         }
     }
 

@@ -36,7 +36,7 @@ final class PlainCell {
         if (kind == Kind.SMALLINT || kind == Kind.INTEGER || kind == Kind.BIGINT) {
             form = Form.NUMBER;
             limit = kind == Kind.SMALLINT ? Short.MAX_VALUE : kind == Kind.INTEGER ? Integer.MAX_VALUE : Long.MAX_VALUE;
-        } else if (isDecimal && isLimited && scale >= 0) {
+        } else if (isDecimal && isLimited && scale >= 0 && !type.equals(DecimalDecoder.UNSIGNED_LONG)) {
             form = Form.NUMBER;
             limit = Numerics.powerOfTen(Math.min(type.precision(), Numerics.LONG_DIGITS)) - 1;
         } else {

@@ -98,6 +98,16 @@ class ModesTest extends Story {
     }
 
     @Test
+    void anUnsignedBigintThatHasWrappedAroundIsRefused() throws IOException {
+        store = new MemoryIngest(MemoryIngest.table(Events.ITEMS.name(), 0, column("n", Type.numeric(20, 0))));
+        run(Events.event("c", "null", "{'n':9223372036854775807}", ",'pos':4"));
+
+        assertThatThrownBy(() -> run(Events.event("c", "null", "{'n':-1}", ",'pos':9")))
+                .hasMessageContaining("bigint.unsigned.handling.mode=precise");
+        assertThat(store.rows(0)).containsExactly(List.of("9223372036854775807"));
+    }
+
+    @Test
     void mysqlCountsEveryTimeInMicroseconds() throws IOException {
         store = new MemoryIngest(MemoryIngest.table(Events.ITEMS.name(), 0, column("t", Type.timestamp(Kind.TIME, 0))));
         run(Events.event("c", "null", "{'t':30000000}", ",'pos':4"));
