@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -37,6 +38,8 @@ class MySqlSchemaChangesTest {
     ALTER TABLE @ CHANGE a b int, CHANGE b a enum('x','y') | a b
     ALTER TABLE @ MODIFY a varchar(9) | a
     ALTER TABLE @ MODIFY a int NOT NULL | a
+    UPDATE @ SET a = NULL; ALTER TABLE @ MODIFY a int AUTO_INCREMENT, ADD INDEX (a) | a
+    ALTER TABLE @ MODIFY id int AUTO_INCREMENT | id a b
     ALTER TABLE @ CONVERT TO CHARACTER SET latin1 | b
     ALTER TABLE @ MODIFY id bigint NOT NULL | id
     ALTER TABLE @ MODIFY id varchar(9) NOT NULL | id a b
@@ -109,6 +112,28 @@ class MySqlSchemaChangesTest {
                 }
             }
         }
+    }
+
+    @Test
+    void valuesThatTheServerRewritesFailTheirViews() throws IOException {
+        database.execute("""
+            CREATE TABLE t (id int AUTO_INCREMENT PRIMARY KEY, price decimal(5,2), twice decimal(6,2) AS (price * 2) STORED, seen timestamp NULL, n int);
+            INSERT INTO t (price, n) VALUES (1.25, 7)""");
+        Cli cli = new Cli(folder)
+                .withFlow(Stream.of("twice", "seen", "n")
+                        .map(column -> "CREATE MATERIALIZED VIEW %1$s AS SELECT %1$s FROM t;".formatted(column))
+                        .collect(Collectors.joining()));
+        cli.catchUp(database.url());
+        database.execute("""
+            ALTER TABLE t MODIFY id bigint NOT NULL AUTO_INCREMENT, MODIFY price decimal(5,1);
+            SET explicit_defaults_for_timestamp = OFF, sql_mode = ''; ALTER TABLE t MODIFY seen timestamp; UPDATE t SET n = 8""");
+
+        cli.call("run", cli.flow(), "--source", database.url(), "--until-idle").failedWith(ErrorCode.SCHEMA_CHANGED);
+
+        assertThat(database.column("SELECT twice FROM t WHERE seen IS NOT NULL"))
+                .containsExactly("2.60");
+        Stream.of("twice", "seen").forEach(view -> assertThat(cli.status(view)).containsEntry("state", "failed"));
+        assertThat(cli.jsonLines("show", "n")).containsExactly(Map.of("n", 8));
     }
 
     @Test

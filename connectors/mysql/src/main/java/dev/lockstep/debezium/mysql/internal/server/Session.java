@@ -22,6 +22,10 @@ public final class Session implements AutoCloseable {
             "SET SESSION time_zone = '+00:00', sql_mode = '', sql_quote_show_create = ON, lock_wait_timeout = 1,"
                     + " sql_select_limit = 18446744073709551615, sql_big_selects = ON, net_write_timeout = 3600, wait_timeout = 28800";
 
+    /** A key that the server has added of its own accord is in the log, so it must be in the definition too. */
+    private static final String MYSQL_SETTINGS =
+            ", max_execution_time = 0 /*!80030 , show_gipk_in_create_table_and_information_schema = ON */";
+
     private final Address address;
     private final Connection connection;
     private Product product = Product.MYSQL;
@@ -64,7 +68,7 @@ public final class Session implements AutoCloseable {
     private void prepare() {
         boolean isMariaDb = text("SELECT version() LIMIT 1").contains("MariaDB");
         product = isMariaDb ? Product.MARIADB : Product.MYSQL;
-        execute(SETTINGS + (isMariaDb ? ", max_statement_time = 0" : ", max_execution_time = 0"));
+        execute(SETTINGS + (isMariaDb ? ", max_statement_time = 0" : MYSQL_SETTINGS));
     }
 
     /** Its TLS mode is one that the server has. */

@@ -4,6 +4,7 @@ import dev.lockstep.debezium.mysql.internal.table.Shape.Slot;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.mysql.Encoding;
+import dev.lockstep.format.internal.mysql.Family;
 import dev.lockstep.format.internal.mysql.MySqlColumn;
 import dev.lockstep.format.internal.mysql.MySqlTable;
 import dev.lockstep.format.internal.mysql.Words;
@@ -186,9 +187,8 @@ final class Alteration {
     private void redefine(Slot old, Words definition) {
         List<String> key = before.isInKey(old) ? List.of(definition.copy().name()) : List.of();
         MySqlColumn column = MySqlColumn.read(definition, encoding, key);
-        // A new expression gives a generated column new values.
-        if (column.storage() != MySqlColumn.Storage.PLAIN) {
-            giveUp(old);
+        if (getsNewValues(old.column(), column, definition)) {
+            rewrite(old);
         }
         Slot slot = replace(old, column);
         if (definition.has("first", "after")) {
@@ -197,6 +197,16 @@ final class Alteration {
                 slots.add(placeIn(definition), slot);
             });
         }
+    }
+
+    /**
+     * A generated column has a new expression. A new counter numbers the rows that have null or 0. Where a TIMESTAMP is NOT NULL
+     * unless it says otherwise, as in MariaDB before 10.10, its nulls become the present time.
+     */
+    private static boolean getsNewValues(MySqlColumn old, MySqlColumn column, Words options) {
+        return column.storage() != MySqlColumn.Storage.PLAIN
+                || (column.isCounter() && !old.isCounter())
+                || (column.family() == Family.TIMESTAMP && old.nullable() && !options.has("null"));
     }
 
     private void convert(Encoding converted) {
@@ -210,7 +220,7 @@ final class Alteration {
     private Slot replace(Slot old, MySqlColumn column) {
         boolean keepsValues = column.keepsValuesOf(old.column());
         if (!keepsValues) {
-            giveUp(old);
+            rewrite(old);
         } else if (old.place() != Shape.NOT_KEPT && !column.meansTheSameAs(old.column())) {
             altered.add(storedName(old));
         }
@@ -220,6 +230,14 @@ final class Alteration {
         }
         slots.set(index, new Slot(column, keepsValues ? old.place() : Shape.NOT_KEPT));
         return slots.get(index);
+    }
+
+    /** The server computes every generated column anew, and any may depend on this one. */
+    private void rewrite(Slot old) {
+        giveUp(old);
+        before.slots().stream()
+                .filter(slot -> slot.column().storage() == MySqlColumn.Storage.STORED)
+                .forEach(this::giveUp);
     }
 
     private void giveUp(Slot old) {

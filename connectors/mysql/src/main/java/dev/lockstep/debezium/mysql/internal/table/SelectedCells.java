@@ -2,12 +2,16 @@ package dev.lockstep.debezium.mysql.internal.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.format.internal.mysql.Family;
 import dev.lockstep.format.internal.mysql.MySqlColumn;
 import dev.lockstep.format.internal.mysql.Words;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.TextForm;
 import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** A column's values as a SELECT gives them. Each arrives as text or bytes, so that the driver converts none. */
 final class SelectedCells {
@@ -24,6 +28,15 @@ final class SelectedCells {
             case BIT, YEAR, ENUM -> "CAST(CAST(" + name + " AS UNSIGNED) AS CHAR)";
             case INTEGER, DECIMAL, DATE, DATETIME, TIMESTAMP, TIME, UUID, OTHER -> "CAST(" + name + " AS CHAR)";
         };
+    }
+
+    /** The driver gives MySQL's JSON only as a string. */
+    static byte @Nullable [] read(MySqlColumn column, ResultSet row, int index) throws SQLException {
+        if (column.family() != Family.JSON) {
+            return row.getBytes(index);
+        }
+        String document = row.getString(index);
+        return document == null ? null : document.getBytes(UTF_8);
     }
 
     static Object valueOf(MySqlColumn column, byte[] cell) {

@@ -134,7 +134,7 @@ public final class Snapshot implements AutoCloseable {
                     stop.throwIfRequested();
                     byte[][] cells = new byte[shape.slots().size()][];
                     for (int i = 0; i < cells.length; i++) {
-                        cells[i] = row.getBytes(i + 1);
+                        cells[i] = SelectedCells.read(shape.slots().get(i).column(), row, i + 1);
                     }
                     return aligner.align(cells, SelectedCells::valueOf);
                 },
