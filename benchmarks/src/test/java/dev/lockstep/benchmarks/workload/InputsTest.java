@@ -103,7 +103,10 @@ class InputsTest {
         for (JsonNode event : events) {
             JsonNode row = event.path("after");
             known.addAll(List.of("person" + row.path("p_id"), "auction" + row.path("a_id")));
-            assertThat(known).contains("person" + row.path("b_bidder"), "auction" + row.path("b_auction"));
+            if (row.has("b_id")) {
+                assertThat(known.contains("person" + row.path("b_bidder"))).isTrue();
+                assertThat(known.contains("auction" + row.path("b_auction"))).isTrue();
+            }
         }
         assertThat(events).filteredOn(event -> event.path("after").has("b_id")).hasSize(4600);
     }
