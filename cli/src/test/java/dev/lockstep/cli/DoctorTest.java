@@ -112,6 +112,8 @@ class DoctorTest {
                 "heartbeat.action.query=DELETE FROM t",
                 "database.password=sesame",
                 "table.ignore.builtin=true",
+                "queue.provider.type=other",
+                "message.prefix.include.list=.*",
                 "max.batch.size=many",
                 "max.queue.size=1"
             })

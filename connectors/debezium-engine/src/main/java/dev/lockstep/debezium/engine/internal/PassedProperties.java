@@ -40,7 +40,8 @@ public record PassedProperties(Map<String, String> values) {
             new Ban(
                     "(transforms|predicates|converters|post\\.processors)(\\..*)?|column\\.(mask|truncate)\\..*"
                             + "|message\\.key\\.columns|.*\\.adjustment\\.mode|sourceinfo\\.struct\\.maker"
-                            + "|(key|value|header)\\.converter.*|transaction\\.metadata\\.factory|topic\\..*",
+                            + "|(key|value|header)\\.converter.*|transaction\\.metadata\\.factory|topic\\..*"
+                            + "|memory\\.management\\..*",
                     "it would change the events on their way"),
             new Ban(
                     "(event|inconsistent)\\..*\\.handling\\.mode|errors\\.tolerance",
@@ -55,7 +56,7 @@ public record PassedProperties(Map<String, String> values) {
                     "offset\\..*|schema\\.history\\..*",
                     "the position commits with the data, which is what makes each transaction count once"),
             new Ban(
-                    "record\\.processing\\..*|tasks\\.max|provide\\.transaction\\.metadata",
+                    "record\\.processing\\..*|tasks\\.max|provide\\.transaction\\.metadata|queue\\.provider\\..*",
                     "transactions must arrive whole and in order"),
             new Ban(
                     "heartbeat\\.action\\.query|database\\.initial\\.statements",
@@ -95,13 +96,11 @@ public record PassedProperties(Map<String, String> values) {
             }
         });
         Configuration merged = Configuration.from(over(own));
+        // One property can make another invalid, as a larger batch does the queue.
         for (Field field : fields) {
-            // The limits of a queue and a batch depend on each other.
-            if (values.containsKey(field.name()) || TUNABLE.contains(field.name())) {
-                field.validate(merged, (invalid, value, problem) -> {
-                    throw refusal(invalid.name(), problem);
-                });
-            }
+            field.validate(merged, (invalid, value, problem) -> {
+                throw refusal(invalid.name(), problem);
+            });
         }
     }
 
