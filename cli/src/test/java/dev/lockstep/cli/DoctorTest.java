@@ -66,7 +66,7 @@ class DoctorTest {
                 CREATE SCHEMA shop;
                 CREATE TABLE shop.panels (side int, area int GENERATED ALWAYS AS (side * side) STORED,
                   name text COLLATE "und-x-icu", code text COLLATE "C", note text) PARTITION BY LIST (side);
-                CREATE TABLE shop.all_panels PARTITION OF shop.panels DEFAULT;
+                CREATE UNLOGGED TABLE shop.all_panels PARTITION OF shop.panels DEFAULT;
                 CREATE PUBLICATION changes;
                 REVOKE EXECUTE ON FUNCTION pg_control_system FROM PUBLIC""");
         String url = database.url().replace("//postgres@", "//" + role + "@") + "?publication=changes";
@@ -74,7 +74,7 @@ class DoctorTest {
 
         String report = cli.call("doctor", cli.flow(), "--source", url).out();
 
-        assertThat(report).contains("compute (side * side)", "column: area\n", "column: name\n", "6 errors, 1 warning");
+        assertThat(report).contains("compute (side * side)", "column: area\n", "column: name\n", "7 errors, 1 warning");
         remedies(report).forEach(database::execute);
         cli.withFlow("CREATE MATERIALIZED VIEW v AS SELECT (side * side) AS area FROM shop.panels")
                 .catchUp(url);

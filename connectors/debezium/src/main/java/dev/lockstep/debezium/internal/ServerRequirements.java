@@ -1,8 +1,9 @@
 package dev.lockstep.debezium.internal;
 
 import dev.lockstep.format.internal.type.Finding;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Optional;
 
 /** What capture needs of the server, the database and the role. */
 final class ServerRequirements {
@@ -48,13 +49,21 @@ final class ServerRequirements {
                             + FORBIDDEN_FUNCTIONS + ")"),
             new Requirement(FREE_SLOT + " OR " + HAS_SLOT, NO_FREE_SLOT, MORE_SLOTS));
 
+    /** Only the slot's own store can do without another, and it is not known here who asks. */
+    private static final Requirement SPARE_SLOT = new Requirement(
+            FREE_SLOT + " OR NOT " + HAS_SLOT,
+            "every replication slot is taken; a store that has one goes on, but a new store, a table that is copied"
+                    + " later and verify --source need another. Drop an unused one, or raise the limit and restart the server",
+            MORE_SLOTS);
+
     private ServerRequirements() {}
 
     static List<Finding> examine(Session session) {
-        return Stream.concat(
-                        Requirement.unmet(session, ALWAYS, "").stream(),
-                        PublicationRequirements.ofDatabase(session).stream())
-                .toList();
+        List<Finding> findings = new ArrayList<>(Requirement.unmet(session, ALWAYS, ""));
+        Requirement.unmet(session, List.of(SPARE_SLOT), "")
+                .forEach(unmet -> findings.add(new Finding(Optional.empty(), unmet.problem(), unmet.facts())));
+        findings.addAll(PublicationRequirements.ofDatabase(session));
+        return findings;
     }
 
     static void check(Session session) {

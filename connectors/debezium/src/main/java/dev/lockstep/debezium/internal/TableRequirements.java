@@ -86,8 +86,7 @@ final class TableRequirements {
             identityFinding(table.sqlName(), table.identity(), keyNames(table.relation()), storedKey)
                     .ifPresent(findings::add);
         }
-        table.partitions()
-                .forEach(partition -> partitionFinding(partition, storedKey).ifPresent(findings::add));
+        table.partitions().forEach(partition -> findings.addAll(partitionFindings(partition, storedKey)));
         // Last, so that no remedy publishes a table before it has a replica identity.
         findings.addAll(PublicationRequirements.ofTable(session, table));
         return findings.stream()
@@ -95,21 +94,20 @@ final class TableRequirements {
                 .toList();
     }
 
-    private static Optional<Finding> partitionFinding(Partition partition, Set<String> storedKey) {
+    private static List<Finding> partitionFindings(Partition partition, Set<String> storedKey) {
         String name = partition.sqlName();
         if (partition.isForeign()) {
-            return Optional.of(Finding.blocking(
+            return List.of(Finding.blocking(
                     ErrorCode.SOURCE_SETUP,
                     "the partition " + name + " is foreign, and changes outside this database's log"));
         }
+        List<Finding> findings = new ArrayList<>();
         if (!partition.isLogged()) {
-            return mend(
-                    name,
-                    "SET LOGGED",
-                    ErrorCode.SOURCE_SETUP,
-                    "the partition " + name + " is unlogged, so its changes are not in the log");
+            String problem = "the partition " + name + " is unlogged, so its changes are not in the log";
+            mend(name, "SET LOGGED", ErrorCode.SOURCE_SETUP, problem).ifPresent(findings::add);
         }
-        return identityFinding(name, partition.identity(), partition.key(), storedKey);
+        identityFinding(name, partition.identity(), partition.key(), storedKey).ifPresent(findings::add);
+        return findings;
     }
 
     /** The log must name each changed row by the columns under which the store keeps it. */

@@ -122,7 +122,9 @@ class RefusalsTest {
                     .get(Fact.REMEDY));
             server.crashAndRestart();
             MemoryStore store = own.capture();
-            own.requireCapturable();
+            assertThat(own.source(own.database.url()).catalog().orElseThrow().examine(List.of()))
+                    .singleElement()
+                    .matches(finding -> !finding.blocks() && finding.report().contains("SET max_replication_slots"));
 
             assertThat(Rig.refusal(ErrorCode.SOURCE_SETUP, own::capture)).hasMessageContaining("slot is taken");
             assertThat(own.attachments()).containsOnly(Attachment.nameOf(store.storeId()));
