@@ -17,51 +17,58 @@ import org.mapdb.SortedTableMap;
  * cut into chunks, each under the label and its own number. No label may be a prefix of another.
  */
 final class BlockMap implements AutoCloseable {
-    private static final int CHUNK_BYTES = 4 << 10;
-
     /** Filled in ascending order of labels. */
     static final class Writer {
         private final SortedTableMap.Sink<byte[], byte[]> sink;
 
-        Writer(StoreFile file) {
-            sink = SortedTableMap.create(new PagedVolume(file), Serializer.BYTE_ARRAY, Serializer.BYTE_ARRAY)
-                    .pageSize(PagedVolume.PAGE_BYTES)
+        private final PagedVolume pages;
+        private final int chunkBytes;
+
+        Writer(StoreFile file, PageSize size) {
+            pages = new PagedVolume(file, size);
+            chunkBytes = size.chunkBytes;
+            sink = SortedTableMap.create(pages, Serializer.BYTE_ARRAY, Serializer.BYTE_ARRAY)
+                    .pageSize(size.bytes)
                     .nodeSize(1)
                     .createFromSink();
         }
 
         /** The last chunk is never full, which is how a reader knows it. */
         void put(byte[] label, byte[] bytes) {
-            if (bytes.length < CHUNK_BYTES) {
+            if (bytes.length < chunkBytes) {
                 sink.put(key(label, 0), bytes);
                 return;
             }
-            for (int chunk = 0; chunk <= bytes.length / CHUNK_BYTES; chunk++) {
-                int from = chunk * CHUNK_BYTES;
-                sink.put(
-                        key(label, chunk), Arrays.copyOfRange(bytes, from, Math.min(from + CHUNK_BYTES, bytes.length)));
+            for (int chunk = 0; chunk <= bytes.length / chunkBytes; chunk++) {
+                int from = chunk * chunkBytes;
+                sink.put(key(label, chunk), Arrays.copyOfRange(bytes, from, Math.min(from + chunkBytes, bytes.length)));
             }
         }
 
         void finish() {
             sink.create();
+            pages.sync();
         }
     }
 
     private final StoreFile file;
+    private final PageSize size;
+    private final int chunkBytes;
     private final SortedTableMap<byte[], byte[]> chunks;
 
     BlockMap(StoreFile file) {
         this.file = file;
-        this.chunks = SortedTableMap.open(new PagedVolume(file), Serializer.BYTE_ARRAY, Serializer.BYTE_ARRAY);
+        this.size = PageSize.of(file);
+        this.chunkBytes = size.chunkBytes;
+        this.chunks = SortedTableMap.open(new PagedVolume(file, size), Serializer.BYTE_ARRAY, Serializer.BYTE_ARRAY);
     }
 
     void check(long fileBytes) {
         if (file.size() != fileBytes) {
             throw Disk.damaged(file.path(), "it has " + file.size() + " bytes in place of " + fileBytes);
         }
-        PagedVolume pages = new PagedVolume(file);
-        for (long offset = 0; offset < pages.length(); offset += PagedVolume.PAGE_BYTES) {
+        PagedVolume pages = new PagedVolume(file, size);
+        for (long offset = 0, end = pages.length(); offset < end; offset += size.bytes) {
             pages.getByte(offset);
         }
     }
@@ -84,11 +91,11 @@ final class BlockMap implements AutoCloseable {
         }
         int labelLength = someChunk.getKey().length - Integer.BYTES;
         byte[] label = Arrays.copyOf(someChunk.getKey(), labelLength);
-        if (ByteBuffer.wrap(someChunk.getKey()).getInt(labelLength) == 0 && someChunk.getValue().length < CHUNK_BYTES) {
+        if (ByteBuffer.wrap(someChunk.getKey()).getInt(labelLength) == 0 && someChunk.getValue().length < chunkBytes) {
             return new Entry(label, someChunk.getValue());
         }
         ByteSink bytes = new ByteSink();
-        for (int chunk = 0; bytes.size() == chunk * CHUNK_BYTES; chunk++) {
+        for (int chunk = 0; bytes.size() == chunk * chunkBytes; chunk++) {
             bytes.putRaw(requireNonNull(chunks.get(key(label, chunk))));
         }
         return new Entry(label, bytes.take());

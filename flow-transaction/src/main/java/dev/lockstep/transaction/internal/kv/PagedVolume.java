@@ -4,6 +4,7 @@ import dev.lockstep.format.internal.file.Checksums;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.StoreFile;
+import dev.lockstep.format.internal.row.ByteSink;
 import java.io.File;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -18,100 +19,124 @@ import org.mapdb.volume.Volume;
  * with a checksum that is verified when it is read. Not thread-safe.
  */
 final class PagedVolume extends Volume {
-    static final int PAGE_BYTES = 16 << 10;
+    private static final int CACHED_PAGES = 32;
 
-    private static final int STORED_PAGE_BYTES = PAGE_BYTES + Integer.BYTES;
-    private static final int CACHED_PAGES = 16;
+    /** Pages that are read or written in sequence share a call. */
+    private static final int PAGES_PER_TRANSFER = 16;
+
+    private static final long NONE = -1;
 
     private final StoreFile file;
-    private final byte[][] cache = new byte[CACHED_PAGES][0];
+    private final int pageBytes;
+    private final int pageShift;
+    private final int storedPageBytes;
     private final long[] cachedPages = new long[CACHED_PAGES];
-    private byte[] appended = {};
+    private final byte[] cache;
+    private final ByteSink appended = new ByteSink();
+    private long firstAppended;
+    private long nextInSequence = NONE;
 
-    PagedVolume(StoreFile file) {
+    PagedVolume(StoreFile file, PageSize size) {
         this.file = file;
-        Arrays.fill(cachedPages, -1);
+        pageBytes = size.bytes;
+        pageShift = Integer.numberOfTrailingZeros(pageBytes);
+        storedPageBytes = pageBytes + Integer.BYTES;
+        cache = new byte[CACHED_PAGES * storedPageBytes];
+        Arrays.fill(cachedPages, NONE);
     }
 
-    private byte[] pageAt(long offset) {
-        long page = offset / PAGE_BYTES;
-        int slot = (int) (page % CACHED_PAGES);
+    /** Where the cache has the byte at an offset of the volume. */
+    private int locate(long offset) {
+        long page = offset >> pageShift;
+        int slot = (int) page & (CACHED_PAGES - 1);
         if (cachedPages[slot] != page) {
-            byte[] bytes = cache[slot].length == 0 ? new byte[STORED_PAGE_BYTES] : cache[slot];
-            cachedPages[slot] = -1;
-            int length = file.read(storedOffset(page), bytes, 0, STORED_PAGE_BYTES);
-            if (length < STORED_PAGE_BYTES || DataIO.getInt(bytes, PAGE_BYTES) != checksum(bytes, page)) {
-                throw Disk.damaged(file.path(), "page " + page + " fails its checksum");
-            }
-            cache[slot] = bytes;
-            cachedPages[slot] = page;
+            load(page, slot);
         }
-        return cache[slot];
+        return slot * storedPageBytes + ((int) offset & (pageBytes - 1));
     }
 
-    private void store(long offset, byte[] bytes) {
-        long page = offset / PAGE_BYTES;
-        DataIO.putInt(bytes, PAGE_BYTES, checksum(bytes, page));
-        file.write(storedOffset(page), bytes, STORED_PAGE_BYTES);
+    private void load(long page, int slot) {
+        writeAppended();
+        int wanted = page == nextInSequence ? PAGES_PER_TRANSFER - slot % PAGES_PER_TRANSFER : 1;
+        Arrays.fill(cachedPages, slot, slot + wanted, NONE);
+        int read = file.read(storedOffset(page), cache, slot * storedPageBytes, wanted * storedPageBytes);
+        for (int next = 0; next < read / storedPageBytes; next++) {
+            int start = (slot + next) * storedPageBytes;
+            if (DataIO.getInt(cache, start + pageBytes) == checksum(cache, start, page + next)) {
+                cachedPages[slot + next] = page + next;
+            }
+        }
+        if (cachedPages[slot] == NONE) {
+            throw Disk.damaged(file.path(), "page " + page + " fails its checksum");
+        }
+        nextInSequence = page + wanted;
+    }
+
+    private void writeAppended() {
+        if (appended.size() > 0) {
+            file.write(storedOffset(firstAppended), appended.array(), appended.size());
+            firstAppended += appended.size() / storedPageBytes;
+            appended.truncate(0);
+        }
     }
 
     private void patch(long offset, Consumer<ByteBuffer> edit) {
-        byte[] bytes = pageAt(offset);
-        edit.accept(ByteBuffer.wrap(bytes).position(within(offset)));
-        store(offset, bytes);
+        edit.accept(ByteBuffer.wrap(cache).position(locate(offset)));
+        long pageStart = offset & -pageBytes;
+        putData(pageStart, cache, locate(pageStart), pageBytes);
     }
 
-    private static int checksum(byte[] bytes, long page) {
-        return Checksums.of(bytes, 0, PAGE_BYTES) ^ (int) page;
+    private int checksum(byte[] bytes, int start, long page) {
+        return Checksums.of(bytes, start, pageBytes) ^ (int) page;
     }
 
-    private static long storedOffset(long page) {
-        return FileKind.HEADER_BYTES + page * STORED_PAGE_BYTES;
-    }
-
-    private static int within(long offset) {
-        return (int) (offset % PAGE_BYTES);
+    private long storedOffset(long page) {
+        return FileKind.HEADER_BYTES + page * storedPageBytes;
     }
 
     @Override
     public long getLong(long offset) {
-        return DataIO.getLong(pageAt(offset), within(offset));
+        return DataIO.getLong(cache, locate(offset));
     }
 
     @Override
     public int getInt(long offset) {
-        return DataIO.getInt(pageAt(offset), within(offset));
+        return DataIO.getInt(cache, locate(offset));
     }
 
     @Override
     public byte getByte(long offset) {
-        return pageAt(offset)[within(offset)];
+        return cache[locate(offset)];
     }
 
     @Override
     public DataInput2 getDataInput(long offset, int size) {
-        return new DataInput2.ByteArray(pageAt(offset), within(offset));
+        return new DataInput2.ByteArray(cache, locate(offset));
     }
 
     @Override
     public void getData(long offset, byte[] into, int from, int size) {
-        System.arraycopy(pageAt(offset), within(offset), into, from, size);
+        System.arraycopy(cache, locate(offset), into, from, size);
     }
 
-    /** The map appends whole pages, and then sets a few fields of the first. */
+    /** The map appends whole pages, and then sets a few fields of the first. They are in the file after {@link #sync}. */
     @Override
-    public void putData(long offset, byte[] page, int from, int size) {
-        putData(offset, ByteBuffer.wrap(page, from, size));
+    public void putData(long offset, byte[] bytes, int from, int size) {
+        if (offset % pageBytes != 0 || size != pageBytes) {
+            throw new IllegalArgumentException("not a whole page");
+        }
+        long page = offset >> pageShift;
+        int held = appended.size() / storedPageBytes;
+        if (page != firstAppended + held || held == PAGES_PER_TRANSFER) {
+            writeAppended();
+            firstAppended = page;
+        }
+        appended.putRaw(bytes, from, size).putInt(checksum(bytes, from, page));
     }
 
     @Override
     public void putData(long offset, ByteBuffer page) {
-        if (within(offset) != 0 || page.remaining() != PAGE_BYTES) {
-            throw new IllegalArgumentException("not a whole page");
-        }
-        appended = appended.length == 0 ? new byte[STORED_PAGE_BYTES] : appended;
-        page.get(appended, 0, PAGE_BYTES);
-        store(offset, appended);
+        putData(offset, page.array(), page.arrayOffset() + page.position(), page.remaining());
     }
 
     @Override
@@ -135,7 +160,9 @@ final class PagedVolume extends Volume {
 
     /** The run's writer decides whether the file must be durable. */
     @Override
-    public void sync() {}
+    public void sync() {
+        writeAppended();
+    }
 
     @Override
     public void truncate(long size) {
@@ -149,12 +176,13 @@ final class PagedVolume extends Volume {
 
     @Override
     public long length() {
-        return (file.size() - FileKind.HEADER_BYTES) / STORED_PAGE_BYTES * PAGE_BYTES;
+        writeAppended();
+        return (file.size() - FileKind.HEADER_BYTES) / storedPageBytes * pageBytes;
     }
 
     @Override
     public int sliceSize() {
-        return PAGE_BYTES;
+        return pageBytes;
     }
 
     @Override

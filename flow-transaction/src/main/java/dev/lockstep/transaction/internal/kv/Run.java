@@ -76,8 +76,9 @@ final class Run implements AutoCloseable {
     }
 
     /** Writes at most {@code maxEntries} sorted entries, leaving out those of holders that are not in use. */
-    static Summary write(StoreFile file, long number, Cursor entries, long maxEntries, LongPredicate inUse) {
-        BlockMap.Writer blocks = new BlockMap.Writer(file);
+    static Summary write(
+            StoreFile file, long number, Cursor entries, long maxEntries, PageSize pageSize, LongPredicate inUse) {
+        BlockMap.Writer blocks = new BlockMap.Writer(file, pageSize);
         BloomFilter filter = new BloomFilter(maxEntries);
         HolderSieve kept = new HolderSieve(entries, inUse);
         ByteSink block = new ByteSink();
@@ -86,7 +87,7 @@ final class Run implements AutoCloseable {
         Entry entry = kept.next();
         while (entry != null) {
             byte[] label = RunBlock.label(entry.key(), count);
-            for (; entry != null && block.size() < RunBlock.TARGET_BYTES; entry = kept.next(), count++) {
+            for (; entry != null && RunBlock.hasRoom(label, block, entry); entry = kept.next(), count++) {
                 RunBlock.append(entry, block);
                 filter.add(entry.key());
                 tombstones += entry.isTombstone() ? 1 : 0;

@@ -10,7 +10,8 @@ import java.util.Arrays;
  * value; a tombstone has length zero. The label is the start of the first key, then the number of entries before it.
  */
 final class RunBlock {
-    static final int TARGET_BYTES = 1800;
+    /** With their labels, two fit a small page. */
+    private static final int MAX_BYTES = 1984;
 
     private static final int LABEL_KEY_BYTES = 256;
 
@@ -29,6 +30,11 @@ final class RunBlock {
             in.skip(in.getCount());
             in.skip(Math.max(0, in.getCount() - 1));
         }
+    }
+
+    static boolean hasRoom(byte[] label, ByteSink block, Entry entry) {
+        return block.size() == 0
+                || (long) label.length + block.size() + entry.key().length + entry.value().length <= MAX_BYTES;
     }
 
     static void append(Entry entry, ByteSink block) {

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * background while another thread reads the same files. One thread at a time may use it.
  */
 final class RunFolder {
-    private static final int MIN_RUNS_TO_MERGE = 6;
+    private static final int MIN_RUNS_TO_MERGE = 10;
     private static final int MAX_RUNS_OF_A_SIZE = 32;
     private static final int ENTRIES_PER_TOMBSTONE = 5;
     private static final int BYTES_PER_UNUSED_BYTE = 10;
@@ -57,10 +57,9 @@ final class RunFolder {
         if (memtables.isEmpty() && !reclaims) {
             return older;
         }
-        int merged = reclaims || (role == Role.DURABLE && isMuchDeleted(older))
-                ? older.size()
-                : runsToMerge(
-                        memtables.stream().mapToLong(Memtable.Sealed::bytes).sum(), older);
+        long bytes = memtables.stream().mapToLong(Memtable.Sealed::bytes).sum();
+        int merged =
+                reclaims || (role == Role.DURABLE && isMuchDeleted(older)) ? older.size() : runsToMerge(bytes, older);
         List<Run> opened = new ArrayList<>();
         try {
             List<Cursor> layers = new ArrayList<>();
@@ -72,6 +71,7 @@ final class RunFolder {
                 opened.add(run);
                 layers.add(run.scan(KeyRange.ALL));
                 entries += summary.entries();
+                bytes += summary.bytes();
             }
             boolean isBottom = role == Role.DURABLE && merged == older.size();
             Run.Summary run = write(
@@ -79,6 +79,7 @@ final class RunFolder {
                             ? MergedCursor.live(layers, KeyRange.ALL)
                             : MergedCursor.withTombstones(layers, KeyRange.ALL),
                     entries,
+                    PageSize.forRun(entries, bytes),
                     inUse);
             return Stream.concat(Stream.of(run), older.stream().skip(merged)).toList();
         } finally {
@@ -103,7 +104,10 @@ final class RunFolder {
                 > 0;
     }
 
-    /** Takes older runs while each is not much larger than all above it, so an entry is rewritten log n times. Runs that lie side by side, as those of a table that only grows, cost a lookup nothing, and are left for longer. */
+    /**
+     * Takes older runs while each is not much larger than all above it, so an entry is rewritten log n times. Runs that lie
+     * side by side, as those of a table that only grows, cost a lookup nothing, and are left for longer.
+     */
     private static int runsToMerge(long newBytes, List<Run.Summary> older) {
         long above = Math.max(newBytes, SMALLEST_SIZE_CLASS_BYTES);
         int count = 0;
@@ -122,12 +126,12 @@ final class RunFolder {
                         .count();
     }
 
-    private Run.Summary write(Cursor entries, long maxEntries, LongPredicate inUse) {
+    private Run.Summary write(Cursor entries, long maxEntries, PageSize pageSize, LongPredicate inUse) {
         long number = nextNumber++;
         Path path = FileKind.RUN.numbered(folder, number);
         Run.Summary summary;
         try (StoreFile file = StoreFile.create(role == Role.DURABLE ? Disk.draftOf(path) : path, FileKind.RUN)) {
-            summary = Run.write(file, number, entries, maxEntries, inUse);
+            summary = Run.write(file, number, entries, maxEntries, pageSize, inUse);
             if (role == Role.PENDING) {
                 return summary;
             }

@@ -138,10 +138,10 @@ class RunStoreTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, 10", "0, 5"})
+    @CsvSource({"1, 12", "0, 3"})
     void runsThatLieSideBySideAreNotMerged(int stride, int runsLeft) {
         try (RunStore store = new RunStore(folder, 1 << 30, Runnable::run)) {
-            for (int run = 0; run < 10; run++) {
+            for (int run = 0; run < 12; run++) {
                 for (int i = 0; i < 100; i++) {
                     write(
                             store,

@@ -1,0 +1,40 @@
+package dev.lockstep.transaction.internal.kv;
+
+import dev.lockstep.format.internal.file.FileKind;
+import dev.lockstep.format.internal.file.StoreFile;
+import org.mapdb.DataIO;
+
+/** A lookup reads and checks a whole page, and the first key of each page stays in memory. */
+enum PageSize {
+    SMALL(4 << 10, 3 << 10),
+    LARGE(16 << 10, 4 << 10);
+
+    private static final long LARGEST_RUN_OF_SMALL_PAGES = 512 << 20;
+    private static final long LARGEST_MEAN_ENTRY_OF_SMALL_PAGES = 600;
+
+    /** Where MapDB's header says it. */
+    private static final int STATED_AT = FileKind.HEADER_BYTES + 4 * Long.BYTES;
+
+    final int bytes;
+
+    /** The longest value in a page. It leaves room for any label. */
+    final int chunkBytes;
+
+    PageSize(int bytes, int chunkBytes) {
+        this.bytes = bytes;
+        this.chunkBytes = chunkBytes;
+    }
+
+    static PageSize forRun(long entries, long bytes) {
+        return bytes <= Math.min(LARGEST_RUN_OF_SMALL_PAGES, entries * LARGEST_MEAN_ENTRY_OF_SMALL_PAGES)
+                ? SMALL
+                : LARGE;
+    }
+
+    /** If the file misstates it, its first page fails its checksum. */
+    static PageSize of(StoreFile file) {
+        byte[] stated = new byte[Long.BYTES];
+        file.read(STATED_AT, stated, 0, stated.length);
+        return DataIO.getLong(stated, 0) == SMALL.bytes ? SMALL : LARGE;
+    }
+}
