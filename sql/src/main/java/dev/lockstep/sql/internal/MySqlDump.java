@@ -22,7 +22,7 @@ final class MySqlDump implements Lexer.Dialect {
 
     /** A name in backticks, a comment that holds code, a variable, or a sequence's next number. */
     private static final Pattern STATEMENT = Pattern.compile(
-            "(?i)(?:create|drop|alter|use|lock)\\s[a-z\\s]{0,40}(?:/\\*!\\d{5}[a-z\\s]*\\*/\\s*)?`|/\\*M?!\\d{5}|set\\s+@|(?:do|select) setval\\(`|unlock tables");
+            "(?i)(?:create|drop|alter|use|lock)\\s(?!\\s*materialized\\s+view\\s+\\w)[a-z\\s]{0,40}(?:/\\*!\\d{5}[a-z\\s]*\\*/\\s*)?`|/\\*M?!\\d{5}|set\\s+@|(?:do|select) setval\\(`|unlock tables");
 
     /** Triggers and routines stand between two of these commands of the client's. */
     private static final Pattern PROGRAMS =
