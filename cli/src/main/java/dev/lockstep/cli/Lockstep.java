@@ -45,6 +45,7 @@ final class Lockstep {
                 .addSubcommand(new RunCommand(console))
                 .addSubcommand(new ShowCommand(console))
                 .addSubcommand(new DeltasCommand(console))
+                .addSubcommand(new QueryCommand(console))
                 .addSubcommand(new StatusCommand(console))
                 .addSubcommand(new ExplainCommand(console))
                 .addSubcommand(new DoctorCommand(console))

@@ -84,6 +84,26 @@ public enum ErrorCode {
             "Retention has collected this revision.",
             "Start from the oldest revision left. A pin or a longer --retain keeps more.",
             "view revision oldest"),
+    VERSION_UNKNOWN(
+            REFUSED,
+            "The store, or a view that the query reads, has not reached this version.",
+            "Ask for one up to the limit.",
+            "view limit"),
+    VERSION_GONE(
+            REFUSED,
+            "A table or view that the query reads is not kept at this version.",
+            "Ask for one from the oldest on. A pin keeps the tables from its revision on, and a longer --retain keeps more of the views.",
+            "view table oldest"),
+    QUERY_TOO_LARGE(
+            REFUSED,
+            "A query's result or its working state is past a budget.",
+            "Narrow the query, or raise the option that the message names.",
+            "limit need"),
+    QUERY_TIMED_OUT(
+            REFUSED,
+            "A query took longer than it may.",
+            "Narrow the query, make it a view, or raise --query-time.",
+            "limit need"),
     FOLDER_NOT_EMPTY(REFUSED, "A backup or a restore would overwrite files.", "Give a new or empty folder.", "file"),
     STORE_IS_BACKUP(
             REFUSED,
@@ -294,6 +314,7 @@ public enum ErrorCode {
             "The engine stopped before the command had finished.",
             "Give the command again. What it had begun is kept.",
             "file"),
+    QUERY_CANCELLED(UNAVAILABLE, "A query was called off before its end.", "Run it again.", ""),
     DISK_FULL(UNAVAILABLE, "The disk is full.", "Make room, then run again. Nothing is lost.", "file"),
     STORAGE_FAILED(
             UNAVAILABLE,

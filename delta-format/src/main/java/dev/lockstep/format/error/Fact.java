@@ -23,7 +23,7 @@ public enum Fact {
     EXPRESSION,
     LIMIT,
     NEED,
-    /** The oldest revision that is left. */
+    /** The oldest revision or version that is left. */
     OLDEST,
     /** A statement that mends the fault, ready to paste. */
     REMEDY;

@@ -1,6 +1,7 @@
 package dev.lockstep.core.internal;
 
 import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.query.TablePage;
 import dev.lockstep.core.internal.store.CatalogFile;
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.store.Settings;
@@ -14,6 +15,7 @@ import dev.lockstep.core.internal.view.Views;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.revisions.internal.CommitIndex;
 import dev.lockstep.revisions.internal.RevisionStore;
@@ -255,7 +257,20 @@ public final class Engine implements AutoCloseable {
 
     public Hold holdTables() {
         publish();
-        return new Hold(commits.lastVersion(), checkpoints.hold(commits.lastVersion()));
+        return holdTablesFrom(commits.lastVersion());
+    }
+
+    /** Holds from the oldest version that is left, if that is later. */
+    Hold holdTablesFrom(long version) {
+        long held = Math.max(version, storage.horizon());
+        return new Hold(held, checkpoints.hold(held));
+    }
+
+    /** Some rows of a table at a version that is held. */
+    TablePage page(int table, long version, KeySpans keys) {
+        // After a write that failed, the tables may hold part of a version.
+        write(() -> {});
+        return TablePage.of(storage, table, version, keys);
     }
 
     /**

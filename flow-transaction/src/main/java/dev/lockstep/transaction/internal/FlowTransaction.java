@@ -14,6 +14,8 @@ import java.util.List;
  * <p>"Latest" is safe because each owner's state has one writer. It is what lets a view lag while ingestion runs ahead.
  */
 public final class FlowTransaction implements AutoCloseable {
+    private static final int READS_PER_WATCH = 1024;
+
     private final Storage storage;
     private final int owner;
     private final PendingRows sources;
@@ -21,6 +23,7 @@ public final class FlowTransaction implements AutoCloseable {
     private final List<Overlay> scratchLanes = new ArrayList<>();
     private long version;
     private long stateReads;
+    private Runnable watch = () -> {};
 
     FlowTransaction(Storage storage, int owner, long version) {
         this.storage = storage;
@@ -60,7 +63,19 @@ public final class FlowTransaction implements AutoCloseable {
     }
 
     private void countRead() {
-        stateReads++;
+        if (++stateReads % READS_PER_WATCH == 0) {
+            watch.run();
+        }
+    }
+
+    /** Has {@code check} run now and then while operators work. It can end their work by throwing. */
+    public void watch(Runnable check) {
+        watch = check;
+    }
+
+    /** Tells the watch that an operator has passed on a batch. */
+    public void countBatch() {
+        watch.run();
     }
 
     /** The entries of state that have been looked up or scanned so far, as a measure of work. */

@@ -109,6 +109,7 @@ final class Wiring implements AutoCloseable {
         return () -> {
             Batch batch = operator.next();
             rowsMoved += batch == null ? 0 : batch.size();
+            transaction.countBatch();
             return batch;
         };
     }

@@ -13,6 +13,8 @@ import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.format.internal.row.ByteSource;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +27,10 @@ final class Image implements Changes {
     private final Supplier<Totals> totals;
     private final Runnable close;
 
-    private Image(Changes rows, Supplier<Totals> totals, Runnable close) {
+    private final Consumer<Predicate<ByteSource>> seek;
+
+    private Image(Changes rows, Supplier<Totals> totals, Consumer<Predicate<ByteSource>> seek, Runnable close) {
+        this.seek = seek;
         this.rows = rows;
         this.totals = totals;
         this.close = close;
@@ -47,7 +52,7 @@ final class Image implements Changes {
         if (revision == 0) {
             StoredDeltas basis = new StoredDeltas(files.deltas(), Journal.NONE);
             closingOnFault(basis::close, () -> basis.nextDelta(0));
-            return new Image(basis, basis::finish, basis::close);
+            return new Image(basis, basis::finish, basis::seek, basis::close);
         }
         FrameReader file = FrameReader.singleEntry(path(files, revision), FileKind.IMAGE);
         Totals totals = closingOnFault(file::close, () -> Totals.read(requireNonNull(file.record())));
@@ -55,7 +60,7 @@ final class Image implements Changes {
             ByteSource record = file.record();
             return record == null ? null : Change.read(record);
         };
-        return new Image(rows, () -> totals, file::close);
+        return new Image(rows, () -> totals, file::seek, file::close);
     }
 
     private static <T> T closingOnFault(Runnable close, Supplier<T> read) {
@@ -89,6 +94,14 @@ final class Image implements Changes {
     @Override
     public @Nullable Change next() {
         return rows.next();
+    }
+
+    /** Passes, without reading them, all but a few of the rows that are before what is sought. */
+    void seek(Predicate<byte[]> isBeforeSought) {
+        seek.accept(record -> {
+            Change first = Change.read(record);
+            return first != null && isBeforeSought.test(requireNonNull(first.after()));
+        });
     }
 
     /** May skip the rows that are not read yet. */

@@ -11,6 +11,7 @@ import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
+import dev.lockstep.format.internal.row.KeySpans;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -96,7 +97,8 @@ public final class PublishedView {
                         .with(Fact.VIEW, view.name());
     }
 
-    private static Instant timeOf(Commit commit) {
+    /** A commit's time, where that can be searched for. */
+    public static Instant timeOf(Commit commit) {
         if (commit.positions().size() > 1) {
             throw ErrorCode.BAD_ARGUMENT.error(
                     "with several sources, commit times do not rise with the revisions; ask for a revision or a version");
@@ -108,6 +110,16 @@ public final class PublishedView {
     public Changes rows(long revision, Path scratch) {
         Head head = headThrough(revision);
         return open(revision, () -> new RevisionRows(files, descriptor().schema(), revision, head.totals(), scratch));
+    }
+
+    /** Those of these rows that have certain keys. */
+    public Changes rows(long revision, KeySpans keys, Path scratch) {
+        if (keys.isAll()) {
+            return rows(revision, scratch);
+        }
+        Head head = headThrough(revision);
+        return open(
+                revision, () -> new SoughtRows(files, descriptor().schema(), revision, head.totals(), keys, scratch));
     }
 
     /** A revision with its manifest, read whole and checked. */

@@ -8,6 +8,7 @@ import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Document;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.Journal;
+import dev.lockstep.format.internal.file.JournalReader;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import java.nio.file.Files;
@@ -119,6 +120,13 @@ public record RevisionStore(Path folder) {
     public OptionalLong firstVersionWhere(long from, long through, Predicate<Commit> test) {
         long before = CommitSearch.lastInRow(commits(), from - 1, through, test.negate());
         return before < through ? OptionalLong.of(before + 1) : OptionalLong.empty();
+    }
+
+    /** The commit of a version that is published. */
+    public Commit commit(long version) {
+        try (JournalReader entries = commits().readAfter(version - 1)) {
+            return CommitIndex.next(entries, version);
+        }
     }
 
     /** The last version that the commit index holds, or 0. */

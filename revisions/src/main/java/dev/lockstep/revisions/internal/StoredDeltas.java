@@ -10,6 +10,7 @@ import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.format.internal.file.JournalReader;
 import dev.lockstep.format.internal.file.JournalWriter;
 import dev.lockstep.format.internal.row.ByteSource;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,6 +75,11 @@ final class StoredDeltas implements Changes {
             inEntry = false;
         }
         return change;
+    }
+
+    /** Passes some of the current delta's records that are before what is sought. */
+    void seek(Predicate<ByteSource> isBeforeSought) {
+        entries.seek(isBeforeSought);
     }
 
     /** The changes of the deltas up to a revision, which is on file or is followed by one that is. */

@@ -1,9 +1,14 @@
 package dev.lockstep.format.internal.file;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSource;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the frames of one file that a {@link FrameWriter} wrote, or is still writing. */
@@ -17,6 +22,15 @@ public final class FrameReader implements AutoCloseable {
     private long offset;
     private long number;
     private boolean endsEntry = true;
+
+    /** Where the entry's later frames start, once a seek has needed that. */
+    private @Nullable NavigableSet<Long> frameStarts;
+
+    /** A second place in a file that another reader holds open. */
+    private FrameReader(StoreFile file, long offset) {
+        this.file = file;
+        this.offset = offset;
+    }
 
     FrameReader(Path path, FileKind kind, long offset) {
         this.file = StoreFile.read(path);
@@ -86,6 +100,58 @@ public final class FrameReader implements AutoCloseable {
             nextFrameOfEntry();
         }
         return records;
+    }
+
+    /**
+     * In an entry whose records are sorted, moves on to the last frame that starts before what is sought, if that is a later
+     * one. It reads the header of each frame, and the bodies of as few as halving takes. It serves one entry of a reader.
+     */
+    public void seek(Predicate<ByteSource> isBeforeSought) {
+        if (frameStarts == null) {
+            frameStarts = laterFrames();
+        }
+        long found = -1;
+        for (long low = offset, high = Long.MAX_VALUE; ; ) {
+            NavigableSet<Long> left = frameStarts.subSet(low, true, high, false);
+            if (left.isEmpty()) {
+                break;
+            }
+            // The next frame is tried first, since a seek often ends in the present one.
+            long middle = found < 0 ? left.first() : requireNonNull(left.floor((left.first() + left.last()) >>> 1));
+            if (isBeforeSought.test(recordsAt(middle))) {
+                found = middle;
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        if (found >= 0) {
+            offset = found;
+            forgetReadAhead();
+            nextFrameOfEntry();
+        }
+    }
+
+    /** The headers are not checked here. A frame that is found through a damaged one fails its own check. */
+    private NavigableSet<Long> laterFrames() {
+        NavigableSet<Long> starts = new TreeSet<>();
+        byte[] header = new byte[FrameWriter.FRAME_HEADER_BYTES + 1];
+        boolean isLast = endsEntry;
+        for (long start = offset; !isLast && file.read(start, header, 0, header.length) == header.length; ) {
+            starts.add(start);
+            isLast = header[FrameWriter.FRAME_HEADER_BYTES] != 0;
+            start += FrameWriter.FRAME_HEADER_BYTES
+                    + Integer.toUnsignedLong(ByteBuffer.wrap(header).getInt());
+        }
+        return starts;
+    }
+
+    private ByteSource recordsAt(long start) {
+        FrameReader probe = new FrameReader(file, start);
+        if (!probe.nextFrame() || probe.number != number) {
+            throw probe.damaged();
+        }
+        return probe.records;
     }
 
     void skipEntry() {

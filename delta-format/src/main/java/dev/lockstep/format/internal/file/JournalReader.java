@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.format.internal.row.ByteSource;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,6 +92,11 @@ public final class JournalReader implements AutoCloseable {
     /** The entry's next record, which the caller must read whole, or null after the last. */
     public @Nullable ByteSource record() {
         return requireNonNull(frames).record();
+    }
+
+    /** As {@link FrameReader#seek}. */
+    public void seek(Predicate<ByteSource> isBeforeSought) {
+        requireNonNull(frames).seek(isBeforeSought);
     }
 
     @Override

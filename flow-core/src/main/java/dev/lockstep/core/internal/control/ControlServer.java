@@ -117,6 +117,11 @@ public final class ControlServer implements AutoCloseable {
 
     /** The request has a thread of its own, so that a caller who is slow to take notices holds nothing up. */
     private void answer(Wire wire, Session session, Request request) throws IOException {
+        if (request.isBrief()) {
+            String answer = session.send(request);
+            wire.send(Wire.ANSWER, body -> body.putString(answer));
+            return;
+        }
         BlockingQueue<String> notices = new ArrayBlockingQueue<>(QUEUED_NOTICES);
         Runnable stopListening = engine.listen(notices::offer);
         Job<String> job = Job.start(task -> new Thread(task, "lockstep-request").start(), () -> session.send(request));

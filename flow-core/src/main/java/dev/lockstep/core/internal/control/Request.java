@@ -1,5 +1,9 @@
 package dev.lockstep.core.internal.control;
 
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.row.KeySpans;
+import java.util.Base64;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
@@ -20,6 +24,9 @@ public record Request(Verb verb, List<String> words) {
         HOLD,
         CATCH_UP,
         FREEZE,
+        SNAPSHOT,
+        KEEP,
+        PAGE,
         PING
     }
 
@@ -34,6 +41,33 @@ public record Request(Verb verb, List<String> words) {
     static final Request FREEZE = of(Verb.FREEZE);
 
     static final Request PING = of(Verb.PING);
+
+    /** Takes a snapshot that lasts for the session. Answers with its version and its catalog, packed. */
+    static final Request SNAPSHOT = of(Verb.SNAPSHOT);
+
+    /** Answers with the version from which the session's snapshot now keeps the tables. */
+    static Request keep(long version) {
+        return of(Verb.KEEP, version);
+    }
+
+    /** Answers with a page from the session's snapshot, packed. */
+    static Request page(int table, long version, KeySpans keys) {
+        return of(Verb.PAGE, table, version, pack(keys.write(new ByteSink())));
+    }
+
+    /** Bytes as a word or an answer. */
+    static String pack(ByteSink bytes) {
+        return Base64.getEncoder().encodeToString(bytes.take());
+    }
+
+    static ByteSource unpack(String word) {
+        return new ByteSource(Base64.getDecoder().decode(word));
+    }
+
+    /** Whether it takes one turn of the engine's, and so has no notices to wait for. */
+    boolean isBrief() {
+        return verb == Verb.SNAPSHOT || verb == Verb.KEEP || verb == Verb.PAGE;
+    }
 
     private static Request of(Verb verb, Object... words) {
         return new Request(verb, Stream.of(words).map(Object::toString).toList());

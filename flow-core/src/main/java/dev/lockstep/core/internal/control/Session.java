@@ -1,15 +1,20 @@
 package dev.lockstep.core.internal.control;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.Lifecycle;
 import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.core.internal.LiveSnapshot;
 import dev.lockstep.core.internal.Standing;
 import dev.lockstep.core.internal.catalog.SourceAccess;
+import dev.lockstep.core.internal.query.Snapshot;
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.revisions.internal.Head;
 import dev.lockstep.revisions.internal.Listing;
@@ -24,6 +29,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Carries out one caller's requests on an engine. */
 final class Session implements Control {
@@ -36,6 +42,7 @@ final class Session implements Control {
     private final boolean ownsEngine;
 
     private final Closer held = new Closer();
+    private @Nullable Snapshot snapshot;
 
     private Session(LiveEngine engine, Optional<Source> source, Supplier<SourceAccess> sources, boolean ownsEngine) {
         this.sources = sources;
@@ -92,6 +99,15 @@ final class Session implements Control {
             case HOLD -> hold();
             case CATCH_UP -> catchUp();
             case FREEZE -> freeze();
+            case SNAPSHOT -> takeSnapshot();
+            case KEEP -> Long.toString(snapshot().keepFrom(Long.parseLong(request.word(0))));
+            case PAGE ->
+                Request.pack(snapshot()
+                        .read(
+                                Integer.parseInt(request.word(0)),
+                                Long.parseLong(request.word(1)),
+                                KeySpans.read(Request.unpack(request.word(2))))
+                        .write(new ByteSink()));
             case PING -> "";
         };
     }
@@ -165,6 +181,19 @@ final class Session implements Control {
         Engine.Hold hold = engine.call(Engine::holdTables);
         held.add(() -> engine.run(unused -> hold.release().run()));
         return Long.toString(hold.version());
+    }
+
+    private String takeSnapshot() {
+        Snapshot taken = LiveSnapshot.of(engine);
+        held.add(taken::close);
+        snapshot = taken;
+        ByteSink answer = new ByteSink().putUnsigned(taken.version());
+        taken.catalog().write(answer);
+        return Request.pack(answer);
+    }
+
+    private Snapshot snapshot() {
+        return requireNonNull(snapshot);
     }
 
     private String catchUp() {

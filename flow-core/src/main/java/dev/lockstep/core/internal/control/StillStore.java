@@ -59,10 +59,13 @@ public final class StillStore implements AutoCloseable {
                     folder, folder, Path.of(System.getProperty("java.io.tmpdir")), Optional.empty(), () -> {});
         }
         return ControlClient.connectOr(
-                folder,
-                notices,
-                engine -> frozen(folder, engine, engine::close),
-                () -> new StillStore(folder, folder, store.scratch(), Optional.empty(), store.lock()::close));
+                folder, notices, engine -> frozen(folder, engine, engine::close), () -> locked(folder));
+    }
+
+    /** Fails with STORE_LOCKED unless the store is stopped. */
+    static StillStore locked(Path folder) {
+        StoreFolder store = new StoreFolder(folder);
+        return new StillStore(folder, folder, store.scratch(), Optional.empty(), store.lock()::close);
     }
 
     /** Freezes a store once it has taken in all that a snapshot of its source holds. */

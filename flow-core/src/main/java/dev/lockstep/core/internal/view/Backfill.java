@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.operators.internal.Loader;
 import dev.lockstep.operators.internal.plan.Query;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,10 +71,22 @@ public final class Backfill implements AutoCloseable {
             long version,
             BiFunction<Relation, byte[], InputRows> inputs,
             Place place) {
+        this(query, new RowKeys(query.schema())::of, storage, owners, version, inputs, place);
+    }
+
+    /** @param order gives the bytes by which a row of the result sorts */
+    public Backfill(
+            Query query,
+            UnaryOperator<byte[]> order,
+            Storage storage,
+            Owners owners,
+            long version,
+            BiFunction<Relation, byte[], InputRows> inputs,
+            Place place) {
         this.inputs = inputs;
         this.operators = storage.begin(owners.operators(), version);
         this.results = storage.begin(owners.result(), version);
-        this.result = new NettedRows(query.schema(), results);
+        this.result = new NettedRows(query.schema(), order, results);
         this.loader = Loader.ofBackfill(query.plan(), operators, result);
         this.feeds = loader.feeds();
         this.place = place;
@@ -80,6 +94,16 @@ public final class Backfill implements AutoCloseable {
 
     public Place place() {
         return place;
+    }
+
+    /** Has {@code check} run now and then, even within a step. It can end the backfill by throwing. */
+    public void watch(Runnable check) {
+        operators.watch(check);
+    }
+
+    /** Once all is loaded, the whole result in order. */
+    public Changes result() {
+        return result.inOrder();
     }
 
     /** Loads about so many rows, and says whether all are loaded. It then throws the error that they leave, if any. */

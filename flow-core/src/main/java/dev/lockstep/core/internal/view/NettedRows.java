@@ -5,7 +5,6 @@ import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
-import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.operators.internal.Loader;
 import dev.lockstep.transaction.internal.FlowTransaction;
@@ -13,6 +12,7 @@ import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The result of a backfill so far. State: each row's weight, under its key and then its bytes, which is their order. */
@@ -20,21 +20,22 @@ final class NettedRows implements Loader.Target {
     private static final byte[] ALL = {};
 
     private final boolean keyed;
-    private final RowKeys keys;
+    private final UnaryOperator<byte[]> keys;
     private final FlowTransaction transaction;
     private final NodeState weights;
     private long growth;
 
-    NettedRows(Schema schema, FlowTransaction transaction) {
+    /** @param keys gives bytes that sort as a row does, of which none are a prefix of others */
+    NettedRows(Schema schema, UnaryOperator<byte[]> keys, FlowTransaction transaction) {
         this.keyed = schema.key().isPresent();
-        this.keys = new RowKeys(schema);
+        this.keys = keys;
         this.transaction = transaction;
         this.weights = transaction.state(0);
     }
 
     @Override
     public void add(byte[] row, long weight) {
-        byte[] key = keys.of(row);
+        byte[] key = keys.apply(row);
         byte[] address = new ByteSink().putRaw(key).putRaw(row).take();
         long net = Math.addExact(weights.loadOrCreate(ALL, address, ByteSource::getSigned, () -> 0L), weight);
         if (net == 0) {

@@ -11,7 +11,6 @@ import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,9 +23,8 @@ public record BoundView(
         Plan plan, List<String> names, ShownOrder order, ToIntFunction<Plan.Aggregate> writtenGroupColumns) {
     /** Binds the query of a view, whose columns must all be readable and differently named. */
     public static BoundView of(QuerySyntax query, List<Name> columnNames, Catalog catalog) {
-        Set<Location> rangesToMark = new HashSet<>();
-        BoundView view = bind(query, columnNames, new ViewContext(catalog, rangesToMark));
-        return rangesToMark.isEmpty() ? view : bind(query, columnNames, new ViewContext(catalog, rangesToMark));
+        return ViewContext.bindWhole(
+                catalog, new QueryArguments(List.of()), context -> bind(query, columnNames, context));
     }
 
     private static BoundView bind(QuerySyntax query, List<Name> columnNames, ViewContext context) {

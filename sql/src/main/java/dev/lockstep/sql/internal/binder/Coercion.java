@@ -115,6 +115,7 @@ final class Coercion {
 
     /** A string that is no value of its type is refused at once, even in a branch that is never taken. */
     private static Expression literal(Bound untyped, Type type) {
+        untyped.onTyped().accept(type);
         Object text = Evaluator.constant(untyped.expression()).value();
         // The fields of an interval tell how to read it. Those of an array's elements do not.
         Type read = type.kind() == Kind.INTERVAL ? type : type.plain();

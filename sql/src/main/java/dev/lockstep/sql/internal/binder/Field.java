@@ -26,7 +26,7 @@ record Field(String name, Bound value) {
     }
 
     Field at(Location location) {
-        return new Field(name, new Bound(value.expression(), value.untyped(), location));
+        return new Field(name, new Bound(value.expression(), value.untyped(), location, value.onTyped()));
     }
 
     /** The value, for a use that needs more than passing it on. */

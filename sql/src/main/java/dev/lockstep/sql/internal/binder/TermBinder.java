@@ -101,6 +101,8 @@ final class TermBinder {
         Location location = term.location();
         if (term instanceof Term.Untyped literal) {
             return Bound.untyped(literal.text(), location);
+        } else if (term instanceof Term.Parameter parameter) {
+            return queries.context().arguments.bind(parameter);
         }
         location.checkLimit("levels of nested operators", ++queries.context().termDepth, MAX_DEPTH);
         Expression expression = typed(term, nullIsFalse);

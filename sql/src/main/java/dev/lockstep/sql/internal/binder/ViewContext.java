@@ -6,8 +6,10 @@ import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Set;
+import java.util.function.Function;
 
 /** What all parts of one view share while it is bound. */
 final class ViewContext {
@@ -16,6 +18,7 @@ final class ViewContext {
     private static final int MAX_QUERIES = 10_000;
 
     final Catalog catalog;
+    final QueryArguments arguments;
     final Placeholders placeholders = new Placeholders();
 
     /** The name of the column of each scalar subquery. */
@@ -33,9 +36,17 @@ final class ViewContext {
     private int queries;
 
     /** @param rangesToMark the places of the ranges that get a column of presence. Binding adds those that lacked one. */
-    ViewContext(Catalog catalog, Set<Location> rangesToMark) {
+    private ViewContext(Catalog catalog, QueryArguments arguments, Set<Location> rangesToMark) {
+        this.arguments = arguments;
         this.catalog = catalog;
         this.rangesToMark = rangesToMark;
+    }
+
+    /** Binds a whole query, and again if that showed that some ranges need a mark. */
+    static <T> T bindWhole(Catalog catalog, QueryArguments arguments, Function<ViewContext, T> binder) {
+        Set<Location> rangesToMark = new HashSet<>();
+        T bound = binder.apply(new ViewContext(catalog, arguments, rangesToMark));
+        return rangesToMark.isEmpty() ? bound : binder.apply(new ViewContext(catalog, arguments, rangesToMark));
     }
 
     boolean needsMark(Scope.Range range) {

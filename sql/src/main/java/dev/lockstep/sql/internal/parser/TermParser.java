@@ -68,7 +68,10 @@ final class TermParser {
 
     private Term prefixed() {
         Token first = tokens.peek();
-        if (tokens.take("not")) {
+        Optional<Term> parameter = tokens.takeParameter();
+        if (parameter.isPresent()) {
+            return parameter.get();
+        } else if (tokens.take("not")) {
             return negated(true, operand(Level.NOT), first.location());
         } else if (tokens.take("-") || tokens.take("+")) {
             return signed(first, operand(Level.SIGN));

@@ -8,6 +8,8 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,6 +24,8 @@ public final class Lexer {
     private static final Pattern WORD = Pattern.compile("[" + LETTER + "][" + LETTER + "0-9$]*+");
     private static final Pattern NUMBER = Pattern.compile("(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d++)?");
     private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$([" + LETTER + "][" + LETTER + "0-9]*+)?\\$");
+    private static final Pattern NUMBERED_PARAMETER = Pattern.compile("\\$\\d++");
+    private static final Set<String> OPERATORS_WITH_MARK = Set.of("?|", "?&", "@?");
     private static final Pattern QUOTE_PREFIX = Pattern.compile("(?i)[bxn](?=')|u&(?=['\"])");
     private static final Pattern OPERATOR = Pattern.compile("((?!--|/\\*)[-+*/<>=~!@#%^&|`?]){1,63}");
     private static final Pattern SIGN_MAY_END_OPERATOR = Pattern.compile("[~!@#%^&|`?]");
@@ -36,11 +40,13 @@ public final class Lexer {
 
     private final String text;
     private final String file;
+    private final boolean takesParameters;
     private int offset;
     private Location location;
     private int locationOffset;
 
-    private Lexer(String text, String file) {
+    private Lexer(String text, String file, boolean takesParameters) {
+        this.takesParameters = takesParameters;
         this.text = text;
         this.file = file;
         this.offset = text.startsWith("\uFEFF") ? 1 : 0;
@@ -59,7 +65,7 @@ public final class Lexer {
 
     /** Hands over the statements that are neither empty nor the dialect's, one at a time. */
     public static void read(String text, String file, Dialect dialect, Consumer<Tokens> statements) {
-        Lexer lexer = new Lexer(text, file);
+        Lexer lexer = new Lexer(text, file, false);
         while (lexer.offset < text.length()) {
             lexer.pass(dialect);
             List<Token> tokens = new ArrayList<>();
@@ -78,6 +84,24 @@ public final class Lexer {
                 statements.accept(new Tokens(tokens, token));
             }
         }
+    }
+
+    /** The tokens of a text that is one query, which may have parameters. */
+    public static Tokens readQuery(String text, String file) {
+        Lexer lexer = new Lexer(text, file, true);
+        List<Token> tokens = new ArrayList<>();
+        Token end = lexer.next();
+        for (; end.form() != Token.Form.END; end = lexer.next()) {
+            tokens.add(end);
+        }
+        while (lexer.offset < text.length()) {
+            Token after = lexer.next();
+            if (after.form() != Token.Form.END) {
+                throw after.location()
+                        .error(ErrorCode.SQL_SYNTAX, "a query is one statement, and a second starts here");
+            }
+        }
+        return new Tokens(tokens, end, Optional.of(new ParameterMarks()));
     }
 
     private void pass(Dialect dialect) {
@@ -101,6 +125,8 @@ public final class Lexer {
         } else if (at("e'") || at("E'")) {
             offset++;
             return token(Token.Form.STRING, StringEscapes.decode(string(true), location));
+        } else if (takesParameters && take(NUMBERED_PARAMETER)) {
+            return token(Token.Form.PARAMETER, taken());
         } else if (take(DOLLAR_QUOTE)) {
             return token(Token.Form.STRING, dollarQuoted(taken()));
         } else if (at("\"")) {
@@ -180,6 +206,10 @@ public final class Lexer {
 
     /** In {@code a<-1} the sign belongs to the number, but in {@code a%-1} to an operator that does not exist. */
     private String operator() {
+        // As in "a=?", where the mark may be a parameter.
+        if (takesParameters && taken().contains("?") && !OPERATORS_WITH_MARK.contains(taken())) {
+            offset = locationOffset + Math.max(1, taken().indexOf('?'));
+        }
         if (!SIGN_MAY_END_OPERATOR.matcher(taken()).find()) {
             while (offset > locationOffset + 1 && "+-".indexOf(text.charAt(offset - 1)) >= 0) {
                 offset--;

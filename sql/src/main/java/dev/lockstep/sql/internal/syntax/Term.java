@@ -20,6 +20,9 @@ public sealed interface Term {
     /** A string or NULL, which takes its type from its surroundings. */
     record Untyped(@Nullable String text, Location location) implements Term {}
 
+    /** A value that is given with the query, and then counts as {@link Untyped}. Its index is from 0. */
+    record Parameter(int index, Location location) implements Term {}
+
     record Truth(boolean value, Location location) implements Term {}
 
     /** An operator that is written as a symbol, with one operand or two. */

@@ -29,6 +29,8 @@ public record Token(Form form, String value, Location location, int start, int e
         STRING,
         /** A bit string, or a string or name with an N or U&amp; before it. */
         PREFIXED,
+        /** A {@code $} and a number. */
+        PARAMETER,
         OPERATOR,
         PUNCTUATION,
         END

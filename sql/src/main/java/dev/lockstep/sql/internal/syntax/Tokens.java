@@ -14,10 +14,17 @@ public final class Tokens {
 
     private final List<Token> tokens;
     private final Token end;
+    private final Optional<ParameterMarks> marks;
     private int index;
     private int depth;
 
     Tokens(List<Token> tokens, Token end) {
+        this(tokens, end, Optional.empty());
+    }
+
+    /** @param marks is present where the statement may have parameters */
+    Tokens(List<Token> tokens, Token end, Optional<ParameterMarks> marks) {
+        this.marks = marks;
         this.tokens = tokens;
         this.end = end;
     }
@@ -109,6 +116,18 @@ public final class Tokens {
             }
         }
         return Optional.empty();
+    }
+
+    /** Moves past a parameter, if one comes next. Ask only where an operand is due, since {@code ?} is also an operator. */
+    public Optional<Term> takeParameter() {
+        Location location = location();
+        return marks.filter(unused -> peek().form() == Token.Form.PARAMETER || peek().is("?"))
+                .map(numbers -> new Term.Parameter(numbers.indexOf(next()), location));
+    }
+
+    /** How many parameters the statement has, once it is read. */
+    public int parameterCount() {
+        return marks.map(ParameterMarks::count).orElse(0);
     }
 
     /** Refuses by name any of these phrases, which PostgreSQL would accept here. */

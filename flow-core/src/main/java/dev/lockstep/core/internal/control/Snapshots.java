@@ -1,0 +1,121 @@
+package dev.lockstep.core.internal.control;
+
+import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.query.Snapshot;
+import dev.lockstep.core.internal.query.TablePage;
+import dev.lockstep.core.internal.store.CatalogFile;
+import dev.lockstep.core.internal.store.Closer;
+import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.row.KeySpans;
+import dev.lockstep.revisions.internal.RevisionStore;
+import dev.lockstep.transaction.internal.Storage;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+
+/** Snapshots of a store for a process that has no engine. */
+public final class Snapshots {
+    private Snapshots() {}
+
+    /** Serves a query that names no table. Like any reader of revisions, it needs no lock and no engine. */
+    public static Snapshot ofViews(Path folder) {
+        return new OfViews(folder, new StoreFolder(folder).catalog().current());
+    }
+
+    /** Goes through the running engine, or else reads a stopped store or a backup without changing it. */
+    public static Snapshot withTables(Path folder, long memoryBytes, Consumer<String> notices) {
+        return new StoreFolder(folder).isBackup()
+                ? Still.of(folder, StillStore.open(folder, notices), memoryBytes)
+                : ControlClient.connectOr(
+                        folder,
+                        notices,
+                        engine -> Remote.of(folder, engine),
+                        () -> Still.of(folder, StillStore.locked(folder), memoryBytes));
+    }
+
+    private record OfViews(Path folder, StoreCatalog catalog) implements Snapshot {
+        @Override
+        public long version() {
+            return new RevisionStore(folder).indexedVersion();
+        }
+
+        @Override
+        public long keepFrom(long version) {
+            throw new IllegalStateException("this snapshot has no tables");
+        }
+
+        @Override
+        public TablePage read(int table, long version, KeySpans keys) {
+            throw new IllegalStateException("this snapshot has no tables");
+        }
+
+        @Override
+        public void close() {}
+    }
+
+    private record Remote(Path folder, long version, StoreCatalog catalog, Control engine) implements Snapshot {
+        static Snapshot of(Path folder, Control engine) {
+            try {
+                ByteSource answer = Request.unpack(engine.send(Request.SNAPSHOT));
+                return new Remote(folder, answer.getUnsigned(), StoreCatalog.read(answer), engine);
+            } catch (RuntimeException e) {
+                engine.close();
+                throw e;
+            }
+        }
+
+        @Override
+        public long keepFrom(long wanted) {
+            return Long.parseLong(engine.send(Request.keep(wanted)));
+        }
+
+        @Override
+        public TablePage read(int table, long at, KeySpans keys) {
+            return TablePage.read(Request.unpack(engine.send(Request.page(table, at, keys))));
+        }
+
+        @Override
+        public void close() {
+            engine.close();
+        }
+    }
+
+    private record Still(
+            Path folder, long version, StoreCatalog catalog, StillStore store, Storage storage, Closer closer)
+            implements Snapshot {
+        static Snapshot of(Path folder, StillStore store, long memoryBytes) {
+            Closer closer = new Closer();
+            closer.add(store::close);
+            try {
+                return store.read((path, work) -> {
+                    CatalogFile file = new StoreFolder(path).catalog();
+                    long indexed = new RevisionStore(path).indexedVersion();
+                    long durable = Math.max(indexed, new StoreFolder(path).durableVersion(file.current()));
+                    Storage storage = Storage.inspect(path, work, memoryBytes, durable);
+                    closer.add(storage::close);
+                    // After a crash the log may hold versions that were never published.
+                    return new Still(
+                            folder, indexed, file.at(storage.lastCommit().version()), store, storage, closer);
+                });
+            } catch (RuntimeException | Error e) {
+                closer.closeAfter(e);
+                throw e;
+            }
+        }
+
+        @Override
+        public long keepFrom(long wanted) {
+            return Math.max(wanted, storage.horizon());
+        }
+
+        @Override
+        public TablePage read(int table, long at, KeySpans keys) {
+            return store.read((path, work) -> TablePage.of(storage, table, at, keys));
+        }
+
+        @Override
+        public void close() {
+            closer.close();
+        }
+    }
+}

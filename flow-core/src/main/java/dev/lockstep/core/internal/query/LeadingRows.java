@@ -1,0 +1,74 @@
+package dev.lockstep.core.internal.query;
+
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.operators.internal.plan.SortKey;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** Finds a LIMIT over one relation in the order of its key. Rows arrive in that order, so none after the last can count. */
+final class LeadingRows {
+    private static final int COMPUTED = -1;
+
+    private LeadingRows() {}
+
+    /** How many rows of the result make further input pointless. */
+    static OptionalLong enoughFor(Plan plan) {
+        Plan top = belowProjections(plan);
+        long skipped = 0;
+        if (top instanceof Relay.TopK offset
+                && offset.skips()
+                && offset.partition().isEmpty()) {
+            skipped = offset.count();
+            top = belowProjections(offset.input());
+        }
+        return top instanceof Relay.TopK limit
+                        && !limit.skips()
+                        && limit.partition().isEmpty()
+                        && arrivesSorted(limit.input(), limit.order())
+                ? OptionalLong.of(limit.count() - skipped)
+                : OptionalLong.empty();
+    }
+
+    private static Plan belowProjections(Plan plan) {
+        return plan instanceof Plan.Project project ? belowProjections(project.input()) : plan;
+    }
+
+    private static boolean arrivesSorted(Plan plan, List<SortKey> order) {
+        if (plan instanceof Plan.Filter filter) {
+            return arrivesSorted(filter.input(), order);
+        } else if (plan instanceof Plan.Project project) {
+            return arrivesSorted(
+                    project.input(),
+                    SortKey.renumber(
+                            order,
+                            column -> column != COMPUTED
+                                            && project.expressions().get(column) instanceof Expression.ColumnRef read
+                                    ? read.index()
+                                    : COMPUTED));
+        }
+        return plan instanceof Plan.Scan scan
+                && startsWithKey(
+                        SortKey.renumber(
+                                order,
+                                column -> column == COMPUTED
+                                        ? COMPUTED
+                                        : scan.columns().get(column)),
+                        scan.relation().schema());
+    }
+
+    private static boolean startsWithKey(List<SortKey> order, Schema schema) {
+        List<Integer> key = schema.orderColumns();
+        return schema.key().isPresent()
+                && order.stream()
+                        .limit(key.size())
+                        .filter(sort -> sort.column() != COMPUTED && !sort.descending())
+                        .filter(sort -> sort.nullsFirst()
+                                || !schema.columns().get(sort.column()).nullable())
+                        .map(SortKey::column)
+                        .toList()
+                        .equals(key);
+    }
+}

@@ -1,0 +1,102 @@
+package dev.lockstep.core.internal.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.row.KeySpans;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.operators.internal.plan.Clock;
+import dev.lockstep.revisions.internal.PublishedView;
+import dev.lockstep.revisions.internal.RevisionStore;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A query with the one version at which it reads everything. It can run for as long as its snapshot is open. */
+public final class PinnedQuery {
+    private final PlannedQuery query;
+    private final RevisionStore revisions;
+    private final Map<Relation, QueryInput> inputs = new LinkedHashMap<>();
+    private final long version;
+
+    /** The query must have been planned against the snapshot's catalog. */
+    public PinnedQuery(PlannedQuery query, Snapshot snapshot, When when) {
+        this.query = query;
+        this.revisions = new RevisionStore(snapshot.folder());
+        for (Shelf.Item item : query.named()) {
+            inputs.put(
+                    item.relation(),
+                    item instanceof Shelf.Table table
+                            ? new TableInput(table.stored(), query.query().columnsRead(item.relation()), snapshot)
+                            : new PublishedInput(((Shelf.View) item).stored(), revisions));
+        }
+        long newest =
+                inputs.values().stream().mapToLong(QueryInput::newest).min().orElseGet(snapshot::version);
+        version = when.version()
+                .orElseGet(
+                        () -> when.time().map(time -> versionAsOf(time, newest)).orElse(newest));
+        inputs.values().forEach(input -> input.require(version, when.version().isPresent()));
+        if (version > newest || version < Math.min(1, newest)) {
+            throw ErrorCode.VERSION_UNKNOWN
+                    .error("the store has no version " + version)
+                    .with(Fact.LIMIT, newest);
+        } else if (version == 0 && query.query().readsClock()) {
+            throw ErrorCode.VIEW_NOT_READY.error("now() is the time of a version, and the store has none yet");
+        }
+    }
+
+    private long versionAsOf(Instant time, long newest) {
+        long oldest = inputs.values().stream().mapToLong(QueryInput::oldest).reduce(1, Math::max);
+        return oldest > newest
+                ? newest
+                : revisions
+                        .lastVersionWhere(
+                                oldest,
+                                newest,
+                                commit -> !PublishedView.timeOf(commit).isAfter(time))
+                        .orElseThrow(() -> ErrorCode.VERSION_GONE
+                                .error("the oldest version that the query can read is later than that")
+                                .with(Fact.OLDEST, oldest));
+    }
+
+    public PlannedQuery planned() {
+        return query;
+    }
+
+    public long version() {
+        return version;
+    }
+
+    /** The name of a paused view that has no later version. */
+    public Optional<String> heldBackBy() {
+        return inputs.entrySet().stream()
+                .filter(input -> input.getValue().isPausedAt(version))
+                .map(input -> input.getKey().name().name())
+                .findFirst();
+    }
+
+    /**
+     * Computes the whole result, which then no longer needs the snapshot.
+     *
+     * @param scratch a folder in which it makes one of its own
+     * @param check is run now and then, and throws to call the query off
+     */
+    public QueryResult run(Budget budget, Path scratch, Runnable check) {
+        return QueryResult.compute(this, budget, scratch, check);
+    }
+
+    Changes rows(Relation relation, KeySpans keys, Path scratch) {
+        if (relation.equals(Clock.RELATION)) {
+            return new ArrayDeque<>(
+                    List.of(Change.of(Clock.rowAt(revisions.commit(version).now()), 1)))::poll;
+        }
+        return requireNonNull(inputs.get(relation)).rows(version, keys, scratch);
+    }
+}

@@ -1,0 +1,71 @@
+package dev.lockstep.core.internal.query;
+
+import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.sql.internal.QueryStatement;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A query whose names have their meanings and whose parameters have their values. It holds nothing. */
+public final class PlannedQuery {
+    private final Set<Shelf.Item> named = new LinkedHashSet<>();
+    private final QueryStatement.Planned planned;
+
+    private PlannedQuery(QueryStatement statement, List<@Nullable String> arguments, Shelf shelf) {
+        Catalog catalog = new Catalog() {
+            @Override
+            public Optional<Relation> find(RelationName name) {
+                Optional<Shelf.Item> item = shelf.find(name);
+                item.ifPresent(named::add);
+                return item.map(Shelf.Item::relation);
+            }
+
+            @Override
+            public List<String> names() {
+                return Lists.map(shelf.items(), item -> item.relation().name().name());
+            }
+        };
+        planned = statement.plan(catalog, arguments);
+    }
+
+    /** @param arguments the text of each parameter's value, or null for NULL */
+    public static PlannedQuery of(String sql, List<@Nullable String> arguments, Shelf shelf) {
+        return new PlannedQuery(QueryStatement.parse(sql), arguments, shelf);
+    }
+
+    /** With NULL for each parameter, which is enough to learn all types. */
+    public static PlannedQuery describing(String sql, Shelf shelf) {
+        QueryStatement statement = QueryStatement.parse(sql);
+        return new PlannedQuery(statement, Collections.nCopies(statement.parameterCount(), null), shelf);
+    }
+
+    public Schema schema() {
+        return planned.result();
+    }
+
+    public List<Type> parameters() {
+        return planned.parameters();
+    }
+
+    /** All that its SQL names, even what its plan has no use for. */
+    public List<Shelf.Item> named() {
+        return List.copyOf(named);
+    }
+
+    public boolean namesTables() {
+        return named.stream().anyMatch(Shelf.Table.class::isInstance);
+    }
+
+    Query query() {
+        return planned.query();
+    }
+}

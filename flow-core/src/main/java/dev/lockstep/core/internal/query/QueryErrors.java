@@ -1,0 +1,26 @@
+package dev.lockstep.core.internal.query;
+
+import dev.lockstep.format.error.LockstepException;
+import java.util.Optional;
+
+/** The catalogue's next actions mend a flow or a view. Where a query is at fault, its caller needs others. */
+public final class QueryErrors {
+    private QueryErrors() {}
+
+    public static String report(LockstepException error) {
+        String report = error.report();
+        String upToAction =
+                report.substring(0, report.length() - error.code().nextAction().length());
+        return nextAction(error).map(action -> upToAction + action).orElse(report);
+    }
+
+    private static Optional<String> nextAction(LockstepException error) {
+        return switch (error.code()) {
+            case SQL_UNKNOWN_NAME ->
+                Optional.of("Correct the name. A query reads the store's views, and the tables that it captures.");
+            case VALUE_INVALID, VALUE_OUT_OF_RANGE, DIVISION_BY_ZERO, TOO_MANY_ROWS, RECURSION_LIMIT ->
+                Optional.of("Guard the expression, or leave out the rows that make it fail.");
+            default -> Optional.empty();
+        };
+    }
+}

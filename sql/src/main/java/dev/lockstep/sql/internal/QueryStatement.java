@@ -1,0 +1,56 @@
+package dev.lockstep.sql.internal;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.sql.internal.binder.BoundStatement;
+import dev.lockstep.sql.internal.parser.QueryParser;
+import dev.lockstep.sql.internal.rewrite.Rewrites;
+import dev.lockstep.sql.internal.syntax.Lexer;
+import dev.lockstep.sql.internal.syntax.QuerySyntax;
+import dev.lockstep.sql.internal.syntax.Tokens;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A query that is to run once, parsed but not yet checked against any table. */
+public record QueryStatement(QuerySyntax syntax, int parameterCount) {
+    /** What errors give as its file. */
+    public static final String FILE = "query";
+
+    /**
+     * @param query gives the result's columns, and then the values that are only sorted by
+     * @param parameters the type that each has taken from its first use
+     */
+    public record Planned(Query query, Schema result, List<Type> parameters) {}
+
+    public static QueryStatement parse(String text) {
+        Tokens tokens = Lexer.readQuery(text, FILE);
+        if (Stream.of("select", "with", "values", "table", "(").noneMatch(tokens::at)) {
+            throw tokens.location()
+                    .error(ErrorCode.SQL_UNSUPPORTED, "a query only reads, so it starts with SELECT, WITH or VALUES");
+        }
+        QuerySyntax syntax = QueryParser.parse(tokens);
+        return new QueryStatement(syntax, tokens.parameterCount());
+    }
+
+    /** @param arguments the text of each parameter's value, or null for NULL */
+    public Planned plan(Catalog catalog, List<@Nullable String> arguments) {
+        if (arguments.size() != parameterCount) {
+            throw ErrorCode.BAD_ARGUMENT.error("the query takes " + parameterCount
+                    + (parameterCount == 1 ? " parameter" : " parameters") + ", and was given " + arguments.size());
+        }
+        BoundStatement bound = BoundStatement.of(syntax, arguments, new RememberingCatalog(catalog));
+        Schema whole =
+                new Schema(Lists.map(bound.plan().types(), type -> new Column("", type, true)), Optional.empty());
+        return new Planned(
+                new Query(Rewrites.apply(bound.plan()), whole, bound.order()),
+                new Schema(bound.columns(), Optional.empty()),
+                bound.parameters());
+    }
+}

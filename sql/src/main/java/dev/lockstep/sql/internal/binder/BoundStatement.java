@@ -1,0 +1,45 @@
+package dev.lockstep.sql.internal.binder;
+
+import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.operators.internal.plan.ShownOrder;
+import dev.lockstep.sql.internal.syntax.QuerySyntax;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query that runs once, before any rewrite. Unlike a view's, its columns may share a name, and its order is whole.
+ *
+ * @param plan gives the columns, and then the values that are only sorted by
+ */
+public record BoundStatement(Plan plan, List<Column> columns, ShownOrder order, List<Type> parameters) {
+    public static BoundStatement of(QuerySyntax query, List<@Nullable String> arguments, Catalog catalog) {
+        return ViewContext.bindWhole(catalog, new QueryArguments(arguments), context -> bind(query, context));
+    }
+
+    private static BoundStatement bind(QuerySyntax query, ViewContext context) {
+        BoundQuery bound = new QueryBinder(context, Map.of(), null).bind(query);
+        if (bound.fields().isEmpty()) {
+            throw query.location().unsupported("a query without columns");
+        }
+        int width = bound.fields().size();
+        Plan plan = new Plan.Project(bound.input(), Lists.concat(bound.values(), Sort.values(bound.order())));
+        return new BoundStatement(
+                plan,
+                Lists.map(
+                        bound.fields(),
+                        field -> new Column(field.name(), field.read().type(), true)),
+                new ShownOrder(
+                        Lists.map(
+                                Lists.range(width, plan.width()),
+                                column -> bound.order().get(column - width).on(column)),
+                        Expressions.references(plan.types()),
+                        true),
+                context.arguments.types());
+    }
+}
