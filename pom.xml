@@ -31,6 +31,7 @@
     <module>connectors/kafka</module>
     <module>connectors/kafka-source</module>
     <module>connectors/jdbc</module>
+    <module>connectors/access</module>
     <module>cli</module>
     <module>examples</module>
     <module>benchmarks</module>

@@ -77,6 +77,9 @@ final class RunCommand implements Callable<Integer> {
     LimitOptions limits = new LimitOptions();
 
     @Mixin
+    AccessOptions access = new AccessOptions();
+
+    @Mixin
     StoreOption store = new StoreOption();
 
     RunCommand(Console console) {

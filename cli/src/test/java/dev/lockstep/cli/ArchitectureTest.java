@@ -9,14 +9,13 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
-            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .withImportOption(location -> !location.contains("/test-classes/"))
             .importPackages("dev.lockstep")
             .that(not(resideInAPackage("dev.lockstep.testing..")));
 
@@ -43,6 +42,8 @@ class ArchitectureTest {
                 .definedBy("dev.lockstep.kafka.source..")
                 .layer("jdbc")
                 .definedBy("dev.lockstep.jdbc..")
+                .layer("access")
+                .definedBy("dev.lockstep.access..")
                 .layer("flow-core")
                 .definedBy("dev.lockstep.core..")
                 .layer("sql")
@@ -73,6 +74,8 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("debezium-json", "delta-format")
                 .whereLayer("jdbc")
                 .mayOnlyAccessLayers("delta-format")
+                .whereLayer("access")
+                .mayOnlyAccessLayers("flow-core", "revisions", "operators", "delta-format")
                 .whereLayer("flow-core")
                 .mayOnlyAccessLayers("sql", "revisions", "operators", "flow-transaction", "delta-format")
                 .whereLayer("sql")

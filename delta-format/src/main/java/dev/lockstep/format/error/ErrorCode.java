@@ -19,7 +19,11 @@ public enum ErrorCode {
             "view revision"),
 
     BAD_ARGUMENT(REFUSED, "An argument is missing or makes no sense.", "Run the command with --help.", ""),
-    FILE_UNREADABLE(REFUSED, "A flow or an event file cannot be read.", "Check its path and permissions.", "file"),
+    FILE_UNREADABLE(
+            REFUSED,
+            "A flow, an event file, the tokens or a TLS file cannot be read.",
+            "Check its path, permissions and contents.",
+            "file line remedy"),
     SQL_SYNTAX(REFUSED, "The flow is not valid SQL.", "Correct the statement.", "file line position"),
     SQL_UNSUPPORTED(
             REFUSED,
@@ -136,6 +140,21 @@ public enum ErrorCode {
             "The view could give other rows than the source does for the same query.",
             "Remove the cause, or accept it by putting the remedy before the view in the flow.",
             "view table column remedy"),
+    ADDRESS_UNPROTECTED(
+            REFUSED,
+            "A server would be open to other machines without tokens and TLS.",
+            "Give --tokens, --tls-cert and --tls-key, or listen on localhost. On a network that you trust, --insecure opts out.",
+            ""),
+    TOKEN_REFUSED(
+            REFUSED,
+            "The server needs a token, and got none that it knows.",
+            "Send `Authorization: Bearer TOKEN`, with one that `lockstep token list` still shows.",
+            ""),
+    ACCESS_DENIED(
+            REFUSED,
+            "The caller may not, or may no longer, read this.",
+            "Ask for the rights to all tables behind it, which `lockstep token grant` gives.",
+            ""),
     REPLICA_IDENTITY_MISSING(
             REFUSED,
             "Publishing this table would make the application's UPDATEs and DELETEs fail.",
@@ -304,6 +323,16 @@ public enum ErrorCode {
             "Another connection is reading the store's replication slot.",
             "Stop that reader, then run again.",
             "source slot"),
+    ADDRESS_UNAVAILABLE(
+            UNAVAILABLE,
+            "A server cannot listen on its address.",
+            "Choose a free port on one of this machine's addresses, or stop what holds it.",
+            ""),
+    SERVER_BUSY(
+            UNAVAILABLE,
+            "A server is starting, or is already doing as much as it may.",
+            "Try again in a moment.",
+            "limit"),
     STORE_LOCKED(
             UNAVAILABLE,
             "Another engine is writing to this store.",

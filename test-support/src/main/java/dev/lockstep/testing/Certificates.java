@@ -1,6 +1,4 @@
-package dev.lockstep.cli;
-
-import static org.assertj.core.api.Assertions.assertThat;
+package dev.lockstep.testing;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,20 +10,22 @@ import java.util.Base64;
 import java.util.List;
 
 /** Self-signed certificates for the user ann at 127.0.0.1. */
-final class Certificates {
+public final class Certificates {
     private static final String KEYSTORE_PASSWORD = "scratch";
 
     private Certificates() {}
 
     /** Writes {@code name.crt} and {@code name.key} into a folder. */
-    static void create(Path keys, String name) throws Exception {
+    public static void create(Path keys, String name) throws Exception {
         Path file = keys.resolve(name + ".p12");
         List<String> keytool = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "keytool").toString()));
         keytool.addAll(
                 List.of("-genkeypair -keyalg RSA -alias key -dname CN=ann -ext san=ip:127.0.0.1".split(" ", -1)));
         keytool.addAll(List.of("-keystore", file.toString(), "-storepass", KEYSTORE_PASSWORD));
-        assertThat(new ProcessBuilder(keytool).start().waitFor()).isZero();
+        if (new ProcessBuilder(keytool).start().waitFor() != 0) {
+            throw new IOException("keytool failed: " + keytool);
+        }
         KeyStore store = KeyStore.getInstance(file.toFile(), KEYSTORE_PASSWORD.toCharArray());
         writePem(keys, name + ".crt", "CERTIFICATE", store.getCertificate("key").getEncoded());
         writePem(

@@ -1,0 +1,45 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.access.internal.Access;
+import dev.lockstep.access.internal.TlsIdentity;
+import dev.lockstep.access.internal.TokenFile;
+import dev.lockstep.format.error.ErrorCode;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that guard every server of a run. */
+final class AccessOptions {
+    @Option(
+            names = "--tokens",
+            paramLabel = "FILE",
+            description = "Admit only the holders of these tokens, which `lockstep token` makes.")
+    @Nullable
+    Path tokens;
+
+    @Option(names = "--tls-cert", paramLabel = "FILE", description = "Serve over TLS, with this PEM certificate chain.")
+    @Nullable
+    Path certificate;
+
+    @Option(names = "--tls-key", paramLabel = "FILE", description = "The certificate's private key, as PEM.")
+    @Nullable
+    Path key;
+
+    @Option(names = "--insecure", description = "Serve beyond loopback even without tokens or TLS.")
+    boolean insecure;
+
+    boolean areGiven() {
+        return tokens != null || certificate != null || key != null || insecure;
+    }
+
+    Access read() {
+        if ((certificate == null) != (key == null)) {
+            throw ErrorCode.BAD_ARGUMENT.error("give both --tls-cert and --tls-key");
+        }
+        return new Access(
+                Optional.ofNullable(tokens).map(TokenFile::open),
+                certificate == null || key == null ? Optional.empty() : Optional.of(TlsIdentity.read(certificate, key)),
+                insecure);
+    }
+}

@@ -1,0 +1,83 @@
+package dev.lockstep.access.internal;
+
+import dev.lockstep.core.internal.catalog.Binding;
+import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.revisions.internal.Listing;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * The tables behind a result: all that its SQL names, itself or through other views, whether or not they give it a row.
+ *
+ * @param isWhole false where the catalog no longer tells, as for a retired view. Only a right to all tables then will do.
+ */
+public record Lineage(Set<RelationName> tables, boolean isWhole) {
+    /** Of a result that reads nothing. */
+    public static final Lineage NONE = new Lineage(Set.of(), true);
+
+    private static final Lineage LOST = new Lineage(Set.of(), false);
+
+    public Lineage {
+        tables = Set.copyOf(tables);
+    }
+
+    public static Lineage of(RelationName table) {
+        return new Lineage(Set.of(table), true);
+    }
+
+    public static Lineage of(StoredView view, StoreCatalog catalog) {
+        Set<RelationName> tables = new HashSet<>();
+        List<StoredView> views = new ArrayList<>(List.of(view));
+        Set<UUID> seen = new HashSet<>(Set.of(view.identity()));
+        for (int next = 0; next < views.size(); next++) {
+            StoredView reader = views.get(next);
+            if (reader.is(Listing.Role.RETIRED) || hasOutlivedAParent(reader)) {
+                return LOST;
+            }
+            for (Relation named : reader.meanings().values()) {
+                Optional<StoredView> parent = parent(reader, named.name(), catalog);
+                if (parent.isEmpty()) {
+                    tables.add(named.name());
+                } else if (seen.add(parent.get().identity())) {
+                    views.add(parent.get());
+                }
+            }
+        }
+        return new Lineage(tables, true);
+    }
+
+    /** A failed view keeps its rows when a view that it read is replaced, and loses only its binding. */
+    private static boolean hasOutlivedAParent(StoredView view) {
+        Set<RelationName> bound = view.bindings().keySet();
+        return !view.meanings().values().stream().map(Relation::name).allMatch(bound::contains)
+                && !view.query().reads().stream().map(Relation::name).allMatch(bound::contains);
+    }
+
+    /** What the planner found no use for has no binding, and goes by its name. */
+    private static Optional<StoredView> parent(StoredView reader, RelationName name, StoreCatalog catalog) {
+        Binding binding = reader.bindings().get(name);
+        if (binding instanceof Binding.Parent parent) {
+            return Optional.of(catalog.liveViews().stream()
+                    .filter(view -> view.identity().equals(parent.identity()))
+                    .findAny()
+                    .orElseThrow());
+        }
+        return binding == null && name.schema() == null
+                ? catalog.find(name.name(), Listing.Role.HOLDER)
+                : Optional.empty();
+    }
+
+    /** Of a result that reads both. */
+    public Lineage and(Lineage other) {
+        Set<RelationName> both = new HashSet<>(tables);
+        both.addAll(other.tables);
+        return new Lineage(both, isWhole && other.isWhole);
+    }
+}

@@ -1,0 +1,90 @@
+package dev.lockstep.access.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.file.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Reads the hashed tokens and their principals. Every question reads the file again, because a time of modification can
+ * miss a quick edit; it is parsed only when it has changed. Any thread may ask.
+ */
+public final class TokenFile {
+    private final Path path;
+    private byte[] parsedBytes = {};
+    private Map<String, Token> byHash = Map.of();
+
+    private TokenFile(Path path) {
+        this.path = path;
+    }
+
+    /** Refuses a file that is missing or malformed. */
+    public static TokenFile open(Path path) {
+        TokenFile file = new TokenFile(path);
+        file.read();
+        return file;
+    }
+
+    public List<Principal> principals() {
+        return tokens().stream().map(Token::principal).toList();
+    }
+
+    List<Token> tokens() {
+        return List.copyOf(read().values());
+    }
+
+    Optional<Principal> holderOf(String hash) {
+        return Optional.ofNullable(read().get(hash)).map(Token::principal);
+    }
+
+    private synchronized Map<String, Token> read() {
+        byte[] bytes;
+        try {
+            bytes = Files.readAllBytes(path);
+        } catch (IOException e) {
+            throw unreadable("cannot read the tokens: " + Disk.reason(e));
+        }
+        if (!Arrays.equals(bytes, parsedBytes)) {
+            byHash = parse(new String(bytes, UTF_8).lines().toList());
+            parsedBytes = bytes;
+        }
+        return byHash;
+    }
+
+    private Map<String, Token> parse(List<String> lines) {
+        Map<String, Token> tokens = new LinkedHashMap<>();
+        Set<String> names = new HashSet<>();
+        for (int index = 0; index < lines.size(); index++) {
+            if (lines.get(index).isBlank()) {
+                continue;
+            }
+            Token token;
+            try {
+                token = Token.parse(lines.get(index));
+            } catch (IOException | LockstepException e) {
+                throw unreadable("a line must be an object of principal, sha256 and tables")
+                        .with(Fact.LINE, index + 1);
+            }
+            if (!names.add(token.principal().name()) || tokens.put(token.hash(), token) != null) {
+                throw unreadable("the principal or its token comes twice").with(Fact.LINE, index + 1);
+            }
+        }
+        return tokens;
+    }
+
+    private LockstepException unreadable(String message) {
+        return ErrorCode.FILE_UNREADABLE.error(message).with(Fact.FILE, path);
+    }
+}
