@@ -7,7 +7,6 @@ import dev.lockstep.debezium.json.internal.Event.Operation;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.source.Ingest;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.Set;
@@ -38,7 +37,7 @@ final class Boundaries {
     private static final String REPEATS = "Records that a restarted connector has sent again are dropped.";
     private static final String REPLACED = "A second snapshot replaces the rows of all tables, in one revision.";
 
-    private final Ingest ingest;
+    private final Conveyor ingest;
     private final Consumer<String> notices;
     private final Clues clues;
     private final Capture capture;
@@ -58,7 +57,7 @@ final class Boundaries {
     private long openMicros;
 
     /** A notice may be given many times. */
-    Boundaries(Ingest ingest, Position start, ConnectorSettings settings, Consumer<String> notices) {
+    Boundaries(Conveyor ingest, Position start, ConnectorSettings settings, Consumer<String> notices) {
         this.ingest = ingest;
         this.notices = notices;
         this.clues = new Clues(start.clues(), settings);
@@ -232,6 +231,7 @@ final class Boundaries {
         state = awaiting;
         hasStreamed = true;
         openId = id;
+        ingest.belongTo(id.isEmpty() ? null : id);
         openEvents = 0;
         openMicros = 0;
         notices.accept(rule);

@@ -65,11 +65,16 @@ final class Feed {
             } else {
                 records.resumeAfter(position().bookmark());
             }
-            Boundaries boundaries = new Boundaries(ingest, position(), settings, notices);
-            if (rereads && !records.isCatchingUp()) {
-                boundaries.resumeAfter(event);
+            Conveyor conveyor = new Conveyor(ingest);
+            try {
+                Boundaries boundaries = new Boundaries(conveyor, position(), settings, notices);
+                if (rereads && !records.isCatchingUp()) {
+                    boundaries.resumeAfter(event);
+                }
+                return follow(records, boundaries, conveyor);
+            } finally {
+                conveyor.finish();
             }
-            return follow(records, boundaries);
         } catch (LockstepException e) {
             // A fault of the store, such as a full disk, has nothing to do with this line.
             throw e.code().facts().contains(Fact.LINE) ? e.with(Fact.FILE, name).with(Fact.LINE, records.line()) : e;
@@ -97,11 +102,12 @@ final class Feed {
         ingest.flush();
     }
 
-    private boolean follow(RecordReader records, Boundaries boundaries) throws IOException {
+    private boolean follow(RecordReader records, Boundaries boundaries, Conveyor conveyor) throws IOException {
         for (long count = 1; !stopped.getAsBoolean(); count++) {
             Outcome outcome = records.next(event);
             switch (outcome) {
                 case RECORD -> {
+                    conveyor.comeFrom(records.bookmark().line());
                     boundaries.accept(event, records.bookmark());
                     backoff.reset();
                 }
@@ -111,21 +117,22 @@ final class Feed {
                     }
                     backoff.reset();
                 }
-                case NOTHING_YET -> rest(boundaries);
+                case NOTHING_YET -> rest(boundaries, conveyor);
                 case END -> {
                     boundaries.endOfInput();
-                    return mustReadAgain(boundaries);
+                    return mustReadAgain(boundaries, conveyor);
                 }
             }
-            if ((outcome == Outcome.NOTHING_YET || count % RECORDS_PER_LOOK == 0) && mustReadAgain(boundaries)) {
+            if ((outcome == Outcome.NOTHING_YET || count % RECORDS_PER_LOOK == 0)
+                    && mustReadAgain(boundaries, conveyor)) {
                 return true;
             }
         }
         return false;
     }
 
-    private void rest(Boundaries boundaries) {
-        ingest.flush();
+    private void rest(Boundaries boundaries, Conveyor conveyor) {
+        conveyor.flush();
         if (backoff.isLongest()) {
             boundaries.explainWait();
         }
@@ -133,14 +140,14 @@ final class Feed {
     }
 
     /** Looks for wanted tables. A stream has no way back, so there they are refused. */
-    private boolean mustReadAgain(Boundaries boundaries) {
+    private boolean mustReadAgain(Boundaries boundaries, Conveyor conveyor) {
         if (!boundaries.isPastSnapshot()) {
             return false;
         }
         if (input.isFile()) {
-            return !ingest.wanted().isEmpty();
+            return !conveyor.wanted().isEmpty();
         }
-        ingest.wanted().forEach(table -> ingest.refuse(table.number(), goneBy(table)));
+        conveyor.wanted().forEach(table -> conveyor.refuse(table.number(), goneBy(table)));
         return false;
     }
 
