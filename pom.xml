@@ -32,6 +32,7 @@
     <module>connectors/kafka-source</module>
     <module>connectors/jdbc</module>
     <module>connectors/access</module>
+    <module>connectors/flight</module>
     <module>cli</module>
     <module>examples</module>
     <module>benchmarks</module>

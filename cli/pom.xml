@@ -52,6 +52,11 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.lockstep</groupId>
+      <artifactId>lockstep-flight</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -66,6 +71,12 @@
       <artifactId>arrow-memory-unsafe</artifactId>
       <version>${arrow.version}</version>
       <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <!-- Otherwise the tests' TPC-H generator would pick the command's Guava, and one too old for gRPC. -->
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+      <version>33.7.1-jre</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

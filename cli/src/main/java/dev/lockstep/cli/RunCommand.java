@@ -7,6 +7,7 @@ import dev.lockstep.core.internal.catalog.Limits;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.control.ControlServer;
 import dev.lockstep.core.internal.store.Settings;
+import dev.lockstep.flight.internal.FlightSqlServer;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -18,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -77,6 +79,9 @@ final class RunCommand implements Callable<Integer> {
     LimitOptions limits = new LimitOptions();
 
     @Mixin
+    FlightOptions flight = new FlightOptions();
+
+    @Mixin
     AccessOptions access = new AccessOptions();
 
     @Mixin
@@ -95,6 +100,7 @@ final class RunCommand implements Callable<Integer> {
         limits.applyTo(Limits.DEFAULT);
         List<SinkFactory> sinks =
                 sinkUrls.stream().map(url -> Sinks.of(url, options.kafka)).toList();
+        Optional<FlightOptions.Wanted> flightServer = flight.read(access.read());
         Settings settings = Settings.inline(memoryBytes, Clock.systemUTC(), console::notice);
         Standing standing;
         Set<String> views;
@@ -106,7 +112,10 @@ final class RunCommand implements Callable<Integer> {
                 core.lifecycle().limit(limits.applyTo(core.lifecycle().limits()));
                 return concerned;
             });
-            try (RunningSinks running = new RunningSinks(engine, sinks, console)) {
+            try (RunningSinks running = new RunningSinks(engine, sinks, console);
+                    FlightSqlServer unused = flightServer
+                            .map(wanted -> wanted.start(engine, console))
+                            .orElse(null)) {
                 running.onFailure(source::stop);
                 follow(source, engine);
                 running.drain();

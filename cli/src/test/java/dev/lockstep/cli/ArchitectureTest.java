@@ -42,6 +42,8 @@ class ArchitectureTest {
                 .definedBy("dev.lockstep.kafka.source..")
                 .layer("jdbc")
                 .definedBy("dev.lockstep.jdbc..")
+                .layer("flight")
+                .definedBy("dev.lockstep.flight..")
                 .layer("access")
                 .definedBy("dev.lockstep.access..")
                 .layer("flow-core")
@@ -74,6 +76,8 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("debezium-json", "delta-format")
                 .whereLayer("jdbc")
                 .mayOnlyAccessLayers("delta-format")
+                .whereLayer("flight")
+                .mayOnlyAccessLayers("access", "flow-core", "revisions", "operators", "delta-format")
                 .whereLayer("access")
                 .mayOnlyAccessLayers("flow-core", "revisions", "operators", "delta-format")
                 .whereLayer("flow-core")
@@ -118,7 +122,8 @@ class ArchitectureTest {
     void onlyWhatGivesArrowLoadsIt() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.lockstep.format.internal.output", "dev.lockstep.kafka..")
+                .resideOutsideOfPackages(
+                        "dev.lockstep.format.internal.output", "dev.lockstep.kafka..", "dev.lockstep.flight..")
                 .and()
                 .doNotHaveSimpleName("ArrowBatches")
                 .should()

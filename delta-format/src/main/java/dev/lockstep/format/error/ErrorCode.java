@@ -100,7 +100,7 @@ public enum ErrorCode {
             "view table oldest"),
     QUERY_TOO_LARGE(
             REFUSED,
-            "A query's result or its working state is past a budget.",
+            "A query's result, its working state or a listing is past a budget.",
             "Narrow the query, or raise the option that the message names.",
             "limit need"),
     QUERY_TIMED_OUT(
@@ -108,6 +108,16 @@ public enum ErrorCode {
             "A query took longer than it may.",
             "Narrow the query, make it a view, or raise --query-time.",
             "limit need"),
+    TICKET_UNKNOWN(
+            REFUSED,
+            "A Flight ticket serves one stream, of the principal that it was given to, and only within its lease.",
+            "Run the query again, and redeem or renew its ticket in time.",
+            ""),
+    LEASE_EXPIRED(
+            REFUSED,
+            "A Flight client took too long over a result.",
+            "Run the query again and read it sooner, or raise the option that the message names.",
+            "limit"),
     FOLDER_NOT_EMPTY(REFUSED, "A backup or a restore would overwrite files.", "Give a new or empty folder.", "file"),
     STORE_IS_BACKUP(
             REFUSED,

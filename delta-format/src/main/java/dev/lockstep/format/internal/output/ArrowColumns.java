@@ -36,10 +36,10 @@ import org.apache.arrow.vector.types.pojo.FieldType;
 import org.jspecify.annotations.Nullable;
 
 /** Maps columns to Arrow fields, and rows into their vectors. A numeric that no Decimal128 is sure to hold is text. */
-record ArrowColumns(List<Column> columns) {
+public record ArrowColumns(List<Column> columns) {
     private static final int DECIMAL128_DIGITS = 38;
 
-    List<Field> fields() {
+    public List<Field> fields() {
         return columns.stream()
                 .map(column -> field(column.name(), column.type()))
                 .toList();
@@ -76,7 +76,7 @@ record ArrowColumns(List<Column> columns) {
     }
 
     /** Writes a row at an index of vectors that are null there so far. */
-    void set(List<FieldVector> vectors, int index, byte[] row) {
+    public void set(List<FieldVector> vectors, int index, byte[] row) {
         List<@Nullable Object> values = RowReader.valuesOf(row);
         for (int i = 0; i < columns.size(); i++) {
             Object value = values.get(i);

@@ -11,6 +11,7 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.operators.internal.plan.Clock;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
+import dev.lockstep.revisions.internal.ViewDescriptor;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -72,6 +73,14 @@ public final class PinnedQuery {
 
     public long version() {
         return version;
+    }
+
+    /** The views that it names. */
+    public List<ViewDescriptor> views() {
+        return inputs.values().stream()
+                .filter(PublishedInput.class::isInstance)
+                .map(input -> ((PublishedInput) input).descriptor())
+                .toList();
     }
 
     /** The name of a paused view that has no later version. */

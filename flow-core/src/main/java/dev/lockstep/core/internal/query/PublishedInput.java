@@ -8,6 +8,7 @@ import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
+import dev.lockstep.revisions.internal.ViewDescriptor;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -24,6 +25,10 @@ final class PublishedInput implements QueryInput {
         failure = view.failure();
         long revision = view.lastRevision();
         newest = view.descriptor().versionOf(revision);
+    }
+
+    ViewDescriptor descriptor() {
+        return view.descriptor();
     }
 
     @Override

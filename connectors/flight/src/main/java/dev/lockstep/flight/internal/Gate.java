@@ -1,0 +1,51 @@
+package dev.lockstep.flight.internal;
+
+import dev.lockstep.access.internal.Access;
+import dev.lockstep.access.internal.Caller;
+import dev.lockstep.core.internal.query.When;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import org.apache.arrow.flight.CallHeaders;
+import org.apache.arrow.flight.CallStatus;
+import org.apache.arrow.flight.FlightProducer.CallContext;
+import org.apache.arrow.flight.FlightServerMiddleware;
+import org.jspecify.annotations.Nullable;
+
+/** What the headers of an admitted call say. Every call passes here first. */
+record Gate(
+        Caller caller, @Nullable String version, @Nullable String asOf) implements FlightServerMiddleware {
+    static final Key<Gate> KEY = Key.of("lockstep");
+
+    static Factory<Gate> of(Access access) {
+        return (info, headers, context) -> {
+            try {
+                return new Gate(
+                        access.admit(headers.get("authorization")),
+                        headers.get("lockstep-version"),
+                        headers.get("lockstep-as-of"));
+            } catch (LockstepException e) {
+                throw Statuses.of(e, false);
+            }
+        };
+    }
+
+    static Gate of(CallContext context) {
+        return context.getMiddleware(KEY);
+    }
+
+    When when() {
+        if (version != null && !version.matches("\\d{1,18}")) {
+            throw ErrorCode.BAD_ARGUMENT.error("the header lockstep-version takes a number, not '" + version + "'");
+        }
+        return When.of(version == null ? null : Long.valueOf(version), asOf);
+    }
+
+    @Override
+    public void onBeforeSendingHeaders(CallHeaders outgoing) {}
+
+    @Override
+    public void onCallCompleted(CallStatus status) {}
+
+    @Override
+    public void onCallErrored(Throwable error) {}
+}

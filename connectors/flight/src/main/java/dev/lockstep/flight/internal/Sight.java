@@ -1,0 +1,31 @@
+package dev.lockstep.flight.internal;
+
+import dev.lockstep.access.internal.Lineage;
+import dev.lockstep.access.internal.Principal;
+import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.query.PlannedQuery;
+import dev.lockstep.core.internal.query.Shelf;
+import dev.lockstep.core.internal.store.StoreFolder;
+import java.nio.file.Path;
+
+/** One catalog, as one principal may see it. */
+record Sight(StoreCatalog catalog, Principal principal) {
+    /** It takes no turn of the engine's. */
+    static Sight of(Path store, Principal principal) {
+        return new Sight(new StoreFolder(store).catalog().current(), principal);
+    }
+
+    Shelf shelf() {
+        return Shelf.of(catalog).only(item -> principal.mayReadAll() || principal.mayRead(lineageOf(item)));
+    }
+
+    Lineage lineageOf(Shelf.Item item) {
+        return item instanceof Shelf.View view
+                ? Lineage.of(view.stored(), catalog)
+                : Lineage.of(item.relation().name());
+    }
+
+    Lineage lineageOf(PlannedQuery query) {
+        return query.named().stream().map(this::lineageOf).reduce(Lineage.NONE, Lineage::and);
+    }
+}

@@ -1,0 +1,142 @@
+package dev.lockstep.flight.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.protobuf.Any;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.core.internal.LiveSnapshot;
+import dev.lockstep.core.internal.query.Budget;
+import dev.lockstep.core.internal.query.PinnedQuery;
+import dev.lockstep.core.internal.query.PlannedQuery;
+import dev.lockstep.core.internal.query.QueryResult;
+import dev.lockstep.core.internal.query.Snapshot;
+import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.output.ArrowColumns;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.arrow.flight.CancelStatus;
+import org.apache.arrow.flight.FlightDescriptor;
+import org.apache.arrow.flight.FlightEndpoint;
+import org.apache.arrow.flight.FlightInfo;
+import org.apache.arrow.flight.Ticket;
+import org.apache.arrow.flight.sql.impl.FlightSql.TicketStatementQuery;
+import org.apache.arrow.vector.ipc.message.IpcOption;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** A query's way through Flight: it is planned and pinned to a version for its ticket, and computed when that is redeemed. */
+final class Statements {
+    private final LiveEngine engine;
+    private final Leases leases;
+    private final Budget budget;
+
+    Statements(LiveEngine engine, Leases leases, Budget budget) {
+        this.engine = engine;
+        this.leases = leases;
+        this.budget = budget;
+    }
+
+    PlannedQuery describe(String sql, Gate gate) {
+        return PlannedQuery.describing(
+                sql, Sight.of(engine.folder(), gate.caller().current()).shelf());
+    }
+
+    FlightInfo issueTicket(StatementHandle statement, Gate gate, FlightDescriptor descriptor) {
+        Snapshot snapshot = LiveSnapshot.of(engine);
+        try {
+            Sight sight = new Sight(snapshot.catalog(), gate.caller().current());
+            PlannedQuery planned = PlannedQuery.of(statement.sql(), statement.arguments(), sight.shelf());
+            PinnedQuery query = new PinnedQuery(planned, snapshot, gate.when());
+            if (!planned.namesTables()) {
+                snapshot.close();
+            }
+            Schema schema = schemaOf(query);
+            byte[] positions = positionsOf(query);
+            Lease lease = new Lease(sight.principal().name(), query, sight.lineageOf(planned), snapshot);
+            FlightEndpoint endpoint = new FlightEndpoint(ticketOf(lease), leases.grant(lease));
+            return new FlightInfo(schema, descriptor, List.of(endpoint), -1, -1, true, IpcOption.DEFAULT, positions);
+        } catch (RuntimeException | Error e) {
+            snapshot.close();
+            throw e;
+        }
+    }
+
+    private static Schema schemaOf(PinnedQuery query) {
+        return new Schema(
+                SqlFields.of(query.planned().schema().columns()),
+                Map.of("lockstep.version", Long.toString(query.version())));
+    }
+
+    /** The version, and where a subscription to each view would go on from the result. */
+    private static byte[] positionsOf(PinnedQuery query) {
+        ObjectNode json = JsonNodeFactory.instance.objectNode().put("version", query.version());
+        ObjectNode views = json.putObject("views");
+        query.views()
+                .forEach(view -> views.putObject(view.name())
+                        .put("revision", view.revisionAt(query.version()))
+                        .put("identity", view.identity().toString()));
+        return json.toString().getBytes(UTF_8);
+    }
+
+    private static Ticket ticketOf(Lease lease) {
+        return new Ticket(Any.pack(TicketStatementQuery.newBuilder()
+                        .setStatementHandle(ByteString.copyFromUtf8(lease.ticket))
+                        .build())
+                .toByteArray());
+    }
+
+    /** Empty for the ticket of anything but a query. */
+    private static Optional<String> handleIn(FlightEndpoint endpoint) {
+        try {
+            return Optional.of(Any.parseFrom(endpoint.getTicket().getBytes())
+                    .unpack(TicketStatementQuery.class)
+                    .getStatementHandle()
+                    .toStringUtf8());
+        } catch (InvalidProtocolBufferException e) {
+            return Optional.empty();
+        }
+    }
+
+    FlightEndpoint renew(FlightEndpoint endpoint, Gate gate) {
+        return handleIn(endpoint)
+                .map(handle -> new FlightEndpoint(
+                        endpoint.getTicket(), leases.renew(handle, gate.caller().current())))
+                .orElse(endpoint);
+    }
+
+    CancelStatus cancel(FlightInfo info, Gate gate) {
+        return info.getEndpoints().stream()
+                .findFirst()
+                .flatMap(Statements::handleIn)
+                .map(handle -> leases.cancel(handle, gate.caller().current()))
+                .orElse(CancelStatus.NOT_CANCELLABLE);
+    }
+
+    void stream(TicketStatementQuery ticket, Outlet outlet) {
+        Lease lease = leases.redeem(ticket.getStatementHandle().toStringUtf8(), outlet.principal());
+        outlet.onClose(() -> leases.end(lease));
+        outlet.endOn(() -> {
+            if (lease.isCancelled) {
+                throw ErrorCode.QUERY_CANCELLED.error("the client has cancelled the query");
+            }
+        });
+        outlet.require(lease.lineage);
+        outlet.admit(lease.bornAtNanos);
+        // An error of the computation can name rows, so it too is only for one who has the rights.
+        outlet.checkRights();
+        try (QueryResult result = lease.query.run(budget, new StoreFolder(engine.folder()).scratch(), outlet::check)) {
+            lease.snapshot.close();
+            outlet.start(schemaOf(lease.query));
+            ArrowColumns columns = new ArrowColumns(result.schema().columns());
+            for (byte[] row = result.next(); row != null; row = result.next()) {
+                columns.set(outlet.vectors(), outlet.row(), row);
+                outlet.endRow(row.length);
+            }
+        }
+    }
+}
