@@ -6,6 +6,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +48,8 @@ final class Leases implements AutoCloseable {
         long now = System.nanoTime();
         long left = Math.min(limits.lease().toNanos(), limits.lifetime().toNanos() - (now - lease.bornAtNanos));
         lease.expiresAtNanos = now + left;
-        return Instant.now().plusNanos(left);
+        // Python's client cannot read a time that has nanoseconds.
+        return Instant.now().plusNanos(left).truncatedTo(ChronoUnit.MILLIS);
     }
 
     /** The caller must {@link #end} it. */

@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.arrow.flight.CallOption;
@@ -130,17 +131,27 @@ class BoundsTest {
     }
 
     @Test
-    void oneWhoWaitsInTheQueueGetsThePermitThatComesFree() {
+    void thoseWhoFitTheQueueGetThePermitOnceItComesFree() {
         served.serve(Served.limits(1, LONG, LONG, LONG));
-        FlightInfo ticket = served.sql().execute("TABLE v");
+        FlightInfo listing = served.sql().getTableTypes();
         FlightStream holder = stalled(served.client());
-        FlightStream waiting = served.open(ticket);
-        FlightStream listing = served.open(served.sql().getTableTypes());
+        List<FlightStream> queued = new ArrayList<>(
+                Stream.generate(() -> served.open(listing)).limit(257).toList());
+        FlightStream refused = patiently()
+                .until(() -> queued.stream().filter(BoundsTest::hasFailed).findAny(), Optional::isPresent)
+                .orElseThrow();
+        assertThat(failure(ErrorCode.SERVER_BUSY, RESOURCE_EXHAUSTED, refused::next))
+                .contains("limit: 256 waiting");
+        queued.remove(refused);
 
         holder.cancel("enough", null);
 
-        assertThat(Served.rest(waiting)).containsExactly("10");
-        assertThat(Served.rest(listing)).containsExactly("TABLE", "VIEW");
+        queued.forEach(stream -> assertThat(Served.rest(stream)).containsExactly("TABLE", "VIEW"));
+    }
+
+    /** No stream has a schema before it has a permit, so one that is done waiting for its own has failed. */
+    private static boolean hasFailed(FlightStream stream) {
+        return stream.hasRoot();
     }
 
     @Test
