@@ -131,6 +131,11 @@ public final class Engine implements AutoCloseable {
         return new Standing(this, views, commits);
     }
 
+    /** From now on the views measure their work. */
+    public Watch watch() {
+        return new Watch(this, views, storage);
+    }
+
     /** The way of the transactions that {@link Ingestion} has logged since the last call. */
     void publish() {
         write(() -> {

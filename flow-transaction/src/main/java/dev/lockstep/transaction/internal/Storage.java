@@ -10,6 +10,7 @@ import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.transaction.internal.kv.Overlay;
 import dev.lockstep.transaction.internal.kv.RunStore;
+import dev.lockstep.transaction.internal.kv.StateCensus;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -269,6 +270,10 @@ public final class Storage implements AutoCloseable {
         Disk.linkFolder(folder.resolve(STATE), workFolder.resolve(STATE));
         Disk.linkFolder(folder.resolve(LOG), workFolder.resolve(LOG));
         return new Storage(workFolder, memoryBytes, Runnable::run, publishedVersion);
+    }
+
+    public StateCensus census() {
+        return new StateCensus(store);
     }
 
     /** Reads every run and the whole log, which checks them. */

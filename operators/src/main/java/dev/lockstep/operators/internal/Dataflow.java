@@ -10,6 +10,7 @@ import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a plan over one span of versions. All that lasts between runs is in the transaction's state. */
 public final class Dataflow {
@@ -40,9 +41,14 @@ public final class Dataflow {
 
     /** Computes how the result follows the changes of its inputs. A {@link Loader} has computed where it starts. */
     public static Optional<Failure> maintain(Plan plan, FlowTransaction transaction, Inputs inputs, Output output) {
+        return maintain(plan, transaction, inputs, output, null);
+    }
+
+    public static Optional<Failure> maintain(
+            Plan plan, FlowTransaction transaction, Inputs inputs, Output output, @Nullable PlanMeter meter) {
         Faults faults = Faults.byVersion(transaction);
         try (Wiring wiring = new Wiring(transaction, inputs, OptionalLong.empty(), faults, false)) {
-            Input result = wiring.resultOf(plan);
+            Input result = wiring.resultOf(plan, meter);
             while (result.hasRow()) {
                 long version = result.version();
                 for (; result.hasRow() && result.version() == version; result.advance()) {

@@ -53,6 +53,7 @@ public final class Loader {
     private final FlowTransaction transaction;
     private final Target target;
     private final boolean isBackfill;
+    private @Nullable PlanMeter meter;
 
     private Loader(Plan plan, FlowTransaction transaction, Target target, boolean isBackfill) {
         this.plan = plan;
@@ -69,6 +70,10 @@ public final class Loader {
     /** For a later version, to find the row that makes it fail: only {@link #load}, with a commit after each call. */
     public static Loader ofFailure(Plan plan, FlowTransaction transaction) {
         return new Loader(plan, transaction, Target.NOWHERE, false);
+    }
+
+    public void meterWith(@Nullable PlanMeter planMeter) {
+        meter = planMeter;
     }
 
     /**
@@ -92,7 +97,7 @@ public final class Loader {
     public boolean release(int rows) {
         Faults faults = Faults.ofOneVersion(transaction, (error, version) -> error);
         try (Wiring wiring = new Wiring(transaction, NO_CHANGES, OptionalLong.empty(), faults, true)) {
-            Input result = wiring.resultOf(plan);
+            Input result = wiring.resultOf(plan, meter);
             boolean holdsRows = wiring.dams().stream().anyMatch(dam -> dam.release(rows));
             drain(result);
             return holdsRows;
@@ -149,7 +154,7 @@ public final class Loader {
     private Run run(Dataflow.Inputs inputs, OptionalLong basis, Faults.Blame blame) {
         Faults faults = Faults.ofOneVersion(transaction, blame);
         try (Wiring wiring = new Wiring(transaction, inputs, basis, faults, isBackfill)) {
-            drain(wiring.resultOf(plan));
+            drain(wiring.resultOf(plan, meter));
             return new Run(wiring.rowsMoved(), faults.anyRaised());
         }
     }

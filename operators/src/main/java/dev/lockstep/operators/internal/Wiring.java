@@ -63,6 +63,7 @@ final class Wiring implements AutoCloseable {
     private final Map<List<Object>, Index> indexes = new HashMap<>();
     private int nextNode = Faults.NODE + 1;
     private long rowsMoved;
+    private @Nullable PlanMeter meter;
 
     /** With a basis, the state is empty, and the rows that need no input come at that version. */
     Wiring(FlowTransaction transaction, Dataflow.Inputs inputs, OptionalLong basis, Faults faults, boolean isBackfill) {
@@ -75,6 +76,14 @@ final class Wiring implements AutoCloseable {
 
     Input resultOf(Plan plan) {
         return new Input(wire(plan, Place.TOP).get());
+    }
+
+    Input resultOf(Plan plan, @Nullable PlanMeter planMeter) {
+        meter = planMeter;
+        if (meter != null) {
+            meter.beginWiring();
+        }
+        return resultOf(plan);
     }
 
     List<Source> sources() {
@@ -97,7 +106,8 @@ final class Wiring implements AutoCloseable {
         if (loop != null && !Plan.Feedback.isReadBy(plan)) {
             return loop.imported(wire(plan, place.within(null)).get(), plan.types());
         }
-        Supplier<Operator> maker = makerFor(plan, place);
+        Supplier<Operator> maker =
+                meter == null ? makerFor(plan, place) : meter.around(plan, () -> makerFor(plan, place), () -> nextNode);
         if (loop != null) {
             return () -> counted(maker.get());
         }

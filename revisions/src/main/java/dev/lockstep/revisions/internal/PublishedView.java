@@ -61,14 +61,9 @@ public final class PublishedView {
     }
 
     public ViewState state() {
-        if (listing.role() == Listing.Role.RETIRED) {
-            return ViewState.RETIRED;
-        } else if (failure().isPresent()) {
-            return ViewState.FAILED;
-        } else if (listing.isPaused()) {
-            return ViewState.PAUSED;
-        }
-        return head().exists() ? ViewState.RUNNING : ViewState.BACKFILLING;
+        return listing.role() == Listing.Role.RETIRED
+                ? ViewState.RETIRED
+                : ViewState.of(listing, failure().isPresent(), this::head);
     }
 
     /** The newest revision. Fails if there is none yet. */

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -104,6 +105,15 @@ final class Attachment {
             removed.add("publication " + name);
         }
         return removed;
+    }
+
+    /** The log that the server cannot remove because of the slot. */
+    OptionalLong heldBytes() {
+        return session.query("""
+                        SELECT (pg_current_wal_lsn() - restart_lsn)::bigint
+                        FROM pg_replication_slots WHERE slot_name = ? AND restart_lsn IS NOT NULL""", row -> row.getLong(1), name).stream()
+                .mapToLong(Long::longValue)
+                .findAny();
     }
 
     private void dropSlot() {

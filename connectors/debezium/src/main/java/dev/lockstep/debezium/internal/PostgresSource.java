@@ -12,6 +12,7 @@ import dev.lockstep.format.internal.type.Catalog;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -81,6 +82,13 @@ public final class PostgresSource implements DatabaseSource {
     public void requireOriginOf(String position) {
         try (Session session = Session.open(address)) {
             Position.parse(position).requireDatabaseOf(Position.current(session));
+        }
+    }
+
+    @Override
+    public OptionalLong bytesHeldFor(UUID storeId) {
+        try (Session session = Session.open(address)) {
+            return new Attachment(session, storeId).heldBytes();
         }
     }
 

@@ -9,6 +9,7 @@ import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.operators.internal.Loader;
+import dev.lockstep.operators.internal.PlanMeter;
 import dev.lockstep.operators.internal.plan.Query;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.Storage;
@@ -90,6 +91,10 @@ public final class Backfill implements AutoCloseable {
         this.loader = Loader.ofBackfill(query.plan(), operators, result);
         this.feeds = loader.feeds();
         this.place = place;
+    }
+
+    void meterWith(@Nullable PlanMeter meter) {
+        loader.meterWith(meter);
     }
 
     public Place place() {

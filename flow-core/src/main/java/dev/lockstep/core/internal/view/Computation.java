@@ -19,6 +19,7 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.operators.internal.Dataflow;
 import dev.lockstep.operators.internal.Loader;
+import dev.lockstep.operators.internal.PlanMeter;
 import dev.lockstep.operators.internal.plan.Clock;
 import dev.lockstep.operators.internal.plan.Query;
 import dev.lockstep.revisions.internal.RevisionWriter;
@@ -48,6 +49,7 @@ final class Computation implements AutoCloseable {
     private final Progress progress;
     private long version;
     private @Nullable Backfill backfill;
+    private @Nullable PlanMeter meter;
     /** Where a loaded backfill's rows go: into revision 0, or to be compared with a revision that is published. */
     private RevisionWriter.@Nullable Delta firstRevision;
 
@@ -112,8 +114,13 @@ final class Computation implements AutoCloseable {
         return backfill != null;
     }
 
+    void meterWith(PlanMeter planMeter) {
+        meter = planMeter;
+    }
+
     void backfillSome(long maxRows) {
         Backfill running = requireNonNull(backfill);
+        running.meterWith(meter);
         int stepSize = engine.settings().stepSize();
         boolean isLoaded = running.load(stepSize);
         progress.report(
@@ -153,7 +160,8 @@ final class Computation implements AutoCloseable {
                         query.plan(),
                         transaction,
                         relation -> input(relation).changes(version, through),
-                        new DeltaAppender(delta, maxRows));
+                        new DeltaAppender(delta, maxRows),
+                        meter);
                 if (failure.isEmpty()) {
                     transaction.commit();
                 }

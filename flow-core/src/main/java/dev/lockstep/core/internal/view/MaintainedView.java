@@ -12,6 +12,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.revisions.internal.Head;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.RevisionWriter;
 import dev.lockstep.revisions.internal.ViewDescriptor;
@@ -42,6 +43,7 @@ public final class MaintainedView implements AutoCloseable {
     private @Nullable Computation computation;
 
     private @Nullable Boolean readsClock;
+    private @Nullable ViewMeter meter;
     private ViewCheckpoint reached;
     private boolean isSaved = true;
     private long savedVersion;
@@ -84,6 +86,19 @@ public final class MaintainedView implements AutoCloseable {
         stored = newStored;
         limits = newLimits;
         history().journal().limitSegments(limits.segmentBytes());
+    }
+
+    /** A view that cannot be planned gets no meter, and fails at its next step. */
+    void startMetering() {
+        Optional<LockstepException> unused = attempt(() -> meter = new ViewMeter(stored, engine));
+    }
+
+    public Optional<ViewMeter> meter() {
+        return Optional.ofNullable(meter);
+    }
+
+    public Head head() {
+        return writer.head();
     }
 
     public StoredView stored() {
@@ -205,7 +220,13 @@ public final class MaintainedView implements AutoCloseable {
         long through = isBackfilling()
                 ? 0
                 : Math.min(Math.min(reach(published), suspect), limitAfter.applyAsLong(reached.version()));
-        Optional<LockstepException> error = attempt(() -> compute(through));
+        Optional<LockstepException> error = attempt(() -> {
+            if (meter == null) {
+                compute(through);
+            } else {
+                meter.measure(computation(), this::shownVersion, () -> compute(through));
+            }
+        });
         suspect = reached.version() >= suspect ? Long.MAX_VALUE : suspect;
         if (error.isEmpty() || hasFailed()) {
             reportLag(published);

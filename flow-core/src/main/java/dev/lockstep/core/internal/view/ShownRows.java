@@ -19,7 +19,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Puts the rows of a revision in the order of their view's ORDER BY. Rows that tie stay in key order. */
 public final class ShownRows {
@@ -48,28 +48,48 @@ public final class ShownRows {
     }
 
     public void write(Changes rows, Path scratch, RowOutput output) throws IOException {
-        if (order.filter(known -> !known.keys().isEmpty()).isEmpty()) {
-            write(rows, UnaryOperator.identity(), output);
-            return;
+        try (Changes sorted = sort(rows, scratch)) {
+            for (Change change = sorted.next(); change != null; change = sorted.next()) {
+                for (long copy = 0; copy < change.copies(); copy++) {
+                    output.row(requireNonNull(change.after()));
+                }
+            }
         }
-        try (Consolidator sorter = new Consolidator(SORTED, scratch, MEMORY_BYTES)) {
+    }
+
+    /** The caller closes both the rows and the result. */
+    public Changes sort(Changes rows, Path scratch) {
+        if (order.filter(known -> !known.keys().isEmpty()).isEmpty()) {
+            return () -> rows.next();
+        }
+        Consolidator sorter = new Consolidator(SORTED, scratch, MEMORY_BYTES);
+        try {
             long place = 0;
             for (Change change = rows.next(); change != null; change = rows.next()) {
                 byte[] row = requireNonNull(change.after());
                 sorter.add(RowWriter.rowOf(List.of(order.get().keyOf(row, types), place++, row)), change.copies());
             }
-            write(
-                    sorter.delta(),
-                    entry -> (byte[]) requireNonNull(RowReader.valuesOf(entry).get(2)),
-                    output);
+            return new Sorted(sorter, sorter.delta());
+        } catch (RuntimeException e) {
+            sorter.close();
+            throw e;
         }
     }
 
-    private static void write(Changes entries, UnaryOperator<byte[]> rowOf, RowOutput output) throws IOException {
-        for (Change change = entries.next(); change != null; change = entries.next()) {
-            for (long copy = 0; copy < change.copies(); copy++) {
-                output.row(rowOf.apply(requireNonNull(change.after())));
+    private record Sorted(Consolidator sorter, Changes entries) implements Changes {
+        @Override
+        public @Nullable Change next() {
+            Change entry = entries.next();
+            if (entry == null) {
+                return null;
             }
+            Object row = RowReader.valuesOf(requireNonNull(entry.after())).get(2);
+            return Change.of((byte[]) requireNonNull(row), entry.copies());
+        }
+
+        @Override
+        public void close() {
+            sorter.close();
         }
     }
 }

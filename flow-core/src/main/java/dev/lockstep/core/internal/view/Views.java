@@ -25,6 +25,7 @@ public final class Views implements Iterable<MaintainedView>, AutoCloseable {
 
     private final Surroundings engine;
     private final Map<UUID, MaintainedView> open = new LinkedHashMap<>();
+    private boolean areMetered;
 
     public Views(Surroundings engine) {
         this.engine = engine;
@@ -44,8 +45,19 @@ public final class Views implements Iterable<MaintainedView>, AutoCloseable {
                         stored.parents().stream().map(this::get).toList();
                 open.put(stored.identity(), new MaintainedView(stored, catalog.limits(), parents, engine));
                 get(stored.identity()).recover();
+                if (areMetered) {
+                    get(stored.identity()).startMetering();
+                }
             }
             get(stored.identity()).follow(stored, catalog.limits());
+        }
+    }
+
+    /** Measures every view's work from now on, also that of later ones. */
+    public void startMetering() {
+        if (!areMetered) {
+            areMetered = true;
+            open.values().forEach(MaintainedView::startMetering);
         }
     }
 

@@ -86,6 +86,29 @@ final class Arena {
         }
     }
 
+    /** The live entries of the pages that are there now. */
+    Cursor inOrderOfWriting() {
+        int last = lastPage;
+        return new Cursor() {
+            private int number;
+            private int at;
+
+            @Override
+            public @Nullable Entry next() {
+                for (; number <= last; number++, at = 0) {
+                    while (at < usedOfPage[number]) {
+                        long address = ((long) number << OFFSET_BITS) | at;
+                        at = keyEnd(pages[number], at) + getInt(pages[number], at + ROOM);
+                        if (isLive(address)) {
+                            return entry(address);
+                        }
+                    }
+                }
+                return null;
+            }
+        };
+    }
+
     /** An address or a small negative number, as it was last set. */
     long link(long address) {
         byte[] page = page(address);

@@ -2,6 +2,7 @@ package dev.lockstep.transaction.internal.kv;
 
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
+import java.math.BigInteger;
 import java.util.Arrays;
 
 /**
@@ -52,6 +53,12 @@ public final class Keys {
             holder = holder << Byte.SIZE | (key[i] & 0xFF);
         }
         return holder;
+    }
+
+    /** What the keys of a {@link #holder} start with. */
+    static byte[] prefixOf(long holder) {
+        byte[] marked = BigInteger.valueOf(holder).toByteArray();
+        return Arrays.copyOfRange(marked, 1, marked.length);
     }
 
     static boolean isPartitioned(byte[] key) {

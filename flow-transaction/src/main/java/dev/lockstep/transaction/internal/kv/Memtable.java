@@ -80,6 +80,11 @@ final class Memtable {
         }
     }
 
+    /** Includes tombstones. Unlike any other cursor, it bears writes, some of which it may miss. */
+    Cursor unsorted() {
+        return arena.inOrderOfWriting();
+    }
+
     long entries() {
         return arena.liveEntries();
     }

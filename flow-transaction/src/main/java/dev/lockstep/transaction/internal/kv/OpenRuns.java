@@ -53,6 +53,10 @@ final class OpenRuns implements AutoCloseable {
                 .toList();
     }
 
+    List<Run> all() {
+        return List.copyOf(runs);
+    }
+
     List<Run.Summary> summaries() {
         return runs.stream().map(Run::summary).toList();
     }

@@ -149,6 +149,16 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         checkpoint.runs().forEach(run -> Disk.linkInto(path.resolve("runs"), folder.pathOf(run)));
     }
 
+    List<Run> runs() {
+        return runs.all();
+    }
+
+    List<Memtable> partitionedMemtables() {
+        return flush == null
+                ? List.of(memtables.partitioned())
+                : List.of(flush.frozen().partitioned(), memtables.partitioned());
+    }
+
     /** Reads all that is on disk, which checks it. */
     public void check() {
         runs.check();

@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.Locale;
 
 /** Says in one line what an operator does. */
-final class Headings {
+public final class Headings {
     private Headings() {}
 
-    static String of(Plan plan) {
+    public static String of(Plan plan) {
         if (plan instanceof Plan.Scan scan) {
             return scan.relation().equals(Clock.RELATION)
                     ? "Clock"

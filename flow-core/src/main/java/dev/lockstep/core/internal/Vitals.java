@@ -1,0 +1,32 @@
+package dev.lockstep.core.internal;
+
+import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.view.ViewMeter;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.revisions.internal.Head;
+import dev.lockstep.revisions.internal.ViewState;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * How an engine stands at one moment. Nothing in it changes, so any thread may read it.
+ *
+ * @param version the newest that is published
+ * @param logBytes the size of the source log's files
+ * @param hasRecovered whether each view has again all that it may have shown before this start
+ */
+public record Vitals(StoreCatalog catalog, long version, long logBytes, boolean hasRecovered, List<View> views) {
+    /** @param sinks the revision that each sink has got to */
+    public record View(
+            StoredView stored,
+            Head head,
+            Optional<LockstepException> failure,
+            Map<String, Long> sinks,
+            Optional<ViewMeter.Reading> work) {
+        public ViewState state() {
+            return ViewState.of(stored.listing(), failure.isPresent(), this::head);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.lockstep.transaction.internal.kv;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.transaction.internal.kv.StateCensus.Space;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class StateCensusTest {
+    private final Map<Space, Long> written = new HashMap<>();
+
+    @Test
+    void countsEachSpaceThroughFlushesAndMerges(@TempDir Path folder) {
+        try (RunStore store = new RunStore(folder, 1 << 20, Runnable::run)) {
+            StateCensus census = new StateCensus(store);
+            for (int key = 0; key < 60_000; key++) {
+                write(store, new Space(key % 2 == 0 ? 1 : 200, key % 3), key);
+                store.put(Keys.inSpace(0, 1, bytesOf(key)), bytesOf(key));
+                if (key % 3000 == 0) {
+                    Optional<?> unused = census.step();
+                }
+            }
+            assertThat(store.runs()).isNotEmpty();
+            // The round that is under way may have begun before the last writes.
+            round(census);
+            assertThat(round(census)).hasSize(6).isEqualTo(written);
+        }
+    }
+
+    @Test
+    void whatIsRemovedNoLongerCounts(@TempDir Path folder) {
+        try (RunStore store = new RunStore(folder, 1 << 20, Runnable::run)) {
+            StateCensus census = new StateCensus(store);
+            byte[] key = write(store, new Space(1, 1), 7);
+            assertThat(round(census)).isEqualTo(written);
+            store.remove(key);
+            assertThat(round(census)).isEmpty();
+        }
+    }
+
+    private byte[] write(RunStore store, Space space, int number) {
+        byte[] key =
+                Keys.inPartition(Keys.partitionedSpace(space.owner(), space.number()), bytesOf(number), new byte[2]);
+        store.put(key, new byte[number % 40]);
+        written.merge(space, (long) key.length + number % 40, Long::sum);
+        return key;
+    }
+
+    private static byte[] bytesOf(int number) {
+        return ByteBuffer.allocate(Integer.BYTES).putInt(number).array();
+    }
+
+    private static Map<Space, Long> round(StateCensus census) {
+        Optional<Map<Space, Long>> sizes = census.step();
+        while (sizes.isEmpty()) {
+            sizes = census.step();
+        }
+        return sizes.get();
+    }
+}
