@@ -33,6 +33,7 @@
     <module>connectors/jdbc</module>
     <module>connectors/access</module>
     <module>connectors/flight</module>
+    <module>connectors/web</module>
     <module>cli</module>
     <module>examples</module>
     <module>benchmarks</module>

@@ -29,11 +29,10 @@ final class AccessOptions {
     @Option(names = "--insecure", description = "Serve beyond loopback even without tokens or TLS.")
     boolean insecure;
 
-    boolean areGiven() {
-        return tokens != null || certificate != null || key != null || insecure;
-    }
-
-    Access read() {
+    Access read(boolean hasServer) {
+        if (!hasServer && (tokens != null || certificate != null || key != null || insecure)) {
+            throw ErrorCode.BAD_ARGUMENT.error("--tokens, --tls-cert, --tls-key and --insecure need a server to guard");
+        }
         if ((certificate == null) != (key == null)) {
             throw ErrorCode.BAD_ARGUMENT.error("give both --tls-cert and --tls-key");
         }

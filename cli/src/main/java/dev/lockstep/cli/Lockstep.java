@@ -61,6 +61,7 @@ final class Lockstep {
                 .addSubcommand(new RestoreCommand(console))
                 .addSubcommand(new DetachCommand(console))
                 .addSubcommand(new TokenCommand(console))
+                .addSubcommand(new CompletionCommand(console))
                 .addSubcommand(new CommandLine.HelpCommand())
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)

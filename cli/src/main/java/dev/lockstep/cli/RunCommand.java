@@ -1,5 +1,6 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.access.internal.Access;
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.Standing;
@@ -15,6 +16,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.sink.SinkFactory;
 import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.sql.internal.Flow;
+import dev.lockstep.web.internal.WebServer;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -82,6 +84,9 @@ final class RunCommand implements Callable<Integer> {
     FlightOptions flight = new FlightOptions();
 
     @Mixin
+    HttpOptions http = new HttpOptions();
+
+    @Mixin
     AccessOptions access = new AccessOptions();
 
     @Mixin
@@ -100,12 +105,15 @@ final class RunCommand implements Callable<Integer> {
         limits.applyTo(Limits.DEFAULT);
         List<SinkFactory> sinks =
                 sinkUrls.stream().map(url -> Sinks.of(url, options.kafka)).toList();
-        Optional<FlightOptions.Wanted> flightServer = flight.read(access.read());
+        Access guards = access.read(http.areGiven() || flight.endpoint != null);
+        Optional<FlightOptions.Wanted> flightServer = flight.read(guards);
         Settings settings = Settings.inline(memoryBytes, Clock.systemUTC(), console::notice);
         Standing standing;
         Set<String> views;
-        try (Source source = Sources.open(sourceName, options, console);
-                LiveEngine engine = LiveEngine.open(store.folder, settings, Engine::openOrCreate)) {
+        try (WebServer web = http.listen(guards, console);
+                Source source = Sources.open(sourceName, options, console);
+                LiveEngine engine = LiveEngine.open(store.folder, settings, Engine::openOrCreate);
+                WebServer.Serving unusedWeb = HttpOptions.serve(web, engine, source)) {
             standing = engine.call(Engine::standing);
             views = engine.call(core -> {
                 Set<String> concerned = core.lifecycle().run(flow, SourceAccess.of(source.catalog()), replaces);

@@ -44,6 +44,8 @@ class ArchitectureTest {
                 .definedBy("dev.lockstep.jdbc..")
                 .layer("flight")
                 .definedBy("dev.lockstep.flight..")
+                .layer("web")
+                .definedBy("dev.lockstep.web..")
                 .layer("access")
                 .definedBy("dev.lockstep.access..")
                 .layer("flow-core")
@@ -78,6 +80,9 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("delta-format")
                 .whereLayer("flight")
                 .mayOnlyAccessLayers("access", "flow-core", "revisions", "operators", "delta-format")
+                .whereLayer("web")
+                .mayOnlyAccessLayers(
+                        "access", "flow-core", "revisions", "operators", "flow-transaction", "delta-format")
                 .whereLayer("access")
                 .mayOnlyAccessLayers("flow-core", "revisions", "operators", "delta-format")
                 .whereLayer("flow-core")
@@ -106,6 +111,8 @@ class ArchitectureTest {
         "ch.obermuhlner.., dev.lockstep.operators.internal.expression",
         "jdk.incubator.vector.., dev.lockstep.operators.internal.kernel",
         "io.debezium.., dev.lockstep.debezium..",
+        "org.eclipse.jetty.., dev.lockstep.web.internal",
+        "io.micrometer.., dev.lockstep.web.internal",
         "picocli.., dev.lockstep.cli"
     })
     void aLibraryStaysInItsOnePackage(String library, String home) {

@@ -165,6 +165,11 @@ public enum ErrorCode {
             "The caller may not, or may no longer, read this.",
             "Ask for the rights to all tables behind it, which `lockstep token grant` gives.",
             ""),
+    ORIGIN_REFUSED(
+            REFUSED,
+            "A request names another host than the server's, or comes from another site's page.",
+            "If it is meant to be answered, give `run` that name with --http-host, or that site with --http-origin.",
+            ""),
     REPLICA_IDENTITY_MISSING(
             REFUSED,
             "Publishing this table would make the application's UPDATEs and DELETEs fail.",

@@ -1,0 +1,62 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.access.internal.Access;
+import dev.lockstep.access.internal.Endpoint;
+import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.source.DatabaseSource;
+import dev.lockstep.format.internal.source.Source;
+import dev.lockstep.web.internal.WebServer;
+import dev.lockstep.web.internal.WebSettings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of the HTTP server. */
+final class HttpOptions {
+    @Option(
+            names = "--http",
+            paramLabel = "HOST:PORT",
+            description = "Serve a live page, metrics and read-only JSON, as on localhost:8080.")
+    @Nullable
+    String address;
+
+    @Option(
+            names = "--http-host",
+            paramLabel = "NAME",
+            description = "Another name by which that server may be called.")
+    List<String> hosts = new ArrayList<>();
+
+    @Option(
+            names = "--http-origin",
+            paramLabel = "URL",
+            description = "A site whose pages may read it, such as https://app.example.")
+    List<String> origins = new ArrayList<>();
+
+    boolean areGiven() {
+        return address != null || !hosts.isEmpty() || !origins.isEmpty();
+    }
+
+    /** Gives null if no server is asked for. */
+    @Nullable
+    WebServer listen(Access access, Console console) {
+        if (!areGiven()) {
+            return null;
+        } else if (address == null) {
+            throw ErrorCode.BAD_ARGUMENT.error("--http-host and --http-origin are for --http");
+        }
+        WebServer server =
+                WebServer.listen(WebSettings.of(Endpoint.parse(address), access, hosts, origins), console::notice);
+        console.notice("Serving " + server.url());
+        return server;
+    }
+
+    static WebServer.@Nullable Serving serve(@Nullable WebServer server, LiveEngine engine, Source source) {
+        return server == null
+                ? null
+                : server.serve(
+                        engine, source instanceof DatabaseSource database ? Optional.of(database) : Optional.empty());
+    }
+}

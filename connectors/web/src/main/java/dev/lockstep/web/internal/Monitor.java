@@ -1,0 +1,120 @@
+package dev.lockstep.web.internal;
+
+import dev.lockstep.core.internal.Engine;
+import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.core.internal.Threads;
+import dev.lockstep.core.internal.Vitals;
+import dev.lockstep.core.internal.Watch;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.source.DatabaseSource;
+import dev.lockstep.revisions.internal.Listing;
+import dev.lockstep.revisions.internal.RevisionStore;
+import dev.lockstep.revisions.internal.ViewState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/** Measures the engine at a steady pace, on a thread of its own, so that the cost is the same however many ask. */
+final class Monitor implements AutoCloseable {
+    /** Counting the state takes at most about one part in so many of the engine's time. */
+    private static final int CENSUS_SHARE = 50;
+
+    private final LiveEngine engine;
+    private final Watch watch;
+    private final SlotWatch slot = new SlotWatch();
+    private final Duration period;
+    private final Map<UUID, Trend> trends = new HashMap<>();
+    private final Rates transactions = new Rates();
+    private final CountDownLatch stop = new CountDownLatch(1);
+    private final Thread thread = new Thread(this::measureUntilStopped, "lockstep-monitor");
+    private Optional<Watch.StateSizes> state = Optional.empty();
+    private volatile Sample sample;
+    private volatile boolean hasSeenReady;
+
+    static Monitor start(LiveEngine engine, Optional<DatabaseSource> source, Duration period) {
+        Monitor monitor = new Monitor(engine, period);
+        source.ifPresent(database ->
+                monitor.slot.start(database, monitor.sample.vitals().catalog().storeId()));
+        monitor.thread.start();
+        return monitor;
+    }
+
+    private Monitor(LiveEngine engine, Duration period) {
+        this.engine = engine;
+        this.period = period;
+        this.watch = engine.call(Engine::watch);
+        this.sample = sampleOf(engine.call(unused -> watch.vitals()));
+    }
+
+    Sample sample() {
+        return sample;
+    }
+
+    /** It stays so, since a view that is added later must not take the others out of service. */
+    boolean hasSeenReady() {
+        return hasSeenReady;
+    }
+
+    private void measureUntilStopped() {
+        try {
+            while (!stop.await(period.toNanos(), TimeUnit.NANOSECONDS)) {
+                measure();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void measure() {
+        try {
+            countSomeState();
+            Vitals vitals = engine.call(unused -> watch.vitals());
+            sample = sampleOf(vitals);
+            hasSeenReady = hasSeenReady || isReady(vitals);
+        } catch (LockstepException e) {
+            // A fault of the disk is the engine's to report. Meanwhile the sample's age shows that it is stale.
+        }
+    }
+
+    private void countSomeState() {
+        long start = System.nanoTime();
+        Optional<Watch.StateSizes> sizes;
+        do {
+            sizes = engine.call(unused -> watch.countSomeState());
+        } while (sizes.isEmpty() && System.nanoTime() - start < period.toNanos() / CENSUS_SHARE);
+        state = sizes.isPresent() ? sizes : state;
+    }
+
+    private static boolean isReady(Vitals vitals) {
+        return vitals.version() > 0
+                && vitals.hasRecovered()
+                && vitals.views().stream()
+                        .noneMatch(
+                                view -> view.stored().is(Listing.Role.HOLDER) && view.state() == ViewState.BACKFILLING);
+    }
+
+    private Sample sampleOf(Vitals vitals) {
+        Instant now = Instant.now();
+        Map<UUID, Sample.View> views = new LinkedHashMap<>();
+        for (Vitals.View view : vitals.views()) {
+            UUID identity = view.stored().identity();
+            Trend trend = trends.computeIfAbsent(identity, unused -> new Trend(new RevisionStore(engine.folder())));
+            views.put(identity, trend.next(view, vitals.version(), now));
+        }
+        trends.keySet().retainAll(views.keySet());
+        return new Sample(now, vitals, views, transactions.next(vitals.version()), state, slot.bytes());
+    }
+
+    @Override
+    public void close() {
+        stop.countDown();
+        slot.stop();
+        Threads.join(thread);
+    }
+}
