@@ -18,6 +18,11 @@ import java.util.Locale;
  */
 public record FlinkEngine(Mode mode, Backend backend, List<String> jvmOptions, Meter meter) implements Engine {
     private static final String MAIN_CLASS = "dev.lockstep.benchmarks.flink.FlinkScript";
+    /** Some plans take Flink a time that grows with the square of the input, so a run that is slower than this is stopped. */
+    private static final long LEAST_EVENTS_PER_SECOND = 10_000;
+
+    private static final long SECONDS_TO_START = 60;
+
     private static final List<String> SETTINGS = List.of(
             "parallelism.default=1",
             "table.exec.sink.require-on-conflict=false",
@@ -59,8 +64,8 @@ public record FlinkEngine(Mode mode, Backend backend, List<String> jvmOptions, M
     public Run run(Query query, Input input, Path folder) throws IOException {
         Path result = folder.resolve("result.jsonl");
         Path script = Files.writeString(folder.resolve("job.sql"), script(query, input, result));
-        List<String> command = new ArrayList<>();
-        command.add(ChildProcess.JAVA);
+        long seconds = SECONDS_TO_START + input.events() / LEAST_EVENTS_PER_SECOND;
+        List<String> command = new ArrayList<>(List.of("timeout", "--verbose", "--signal=KILL", "--foreground", seconds + "s", ChildProcess.JAVA));
         command.addAll(jvmOptions);
         command.addAll(List.of(MAIN_CLASS, script.toString()));
         command.addAll(SETTINGS);
