@@ -150,6 +150,8 @@
           <version>3.5.6</version>
           <configuration>
             <argLine>${test.jvm.flags} -XX:+UseSerialGC -XX:TieredStopAtLevel=${test.jit.level}</argLine>
+            <!-- Many tests wait for a server, so two run at a time. -->
+            <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <properties>
               <configurationParameters>
