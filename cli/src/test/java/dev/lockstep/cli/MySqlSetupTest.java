@@ -1,6 +1,7 @@
 package dev.lockstep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.testing.Certificates;
@@ -10,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -44,6 +46,18 @@ class MySqlSetupTest {
 
     private String doctor(String url) {
         return cli.call("doctor", cli.flow(), "--source", url).out();
+    }
+
+    @Test
+    void verifyOutlastsAStatementThatKeepsItsSnapshotFromTheLock() {
+        run(database.url()).succeeded();
+        CompletableFuture<Void> report =
+                CompletableFuture.runAsync(() -> database.execute("SELECT SLEEP(2.5) FROM items"));
+        await().until(() -> database.column("SELECT state FROM information_schema.processlist")
+                .contains("User sleep"));
+
+        cli.call("verify", "--source", database.url()).succeeded();
+        report.join();
     }
 
     @Test

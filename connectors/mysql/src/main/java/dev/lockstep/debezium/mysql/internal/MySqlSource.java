@@ -7,7 +7,6 @@ import dev.lockstep.debezium.mysql.internal.server.Address;
 import dev.lockstep.debezium.mysql.internal.server.Position;
 import dev.lockstep.debezium.mysql.internal.server.ServerRequirements;
 import dev.lockstep.debezium.mysql.internal.server.Session;
-import dev.lockstep.debezium.mysql.internal.table.Snapshot;
 import dev.lockstep.format.internal.source.DatabaseSource;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceSnapshot;
@@ -65,7 +64,7 @@ public final class MySqlSource implements DatabaseSource {
         try (Session session = Session.open(address)) {
             ServerRequirements.check(session);
         }
-        return new HeldSnapshot(Snapshot.take(address, tables), stop);
+        return HeldSnapshot.take(address, tables, stop, Run.newOutage(true, notices));
     }
 
     @Override

@@ -22,6 +22,10 @@ record Run(
     private static final Duration OUTAGE = Duration.ofSeconds(90);
 
     Outage newOutage() {
-        return new Outage(OUTAGE, untilIdle, notices);
+        return newOutage(untilIdle, notices);
+    }
+
+    static Outage newOutage(boolean givesUp, Consumer<String> notices) {
+        return new Outage(OUTAGE, givesUp, notices);
     }
 }

@@ -58,6 +58,8 @@ public final class Failures {
             // No access to the database, wrong password, unknown database, host not allowed, locked account, TLS
             // required.
             case 1044, 1045, 1698, 1049, 1130, 3118, 4151, 3159 -> ErrorCode.SOURCE_LOGIN_REFUSED;
+            // An authentication method that the driver lacks. MySQL also asks for one at random from an unknown user.
+            case 1251 -> ErrorCode.SOURCE_LOGIN_REFUSED;
             // No privilege on a table, on a column or on the server.
             case 1142, 1143, 1227 -> ErrorCode.SOURCE_SETUP;
             case 1236 -> ErrorCode.BINLOG_LOST;
