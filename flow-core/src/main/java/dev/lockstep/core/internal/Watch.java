@@ -7,8 +7,8 @@ import dev.lockstep.core.internal.view.Views;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.transaction.internal.Storage;
 import dev.lockstep.transaction.internal.kv.StateCensus;
+import java.time.Duration;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 
 /** Measures a running engine. It is used in the engine's turn, and each call takes a short time. */
@@ -49,9 +49,10 @@ public final class Watch {
                 view.meter().map(ViewMeter::read));
     }
 
-    /** Counts some more of the operators' state, and gives the sizes whenever it has been through all of it. */
-    public Optional<StateSizes> countSomeState() {
-        return census.step().map(StateSizes::new);
+    /** Goes on counting the operators' state for about so long. */
+    public StateSizes countState(Duration time) {
+        long start = System.nanoTime();
+        return new StateSizes(census.count(() -> System.nanoTime() - start < time.toNanos()));
     }
 
     /** The bytes of keys and values, in memory and on disk, with the old ones that no merge has dropped yet. */

@@ -74,8 +74,11 @@ final class Metrics {
         boolean rebuildHasFailed =
                 named.rebuild().flatMap(next -> next.vitals().failure()).isPresent();
         gauge("view.rebuild.failed", "1 if the view's rebuild has failed", tags, rebuildHasFailed ? 1 : 0);
-        sight.stateBytes(named.view())
-                .ifPresent(bytes -> gauge("view.state.bytes", "The size of the operators' state", tags, bytes));
+        gauge(
+                "view.state.bytes",
+                "The size of the operators' state",
+                tags,
+                sight.state().of(named.view().stored()));
         named.view().vitals().work().ifPresent(work -> addWork(named.name(), work));
         if (named.hasRevision()) {
             addProgress(named.view(), tags);

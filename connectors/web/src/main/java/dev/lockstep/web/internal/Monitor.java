@@ -22,8 +22,8 @@ import java.util.concurrent.TimeUnit;
 
 /** Measures the engine at a steady pace, on a thread of its own, so that the cost is the same however many ask. */
 final class Monitor implements AutoCloseable {
-    /** Counting the state takes at most about one part in so many of the engine's time. */
-    private static final int CENSUS_SHARE = 50;
+    /** For so long in each period, the engine waits while its state is counted. */
+    private static final Duration CENSUS_TIME = Duration.ofMillis(10);
 
     private final LiveEngine engine;
     private final Watch watch;
@@ -33,7 +33,6 @@ final class Monitor implements AutoCloseable {
     private final Rates transactions = new Rates();
     private final CountDownLatch stop = new CountDownLatch(1);
     private final Thread thread = new Thread(this::measureUntilStopped, "lockstep-monitor");
-    private Optional<Watch.StateSizes> state = Optional.empty();
     private volatile Sample sample;
     private volatile boolean hasSeenReady;
 
@@ -49,7 +48,7 @@ final class Monitor implements AutoCloseable {
         this.engine = engine;
         this.period = period;
         this.watch = engine.call(Engine::watch);
-        this.sample = sampleOf(engine.call(unused -> watch.vitals()));
+        this.sample = takeSample();
     }
 
     Sample sample() {
@@ -73,22 +72,11 @@ final class Monitor implements AutoCloseable {
 
     private void measure() {
         try {
-            countSomeState();
-            Vitals vitals = engine.call(unused -> watch.vitals());
-            sample = sampleOf(vitals);
-            hasSeenReady = hasSeenReady || isReady(vitals);
+            sample = takeSample();
+            hasSeenReady = hasSeenReady || isReady(sample.vitals());
         } catch (LockstepException e) {
             // A fault of the disk is the engine's to report. Meanwhile the sample's age shows that it is stale.
         }
-    }
-
-    private void countSomeState() {
-        long start = System.nanoTime();
-        Optional<Watch.StateSizes> sizes;
-        do {
-            sizes = engine.call(unused -> watch.countSomeState());
-        } while (sizes.isEmpty() && System.nanoTime() - start < period.toNanos() / CENSUS_SHARE);
-        state = sizes.isPresent() ? sizes : state;
     }
 
     private static boolean isReady(Vitals vitals) {
@@ -99,7 +87,10 @@ final class Monitor implements AutoCloseable {
                                 view -> view.stored().is(Listing.Role.HOLDER) && view.state() == ViewState.BACKFILLING);
     }
 
-    private Sample sampleOf(Vitals vitals) {
+    private Sample takeSample() {
+        record Look(Watch.StateSizes state, Vitals vitals) {}
+        Look look = engine.call(unused -> new Look(watch.countState(CENSUS_TIME), watch.vitals()));
+        Vitals vitals = look.vitals();
         Instant now = Instant.now();
         Map<UUID, Sample.View> views = new LinkedHashMap<>();
         for (Vitals.View view : vitals.views()) {
@@ -108,7 +99,7 @@ final class Monitor implements AutoCloseable {
             views.put(identity, trend.next(view, vitals.version(), now));
         }
         trends.keySet().retainAll(views.keySet());
-        return new Sample(now, vitals, views, transactions.next(vitals.version()), state, slot.bytes());
+        return new Sample(now, vitals, views, transactions.next(vitals.version()), look.state(), slot.bytes());
     }
 
     @Override

@@ -17,14 +17,13 @@ import java.util.UUID;
  * The figures of one moment, of all views. What is sent is made from a {@link Sight} of it.
  *
  * @param versionRates the versions a second in each of the last periods
- * @param state empty until all of it has been counted once
  */
 record Sample(
         Instant time,
         Vitals vitals,
         Map<UUID, View> views,
         List<Double> versionRates,
-        Optional<Watch.StateSizes> state,
+        Watch.StateSizes state,
         OptionalLong slotBytes) {
 
     /**

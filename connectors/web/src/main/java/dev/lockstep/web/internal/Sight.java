@@ -20,7 +20,7 @@ record Sight(
         long version,
         List<Double> versionRates,
         List<Named> views,
-        Optional<Watch.StateSizes> state,
+        Watch.StateSizes state,
         Optional<Store> store) {
 
     record Store(long logBytes, OptionalLong slotBytes) {}
@@ -40,10 +40,6 @@ record Sight(
         boolean hasRevision() {
             return view.stored().is(Listing.Role.HOLDER) && view.vitals().head().exists();
         }
-    }
-
-    Optional<Long> stateBytes(Sample.View view) {
-        return state.map(sizes -> sizes.of(view.stored()));
     }
 
     /** The revisions that each sink has yet to take. */

@@ -57,7 +57,7 @@ record Status(Sight sight, JsonGenerator json) {
         writeFigure("rows", readable.map(known -> known.vitals().head().totals().rows()));
         writeFigure("lag_versions", readable.flatMap(Sample.View::lagVersions));
         writeFigure("lag_seconds", readable.flatMap(Sample.View::lagSeconds));
-        writeFigure("state_bytes", sight.stateBytes(view));
+        json.writeNumberField("state_bytes", sight.state().of(view.stored()));
         writeRates("rows_per_second", view.rowRates());
         if (sight.store().isPresent()) {
             json.writeObjectFieldStart("sink_lags");
@@ -125,12 +125,11 @@ record Status(Sight sight, JsonGenerator json) {
         }
         json.writeEndArray();
         json.writeNumberField("rows", operator.rows());
-        writeFigure(
+        json.writeNumberField(
                 "state_bytes",
-                sight.state()
-                        .map(sizes -> operator.nodes().stream()
-                                .mapToLong(node -> sizes.of(view, node))
-                                .sum()));
+                operator.nodes().stream()
+                        .mapToLong(node -> sight.state().of(view, node))
+                        .sum());
         json.writeEndObject();
     }
 

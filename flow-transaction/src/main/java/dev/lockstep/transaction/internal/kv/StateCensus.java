@@ -6,13 +6,15 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Adds up the bytes that each partitioned space has in a store, a bounded step at a time, so that writes need keep no
- * count. A run never changes, and is counted once. The memtables are counted anew in each round. The store's owner takes
- * the steps, and may write between them.
+ * count. A run is counted once, and a memtable again and again. Under load both are replaced before they are counted
+ * through, so the rest is estimated: a run knows each owner's bytes, and a memtable its number of entries. The store's
+ * owner takes the steps, and may write between them.
  */
 public final class StateCensus {
     private static final int ENTRIES_PER_STEP = 4096;
@@ -20,16 +22,22 @@ public final class StateCensus {
     public record Space(int owner, int number) {
         private static Space of(byte[] key) {
             ByteSource in = new ByteSource(key);
-            return new Space((int) (in.getUnsigned() / 2), in.getCount());
+            return new Space(ownerIn(in), in.getCount());
         }
     }
 
     private static final class Count {
         final Deque<Cursor> left;
         final Map<Space, Long> bytes = new HashMap<>();
+        long seen;
 
         Count(List<Cursor> entries) {
             left = new ArrayDeque<>(entries);
+        }
+
+        void addTo(Map<Space, Long> sizes, long entries) {
+            double scale = (double) entries / seen;
+            bytes.forEach((space, size) -> sizes.merge(space, Math.round(size * scale), Long::sum));
         }
 
         void advance() {
@@ -37,7 +45,8 @@ public final class StateCensus {
                 Entry entry = left.element().next();
                 if (entry == null) {
                     left.remove();
-                } else if (!entry.isTombstone()) {
+                } else {
+                    seen++;
                     bytes.merge(Space.of(entry.key()), (long) entry.key().length + entry.value().length, Long::sum);
                 }
             }
@@ -47,26 +56,70 @@ public final class StateCensus {
     private final RunStore store;
     private final Map<Run, Count> runs = new HashMap<>();
     private final Map<Memtable, Count> memtables = new HashMap<>();
+    private final Map<Memtable, Count> bestCounts = new HashMap<>();
 
     public StateCensus(RunStore store) {
         this.store = store;
     }
 
-    /** Gives the sizes if this step ends a round. */
-    public Optional<Map<Space, Long>> step() {
+    /** Takes a step, and more while there is time. The sizes are exact if that was time enough. */
+    public Map<Space, Long> count(BooleanSupplier hasTime) {
         runs.keySet().retainAll(store.runs());
         memtables.keySet().retainAll(store.partitionedMemtables());
-        if (advanceOne(store.runs(), runs, StateCensus::partitionedEntriesOf)
-                || advanceOne(store.partitionedMemtables(), memtables, memtable -> List.of(memtable.unsorted()))) {
-            return Optional.empty();
+        bestCounts.keySet().retainAll(store.partitionedMemtables());
+        boolean wasInMemory;
+        boolean wasOnDisk;
+        do {
+            wasInMemory = advanceOne(store.partitionedMemtables(), memtables, memtable -> List.of(memtable.unsorted()));
+            wasOnDisk = advanceOne(store.runs(), runs, StateCensus::partitionedEntriesOf);
+        } while ((wasInMemory || wasOnDisk) && hasTime.getAsBoolean());
+        Map<Space, Long> sizes = new HashMap<>();
+        addMemtables(sizes);
+        addRuns(sizes);
+        return sizes;
+    }
+
+    private void addMemtables(Map<Space, Long> sizes) {
+        memtables.forEach((memtable, count) -> {
+            Count best = bestCounts.merge(
+                    memtable, count, (old, latest) -> latest.left.isEmpty() || latest.seen > old.seen ? latest : old);
+            best.addTo(sizes, memtable.entries());
+        });
+        if (memtables.values().stream().allMatch(count -> count.left.isEmpty())) {
+            memtables.clear();
         }
-        Map<Space, Long> total = new HashMap<>();
-        for (Map<?, Count> parts : List.of(runs, memtables)) {
-            parts.values()
-                    .forEach(count -> count.bytes.forEach((space, bytes) -> total.merge(space, bytes, Long::sum)));
+    }
+
+    private void addRuns(Map<Space, Long> sizes) {
+        Map<Integer, Long> uncounted = new HashMap<>();
+        for (Run run : store.runs()) {
+            Count count = runs.get(run);
+            if (count != null && count.left.isEmpty()) {
+                count.addTo(sizes, count.seen);
+            } else {
+                partitionedSharesOf(run)
+                        .forEach(share -> uncounted.merge(
+                                ownerIn(new ByteSource(Keys.prefixOf(share.holder()))), share.bytes(), Long::sum));
+            }
         }
-        memtables.clear();
-        return Optional.of(total);
+        uncounted.forEach((owner, bytes) -> spread(bytes, owner, sizes));
+    }
+
+    /** Over the owner's spaces by their sizes. Space 0 takes what is left, so that the sum is exact. */
+    private static void spread(long bytes, int owner, Map<Space, Long> sizes) {
+        Map<Space, Long> known = new HashMap<>(sizes);
+        known.keySet().removeIf(space -> space.owner() != owner);
+        double total = known.values().stream().mapToLong(Long::longValue).sum();
+        known.replaceAll((space, size) -> (long) (bytes * (size / total)));
+        known.merge(
+                new Space(owner, 0),
+                bytes - known.values().stream().mapToLong(Long::longValue).sum(),
+                Long::sum);
+        known.forEach((space, part) -> sizes.merge(space, part, Long::sum));
+    }
+
+    private static int ownerIn(ByteSource key) {
+        return (int) (key.getUnsigned() / 2);
     }
 
     /** Says whether any part was left to count. */
@@ -82,10 +135,12 @@ public final class StateCensus {
     }
 
     private static List<Cursor> partitionedEntriesOf(Run run) {
-        return run.summary().shares().stream()
-                .map(share -> Keys.prefixOf(share.holder()))
-                .filter(Keys::isPartitioned)
-                .map(prefix -> run.scan(KeyRange.prefix(prefix)))
+        return partitionedSharesOf(run)
+                .map(share -> run.scan(KeyRange.prefix(Keys.prefixOf(share.holder()))))
                 .toList();
+    }
+
+    private static Stream<Share> partitionedSharesOf(Run run) {
+        return run.summary().shares().stream().filter(share -> Keys.isPartitioned(Keys.prefixOf(share.holder())));
     }
 }

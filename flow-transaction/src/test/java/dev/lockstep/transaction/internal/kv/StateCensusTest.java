@@ -1,13 +1,13 @@
 package dev.lockstep.transaction.internal.kv;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.lockstep.transaction.internal.kv.StateCensus.Space;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -22,7 +22,7 @@ class StateCensusTest {
                 write(store, new Space(key % 2 == 0 ? 1 : 200, key % 3), key);
                 store.put(Keys.inSpace(0, 1, bytesOf(key)), bytesOf(key));
                 if (key % 3000 == 0) {
-                    Optional<?> unused = census.step();
+                    assertThat(census.count(() -> false)).isNotEmpty();
                 }
             }
             assertThat(store.runs()).isNotEmpty();
@@ -30,6 +30,39 @@ class StateCensusTest {
             round(census);
             assertThat(round(census)).hasSize(6).isEqualTo(written);
         }
+    }
+
+    @Test
+    void anOwnersTotalDoesNotWaitForItsRunsToBeCounted(@TempDir Path folder) {
+        try (RunStore store = new RunStore(folder, 1 << 20, Runnable::run)) {
+            for (int key = 0; key < 60_000; key++) {
+                write(store, new Space(key % 2 == 0 ? 1 : 200, key % 3), key);
+            }
+            store.checkpoint(new byte[0], holder -> true);
+            store.awaitFlush();
+            write(store, new Space(1, 2), -40);
+            assertThat(byOwner(new StateCensus(store).count(() -> false))).isEqualTo(byOwner(written));
+        }
+    }
+
+    @Test
+    void aMemtableIsEstimatedFromItsFirstEntries(@TempDir Path folder) {
+        try (RunStore store = new RunStore(folder, 64 << 20, Runnable::run)) {
+            StateCensus census = new StateCensus(store);
+            assertThat(round(census)).isEmpty();
+            for (int key = 0; key < 60_000; key++) {
+                write(store, new Space(1, key % 3), key);
+            }
+            assertThat(census.count(() -> false))
+                    .hasSize(3)
+                    .allSatisfy((space, bytes) -> assertThat(bytes).isCloseTo(written.get(space), withinPercentage(2)));
+        }
+    }
+
+    private static Map<Integer, Long> byOwner(Map<Space, Long> sizes) {
+        Map<Integer, Long> totals = new HashMap<>();
+        sizes.forEach((space, bytes) -> totals.merge(space.owner(), bytes, Long::sum));
+        return totals;
     }
 
     @Test
@@ -56,10 +89,6 @@ class StateCensusTest {
     }
 
     private static Map<Space, Long> round(StateCensus census) {
-        Optional<Map<Space, Long>> sizes = census.step();
-        while (sizes.isEmpty()) {
-            sizes = census.step();
-        }
-        return sizes.get();
+        return census.count(() -> true);
     }
 }
