@@ -65,6 +65,7 @@ public final class EmptyHandler {
         settings.setProperty("snapshot.mode", "no_data");
         settings.setProperty("extended.headers.enabled", "false");
         settings.setProperty("poll.interval.ms", "10");
+        settings.setProperty("statistics.metrics.enabled", "false");
         settings.setProperty("max.batch.size", "4096");
         settings.setProperty("max.queue.size", "8192");
         settings.setProperty("record.processing.threads", "1");

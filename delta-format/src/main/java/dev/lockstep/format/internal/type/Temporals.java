@@ -4,6 +4,7 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.Locale;
+import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -99,6 +100,14 @@ public final class Temporals {
     }
 
     static long parse(Kind kind, String text) {
+        OptionalLong printed = PrintedTime.read(text);
+        if (printed.isEmpty()) {
+            return parseAnyForm(kind, text);
+        }
+        return kind == Kind.DATE ? dateOf(printed.getAsLong()) : printed.getAsLong();
+    }
+
+    private static long parseAnyForm(Kind kind, String text) {
         Matcher iso = ISO.matcher(text);
         if (!iso.matches()) {
             return switch (text.toLowerCase(Locale.ROOT)) {

@@ -23,6 +23,8 @@ public final class EngineSettings {
 
         // Low latency within bounded memory.
         settings.setProperty("poll.interval.ms", "10");
+        // Nobody reads them, and they wake a thread for each event.
+        settings.setProperty("statistics.metrics.enabled", "false");
         settings.setProperty("max.batch.size", "4096");
         settings.setProperty("max.queue.size", "8192");
         settings.setProperty("max.queue.size.in.bytes", Integer.toString(16 << 20));

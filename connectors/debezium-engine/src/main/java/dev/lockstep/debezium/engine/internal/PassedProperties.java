@@ -30,6 +30,7 @@ public record PassedProperties(Map<String, String> values) {
             "max.batch.size",
             "max.queue.size",
             "max.queue.size.in.bytes",
+            "statistics.metrics.enabled",
             "status.update.interval.ms",
             "executor.shutdown.timeout.ms");
 
