@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /** Lockstep against Flink SQL. */
 record FlinkTrials(Bench bench) {
     /** At this multiple of the usual scale, the wide join's state is about ten times the small heap. */
-    private static final int BEYOND_HEAP_SCALE = 14;
+    private static final int BEYOND_HEAP_SCALE = 17;
 
     private static final double SMALL_HEAP_BYTES = 512 << 20;
 

@@ -55,7 +55,7 @@ final class FinalRowsSink implements Sink<RowData> {
 
         @Override
         public void write(RowData change, Context context) {
-            if (change.getRowKind() == RowKind.DELETE) {
+            if (change.getRowKind() == RowKind.DELETE || change.getRowKind() == RowKind.UPDATE_BEFORE) {
                 rowsByKey.remove(key(change));
             } else {
                 // Flink reuses the object that it passes.
