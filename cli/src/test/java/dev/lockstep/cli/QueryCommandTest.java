@@ -240,6 +240,32 @@ class QueryCommandTest {
         assertThat(bytes.out()).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT repeat(note, 100000) FROM lines",
+                "SELECT count(*) FROM lines WHERE CASE WHEN place > 9 THEN rpad(note, 9000000) > 'a' END",
+                "SELECT length(all_notes || basket) FROM lines, (SELECT repeat(min(note), 90000) AS all_notes FROM priced) a"
+                        + " WHERE repeat(all_notes, 4) || repeat(all_notes, 3) > note"
+            })
+    void valuesThatAQueryInflatesCountAsItsMemory(String query) {
+        assertThat(cli.call("query", query, "--query-memory", "16m")
+                        .failedWith(ErrorCode.QUERY_TOO_LARGE)
+                        .err())
+                .contains("one batch of rows", "limit: 16777216 bytes", "need: at least");
+    }
+
+    @Test
+    void largeValuesAreRefusedOnlyIfTheyAreHeldAtOnce() throws SQLException {
+        String query = "SELECT sum(length(repeat(note, 40))) FROM lines";
+        assertThat(cli.jsonLines("query", query, "--query-memory", "8m")).isEqualTo(Json.answer(postgres, query));
+
+        assertThat(cli.call("query", "SELECT 1" + ", repeat('x', 16000000)".repeat(1000))
+                        .failedWith(ErrorCode.QUERY_TOO_LARGE)
+                        .err())
+                .contains("constants are too large");
+    }
+
     @Test
     void stateBeyondMemorySpillsUpToItsBudgetAndLeavesNothingBehind() throws SQLException, IOException {
         String query = "SELECT count(*) FROM lines a JOIN lines b ON repeat(a.note, 4) = repeat(b.note, 4)";

@@ -4,9 +4,11 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.operators.internal.expression.Allowance;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Holds a running query to its budget. Once it has stopped the query, every later check fails too. */
@@ -16,6 +18,7 @@ final class Meter {
     private final Budget budget;
     private final Path folder;
     private final Runnable outside;
+    private final Allowance values;
     private final long start = System.nanoTime();
     private long weighedAt = start;
     private long rowsRead;
@@ -29,6 +32,23 @@ final class Meter {
         this.budget = budget;
         this.folder = folder;
         this.outside = outside;
+        this.values =
+                allowance("the values that the query computes for one batch of rows do not fit --query-memory", budget);
+    }
+
+    /** Planning computes the constants, before any budget is known. */
+    static <T> T planning(Supplier<T> plan) {
+        return allowance("the query's constants are too large", Budget.DEFAULT).during(plan);
+    }
+
+    private static Allowance allowance(String message, Budget budget) {
+        return new Allowance(
+                budget.memoryBytes(),
+                need -> tooLarge(message, budget.memoryBytes() + " bytes", "at least " + need + " bytes"));
+    }
+
+    <T> T computing(Supplier<T> step) {
+        return values.during(step);
     }
 
     void countRow() {
@@ -53,6 +73,7 @@ final class Meter {
         if (stop != null) {
             throw stop;
         }
+        values.renew();
         try {
             outside.run();
             long now = System.nanoTime();

@@ -34,7 +34,7 @@ public final class PlannedQuery {
                 return Lists.map(shelf.items(), item -> item.relation().name().name());
             }
         };
-        planned = statement.plan(catalog, arguments);
+        planned = Meter.planning(() -> statement.plan(catalog, arguments));
     }
 
     /** @param arguments the text of each parameter's value, or null for NULL */

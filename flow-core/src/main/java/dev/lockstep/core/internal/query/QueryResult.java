@@ -72,7 +72,7 @@ public final class QueryResult implements AutoCloseable {
         this.backfill = new Backfill(query, orderOf(query), state, OWNERS, 0, this::input, Backfill.Place.START);
         closer.add(backfill::close);
         backfill.watch(meter::check);
-        while (!backfill.load(STEP_ROWS)) {
+        while (!meter.computing(() -> backfill.load(STEP_ROWS))) {
             meter.check();
         }
         meter.requireRows(rowCount());

@@ -3,6 +3,7 @@ package dev.lockstep.operators.internal.expression;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Layout;
 import dev.lockstep.operators.internal.block.Block;
+import dev.lockstep.operators.internal.block.BytesBlock;
 import dev.lockstep.operators.internal.block.DoubleBlock;
 import dev.lockstep.operators.internal.block.LongBlock;
 import java.util.function.BiFunction;
@@ -51,6 +52,9 @@ interface Loop {
                     }
                 } catch (LockstepException e) {
                     result.fail(row, e);
+                }
+                if (result instanceof BytesBlock values && !values.isNull(row)) {
+                    Allowance.spend(values.get(row).length);
                 }
             }
         };
