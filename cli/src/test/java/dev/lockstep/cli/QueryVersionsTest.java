@@ -46,6 +46,8 @@ class QueryVersionsTest {
             assertThat(cli.call("query", BOTH).err()).startsWith("At version 2, where shares is paused:");
             cli.call("query", BOTH, "--at-version", 3).failedWith(ErrorCode.VERSION_UNKNOWN);
 
+            cli.call("query", BOTH, "--as-of", "2999-01-01").failedWith(ErrorCode.VERSION_UNKNOWN);
+            assertThat(cli.jsonLines("query", BOTH, "--as-of", between)).isEqualTo(second);
             cli.call("resume", "shares").succeeded();
             assertThat(cli.jsonLines("query", BOTH)).isEqualTo(third);
             assertThat(cli.jsonLines("query", BOTH, "--at-version", 2)).isEqualTo(second);

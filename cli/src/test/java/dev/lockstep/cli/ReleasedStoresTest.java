@@ -1,5 +1,6 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.format.error.ErrorCode;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.internal.file.Disk;
@@ -51,6 +52,9 @@ class ReleasedStoresTest {
         assertThat(csv(cli, "show", "shelves", "--as-of", "2026-01-01 00:00:50.5"))
                 .containsExactly("a,3,144.75,46.25", "b,3,141.75,45.25");
         assertThat(cli.call("show", "shelves", "--revision", 0).err()).startsWith("error REVISION_GONE");
+        assertThat(csv(cli, "query", "SELECT now()", "--at-version", 51)).containsExactly("2026-01-01 00:00:50+00");
+        cli.call("query", "SELECT now()", "--at-version", 1).failedWith(ErrorCode.VERSION_GONE);
+        cli.call("query", "SELECT 1", "--as-of", "2001-01-01").failedWith(ErrorCode.VERSION_GONE);
         cli.call("verify").succeeded();
 
         Cli.Result run = cli.call("run", cli.flow(), "--source", STORES.resolve("events.jsonl"), "--until-idle");

@@ -129,6 +129,11 @@ public record RevisionStore(Path folder) {
         }
     }
 
+    /** The first version whose commit retention has left. */
+    public long oldestIndexedVersion() {
+        return commits().list().stream().findFirst().map(Journal.Segment::first).orElse(1L);
+    }
+
     /** The last version that the commit index holds, or 0. */
     public long indexedVersion() {
         return Math.max(0, commits().lastEntry());

@@ -1,5 +1,6 @@
 package dev.lockstep.core.internal.query;
 
+import dev.lockstep.format.internal.delta.Commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.error.ErrorCode;
@@ -31,6 +32,8 @@ public final class PinnedQuery {
     public PinnedQuery(PlannedQuery query, Snapshot snapshot, When when) {
         this.query = query;
         this.revisions = new RevisionStore(snapshot.folder());
+        // Read before the views' heads, so that one which is in step has reached it.
+        long stored = when.time().isPresent() ? snapshot.version() : 0;
         for (Shelf.Item item : query.named()) {
             inputs.put(
                     item.relation(),
@@ -38,30 +41,52 @@ public final class PinnedQuery {
                             ? new TableInput(table.stored(), query.query().columnsRead(item.relation()), snapshot)
                             : new PublishedInput(((Shelf.View) item).stored(), revisions));
         }
-        long newest =
-                inputs.values().stream().mapToLong(QueryInput::newest).min().orElseGet(snapshot::version);
+        
+        long newest = inputs.values().stream().mapToLong(QueryInput::newest).min().orElseGet(snapshot::version);
         version = when.version()
-                .orElseGet(
-                        () -> when.time().map(time -> versionAsOf(time, newest)).orElse(newest));
+                .orElseGet(() -> when.time().map(time -> versionAsOf(time, newest)).orElse(newest));
+        
         inputs.values().forEach(input -> input.require(version, when.version().isPresent()));
         if (version > newest || version < Math.min(1, newest)) {
             throw ErrorCode.VERSION_UNKNOWN
                     .error("the store has no version " + version)
                     .with(Fact.LIMIT, newest);
-        } else if (version == 0 && query.query().readsClock()) {
-            throw ErrorCode.VIEW_NOT_READY.error("now() is the time of a version, and the store has none yet");
+        } else if (version == newest
+                && stored > newest
+                && when.time().filter(time -> hadCome(revisions.commit(newest + 1), time)).isPresent()) {
+            throw ErrorCode.VERSION_UNKNOWN
+                    .error("a view that the query reads has not reached the version of that time")
+                    .with(Fact.LIMIT, newest);
+        } else if (query.query().readsClock()) {
+            requireCommit();
         }
     }
 
+    private void requireCommit() {
+        if (version == 0) {
+            throw ErrorCode.VIEW_NOT_READY.error("now() is the time of a version, and the store has none yet");
+        } else if (version < revisions.oldestIndexedVersion()) {
+            throw ErrorCode.VERSION_GONE
+                    .error("the store no longer knows the time of version " + version)
+                    .with(Fact.OLDEST, revisions.oldestIndexedVersion());
+        }
+    }
+
+    private static boolean hadCome(Commit commit, Instant time) {
+        return !PublishedView.timeOf(commit).isAfter(time);
+    }
+
     private long versionAsOf(Instant time, long newest) {
-        long oldest = inputs.values().stream().mapToLong(QueryInput::oldest).reduce(1, Math::max);
+        long oldest = inputs.values().stream()
+                .mapToLong(QueryInput::oldest)
+                .reduce(Math.max(1, revisions.oldestIndexedVersion()), Math::max);
         return oldest > newest
                 ? newest
                 : revisions
                         .lastVersionWhere(
                                 oldest,
                                 newest,
-                                commit -> !PublishedView.timeOf(commit).isAfter(time))
+                                commit -> hadCome(commit, time))
                         .orElseThrow(() -> ErrorCode.VERSION_GONE
                                 .error("the oldest version that the query can read is later than that")
                                 .with(Fact.OLDEST, oldest));
