@@ -16,6 +16,7 @@ import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -81,6 +82,13 @@ class QueryCommandTest {
     @ValueSource(
             strings = {
                 "SELECT 1 + 1 AS two",
+                "SELECT * FROM rates WHERE code = 'a '::text OR code = 'ab'::varchar OR code = ANY ('{\"b  \"}') ORDER BY 1, 2",
+                "SELECT * FROM rates WHERE code = 'a' AND since < timestamp '2024-02-01 00:00:01' AND rate > -1.5::float8 ORDER BY 2",
+                "SELECT * FROM rates WHERE code = 'a' AND since = timestamptz '2024-01-01 00:00+00' AND rate IN (2.500, 3)",
+                "SELECT * FROM rates WHERE (code, since, rate) >= ('b', '2023-01-01', 1e30)",
+                "SELECT basket, place FROM lines WHERE basket > 2987.5 OR basket = -9.0 ORDER BY 1, 2",
+                "SELECT region FROM regions WHERE region < 'f' OR region IS NULL ORDER BY region LIMIT 1",
+                "SELECT * FROM pages WHERE (page, at) > ('', NULL) AND at >= date '2024-01-01' ORDER BY 1",
                 "TABLE customers ORDER BY name DESC",
                 "SELECT name FROM public.customers ORDER BY region NULLS FIRST, -id",
                 "SELECT * FROM visits ORDER BY page, at",
@@ -143,6 +151,16 @@ class QueryCommandTest {
                     .collect(Collectors.joining(" UNION ALL "));
             assertThat(cli.jsonLines("query", query)).as(condition).isEqualTo(Json.answer(postgres, query));
         }
+    }
+
+    @Test
+    void twoLongListsAreNotTakenApartForEachOthersValues() throws SQLException {
+        String list = IntStream.concat(IntStream.of(1), IntStream.range(2985, 15_000))
+                .mapToObj(Integer::toString)
+                .collect(Collectors.joining(",", "'{", "}'"));
+        String query = "SELECT count(*) FROM lines WHERE basket = ANY (%s) AND place = ANY (%1$s)".formatted(list);
+
+        assertThat(cli.jsonLines("query", query)).isEqualTo(Json.answer(postgres, query));
     }
 
     private static String condition(Random random, int depth) {
@@ -257,8 +275,9 @@ class QueryCommandTest {
 
     @Test
     void largeValuesAreRefusedOnlyIfTheyAreHeldAtOnce() throws SQLException {
-        String query = "SELECT sum(length(repeat(note, 40))) FROM lines";
-        assertThat(cli.jsonLines("query", query, "--query-memory", "8m")).isEqualTo(Json.answer(postgres, query));
+        String query =
+                "SELECT sum(length(repeat(note, 40))) FROM lines WHERE repeat(note, 9) <> ALL (string_to_array(repeat('a,', 40), ','))";
+        assertThat(cli.jsonLines("query", query, "--query-memory", "10m")).isEqualTo(Json.answer(postgres, query));
 
         assertThat(cli.call("query", "SELECT 1" + ", repeat('x', 16000000)".repeat(1000))
                         .failedWith(ErrorCode.QUERY_TOO_LARGE)

@@ -101,6 +101,19 @@ class QueryVersionsTest {
     }
 
     @Test
+    void aColumnThatTheLogLeavesOutIsNeverStale() throws IOException, SQLException {
+        database.execute("CREATE TABLE accounts (id int PRIMARY KEY, cents int, twice int GENERATED ALWAYS AS (2 * cents) STORED);"
+                + "INSERT INTO accounts VALUES (1, 10)");
+        Cli cli = new Cli(folder).withFlow(VIEW);
+        cli.catchUp(database.url());
+        database.execute("UPDATE accounts SET cents = 20");
+        cli.catchUp(database.url());
+        cli.call("detach", "--source", database.url()).succeeded();
+
+        cli.call("query", "SELECT twice FROM accounts").failedWith(ErrorCode.VALUE_UNAVAILABLE);
+    }
+
+    @Test
     void thereMustBeAStore() {
         new Cli(folder).call("query", "SELECT 1").failedWith(ErrorCode.STORE_MISSING);
     }

@@ -11,6 +11,7 @@ import dev.lockstep.transaction.internal.kv.KeyRange;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,6 +32,9 @@ final class Seeks {
     private final List<Integer> key;
 
     private final List<KeySpans.Span> spans = new ArrayList<>();
+    /** Each branch of one long IN list meets the other lists again, and must not take them apart again. */
+    private final IdentityHashMap<Expression, List<List<Expression>>> choices = new IdentityHashMap<>();
+
     private int branchesLeft = MAX_BRANCHES;
 
     private Seeks(Plan.Scan scan) {
@@ -74,7 +78,7 @@ final class Seeks {
     /** Says whether one of the conjuncts is a choice between conditions on this column. */
     private boolean followChoice(byte[] prefix, int part, List<Expression> conjuncts, int choicesMade) {
         for (Expression conjunct : conjuncts) {
-            List<List<Expression>> branches = Lists.map(KeyCondition.alternatives(conjunct), Expressions::conjuncts);
+            List<List<Expression>> branches = branchesOf(conjunct);
             if (!branches.isEmpty()
                     && branches.size() <= branchesLeft
                     && branches.stream().allMatch(branch -> narrows(part, branch))) {
@@ -88,13 +92,18 @@ final class Seeks {
         return false;
     }
 
+    private List<List<Expression>> branchesOf(Expression conjunct) {
+        return choices.computeIfAbsent(
+                conjunct, choice -> Lists.map(KeyCondition.alternatives(choice), Expressions::conjuncts));
+    }
+
     private boolean narrows(int part, List<Expression> conjuncts) {
         return !conditionsOn(part, conjuncts).isEmpty()
                 || conjuncts.stream().anyMatch(KeyCondition::isNeverTrue)
                 || conjuncts.stream()
-                        .map(KeyCondition::alternatives)
-                        .anyMatch(branches -> !branches.isEmpty()
-                                && branches.stream().allMatch(branch -> narrows(part, Expressions.conjuncts(branch))));
+                        .map(this::branchesOf)
+                        .anyMatch(branches ->
+                                !branches.isEmpty() && branches.stream().allMatch(branch -> narrows(part, branch)));
     }
 
     private List<KeyCondition> conditionsOn(int part, List<Expression> conjuncts) {
