@@ -1,12 +1,9 @@
 package dev.lockstep.flight.internal;
 
+import dev.lockstep.access.internal.Disclosure;
 import dev.lockstep.core.internal.query.QueryErrors;
-import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import java.util.EnumSet;
-import java.util.Set;
 import org.apache.arrow.flight.CallStatus;
 import org.apache.arrow.flight.ErrorFlightMetadata;
 import org.apache.arrow.flight.FlightRuntimeException;
@@ -16,13 +13,10 @@ final class Statuses {
     /** A description travels in a header, whose size clients limit. */
     private static final int MAX_CHARACTERS = 800;
 
-    /** These tell of the store's surroundings, rather than of the tables that the caller may read. */
-    private static final Set<Fact> FOR_OWNERS = EnumSet.of(Fact.FILE, Fact.SOURCE, Fact.SLOT, Fact.SINK, Fact.REMEDY);
-
     private Statuses() {}
 
     static FlightRuntimeException of(LockstepException error, boolean mayReadAll) {
-        String report = QueryErrors.report(mayReadAll ? error : discreet(error));
+        String report = QueryErrors.report(Disclosure.of(error, mayReadAll));
         ErrorFlightMetadata trailers = new ErrorFlightMetadata();
         trailers.insert("lockstep-error", error.code().name());
         return statusOf(error.code())
@@ -30,13 +24,6 @@ final class Statuses {
                         report.length() > MAX_CHARACTERS ? report.substring(0, MAX_CHARACTERS) + "..." : report)
                 .withMetadata(trailers)
                 .toRuntimeException();
-    }
-
-    private static LockstepException discreet(LockstepException error) {
-        boolean isBug = error.code().errorClass() == ErrorClass.BUG;
-        LockstepException told = error.code().error(isBug ? "the server's output has the details" : error.getMessage());
-        error.facts().forEach((fact, value) -> told.with(fact, FOR_OWNERS.contains(fact) ? null : value));
-        return told;
     }
 
     private static CallStatus statusOf(ErrorCode code) {

@@ -1,19 +1,16 @@
 package dev.lockstep.web.internal;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.lockstep.format.error.ErrorClass;
+import dev.lockstep.access.internal.Disclosure;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import java.io.IOException;
 import java.util.Map;
-import java.util.Set;
 import org.eclipse.jetty.http.HttpStatus;
 
 /** Catalogued errors as HTTP has them. */
 final class Errors {
-    private static final Set<Fact> OF_THE_STORE = Set.of(Fact.FILE, Fact.SOURCE, Fact.SLOT, Fact.SINK, Fact.TOPIC);
-
     private Errors() {}
 
     static int statusOf(LockstepException error) {
@@ -33,19 +30,15 @@ final class Errors {
         };
     }
 
-    /** The field {@code error}. What may speak of the store's files or its source is only for those who may read all. */
+    /** The field {@code error}. */
     static void write(LockstepException error, boolean mayReadAll, JsonGenerator json) throws IOException {
-        ErrorCode code = error.code();
-        boolean hidesMessage = !mayReadAll
-                && (code.errorClass() == ErrorClass.BUG
-                        || error.facts().keySet().stream().anyMatch(OF_THE_STORE::contains));
+        LockstepException told = Disclosure.of(error, mayReadAll);
+        ErrorCode code = told.code();
         json.writeObjectFieldStart("error");
         json.writeStringField("code", code.name());
-        json.writeStringField("message", hidesMessage ? code.meaning() : error.getMessage());
-        for (Map.Entry<Fact, String> fact : error.facts().entrySet()) {
-            if (mayReadAll || !OF_THE_STORE.contains(fact.getKey())) {
-                json.writeStringField(fact.getKey().label(), fact.getValue());
-            }
+        json.writeStringField("message", told.getMessage());
+        for (Map.Entry<Fact, String> fact : told.facts().entrySet()) {
+            json.writeStringField(fact.getKey().label(), fact.getValue());
         }
         json.writeStringField("next", code == ErrorCode.BAD_ARGUMENT ? "See docs/http.md." : code.nextAction());
         json.writeEndObject();
