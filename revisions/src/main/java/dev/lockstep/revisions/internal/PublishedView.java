@@ -223,6 +223,15 @@ public final class PublishedView {
         }
     }
 
+    /** Refuses to go on from a revision that may have been one of another identity's. */
+    public void requireNeverRebuilt() {
+        if (listing.rebuilt()) {
+            throw ErrorCode.VIEW_RESET
+                    .error("the view has been rebuilt and numbers its revisions anew, so give the identity with one")
+                    .with(Fact.VIEW, descriptor().name());
+        }
+    }
+
     private LockstepException reset(UUID identity) {
         return ErrorCode.VIEW_RESET
                 .error("the name no longer stands for the view " + identity)

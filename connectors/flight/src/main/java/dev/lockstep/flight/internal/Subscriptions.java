@@ -71,12 +71,8 @@ final class Subscriptions {
         // The rights were found for this identity, and a rebuild may just have replaced it.
         view.requireIdentity(seen.stored().identity());
         ticket.identity().ifPresent(view::requireIdentity);
-        if (ticket.after().isPresent()
-                && ticket.identity().isEmpty()
-                && view.listing().rebuilt()) {
-            throw ErrorCode.VIEW_RESET
-                    .error("the view has been rebuilt and numbers its revisions anew, so give the identity with one")
-                    .with(Fact.VIEW, ticket.view());
+        if (ticket.after().isPresent() && ticket.identity().isEmpty()) {
+            view.requireNeverRebuilt();
         }
         return view;
     }

@@ -40,6 +40,9 @@ final class Subscriptions {
     private static long startOf(PublishedView view, Optional<String> lastEvent, Parameters parameters) {
         if (lastEvent.isEmpty()) {
             parameters.identity().ifPresent(view::requireIdentity);
+            if (parameters.number("after").isPresent() && parameters.identity().isEmpty()) {
+                view.requireNeverRebuilt();
+            }
             return parameters.number("after").orElseGet(view::lastRevision);
         }
         String[] parts = lastEvent.get().split(":", -1);
