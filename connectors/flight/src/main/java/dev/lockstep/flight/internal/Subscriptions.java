@@ -12,6 +12,7 @@ import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.Doorbell;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
@@ -19,6 +20,9 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Streams a view's deltas from its revision files, as any reader does. A slow subscriber therefore holds nothing up. */
 final class Subscriptions {
+    /** Lets revisions gather, so that many subscribers do not all wake for each transaction. */
+    private static final Duration REST = Duration.ofMillis(20);
+
     private final LiveEngine engine;
     private final int limit;
     private final Semaphore places;
@@ -89,6 +93,7 @@ final class Subscriptions {
 
     private static void await(Doorbell news) {
         try {
+            Thread.sleep(REST.toMillis());
             news.await(List.of(), Outlet.CHECK_INTERVAL.toNanos());
         } catch (InterruptedException e) {
             throw ErrorCode.ENGINE_STOPPED.error("the subscription was interrupted");
