@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.testing.ScratchMySql;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -82,6 +84,49 @@ class MySqlCaveatsTest {
         cli.withFlow("SET lockstep.exact_txet = on;" + view)
                 .call("explain", cli.flow())
                 .failedWith(ErrorCode.SQL_UNKNOWN_NAME);
+    }
+
+    @Test
+    void aQueryIsRefusedAsAViewIsWithoutAskingTheServer() throws IOException {
+        Cli cli = new Cli(folder).withFlow("CREATE MATERIALIZED VIEW names AS SELECT id, name FROM people");
+        cli.catchUp(DATABASE.url());
+        cli.call("rebuild", "names").succeeded();
+        Cli backup = new Cli(folder.resolve("copy"));
+        cli.call("backup", backup.store()).succeeded();
+
+        for (String relation : List.of("people", "names")) {
+            String query = "SELECT id FROM " + relation + " WHERE name = 'ann'";
+            assertThat(backup.call("query", query)
+                            .failedWith(ErrorCode.VIEW_MAY_DIFFER)
+                            .err())
+                    .contains("column: name", "remedy: SET lockstep.exact_text = on;", "before the query");
+            assertThat(cli.jsonLines("query", "SET lockstep.exact_text = on; " + query))
+                    .containsExactly(Map.of("id", 2));
+        }
+        assertThat(cli.jsonLines("query", "SELECT name FROM people WHERE code = 'A'"))
+                .containsExactly(Map.of("name", "Ann"));
+        cli.call("query", "SET lockstep.exact_text = on").failedWith(ErrorCode.SQL_UNSUPPORTED);
+    }
+
+    @Test
+    void aDumpsCascadesAreRefusedOverAFileOfEventsToo() throws IOException {
+        String flow = """
+    CREATE TABLE `toys` (`id` int NOT NULL, `pet` int DEFAULT NULL, PRIMARY KEY (`id`),
+      CONSTRAINT `owned` FOREIGN KEY (`pet`) REFERENCES `pets` (`id`) ON DELETE SET NULL) ENGINE=InnoDB;
+    CREATE MATERIALIZED VIEW v AS SELECT id FROM toys""";
+        Path events = Files.writeString(folder.resolve("events.jsonl"), """
+    {"op":"r","after":{"id":1,"pet":7},"source":{"connector":"mysql","db":"shop","table":"toys","snapshot":"last","file":"log.000001","pos":4}}
+    """);
+        Cli cli = new Cli(folder).withFlow(flow.replace("SELECT id", "SELECT pet"));
+        cli.call("run", cli.flow(), "--source", events, "--until-idle").failedWith(ErrorCode.VIEW_MAY_DIFFER);
+        cli.withFlow(flow)
+                .call("run", cli.flow(), "--source", events, "--until-idle")
+                .succeeded();
+
+        assertThat(cli.jsonLines("query", "SELECT id FROM toys")).containsExactly(Map.of("id", 1));
+        cli.call("query", "SELECT pet FROM toys").failedWith(ErrorCode.VIEW_MAY_DIFFER);
+        assertThat(cli.jsonLines("query", "SET lockstep.ignore_cascades = on; SELECT pet FROM toys"))
+                .containsExactly(Map.of("pet", 7));
     }
 
     @Test

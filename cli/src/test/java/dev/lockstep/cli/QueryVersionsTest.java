@@ -102,8 +102,9 @@ class QueryVersionsTest {
 
     @Test
     void aColumnThatTheLogLeavesOutIsNeverStale() throws IOException, SQLException {
-        database.execute("CREATE TABLE accounts (id int PRIMARY KEY, cents int, twice int GENERATED ALWAYS AS (2 * cents) STORED);"
-                + "INSERT INTO accounts VALUES (1, 10)");
+        database.execute(
+                "CREATE TABLE accounts (id int PRIMARY KEY, cents int, twice int GENERATED ALWAYS AS (2 * cents) STORED);"
+                        + "INSERT INTO accounts VALUES (1, 10)");
         Cli cli = new Cli(folder).withFlow(VIEW);
         cli.catchUp(database.url());
         database.execute("UPDATE accounts SET cents = 20");

@@ -1,8 +1,8 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.format.error.ErrorCode;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.file.Disk;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,6 +1,7 @@
 package dev.lockstep.core.internal;
 
 import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.catalog.StoredCaveats;
 import dev.lockstep.core.internal.query.TablePage;
 import dev.lockstep.core.internal.store.CatalogFile;
 import dev.lockstep.core.internal.store.Closer;
@@ -206,6 +207,10 @@ public final class Engine implements AutoCloseable {
         if (!next.equals(catalog)) {
             write(() -> adopt(next));
         }
+    }
+
+    StoredCaveats caveats() {
+        return new StoredCaveats(folder.path());
     }
 
     /** Changes the catalog and logs a version, both or neither. */

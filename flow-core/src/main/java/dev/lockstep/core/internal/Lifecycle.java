@@ -14,6 +14,7 @@ import dev.lockstep.core.internal.view.Views;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.revisions.internal.Listing;
@@ -112,7 +113,9 @@ public final class Lifecycle {
     private Set<String> apply(StoreCatalog catalog, SourceAccess source, Consumer<Activation> request) {
         Activation activation = new Activation(catalog, source, circumstances(publishedVersion()));
         request.accept(activation);
+        Map<RelationName, List<Caveat>> caveats = activation.caveats();
         heed(activation.findings());
+        engine.caveats().update(caveats);
         engine.change(activation.result());
         declared.addAll(activation.declared());
         return activation.concerned();

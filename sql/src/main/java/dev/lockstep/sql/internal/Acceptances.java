@@ -8,12 +8,20 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
-/** The hazards that a flow has accepted so far, with statements such as {@code SET lockstep.exact_text = on}. */
+/** The hazards that a flow or a query has accepted so far, with statements such as {@code SET lockstep.exact_text = on}. */
 final class Acceptances {
     private final Set<Caveat.Hazard> accepted = EnumSet.noneOf(Caveat.Hazard.class);
 
-    /** The cursor stands after {@code SET lockstep.} */
-    void set(Tokens tokens) {
+    /** Says whether the statement is such a one. */
+    boolean take(Tokens tokens) {
+        boolean isSetting = tokens.take("set lockstep .");
+        if (isSetting) {
+            set(tokens);
+        }
+        return isSetting;
+    }
+
+    private void set(Tokens tokens) {
         Name name = tokens.label();
         List<Caveat.Hazard> hazards = List.of(Caveat.Hazard.values());
         List<String> settings = hazards.stream().map(Caveat.Hazard::setting).toList();

@@ -77,11 +77,10 @@ final class FlowReader {
             tables.types().createCollation(tokens);
         } else if (tokens.at("create unique index")) {
             uniqueIndex(tokens);
-        } else if (tokens.take("set lockstep .")) {
-            acceptances.set(tokens);
         } else if (tokens.at("drop")) {
             drop(tokens);
-        } else if (!IgnoredStatements.include(tokens)
+        } else if (!acceptances.take(tokens)
+                && !IgnoredStatements.include(tokens)
                 && !(isDumped && (tokens.at("create view") || tokens.at("create or replace view")))) {
             throw tokens.location()
                     .error(

@@ -2,6 +2,7 @@ package dev.lockstep.sql.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
@@ -15,11 +16,12 @@ import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import dev.lockstep.sql.internal.syntax.Tokens;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A query that is to run once, parsed but not yet checked against any table. */
-public record QueryStatement(QuerySyntax syntax, int parameterCount) {
+public record QueryStatement(QuerySyntax syntax, int parameterCount, Set<Caveat.Hazard> accepted) {
     /** What errors give as its file. */
     public static final String FILE = "query";
 
@@ -30,13 +32,14 @@ public record QueryStatement(QuerySyntax syntax, int parameterCount) {
     public record Planned(Query query, Schema result, List<Type> parameters) {}
 
     public static QueryStatement parse(String text) {
-        Tokens tokens = Lexer.readQuery(text, FILE);
+        Acceptances acceptances = new Acceptances();
+        Tokens tokens = Lexer.readQuery(text, FILE, acceptances::take);
         if (Stream.of("select", "with", "values", "table", "(").noneMatch(tokens::at)) {
             throw tokens.location()
                     .error(ErrorCode.SQL_UNSUPPORTED, "a query only reads, so it starts with SELECT, WITH or VALUES");
         }
         QuerySyntax syntax = QueryParser.parse(tokens);
-        return new QueryStatement(syntax, tokens.parameterCount());
+        return new QueryStatement(syntax, tokens.parameterCount(), acceptances.now());
     }
 
     /** @param arguments the text of each parameter's value, or null for NULL */

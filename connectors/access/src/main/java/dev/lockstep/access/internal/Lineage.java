@@ -38,7 +38,7 @@ public record Lineage(Set<RelationName> tables, boolean isWhole) {
         Set<UUID> seen = new HashSet<>(Set.of(view.identity()));
         for (int next = 0; next < views.size(); next++) {
             StoredView reader = views.get(next);
-            if (reader.is(Listing.Role.RETIRED) || hasOutlivedAParent(reader)) {
+            if (reader.is(Listing.Role.RETIRED) || reader.hasOutlivedAParent()) {
                 return LOST;
             }
             for (Relation named : reader.meanings().values()) {
@@ -51,13 +51,6 @@ public record Lineage(Set<RelationName> tables, boolean isWhole) {
             }
         }
         return new Lineage(tables, true);
-    }
-
-    /** A failed view keeps its rows when a view that it read is replaced, and loses only its binding. */
-    private static boolean hasOutlivedAParent(StoredView view) {
-        Set<RelationName> bound = view.bindings().keySet();
-        return !view.meanings().values().stream().map(Relation::name).allMatch(bound::contains)
-                && !view.query().reads().stream().map(Relation::name).allMatch(bound::contains);
     }
 
     /** What the planner found no use for has no binding, and goes by its name. */

@@ -73,7 +73,8 @@ class DeltasTest {
         client.with("Last-Event-ID", "0").get("/api/deltas?view=book").isRefused(400, ErrorCode.BAD_ARGUMENT);
         client.get("/api/deltas?view=revenue&after=1").isRefused(404, ErrorCode.REVISION_UNKNOWN);
         client.get("/api/deltas?view=book&after=0").isRefused(410, ErrorCode.VIEW_RESET);
-        String identity = client.get("/api/rows?view=book").json().get("identity").asText();
+        String identity =
+                client.get("/api/rows?view=book").json().get("identity").asText();
         client.subscribe("view=book&after=0&identity=" + identity).close();
     }
 

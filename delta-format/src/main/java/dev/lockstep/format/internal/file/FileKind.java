@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 /** What a file holds. Its first twelve bytes are {@code LKST}, the kind's four letters and the format version. */
 public enum FileKind {
     CATALOG("catl"),
+    CAVEATS("cvts"),
     POSITION("posn"),
     LOG("slog"),
     CHECKPOINT("ckpt"),

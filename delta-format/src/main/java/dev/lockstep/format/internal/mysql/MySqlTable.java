@@ -162,7 +162,7 @@ public record MySqlTable(
                 Caveat.Hazard.LOOSE_TEXT,
                 name,
                 Set.of(text.name()),
-                "the view compares or groups " + text.name() + ", whose collation "
+                "the query compares or groups " + text.name() + ", whose collation "
                         + (collation.isEmpty() ? "" : collation + " ")
                         + "ignores case or accents, so its rows could differ from the server's");
     }
@@ -176,6 +176,6 @@ public record MySqlTable(
                 isWhole ? Set.of() : Set.copyOf(cascade.columns()),
                 "the foreign key " + (cascade.constraint().isEmpty() ? cascade.columns() : cascade.constraint())
                         + (cascade.deletes() ? " deletes" : " changes")
-                        + " rows with no trace in the binary log, so the view would keep them as they were");
+                        + " rows with no trace in the binary log, so the result would keep them as they were");
     }
 }

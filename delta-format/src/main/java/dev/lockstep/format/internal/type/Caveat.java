@@ -8,6 +8,7 @@ import java.util.Set;
  * @param columns those concerned, or none for the whole table
  */
 public record Caveat(Hazard hazard, RelationName table, Set<String> columns, String cause) {
+    /** Stores keep these names. */
     public enum Hazard {
         /** Text that the source compares more loosely than Lockstep does. It concerns the views that compare it. */
         LOOSE_TEXT("exact_text"),

@@ -4,6 +4,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
@@ -54,7 +55,7 @@ public final class Activation {
      * @param revives whether a retired view of the same SQL counts as new
      */
     public void add(Flow flow, boolean replaces, boolean revives) {
-        caveats.declare(flow.caveats());
+        caveats.declare(flow.caveats(), flow.dumped());
         flow.tables().stream()
                 .filter(table -> !flow.dumped().contains(table.name()) || tables.needsDeclarations())
                 .forEach(table -> declared.add(tables.declare(table, replaces)));
@@ -124,6 +125,11 @@ public final class Activation {
         return tables.findings();
     }
 
+    /** By table, the caveats that replace those which the store has. */
+    public Map<RelationName, List<Caveat>> caveats() {
+        return caveats.learned(tables.applyTo(catalog).tables());
+    }
+
     /** The catalog that all this leads to. */
     public StoreCatalog result() {
         return TableChanges.assignBases(tables.applyTo(catalog), store.version());
@@ -180,7 +186,7 @@ public final class Activation {
             }
         });
         caveats.check(
-                statement,
+                statement::accepts,
                 query,
                 name -> viewNamed(name).map(parent -> parent.query().plan()));
         Map<RelationName, Binding> bindings = new LinkedHashMap<>();

@@ -1,56 +1,91 @@
 package dev.lockstep.core.internal.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.operators.internal.plan.Query;
 import dev.lockstep.sql.internal.ComparedText;
-import dev.lockstep.sql.internal.ViewStatement;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Refuses the views that could differ from their source's own answers, unless they accept that. */
-final class Caveats {
+/** Refuses the views and queries that could differ from their source's own answers, unless they accept that. */
+public final class Caveats {
     private final SourceAccess sources;
     private final Set<Caveat> declared = new LinkedHashSet<>();
+    private final Set<RelationName> dumped = new LinkedHashSet<>();
 
     Caveats(SourceAccess sources) {
         this.sources = sources;
     }
 
+    public static Caveats of(Collection<Caveat> known) {
+        Caveats caveats = new Caveats(SourceAccess.NONE);
+        caveats.declared.addAll(known);
+        return caveats;
+    }
+
     /** A source that has a catalog knows better than the flow. */
-    void declare(List<Caveat> caveats) {
-        if (!sources.catalogs().containsKey(sources.declaring())) {
+    void declare(List<Caveat> caveats, Set<RelationName> dumpedTables) {
+        if (!sources.hasCatalog(sources.declaring())) {
             declared.addAll(caveats);
+            dumped.addAll(dumpedTables);
         }
     }
 
+    /** Those of the tables that the flow's dump defines, or that are about to be copied from a source with a catalog. */
+    Map<RelationName, List<Caveat>> learned(List<StoredTable> tables) {
+        Map<RelationName, List<Caveat>> learned = new LinkedHashMap<>();
+        for (StoredTable table : tables) {
+
+            List<Caveat> own = declaredOf(table.name()).toList();
+            if (sources.hasCatalog(table.source()) && table.wanted().isPresent()) {
+                Catalog source = requireNonNull(sources.catalogs().get(table.source()));
+                learned.put(table.name(), source.caveats(table.name()));
+            } else if (!own.isEmpty() || dumped.contains(table.name())) {
+                learned.put(table.name(), own);
+            }
+        }
+        return learned;
+    }
+
+    private Stream<Caveat> declaredOf(RelationName table) {
+        return declared.stream().filter(caveat -> caveat.table().equals(table));
+    }
+
     /** @param views gives the plan of a name that means a view */
-    void check(ViewStatement statement, Query query, Function<RelationName, Optional<Plan>> views) {
+    public void check(Predicate<Caveat.Hazard> isAccepted, Query query, Function<RelationName, Optional<Plan>> views) {
         if (declared.isEmpty() && sources.catalogs().isEmpty()) {
             return;
         }
         for (Relation relation : query.reads()) {
             if (views.apply(relation.name()).isEmpty()) {
-                check(statement, Caveat.Hazard.CASCADE, relation.name(), query.columnsRead(relation));
+                check(isAccepted, Caveat.Hazard.CASCADE, relation.name(), query.columnsRead(relation));
             }
         }
         ComparedText.in(query.plan(), views)
-                .forEach((table, columns) -> check(statement, Caveat.Hazard.LOOSE_TEXT, table, columns));
+                .forEach((table, columns) -> check(isAccepted, Caveat.Hazard.LOOSE_TEXT, table, columns));
     }
 
-    private void check(ViewStatement statement, Caveat.Hazard hazard, RelationName table, Set<String> used) {
+    private void check(
+            Predicate<Caveat.Hazard> isAccepted, Caveat.Hazard hazard, RelationName table, Set<String> used) {
         Stream<Caveat> all = Stream.concat(
-                declared.stream().filter(caveat -> caveat.table().equals(table)),
+                declaredOf(table),
                 sources.catalogs().values().stream().flatMap(catalog -> catalog.caveats(table).stream()));
-        for (Caveat caveat : all.filter(each -> each.hazard() == hazard && !statement.accepts(hazard))
+        for (Caveat caveat : all.filter(each -> each.hazard() == hazard && !isAccepted.test(hazard))
                 .toList()) {
             Optional<String> column =
                     caveat.columns().stream().filter(used::contains).sorted().findFirst();

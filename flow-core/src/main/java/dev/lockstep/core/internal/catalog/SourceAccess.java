@@ -25,6 +25,12 @@ public record SourceAccess(boolean takesSnapshots, Map<String, Catalog> catalogs
                 Commit.DEFAULT_SOURCE);
     }
 
+    /** Whether a source can be asked for its tables. A fallback knows less than the flow does. */
+    boolean hasCatalog(String source) {
+        Catalog catalog = catalogs.get(source);
+        return catalog != null && !catalog.isFallback();
+    }
+
     public SourceAccess through(UnaryOperator<Catalog> wrapper) {
         Map<String, Catalog> wrapped = new TreeMap<>(catalogs);
         wrapped.replaceAll((name, catalog) -> wrapper.apply(catalog));

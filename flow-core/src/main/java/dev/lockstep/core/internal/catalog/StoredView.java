@@ -88,6 +88,12 @@ public record StoredView(
         return with(left);
     }
 
+    /** A failed view keeps its rows when a view that it read is replaced, and loses only its binding. */
+    public boolean hasOutlivedAParent() {
+        return !meanings.values().stream().map(Relation::name).allMatch(bindings::containsKey)
+                && !query().reads().stream().map(Relation::name).allMatch(bindings::containsKey);
+    }
+
     public List<Binding.Table> tables() {
         return bound(Binding.Table.class).toList();
     }

@@ -3,7 +3,6 @@ package dev.lockstep.core.internal.catalog;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.delta.Commit;
-import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
@@ -47,7 +46,7 @@ final class TableClaims {
     /** Without the source's search path, a name in a rebuilt view means the table that it meant before. */
     Optional<Relation> find(RelationName name, Optional<StoredView> former) {
         Relation meaning =
-                former.isPresent() && sources.catalogs().keySet().stream().noneMatch(this::hasCatalog)
+                former.isPresent() && sources.catalogs().keySet().stream().noneMatch(sources::hasCatalog)
                         ? former.get().meanings().get(name)
                         : null;
         return find(meaning == null ? name : meaning.name());
@@ -58,7 +57,7 @@ final class TableClaims {
         List<Relation> matches = Stream.concat(
                         inCatalogs(name, false).stream().map(Found::table),
                         stored(name).map(List::of).orElseGet(() -> namesakes(name)).stream()
-                                .filter(table -> !hasCatalog(table.source()))
+                                .filter(table -> !sources.hasCatalog(table.source()))
                                 .map(StoredTable::definition))
                 .toList();
         if (matches.isEmpty()) {
@@ -99,11 +98,6 @@ final class TableClaims {
                 .orElse(sources.declaring());
     }
 
-    private boolean hasCatalog(String source) {
-        Catalog catalog = sources.catalogs().get(source);
-        return catalog != null && !catalog.isFallback();
-    }
-
     /** A name without a schema matches that name in any schema. */
     List<StoredTable> namesakes(RelationName name) {
         return tables.stream()
@@ -121,7 +115,7 @@ final class TableClaims {
 
     /** Whether new tables can be known only from the flow. */
     boolean needsDeclarations() {
-        return !hasCatalog(sources.declaring()) && (sources.takesSnapshots() || storeIsEmpty);
+        return !sources.hasCatalog(sources.declaring()) && (sources.takesSnapshots() || storeIsEmpty);
     }
 
     /** Captures a table that a flow declares, and gives the name under which the store has it. */
@@ -134,7 +128,7 @@ final class TableClaims {
                     .error("the source " + stored.get().source() + " has a table of this name")
                     .with(Fact.TABLE, declared.name());
         }
-        if (hasCatalog(stored.map(StoredTable::source).orElse(sources.declaring()))) {
+        if (sources.hasCatalog(stored.map(StoredTable::source).orElse(sources.declaring()))) {
             Relation table = find(declared.name())
                     .orElseThrow(() -> ErrorCode.SQL_UNKNOWN_NAME
                             .error("the flow declares a table that the source does not have")
@@ -164,7 +158,7 @@ final class TableClaims {
 
     private boolean stillServes(StoredView view, Binding.Table binding) {
         StoredTable table = tables.get(binding.number());
-        return hasCatalog(table.source())
+        return sources.hasCatalog(table.source())
                 || !newlyWanted.contains(table.number())
                 || TableLayout.beforeSnapshot(table.definition().schema())
                         .lacks(view.schemaOf(table.name()), binding.reads())
@@ -233,7 +227,7 @@ final class TableClaims {
     void refusePartitions(StoredView view, Flow flow) {
         for (Binding.Table binding : view.tables()) {
             RelationName table = tables.get(binding.number()).name();
-            if (!hasCatalog(tables.get(binding.number()).source())
+            if (!sources.hasCatalog(tables.get(binding.number()).source())
                     && flow.partitioning().contains(table)) {
                 throw ErrorCode.SQL_UNSUPPORTED
                         .error(

@@ -1,12 +1,12 @@
 package dev.lockstep.core.internal.query;
 
-import dev.lockstep.format.internal.delta.Commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.operators.internal.plan.Clock;
@@ -30,6 +30,7 @@ public final class PinnedQuery {
 
     /** The query must have been planned against the snapshot's catalog. */
     public PinnedQuery(PlannedQuery query, Snapshot snapshot, When when) {
+        query.heedCaveats(snapshot);
         this.query = query;
         this.revisions = new RevisionStore(snapshot.folder());
         // Read before the views' heads, so that one which is in step has reached it.
@@ -41,11 +42,13 @@ public final class PinnedQuery {
                             ? new TableInput(table.stored(), query.query().columnsRead(item.relation()), snapshot)
                             : new PublishedInput(((Shelf.View) item).stored(), revisions));
         }
-        
-        long newest = inputs.values().stream().mapToLong(QueryInput::newest).min().orElseGet(snapshot::version);
+
+        long newest =
+                inputs.values().stream().mapToLong(QueryInput::newest).min().orElseGet(snapshot::version);
         version = when.version()
-                .orElseGet(() -> when.time().map(time -> versionAsOf(time, newest)).orElse(newest));
-        
+                .orElseGet(
+                        () -> when.time().map(time -> versionAsOf(time, newest)).orElse(newest));
+
         inputs.values().forEach(input -> input.require(version, when.version().isPresent()));
         if (version > newest || version < Math.min(1, newest)) {
             throw ErrorCode.VERSION_UNKNOWN
@@ -53,7 +56,9 @@ public final class PinnedQuery {
                     .with(Fact.LIMIT, newest);
         } else if (version == newest
                 && stored > newest
-                && when.time().filter(time -> hadCome(revisions.commit(newest + 1), time)).isPresent()) {
+                && when.time()
+                        .filter(time -> hadCome(revisions.commit(newest + 1), time))
+                        .isPresent()) {
             throw ErrorCode.VERSION_UNKNOWN
                     .error("a view that the query reads has not reached the version of that time")
                     .with(Fact.LIMIT, newest);
@@ -83,10 +88,7 @@ public final class PinnedQuery {
         return oldest > newest
                 ? newest
                 : revisions
-                        .lastVersionWhere(
-                                oldest,
-                                newest,
-                                commit -> hadCome(commit, time))
+                        .lastVersionWhere(oldest, newest, commit -> hadCome(commit, time))
                         .orElseThrow(() -> ErrorCode.VERSION_GONE
                                 .error("the oldest version that the query can read is later than that")
                                 .with(Fact.OLDEST, oldest));

@@ -1,12 +1,18 @@
 package dev.lockstep.core.internal.query;
 
+import dev.lockstep.core.internal.catalog.Caveats;
+import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.catalog.StoredCaveats;
 import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.sql.internal.QueryStatement;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -19,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class PlannedQuery {
     private final Set<Shelf.Item> named = new LinkedHashSet<>();
     private final QueryStatement.Planned planned;
+    private final Set<Caveat.Hazard> accepted;
 
     private PlannedQuery(QueryStatement statement, List<@Nullable String> arguments, Shelf shelf) {
         Catalog catalog = new Catalog() {
@@ -34,6 +41,7 @@ public final class PlannedQuery {
                 return Lists.map(shelf.items(), item -> item.relation().name().name());
             }
         };
+        accepted = statement.accepted();
         planned = Meter.planning(() -> statement.plan(catalog, arguments));
     }
 
@@ -63,6 +71,19 @@ public final class PlannedQuery {
 
     public boolean namesTables() {
         return named.stream().anyMatch(Shelf.Table.class::isInstance);
+    }
+
+    /** Refuses it, as a view is refused, if its source could give another answer. */
+    void heedCaveats(Snapshot snapshot) {
+        Caveats.of(new StoredCaveats(snapshot.folder()).read())
+                .check(accepted::contains, query(), name -> planOf(name, snapshot.catalog()));
+    }
+
+    /** A failed view can outlive the parents for which it was planned, and then nothing tells where its text came from. */
+    private static Optional<Plan> planOf(RelationName name, StoreCatalog catalog) {
+        return catalog.find(name.name(), Listing.Role.HOLDER)
+                .filter(view -> name.schema() == null && !view.hasOutlivedAParent())
+                .map(view -> view.query().plan());
     }
 
     Query query() {

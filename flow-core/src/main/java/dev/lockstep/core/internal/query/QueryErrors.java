@@ -20,6 +20,8 @@ public final class QueryErrors {
                 Optional.of("Correct the name. A query reads the store's views, and the tables that it captures.");
             case VALUE_INVALID, VALUE_OUT_OF_RANGE, DIVISION_BY_ZERO, TOO_MANY_ROWS, RECURSION_LIMIT ->
                 Optional.of("Guard the expression, or leave out the rows that make it fail.");
+            case VIEW_MAY_DIFFER ->
+                Optional.of("Remove the cause, or accept it by putting the remedy before the query.");
             default -> Optional.empty();
         };
     }

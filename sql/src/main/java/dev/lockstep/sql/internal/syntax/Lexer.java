@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -86,13 +87,16 @@ public final class Lexer {
         }
     }
 
-    /** The tokens of a text that is one query, which may have parameters. */
-    public static Tokens readQuery(String text, String file) {
+    /**
+     * The tokens of a text that is one query, which may have parameters.
+     *
+     * @param isSetting says whether it has taken a statement as a setting before the query
+     */
+    public static Tokens readQuery(String text, String file, Predicate<Tokens> isSetting) {
         Lexer lexer = new Lexer(text, file, true);
-        List<Token> tokens = new ArrayList<>();
-        Token end = lexer.next();
-        for (; end.form() != Token.Form.END; end = lexer.next()) {
-            tokens.add(end);
+        Tokens query = lexer.statement();
+        while (isSetting.test(query)) {
+            query = lexer.statement();
         }
         while (lexer.offset < text.length()) {
             Token after = lexer.next();
@@ -100,6 +104,15 @@ public final class Lexer {
                 throw after.location()
                         .error(ErrorCode.SQL_SYNTAX, "a query is one statement, and a second starts here");
             }
+        }
+        return query;
+    }
+
+    private Tokens statement() {
+        List<Token> tokens = new ArrayList<>();
+        Token end = next();
+        for (; end.form() != Token.Form.END; end = next()) {
+            tokens.add(end);
         }
         return new Tokens(tokens, end, Optional.of(new ParameterMarks()));
     }
