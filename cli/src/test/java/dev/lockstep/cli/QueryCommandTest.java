@@ -276,8 +276,8 @@ class QueryCommandTest {
     @Test
     void largeValuesAreRefusedOnlyIfTheyAreHeldAtOnce() throws SQLException {
         String query =
-                "SELECT sum(length(repeat(note, 40))) FROM lines WHERE repeat(note, 9) <> ALL (string_to_array(repeat('a,', 40), ','))";
-        assertThat(cli.jsonLines("query", query, "--query-memory", "10m")).isEqualTo(Json.answer(postgres, query));
+                "SELECT sum(length(repeat(note, 70))) FROM lines WHERE repeat(note, 9) <> ALL (string_to_array(repeat('a,', 40), ','))";
+        assertThat(cli.jsonLines("query", query, "--query-memory", "1m")).isEqualTo(Json.answer(postgres, query));
 
         assertThat(cli.call("query", "SELECT 1" + ", repeat('x', 16000000)".repeat(1000))
                         .failedWith(ErrorCode.QUERY_TOO_LARGE)

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class Meter {
     private static final long NANOS_BETWEEN_WEIGHINGS = Duration.ofMillis(20).toNanos();
 
+    /** A batch of ordinary rows has a megabyte before anything is computed from it. */
+    private static final long MIN_ALLOWANCE_BYTES = 16 << 20;
+
     private final Budget budget;
     private final Path folder;
     private final Runnable outside;
@@ -42,9 +45,8 @@ final class Meter {
     }
 
     private static Allowance allowance(String message, Budget budget) {
-        return new Allowance(
-                budget.memoryBytes(),
-                need -> tooLarge(message, budget.memoryBytes() + " bytes", "at least " + need + " bytes"));
+        long limit = Math.max(budget.memoryBytes(), MIN_ALLOWANCE_BYTES);
+        return new Allowance(limit, need -> tooLarge(message, limit + " bytes", "at least " + need + " bytes"));
     }
 
     <T> T computing(Supplier<T> step) {
