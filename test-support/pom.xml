@@ -21,5 +21,11 @@
       <artifactId>mariadb-java-client</artifactId>
       <version>${mariadb.version}</version>
     </dependency>
+    <!-- Only for Tpch, whose users bring it themselves. -->
+    <dependency>
+      <groupId>io.trino.tpch</groupId>
+      <artifactId>tpch</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>

@@ -2,6 +2,7 @@ package dev.lockstep.cli;
 
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.control.Request;
+import dev.lockstep.core.internal.input.Flows;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -21,6 +22,8 @@ import picocli.CommandLine.Parameters;
             ""
         })
 final class ActivateCommand implements Callable<Integer> {
+    static final String REPLACE = "Rebuild a view whose SQL has changed, which is otherwise refused.";
+
     private final Console console;
 
     @Parameters(paramLabel = "FLOW.sql", description = "The flow. Views that it leaves out go on.")
@@ -36,7 +39,7 @@ final class ActivateCommand implements Callable<Integer> {
     @Mixin
     SourceOptions options = new SourceOptions();
 
-    @Option(names = "--replace", description = Flows.REPLACE)
+    @Option(names = "--replace", description = REPLACE)
     boolean replaces;
 
     @Mixin

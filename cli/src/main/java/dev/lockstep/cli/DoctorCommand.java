@@ -1,6 +1,7 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.core.internal.catalog.Explanation;
+import dev.lockstep.core.internal.input.Flows;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.format.internal.type.Finding;

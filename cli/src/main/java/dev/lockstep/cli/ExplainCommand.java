@@ -1,7 +1,9 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.core.internal.catalog.Explanation;
+import dev.lockstep.core.internal.input.Flows;
 import dev.lockstep.format.internal.source.Source;
+import dev.lockstep.operators.internal.stage.StagingText;
 import dev.lockstep.sql.internal.Flow;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -31,6 +33,9 @@ final class ExplainCommand implements Callable<Integer> {
     @Nullable
     String sourceName;
 
+    @Option(names = "--flink", description = "Also say how a Flink cluster would spread each view, or why it cannot.")
+    boolean onFlink;
+
     @Mixin
     SourceOptions options = new SourceOptions();
 
@@ -47,8 +52,8 @@ final class ExplainCommand implements Callable<Integer> {
         try (Source source = sourceName == null ? null : Sources.open(sourceName, options, console)) {
             StringJoiner text = new StringJoiner("\n");
             Explanation.queries(flow, source == null ? Optional.empty() : source.catalog())
-                    .forEach((view, query) ->
-                            text.add("view " + view + "\n" + query.explain().indent(2)));
+                    .forEach((view, query) -> text.add("view " + view + "\n"
+                            + (query.explain() + (onFlink ? StagingText.of(query) : "")).indent(2)));
             console.print(text.toString());
         }
         return 0;

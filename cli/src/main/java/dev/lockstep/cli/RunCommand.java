@@ -7,6 +7,7 @@ import dev.lockstep.core.internal.Standing;
 import dev.lockstep.core.internal.catalog.Limits;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.control.ControlServer;
+import dev.lockstep.core.internal.input.Flows;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.flight.internal.FlightSqlServer;
 import dev.lockstep.format.error.ErrorClass;
@@ -66,7 +67,7 @@ final class RunCommand implements Callable<Integer> {
     @Mixin
     SourceOptions options = new SourceOptions();
 
-    @Option(names = "--replace", description = Flows.REPLACE)
+    @Option(names = "--replace", description = ActivateCommand.REPLACE)
     boolean replaces;
 
     @Option(

@@ -1,5 +1,6 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.core.internal.input.PropertyFiles;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -168,6 +168,27 @@ class CommandsTest {
     }
 
     @Test
+    void explainSaysHowFlinkWouldSpreadEachView() throws IOException {
+        cli.withFlow("""
+                CREATE TABLE t (id int PRIMARY KEY, k int, f real, due timestamptz);
+                CREATE MATERIALIZED VIEW plain AS SELECT id FROM t WHERE k > 0;
+                CREATE MATERIALIZED VIEW top AS SELECT k, count(*) AS n FROM t GROUP BY k ORDER BY n LIMIT 3;
+                CREATE MATERIALIZED VIEW exact AS SELECT avg(k) FROM t;
+                CREATE MATERIALIZED VIEW rounded AS SELECT sum(f) FROM t;
+                CREATE MATERIALIZED VIEW late AS SELECT id FROM t WHERE due < now();
+                """);
+
+        assertThat(cli.call("explain", cli.flow(), "--flink").succeeded().out())
+                .containsSubsequence(
+                        "on Flink: in parallel, with no exchange",
+                        "in parallel by k: Aggregate count(*) by k",
+                        "at parallelism 1: Top 3",
+                        "pre-aggregated in parallel: Aggregate sum(k), count(k) by bucket",
+                        "on Flink:\n    at parallelism 1: Aggregate sum(f)",
+                        "on Flink: refused, because now()");
+    }
+
+    @Test
     void theDemoShowsDiffsOfThreeViews() {
         // The recording's script puts 3 apples at 0.50 and a pear at 0.75 in the EU, then 10 apples and 2 mugs at 7.25.
         assertThat(cli.call("demo").succeeded().out().replaceAll(" +", " "))

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.catalog.SourceAccess;
+import dev.lockstep.core.internal.input.Flows;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.debezium.json.DebeziumAdapter;
 import dev.lockstep.format.error.LockstepException;

@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.sql.internal.Flow;
 import dev.lockstep.sql.internal.ViewStatement;
+import dev.lockstep.testing.RandomStatements;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
 import java.io.IOException;

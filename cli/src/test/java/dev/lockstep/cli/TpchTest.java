@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
+import dev.lockstep.testing.Tpch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;

@@ -14,8 +14,9 @@ import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.row.Tag;
+import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.transaction.internal.SourceRows;
+import dev.lockstep.transaction.internal.KeyedRows;
 import dev.lockstep.transaction.internal.StoredRow;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -28,20 +29,25 @@ import org.jspecify.annotations.Nullable;
  * Resolves one table's events against its stored rows: it finds the old row, fills in the values that the source left
  * out as unchanged, and refuses what contradicts the table. The results are the open transaction's pending writes.
  */
-final class CapturedTable {
+public final class CapturedTable {
     private final RelationName name;
     private final TableLayout layout;
     private final Projection toSlots;
     private final Projection toColumns;
     private final @Nullable TableHooks hooks;
-    private final SourceRows rows;
+    private final KeyedRows rows;
     private final RowKeys keys;
     private final boolean keyed;
     private final RowReader cells = new RowReader();
     /** The row that the table's last event deleted, if it was a delete. */
     private byte @Nullable [] lastDeleted;
 
-    CapturedTable(RelationName name, TableLayout layout, SourceRows rows, Optional<TableHooks> hooks) {
+    /** A table whose columns never change, over rows that another engine keeps. */
+    public static CapturedTable of(Relation table, KeyedRows rows) {
+        return new CapturedTable(table.name(), TableLayout.beforeSnapshot(table.schema()), rows, Optional.empty());
+    }
+
+    CapturedTable(RelationName name, TableLayout layout, KeyedRows rows, Optional<TableHooks> hooks) {
         this.hooks = hooks.orElse(null);
         this.toColumns = new Projection(layout.slots());
         this.name = name;
@@ -60,7 +66,7 @@ final class CapturedTable {
         return layout;
     }
 
-    void insert(byte[] sent) {
+    public void insert(byte[] sent) {
         byte[] row = received(sent);
         // A change of key comes as a delete and an insert, and only the deleted row has the large values.
         byte[] whole = withUnchangedFrom(lastDeleted, row);
@@ -70,7 +76,7 @@ final class CapturedTable {
         show(Moment.AFTER, null, whole);
     }
 
-    void update(byte @Nullable [] before, byte[] sent) {
+    public void update(byte @Nullable [] before, byte[] sent) {
         lastDeleted = null;
         if (before == null && !keyed) {
             throw unidentified();
@@ -79,7 +85,7 @@ final class CapturedTable {
         replace(find(before == null ? after : received(before)), after);
     }
 
-    void exchange(byte[] before, byte @Nullable [] sent) {
+    public void exchange(byte[] before, byte @Nullable [] sent) {
         lastDeleted = null;
         byte[] witness = received(before);
         StoredRow old = find(witness);
@@ -110,7 +116,7 @@ final class CapturedTable {
         show(Moment.AFTER, old.row(), whole);
     }
 
-    void delete(byte[] before) {
+    public void delete(byte[] before) {
         StoredRow old = find(received(before));
         removeShown(old);
         lastDeleted = old.row();
@@ -216,13 +222,14 @@ final class CapturedTable {
         }
     }
 
-    private byte[] withUnchangedFrom(byte @Nullable [] old, byte[] row) {
+    /** Fills in the cells that the source has left out as unchanged. */
+    public static byte[] withUnchangedFrom(byte @Nullable [] old, byte[] row) {
         if (!RowReader.hasUnchanged(row)) {
             return row;
         }
         RowWriter whole = new RowWriter();
         RowReader oldCells = new RowReader();
-        cells.wrap(row);
+        RowReader cells = new RowReader().wrap(row);
         for (int column = 0; cells.hasNext(); column++) {
             if (cells.next() == Tag.NULL_OR_UNCHANGED) {
                 // Both readings agree only if the old value was null too.

@@ -1,10 +1,15 @@
 package dev.lockstep.transaction.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.transaction.internal.kv.KeyValueStore;
 import dev.lockstep.transaction.internal.kv.Keys;
 import dev.lockstep.transaction.internal.kv.Overlay;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one door to stored data. It reads at two versions: source rows at the version of the event in hand, and operator
@@ -16,9 +21,12 @@ import java.util.List;
 public final class FlowTransaction implements AutoCloseable {
     private static final int READS_PER_WATCH = 1024;
 
-    private final Storage storage;
+    /** Both are null where there is only operator state. */
+    private final @Nullable Storage storage;
+
+    private final @Nullable PendingRows sources;
+    private final LatestState latest;
     private final int owner;
-    private final PendingRows sources;
     private final Overlay state;
     private final List<Overlay> scratchLanes = new ArrayList<>();
     private long version;
@@ -30,7 +38,21 @@ public final class FlowTransaction implements AutoCloseable {
         this.owner = owner;
         this.version = storage.checkReadable(version);
         this.sources = storage.overTables(version);
-        this.state = storage.overState();
+        this.latest = storage.latestState();
+        this.state = latest.overlay();
+    }
+
+    private FlowTransaction(LatestState latest, int owner) {
+        this.storage = null;
+        this.sources = null;
+        this.owner = owner;
+        this.latest = latest;
+        this.state = latest.overlay();
+    }
+
+    /** A transaction over operator state that another engine keeps. It has no source rows. */
+    public static FlowTransaction over(KeyValueStore state, int owner, Path scratch, long pendingBytes) {
+        return new FlowTransaction(new LatestState(state, scratch, pendingBytes), owner);
     }
 
     public long version() {
@@ -39,12 +61,12 @@ public final class FlowTransaction implements AutoCloseable {
 
     /** Moves source reads to another version and keeps the pending writes, so one instance carries a whole batch. */
     public void updateVersion(long newVersion) {
-        version = storage.checkReadable(newVersion);
-        sources.moveTo(version);
+        version = requireNonNull(storage).checkReadable(newVersion);
+        requireNonNull(sources).moveTo(version);
     }
 
     public SourceRows source(int table) {
-        return new SourceRows(sources, table);
+        return new SourceRows(requireNonNull(sources), table);
     }
 
     public NodeState state(int node) {
@@ -57,7 +79,7 @@ public final class FlowTransaction implements AutoCloseable {
      */
     public NodeState scratch(int node, int lane) {
         while (scratchLanes.size() <= lane) {
-            scratchLanes.add(storage.overStateForScratch(scratchLanes.size()));
+            scratchLanes.add(latest.scratchOverlay(scratchLanes.size()));
         }
         return new NodeState(scratchLanes.get(lane), Keys.partitionedSpace(owner, node), this::countRead);
     }
@@ -90,24 +112,28 @@ public final class FlowTransaction implements AutoCloseable {
 
     /** Makes the pending state the latest. It becomes durable with the next checkpoint. */
     public void commit() {
-        if (!sources.isEmpty()) {
+        if (sources != null && !sources.isEmpty()) {
             throw new IllegalStateException("source rows change only with a new version");
         }
-        state.drainTo(storage::writeState);
+        state.drainTo(latest::write);
         scratchLanes.forEach(Overlay::clear);
     }
 
     /** Logs the pending source rows as the next version, and moves on to it. It becomes durable with the next sync. */
     public void commitVersion(Commit commit) {
-        if (version != storage.lastCommit().version() || commit.version() != version + 1 || !state.isEmpty()) {
+        if (version != requireNonNull(storage).lastCommit().version()
+                || commit.version() != version + 1
+                || !state.isEmpty()) {
             throw new IllegalStateException("a version holds source rows alone, and follows the last");
         }
-        storage.append(commit, sources);
+        storage.append(commit, requireNonNull(sources));
         updateVersion(commit.version());
     }
 
     public void discard() {
-        sources.clear();
+        if (sources != null) {
+            sources.clear();
+        }
         state.clear();
         scratchLanes.forEach(Overlay::clear);
     }

@@ -8,7 +8,7 @@ import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /** One table's rows by key: as they were at the transaction's version, under its pending writes. */
-public final class SourceRows {
+public final class SourceRows implements KeyedRows {
     private static final byte[] LEAST_KEY = {};
 
     private final PendingRows rows;
@@ -21,6 +21,7 @@ public final class SourceRows {
         this.space = TableKey.space(table);
     }
 
+    @Override
     public @Nullable StoredRow get(byte[] key) {
         return rows.row(table, key);
     }
@@ -29,6 +30,7 @@ public final class SourceRows {
         return get(key) != null;
     }
 
+    @Override
     public Iterator<StoredRow> all() {
         return prefix(LEAST_KEY);
     }
@@ -55,10 +57,12 @@ public final class SourceRows {
                         Arrays.copyOfRange(entry.key(), space.length, entry.key().length), entry.value()));
     }
 
+    @Override
     public void set(StoredRow row) {
         rows.write(table, row.key(), row);
     }
 
+    @Override
     public void remove(byte[] key) {
         rows.write(table, key, null);
     }

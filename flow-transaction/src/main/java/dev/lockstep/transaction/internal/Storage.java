@@ -8,7 +8,6 @@ import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.transaction.internal.kv.Overlay;
 import dev.lockstep.transaction.internal.kv.RunStore;
 import dev.lockstep.transaction.internal.kv.StateCensus;
 import java.nio.file.Path;
@@ -16,7 +15,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The source log and what is derived from it: the versioned tables and all operator state. Opening it recovers the last
@@ -294,21 +292,8 @@ public final class Storage implements AutoCloseable {
         return new PendingRows(tables, version, scratch, pendingBytes);
     }
 
-    Overlay overState() {
-        return new Overlay(store, scratch, pendingBytes);
-    }
-
-    /** Each lane gets half the memory of the one before, down to a small floor. */
-    Overlay overStateForScratch(int lane) {
-        return new Overlay(store, scratch, pendingBytes >> Math.min(lane + 1, 6));
-    }
-
-    void writeState(byte[] key, byte @Nullable [] value) {
-        if (value == null) {
-            store.remove(key);
-        } else {
-            store.put(key, value);
-        }
+    LatestState latestState() {
+        return new LatestState(store, scratch, pendingBytes);
     }
 
     /** Logs the rows that really changed, each with its old value, and applies them to the tables. */

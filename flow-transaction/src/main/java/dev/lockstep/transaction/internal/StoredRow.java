@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public record StoredRow(byte[] key, byte[] row, long copies) {
     private static final byte[] ROW_IS_KEY = {};
 
-    byte[] value() {
+    public byte[] value() {
         return ByteSink.prefixed(copies, rowUnlessKey());
     }
 
@@ -30,7 +30,7 @@ public record StoredRow(byte[] key, byte[] row, long copies) {
         return Arrays.equals(key, row) ? ROW_IS_KEY : row;
     }
 
-    static StoredRow decode(byte[] key, byte[] value) {
+    public static StoredRow decode(byte[] key, byte[] value) {
         return read(key, new ByteSource(value));
     }
 
@@ -40,7 +40,7 @@ public record StoredRow(byte[] key, byte[] row, long copies) {
     }
 
     /** The change between two states of a key, where null is no row, or null if they are the same. */
-    static @Nullable Change difference(@Nullable StoredRow old, @Nullable StoredRow now) {
+    public static @Nullable Change difference(@Nullable StoredRow old, @Nullable StoredRow now) {
         if (old != null && now != null && !Arrays.equals(old.row, now.row)) {
             return new Change(old.row, now.row, 1);
         }

@@ -34,6 +34,14 @@ public final class Dataflow {
         default void endVersion(long version) {}
     }
 
+    /** Takes one worker's share of a result and of its errors. Only the sum over all workers and parts of a version counts. */
+    public interface Share {
+        void row(byte[] row, long version, long weight);
+
+        /** Errors of the same identity add up. They come after all rows. */
+        void fault(byte[] identity, LockstepException error, long version, long weight);
+    }
+
     /** An error in the committed state of a version. All versions before it have reached the output. */
     public record Failure(long version, LockstepException error) {}
 
@@ -62,6 +70,24 @@ public final class Dataflow {
                 output.endVersion(version);
             }
             return faults.firstThrough(Long.MAX_VALUE);
+        }
+    }
+
+    /**
+     * Takes some of the inputs' changes through a plan, and leaves it to the caller to judge the errors.
+     *
+     * @param basis the version at which the rows that need no input come, if the state is yet empty
+     */
+    public static void contribute(
+            Plan plan, FlowTransaction transaction, Inputs inputs, OptionalLong basis, Share share) {
+        Faults faults = Faults.byVersion(transaction);
+        try (Wiring wiring = new Wiring(transaction, inputs, basis, faults, false)) {
+            for (Input result = wiring.resultOf(plan); result.hasRow(); result.advance()) {
+                share.row(result.encode(), result.version(), result.weight());
+            }
+        }
+        if (faults.anyRaised()) {
+            faults.drainTo(share);
         }
     }
 

@@ -109,6 +109,18 @@ final class Faults {
         return anyRaised() ? first().filter(failure -> failure.version() <= version) : Optional.empty();
     }
 
+    /** Hands over all errors with their weights, in version order, and forgets them. */
+    void drainTo(Dataflow.Share share) {
+        weights.scan(ALL).forEachRemaining(fault -> {
+            ByteSource key = new ByteSource(fault.key());
+            ByteSource value = new ByteSource(fault.value());
+            long version = key.getLong();
+            long weight = value.getSigned();
+            share.fault(key.getRemaining(), ErrorCodec.read(value), version, weight);
+            weights.remove(ALL, fault.key());
+        });
+    }
+
     Optional<Dataflow.Failure> first() {
         Iterator<Entry> faults = weights.scan(ALL);
         if (!faults.hasNext()) {

@@ -4,6 +4,7 @@ import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.operators.internal.plan.Query;
@@ -29,6 +30,15 @@ public final class Explanation implements Circumstances {
         Map<String, Query> queries = new LinkedHashMap<>();
         activation.views().forEach(view -> queries.put(view.name(), view.query()));
         return queries;
+    }
+
+    /** The tables that a first run would ask of a source without a catalog. */
+    public static List<SourceTable> tables(Flow flow) {
+        Activation activation = activation(Optional.empty());
+        activation.add(flow, false, false);
+        return activation.result().tables().stream()
+                .flatMap(table -> table.asWanted().stream())
+                .toList();
     }
 
     /** All that a first run would object to. A view that is refused does not keep the others from being checked. */

@@ -38,7 +38,7 @@ public record TableLayout(
         altered = Collections.unmodifiableSet(new TreeSet<>(altered));
     }
 
-    static TableLayout beforeSnapshot(Schema schema) {
+    public static TableLayout beforeSnapshot(Schema schema) {
         List<Integer> slots =
                 IntStream.range(0, schema.columns().size()).boxed().toList();
         return new TableLayout(schema, slots, slots.size(), 0, "", Set.of());

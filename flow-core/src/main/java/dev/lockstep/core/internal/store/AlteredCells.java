@@ -2,7 +2,7 @@ package dev.lockstep.core.internal.store;
 
 import dev.lockstep.core.internal.catalog.TableLayout;
 import dev.lockstep.format.internal.row.Projection;
-import dev.lockstep.transaction.internal.SourceRows;
+import dev.lockstep.transaction.internal.KeyedRows;
 import dev.lockstep.transaction.internal.StoredRow;
 import java.util.Arrays;
 
@@ -11,7 +11,7 @@ public final class AlteredCells {
     private AlteredCells() {}
 
     /** Takes them out of the rows that were stored with them. */
-    public static void blank(TableLayout layout, SourceRows rows) {
+    public static void blank(TableLayout layout, KeyedRows rows) {
         Projection toColumns = new Projection(layout.slots());
         Projection toSlots = new Projection(layout.fillers());
         rows.all().forEachRemaining(old -> {

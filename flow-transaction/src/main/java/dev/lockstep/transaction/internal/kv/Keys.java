@@ -65,8 +65,13 @@ public final class Keys {
         return key.length > 0 && (key[0] & 1) == 1;
     }
 
+    /** The partition of a key that has one. */
+    public static byte[] partitionOf(byte[] key) {
+        return Arrays.copyOfRange(key, pastNumber(key, pastNumber(key, pastNumber(key, 0))), partitionEnd(key));
+    }
+
     /** Where a key's partition ends, or 0 if it has none. */
-    static int partitionEnd(byte[] key) {
+    public static int partitionEnd(byte[] key) {
         if (!isPartitioned(key)) {
             return 0;
         }
@@ -88,7 +93,7 @@ public final class Keys {
     }
 
     /** Where the partition ends in which a whole range lies, or 0 if it is not within one. */
-    static int partitionEnd(KeyRange range) {
+    public static int partitionEnd(KeyRange range) {
         byte[] from = range.from();
         byte[] to = range.to();
         int end = partitionEnd(from);

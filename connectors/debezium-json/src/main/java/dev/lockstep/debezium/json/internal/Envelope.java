@@ -26,6 +26,7 @@ public record Envelope(
         long totalOrder,
         long tableOrder,
         boolean endsSnapshot,
+        boolean isDelete,
         long micros,
         long eventCount,
         Map<String, Long> tableCounts) {

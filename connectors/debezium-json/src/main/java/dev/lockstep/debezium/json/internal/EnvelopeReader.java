@@ -112,6 +112,7 @@ final class EnvelopeReader {
                 totalOrder,
                 tableOrder,
                 snapshot.equals("last"),
+                op.equals("d"),
                 sourceMicros != 0 ? sourceMicros : millis * 1000,
                 eventCount,
                 Map.copyOf(tableCounts));

@@ -4,6 +4,9 @@ import java.time.Instant;
 
 /** Takes the values of records that are already in order, and decodes them into the engine's rows. */
 public interface RecordSink {
+    /** Tells of the record whose value comes next. */
+    default void announce(Envelope envelope, String topic, int partition, long offset) {}
+
     void snapshotRow(byte[] value);
 
     void change(byte[] value);

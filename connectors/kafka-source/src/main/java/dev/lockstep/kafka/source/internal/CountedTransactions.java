@@ -88,7 +88,7 @@ final class CountedTransactions implements Grouping {
         if (lane == null || truncate == null || !isDue || !lanes.showTheirHeads()) {
             return Optional.empty();
         }
-        truncate.passTo(sink::change);
+        truncate.passTo(sink);
         lane.dropHead();
         Envelope event = truncate.envelope();
         lastTruncated.put(event.table(), event.lsn() + 1);
@@ -196,7 +196,7 @@ final class CountedTransactions implements Grouping {
             if (next == null) {
                 return false;
             }
-            next.passTo(sink::change);
+            next.passTo(sink);
             Envelope event = next.envelope();
             lastEvent = event;
             taken.put(event.table(), event.tableOrder());

@@ -1,6 +1,7 @@
 package dev.lockstep.kafka.source.internal;
 
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
+import dev.lockstep.debezium.json.internal.RecordSink;
 import dev.lockstep.debezium.json.internal.WholeTransactions;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.common.KafkaException;
 
 /** The topics of one Debezium connector. docs/kafka-source.md gives the rules. */
@@ -41,10 +43,15 @@ public final class DebeziumTopics implements Source {
 
     @Override
     public void run(Ingest ingest, boolean untilIdle) {
+        run(ingest, UnaryOperator.identity(), untilIdle);
+    }
+
+    /** @param relay stands between the ordered records and their decoder, and may have them decoded elsewhere */
+    public void run(Ingest ingest, UnaryOperator<RecordSink> relay, boolean untilIdle) {
         cluster.waitOutOutages(!untilIdle);
         WholeTransactions.keepAfter(ingest, () -> {
             try {
-                new Follower(url, cluster, settings, ingest, untilIdle, notices).run();
+                new Follower(url, cluster, settings, ingest, relay, untilIdle, notices).run();
             } catch (Cluster.Stopped e) {
                 ingest.discard();
             } catch (KafkaException e) {

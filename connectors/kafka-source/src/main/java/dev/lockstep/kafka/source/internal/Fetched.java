@@ -1,10 +1,10 @@
 package dev.lockstep.kafka.source.internal;
 
 import dev.lockstep.debezium.json.internal.Envelope;
+import dev.lockstep.debezium.json.internal.RecordSink;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 
 /** A record that waits for its turn. */
@@ -36,9 +36,14 @@ final class Fetched {
         return value.length + (long) OVERHEAD_BYTES;
     }
 
-    void passTo(Consumer<byte[]> sink) {
+    void passTo(RecordSink sink) {
         try {
-            sink.accept(value);
+            sink.announce(envelope, partition.topic(), partition.partition(), offset);
+            if (envelope.kind() == Envelope.Kind.SNAPSHOT_ROW) {
+                sink.snapshotRow(value);
+            } else {
+                sink.change(value);
+            }
         } catch (LockstepException e) {
             throw blame(e);
         }

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 
@@ -30,6 +31,7 @@ final class Follower {
     private final Cluster cluster;
     private final ConnectorSettings settings;
     private final Ingest ingest;
+    private final UnaryOperator<RecordSink> relay;
     private final boolean untilIdle;
     private final Consumer<String> notices;
 
@@ -38,12 +40,14 @@ final class Follower {
             Cluster cluster,
             ConnectorSettings settings,
             Ingest ingest,
+            UnaryOperator<RecordSink> relay,
             boolean untilIdle,
             Consumer<String> notices) {
         this.settings = settings;
         this.url = url;
         this.cluster = cluster;
         this.ingest = ingest;
+        this.relay = relay;
         this.untilIdle = untilIdle;
         this.notices = notices;
     }
@@ -69,7 +73,7 @@ final class Follower {
             if (lanes.discover().isEmpty() && untilIdle) {
                 throw ErrorCode.CONNECTOR_SETUP.error("no topic matches the pattern");
             }
-            LeadingSnapshot snapshot = new LeadingSnapshot(cluster, lanes, capture);
+            LeadingSnapshot snapshot = new LeadingSnapshot(cluster, lanes, relay.apply(capture));
             while (!snapshot.takeWhole(url.settle())) {
                 notices.accept("The topics hold no snapshot row marked last and no change yet, so the snapshot waits.");
                 if (untilIdle) {
@@ -161,7 +165,7 @@ final class Follower {
         try (Lanes lanes = new Lanes(url, cluster, tables, start)) {
             lanes.discover();
             lanes.requireThoseOfPosition();
-            Grouping grouping = grouping(lanes, capture, start);
+            Grouping grouping = grouping(lanes, relay.apply(capture), start);
             Goal goal = lanes.ends();
             Stall stall = new Stall();
             while (ingest.wanted().isEmpty() && ingest.tables().size() == tables.size()) {

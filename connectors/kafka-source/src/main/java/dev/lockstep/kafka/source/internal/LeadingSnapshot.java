@@ -85,7 +85,7 @@ final class LeadingSnapshot {
             if (row.lsn() != firstRow.lsn()) {
                 throw head.blame(StreamFaults.straySnapshotRow(row));
             }
-            head.passTo(sink::snapshotRow);
+            head.passTo(sink);
             lane.dropHead();
             tookAny = true;
         }

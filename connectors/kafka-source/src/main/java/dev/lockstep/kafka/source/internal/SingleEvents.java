@@ -73,7 +73,7 @@ final class SingleEvents implements Grouping {
     private Commit take(Lane lane) {
         Fetched head = headOf(lane);
         Envelope event = head.envelope();
-        head.passTo(sink::change);
+        head.passTo(sink);
         lane.dropHead();
         Cursor last = lastTaken.getOrDefault(lane.partition(), Cursor.START);
         long repeats = last.placeOf(event) == 0 ? last.repeats() + 1 : 1;

@@ -1,4 +1,6 @@
-package dev.lockstep.cli;
+package dev.lockstep.testing;
+
+import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.Map;
@@ -11,19 +13,26 @@ import java.util.stream.Collectors;
  * each transaction. The view is named {@code v}. Before them, {@code -- key:} names the columns on which its deltas must
  * be paired, and {@code -- may-refuse: WORD} allows a refusal that names WORD.
  */
-record CaseScript(
-        String setup, String view, Optional<List<String>> key, Optional<String> mayRefuse, List<String> transactions) {
+public record CaseScript(
+        String schema,
+        String setup,
+        String view,
+        Optional<List<String>> key,
+        Optional<String> mayRefuse,
+        List<String> transactions) {
     private static final Pattern SECTION =
             Pattern.compile("(?ms)^-- (schema|view|seed|txn)[ \\t]*$(.*?)(?=^-- (?:schema|view|seed|txn)[ \\t]*$|\\z)");
 
-    static CaseScript parse(String text) {
+    public static CaseScript parse(String text) {
         Map<String, List<String>> sections = SECTION.matcher(text)
                 .results()
                 .collect(Collectors.groupingBy(
                         match -> match.group(1), Collectors.mapping(match -> match.group(2), Collectors.toList())));
+        String schema = requireNonNull(sections.get("schema")).get(0);
         return new CaseScript(
-                sections.get("schema").get(0) + String.join("", sections.getOrDefault("seed", List.of())),
-                sections.get("view").get(0).strip(),
+                schema,
+                schema + String.join("", sections.getOrDefault("seed", List.of())),
+                requireNonNull(sections.get("view")).get(0).strip(),
                 header(text, "key").map(columns -> List.of(columns.split(",\\s*"))),
                 header(text, "may-refuse"),
                 sections.getOrDefault("txn", List.of()));
@@ -37,7 +46,7 @@ record CaseScript(
                 .map(match -> match.group(1).strip());
     }
 
-    String query() {
+    public String query() {
         return view.replaceFirst("(?is)^CREATE MATERIALIZED VIEW v AS\\s", "").replaceFirst(";$", "");
     }
 }

@@ -1,4 +1,4 @@
-package dev.lockstep.cli;
+package dev.lockstep.core.internal.input;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -11,11 +11,11 @@ import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the files of properties that options name. */
-final class PropertyFiles {
+public final class PropertyFiles {
     private PropertyFiles() {}
 
     /** Without a file there are no properties. */
-    static Properties read(@Nullable Path file, String subject) {
+    public static Properties read(@Nullable Path file, String subject) {
         Properties properties = new Properties();
         if (file != null) {
             try (Reader text = Files.newBufferedReader(file)) {

@@ -1,4 +1,4 @@
-package dev.lockstep.cli;
+package dev.lockstep.core.internal.input;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -15,18 +15,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Reads flow files. */
-final class Flows {
-    static final String REPLACE = "Rebuild a view whose SQL has changed, which is otherwise refused.";
-
+public final class Flows {
     private static final int MAX_BYTES = 32 << 20;
 
     private Flows() {}
 
-    static Flow read(Path file) {
+    public static Flow read(Path file) {
         return parse(text(file), file);
     }
 
-    static Flow parse(String text, Path file) {
+    public static Flow parse(String text, Path file) {
         Flow flow = Flow.parse(text, file.toString());
         if (flow.views().isEmpty()) {
             throw ErrorCode.SQL_INVALID
@@ -36,7 +34,7 @@ final class Flows {
         return flow;
     }
 
-    static String text(Path file) {
+    public static String text(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {

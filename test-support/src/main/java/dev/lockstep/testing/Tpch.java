@@ -1,4 +1,4 @@
-package dev.lockstep.cli;
+package dev.lockstep.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -17,8 +17,8 @@ import java.util.TreeMap;
 import org.postgresql.PGConnection;
 
 /** TPC-H's tables and queries, from the generator's library, and seeded transactions on all eight tables. */
-final class Tpch {
-    static final int QUERIES = 22;
+public final class Tpch {
+    public static final int QUERIES = 22;
 
     private static final double SCALE_FACTOR = 0.003;
 
@@ -49,7 +49,7 @@ final class Tpch {
     private Tpch() {}
 
     /** Query 15 comes as a view and a query on it. */
-    static String query(int number) throws IOException {
+    public static String query(int number) throws IOException {
         try (InputStream file = TpchTable.class.getResourceAsStream("queries/q" + number + ".sql")) {
             return new String(file.readAllBytes(), UTF_8)
                     .replaceAll("--.*", "")
@@ -59,13 +59,11 @@ final class Tpch {
     }
 
     /** Each table gets a twin, in which its deleted rows wait to be inserted again. */
-    static void load(Connection database) throws SQLException, IOException {
+    public static void load(Connection database) throws SQLException, IOException {
         try (Statement statement = database.createStatement()) {
             for (TpchTable<?> table : TpchTable.getTables()) {
                 String name = table.getTableName();
-                String columns = table.getColumns().stream()
-                        .map(column -> column.getColumnName() + " " + typeOf(column.getType()))
-                        .collect(joining(", "));
+                String columns = columnsOf(table);
                 statement.execute("CREATE TABLE %1$s (%2$s, PRIMARY KEY (%3$s)); CREATE TABLE gone_%1$s (%2$s)"
                         .formatted(name, columns, KEYS.get(name)));
                 StringBuilder lines = new StringBuilder();
@@ -83,6 +81,20 @@ final class Tpch {
         }
     }
 
+    /** The tables as a flow declares them. */
+    public static String declarations() {
+        return TpchTable.getTables().stream()
+                .map(table -> "CREATE TABLE %s (%s, PRIMARY KEY (%s));\n"
+                        .formatted(table.getTableName(), columnsOf(table), KEYS.get(table.getTableName())))
+                .collect(joining());
+    }
+
+    private static String columnsOf(TpchTable<?> table) {
+        return table.getColumns().stream()
+                .map(column -> column.getColumnName() + " " + typeOf(column.getType()))
+                .collect(joining(", "));
+    }
+
     private static String typeOf(TpchColumnType type) {
         return switch (type.getBase()) {
             case IDENTIFIER -> "bigint";
@@ -94,7 +106,7 @@ final class Tpch {
     }
 
     /** Deletes from one table, inserts what the last transaction deleted from another, and updates some. */
-    static String transaction(int number) {
+    public static String transaction(int number) {
         List<String> tables = List.copyOf(KEYS.keySet());
         StringBuilder sql = new StringBuilder(restore(tables.get((number + tables.size() - 1) % tables.size())));
         String shrinking = tables.get(number % tables.size());

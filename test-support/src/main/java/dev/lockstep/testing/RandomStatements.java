@@ -1,10 +1,10 @@
-package dev.lockstep.cli;
+package dev.lockstep.testing;
 
 import java.util.Random;
 
 /** Seeded writes to the tables of {@code random/schema.sql}, over so few values that they collide all the time. */
-record RandomStatements(Random random) {
-    String next() {
+public record RandomStatements(Random random) {
+    public String next() {
         return switch (random.nextInt(17)) {
             case 0, 1, 2 ->
                 "INSERT INTO a VALUES (%d, %s, %s, %s, %s, %s) ON CONFLICT DO NOTHING"

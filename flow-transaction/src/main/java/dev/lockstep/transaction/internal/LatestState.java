@@ -1,0 +1,26 @@
+package dev.lockstep.transaction.internal;
+
+import dev.lockstep.transaction.internal.kv.KeyValueStore;
+import dev.lockstep.transaction.internal.kv.Overlay;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Where committed operator state lies, and how much of a transaction's writes to it may wait in memory. */
+record LatestState(KeyValueStore store, Path scratch, long pendingBytes) {
+    Overlay overlay() {
+        return new Overlay(store, scratch, pendingBytes);
+    }
+
+    /** Each lane gets half the memory of the one before, down to a small floor. */
+    Overlay scratchOverlay(int lane) {
+        return new Overlay(store, scratch, pendingBytes >> Math.min(lane + 1, 6));
+    }
+
+    void write(byte[] key, byte @Nullable [] value) {
+        if (value == null) {
+            store.remove(key);
+        } else {
+            store.put(key, value);
+        }
+    }
+}
