@@ -265,6 +265,15 @@
         <module>benchmarks/debezium</module>
         <module>benchmarks/flink</module>
         <module>benchmarks/kernels</module>
+        <module>benchmarks/runner</module>
+        <module>connectors/flink</module>
+      </modules>
+    </profile>
+    <!-- The Flink job, apart for the same reason. -->
+    <profile>
+      <id>flink</id>
+      <modules>
+        <module>connectors/flink</module>
       </modules>
     </profile>
   </profiles>

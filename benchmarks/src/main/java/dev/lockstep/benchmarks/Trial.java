@@ -19,6 +19,7 @@ enum Trial {
     BEYOND_HEAP,
     BUDGET,
     RECOMPUTE,
+    SCALE_OUT,
     KERNELS;
 
     List<Finding> hold(Bench bench) throws IOException {
@@ -34,6 +35,7 @@ enum Trial {
             case BEYOND_HEAP -> new FlinkTrials(bench).beyondHeap();
             case BUDGET -> new BudgetTrial(bench).hold();
             case RECOMPUTE -> new RecomputeTrial(bench).hold();
+            case SCALE_OUT -> new ScaleOutTrial(bench).hold();
             case KERNELS -> new KernelTrial(bench).hold();
         };
     }

@@ -65,7 +65,8 @@ public record FlinkEngine(Mode mode, Backend backend, List<String> jvmOptions, M
         Path result = folder.resolve("result.jsonl");
         Path script = Files.writeString(folder.resolve("job.sql"), script(query, input, result));
         long seconds = SECONDS_TO_START + input.events() / LEAST_EVENTS_PER_SECOND;
-        List<String> command = new ArrayList<>(List.of("timeout", "--verbose", "--signal=KILL", "--foreground", seconds + "s", ChildProcess.JAVA));
+        List<String> command = new ArrayList<>(
+                List.of("timeout", "--verbose", "--signal=KILL", "--foreground", seconds + "s", ChildProcess.JAVA));
         command.addAll(jvmOptions);
         command.addAll(List.of(MAIN_CLASS, script.toString()));
         command.addAll(SETTINGS);

@@ -1,0 +1,248 @@
+package dev.lockstep.flink.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.debezium.json.internal.Envelope;
+import dev.lockstep.debezium.json.internal.RecordCapture;
+import dev.lockstep.debezium.json.internal.RecordSink;
+import dev.lockstep.flink.internal.Bookmark.Begun;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.source.SourceTable;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives versions to the transactions that the Kafka source puts together, and cuts them into runs. Their records go on undecoded.
+ *
+ * <p>It does decode each table's first record and a few after, as the embedded engine would. That tells whether the table is
+ * captured, and gathers what the decoders need to know of the connector.
+ */
+final class Assembler extends FixedTables {
+    private static final int RUN_BYTES = 1 << 20;
+    private static final int RECORDS_PER_SAMPLE = 256;
+
+    /** A run with the place after it. There is none where only the position has moved. */
+    @SuppressWarnings("ArrayRecordComponent") // The run is never modified, and steps are not compared.
+    record Step(byte @Nullable [] run, Bookmark after) {}
+
+    private final Consumer<Step> steps;
+    private final List<Commit> commits = new ArrayList<>();
+    private final ByteSink events = new ByteSink();
+    private final Set<String> lastEventDeleted = new HashSet<>();
+    private final Map<String, Long> snapshotOffsets = new HashMap<>();
+    private Supplier<String> memo = () -> RecordCapture.NO_MEMO;
+    private Bookmark sent;
+    private Commit last;
+    private @Nullable String position;
+
+    /** What earlier runs have of the open version. */
+    private Begun begun;
+
+    /** Where in {@link #events} the open version starts. */
+    private int committedBytes;
+
+    private long openEvents;
+    private boolean sampleIsCaptured;
+
+    Assembler(List<SourceTable> tables, Bookmark start, Consumer<Step> steps) {
+        super(tables);
+        this.steps = steps;
+        this.sent = start;
+        this.last = start.last();
+        this.position = start.position();
+        this.begun = start.begun();
+        snapshotOffsets.putAll(begun.offsets());
+    }
+
+    /** Takes the records in place of their decoder. */
+    RecordSink relay(RecordSink decoder) {
+        memo = decoder::memo;
+        return new Relay(decoder);
+    }
+
+    private void take(Envelope envelope, String topic, int partition, long offset, byte[] value) {
+        boolean followsDelete = envelope.isDelete()
+                ? !lastEventDeleted.add(envelope.table())
+                : lastEventDeleted.remove(envelope.table());
+        if (events.size() - committedBytes >= RUN_BYTES) {
+            begun = new Begun(envelope.transaction(), openEvents, Map.copyOf(snapshotOffsets));
+            committedBytes = events.size();
+            flush();
+        }
+        if (isFollowing() ? isNewInTransaction(envelope) : isNewInSnapshot(topic + '-' + partition, offset)) {
+            new RawRun.Event(last.version() + 1, followsDelete, topic, partition, offset, value).write(events);
+        }
+    }
+
+    private boolean isNewInSnapshot(String partition, long offset) {
+        snapshotOffsets.merge(partition, offset, Math::max);
+        return offset > begun.offsets().getOrDefault(partition, -1L);
+    }
+
+    private boolean isNewInTransaction(Envelope envelope) {
+        if (begun.events() > 0 && !Objects.equals(envelope.transaction(), begun.transaction())) {
+            throw ErrorCode.EVENT_OUT_OF_ORDER
+                    .error("transaction " + envelope.transaction() + " has come before one that is applied in part")
+                    .with(Fact.TRANSACTION, begun.transaction());
+        }
+        return ++openEvents > begun.events();
+    }
+
+    @Override
+    public void commitSnapshot(Instant time, String newPosition) {
+        endVersion(null, time, newPosition);
+    }
+
+    @Override
+    public void commit(@Nullable String transaction, @Nullable Instant time, String newPosition) {
+        if (openEvents > 0) {
+            endVersion(transaction, time == null ? Instant.now() : time, newPosition);
+        } else {
+            position = newPosition;
+        }
+    }
+
+    private void endVersion(@Nullable String transaction, Instant time, String newPosition) {
+        last = last.next(Commit.DEFAULT_SOURCE, transaction, time, newPosition);
+        position = newPosition;
+        commits.add(last);
+        begun = Begun.NOTHING;
+        committedBytes = events.size();
+        discard();
+        if (committedBytes >= RUN_BYTES) {
+            flush();
+        }
+    }
+
+    /** What has been sent stays sent, and is passed over when it comes again. */
+    @Override
+    public void discard() {
+        events.truncate(committedBytes);
+        openEvents = 0;
+        lastEventDeleted.clear();
+        snapshotOffsets.clear();
+        snapshotOffsets.putAll(begun.offsets());
+    }
+
+    @Override
+    public void flush() {
+        boolean hasRun = committedBytes > 0 || !commits.isEmpty();
+        if (!hasRun && Objects.equals(position, sent.position())) {
+            return;
+        }
+        byte[] open = Arrays.copyOfRange(events.array(), committedBytes, events.size());
+        events.truncate(committedBytes);
+        Report report = new Report(sent.runs(), sent.last().version() + 1, last.version());
+        byte[] run = hasRun ? RawRun.encode(report, memo.get(), commits, events) : null;
+        events.truncate(0);
+        events.putRaw(open);
+        committedBytes = 0;
+        commits.clear();
+        sent = new Bookmark(sent.flow(), sent.runs() + (hasRun ? 1 : 0), last, position, begun);
+        steps.accept(new Step(run, sent));
+    }
+
+    @Override
+    boolean isFollowing() {
+        return position != null;
+    }
+
+    @Override
+    public Optional<String> position() {
+        return Optional.ofNullable(position);
+    }
+
+    @Override
+    public void insert(int table, byte[] row) {
+        sampleIsCaptured = true;
+    }
+
+    @Override
+    public void update(int table, byte @Nullable [] before, byte[] after) {
+        sampleIsCaptured = true;
+    }
+
+    @Override
+    public void delete(int table, byte[] before) {
+        sampleIsCaptured = true;
+    }
+
+    @Override
+    public void truncate(int table) {
+        sampleIsCaptured = true;
+    }
+
+    /** That is for the decoders to judge, which see every record. */
+    @Override
+    public void alter(int table, Set<String> columns, String definition) {}
+
+    private final class Relay implements RecordSink {
+        private final RecordSink decoder;
+        private final Map<String, Boolean> isCaptured = new HashMap<>();
+        private @Nullable Envelope envelope;
+        private String topic = "";
+        private int partition;
+        private long offset;
+        private long records;
+
+        Relay(RecordSink decoder) {
+            this.decoder = decoder;
+        }
+
+        @Override
+        public void announce(Envelope next, String nextTopic, int nextPartition, long nextOffset) {
+            envelope = next;
+            topic = nextTopic;
+            partition = nextPartition;
+            offset = nextOffset;
+        }
+
+        @Override
+        public void snapshotRow(byte[] value) {
+            pass(value, decoder::snapshotRow);
+        }
+
+        @Override
+        public void change(byte[] value) {
+            pass(value, decoder::change);
+        }
+
+        private void pass(byte[] value, Consumer<byte[]> sample) {
+            Envelope announced = requireNonNull(envelope);
+            Boolean captured = isCaptured.get(announced.table());
+            if (captured == null || ++records % RECORDS_PER_SAMPLE == 0) {
+                sampleIsCaptured = false;
+                sample.accept(value);
+                captured = sampleIsCaptured;
+                isCaptured.put(announced.table(), captured);
+            }
+            if (captured) {
+                take(announced, topic, partition, offset, value);
+            }
+        }
+
+        @Override
+        public String memo() {
+            return decoder.memo();
+        }
+
+        @Override
+        public void commitSnapshot(Instant time, String newPosition) {
+            decoder.commitSnapshot(time, newPosition);
+        }
+    }
+}

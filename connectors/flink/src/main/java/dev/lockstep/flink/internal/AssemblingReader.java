@@ -1,0 +1,127 @@
+package dev.lockstep.flink.internal;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.kafka.source.internal.DebeziumTopics;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Follows the topics on a thread of its own, since that blocks and a task's thread must not. */
+final class AssemblingReader implements SourceReader<byte[], Bookmark> {
+    private static final int WAITING_RUNS = 4;
+
+    private final Job job;
+    private final DebeziumTopics topics;
+    private final BlockingQueue<Assembler.Step> steps = new ArrayBlockingQueue<>(WAITING_RUNS);
+
+    private final String fingerprint;
+    private Bookmark emitted;
+    private @Nullable Thread follower;
+    private volatile @Nullable Throwable failure;
+    private volatile CompletableFuture<Void> news = new CompletableFuture<>();
+    private volatile boolean hasEnded;
+    private volatile boolean isClosed;
+
+    AssemblingReader(Job job) {
+        this.job = job;
+        this.topics = job.topics();
+        this.fingerprint = job.staged().fingerprint();
+        this.emitted = Bookmark.start(fingerprint);
+    }
+
+    /** Flink restores the bookmark before it starts the reader. */
+    @Override
+    public void addSplits(List<Bookmark> restored) {
+        if (follower != null) {
+            throw new IllegalStateException("the bookmark has come after the start");
+        }
+        emitted = restored.get(0);
+        if (!emitted.flow().equals(fingerprint)) {
+            throw Stops.of(ErrorCode.VIEW_CHANGED.error(
+                    "the restored state is of another flow, or of another release's plan for it; start a new job without"
+                            + " state, and with another sink prefix"));
+        }
+    }
+
+    @Override
+    public void start() {
+        Assembler assembler = new Assembler(job.staged().tables(), emitted, this::handOver);
+        follower = new Thread(() -> follow(assembler), "lockstep-assemble");
+        follower.start();
+    }
+
+    private void follow(Assembler assembler) {
+        try {
+            topics.run(assembler, assembler::relay, job.untilIdle());
+        } catch (RuntimeException | Error e) {
+            failure = e instanceof LockstepException error ? Stops.of(error) : e;
+        } finally {
+            hasEnded = true;
+            announce();
+        }
+    }
+
+    private void handOver(Assembler.Step step) {
+        try {
+            if (!isClosed) {
+                steps.put(step);
+                announce();
+            }
+        } catch (InterruptedException e) {
+            throw new CancellationException();
+        }
+    }
+
+    private void announce() {
+        CompletableFuture<Void> awaited = news;
+        news = new CompletableFuture<>();
+        awaited.complete(null);
+    }
+
+    @Override
+    public CompletableFuture<Void> isAvailable() {
+        CompletableFuture<Void> next = news;
+        return hasEnded || !steps.isEmpty() ? CompletableFuture.completedFuture(null) : next;
+    }
+
+    @Override
+    public InputStatus pollNext(ReaderOutput<byte[]> output) {
+        boolean hadEnded = hasEnded;
+        Assembler.Step step = steps.poll();
+        if (step != null) {
+            Optional.ofNullable(step.run()).ifPresent(output::collect);
+            emitted = step.after();
+            return InputStatus.MORE_AVAILABLE;
+        } else if (hadEnded && failure != null) {
+            ExceptionUtils.rethrow(failure);
+        }
+        return hadEnded ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
+    }
+
+    @Override
+    public List<Bookmark> snapshotState(long checkpoint) {
+        return List.of(emitted);
+    }
+
+    @Override
+    public void notifyNoMoreSplits() {}
+
+    @Override
+    public void close() throws InterruptedException {
+        isClosed = true;
+        topics.stop();
+        steps.clear();
+        if (follower != null) {
+            follower.join();
+        }
+    }
+}

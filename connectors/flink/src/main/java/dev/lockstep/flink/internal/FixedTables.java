@@ -1,0 +1,79 @@
+package dev.lockstep.flink.internal;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceTable;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+
+/** What a source may ask of a job, whose tables are those of its flow from first to last. Rows are for the subclass to take. */
+abstract class FixedTables implements Ingest {
+    private final List<SourceTable> tables;
+
+    FixedTables(List<SourceTable> tables) {
+        this.tables = tables;
+    }
+
+    /** Whether the first snapshot is behind. */
+    abstract boolean isFollowing();
+
+    @Override
+    public final List<SourceTable> tables() {
+        return isFollowing() ? tables : List.of();
+    }
+
+    @Override
+    public final List<SourceTable> wanted() {
+        return isFollowing() ? List.of() : tables;
+    }
+
+    @Override
+    public final List<SourceTable> former() {
+        return List.of();
+    }
+
+    @Override
+    public final void beginSnapshot(List<SourceTable> wanted) {}
+
+    @Override
+    public void alter(int table, Set<String> columns, String definition) {
+        throw ErrorCode.SCHEMA_CHANGED
+                .error("a Flink job cannot follow a change to a declared column, and the table's events now have "
+                        + definition + "; start a new job from a flow that matches them")
+                .with(Fact.TABLE, tables.get(table).name())
+                .with(Fact.COLUMN, String.join(", ", columns));
+    }
+
+    @Override
+    public final void lose(int table, LockstepException cause) {
+        throw cause;
+    }
+
+    @Override
+    public final void refuse(int table, LockstepException cause) {
+        throw cause;
+    }
+
+    @Override
+    public final UUID storeId() {
+        throw notAskedByTopics();
+    }
+
+    @Override
+    public final Path scratch() {
+        throw notAskedByTopics();
+    }
+
+    @Override
+    public final void note(int table, String origin) {
+        throw notAskedByTopics();
+    }
+
+    static UnsupportedOperationException notAskedByTopics() {
+        return new UnsupportedOperationException("the Kafka source does not ask for this");
+    }
+}

@@ -1,0 +1,46 @@
+package dev.lockstep.flink.internal;
+
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+
+/** What travels between subtasks, as plain bytes that start with the key by which Flink routes them. */
+sealed interface Parcel {
+    int REPORT = 0;
+    int ROWS = 1;
+
+    /**
+     * @param senders how many subtasks report this run
+     * @param receivers the parallelism that the sender took its receivers to have
+     */
+    record Reported(Report report, int senders, int receivers) implements Parcel {
+        byte[] encode(int address) {
+            return report.write(new ByteSink().putUnsigned(address).putByte(REPORT))
+                    .putUnsigned(senders)
+                    .putUnsigned(receivers)
+                    .take();
+        }
+    }
+
+    /** Heads some rows of one port in version order, each as its version, its weight and its bytes. */
+    record Rows(long run, int port, long firstVersion, int start) implements Parcel {
+        static void begin(ByteSink out, int address, long run, int port) {
+            out.putUnsigned(address).putByte(ROWS).putUnsigned(run).putUnsigned(port);
+        }
+    }
+
+    static Integer addressOf(byte[] parcel) {
+        return new ByteSource(parcel).getCount();
+    }
+
+    static Parcel read(byte[] parcel) {
+        ByteSource in = new ByteSource(parcel);
+        in.getUnsigned();
+        if (in.getByte() == REPORT) {
+            return new Reported(Report.read(in), in.getCount(), in.getCount());
+        }
+        long run = in.getUnsigned();
+        int port = in.getCount();
+        int start = in.position();
+        return new Rows(run, port, in.getUnsigned(), start);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.lockstep.flink.internal;
+
+import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A run as it leaves the source: its report, what the records have shown of their connector, its commits and its records. */
+final class RawRun {
+    /**
+     * A record, not yet decoded.
+     *
+     * @param followsDelete whether its table's event before, in the same transaction, was a delete
+     */
+    @SuppressWarnings("ArrayRecordComponent") // The value is never modified, and events are not compared.
+    record Event(long version, boolean followsDelete, String topic, int partition, long offset, byte[] value) {
+        void write(ByteSink out) {
+            out.putUnsigned(version).putByte(followsDelete ? 1 : 0).putString(topic);
+            out.putUnsigned(partition).putUnsigned(offset).putBytes(value);
+        }
+
+        static Event read(ByteSource in) {
+            return new Event(
+                    in.getUnsigned(),
+                    in.getByte() == 1,
+                    in.getString(),
+                    in.getCount(),
+                    in.getUnsigned(),
+                    in.getBytes());
+        }
+    }
+
+    private final Report report;
+    private final String memo;
+    private final List<byte[]> commits;
+    private final ByteSource events;
+
+    RawRun(byte[] bytes) {
+        events = new ByteSource(bytes);
+        report = Report.read(events);
+        memo = events.getString();
+        commits = events.getList(events::getBytes);
+    }
+
+    /** @param events as each has written itself */
+    static byte[] encode(Report report, String memo, List<Commit> commits, ByteSink events) {
+        ByteSink head = report.write(new ByteSink()).putString(memo);
+        head.putList(commits, commit -> head.putBytes(commit.encode()));
+        byte[] run = Arrays.copyOf(head.array(), head.size() + events.size());
+        System.arraycopy(events.array(), 0, run, head.size(), events.size());
+        return run;
+    }
+
+    Report report() {
+        return report;
+    }
+
+    String memo() {
+        return memo;
+    }
+
+    /** Those of the versions from the report's first on, encoded. */
+    List<byte[]> commits() {
+        return commits;
+    }
+
+    @Nullable
+    Event nextEvent() {
+        return events.hasRemaining() ? Event.read(events) : null;
+    }
+}

@@ -1,0 +1,164 @@
+package dev.lockstep.flink.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.core.internal.catalog.Explanation;
+import dev.lockstep.core.internal.input.Flows;
+import dev.lockstep.format.internal.delta.Digest;
+import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.operators.internal.Dataflow;
+import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.operators.internal.stage.Stage;
+import dev.lockstep.operators.internal.stage.Staging;
+import dev.lockstep.sql.internal.Flow;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A flow, cut into stages, with a number for each kind of row that travels between subtasks. It never changes.
+ *
+ * <p>The ports are those of the events and the commits, two for each view, and then those of the stages.
+ */
+final class StagedFlow {
+    static final int EVENTS = 0;
+    static final int COMMITS = 1;
+    private static final int FIRST_VIEW_PORT = 2;
+
+    /** Rises whenever the job changes what it stores. */
+    private static final int STATE_LAYOUT = 1;
+
+    /** The subtasks in one JVM share their plans. */
+    private static final AtomicReference<@Nullable StagedFlow> LATEST = new AtomicReference<>();
+
+    /** @param parents the numbers of the views that it reads */
+    record View(int number, String name, Schema schema, List<Integer> parents) {
+        int resultPort() {
+            return FIRST_VIEW_PORT + 2 * number;
+        }
+
+        int faultPort() {
+            return resultPort() + 1;
+        }
+    }
+
+    /** One input of a stage, with the number under which its rows travel. */
+    record Inlet(int port, Stage stage, Stage.Port input) {}
+
+    private final String text;
+    private final List<SourceTable> tables;
+    private final Map<String, View> views = new LinkedHashMap<>();
+    private final List<Stage> stages;
+    private final List<Inlet> inlets = new ArrayList<>();
+    private final Map<Integer, List<Inlet>> inletsByFeed = new HashMap<>();
+    private final Map<Integer, List<Inlet>> inletsByStage = new HashMap<>();
+    private final Map<Integer, List<View>> viewsByFeed = new HashMap<>();
+
+    private StagedFlow(String text, Flow flow) {
+        this.text = text;
+        List<Relation> captured = Lists.map(Explanation.tables(flow), SourceTable::relation);
+        tables = Lists.map(Lists.range(0, captured.size()), number -> SourceTable.of(number, captured.get(number)));
+        Staging staging = new Staging(captured);
+        Explanation.queries(flow, Optional.empty()).forEach((name, query) -> {
+            View view = new View(views.size(), name, query.schema(), parentsOf(query));
+            staging.add(name, query).forEach(feed -> listAt(viewsByFeed, feed).add(view));
+            views.put(name, view);
+        });
+        stages = staging.stages();
+        for (Stage stage : stages) {
+            for (Stage.Port input : stage.ports()) {
+                Inlet inlet = new Inlet(firstStagePort() + inlets.size(), stage, input);
+                inlets.add(inlet);
+                listAt(inletsByStage, stage.number()).add(inlet);
+                input.feeds().forEach(feed -> listAt(inletsByFeed, feed).add(inlet));
+            }
+        }
+    }
+
+    static StagedFlow of(String text, String fileName) {
+        synchronized (LATEST) {
+            StagedFlow flow = LATEST.get();
+            if (flow == null || !flow.text.equals(text)) {
+                flow = new StagedFlow(text, Flows.parse(text, Path.of(fileName)));
+                LATEST.set(flow);
+            }
+            return flow;
+        }
+    }
+
+    private static <T> List<T> listAt(Map<Integer, List<T>> lists, int key) {
+        return lists.computeIfAbsent(key, unused -> new ArrayList<>());
+    }
+
+    private List<Integer> parentsOf(Query query) {
+        return views.values().stream()
+                .filter(view ->
+                        query.reads().stream().anyMatch(read -> read.name().equals(RelationName.of(view.name()))))
+                .map(View::number)
+                .toList();
+    }
+
+    private int firstStagePort() {
+        return FIRST_VIEW_PORT + 2 * views.size();
+    }
+
+    List<SourceTable> tables() {
+        return tables;
+    }
+
+    /** Each comes after those that it reads. */
+    List<View> views() {
+        return List.copyOf(views.values());
+    }
+
+    View viewOf(Stage stage) {
+        return requireNonNull(views.get(stage.view()));
+    }
+
+    List<Stage> stages() {
+        return stages;
+    }
+
+    List<Inlet> inletsOf(Stage stage) {
+        return inletsByStage.getOrDefault(stage.number(), List.of());
+    }
+
+    /** Where the rows of a table or stage go. One that takes them twice is listed twice. */
+    List<Inlet> inletsFedBy(int feed) {
+        return inletsByFeed.getOrDefault(feed, List.of());
+    }
+
+    List<View> viewsFedBy(int feed) {
+        return viewsByFeed.getOrDefault(feed, List.of());
+    }
+
+    int lastLayer() {
+        return stages.stream().mapToInt(Stage::layer).max().orElse(0);
+    }
+
+    /** Whether a layer takes a port's rows. It passes the others on. */
+    boolean endsAt(int port, int layer) {
+        return port < firstStagePort()
+                ? port == EVENTS
+                : inlets.get(port - firstStagePort()).stage().layer() == layer;
+    }
+
+    /** Equal for two flows if one can go on with the other's state. */
+    String fingerprint() {
+        List<Object> parts = new ArrayList<>(List.of(STATE_LAYOUT, tables, views()));
+        stages.forEach(stage ->
+                parts.add(List.of(stage.view(), stage.spread(), stage.ports(), Dataflow.fingerprint(stage.plan()))));
+        return Digest.of(parts.toString().getBytes(UTF_8)).toString();
+    }
+}

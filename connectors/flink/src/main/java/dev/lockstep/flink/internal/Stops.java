@@ -1,0 +1,32 @@
+package dev.lockstep.flink.internal;
+
+import dev.lockstep.format.error.ErrorClass;
+import dev.lockstep.format.error.LockstepException;
+import java.util.Optional;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.FlinkRuntimeException;
+
+/** Tells Flink which errors a restart can mend. */
+final class Stops {
+    private Stops() {}
+
+    /** An outage restarts the job. Any other error would only come again, so it ends the job at its last checkpoint. */
+    static RuntimeException of(LockstepException error) {
+        RuntimeException reported = new FlinkRuntimeException(error.report(), error);
+        return error.code().errorClass() == ErrorClass.UNAVAILABLE ? reported : new SuppressRestartsException(reported);
+    }
+
+    static void guard(Runnable work) {
+        try {
+            work.run();
+        } catch (LockstepException e) {
+            throw of(e);
+        }
+    }
+
+    /** The error behind a failed job. */
+    static Optional<LockstepException> causeOf(Throwable failure) {
+        return ExceptionUtils.findSerializedThrowable(failure, LockstepException.class, Stops.class.getClassLoader());
+    }
+}
