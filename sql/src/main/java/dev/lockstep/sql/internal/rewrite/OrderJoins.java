@@ -1,15 +1,19 @@
 package dev.lockstep.sql.internal.rewrite;
 
+import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.JoinKind;
 import dev.lockstep.operators.internal.plan.Plan;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -23,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 final class OrderJoins {
     /** From the best to the worst. */
     private enum Link {
+        /** A key on which one part can only take rows from the other, as IN and EXISTS do. */
+        SIEVE,
         KEY,
         FALLIBLE_KEY,
         CONDITION,
@@ -97,9 +103,44 @@ final class OrderJoins {
                 pairs.add(new Pair(link, read[0], read[1], conjunct));
             }
         }
+        pairs.addAll(IntStream.range(0, parts.size())
+                .mapToObj(part -> asSieve(part, pairs))
+                .flatMap(Optional::stream)
+                .toList());
         return Collections.min(
                 pairs,
                 Comparator.comparing(Pair::link).thenComparingInt(Pair::first).thenComparingInt(Pair::second));
+    }
+
+    /**
+     * A set of distinct rows is a sieve if it is linked to one part alone, by all of its columns but flags. One with a join
+     * may hold the rest of this nest, which is computed only once if it keeps its order.
+     */
+    private Optional<Pair> asSieve(int index, List<Pair> pairs) {
+        Part part = parts.get(index);
+        if (!(part.plan() instanceof Plan.Aggregate set) || !set.calls().isEmpty() || hasJoin(set)) {
+            return Optional.empty();
+        }
+        Set<Pair> partners = new HashSet<>();
+        BitSet keyed = new BitSet();
+        for (Pair pair : pairs) {
+            if (pair.conjunct() != null && (pair.first() == index || pair.second() == index)) {
+                partners.add(new Pair(Link.SIEVE, pair.first(), pair.second(), null));
+                if (pair.link() == Link.KEY) {
+                    keyed.or(Expressions.columns(pair.conjunct()));
+                }
+            }
+        }
+        boolean isUnique = IntStream.range(0, set.width())
+                .allMatch(column -> keyed.get(part.columns().get(column))
+                        || set.types().get(column).kind() == Kind.BOOLEAN);
+        return isUnique && !keyed.isEmpty() && partners.size() == 1
+                ? partners.stream().findFirst()
+                : Optional.empty();
+    }
+
+    private static boolean hasJoin(Plan plan) {
+        return plan instanceof Plan.Join || plan.inputs().stream().anyMatch(OrderJoins::hasJoin);
     }
 
     /** Conjuncts that can fail wait for the last join, which leaves them the fewest rows, unless one is the key. */
