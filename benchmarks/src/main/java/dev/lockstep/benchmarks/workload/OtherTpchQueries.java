@@ -22,6 +22,7 @@ public final class OtherTpchQueries {
             Map.entry("decimal '([\\d.]+)'", "$1"),
             Map.entry("date\\(('[\\d-]+')\\)", "DATE $1"),
             Map.entry("AS value", "AS stock_value"),
+            Map.entry("(substr\\(c_phone, 1, 2\\)) AS", "COALESCE($1, '') AS"),
             Map.entry("(o_totalprice,\\s*sum\\(l_quantity\\))", "$1 AS quantity"),
             Map.entry("part,\\s*supplier,\\s*(partsupp|lineitem),", "part, $1, supplier,"));
 
