@@ -33,7 +33,9 @@ final class TopicWriter implements AutoCloseable {
         input.files().tables().forEach(table -> kafka.createTopic(prefix + ".public." + table.name(), 1));
         kafka.createTopic(prefix + ".transaction", 1);
         Map<String, Object> settings = kafka.clientSettings();
-        settings.putAll(Map.of("batch.size", 262_144, "compression.type", "lz4"));
+        // A new partition can refuse the first batch and take the second, after which the first never gets in.
+        settings.putAll(
+                Map.of("batch.size", 262_144, "compression.type", "lz4", "max.in.flight.requests.per.connection", 1));
         this.producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
     }
 

@@ -31,7 +31,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
  * Takes a flow file, a source, a sink, whether to end when idle, and Flink's settings. At the end it writes {@code subtasks.txt}
- * beside the flow: for each subtask its operator, its threads' CPU nanoseconds, and its bytes in the last checkpoint.
+ * beside the flow: for each subtask its operator, its threads' CPU nanoseconds, and its most bytes in a recent checkpoint.
  */
 public final class MeteredJob {
     private static final long SAMPLE_MILLIS = 100;
@@ -92,21 +92,30 @@ public final class MeteredJob {
             Thread.sleep(SAMPLE_MILLIS);
         }
         result.get().toJobExecutionResult(MeteredJob.class.getClassLoader());
-        AbstractCheckpointStats checkpoint = requireNonNull(
+        // The very last may have come after some tasks had ended.
+        List<AbstractCheckpointStats> checkpoints = requireNonNull(
                         flink.getArchivedExecutionGraph(id).get().getCheckpointStatsSnapshot())
                 .getHistory()
-                .getLatestCompletedCheckpoint();
+                .getCheckpoints();
         List<String> lines = new ArrayList<>();
         for (JobVertex vertex : job.getVerticesSortedTopologicallyFromSources()) {
             String operator = vertex.getName().replace("Source: ", "");
-            for (SubtaskStateStats state :
-                    requireNonNull(checkpoint).getTaskStateStats(vertex.getID()).getSubtaskStats()) {
-                String task = vertex.getName() + " (" + (state.getSubtaskIndex() + 1) + "/";
+            for (int subtask = 0; subtask < vertex.getParallelism(); subtask++) {
+                String task = vertex.getName() + " (" + (subtask + 1) + "/";
                 lines.add(operator + "\t" + nanosOf(task, HELPERS.getOrDefault(operator, task)) + "\t"
-                        + state.getStateSize());
+                        + stateOf(vertex, subtask, checkpoints));
             }
         }
         return lines;
+    }
+
+    private static long stateOf(JobVertex vertex, int subtask, List<AbstractCheckpointStats> checkpoints) {
+        return checkpoints.stream()
+                .flatMap(checkpoint -> Stream.ofNullable(checkpoint.getTaskStateStats(vertex.getID())))
+                .flatMap(operator -> Stream.ofNullable(operator.getSubtaskStats()[subtask]))
+                .mapToLong(SubtaskStateStats::getStateSize)
+                .max()
+                .orElse(0);
     }
 
     private long nanosOf(String task, String helper) {

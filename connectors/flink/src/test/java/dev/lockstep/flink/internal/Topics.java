@@ -55,7 +55,8 @@ final class Topics {
 
     void send(List<Message> messages) {
         Map<String, Object> settings = kafka.clientSettings();
-        settings.putAll(Map.of("batch.size", 262_144, "linger.ms", 50));
+        // A new partition can refuse the first batch and take the second, after which the first never gets in.
+        settings.putAll(Map.of("batch.size", 262_144, "linger.ms", 50, "max.in.flight.requests.per.connection", 1));
         List<Future<RecordMetadata>> sent = new ArrayList<>();
         try (KafkaProducer<String, String> producer =
                 new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
