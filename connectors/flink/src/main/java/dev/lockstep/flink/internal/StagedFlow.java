@@ -10,6 +10,7 @@ import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.Dataflow;
 import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.Query;
@@ -23,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +65,7 @@ final class StagedFlow {
     private final List<Inlet> inlets = new ArrayList<>();
     private final Map<Integer, List<Inlet>> inletsByFeed = new HashMap<>();
     private final Map<Integer, List<Inlet>> inletsByStage = new HashMap<>();
-    private final Map<Integer, List<View>> viewsByFeed = new HashMap<>();
+    private final Map<Integer, List<View>> viewsByFeed = new TreeMap<>();
 
     private StagedFlow(String text, Flow flow) {
         this.text = text;
@@ -156,9 +158,19 @@ final class StagedFlow {
 
     /** Equal for two flows if one can go on with the other's state. */
     String fingerprint() {
-        List<Object> parts = new ArrayList<>(List.of(STATE_LAYOUT, tables, views()));
+        List<Object> parts = new ArrayList<>(List.of(STATE_LAYOUT, tables, views(), viewsByFeed));
+        tables.forEach(table -> parts.add(Lists.map(table.relation().schema().types(), StagedFlow::labelsOf)));
         stages.forEach(stage ->
                 parts.add(List.of(stage.view(), stage.spread(), stage.ports(), Dataflow.fingerprint(stage.plan()))));
         return Digest.of(parts.toString().getBytes(UTF_8)).toString();
+    }
+
+    /** A type prints as its name, but an enum's values are stored as the indexes of their labels. */
+    private static String labelsOf(Type type) {
+        Type element = type.elementType();
+        return element == null
+                ? Lists.map(type.labels(), label -> label.length() + ":" + label)
+                        .toString()
+                : labelsOf(element);
     }
 }
