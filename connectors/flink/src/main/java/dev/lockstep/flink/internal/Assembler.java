@@ -78,7 +78,9 @@ final class Assembler extends FixedTables {
         boolean followsDelete = envelope.isDelete()
                 ? !lastEventDeleted.add(envelope.table())
                 : lastEventDeleted.remove(envelope.table());
-        if (events.size() - committedBytes >= RUN_BYTES) {
+        // An insert may take cells from the row that was deleted before it, and only its own run knows that row.
+        boolean mayStartRun = envelope.isDelete() || !followsDelete;
+        if (mayStartRun && events.size() - committedBytes >= RUN_BYTES) {
             begun = new Begun(envelope.transaction(), openEvents, Map.copyOf(snapshotOffsets));
             committedBytes = events.size();
             flush();

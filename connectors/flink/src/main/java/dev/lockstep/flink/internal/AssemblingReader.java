@@ -1,7 +1,6 @@
 package dev.lockstep.flink.internal;
 
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.kafka.source.internal.DebeziumTopics;
 import java.util.List;
 import java.util.Optional;
@@ -61,9 +60,9 @@ final class AssemblingReader implements SourceReader<byte[], Bookmark> {
 
     private void follow(Assembler assembler) {
         try {
-            topics.run(assembler, assembler::relay, job.untilIdle());
+            Stops.guard(() -> topics.run(assembler, assembler::relay, job.untilIdle()));
         } catch (RuntimeException | Error e) {
-            failure = e instanceof LockstepException error ? Stops.of(error) : e;
+            failure = e;
         } finally {
             hasEnded = true;
             announce();

@@ -27,7 +27,7 @@ final class Decoder extends AbstractStreamOperator<byte[]> implements OneInputSt
     @Initializer
     public void open() {
         shards = Shards.of(getRuntimeContext().getTaskInfo());
-        exchange = new Exchange(shards, parcel -> output.collect(new StreamRecord<>(parcel)));
+        exchange = new Exchange(shards, parcel -> Parcel.send(parcel, output));
         router = new EventRouter(job.staged().tables(), exchange);
     }
 

@@ -42,11 +42,17 @@ final class EventRouter extends FixedTables {
 
     @Override
     public void insert(int table, byte[] row) {
-        byte[] old = requireNonNull(record).followsDelete() && RowReader.hasUnchanged(row)
-                ? lastDeleted.computeIfAbsent(table, this::unknownRow)
-                : null;
-        byte[] whole = CapturedTable.withUnchangedFrom(old, row);
-        send(keyOf(table, whole), Kind.INSERT, table, null, whole);
+        if (!requireNonNull(record).followsDelete() || !RowReader.hasUnchanged(row)) {
+            byte[] whole = CapturedTable.withUnchangedFrom(null, row);
+            send(keyOf(table, whole), Kind.INSERT, table, null, whole);
+            return;
+        }
+        byte[] deleted = lastDeleted.get(table);
+        byte[] whole = CapturedTable.withUnchangedFrom(deleted == null ? unknownRow(table) : deleted, row);
+        byte[] key = keyOf(table, whole);
+        // The shard has just deleted the stored row of this key, which has more cells than the event's.
+        boolean keepsKey = deleted != null && Arrays.equals(key, keyOf(table, deleted));
+        send(key, Kind.INSERT, table, null, keepsKey ? row : whole);
     }
 
     @Override

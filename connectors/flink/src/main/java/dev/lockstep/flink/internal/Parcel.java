@@ -2,6 +2,9 @@ package dev.lockstep.flink.internal;
 
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
+import org.apache.flink.streaming.api.operators.Output;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.FlinkRuntimeException;
 
 /** What travels between subtasks, as plain bytes that start with the key by which Flink routes them. */
 sealed interface Parcel {
@@ -25,6 +28,15 @@ sealed interface Parcel {
     record Rows(long run, int port, long firstVersion, int start) implements Parcel {
         static void begin(ByteSink out, int address, long run, int port) {
             out.putUnsigned(address).putByte(ROWS).putUnsigned(run).putUnsigned(port);
+        }
+    }
+
+    /** Its failures are marked as Flink's, so that they restart the job and no view is blamed for them. */
+    static void send(byte[] parcel, Output<StreamRecord<byte[]>> output) {
+        try {
+            output.collect(new StreamRecord<>(parcel));
+        } catch (RuntimeException e) {
+            throw new FlinkRuntimeException("a parcel cannot be sent", e);
         }
     }
 

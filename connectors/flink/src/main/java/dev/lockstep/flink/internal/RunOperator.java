@@ -12,7 +12,6 @@ import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,13 +65,8 @@ abstract class RunOperator extends AbstractStreamOperator<byte[]> implements One
         return new KeyedMap(name, getRuntimeContext(), shards::owns, shard -> setCurrentKey(Shards.flinkKey(shard)));
     }
 
-    /** Its failures are marked as Flink's, so that no view is blamed for them. */
     final void emit(byte[] parcel) {
-        try {
-            output.collect(new StreamRecord<>(parcel));
-        } catch (RuntimeException e) {
-            throw new FlinkRuntimeException("a parcel cannot be sent", e);
-        }
+        Parcel.send(parcel, output);
     }
 
     @Override

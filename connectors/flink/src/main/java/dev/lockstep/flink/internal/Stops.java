@@ -17,11 +17,16 @@ final class Stops {
         return error.code().errorClass() == ErrorClass.UNAVAILABLE ? reported : new SuppressRestartsException(reported);
     }
 
+    /** A bug would also come again. Only what is marked as Flink's own failure is left to Flink. */
     static void guard(Runnable work) {
         try {
             work.run();
         } catch (LockstepException e) {
             throw of(e);
+        } catch (FlinkRuntimeException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw of(LockstepException.ofBug(e));
         }
     }
 

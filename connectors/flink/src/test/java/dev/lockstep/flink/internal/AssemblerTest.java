@@ -54,6 +54,21 @@ class AssemblerTest {
                         error -> assertThat(error.code()).isEqualTo(ErrorCode.EVENT_OUT_OF_ORDER));
     }
 
+    @Test
+    void noRunEndsBetweenADeleteAndTheInsertAfterIt() {
+        List<Assembler.Step> steps = new ArrayList<>();
+        Assembler assembler = new Assembler(List.of(), whole.get(4).after(), steps::add);
+        RecordSink records = assembler.relay(new OneTable(assembler));
+        for (int offset = 0; offset < 8; offset++) {
+            records.announce(envelope("8", offset % 2 == 0), "t", 0, offset);
+            records.change(VALUE);
+        }
+        assembler.commit("8", Instant.EPOCH, "later");
+
+        assertThat(steps.stream().map(step -> new RawRun(step.run()).nextEvent().offset()))
+                .containsExactly(0L, 4L);
+    }
+
     /** The snapshot lies in two partitions, which come in either order. */
     private static List<Assembler.Step> follow(Bookmark start, String transaction, boolean oddFirst) {
         List<Assembler.Step> steps = new ArrayList<>();
@@ -81,7 +96,11 @@ class AssemblerTest {
     }
 
     private static Envelope envelope(String transaction) {
-        return new Envelope(Envelope.Kind.CHANGE, false, transaction, 0, 0, "t", 0, 0, false, false, 0, 0, Map.of());
+        return envelope(transaction, false);
+    }
+
+    private static Envelope envelope(String transaction, boolean isDelete) {
+        return new Envelope(Envelope.Kind.CHANGE, false, transaction, 0, 0, "t", 0, 0, false, isDelete, 0, 0, Map.of());
     }
 
     private static List<String> contentsOf(List<Assembler.Step> steps) {

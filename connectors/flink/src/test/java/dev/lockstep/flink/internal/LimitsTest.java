@@ -6,10 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lockstep.flink.internal.Recording.Message;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.sink.Sink;
+import dev.lockstep.format.internal.sink.SinkFactory;
 import dev.lockstep.testing.kafka.ScratchKafka;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.assertj.core.api.Assertions;
@@ -81,6 +85,58 @@ class LimitsTest {
 
         assertThat(sink.of("bodies")).last().isEqualTo("failed with VALUE_UNAVAILABLE at revision 1, transaction 7");
         assertThat(sink.of("ids")).last().asString().contains("revision 1", "1 rows");
+    }
+
+    @Test
+    void aRowThatIsDeletedAndInsertedAgainKeepsItsLargeValue() {
+        run(
+                        event(1, "d", "{\"id\":1}", null),
+                        event(2, "c", null, "{\"id\":1,\"body\":\"__debezium_unavailable_value\"}"))
+                .awaitSuccess();
+
+        assertThat(sink.of("bodies"))
+                .last()
+                .asString()
+                .contains("revision 1", "1 rows")
+                .hasLineCount(1);
+    }
+
+    @Test
+    void aBugEndsTheJobWithoutARestart() {
+        Job job = job(FLOW, topicsOf(event(1, "d", FIRST_ROW, null)), BrokenSink::new);
+        Cluster running = Cluster.submit(job, 1);
+
+        assertThat(running.awaitError().report()).contains("INTERNAL", "a broken sink");
+        assertThat(running.restores()).isZero();
+    }
+
+    private static final class BrokenSink implements SinkFactory {
+        @Override
+        public String name() {
+            return "broken";
+        }
+
+        @Override
+        public boolean keepsHistory() {
+            return true;
+        }
+
+        @Override
+        public Sink open(UUID store, Consumer<String> notices, Consumer<Runnable> aborts) {
+            throw new IllegalStateException("a broken sink");
+        }
+    }
+
+    @Test
+    void aViewThatCouldDifferFromMySqlsIsRefused() {
+        String flow = """
+                CREATE TABLE `toys` (`id` int NOT NULL, `pet` int DEFAULT NULL, PRIMARY KEY (`id`),
+                  CONSTRAINT `owned` FOREIGN KEY (`pet`) REFERENCES `pets` (`id`) ON DELETE SET NULL) ENGINE=InnoDB;
+                CREATE MATERIALIZED VIEW owners AS SELECT pet FROM toys;
+                """;
+
+        assertThat(refusal(job(flow, NO_SOURCE, sink.destination()), Map.of()))
+                .contains("VIEW_MAY_DIFFER", "view: owners");
     }
 
     @Test
