@@ -23,7 +23,7 @@ public final class EngineSettings {
 
         // Low latency within bounded memory.
         settings.setProperty("poll.interval.ms", "10");
-        // Nobody reads them, and they wake a thread for each event.
+        // Nobody reads these quantiles, which cost CPU for each event.
         settings.setProperty("statistics.metrics.enabled", "false");
         settings.setProperty("max.batch.size", "4096");
         settings.setProperty("max.queue.size", "8192");
