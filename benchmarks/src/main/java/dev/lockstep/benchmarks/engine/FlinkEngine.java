@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 
 /**
  * Flink SQL in one JVM: one slot and no checkpoints, so it pays nothing for durability.
@@ -22,6 +23,9 @@ public record FlinkEngine(Mode mode, Backend backend, List<String> jvmOptions, M
     private static final long LEAST_EVENTS_PER_SECOND = 10_000;
 
     private static final long SECONDS_TO_START = 60;
+
+    /** As upserts, Flink's result keeps the old row of a group that an update takes below the query's threshold. */
+    private static final Set<String> WRONG_AS_UPSERTS = Set.of("q11");
 
     private static final List<String> SETTINGS = List.of(
             "parallelism.default=1",
@@ -100,11 +104,18 @@ public record FlinkEngine(Mode mode, Backend backend, List<String> jvmOptions, M
         }
         String key =
                 query.key().isEmpty() ? "" : " (PRIMARY KEY (" + String.join(", ", query.key()) + ") NOT ENFORCED)";
-        return script + """
+        return script
+                + """
                 CREATE TABLE %s%s
-                WITH ('connector' = 'final-rows', 'format' = 'json', 'path' = %s, '%s) AS
+                WITH ('connector' = 'final-rows', 'retracts' = '%b', 'format' = 'json', 'path' = %s, '%s) AS
                 %s;
-                """.formatted(query.name(), key, literal(result), ISO_TIMESTAMPS, query.sql());
+                """.formatted(
+                                query.name(),
+                                key,
+                                WRONG_AS_UPSERTS.contains(query.name()),
+                                literal(result),
+                                ISO_TIMESTAMPS,
+                                query.sql());
     }
 
     private static String literal(Path path) {

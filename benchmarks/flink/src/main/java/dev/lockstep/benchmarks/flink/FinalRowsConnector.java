@@ -22,6 +22,9 @@ public final class FinalRowsConnector implements DynamicTableSinkFactory {
     private static final ConfigOption<String> PATH =
             ConfigOptions.key("path").stringType().noDefaultValue();
 
+    private static final ConfigOption<Boolean> RETRACTS =
+            ConfigOptions.key("retracts").booleanType().defaultValue(false);
+
     @Override
     public String factoryIdentifier() {
         return NAME;
@@ -34,7 +37,7 @@ public final class FinalRowsConnector implements DynamicTableSinkFactory {
 
     @Override
     public Set<ConfigOption<?>> optionalOptions() {
-        return Set.of();
+        return Set.of(RETRACTS);
     }
 
     @Override
@@ -44,15 +47,19 @@ public final class FinalRowsConnector implements DynamicTableSinkFactory {
                 table.discoverEncodingFormat(SerializationFormatFactory.class, FactoryUtil.FORMAT);
         table.validate();
         return new TableSink(
-                table.getOptions().get(PATH), format, context.getCatalogTable().getResolvedSchema());
+                table.getOptions().get(PATH),
+                table.getOptions().get(RETRACTS),
+                format,
+                context.getCatalogTable().getResolvedSchema());
     }
 
-    private record TableSink(String path, EncodingFormat<SerializationSchema<RowData>> format, ResolvedSchema schema)
+    private record TableSink(
+            String path, boolean retracts, EncodingFormat<SerializationSchema<RowData>> format, ResolvedSchema schema)
             implements DynamicTableSink {
         /** Upserts spare Flink the old row of each update, which halves its output. */
         @Override
         public ChangelogMode getChangelogMode(ChangelogMode requested) {
-            return ChangelogMode.upsert();
+            return retracts ? ChangelogMode.all() : ChangelogMode.upsert();
         }
 
         @Override
