@@ -23,6 +23,11 @@ public interface Manifest {
     /** That source's own id of the transaction. It is absent for a snapshot, and where the source gives none. */
     Optional<String> transaction();
 
+    /** Present if this revision mends the view. Versions can then lie between it and the one before. */
+    default Optional<Repair> repair() {
+        return Optional.empty();
+    }
+
     /** When the source committed. */
     Instant time();
 

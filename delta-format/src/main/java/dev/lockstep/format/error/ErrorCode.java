@@ -150,6 +150,11 @@ public enum ErrorCode {
             "The view could give other rows than the source does for the same query.",
             "Remove the cause, or accept it by putting the remedy before the view in the flow.",
             "view table column remedy"),
+    COLLATION_UNAVAILABLE(
+            REFUSED,
+            "A view's rows depend on a collation that this machine lacks, or in which it disagrees with the source.",
+            "Install the source's locale here, or write COLLATE with another collation in the view.",
+            "file line position view table column remedy"),
     ADDRESS_UNPROTECTED(
             REFUSED,
             "A server would be open to other machines without tokens and TLS.",
@@ -307,6 +312,11 @@ public enum ErrorCode {
             "A file of the store fails its checks.",
             "After a power cut, `lockstep run` repairs revision files. Otherwise rebuild the view if one is named, or restore a backup.",
             "file view revision"),
+    SINK_VIEW_FAILED(
+            BAD_DATA,
+            "A sink's destination cannot take a row or a column of one view. The sink goes on with the others.",
+            "Mend the row, the view or the destination as the message says, then run again.",
+            "sink view revision key column remedy"),
     DELTA_TOPIC_INCOMPLETE(
             BAD_DATA,
             "The records in a view's Kafka topic do not add up to its manifest.",

@@ -18,6 +18,7 @@ import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.revisions.internal.CommitIndex;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.transaction.internal.Storage;
@@ -113,6 +114,13 @@ public final class Engine implements AutoCloseable {
             ingestion.follow(catalog);
             return ingestion;
         });
+    }
+
+    /** By name, those of the sources that have been given an {@link #ingest}. */
+    public Map<String, SourceMonitor> sourceMonitors() {
+        Map<String, SourceMonitor> monitors = new TreeMap<>();
+        sources.forEach((name, ingestion) -> monitors.put(name, ingestion.monitor()));
+        return monitors;
     }
 
     public SinkPositions sinks() {

@@ -13,6 +13,7 @@ import dev.lockstep.core.internal.store.SourcePositions;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.transaction.internal.FlowTransaction;
@@ -48,6 +49,7 @@ final class Ingestion implements Ingest, AutoCloseable {
     private final Clock clock;
     private final Progress snapshotProgress;
     private final Progress transactionProgress;
+    private final SourceMonitor monitor;
     private final FlowTransaction open;
     /** By number, and null for a table that is not followed. */
     private @Nullable CapturedTable[] followed = {};
@@ -67,6 +69,7 @@ final class Ingestion implements Ingest, AutoCloseable {
         this.storage = storage;
         this.position = position;
         this.clock = settings.clock();
+        this.monitor = new SourceMonitor(clock);
         this.snapshotProgress = new Progress("snapshot", settings);
         this.transactionProgress = new Progress("a large transaction", settings);
         this.open = storage.begin(storage.lastCommit().version());
@@ -302,5 +305,10 @@ final class Ingestion implements Ingest, AutoCloseable {
     @Override
     public void close() {
         open.close();
+    }
+
+    @Override
+    public SourceMonitor monitor() {
+        return monitor;
     }
 }

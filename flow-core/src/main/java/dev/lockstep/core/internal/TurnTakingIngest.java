@@ -2,6 +2,7 @@ package dev.lockstep.core.internal;
 
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -162,5 +163,15 @@ final class TurnTakingIngest implements Ingest {
     @Override
     public void flush() {
         inTurn(ingest::flush);
+    }
+
+    @Override
+    public SourceMonitor monitor() {
+        return ingest.monitor();
+    }
+
+    @Override
+    public void repair(int table, String cause) {
+        inTurn(() -> ingest.repair(table, cause));
     }
 }

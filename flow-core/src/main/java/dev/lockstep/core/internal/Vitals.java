@@ -4,6 +4,7 @@ import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.view.ViewMeter;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.revisions.internal.Head;
 import dev.lockstep.revisions.internal.ViewState;
 import java.util.List;
@@ -15,9 +16,16 @@ import java.util.Optional;
  *
  * @param version the newest that is published
  * @param logBytes the size of the source log's files
+ * @param sources by name, those of this run. Unlike the rest, each tells how it stands whenever it is read.
  * @param hasRecovered whether each view has again all that it may have shown before this start
  */
-public record Vitals(StoreCatalog catalog, long version, long logBytes, boolean hasRecovered, List<View> views) {
+public record Vitals(
+        StoreCatalog catalog,
+        long version,
+        long logBytes,
+        boolean hasRecovered,
+        Map<String, SourceMonitor> sources,
+        List<View> views) {
     /** @param sinks the revision that each sink has got to */
     public record View(
             StoredView stored,

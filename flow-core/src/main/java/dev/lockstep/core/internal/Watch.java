@@ -33,6 +33,7 @@ public final class Watch {
                 standing.publishedVersion(),
                 storage.logBytesAfter(0),
                 standing.hasRecovered(),
+                engine.sourceMonitors(),
                 views.stream().map(this::vitalsOf).toList());
     }
 

@@ -7,6 +7,7 @@ import java.util.function.Supplier;
 public enum ViewState {
     BACKFILLING,
     RUNNING,
+    REPAIRING,
     PAUSED,
     FAILED,
     RETIRED;

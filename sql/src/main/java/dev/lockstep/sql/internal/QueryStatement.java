@@ -7,6 +7,7 @@ import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.LocaleUse;
 import dev.lockstep.operators.internal.plan.Query;
 import dev.lockstep.sql.internal.binder.BoundStatement;
 import dev.lockstep.sql.internal.parser.QueryParser;
@@ -52,7 +53,7 @@ public record QueryStatement(QuerySyntax syntax, int parameterCount, Set<Caveat.
         Schema whole =
                 new Schema(Lists.map(bound.plan().types(), type -> new Column("", type, true)), Optional.empty());
         return new Planned(
-                new Query(Rewrites.apply(bound.plan()), whole, bound.order()),
+                new Query(Rewrites.apply(bound.plan()), whole, bound.order(), LocaleUse.NONE),
                 new Schema(bound.columns(), Optional.empty()),
                 bound.parameters());
     }

@@ -4,6 +4,7 @@ import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Enums;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.format.internal.type.Type;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -37,5 +38,10 @@ final class RememberingCatalog implements Catalog {
     @Override
     public List<String> names() {
         return relations.names();
+    }
+
+    @Override
+    public SourceLocale locale() {
+        return relations.locale();
     }
 }

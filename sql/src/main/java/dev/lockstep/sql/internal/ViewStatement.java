@@ -7,6 +7,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.operators.internal.plan.LocaleUse;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.operators.internal.plan.Query;
 import dev.lockstep.operators.internal.plan.Relay;
@@ -123,7 +124,7 @@ public final class ViewStatement {
                         : new Relay.Unique(plan, columns, key.get().names());
                 schema = new Schema(schema.columns(), Optional.of(columns));
             }
-            return new Query(plan, schema, view.order());
+            return new Query(plan, schema, view.order(), LocaleUse.NONE);
         } catch (LockstepException e) {
             throw e.with(Fact.VIEW, name());
         }

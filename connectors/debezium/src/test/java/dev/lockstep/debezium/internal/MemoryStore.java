@@ -9,12 +9,14 @@ import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.row.Tag;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -38,6 +40,7 @@ import org.assertj.core.util.Files;
 final class MemoryStore implements Ingest {
     private static final Path SCRATCH = Files.temporaryFolder().toPath();
 
+    private final SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
     private final UUID id;
     private final Map<Integer, SourceTable> followed = new ConcurrentSkipListMap<>();
     private final Map<Integer, SourceTable> wanted = new ConcurrentSkipListMap<>();
@@ -256,7 +259,7 @@ final class MemoryStore implements Ingest {
         SourceTable table = tables.get(number);
         Set<String> altered = new HashSet<>(table.altered());
         if (altered.addAll(columns)) {
-            tables.put(number, new SourceTable(number, table.relation(), table.origin(), altered));
+            tables.put(number, new SourceTable(number, table.relation(), table.origin(), altered, table.omitted()));
             alterations.add(new Alteration(versions.size(), Set.copyOf(columns), definition));
         }
     }
@@ -356,5 +359,10 @@ final class MemoryStore implements Ingest {
     public void note(int table, String origin) {
         flush();
         followed.computeIfPresent(table, (number, known) -> known.from(origin));
+    }
+
+    @Override
+    public SourceMonitor monitor() {
+        return monitor;
     }
 }

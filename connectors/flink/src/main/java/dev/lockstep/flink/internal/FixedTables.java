@@ -4,14 +4,17 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 
 /** What a source may ask of a job, whose tables are those of its flow from first to last. Rows are for the subclass to take. */
 abstract class FixedTables implements Ingest {
+    private final SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
     private final List<SourceTable> tables;
 
     FixedTables(List<SourceTable> tables) {
@@ -20,6 +23,11 @@ abstract class FixedTables implements Ingest {
 
     /** Whether the first snapshot is behind. */
     abstract boolean isFollowing();
+
+    @Override
+    public final SourceMonitor monitor() {
+        return monitor;
+    }
 
     @Override
     public final List<SourceTable> tables() {

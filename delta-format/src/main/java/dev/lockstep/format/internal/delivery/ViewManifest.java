@@ -2,6 +2,7 @@ package dev.lockstep.format.internal.delivery;
 
 import dev.lockstep.format.Manifest;
 import dev.lockstep.format.Position;
+import dev.lockstep.format.Repair;
 import dev.lockstep.format.internal.delta.StoredManifest;
 import java.time.Instant;
 import java.util.Map;
@@ -37,6 +38,11 @@ public record ViewManifest(String view, StoredManifest stored, String bookmark) 
     @Override
     public Optional<String> transaction() {
         return Optional.ofNullable(stored.commit().transaction());
+    }
+
+    @Override
+    public Optional<Repair> repair() {
+        return stored.repair();
     }
 
     @Override

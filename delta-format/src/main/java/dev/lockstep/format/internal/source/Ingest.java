@@ -28,6 +28,9 @@ public interface Ingest {
     /** A folder for the source's files that no restart needs. */
     Path scratch();
 
+    /** Where the source reports on its connection. Any thread may ask for it. */
+    SourceMonitor monitor();
+
     /** The tables whose changes the store takes. */
     List<SourceTable> tables();
 
@@ -115,6 +118,17 @@ public interface Ingest {
 
     /** Says that a table's changes after the last commit cannot be followed, which stops the views that read it. */
     void lose(int table, LockstepException cause);
+
+    /**
+     * Says, between two transactions, that a followed table's rows may have changed with no event. It holds at once and
+     * durably. The table is then wanted and no longer followed, and the views that read it publish nothing. Its next
+     * snapshot gives each of them one repair revision, and a refusal of that snapshot fails them.
+     *
+     * @param cause for people, as in "the table was rewritten"
+     */
+    default void repair(int table, String cause) {
+        throw new UnsupportedOperationException("repairs");
+    }
 
     /** Says that a wanted table can get no snapshot, which fails the views that wait for it. */
     void refuse(int table, LockstepException cause);

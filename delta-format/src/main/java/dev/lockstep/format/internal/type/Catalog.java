@@ -38,4 +38,8 @@ public interface Catalog {
     default List<Finding> examine(List<TableUse> uses) {
         return List.of();
     }
+
+    default SourceLocale locale() {
+        return SourceLocale.NEUTRAL;
+    }
 }

@@ -8,6 +8,7 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A table as the catalog keeps it.
@@ -40,7 +41,8 @@ public record StoredTable(
     }
 
     public SourceTable asStored() {
-        return new SourceTable(number, new Relation(name, layout.schema()), layout.origin(), layout.altered());
+        return new SourceTable(
+                number, new Relation(name, layout.schema()), layout.origin(), layout.altered(), Set.of());
     }
 
     public Optional<SourceTable> asWanted() {

@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A plan with the names, types, key and order of its result. */
-public record Query(Plan plan, Schema schema, ShownOrder order) {
+public record Query(Plan plan, Schema schema, ShownOrder order, LocaleUse locale) {
     /** The tables and views that the plan reads, each once. */
     public List<Relation> reads() {
         return scans(plan)

@@ -4,6 +4,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Job;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -179,6 +180,11 @@ final class Conveyor implements Ingest {
     @Override
     public UUID storeId() {
         return caughtUp().storeId();
+    }
+
+    @Override
+    public SourceMonitor monitor() {
+        return engine.monitor();
     }
 
     @Override

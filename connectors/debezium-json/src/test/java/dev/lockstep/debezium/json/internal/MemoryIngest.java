@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
@@ -11,6 +12,7 @@ import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,6 +31,7 @@ final class MemoryIngest implements Ingest {
 
     record Alteration(int table, Set<String> columns, String definition) {}
 
+    private final SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
     private final Map<Integer, MemoryTable> followed = new TreeMap<>();
     private final Map<Integer, SourceTable> wanted = new TreeMap<>();
     private final Map<Integer, SourceTable> known = new TreeMap<>();
@@ -250,5 +253,10 @@ final class MemoryIngest implements Ingest {
     @Override
     public void note(int table, String origin) {
         throw new AssertionError("events have no origin");
+    }
+
+    @Override
+    public SourceMonitor monitor() {
+        return monitor;
     }
 }

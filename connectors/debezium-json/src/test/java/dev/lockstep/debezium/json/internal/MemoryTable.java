@@ -64,7 +64,7 @@ final class MemoryTable {
     void alter(Set<String> columns) {
         Set<String> altered = new HashSet<>(source.altered());
         altered.addAll(columns);
-        source = new SourceTable(source.number(), source.relation(), source.origin(), altered);
+        source = new SourceTable(source.number(), source.relation(), source.origin(), altered, source.omitted());
     }
 
     void commit() {
