@@ -14,15 +14,18 @@ import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.row.Tag;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.transaction.internal.KeyedRows;
 import dev.lockstep.transaction.internal.StoredRow;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +42,7 @@ public final class CapturedTable {
     private final RowKeys keys;
     private final boolean keyed;
     private final RowReader cells = new RowReader();
+    private Supplier<List<Caveat>> caveats = List::of;
     /** The row that the table's last event deleted, if it was a delete. */
     private byte @Nullable [] lastDeleted;
 
@@ -56,6 +60,20 @@ public final class CapturedTable {
         this.rows = rows;
         this.keys = new RowKeys(layout.storedSchema());
         this.keyed = layout.schema().key().isPresent();
+    }
+
+    /**
+     * Has it accept what the table's unlogged cascades explain.
+     *
+     * @param known the caveats of any tables. It is asked only when an event does not fit.
+     */
+    public CapturedTable tolerating(Supplier<List<Caveat>> known) {
+        caveats = known;
+        return this;
+    }
+
+    private UnloggedCascades cascades() {
+        return UnloggedCascades.of(name, layout, caveats.get());
     }
 
     RelationName name() {
@@ -91,35 +109,52 @@ public final class CapturedTable {
         StoredRow old = find(witness);
         byte[] after = sent == null ? null : received(sent);
         // With a change of key PostgreSQL may log only the old key, and a hook may rewrite a cell anew each time.
-        int slot = Contradictions.firstSlot(layout, old.row(), witness);
-        if (slot >= 0 && hooks == null && (after == null || Arrays.equals(keyOf(after), old.key()))) {
-            throw about(old.row(), Contradictions.error(layout, old.row(), witness, slot));
+        if (old != null
+                && hooks == null
+                && Contradictions.firstSlot(layout, old.row(), witness, Set.of()) >= 0
+                && (after == null || Arrays.equals(keyOf(after), old.key()))) {
+            requireExplained(old.row(), witness);
         }
         if (after == null) {
-            removeShown(old);
-            lastDeleted = old.row();
+            deleteFound(old);
         } else {
             replace(old, after);
         }
     }
 
-    private void replace(StoredRow old, byte[] after) {
-        byte[] whole = withUnchangedFrom(old.row(), after);
+    private void requireExplained(byte[] stored, byte[] witness) {
+        UnloggedCascades cascades = cascades();
+        int slot = Contradictions.firstSlot(layout, stored, witness, cascades.slots());
+        if (slot >= 0 && !cascades.changesKeys()) {
+            throw about(stored, Contradictions.error(layout, stored, witness, slot));
+        }
+    }
+
+    private void replace(@Nullable StoredRow old, byte[] after) {
+        byte[] before = old == null ? null : old.row();
+        byte[] whole = withUnchangedFrom(before, after);
         byte[] key = keyOf(whole);
-        show(Moment.BEFORE, old.row(), whole);
-        if (keyed && Arrays.equals(key, old.key())) {
+        show(Moment.BEFORE, before, whole);
+        if (old == null) {
+            add(key, whole);
+        } else if (keyed && Arrays.equals(key, old.key())) {
             rows.set(new StoredRow(key, whole, 1));
         } else {
             remove(old);
             add(key, whole);
         }
-        show(Moment.AFTER, old.row(), whole);
+        show(Moment.AFTER, before, whole);
     }
 
     public void delete(byte[] before) {
-        StoredRow old = find(received(before));
-        removeShown(old);
-        lastDeleted = old.row();
+        deleteFound(find(received(before)));
+    }
+
+    private void deleteFound(@Nullable StoredRow old) {
+        if (old != null) {
+            removeShown(old);
+        }
+        lastDeleted = old == null ? null : old.row();
     }
 
     void truncate() {
@@ -188,9 +223,12 @@ public final class CapturedTable {
     private void add(byte[] key, byte[] row) {
         StoredRow twin = rows.get(key);
         if (twin != null && keyed) {
-            throw about(row, ErrorCode.ROW_DUPLICATED.error("the table already has a row with this key"));
+            if (!cascades().freesKeys()) {
+                throw about(row, ErrorCode.ROW_DUPLICATED.error("the table already has a row with this key"));
+            }
+            removeShown(twin);
         }
-        rows.set(new StoredRow(key, row, twin == null ? 1 : twin.copies() + 1));
+        rows.set(new StoredRow(key, row, twin == null || keyed ? 1 : twin.copies() + 1));
     }
 
     private void remove(StoredRow old) {
@@ -201,13 +239,20 @@ public final class CapturedTable {
         }
     }
 
-    private StoredRow find(byte[] image) {
+    /** Null only for a row that a cascade gave another key, and whose old key a later row has taken. */
+    private @Nullable StoredRow find(byte[] image) {
         StoredRow old = rows.get(keyOf(image));
         if (old == null && !keyed && !layout.altered().isEmpty()) {
             AlteredCells.blank(layout, rows);
             old = rows.get(image);
         }
-        if (old == null) {
+        return old == null ? findCascaded(image) : old;
+    }
+
+    private @Nullable StoredRow findCascaded(byte[] image) {
+        UnloggedCascades cascades = cascades();
+        StoredRow old = cascades.search(rows, image);
+        if (old == null && !cascades.changesKeys()) {
             throw about(image, ErrorCode.ROW_NOT_FOUND.error("the table has no such row"));
         }
         return old;

@@ -10,13 +10,14 @@ import dev.lockstep.format.internal.type.Schema;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Compares a stored row with what an event says that it was. A gap on either side contradicts nothing. */
 final class Contradictions {
     private Contradictions() {}
 
-    /** The first slot in which the two differ, or -1. */
-    static int firstSlot(TableLayout layout, byte[] stored, byte[] witness) {
+    /** The first slot in which the two differ, other than some that are excused, or -1. */
+    static int firstSlot(TableLayout layout, byte[] stored, byte[] witness, Set<Integer> excused) {
         if (Arrays.equals(stored, witness)) {
             return -1;
         }
@@ -30,7 +31,7 @@ final class Contradictions {
                             stored, ours.cellStart(), ours.cellEnd(), witness, theirs.cellStart(), theirs.cellEnd())) {
                 // Equal values can differ in their bytes, as 2.5 and 2.50 do.
                 RowKeys cell = cellIn(layout, slot);
-                if (!Arrays.equals(cell.of(stored), cell.of(witness))) {
+                if (!excused.contains(slot) && !Arrays.equals(cell.of(stored), cell.of(witness))) {
                     return slot;
                 }
             }

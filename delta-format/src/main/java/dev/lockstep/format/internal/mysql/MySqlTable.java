@@ -5,7 +5,6 @@ import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -44,9 +43,6 @@ public record MySqlTable(
         "period for"
     };
 
-    /** @param deletes whether it removes rows, as opposed to changing its own columns */
-    public record Cascade(String constraint, List<String> columns, boolean deletes) {}
-
     /**
      * Reads a CREATE TABLE statement, or fails with SQL_SYNTAX.
      *
@@ -73,8 +69,7 @@ public record MySqlTable(
                 words.option("engine").orElse("innodb"),
                 encoding,
                 elements.stream()
-                        .filter(element -> atConstraint(element) && changesRows(element))
-                        .map(MySqlTable::cascade)
+                        .flatMap(element -> Cascade.of(element).stream())
                         .toList(),
                 words.has("with system versioning"));
     }
@@ -82,11 +77,6 @@ public record MySqlTable(
     /** Whether an index or a constraint comes next, as opposed to a column. */
     public static boolean atConstraint(Words element) {
         return element.at(CONSTRAINTS);
-    }
-
-    /** Whether a definition has a foreign key with an action. */
-    public static boolean changesRows(Words element) {
-        return element.has("on delete cascade", "on delete set", "on update cascade", "on update set");
     }
 
     /** The columns that a definition makes the primary key. */
@@ -99,7 +89,7 @@ public record MySqlTable(
     }
 
     /** The names with which the items of the next list in parentheses start. */
-    private static List<String> firstNames(Words words) {
+    static List<String> firstNames(Words words) {
         while (!words.at("(")) {
             words.next();
         }
@@ -112,12 +102,6 @@ public record MySqlTable(
                 .filter(name::equalsIgnoreCase)
                 .findFirst()
                 .orElseThrow(() -> Words.malformed("the key's column " + name + " does not exist"));
-    }
-
-    private static Cascade cascade(Words element) {
-        Words words = element.copy();
-        String constraint = words.take("constraint") && !words.at("foreign key") ? words.name() : "";
-        return new Cascade(constraint, firstNames(words), element.has("on delete cascade"));
     }
 
     public List<String> names() {
@@ -152,7 +136,7 @@ public record MySqlTable(
                                 .filter(column -> column.family().isText()
                                         && column.encoding().isLoose())
                                 .map(this::caveat),
-                        cascades.stream().filter(unused -> !logsCascades).map(this::caveat))
+                        cascades.stream().filter(unused -> !logsCascades).flatMap(this::caveats))
                 .toList();
     }
 
@@ -167,15 +151,11 @@ public record MySqlTable(
                         + "ignores case or accents, so its rows could differ from the server's");
     }
 
-    /** A row that keeps an old key, or has none, cannot be found again, whichever columns a view reads. */
-    private Caveat caveat(Cascade cascade) {
-        boolean isWhole = cascade.deletes() || key.isEmpty() || !Collections.disjoint(key, cascade.columns());
-        return new Caveat(
-                Caveat.Hazard.CASCADE,
-                name,
-                isWhole ? Set.of() : Set.copyOf(cascade.columns()),
-                "the foreign key " + (cascade.constraint().isEmpty() ? cascade.columns() : cascade.constraint())
-                        + (cascade.deletes() ? " deletes" : " changes")
-                        + " rows with no trace in the binary log, so the result would keep them as they were");
+    /** One for the columns that it changes, and one for the whole table if it takes rows away from their keys. */
+    private Stream<Caveat> caveats(Cascade cascade) {
+        Stream<Set<String>> changed = cascade.updates() ? Stream.of(Set.copyOf(cascade.columns())) : Stream.empty();
+        Stream<Set<String>> whole = cascade.displacesRows(key) ? Stream.of(Set.of()) : Stream.empty();
+        return Stream.concat(whole, changed)
+                .map(columns -> new Caveat(Caveat.Hazard.CASCADE, name, columns, cascade.cause()));
     }
 }

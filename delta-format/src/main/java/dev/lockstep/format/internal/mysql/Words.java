@@ -6,9 +6,11 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -95,6 +97,30 @@ public final class Words {
             }
         }
         return Optional.empty();
+    }
+
+    /** What follows the first occurrence of a phrase, in parentheses or not. This cursor stays. */
+    Optional<Words> anywhereAfter(String phrase) {
+        for (Words ahead = copy(); !ahead.atEnd(); ahead.next()) {
+            if (ahead.take(phrase)) {
+                return Optional.of(ahead);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The remaining names that an opening parenthesis follows, each with the database that it was written with. */
+    Set<RelationName> calls() {
+        Set<RelationName> calls = new LinkedHashSet<>();
+        for (int i = index; i + 1 < words.size(); i++) {
+            if (words.get(i).isName() && words.get(i + 1).is("(")) {
+                boolean isQualified = i >= 2 && words.get(i - 1).is(".");
+                calls.add(new RelationName(
+                        isQualified ? words.get(i - 2).text() : null,
+                        words.get(i).text()));
+            }
+        }
+        return calls;
     }
 
     public boolean has(String... phrases) {

@@ -1,5 +1,5 @@
 /**
- * How MySQL and MariaDB write table definitions, kept here because their source and the reader of flows both need it.
+ * How MySQL and MariaDB write statements and table definitions. The live source, files, topics and flows all need it.
  * Imports no driver.
  */
 @NullMarked

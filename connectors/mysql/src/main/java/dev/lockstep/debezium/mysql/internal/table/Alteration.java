@@ -125,7 +125,7 @@ final class Alteration {
     private void act(Words action) {
         if (action.has("primary key")) {
             throw lost("the table's primary key has changed");
-        } else if (MySqlTable.changesRows(action)) {
+        } else if (action.has("on delete cascade", "on delete set", "on update cascade", "on update set")) {
             throw lost("the table has a new foreign key with an action");
         } else if (action.at("drop partition", "drop system versioning", "add system versioning", "drop period for")) {
             throw unknown(action);

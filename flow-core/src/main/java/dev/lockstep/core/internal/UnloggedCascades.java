@@ -1,0 +1,59 @@
+package dev.lockstep.core.internal;
+
+import dev.lockstep.core.internal.catalog.TableLayout;
+import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.transaction.internal.KeyedRows;
+import dev.lockstep.transaction.internal.StoredRow;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the actions of a table's foreign keys can have done to its rows with no event. A view that reads any of it was
+ * refused, or has accepted the difference, so an event that differs from the stored rows only in this is no fault.
+ *
+ * @param slots those of the columns that an action changes
+ * @param freesKeys whether an action deletes rows or changes their keys, so that a stored key can come again
+ */
+record UnloggedCascades(TableLayout layout, Set<Integer> slots, boolean freesKeys) {
+    static UnloggedCascades of(RelationName table, TableLayout layout, List<Caveat> known) {
+        List<Caveat> own = known.stream()
+                .filter(caveat -> caveat.hazard() == Caveat.Hazard.CASCADE
+                        && caveat.table().equals(table))
+                .toList();
+        List<String> names = layout.schema().names();
+        return new UnloggedCascades(
+                layout,
+                own.stream()
+                        .flatMap(caveat -> caveat.columns().stream())
+                        .filter(names::contains)
+                        .map(name -> layout.slots().get(names.indexOf(name)))
+                        .collect(Collectors.toSet()),
+                own.stream().anyMatch(caveat -> caveat.columns().isEmpty()));
+    }
+
+    /** Whether the row that an event names by its key can be stored under another. */
+    boolean changesKeys() {
+        return layout.storedSchema().key().orElse(List.of()).stream().anyMatch(slots::contains);
+    }
+
+    /**
+     * A stored row that an action can have turned into this one. It reads the whole table. Where several fit, they differ
+     * only in the columns of the action.
+     */
+    @Nullable
+    StoredRow search(KeyedRows rows, byte[] image) {
+        if (changesKeys() || (layout.schema().key().isEmpty() && !slots.isEmpty())) {
+            for (Iterator<StoredRow> all = rows.all(); all.hasNext(); ) {
+                StoredRow row = all.next();
+                if (Contradictions.firstSlot(layout, row.row(), image, slots) < 0) {
+                    return row;
+                }
+            }
+        }
+        return null;
+    }
+}
