@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Sorts a flow's statements into tables, views, and those that cannot matter to either. */
 final class FlowReader {
@@ -23,7 +24,7 @@ final class FlowReader {
     /** A dump's materialized views and the unique indexes, which count only in a flow that has no view of its own. */
     private final List<Runnable> dumpedViews = new ArrayList<>();
 
-    private final Acceptances acceptances = new Acceptances();
+    private Settings settings = Settings.NONE;
 
     private FlowReader(String text) {
         this.text = text;
@@ -79,7 +80,7 @@ final class FlowReader {
             uniqueIndex(tokens);
         } else if (tokens.at("drop")) {
             drop(tokens);
-        } else if (!acceptances.take(tokens)
+        } else if (!takeSetting(tokens)
                 && !IgnoredStatements.include(tokens)
                 && !(isDumped && (tokens.at("create view") || tokens.at("create or replace view")))) {
             throw tokens.location()
@@ -89,8 +90,14 @@ final class FlowReader {
         }
     }
 
+    private boolean takeSetting(Tokens tokens) {
+        Optional<Settings> changed = settings.after(tokens);
+        settings = changed.orElse(settings);
+        return changed.isPresent();
+    }
+
     private void view(Tokens tokens) {
-        ViewStatement view = ViewStatement.read(tokens, text, acceptances.now());
+        ViewStatement view = ViewStatement.read(tokens, text, settings);
         if (views.putIfAbsent(view.name(), view) != null) {
             throw nameTaken(view, "another view");
         }

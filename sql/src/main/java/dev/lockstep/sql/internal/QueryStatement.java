@@ -15,6 +15,7 @@ import dev.lockstep.sql.internal.rewrite.Rewrites;
 import dev.lockstep.sql.internal.syntax.Lexer;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import dev.lockstep.sql.internal.syntax.Tokens;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -22,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A query that is to run once, parsed but not yet checked against any table. */
-public record QueryStatement(QuerySyntax syntax, int parameterCount, Set<Caveat.Hazard> accepted) {
+public record QueryStatement(QuerySyntax syntax, int parameterCount, Settings settings) {
     /** What errors give as its file. */
     public static final String FILE = "query";
 
@@ -33,14 +34,24 @@ public record QueryStatement(QuerySyntax syntax, int parameterCount, Set<Caveat.
     public record Planned(Query query, Schema result, List<Type> parameters) {}
 
     public static QueryStatement parse(String text) {
-        Acceptances acceptances = new Acceptances();
-        Tokens tokens = Lexer.readQuery(text, FILE, acceptances::take);
+        List<Settings> settings = new ArrayList<>(List.of(Settings.NONE));
+        Tokens tokens = Lexer.readQuery(
+                text,
+                FILE,
+                statement -> settings.get(settings.size() - 1)
+                        .after(statement)
+                        .map(settings::add)
+                        .isPresent());
         if (Stream.of("select", "with", "values", "table", "(").noneMatch(tokens::at)) {
             throw tokens.location()
                     .error(ErrorCode.SQL_UNSUPPORTED, "a query only reads, so it starts with SELECT, WITH or VALUES");
         }
         QuerySyntax syntax = QueryParser.parse(tokens);
-        return new QueryStatement(syntax, tokens.parameterCount(), acceptances.now());
+        return new QueryStatement(syntax, tokens.parameterCount(), settings.get(settings.size() - 1));
+    }
+
+    public Set<Caveat.Hazard> accepted() {
+        return settings.accepted();
     }
 
     /** @param arguments the text of each parameter's value, or null for NULL */

@@ -1,6 +1,5 @@
 package dev.lockstep.sql.internal;
 
-import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -22,7 +21,6 @@ import dev.lockstep.sql.internal.syntax.Token;
 import dev.lockstep.sql.internal.syntax.Tokens;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.IntStream;
 
 /** One CREATE MATERIALIZED VIEW, parsed but not yet checked against any table. */
@@ -33,7 +31,7 @@ public final class ViewStatement {
     private final String sql;
     private final List<Token> definition;
     private final Optional<DeclaredKey> key;
-    private final Set<Caveat.Hazard> accepted;
+    private final Settings settings;
 
     private ViewStatement(
             Name name,
@@ -42,9 +40,9 @@ public final class ViewStatement {
             String sql,
             List<Token> definition,
             Optional<DeclaredKey> key,
-            Set<Caveat.Hazard> accepted) {
+            Settings settings) {
         this.key = key;
-        this.accepted = accepted;
+        this.settings = settings;
         this.name = name;
         this.columnNames = columnNames;
         this.query = query;
@@ -52,9 +50,8 @@ public final class ViewStatement {
         this.definition = definition;
     }
 
-    static ViewStatement read(Tokens tokens, String flowText, Set<Caveat.Hazard> accepted) {
-        String sql = accepted.stream().map(hazard -> hazard.acceptance() + "\n").collect(joining())
-                + tokens.textIn(flowText);
+    static ViewStatement read(Tokens tokens, String flowText, Settings settings) {
+        String sql = settings.sql() + tokens.textIn(flowText);
         tokens.expect("create materialized view");
         tokens.take("if not exists");
         if (tokens.peek().value().equals("public") && tokens.peek(1).is(".")) {
@@ -74,7 +71,7 @@ public final class ViewStatement {
             }
             definition.expect("as");
             return new ViewStatement(
-                    name, columnNames, QueryParser.parse(definition), sql, words, Optional.empty(), accepted);
+                    name, columnNames, QueryParser.parse(definition), sql, words, Optional.empty(), settings);
         } catch (LockstepException e) {
             throw e.with(Fact.VIEW, name.text());
         }
@@ -85,7 +82,7 @@ public final class ViewStatement {
         return key.isPresent()
                 ? this
                 : new ViewStatement(
-                        name, columnNames, query, sql + ";\n" + indexSql, definition, Optional.of(declared), accepted);
+                        name, columnNames, query, sql + ";\n" + indexSql, definition, Optional.of(declared), settings);
     }
 
     public String name() {
@@ -93,10 +90,15 @@ public final class ViewStatement {
     }
 
     public boolean accepts(Caveat.Hazard hazard) {
-        return accepted.contains(hazard);
+        return settings.accepted().contains(hazard);
     }
 
-    /** The statement as written, after those of the hazards that it accepts and before that of its key, without a last semicolon. */
+    /** The zone that the flow has set for it, in place of the source's. */
+    public Optional<String> timeZone() {
+        return settings.timeZone();
+    }
+
+    /** The statement as written, after those of its settings and before that of its key, without a last semicolon. */
     public String sql() {
         return sql;
     }

@@ -1,68 +1,83 @@
 package dev.lockstep.operators.internal.calendar;
 
-import static dev.lockstep.format.internal.type.Temporals.MICROS_PER_SECOND;
-
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Interval;
 import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.TextForm;
-import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
-import java.time.zone.ZoneOffsetTransition;
-import java.time.zone.ZoneRules;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * A time zone. Its rules are those of the JVM.
- *
- * @param extraSeconds east of what the rules say, since Java's offsets end at 18 hours and PostgreSQL's do not
- */
-public record Zone(ZoneRules rules, long extraSeconds) {
-    /** In minutes east of Greenwich. They come before the names, so CET never has summer time. */
-    private static final Map<String, Integer> ABBREVIATIONS = Stream.of("""
-            utc 0, ut 0, uct 0, gmt 0, z 0, zulu 0, wet 0, bst 60, cet 60, cest 120, met 60, mest 120, eet 120, eest 180,
-            ist 120, wat 60, sast 120, eat 180, pkt 300, ict 420, hkt 480, pht 480, jst 540, kst 540, awst 480, acst 570,
-            acdt 630, aest 600, aedt 660, nzst 720, nzdt 780, brt -180, nst -210, ndt -150, ast -240, adt -180, est -300,
-            edt -240, cst -360, cdt -300, mst -420, mdt -360, pst -480, pdt -420, akst -540, akdt -480, hst -600""".split(",\\s"))
-            .map(entry -> entry.split(" "))
-            .collect(Collectors.toUnmodifiableMap(entry -> entry[0], entry -> Integer.parseInt(entry[1])));
+/** A time zone. The rules of a named one are those of the JVM. Two zones are equal if they have the same name. */
+public final class Zone {
+    public static final Zone UTC = new Zone("UTC", new PosixRules("UTC", 0, Optional.empty()));
 
-    private static final Map<String, String> NAMES = ZoneId.getAvailableZoneIds().stream()
-            .filter(name -> !name.startsWith("SystemV/"))
-            .collect(Collectors.toUnmodifiableMap(name -> name.toLowerCase(Locale.ROOT), name -> name));
+    private static final long SECONDS_PER_DAY = 86_400;
+    private static final long MAX_OFFSET_SECONDS = 7 * SECONDS_PER_DAY;
+    private static final Pattern HOURS = Pattern.compile("[+-]?(\\d+\\.?\\d*|\\.\\d+)");
+    private static final Pattern INTERVAL = Pattern.compile("(?i)interval *'(.*)'");
 
-    private static final Pattern POSIX = Pattern.compile("[a-z]*([+-]?)(\\d\\d?)(?::([0-5]?\\d)(?::([0-5]?\\d))?)?");
+    /** What the clocks show at each instant, which is given in seconds since 1970. */
+    interface Rules {
+        long secondsEast(long instant);
 
-    /** A name, an abbreviation, or an offset as POSIX writes it, in which UTC+3 lies to the west. */
+        String abbreviation(long instant);
+
+        boolean isFixed();
+
+        /** That of the data from which they come, if any. */
+        String version();
+    }
+
+    private final String name;
+    private final Rules rules;
+
+    private Zone(String name, Rules rules) {
+        this.name = name;
+        this.rules = rules;
+    }
+
+    /** An abbreviation, a name, or rules as POSIX writes them, in which UTC+3 lies to the west. So CET never has summer time. */
     public static Zone named(String name) {
-        String word = name.toLowerCase(Locale.ROOT);
-        Integer minutes = ABBREVIATIONS.get(word);
-        String id = NAMES.get(word);
-        Matcher posix = POSIX.matcher(word);
-        if (minutes != null) {
-            return fixed(60L * minutes);
-        } else if (id != null) {
-            return new Zone(ZoneId.of(id).getRules(), 0);
-        } else if (posix.matches()) {
-            long west = 3600 * number(posix, 2) + 60 * number(posix, 3) + number(posix, 4);
-            return fixed(posix.group(1).equals("-") ? west : -west);
+        return NamedRules.offsetOf(name).map(Zone::fixed).orElseGet(() -> ofRules(name));
+    }
+
+    /** As {@code SET timezone} reads it, which takes no abbreviation, but hours or an interval to the east. */
+    public static Zone ofSetting(String setting) {
+        Matcher interval = INTERVAL.matcher(setting);
+        if (interval.matches()) {
+            return ofOffsetSetting(of(Interval.of((byte[]) TextForm.parse(Kind.INTERVAL, interval.group(1)))));
         }
-        throw ErrorCode.VALUE_INVALID.error(
-                "time zone \"" + name + "\" not recognized; use a name such as Europe/Oslo");
+        return HOURS.matcher(setting).matches()
+                ? ofOffsetSetting(fixed((long) (Double.parseDouble(setting) * 3600)))
+                : ofRules(setting);
+    }
+
+    private static Zone ofOffsetSetting(Zone zone) {
+        long east = zone.rules.secondsEast(0);
+        if (east <= -MAX_OFFSET_SECONDS || east >= MAX_OFFSET_SECONDS) {
+            throw ErrorCode.VALUE_INVALID.error("the time zone's offset is out of range");
+        }
+        return zone;
+    }
+
+    private static Zone ofRules(String name) {
+        return NamedRules.find(name)
+                .map(rules -> new Zone(rules.id(), rules))
+                .or(() -> PosixRules.parse(name).map(rules -> new Zone(name.toUpperCase(Locale.ROOT), rules)))
+                .orElseThrow(() -> ErrorCode.VALUE_INVALID.error(
+                        "time zone \"" + name + "\" not recognized; use a name such as Europe/Oslo"));
     }
 
     /** As {@link #named}, but a bare offset is read as in a timestamp, where +03 lies to the east. */
     public static Zone asInTimestamp(String name) {
         boolean isOffset = name.matches("[-+\\d].*");
         return isOffset
-                ? fixed(-(Long) TextForm.parse(Kind.TIMESTAMPTZ, "1970-01-01 00:00 " + name) / MICROS_PER_SECOND)
+                ? fixed(-(Long) TextForm.parse(Kind.TIMESTAMPTZ, "1970-01-01 00:00 " + name)
+                        / Temporals.MICROS_PER_SECOND)
                 : named(name);
     }
 
@@ -71,35 +86,100 @@ public record Zone(ZoneRules rules, long extraSeconds) {
             throw ErrorCode.VALUE_INVALID.error(
                     "interval time zone \"" + offset + "\" must not include months or days");
         }
-        return fixed(offset.micros() / MICROS_PER_SECOND);
+        return fixed(offset.micros() / Temporals.MICROS_PER_SECOND);
     }
 
     private static Zone fixed(long secondsEast) {
-        return new Zone(ZoneOffset.UTC.getRules(), secondsEast);
+        String offset = offsetText(secondsEast, false);
+        return new Zone(
+                "<" + offset + ">" + offsetText(-secondsEast, false),
+                new PosixRules(offset, secondsEast, Optional.empty()));
     }
 
-    private static long number(Matcher match, int group) {
-        return match.group(group) == null ? 0 : Long.parseLong(match.group(group));
+    /** As in +02, +05:30 or +00:53:28. */
+    static String offsetText(long secondsEast, boolean withMinutes) {
+        long size = Math.abs(secondsEast);
+        return (secondsEast < 0 ? "-" : "+")
+                + twoDigits(size / 3600)
+                + (withMinutes || size % 3600 != 0 ? ":" + twoDigits(size / 60 % 60) : "")
+                + (size % 60 != 0 ? ":" + twoDigits(size % 60) : "");
+    }
+
+    private static String twoDigits(long number) {
+        return (number < 10 ? "0" : "") + number;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Whether its clocks never change. */
+    public boolean isFixed() {
+        return rules.isFixed();
+    }
+
+    /** Whether its clocks always show UTC, whatever it is called. */
+    public boolean showsUtc() {
+        return rules.isFixed() && rules.secondsEast(0) == 0;
+    }
+
+    public long secondsEast(long instant) {
+        return rules.secondsEast(seconds(instant));
+    }
+
+    public String abbreviation(long instant) {
+        return rules.abbreviation(seconds(instant));
     }
 
     /** What the zone's clocks show at an instant. */
     public long toLocal(long instant) {
-        return Timestamps.plusMicros(instant, micros(rules.getOffset(Instant.ofEpochSecond(seconds(instant)))));
+        return Timestamps.plusMicros(instant, secondsEast(instant) * Temporals.MICROS_PER_SECOND);
     }
 
     /** When the clocks show a time. If they skip it or show it twice, the later reading counts. */
     public long toInstant(long local) {
-        LocalDateTime shown = LocalDateTime.ofEpochSecond(seconds(local), 0, ZoneOffset.UTC);
-        ZoneOffsetTransition change = rules.getTransition(shown);
-        ZoneOffset offset = change != null && change.isOverlap() ? change.getOffsetAfter() : rules.getOffset(shown);
-        return Timestamps.plusMicros(local, -micros(offset));
+        return Timestamps.plusMicros(local, -secondsEastWhenShowing(local) * Temporals.MICROS_PER_SECOND);
     }
 
-    private long micros(ZoneOffset offset) {
-        return (offset.getTotalSeconds() + extraSeconds) * MICROS_PER_SECOND;
+    /** As {@link #toLocal}, for a function that never fails. The result may lie a little outside a timestamp's range. */
+    public long toLocalUnchecked(long instant) {
+        return shift(instant, secondsEast(instant));
+    }
+
+    /** The same for {@link #toInstant}. */
+    public long toInstantUnchecked(long local) {
+        return shift(local, -secondsEastWhenShowing(local));
+    }
+
+    private static long shift(long timestamp, long seconds) {
+        long moved = timestamp + seconds * Temporals.MICROS_PER_SECOND;
+        return !Temporals.isFinite(timestamp) || (moved < timestamp) != (seconds < 0) ? timestamp : moved;
+    }
+
+    private long secondsEastWhenShowing(long local) {
+        long shown = seconds(local);
+        long before = rules.secondsEast(shown - SECONDS_PER_DAY);
+        long after = rules.secondsEast(shown + SECONDS_PER_DAY);
+        return before == after || rules.secondsEast(shown - after) == after ? after : before;
     }
 
     private static long seconds(long micros) {
-        return Math.floorDiv(micros, MICROS_PER_SECOND);
+        return Math.floorDiv(micros, Temporals.MICROS_PER_SECOND);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Zone zone && name.equals(zone.name);
+    }
+
+    @Override
+    public int hashCode() {
+        return name.hashCode();
+    }
+
+    /** The name, with the version of the rules. */
+    @Override
+    public String toString() {
+        return (name + " " + rules.version()).strip();
     }
 }

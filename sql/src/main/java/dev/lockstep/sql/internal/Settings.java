@@ -1,0 +1,99 @@
+package dev.lockstep.sql.internal;
+
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.operators.internal.calendar.Zone;
+import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.Name;
+import dev.lockstep.sql.internal.syntax.Token;
+import dev.lockstep.sql.internal.syntax.Tokens;
+import dev.lockstep.sql.internal.syntax.TypeName;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What the {@code SET} statements of a flow or a query have said so far.
+ *
+ * @param accepted the hazards, as in {@code SET lockstep.exact_text = on}
+ * @param timeZone is absent while the source's own applies
+ */
+public record Settings(Set<Caveat.Hazard> accepted, Optional<String> timeZone) {
+    static final Settings NONE = new Settings(Set.of(), Optional.empty());
+
+    private static final List<String> SCOPES = List.of("set ", "set session ", "set local ");
+
+    /** The settings after a statement, if it is one that changes them. */
+    Optional<Settings> after(Tokens tokens) {
+        if (tokens.take("set lockstep .")) {
+            return Optional.of(withHazard(tokens));
+        } else if (Stream.of("reset timezone", "reset time zone", "reset all").anyMatch(tokens::take)) {
+            return Optional.of(new Settings(accepted, Optional.empty()));
+        } else if (SCOPES.stream().anyMatch(scope -> tokens.take(scope + "timezone"))) {
+            expectAssignment(tokens);
+        } else if (SCOPES.stream().noneMatch(scope -> tokens.take(scope + "time zone"))) {
+            return Optional.empty();
+        }
+        Optional<String> zone =
+                tokens.take("default") || tokens.take("local") ? Optional.empty() : Optional.of(zone(tokens));
+        tokens.expectEnd();
+        return Optional.of(new Settings(accepted, zone));
+    }
+
+    private Settings withHazard(Tokens tokens) {
+        Name name = tokens.label();
+        List<Caveat.Hazard> hazards = List.of(Caveat.Hazard.values());
+        List<String> settings = hazards.stream().map(Caveat.Hazard::setting).toList();
+        if (!settings.contains(name.text())) {
+            throw name.location().unknown("there is no setting lockstep." + name.text(), name.text(), settings);
+        }
+        Caveat.Hazard hazard = hazards.get(settings.indexOf(name.text()));
+        expectAssignment(tokens);
+        Token value = tokens.next();
+        tokens.expectEnd();
+        Set<Caveat.Hazard> changed = new HashSet<>(accepted);
+        switch (value.value()) {
+            case "on", "true" -> changed.add(hazard);
+            case "off", "false" -> changed.remove(hazard);
+            default -> throw value.location().invalid("the setting is on or off");
+        }
+        return new Settings(Set.copyOf(changed), timeZone);
+    }
+
+    private static void expectAssignment(Tokens tokens) {
+        if (!tokens.take("to")) {
+            tokens.expect("=");
+        }
+    }
+
+    private static String zone(Tokens tokens) {
+        Location location = tokens.location();
+        String zone;
+        if (tokens.take("interval")) {
+            zone = "interval '" + tokens.next().value() + "'";
+            TypeName.skipIntervalFields(tokens);
+        } else {
+            zone = (tokens.at("-") || tokens.at("+") ? tokens.next().value() : "")
+                    + tokens.next().value();
+        }
+        try {
+            Zone unused = Zone.ofSetting(zone);
+        } catch (LockstepException e) {
+            throw location.invalid(e.getMessage());
+        }
+        return zone;
+    }
+
+    /** The statements that lead to these settings, a line each. */
+    String sql() {
+        return accepted.stream()
+                        .sorted()
+                        .map(hazard -> hazard.acceptance() + "\n")
+                        .collect(Collectors.joining())
+                + timeZone.map(zone -> "SET timezone = '" + zone.replace("'", "''") + "';\n")
+                        .orElse("");
+    }
+}
