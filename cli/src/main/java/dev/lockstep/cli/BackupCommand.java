@@ -35,7 +35,6 @@ final class BackupCommand implements Callable<Integer> {
         try (StillStore still = StillStore.open(store.folder, console::notice)) {
             files = still.read((path, work) -> {
                 requireSound(path, work);
-                Backup.createLike(store.folder, target);
                 return Backup.write(path, target, still::requireStill);
             });
         }

@@ -9,6 +9,7 @@ import dev.lockstep.format.internal.output.DeltaOutput;
 import dev.lockstep.format.internal.output.JsonLines;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.revisions.internal.DeltaReader;
+import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.revisions.internal.ViewState;
@@ -50,7 +51,7 @@ final class DeltasCommand implements Callable<Integer> {
             names = "--identity",
             paramLabel = "ID",
             description =
-                    "The identity in the commit line of that revision. If the view was rebuilt since, it is refused.")
+                    "The identity in a commit line, which may be one from before a rebuild. With --after or --follow, the end of such a one is VIEW_RESET.")
     @Nullable
     UUID identity;
 
@@ -75,10 +76,11 @@ final class DeltasCommand implements Callable<Integer> {
         if (follow && !awaitView(poller)) {
             return 0;
         }
-        PublishedView view = store.revisions().view(viewName);
-        if (identity != null) {
-            view.requireIdentity(identity);
-        } else if (after != null && view.listing().rebuilt()) {
+        PublishedView view = identity == null
+                ? store.revisions().view(viewName)
+                : store.revisions().view(viewName, identity);
+        boolean isFormer = view.listing().role() == Listing.Role.FORMER;
+        if (identity == null && after != null && view.listing().rebuilt()) {
             console.notice(
                     "The view has been rebuilt, and numbers its revisions anew. Pass --identity to be sure that --after counts in this history.");
         }
@@ -96,8 +98,12 @@ final class DeltasCommand implements Callable<Integer> {
                     poller.sawChange();
                 }
                 output.flush();
-            } while (follow && failure.isEmpty() && poller.pause());
+            } while (follow && !isFormer && failure.isEmpty() && poller.pause());
             output.finish();
+            if (follow || after != null) {
+                // A program that goes on from its position must learn that this history has ended.
+                view.requireNotFormer();
+            }
             if (follow && failure.isPresent()) {
                 throw failure.get();
             }

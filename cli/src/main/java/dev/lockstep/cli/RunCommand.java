@@ -14,6 +14,7 @@ import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.sink.SinkFactory;
 import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.sql.internal.Flow;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -78,6 +80,20 @@ final class RunCommand implements Callable<Integer> {
                     "Memory for hot state and pending writes; the rest goes to disk (default: 1g, or half the heap if that is less).")
     long memoryBytes = Commands.defaultMemory();
 
+    @Option(
+            names = "--reader-group",
+            paramLabel = "GROUP",
+            description =
+                    "Let this group of users read the store's revisions, or none. The store remembers it (at first: none).")
+    @Nullable
+    String readerGroup;
+
+    @Option(
+            names = "--shed-columns",
+            description =
+                    "In a store of an earlier release, remove the database's columns that no view reads and the flow does not declare.")
+    boolean shedsColumns;
+
     @Mixin
     LimitOptions limits = new LimitOptions();
 
@@ -117,7 +133,12 @@ final class RunCommand implements Callable<Integer> {
                 WebServer.Serving unusedWeb = HttpOptions.serve(web, engine, source)) {
             standing = engine.call(Engine::standing);
             views = engine.call(core -> {
-                Set<String> concerned = core.lifecycle().run(flow, SourceAccess.of(source.catalog()), replaces);
+                Optional.ofNullable(readerGroup).ifPresent(core::shareWith);
+                SourceAccess tables = SourceAccess.of(source.catalog());
+                Set<String> concerned = core.lifecycle().run(flow, tables, replaces);
+                if (tables.hasCatalog(Commit.DEFAULT_SOURCE)) {
+                    core.lifecycle().shedColumns(Commit.DEFAULT_SOURCE, shedsColumns);
+                }
                 core.lifecycle().limit(limits.applyTo(core.lifecycle().limits()));
                 return concerned;
             });

@@ -8,8 +8,10 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.output.RowOutput;
 import dev.lockstep.revisions.internal.PublishedView;
+import dev.lockstep.revisions.internal.ViewState;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -39,6 +41,13 @@ final class ShowCommand implements Callable<Integer> {
     @Nullable
     String asOf;
 
+    @Option(
+            names = "--identity",
+            paramLabel = "ID",
+            description = "An identity from before a rebuild, which `status` lists.")
+    @Nullable
+    UUID identity;
+
     @Mixin
     RowFormatOptions format = new RowFormatOptions();
 
@@ -55,7 +64,7 @@ final class ShowCommand implements Callable<Integer> {
             throw ErrorCode.BAD_ARGUMENT.error("give either --revision or --as-of");
         }
         format.check();
-        PublishedView view = store.revisions().view(viewName);
+        PublishedView view = open();
         // Read before the head, so that a failure is reported only if the head is final.
         Optional<LockstepException> failure = revision == null ? view.failure() : Optional.empty();
         long shown =
@@ -66,17 +75,27 @@ final class ShowCommand implements Callable<Integer> {
             inOrder.write(rows, StoreOption.temporaryFolder(), output);
             output.finish();
         }
-        if (inOrder.lacksKeys()) {
-            console.notice(
-                    "The view's ORDER BY uses a value that is not among its columns, so that and later keys are left out.");
-        }
+        inOrder.shortfall().ifPresent(console::notice);
         if (revision == null && shown == view.head().revision()) {
             failure.ifPresent(error ->
                     console.notice("This is the view's last good revision. It then failed with " + error.report()));
             if (failure.isEmpty() && view.listing().isPaused()) {
                 console.notice("The view is paused at this revision.");
+            } else if (view.state() == ViewState.REPAIRING) {
+                view.pendingRepair()
+                        .ifPresent(repair -> console.notice(
+                                "The view waits for a repair after this revision, because " + repair.cause() + "."));
             }
         }
         return 0;
+    }
+
+    private PublishedView open() {
+        if (identity != null) {
+            return store.revisions().view(viewName, identity);
+        }
+        return asOf == null
+                ? store.revisions().view(viewName)
+                : store.revisions().viewAsOf(viewName, When.timeOf(asOf));
     }
 }

@@ -41,7 +41,11 @@ final class TableDeltas implements DeltaOutput {
         }
         String transaction = manifest.commit().transaction();
         String line = "= revision " + manifest.revision()
-                + (transaction == null ? "" : ", transaction " + TextTable.printable(transaction)) + ": "
+                + (transaction == null ? "" : ", transaction " + TextTable.printable(transaction))
+                + manifest.repair()
+                        .map(repair -> ", a repair because " + TextTable.printable(repair.cause()))
+                        .orElse("")
+                + ": "
                 + count(manifest.changes(), "change") + ", "
                 + count(manifest.totals().rows(), "row") + "\n\n";
         out.write(line.getBytes(UTF_8));

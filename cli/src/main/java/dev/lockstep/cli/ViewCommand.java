@@ -3,7 +3,9 @@ package dev.lockstep.cli;
 import dev.lockstep.core.internal.control.Request;
 import dev.lockstep.format.error.ErrorCode;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -97,6 +99,13 @@ abstract class ViewCommand implements Callable<Integer> {
         @Nullable
         Long revision;
 
+        @Option(
+                names = "--identity",
+                paramLabel = "ID",
+                description = "An identity from before a rebuild, which `status` lists.")
+        @Nullable
+        UUID identity;
+
         Pin(Console console) {
             super(console);
         }
@@ -106,7 +115,11 @@ abstract class ViewCommand implements Callable<Integer> {
             if (name.isBlank() || !name.equals(TextTable.printable(name))) {
                 throw ErrorCode.BAD_ARGUMENT.error("a pin needs a name, without control characters");
             }
-            return Request.pin(view, name, revision == null ? OptionalLong.empty() : OptionalLong.of(revision));
+            return Request.pin(
+                    view,
+                    name,
+                    revision == null ? OptionalLong.empty() : OptionalLong.of(revision),
+                    Optional.ofNullable(identity));
         }
     }
 

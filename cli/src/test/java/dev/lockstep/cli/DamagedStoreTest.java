@@ -190,11 +190,13 @@ class DamagedStoreTest {
     @Test
     void aNewerFormatIsRefusedWithTheFileAndBothVersions() throws IOException {
         for (Path file : files()) {
+            int format =
+                    List.of("catalog", "directory").contains(file.getFileName().toString()) ? 2 : 1;
             flip(file, FileKind.HEADER_BYTES - 1);
             assertThat(cli.call("verify")
                             .failedWith(ErrorCode.STORE_FORMAT_NEWER)
                             .err())
-                    .contains("file: " + file + "\n", "limit: 1", "need: 17");
+                    .contains("file: " + file + "\n", "limit: " + format, "need: " + (16 + format));
             flip(file, FileKind.HEADER_BYTES - 1);
         }
     }

@@ -89,7 +89,6 @@ class LifecycleCommandsTest {
         Object identity = cli.status(TOTALS).get("identity");
         assertThat(twice("pin", TOTALS, "audit", "--revision", 1))
                 .isEqualTo("branch_totals is pinned from revision 1 as audit");
-        cli.call("rebuild", TOTALS).failedWith(ErrorCode.VIEW_IN_USE);
         cli.call("retire", TOTALS).failedWith(ErrorCode.VIEW_IN_USE);
         cli.call("unpin", TOTALS, "audit").succeeded();
 

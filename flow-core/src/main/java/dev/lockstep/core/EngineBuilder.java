@@ -30,6 +30,8 @@ public final class EngineBuilder {
     private long memoryBytes =
             Math.min(DEFAULT_MEMORY_BYTES, Runtime.getRuntime().maxMemory() / 4);
     private UnaryOperator<Limits> limits;
+    private Optional<String> readerGroup = Optional.empty();
+    private boolean shedsColumns;
     private Consumer<String> notices = sentence -> System.getLogger(LOGGER).log(System.Logger.Level.INFO, sentence);
 
     EngineBuilder(Optional<Path> folder) {
@@ -53,6 +55,24 @@ public final class EngineBuilder {
             throw new IllegalArgumentException("retention cannot be negative");
         }
         limits = stored -> stored.retaining(Collections.min(List.of(age, Limits.ANY_AGE)), bytes);
+        return this;
+    }
+
+    /**
+     * Lets a group of the operating system's users read the revisions, though never the tables. The store remembers it. At
+     * first, and after {@code "none"}, the store is its owner's alone.
+     */
+    public EngineBuilder readerGroup(String group) {
+        if (folder.isEmpty()) {
+            throw new IllegalStateException("a store in memory has no readers outside its process");
+        }
+        readerGroup = Optional.of(group);
+        return this;
+    }
+
+    /** As each database is attached, removes from the store those of its columns that no view reads and no flow has declared. */
+    public EngineBuilder shedColumns() {
+        shedsColumns = true;
         return this;
     }
 
@@ -91,6 +111,11 @@ public final class EngineBuilder {
         };
         Settings settings = Settings.inline(memoryBytes, Clock.systemUTC(), harmless)
                 .withInterceptors(new Interceptors(tables, views, commits, harmless));
-        return new FlowEngine(Host.open(folder, settings, limits));
+        return new FlowEngine(
+                Host.open(folder, settings, core -> {
+                    core.lifecycle().limit(limits.apply(core.lifecycle().limits()));
+                    readerGroup.ifPresent(core::shareWith);
+                }),
+                shedsColumns);
     }
 }

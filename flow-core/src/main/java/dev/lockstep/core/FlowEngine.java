@@ -55,9 +55,9 @@ public final class FlowEngine implements AutoCloseable {
     private final Set<ViewReader> readers = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
     private final Closer closer = new Closer();
 
-    FlowEngine(Host host) {
+    FlowEngine(Host host, boolean shedsColumns) {
         this.host = host;
-        this.sources = new Sources(host);
+        this.sources = new Sources(host, shedsColumns);
         closer.add(host::close);
         closer.add(() -> List.copyOf(readers).forEach(ViewReader::close));
         closer.add(() -> indexes.values().forEach(KeyIndex::close));

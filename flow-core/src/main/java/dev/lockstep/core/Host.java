@@ -5,7 +5,6 @@ import com.google.common.jimfs.Jimfs;
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.Threads;
-import dev.lockstep.core.internal.catalog.Limits;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.control.ControlServer;
 import dev.lockstep.core.internal.store.Closer;
@@ -27,7 +26,6 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 
 /**
  * A running engine as a library must use it. An interrupt closes the file that its thread is using, and a caller's thread
@@ -55,15 +53,16 @@ final class Host {
         this.closer = closer;
     }
 
-    static Host open(Optional<Path> folder, Settings settings, UnaryOperator<Limits> limits) {
+    static Host open(Optional<Path> folder, Settings settings, Consumer<Engine> configure) {
         Closer closer = new Closer();
         return onOwnThread(() -> {
             try {
-                LiveEngine engine =
-                        LiveEngine.open(folder.orElseGet(() -> folderInMemory(closer)), settings, Engine::openOrCreate);
+                LiveEngine engine = LiveEngine.open(
+                        folder.orElseGet(() -> folderInMemory(closer)),
+                        settings,
+                        Engine.reviewing(Engine::openOrCreate));
                 closer.add(engine::close);
-                engine.run(core ->
-                        core.lifecycle().limit(limits.apply(core.lifecycle().limits())));
+                engine.run(configure);
                 engine.keepTime();
                 engine.start();
                 engine.await((core, isIdle) -> isIdle || core.standing().hasRecovered());

@@ -1,5 +1,6 @@
 package dev.lockstep.core;
 
+import dev.lockstep.core.internal.Lifecycle;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.control.Lookups;
 import dev.lockstep.format.error.ErrorCode;
@@ -15,10 +16,12 @@ import java.util.concurrent.ConcurrentHashMap;
 /** An engine's sources by name: those that a connector feeds, and those that are fed by hand. */
 final class Sources {
     private final Host host;
+    private final boolean shedsColumns;
     private final Map<String, Following> followed = new ConcurrentHashMap<>();
     private final Map<String, ManualSource> manual = new ConcurrentHashMap<>();
 
-    Sources(Host host) {
+    Sources(Host host, boolean shedsColumns) {
+        this.shedsColumns = shedsColumns;
         this.host = host;
     }
 
@@ -44,6 +47,9 @@ final class Sources {
         followed.put(name, source);
         try {
             declare(name, tables);
+            if (access(name).hasCatalog(name)) {
+                meetDatabase(name);
+            }
         } catch (RuntimeException e) {
             followed.remove(name);
             source.abandon();
@@ -51,6 +57,18 @@ final class Sources {
         }
         source.start();
         return source;
+    }
+
+    /** The views of an earlier run may not have been planned in the database's locale as it is now. */
+    private void meetDatabase(String name) {
+        host.run(() -> {
+            if (host.engine().call(core -> core.ingest(name).position().isPresent())) {
+                Lookups.activate(host.engine(), access(name), Lifecycle::reviewLocales);
+            }
+            if (shedsColumns) {
+                host.engine().run(core -> core.lifecycle().shedColumns(name, true));
+            }
+        });
     }
 
     private void requireFree(String name, boolean forConnector) {

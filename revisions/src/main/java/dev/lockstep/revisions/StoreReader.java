@@ -8,9 +8,12 @@ import dev.lockstep.revisions.internal.FolderWatch;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
+import dev.lockstep.revisions.internal.ViewDescriptor;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 
 /**
  * Reads a store or a backup, also while an engine writes to it. It holds nothing open, and any thread may use it.
@@ -51,9 +54,14 @@ public final class StoreReader {
         return store.view(view).revision(revision, scratch);
     }
 
-    /** The revision that was the newest at a time, by the source's clock. A store of several sources is refused. */
+    /** A revision of one {@link Manifest#identity}, which may be one from before a rebuild. */
+    public RelationalRevision revision(String view, UUID identity, long revision) {
+        return store.view(view, identity).revision(revision, scratch);
+    }
+
+    /** The revision that was the newest at a time, by the source's clock, even if the view was rebuilt since. A store of several sources is refused. */
     public RelationalRevision asOf(String view, Instant time) {
-        PublishedView published = store.view(view);
+        PublishedView published = store.viewAsOf(view, time);
         return published.revision(published.revisionAsOf(time), scratch);
     }
 
@@ -61,19 +69,28 @@ public final class StoreReader {
     public RelationalRevision atVersion(String view, long version) {
         PublishedView published = store.view(view);
         published.lastRevision();
-        return published.revision(published.descriptor().revisionAt(version), scratch);
+        return published.revision(published.revisionOf(version), scratch);
     }
 
     /** The newest version that all these views have published. Refuses views that have none in common. */
     public long commonVersion(String... views) {
         long newest = Long.MAX_VALUE;
         long oldest = 0;
+        List<ViewDescriptor> descriptors = new ArrayList<>();
         for (String view : views) {
             PublishedView published = store.view(view);
             long last = published.lastRevision();
+            descriptors.add(published.descriptor());
             newest = Math.min(newest, published.descriptor().versionOf(last));
             oldest = Math.max(
                     oldest, published.descriptor().versionOf(published.listing().oldest()));
+        }
+        // Stepping back out of one view's repair can lead into another's.
+        for (long before = 0; before != newest; ) {
+            before = newest;
+            for (ViewDescriptor view : descriptors) {
+                newest = view.versionOf(view.revisionAt(newest));
+            }
         }
         if (views.length == 0 || newest < oldest) {
             throw ErrorCode.REVISION_UNKNOWN.error("the views " + List.of(views) + " have no version in common");

@@ -62,9 +62,9 @@ public enum ErrorCode {
             "table view column"),
     TABLE_NOT_CAPTURED(
             REFUSED,
-            "The flow needs a table that the store does not hold.",
-            "Give --source, so that the table is captured.",
-            "table view"),
+            "A view or a query needs a table or a column that the store does not hold.",
+            "For a view, give --source, so that it is captured. For a query, declare it in the flow with CREATE TABLE.",
+            "table column view"),
     VIEW_UNKNOWN(REFUSED, "The store has no view of this name.", "Run `lockstep status` to list the views.", "view"),
     VIEW_RETIRED(REFUSED, "The view has been retired.", "`lockstep activate` starts a new one of this name.", "view"),
     VIEW_RESET(
@@ -74,8 +74,8 @@ public enum ErrorCode {
             "view"),
     VIEW_IN_USE(
             REFUSED,
-            "Another view, a pin or a rebuild depends on this view.",
-            "Retire the other view, remove the pin or let the rebuild end, then try again.",
+            "Another view or a pin depends on this view.",
+            "Retire the other view or remove the pin, then try again.",
             "view"),
     VIEW_FAILED(
             REFUSED,
@@ -98,6 +98,11 @@ public enum ErrorCode {
             "A table or view that the query reads is not kept at this version.",
             "Ask for one from the oldest on. A pin keeps the tables from its revision on, and a longer --retain keeps more of the views.",
             "view table oldest"),
+    VERSION_SKIPPED(
+            REFUSED,
+            "A repair revision stands for this version or time, at which the view's right rows are not known.",
+            "Read the repair revision once it is published, or the revision before it.",
+            "view revision"),
     QUERY_TOO_LARGE(
             REFUSED,
             "A query's result, its working state or a listing is past a budget.",

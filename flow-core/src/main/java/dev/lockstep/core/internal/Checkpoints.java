@@ -2,6 +2,8 @@ package dev.lockstep.core.internal;
 
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredTable;
+import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.catalog.UnreadColumns;
 import dev.lockstep.core.internal.view.MaintainedView;
 import dev.lockstep.core.internal.view.Surroundings;
 import dev.lockstep.core.internal.view.Views;
@@ -31,6 +33,11 @@ final class Checkpoints {
     private long historyBytesAtLast;
     private boolean isUnderWay;
     private boolean hasCompleted;
+
+    /** The version whose shed columns the checkpoint under way purges, and the same for the last that is durable. */
+    private long purging;
+
+    private long purged;
 
     Checkpoints(Surroundings engine, Views views, Supplier<StoreCatalog> catalog) {
         this.engine = engine;
@@ -71,8 +78,19 @@ final class Checkpoints {
 
     boolean isDue() {
         return engine.storage().wantsCheckpoint()
-                || ((hasCome(due) || hasCome(backfillDue)) && !isWriting())
+                || ((hasCome(due) || hasCome(backfillDue) || canPurge()) && !isWriting())
                 || historyBytes() - historyBytesAtLast > catalog.get().limits().retainBytes() / 2;
+    }
+
+    /** Values that were shed can go once no view, pin or hold needs a version that had them. */
+    private boolean canPurge() {
+        long shed = UnreadColumns.awaitingPurge(catalog.get());
+        return shed > purging && shed <= oldestNeeded();
+    }
+
+    /** Nothing is left in the runs of the columns that were shed up to this version. */
+    long purgedVersion() {
+        return purged;
     }
 
     private long historyBytes() {
@@ -91,6 +109,10 @@ final class Checkpoints {
                 .filter(table -> !table.isReleased())
                 .map(StoredTable::number)
                 .collect(Collectors.toSet());
+        if (canPurge()) {
+            purging = UnreadColumns.awaitingPurge(catalog.get());
+            engine.storage().purgeAtNextCheckpoint(oldestNeeded());
+        }
         engine.storage().checkpoint(oldestNeeded(), new Holders(tables, views.owners()));
         isUnderWay = true;
         due = Instant.MAX;
@@ -103,7 +125,9 @@ final class Checkpoints {
         long oldest = oldestHeld();
         for (MaintainedView view : views) {
             oldest = Math.min(oldest, view.neededVersion());
-            for (long pinned : view.stored().listing().pins().values()) {
+        }
+        for (StoredView view : catalog.get().views()) {
+            for (long pinned : view.listing().pins().values()) {
                 oldest = Math.min(oldest, view.descriptor().versionOf(pinned));
             }
         }
@@ -135,6 +159,7 @@ final class Checkpoints {
     private void adopt() {
         if (isUnderWay) {
             views.checkpointIsDurable();
+            purged = purging;
             isUnderWay = false;
             hasCompleted = true;
         }

@@ -1,6 +1,9 @@
 package dev.lockstep.core.internal;
 
 import dev.lockstep.core.internal.catalog.Limits;
+import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.catalog.UnreadColumns;
 import dev.lockstep.core.internal.store.Timeline;
 import dev.lockstep.core.internal.view.MaintainedView;
 import dev.lockstep.core.internal.view.Surroundings;
@@ -11,6 +14,8 @@ import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.revisions.internal.Extent;
 import dev.lockstep.revisions.internal.Listing;
+import dev.lockstep.revisions.internal.ViewDescriptor;
+import dev.lockstep.revisions.internal.ViewHistory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -73,7 +78,7 @@ final class Collector {
     /** Deletes all that can go now. The images that one survey starts let the next one collect more. */
     void finish() {
         for (int surveys = 0; surveys < 2; surveys++) {
-            views.forEach(view -> view.history().awaitImage());
+            withHistory().forEach(view -> views.history(view).awaitImage());
             survey();
             while (!garbage.isEmpty()) {
                 deleteSome(garbage.pop());
@@ -96,19 +101,44 @@ final class Collector {
         views.forEach(view -> failIfTooFarBehind(view, limits.maxLagBytes()));
         engine.sinks().sinks().forEach(this::forgetIfTooFarBehind);
         engine.sinks().save();
-        long floor = Math.max(timeline.versionAt(now.minus(limits.retainAge())), floorBySize(limits.retainBytes()));
-        engine.change(engine.catalog()
-                .mapViews(view ->
-                        view.with(view.listing().withOldest(oldestRevision(views.get(view.identity()), floor)))));
-
+        long floorBySize = floorBySize(limits.retainBytes());
+        Instant expiry = now.minus(limits.retainAge());
+        long floor = Math.max(timeline.versionAt(expiry), floorBySize);
+        StoreCatalog next = UnreadColumns.purged(engine.catalog(), checkpoints.purgedVersion())
+                .mapViews(view -> view.withOldest(oldestRevision(views.get(view.identity()), floor)));
+        for (StoredView former : next.formerViews()) {
+            next = hasExpired(former, expiry, floorBySize)
+                    ? next.without(former::equals)
+                    : next.with(former.withOldest(oldestRevision(former, floor)));
+        }
+        engine.change(next);
         garbage.clear();
         garbage.addAll(store.storage().spentLog());
         garbage.addAll(spentCommits());
-        views.forEach(view -> garbage.addAll(
-                view.history().spentBefore(view.stored().listing().oldest())));
+        withHistory()
+                .forEach(view -> garbage.addAll(
+                        views.history(view).spentBefore(view.listing().oldest())));
         garbage.addAll(store.revisions()
-                .foldersBesides(
-                        views.stream().map(view -> view.stored().identity()).toList()));
+                .foldersBesides(withHistory().stream().map(StoredView::identity).toList()));
+    }
+
+    private List<StoredView> withHistory() {
+        return engine.catalog().viewsWithHistory();
+    }
+
+    /** A former identity's last revision counts as superseded when its successor took the name. */
+    private boolean hasExpired(StoredView former, Instant expiry, long floorBySize) {
+        Listing.Takeover takeover = former.listing().takeover().orElseThrow();
+        return !views.history(former).head().exists()
+                || (former.listing().pins().isEmpty()
+                        && (!takeover.storeTime().isAfter(expiry) || takeover.version() <= floorBySize));
+    }
+
+    private long oldestRevision(StoredView former, long floor) {
+        Listing listing = former.listing();
+        long revision = Math.min(
+                listing.view().revisionAt(floor), views.history(former).head().revision());
+        return Math.max(listing.oldest(), listing.pins().values().stream().reduce(revision, Math::min));
     }
 
     private void failIfTooFarBehind(MaintainedView view, long maxBytes) {
@@ -148,8 +178,14 @@ final class Collector {
     /** The newest version from which the history still takes so many bytes. */
     private long floorBySize(long bytes) {
         List<Extent> extents = new ArrayList<>(store.commits().extents());
-        views.forEach(
-                view -> extents.addAll(view.history().extents(view.stored().listing())));
+        for (StoredView view : withHistory()) {
+            ViewHistory history = views.history(view);
+            extents.addAll(history.extents(view.listing()));
+            // A live view's rows are no history, but those of a former identity are.
+            view.listing()
+                    .takeover()
+                    .ifPresent(end -> extents.add(new Extent(end.version() + 1, history.baseBytes(view.listing()))));
+        }
         extents.sort(Comparator.comparingLong(Extent::version).reversed());
         long left = bytes;
         for (Extent extent : extents) {
@@ -164,7 +200,7 @@ final class Collector {
     /** Retention spares what a restart would replay, what is pinned, and what a child or a sink has yet to read. */
     private long oldestRevision(MaintainedView view, long floor) {
         Listing listing = view.stored().listing();
-        long version = Math.min(floor, Math.min(view.shownVersion(), view.durablyNeededVersion()));
+        long version = Math.min(floor, Math.min(view.shownVersion(), view.durableVersion()));
         for (MaintainedView child : views) {
             version = child.parents().contains(view) ? Math.min(version, child.durablyNeededVersion()) : version;
         }
@@ -179,19 +215,24 @@ final class Collector {
         return Math.max(listing.oldest(), revision);
     }
 
-    /** A failed view needs only the commits of its own revisions, so the index can have holes. */
+    /** A failed view or a former identity needs only the commits of its own revisions, so the index can have holes. */
     private List<Path> spentCommits() {
         long needed = Math.min(store.storage().checkpointVersion(), checkpoints.oldestHeld());
         return store.commits().journal().closedSegments().stream()
-                .filter(segment -> segment.last() < needed && views.stream().noneMatch(view -> needs(view, segment)))
+                .filter(segment ->
+                        segment.last() < needed && withHistory().stream().noneMatch(view -> needs(view, segment)))
                 .map(Journal.Segment::path)
                 .toList();
     }
 
-    private static boolean needs(MaintainedView view, Journal.Segment commits) {
-        return view.descriptor().hasBasis()
-                && commits.last()
-                        >= view.descriptor().versionOf(view.stored().listing().oldest())
-                && (!view.hasFailed() || commits.first() <= view.shownVersion());
+    private boolean needs(StoredView view, Journal.Segment commits) {
+        ViewDescriptor descriptor = view.descriptor();
+        boolean goesOn = view.isLive() && !views.get(view.identity()).hasFailed();
+        return descriptor.hasBasis()
+                && commits.last() >= descriptor.versionOf(view.listing().oldest())
+                && (goesOn
+                        || commits.first()
+                                <= descriptor.versionOf(
+                                        views.history(view).head().revision()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.lockstep.core.internal;
 
+import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredCaveats;
 import dev.lockstep.core.internal.query.TablePage;
@@ -8,6 +9,7 @@ import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.internal.store.SinkPositions;
 import dev.lockstep.core.internal.store.SourcePositions;
+import dev.lockstep.core.internal.store.StoreAccess;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.core.internal.store.Timeline;
 import dev.lockstep.core.internal.view.MaintainedView;
@@ -27,6 +29,9 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +49,7 @@ public final class Engine implements AutoCloseable {
     private final Collector collector;
     private final Settings settings;
     private final SinkPositions sinks;
-    private final Map<String, Ingestion> sources = new TreeMap<>();
+    private final Map<String, Ingestion> sources = new ConcurrentSkipListMap<>();
     private final Lifecycle lifecycle;
     private final Ticks ticks;
     private final Chime chime = new Chime();
@@ -68,12 +73,35 @@ public final class Engine implements AutoCloseable {
         }
     }
 
+    /**
+     * An opener for an engine that may work before it has met its source. It first repairs the views whose collations this
+     * machine no longer orders as it did, since their state would not fit. A run does that along with its flow.
+     */
+    public static BiFunction<Path, Settings, Engine> reviewing(BiFunction<Path, Settings, Engine> opener) {
+        return (folder, settings) -> {
+            Engine engine = opener.apply(folder, settings);
+            try {
+                engine.lifecycle.reviewLocales(SourceAccess.NONE);
+                return engine;
+            } catch (RuntimeException | Error e) {
+                engine.closer.closeAfter(e);
+                throw e;
+            }
+        };
+    }
+
     private Engine(StoreFolder folder, Settings settings, Closer closer) {
         this.closer = closer;
         this.folder = folder;
         this.settings = settings;
         closer.add(folder.lock()::close);
         CatalogFile file = folder.catalog();
+        boolean isOlder = CatalogFile.predatesPrivacy(folder.path());
+        if (new StoreAccess(folder.path()).closeIfOpen(isOlder) && isOlder) {
+            settings.notices()
+                    .accept(
+                            "The store is now its owner's alone. `run --reader-group` lets a group read its revisions.");
+        }
         Disk.syncFolders(folder.path());
         RevisionStore revisions = new RevisionStore(folder.path());
         position = new SourcePositions(folder.path());
@@ -84,7 +112,7 @@ public final class Engine implements AutoCloseable {
         closer.add(storage::close);
         commits.requireThrough(storage.versionAtOpen());
         catalog = file.at(storage.lastCommit().version());
-        if (file.intention().isPresent() || !folder.lists(catalog)) {
+        if (isOlder || file.intention().isPresent() || !folder.lists(catalog)) {
             folder.record(catalog);
         }
 
@@ -108,6 +136,10 @@ public final class Engine implements AutoCloseable {
 
     /** Each source has an open transaction of its own, and their versions take the order in which they commit. */
     public Ingest ingest(String source) {
+        return ingestion(source);
+    }
+
+    Ingestion ingestion(String source) {
         return sources.computeIfAbsent(source, name -> {
             Ingestion ingestion = new Ingestion(this, name, storage, position, settings);
             closer.add(ingestion::close);
@@ -116,11 +148,19 @@ public final class Engine implements AutoCloseable {
         });
     }
 
-    /** By name, those of the sources that have been given an {@link #ingest}. */
+    /** By name, those of the sources that have been given an {@link #ingest}. Any thread may ask. */
     public Map<String, SourceMonitor> sourceMonitors() {
         Map<String, SourceMonitor> monitors = new TreeMap<>();
         sources.forEach((name, ingestion) -> monitors.put(name, ingestion.monitor()));
         return monitors;
+    }
+
+    /** Lets a group of users read the revisions, or with {@link StoreAccess#NOBODY} none. The store remembers it. */
+    public void shareWith(String group) {
+        // No file may be in the making while the rights change.
+        checkpoints.await();
+        catalog.viewsWithHistory().forEach(view -> views.history(view).awaitImage());
+        new StoreAccess(folder.path()).shareWith(group);
     }
 
     public SinkPositions sinks() {
@@ -217,6 +257,15 @@ public final class Engine implements AutoCloseable {
         }
     }
 
+    boolean hasFailed(UUID view) {
+        return views.find(view).filter(MaintainedView::hasFailed).isPresent();
+    }
+
+    /** Changes the catalog together with a version that has no transaction and changes no row. */
+    void changeWithEmptyVersion(StoreCatalog next) {
+        changeWithVersion(next, () -> ticks.log(storage.lastCommit().now()));
+    }
+
     StoredCaveats caveats() {
         return new StoredCaveats(folder.path());
     }
@@ -307,8 +356,7 @@ public final class Engine implements AutoCloseable {
             storage.freezeInto(copy);
             commits.freezeInto(revisions);
             revisions.list(catalog.listings());
-            views.forEach(
-                    view -> view.history().freezeInto(revisions, view.stored().identity()));
+            catalog.viewsWithHistory().forEach(view -> views.history(view).freezeInto(revisions, view.identity()));
             return copy;
         } catch (LockstepException e) {
             Disk.delete(copy);

@@ -2,11 +2,14 @@ package dev.lockstep.core.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.core.internal.catalog.Repairs;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredTable;
 import dev.lockstep.core.internal.catalog.TableChanges;
 import dev.lockstep.core.internal.catalog.TableLayout;
+import dev.lockstep.core.internal.catalog.UnreadColumns;
 import dev.lockstep.core.internal.hooks.Interceptors;
+import dev.lockstep.core.internal.store.AlteredCells;
 import dev.lockstep.core.internal.store.Progress;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.internal.store.SourcePositions;
@@ -15,6 +18,7 @@ import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.Storage;
@@ -58,6 +62,8 @@ final class Ingestion implements Ingest, AutoCloseable {
     /** Any thread may ask for these. */
     private volatile Roster roster = new Roster(List.of(), List.of(), List.of());
 
+    private volatile Map<Integer, Set<String>> columnsRead = Map.of();
+
     private long events;
 
     private record Roster(List<SourceTable> followed, List<SourceTable> wanted, List<SourceTable> former) {}
@@ -100,13 +106,15 @@ final class Ingestion implements Ingest, AutoCloseable {
                         .filter(table -> !current.contains(table.name()))
                         .map(StoredTable::asStored)
                         .toList());
+        columnsRead = own.stream().collect(Collectors.toMap(StoredTable::number, catalog::columnsRead));
         if (!next.equals(roster)) {
             roster = next;
         }
     }
 
     private CapturedTable captured(int number, RelationName name, TableLayout layout) {
-        return new CapturedTable(name, layout, open.source(number), interceptors.forTable(name, layout.schema()));
+        return new CapturedTable(name, layout, open.source(number), interceptors.forTable(name, layout.schema()))
+                .tolerating(() -> engine.caveats().read());
     }
 
     boolean isBetweenTransactions() {
@@ -136,6 +144,19 @@ final class Ingestion implements Ingest, AutoCloseable {
     @Override
     public List<SourceTable> former() {
         return roster.former();
+    }
+
+    @Override
+    public boolean isRead(int table, String column) {
+        return columnsRead.getOrDefault(table, Set.of()).contains(column);
+    }
+
+    @Override
+    public List<Caveat> caveats(int table) {
+        RelationName name = engine.catalog().tables().get(table).name();
+        return engine.caveats().read().stream()
+                .filter(caveat -> caveat.table().equals(name))
+                .toList();
     }
 
     @Override
@@ -285,6 +306,26 @@ final class Ingestion implements Ingest, AutoCloseable {
     @Override
     public void lose(int table, LockstepException cause) {
         changeCatalog(catalog -> TableChanges.lose(catalog, table, nextVersion(), cause));
+    }
+
+    @Override
+    public void repair(int table, String cause) {
+        changeCatalog(catalog -> Repairs.ofTable(catalog, table, nextVersion(), cause, engine::hasFailed));
+    }
+
+    /** Rewrites some tables' rows, by their numbers, without the columns that their new layouts omit. The source must be at rest. */
+    void shed(Map<Integer, TableLayout> layouts) {
+        flush();
+        open.updateVersion(storage.lastCommit().version());
+        layouts.forEach((table, layout) -> AlteredCells.blank(layout, open.source(table)));
+        Commit last = storage.lastCommit();
+        Commit commit = position.current(last).tick(last.now());
+        engine.changeWithVersion(
+                UnreadColumns.shed(engine.catalog(), layouts, commit.version()), () -> open.commitVersion(commit));
+        discard();
+        // That version holds the old rows, and the log's last file is never collected.
+        storage.sealLog();
+        engine.changeWithEmptyVersion(engine.catalog());
     }
 
     @Override

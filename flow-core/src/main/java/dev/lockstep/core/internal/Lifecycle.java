@@ -3,11 +3,15 @@ package dev.lockstep.core.internal;
 import dev.lockstep.core.internal.catalog.Activation;
 import dev.lockstep.core.internal.catalog.Circumstances;
 import dev.lockstep.core.internal.catalog.Limits;
+import dev.lockstep.core.internal.catalog.Pins;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.catalog.StoredTable;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.catalog.Succession;
 import dev.lockstep.core.internal.catalog.TableChanges;
+import dev.lockstep.core.internal.catalog.TableLayout;
+import dev.lockstep.core.internal.catalog.UnreadColumns;
 import dev.lockstep.core.internal.view.MaintainedView;
 import dev.lockstep.core.internal.view.Surroundings;
 import dev.lockstep.core.internal.view.Views;
@@ -21,6 +25,7 @@ import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.sql.internal.Flow;
 import dev.lockstep.sql.internal.ViewStatement;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -28,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -41,7 +47,7 @@ public final class Lifecycle {
     private final Engine engine;
     private final Surroundings store;
     private final Views views;
-    private final Set<RelationName> declared = new HashSet<>();
+    private final Map<RelationName, Set<String>> declared = new HashMap<>();
     /** Only a run knows which tables are declared, and so which can go. */
     private boolean releasesTables;
 
@@ -77,6 +83,7 @@ public final class Lifecycle {
                 .filter(named::contains)
                 .toList();
         Set<String> concerned = apply(catalog, source, activation -> {
+            activation.reviewAllLocales();
             activation.add(flow, replaces, false);
             paused.stream().filter(unused -> publishedVersion() == 0).forEach(activation::pauseBeforeFirstRevision);
         });
@@ -87,6 +94,46 @@ public final class Lifecycle {
         releasesTables = true;
         releaseTables();
         return concerned;
+    }
+
+    /** Repairs the views whose time zone or collations are no longer right, by these sources and by this machine. */
+    public Set<String> reviewLocales(SourceAccess source) {
+        return apply(engine.catalog(), source, activation -> {
+            activation.reviewAllLocales();
+            activation.add(Flow.parse("", ""), false, false);
+        });
+    }
+
+    /**
+     * Takes the columns that no view reads and no flow declares out of a live database's stored tables. The source must not
+     * be running yet.
+     *
+     * @param evenCapturedWhole whether to do so in the tables of which an earlier release captured all columns
+     */
+    public void shedColumns(String source, boolean evenCapturedWhole) {
+        Map<Integer, TableLayout> layouts = new TreeMap<>();
+        StoreCatalog catalog = engine.catalog();
+        for (StoredTable table : catalog.tables()) {
+            boolean isAtRest = table.source().equals(source)
+                    && table.isFollowed()
+                    && table.wanted().isEmpty()
+                    && !catalog.awaits(source);
+            Set<String> unread = isAtRest ? UnreadColumns.of(catalog, table, declared) : Set.of();
+            if (unread.isEmpty()) {
+                continue;
+            }
+            if (table.keepsUnread() && !evenCapturedWhole) {
+                notice("The store holds the columns " + unread + " of " + table.name()
+                        + ", which no view reads and the flow does not declare. `run --shed-columns` removes them.");
+            } else {
+                notice("The store sheds the columns " + unread + " of " + table.name()
+                        + ". Their values leave its files once no pin or paused view needs an earlier version.");
+                layouts.put(table.number(), table.layout().omitting(unread));
+            }
+        }
+        if (!layouts.isEmpty()) {
+            engine.ingestion(source).shed(layouts);
+        }
     }
 
     public Set<String> activate(Flow flow, SourceAccess source, boolean replaces) {
@@ -116,8 +163,15 @@ public final class Lifecycle {
         Map<RelationName, List<Caveat>> caveats = activation.caveats();
         heed(activation.findings());
         engine.caveats().update(caveats);
-        engine.change(activation.result());
-        declared.addAll(activation.declared());
+        if (activation.needsVersion()) {
+            engine.changeWithEmptyVersion(activation.result());
+        } else {
+            engine.change(activation.result());
+        }
+        activation
+                .declared()
+                .forEach((table, columns) -> declared.computeIfAbsent(table, unused -> new HashSet<>())
+                        .addAll(columns));
         return activation.concerned();
     }
 
@@ -139,12 +193,17 @@ public final class Lifecycle {
 
             @Override
             public boolean hasFailed(UUID view) {
-                return views.find(view).filter(MaintainedView::hasFailed).isPresent();
+                return engine.hasFailed(view);
             }
 
             @Override
             public boolean hasRevision(UUID view) {
                 return views.find(view).filter(open -> open.shownVersion() > 0).isPresent();
+            }
+
+            @Override
+            public long seenVersion(UUID view) {
+                return views.get(view).seenVersion();
             }
 
             @Override
@@ -185,38 +244,31 @@ public final class Lifecycle {
         engine.change(Succession.retire(engine.catalog(), name));
     }
 
-    /** Keeps a revision, by default the newest, and all after it. A pin that exists moves only if a revision is given. */
-    public long pin(String name, String pin, OptionalLong revision) {
+    /**
+     * Keeps a revision, by default the newest, and all after it in its identity. A pin that exists moves only if a revision
+     * or an identity is given.
+     */
+    public long pin(String name, String pin, OptionalLong revision, Optional<UUID> identity) {
         publishedVersion();
-        Map<String, Long> pins =
-                new HashMap<>(engine.catalog().holder(name).listing().pins());
-        if (engine.catalog()
-                .find(name, Listing.Role.SUCCESSOR)
-                .filter(next -> !views.get(next.identity()).hasFailed())
-                .isPresent()) {
-            throw ErrorCode.VIEW_IN_USE
-                    .error("the view is being rebuilt, which ends its history")
-                    .with(Fact.VIEW, name);
+        engine.catalog().holder(name);
+        OptionalLong existing = Pins.find(engine.catalog(), name, pin);
+        if (existing.isPresent() && revision.isEmpty() && identity.isEmpty()) {
+            return existing.getAsLong();
         }
-        PublishedView view = store.revisions().view(name);
-        long pinned = revision.orElseGet(() -> pins.containsKey(pin) ? pins.get(pin) : view.lastRevision());
+        PublishedView view = identity.map(id -> store.revisions().view(name, id))
+                .orElseGet(() -> store.revisions().view(name));
+        long pinned = revision.orElseGet(view::lastRevision);
         view.requireRevision(pinned);
-        pins.put(pin, pinned);
-        repin(name, pins);
+        engine.change(Pins.put(engine.catalog(), view.descriptor(), pin, pinned));
         return pinned;
     }
 
     /** Says whether there was such a pin. */
     public boolean unpin(String name, String pin) {
-        Map<String, Long> pins =
-                new HashMap<>(engine.catalog().holder(name).listing().pins());
-        boolean existed = pins.remove(pin) != null;
-        repin(name, pins);
+        engine.catalog().holder(name);
+        boolean existed = Pins.find(engine.catalog(), name, pin).isPresent();
+        engine.change(Pins.remove(engine.catalog(), name, pin));
         return existed;
-    }
-
-    private void repin(String name, Map<String, Long> pins) {
-        relist(name, listing -> listing.role() == Listing.Role.HOLDER ? listing.withPins(pins) : listing);
     }
 
     /** Changes the holder of a name and its successor alike. */
@@ -231,11 +283,23 @@ public final class Lifecycle {
         if (before.views().stream().noneMatch(view -> view.is(Listing.Role.SUCCESSOR))) {
             return;
         }
-        engine.change(Succession.promote(
+        StoreCatalog after = Succession.promote(
                 before,
                 view -> views.get(view).hasReached(version),
                 view -> views.get(view).hasFailed(),
-                version));
+                () -> new Listing.Takeover(
+                        version,
+                        store.storage().lastCommit().time(),
+                        store.settings().clock().instant().truncatedTo(ChronoUnit.MILLIS)));
+        List<MaintainedView> ending = before.holdersMissingFrom(after).stream()
+                .map(view -> views.get(view.identity()))
+                .toList();
+        // After a crash, a holder first publishes again all that was seen of it, since its history stays.
+        if (!ending.stream().allMatch(MaintainedView::hasRecovered)) {
+            return;
+        }
+        ending.forEach(MaintainedView::prepareToEnd);
+        engine.change(after);
         before.views().stream()
                 .filter(view -> view.is(Listing.Role.SUCCESSOR)
                         && engine.catalog()
@@ -248,7 +312,7 @@ public final class Lifecycle {
 
     void releaseTables() {
         if (releasesTables) {
-            engine.change(TableChanges.release(engine.catalog(), declared));
+            engine.change(TableChanges.release(engine.catalog(), declared.keySet()));
         }
     }
 

@@ -7,6 +7,7 @@ import dev.lockstep.format.ViewReader;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.file.Job;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.revisions.internal.FileViewReader;
 import dev.lockstep.revisions.internal.RevisionStore;
 import java.nio.file.Path;
@@ -14,6 +15,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
@@ -97,6 +100,13 @@ public final class LiveEngine implements AutoCloseable {
 
     public Ingest ingest(String source) {
         return new TurnTakingIngest(call(core -> core.ingest(source)), turn, waitingSources);
+    }
+
+    /** By name, how the sources stand. It takes no turn, so it answers while the engine is busy. */
+    public Map<String, SourceMonitor.Reading> sourceReadings() {
+        Map<String, SourceMonitor.Reading> readings = new TreeMap<>();
+        engine.sourceMonitors().forEach((name, monitor) -> readings.put(name, monitor.read()));
+        return readings;
     }
 
     public Chime chime() {

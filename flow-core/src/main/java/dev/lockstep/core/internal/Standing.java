@@ -67,22 +67,21 @@ public final class Standing {
 
     /** Whether each view has again all that it may have shown before this start. */
     public boolean hasRecovered() {
-        return views.stream()
-                .allMatch(view -> view.hasFailed() || view.seenVersion() == 0 || view.hasReached(view.seenVersion()));
+        return views.stream().allMatch(MaintainedView::hasRecovered);
     }
 
     public long publishedVersion() {
         return commits.lastVersion();
     }
 
-    /** For each name, the failure of its rebuild, or else of its view unless a rebuild is under way. */
+    /** For each name, the failure of its rebuild, or else of its view unless a rebuild is under way. A view that cannot be computed on this machine counts as failed. */
     public List<LockstepException> failures(Predicate<String> names) {
         StoreCatalog catalog = engine.catalog();
         return catalog.liveViews().stream()
                 .filter(view -> names.test(view.name()))
                 .filter(view -> view.is(Listing.Role.SUCCESSOR)
                         || catalog.find(view.name(), Listing.Role.SUCCESSOR).isEmpty())
-                .flatMap(view -> views.get(view.identity()).failure().stream())
+                .flatMap(view -> views.get(view.identity()).failure().or(view.generation()::refusal).stream())
                 .toList();
     }
 

@@ -50,11 +50,16 @@ final class Ticks {
         due = now.plus(Collections.max(
                 List.of(INTERVAL, Duration.between(now, clock.instant()).multipliedBy(REST_PER_TRIAL))));
         if (isNeeded) {
-            try (FlowTransaction tick = engine.storage().begin(last.version())) {
-                tick.commitVersion(positions.current(last).tick(now));
-            }
+            log(now);
             versionSeen++;
         }
         return isNeeded;
+    }
+
+    void log(Instant now) {
+        Commit last = engine.storage().lastCommit();
+        try (FlowTransaction tick = engine.storage().begin(last.version())) {
+            tick.commitVersion(positions.current(last).tick(now));
+        }
     }
 }

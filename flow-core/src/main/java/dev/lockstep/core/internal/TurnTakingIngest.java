@@ -4,6 +4,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.Caveat;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -78,6 +79,16 @@ final class TurnTakingIngest implements Ingest {
     @Override
     public List<SourceTable> former() {
         return ingest.former();
+    }
+
+    @Override
+    public boolean isRead(int table, String column) {
+        return ingest.isRead(table, column);
+    }
+
+    @Override
+    public List<Caveat> caveats(int table) {
+        return askInTurn(() -> ingest.caveats(table));
     }
 
     @Override

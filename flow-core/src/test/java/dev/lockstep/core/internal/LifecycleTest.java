@@ -6,14 +6,12 @@ import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.revisions.internal.ViewState;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
@@ -145,9 +143,11 @@ class LifecycleTest {
             assertThat(store.deltas("doubled")).containsExactly("load: +120", "t2: 120 > 130");
             assertThat(Driver.errorOf(reader::nextRevision).code()).isEqualTo(ErrorCode.VIEW_RESET);
         }
-        assertThat(Disk.list(folder.resolve("store/views")))
-                .filteredOn(Files::isDirectory)
-                .hasSize(2);
+        assertThat(new RevisionStore(folder.resolve("store"))
+                        .view("total", old.descriptor().identity())
+                        .lastRevision())
+                .as("its history stays")
+                .isEqualTo(2);
     }
 
     @Test

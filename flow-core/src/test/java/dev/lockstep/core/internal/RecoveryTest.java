@@ -2,7 +2,9 @@ package dev.lockstep.core.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.core.internal.catalog.Generation;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.catalog.StoredLocale;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.error.ErrorCode;
@@ -215,12 +217,7 @@ class RecoveryTest {
     }
 
     private static StoredView withSql(StoredView view, String query) {
-        return new StoredView(
-                view.owner(),
-                view.listing(),
-                "CREATE MATERIALIZED VIEW " + view.name() + " AS " + query,
-                view.meanings(),
-                view.bindings(),
-                view.ending());
+        String sql = "CREATE MATERIALIZED VIEW " + view.name() + " AS " + query;
+        return view.with(Generation.first(view.generation().owner(), sql, StoredLocale.UNKNOWN, view.localeUse()));
     }
 }

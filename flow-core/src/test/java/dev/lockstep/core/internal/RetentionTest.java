@@ -4,18 +4,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.internal.catalog.Limits;
 import dev.lockstep.core.internal.simulation.disk.SimulatedDisk;
+import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Tally;
+import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.revisions.StoreReader;
 import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.PublishedView;
+import dev.lockstep.revisions.internal.RevisionStore;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Random;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -107,27 +114,69 @@ class RetentionTest {
     void aPinKeepsItsRevisionAndAllAfterItUntilItIsRemoved() {
         store.lifecycle().limit(AN_HOUR);
         churn(20);
-        assertThat(store.lifecycle().pin("newest", "audit", OptionalLong.of(15)))
+        assertThat(store.lifecycle().pin("newest", "audit", OptionalLong.of(15), Optional.empty()))
                 .isEqualTo(15);
         churn(200);
 
-        assertThat(store.lifecycle().pin("newest", "audit", OptionalLong.empty()))
+        assertThat(store.lifecycle().pin("newest", "audit", OptionalLong.empty(), Optional.empty()))
                 .as("pinning again")
                 .isEqualTo(15);
         assertThat(store.deltas("newest"))
                 .startsWith("t15: +15", "t16: 15 > 16")
                 .hasSize(206);
         assertThat(oldest("copy")).isGreaterThan(100);
-        assertThat(Driver.errorOf(() -> store.rebuild("copy")).code()).isEqualTo(ErrorCode.VIEW_IN_USE);
         assertThat(Driver.errorOf(() -> store.lifecycle().retire("newest")).code())
                 .isEqualTo(ErrorCode.VIEW_IN_USE);
-        assertThat(Driver.errorOf(() -> store.lifecycle().pin("copy", "late", OptionalLong.of(15)))
+        assertThat(Driver.errorOf(() -> store.lifecycle().pin("copy", "late", OptionalLong.of(15), Optional.empty()))
                         .code())
                 .isEqualTo(ErrorCode.REVISION_GONE);
 
         assertThat(store.lifecycle().unpin("newest", "audit")).isTrue();
         churn(1);
         assertThat(oldest("newest")).isGreaterThan(100);
+    }
+
+    @Test
+    void aFormerIdentityStaysForTheRetainedAgeAndItsPinnedRevisionsUntilTheyAreUnpinned() {
+        store.lifecycle().limit(AN_HOUR);
+        churn(20);
+        store.lifecycle().pin("newest", "audit", OptionalLong.of(15), Optional.empty());
+        UUID copy = store.view("copy").descriptor().identity();
+        UUID newest = store.view("newest").descriptor().identity();
+        RevisionStore revisions = new RevisionStore(folder);
+        clock.advance(Duration.ofMinutes(50));
+        store.rebuild("copy").settle();
+
+        churn(55);
+        assertThat(revisions.view("copy", copy).listing().oldest())
+                .as("only the last revision was superseded within the hour")
+                .isEqualTo(20);
+        churn(100);
+        assertThat(Driver.errorOf(() -> revisions.view("copy", copy)).code()).isEqualTo(ErrorCode.VIEW_RESET);
+        assertThat(revisions.view("newest", newest).listing().oldest()).isEqualTo(15);
+        try (RelationalRevision audit = StoreReader.open(folder).revision("newest", newest, 15)) {
+            assertThat(audit.manifest().transaction()).hasValue("t15");
+        }
+        assertThat(Driver.errorOf(() -> store.lifecycle().retire("newest")).code())
+                .isEqualTo(ErrorCode.VIEW_IN_USE);
+
+        assertThat(store.lifecycle().unpin("newest", "audit")).isTrue();
+        churn(1);
+        assertThat(Disk.list(folder.resolve("views")))
+                .filteredOn(Files::isDirectory)
+                .hasSize(2);
+    }
+
+    @Test
+    void formerIdentitiesCountAgainstTheRetainedSize() {
+        store.lifecycle().limit(Limits.DEFAULT.retaining(Limits.ANY_AGE, 50_000));
+        churn(10);
+        for (int round = 0; round < 20; round++) {
+            store.rebuild("copy").settle();
+            churn(1);
+        }
+
+        assertThat(new RevisionStore(folder).formers("copy")).hasSizeBetween(1, 5);
     }
 
     @Test

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * The source log and what is derived from it: the versioned tables and all operator state. Opening it recovers the last
@@ -66,7 +67,7 @@ public final class Storage implements AutoCloseable {
     public Storage(Path folder, long memoryBytes, Executor background, long publishedVersion) {
         scratch = folder.resolve("scratch");
         Disk.delete(scratch);
-        Disk.createFolder(scratch);
+        Stream.of(scratch, folder.resolve(STATE), folder.resolve(LOG)).forEach(Disk::createPrivateFolder);
         // Two memtables live during a flush. The rest is for two transactions' pending writes and for one delta.
         pendingBytes = Math.min(memoryBytes / 12, MAX_MEMTABLE_BYTES);
         store = new RunStore(folder.resolve(STATE), Math.min(memoryBytes * 3 / 8, MAX_MEMTABLE_BYTES), background);
@@ -205,6 +206,18 @@ public final class Storage implements AutoCloseable {
         store.checkpoint(new Covered(lastCommit, horizon).encode(), holders.inUse());
         logBytesAtCheckpoint = log.appendedBytes();
         sealIfCovered(horizon);
+    }
+
+    /** Has the next checkpoint merge all runs, so that no file is left with a row from before {@code oldestNeeded}. */
+    public void purgeAtNextCheckpoint(long oldestNeeded) {
+        forgetHistoryBefore(oldestNeeded);
+        while (sweepSome()) {}
+        store.mergeAllAtNextCheckpoint();
+    }
+
+    /** Has the next version start a file of the log, so that those so far can be collected without waiting for it to fill. */
+    public void sealLog() {
+        log.seal();
     }
 
     public boolean wantsTablesFlushed() {

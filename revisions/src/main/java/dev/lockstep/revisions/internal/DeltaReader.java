@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 public final class DeltaReader implements Changes {
     private final PublishedView view;
     private final StoredDeltas stored;
-    private final JournalReader commits;
+    private final Journal commitIndex;
+    private @Nullable JournalReader commits;
     /** The rows that stand in for the first revision's delta, until its manifest is taken. */
     private @Nullable RevisionRows firstRows;
 
@@ -44,7 +45,7 @@ public final class DeltaReader implements Changes {
                 totals = image.totals();
             }
         }
-        this.commits = commitIndex.readAfter(view.descriptor().versionOf(revision));
+        this.commitIndex = commitIndex;
         this.stored = new StoredDeltas(files.deltas(), totals.lastChanged());
         try {
             if (after >= 0) {
@@ -131,10 +132,27 @@ public final class DeltaReader implements Changes {
         try {
             Totals reached = firstRows == null ? checkedTotals() : firstRows.totals();
             closeFirstRows();
-            Commit commit = CommitIndex.next(commits, descriptor.versionOf(head.revision()));
-            return new StoredManifest(descriptor.identity(), revision, commit, changes, reached);
+            long version = descriptor.versionOf(revision);
+            Commit commit = CommitIndex.next(commitsFrom(version), descriptor.versionOf(head.revision()));
+            return new StoredManifest(
+                    descriptor.identity(), revision, commit, changes, reached, descriptor.repairCovering(version));
         } catch (LockstepException e) {
             throw explained(e);
+        }
+    }
+
+    /** The commits are read in sequence, but for the jump to a repair's. */
+    private JournalReader commitsFrom(long version) {
+        if (commits == null || commits.number() != version - 1) {
+            closeCommits();
+            commits = commitIndex.readAfter(version - 1);
+        }
+        return commits;
+    }
+
+    private void closeCommits() {
+        if (commits != null) {
+            commits.close();
         }
     }
 
@@ -160,6 +178,6 @@ public final class DeltaReader implements Changes {
     public void close() {
         closeFirstRows();
         stored.close();
-        commits.close();
+        closeCommits();
     }
 }

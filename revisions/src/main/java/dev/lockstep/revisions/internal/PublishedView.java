@@ -1,5 +1,6 @@
 package dev.lockstep.revisions.internal;
 
+import dev.lockstep.format.Repair;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -22,7 +23,7 @@ import java.util.function.Supplier;
 
 /**
  * One identity of a view, as readers see it. Each call looks at the files anew, so it follows a running engine. Once the
- * view is retired or rebuilt, reading it fails and says so.
+ * view is retired or rebuilt, reading it fails and says so. Only one that was opened as a former identity reads that.
  */
 public final class PublishedView {
     /** A new image can replace the one that a read has just chosen, but not again and again. */
@@ -76,20 +77,44 @@ public final class PublishedView {
         Head head = currentHead();
         long oldest = listing.oldest();
         ViewDescriptor view = descriptor();
+        long shown = view.versionOf(head.revision());
+        // The last rows of a view that waits for a repair are not those of any later time.
+        boolean waits = listing.role() != Listing.Role.FORMER
+                && view.repairSkipping(shown + 1).isPresent()
+                && failure().isEmpty()
+                && store.indexedVersion() > shown;
         OptionalLong version = open(
                 oldest,
                 () -> store.lastVersionWhere(
                         view.versionOf(oldest),
-                        view.versionOf(head.revision()),
+                        waits ? shown + 1 : shown,
                         commit -> !timeOf(commit).isAfter(time)));
         if (version.isPresent()) {
-            return view.revisionAt(version.getAsLong());
+            return revisionOf(version.getAsLong());
         }
         throw oldest > 0
                 ? gone("the revision of that time is gone")
                 : ErrorCode.REVISION_UNKNOWN
                         .error("the view's first revision is later than that")
                         .with(Fact.VIEW, view.name());
+    }
+
+    /** The revision at a version. Refuses a version that a repair stands for. Read the head first. */
+    public long revisionOf(long version) {
+        Optional<Repair> repair = descriptor().repairSkipping(version);
+        if (repair.isPresent()) {
+            throw ErrorCode.VERSION_SKIPPED
+                    .error("the view has no revision at version " + version + ", because "
+                            + repair.get().cause())
+                    .with(Fact.VIEW, descriptor().name())
+                    .with(Fact.REVISION, descriptor().revisionAt(version) + 1);
+        }
+        return descriptor().revisionAt(version);
+    }
+
+    /** Why the view is, or will be, repaired after its newest revision. */
+    public Optional<Repair> pendingRepair() {
+        return ViewState.pendingRepair(descriptor(), head());
     }
 
     /** A commit's time, where that can be searched for. */
@@ -211,7 +236,8 @@ public final class PublishedView {
             throw RevisionStore.retired(descriptor().name());
         }
         listing = namesakes.stream()
-                .filter(other -> other.view().identity().equals(descriptor().identity()))
+                .filter(other -> other.hasIdentity(descriptor().identity()))
+                .filter(other -> other.role() != Listing.Role.FORMER || listing.role() == Listing.Role.FORMER)
                 .findAny()
                 .orElseThrow(() -> reset(descriptor().identity()));
     }
@@ -229,6 +255,13 @@ public final class PublishedView {
             throw ErrorCode.VIEW_RESET
                     .error("the view has been rebuilt and numbers its revisions anew, so give the identity with one")
                     .with(Fact.VIEW, descriptor().name());
+        }
+    }
+
+    /** Refuses to wait for more revisions of a former identity, which will get none. */
+    public void requireNotFormer() {
+        if (listing.role() == Listing.Role.FORMER) {
+            throw reset(descriptor().identity());
         }
     }
 

@@ -10,9 +10,9 @@ import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.format.internal.file.JournalReader;
 import dev.lockstep.format.internal.row.ByteSink;
-import dev.lockstep.format.internal.row.ByteSource;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -21,24 +21,26 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The part of a store that readers need: the directory of views, their files and the commit index. */
 public record RevisionStore(Path folder) {
     /** Every view in order of activation. Fails with STORE_MISSING if no engine has made this store yet. */
     public List<PublishedView> all() {
-        ByteSource in = Optional.of(directory())
+        return Optional.of(directory())
                 .filter(unused -> !Files.isRegularFile(folder))
-                .flatMap(Document::read)
+                .flatMap(directory -> directory.read(
+                        (in, format) -> in.getList(() -> new PublishedView(this, Listing.read(in, format)))))
                 .orElseThrow(() -> ErrorCode.STORE_MISSING
                         .error("no flow has been activated here")
                         .with(Fact.FILE, folder));
-        return in.getList(() -> new PublishedView(this, Listing.read(in)));
     }
 
     /** The view that each name stands for, or last stood for. */
     public List<PublishedView> views() {
         return all().stream()
-                .filter(view -> view.listing().role() != Listing.Role.SUCCESSOR)
+                .filter(view -> view.listing().role() == Listing.Role.HOLDER
+                        || view.listing().role() == Listing.Role.RETIRED)
                 .toList();
     }
 
@@ -61,6 +63,34 @@ public record RevisionStore(Path folder) {
             throw retired(name);
         }
         return view;
+    }
+
+    /** One identity of a view: the one that has the name, or a former one whose history is still kept. */
+    public PublishedView view(String name, UUID identity) {
+        PublishedView holder = view(name);
+        PublishedView view = formers(name)
+                .filter(former -> former.listing().hasIdentity(identity))
+                .findAny()
+                .orElse(holder);
+        view.requireIdentity(identity);
+        return view;
+    }
+
+    /** The identity that had the name at a time of the source's. */
+    public PublishedView viewAsOf(String name, Instant time) {
+        PublishedView holder = view(name);
+        return formers(name)
+                .filter(former ->
+                        time.isBefore(former.listing().takeover().orElseThrow().sourceTime()))
+                .findFirst()
+                .orElse(holder);
+    }
+
+    /** Oldest first. */
+    public Stream<PublishedView> formers(String name) {
+        return all().stream()
+                .filter(view -> view.listing().role() == Listing.Role.FORMER
+                        && view.descriptor().name().equals(name));
     }
 
     public static LockstepException unknown(String name, List<Listing> listings) {

@@ -54,6 +54,12 @@ public final class RevisionWriter implements AutoCloseable {
         }
     }
 
+    /** Opens the files of a former identity, which were synced at its end. Only their {@link #history} is of use. */
+    public static RevisionWriter openEnded(RevisionStore store, ViewDescriptor view, Workshop workshop) {
+        Head last = HeadFile.read(store.files(view.identity()).head()).orElse(Head.NONE);
+        return open(store, view, last.totals(), workshop);
+    }
+
     private RevisionWriter(ViewDescriptor view, ViewFiles files, Totals checkpointed, Workshop workshop) {
         this.view = view;
         this.files = files;
@@ -188,10 +194,10 @@ public final class RevisionWriter implements AutoCloseable {
     }
 
     /** The changes in the versions after {@code after}, up to and with {@code through}, for another view. */
-    public VersionedChanges changes(long basis, long after, long through) {
+    public VersionedChanges changes(ViewDescriptor current, long after, long through) {
         deltas.flush();
-        return new StoredDeltas(files.deltas(), deltas.readAfter(after - basis))
-                .asVersions(basis, Math.min(totals.lastChanged(), through - basis));
+        return new StoredDeltas(files.deltas(), deltas.readAfter(current.revisionAt(after)))
+                .asVersions(current, Math.min(totals.lastChanged(), current.revisionAt(through)));
     }
 
     /** Records, durably, the error that keeps the view from the revision after its head. */

@@ -83,7 +83,7 @@ final class StoredDeltas implements Changes {
     }
 
     /** The changes of the deltas up to a revision, which is on file or is followed by one that is. */
-    VersionedChanges asVersions(long basis, long through) {
+    VersionedChanges asVersions(ViewDescriptor view, long through) {
         return new VersionedChanges() {
             @Override
             public @Nullable Change next() {
@@ -96,7 +96,7 @@ final class StoredDeltas implements Changes {
 
             @Override
             public long version() {
-                return basis + revision();
+                return view.versionOf(revision());
             }
 
             @Override

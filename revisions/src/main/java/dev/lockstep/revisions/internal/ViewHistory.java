@@ -23,6 +23,10 @@ public final class ViewHistory {
         this.images = images;
     }
 
+    public Head head() {
+        return writer.head();
+    }
+
     public JournalWriter journal() {
         return deltas;
     }
@@ -39,6 +43,11 @@ public final class ViewHistory {
                 .tailSet(listing.oldest(), false)
                 .forEach(image -> extents.add(new Extent(view.versionOf(image), Disk.size(Image.path(files, image)))));
         return extents;
+    }
+
+    /** The size of what {@link #extents} leaves out: the rows of the oldest revision, more or less. */
+    public long baseBytes(Listing listing) {
+        return Disk.size(Image.path(files, Image.newestThrough(files, listing.oldest())));
     }
 
     /** The files that no revision from {@code oldest} on needs. More may follow once an image is written. */

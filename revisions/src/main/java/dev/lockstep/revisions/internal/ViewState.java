@@ -1,6 +1,8 @@
 package dev.lockstep.revisions.internal;
 
+import dev.lockstep.format.Repair;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Where a view is in its life, whether or not an engine is running. */
@@ -12,14 +14,24 @@ public enum ViewState {
     FAILED,
     RETIRED;
 
-    /** Of a view that is not retired. */
+    /** Of a view that still has its files. A former identity counts as retired. */
     public static ViewState of(Listing listing, boolean hasFailed, Supplier<Head> head) {
         if (hasFailed) {
             return FAILED;
+        } else if (listing.role() == Listing.Role.FORMER) {
+            return RETIRED;
         } else if (listing.isPaused()) {
             return PAUSED;
         }
-        return head.get().exists() ? RUNNING : BACKFILLING;
+        Head shown = head.get();
+        if (!shown.exists()) {
+            return BACKFILLING;
+        }
+        return pendingRepair(listing.view(), shown).isPresent() ? REPAIRING : RUNNING;
+    }
+
+    static Optional<Repair> pendingRepair(ViewDescriptor view, Head head) {
+        return view.repairAfter(view.versionOf(head.revision()));
     }
 
     public String label() {

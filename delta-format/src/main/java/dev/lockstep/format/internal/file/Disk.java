@@ -14,6 +14,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,12 +61,22 @@ public final class Disk {
         return ErrorCode.STORE_DAMAGED.error("a file is damaged: " + why).with(Fact.FILE, path);
     }
 
-    /** Creates a folder and any missing parents, so that they survive a power cut. */
+    /** Creates a folder and any missing parents, so that they survive a power cut. Each is shared if its parent is. */
     public static void createFolder(Path folder) {
+        createFolder(folder, Permissions::inherit);
+    }
+
+    /** The same for a folder that is its owner's alone, wherever it lies. */
+    public static void createPrivateFolder(Path folder) {
+        createFolder(folder, unused -> {});
+    }
+
+    private static void createFolder(Path folder, Consumer<Path> grant) {
         Path parent = folder.toAbsolutePath().getParent();
         if (parent != null && !Files.isDirectory(folder)) {
             createFolder(parent);
-            attempt(folder, () -> Files.createDirectories(folder));
+            attempt(folder, () -> Files.createDirectories(folder, Permissions.ofNewFolder(folder)));
+            grant.accept(folder);
             syncFolder(parent);
         }
     }
@@ -98,7 +109,7 @@ public final class Disk {
     public static void linkInto(Path folder, Path file) {
         Path link = folder.resolve(file.getFileName());
         attempt(link, () -> {
-            Files.createDirectories(folder);
+            Files.createDirectories(folder, Permissions.ofNewFolder(folder));
             try {
                 return Files.createLink(link, file);
             } catch (FileSystemException | UnsupportedOperationException e) {

@@ -14,14 +14,14 @@ import java.util.regex.Pattern;
 
 /** What a file holds. Its first twelve bytes are {@code LKST}, the kind's four letters and the format version. */
 public enum FileKind {
-    CATALOG("catl"),
+    CATALOG("catl", 2),
     CAVEATS("cvts"),
     POSITION("posn"),
     LOG("slog"),
     CHECKPOINT("ckpt"),
     RUN("srun"),
     COMMITS("cmts"),
-    VIEWS("vews"),
+    VIEWS("vews", 2),
     HEAD("head"),
     FAILURE("fail"),
     DELTAS("dlts"),
@@ -33,45 +33,57 @@ public enum FileKind {
 
     public static final int HEADER_BYTES = 12;
 
-    private static final int FORMAT_VERSION = 1;
-
     private final String magic;
+    private final int format;
 
     FileKind(String letters) {
+        this(letters, 1);
+    }
+
+    FileKind(String letters, int format) {
         this.magic = "LKST" + letters;
+        this.format = format;
+    }
+
+    /** The format version that this release writes. It reads all earlier ones too. */
+    public int format() {
+        return format;
     }
 
     public byte[] header() {
-        return new ByteSink()
-                .putRaw(magic.getBytes(US_ASCII))
-                .putInt(FORMAT_VERSION)
-                .take();
+        return new ByteSink().putRaw(magic.getBytes(US_ASCII)).putInt(format).take();
     }
 
-    /** Refuses a file of another kind or of a later format. */
-    public void checkHeader(StoreFile file) {
-        if (!isHeaderOf(file)) {
+    /** Refuses a file of another kind or of a later format, and gives its format version. */
+    public int checkHeader(StoreFile file) {
+        int version = formatOf(file);
+        if (version == 0) {
             throw Disk.damaged(file.path(), "it does not start as a " + extension() + " file does");
         }
+        return version;
     }
 
     /** Whether a file starts as one of this kind does. Refuses a later format. */
     public boolean isHeaderOf(StoreFile file) {
+        return formatOf(file) > 0;
+    }
+
+    /** Gives 0 for a file that is not of this kind. */
+    private int formatOf(StoreFile file) {
         byte[] header = new byte[HEADER_BYTES];
         int length = file.read(0, header, 0, HEADER_BYTES);
         int version = ByteBuffer.wrap(header).getInt(magic.length());
         if (length < HEADER_BYTES || !magic.equals(new String(header, 0, magic.length(), US_ASCII)) || version < 1) {
-            return false;
+            return 0;
         }
-        if (version > FORMAT_VERSION) {
+        if (version > format) {
             throw ErrorCode.STORE_FORMAT_NEWER
-                    .error("the file has format version " + version + ", and this release reads up to "
-                            + FORMAT_VERSION)
+                    .error("the file has format version " + version + ", and this release reads up to " + format)
                     .with(Fact.FILE, file.path())
-                    .with(Fact.LIMIT, FORMAT_VERSION)
+                    .with(Fact.LIMIT, format)
                     .with(Fact.NEED, version);
         }
-        return true;
+        return version;
     }
 
     /** The file of this kind that has a number. The names sort as the numbers do. */

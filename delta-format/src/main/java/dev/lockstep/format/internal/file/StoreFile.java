@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Set;
 
 /** An open file that is read and written by offset, and fails with catalogued errors. */
 public final class StoreFile implements AutoCloseable {
@@ -21,7 +22,7 @@ public final class StoreFile implements AutoCloseable {
 
     private StoreFile(Path path, StandardOpenOption... options) {
         this.path = path;
-        this.channel = Disk.attempt(path, () -> FileChannel.open(path, options));
+        this.channel = Disk.attempt(path, () -> FileChannel.open(path, Set.of(options), Permissions.ofNewFile(path)));
     }
 
     public static StoreFile read(Path path) {
@@ -41,6 +42,7 @@ public final class StoreFile implements AutoCloseable {
     public static StoreFile create(Path path, FileKind kind) {
         StoreFile file = createEmpty(path);
         try {
+            Permissions.inherit(path);
             file.write(0, kind.header(), FileKind.HEADER_BYTES);
             return file;
         } catch (RuntimeException | Error e) {

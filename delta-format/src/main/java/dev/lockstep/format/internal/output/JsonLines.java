@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
+import dev.lockstep.format.Repair;
 import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.type.ArrayValues;
@@ -87,9 +88,21 @@ public final class JsonLines implements RowOutput, DeltaOutput {
         json.writeNumberField("version", manifest.commit().version());
         json.writeStringField("time", manifest.commit().time().toString());
         json.writeStringField("identity", manifest.view().toString());
+        if (manifest.repair().isPresent()) {
+            json.writeFieldName("repair");
+            writeRepair(json, manifest.repair().get());
+        }
         json.writeEndObject();
         json.writeEndObject();
         json.writeRaw('\n');
+    }
+
+    public static void writeRepair(JsonGenerator json, Repair repair) throws IOException {
+        json.writeStartObject();
+        json.writeStringField("cause", repair.cause());
+        json.writeNumberField("first_version", repair.firstVersion());
+        json.writeNumberField("last_version", repair.lastVersion());
+        json.writeEndObject();
     }
 
     private void writeRow(byte @Nullable [] row) throws IOException {

@@ -1,6 +1,7 @@
 package dev.lockstep.format.internal.source;
 
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Caveat;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -39,6 +40,16 @@ public interface Ingest {
 
     /** The tables that were once followed or wanted and now are neither. The stream may still hold their changes. */
     List<SourceTable> former();
+
+    /** Whether some view reads a column. Any thread may ask, and it is cheap. */
+    default boolean isRead(int table, String column) {
+        return true;
+    }
+
+    /** What the store was told of a table by a dump or a flow. It reads a file. */
+    default List<Caveat> caveats(int table) {
+        return List.of();
+    }
 
     /** The position of the last commit. While it is empty, no table is followed and a snapshot must come first. */
     Optional<String> position();
@@ -122,7 +133,8 @@ public interface Ingest {
     /**
      * Says, between two transactions, that a followed table's rows may have changed with no event. It holds at once and
      * durably. The table is then wanted and no longer followed, and the views that read it publish nothing. Its next
-     * snapshot gives each of them one repair revision, and a refusal of that snapshot fails them.
+     * snapshot gives each of them one repair revision, and a refusal of that snapshot fails them. As a wanted table it keeps
+     * its origin and its altered columns. Saying it again does nothing.
      *
      * @param cause for people, as in "the table was rewritten"
      */

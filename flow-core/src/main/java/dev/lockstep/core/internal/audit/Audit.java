@@ -23,6 +23,7 @@ import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.Tally;
 import dev.lockstep.format.internal.source.SourceSnapshot;
 import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.operators.internal.plan.Clock;
 import dev.lockstep.revisions.internal.Head;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
@@ -75,7 +76,7 @@ public final class Audit implements AutoCloseable {
     /** The views of a name, or all. */
     public List<StoredView> views(Optional<String> name) {
         name.ifPresent(catalog::holder);
-        return catalog.liveViews().stream()
+        return catalog.viewsWithHistory().stream()
                 .filter(view -> name.orElse(view.name()).equals(view.name()))
                 .toList();
     }
@@ -83,7 +84,7 @@ public final class Audit implements AutoCloseable {
     /** Checks every checksum of the shared files and of these views', and each view's digest chain. */
     public void checkFiles(List<StoredView> views) {
         storage.check();
-        revisions.checkCommits(catalog.liveViews().stream()
+        revisions.checkCommits(catalog.viewsWithHistory().stream()
                 .mapToLong(view -> revisions.shownVersion(view.descriptor()))
                 .reduce(storage.versionAtOpen(), Math::max));
         findings.accept("log, tables and commits: sound up to version "
@@ -135,6 +136,11 @@ public final class Audit implements AutoCloseable {
         if (published.get().failure().isPresent()) {
             return chain + "; it has failed, and is not recomputed";
         }
+        if (!view.isLive()) {
+            return chain;
+        } else if (published.get().pendingRepair().isPresent()) {
+            return chain + "; it waits for a repair, and is not recomputed";
+        }
         long version = view.descriptor().versionOf(head.revision());
         if (!compute(view, version).yields(head.totals())) {
             throw ErrorCode.VIEW_DIFFERS
@@ -148,13 +154,15 @@ public final class Audit implements AutoCloseable {
     private Tally compute(StoredView view, long version) {
         Progress progress = new Progress("recomputing " + view.name(), settings);
         Tally tally = new Tally();
-        Owners unused = new Owners(catalog.nextOwner() + view.owner());
+        Owners unused = new Owners(catalog.nextOwner() + view.owners().operators());
         try (Backfill backfill = new Backfill(
                 view.query(),
                 storage,
                 unused,
                 version,
-                (relation, place) -> rows(requireNonNull(view.bindings().get(relation.name())), version, place),
+                (relation, place) -> relation.equals(Clock.RELATION)
+                        ? InputRows.ofClock(revisions.commit(version), place)
+                        : rows(requireNonNull(view.bindings().get(relation.name())), version, place),
                 Backfill.Place.START)) {
             while (!backfill.load(settings.stepSize())) {
                 progress.report(backfill.place().rowsRead(), "rows so far");
@@ -223,13 +231,20 @@ public final class Audit implements AutoCloseable {
             if (e.code().errorClass() == ErrorClass.UNAVAILABLE || e.code() == ErrorCode.STORE_FORMAT_NEWER) {
                 throw e;
             }
-            faults.add(e.with(Fact.VIEW, view.name()));
+            if (view.isLive() || !view.listing().pins().isEmpty()) {
+                faults.add(e.with(Fact.VIEW, view.name()));
+            } else {
+                // A rebuild is the way out of damage, so what it has replaced must not fail the store again.
+                findings.accept(label(view) + ": damaged, and left to retention: " + e.getMessage());
+            }
             damaged.add(view.identity());
         }
     }
 
     private static String label(StoredView view) {
-        return (view.is(Listing.Role.SUCCESSOR) ? "rebuild of " : "view ") + view.name();
+        return view.is(Listing.Role.FORMER)
+                ? "former identity " + view.identity() + " of " + view.name()
+                : (view.is(Listing.Role.SUCCESSOR) ? "rebuild of " : "view ") + view.name();
     }
 
     public List<LockstepException> faults() {

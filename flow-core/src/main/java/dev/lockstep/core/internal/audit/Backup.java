@@ -10,10 +10,8 @@ import dev.lockstep.format.internal.file.StoreFile;
 import dev.lockstep.format.internal.row.ByteSink;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermission;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Set;
@@ -61,7 +59,6 @@ public final class Backup {
     public static int restore(Path backup, Path target) {
         Map<String, String> digests = digestsOf(backup);
         requireDigests(backup, digests);
-        createLike(backup, target);
         begin(target);
         digests.keySet().forEach(name -> copy(backup.resolve(name), target.resolve(name)));
         requireDigests(target, digests);
@@ -88,20 +85,6 @@ public final class Backup {
                     .with(Fact.FILE, target);
         }
         requireEmpty(target);
-    }
-
-    /** A folder's permissions are its access control, so a new one for a copy takes them over. */
-    public static void createLike(Path source, Path target) {
-        if (Files.notExists(target)) {
-            Disk.createFolder(target);
-            if (target.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-                Disk.attempt(target, () -> {
-                    Set<PosixFilePermission> permissions = new HashSet<>(Files.getPosixFilePermissions(source));
-                    permissions.add(PosixFilePermission.OWNER_WRITE);
-                    return Files.setPosixFilePermissions(target, permissions);
-                });
-            }
-        }
     }
 
     private static void requireEmpty(Path target) {

@@ -13,6 +13,7 @@ import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.sql.internal.Flow;
 import dev.lockstep.sql.internal.ViewStatement;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -22,6 +23,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -36,15 +38,18 @@ public final class Activation {
     private final Circumstances store;
     private final TableClaims tables;
     private final Caveats caveats;
+    private final Locales locales;
     private final Set<UUID> started = new HashSet<>();
     private final Set<String> concerned = new LinkedHashSet<>();
-    private final Set<RelationName> declared = new HashSet<>();
+    private final Map<RelationName, Set<String>> declared = new HashMap<>();
     private StoreCatalog catalog;
+    private boolean reviewsAll;
 
     public Activation(StoreCatalog catalog, SourceAccess source, Circumstances store) {
         this.catalog = catalog;
         this.store = store;
         this.caveats = new Caveats(source);
+        this.locales = new Locales(catalog, source);
         this.tables = new TableClaims(catalog, source, store.version() == 0);
     }
 
@@ -58,7 +63,10 @@ public final class Activation {
         caveats.declare(flow.caveats(), flow.dumped());
         flow.tables().stream()
                 .filter(table -> !flow.dumped().contains(table.name()) || tables.needsDeclarations())
-                .forEach(table -> declared.add(tables.declare(table, replaces)));
+                .forEach(table -> declared.put(
+                        tables.declare(table, replaces),
+                        Set.copyOf(table.schema().names())));
+        reviewLocales(flow.views(), replaces);
         for (ViewStatement statement : flow.views()) {
             concerned.add(statement.name());
             define(statement, replaces || store.version() == 0, revives);
@@ -67,9 +75,47 @@ public final class Activation {
         catalog.liveViews().forEach(view -> tables.refusePartitions(view, flow));
     }
 
+    /** Has {@link #add} plan all views again, which a store needs whenever it meets its source anew. */
+    public void reviewAllLocales() {
+        reviewsAll = true;
+    }
+
+    /** A statement that differs from its view's only in a {@code SET timezone} is taken over, unless it changes the view. */
+    private void reviewLocales(List<ViewStatement> statements, boolean replaces) {
+        LocaleReview review = new LocaleReview(catalog, locales, store);
+        Map<UUID, ViewStatement> restated = new HashMap<>();
+        Set<String> replaced = new HashSet<>();
+        for (ViewStatement statement : statements) {
+            latest(statement.name()).ifPresent(view -> {
+                if (!isSame(view, statement)) {
+                    replaced.add(view.name());
+                } else if (!view.statement().timeZone().equals(statement.timeZone())) {
+                    restated.put(view.identity(), statement);
+                }
+            });
+        }
+        if (reviewsAll || !restated.isEmpty() || !locales.learned().equals(catalog.locales())) {
+            catalog = review.run(
+                    restated,
+                    view -> (replaces && replaced.contains(view.name()))
+                            || !latest(view.name()).orElseThrow().identity().equals(view.identity()));
+            review.toRestart().forEach(this::start);
+        }
+    }
+
+    /** Another time zone is other SQL for a view that is known to depend on its own. */
+    private boolean isSame(StoredView view, ViewStatement statement) {
+        ViewStatement stored = view.statement();
+        return stored.sameAs(statement)
+                && (!view.isLive()
+                        || view.localeUse().timeZone().isEmpty()
+                        || stored.timeZone().equals(statement.timeZone())
+                        || new LocaleReview(tables.applyTo(catalog), locales, store).hasSameZone(view, statement));
+    }
+
     private void define(ViewStatement statement, boolean replaces, boolean revives) {
         String name = statement.name();
-        Predicate<StoredView> isSame = view -> view.statement().sameAs(statement);
+        Predicate<StoredView> isSame = view -> isSame(view, statement);
         Optional<StoredView> latest = latest(name);
         if (latest.isEmpty()) {
             if (revives
@@ -132,7 +178,17 @@ public final class Activation {
 
     /** The catalog that all this leads to. */
     public StoreCatalog result() {
-        return TableChanges.assignBases(tables.applyTo(catalog), store.version());
+        StoreCatalog result = tables.applyTo(catalog).withLocales(locales.learned());
+        long version = store.version() + 1;
+        return needsVersion()
+                ? TableChanges.assignBases(Repairs.settle(result, version), version)
+                : TableChanges.assignBases(result, store.version());
+    }
+
+    /** Whether the result settles a repair, and so holds only together with a new version that changes no row. */
+    public boolean needsVersion() {
+        StoreCatalog result = tables.applyTo(catalog);
+        return !Repairs.settle(result, store.version() + 1).equals(result);
     }
 
     /** The names of the views that were asked for or started. */
@@ -140,8 +196,8 @@ public final class Activation {
         return concerned;
     }
 
-    /** The tables that the flow declares, by their names in the store. */
-    public Set<RelationName> declared() {
+    /** The columns that the flow declares, by the names of their tables in the store. */
+    public Map<RelationName, Set<String>> declared() {
         return declared;
     }
 
@@ -152,6 +208,10 @@ public final class Activation {
                     .skip(1)
                     .anyMatch(ancestor -> ancestor.name().equals(view.name()))) {
                 throw ErrorCode.SQL_INVALID.error("the view would read itself");
+            }
+            Optional<LockstepException> refusal = catalog.refusalBeneath(view);
+            if (refusal.isPresent()) {
+                throw refusal.get().copy();
             }
             if (!tables.namesakes(RelationName.of(view.name())).isEmpty()) {
                 throw ErrorCode.SQL_AMBIGUOUS_NAME.error("a view cannot have the name of a captured table");
@@ -169,7 +229,7 @@ public final class Activation {
     private StoredView plan(ViewStatement statement) {
         Optional<StoredView> former = latest(statement.name());
         Map<RelationName, Relation> meanings = new LinkedHashMap<>();
-        Query query = statement.plan(new Catalog() {
+        Catalog relations = new Catalog() {
             @Override
             public Optional<Relation> find(RelationName name) {
                 Optional<Relation> meaning = viewNamed(name).isPresent()
@@ -184,7 +244,13 @@ public final class Activation {
                 return Stream.concat(catalog.liveViews().stream().map(StoredView::name), tables.names())
                         .toList();
             }
-        });
+        };
+        Locales.Planned<Query> planned = locales.plan(
+                locale -> statement.plan(new LocalizedCatalog(relations, locale)),
+                Function.identity(),
+                new LatestOrigins(),
+                Optional.empty());
+        Query query = planned.plan();
         caveats.check(
                 statement::accepts,
                 query,
@@ -199,24 +265,36 @@ public final class Activation {
         }
         ViewDescriptor descriptor =
                 new ViewDescriptor(statement.name(), store.newIdentity(), query.schema(), ViewDescriptor.NO_BASIS);
-        return new StoredView(
-                catalog.nextOwner(), Listing.of(descriptor), statement.sql(), meanings, bindings, Optional.empty());
+        Generation first = Generation.first(catalog.nextOwner(), statement.sql(), planned.locale(), query.locale());
+        return new StoredView(Listing.of(descriptor), meanings, bindings, Optional.empty(), List.of(first));
+    }
+
+    /** A view that starts now reads the latest view of each name. */
+    private final class LatestOrigins implements Locales.Origins {
+        @Override
+        public Optional<StoredView> view(RelationName relation) {
+            return viewNamed(relation);
+        }
+
+        @Override
+        public Stream<String> sources(RelationName relation) {
+            return viewNamed(relation)
+                    .map(view -> tables.applyTo(catalog).sourcesOf(view))
+                    .orElseGet(() -> Stream.of(tables.sourceOf(relation)));
+        }
     }
 
     /** Makes room for a new view under its name, and says in which role it starts. One that has shown nothing just goes. */
     private Listing takePlace(StoredView view) {
         Optional<StoredView> holder = catalog.find(view.name(), Listing.Role.HOLDER);
-        if (holder.isPresent() && !holder.get().listing().pins().isEmpty()) {
-            throw ErrorCode.VIEW_IN_USE.error("rebuilding the view would lose what is pinned as "
-                    + holder.get().listing().pins().keySet());
-        }
         Optional<StoredView> stays = holder.filter(old -> store.hasRevision(old.identity()));
         boolean wasRead = stays.isPresent()
                 || catalog.views().stream()
                         .anyMatch(old -> old.name().equals(view.name())
                                 && (old.is(Listing.Role.RETIRED)
                                         || old.listing().rebuilt()));
-        catalog = catalog.without(old -> old.name().equals(view.name()) && !stays.equals(Optional.of(old)));
+        catalog = catalog.without(old ->
+                old.name().equals(view.name()) && !old.is(Listing.Role.FORMER) && !stays.equals(Optional.of(old)));
         boolean waits =
                 stays.isPresent() || catalog.lineage(view).anyMatch(ancestor -> ancestor.is(Listing.Role.SUCCESSOR));
         // A view that is rebuilt only because its parent is stays paused.
@@ -265,7 +343,7 @@ public final class Activation {
                             .filter(holder -> hasFailed(view)
                                     || (!started.contains(view.identity())
                                             && !hasFailed(holder)
-                                            && holder.statement().sameAs(view.statement())))
+                                            && isSame(holder, view.statement())))
                             .isPresent();
             if (addsNothing) {
                 catalog = catalog.without(view::equals);

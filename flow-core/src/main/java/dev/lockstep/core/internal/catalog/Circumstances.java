@@ -11,5 +11,8 @@ public interface Circumstances {
 
     boolean hasRevision(UUID view);
 
+    /** The newest version of a view that a reader may have seen. */
+    long seenVersion(UUID view);
+
     UUID newIdentity();
 }

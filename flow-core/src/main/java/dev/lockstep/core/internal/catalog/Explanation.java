@@ -86,6 +86,11 @@ public final class Explanation implements Circumstances {
     }
 
     @Override
+    public long seenVersion(UUID view) {
+        return 0;
+    }
+
+    @Override
     public UUID newIdentity() {
         return UUID.randomUUID();
     }

@@ -26,7 +26,7 @@ public record SourceAccess(boolean takesSnapshots, Map<String, Catalog> catalogs
     }
 
     /** Whether a source can be asked for its tables. A fallback knows less than the flow does. */
-    boolean hasCatalog(String source) {
+    public boolean hasCatalog(String source) {
         Catalog catalog = catalogs.get(source);
         return catalog != null && !catalog.isFallback();
     }

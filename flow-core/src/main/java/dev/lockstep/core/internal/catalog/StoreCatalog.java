@@ -1,21 +1,26 @@
 package dev.lockstep.core.internal.catalog;
 
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.RevisionStore;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -23,6 +28,7 @@ import java.util.stream.Stream;
  *
  * @param positioned the sources in which the store has a position. Any other is new, or is being started over.
  * @param nextOwner the first number that no operator state has had
+ * @param locales by source, what was last learned of its time zone and collations
  */
 public record StoreCatalog(
         UUID storeId,
@@ -30,15 +36,17 @@ public record StoreCatalog(
         Set<String> positioned,
         int nextOwner,
         List<StoredTable> tables,
-        List<StoredView> views) {
+        List<StoredView> views,
+        Map<String, StoredLocale> locales) {
     public StoreCatalog {
         positioned = Collections.unmodifiableSet(new TreeSet<>(positioned));
         tables = List.copyOf(tables);
         views = List.copyOf(views);
+        locales = Collections.unmodifiableMap(new TreeMap<>(locales));
     }
 
     public static StoreCatalog empty(UUID storeId) {
-        return new StoreCatalog(storeId, Limits.DEFAULT, Set.of(), 1, List.of(), List.of());
+        return new StoreCatalog(storeId, Limits.DEFAULT, Set.of(), 1, List.of(), List.of(), Map.of());
     }
 
     /** Without any table or live view. Only a store that has logged nothing can use table numbers again. */
@@ -49,7 +57,8 @@ public record StoreCatalog(
                 positioned,
                 nextOwner,
                 List.of(),
-                views.stream().filter(view -> view.is(Listing.Role.RETIRED)).toList());
+                views.stream().filter(view -> view.is(Listing.Role.RETIRED)).toList(),
+                Map.of());
     }
 
     /** The default source's followed tables that a view is built on, or all of them. */
@@ -80,9 +89,50 @@ public record StoreCatalog(
         return found.stream();
     }
 
+    /** The names of the columns that views read of a table. */
+    public Set<String> columnsRead(StoredTable table) {
+        return liveViews().stream()
+                .flatMap(view -> view.bindingTo(table.number()).stream())
+                .flatMap(binding -> binding.reads().stream())
+                .collect(Collectors.toSet());
+    }
+
     /** Whether a view reads a table, itself or through its parents. */
     boolean isBuiltOn(StoredView view, int table) {
         return lineage(view).anyMatch(ancestor -> ancestor.bindingTo(table).isPresent());
+    }
+
+    /** Why a view, or one that it is built on, cannot be computed on this machine for now. */
+    public Optional<LockstepException> refusalBeneath(StoredView view) {
+        return lineage(view)
+                .flatMap(ancestor -> ancestor.generation().refusal().stream())
+                .findFirst();
+    }
+
+    /** The sources of the tables that a view is built on. */
+    public Stream<String> sourcesOf(StoredView view) {
+        return lineage(view)
+                .flatMap(ancestor -> ancestor.tables().stream())
+                .map(table -> tables.get(table.number()).source());
+    }
+
+    /** By its bindings. */
+    Locales.Origins originsFor(StoredView view) {
+        return new Locales.Origins() {
+            @Override
+            public Optional<StoredView> view(RelationName relation) {
+                return view.bindings().get(relation) instanceof Binding.Parent parent
+                        ? find(parent.identity())
+                        : Optional.empty();
+            }
+
+            @Override
+            public Stream<String> sources(RelationName relation) {
+                return view.bindings().get(relation) instanceof Binding.Table table
+                        ? Stream.of(tables.get(table.number()).source())
+                        : view(relation).stream().flatMap(StoreCatalog.this::sourcesOf);
+            }
+        };
     }
 
     /** The views that have a name here, and do not have it in another catalog. */
@@ -102,9 +152,18 @@ public record StoreCatalog(
                         > tables.stream().filter(StoredTable::isReleased).count();
     }
 
-    /** The views that are not retired. */
+    /** The holders and their successors. */
     public List<StoredView> liveViews() {
+        return views.stream().filter(StoredView::isLive).toList();
+    }
+
+    public List<StoredView> viewsWithHistory() {
         return views.stream().filter(view -> !view.is(Listing.Role.RETIRED)).toList();
+    }
+
+    /** The identities that have given up their names and still have history, oldest first. */
+    public List<StoredView> formerViews() {
+        return views.stream().filter(view -> view.is(Listing.Role.FORMER)).toList();
     }
 
     public List<Listing> listings() {
@@ -126,7 +185,7 @@ public record StoreCatalog(
     }
 
     public StoreCatalog with(Limits newLimits) {
-        return new StoreCatalog(storeId, newLimits, positioned, nextOwner, tables, views);
+        return new StoreCatalog(storeId, newLimits, positioned, nextOwner, tables, views, locales);
     }
 
     public boolean awaits(String source) {
@@ -140,27 +199,43 @@ public record StoreCatalog(
         } else {
             sources.add(source);
         }
-        return new StoreCatalog(storeId, limits, sources, nextOwner, tables, views);
+        return new StoreCatalog(storeId, limits, sources, nextOwner, tables, views, locales);
     }
 
     public StoreCatalog withViews(List<StoredView> newViews) {
-        return new StoreCatalog(storeId, limits, positioned, nextOwner, tables, newViews);
+        return new StoreCatalog(storeId, limits, positioned, nextOwner, tables, newViews, locales);
     }
 
     public StoreCatalog mapViews(UnaryOperator<StoredView> change) {
         return withViews(views.stream()
-                .map(view -> view.is(Listing.Role.RETIRED) ? view : change.apply(view))
+                .map(view -> view.isLive() ? change.apply(view) : view)
                 .toList());
     }
 
-    StoreCatalog without(Predicate<StoredView> dropped) {
+    public StoreCatalog without(Predicate<StoredView> dropped) {
         return withViews(views.stream().filter(dropped.negate()).toList());
     }
 
     /** The view must have {@link #nextOwner}. */
     StoreCatalog adding(StoredView view) {
         List<StoredView> more = Stream.concat(views.stream(), Stream.of(view)).toList();
-        return new StoreCatalog(storeId, limits, positioned, nextOwner + Owners.COUNT, tables, more);
+        return withNewOwners().withViews(more);
+    }
+
+    /** Marks {@link #nextOwner} as taken. */
+    StoreCatalog withNewOwners() {
+        return new StoreCatalog(storeId, limits, positioned, nextOwner + Owners.COUNT, tables, views, locales);
+    }
+
+    StoreCatalog withLocales(Map<String, StoredLocale> newLocales) {
+        return new StoreCatalog(storeId, limits, positioned, nextOwner, tables, views, newLocales);
+    }
+
+    /** Replaces the view of this identity. */
+    public StoreCatalog with(StoredView changed) {
+        return withViews(views.stream()
+                .map(view -> view.identity().equals(changed.identity()) ? changed : view)
+                .toList());
     }
 
     /** Replaces the table of this number, or adds it if it has the next. */
@@ -171,22 +246,26 @@ public record StoreCatalog(
         } else {
             changed.set(table.number(), table);
         }
-        return new StoreCatalog(storeId, limits, positioned, nextOwner, changed, views);
+        return new StoreCatalog(storeId, limits, positioned, nextOwner, changed, views, locales);
     }
 
     public void write(ByteSink out) {
         limits.write(out.putUuid(storeId));
         out.putList(positioned, out::putString).putUnsigned(nextOwner);
-        out.putList(tables, table -> table.write(out)).putList(views, view -> view.write(out));
+        CollationCodec collations = new CollationCodec();
+        out.putList(tables, table -> table.write(out)).putList(views, view -> view.write(out, collations));
+        out.putList(locales.entrySet(), locale -> locale.getValue().write(out.putString(locale.getKey()), collations));
     }
 
-    public static StoreCatalog read(ByteSource in) {
+    public static StoreCatalog read(ByteSource in, int format) {
+        CollationCodec collations = new CollationCodec();
         return new StoreCatalog(
                 in.getUuid(),
                 Limits.read(in),
                 Set.copyOf(in.getList(in::getString)),
                 in.getCount(),
-                in.getList(() -> StoredTable.read(in)),
-                in.getList(() -> StoredView.read(in)));
+                in.getList(() -> StoredTable.read(in, format)),
+                in.getList(() -> StoredView.read(in, format, collations)),
+                format == 1 ? Map.of() : in.getMap(in::getString, () -> StoredLocale.read(in, collations)));
     }
 }

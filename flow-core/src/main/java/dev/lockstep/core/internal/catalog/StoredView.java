@@ -1,40 +1,76 @@
 package dev.lockstep.core.internal.catalog;
 
+import dev.lockstep.format.Repair;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.SchemaCodec;
+import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.SourceLocale;
+import dev.lockstep.operators.internal.plan.LocaleUse;
 import dev.lockstep.operators.internal.plan.Query;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.sql.internal.Flow;
 import dev.lockstep.sql.internal.ViewStatement;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
  * A view as the catalog keeps it. Its plan is made anew from the SQL at each start, so the planner can improve.
  *
- * @param owner the first number of its {@link Owners}
  * @param meanings what each name in the SQL meant at activation
  * @param bindings where the rows of each relation that it reads come from
+ * @param generations oldest first, and never none
  */
 public record StoredView(
-        int owner,
         Listing listing,
-        String sql,
         Map<RelationName, Relation> meanings,
         Map<RelationName, Binding> bindings,
-        Optional<Ending> ending) {
+        Optional<Ending> ending,
+        List<Generation> generations) {
+    public StoredView {
+        generations = List.copyOf(generations);
+    }
+
+    /** The newest. */
+    public Generation generation() {
+        return generations.get(generations.size() - 1);
+    }
+
+    /** The one that computes the revision at a version. */
+    public Generation generationAt(long version) {
+        for (int index = generations.size() - 1; index > 0; index--) {
+            if (generations.get(index).firstVersion() <= version) {
+                return generations.get(index);
+            }
+        }
+        return generations.get(0);
+    }
+
     public Owners owners() {
-        return new Owners(owner);
+        return generation().owners();
+    }
+
+    public String sql() {
+        return generation().sql();
+    }
+
+    public LocaleUse localeUse() {
+        return generation().use();
+    }
+
+    Optional<Repair> unsettledRepair() {
+        return descriptor().repairAfter(ViewDescriptor.UNSETTLED - 1);
     }
 
     public ViewDescriptor descriptor() {
@@ -53,16 +89,36 @@ public record StoredView(
         return listing.role() == role;
     }
 
+    /** Whether an engine maintains it, or would if it had not failed. */
+    public boolean isLive() {
+        return is(Listing.Role.HOLDER) || is(Listing.Role.SUCCESSOR);
+    }
+
     Relation relation() {
         return new Relation(RelationName.of(name()), descriptor().schema());
     }
 
     ViewStatement statement() {
-        return Flow.parse(sql, "the stored SQL of " + name()).views().get(0);
+        return statementOf(generation());
+    }
+
+    private ViewStatement statementOf(Generation generation) {
+        return Flow.parse(generation.sql(), "the stored SQL of " + name())
+                .views()
+                .get(0);
     }
 
     public Query query() {
-        return statement().plan(name -> Optional.ofNullable(meanings.get(name)));
+        return queryOf(generation());
+    }
+
+    public Query queryOf(Generation generation) {
+        return statementOf(generation).plan(catalogIn(generation.locale()));
+    }
+
+    /** Gives the names in its SQL the meanings that they had at activation. */
+    Catalog catalogIn(SourceLocale locale) {
+        return new LocalizedCatalog(name -> Optional.ofNullable(meanings.get(name)), locale);
     }
 
     public List<UUID> parents() {
@@ -118,29 +174,62 @@ public record StoredView(
     }
 
     public StoredView with(Listing newListing) {
-        return new StoredView(owner, newListing, sql, meanings, bindings, ending);
+        return new StoredView(newListing, meanings, bindings, ending, generations);
     }
 
     StoredView with(Map<RelationName, Binding> newBindings) {
-        return new StoredView(owner, listing, sql, meanings, newBindings, ending);
+        return new StoredView(listing, meanings, newBindings, ending, generations);
+    }
+
+    /** With another newest generation. */
+    public StoredView with(Generation newest) {
+        List<Generation> changed = new ArrayList<>(generations);
+        changed.set(changed.size() - 1, newest);
+        return new StoredView(listing, meanings, bindings, ending, changed);
+    }
+
+    StoredView adding(Generation next) {
+        List<Generation> more = new ArrayList<>(generations);
+        more.add(next);
+        return new StoredView(listing, meanings, bindings, ending, more);
+    }
+
+    /** Without the revisions before one, and the repairs and generations that only those had. */
+    public StoredView withOldest(long revision) {
+        int first = generations.indexOf(generationAt(descriptor().versionOf(revision)));
+        return new StoredView(
+                listing.withOldest(revision),
+                meanings,
+                bindings,
+                ending,
+                generations.subList(first, generations.size()));
     }
 
     /** The first ending stands. */
     StoredView endingAt(long version, LockstepException cause) {
         return ending.isPresent()
                 ? this
-                : new StoredView(owner, listing, sql, meanings, bindings, Optional.of(new Ending(version, cause)));
+                : new StoredView(listing, meanings, bindings, Optional.of(new Ending(version, cause)), generations);
+    }
+
+    /** It keeps its SQL and what that meant, by which its rows are shown in order. */
+    StoredView former(Listing.Takeover takeover) {
+        return new StoredView(listing.asFormer(takeover), meanings, Map.of(), Optional.empty(), List.of(generation()));
     }
 
     /** It keeps its SQL, so that a flow which still holds it does not bring it back. */
     StoredView retired() {
         return new StoredView(
-                owner, Listing.of(descriptor()).as(Listing.Role.RETIRED), sql, Map.of(), Map.of(), Optional.empty());
+                Listing.of(descriptor()).as(Listing.Role.RETIRED),
+                Map.of(),
+                Map.of(),
+                Optional.empty(),
+                List.of(generation()));
     }
 
-    void write(ByteSink out) {
-        listing.write(out.putUnsigned(owner));
-        out.putString(sql).putList(meanings.entrySet(), meaning -> {
+    void write(ByteSink out, CollationCodec collations) {
+        listing.write(out);
+        out.putList(meanings.entrySet(), meaning -> {
             SchemaCodec.write(meaning.getKey(), out);
             SchemaCodec.write(meaning.getValue().name(), out);
             SchemaCodec.write(meaning.getValue().schema(), out);
@@ -150,17 +239,28 @@ public record StoredView(
             binding.getValue().write(out);
         });
         out.putList(ending.stream().toList(), end -> end.write(out));
+        out.putList(generations, generation -> generation.write(out, collations));
     }
 
-    static StoredView read(ByteSource in) {
+    static StoredView read(ByteSource in, int format, CollationCodec collations) {
+        if (format > 1) {
+            return read(in, Listing.read(in, format), () -> in.getList(() -> Generation.read(in, collations)));
+        }
+        // The first format has one generation, in no locale, whose parts stand around the listing.
+        int owner = in.getCount();
+        Listing listing = Listing.read(in, format);
+        Generation only = Generation.first(owner, in.getString(), StoredLocale.UNKNOWN, LocaleUse.NONE);
+        return read(in, listing, () -> List.of(only));
+    }
+
+    private static StoredView read(ByteSource in, Listing listing, Supplier<List<Generation>> generations) {
         return new StoredView(
-                in.getCount(),
-                Listing.read(in),
-                in.getString(),
+                listing,
                 in.getMap(
                         () -> SchemaCodec.readName(in),
                         () -> new Relation(SchemaCodec.readName(in), SchemaCodec.readSchema(in))),
                 in.getMap(() -> SchemaCodec.readName(in), () -> Binding.read(in)),
-                in.getOptional(() -> Ending.read(in)));
+                in.getOptional(() -> Ending.read(in)),
+                generations.get());
     }
 }

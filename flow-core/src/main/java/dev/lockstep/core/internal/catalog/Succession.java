@@ -9,15 +9,22 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** How views give up their names: to a successor, or for good. */
 public final class Succession {
     private Succession() {}
 
-    /** Lets successors that have caught up take their names, together, so that a holder only ever reads holders. */
+    /**
+     * Lets successors that have caught up take their names, together, so that a holder only ever reads holders. Those that
+     * had the names stay as former identities.
+     */
     public static StoreCatalog promote(
-            StoreCatalog catalog, Predicate<UUID> hasCaughtUp, Predicate<UUID> hasFailed, long version) {
+            StoreCatalog catalog,
+            Predicate<UUID> hasCaughtUp,
+            Predicate<UUID> hasFailed,
+            Supplier<Listing.Takeover> now) {
         Set<String> names = catalog.views().stream()
                 .filter(view -> view.is(Listing.Role.SUCCESSOR))
                 .filter(view -> hasCaughtUp.test(view.identity())
@@ -28,7 +35,10 @@ public final class Succession {
         if (names.isEmpty()) {
             return catalog;
         }
-        StoreCatalog left = catalog.without(view -> view.is(Listing.Role.HOLDER) && names.contains(view.name()));
+        Listing.Takeover takeover = now.get();
+        long version = takeover.version();
+        StoreCatalog left = catalog.mapViews(
+                view -> view.is(Listing.Role.HOLDER) && names.contains(view.name()) ? view.former(takeover) : view);
         return left.mapViews(view ->
                 (names.contains(view.name()) ? view.with(holding(view.listing(), version)) : view).boundWithin(left));
     }
@@ -57,7 +67,7 @@ public final class Succession {
                 .withPause(successor.pausedAt().isPresent() ? OptionalLong.of(version) : OptionalLong.empty());
     }
 
-    /** Retires a view and any successor. One that is retired already stays so. */
+    /** Retires a view, with any successor and its former identities. One that is retired already stays so. */
     public static StoreCatalog retire(StoreCatalog catalog, String name) {
         if (catalog.find(name, Listing.Role.RETIRED).isPresent()) {
             return catalog;
@@ -65,7 +75,10 @@ public final class Succession {
         StoredView retiring = catalog.find(name, Listing.Role.HOLDER)
                 .or(() -> catalog.find(name, Listing.Role.SUCCESSOR))
                 .orElseGet(() -> catalog.holder(name));
-        Set<String> pins = retiring.listing().pins().keySet();
+        List<String> pins = catalog.views().stream()
+                .filter(view -> view.name().equals(name))
+                .flatMap(view -> view.listing().pins().keySet().stream())
+                .toList();
         List<String> readers = catalog.liveViews().stream()
                 .filter(view -> view.parentsByName().containsKey(name))
                 .map(StoredView::name)

@@ -6,7 +6,6 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.Projection;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.revisions.internal.Listing;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -20,7 +19,7 @@ import java.util.UUID;
 public final class TableChanges {
     private TableChanges() {}
 
-    /** Some tables have a snapshot at a version. The views that waited for it get their basis. */
+    /** Some tables have a snapshot at a version. The views that waited for it get their basis, or their repair. */
     public static StoreCatalog snapshot(
             StoreCatalog before, String source, Map<Integer, TableLayout> layouts, long version) {
         StoreCatalog catalog = before;
@@ -42,12 +41,12 @@ public final class TableChanges {
             if (!table.isReleased()) {
                 StoredTable copied = table.as(StoredTable.Standing.FOLLOWED)
                         .with(layout)
-                        .wanting(table.wanted().filter(schema -> !schema.equals(layout.schema())));
+                        .wanting(table.wanted().filter(wanted -> !wanted.isMetBy(layout)));
                 catalog = endReaders(
                         catalog.with(copied), copied, version, layout.schema().describe());
             }
         }
-        return assignBases(catalog.awaiting(source, false), version);
+        return assignBases(Repairs.settle(catalog.awaiting(source, false), version), version);
     }
 
     /** The source has changed some columns before a version. */
@@ -113,10 +112,16 @@ public final class TableChanges {
         if (table.wanted().isEmpty()) {
             return catalog;
         }
-        return catalog.with(table.wanting(Optional.empty()))
-                .mapViews(view -> !view.descriptor().hasBasis() && catalog.isBuiltOn(view, number)
-                        ? view.endingAt(Ending.AT_ONCE, about(table, cause))
-                        : view);
+        return catalog.with(table.wanting(Optional.empty())).mapViews(view -> {
+            if (!view.descriptor().hasBasis()) {
+                return catalog.isBuiltOn(view, number) ? view.endingAt(Ending.AT_ONCE, about(table, cause)) : view;
+            }
+            return view.unsettledRepair()
+                    .filter(unused ->
+                            !table.isFollowed() && view.bindingTo(number).isPresent())
+                    .map(repair -> view.endingAt(repair.firstVersion(), about(table, cause)))
+                    .orElse(view);
+        });
     }
 
     private static LockstepException about(StoredTable table, LockstepException cause) {
@@ -144,9 +149,11 @@ public final class TableChanges {
         for (StoredView view : catalog.views()) {
             boolean isReady = version > 0
                     && !view.descriptor().hasBasis()
-                    && !view.is(Listing.Role.RETIRED)
+                    && view.isLive()
                     && view.ending().isEmpty()
                     && based.containsAll(view.parents())
+                    && catalog.lineage(view)
+                            .allMatch(ancestor -> ancestor.unsettledRepair().isEmpty())
                     && catalog.tables().stream()
                             .noneMatch(table -> (table.wanted().isPresent() || catalog.awaits(table.source()))
                                     && catalog.isBuiltOn(view, table.number()));

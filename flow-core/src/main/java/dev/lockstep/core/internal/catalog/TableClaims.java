@@ -10,7 +10,9 @@ import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TableUse;
 import dev.lockstep.sql.internal.Flow;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -89,15 +91,6 @@ final class TableClaims {
                         .toList());
     }
 
-    private String sourceOf(Relation table) {
-        return lookedUp.values().stream()
-                .flatMap(List::stream)
-                .filter(found -> found.table().equals(table))
-                .map(Found::source)
-                .findAny()
-                .orElse(sources.declaring());
-    }
-
     /** A name without a schema matches that name in any schema. */
     List<StoredTable> namesakes(RelationName name) {
         return tables.stream()
@@ -133,7 +126,9 @@ final class TableClaims {
                     .orElseThrow(() -> ErrorCode.SQL_UNKNOWN_NAME
                             .error("the flow declares a table that the source does not have")
                             .with(Fact.TABLE, declared.name()));
-            claim(table, Set.of(), false);
+            Set<String> columns = new HashSet<>(declared.schema().names());
+            columns.retainAll(table.schema().names());
+            capture(table, columns, Set.of(), false);
             return table.name();
         }
         Schema known = stored.map(table -> table.definition().schema()).orElse(declared.schema());
@@ -167,19 +162,30 @@ final class TableClaims {
 
     /** Binds a view to a table, and asks for a snapshot if the stored rows lack a column that it reads. */
     Binding.Table claim(Relation relation, Set<String> reads, boolean afresh) {
+        return new Binding.Table(capture(relation, reads, reads, afresh), reads, List.of());
+    }
+
+    /** Makes the store keep some columns, of which views read some, and gives the table's number. */
+    private int capture(Relation relation, Set<String> columns, Set<String> reads, boolean afresh) {
         StoredTable table = stored(relation.name()).orElseGet(() -> add(relation));
         boolean serves = table.wanted()
-                .map(relation.schema()::equals)
+                .map(wanted -> wanted.schema().equals(relation.schema())
+                        && Collections.disjoint(wanted.omitted(), columns)
+                        && (!wanted.isRepair()
+                                || table.layout()
+                                        .lacks(relation.schema(), reads)
+                                        .isEmpty()))
                 .orElseGet(() -> !before.awaits(table.source())
                         && table.isFollowed()
+                        && Collections.disjoint(table.layout().omitted(), columns)
                         && table.layout().lacks(relation.schema(), reads).isEmpty());
         if (afresh || !serves) {
-            want(table, relation, reads);
+            want(table, relation, columns);
         }
         if (!reads.isEmpty() || newlyWanted.contains(table.number())) {
             uses.merge(table.number(), new TableUse(relation, reads), TableUse::and);
         }
-        return new Binding.Table(table.number(), reads, List.of());
+        return table.number();
     }
 
     /** Asks for a new snapshot of a stored table, as the source has it now. */
@@ -195,17 +201,19 @@ final class TableClaims {
     }
 
     private StoredTable add(Relation relation) {
-        tables.add(new StoredTable(
-                tables.size(),
-                sourceOf(relation),
-                relation.name(),
-                StoredTable.Standing.ADRIFT,
-                TableLayout.beforeSnapshot(relation.schema()),
-                Optional.empty()));
+        tables.add(StoredTable.of(tables.size(), sourceOf(relation.name()), relation));
         return tables.get(tables.size() - 1);
     }
 
-    private void want(StoredTable table, Relation relation, Set<String> reads) {
+    private void want(StoredTable table, Relation relation, Set<String> columns) {
+        Set<String> lacking = new TreeSet<>(columns);
+        lacking.retainAll(table.layout().omitted());
+        if (!sources.takesSnapshots() && !lacking.isEmpty()) {
+            throw ErrorCode.TABLE_NOT_CAPTURED
+                    .error("the store does not keep this column, since no view has read it")
+                    .with(Fact.TABLE, table.name())
+                    .with(Fact.COLUMN, lacking.iterator().next());
+        }
         if (!sources.takesSnapshots() && !storeIsEmpty) {
             throw table.isFollowed()
                     ? ErrorCode.TABLE_CHANGED
@@ -213,15 +221,41 @@ final class TableClaims {
                             .with(Fact.TABLE, table.name())
                             .with(
                                     Fact.COLUMN,
-                                    table.layout().lacks(relation.schema(), reads).stream()
+                                    table.layout().lacks(relation.schema(), columns).stream()
                                             .findFirst()
                                             .orElse(null))
                     : ErrorCode.TABLE_NOT_CAPTURED
                             .error("the store does not follow this table")
                             .with(Fact.TABLE, table.name());
         }
-        tables.set(table.number(), table.wanting(Optional.of(relation.schema())));
+        Set<String> kept = table.keptColumns();
+        kept.addAll(columns);
+        Set<String> omitted = isOfDatabase(table) ? UnreadColumns.besides(relation, kept) : Set.of();
+        tables.set(
+                table.number(), table.wanting(Optional.of(new StoredTable.Wanted(relation.schema(), omitted, false))));
         newlyWanted.add(table.number());
+    }
+
+    /** An embedded engine may activate views before it attaches their database, which the store then knows by its zone. */
+    private boolean isOfDatabase(StoredTable table) {
+        return sources.hasCatalog(table.source())
+                || (!before.awaits(table.source())
+                        && before.locales()
+                                .getOrDefault(table.source(), StoredLocale.UNKNOWN)
+                                .zone()
+                                .isPresent());
+    }
+
+    /** The source of a table that has been found. */
+    String sourceOf(RelationName name) {
+        return stored(name)
+                .map(StoredTable::source)
+                .or(() -> lookedUp.values().stream()
+                        .flatMap(List::stream)
+                        .filter(found -> found.table().name().equals(name))
+                        .map(Found::source)
+                        .findAny())
+                .orElse(sources.declaring());
     }
 
     void refusePartitions(StoredView view, Flow flow) {

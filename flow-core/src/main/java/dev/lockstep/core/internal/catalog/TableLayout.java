@@ -28,24 +28,32 @@ import java.util.stream.IntStream;
  * @param version that of the last snapshot, or 0
  * @param origin what the source noted then
  * @param altered the columns that the source has changed since
+ * @param omitted the columns whose values are not kept. Their slots hold missing cells.
  */
 public record TableLayout(
-        Schema schema, List<Integer> slots, int width, long version, String origin, Set<String> altered) {
+        Schema schema,
+        List<Integer> slots,
+        int width,
+        long version,
+        String origin,
+        Set<String> altered,
+        Set<String> omitted) {
     private static final Column UNUSED = new Column("", Type.other("unused"), true);
 
     public TableLayout {
         slots = List.copyOf(slots);
         altered = Collections.unmodifiableSet(new TreeSet<>(altered));
+        omitted = Collections.unmodifiableSet(new TreeSet<>(omitted));
     }
 
     public static TableLayout beforeSnapshot(Schema schema) {
         List<Integer> slots =
                 IntStream.range(0, schema.columns().size()).boxed().toList();
-        return new TableLayout(schema, slots, slots.size(), 0, "", Set.of());
+        return new TableLayout(schema, slots, slots.size(), 0, "", Set.of(), Set.of());
     }
 
     TableLayout committedAt(long newVersion) {
-        return new TableLayout(schema, slots, width, newVersion, origin, altered);
+        return new TableLayout(schema, slots, width, newVersion, origin, altered, omitted);
     }
 
     /** The layout of a new snapshot, which gets its version as it is committed. */
@@ -61,17 +69,23 @@ public record TableLayout(
                     && serves(next, column, schema, schema.columns().get(index));
             nextSlots.add(keepsSlot ? slots.get(index) : nextWidth++);
         }
-        return new TableLayout(next, nextSlots, nextWidth, 0, copy.origin(), copy.altered());
+        return new TableLayout(next, nextSlots, nextWidth, 0, copy.origin(), copy.altered(), copy.omitted());
     }
 
     TableLayout from(String newOrigin) {
-        return new TableLayout(schema, slots, width, version, newOrigin, altered);
+        return new TableLayout(schema, slots, width, version, newOrigin, altered, omitted);
     }
 
     public TableLayout altering(Set<String> columns) {
         Set<String> all = new HashSet<>(altered);
         columns.stream().filter(schema.names()::contains).forEach(all::add);
-        return new TableLayout(schema, slots, width, version, origin, all);
+        return new TableLayout(schema, slots, width, version, origin, all, omitted);
+    }
+
+    public TableLayout omitting(Set<String> columns) {
+        Set<String> all = new HashSet<>(omitted);
+        all.addAll(columns);
+        return new TableLayout(schema, slots, width, version, origin, altered, all);
     }
 
     /** The slot of each column of a definition, or {@link Projection#NO_ORIGIN} if the rows have nothing as good. */
@@ -91,7 +105,8 @@ public record TableLayout(
     List<String> lacks(Schema expected, Set<String> columns) {
         List<Integer> found = slotsFor(expected);
         return columns.stream()
-                .filter(name -> found.get(expected.names().indexOf(name)) == Projection.NO_ORIGIN)
+                .filter(name ->
+                        omitted.contains(name) || found.get(expected.names().indexOf(name)) == Projection.NO_ORIGIN)
                 .toList();
     }
 
@@ -116,13 +131,13 @@ public record TableLayout(
                 columns, schema.key().map(key -> key.stream().map(slots::get).toList()));
     }
 
-    /** For each slot, the column that fills it. An altered one is left out, unless it is needed to find the row. */
+    /** For each slot, the column that fills it. An altered or omitted one is left out, unless it is needed to find the row. */
     public List<Integer> fillers() {
         List<Integer> fillers = new ArrayList<>(Collections.nCopies(width, Projection.NO_ORIGIN));
         Set<String> key = keyNames(schema);
         for (int index = 0; index < slots.size(); index++) {
             String name = schema.columns().get(index).name();
-            if (!altered.contains(name) || key.contains(name)) {
+            if (!(altered.contains(name) || omitted.contains(name)) || key.contains(name)) {
                 fillers.set(slots.get(index), index);
             }
         }
@@ -132,16 +147,21 @@ public record TableLayout(
     void write(ByteSink out) {
         SchemaCodec.write(schema, out);
         out.putList(slots, slot -> out.putUnsigned(slot)).putUnsigned(width).putUnsigned(version);
-        out.putString(origin).putList(altered, out::putString);
+        out.putString(origin).putList(altered, out::putString).putList(omitted, out::putString);
     }
 
-    static TableLayout read(ByteSource in) {
+    static TableLayout read(ByteSource in, int format) {
         return new TableLayout(
                 SchemaCodec.readSchema(in),
                 in.getList(in::getCount),
                 in.getCount(),
                 in.getUnsigned(),
                 in.getString(),
-                Set.copyOf(in.getList(in::getString)));
+                Set.copyOf(in.getList(in::getString)),
+                readOmitted(in, format));
+    }
+
+    static Set<String> readOmitted(ByteSource in, int format) {
+        return format == 1 ? Set.of() : Set.copyOf(in.getList(in::getString));
     }
 }

@@ -36,7 +36,7 @@ public interface Control extends AutoCloseable {
     static Control open(
             Path folder, Optional<Source> source, Settings settings, BiFunction<Path, Settings, Engine> opener) {
         return ControlClient.connectOr(folder, settings.notices(), client -> client, () -> {
-            LiveEngine engine = LiveEngine.open(folder, settings, opener);
+            LiveEngine engine = LiveEngine.open(folder, settings, Engine.reviewing(opener));
             engine.start();
             return Session.owning(engine, source);
         });

@@ -54,6 +54,13 @@ final class ControlClient implements Control {
         }
     }
 
+    /** Reaches the running engine, if there is one and it takes this user's commands. */
+    static Optional<Control> ifReachable(Path folder) {
+        return Files.isExecutable(new StoreFolder(folder).control())
+                ? connect(folder).map(wire -> new ControlClient(folder, wire, notice -> {}))
+                : Optional.empty();
+    }
+
     private static Optional<Wire> connect(Path folder) {
         Path control = new StoreFolder(folder).control();
         if (Files.isDirectory(control) && !Files.isExecutable(control)) {

@@ -1,15 +1,15 @@
 package dev.lockstep.core.internal.control;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lockstep.core.internal.Lifecycle;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.format.internal.type.TableUse;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 
 /**
  * A source's catalog that never waits on the network while the engine is held. A question that it has not seen unwinds the
@@ -36,10 +37,7 @@ public final class Lookups implements Catalog {
     }
 
     private final Catalog source;
-    private final Map<RelationName, Optional<Relation>> found = new HashMap<>();
-    private final Map<List<TableUse>, List<Finding>> examined = new HashMap<>();
-
-    private final Map<RelationName, List<Caveat>> caveats = new HashMap<>();
+    private final Map<List<Object>, Object> answers = new HashMap<>();
 
     private Lookups(Catalog source) {
         this.source = source;
@@ -58,20 +56,24 @@ public final class Lookups implements Catalog {
         }
     }
 
+    /** @param question tells this question from all others, and so fixes the type of its answer */
+    @SuppressWarnings("unchecked")
+    private <T> T answer(Supplier<T> ask, List<Object> question) {
+        Object answer = answers.get(question);
+        if (answer == null) {
+            throw new Unanswered(() -> answers.put(question, ask.get()));
+        }
+        return (T) answer;
+    }
+
     @Override
     public List<Caveat> caveats(RelationName table) {
-        if (!caveats.containsKey(table)) {
-            throw new Unanswered(() -> caveats.put(table, source.caveats(table)));
-        }
-        return requireNonNull(caveats.get(table));
+        return answer(() -> source.caveats(table), List.of("caveats", table));
     }
 
     @Override
     public Optional<Relation> find(RelationName name) {
-        if (!found.containsKey(name)) {
-            throw new Unanswered(() -> found.put(name, source.find(name)));
-        }
-        return requireNonNull(found.get(name));
+        return answer(() -> source.find(name), List.of("find", name));
     }
 
     @Override
@@ -81,9 +83,32 @@ public final class Lookups implements Catalog {
 
     @Override
     public List<Finding> examine(List<TableUse> uses) {
-        if (!examined.containsKey(uses)) {
-            throw new Unanswered(() -> examined.put(uses, source.examine(uses)));
-        }
-        return requireNonNull(examined.get(uses));
+        return answer(() -> source.examine(uses), List.of("examine", uses));
+    }
+
+    @Override
+    public SourceLocale locale() {
+        SourceLocale locale = answer(source::locale, List.of("locale"));
+        return new SourceLocale() {
+            @Override
+            public String timeZone() {
+                return answer(locale::timeZone, List.of("timeZone"));
+            }
+
+            @Override
+            public Collation defaultCollation() {
+                return answer(locale::defaultCollation, List.of("defaultCollation"));
+            }
+
+            @Override
+            public Map<String, Collation> collations(RelationName table) {
+                return answer(() -> locale.collations(table), List.of("collations", table));
+            }
+
+            @Override
+            public Optional<Collation> findCollation(RelationName name) {
+                return answer(() -> locale.findCollation(name), List.of("findCollation", name));
+            }
+        };
     }
 }

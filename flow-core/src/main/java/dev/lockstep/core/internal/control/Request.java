@@ -5,7 +5,9 @@ import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.KeySpans;
 import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** A command for a store, as it crosses the socket. */
@@ -27,6 +29,7 @@ public record Request(Verb verb, List<String> words) {
         SNAPSHOT,
         KEEP,
         PAGE,
+        HEALTH,
         PING
     }
 
@@ -39,6 +42,9 @@ public record Request(Verb verb, List<String> words) {
     static final Request CATCH_UP = of(Verb.CATCH_UP);
     /** Answers with the name, in the scratch folder, of a still copy that lasts for the session. */
     static final Request FREEZE = of(Verb.FREEZE);
+
+    /** Answers with a {@link Health}, packed. It does not wait for the engine. */
+    static final Request HEALTH = of(Verb.HEALTH);
 
     static final Request PING = of(Verb.PING);
 
@@ -66,7 +72,7 @@ public record Request(Verb verb, List<String> words) {
 
     /** Whether it takes one turn of the engine's, and so has no notices to wait for. */
     boolean isBrief() {
-        return verb == Verb.SNAPSHOT || verb == Verb.KEEP || verb == Verb.PAGE;
+        return verb == Verb.SNAPSHOT || verb == Verb.KEEP || verb == Verb.PAGE || verb == Verb.HEALTH;
     }
 
     private static Request of(Verb verb, Object... words) {
@@ -97,8 +103,13 @@ public record Request(Verb verb, List<String> words) {
         return of(Verb.RETIRE, view);
     }
 
-    public static Request pin(String view, String pin, OptionalLong revision) {
-        return revision.isPresent() ? of(Verb.PIN, view, pin, revision.getAsLong()) : of(Verb.PIN, view, pin);
+    public static Request pin(String view, String pin, OptionalLong revision, Optional<UUID> identity) {
+        return of(
+                Verb.PIN,
+                view,
+                pin,
+                revision.isPresent() ? revision.getAsLong() : "",
+                identity.map(UUID::toString).orElse(""));
     }
 
     public static Request unpin(String view, String pin) {
@@ -113,7 +124,12 @@ public record Request(Verb verb, List<String> words) {
         return Boolean.parseBoolean(word(index));
     }
 
+    /** An empty word stands for a value that is not given. */
+    Optional<String> optionalWord(int index) {
+        return Optional.of(word(index)).filter(word -> !word.isEmpty());
+    }
+
     OptionalLong number(int index) {
-        return index < words.size() ? OptionalLong.of(Long.parseLong(word(index))) : OptionalLong.empty();
+        return optionalWord(index).stream().mapToLong(Long::parseLong).findAny();
     }
 }

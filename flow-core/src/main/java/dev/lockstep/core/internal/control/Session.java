@@ -18,6 +18,7 @@ import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.revisions.internal.Head;
 import dev.lockstep.revisions.internal.Listing;
+import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.revisions.internal.ViewState;
 import dev.lockstep.sql.internal.Flow;
@@ -25,6 +26,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -87,7 +89,12 @@ final class Session implements Control {
             }
             case PIN ->
                 request.word(0) + " is pinned from revision "
-                        + command(views -> views.pin(request.word(0), request.word(1), request.number(2))) + " as "
+                        + command(views -> views.pin(
+                                request.word(0),
+                                request.word(1),
+                                request.number(2),
+                                request.optionalWord(3).map(UUID::fromString)))
+                        + " as "
                         + request.word(1);
             case UNPIN ->
                 request.word(0)
@@ -108,6 +115,7 @@ final class Session implements Control {
                                 Long.parseLong(request.word(1)),
                                 KeySpans.read(Request.unpack(request.word(2))))
                         .write(new ByteSink()));
+            case HEALTH -> Request.pack(new Health(engine.sourceReadings()).write(new ByteSink()));
             case PING -> "";
         };
     }
@@ -149,14 +157,17 @@ final class Session implements Control {
 
     /** A running engine takes its own snapshots, so there only another view can hold one up. */
     private String describeWait(String name) {
-        boolean isRebuilding = new RevisionStore(engine.folder())
+        List<PublishedView> identities = new RevisionStore(engine.folder())
                 .all().stream()
-                        .anyMatch(view -> view.descriptor().name().equals(name)
-                                && view.listing().role() == Listing.Role.SUCCESSOR);
+                        .filter(view -> view.descriptor().name().equals(name))
+                        .toList();
+        boolean isRebuilding =
+                identities.stream().anyMatch(view -> view.listing().role() == Listing.Role.SUCCESSOR);
+        boolean isRepairing = identities.stream().anyMatch(view -> view.state() == ViewState.REPAIRING);
         return (isRebuilding ? "its rebuild waits for " : "waits for ")
                 + (ownsEngine && ask(Standing::needsSource)
                         ? "a snapshot, which `lockstep run` takes"
-                        : "another view that is paused or has failed");
+                        : isRepairing ? "a repair" : "another view that is paused or has failed");
     }
 
     private void settle(Predicate<Standing> isSettled) {

@@ -6,6 +6,7 @@ import dev.lockstep.core.internal.query.TablePage;
 import dev.lockstep.core.internal.store.CatalogFile;
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.revisions.internal.RevisionStore;
@@ -57,7 +58,8 @@ public final class Snapshots {
         static Snapshot of(Path folder, Control engine) {
             try {
                 ByteSource answer = Request.unpack(engine.send(Request.SNAPSHOT));
-                return new Remote(folder, answer.getUnsigned(), StoreCatalog.read(answer), engine);
+                return new Remote(
+                        folder, answer.getUnsigned(), StoreCatalog.read(answer, FileKind.CATALOG.format()), engine);
             } catch (RuntimeException e) {
                 engine.close();
                 throw e;

@@ -44,7 +44,8 @@ public final class StillStore implements AutoCloseable {
         this.engine = engine;
         closer.add(release);
         try {
-            work = Disk.attempt(scratch, () -> Files.createTempDirectory(Files.createDirectories(scratch), "lockstep"));
+            Disk.createPrivateFolder(scratch);
+            work = Disk.attempt(scratch, () -> Files.createTempDirectory(scratch, "lockstep"));
         } catch (LockstepException e) {
             closer.closeAfter(e);
             throw e;

@@ -1,6 +1,9 @@
 package dev.lockstep.core.internal.query;
 
 import dev.lockstep.core.internal.catalog.Caveats;
+import dev.lockstep.core.internal.catalog.Locales;
+import dev.lockstep.core.internal.catalog.LocalizedCatalog;
+import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredCaveats;
 import dev.lockstep.format.internal.type.Catalog;
@@ -42,7 +45,13 @@ public final class PlannedQuery {
             }
         };
         accepted = statement.accepted();
-        planned = Meter.planning(() -> statement.plan(catalog, arguments));
+        planned = Meter.planning(() -> new Locales(shelf.catalog(), SourceAccess.NONE)
+                .plan(
+                        locale -> statement.plan(new LocalizedCatalog(catalog, locale), arguments),
+                        QueryStatement.Planned::query,
+                        shelf.origins(),
+                        Optional.empty())
+                .plan());
     }
 
     /** @param arguments the text of each parameter's value, or null for NULL */

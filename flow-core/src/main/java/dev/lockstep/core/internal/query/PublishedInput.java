@@ -51,6 +51,7 @@ final class PublishedInput implements QueryInput {
                             + "a version up to " + newest)
                     .with(Fact.VIEW, name);
         } else if (version > newest) {
+            view.revisionOf(version);
             throw ErrorCode.VERSION_UNKNOWN
                     .error("the view has not reached version " + version)
                     .with(Fact.VIEW, name)
@@ -61,6 +62,7 @@ final class PublishedInput implements QueryInput {
                     .with(Fact.VIEW, name)
                     .with(Fact.OLDEST, oldest());
         }
+        view.revisionOf(version);
     }
 
     @Override

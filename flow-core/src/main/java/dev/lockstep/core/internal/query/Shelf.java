@@ -1,5 +1,6 @@
 package dev.lockstep.core.internal.query;
 
+import dev.lockstep.core.internal.catalog.Locales;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredTable;
 import dev.lockstep.core.internal.catalog.StoredView;
@@ -15,7 +16,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The views and tables that a caller's queries can name. To that caller, no others exist. */
-public record Shelf(List<Item> items) {
+public record Shelf(List<Item> items, StoreCatalog catalog) {
     private static final String DEFAULT_SCHEMA = "public";
 
     public sealed interface Item {
@@ -42,18 +43,37 @@ public record Shelf(List<Item> items) {
     }
 
     public static Shelf of(StoreCatalog catalog) {
-        return new Shelf(Stream.<Item>concat(
-                        catalog.views().stream()
-                                .filter(view -> view.is(Listing.Role.HOLDER))
-                                .map(View::new),
-                        catalog.tables().stream()
-                                .filter(table -> !table.isReleased())
-                                .map(Table::new))
-                .toList());
+        return new Shelf(
+                Stream.<Item>concat(
+                                catalog.views().stream()
+                                        .filter(view -> view.is(Listing.Role.HOLDER))
+                                        .map(View::new),
+                                catalog.tables().stream()
+                                        .filter(table -> !table.isReleased())
+                                        .map(Table::new))
+                        .toList(),
+                catalog);
     }
 
     public Shelf only(Predicate<Item> isVisible) {
-        return new Shelf(items.stream().filter(isVisible).toList());
+        return new Shelf(items.stream().filter(isVisible).toList(), catalog);
+    }
+
+    Locales.Origins origins() {
+        return new Locales.Origins() {
+            @Override
+            public Optional<StoredView> view(RelationName relation) {
+                return find(relation).filter(View.class::isInstance).map(item -> ((View) item).stored());
+            }
+
+            @Override
+            public Stream<String> sources(RelationName relation) {
+                return find(relation).stream()
+                        .flatMap(item -> item instanceof Table table
+                                ? Stream.of(table.stored().source())
+                                : catalog.sourcesOf(((View) item).stored()));
+            }
+        };
     }
 
     /** A name without a schema means a view, or else the table of that name in any one schema. */

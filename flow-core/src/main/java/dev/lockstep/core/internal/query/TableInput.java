@@ -32,6 +32,15 @@ final class TableInput implements QueryInput {
                             : ErrorCode.SCHEMA_CHANGED.error("the stored table no longer follows the source"))
                     .with(Fact.TABLE, table.name());
         }
+        for (String column : layout.omitted()) {
+            if (reads.contains(column)) {
+                throw ErrorCode.TABLE_NOT_CAPTURED
+                        .error(
+                                "the store does not keep this column, since no view reads it and the flow does not declare it")
+                        .with(Fact.TABLE, table.name())
+                        .with(Fact.COLUMN, column);
+            }
+        }
         for (String column : layout.altered()) {
             if (reads.contains(column)) {
                 throw ErrorCode.SCHEMA_CHANGED

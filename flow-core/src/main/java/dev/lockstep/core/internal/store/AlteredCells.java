@@ -6,17 +6,25 @@ import dev.lockstep.transaction.internal.KeyedRows;
 import dev.lockstep.transaction.internal.StoredRow;
 import java.util.Arrays;
 
-/** A table without a key knows a row by all its cells, and no event has those of an altered column any more. */
+/**
+ * Takes the cells of altered and omitted columns out of the rows that were stored with them. A table without a key needs
+ * that to find its rows, since it knows them by all their cells and no event has these any more.
+ */
 public final class AlteredCells {
     private AlteredCells() {}
 
-    /** Takes them out of the rows that were stored with them. */
     public static void blank(TableLayout layout, KeyedRows rows) {
         Projection toColumns = new Projection(layout.slots());
         Projection toSlots = new Projection(layout.fillers());
+        boolean keyed = layout.schema().key().isPresent();
         rows.all().forEachRemaining(old -> {
             byte[] blanked = toSlots.apply(toColumns.apply(old.row()));
-            if (!Arrays.equals(blanked, old.row())) {
+            if (Arrays.equals(blanked, old.row())) {
+                return;
+            }
+            if (keyed) {
+                rows.set(new StoredRow(old.key(), blanked, 1));
+            } else {
                 StoredRow twin = rows.get(blanked);
                 rows.remove(old.key());
                 rows.set(new StoredRow(blanked, blanked, old.copies() + (twin == null ? 0 : twin.copies())));

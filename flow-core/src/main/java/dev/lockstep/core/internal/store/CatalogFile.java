@@ -29,10 +29,14 @@ public record CatalogFile(StoreCatalog current, Optional<Intention> intention) {
 
     static Optional<CatalogFile> read(Path folder) {
         return in(folder)
-                .read()
-                .map(in -> new CatalogFile(
-                        StoreCatalog.read(in),
-                        in.getOptional(() -> new Intention(in.getUnsigned(), StoreCatalog.read(in)))));
+                .read((in, format) -> new CatalogFile(
+                        StoreCatalog.read(in, format),
+                        in.getOptional(() -> new Intention(in.getUnsigned(), StoreCatalog.read(in, format)))));
+    }
+
+    /** Whether the catalog was last written by a release that did not keep its stores private. */
+    public static boolean predatesPrivacy(Path folder) {
+        return in(folder).read((in, format) -> format == 1).orElse(false);
     }
 
     public void write(Path folder) {

@@ -7,6 +7,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Document;
 import dev.lockstep.format.internal.file.FileKind;
+import dev.lockstep.format.internal.file.Permissions;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
 import java.nio.file.Files;
@@ -59,9 +60,15 @@ public record StoreFolder(Path path) {
         }
     }
 
-    /** An attempt that was killed may have made the folders without syncing them. */
+    /** Makes the folder, or takes over an empty one, for its owner alone. An attempt that was killed may have synced nothing. */
     public void createDurably() {
-        Disk.createFolder(path);
+        Path parent = path.toAbsolutePath().getParent();
+        if (parent != null && !Files.isDirectory(parent)) {
+            // The folders above hold no data, and a group of readers must be able to pass through them.
+            Disk.attempt(parent, () -> Files.createDirectories(parent));
+        }
+        Disk.createPrivateFolder(path);
+        Permissions.makePrivate(path);
         for (Path above = path.toAbsolutePath().getParent();
                 above != null && Files.isWritable(above) && Files.isReadable(above);
                 above = above.getParent()) {

@@ -1,5 +1,7 @@
 package dev.lockstep.core.internal.view;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.core.internal.catalog.Owners;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
@@ -17,6 +19,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Between two steps all that it has loaded is in committed state, so a checkpoint that holds its {@link Place} lets it
  * go on after a restart. The handing over starts again.
+ *
+ * <p>For a repair, the published rows are one more input, which is taken away from the result. What is left is the delta.
  */
 public final class Backfill implements AutoCloseable {
     private static final byte[] NO_BYTES = {};
@@ -61,6 +67,7 @@ public final class Backfill implements AutoCloseable {
     /** How many times the usual work a row of the last chunks took. */
     private long fanOut = 1;
 
+    private @Nullable Function<byte[], InputRows> published;
     private @Nullable InputRows reading;
     private @Nullable Changes handingOver;
 
@@ -91,6 +98,16 @@ public final class Backfill implements AutoCloseable {
         this.loader = Loader.ofBackfill(query.plan(), operators, result);
         this.feeds = loader.feeds();
         this.place = place;
+    }
+
+    /** Makes the result the difference from some rows, which are given from a place on. */
+    void subtract(Function<byte[], InputRows> publishedRows) {
+        published = publishedRows;
+    }
+
+    /** Once all is loaded, the weighted rows of that difference. */
+    void forEachDifference(ObjLongConsumer<byte[]> target) {
+        result.forEach(target);
     }
 
     void meterWith(@Nullable PlanMeter meter) {
@@ -136,14 +153,27 @@ public final class Backfill implements AutoCloseable {
             return false;
         }
         if (handingOver == null && loader.release(stepSize)) {
-            commit(place.input(), NO_BYTES, 0);
+            commit(place.input(), place.within(), 0);
             return false;
         }
         Optional<LockstepException> fault = loader.fault();
         if (fault.isPresent()) {
             throw fault.get();
         }
-        return true;
+        return published == null || place.input() > feeds.size() || subtractSome(published, stepSize);
+    }
+
+    /** Says whether the last published rows have been taken away. */
+    private boolean subtractSome(Function<byte[], InputRows> publishedRows, int stepSize) {
+        InputRows rows = reading == null ? publishedRows.apply(place.within()) : reading;
+        reading = rows;
+        Chunk chunk = Chunk.of(rows, stepSize);
+        chunk.changes().forEach(row -> result.add(requireNonNull(row.after()), -row.copies()));
+        if (chunk.isLast()) {
+            closeInput();
+        }
+        commit(place.input() + (chunk.isLast() ? 1 : 0), chunk.isLast() ? NO_BYTES : rows.place(), 0);
+        return chunk.isLast();
     }
 
     private void commit(int input, byte[] within, long rowsRead) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 record ClockInput(CommitIndex commits) implements ViewInput {
     @Override
     public InputRows rows(long version, byte[] place) {
-        return InputRows.ofView(only(Change.of(rowAt(version), 1), version), place);
+        return InputRows.ofClock(commits.get(version), place);
     }
 
     @Override

@@ -2,11 +2,13 @@ package dev.lockstep.core.internal.view;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.core.internal.catalog.Generation;
 import dev.lockstep.core.internal.catalog.Owners;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.hooks.Interceptors;
 import dev.lockstep.core.internal.hooks.Moment;
 import dev.lockstep.core.internal.store.Progress;
+import dev.lockstep.format.Repair;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -22,6 +24,7 @@ import dev.lockstep.operators.internal.Loader;
 import dev.lockstep.operators.internal.PlanMeter;
 import dev.lockstep.operators.internal.plan.Clock;
 import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.RevisionWriter;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.transaction.internal.FlowTransaction;
@@ -30,7 +33,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,12 +43,12 @@ import org.jspecify.annotations.Nullable;
 final class Computation implements AutoCloseable {
     private final Surroundings engine;
     private final Owners owners;
-    private final ViewDescriptor view;
+    private final Supplier<StoredView> stored;
+    private final long generationStart;
     private final Query query;
     private final Digest fingerprint;
     private final Map<RelationName, ViewInput> inputs;
     private final RevisionWriter writer;
-    private final BooleanSupplier holdsName;
     private final Progress progress;
     private long version;
     private @Nullable Backfill backfill;
@@ -55,25 +58,26 @@ final class Computation implements AutoCloseable {
 
     private final Tally recomputed = new Tally();
 
+    /** @param stored gives the view as the catalog has it now */
     Computation(
-            StoredView stored,
+            Supplier<StoredView> stored,
+            Generation generation,
             Map<RelationName, ViewInput> inputs,
             RevisionWriter writer,
             ViewCheckpoint start,
-            BooleanSupplier holdsName,
             Surroundings engine) {
-        this.holdsName = holdsName;
+        this.stored = stored;
         this.engine = engine;
-        this.owners = stored.owners();
-        this.view = stored.descriptor();
-        this.query = stored.query();
+        this.generationStart = generation.firstVersion();
+        this.owners = generation.owners();
+        this.query = stored.get().queryOf(generation);
         this.fingerprint = Dataflow.fingerprint(query.plan());
         this.inputs = new HashMap<>(inputs);
         if (query.readsClock()) {
             this.inputs.put(Clock.RELATION.name(), new ClockInput(engine.commits()));
         }
         this.writer = writer;
-        this.progress = new Progress("backfill of " + view.name(), engine.settings());
+        this.progress = new Progress("backfill of " + view().name(), engine.settings());
         this.version = start.version();
         Optional<Backfill.Place> place = start.backfill();
         if (!start.planFingerprint().equals(fingerprint)) {
@@ -81,7 +85,8 @@ final class Computation implements AutoCloseable {
             clearState();
             place = Optional.of(Backfill.Place.START);
         }
-        long at = Math.max(version, view.basis());
+        Optional<Repair> repair = repairAhead();
+        long at = repair.map(Repair::lastVersion).orElse(Math.max(version, view().basis()));
         this.backfill = place.map(from -> new Backfill(
                         query,
                         engine.storage(),
@@ -90,6 +95,19 @@ final class Computation implements AutoCloseable {
                         (relation, within) -> input(relation).rows(at, within),
                         from))
                 .orElse(null);
+        if (backfill != null && repair.isPresent()) {
+            long published = view().revisionAt(version);
+            backfill.subtract(within -> InputRows.ofView(writer.rows(published), within));
+        }
+    }
+
+    private ViewDescriptor view() {
+        return stored.get().descriptor();
+    }
+
+    /** The repair that this generation starts with, until it is published. */
+    private Optional<Repair> repairAhead() {
+        return version > 0 && generationStart > version ? view().repairCovering(version + 1) : Optional.empty();
     }
 
     private void clearState() {
@@ -128,6 +146,11 @@ final class Computation implements AutoCloseable {
         if (!isLoaded) {
             return;
         }
+        Optional<Repair> repair = repairAhead();
+        if (repair.isPresent()) {
+            publishRepair(running, repair.get(), maxRows);
+            return;
+        }
         if (version == 0 && firstRevision == null) {
             requireWithin(maxRows, running.place().resultRows(), 0);
             firstRevision = writer.begin(0);
@@ -137,10 +160,29 @@ final class Computation implements AutoCloseable {
         }
     }
 
+    /** As a transaction's delta does, this takes one step, whose work follows the size of the change. */
+    private void publishRepair(Backfill loaded, Repair repair, long maxRows) {
+        try (Consolidator delta = engine.storage().consolidator(view().schema())) {
+            DeltaAppender appender = new DeltaAppender(delta, maxRows);
+            loaded.forEachDifference(appender::add);
+            appender.endVersion(repair.lastVersion());
+        }
+        long revision = view().revisionAt(repair.lastVersion());
+        boolean isNew = revision > writer.head().revision();
+        publish(repair.lastVersion());
+        close();
+        if (isNew) {
+            engine.settings()
+                    .notices()
+                    .accept("View " + view().name() + " is repaired at revision " + revision + ", because "
+                            + repair.cause() + ".");
+        }
+    }
+
     private void finishBackfill(Backfill finished) {
         if (firstRevision != null) {
             firstRevision.end();
-            publish(view.basis());
+            publish(view().basis());
         } else if (!recomputed.yields(writer.totals())) {
             throw ErrorCode.REPLAY_DIVERGED.error("this release computes other rows than those that were published");
         }
@@ -155,7 +197,7 @@ final class Computation implements AutoCloseable {
         Optional<Dataflow.Failure> failure = Optional.empty();
         if (inputs.values().stream().anyMatch(input -> input.changedAfter(version))) {
             try (FlowTransaction transaction = engine.storage().begin(owners.operators(), version + 1);
-                    Consolidator delta = engine.storage().consolidator(view.schema())) {
+                    Consolidator delta = engine.storage().consolidator(view().schema())) {
                 failure = Dataflow.maintain(
                         query.plan(),
                         transaction,
@@ -183,7 +225,7 @@ final class Computation implements AutoCloseable {
         }
         ClockInput clock = new ClockInput(engine.commits());
         try (FlowTransaction transaction = engine.storage().begin(owners.operators(), version);
-                Consolidator delta = engine.storage().consolidator(view.schema())) {
+                Consolidator delta = engine.storage().consolidator(view().schema())) {
             Dataflow.Inputs tick = relation ->
                     relation.equals(Clock.RELATION) ? clock.tickAfter(version, time) : VersionedChanges.none();
             return Dataflow.maintain(query.plan(), transaction, tick, delta::add)
@@ -211,17 +253,17 @@ final class Computation implements AutoCloseable {
     }
 
     private void publish(long through) {
-        long shown = view.versionOf(writer.head().revision());
+        long shown = view().versionOf(writer.head().revision());
         show(Moment.BEFORE, shown, through);
-        writer.publishThrough(view.revisionAt(through));
+        writer.publishThrough(view().revisionAt(through));
         show(Moment.AFTER, shown, through);
         version = through;
     }
 
     private void show(Moment moment, long after, long through) {
         Interceptors interceptors = engine.settings().interceptors();
-        if (!interceptors.views().isEmpty() && after < through && holdsName.getAsBoolean()) {
-            interceptors.show(moment, view.name(), view.schema(), writer.changes(view.basis(), after, through));
+        if (!interceptors.views().isEmpty() && after < through && stored.get().is(Listing.Role.HOLDER)) {
+            interceptors.show(moment, view().name(), view().schema(), writer.changes(view(), after, through));
         }
     }
 
@@ -260,9 +302,9 @@ final class Computation implements AutoCloseable {
         @Override
         public void endVersion(long ended) {
             if (growth > 0) {
-                requireWithin(maxRows, Math.addExact(writer.totals().rows(), growth), view.revisionAt(ended));
+                requireWithin(maxRows, Math.addExact(writer.totals().rows(), growth), view().revisionAt(ended));
             }
-            writer.append(view.revisionAt(ended), rows.delta());
+            writer.append(view().revisionAt(ended), rows.delta());
             rows.clear();
             growth = 0;
         }

@@ -3,14 +3,18 @@ package dev.lockstep.core.internal.view;
 import dev.lockstep.core.internal.catalog.Binding;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.Projection;
+import dev.lockstep.operators.internal.plan.Clock;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.Storage;
 import dev.lockstep.transaction.internal.StoredRow;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** All rows of a table or view at one version, as insertions, from a place at which reading can stop and go on. */
@@ -45,6 +49,11 @@ public interface InputRows extends Changes {
                 transaction.close();
             }
         };
+    }
+
+    /** What {@code now()} reads at a commit's version. */
+    static InputRows ofClock(Commit commit, byte[] start) {
+        return ofView(new ArrayDeque<>(List.of(Change.of(Clock.rowAt(commit.now()), 1)))::poll, start);
     }
 
     /** The place is a count, since a revision has no index to seek in. */

@@ -3,10 +3,12 @@ package dev.lockstep.core.internal.view;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.internal.catalog.Binding;
+import dev.lockstep.core.internal.catalog.Generation;
 import dev.lockstep.core.internal.catalog.Limits;
+import dev.lockstep.core.internal.catalog.Owners;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.store.Progress;
-import dev.lockstep.core.internal.store.Settings;
+import dev.lockstep.format.Repair;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -17,7 +19,6 @@ import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.RevisionWriter;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.revisions.internal.ViewHistory;
-import dev.lockstep.revisions.internal.Workshop;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -39,6 +40,9 @@ public final class MaintainedView implements AutoCloseable {
     private final Progress catchingUp;
     private StoredView stored;
     private Limits limits;
+
+    /** The one whose state it has. It moves on to the next at a repair. */
+    private Generation generation;
     /** It is made at the first step, so a view that is paused or has failed costs no planning. */
     private @Nullable Computation computation;
 
@@ -54,20 +58,24 @@ public final class MaintainedView implements AutoCloseable {
     private long suspect = Long.MAX_VALUE;
 
     MaintainedView(StoredView stored, Limits limits, List<MaintainedView> parents, Surroundings engine) {
-        Settings settings = engine.settings();
         this.engine = engine;
         this.stored = stored;
         this.limits = limits;
         this.parents = parents;
-        this.catchingUp = new Progress("view " + stored.name(), settings);
-        this.reached = ViewCheckpoint.load(engine.storage(), stored.owners().operators());
+        this.catchingUp = new Progress("view " + stored.name(), engine.settings());
+        this.generation = stored.generations().get(0);
+        this.reached = ViewCheckpoint.NEW;
+        // The state of an earlier generation may linger, so the latest checkpoint counts.
+        for (Generation each : stored.generations()) {
+            Optional<ViewCheckpoint> saved = ViewCheckpoint.load(engine.storage(), each.owner());
+            if (saved.isPresent()) {
+                generation = each;
+                reached = saved.get();
+            }
+        }
         this.savedVersion = reached.version();
         this.durableVersion = reached.version();
-        this.writer = RevisionWriter.open(
-                engine.revisions(),
-                stored.descriptor(),
-                reached.totals(),
-                new Workshop(engine.storage().scratch(), settings.images(), settings.notices()));
+        this.writer = RevisionWriter.open(engine.revisions(), stored.descriptor(), reached.totals(), engine.workshop());
     }
 
     /** Restores a head that was lost. */
@@ -85,12 +93,17 @@ public final class MaintainedView implements AutoCloseable {
     void follow(StoredView newStored, Limits newLimits) {
         stored = newStored;
         limits = newLimits;
+        // A review of its locale can restate a generation in ways that change no row.
+        generation = stored.generations().stream()
+                .filter(each -> each.owner() == generation.owner())
+                .findAny()
+                .orElse(generation);
         history().journal().limitSegments(limits.segmentBytes());
     }
 
     /** A view that cannot be planned gets no meter, and fails at its next step. */
     void startMetering() {
-        Optional<LockstepException> unused = attempt(() -> meter = new ViewMeter(stored, engine));
+        Optional<LockstepException> unused = attempt(() -> meter = new ViewMeter(stored, generation, engine));
     }
 
     public Optional<ViewMeter> meter() {
@@ -107,6 +120,10 @@ public final class MaintainedView implements AutoCloseable {
 
     public ViewDescriptor descriptor() {
         return stored.descriptor();
+    }
+
+    public Owners owners() {
+        return generation.owners();
     }
 
     public List<MaintainedView> parents() {
@@ -149,8 +166,22 @@ public final class MaintainedView implements AutoCloseable {
         return !hasFailed() && reached.backfill().isPresent();
     }
 
+    /** Whether its next revision is a repair. */
+    public boolean isRepairing() {
+        return repairAfter(reached.version()).isPresent();
+    }
+
+    private Optional<Repair> repairAfter(long version) {
+        return version == 0 ? Optional.empty() : descriptor().repairCovering(version + 1);
+    }
+
     public boolean hasReached(long version) {
-        return !hasFailed() && !isBackfilling() && reached.version() >= version;
+        return !hasFailed() && (!isBackfilling() || isRepairing()) && reached.version() >= version;
+    }
+
+    /** Whether it has again all that it may have shown before this start. */
+    public boolean hasRecovered() {
+        return hasFailed() || seenVersion() == 0 || hasReached(seenVersion());
     }
 
     /** The oldest version of its inputs that it will read. */
@@ -163,15 +194,25 @@ public final class MaintainedView implements AutoCloseable {
         return needed(durableVersion);
     }
 
+    /** The oldest of its own versions from which it may go on after a crash. */
+    public long durableVersion() {
+        return hasFailed()
+                ? Long.MAX_VALUE
+                : Math.max(durableVersion, descriptor().basis());
+    }
+
+    /** A repair is computed from the inputs at its last version, so a view that waits for one holds no log. */
     private long needed(long version) {
         return hasFailed() || !descriptor().hasBasis()
                 ? Long.MAX_VALUE
-                : Math.max(version, descriptor().basis());
+                : repairAfter(version)
+                        .map(Repair::lastVersion)
+                        .orElse(Math.max(version, descriptor().basis()));
     }
 
-    /** The first version that its state lacks. */
+    /** The version of the first revision that its state lacks. */
     private long nextVersion() {
-        return isBackfilling() ? neededVersion() : reached.version() + 1;
+        return isBackfilling() || isRepairing() ? neededVersion() : reached.version() + 1;
     }
 
     /** How far its parents let it go, and its own pause and ending, of the versions that are published. */
@@ -187,9 +228,10 @@ public final class MaintainedView implements AutoCloseable {
         long reach = stored.listing().isPaused()
                 ? Math.min(published, stored.listing().pausedAt().getAsLong())
                 : published;
-        return stored.ending().isPresent()
-                ? Math.min(reach, stored.ending().get().version() - 1)
-                : reach;
+        if (stored.ending().isPresent()) {
+            reach = Math.min(reach, stored.ending().get().version() - 1);
+        }
+        return descriptor().versionOf(descriptor().revisionAt(reach));
     }
 
     /** Why the next version can never be published. */
@@ -217,9 +259,13 @@ public final class MaintainedView implements AutoCloseable {
             fail(obstacle.get());
             return;
         }
+        if (isRepairing()) {
+            enterGeneration(stored.generationAt(nextVersion()));
+        }
         long through = isBackfilling()
                 ? 0
-                : Math.min(Math.min(reach(published), suspect), limitAfter.applyAsLong(reached.version()));
+                : Math.min(
+                        Math.min(reach(published), lastOrdinaryVersion()), limitAfter.applyAsLong(reached.version()));
         Optional<LockstepException> error = attempt(() -> {
             if (meter == null) {
                 compute(through);
@@ -241,6 +287,30 @@ public final class MaintainedView implements AutoCloseable {
         }
     }
 
+    /** The furthest that the operators may go in one step: not into a repair, nor past a version that is under suspicion. */
+    private long lastOrdinaryVersion() {
+        return Math.min(
+                suspect,
+                descriptor()
+                        .repairAfter(reached.version())
+                        .map(repair -> repair.firstVersion() - 1)
+                        .orElse(Long.MAX_VALUE));
+    }
+
+    /** The old state is dropped as runs merge, from the checkpoint on that first saves the new one. */
+    private void enterGeneration(Generation next) {
+        if (next.owner() != generation.owner()) {
+            closeComputation();
+            computation = null;
+            generation = next;
+            reached = reached.withoutState();
+            isSaved = false;
+            if (meter != null) {
+                startMetering();
+            }
+        }
+    }
+
     /** Whether a tick after the newest version would change the view. One that goes wrong on trial is left to do so for real. */
     public boolean wouldChangeAt(Instant time, long published) {
         if (!hasReached(published) || !canGoPast(published)) {
@@ -254,7 +324,7 @@ public final class MaintainedView implements AutoCloseable {
 
     private boolean readsClock() {
         if (readsClock == null) {
-            readsClock = stored.query().readsClock();
+            readsClock = stored.queryOf(generation).readsClock();
         }
         return readsClock;
     }
@@ -267,8 +337,10 @@ public final class MaintainedView implements AutoCloseable {
 
     private Computation computation() {
         if (computation == null) {
-            computation =
-                    new Computation(stored, inputs(), writer, reached, () -> stored.is(Listing.Role.HOLDER), engine);
+            computation = new Computation(this::stored, generation, inputs(), writer, reached, engine);
+            // It has cleared the state if that was of another plan.
+            reached = computation.checkpoint();
+            isSaved = false;
         }
         return computation;
     }
@@ -310,9 +382,7 @@ public final class MaintainedView implements AutoCloseable {
             }
         });
         for (MaintainedView parent : parents) {
-            inputs.put(
-                    RelationName.of(parent.stored.name()),
-                    new ViewInput.Parent(parent.writer, parent.descriptor().basis()));
+            inputs.put(RelationName.of(parent.stored.name()), new ViewInput.Parent(parent.writer, parent::descriptor));
         }
         return inputs;
     }
@@ -365,10 +435,16 @@ public final class MaintainedView implements AutoCloseable {
             if (reached.version() > 0) {
                 writer.sync();
             }
-            reached.save(engine.storage(), stored.owners().operators());
+            reached.save(engine.storage(), generation.owner());
             savedVersion = reached.version();
             isSaved = true;
         }
+    }
+
+    /** Makes all its revisions durable, since nothing will write them again once it has given up its name. */
+    public void prepareToEnd() {
+        engine.commits().sync();
+        writer.sync();
     }
 
     void checkpointIsDurable() {

@@ -12,6 +12,7 @@ import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.function.ObjLongConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +62,15 @@ final class NettedRows implements Loader.Target {
         long rows = growth;
         growth = 0;
         return rows;
+    }
+
+    /** Gives each row whose weight is not zero, which may be negative. */
+    void forEach(ObjLongConsumer<byte[]> target) {
+        weights.scan(ALL).forEachRemaining(entry -> {
+            ByteSource value = new ByteSource(entry.value());
+            long weight = value.getSigned();
+            target.accept(Arrays.copyOfRange(entry.key(), value.getCount(), entry.key().length), weight);
+        });
     }
 
     Changes inOrder() {

@@ -3,6 +3,8 @@ package dev.lockstep.core.internal.view;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Consolidator;
@@ -33,18 +35,40 @@ public final class ShownRows {
 
     private final Optional<ShownOrder> order;
     private final List<Type> types;
+    private boolean lacksCollation;
 
     public ShownRows(StoreFolder store, ViewDescriptor view) {
-        this.order = store.catalog().current().liveViews().stream()
-                .filter(stored -> stored.identity().equals(view.identity()))
-                .findAny()
-                .map(stored -> stored.query().order());
+        Optional<ShownOrder> planned = Optional.empty();
+        try {
+            planned = store.catalog().current().viewsWithHistory().stream()
+                    .filter(stored -> stored.identity().equals(view.identity()))
+                    .findAny()
+                    .map(stored -> stored.query().order());
+        } catch (LockstepException e) {
+            // Published rows stay readable on a machine that could not compute them.
+            if (e.code() != ErrorCode.COLLATION_UNAVAILABLE) {
+                throw e;
+            }
+            lacksCollation = true;
+        }
+        this.order = planned;
         this.types = view.schema().types();
     }
 
     /** Whether the view is sorted by something that it does not hold. */
     public boolean lacksKeys() {
         return order.filter(known -> !known.isWhole()).isPresent();
+    }
+
+    /** For people, why the rows are not quite in the view's order. */
+    public Optional<String> shortfall() {
+        if (lacksCollation) {
+            return Optional.of(
+                    "This machine lacks a collation of the view's, so the rows are in the order of their key.");
+        }
+        return Optional.of(
+                        "The view's ORDER BY uses a value that is not among its columns, so that and later keys are left out.")
+                .filter(unused -> lacksKeys());
     }
 
     public void write(Changes rows, Path scratch, RowOutput output) throws IOException {

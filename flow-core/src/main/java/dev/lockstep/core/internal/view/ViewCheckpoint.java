@@ -16,12 +16,17 @@ import java.util.Optional;
  * @param backfill where the state is still being computed, how far that has got
  */
 record ViewCheckpoint(long version, Totals totals, Digest planFingerprint, Optional<Backfill.Place> backfill) {
-    private static final ViewCheckpoint NEW =
+    static final ViewCheckpoint NEW =
             new ViewCheckpoint(0, Totals.NONE, Digest.ZERO, Optional.of(Backfill.Place.START));
     private static final int NODE = Dataflow.FIRST_NODE - 1;
     private static final byte[] NO_KEY = {};
 
-    static ViewCheckpoint load(Storage storage, int owner) {
+    /** The same version, with a state that is yet to be computed. */
+    ViewCheckpoint withoutState() {
+        return new ViewCheckpoint(version, totals, Digest.ZERO, Optional.of(Backfill.Place.START));
+    }
+
+    static Optional<ViewCheckpoint> load(Storage storage, int owner) {
         try (FlowTransaction transaction =
                 storage.begin(owner, storage.lastCommit().version())) {
             return transaction
@@ -29,12 +34,12 @@ record ViewCheckpoint(long version, Totals totals, Digest planFingerprint, Optio
                     .loadOrCreate(
                             NO_KEY,
                             NO_KEY,
-                            in -> new ViewCheckpoint(
+                            in -> Optional.of(new ViewCheckpoint(
                                     in.getUnsigned(),
                                     Totals.read(in),
                                     Digest.read(in),
-                                    in.getOptional(() -> Backfill.Place.read(in))),
-                            () -> NEW);
+                                    in.getOptional(() -> Backfill.Place.read(in)))),
+                            Optional::empty);
         }
     }
 

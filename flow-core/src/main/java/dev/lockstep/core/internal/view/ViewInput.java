@@ -4,7 +4,9 @@ import dev.lockstep.core.internal.catalog.Binding;
 import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.row.Projection;
 import dev.lockstep.revisions.internal.RevisionWriter;
+import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.transaction.internal.Storage;
+import java.util.function.Supplier;
 
 /** Something that a view reads: a captured table, another view, or the clock. */
 interface ViewInput {
@@ -36,20 +38,20 @@ interface ViewInput {
     }
 
     /** A parent is read from its revision files, as any reader would. Its children never get ahead of it. */
-    record Parent(RevisionWriter writer, long basis) implements ViewInput {
+    record Parent(RevisionWriter writer, Supplier<ViewDescriptor> view) implements ViewInput {
         @Override
         public InputRows rows(long version, byte[] place) {
-            return InputRows.ofView(writer.rows(version - basis), place);
+            return InputRows.ofView(writer.rows(view.get().revisionAt(version)), place);
         }
 
         @Override
         public boolean changedAfter(long version) {
-            return basis + writer.totals().lastChanged() > version;
+            return view.get().versionOf(writer.totals().lastChanged()) > version;
         }
 
         @Override
         public VersionedChanges changes(long after, long through) {
-            return writer.changes(basis, after, through);
+            return writer.changes(view.get(), after, through);
         }
     }
 }

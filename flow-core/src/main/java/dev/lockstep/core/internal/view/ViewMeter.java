@@ -1,5 +1,6 @@
 package dev.lockstep.core.internal.view;
 
+import dev.lockstep.core.internal.catalog.Generation;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.operators.internal.PlanMeter;
@@ -44,11 +45,12 @@ public final class ViewMeter {
     private double lastLatency;
     private long busyNanos;
 
-    ViewMeter(StoredView view, Surroundings engine) {
+    ViewMeter(StoredView view, Generation generation, Surroundings engine) {
         this.engine = engine;
         long version = engine.storage().lastCommit().version();
-        try (FlowTransaction transaction = engine.storage().begin(view.owners().operators(), version)) {
-            this.plan = PlanMeter.of(view.query().plan(), transaction);
+        try (FlowTransaction transaction =
+                engine.storage().begin(generation.owners().operators(), version)) {
+            this.plan = PlanMeter.of(view.queryOf(generation).plan(), transaction);
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.store.Closer;
+import dev.lockstep.revisions.internal.ViewHistory;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -25,10 +26,17 @@ public final class Views implements Iterable<MaintainedView>, AutoCloseable {
 
     private final Surroundings engine;
     private final Map<UUID, MaintainedView> open = new LinkedHashMap<>();
+    private final FormerViews formers;
     private boolean areMetered;
 
     public Views(Surroundings engine) {
         this.engine = engine;
+        this.formers = new FormerViews(engine);
+    }
+
+    /** Of a live view or of a former identity. */
+    public ViewHistory history(StoredView view) {
+        return view.isLive() ? get(view.identity()).history() : formers.history(view);
     }
 
     /** Opens the views that are new, and closes those that are gone. */
@@ -39,6 +47,7 @@ public final class Views implements Iterable<MaintainedView>, AutoCloseable {
                 requireNonNull(open.remove(identity)).close();
             }
         }
+        formers.follow(catalog);
         for (StoredView stored : catalog.liveViews()) {
             if (!open.containsKey(stored.identity())) {
                 List<MaintainedView> parents =
@@ -81,7 +90,7 @@ public final class Views implements Iterable<MaintainedView>, AutoCloseable {
     /** Takes the views that were in step through the new versions. Those that are behind hold nobody up. */
     public void keepUp(long previous, long published) {
         for (MaintainedView view : open.values()) {
-            while (view.hasReached(previous) && view.hasWork(published)) {
+            while (view.hasReached(previous) && !view.isRepairing() && view.hasWork(published)) {
                 view.step(published, version -> version + VERSIONS_PER_BATCH);
             }
         }
@@ -119,10 +128,10 @@ public final class Views implements Iterable<MaintainedView>, AutoCloseable {
         Set<Integer> owners = new HashSet<>();
         for (MaintainedView view : open.values()) {
             if (!view.hasFailed()) {
-                owners.add(view.stored().owners().operators());
+                owners.add(view.owners().operators());
             }
             if (view.isBackfilling()) {
-                owners.add(view.stored().owners().result());
+                owners.add(view.owners().result());
             }
         }
         return owners;
@@ -132,6 +141,7 @@ public final class Views implements Iterable<MaintainedView>, AutoCloseable {
     public void close() {
         Closer closer = new Closer();
         open.values().forEach(view -> closer.add(view::close));
+        closer.add(formers::close);
         closer.close();
     }
 }

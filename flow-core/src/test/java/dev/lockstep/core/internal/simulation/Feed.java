@@ -9,6 +9,8 @@ import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
 
 /**
@@ -17,12 +19,20 @@ import java.util.Set;
  */
 final class Feed {
     private final History history;
+    private final Random random;
     private int acknowledged;
     private int next;
     private int nextEvent;
 
+    /** Sends an event for every change, and each snapshot at once. */
     Feed(History history) {
+        this(history, null);
+    }
+
+    /** Has the history's silent changes repaired, and goes on streaming for a while before a later snapshot. */
+    Feed(History history, Random random) {
         this.history = history;
+        this.random = random;
     }
 
     static int transactionAt(String position) {
@@ -54,9 +64,12 @@ final class Feed {
 
     /** Sends a snapshot if one is due, and else one event or the end of a transaction. */
     void step(Ingest ingest, Runnable betweenRows) {
-        if (nextEvent == 0 && needsSnapshot(ingest)) {
+        if (nextEvent == 0 && needsSnapshot(ingest) && !putsOffSnapshot(ingest)) {
             snapshot(ingest, betweenRows);
         } else if (next <= history.last() && nextEvent < history.events(next).size()) {
+            if (nextEvent == 0 && random != null && next > stored(ingest)) {
+                reportSilentChange(ingest);
+            }
             send(ingest, history.events(next).get(nextEvent++));
         } else if (next <= history.last()) {
             if (next > stored(ingest)) {
@@ -65,6 +78,19 @@ final class Feed {
             ingest.discard();
             next++;
             nextEvent = 0;
+        }
+    }
+
+    private boolean putsOffSnapshot(Ingest ingest) {
+        return random != null && ingest.position().isPresent() && next <= history.last() && random.nextInt(3) > 0;
+    }
+
+    /** The table is then no longer followed, so none of the transaction's changes to it are sent. */
+    private void reportSilentChange(Ingest ingest) {
+        for (SourceTable table : ingest.tables()) {
+            if (history.silentTable(next).equals(Optional.of(table.name().name()))) {
+                ingest.repair(table.number(), "transaction " + next + " sent none");
+            }
         }
     }
 

@@ -1,8 +1,10 @@
 package dev.lockstep.core.internal.simulation;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -20,6 +22,7 @@ final class History {
     private final List<List<Event>> transactions = new ArrayList<>();
     private final List<Map<String, List<List<Long>>>> states = new ArrayList<>();
     private final Map<String, List<List<Long>>> rows = new TreeMap<>();
+    private final Map<Integer, String> silentTables = new HashMap<>();
     private final int alteration;
     private long nextId;
 
@@ -40,6 +43,10 @@ final class History {
                     .collect(Collectors.toMap(Map.Entry::getKey, table -> List.copyOf(table.getValue()))));
         }
         alteration = 1 + random.nextInt(2 * length);
+        for (int silences = random.nextInt(5); silences > 0; silences--) {
+            silentTables.put(
+                    1 + random.nextInt(length), List.of(ACCOUNTS, ENTRIES, TAGS).get(random.nextInt(3)));
+        }
     }
 
     private Event change(String table) {
@@ -79,5 +86,10 @@ final class History {
     /** The transaction that begins by redefining the column {@code accounts.note}. It may lie past the end. */
     int alteration() {
         return alteration;
+    }
+
+    /** The table that a transaction changes with no event, as a rewrite does. */
+    Optional<String> silentTable(int transaction) {
+        return Optional.ofNullable(silentTables.get(transaction));
     }
 }

@@ -10,6 +10,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.revisions.internal.Listing;
+import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.sql.internal.Flow;
 import java.util.Map;
@@ -26,6 +27,9 @@ final class Operator {
     private final Random random;
     /** What must be true of a view's listing, until a later command may have changed it. */
     private final Map<String, Predicate<Listing>> promises = new TreeMap<>();
+
+    /** By view, the revision that is pinned. A pin outlasts every rebuild. */
+    private final Map<String, Long> pins = new TreeMap<>();
 
     Operator(Random random) {
         this.random = random;
@@ -85,13 +89,11 @@ final class Operator {
                     lifecycle.retire(view);
                     promises.put(view, listing -> listing.role() == Listing.Role.RETIRED);
                 }
-                case 12 -> {
-                    long revision = lifecycle.pin(view, "pin", OptionalLong.empty());
-                    promises.put(
-                            view,
-                            listing -> listing.pins().equals(Map.of("pin", revision)) && listing.oldest() <= revision);
+                case 12 -> pins.put(view, lifecycle.pin(view, "pin", OptionalLong.empty(), Optional.empty()));
+                default -> {
+                    pins.remove(view);
+                    lifecycle.unpin(view, "pin");
                 }
-                default -> lifecycle.unpin(view, "pin");
             }
         });
     }
@@ -111,6 +113,12 @@ final class Operator {
     }
 
     void requirePromisesKept(RevisionStore store) {
+        pins.forEach((view, revision) -> assertThat(store.all())
+                .extracting(PublishedView::listing)
+                .as("the pin on %s", view)
+                .anyMatch(listing -> listing.view().name().equals(view)
+                        && listing.pins().equals(Map.of("pin", revision))
+                        && listing.oldest() <= revision));
         promises.forEach(
                 (view, promise) -> assertThat(store.find(view).orElseThrow().listing())
                         .as("the last command on %s", view)

@@ -41,12 +41,13 @@ final class Simulation {
     private static final int MAX_TURNS = 20_000;
 
     /** What a run went through. */
-    record Outcome(long crashes, long fullDisks, long revisions, long mutations) {
+    record Outcome(long crashes, long fullDisks, long revisions, long repairs, long mutations) {
         Outcome plus(Outcome other) {
             return new Outcome(
                     crashes + other.crashes,
                     fullDisks + other.fullDisks,
                     revisions + other.revisions,
+                    repairs + other.repairs,
                     mutations + other.mutations);
         }
     }
@@ -87,7 +88,7 @@ final class Simulation {
                 Long.MAX_VALUE,
                 random.nextInt(4) == 0 ? 1_500 : 1 << 30);
         History history = new History(random);
-        feed = new Feed(history);
+        feed = new Feed(history, random);
         operator = new Operator(random);
         witness = new Witness(folder, history, withoutFaults(history));
     }
@@ -125,7 +126,7 @@ final class Simulation {
             survive(engine == null ? this::start : this::takeTurn);
         }
         finish();
-        return new Outcome(crashes, fullDisks, witness.revisionsSeen(), disk.mutations());
+        return new Outcome(crashes, fullDisks, witness.revisionsSeen(), witness.repairsSeen(), disk.mutations());
     }
 
     private void start() {

@@ -38,7 +38,7 @@ class SimulationTest {
                         .ifPresent(failures::add));
 
         System.out.println(outcomes.size() + " of " + SEEDS + " seeds hold: "
-                + outcomes.stream().reduce(new Simulation.Outcome(0, 0, 0, 0), Simulation.Outcome::plus));
+                + outcomes.stream().reduce(new Simulation.Outcome(0, 0, 0, 0, 0), Simulation.Outcome::plus));
         failures.forEach(failure -> System.out.println(failure.getMessage()));
         assertThat(failures.peek()).doesNotThrowAnyException();
     }
@@ -51,7 +51,10 @@ class SimulationTest {
 
         assertThat(LongStream.range(0, 8).mapToObj(seed -> simulate(seed, file -> false)))
                 .isEqualTo(outcomes);
-        assertThat(outcomes).anyMatch(outcome -> outcome.crashes() > 0).anyMatch(outcome -> outcome.fullDisks() > 0);
+        assertThat(outcomes)
+                .anyMatch(outcome -> outcome.crashes() > 0)
+                .anyMatch(outcome -> outcome.fullDisks() > 0)
+                .anyMatch(outcome -> outcome.repairs() > 0);
     }
 
     @ParameterizedTest

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.format.Repair;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
@@ -27,6 +28,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A reader of every view, which remembers all that it has seen and judges each revision as it reads it. */
 final class Witness {
@@ -38,6 +40,7 @@ final class Witness {
         final NavigableMap<Long, Sighting> seen = new TreeMap<>();
         final List<List<Long>> rows = new ArrayList<>();
         long position = -1;
+        long version;
         int transaction;
     }
 
@@ -120,7 +123,25 @@ final class Witness {
                 what + " by the model",
                 Optional.of(bag(trail.rows)),
                 Definitions.answer(view.name(), otherForm, history, transaction).map(Witness::bag));
+        manifest.repair().ifPresent(repair -> {
+            same(
+                    what + " as a repair's transaction",
+                    Optional.ofNullable(manifest.commit().transaction()),
+                    Optional.empty());
+            same(
+                    what + " as a repair's last version",
+                    repair.lastVersion(),
+                    manifest.commit().version());
+        });
         if (!isFirst) {
+            same(
+                    what + " as the first version that it stands for",
+                    manifest.repair()
+                            .map(Repair::firstVersion)
+                            .orElse(manifest.commit().version()),
+                    trail.version + 1);
+        }
+        if (!isFirst && manifest.repair().isEmpty()) {
             same(
                     what + " in sequence",
                     transaction,
@@ -146,11 +167,15 @@ final class Witness {
         if (earlier != null) {
             same(
                     what + " when it was seen before",
-                    List.of(manifest.commit(), manifest.totals()),
-                    List.of(earlier.manifest().commit(), earlier.manifest().totals()));
+                    List.of(manifest.commit(), manifest.totals(), manifest.repair()),
+                    List.of(
+                            earlier.manifest().commit(),
+                            earlier.manifest().totals(),
+                            earlier.manifest().repair()));
         }
         trail.seen.put(manifest.revision(), sighting);
         trail.position = manifest.revision();
+        trail.version = manifest.commit().version();
         trail.transaction = transaction;
     }
 
@@ -171,7 +196,12 @@ final class Witness {
             Trail trail = trails.getOrDefault(view.descriptor().identity(), new Trail());
             String name = view.descriptor().name();
             if (view.state() == ViewState.FAILED) {
-                requireReason(name, view.failure().orElseThrow(), trail, lagIsLimited);
+                requireReason(
+                        name,
+                        view.failure().orElseThrow(),
+                        trail,
+                        view.pendingRepair().isPresent(),
+                        lagIsLimited);
             } else if (view.state() != ViewState.RETIRED) {
                 assertThat(view.state()).as(name).isEqualTo(ViewState.RUNNING);
                 assertThat(view.listing().role() == Listing.Role.HOLDER
@@ -184,18 +214,21 @@ final class Witness {
                         .as("the last transaction of %s", name)
                         .isEqualTo(history.last());
             }
-            if (view.state() != ViewState.RETIRED && !trail.seen.isEmpty()) {
+            if (view.listing().role() != Listing.Role.RETIRED && !trail.seen.isEmpty()) {
                 assertThat(view.head().revision()).as("the head of %s", name).isEqualTo(trail.seen.lastKey());
             }
         }
     }
 
-    private void requireReason(String view, LockstepException error, Trail trail, boolean lagIsLimited) {
+    private void requireReason(
+            String view, LockstepException error, Trail trail, boolean wasRepairing, boolean lagIsLimited) {
         boolean isExpected = switch (error.code()) {
             case DIVISION_BY_ZERO ->
                 trail.position < 0
-                        || Definitions.answer(view, false, history, trail.transaction + 1)
-                                .isEmpty();
+                        || IntStream.rangeClosed(
+                                        trail.transaction + 1, wasRepairing ? history.last() : trail.transaction + 1)
+                                .anyMatch(transaction -> Definitions.answer(view, false, history, transaction)
+                                        .isEmpty());
             case SCHEMA_CHANGED -> view.equals("notes");
             case BUDGET_EXCEEDED -> lagIsLimited;
             case PARENT_FAILED, SLOT_LOST -> true;
@@ -220,5 +253,12 @@ final class Witness {
 
     long revisionsSeen() {
         return trails.values().stream().mapToLong(trail -> trail.seen.size()).sum();
+    }
+
+    long repairsSeen() {
+        return trails.values().stream()
+                .flatMap(trail -> trail.seen.values().stream())
+                .filter(sighting -> sighting.manifest().repair().isPresent())
+                .count();
     }
 }

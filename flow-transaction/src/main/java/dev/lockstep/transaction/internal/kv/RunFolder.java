@@ -52,8 +52,9 @@ final class RunFolder {
     }
 
     /** The runs, newest first, that hold some memtables' entries on top of the given runs. */
-    List<Run.Summary> flush(List<Memtable.Sealed> memtables, List<Run.Summary> older, LongPredicate inUse) {
-        boolean reclaims = isMuchUnused(older, inUse);
+    List<Run.Summary> flush(
+            List<Memtable.Sealed> memtables, List<Run.Summary> older, LongPredicate inUse, boolean mergesAll) {
+        boolean reclaims = mergesAll || isMuchUnused(older, inUse);
         if (memtables.isEmpty() && !reclaims) {
             return older;
         }

@@ -56,6 +56,7 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
     private Memtables memtables = new Memtables();
     private @Nullable Flush flush;
     private Checkpoint checkpoint;
+    private boolean mergesAll;
 
     public RunStore(Path path, long memtableBytes, Executor background) {
         Disk.createFolder(path.resolve("runs"));
@@ -135,6 +136,11 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         startFlush(new Memtables(), note, inUse);
     }
 
+    /** Leaves no value that has been overwritten or removed. */
+    public void mergeAllAtNextCheckpoint() {
+        mergesAll = true;
+    }
+
     /** The note of the last checkpoint that is known to be durable, which is empty if there is none. */
     public byte[] checkpointNote() {
         return checkpoint.note();
@@ -174,8 +180,10 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         Checkpoint previous = checkpoint;
         List<Memtable.Sealed> sealed = frozen.seal();
         memtables = next;
+        boolean isFull = mergesAll && note != null;
+        mergesAll &= !isFull;
         flush = new Flush(
-                frozen, Job.start(background, () -> cover(folder.flush(sealed, older, inUse), previous, note)));
+                frozen, Job.start(background, () -> cover(folder.flush(sealed, older, inUse, isFull), previous, note)));
     }
 
     private Flushed cover(List<Run.Summary> written, Checkpoint previous, byte @Nullable [] note) {

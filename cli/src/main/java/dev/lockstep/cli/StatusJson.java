@@ -1,0 +1,131 @@
+package dev.lockstep.cli;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.lockstep.core.internal.catalog.Generation;
+import dev.lockstep.core.internal.control.Health;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.output.JsonLines;
+import dev.lockstep.format.internal.source.SourceMonitor;
+import dev.lockstep.operators.internal.plan.LocaleUse;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** The JSON form of {@code status}: one line for each view. */
+final class StatusJson {
+    private final JsonGenerator json;
+
+    StatusJson(OutputStream out) throws IOException {
+        json = JsonLines.generator(out);
+    }
+
+    void write(ViewStatus view, Optional<Health> health) throws IOException {
+        json.writeStartObject();
+        json.writeStringField("view", view.name());
+        writeProgress(view);
+        writePins(view);
+        writeLocale(view.generation().map(Generation::use).orElse(LocaleUse.NONE));
+        if (view.rebuild().isPresent()) {
+            json.writeObjectFieldStart("rebuild");
+            writeProgress(view.rebuild().get());
+            json.writeEndObject();
+        }
+        writeFormers(view.formers());
+        if (health.isPresent()) {
+            writeSources(health.get().sources());
+        }
+        json.writeEndObject();
+        json.writeRaw('\n');
+        json.flush();
+    }
+
+    private void writeProgress(ViewStatus view) throws IOException {
+        json.writeStringField("state", view.state().label());
+        writeHistory(view);
+        if (view.repair().isPresent()) {
+            json.writeStringField("repair", view.repair().get().cause());
+        }
+        if (view.failure().isPresent()) {
+            writeError(view.failure().get());
+        }
+    }
+
+    private void writeHistory(ViewStatus view) throws IOException {
+        json.writeFieldName("revision");
+        json.writeRawValue(view.figure(view.head().revision(), "null"));
+        json.writeFieldName("rows");
+        json.writeRawValue(view.figure(view.head().totals().rows(), "null"));
+        json.writeFieldName("oldest");
+        json.writeRawValue(view.figure(view.listing().oldest(), "null"));
+        json.writeStringField("identity", view.listing().view().identity().toString());
+    }
+
+    private void writePins(ViewStatus view) throws IOException {
+        json.writeObjectFieldStart("pins");
+        for (Map.Entry<String, Long> pin : view.listing().pins().entrySet()) {
+            json.writeNumberField(pin.getKey(), pin.getValue());
+        }
+        json.writeEndObject();
+    }
+
+    private void writeLocale(LocaleUse use) throws IOException {
+        if (use.timeZone().isPresent()) {
+            json.writeStringField("time_zone", use.timeZone().get());
+        }
+        if (!use.collations().isEmpty()) {
+            json.writeArrayFieldStart("collations");
+            for (String collation : use.collations()) {
+                json.writeString(collation);
+            }
+            json.writeEndArray();
+        }
+    }
+
+    private void writeFormers(List<ViewStatus> formers) throws IOException {
+        if (!formers.isEmpty()) {
+            json.writeArrayFieldStart("former");
+            for (ViewStatus former : formers) {
+                json.writeStartObject();
+                writeHistory(former);
+                writePins(former);
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+        }
+    }
+
+    private void writeSources(Map<String, SourceMonitor.Reading> sources) throws IOException {
+        json.writeObjectFieldStart("sources");
+        for (Map.Entry<String, SourceMonitor.Reading> source : sources.entrySet()) {
+            SourceMonitor.Reading reading = source.getValue();
+            json.writeObjectFieldStart(source.getKey());
+            json.writeBooleanField("up", reading.isUp());
+            json.writeStringField(
+                    "last_contact", reading.lastContact().map(Instant::toString).orElse(null));
+            if (reading.backlog().isPresent()) {
+                SourceMonitor.Backlog backlog = reading.backlog().get();
+                json.writeNumberField("backlog_" + backlog.unit().name().toLowerCase(Locale.ROOT), backlog.amount());
+            }
+            if (reading.problem().isPresent()) {
+                json.writeStringField("problem", reading.problem().get());
+            }
+            json.writeEndObject();
+        }
+        json.writeEndObject();
+    }
+
+    private void writeError(LockstepException error) throws IOException {
+        json.writeObjectFieldStart("error");
+        json.writeStringField("code", error.code().name());
+        json.writeStringField("message", error.getMessage());
+        for (Map.Entry<Fact, String> fact : error.facts().entrySet()) {
+            json.writeStringField(fact.getKey().label(), fact.getValue());
+        }
+        json.writeEndObject();
+    }
+}

@@ -1,0 +1,78 @@
+package dev.lockstep.core.internal.catalog;
+
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.row.ErrorCodec;
+import dev.lockstep.operators.internal.plan.LocaleUse;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * How a view is computed from some version on. Activation starts the first generation, and each repair another, with
+ * operator state of its own. The earlier ones are kept for as long as a replay may need them.
+ *
+ * @param firstVersion that of the repair which starts it, or 0
+ * @param owner the first number of its {@link Owners}
+ * @param locale what planning the SQL asked of the source's locale
+ * @param use what the rows depend on of that
+ * @param refusal why the view cannot be computed on this machine for now, which keeps its repair unsettled
+ */
+public record Generation(
+        long firstVersion,
+        int owner,
+        String sql,
+        StoredLocale locale,
+        LocaleUse use,
+        Optional<LockstepException> refusal) {
+    public static Generation first(int owner, String sql, StoredLocale locale, LocaleUse use) {
+        return new Generation(0, owner, sql, locale, use, Optional.empty());
+    }
+
+    public Owners owners() {
+        return new Owners(owner);
+    }
+
+    /** For people, the zone and the collations that the rows depend on. */
+    public Optional<String> describeLocale() {
+        return Stream.concat(
+                        use.timeZone().map(zone -> "time zone " + zone).stream(),
+                        use.collations().stream().map(collation -> "collation " + collation))
+                .reduce((first, second) -> first + ", " + second);
+    }
+
+    Generation startingAt(long version, int newOwner) {
+        return new Generation(version, newOwner, sql, locale, use, refusal);
+    }
+
+    Generation planned(String newSql, StoredLocale newLocale, LocaleUse newUse) {
+        return new Generation(firstVersion, owner, newSql, newLocale, newUse, Optional.empty());
+    }
+
+    Generation refused(LockstepException cause) {
+        return new Generation(firstVersion, owner, sql, locale, use, Optional.of(cause));
+    }
+
+    void write(ByteSink out, CollationCodec collations) {
+        locale.write(out.putUnsigned(firstVersion).putUnsigned(owner).putString(sql), collations);
+        out.putOptionalString(use.timeZone().orElse(null))
+                .putList(use.collations(), out::putString)
+                .putString(use.signature());
+        collations.writeColumns(use.columns(), out);
+        out.putList(refusal.stream().toList(), cause -> ErrorCodec.write(cause, out));
+    }
+
+    static Generation read(ByteSource in, CollationCodec collations) {
+        return new Generation(
+                in.getUnsigned(),
+                in.getCount(),
+                in.getString(),
+                StoredLocale.read(in, collations),
+                new LocaleUse(
+                        Optional.ofNullable(in.getOptionalString()),
+                        in.getList(in::getString),
+                        in.getString(),
+                        collations.readColumns(in)),
+                in.getOptional(() -> ErrorCodec.read(in)));
+    }
+}

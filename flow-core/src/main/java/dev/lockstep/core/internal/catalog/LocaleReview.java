@@ -1,0 +1,126 @@
+package dev.lockstep.core.internal.catalog;
+
+import dev.lockstep.format.error.ErrorClass;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.sql.internal.ViewStatement;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * Plans a store's views again in their sources' present locales. A view whose rows could now differ gets a repair, and so
+ * do those that read it. That happens to a view which an earlier release computed in UTC and by code point, and when a
+ * collation has changed at the source or on this machine. A view's time zone, once known, stays.
+ */
+final class LocaleReview {
+    private final Locales locales;
+    private final Circumstances store;
+    private final Set<UUID> affected = new HashSet<>();
+    private final List<ViewStatement> toRestart = new ArrayList<>();
+    private StoreCatalog catalog;
+
+    LocaleReview(StoreCatalog catalog, Locales locales, Circumstances store) {
+        this.catalog = catalog;
+        this.locales = locales;
+        this.store = store;
+    }
+
+    /**
+     * @param restated by view, the statement that a flow now gives with another {@code SET timezone}
+     * @param isReplaced whether a view is about to give up its name, which spares it a repair of its own
+     */
+    StoreCatalog run(Map<UUID, ViewStatement> restated, Predicate<StoredView> isReplaced) {
+        for (StoredView view : catalog.liveViews()) {
+            if (view.ending().isEmpty() && !store.hasFailed(view.identity())) {
+                boolean mayDiffer = locales.hasLiveSource()
+                        || restated.containsKey(view.identity())
+                        || !view.localeUse().signature().isEmpty()
+                        || view.generation().refusal().isPresent();
+                review(
+                        view,
+                        mayDiffer && !isReplaced.test(view)
+                                ? replan(view, restated.getOrDefault(view.identity(), view.statement()))
+                                : view.generation());
+            }
+        }
+        return catalog;
+    }
+
+    /** The views that must change and have shown nothing, so that they can simply start again. */
+    List<ViewStatement> toRestart() {
+        return toRestart;
+    }
+
+    /** Whether a view's statement, with another {@code SET timezone} or none, would compute in the same zone. */
+    boolean hasSameZone(StoredView view, ViewStatement statement) {
+        Generation next = replan(view, statement);
+        return next.refusal().isEmpty()
+                && next.use().timeZone().equals(view.localeUse().timeZone());
+    }
+
+    /** The view's newest generation, as a statement would make it today. */
+    private Generation replan(StoredView view, ViewStatement statement) {
+        Generation current = view.generation();
+        try {
+            Locales.Planned<Query> planned = locales.plan(
+                    locale -> statement.plan(view.catalogIn(locale)),
+                    Function.identity(),
+                    catalog.originsFor(view),
+                    current.locale().zone());
+            return current.planned(
+                    statement.sql(), planned.locale(), planned.plan().locale());
+        } catch (LockstepException e) {
+            if (e.code().errorClass() != ErrorClass.REFUSED || e.code() == ErrorCode.SOURCE_LOGIN_REFUSED) {
+                throw e;
+            }
+            return current.refused(e.with(Fact.VIEW, view.name()));
+        }
+    }
+
+    private void review(StoredView view, Generation next) {
+        Optional<String> cause = causeOfChange(view.generation(), next)
+                .or(() -> view.parentsByName().entrySet().stream()
+                        .filter(parent -> affected.contains(parent.getValue()))
+                        .map(parent -> "the view " + parent.getKey() + ", which it reads, is repaired")
+                        .findFirst());
+        if (cause.isEmpty()) {
+            catalog = catalog.with(view.with(next));
+            return;
+        }
+        affected.add(view.identity());
+        Optional<LockstepException> refusal = next.refusal()
+                .or(() -> view.parents().stream()
+                        .flatMap(parent -> catalog.find(parent).flatMap(catalog::refusalBeneath).stream())
+                        .findFirst());
+        if (store.hasRevision(view.identity())) {
+            catalog = Repairs.open(catalog, view, store.seenVersion(view.identity()) + 1, cause.get(), next);
+        } else if (refusal.isPresent()) {
+            catalog = catalog.with(view.endingAt(Ending.AT_ONCE, refusal.get()));
+        } else {
+            toRestart.add(view.with(next).statement());
+        }
+    }
+
+    private static Optional<String> causeOfChange(Generation before, Generation after) {
+        if (after.refusal().isPresent()) {
+            return Optional.of(after.refusal().get().getMessage());
+        } else if (before.refusal().isEmpty()
+                && before.use().signature().equals(after.use().signature())) {
+            return Optional.empty();
+        }
+        String now = after.describeLocale().orElse("UTC and code points");
+        return Optional.of(
+                before.use().signature().isEmpty()
+                        ? "it was computed in UTC and by code point, and now follows " + now
+                        : "a collation has changed at the source or on this machine, and it now follows " + now);
+    }
+}

@@ -1,0 +1,79 @@
+package dev.lockstep.core.internal.catalog;
+
+import dev.lockstep.format.Repair;
+import dev.lockstep.revisions.internal.ViewDescriptor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Predicate;
+
+/**
+ * Opens and settles repairs. A view's repair opens at the first version at which its rows cannot be trusted, and the view
+ * publishes nothing from there on. It is settled at the first version at which all that the view is built on is right
+ * again. A view's repairs therefore cover those of its parents, and it never reads a version that a parent has skipped.
+ */
+public final class Repairs {
+    private Repairs() {}
+
+    /** A table's rows may have changed with no event before a version. It now waits for a snapshot. */
+    public static StoreCatalog ofTable(
+            StoreCatalog before, int number, long version, String cause, Predicate<UUID> hasFailed) {
+        StoredTable table = before.tables().get(number);
+        if (!table.isFollowed()) {
+            return before;
+        }
+        StoreCatalog catalog = before.with(table.as(StoredTable.Standing.ADRIFT).wantingAgain());
+        for (StoredView view : before.liveViews()) {
+            if (view.descriptor().hasBasis()
+                    && view.ending().isEmpty()
+                    && !hasFailed.test(view.identity())
+                    && view.unsettledRepair().isEmpty()
+                    && before.isBuiltOn(view, number)) {
+                catalog = open(
+                        catalog,
+                        view,
+                        version,
+                        "the rows of " + table.name() + " may have changed with no event: " + cause,
+                        view.generation());
+            }
+        }
+        return catalog;
+    }
+
+    /** Opens a repair, which takes in any that the view has yet to publish. No reader may have seen the version. */
+    static StoreCatalog open(StoreCatalog catalog, StoredView view, long version, String cause, Generation next) {
+        ViewDescriptor descriptor = view.descriptor();
+        long first =
+                descriptor.repairCovering(version).map(Repair::firstVersion).orElse(version);
+        List<Repair> repairs = new ArrayList<>(descriptor.repairs());
+        repairs.removeIf(repair -> repair.firstVersion() >= first);
+        repairs.add(new Repair(cause, first, ViewDescriptor.UNSETTLED));
+        StoredView held = view.with(view.listing().with(descriptor.withRepairs(repairs)));
+        // Nothing has been computed in the generation of an unsettled repair, so that one can serve again.
+        return view.unsettledRepair().isPresent()
+                ? catalog.with(held.with(next.startingAt(first, next.owner())))
+                : catalog.withNewOwners().with(held.adding(next.startingAt(first, catalog.nextOwner())));
+    }
+
+    /** Settles, at a new version that is no transaction, the repairs of the views whose inputs are right again. */
+    static StoreCatalog settle(StoreCatalog catalog, long version) {
+        return catalog.mapViews(view -> view.unsettledRepair()
+                .filter(unused -> canSettle(catalog, view))
+                .map(open -> {
+                    List<Repair> repairs = new ArrayList<>(view.descriptor().repairs());
+                    repairs.set(repairs.size() - 1, new Repair(open.cause(), open.firstVersion(), version));
+                    return view.with(view.listing().with(view.descriptor().withRepairs(repairs)));
+                })
+                .orElse(view));
+    }
+
+    private static boolean canSettle(StoreCatalog catalog, StoredView view) {
+        return catalog.refusalBeneath(view).isEmpty()
+                && catalog.lineage(view)
+                        .allMatch(ancestor -> ancestor.ending().isEmpty()
+                                && ancestor.tables().stream()
+                                        .allMatch(table -> catalog.tables()
+                                                .get(table.number())
+                                                .isFollowed()));
+    }
+}

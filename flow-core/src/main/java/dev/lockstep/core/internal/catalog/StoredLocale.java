@@ -1,0 +1,81 @@
+package dev.lockstep.core.internal.catalog;
+
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.row.SchemaCodec;
+import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.SourceLocale;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The answers that a source gave about its locale, kept so that planning gives the same result without it.
+ *
+ * @param zone absent where no database has been asked
+ * @param named the collations that a {@code COLLATE} has asked for
+ */
+public record StoredLocale(
+        Optional<String> zone,
+        Collation defaultCollation,
+        Map<RelationName, Map<String, Collation>> columns,
+        Map<RelationName, Collation> named)
+        implements SourceLocale {
+    public static final StoredLocale UNKNOWN =
+            new StoredLocale(Optional.empty(), SourceLocale.NEUTRAL.defaultCollation(), Map.of(), Map.of());
+
+    @Override
+    public String timeZone() {
+        return zone.orElseGet(SourceLocale.NEUTRAL::timeZone);
+    }
+
+    @Override
+    public Map<String, Collation> collations(RelationName relation) {
+        return columns.getOrDefault(relation, Map.of());
+    }
+
+    @Override
+    public Optional<Collation> findCollation(RelationName name) {
+        return Optional.ofNullable(named.get(name));
+    }
+
+    StoredLocale withDefaults(Optional<String> newZone, Collation newDefault) {
+        return new StoredLocale(newZone, newDefault, columns, named);
+    }
+
+    StoredLocale withColumns(RelationName relation, Map<String, Collation> collations) {
+        if (collations.equals(collations(relation))) {
+            return this;
+        }
+        Map<RelationName, Map<String, Collation>> more = new LinkedHashMap<>(columns);
+        more.put(relation, collations);
+        return new StoredLocale(zone, defaultCollation, more, named);
+    }
+
+    StoredLocale withNamed(RelationName name, Collation collation) {
+        Map<RelationName, Collation> more = new LinkedHashMap<>(named);
+        more.put(name, collation);
+        return new StoredLocale(zone, defaultCollation, columns, more);
+    }
+
+    void write(ByteSink out, CollationCodec collations) {
+        collations.write(defaultCollation, out.putOptionalString(zone.orElse(null)));
+        out.putList(columns.entrySet(), relation -> {
+            SchemaCodec.write(relation.getKey(), out);
+            collations.writeColumns(relation.getValue(), out);
+        });
+        out.putList(named.entrySet(), collation -> {
+            SchemaCodec.write(collation.getKey(), out);
+            collations.write(collation.getValue(), out);
+        });
+    }
+
+    static StoredLocale read(ByteSource in, CollationCodec collations) {
+        return new StoredLocale(
+                Optional.ofNullable(in.getOptionalString()),
+                collations.read(in),
+                in.getMap(() -> SchemaCodec.readName(in), () -> collations.readColumns(in)),
+                in.getMap(() -> SchemaCodec.readName(in), () -> collations.read(in)));
+    }
+}

@@ -1,0 +1,68 @@
+package dev.lockstep.core.internal.catalog;
+
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Finds the columns of a live database that the store holds though no view reads them and no flow declares them. */
+public final class UnreadColumns {
+    private UnreadColumns() {}
+
+    /** Those of a table's columns that need not be kept if these are. */
+    static Set<String> besides(Relation table, Set<String> needed) {
+        Schema schema = table.schema();
+        Set<String> unread = new TreeSet<>(schema.names());
+        unread.removeAll(needed);
+        schema.key()
+                .orElse(List.of())
+                .forEach(column -> unread.remove(schema.names().get(column)));
+        if (table.isPartitioned()) {
+            unread.remove(Relation.PARTITION.name());
+        }
+        return unread;
+    }
+
+    /** @param declared by table, the columns that a flow declares */
+    public static Set<String> of(StoreCatalog catalog, StoredTable table, Map<RelationName, Set<String>> declared) {
+        Set<String> needed = new HashSet<>(declared.getOrDefault(table.name(), Set.of()));
+        needed.addAll(catalog.columnsRead(table));
+        Set<String> unread = besides(table.asStored().relation(), needed);
+        unread.removeAll(table.layout().omitted());
+        return unread;
+    }
+
+    /** The catalog once a version has taken some columns out of some tables' rows. */
+    public static StoreCatalog shed(StoreCatalog before, Map<Integer, TableLayout> layouts, long version) {
+        StoreCatalog catalog = before;
+        for (Map.Entry<Integer, TableLayout> table : layouts.entrySet()) {
+            catalog = catalog.with(
+                    before.tables().get(table.getKey()).with(table.getValue()).shedAt(version));
+        }
+        return catalog;
+    }
+
+    /** The newest version that has shed values which may still lie in the log or in old runs, or 0. */
+    public static long awaitingPurge(StoreCatalog catalog) {
+        long version = 0;
+        for (StoredTable table : catalog.tables()) {
+            version = Math.max(version, table.shedVersion());
+        }
+        return version;
+    }
+
+    /** The catalog once a checkpoint has left nothing of what was shed up to a version. */
+    public static StoreCatalog purged(StoreCatalog before, long version) {
+        StoreCatalog catalog = before;
+        for (StoredTable table : before.tables()) {
+            if (table.shedVersion() > 0 && table.shedVersion() <= version) {
+                catalog = catalog.with(table.shedAt(0));
+            }
+        }
+        return catalog;
+    }
+}
