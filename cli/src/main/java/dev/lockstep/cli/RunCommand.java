@@ -7,6 +7,7 @@ import dev.lockstep.core.internal.Standing;
 import dev.lockstep.core.internal.catalog.Limits;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.control.ControlServer;
+import dev.lockstep.core.internal.control.LocaleWatch;
 import dev.lockstep.core.internal.input.Flows;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.flight.internal.FlightSqlServer;
@@ -16,6 +17,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.sink.SinkFactory;
+import dev.lockstep.format.internal.source.DatabaseSource;
 import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.sql.internal.Flow;
 import dev.lockstep.web.internal.WebServer;
@@ -26,6 +28,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -163,9 +166,12 @@ final class RunCommand implements Callable<Integer> {
             engine.keepTime();
         }
         engine.start();
-        try (ControlServer unused = ControlServer.start(
-                        engine, () -> SourceAccess.of(source.catalog()), console::notice)
-                .orElse(null)) {
+        Supplier<SourceAccess> tables = () -> SourceAccess.of(source.catalog());
+        try (ControlServer unused =
+                        ControlServer.start(engine, tables, console::notice).orElse(null);
+                LocaleWatch unusedWatch = source instanceof DatabaseSource
+                        ? LocaleWatch.start(engine, tables, LocaleWatch.INTERVAL)
+                        : null) {
             try {
                 source.run(engine.ingest(), untilIdle);
             } catch (LockstepException e) {

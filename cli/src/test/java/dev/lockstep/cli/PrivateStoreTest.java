@@ -148,6 +148,21 @@ class PrivateStoreTest {
     }
 
     @Test
+    void rightsThatWereOpenedOrResetBehindTheStoresBackAreSetAgain() throws IOException {
+        String group =
+                Files.readAttributes(folder, PosixFileAttributes.class).group().getName();
+        cli.catchUp(shop.url());
+        Files.setPosixFilePermissions(cli.store(), PosixFilePermissions.fromString("rwxr-x---"));
+        cli.withFlow(COUNT + VISITS + HASHES).catchUp(shop.url());
+        assertThat(rightsUnder(cli.store()).values()).containsOnly(Set.of("------"));
+
+        cli.catchUp(shop.url(), "--reader-group", group);
+        Files.setPosixFilePermissions(cli.store(), PosixFilePermissions.fromString("rwx------"));
+        cli.catchUp(shop.url());
+        assertThat(rightsUnder(cli.store())).containsEntry("", Set.of("r-----"));
+    }
+
+    @Test
     void aReaderGroupReadsRevisionsAndNoTableUntilItIsTakenAway() throws IOException {
         String group =
                 Files.readAttributes(folder, PosixFileAttributes.class).group().getName();

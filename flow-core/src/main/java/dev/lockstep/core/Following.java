@@ -1,5 +1,8 @@
 package dev.lockstep.core;
 
+import dev.lockstep.core.internal.catalog.SourceAccess;
+import dev.lockstep.core.internal.control.LocaleWatch;
+import dev.lockstep.format.internal.source.DatabaseSource;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.format.internal.source.SourceFactory;
@@ -8,15 +11,18 @@ import dev.lockstep.revisions.internal.Doorbell;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 
 /** A connector that is attached. */
 final class Following implements Attachment {
     private final Host host;
     private final Source source;
+    private final Supplier<SourceAccess> access;
     private final Worker worker;
     private volatile boolean closed;
 
-    Following(Host host, String name, SourceFactory factory) {
+    Following(Host host, String name, SourceFactory factory, Supplier<SourceAccess> access) {
+        this.access = access;
         this.host = host;
         this.source = factory.open(host.notices());
         this.worker = new Worker(
@@ -42,6 +48,9 @@ final class Following implements Attachment {
     /** A snapshot taken before any view has asked for a table would be empty, and every table would need one of its own. */
     private void follow(Ingest ingest) throws InterruptedException {
         try (source;
+                LocaleWatch unused = source instanceof DatabaseSource
+                        ? LocaleWatch.start(host.engine(), access, LocaleWatch.INTERVAL)
+                        : null;
                 Doorbell doorbell = host.engine().chime().doorbell()) {
             while (!closed && ingest.position().isEmpty() && ingest.wanted().isEmpty()) {
                 doorbell.await(List.of(), Long.MAX_VALUE);

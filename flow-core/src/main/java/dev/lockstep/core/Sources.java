@@ -43,7 +43,7 @@ final class Sources {
     synchronized Attachment attach(String name, SourceFactory factory, String tables) {
         host.requireUsable();
         requireFree(name, true);
-        Following source = new Following(host, name, factory);
+        Following source = new Following(host, name, factory, () -> access(name));
         followed.put(name, source);
         try {
             declare(name, tables);

@@ -96,12 +96,7 @@ public final class Engine implements AutoCloseable {
         this.settings = settings;
         closer.add(folder.lock()::close);
         CatalogFile file = folder.catalog();
-        boolean isOlder = CatalogFile.predatesPrivacy(folder.path());
-        if (new StoreAccess(folder.path()).closeIfOpen(isOlder) && isOlder) {
-            settings.notices()
-                    .accept(
-                            "The store is now its owner's alone. `run --reader-group` lets a group read its revisions.");
-        }
+        new StoreAccess(folder.path()).enforce(settings.notices());
         Disk.syncFolders(folder.path());
         RevisionStore revisions = new RevisionStore(folder.path());
         position = new SourcePositions(folder.path());
@@ -112,7 +107,7 @@ public final class Engine implements AutoCloseable {
         closer.add(storage::close);
         commits.requireThrough(storage.versionAtOpen());
         catalog = file.at(storage.lastCommit().version());
-        if (isOlder || file.intention().isPresent() || !folder.lists(catalog)) {
+        if (file.intention().isPresent() || !folder.lists(catalog)) {
             folder.record(catalog);
         }
 

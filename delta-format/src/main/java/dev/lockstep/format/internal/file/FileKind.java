@@ -28,6 +28,7 @@ public enum FileKind {
     IMAGE("imag"),
     TIMELINE("time"),
     SINKS("snks"),
+    READERS("rdrs"),
     BACKUP("bkup"),
     SCRATCH("temp");
 

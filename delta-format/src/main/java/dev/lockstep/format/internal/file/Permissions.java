@@ -56,11 +56,11 @@ public final class Permissions {
                 .map(PosixFileAttributes::group);
     }
 
-    /** Whether anyone may use a folder besides its owner and a group with which it is shared. */
+    /** Whether anyone may use a folder besides its owner. */
     public static boolean isOpen(Path folder) {
         return attributesOf(folder)
                 .map(PosixFileAttributes::permissions)
-                .filter(permissions -> !PRIVATE_FOLDER.containsAll(permissions) && !permissions.equals(SHARED_FOLDER))
+                .filter(permissions -> !PRIVATE_FOLDER.containsAll(permissions))
                 .isPresent();
     }
 

@@ -44,11 +44,18 @@ public final class Locales {
                 SourceLocale locale = tables.locale();
                 live.put(source, locale);
                 known.put(source, of(source).withDefaults(Optional.of(locale.timeZone()), locale.defaultCollation()));
+                of(source).named().keySet().forEach(name -> named(source, name));
             }
         });
         catalog.tables().stream()
                 .filter(table -> !table.isReleased())
                 .forEach(table -> collations(table.source(), table.name()));
+    }
+
+    /** Whether a source that can be asked now says something else than the store has. */
+    public static boolean haveChanged(StoreCatalog catalog, SourceAccess sources) {
+        Locales now = new Locales(catalog, sources);
+        return now.hasLiveSource() && !now.learned().equals(catalog.locales());
     }
 
     boolean hasLiveSource() {

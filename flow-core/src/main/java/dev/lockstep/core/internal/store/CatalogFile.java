@@ -34,11 +34,6 @@ public record CatalogFile(StoreCatalog current, Optional<Intention> intention) {
                         in.getOptional(() -> new Intention(in.getUnsigned(), StoreCatalog.read(in, format)))));
     }
 
-    /** Whether the catalog was last written by a release that did not keep its stores private. */
-    public static boolean predatesPrivacy(Path folder) {
-        return in(folder).read((in, format) -> format == 1).orElse(false);
-    }
-
     public void write(Path folder) {
         ByteSink out = new ByteSink();
         current.write(out);

@@ -4,38 +4,98 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.file.Document;
+import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.Permissions;
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.GroupPrincipal;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /**
- * Keeps a store private. Its folder's own rights are the setting: either the owner's alone, or shared with one group, which
- * may then read the revisions and the catalog but never the log, the tables or the operators' state.
+ * Keeps a store private. It is its owner's alone, but for one group that the user may name, which can then read the
+ * revisions and the catalog, and never the log, the tables or the operators' state.
  */
 public record StoreAccess(Path folder) {
     /** The name of no group. */
     public static final String NOBODY = "none";
 
-    private static final List<String> OWNERS_ALONE = List.of("log", "state", "scratch", "control");
+    /** A backup leaves this file out, so a copy is private until it is shared itself. */
+    static final String FILE_NAME = "readers";
 
-    /** Closes a store that others can use, as those of earlier releases are, and says whether it was open. */
-    public boolean closeIfOpen(boolean evenIfShared) {
-        boolean isOpen = Permissions.isOpen(folder)
-                || (evenIfShared && Permissions.groupOf(folder).isPresent());
-        if (isOpen) {
-            close(folder);
+    private static final Set<String> SHARED = Set.of("catalog", "caveats", "commits", "views");
+
+    /**
+     * Sets the rights again if the folder's are not as they should be, as in the store of an earlier release or after a
+     * service manager has reset them.
+     */
+    public void enforce(Consumer<String> notices) {
+        Optional<String> name = setting().read().map(ByteSource::getString);
+        try {
+            if (name.isPresent()) {
+                share(groupNamed(name.get()));
+                return;
+            }
+        } catch (LockstepException e) {
+            notices.accept("The store cannot be shared with its readers, because " + e.getMessage() + ".");
         }
-        return isOpen;
+        if (Permissions.isOpen(folder) && close(folder)) {
+            notices.accept("The store was open to other users, and is now its owner's alone."
+                    + " `run --reader-group` lets a group read its revisions.");
+        }
     }
 
-    /** The folder goes last, so that a crash leaves the work to the next start. */
-    private static void close(Path path) {
+    /** Lets a group read the revisions from now on, in place of any other, or with {@link #NOBODY} none. */
+    public void shareWith(String name) {
+        if (name.equals(NOBODY)) {
+            Disk.delete(setting().path());
+            Disk.syncFolder(folder);
+            close(folder);
+            return;
+        }
+        GroupPrincipal group = groupNamed(name);
+        try {
+            share(group);
+        } catch (LockstepException e) {
+            throw ErrorCode.BAD_ARGUMENT
+                    .error("the store's owner must be a member of the group " + name + ": " + e.getMessage())
+                    .with(Fact.FILE, folder);
+        }
+        setting().write(new ByteSink().putString(name));
+    }
+
+    private Document setting() {
+        return new Document(folder.resolve(FILE_NAME), FileKind.READERS);
+    }
+
+    /** Here and in closing, the folder itself goes last, so that a crash leaves the work to the next start. */
+    private void share(GroupPrincipal group) {
+        if (!Permissions.groupOf(folder).equals(Optional.of(group))) {
+            for (Path entry : entriesOf(folder)) {
+                if (SHARED.contains(entry.getFileName().toString())) {
+                    share(entry, group);
+                } else {
+                    close(entry);
+                }
+            }
+            Permissions.share(folder, group);
+        }
+    }
+
+    private static void share(Path path, GroupPrincipal group) {
+        entriesOf(path).forEach(entry -> share(entry, group));
+        Permissions.share(path, group);
+    }
+
+    private static boolean close(Path path) {
         entriesOf(path).forEach(StoreAccess::close);
-        Permissions.makePrivate(path);
+        return Permissions.makePrivate(path);
     }
 
     private static List<Path> entriesOf(Path path) {
@@ -44,37 +104,6 @@ public record StoreAccess(Path folder) {
                         .filter(entry -> !Files.isSymbolicLink(entry))
                         .toList()
                 : List.of();
-    }
-
-    /** Lets a group read the revisions, in place of any other, or with {@link #NOBODY} none. */
-    public void shareWith(String groupName) {
-        if (groupName.equals(NOBODY)) {
-            closeIfOpen(true);
-            return;
-        }
-        GroupPrincipal group = groupNamed(groupName);
-        if (!Permissions.groupOf(folder).equals(Optional.of(group))) {
-            try {
-                share(folder, group);
-            } catch (LockstepException e) {
-                close(folder);
-                throw ErrorCode.BAD_ARGUMENT
-                        .error("the store cannot be shared with the group " + groupName
-                                + ", of which its owner must be a member: " + e.getMessage())
-                        .with(Fact.FILE, folder);
-            }
-        }
-    }
-
-    private void share(Path path, GroupPrincipal group) {
-        for (Path entry : entriesOf(path)) {
-            if (!path.equals(folder)
-                    || (new StoreFolder(folder).isData(entry)
-                            && !OWNERS_ALONE.contains(entry.getFileName().toString()))) {
-                share(entry, group);
-            }
-        }
-        Permissions.share(path, group);
     }
 
     private GroupPrincipal groupNamed(String name) {

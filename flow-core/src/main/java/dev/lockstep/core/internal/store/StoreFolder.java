@@ -119,7 +119,7 @@ public record StoreFolder(Path path) {
 
     /** Whether an entry of this folder is part of the store's data. */
     public boolean isData(Path entry) {
-        return !Set.of(LOST_AND_FOUND, CONTROL, SCRATCH, BACKUP, StoreLock.FILE_NAME)
+        return !Set.of(LOST_AND_FOUND, CONTROL, SCRATCH, BACKUP, StoreAccess.FILE_NAME, StoreLock.FILE_NAME)
                 .contains(entry.getFileName().toString());
     }
 
