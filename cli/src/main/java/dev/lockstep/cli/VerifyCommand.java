@@ -1,7 +1,9 @@
 package dev.lockstep.cli;
 
+
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.audit.Audit;
+import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.control.Control;
 import dev.lockstep.core.internal.control.StillStore;
@@ -68,11 +70,15 @@ final class VerifyCommand implements Callable<Integer> {
                 Control engine =
                         Control.open(store.folder, Optional.of(source), Commands.settings(console), Engine::open)) {
             long heldVersion = StillStore.hold(engine);
-            List<SourceTable> tables =
-                    new StoreFolder(store.folder).catalog().current().followedFor(Optional.ofNullable(view));
+            StoreCatalog catalog = new StoreFolder(store.folder).catalog().current();
+            List<SourceTable> tables = catalog.followedFor(Optional.ofNullable(view));
             try (SourceSnapshot snapshot = source.snapshot(tables);
                     StillStore still = StillStore.reaching(snapshot, store.folder, engine)) {
-                return examine(still, audit -> audit.compare(tables, snapshot, heldVersion));
+                return examine(still, audit -> {
+                    audit.compare(tables, snapshot, heldVersion);
+                    catalog.unfollowedFor(Optional.ofNullable(view))
+                            .forEach(table -> audit.notCompared(table, "the table was lost, or waits for a snapshot"));
+                });
             }
         }
     }

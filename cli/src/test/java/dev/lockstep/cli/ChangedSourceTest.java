@@ -36,20 +36,18 @@ class ChangedSourceTest {
     @ValueSource(
             strings = {
                 "ALTER TABLE accounts ALTER note TYPE varchar(9)",
-                "ALTER TABLE accounts ALTER note TYPE text USING 'new'",
+                "ALTER TABLE accounts ALTER note TYPE int USING 5",
                 "ALTER TABLE accounts DROP note, ADD note int DEFAULT 5",
                 "ALTER TABLE accounts RENAME note TO remark"
             })
     void aChangedColumnFailsItsReadersAlone(String change) throws Exception {
         String everything = "SELECT * FROM accounts";
-        cli.withFlow("CREATE MATERIALIZED VIEW everything AS " + everything)
-                .call("activate", cli.flow())
-                .succeeded();
+        cli.withFlow("CREATE MATERIALIZED VIEW everything AS " + everything).catchUp(bank.url());
         bank.database().execute(change);
-        bank.post(2);
 
         assertThat(run(bank).failedWith(ErrorCode.SCHEMA_CHANGED).err())
                 .contains("view: everything", "note text", "is now");
+        bank.post(2);
         cli.call("rebuild", "everything").failedWith(ErrorCode.TABLE_CHANGED);
         cli.call("rebuild", "everything", "--source", bank.url()).succeeded();
 

@@ -27,7 +27,10 @@ class DoctorTest {
     @Test
     void everyFindingIsPrintedAtOnceAndItsRemedyMendsIt() throws IOException {
         String role = database.name() + "_reader";
-        database.execute("CREATE ROLE " + role + " LOGIN;" + """
+        database.execute(
+                "CREATE ROLE %1$s LOGIN; CREATE ROLE %1$s_app; GRANT CREATE ON SCHEMA public TO %1$s_app; SET ROLE %1$s_app;"
+                                .formatted(role)
+                        + """
                 CREATE TABLE "Visits" (page text);
                 CREATE UNLOGGED TABLE pages (page text PRIMARY KEY);
                 INSERT INTO "Visits" VALUES ('home'); INSERT INTO pages VALUES ('home')""");

@@ -2,12 +2,14 @@ package dev.lockstep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.audit.Audit;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.debezium.internal.PostgresSource;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceSnapshot;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.io.IOException;
@@ -57,17 +59,13 @@ class VerifySourceTest {
 
     @Test
     void rowsThatTheStreamMissedAreNamedAndARebuildMendsThem() throws SQLException {
-        String publication =
-                bank.database().column("SELECT pubname FROM pg_publication").get(0);
-        bank.database().execute("ALTER PUBLICATION " + publication + " SET (publish = '')");
         bank.database().execute("""
                 UPDATE accounts SET balance = 9 WHERE id = 40;
                 DELETE FROM accounts WHERE id = 50;
                 INSERT INTO accounts VALUES (700, 0, 0, '');
                 INSERT INTO history VALUES (2);
                 """);
-        bank.database()
-                .execute("ALTER PUBLICATION " + publication + " SET (publish = 'insert, update, delete, truncate')");
+        skipTheBacklog();
 
         assertThat(verify().failedWith(ErrorCode.SOURCE_DIFFERS).out().lines().filter(line -> line.startsWith("table")))
                 .containsExactlyInAnyOrder(
@@ -81,6 +79,34 @@ class VerifySourceTest {
         verify().succeeded();
         assertThat(cli.jsonLines("show", "spread"))
                 .containsExactlyInAnyOrderElementsOf(bank.answer(Bank.VIEWS.get("spread")));
+    }
+
+    /** Moves the store and its slot to the end of the log, as only a fault of Lockstep's own could. */
+    private void skipTheBacklog() {
+        String slot = "FROM pg_replication_slots WHERE database = current_database()";
+        Cli.patiently()
+                .until(() -> bank.database()
+                        .column("SELECT 1 " + slot + " AND active")
+                        .isEmpty());
+        String end = bank.database()
+                .column("SELECT (pg_replication_slot_advance(slot_name, pg_current_wal_lsn())).end_lsn " + slot)
+                .get(0);
+        try (Engine engine = Engine.open(cli.store(), Settings.inline(1 << 20, Clock.systemUTC(), notice -> {}))) {
+            Ingest ingest = engine.ingest();
+            ingest.commit(null, null, ingest.position().orElseThrow().replaceFirst("[^:]*$", end));
+            ingest.flush();
+        }
+    }
+
+    @Test
+    void aTableThatIsRepairedIsComparedAndOneThatIsLostIsAFault() {
+        bank.database().execute("ALTER TABLE accounts ALTER balance TYPE int USING balance + 1");
+        assertThat(verify().succeeded().out()).contains("table public.accounts: equals the source's 100 rows");
+
+        bank.database().execute("ALTER TABLE branches RENAME TO offices");
+
+        assertThat(verify().failedWith(ErrorCode.TABLE_NOT_COMPARED).err()).contains("table: public.branches");
+        cli.call("verify", "spread", "--source", bank.url()).succeeded();
     }
 
     @Test

@@ -27,6 +27,7 @@ public final class ScratchPostgres implements AutoCloseable {
             "wal_level", "logical",
             "max_replication_slots", "200",
             "max_wal_senders", "50",
+            "max_slot_wal_keep_size", "20GB",
             "timezone", "UTC",
             "fsync", "off");
 
@@ -85,6 +86,16 @@ public final class ScratchPostgres implements AutoCloseable {
     /** Crashes the server, and returns once it has recovered on the same port. */
     public void crashAndRestart() {
         control("restart");
+    }
+
+    /** Crashes the server, and starts it again after an action, such as one on its data folder. */
+    public void whileStopped(Runnable action) {
+        control("stop");
+        try {
+            action.run();
+        } finally {
+            control("start");
+        }
     }
 
     @Override

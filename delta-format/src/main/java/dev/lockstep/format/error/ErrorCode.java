@@ -338,6 +338,12 @@ public enum ErrorCode {
             "Run `lockstep rebuild VIEW --source` on a view that reads it.",
             "table key"),
 
+    TABLE_NOT_COMPARED(
+            BAD_DATA,
+            "A stored table could not be compared with the source's.",
+            "Let its repair or its copy end, or run `lockstep rebuild VIEW --source` on a failed view that reads it. Then verify again.",
+            "table"),
+
     SOURCE_UNAVAILABLE(
             UNAVAILABLE,
             "The source cannot be reached, or stopped answering.",

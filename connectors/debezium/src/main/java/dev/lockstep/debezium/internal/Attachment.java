@@ -69,8 +69,12 @@ final class Attachment {
         }
     }
 
-    /** Refuses a slot that would not deliver every transaction after a position. Debezium would skip them silently. */
-    void requireChangesAfter(Position position) {
+    /**
+     * Refuses a slot that would not deliver every transaction after a position. Debezium would skip them silently.
+     *
+     * @return the LSN up to which it has been acknowledged
+     */
+    long requireChangesAfter(Position position) {
         Slot slot = slot().orElseThrow(() -> lost("the replication slot is gone"));
         if (slot.isInvalid()) {
             throw lost("the server has invalidated the replication slot and removed the log that it held");
@@ -78,6 +82,7 @@ final class Attachment {
         if (position.isBefore(slot.acknowledged())) {
             throw lost("the replication slot is ahead of the store, as when a store is restored from a copy");
         }
+        return slot.acknowledged();
     }
 
     /** Makes way for a new slot. The old one may belong to the database that the store followed before. */

@@ -1,5 +1,6 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.debezium.engine.internal.Errand;
 import dev.lockstep.debezium.engine.internal.Outage;
 import dev.lockstep.debezium.engine.internal.Progress;
 import dev.lockstep.debezium.engine.internal.StopSignal;
@@ -58,6 +59,9 @@ final class Capture {
     private boolean attempt() {
         run.stop().throwIfRequested();
         try (Session session = Session.open(address)) {
+            if (!hasConnected) {
+                ingest.monitor().up();
+            }
             hasConnected = true;
             Optional<String> position = ingest.position();
             if (position.isEmpty()) {
@@ -67,6 +71,7 @@ final class Capture {
             follow(session, Position.parse(position.get()));
             return ingest.position().isPresent();
         } catch (LockstepException e) {
+            ingest.monitor().down(String.valueOf(e.getMessage()));
             run.stop().pause(endureOrThrow(e));
             return false;
         }
@@ -76,7 +81,7 @@ final class Capture {
         ServerRequirements.check(session);
         List<SourceTable> wanted = ingest.wanted();
         List<TableDefinition> tables = wanted.stream()
-                .map(table -> TableRequirements.check(session, table.relation()))
+                .map(table -> TableRequirements.check(session, table))
                 .toList();
         // Only a new slot exports a snapshot, so one from before a crash or a start over is of no use.
         Attachment attachment = new Attachment(session, ingest.storeId());
@@ -85,12 +90,14 @@ final class Capture {
         Position position;
         Instant time;
         try (Session replication = Session.openForReplication(address);
-                Session reader = Session.open(address)) {
+                Session reader = Session.open(address);
+                Errand<Boolean> unused = Probe.inBackground(run)) {
+            long timeline = LogHistory.timeline(replication);
             leavesSlot = true;
             Attachment.Start start = attachment.create(replication, tables, run.stop(), run.notices());
             Snapshot snapshot = Snapshot.enter(reader, start.snapshot());
             snapshot.lock(wanted, session);
-            position = Position.current(session).at(start.lsn());
+            position = Position.current(session).on(timeline).at(start.lsn());
             time = snapshot.time();
             copy(snapshot, wanted);
         } catch (RuntimeException e) {
@@ -116,10 +123,14 @@ final class Capture {
         }
     }
 
-    private void follow(Session session, Position start) {
-        start.requireIn(session);
+    private void follow(Session session, Position stored) {
+        stored.requireIn(session);
         new Publication(session, run.slot()).requireSameFor(ingest.tables());
         ServerRequirements.check(session);
+        Position start;
+        try (Session replication = Session.openForReplication(address)) {
+            start = LogHistory.onPresentTimeline(replication, stored);
+        }
         try (Follower follower = new Follower(run, session, start, copyOutage)) {
             follower.follow();
         } catch (RuntimeException e) {

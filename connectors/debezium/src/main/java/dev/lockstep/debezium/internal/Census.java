@@ -1,8 +1,10 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.debezium.engine.internal.RowChange;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -10,22 +12,33 @@ import java.util.stream.Stream;
  * How many rows the store must have in some new partitions. It starts with what the source counted in one snapshot, and
  * adds each streamed transaction that the snapshot did not see.
  */
-final class Census {
+final class Census implements ChangeCounter {
     private final Map<Long, Long> counts = new HashMap<>();
 
     /** The counts as the open transaction leaves them. */
     private final Map<Long, Long> open = new HashMap<>();
 
-    /** The snapshot saw the transactions before this one, apart from those running. The stream has only the low 32 bits. */
-    private final int firstUnseen;
+    /** Whether the first counts lack a transaction. The stream has only the low 32 bits of its xid. */
+    private final IntPredicate isUnseen;
 
-    private final Set<Integer> running;
+    private Census(IntPredicate isUnseen) {
+        this.isUnseen = isUnseen;
+    }
 
     /** @param snapshot as {@code pg_current_snapshot} prints it */
-    private Census(String snapshot) {
+    private static Census in(String snapshot) {
         String[] parts = snapshot.split("[:,]", 0);
-        firstUnseen = (int) Long.parseLong(parts[1]);
-        running = Stream.of(parts).skip(2).map(xid -> (int) Long.parseLong(xid)).collect(Collectors.toSet());
+        int firstUnseen = (int) Long.parseLong(parts[1]);
+        Set<Integer> running =
+                Stream.of(parts).skip(2).map(xid -> (int) Long.parseLong(xid)).collect(Collectors.toSet());
+        return new Census(xid -> xid - firstUnseen >= 0 || running.contains(xid));
+    }
+
+    /** Starts with the store's own counts, which lack all transactions to come. */
+    static Census from(Map<Long, Long> stored, Set<Long> partitions) {
+        Census census = new Census(xid -> true);
+        partitions.forEach(partition -> census.counts.put(partition, stored.getOrDefault(partition, 0L)));
+        return census;
     }
 
     /** Counts through the parent, since the role may have no right to a partition. Its bounds let the server skip the rest. */
@@ -46,7 +59,7 @@ final class Census {
             return session.queryPatiently(
                             counting.formatted(table.sqlName(), chosen, bounds),
                             row -> {
-                                Census census = new Census(row.getString(1));
+                                Census census = in(row.getString(1));
                                 partitions.forEach(partition -> census.counts.put(partition, 0L));
                                 for (Long[] count : (Long[][]) row.getArray(2).getArray()) {
                                     census.counts.replace(count[0], count[1]);
@@ -63,13 +76,14 @@ final class Census {
         return counts;
     }
 
-    void tally(ChangeEvent event) {
-        Long committed = counts.get(event.table());
+    @Override
+    public void count(long sender, RowChange.Operation operation) {
+        Long committed = counts.get(sender);
         if (committed != null) {
-            long before = open.getOrDefault(event.table(), committed);
+            long before = open.getOrDefault(sender, committed);
             open.put(
-                    event.table(),
-                    switch (event.operation()) {
+                    sender,
+                    switch (operation) {
                         case INSERT -> before + 1;
                         case UPDATE -> before;
                         case DELETE -> before - 1;
@@ -78,9 +92,9 @@ final class Census {
         }
     }
 
-    void commit(String transaction) {
-        int xid = (int) Long.parseLong(transaction);
-        if (xid - firstUnseen >= 0 || running.contains(xid)) {
+    @Override
+    public void commit(String transaction) {
+        if (isUnseen.test((int) Long.parseLong(transaction))) {
             counts.putAll(open);
         }
         discard();

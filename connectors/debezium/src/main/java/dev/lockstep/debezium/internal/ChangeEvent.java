@@ -19,6 +19,10 @@ record ChangeEvent(long table, RelationName name, Struct value) {
         return new ChangeEvent(LabelledStream.tableOf(schema), name, value);
     }
 
+    long transaction() {
+        return value.getStruct("source").getInt64("txId");
+    }
+
     /** The new row, or else the old one. A TRUNCATE has neither. */
     Struct image() {
         Struct after = value.getStruct("after");

@@ -21,8 +21,15 @@ import org.postgresql.Driver;
  * stream print each value alike, whatever the defaults of the server, the role and the JVM.
  */
 public final class Connections implements JdbcConnection.ConnectionFactory {
+    static final String APPLICATION = "lockstep";
+
     private static final int OLDEST_VERSION = 14;
+    /** The timeouts come first, since a role's own may be too short even for the rest. */
     private static final String SESSION_SETTINGS = """
+            SET statement_timeout = 0;
+            SET lock_timeout = 0;
+            SET idle_session_timeout = 0;
+            SET idle_in_transaction_session_timeout = 0;
             SET TimeZone = 'UTC';
             SET IntervalStyle = postgres;
             SET bytea_output = hex;
@@ -31,10 +38,11 @@ public final class Connections implements JdbcConnection.ConnectionFactory {
             SET row_security = off;
             SET synchronous_commit = local;
             SET default_transaction_read_only = off;
-            SET statement_timeout = 0;
-            SET lock_timeout = 0;
-            SET idle_session_timeout = 0;
-            SET idle_in_transaction_session_timeout = 0""";
+            SET default_transaction_isolation = 'read committed';
+            SELECT set_config('wal_sender_timeout', '1min', false)
+              WHERE current_setting('wal_sender_timeout')::interval BETWEEN '1ms' AND '1min'""";
+
+    private static final int FIRST_WITH_TRANSACTION_TIMEOUT = 17;
 
     @Override
     public Connection connect(JdbcConfiguration config) throws SQLException {
@@ -58,7 +66,8 @@ public final class Connections implements JdbcConnection.ConnectionFactory {
                                 + " or later")
                         .with(Fact.SOURCE, address);
             }
-            statement.execute(SESSION_SETTINGS);
+            statement.execute((version < FIRST_WITH_TRANSACTION_TIMEOUT ? "" : "SET transaction_timeout = 0;")
+                    + SESSION_SETTINGS);
             return connection;
         } catch (SQLException | RuntimeException e) {
             connection.close();
@@ -68,7 +77,7 @@ public final class Connections implements JdbcConnection.ConnectionFactory {
 
     private static Properties login(Address address, boolean forReplication) {
         Properties login = address.login();
-        login.setProperty("ApplicationName", "lockstep");
+        login.setProperty("ApplicationName", APPLICATION);
         login.setProperty("assumeMinServerVersion", "9.4");
         login.setProperty("socketTimeout", "60");
         if (forReplication) {

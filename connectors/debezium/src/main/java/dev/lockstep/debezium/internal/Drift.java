@@ -28,6 +28,20 @@ import java.util.function.Supplier;
 record Drift(List<Integer> places, List<Type> types, Set<String> changed) {
     static final int NOT_SENT = -1;
 
+    /** The indexes of the sent columns whose values the store takes, in order. */
+    List<Integer> usedPlaces() {
+        return places.stream()
+                .filter(place -> place != NOT_SENT)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** For rows that have only the {@link #usedPlaces}. */
+    Drift narrowed() {
+        return new Drift(places.stream().map(usedPlaces()::indexOf).toList(), types, changed);
+    }
+
     /** By the catalog, which also shows what keeps its name and type. The sent columns are its streamed ones. */
     static Drift inCatalog(SourceTable table, TableDefinition now) {
         Origin origin = Origin.of(table);
@@ -37,7 +51,7 @@ record Drift(List<Integer> places, List<Type> types, Set<String> changed) {
         IntUnaryOperator placeOf = index -> {
             Origin.Mark mark = origin.columns().get(index);
             return now.attribute(mark.number())
-                    .filter(attribute -> !isRedefined(origin, mark, now, attribute))
+                    .filter(attribute -> !isRedefined(mark, attribute))
                     .filter(attribute -> attribute
                             .labelsUpTo(mark.newestLabel())
                             .equals(storedType(table, index).scalar().labels()))
@@ -74,6 +88,10 @@ record Drift(List<Integer> places, List<Type> types, Set<String> changed) {
                 .with(Fact.TABLE, table.name());
     }
 
+    static LockstepException gone(SourceTable table) {
+        return loss(table, "it was dropped or renamed");
+    }
+
     static LockstepException loss(SourceTable table, String reason, String definition) {
         String stored = table.relation().schema().describe();
         return loss(table, reason + "; the store has " + stored + ", and the source has " + definition);
@@ -91,11 +109,11 @@ record Drift(List<Integer> places, List<Type> types, Set<String> changed) {
         List<Type> types = new ArrayList<>(schema.types());
         Set<String> changed = new LinkedHashSet<>();
         for (int i = 0; i < marks.size(); i++) {
-            if (marks.get(i).isGenerated()) {
+            Column stored = schema.columns().get(i);
+            if (marks.get(i).isGenerated() || table.omitted().contains(stored.name())) {
                 places.add(NOT_SENT);
                 continue;
             }
-            Column stored = schema.columns().get(i);
             int place = placeOf.applyAsInt(i);
             Column sent = place == NOT_SENT ? null : sentFor.apply(i, place);
             boolean keepsType = sent != null && ColumnTypes.accepts(stored.type(), sent.type());
@@ -119,15 +137,8 @@ record Drift(List<Integer> places, List<Type> types, Set<String> changed) {
     }
 
     /** Whether a column may hold other values than it did, though a comparison of Lockstep's types would not tell. */
-    private static boolean isRedefined(
-            Origin origin, Origin.Mark mark, TableDefinition now, TableDefinition.Attribute attribute) {
-        if (mark.type() != attribute.type() || mark.modifier() != attribute.modifier()) {
-            return ColumnTypes.isRigid(attribute.column().type());
-        }
-        // ALTER TYPE ... USING writes the column's entry and the table's file in one transaction.
-        return attribute.cameWithFile()
-                && now.file() != origin.file()
-                && mark.stamp() != 0
-                && mark.stamp() != attribute.stamp();
+    private static boolean isRedefined(Origin.Mark mark, TableDefinition.Attribute attribute) {
+        return (mark.type() != attribute.type() || mark.modifier() != attribute.modifier())
+                && ColumnTypes.isRigid(attribute.column().type());
     }
 }

@@ -4,6 +4,7 @@ import dev.lockstep.debezium.engine.internal.Deadline;
 import dev.lockstep.debezium.engine.internal.EmbeddedDebezium;
 import dev.lockstep.debezium.engine.internal.Outage;
 import dev.lockstep.debezium.engine.internal.Restart;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.util.List;
@@ -15,6 +16,9 @@ final class Follower implements AutoCloseable {
     private final Run run;
     private final Ingest ingest;
     private final Attachment attachment;
+    private final Session session;
+    private final Probe probe;
+    private final Truncations truncations = new Truncations();
     private final CatalogWatch watch;
     private final WantedTables wanted;
     private final TransactionAssembler assembler;
@@ -26,25 +30,34 @@ final class Follower implements AutoCloseable {
         this.run = run;
         ingest = run.ingest();
         attachment = new Attachment(session, ingest.storeId());
-        watch = new CatalogWatch(run, session);
+        this.session = session;
+        probe = new Probe(run, session);
+        watch = new CatalogWatch(run, session, truncations);
         wanted = new WantedTables(run, session, copyOutage);
-        assembler = new TransactionAssembler(start, List.of(new FollowedTables(ingest, session, watch), wanted));
+        assembler = new TransactionAssembler(
+                start, List.of(new FollowedTables(ingest, session, watch), wanted, truncations));
         heartbeat = Deadline.after(run.pace().heartbeat());
     }
 
     /** Returns when the run is complete, or when the store has given up its position. */
     void follow() {
+        SlotPreview preview = new SlotPreview(run, session, probe);
+        LogHistory.requireLastCommit(session, preview, awaitSlot(), assembler.position());
         awaitSlot();
+        new BacklogReview(run, session, truncations).settle(preview, assembler.position());
         long idleMarker = watch.look();
-        while (!stream(idleMarker)) {
+        watch.reach(assembler.position());
+        do {
             awaitSlot();
-        }
+        } while (!stream(idleMarker));
         prune();
     }
 
-    private void awaitSlot() {
+    /** Gives the LSN up to which the slot has been acknowledged. */
+    private long awaitSlot() {
         attachment.awaitRelease(run.pace().slotWait(), run.stop(), run.notices());
-        attachment.requireChangesAfter(assembler.position());
+        probe.expectNewReader();
+        return attachment.requireChangesAfter(assembler.position());
     }
 
     /** False if the stream must start anew. */
@@ -54,16 +67,14 @@ final class Follower implements AutoCloseable {
         Properties settings = run.passed().over(DebeziumSettings.of(run.address(), run.slot(), assembler.position()));
         boolean isComplete = true;
         try (EmbeddedDebezium debezium = TransactionAssembler.stream(run.address(), settings)) {
-            while (ingest.position().isPresent() && !isIdle(idleMarker)) {
-                run.stop().throwIfRequested();
-                debezium.poll().ifPresentOrElse(this::take, this::attendToTables);
-                if (heartbeat.hasPassed()) {
-                    watch.look();
-                    prune();
-                    heartbeat = Deadline.after(run.pace().heartbeat());
-                } else if (!ingest.former().equals(pruned)) {
-                    prune();
+            try {
+                while (ingest.position().isPresent() && !isIdle(idleMarker)) {
+                    step(debezium);
                 }
+            } catch (LockstepException e) {
+                // Closing Debezium can take a minute if the server is silent.
+                ingest.monitor().down(String.valueOf(e.getMessage()));
+                throw e;
             }
         } catch (Restart e) {
             isComplete = false;
@@ -71,6 +82,20 @@ final class Follower implements AutoCloseable {
         assembler.discard();
         ingest.flush();
         return isComplete;
+    }
+
+    private void step(EmbeddedDebezium debezium) {
+        run.stop().throwIfRequested();
+        debezium.poll().ifPresentOrElse(this::take, this::attendToTables);
+        probe.askIfDue(assembler.position());
+        if (heartbeat.hasPassed()) {
+            watch.look();
+            attendToTables();
+            prune();
+            heartbeat = Deadline.after(run.pace().heartbeat());
+        } else if (!ingest.former().equals(pruned)) {
+            prune();
+        }
     }
 
     private boolean isIdle(long marker) {
@@ -85,6 +110,7 @@ final class Follower implements AutoCloseable {
             attendToTables();
         }
         ingest.flush();
+        probe.ask(assembler.position());
         batch.acknowledge();
     }
 

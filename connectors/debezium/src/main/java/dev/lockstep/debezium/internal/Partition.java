@@ -7,14 +7,12 @@ import java.util.Set;
  * A table that holds rows of a partitioned one, at any depth. The log names it, and not its parent.
  *
  * @param stamp tells this time that it is attached from any other, and is never 0
- * @param file its file node
  * @param key the columns of its replica identity index, or else of its primary key
  */
 record Partition(
         long oid,
         String sqlName,
         long stamp,
-        long file,
         boolean isForeign,
         boolean isLogged,
         TableDefinition.Identity identity,
@@ -26,7 +24,7 @@ record Partition(
               UNION ALL
               SELECT inhrelid, stamp + i.xmin::text::bigint
               FROM tree JOIN pg_inherits i ON inhparent = member AND NOT inhdetachpending)
-            SELECT c.oid, format('%I.%I', nspname, relname), stamp, relfilenode, relkind = 'f', relpersistence = 'p', relreplident,
+            SELECT c.oid, format('%I.%I', nspname, relname), stamp, relkind = 'f', relpersistence = 'p', relreplident,
               ARRAY(SELECT attname::text FROM pg_index, unnest(indkey) WITH ORDINALITY k(number, place), pg_attribute
                     WHERE indrelid = c.oid AND attrelid = c.oid AND attnum = number AND place <= indnkeyatts
                       AND indimmediate AND indisvalid
@@ -41,11 +39,10 @@ record Partition(
                         row.getLong(1),
                         row.getString(2),
                         row.getLong(3),
-                        row.getLong(4),
+                        row.getBoolean(4),
                         row.getBoolean(5),
-                        row.getBoolean(6),
-                        TableDefinition.Identity.of(row.getString(7)),
-                        Set.copyOf(List.of((String[]) row.getArray(8).getArray()))),
+                        TableDefinition.Identity.of(row.getString(6)),
+                        Set.copyOf(List.of((String[]) row.getArray(7).getArray()))),
                 parent);
     }
 }

@@ -1,6 +1,7 @@
 package dev.lockstep.debezium.internal;
 
 import dev.lockstep.debezium.engine.internal.RowChange;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.util.HashMap;
@@ -13,11 +14,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * Follows partitions as they come and go. Attaching, detaching or dropping one sends no event, and is harmless only if
- * it is empty then. So a partition that has left must have no rows in the store, and a new one must have all of its rows
- * there.
- */
+/** Follows partitions as they come and go, and has their table repaired if one did so with rows in it. */
 final class PartitionWatch {
     private final Run run;
     private final Ingest ingest;
@@ -37,7 +34,7 @@ final class PartitionWatch {
         this.publication = publication;
     }
 
-    /** Notes an unknown sender as a table's partition if it is one. Throws SCHEMA_CHANGED if it seems to have been one. */
+    /** Notes an unknown sender as a table's partition if it is one. Throws ROW_UNIDENTIFIED if that is in doubt. */
     boolean adopt(SourceTable table, ChangeEvent event) {
         Set<Long> known = strangers.computeIfAbsent(table.number(), unused -> new HashSet<>());
         if (known.contains(event.table())) {
@@ -47,6 +44,9 @@ final class PartitionWatch {
         List<Long> lineage = session.query(
                 "SELECT relid::oid FROM pg_partition_ancestors(?::oid)", row -> row.getLong(1), event.table());
         if (lineage.contains(origin.table())) {
+            if (wasAttachedAfter(lineage.subList(0, lineage.indexOf(origin.table())), event.transaction())) {
+                throw ErrorCode.ROW_UNIDENTIFIED.error(event.name() + " may have been written before it was attached");
+            }
             Map<Long, Long> partitions = new HashMap<>(origin.partitions());
             partitions.put(event.table(), Origin.UNCOUNTED);
             ingest.note(table.number(), origin.with(partitions).text());
@@ -54,14 +54,21 @@ final class PartitionWatch {
         }
         if (event.operation() != RowChange.Operation.TRUNCATE) {
             if (lineage.isEmpty() && hasColumnsOf(table, event) && !isAccountedFor(event.table())) {
-                throw Drift.loss(
-                        table,
+                throw ErrorCode.ROW_UNIDENTIFIED.error(
                         event.name() + " has its columns, and may have been a partition that was"
                                 + " written and then dropped or detached");
             }
             known.add(event.table());
         }
         return false;
+    }
+
+    /** A publication of all tables, or of a schema, also sends what a table was given while it was no partition. */
+    private boolean wasAttachedAfter(List<Long> members, long transaction) {
+        return session.holds(
+                "SELECT EXISTS (SELECT FROM pg_inherits WHERE inhrelid = ANY (?::oid[]) AND age(xmin) < age(?::text::xid))",
+                Session.array(members),
+                Integer.toUnsignedString((int) transaction));
     }
 
     private static boolean hasColumnsOf(SourceTable table, ChangeEvent event) {
@@ -72,7 +79,9 @@ final class PartitionWatch {
         return IntStream.range(0, stored.size() - 1)
                 .filter(column -> marks.get(column).place() != Drift.NOT_SENT)
                 .mapToObj(stored::get)
-                .allMatch(name -> sent.contains(name) || table.altered().contains(name));
+                .allMatch(name -> sent.contains(name)
+                        || table.altered().contains(name)
+                        || table.omitted().contains(name));
     }
 
     private boolean isAccountedFor(long sender) {
@@ -84,51 +93,27 @@ final class PartitionWatch {
 
     /**
      * Compares a table's partitions with the catalog's. If they differ, it gives the step to take once the stream has
-     * passed this moment. Throws SCHEMA_CHANGED for a partition that was away for a while.
+     * passed this moment.
      */
     Optional<Consumer<SourceTable>> look(SourceTable table, TableDefinition now) {
         strangers.remove(table.number());
-        Map<Long, Long> known = Origin.of(table).partitions();
-        Map<Long, Partition> arrived = new HashMap<>();
-        for (Partition partition : now.partitions()) {
-            long stamp = known.getOrDefault(partition.oid(), Origin.UNCOUNTED);
-            if (stamp == Origin.UNCOUNTED) {
-                arrived.put(partition.oid(), partition);
-            } else if (stamp != partition.stamp()) {
-                throw Drift.loss(table, "the partition " + partition.sqlName() + " was detached and attached again");
-            }
-        }
-        Set<Long> departed = new HashSet<>(known.keySet());
-        now.partitionOids().forEach(departed::remove);
-        if ((arrived.isEmpty() && departed.isEmpty()) || censuses.containsKey(table.number())) {
-            return Optional.empty();
-        }
-        Census census = Census.take(run, now, arrived.keySet());
-        censuses.put(table.number(), census);
-        return Optional.of(followed -> settle(followed, arrived, departed, census.counts()));
+        return PartitionChange.of(table, now)
+                .filter(unused -> !censuses.containsKey(table.number()))
+                .map(change -> {
+                    Census census = Census.take(run, now, change.arrived().keySet());
+                    censuses.put(table.number(), census);
+                    return followed -> settle(followed, change, census.counts());
+                });
     }
 
-    private void settle(SourceTable table, Map<Long, Partition> arrived, Set<Long> departed, Map<Long, Long> expected) {
-        boolean hasRows = !departed.isEmpty() || expected.values().stream().anyMatch(count -> count != 0);
-        Map<Long, Long> stored = hasRows ? ingest.countByPartition(table.number()) : Map.of();
-        Optional<String> fault = departed.stream().anyMatch(stored::containsKey)
-                ? Optional.of(
-                        "a partition was dropped or detached with rows in it, which sends no event; TRUNCATE it first")
-                : arrived.values().stream()
-                        .filter(partition ->
-                                !stored.getOrDefault(partition.oid(), 0L).equals(expected.get(partition.oid())))
-                        .findFirst()
-                        .map(partition -> "the partition " + partition.sqlName()
-                                + " was attached with rows in it, which sends no event");
-        if (fault.isPresent()) {
-            ingest.lose(table.number(), Drift.loss(table, fault.get()));
-            return;
-        }
-        Origin origin = Origin.of(table);
-        Map<Long, Long> partitions = new HashMap<>(origin.partitions());
-        partitions.keySet().removeAll(departed);
-        arrived.forEach((oid, partition) -> partitions.put(oid, partition.stamp()));
-        ingest.note(table.number(), origin.with(partitions).text());
+    private void settle(SourceTable table, PartitionChange change, Map<Long, Long> expected) {
+        boolean hasRows =
+                !change.departed().isEmpty() || expected.values().stream().anyMatch(count -> count != 0);
+        change.cause(hasRows ? ingest.countByPartition(table.number()) : Map.of(), expected)
+                .ifPresentOrElse(
+                        cause -> ingest.repair(table.number(), cause),
+                        () -> ingest.note(
+                                table.number(), change.applyTo(Origin.of(table)).text()));
     }
 
     /** The step that {@link #look} gave has been taken, or is no longer needed. */
@@ -139,7 +124,7 @@ final class PartitionWatch {
     void tally(int table, ChangeEvent event) {
         Census census = censuses.get(table);
         if (census != null) {
-            census.tally(event);
+            census.count(event.table(), event.operation());
         }
     }
 

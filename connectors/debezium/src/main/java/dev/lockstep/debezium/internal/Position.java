@@ -7,12 +7,22 @@ import org.postgresql.replication.LogSequenceNumber;
 
 /**
  * A place in one database's log: every transaction that committed before {@code lsn} is in the store, and no other.
- * Stores keep its text for good, as in {@code postgres:7301234567890123456:16384:0/1A2B3C8}.
+ * Stores keep its text for good, as in {@code postgres:7301234567890123456:16384:1:1798166204974282:0/1A2B3C8}. Older
+ * stores have it without the timeline and the time.
  *
  * @param database the cluster's system identifier and the database's OID, which outlive any address
+ * @param commitMicros when the transaction that ends at {@code lsn} committed, which tells it from another at that place
  */
-record Position(String database, long lsn) {
-    private static final Pattern TEXT = Pattern.compile("postgres:(-?\\d+:\\d+):(\\p{XDigit}+/\\p{XDigit}+)");
+record Position(String database, long timeline, long commitMicros, long lsn) {
+    /** In place of a timeline or a time. */
+    static final long UNKNOWN = 0;
+
+    private static final Pattern TEXT =
+            Pattern.compile("postgres:(-?\\d+:\\d+):(?:(\\d+):(-?\\d+):)?(\\p{XDigit}+/\\p{XDigit}+)");
+
+    Position(String database, long lsn) {
+        this(database, UNKNOWN, UNKNOWN, lsn);
+    }
 
     /** The end of the log as it is now. */
     static Position current(Session session) {
@@ -27,7 +37,10 @@ record Position(String database, long lsn) {
         if (!parts.matches()) {
             throw ErrorCode.SOURCE_MISMATCH.error("the store has followed a source that is not a PostgreSQL database");
         }
-        return new Position(parts.group(1), parseLsn(parts.group(2)));
+        long lsn = parseLsn(parts.group(4));
+        return parts.group(2) == null
+                ? new Position(parts.group(1), lsn)
+                : new Position(parts.group(1), Long.parseLong(parts.group(2)), Long.parseLong(parts.group(3)), lsn);
     }
 
     static long parseLsn(String text) {
@@ -35,7 +48,15 @@ record Position(String database, long lsn) {
     }
 
     Position at(long otherLsn) {
-        return new Position(database, otherLsn);
+        return afterCommit(otherLsn, UNKNOWN);
+    }
+
+    Position afterCommit(long end, long micros) {
+        return new Position(database, timeline, micros, end);
+    }
+
+    Position on(long otherTimeline) {
+        return new Position(database, otherTimeline, commitMicros, lsn);
     }
 
     boolean isBefore(long otherLsn) {
@@ -59,6 +80,7 @@ record Position(String database, long lsn) {
     }
 
     String text() {
-        return "postgres:" + database + ":" + LogSequenceNumber.valueOf(lsn).asString();
+        return "postgres:" + database + ":" + timeline + ":" + commitMicros + ":"
+                + LogSequenceNumber.valueOf(lsn).asString();
     }
 }

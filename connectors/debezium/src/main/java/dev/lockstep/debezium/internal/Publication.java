@@ -75,14 +75,31 @@ final class Publication {
         return session.query(ENTRIES.formatted(entries), row -> row.getLong(1), name, Session.array(tables));
     }
 
-    /** Refuses a publication that would leave out changes. */
+    /** A number that is new each time that the publication's options, name or owner are set. */
+    long stamp() {
+        return session
+                .query("SELECT xmin::text::bigint FROM pg_publication WHERE pubname = ?", row -> row.getLong(1), name)
+                .stream()
+                .findFirst()
+                .orElseThrow(() -> ErrorCode.SLOT_LOST
+                        .error("the slot's publication is gone")
+                        .with(Fact.SLOT, name));
+    }
+
+    /** Refuses a publication that would leave out changes. Once it is whole again, its new stamp leads to a repair. */
     void requireWhole() {
-        if (!session.holds("""
-                SELECT EXISTS (SELECT FROM pg_publication
-                               WHERE pubname = ? AND pubinsert AND pubupdate AND pubdelete AND pubtruncate)""", name)) {
-            throw ErrorCode.SLOT_LOST
-                    .error("the slot's publication is gone, or leaves out some kinds of change")
-                    .with(Fact.SLOT, name);
+        stamp();
+        if (!session.holds(
+                "SELECT bool_and(pubinsert AND pubupdate AND pubdelete AND pubtruncate) FROM pg_publication WHERE pubname = ?",
+                name)) {
+            throw ErrorCode.SOURCE_SETUP
+                    .error("the publication " + name + " leaves out some kinds of change")
+                    .with(
+                            Fact.REMEDY,
+                            given().isPresent()
+                                    ? null
+                                    : "ALTER PUBLICATION " + name
+                                            + " SET (publish = 'insert, update, delete, truncate');");
         }
     }
 

@@ -29,8 +29,13 @@ final class RecordDecoder {
     /** The latest of each sender. */
     private final Map<Long, Shape> shapes = new HashMap<>();
 
-    /** What follows from the fields of a row image. */
-    private record Shape(List<Field> fields, List<SentColumn> columns, RowAligner aligner, boolean identifiesRows) {}
+    /** What follows from the fields of a row image. The aligner takes the texts at the used places. */
+    private record Shape(
+            List<Field> fields,
+            List<SentColumn> columns,
+            List<Integer> used,
+            RowAligner aligner,
+            boolean identifiesRows) {}
 
     RecordDecoder(SourceTable table, Session session, Consumer<Alteration> alterations) {
         this.table = table;
@@ -76,10 +81,11 @@ final class RecordDecoder {
         // An old row has nulls in place of the columns that do not identify it.
         return new RowChange(
                 operation,
-                before == null ? null : sent.aligner.align(texts(before, event), column -> {}),
+                before == null ? null : sent.aligner.align(texts(before, sent, event), column -> {}),
                 after == null
                         ? null
-                        : sent.aligner.align(texts(after, event), column -> report(Set.of(column), sent.columns)));
+                        : sent.aligner.align(
+                                texts(after, sent, event), column -> report(Set.of(column), sent.columns)));
     }
 
     private void requireName(RelationName sent) {
@@ -105,20 +111,24 @@ final class RecordDecoder {
         boolean identifiesRows = table.relation().schema().orderColumns().stream()
                 .map(drift.places()::get)
                 .allMatch(place -> place == Drift.NOT_SENT || columns.get(place).identifiesRows());
-        shape = new Shape(fields, columns, new RowAligner(table.relation(), drift), identifiesRows);
+        shape = new Shape(
+                fields,
+                columns,
+                drift.usedPlaces(),
+                new RowAligner(table.relation(), drift.narrowed()),
+                identifiesRows);
         shapes.put(event.table(), shape);
         return shape;
     }
 
-    private @Nullable String[] texts(Struct image, ChangeEvent event) {
-        List<Field> fields = image.schema().fields();
-        @Nullable String[] texts = new String[fields.size() + (isPartitioned ? 1 : 0)];
-        if (isPartitioned) {
-            texts[fields.size()] = Long.toString(event.table());
-        }
-        for (int i = 0; i < fields.size(); i++) {
-            // A plain get would answer a null with the column's default.
-            texts[i] = (String) image.getWithoutDefault(fields.get(i).name());
+    private static @Nullable String[] texts(Struct image, Shape sent, ChangeEvent event) {
+        @Nullable String[] texts = new String[sent.used.size()];
+        for (int i = 0; i < texts.length; i++) {
+            int place = sent.used.get(i);
+            // The partition comes after the fields. A plain get would answer a null with the column's default.
+            texts[i] = place == sent.fields.size()
+                    ? Long.toString(event.table())
+                    : (String) image.getWithoutDefault(sent.fields.get(place).name());
         }
         return texts;
     }

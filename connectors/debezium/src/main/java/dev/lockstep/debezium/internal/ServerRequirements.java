@@ -1,5 +1,7 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Finding;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +25,16 @@ final class ServerRequirements {
             + " AND proname IN ('pg_logical_emit_message', 'pg_control_system', 'pg_drop_replication_slot')"
             + " AND NOT has_function_privilege(oid, 'EXECUTE')";
 
+    /** The server takes any reader of its log for a standby, if the wildcard or its application name is listed. */
+    static final String IS_NO_STANDBY = "current_setting('synchronous_standby_names') !~* '(^|[[:space:],(])\"?([*]|"
+            + Connections.APPLICATION + ")\"?($|[[:space:],)])'";
+
+    private static final String MAY_BE_STANDBY =
+            "synchronous_standby_names matches Lockstep, so commits would wait for it"
+                    + " and count as replicated without a standby; list the standbys there by their application_name";
+
     private static final List<Requirement> ALWAYS = List.of(
+            new Requirement(IS_NO_STANDBY, MAY_BE_STANDBY),
             new Requirement("NOT pg_is_in_recovery()", "the server is a standby, and Lockstep must follow the primary"),
             new Requirement(
                     "current_setting('wal_level') = 'logical'",
@@ -32,7 +43,7 @@ final class ServerRequirements {
             new Requirement(
                     "current_setting('max_wal_senders')::int > (SELECT count(*) FROM pg_stat_replication WHERE NOT "
                             + HAS_SLOT + ")",
-                    "no WAL sender is free; raise max_wal_senders and restart the server",
+                    "no WAL sender is free; raise max_wal_senders, on any standby first, and restart the server",
                     "format('ALTER SYSTEM SET max_wal_senders = %s;', current_setting('max_wal_senders')::int + 10)"),
             new Requirement(
                     "current_setting('server_encoding') = 'UTF8'",
@@ -56,11 +67,21 @@ final class ServerRequirements {
                     + " later and verify --source need another. Drop an unused one, or raise the limit and restart the server",
             MORE_SLOTS);
 
+    /** No statement is given, since the cap holds for the slots of standbys too, and its size depends on the disk. */
+    private static final Requirement CAPPED_LOG = new Requirement(
+            "current_setting('max_slot_wal_keep_size') <> '-1'",
+            "max_slot_wal_keep_size is unlimited, so the log fills the server's disk if Lockstep stays stopped;"
+                    + " set it to what the disk can spare");
+
     private ServerRequirements() {}
+
+    static LockstepException standbyRefusal() {
+        return ErrorCode.SOURCE_SETUP.error(MAY_BE_STANDBY);
+    }
 
     static List<Finding> examine(Session session) {
         List<Finding> findings = new ArrayList<>(Requirement.unmet(session, ALWAYS, ""));
-        Requirement.unmet(session, List.of(SPARE_SLOT), "")
+        Requirement.unmet(session, List.of(SPARE_SLOT, CAPPED_LOG), "")
                 .forEach(unmet -> findings.add(new Finding(Optional.empty(), unmet.problem(), unmet.facts())));
         findings.addAll(PublicationRequirements.ofDatabase(session));
         return findings;

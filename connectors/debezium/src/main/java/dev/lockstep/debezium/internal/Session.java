@@ -19,6 +19,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
+import org.postgresql.replication.PGReplicationConnection;
 
 /** A connection whose failures are catalogued errors. One thread at a time may use it. */
 final class Session implements AutoCloseable {
@@ -135,8 +136,12 @@ final class Session implements AutoCloseable {
         }
     }
 
+    PGReplicationConnection replication() throws SQLException {
+        return connection.unwrap(PGConnection.class).getReplicationAPI();
+    }
+
     /** Sets how long the server may stay silent before it counts as lost. Zero is for ever. */
-    private void allowSilence(Duration limit) {
+    void allowSilence(Duration limit) {
         try {
             connection.setNetworkTimeout(Runnable::run, (int) limit.toMillis());
         } catch (SQLException e) {

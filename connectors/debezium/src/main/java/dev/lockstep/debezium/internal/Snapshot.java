@@ -77,8 +77,8 @@ final class Snapshot {
 
     /** Gives a wanted table its origin, or refuses it. */
     SourceTable note(SourceTable wanted, String publication) {
-        TableDefinition table = TableRequirements.check(reader, wanted.relation());
-        Origin origin = Origin.note(wanted.relation(), table, new Publication(reader, publication));
+        TableDefinition table = TableRequirements.check(reader, wanted);
+        Origin origin = Origin.note(wanted, table, new Publication(reader, publication));
         if (origin.membership() == 0) {
             throw ErrorCode.SOURCE_UNAVAILABLE.error(wanted.name() + " was replaced as the snapshot began");
         }
@@ -90,16 +90,16 @@ final class Snapshot {
         TableDefinition table = TableDefinition.require(reader, stored);
         Drift drift = Drift.inCatalog(stored, table);
         Set<String> changed = new LinkedHashSet<>(drift.changed());
-        List<Column> columns = table.streamedColumns();
+        List<Column> columns =
+                drift.usedPlaces().stream().map(table.streamedColumns()::get).toList();
 
-        RowAligner aligner = new RowAligner(stored.relation(), drift);
+        RowAligner aligner = new RowAligner(stored.relation(), drift.narrowed());
         String names = columns.stream().map(Column::name).map(Session::quote).collect(joining(", "));
         // No lock keeps a partition from being attached, and its rows would be seen.
         String source = table.isPartitioned()
-                ? "(SELECT " + names + " FROM " + table.sqlName() + " WHERE tableoid = ANY ('"
-                        + Session.array(table.partitionOids()) + "'))"
-                : table.sqlName() + " (" + names + ")";
-        reader.copy("COPY " + source + " TO STDOUT", line -> {
+                ? table.sqlName() + " WHERE tableoid = ANY ('" + Session.array(table.partitionOids()) + "')"
+                : "ONLY " + table.sqlName();
+        reader.copy("COPY (SELECT " + names + " FROM " + source + ") TO STDOUT", line -> {
             stop.throwIfRequested();
             rows.accept(aligner.align(CopyDecoder.decode(line, columns.size()), changed::add));
         });

@@ -26,13 +26,24 @@ record TableCopier(Address address, String publication, Pace pace, Consumer<Stri
 
     Published publish(SourceTable wanted, StopSignal stop) {
         try (Session session = Session.open(address)) {
-            TableDefinition table = TableRequirements.check(session, wanted.relation());
+            requireLogged(session, wanted);
+            TableDefinition table = TableRequirements.check(session, wanted);
             Publication members = new Publication(session, publication);
             members.own().ifPresent(own -> own.add(table, stop, notices));
-            Origin origin = Origin.note(wanted.relation(), table, members);
+            Origin origin = Origin.note(wanted, table, members);
             stop.onRequest(session::abort);
             outwaitOpenTransactions(session, wanted, stop);
             return new Published(wanted.from(origin.text()), Attachment.emitMarker(session));
+        }
+    }
+
+    /** The table was logged when its view was activated, so this is most likely a bulk load, which is worth a wait. */
+    private static void requireLogged(Session session, SourceTable table) {
+        if (!TableDefinition.read(session, table.name())
+                .map(TableDefinition::isLogged)
+                .orElse(true)) {
+            throw ErrorCode.SOURCE_UNAVAILABLE.error(
+                    table.name() + " or a partition of it is unlogged, so its changes are not in the log");
         }
     }
 
@@ -61,6 +72,7 @@ record TableCopier(Address address, String publication, Pace pace, Consumer<Stri
                 placed.snapshot().lock(List.of(published), present);
                 Attachment.emitMarker(present);
             }
+            requireLogged(reader, published);
             SourceTable table = placed.snapshot().note(published, publication);
             if (!Origin.of(table).continues(Origin.of(published))) {
                 throw ErrorCode.SOURCE_UNAVAILABLE.error(table.name() + " was altered as the snapshot began");

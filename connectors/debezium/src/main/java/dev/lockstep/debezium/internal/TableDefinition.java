@@ -12,6 +12,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -22,7 +23,7 @@ import org.postgresql.core.Oid;
  *
  * @param sqlName the qualified name, quoted only where it must be
  * @param identity which old values the log holds for an update or a delete
- * @param file the file node, which changes when the table is rewritten or truncated, or the sum of its partitions'
+ * @param files by OID, its own or those of its partitions
  * @param attributes the columns, in order. A partitioned table's last is {@link Relation#PARTITION}.
  */
 record TableDefinition(
@@ -30,20 +31,19 @@ record TableDefinition(
         RelationName name,
         String sqlName,
         Identity identity,
-        long file,
+        Map<Long, DataFile> files,
         List<Attribute> attributes,
         List<Partition> partitions) {
     /** PostgreSQL's own system column. */
     private static final Attribute TABLEOID =
-            new Attribute(Relation.PARTITION, false, 0, -6, Oid.OID, -1, 0, false, List.of());
+            new Attribute(Relation.PARTITION, false, 0, -6, Oid.OID, -1, 0, List.of());
 
     private static final String TABLE = """
-            SELECT c.oid, nspname, relname, format('%I.%I', nspname, relname), relreplident, relfilenode, relkind = 'p'
+            SELECT c.oid, nspname, relname, format('%I.%I', nspname, relname), relreplident, relkind = 'p'
             FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
             WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND c.oid =""";
 
     // Under a deferrable key two rows can share a key for a moment, so it identifies nothing in the stream.
-    // A rewrite renews the entries of the table, its TOAST table and its indexes, so the oldest of them dates the file.
     private static final String COLUMNS = """
             WITH RECURSIVE typed(attrelid, attnum, base, modifier, dimensions) AS (
                 SELECT attrelid, attnum, atttypid, atttypmod, 0 FROM pg_attribute
@@ -58,11 +58,7 @@ record TableDefinition(
                    ARRAY(SELECT oid::bigint FROM pg_enum WHERE enumtypid = base ORDER BY enumsortorder) AS label_oids,
                    NOT attnotnull AS nullable, attgenerated <> '' AS generated,
                    attnum, atttypid::bigint, atttypmod,
-                   CASE WHEN atthasmissing THEN 0 ELSE a.xmin::text::bigint END AS stamp,
-                   a.xmin IN (SELECT (SELECT xmin FROM pg_class WHERE oid = ANY (
-                                   ARRAY[s.oid, s.reltoastrelid] || ARRAY(SELECT indexrelid FROM pg_index WHERE indrelid = s.oid))
-                                 ORDER BY age(xmin) DESC LIMIT 1)
-                         FROM pg_class s WHERE s.oid = ANY (?::oid[])) AS came_with_file,
+                   a.xmin::text::bigint AS stamp,
                    (SELECT collname FROM pg_collation WHERE oid = attcollation AND NOT collisdeterministic) AS loose,
                    (SELECT place FROM pg_index, unnest(indkey) WITH ORDINALITY k(number, place)
                     WHERE indrelid = attrelid AND number = attnum AND place <= indnkeyatts
@@ -93,9 +89,7 @@ record TableDefinition(
      * @param generated whether the stream leaves it out
      * @param keyPlace its place in the replica identity index or else the primary key, from 1, or 0 outside it
      * @param type the OID of its declared type
-     * @param stamp the transaction that last wrote its catalog entry. It is 0 for a column that was added with a
-     *     default, whose entry the next rewrite of the table renews whatever its cause.
-     * @param cameWithFile whether that transaction also gave the table its file
+     * @param stamp the transaction that last wrote its catalog entry
      * @param labelOids one for each label of its enum
      */
     record Attribute(
@@ -106,10 +100,15 @@ record TableDefinition(
             long type,
             int modifier,
             long stamp,
-            boolean cameWithFile,
             List<Long> labelOids) {
-        long newestLabel() {
-            return labelOids.stream().max(Comparator.naturalOrder()).orElse(0L);
+        /** The highest OID among those of its labels that have these names. */
+        long newestOf(List<String> known) {
+            List<String> labels = column.type().scalar().labels();
+            return IntStream.range(0, labels.size())
+                    .filter(index -> known.contains(labels.get(index)))
+                    .mapToLong(labelOids::get)
+                    .max()
+                    .orElse(0);
         }
 
         /** The labels that the enum had when this one was its newest, as they are called now. */
@@ -136,7 +135,7 @@ record TableDefinition(
 
     /** What goes by a followed table's name now. Throws SCHEMA_CHANGED if nothing does. */
     static TableDefinition require(Session session, SourceTable table) {
-        return read(session, table.name()).orElseThrow(() -> Drift.loss(table, "it was dropped or renamed"));
+        return read(session, table.name()).orElseThrow(() -> Drift.gone(table));
     }
 
     private static Optional<TableDefinition> read(Session session, String oid, Object... parameters) {
@@ -146,22 +145,31 @@ record TableDefinition(
 
     private static TableDefinition readTable(Session session, ResultSet row) throws SQLException {
         long oid = row.getLong(1);
-        boolean isPartitioned = row.getBoolean(7);
+        boolean isPartitioned = row.getBoolean(6);
         List<Partition> partitions = isPartitioned ? Partition.of(session, oid) : List.of();
         List<Long> stored =
                 isPartitioned ? partitions.stream().map(Partition::oid).toList() : List.of(oid);
-        List<Attribute> attributes = session.query(COLUMNS, TableDefinition::readAttribute, oid, Session.array(stored));
+        List<Attribute> attributes = session.query(COLUMNS, TableDefinition::readAttribute, oid);
         return new TableDefinition(
                 oid,
                 new RelationName(row.getString(2), row.getString(3)),
                 row.getString(4),
                 Identity.of(row.getString(5)),
-                row.getLong(6) + partitions.stream().mapToLong(Partition::file).sum(),
+                DataFile.of(session, stored),
                 isPartitioned
                         ? Stream.concat(attributes.stream(), Stream.of(TABLEOID))
                                 .toList()
                         : attributes,
                 partitions);
+    }
+
+    /** The file node, or the sum of its partitions'. */
+    long file() {
+        return files.values().stream().mapToLong(file -> file.place().node()).sum();
+    }
+
+    boolean isLogged() {
+        return files.values().stream().allMatch(DataFile::isLogged);
     }
 
     boolean isPartitioned() {
@@ -199,8 +207,13 @@ record TableDefinition(
                 row.getLong("atttypid"),
                 row.getInt("atttypmod"),
                 row.getLong("stamp"),
-                row.getBoolean("came_with_file"),
                 List.of((Long[]) row.getArray("label_oids").getArray()));
+    }
+
+    Optional<Attribute> attribute(String column) {
+        return attributes.stream()
+                .filter(attribute -> attribute.column().name().equals(column))
+                .findFirst();
     }
 
     Optional<Attribute> attribute(int number) {

@@ -88,8 +88,18 @@ final class TableJoin implements TransactionSink, AutoCloseable {
             return false;
         }
         requireNoPartitionWasMissed(copied.get().table());
+        requireNoSilentChange(copied.get().alteration().applyTo(copied.get().table()));
         load(copying, copied.get(), position);
         return true;
+    }
+
+    /** DDL that waited for the copy's lock runs right after it, and so before the place at which the rows are stored. */
+    private void requireNoSilentChange(SourceTable copied) {
+        TableDefinition.read(session, copied.name())
+                .flatMap(now -> new SilentChanges(copied, now).cause(new Publication(session, run.slot())))
+                .ifPresent(cause -> {
+                    throw ErrorCode.SOURCE_UNAVAILABLE.error(copied.name() + " changed during the snapshot: " + cause);
+                });
     }
 
     private void requireNoPartitionWasMissed(SourceTable copied) {

@@ -86,12 +86,14 @@ final class TransactionAssembler {
             discard();
             return;
         }
-        Instant time = Instant.EPOCH.plus((Long) requireNonNull(offset.get("ts_usec")), ChronoUnit.MICROS);
+        long micros = (Long) requireNonNull(offset.get("ts_usec"));
+        Instant time = Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+        Position end = position.afterCommit(lsn, micros);
         for (TransactionSink sink : sinks) {
-            sink.commit(ended, time, position.at(lsn));
+            sink.commit(ended, time, end);
         }
         transaction = null;
-        position = position.at(lsn);
+        position = end;
     }
 
     private String openTransaction() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.TableUse;
@@ -56,13 +57,30 @@ class GivenPublicationTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             t      | no such          | SELECT
             t      | does not include | CREATE PUBLICATION "Given" FOR TABLE other
-            t      | kinds of change  | CREATE PUBLICATION "Given" FOR TABLE t WITH (publish = 'insert, update, delete')
-            parted | partition root   | CREATE PUBLICATION "Given" FOR TABLE parted WITH (publish_via_partition_root)
-            part   | partition root   | CREATE PUBLICATION "Given" FOR TABLE parted WITH (publish_via_partition_root)
             """)
     void oneThatWouldHideChangesIsRefusedAndTheRemediesMendIt(String table, String problem, String definition) {
         rig.execute(TABLES + definition);
         mend(table, problem);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            t      | kinds of change  | CREATE PUBLICATION "Given" FOR TABLE t WITH (publish = 'insert, update, delete')
+            parted | partition root   | CREATE PUBLICATION "Given" FOR TABLE parted WITH (publish_via_partition_root)
+            part   | partition root   | CREATE PUBLICATION "Given" FOR TABLE parted WITH (publish_via_partition_root)
+            """)
+    void oneWhoseOptionsHideChangesIsRefusedAndLeftToItsOtherSubscribers(
+            String table, String problem, String definition) {
+        rig.execute(TABLES + definition);
+
+        assertRefusedWithoutRemedy(table, problem);
+    }
+
+    private void assertRefusedWithoutRemedy(String table, String problem) {
+        LockstepException refusal =
+                Rig.refusal(ErrorCode.SOURCE_SETUP, () -> rig.requireCapturable(url, List.of(rig.table(table))));
+        assertThat(refusal).hasMessageContainingAll(problem, "a new publication");
+        assertThat(refusal.facts()).doesNotContainKey(Fact.REMEDY);
     }
 
     @Test
@@ -76,14 +94,14 @@ class GivenPublicationTest {
             return;
         }
         rig.execute("CREATE PUBLICATION \"Given\" FOR TABLE t WHERE (n > 1), other (n)");
-        mend("t", "row filter");
-        mend("other", "column list");
+        assertRefusedWithoutRemedy("t", "row filter");
+        assertRefusedWithoutRemedy("other", "column list");
         rig.execute("ALTER PUBLICATION \"Given\" SET TABLES IN SCHEMA public");
         rig.requireCapturable(url, List.of(rig.table("t"), rig.table("parted")));
     }
 
     @Test
-    void aTableThatLeavesItIsLost() {
+    void aTableThatLeavesItAndComesBackIsRepaired() {
         rig.execute(TABLES + "CREATE PUBLICATION \"Given\" FOR TABLE t");
         MemoryStore store = rig.store("t");
         rig.source(url).run(store, true);
@@ -91,7 +109,8 @@ class GivenPublicationTest {
         rig.execute("ALTER PUBLICATION \"Given\" DROP TABLE t; DELETE FROM t; ALTER PUBLICATION \"Given\" ADD TABLE t");
         rig.source(url).run(store, true);
 
-        assertThat(store.losses.get(0)).hasMessageContaining("taken out of the publication Given");
+        assertThat(store.repairs.get(0).cause()).contains("out of the publication Given");
+        assertThat(store.rows(0)).isEmpty();
     }
 
     private void mend(String table, String problem) {

@@ -56,6 +56,7 @@ final class MemoryStore implements Ingest {
     private volatile int flushedVersions;
 
     final List<Alteration> alterations = new CopyOnWriteArrayList<>();
+    final List<Repair> repairs = new CopyOnWriteArrayList<>();
     final Map<Integer, LockstepException> losses = new ConcurrentHashMap<>();
     final Map<Integer, LockstepException> refusals = new ConcurrentHashMap<>();
     volatile Runnable beforeChange = () -> {};
@@ -66,6 +67,9 @@ final class MemoryStore implements Ingest {
 
     /** Columns that were reported for the first time, when the store had so many versions. */
     record Alteration(int versions, Set<String> columns, String definition) {}
+
+    /** A table that was put on hold when the store had so many versions. */
+    record Repair(int versions, int table, String cause) {}
 
     MemoryStore(UUID id, List<Relation> tables) {
         this.id = id;
@@ -94,6 +98,11 @@ final class MemoryStore implements Ingest {
         wanted.put(number, SourceTable.of(number, table));
         known.put(number, SourceTable.of(number, table));
         return number;
+    }
+
+    /** Asks for a snapshot of a known table without some of its columns. */
+    void omit(int number, String... columns) {
+        wanted.put(number, new SourceTable(number, known.get(number).relation(), "", Set.of(), Set.of(columns)));
     }
 
     void release(int table) {
@@ -269,6 +278,15 @@ final class MemoryStore implements Ingest {
         assertThat(open).as("the open transaction").isEmpty();
         followed.remove(table);
         losses.put(table, cause);
+    }
+
+    @Override
+    public void repair(int number, String cause) {
+        assertThat(open).as("the open transaction").isEmpty();
+        flush();
+        wanted.putIfAbsent(number, followed.get(number));
+        followed.remove(number);
+        repairs.add(new Repair(versions.size(), number, cause));
     }
 
     @Override

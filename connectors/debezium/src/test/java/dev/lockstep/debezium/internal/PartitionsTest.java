@@ -12,7 +12,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Partitions may come and go while they are empty. One that does so with rows loses its table. */
+/** Partitions may come and go while they are empty. One that does so with rows has its table repaired. */
 class PartitionsTest {
     private static final String FARES = """
             CREATE TABLE fares (id int, year int, cents int, PRIMARY KEY (id, year)) PARTITION BY LIST (year);
@@ -36,10 +36,11 @@ class PartitionsTest {
         MemoryStore store = after("""
                 ALTER TABLE fares ATTACH PARTITION spare FOR VALUES IN (3); INSERT INTO fares VALUES (3, 3, 30), (4, 3, 40);
                 CREATE TABLE rest PARTITION OF fares DEFAULT; UPDATE fares SET year = 9 WHERE id = 3;
-                TRUNCATE y1; DROP TABLE y1; ALTER TABLE y2 RENAME TO older; VACUUM FULL older; UPDATE fares SET cents = 0""");
+                TRUNCATE y1; DROP TABLE y1; ALTER TABLE y2 RENAME TO older; UPDATE fares SET cents = 0""");
 
         assertThat(store.losses).isEmpty();
         assertThat(store.alterations).isEmpty();
+        assertThat(store.repairs).isEmpty();
         rig.assertMirrored(store);
         assertThat(Origin.of(store.tables().get(0)).partitions()).hasSize(3).doesNotContainValue(Origin.UNCOUNTED);
     }
@@ -53,15 +54,27 @@ class PartitionsTest {
             attached with rows  | INSERT INTO spare VALUES (0, 3, 3); ALTER TABLE fares ATTACH PARTITION spare FOR VALUES IN (3); DELETE FROM spare
             may have been       | CREATE TABLE y3 PARTITION OF fares DEFAULT; INSERT INTO fares VALUES (3, 3); DROP TABLE y3
             """)
-    void aPartitionThatComesOrGoesWithRowsLosesItsTable(String reason, String steps) {
-        assertThat(after(steps).losses.get(0)).hasMessageContaining(reason);
+    void aPartitionThatComesOrGoesWithRowsHoldsItsTableBeforeAnyWrongVersion(String reason, String steps) {
+        MemoryStore store = after(steps + "; UPDATE fares SET cents = 1");
+
+        assertThat(store.repairs)
+                .singleElement()
+                .matches(repair -> repair.versions() == 1 && repair.cause().contains(reason));
+        assertThat(store.tables()).hasSize(1);
+        rig.assertMirrored(store);
     }
 
     @Test
-    void aColumnRewrittenInEveryPartitionIsNoticed() {
-        MemoryStore store = after("ALTER TABLE fares ALTER cents TYPE int USING cents * 2");
+    void aRunningStreamRepairsATableThatLosesAPartitionWithRows() {
+        MemoryStore store = after("SELECT");
+        Rig.Following following = rig.follow(store);
+        rig.awaitStreaming();
 
-        assertThat(store.tables().get(0).altered()).containsExactly("cents");
+        rig.execute("DROP TABLE y1");
+
+        Rig.eventually(() -> assertThat(store.rows(0)).hasSize(1));
+        following.stop();
+        assertThat(store.repairs).hasSize(1);
     }
 
     @Test
@@ -76,7 +89,7 @@ class PartitionsTest {
         try (Connection connection = rig.database.connect();
                 Statement statement = connection.createStatement()) {
             for (int id = 0; !isCounted(store, 3); id++) {
-                assertThat(store.losses).isEmpty();
+                assertThat(store.repairs).isEmpty();
                 assertThat(following.run()).isNotDone();
                 statement.execute("INSERT INTO fares VALUES (" + id + ", 5); SELECT pg_sleep(0.002)");
             }
@@ -107,6 +120,7 @@ class PartitionsTest {
 
         assertThat(rig.database.column("UPDATE visits SET day = 2 RETURNING day"))
                 .containsExactly("2");
-        assertThat(rig.catchUp(store).losses.get(0)).hasMessageContaining("primary key");
+        assertThat(rig.catchUp(store).refusals.get(0).facts().get(Fact.REMEDY)).contains("d2 REPLICA IDENTITY FULL");
+        assertThat(store.repairs.get(0).cause()).contains("primary key");
     }
 }

@@ -151,7 +151,7 @@ class RecoveryTest {
         rig.execute("INSERT INTO notes VALUES (4)");
 
         try (Session session = Session.open(Address.parse(rig.database.url()))) {
-            CatalogWatch watch = new CatalogWatch(rig.run(store), session);
+            CatalogWatch watch = new CatalogWatch(rig.run(store), session, new Truncations());
             TransactionAssembler assembler = new TransactionAssembler(
                     Position.parse(store.position().orElseThrow()), List.of(new FollowedTables(store, session, watch)));
             Rig.stream(session, slot + "_copy", atSnapshot, assembler, store);

@@ -79,14 +79,16 @@ class RefusalsTest {
     @Test
     void anOrdinaryRoleIsLedToEachPrivilegeThatItNeeds() {
         String role = rig.database.name() + "_reader";
-        rig.execute("CREATE ROLE " + role + " LOGIN;" + """
+        rig.execute("""
+                CREATE ROLE %1$s LOGIN; CREATE ROLE %1$s_app;
                 CREATE TABLE t (n int PRIMARY KEY);
-                ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
-                INSERT INTO t VALUES (1)""");
+                ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY, OWNER TO %1$s_app;
+                INSERT INTO t VALUES (1)""".formatted(role));
         MemoryStore store = rig.store("t");
         String url = rig.database.url().replace("//postgres@", "//" + role + "@");
         PostgresSource source = rig.source(url);
-        for (String need : List.of("REPLICATION", "GRANT CREATE", "GRANT SELECT", "BYPASSRLS", "OWNER")) {
+        for (String need :
+                List.of("REPLICATION", "GRANT CREATE", "GRANT SELECT", "BYPASSRLS", "GRANT " + role + "_app")) {
             String remedy = Rig.refusal(ErrorCode.SOURCE_SETUP, () -> rig.requireCapturable(url, store.relations()))
                     .facts()
                     .get(Fact.REMEDY);

@@ -2,6 +2,7 @@ package dev.lockstep.debezium.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
@@ -207,12 +208,19 @@ class ValuesTest {
         MemoryStore store = rig.capture("plots");
         rig.execute("INSERT INTO plots VALUES (1, 'here', 1.25, 1.23456789012, 7, 'ann', NULL)");
         rig.execute("UPDATE plots SET later = 5; ALTER TABLE plots ALTER later SET NOT NULL");
-        rig.execute("""
+        // With no new file in the catalog at the look, the events are all that shows the change.
+        store.beforeChange = () -> {
+            store.beforeChange = () -> {};
+            rig.execute("""
                 ALTER TABLE plots DROP gone, ALTER price TYPE numeric(6,1), ALTER size TYPE real, ALTER code TYPE text,
                                   ALTER owner DROP NOT NULL, ADD fence int DEFAULT 40;
                 DELETE FROM plots;
                 INSERT INTO plots VALUES (2, 1.25, NULL, 'x', NULL, 6)""");
-        rig.catchUp(store);
+        };
+        Pace noHeartbeat = new Pace(Duration.ofHours(1), Rig.QUICK.slotWait(), Rig.QUICK.outage());
+        Rig.Following following = rig.follow(rig.source(rig.database.url(), noHeartbeat), store);
+        Rig.eventually(() -> assertThat(store.flushed()).hasSize(4));
+        following.stop();
 
         // Changes from before the ALTER keep the types of their time.
         assertThat(store.rows(store.flushed().get(1), 0))

@@ -180,7 +180,7 @@ class WantedTablesTest {
         Rig.eventually(() -> assertThat(store.rows(0)).hasSize(2));
         assertThat(rig.database.column("SELECT pg_terminate_backend(pid) FROM (" + COPIERS + ") copiers"))
                 .containsExactly("t");
-        rig.execute("ALTER TABLE crates DROP ballast");
+        rig.execute("TRUNCATE crates; INSERT INTO crates VALUES (1, 1)");
 
         Rig.eventually(() -> assertThat(store.tables()).hasSize(2));
         following.stop();
@@ -208,14 +208,14 @@ class WantedTablesTest {
         assertThat(store.flushed()).hasSize(1);
     }
 
-    /** The copy reads 20 GB from a column that is stored compressed, and that the store does not know. */
+    /** The copy must parse 2 GB of digits, which the server stores once, as the default of an added column. */
     private MemoryStore wantingAnEndlessCopy() {
         rig.execute(NOTES + "CREATE TABLE crates (id int); ALTER TABLE crates REPLICA IDENTITY FULL");
         MemoryStore store = rig.capture("notes");
-        store.want(rig.table("crates"));
         rig.execute("""
                 INSERT INTO crates SELECT generate_series(1, 200000);
-                ALTER TABLE crates ADD ballast text DEFAULT repeat('x', 100000)""");
+                ALTER TABLE crates ADD ballast numeric DEFAULT repeat('9', 10000)::numeric""");
+        store.want(rig.table("crates"));
         rig.notices.clear();
         return store;
     }

@@ -23,6 +23,7 @@ import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.Tally;
 import dev.lockstep.format.internal.source.SourceSnapshot;
 import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.operators.internal.plan.Clock;
 import dev.lockstep.revisions.internal.Head;
 import dev.lockstep.revisions.internal.Listing;
@@ -196,8 +197,7 @@ public final class Audit implements AutoCloseable {
         for (SourceTable asked : tables) {
             StoredTable table = catalog.tables().get(asked.number());
             if (!table.isFollowed() || table.layout().version() > version) {
-                findings.accept(
-                        "table " + table.name() + ": not compared, because it was lost or copied again meanwhile");
+                notCompared(table.name(), "the table was lost or copied again meanwhile");
                 continue;
             }
             try (TableComparison comparison = new TableComparison(table, storage, version, findings)) {
@@ -210,6 +210,11 @@ public final class Audit implements AutoCloseable {
                 faults.add(e.with(Fact.TABLE, table.name()));
             }
         }
+    }
+
+    /** A table that is left out is a fault, since nothing then vouches for it. */
+    public void notCompared(RelationName table, String reason) {
+        faults.add(ErrorCode.TABLE_NOT_COMPARED.error(reason).with(Fact.TABLE, table));
     }
 
     private Optional<PublishedView> published(UUID identity) {

@@ -69,7 +69,7 @@ final class TableComparison implements AutoCloseable {
         }
     }
 
-    /** No view reads a column that is known to have changed. */
+    /** No view reads a column that is omitted or known to have changed. */
     private List<String> differingColumns(byte[] source, byte[] stored) {
         List<String> differing = new ArrayList<>();
         if (!Arrays.equals(source, stored)) {
@@ -79,6 +79,7 @@ final class TableComparison implements AutoCloseable {
                 theirs.next();
                 ours.next();
                 if (!table.layout().altered().contains(column)
+                        && !table.layout().omitted().contains(column)
                         && !Arrays.equals(
                                 source,
                                 theirs.cellStart(),

@@ -63,12 +63,24 @@ public record StoreCatalog(
 
     /** The default source's followed tables that a view is built on, or all of them. */
     public List<SourceTable> followedFor(Optional<String> view) {
-        Predicate<StoredTable> matters = table -> view.isEmpty() || isBuiltOn(holder(view.get()), table.number());
-        return tables.stream()
-                .filter(table -> table.isFollowed() && table.source().equals(Commit.DEFAULT_SOURCE))
-                .filter(matters)
+        return tablesFor(view)
+                .filter(StoredTable::isFollowed)
                 .map(StoredTable::asStored)
                 .toList();
+    }
+
+    /** The others: those that were lost, or wait for a snapshot. */
+    public List<RelationName> unfollowedFor(Optional<String> view) {
+        return tablesFor(view)
+                .filter(table -> !table.isFollowed())
+                .map(StoredTable::name)
+                .toList();
+    }
+
+    private Stream<StoredTable> tablesFor(Optional<String> view) {
+        return tables.stream()
+                .filter(table -> !table.isReleased() && table.source().equals(Commit.DEFAULT_SOURCE))
+                .filter(table -> view.isEmpty() || isBuiltOn(holder(view.get()), table.number()));
     }
 
     Optional<StoredView> find(UUID identity) {

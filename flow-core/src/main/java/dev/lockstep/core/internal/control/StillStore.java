@@ -90,6 +90,8 @@ public final class StillStore implements AutoCloseable {
         if (engine.position().isEmpty()) {
             throw ErrorCode.VIEW_NOT_READY.error("the store has no snapshot of its source yet");
         }
+        // A table that a stopped store repairs as it catches up could not be compared with an earlier snapshot.
+        engine.send(Request.CATCH_UP);
         return Long.parseLong(engine.send(Request.HOLD));
     }
 
