@@ -88,7 +88,7 @@ class MySqlCaveatsTest {
 
     @Test
     void aQueryIsRefusedAsAViewIsWithoutAskingTheServer() throws IOException {
-        Cli cli = new Cli(folder).withFlow("CREATE MATERIALIZED VIEW names AS SELECT id, name FROM people");
+        Cli cli = new Cli(folder).withFlow("CREATE MATERIALIZED VIEW names AS SELECT id, name, code FROM people");
         cli.catchUp(DATABASE.url());
         cli.call("rebuild", "names").succeeded();
         Cli backup = new Cli(folder.resolve("copy"));
@@ -146,6 +146,37 @@ class MySqlCaveatsTest {
         DATABASE.execute("DELETE FROM people WHERE id = 9");
 
         assertThat(cli.call("verify", "--source", DATABASE.url()).status()).isEqualTo(isLogged ? 0 : 3);
+    }
+
+    @Test
+    void aCascadeStopsNoViewThatReadsNothingItChanged() throws IOException {
+        ScratchMySql.Database database = DATABASE.server().createDatabase();
+        database.execute("""
+    CREATE TABLE agents (id int PRIMARY KEY); INSERT INTO agents VALUES (1), (2), (3);
+    CREATE TABLE keyed (id int PRIMARY KEY, agent int, n int, FOREIGN KEY (agent) REFERENCES agents (id) ON DELETE SET NULL ON UPDATE CASCADE);
+    CREATE TABLE keyless (agent int, n int, FOREIGN KEY (agent) REFERENCES agents (id) ON DELETE SET NULL ON UPDATE CASCADE);
+    CREATE TABLE lines_ (agent int, line int, n int, PRIMARY KEY (agent, line), FOREIGN KEY (agent) REFERENCES agents (id) ON DELETE CASCADE ON UPDATE CASCADE);
+    INSERT INTO keyed VALUES (1, 1, 10), (2, 2, 20); INSERT INTO keyless VALUES (1, 10), (2, 20), (3, 20);
+    INSERT INTO lines_ VALUES (1, 1, 10), (2, 1, 20)""");
+        // The last view has the store keep the columns that the actions change.
+        Cli cli = new Cli(folder).withFlow("""
+    CREATE MATERIALIZED VIEW of_keyed AS SELECT n FROM keyed; CREATE MATERIALIZED VIEW of_keyless AS SELECT n FROM keyless;
+    SET lockstep.ignore_cascades = on; CREATE MATERIALIZED VIEW of_lines_ AS SELECT n FROM lines_;
+    CREATE MATERIALIZED VIEW agents_seen AS SELECT agent FROM keyed UNION SELECT agent FROM keyless""");
+        cli.catchUp(database.url());
+
+        database.execute("""
+    DELETE FROM agents WHERE id = 1; UPDATE agents SET id = 9 WHERE id = 2; INSERT INTO agents VALUES (1);
+    UPDATE keyed SET n = n + 1; UPDATE keyless SET n = 11 WHERE n = 10; DELETE FROM keyless WHERE agent = 9;
+    INSERT INTO lines_ VALUES (1, 1, 12); UPDATE lines_ SET n = 22 WHERE agent = 9""");
+        cli.catchUp(database.url());
+
+        for (String table : List.of("keyed", "keyless", "lines_")) {
+            assertThat(cli.jsonLines("show", "of_" + table).stream().map(row -> String.valueOf(row.get("n"))))
+                    .containsExactlyInAnyOrderElementsOf(database.column("SELECT n FROM " + table));
+            assertThat(cli.revisions("of_" + table))
+                    .allMatch(revision -> revision.commit().get("repair") == null);
+        }
     }
 
     @ParameterizedTest

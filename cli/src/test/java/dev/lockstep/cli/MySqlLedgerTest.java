@@ -24,6 +24,9 @@ import org.junit.jupiter.api.io.TempDir;
 class MySqlLedgerTest {
     private static final int ACCOUNTS = 200;
     private static final int WRITERS = 4;
+    private static final String[] OPTIONS = {
+        "--max-binlog-size=65536", "--sync-binlog=1", "--innodb-flush-log-at-trx-commit=1"
+    };
 
     /** Entries have no key, so one that is applied twice stays there to be counted. */
     private static final String FLOW = """
@@ -47,7 +50,7 @@ class MySqlLedgerTest {
 
     @Test
     void everyRevisionIsOneWholeTransfer() throws Exception {
-        try (ScratchMySql server = ScratchMySql.start("--max-binlog-size=65536")) {
+        try (ScratchMySql server = ScratchMySql.start(OPTIONS)) {
             ScratchMySql.Database bank = server.createDatabase();
             bank.execute("""
     CREATE TABLE accounts (id int PRIMARY KEY, balance bigint NOT NULL DEFAULT 100, received int NOT NULL DEFAULT 0);
@@ -68,7 +71,7 @@ class MySqlLedgerTest {
                     .succeeded();
             for (int kill = 0; kill < 4 * Integer.getInteger("rounds", 1); kill++) {
                 if (kill % 4 == 2) {
-                    server.crashAndRestart("--max-binlog-size=65536");
+                    server.crashAndRestart(OPTIONS);
                 } else {
                     engine.destroyForcibly().waitFor();
                     engine = startEngine(cli, bank);

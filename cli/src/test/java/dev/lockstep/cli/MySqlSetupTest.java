@@ -74,6 +74,8 @@ class MySqlSetupTest {
                         "binlog_format is MIXED",
                         "binlog_row_image is MINIMAL",
                         "purged after 3600 s",
+                        "sync_binlog is 0",
+                        "innodb_flush_log_at_trx_commit is 2",
                         "GRANT REPLICATION SLAVE",
                         "GRANT REPLICATION CLIENT",
                         "engine is myisam");
@@ -158,6 +160,31 @@ class MySqlSetupTest {
             SERVER.crashAndRestart();
         }
         run(ScratchMySql.shared().createDatabase().url()).failedWith(ErrorCode.SOURCE_MISMATCH);
+    }
+
+    /** Only MySQL's default method of login wants the password itself, and only while it has none cached. */
+    @Test
+    void withoutTlsThePasswordGoesToNoOfferedKeyUnlessTheUrlSaysSo() throws IOException {
+        database.execute("""
+    CREATE USER di@'127.0.0.1' IDENTIFIED BY 'pw'; GRANT SELECT, RELOAD, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO di@'127.0.0.1'""");
+        String home = System.getProperty("user.home");
+        Files.writeString(folder.resolve(".my.cnf"), "[client]\npassword=pw\n");
+        System.setProperty("user.home", folder.toString());
+        try {
+            String url = database.url().replace("root@", "di@") + "?sslmode=disable";
+            Cli.Result unasked = run(url);
+            if (SERVER.isMariaDb()) {
+                unasked.succeeded();
+            } else {
+                assertThat(unasked.failedWith(ErrorCode.SOURCE_LOGIN_REFUSED).err())
+                        .contains("allowPublicKeyRetrieval=true");
+            }
+            run(url + "&allowPublicKeyRetrieval=maybe").failedWith(ErrorCode.BAD_ARGUMENT);
+            run(url + "&allowPublicKeyRetrieval=true").succeeded();
+            run(url).succeeded();
+        } finally {
+            System.setProperty("user.home", home);
+        }
     }
 
     @Test

@@ -10,11 +10,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What the binary log holds beside plain rows ends in the right revisions, or fails the views that it concerns. */
+/** What the binary log holds beside plain rows ends in the right revisions, or in a repair of the tables that it concerns. */
 class MySqlTransactionsTest {
     @TempDir
     Path folder;
@@ -105,41 +108,168 @@ class MySqlTransactionsTest {
         assertThat(states(cli, "all_t")).containsExactly("1=10", "1=10 2=20", "1=10", "1=10 3=30", "1=10 3=31", "1=10");
     }
 
-    @Test
-    void whatTheLogCannotTellFailsItsTableAlone() throws IOException {
-        Cli cli = follow("sound", "minimal", "prepared", "unlogged");
-        database.execute(
-                "SET binlog_row_image = MINIMAL; BEGIN; UPDATE minimal SET n = 11; INSERT INTO sound VALUES (2, 20); COMMIT");
-        database.execute(
-                "XA START 'two'; UPDATE prepared SET n = 11; XA END 'two'; XA PREPARE 'two'; XA ROLLBACK 'two'");
-        database.execute(
-                "SET sql_log_bin = 0; INSERT INTO unlogged VALUES (2, 20); SET sql_log_bin = 1; DELETE FROM unlogged");
-        database.execute("INSERT INTO sound VALUES (3, 30)");
+    /** The causes of a view's repair revisions. */
+    static List<String> repairs(Cli cli, String view) {
+        return cli.revisions(view).stream()
+                .map(revision -> revision.commit().get("repair"))
+                .filter(Objects::nonNull)
+                .map(String::valueOf)
+                .toList();
+    }
 
-        Cli.Result run = cli.call("run", cli.flow(), "--source", database.url(), "--until-idle");
-
-        assertThat(run.err()).contains("binlog_row_image", "two-phase XA", "SOURCE_DIFFERS");
-        Stream.of("minimal", "prepared", "unlogged")
-                .forEach(table -> assertThat(cli.status("all_" + table)).containsEntry("state", "failed"));
-        assertThat(states(cli, "all_sound")).containsExactly("1=10", "1=10 2=20", "1=10 2=20 3=30");
+    private void assertRight(Cli cli, String table) {
+        assertThat(cli.status("all_" + table)).containsEntry("state", "running");
+        assertThat(cli.jsonLines("show", "all_" + table).stream().map(row -> row.get("id") + "=" + row.get("n")))
+                .as(table)
+                .containsExactlyElementsOf(database.column("SELECT concat(id, '=', n) FROM " + table + " ORDER BY id"));
     }
 
     @Test
-    void aStatementInPlaceOfRowsFailsTheViewsUntilTheyAreRebuilt() throws IOException {
-        Cli cli = follow("t");
-        database.server()
-                .createDatabase()
-                .execute("CREATE TABLE t (n int); SET binlog_format = STATEMENT; INSERT INTO t VALUES (1)");
+    void whatTheLogCannotTellRepairsItsTableAlone() throws IOException {
+        Cli cli = follow("sound", "minimal", "unlogged", "contradicted", "stated", "shadowed");
+        database.execute("""
+    SET binlog_row_image = MINIMAL; BEGIN; UPDATE minimal SET n = 11; INSERT INTO sound VALUES (2, 20); COMMIT;
+    SET binlog_row_image = FULL, sql_log_bin = 0; INSERT INTO unlogged VALUES (2, 20), (3, 30);
+    INSERT INTO contradicted VALUES (2, 20); UPDATE contradicted SET n = 11;
+    SET sql_log_bin = 1; DELETE FROM unlogged WHERE id = 2; UPDATE contradicted SET n = 12 WHERE id = 1;
+    SET binlog_format = STATEMENT; UPDATE stated SET n = 11;
+    CREATE TEMPORARY TABLE shadowed (id int); TRUNCATE shadowed""");
+        database.execute("INSERT INTO sound VALUES (3, 30)");
+
         cli.catchUp(database.url());
-        database.execute("SET binlog_format = STATEMENT; UPDATE t SET n = 11");
 
-        assertThat(cli.call("run", cli.flow(), "--source", database.url(), "--until-idle")
-                        .err())
-                .contains("binlog_format other than ROW");
+        Stream.of("minimal", "unlogged", "contradicted", "stated", "shadowed")
+                .forEach(table -> assertRight(cli, table));
+        assertThat(repairs(cli, "all_minimal")).singleElement().asString().contains("binlog_row_image");
+        assertThat(repairs(cli, "all_unlogged")).singleElement().asString().contains("sql_log_bin");
+        assertThat(repairs(cli, "all_stated")).singleElement().asString().contains("binlog_format");
+        assertThat(repairs(cli, "all_sound")).isEmpty();
+        assertThat(states(cli, "all_sound").stream().distinct()).containsExactly("1=10", "1=10 2=20", "1=10 2=20 3=30");
+    }
 
-        assertThat(cli.status("all_t")).containsEntry("state", "failed");
-        cli.call("rebuild", "all_t", "--source", database.url()).succeeded();
-        assertThat(cli.jsonLines("show", "all_t")).containsExactly(Map.of("id", 1, "n", 11));
+    @Test
+    void statementsThatCannotTouchATableLeaveItAlone() throws IOException {
+        Cli cli = follow("t");
+        database.execute("""
+    CREATE TABLE other (id int PRIMARY KEY, at varchar(30)); CREATE TABLE watched (id int);
+    CREATE TABLE mysql.beat_@ (id int); CREATE USER u_@; GRANT UPDATE, DELETE ON t TO u_@;
+    CREATE TRIGGER wipe AFTER INSERT ON watched FOR EACH ROW DELETE FROM t;
+    CREATE PROCEDURE p() BEGIN TRUNCATE t; END;
+    CREATE EVENT e ON SCHEDULE EVERY 1 DAY DISABLE DO DELETE FROM t; ANALYZE TABLE t;
+    SET binlog_format = STATEMENT;
+    REPLACE INTO other (id, at) VALUES (1, concat(now(), 'x')); INSERT INTO mysql.beat_@ VALUES (1);
+    UPDATE other SET at = (SELECT CAST(count(*) AS CHAR) FROM t) WHERE id IN (1, 2);
+    SET binlog_format = ROW; INSERT INTO t VALUES (2, 20)""".replace("@", database.name()));
+
+        cli.catchUp(database.url());
+
+        assertThat(states(cli, "all_t")).containsExactly("1=10", "1=10 2=20");
+        assertThat(repairs(cli, "all_t")).isEmpty();
+    }
+
+    @Test
+    void aStatementThatReachesATableFromAnotherDatabaseIsNotMissed() throws IOException {
+        Cli cli = follow("t");
+        ScratchMySql.Database other = database.server().createDatabase();
+        other.execute("""
+    CREATE TABLE plain (id int); CREATE TABLE watched (id int); CREATE VIEW seen AS SELECT id, n FROM @.t;
+    CREATE TRIGGER bump AFTER INSERT ON watched FOR EACH ROW UPDATE @.t SET n = n + 1;
+    CREATE FUNCTION bumped() RETURNS int DETERMINISTIC BEGIN UPDATE @.t SET n = n + 1; RETURN 1; END""".replace("@", database.name()));
+
+        for (String statement : List.of(
+                "INSERT INTO watched VALUES (1)",
+                "UPDATE seen SET n = n + 1",
+                "INSERT INTO plain VALUES (bumped())",
+                "INSERT INTO watched VALUES (1); DROP TRIGGER bump")) {
+            other.execute("SET binlog_format = STATEMENT; " + statement);
+            cli.catchUp(database.url());
+        }
+
+        assertThat(states(cli, "all_t")).containsExactly("1=10", "1=11", "1=12", "1=13", "1=14");
+    }
+
+    private void prepare(String xid, String statements) {
+        database.execute("XA START '%1$s'; %2$s; XA END '%1$s'; XA PREPARE '%1$s'".formatted(xid, statements));
+    }
+
+    /** The server hands a prepared transaction to others only once its own session has ended. */
+    private void complete(String statement) {
+        Cli.patiently()
+                .ignoreExceptionsMatching(e -> String.valueOf(e.getMessage()).contains("XAER_NOTA"))
+                .until(() -> {
+                    database.execute(statement);
+                    return true;
+                });
+    }
+
+    @Test
+    void anXaTransactionIsOneRevisionAtItsCommit() throws IOException {
+        Cli cli = follow("t");
+        prepare("first", "INSERT INTO t VALUES (2, 20); UPDATE t SET n = 11 WHERE id = 1");
+        prepare("undone", "INSERT INTO t VALUES (3, 30)");
+        prepare("across a restart", "INSERT INTO t VALUES (4, 40)");
+        database.execute("INSERT INTO t VALUES (5, 50)");
+        complete("XA ROLLBACK 'undone'");
+        complete("XA COMMIT 'first'");
+        database.execute("FLUSH BINARY LOGS");
+        cli.catchUp(database.url());
+        complete("XA COMMIT 'across a restart'");
+        cli.catchUp(database.url());
+
+        assertThat(states(cli, "all_t")).containsExactly("1=10", "1=10 5=50", "1=11 2=20 5=50", "1=11 2=20 4=40 5=50");
+        assertThat(repairs(cli, "all_t")).isEmpty();
+    }
+
+    @Test
+    void anXaTransactionThatWasPreparedBeforeTheSnapshotCountsAtItsCommit() throws IOException {
+        database.execute("CREATE TABLE t (id int PRIMARY KEY, n int)");
+        prepare("early", "INSERT INTO t VALUES (1, 10)");
+        Cli cli = new Cli(folder).withFlow("CREATE MATERIALIZED VIEW all_t AS SELECT id, n FROM t");
+        cli.catchUp(database.url());
+        complete("XA COMMIT 'early'");
+        cli.catchUp(database.url());
+
+        assertThat(states(cli, "all_t")).containsExactly("", "1=10");
+        assertThat(repairs(cli, "all_t")).isEmpty();
+    }
+
+    @Test
+    void snapshotsAmidXaCommitsMissNone() throws IOException {
+        Cli cli = follow("t");
+        AtomicBoolean isWriting = new AtomicBoolean(true);
+        CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
+            while (isWriting.get()) {
+                database.execute(
+                        "XA START 'w'; UPDATE t SET n = n + 1; XA END 'w'; XA PREPARE 'w'; XA COMMIT 'w';".repeat(20));
+            }
+        });
+        try (Cli.Background engine = cli.follow(database.url())) {
+            for (int round = 0; round < 5 * Integer.getInteger("rounds", 1); round++) {
+                cli.call("verify", "--source", database.url()).succeeded();
+            }
+            engine.stop().succeeded();
+        } finally {
+            isWriting.set(false);
+            writer.join();
+        }
+        cli.catchUp(database.url());
+
+        assertRight(cli, "t");
+        assertThat(repairs(cli, "all_t")).isEmpty();
+    }
+
+    @Test
+    void anXaTransactionTooLargeToHoldIsRepairedAtItsCommit() throws IOException {
+        Cli cli = follow("t", "sound");
+        database.execute("ALTER TABLE t ADD note longtext");
+        prepare("large", "INSERT INTO sound VALUES (2, 20); INSERT INTO t VALUES (2, 20, REPEAT('x', 34000000))");
+        complete("XA COMMIT 'large'");
+        cli.catchUp(database.url());
+
+        assertThat(states(cli, "all_t")).containsExactly("1=10", "1=10 2=20");
+        assertThat(repairs(cli, "all_t")).singleElement().asString().contains("too large");
+        assertThat(repairs(cli, "all_sound")).isEmpty();
+        assertRight(cli, "sound");
     }
 
     @Test

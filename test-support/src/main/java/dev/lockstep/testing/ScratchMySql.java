@@ -1,5 +1,7 @@
 package dev.lockstep.testing;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -122,6 +124,23 @@ public final class ScratchMySql implements AutoCloseable {
         }
     }
 
+    /** Stops the server in good order, and starts it again with these options. */
+    public synchronized void restart(String... options) {
+        Process running = requireNonNull(process);
+        running.destroy();
+        running.onExit().join();
+        crashAndRestart(options);
+    }
+
+    /** Has the server keep its connections and answer none, or go on again. */
+    public synchronized void freeze(boolean isFrozen) {
+        MySqlPrograms.run(List.of(
+                "sh",
+                "-c",
+                "kill -" + (isFrozen ? "STOP " : "CONT ")
+                        + requireNonNull(process).pid()));
+    }
+
     private boolean answers() {
         try (Connection connection = new Database(this, "").connect()) {
             return connection.isValid(0);
@@ -130,7 +149,7 @@ public final class ScratchMySql implements AutoCloseable {
         }
     }
 
-    private void kill() {
+    public synchronized void kill() {
         if (process != null) {
             process.destroyForcibly().onExit().join();
         }

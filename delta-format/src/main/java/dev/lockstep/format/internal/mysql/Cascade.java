@@ -1,6 +1,5 @@
 package dev.lockstep.format.internal.mysql;
 
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -45,7 +44,7 @@ public record Cascade(String constraint, List<String> columns, boolean deletes, 
 
     /** Whether it takes rows away from their keys, which concerns a view whichever columns that reads. */
     public boolean displacesRows(List<String> key) {
-        return deletes || !Collections.disjoint(key, updated());
+        return deletes || updated().stream().anyMatch(column -> key.stream().anyMatch(column::equalsIgnoreCase));
     }
 
     /** For people. */

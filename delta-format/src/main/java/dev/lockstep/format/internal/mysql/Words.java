@@ -1,11 +1,13 @@
 package dev.lockstep.format.internal.mysql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -42,6 +44,11 @@ public final class Words {
 
     public static String quote(RelationName name) {
         return (name.schema() == null ? "" : quote(name.schema()) + ".") + quote(name.name());
+    }
+
+    /** A string that means the same in every sql_mode. */
+    public static String literal(String text) {
+        return "_utf8mb4 x'" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'";
     }
 
     /** The offset after the statement. */

@@ -25,11 +25,13 @@ final class Capture {
     private final Ingest ingest;
     private final Outage outage;
     private final Outage copyOutage;
+    private final ServerWatch watch;
     private Optional<String> positionAtFailure = Optional.empty();
     private boolean hasConnected;
 
-    Capture(Run run) {
+    Capture(Run run, ServerWatch watch) {
         this.run = run;
+        this.watch = watch;
         ingest = run.ingest();
         outage = run.newOutage();
         copyOutage = run.newOutage();
@@ -62,6 +64,7 @@ final class Capture {
             if (!(e instanceof LockstepException failure)) {
                 throw e;
             }
+            watch.notReading(String.valueOf(failure.getMessage()));
             run.stop().pause(endureOrThrow(failure));
             return false;
         }
@@ -82,14 +85,19 @@ final class Capture {
                     .toList();
         }
         try (Snapshot snapshot = Snapshot.take(run.address(), tables)) {
+            watch.reading();
             ingest.beginSnapshot(tables);
             for (SourceTable table : tables) {
                 snapshot.confirm(table).reportTo(ingest, table.number());
                 snapshot.copy(
-                        table,
-                        run.stop(),
-                        new Progress(
-                                table.name(), Run.PROGRESS, run.notices(), row -> ingest.insert(table.number(), row)));
+                                table,
+                                run.stop(),
+                                new Progress(
+                                        table.name(),
+                                        Run.PROGRESS,
+                                        run.notices(),
+                                        row -> ingest.insert(table.number(), row)))
+                        .reportTo(ingest, table.number());
             }
             ingest.commitSnapshot(snapshot.time(), snapshot.position().text());
         }
@@ -102,7 +110,7 @@ final class Capture {
             start.requireServer(Position.serverOf(session));
             ServerRequirements.check(session);
             start.requireIn(session);
-            return new Follower(run, session, start, copyOutage);
+            return new Follower(run, session, start, copyOutage, watch);
         }
     }
 

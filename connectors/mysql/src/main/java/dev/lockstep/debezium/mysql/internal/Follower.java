@@ -3,14 +3,16 @@ package dev.lockstep.debezium.mysql.internal;
 import dev.lockstep.debezium.engine.internal.Deadline;
 import dev.lockstep.debezium.engine.internal.Outage;
 import dev.lockstep.debezium.engine.internal.Restart;
+import dev.lockstep.debezium.mysql.internal.log.LogReader;
 import dev.lockstep.debezium.mysql.internal.log.LogStream;
 import dev.lockstep.debezium.mysql.internal.log.TransactionAssembler;
-import dev.lockstep.debezium.mysql.internal.server.Address;
 import dev.lockstep.debezium.mysql.internal.server.Position;
-import dev.lockstep.debezium.mysql.internal.server.Product;
+import dev.lockstep.debezium.mysql.internal.server.Replication;
 import dev.lockstep.debezium.mysql.internal.server.ServerRequirements;
+import dev.lockstep.debezium.mysql.internal.server.ServerSettings;
 import dev.lockstep.debezium.mysql.internal.server.Session;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceTable;
 import java.time.Duration;
 import java.util.List;
 
@@ -21,23 +23,28 @@ final class Follower implements AutoCloseable {
 
     private final Run run;
     private final Ingest ingest;
-    private final Address address;
-    private final Product product;
+    private final LogReader reader;
+    private final ServerWatch watch;
     private final Position idleMarker;
+    private final FollowedTables followed;
     private final WantedTables wanted;
     private final TransactionAssembler assembler;
+    private List<SourceTable> examined = List.of();
     private Deadline nextMove = Deadline.after(Duration.ZERO);
 
     /** @param copyOutage outlives the connection, so that a snapshot which keeps failing can end the run */
-    Follower(Run run, Session session, Position start, Outage copyOutage) {
+    Follower(Run run, Session session, Position start, Outage copyOutage, ServerWatch watch) {
         this.run = run;
         ingest = run.ingest();
-        address = session.address();
-        product = session.product();
+        this.watch = watch;
+        reader = new LogReader(session.address(), session.product(), run.passed(), ingest.scratch(), run.stop());
         idleMarker = Position.current(session);
-        boolean ignoresCase = ServerRequirements.ignoresCaseOfNames(session);
-        wanted = new WantedTables(run, ignoresCase, copyOutage);
-        assembler = new TransactionAssembler(start, List.of(new FollowedTables(ingest, ignoresCase), wanted));
+        ServerSettings server = ServerSettings.read(session);
+        followed = new FollowedTables(ingest, server);
+        wanted = new WantedTables(run, server, copyOutage);
+        assembler = new TransactionAssembler(
+                start, new IndirectWrites(reader, start, List.of(followed, wanted)), reader, server.isCrashSafe());
+        watch.reached(start);
     }
 
     /** Returns when the run is complete, or when the store has given up its position. */
@@ -50,10 +57,11 @@ final class Follower implements AutoCloseable {
     /** False if the stream must start anew. */
     private boolean stream() {
         boolean isComplete = true;
-        try (LogStream log = new LogStream(address, product, assembler.position(), run.passed(), ingest.scratch())) {
+        try (LogStream log = reader.open(assembler.position())) {
             while (ingest.position().isPresent() && !isIdle()) {
                 run.stop().throwIfRequested();
                 log.poll(assembler, this::attendToTables);
+                report(log);
                 attendToTables();
                 if (nextMove.hasPassed() && assembler.isBetweenTransactions()) {
                     move();
@@ -69,6 +77,15 @@ final class Follower implements AutoCloseable {
         return isComplete;
     }
 
+    private void report(LogStream log) {
+        watch.reached(assembler.position());
+        if (log.isSilent()) {
+            watch.notReading("the server sends neither changes nor heartbeats");
+        } else if (assembler.isPlaced()) {
+            watch.reading();
+        }
+    }
+
     private boolean isIdle() {
         return run.untilIdle()
                 && assembler.isPlaced()
@@ -81,7 +98,20 @@ final class Follower implements AutoCloseable {
         if (assembler.isBetweenTransactions()
                 && assembler.isPlaced()
                 && ingest.position().isPresent()) {
+            if (watch.takeUnloggedChange() || !examined.equals(ingest.tables())) {
+                examined = ingest.tables();
+                examineReplication();
+            }
             wanted.advance(assembler.position());
+        }
+    }
+
+    /** A repair is of use only if the server has stopped replicating, so the run ends if it has not. */
+    private void examineReplication() {
+        try (Session session = Session.open(reader.address())) {
+            if (followed.repairAfter(Replication.read(session))) {
+                ServerRequirements.check(session);
+            }
         }
     }
 

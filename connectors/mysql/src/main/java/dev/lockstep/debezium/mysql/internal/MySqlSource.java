@@ -52,8 +52,8 @@ public final class MySqlSource implements DatabaseSource {
     public void run(Ingest ingest, boolean untilIdle) {
         CompletableFuture<Void> thisRun = new CompletableFuture<>();
         lastRun = thisRun;
-        try {
-            new Capture(new Run(address, passed, ingest, untilIdle, stop, notices)).run();
+        try (ServerWatch watch = new ServerWatch(address, ingest.monitor())) {
+            new Capture(new Run(address, passed, ingest, untilIdle, stop, notices), watch).run();
         } finally {
             thisRun.complete(null);
         }

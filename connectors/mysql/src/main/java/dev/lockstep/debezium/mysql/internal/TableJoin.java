@@ -3,11 +3,13 @@ package dev.lockstep.debezium.mysql.internal;
 import dev.lockstep.debezium.engine.internal.Errand;
 import dev.lockstep.debezium.engine.internal.Progress;
 import dev.lockstep.debezium.engine.internal.RowChange;
+import dev.lockstep.debezium.engine.internal.RowChange.Operation;
 import dev.lockstep.debezium.engine.internal.Spool;
 import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.debezium.mysql.internal.log.LogEntry;
 import dev.lockstep.debezium.mysql.internal.log.TransactionSink;
 import dev.lockstep.debezium.mysql.internal.server.Position;
+import dev.lockstep.debezium.mysql.internal.server.ServerSettings;
 import dev.lockstep.debezium.mysql.internal.server.Session;
 import dev.lockstep.debezium.mysql.internal.table.ChangedColumns;
 import dev.lockstep.debezium.mysql.internal.table.Snapshot;
@@ -23,6 +25,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Joins one wanted table to a running stream, with no gap and no overlap. Its changes are spooled from now on, while its rows are
@@ -38,7 +41,6 @@ final class TableJoin implements TransactionSink, TableStream.Listener, AutoClos
     private final Spool changes;
     private final Errand<Copied> copying;
     private Instant lastCommit = Instant.EPOCH;
-    private boolean isChanged;
 
     /** Whether the open transaction does something to the table that its definition at the start does not explain. */
     private boolean isUpset;
@@ -46,13 +48,13 @@ final class TableJoin implements TransactionSink, TableStream.Listener, AutoClos
     /** Where the last such transaction ends. It does no harm before the copy. */
     private long lastUpset;
 
-    private record Copied(Position position, Instant time, ChangedColumns changed) {}
+    private record Copied(Position position, Instant time, List<ChangedColumns> changed) {}
 
-    TableJoin(Run run, SourceTable wanted, boolean ignoresCase) {
+    TableJoin(Run run, SourceTable wanted, ServerSettings server) {
         this.run = run;
         this.wanted = wanted;
         try (Session session = Session.open(run.address())) {
-            stream = new TableStream(Snapshot.note(session, wanted), ignoresCase);
+            stream = new TableStream(Snapshot.note(session, wanted), server);
         }
         rows = new Spool(run.ingest().scratch());
         try {
@@ -72,16 +74,16 @@ final class TableJoin implements TransactionSink, TableStream.Listener, AutoClos
         SourceTable table = stream.table();
         try (Snapshot snapshot = Snapshot.take(run.address(), List.of(table))) {
             ChangedColumns changed = snapshot.confirm(table);
-            snapshot.copy(
+            ChangedColumns outgrown = snapshot.copy(
                     table,
                     stop,
                     new Progress(
                             table.name(),
                             Run.PROGRESS,
                             notices::add,
-                            row -> rows.add(new RowChange(RowChange.Operation.INSERT, null, row))));
+                            row -> rows.add(new RowChange(Operation.INSERT, null, row))));
             rows.commit(0);
-            return new Copied(snapshot.position(), snapshot.time(), changed);
+            return new Copied(snapshot.position(), snapshot.time(), List.of(changed, outgrown));
         }
     }
 
@@ -95,7 +97,8 @@ final class TableJoin implements TransactionSink, TableStream.Listener, AutoClos
             return false;
         }
         if (lastUpset > copied.get().position.ordinal()) {
-            throw ErrorCode.SOURCE_UNAVAILABLE.error(wanted.name() + " was altered during its snapshot");
+            throw ErrorCode.SOURCE_UNAVAILABLE.error(
+                    wanted.name() + " was altered, or changed with no event, during its snapshot");
         }
         load(copied.get(), position);
         return true;
@@ -108,9 +111,16 @@ final class TableJoin implements TransactionSink, TableStream.Listener, AutoClos
             change.applyTo(ingest, wanted.number());
         };
         ingest.beginSnapshot(List.of(stream.table()));
-        copied.changed.reportTo(ingest, wanted.number());
+        copied.changed.forEach(columns -> columns.reportTo(ingest, wanted.number()));
         rows.replay(apply);
-        changes.replayAfter(copied.position.ordinal(), apply);
+        try {
+            changes.replayAfter(copied.position.ordinal(), apply);
+        } catch (LockstepException e) {
+            throw TableStream.isLoss(e)
+                    ? ErrorCode.SOURCE_UNAVAILABLE.error(
+                            wanted.name() + " was changed with no event during its snapshot", e)
+                    : e;
+        }
         ingest.commitSnapshot(Collections.max(List.of(copied.time, lastCommit)), position.text());
         ingest.flush();
     }
@@ -118,7 +128,7 @@ final class TableJoin implements TransactionSink, TableStream.Listener, AutoClos
     @Override
     public void accept(LogEntry entry) {
         try {
-            stream.read(entry, isChanged, this);
+            stream.read(entry, this);
         } catch (LockstepException e) {
             if (!TableStream.isLoss(e)) {
                 throw e;
@@ -128,9 +138,14 @@ final class TableJoin implements TransactionSink, TableStream.Listener, AutoClos
     }
 
     @Override
-    public void change(RowChange change) {
-        isChanged = true;
-        changes.add(change);
+    public void change(byte @Nullable [] before, byte @Nullable [] after) {
+        Operation operation = before == null ? Operation.INSERT : after == null ? Operation.DELETE : Operation.UPDATE;
+        changes.add(new RowChange(operation, before, after));
+    }
+
+    @Override
+    public void truncate() {
+        changes.add(new RowChange(Operation.TRUNCATE, null, null));
     }
 
     @Override
@@ -143,14 +158,12 @@ final class TableJoin implements TransactionSink, TableStream.Listener, AutoClos
         changes.commit(end.ordinal());
         lastCommit = time;
         lastUpset = isUpset ? end.ordinal() : lastUpset;
-        isChanged = false;
         isUpset = false;
     }
 
     @Override
     public void discard() {
         changes.discard();
-        isChanged = false;
         isUpset = false;
     }
 

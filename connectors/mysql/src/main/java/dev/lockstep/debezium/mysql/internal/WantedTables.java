@@ -5,6 +5,7 @@ import dev.lockstep.debezium.engine.internal.Outage;
 import dev.lockstep.debezium.mysql.internal.log.LogEntry;
 import dev.lockstep.debezium.mysql.internal.log.TransactionSink;
 import dev.lockstep.debezium.mysql.internal.server.Position;
+import dev.lockstep.debezium.mysql.internal.server.ServerSettings;
 import dev.lockstep.debezium.mysql.internal.table.TableStream;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
@@ -16,16 +17,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Joins the wanted tables to the stream one at a time, trying again after a mishap and refusing at an obstacle. */
 final class WantedTables implements TransactionSink, AutoCloseable {
+    /** For a table that was dropped or renamed to be back under its name, as in a swap of two statements. */
+    private static final Duration SWAP = Duration.ofSeconds(2);
+
     private final Run run;
-    private final boolean ignoresCase;
+    private final ServerSettings server;
     private final Outage outage;
     private Deadline nextAttempt = Deadline.after(Duration.ZERO);
+    private @Nullable Deadline swapEnd;
     private int failedAttempts;
     private @Nullable TableJoin join;
 
-    WantedTables(Run run, boolean ignoresCase, Outage outage) {
+    WantedTables(Run run, ServerSettings server, Outage outage) {
         this.run = run;
-        this.ignoresCase = ignoresCase;
+        this.server = server;
         this.outage = outage;
     }
 
@@ -37,6 +42,7 @@ final class WantedTables implements TransactionSink, AutoCloseable {
         }
         if (wanted.isEmpty()) {
             outage.end();
+            swapEnd = null;
         } else if (join != null || nextAttempt.hasPassed()) {
             // A table that keeps failing gives way to the next.
             advance(join == null ? wanted.get(failedAttempts % wanted.size()) : join.wanted(), position);
@@ -46,7 +52,7 @@ final class WantedTables implements TransactionSink, AutoCloseable {
     private void advance(SourceTable table, Position position) {
         try {
             if (join == null) {
-                join = new TableJoin(run, table, ignoresCase);
+                join = new TableJoin(run, table, server);
             }
             if (join.advance(position)) {
                 close();
@@ -63,12 +69,22 @@ final class WantedTables implements TransactionSink, AutoCloseable {
         if (failure.code() == ErrorCode.SOURCE_UNAVAILABLE && !outage.hasLastedTooLong()) {
             failedAttempts++;
             nextAttempt = Deadline.after(outage.endure("Retrying the snapshot of " + table.name(), failure));
+        } else if (failure.code() == ErrorCode.SCHEMA_CHANGED && !table.origin().isEmpty() && awaitsSwap()) {
+            failedAttempts++;
+            nextAttempt = Deadline.after(SWAP.dividedBy(10));
         } else if (TableStream.isLoss(failure) || failure.code() == ErrorCode.SOURCE_LOGIN_REFUSED) {
             outage.end();
             run.ingest().refuse(table.number(), failure);
         } else {
             throw failure;
         }
+    }
+
+    private boolean awaitsSwap() {
+        if (swapEnd == null) {
+            swapEnd = Deadline.after(SWAP);
+        }
+        return !swapEnd.hasPassed();
     }
 
     @Override

@@ -57,7 +57,8 @@ public final class DebeziumSettings {
         settings.setProperty("database.user", address.user());
         settings.setProperty("database.password", Password.find());
         settings.setProperty("database.ssl.mode", address.tls().mode().in(product));
-        settings.setProperty("driver.allowPublicKeyRetrieval", "true");
+        settings.setProperty(
+                "driver.allowPublicKeyRetrieval", String.valueOf(address.tls().trustsOfferedKey()));
         // MySQL's driver refuses a server whose zone has a name such as CEST.
         settings.setProperty(product == Product.MYSQL ? "database.connectionTimeZone" : "database.timezone", "+00:00");
 

@@ -4,6 +4,8 @@ package dev.lockstep.debezium.mysql.internal.log;
 enum EventKind {
     ROTATE,
     FORMAT,
+    /** The last of a file, when the server shuts down in good order. */
+    STOP,
     HEARTBEAT,
     MYSQL_GTID,
     /** What MySQL writes without GTIDs. */
@@ -46,7 +48,8 @@ enum EventKind {
             case 16 -> COMMIT;
             case 38 -> XA_PREPARE;
             case 26 -> INCIDENT;
-            case 3, 5, 9, 11, 13, 14, 17, 28, 29, 35, 36, 37, 160, 161, 163, 164 -> REMARK;
+            case 3 -> STOP;
+            case 5, 9, 11, 13, 14, 17, 28, 29, 35, 36, 37, 160, 161, 163, 164 -> REMARK;
             default -> UNKNOWN;
         };
     }

@@ -1,10 +1,18 @@
 package dev.lockstep.debezium.mysql.internal.log;
 
-/** Something in a transaction that may change a table. */
-public sealed interface LogEntry permits LoggedRows, LoggedStatement, LogEntry.Gap, LogEntry.Prepared {
-    /** Changes to any table may be missing here. */
-    record Gap(String cause) implements LogEntry {}
+import dev.lockstep.format.internal.type.RelationName;
+import java.util.Set;
 
-    /** The transaction's rows are not committed, and a later one will say whether they count. */
-    record Prepared() implements LogEntry {}
+/** Something in a transaction that may change a table. */
+public sealed interface LogEntry permits LoggedRows, LoggedStatement, LogEntry.Gap {
+    /**
+     * Changes may be missing here.
+     *
+     * @param tables those concerned, or none for all
+     */
+    record Gap(String cause, Set<RelationName> tables) implements LogEntry {
+        public Gap(String cause) {
+            this(cause, Set.of());
+        }
+    }
 }

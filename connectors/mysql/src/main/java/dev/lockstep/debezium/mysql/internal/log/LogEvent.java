@@ -14,6 +14,7 @@ final class LogEvent {
     private static final int LENGTH = 9;
     private static final int END = 13;
     private static final int FLAGS = 17;
+    private static final int USES_TEMPORARY_TABLE = 0x04;
     private static final int IGNORABLE = 0x80;
 
     private final ByteBuffer bytes;
@@ -86,6 +87,14 @@ final class LogEvent {
 
     boolean isIgnorable() {
         return (bytes.getShort(FLAGS) & IGNORABLE) != 0;
+    }
+
+    boolean usesTemporaryTable() {
+        return (bytes.getShort(FLAGS) & USES_TEMPORARY_TABLE) != 0;
+    }
+
+    int length() {
+        return bytes.limit();
     }
 
     long seconds() {

@@ -24,14 +24,17 @@ public final class LogStream implements AutoCloseable {
     /** The server sends a heartbeat every few seconds. */
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
 
+    private static final Duration DOUBTFUL_SILENCE = Duration.ofSeconds(20);
+
     /** Debezium's client logs to the console, past SLF4J. Its failures arrive as errors too. */
     private static final Logger CLIENT_LOG = Logger.getLogger("com.github.shyiko.mysql.binlog");
 
     private final EmbeddedDebezium debezium;
     private Deadline silence = Deadline.after(LONGEST_SILENCE);
+    private Deadline doubt = Deadline.after(DOUBTFUL_SILENCE);
     private boolean hasChecksums;
 
-    public LogStream(Address address, Product product, Position start, PassedProperties passed, Path scratch) {
+    LogStream(Address address, Product product, Position start, PassedProperties passed, Path scratch) {
         CLIENT_LOG.setLevel(requireNonNullElse(CLIENT_LOG.getLevel(), Level.OFF));
         Properties settings = DebeziumSettings.of(address, product, start);
         DebeziumSettings.trust(settings, address.tls(), scratch);
@@ -42,18 +45,28 @@ public final class LogStream implements AutoCloseable {
 
     /** Feeds an assembler the events that come soon, if any do. */
     public void poll(TransactionAssembler assembler, Runnable afterEachRecord) {
+        poll(assembler::accept, afterEachRecord);
+    }
+
+    void poll(Consumer<LogEvent> events, Runnable afterEachRecord) {
         Optional<EmbeddedDebezium.Batch> batch = debezium.poll();
         if (batch.isPresent()) {
             batch.get().acknowledge();
             for (SourceRecord record : batch.get().records()) {
-                split(LogTap.eventsIn(record), assembler::accept);
+                split(LogTap.eventsIn(record), events);
                 afterEachRecord.run();
             }
             silence = Deadline.after(LONGEST_SILENCE);
+            doubt = Deadline.after(DOUBTFUL_SILENCE);
         } else if (silence.hasPassed()) {
             throw ErrorCode.SOURCE_UNAVAILABLE.error(
                     "the server has sent nothing for " + LONGEST_SILENCE.toSeconds() + " s");
         }
+    }
+
+    /** Whether the server has sent nothing for several of its heartbeats. */
+    public boolean isSilent() {
+        return doubt.hasPassed();
     }
 
     private void split(byte[] bytes, Consumer<LogEvent> events) {
@@ -72,7 +85,7 @@ public final class LogStream implements AutoCloseable {
                 hasChecksums = bytes[start + length - LogEvent.CHECKSUM_BYTES - 1] == 1;
                 yield true;
             }
-            case ROTATE, HEARTBEAT, REMARK -> LogEvent.endsInChecksum(bytes, start, length);
+            case ROTATE, STOP, HEARTBEAT, REMARK -> LogEvent.endsInChecksum(bytes, start, length);
             default -> {
                 if (hasChecksums && !LogEvent.endsInChecksum(bytes, start, length)) {
                     throw ErrorCode.EVENT_MALFORMED.error("an event of the binary log fails its checksum");

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.debezium.mysql.internal.server.Position;
+import dev.lockstep.format.internal.mysql.MySqlStatement;
 import dev.lockstep.format.internal.mysql.Words;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -19,10 +20,12 @@ public final class LoggedStatement implements LogEntry {
     private final String database;
     private final String sql;
     private final Position end;
-    private @Nullable Words words;
+    private final boolean usesTemporaryTable;
+    private @Nullable MySqlStatement meaning;
 
     LoggedStatement(LogEvent event, Position end) {
         this.end = end;
+        usesTemporaryTable = event.usesTemporaryTable();
         ByteBuffer body = event.body();
         LogEvent.skip(body, 8);
         int databaseLength = body.get() & 0xFF;
@@ -55,9 +58,16 @@ public final class LoggedStatement implements LogEntry {
         }
     }
 
-    /** That of its names without one, or empty. */
-    public String database() {
-        return database;
+    public MySqlStatement meaning() {
+        if (meaning == null) {
+            meaning = MySqlStatement.of(sql, database);
+        }
+        return meaning;
+    }
+
+    /** Whether a name in it may mean a temporary table of its session. */
+    public boolean usesTemporaryTable() {
+        return usesTemporaryTable;
     }
 
     /** A backslash escapes in it, whatever the session's mode was. */
@@ -67,10 +77,7 @@ public final class LoggedStatement implements LogEntry {
 
     /** A new cursor over it. */
     public Words words() {
-        if (words == null) {
-            words = Words.of(sql);
-        }
-        return words.copy();
+        return Words.of(sql);
     }
 
     public Position end() {

@@ -21,14 +21,24 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TransactionAssembler {
     private static final int MARIADB_STANDALONE = 1;
+    private static final int MARIADB_COMMIT_ID = 2;
+    private static final int MARIADB_PREPARED_XA = 0x40;
+    private static final int MARIADB_COMPLETED_XA = 0x80;
+    private static final int MARIADB_ALTER_START_OR_ROLLBACK = 2 | 8;
     private static final int MYSQL_COMMIT_TIME = 42;
     private static final long OFFSET_RANGE = 1L << 32;
 
     private final List<TransactionSink> sinks;
     private final Map<Long, TableMap> tables = new HashMap<>();
     private final Savepoints savepoints = new Savepoints();
+    private final PreparedTransactions xa;
+    private final boolean isCrashSafe;
     private Position position;
     private boolean hasSeenFile;
+    private boolean hasSeenStop;
+
+    /** Whether the open transaction only announces or withdraws an ALTER TABLE, as with binlog_alter_two_phase. */
+    private boolean isAnnouncement;
 
     /** The offset after the last event that told it. */
     private long offset;
@@ -39,14 +49,30 @@ public final class TransactionAssembler {
     /** Whether the open transaction goes on until a commit, or else ends with its first statement. */
     private boolean awaitsCommit;
 
-    public TransactionAssembler(Position start, List<TransactionSink> sinks) {
+    public TransactionAssembler(Position start, TransactionSink sink, LogReader reader, boolean isCrashSafe) {
+        this(start, List.of(sink), new PreparedTransactions(start, reader), isCrashSafe);
+    }
+
+    /** One for a stretch of the log that is only searched. It looks for nothing before its start. */
+    public static TransactionAssembler aside(Position start, List<TransactionSink> sinks) {
+        return new TransactionAssembler(start, sinks, new PreparedTransactions(start, null), true);
+    }
+
+    private TransactionAssembler(
+            Position start, List<TransactionSink> sinks, PreparedTransactions xa, boolean isCrashSafe) {
         this.sinks = sinks;
+        this.xa = xa;
+        this.isCrashSafe = isCrashSafe;
         position = start;
         offset = start.offset();
     }
 
     public Position position() {
         return position;
+    }
+
+    PreparedTransactions preparedTransactions() {
+        return xa;
     }
 
     /** Whether the stream has shown that the position is in the file that it was meant for. */
@@ -62,6 +88,7 @@ public final class TransactionAssembler {
     public void rewind() {
         sinks.forEach(TransactionSink::discard);
         savepoints.rewind();
+        xa.endTransaction();
         transaction = null;
         awaitsCommit = false;
         offset = position.offset();
@@ -70,7 +97,9 @@ public final class TransactionAssembler {
     void accept(LogEvent event) {
         switch (event.kind()) {
             case HEARTBEAT -> {}
-            case ROTATE -> rotate(event.body());
+            case ROTATE -> rotate(event);
+            // The position stays before it, so that a later stream sees it too.
+            case STOP -> hasSeenStop = true;
             case FORMAT -> {
                 position = position.inFileOf(event.seconds());
                 hasSeenFile = true;
@@ -85,7 +114,8 @@ public final class TransactionAssembler {
         }
     }
 
-    private void rotate(ByteBuffer body) {
+    private void rotate(LogEvent event) {
+        ByteBuffer body = event.body();
         long start = body.getLong();
         String file = new String(LogEvent.take(body, body.remaining()), UTF_8);
         if (!file.equals(position.file())) {
@@ -94,6 +124,15 @@ public final class TransactionAssembler {
             savepoints.endTransaction();
             position = new Position(position.server(), 0, start, file);
             offset = start;
+            // After a file that ends in neither a rotation nor a stop, the server makes up a rotation without a time.
+            if (event.seconds() == 0 && !hasSeenStop && !isCrashSafe) {
+                sendStandalone(
+                        event,
+                        new LogEntry.Gap(
+                                "the server has crashed, and with its sync_binlog and innodb_flush_log_at_trx_commit"
+                                        + " the log and the tables can disagree on the last transactions"));
+            }
+            hasSeenStop = false;
         }
     }
 
@@ -121,7 +160,9 @@ public final class TransactionAssembler {
             case XA_PREPARE -> {
                 boolean isOnePhase = event.body().get() != 0;
                 if (!isOnePhase) {
-                    send(new LogEntry.Prepared());
+                    requireOneReading();
+                    xa.prepare();
+                    sinks.forEach(TransactionSink::discard);
                 }
                 commit(event);
             }
@@ -136,7 +177,7 @@ public final class TransactionAssembler {
                             event, new LogEntry.Gap("the log holds " + event + ", which this release cannot read"));
                 }
             }
-            case ROTATE, FORMAT, HEARTBEAT, REMARK -> {}
+            case ROTATE, FORMAT, STOP, HEARTBEAT, REMARK -> {}
         }
     }
 
@@ -159,7 +200,14 @@ public final class TransactionAssembler {
         ByteBuffer body = event.body();
         String sequence = Long.toUnsignedString(body.getLong());
         String domain = Integer.toUnsignedString(body.getInt());
-        begin(domain + "-" + event.serverId() + "-" + sequence, (body.get() & MARIADB_STANDALONE) == 0);
+        int flags = body.get();
+        begin(domain + "-" + event.serverId() + "-" + sequence, (flags & MARIADB_STANDALONE) == 0);
+        if ((flags & MARIADB_PREPARED_XA) != 0) {
+            xa.begin();
+        } else if ((flags & MARIADB_COMPLETED_XA) == 0) {
+            LogEvent.skip(body, (flags & MARIADB_COMMIT_ID) == 0 ? 0 : Long.BYTES);
+            isAnnouncement = body.hasRemaining() && (body.get() & MARIADB_ALTER_START_OR_ROLLBACK) != 0;
+        }
     }
 
     private String place() {
@@ -175,14 +223,17 @@ public final class TransactionAssembler {
         transaction = id;
         awaitsCommit = untilCommit;
         commitTime = null;
+        isAnnouncement = false;
     }
 
     /** The server words these statements itself. */
     private void statement(LogEvent event, LoggedStatement statement) {
         String sql = statement.sql();
-        if (sql.equals("BEGIN") || sql.startsWith("XA START")) {
+        if (sql.equals("BEGIN")) {
             awaitsCommit = true;
-        } else if (sql.equals("COMMIT")) {
+        } else if (sql.startsWith("XA ")) {
+            xaStatement(event, sql.split(" ", 3));
+        } else if (sql.equals("COMMIT") || isAnnouncement) {
             commit(event);
         } else if (sql.equals("ROLLBACK")) {
             sinks.forEach(TransactionSink::discard);
@@ -197,6 +248,24 @@ public final class TransactionAssembler {
         }
     }
 
+    /** @param parts XA, a verb and the transaction's id */
+    private void xaStatement(LogEvent event, String[] parts) {
+        switch (parts[1]) {
+            case "START" -> {
+                awaitsCommit = true;
+                xa.begin();
+            }
+            case "END" -> xa.name(parts[2]);
+            default -> {
+                if (parts[1].equals("COMMIT")) {
+                    xa.entriesOf(parts[2]).forEach(entry -> send(entry, event));
+                }
+                commit(event);
+                xa.forget(parts[2]);
+            }
+        }
+    }
+
     private static String savepointOf(LoggedStatement statement) {
         return statement.words().after("savepoint", "rollback to").orElseThrow().next();
     }
@@ -208,28 +277,34 @@ public final class TransactionAssembler {
                     "the binary log has rows without their table or transaction after " + place());
         }
         if (savepoints.admitRows()) {
-            send(new LoggedRows(table, event));
+            send(new LoggedRows(table, event), event);
         }
     }
 
     /** For an entry that can be a transaction of its own. */
     private void sendStandalone(LogEvent event, LogEntry entry) {
-        send(entry);
+        send(entry, event);
         if (!awaitsCommit) {
             commit(event);
         }
     }
 
-    private void send(LogEntry entry) {
+    /** The sinks get an XA transaction's entries at once too, since only its end tells whether it commits in one phase. */
+    private void send(LogEntry entry, LogEvent event) {
+        xa.hold(entry, event.length());
         for (TransactionSink sink : sinks) {
             sink.accept(entry);
         }
     }
 
-    private void commit(LogEvent last) {
+    private void requireOneReading() {
         if (savepoints.needsAnotherReading()) {
             throw new Restart();
         }
+    }
+
+    private void commit(LogEvent last) {
+        requireOneReading();
         String id = transaction == null ? place() : transaction;
         Instant time = commitTime == null ? Instant.ofEpochSecond(last.seconds()) : commitTime;
         Position end = position.at(offset);
@@ -240,6 +315,7 @@ public final class TransactionAssembler {
         transaction = null;
         awaitsCommit = false;
         tables.clear();
+        xa.endTransaction();
         savepoints.endTransaction();
     }
 }

@@ -8,8 +8,8 @@ public interface TransactionSink {
     void accept(LogEntry entry);
 
     /** @param transaction its GTID, or else the place in the log where it starts */
-    void commit(String transaction, Instant time, Position end);
+    default void commit(String transaction, Instant time, Position end) {}
 
     /** Forgets the open transaction. */
-    void discard();
+    default void discard() {}
 }

@@ -21,7 +21,7 @@ public record Address(String user, String host, int port, Optional<String> datab
     }
 
     Address with(Tls.Mode mode) {
-        return new Address(user, host, port, database, new Tls(mode, tls.authorities()));
+        return new Address(user, host, port, database, new Tls(mode, tls.authorities(), tls.trustsOfferedKey()));
     }
 
     @Override

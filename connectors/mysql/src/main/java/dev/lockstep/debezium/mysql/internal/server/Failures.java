@@ -34,6 +34,11 @@ public final class Failures {
             return Optional.of(ofServer(refusal.getErrorCode(), refusal));
         } else if (cause instanceof ServerException refusal) {
             return Optional.of(ofServer(refusal.getErrorCode(), refusal));
+        } else if (String.valueOf(cause.getMessage()).contains("RSA public key is not available")) {
+            return Optional.of(ErrorCode.SOURCE_LOGIN_REFUSED.error(
+                    "the server wants the password, and the connection has no TLS to protect it: use TLS, or on a network"
+                            + " that you trust add allowPublicKeyRetrieval=true to the URL",
+                    cause));
         } else if (isRefusedTls(cause)) {
             return Optional.of(ErrorCode.SOURCE_LOGIN_REFUSED.error("TLS failed: " + cause.getMessage(), cause));
         } else if (cause instanceof OutOfMemoryError) {
@@ -66,6 +71,12 @@ public final class Failures {
             default -> ErrorCode.SOURCE_UNAVAILABLE;
         };
         return code.error(String.valueOf(refusal.getMessage()).replaceFirst("^\\(conn=\\d+\\) ", ""), refusal);
+    }
+
+    /** Whether the server has refused a statement, on a connection that works. */
+    public static boolean isAnswer(LockstepException failure) {
+        return failure.getCause() instanceof SQLException refusal
+                && String.valueOf(refusal.getSQLState()).startsWith("42");
     }
 
     /** Whether the server answered with one of some error numbers. */

@@ -1,7 +1,7 @@
 package dev.lockstep.debezium.mysql.internal.server;
 
 import dev.lockstep.format.error.ErrorCode;
-import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -71,11 +71,13 @@ public record Position(String server, long created, long offset, String file) {
 
     /** Refuses a position that the server's log does not hold. */
     public void requireIn(Session session) {
-        String size = session.pairs("SHOW BINARY LOGS").get(file.toLowerCase(Locale.ROOT));
-        if (current(session).isBefore(this) || (size != null && Long.parseLong(size) < offset)) {
+        Optional<LogFile> kept = LogFile.list(session).stream()
+                .filter(each -> each.name().equals(file))
+                .findAny();
+        if (current(session).isBefore(this) || (kept.isPresent() && kept.get().bytes() < offset)) {
             throw ErrorCode.SOURCE_MISMATCH.error(
                     "the store is ahead of the server, which has lost or reset its binary log");
-        } else if (size == null) {
+        } else if (kept.isEmpty()) {
             throw ErrorCode.BINLOG_LOST.error("the server has purged " + file);
         } else if (offset > LAST_START) {
             throw ErrorCode.BINLOG_LOST.error(

@@ -1,17 +1,13 @@
 package dev.lockstep.debezium.mysql.internal.server;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.internal.mysql.Words;
 import dev.lockstep.format.internal.type.Finding;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What the server and the account must offer. */
@@ -31,7 +27,7 @@ public final class ServerRequirements {
         ServerRequirements server = new ServerRequirements(session);
         server.examineVersion();
         server.examineLog();
-        server.examineReplication();
+        server.examineDurability();
         server.examineGrants();
         return server.findings.stream()
                 .map(finding -> finding.with(Fact.SOURCE, session.address()))
@@ -54,18 +50,6 @@ public final class ServerRequirements {
     public static boolean logsCascades(Session session) {
         return session.pairs("SHOW GLOBAL VARIABLES LIKE 'innodb_native_foreign_keys'")
                 .containsValue("OFF");
-    }
-
-    public static boolean ignoresCaseOfNames(Session session) {
-        return !session.text("SELECT @@lower_case_table_names").equals("0");
-    }
-
-    /** The statement that gives this session's account a privilege. */
-    public static String grant(Session session, String privilege, String on) {
-        String account = session.text("SELECT current_user()");
-        int at = account.lastIndexOf('@');
-        return "GRANT " + privilege + " ON " + on + " TO " + Words.quote(account.substring(0, at)) + "@"
-                + Words.quote(account.substring(at + 1)) + ";";
     }
 
     private void examineVersion() {
@@ -92,40 +76,54 @@ public final class ServerRequirements {
         }
     }
 
-    private void examineReplication() {
-        if (is("log_slave_updates", "ON") && is("log_replica_updates", "ON")) {
-            return;
-        }
-        if (session.product() == Product.MYSQL) {
-            findings.add(Finding.warning("if the server is a replica, its log lacks the changes that it replicates")
-                    .with(Fact.REMEDY, "Start the server with --log-replica-updates."));
-        } else if (session.pairs("SHOW GLOBAL STATUS LIKE 'Slaves_running'").values().stream()
-                        .anyMatch(count -> !count.equals("0"))
-                || !is("wsrep_on", "OFF")) {
-            block(
-                    "the server's log lacks the changes that it replicates",
-                    "Start the server with --log-slave-updates.");
+    private void examineDurability() {
+        for (String variable : List.of("sync_binlog", "innodb_flush_log_at_trx_commit")) {
+            boolean isSynced = is(variable, "1") || (variable.startsWith("innodb") && is(variable, "3"));
+            if (!isSynced) {
+                findings.add(Finding.warning(
+                                variable + " is " + variables.get(variable)
+                                        + ", so the log and the tables can disagree after a crash, and every table is then copied again")
+                        .with(Fact.REMEDY, set(variable, "1")));
+            }
         }
     }
 
     private void examineGrants() {
-        String granted = session.query("SHOW GRANTS", row -> row.getString(1)).stream()
-                .filter(line -> line.contains(" ON *.* TO "))
-                .collect(joining());
-        requireGrant(granted, "read the binary log", "REPLICATION SLAVE");
-        requireGrant(granted, "see where the binary log ends", "REPLICATION CLIENT", "BINLOG MONITOR");
-        if (session.product() == Product.MYSQL) {
-            requireGrant(granted, "place a snapshot in the binary log", "RELOAD", "FLUSH_TABLES");
+        Grants grants = Grants.read(session);
+        if (!grants.holdsGlobally("REPLICATION SLAVE")) {
+            block("the account may not read the binary log", Grants.statement(session, "REPLICATION SLAVE", "*.*"));
+        }
+        if (grants.holdsGlobally("REPLICATION CLIENT", "BINLOG MONITOR")) {
+            examineFilters();
+            examineReplication();
+        } else {
+            block(
+                    "the account may not see where the binary log ends",
+                    Grants.statement(session, "REPLICATION CLIENT", "*.*"));
         }
     }
 
-    private void requireGrant(String granted, String purpose, String... anyOf) {
-        if (!granted.contains("ALL PRIVILEGES")
-                && Stream.of(anyOf)
-                        .noneMatch(name -> Pattern.compile("[ ,]" + name + "(,| ON )")
-                                .matcher(granted)
-                                .find())) {
-            block("the account may not " + purpose, grant(session, anyOf[0], "*.*"));
+    /** The server filters DDL by the session's database, whichever table it changes. */
+    private void examineFilters() {
+        if (LogStatus.read(session).filter(LogStatus::isFiltered).isPresent()) {
+            block(
+                    "binlog_do_db or binlog_ignore_db is set, so the log lacks a TRUNCATE or an ALTER TABLE of any table"
+                            + " from a session on a database that is left out",
+                    "Start the server without --binlog-do-db and --binlog-ignore-db.");
+        }
+    }
+
+    private void examineReplication() {
+        boolean isLogged = is("log_slave_updates", "ON") && is("log_replica_updates", "ON");
+        if (!isLogged && (Replication.isRunning(session) || !is("wsrep_on", "OFF"))) {
+            block(
+                    "the server's log lacks the changes that it replicates",
+                    "Start the server with --log-slave-updates.");
+        }
+        if (Replication.isFiltered(session)) {
+            findings.add(
+                    Finding.warning(
+                            "the server has replication filters, so its tables, and the views with them, can lack changes of its primary's"));
         }
     }
 

@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -39,7 +40,8 @@ public final class Session implements AutoCloseable {
         settings.setProperty("sslMode", address.tls().mode().in(Product.MARIADB));
         address.tls().authorities().ifPresent(file -> settings.setProperty("serverSslCert", file.toString()));
         address.database().ifPresent(name -> settings.setProperty("database", name));
-        settings.setProperty("allowPublicKeyRetrieval", "true");
+        settings.setProperty(
+                "allowPublicKeyRetrieval", String.valueOf(address.tls().trustsOfferedKey()));
         settings.setProperty("allowLocalInfile", "false");
         settings.setProperty("connectTimeout", "10000");
         settings.setProperty("socketTimeout", "60000");
@@ -78,6 +80,15 @@ public final class Session implements AutoCloseable {
 
     public Product product() {
         return product;
+    }
+
+    /** Fails any later statement to which the server stays silent for so long. */
+    public void limitWaits(Duration longest) {
+        try {
+            connection.setNetworkTimeout(Runnable::run, (int) longest.toMillis());
+        } catch (SQLException e) {
+            throw Failures.of(address, e);
+        }
     }
 
     public void execute(String sql) {

@@ -26,9 +26,10 @@ import javax.net.ssl.TrustManagerFactory;
  * How connections are encrypted, in the words of a PostgreSQL URL.
  *
  * @param authorities a PEM file of those to trust, in place of the JVM's
+ * @param trustsOfferedKey whether, without TLS, the password may be encrypted with a key that the other end offers
  */
-public record Tls(Mode mode, Optional<Path> authorities) {
-    static final List<String> PARAMETERS = List.of("sslmode", "sslrootcert");
+public record Tls(Mode mode, Optional<Path> authorities, boolean trustsOfferedKey) {
+    static final List<String> PARAMETERS = List.of("sslmode", "sslrootcert", "allowPublicKeyRetrieval");
 
     /** A trust store holds no secret, but has a password all the same. */
     public static final String STORE_PASSWORD = "lockstep";
@@ -67,7 +68,11 @@ public record Tls(Mode mode, Optional<Path> authorities) {
                         ErrorCode.BAD_ARGUMENT.error("sslmode is disable, prefer, require, verify-ca or verify-full"));
         authorities.ifPresent(Tls::trustStoreOf);
         boolean isRaised = authorities.isPresent() && (mode == Mode.PREFER || mode == Mode.REQUIRE);
-        return new Tls(isRaised ? Mode.VERIFY_CA : mode, authorities);
+        String retrieval = parameters.getOrDefault("allowPublicKeyRetrieval", "false");
+        if (!retrieval.matches("true|false")) {
+            throw ErrorCode.BAD_ARGUMENT.error("allowPublicKeyRetrieval is true or false");
+        }
+        return new Tls(isRaised ? Mode.VERIFY_CA : mode, authorities, retrieval.equals("true"));
     }
 
     /** Writes the authorities into a folder, in the only form that Debezium takes. */

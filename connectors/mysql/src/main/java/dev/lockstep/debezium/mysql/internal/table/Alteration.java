@@ -3,6 +3,7 @@ package dev.lockstep.debezium.mysql.internal.table;
 import dev.lockstep.debezium.mysql.internal.table.Shape.Slot;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.mysql.Cascade;
 import dev.lockstep.format.internal.mysql.Encoding;
 import dev.lockstep.format.internal.mysql.Family;
 import dev.lockstep.format.internal.mysql.MySqlColumn;
@@ -81,12 +82,14 @@ final class Alteration {
     private final List<Slot> slots;
     private final Set<String> altered;
     private final List<Runnable> placements = new ArrayList<>();
+    private final List<Cascade> cascades;
     private Encoding encoding;
 
     private Alteration(Shape before) {
         this.before = before;
         slots = new ArrayList<>(before.slots());
         altered = new TreeSet<>(before.altered());
+        cascades = new ArrayList<>(before.cascades());
         encoding = before.encoding();
     }
 
@@ -99,12 +102,21 @@ final class Alteration {
         items.stream().filter(action -> action.at(OPTIONS)).forEach(alteration::options);
         items.stream().filter(action -> !action.at(OPTIONS)).forEach(alteration::act);
         alteration.placements.forEach(Runnable::run);
-        return new Shape(before.stored(), List.copyOf(alteration.slots), alteration.encoding, alteration.altered);
+        return new Shape(
+                before.stored(),
+                List.copyOf(alteration.slots),
+                alteration.encoding,
+                alteration.altered,
+                alteration.cascades);
     }
 
     private void options(Words options) {
         if (dropsPrimaryIndex(options.copy())) {
             throw lost("the table's primary key has changed");
+        } else if (options.take("drop foreign key", "drop constraint")) {
+            options.take("if exists");
+            String name = options.name();
+            cascades.removeIf(cascade -> cascade.constraint().equalsIgnoreCase(name));
         } else if (!options.at("alter", "drop", "rename")) {
             if (options.option("engine")
                             .filter(engine -> !engine.equals("innodb"))
@@ -125,9 +137,7 @@ final class Alteration {
     private void act(Words action) {
         if (action.has("primary key")) {
             throw lost("the table's primary key has changed");
-        } else if (action.has("on delete cascade", "on delete set", "on update cascade", "on update set")) {
-            throw lost("the table has a new foreign key with an action");
-        } else if (action.at("drop partition", "drop system versioning", "add system versioning", "drop period for")) {
+        } else if (action.at("drop system versioning", "add system versioning", "drop period for")) {
             throw unknown(action);
         } else if (action.take("add column", "add")) {
             add(action);
@@ -146,7 +156,7 @@ final class Alteration {
         } else if (action.take("convert to")) {
             convert(encoding.overriddenBy(action));
         } else {
-            throw action.at("rename") ? lost("the table was renamed") : unknown(action);
+            throw unknown(action);
         }
     }
 
@@ -222,7 +232,7 @@ final class Alteration {
         if (!keepsValues) {
             rewrite(old);
         } else if (old.place() != Shape.NOT_KEPT && !column.meansTheSameAs(old.column())) {
-            altered.add(storedName(old));
+            altered.add(before.storedName(old));
         }
         int index = slots.indexOf(old);
         if (index < 0) {
@@ -245,12 +255,8 @@ final class Alteration {
             throw lost("the column " + old.column().name() + " of the table's key has changed");
         }
         if (old.place() != Shape.NOT_KEPT) {
-            altered.add(storedName(old));
+            altered.add(before.storedName(old));
         }
-    }
-
-    private String storedName(Slot slot) {
-        return before.stored().schema().names().get(slot.place());
     }
 
     /** Moves past the name of an old column, which may be absent only after IF EXISTS. */

@@ -1,7 +1,7 @@
 package dev.lockstep.debezium.mysql.internal.table;
 
 import dev.lockstep.debezium.mysql.internal.server.Failures;
-import dev.lockstep.debezium.mysql.internal.server.ServerRequirements;
+import dev.lockstep.debezium.mysql.internal.server.Grants;
 import dev.lockstep.debezium.mysql.internal.server.Session;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -58,7 +58,7 @@ public record Definition(RelationName name, String sql, boolean isView) {
     static LockstepException withGrant(Session session, RelationName name, LockstepException failure) {
         return failure.code() == ErrorCode.SOURCE_SETUP
                 ? failure.with(Fact.TABLE, name)
-                        .with(Fact.REMEDY, ServerRequirements.grant(session, "SELECT", Words.quote(name)))
+                        .with(Fact.REMEDY, Grants.statement(session, "SELECT", Words.quote(name)))
                 : failure;
     }
 

@@ -4,9 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.debezium.mysql.internal.log.LoggedStatement;
 import dev.lockstep.debezium.mysql.internal.server.Position;
+import dev.lockstep.format.internal.mysql.MySqlStatement;
 import dev.lockstep.format.internal.mysql.MySqlTable;
 import dev.lockstep.format.internal.mysql.Words;
-import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.source.SourceTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -16,26 +17,29 @@ import java.util.stream.Stream;
 /**
  * A table's schema history, which the store keeps as its origin: the definition at its snapshot, and each ALTER TABLE that has
  * changed its columns since. Stores keep its text for good. That is a number, a blank, a length, a blank, a statement and a line
- * break for each step.
+ * break for each step, and then the mark.
+ *
+ * @param replicationMark the server's {@link Replication#mark} when the table was last known to be right
  */
-record History(List<Step> steps) {
+record History(List<Step> steps, String replicationMark) {
     private static final Pattern HEAD = Pattern.compile("(\\d+) (\\d+) ");
 
     /** @param end where it ends in the log, as an {@link Position#ordinal} */
     record Step(long end, String sql) {}
 
-    static History from(String definition) {
-        return new History(List.of(new Step(0, definition)));
+    static History from(String definition, String replicationMark) {
+        return new History(List.of(new Step(0, definition)), replicationMark);
     }
 
     static History parse(String text) {
         List<Step> steps = new ArrayList<>();
         Matcher head = HEAD.matcher(text);
-        for (int at = 0; head.region(at, text.length()).lookingAt(); ) {
+        int at = 0;
+        while (head.region(at, text.length()).lookingAt()) {
             at = head.end() + Integer.parseInt(head.group(2)) + 1;
             steps.add(new Step(Long.parseLong(head.group(1)), text.substring(head.end(), at - 1)));
         }
-        return new History(steps);
+        return new History(steps, text.substring(at));
     }
 
     /** A step is noted before the position moves past it, so after a crash the stream can bring it again. */
@@ -46,22 +50,23 @@ record History(List<Step> steps) {
     History then(LoggedStatement alter) {
         return new History(
                 Stream.concat(steps.stream(), Stream.of(new Step(alter.end().ordinal(), alter.sql())))
-                        .toList());
+                        .toList(),
+                replicationMark);
     }
 
-    Shape shapeOf(Relation stored) {
+    Shape shapeOf(SourceTable table) {
         Shape shape = Shape.of(
-                stored,
-                MySqlTable.read(Words.of(steps.get(0).sql), stored.name().schema()));
+                table, MySqlTable.read(Words.of(steps.get(0).sql), table.name().schema()));
         for (Step step : steps.subList(1, steps.size())) {
-            shape = Alteration.apply(shape, StatementReader.actionsOf(Words.of(step.sql)));
+            shape = Alteration.apply(shape, MySqlStatement.of(step.sql, null).actions());
         }
         return shape;
     }
 
     String text() {
         return steps.stream()
-                .map(step -> step.end + " " + step.sql.length() + " " + step.sql + "\n")
-                .collect(joining());
+                        .map(step -> step.end + " " + step.sql.length() + " " + step.sql + "\n")
+                        .collect(joining())
+                + replicationMark;
     }
 }

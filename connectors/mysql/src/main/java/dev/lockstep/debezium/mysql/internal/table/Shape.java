@@ -2,12 +2,16 @@ package dev.lockstep.debezium.mysql.internal.table;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.mysql.Cascade;
 import dev.lockstep.format.internal.mysql.Encoding;
 import dev.lockstep.format.internal.mysql.MySqlColumn;
 import dev.lockstep.format.internal.mysql.MySqlTable;
+import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -18,8 +22,9 @@ import java.util.TreeSet;
  *
  * @param encoding that of a new column which names none
  * @param altered the stored columns that are no longer what they were
+ * @param cascades those of its snapshot that it still has
  */
-record Shape(Relation stored, List<Slot> slots, Encoding encoding, Set<String> altered) {
+record Shape(Relation stored, List<Slot> slots, Encoding encoding, Set<String> altered, List<Cascade> cascades) {
     static final int NOT_KEPT = -1;
 
     /** @param place its index in the stored row, or NOT_KEPT */
@@ -34,15 +39,29 @@ record Shape(Relation stored, List<Slot> slots, Encoding encoding, Set<String> a
     }
 
     /** Matches columns by name and type. Fails with SCHEMA_CHANGED if the key is another. */
-    static Shape of(Relation stored, MySqlTable definition) {
-        List<Column> columns = stored.schema().columns();
+    static Shape of(SourceTable table, MySqlTable definition) {
+        Relation stored = table.relation();
         List<Slot> slots = definition.columns().stream()
                 .map(column -> new Slot(
-                        column, columns.indexOf(column.inTable(definition.name().name()))))
+                        column, placeOf(column.inTable(definition.name().name()), table)))
                 .toList();
         Set<String> altered = new TreeSet<>(stored.schema().names());
+        altered.removeAll(table.omitted());
         slots.stream().filter(slot -> slot.place != NOT_KEPT).forEach(slot -> altered.remove(slot.column.name()));
-        return new Shape(stored, slots, definition.encoding(), altered).withKeyOf(definition);
+        return new Shape(stored, slots, definition.encoding(), altered, definition.cascades()).withKeyOf(definition);
+    }
+
+    /** A column that has gained labels, or allows null now, serves until a row has such a value. */
+    private static int placeOf(Column now, SourceTable table) {
+        Schema schema = table.relation().schema();
+        int place = schema.names().indexOf(now.name());
+        if (place < 0 || table.omitted().contains(now.name())) {
+            return NOT_KEPT;
+        }
+        Type type = schema.columns().get(place).type();
+        boolean hasGainedLabels = !type.labels().isEmpty()
+                && Collections.indexOfSubList(now.type().labels(), type.labels()) == 0;
+        return type.equals(now.type()) || hasGainedLabels ? place : NOT_KEPT;
     }
 
     /** Leaves out the columns that a later definition lacks, or has in another form. */
@@ -52,7 +71,7 @@ record Shape(Relation stored, List<Slot> slots, Encoding encoding, Set<String> a
                         .filter(now -> now.keepsValuesOf(slot.column))
                         .isPresent())
                 .toList();
-        return new Shape(stored, kept, encoding, altered).withKeyOf(later);
+        return new Shape(stored, kept, encoding, altered, cascades).withKeyOf(later);
     }
 
     private Shape withKeyOf(MySqlTable definition) {
@@ -71,6 +90,10 @@ record Shape(Relation stored, List<Slot> slots, Encoding encoding, Set<String> a
 
     boolean isInKey(Slot slot) {
         return stored.schema().key().filter(key -> key.contains(slot.place)).isPresent();
+    }
+
+    String storedName(Slot slot) {
+        return stored.schema().names().get(slot.place);
     }
 
     /** For people. */

@@ -5,12 +5,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.debezium.mysql.internal.server.Address;
-import dev.lockstep.debezium.mysql.internal.server.Failures;
 import dev.lockstep.debezium.mysql.internal.server.Position;
-import dev.lockstep.debezium.mysql.internal.server.Product;
+import dev.lockstep.debezium.mysql.internal.server.Replication;
+import dev.lockstep.debezium.mysql.internal.server.ServerRequirements;
 import dev.lockstep.debezium.mysql.internal.server.Session;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.mysql.Words;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Finding;
@@ -18,8 +17,10 @@ import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.TableUse;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -28,8 +29,6 @@ import java.util.stream.Collectors;
  * them until it is closed.
  */
 public final class Snapshot implements AutoCloseable {
-    private static final int LOCK_TIMEOUT = 1205;
-
     private final Session reader;
     private final Map<RelationName, Definition> definitions;
     private final Position position;
@@ -38,7 +37,7 @@ public final class Snapshot implements AutoCloseable {
     private Snapshot(Session reader, List<SourceTable> tables) {
         this.reader = reader;
         definitions = define(reader, tables);
-        position = begin(reader);
+        position = SnapshotStart.begin(reader, definitions.keySet());
         time = Instant.EPOCH.plus(
                 Long.parseLong(reader.text("SELECT CAST(unix_timestamp(now(6)) * 1000000 AS SIGNED)")),
                 ChronoUnit.MICROS);
@@ -62,8 +61,17 @@ public final class Snapshot implements AutoCloseable {
     /** Gives a wanted table the history that starts with its definition now, or refuses it. */
     public static SourceTable note(Session session, SourceTable wanted) {
         Finding.requireNoneBlocks(TableRequirements.examine(session, TableUse.of(wanted.relation())));
-        return wanted.from(
-                History.from(Definition.require(session, wanted.name()).sql()).text());
+        History history = History.from(
+                Definition.require(session, wanted.name()).sql(),
+                Replication.read(session).mark());
+        Set<String> altered = new HashSet<>(wanted.altered());
+        // The views of a table that is repaired were checked against its earlier definition.
+        if (!wanted.origin().isEmpty() && !ServerRequirements.logsCascades(session)) {
+            Shape now = history.shapeOf(wanted);
+            altered.addAll(NewCascades.changedColumns(
+                    History.parse(wanted.origin()).shapeOf(wanted).cascades(), now.cascades(), now));
+        }
+        return new SourceTable(wanted.number(), wanted.relation(), history.text(), altered, wanted.omitted());
     }
 
     private static Map<RelationName, Definition> define(Session session, List<SourceTable> tables) {
@@ -71,30 +79,6 @@ public final class Snapshot implements AutoCloseable {
                 .map(SourceTable::name)
                 .distinct()
                 .collect(Collectors.toMap(name -> name, name -> Definition.require(session, name)));
-    }
-
-    /** MariaDB tells where a snapshot is in the log. In MySQL, commits must stand still for the moment that it takes to ask. */
-    private static Position begin(Session reader) {
-        reader.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
-        String start = "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY";
-        if (reader.product() == Product.MARIADB) {
-            reader.execute(start);
-            Map<String, String> status = reader.pairs("SHOW SESSION STATUS LIKE 'binlog_snapshot_%'");
-            return new Position(
-                    Position.serverOf(reader),
-                    0,
-                    Long.parseLong(requireNonNull(status.get("binlog_snapshot_position"))),
-                    requireNonNull(status.get("binlog_snapshot_file")));
-        }
-        try (Session locker = Session.open(reader.address())) {
-            locker.execute("FLUSH TABLES WITH READ LOCK");
-            reader.execute(start);
-            return Position.current(locker);
-        } catch (LockstepException e) {
-            throw Failures.isAnyOf(e, LOCK_TIMEOUT)
-                    ? ErrorCode.SOURCE_UNAVAILABLE.error("a long statement keeps the snapshot from its lock", e)
-                    : e;
-        }
     }
 
     public Position position() {
@@ -107,11 +91,11 @@ public final class Snapshot implements AutoCloseable {
 
     /** Fails unless a {@linkplain #note noted} table is as it was then. */
     public ChangedColumns confirm(SourceTable noted) {
-        History history = History.from(definitionOf(noted).sql());
-        if (!history.text().equals(noted.origin())) {
+        History history = History.parse(noted.origin());
+        if (!history.steps().get(0).sql().equals(definitionOf(noted).sql())) {
             throw ErrorCode.SOURCE_UNAVAILABLE.error(noted.name() + " was altered as the snapshot began");
         }
-        Shape shape = history.shapeOf(noted.relation());
+        Shape shape = history.shapeOf(noted);
         return new ChangedColumns(shape.altered(), shape.describe());
     }
 
@@ -119,12 +103,13 @@ public final class Snapshot implements AutoCloseable {
         return requireNonNull(definitions.get(table.name()));
     }
 
-    /** Hands over a table's rows, in the columns that the store has. */
-    public void copy(SourceTable table, StopSignal stop, Consumer<byte[]> rows) {
+    /** Hands over a table's rows, in the columns that the store keeps, and gives those whose stored type some value does not fit. */
+    public ChangedColumns copy(SourceTable table, StopSignal stop, Consumer<byte[]> rows) {
         Shape shape = History.parse(table.origin())
-                .shapeOf(table.relation())
+                .shapeOf(table)
                 .within(definitionOf(table).table());
-        RowAligner aligner = new RowAligner(shape, column -> {});
+        Set<String> outgrown = new HashSet<>();
+        RowAligner aligner = new RowAligner(shape, outgrown::add);
         String columns = shape.slots().stream()
                 .map(slot -> slot.isRead() ? SelectedCells.expressionOf(slot.column()) : "NULL")
                 .collect(joining(", "));
@@ -139,6 +124,7 @@ public final class Snapshot implements AutoCloseable {
                     return aligner.align(cells, SelectedCells::valueOf);
                 },
                 rows);
+        return new ChangedColumns(outgrown, shape.describe());
     }
 
     @Override

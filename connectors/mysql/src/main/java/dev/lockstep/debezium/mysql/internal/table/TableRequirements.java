@@ -1,8 +1,7 @@
 package dev.lockstep.debezium.mysql.internal.table;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.lockstep.debezium.mysql.internal.server.LogStatus;
+import dev.lockstep.debezium.mysql.internal.server.Grants;
+import dev.lockstep.debezium.mysql.internal.server.Product;
 import dev.lockstep.debezium.mysql.internal.server.Session;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -69,22 +68,13 @@ public final class TableRequirements {
             }
             return List.of(Finding.of(Definition.withGrant(session, table.name(), e)));
         }
-        return isLogged(session, requireNonNull(table.name().schema()))
-                ? List.of()
-                : List.of(block("the server leaves the table's database out of its log")
-                        .with(Fact.REMEDY, "Start the server without --binlog-do-db and --binlog-ignore-db."));
-    }
-
-    private static boolean isLogged(Session session, String database) {
-        try {
-            return LogStatus.read(session).map(log -> log.holds(database)).orElse(true);
-        } catch (LockstepException e) {
-            // The want of this privilege is a finding of the server's.
-            if (e.code() != ErrorCode.SOURCE_SETUP) {
-                throw e;
-            }
-            return true;
+        if (session.product() == Product.MARIADB) {
+            return List.of();
         }
+        Grants grants = Grants.read(session);
+        return grants.allowsGlobalReadLock() || grants.holdsOn(table.name(), "LOCK TABLES")
+                ? List.of()
+                : List.of(Finding.of(SnapshotStart.lockRefusal(session, table.name())));
     }
 
     private static Finding block(String problem) {

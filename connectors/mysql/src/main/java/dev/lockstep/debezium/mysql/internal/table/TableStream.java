@@ -1,25 +1,31 @@
 package dev.lockstep.debezium.mysql.internal.table;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lockstep.debezium.engine.internal.RowChange;
-import dev.lockstep.debezium.engine.internal.RowChange.Operation;
 import dev.lockstep.debezium.mysql.internal.log.LogEntry;
 import dev.lockstep.debezium.mysql.internal.log.LoggedRows;
 import dev.lockstep.debezium.mysql.internal.log.LoggedStatement;
 import dev.lockstep.debezium.mysql.internal.log.TableMap;
+import dev.lockstep.debezium.mysql.internal.server.Replication;
+import dev.lockstep.debezium.mysql.internal.server.ServerSettings;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.mysql.Cascade;
+import dev.lockstep.format.internal.mysql.MySqlStatement;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.RelationName;
 import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the log for one table, for as long as the table's history stays as it is. */
 public final class TableStream {
     private final SourceTable table;
-    private final boolean ignoresCase;
+    private final ServerSettings server;
     private final History history;
     private final Shape shape;
     private final RowAligner aligner;
@@ -27,36 +33,44 @@ public final class TableStream {
 
     /** Takes what the log does to a table. */
     public interface Listener {
-        void change(RowChange change);
+        /** At least one side is there. */
+        void change(byte @Nullable [] before, byte @Nullable [] after);
+
+        void truncate();
 
         /** @param origin the table's history now */
         void alter(ChangedColumns changed, String origin);
     }
 
-    /** @param ignoresCase whether the server does so in the names of tables */
-    public TableStream(SourceTable table, boolean ignoresCase) {
+    public TableStream(SourceTable table, ServerSettings server) {
         this.table = table;
-        this.ignoresCase = ignoresCase;
+        this.server = server;
         history = History.parse(table.origin());
-        shape = history.shapeOf(table.relation());
+        shape = history.shapeOf(table);
         aligner = new RowAligner(shape, outgrown::add);
     }
 
-    /** Whether an error means that a table cannot be followed any further, so that no retry would help. */
+    /** Whether an error means that the log does not tell what has become of a table, so that reading it again would not help. */
     public static boolean isLoss(LockstepException error) {
-        return RowChange.isMisfit(error) || error.code() == ErrorCode.SOURCE_SETUP;
+        return switch (error.code()) {
+            case SOURCE_SETUP, VIEW_MAY_DIFFER, ROW_CONTRADICTED -> true;
+            default -> RowChange.isMisfit(error);
+        };
     }
 
     public SourceTable table() {
         return table;
     }
 
-    /**
-     * Fails with a {@linkplain #isLoss loss} at an entry after which the table's rows cannot be known.
-     *
-     * @param isChanged whether the open transaction has changed the table
-     */
-    public void read(LogEntry entry, boolean isChanged, Listener listener) {
+    /** The table's origin with the server's present mark, or nothing if the server has replicated changes that the log lacks. */
+    public Optional<String> originAfter(Replication now) {
+        return now.isLoggedSince(history.replicationMark())
+                ? Optional.of(new History(history.steps(), now.mark()).text())
+                : Optional.empty();
+    }
+
+    /** Fails with a {@linkplain #isLoss loss} at an entry after which the table's rows cannot be known. */
+    public void read(LogEntry entry, Listener listener) {
         if (entry instanceof LoggedRows rows) {
             if (isOfTable(rows.table().name())) {
                 readRows(rows, listener);
@@ -65,16 +79,14 @@ public final class TableStream {
             if (!history.includes(statement)) {
                 readStatement(statement, listener);
             }
-        } else if (entry instanceof LogEntry.Gap gap) {
+        } else if (entry instanceof LogEntry.Gap gap
+                && (gap.tables().isEmpty() || gap.tables().stream().anyMatch(this::isOfTable))) {
             throw ErrorCode.SOURCE_SETUP.error(gap.cause());
-        } else if (entry instanceof LogEntry.Prepared && isChanged) {
-            throw ErrorCode.SOURCE_SETUP.error(
-                    "a two-phase XA transaction has changed the table, and the log has its rows before it says whether they count");
         }
     }
 
     private boolean isOfTable(RelationName name) {
-        return ignoresCase
+        return server.ignoresCase()
                 ? name.name().equalsIgnoreCase(table.name().name())
                         && name.toString().equalsIgnoreCase(table.name().toString())
                 : name.equals(table.name());
@@ -82,10 +94,7 @@ public final class TableStream {
 
     private void readRows(LoggedRows rows, Listener listener) {
         requireShape(rows.table());
-        rows.read((before, after) -> listener.change(new RowChange(
-                before == null ? Operation.INSERT : after == null ? Operation.DELETE : Operation.UPDATE,
-                align(before),
-                align(after))));
+        rows.read((before, after) -> listener.change(align(before), align(after)));
         if (!table.altered().containsAll(outgrown)) {
             listener.alter(new ChangedColumns(Set.copyOf(outgrown), shape.describe()), table.origin());
         }
@@ -113,23 +122,39 @@ public final class TableStream {
     }
 
     private void readStatement(LoggedStatement statement, Listener listener) {
-        switch (StatementReader.effectOf(statement, table.name(), ignoresCase)) {
-            case TRUNCATION -> listener.change(new RowChange(Operation.TRUNCATE, null, null));
-            case ALTERATION -> {
-                Shape next = alter(statement);
-                if (!next.equals(shape)) {
-                    listener.alter(
-                            new ChangedColumns(next.altered(), next.describe()),
-                            history.then(statement).text());
+        MySqlStatement meaning = statement.meaning();
+        switch (meaning.effectOn(table.name(), server.ignoresCase())) {
+            case TRUNCATION -> {
+                if (statement.usesTemporaryTable()) {
+                    throw ErrorCode.SOURCE_SETUP.error("a TRUNCATE may have meant a temporary table of the same name");
                 }
+                listener.truncate();
             }
+            case ALTERATION -> readAlteration(statement, listener);
+            case CREATION, DROP, RENAMING, HIDDEN_CHANGE -> throw ErrorCode.SCHEMA_CHANGED.error(meaning.cause());
             case NONE -> {}
+        }
+    }
+
+    private void readAlteration(LoggedStatement statement, Listener listener) {
+        Shape next = alter(statement);
+        List<Cascade> added =
+                server.logsCascades() ? List.of() : statement.meaning().addedCascades();
+        Set<String> cascaded = NewCascades.changedColumns(shape.cascades(), added, next);
+        if (!cascaded.isEmpty()) {
+            String causes = added.stream().map(Cascade::cause).collect(joining("; "));
+            listener.alter(new ChangedColumns(cascaded, next.describe() + "; " + causes), table.origin());
+        }
+        if (!next.equals(shape)) {
+            listener.alter(
+                    new ChangedColumns(next.altered(), next.describe()),
+                    history.then(statement).text());
         }
     }
 
     private Shape alter(LoggedStatement statement) {
         try {
-            return Alteration.apply(shape, StatementReader.actionsOf(statement.words()));
+            return Alteration.apply(shape, statement.meaning().actions());
         } catch (LockstepException e) {
             throw isLoss(e) ? e : ErrorCode.SCHEMA_CHANGED.error("an ALTER TABLE cannot be read: " + e.getMessage(), e);
         }
