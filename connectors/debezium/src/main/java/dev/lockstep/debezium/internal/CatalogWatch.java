@@ -56,13 +56,12 @@ final class CatalogWatch {
 
     /** Examines every followed table, and gives the marker. */
     long look() {
-        long stamp = publication.stamp();
         publication.requireWhole();
         List<Discovery> later = new ArrayList<>();
         for (SourceTable table : ingest.tables()) {
             TableDefinition.read(session, table.name())
                     .ifPresentOrElse(
-                            now -> examine(table, now, stamp, later), () -> later.add(loss(table, Drift.gone(table))));
+                            now -> examine(table, now, later), () -> later.add(loss(table, Drift.gone(table))));
         }
         long marker = Attachment.emitMarker(session);
         if (!later.isEmpty()) {
@@ -71,7 +70,7 @@ final class CatalogWatch {
         return marker;
     }
 
-    private void examine(SourceTable table, TableDefinition now, long publicationStamp, List<Discovery> later) {
+    private void examine(SourceTable table, TableDefinition now, List<Discovery> later) {
         SilentChanges changes = new SilentChanges(table, now);
         Optional<Discovery> halt = changes.cause(publication)
                 .map(cause -> new Discovery(table, unused -> ingest.repair(table.number(), cause)))
@@ -83,6 +82,9 @@ final class CatalogWatch {
         if (changes.hasUnexplainedFile(truncations)) {
             later.add(new Discovery(table, followed -> repairUnlessTruncated(followed, now)));
         } else {
+            long publicationStamp = Origin.of(table).publicationStamp() == Origin.UNKNOWN
+                    ? publication.stampOf(now)
+                    : Origin.of(table).publicationStamp();
             urgent.add(new Discovery(
                     table,
                     followed ->

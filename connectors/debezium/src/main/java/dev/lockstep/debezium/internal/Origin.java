@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns one for each of the store's columns
  * @param partitions by OID, the stamp of each partition that may have rows in the store
  * @param publication its name, unless it is Lockstep's own
- * @param publicationStamp see {@link Publication#stamp}
+ * @param publicationStamp see {@link Publication#stampOf}
  * @param files by the OID of the table or of each partition
  */
 record Origin(
@@ -101,7 +101,7 @@ record Origin(
                 columns,
                 partitions,
                 publication.given(),
-                publication.stamp(),
+                publication.stampOf(table),
                 placesOf(table));
     }
 
@@ -168,11 +168,8 @@ record Origin(
                 table, membership, now.file(), marks, partitions, publication, publicationStamp, placesOf(now));
     }
 
-    /** Gives the publication a stamp if it has none. */
     Origin stamped(long stamp) {
-        return publicationStamp != UNKNOWN
-                ? this
-                : new Origin(table, membership, file, columns, partitions, publication, stamp, files);
+        return new Origin(table, membership, file, columns, partitions, publication, stamp, files);
     }
 
     /** The last file node that is known to be harmless. A table's first is its OID. */

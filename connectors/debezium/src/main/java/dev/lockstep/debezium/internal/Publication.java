@@ -2,6 +2,7 @@ package dev.lockstep.debezium.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.postgres.Address;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.util.List;
@@ -25,6 +26,16 @@ final class Publication {
     private static final String COVERED_BY_SCHEMA = """
              UNION ALL SELECT s.oid FROM pg_publication_namespace s JOIN pg_class c ON relnamespace = pnnspid
             WHERE pnpubid = p.oid AND c.oid = ANY (lineage)""";
+
+    private static final String STAMP = """
+            SELECT p.xmin::text::bigint + CASE WHEN ? THEN (
+                SELECT sum(entry::text::bigint)::bigint FROM (
+                  SELECT xmin FROM pg_depend
+                  WHERE classid = 'pg_class'::regclass AND objid = ANY (lineage) AND refclassid = 'pg_namespace'::regclass
+                  UNION ALL SELECT xmin FROM pg_inherits WHERE inhrelid = ANY (lineage)) entries(entry)) ELSE 0 END
+            FROM pg_publication p, CAST(? AS oid) member,
+              LATERAL (SELECT member || ARRAY(SELECT relid::oid FROM pg_partition_ancestors(member))) l(lineage)
+            WHERE pubname = ?""";
 
     private final Session session;
     private final String name;
@@ -75,23 +86,31 @@ final class Publication {
         return session.query(ENTRIES.formatted(entries), row -> row.getLong(1), name, Session.array(tables));
     }
 
-    /** A number that is new each time that the publication's options, name or owner are set. */
-    long stamp() {
-        return session
-                .query("SELECT xmin::text::bigint FROM pg_publication WHERE pubname = ?", row -> row.getLong(1), name)
-                .stream()
+    /**
+     * A number that is new each time that the publication is altered. A given one may cover a table through its schema or
+     * its parent, so then it is also new when the table or an ancestor moves.
+     */
+    long stampOf(TableDefinition table) {
+        return session.query(STAMP, row -> row.getLong(1), given().isPresent(), table.oid(), name).stream()
                 .findFirst()
-                .orElseThrow(() -> ErrorCode.SLOT_LOST
-                        .error("the slot's publication is gone")
-                        .with(Fact.SLOT, name));
+                .orElseThrow(this::gone);
+    }
+
+    private LockstepException gone() {
+        return ErrorCode.SLOT_LOST.error("the slot's publication is gone").with(Fact.SLOT, name);
     }
 
     /** Refuses a publication that would leave out changes. Once it is whole again, its new stamp leads to a repair. */
     void requireWhole() {
-        stamp();
-        if (!session.holds(
-                "SELECT bool_and(pubinsert AND pubupdate AND pubdelete AND pubtruncate) FROM pg_publication WHERE pubname = ?",
-                name)) {
+        boolean isWhole = session
+                .query(
+                        "SELECT pubinsert AND pubupdate AND pubdelete AND pubtruncate FROM pg_publication WHERE pubname = ?",
+                        row -> row.getBoolean(1),
+                        name)
+                .stream()
+                .findFirst()
+                .orElseThrow(this::gone);
+        if (!isWhole) {
             throw ErrorCode.SOURCE_SETUP
                     .error("the publication " + name + " leaves out some kinds of change")
                     .with(

@@ -48,8 +48,8 @@ final class SilentChanges {
     }
 
     private Optional<String> inPublication(Publication publication) {
-        if (origin.publicationStamp() != Origin.UNKNOWN && origin.publicationStamp() != publication.stamp()) {
-            return Optional.of("the publication " + publication.name() + " was altered");
+        if (origin.publicationStamp() != Origin.UNKNOWN && origin.publicationStamp() != publication.stampOf(now)) {
+            return Optional.of("the publication " + publication.name() + " was altered, or the table moved within it");
         }
         long membership = publication.membershipOf(now);
         if (membership == origin.membership()) {
@@ -100,7 +100,7 @@ final class SilentChanges {
         // A TRUNCATE hides any rewrite before it, but ALTER TYPE also writes its column's entry.
         boolean isRewritten = files.stream().anyMatch(this::isRewritten)
                 || (!files.isEmpty() && keptColumns().anyMatch(this::hasNewEntry));
-        return isRewritten ? Optional.of(REWRITTEN) : Optional.empty();
+        return isRewritten || !now.isLogged() ? Optional.of(REWRITTEN) : Optional.empty();
     }
 
     /** A move to another tablespace numbers the files as a TRUNCATE does, and hides any rewrite before it. */

@@ -4,7 +4,9 @@
  * <p>{@link dev.lockstep.debezium.internal.PostgresSource} is the way in, and {@code Capture} shows a run whole: check
  * the set-up, copy a {@code Snapshot}, then let a {@code Follower} pass the transactions of {@code EmbeddedDebezium} to
  * the {@code FollowedTables}. Beside the stream, a {@code TableJoin} takes on each table that is wanted later, and the
- * {@code CatalogWatch} looks for the DDL that no event shows, with the {@code PartitionWatch} for partitions. The other public classes are public only because Debezium
+ * {@code CatalogWatch} looks for the DDL that no event shows: {@code SilentChanges} and the {@code PartitionWatch} find the
+ * causes of repairs. Before streaming, {@code LogHistory} refuses a restored server and the {@code BacklogReview} settles what
+ * happened during a stop, both through a {@code SlotPreview}. The other public classes are public only because Debezium
  * creates them by name.
  */
 @NullMarked

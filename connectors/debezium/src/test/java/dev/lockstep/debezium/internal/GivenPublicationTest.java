@@ -113,6 +113,23 @@ class GivenPublicationTest {
         assertThat(store.rows(0)).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ALTER TABLE parted DETACH PARTITION part | ALTER TABLE parted ATTACH PARTITION part DEFAULT
+            ALTER TABLE parted SET SCHEMA away       | ALTER TABLE away.parted SET SCHEMA public
+            """)
+    void aTableThatIsCoveredThroughItsParentOrSchemaIsRepairedAfterAMove(String away, String back) {
+        rig.execute(TABLES + "CREATE SCHEMA away; CREATE PUBLICATION \"Given\" FOR TABLE parted");
+        MemoryStore store = rig.store("part");
+        rig.source(url).run(store, true);
+
+        List.of(away, "INSERT INTO part VALUES (1)", back).forEach(rig::execute);
+        rig.source(url).run(store, true);
+
+        assertThat(store.repairs).hasSize(1);
+        assertThat(store.rows(0)).hasSize(1);
+    }
+
     private void mend(String table, String problem) {
         Catalog catalog = rig.source(url).catalog().orElseThrow();
         List<TableUse> uses = List.of(TableUse.of(rig.table(table)));

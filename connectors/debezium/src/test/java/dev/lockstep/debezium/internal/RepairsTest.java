@@ -85,7 +85,7 @@ class RepairsTest {
         rig.execute("TRUNCATE " + part);
         Rig.eventually(() -> assertThat(store.rows(0)).isEmpty());
 
-        execute("ALTER TABLE %1$s SET UNLOGGED; INSERT INTO %1$s VALUES (2)".formatted(part));
+        execute("ALTER TABLE %1$s SET UNLOGGED & TRUNCATE %1$s; INSERT INTO %1$s VALUES (2)".formatted(part));
         rig.awaitNotice("is unlogged");
         rig.execute("ALTER TABLE " + part + " SET LOGGED");
 
