@@ -13,9 +13,13 @@ import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.output.RowOutput;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Schema;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -78,7 +82,7 @@ final class QueryCommand implements Callable<Integer> {
         // Listening lets a query that is stopped remove what it has spilled.
         console.onStop(() -> isStopped = true);
         try (QueryResult result = compute(When.of(version, asOf), budget.read());
-                RowOutput output = format.open(result.schema(), console.out())) {
+                RowOutput output = format.open(schemaOf(result), console.out())) {
             for (byte[] row = result.next(); row != null; row = result.next()) {
                 requireWanted();
                 output.row(row);
@@ -92,6 +96,27 @@ final class QueryCommand implements Callable<Integer> {
             console.notice("error " + QueryErrors.report(e));
             return e.code().errorClass().exitStatus();
         }
+    }
+
+    /** A JSON reader keeps one member of a name, so a second {@code id} becomes {@code id_2}. */
+    private Schema schemaOf(QueryResult result) {
+        Schema schema = result.schema();
+        if (format.format != RowFormatOptions.Format.JSON) {
+            return schema;
+        }
+        Set<String> taken = new HashSet<>(schema.names());
+        Set<String> seen = new HashSet<>();
+        List<Column> columns = new ArrayList<>();
+        for (Column column : schema.columns()) {
+            String name = column.name();
+            if (!seen.add(name)) {
+                for (int number = 2; !taken.add(name); number++) {
+                    name = column.name() + "_" + number;
+                }
+            }
+            columns.add(new Column(name, column.type(), column.nullable()));
+        }
+        return new Schema(columns, schema.key());
     }
 
     /** The snapshot ends here, so a slow reader of the output holds nothing in the store. */

@@ -38,7 +38,10 @@ final class RunningSinks implements AutoCloseable {
 
     /** Waits until each has all that is published, unless the user has asked to stop. */
     void drain() {
-        feeds.forEach(feed -> feed.drain(PATIENCE));
+        // A closer runs every step, so that one sink's error does not cut the others short.
+        try (Closer drains = new Closer()) {
+            feeds.forEach(feed -> drains.add(() -> feed.drain(PATIENCE)));
+        }
     }
 
     @Override

@@ -13,11 +13,14 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.apache.arrow.flight.CallOption;
 import org.apache.arrow.flight.FlightClient;
 import org.apache.arrow.flight.FlightInfo;
 import org.apache.arrow.flight.FlightStream;
 import org.apache.arrow.flight.Location;
 import org.apache.arrow.flight.Ticket;
+import org.apache.arrow.flight.auth2.BearerCredentialWriter;
+import org.apache.arrow.flight.grpc.CredentialCallOption;
 import org.apache.arrow.flight.sql.FlightSqlClient;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -43,22 +46,28 @@ class FlightCommandTest {
             port = free.getLocalPort();
         }
         String query = "SELECT t.cents - s.cents FROM takings t, sales s WHERE id = 2";
-        try (Cli.Background engine = cli.follow(database.url(), "--flight", "127.0.0.1:" + port, "--query-rows", 2);
+        Path tokens = folder.resolve("tokens.jsonl");
+        String token = cli.call("token", "create", "ann", "--table", "sales", "--tokens", tokens)
+                .out()
+                .strip();
+        CallOption ann = new CredentialCallOption(new BearerCredentialWriter(token));
+        try (Cli.Background engine = cli.follow(
+                        database.url(), "--flight", "127.0.0.1:" + port, "--tokens", tokens, "--query-rows", 2);
                 BufferAllocator allocator = new RootAllocator();
                 FlightClient client = FlightClient.builder(allocator, Location.forGrpcInsecure("127.0.0.1", port))
                         .build()) {
             cli.awaitRevision("takings", 0);
             try (FlightStream deltas =
-                    client.getStream(new Ticket("{\"view\":\"takings\",\"after\":0}".getBytes(UTF_8)))) {
+                    client.getStream(new Ticket("{\"view\":\"takings\",\"after\":0}".getBytes(UTF_8)), ann)) {
                 database.execute("INSERT INTO sales VALUES (3, 1)");
                 assertThat(deltas.next()).isTrue();
                 assertThat(deltas.getRoot().contentToTSVString())
                         .contains(
                                 "{\"cents\":" + database.column("TABLE takings").get(0) + "}");
 
-                assertThat(firstCell(client, query))
+                assertThat(firstCell(client, ann, query))
                         .isEqualTo(database.column(query).get(0));
-                assertThatThrownBy(() -> firstCell(client, "TABLE sales")).hasMessageContaining("limit: 2 rows");
+                assertThatThrownBy(() -> firstCell(client, ann, "TABLE sales")).hasMessageContaining("limit: 2 rows");
 
                 assertThat(engine.stop().succeeded().err())
                         .contains("Serving Flight SQL at grpc+tcp://127.0.0.1:" + port);
@@ -68,9 +77,9 @@ class FlightCommandTest {
         cli.call("detach", "--source", database.url()).succeeded();
     }
 
-    private static String firstCell(FlightClient client, String query) throws Exception {
-        FlightInfo info = new FlightSqlClient(client).execute(query);
-        try (FlightStream rows = client.getStream(info.getEndpoints().get(0).getTicket())) {
+    private static String firstCell(FlightClient client, CallOption token, String query) throws Exception {
+        FlightInfo info = new FlightSqlClient(client).execute(query, token);
+        try (FlightStream rows = client.getStream(info.getEndpoints().get(0).getTicket(), token)) {
             assertThat(rows.next()).isTrue();
             return rows.getRoot().getVector(0).getObject(0).toString();
         }

@@ -14,6 +14,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,6 +60,31 @@ class HttpCommandsTest {
             assertThat(run.stop().succeeded().err()).contains("Serving http://" + address + "/");
         } finally {
             cli.call("detach", "--source", shop.url());
+        }
+    }
+
+    @Test
+    void aSourceThatIsDownShowsAndItsSlotsFigureStays() throws Exception {
+        ScratchPostgres server = ScratchPostgres.start(Map.of());
+        ScratchDatabase shop = server.createDatabase();
+        shop.execute("CREATE TABLE orders (id int PRIMARY KEY, cents int)");
+        try (Cli.Background run = cli.follow(shop.url(), "--http", address)) {
+            try (server) {
+                patiently()
+                        .untilAsserted(() -> assertThat(get("/metrics"))
+                                .contains(
+                                        "lockstep_source_up{source=\"default\"} 1.0",
+                                        "lockstep_source_backlog_bytes",
+                                        "lockstep_slot_bytes"));
+            }
+            // By that age the slot has been asked for in vain.
+            patiently()
+                    .untilAsserted(() -> assertThat(get("/metrics"))
+                            .contains("lockstep_source_up{source=\"default\"} 0.0", "lockstep_slot_bytes")
+                            .containsPattern("lockstep_slot_age_seconds ([5-9]|\\d\\d+)\\."));
+            assertThat(get("/readyz")).isEqualTo("not ready\n");
+            assertThat(get("/healthz")).isEqualTo("ok\n");
+            run.stop().succeeded();
         }
     }
 

@@ -93,7 +93,7 @@ class PostgresSinkLifecycleTest {
 
         String narrower = "SELECT id FROM accounts";
         define(narrower);
-        assertThat(run().failedWith(ErrorCode.SINK_REFUSED).err()).contains("depend");
+        assertThat(run().failedWith(ErrorCode.SINK_VIEW_FAILED).err()).contains("view report depends");
         assertTableHolds(keyless);
         database.execute("DROP VIEW report");
         run().succeeded();
@@ -129,7 +129,7 @@ class PostgresSinkLifecycleTest {
             assertTableHolds(Bank.VIEWS.get(TOTALS));
         }
         database.execute("ALTER TABLE " + TABLE + " ADD note text");
-        assertThat(run().failedWith(ErrorCode.SINK_REFUSED).err()).contains("changed the columns");
+        assertThat(run().failedWith(ErrorCode.SINK_VIEW_FAILED).err()).contains("changed the columns");
         database.execute("DROP TABLE " + TABLE);
         run().succeeded();
         assertTableHolds(Bank.VIEWS.get(TOTALS));
@@ -139,7 +139,7 @@ class PostgresSinkLifecycleTest {
     void whatIsNotItsOwnIsLeftAlone(@TempDir Path otherFolder) throws Exception {
         database.execute("CREATE TABLE " + TOTALS + " AS SELECT 7 AS id, 7 AS balance");
         assertThat(run(bank.url() + "?schema=public")
-                        .failedWith(ErrorCode.SINK_REFUSED)
+                        .failedWith(ErrorCode.SINK_VIEW_FAILED)
                         .err())
                 .contains("did not make");
         assertThat(database.column("SELECT id FROM " + TOTALS)).containsExactly("7");

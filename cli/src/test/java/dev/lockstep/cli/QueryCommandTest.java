@@ -223,6 +223,10 @@ class QueryCommandTest {
                         .succeeded()
                         .out())
                 .isEqualTo("?column?,?column?,x,x\n1,2,a,b\n");
+        assertThat(cli.call("query", "SELECT 1 AS x, 2 AS x, 3 AS x_2, 4 AS x", "--format", "json")
+                        .succeeded()
+                        .out())
+                .isEqualTo("{\"x\":1,\"x_3\":2,\"x_2\":3,\"x_4\":4}\n");
     }
 
     @ParameterizedTest

@@ -56,17 +56,24 @@ public final class ScratchKafka implements AutoCloseable {
 
     private final Path folder;
     private final int port;
+    private final int controllerPort;
+    private final Uuid cluster;
     private final Map<String, String> login;
     private volatile @Nullable Process broker;
 
-    private ScratchKafka(Map<String, String> overrides, Map<String, String> login) throws IOException {
+    private ScratchKafka(Map<String, String> overrides, Map<String, String> login, Uuid cluster) throws IOException {
         this.login = login;
+        this.cluster = cluster;
         folder = Files.createTempDirectory("scratch-kafka");
         StringBuilder settings = new StringBuilder();
         try (ServerSocket clients = freePort();
                 ServerSocket controller = freePort()) {
             port = clients.getLocalPort();
-            settings.append(DEFAULT_SETTINGS.formatted(port, controller.getLocalPort(), folder.resolve("data")));
+            controllerPort = controller.getLocalPort();
+            settings.append(DEFAULT_SETTINGS.formatted(port, controllerPort, folder.resolve("data")));
+        }
+        if ("broker".equals(overrides.get("process.roles"))) {
+            settings.append("listeners=PLAINTEXT://127.0.0.1:" + port + "\n");
         }
         new TreeMap<>(overrides).forEach((name, value) -> settings.append(name + "=" + value + "\n"));
         Files.writeString(settingsFile(), settings);
@@ -115,8 +122,26 @@ public final class ScratchKafka implements AutoCloseable {
     }
 
     private static ScratchKafka start(Map<String, String> settings, Map<String, String> login) {
+        return start(settings, login, Uuid.randomUuid());
+    }
+
+    /** Another broker of this one's cluster, for the caller to close. Its id is above 1. */
+    public ScratchKafka addBroker(int id) {
+        return start(
+                Map.of(
+                        "process.roles",
+                        "broker",
+                        "node.id",
+                        Integer.toString(id),
+                        "controller.quorum.voters",
+                        "1@127.0.0.1:" + controllerPort),
+                login,
+                cluster);
+    }
+
+    private static ScratchKafka start(Map<String, String> settings, Map<String, String> login, Uuid cluster) {
         try {
-            ScratchKafka kafka = new ScratchKafka(settings, login);
+            ScratchKafka kafka = new ScratchKafka(settings, login, cluster);
             Runtime.getRuntime().addShutdownHook(new Thread(kafka::close, "scratch-kafka-stop"));
             kafka.format();
             kafka.restart();
@@ -203,7 +228,7 @@ public final class ScratchKafka implements AutoCloseable {
         Process tool = launch(
                 "kafka.tools.StorageTool",
                 "format",
-                "--cluster-id=" + Uuid.randomUuid(),
+                "--cluster-id=" + cluster,
                 "-c",
                 settingsFile().toString());
         if (tool.onExit().join().exitValue() != 0) {

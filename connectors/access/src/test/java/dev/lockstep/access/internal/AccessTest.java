@@ -54,7 +54,7 @@ class AccessTest {
     void loopbackNeedsNothing(String address) {
         assertThat(Access.LOOPBACK_ONLY.permit(Endpoint.parse(address)).getPort())
                 .isEqualTo(Endpoint.parse(address).port());
-        assertThat(Access.LOOPBACK_ONLY.admit(null).current().mayReadAll()).isTrue();
+        assertThat(Access.LOOPBACK_ONLY.admit(null).current()).isEqualTo(Principal.ANYONE);
     }
 
     @ParameterizedTest

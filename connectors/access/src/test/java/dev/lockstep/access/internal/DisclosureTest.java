@@ -7,6 +7,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.sql.internal.QueryStatement;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -21,8 +22,10 @@ class DisclosureTest {
                 .with(Fact.REMEDY, "mend secret")
                 .with(Fact.VIEW, "revenue");
 
-        assertThat(Disclosure.of(error, true)).isSameAs(error);
-        assertThat(Disclosure.of(error, false).report())
+        assertThat(Disclosure.of(error, new Principal("owner", List.of(Right.ALL))))
+                .isSameAs(error);
+        assertThat(Disclosure.of(error, Principal.ANYONE).report()).doesNotContain("secret");
+        assertThat(Disclosure.of(error, Principal.NOBODY).report())
                 .contains("STORAGE_FAILED", "revenue")
                 .doesNotContain("secret");
     }
@@ -32,6 +35,7 @@ class DisclosureTest {
         LockstepException error =
                 catchThrowableOfType(LockstepException.class, () -> QueryStatement.parse("SELECT (1"));
 
-        assertThat(Disclosure.of(error, false)).isSameAs(error);
+        assertThat(Disclosure.of(error, Principal.NOBODY)).isSameAs(error);
+        assertThat(Disclosure.of(error, Principal.ANYONE)).isSameAs(error);
     }
 }

@@ -1,6 +1,7 @@
 package dev.lockstep.flight.internal;
 
 import dev.lockstep.access.internal.Caller;
+import dev.lockstep.access.internal.Principal;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
@@ -91,9 +92,9 @@ final class Calls {
             notices.accept("A Flight call failed with " + error.report());
         }
         try {
-            return Statuses.of(error, caller.current().mayReadAll());
+            return Statuses.of(error, caller.current());
         } catch (LockstepException revoked) {
-            return Statuses.of(revoked, false);
+            return Statuses.of(revoked, Principal.NOBODY);
         }
     }
 

@@ -67,7 +67,7 @@ public final class FlightSqlServer implements AutoCloseable {
                     new Statements(engine, leases, limits.budget()),
                     new Discovery(engine.folder(), limits),
                     new Subscriptions(engine, limits.subscribers()));
-            FlightServer server = build(address, access, allocator, producer, threads);
+            FlightServer server = build(address, access, allocator, producer, threads, new Uploads(limits.lease()));
             closer.add(() -> stop(calls, server));
             server.start();
             return new FlightSqlServer(closer, server.getLocation());
@@ -102,12 +102,13 @@ public final class FlightSqlServer implements AutoCloseable {
             Access access,
             BufferAllocator allocator,
             SqlProducer producer,
-            ExecutorService threads) {
+            ExecutorService threads,
+            Uploads uploads) {
         String host = address.getAddress().getHostAddress();
-        Consumer<NettyServerBuilder> transport =
-                netty -> netty.maxConcurrentCallsPerConnection(MAX_CALLS_PER_CONNECTION)
-                        .keepAliveTime(PING_SECONDS, TimeUnit.SECONDS)
-                        .keepAliveTimeout(PING_SECONDS, TimeUnit.SECONDS);
+        Consumer<NettyServerBuilder> transport = netty -> netty.intercept(uploads)
+                .maxConcurrentCallsPerConnection(MAX_CALLS_PER_CONNECTION)
+                .keepAliveTime(PING_SECONDS, TimeUnit.SECONDS)
+                .keepAliveTimeout(PING_SECONDS, TimeUnit.SECONDS);
         FlightServer.Builder builder = FlightServer.builder(
                         allocator, Location.forGrpcInsecure(host, address.getPort()), producer)
                 .executor(threads)

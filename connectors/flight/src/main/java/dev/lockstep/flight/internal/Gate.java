@@ -2,6 +2,7 @@ package dev.lockstep.flight.internal;
 
 import dev.lockstep.access.internal.Access;
 import dev.lockstep.access.internal.Caller;
+import dev.lockstep.access.internal.Principal;
 import dev.lockstep.core.internal.query.When;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
@@ -24,7 +25,7 @@ record Gate(
                         headers.get("lockstep-version"),
                         headers.get("lockstep-as-of"));
             } catch (LockstepException e) {
-                throw Statuses.of(e, false);
+                throw Statuses.of(e, Principal.NOBODY);
             }
         };
     }

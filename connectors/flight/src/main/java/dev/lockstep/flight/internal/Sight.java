@@ -16,7 +16,13 @@ record Sight(StoreCatalog catalog, Principal principal) {
     }
 
     Shelf shelf() {
-        return Shelf.of(catalog).only(item -> principal.mayReadAll() || principal.mayRead(lineageOf(item)));
+        return Shelf.of(catalog).only(this::maySee);
+    }
+
+    private boolean maySee(Shelf.Item item) {
+        return item instanceof Shelf.View
+                ? principal.seesAllViews() || principal.mayRead(lineageOf(item))
+                : principal.mayRead(item.relation().name());
     }
 
     Lineage lineageOf(Shelf.Item item) {

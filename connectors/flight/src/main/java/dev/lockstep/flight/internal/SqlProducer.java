@@ -95,6 +95,12 @@ final class SqlProducer extends BasicFlightSqlProducer {
                         .toByteArray()));
     }
 
+    @Override
+    public Runnable acceptPut(CallContext context, FlightStream upload, StreamListener<PutResult> listener) {
+        Uploads.awaitDescriptor(upload);
+        return super.acceptPut(context, upload, listener);
+    }
+
     /** Answers with a handle that holds the values. */
     @Override
     public Runnable acceptPutPreparedStatementQuery(

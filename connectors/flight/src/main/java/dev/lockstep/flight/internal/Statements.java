@@ -34,6 +34,7 @@ final class Statements {
     private final LiveEngine engine;
     private final Leases leases;
     private final Budget budget;
+    private final HeapGuard heap = new HeapGuard();
 
     Statements(LiveEngine engine, Leases leases, Budget budget) {
         this.engine = engine;
@@ -129,7 +130,7 @@ final class Statements {
         outlet.admit(lease.bornAtNanos);
         // An error of the computation can name rows, so it too is only for one who has the rights.
         outlet.checkRights();
-        try (QueryResult result = lease.query.run(budget, new StoreFolder(engine.folder()).scratch(), outlet::check)) {
+        try (QueryResult result = compute(lease.query, outlet)) {
             lease.snapshot.close();
             outlet.start(schemaOf(lease.query));
             ArrowColumns columns = new ArrowColumns(result.schema().columns());
@@ -138,5 +139,12 @@ final class Statements {
                 outlet.endRow(row.length);
             }
         }
+    }
+
+    private QueryResult compute(PinnedQuery query, Outlet outlet) {
+        return heap.during(checkHeap -> query.run(budget, new StoreFolder(engine.folder()).scratch(), () -> {
+            checkHeap.run();
+            outlet.check();
+        }));
     }
 }

@@ -1,6 +1,7 @@
 package dev.lockstep.flight.internal;
 
 import dev.lockstep.access.internal.Disclosure;
+import dev.lockstep.access.internal.Principal;
 import dev.lockstep.core.internal.query.QueryErrors;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
@@ -15,8 +16,11 @@ final class Statuses {
 
     private Statuses() {}
 
-    static FlightRuntimeException of(LockstepException error, boolean mayReadAll) {
-        String report = QueryErrors.report(Disclosure.of(error, mayReadAll));
+    static FlightRuntimeException of(LockstepException error, Principal caller) {
+        String report = QueryErrors.report(Disclosure.of(error, caller))
+                + (error.code() == ErrorCode.SQL_UNKNOWN_NAME && !caller.hasToken()
+                        ? " A server without --tokens shows only views."
+                        : "");
         ErrorFlightMetadata trailers = new ErrorFlightMetadata();
         trailers.insert("lockstep-error", error.code().name());
         return statusOf(error.code())
@@ -34,7 +38,8 @@ final class Statuses {
             case QUERY_TIMED_OUT, LEASE_EXPIRED -> CallStatus.TIMED_OUT;
             case QUERY_CANCELLED -> CallStatus.CANCELLED;
             case VIEW_UNKNOWN, VIEW_RETIRED, VIEW_RESET, TICKET_UNKNOWN -> CallStatus.NOT_FOUND;
-            case REVISION_UNKNOWN, REVISION_GONE, VERSION_UNKNOWN, VERSION_GONE -> CallStatus.NOT_FOUND;
+            case REVISION_UNKNOWN, REVISION_GONE, VERSION_UNKNOWN, VERSION_GONE, VERSION_SKIPPED ->
+                CallStatus.NOT_FOUND;
             case STORE_DAMAGED -> CallStatus.INTERNAL;
             default ->
                 switch (code.errorClass()) {

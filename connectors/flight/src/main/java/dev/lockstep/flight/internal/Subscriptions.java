@@ -1,5 +1,6 @@
 package dev.lockstep.flight.internal;
 
+import dev.lockstep.access.internal.Disclosure;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.query.Shelf;
 import dev.lockstep.core.internal.store.StoreFolder;
@@ -88,7 +89,8 @@ final class Subscriptions {
                         outlet.vectors(), outlet.row(), deltas.revision(), change.before(), change.after()));
             }
         }
-        outlet.endRow(rows.setCommit(outlet.vectors(), outlet.row(), deltas.manifest()));
+        outlet.endRow(
+                rows.setCommit(outlet.vectors(), outlet.row(), Disclosure.of(deltas.manifest(), outlet::principal)));
     }
 
     private static void await(Doorbell news) {

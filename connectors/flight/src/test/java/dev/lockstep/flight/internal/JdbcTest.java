@@ -19,6 +19,8 @@ import java.sql.Statement;
 import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Calendar;
@@ -71,8 +73,8 @@ class JdbcTest {
     }
 
     private static Connection connect(String options) throws SQLException {
-        return DriverManager.getConnection(
-                "jdbc:arrow-flight-sql://127.0.0.1:" + served.port() + "?useEncryption=false" + options);
+        return DriverManager.getConnection("jdbc:arrow-flight-sql://127.0.0.1:" + served.port()
+                + "?useEncryption=false&token=" + served.token() + options);
     }
 
     @AfterAll
@@ -122,6 +124,39 @@ class JdbcTest {
             answers.add(runs);
         }
         assertThat(answers.get(1)).isEqualTo(answers.get(0)).noneMatch(List::isEmpty);
+    }
+
+    /** The driver shifts a java.sql.Timestamp by the JVM's zone, and tells the server nothing of that zone. */
+    @Test
+    void anInstantKeepsItsValueInAJvmOfAnotherZone() throws SQLException {
+        Instant noon = Instant.parse("2024-01-15T12:00:00Z");
+        assertThat(TimeZone.getDefault().getOffset(noon.toEpochMilli())).isNotZero();
+        try (PreparedStatement statement = lockstep.prepareStatement(
+                "SELECT ?::timestamptz, ?::text::timestamptz, timestamptz '2024-01-15 12:00Z'")) {
+            statement.setTimestamp(1, Timestamp.from(noon), UTC);
+            statement.setString(2, noon.toString());
+            Getter instant = (result, column) -> result.getObject(column, Instant.class);
+            assertThat(rows(statement.executeQuery(), instant)).containsExactly(List.of(noon, noon, noon));
+        }
+    }
+
+    @Test
+    void aDateAndATimeWithoutAZoneKeepTheirFields() throws SQLException {
+        List<List<Object>> answers = new ArrayList<>();
+        for (Connection connection : List.of(postgres, lockstep)) {
+            try (PreparedStatement statement =
+                    connection.prepareStatement("SELECT ?::date, ?::timestamp, timestamp '2024-01-15 12:00'")) {
+                statement.setDate(1, Date.valueOf("2024-01-15"));
+                statement.setTimestamp(2, Timestamp.valueOf("2024-01-15 12:00:00"));
+                answers.addAll(rows(
+                        statement.executeQuery(),
+                        (result, column) -> (column == 1
+                                        ? result.getDate(column)
+                                        : result.getObject(column, LocalDateTime.class))
+                                .toString()));
+            }
+        }
+        assertThat(answers.get(1)).isEqualTo(answers.get(0));
     }
 
     @Test
@@ -218,9 +253,8 @@ class JdbcTest {
 
     /** In a form that both drivers have. Lockstep sends a uuid, and a numeric of open scale, as text. */
     private static Object value(ResultSet rows, int column) throws SQLException {
-        // Arrow's driver has no getObject for these.
         if (rows.getMetaData().getColumnName(column).equals("at")) {
-            return rows.getTimestamp(column, UTC).toInstant();
+            return rows.getObject(column, OffsetDateTime.class).toInstant();
         }
         Object value = rows.getObject(column);
         if (value instanceof java.sql.Array array) {

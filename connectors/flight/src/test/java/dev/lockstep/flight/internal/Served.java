@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.lockstep.access.internal.Access;
 import dev.lockstep.access.internal.Endpoint;
+import dev.lockstep.access.internal.Right;
+import dev.lockstep.access.internal.TokenEditor;
+import dev.lockstep.access.internal.TokenFile;
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.catalog.SourceAccess;
@@ -20,7 +23,9 @@ import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.sql.internal.Flow;
 import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
 import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.stub.MetadataUtils;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -62,6 +67,8 @@ final class Served implements AutoCloseable {
     private final List<SourceTable> tables;
     private FlightSqlServer server;
     private FlightClient client;
+    private final Metadata headers = new Metadata();
+    private String token;
     private long version;
 
     /** The rows that are inserted before the first commit are the snapshot. */
@@ -86,8 +93,21 @@ final class Served implements AutoCloseable {
         return new FlightLimits(permits, queueTime, 8, lease, lifetime, 60, 256, 10_000, budget);
     }
 
+    /** Its clients have a token for all tables. */
     Served serve(FlightLimits limits) {
-        return serve(Access.LOOPBACK_ONLY, limits);
+        TokenEditor tokens = new TokenEditor(engine.folder().resolveSibling("owner.jsonl"));
+        token = tokens.create("owner", List.of(Right.ALL));
+        headers.put(Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER), "Bearer " + token);
+        return serve(new Access(Optional.of(TokenFile.open(tokens.path())), Optional.empty(), false), limits);
+    }
+
+    String token() {
+        return token;
+    }
+
+    /** Beneath the client that was made last. */
+    ManagedChannel channel() {
+        return channels.get(channels.size() - 1);
     }
 
     Served serve(Access access, FlightLimits limits) {
@@ -102,6 +122,7 @@ final class Served implements AutoCloseable {
     FlightClient connect() {
         ManagedChannel channel = NettyChannelBuilder.forAddress("127.0.0.1", port())
                 .usePlaintext()
+                .intercept(MetadataUtils.newAttachHeadersInterceptor(headers))
                 .flowControlWindow(64 << 10)
                 .build();
 
@@ -112,7 +133,7 @@ final class Served implements AutoCloseable {
 
     /** Cuts the connection of the client that was made last, as the end of its process would. */
     void dropLastClient() {
-        channels.get(channels.size() - 1).shutdownNow();
+        channel().shutdownNow();
     }
 
     int port() {
@@ -146,6 +167,21 @@ final class Served implements AutoCloseable {
 
     Served update(String table, Object... cells) {
         ingest.update(table(table).number(), null, row(table, cells));
+        return this;
+    }
+
+    /** Says that a table's rows have changed with no event. */
+    Served distrust(String table) {
+        ingest.repair(table(table).number(), "it was rewritten");
+        return this;
+    }
+
+    /** Copies that table again, which now has one row. */
+    Served copyAgain(String table, Object... cells) {
+        ingest.beginSnapshot(ingest.wanted());
+        insert(table, cells);
+        ingest.commitSnapshot(Instant.EPOCH.plusSeconds(++version), Long.toString(version));
+        engine.await((core, isIdle) -> isIdle);
         return this;
     }
 

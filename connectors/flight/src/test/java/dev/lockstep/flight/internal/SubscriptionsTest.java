@@ -42,6 +42,8 @@ class SubscriptionsTest {
         served = new Served(folder, """
                         CREATE TABLE stock (id int PRIMARY KEY, n int, note text);
                         CREATE MATERIALIZED VIEW shares AS SELECT id, 60 / n AS share FROM stock;
+                        CREATE TABLE other (id int PRIMARY KEY);
+                        CREATE MATERIALIZED VIEW others AS TABLE other;
                         CREATE MATERIALIZED VIEW notes AS SELECT id, note FROM stock;
                         """).insert("stock", 1, 2, null).commit();
     }
@@ -108,6 +110,32 @@ class SubscriptionsTest {
         failure(ErrorCode.VIEW_RESET, NOT_FOUND, stream::next);
         failure(ErrorCode.VIEW_RESET, NOT_FOUND, served.subscribe(ticket)::next);
         failure(ErrorCode.VIEW_RESET, NOT_FOUND, served.subscribe("{'view':'shares','after':0}")::next);
+    }
+
+    @Test
+    void aRepairIsTheNextRevisionAndAQuerysPositionCountsItOnce() throws IOException {
+        served.serve(FlightLimits.DEFAULT);
+        FlightStream stream = served.subscribe("{'view':'shares','after':0}");
+        served.distrust("stock")
+                .insert("other", 1)
+                .commit()
+                .insert("other", 2)
+                .commit()
+                .copyAgain("stock", 1, 6, null);
+
+        assertThat(through(1, stream)).containsExactly("1 [1, 30] [1, 10]", "1 commit null");
+        Map<?, ?> commit = (Map<?, ?>)
+                stream.getRoot().getVector("commit").getObject(stream.getRoot().getRowCount() - 1);
+        assertThat(commit.get("repair_cause")).asString().contains("stock", "it was rewritten");
+        assertThat(List.<Object>of(commit.get("repair_first_version"), commit.get("version")))
+                .containsExactly(2L, 4L);
+
+        served.update("stock", 1, 3, null).commit();
+        assertThat(through(2, stream)).containsExactly("2 [1, 10] [1, 20]", "2 commit t5");
+        JsonNode position =
+                new ObjectMapper().readTree(served.sql().execute("TABLE shares").getAppMetadata());
+        assertThat(position.get("version").asLong()).isEqualTo(5);
+        assertThat(position.at("/views/shares/revision").asLong()).isEqualTo(2);
     }
 
     @Test

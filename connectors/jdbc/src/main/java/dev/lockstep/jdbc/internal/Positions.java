@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.delivery.ViewManifest;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -16,7 +17,7 @@ import java.util.UUID;
 record Positions(Session session) {
     static final String TABLE = Identifiers.OWN_PREFIX + "positions";
 
-    /** The present columns of the noted table, in the form of {@link TableShape#definition}. */
+    /** The present columns of the noted table, as in {@code "id" integer, "name" text}. */
     private static final String PRESENT_COLUMNS = """
             (SELECT coalesce(string_agg('"' || replace(attname, '"', '""') || '" ' || format_type(atttypid, atttypmod),
                                         ', ' ORDER BY attnum), '')
@@ -25,7 +26,7 @@ record Positions(Session session) {
     /**
      * A table that the sink has made, and that is still there.
      *
-     * @param columns those that it was made with
+     * @param columns those that the sink has left it with
      * @param position absent if the view is retired, or the rows are in doubt
      */
     record Entry(String columns, boolean isAltered, Optional<Position> position, long rows) {}
@@ -66,14 +67,14 @@ record Positions(Session session) {
         return new Entry(row.getString("columns"), row.getBoolean("altered"), position, row.getLong("rows"));
     }
 
-    /** Notes the table that has just been made for a view. */
-    void adopt(String view, TableShape shape) {
+    /** Notes the table that has just been made or altered for a view. */
+    void adopt(String view) {
         session.update(
-                "INSERT INTO " + name() + " (view, state, relation, columns) VALUES (?, 'running', to_regclass(?), ?)"
-                        + " ON CONFLICT (view) DO UPDATE SET relation = excluded.relation, columns = excluded.columns",
+                "INSERT INTO " + name() + " (view, state, relation) VALUES (?, 'running', to_regclass(?))"
+                        + " ON CONFLICT (view) DO UPDATE SET relation = excluded.relation",
                 view,
-                tableOf(view),
-                shape.definition());
+                tableOf(view));
+        session.update("UPDATE " + name() + " SET columns = " + PRESENT_COLUMNS + " WHERE view = ?", view);
     }
 
     /** Says false if the view's name no longer leads to the table that was made for it, with the same columns. */
@@ -101,7 +102,24 @@ record Positions(Session session) {
                 "INSERT INTO " + name() + " (view, state, error) VALUES (?, 'failed', ?)"
                         + " ON CONFLICT (view) DO UPDATE SET state = excluded.state, error = excluded.error",
                 view,
-                cause.report());
+                RowText.withoutNul(cause.report()));
+    }
+
+    void repairing(String view, boolean isRepairing) {
+        session.update(
+                "UPDATE " + name() + " SET state = ? WHERE view = ? AND state IN ('running', 'repairing')",
+                isRepairing ? "repairing" : "running",
+                view);
+    }
+
+    /** The views whose tables have checks that wait for the commit, first that of the constraint with this name. */
+    List<String> withDeferredChecks(String constraint) {
+        return session.query(
+                "SELECT view FROM " + name() + " JOIN pg_trigger ON tgrelid = relation"
+                        + " JOIN pg_constraint c ON c.oid = tgconstraint WHERE tginitdeferred"
+                        + " ORDER BY conname = ? DESC, conrelid = tgrelid DESC, view",
+                row -> row.getString(1),
+                constraint);
     }
 
     void retire(String view) {

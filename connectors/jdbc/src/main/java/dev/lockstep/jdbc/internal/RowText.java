@@ -2,7 +2,10 @@ package dev.lockstep.jdbc.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.row.RowReader;
@@ -15,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a view's rows in the text that PostgreSQL reads back exactly. */
 record RowText(Schema schema) {
-    private @Nullable String[] values(byte[] row) {
+    @Nullable
+    String[] values(byte[] row) {
         List<@Nullable Object> values = RowReader.valuesOf(row);
         @Nullable String[] texts = new String[values.size()];
         for (int index = 0; index < texts.length; index++) {
@@ -24,7 +28,27 @@ record RowText(Schema schema) {
                 texts[index] = TextForm.format(schema.columns().get(index).type(), value);
             }
         }
+        for (int index = 0; index < texts.length; index++) {
+            String text = texts[index];
+            if (text != null && text.indexOf(0) >= 0) {
+                throw ErrorCode.SINK_VIEW_FAILED
+                        .error("PostgreSQL's text cannot hold a NUL character")
+                        .with(
+                                Fact.KEY,
+                                schema.key().map(key -> keyOf(key, texts)).orElse(null))
+                        .with(Fact.COLUMN, schema.names().get(index));
+            }
+        }
         return texts;
+    }
+
+    private static String keyOf(List<Integer> key, @Nullable String[] texts) {
+        return withoutNul(
+                key.stream().map(index -> String.valueOf(texts[index])).collect(joining(", ", "(", ")")));
+    }
+
+    static String withoutNul(String text) {
+        return text.replace("\0", "\\0");
     }
 
     /** An array of text for each column. */

@@ -9,6 +9,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
@@ -25,9 +26,12 @@ final class Session implements AutoCloseable {
     private static final int OLDEST_VERSION = 14;
     private static final int REPLY_TIMEOUT_MILLIS = 60_000;
     private static final int COPY_CHUNK_BYTES = 64 << 10;
-    /** The planner's settings make it find a row by its index, whatever the statistics say. */
+    /** The planner's settings make it find a row by its index, whatever the statistics say. Only PostgreSQL 17 and later have the first. */
     private static final String SETTINGS = """
+            SELECT set_config('transaction_timeout', '0', false) WHERE current_setting('transaction_timeout', true) <> '0';
             SET TimeZone = 'UTC';
+            SET IntervalStyle = postgres;
+            SET array_nulls = on;
             SET row_security = off;
             SET default_transaction_isolation = 'read committed';
             SET statement_timeout = 0;
@@ -64,7 +68,7 @@ final class Session implements AutoCloseable {
                 throw ErrorCode.SINK_REFUSED.error(
                         "the server is PostgreSQL " + version + ", and Lockstep needs " + OLDEST_VERSION + " or later");
             }
-            session.update(SETTINGS);
+            session.execute(SETTINGS);
             session.awaitRepliesFor(REPLY_TIMEOUT_MILLIS);
             return session;
         } catch (RuntimeException e) {
@@ -109,6 +113,16 @@ final class Session implements AutoCloseable {
     void rollback() {
         update("ROLLBACK");
         inTransaction = false;
+    }
+
+    /** Runs statements that have no parameters, so that a question mark in them is an operator. */
+    void execute(String sql) {
+        attempt(() -> {
+            try (Statement statement = connection.createStatement()) {
+                statement.setEscapeProcessing(false);
+                return statement.execute(sql);
+            }
+        });
     }
 
     /** Gives the number of rows that it changed. */

@@ -11,10 +11,16 @@ import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.sink.Sink;
 import dev.lockstep.format.internal.type.Schema;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.postgresql.util.ServerErrorMessage;
 
 /**
  * Writes revisions and their positions in one database transaction. That opens with the first write and waits for nothing
@@ -31,6 +37,10 @@ final class TableSink implements Sink {
     private final Positions positions;
     private final Consumer<String> notices;
     private final Map<String, Pending> pending = new LinkedHashMap<>();
+    /** The views that the open transaction has touched, and what it has done to their columns. */
+    private final Set<String> written = new LinkedHashSet<>();
+
+    private final List<String> alterations = new ArrayList<>();
     private long pendingBytes;
 
     TableSink(Session session, Claim claim, Consumer<String> notices) {
@@ -42,26 +52,39 @@ final class TableSink implements Sink {
 
     @Override
     public Optional<Position> position(String view) {
-        Positions.Entry entry = positions.find(view).orElse(null);
-        if (entry == null || entry.position().isEmpty()) {
-            return Optional.empty();
-        }
-        requireUnaltered(view, entry);
-        String table = positions.tableOf(view);
-        if (session.patiently(() -> session.holds("count(*) = ? FROM " + table, entry.rows()))) {
-            return entry.position();
-        }
-        notices.accept("someone has added rows to " + table + " or removed some, so it is loaded again");
-        return Optional.empty();
+        return forView(
+                view,
+                () -> positions
+                        .find(view)
+                        .filter(entry -> !entry.isAltered())
+                        .flatMap(entry -> entry.position().filter(unused -> hasRows(view, entry.rows()))));
     }
 
-    private void requireUnaltered(String view, Positions.Entry entry) {
-        if (entry.isAltered()) {
-            throw refusal(
-                    view,
-                    "someone has changed the columns of " + positions.tableOf(view) + " from (" + entry.columns()
-                            + "); undo that, or drop the table");
+    private boolean hasRows(String view, long rows) {
+        String table = positions.tableOf(view);
+        boolean hasThem = session.patiently(() -> session.holds("count(*) = ? FROM " + table, rows));
+        if (!hasThem) {
+            notices.accept("someone has added rows to " + table + " or removed some, so it is loaded again");
         }
+        return hasThem;
+    }
+
+    private static <T> T forView(String view, Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (LockstepException e) {
+            throw Failures.ofView(view, e);
+        }
+    }
+
+    /** Writes something of one view in the open transaction. */
+    private void write(String view, Runnable work) {
+        claim.hold();
+        written.add(view);
+        forView(view, () -> {
+            work.run();
+            return true;
+        });
     }
 
     @Override
@@ -69,44 +92,44 @@ final class TableSink implements Sink {
         ViewManifest manifest = revision.manifest();
         String view = manifest.view();
         pending.remove(view);
-        claim.hold();
-        try {
-            ViewTable table =
-                    prepareTable(view, new TableShape(revision.columns().schema()));
-            long loaded = session.patiently(() -> table.load(revision.buffer().read()));
+        write(view, () -> {
+            long loaded = session.patiently(
+                    () -> emptyTable(view, revision).load(revision.buffer().read()));
             if (loaded != manifest.rows() || !positions.advance(manifest)) {
-                throw refusal(view, "a trigger or another session keeps rows out of " + positions.tableOf(view));
+                throw ErrorCode.SINK_VIEW_FAILED.error(
+                        "a trigger or another session keeps rows out of " + positions.tableOf(view));
             }
-        } catch (LockstepException e) {
-            throw e.with(Fact.VIEW, view);
-        }
+        });
     }
 
-    /** Keeps a table that has the right columns, and with it the user's indexes, grants and views. */
-    private ViewTable prepareTable(String view, TableShape shape) {
+    /** Never drops a table, since the user's indexes, grants and views would go with it. */
+    private ViewTable emptyTable(String view, VerifiedRevision revision) {
         String name = positions.tableOf(view);
+        TableShape shape = new TableShape(revision.columns().schema());
         ViewTable table = new ViewTable(session, name, shape);
         Positions.Entry entry = positions.find(view).orElse(null);
-        if (entry != null) {
-            requireUnaltered(view, entry);
-            if (entry.columns().equals(shape.definition())) {
-                return table;
-            }
-            table.drop();
-            notices.accept("view " + view + " has other columns now, so " + name + " is made anew");
-        } else if (session.holds("to_regclass(?) IS NOT NULL", name)) {
-            throw refusal(
-                    view,
+        ColumnChanges changes = new ColumnChanges(session, name, shape);
+        if (entry == null && session.holds("to_regclass(?) IS NOT NULL", name)) {
+            throw ErrorCode.SINK_VIEW_FAILED.error(
                     name + " is there already, and this sink did not make it for this view;"
                             + " rename it, or name another schema with ?schema=NAME");
+        } else if (entry == null) {
+            table.create();
+        } else if (changes.isEmpty()) {
+            table.clear();
+        } else if (entry.isAltered()) {
+            throw ErrorCode.SINK_VIEW_FAILED.error("someone has changed the columns of " + name + " from ("
+                    + entry.columns() + "); undo that, or drop the table");
+        } else {
+            try {
+                alterations.add(name + " is altered: " + String.join(", ", changes.apply(table, revision.buffer())));
+            } catch (LockstepException e) {
+                // A long read of this table must not hold up the others.
+                throw Failures.isLockTimeout(e) ? Failures.viewFailure(e) : e;
+            }
         }
-        table.create();
-        positions.adopt(view, shape);
+        positions.adopt(view);
         return table;
-    }
-
-    private static LockstepException refusal(String view, String message) {
-        return ErrorCode.SINK_REFUSED.error(message).with(Fact.VIEW, view);
     }
 
     @Override
@@ -132,23 +155,22 @@ final class TableSink implements Sink {
     }
 
     private void writeRows(Pending view) {
-        claim.hold();
-        boolean applied;
-        try {
-            applied = view.table().apply(view.changes().take());
-        } catch (LockstepException e) {
-            throw Failures.showsDrift(e)
-                    ? reload(view)
-                    : e.with(Fact.VIEW, view.newest().view());
-        }
-        if (!applied) {
-            throw reload(view);
-        }
+        write(view.newest().view(), () -> {
+            boolean applied;
+            try {
+                applied = view.table().apply(view.changes().take());
+            } catch (LockstepException e) {
+                throw Failures.showsDrift(e) ? reload(view) : e;
+            }
+            if (!applied) {
+                throw reload(view);
+            }
+        });
     }
 
     private void writeRowsAndPosition(Pending view) {
         writeRows(view);
-        if (!positions.advance(view.newest())) {
+        if (!forView(view.newest().view(), () -> positions.advance(view.newest()))) {
             throw reload(view);
         }
     }
@@ -168,18 +190,34 @@ final class TableSink implements Sink {
     @Override
     public void fail(String view, LockstepException cause) {
         settle(view);
-        positions.fail(view, cause);
+        write(view, () -> {
+            if (cause.code() == ErrorCode.SINK_VIEW_FAILED) {
+                // The deltas hold the row that was refused, but the newest revision may not.
+                positions.distrust(view);
+            }
+            positions.fail(view, cause);
+        });
+    }
+
+    @Override
+    public void repairing(String view, boolean isRepairing) {
+        settle(view);
+        write(view, () -> positions.repairing(view, isRepairing));
+    }
+
+    @Override
+    public void ping() {
+        session.execute("SELECT 1");
     }
 
     @Override
     public void retire(String view) {
         settle(view);
-        positions.retire(view);
+        write(view, () -> positions.retire(view));
     }
 
-    /** Writes a view's last revisions, ahead of the word that no more will come. */
+    /** Writes a view's last revisions, ahead of a change of its state. */
     private void settle(String view) {
-        claim.hold();
         Optional.ofNullable(pending.remove(view)).ifPresent(this::writeRowsAndPosition);
     }
 
@@ -190,7 +228,27 @@ final class TableSink implements Sink {
         pending.values().forEach(this::writeRowsAndPosition);
         pending.clear();
         pendingBytes = 0;
-        session.commit();
+        try {
+            session.commit();
+        } catch (LockstepException e) {
+            throw e.code() == ErrorCode.SINK_REFUSED ? ofDeferredCheck(e) : e;
+        }
+        written.clear();
+        alterations.forEach(notices);
+        alterations.clear();
+    }
+
+    /** The server refuses a commit for a constraint or a trigger that the user has deferred. */
+    private LockstepException ofDeferredCheck(LockstepException error) {
+        String constraint = Failures.serverMessage(error)
+                .map(ServerErrorMessage::getConstraint)
+                .orElse("");
+        return positions.withDeferredChecks(constraint).stream()
+                .filter(written::contains)
+                .findFirst()
+                .or(() -> written.stream().findFirst())
+                .map(view -> Failures.ofView(view, error))
+                .orElse(error);
     }
 
     @Override

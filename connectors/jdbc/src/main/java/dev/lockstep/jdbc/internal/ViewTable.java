@@ -2,6 +2,7 @@ package dev.lockstep.jdbc.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import java.util.ArrayList;
@@ -29,11 +30,33 @@ final class ViewTable {
         session.update("ALTER TABLE " + name + " REPLICA IDENTITY FULL");
     }
 
-    void drop() {
-        session.update("DROP TABLE " + name);
+    /** The table's columns may be in another order than the view's. */
+    private long copy(Changes insertions) {
+        return session.copy(name + " (" + shape.list(shape::name) + ")", text.lines(insertions));
     }
 
-    /** Puts these rows in the place of all others, and gives the number that the table took. */
+    /** Removes all rows. */
+    void clear() {
+        // These are the user's own rows, which loading ours again would not bring back.
+        List<String> cascades = session.query(
+                "SELECT conname || ' of ' || conrelid::regclass FROM pg_constraint"
+                        + " WHERE confrelid = to_regclass(?) AND conrelid <> confrelid AND confdeltype IN ('c', 'n', 'd')",
+                row -> row.getString(1),
+                name);
+        if (!cascades.isEmpty()) {
+            throw ErrorCode.SINK_VIEW_FAILED.error("loading " + name + " again would change other rows through the"
+                    + " foreign key " + cascades.get(0) + "; drop that, or make it NO ACTION and deferred");
+        }
+        // TRUNCATE would block readers, and show an empty table to those with an older snapshot.
+        session.update("DELETE FROM " + name);
+    }
+
+    /** {@link #load} makes it again. */
+    void dropIndex() {
+        ownIndexes().forEach(index -> session.update("DROP INDEX " + session.qualify(index)));
+    }
+
+    /** Fills the empty table, and gives the number of rows that it took. */
     long load(Changes rows) {
         // The name tells an index for another key, and that of a table that once had this one's name.
         long table = session.query("SELECT to_regclass(?)::oid", row -> row.getLong(1), name)
@@ -42,14 +65,12 @@ final class ViewTable {
                 .map(indexed -> " ON " + name + " (" + indexed + ")")
                 .orElse("");
         String index = Identifiers.OWN_PREFIX + table + "_" + Identifiers.hash(creation);
-        List<String> present = ownIndexes();
-        present.stream()
-                .filter(other -> !other.equals(index))
-                .forEach(other -> session.update("DROP INDEX " + session.qualify(other)));
-        // TRUNCATE would block readers, and show an empty table to those with an older snapshot.
-        session.update("DELETE FROM " + name);
-        long loaded = session.copy(name, text.lines(rows));
-        if (!creation.isEmpty() && !present.contains(index)) {
+        boolean isIndexed = ownIndexes().equals(List.of(index));
+        if (!isIndexed) {
+            dropIndex();
+        }
+        long loaded = copy(rows);
+        if (!creation.isEmpty() && !isIndexed) {
             session.update((shape.hasPlainKey() ? "CREATE UNIQUE INDEX " : "CREATE INDEX ") + index + creation);
         }
         return loaded;
@@ -88,7 +109,7 @@ final class ViewTable {
 
     private boolean insert(List<Change> insertions) {
         Iterator<Change> rest = insertions.iterator();
-        return session.copy(name, text.lines(() -> rest.hasNext() ? rest.next() : null)) == copies(insertions);
+        return copy(() -> rest.hasNext() ? rest.next() : null) == copies(insertions);
     }
 
     /** Joins each change, given as arrays of its sides' columns, to as many equal rows of the target as it has copies. */

@@ -39,6 +39,6 @@ public record Destination(
 
     @Override
     public Sink open(UUID storeId, Consumer<String> notices, Consumer<Runnable> aborts) {
-        return TopicSink.open(this, storeId, aborts);
+        return TopicSink.open(this, storeId, notices, aborts);
     }
 }

@@ -33,6 +33,8 @@ final class Failures {
             InvalidRecordException.class,
             InvalidTopicException.class,
             PolicyViolationException.class,
+            RecordBatchTooLargeException.class,
+            RecordTooLargeException.class,
             UnsupportedVersionException.class);
 
     private Failures() {}
@@ -44,13 +46,8 @@ final class Failures {
             String message = String.valueOf(cause.getMessage());
             if (isAny(FENCES, cause) && !hasTimedOut) {
                 return ErrorCode.SINK_FENCED.error("another publisher has connected to these topics", error);
-            } else if (isAny(OVERSIZES, cause)) {
-                return ErrorCode.SINK_REFUSED.error(
-                        "one change is too large for a record; raise the client's max.request.size and the topic's"
-                                + " max.message.bytes. Kafka: " + message,
-                        error);
             } else if (cause instanceof InvalidReplicationFactorException) {
-                // The factor is the brokers' own, so too few of them are up.
+                // Too few of the brokers are up.
                 return ErrorCode.SINK_UNAVAILABLE.error("Kafka: " + message, error);
             } else if (isAny(REFUSALS, cause) || message.contains("transaction.max.timeout.ms")) {
                 return ErrorCode.SINK_REFUSED.error("Kafka: " + message, error);
@@ -59,6 +56,10 @@ final class Failures {
             }
             cause = cause.getCause();
         }
+    }
+
+    static boolean isOversize(Exception error) {
+        return isAny(OVERSIZES, error);
     }
 
     private static boolean isAny(List<Class<?>> types, Throwable error) {

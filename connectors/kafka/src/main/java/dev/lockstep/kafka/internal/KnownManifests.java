@@ -4,24 +4,28 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * The last manifest of each topic that one publisher has read or sent, over all its connections. Kafka lets whoever connects
- * last fence the others, so a stale publisher that comes back from an outage must find out by itself that it is stale.
+ * How far each manifest topic went while one publisher held it, over all its connections. Kafka lets whoever connects last
+ * fence the others, so a stale publisher that comes back from an outage must find out by itself that it is stale.
  */
 final class KnownManifests {
-    static final long NONE = -1;
+    private final Map<String, Long> ends = new ConcurrentHashMap<>();
+    private volatile boolean hasTakenOver;
 
-    private final Map<String, Long> offsets = new ConcurrentHashMap<>();
-
-    void note(String topic, long offset) {
-        offsets.put(topic, offset);
+    /** Says that all before this offset is this publisher's own, or older. */
+    void note(String topic, long end) {
+        ends.merge(topic, end, Math::max);
     }
 
-    boolean isEmpty() {
-        return offsets.isEmpty();
+    void noteTakeover() {
+        hasTakenOver = true;
     }
 
-    /** Whether a committed manifest at this offset must be another publisher's. */
+    boolean hasTakenOver() {
+        return hasTakenOver;
+    }
+
+    /** Whether a committed manifest at this offset must be a later publisher's. */
     boolean isAnothers(String topic, long offset) {
-        return offset > offsets.getOrDefault(topic, Long.MAX_VALUE);
+        return hasTakenOver && offset >= ends.getOrDefault(topic, 0L);
     }
 }

@@ -8,7 +8,9 @@ import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.format.internal.sink.Sink;
 import dev.lockstep.kafka.consumer.internal.read.ManifestTopic;
+import dev.lockstep.kafka.consumer.internal.wire.TopicAddress;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -24,10 +26,10 @@ final class TopicSink implements Sink {
     private final Transactions transactions;
     private final Map<String, ViewPublisher> views = new LinkedHashMap<>();
 
-    private TopicSink(Destination destination, UUID store) {
+    private TopicSink(Destination destination, UUID store, Consumer<String> notices) {
         this.destination = destination;
         this.store = store;
-        this.topics = new Topics(destination);
+        this.topics = new Topics(destination, notices);
         try {
             this.transactions = new Transactions(destination);
         } catch (RuntimeException e) {
@@ -36,10 +38,10 @@ final class TopicSink implements Sink {
         }
     }
 
-    static TopicSink open(Destination destination, UUID store, Consumer<Runnable> aborts) {
+    static TopicSink open(Destination destination, UUID store, Consumer<String> notices, Consumer<Runnable> aborts) {
         TopicSink sink;
         try {
-            sink = new TopicSink(destination, store);
+            sink = new TopicSink(destination, store, notices);
         } catch (KafkaException e) {
             throw Failures.catalogued(e, false);
         }
@@ -56,18 +58,43 @@ final class TopicSink implements Sink {
     /** Another store and a stale publisher are refused first, so that they do not fence the rightful one. */
     private void takeOver() {
         KnownManifests known = destination.known();
-        for (String topic : topics.names()) {
-            ManifestTopic.Entry last = destination.address().isManifestTopic(topic)
-                    ? topics.lastManifest(topic, store).orElse(null)
-                    : null;
+        List<String> manifestTopics = topics.names().stream()
+                .filter(destination.address()::isManifestTopic)
+                .sorted()
+                .toList();
+        String used = null;
+        for (String topic : manifestTopics) {
+            ManifestTopic.Entry last = topics.lastManifest(topic, store).orElse(null);
             if (last != null && known.isAnothers(topic, last.offset())) {
                 throw ErrorCode.SINK_FENCED.error(
-                        "another publisher has written to these topics while this one was away");
-            } else if (last != null && known.isEmpty()) {
+                        "another publisher has connected to these topics while this one was away");
+            } else if (last != null && !known.hasTakenOver()) {
+                used = topic;
                 break;
             }
         }
         transactions.fence();
+        if (!known.hasTakenOver()) {
+            if (used != null) {
+                repeatLastManifest(used);
+            }
+            topics.writtenEnds(manifestTopics).forEach(known::note);
+            known.noteTakeover();
+        }
+    }
+
+    /** Shows an earlier publisher that it has a successor, even while no view changes. Readers pass over a repeat. */
+    private void repeatLastManifest(String topic) {
+        topics.awaitDecided(topic);
+        topics.lastManifest(topic, store).ifPresent(last -> {
+            transactions.send(
+                    topic,
+                    0,
+                    last.stored().key(),
+                    last.stored().value(),
+                    offset -> destination.known().note(topic, offset + 1));
+            transactions.commit();
+        });
     }
 
     private ViewPublisher publisher(String view) {
@@ -105,6 +132,11 @@ final class TopicSink implements Sink {
         run(this::commitAll);
     }
 
+    @Override
+    public void ping() {
+        run(topics::ping);
+    }
+
     private void commitAll() {
         transactions.flush();
         views.values().forEach(ViewPublisher::sendManifests);
@@ -123,7 +155,7 @@ final class TopicSink implements Sink {
             return action.get();
         } catch (KafkaException | IllegalStateException e) {
             // The second comes from a producer that is aborted, or whose commit has timed out.
-            throw Failures.catalogued(e, transactions.hasUsed(1));
+            throw oversize().orElseGet(() -> Failures.catalogued(e, transactions.hasUsed(1)));
         } catch (LockstepException e) {
             throw e.code() == ErrorCode.DELTA_TOPIC_REFUSED
                     ? ErrorCode.SINK_REFUSED
@@ -131,6 +163,22 @@ final class TopicSink implements Sink {
                             .with(Fact.TOPIC, e.facts().get(Fact.TOPIC))
                     : e;
         }
+    }
+
+    /** The brokers' answer to a record can come during a call for any view. */
+    private Optional<LockstepException> oversize() {
+        TopicAddress address = destination.address();
+        return transactions
+                .oversizedTopic()
+                .flatMap(topic -> views.keySet().stream()
+                        .filter(view ->
+                                topic.equals(address.changeTopic(view)) || topic.equals(address.manifestTopic(view)))
+                        .findAny()
+                        .map(view -> ErrorCode.SINK_VIEW_FAILED
+                                .error(
+                                        "one change is too large for a record; raise the client's max.request.size and the"
+                                                + " max.message.bytes of " + topic)
+                                .with(Fact.VIEW, view)));
     }
 
     private void abort() {

@@ -14,11 +14,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.IsolationLevel;
@@ -26,16 +27,14 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Creates the topics of a destination, and reads back what they hold. Only the reader last given may be used. */
 final class Topics implements AutoCloseable {
-    /** For so long every delta stays readable. After that, only the newest row of each key does. */
-    private static final Duration HISTORY = Duration.ofDays(7);
-
     private static final Duration DECISION_PAUSE = Duration.ofMillis(20);
 
     private final Destination destination;
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final Admin admin;
+    private final TopicSettings settings;
 
-    Topics(Destination destination) {
+    Topics(Destination destination, Consumer<String> notices) {
         this.destination = destination;
         this.consumer = destination.clients().consumer();
         try {
@@ -45,6 +44,24 @@ final class Topics implements AutoCloseable {
             KafkaClients.close(consumer);
             throw e;
         }
+        this.settings = new TopicSettings(admin, Transactions.largestRecord(destination.clients()), notices);
+    }
+
+    void ping() {
+        Failures.await(admin.describeCluster().nodes());
+    }
+
+    /** Sees to it that a topic of the sink's keeps its records, whoever has created it. */
+    void secure(String topic) {
+        settings.secure(topic);
+    }
+
+    /** For each topic, the offset after the last record of its first partition, decided or not. */
+    Map<String, Long> writtenEnds(List<String> topics) {
+        return ends(topics.stream().map(topic -> new TopicPartition(topic, 0)), IsolationLevel.READ_UNCOMMITTED)
+                .entrySet()
+                .stream()
+                .collect(Collectors.toMap(end -> end.getKey().topic(), Map.Entry::getValue));
     }
 
     Set<String> names() {
@@ -69,12 +86,7 @@ final class Topics implements AutoCloseable {
         if (existing > 0) {
             return existing;
         }
-        NewTopic created = new NewTopic(topic, Optional.of(partitions), Optional.empty())
-                .configs(Map.of(
-                        "cleanup.policy", "compact",
-                        "min.compaction.lag.ms", Long.toString(HISTORY.toMillis()),
-                        "max.message.bytes", Long.toString(Transactions.largestRecord(destination.clients()))));
-        Failures.await(admin.createTopics(List.of(created)).all());
+        settings.create(topic, partitions);
         return partitions;
     }
 
@@ -99,10 +111,12 @@ final class Topics implements AutoCloseable {
     }
 
     private Map<TopicPartition, Long> ends(String topic, int partitions, IsolationLevel isolation) {
-        Map<TopicPartition, OffsetSpec> latest = IntStream.range(0, partitions)
-                .boxed()
-                .collect(Collectors.toMap(
-                        partition -> new TopicPartition(topic, partition), partition -> OffsetSpec.latest()));
+        return ends(IntStream.range(0, partitions).mapToObj(number -> new TopicPartition(topic, number)), isolation);
+    }
+
+    private Map<TopicPartition, Long> ends(Stream<TopicPartition> partitions, IsolationLevel isolation) {
+        Map<TopicPartition, OffsetSpec> latest =
+                partitions.collect(Collectors.toMap(partition -> partition, partition -> OffsetSpec.latest()));
         return Failures.await(admin.listOffsets(latest, new ListOffsetsOptions(isolation))
                         .all())
                 .entrySet()
@@ -112,7 +126,7 @@ final class Topics implements AutoCloseable {
     }
 
     TopicReader reader(String topic) {
-        return new TopicReader(consumer, topic, destination.clients().patience());
+        return new TopicReader(consumer, topic, destination.clients());
     }
 
     /** Refuses a manifest that another store has written. */

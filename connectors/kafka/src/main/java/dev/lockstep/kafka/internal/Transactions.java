@@ -3,10 +3,11 @@ package dev.lockstep.kafka.internal;
 import dev.lockstep.kafka.consumer.internal.read.KafkaClients;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
-import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -23,6 +24,7 @@ final class Transactions implements AutoCloseable {
     private final KafkaProducer<byte[], byte[]> producer;
     private final LongSupplier nanoTime;
     private final Duration timeout;
+    private final AtomicReference<@Nullable String> oversizedTopic = new AtomicReference<>();
     private boolean isOpen;
     private long begunAt;
 
@@ -55,30 +57,39 @@ final class Transactions implements AutoCloseable {
     }
 
     Future<RecordMetadata> send(String topic, int partition, byte[] key, byte @Nullable [] value) {
-        return send(new ProducerRecord<>(topic, partition, key, value), null);
+        return send(new ProducerRecord<>(topic, partition, key, value), offset -> {});
     }
 
     /** Tells a record's offset once it is stored, which is before any commit of it. The commit fails if the record does. */
     @SuppressWarnings("FutureReturnValueIgnored")
     void send(String topic, int partition, byte[] key, byte[] value, LongConsumer onStored) {
-        send(new ProducerRecord<>(topic, partition, key, value), (stored, failure) -> {
-            if (failure == null) {
-                onStored.accept(stored.offset());
-            }
-        });
+        send(new ProducerRecord<>(topic, partition, key, value), onStored);
     }
 
-    private Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, @Nullable Callback callback) {
+    private Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, LongConsumer onStored) {
         if (!isOpen) {
             producer.beginTransaction();
             begunAt = nanoTime.getAsLong();
             isOpen = true;
         }
-        Future<RecordMetadata> sent = producer.send(record, callback);
+        String topic = record.topic();
+        Future<RecordMetadata> sent = producer.send(record, (stored, failure) -> {
+            if (failure == null) {
+                onStored.accept(stored.offset());
+            } else if (Failures.isOversize(failure)) {
+                // The records that are dropped with it get the same error, later.
+                oversizedTopic.compareAndSet(null, topic);
+            }
+        });
         if (sent.isDone()) {
             Failures.await(sent);
         }
         return sent;
+    }
+
+    /** The topic that has refused a record as too large. */
+    Optional<String> oversizedTopic() {
+        return Optional.ofNullable(oversizedTopic.get());
     }
 
     void flush() {

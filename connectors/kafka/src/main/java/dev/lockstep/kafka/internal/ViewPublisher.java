@@ -89,10 +89,11 @@ final class ViewPublisher {
         topics.awaitDecided(manifestTopic);
         topics.awaitDecided(changeTopic);
         Optional<ManifestTopic.Entry> last = topics.lastManifest(manifestTopic, store);
-        noteManifestAt(last.map(ManifestTopic.Entry::offset).orElse(KnownManifests.NONE));
         this.head = last.map(ManifestTopic.Entry::manifest).orElseGet(() -> TopicManifest.absent(store));
         if (head.layout() != null) {
             requireUsable(head.layout());
+            topics.secure(manifestTopic);
+            topics.secure(changeTopic);
         }
     }
 
@@ -161,6 +162,8 @@ final class ViewPublisher {
         } else if (new ChangeTopic(view, reader).hasRecords(base)) {
             throw refusal("the topic holds records, and " + manifestTopic + " has no manifest of them");
         }
+        topics.secure(manifestTopic);
+        topics.secure(changeTopic);
         TopicLayout layout = new TopicLayout(
                 destination.options().encoding(), complete.columns().schema(), base);
         sendManifest(head.loading(layout));
@@ -192,6 +195,7 @@ final class ViewPublisher {
         LockstepException told = head.failure();
         if (told == null || !told.report().equals(cause.report())) {
             topics.ensure(manifestTopic, 1);
+            topics.secure(manifestTopic);
             sendManifest(head.failed(cause));
         }
     }
@@ -254,7 +258,7 @@ final class ViewPublisher {
     }
 
     private void noteManifestAt(long offset) {
-        destination.known().note(manifestTopic, offset);
+        destination.known().note(manifestTopic, offset + 1);
     }
 
     private static List<Long> advanced(List<Long> offsets, Map<Integer, Future<RecordMetadata>> lastRecords) {

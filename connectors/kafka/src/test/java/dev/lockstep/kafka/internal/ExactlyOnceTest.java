@@ -161,6 +161,40 @@ class ExactlyOnceTest {
     }
 
     @Test
+    void aStalePublisherDoesNotFenceASuccessorThatHasNothingToSend() {
+        Destination stale = topics.destination();
+        Sink lost = topics.connect(stale, abort -> {});
+        Position position = publish(lost, view.whole("1|a"));
+        lost.close();
+        Sink successor = topics.sink("");
+
+        assertFails(ErrorCode.SINK_FENCED, () -> topics.connect(stale, abort -> {}));
+        ViewReader reader = topics.reader();
+        assertThat(reader.next(position, Duration.ZERO)).isEqualTo(new Next.Pending());
+        VerifiedDelta delta = view.then("1|b");
+        successor.append(delta);
+        successor.commit();
+        assertFollows(reader, position, delta);
+    }
+
+    @Test
+    void aDeltaThatAnOpenTransactionHidesIsPendingAndNoReset() {
+        Sink sink = topics.sink("");
+        Position position = publish(sink, view.whole("1|a"));
+        VerifiedDelta delta = view.then("1|b");
+        topics.properties.put("default.api.timeout.ms", "4000");
+        ViewReader reader = topics.reader();
+        try (KafkaProducer<byte[], byte[]> other = openTransactionOn(topics.changeTopic())) {
+            sink.append(delta);
+            sink.commit();
+            assertThat(reader.next(position, Duration.ofSeconds(2))).isEqualTo(new Next.Pending());
+            assertThat(topics.reader().newest(Duration.ZERO)).isEmpty();
+            other.abortTransaction();
+        }
+        assertFollows(reader, position, delta);
+    }
+
+    @Test
     void aPublisherDoesNotTakeItsOwnManifestsForAnothers() {
         Destination destination = topics.destination();
         Sink first = topics.connect(destination, abort -> {});

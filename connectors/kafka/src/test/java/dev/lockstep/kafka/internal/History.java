@@ -1,5 +1,6 @@
 package dev.lockstep.kafka.internal;
 
+import dev.lockstep.format.Repair;
 import dev.lockstep.format.internal.delivery.ChangeBuffer;
 import dev.lockstep.format.internal.delivery.SchemaColumns;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
@@ -83,7 +84,19 @@ final class History {
         }
     }
 
-    /** Likewise, and gives the revision whole. */
+    /** Likewise, as a repair that comes after so many versions without a revision. */
+    VerifiedDelta repairedAfter(int versions, String... next) {
+        VerifiedDelta plain = then(next);
+        Commit first = manifest.commit();
+        Commit last = new Commit(
+                first.version() + versions, first.source(), null, first.time(), first.now(), first.positions());
+        Repair repair = new Repair("the table was rewritten", first.version(), last.version());
+        manifest = new StoredManifest(
+                identity, manifest.revision(), last, manifest.changes(), manifest.totals(), Optional.of(repair));
+        return new VerifiedDelta(new ViewManifest(VIEW, manifest, ""), plain.columns(), plain.buffer());
+    }
+
+    /** As {@link #then}, and gives the revision whole. */
     VerifiedRevision whole(String... next) {
         VerifiedDelta delta = then(next);
         try (Consolidator sorted = new Consolidator(schema, SCRATCH, 1 << 24)) {

@@ -12,6 +12,7 @@ import static org.awaitility.Awaitility.await;
 import dev.lockstep.format.Next;
 import dev.lockstep.format.Position;
 import dev.lockstep.format.RelationalRevision;
+import dev.lockstep.format.Repair;
 import dev.lockstep.format.Row;
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.format.error.ErrorCode;
@@ -173,6 +174,23 @@ class ReaderAnswersTest {
     }
 
     @Test
+    void aRepairIsTheNextDeltaAndSaysWhatItStandsFor() {
+        Sink sink = topics.sink("");
+        Position position = publish(sink, view.whole("1|a"));
+        VerifiedDelta repair = view.repairedAfter(5, "1|b");
+        VerifiedDelta next = view.then("1|c");
+        sink.append(repair);
+        sink.append(next);
+        sink.commit();
+
+        ViewReader reader = topics.reader();
+        assertThat(((Next.Delta) reader.next(position, PATIENCE)).manifest().repair())
+                .contains(new Repair("the table was rewritten", 2, 7));
+        assertFollows(reader, assertFollows(reader, position, repair), next);
+        topics.awaitPlainRows(List.of("1|c"));
+    }
+
+    @Test
     void anInterruptEndsAWait() {
         Position position = publish(topics.sink(""), view.whole("1|a"));
         ViewReader reader = topics.reader();
@@ -212,7 +230,7 @@ class ReaderAnswersTest {
 
     @Test
     void aDeltaThatHasLostARowOfOneNullIsNotGiven() throws Exception {
-        KAFKA.createTopic(topics.changeTopic(), 1);
+        KAFKA.createTopic(topics.changeTopic(), 1, Map.of("retention.ms", "-1"));
         History numbers = History.unkeyed(Type.INTEGER);
         Sink sink = topics.sink("");
         Position first = publish(sink, numbers.whole());
@@ -231,7 +249,7 @@ class ReaderAnswersTest {
 
     @Test
     void aTopicThatRetentionHasCutSaysSo() throws Exception {
-        KAFKA.createTopic(topics.changeTopic(), 1);
+        KAFKA.createTopic(topics.changeTopic(), 1, Map.of("retention.ms", "-1"));
         publish(topics.sink(""), view.whole("1|a", "2|b"));
         try (Admin admin = KAFKA.admin()) {
             admin.deleteRecords(Map.of(new TopicPartition(topics.changeTopic(), 0), RecordsToDelete.beforeOffset(1)))

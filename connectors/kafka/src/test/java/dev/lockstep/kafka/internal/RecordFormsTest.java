@@ -10,6 +10,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.format.internal.sink.Sink;
@@ -159,9 +160,23 @@ class RecordFormsTest {
         Sink sink = topics.sink("");
 
         assertThat(assertFails(
-                        ErrorCode.SINK_REFUSED,
+                        ErrorCode.SINK_VIEW_FAILED,
                         () -> sink.replace(History.unkeyed(Type.TEXT).whole("x".repeat(30_000)))))
                 .hasMessageContaining("max.message.bytes");
+    }
+
+    @Test
+    void aRowTooLargeForTheTopicFailsItsView() {
+        ScratchTopics.KAFKA.createTopic(topics.changeTopic(), 1, Map.of("max.message.bytes", "20000"));
+        topics.properties.put("compression.type", "none");
+        Sink sink = topics.sink("");
+
+        assertThat(assertFails(ErrorCode.SINK_VIEW_FAILED, () -> {
+                            sink.replace(History.unkeyed(Type.TEXT).whole("x".repeat(30_000)));
+                            sink.commit();
+                        })
+                        .facts())
+                .containsEntry(Fact.VIEW, History.VIEW);
     }
 
     @ParameterizedTest

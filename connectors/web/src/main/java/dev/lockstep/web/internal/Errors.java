@@ -2,6 +2,7 @@ package dev.lockstep.web.internal;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lockstep.access.internal.Disclosure;
+import dev.lockstep.access.internal.Principal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -31,8 +32,8 @@ final class Errors {
     }
 
     /** The field {@code error}. */
-    static void write(LockstepException error, boolean mayReadAll, JsonGenerator json) throws IOException {
-        LockstepException told = Disclosure.of(error, mayReadAll);
+    static void write(LockstepException error, Principal caller, JsonGenerator json) throws IOException {
+        LockstepException told = Disclosure.of(error, caller);
         ErrorCode code = told.code();
         json.writeObjectFieldStart("error");
         json.writeStringField("code", code.name());

@@ -27,6 +27,7 @@ final class Exchange {
             + "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
             + "require-trusted-types-for 'script'";
 
+    private static final String EVENTS = "text/event-stream";
     private static final Map<String, String> ALWAYS = Map.of(
             "Content-Security-Policy", CONTENT_POLICY,
             "Cross-Origin-Resource-Policy", "same-origin",
@@ -42,7 +43,7 @@ final class Exchange {
 
     private final Request request;
     private final Response response;
-    private boolean mayReadAll;
+    private Principal principal = Principal.NOBODY;
 
     Exchange(Request request, Response response) {
         this.request = request;
@@ -75,8 +76,7 @@ final class Exchange {
     Caller admitBy(Access access) {
         Caller caller = access.admit(header("Authorization").orElse(null));
         return () -> {
-            Principal principal = caller.current();
-            mayReadAll = principal.mayReadAll();
+            principal = caller.current();
             return principal;
         };
     }
@@ -102,7 +102,7 @@ final class Exchange {
     /** Sends some of a stream of server-sent events. */
     void sendEvents(byte[] events) throws IOException {
         if (!response.isCommitted()) {
-            setHeader(HttpHeader.CONTENT_TYPE, "text/event-stream");
+            setHeader(HttpHeader.CONTENT_TYPE, EVENTS);
             response.getHeaders().put("X-Accel-Buffering", "no");
         }
         Content.Sink.write(response, false, ByteBuffer.wrap(events));
@@ -110,9 +110,8 @@ final class Exchange {
 
     /** A stream that has begun can only end with an event. */
     void refuse(int status, LockstepException error) throws IOException {
-        byte[] body = object(json -> Errors.write(error, mayReadAll, json));
         if (response.isCommitted()) {
-            sendEvents(("event: failure\ndata: " + new String(body, UTF_8) + "\n").getBytes(UTF_8));
+            sendEvents(failureEvent("", error));
             return;
         }
         if (error.code() == ErrorCode.TOKEN_REFUSED) {
@@ -120,7 +119,23 @@ final class Exchange {
         } else if (status == HttpStatus.SERVICE_UNAVAILABLE_503) {
             setHeader(HttpHeader.RETRY_AFTER, "1");
         }
-        send(status, "application/json", body);
+        send(status, "application/json", object(json -> Errors.write(error, principal, json)));
+    }
+
+    /** Whether the caller asks for events as a browser's EventSource does, and has had none yet. */
+    boolean awaitsEvents() {
+        return !response.isCommitted()
+                && header("Accept").filter(types -> types.contains(EVENTS)).isPresent();
+    }
+
+    /** An EventSource gives up for good on any status but 200, and connects again after a stream that ends. */
+    void askToReconnect(LockstepException error) throws IOException {
+        sendEvents(failureEvent("retry: 1000\n", error));
+    }
+
+    private byte[] failureEvent(String fields, LockstepException error) throws IOException {
+        String data = new String(object(json -> Errors.write(error, principal, json)), UTF_8);
+        return ("event: failure\n" + fields + "data: " + data + "\n").getBytes(UTF_8);
     }
 
     /** One object on one line. */

@@ -44,6 +44,7 @@ final class Metrics {
             double age = Duration.between(sight.time(), Instant.now()).toMillis() / 1e3;
             gauge("sample.age.seconds", "How old these figures are", Tags.empty(), age);
             gauge("version", "The store's newest version", Tags.empty(), sight.version());
+            sight.sources().forEach(this::addSource);
             sight.store().ifPresent(this::addStore);
             sight.views().forEach(this::addView);
             // Micrometer's own histograms must be given each observation, and the engine has counted them already.
@@ -59,7 +60,44 @@ final class Metrics {
         store.slotBytes()
                 .ifPresent(
                         bytes -> gauge("slot.bytes", "The log that the slot keeps in the source", Tags.empty(), bytes));
+        store.slotAgeSeconds()
+                .ifPresent(age -> gauge("slot.age.seconds", "How old the slot's figure is", Tags.empty(), age));
+        store.sinks().forEach(this::addSink);
         new JvmMemoryMetrics().bindTo(registry);
+    }
+
+    private void addSource(Sight.Source source) {
+        Tags tags = Tags.of("source", source.name());
+        gauge(
+                "source.up",
+                "1 while the source's changes can be read",
+                tags,
+                source.reading().isUp() ? 1 : 0);
+        gauge("source.last.contact.seconds", "The time since the source answered", tags, source.secondsSinceContact());
+        source.reading()
+                .backlog()
+                .ifPresent(backlog -> gauge(
+                        "source." + Status.nameOf(backlog),
+                        "What the source holds that the store has not read",
+                        tags,
+                        backlog.amount()));
+    }
+
+    private void addSink(Sight.Sink sink) {
+        Tags tags = Tags.of("sink", sink.name());
+        gauge(
+                "sink.up",
+                "1 while the sink's destination can be written",
+                tags,
+                sink.reading().isUp() ? 1 : 0);
+        gauge("sink.last.contact.seconds", "The time since the destination answered", tags, sink.secondsSinceContact());
+        for (Sight.Named view : sight.views()) {
+            gauge(
+                    "sink.view.failed",
+                    "1 if the sink's destination cannot take the view",
+                    tags.and("view", view.name()),
+                    sink.reading().failedViews().containsKey(view.name()) ? 1 : 0);
+        }
     }
 
     private void addView(Sight.Named named) {
@@ -105,7 +143,7 @@ final class Metrics {
                 tags,
                 vitals.head().totals().rows());
         view.lagVersions().ifPresent(lag -> gauge("view.lag.versions", "The versions that the view lacks", tags, lag));
-        view.lagSeconds()
+        sight.lagSeconds(view)
                 .ifPresent(lag -> gauge("view.lag.seconds", "How far the view is behind the source", tags, lag));
     }
 

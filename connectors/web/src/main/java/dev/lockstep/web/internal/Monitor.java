@@ -6,6 +6,7 @@ import dev.lockstep.core.internal.Threads;
 import dev.lockstep.core.internal.Vitals;
 import dev.lockstep.core.internal.Watch;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.sink.SinkMonitor;
 import dev.lockstep.format.internal.source.DatabaseSource;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.RevisionStore;
@@ -29,6 +30,7 @@ final class Monitor implements AutoCloseable {
     private final Watch watch;
     private final SlotWatch slot = new SlotWatch();
     private final Duration period;
+    private final Instant started = Instant.now();
     private final Map<UUID, Trend> trends = new HashMap<>();
     private final Rates transactions = new Rates();
     private final CountDownLatch stop = new CountDownLatch(1);
@@ -88,8 +90,9 @@ final class Monitor implements AutoCloseable {
     }
 
     private Sample takeSample() {
-        record Look(Watch.StateSizes state, Vitals vitals) {}
-        Look look = engine.call(unused -> new Look(watch.countState(CENSUS_TIME), watch.vitals()));
+        record Look(Watch.StateSizes state, Vitals vitals, Map<String, SinkMonitor> sinks) {}
+        Look look = engine.call(core -> new Look(
+                watch.countState(CENSUS_TIME), watch.vitals(), core.sinks().monitors()));
         Vitals vitals = look.vitals();
         Instant now = Instant.now();
         Map<UUID, Sample.View> views = new LinkedHashMap<>();
@@ -99,7 +102,15 @@ final class Monitor implements AutoCloseable {
             views.put(identity, trend.next(view, vitals.version(), now));
         }
         trends.keySet().retainAll(views.keySet());
-        return new Sample(now, vitals, views, transactions.next(vitals.version()), look.state(), slot.bytes());
+        return new Sample(
+                now,
+                vitals,
+                views,
+                transactions.next(vitals.version()),
+                look.state(),
+                slot.read(),
+                look.sinks(),
+                started);
     }
 
     @Override

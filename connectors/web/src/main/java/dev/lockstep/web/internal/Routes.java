@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The way of a request: its host and origin, its method, its token, and then its answer. */
 final class Routes extends Handler.Abstract {
     private static final String METHODS = "GET, HEAD, OPTIONS";
+    private static final String DELTAS = "/api/deltas";
 
     private final Access access;
     private final Origins origins;
@@ -71,8 +72,20 @@ final class Routes extends Handler.Abstract {
                 e.printStackTrace(new PrintWriter(trace));
                 notices.accept("A request for " + exchange.path() + " met a bug in Lockstep: " + trace);
             }
-            exchange.refuse(Errors.statusOf(error), error);
+            int status = Errors.statusOf(error);
+            if (exchange.path().equals(DELTAS) && exchange.awaitsEvents() && mayPass(status)) {
+                exchange.askToReconnect(error);
+            } else {
+                exchange.refuse(status, error);
+            }
         }
+    }
+
+    /** Until the store has recovered, a view or a revision that is unknown may be about to appear. */
+    private boolean mayPass(int status) {
+        ServedStore store = served;
+        return status == HttpStatus.SERVICE_UNAVAILABLE_503
+                || (status == HttpStatus.NOT_FOUND_404 && (store == null || !store.hasStarted()));
     }
 
     private void answer(Exchange exchange) throws IOException, InterruptedException {
@@ -122,7 +135,7 @@ final class Routes extends Handler.Abstract {
             case "/api/status" -> Status.sendAll(exchange, store.sample().seenBy(caller.current()));
             case "/api/plan" -> Status.sendPlan(exchange, store.sample().seenBy(caller.current()));
             case "/api/rows" -> rows.send(exchange, caller, store);
-            case "/api/deltas" -> subscriptions.follow(exchange, caller, store);
+            case DELTAS -> subscriptions.follow(exchange, caller, store);
             default ->
                 exchange.refuse(HttpStatus.NOT_FOUND_404, ErrorCode.BAD_ARGUMENT.error("nothing is at this path"));
         }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lockstep.access.internal.Caller;
+import dev.lockstep.access.internal.Principal;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.core.internal.view.ShownRows;
 import dev.lockstep.format.error.ErrorCode;
@@ -53,8 +54,8 @@ final class RowPages {
         }
         byte[] page;
         try {
-            boolean mayReadAll = caller.current().mayReadAll();
-            page = Exchange.object(json -> write(view.files(), parameters, store.folder(), mayReadAll, json));
+            Principal principal = caller.current();
+            page = Exchange.object(json -> write(view.files(), parameters, store.folder(), principal, json));
         } finally {
             reads.release();
         }
@@ -63,7 +64,7 @@ final class RowPages {
     }
 
     private static void write(
-            PublishedView view, Parameters parameters, StoreFolder folder, boolean mayReadAll, JsonGenerator json)
+            PublishedView view, Parameters parameters, StoreFolder folder, Principal principal, JsonGenerator json)
             throws IOException {
         Schema schema = view.descriptor().schema();
         Window window = Window.of(parameters);
@@ -78,7 +79,7 @@ final class RowPages {
         json.writeStringField("identity", view.descriptor().identity().toString());
         json.writeNumberField("revision", revision);
         if (failure.isPresent() && revision == view.lastRevision()) {
-            Errors.write(failure.get(), mayReadAll, json);
+            Errors.write(failure.get(), principal, json);
         }
         try (Changes found = view.rows(revision, keys, folder.scratch());
                 Changes wanted = new ShownRows(folder, view.descriptor()).sort(found, folder.scratch())) {

@@ -36,7 +36,15 @@ final class ServedStore implements AutoCloseable {
     }
 
     boolean isReady() {
-        return !isBroken && !isClosed && monitor.hasSeenReady();
+        return !isBroken
+                && !isClosed
+                && hasStarted()
+                && sample().vitals().sources().values().stream()
+                        .allMatch(source -> source.read().isUp());
+    }
+
+    boolean hasStarted() {
+        return monitor.hasSeenReady();
     }
 
     void requireOpen() {

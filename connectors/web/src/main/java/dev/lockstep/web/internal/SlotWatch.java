@@ -2,6 +2,8 @@ package dev.lockstep.web.internal;
 
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.DatabaseSource;
+import java.time.Instant;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
@@ -14,8 +16,11 @@ final class SlotWatch {
 
     private static final long LONGEST_PAUSE_MILLIS = 15_000;
 
+    /** What the database last answered, which stands while it is out of reach. */
+    record Reading(long bytes, Instant time) {}
+
     private final CountDownLatch stop = new CountDownLatch(1);
-    private volatile OptionalLong bytes = OptionalLong.empty();
+    private volatile Optional<Reading> reading = Optional.empty();
 
     void start(DatabaseSource database, UUID storeId) {
         Thread thread = new Thread(() -> askUntilStopped(database, storeId), "lockstep-slot-watch");
@@ -23,8 +28,8 @@ final class SlotWatch {
         thread.start();
     }
 
-    OptionalLong bytes() {
-        return bytes;
+    Optional<Reading> read() {
+        return reading;
     }
 
     private void askUntilStopped(DatabaseSource database, UUID storeId) {
@@ -32,19 +37,19 @@ final class SlotWatch {
             for (long pause = FIRST_PAUSE_MILLIS;
                     !stop.await(pause, TimeUnit.MILLISECONDS);
                     pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
-                bytes = ask(database, storeId);
+                ask(database, storeId);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
-    /** The run reports a database that is out of reach. Here the figure is only unknown. */
-    private static OptionalLong ask(DatabaseSource database, UUID storeId) {
+    private void ask(DatabaseSource database, UUID storeId) {
         try {
-            return database.bytesHeldFor(storeId);
+            OptionalLong bytes = database.bytesHeldFor(storeId);
+            reading = bytes.isPresent() ? Optional.of(new Reading(bytes.getAsLong(), Instant.now())) : Optional.empty();
         } catch (LockstepException e) {
-            return OptionalLong.empty();
+            // The source reports that it is down, and the age of the last reading shows that it is stale.
         }
     }
 

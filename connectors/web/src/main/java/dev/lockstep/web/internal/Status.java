@@ -1,16 +1,23 @@
 package dev.lockstep.web.internal;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.lockstep.access.internal.Disclosure;
 import dev.lockstep.core.internal.Vitals;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.view.ViewMeter;
+import dev.lockstep.format.Repair;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.sink.SinkMonitor;
+import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.operators.internal.PlanMeter;
 import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** The views and their plans as JSON. A figure that is not known is null. */
 record Status(Sight sight, JsonGenerator json) {
@@ -35,8 +42,19 @@ record Status(Sight sight, JsonGenerator json) {
         if (sight.store().isPresent()) {
             Sight.Store store = sight.store().get();
             json.writeNumberField("log_bytes", store.logBytes());
-            writeFigure("slot_bytes", store.slotBytes().stream().boxed().findAny());
+            writeFigure("slot_bytes", store.slotBytes());
+            writeFigure("slot_age_seconds", store.slotAgeSeconds());
+            json.writeArrayFieldStart("sinks");
+            for (Sight.Sink sink : store.sinks()) {
+                writeSink(sink);
+            }
+            json.writeEndArray();
         }
+        json.writeArrayFieldStart("sources");
+        for (Sight.Source source : sight.sources()) {
+            writeSource(source);
+        }
+        json.writeEndArray();
         json.writeArrayFieldStart("views");
         for (Sight.Named named : sight.views()) {
             json.writeStartObject();
@@ -46,17 +64,64 @@ record Status(Sight sight, JsonGenerator json) {
         json.writeEndArray();
     }
 
+    private void writeSource(Sight.Source source) throws IOException {
+        SourceMonitor.Reading reading = source.reading();
+        json.writeStartObject();
+        json.writeStringField("source", source.name());
+        json.writeBooleanField("up", reading.isUp());
+        json.writeNumberField("last_contact_seconds", source.secondsSinceContact());
+        if (reading.backlog().isPresent()) {
+            json.writeNumberField(
+                    nameOf(reading.backlog().get()), reading.backlog().get().amount());
+        }
+        // A driver's words can name hosts, logins and tables.
+        if (reading.problem().isPresent() && sight.principal().mayReadAll()) {
+            json.writeStringField("problem", reading.problem().get());
+        }
+        json.writeEndObject();
+    }
+
+    static String nameOf(SourceMonitor.Backlog backlog) {
+        return "backlog_" + backlog.unit().name().toLowerCase(Locale.ROOT);
+    }
+
+    private void writeSink(Sight.Sink sink) throws IOException {
+        SinkMonitor.Reading reading = sink.reading();
+        json.writeStartObject();
+        json.writeStringField("sink", sink.name());
+        json.writeBooleanField("up", reading.isUp());
+        json.writeNumberField("last_contact_seconds", sink.secondsSinceContact());
+        if (reading.outage().isPresent()) {
+            Errors.write(reading.outage().get(), sight.principal(), json);
+        }
+        json.writeArrayFieldStart("failed_views");
+        for (Map.Entry<String, LockstepException> failed : new TreeMap<>(reading.failedViews()).entrySet()) {
+            json.writeStartObject();
+            json.writeStringField("view", failed.getKey());
+            Errors.write(failed.getValue(), sight.principal(), json);
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+        json.writeEndObject();
+    }
+
     private void writeView(Sight.Named named) throws IOException {
         Sample.View view = named.view();
         Optional<Sample.View> readable = Optional.of(view).filter(unused -> named.hasRevision());
         json.writeStringField("view", named.name());
         json.writeStringField("state", named.state().label());
         writeIdentity(view.vitals());
+        Optional<Repair> repair = named.pendingRepair();
+        if (repair.isPresent()) {
+            json.writeStringField(
+                    "repair_cause",
+                    Disclosure.of(repair.get(), sight.principal()).cause());
+        }
         writeFigure("revision", readable.map(known -> known.vitals().head().revision()));
         writeFigure("oldest", readable.map(known -> known.stored().listing().oldest()));
         writeFigure("rows", readable.map(known -> known.vitals().head().totals().rows()));
         writeFigure("lag_versions", readable.flatMap(Sample.View::lagVersions));
-        writeFigure("lag_seconds", readable.flatMap(Sample.View::lagSeconds));
+        writeFigure("lag_seconds", readable.flatMap(sight::lagSeconds));
         json.writeNumberField("state_bytes", sight.state().of(view.stored()));
         writeRates("rows_per_second", view.rowRates());
         if (sight.store().isPresent()) {
@@ -78,7 +143,7 @@ record Status(Sight sight, JsonGenerator json) {
     private void writeIdentity(Vitals.View view) throws IOException {
         json.writeStringField("identity", view.stored().identity().toString());
         if (view.failure().isPresent()) {
-            Errors.write(view.failure().get(), sight.store().isPresent(), json);
+            Errors.write(view.failure().get(), sight.principal(), json);
         }
     }
 
@@ -86,7 +151,7 @@ record Status(Sight sight, JsonGenerator json) {
         StoredView stored = view.stored();
         json.writeStringField("view", stored.name());
         json.writeStringField("identity", stored.identity().toString());
-        json.writeStringField("sql", stored.sql());
+        json.writeStringField("sql", sight.principal().hasToken() ? stored.sql() : null);
         writeSchema(stored.descriptor().schema());
         json.writeArrayFieldStart("operators");
         for (PlanMeter.Reading operator :
@@ -118,7 +183,12 @@ record Status(Sight sight, JsonGenerator json) {
 
     private void writeOperator(StoredView view, PlanMeter.Reading operator) throws IOException {
         json.writeStartObject();
-        json.writeStringField("heading", operator.heading());
+        // All but the first word of a heading is about tables, their columns and the query's constants.
+        json.writeStringField(
+                "heading",
+                sight.principal().hasToken()
+                        ? operator.heading()
+                        : operator.heading().split("\\W", 2)[0]);
         json.writeArrayFieldStart("inputs");
         for (int input : operator.inputs()) {
             json.writeNumber(input);

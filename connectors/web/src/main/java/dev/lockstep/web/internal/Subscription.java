@@ -3,6 +3,7 @@ package dev.lockstep.web.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.access.internal.Caller;
+import dev.lockstep.access.internal.Disclosure;
 import dev.lockstep.access.internal.Lineage;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
@@ -101,7 +102,7 @@ final class Subscription {
                 endEvent();
             }
         }
-        StoredManifest manifest = deltas.manifest();
+        StoredManifest manifest = Disclosure.of(deltas.manifest(), caller);
         putHeading("commit", manifest.revision());
         lines.commit(manifest);
         endEvent();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lockstep.access.internal.Access;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.source.SourceMonitor;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -69,6 +70,34 @@ class FiguresTest {
 
             shop.command(views -> views.retire("revenue"));
             patiently().until(() -> !shop.client().get("/metrics").body().contains("revenue"));
+        }
+    }
+
+    @Test
+    void aSourceThatIsDownIsNeitherReadyNorWithoutLag() {
+        try (Shop shop = Shop.open(folder, Shop.FLOW, Shop.settings(Access.LOOPBACK_ONLY))) {
+            Client client = shop.client();
+            shop.source().backlog(700, SourceMonitor.Unit.BYTES);
+            patiently().until(() -> client.get("/readyz").status() == 200);
+            assertThat(client.metrics()).containsEntry("lockstep_source_up{source=\"default\"}", 1.0);
+
+            shop.source().down("connection refused");
+            assertThat(client.get("/readyz").status()).isEqualTo(503);
+            assertThat(client.get("/healthz").status()).isEqualTo(200);
+            patiently()
+                    .until(() ->
+                            client.metrics().get("lockstep_source_last_contact_seconds{source=\"default\"}") > 0.5);
+            assertThat(client.metrics())
+                    .containsEntry("lockstep_source_up{source=\"default\"}", 0.0)
+                    .containsEntry("lockstep_source_backlog_bytes{source=\"default\"}", 700.0);
+            assertThat(client.metrics().get("lockstep_view_lag_seconds{view=\"book\"}"))
+                    .isGreaterThan(0.5);
+            assertThat(client.status("book").get("lag_seconds").asDouble()).isGreaterThan(0.5);
+            assertThat(client.get("/api/status").json().at("/sources/0").toString())
+                    .contains("\"source\":\"default\"", "\"up\":false", "\"backlog_bytes\":700");
+
+            shop.source().up();
+            assertThat(client.get("/readyz").status()).isEqualTo(200);
         }
     }
 

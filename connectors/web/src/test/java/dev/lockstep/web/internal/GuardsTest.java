@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.access.internal.Access;
 import dev.lockstep.access.internal.Endpoint;
+import dev.lockstep.access.internal.Principal;
 import dev.lockstep.access.internal.TlsIdentity;
 import dev.lockstep.access.internal.TokenEditor;
 import dev.lockstep.format.error.ErrorCode;
@@ -109,13 +110,35 @@ class GuardsTest {
     void anErrorNamesFilesOnlyToThoseWhoMayReadAll() throws IOException {
         LockstepException error =
                 ErrorCode.STORAGE_FAILED.error("cannot read /srv/a").with(Fact.FILE, "/srv/a");
-        assertThat(Exchange.object(json -> Errors.write(error, true, json)))
+        assertThat(Exchange.object(json -> Errors.write(error, new Principal("owner", rights("*")), json)))
                 .asString(StandardCharsets.UTF_8)
                 .contains("\"file\":\"/srv/a\"");
-        assertThat(Exchange.object(json -> Errors.write(error, false, json)))
+        assertThat(Exchange.object(json -> Errors.write(error, new Principal("clerk", rights("orders")), json)))
                 .asString(StandardCharsets.UTF_8)
                 .contains("STORAGE_FAILED")
                 .doesNotContain("srv");
+    }
+
+    @Test
+    void withoutTokensNothingTellsOfTheTables(@TempDir Path folder) {
+        try (Shop open = Shop.open(folder, """
+                CREATE TABLE accounts (login text PRIMARY KEY, hash text);
+                CREATE MATERIALIZED VIEW total AS SELECT sum(hash::int) AS n FROM accounts WHERE login <> 'root'
+                """, Shop.settings(Access.LOOPBACK_ONLY))) {
+            Client anyone = open.client();
+            open.insert("accounts", "anna", "secret").commit();
+            open.source().down("permission denied for table accounts");
+            patiently().until(() -> anyone.status("total").has("error"));
+            assertThat(anyone.get("/api/plan?view=total").json().findValuesAsText("heading"))
+                    .contains("Scan", "Aggregate");
+            assertThat(anyone.get("/api/status").body()).contains("VALUE_INVALID", "log_bytes");
+            for (String path : List.of(
+                    "metrics", "api/status", "api/plan?view=total", "api/rows?view=total", "api/deltas?view=total")) {
+                assertThat(anyone.get("/" + path).body())
+                        .contains("total")
+                        .doesNotContain("accounts", "login", "hash", "root", "anna", "secret");
+            }
+        }
     }
 
     @Test

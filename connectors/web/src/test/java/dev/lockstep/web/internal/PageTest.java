@@ -8,8 +8,10 @@ import dev.lockstep.access.internal.Access;
 import dev.lockstep.access.internal.TokenEditor;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.sink.SinkMonitor;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -72,7 +74,9 @@ class PageTest {
                 SELECT id AS "__proto__", body AS "<i>body</i>" FROM notes WHERE id::text <> '</div><script>1</script>';
                 CREATE MATERIALIZED VIEW numbers AS SELECT id, body::int FROM notes WHERE id = 1
                 """;
-        try (Shop shop = Shop.open(folder, flow, Shop.settings(Access.LOOPBACK_ONLY))) {
+        TokenEditor tokens = new TokenEditor(folder.resolve("tokens.jsonl"));
+        String token = tokens.create("owner", rights("*"));
+        try (Shop shop = Shop.open(folder, flow, Shop.settings(Shop.guardedBy(tokens)))) {
             shop.insert("notes", "1", MARKUP)
                     .insert("notes", "2", "</td></table><script>document.title='run'</script>&amp;")
                     .insert("notes", "3", "a\u202eb\n\ndata: {}\u001b")
@@ -82,6 +86,10 @@ class PageTest {
                     .commit();
             browser.open(shop.client().url().toString());
 
+            browser.shows("#link", "locked");
+            browser.find("#token").sendKeys(token + Keys.ENTER);
+            browser.shows("#link", "live");
+            assertThat(browser.complaints()).allMatch(complaint -> complaint.contains("401"));
             String[] bodies = {
                 MARKUP,
                 "</td></table><script>document.title='run'</script>&amp;",
@@ -107,6 +115,75 @@ class PageTest {
                     ".next", "Next " + ErrorCode.VALUE_INVALID.nextAction().replace("`", ""));
             requireInert();
             browser.photograph("failure");
+
+            shop.source().down(MARKUP);
+            SinkMonitor sink = shop.engine().call(core -> core.sinks().attach("<i>away</i>"));
+            sink.down(ErrorCode.SINK_UNAVAILABLE.error(MARKUP));
+            sink.failedViews(Map.of("<b>board</b>", ErrorCode.SINK_VIEW_FAILED.error(MARKUP)));
+            browser.shows("#link", "source down");
+            browser.shows("#trouble h3", "The sink <i>away</i> cannot take <b>board</b>SINK_VIEW_FAILED");
+            assertThat(browser.texts("#trouble .notice")).hasSize(2).allMatch(text -> text.endsWith(MARKUP));
+            requireInert();
+            browser.photograph("outage");
+        }
+    }
+
+    @Test
+    void aRepairShowsAndComesAsTheNextDelta() throws IOException {
+        try (Shop shop = Shop.open(folder, Shop.FLOW, Shop.settings(Access.LOOPBACK_ONLY));
+                Client.Stream deltas = shop.client().subscribe("view=book")) {
+            shop.insert("orders", "1", "north", "2.50").commit().distrust("orders");
+            shop.insert("salaries", "1", "1", "1")
+                    .commit()
+                    .insert("salaries", "2", "1", "1")
+                    .commit();
+            browser.open(shop.client().url().toString());
+            browser.shows("#state", "repairing");
+            assertThat(browser.texts("#failures .notice"))
+                    .singleElement()
+                    .asString()
+                    .contains("until it is repaired")
+                    .doesNotContain("orders");
+            patiently()
+                    .untilAsserted(() -> assertThat(shop.client().metrics())
+                            .containsEntry("lockstep_view_state{state=\"repairing\",view=\"book\"}", 1.0)
+                            .containsEntry("lockstep_view_lag_versions{view=\"book\"}", 2.0));
+            browser.photograph("repairing");
+
+            shop.copyAgain("orders", "1", "north", "3.10");
+            browser.shows("#state", "running");
+            browser.shows("#revision, td", "revision 2", "1", "north", "3.10");
+            browser.shows("#diffs del, #diffs ins", "2.50", "3.10");
+            assertThat(browser.texts("#diffs header").get(0)).contains("repair:");
+            assertThat(shop.client().status("book").get("lag_versions").asLong())
+                    .isZero();
+            assertThat(deltas.delta()).hasSize(1);
+            assertThat(deltas.next().data()).contains("2.50", "3.10");
+            assertThat(deltas.next().data())
+                    .contains("\"revision\":2", "\"first_version\":3,\"last_version\":5")
+                    .doesNotContain("orders");
+        }
+    }
+
+    @Test
+    void anEventSourceOutlastsTheStartOfTheEngine() {
+        try (Shop shop = new Shop(folder, Shop.FLOW, Shop.settings(Access.LOOPBACK_ONLY))) {
+            browser.open(shop.client().url().toString());
+            browser.evaluate("""
+                    (window.seen = [], window.stream = new EventSource('api/deltas?view=book'),
+                     ['failure', 'start'].forEach(name => stream.addEventListener(name, () => seen.push(name))))""");
+            patiently().until(() -> browser.evaluate("seen.includes('failure')").equals(true));
+            shop.snapshot();
+            patiently().until(() -> browser.evaluate("seen.includes('start')").equals(true));
+        }
+        try (WebServer starting = WebServer.listen(Shop.settings(Access.LOOPBACK_ONLY), notice -> {})) {
+            Client.Answer answer = new Client(starting.url())
+                    .with("Accept", "text/event-stream")
+                    .get("/api/deltas?view=book");
+            assertThat(answer.status()).isEqualTo(200);
+            assertThat(answer.body())
+                    .startsWith("event: failure\nretry: 1000\n")
+                    .contains("SERVER_BUSY");
         }
     }
 

@@ -16,6 +16,7 @@ import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.sql.internal.Flow;
@@ -62,6 +63,7 @@ final class Shop implements AutoCloseable {
         serving = server.serve(engine, Optional.empty());
         closer.add(serving::close);
         ingest = engine.ingest();
+        ingest.monitor().up();
         engine.start();
     }
 
@@ -124,6 +126,20 @@ final class Shop implements AutoCloseable {
         return this;
     }
 
+    /** Says that a table's rows have changed with no event. */
+    Shop distrust(String table) {
+        ingest.repair(table(table).number(), "it was rewritten");
+        return settle();
+    }
+
+    /** Copies that table again, which now has one row. */
+    Shop copyAgain(String table, String... cells) {
+        ingest.beginSnapshot(ingest.wanted());
+        insert(table, cells);
+        ingest.commitSnapshot(Instant.now(), "copied");
+        return settle();
+    }
+
     Shop command(Consumer<Lifecycle> command) {
         engine.run(core -> command.accept(core.lifecycle()));
         return settle();
@@ -138,6 +154,10 @@ final class Shop implements AutoCloseable {
         serving.close();
     }
 
+    SourceMonitor source() {
+        return ingest.monitor();
+    }
+
     LiveEngine engine() {
         return engine;
     }
@@ -147,7 +167,7 @@ final class Shop implements AutoCloseable {
     }
 
     private SourceTable table(String name) {
-        return ingest.tables().stream()
+        return Stream.concat(ingest.tables().stream(), ingest.wanted().stream())
                 .filter(table -> table.name().name().equals(name))
                 .findAny()
                 .orElseThrow();

@@ -2,6 +2,7 @@ package dev.lockstep.format.internal.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.format.Repair;
 import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Column;
@@ -34,7 +35,9 @@ public final class ArrowDeltaRows {
             new Column("chain", Type.TEXT, false),
             new Column("version", Type.BIGINT, false),
             new Column("time", Type.of(Kind.TIMESTAMPTZ), false),
-            new Column("identity", Type.TEXT, false)));
+            new Column("identity", Type.TEXT, false),
+            new Column("repair_cause", Type.TEXT, true),
+            new Column("repair_first_version", Type.BIGINT, true)));
 
     private final ArrowColumns columns;
 
@@ -73,7 +76,9 @@ public final class ArrowDeltaRows {
                 manifest.totals().chain().toString().getBytes(UTF_8),
                 manifest.commit().version(),
                 time.getEpochSecond() * Temporals.MICROS_PER_SECOND + time.getNano() / 1000,
-                manifest.view().toString().getBytes(UTF_8)));
+                manifest.view().toString().getBytes(UTF_8),
+                manifest.repair().map(repair -> repair.cause().getBytes(UTF_8)).orElse(null),
+                manifest.repair().map(Repair::firstVersion).orElse(null)));
         ((BigIntVector) vectors.get(REVISION)).setSafe(index, manifest.revision());
         return set(vectors.get(COMMIT), index, COMMIT_COLUMNS, row);
     }

@@ -153,6 +153,8 @@ public final class ByteSink {
     }
 
     private void grow(int more) {
-        bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), bytes.length * 2));
+        int needed = Math.addExact(size, more);
+        LargeBuffers.request(needed);
+        bytes = Arrays.copyOf(bytes, Math.max(needed, bytes.length * 2));
     }
 }

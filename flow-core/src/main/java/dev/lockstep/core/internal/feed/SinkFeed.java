@@ -1,7 +1,10 @@
 package dev.lockstep.core.internal.feed;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.Threads;
+import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.Position;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
@@ -9,13 +12,16 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.sink.Sink;
 import dev.lockstep.format.internal.sink.SinkFactory;
+import dev.lockstep.format.internal.sink.SinkMonitor;
 import dev.lockstep.revisions.internal.Doorbell;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,28 +43,34 @@ public final class SinkFeed implements AutoCloseable {
     private static final long BYTES_PER_COMMIT = 8 << 20;
     private static final Duration FIRST_PAUSE = Duration.ofMillis(200);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
-    private static final Duration IDLE_WAIT = Duration.ofSeconds(10);
+    private static final Duration IDLE_WAIT = Duration.ofSeconds(2);
+    private static final Duration PING_PERIOD = Duration.ofSeconds(5);
 
     private final LiveEngine engine;
     private final SinkFactory factory;
     private final Consumer<String> notices;
+    private final SinkMonitor monitor;
+    private final FailedViews failed;
     private final Thread thread = new Thread(this::feedUntilStopped, "lockstep-sink");
     private final CountDownLatch stop = new CountDownLatch(1);
     private final CompletableFuture<LockstepException> failure = new CompletableFuture<>();
     private final Queue<CompletableFuture<Boolean>> drains = new ConcurrentLinkedQueue<>();
     private volatile @Nullable Runnable abort;
-    private volatile @Nullable LockstepException outage;
     private final AtomicLong commits = new AtomicLong();
+    /** It outlasts a connection, so that a view that is left out keeps its place. */
+    private final Map<String, Position> committed = new HashMap<>();
 
-    private SinkFeed(LiveEngine engine, SinkFactory factory, Consumer<String> notices) {
+    private SinkFeed(LiveEngine engine, SinkFactory factory, SinkMonitor monitor, Consumer<String> notices) {
         this.engine = engine;
         this.factory = factory;
         this.notices = sentence -> notices.accept("sink " + factory.name() + ": " + sentence);
+        this.monitor = monitor;
+        this.failed = new FailedViews(monitor, this.notices);
     }
 
     public static SinkFeed start(LiveEngine engine, SinkFactory factory, Consumer<String> notices) {
-        engine.run(core -> core.sinks().attach(factory.name()));
-        SinkFeed feed = new SinkFeed(engine, factory, notices);
+        SinkMonitor monitor = engine.call(core -> core.sinks().attach(factory.name()));
+        SinkFeed feed = new SinkFeed(engine, factory, monitor, notices);
         feed.thread.start();
         return feed;
     }
@@ -93,15 +105,26 @@ public final class SinkFeed implements AutoCloseable {
 
     private void connectAndFeed() throws InterruptedException {
         Map<String, ViewDelivery> views = new LinkedHashMap<>();
-        try (Sink sink = factory.open(engine.ingest().storeId(), notices, this::abortWith);
+        UUID store = new StoreFolder(engine.folder()).storeId();
+        try (Sink sink = factory.open(store, notices, this::abortWith);
                 Doorbell doorbell = engine.chime().doorbell()) {
 
             SinkCommits destination = new SinkCommits(sink, commits::incrementAndGet);
+            if (outage() == null) {
+                monitor.up();
+            }
+            failed.tell(destination);
+            // A retry that fails takes the whole commit with it, so the other views get one of their own first.
+            deliver(destination, views, false);
+            noteContact();
             while (!isStopped()) {
                 List<CompletableFuture<Boolean>> waiting = List.copyOf(drains);
-                if (!deliver(destination, views)) {
+                if (deliver(destination, views, true)) {
+                    noteContact();
+                } else {
                     waiting.forEach(drain -> drain.complete(true));
                     drains.removeIf(CompletableFuture::isDone);
+                    pingIfDue(sink);
                     doorbell.await(List.of(), IDLE_WAIT.toNanos());
                 }
             }
@@ -113,6 +136,25 @@ public final class SinkFeed implements AutoCloseable {
         }
     }
 
+    private void noteContact() {
+        if (outage() != null) {
+            notices.accept("it is reached again");
+        }
+        monitor.up();
+    }
+
+    /** Otherwise a destination that goes down while the views are idle would look healthy. */
+    private void pingIfDue(Sink sink) {
+        if (monitor.read().lastContact().orElseThrow().plus(PING_PERIOD).isBefore(Instant.now())) {
+            sink.ping();
+            monitor.up();
+        }
+    }
+
+    private @Nullable LockstepException outage() {
+        return monitor.read().outage().orElse(null);
+    }
+
     private void abortWith(Runnable action) {
         abort = action;
         if (isStopped()) {
@@ -121,25 +163,26 @@ public final class SinkFeed implements AutoCloseable {
     }
 
     /** One commit of all views. Says whether there was anything to commit. */
-    private boolean deliver(SinkCommits sink, Map<String, ViewDelivery> views) {
+    private boolean deliver(SinkCommits sink, Map<String, ViewDelivery> views, boolean mayRetry) {
         long before = commits.get();
         RevisionStore store = new RevisionStore(engine.folder());
         for (PublishedView view : store.exists() ? store.views() : List.<PublishedView>of()) {
-            views.computeIfAbsent(
-                            view.descriptor().name(),
-                            name -> new ViewDelivery(name, engine.reader(name), sink, factory.keepsHistory(), notices))
-                    .nextVersion();
+            if (!failed.contains(view.descriptor().name()) || (mayRetry && failed.retry(view.descriptor()))) {
+                views.computeIfAbsent(
+                                view.descriptor().name(),
+                                name -> new ViewDelivery(
+                                        name, engine.reader(name), sink, factory.keepsHistory(), notices))
+                        .prepare(view);
+            }
         }
         giveWholeVersions(views.values(), engine.call(core -> core.standing().publishedVersion()));
         sink.commit();
-        Map<UUID, Long> delivered = views.values().stream()
-                .flatMap(view -> view.position().stream())
-                .collect(Collectors.toMap(Position::identity, Position::revision));
+        failed.confirmRetries();
+        views.forEach((name, view) ->
+                committed.compute(name, (unused, old) -> view.position().orElse(null)));
+        Map<UUID, Long> delivered =
+                committed.values().stream().collect(Collectors.toMap(Position::identity, Position::revision));
         engine.run(core -> core.sinks().advance(factory.name(), delivered));
-        if (outage != null) {
-            outage = null;
-            notices.accept("it is reached again");
-        }
         return commits.get() > before;
     }
 
@@ -164,34 +207,44 @@ public final class SinkFeed implements AutoCloseable {
     private void endure(LockstepException error) {
         boolean mayPass = error.code().errorClass() == ErrorClass.UNAVAILABLE
                 || (error.code() == ErrorCode.STORE_DAMAGED
-                        && (outage == null
+                        && (outage() == null
                                 || engine.call(core -> core.standing().isReplaying())));
         if (isStopped()) {
             return;
+        } else if (error.code() == ErrorCode.SINK_VIEW_FAILED) {
+            failed.add(error.with(Fact.SINK, factory.name()));
+            return;
         } else if (!mayPass) {
             throw error;
-        } else if (outage == null) {
+        } else if (outage() == null) {
             notices.accept(error.getMessage() + "; trying again, while the views go on");
         }
-        outage = error;
+        monitor.down(error.with(Fact.SINK, factory.name()));
     }
 
     private boolean isStopped() {
         return stop.getCount() == 0;
     }
 
-    /** Waits until the sink has all that is published now. Throws once it has failed, or has got no further for so long. */
+    /**
+     * Waits until the sink has all that is published now. Throws once it has failed, has got no further for so long, or has all
+     * but the views that its destination refuses.
+     */
     public void drain(Duration patience) {
         CompletableFuture<Boolean> drained = new CompletableFuture<>();
         drains.add(drained);
         engine.chime().ring();
         for (long before = -1; !drained.isDone() && !isStopped(); ) {
-            LockstepException lasting = before == commits.get() ? outage : null;
+            LockstepException lasting = before == commits.get() ? outage() : null;
             if (failure.isDone() || lasting != null) {
                 throw failure.getNow(lasting).with(Fact.SINK, factory.name());
             }
             before = commits.get();
             Threads.awaitEnd(CompletableFuture.anyOf(drained, failure), patience);
+        }
+        Map<String, LockstepException> refused = monitor.read().failedViews();
+        if (!isStopped() && !refused.isEmpty()) {
+            throw requireNonNull(refused.get(Collections.min(refused.keySet())));
         }
     }
 

@@ -11,6 +11,8 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
+import dev.lockstep.revisions.internal.PublishedView;
+import dev.lockstep.revisions.internal.ViewState;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -26,6 +28,7 @@ final class ViewDelivery implements AutoCloseable {
     private final Consumer<String> notices;
     private @Nullable Position position;
     private @Nullable VerifiedDelta upcoming;
+    private boolean isRepairing;
 
     /** The last thing that the sink was told in place of a revision. */
     private @Nullable Class<? extends Next> told;
@@ -43,6 +46,15 @@ final class ViewDelivery implements AutoCloseable {
 
     Optional<Position> position() {
         return Optional.ofNullable(position);
+    }
+
+    /** Gives the sink all that comes before the next delta. */
+    void prepare(PublishedView published) {
+        boolean waits = nextVersion() == Long.MAX_VALUE && position != null && published.state() == ViewState.REPAIRING;
+        if (waits != isRepairing) {
+            isRepairing = waits;
+            sink.give(destination -> destination.repairing(view, waits));
+        }
     }
 
     /** The version of the next delta, or the greatest if there is none. Whatever comes in place of one is given at once. */
@@ -67,6 +79,7 @@ final class ViewDelivery implements AutoCloseable {
         sink.give(destination -> destination.append(delta));
         position = delta.manifest().position();
         upcoming = null;
+        isRepairing = false;
 
         return delta.buffer().bytes();
     }

@@ -5,11 +5,10 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.file.Document;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.sink.SinkMonitor;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 
@@ -20,7 +19,7 @@ import java.util.UUID;
 public final class SinkPositions {
     private final Document file;
     private final Map<String, Map<UUID, Long>> revisions = new TreeMap<>();
-    private final Set<String> attached = new HashSet<>();
+    private final Map<String, SinkMonitor> attached = new TreeMap<>();
     private boolean unsaved;
 
     public SinkPositions(Path folder) {
@@ -39,12 +38,19 @@ public final class SinkPositions {
     }
 
     /** From now on it holds all history that it has not taken. */
-    public void attach(String sink) {
-        if (!attached.add(sink)) {
+    public SinkMonitor attach(String sink) {
+        SinkMonitor monitor = new SinkMonitor();
+        if (attached.putIfAbsent(sink, monitor) != null) {
             throw ErrorCode.BAD_ARGUMENT.error("this sink is attached already").with(Fact.SINK, sink);
         }
         unsaved |= revisions.putIfAbsent(sink, Map.of()) == null;
         save();
+        return monitor;
+    }
+
+    /** Those of the sinks that are attached, by name. */
+    public Map<String, SinkMonitor> monitors() {
+        return new TreeMap<>(attached);
     }
 
     public void detach(String sink) {
@@ -66,7 +72,7 @@ public final class SinkPositions {
 
     /** Forgets a sink unless it is attached, and says whether it did. */
     public boolean forget(String sink) {
-        boolean forgets = !attached.contains(sink) && revisions.remove(sink) != null;
+        boolean forgets = !attached.containsKey(sink) && revisions.remove(sink) != null;
         unsaved |= forgets;
         return forgets;
     }

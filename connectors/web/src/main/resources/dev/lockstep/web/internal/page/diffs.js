@@ -54,7 +54,7 @@ export class Diffs {
         if (name === "change" && changes.length < CHANGES_SHOWN) changes.push(data);
         if (name === "commit") {
           this.#after = data.revision;
-          if (changes.length) this.#add({ ...data, changes });
+          if (changes.length || data.commit.repair) this.#add({ ...data, changes });
           changes = [];
         }
       }
@@ -83,7 +83,7 @@ export class Diffs {
 
   #item({ skipped, revision, commit, changes }) {
     if (skipped) return element("li", "aside", `${whole(skipped)} revisions skipped`);
-    const origin = commit.transaction === null ? "" : `transaction ${printable(commit.transaction)}`;
+    const origin = commit.repair ? `repair: ${printable(commit.repair.cause)}` : commit.transaction === null ? "" : `transaction ${printable(commit.transaction)}`;
     const heading = element("header", "", element("strong", "", `Revision ${whole(revision)}`), origin, element("time", "", commit.time.slice(11, 19), " UTC"));
     const more = commit.changes - changes.length;
     return element("li", "", heading, ...changes.map((change) => this.#change(change)), more ? element("p", "aside", `and ${whole(more)} more`) : "");

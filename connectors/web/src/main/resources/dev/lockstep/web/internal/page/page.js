@@ -26,14 +26,29 @@ function setPill(pill, kind, text = kind) {
 function drawStore(status) {
   if (status.time !== lastSample.time) lastSample = { time: status.time, seen: Date.now() };
   const isStale = Date.now() - lastSample.seen > STALE_MILLISECONDS;
-  setPill(byId("link"), isStale ? "paused" : "running", isStale ? "busy" : "live");
+  if (status.sources.some((source) => !source.up)) setPill(byId("link"), "failed", "source down");
+  else setPill(byId("link"), isStale ? "paused" : "running", isStale ? "busy" : "live");
   const figures = [
     figure("Version", whole(status.version)),
     figure("Transactions/s", roughly(status.versions_per_second.at(-1))),
     "log_bytes" in status && figure("Source log", bytes(status.log_bytes)),
     typeof status.slot_bytes === "number" && figure("Slot", bytes(status.slot_bytes)),
+    ...status.sources.flatMap((source) => [
+      figure("Source heard", `${duration(source.last_contact_seconds)} ago`),
+      "backlog_bytes" in source && figure("Source backlog", bytes(source.backlog_bytes)),
+      "backlog_records" in source && figure("Source backlog", `${roughly(source.backlog_records)} records`),
+    ]),
   ];
   show(byId("store"), ...figures.filter(Boolean));
+}
+
+function outages({ sources, sinks = [] }) {
+  const notice = (what, seconds, why) => element("p", "notice", `${what} has not answered for ${duration(seconds)}. `, printable(why ?? ""));
+  return [
+    ...sources.filter(({ up }) => !up).map((source) => notice("The source", source.last_contact_seconds, source.problem)),
+    ...sinks.filter(({ up }) => !up).map((sink) => notice(`The sink ${printable(sink.sink)}`, sink.last_contact_seconds, sink.error?.message)),
+    ...sinks.flatMap(({ sink, failed_views: views }) => views.map(({ view, error }) => problem(printable(`The sink ${sink} cannot take ${view}`), error))),
+  ];
 }
 
 /** The links stay and only their contents change, so that a refresh neither takes the focus nor swallows a click. */
@@ -59,6 +74,7 @@ function drawOverview(view) {
   setPill(byId("state"), view.state, view.rebuild && !view.rebuild.error ? `${view.state}, rebuilding` : view.state);
   const failures = [
     view.error && problem("This view has failed", view.error),
+    view.repair_cause && element("p", "notice", `This view publishes nothing until it is repaired, because ${printable(view.repair_cause)}.`),
     view.rebuild?.error && problem("Its rebuild has failed", view.rebuild.error),
   ];
   show(byId("failures"), ...failures.filter(Boolean));
@@ -90,7 +106,8 @@ async function drawView(view) {
     close();
     const end = new AbortController();
     open = { identity: view.identity, end, rows: new Rows(plan, end.signal), diffs: new Diffs(plan, end.signal) };
-    byId("sql").textContent = plan.sql.split(/\r?\n/).map((line) => printable(line.replaceAll("\t", "  "))).join("\n");
+    const sql = plan.sql ?? "-- The query and its tables are shown only by a server that has --tokens.";
+    byId("sql").textContent = sql.split(/\r?\n/).map((line) => printable(line.replaceAll("\t", "  "))).join("\n");
   }
   drawOverview(view);
   drawPlan(byId("graph"), plan.operators);
@@ -108,7 +125,7 @@ async function draw(status) {
   drawList(status.views, chosen);
   if (chosen) await drawView(chosen);
   else close();
-  show(byId("trouble"));
+  show(byId("trouble"), ...outages(status));
 }
 
 function drawTrouble(error) {

@@ -1,15 +1,19 @@
 package dev.lockstep.kafka.consumer.internal.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.kafka.consumer.internal.wire.TopicAddress;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
@@ -50,11 +54,25 @@ public final class KafkaClients {
 
     /** A consumer of committed records, in no group. */
     public KafkaConsumer<byte[], byte[]> consumer() {
+        return consumer("read_committed");
+    }
+
+    /** The offset after a partition's last record, decided or not. A consumer of committed records is not told that. */
+    long writtenEnd(TopicPartition partition) {
+        KafkaConsumer<byte[], byte[]> consumer = consumer("read_uncommitted");
+        try {
+            return requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
+        } finally {
+            close(consumer);
+        }
+    }
+
+    private KafkaConsumer<byte[], byte[]> consumer(String isolation) {
         // Every other request to a broker waits behind a fetch that finds nothing.
         Map<String, Object> settings = settings(
                 Map.of("fetch.max.wait.ms", "100", "fetch.max.bytes", "8388608"),
                 Map.of(
-                        "isolation.level", "read_committed",
+                        "isolation.level", isolation,
                         "enable.auto.commit", "false",
                         "auto.offset.reset", "earliest",
                         "allow.auto.create.topics", "false"));

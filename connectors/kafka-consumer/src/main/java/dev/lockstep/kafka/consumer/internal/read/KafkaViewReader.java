@@ -56,7 +56,6 @@ public final class KafkaViewReader implements ViewReader {
 
     public KafkaViewReader(TopicAddress address, String view, Properties properties) {
         KafkaClients clients = new KafkaClients(address, properties);
-        Duration patience = clients.patience();
         this.view = view;
         try {
             manifestConsumer = clients.consumer();
@@ -64,9 +63,9 @@ public final class KafkaViewReader implements ViewReader {
         } catch (KafkaException e) {
             throw catalogued(e);
         }
-        manifests = new ManifestTopic(new TopicReader(manifestConsumer, address.manifestTopic(view), patience));
+        manifests = new ManifestTopic(new TopicReader(manifestConsumer, address.manifestTopic(view), clients));
         changes = new VerifiedChanges(
-                view, new ChangeTopic(view, new TopicReader(changeConsumer, address.changeTopic(view), patience)));
+                view, new ChangeTopic(view, new TopicReader(changeConsumer, address.changeTopic(view), clients)));
     }
 
     @Override
@@ -202,15 +201,23 @@ public final class KafkaViewReader implements ViewReader {
         long start = System.nanoTime();
         long nanos = TimeUnit.NANOSECONDS.convert(wait);
         try {
-            Optional<T> answer = look.get();
-            for (long left; answer.isEmpty() && (left = nanos - (System.nanoTime() - start)) > 0; answer = look.get()) {
-                if (manifestConsumer.assignment().isEmpty()) {
+            while (true) {
+                Optional<T> answer = Optional.empty();
+                boolean isUndecided = false;
+                try {
+                    answer = look.get();
+                } catch (TopicReader.Undecided e) {
+                    isUndecided = true;
+                }
+                long left = nanos - (System.nanoTime() - start);
+                if (answer.isPresent() || left <= 0) {
+                    return answer;
+                } else if (isUndecided || manifestConsumer.assignment().isEmpty()) {
                     TimeUnit.NANOSECONDS.sleep(Math.min(left, PAUSE_FOR_TOPIC.toNanos()));
                 } else {
                     manifests.await(Duration.ofNanos(Math.min(left, LONGEST_POLL.toNanos())));
                 }
             }
-            return answer;
         } catch (InterruptedException | InterruptException e) {
             Thread.currentThread().interrupt();
             return Optional.empty();

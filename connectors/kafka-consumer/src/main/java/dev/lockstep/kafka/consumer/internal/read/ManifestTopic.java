@@ -16,7 +16,11 @@ public final class ManifestTopic {
 
     private final TopicReader records;
 
-    public record Entry(long offset, TopicManifest manifest) {}
+    public record Entry(ConsumerRecord<byte[], byte[]> stored, TopicManifest manifest) {
+        public long offset() {
+            return stored.offset();
+        }
+    }
 
     public ManifestTopic(TopicReader records) {
         this.records = records;
@@ -42,7 +46,7 @@ public final class ManifestTopic {
 
     private @Nullable Entry next(long end) {
         ConsumerRecord<byte[], byte[]> record = records.next(0, end);
-        return record == null ? null : new Entry(record.offset(), TopicReader.decode(record, ManifestJson::decode));
+        return record == null ? null : new Entry(record, TopicReader.decode(record, ManifestJson::decode));
     }
 
     /** Looks ever further back, since markers and aborted records may follow the last manifest. */

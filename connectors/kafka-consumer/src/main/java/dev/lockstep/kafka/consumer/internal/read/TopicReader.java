@@ -26,16 +26,27 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TopicReader {
     private static final Duration POLL = Duration.ofMillis(100);
+    /** After so long without a record, the brokers are asked why. */
+    private static final Duration STALL = Duration.ofSeconds(1);
+
+    /** The records are there, but an open transaction before them keeps them from being read for now. */
+    static final class Undecided extends TimeoutException {
+        private static final long serialVersionUID = 1;
+
+        Undecided(TopicPartition place) {
+            super("an open Kafka transaction hides records of " + place);
+        }
+    }
 
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final String topic;
-    private final Duration patience;
+    private final KafkaClients clients;
     private final Map<TopicPartition, Deque<ConsumerRecord<byte[], byte[]>>> fetched = new HashMap<>();
 
-    public TopicReader(KafkaConsumer<byte[], byte[]> consumer, String topic, Duration patience) {
+    public TopicReader(KafkaConsumer<byte[], byte[]> consumer, String topic, KafkaClients clients) {
         this.consumer = consumer;
         this.topic = topic;
-        this.patience = patience;
+        this.clients = clients;
     }
 
     String topic() {
@@ -73,12 +84,16 @@ public final class TopicReader {
             if (position != reached) {
                 reached = position;
                 reachedAt = System.nanoTime();
-            } else if (System.nanoTime() - reachedAt > patience.toNanos()) {
-                if (ends(partition + 1).get(partition) < end) {
+            } else if (System.nanoTime() - reachedAt > STALL.toNanos()) {
+                long decided = ends(partition + 1).get(partition);
+                if (decided < end && clients.writtenEnd(place) < end) {
                     // The topic has been cut short or made anew, which the caller's checks then show.
                     return null;
+                } else if (decided <= position) {
+                    throw new Undecided(place);
+                } else if (System.nanoTime() - reachedAt > clients.patience().toNanos()) {
+                    throw new TimeoutException("no records come from " + place);
                 }
-                throw new TimeoutException("no records come from " + place);
             }
         }
         return records.isEmpty() || records.element().offset() >= end ? null : records.remove();

@@ -1,6 +1,7 @@
 package dev.lockstep.kafka.consumer.internal.wire;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.lockstep.format.Repair;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -8,6 +9,7 @@ import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.Digest;
 import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.delta.Totals;
+import dev.lockstep.format.internal.output.JsonLines;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
@@ -90,6 +92,10 @@ public final class ManifestJson {
         json.writeNumberField("rows", revision.totals().rows());
         json.writeStringField("digest", revision.totals().digest().toString());
         json.writeStringField("chain", revision.totals().chain().toString());
+        if (revision.repair().isPresent()) {
+            json.writeFieldName("repair");
+            JsonLines.writeRepair(json, revision.repair().get());
+        }
     }
 
     private static StoredManifest revision(JsonObject json) {
@@ -113,7 +119,12 @@ public final class ManifestJson {
                 json.number("revision"),
                 commit,
                 json.number("changes"),
-                totals);
+                totals,
+                json.has("repair") ? Optional.of(repair(json.object("repair"))) : Optional.empty());
+    }
+
+    private static Repair repair(JsonObject json) {
+        return new Repair(json.text("cause"), json.number("first_version"), json.number("last_version"));
     }
 
     public static Digest digest(String digits) {

@@ -1,0 +1,111 @@
+package dev.lockstep.kafka.internal;
+
+import static dev.lockstep.kafka.internal.ScratchTopics.KAFKA;
+import static dev.lockstep.kafka.internal.ScratchTopics.PATIENCE;
+import static dev.lockstep.kafka.internal.ScratchTopics.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.sink.Sink;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.testing.kafka.ScratchKafka;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.UUID;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class TopicSettingsTest {
+    @RegisterExtension
+    final ScratchTopics topics = new ScratchTopics();
+
+    private final History view = History.keyed(Type.INTEGER, Type.TEXT);
+
+    private static ConfigResource resource(String topic) {
+        return new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    }
+
+    private static void awaitSetting(Admin admin, String topic, String name, String value) {
+        await().atMost(PATIENCE)
+                .ignoreExceptions()
+                .untilAsserted(() -> assertThat(admin.describeConfigs(List.of(resource(topic)))
+                                .all()
+                                .get()
+                                .get(resource(topic))
+                                .get(name)
+                                .value())
+                        .isEqualTo(value));
+    }
+
+    @Test
+    void aTopicThatAConsumerHasCreatedIsCompacted() throws Exception {
+        try (Admin admin = KAFKA.admin()) {
+            assertThat(topics.records()).isEmpty();
+            awaitSetting(admin, topics.changeTopic(), "cleanup.policy", "delete");
+            Sink sink = topics.sink("");
+            sink.replace(view.whole("1|a"));
+            sink.commit();
+            awaitSetting(admin, topics.changeTopic(), "cleanup.policy", "compact");
+            awaitSetting(admin, topics.changeTopic(), "min.compaction.lag.ms", "604800000");
+
+            AlterConfigOp deleting =
+                    new AlterConfigOp(new ConfigEntry("cleanup.policy", "compact,delete"), AlterConfigOp.OpType.SET);
+            admin.incrementalAlterConfigs(Map.of(resource(topics.manifestTopic()), List.of(deleting)))
+                    .all()
+                    .get();
+            awaitSetting(admin, topics.manifestTopic(), "cleanup.policy", "compact,delete");
+            assertThat(topics.sink("").position(History.VIEW)).isPresent();
+            awaitSetting(admin, topics.manifestTopic(), "cleanup.policy", "compact");
+        }
+    }
+
+    @Test
+    void aTopicWithOthersRecordsIsLeftAsItIs() {
+        KAFKA.createTopic(topics.changeTopic(), 1);
+        try (Admin admin = KAFKA.admin();
+                KafkaProducer<String, String> other =
+                        new KafkaProducer<>(KAFKA.clientSettings(), new StringSerializer(), new StringSerializer())) {
+            Failures.await(other.send(new ProducerRecord<>(topics.changeTopic(), "theirs")));
+            assertFails(ErrorCode.SINK_REFUSED, () -> topics.sink("").replace(view.whole("1|a")));
+            awaitSetting(admin, topics.changeTopic(), "cleanup.policy", "delete");
+        }
+    }
+
+    @Test
+    @SuppressWarnings("try") // The other brokers only have to run.
+    void topicsGetThreeReplicasWhereTheBrokersDefaultIsOne() throws Exception {
+        try (ScratchKafka first = ScratchKafka.start(Map.of());
+                ScratchKafka second = first.addBroker(2);
+                ScratchKafka third = first.addBroker(3);
+                Admin admin = first.admin()) {
+            await().atMost(PATIENCE)
+                    .until(() -> admin.describeCluster().nodes().get().size() == 3);
+            Destination destination =
+                    Destination.of("kafka://" + first.bootstrap() + "/shop", new Properties(), System::nanoTime);
+            try (Sink sink = destination.open(UUID.randomUUID(), notice -> {}, abort -> {})) {
+                sink.replace(view.whole("1|a"));
+                sink.commit();
+            }
+            for (String topic : List.of("shop.revenue", "shop-manifests.revenue")) {
+                awaitSetting(admin, topic, "min.insync.replicas", "2");
+                assertThat(admin.describeTopics(List.of(topic))
+                                .allTopicNames()
+                                .get()
+                                .get(topic)
+                                .partitions()
+                                .get(0)
+                                .replicas())
+                        .hasSize(3);
+            }
+        }
+    }
+}

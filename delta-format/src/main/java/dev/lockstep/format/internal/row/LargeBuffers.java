@@ -1,0 +1,30 @@
+package dev.lockstep.format.internal.row;
+
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Lets a thread refuse a {@link ByteSink} a large array before the heap is asked for it. Small ones cost one comparison. */
+public final class LargeBuffers {
+    private static final int MIN_BYTES = 64 << 10;
+    private static final ThreadLocal<@Nullable IntConsumer> CHECK = new ThreadLocal<>();
+
+    private LargeBuffers() {}
+
+    /** @param check is given the bytes that a buffer must hold, and throws to refuse them */
+    public static <T> T checking(IntConsumer check, Supplier<T> work) {
+        CHECK.set(check);
+        try {
+            return work.get();
+        } finally {
+            CHECK.remove();
+        }
+    }
+
+    static void request(int bytes) {
+        IntConsumer check = bytes < MIN_BYTES ? null : CHECK.get();
+        if (check != null) {
+            check.accept(bytes);
+        }
+    }
+}
