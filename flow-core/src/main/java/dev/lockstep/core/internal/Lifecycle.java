@@ -291,6 +291,9 @@ public final class Lifecycle {
                         version,
                         store.storage().lastCommit().time(),
                         store.settings().clock().instant().truncatedTo(ChronoUnit.MILLIS)));
+        if (after.equals(before)) {
+            return;
+        }
         List<MaintainedView> ending = before.holdersMissingFrom(after).stream()
                 .map(view -> views.get(view.identity()))
                 .toList();

@@ -2,13 +2,17 @@ package dev.lockstep.core.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.core.internal.audit.Audit;
+import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -44,6 +48,22 @@ class ClockTest {
             assertThat(driver.engine().standing().publishedVersion()).isEqualTo(3);
             assertThat(driver.ingest().position()).contains("after the snapshot");
         }
+    }
+
+    @Test
+    void anAuditRecomputesAViewAtTheTimeOfItsLastRevision(@TempDir Path work) {
+        try (Driver driver = open(folder, FLOW)) {
+            driver.insert("events", "1, 1970-01-01 00:00Z", "2, 1970-01-01 00:30Z")
+                    .snapshot();
+            idleFor(driver, Duration.ofMinutes(70));
+        }
+        List<String> findings = new ArrayList<>();
+        try (Audit audit = new Audit(folder, work, Settings.inline(1 << 20, clock, notice -> {}), findings::add)) {
+            audit.views(Optional.empty()).forEach(audit::recompute);
+        }
+
+        assertThat(findings)
+                .containsExactly("view recent: revisions 0 to 1 are sound, and recomputing the last gives its 1 row");
     }
 
     @Test

@@ -82,7 +82,6 @@ public final class Activation {
 
     /** A statement that differs from its view's only in a {@code SET timezone} is taken over, unless it changes the view. */
     private void reviewLocales(List<ViewStatement> statements, boolean replaces) {
-        LocaleReview review = new LocaleReview(catalog, locales, store);
         Map<UUID, ViewStatement> restated = new HashMap<>();
         Set<String> replaced = new HashSet<>();
         for (ViewStatement statement : statements) {
@@ -94,10 +93,17 @@ public final class Activation {
                 }
             });
         }
+        reviewLocales(restated, replaces ? replaced : Set.of());
+    }
+
+    /** No change of a source's locale may be stored before the views have been held against it. */
+    private void reviewLocales(Map<UUID, ViewStatement> restated, Set<String> replaced) {
         if (reviewsAll || !restated.isEmpty() || !locales.learned().equals(catalog.locales())) {
+            LocaleReview review = new LocaleReview(tables.applyTo(catalog), locales, store);
             catalog = review.run(
                     restated,
-                    view -> (replaces && replaced.contains(view.name()))
+                    view -> replaced.contains(view.name())
+                            || started.contains(view.identity())
                             || !latest(view.name()).orElseThrow().identity().equals(view.identity()));
             review.toRestart().forEach(this::start);
         }
@@ -138,6 +144,7 @@ public final class Activation {
 
     /** Starts successors for some views, unless they are under way. With {@code afresh}, their tables are copied again. */
     public void rebuild(List<String> names, boolean afresh) {
+        reviewLocales(Map.of(), Set.copyOf(names));
         for (String name : names) {
             concerned.add(latest(name).orElseGet(() -> catalog.holder(name)).name());
             StoredView view = current(name, true);

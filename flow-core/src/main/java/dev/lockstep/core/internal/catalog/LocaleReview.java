@@ -36,9 +36,9 @@ final class LocaleReview {
 
     /**
      * @param restated by view, the statement that a flow now gives with another {@code SET timezone}
-     * @param isReplaced whether a view is about to give up its name, which spares it a repair of its own
+     * @param isExempt whether a view has only just been planned, or is about to give up its name
      */
-    StoreCatalog run(Map<UUID, ViewStatement> restated, Predicate<StoredView> isReplaced) {
+    StoreCatalog run(Map<UUID, ViewStatement> restated, Predicate<StoredView> isExempt) {
         for (StoredView view : catalog.liveViews()) {
             if (view.ending().isEmpty() && !store.hasFailed(view.identity())) {
                 boolean mayDiffer = locales.hasLiveSource()
@@ -47,15 +47,16 @@ final class LocaleReview {
                         || view.generation().refusal().isPresent();
                 review(
                         view,
-                        mayDiffer && !isReplaced.test(view)
-                                ? replan(view, restated.getOrDefault(view.identity(), view.statement()))
+                        mayDiffer && !isExempt.test(view)
+                                ? unlessKeyChanges(
+                                        view, replan(view, restated.getOrDefault(view.identity(), view.statement())))
                                 : view.generation());
             }
         }
         return catalog;
     }
 
-    /** The views that must change and have shown nothing, so that they can simply start again. */
+    /** The views that must start again: those that have shown nothing, and those whose key no longer holds. */
     List<ViewStatement> toRestart() {
         return toRestart;
     }
@@ -84,6 +85,16 @@ final class LocaleReview {
             }
             return current.refused(e.with(Fact.VIEW, view.name()));
         }
+    }
+
+    /** A cast between local and absolute time is one-to-one only in UTC, and an identity keeps its key for life. */
+    private Generation unlessKeyChanges(StoredView view, Generation next) {
+        if (next.use().signature().equals(view.localeUse().signature())
+                || view.queryOf(next).schema().equals(view.descriptor().schema())) {
+            return next;
+        }
+        toRestart.add(view.with(next).statement());
+        return view.generation();
     }
 
     private void review(StoredView view, Generation next) {
