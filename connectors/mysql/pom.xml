@@ -45,5 +45,11 @@
       <artifactId>zstd-jni</artifactId>
       <version>1.5.6-10</version>
     </dependency>
+    <dependency>
+      <groupId>dev.lockstep</groupId>
+      <artifactId>lockstep-test-support</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

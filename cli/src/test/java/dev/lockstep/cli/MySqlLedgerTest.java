@@ -110,6 +110,7 @@ class MySqlLedgerTest {
             assertThat(rows).containsExactly(Map.of("held", ACCOUNTS * 100, "moved", entries, "entries", entries));
         }
         assertThat(entries).isEqualTo(transfers);
+        assertThat(MySqlTransactionsTest.repairs(cli, "ledger")).isEmpty();
         System.out.println(revisions.size() + " revisions are right");
     }
 

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** DDL stops exactly the views that it would make wrong, even when the store is far behind. Each case has a table of its own. */
 class MySqlSchemaChangesTest {
     /** The statements, then the views that fail. View {@code a} reads the column a, {@code b} reads b, and {@code id} the key.
-     * One with a question mark fails only on a server that does not log cascades. */
+     * One with a question mark fails only on a server that does not log cascades. With {@code repair}, the others get one. */
     private static final String CASES = """
     ALTER TABLE @ ADD c int DEFAULT 5 FIRST, ADD d varchar(3) AFTER id, ADD INDEX (a) |
     ALTER TABLE @ ADD (c int, d text); ALTER TABLE @ DROP c, CHANGE d e blob AFTER a |
@@ -40,7 +40,7 @@ class MySqlSchemaChangesTest {
     ALTER TABLE @ MODIFY a varchar(9) | a
     ALTER TABLE @ MODIFY a int NOT NULL | a
     UPDATE @ SET a = NULL; ALTER TABLE @ MODIFY a int AUTO_INCREMENT, ADD INDEX (a) | a
-    ALTER TABLE @ MODIFY id int AUTO_INCREMENT |
+    ALTER TABLE @ MODIFY id int AUTO_INCREMENT | repair
     ALTER TABLE @ CONVERT TO CHARACTER SET latin1 | b
     ALTER TABLE @ MODIFY id bigint NOT NULL | id
     ALTER TABLE @ MODIFY id varchar(9) NOT NULL | id a b
@@ -50,16 +50,16 @@ class MySqlSchemaChangesTest {
     ALTER TABLE @ ADD FOREIGN KEY (a) REFERENCES parent (id) ON DELETE CASCADE | ?id ?a ?b
     ALTER TABLE @ ADD FOREIGN KEY (a) REFERENCES parent (id) ON UPDATE CASCADE | ?a
     INSERT INTO parent VALUES (8); UPDATE @ SET a = 8; ALTER TABLE @ ADD FOREIGN KEY (a) REFERENCES parent (id) ON DELETE SET NULL; DELETE FROM parent WHERE id = 8 | ?a
-    ALTER TABLE @ PARTITION BY HASH (id) PARTITIONS 2; ALTER TABLE @ TRUNCATE PARTITION p1 |
-    CREATE TABLE @_p LIKE @; ALTER TABLE @_p PARTITION BY HASH (id) PARTITIONS 1; ALTER TABLE @_p EXCHANGE PARTITION p0 WITH TABLE @ |
-    CREATE TABLE @_new LIKE @; RENAME TABLE @ TO @_old, @_new TO @; INSERT INTO @ VALUES (9, 9, 'x') |
-    CREATE TABLE @_new LIKE @; ALTER TABLE @_new MODIFY a text; RENAME TABLE @ TO @_old, @_new TO @ | a
-    CREATE TABLE @_new LIKE @; ALTER TABLE @_new ADD FOREIGN KEY (a) REFERENCES parent (id) ON DELETE SET NULL; RENAME TABLE @ TO @_old, @_new TO @ | ?a
-    ALTER TABLE @ MODIFY b enum('x','y','z'); ALTER TABLE @ PARTITION BY LIST (id) (PARTITION p VALUES IN (1, 3, 4, 5)); ALTER TABLE @ REORGANIZE PARTITION p INTO (PARTITION p VALUES IN (3, 4, 5)) |
+    ALTER TABLE @ PARTITION BY HASH (id) PARTITIONS 2; ALTER TABLE @ TRUNCATE PARTITION p1 | repair
+    CREATE TABLE @_p LIKE @; ALTER TABLE @_p PARTITION BY HASH (id) PARTITIONS 1; ALTER TABLE @_p EXCHANGE PARTITION p0 WITH TABLE @ | repair
+    CREATE TABLE @_new LIKE @; RENAME TABLE @ TO @_old, @_new TO @; INSERT INTO @ VALUES (9, 9, 'x') | repair
+    CREATE TABLE @_new LIKE @; ALTER TABLE @_new MODIFY a text; RENAME TABLE @ TO @_old, @_new TO @ | repair a
+    CREATE TABLE @_new LIKE @; ALTER TABLE @_new ADD FOREIGN KEY (a) REFERENCES parent (id) ON DELETE SET NULL; RENAME TABLE @ TO @_old, @_new TO @ | repair ?a
+    ALTER TABLE @ MODIFY b enum('x','y','z'); ALTER TABLE @ PARTITION BY LIST (id) (PARTITION p VALUES IN (1, 3, 4, 5)); ALTER TABLE @ REORGANIZE PARTITION p INTO (PARTITION p VALUES IN (3, 4, 5)) | repair
     DROP TABLE @; CREATE TABLE @ (id bigint, a int, b int) | id a b
-    DROP TABLE @; CREATE TABLE @ (id int PRIMARY KEY) | a b
-    SET sql_log_bin = 0; ALTER TABLE @ ADD c text FIRST |
-    MariaDB ALTER IGNORE TABLE @ ADD UNIQUE (a) |
+    DROP TABLE @; CREATE TABLE @ (id int PRIMARY KEY) | repair a b
+    SET sql_log_bin = 0; ALTER TABLE @ ADD c text FIRST | repair
+    MariaDB ALTER IGNORE TABLE @ ADD UNIQUE (a) | repair
     MariaDB SET binlog_alter_two_phase = ON; ALTER TABLE @ ADD c int FIRST, ALGORITHM = COPY |
     """;
 
@@ -121,7 +121,13 @@ class MySqlSchemaChangesTest {
                 if (!failing.contains(column)) {
                     assertThat(cli.jsonLines("show", view).stream().map(row -> String.valueOf(row.get(column))))
                             .as("%s after %s", column, cases.get(i))
-                            .containsExactlyInAnyOrderElementsOf(database.column("SELECT " + column + " FROM t" + i));
+                            .containsExactlyInAnyOrderElementsOf(
+                                    database.column("SELECT " + column + " FROM t" + i).stream()
+                                            .map(String::valueOf)
+                                            .toList());
+                    assertThat(MySqlTransactionsTest.repairs(cli, view))
+                            .as("%s after %s", column, cases.get(i))
+                            .hasSize(failing.contains("repair") ? 1 : 0);
                 }
             }
         }

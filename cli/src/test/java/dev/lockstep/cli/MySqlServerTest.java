@@ -1,6 +1,7 @@
 package dev.lockstep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.testing.ScratchMySql;
@@ -84,6 +85,26 @@ class MySqlServerTest {
 
         assertThat(ids()).containsExactly(1, 2, 3);
         assertThat(repairs()).singleElement().asString().contains("sync_binlog");
+    }
+
+    @Test
+    void theTablesAreRepairedAtAnIncident() {
+        cli.catchUp(database.url());
+        database.execute("""
+    CREATE TABLE plain (note text) ENGINE = MyISAM; SET sql_log_bin = 0; INSERT INTO items (id) VALUES (2);
+    SET GLOBAL binlog_stmt_cache_size = 4096, GLOBAL max_binlog_stmt_cache_size = 4096""");
+        try {
+            assertThatThrownBy(() ->
+                            database.execute("INSERT INTO plain VALUES (REPEAT('x', 20000)), (REPEAT('y', 20000))"))
+                    .hasMessageContaining("max_binlog_stmt_cache_size");
+        } finally {
+            database.execute(
+                    "SET GLOBAL max_binlog_stmt_cache_size = DEFAULT, GLOBAL binlog_stmt_cache_size = DEFAULT");
+        }
+        cli.catchUp(database.url());
+
+        assertThat(ids()).containsExactly(1, 2);
+        assertThat(repairs()).singleElement().asString().contains("incident");
     }
 
     @Test

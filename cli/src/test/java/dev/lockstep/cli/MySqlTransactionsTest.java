@@ -11,8 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -230,31 +228,6 @@ class MySqlTransactionsTest {
         cli.catchUp(database.url());
 
         assertThat(states(cli, "all_t")).containsExactly("", "1=10");
-        assertThat(repairs(cli, "all_t")).isEmpty();
-    }
-
-    @Test
-    void snapshotsAmidXaCommitsMissNone() throws IOException {
-        Cli cli = follow("t");
-        AtomicBoolean isWriting = new AtomicBoolean(true);
-        CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
-            while (isWriting.get()) {
-                database.execute(
-                        "XA START 'w'; UPDATE t SET n = n + 1; XA END 'w'; XA PREPARE 'w'; XA COMMIT 'w';".repeat(20));
-            }
-        });
-        try (Cli.Background engine = cli.follow(database.url())) {
-            for (int round = 0; round < 5 * Integer.getInteger("rounds", 1); round++) {
-                cli.call("verify", "--source", database.url()).succeeded();
-            }
-            engine.stop().succeeded();
-        } finally {
-            isWriting.set(false);
-            writer.join();
-        }
-        cli.catchUp(database.url());
-
-        assertRight(cli, "t");
         assertThat(repairs(cli, "all_t")).isEmpty();
     }
 

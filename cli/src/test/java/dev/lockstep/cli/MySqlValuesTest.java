@@ -95,6 +95,7 @@ class MySqlValuesTest {
         database.execute("DELETE FROM zoo WHERE way = 1");
         cli.call("verify", "--source", database.url()).succeeded();
         assertThat(cli.jsonLines("show", "everything")).hasSize(4);
+        assertThat(MySqlTransactionsTest.repairs(cli, "everything")).isEmpty();
     }
 
     @Test
@@ -228,5 +229,6 @@ class MySqlValuesTest {
         database.execute("DELETE FROM odd WHERE n = 1");
         cli.call("run", cli.flow(), "--source", database.url(), "--until-idle");
         assertThat(cli.jsonLines("show", "sound")).containsExactly(Map.of("n", 2, "twice", 4, "hidden", 7));
+        assertThat(MySqlTransactionsTest.repairs(cli, "sound")).isEmpty();
     }
 }

@@ -84,6 +84,8 @@ public final class ScratchMySql implements AutoCloseable {
     private List<String> placeOptions() {
         return List.of(
                 "--datadir=" + folder.resolve("data"),
+                // A server that starts deletes the temporary tables in its folder, whoever made them.
+                "--tmpdir=" + folder,
                 "--user=" + System.getProperty("user.name"),
                 isMariaDb() ? "--innodb-log-file-size=16M" : "--innodb-redo-log-capacity=32M");
     }

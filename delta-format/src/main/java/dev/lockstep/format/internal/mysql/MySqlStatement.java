@@ -248,7 +248,7 @@ public final class MySqlStatement {
     }
 
     private void act(Words action) {
-        if (action.at(PARTITION_CHANGES) || reorganizesLists(action)) {
+        if (action.has(PARTITION_CHANGES) || reorganizesLists(action)) {
             action.after("with table", "to table", "convert table").ifPresent(this::takeTable);
             is(Effect.HIDDEN_CHANGE, "the table was changed by a statement on its partitions or its tablespace");
         } else if (action.has("engine = blackhole", "engine blackhole")) {

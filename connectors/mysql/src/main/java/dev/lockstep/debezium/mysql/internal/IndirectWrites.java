@@ -1,5 +1,7 @@
 package dev.lockstep.debezium.mysql.internal;
 
+import dev.lockstep.debezium.engine.internal.Deadline;
+import dev.lockstep.debezium.engine.internal.Restart;
 import dev.lockstep.debezium.mysql.internal.log.LogEntry;
 import dev.lockstep.debezium.mysql.internal.log.LogReader;
 import dev.lockstep.debezium.mysql.internal.log.LoggedStatement;
@@ -10,6 +12,7 @@ import dev.lockstep.format.internal.mysql.DataChange;
 import dev.lockstep.format.internal.mysql.MySqlStatement;
 import dev.lockstep.format.internal.mysql.MySqlStatement.Effect;
 import dev.lockstep.format.internal.mysql.Words;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -24,6 +27,9 @@ import java.util.Optional;
  * taken such a way away. Any DDL in the stream outdates what the catalog has told.
  */
 final class IndirectWrites implements TransactionSink {
+    /** The server drops a stream that is not read. Recovering from that failure would lose the search, so a long one restarts it. */
+    private static final Duration LONGEST_STREAM_PAUSE = Duration.ofSeconds(15);
+
     private final LogReader log;
     private final List<TransactionSink> sinks;
     private final WriteCatalog catalog;
@@ -81,8 +87,12 @@ final class IndirectWrites implements TransactionSink {
     private void searchUntil(Position end) {
         Position start = searchedUntil.isBefore(lastEnd) ? lastEnd : searchedUntil;
         if (start.isBefore(end)) {
+            Deadline streamKept = Deadline.after(LONGEST_STREAM_PAUSE);
             log.readUntil(end, TransactionAssembler.aside(start, List.of(this::noteRemoval)));
             searchedUntil = end;
+            if (streamKept.hasPassed()) {
+                throw new Restart();
+            }
         }
     }
 

@@ -80,16 +80,18 @@ final class WriteCatalog {
         if (!name.matches("\\w+")) {
             return false;
         }
-        try (Session session = Session.open(address)) {
+        return ask(session -> {
             session.execute("USE information_schema");
-            session.execute("PREPARE probe FROM 'SELECT " + name + "()'");
-            return true;
-        } catch (LockstepException e) {
-            if (!Failures.isAnswer(e)) {
-                throw e;
+            try {
+                session.execute("PREPARE probe FROM 'SELECT " + name + "()'");
+                return true;
+            } catch (LockstepException e) {
+                if (!Failures.isAnswer(e)) {
+                    throw e;
+                }
+                return Failures.isAnyOf(e, SYNTAX_ERROR, WRONG_ARGUMENT_COUNT);
             }
-            return Failures.isAnyOf(e, SYNTAX_ERROR, WRONG_ARGUMENT_COUNT);
-        }
+        });
     }
 
     private List<String> views() {

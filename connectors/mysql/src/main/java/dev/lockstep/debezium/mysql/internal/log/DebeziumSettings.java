@@ -28,6 +28,7 @@ public final class DebeziumSettings {
             "Lockstep finds its place in the log, and takes every transaction from there"));
 
     private static final String HOST = "database.hostname";
+    private static final String KEY_RETRIEVAL = "driver.allowPublicKeyRetrieval";
     private static final String AUTHORITIES = "driver.serverSslCert";
 
     private DebeziumSettings() {}
@@ -57,8 +58,7 @@ public final class DebeziumSettings {
         settings.setProperty("database.user", address.user());
         settings.setProperty("database.password", Password.find());
         settings.setProperty("database.ssl.mode", address.tls().mode().in(product));
-        settings.setProperty(
-                "driver.allowPublicKeyRetrieval", String.valueOf(address.tls().trustsOfferedKey()));
+        settings.setProperty(KEY_RETRIEVAL, String.valueOf(address.tls().trustsOfferedKey()));
         // MySQL's driver refuses a server whose zone has a name such as CEST.
         settings.setProperty(product == Product.MYSQL ? "database.connectionTimeZone" : "database.timezone", "+00:00");
 
@@ -80,6 +80,12 @@ public final class DebeziumSettings {
             settings.setProperty("database.ssl.truststore.password", Tls.STORE_PASSWORD);
             settings.setProperty(AUTHORITIES, tls.authorities().orElseThrow().toString());
         });
+    }
+
+    static void protectPassword(BinaryLogClient client, Configuration settings) {
+        if (!settings.getBoolean(KEY_RETRIEVAL, false)) {
+            client.setSocketFactory(NoKeyRequestSocket::new);
+        }
     }
 
     /** The client would look an address up in reverse, and hold the certificate to the name that it found. */

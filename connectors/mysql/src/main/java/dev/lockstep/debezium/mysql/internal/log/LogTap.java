@@ -60,6 +60,7 @@ public final class LogTap implements SignalActionProvider {
                             coordinator.getStreamingSource().orElseThrow())
                     .getBinaryLogClient();
             DebeziumSettings.checkHostAsGiven(client, connector.getConfig());
+            DebeziumSettings.protectPassword(client, connector.getConfig());
             ErrorHandler errors = coordinator.getErrorHandler();
             client.setEventDeserializer(new Forwarder(dispatcher, errors));
             client.registerLifecycleListener(new BinaryLogClient.AbstractLifecycleListener() {

@@ -14,6 +14,9 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 
 /** Turns what the drivers and Debezium throw into catalogued errors. */
 public final class Failures {
+    /** As the driver words it. */
+    public static final String NO_PUBLIC_KEY = "RSA public key is not available";
+
     private Failures() {}
 
     public static LockstepException of(Address address, Throwable failure) {
@@ -34,7 +37,7 @@ public final class Failures {
             return Optional.of(ofServer(refusal.getErrorCode(), refusal));
         } else if (cause instanceof ServerException refusal) {
             return Optional.of(ofServer(refusal.getErrorCode(), refusal));
-        } else if (String.valueOf(cause.getMessage()).contains("RSA public key is not available")) {
+        } else if (String.valueOf(cause.getMessage()).contains(NO_PUBLIC_KEY)) {
             return Optional.of(ErrorCode.SOURCE_LOGIN_REFUSED.error(
                     "the server wants the password, and the connection has no TLS to protect it: use TLS, or on a network"
                             + " that you trust add allowPublicKeyRetrieval=true to the URL",
@@ -76,7 +79,8 @@ public final class Failures {
     /** Whether the server has refused a statement, on a connection that works. */
     public static boolean isAnswer(LockstepException failure) {
         return failure.getCause() instanceof SQLException refusal
-                && String.valueOf(refusal.getSQLState()).startsWith("42");
+                && refusal.getErrorCode() > 0
+                && !String.valueOf(refusal.getSQLState()).matches("(08|70).*");
     }
 
     /** Whether the server answered with one of some error numbers. */

@@ -123,13 +123,13 @@ public final class TableStream {
 
     private void readStatement(LoggedStatement statement, Listener listener) {
         MySqlStatement meaning = statement.meaning();
-        switch (meaning.effectOn(table.name(), server.ignoresCase())) {
-            case TRUNCATION -> {
-                if (statement.usesTemporaryTable()) {
-                    throw ErrorCode.SOURCE_SETUP.error("a TRUNCATE may have meant a temporary table of the same name");
-                }
-                listener.truncate();
-            }
+        MySqlStatement.Effect effect = meaning.effectOn(table.name(), server.ignoresCase());
+        if (statement.usesTemporaryTable()
+                && (effect == MySqlStatement.Effect.TRUNCATION || effect == MySqlStatement.Effect.ALTERATION)) {
+            throw ErrorCode.SOURCE_SETUP.error("a statement may have meant a temporary table of the same name");
+        }
+        switch (effect) {
+            case TRUNCATION -> listener.truncate();
             case ALTERATION -> readAlteration(statement, listener);
             case CREATION, DROP, RENAMING, HIDDEN_CHANGE -> throw ErrorCode.SCHEMA_CHANGED.error(meaning.cause());
             case NONE -> {}
