@@ -1,6 +1,5 @@
 package dev.lockstep.cli;
 
-
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.audit.Audit;
 import dev.lockstep.core.internal.catalog.StoreCatalog;

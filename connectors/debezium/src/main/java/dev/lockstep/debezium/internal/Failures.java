@@ -25,6 +25,15 @@ final class Failures {
         return catalogue(cause).with(Fact.SOURCE, address);
     }
 
+    /** A database that allows no connections for now gives the state that an invalidated slot does. */
+    static LockstepException atLogin(Address address, SQLException failure) {
+        return "55000".equals(failure.getSQLState())
+                ? ErrorCode.SOURCE_UNAVAILABLE
+                        .error(messageOf(failure), failure)
+                        .with(Fact.SOURCE, address)
+                : of(address, failure);
+    }
+
     private static LockstepException catalogue(Throwable cause) {
         if (cause instanceof LockstepException catalogued) {
             return catalogued;

@@ -33,7 +33,7 @@ final class Session implements AutoCloseable {
         try {
             connection = Connections.open(address, forReplication);
         } catch (SQLException e) {
-            throw Failures.of(address, e);
+            throw Failures.atLogin(address, e);
         }
     }
 

@@ -65,13 +65,17 @@ final class SilentChanges {
     }
 
     private Optional<String> inPartitions() {
-        return now.partitions().stream()
-                .filter(partition -> {
-                    long stamp = origin.partitions().getOrDefault(partition.oid(), Origin.UNCOUNTED);
-                    return stamp != Origin.UNCOUNTED && stamp != partition.stamp();
-                })
-                .findFirst()
-                .map(partition -> "the partition " + partition.sqlName() + " was detached and attached again");
+        for (Partition partition : now.partitions()) {
+            long stamp = origin.partitions().getOrDefault(partition.oid(), Origin.UNCOUNTED);
+            if (stamp == Origin.UNCOUNTED && partition.mayBeLeftOut()) {
+                return Optional.of("the partition " + partition.sqlName()
+                        + " may have been attached with rows in it, or with changes that PostgreSQL 14 leaves out");
+            }
+            if (stamp != Origin.UNCOUNTED && stamp != partition.stamp()) {
+                return Optional.of("the partition " + partition.sqlName() + " was detached and attached again");
+            }
+        }
+        return Optional.empty();
     }
 
     /** A column that is merely gone or renamed leaves no name with other values. */

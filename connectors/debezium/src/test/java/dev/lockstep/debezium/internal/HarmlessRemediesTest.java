@@ -78,9 +78,7 @@ class HarmlessRemediesTest {
     void aFullReplicaIdentityIsOfferedOnlyWhereItBreaksNoUpdate() {
         rig.execute("CREATE TABLE t (a int PRIMARY KEY, b int NOT NULL, c int); INSERT INTO t VALUES (1, 1, 1)");
         MemoryStore store = rig.store("t");
-        boolean hasColumnLists = !rig.database
-                .column("SELECT to_regclass('pg_publication_namespace')")
-                .contains(null);
+        boolean hasColumnLists = !rig.isVersion14();
         rig.execute("ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (b); CREATE PUBLICATION others FOR TABLE t"
                 + (hasColumnLists ? " (a, b)" : ""));
 

@@ -40,7 +40,7 @@ class PartitionsTest {
 
         assertThat(store.losses).isEmpty();
         assertThat(store.alterations).isEmpty();
-        assertThat(store.repairs).isEmpty();
+        assertThat(store.repairs).hasSize(rig.isVersion14() ? 1 : 0);
         rig.assertMirrored(store);
         assertThat(Origin.of(store.tables().get(0)).partitions()).hasSize(3).doesNotContainValue(Origin.UNCOUNTED);
     }

@@ -128,7 +128,7 @@ class RepairsTest {
                 CREATE TABLE staged (LIKE parted INCLUDING ALL); INSERT INTO staged VALUES (2); INSERT INTO other VALUES (1);
                 ALTER TABLE parted ATTACH PARTITION staged FOR VALUES IN (2)""");
 
-        assertRepaired(catchUp(store), "before it was attached");
+        assertRepaired(catchUp(store), rig.isVersion14() ? "PostgreSQL 14" : "before it was attached");
         assertThat(store.repairs.get(0).versions()).isOne();
     }
 

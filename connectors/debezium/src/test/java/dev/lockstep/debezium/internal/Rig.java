@@ -171,6 +171,10 @@ final class Rig implements AfterEachCallback {
                 UNION ALL SELECT pubname FROM pg_publication""");
     }
 
+    boolean isVersion14() {
+        return database.column("SHOW server_version_num").get(0).startsWith("14");
+    }
+
     List<String> published() {
         return database.column("SELECT tablename FROM pg_publication_tables ORDER BY 1");
     }

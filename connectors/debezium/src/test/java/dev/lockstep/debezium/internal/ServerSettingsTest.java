@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -130,7 +131,7 @@ class ServerSettingsTest {
     }
 
     @Test
-    void theMonitorShowsAnOutageAndTheBacklog() {
+    void theMonitorShowsAnOutageAndTheBacklog() throws SQLException {
         rig.execute(NOTES);
         MemoryStore store = rig.capture("notes");
         SourceMonitor monitor = store.monitor();
@@ -138,9 +139,12 @@ class ServerSettingsTest {
         rig.follow(rig.source(rig.database.url(), noHeartbeat), store);
         rig.awaitStreaming();
 
-        rig.execute("CREATE TABLE unread AS SELECT generate_series(1, 20000)");
-        Rig.eventually(() -> assertThat(monitor.read().backlog())
-                .hasValueSatisfying(backlog -> assertThat(backlog.amount()).isGreaterThan(500_000)));
+        try (Connection open = rig.database.connect();
+                Statement statement = open.createStatement()) {
+            statement.execute("BEGIN; CREATE TABLE unread AS SELECT generate_series(1, 20000)");
+            Rig.eventually(() -> assertThat(monitor.read().backlog())
+                    .hasValueSatisfying(backlog -> assertThat(backlog.amount()).isGreaterThan(500_000)));
+        }
         rig.execute("INSERT INTO notes VALUES (2)");
         Rig.eventually(() ->
                 assertThat(monitor.read().backlog().orElseThrow().amount()).isLessThan(500_000));
@@ -151,5 +155,24 @@ class ServerSettingsTest {
             assertThat(monitor.read().problem()).isPresent();
         });
         Rig.eventually(() -> assertThat(monitor.read().isUp()).isTrue());
+    }
+
+    @Test
+    void aDatabaseThatAllowsNoConnectionsForAWhileIsAwaited() {
+        rig.execute(NOTES);
+        MemoryStore store = rig.capture("notes");
+        rig.follow(store);
+        rig.awaitStreaming();
+        ScratchDatabase other = new ScratchDatabase(SERVER.port(), "postgres");
+
+        other.execute("ALTER DATABASE " + rig.database.name() + " ALLOW_CONNECTIONS false");
+        other.execute(
+                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '" + rig.database.name() + "'");
+        Rig.eventually(
+                () -> assertThat(store.monitor().read().problem().orElse("")).contains("not currently accepting"));
+        other.execute("ALTER DATABASE " + rig.database.name() + " ALLOW_CONNECTIONS true");
+
+        rig.execute("INSERT INTO notes VALUES (2)");
+        Rig.eventually(() -> rig.assertMirrored(store));
     }
 }
