@@ -128,6 +128,11 @@ class PostgresSinkLifecycleTest {
             assertThat(run().succeeded().err()).contains("loaded again");
             assertTableHolds(Bank.VIEWS.get(TOTALS));
         }
+        database.execute("DROP FUNCTION lockstep._lockstep_edited CASCADE; DELETE FROM " + TABLE + " WHERE id = 0");
+        assertThat(run().succeeded().err()).contains("loaded again");
+        database.execute("UPDATE " + TABLE + " SET balance = -1");
+        assertThat(position("state")).containsExactly("reloading");
+
         database.execute("ALTER TABLE " + TABLE + " ADD note text");
         assertThat(run().failedWith(ErrorCode.SINK_VIEW_FAILED).err()).contains("changed the columns");
         database.execute("DROP TABLE " + TABLE);

@@ -106,6 +106,16 @@ class SinkHealthTest {
         }
     }
 
+    @Test
+    void aRowThatSomeoneEditsIsPutRightThoughTheViewNeverChanges() {
+        assertThat(
+                        reports.column(
+                                "WITH edit AS (UPDATE lockstep.bodies SET body = 'edited' RETURNING 1) SELECT count(*) FROM edit"))
+                .containsExactly("1");
+        awaitCopy("bodies", "TABLE notes");
+        awaitStates("bodies running", "total running");
+    }
+
     /** Only PostgreSQL 17 and later can limit a transaction. */
     @Test
     void aSlowWriteOutlastsTheDatabasesTimeouts() {

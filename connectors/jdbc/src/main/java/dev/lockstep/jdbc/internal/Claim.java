@@ -44,6 +44,7 @@ record Claim(Session session, UUID store, long epoch) {
         if (session.update(advance, publisher, holder.epoch()) == 0) {
             throw ErrorCode.SINK_UNAVAILABLE.error("another publisher is connecting at the same time");
         }
+        new EditTrigger(session).install();
         session.commit();
         return new Claim(session, store, holder.epoch() + 1);
     }

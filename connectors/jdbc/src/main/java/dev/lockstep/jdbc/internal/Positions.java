@@ -29,7 +29,7 @@ record Positions(Session session) {
      * @param columns those that the sink has left it with
      * @param position absent if the view is retired, or the rows are in doubt
      */
-    record Entry(String columns, boolean isAltered, Optional<Position> position, long rows) {}
+    record Entry(String columns, boolean isAltered, boolean isEdited, Optional<Position> position, long rows) {}
 
     private String name() {
         return session.qualify(TABLE);
@@ -64,27 +64,39 @@ record Positions(Session session) {
         Optional<Position> position = chain == null || row.getString("state").equals("retired")
                 ? Optional.empty()
                 : Optional.of(new Position(row.getObject("identity", UUID.class), row.getLong("revision"), chain, ""));
-        return new Entry(row.getString("columns"), row.getBoolean("altered"), position, row.getLong("rows"));
+        return new Entry(
+                row.getString("columns"),
+                row.getBoolean("altered"),
+                row.getString("state").equals("reloading"),
+                position,
+                row.getLong("rows"));
     }
 
-    /** Notes the table that has just been made or altered for a view. */
+    /** Notes the table that has just been made or emptied for a view. */
     void adopt(String view) {
         session.update(
                 "INSERT INTO " + name() + " (view, state, relation) VALUES (?, 'running', to_regclass(?))"
-                        + " ON CONFLICT (view) DO UPDATE SET relation = excluded.relation",
+                        + " ON CONFLICT (view) DO UPDATE SET state = excluded.state, relation = excluded.relation",
                 view,
                 tableOf(view));
         session.update("UPDATE " + name() + " SET columns = " + PRESENT_COLUMNS + " WHERE view = ?", view);
+        new EditTrigger(session).install();
     }
 
-    /** Says false if the view's name no longer leads to the table that was made for it, with the same columns. */
+    /** The views whose tables others have written. */
+    List<String> edited() {
+        return session.query("SELECT view FROM " + name() + " WHERE state = 'reloading'", row -> row.getString(1));
+    }
+
+    /** Says false if the view's name no longer leads to the table that was made for it, as the sink left it. */
     boolean advance(ViewManifest manifest) {
         return 1
                 == session.update(
                         "UPDATE " + name()
                                 + " SET state = 'running', error = NULL, identity = ?, revision = ?, version = ?,"
                                 + " transaction = ?, committed_at = ?, rows = ?, digest = ?, chain = ?"
-                                + " WHERE view = ? AND relation = to_regclass(?) AND columns = " + PRESENT_COLUMNS,
+                                + " WHERE view = ? AND state <> 'reloading' AND relation = to_regclass(?) AND columns = "
+                                + PRESENT_COLUMNS,
                         manifest.identity(),
                         manifest.revision(),
                         manifest.version(),

@@ -12,6 +12,7 @@ import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.sink.Sink;
 import dev.lockstep.format.internal.type.Schema;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,6 +42,9 @@ final class TableSink implements Sink {
     private final Set<String> written = new LinkedHashSet<>();
 
     private final List<String> alterations = new ArrayList<>();
+    /** The views whose tables this connection has found or made right. */
+    private final Set<String> trusted = new HashSet<>();
+
     private long pendingBytes;
 
     TableSink(Session session, Claim claim, Consumer<String> notices) {
@@ -56,17 +60,25 @@ final class TableSink implements Sink {
                 view,
                 () -> positions
                         .find(view)
-                        .filter(entry -> !entry.isAltered())
-                        .flatMap(entry -> entry.position().filter(unused -> hasRows(view, entry.rows()))));
+                        .filter(entry -> isAsLeft(view, entry))
+                        .flatMap(Positions.Entry::position));
     }
 
-    private boolean hasRows(String view, long rows) {
+    private boolean isAsLeft(String view, Positions.Entry entry) {
         String table = positions.tableOf(view);
-        boolean hasThem = session.patiently(() -> session.holds("count(*) = ? FROM " + table, rows));
-        if (!hasThem) {
-            notices.accept("someone has added rows to " + table + " or removed some, so it is loaded again");
+        if (entry.isAltered() || (entry.position().isEmpty() && !entry.isEdited())) {
+            return false;
+        } else if (entry.isEdited()
+                || !session.patiently(() -> session.holds("count(*) = ? FROM " + table, entry.rows()))) {
+            notices.accept(editedSentence(view));
+            return false;
         }
-        return hasThem;
+        trusted.add(view);
+        return true;
+    }
+
+    private String editedSentence(String view) {
+        return "someone has changed " + positions.tableOf(view) + ", so it is loaded again";
     }
 
     private static <T> T forView(String view, Supplier<T> work) {
@@ -129,6 +141,7 @@ final class TableSink implements Sink {
             }
         }
         positions.adopt(view);
+        trusted.add(view);
         return table;
     }
 
@@ -182,9 +195,7 @@ final class TableSink implements Sink {
         claim.hold();
         positions.distrust(view);
         session.commit();
-        return ErrorCode.SINK_UNAVAILABLE
-                .error("someone has changed " + positions.tableOf(view) + ", so it is loaded again")
-                .with(Fact.VIEW, view);
+        return ErrorCode.SINK_UNAVAILABLE.error(editedSentence(view)).with(Fact.VIEW, view);
     }
 
     @Override
@@ -207,7 +218,11 @@ final class TableSink implements Sink {
 
     @Override
     public void ping() {
-        session.execute("SELECT 1");
+        for (String view : positions.edited()) {
+            if (trusted.contains(view)) {
+                throw ErrorCode.SINK_UNAVAILABLE.error(editedSentence(view)).with(Fact.VIEW, view);
+            }
+        }
     }
 
     @Override

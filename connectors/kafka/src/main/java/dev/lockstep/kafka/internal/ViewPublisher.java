@@ -108,8 +108,14 @@ final class ViewPublisher {
                 ? List.of()
                 : topics.reader(changeTopic).ends(known.size());
         if (ends.isEmpty() || !furthest(ends, known).equals(ends)) {
-            throw refusal("the topic has been deleted or cut short; delete it and " + manifestTopic
-                    + " to send the view whole");
+            throw cutShort();
+        }
+        // Aborted records can take a topic that was made anew past the known offsets.
+        StoredManifest revision = head.revision();
+        if (revision != null
+                && revision.totals().rows() > 0
+                && !new ChangeTopic(view, topics.reader(changeTopic)).hasRecords(ends)) {
+            throw cutShort();
         }
     }
 
@@ -261,10 +267,16 @@ final class ViewPublisher {
         destination.known().note(manifestTopic, offset + 1);
     }
 
-    private static List<Long> advanced(List<Long> offsets, Map<Integer, Future<RecordMetadata>> lastRecords) {
+    private List<Long> advanced(List<Long> offsets, Map<Integer, Future<RecordMetadata>> lastRecords) {
         List<Long> advanced = new ArrayList<>(offsets);
-        lastRecords.forEach((partition, record) ->
-                advanced.set(partition, Failures.await(record).offset() + 1));
+        lastRecords.forEach((partition, record) -> {
+            long offset = Failures.await(record).offset();
+            if (offset < offsets.get(partition)) {
+                // The brokers create a deleted topic again as soon as it is written to.
+                throw cutShort();
+            }
+            advanced.set(partition, offset + 1);
+        });
         return advanced;
     }
 
@@ -280,5 +292,10 @@ final class ViewPublisher {
 
     private LockstepException refusal(String message) {
         return ErrorCode.SINK_REFUSED.error(message).with(Fact.VIEW, view).with(Fact.TOPIC, changeTopic);
+    }
+
+    private LockstepException cutShort() {
+        return refusal(
+                "the topic has been deleted or cut short; delete it and " + manifestTopic + " to send the view whole");
     }
 }

@@ -7,6 +7,7 @@ import static dev.lockstep.kafka.internal.ScratchTopics.assertFails;
 import static dev.lockstep.kafka.internal.ScratchTopics.assertFollows;
 import static dev.lockstep.kafka.internal.ScratchTopics.assertHolds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.format.Next;
@@ -294,7 +295,28 @@ class ExactlyOnceTest {
     }
 
     @Test
+    void aTopicThatIsDeletedUnderThePublisherIsNotFilledWithLaterChangesAlone() throws Exception {
+        Sink sink = topics.sink("");
+        publish(sink, view.whole("1|a", "2|b"));
+        try (Admin admin = KAFKA.admin()) {
+            admin.deleteTopics(List.of(topics.changeTopic())).all().get();
+            await().atMost(PATIENCE)
+                    .until(() -> !admin.listTopics().names().get().contains(topics.changeTopic()));
+        }
+        VerifiedDelta delta = view.then("1|a", "2|c");
+        assertThatThrownBy(() -> {
+                    sink.append(delta);
+                    sink.commit();
+                })
+                .isInstanceOf(LockstepException.class);
+        assertFails(ErrorCode.SINK_REFUSED, () -> topics.sink("").position(VIEW));
+    }
+
+    @Test
     void anOutageIsUnavailableAndAnAbortEndsAWait() {
+        topics.properties.put("default.api.timeout.ms", "3000");
+        Sink idle = topics.sink("");
+        idle.ping();
         topics.properties.put("default.api.timeout.ms", "3600000");
         CompletableFuture<Runnable> abort = new CompletableFuture<>();
         Sink patient = topics.connect(topics.destination(), abort::complete);
@@ -307,6 +329,7 @@ class ExactlyOnceTest {
             CompletableFuture<LockstepException> commit =
                     CompletableFuture.supplyAsync(() -> assertFails(ErrorCode.SINK_UNAVAILABLE, patient::commit));
             assertFails(ErrorCode.SINK_UNAVAILABLE, () -> topics.sink(""));
+            assertFails(ErrorCode.SINK_UNAVAILABLE, idle::ping);
             assertFails(ErrorCode.SOURCE_UNAVAILABLE, () -> topics.reader().next(position, Duration.ZERO));
             assertThat(commit).isNotDone();
 
