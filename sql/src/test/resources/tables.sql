@@ -9,6 +9,9 @@ CREATE TABLE zoo (
 CREATE TYPE size AS ENUM ('s', 'm', 'l', 'a b');
 CREATE TABLE shirts (
     id int PRIMARY KEY, size size, sizes size[], code char(3), prices numeric(4,2)[], attrs jsonb, raw json, wait interval, opens time);
+CREATE TABLE notes (
+    id int PRIMARY KEY, body text, code char(4), plain text COLLATE "C", libc text COLLATE "en_US.utf8",
+    icu varchar(9) COLLATE "sv-x-icu", at timestamptz, shown timestamp, day date);
 
 INSERT INTO customers VALUES (1, 'Ann', 'north'), (2, 'Bo', 'north'), (3, 'Cy', NULL), (4, 'Ann', 'south'), (0, 'Di', NULL);
 INSERT INTO orders VALUES

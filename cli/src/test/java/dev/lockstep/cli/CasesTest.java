@@ -29,6 +29,12 @@ class CasesTest {
                 SELECT refobjid FROM pg_depend JOIN pg_rewrite r ON r.oid = objid WHERE ev_class = 'probe'::regclass)
             """;
 
+    /** The driver hides it. */
+    private static final String TAKE_THE_DATABASES_ZONE = """
+        SELECT set_config('timezone', split_part(setting, '=', 2), false)
+        FROM pg_db_role_setting JOIN pg_database d ON d.oid = setdatabase, unnest(setconfig) setting
+        WHERE datname = current_database() AND setting ILIKE 'timezone=%'""";
+
     private record Transaction(String id, boolean wrote, List<Map<String, Object>> answer) {}
 
     static Stream<String> cases() {
@@ -40,7 +46,7 @@ class CasesTest {
     void everyRevisionEqualsPostgresql(String name, @TempDir Path folder) throws IOException, SQLException {
         CaseScript script = CaseScript.parse(Files.readString(CASES.resolve(name)));
         Cli cli = new Cli(folder).withFlow(script.view());
-        ScratchDatabase database = ScratchPostgres.shared().createDatabase();
+        ScratchDatabase database = ScratchPostgres.shared().createDatabase(script.databaseOptions());
         database.execute(script.setup());
         List<Transaction> history = new ArrayList<>(List.of(transact(database, script, "SELECT")));
         Cli.Result run = cli.call("run", cli.flow(), "--source", database.url(), "--until-idle");
@@ -66,6 +72,7 @@ class CasesTest {
             throws SQLException {
         try (Connection connection = database.connect();
                 Statement statement = connection.createStatement()) {
+            statement.execute(TAKE_THE_DATABASES_ZONE);
             connection.setAutoCommit(false);
             statement.execute(statements);
             statement.execute("CREATE TEMP VIEW probe AS " + script.query());

@@ -63,7 +63,7 @@ class DoctorTest {
     }
 
     @Test
-    void schemasPartitionsGeneratedColumnsAndCollationsAreExamined() throws IOException {
+    void schemasPartitionsAndGeneratedColumnsAreExamined() throws IOException {
         String role = database.name() + "_reader";
         database.execute("CREATE ROLE " + role + " LOGIN REPLICATION;" + """
                 CREATE SCHEMA shop;
@@ -77,7 +77,7 @@ class DoctorTest {
 
         String report = cli.call("doctor", cli.flow(), "--source", url).out();
 
-        assertThat(report).contains("compute (side * side)", "column: area\n", "column: name\n", "7 errors, 1 warning");
+        assertThat(report).contains("compute (side * side)", "column: area\n", "7 errors, 0 warnings");
         remedies(report).forEach(database::execute);
         cli.withFlow("CREATE MATERIALIZED VIEW v AS SELECT (side * side) AS area FROM shop.panels")
                 .catchUp(url);

@@ -26,8 +26,8 @@ class MySqlCaveatsTest {
     @BeforeAll
     static void createTables() {
         DATABASE.execute("""
-    CREATE TABLE people (id int unsigned AUTO_INCREMENT PRIMARY KEY, name varchar(20) COMMENT 'it''s; a \\\\ /* name',
-      code varchar(9) COLLATE utf8mb4_bin, mood enum('sad','glad'), born datetime(3) DEFAULT CURRENT_TIMESTAMP(3), KEY (name(5)));
+    CREATE TABLE people (id int unsigned AUTO_INCREMENT PRIMARY KEY, name varchar(20) COLLATE utf8mb4_czech_ci COMMENT 'it''s; a \\\\ /* name',
+      code varchar(9) COLLATE utf8mb4_bin, mood enum('sad','glad'), born datetime(3) DEFAULT CURRENT_TIMESTAMP(3), nick text, KEY (name(5)));
     CREATE TABLE pets (id int PRIMARY KEY, owner int unsigned, FOREIGN KEY (owner) REFERENCES people (id) ON DELETE CASCADE);
     CREATE TABLE toys (id int PRIMARY KEY, pet int, FOREIGN KEY (pet) REFERENCES pets (id) ON DELETE SET NULL);
     CREATE TABLE `it's "odd"` (`a``b` int CHECK (`a``b` > 0)) PARTITION BY HASH (`a``b`) PARTITIONS 2;
@@ -44,11 +44,11 @@ class MySqlCaveatsTest {
     SELECT id FROM people WHERE name = 'ann'                                       | true
     SELECT id FROM people WHERE name IN ('a', 'b')                                 | true
     SELECT id FROM people WHERE coalesce(name, '') LIKE 'a%'                       | true
-    SELECT a.id FROM people a JOIN people b ON a.code = b.name                     | true
-    SELECT id FROM people WHERE code IN (SELECT name FROM people)                  | true
+    SELECT a.id FROM people a JOIN people b ON a.name = b.name                     | true
+    SELECT id FROM people WHERE name IN (SELECT name FROM people)                  | true
     SELECT count(DISTINCT name) FROM people                                        | true
     SELECT max(name) FROM people                                                   | true
-    SELECT code FROM people UNION SELECT name FROM people                          | true
+    SELECT name FROM people UNION SELECT name FROM people                          | true
     SELECT id, rank() OVER (PARTITION BY name ORDER BY id) FROM people             | true
     SELECT a.id, b.name FROM people a, people b GROUP BY a.id, b.name              | true
     SELECT name FROM names GROUP BY name                                           | true
@@ -57,6 +57,12 @@ class MySqlCaveatsTest {
     SELECT id, name, count(*) FROM people GROUP BY id, name                        | false
     SELECT code, mood, count(name) FROM people WHERE code > 'A' GROUP BY 1, 2      | false
     SELECT id, name FROM people ORDER BY born LIMIT 3                              | false
+    SELECT a.id FROM people a JOIN people b ON a.code = b.name                     | false
+    SELECT id, name FROM people ORDER BY name                                      | false
+    SELECT id FROM people ORDER BY name LIMIT 3                                    | true
+    SELECT id FROM people WHERE nick = 'ann' AND nick < name COLLATE utf8mb4_bin   | false
+    SELECT id FROM people WHERE nick ~ 'ann'                                       | true
+    SELECT position('a' IN nick) FROM people                                       | true
     """)
     void textIsComparedOnlyWhereBothSidesAgreeOnHow(String query, boolean isRefused) throws IOException {
         Cli cli = new Cli(folder)
@@ -64,8 +70,8 @@ class MySqlCaveatsTest {
                         "CREATE MATERIALIZED VIEW names AS SELECT id, name FROM people; CREATE MATERIALIZED VIEW v AS "
                                 + query);
 
-        assertThat(cli.call("doctor", cli.flow(), "--source", DATABASE.url()).out())
-                .contains(isRefused ? "VIEW_MAY_DIFFER" : "0 errors");
+        Cli.Result doctor = cli.call("doctor", cli.flow(), "--source", DATABASE.url());
+        assertThat(doctor.out()).as(doctor.err()).contains(isRefused ? "VIEW_MAY_DIFFER" : "0 errors");
     }
 
     @Test
@@ -188,12 +194,12 @@ class MySqlCaveatsTest {
 
         assertThat(cli.call("explain", cli.flow()).succeeded().out())
                 .contains(
-                        "id bigint, name varchar(20), code varchar(9), mood people_mood, born timestamp(3), a`b integer");
-        cli.withFlow(
-                dump.replace("\n", "\r\n")
-                        + "CREATE MATERIALIZED VIEW v AS SELECT DISTINCT name FROM people; CREATE MATERIALIZED VIEW w AS SELECT id FROM pets");
+                        "id bigint, name varchar(20), code varchar(9), mood people_mood, born timestamp(3), nick text, a`b integer");
+        cli.withFlow(dump.replace("\n", "\r\n")
+                + "CREATE MATERIALIZED VIEW v AS SELECT DISTINCT name FROM people; CREATE MATERIALIZED VIEW w AS SELECT id FROM pets;"
+                + "CREATE MATERIALIZED VIEW x AS SELECT id FROM people ORDER BY nick LIMIT 1");
         assertThat(cli.call("doctor", cli.flow()).out())
-                .contains("lockstep.exact_text", "lockstep.ignore_cascades", "2 errors");
+                .contains("lockstep.exact_text", "lockstep.ignore_cascades", "3 errors");
     }
 
     @Test

@@ -11,7 +11,8 @@ import java.util.stream.Collectors;
 /**
  * A case: a SQL script with the sections {@code -- schema}, {@code -- view}, {@code -- seed}, and a {@code -- txn} for
  * each transaction. The view is named {@code v}. Before them, {@code -- key:} names the columns on which its deltas must
- * be paired, and {@code -- may-refuse: WORD} allows a refusal that names WORD.
+ * be paired, and {@code -- may-refuse: WORD} allows a refusal that names WORD. {@code -- database:} gives
+ * options of CREATE DATABASE.
  */
 public record CaseScript(
         String schema,
@@ -19,6 +20,7 @@ public record CaseScript(
         String view,
         Optional<List<String>> key,
         Optional<String> mayRefuse,
+        String databaseOptions,
         List<String> transactions) {
     private static final Pattern SECTION =
             Pattern.compile("(?ms)^-- (schema|view|seed|txn)[ \\t]*$(.*?)(?=^-- (?:schema|view|seed|txn)[ \\t]*$|\\z)");
@@ -35,6 +37,7 @@ public record CaseScript(
                 requireNonNull(sections.get("view")).get(0).strip(),
                 header(text, "key").map(columns -> List.of(columns.split(",\\s*"))),
                 header(text, "may-refuse"),
+                header(text, "database").orElse(""),
                 sections.getOrDefault("txn", List.of()));
     }
 

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
@@ -45,9 +46,12 @@ public final class ScratchMySql implements AutoCloseable {
     private final Path folder = Loopback.newFolder("lockstep-mysql");
     private final int port = Loopback.freePort();
     private final AtomicInteger databases = new AtomicInteger();
+    private final Map<String, String> environment;
     private @Nullable Process process;
 
-    private ScratchMySql() {}
+    private ScratchMySql(Map<String, String> environment) {
+        this.environment = environment;
+    }
 
     /** The one server that this JVM's tests share. Leave it open. */
     public static synchronized ScratchMySql shared() {
@@ -59,7 +63,12 @@ public final class ScratchMySql implements AutoCloseable {
 
     /** A server of the caller's own, with these options after the defaults and those in LOCKSTEP_MYSQL_OPTIONS. */
     public static ScratchMySql start(String... options) {
-        ScratchMySql server = new ScratchMySql();
+        return startIn(Map.of(), options);
+    }
+
+    /** The same, with some more variables in its environment. */
+    public static ScratchMySql startIn(Map<String, String> environment, String... options) {
+        ScratchMySql server = new ScratchMySql(environment);
         Runtime.getRuntime().addShutdownHook(new Thread(server::close, "scratch-mysql-stop"));
         server.create();
         server.crashAndRestart(options);
@@ -112,8 +121,9 @@ public final class ScratchMySql implements AutoCloseable {
         all.addAll(List.of(options));
         Path log = folder.resolve("server.log");
         try {
-            process = new ProcessBuilder(programs.command("mariadbd", "mysqld", all))
-                    .redirectErrorStream(true)
+            ProcessBuilder server = new ProcessBuilder(programs.command("mariadbd", "mysqld", all));
+            server.environment().putAll(environment);
+            process = server.redirectErrorStream(true)
                     .redirectOutput(log.toFile())
                     .start();
             for (Instant end = Instant.now().plus(LONGEST_START); !answers(); LockSupport.parkNanos(50_000_000)) {

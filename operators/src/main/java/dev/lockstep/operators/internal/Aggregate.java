@@ -4,12 +4,14 @@ import dev.lockstep.format.internal.row.ByteKey;
 import dev.lockstep.operators.internal.aggregate.Group;
 import dev.lockstep.operators.internal.block.Batch;
 import dev.lockstep.operators.internal.block.BatchBuilder;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.transaction.internal.NodeState;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,7 @@ final class Aggregate implements Operator {
 
     private final Input input;
     private final int[] groupBy;
+    private final TextOrder[] collations;
     private final boolean keysHaveVariants;
     private final Group.Shape shape;
     private final Faults faults;
@@ -37,9 +40,12 @@ final class Aggregate implements Operator {
     Aggregate(Plan.Aggregate plan, Operator input, NodeState state, OptionalLong basis, Faults faults) {
         this.input = new Input(input);
         this.groupBy = Input.indexes(plan.groupBy());
-        this.keysHaveVariants = plan.types().stream()
-                .limit(groupBy.length)
-                .anyMatch(type -> type.layout().hasVariants());
+        this.collations =
+                IntStream.range(0, groupBy.length).mapToObj(plan::collation).toArray(TextOrder[]::new);
+        this.keysHaveVariants = !plan.collations().isEmpty()
+                || plan.types().stream()
+                        .limit(groupBy.length)
+                        .anyMatch(type -> type.layout().hasVariants());
         this.shape = new Group.Shape(plan, state);
         this.faults = faults;
         this.output = new BatchBuilder(plan.types());
@@ -71,7 +77,7 @@ final class Aggregate implements Operator {
     }
 
     private void absorbRow() {
-        ByteKey key = new ByteKey(input.key(groupBy));
+        ByteKey key = new ByteKey(input.key(groupBy, collations));
         Group group = cache.get(key);
         byte[] known = group == null || keysHaveVariants ? null : group.cells();
         byte[] cells = known == null ? input.encode(groupBy) : known;

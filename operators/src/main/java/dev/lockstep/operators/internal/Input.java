@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.operators.internal.block.Batch;
 import dev.lockstep.operators.internal.block.SortKeys;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import dev.lockstep.operators.internal.plan.SortKey;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -86,9 +87,17 @@ final class Input {
         return keys.finish();
     }
 
+    /** With an order for each column. */
+    byte[] key(int[] columns, TextOrder[] orders) {
+        for (int i = 0; i < columns.length; i++) {
+            batch().column(columns[i]).writeKey(row, keys, orders[i]);
+        }
+        return keys.finish();
+    }
+
     byte[] sortKey(List<SortKey> order) {
         for (SortKey key : order) {
-            sortKeys.put(batch().column(key.column()), row, key.descending(), key.nullsFirst());
+            key.write(batch().column(key.column()), row, sortKeys);
         }
         return sortKeys.finish();
     }

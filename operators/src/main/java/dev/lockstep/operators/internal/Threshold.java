@@ -11,6 +11,7 @@ import dev.lockstep.operators.internal.block.Batch;
 import dev.lockstep.operators.internal.block.BatchBuilder;
 import dev.lockstep.operators.internal.block.Block;
 import dev.lockstep.operators.internal.block.SortKeys;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import dev.lockstep.operators.internal.expression.Evaluator;
 import dev.lockstep.operators.internal.plan.Relay;
 import dev.lockstep.operators.internal.plan.SortKey;
@@ -174,7 +175,7 @@ final class Threshold implements Operator {
 
     private Span spanAround(Block bound) {
         SortKeys keys = new SortKeys();
-        keys.put(bound, 0, false, false);
+        keys.put(bound, 0, false, false, TextOrder.CODE_POINT);
         byte[] equal = keys.finish();
         byte[] greater = requireNonNull(KeyRange.pastPrefix(equal));
         return switch (plan.comparison()) {

@@ -23,8 +23,8 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * Finds the columns of tables whose text a plan compares or groups, on its own or within other text. That is where the source's
- * collation would matter. Sorting does not count, since text is stated to sort by code point.
+ * Finds the columns of tables whose text a plan compares or groups, on its own or within other text. That is where a collation
+ * that Lockstep cannot apply would matter. Sorting is left out, since planning refuses that.
  */
 public final class ComparedText {
     /** Beside those that give a truth value. */
@@ -77,7 +77,13 @@ public final class ComparedText {
             return both;
         } else if (plan instanceof Plan.Aggregate aggregate) {
             List<Set<Source>> input = trace(aggregate.input(), feedback);
-            group(input, aggregate.groupBy());
+            // What is grouped under a collation is not grouped exactly.
+            group(
+                    input,
+                    Lists.range(0, aggregate.groupBy().size()).stream()
+                            .filter(place -> aggregate.collation(place).isCodePoint())
+                            .map(aggregate.groupBy()::get)
+                            .toList());
             return Lists.concat(
                     Lists.pick(input, aggregate.groupBy()), Lists.map(aggregate.calls(), call -> trace(call, input)));
         } else if (plan instanceof Plan.Recursive recursive) {
@@ -134,7 +140,8 @@ public final class ComparedText {
 
     private Set<Source> trace(WindowCall call, List<Set<Source>> input) {
         if (call instanceof AggregateCall aggregate) {
-            if (aggregate.distinct() || aggregate.function().isExtreme()) {
+            if ((aggregate.distinct() || aggregate.function().isExtreme())
+                    && aggregate.collation().isCodePoint()) {
                 compare(input, aggregate.arguments());
             }
             return aggregate.function() == AggregateFunction.COUNT
@@ -149,7 +156,10 @@ public final class ComparedText {
             return input.get(column.index());
         }
         Set<Source> operands = mixed(Lists.map(expression.operands(), operand -> trace(operand, input)));
-        if (expression instanceof Expression.Same || (expression instanceof Expression.Call call && compares(call))) {
+        if (expression instanceof Expression.Same
+                || (expression instanceof Expression.Call call
+                        && call.function().locale().order().isCodePoint()
+                        && compares(call))) {
             compared.addAll(operands);
         }
         return holdsText(expression.type()) ? operands : Set.of();

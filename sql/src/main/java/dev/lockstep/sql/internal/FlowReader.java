@@ -24,7 +24,7 @@ final class FlowReader {
     /** A dump's materialized views and the unique indexes, which count only in a flow that has no view of its own. */
     private final List<Runnable> dumpedViews = new ArrayList<>();
 
-    private Settings settings = Settings.NONE;
+    private SessionSettings settings = SessionSettings.NONE;
 
     private FlowReader(String text) {
         this.text = text;
@@ -51,7 +51,8 @@ final class FlowReader {
                 List.copyOf(reader.views.values()),
                 reader.tables.partitioning(),
                 reader.tables.dumped(),
-                mysql.caveats());
+                mysql.caveats(),
+                reader.tables.collations());
     }
 
     private void statement(Tokens tokens) {
@@ -75,7 +76,7 @@ final class FlowReader {
         } else if (tokens.take("create domain")) {
             tables.types().createDomain(tokens);
         } else if (tokens.take("create collation")) {
-            tables.types().createCollation(tokens);
+            settings = settings.with(tables.types().createCollation(tokens));
         } else if (tokens.at("create unique index")) {
             uniqueIndex(tokens);
         } else if (tokens.at("drop")) {
@@ -91,13 +92,13 @@ final class FlowReader {
     }
 
     private boolean takeSetting(Tokens tokens) {
-        Optional<Settings> changed = settings.after(tokens);
+        Optional<SessionSettings> changed = settings.after(tokens);
         settings = changed.orElse(settings);
         return changed.isPresent();
     }
 
     private void view(Tokens tokens) {
-        ViewStatement view = ViewStatement.read(tokens, text, settings);
+        ViewStatement view = ViewStatement.read(tokens, text, settings.forStatement(tokens.remaining()));
         if (views.putIfAbsent(view.name(), view) != null) {
             throw nameTaken(view, "another view");
         }

@@ -73,7 +73,7 @@ final class MySqlDump implements Lexer.Dialect {
     private void take(Words words, Location start) {
         if (words.at("create table")) {
             MySqlTable table = MySqlTable.read(words, database);
-            tables.add(table.relationInEvents(), start);
+            tables.add(table.relationInEvents(), table.collations(), start);
             caveats.addAll(table.caveats(false));
         } else if (words.has("create table", "create materialized view")) {
             throw ErrorCode.SQL_SYNTAX.error(

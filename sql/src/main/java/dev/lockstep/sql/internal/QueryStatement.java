@@ -8,8 +8,10 @@ import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.LocaleUse;
+import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.operators.internal.plan.Query;
 import dev.lockstep.sql.internal.binder.BoundStatement;
+import dev.lockstep.sql.internal.binder.StatementLocale;
 import dev.lockstep.sql.internal.parser.QueryParser;
 import dev.lockstep.sql.internal.rewrite.Rewrites;
 import dev.lockstep.sql.internal.syntax.Lexer;
@@ -17,13 +19,14 @@ import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import dev.lockstep.sql.internal.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A query that is to run once, parsed but not yet checked against any table. */
-public record QueryStatement(QuerySyntax syntax, int parameterCount, Settings settings) {
+public record QueryStatement(QuerySyntax syntax, int parameterCount, SessionSettings settings) {
     /** What errors give as its file. */
     public static final String FILE = "query";
 
@@ -34,7 +37,7 @@ public record QueryStatement(QuerySyntax syntax, int parameterCount, Settings se
     public record Planned(Query query, Schema result, List<Type> parameters) {}
 
     public static QueryStatement parse(String text) {
-        List<Settings> settings = new ArrayList<>(List.of(Settings.NONE));
+        List<SessionSettings> settings = new ArrayList<>(List.of(SessionSettings.NONE));
         Tokens tokens = Lexer.readQuery(
                 text,
                 FILE,
@@ -60,11 +63,14 @@ public record QueryStatement(QuerySyntax syntax, int parameterCount, Settings se
             throw ErrorCode.BAD_ARGUMENT.error("the query takes " + parameterCount
                     + (parameterCount == 1 ? " parameter" : " parameters") + ", and was given " + arguments.size());
         }
-        BoundStatement bound = BoundStatement.of(syntax, arguments, new RememberingCatalog(catalog));
+        StatementLocale locale = settings.localeOver(catalog);
+        BoundStatement bound = BoundStatement.of(syntax, arguments, new RememberingCatalog(catalog), locale);
+        Plan written = locale.inZone(bound.plan());
+        LocaleUse use = locale.use(written, Map.of());
         Schema whole =
                 new Schema(Lists.map(bound.plan().types(), type -> new Column("", type, true)), Optional.empty());
         return new Planned(
-                new Query(Rewrites.apply(bound.plan()), whole, bound.order(), LocaleUse.NONE),
+                new Query(Rewrites.apply(written), whole, bound.order(), use),
                 new Schema(bound.columns(), Optional.empty()),
                 bound.parameters());
     }

@@ -1,16 +1,18 @@
 package dev.lockstep.sql.internal;
 
-
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.LocaleUse;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.operators.internal.plan.Query;
 import dev.lockstep.operators.internal.plan.Relay;
 import dev.lockstep.sql.internal.binder.BoundView;
+import dev.lockstep.sql.internal.binder.StatementLocale;
 import dev.lockstep.sql.internal.key.KeyInference;
 import dev.lockstep.sql.internal.parser.QueryParser;
 import dev.lockstep.sql.internal.rewrite.Rewrites;
@@ -19,7 +21,9 @@ import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import dev.lockstep.sql.internal.syntax.Token;
 import dev.lockstep.sql.internal.syntax.Tokens;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -31,7 +35,7 @@ public final class ViewStatement {
     private final String sql;
     private final List<Token> definition;
     private final Optional<DeclaredKey> key;
-    private final Settings settings;
+    private final SessionSettings settings;
 
     private ViewStatement(
             Name name,
@@ -40,7 +44,7 @@ public final class ViewStatement {
             String sql,
             List<Token> definition,
             Optional<DeclaredKey> key,
-            Settings settings) {
+            SessionSettings settings) {
         this.key = key;
         this.settings = settings;
         this.name = name;
@@ -50,7 +54,7 @@ public final class ViewStatement {
         this.definition = definition;
     }
 
-    static ViewStatement read(Tokens tokens, String flowText, Settings settings) {
+    static ViewStatement read(Tokens tokens, String flowText, SessionSettings settings) {
         String sql = settings.sql() + tokens.textIn(flowText);
         tokens.expect("create materialized view");
         tokens.take("if not exists");
@@ -114,10 +118,13 @@ public final class ViewStatement {
     /** Checks the query against a catalog and plans it, or refuses it with the place and the cause. */
     public Query plan(Catalog catalog) {
         try {
-            BoundView view = BoundView.of(query, columnNames, new RememberingCatalog(catalog));
+            StatementLocale locale = settings.localeOver(catalog);
+            BoundView view = BoundView.of(query, columnNames, new RememberingCatalog(catalog), locale);
             // The key comes from the query as written, so that no change to the rewrites can change it.
             Schema schema = KeyInference.schemaOf(view.plan(), view.names(), view.writtenGroupColumns());
-            Plan plan = Rewrites.apply(view.plan());
+            Plan written = locale.inZone(view.plan());
+            LocaleUse use = locale.use(written, exported(view, schema));
+            Plan plan = Rewrites.apply(written);
             if (key.isPresent()) {
                 List<Integer> columns = key.get().indexesIn(view.names());
                 boolean isImplied = schema.key().filter(columns::containsAll).isPresent();
@@ -126,10 +133,23 @@ public final class ViewStatement {
                         : new Relay.Unique(plan, columns, key.get().names());
                 schema = new Schema(schema.columns(), Optional.of(columns));
             }
-            return new Query(plan, schema, view.order(), LocaleUse.NONE);
+            return new Query(plan, schema, view.order(), use);
         } catch (LockstepException e) {
             throw e.with(Fact.VIEW, name());
         }
+    }
+
+    /** A reader takes a key to be unique under its columns' collations, which groups of exact text are not. */
+    private Map<String, Collation> exported(BoundView view, Schema schema) {
+        Map<String, Collation> columns = new HashMap<>(view.collations());
+        if (accepts(Caveat.Hazard.LOOSE_TEXT) && view.plan().contains(Plan.Aggregate.class::isInstance)) {
+            for (String column : Lists.pick(view.names(), schema.key().orElse(List.of()))) {
+                columns.computeIfPresent(
+                        column,
+                        (unused, own) -> own.provider() == Collation.Provider.MYSQL ? Collation.CODE_POINT : own);
+            }
+        }
+        return Map.copyOf(columns);
     }
 
     Location location() {

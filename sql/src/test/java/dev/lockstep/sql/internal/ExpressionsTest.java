@@ -46,39 +46,68 @@ class ExpressionsTest {
             "functions/dates",
             "functions/found");
 
+    private static final Map<DatabaseLocale, Oracle> databases = new HashMap<>();
+
+    /** The one in use. */
     private static Oracle postgres;
 
     @BeforeAll
     static void connect() throws SQLException {
-        postgres = new Oracle();
+        for (DatabaseLocale locale : DatabaseLocale.values()) {
+            databases.put(locale, new Oracle(locale));
+        }
     }
 
     @AfterAll
     static void disconnect() {
-        postgres.close();
+        databases.values().forEach(Oracle::close);
+    }
+
+    private static void use(DatabaseLocale locale, String zone) throws SQLException {
+        postgres = databases.get(locale);
+        postgres.setZone(zone);
     }
 
     @TestFactory
     Stream<DynamicTest> expressions() {
+        return tests(SCRIPTS, DatabaseLocale.UNICODE, "UTC");
+    }
+
+    @TestFactory
+    Stream<DynamicTest> expressionsInEachZone() {
+        return DatabaseLocale.ZONES.stream()
+                .flatMap(zone -> tests(List.of("functions/zones"), DatabaseLocale.UNICODE, zone));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> expressionsInEachCollation() {
+        return Stream.of(DatabaseLocale.values())
+                .flatMap(locale -> tests(List.of("functions/collations"), locale, "UTC"));
+    }
+
+    private static Stream<DynamicTest> tests(List<String> scripts, DatabaseLocale locale, String zone) {
         Map<String, List<String>> samples = new HashMap<>();
         List<DynamicTest> tests = new ArrayList<>();
-        SCRIPTS.stream().flatMap(script -> Scripts.lines(script + ".txt")).forEach(line -> {
+        scripts.stream().flatMap(script -> Scripts.lines(script + ".txt")).forEach(line -> {
             Matcher definition = DEFINITION.matcher(line);
             if (definition.matches()) {
                 samples.put(definition.group(1), List.of(definition.group(2).split(" ; ")));
             } else {
                 List<String> expressions = expand(line, samples).toList();
-                tests.add(dynamicTest(
-                        line,
-                        () -> assertThat(expressions.stream().flatMap(ExpressionsTest::difference))
-                                .isEmpty()));
+                tests.add(dynamicTest(line, () -> {
+                    use(locale, zone);
+                    assertThat(expressions.stream().flatMap(ExpressionsTest::difference))
+                            .as("under %s", postgres)
+                            .isEmpty();
+                }));
             }
         });
         return tests.stream();
     }
 
     @Test
-    void randomExpressions() {
+    void randomExpressions() throws SQLException {
+        use(DatabaseLocale.UNICODE, "UTC");
         List<RandomExpressions.Drawn> drawn = Stream.generate(
                         new RandomExpressions(Long.getLong("lockstep.sql.seed", 1))::next)
                 .limit(RANDOM_CASES)
@@ -142,17 +171,17 @@ class ExpressionsTest {
     private static String ours(String expression) {
         Query query = null;
         try {
-            query = Scripts.plan("SELECT " + expression + " AS v");
+            query = postgres.plan("SELECT " + expression + " AS v");
             Column column = query.schema().columns().get(0);
             if (!isConstant(query)) {
                 return column.type().plain() + " "
-                        + postgres.answer(Scripts.plan("SELECT (" + expression + ")::text"))
+                        + postgres.answer(postgres.plan("SELECT (" + expression + ")::text"))
                                 .rows()
                                 .get(0);
             }
             Expression value = ((Plan.Project) query.plan()).expressions().get(0);
-            Object text =
-                    Evaluator.constant(new Expression.Cast(value, Type.TEXT)).value();
+            Object text = Evaluator.constant(new Expression.Cast(value, Type.TEXT, postgres.zone()))
+                    .value();
             assertThat(text != null || column.nullable())
                     .as("%s is known to be nullable", expression)
                     .isTrue();

@@ -19,7 +19,7 @@ import java.util.Random;
 import java.util.TreeMap;
 
 /**
- * A seeded series of states of four tables, each in a schema of its own, so that PostgreSQL can answer a query at every
+ * A seeded series of states of five tables, each in a schema of its own, so that PostgreSQL can answer a query at every
  * revision. Values come from small sets and are often null, which makes rows meet, tie and repeat. The time moves on too.
  */
 final class History {
@@ -33,6 +33,30 @@ final class History {
     private static final List<String> DAYS =
             List.of("'2024-01-30'", "'2024-01-31'", "'2024-02-01'", "'2024-02-03'", "'2024-02-29'", "NULL");
 
+    static final List<String> TEXTS = List.of(
+            "'apple'", "'Apple'", "'Äpfel'", "'a-b'", "'ab'", "'a b'", "'_x'", "'10'", "'9'", "'1-1b'", "'11b'",
+            "'Zoo'", "'éa'", "'aß'", "'ö'", "''", "NULL");
+    private static final List<String> CODES = List.of("'a'", "'B'", "'a b'", "'Ä'", "'ab'", "NULL");
+
+    /** Around the changes of the clocks in {@link DatabaseLocale#ZONES}. */
+    static final List<String> MOMENTS = List.of(
+            "'2024-03-30 01:30'",
+            "'2024-03-30 02:10'",
+            "'2024-03-31 00:45'",
+            "'2024-03-31 02:30'",
+            "'2024-03-31 22:30'",
+            "'2024-04-01 00:40'",
+            "'2024-04-01 01:05'",
+            "'2024-03-10 05:00'",
+            "'2024-04-06 14:50'",
+            "'2024-10-26 00:20'",
+            "'2024-10-27 00:30'",
+            "'2024-10-27 01:10'",
+            "'2024-10-27 02:30'",
+            "'2024-11-03 05:30'",
+            "'2024-01-31 23:30'",
+            "NULL");
+
     /** The values of each column, of which the first so many are the key. */
     private record Table(String name, int keyColumns, List<List<String>> columns) {}
 
@@ -43,7 +67,20 @@ final class History {
                     1,
                     List.of(List.of("0", "1", "2", "3", "4", "5", "6", "7"), SMALL_OR_NULL, WORDS, AMOUNTS, DAYS)),
             new Table("items", 2, List.of(SMALL, List.of("1", "2", "3"), SMALL, AMOUNTS)),
-            new Table("visits", 0, List.of(SMALL_OR_NULL, WORDS_OR_NULL, SMALL_OR_NULL)));
+            new Table("visits", 0, List.of(SMALL_OR_NULL, WORDS_OR_NULL, SMALL_OR_NULL)),
+            new Table(
+                    "notes",
+                    1,
+                    List.of(
+                            List.of("0", "1", "2", "3", "4", "5", "6", "7"),
+                            TEXTS,
+                            CODES,
+                            TEXTS,
+                            TEXTS,
+                            TEXTS,
+                            MOMENTS,
+                            MOMENTS,
+                            MOMENTS)));
 
     private final Oracle postgres;
     private final int seed;
@@ -99,6 +136,10 @@ final class History {
         }
     }
 
+    Oracle postgres() {
+        return postgres;
+    }
+
     private String schema(int revision) {
         return "history" + seed + "_" + revision;
     }
@@ -112,7 +153,9 @@ final class History {
             for (int revision = 0; revision < REVISIONS; revision++) {
                 postgres.execute("SET search_path = " + schema(revision) + ", public");
                 String now = "('" + times.get(revision) + "'::timestamptz)";
-                String timed = query.replace("now()", now).replace("current_date", now + "::date");
+                String timed = query.replace("now()", now)
+                        .replace("current_date", now + "::date")
+                        .replace("localtimestamp", now + "::timestamp");
                 revisions.add(postgres.sortedRows(schema, "(" + timed + ") v"));
             }
             return new Results(revisions, false);

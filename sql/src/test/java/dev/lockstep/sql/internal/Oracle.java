@@ -10,6 +10,7 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.calendar.Zone;
 import dev.lockstep.operators.internal.plan.Clock;
 import dev.lockstep.operators.internal.plan.Query;
 import dev.lockstep.testing.ScratchDatabase;
@@ -28,13 +29,39 @@ import java.util.stream.IntStream;
 /** PostgreSQL with tables.sql loaded, which says what each query means. */
 final class Oracle implements AutoCloseable {
     private final Connection connection;
+    private final DatabaseLocale locale;
+    private String zone = "UTC";
 
     Oracle() throws SQLException {
-        ScratchDatabase database = ScratchPostgres.shared().createDatabase();
+        this(DatabaseLocale.UNICODE);
+    }
+
+    Oracle(DatabaseLocale locale) throws SQLException {
+        this.locale = locale;
+        ScratchDatabase database = ScratchPostgres.shared().createDatabase(locale.options);
         database.execute(Scripts.read("tables.sql"));
         connection = database.connect();
         // Compiling a query takes far longer than running it on a few rows.
         execute("SET jit = off");
+    }
+
+    void setZone(String newZone) throws SQLException {
+        execute("SET timezone = '" + newZone + "'");
+        zone = newZone;
+    }
+
+    Zone zone() {
+        return Zone.ofSetting(zone);
+    }
+
+    /** Lockstep's plan for a query in this session. */
+    Query plan(String query) {
+        return Scripts.plan(query, locale, zone);
+    }
+
+    @Override
+    public String toString() {
+        return locale + " in " + zone;
     }
 
     /** A result: each column as its name and type, and each row as text, in sorted order. */

@@ -30,12 +30,14 @@ final class RandomQueries {
 
     private final Random random;
     private final RandomWindows windows;
+    private final RandomLocaleQueries notes;
     private int aliases;
     private List<String> definitions = List.of();
 
     RandomQueries(long seed) {
         random = new Random(seed);
         windows = new RandomWindows(random);
+        notes = new RandomLocaleQueries(random);
     }
 
     /** A longer query tests nothing more, and may pass the limit on operators. */
@@ -49,6 +51,9 @@ final class RandomQueries {
     private String ofAnyLength() {
         aliases = 0;
         definitions = List.of();
+        if (oneIn(3)) {
+            return notes.next();
+        }
         String with = "";
         if (oneIn(5)) {
             with = oneIn(2) ? "WITH w AS (" + query(1, 2, List.of()) + ") " : recursion();
@@ -187,7 +192,9 @@ final class RandomQueries {
             return subquery("", depth, outer);
         }
         String alias = alias();
-        if (oneIn(25)) {
+        if (oneIn(8)) {
+            return new Source("(" + notes.next() + ") " + alias, numbered(alias + ".c", 0, 2));
+        } else if (oneIn(25)) {
             return new Source(
                     "(VALUES (1, 2), (1, 2), (NULL, %s)) %s (c0, c1)"
                             .formatted(outer.isEmpty() ? "0" : pick(outer), alias),

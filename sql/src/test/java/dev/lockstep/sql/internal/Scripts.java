@@ -4,19 +4,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.operators.internal.plan.Query;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The text files that hold the cases, and the tables that they are about. */
 final class Scripts {
     static final String TABLES =
             read("tables.sql").substring(0, read("tables.sql").indexOf("INSERT"));
-    static final Catalog CATALOG = catalogOf(Flow.parse(TABLES, "tables.sql").tables());
+    private static final Flow FLOW = Flow.parse(TABLES, "tables.sql");
+    static final Catalog CATALOG = catalogOf(FLOW.tables());
 
     private Scripts() {}
 
@@ -52,5 +58,40 @@ final class Scripts {
 
     static Query plan(String query) {
         return view(query).plan(CATALOG);
+    }
+
+    /** As a source with that default collation and time zone has it. */
+    static Query plan(String query, DatabaseLocale database, String zone) {
+        return view(query).plan(localized(FLOW, database.collation, zone));
+    }
+
+    static Catalog localized(Flow flow, Collation byDefault, String zone) {
+        SourceLocale locale = new SourceLocale() {
+            @Override
+            public String timeZone() {
+                return zone;
+            }
+
+            @Override
+            public Collation defaultCollation() {
+                return byDefault;
+            }
+
+            @Override
+            public Map<String, Collation> collations(RelationName relation) {
+                return flow.collations().get(relation);
+            }
+        };
+        return new Catalog() {
+            @Override
+            public Optional<Relation> find(RelationName name) {
+                return catalogOf(flow.tables()).find(name);
+            }
+
+            @Override
+            public SourceLocale locale() {
+                return locale;
+            }
+        };
     }
 }

@@ -5,6 +5,7 @@ import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.format.internal.type.TableUse;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,5 +36,10 @@ record PostgresCatalog(Address address) implements Catalog {
             uses.forEach(use -> findings.addAll(TableRequirements.examine(session, use)));
             return findings;
         }
+    }
+
+    @Override
+    public SourceLocale locale() {
+        return new PostgresLocale(address);
     }
 }

@@ -2,6 +2,7 @@ package dev.lockstep.format.internal.mysql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.format.internal.type.Collation;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
@@ -33,6 +34,11 @@ public record Encoding(String charset, String collation) {
                 .map(chosen -> new Encoding(named.orElse(chosen.replaceFirst("_.*", "")), chosen))
                 .or(() -> named.map(chosen -> new Encoding(chosen, "")))
                 .orElse(this);
+    }
+
+    Collation withoutWeights() {
+        return Collation.of(
+                collation.isEmpty() ? charset + "'s default collation" : collation, Collation.Provider.MYSQL, charset);
     }
 
     boolean isKnown() {

@@ -1,14 +1,17 @@
 package dev.lockstep.format.internal.mysql;
 
 import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -127,6 +130,15 @@ public record MySqlTable(
                 name,
                 new Schema(
                         columns.stream().map(typed).toList(), key.isEmpty() ? Optional.empty() : Optional.of(indexes)));
+    }
+
+    /** Those that do not sort by code point. Only a server can give their weights. */
+    public Map<String, Collation> collations() {
+        return columns.stream()
+                .filter(column -> column.family().isText()
+                        && !column.encoding().collation().endsWith("_bin"))
+                .collect(Collectors.toMap(
+                        MySqlColumn::name, column -> column.encoding().withoutWeights()));
     }
 
     /** @param logsCascades whether the server's log has the changes that foreign keys make */

@@ -2,6 +2,7 @@ package dev.lockstep.format.internal.row;
 
 import dev.lockstep.format.internal.type.JsonStrings;
 import dev.lockstep.format.internal.type.Jsonb;
+import dev.lockstep.format.internal.type.Layout;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,7 +37,7 @@ final class JsonbKeys {
             key.putLong(shape.rank());
             switch (shape) {
                 case NULL -> {}
-                case STRING -> key.putBytes(JsonStrings.unquote(value, at, end));
+                case STRING -> key.putValue(Layout.BYTES, JsonStrings.unquote(value, at, end));
                 case NUMBER -> key.putDecimal(Jsonb.decimal(Arrays.copyOfRange(value, at, end)));
                 case BOOLEAN -> key.putLong(value[at] == 't' ? 1 : 0);
                 case ARRAY, OBJECT -> key.putLong(sizes.next()[0]);

@@ -8,6 +8,7 @@ import dev.lockstep.format.internal.type.Interval;
 import dev.lockstep.format.internal.type.Layout;
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.function.UnaryOperator;
 
 /**
  * Builds keys whose unsigned byte order is SQL's ascending order, nulls first. Values that SQL calls equal, such as 2.5
@@ -29,6 +30,16 @@ public final class KeyWriter {
     private static final int NULL_ELEMENT = 2;
 
     private final ByteSink out = new ByteSink();
+    private final UnaryOperator<byte[]> textKey;
+
+    public KeyWriter() {
+        this(UnaryOperator.identity());
+    }
+
+    /** @param textKey gives the bytes by which {@link #putValue} orders a text, also one within an array or a jsonb */
+    public KeyWriter(UnaryOperator<byte[]> textKey) {
+        this.textKey = textKey;
+    }
 
     /** A long that orders as PostgreSQL orders floats: the zeros are equal, and NaN is above all else. */
     public static long sortable(double value) {
@@ -123,8 +134,8 @@ public final class KeyWriter {
             case LONG -> putLong((Long) value);
             case DOUBLE -> putDouble((Double) value);
             case DECIMAL -> putDecimal((Number) value);
-            case BYTES -> putBytes((byte[]) value);
-            case PADDED -> putBytes((byte[]) value, 0, Characters.unpaddedLength((byte[]) value));
+            case BYTES -> putBytes(textKey.apply((byte[]) value));
+            case PADDED -> putBytes(textKey.apply(Characters.unpadded((byte[]) value)));
             case INTERVAL -> putInterval(Interval.of((byte[]) value));
             case JSONB -> JsonbKeys.write((byte[]) value, this);
             case ARRAY -> putArray((byte[]) value);

@@ -1,5 +1,6 @@
 package dev.lockstep.format.internal.row;
 
+import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.RelationName;
@@ -8,7 +9,7 @@ import dev.lockstep.format.internal.type.Type;
 import java.util.List;
 import java.util.Optional;
 
-/** Schemas and relation names as stores keep them. */
+/** Schemas, relation names and collations as stores keep them. */
 public final class SchemaCodec {
     private SchemaCodec() {}
 
@@ -53,5 +54,30 @@ public final class SchemaCodec {
 
     public static RelationName readName(ByteSource in) {
         return new RelationName(in.getOptionalString(), in.getString());
+    }
+
+    public static void write(Collation collation, ByteSink out) {
+        out.putString(collation.name())
+                .putByte(collation.isDefault() ? 1 : 0)
+                .putString(collation.provider().name());
+        out.putString(collation.locale())
+                .putString(collation.ctype())
+                .putString(collation.rules())
+                .putString(collation.version());
+        out.putList(
+                collation.answers().stream().toList(),
+                answers -> out.putString(answers.sorted()).putString(answers.cased()));
+    }
+
+    public static Collation readCollation(ByteSource in) {
+        return new Collation(
+                in.getString(),
+                in.getByte() == 1,
+                Collation.Provider.valueOf(in.getString()),
+                in.getString(),
+                in.getString(),
+                in.getString(),
+                in.getString(),
+                in.getOptional(() -> new Collation.Answers(in.getString(), in.getString())));
     }
 }

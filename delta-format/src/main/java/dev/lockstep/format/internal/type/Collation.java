@@ -1,17 +1,78 @@
 package dev.lockstep.format.internal.type;
 
-import dev.lockstep.format.internal.row.ByteSink;
-import dev.lockstep.format.internal.row.ByteSource;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
-/** The rules by which text is ordered and cased. It holds all that is needed to apply them without the source. */
-public record Collation(String name) {
-    public static final Collation CODE_POINT = new Collation("C");
+/**
+ * The rules by which text is ordered and cased. It holds all that is needed to apply and to check them without the source.
+ *
+ * @param isDefault whether it is the database's own, which gives way to any other
+ * @param locale that of the order. For MySQL it is the character set.
+ * @param ctype the locale of upper and lower case
+ * @param rules ICU's tailoring, or MySQL's weights, which are empty where the server cannot give them
+ * @param version that of the server's library
+ * @param answers what the server made of the {@link CollationSamples}, if there was one to ask
+ */
+public record Collation(
+        String name,
+        boolean isDefault,
+        Provider provider,
+        String locale,
+        String ctype,
+        String rules,
+        String version,
+        Optional<Answers> answers) {
+    /** The order of code points, with Unicode's case of single characters. */
+    public static final Collation CODE_POINT =
+            of("C.UTF-8", Provider.BUILTIN, "C.UTF-8").asDefault();
 
-    public void write(ByteSink out) {
-        out.putString(name);
+    private static final String ICU_SUFFIX = "-x-icu";
+    private static final Pattern LIBC_NAME =
+            Pattern.compile("(?:C|[a-z]{2,3}_[A-Z]{2})(?:\\.[\\w-]+)?(?:@\\w+)?|POSIX");
+
+    /** Stores keep these names. */
+    public enum Provider {
+        BUILTIN,
+        LIBC,
+        ICU,
+        MYSQL
     }
 
-    public static Collation read(ByteSource in) {
-        return new Collation(in.getString());
+    /**
+     * @param sorted some texts in the server's order, a line each
+     * @param cased a text, and then its upper, lower and initcap, a line each
+     */
+    public record Answers(String sorted, String cased) {}
+
+    /** One that no server has been asked about. */
+    public static Collation of(String name, Provider provider, String locale) {
+        return new Collation(name, false, provider, locale, locale, "", "", Optional.empty());
+    }
+
+    /** What a name means in a PostgreSQL that has imported its system's locales. */
+    public static Optional<Collation> predefined(RelationName qualified) {
+        String name = qualified.name();
+        if (qualified.schema() != null && !qualified.schema().equals("pg_catalog")) {
+            return Optional.empty();
+        } else if (name.endsWith(ICU_SUFFIX)) {
+            return Optional.of(of(name, Provider.ICU, name.substring(0, name.length() - ICU_SUFFIX.length())));
+        }
+        return Optional.ofNullable(
+                switch (name) {
+                    case "ucs_basic" -> of(name, Provider.BUILTIN, "C");
+                    case "pg_c_utf8" -> of(name, Provider.BUILTIN, "C.UTF-8");
+                    case "pg_unicode_fast" -> of(name, Provider.BUILTIN, "PG_UNICODE_FAST");
+                    case "unicode" -> of(name, Provider.ICU, "und");
+                    default -> LIBC_NAME.matcher(name).matches() ? of(name, Provider.LIBC, name) : null;
+                });
+    }
+
+    public Collation asDefault() {
+        return new Collation(name, true, provider, locale, ctype, rules, version, answers);
+    }
+
+    @Override
+    public String toString() {
+        return name;
     }
 }

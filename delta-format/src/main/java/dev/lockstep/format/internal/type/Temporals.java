@@ -26,7 +26,7 @@ public final class Temporals {
     private static final Pattern ISO = Pattern.compile(
             "(?<year>\\d{4,7})-(?<month>\\d\\d?)-(?<day>\\d\\d?)"
                     + "(?:(?:T| +)(?<hour>\\d\\d?):(?<minute>\\d\\d?)(?::(?<second>\\d\\d?)(?<fraction>\\.\\d+)?)?"
-                    + " *(?:Z|UTC|GMT|(?<offset>[+-]\\d\\d?(?::\\d\\d){0,2}|[+-]\\d{4}))?)?"
+                    + " *(?<zone>Z|UTC|GMT|(?<offset>[+-]\\d\\d?(?::\\d\\d){0,2}|[+-]\\d{4}))?)?"
                     + "(?: +(?:AD|(?<bc>BC)))?",
             Pattern.CASE_INSENSITIVE);
 
@@ -107,6 +107,12 @@ public final class Temporals {
         return kind == Kind.DATE ? dateOf(printed.getAsLong()) : printed.getAsLong();
     }
 
+    /** Whether the text of a timestamp leaves its zone to the session. */
+    public static boolean lacksZone(String text) {
+        Matcher iso = ISO.matcher(text.strip());
+        return iso.matches() && iso.group("zone") == null;
+    }
+
     private static long parseAnyForm(Kind kind, String text) {
         Matcher iso = ISO.matcher(text);
         if (!iso.matches()) {
@@ -182,7 +188,8 @@ public final class Temporals {
         return format(kind, value, 'T', "+00:00");
     }
 
-    private static String format(Kind kind, long value, char separator, String utc) {
+    /** @param offset what follows the time of a timestamptz, whose value is then what the clocks show */
+    public static String format(Kind kind, long value, char separator, String offset) {
         if (!isFinite(value)) {
             return value == INFINITY ? "infinity" : "-infinity";
         }
@@ -195,7 +202,7 @@ public final class Temporals {
         if (kind != Kind.DATE) {
             appendTime(text.append(separator), Math.floorMod(value, MICROS_PER_DAY));
         }
-        return text.append(kind == Kind.TIMESTAMPTZ ? utc : "")
+        return text.append(kind == Kind.TIMESTAMPTZ ? offset : "")
                 .append(beforeChrist ? " BC" : "")
                 .toString();
     }

@@ -38,6 +38,7 @@ public final class Activation {
     private final Circumstances store;
     private final TableClaims tables;
     private final Caveats caveats;
+    private final String declaring;
     private final Locales locales;
     private final Set<UUID> started = new HashSet<>();
     private final Set<String> concerned = new LinkedHashSet<>();
@@ -49,6 +50,7 @@ public final class Activation {
         this.catalog = catalog;
         this.store = store;
         this.caveats = new Caveats(source);
+        this.declaring = source.declaring();
         this.locales = new Locales(catalog, source);
         this.tables = new TableClaims(catalog, source, store.version() == 0);
     }
@@ -64,7 +66,7 @@ public final class Activation {
         flow.tables().stream()
                 .filter(table -> !flow.dumped().contains(table.name()) || tables.needsDeclarations())
                 .forEach(table -> declared.put(
-                        tables.declare(table, replaces),
+                        declare(table, flow, replaces),
                         Set.copyOf(table.schema().names())));
         reviewLocales(flow.views(), replaces);
         for (ViewStatement statement : flow.views()) {
@@ -117,6 +119,12 @@ public final class Activation {
                         || view.localeUse().timeZone().isEmpty()
                         || stored.timeZone().equals(statement.timeZone())
                         || new LocaleReview(tables.applyTo(catalog), locales, store).hasSameZone(view, statement));
+    }
+
+    private RelationName declare(Relation table, Flow flow, boolean replaces) {
+        RelationName stored = tables.declare(table, replaces);
+        locales.declare(declaring, stored, flow.collations().getOrDefault(table.name(), Map.of()));
+        return stored;
     }
 
     private void define(ViewStatement statement, boolean replaces, boolean revives) {

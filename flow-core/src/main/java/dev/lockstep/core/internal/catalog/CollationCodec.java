@@ -2,6 +2,7 @@ package dev.lockstep.core.internal.catalog;
 
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.row.SchemaCodec;
 import dev.lockstep.format.internal.type.Collation;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +17,7 @@ final class CollationCodec {
         int index = seen.indexOf(collation);
         out.putSigned(index);
         if (index < 0) {
-            collation.write(out);
+            SchemaCodec.write(collation, out);
             seen.add(collation);
         }
     }
@@ -26,7 +27,7 @@ final class CollationCodec {
         if (index >= 0) {
             return seen.get(index);
         }
-        Collation collation = Collation.read(in);
+        Collation collation = SchemaCodec.readCollation(in);
         seen.add(collation);
         return collation;
     }

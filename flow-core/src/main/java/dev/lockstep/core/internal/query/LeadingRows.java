@@ -65,6 +65,7 @@ final class LeadingRows {
                 && order.stream()
                         .limit(key.size())
                         .filter(sort -> sort.column() != COMPUTED && !sort.descending())
+                        .filter(sort -> sort.collation().isCodePoint())
                         .filter(sort -> sort.nullsFirst()
                                 || !schema.columns().get(sort.column()).nullable())
                         .map(SortKey::column)

@@ -27,10 +27,10 @@ final class Collected implements Total {
 
     void add(Batch batch, int row, long weight) {
         for (SortKey key : call.order()) {
-            shape.sortKeys.put(batch.column(key.column()), row, key.descending(), key.nullsFirst());
+            key.write(batch.column(key.column()), row, shape.sortKeys);
         }
         for (int argument : call.arguments()) {
-            shape.sortKeys.put(batch.column(argument), row, false, false);
+            shape.sortKeys.put(batch.column(argument), row, false, false, call.collation());
             batch.column(argument).writeCell(row, shape.cells);
         }
         byte[] suffix =

@@ -57,10 +57,13 @@ public final class Group {
             if (call.function().collects()) {
                 return new Collected(this, group, index, call);
             } else if (call.function().isExtreme()) {
-                return new Extreme(call.function() == AggregateFunction.MIN, new ValueSet(this, group, index));
+                return new Extreme(
+                        call.function() == AggregateFunction.MIN, new ValueSet(this, group, index, call.collation()));
             }
             Accumulator plain = Accumulator.invertible(call, inputTypes);
-            return call.distinct() ? new DistinctValues(plain, new ValueSet(this, group, index)) : plain;
+            return call.distinct()
+                    ? new DistinctValues(plain, new ValueSet(this, group, index, call.collation()))
+                    : plain;
         }
     }
 

@@ -3,6 +3,7 @@ package dev.lockstep.operators.internal.aggregate;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.operators.internal.block.Block;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import dev.lockstep.transaction.internal.kv.Entry;
 import dev.lockstep.transaction.internal.kv.KeyRange;
 import java.util.Iterator;
@@ -17,8 +18,10 @@ final class ValueSet {
     private final Group.Shape shape;
     private final byte[] group;
     private final int call;
+    private final TextOrder order;
 
-    ValueSet(Group.Shape shape, byte[] group, int call) {
+    ValueSet(Group.Shape shape, byte[] group, int call, TextOrder order) {
+        this.order = order;
         this.shape = shape;
         this.group = group;
         this.call = call;
@@ -26,7 +29,7 @@ final class ValueSet {
 
     Step add(Block values, int row, long weight) {
         shape.keys.putLong(call);
-        values.writeKey(row, shape.keys);
+        values.writeKey(row, shape.keys, order);
         byte[] key = shape.keys.finish();
         values.writeCell(row, shape.cells);
         Variants variants = shape.state.loadOrCreate(group, key, Variants::read, Variants::new);

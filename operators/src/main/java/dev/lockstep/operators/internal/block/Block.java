@@ -5,6 +5,7 @@ import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Layout;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -146,4 +147,13 @@ public abstract sealed class Block permits LongBlock, DoubleBlock, DecimalBlock,
     abstract void writeValue(int row, RowWriter out);
 
     abstract void writeValueKey(int row, KeyWriter out);
+
+    /** The key of a value under a collation. */
+    public final void writeKey(int row, KeyWriter out, TextOrder order) {
+        if (order.isCodePoint() || isNull(row)) {
+            writeKey(row, out);
+        } else {
+            out.putBytes(order.key(layout(), get(row)));
+        }
+    }
 }

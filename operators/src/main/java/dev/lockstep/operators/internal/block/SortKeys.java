@@ -2,6 +2,7 @@ package dev.lockstep.operators.internal.block;
 
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.KeyWriter;
+import dev.lockstep.operators.internal.collation.TextOrder;
 
 /** Writes keys whose unsigned byte order is that of an ORDER BY. None is a prefix of another. Not thread-safe. */
 public final class SortKeys {
@@ -12,12 +13,12 @@ public final class SortKeys {
     private final KeyWriter values = new KeyWriter();
     private final ByteSink out = new ByteSink();
 
-    public void put(Block column, int row, boolean descending, boolean nullsFirst) {
+    public void put(Block column, int row, boolean descending, boolean nullsFirst, TextOrder order) {
         if (column.isNull(row)) {
             out.putByte(nullsFirst ? NULL_FIRST : NULL_LAST);
             return;
         }
-        column.writeKey(row, values);
+        column.writeKey(row, values, order);
         byte[] key = values.finish();
         for (int i = 0; descending && i < key.length; i++) {
             key[i] = (byte) ~key[i];

@@ -63,8 +63,10 @@ public final class DateParts {
         return Temporals.checkDate(day().toEpochDay());
     }
 
-    public long timestamp() {
-        return (Long) Type.timestamp(Kind.TIMESTAMPTZ, digits).fit(Timestamps.of(day(), timeInUtc()));
+    public long timestamp(Zone session) {
+        long written = Timestamps.of(day(), timeInUtc());
+        boolean hasZone = values.containsKey(Part.ZONE_HOUR) || values.containsKey(Part.ZONE_MINUTE);
+        return (Long) Type.timestamp(Kind.TIMESTAMPTZ, digits).fit(hasZone ? written : session.toInstant(written));
     }
 
     private LocalDate day() {

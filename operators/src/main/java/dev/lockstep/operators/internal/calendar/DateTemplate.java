@@ -2,7 +2,6 @@ package dev.lockstep.operators.internal.calendar;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.operators.internal.text.Texts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -54,7 +53,7 @@ public final class DateTemplate {
             if (item.group("keyword") != null) {
                 String prefix = Objects.toString(item.group("prefix"), "").toUpperCase(Locale.ROOT);
                 items.add(new Keyword(
-                        Texts.upper(item.group("keyword")),
+                        item.group("keyword").toUpperCase(Locale.ROOT),
                         item.group("keyword"),
                         prefix,
                         Objects.toString(item.group("suffix"), "").replace("SP", "")));

@@ -5,10 +5,12 @@ import static dev.lockstep.format.internal.type.Temporals.MICROS_PER_SECOND;
 import dev.lockstep.format.internal.type.Interval;
 import dev.lockstep.format.internal.type.Numerics;
 import dev.lockstep.format.internal.type.Temporals;
+import dev.lockstep.operators.internal.collation.TextCase;
 import dev.lockstep.operators.internal.text.Ordinals;
-import dev.lockstep.operators.internal.text.Texts;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -25,18 +27,24 @@ public final class DateWriter {
     private final int month;
     private final int day;
     private final long micros;
-    private final String zone;
+    /** The zone in which the instant is shown, if the value has one. */
+    private final Optional<Zone> zone;
 
-    private DateWriter(@Nullable LocalDate date, int year, int month, int day, long micros, String zone) {
+    private final long instant;
+
+    private DateWriter(
+            @Nullable LocalDate date, int year, int month, int day, long micros, Optional<Zone> zone, long instant) {
         this.date = date;
         this.year = year;
         this.month = month;
         this.day = day;
         this.micros = micros;
         this.zone = zone;
+        this.instant = instant;
     }
 
-    public static String write(long timestamp, boolean zoned, DateTemplate template) {
+    public static String write(long value, Optional<Zone> zone, DateTemplate template) {
+        long timestamp = zone.isPresent() ? zone.get().toLocalUnchecked(value) : value;
         LocalDate date = Timestamps.date(timestamp);
         int year = (int) Math.abs(Extraction.ofDate(Field.YEAR, date));
         return new DateWriter(
@@ -45,12 +53,14 @@ public final class DateWriter {
                         date.getMonthValue(),
                         date.getDayOfMonth(),
                         Timestamps.timeOfDay(timestamp),
-                        zoned ? "UTC" : "")
+                        zone,
+                        value)
                 .write(template);
     }
 
     public static String write(Interval span, DateTemplate template) {
-        return new DateWriter(null, span.months() / 12, span.months() % 12, span.days(), span.micros(), "")
+        return new DateWriter(
+                        null, span.months() / 12, span.months() % 12, span.days(), span.micros(), Optional.empty(), 0)
                 .write(template);
     }
 
@@ -117,12 +127,19 @@ public final class DateWriter {
             case "IDDD" -> number(key, 7 * (week - 1) + weekday, 3);
             case "IW" -> number(key, week, 2);
             case "J" -> number(key, Extraction.ofDate(Field.JULIAN, known), 0);
-            case "TZ" -> cased(key, zone);
-            case "TZH" -> "+00";
-            case "TZM" -> "00";
-            case "OF" -> key.isPadded() ? "+00" : "+0";
+            case "TZ" ->
+                cased(key, zone.map(shown -> shown.abbreviation(instant)).orElse(""));
+            case "TZH" -> offset().replaceFirst(":.*", "");
+            case "TZM" -> offset().replaceFirst(".*:", "");
+            case "OF" -> offset().replaceFirst(":00$", "").replaceFirst("(?<=[+-])0", key.isPadded() ? "0" : "");
             default -> year(key, Math.abs(Extraction.ofDate(Field.ISOYEAR, known)));
         };
+    }
+
+    /** In hours and minutes. */
+    private String offset() {
+        return Zone.offsetText(zone.map(shown -> shown.secondsEast(instant)).orElse(0L), true)
+                .replaceFirst("(:.*):.*", "$1");
     }
 
     /** As many digits as the keyword has letters, but all from four on. */
@@ -163,6 +180,8 @@ public final class DateWriter {
         if (key.written().equals(key.name())) {
             return capitals;
         }
-        return Character.isUpperCase(key.written().charAt(0)) ? Texts.capitalize(capitals) : Texts.lower(capitals);
+        return Character.isUpperCase(key.written().charAt(0))
+                ? TextCase.UNICODE.letters().capitalize(capitals)
+                : capitals.toLowerCase(Locale.ROOT);
     }
 }

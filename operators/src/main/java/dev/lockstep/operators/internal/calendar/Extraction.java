@@ -30,6 +30,17 @@ public final class Extraction {
         return ofDate(field, Temporals.dateOf(timestamp));
     }
 
+    /** A field of an instant, as the clocks of a zone show it. */
+    public static BigDecimal ofInstant(Field field, long instant, Zone zone) {
+        return switch (field) {
+            case EPOCH -> ofTimestamp(field, instant);
+            case TIMEZONE -> BigDecimal.valueOf(zone.secondsEast(instant));
+            case TIMEZONE_HOUR -> BigDecimal.valueOf(zone.secondsEast(instant) / 3600);
+            case TIMEZONE_MINUTE -> BigDecimal.valueOf(zone.secondsEast(instant) / 60 % 60);
+            default -> ofTimestamp(field, zone.toLocalUnchecked(instant));
+        };
+    }
+
     public static BigDecimal ofDate(Field field, long day) {
         return BigDecimal.valueOf(ofDate(field, LocalDate.ofEpochDay(day)));
     }
@@ -50,7 +61,7 @@ public final class Extraction {
             case DOW -> date.getDayOfWeek().getValue() % 7;
             case ISODOW -> date.getDayOfWeek().getValue();
             case DOY -> date.getDayOfYear();
-            case MICROSECOND, MILLISECOND, SECOND, MINUTE, HOUR, TIMEZONE -> 0;
+            case MICROSECOND, MILLISECOND, SECOND, MINUTE, HOUR, TIMEZONE, TIMEZONE_HOUR, TIMEZONE_MINUTE -> 0;
         };
     }
 

@@ -29,14 +29,18 @@ public enum Field {
     DOW,
     ISODOW,
     DOY,
-    TIMEZONE;
+    TIMEZONE,
+    TIMEZONE_HOUR,
+    TIMEZONE_MINUTE;
 
     public static Field named(String name) {
         String word = name.toLowerCase(Locale.ROOT);
         return switch (word) {
             case "quarter", "qtr" -> QUARTER;
             case "julian", "jd", "j" -> JULIAN;
-            case "timezone", "timezone_hour", "timezone_h", "timezone_minute", "timezone_m" -> TIMEZONE;
+            case "timezone" -> TIMEZONE;
+            case "timezone_hour", "timezone_h" -> TIMEZONE_HOUR;
+            case "timezone_minute", "timezone_m" -> TIMEZONE_MINUTE;
             case "epoch", "isoyear", "dow", "isodow", "doy" -> valueOf(word.toUpperCase(Locale.ROOT));
             default ->
                 IntervalUnit.spelled(word)
@@ -52,7 +56,7 @@ public enum Field {
         if (kind == Kind.INTERVAL) {
             fields.remove(WEEK);
         } else if (kind != Kind.TIME) {
-            fields.addAll(EnumSet.range(JULIAN, kind == Kind.TIMESTAMPTZ ? TIMEZONE : DOY));
+            fields.addAll(EnumSet.range(JULIAN, kind == Kind.TIMESTAMPTZ ? TIMEZONE_MINUTE : DOY));
         }
         return fields;
     }
@@ -84,7 +88,7 @@ public enum Field {
             case DECADE -> 120;
             case CENTURY -> 1200;
             case MILLENNIUM -> 12_000;
-            case DAY, WEEK, EPOCH, JULIAN, ISOYEAR, DOW, ISODOW, DOY, TIMEZONE ->
+            case DAY, WEEK, EPOCH, JULIAN, ISOYEAR, DOW, ISODOW, DOY, TIMEZONE, TIMEZONE_HOUR, TIMEZONE_MINUTE ->
                 throw new IllegalStateException(this + " has no length");
         };
     }

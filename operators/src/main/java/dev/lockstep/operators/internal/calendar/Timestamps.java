@@ -13,7 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
-/** Builds timestamps and computes with them. Each is in microseconds since 1970, and each day has 24 hours. */
+/** Builds timestamps and computes with them. Each is in microseconds since 1970, and without a zone each day has 24 hours. */
 public final class Timestamps {
     static final long MICROS_PER_MINUTE = 60 * MICROS_PER_SECOND;
     static final long MICROS_PER_HOUR = 60 * MICROS_PER_MINUTE;
@@ -30,6 +30,21 @@ public final class Timestamps {
                 span.months() == 0 ? timestamp : of(date(timestamp).plusMonths(span.months()), timeOfDay(timestamp));
         return plusMicros(
                 plusMicros(Temporals.midnight(Temporals.dateOf(moved) + span.days()), timeOfDay(moved)), span.micros());
+    }
+
+    /** Months and days move the clocks of a zone, so a day may have 23 hours or 25. */
+    public static long plus(long instant, Interval span, Zone zone) {
+        if (zone.showsUtc()) {
+            return plus(instant, span);
+        }
+        long moved = instant;
+        if (span.months() != 0) {
+            moved = zone.toInstant(plus(zone.toLocal(moved), new Interval(span.months(), 0, 0)));
+        }
+        if (span.days() != 0) {
+            moved = zone.toInstant(plus(zone.toLocal(moved), new Interval(0, span.days(), 0)));
+        }
+        return plusMicros(moved, span.micros());
     }
 
     public static long plusMicros(long timestamp, long micros) {
@@ -52,13 +67,15 @@ public final class Timestamps {
     }
 
     /** The difference field by field. A month that is borrowed has the length of the earlier one. */
-    public static Interval age(long later, long earlier) {
+    public static Interval age(long later, long earlier, Zone zone) {
         if (!Temporals.isFinite(later) || !Temporals.isFinite(earlier)) {
             throw Kind.TIMESTAMP.outOfRange();
         }
-        LocalDate from = date(Math.min(later, earlier));
-        LocalDate to = date(Math.max(later, earlier));
-        long micros = timeOfDay(Math.max(later, earlier)) - timeOfDay(Math.min(later, earlier));
+        long start = zone.toLocalUnchecked(Math.min(later, earlier));
+        long end = zone.toLocalUnchecked(Math.max(later, earlier));
+        LocalDate from = date(start);
+        LocalDate to = date(end);
+        long micros = timeOfDay(end) - timeOfDay(start);
         int days = to.getDayOfMonth() - from.getDayOfMonth() - (micros < 0 ? 1 : 0);
         int months =
                 12 * (to.getYear() - from.getYear()) + to.getMonthValue() - from.getMonthValue() - (days < 0 ? 1 : 0);

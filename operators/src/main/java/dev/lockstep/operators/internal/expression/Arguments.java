@@ -7,6 +7,9 @@ import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Interval;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.block.Block;
+import dev.lockstep.operators.internal.calendar.Zone;
+import dev.lockstep.operators.internal.calendar.ZonedText;
+import dev.lockstep.operators.internal.collation.Letters;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -15,11 +18,13 @@ import org.jspecify.annotations.Nullable;
 final class Arguments {
     private final List<Type> types;
     private final Block[] blocks;
+    private final CallLocale locale;
     private final @Nullable Object[] parsedFrom;
     private final @Nullable Object[] parsed;
     private int row;
 
-    Arguments(List<Type> types, Block[] blocks) {
+    Arguments(List<Type> types, Block[] blocks, CallLocale locale) {
+        this.locale = locale;
         this.types = types;
         this.blocks = blocks;
         parsedFrom = new Object[blocks.length];
@@ -29,6 +34,19 @@ final class Arguments {
     Arguments at(int newRow) {
         row = newRow;
         return this;
+    }
+
+    CallLocale locale() {
+        return locale;
+    }
+
+    /** The session's, in which a timestamptz is seen. Any other value has none to be moved by. */
+    Zone zoneOf(int index) {
+        return ZonedText.dependsOnZone(type(index)) ? locale.zone() : Zone.UTC;
+    }
+
+    Letters letters() {
+        return locale.casing().letters();
     }
 
     int count() {

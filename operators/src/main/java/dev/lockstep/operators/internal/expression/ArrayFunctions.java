@@ -10,8 +10,8 @@ import static dev.lockstep.operators.internal.expression.Form.TEXT_ARRAY;
 import static dev.lockstep.operators.internal.expression.Signature.define;
 
 import dev.lockstep.format.internal.type.ArrayValues;
-import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.calendar.ZonedText;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -76,11 +76,13 @@ final class ArrayFunctions {
                         .total(),
                 define("array_to_string", ANYARRAY, TEXT)
                         .returns(TEXT, ArrayFunctions::join)
+                        .printing()
                         .total(),
                 define("array_to_string", ANYARRAY, TEXT, TEXT)
                         .returns(
                                 TEXT.orNull(),
                                 in -> in.isNull(0) || in.isNull(1) ? Optional.empty() : Optional.of(join(in)))
+                        .printing()
                         .seeingNulls()
                         .total(),
                 define("string_to_array", TEXT, TEXT)
@@ -150,7 +152,7 @@ final class ArrayFunctions {
         StringJoiner text = new StringJoiner(in.text(1));
         for (Object element : in.elements(0)) {
             if (element != null) {
-                text.add(TextForm.print(in.type(0).element(), element));
+                text.add(ZonedText.print(in.type(0).element(), element, in.zoneOf(0)));
             } else if (hasTextForNull(in)) {
                 text.add(in.text(2));
             }

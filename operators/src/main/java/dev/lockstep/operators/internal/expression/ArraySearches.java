@@ -57,7 +57,9 @@ final class ArraySearches {
         all.add(define("array_position", ANYCOMPATIBLEARRAY, ANYCOMPATIBLE, INTEGER)
                 .returns(INTEGER.orNull(), ArraySearches::placeFrom)
                 .seeingNulls());
-        return all;
+        return all.stream()
+                .map(search -> search.needing(CallLocale.Need.EXACTNESS))
+                .toList();
     }
 
     /** For each element of one array, whether another has it. A null is never found. */

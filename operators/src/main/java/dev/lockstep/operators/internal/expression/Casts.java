@@ -10,12 +10,15 @@ import dev.lockstep.format.internal.type.Floats;
 import dev.lockstep.format.internal.type.Interval;
 import dev.lockstep.format.internal.type.Jsonb;
 import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Layout;
 import dev.lockstep.format.internal.type.Numerics;
 import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.block.Block;
 import dev.lockstep.operators.internal.block.DecimalBlock;
+import dev.lockstep.operators.internal.calendar.Zone;
+import dev.lockstep.operators.internal.calendar.ZonedText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
@@ -86,7 +89,7 @@ public final class Casts {
     private Casts() {}
 
     public static boolean exists(Type from, Type to) {
-        return from.plain().equals(to.plain()) || conversion(from, to) != null;
+        return from.plain().equals(to.plain()) || conversion(from, to, Zone.UTC) != null;
     }
 
     /** Whether a value that is not null can become null, as an infinite timestamp does when it is cast to a time. */
@@ -94,15 +97,19 @@ public final class Casts {
         return TIMESTAMPS.contains(from.kind()) && to.kind() == Kind.TIME;
     }
 
+    public static boolean dependsOnZone(Type from, Type to) {
+        return ZonedText.dependsOnZone(from) != ZonedText.dependsOnZone(to);
+    }
+
     static boolean canFail(Expression operand, Type to) {
-        Conversion conversion = conversion(operand.type(), to);
+        Conversion conversion = conversion(operand.type(), to, Zone.UTC);
         Kind fitted = to.scalar().kind();
         return (conversion != null && conversion.canFail())
                 || ((fitted == Kind.NUMERIC || fitted == Kind.INTERVAL) && to.precision() != Type.UNLIMITED);
     }
 
-    static Block apply(Block values, Type from, Type to, int size) {
-        Conversion conversion = conversion(from, to);
+    static Block apply(Block values, Type from, Type to, Zone zone, int size) {
+        Conversion conversion = conversion(from, to, zone);
         Block converted =
                 conversion == null ? values : conversion.loop().apply(new Block[] {values}, to.layout(), size);
         return to.precision() == Type.UNLIMITED
@@ -113,19 +120,21 @@ public final class Casts {
     private record Conversion(Loop loop, boolean canFail) {}
 
     /** Null if none is needed, or there is none. Any type converts from and to strings through its text form. */
-    private static @Nullable Conversion conversion(Type from, Type to) {
+    private static @Nullable Conversion conversion(Type from, Type to, Zone zone) {
         Type plain = to.plain();
         Conversion listed = BY_KINDS.get(List.of(from.kind(), to.kind()));
         if (listed != null || from.plain().equals(plain) || from.kind() == Kind.OTHER || to.kind() == Kind.OTHER) {
-            return listed;
+            return listed == null || zone.showsUtc() || !dependsOnZone(from, to) ? listed : zoned(listed, from, zone);
         } else if (to.kind().isString()) {
             return new Conversion(
-                    Loop.ofValue(value -> TextForm.format(from, value).getBytes(UTF_8)), false);
+                    Loop.ofValue(value -> ZonedText.format(from, value, zone).getBytes(UTF_8)), false);
         } else if (from.kind().isString()) {
-            return new Conversion(Loop.ofValue(text -> TextForm.parse(plain, new String((byte[]) text, UTF_8))), true);
+            return new Conversion(
+                    Loop.ofValue(text -> ZonedText.parse(plain, new String((byte[]) text, UTF_8), () -> zone)), true);
         }
-        Conversion each =
-                from.kind() == Kind.ARRAY && to.kind() == Kind.ARRAY ? conversion(from.element(), to.element()) : null;
+        Conversion each = from.kind() == Kind.ARRAY && to.kind() == Kind.ARRAY
+                ? conversion(from.element(), to.element(), zone)
+                : null;
         return each == null
                 ? null
                 : new Conversion(
@@ -134,6 +143,20 @@ public final class Casts {
                                 to.element(),
                                 element -> convert(element, from.element(), to.element(), each))),
                         each.canFail());
+    }
+
+    /** An instant is converted by way of what the clocks show. */
+    private static Conversion zoned(Conversion inUtc, Type from, Zone zone) {
+        boolean fromInstant = ZonedText.dependsOnZone(from);
+        Loop first = fromInstant ? Loop.ofLong(zone::toLocalUnchecked) : inUtc.loop();
+        Loop second = fromInstant ? inUtc.loop() : Loop.ofLong(zone::toInstantUnchecked);
+        return new Conversion(
+                (in, out, size) -> {
+                    Block local = first.apply(in, Layout.LONG, size);
+                    out.inheritGaps(local, size);
+                    second.fill(new Block[] {local}, out, size);
+                },
+                inUtc.canFail());
     }
 
     private static @Nullable Object convert(Object value, Type from, Type to, Conversion conversion) {

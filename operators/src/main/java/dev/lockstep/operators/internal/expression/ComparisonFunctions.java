@@ -1,17 +1,21 @@
 package dev.lockstep.operators.internal.expression;
 
 import dev.lockstep.format.internal.row.KeyWriter;
+import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Characters;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Layout;
+import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.block.Block;
 import dev.lockstep.operators.internal.block.DecimalBlock;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import dev.lockstep.operators.internal.kernel.Comparison;
 import dev.lockstep.operators.internal.kernel.Kernels;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Comparisons and their kin for every type, and NOT. Each layout is reduced to longs that compare the same way. */
@@ -27,6 +31,14 @@ final class ComparisonFunctions {
                 all.add(Overload.total(comparison.symbol(), List.of(kind, kind), Kind.BOOLEAN, loop));
             }
         }
+        all.add(Signature.define(CollationKeys.OF_VALUE, Form.ANY)
+                .returns(Form.BYTEA, in -> in.locale().order().key(in.type(0).layout(), in.value(0)))
+                .total());
+        all.add(Signature.define(CollationKeys.OF_ELEMENTS, Form.ANYARRAY)
+                .returns(
+                        Form.converted(Type.arrayOf(Type.of(Kind.BYTEA)), (byte[] keys) -> keys),
+                        ComparisonFunctions::keysOfElements)
+                .total());
         all.add(extreme("greatest", 1));
         all.add(extreme("least", -1));
         all.add(countNulls("num_nulls", true));
@@ -34,12 +46,19 @@ final class ComparisonFunctions {
         return all;
     }
 
+    private static byte[] keysOfElements(Arguments in) {
+        return ArrayValues.map(
+                in.bytes(0),
+                Type.of(Kind.BYTEA),
+                element -> in.locale().order().key(in.type(0).element().layout(), element));
+    }
+
     /** Nulls are passed over, and the first of equal values wins. */
     private static Overload extreme(String name, int direction) {
-        Loop loop = Loop.rows((in, out, row) -> {
+        Function<CallLocale, Loop> loop = locale -> Loop.rows((in, out, row) -> {
             Block best = in[0];
             for (Block next : in) {
-                if (best.isNull(row) || (!next.isNull(row) && direction * sign(next, best, row) > 0)) {
+                if (best.isNull(row) || (!next.isNull(row) && direction * sign(next, best, row, locale.order()) > 0)) {
                     best = next;
                 }
             }
@@ -48,6 +67,7 @@ final class ComparisonFunctions {
         return Signature.define(name, Form.ANYCOMPATIBLE)
                 .variadic()
                 .loops(TypePattern.Open.ANYCOMPATIBLE, loop)
+                .needing(CallLocale.Need.ORDER)
                 .seeingNulls()
                 .total();
     }
@@ -73,6 +93,13 @@ final class ComparisonFunctions {
             signs[row] = result.isNull(row) ? 0 : sign(left, right, row);
         }
         Kernels.FASTEST.compare(comparison, signs, new long[size], size, truths);
+    }
+
+    private static int sign(Block left, Block right, int row, TextOrder order) {
+        return order.isCodePoint()
+                ? sign(left, right, row)
+                : Arrays.compareUnsigned(
+                        order.key(left.layout(), left.get(row)), order.key(right.layout(), right.get(row)));
     }
 
     private static int sign(Block left, Block right, int row) {

@@ -15,11 +15,13 @@ import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.operators.internal.calendar.Intervals;
 import dev.lockstep.operators.internal.calendar.Timestamps;
+import dev.lockstep.operators.internal.calendar.Zone;
+import dev.lockstep.operators.internal.calendar.ZonedText;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
-/** The operators on dates, times, timestamps and intervals. In UTC, both kinds of timestamp compute alike. */
+/** The operators on dates, times, timestamps and intervals.  */
 final class DateArithmetic {
     private DateArithmetic() {}
 
@@ -46,8 +48,8 @@ final class DateArithmetic {
                         .returns(INTERVAL, in -> Intervals.scale(in.interval(1), part -> part * in.real(0))),
                 define("/", INTERVAL, DOUBLE).returns(INTERVAL, in -> divide(in.interval(0), in.real(1))),
                 Overload.total("MIDNIGHT", List.of(Kind.DATE), Kind.TIMESTAMP, Loop.ofLong(DateArithmetic::midnight))));
-        all.addAll(shifts(DATE, TIMESTAMP, (date, span) -> Timestamps.plus(Temporals.midnight(date), span)));
-        all.addAll(shifts(TIME, TIME, (time, span) -> Timestamps.timeOfDay(time + span.microsOfLastDay())));
+        all.addAll(shifts(DATE, TIMESTAMP, (date, span, zone) -> Timestamps.plus(Temporals.midnight(date), span)));
+        all.addAll(shifts(TIME, TIME, (time, span, zone) -> Timestamps.timeOfDay(time + span.microsOfLastDay())));
         for (Form<Long> stamp : List.of(TIMESTAMP, TIMESTAMPTZ)) {
             all.addAll(shifts(stamp, stamp, Timestamps::plus));
             all.add(define("-", stamp, stamp).returns(INTERVAL, in -> Timestamps.minus(in.whole(0), in.whole(1))));
@@ -55,12 +57,41 @@ final class DateArithmetic {
         return all;
     }
 
-    private static List<Overload> shifts(Form<Long> moment, Form<Long> result, BiFunction<Long, Interval, Long> plus) {
-        return List.of(
-                define("+", moment, INTERVAL).returns(result, in -> plus.apply(in.whole(0), in.interval(1))),
-                define("+", INTERVAL, moment).returns(result, in -> plus.apply(in.whole(1), in.interval(0))),
-                define("-", moment, INTERVAL)
-                        .returns(result, in -> plus.apply(in.whole(0), Intervals.negate(in.interval(1)))));
+    @FunctionalInterface
+    private interface Shift {
+        long plus(long moment, Interval span, Zone zone);
+    }
+
+    private static List<Overload> shifts(Form<Long> moment, Form<Long> result, Shift shift) {
+        return Stream.of(
+                        define("+", moment, INTERVAL)
+                                .returns(result, in -> shift.plus(in.whole(0), in.interval(1), in.zoneOf(0))),
+                        define("+", INTERVAL, moment)
+                                .returns(result, in -> shift.plus(in.whole(1), in.interval(0), in.zoneOf(1))),
+                        define("-", moment, INTERVAL)
+                                .returns(
+                                        result,
+                                        in -> shift.plus(in.whole(0), Intervals.negate(in.interval(1)), in.zoneOf(0))))
+                .map(overload -> overload.needing(CallLocale.Need.ZONE, DateArithmetic::movesInstantByDays))
+                .toList();
+    }
+
+    /** Hours and minutes are the same in every zone. */
+    static boolean movesInstantByDays(List<Expression> operands) {
+        return operands.stream().map(Expression::type).anyMatch(ZonedText::dependsOnZone)
+                && operands.stream()
+                        .anyMatch(operand -> operand.type().kind() == Kind.INTERVAL && mayHaveDays(operand));
+    }
+
+    private static boolean mayHaveDays(Expression span) {
+        if (span instanceof Expression.Literal literal) {
+            return literal.value() instanceof byte[] value
+                    && (Interval.of(value).months() != 0 || Interval.of(value).days() != 0);
+        }
+        // A multiple of hours is hours.
+        return !(span instanceof Expression.Call call && call.function().name().equals("*"))
+                || call.operands().stream()
+                        .anyMatch(factor -> factor.type().kind() == Kind.INTERVAL && mayHaveDays(factor));
     }
 
     /** A date as it compares with timestamps. Unlike a cast, this puts a date too late for them just before infinity. */

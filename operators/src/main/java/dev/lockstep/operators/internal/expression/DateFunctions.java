@@ -63,7 +63,9 @@ final class DateFunctions {
             all.add(define("isfinite", stamp)
                     .returns(BOOLEAN, in -> Temporals.isFinite(in.whole(0)))
                     .total());
-            all.add(define("age", stamp, stamp).returns(INTERVAL, in -> Timestamps.age(in.whole(0), in.whole(1))));
+            all.add(define("age", stamp, stamp)
+                    .returns(INTERVAL, in -> Timestamps.age(in.whole(0), in.whole(1), in.zoneOf(0)))
+                    .needing(CallLocale.Need.ZONE, operands -> stamp.equals(TIMESTAMPTZ)));
             all.add(define("date_bin", INTERVAL, stamp, stamp)
                     .returns(stamp, in -> Timestamps.bin(in.interval(0), in.whole(1), in.whole(2))));
         }
@@ -72,7 +74,8 @@ final class DateFunctions {
                 for (Form<?> otherEnd : List.of(start, INTERVAL)) {
                     all.add(define("overlaps", start, end, start, otherEnd)
                             .returns(BOOLEAN.orNull(), in -> Timestamps.overlap(knownEnds(in, 0), knownEnds(in, 2)))
-                            .seeingNulls());
+                            .seeingNulls()
+                            .needing(CallLocale.Need.ZONE, DateArithmetic::movesInstantByDays));
                 }
             }
         }
@@ -114,7 +117,7 @@ final class DateFunctions {
                     in.type(start).kind() == Kind.TIME
                             ? Timestamps.timeOfDay(
                                     in.whole(start) + in.interval(end).microsOfLastDay())
-                            : Timestamps.plus(in.whole(start), in.interval(end)));
+                            : Timestamps.plus(in.whole(start), in.interval(end), in.zoneOf(start)));
         }
         return ends;
     }

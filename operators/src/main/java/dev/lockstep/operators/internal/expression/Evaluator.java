@@ -43,7 +43,7 @@ public final class Evaluator {
         if (expression instanceof Expression.Call call) {
             return call.function().apply(call.operands(), operands, size);
         } else if (expression instanceof Expression.Cast cast) {
-            return Casts.apply(operands[0], cast.operand().type(), cast.type(), size);
+            return Casts.apply(operands[0], cast.operand().type(), cast.type(), cast.zone(), size);
         } else if (expression instanceof Expression.IsNull) {
             return isNull(operands[0]);
         } else if (expression instanceof Expression.Same) {

@@ -4,6 +4,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.calendar.Zone;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
@@ -137,7 +138,17 @@ public sealed interface Expression {
     }
 
     /** A conversion that {@link Casts} has, followed by the type's modifiers. */
-    record Cast(Expression operand, Type type) implements Expression {
+    record Cast(Expression operand, Type type, Zone zone) implements Expression {
+        public Cast(Expression operand, Type type) {
+            this(operand, type, Zone.UTC);
+        }
+
+        /** A plan's fingerprint holds this text, so UTC adds nothing to it. */
+        @Override
+        public String toString() {
+            return "Cast[operand=" + operand + ", type=" + type + (zone.equals(Zone.UTC) ? "" : ", zone=" + zone) + "]";
+        }
+
         public Cast {
             if (!Casts.exists(operand.type(), type)) {
                 throw new IllegalArgumentException("no cast from " + operand.type() + " to " + type);
@@ -151,7 +162,7 @@ public sealed interface Expression {
 
         @Override
         public Expression withOperands(List<Expression> newOperands) {
-            return new Cast(newOperands.get(0), type);
+            return new Cast(newOperands.get(0), type, zone);
         }
 
         @Override

@@ -49,6 +49,9 @@ record ExpressionText(List<String> columnNames) {
         } else if (name.equals("[]")) {
             return nested(call.operands().get(0))
                     + call.operands().stream().skip(1).map(this::of).collect(Collectors.joining(":", "[", "]"));
+        } else if (name.startsWith(CollationKeys.OF_VALUE)) {
+            return nested(call.operands().get(0)) + " COLLATE \""
+                    + call.function().locale().order().name() + "\"";
         } else if (!isOperator(call)) {
             return name + arguments(call);
         }

@@ -7,6 +7,7 @@ import static dev.lockstep.operators.internal.expression.Form.TEXT;
 import static dev.lockstep.operators.internal.expression.Form.TIMESTAMP;
 import static dev.lockstep.operators.internal.expression.Form.TIMESTAMPTZ;
 import static dev.lockstep.operators.internal.expression.Signature.define;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Temporals;
@@ -14,6 +15,7 @@ import dev.lockstep.operators.internal.calendar.Extraction;
 import dev.lockstep.operators.internal.calendar.Field;
 import dev.lockstep.operators.internal.calendar.Timestamps;
 import dev.lockstep.operators.internal.calendar.Truncation;
+import dev.lockstep.operators.internal.calendar.ZonedText;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,19 +37,26 @@ final class FieldFunctions {
             all.add(define("extract", TEXT, source)
                     .returns(NUMERIC.orNull(), in -> extract(exact.apply(in), kind, in))
                     .checking(exact, 0)
+                    .needing(CallLocale.Need.ZONE, FieldFunctions::readsClocks)
                     .total());
             // To date_part, a date is its midnight.
             Function<Arguments, Field> rough = field(kind == Kind.DATE ? Kind.TIMESTAMP : kind, any -> true);
             all.add(define("date_part", TEXT, source)
                     .returns(DOUBLE.orNull(), in -> part(rough.apply(in), kind, in))
                     .checking(rough, 0)
+                    .needing(CallLocale.Need.ZONE, FieldFunctions::readsClocks)
                     .total());
         }
         Function<Arguments, Field> unit = field(Kind.TIMESTAMP, Field::isUnit);
         Function<Arguments, Field> unitOfSpan = field(Kind.INTERVAL, Field::isUnit);
         for (Form<Long> stamp : List.of(TIMESTAMP, TIMESTAMPTZ)) {
             all.add(define("date_trunc", TEXT, stamp)
-                    .returns(stamp, in -> Truncation.of(unit.apply(in), in.whole(1)))
+                    .returns(
+                            stamp,
+                            in -> in.zoneOf(1).showsUtc()
+                                    ? Truncation.of(unit.apply(in), in.whole(1))
+                                    : Truncation.of(unit.apply(in), in.whole(1), in.zoneOf(1)))
+                    .needing(CallLocale.Need.ZONE, FieldFunctions::readsClocks)
                     .checking(unit, 0));
         }
         all.add(define("date_trunc", TEXT, TIMESTAMPTZ, TEXT)
@@ -59,6 +68,13 @@ final class FieldFunctions {
                 .checking(unitOfSpan, 0)
                 .total());
         return all;
+    }
+
+    private static boolean readsClocks(List<Expression> operands) {
+        boolean isEpoch = operands.get(0) instanceof Expression.Literal name
+                && name.value() instanceof byte[] text
+                && new String(text, UTF_8).equalsIgnoreCase("epoch");
+        return ZonedText.dependsOnZone(operands.get(1).type()) && !isEpoch;
     }
 
     private static Function<Arguments, Field> field(Kind kind, Predicate<Field> isUsable) {
@@ -85,12 +101,15 @@ final class FieldFunctions {
         } else if (kind == Kind.DATE) {
             return Optional.of(Extraction.ofDate(field, moment));
         }
-        BigDecimal value = Extraction.ofTimestamp(field, moment);
+        BigDecimal value = Extraction.ofInstant(field, moment, in.zoneOf(1));
         return Optional.of(
                 field == Field.JULIAN
                         ? Decimals.add(
                                 value,
-                                Decimals.divide(BigDecimal.valueOf(Timestamps.timeOfDay(moment)), MICROS_PER_DAY))
+                                Decimals.divide(
+                                        BigDecimal.valueOf(Timestamps.timeOfDay(
+                                                in.zoneOf(1).toLocalUnchecked(moment))),
+                                        MICROS_PER_DAY))
                         : value);
     }
 

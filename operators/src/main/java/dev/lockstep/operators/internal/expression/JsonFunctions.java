@@ -13,6 +13,8 @@ import static dev.lockstep.operators.internal.expression.Signature.define;
 import dev.lockstep.format.internal.type.Json;
 import dev.lockstep.format.internal.type.Jsonb;
 import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.calendar.ZonedText;
 import dev.lockstep.operators.internal.document.Notation;
 import dev.lockstep.operators.internal.document.Respelling;
 import java.util.ArrayList;
@@ -21,6 +23,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The functions and operators that json and jsonb both have. */
 final class JsonFunctions {
@@ -38,10 +41,15 @@ final class JsonFunctions {
         List<Overload> all = new ArrayList<>();
         for (Notation notation : Notation.values()) {
             JsonFunctions family = new JsonFunctions(notation);
-            Stream.of(family.readers(), family.builders(), family.sets()).forEach(all::addAll);
+            Stream.of(
+                            family.readers(),
+                            family.builders().stream().map(Overload::printing).toList(),
+                            family.sets())
+                    .forEach(all::addAll);
         }
         all.add(define("array_to_json", ANYARRAY)
-                .returns(JSON, in -> Json.of(in.type(0), in.value(0)))
+                .returns(JSON, in -> Json.of(spelledType(in, 0), spelled(in, 0)))
+                .printing()
                 .total());
         return all;
     }
@@ -108,7 +116,15 @@ final class JsonFunctions {
     }
 
     private byte[] argument(Arguments in, int index) {
-        return notation.of(in.type(index), in.valueOrNull(index));
+        return notation.of(spelledType(in, index), spelled(in, index));
+    }
+
+    private static Type spelledType(Arguments in, int index) {
+        return ZonedText.spelledType(in.type(index));
+    }
+
+    private static @Nullable Object spelled(Arguments in, int index) {
+        return in.isNull(index) ? null : ZonedText.spelled(in.type(index), in.value(index), in.zoneOf(index), true);
     }
 
     private byte[] buildArray(Arguments in) {
@@ -126,7 +142,7 @@ final class JsonFunctions {
         List<byte[]> keys = new ArrayList<>();
         List<byte[]> values = new ArrayList<>();
         for (int i = 0; i < in.count(); i += 2) {
-            keys.add(Json.key(in.type(i), in.valueOrNull(i)));
+            keys.add(Json.key(spelledType(in, i), spelled(in, i)));
             values.add(argument(in, i + 1));
         }
         return notation.object(keys, values);

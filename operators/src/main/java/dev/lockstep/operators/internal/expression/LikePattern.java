@@ -1,8 +1,15 @@
 package dev.lockstep.operators.internal.expression;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.row.ByteKey;
 import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.operators.internal.collation.Letters;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 
 /** LIKE on UTF-8 bytes. Only the last {@code %} is ever retried, so no pattern takes exponential time. */
 final class LikePattern {
@@ -10,7 +17,29 @@ final class LikePattern {
 
     private LikePattern() {}
 
-    static boolean matches(byte[] text, byte[] pattern) {
+    /** Under an order that calls different characters equal, each is first replaced by the first such one in the pattern. */
+    static boolean matches(byte[] text, byte[] pattern, TextOrder order) {
+        if (order.isCodePoint()) {
+            return matches(text, pattern);
+        }
+        Map<ByteKey, Integer> firsts = new HashMap<>();
+        StringBuilder folded = new StringBuilder();
+        boolean escaped = false;
+        for (int character : new String(pattern, UTF_8).codePoints().toArray()) {
+            if (escaped || (character != '%' && character != '_' && character != ESCAPE)) {
+                folded.append(escaped ? "" : "\\")
+                        .appendCodePoint(firsts.computeIfAbsent(order.weightOf(character), unused -> character));
+            } else {
+                folded.appendCodePoint(character);
+            }
+            escaped = !escaped && character == ESCAPE;
+        }
+        String subject = Letters.map(
+                new String(text, UTF_8), character -> firsts.getOrDefault(order.weightOf(character), character));
+        return matches(subject.getBytes(UTF_8), folded.toString().getBytes(UTF_8));
+    }
+
+    private static boolean matches(byte[] text, byte[] pattern) {
         int t = 0;
         int p = 0;
         int retryText = 0;

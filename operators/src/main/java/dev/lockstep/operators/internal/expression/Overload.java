@@ -6,12 +6,17 @@ import dev.lockstep.format.internal.type.Layout;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.block.Batch;
 import dev.lockstep.operators.internal.block.Block;
+import dev.lockstep.operators.internal.calendar.ZonedText;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One entry in the table of functions: its signature and result, what a planner may assume of it, and its loop. */
 public final class Overload {
@@ -21,7 +26,9 @@ public final class Overload {
     private final boolean strict;
     private final Predicate<List<Expression>> canFail;
     private final List<Check> checks;
-    private final Function<List<Type>, Loop> loop;
+    private final Map<CallLocale.Need, Predicate<List<Expression>>> needs;
+    private final CallLocale locale;
+    private final BiFunction<List<Type>, CallLocale, Loop> loop;
 
     /** Fails for arguments at these indexes that are wrong whatever the others are. It reads no others. */
     private record Check(List<Integer> indexes, Function<Arguments, ?> test) {
@@ -38,7 +45,7 @@ public final class Overload {
                 }
             }
             try {
-                Object unused = test.apply(new Arguments(typesOf(operands), blocks));
+                Object unused = test.apply(new Arguments(typesOf(operands), blocks, CallLocale.NEUTRAL));
                 return Optional.empty();
             } catch (LockstepException fault) {
                 return Optional.of(fault);
@@ -46,8 +53,9 @@ public final class Overload {
         }
     }
 
-    Overload(Signature signature, TypePattern result, boolean givesNull, Function<List<Type>, Loop> loop) {
-        this(signature, result, givesNull, true, operands -> true, List.of(), loop);
+    Overload(
+            Signature signature, TypePattern result, boolean givesNull, BiFunction<List<Type>, CallLocale, Loop> loop) {
+        this(signature, result, givesNull, true, operands -> true, List.of(), Map.of(), CallLocale.NEUTRAL, loop);
     }
 
     private Overload(
@@ -57,13 +65,17 @@ public final class Overload {
             boolean strict,
             Predicate<List<Expression>> canFail,
             List<Check> checks,
-            Function<List<Type>, Loop> loop) {
+            Map<CallLocale.Need, Predicate<List<Expression>>> needs,
+            CallLocale locale,
+            BiFunction<List<Type>, CallLocale, Loop> loop) {
         this.signature = signature;
         this.result = result;
         this.givesNull = givesNull;
         this.strict = strict;
         this.canFail = canFail;
         this.checks = checks;
+        this.needs = needs;
+        this.locale = locale;
         this.loop = loop;
     }
 
@@ -74,7 +86,7 @@ public final class Overload {
 
     /** A function that raises an error for some arguments. */
     static Overload partial(String name, List<Kind> parameters, Kind result, Loop loop) {
-        return Signature.define(name, parameters).loops(TypePattern.of(result), loop);
+        return Signature.define(name, parameters).loops(TypePattern.of(result), locale -> loop);
     }
 
     /** The same function, which never fails once its {@linkplain #checking check} has passed. */
@@ -83,25 +95,56 @@ public final class Overload {
     }
 
     Overload totalIf(Predicate<List<Expression>> safe) {
-        return new Overload(signature, result, givesNull, strict, safe.negate(), checks, loop);
+        return new Overload(signature, result, givesNull, strict, safe.negate(), checks, needs, locale, loop);
     }
 
     /** The same function, called for null arguments too. */
     Overload seeingNulls() {
-        return new Overload(signature, result, givesNull, false, canFail, checks, loop);
+        return new Overload(signature, result, givesNull, false, canFail, checks, needs, locale, loop);
     }
 
     /** The same function, with a test of its pattern, unit or the like that can run before there is any row. */
     Overload checking(Function<Arguments, ?> test, Integer... indexes) {
         List<Check> more = Stream.concat(checks.stream(), Stream.of(new Check(List.of(indexes), test)))
                 .toList();
-        return new Overload(signature, result, givesNull, strict, canFail, more, loop);
+        return new Overload(signature, result, givesNull, strict, canFail, more, needs, locale, loop);
     }
 
     /** The same function under another name. */
     Overload named(String name) {
         Signature alias = new Signature(name, signature.parameters(), signature.isVariadic(), signature.defaults());
-        return new Overload(alias, result, givesNull, strict, canFail, checks, loop);
+        return new Overload(alias, result, givesNull, strict, canFail, checks, needs, locale, loop);
+    }
+
+    /** The same function, whose result depends on more than its arguments. */
+    Overload needing(CallLocale.Need need) {
+        return needing(need, operands -> true);
+    }
+
+    Overload needing(CallLocale.Need need, Predicate<List<Expression>> when) {
+        Map<CallLocale.Need, Predicate<List<Expression>>> more = new HashMap<>(needs);
+        more.put(need, when);
+        return new Overload(signature, result, givesNull, strict, canFail, checks, more, locale, loop);
+    }
+
+    /** The same function, which writes its arguments as text or JSON. */
+    Overload printing() {
+        return needing(
+                CallLocale.Need.ZONE,
+                operands -> operands.stream().map(Expression::type).anyMatch(ZonedText::dependsOnZone));
+    }
+
+    public boolean needs(CallLocale.Need need, List<Expression> operands) {
+        return needs.containsKey(need) && needs.get(need).test(operands);
+    }
+
+    /** The same function in another zone or collation. */
+    public Overload in(CallLocale newLocale) {
+        return new Overload(signature, result, givesNull, strict, canFail, checks, needs, newLocale, loop);
+    }
+
+    public CallLocale locale() {
+        return locale;
     }
 
     public String name() {
@@ -157,7 +200,7 @@ public final class Overload {
 
     Block apply(List<Expression> operands, Block[] arguments, int size) {
         Layout layout = resultType(operands).layout();
-        Loop typed = loop.apply(typesOf(operands));
+        Loop typed = loop.apply(typesOf(operands), locale);
         return strict ? typed.apply(arguments, layout, size) : typed.applyToNulls(arguments, layout, size);
     }
 
@@ -168,7 +211,21 @@ public final class Overload {
     }
 
     @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Overload overload
+                && loop.equals(overload.loop)
+                && name().equals(overload.name())
+                && locale.equals(overload.locale);
+    }
+
+    @Override
+    public int hashCode() {
+        return name().hashCode();
+    }
+
+    /** A plan's fingerprint holds this text, so a neutral locale adds nothing to it. */
+    @Override
     public String toString() {
-        return signature.toString();
+        return signature + (locale.equals(CallLocale.NEUTRAL) ? "" : " " + locale);
     }
 }

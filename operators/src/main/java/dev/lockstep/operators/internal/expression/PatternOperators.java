@@ -10,7 +10,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.operators.internal.regex.Regex;
 import dev.lockstep.operators.internal.regex.SimilarPattern;
-import dev.lockstep.operators.internal.text.Texts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -36,9 +35,11 @@ final class PatternOperators {
             for (Form<?> subject : List.of(TEXT, CHAR)) {
                 all.add(like(define(not + "~~", subject, TEXT), wanted, Arguments::bytes));
                 all.add(like(
-                        define(not + "~~*", subject, TEXT),
-                        wanted,
-                        (in, index) -> Texts.lower(in.text(index)).getBytes(UTF_8)));
+                                define(not + "~~*", subject, TEXT),
+                                wanted,
+                                (in, index) ->
+                                        in.letters().lower(in.text(index)).getBytes(UTF_8))
+                        .needing(CallLocale.Need.CASE));
                 all.add(regex(define(not + "~", subject, TEXT), wanted, ""));
                 all.add(regex(define(not + "~*", subject, TEXT), wanted, "i"));
             }
@@ -48,7 +49,14 @@ final class PatternOperators {
 
     private static Overload like(Signature signature, boolean wanted, BiFunction<Arguments, Integer, byte[]> read) {
         return signature
-                .returns(BOOLEAN, in -> LikePattern.matches(read.apply(in, 0), read.apply(in, 1)) == wanted)
+                .returns(
+                        BOOLEAN,
+                        in -> LikePattern.matches(
+                                        read.apply(in, 0),
+                                        read.apply(in, 1),
+                                        in.locale().order())
+                                == wanted)
+                .needing(CallLocale.Need.LIKENESS)
                 .totalIf(operands -> isWellFormed(operands.get(1)));
     }
 
@@ -59,10 +67,15 @@ final class PatternOperators {
     }
 
     private static Overload regex(Signature signature, boolean wanted, String options) {
-        Function<Arguments, Regex> regex = in -> in.parsed(1, Regex.class, pattern -> Regex.of(pattern, options));
+        Function<Arguments, Regex> regex = in -> in.parsed(
+                1,
+                Regex.class,
+                pattern -> Regex.of(pattern, options, in.locale().casing()));
         return signature
                 .returns(BOOLEAN, in -> regex.apply(in).occursIn(in.text(0)) == wanted)
                 .checking(regex, 1)
+                .needing(CallLocale.Need.EXACTNESS)
+                .needing(CallLocale.Need.CASE, operands -> !options.isEmpty() || RegexFunctions.mayReadLocale(operands))
                 .total();
     }
 }

@@ -32,7 +32,8 @@ public enum Quantifier {
                         .returns(Form.BOOLEAN.orNull(), in -> test(operator, in))
                         .seeingNulls()
                         .totalIf(operands -> !operator.canFailOn(
-                                pair(operands.get(0).type(), operands.get(1).type()))));
+                                pair(operands.get(0).type(), operands.get(1).type())))
+                        .in(operator.locale()));
         return new Expression.Call(function, List.of(value, array));
     }
 

@@ -5,7 +5,9 @@ import static dev.lockstep.operators.internal.expression.Form.INTEGER;
 import static dev.lockstep.operators.internal.expression.Form.TEXT;
 import static dev.lockstep.operators.internal.expression.Form.TEXT_ARRAY;
 import static dev.lockstep.operators.internal.expression.Signature.define;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.operators.internal.regex.Match;
 import dev.lockstep.operators.internal.regex.Regex;
 import dev.lockstep.operators.internal.regex.SimilarPattern;
@@ -26,62 +28,90 @@ import org.jspecify.annotations.Nullable;
 final class RegexFunctions {
     private static final Pattern REFERENCE = Pattern.compile("\\\\([1-9&\\\\])");
 
+    private static final Pattern OF_LOCALE =
+            Pattern.compile("\\\\[dDsSwWmMyY]|\\[:|\\(\\?[a-z]|^[cgimnpqstwx]*[ix][cgimnpqstwx]*$");
+
     private RegexFunctions() {}
 
     static List<Overload> all() {
-        return List.of(
-                searching(
-                                define("regexp_like", TEXT, TEXT, TEXT).withDefaults(""),
+        return Stream.of(
+                        searching(
+                                        define("regexp_like", TEXT, TEXT, TEXT).withDefaults(""),
+                                        2,
+                                        BOOLEAN,
+                                        (in, regex) -> regex.occursIn(in.text(0)))
+                                .total(),
+                        searching(
+                                define("regexp_count", TEXT, TEXT, INTEGER, TEXT)
+                                        .withDefaults("1", ""),
+                                3,
+                                INTEGER,
+                                (in, regex) -> (int) matches(in, regex, 2).count()),
+                        searching(
+                                define("regexp_match", TEXT, TEXT, TEXT).withDefaults(""),
                                 2,
-                                BOOLEAN,
-                                (in, regex) -> regex.occursIn(in.text(0)))
-                        .total(),
-                searching(
-                        define("regexp_count", TEXT, TEXT, INTEGER, TEXT).withDefaults("1", ""),
-                        3,
-                        INTEGER,
-                        (in, regex) -> (int) matches(in, regex, 2).count()),
-                searching(
-                        define("regexp_match", TEXT, TEXT, TEXT).withDefaults(""),
-                        2,
-                        TEXT_ARRAY.orNull(),
-                        RegexFunctions::groups),
-                searching(
-                        define("regexp_split_to_array", TEXT, TEXT, TEXT).withDefaults(""),
-                        2,
-                        TEXT_ARRAY,
-                        (in, regex) -> regex.split(in.text(0))),
-                searching(
-                        define("regexp_substr", TEXT, TEXT, INTEGER, INTEGER, TEXT, INTEGER)
-                                .withDefaults("1", "1", "", "0"),
-                        4,
-                        TEXT.orNull(),
-                        RegexFunctions::substring),
-                searching(
-                        define("regexp_instr", TEXT, TEXT, INTEGER, INTEGER, INTEGER, TEXT, INTEGER)
-                                .withDefaults("1", "1", "0", "", "0"),
-                        5,
-                        INTEGER,
-                        RegexFunctions::position),
-                define("regexp_replace", TEXT, TEXT, TEXT, TEXT)
-                        .withDefaults("")
-                        .returns(
-                                TEXT,
-                                in -> replace(
-                                        in,
-                                        replacing(in, 3).matches(in.text(0), 0),
-                                        in.text(3).contains("g") ? 0 : 1))
-                        .checking(in -> replacing(in, 3), 1, 3),
-                define("regexp_replace", TEXT, TEXT, TEXT, INTEGER, INTEGER, TEXT)
-                        .withDefaults("1", "")
-                        .returns(TEXT, in -> replace(in, matches(in, replacing(in, 5), 3), atLeast(0, in, 4)))
-                        .checking(in -> replacing(in, 5), 1, 5),
-                define("substring", TEXT, TEXT)
-                        .returns(TEXT.orNull(), in -> firstGroup(in.text(0), Regex.of(in.text(1), "")))
-                        .checking(in -> Regex.of(in.text(1), ""), 1),
-                define("substring", TEXT, TEXT, TEXT)
-                        .returns(TEXT.orNull(), in -> firstGroup(in.text(0), similar(in)))
-                        .checking(RegexFunctions::similar, 1, 2));
+                                TEXT_ARRAY.orNull(),
+                                RegexFunctions::groups),
+                        searching(
+                                define("regexp_split_to_array", TEXT, TEXT, TEXT)
+                                        .withDefaults(""),
+                                2,
+                                TEXT_ARRAY,
+                                (in, regex) -> regex.split(in.text(0))),
+                        searching(
+                                define("regexp_substr", TEXT, TEXT, INTEGER, INTEGER, TEXT, INTEGER)
+                                        .withDefaults("1", "1", "", "0"),
+                                4,
+                                TEXT.orNull(),
+                                RegexFunctions::substring),
+                        searching(
+                                define("regexp_instr", TEXT, TEXT, INTEGER, INTEGER, INTEGER, TEXT, INTEGER)
+                                        .withDefaults("1", "1", "0", "", "0"),
+                                5,
+                                INTEGER,
+                                RegexFunctions::position),
+                        define("regexp_replace", TEXT, TEXT, TEXT, TEXT)
+                                .withDefaults("")
+                                .returns(
+                                        TEXT,
+                                        in -> replace(
+                                                in,
+                                                replacing(in, 3).matches(in.text(0), 0),
+                                                in.text(3).contains("g") ? 0 : 1))
+                                .checking(in -> replacing(in, 3), 1, 3),
+                        define("regexp_replace", TEXT, TEXT, TEXT, INTEGER, INTEGER, TEXT)
+                                .withDefaults("1", "")
+                                .returns(TEXT, in -> replace(in, matches(in, replacing(in, 5), 3), atLeast(0, in, 4)))
+                                .checking(in -> replacing(in, 5), 1, 5),
+                        define("substring", TEXT, TEXT)
+                                .returns(
+                                        TEXT.orNull(),
+                                        in -> firstGroup(
+                                                in.text(0),
+                                                Regex.of(
+                                                        in.text(1),
+                                                        "",
+                                                        in.locale().casing())))
+                                .checking(
+                                        in -> Regex.of(
+                                                in.text(1), "", in.locale().casing()),
+                                        1),
+                        define("substring", TEXT, TEXT, TEXT)
+                                .returns(TEXT.orNull(), in -> firstGroup(in.text(0), similar(in)))
+                                .checking(RegexFunctions::similar, 1, 2))
+                .map(search -> search.needing(CallLocale.Need.EXACTNESS)
+                        .needing(CallLocale.Need.CASE, RegexFunctions::mayReadLocale))
+                .toList();
+    }
+
+    /** Whether the pattern and the options, which follow the text, could name a class of characters or ignore case. */
+    static boolean mayReadLocale(List<Expression> operands) {
+        return operands.stream()
+                .skip(1)
+                .filter(operand -> operand.type().kind() == Kind.TEXT)
+                .anyMatch(operand -> !(operand instanceof Expression.Literal literal)
+                        || (literal.value() instanceof byte[] text
+                                && OF_LOCALE.matcher(new String(text, UTF_8)).find()));
     }
 
     private static <T> Overload searching(
@@ -90,7 +120,7 @@ final class RegexFunctions {
             if (in.text(flags).contains("g")) {
                 throw Functions.invalid(signature.name() + " does not take the option g");
             }
-            return Regex.of(in.text(1), in.text(flags));
+            return Regex.of(in.text(1), in.text(flags), in.locale().casing());
         };
         return signature
                 .returns(result, in -> search.apply(in, regex.apply(in)))
@@ -98,11 +128,12 @@ final class RegexFunctions {
     }
 
     private static Regex replacing(Arguments in, int flags) {
-        return Regex.of(in.text(1), in.text(flags).replace("g", ""));
+        return Regex.of(in.text(1), in.text(flags).replace("g", ""), in.locale().casing());
     }
 
     private static Regex similar(Arguments in) {
-        return Regex.of(SimilarPattern.toRegex(in.text(1), in.text(2)), "");
+        return Regex.of(
+                SimilarPattern.toRegex(in.text(1), in.text(2)), "", in.locale().casing());
     }
 
     private static Stream<Match> matches(Arguments in, Regex regex, int start) {

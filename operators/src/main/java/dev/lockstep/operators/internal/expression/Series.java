@@ -42,7 +42,8 @@ final class Series {
                         .returns(Form.arrayOf(Kind.NUMERIC), Series::decimals),
                 define(NAME, TIMESTAMP, TIMESTAMP, INTERVAL).returns(Form.arrayOf(Kind.TIMESTAMP), Series::timestamps),
                 define(NAME, TIMESTAMPTZ, TIMESTAMPTZ, INTERVAL)
-                        .returns(Form.arrayOf(Kind.TIMESTAMPTZ), Series::timestamps),
+                        .returns(Form.arrayOf(Kind.TIMESTAMPTZ), Series::timestamps)
+                        .needing(CallLocale.Need.ZONE, DateArithmetic::movesInstantByDays),
                 define(Functions.asArray("generate_subscripts"), ANYARRAY, INTEGER)
                         .returns(
                                 Form.arrayOf(Kind.INTEGER),
@@ -76,7 +77,7 @@ final class Series {
     private static List<Long> timestamps(Arguments in) {
         Interval step = in.interval(2);
         int direction = Long.signum(step.wholeDays() == 0 ? step.microsOfLastDay() : step.wholeDays());
-        return series(in.whole(0), in.whole(1), direction, moment -> Timestamps.plus(moment, step));
+        return series(in.whole(0), in.whole(1), direction, moment -> Timestamps.plus(moment, step, in.zoneOf(0)));
     }
 
     private static <T extends Comparable<T>> List<T> series(T first, T last, int direction, UnaryOperator<T> next) {

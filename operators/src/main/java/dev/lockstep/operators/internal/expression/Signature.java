@@ -41,8 +41,8 @@ public record Signature(String name, List<TypePattern> parameters, boolean isVar
 
     /** A function of one row. Until the overload says otherwise, it may fail, and a null argument makes it null. */
     <T> Overload returns(Form<T> result, Function<Arguments, T> function) {
-        return new Overload(this, result.pattern(), result.nullable(), types -> (blocks, out, size) -> {
-            Arguments arguments = new Arguments(types, blocks);
+        return new Overload(this, result.pattern(), result.nullable(), (types, locale) -> (blocks, out, size) -> {
+            Arguments arguments = new Arguments(types, blocks, locale);
             Loop.rows((in, unused, row) -> {
                         Object value = result.store().of(function.apply(arguments.at(row)));
                         if (value == null) {
@@ -56,8 +56,8 @@ public record Signature(String name, List<TypePattern> parameters, boolean isVar
     }
 
     /** The same for a function of whole columns. */
-    Overload loops(TypePattern result, Loop loop) {
-        return new Overload(this, result, false, types -> loop);
+    Overload loops(TypePattern result, Function<CallLocale, Loop> loop) {
+        return new Overload(this, result, false, (types, locale) -> loop.apply(locale));
     }
 
     /** Whether a call may be written with so many arguments. */

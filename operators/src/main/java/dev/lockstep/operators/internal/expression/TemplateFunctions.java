@@ -17,6 +17,7 @@ import dev.lockstep.operators.internal.calendar.DateParts;
 import dev.lockstep.operators.internal.calendar.DateReader;
 import dev.lockstep.operators.internal.calendar.DateTemplate;
 import dev.lockstep.operators.internal.calendar.DateWriter;
+import dev.lockstep.operators.internal.calendar.Zone;
 import dev.lockstep.operators.internal.text.NumberTemplate;
 import java.math.BigDecimal;
 import java.util.List;
@@ -34,7 +35,7 @@ final class TemplateFunctions {
     static List<Overload> all() {
         return List.of(
                 writing(TIMESTAMP, false),
-                writing(TIMESTAMPTZ, true),
+                writing(TIMESTAMPTZ, true).printing(),
                 define("to_char", INTERVAL, TEXT)
                         .returns(
                                 TEXT.orNull(),
@@ -48,8 +49,8 @@ final class TemplateFunctions {
                 writing(NUMERIC, (in, template) -> template.write(in.numeric(0))),
                 writing(Form.stored(Kind.REAL), (in, template) -> template.write(in.real(0), DIGITS_OF_REAL)),
                 writing(DOUBLE, (in, template) -> template.write(in.real(0), DIGITS_OF_DOUBLE)),
-                reading("to_date", DATE, DateParts::date),
-                reading("to_timestamp", TIMESTAMPTZ, DateParts::timestamp));
+                reading("to_date", DATE, (parts, zone) -> parts.date()),
+                reading("to_timestamp", TIMESTAMPTZ, DateParts::timestamp).needing(CallLocale.Need.ZONE));
     }
 
     private static Overload writing(Form<Long> stamp, boolean zoned) {
@@ -58,7 +59,8 @@ final class TemplateFunctions {
                         TEXT.orNull(),
                         in -> in.bytes(1).length == 0 || !Temporals.isFinite(in.whole(0))
                                 ? Optional.empty()
-                                : Optional.of(DateWriter.write(in.whole(0), zoned, dates(in))))
+                                : Optional.of(DateWriter.write(
+                                        in.whole(0), zoned ? Optional.of(in.zoneOf(0)) : Optional.empty(), dates(in))))
                 .checking(TemplateFunctions::dates, 1)
                 .total();
     }
@@ -70,10 +72,14 @@ final class TemplateFunctions {
                 .checking(template, 1);
     }
 
-    private static Overload reading(String name, Form<Long> result, Function<DateParts, Long> assemble) {
+    private static Overload reading(String name, Form<Long> result, BiFunction<DateParts, Zone, Long> assemble) {
         Function<Arguments, DateTemplate> template = in -> in.parsed(1, DateTemplate.class, DateReader::template);
         return define(name, TEXT, TEXT)
-                .returns(result, in -> assemble.apply(DateReader.read(in.text(0), template.apply(in))))
+                .returns(
+                        result,
+                        in -> assemble.apply(
+                                DateReader.read(in.text(0), template.apply(in)),
+                                in.locale().zone()))
                 .checking(template, 1);
     }
 

@@ -13,7 +13,7 @@ import static dev.lockstep.operators.internal.expression.Signature.define;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.format.internal.type.Kind;
-import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.operators.internal.calendar.ZonedText;
 import dev.lockstep.operators.internal.text.Placeholders;
 import dev.lockstep.operators.internal.text.Quoting;
 import dev.lockstep.operators.internal.text.Texts;
@@ -33,6 +33,7 @@ final class TextFunctions {
     static List<Overload> all() {
         return Stream.of(measuring(), cutting(), joining(), changing())
                 .flatMap(List::stream)
+                .map(Overload::printing)
                 .toList();
     }
 
@@ -45,9 +46,11 @@ final class TextFunctions {
         }
         Overload position = define("position", TEXT, TEXT)
                 .returns(INTEGER, in -> Texts.position(in.text(0), in.text(1)))
+                .needing(CallLocale.Need.EXACTNESS)
                 .total();
         Overload startsWith = define("starts_with", TEXT, TEXT)
                 .returns(BOOLEAN, in -> in.text(0).startsWith(in.text(1)))
+                .needing(CallLocale.Need.EXACTNESS)
                 .total();
         Collections.addAll(
                 all,
@@ -146,13 +149,16 @@ final class TextFunctions {
     private static List<Overload> changing() {
         return List.of(
                 define("upper", TEXT)
-                        .returns(TEXT, in -> Texts.upper(in.text(0)))
+                        .returns(TEXT, in -> in.letters().upper(in.text(0)))
+                        .needing(CallLocale.Need.CASE)
                         .total(),
                 define("lower", TEXT)
-                        .returns(TEXT, in -> Texts.lower(in.text(0)))
+                        .returns(TEXT, in -> in.letters().lower(in.text(0)))
+                        .needing(CallLocale.Need.CASE)
                         .total(),
                 define("initcap", TEXT)
-                        .returns(TEXT, in -> Texts.capitalize(in.text(0)))
+                        .returns(TEXT, in -> in.letters().capitalize(in.text(0)))
+                        .needing(CallLocale.Need.CASE)
                         .total(),
                 define("reverse", TEXT)
                         .returns(
@@ -201,13 +207,13 @@ final class TextFunctions {
     }
 
     private static String cast(Arguments in, int index) {
-        return TextForm.format(in.type(index), in.value(index));
+        return ZonedText.format(in.type(index), in.value(index), in.zoneOf(index));
     }
 
     private static List<@Nullable String> printed(Arguments in, int from) {
         List<@Nullable String> texts = new ArrayList<>();
         for (int i = from; i < in.count(); i++) {
-            texts.add(in.isNull(i) ? null : TextForm.print(in.type(i), in.value(i)));
+            texts.add(in.isNull(i) ? null : ZonedText.print(in.type(i), in.value(i), in.zoneOf(i)));
         }
         return texts;
     }

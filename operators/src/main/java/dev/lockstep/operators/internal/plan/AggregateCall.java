@@ -1,6 +1,7 @@
 package dev.lockstep.operators.internal.plan;
 
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.IntUnaryOperator;
@@ -11,23 +12,35 @@ import java.util.function.Supplier;
  *
  * @param gate the column that is null in the rows to skip. Most aggregates skip a null first argument.
  * @param order that of a collection. Rows that tie on it go by their arguments.
+ * @param collation by which an extreme or DISTINCT compares its arguments
  */
 public record AggregateCall(
-        AggregateFunction function, List<Integer> arguments, OptionalInt gate, boolean distinct, List<SortKey> order)
+        AggregateFunction function,
+        List<Integer> arguments,
+        OptionalInt gate,
+        boolean distinct,
+        List<SortKey> order,
+        TextOrder collation)
         implements WindowCall {
-    public static final AggregateCall COUNT_ROWS =
-            new AggregateCall(AggregateFunction.COUNT, List.of(), OptionalInt.empty(), false, List.of());
+    public static final AggregateCall COUNT_ROWS = new AggregateCall(
+            AggregateFunction.COUNT, List.of(), OptionalInt.empty(), false, List.of(), TextOrder.CODE_POINT);
 
     /** An aggregate of the values of a column that are not null. */
     public static AggregateCall of(AggregateFunction function, int argument) {
-        return new AggregateCall(function, List.of(argument), OptionalInt.of(argument), false, List.of());
+        return new AggregateCall(
+                function, List.of(argument), OptionalInt.of(argument), false, List.of(), TextOrder.CODE_POINT);
     }
 
     /** The same call with further sort keys, if the order of its rows shows in its result. */
     public AggregateCall thenBy(Supplier<List<SortKey>> keys) {
         return function.collects() && !distinct
                 ? new AggregateCall(
-                        function, arguments, gate, false, SortKey.withoutRepeats(Lists.concat(order, keys.get())))
+                        function,
+                        arguments,
+                        gate,
+                        false,
+                        SortKey.withoutRepeats(Lists.concat(order, keys.get())),
+                        collation)
                 : this;
     }
 
@@ -41,6 +54,7 @@ public record AggregateCall(
         String operands = arguments.isEmpty() ? "*" : String.join(", ", Lists.pick(inputLabels, arguments));
         boolean isFiltered = gate.isPresent() && !arguments.contains(gate.getAsInt());
         return function.sqlName() + "(" + (distinct ? "DISTINCT " : "") + operands
+                + (collation.isCodePoint() ? "" : " COLLATE \"" + collation.name() + "\"")
                 + (order.isEmpty() ? "" : " ORDER BY " + SortKey.text(order, inputLabels)) + ")"
                 + (isFiltered ? " FILTER (" + inputLabels.get(gate.getAsInt()) + ")" : "");
     }
@@ -52,6 +66,14 @@ public record AggregateCall(
                 Lists.renumber(arguments, newIndex),
                 gate.stream().map(newIndex).findFirst(),
                 distinct,
-                SortKey.renumber(order, newIndex));
+                SortKey.renumber(order, newIndex),
+                collation);
+    }
+
+    /** A plan's fingerprint holds this text, so the order of code points adds nothing to it. */
+    @Override
+    public String toString() {
+        return "AggregateCall[function=" + function + ", arguments=" + arguments + ", gate=" + gate + ", distinct="
+                + distinct + ", order=" + order + (collation.isCodePoint() ? "" : ", collation=" + collation) + "]";
     }
 }

@@ -4,12 +4,16 @@ import static dev.lockstep.operators.internal.plan.Lists.pick;
 
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
@@ -69,8 +73,22 @@ public sealed interface Plan
         }
     }
 
-    /** Some columns of a table or view, by ascending index. */
-    record Scan(Relation relation, List<Integer> columns) implements Leaf {
+    /**
+     * Some columns of a table or view, by ascending index.
+     *
+     * @param keyCollations by their place in the relation's key, those under which different texts are equal. Only key inference reads them.
+     */
+    record Scan(Relation relation, List<Integer> columns, Map<Integer, TextOrder> keyCollations) implements Leaf {
+        public Scan(Relation relation, List<Integer> columns) {
+            this(relation, columns, Map.of());
+        }
+
+        /** A plan's fingerprint holds this text. */
+        @Override
+        public String toString() {
+            return "Scan[relation=" + relation + ", columns=" + columns + "]";
+        }
+
         public Scan {
             columns = List.copyOf(columns);
             if (!columns.equals(List.copyOf(new TreeSet<>(columns)))) {
@@ -206,11 +224,32 @@ public sealed interface Plan
     /**
      * The grouping columns, then the calls, for each group. Without grouping columns there is always exactly one row.
      * Without calls this is DISTINCT.
+     *
+     * @param collations by their place among the grouping columns, those under which different texts are equal. A group shows the least of its forms.
      */
-    record Aggregate(Plan input, List<Integer> groupBy, List<AggregateCall> calls) implements Plan {
+    record Aggregate(Plan input, List<Integer> groupBy, List<AggregateCall> calls, Map<Integer, TextOrder> collations)
+            implements Plan {
         public Aggregate {
             groupBy = List.copyOf(groupBy);
             calls = List.copyOf(calls);
+            Map<Integer, TextOrder> loose = new TreeMap<>(collations);
+            loose.values().removeIf(TextOrder::isDeterministic);
+            collations = Collections.unmodifiableMap(loose);
+        }
+
+        public Aggregate(Plan input, List<Integer> groupBy, List<AggregateCall> calls) {
+            this(input, groupBy, calls, Map.of());
+        }
+
+        public TextOrder collation(int place) {
+            return collations.getOrDefault(place, TextOrder.CODE_POINT);
+        }
+
+        /** A plan's fingerprint holds this text, so it names collations only if there are any. */
+        @Override
+        public String toString() {
+            return "Aggregate[input=" + input + ", groupBy=" + groupBy + ", calls=" + calls
+                    + (collations.isEmpty() ? "" : ", collations=" + collations) + "]";
         }
 
         public BitSet columnsRead() {
@@ -225,7 +264,10 @@ public sealed interface Plan
         /** The same aggregate over an input whose columns have moved. */
         public Aggregate over(Plan newInput, IntUnaryOperator newIndex) {
             return new Aggregate(
-                    newInput, Lists.renumber(groupBy, newIndex), Lists.map(calls, call -> call.renumber(newIndex)));
+                    newInput,
+                    Lists.renumber(groupBy, newIndex),
+                    Lists.map(calls, call -> call.renumber(newIndex)),
+                    collations);
         }
 
         @Override
@@ -235,7 +277,7 @@ public sealed interface Plan
 
         @Override
         public Plan withInputs(List<Plan> newInputs) {
-            return new Aggregate(newInputs.get(0), groupBy, calls);
+            return new Aggregate(newInputs.get(0), groupBy, calls, collations);
         }
 
         @Override

@@ -24,6 +24,10 @@ final class PlanText {
                         + String.join(
                                 ", ", Lists.map(schema.columns(), column -> column.name() + " " + column.type())));
         writer.line("", "key: " + schema.key().map(key -> key(schema, key)).orElse("none (rows may repeat)"));
+        query.locale().timeZone().ifPresent(zone -> writer.line("", "time zone: " + zone));
+        if (!query.locale().collations().isEmpty()) {
+            writer.line("", "collations: " + String.join(", ", query.locale().collations()));
+        }
         writer.node(query.plan(), "");
         return writer.text.toString();
     }

@@ -37,7 +37,7 @@ public record Query(Plan plan, Schema schema, ShownOrder order, LocaleUse locale
                 : plan.inputs().stream().flatMap(Query::scans);
     }
 
-    /** The columns, the key, and each operator with the state that it keeps. */
+    /** The columns, the key, the zone and collations, and each operator with the state that it keeps. */
     public String explain() {
         return PlanText.of(this);
     }

@@ -27,7 +27,7 @@ public record ShownOrder(List<SortKey> keys, List<Expression> values, boolean is
             if (error != null) {
                 throw error;
             }
-            bytes.put(value, 0, key.descending(), key.nullsFirst());
+            key.write(value, 0, bytes);
         }
         return bytes.finish();
     }

@@ -1,5 +1,6 @@
 package dev.lockstep.operators.internal.regex;
 
+import dev.lockstep.operators.internal.collation.Letters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A cursor on a pattern, which reads single characters and sets of them under the pattern's options. */
 final class PatternText {
+    final CharacterClasses classes;
     private final String pattern;
     private int at;
 
@@ -18,7 +20,8 @@ final class PatternText {
     boolean expanded;
     boolean literal;
 
-    PatternText(String pattern, String options) {
+    PatternText(String pattern, String options, Letters letters) {
+        this.classes = new CharacterClasses(letters);
         this.pattern = pattern;
         options.codePoints().forEach(this::option);
         if (literal && (expanded || stopsAtNewline || anchorsAtNewline)) {
@@ -84,7 +87,7 @@ final class PatternText {
 
     void skipComments() {
         while (true) {
-            if (expanded && CharacterClasses.isSpace(peek())) {
+            if (expanded && classes.isSpace(peek())) {
                 next();
             } else if (take("(?#") || (expanded && take("#"))) {
                 int closing = pattern.indexOf(pattern.startsWith("(?#", at - 3) ? ')' : '\n', at);
@@ -134,14 +137,14 @@ final class PatternText {
 
     @Nullable
     IntPredicate escapedClass() {
-        IntPredicate set = CharacterClasses.escaped(peek());
+        IntPredicate set = classes.escaped(peek());
         at += set == null ? 0 : 1;
         return set;
     }
 
     IntPredicate only(int character) {
-        int lower = ignoresCase ? Character.toLowerCase(character) : character;
-        int upper = ignoresCase ? Character.toUpperCase(character) : character;
+        int lower = ignoresCase ? classes.letters().lower(character) : character;
+        int upper = ignoresCase ? classes.letters().upper(character) : character;
         return c -> c == lower || c == upper;
     }
 
@@ -171,8 +174,7 @@ final class PatternText {
     private IntPredicate member() {
         if (take("[:")) {
             String name = until(":]");
-            return CharacterClasses.named(
-                    ignoresCase && (name.equals("lower") || name.equals("upper")) ? "alpha" : name);
+            return classes.named(ignoresCase && (name.equals("lower") || name.equals("upper")) ? "alpha" : name);
         }
         boolean escaped = take("\\");
         IntPredicate set = escaped ? escapedClass() : null;
@@ -192,11 +194,11 @@ final class PatternText {
         return ignoresCase ? range.or(c -> isCaseOf(range, c)) : range;
     }
 
-    private static boolean isCaseOf(IntPredicate range, int c) {
-        int lower = Character.toLowerCase(c);
-        int upper = Character.toUpperCase(c);
-        return (range.test(lower) && Character.toUpperCase(lower) == c)
-                || (range.test(upper) && Character.toLowerCase(upper) == c);
+    private boolean isCaseOf(IntPredicate range, int c) {
+        int lower = classes.letters().lower(c);
+        int upper = classes.letters().upper(c);
+        return (range.test(lower) && classes.letters().upper(lower) == c)
+                || (range.test(upper) && classes.letters().lower(upper) == c);
     }
 
     private boolean atRange() {

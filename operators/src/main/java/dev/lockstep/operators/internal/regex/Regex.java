@@ -2,6 +2,7 @@ package dev.lockstep.operators.internal.regex;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.operators.internal.collation.TextCase;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -17,7 +18,7 @@ public final class Regex {
     private static final int MAX_AUTOMATA = 64;
     private static final int OVERHEAD = 100;
     private static final int MAX_CACHED_SIZE = 1_000_000;
-    private static final Map<List<String>, Regex> CACHE = new ConcurrentHashMap<>();
+    private static final Map<List<Object>, Regex> CACHE = new ConcurrentHashMap<>();
 
     /** The characters and states that were compiled since the cache was last emptied. */
     private static final AtomicLong CACHED_SIZE = new AtomicLong();
@@ -40,16 +41,16 @@ public final class Regex {
     }
 
     /** Compiles a pattern under PostgreSQL's option letters, or fails with VALUE_INVALID. */
-    public static Regex of(String pattern, String options) {
+    public static Regex of(String pattern, String options, TextCase casing) {
         if (pattern.length() + options.length() > MAX_LENGTH) {
             throw invalid("it is too complex");
         } else if (CACHED_SIZE.get() > MAX_CACHED_SIZE) {
             CACHED_SIZE.set(0);
             CACHE.clear();
         }
-        return CACHE.computeIfAbsent(List.of(pattern, options), key -> {
+        return CACHE.computeIfAbsent(List.of(pattern, options, casing), key -> {
             CACHED_SIZE.addAndGet(OVERHEAD + pattern.length() + options.length());
-            return new Regex(new RegexParser(pattern, options));
+            return new Regex(new RegexParser(pattern, options, casing.letters()));
         });
     }
 

@@ -1,5 +1,6 @@
 package dev.lockstep.operators.internal.regex;
 
+import dev.lockstep.operators.internal.collation.Letters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,21 +12,21 @@ final class RegexParser {
     private static final int MAX_DEPTH = 50;
     private static final int MAX_GROUPS = 200;
     private static final int MAX_BOUND = 255;
-    private static final Node WORD_START = new Node.Anchor((before, after) -> !isWord(before) && isWord(after));
-    private static final Node WORD_END = new Node.Anchor((before, after) -> isWord(before) && !isWord(after));
-    private static final Map<String, Node> ANCHORS = Map.of(
+    private final Node wordStart = new Node.Anchor((before, after) -> !isWord(before) && isWord(after));
+    private final Node wordEnd = new Node.Anchor((before, after) -> isWord(before) && !isWord(after));
+    private final Map<String, Node> anchors = Map.of(
             "\\A",
             new Node.Anchor((before, after) -> before < 0),
             "\\Z",
             new Node.Anchor((before, after) -> after < 0),
             "\\m",
-            WORD_START,
+            wordStart,
             "\\M",
-            WORD_END,
+            wordEnd,
             "[[:<:]]",
-            WORD_START,
+            wordStart,
             "[[:>:]]",
-            WORD_END,
+            wordEnd,
             "\\y",
             new Node.Anchor((before, after) -> isWord(before) != isWord(after)),
             "\\Y",
@@ -36,8 +37,8 @@ final class RegexParser {
     private int depth;
     private int looks;
 
-    RegexParser(String pattern, String options) {
-        text = new PatternText(pattern, options);
+    RegexParser(String pattern, String options, Letters letters) {
+        text = new PatternText(pattern, options, letters);
     }
 
     Node pattern() {
@@ -87,10 +88,10 @@ final class RegexParser {
                 return new Node.Look(new Automaton(body, opening.contains("<")), opening.contains("!"));
             }
         }
-        return ANCHORS.keySet().stream()
+        return anchors.keySet().stream()
                 .filter(text::take)
                 .findFirst()
-                .map(ANCHORS::get)
+                .map(anchors::get)
                 .orElse(null);
     }
 
@@ -155,7 +156,7 @@ final class RegexParser {
         return text.take("?") ? Node.Greed.SHORTEST : Node.Greed.LONGEST;
     }
 
-    private static boolean isWord(int character) {
-        return CharacterClasses.isWord(character);
+    private boolean isWord(int character) {
+        return text.classes.isWord(character);
     }
 }

@@ -2,6 +2,7 @@ package dev.lockstep.operators.internal.stage;
 
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.expression.Functions;
@@ -12,6 +13,7 @@ import dev.lockstep.operators.internal.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** An ungrouped aggregate as two: totals for each bucket of its rows, and the totals of those. The result has the same bytes. */
 final class PartialTotals {
@@ -58,7 +60,8 @@ final class PartialTotals {
     }
 
     private static AggregateCall as(AggregateFunction function, AggregateCall call) {
-        return new AggregateCall(function, call.arguments(), call.gate(), call.distinct(), call.order());
+        return new AggregateCall(
+                function, call.arguments(), call.gate(), call.distinct(), call.order(), call.collation());
     }
 
     /** The columns that choose a row's bucket. */
@@ -83,9 +86,15 @@ final class PartialTotals {
     }
 
     private AggregateCall combining(AggregateCall partial) {
-        return AggregateCall.of(
-                partial.function() == AggregateFunction.COUNT ? AggregateFunction.SUM : partial.function(),
-                1 + partials.indexOf(partial));
+        int column = 1 + partials.indexOf(partial);
+        boolean counts = partial.function() == AggregateFunction.COUNT;
+        return new AggregateCall(
+                counts ? AggregateFunction.SUM : partial.function(),
+                List.of(column),
+                OptionalInt.of(column),
+                false,
+                List.of(),
+                counts ? TextOrder.CODE_POINT : partial.collation());
     }
 
     private Expression result(AggregateCall call, List<Expression> parts) {

@@ -43,7 +43,7 @@ public final class NumberTemplate {
             String quoted = item.group("quoted");
             items.add(
                     keyword != null
-                            ? new Item(code(Texts.upper(keyword)), keyword)
+                            ? new Item(code(keyword.toUpperCase(Locale.ROOT)), keyword)
                             : new Item(
                                     ' ',
                                     quoted == null ? item.group("character") : quoted.replaceAll("(?s)\\\\(.)", "$1")));

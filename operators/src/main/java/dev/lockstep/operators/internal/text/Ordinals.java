@@ -2,6 +2,7 @@ package dev.lockstep.operators.internal.text;
 
 import dev.lockstep.format.error.ErrorCode;
 import java.util.List;
+import java.util.Locale;
 
 /** The endings of 1st, 2nd and 3rd. */
 public final class Ordinals {
@@ -19,6 +20,6 @@ public final class Ordinals {
         }
         int index = last > 0 && digits.charAt(last - 1) == '1' ? -1 : "123".indexOf(digits.charAt(last));
         String ending = List.of("th", "st", "nd", "rd").get(index + 1);
-        return suffix.equals("TH") ? Texts.upper(ending) : ending;
+        return suffix.equals("TH") ? ending.toUpperCase(Locale.ROOT) : ending;
     }
 }

@@ -2,7 +2,6 @@ package dev.lockstep.operators.internal.text;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Kind;
-import dev.lockstep.operators.internal.regex.CharacterClasses;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
@@ -140,25 +139,6 @@ public final class Texts {
             int place = position(from, Character.toString(character));
             return place == 0 ? character : place <= replacements.length ? replacements[place - 1] : -1;
         });
-    }
-
-    /** Unlike {@link String#toUpperCase}, this keeps one character for one, as PostgreSQL does. */
-    public static String upper(String text) {
-        return map(text, Character::toUpperCase);
-    }
-
-    public static String lower(String text) {
-        return map(text, Character::toLowerCase);
-    }
-
-    public static String capitalize(String text) {
-        StringBuilder result = new StringBuilder();
-        boolean inWord = false;
-        for (int character : text.codePoints().toArray()) {
-            result.appendCodePoint(inWord ? Character.toLowerCase(character) : Character.toUpperCase(character));
-            inWord = CharacterClasses.isAlphanumeric(character);
-        }
-        return result.toString();
     }
 
     /** Changes each character, and drops those that become negative. */

@@ -5,6 +5,7 @@ import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.operators.internal.block.Block;
 import dev.lockstep.operators.internal.block.SortKeys;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import dev.lockstep.operators.internal.plan.AggregateCall;
 import dev.lockstep.operators.internal.plan.AggregateFunction;
 import dev.lockstep.transaction.internal.kv.Entry;
@@ -16,6 +17,7 @@ final class FrameExtreme implements FrameTotal {
     private final int column;
     private final boolean greatest;
     private final boolean slides;
+    private final TextOrder collation;
     private final SortKeys keys = new SortKeys();
     private final RowWriter cells = new RowWriter();
 
@@ -26,6 +28,7 @@ final class FrameExtreme implements FrameTotal {
         this.column = call.arguments().get(0);
         this.greatest = call.function() == AggregateFunction.MAX;
         this.slides = slides;
+        this.collation = call.collation();
     }
 
     @Override
@@ -50,7 +53,7 @@ final class FrameExtreme implements FrameTotal {
     /** Among equal values the least bytes win, as they do in a group. */
     private Entry candidate(WindowRow row) {
         Block value = row.columns().column(column);
-        keys.put(value, 0, greatest, false);
+        keys.put(value, 0, greatest, false, collation);
         value.writeCell(0, cells);
         byte[] cell = cells.finish();
         return new Entry(new ByteSink().putRaw(keys.finish()).putRaw(cell).take(), cell);

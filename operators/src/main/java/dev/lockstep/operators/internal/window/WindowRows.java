@@ -62,7 +62,7 @@ public final class WindowRows {
             return Long.compare(row.place - owner.place, steps.count());
         }
         SortKey order = plan.order().get(0);
-        keys.put(owner.columns().column(((Frame.Value) edge).column()), 0, order.descending(), order.nullsFirst());
+        order.write(owner.columns().column(((Frame.Value) edge).column()), 0, keys);
         return row.comparePeerKey(keys.finish());
     }
 

@@ -6,12 +6,15 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.calendar.ZonedText;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.AggregateCall;
 import dev.lockstep.operators.internal.plan.AggregateFunction;
 import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -92,20 +95,34 @@ final class Aggregates {
 
     static Placeholder.Aggregated describe(Term.Call call, TermBinder terms) {
         AggregateFunction function = requireNonNull(BY_NAME.get(call.name()));
-        List<Expression> arguments = arguments(function, call, terms);
-        List<Sort> sorts = Lists.map(call.orderBy(), ordering -> Sort.of(ordering, terms.compared(ordering.term())));
+        List<Bound> written = written(function, call, terms);
+        List<Expression> arguments = written.isEmpty() ? List.of() : arguments(function, call, written, terms);
+        List<Sort> sorts = Lists.map(call.orderBy(), ordering -> Sort.of(ordering, terms.bind(ordering.term())));
         if (call.distinct()) {
             arguments.forEach(argument -> Sort.comparable(Bound.typed(argument, call.location()), "compare"));
             if (!arguments.containsAll(Sort.values(sorts))) {
                 throw call.location().invalid("with DISTINCT, an aggregate can only be ordered by its arguments");
             }
         }
+        TextOrder collation = function.isExtreme()
+                ? written.get(0).order()
+                : call.distinct() ? written.get(0).equality() : TextOrder.CODE_POINT;
+        List<Expression> passed =
+                inJsonForm(function, arguments, terms.queries().locale(), call.location());
+        if (call.distinct()
+                && function.collects()
+                && (!passed.equals(arguments) || !written.get(0).order().isCodePoint())) {
+            // DISTINCT sorts the values, and their bytes would not do that.
+            sorts = Lists.plus(
+                    sorts,
+                    new Sort(arguments.get(0), false, false, written.get(0).order()));
+        }
         Optional<Expression> filter = call.filter().map(terms.in(Clause.plain("FILTER"))::condition);
         List<Expression> inputs = new ArrayList<>();
         // A row that the filter rejects must raise no error.
         ToIntFunction<Expression> input = value -> Lists.indexIn(
                 inputs, filter.map(test -> Expressions.onlyIf(test, value)).orElse(value));
-        List<Expression> values = arguments.isEmpty() && filter.isPresent() ? List.of(Expressions.TRUE) : arguments;
+        List<Expression> values = arguments.isEmpty() && filter.isPresent() ? List.of(Expressions.TRUE) : passed;
         List<Integer> columns = Lists.map(values, input::applyAsInt);
         OptionalInt gate = function.skipsNulls()
                 ? columns.stream().mapToInt(Integer::intValue).findFirst()
@@ -117,10 +134,30 @@ final class Aggregates {
         // DISTINCT cannot change an extreme.
         boolean distinct = call.distinct() && !function.isExtreme();
         return new Placeholder.Aggregated(
-                List.copyOf(inputs), new AggregateCall(function, columns, gate, distinct, order));
+                List.copyOf(inputs), new AggregateCall(function, columns, gate, distinct, order, collation));
     }
 
-    private static List<Expression> arguments(AggregateFunction function, Term.Call call, TermBinder terms) {
+    /** An aggregate itself would write an instant in UTC. */
+    private static List<Expression> inJsonForm(
+            AggregateFunction function, List<Expression> arguments, StatementLocale locale, Location location) {
+        boolean buildsJson = function.rejectsNullKeys() || function == AggregateFunction.JSONB_AGG;
+        return Lists.map(Lists.range(0, arguments.size()), i -> {
+            Expression value = arguments.get(i);
+            if (!buildsJson
+                    || !ZonedText.dependsOnZone(value.type())
+                    || locale.zone().showsUtc()) {
+                return value;
+            }
+            Bound json = Bound.typed(
+                    FunctionResolution.call("to_jsonb", List.of(Bound.typed(value, location)), location), location);
+            return i == 0 && function.rejectsNullKeys()
+                    ? OperatorResolution.binary("#>>", json, Bound.untyped("{}", location), location)
+                    : json.expression();
+        });
+    }
+
+    /** None for {@code count(*)}. */
+    private static List<Bound> written(AggregateFunction function, Term.Call call, TermBinder terms) {
         boolean takesTwo = function == AggregateFunction.STRING_AGG || function.rejectsNullKeys();
         if (call.arguments().size() != (takesTwo ? 2 : 1)) {
             throw call.location().invalid(call.name() + (takesTwo ? " takes two arguments" : " takes one argument"));
@@ -131,7 +168,11 @@ final class Aggregates {
             }
             return List.of();
         }
-        List<Bound> values = terms.arguments(call);
+        return terms.arguments(call);
+    }
+
+    private static List<Expression> arguments(
+            AggregateFunction function, Term.Call call, List<Bound> values, TermBinder terms) {
         Bound first = values.get(0);
         Kind kind = first.kind();
         boolean isBytes = values.stream().anyMatch(value -> value.kind() == Kind.BYTEA);

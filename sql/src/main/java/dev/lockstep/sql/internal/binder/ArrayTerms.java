@@ -5,11 +5,15 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.collation.TextOrder;
+import dev.lockstep.operators.internal.expression.CollationKeys;
 import dev.lockstep.operators.internal.expression.Evaluator;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.expression.Functions;
+import dev.lockstep.operators.internal.expression.Overload;
 import dev.lockstep.operators.internal.expression.Quantifier;
+import dev.lockstep.operators.internal.kernel.Comparison;
 import dev.lockstep.sql.internal.syntax.Location;
 import java.util.List;
 import java.util.Optional;
@@ -72,25 +76,39 @@ final class ArrayTerms {
         return withModifiers(slice, array.type(), location);
     }
 
-    static Expression quantified(String symbol, boolean all, Bound left, Bound array, Location location) {
+    static Expression quantified(
+            String symbol, boolean all, Bound left, Bound array, StatementLocale locale, Location location) {
         Bound element = array.untyped()
                 ? Bound.untyped(null, array.location())
                 : Bound.typed(new Expression.ColumnRef(0, array(array).type().element()), array.location());
-        Expression sample = OperatorResolution.binary(symbol, left, element, location);
+        boolean isComparison = Comparison.of(symbol).isPresent();
+        Expression sample = isComparison
+                ? Functions.call(
+                        symbol,
+                        OperatorResolution.comparedSides(symbol, left, element, location)
+                                .toArray(Expression[]::new))
+                : OperatorResolution.binary(symbol, left, element.under(array.collation()), location);
         if (!(sample instanceof Expression.Call test)
                 || test.type().kind() != Kind.BOOLEAN
                 || test.operands().get(1).type().kind() == Kind.ARRAY) {
             throw location.error(
                     ErrorCode.SQL_TYPE_MISMATCH, "ANY and ALL need an operator that tests an array's element");
         }
-        Expression value = test.operands().get(0);
+        Type type = test.operands().get(1).type();
+        TextOrder order = isComparison
+                ? OperatorResolution.orderOf(symbol, type, List.of(left, array), location)
+                : TextOrder.CODE_POINT;
+        Expression value = CollationKeys.of(test.operands().get(0), order);
         Expression elements =
-                Coercion.toType(array, Type.arrayOf(test.operands().get(1).type()));
+                CollationKeys.ofElements(locale.inZone(Coercion.toType(array, Type.arrayOf(type))), order);
+        Overload operator = order.isCodePoint()
+                ? test.function()
+                : ((Expression.Call) Functions.call(symbol, value, value)).function();
         List<Expression> tests = constantElements(elements).stream()
-                .map(each -> test.withOperands(List.of(value, each)))
+                .<Expression>map(each -> new Expression.Call(operator, List.of(value, each)))
                 .toList();
         if (tests.isEmpty() || tests.size() > MAX_SPELLED_OUT) {
-            return (all ? Quantifier.ALL : Quantifier.ANY).call(test.function(), value, elements);
+            return (all ? Quantifier.ALL : Quantifier.ANY).call(operator, value, elements);
         }
         return tests.size() == 1 ? tests.get(0) : all ? new Expression.And(tests) : new Expression.Or(tests);
     }

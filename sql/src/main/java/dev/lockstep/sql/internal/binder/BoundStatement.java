@@ -18,14 +18,21 @@ import org.jspecify.annotations.Nullable;
  * @param plan gives the columns, and then the values that are only sorted by
  */
 public record BoundStatement(Plan plan, List<Column> columns, ShownOrder order, List<Type> parameters) {
-    public static BoundStatement of(QuerySyntax query, List<@Nullable String> arguments, Catalog catalog) {
-        return ViewContext.bindWhole(catalog, new QueryArguments(arguments), context -> bind(query, context));
+    public static BoundStatement of(
+            QuerySyntax query, List<@Nullable String> arguments, Catalog catalog, StatementLocale locale) {
+        return ViewContext.bindWhole(catalog, locale, new QueryArguments(arguments), context -> bind(query, context));
     }
 
     private static BoundStatement bind(QuerySyntax query, ViewContext context) {
         BoundQuery bound = new QueryBinder(context, Map.of(), null).bind(query);
         if (bound.fields().isEmpty()) {
             throw query.location().unsupported("a query without columns");
+        }
+        for (Sort sort : bound.order()) {
+            // A dump's text sorts by code point where that decides no rows.
+            if (!sort.collation().lacksWeights()) {
+                sort.collation().requireAvailable();
+            }
         }
         int width = bound.fields().size();
         Plan plan = new Plan.Project(bound.input(), Lists.concat(bound.values(), Sort.values(bound.order())));
@@ -37,7 +44,10 @@ public record BoundStatement(Plan plan, List<Column> columns, ShownOrder order, 
                 new ShownOrder(
                         Lists.map(
                                 Lists.range(width, plan.width()),
-                                column -> bound.order().get(column - width).on(column)),
+                                column -> bound.order()
+                                        .get(column - width)
+                                        .orByCodePoint()
+                                        .on(column)),
                         Expressions.references(plan.types()),
                         true),
                 context.arguments.types());

@@ -3,6 +3,8 @@ package dev.lockstep.sql.internal.binder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.operators.internal.collation.CollationRule;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.operators.internal.plan.ShownOrder;
@@ -17,14 +19,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 
-/** A view's plan before any rewrite, the names of its columns, and its order. */
+/** A view's plan before any rewrite, the names and collations of its columns, and its order. */
 public record BoundView(
-        Plan plan, List<String> names, ShownOrder order, ToIntFunction<Plan.Aggregate> writtenGroupColumns) {
+        Plan plan,
+        List<String> names,
+        Map<String, Collation> collations,
+        ShownOrder order,
+        ToIntFunction<Plan.Aggregate> writtenGroupColumns) {
     /** Binds the query of a view, whose columns must all be readable and differently named. */
-    public static BoundView of(QuerySyntax query, List<Name> columnNames, Catalog catalog) {
+    public static BoundView of(QuerySyntax query, List<Name> columnNames, Catalog catalog, StatementLocale locale) {
         return ViewContext.bindWhole(
-                catalog, new QueryArguments(List.of()), context -> bind(query, columnNames, context));
+                catalog, locale, new QueryArguments(List.of()), context -> bind(query, columnNames, context));
     }
 
     private static BoundView bind(QuerySyntax query, List<Name> columnNames, ViewContext context) {
@@ -42,7 +49,18 @@ public record BoundView(
             throw query.location().unsupported("a view without columns");
         }
         return new BoundView(
-                bound.plan(), List.copyOf(names), shownOrder(bound, writtenSortKeys(query)), context::writtenGroups);
+                bound.plan(),
+                List.copyOf(names),
+                collations(bound.fields()),
+                shownOrder(bound, writtenSortKeys(query)),
+                context::writtenGroups);
+    }
+
+    private static Map<String, Collation> collations(List<Field> fields) {
+        return fields.stream()
+                .filter(field -> Derivations.isText(field.value().type()))
+                .collect(Collectors.toUnmodifiableMap(
+                        Field::name, field -> field.value().collation().collation()));
     }
 
     private static ShownOrder shownOrder(BoundQuery query, int count) {
@@ -50,10 +68,12 @@ public record BoundView(
         List<Expression> values = new ArrayList<>();
         for (Sort sort : query.order().subList(0, count)) {
             Optional<Expression> value = overResult(sort.value(), query.values());
-            if (value.isEmpty()) {
+            if (value.filter(known -> UsedCollations.in(known).allMatch(CollationRule::isAvailable))
+                            .isEmpty()
+                    || !(sort.collation().isAvailable() || sort.collation().lacksWeights())) {
                 break;
             }
-            keys.add(sort.on(values.size()));
+            keys.add(sort.orByCodePoint().on(values.size()));
             values.add(value.get());
         }
         return new ShownOrder(keys, values, keys.size() == count);

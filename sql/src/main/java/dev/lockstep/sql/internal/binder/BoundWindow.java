@@ -17,13 +17,13 @@ import java.util.Optional;
  * @param frame is absent for the whole partition
  */
 record BoundWindow(List<Expression> inputs, List<Integer> partition, List<SortKey> order, Optional<Frame> frame) {
-    private static final Frame THROUGH_PEERS = new Frame(true, Optional.empty(), new Frame.Steps(0), false);
+    static final Frame THROUGH_PEERS = new Frame(true, Optional.empty(), new Frame.Steps(0), false);
 
     static BoundWindow of(WindowSyntax written, Map<String, WindowSyntax> named, TermBinder terms) {
         WindowSyntax syntax = spelledOut(written, named);
         List<Expression> keys =
-                Lists.map(syntax.partitionBy(), term -> Sort.comparable(terms.compared(term), "partition"));
-        List<Sort> sorts = Lists.map(syntax.orderBy(), ordering -> Sort.of(ordering, terms.compared(ordering.term())));
+                Lists.map(syntax.partitionBy(), term -> Sort.partitionKey(terms.bind(term), "partition"));
+        List<Sort> sorts = Lists.map(syntax.orderBy(), ordering -> Sort.of(ordering, terms.bind(ordering.term())));
         BoundWindow window = new BoundWindow(
                 Lists.concat(keys, Sort.values(sorts)),
                 Lists.range(0, keys.size()),

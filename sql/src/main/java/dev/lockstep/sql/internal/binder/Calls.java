@@ -33,6 +33,12 @@ final class Calls {
             Expression midnight = new Expression.Cast(now(Type.of(Kind.DATE), terms), Type.of(kind));
             return FunctionResolution.call(name, List.of(Bound.typed(midnight, location), arguments.get(0)), location);
         }
+        if (name.equals("make_timestamptz")
+                && arguments.size() == 6
+                && !terms.queries().locale().zone().showsUtc()) {
+            return new Expression.Cast(
+                    FunctionResolution.call("make_timestamp", arguments, location), Type.of(Kind.TIMESTAMPTZ));
+        }
         return clockType(name, arguments)
                 .map(type -> now(type, terms))
                 .orElseGet(() ->

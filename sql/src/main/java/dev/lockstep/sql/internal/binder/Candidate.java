@@ -83,6 +83,6 @@ record Candidate(Overload overload, List<Type> types) {
             boolean unsupported = String.valueOf(fault.getMessage()).contains("not supported");
             throw location.error(unsupported ? ErrorCode.SQL_UNSUPPORTED : ErrorCode.SQL_INVALID, fault.getMessage());
         });
-        return new Expression.Call(overload, operands);
+        return new Expression.Call(Derivation.of(arguments).applyTo(overload, operands, location), operands);
     }
 }

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;
-import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.calendar.ZonedText;
 import dev.lockstep.operators.internal.expression.Casts;
 import dev.lockstep.operators.internal.expression.Evaluator;
 import dev.lockstep.operators.internal.expression.Expression;
@@ -121,8 +121,12 @@ final class Coercion {
         Type read = type.kind() == Kind.INTERVAL ? type : type.plain();
         try {
             return Expression.Literal.of(
-                    text == null ? null : TextForm.parse(read, new String((byte[]) text, UTF_8)), type.plain());
+                    text == null ? null : ZonedText.parse(read, new String((byte[]) text, UTF_8), untyped.zone()),
+                    type.plain());
         } catch (LockstepException e) {
+            if (e.code() == ErrorCode.SQL_UNSUPPORTED) {
+                throw untyped.location().locate(e);
+            }
             Kind kind = type.kind();
             boolean temporal =
                     (isImplicit(kind, Kind.TIMESTAMPTZ) || kind == Kind.TIME) && e.code() == ErrorCode.VALUE_INVALID;

@@ -15,6 +15,8 @@ final class ColumnNames {
     private static String ofItself(Term term) {
         if (term instanceof Term.Cast cast) {
             return cast.type().relation().name();
+        } else if (term instanceof Term.Collated collated) {
+            return ofItself(collated.text());
         }
         return term instanceof Term.Case ? "case" : "?column?";
     }
@@ -27,6 +29,8 @@ final class ColumnNames {
             return Optional.of(call.name());
         } else if (term instanceof Term.Cast cast) {
             return inherited(cast.operand(), context);
+        } else if (term instanceof Term.Collated collated) {
+            return inherited(collated.text(), context);
         } else if (term instanceof Term.Case choice) {
             return choice.otherwise().flatMap(otherwise -> inherited(otherwise, context));
         } else if (term instanceof Term.Subscript subscript) {

@@ -75,9 +75,8 @@ final class Conditions {
                 pooled.size() > 2 ? Coercion.commonKind(pooled).filter(Kind::isWholeType) : Optional.empty();
         List<Expression> equalities = new ArrayList<>();
         for (Bound item : items) {
-            Bound converted = common.isPresent() && isConstant(item)
-                    ? Bound.typed(Coercion.toKind(item, common.get()), item.location())
-                    : item;
+            Bound converted =
+                    common.isPresent() && isConstant(item) ? item.as(Coercion.toKind(item, common.get())) : item;
             equalities.add(OperatorResolution.binary("=", value, converted, location));
         }
         return equalities.size() == 1 ? equalities.get(0) : new Expression.Or(equalities);
@@ -90,7 +89,10 @@ final class Conditions {
     private static Expression like(List<Bound> operands, Location location) {
         Bound pattern = operands.size() == 2
                 ? operands.get(1)
-                : Bound.typed(FunctionResolution.call("like_escape", operands.subList(1, 3), location), location);
+                : Bound.typed(
+                        FunctionResolution.call("like_escape", operands.subList(1, 3), location),
+                        location,
+                        Derivation.of(operands.subList(1, 3)));
         return OperatorResolution.binary("~~", operands.get(0), pattern, location);
     }
 }

@@ -28,7 +28,9 @@ record Cuts(Stage stage, List<Sort> order, List<Expression> needs) {
         if (leading.size() < sorts.size() && !leading.containsAll(values)) {
             throw keys.get(0).location().invalid("ORDER BY must start with the expressions of DISTINCT ON");
         }
-        List<Integer> partition = stage.columnsFor(values).stream().distinct().toList();
+        List<Integer> partition = stage.columnsFor(Lists.map(keys, key -> Sort.partitionKey(key, "compare"))).stream()
+                .distinct()
+                .toList();
         List<SortKey> within = totalOrder().stream()
                 .filter(key -> !partition.contains(key.column()))
                 .toList();

@@ -34,7 +34,8 @@ record Enclosing(
             if (found.isPresent()) {
                 Expression parameter =
                         level.correlation.parameterFor(found.get().read().expression());
-                return new Field(reference.name(), Bound.typed(parameter, reference.location()));
+                return new Field(
+                        reference.name(), found.get().value().as(parameter).at(reference.location()));
             }
             scopes.add(level.scope);
         }

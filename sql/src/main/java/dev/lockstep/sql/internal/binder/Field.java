@@ -18,7 +18,7 @@ record Field(String name, Bound value) {
 
     /** The same name and place for another value. */
     Field as(Expression expression) {
-        return new Field(name, Bound.typed(expression, value.location()));
+        return new Field(name, value.as(expression));
     }
 
     Field restated(UnaryOperator<Expression> change) {
@@ -26,7 +26,11 @@ record Field(String name, Bound value) {
     }
 
     Field at(Location location) {
-        return new Field(name, new Bound(value.expression(), value.untyped(), location, value.onTyped()));
+        return new Field(name, value.at(location));
+    }
+
+    Field under(Derivation collation) {
+        return new Field(name, value.under(collation));
     }
 
     /** The value, for a use that needs more than passing it on. */

@@ -72,16 +72,17 @@ record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
         Location location = item.location();
         Optional<BoundQuery> definition = queries.definition(item.name(), location);
         if (definition.isPresent()) {
-            BoundQuery query = definition.get();
-            return Rows.of(query)
-                    .as(new Scope.Range(item.name(), query.fields(), List.of(), Scope.Whole.ROW, location));
+            Rows rows = Rows.of(definition.get());
+            return rows.as(new Scope.Range(item.name(), rows.scope().fields(), List.of(), Scope.Whole.ROW, location));
         }
         Relation relation = queries.relation(item.name(), location);
         List<Column> columns = relation.schema().columns();
         List<Expression> references = Expressions.references(relation.schema().types());
         List<Integer> all = Lists.range(0, columns.size() - (relation.isPartitioned() ? 1 : 0));
-        List<Field> fields =
-                Lists.map(all, i -> new Field(columns.get(i).name(), Bound.typed(references.get(i), location)));
+        List<Derivation> collations = queries.locale().derivations.ofColumns(relation);
+        List<Field> fields = Lists.map(
+                all,
+                i -> new Field(columns.get(i).name(), Bound.typed(references.get(i), location, collations.get(i))));
         // A key that can be null would not tell its row from one that an outer join has padded.
         List<Expression> key = relation.schema()
                 .key()
@@ -93,7 +94,12 @@ record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
                 ? new RelationName(relation.name().schema(), item.name().name())
                 : item.name();
         return new Rows(
-                new Plan.Scan(relation, all),
+                new Plan.Scan(
+                        relation,
+                        all,
+                        SetOperations.byPlace(Lists.map(
+                                relation.schema().key().orElse(List.of()),
+                                i -> collations.get(i).equality(columns.get(i).type(), location)))),
                 Scope.of(new Scope.Range(name, fields, key, Scope.Whole.ROW, location)),
                 List.of(),
                 Optional.empty());
@@ -124,7 +130,18 @@ record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
         List<Field> columns;
         Plan plan;
         if (call.isPlain() && FunctionResolution.returnsSet(call.name())) {
-            columns = FunctionResolution.elements(call.name(), terms.bind(call.arguments()), location);
+            List<Bound> arguments = terms.bind(call.arguments());
+            List<Field> sets = FunctionResolution.elements(call.name(), arguments, location);
+            // Each column of unnest comes from one array.
+            columns = Lists.map(
+                    Lists.range(0, sets.size()),
+                    i -> sets.get(i)
+                            .under(queries.locale()
+                                    .derivations
+                                    .ofResult(
+                                            sets.get(i).value().type(),
+                                            call.name().equals("unnest") ? List.of(arguments.get(i)) : arguments,
+                                            location)));
             int count = columns.size();
             Plan arrays =
                     stage.project(Lists.map(columns, column -> column.value().expression()));
@@ -142,6 +159,7 @@ record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
         }
         BoundQuery query = BoundQuery.of(plan, columns).sortedBy(List.of(Sort.ascending(place)));
         Scope.Whole whole = columns.size() == 1 ? Scope.Whole.VALUE : Scope.Whole.ROW;
-        return Rows.of(query).as(new Scope.Range(RelationName.of(name), query.fields(), List.of(), whole, location));
+        Rows rows = Rows.of(query);
+        return rows.as(new Scope.Range(RelationName.of(name), rows.scope().fields(), List.of(), whole, location));
     }
 }

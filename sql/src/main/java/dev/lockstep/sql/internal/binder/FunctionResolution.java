@@ -82,7 +82,9 @@ final class FunctionResolution {
         if (!type.isOrdered()) {
             throw location.error(ErrorCode.SQL_TYPE_MISMATCH, "values of type " + type + " have no order");
         }
-        Expression call = Functions.call(name, converted(arguments, type).toArray(Expression[]::new));
+        List<Expression> operands = converted(arguments, type);
+        Expression call = new Expression.Call(
+                Derivation.of(arguments).applyTo(Functions.named(name).get(0), operands, location), operands);
         return Coercion.cast(Bound.typed(call, location), type, location);
     }
 

@@ -2,6 +2,7 @@ package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.AggregateCall;
@@ -11,6 +12,7 @@ import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,9 @@ final class Grouping {
 
     private final int writtenGroups;
 
+    /** By the index of a written group, the value as it was first written. */
+    private final Map<Integer, Bound> written = new HashMap<>();
+
     /** Each holds indexes of the written groups. */
     private final List<Set<Integer>> sets;
 
@@ -42,7 +47,7 @@ final class Grouping {
         this.isWritten = groupBy.isPresent();
         TermBinder terms = results.in(Clause.plain("GROUP BY").withSets());
         IdentityHashMap<Term, Integer> indexes = new IdentityHashMap<>();
-        Function<Term, Integer> bind = term -> add(outputs.groupKey(term).orElseGet(() -> terms.compared(term)));
+        Function<Term, Integer> bind = term -> add(outputs.groupKey(term).orElseGet(() -> terms.bind(term)));
         List<Set<Integer>> all = Lists.map(
                 groupBy.map(QuerySyntax.GroupBy::sets).orElse(List.of(List.of())),
                 set -> new TreeSet<>(Lists.map(set, term -> indexes.computeIfAbsent(term, bind))));
@@ -60,7 +65,17 @@ final class Grouping {
                 .isEmpty()) {
             throw group.location().invalid("a window function is not allowed in GROUP BY");
         }
-        return Lists.indexIn(groups, Sort.comparable(group, "group"));
+        int index = Lists.indexIn(groups, Sort.comparable(group, "group"));
+        written.putIfAbsent(index, group);
+        return index;
+    }
+
+    /** A table's key tells its rows apart under their own collations, and then its other columns decide nothing. */
+    private TextOrder collationOf(int group) {
+        Bound value = written.get(group);
+        return value == null || (!value.collation().isExplicit() && dependsOnGroupedKey(value.expression()))
+                ? TextOrder.CODE_POINT
+                : value.equality();
     }
 
     boolean isNeededBy(List<Expression> terms) {
@@ -115,7 +130,8 @@ final class Grouping {
     private Plan aggregate(
             Plan input, Set<Integer> set, List<AggregateCall> calls, Collection<Placeholder.GroupingBits> bits) {
         List<Integer> groupBy = Lists.concat(List.copyOf(set), Lists.range(writtenGroups, groups.size()));
-        Plan.Aggregate aggregate = new Plan.Aggregate(input, groupBy, calls);
+        Plan.Aggregate aggregate =
+                new Plan.Aggregate(input, groupBy, calls, SetOperations.byPlace(Lists.map(groupBy, this::collationOf)));
         context.noteWrittenGroups(aggregate, set.size());
         if (sets.size() == 1 && bits.isEmpty()) {
             return aggregate;
@@ -140,14 +156,14 @@ final class Grouping {
 
     /** Checks that a value is the same for all rows of a group. */
     private void admit(Bound value) {
-        List<Expression> written = groups.subList(0, writtenGroups).stream().toList();
+        List<Expression> listed = groups.subList(0, writtenGroups).stream().toList();
         for (Expression part : placeholders.outermost(
                 List.of(value.expression()),
-                each -> written.contains(each) || isOfGroup(each) || each instanceof Expression.ColumnRef)) {
+                each -> listed.contains(each) || isOfGroup(each) || each instanceof Expression.ColumnRef)) {
             if (placeholders.meaningOf(part) instanceof Placeholder.GroupingBits bits
-                    && !written.containsAll(bits.inputs())) {
+                    && !listed.containsAll(bits.inputs())) {
                 throw value.location().invalid("the arguments of GROUPING must be in GROUP BY");
-            } else if (part instanceof Expression.ColumnRef column && !written.contains(column)) {
+            } else if (part instanceof Expression.ColumnRef column && !listed.contains(column)) {
                 Field field = fieldOf(column)
                         .orElseThrow(() ->
                                 value.location().invalid("a whole row must be in an aggregate, or its key in GROUP BY"))

@@ -52,8 +52,12 @@ final class JoinBinder {
             Term.Reference column = new Term.Reference(List.of(), name.text(), name.location());
             Bound leftValue = Enclosing.resolve(column, left.scope(), null).read();
             Bound rightValue = Enclosing.resolve(column, rightScope, null).read();
-            conditions.add(OperatorResolution.binary("=", leftValue, rightValue, name.location()));
-            Bound value = Bound.typed(merge(leftValue, rightValue), name.location());
+            conditions.add(
+                    queries.locale().inZone(OperatorResolution.binary("=", leftValue, rightValue, name.location())));
+            Bound value = Bound.typed(
+                    queries.locale().inZone(merge(leftValue, rightValue)),
+                    name.location(),
+                    mergedCollation(leftValue, rightValue));
             if (merged.put(name.text(), new Field(name.text(), value)) != null) {
                 throw name.location().invalid("column " + name + " appears twice in USING");
             }
@@ -83,6 +87,14 @@ final class JoinBinder {
                 .filter(right.scope()::has)
                 .map(name -> new Name(name, item.location()))
                 .toList();
+    }
+
+    private Derivation mergedCollation(Bound leftValue, Bound rightValue) {
+        return switch (kind) {
+            case INNER, LEFT -> leftValue.collation();
+            case RIGHT -> rightValue.collation();
+            case FULL -> Derivation.of(List.of(leftValue, rightValue));
+        };
     }
 
     /** The one column that USING makes of two. */

@@ -4,6 +4,8 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.collation.TextOrder;
+import dev.lockstep.operators.internal.expression.CollationKeys;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Functions;
 import dev.lockstep.sql.internal.syntax.Location;
@@ -29,12 +31,28 @@ final class OperatorResolution {
     }
 
     static Expression binary(String symbol, Bound left, Bound right, Location location) {
-        String written = left.typeName() + " " + symbol + " " + right.typeName();
         if (!COMPARISONS.contains(symbol)) {
-            return choose(symbol, List.of(left, right), written, location);
+            return choose(
+                    symbol, List.of(left, right), left.typeName() + " " + symbol + " " + right.typeName(), location);
         }
-        Type type = comparedType(left, right).orElseThrow(() -> mismatch(written, location));
-        return Functions.call(symbol, comparable(left, type), comparable(right, type));
+        List<Expression> sides = comparedSides(symbol, left, right, location);
+        TextOrder order = orderOf(symbol, sides.get(0).type(), List.of(left, right), location);
+        return Functions.call(symbol, CollationKeys.of(sides.get(0), order), CollationKeys.of(sides.get(1), order));
+    }
+
+    /** The operands of a comparison, converted to one type. */
+    static List<Expression> comparedSides(String symbol, Bound left, Bound right, Location location) {
+        Type type = comparedType(left, right)
+                .orElseThrow(() -> mismatch(left.typeName() + " " + symbol + " " + right.typeName(), location));
+        return List.of(comparable(left, type), comparable(right, type));
+    }
+
+    /** That in which a comparison takes its operands. */
+    static TextOrder orderOf(String symbol, Type type, List<Bound> operands, Location location) {
+        Derivation collation = Derivation.of(operands);
+        return symbol.equals("=") || symbol.equals("<>")
+                ? collation.equality(type, location)
+                : collation.order(type, location);
     }
 
     private static Expression choose(String symbol, List<Bound> operands, String written, Location location) {

@@ -17,10 +17,11 @@ final class QueryArguments {
         this.values = values;
     }
 
-    Bound bind(Term.Parameter parameter) {
+    Bound bind(Term.Parameter parameter, StatementLocale locale) {
         return Bound.untyped(
                 values.get(parameter.index()),
                 parameter.location(),
+                locale,
                 type -> firstUses.putIfAbsent(parameter.index(), type));
     }
 

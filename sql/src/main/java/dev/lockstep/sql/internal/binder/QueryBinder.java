@@ -109,6 +109,10 @@ record QueryBinder(
         }
     }
 
+    StatementLocale locale() {
+        return context.locale;
+    }
+
     Placeholders placeholders() {
         return context.placeholders;
     }

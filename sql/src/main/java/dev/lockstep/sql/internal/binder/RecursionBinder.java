@@ -82,6 +82,14 @@ final class RecursionBinder {
                                         + " in all; cast it");
             }
         }
+        List<Field> fields = SetOperations.mergedFields(typedBase, step, types);
+        for (Field field : fields) {
+            if (!branch.all() && field.value().equality().isLoose()) {
+                throw field.value()
+                        .collation()
+                        .mayDiffer("a recursive UNION", branch.query().location());
+            }
+        }
         Plan numbered = RoundNumbers.addTo(
                 SetOperations.converted(step, types),
                 () -> branch.query()
@@ -89,6 +97,6 @@ final class RecursionBinder {
                         .invalid(
                                 name
                                         + " cannot read itself on the padded side of an outer join, or beside other rows in a set operation"));
-        return BoundQuery.of(new Plan.Recursive(typedBase.input(), numbered, !branch.all()), base.fields());
+        return BoundQuery.of(new Plan.Recursive(typedBase.input(), numbered, !branch.all()), fields);
     }
 }

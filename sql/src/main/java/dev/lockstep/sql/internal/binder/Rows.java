@@ -1,6 +1,7 @@
 package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.Plan;
 import dev.lockstep.sql.internal.correlation.Apply;
 import java.util.List;
@@ -16,7 +17,15 @@ record Rows(Plan plan, Scope scope, List<Sort> order, Optional<JoinBinder> join)
 
     /** The query's fields and sort keys must be plain columns. */
     static Rows of(BoundQuery query) {
-        return new Rows(query.input(), new Scope(query.fields(), List.of()), query.order(), Optional.empty());
+        return new Rows(
+                query.input(),
+                new Scope(
+                        Lists.map(
+                                query.fields(),
+                                field -> field.under(field.value().collation().ofColumn())),
+                        List.of()),
+                query.order(),
+                Optional.empty());
     }
 
     Rows as(Scope.Range range) {

@@ -3,6 +3,7 @@ package dev.lockstep.sql.internal.binder;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.Lists;
@@ -133,10 +134,19 @@ final class SelectBinder {
                         .invalid("with DISTINCT, ORDER BY can only use what is in the select list");
             }
         }
-        stage = stage.next(SetOperations.distinct(stage.project(values), select.location()));
+        stage = stage.next(
+                SetOperations.distinct(stage.project(values), Lists.map(values, this::equalityOf), select.location()));
         Lists.range(0, values.size()).forEach(i -> stage.know(values.get(i), i));
         outputs.settleTypes();
         inherited = List.of();
+    }
+
+    private TextOrder equalityOf(Expression output) {
+        return outputs.values().stream()
+                .filter(value -> value.expression().equals(output))
+                .findFirst()
+                .orElseThrow()
+                .equality();
     }
 
     private BoundQuery result(List<Sort> order) {

@@ -54,7 +54,7 @@ final class SelectList {
     /** Here a result column's name comes before an input column's. */
     Bound sortKey(Term term, String clause) {
         OptionalInt output = meantBy(term, clause);
-        return output.isPresent() ? use(output.getAsInt(), term) : terms.compared(term);
+        return output.isPresent() ? use(output.getAsInt(), term) : terms.bind(term);
     }
 
     /** The result column that a term of GROUP BY means. Here an input column's name comes first. */

@@ -2,6 +2,7 @@ package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.expression.Functions;
@@ -15,6 +16,8 @@ import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** UNION, INTERSECT and EXCEPT. The last two count each row's copies on either side. */
 final class SetOperations {
@@ -28,17 +31,41 @@ final class SetOperations {
         List<Type> types = commonTypes(left, branch, right);
         Plan first = converted(left, types);
         Plan second = converted(right, types);
+        List<Field> fields = mergedFields(left, right, types);
         Plan plan;
         if (branch.operator() == QuerySyntax.SetOperator.UNION) {
             Plan all = new Plan.UnionAll(
                     Lists.concat(branches(first, !branch.all()), branches(second, !branch.all())), types);
-            plan = branch.all() ? all : distinct(all, location);
+            plan = branch.all() ? all : distinct(all, equalities(fields, types), location);
         } else if (Plan.Feedback.isReadBy(first) || Plan.Feedback.isReadBy(second)) {
             throw location.unsupported("reading a recursive query in its own " + branch.operator());
         } else {
-            plan = byCounts(first, branch, second, types);
+            plan = byCounts(first, branch, second, types, equalities(fields, types));
         }
-        return BoundQuery.of(ViewContext.checked(plan, location), left.fields());
+        return BoundQuery.of(ViewContext.checked(plan, location), fields);
+    }
+
+    /** The left branch's, each with the collation that both branches give it. */
+    static List<Field> mergedFields(BoundQuery left, BoundQuery right, List<Type> types) {
+        return Lists.map(Lists.range(0, types.size()), i -> {
+            Field field = left.fields().get(i);
+            return field.under(
+                    Derivation.of(List.of(field.value(), right.fields().get(i).value()))
+                            .ofColumn());
+        });
+    }
+
+    private static List<TextOrder> equalities(List<Field> fields, List<Type> types) {
+        return Lists.map(Lists.range(0, types.size()), i -> {
+            Bound value = fields.get(i).value();
+            return value.collation().equality(types.get(i), value.location());
+        });
+    }
+
+    static Map<Integer, TextOrder> byPlace(List<TextOrder> collations) {
+        return Lists.range(0, collations.size()).stream()
+                .filter(place -> !collations.get(place).isCodePoint())
+                .collect(Collectors.toMap(place -> place, collations::get));
     }
 
     /** The rows of a UNION ALL come branch by branch, which matters to a LIMIT or an aggregate without an ORDER BY. */
@@ -91,6 +118,7 @@ final class SetOperations {
         if (dropsRepeats
                 && plan instanceof Plan.Aggregate distinct
                 && distinct.calls().isEmpty()
+                && distinct.collations().isEmpty()
                 && distinct.input() instanceof Plan.UnionAll union
                 && distinct.groupBy().equals(Lists.range(0, union.width()))) {
             return union.inputs();
@@ -98,14 +126,15 @@ final class SetOperations {
         return plan instanceof Plan.UnionAll ? plan.inputs() : List.of(plan);
     }
 
-    static Plan distinct(Plan rows, Location location) {
+    static Plan distinct(Plan rows, List<TextOrder> collations, Location location) {
         if (rows.width() == 0) {
             throw location.unsupported("comparing rows without columns");
         }
-        return new Plan.Aggregate(rows, Lists.range(0, rows.width()), List.of());
+        return new Plan.Aggregate(rows, Lists.range(0, rows.width()), List.of(), byPlace(collations));
     }
 
-    private static Plan byCounts(Plan left, QuerySyntax.Branch branch, Plan right, List<Type> types) {
+    private static Plan byCounts(
+            Plan left, QuerySyntax.Branch branch, Plan right, List<Type> types, List<TextOrder> collations) {
         int width = types.size();
         Plan both = new Plan.UnionAll(
                 List.of(marked(left, Expressions.TRUE, NOTHING), marked(right, NOTHING, Expressions.TRUE)),
@@ -115,7 +144,8 @@ final class SetOperations {
                 Lists.range(0, width),
                 List.of(
                         AggregateCall.of(AggregateFunction.COUNT, width),
-                        AggregateCall.of(AggregateFunction.COUNT, width + 1)));
+                        AggregateCall.of(AggregateFunction.COUNT, width + 1)),
+                byPlace(collations));
         Expression onLeft = new Expression.ColumnRef(width, Type.BIGINT);
         Expression onRight = new Expression.ColumnRef(width + 1, Type.BIGINT);
         boolean intersects = branch.operator() == QuerySyntax.SetOperator.INTERSECT;

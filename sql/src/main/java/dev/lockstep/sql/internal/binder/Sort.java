@@ -1,6 +1,8 @@
 package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.operators.internal.collation.TextOrder;
+import dev.lockstep.operators.internal.expression.CollationKeys;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.SortKey;
@@ -8,13 +10,13 @@ import dev.lockstep.sql.internal.syntax.Ordering;
 import java.util.List;
 
 /** An expression to sort by. */
-record Sort(Expression value, boolean descending, boolean nullsFirst) {
+record Sort(Expression value, boolean descending, boolean nullsFirst, TextOrder collation) {
     static Sort ascending(Expression value) {
-        return new Sort(value, false, false);
+        return new Sort(value, false, false, TextOrder.CODE_POINT);
     }
 
     static Sort of(Ordering ordering, Bound value) {
-        return new Sort(comparable(value, "sort"), ordering.descending(), ordering.nullsFirst());
+        return new Sort(comparable(value, "sort"), ordering.descending(), ordering.nullsFirst(), value.order());
     }
 
     /** A value that is to be sorted, grouped or the like. */
@@ -26,15 +28,25 @@ record Sort(Expression value, boolean descending, boolean nullsFirst) {
         return value.expression();
     }
 
+    /** What is equal for the rows of one partition. */
+    static Expression partitionKey(Bound value, String use) {
+        return CollationKeys.of(comparable(value, use), value.equality());
+    }
+
     static List<Expression> values(List<Sort> sorts) {
         return Lists.map(sorts, Sort::value);
     }
 
     Sort by(Expression newValue) {
-        return new Sort(newValue, descending, nullsFirst);
+        return new Sort(newValue, descending, nullsFirst, collation);
+    }
+
+    /** For rows that are only shown, which no missing collation should hide. */
+    Sort orByCodePoint() {
+        return collation.isAvailable() ? this : new Sort(value, descending, nullsFirst, TextOrder.CODE_POINT);
     }
 
     SortKey on(int column) {
-        return new SortKey(column, descending, nullsFirst);
+        return new SortKey(column, descending, nullsFirst, collation);
     }
 }

@@ -4,6 +4,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.expression.Functions;
@@ -55,6 +56,10 @@ final class Subqueries {
         Field field = subquery.fields(1).get(0);
         terms.queries().context().subqueryNames.put(term, field.name());
         Type type = field.read().type();
+        terms.queries()
+                .locale()
+                .derivations
+                .note(term, field.value().collation().ofColumn());
         Plan rows = subquery.query.plan();
         if (KeyInference.keyOf(rows).filter(List::isEmpty).isPresent()) {
             return subquery.lookUp(rows);
@@ -71,7 +76,9 @@ final class Subqueries {
 
     static Expression array(Term.ArrayQuery term, TermBinder terms) {
         Subqueries subquery = new Subqueries(term.query(), terms, term.location());
-        Type element = subquery.fields(1).get(0).read().type();
+        Bound column = subquery.fields(1).get(0).read();
+        terms.queries().locale().derivations.note(term, column.collation().ofColumn());
+        Type element = column.type();
         if (element.kind() == Kind.ARRAY) {
             throw term.location().unsupported("an array of several dimensions");
         }
@@ -79,7 +86,13 @@ final class Subqueries {
         List<SortKey> order = Lists.map(rows.order(), sort -> sort.on(((Expression.ColumnRef) sort.value()).index()));
         Expression found = subquery.total(
                 rows.input(),
-                new AggregateCall(AggregateFunction.ARRAY_AGG, List.of(0), OptionalInt.empty(), false, order));
+                new AggregateCall(
+                        AggregateFunction.ARRAY_AGG,
+                        List.of(0),
+                        OptionalInt.empty(),
+                        false,
+                        order,
+                        TextOrder.CODE_POINT));
         return new Expression.Coalesce(
                 List.of(found, Expression.Literal.of(ArrayValues.of(element, List.of()), found.type())),
                 Type.arrayOf(element));
@@ -88,7 +101,7 @@ final class Subqueries {
     /** @param nullIsFalse whether the caller asks only if the result is true */
     static Expression quantified(Term.QuantifiedQuery term, TermBinder terms, boolean nullIsFalse) {
         List<Bound> left =
-                term.left() instanceof Term.Row row ? terms.bind(row.fields()) : List.of(terms.compared(term.left()));
+                term.left() instanceof Term.Row row ? terms.bind(row.fields()) : List.of(terms.bind(term.left()));
         Subqueries subquery = new Subqueries(term.query(), terms, term.location());
         // ALL is true where ANY of the opposite is false.
         return term.all()
@@ -99,7 +112,8 @@ final class Subqueries {
     private Expression any(List<Bound> left, String symbol, boolean negated, boolean nullIsFalse) {
         List<Bound> right = Lists.map(
                 Lists.map(fields(left.size()), Field::read),
-                value -> Bound.typed(value.expression(), value.location()));
+                value -> Bound.typed(
+                        value.expression(), value.location(), value.collation().ofColumn()));
         Optional<Comparison> comparison = Comparison.of(symbol).map(written -> negated ? written.negated() : written);
         if (left.size() == 1 && comparison.isPresent()) {
             List<Expression> sides = OperatorResolution.binary(symbol, left.get(0), right.get(0), location)
@@ -111,10 +125,7 @@ final class Subqueries {
                     nullIsFalse);
         }
         List<Bound> outer = Lists.map(
-                left,
-                value -> value.untyped()
-                        ? value
-                        : Bound.typed(correlation.parameterFor(value.expression()), value.location()));
+                left, value -> value.untyped() ? value : value.as(correlation.parameterFor(value.expression())));
         Expression written =
                 RowComparisons.of(comparison.map(Comparison::symbol).orElse(symbol), outer, right, location);
         Expression test = negated && comparison.isEmpty() ? Expressions.not(written) : written;

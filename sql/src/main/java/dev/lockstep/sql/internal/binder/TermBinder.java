@@ -5,7 +5,6 @@ import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.kernel.Comparison;
 import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
@@ -71,16 +70,14 @@ final class TermBinder {
         return Coercion.toBoolean(bind(term, true), clause.name());
     }
 
-    /** A value that is only sorted or compared. Elsewhere COLLATE would change what functions make of it. */
-    Bound compared(Term term) {
-        if (!(term instanceof Term.Collated collated)) {
-            return bind(term);
-        }
-        Bound text = bind(collated.text());
-        if (!text.kind().isString()) {
+    private Bound collated(Term.Collated term) {
+        Bound text = bind(term.text());
+        if (!Derivations.isText(text.type())) {
             throw term.location().error(ErrorCode.SQL_TYPE_MISMATCH, "type " + text.typeName() + " has no collation");
         }
-        return text;
+        Derivation explicit = queries.locale().derivations.explicit(term.collation(), term.location());
+        queries.locale().derivations.note(term, explicit);
+        return text.under(explicit);
     }
 
     List<Bound> arguments(Term.Call call) {
@@ -99,22 +96,33 @@ final class TermBinder {
 
     private Bound bind(Term term, boolean nullIsFalse) {
         Location location = term.location();
+        StatementLocale locale = queries.locale();
         if (term instanceof Term.Untyped literal) {
-            return Bound.untyped(literal.text(), location);
+            return Bound.untyped(literal.text(), location, locale, type -> {});
         } else if (term instanceof Term.Parameter parameter) {
-            return queries.context().arguments.bind(parameter);
+            return queries.context().arguments.bind(parameter, locale);
         }
         location.checkLimit("levels of nested operators", ++queries.context().termDepth, MAX_DEPTH);
-        Expression expression = typed(term, nullIsFalse);
+        Bound value = term instanceof Term.Collated collated ? collated(collated) : derived(term, nullIsFalse);
         queries.context().termDepth--;
+        return value;
+    }
+
+    private Bound derived(Term term, boolean nullIsFalse) {
+        Location location = term.location();
+        StatementLocale locale = queries.locale();
+        Expression expression = typed(term, nullIsFalse);
         // BETWEEN, NULLIF and their like repeat an operand, so nesting them multiplies.
         location.checkLimit("operations in one expression", Expressions.size(expression, MAX_SIZE), MAX_SIZE);
-        return Bound.typed(expression, location);
+        locale.noteIfConstant(expression);
+        return Bound.typed(locale.inZone(expression), location, locale.derivations.derive(term, expression.type()));
     }
 
     private Expression typed(Term term, boolean nullIsFalse) {
         if (term instanceof Term.Reference reference) {
-            return resolve(reference).read().expression();
+            Bound column = resolve(reference).read();
+            queries.locale().derivations.note(term, column.collation());
+            return column.expression();
         } else if (term instanceof Term.Numeral numeral) {
             return number(numeral);
         } else if (term instanceof Term.Truth truth) {
@@ -155,12 +163,10 @@ final class TermBinder {
                     slice.upper().map(this::bind),
                     location);
         } else if (term instanceof Term.QuantifiedArray test) {
-            return ArrayTerms.quantified(test.symbol(), test.all(), bind(test.left()), bind(test.array()), location);
+            return ArrayTerms.quantified(
+                    test.symbol(), test.all(), bind(test.left()), bind(test.array()), queries.locale(), location);
         }
-        throw location.unsupported(
-                term instanceof Term.Collated
-                        ? "COLLATE outside a sort key or a comparison"
-                        : term instanceof Term.Named ? "a named argument" : "a whole row as a value");
+        throw location.unsupported(term instanceof Term.Named ? "a named argument" : "a whole row as a value");
     }
 
     /** A whole number is the first of integer, bigint and numeric that holds it. */
@@ -181,7 +187,7 @@ final class TermBinder {
         } else if (operands.get(0) instanceof Term.Row left && operands.get(1) instanceof Term.Row right) {
             return RowComparisons.of(symbol, bind(left.fields()), bind(right.fields()), operation.location());
         }
-        List<Bound> values = Comparison.of(symbol).isPresent() ? Lists.map(operands, this::compared) : bind(operands);
+        List<Bound> values = bind(operands);
         return OperatorResolution.binary(symbol, values.get(0), values.get(1), operation.location());
     }
 
@@ -213,8 +219,7 @@ final class TermBinder {
     }
 
     private Expression choice(Term.Case choice) {
-        Optional<Bound> subject =
-                choice.subject().map(term -> Bound.typed(bind(term).expression(), term.location()));
+        Optional<Bound> subject = choice.subject().map(this::bind).map(value -> value.as(value.expression()));
         List<Expression> conditions = new ArrayList<>();
         List<Bound> results = new ArrayList<>();
         for (Term.When branch : choice.branches()) {

@@ -31,7 +31,9 @@ final class ValuesBinder {
             List<Bound> row = rows.get(place);
             List<Expression> cells = Lists.plus(
                     Lists.map(
-                            Lists.range(0, width), i -> FoldConstants.fold(Coercion.toType(row.get(i), types.get(i)))),
+                            Lists.range(0, width),
+                            i -> FoldConstants.fold(
+                                    queries.locale().inZone(Coercion.toType(row.get(i), types.get(i))))),
                     Expression.Literal.of((long) place, Type.BIGINT));
             if (cells.stream().allMatch(Expression.Literal.class::isInstance)) {
                 constants.add(Lists.map(cells, Expression.Literal.class::cast));
@@ -47,7 +49,12 @@ final class ValuesBinder {
         Plan plan = branches.size() == 1 ? branches.get(0) : new Plan.UnionAll(branches, all);
         List<Field> names = Lists.map(
                 Lists.range(0, width),
-                i -> new Field("column" + (i + 1), rows.get(0).get(i)));
+                i -> new Field(
+                        "column" + (i + 1),
+                        rows.get(0)
+                                .get(i)
+                                .under(Derivation.of(Lists.map(rows, row -> row.get(i)))
+                                        .ofColumn())));
         return BoundQuery.of(plan, names)
                 .sortedBy(List.of(Sort.ascending(new Expression.ColumnRef(width, Type.BIGINT))));
     }

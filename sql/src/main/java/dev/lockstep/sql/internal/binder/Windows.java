@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.AggregateCall;
+import dev.lockstep.operators.internal.plan.AggregateFunction;
 import dev.lockstep.operators.internal.plan.Frame;
 import dev.lockstep.operators.internal.plan.JoinKind;
 import dev.lockstep.operators.internal.plan.Lists;
@@ -16,11 +17,15 @@ import dev.lockstep.operators.internal.plan.WindowCall;
 import dev.lockstep.sql.internal.correlation.Apply;
 import dev.lockstep.sql.internal.key.KeyInference;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.Stream;
 
 /** Adds the operators for the window functions of one SELECT: one for each different window and frame. */
 final class Windows {
@@ -34,6 +39,9 @@ final class Windows {
 
     private final Stage stage;
     private final Map<Shape, Map<Expression, WindowCall>> calls = new LinkedHashMap<>();
+
+    /** The columns of frames' edges that lie some days away in a zone whose clocks change. */
+    private final Set<Integer> edgesInZone = new HashSet<>();
 
     private Windows(Stage stage) {
         this.stage = stage;
@@ -64,6 +72,12 @@ final class Windows {
     private void add(Expression term, Placeholder.Windowed use, List<SortKey> firstTies) {
         IntUnaryOperator column = stage.columnsFor(use.inputs())::get;
         List<SortKey> order = SortKey.renumber(use.order(), column);
+        for (int edge : use.frame().map(Windows::edgeColumns).orElse(List.of())) {
+            if (use.inputs().get(edge) instanceof Expression.Call sum
+                    && !sum.function().locale().zone().isFixed()) {
+                edgesInZone.add(column.applyAsInt(edge));
+            }
+        }
         WindowCall call = use.call().renumber(column);
         if (use.frame().isEmpty()) {
             call = ((AggregateCall) call).thenBy(() -> Lists.concat(order, firstTies));
@@ -96,15 +110,49 @@ final class Windows {
             Frame frame = shape.frame.get();
             List<SortKey> rest = SortKey.withoutRepeats(ties).stream()
                     .filter(tie -> !shape.partition.contains(tie.column())
-                            && shape.order.stream().noneMatch(key -> key.column() == tie.column()))
+                            && shape.order.stream().noneMatch(key -> key.settles(tie)))
                     .map(tie -> frame.reversed() ? tie.reversed() : tie)
                     .toList();
-            stage.extend(new Relay.Window(stage.plan(), shape.partition, shape.order, rest, frame, all));
+            Map<Integer, Integer> steady = new HashMap<>();
+            edgeColumns(frame).stream()
+                    .filter(edgesInZone::contains)
+                    .distinct()
+                    .forEach(edge -> steady.put(edge, neverGoingBack(edge, shape, rest)));
+            stage.extend(new Relay.Window(
+                    stage.plan(),
+                    shape.partition,
+                    shape.order,
+                    rest,
+                    frame.renumber(edge -> steady.getOrDefault(edge, edge)),
+                    all));
         }
         int column = stage.plan().width() - all.size();
         for (Expression term : shared.keySet()) {
             stage.know(term, column++);
         }
+    }
+
+    private static List<Integer> edgeColumns(Frame frame) {
+        return Stream.concat(frame.start().stream(), Stream.of(frame.end()))
+                .filter(Frame.Value.class::isInstance)
+                .map(edge -> ((Frame.Value) edge).column())
+                .toList();
+    }
+
+    /**
+     * Where the clocks change, a day before a later row can be an earlier time. As in PostgreSQL, the frame's edge then stays
+     * where an earlier row has brought it. This adds a column with that value.
+     */
+    private int neverGoingBack(int edge, Shape shape, List<SortKey> ties) {
+        SortKey key = shape.frame.orElseThrow().reversed() ? shape.order.get(0).reversed() : shape.order.get(0);
+        AggregateCall furthest =
+                AggregateCall.of(key.descending() ? AggregateFunction.MIN : AggregateFunction.MAX, edge);
+        stage.extend(new Relay.Window(
+                stage.plan(), shape.partition, List.of(key), ties, BoundWindow.THROUGH_PEERS, List.of(furthest)));
+        List<Expression> columns = Expressions.references(stage.plan().types());
+        Expression isKnown = Expressions.not(new Expression.IsNull(columns.get(edge)));
+        return stage.columnsOf(List.of(Expressions.onlyIf(isKnown, columns.get(columns.size() - 1))))
+                .get(0);
     }
 
     private Plan joinedToTotals(Plan rows, List<Integer> partition, List<AggregateCall> totals) {

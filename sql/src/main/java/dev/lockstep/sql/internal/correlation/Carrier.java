@@ -45,7 +45,8 @@ abstract class Carrier {
             return new Plan.Filter(input, restate(filter.condition(), width));
         } else if (plan instanceof Plan.Aggregate aggregate) {
             return withCarriedLast(
-                    new Plan.Aggregate(input, Lists.concat(aggregate.groupBy(), extra), aggregate.calls()),
+                    new Plan.Aggregate(
+                            input, Lists.concat(aggregate.groupBy(), extra), aggregate.calls(), aggregate.collations()),
                     aggregate.groupBy().size());
         }
         return withCarriedLast(partitioned((Relay) plan, input, extra), width);

@@ -1,6 +1,7 @@
 package dev.lockstep.sql.internal.correlation;
 
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.expression.CollationKeys;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.Lists;
@@ -11,7 +12,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The values that a subquery takes from the row around it. Each is a parameter, or a cast of one. */
+/** The values that a subquery takes from the row around it. Each is a parameter, or a cast or a collation key of one. */
 final class OuterValues {
     private final Map<Expression.Parameter, Expression> arguments;
     private final List<Expression> values = new ArrayList<>();
@@ -41,9 +42,10 @@ final class OuterValues {
 
     private Expression asColumns(Expression expression, int offset, boolean isOnlyCompared) {
         boolean isConverted = isOnlyCompared
-                && expression instanceof Expression.Cast cast
-                && arguments.containsKey(cast.operand())
-                && !cast.canFail();
+                && (expression instanceof Expression.Cast
+                        || CollationKeys.orderOf(expression).isPresent())
+                && arguments.containsKey(expression.operands().get(0))
+                && !expression.canFail();
         if (!isConverted && !(expression instanceof Expression.Parameter && arguments.containsKey(expression))) {
             boolean compares = expression instanceof Expression.Same
                     || Expressions.comparisonOf(expression).isPresent();

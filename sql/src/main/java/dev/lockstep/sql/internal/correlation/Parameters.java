@@ -38,7 +38,7 @@ public final class Parameters {
     }
 
     /** Those of one operator that can hold a parameter. */
-    static List<Expression> expressionsOf(Plan plan) {
+    public static List<Expression> expressionsOf(Plan plan) {
         if (plan instanceof Plan.Project project) {
             return project.expressions();
         } else if (plan instanceof Plan.Filter filter) {

@@ -3,6 +3,7 @@ package dev.lockstep.sql.internal.key;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.AggregateCall;
@@ -53,7 +54,7 @@ public final class KeyInference {
 
     private RowFacts derive(Plan plan) {
         if (plan instanceof Plan.Scan scan) {
-            return scan(scan.relation().schema());
+            return scan(scan.relation().schema(), scan.keyCollations());
         } else if (plan instanceof Plan.Filter filter) {
             return filter(derive(filter.input()), filter.condition());
         } else if (plan instanceof Plan.Project project) {
@@ -90,12 +91,14 @@ public final class KeyInference {
                 : facts;
     }
 
-    private static RowFacts scan(Schema schema) {
+    private static RowFacts scan(Schema schema, Map<Integer, TextOrder> keyCollations) {
         RowFacts facts = fresh(
                 new Dependencies(),
                 schema.types(),
                 column -> !schema.columns().get(column).nullable());
-        return schema.key().map(key -> facts.withKey(key, key.size())).orElse(facts);
+        return schema.key()
+                .map(key -> facts.withKey(key, key.size()).withLooseKey(key, keyCollations))
+                .orElse(facts);
     }
 
     private static RowFacts filter(RowFacts facts, Expression condition) {
@@ -128,8 +131,9 @@ public final class KeyInference {
         for (int i = 0; i < groupBy.size(); i++) {
             groups.dependencies().equate(groups.value(i), input.value(groupBy.get(i)));
         }
-        return groups.withKey(
-                IntStream.range(0, groupBy.size()).boxed().toList(), writtenGroupColumns.applyAsInt(aggregate));
+        return groups.withLooseKey(Lists.range(0, groupBy.size()), aggregate.collations())
+                .withKey(
+                        IntStream.range(0, groupBy.size()).boxed().toList(), writtenGroupColumns.applyAsInt(aggregate));
     }
 
     private RowFacts join(Plan.Join join) {

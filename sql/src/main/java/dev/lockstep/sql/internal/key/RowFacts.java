@@ -2,11 +2,15 @@ package dev.lockstep.sql.internal.key;
 
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.collation.TextOrder;
 import dev.lockstep.operators.internal.expression.Casts;
+import dev.lockstep.operators.internal.expression.CollationKeys;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.Lists;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -55,6 +59,27 @@ record RowFacts(Dependencies dependencies, Variable row, List<Cell> cells, List<
         return new RowFacts(dependencies, row, cells, List.of(values.subList(0, shown)));
     }
 
+    /** Records that a key also tells rows apart where its columns, by their places in it, are compared under collations. */
+    RowFacts withLooseKey(List<Integer> key, Map<Integer, TextOrder> collations) {
+        if (!collations.isEmpty()) {
+            dependencies.add(
+                    Lists.map(
+                            Lists.range(0, key.size()),
+                            i -> keyOf(value(key.get(i)), collations.getOrDefault(i, TextOrder.CODE_POINT))),
+                    row);
+        }
+        return this;
+    }
+
+    private Variable keyOf(Variable text, TextOrder order) {
+        Variable key = text.keyIn(order);
+        dependencies.add(text, key);
+        if (dependencies.isNeverNull(text)) {
+            dependencies.setNeverNull(key);
+        }
+        return key;
+    }
+
     /** Rows of another identity, with further columns that it determines. */
     RowFacts plus(Variable newRow, List<Type> types) {
         return new RowFacts(
@@ -72,6 +97,11 @@ record RowFacts(Dependencies dependencies, Variable row, List<Cell> cells, List<
     Cell compute(Expression expression) {
         if (expression instanceof Expression.ColumnRef column) {
             return cells.get(column.index());
+        }
+        Optional<TextOrder> order = CollationKeys.orderOf(expression);
+        if (order.isPresent()) {
+            Variable key = keyOf(compute(expression.operands().get(0)).value(), order.get());
+            return new Cell(key, key);
         }
         List<Variable> forms = Expressions.columns(expression).stream()
                 .mapToObj(column -> cells.get(column).form())
@@ -129,7 +159,9 @@ record RowFacts(Dependencies dependencies, Variable row, List<Cell> cells, List<
                     case INTEGER -> to.isNumber() && to != Kind.REAL;
                     case BIGINT -> to.isInteger() || to == Kind.NUMERIC;
                     case REAL -> to == Kind.DOUBLE;
-                    case TIMESTAMP, TIMESTAMPTZ -> to == Kind.TIMESTAMP || to == Kind.TIMESTAMPTZ;
+                    case TIMESTAMP, TIMESTAMPTZ ->
+                        (to == Kind.TIMESTAMP || to == Kind.TIMESTAMPTZ)
+                                && cast.zone().isFixed();
                     case NUMERIC, DOUBLE, TEXT, UUID, BYTEA, CHAR, INTERVAL, JSON, JSONB, ARRAY, OTHER -> false;
                 };
     }

@@ -2,7 +2,6 @@ package dev.lockstep.sql.internal.parser;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.sql.internal.syntax.Location;
-import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.Term;
 import dev.lockstep.sql.internal.syntax.Token;
 import dev.lockstep.sql.internal.syntax.Tokens;
@@ -10,12 +9,10 @@ import dev.lockstep.sql.internal.syntax.TypeName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** Reads expressions, and shapes their operators as PostgreSQL's grammar does. */
 final class TermParser {
-    private static final Set<String> CODE_POINT_COLLATIONS = Set.of("C", "POSIX", "ucs_basic");
 
     private final Tokens tokens;
 
@@ -221,12 +218,7 @@ final class TermParser {
 
     private Term collated(Term text, Location location) {
         tokens.next();
-        tokens.take("pg_catalog .");
-        Name collation = tokens.label();
-        if (!CODE_POINT_COLLATIONS.contains(collation.text())) {
-            throw location.unsupported("COLLATE " + collation + ", since text sorts by code point,");
-        }
-        return new Term.Collated(text, location);
+        return new Term.Collated(text, tokens.relationName(), location);
     }
 
     private static Term negated(boolean negated, Term plain, Location location) {

@@ -1,5 +1,7 @@
 package dev.lockstep.sql.internal.rewrite;
 
+import dev.lockstep.operators.internal.collation.TextOrder;
+import dev.lockstep.operators.internal.expression.CollationKeys;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.plan.JoinKind;
@@ -27,13 +29,21 @@ public final class Leaders {
         }
         // A row leads if its sort key is among those of the first rows, or for a dense rank among the first keys.
         List<Expression> columns = Expressions.references(rows.types());
-        List<Expression> keys = Lists.pick(columns, Lists.concat(partition, Lists.map(order, SortKey::column)));
+        List<Expression> keys = Lists.concat(
+                Lists.pick(columns, partition),
+                Lists.map(order, key -> CollationKeys.of(columns.get(key.column()), key.collation())));
         List<Integer> all = Lists.range(0, keys.size());
         UnaryOperator<Plan> distinct = plan -> new Plan.Aggregate(plan, all, List.of());
         UnaryOperator<Plan> first = plan -> new Relay.TopK(
                 plan,
                 Lists.range(0, partition.size()),
-                Lists.map(Lists.range(0, order.size()), i -> order.get(i).on(partition.size() + i)),
+                Lists.map(
+                        Lists.range(0, order.size()),
+                        i -> new SortKey(
+                                partition.size() + i,
+                                order.get(i).descending(),
+                                order.get(i).nullsFirst(),
+                                TextOrder.CODE_POINT)),
                 count,
                 false);
         Plan keyed = new Plan.Project(rows, keys);

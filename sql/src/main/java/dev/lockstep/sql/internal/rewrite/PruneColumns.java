@@ -17,7 +17,7 @@ import java.util.Map;
  * Drops each column right after its last use, because joins keep whole rows and scans decode what they give. Equal operators
  * that keep state, and equal join indexes, get the columns that any of them needs, so that they stay equal and can be shared.
  */
-final class PruneColumns {
+public final class PruneColumns {
     /** By plan or by {@link JoinIndex}. */
     private final Map<Object, BitSet> wanted = new HashMap<>();
 
@@ -25,7 +25,7 @@ final class PruneColumns {
 
     private PruneColumns() {}
 
-    static Plan apply(Plan plan) {
+    public static Plan apply(Plan plan) {
         PruneColumns pruning = new PruneColumns();
         Plan pruned;
         do {
@@ -135,7 +135,7 @@ final class PruneColumns {
         // An aggregate of nothing would read as a DISTINCT of no columns, which has no row for an empty input.
         List<AggregateCall> calls =
                 given.isEmpty() ? List.of(AggregateCall.COUNT_ROWS) : pick(aggregate.calls(), from(given, groups));
-        Plan.Aggregate kept = new Plan.Aggregate(aggregate.input(), aggregate.groupBy(), calls);
+        Plan.Aggregate kept = new Plan.Aggregate(aggregate.input(), aggregate.groupBy(), calls, aggregate.collations());
         BitSet read = kept.columnsRead();
         return narrow(kept.over(prune(aggregate.input(), read), column -> rank(read, column)), given, needed);
     }

@@ -78,9 +78,11 @@ final class PushDownFilters {
     private static Plan throughAggregate(Plan.Aggregate aggregate, List<Expression> above) {
         List<Integer> groupBy = aggregate.groupBy();
         List<Type> types = aggregate.types();
-        // A condition could tell 2.5 from 2.50 and split their group. And without groups, even no rows give a result.
-        IntPredicate isUniform =
-                column -> column < groupBy.size() && !types.get(column).layout().hasVariants();
+        // A condition could tell 2.5 from 2.50, or 'a' from 'A', and split their group. And without groups, even no
+        // rows give a result.
+        IntPredicate isUniform = column -> column < groupBy.size()
+                && !types.get(column).layout().hasVariants()
+                && aggregate.collation(column).isCodePoint();
         List<Expression> below = Plans.extract(
                         above,
                         conjunct -> !groupBy.isEmpty()

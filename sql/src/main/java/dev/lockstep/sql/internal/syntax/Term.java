@@ -1,5 +1,6 @@
 package dev.lockstep.sql.internal.syntax;
 
+import dev.lockstep.format.internal.type.RelationName;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -76,8 +77,7 @@ public sealed interface Term {
     /** An argument written as {@code name => value}. */
     record Named(String parameter, Term value, Location location) implements Term {}
 
-    /** Text under a collation that sorts by code point. */
-    record Collated(Term text, Location location) implements Term {}
+    record Collated(Term text, RelationName collation, Location location) implements Term {}
 
     record ArrayOf(List<Term> elements, Location location) implements Term {}
 

@@ -3,6 +3,7 @@ package dev.lockstep.sql.internal.table;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
@@ -30,6 +31,7 @@ final class DeclaredTable {
 
     private final List<Column> columns = new ArrayList<>();
     private final Map<String, List<String>> uniqueIndexes = new HashMap<>();
+    private final Map<String, Collation> collations = new HashMap<>();
     private RelationName name;
 
     /** The columns of REPLICA IDENTITY USING INDEX, by which events name a row in place of the primary key. */
@@ -62,6 +64,14 @@ final class DeclaredTable {
                         known.map(names -> names.stream().map(this::find).toList())));
     }
 
+    Map<String, Collation> collations() {
+        return Map.copyOf(collations);
+    }
+
+    void setCollation(Name column, Optional<Collation> collation) {
+        collations.compute(column.text(), (unused, old) -> collation.orElse(null));
+    }
+
     void noteUnique(String index, List<Name> key) {
         uniqueIndexes.put(index, key.stream().map(Name::text).distinct().toList());
     }
@@ -83,6 +93,7 @@ final class DeclaredTable {
                         (first, next) -> new Column(first.name(), first.type(), first.nullable() && next.nullable())));
         columns.clear();
         columns.addAll(merged.values());
+        parents.forEach(parent -> parent.collations.forEach(collations::putIfAbsent));
     }
 
     Type typeOf(Name column) {
@@ -100,6 +111,7 @@ final class DeclaredTable {
 
     void copy(DeclaredTable other, boolean withKey, Location location) {
         other.columns.forEach(column -> add(new Name(column.name(), location), column.type(), column.nullable()));
+        collations.putAll(other.collations);
         PrimaryKey key = other.primaryKey;
         if (withKey && key != null) {
             List<Name> names = key.columns().stream()
@@ -111,6 +123,7 @@ final class DeclaredTable {
 
     void drop(Name column) {
         columns.remove(indexOf(column));
+        collations.remove(column.text());
         if (identity.contains(column.text())) {
             identity = List.of();
         }
@@ -121,6 +134,7 @@ final class DeclaredTable {
 
     void renameColumn(Name column, Name newName) {
         requireFree(newName);
+        setCollation(newName, Optional.ofNullable(collations.remove(column.text())));
         change(column, old -> new Column(newName.text(), old.type(), old.nullable()));
         UnaryOperator<List<String>> rename = names -> names.stream()
                 .map(old -> old.equals(column.text()) ? newName.text() : old)

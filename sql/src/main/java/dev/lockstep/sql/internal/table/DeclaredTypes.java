@@ -1,16 +1,17 @@
 package dev.lockstep.sql.internal.table;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Tokens;
 import dev.lockstep.sql.internal.syntax.TypeName;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Locale;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiConsumer;
 
 /**
@@ -18,7 +19,6 @@ import java.util.function.BiConsumer;
  * first two words.
  */
 public final class DeclaredTypes {
-    private static final Set<String> FALSE = Set.of("false", "off", "0");
 
     private final EnumStatements enums;
     private final Map<RelationName, Type> domains = new HashMap<>();
@@ -26,7 +26,8 @@ public final class DeclaredTypes {
     /** Each is a cursor at its attributes, which are read only for a table of that type. */
     private final Map<RelationName, Tokens> composites = new HashMap<>();
 
-    private final Map<RelationName, Boolean> collationIsLoose = new HashMap<>();
+    private final List<DeclaredCollation> collations = new ArrayList<>();
+    private final Map<RelationName, Optional<Collation>> domainCollations = new HashMap<>();
 
     /** @param changes takes each altered enum as it was and as it is */
     DeclaredTypes(BiConsumer<Type, Type> changes) {
@@ -52,21 +53,37 @@ public final class DeclaredTypes {
     public void createDomain(Tokens tokens) {
         RelationName name = tokens.relationName();
         tokens.take("as");
-        Type base = resolve(TypeName.read(tokens));
-        domains.put(name, tokens.take("collate") ? collated(base, tokens.relationName()) : base);
+        TypeName written = TypeName.read(tokens);
+        Optional<RelationName> collation =
+                tokens.take("collate") ? Optional.of(tokens.relationName()) : Optional.empty();
+        domains.put(name, collation.map(own -> collated(resolve(written), own)).orElseGet(() -> resolve(written)));
+        domainCollations.put(name, collation.isPresent() ? collation(collation.get()) : collationOf(written));
     }
 
-    public void createCollation(Tokens tokens) {
-        tokens.take("if not exists");
-        RelationName name = tokens.relationName();
-        boolean isLoose = tokens.take("from") && isLoose(tokens.relationName());
-        while (!tokens.atEnd()) {
-            if (tokens.take("deterministic =")) {
-                isLoose = FALSE.contains(tokens.peek().value().toLowerCase(Locale.ROOT));
-            }
-            tokens.next();
-        }
-        collationIsLoose.put(name, isLoose);
+    public DeclaredCollation createCollation(Tokens tokens) {
+        DeclaredCollation declared = DeclaredCollation.read(
+                tokens,
+                name -> isLoose(name) ? Optional.empty() : collation(name).or(() -> Optional.of(Collation.CODE_POINT)));
+        collations.add(0, declared);
+        return declared;
+    }
+
+    /** Nothing for the default. One that is unknown refuses only the views that depend on it. */
+    Optional<Collation> collation(RelationName name) {
+        return declared(name)
+                .flatMap(DeclaredCollation::collation)
+                .or(() -> Collation.predefined(name))
+                .or(() -> Optional.of(Collation.of(name.name(), Collation.Provider.LIBC, name.name())))
+                .filter(found -> !found.name().equals("default"));
+    }
+
+    /** That of a domain. */
+    Optional<Collation> collationOf(TypeName type) {
+        return find(domainCollations, type.relation()).flatMap(own -> own);
+    }
+
+    private Optional<DeclaredCollation> declared(RelationName name) {
+        return collations.stream().filter(each -> each.answersTo(name)).findFirst();
     }
 
     Type resolve(TypeName type) {
@@ -89,7 +106,7 @@ public final class DeclaredTypes {
     }
 
     private boolean isLoose(RelationName collation) {
-        return find(collationIsLoose, collation).orElse(false);
+        return declared(collation).filter(found -> found.collation().isEmpty()).isPresent();
     }
 
     /** A name without a schema and the same one in {@code public} mean one thing. */

@@ -2,10 +2,10 @@ package dev.lockstep.sql.internal.table;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.Token;
@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -71,6 +73,11 @@ public final class TableStatements {
         return tables.stream().map(DeclaredTable::relation).toList();
     }
 
+    /** For each table, the collations of the columns that have one. */
+    public Map<RelationName, Map<String, Collation>> collations() {
+        return tables.stream().collect(Collectors.toMap(DeclaredTable::name, DeclaredTable::collations));
+    }
+
     /** The tables that pg_dump wrote. */
     public Set<RelationName> dumped() {
         return dumped.stream().map(DeclaredTable::name).collect(Collectors.toSet());
@@ -92,9 +99,11 @@ public final class TableStatements {
     }
 
     /** Declares a table that another dialect's dump has defined. */
-    public void add(Relation relation, Location location) {
+    public void add(Relation relation, Map<String, Collation> collations, Location location) {
         requireFree(relation.name(), location);
         DeclaredTable table = new DeclaredTable(relation.name());
+        collations.forEach(
+                (column, collation) -> table.setCollation(new Name(column, location), Optional.of(collation)));
         Schema schema = relation.schema();
         schema.columns()
                 .forEach(column -> table.add(new Name(column.name(), location), column.type(), column.nullable()));
@@ -309,8 +318,14 @@ public final class TableStatements {
         } else if (tokens.take("drop not null")) {
             table.setNullable(column, true);
         } else if (tokens.take("type") || tokens.take("set data type")) {
-            Type type = types.resolve(TypeName.read(tokens));
-            table.setType(column, tokens.take("collate") ? types.collated(type, tokens.relationName()) : type);
+            TypeName written = TypeName.read(tokens);
+            table.setType(column, types.resolve(written));
+            table.setCollation(column, types.collationOf(written));
+            if (tokens.take("collate")) {
+                RelationName collation = tokens.relationName();
+                table.setType(column, types.collated(table.typeOf(column), collation));
+                table.setCollation(column, types.collation(collation));
+            }
             if (tokens.at("using")) {
                 tokens.skipItem();
             }

@@ -7,12 +7,15 @@ import dev.lockstep.debezium.mysql.internal.table.Definition;
 import dev.lockstep.debezium.mysql.internal.table.TableRequirements;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.format.internal.type.TableUse;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The server's tables as they are at each call. A database is what SQL calls a schema. */
@@ -34,9 +37,15 @@ record MySqlCatalog(Address address) implements Catalog {
     @Override
     public List<Caveat> caveats(RelationName table) {
         try (Session session = Session.open(address)) {
-            return Definition.read(session, table)
-                    .map(found -> found.table().caveats(ServerRequirements.logsCascades(session)))
-                    .orElse(List.of());
+            Map<String, Collation> collations = MySqlLocale.collations(session, table);
+            // Text whose weights the server gives is compared as the server does it.
+            return Definition.read(session, table).stream()
+                    .flatMap(found -> found.table().caveats(ServerRequirements.logsCascades(session)).stream())
+                    .filter(caveat -> caveat.hazard() != Caveat.Hazard.LOOSE_TEXT
+                            || caveat.columns().stream()
+                                    .map(collations::get)
+                                    .anyMatch(own -> own == null || own.rules().isEmpty()))
+                    .toList();
         }
     }
 
@@ -47,5 +56,10 @@ record MySqlCatalog(Address address) implements Catalog {
             uses.forEach(use -> findings.addAll(TableRequirements.examine(session, use)));
             return findings;
         }
+    }
+
+    @Override
+    public SourceLocale locale() {
+        return new MySqlLocale(address);
     }
 }

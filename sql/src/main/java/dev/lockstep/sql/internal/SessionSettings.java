@@ -1,13 +1,17 @@
 package dev.lockstep.sql.internal;
 
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.operators.internal.calendar.Zone;
+import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.sql.internal.binder.StatementLocale;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.Token;
 import dev.lockstep.sql.internal.syntax.Tokens;
 import dev.lockstep.sql.internal.syntax.TypeName;
+import dev.lockstep.sql.internal.table.DeclaredCollation;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -20,18 +24,20 @@ import java.util.stream.Stream;
  *
  * @param accepted the hazards, as in {@code SET lockstep.exact_text = on}
  * @param timeZone is absent while the source's own applies
+ * @param collations those that the flow has created, the latest first
  */
-public record Settings(Set<Caveat.Hazard> accepted, Optional<String> timeZone) {
-    static final Settings NONE = new Settings(Set.of(), Optional.empty());
+public record SessionSettings(
+        Set<Caveat.Hazard> accepted, Optional<String> timeZone, List<DeclaredCollation> collations) {
+    static final SessionSettings NONE = new SessionSettings(Set.of(), Optional.empty(), List.of());
 
     private static final List<String> SCOPES = List.of("set ", "set session ", "set local ");
 
     /** The settings after a statement, if it is one that changes them. */
-    Optional<Settings> after(Tokens tokens) {
+    Optional<SessionSettings> after(Tokens tokens) {
         if (tokens.take("set lockstep .")) {
             return Optional.of(withHazard(tokens));
         } else if (Stream.of("reset timezone", "reset time zone", "reset all").anyMatch(tokens::take)) {
-            return Optional.of(new Settings(accepted, Optional.empty()));
+            return Optional.of(new SessionSettings(accepted, Optional.empty(), collations));
         } else if (SCOPES.stream().anyMatch(scope -> tokens.take(scope + "timezone"))) {
             expectAssignment(tokens);
         } else if (SCOPES.stream().noneMatch(scope -> tokens.take(scope + "time zone"))) {
@@ -40,10 +46,10 @@ public record Settings(Set<Caveat.Hazard> accepted, Optional<String> timeZone) {
         Optional<String> zone =
                 tokens.take("default") || tokens.take("local") ? Optional.empty() : Optional.of(zone(tokens));
         tokens.expectEnd();
-        return Optional.of(new Settings(accepted, zone));
+        return Optional.of(new SessionSettings(accepted, zone, collations));
     }
 
-    private Settings withHazard(Tokens tokens) {
+    private SessionSettings withHazard(Tokens tokens) {
         Name name = tokens.label();
         List<Caveat.Hazard> hazards = List.of(Caveat.Hazard.values());
         List<String> settings = hazards.stream().map(Caveat.Hazard::setting).toList();
@@ -60,7 +66,7 @@ public record Settings(Set<Caveat.Hazard> accepted, Optional<String> timeZone) {
             case "off", "false" -> changed.remove(hazard);
             default -> throw value.location().invalid("the setting is on or off");
         }
-        return new Settings(Set.copyOf(changed), timeZone);
+        return new SessionSettings(Set.copyOf(changed), timeZone, collations);
     }
 
     private static void expectAssignment(Tokens tokens) {
@@ -87,6 +93,33 @@ public record Settings(Set<Caveat.Hazard> accepted, Optional<String> timeZone) {
         return zone;
     }
 
+    SessionSettings with(DeclaredCollation collation) {
+        return new SessionSettings(accepted, timeZone, Lists.concat(List.of(collation), collations));
+    }
+
+    /** Without the collations that a statement does not name. */
+    SessionSettings forStatement(List<Token> words) {
+        return new SessionSettings(
+                accepted,
+                timeZone,
+                collations.stream()
+                        .filter(collation -> words.stream()
+                                .anyMatch(word ->
+                                        word.value().equals(collation.name().name())))
+                        .toList());
+    }
+
+    StatementLocale localeOver(Catalog catalog) {
+        return new StatementLocale(
+                catalog.locale(),
+                timeZone,
+                name -> collations.stream()
+                        .filter(each -> each.answersTo(name))
+                        .findFirst()
+                        .flatMap(DeclaredCollation::collation),
+                accepted.contains(Caveat.Hazard.LOOSE_TEXT));
+    }
+
     /** The statements that lead to these settings, a line each. */
     String sql() {
         return accepted.stream()
@@ -94,6 +127,7 @@ public record Settings(Set<Caveat.Hazard> accepted, Optional<String> timeZone) {
                         .map(hazard -> hazard.acceptance() + "\n")
                         .collect(Collectors.joining())
                 + timeZone.map(zone -> "SET timezone = '" + zone.replace("'", "''") + "';\n")
-                        .orElse("");
+                        .orElse("")
+                + collations.stream().map(DeclaredCollation::sql).collect(Collectors.joining());
     }
 }

@@ -1,0 +1,41 @@
+package dev.lockstep.operators.internal.expression;
+
+import dev.lockstep.operators.internal.calendar.Zone;
+import dev.lockstep.operators.internal.collation.CollationRule;
+import dev.lockstep.operators.internal.collation.TextCase;
+import dev.lockstep.operators.internal.collation.TextOrder;
+import java.util.stream.Stream;
+
+/** The zone and the collation in which a call is computed. Those that it does not need stay neutral. */
+public record CallLocale(Zone zone, TextOrder order, TextCase casing) {
+    public static final CallLocale NEUTRAL = new CallLocale(Zone.UTC, TextOrder.CODE_POINT, TextCase.UNICODE);
+
+    /** What a function's result can depend on besides its arguments. */
+    public enum Need {
+        ZONE,
+        ORDER,
+        CASE,
+        /** Which characters are equal. */
+        LIKENESS,
+        /** It takes only the same characters for equal, so it is wrong under a collation that does not. */
+        EXACTNESS
+    }
+
+    public CallLocale with(Zone newZone) {
+        return new CallLocale(newZone, order, casing);
+    }
+
+    public CallLocale with(TextOrder newOrder) {
+        return new CallLocale(zone, newOrder, casing);
+    }
+
+    public CallLocale with(TextCase newCasing) {
+        return new CallLocale(zone, order, newCasing);
+    }
+
+    /** Those that are not neutral. */
+    public Stream<CollationRule> collations() {
+        return Stream.<CollationRule>of(order, casing)
+                .filter(rule -> !rule.equals(NEUTRAL.order) && !rule.equals(NEUTRAL.casing));
+    }
+}

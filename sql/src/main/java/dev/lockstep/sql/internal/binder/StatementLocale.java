@@ -1,0 +1,132 @@
+package dev.lockstep.sql.internal.binder;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.SourceLocale;
+import dev.lockstep.operators.internal.calendar.Zone;
+import dev.lockstep.operators.internal.collation.CollationRule;
+import dev.lockstep.operators.internal.expression.CallLocale;
+import dev.lockstep.operators.internal.expression.Casts;
+import dev.lockstep.operators.internal.expression.Expression;
+import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.LocaleUse;
+import dev.lockstep.operators.internal.plan.Plan;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The time zone and the collations of one statement. It remembers which of them the statement has needed. */
+public final class StatementLocale {
+    final Derivations derivations;
+    private final Supplier<String> zoneName;
+    private final Set<CollationRule> ofConstants = new HashSet<>();
+    private @Nullable Zone zone;
+
+    /**
+     * @param timeZone holds in place of the source's
+     * @param declared the collations that the flow has created
+     * @param ignoresMySql whether text is compared exactly, whatever MySQL's collations say
+     */
+    public StatementLocale(
+            SourceLocale source,
+            Optional<String> timeZone,
+            Function<RelationName, Optional<Collation>> declared,
+            boolean ignoresMySql) {
+        this.derivations = new Derivations(source, declared, ignoresMySql);
+        this.zoneName = () -> timeZone.orElseGet(source::timeZone);
+    }
+
+    /** Ask only where the result depends on it. */
+    Zone zone() {
+        if (zone == null) {
+            String name = zoneName.get();
+            try {
+                zone = Zone.ofSetting(name);
+            } catch (LockstepException unknown) {
+                throw ErrorCode.SQL_UNSUPPORTED
+                        .error("the result depends on the source's time zone \"" + name
+                                + "\", which Lockstep does not know")
+                        .with(Fact.REMEDY, "name it before the statement, as in SET timezone = 'Europe/Oslo';");
+            }
+        }
+        return zone;
+    }
+
+    /** The expression with the zone in each part that depends on it. Under UTC it stays as it is. */
+    Expression inZone(Expression written) {
+        Expression expression = written.operands().isEmpty() ? written : Expressions.mapOperands(written, this::inZone);
+        if (expression instanceof Expression.Cast cast
+                && Casts.dependsOnZone(cast.operand().type(), cast.type())) {
+            return zone().showsUtc() ? cast : new Expression.Cast(cast.operand(), cast.type(), zone());
+        } else if (expression instanceof Expression.Call call
+                && call.function().needs(CallLocale.Need.ZONE, call.operands())) {
+            // Only to_char can tell GMT from UTC.
+            boolean isUtc = zone().showsUtc()
+                    && (zone().abbreviation(0).equals("UTC")
+                            || !call.function().name().equals("to_char"));
+            return isUtc
+                    ? call
+                    : new Expression.Call(
+                            call.function().in(call.function().locale().with(zone())), call.operands());
+        }
+        return expression;
+    }
+
+    /** Reaches the conversions that no term has written, such as those of a UNION's branches. */
+    public Plan inZone(Plan written) {
+        Plan plan = written.mapInputs(this::inZone);
+        if (plan instanceof Plan.Project project) {
+            return new Plan.Project(project.input(), Lists.map(project.expressions(), this::inZone));
+        } else if (plan instanceof Plan.Filter filter) {
+            return new Plan.Filter(filter.input(), inZone(filter.condition()));
+        } else if (plan instanceof Plan.Join join) {
+            return new Plan.Join(
+                    join.kind(),
+                    join.left(),
+                    join.right(),
+                    join.keys(),
+                    join.condition().map(this::inZone));
+        }
+        return plan;
+    }
+
+    /** A constant may be computed while the plan is made, and then the plan no longer shows what it needed. */
+    void noteIfConstant(Expression expression) {
+        if (Expressions.isConstant(expression)) {
+            UsedCollations.in(expression).forEach(ofConstants::add);
+        }
+    }
+
+    /**
+     * What a plan's rows depend on. It is refused if this machine lacks any of that.
+     *
+     * @param written the plan before any rewrite
+     */
+    public LocaleUse use(Plan written, Map<String, Collation> columns) {
+        List<CollationRule> rules = Stream.concat(ofConstants.stream(), UsedCollations.in(written))
+                .distinct()
+                .sorted(Comparator.comparing(CollationRule::name).thenComparing(CollationRule::toString))
+                .toList();
+        rules.forEach(CollationRule::requireAvailable);
+        Optional<Zone> used = Optional.ofNullable(zone);
+        return new LocaleUse(
+                used.map(Zone::name),
+                rules.stream().map(CollationRule::name).distinct().toList(),
+                Stream.concat(used.filter(each -> !each.showsUtc()).stream(), rules.stream())
+                        .map(Object::toString)
+                        .collect(Collectors.joining("; ")),
+                columns);
+    }
+}
