@@ -43,6 +43,7 @@ final class BusyShop {
     }
 
     void tradeUntil(CountDownLatch stop) throws InterruptedException {
+        ingest.monitor().up();
         ingest.beginSnapshot(ingest.wanted());
         for (int id = 0; id < CUSTOMERS; id++) {
             insert("customers", id, REGIONS.get(skewed(REGIONS.size())));
@@ -53,6 +54,7 @@ final class BusyShop {
             trade();
             ingest.commit(Long.toString(transaction), Instant.now(), Long.toString(transaction));
             ingest.flush();
+            ingest.monitor().up();
         }
     }
 

@@ -63,9 +63,9 @@ class EventFileRowsTest {
     void anOldRowThatIsNotTheStoredOneIsRefused(String database, String op, String before, String cell)
             throws IOException {
         assertThat(change(database, op, before)
-                        .failedWith(ErrorCode.ROW_CONTRADICTED)
+                        .failedWith(database.equals("mysql") ? ErrorCode.SCHEMA_CHANGED : ErrorCode.ROW_CONTRADICTED)
                         .err())
-                .contains("old row has " + cell, "table: t", "key: (id)=(1)");
+                .contains("old row has " + cell, "table: t", "(id)=(1)");
         assertThat(shown()).isEqualTo("id,name,n\n1,a,2.5\n");
     }
 

@@ -94,7 +94,8 @@ class EventFileTypesTest {
 
         Cli cli = new Cli(folder)
                 .withFlow(ENUM + table + each(samples, "CREATE MATERIALIZED VIEW v%1$d AS SELECT id, c%1$d FROM t;"));
-        Cli.Result run = cli.call("run", cli.flow(), "--source", events, "--until-idle");
+        Cli.Result run = cli.call(
+                "run", cli.flow(), "--source", events, "--until-idle", "--debezium=time.precision.mode=adaptive");
 
         try (Connection connection = database.connect()) {
             for (int i = 0; i < EXACT.size(); i++) {

@@ -54,7 +54,15 @@ class KafkaLoginTest {
             login(password).store(text, null);
         }
         return cli.call(Stream.concat(
-                        Stream.of("run", cli.flow(), "--source", source, "--until-idle", "--kafka-config", file),
+                        Stream.of(
+                                "run",
+                                cli.flow(),
+                                "--source",
+                                source,
+                                "--until-idle",
+                                "--kafka-config",
+                                file,
+                                KafkaSourceShop.TOLD),
                         Stream.of(options))
                 .toArray());
     }

@@ -55,7 +55,7 @@ class KafkaSourceAdapterTest {
 
     /** Both engines, each on a thread of its own. */
     private final class Pipeline implements AutoCloseable {
-        private final DebeziumAdapter adapter = new DebeziumAdapter();
+        private final DebeziumAdapter adapter = new DebeziumAdapter(debezium);
         private final Source source = ((SourceFactory) adapter.source()).open(notice -> {});
         private final CompletableFuture<Throwable> theirEnd = new CompletableFuture<>();
         private final DebeziumEngine<ChangeEvent<String, String>> theirs = DebeziumEngine.create(
@@ -125,6 +125,28 @@ class KafkaSourceAdapterTest {
             pipeline.awaitRevision(ledger.transactions());
         }
         ledger.assertOneBalancedRevisionEach(cli);
+    }
+
+    @Test
+    void aStoreThatIsOlderThanTheOffsetsIsRefused() throws Exception {
+        try (Pipeline pipeline = new Pipeline()) {
+            pipeline.awaitRevision(0);
+            ledger.payInterest();
+            pipeline.awaitRevision(1);
+        }
+        Cli older = new Cli(Files.createDirectory(folder.resolve("older"))).withFlow(KafkaSourceLedger.FLOW);
+        cli.call("backup", folder.resolve("backup")).succeeded();
+        older.call("restore", folder.resolve("backup")).succeeded();
+        try (Pipeline pipeline = new Pipeline()) {
+            ledger.payInterest();
+            pipeline.awaitRevision(2);
+        }
+
+        cli = older;
+        ledger.payInterest();
+        try (Pipeline pipeline = new Pipeline()) {
+            assertThat(pipeline.theirFailure()).hasStackTraceContaining("after a transaction that this store lacks");
+        }
     }
 
     @Test

@@ -107,7 +107,7 @@ class KafkaSourceConnectTest {
     }
 
     private Process startEngine() throws IOException {
-        Process engine = cli.start("run", "run", cli.flow(), "--source", url());
+        Process engine = cli.start("run", "run", cli.flow(), "--source", url(), KafkaSourceShop.TOLD);
         started.add(engine);
         return engine;
     }

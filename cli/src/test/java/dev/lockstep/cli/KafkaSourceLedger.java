@@ -87,6 +87,7 @@ final class KafkaSourceLedger implements AutoCloseable {
                 "provide.transaction.metadata",
                 "true"));
         properties.put("poll.interval.ms", "20");
+        properties.put("skipped.operations", "none");
         return properties;
     }
 

@@ -1,5 +1,6 @@
 package dev.lockstep.cli;
 
+import static dev.lockstep.cli.KafkaSourceShop.TOLD;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -30,6 +32,8 @@ class KafkaSourceMysqlTest {
     enum Ids {
         MYSQL,
         MARIADB,
+        /** Three members of a group take turns, each with a block of its own. */
+        GROUP,
         PLACES;
 
         List<String> records() throws IOException {
@@ -37,6 +41,11 @@ class KafkaSourceMysqlTest {
             return (switch (this) {
                         case MYSQL -> text;
                         case MARIADB -> text.replaceAll(GTID, "0-2-$1").replace("\"mysql\"", "\"mariadb\"");
+                        case GROUP ->
+                            Pattern.compile(GTID).matcher(text).replaceAll(gtid -> {
+                                int number = Integer.parseInt(gtid.group(1));
+                                return gtid.group().substring(0, 37) + (number % 3 * 1_000_000 + number / 3);
+                            });
                         case PLACES ->
                             text.replaceAll(
                                             "\"gtid\":\"" + GTID + "\",(\"file\":\"[^\"]*\"),\"pos\":\\d+",
@@ -66,7 +75,7 @@ class KafkaSourceMysqlTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "PLACES"})
+    @EnumSource(names = {"MARIADB", "GROUP", "PLACES"})
     void withTruncatesRepeatsAndARebuild(Ids ids) throws IOException {
         List<String> records = ids.records();
         Cli reference = new Cli(Files.createDirectory(cli.folder().resolve("file"))).withFlow(FLOW);
@@ -77,11 +86,11 @@ class KafkaSourceMysqlTest {
                 .orElseThrow());
 
         shop.send(records.subList(0, truncate + 1));
-        cli.catchUp(shop.url());
+        cli.catchUp(shop.url(), TOLD);
         assertThat(cli.jsonLines("show", "items")).isEmpty();
         shop.send(records.subList(truncate + 1, records.size()));
         shop.send(records.subList(truncate - 10, records.size()));
-        cli.catchUp(shop.url());
+        cli.catchUp(shop.url(), TOLD);
 
         for (String view : List.of("names", "items")) {
             assertThat(changes(cli, view)).as(view).isEqualTo(changes(reference, view));
@@ -99,7 +108,7 @@ class KafkaSourceMysqlTest {
                 .replace(":49\"", ":48\"");
         shop.send(records.subList(0, 9));
         shop.send(records.subList(10, 11));
-        try (Cli.Background engine = cli.follow(shop.url())) {
+        try (Cli.Background engine = cli.follow(shop.url(), TOLD)) {
             cli.awaitRevision("names", 0);
             shop.send("customers", 0, truncate.getBytes(UTF_8));
             shop.send("customers", 0, insert.getBytes(UTF_8));
@@ -109,11 +118,42 @@ class KafkaSourceMysqlTest {
         assertThat(cli.call("show", "names", "--format", "csv").out()).isEqualTo("id,name\n4,Dev\n");
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "PLACES"})
+    void aBinlogThatStartsAnewIsNotTakenForARepeat(Ids ids) throws IOException {
+        List<String> records = ids.records();
+        shop.send(records.subList(0, 14));
+        cli.catchUp(shop.url(), TOLD);
+
+        shop.send(records.subList(8, 11).stream()
+                .map(value -> value.replace("\"ts_us\":17", "\"ts_us\":18"))
+                .toList());
+
+        assertThat(cli.call("run", cli.flow(), "--source", shop.url(), "--until-idle")
+                        .failedWith(ErrorCode.EVENT_OUT_OF_ORDER)
+                        .err())
+                .contains("log has started anew");
+    }
+
+    @Test
+    void aTruncateThatComesAfterItsTurnAndARestartStopsTheRun() throws IOException {
+        List<String> records = Ids.MYSQL.records();
+        shop.send(records.subList(0, 14));
+        cli.catchUp(shop.url(), TOLD);
+
+        shop.send(List.of(records.get(9)
+                .replace("\"op\":\"c\"", "\"op\":\"t\"")
+                .replaceAll("\"transaction\":\\{[^}]*}", "\"transaction\":null")
+                .replace(":49\"", ":48\"")));
+
+        cli.call("run", cli.flow(), "--source", shop.url(), "--until-idle").failedWith(ErrorCode.EVENT_OUT_OF_ORDER);
+    }
+
     @Test
     void theTransactionsOfAnotherServerAreNotTakenForRepeats() throws IOException {
         List<String> records = Ids.MYSQL.records();
         shop.send(records.subList(0, 11));
-        cli.catchUp(shop.url());
+        cli.catchUp(shop.url(), TOLD);
         shop.send(records.subList(11, 14).stream()
                 .map(value -> value.replaceAll(GTID, "00000000-0000-0000-0000-000000000002:1"))
                 .toList());

@@ -28,6 +28,9 @@ final class KafkaSourceShop implements AutoCloseable {
     static final List<String> VIEWS = List.of("order_book", "revenue", "products_sold");
     static final int SNAPSHOT_ROWS = 8;
 
+    /** What a new store must be told of the connector. */
+    static final String TOLD = "--debezium=skipped.operations=none";
+
     private static final AtomicInteger SHOPS = new AtomicInteger();
 
     private final ScratchKafka kafka;
@@ -69,13 +72,15 @@ final class KafkaSourceShop implements AutoCloseable {
                         Stream.of(options).map(option -> "&" + option).collect(Collectors.joining()));
     }
 
-    /** The topic of a table, or the one of the transactions, which is made if need be. */
+    /** The topic of a table, of the transactions, or with no name of the schema changes. It is made if need be. */
     String topic(String name) {
-        return name.equals("transaction") ? create(name, 1, Map.of()) : create("public." + name, partitions, Map.of());
+        return name.equals("transaction") || name.isEmpty()
+                ? create(name, 1, Map.of())
+                : create("public." + name, partitions, Map.of());
     }
 
     String create(String name, int partitionCount, Map<String, String> settings) {
-        String topic = prefix + "." + name;
+        String topic = name.isEmpty() ? prefix : prefix + "." + name;
         if (topics.add(topic)) {
             kafka.createTopic(topic, partitionCount, settings);
         }
@@ -83,6 +88,9 @@ final class KafkaSourceShop implements AutoCloseable {
     }
 
     static String tableOf(String value) {
+        if (Json.object(value).containsKey("ddl")) {
+            return "";
+        }
         return Json.object(value).get("source") instanceof Map<?, ?> source
                 ? (String) source.get("table")
                 : "transaction";
@@ -98,7 +106,7 @@ final class KafkaSourceShop implements AutoCloseable {
         for (String value : values) {
             boolean isTombstone = value.equals("null");
             table = isTombstone ? table : tableOf(value);
-            int partition = table.equals("transaction") ? 0 : random.nextInt(partitions);
+            int partition = table.equals("transaction") || table.isEmpty() ? 0 : random.nextInt(partitions);
             send(table, partition, isTombstone ? null : value.getBytes(UTF_8));
         }
     }

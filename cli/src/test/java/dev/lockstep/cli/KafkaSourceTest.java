@@ -3,6 +3,7 @@ package dev.lockstep.cli;
 import static dev.lockstep.cli.KafkaSourceShop.FLOW;
 import static dev.lockstep.cli.KafkaSourceShop.RECORDS;
 import static dev.lockstep.cli.KafkaSourceShop.SNAPSHOT_ROWS;
+import static dev.lockstep.cli.KafkaSourceShop.TOLD;
 import static dev.lockstep.cli.KafkaSourceShop.VIEWS;
 import static dev.lockstep.cli.KafkaSourceShop.events;
 import static dev.lockstep.cli.KafkaSourceShop.tableOf;
@@ -81,7 +82,7 @@ class KafkaSourceTest {
     }
 
     private Cli.Result run(String url) {
-        return cli.call("run", cli.flow(), "--source", url, "--until-idle");
+        return cli.call("run", cli.flow(), "--source", url, "--until-idle", TOLD);
     }
 
     private void forget(String table, long before) throws Exception {
@@ -100,14 +101,14 @@ class KafkaSourceTest {
     @Test
     void whatARestartedConnectorSendsAgainCountsOnce() throws IOException {
         shop.send(0, 58);
-        cli.catchUp(shop.url());
+        cli.catchUp(shop.url(), TOLD);
         assertAsFromFile(FLOW, RECORDS.subList(0, 52), VIEWS);
 
         shop.send(16, 80);
-        cli.catchUp(shop.url());
+        cli.catchUp(shop.url(), TOLD);
         shop.send(78, 120);
         shop.send(SNAPSHOT_ROWS, ALL);
-        cli.catchUp(shop.url());
+        cli.catchUp(shop.url(), TOLD);
 
         assertAsFromFile(FLOW, RECORDS, VIEWS);
     }
@@ -118,7 +119,7 @@ class KafkaSourceTest {
         shop.send(events(14, 100, value -> !value.equals(RECORDS.get(16)) && !value.equals(RECORDS.get(58))));
         shop.send(14, ALL);
 
-        cli.catchUp(shop.url());
+        cli.catchUp(shop.url(), TOLD);
 
         assertAsFromFile(FLOW, RECORDS, VIEWS);
     }
@@ -158,7 +159,7 @@ class KafkaSourceTest {
     void anEventThatComesAfterItsTurnWithNoEndIsNotTakenForACopy() {
         shop.send(0, SNAPSHOT_ROWS);
         shop.send(14, 19);
-        try (Cli.Background engine = cli.follow(shop.url())) {
+        try (Cli.Background engine = cli.follow(shop.url(), TOLD)) {
             cli.awaitRevision("revenue", 1);
             shop.send(12, 13);
 
@@ -168,11 +169,53 @@ class KafkaSourceTest {
     }
 
     @Test
+    void anEventWithNoEndIsNotTakenForACopyAfterARestartEither() {
+        shop.send(0, SNAPSHOT_ROWS);
+        shop.send(14, 19);
+        cli.catchUp(shop.url(), TOLD);
+        shop.send(12, 13);
+
+        assertThat(run(shop.url()).failedWith(ErrorCode.EVENT_OUT_OF_ORDER).err())
+                .contains("transaction 776 has no END");
+    }
+
+    @Test
+    void onlyANewStoreMustBeToldOfTruncates() throws IOException {
+        shop.send(0, 14);
+        assertThat(cli.call("run", cli.flow(), "--source", shop.url(), "--until-idle")
+                        .failedWith(ErrorCode.CONNECTOR_SETUP)
+                        .err())
+                .contains("TRUNCATE", "skipped.operations=none");
+
+        cli.catchUp(shop.url(), TOLD);
+        shop.send(14, ALL);
+        cli.catchUp(shop.url());
+        assertSameRowsAtTheEnd();
+    }
+
+    @Test
+    void aTopicThatIsMadeAnewIsRefusedThoughItsOffsetsFit() throws Exception {
+        useOnePartition();
+        shop.send(0, 14);
+        cli.catchUp(shop.url(), TOLD);
+
+        try (Admin admin = ScratchKafka.shared().admin()) {
+            admin.deleteTopics(List.of(shop.topic("orders"))).all().get();
+        }
+        Cli.patiently()
+                .ignoreExceptions()
+                .untilAsserted(() -> ScratchKafka.shared().createTopic(shop.topic("orders"), 1));
+        shop.send(events(0, 14, value -> tableOf(value).equals("orders")));
+
+        assertThat(run(shop.url()).failedWith(ErrorCode.SOURCE_MISMATCH).err()).contains("orders has been made anew");
+    }
+
+    @Test
     void topicsAndPartitionsMayAppearWhileItRuns() throws Exception {
         List<String> first = events(0, 14, value -> !tableOf(value).equals("order_items"));
         List<String> rest = events(14, 22, value -> true);
         shop.send(first.subList(0, 5));
-        try (Cli.Background engine = cli.follow(shop.url());
+        try (Cli.Background engine = cli.follow(shop.url(), TOLD);
                 Admin admin = ScratchKafka.shared().admin()) {
             cli.awaitRevision("revenue", 0);
             shop.send(first.subList(5, first.size()));
@@ -199,7 +242,7 @@ class KafkaSourceTest {
         cli.call("show", "ids").failedWith(ErrorCode.VIEW_NOT_READY);
 
         shop.send(SNAPSHOT_ROWS - 1, SNAPSHOT_ROWS);
-        cli.catchUp(shop.url());
+        cli.catchUp(shop.url(), TOLD);
 
         assertAsFromFile(flow, RECORDS.subList(0, SNAPSHOT_ROWS), List.of("ids"));
     }
@@ -216,7 +259,7 @@ class KafkaSourceTest {
         }
         shop.send(0, ALL);
 
-        cli.catchUp(shop.url());
+        cli.catchUp(shop.url(), TOLD);
 
         assertAsFromFile(FLOW, RECORDS, VIEWS);
     }
@@ -224,11 +267,11 @@ class KafkaSourceTest {
     @Test
     void aTableWantedLaterIsReadUpToTheStoresPosition() throws IOException {
         shop.send(0, 90);
-        cli.withFlow(WITHOUT_ITEMS).catchUp(shop.url());
+        cli.withFlow(WITHOUT_ITEMS).catchUp(shop.url(), TOLD);
         assertAsFromFile(WITHOUT_ITEMS, RECORDS.subList(0, 90), List.of("order_book"));
 
         shop.send(56, ALL);
-        cli.withFlow(FLOW).catchUp(shop.url());
+        cli.withFlow(FLOW).catchUp(shop.url(), TOLD);
 
         List<Map<String, Object>> basis = cli.revisions("revenue").get(0).side("after");
         assertThat(basis).isEqualTo(fromFile(FLOW, RECORDS.subList(0, 90)).jsonLines("show", "revenue"));
@@ -241,7 +284,7 @@ class KafkaSourceTest {
     void aTableWhoseStartIsGoneFailsOnlyItsOwnViews() throws Exception {
         useOnePartition();
         shop.send(0, 90);
-        cli.withFlow(WITHOUT_ITEMS).catchUp(shop.url());
+        cli.withFlow(WITHOUT_ITEMS).catchUp(shop.url(), TOLD);
         forget("order_items", 2);
         shop.send(90, ALL);
         cli.withFlow(FLOW);
@@ -256,10 +299,10 @@ class KafkaSourceTest {
     void anOffsetLostToRetentionIsRefused() throws Exception {
         useOnePartition();
         shop.send(0, 14);
-        cli.catchUp(shop.url());
+        cli.catchUp(shop.url(), TOLD);
         forget("customers", 5);
         shop.send(14, 40);
-        cli.catchUp(shop.url());
+        cli.catchUp(shop.url(), TOLD);
         shop.send(40, ALL);
         forget("customers", 11);
 
@@ -276,11 +319,11 @@ class KafkaSourceTest {
         assertThat(run(shop.url()).failedWith(ErrorCode.CONNECTOR_SETUP).err())
                 .contains("provide.transaction.metadata=true", "transactions=per-event");
 
-        cli.catchUp(shop.url("transactions=per-event"));
+        cli.catchUp(shop.url("transactions=per-event"), TOLD);
         shop.send(bare.subList(SNAPSHOT_ROWS, 20));
-        cli.catchUp(shop.url("transactions=per-event"));
+        cli.catchUp(shop.url("transactions=per-event"), TOLD);
         shop.send(bare.subList(20, bare.size()));
-        cli.catchUp(shop.url("transactions=per-event"));
+        cli.catchUp(shop.url("transactions=per-event"), TOLD);
 
         assertThat(cli.revisions("revenue")).hasSize(1 + bare.size() - SNAPSHOT_ROWS);
         assertSameRowsAtTheEnd();
@@ -305,7 +348,7 @@ class KafkaSourceTest {
     @Test
     void aSecondSnapshotIsRefused() {
         shop.send(0, 14);
-        cli.catchUp(shop.url());
+        cli.catchUp(shop.url(), TOLD);
         shop.send(0, SNAPSHOT_ROWS);
 
         assertThat(run(shop.url()).failedWith(ErrorCode.EVENT_OUT_OF_ORDER).err())
@@ -330,7 +373,7 @@ class KafkaSourceTest {
     @Test
     void aCompactedTopicThatAppearsAfterTheSnapshotIsRefused() {
         shop.send(events(0, SNAPSHOT_ROWS, value -> !tableOf(value).equals("order_items")));
-        cli.catchUp(shop.url("transactions=per-event"));
+        cli.catchUp(shop.url("transactions=per-event"), TOLD);
         shop.create("public.order_items", 3, Map.of("cleanup.policy", "compact"));
 
         assertThat(run(shop.url("transactions=per-event"))
@@ -342,7 +385,7 @@ class KafkaSourceTest {
     @Test
     void otherTopicsThanTheStoresAreRefused() {
         shop.send(0, 14);
-        cli.catchUp(shop.url());
+        cli.catchUp(shop.url(), TOLD);
 
         run(shop.url().replace("/shop", "/other")).failedWith(ErrorCode.SOURCE_MISMATCH);
     }
@@ -351,7 +394,7 @@ class KafkaSourceTest {
     void aBadClientPropertyIsNotQuoted() throws IOException {
         Path properties = Files.writeString(folder.resolve("client.properties"), "security.protocol=hunter2");
 
-        Cli.Result result = cli.call("run", cli.flow(), "--source", shop.url(), "--kafka-config", properties);
+        Cli.Result result = cli.call("run", cli.flow(), "--source", shop.url(), "--kafka-config", properties, TOLD);
 
         assertThat(result.failedWith(ErrorCode.CONNECTOR_SETUP).err()).doesNotContain("hunter2");
     }

@@ -23,6 +23,7 @@ import java.util.Properties;
 /** Lockstep from topics to topics. The broker is another process, so what it spends is not counted. */
 public record TopicEngine(String name, Broker broker, Meter meter, Launcher launcher) implements Engine {
     private static final String METERED_JOB = "dev.lockstep.benchmarks.runner.MeteredJob";
+    private static final String SENDS_TRUNCATES = "--debezium=skipped.operations=none";
 
     /** Gives the command that runs a flow. */
     @FunctionalInterface
@@ -35,8 +36,8 @@ public record TopicEngine(String name, Broker broker, Meter meter, Launcher laun
         return new TopicEngine("lockstep-kafka", broker, lockstep.meter(), (flow, source, sink, untilIdle, folder) -> {
             LockstepStore store = lockstep.storeIn(folder);
             return untilIdle
-                    ? store.run(flow, source, "--sink", sink, "--until-idle")
-                    : store.run(flow, source, "--sink", sink);
+                    ? store.run(flow, source, SENDS_TRUNCATES, "--sink", sink, "--until-idle")
+                    : store.run(flow, source, SENDS_TRUNCATES, "--sink", sink);
         });
     }
 

@@ -3,6 +3,7 @@ package dev.lockstep.sql.internal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.sql.internal.syntax.Lexer;
 import dev.lockstep.sql.internal.syntax.Token;
@@ -13,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Sorts a flow's statements into tables, views, and those that cannot matter to either. */
 final class FlowReader {
@@ -51,8 +53,13 @@ final class FlowReader {
                 List.copyOf(reader.views.values()),
                 reader.tables.partitioning(),
                 reader.tables.dumped(),
-                mysql.caveats(),
-                reader.tables.collations());
+                Stream.concat(mysql.caveats().stream(), reader.tables.caveats(reader.acceptsCascades()).stream())
+                        .toList(),
+ reader.tables.collations());
+    }
+
+    private boolean acceptsCascades() {
+        return !views.isEmpty() && views.values().stream().allMatch(view -> view.accepts(Caveat.Hazard.CASCADE));
     }
 
     private void statement(Tokens tokens) {

@@ -2,6 +2,7 @@ package dev.lockstep.sql.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.mysql.ColumnsInEvents;
 import dev.lockstep.format.internal.mysql.MySqlTable;
 import dev.lockstep.format.internal.mysql.Words;
 import dev.lockstep.format.internal.type.Caveat;
@@ -72,7 +73,8 @@ final class MySqlDump implements Lexer.Dialect {
 
     private void take(Words words, Location start) {
         if (words.at("create table")) {
-            MySqlTable table = MySqlTable.read(words, database);
+            MySqlTable table = MySqlTable.read(words.copy(), database);
+            caveats.addAll(ColumnsInEvents.defaults(words, table));
             tables.add(table.relationInEvents(), table.collations(), start);
             caveats.addAll(table.caveats(false));
         } else if (words.has("create table", "create materialized view")) {

@@ -51,7 +51,9 @@ public record SessionSettings(
 
     private SessionSettings withHazard(Tokens tokens) {
         Name name = tokens.label();
-        List<Caveat.Hazard> hazards = List.of(Caveat.Hazard.values());
+        List<Caveat.Hazard> hazards = Stream.of(Caveat.Hazard.values())
+                .filter(each -> !each.setting().isEmpty())
+                .toList();
         List<String> settings = hazards.stream().map(Caveat.Hazard::setting).toList();
         if (!settings.contains(name.text())) {
             throw name.location().unknown("there is no setting lockstep." + name.text(), name.text(), settings);

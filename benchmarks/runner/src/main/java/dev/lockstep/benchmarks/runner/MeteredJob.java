@@ -63,7 +63,7 @@ public final class MeteredJob {
                         flow.toString(),
                         arguments[1],
                         Map.of(),
-                        Map.of(),
+                        Map.of("skipped.operations", "none"),
                         Boolean.parseBoolean(arguments[3]),
                         Job.Destination.ofTopics(arguments[2], Map.of())),
                 environment);

@@ -2,6 +2,7 @@ package dev.lockstep.debezium.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.Handover;
 import dev.lockstep.format.SourceConnector;
 import dev.lockstep.format.internal.source.SourceFactory;
@@ -9,15 +10,17 @@ import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
 import java.util.List;
 import java.util.Objects;
+import java.util.Properties;
 
 /**
  * Feeds an engine from a DebeziumEngine of your own, on PostgreSQL. The flow declares the tables.
  *
  * <pre>{@code
  * properties.setProperty("provide.transaction.metadata", "true");
+ * properties.setProperty("skipped.operations", "none");
  * properties.setProperty("offset.flush.interval.ms", "0");
  *
- * DebeziumAdapter adapter = new DebeziumAdapter();
+ * DebeziumAdapter adapter = new DebeziumAdapter(properties);
  * executor.execute(DebeziumEngine.create(Json.class).using(properties).notifying(adapter).build());
  * // Attach adapter.source() to the Lockstep engine.
  * }</pre>
@@ -27,9 +30,17 @@ import java.util.Objects;
  * it has ended. docs/kafka-source.md gives the rules.
  */
 public final class DebeziumAdapter implements DebeziumEngine.ChangeConsumer<ChangeEvent<String, String>> {
-    private final Handover handover = new Handover();
+    private final Handover handover;
 
-    public DebeziumAdapter() {}
+    /** For a store that has its snapshot. A new one must be given the connector's properties. */
+    public DebeziumAdapter() {
+        this(new Properties());
+    }
+
+    /** @param connector the DebeziumEngine's properties, which settle what its events leave open */
+    public DebeziumAdapter(Properties connector) {
+        handover = new Handover(ConnectorSettings.of(connector));
+    }
 
     /** What to attach to the Lockstep engine. */
     public SourceConnector source() {

@@ -8,9 +8,9 @@ import dev.lockstep.debezium.json.internal.RecordSink;
 import dev.lockstep.flink.internal.Bookmark.Begun;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.row.ByteSink;
-import dev.lockstep.format.internal.source.SourceTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -57,9 +57,13 @@ final class Assembler extends FixedTables {
 
     private long openEvents;
     private boolean sampleIsCaptured;
+    private boolean sampleFailsViews;
 
-    Assembler(List<SourceTable> tables, Bookmark start, Consumer<Step> steps) {
-        super(tables);
+    /** The tables that samples no longer show as captured. The decoders must see their events, to fail their views. */
+    private final Set<String> lost = new HashSet<>();
+
+    Assembler(StagedFlow flow, Bookmark start, Consumer<Step> steps) {
+        super(flow);
         this.steps = steps;
         this.sent = start;
         this.last = start.last();
@@ -86,7 +90,8 @@ final class Assembler extends FixedTables {
             flush();
         }
         if (isFollowing() ? isNewInTransaction(envelope) : isNewInSnapshot(topic + '-' + partition, offset)) {
-            new RawRun.Event(last.version() + 1, followsDelete, topic, partition, offset, value).write(events);
+            new RawRun.Event(last.version() + 1, followsDelete, envelope.isBinlog(), topic, partition, offset, value)
+                    .write(events);
         }
     }
 
@@ -188,9 +193,17 @@ final class Assembler extends FixedTables {
         sampleIsCaptured = true;
     }
 
-    /** That is for the decoders to judge, which see every record. */
+    /** The decoders, which see every record, fail the views. */
     @Override
-    public void alter(int table, Set<String> columns, String definition) {}
+    public void alter(int table, Set<String> columns, String definition) {
+        sampleFailsViews |= !flow().readersOf(table, columns).isEmpty();
+    }
+
+    @Override
+    public void lose(int table, LockstepException cause) {
+        sampleFailsViews |= !flow().readersOf(table, Set.of()).isEmpty();
+        lost.add(flow().tables().get(table).name().name());
+    }
 
     private final class Relay implements RecordSink {
         private final RecordSink decoder;
@@ -220,7 +233,17 @@ final class Assembler extends FixedTables {
 
         @Override
         public void change(byte[] value) {
-            pass(value, decoder::change);
+            Envelope announced = requireNonNull(envelope);
+            if (!announced.isDdl()) {
+                pass(value, decoder::change);
+                return;
+            }
+            // A view can fail only at a version, so the statement becomes one.
+            sampleFailsViews = false;
+            decoder.change(value);
+            if (sampleFailsViews) {
+                take(announced, topic, partition, offset, value);
+            }
         }
 
         private void pass(byte[] value, Consumer<byte[]> sample) {
@@ -229,7 +252,8 @@ final class Assembler extends FixedTables {
             if (captured == null || ++records % RECORDS_PER_SAMPLE == 0) {
                 sampleIsCaptured = false;
                 sample.accept(value);
-                captured = sampleIsCaptured;
+                captured = sampleIsCaptured
+                        || lost.stream().anyMatch(name -> announced.table().endsWith('.' + name));
                 isCaptured.put(announced.table(), captured);
             }
             if (captured) {

@@ -53,7 +53,7 @@ final class AssemblingReader implements SourceReader<byte[], Bookmark> {
 
     @Override
     public void start() {
-        Assembler assembler = new Assembler(job.staged().tables(), emitted, this::handOver);
+        Assembler assembler = new Assembler(job.staged(), emitted, this::handOver);
         follower = new Thread(() -> follow(assembler), "lockstep-assemble");
         follower.start();
     }

@@ -28,7 +28,7 @@ final class Decoder extends AbstractStreamOperator<byte[]> implements OneInputSt
     public void open() {
         shards = Shards.of(getRuntimeContext().getTaskInfo());
         exchange = new Exchange(shards, parcel -> Parcel.send(parcel, output));
-        router = new EventRouter(job.staged().tables(), exchange);
+        router = new EventRouter(job.staged(), exchange);
     }
 
     @Override

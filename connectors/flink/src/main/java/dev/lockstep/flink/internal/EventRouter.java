@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.internal.CapturedTable;
 import dev.lockstep.flink.internal.TableEvent.Kind;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.RowKeys;
@@ -17,6 +18,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,14 +28,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class EventRouter extends FixedTables {
     private final Exchange exchange;
+    private final ViewFailures failures;
     private final List<RowKeys> keys;
     private final Map<Integer, byte[]> lastDeleted = new HashMap<>();
     private RawRun.@Nullable Event record;
 
-    EventRouter(List<SourceTable> tables, Exchange exchange) {
-        super(tables);
+    EventRouter(StagedFlow flow, Exchange exchange) {
+        super(flow);
+        this.failures = new ViewFailures(flow, exchange);
         this.exchange = exchange;
-        this.keys = Lists.map(tables, table -> new RowKeys(table.relation().schema()));
+        this.keys =
+                Lists.map(flow.tables(), table -> new RowKeys(table.relation().schema()));
     }
 
     /** Names the record that is decoded next. */
@@ -86,6 +92,26 @@ final class EventRouter extends FixedTables {
                 requireNonNull(record).version());
     }
 
+    /** Without a key a row's cells give its shard, so rows from before the change could not be found again. */
+    @Override
+    public void alter(int table, Set<String> columns, String definition) {
+        SourceTable source = tables().get(table);
+        LockstepException cause = ErrorCode.SCHEMA_CHANGED
+                .error("a declared column has changed: the table was "
+                        + source.relation().schema().describe() + ", and is now " + definition)
+                .with(Fact.TABLE, source.name())
+                .with(Fact.COLUMN, String.join(", ", new TreeSet<>(columns)));
+        if (source.relation().schema().key().isEmpty()) {
+            throw cause;
+        }
+        failures.failReaders(table, columns, cause, requireNonNull(record).version());
+    }
+
+    @Override
+    public void lose(int table, LockstepException cause) {
+        failures.failReaders(table, Set.of(), cause, requireNonNull(record).version());
+    }
+
     private void replace(Kind kind, int table, byte[] before, byte[] after) {
         byte[] whole = CapturedTable.withUnchangedFrom(before, after);
         byte[] oldKey = keyOf(table, before);
@@ -114,7 +140,8 @@ final class EventRouter extends FixedTables {
 
     private byte[] event(Kind kind, int table, byte @Nullable [] before, byte @Nullable [] after) {
         RawRun.Event origin = requireNonNull(record);
-        return new TableEvent(kind, table, before, after, origin.partition(), origin.offset()).encode();
+        return new TableEvent(kind, table, before, after, origin.isBinlog(), origin.partition(), origin.offset())
+                .encode();
     }
 
     private byte[] keyOf(int table, byte[] row) {

@@ -1,11 +1,10 @@
 package dev.lockstep.flink.internal;
 
-import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.Caveat;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
@@ -15,10 +14,16 @@ import java.util.UUID;
 /** What a source may ask of a job, whose tables are those of its flow from first to last. Rows are for the subclass to take. */
 abstract class FixedTables implements Ingest {
     private final SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
+    private final StagedFlow flow;
     private final List<SourceTable> tables;
 
-    FixedTables(List<SourceTable> tables) {
-        this.tables = tables;
+    FixedTables(StagedFlow flow) {
+        this.flow = flow;
+        this.tables = flow.tables();
+    }
+
+    final StagedFlow flow() {
+        return flow;
     }
 
     /** Whether the first snapshot is behind. */
@@ -48,17 +53,13 @@ abstract class FixedTables implements Ingest {
     public final void beginSnapshot(List<SourceTable> wanted) {}
 
     @Override
-    public void alter(int table, Set<String> columns, String definition) {
-        throw ErrorCode.SCHEMA_CHANGED
-                .error("a Flink job cannot follow a change to a declared column, and the table's events now have "
-                        + definition + "; start a new job from a flow that matches them")
-                .with(Fact.TABLE, tables.get(table).name())
-                .with(Fact.COLUMN, String.join(", ", columns));
+    public final boolean isRead(int table, String column) {
+        return !flow.readersOf(table, Set.of(column)).isEmpty();
     }
 
     @Override
-    public final void lose(int table, LockstepException cause) {
-        throw cause;
+    public final List<Caveat> caveats(int table) {
+        return flow.caveatsOf(table);
     }
 
     @Override

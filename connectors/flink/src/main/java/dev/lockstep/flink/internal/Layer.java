@@ -34,10 +34,11 @@ final class Layer extends RunOperator {
                 : Lists.map(
                         flow.tables(),
                         table -> new MirroredTable(
-                                table.relation(),
+                                table,
                                 map("table " + table.number()),
                                 shards(),
-                                stages.outletOf(table.number())));
+                                stages.outletOf(table.number()),
+                                new ViewFailures(flow, exchange)));
     }
 
     @Override

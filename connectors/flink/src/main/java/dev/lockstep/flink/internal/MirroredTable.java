@@ -3,21 +3,28 @@ package dev.lockstep.flink.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.internal.CapturedTable;
+import dev.lockstep.debezium.json.internal.ContradictedRows;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
-import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.transaction.internal.KeyedRows;
 import dev.lockstep.transaction.internal.StoredRow;
 import dev.lockstep.transaction.internal.kv.Entry;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One subtask's share of a table. The embedded engine's {@link CapturedTable} applies the events, and each write goes on as a change. */
 final class MirroredTable implements KeyedRows {
     private final CapturedTable events;
+    private final Schema schema;
+    private final ViewFailures failures;
     private final KeyedMap rows;
     private final Shards shards;
     private final Stages.Outlet changes;
@@ -28,11 +35,15 @@ final class MirroredTable implements KeyedRows {
 
     private @Nullable StoredRow lastRow;
 
-    MirroredTable(Relation table, KeyedMap rows, Shards shards, Stages.Outlet changes) {
+    MirroredTable(SourceTable table, KeyedMap rows, Shards shards, Stages.Outlet changes, ViewFailures failures) {
+        this.schema = table.relation().schema();
+        this.failures = failures;
         this.rows = rows;
         this.shards = shards;
         this.changes = changes;
-        this.events = CapturedTable.of(table, this);
+        // Without a key, a row that a cascade has changed may lie in another subtask, where no search finds it.
+        this.events = CapturedTable.of(table.relation(), this)
+                .tolerating(() -> schema.key().isPresent() ? failures.flow().caveatsOf(table.number()) : List.of());
     }
 
     void apply(TableEvent event, long eventVersion) {
@@ -46,7 +57,19 @@ final class MirroredTable implements KeyedRows {
                 case TRUNCATE -> truncate();
             }
         } catch (LockstepException e) {
-            throw event.blame(e);
+            if (!event.isBinlog() || !ContradictedRows.isContradiction(e)) {
+                throw event.blame(e);
+            }
+            contain(event, event.blame(e));
+        }
+    }
+
+    /** As {@link ContradictedRows} does for the embedded engine. */
+    private void contain(TableEvent event, LockstepException contradiction) {
+        String column = contradiction.facts().get(Fact.COLUMN);
+        failures.failReaders(event.table(), column == null ? Set.of() : Set.of(column), contradiction, version);
+        if (column != null) {
+            apply(event.withoutOldCell(schema.names().indexOf(column)), version);
         }
     }
 

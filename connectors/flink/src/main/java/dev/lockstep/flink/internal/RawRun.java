@@ -15,15 +15,26 @@ final class RawRun {
      * @param followsDelete whether its table's event before, in the same transaction, was a delete
      */
     @SuppressWarnings("ArrayRecordComponent") // The value is never modified, and events are not compared.
-    record Event(long version, boolean followsDelete, String topic, int partition, long offset, byte[] value) {
+    record Event(
+            long version,
+            boolean followsDelete,
+            boolean isBinlog,
+            String topic,
+            int partition,
+            long offset,
+            byte[] value) {
         void write(ByteSink out) {
-            out.putUnsigned(version).putByte(followsDelete ? 1 : 0).putString(topic);
+            out.putUnsigned(version)
+                    .putByte(followsDelete ? 1 : 0)
+                    .putByte(isBinlog ? 1 : 0)
+                    .putString(topic);
             out.putUnsigned(partition).putUnsigned(offset).putBytes(value);
         }
 
         static Event read(ByteSource in) {
             return new Event(
                     in.getUnsigned(),
+                    in.getByte() == 1,
                     in.getByte() == 1,
                     in.getString(),
                     in.getCount(),

@@ -7,6 +7,7 @@ import dev.lockstep.core.internal.catalog.Explanation;
 import dev.lockstep.core.internal.input.Flows;
 import dev.lockstep.format.internal.delta.Digest;
 import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
@@ -19,11 +20,13 @@ import dev.lockstep.operators.internal.stage.Staging;
 import dev.lockstep.sql.internal.Flow;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +64,11 @@ final class StagedFlow {
     private final String text;
     private final List<SourceTable> tables;
     private final Map<String, View> views = new LinkedHashMap<>();
+    private final List<Caveat> caveats;
+
+    /** By table, the columns that each of its views reads. */
+    private final Map<RelationName, Map<View, Set<String>>> reads = new HashMap<>();
+
     private final List<Stage> stages;
     private final List<Inlet> inlets = new ArrayList<>();
     private final Map<Integer, List<Inlet>> inletsByFeed = new HashMap<>();
@@ -69,6 +77,7 @@ final class StagedFlow {
 
     private StagedFlow(String text, Flow flow) {
         this.text = text;
+        this.caveats = flow.caveats();
         List<Relation> captured = Lists.map(Explanation.tables(flow), SourceTable::relation);
         tables = Lists.map(Lists.range(0, captured.size()), number -> SourceTable.of(number, captured.get(number)));
         Staging staging = new Staging(captured);
@@ -76,6 +85,9 @@ final class StagedFlow {
             View view = new View(views.size(), name, query.schema(), parentsOf(query));
             staging.add(name, query).forEach(feed -> listAt(viewsByFeed, feed).add(view));
             views.put(name, view);
+            query.reads()
+                    .forEach(read -> reads.computeIfAbsent(read.name(), unused -> new LinkedHashMap<>())
+                            .put(view, query.columnsRead(read)));
         });
         stages = staging.stages();
         for (Stage stage : stages) {
@@ -119,6 +131,20 @@ final class StagedFlow {
         return tables;
     }
 
+    List<Caveat> caveatsOf(int table) {
+        return caveats.stream()
+                .filter(caveat -> caveat.table().equals(tables.get(table).name()))
+                .toList();
+    }
+
+    /** The views that read any of some columns of a table. No columns stand for the whole table. */
+    List<View> readersOf(int table, Set<String> columns) {
+        return reads.getOrDefault(tables.get(table).name(), Map.of()).entrySet().stream()
+                .filter(read -> columns.isEmpty() || !Collections.disjoint(columns, read.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
     /** Each comes after those that it reads. */
     List<View> views() {
         return List.copyOf(views.values());
@@ -158,7 +184,12 @@ final class StagedFlow {
 
     /** Equal for two flows if one can go on with the other's state. */
     String fingerprint() {
-        List<Object> parts = new ArrayList<>(List.of(STATE_LAYOUT, tables, views(), viewsByFeed));
+        // Savepoints hold a digest of this very text.
+        List<String> declared = Lists.map(
+                tables,
+                table -> "SourceTable[number=" + table.number() + ", relation=" + table.relation()
+                        + ", origin=, altered=[]]");
+        List<Object> parts = new ArrayList<>(List.of(STATE_LAYOUT, declared, views(), viewsByFeed));
         tables.forEach(table -> parts.add(Lists.map(table.relation().schema().types(), StagedFlow::labelsOf)));
         stages.forEach(stage ->
                 parts.add(List.of(stage.view(), stage.spread(), stage.ports(), Dataflow.fingerprint(stage.plan()))));

@@ -57,7 +57,8 @@ class AssemblerTest {
     @Test
     void noRunEndsBetweenADeleteAndTheInsertAfterIt() {
         List<Assembler.Step> steps = new ArrayList<>();
-        Assembler assembler = new Assembler(List.of(), whole.get(4).after(), steps::add);
+        Assembler assembler =
+                new Assembler(StagedFlow.of("", "flow.sql"), whole.get(4).after(), steps::add);
         RecordSink records = assembler.relay(new OneTable(assembler));
         for (int offset = 0; offset < 8; offset++) {
             records.announce(envelope("8", offset % 2 == 0), "t", 0, offset);
@@ -72,7 +73,7 @@ class AssemblerTest {
     /** The snapshot lies in two partitions, which come in either order. */
     private static List<Assembler.Step> follow(Bookmark start, String transaction, boolean oddFirst) {
         List<Assembler.Step> steps = new ArrayList<>();
-        Assembler assembler = new Assembler(List.of(), start, steps::add);
+        Assembler assembler = new Assembler(StagedFlow.of("", "flow.sql"), start, steps::add);
         RecordSink records = assembler.relay(new OneTable(assembler));
         if (assembler.position().isEmpty()) {
             IntStream.range(0, RECORDS)
@@ -100,7 +101,8 @@ class AssemblerTest {
     }
 
     private static Envelope envelope(String transaction, boolean isDelete) {
-        return new Envelope(Envelope.Kind.CHANGE, false, transaction, 0, 0, "t", 0, 0, false, isDelete, 0, 0, Map.of());
+        return new Envelope(
+                Envelope.Kind.CHANGE, false, transaction, 0, 0, 0, 0, null, "t", 0, 0, false, isDelete, 0, 0, Map.of());
     }
 
     private static List<String> contentsOf(List<Assembler.Step> steps) {

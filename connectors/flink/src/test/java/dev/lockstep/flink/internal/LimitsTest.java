@@ -36,7 +36,7 @@ class LimitsTest {
     private final Collected sink = new Collected();
 
     private static Job job(String flow, String source, Job.Destination destination) {
-        return new Job(flow, "flow.sql", source, Map.of(), Map.of(), true, destination);
+        return new Job(flow, "flow.sql", source, Map.of(), Topics.CONNECTOR, true, destination);
     }
 
     private static Message event(int lsn, String op, String before, String after) {
@@ -71,9 +71,11 @@ class LimitsTest {
     }
 
     @Test
-    void aDroppedColumnEndsTheJob() {
-        assertThat(run(event(1, "c", null, "{\"id\":2}")).awaitError().report())
-                .contains("SCHEMA_CHANGED", "column: body");
+    void aDroppedColumnFailsOnlyTheViewsThatReadIt() {
+        run(event(1, "c", null, "{\"id\":2}")).awaitSuccess();
+
+        assertThat(sink.of("bodies")).last().isEqualTo("failed with SCHEMA_CHANGED at revision 1, transaction 7");
+        assertThat(sink.of("ids")).last().asString().contains("revision 1", "2 rows");
     }
 
     @Test

@@ -35,7 +35,7 @@ class RecordedTopicsTest {
         String source = topics.url() + "&transactions=" + transactions;
         Collected sink = new Collected();
 
-        Cluster.submit(new Job(FLOW, "flow.sql", source, Map.of(), Map.of(), true, sink.destination()), 4)
+        Cluster.submit(new Job(FLOW, "flow.sql", source, Map.of(), Topics.CONNECTOR, true, sink.destination()), 4)
                 .awaitSuccess();
 
         Revisions.ofEmbeddedEngine(FLOW, source).forEach((view, revisions) -> {

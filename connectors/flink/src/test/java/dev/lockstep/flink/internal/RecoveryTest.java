@@ -15,7 +15,7 @@ class RecoveryTest {
                 "flow.sql",
                 story.source(),
                 Map.of(),
-                Map.of(),
+                Topics.CONNECTOR,
                 untilIdle,
                 Job.Destination.ofTopics(story.sink(), Map.of()));
     }

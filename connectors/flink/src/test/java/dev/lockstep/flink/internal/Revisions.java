@@ -38,9 +38,11 @@ final class Revisions {
         Flow parsed = Flow.parse(flow, "flow.sql");
         Map<String, List<String>> views = new TreeMap<>();
         Settings settings = Settings.inline(256 << 20, Clock.systemUTC(), notice -> {});
+        Properties connector = new Properties();
+        connector.putAll(Topics.CONNECTOR);
         try (LiveEngine engine = LiveEngine.open(store, settings, Engine::openOrCreate);
                 dev.lockstep.format.internal.source.Source topics =
-                        ((SourceFactory) KafkaSource.of(source, new Properties())).open(notice -> {})) {
+                        ((SourceFactory) KafkaSource.of(source, new Properties(), connector)).open(notice -> {})) {
             engine.run(core -> core.lifecycle().run(parsed, SourceAccess.of(Optional.empty()), false));
             topics.run(engine.ingest(), true);
             Cluster.patiently().pollInterval(Duration.ofMillis(1)).until(() -> !engine.call(Engine::work));

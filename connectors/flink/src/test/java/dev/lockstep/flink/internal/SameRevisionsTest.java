@@ -19,7 +19,13 @@ class SameRevisionsTest {
     static void check(Recording recording, int parallelism, String backend) {
         Collected sink = new Collected();
         Job job = new Job(
-                recording.story().flow(), "flow.sql", recording.url(), Map.of(), Map.of(), true, sink.destination());
+                recording.story().flow(),
+                "flow.sql",
+                recording.url(),
+                Map.of(),
+                Topics.CONNECTOR,
+                true,
+                sink.destination());
 
         Cluster run = Cluster.submit(job, parallelism, "state.backend.type=" + backend, "restart-strategy.type=none");
         run.awaitSuccess();

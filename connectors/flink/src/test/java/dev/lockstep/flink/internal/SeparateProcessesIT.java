@@ -119,7 +119,10 @@ class SeparateProcessesIT {
 
     private List<String> jobArguments() throws IOException {
         Path flow = Files.writeString(folder.resolve("flow.sql"), story.flow());
-        return List.of(flow.toString(), "--source", story.source(), "--sink", story.sink());
+        return Stream.concat(
+                        Stream.of(flow.toString(), "--source", story.source(), "--sink", story.sink()),
+                        Topics.CONNECTOR.entrySet().stream().map(property -> "--debezium=" + property))
+                .toList();
     }
 
     private String submit(String... options) throws Exception {

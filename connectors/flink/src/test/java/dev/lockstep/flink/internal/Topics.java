@@ -19,6 +19,15 @@ import org.apache.kafka.common.serialization.StringSerializer;
 
 /** The topics of one connector, under a prefix of their own, to be filled at any pace. */
 final class Topics {
+    /** What a job is told of the connector that wrote them. */
+    static final Map<String, String> CONNECTOR = Map.of(
+            "skipped.operations",
+            "none",
+            "time.precision.mode",
+            "adaptive",
+            "value.converter.replace.null.with.default",
+            "false");
+
     private static final AtomicInteger PREFIXES = new AtomicInteger();
     private static final int MESSAGES_FOR_THREE_PARTITIONS = 50;
 
@@ -33,7 +42,7 @@ final class Topics {
                         .entrySet()
                         .stream()
                         .map(topic -> new NewTopic(
-                                prefix + "." + topic.getKey(),
+                                nameOf(topic.getKey()),
                                 topic.getKey().equals(Recording.MARKERS)
                                                 || topic.getValue() < MESSAGES_FOR_THREE_PARTITIONS
                                         ? 1
@@ -49,6 +58,11 @@ final class Topics {
         }
     }
 
+    /** The prefix alone names the schema change topic. */
+    private String nameOf(String topic) {
+        return topic.isEmpty() ? prefix : prefix + "." + topic;
+    }
+
     String url() {
         return "kafka://" + kafka.bootstrap() + "/" + prefix + "?settle-ms=0";
     }
@@ -60,8 +74,8 @@ final class Topics {
         List<Future<RecordMetadata>> sent = new ArrayList<>();
         try (KafkaProducer<String, String> producer =
                 new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
-            messages.forEach(message -> sent.add(producer.send(
-                    new ProducerRecord<>(prefix + "." + message.topic(), message.key(), message.value()))));
+            messages.forEach(message -> sent.add(
+                    producer.send(new ProducerRecord<>(nameOf(message.topic()), message.key(), message.value()))));
         }
         assertThat(sent).allSatisfy(Future::get);
     }

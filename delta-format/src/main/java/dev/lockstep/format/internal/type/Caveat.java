@@ -13,7 +13,14 @@ public record Caveat(Hazard hazard, RelationName table, Set<String> columns, Str
         /** Text that the source compares more loosely than Lockstep does. It concerns the views that compare it. */
         LOOSE_TEXT("exact_text"),
         /** Changes that the source makes and does not send. */
-        CASCADE("ignore_cascades");
+        CASCADE("ignore_cascades"),
+        /**
+         * The action of a flow's own foreign key. It refuses nothing, since only events tell whether the source sends its
+         * changes. The cause is the table whose deletes set it off, or empty if other changes can.
+         */
+        FOREIGN_KEY(""),
+        /** A default that events may carry in place of null. It refuses nothing. The cause is its literal, or empty. */
+        DEFAULT("");
 
         private final String setting;
 

@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -62,7 +63,8 @@ public final class Activation {
      * @param revives whether a retired view of the same SQL counts as new
      */
     public void add(Flow flow, boolean replaces, boolean revives) {
-        caveats.declare(flow.caveats(), flow.dumped());
+        caveats.declare(
+                flow.caveats(), flow.tables().stream().map(Relation::name).collect(Collectors.toSet()));
         flow.tables().stream()
                 .filter(table -> !flow.dumped().contains(table.name()) || tables.needsDeclarations())
                 .forEach(table -> declared.put(

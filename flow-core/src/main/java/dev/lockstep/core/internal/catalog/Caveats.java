@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 public final class Caveats {
     private final SourceAccess sources;
     private final Set<Caveat> declared = new LinkedHashSet<>();
-    private final Set<RelationName> dumped = new LinkedHashSet<>();
+    private final Set<RelationName> defined = new LinkedHashSet<>();
 
     Caveats(SourceAccess sources) {
         this.sources = sources;
@@ -39,14 +39,14 @@ public final class Caveats {
     }
 
     /** A source that has a catalog knows better than the flow. */
-    void declare(List<Caveat> caveats, Set<RelationName> dumpedTables) {
+    void declare(List<Caveat> caveats, Set<RelationName> tables) {
         if (!sources.hasCatalog(sources.declaring())) {
             declared.addAll(caveats);
-            dumped.addAll(dumpedTables);
+            defined.addAll(tables);
         }
     }
 
-    /** Those of the tables that the flow's dump defines, or that are about to be copied from a source with a catalog. */
+    /** Those of the tables that the flow defines, or that are about to be copied from a source with a catalog. */
     Map<RelationName, List<Caveat>> learned(List<StoredTable> tables) {
         Map<RelationName, List<Caveat>> learned = new LinkedHashMap<>();
         for (StoredTable table : tables) {
@@ -55,7 +55,7 @@ public final class Caveats {
             if (sources.hasCatalog(table.source()) && table.wanted().isPresent()) {
                 Catalog source = requireNonNull(sources.catalogs().get(table.source()));
                 learned.put(table.name(), source.caveats(table.name()));
-            } else if (!own.isEmpty() || dumped.contains(table.name())) {
+            } else if (!own.isEmpty() || defined.contains(table.name())) {
                 learned.put(table.name(), own);
             }
         }

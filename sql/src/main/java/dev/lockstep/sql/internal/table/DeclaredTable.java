@@ -4,6 +4,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
@@ -32,6 +33,11 @@ final class DeclaredTable {
     private final List<Column> columns = new ArrayList<>();
     private final Map<String, List<String>> uniqueIndexes = new HashMap<>();
     private final Map<String, Collation> collations = new HashMap<>();
+    private final List<ForeignKey> foreignKeys = new ArrayList<>();
+
+    /** By column, the literal of its default, which is empty for one that is computed. */
+    private final Map<String, String> defaults = new HashMap<>();
+
     private RelationName name;
 
     /** The columns of REPLICA IDENTITY USING INDEX, by which events name a row in place of the primary key. */
@@ -72,6 +78,21 @@ final class DeclaredTable {
         collations.compute(column.text(), (unused, old) -> collation.orElse(null));
     }
 
+    List<ForeignKey> foreignKeys() {
+        return foreignKeys;
+    }
+
+    void setDefault(Name column, Optional<String> literal) {
+        defaults.compute(column.text(), (unused, old) -> literal.orElse(null));
+    }
+
+    Stream<Caveat> defaultsOfNullables() {
+        return columns.stream()
+                .filter(column -> column.nullable() && defaults.containsKey(column.name()))
+                .map(column -> new Caveat(
+                        Caveat.Hazard.DEFAULT, name, Set.of(column.name()), defaults.getOrDefault(column.name(), "")));
+    }
+
     void noteUnique(String index, List<Name> key) {
         uniqueIndexes.put(index, key.stream().map(Name::text).distinct().toList());
     }
@@ -94,6 +115,7 @@ final class DeclaredTable {
         columns.clear();
         columns.addAll(merged.values());
         parents.forEach(parent -> parent.collations.forEach(collations::putIfAbsent));
+        parents.forEach(parent -> parent.defaults.forEach(defaults::putIfAbsent));
     }
 
     Type typeOf(Name column) {
@@ -112,6 +134,7 @@ final class DeclaredTable {
     void copy(DeclaredTable other, boolean withKey, Location location) {
         other.columns.forEach(column -> add(new Name(column.name(), location), column.type(), column.nullable()));
         collations.putAll(other.collations);
+        defaults.putAll(other.defaults);
         PrimaryKey key = other.primaryKey;
         if (withKey && key != null) {
             List<Name> names = key.columns().stream()
@@ -124,6 +147,8 @@ final class DeclaredTable {
     void drop(Name column) {
         columns.remove(indexOf(column));
         collations.remove(column.text());
+        defaults.remove(column.text());
+        foreignKeys.removeIf(key -> key.columns().contains(column.text()));
         if (identity.contains(column.text())) {
             identity = List.of();
         }
@@ -140,6 +165,8 @@ final class DeclaredTable {
                 .map(old -> old.equals(column.text()) ? newName.text() : old)
                 .toList();
         identity = rename.apply(identity);
+        setDefault(newName, Optional.ofNullable(defaults.remove(column.text())));
+        foreignKeys.replaceAll(key -> key.withColumns(rename.apply(key.columns())));
         uniqueIndexes.replaceAll((index, key) -> rename.apply(key));
         if (primaryKey != null) {
             primaryKey = new PrimaryKey(
@@ -178,6 +205,7 @@ final class DeclaredTable {
     }
 
     void dropConstraint(String constraint) {
+        foreignKeys.removeIf(key -> constraint.equals(key.constraint()));
         if (primaryKey != null && isNamed(primaryKey, constraint)) {
             primaryKey = null;
         }

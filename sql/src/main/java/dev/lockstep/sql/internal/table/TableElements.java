@@ -10,6 +10,7 @@ import dev.lockstep.sql.internal.syntax.TypeName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the definitions of columns and constraints, which CREATE TABLE and ALTER TABLE ... ADD share. */
@@ -51,8 +52,7 @@ final class TableElements {
             "stored",
             "virtual");
 
-    private static final List<String> OPTIONS_WITH_NAME =
-            List.of("references", "compression", "storage", "using index tablespace");
+    private static final List<String> OPTIONS_WITH_NAME = List.of("compression", "storage", "using index tablespace");
 
     private final Tokens tokens;
     private final DeclaredTable table;
@@ -82,6 +82,10 @@ final class TableElements {
                 keys.add(() -> table.setNullable(column, false));
             }
             tokens.skipItem();
+        } else if (tokens.take("foreign key")) {
+            Tokens ahead = tokens.copy();
+            tokens.skipItem();
+            foreignKey(ahead, name);
         } else if (atConstraint(tokens)) {
             if (name != null && tokens.take("unique") && tokens.at("(")) {
                 table.noteUnique(name, tokens.names());
@@ -89,6 +93,16 @@ final class TableElements {
             tokens.skipItem();
         } else {
             throw tokens.peek().unexpected();
+        }
+    }
+
+    private void foreignKey(Tokens definition, @Nullable String name) {
+        // A temporal key, which has PERIOD among its columns, can have no action.
+        Tokens columns = definition.copy();
+        definition.skip();
+        if (definition.at("references")
+                && ForeignKey.at(definition, name, List.of()).isPresent()) {
+            ForeignKey.at(definition, name, columns.names()).ifPresent(table.foreignKeys()::add);
         }
     }
 
@@ -116,7 +130,12 @@ final class TableElements {
                 table.setType(column, types.collated(table.typeOf(column), collation));
                 table.setCollation(column, types.collation(collation));
             } else if (tokens.take("default")) {
+                table.setDefault(column, literalAt(tokens));
                 skipDefault();
+            } else if (tokens.at("references")) {
+                ForeignKey.at(tokens, constraint, List.of(column)).ifPresent(table.foreignKeys()::add);
+                tokens.next();
+                tokens.relationName();
             } else if (OPTIONS_WITH_NAME.stream().anyMatch(tokens::take)) {
                 tokens.relationName();
             } else if (!tokens.take("generated always as")
@@ -131,6 +150,24 @@ final class TableElements {
 
     void finish() {
         keys.forEach(Runnable::run);
+    }
+
+    /** The text of the default that comes next. It is empty for one that is computed, and absent for null. */
+    static Optional<String> literalAt(Tokens expression) {
+        Tokens tokens = expression.copy();
+        while (tokens.at("(") || tokens.at("+")) {
+            tokens.next();
+        }
+        String sign = tokens.take("-") ? "-" : "";
+        if (TypeName.startsLiteral(tokens)) {
+            TypeName.read(tokens);
+        }
+        Token first = tokens.peek();
+        boolean isLiteral = first.form() == Token.Form.STRING
+                || first.form() == Token.Form.NUMBER
+                || first.is("true")
+                || first.is("false");
+        return first.is("null") ? Optional.empty() : Optional.of(isLiteral ? sign + first.value() : "");
     }
 
     /** Stops at a name after a whole operand, so that a missing comma cannot swallow the next column. */

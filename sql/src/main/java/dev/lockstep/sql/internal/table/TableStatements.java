@@ -3,6 +3,7 @@ package dev.lockstep.sql.internal.table;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
@@ -76,6 +77,22 @@ public final class TableStatements {
     /** For each table, the collations of the columns that have one. */
     public Map<RelationName, Map<String, Collation>> collations() {
         return tables.stream().collect(Collectors.toMap(DeclaredTable::name, DeclaredTable::collations));
+    }
+
+    /** What defaults and foreign keys mean for a reader of the tables' events. */
+    public List<Caveat> caveats(boolean acceptsCascades) {
+        List<Caveat> caveats = new ArrayList<>();
+        for (DeclaredTable table : tables) {
+            table.defaultsOfNullables().forEach(caveats::add);
+            for (ForeignKey key : table.foreignKeys()) {
+                List<String> parentKey = candidates(key.parent()).stream()
+                        .findFirst()
+                        .map(parent -> ForeignKey.keyOf(parent.relation()))
+                        .orElse(List.of());
+                caveats.add(key.caveat(table.relation(), parentKey, acceptsCascades));
+            }
+        }
+        return caveats;
     }
 
     /** The tables that pg_dump wrote. */
@@ -232,6 +249,7 @@ public final class TableStatements {
             tokens.skipItem();
         } while (tokens.take(","));
         tokens.expectEnd();
+        actions.forEach(action -> noteDefault(action.copy(), name));
         actions.removeIf(action -> isIgnored(action.copy()));
         // PostgreSQL drops first, whatever the written order.
         actions.sort(Comparator.comparing(action -> !action.at("drop")));
@@ -244,6 +262,18 @@ public final class TableStatements {
             action(action, declared(location, name));
             if (!action.atItemEnd()) {
                 throw action.peek().unexpected();
+            }
+        }
+    }
+
+    private void noteDefault(Tokens action, RelationName name) {
+        if (!action.at("alter constraint") && (action.take("alter column") || action.take("alter"))) {
+            Name column = action.name();
+            boolean sets = action.take("set default");
+            if (sets || action.at("drop default")) {
+                candidates(name)
+                        .forEach(table ->
+                                table.setDefault(column, sets ? TableElements.literalAt(action) : Optional.empty()));
             }
         }
     }

@@ -4,8 +4,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Gives the transactions of MySQL and MariaDB numbers that rise as they commit, as PostgreSQL's LSNs do. Only those of one
- * series compare: one server's GTIDs, one domain's, or places in the binlog. Positions keep these numbers for good.
+ * Gives numbers to the transactions of MySQL and MariaDB. Those of places in the binlog rise as they commit, as PostgreSQL's
+ * LSNs do, and those of GTIDs belong in a {@link GtidSet}. A series is one server's GTIDs, one domain's, or all places.
+ * Positions keep these numbers for good.
  */
 public final class BinlogCommits {
     private static final Pattern GTID = Pattern.compile("([\\p{XDigit}-]{36}(?::\\w+)?):(\\d{1,13})");
@@ -36,11 +37,19 @@ public final class BinlogCommits {
         return position == 0 ? 0 : place(file, position) - 1;
     }
 
-    private static long place(long file, long position) {
+    static long place(long file, long position) {
         return PLACES | file << POSITION_BITS | position << 1;
     }
 
     public static boolean areOfOneSeries(long first, long second) {
         return first >> COUNT_BITS == second >> COUNT_BITS || (first & second & PLACES) != 0;
+    }
+
+    public static boolean isGtid(long number) {
+        return number > 0 && (number & PLACES) == 0;
+    }
+
+    static long firstOfSeries(long gtid) {
+        return gtid >> COUNT_BITS << COUNT_BITS;
     }
 }

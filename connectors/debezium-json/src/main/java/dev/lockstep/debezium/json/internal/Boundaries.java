@@ -7,6 +7,7 @@ import dev.lockstep.debezium.json.internal.Event.Operation;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.mysql.MySqlStatement;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.Set;
@@ -22,7 +23,6 @@ final class Boundaries {
         /** Nothing is committed, and no event has come. */
         EMPTY,
         IN_SNAPSHOT,
-        IN_SECOND_SNAPSHOT,
         BETWEEN,
         AWAITING_END,
         AWAITING_OTHER_ID
@@ -35,13 +35,16 @@ final class Boundaries {
             "The events come without BEGIN, END or a transaction id, so each is a transaction of its own.";
 
     private static final String REPEATS = "Records that a restarted connector has sent again are dropped.";
-    private static final String REPLACED = "A second snapshot replaces the rows of all tables, in one revision.";
+    private static final String REPLACED = "A second snapshot replaces the rows of all tables, in one repair revision.";
+    static final String HELD =
+            "A statement has changed rows with no event. Their views wait for the snapshot that the connector takes at its next start.";
 
     private final Conveyor ingest;
     private final Consumer<String> notices;
     private final Clues clues;
     private final Capture capture;
-    private final @Nullable Landmark firstLandmark;
+    private final Position start;
+    private final Set<Integer> held;
     private final Set<State> explainedWaits = EnumSet.noneOf(State.class);
 
     private Redelivery redelivery = new Redelivery();
@@ -56,16 +59,22 @@ final class Boundaries {
     private long openEvents;
     private long openMicros;
 
-    /** A notice may be given many times. */
-    Boundaries(Conveyor ingest, Position start, ConnectorSettings settings, Consumer<String> notices) {
+    /**
+     * A notice may be given many times.
+     *
+     * @param held the wanted tables that wait for a second snapshot, which this keeps up to date
+     */
+    Boundaries(
+            Conveyor ingest, Position start, Set<Integer> held, ConnectorSettings settings, Consumer<String> notices) {
+        this.held = held;
         this.ingest = ingest;
         this.notices = notices;
         this.clues = new Clues(start.clues(), settings);
         this.state = ingest.position().isPresent() ? State.BETWEEN : State.EMPTY;
-        this.capture = new Capture(ingest, start.schemas(), clues, notices);
+        this.capture = new Capture(ingest, ingest::passOrLose, start.schemas(), clues, notices);
         this.taken = start.bookmark();
         this.lastId = start.transaction();
-        this.firstLandmark = start.landmark();
+        this.start = start;
     }
 
     boolean isPastSnapshot() {
@@ -74,17 +83,19 @@ final class Boundaries {
 
     /** Takes note of the record at the store's position. */
     void resumeAfter(Event last) {
-        redelivery.resumeAfter(last, clues.has(Clue.BEGIN_AND_END), firstLandmark);
+        redelivery.resumeAfter(last, clues.has(Clue.BEGIN_AND_END), start);
         hasStreamed =
                 last.operation() != Operation.SNAPSHOT_ROW && (last.operation() != Operation.NONE || !lastId.isEmpty());
     }
 
     void accept(Event event, Bookmark at) {
         if (event.operation() == Operation.NONE) {
-            Statement statement = event.statement();
-            if (statement != null && !(state == State.EMPTY && statement.empties()) && !redelivery.hasPassed(event)) {
+            MySqlStatement statement = event.statement();
+            if (statement != null
+                    && (state != State.EMPTY || Statements.mayAddRows(statement))
+                    && !redelivery.hasPassed(event)) {
                 closeBefore(event);
-                capture.loseTo(statement);
+                capture.changesBy(statement).forEach(this::obey);
             }
             return;
         }
@@ -116,8 +127,18 @@ final class Boundaries {
         taken = at;
     }
 
+    private void obey(UnloggedChange change) {
+        if (state == State.BETWEEN && change.isSettledBySnapshot(clues.settings())) {
+            capture.hold(change);
+            held.add(change.table().number());
+            notices.accept(HELD);
+        } else {
+            capture.giveUp(change);
+        }
+    }
+
     private void snapshotRow(Event event, Bookmark at) {
-        boolean isOpen = state == State.IN_SNAPSHOT || state == State.IN_SECOND_SNAPSHOT;
+        boolean isOpen = state == State.IN_SNAPSHOT;
         boolean isIncremental = SnapshotMarks.isIncremental(event.origin());
         if (state == State.EMPTY) {
             capture.beginSnapshot();
@@ -133,28 +154,22 @@ final class Boundaries {
         }
         hasStreamed = false;
         openMicros = event.micros();
-        if (state == State.IN_SECOND_SNAPSHOT) {
-            if (capture.secondSnapshotRow(event)) {
-                commit(at);
-            }
-        } else {
-            state = State.IN_SNAPSHOT;
-            if (capture.snapshotRow(event)) {
-                commitSnapshot(at);
-            }
+        state = State.IN_SNAPSHOT;
+        if (capture.snapshotRow(event)) {
+            commitSnapshot(at);
         }
     }
 
     /** A snapshot holds what an open transaction did, which without an END may not be whole here. */
     private void startOver() {
-        if (state == State.IN_SNAPSHOT) {
-            capture.discard();
-            capture.beginSnapshot();
-        } else {
-            capture.beginSecondSnapshot();
-            open(State.IN_SECOND_SNAPSHOT, "", REPLACED);
-            redelivery = new Redelivery();
+        if (state != State.IN_SNAPSHOT) {
+            notices.accept(REPLACED);
         }
+        capture.beginSnapshotAgain();
+        ingest.belongTo(null);
+        redelivery = new Redelivery();
+        lastId = "";
+        held.clear();
     }
 
     private void begin(String id, Event event) {
@@ -252,14 +267,14 @@ final class Boundaries {
                 commitSnapshot(taken);
             }
             case IN_SNAPSHOT -> commitSnapshot(taken);
-            case AWAITING_OTHER_ID, IN_SECOND_SNAPSHOT -> commit(taken);
+            case AWAITING_OTHER_ID -> commit(taken);
             case BETWEEN, AWAITING_END -> {}
         }
     }
 
     void endOfInput() {
         redelivery.requireCaughtUp();
-        if (state == State.AWAITING_OTHER_ID || (state == State.IN_SECOND_SNAPSHOT && capture.snapshotMayBeWhole())) {
+        if (state == State.AWAITING_OTHER_ID) {
             commit(taken);
         } else if (state == State.IN_SNAPSHOT && capture.snapshotMayBeWhole()) {
             commitSnapshot(taken);
@@ -277,7 +292,7 @@ final class Boundaries {
         notices.accept(
                 switch (state) {
                     case EMPTY, BETWEEN -> "The input has no event yet.";
-                    case IN_SNAPSHOT, IN_SECOND_SNAPSHOT ->
+                    case IN_SNAPSHOT ->
                         capture.snapshotMayBeWhole()
                                 ? "The snapshot waits for the first change, or for the end of the input (--until-idle)."
                                 : "The snapshot has no row marked last yet, so it waits.";
@@ -304,7 +319,8 @@ final class Boundaries {
     }
 
     private String positionAfter(Bookmark last) {
-        return new Position(last, clues.letters(), redelivery.landmark(), capture.schemas(), lastId).text();
+        return new Position(last, clues.letters(), redelivery.landmark(), redelivery.gtids(), capture.schemas(), lastId)
+                .text();
     }
 
     private static LockstepException outOfOrder(String message) {

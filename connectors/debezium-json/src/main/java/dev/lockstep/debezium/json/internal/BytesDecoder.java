@@ -46,7 +46,7 @@ final class BytesDecoder {
         if (text.length() % 4 != 0) {
             clues.note(Clue.BYTES_IN_HEX);
         } else if (clues.has(Clue.BYTES_IN_HEX) == clues.has(Clue.BYTES_IN_BASE64)) {
-            throw ErrorCode.VALUE_INVALID.error(
+            throw new AmbiguousValue(
                     value + " is both base64 and hex; say which with --debezium binary.handling.mode=bytes or =hex");
         }
         return clues.has(Clue.BYTES_IN_HEX);

@@ -6,6 +6,7 @@ import dev.lockstep.debezium.json.internal.RowDecoder.OtherTypes;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.mysql.MySqlStatement;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.time.Instant;
@@ -26,19 +27,24 @@ final class Capture {
     private final Tables tables;
     private final Doubts doubts;
     private SnapshotMarks marks = new SnapshotMarks();
+    private final Consumer<Change> binlogChanges;
+    private DeclaredCascades cascades;
     private @Nullable OpenSnapshot snapshot;
 
-    Capture(Ingest ingest, String schemas, Clues clues, Consumer<String> notices) {
+    /** @param binlogChanges does {@link ContradictedRows#passOrLose} */
+    Capture(Ingest ingest, Consumer<Change> binlogChanges, String schemas, Clues clues, Consumer<String> notices) {
+        this.binlogChanges = binlogChanges;
         this.ingest = ingest;
         this.clues = clues;
         this.tables = new Tables(schemas, notices);
         this.doubts = new Doubts(clues.settings(), notices);
         tables.capture(captured(ingest.tables()));
+        cascades = new DeclaredCascades(tables.captured());
     }
 
     private List<CapturedTable> captured(List<SourceTable> sources) {
         return sources.stream()
-                .map(table -> new CapturedTable(table, OtherTypes.REFUSED, clues))
+                .map(table -> new CapturedTable(ingest, table, OtherTypes.REFUSED, clues))
                 .toList();
     }
 
@@ -87,16 +93,14 @@ final class Capture {
         marks = new SnapshotMarks();
     }
 
-    /** Opens a transaction in which a second snapshot replaces all rows. */
-    void beginSecondSnapshot() {
+    /** Opens a snapshot that replaces all rows. Views get the difference as a repair, since no transaction made it. */
+    void beginSnapshotAgain() {
+        boolean wasOpen = snapshot != null;
         discard();
-        tables.captured().forEach(table -> ingest.truncate(table.number()));
-    }
-
-    /** Takes a row of it, and tells whether it is the last. */
-    boolean secondSnapshotRow(Event event) {
-        change(event);
-        return marks.endsWith(event.origin(), tables.find(event.origin()));
+        if (!wasOpen) {
+            ingest.tables().forEach(table -> ingest.repair(table.number(), "the connector has taken a new snapshot"));
+        }
+        beginSnapshot();
     }
 
     boolean snapshotMayBeWhole() {
@@ -107,6 +111,7 @@ final class Capture {
         requireNonNull(snapshot).commit(time, position);
         snapshot = null;
         tables.capture(captured(ingest.tables()));
+        cascades = new DeclaredCascades(tables.captured());
     }
 
     /** Passes over a snapshot row outside the leading snapshot, which a captured table must not have. */
@@ -124,16 +129,33 @@ final class Capture {
 
     void change(Event event) {
         Change change = read(event);
-        if (change != null) {
+        if (change != null && event.origin().isBinlog()) {
+            binlogChanges.accept(change);
+        } else if (change != null) {
             change.passTo(ingest);
+        }
+        cascades.setOffBy(event).forEach(this::giveUp);
+    }
+
+    List<UnloggedChange> changesBy(MySqlStatement statement) {
+        return Statements.changesBy(statement, tables);
+    }
+
+    /** Stops the views that read what has changed. */
+    void giveUp(UnloggedChange change) {
+        if (change.isOfRows()) {
+            ingest.lose(change.table().number(), change.cause());
+            tables.release(change.table()::equals);
+        } else {
+            change.table().ignore(change.columns());
+            change.alterIn(ingest);
         }
     }
 
-    /** Gives up the tables whose rows the statement has changed. */
-    void loseTo(Statement statement) {
-        List<CapturedTable> affected = tables.affectedBy(statement);
-        affected.forEach(table -> ingest.lose(table.number(), table.blame(statement.loss())));
-        tables.release(affected::contains);
+    /** Holds the table's views until its next snapshot. */
+    void hold(UnloggedChange change) {
+        ingest.repair(change.table().number(), String.valueOf(change.cause().getMessage()));
+        tables.release(change.table()::equals);
     }
 
     private @Nullable Change read(Event event) {

@@ -6,7 +6,9 @@ import dev.lockstep.debezium.json.internal.RowDecoder.OtherTypes;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import java.util.LinkedHashSet;
@@ -22,17 +24,17 @@ final class CapturedTable {
     private final RowDecoder rows;
     private final Clues clues;
 
-    /** A table's past is not checked, since ALTER TABLE may have rewritten rows that later updates bring up to date. */
+    private final List<Caveat> caveats;
     private final boolean checksOldRows;
 
-    CapturedTable(SourceTable source, OtherTypes otherTypes, Clues clues) {
+    CapturedTable(Ingest ingest, SourceTable source, OtherTypes otherTypes, Clues clues) {
         this.source = source;
         this.clues = clues;
-        this.checksOldRows = otherTypes == OtherTypes.REFUSED
-                && source.relation().schema().key().isPresent();
+        this.caveats = ingest.caveats(source.number());
         this.schema = source.relation().schema();
-        this.shape = new Shape(schema.columns());
-        this.rows = new RowDecoder(schema, shape, otherTypes, clues);
+        this.checksOldRows = schema.key().isPresent();
+        this.shape = new Shape(schema.columns(), new ColumnDefaults(caveats, clues));
+        this.rows = new RowDecoder(schema, shape, otherTypes, clues, column -> ingest.isRead(source.number(), column));
         rows.ignore(source.altered());
     }
 
@@ -50,6 +52,10 @@ final class CapturedTable {
 
     Schema schema() {
         return schema;
+    }
+
+    List<Caveat> caveats() {
+        return caveats;
     }
 
     Shape shape() {

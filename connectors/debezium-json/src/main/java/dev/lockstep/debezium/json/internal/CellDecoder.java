@@ -51,10 +51,6 @@ final class CellDecoder {
      * a cell is undecodable, which stops only the views that read it.
      */
     void decode(JsonValue value, Type type, Encoding encoding) {
-        // A setting mends this, so it must not be stored as undecodable.
-        if (type.kind() == Kind.TIME && encoding.form() == Encoding.Form.UNSTATED && number.read(value.raw())) {
-            EpochTime.requireKnownUnit(number.unscaled(), type, clues);
-        }
         try {
             decodeOrRefuse(value, type, encoding);
         } catch (LockstepException e) {

@@ -21,8 +21,7 @@ final class Change {
         return new Change(table, after != null, true, before, after);
     }
 
-    private Change(
-            int table, boolean isUpdate, boolean isWitnessed, byte @Nullable [] before, byte @Nullable [] after) {
+    Change(int table, boolean isUpdate, boolean isWitnessed, byte @Nullable [] before, byte @Nullable [] after) {
         this.isWitnessed = isWitnessed;
         this.table = table;
         this.isUpdate = isUpdate;
@@ -36,6 +35,10 @@ final class Change {
 
     boolean isUpdate() {
         return isUpdate;
+    }
+
+    boolean isWitnessed() {
+        return isWitnessed;
     }
 
     boolean isTruncate() {

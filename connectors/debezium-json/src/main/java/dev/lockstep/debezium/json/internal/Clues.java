@@ -10,10 +10,9 @@ final class Clues {
         DECIMALS_IN_BASE64('b'),
         DECIMALS_IN_TEXT('t'),
         BYTES_IN_BASE64('y'),
-        BYTES_IN_HEX('x'),
-        TIMES_IN_MICROSECONDS('u');
+        BYTES_IN_HEX('x');
 
-        /** Stored in positions, so it never changes. */
+        /** Stored in positions, so it never changes. Those of earlier releases may also hold a u. */
         private final char letter;
 
         Clue(char letter) {

@@ -1,7 +1,9 @@
 package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.RelationName;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -61,6 +63,10 @@ public final class ConnectorSettings {
     private final boolean absentIsNull;
     private final boolean keepsNulls;
     private final boolean snapshotsAreWhole;
+    private final boolean snapshotsAtEachStart;
+    private final boolean sendsTruncates;
+    private final boolean sendsSchemaChanges;
+    private final Duration heartbeat;
     private final List<KeyColumns> keys;
 
     private ConnectorSettings(Map<String, String> properties) {
@@ -68,10 +74,27 @@ public final class ConnectorSettings {
         binary = mode(properties, "binary.handling.mode", Binary.values());
         times = mode(properties, "time.precision.mode", Times.values());
         absentIsNull = mode(properties, "absent.fields", AbsentFields.values()) == AbsentFields.NULL;
-        keepsNulls = properties.getOrDefault(KEEP_NULLS, "").strip().equalsIgnoreCase("false");
+        // A DebeziumEngine can also set its converters for keys and values at once.
+        keepsNulls = properties
+                .getOrDefault(KEEP_NULLS, properties.getOrDefault("converter.replace.null.with.default", ""))
+                .strip()
+                .equalsIgnoreCase("false");
         // A signal can ask for a snapshot of some tables or rows, and its events look like those of a whole one.
         snapshotsAreWhole = properties.getOrDefault("snapshot.mode", "").strip().matches("(?i)always|when_needed")
                 && properties.keySet().stream().noneMatch(name -> name.startsWith("signal."));
+        snapshotsAtEachStart = snapshotsAreWhole
+                && properties.getOrDefault("snapshot.mode", "").strip().equalsIgnoreCase("always");
+        String skipped = properties.getOrDefault("skipped.operations", "t").strip();
+        if (!skipped.matches("(?i)none|t|")) {
+            throw ErrorCode.CONNECTOR_SETUP
+                    .error("a connector with skipped.operations=" + skipped + " leaves out changes")
+                    .with(Fact.REMEDY, "skipped.operations=none");
+        }
+        sendsTruncates = skipped.equalsIgnoreCase("none");
+        sendsSchemaChanges =
+                !properties.getOrDefault("include.schema.changes", "").strip().equalsIgnoreCase("false");
+        String beat = properties.getOrDefault("heartbeat.interval.ms", "").strip();
+        heartbeat = Duration.ofMillis(beat.matches("\\d{1,10}") ? Long.parseLong(beat) : 0);
         keys = Stream.of(properties.getOrDefault("message.key.columns", "").split(";", -1))
                 .filter(entry -> !entry.isBlank())
                 .map(ConnectorSettings::keyColumns)
@@ -153,6 +176,32 @@ public final class ConnectorSettings {
     /** Whether a second snapshot has all rows of all tables. */
     boolean snapshotsAreWhole() {
         return snapshotsAreWhole;
+    }
+
+    /** Whether another whole snapshot is sure to come, at the connector's next start. */
+    boolean snapshotsAtEachStart() {
+        return snapshotsAtEachStart;
+    }
+
+    /** No record shows that a connector leaves out TRUNCATE, as it does by default. So a new store must be told. */
+    public void requireTruncates() {
+        if (!sendsTruncates) {
+            throw ErrorCode.CONNECTOR_SETUP
+                    .error(
+                            "by default Debezium sends no TRUNCATE, and views would keep a truncated table's rows; set the connector's"
+                                    + " skipped.operations to none, and say so with --debezium or in the connector's properties")
+                    .with(Fact.REMEDY, "skipped.operations=none");
+        }
+    }
+
+    /** False only if the user says so. */
+    public boolean sendsSchemaChanges() {
+        return sendsSchemaChanges;
+    }
+
+    /** How often a quiet connector sends a record, or zero. */
+    Duration heartbeat() {
+        return heartbeat;
     }
 
     Optional<List<String>> keyOf(RelationName table) {

@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.file.Job;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.format.internal.source.SourceTable;
+import dev.lockstep.format.internal.type.Caveat;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -156,6 +157,11 @@ final class Conveyor implements Ingest {
         add(before.length + sizeOf(after), () -> engine.exchange(table, before, after));
     }
 
+    /** As {@link ContradictedRows#passOrLose}, which must run where the engine's refusals arrive. */
+    void passOrLose(Change change) {
+        add(sizeOf(change.before()) + sizeOf(change.after()), () -> ContradictedRows.passOrLose(change, engine));
+    }
+
     @Override
     public void commit(@Nullable String id, @Nullable Instant time, String position) {
         add(position.length(), () -> engine.commit(id, time, position));
@@ -171,7 +177,7 @@ final class Conveyor implements Ingest {
         add(0, engine::discard);
     }
 
-    /** No change that is under way can make a table wanted. */
+    /** No change that is under way can make a table wanted, since a repair waits for them. */
     @Override
     public List<SourceTable> wanted() {
         return engine.wanted();
@@ -230,6 +236,21 @@ final class Conveyor implements Ingest {
     @Override
     public void lose(int table, LockstepException cause) {
         caughtUp().lose(table, cause);
+    }
+
+    @Override
+    public void repair(int table, String cause) {
+        caughtUp().repair(table, cause);
+    }
+
+    @Override
+    public boolean isRead(int table, String column) {
+        return caughtUp().isRead(table, column);
+    }
+
+    @Override
+    public List<Caveat> caveats(int table) {
+        return caughtUp().caveats(table);
     }
 
     @Override

@@ -3,7 +3,6 @@ package dev.lockstep.debezium.json.internal;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.lockstep.debezium.json.internal.Clues.Clue;
 import dev.lockstep.debezium.json.internal.Encoding.Form;
-import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Numerics;
@@ -49,7 +48,7 @@ final class DecimalDecoder {
                 && clues.isBinlog()
                 && encoding.form() != Form.DECIMAL
                 && type.equals(UNSIGNED_LONG)) {
-            throw ErrorCode.VALUE_INVALID.error(
+            throw new AmbiguousValue(
                     value + " may be a BIGINT UNSIGNED that has wrapped around; capture with"
                             + " bigint.unsigned.handling.mode=precise, or give a signed column another type than numeric(20,0)");
         }
@@ -60,10 +59,10 @@ final class DecimalDecoder {
         if (encoding.form() == Form.DECIMAL) {
             requireBase64(text, value, type);
             putBase64(text, encoding.scale(), type);
-        } else if (encoding.form() != Form.UNSTATED || !isMeantAsBase64(text, value, type)) {
+        } else if (encoding.form() != Form.UNSTATED || !isMeantAsBase64(text, value)) {
             putText(text, type);
         } else if (type.precision() == Type.UNLIMITED) {
-            throw ErrorCode.VALUE_INVALID.error(value + " is not a number, and as base64 it has no scale; declare the"
+            throw new AmbiguousValue(value + " is not a number, and as base64 it has no scale; declare the"
                     + " column as numeric(p,s), or capture with schemas.enable=true or decimal.handling.mode=string");
         } else {
             putBase64(text, type.scale(), type);
@@ -71,7 +70,7 @@ final class DecimalDecoder {
     }
 
     /** A string such as "1234" reads both ways. The mode is one setting, so earlier strings can settle it. */
-    private boolean isMeantAsBase64(Span text, JsonValue value, Type type) {
+    private boolean isMeantAsBase64(Span text, JsonValue value) {
         boolean base64 = text.length() > 0 && Base64Text.matches(text);
         if (clues.settings().decimals() != ConnectorSettings.Decimals.UNSTATED) {
             return base64 && clues.settings().decimals() == ConnectorSettings.Decimals.PRECISE;
@@ -81,16 +80,12 @@ final class DecimalDecoder {
             return base64;
         }
         boolean seenBase64 = clues.has(Clue.DECIMALS_IN_BASE64);
-        // In base64, a numeric without a precision would have come with its scale.
-        if (!base64 || (!seenBase64 && type.precision() == Type.UNLIMITED)) {
-            return false;
+        if (base64 && seenBase64 == clues.has(Clue.DECIMALS_IN_TEXT)) {
+            throw new AmbiguousValue(
+                    value
+                            + " is both a number and base64; say which with --debezium decimal.handling.mode=precise or =string");
         }
-        if (seenBase64 == clues.has(Clue.DECIMALS_IN_TEXT)) {
-            throw ErrorCode.VALUE_INVALID.error(
-                    value + " is both a number and base64, and the events so far do not show"
-                            + " which it is; say so with --debezium decimal.handling.mode=precise or =string");
-        }
-        return seenBase64;
+        return base64 && seenBase64;
     }
 
     private static boolean looksLikeNumber(Span text) {

@@ -31,12 +31,6 @@ final class Doubts {
                     + ". If a field that is absent stands for null, say so with --debezium absent.fields=null,"
                     + " in a new store or a rebuild from the source.");
         }
-        List<String> defaulted = table.shape().nullablesWithDefaults();
-        if (!defaulted.isEmpty() && !settings.keepsNulls()) {
-            voice("In " + table.name() + ", a null in " + String.join(", ", defaulted)
-                    + " has come as the column's default, unless the events were written with "
-                    + ConnectorSettings.KEEP_NULLS + "=false. If they were, pass that with --debezium.");
-        }
     }
 
     private void voice(String doubt) {

@@ -14,8 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One node of the Kafka Connect schema that an event may carry beside its payload. */
@@ -27,7 +25,7 @@ final class EmbeddedSchema {
     private String scale = "";
     private String precision = "";
     private boolean isOptional = true;
-    private boolean hasDefault;
+    private @Nullable String defaultJson;
     private @Nullable EmbeddedSchema items;
 
     /** The encoding of each column, by its name. */
@@ -44,18 +42,22 @@ final class EmbeddedSchema {
                 .toList();
     }
 
-    static Set<String> optionalsWithDefaultsIn(Span schema) {
-        return fieldsIn(schema).values().stream()
-                .filter(column -> column.isOptional && column.hasDefault)
-                .map(column -> column.field)
-                .collect(Collectors.toSet());
+    /** The JSON text of the default of each optional column that has one. */
+    static Map<String, String> defaultsIn(Span schema) {
+        Map<String, String> defaults = new HashMap<>();
+        fieldsIn(schema).forEach((name, column) -> {
+            if (column.isOptional && column.defaultJson != null) {
+                defaults.put(name, column.defaultJson);
+            }
+        });
+        return defaults;
     }
 
     private static Map<String, EmbeddedSchema> fieldsIn(Span schema) {
         EmbeddedSchema envelope = new EmbeddedSchema();
         try (JsonParser json = schema.parser()) {
             json.nextToken();
-            envelope.read(json);
+            envelope.read(json, schema);
         } catch (IOException e) {
             throw ErrorCode.EVENT_MALFORMED.error("the schema cannot be read: " + e.getMessage(), e);
         }
@@ -68,7 +70,7 @@ final class EmbeddedSchema {
         return fields;
     }
 
-    private void read(JsonParser json) throws IOException {
+    private void read(JsonParser json, Span schema) throws IOException {
         require(json.isExpectedStartObjectToken());
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
             if (json.nextToken() == JsonToken.VALUE_NULL) {
@@ -79,12 +81,12 @@ final class EmbeddedSchema {
                 case "type" -> type = json.getText();
                 case "name" -> logicalName = json.getText();
                 case "optional" -> isOptional = json.currentToken() != JsonToken.VALUE_FALSE;
-                case "default" -> hasDefault = true;
+                case "default" -> defaultJson = textOf(json, schema);
                 case "parameters" -> readParameters(json);
-                case "fields" -> readChildren(json);
+                case "fields" -> readChildren(json, schema);
                 case "items" -> {
                     items = new EmbeddedSchema();
-                    items.read(json);
+                    items.read(json, schema);
                 }
                 default -> {}
             }
@@ -105,14 +107,22 @@ final class EmbeddedSchema {
         }
     }
 
-    private void readChildren(JsonParser json) throws IOException {
+    private static String textOf(JsonParser json, Span schema) throws IOException {
+        int from = (int) json.currentTokenLocation().getByteOffset();
+        json.skipChildren().finishToken();
+        return schema.part(from, (int) json.currentLocation().getByteOffset())
+                .toString()
+                .strip();
+    }
+
+    private void readChildren(JsonParser json, Span schema) throws IOException {
         require(json.isExpectedStartArrayToken());
         while (json.nextToken() != JsonToken.END_ARRAY) {
             if (children.size() == JsonObject.MAX_FIELDS) {
                 throw JsonObject.tooManyFields();
             }
             EmbeddedSchema child = new EmbeddedSchema();
-            child.read(json);
+            child.read(json, schema);
             children.add(child);
         }
     }

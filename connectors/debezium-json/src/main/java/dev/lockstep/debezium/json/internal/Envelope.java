@@ -1,7 +1,10 @@
 package dev.lockstep.debezium.json.internal;
 
+import dev.lockstep.format.internal.mysql.MySqlStatement;
+import dev.lockstep.format.internal.type.RelationName;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param lsn of a change, of a whole snapshot, or for an END the end of its commit. From a binlog, an END has the number
  *     that {@link BinlogCommits} gives it, and its changes one less
  * @param previousCommit the END's LSN of the transaction before a change's own
+ * @param binlogPlace where in the binlog a change lies, as a number that rises, or 0
+ * @param sourceMicros when the source made a change, by its own log, so that a second copy has the same
+ * @param statement that of a schema change, if it can change rows. The record is then a change that commits by itself
  * @param table as {@code schema.table}
  * @param totalOrder counts a transaction's events from 1, and {@code tableOrder} those of one table
  * @param eventCount of an END, and {@code tableCounts} the same for each table
@@ -22,6 +28,9 @@ public record Envelope(
         @Nullable String transaction,
         long lsn,
         long previousCommit,
+        long binlogPlace,
+        long sourceMicros,
+        @Nullable MySqlStatement statement,
         String table,
         long totalOrder,
         long tableOrder,
@@ -37,7 +46,7 @@ public record Envelope(
         MESSAGE,
         BEGIN,
         END,
-        /** A tombstone, a heartbeat or a schema change. */
+        /** A tombstone, a heartbeat or a schema change that changes no row. */
         NONE
     }
 
@@ -54,9 +63,20 @@ public record Envelope(
         return previousCommit < commit && lsn < commit;
     }
 
-    /** Whether this is a TRUNCATE of MySQL's, which commits by itself and has no END. */
+    /** Whether this is a TRUNCATE or another statement of MySQL's, which commits by itself and has no END. */
     public boolean isLone() {
         return isBinlog && kind == Kind.CHANGE && transaction != null && totalOrder == 0;
+    }
+
+    /** Whether this is a statement that stops views or does nothing, as opposed to one that truncates a table. */
+    public boolean isDdl() {
+        return statement != null && (statement.effect() != MySqlStatement.Effect.TRUNCATION || table.endsWith("."));
+    }
+
+    /** Whether this is a statement that may touch one of some tables. */
+    public boolean touches(List<RelationName> tables) {
+        MySqlStatement known = statement;
+        return known != null && tables.stream().anyMatch(each -> Statements.touches(known, each));
     }
 
     /** When the source made the change, or failing that now. */

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.lockstep.debezium.json.internal.Envelope.Kind;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.mysql.MySqlStatement;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,7 +18,7 @@ final class EnvelopeReader {
     private static final Pattern XID_AND_LSN = Pattern.compile("(\\d+):(\\d{1,18})");
     private static final Pattern PREVIOUS_COMMIT = Pattern.compile("\\[\"(\\d{1,18})\"");
 
-    private static final Pattern FILE_NUMBER = Pattern.compile("\\d{1,8}$");
+    private static final int MAX_FILE_DIGITS = 8;
 
     /** Schema registries start a value with one of these, and JSON never does. */
     private static final int LAST_MAGIC_BYTE = 3;
@@ -38,6 +39,7 @@ final class EnvelopeReader {
     private String database = "";
     private String gtid = "";
     private String file = "";
+    private String ddl = "";
     private String countedTable = "";
     private long binlogPosition;
     private long count;
@@ -46,7 +48,9 @@ final class EnvelopeReader {
     private long tableOrder;
     private long eventCount;
     private long millis;
+    private long sourceMillis;
     private long sourceMicros;
+    private @Nullable MySqlStatement statement;
     private boolean isAside;
     private boolean hasOtherField;
 
@@ -54,7 +58,11 @@ final class EnvelopeReader {
         if (value != null && value.length > 0) {
             parse(value);
         }
-        Kind kind = kind();
+        StreamFaults.requireKnownConnector(connector);
+        if (!ddl.isEmpty() && binlogPosition != 0 && !isOfSnapshot()) {
+            statement = Statements.read(ddl, database);
+        }
+        Kind kind = statement == null ? kind() : Kind.CHANGE;
         boolean isMarker = kind == Kind.BEGIN || kind == Kind.END;
         long binlogCommit = BinlogCommits.numberOf(id);
         if (isMarker ? binlogCommit != 0 : connector.equals("mysql") || connector.equals("mariadb")) {
@@ -67,10 +75,7 @@ final class EnvelopeReader {
                     "the transaction's id gives no place in the log of PostgreSQL, MySQL or"
                             + " MariaDB, as with early releases of Debezium; upgrade it, or end the URL with ?transactions=per-event");
         }
-        if (!connector.isEmpty() && !connector.equals("postgresql")) {
-            throw ErrorCode.CONNECTOR_SETUP.error(
-                    "the record is not from Debezium's PostgreSQL, MySQL or MariaDB connector");
-        }
+
         Matcher previous = PREVIOUS_COMMIT.matcher(sequence);
         return envelope(
                 kind,
@@ -85,12 +90,12 @@ final class EnvelopeReader {
             return envelope(
                     kind, true, commit == 0 ? null : id, kind == Kind.SNAPSHOT_ROW ? binlogPosition : commit, 0);
         }
-        if (commit != 0 || !op.equals("t")) {
+        if (commit != 0 || (!op.equals("t") && statement == null)) {
             return envelope(kind, true, commit == 0 ? null : id, commit - 1, 0);
         }
-        Matcher number = FILE_NUMBER.matcher(file);
+
         long lone = gtid.isEmpty()
-                ? BinlogCommits.numberOfLone(number.find() ? Long.parseLong(number.group()) : 0, binlogPosition)
+                ? BinlogCommits.numberOfLone(fileNumber(), binlogPosition)
                 : BinlogCommits.numberOf(gtid);
         return envelope(
                 kind,
@@ -108,6 +113,9 @@ final class EnvelopeReader {
                 transaction,
                 place,
                 previousCommit,
+                binlogPosition == 0 ? 0 : BinlogCommits.place(fileNumber(), binlogPosition),
+                sourceMicros != 0 ? sourceMicros : sourceMillis * 1000,
+                statement,
                 (isBinlog ? database : schema) + '.' + table,
                 totalOrder,
                 tableOrder,
@@ -145,7 +153,11 @@ final class EnvelopeReader {
                 case "data_collections" -> readCounts(json);
                 case "source" -> readSource(json);
                 case "transaction" -> readTransaction(json);
-                case "ddl", "additional_data" -> isAside = true;
+                case "ddl" -> {
+                    ddl = json.getValueAsString("");
+                    isAside = true;
+                }
+                case "additional_data" -> isAside = true;
                 default -> hasOtherField = true;
             }
         });
@@ -164,6 +176,7 @@ final class EnvelopeReader {
                 case "file" -> file = json.getValueAsString("");
                 case "pos" -> binlogPosition = json.getValueAsLong();
                 case "lsn" -> lsn = json.getValueAsLong();
+                case "ts_ms" -> sourceMillis = json.getValueAsLong();
                 case "ts_us" -> sourceMicros = json.getValueAsLong();
                 default -> {}
             }
@@ -209,12 +222,25 @@ final class EnvelopeReader {
         }
     }
 
+    private boolean isOfSnapshot() {
+        return !snapshot.isEmpty() && !snapshot.equals("false");
+    }
+
+    /** The number that ends the name of the binlog's file, or 0. */
+    private long fileNumber() {
+        int start = file.length();
+        while (start > 0 && file.length() - start < MAX_FILE_DIGITS && Character.isDigit(file.charAt(start - 1))) {
+            start--;
+        }
+        return start == file.length() ? 0 : Long.parseLong(file, start, file.length(), 10);
+    }
+
     private Kind kind() {
         if (op.equals("m")) {
             return Kind.MESSAGE;
         } else if (!op.isEmpty() && !table.isEmpty()) {
             // Old releases send snapshot rows as inserts.
-            boolean isCopied = op.equals("r") || (op.equals("c") && !snapshot.isEmpty() && !snapshot.equals("false"));
+            boolean isCopied = op.equals("r") || (op.equals("c") && isOfSnapshot());
             return isCopied ? Kind.SNAPSHOT_ROW : Kind.CHANGE;
         } else if (status.equals("BEGIN") || status.equals("END")) {
             return Kind.valueOf(status);

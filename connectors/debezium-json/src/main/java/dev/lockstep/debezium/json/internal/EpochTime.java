@@ -1,6 +1,5 @@
 package dev.lockstep.debezium.json.internal;
 
-import dev.lockstep.debezium.json.internal.Clues.Clue;
 import dev.lockstep.debezium.json.internal.ConnectorSettings.Times;
 import dev.lockstep.debezium.json.internal.Encoding.Form;
 import dev.lockstep.format.error.ErrorCode;
@@ -8,7 +7,6 @@ import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.Type;
 import java.time.LocalDate;
-import java.util.Locale;
 import java.util.Set;
 
 /** Dates and timestamps that come as a count of days or fractions of a second since 1970. */
@@ -48,7 +46,7 @@ final class EpochTime {
     /** A time that comes as a count since midnight. */
     static long timeOfDay(long count, Type type, Encoding encoding, Clues clues) {
         Form unit = switch (encoding.form()) {
-            case UNSTATED -> timeUnit(type, clues);
+            case UNSTATED -> timeUnit(count, type, clues);
             case MILLISECONDS_OF_DAY -> Form.MILLISECONDS;
             case MICROSECONDS_OF_DAY -> Form.MICROSECONDS;
             case NANOSECONDS_OF_DAY -> Form.NANOSECONDS;
@@ -61,41 +59,40 @@ final class EpochTime {
         return micros;
     }
 
-    /** Any time of day in milliseconds, read as microseconds, is one of the first minutes after midnight. */
-    static void requireKnownUnit(long count, Type type, Clues clues) {
-        if (clues.settings().times() != Times.UNSTATED || clues.isBinlog() || adaptiveUnit(type) != Form.MICROSECONDS) {
-            return;
-        }
-        if (count > Temporals.MICROS_PER_DAY / 1000) {
-            clues.note(Clue.TIMES_IN_MICROSECONDS);
-        } else if (count > 0 && !clues.has(Clue.TIMES_IN_MICROSECONDS)) {
-            throw ErrorCode.VALUE_INVALID.error(
-                    count + " is a time both in milliseconds and in microseconds; declare the"
-                            + " precision that the source has, or say which with --debezium time.precision.mode=connect or =adaptive");
-        }
+    private static Form timeUnit(long count, Type type, Clues clues) {
+        Times mode = clues.settings().times();
+        // MySQL's connector has no mode in which a time's unit follows its precision.
+        boolean isMicros = mode == Times.ADAPTIVE_TIME_MICROSECONDS || (mode == Times.ADAPTIVE && clues.isBinlog());
+        return isMicros ? Form.MICROSECONDS : timestampUnit(count, type, mode);
     }
 
-    private static Form timeUnit(Type type, Clues clues) {
-        return switch (clues.settings().times()) {
-            case CONNECT -> Form.MILLISECONDS;
-            case MICROSECONDS, ADAPTIVE_TIME_MICROSECONDS -> Form.MICROSECONDS;
-            case NANOSECONDS -> Form.NANOSECONDS;
-            case ADAPTIVE -> adaptiveUnit(type);
-            case UNSTATED, ISOSTRING, STRUCTURED -> clues.isBinlog() ? Form.MICROSECONDS : adaptiveUnit(type);
-        };
-    }
-
+    /** A count is a valid time in several units, and its size proves none. Only zero is the same in all. */
     private static Form timestampUnit(long count, Type type, Times mode) {
         return switch (mode) {
             case CONNECT -> Form.MILLISECONDS;
             case MICROSECONDS -> Form.MICROSECONDS;
             case NANOSECONDS -> Form.NANOSECONDS;
-            case UNSTATED, ADAPTIVE, ADAPTIVE_TIME_MICROSECONDS, ISOSTRING, STRUCTURED -> defaultUnit(count, type);
+            case ADAPTIVE, ADAPTIVE_TIME_MICROSECONDS -> adaptiveUnit(count, type);
+            case UNSTATED, ISOSTRING, STRUCTURED -> {
+                if (count != 0) {
+                    throw new AmbiguousValue(
+                            count
+                                    + " has no unit; give the connector's mode with --debezium time.precision.mode, which is adaptive by default");
+                }
+                yield Form.MICROSECONDS;
+            }
         };
     }
 
-    private static Form adaptiveUnit(Type type) {
-        return type.precision() != Type.UNLIMITED && type.precision() <= 3 ? Form.MILLISECONDS : Form.MICROSECONDS;
+    /** The unit follows the declared precision, which a count that looks like the other unit puts in doubt. */
+    private static Form adaptiveUnit(long count, Type type) {
+        boolean isCoarse = type.precision() != Type.UNLIMITED && type.precision() <= 3;
+        if (type.kind() != Kind.TIME && isRecent(count / (isCoarse ? 1_000_000 : 1000))) {
+            throw new AmbiguousValue(
+                    count + " looks like " + (isCoarse ? "microseconds" : "milliseconds") + ", which " + type
+                            + " does not come in; declare the precision that the source has, or correct time.precision.mode");
+        }
+        return isCoarse ? Form.MILLISECONDS : Form.MICROSECONDS;
     }
 
     private static long date(long day) {
@@ -106,32 +103,8 @@ final class EpochTime {
         return isFar && MINUS_INFINITE_DAYS.contains(day) ? Temporals.MINUS_INFINITY : Temporals.checkDate(day);
     }
 
-    /**
-     * The unit that Debezium takes by default. Other settings give other units, and only the size of a count can betray
-     * them: an ordinary time in one unit is early 1970 or far in the future in the next.
-     */
-    private static Form defaultUnit(long count, Type type) {
-        Form unit = adaptiveUnit(type);
-        Form likely = isOrdinary(count / 1000)
-                ? Form.MILLISECONDS
-                : isOrdinary(count / 1_000_000)
-                        ? Form.MICROSECONDS
-                        : isOrdinary(count / 1_000_000_000) ? Form.NANOSECONDS : unit;
-        if (likely != unit) {
-            throw ErrorCode.VALUE_INVALID.error(count + " looks like " + plain(likely) + ", but " + type + " comes in "
-                    + plain(unit) + " under time.precision.mode=adaptive; declare the precision that the source has,"
-                    + " or give the connector's mode with --debezium time.precision.mode="
-                    + (likely == Form.MILLISECONDS ? "connect" : plain(likely)));
-        }
-        return unit;
-    }
-
-    private static boolean isOrdinary(long seconds) {
+    private static boolean isRecent(long seconds) {
         return seconds >= YEAR_1980_SECONDS && seconds < YEAR_2100_SECONDS;
-    }
-
-    private static String plain(Form unit) {
-        return unit.name().toLowerCase(Locale.ROOT);
     }
 
     private static long micros(long count, Form unit) {

@@ -3,6 +3,7 @@ package dev.lockstep.debezium.json.internal;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.mysql.MySqlStatement;
 import org.jspecify.annotations.Nullable;
 
 /** The record that was read last. One instance serves all lines, and its rows point into the line's buffer. */
@@ -37,7 +38,8 @@ final class Event {
     private final IntegerField millis = new IntegerField(0);
     private Operation operation = Operation.NONE;
     private @Nullable Span embeddedSchema;
-    private @Nullable Statement statement;
+    private @Nullable MySqlStatement statement;
+    private @Nullable String malformedRow;
     private boolean hasBefore;
     private boolean hasAfter;
     private boolean hasKeyHint;
@@ -53,6 +55,9 @@ final class Event {
     void read(JsonScanner json) {
         clear();
         readEnvelope(json);
+        if (malformedRow != null) {
+            throw malformed(malformedRow + " must be a JSON object or null");
+        }
         operation = classify();
     }
 
@@ -62,6 +67,7 @@ final class Event {
         status.clear();
         id.clear();
         embeddedSchema = null;
+        malformedRow = null;
         hasBefore = false;
         hasAfter = false;
         hasKeyHint = false;
@@ -148,10 +154,13 @@ final class Event {
         return new Span(json.buffer(), start, json.position());
     }
 
-    private static boolean readRow(JsonScanner json, String name, JsonObject row) {
-        boolean present = isObject(json, name);
+    /** MongoDB's rows are strings. The refusal waits for the source block, which gives the better reason. */
+    private boolean readRow(JsonScanner json, String name, JsonObject row) {
+        boolean present = json.isAtObject();
         if (present) {
             row.read(json);
+        } else if (json.skipValue() != JsonToken.VALUE_NULL) {
+            malformedRow = name;
         }
         return present;
     }
@@ -211,9 +220,10 @@ final class Event {
     /** Some connectors send a TRUNCATE only in this form. The DDL of a snapshot merely restates the schema. */
     private Operation classifySchemaChange() {
         String text = ddl.text();
-        statement =
-                text == null || !origin.isBinlog() || origin.isSnapshot() ? null : Statement.of(text, origin.schema());
-        return statement != null && statement.effect() == Statement.Effect.TRUNCATION && origin.namesTable()
+        statement = text == null || !origin.isBinlog() || origin.isSnapshot()
+                ? null
+                : Statements.read(text, origin.schema());
+        return statement != null && statement.effect() == MySqlStatement.Effect.TRUNCATION && origin.namesTable()
                 ? Operation.TRUNCATE
                 : Operation.NONE;
     }
@@ -232,9 +242,9 @@ final class Event {
         return hasKeyHint ? keyHint : null;
     }
 
-    /** That of a schema change, if it changes rows. */
+    /** That of a schema change, if it can change rows. */
     @Nullable
-    Statement statement() {
+    MySqlStatement statement() {
         return statement;
     }
 

@@ -5,9 +5,11 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.format.internal.source.SourceMonitor;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -20,6 +22,8 @@ final class Feed {
     /** A backlog is asked this seldom whether a table is wanted, so that the question costs nothing. */
     private static final int RECORDS_PER_LOOK = 256;
 
+    private static final int RECORDS_PER_REPORT = 4096;
+
     private final String name;
     private final Input input;
     private final ConnectorSettings settings;
@@ -28,6 +32,9 @@ final class Feed {
     private final Consumer<String> notices;
     private final Event event = new Event();
     private final Backoff backoff = new Backoff();
+
+    /** The wanted tables that no record so far can settle, and that wait for a second snapshot. */
+    private final Set<Integer> held = new HashSet<>();
 
     Feed(
             String name,
@@ -67,7 +74,7 @@ final class Feed {
             }
             Conveyor conveyor = new Conveyor(ingest);
             try {
-                Boundaries boundaries = new Boundaries(conveyor, position(), settings, notices);
+                Boundaries boundaries = new Boundaries(conveyor, position(), held, settings, notices);
                 if (rereads && !records.isCatchingUp()) {
                     boundaries.resumeAfter(event);
                 }
@@ -76,6 +83,10 @@ final class Feed {
                 conveyor.finish();
             }
         } catch (LockstepException e) {
+
+            if (e.code() == ErrorCode.CONNECTOR_SETUP) {
+                throw e.with(Fact.FILE, name);
+            }
             // A fault of the store, such as a full disk, has nothing to do with this line.
             throw e.code().facts().contains(Fact.LINE) ? e.with(Fact.FILE, name).with(Fact.LINE, records.line()) : e;
         }
@@ -88,6 +99,7 @@ final class Feed {
     private void snapshotWanted(RecordReader records) throws IOException {
         Position position = position();
         records.rereadThrough(position.bookmark());
+        report();
         try (LateSnapshot snapshot = new LateSnapshot(ingest, position, settings, name)) {
             while (records.isCatchingUp() && !stopped.getAsBoolean()) {
                 if (records.next(event) == Outcome.KNOWN_RECORD) {
@@ -98,6 +110,10 @@ final class Feed {
                 }
             }
             snapshot.finish(stopped);
+            held.clear();
+            if (held.addAll(snapshot.held())) {
+                notices.accept(Boundaries.HELD);
+            }
         }
         ingest.flush();
     }
@@ -105,6 +121,9 @@ final class Feed {
     private boolean follow(RecordReader records, Boundaries boundaries, Conveyor conveyor) throws IOException {
         for (long count = 1; !stopped.getAsBoolean(); count++) {
             Outcome outcome = records.next(event);
+            if (outcome == Outcome.NOTHING_YET || outcome == Outcome.END || count % RECORDS_PER_REPORT == 1) {
+                report();
+            }
             switch (outcome) {
                 case RECORD -> {
                     conveyor.comeFrom(records.bookmark().line());
@@ -131,6 +150,12 @@ final class Feed {
         return false;
     }
 
+    private void report() throws IOException {
+        SourceMonitor monitor = ingest.monitor();
+        monitor.up();
+        input.remaining().ifPresent(bytes -> monitor.backlog(bytes, SourceMonitor.Unit.BYTES));
+    }
+
     private void rest(Boundaries boundaries, Conveyor conveyor) {
         conveyor.flush();
         if (backoff.isLongest()) {
@@ -144,10 +169,13 @@ final class Feed {
         if (!boundaries.isPastSnapshot()) {
             return false;
         }
+        List<SourceTable> wanted = conveyor.wanted().stream()
+                .filter(table -> !held.contains(table.number()))
+                .toList();
         if (input.isFile()) {
-            return !conveyor.wanted().isEmpty();
+            return !wanted.isEmpty();
         }
-        conveyor.wanted().forEach(table -> conveyor.refuse(table.number(), goneBy(table)));
+        wanted.forEach(table -> conveyor.refuse(table.number(), goneBy(table)));
         return false;
     }
 

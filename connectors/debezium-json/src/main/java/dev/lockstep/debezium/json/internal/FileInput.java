@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +78,11 @@ final class FileInput implements Input {
         position = offset;
         lastRead = new byte[0];
         atEnd = false;
+    }
+
+    @Override
+    public OptionalLong remaining() throws IOException {
+        return OptionalLong.of(channel.size() - position);
     }
 
     @Override

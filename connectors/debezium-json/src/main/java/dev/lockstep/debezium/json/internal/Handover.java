@@ -4,6 +4,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.Source;
 import dev.lockstep.format.internal.type.Catalog;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -21,13 +22,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Handover {
     private static final long LOOK_MILLIS = 50;
+    private static final Duration SHORTEST_OUTAGE = Duration.ofSeconds(10);
 
     private record Batch(List<byte[]> values, CompletableFuture<Integer> settled) {}
 
     private final BlockingQueue<Batch> batches = new LinkedBlockingQueue<>();
+    private final ConnectorSettings settings;
     private final AtomicBoolean isRunning = new AtomicBoolean();
     private volatile boolean stopped;
     private @Nullable Throwable ending;
+
+    public Handover(ConnectorSettings settings) {
+        this.settings = settings;
+    }
 
     /**
      * Waits until a source has taken these values, and tells how many from the start need never come again. A
@@ -99,12 +106,22 @@ public final class Handover {
     }
 
     private void follow(Ingest ingest, Consumer<String> notices) {
-        OrderedRecords records = new OrderedRecords(ingest, notices);
+        OrderedRecords records = new OrderedRecords(ingest, settings, notices);
+        // Without heartbeats, a quiet database and a dead connector look alike.
+        long patienceNanos = settings.heartbeat().isZero()
+                ? Long.MAX_VALUE
+                : Math.max(3 * settings.heartbeat().toNanos(), SHORTEST_OUTAGE.toNanos());
+        long contactNanos = System.nanoTime();
+        ingest.monitor().up();
         while (!stopped) {
             records.refuseLateTables();
             Batch batch = nextBatch();
             if (batch != null) {
+                ingest.monitor().up();
                 take(batch, records, ingest);
+                contactNanos = System.nanoTime();
+            } else if (System.nanoTime() - contactNanos > patienceNanos) {
+                ingest.monitor().down("the DebeziumEngine has missed its heartbeats");
             }
         }
     }

@@ -2,6 +2,7 @@ package dev.lockstep.debezium.json.internal;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.OptionalLong;
 
 /** Bytes that may still be arriving. No call blocks for longer than it is told to. */
 interface Input extends Closeable {
@@ -15,4 +16,9 @@ interface Input extends Closeable {
     boolean isFile();
 
     void seek(long offset) throws IOException;
+
+    /** How many bytes are written and not yet read, where that can be known. */
+    default OptionalLong remaining() throws IOException {
+        return OptionalLong.empty();
+    }
 }

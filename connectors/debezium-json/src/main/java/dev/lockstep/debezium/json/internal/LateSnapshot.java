@@ -6,9 +6,11 @@ import dev.lockstep.debezium.json.internal.RowDecoder.OtherTypes;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.mysql.MySqlStatement;
 import dev.lockstep.format.internal.source.Ingest;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LateSnapshot implements AutoCloseable {
     /** Why a table gets no snapshot, and the line that shows it. */
-    private record Fault(LockstepException cause, long line) {}
+    private record Fault(LockstepException cause, long line, boolean awaitsSnapshot) {}
 
     private final Ingest ingest;
     private final Position position;
@@ -36,6 +38,8 @@ final class LateSnapshot implements AutoCloseable {
     private final Map<Integer, CapturedTable> wanted = new LinkedHashMap<>();
     private final Map<Integer, Fault> faults = new LinkedHashMap<>();
     private SnapshotMarks marks = new SnapshotMarks();
+    private final List<UnloggedChange> changedColumns = new ArrayList<>();
+    private DeclaredCascades cascades;
     private Redelivery redelivery = new Redelivery();
     private boolean leading = true;
     private boolean hasStreamed;
@@ -51,15 +55,17 @@ final class LateSnapshot implements AutoCloseable {
         this.clues = new Clues(position.clues(), settings);
         this.tables = new Tables(position.schemas(), skipped -> {});
         ingest.wanted()
-                .forEach(table -> wanted.put(table.number(), new CapturedTable(table, OtherTypes.UNDECODABLE, clues)));
+                .forEach(table ->
+                        wanted.put(table.number(), new CapturedTable(ingest, table, OtherTypes.UNDECODABLE, clues)));
         // The followed tables are not read, but they keep their events from a wanted namesake.
         Stream<CapturedTable> followed = ingest.tables().stream()
                 .filter(table -> !wanted.containsKey(table.number()))
-                .map(table -> new CapturedTable(table, OtherTypes.REFUSED, clues));
+                .map(table -> new CapturedTable(ingest, table, OtherTypes.REFUSED, clues));
         tables.capture(Stream.concat(wanted.values().stream(), followed).toList());
         for (CapturedTable table : wanted.values()) {
             tables.rivalryOf(table).ifPresent(cause -> fail(table, cause, 0));
         }
+        cascades = new DeclaredCascades(tables.captured());
         this.spool = new Spool(ingest.scratch());
     }
 
@@ -77,13 +83,15 @@ final class LateSnapshot implements AutoCloseable {
                 leading = false;
                 hasStreamed = true;
                 keep(wantedTable(event.origin(), line), event, line);
+                // A cascade is given only once, so it must outlast a transaction that starts again.
+                cascades.setOffBy(event).forEach(change -> obey(change, awaitsEnd ? beginLine : line));
             }
             case BEGIN -> begin(line);
             case END -> awaitsEnd = false;
             case MESSAGE, NONE -> {
-                Statement statement = event.statement();
+                MySqlStatement statement = event.statement();
                 if (statement != null && !redelivery.hasPassed(event)) {
-                    obey(statement, line);
+                    Statements.changesBy(statement, tables).forEach(change -> obey(change, line));
                 }
                 return;
             }
@@ -92,16 +100,19 @@ final class LateSnapshot implements AutoCloseable {
     }
 
     /** A table that is dropped and made anew has only the rows of its later events. */
-    private void obey(Statement statement, long line) {
-        for (CapturedTable table : tables.affectedBy(statement)) {
-            if (!isSound(table.number())) {
-                continue;
-            }
-            if (statement.empties()) {
-                spool.add(line, new Change(table.number(), false, null, null));
-            } else {
-                faults.put(table.number(), new Fault(table.blame(statement.loss()), line));
-            }
+    private void obey(UnloggedChange change, long line) {
+        int table = change.table().number();
+        if (!isSound(table)) {
+            return;
+        }
+        if (change.empties()) {
+            spool.add(line, new Change(table, false, null, null));
+            changedColumns.removeIf(earlier ->
+                    earlier.table().number() == table && earlier.cause().code() == ErrorCode.SCHEMA_CHANGED);
+        } else if (change.isOfRows()) {
+            faults.put(table, new Fault(change.cause(), line, change.isSettledBySnapshot(clues.settings())));
+        } else {
+            changedColumns.add(change);
         }
     }
 
@@ -142,6 +153,8 @@ final class LateSnapshot implements AutoCloseable {
         spool.cutTo(0);
         faults.values().removeIf(fault -> fault.line() > 0);
         marks = new SnapshotMarks();
+        cascades = new DeclaredCascades(tables.captured());
+        changedColumns.clear();
         redelivery = new Redelivery();
         awaitsEnd = false;
         hasStreamed = false;
@@ -181,7 +194,7 @@ final class LateSnapshot implements AutoCloseable {
             throw cause;
         }
         table.blame(cause).with(Fact.FILE, inputName).with(Fact.LINE, line == 0 ? null : line);
-        faults.putIfAbsent(table.number(), new Fault(cause, line));
+        faults.putIfAbsent(table.number(), new Fault(cause, line, false));
     }
 
     /** Gives each table its snapshot or its refusal, unless the run is stopped first. */
@@ -203,14 +216,25 @@ final class LateSnapshot implements AutoCloseable {
             settled = sound.isEmpty() || tryToCommit(sound, stopped);
         }
         faults.forEach((table, fault) -> {
-            if (wanted.containsKey(table)) {
+            if (wanted.containsKey(table) && !fault.awaitsSnapshot()) {
                 ingest.refuse(table, fault.cause());
             }
         });
     }
 
+    /** The tables that stay wanted, because the connector's next snapshot will settle them. */
+    List<Integer> held() {
+        return faults.entrySet().stream()
+                .filter(fault -> fault.getValue().awaitsSnapshot())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
     private boolean tryToCommit(List<CapturedTable> sound, BooleanSupplier stopped) {
         OpenSnapshot snapshot = new OpenSnapshot(ingest, sound);
+        changedColumns.stream()
+                .filter(change -> sound.contains(change.table()))
+                .forEach(change -> change.alterIn(ingest));
         for (Spool.Reading entries = spool.read(); entries.hasNext(); ) {
             if (stopped.getAsBoolean() || !tryToAdd(entries.next(), snapshot)) {
                 ingest.discard();
@@ -220,7 +244,12 @@ final class LateSnapshot implements AutoCloseable {
         snapshot.commit(micros == 0 ? Instant.now() : Instant.EPOCH.plus(micros, ChronoUnit.MICROS), position.text());
         // What these tables' events have shown must hold for their later ones too.
         Position wiser = new Position(
-                position.bookmark(), clues.letters(), position.landmark(), tables.schemas(), position.transaction());
+                position.bookmark(),
+                clues.letters(),
+                position.landmark(),
+                position.gtids(),
+                tables.schemas(),
+                position.transaction());
         if (!wiser.equals(position)) {
             ingest.commit(null, null, wiser.text());
         }

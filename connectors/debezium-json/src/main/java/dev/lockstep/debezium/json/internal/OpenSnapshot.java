@@ -42,7 +42,7 @@ final class OpenSnapshot {
             gaps.count(change);
         }
         try {
-            change.passTo(ingest);
+            ContradictedRows.passOrAlter(change, ingest);
         } catch (LockstepException e) {
             throw gaps == null ? e : gaps.explain(e);
         }

@@ -31,11 +31,15 @@ final class OrderedRecords {
     private boolean hasSnapshot;
     private @Nullable Envelope firstRow;
     private long committed;
+
+    /** Whether an earlier run left the position, and this one has yet to pass it. */
+    private boolean isResuming;
+
     private @Nullable String open;
     private long events;
     private long micros;
 
-    OrderedRecords(Ingest ingest, Consumer<String> notices) {
+    OrderedRecords(Ingest ingest, ConnectorSettings settings, Consumer<String> notices) {
         this.ingest = ingest;
         this.notices = notices;
         Matcher position = POSITION.matcher(ingest.position().orElse(PREFIX + "0:" + RecordCapture.NO_MEMO));
@@ -44,8 +48,12 @@ final class OrderedRecords {
                     "this store has followed another kind of source, not a DebeziumEngine");
         }
         hasSnapshot = ingest.position().isPresent();
+        if (!hasSnapshot) {
+            settings.requireTruncates();
+        }
         committed = Long.parseLong(position.group(1));
-        capture = new RecordCapture(ingest, position.group(2), ConnectorSettings.NONE, notices);
+        isResuming = committed > 0;
+        capture = new RecordCapture(ingest, position.group(2), settings, notices);
     }
 
     /** Tells whether Debezium may go on from after this record, once all that is committed is durable. */
@@ -58,7 +66,7 @@ final class OrderedRecords {
             case SNAPSHOT_ROW -> snapshotRow(envelope, value);
             case BEGIN -> begin(envelope);
             case CHANGE -> change(envelope, value);
-            case MESSAGE -> events++;
+            case MESSAGE -> message(envelope);
             case END -> end(envelope);
             case NONE -> {}
         }
@@ -84,6 +92,15 @@ final class OrderedRecords {
         hasSnapshot = true;
     }
 
+    /** Debezium counts a message outside any transaction as a commit. */
+    private void message(Envelope message) {
+        events++;
+        if (message.transaction() == null && begun.isEmpty() && hasSnapshot && message.lsn() > committed) {
+            committed = message.lsn();
+            ingest.commit(null, null, position());
+        }
+    }
+
     private void begin(Envelope begin) {
         // After a lost connection Debezium starts again from an earlier place, with no END for what was open.
         if (hasSnapshot) {
@@ -104,6 +121,11 @@ final class OrderedRecords {
         }
         if (change.isCommittedBy(committed)) {
             return;
+        }
+        if (isResuming && change.previousCommit() > committed) {
+            throw ErrorCode.SOURCE_MISMATCH.error(
+                    "the DebeziumEngine goes on after a transaction that this store lacks, as when"
+                            + " the store is restored without Debezium's offsets and slot");
         }
         if (!change.transaction().equals(open)) {
             throw StreamFaults.brokenTransaction(change.transaction(), "has an event outside its BEGIN and END");
@@ -139,6 +161,7 @@ final class OrderedRecords {
                         end.transaction(), "has " + events + " events, but its END counts " + end.eventCount());
             }
             committed = end.lsn();
+            isResuming = false;
             if (hasSnapshot) {
                 Instant time = micros == 0 ? end.time() : Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
                 ingest.commit(end.transaction(), time, position());

@@ -19,7 +19,7 @@ final class Origin {
     /** A longer block holds the text of a query, which the next one will not repeat. */
     private static final int MAX_TEMPLATE_BYTES = 4096;
 
-    private static final Set<String> FIXED_FIELDS = Set.of("db", "schema", "table", "snapshot");
+    private static final Set<String> FIXED_FIELDS = Set.of("connector", "db", "schema", "table", "snapshot");
 
     /** Where a field's value lies in its block. */
     private record Place(String name, int from, int to) {
@@ -36,6 +36,7 @@ final class Origin {
     }
 
     private final FieldNames fields = FieldNames.inLowerCase();
+    private final TextField connector = new TextField();
     private final TextField database = new TextField();
     private final TextField schema = new TextField();
     private final TextField table = new TextField();
@@ -120,6 +121,7 @@ final class Origin {
     }
 
     private void clearFields() {
+
         database.clear();
         schema.clear();
         table.clear();
@@ -138,6 +140,7 @@ final class Origin {
 
     private void readField(JsonScanner json, String name) {
         switch (name) {
+            case "connector" -> StreamFaults.requireKnownConnector(connector.readText(json, name));
             case "db" -> database.read(json, name);
             case "schema" -> schema.read(json, name);
             case "table" -> table.read(json, name);

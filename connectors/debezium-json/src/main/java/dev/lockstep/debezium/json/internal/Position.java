@@ -1,6 +1,7 @@
 package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.format.error.ErrorCode;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -13,18 +14,25 @@ import org.jspecify.annotations.Nullable;
  * @param bookmark the last record that was taken in
  * @param clues as {@link Clues} writes them
  * @param landmark of the last transaction, if its END says too little. It follows the clues as {@code @previousCommit@micros}
+ * @param gtids as {@link GtidSet} writes them. Unless there are none, they come next, after a {@code ~}
  * @param schemas as {@link Tables} writes them, without a colon
  * @param transaction the id of the last transaction, or empty. It comes last because it may hold colons.
  */
-record Position(Bookmark bookmark, String clues, @Nullable Landmark landmark, String schemas, String transaction) {
+record Position(
+        Bookmark bookmark,
+        String clues,
+        @Nullable Landmark landmark,
+        String gtids,
+        String schemas,
+        String transaction) {
     private static final String PREFIX = "json1:";
     private static final Pattern FORM = Pattern.compile(
             PREFIX + "(\\d{1,18}):(\\d{1,18}):(\\d{1,10}):(\\p{XDigit}{1,8}):(\\p{XDigit}{1,8})"
-                    + ":([a-z]*)(?:@(-?\\d{1,19})@(-?\\d{1,19}))?:([^:]*):(.*)",
+                    + ":([a-z]*)(?:@(-?\\d{1,19})@(-?\\d{1,19}))?(?:~([0-9a-z.,]+))?:([^:]*):(.*)",
             Pattern.DOTALL);
 
     static Position beginning() {
-        return new Position(Bookmark.BEFORE_FIRST, "", null, "", "");
+        return new Position(Bookmark.BEFORE_FIRST, "", null, "", "", "");
     }
 
     static Position parse(String text) {
@@ -41,7 +49,13 @@ record Position(Bookmark bookmark, String clues, @Nullable Landmark landmark, St
         Landmark landmark = parts.group(7) == null
                 ? null
                 : new Landmark(Long.parseLong(parts.group(7)), Long.parseLong(parts.group(8)));
-        return new Position(bookmark, parts.group(6), landmark, parts.group(9), parts.group(10));
+        return new Position(
+                bookmark,
+                parts.group(6),
+                landmark,
+                Objects.requireNonNullElse(parts.group(9), ""),
+                parts.group(10),
+                parts.group(11));
     }
 
     String text() {
@@ -58,6 +72,7 @@ record Position(Bookmark bookmark, String clues, @Nullable Landmark landmark, St
                 + ':'
                 + clues
                 + (landmark == null ? "" : "@" + landmark.previousCommit() + '@' + landmark.micros())
+                + (gtids.isEmpty() ? "" : "~" + gtids)
                 + ':'
                 + schemas
                 + ':'

@@ -1,6 +1,7 @@
 package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.debezium.json.internal.RowDecoder.OtherTypes;
+import dev.lockstep.format.internal.mysql.MySqlStatement;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.time.Instant;
@@ -10,25 +11,29 @@ import java.util.stream.Stream;
 /** Makes one snapshot of a table that is wanted later, out of its snapshot rows and all its changes since. */
 public final class RecordBackfill implements RecordSink {
     private final RecordParser parser = new RecordParser();
+    private final Ingest ingest;
     private final Clues clues;
     private final Tables tables;
     private final CapturedTable table;
+    private final DeclaredCascades cascades;
     private final OpenSnapshot snapshot;
 
     /** Opens the snapshot. */
     public RecordBackfill(Ingest ingest, SourceTable wanted, String memo, ConnectorSettings settings) {
+        this.ingest = ingest;
         Memo known = Memo.parse(memo);
         clues = new Clues(known.clues(), settings);
         tables = new Tables(known.schemas(), skipped -> {});
-        table = new CapturedTable(wanted, OtherTypes.UNDECODABLE, clues);
+        table = new CapturedTable(ingest, wanted, OtherTypes.UNDECODABLE, clues);
         // The followed tables are not read, but they keep their events from a wanted namesake.
         Stream<CapturedTable> followed = ingest.tables().stream()
                 .filter(other -> other.number() != wanted.number())
-                .map(other -> new CapturedTable(other, OtherTypes.REFUSED, clues));
+                .map(other -> new CapturedTable(ingest, other, OtherTypes.REFUSED, clues));
         tables.capture(Stream.concat(Stream.of(table), followed).toList());
         tables.rivalryOf(table).ifPresent(rivalry -> {
             throw rivalry;
         });
+        cascades = new DeclaredCascades(List.of(table));
         snapshot = new OpenSnapshot(ingest, List.of(table));
     }
 
@@ -40,8 +45,26 @@ public final class RecordBackfill implements RecordSink {
     @Override
     public void change(byte[] value) {
         Event event = parser.parse(value);
-        if (table.equals(tables.find(event.origin()))) {
+        MySqlStatement statement = event.statement();
+        if (statement != null && event.operation() == Event.Operation.NONE) {
+            Statements.changesBy(statement, tables).forEach(this::obey);
+        } else if (table.equals(tables.find(event.origin()))) {
             snapshot.add(table.read(event));
+            cascades.setOffBy(event).forEach(this::obey);
+        }
+    }
+
+    /** A table that is dropped and made anew has only the rows of its later events. */
+    private void obey(UnloggedChange change) {
+        if (!change.table().equals(table)) {
+            return;
+        }
+        if (change.empties()) {
+            snapshot.add(new Change(table.number(), false, null, null));
+        } else if (change.isOfRows()) {
+            throw change.cause();
+        } else {
+            change.alterIn(ingest);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.lockstep.debezium.json.internal;
 
+import dev.lockstep.format.internal.mysql.MySqlStatement;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.time.Instant;
@@ -18,7 +19,8 @@ public final class RecordCapture implements RecordSink {
     public RecordCapture(Ingest ingest, String memo, ConnectorSettings settings, Consumer<String> notices) {
         Memo known = Memo.parse(memo);
         clues = new Clues(known.clues(), settings);
-        capture = new Capture(ingest, known.schemas(), clues, notices);
+        capture = new Capture(
+                ingest, change -> ContradictedRows.passOrLose(change, ingest), known.schemas(), clues, notices);
     }
 
     /** Opens the first snapshot for the tables that are wanted now, unless it is open. */
@@ -37,7 +39,13 @@ public final class RecordCapture implements RecordSink {
 
     @Override
     public void change(byte[] value) {
-        capture.change(parser.parse(value));
+        Event event = parser.parse(value);
+        MySqlStatement statement = event.statement();
+        if (statement != null && event.operation() == Event.Operation.NONE) {
+            capture.changesBy(statement).forEach(capture::giveUp);
+        } else {
+            capture.change(event);
+        }
     }
 
     @Override

@@ -20,11 +20,13 @@ final class Redelivery {
     private long latestMicros;
 
     /** Starts after the last record of an earlier run. */
-    void resumeAfter(Event last, boolean withMarkers, @Nullable Landmark landmark) {
+    void resumeAfter(Event last, boolean withMarkers, Position position) {
         hasMarkers = withMarkers || last.operation() == Operation.END;
         if (!isRepeat(last)) {
             unmarked.endTransaction();
         }
+        marked.restore(position.gtids());
+        Landmark landmark = position.landmark();
         if (landmark != null) {
             marked.reach(landmark);
             latestMicros = Math.max(latestMicros, landmark.micros());
@@ -35,6 +37,11 @@ final class Redelivery {
     @Nullable
     Landmark landmark() {
         return marked.landmark();
+    }
+
+    /** As {@link GtidSet#text}. */
+    String gtids() {
+        return marked.gtids();
     }
 
     /** Whether to pass over the record. That of a BEGIN may be for now only: see {@link #takeDelayedBegin}. */

@@ -1,6 +1,8 @@
 package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.debezium.json.internal.Event.Operation;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +13,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class RepeatedTransactions {
     private final Redelivery replay;
+    private final GtidSet gtids = new GtidSet();
+
+    /** The GTIDs of the statements since the last commit. One statement can come as several records. */
+    private final Set<Long> statements = new HashSet<>();
+
     private String lastId = "";
     private long lastLsn;
     private long lastBinlogCommit;
@@ -54,6 +61,27 @@ final class RepeatedTransactions {
         return landmark;
     }
 
+    String gtids() {
+        return gtids.text();
+    }
+
+    /** The position of an earlier release has no GTIDs, and stands for all up to its last. */
+    void restore(String stored) {
+        if (stored.isEmpty() && BinlogCommits.isGtid(lastBinlogCommit)) {
+            gtids.add(BinlogCommits.firstOfSeries(lastBinlogCommit), lastBinlogCommit);
+        }
+        gtids.addAll(GtidSet.parse(stored));
+    }
+
+    private void commitInBinlog(long number) {
+        lastBinlogCommit = number;
+        if (BinlogCommits.isGtid(number)) {
+            statements.forEach(gtids::add);
+            statements.clear();
+            gtids.add(number);
+        }
+    }
+
     void reach(Landmark last) {
         landmark = last;
         lastLsn = last.previousCommit();
@@ -87,7 +115,7 @@ final class RepeatedTransactions {
         replay.requireCaughtUp();
         lastId = id;
         lastLsn = event.markedLsn();
-        lastBinlogCommit = lastLsn == 0 ? BinlogCommits.numberOf(id) : 0;
+        commitInBinlog(lastLsn == 0 ? BinlogCommits.numberOf(id) : 0);
         if (lastLsn != 0 || (lastBinlogCommit != 0 && event.micros() != 0)) {
             landmark = null;
         } else if (openLandmark != null) {
@@ -127,12 +155,16 @@ final class RepeatedTransactions {
         }
         replay.requireCaughtUp();
         lastId = gtid == null ? "" : gtid;
-        lastBinlogCommit = number;
+        commitInBinlog(number);
         return false;
     }
 
     boolean hasPassed(Event statement) {
-        return isInBinlogUpToLast(statement, numberOfLone(statement.origin()));
+        long number = numberOfLone(statement.origin());
+        if (BinlogCommits.isGtid(number)) {
+            statements.add(number);
+        }
+        return isInBinlogUpToLast(statement, number);
     }
 
     private static long numberOfLone(Origin origin) {
@@ -147,10 +179,10 @@ final class RepeatedTransactions {
     }
 
     private boolean isInBinlogUpToLast(Event event, long number) {
-        return number != 0
-                && number <= lastBinlogCommit
-                && BinlogCommits.areOfOneSeries(number, lastBinlogCommit)
-                && replay.isNoLater(event);
+        boolean isTaken = BinlogCommits.isGtid(number)
+                ? gtids.contains(number)
+                : number != 0 && number <= lastBinlogCommit && BinlogCommits.areOfOneSeries(number, lastBinlogCommit);
+        return isTaken && replay.isNoLater(event);
     }
 
     private boolean lacksPlace(Event marker) {

@@ -10,8 +10,10 @@ import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Turns the row images of one table into rows. */
 final class RowDecoder {
@@ -44,8 +46,13 @@ final class RowDecoder {
     private final PlainCell[] plainCells;
     private final CellDecoder cells;
     private final Clues clues;
+    private final Predicate<String> isRead;
 
-    RowDecoder(Schema schema, Shape shape, OtherTypes otherTypes, Clues clues) {
+    /** The columns that have had an ambiguous value, and that no view read then. */
+    private final Set<Integer> unread = new HashSet<>();
+
+    RowDecoder(Schema schema, Shape shape, OtherTypes otherTypes, Clues clues, Predicate<String> isRead) {
+        this.isRead = isRead;
         this.shape = shape;
         this.clues = clues;
         this.otherTypes = otherTypes;
@@ -85,7 +92,7 @@ final class RowDecoder {
     byte[] decode(JsonObject fields, Image image) {
         shape.follow(fields);
         boolean isOld = image == Image.BEFORE || image == Image.WITNESS;
-        boolean mayBePlain = shape.isAsDeclared() && image != Image.BEFORE;
+        boolean mayBePlain = shape.isAsDeclared() && !shape.hasDefaults() && image != Image.BEFORE;
         for (int column = 0; column < columns.length; column++) {
             if (mayBePlain && !ignored[column] && writePlain(fields.get(shape.field(column)), column, isOld)) {
                 hadOldValue[column] = isOld;
@@ -130,7 +137,7 @@ final class RowDecoder {
         } else {
             try {
                 cells.decodeOrRefuse(value, type, shape.encoding(column));
-            } catch (LockstepException provesNothing) {
+            } catch (LockstepException | AmbiguousValue provesNothing) {
                 row.putMissing();
             }
         }
@@ -160,7 +167,25 @@ final class RowDecoder {
         } else if (image != Image.SNAPSHOT && Toast.isPlaceholder(value, type.kind())) {
             row.putUnchanged();
         } else {
-            cells.decode(value, type, shape.encoding(column));
+            decodeValue(value, column);
+        }
+    }
+
+    /** An ambiguous value stops the reading only where it matters. Elsewhere its cell names the setting to a later reader. */
+    private void decodeValue(JsonValue value, int column) {
+        try {
+            if (shape.mayStandForNull(column, value)) {
+                throw new AmbiguousValue(value + " is the column's default, and may stand for null; capture with "
+                        + ConnectorSettings.KEEP_NULLS + "=false, and say so with --debezium");
+            }
+            cells.decode(value, columns[column].type(), shape.encoding(column));
+        } catch (AmbiguousValue e) {
+            String doubt = String.valueOf(e.getMessage());
+            if (identifies[column] || (!unread.contains(column) && isRead.test(columns[column].name()))) {
+                throw ErrorCode.VALUE_INVALID.error(doubt);
+            }
+            unread.add(column);
+            row.putUndecodable(doubt);
         }
     }
 

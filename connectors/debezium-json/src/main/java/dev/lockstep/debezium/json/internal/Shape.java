@@ -5,12 +5,13 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Column;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.IntPredicate;
+import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,14 +27,22 @@ final class Shape {
     /** Where a column has come beside one that differs only in letter case, which thus cannot stand in for it. */
     private final boolean[] hasNamesake;
 
+    private final ColumnDefaults knownDefaults;
+
+    /** For each column, the test for a value that may stand for null, or null. */
+    private final List<@Nullable Predicate<JsonValue>> defaults = new ArrayList<>();
+
+    private Map<String, String> statedDefaults = Map.of();
+    private boolean hasDefaults;
     private String[] fieldNames = {};
     private Map<String, Encoding> stated = Map.of();
     private @Nullable Span embeddedSchema;
     private boolean asDeclared;
     private boolean hasChanged;
 
-    Shape(List<Column> columns) {
+    Shape(List<Column> columns, ColumnDefaults knownDefaults) {
         this.columns = columns;
+        this.knownDefaults = knownDefaults;
         fieldOfColumn = new int[columns.size()];
         encodings = new Encoding[columns.size()];
         retyped = new boolean[columns.size()];
@@ -48,6 +57,7 @@ final class Shape {
             return;
         }
         stated = schema == null ? Map.of() : EmbeddedSchema.encodingsIn(schema);
+        statedDefaults = schema == null ? Map.of() : EmbeddedSchema.defaultsIn(schema);
         embeddedSchema = schema == null ? null : schema.copy();
         compare();
     }
@@ -91,13 +101,19 @@ final class Shape {
     private void compare() {
         hasChanged = true;
         asDeclared = true;
+        defaults.clear();
         for (int column = 0; column < encodings.length; column++) {
             Column declared = columns.get(column);
-            encodings[column] =
-                    stated.getOrDefault(lacks(column) ? declared.name() : fieldNames[field(column)], Encoding.UNSTATED);
+            String field = lacks(column) ? declared.name() : fieldNames[field(column)];
+            encodings[column] = stated.getOrDefault(field, Encoding.UNSTATED);
             retyped[column] = !encodings[column].suits(declared.type().kind());
             asDeclared &= !lacks(column) && !retyped[column];
+            defaults.add(
+                    stated.containsKey(field)
+                            ? knownDefaults.embedded(declared, statedDefaults.get(field))
+                            : knownDefaults.declared(declared));
         }
+        hasDefaults = defaults.stream().anyMatch(Objects::nonNull);
     }
 
     /** Whether every column is there, in a type that suits it. Further fields do not matter. */
@@ -112,18 +128,19 @@ final class Shape {
         return had;
     }
 
+    /** Whether any column has a default that may stand for null. */
+    boolean hasDefaults() {
+        return hasDefaults;
+    }
+
+    boolean mayStandForNull(int column, JsonValue value) {
+        Predicate<JsonValue> isDefault = defaults.get(column);
+        return isDefault != null && isDefault.test(value);
+    }
+
     List<String> absentNullables() {
-        return nullables(this::lacks);
-    }
-
-    List<String> nullablesWithDefaults() {
-        Set<String> fields = embeddedSchema == null ? Set.of() : EmbeddedSchema.optionalsWithDefaultsIn(embeddedSchema);
-        return nullables(column -> !lacks(column) && fields.contains(fieldNames[field(column)]));
-    }
-
-    private List<String> nullables(IntPredicate wanted) {
         return IntStream.range(0, columns.size())
-                .filter(wanted)
+                .filter(this::lacks)
                 .mapToObj(columns::get)
                 .filter(Column::nullable)
                 .map(Column::name)

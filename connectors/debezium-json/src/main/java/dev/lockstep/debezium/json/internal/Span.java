@@ -44,6 +44,10 @@ final class Span {
                 && Arrays.equals(bytes, offset, offset + length, other.bytes, other.offset, other.offset + length);
     }
 
+    Span part(int from, int to) {
+        return new Span(bytes, offset + from, offset + to);
+    }
+
     void writeTo(RowWriter row) {
         row.putBytes(bytes, offset, length);
     }

@@ -51,6 +51,7 @@ final class Spool implements AutoCloseable {
             out.writeLong(line);
             out.writeInt(change.table());
             out.writeBoolean(change.isUpdate());
+            out.writeBoolean(change.isWitnessed());
             writeRow(change.before());
             writeRow(change.after());
             size += sizeOf(change);
@@ -67,7 +68,7 @@ final class Spool implements AutoCloseable {
     }
 
     private static long sizeOf(Change change) {
-        return Long.BYTES + Integer.BYTES + 1 + sizeOf(change.before()) + sizeOf(change.after());
+        return Long.BYTES + Integer.BYTES + 2 + sizeOf(change.before()) + sizeOf(change.after());
     }
 
     private static long sizeOf(byte @Nullable [] row) {
@@ -107,8 +108,9 @@ final class Spool implements AutoCloseable {
 
         Entry next() {
             try {
-                Entry entry =
-                        new Entry(in.readLong(), new Change(in.readInt(), in.readBoolean(), readRow(), readRow()));
+                Entry entry = new Entry(
+                        in.readLong(),
+                        new Change(in.readInt(), in.readBoolean(), in.readBoolean(), readRow(), readRow()));
                 offset += sizeOf(entry.change());
                 return entry;
             } catch (IOException e) {

@@ -9,6 +9,18 @@ import org.jspecify.annotations.Nullable;
 public final class StreamFaults {
     private StreamFaults() {}
 
+    /** Other connectors name their transactions in other ways. An event that names no connector is taken as it is. */
+    static void requireKnownConnector(String connector) {
+        if (!connector.isEmpty()
+                && !connector.equals("postgresql")
+                && !connector.equals("mysql")
+                && !connector.equals("mariadb")) {
+            throw ErrorCode.CONNECTOR_SETUP.error(
+                    "the event is from the connector " + connector
+                            + ", and only the transactions of Debezium's PostgreSQL, MySQL and MariaDB connectors can be put together");
+        }
+    }
+
     /** {@code otherwise} ends the message with any second way out. */
     public static LockstepException noTransactionMetadata(String otherwise) {
         return ErrorCode.CONNECTOR_SETUP

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.mysql.MySqlStatement;
 import dev.lockstep.format.internal.type.RelationName;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
@@ -79,14 +80,14 @@ final class Tables {
                 : Optional.empty();
     }
 
-    /** The captured tables whose rows a statement changes. One that has had no event yet has none to lose. */
-    List<CapturedTable> affectedBy(Statement statement) {
+    /** The captured tables that a statement touches. One that has had no event yet has no rows to lose, but can gain some. */
+    List<CapturedTable> touchedBy(MySqlStatement statement) {
         return captured.stream()
                 .filter(table -> {
                     RelationName name = table.name();
                     String schema = name.schema() != null ? name.schema() : takenSchemas.get(name.name());
-                    return (schema != null || !statement.empties())
-                            && statement.affects(new RelationName(schema, name.name()));
+                    return (schema != null || Statements.mayAddRows(statement))
+                            && Statements.touches(statement, new RelationName(schema, name.name()));
                 })
                 .toList();
     }

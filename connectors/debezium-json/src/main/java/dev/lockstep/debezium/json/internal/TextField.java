@@ -30,6 +30,13 @@ final class TextField {
         present = !last.isEmpty();
     }
 
+    /** Reads the field, and gives its text or an empty one. */
+    String readText(JsonScanner json, String name) {
+        clear();
+        read(json, name);
+        return present ? last : "";
+    }
+
     /** Null where the field is absent, null or empty. */
     @Nullable
     String text() {

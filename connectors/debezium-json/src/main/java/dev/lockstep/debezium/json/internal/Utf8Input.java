@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,6 +95,11 @@ final class Utf8Input implements Input {
         ready = ByteBuffer.allocate(0);
         decoder = null;
         toSkip = offset;
+    }
+
+    @Override
+    public OptionalLong remaining() throws IOException {
+        return raw.remaining();
     }
 
     @Override

@@ -11,6 +11,7 @@ public final class WholeTransactions {
         try {
             reading.run();
         } catch (RuntimeException fault) {
+            ingest.monitor().down(String.valueOf(fault.getMessage()));
             try {
                 keep(ingest);
             } catch (RuntimeException another) {

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,6 +38,7 @@ final class MemoryIngest implements Ingest {
     private final Map<Integer, SourceTable> known = new TreeMap<>();
     private final Map<Integer, LockstepException> refused = new TreeMap<>();
     private final Map<Integer, LockstepException> lost = new TreeMap<>();
+    private final Set<Integer> repairs = new HashSet<>();
     private final List<Alteration> alterations = new ArrayList<>();
     private final List<Version> versions = new ArrayList<>();
     private final List<String> openChanges = new ArrayList<>();
@@ -199,13 +201,17 @@ final class MemoryIngest implements Ingest {
     @Override
     public synchronized void commitSnapshot(Instant time, String newPosition) {
         assertThat(openSnapshot).as("the open snapshot").isNotNull();
-        assertThat(position).as("the position before a snapshot").isIn(null, newPosition);
+        // A second snapshot moves the position, also where no table is left to repair.
+        if (repairs.isEmpty() && !followed.isEmpty()) {
+            assertThat(position).as("the position before a snapshot").isIn(null, newPosition);
+        }
         openSnapshot.forEach((number, table) -> {
             if (wanted.remove(number) != null) {
                 followed.put(number, table);
             }
         });
-        versions.add(new Version("snapshot", time, List.copyOf(openChanges)));
+        versions.add(new Version(
+                repairs.removeAll(openSnapshot.keySet()) ? "repair" : "snapshot", time, List.copyOf(openChanges)));
         advance(newPosition);
     }
 
@@ -236,6 +242,13 @@ final class MemoryIngest implements Ingest {
         assertThat(openSnapshot).as("an open snapshot").isNull();
         followed.remove(table);
         lost.put(table, cause);
+    }
+
+    @Override
+    public synchronized void repair(int table, String cause) {
+        assertThat(hasOpenChanges()).as("something is open").isFalse();
+        wanted.put(table, followed.remove(table).source());
+        repairs.add(table);
     }
 
     @Override

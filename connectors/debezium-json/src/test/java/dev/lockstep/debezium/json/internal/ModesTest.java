@@ -14,6 +14,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The same rows as Debezium writes them in each of its modes, against what PostgreSQL prints of them. */
 class ModesTest extends Story {
@@ -79,13 +80,20 @@ class ModesTest extends Story {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "connect, time.precision.mode=connect",
-        "nanoseconds, time.precision.mode=nanoseconds",
-        "microseconds, time.precision.mode=microseconds"
-    })
-    void withNeitherTheMessageNamesTheSetting(String mode, String setting) {
-        assertThatThrownBy(() -> rowsOf(recording(mode, false))).hasMessageContaining("--debezium " + setting);
+    @ValueSource(strings = {"adaptive", "adaptive_time_microseconds", "connect", "nanoseconds", "microseconds"})
+    void withNeitherTheMessageNamesTheSetting(String mode) {
+        assertThatThrownBy(() -> rowsOf(recording(mode, false))).hasMessageContaining("--debezium time.precision.mode");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"6, 1709210096789, milliseconds", "3, 1709210096789012, microseconds"})
+    void aCountThatDoesNotSuitTheDeclaredPrecisionIsRefused(int precision, long count, String unit) {
+        settings = RecordingsTest.RECORDED;
+        store = new MemoryIngest(
+                MemoryIngest.table(Events.ITEMS.name(), 0, column("t", Type.timestamp(Kind.TIMESTAMP, precision))));
+
+        assertThatThrownBy(() -> run(Events.event("c", "null", "{'t':" + count + "}", "")))
+                .hasMessageContaining("looks like " + unit);
     }
 
     @Test
@@ -109,6 +117,7 @@ class ModesTest extends Story {
 
     @Test
     void mysqlCountsEveryTimeInMicroseconds() throws IOException {
+        settings = RecordingsTest.RECORDED;
         store = new MemoryIngest(MemoryIngest.table(Events.ITEMS.name(), 0, column("t", Type.timestamp(Kind.TIME, 0))));
         run(Events.event("c", "null", "{'t':30000000}", ",'pos':4"));
 
@@ -120,7 +129,8 @@ class ModesTest extends Story {
         "decimal.handling.mode, exact",
         "message.key.columns, id",
         "message.key.columns, (:id",
-        "unavailable.value.placeholder, x"
+        "unavailable.value.placeholder, x",
+        "skipped.operations, d"
     })
     void aSettingThatCannotBeFollowedIsRefused(String name, String value) {
         assertThatThrownBy(() -> ConnectorSettings.of(Map.of(name, value))).hasMessageContaining(name);

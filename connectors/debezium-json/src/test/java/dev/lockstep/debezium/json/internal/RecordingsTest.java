@@ -4,8 +4,8 @@ import static dev.lockstep.debezium.json.internal.MemoryIngest.column;
 import static dev.lockstep.debezium.json.internal.MemoryIngest.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
@@ -28,6 +28,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RecordingsTest extends Story {
     private static final Pattern CSV_FIELD = Pattern.compile("\\G(?:\"((?:[^\"]++|\"\")*+)\"|([^,\n]*))([,\n])");
 
+    /** How the connector and its converter were set. */
+    static final ConnectorSettings RECORDED =
+            ConnectorSettings.of(Map.of("time.precision.mode", "adaptive", ConnectorSettings.KEEP_NULLS, "false"));
+
+    RecordingsTest() {
+        settings = RECORDED;
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"schemaless", "schemas"})
     void postgresReplaysToItsEndStateThoughItArrivesLineByLine(String form) throws IOException {
@@ -42,19 +50,16 @@ class RecordingsTest extends Story {
     }
 
     @Test
-    void aDefaultThatMayStandForNullIsPointedOutUntilTheConverterIsKnown() throws IOException {
+    void aDefaultThatMayStandForNullStopsTheRunUntilTheConverterIsKnown() throws IOException {
         store = shop(Type.of(Kind.TIMESTAMPTZ));
-        run(resource("pg-shop.schemas.jsonl"));
-        assertThat(notices)
-                .filteredOn(notice -> notice.contains("replace.null.with.default=false"))
-                .singleElement(STRING)
-                .contains("customers, a null in region");
+        settings = ConnectorSettings.NONE;
+        assertThat(refusal(ErrorCode.VALUE_INVALID, 1, resource("pg-shop.schemas.jsonl"))
+                        .report())
+                .contains("\"EU\" is the column's default", "replace.null.with.default=false", "column: region");
 
-        notices.clear();
-        store = shop(Type.of(Kind.TIMESTAMPTZ));
-        settings = ConnectorSettings.of(Map.of("value.converter.replace.null.with.default", "false"));
+        settings = RECORDED;
         run();
-        assertThat(notices).singleElement(STRING).contains("BEGIN and END");
+        assertEndState("pg-shop");
     }
 
     @Test

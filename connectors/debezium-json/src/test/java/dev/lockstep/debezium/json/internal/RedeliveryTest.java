@@ -26,6 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What a restarted connector sends: earlier records again, or a second snapshot. */
 class RedeliveryTest extends Story {
     private static final int SNAPSHOT_ROWS = 8;
+    private static final Pattern GTID = Pattern.compile("([\\w-]{36}:)(\\d+)");
     private static final Pattern GTID_AS_ID = Pattern.compile("\"id\":\"[\\w-]{36}:(\\d+)\"");
     private static final Pattern GTID_AND_PLACE =
             Pattern.compile("\"gtid\":\"[\\w-]{36}:(\\d+)\",(\"file\":\"[^\"]*\"),\"pos\":\\d+");
@@ -35,6 +36,12 @@ class RedeliveryTest extends Story {
         if (form.equals("without GTIDs")) {
             text = GTID_AS_ID.matcher(text).replaceAll("\"id\":\"file=binlog.000001,pos=$1000\"");
             text = GTID_AND_PLACE.matcher(text).replaceAll("\"gtid\":null,$2,\"pos\":$1000");
+        } else if (form.equals("of a group")) {
+            // Three members take turns, each with a block of its own.
+            text = GTID.matcher(text).replaceAll(gtid -> {
+                int number = Integer.parseInt(gtid.group(2));
+                return gtid.group(1) + (number % 3 * 1_000_000 + number / 3);
+            });
         } else if (form.equals("with empty transactions")) {
             text = text.replaceAll("(?m)^\\{\"status\":\"END\",\"id\":\"(\\d+[05])\".*", Events.json("""
                     $0
@@ -48,6 +55,7 @@ class RedeliveryTest extends Story {
     }
 
     private void startShop() throws IOException {
+        settings = RecordingsTest.RECORDED;
         write("");
         store = RecordingsTest.shop(Type.of(Kind.TIMESTAMPTZ));
         store.useScratch(file.getParent());
@@ -61,6 +69,7 @@ class RedeliveryTest extends Story {
         "pg-shop-1.9, with empty transactions",
         "pg-shop-1.9, without markers",
         "mysql-shop, whole",
+        "mysql-shop, of a group",
         "mysql-shop, without GTIDs",
         "mysql-shop, without markers"
     })
@@ -102,6 +111,7 @@ class RedeliveryTest extends Story {
         "pg-shop, without markers",
         "pg-shop-1.9, whole",
         "mysql-shop, whole",
+        "mysql-shop, of a group",
         "mysql-shop, without markers"
     })
     void aLaterRunKnowsRepeatsToo(String name, String form) throws IOException {
@@ -114,6 +124,29 @@ class RedeliveryTest extends Story {
 
         assertThat(store.versions()).isEqualTo(once);
         assertThat(notices).anyMatch(notice -> notice.contains("sent again are dropped"));
+    }
+
+    @Test
+    void gtidsNeedNotRise() throws IOException {
+        startShop();
+        run(recording("mysql-shop", "whole").toArray(String[]::new));
+        List<List<String>> rising = store.changes();
+
+        startShop();
+        run(recording("mysql-shop", "of a group").toArray(String[]::new));
+        assertThat(store.changes()).isEqualTo(rising);
+    }
+
+    @Test
+    void aPositionWithoutGtidsStandsForAllUpToItsLast() throws IOException {
+        List<String> records = recording("mysql-shop", "whole");
+        startShop();
+        run(records.toArray(String[]::new));
+        List<MemoryIngest.Version> once = store.versions();
+        store.commit(null, null, store.position().orElseThrow().replaceAll("~[^:]+", ""));
+
+        run(records.subList(SNAPSHOT_ROWS, records.size()).toArray(String[]::new));
+        assertThat(store.versions()).isEqualTo(once);
     }
 
     @Test
@@ -153,8 +186,9 @@ class RedeliveryTest extends Story {
         assertThat(store.transactions()).containsExactly("snapshot", "7");
         run(snapshotRow(3, "last"), begin(9), markedInsert(9, 4), end(9, 1));
 
+        // The run that ended within the snapshot has left the tables wanted, so they were read again first.
         List<List<String>> rows = List.of(List.of("2", "s"), List.of("3", "s"), List.of("4", "a"));
-        assertThat(store.transactions()).containsExactly("snapshot", "7", null, "9");
+        assertThat(store.transactions()).containsExactly("snapshot", "7", "repair", "repair", "9");
         assertThat(store.rows(0)).isEqualTo(rows);
         assertThat(store.rows(1)).isEmpty();
 

@@ -20,6 +20,7 @@ class ReleasesTest extends Story {
     private static final Type TIMESTAMP = Type.of(Kind.TIMESTAMP);
 
     private void replay(String release, Column... columns) throws IOException {
+        settings = RecordingsTest.RECORDED;
         store = new MemoryIngest(table(RelationName.of("edges"), 1, columns));
         run(RecordingsTest.resource("releases/" + release + ".jsonl"));
     }

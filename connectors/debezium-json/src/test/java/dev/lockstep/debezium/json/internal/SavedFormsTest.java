@@ -38,6 +38,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** However a recording is saved, it gives what its plain lines give. */
 class SavedFormsTest extends Story {
+    SavedFormsTest() {
+        settings = RecordingsTest.RECORDED;
+    }
+
     private static final Pattern NAME = Pattern.compile("\"\\w+\":");
 
     enum Form {
@@ -97,7 +101,8 @@ class SavedFormsTest extends Story {
                 .isEqualTo(expected);
 
         startShop();
-        try (EventFile source = EventFile.of("standard input", trickling(form.save(records)), notices::add)) {
+        try (EventFile source = EventFile.of("standard input", trickling(form.save(records)), notices::add)
+                .writtenWith(settings)) {
             source.run(store, false);
         }
         assertThat(store.versions()).isEqualTo(expected);

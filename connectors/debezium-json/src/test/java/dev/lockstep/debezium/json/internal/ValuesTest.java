@@ -65,8 +65,6 @@ class ValuesTest {
                     numeric(5,-2)    | 12350                          | 12400
                     numeric(38,10)   | 123456789012345678             | 123456789012345678.0000000000
                     numeric          | 3.14000                        | 3.14000
-                    numeric          | "1234"                         | 1234
-                    numeric          | "Infinity"                     | Infinity
                     numeric          | "NEGATIVE_INFINITY"            | -Infinity
                     numeric          | {"value":"AQ==","scale":-2}    | 100
                     real             | 3.140000104904175              | 3.14
@@ -84,7 +82,6 @@ class ValuesTest {
                     timestamp        | "2024-02-29T12:34:56.5Z"       | 2024-02-29 12:34:56.5
                     timestamp        | "2024-02-29 12:34:56"          | 2024-02-29 12:34:56
                     timestamp(0)     | "2024-02-29T12:34:56.5"        | 2024-02-29 12:34:57
-                    timestamp(3)     | 253402214400000                | 9999-12-31 00:00:00
                     timestamptz      | "2024-02-29T12:34:56+02:00"    | 2024-02-29 10:34:56+00
                     timestamptz      | "+10000-01-01T00:00:00Z"       | 10000-01-01 00:00:00+00
                     timestamptz      | "-0043-03-15T12:00:00.000000Z" | 0044-03-15 12:00:00+00 BC
@@ -97,7 +94,7 @@ class ValuesTest {
                     char(3)          | "é"                            | `é  `
                     jsonb            | "{\\"b\\":1e2,\\"a\\":2}"      | {"a": 2, "b": 100}
                     time             | "10:15:30.5Z"                  | 10:15:30.5
-                    time             | 86400000001                    | <undecodable>
+                    time             | "25:00:00"                     | <undecodable>
                     interval         | "P1Y2M-3DT4H5M6.78S"           | 1 year 2 mons -3 days +04:05:06.78
                     interval         | 86400000000                    | <undecodable>
                     mood             | "glad"                         | <undecodable>
@@ -126,6 +123,7 @@ class ValuesTest {
                     numeric(12,2)    | [1]                         | VALUE_INVALID      | not a value
                     numeric(8,0)     | "1234"                      | VALUE_INVALID      | decimal.handling.mode
                     numeric          | "AeI6"                      | VALUE_INVALID      | decimal.handling.mode
+                    numeric          | "1234"                      | VALUE_INVALID      | decimal.handling.mode
                     real             | 1e39                        | VALUE_OUT_OF_RANGE | real
                     double precision | "AeI6"                      | VALUE_INVALID      | not a value
                     text             | 5                           | VALUE_INVALID      | not a value
@@ -137,9 +135,9 @@ class ValuesTest {
                     date             | ""                          | VALUE_INVALID      | invalid input
                     date             | 1709210096789               | VALUE_OUT_OF_RANGE | date
                     timestamp        | 1709210096789               | VALUE_INVALID      | time.precision.mode
-                    timestamp        | 1709210096789012345         | VALUE_INVALID      | nanoseconds
+                    timestamp        | 1709210096789012345         | VALUE_INVALID      | time.precision.mode
                     timestamp(3)     | 1709210096789012            | VALUE_INVALID      | time.precision.mode
-                    timestamp(3)     | 9000000000000000000         | VALUE_OUT_OF_RANGE | timestamp
+                    timestamp(3)     | 253402214400000             | VALUE_INVALID      | time.precision.mode
                     timestamp        | "2024-02-29T12:34:56+02:00" | VALUE_INVALID      | timestamptz
                     timestamptz      | "2024-02-29T25:00:00Z"      | VALUE_INVALID      | invalid input
                     uuid             | "a0eebc99"                  | VALUE_INVALID      | invalid input

@@ -3,6 +3,8 @@ package dev.lockstep.kafka.source.internal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.source.SourceMonitor;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -17,14 +19,19 @@ import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.DescribeConfigsOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
 
 /** The way to the brokers. Every wait on them is short, so that an outage is told and a stop is seen. */
 final class Cluster {
@@ -47,6 +54,8 @@ final class Cluster {
     private final CountDownLatch stop = new CountDownLatch(1);
     private boolean waitsOutOutages;
     private boolean hasAnswered;
+    private SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
+    private @Nullable Admin admin;
 
     Cluster(String servers, Map<String, Object> client, Consumer<String> notices) {
         this.notices = notices;
@@ -73,6 +82,28 @@ final class Cluster {
         waitsOutOutages = waits;
     }
 
+    void reportTo(SourceMonitor newMonitor) {
+        monitor = newMonitor;
+    }
+
+    SourceMonitor monitor() {
+        return monitor;
+    }
+
+    private Admin admin() {
+        if (admin == null) {
+            admin = Admin.create(properties);
+        }
+        return admin;
+    }
+
+    void closeAdmin() {
+        if (admin != null) {
+            admin.close(Duration.ZERO);
+            admin = null;
+        }
+    }
+
     KafkaConsumer<byte[], byte[]> newConsumer() {
         return new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
@@ -86,6 +117,7 @@ final class Cluster {
             try {
                 T answer = request.apply(ATTEMPT);
                 hasAnswered = true;
+                monitor.up();
                 return answer;
             } catch (RetriableException e) {
                 Duration outage = Duration.ofNanos(System.nanoTime() - start);
@@ -94,6 +126,7 @@ final class Cluster {
                 }
                 if (outage.compareTo(QUIET_OUTAGE) > 0 && !isTold) {
                     notices.accept("No Kafka broker answers. Lockstep keeps trying.");
+                    monitor.down("no Kafka broker answers");
                     isTold = true;
                 }
                 pause(RETRY_PAUSE);
@@ -103,24 +136,54 @@ final class Cluster {
 
     /** Compaction leaves no trace in the offsets, and a snapshot has no counts that would show it. */
     void refuseCompacted(Set<String> topics) {
-        Admin admin = Admin.create(properties);
-        try {
-            for (String topic : topics) {
-                if (ask(timeout -> isCompacted(admin, topic, timeout))) {
-                    throw ErrorCode.CONNECTOR_SETUP
-                            .error("topic " + topic + " is compacted, so it may lack snapshot rows and changes")
-                            .with(Fact.REMEDY, "cleanup.policy=delete");
-                }
+        for (String topic : topics) {
+            if (ask(timeout -> isCompacted(topic, timeout))) {
+                throw ErrorCode.CONNECTOR_SETUP
+                        .error("topic " + topic + " is compacted, so it may lack snapshot rows and changes")
+                        .with(Fact.REMEDY, "cleanup.policy=delete");
             }
-        } finally {
-            admin.close(Duration.ZERO);
         }
     }
 
-    private boolean isCompacted(Admin admin, String topic, Duration timeout) {
+    /** A hash of the id of each of these topics that exists. A topic that is made anew has another. */
+    Map<String, String> idsOf(Set<String> topics) {
+        return ask(timeout -> {
+            Map<String, String> ids = new HashMap<>();
+            admin().describeTopics(topics, new DescribeTopicsOptions().timeoutMs((int) timeout.toMillis()))
+                    .topicNameValues()
+                    .forEach((topic, answer) -> {
+                        try {
+                            Uuid id = answer.toCompletionStage()
+                                    .toCompletableFuture()
+                                    .join()
+                                    .topicId();
+                            ids.put(
+                                    topic,
+                                    Integer.toUnsignedString(id.toString().hashCode(), Character.MAX_RADIX));
+                        } catch (CompletionException e) {
+                            if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+                                throw e.getCause() instanceof KafkaException cause ? cause : e;
+                            }
+                        }
+                    });
+            return ids;
+        });
+    }
+
+    /** A list of topics leaves out those that an ACL hides. A question by name is refused, whether the topic exists or not. */
+    boolean hides(String topic) {
+        try {
+            idsOf(Set.of(topic));
+            return false;
+        } catch (TopicAuthorizationException e) {
+            return true;
+        }
+    }
+
+    private boolean isCompacted(String topic, Duration timeout) {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         try {
-            Map<ConfigResource, Config> configs = admin.describeConfigs(
+            Map<ConfigResource, Config> configs = admin().describeConfigs(
                             List.of(resource), new DescribeConfigsOptions().timeoutMs((int) timeout.toMillis()))
                     .all()
                     .toCompletionStage()

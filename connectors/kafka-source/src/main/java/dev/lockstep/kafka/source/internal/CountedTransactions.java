@@ -9,6 +9,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -26,9 +27,13 @@ import org.jspecify.annotations.Nullable;
  * up in whichever partition has it, and a second copy is never asked for. Among those the lowest total order goes first.
  * Events go to the engine as they are found, so a transaction may be larger than the buffer.
  *
- * <p>A TRUNCATE of MySQL's has no END. It goes before the first END with a higher number, or last if there is none.
+ * <p>A TRUNCATE of MySQL's has no END, nor has other DDL. It goes before the first transaction that lies later in the binlog,
+ * or last if there is none.
  */
 final class CountedTransactions implements Grouping {
+    private static final Comparator<Envelope> BINLOG_ORDER =
+            Comparator.comparingLong(Envelope::binlogPlace).thenComparingLong(Envelope::lsn);
+
     private final Lanes lanes;
     private final RecordSink sink;
 
@@ -38,20 +43,15 @@ final class CountedTransactions implements Grouping {
     private final Map<String, Long> taken = new HashMap<>();
     private final List<String> unfinishedTables = new ArrayList<>();
 
-    /** For each table, the last END of this run that counted it. Only an event up to there can be a second copy. */
-    private final Map<String, Long> lastCounted = new HashMap<>();
-
-    private final Map<String, Long> lastTruncated = new HashMap<>();
-    private final long firstCommit;
+    private final Map<String, Envelope> lastTruncated = new HashMap<>();
+    private final CommitHistory history;
     private @Nullable Envelope openEnd;
     private @Nullable Envelope lastEvent;
-    private long lastCommit;
 
-    CountedTransactions(Lanes lanes, RecordSink sink, long lastCommit) {
+    CountedTransactions(Lanes lanes, RecordSink sink, CommitHistory history) {
         this.lanes = lanes;
         this.sink = sink;
-        this.firstCommit = lastCommit;
-        this.lastCommit = lastCommit;
+        this.history = history;
     }
 
     @Override
@@ -62,7 +62,7 @@ final class CountedTransactions implements Grouping {
         }
         Envelope end = openEnd;
         if (end == null) {
-            return takeLoneTruncate();
+            return takeLone();
         }
         if (isOvertaken()) {
             return Optional.empty();
@@ -74,50 +74,76 @@ final class CountedTransactions implements Grouping {
         }
         requireNoneLeft(end);
         openEnd = null;
-        lastCommit = end.lsn();
-        taken.keySet().forEach(table -> lastCounted.put(table, end.lsn()));
+        history.commit(end, taken.keySet(), lastEvent == null ? 0 : lastEvent.binlogPlace());
         return Optional.of(new Commit(
                 end.transaction(), Objects.requireNonNullElse(lastEvent, end).time()));
     }
 
-    private Optional<Commit> takeLoneTruncate() {
-        Lane lane = earliestIfLone(Long.MAX_VALUE);
-        Fetched truncate = lane == null ? null : lane.head();
+    private Optional<Commit> takeLone() {
+        Lane lane = earliestIfLone();
+        Fetched lone = lane == null ? null : lane.head();
         Lane markers = lanes.ofTransactions();
         boolean isDue = (markers != null && markers.head() != null) || begun.isEmpty();
-        if (lane == null || truncate == null || !isDue || !lanes.showTheirHeads()) {
+        if (lane == null || lone == null || !isDue || !lanes.showTheirHeads()) {
             return Optional.empty();
         }
-        truncate.passTo(sink);
+        lone.passTo(sink);
         lane.dropHead();
-        Envelope event = truncate.envelope();
-        lastTruncated.put(event.table(), event.lsn() + 1);
-        lastCounted.put(event.table(), event.lsn() + 1);
+        Envelope event = lone.envelope();
+        history.take(event);
+        if (!event.isDdl()) {
+            lastTruncated.put(event.table(), event);
+        }
         return Optional.of(new Commit(event.transaction(), event.time()));
     }
 
-    /** The lane with the earliest event, if that is a TRUNCATE without an END from before a commit. */
-    private @Nullable Lane earliestIfLone(long commit) {
+    /** The lane with the earliest event, if that has no END. */
+    private @Nullable Lane earliestIfLone() {
         Lane earliest = null;
         Envelope first = null;
         for (Lane lane : lanes.ofTables()) {
             Fetched head = lane.head();
-            if (head != null && (first == null || head.envelope().lsn() < first.lsn())) {
+            if (head != null && (first == null || BINLOG_ORDER.compare(head.envelope(), first) < 0)) {
                 earliest = lane;
                 first = head.envelope();
             }
         }
-        return first != null && first.isLone() && first.isCommittedBy(commit) ? earliest : null;
+        return first != null && first.isLone() ? earliest : null;
+    }
+
+    /** Until one of a transaction's events shows its place, its number stands in for that. */
+    private boolean hasLoneBefore(Envelope end) {
+        Lane lane = end.isBinlog() ? earliestIfLone() : null;
+        if (lane == null) {
+            return false;
+        }
+        Envelope lone = Objects.requireNonNull(lane.head()).envelope();
+        Envelope event = anyEventOf(end);
+        return event == null ? lone.isCommittedBy(end.lsn()) : BINLOG_ORDER.compare(lone, event) < 0;
+    }
+
+    private @Nullable Envelope anyEventOf(Envelope end) {
+        if (openEnd != null && lastEvent != null) {
+            return lastEvent;
+        }
+        for (String table : end.tableCounts().keySet()) {
+            Fetched first = find(end, table, 1);
+            if (first != null) {
+                return first.envelope();
+            }
+        }
+        return null;
     }
 
     @Override
     public boolean isOvertaken() {
-        return openEnd != null && openEnd.isBinlog() && earliestIfLone(openEnd.lsn()) != null;
+        return openEnd != null && hasLoneBefore(openEnd);
     }
 
     /** Numbers of another series say nothing of what came before. */
     private void requireSameSeries(Fetched record) {
         Envelope envelope = record.envelope();
+        long lastCommit = history.lastCommit();
         if (envelope.isBinlog() && lastCommit != 0 && !BinlogCommits.areOfOneSeries(envelope.lsn(), lastCommit)) {
             throw record.blame(
                     ErrorCode.CONNECTOR_SETUP.error(
@@ -140,8 +166,8 @@ final class CountedTransactions implements Grouping {
             } else if (envelope.kind() == Kind.END) {
                 begun.remove(transaction);
                 requireSameSeries(marker);
-                if (envelope.lsn() > lastCommit) {
-                    if (envelope.isBinlog() && earliestIfLone(envelope.lsn()) != null) {
+                if (history.isNew(envelope)) {
+                    if (hasLoneBefore(envelope)) {
                         return;
                     }
                     open(marker);
@@ -156,12 +182,7 @@ final class CountedTransactions implements Grouping {
             throw end.blame(lacksEnd(begun.iterator().next()));
         }
         requireNoneBefore(end.envelope());
-        if (end.envelope().tableCounts().keySet().stream()
-                .anyMatch(table ->
-                        lastTruncated.getOrDefault(table, 0L) > end.envelope().lsn())) {
-            throw end.blame(StreamFaults.brokenTransaction(
-                    end.envelope().transaction(), "has reached Kafka after a later TRUNCATE; start over and rebuild"));
-        }
+
         openEnd = end.envelope();
         lastEvent = null;
         taken.clear();
@@ -169,10 +190,14 @@ final class CountedTransactions implements Grouping {
     }
 
     private void requireNoneBefore(Envelope end) {
+        boolean hasGtid = CommitHistory.hasGtid(end);
+        Envelope event = hasGtid ? anyEventOf(end) : null;
         for (Lane lane : lanes.ofTables()) {
             Fetched head = lane.head();
             if (head != null
-                    && head.envelope().isCommittedBy(end.lsn())
+                    && (hasGtid
+                            ? event != null && head.envelope().binlogPlace() < event.binlogPlace()
+                            : head.envelope().isCommittedBy(end.lsn()))
                     && !Objects.equals(head.envelope().transaction(), end.transaction())) {
                 throw head.blame(lacksEnd(head.envelope().transaction()));
             }
@@ -196,8 +221,16 @@ final class CountedTransactions implements Grouping {
             if (next == null) {
                 return false;
             }
-            next.passTo(sink);
             Envelope event = next.envelope();
+            Envelope truncation = lastTruncated.remove(event.table());
+            if (truncation != null
+                    && BINLOG_ORDER.compare(event, truncation) < 0
+                    && event.sourceMicros() <= truncation.sourceMicros()) {
+                throw next.blame(StreamFaults.brokenTransaction(
+                        end.transaction(), "has reached Kafka after a later TRUNCATE; start over and rebuild"));
+            }
+            next.passTo(sink);
+            history.take(event);
             lastEvent = event;
             taken.put(event.table(), event.tableOrder());
             if (event.tableOrder() >= end.tableCounts().getOrDefault(event.table(), 0L)) {
@@ -224,8 +257,12 @@ final class CountedTransactions implements Grouping {
     }
 
     private @Nullable Fetched nextOf(String table, Envelope end) {
+        return find(end, table, takenOf(table) + 1);
+    }
+
+    private @Nullable Fetched find(Envelope end, String table, long tableOrder) {
         for (Lane lane : lanes.ofTables()) {
-            Fetched event = lane.find(end.transaction(), table, takenOf(table) + 1);
+            Fetched event = lane.find(end.transaction(), table, tableOrder);
             if (event != null) {
                 return event;
             }
@@ -258,20 +295,29 @@ final class CountedTransactions implements Grouping {
                                     : "; to make each event a transaction of its own, end the URL with ?transactions=per-event"));
         }
         requireSameSeries(head);
-        if (event.isLone() && event.isCommittedBy(lastTruncated.getOrDefault(event.table(), 0L))) {
+        // A TRUNCATE can come both as an event and as a schema change.
+        Envelope truncation = event.isLone() && !event.isDdl() ? lastTruncated.get(event.table()) : null;
+        if (truncation != null && (event.lsn() == truncation.lsn() || BINLOG_ORDER.compare(event, truncation) < 0)) {
             return true;
         }
         if (openEnd != null && event.transaction().equals(openEnd.transaction())) {
             return event.tableOrder() <= takenOf(event.table());
         }
-        boolean isPassed = event.isCommittedBy(lastCommit);
-        if (isPassed && !event.isCommittedBy(lastCounted.getOrDefault(event.table(), firstCommit))) {
-            throw head.blame(
-                    StreamFaults.brokenTransaction(
-                            event.transaction(),
-                            "has no END that counts this event, and the views have gone on without it; start over and rebuild"));
+        if (!history.hasPassed(event)) {
+            return false;
         }
-        return isPassed;
+        if (history.wasTaken(event)) {
+            return true;
+        }
+        // Late DDL can still stop the views that it concerns.
+        if (event.isDdl()) {
+            return false;
+        }
+        throw head.blame(StreamFaults.brokenTransaction(
+                event.transaction(),
+                "has no END that counts this event, and the views have gone on without it"
+                        + (history.isLater(event) ? ", or the source's log has started anew" : "")
+                        + "; start over and rebuild"));
     }
 
     private void requireNoneLeft(Envelope end) {
@@ -316,8 +362,8 @@ final class CountedTransactions implements Grouping {
     }
 
     @Override
-    public long lastCommit() {
-        return lastCommit;
+    public CommitHistory history() {
+        return history;
     }
 
     @Override

@@ -49,6 +49,7 @@ public final class DebeziumTopics implements Source {
     /** @param relay stands between the ordered records and their decoder, and may have them decoded elsewhere */
     public void run(Ingest ingest, UnaryOperator<RecordSink> relay, boolean untilIdle) {
         cluster.waitOutOutages(!untilIdle);
+        cluster.reportTo(ingest.monitor());
         WholeTransactions.keepAfter(ingest, () -> {
             try {
                 new Follower(url, cluster, settings, ingest, relay, untilIdle, notices).run();
@@ -58,6 +59,8 @@ public final class DebeziumTopics implements Source {
                 throw named(Cluster.explain(e));
             } catch (LockstepException e) {
                 throw named(e);
+            } finally {
+                cluster.closeAdmin();
             }
         });
     }

@@ -66,10 +66,11 @@ final class Follower {
     }
 
     private boolean takeFirstSnapshot() {
+        settings.requireTruncates();
         TopicsPosition start = TopicsPosition.beginning(url.isPerEvent());
         RecordCapture capture = new RecordCapture(ingest, start.memo(), settings, notices);
         capture.beginSnapshot();
-        try (Lanes lanes = new Lanes(url, cluster, capture.tables(), start)) {
+        try (Lanes lanes = new Lanes(url, cluster, settings, capture.tables(), start)) {
             if (lanes.discover().isEmpty() && untilIdle) {
                 throw ErrorCode.CONNECTOR_SETUP.error("no topic matches the pattern");
             }
@@ -83,7 +84,9 @@ final class Follower {
             noteEmptyTables(lanes);
 
             capture.commitSnapshot(
-                    snapshot.time(), new TopicsPosition(url.isPerEvent(), 0, capture.memo(), lanes.cursors()).text());
+                    snapshot.time(),
+                    new TopicsPosition(url.isPerEvent(), 0, capture.memo(), lanes.cursors(), lanes.topicIds(), "")
+                            .text());
             return true;
         }
     }
@@ -116,8 +119,9 @@ final class Follower {
     /** Reads a table's topic from its start, beside the transaction topic, up to the store's last commit. */
     private void backfill(SourceTable table, TopicsPosition position) {
         TopicsPosition start = TopicsPosition.beginning(url.isPerEvent());
-        try (Lanes lanes = new Lanes(url, cluster, List.of(table), start)) {
+        try (Lanes lanes = new Lanes(url, cluster, settings, List.of(table), start)) {
             lanes.discover();
+            lanes.requireIds(position);
             noteEmptyTables(lanes);
             RecordBackfill sink = new RecordBackfill(ingest, table, position.memo(), settings);
             LeadingSnapshot snapshot = new LeadingSnapshot(cluster, lanes, sink);
@@ -128,8 +132,20 @@ final class Follower {
             // The transaction topic goes on from where the other tables have it.
             cursors.keySet()
                     .retainAll(lanes.ofTables().stream().map(Lane::partition).toList());
-            position.cursors().forEach(cursors::putIfAbsent);
-            String after = new TopicsPosition(url.isPerEvent(), position.commit(), sink.memo(), cursors).text();
+            // The schema change topic goes on from the earlier place, since a statement does no harm twice.
+            position.cursors()
+                    .forEach((partition, cursor) -> cursors.merge(
+                            partition,
+                            cursor,
+                            (own, others) ->
+                                    lanes.holdsStatements(partition) && others.offset() < own.offset() ? others : own));
+            Map<String, String> ids = new HashMap<>(position.topicIds());
+            ids.putAll(lanes.topicIds());
+            CommitHistory history = position.commitHistory();
+            history.addAll(grouping.history());
+            String after = new TopicsPosition(
+                            url.isPerEvent(), position.commit(), sink.memo(), cursors, ids, history.text())
+                    .text();
             sink.commitSnapshot(time, after);
         }
     }
@@ -139,7 +155,9 @@ final class Follower {
         Goal goal = lanes.ends();
         Stall stall = new Stall();
         Optional<Instant> time = Optional.empty();
-        while (url.isPerEvent() ? !grouping.hasReached(goal) : grouping.lastCommit() < lastCommit) {
+        while (url.isPerEvent()
+                ? !grouping.hasReached(goal)
+                : grouping.history().lastCommit() != lastCommit) {
             Optional<Commit> commit = grouping.advance();
             if (commit.isPresent()) {
                 time = commit.map(Commit::time);
@@ -151,7 +169,7 @@ final class Follower {
                 stall.overdue(grouping).ifPresent(Follower::raise);
             }
         }
-        if (grouping.lastCommit() != lastCommit) {
+        if (grouping.history().lastCommit() != lastCommit) {
             throw ErrorCode.OFFSET_LOST.error("the transaction topic no longer holds the store's last transaction");
         }
         return time;
@@ -162,7 +180,7 @@ final class Follower {
         TopicsPosition start = position();
         RecordCapture capture = new RecordCapture(ingest, start.memo(), settings, notices);
         List<SourceTable> tables = capture.tables();
-        try (Lanes lanes = new Lanes(url, cluster, tables, start)) {
+        try (Lanes lanes = new Lanes(url, cluster, settings, tables, start)) {
             lanes.discover();
             lanes.requireThoseOfPosition();
             Grouping grouping = grouping(lanes, relay.apply(capture), start);
@@ -173,7 +191,7 @@ final class Follower {
                     ingest.flush();
                     lanes.fetch(Stall.POLL);
                 }
-                commitWholeTransactions(grouping, capture);
+                commitWholeTransactions(lanes, grouping, capture);
                 if (grouping.isOvertaken()) {
                     return true;
                 }
@@ -190,22 +208,30 @@ final class Follower {
         }
     }
 
-    private void commitWholeTransactions(Grouping grouping, RecordSink capture) {
+    private void commitWholeTransactions(Lanes lanes, Grouping grouping, RecordSink capture) {
         for (Optional<Commit> next = grouping.advance(); next.isPresent(); next = grouping.advance()) {
-            ingest.commit(next.get().transaction(), next.get().time(), positionOf(grouping, capture));
+            ingest.commit(next.get().transaction(), next.get().time(), positionOf(lanes, grouping, capture));
             cluster.requireRunning();
         }
         // Retention would take a position that stays before a tombstone or a repeated event for a loss.
         if (grouping.isBetweenTransactions()) {
-            String position = positionOf(grouping, capture);
+            String position = positionOf(lanes, grouping, capture);
             if (!ingest.position().equals(Optional.of(position))) {
                 ingest.commit(null, null, position);
             }
         }
     }
 
-    private String positionOf(Grouping grouping, RecordSink sink) {
-        return new TopicsPosition(url.isPerEvent(), grouping.lastCommit(), sink.memo(), grouping.cursors()).text();
+    private String positionOf(Lanes lanes, Grouping grouping, RecordSink sink) {
+        CommitHistory history = grouping.history();
+        return new TopicsPosition(
+                        url.isPerEvent(),
+                        history.lastCommit(),
+                        sink.memo(),
+                        grouping.cursors(),
+                        lanes.topicIds(),
+                        history.text())
+                .text();
     }
 
     private TopicsPosition position() {
@@ -220,7 +246,7 @@ final class Follower {
     private Grouping grouping(Lanes lanes, RecordSink sink, TopicsPosition start) {
         return url.isPerEvent()
                 ? new SingleEvents(lanes, sink, start)
-                : new CountedTransactions(lanes, sink, start.commit());
+                : new CountedTransactions(lanes, sink, start.commitHistory());
     }
 
     private void explainWait(LockstepException lack) {

@@ -26,8 +26,8 @@ sealed interface Grouping permits CountedTransactions, SingleEvents {
     /** Whether all that was whole in the topics at the goal has been passed on. */
     boolean hasReached(Goal goal);
 
-    /** The LSN of the last END, or 0. */
-    long lastCommit();
+    /** As it is now. Its last commit is the LSN of the last END, or 0. */
+    CommitHistory history();
 
     Map<TopicPartition, Cursor> cursors();
 }

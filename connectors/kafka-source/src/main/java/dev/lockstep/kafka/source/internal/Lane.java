@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +24,15 @@ final class Lane {
     private final TopicPartition partition;
     private final Deque<Fetched> records = new ArrayDeque<>();
     private final Map<Key, Fetched> events = new HashMap<>();
+    private final Predicate<Envelope> keeps;
     private long bytes;
+    private boolean isOfBinlog;
     private long nextOffset;
     private @Nullable LockstepException fault;
 
-    Lane(TopicPartition partition, long offset) {
+    /** @param keeps tells the records that matter from those to pass over */
+    Lane(TopicPartition partition, long offset, Predicate<Envelope> keeps) {
+        this.keeps = keeps;
         this.partition = partition;
         this.nextOffset = offset;
     }
@@ -52,7 +57,8 @@ final class Lane {
 
     private void add(long offset, byte[] value) {
         Envelope envelope = Envelope.of(value);
-        if (envelope.kind() == Kind.NONE || envelope.kind() == Kind.MESSAGE) {
+        isOfBinlog |= envelope.isBinlog();
+        if (envelope.kind() == Kind.NONE || envelope.kind() == Kind.MESSAGE || !keeps.test(envelope)) {
             return;
         }
         Fetched fetched = new Fetched(partition, offset, value, envelope);
@@ -89,6 +95,11 @@ final class Lane {
     /** Whether the lane's next record is known, be it sound or not. */
     boolean isOccupied() {
         return !records.isEmpty() || fault != null;
+    }
+
+    /** Whether a record has shown the source to be MySQL or MariaDB. */
+    boolean isOfBinlog() {
+        return isOfBinlog;
     }
 
     boolean takesMore(long limitBytes) {

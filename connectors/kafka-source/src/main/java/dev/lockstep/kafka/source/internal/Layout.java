@@ -3,24 +3,35 @@ package dev.lockstep.kafka.source.internal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.RelationName;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The topics that exist now, sorted by Debezium's names: {@code prefix.schema.table} and {@code prefix.transaction}.
+ * The topics that exist now, sorted by Debezium's names: {@code prefix.schema.table}, {@code prefix.transaction},
+ * and {@code prefix} for the schema changes of MySQL.
  *
  * @param ofTables the partitions that hold the events of the tables in question
  * @param others those of the other topics that match the pattern
+ * @param prefix the connector's, once a topic shows it
  */
-record Layout(Set<TopicPartition> ofTables, @Nullable TopicPartition ofTransactions, Set<TopicPartition> others) {
+record Layout(
+        Set<TopicPartition> ofTables,
+        @Nullable TopicPartition ofTransactions,
+        Set<TopicPartition> ofStatements,
+        Set<TopicPartition> others,
+        Optional<String> prefix) {
     private static final String TRANSACTIONS = ".transaction";
 
     static Layout of(Map<String, List<PartitionInfo>> topics, TopicsUrl url, List<RelationName> tables) {
@@ -47,7 +58,52 @@ record Layout(Set<TopicPartition> ofTables, @Nullable TopicPartition ofTransacti
                 .filter(topic -> !url.isPerEvent() && topics.containsKey(topic))
                 .map(topic -> solePartition(topic, topics))
                 .orElse(null);
-        return new Layout(ofTables, ofTransactions, others);
+        Optional<String> prefix = transactions
+                .map(topic -> topic.substring(0, topic.length() - TRANSACTIONS.length()))
+                .or(() -> matching.stream()
+                        .filter(topic -> topic.matches(".+\\.[^.]+\\.[^.]+"))
+                        .map(topic -> parentOf(parentOf(topic)))
+                        .min(Comparator.naturalOrder()));
+        Set<TopicPartition> ofStatements = prefix.filter(unused -> !url.isPerEvent())
+                .map(topic -> Set.copyOf(partitions(topic, topics)))
+                .orElse(Set.of());
+        return new Layout(ofTables, ofTransactions, ofStatements, others, prefix);
+    }
+
+    private static String parentOf(String name) {
+        return name.substring(0, name.lastIndexOf('.'));
+    }
+
+    /** For each topic that is needed and not listed, the names that it may have. */
+    List<Set<String>> absent(List<RelationName> tables, boolean withTransactions, boolean withStatements) {
+        if (prefix.isEmpty()) {
+            return List.of();
+        }
+        String start = prefix.get();
+        Set<String> schemas = Stream.concat(ofTables.stream(), others.stream())
+                .map(TopicPartition::topic)
+                .filter(topic -> topic.startsWith(start + '.') && topic.lastIndexOf('.') > start.length())
+                .map(Layout::parentOf)
+                .collect(Collectors.toCollection(TreeSet::new));
+        List<Set<String>> absent = new ArrayList<>();
+        for (RelationName table : tables) {
+            if (ofTables.stream()
+                    .allMatch(each -> prefixOf(each.topic(), List.of(table)).isEmpty())) {
+                Set<String> places = table.schema() == null && !schemas.isEmpty()
+                        ? schemas
+                        : Set.of(start + '.' + inTopic(Objects.requireNonNullElse(table.schema(), "public")));
+                absent.add(places.stream()
+                        .map(place -> place + '.' + inTopic(table.name()))
+                        .collect(Collectors.toSet()));
+            }
+        }
+        if (withTransactions && ofTransactions == null) {
+            absent.add(Set.of(start + TRANSACTIONS));
+        }
+        if (withStatements && ofStatements.isEmpty()) {
+            absent.add(Set.of(start));
+        }
+        return absent;
     }
 
     static boolean holdsTransactions(String topic) {

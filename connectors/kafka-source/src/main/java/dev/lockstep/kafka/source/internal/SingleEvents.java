@@ -107,8 +107,8 @@ final class SingleEvents implements Grouping {
     }
 
     @Override
-    public long lastCommit() {
-        return 0;
+    public CommitHistory history() {
+        return new CommitHistory(0, "");
     }
 
     @Override

@@ -14,22 +14,30 @@ import org.apache.kafka.common.TopicPartition;
 /**
  * All that a later run needs to go on as this one would have. Stores keep its text with every version, and for good:
  *
- * <pre>kafka1:t:31506712:t:orders=public:0~shop.public.orders=17,0,4;5~transaction=12</pre>
+ * <pre>kafka2:t:31506712:t:orders=public:0~shop.public.orders#1x4f2k=17,0,4;5~transaction#9bq0z1=12:0/0/hpg3k2ju8w//public.orders=0/</pre>
  *
- * A topic's name starts with the count of characters that it shares with the one before, and has a cursor for each
- * partition.
+ * A topic's name starts with the count of characters that it shares with the one before. A hash of its id follows, and a
+ * cursor for each partition. Earlier releases wrote {@code kafka1}, with no ids and no history.
  *
  * @param isPerEvent written as {@code e}, and otherwise {@code t}
  * @param commit the LSN of the last END, or 0
  * @param memo as {@link RecordSink#memo}
+ * @param history as {@link CommitHistory#text}, or empty
  */
-record TopicsPosition(boolean isPerEvent, long commit, String memo, Map<TopicPartition, Cursor> cursors) {
-    private static final String PREFIX = "kafka1:";
-    private static final Pattern FORM = Pattern.compile(PREFIX + "([te]):([1-8]?\\d{1,18}):([a-z]*:[^:]*):(.*)");
-    private static final Pattern TOPIC = Pattern.compile("(\\d+)~([^=]*)=([^;]*)");
+record TopicsPosition(
+        boolean isPerEvent,
+        long commit,
+        String memo,
+        Map<TopicPartition, Cursor> cursors,
+        Map<String, String> topicIds,
+        String history) {
+    private static final String PREFIX = "kafka2:";
+    private static final Pattern FORM =
+            Pattern.compile("kafka[12]:([te]):([1-8]?\\d{1,18}):([a-z]*:[^:]*):([^:]*):?(.*)");
+    private static final Pattern TOPIC = Pattern.compile("(\\d+)~([^=#]*)(?:#(\\w+))?=([^;]*)");
 
     static TopicsPosition beginning(boolean isPerEvent) {
-        return new TopicsPosition(isPerEvent, 0, RecordCapture.NO_MEMO, Map.of());
+        return new TopicsPosition(isPerEvent, 0, RecordCapture.NO_MEMO, Map.of(), Map.of(), "");
     }
 
     static TopicsPosition parse(String text) {
@@ -38,15 +46,25 @@ record TopicsPosition(boolean isPerEvent, long commit, String memo, Map<TopicPar
             throw ErrorCode.SOURCE_MISMATCH.error("this store has followed another kind of source, not Kafka topics");
         }
         Map<TopicPartition, Cursor> cursors = new HashMap<>();
+        Map<String, String> ids = new HashMap<>();
         String topic = "";
         for (Matcher entry = TOPIC.matcher(parts.group(4)); entry.find(); ) {
             topic = topic.substring(0, Integer.parseInt(entry.group(1))) + entry.group(2);
-            String[] partitions = entry.group(3).split(",", -1);
+            if (entry.group(3) != null) {
+                ids.put(topic, entry.group(3));
+            }
+            String[] partitions = entry.group(4).split(",", -1);
             for (int partition = 0; partition < partitions.length; partition++) {
                 cursors.put(new TopicPartition(topic, partition), Cursor.parse(partitions[partition]));
             }
         }
-        return new TopicsPosition(parts.group(1).equals("e"), Long.parseLong(parts.group(2)), parts.group(3), cursors);
+        return new TopicsPosition(
+                parts.group(1).equals("e"),
+                Long.parseLong(parts.group(2)),
+                parts.group(3),
+                cursors,
+                ids,
+                parts.group(5));
     }
 
     String text() {
@@ -57,14 +75,20 @@ record TopicsPosition(boolean isPerEvent, long commit, String memo, Map<TopicPar
         for (Map.Entry<String, Integer> entry : partitionCounts.entrySet()) {
             String topic = entry.getKey();
             int shared = Arrays.mismatch(previous.toCharArray(), topic.toCharArray());
-            StringJoiner partitions = new StringJoiner(",", shared + "~" + topic.substring(shared) + '=', "");
+            String id = topicIds.get(topic);
+            StringJoiner partitions = new StringJoiner(
+                    ",", shared + "~" + topic.substring(shared) + (id == null ? "=" : '#' + id + '='), "");
             for (int partition = 0; partition < entry.getValue(); partition++) {
                 partitions.add(cursor(new TopicPartition(topic, partition)).text());
             }
             topics.add(partitions.toString());
             previous = topic;
         }
-        return PREFIX + (isPerEvent ? "e:" : "t:") + commit + ':' + memo + ':' + topics;
+        return PREFIX + (isPerEvent ? "e:" : "t:") + commit + ':' + memo + ':' + topics + ':' + history;
+    }
+
+    CommitHistory commitHistory() {
+        return new CommitHistory(commit, history);
     }
 
     boolean isPastSnapshot() {

@@ -1,0 +1,97 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.row.RowKeys;
+import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.format.internal.type.Type;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Knows a nullable column's default in an event. Unless it is told not to, Kafka's converter sends that in place of null. */
+final class ColumnDefaults {
+    private static final Span ZERO_UUID = Span.of("\"00000000-0000-0000-0000-000000000000\"");
+
+    private final Map<String, String> declared = new HashMap<>();
+    private final Clues clues;
+
+    ColumnDefaults(List<Caveat> caveats, Clues clues) {
+        this.clues = clues;
+        for (Caveat caveat : caveats) {
+            if (caveat.hazard() == Caveat.Hazard.DEFAULT) {
+                caveat.columns().forEach(column -> declared.put(column, caveat.cause()));
+            }
+        }
+    }
+
+    /** By the default of an embedded schema, which is the very one that the converter takes. */
+    @Nullable
+    Predicate<JsonValue> embedded(Column column, @Nullable String json) {
+        if (json == null || !isInDoubt(column)) {
+            return null;
+        }
+        Span text = Span.of(json);
+        String dense = withoutSpace(json);
+        return value -> value.token().isScalarValue()
+                ? value.raw().holdsSameAs(text)
+                : withoutSpace(value.raw().toString()).equals(dense);
+    }
+
+    private static String withoutSpace(String json) {
+        return json.replaceAll("\\s", "");
+    }
+
+    /** By the flow's DEFAULT. Debezium knows none of an array. */
+    @Nullable
+    Predicate<JsonValue> declared(Column column) {
+        String literal = declared.get(column.name());
+        Type type = column.type();
+        if (literal == null || !isInDoubt(column) || type.kind() == Kind.ARRAY || type.kind() == Kind.OTHER) {
+            return null;
+        }
+        try {
+            return literal.isEmpty()
+                    ? ColumnDefaults::isZero
+                    : isEqualTo(column, type.assign(TextForm.parse(type.plain(), literal)));
+        } catch (LockstepException isComputed) {
+            return ColumnDefaults::isZero;
+        }
+    }
+
+    private boolean isInDoubt(Column column) {
+        return column.nullable() && !clues.settings().keepsNulls();
+    }
+
+    /** Debezium takes the zero of the type for a default that is computed. */
+    private static boolean isZero(JsonValue value) {
+        return value.isBlank() || value.raw().holdsSameAs(ZERO_UUID);
+    }
+
+    private Predicate<JsonValue> isEqualTo(Column column, Object literal) {
+        // Equal values can differ in their bytes, as 2.5 and 2.50 do.
+        UnaryOperator<byte[]> canonical = column.type().isOrdered()
+                ? new RowKeys(new Schema(List.of(column), Optional.of(List.of(0))))::of
+                : UnaryOperator.identity();
+        byte[] expected = canonical.apply(RowWriter.rowOf(List.of(literal)));
+        RowWriter cell = new RowWriter();
+        CellDecoder decoder = new CellDecoder(cell, clues);
+        return value -> {
+            try {
+                decoder.decodeOrRefuse(value, column.type(), Encoding.UNSTATED);
+                return Arrays.equals(canonical.apply(cell.finish()), expected);
+            } catch (LockstepException isNoValue) {
+                return false;
+            }
+        };
+    }
+}

@@ -1,0 +1,159 @@
+package dev.lockstep.kafka.source.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.debezium.json.internal.BinlogCommits;
+import dev.lockstep.debezium.json.internal.Envelope;
+import dev.lockstep.debezium.json.internal.GtidSet;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What has been taken from the topics, closely enough to tell a second copy of an event from one that was never taken.
+ * Positions keep it as {@code base/place/micros/gtids/table=commit,.../table=statement,...}, with the numbers in base 36,
+ * and those of tables as their distances from the last commit.
+ */
+final class CommitHistory {
+    private static final int RADIX = Character.MAX_RADIX;
+
+    /** For each table, the last END that counted it. Only an event up to there can be a second copy. */
+    private final Map<String, Long> lastCounted = new TreeMap<>();
+
+    /**
+     * The table and the number of each statement since the last END. They count as taken only with the next, because a table
+     * that is read again up to that END needs them once more. Taking one twice changes nothing.
+     */
+    private final Set<Map.Entry<String, Long>> statements = new LinkedHashSet<>();
+
+    private GtidSet gtids = new GtidSet();
+    private long lastCommit;
+
+    /** The last commit of a release that kept no history, up to which all counts as taken. */
+    private long base;
+
+    private long lastPlace;
+    private long latestMicros;
+
+    /** Empty text stands for no history, as in a new store and in one of an earlier release. */
+    CommitHistory(long lastCommit, String text) {
+        this.lastCommit = lastCommit;
+        if (text.isEmpty()) {
+            base = lastCommit;
+            latestMicros = lastCommit == 0 ? 0 : System.currentTimeMillis() * 1000;
+            return;
+        }
+        String[] parts = text.split("/", -1);
+        base = Long.parseLong(parts[0], RADIX);
+        lastPlace = Long.parseLong(parts[1], RADIX);
+        latestMicros = Long.parseLong(parts[2], RADIX);
+        gtids = GtidSet.parse(parts[3]);
+        pairsIn(parts[4]).forEach(pair -> lastCounted.put(pair.getKey(), pair.getValue()));
+        statements.addAll(pairsIn(parts[5]));
+    }
+
+    private List<Map.Entry<String, Long>> pairsIn(String text) {
+        return Stream.of(text.split(",", -1))
+                .filter(pair -> !pair.isEmpty())
+                .map(pair -> pair.split("=", -1))
+                .map(pair -> Map.entry(URLDecoder.decode(pair[0], UTF_8), lastCommit - Long.parseLong(pair[1], RADIX)))
+                .toList();
+    }
+
+    String text() {
+        return String.join(
+                "/",
+                Long.toString(base, RADIX),
+                Long.toString(lastPlace, RADIX),
+                Long.toString(latestMicros, RADIX),
+                gtids.text(),
+                textOf(lastCounted.entrySet()),
+                textOf(statements));
+    }
+
+    private String textOf(Set<Map.Entry<String, Long>> pairs) {
+        StringJoiner text = new StringJoiner(",");
+        pairs.forEach(pair -> text.add(
+                URLEncoder.encode(pair.getKey(), UTF_8) + '=' + Long.toString(lastCommit - pair.getValue(), RADIX)));
+        return text.toString();
+    }
+
+    long lastCommit() {
+        return lastCommit;
+    }
+
+    /** Whether the record's transaction has a GTID, which says nothing of its place among the others. */
+    static boolean hasGtid(Envelope record) {
+        return record.isBinlog() && BinlogCommits.isGtid(record.lsn());
+    }
+
+    private boolean hasTaken(long gtid) {
+        return gtid <= base || gtids.contains(gtid);
+    }
+
+    boolean isNew(Envelope end) {
+        return hasGtid(end) ? !hasTaken(end.lsn()) : end.lsn() > lastCommit;
+    }
+
+    /** Whether the event's turn is over. */
+    boolean hasPassed(Envelope event) {
+        if (!hasGtid(event)) {
+            return event.isCommittedBy(lastCommit);
+        }
+        // A place with a later time is in the binlog of another member of the group.
+        return hasTaken(event.lsn() + 1)
+                || (event.binlogPlace() != 0 && event.binlogPlace() < lastPlace && !isLater(event));
+    }
+
+    /** Whether an event whose turn is over was taken then. */
+    boolean wasTaken(Envelope event) {
+        return !isLater(event)
+                && (hasGtid(event)
+                        ? hasTaken(event.lsn() + 1)
+                        : event.isCommittedBy(lastCounted.getOrDefault(event.table(), base)));
+    }
+
+    /** Whether the source made the change after all that were taken. */
+    boolean isLater(Envelope event) {
+        return event.sourceMicros() > latestMicros;
+    }
+
+    void take(Envelope event) {
+        latestMicros = Math.max(latestMicros, event.sourceMicros());
+        if (event.isLone()) {
+            statements.add(Map.entry(event.table(), event.lsn() + 1));
+        }
+    }
+
+    /** @param place where in the binlog its events lay, or 0 */
+    void commit(Envelope end, Set<String> tables, long place) {
+        boolean hasGtid = hasGtid(end);
+        statements.forEach(statement -> count(statement.getValue(), Set.of(statement.getKey()), hasGtid));
+        statements.clear();
+        count(end.lsn(), tables, hasGtid);
+        lastCommit = end.lsn();
+        lastPlace = hasGtid && place != 0 ? place : lastPlace;
+    }
+
+    private void count(long commit, Set<String> tables, boolean isGtid) {
+        if (isGtid) {
+            gtids.add(commit);
+        } else {
+            tables.forEach(table -> lastCounted.merge(table, commit, Math::max));
+        }
+    }
+
+    /** Adds what a reading of other tables up to the same commit has taken. */
+    void addAll(CommitHistory other) {
+        other.lastCounted.forEach((table, commit) -> lastCounted.merge(table, commit, Math::max));
+        gtids.addAll(other.gtids);
+        lastPlace = Math.max(lastPlace, other.lastPlace);
+        latestMicros = Math.max(latestMicros, other.latestMicros);
+    }
+}
