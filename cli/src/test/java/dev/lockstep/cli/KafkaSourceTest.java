@@ -179,6 +179,30 @@ class KafkaSourceTest {
                 .contains("transaction 776 has no END");
     }
 
+    /** Transactions 775 and 776 both change customers. */
+    @ParameterizedTest
+    @CsvSource({"9, 10", "10, 11", "8, 11"})
+    void aLostTransactionIsNoCopyThoughALaterOneHasChangedItsTable(int from, int to) {
+        shop.send(0, SNAPSHOT_ROWS);
+        shop.send(11, 19);
+        cli.catchUp(shop.url(), TOLD);
+        shop.send(from, to);
+
+        assertThat(run(shop.url()).failedWith(ErrorCode.EVENT_OUT_OF_ORDER).err())
+                .contains("transaction 775 has");
+    }
+
+    @Test
+    void aCopyIsDroppedThoughRetentionHasRemovedItsFirstEnd() throws Exception {
+        shop.send(0, 19);
+        cli.catchUp(shop.url(), TOLD);
+        forget("transaction", 4);
+        shop.send(SNAPSHOT_ROWS, ALL);
+
+        cli.catchUp(shop.url());
+        assertAsFromFile(FLOW, RECORDS, VIEWS);
+    }
+
     @Test
     void onlyANewStoreMustBeToldOfTruncates() throws IOException {
         shop.send(0, 14);

@@ -9,8 +9,8 @@ import java.util.Set;
 record ViewFailures(StagedFlow flow, Exchange exchange) {
     /** @param columns those of the table that are concerned, or none for all its rows */
     void failReaders(int table, Set<String> columns, LockstepException cause, long version) {
-        // Of several errors in one version the publisher takes the lowest identity, whichever subtask has sent it.
-        byte[] fault = ErrorCodec.write(cause, new ByteSink().putString(cause.report()))
+        // Of several errors in one version the publisher takes the lowest identity, and this one explains the others.
+        byte[] fault = ErrorCodec.write(cause, new ByteSink().putBytes(ShardedMap.NO_KEY))
                 .take();
         flow.readersOf(table, columns).forEach(view -> exchange.toPublisher(view.faultPort(), fault, version, 1));
     }

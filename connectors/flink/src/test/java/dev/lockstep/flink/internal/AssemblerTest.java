@@ -21,6 +21,8 @@ import org.junit.jupiter.api.Test;
 
 /** A snapshot and a transaction that each take several runs, read again from every bookmark that a checkpoint could hold. */
 class AssemblerTest {
+    private static final StagedFlow FLOW =
+            StagedFlow.of("CREATE TABLE t (id int); CREATE MATERIALIZED VIEW v AS SELECT id FROM t;", "flow.sql");
     private static final int RECORDS = 7;
     private static final byte[] VALUE = new byte[400_000];
 
@@ -57,8 +59,7 @@ class AssemblerTest {
     @Test
     void noRunEndsBetweenADeleteAndTheInsertAfterIt() {
         List<Assembler.Step> steps = new ArrayList<>();
-        Assembler assembler =
-                new Assembler(StagedFlow.of("", "flow.sql"), whole.get(4).after(), steps::add);
+        Assembler assembler = new Assembler(FLOW, whole.get(4).after(), steps::add);
         RecordSink records = assembler.relay(new OneTable(assembler));
         for (int offset = 0; offset < 8; offset++) {
             records.announce(envelope("8", offset % 2 == 0), "t", 0, offset);
@@ -73,7 +74,7 @@ class AssemblerTest {
     /** The snapshot lies in two partitions, which come in either order. */
     private static List<Assembler.Step> follow(Bookmark start, String transaction, boolean oddFirst) {
         List<Assembler.Step> steps = new ArrayList<>();
-        Assembler assembler = new Assembler(StagedFlow.of("", "flow.sql"), start, steps::add);
+        Assembler assembler = new Assembler(FLOW, start, steps::add);
         RecordSink records = assembler.relay(new OneTable(assembler));
         if (assembler.position().isEmpty()) {
             IntStream.range(0, RECORDS)

@@ -74,5 +74,8 @@ final class Collected implements Sink, SinkFactory {
     public void commit() {}
 
     @Override
+    public void ping() {}
+
+    @Override
     public void close() {}
 }

@@ -11,7 +11,7 @@ public final class WholeTransactions {
         try {
             reading.run();
         } catch (RuntimeException fault) {
-            ingest.monitor().down(String.valueOf(fault.getMessage()));
+            ingest.monitor().down("the reading has stopped at an error");
             try {
                 keep(ingest);
             } catch (RuntimeException another) {

@@ -17,14 +17,14 @@ import java.util.stream.Stream;
 
 /**
  * What has been taken from the topics, closely enough to tell a second copy of an event from one that was never taken.
- * Positions keep it as {@code base/place/micros/gtids/table=commit,.../table=statement,...}, with the numbers in base 36,
+ * Positions keep it as {@code base/place/micros/gtids/table=statement,.../table=statement,...}, with the numbers in base 36,
  * and those of tables as their distances from the last commit.
  */
 final class CommitHistory {
     private static final int RADIX = Character.MAX_RADIX;
 
-    /** For each table, the last END that counted it. Only an event up to there can be a second copy. */
-    private final Map<String, Long> lastCounted = new TreeMap<>();
+    /** For each table, the last statement without a GTID that touched it. Only one up to there can be a second copy. */
+    private final Map<String, Long> lastStatements = new TreeMap<>();
 
     /**
      * The table and the number of each statement since the last END. They count as taken only with the next, because a table
@@ -54,7 +54,7 @@ final class CommitHistory {
         lastPlace = Long.parseLong(parts[1], RADIX);
         latestMicros = Long.parseLong(parts[2], RADIX);
         gtids = GtidSet.parse(parts[3]);
-        pairsIn(parts[4]).forEach(pair -> lastCounted.put(pair.getKey(), pair.getValue()));
+        pairsIn(parts[4]).forEach(pair -> lastStatements.put(pair.getKey(), pair.getValue()));
         statements.addAll(pairsIn(parts[5]));
     }
 
@@ -73,7 +73,7 @@ final class CommitHistory {
                 Long.toString(lastPlace, RADIX),
                 Long.toString(latestMicros, RADIX),
                 gtids.text(),
-                textOf(lastCounted.entrySet()),
+                textOf(lastStatements.entrySet()),
                 textOf(statements));
     }
 
@@ -111,12 +111,12 @@ final class CommitHistory {
                 || (event.binlogPlace() != 0 && event.binlogPlace() < lastPlace && !isLater(event));
     }
 
-    /** Whether an event whose turn is over was taken then. */
-    boolean wasTaken(Envelope event) {
-        return !isLater(event)
-                && (hasGtid(event)
-                        ? hasTaken(event.lsn() + 1)
-                        : event.isCommittedBy(lastCounted.getOrDefault(event.table(), base)));
+    /** False if an event whose turn is over was not taken then. */
+    boolean mayBeTaken(Envelope event) {
+        boolean isKnown = hasGtid(event)
+                ? hasTaken(event.lsn() + 1)
+                : !event.isLone() || event.isCommittedBy(lastStatements.getOrDefault(event.table(), base));
+        return isKnown && !isLater(event);
     }
 
     /** Whether the source made the change after all that were taken. */
@@ -132,26 +132,21 @@ final class CommitHistory {
     }
 
     /** @param place where in the binlog its events lay, or 0 */
-    void commit(Envelope end, Set<String> tables, long place) {
-        boolean hasGtid = hasGtid(end);
-        statements.forEach(statement -> count(statement.getValue(), Set.of(statement.getKey()), hasGtid));
-        statements.clear();
-        count(end.lsn(), tables, hasGtid);
-        lastCommit = end.lsn();
-        lastPlace = hasGtid && place != 0 ? place : lastPlace;
-    }
-
-    private void count(long commit, Set<String> tables, boolean isGtid) {
-        if (isGtid) {
-            gtids.add(commit);
+    void commit(Envelope end, long place) {
+        if (hasGtid(end)) {
+            statements.forEach(statement -> gtids.add(statement.getValue()));
+            gtids.add(end.lsn());
+            lastPlace = place == 0 ? lastPlace : place;
         } else {
-            tables.forEach(table -> lastCounted.merge(table, commit, Math::max));
+            statements.forEach(statement -> lastStatements.merge(statement.getKey(), statement.getValue(), Math::max));
         }
+        statements.clear();
+        lastCommit = end.lsn();
     }
 
     /** Adds what a reading of other tables up to the same commit has taken. */
     void addAll(CommitHistory other) {
-        other.lastCounted.forEach((table, commit) -> lastCounted.merge(table, commit, Math::max));
+        other.lastStatements.forEach((table, commit) -> lastStatements.merge(table, commit, Math::max));
         gtids.addAll(other.gtids);
         lastPlace = Math.max(lastPlace, other.lastPlace);
         latestMicros = Math.max(latestMicros, other.latestMicros);

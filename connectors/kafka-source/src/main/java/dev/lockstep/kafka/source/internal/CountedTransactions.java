@@ -45,11 +45,13 @@ final class CountedTransactions implements Grouping {
 
     private final Map<String, Envelope> lastTruncated = new HashMap<>();
     private final CommitHistory history;
+    private final EarlierEnds earlierEnds;
     private @Nullable Envelope openEnd;
     private @Nullable Envelope lastEvent;
 
-    CountedTransactions(Lanes lanes, RecordSink sink, CommitHistory history) {
+    CountedTransactions(Lanes lanes, RecordSink sink, CommitHistory history, EarlierEnds earlierEnds) {
         this.lanes = lanes;
+        this.earlierEnds = earlierEnds;
         this.sink = sink;
         this.history = history;
     }
@@ -74,7 +76,8 @@ final class CountedTransactions implements Grouping {
         }
         requireNoneLeft(end);
         openEnd = null;
-        history.commit(end, taken.keySet(), lastEvent == null ? 0 : lastEvent.binlogPlace());
+        earlierEnds.forget();
+        history.commit(end, lastEvent == null ? 0 : lastEvent.binlogPlace());
         return Optional.of(new Commit(
                 end.transaction(), Objects.requireNonNullElse(lastEvent, end).time()));
     }
@@ -171,6 +174,12 @@ final class CountedTransactions implements Grouping {
                         return;
                     }
                     open(marker);
+                } else if (envelope.tableCounts().keySet().stream().anyMatch(this::isRead)
+                        && lacksEarlierEnd(envelope)) {
+                    throw marker.blame(
+                            StreamFaults.brokenTransaction(
+                                    transaction,
+                                    "has reached Kafka after a later one, or the source's log has started anew; start over and rebuild"));
                 }
             }
             markers.dropHead();
@@ -306,7 +315,7 @@ final class CountedTransactions implements Grouping {
         if (!history.hasPassed(event)) {
             return false;
         }
-        if (history.wasTaken(event)) {
+        if (history.mayBeTaken(event) && !lacksEarlierEnd(event)) {
             return true;
         }
         // Late DDL can still stop the views that it concerns.
@@ -318,6 +327,14 @@ final class CountedTransactions implements Grouping {
                 "has no END that counts this event, and the views have gone on without it"
                         + (history.isLater(event) ? ", or the source's log has started anew" : "")
                         + "; start over and rebuild"));
+    }
+
+    /** The history knows GTIDs and statements exactly. */
+    private boolean lacksEarlierEnd(Envelope record) {
+        Lane markers = lanes.ofTransactions();
+        return !CommitHistory.hasGtid(record)
+                && !record.isLone()
+                && (markers == null || earlierEnds.lack(record, markers));
     }
 
     private void requireNoneLeft(Envelope end) {

@@ -246,7 +246,7 @@ final class Follower {
     private Grouping grouping(Lanes lanes, RecordSink sink, TopicsPosition start) {
         return url.isPerEvent()
                 ? new SingleEvents(lanes, sink, start)
-                : new CountedTransactions(lanes, sink, start.commitHistory());
+                : new CountedTransactions(lanes, sink, start.commitHistory(), new EarlierEnds(cluster));
     }
 
     private void explainWait(LockstepException lack) {

@@ -14,7 +14,7 @@ import org.apache.kafka.common.TopicPartition;
 /**
  * All that a later run needs to go on as this one would have. Stores keep its text with every version, and for good:
  *
- * <pre>kafka2:t:31506712:t:orders=public:0~shop.public.orders#1x4f2k=17,0,4;5~transaction#9bq0z1=12:0/0/hpg3k2ju8w//public.orders=0/</pre>
+ * <pre>kafka2:t:31506712:t:orders=public:0~shop.public.orders#1x4f2k=17,0,4;5~transaction#9bq0z1=12:0/0/hpg3k2ju8w///</pre>
  *
  * A topic's name starts with the count of characters that it shares with the one before. A hash of its id follows, and a
  * cursor for each partition. Earlier releases wrote {@code kafka1}, with no ids and no history.

@@ -1,0 +1,87 @@
+package dev.lockstep.kafka.source.internal;
+
+import dev.lockstep.debezium.json.internal.Envelope;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Looks back in the transaction topic for the END of a transaction that seems to come again. One that has none there was
+ * never taken. Only a restarted connector makes it look, and then as far back as that has gone.
+ */
+final class EarlierEnds {
+    private static final long OFFSETS_PER_LOOK = 20_000;
+    private static final int MAX_TRANSACTIONS = 500_000;
+
+    private final Cluster cluster;
+
+    /** The transactions of the ENDs between two offsets. */
+    private Set<String> seen = new HashSet<>();
+
+    private long from;
+    private long to;
+    private long lowestCommit = Long.MAX_VALUE;
+
+    /** Whether retention or memory has ended the search before the topic's start. */
+    private boolean isExhausted;
+
+    EarlierEnds(Cluster cluster) {
+        this.cluster = cluster;
+    }
+
+    /** Whether the record's transaction provably has no END before the lane's next record. */
+    boolean lack(Envelope record, Lane markers) {
+        String transaction = String.valueOf(record.transaction());
+        if (seen.contains(transaction) || (isExhausted && record.lsn() <= lowestCommit)) {
+            return false;
+        }
+        TopicPartition partition = markers.partition();
+        KafkaConsumer<byte[], byte[]> consumer = cluster.newConsumer();
+        try {
+            consumer.assign(List.of(partition));
+            long first = cluster.ask(time -> consumer.beginningOffsets(List.of(partition), time))
+                    .getOrDefault(partition, 0L);
+            if (seen.isEmpty()) {
+                from = markers.offset();
+            } else {
+                read(consumer, partition, Math.max(first, to), markers.offset());
+            }
+            to = markers.offset();
+            while (!seen.contains(transaction) && from > first && seen.size() < MAX_TRANSACTIONS) {
+                long start = Math.max(first, from - OFFSETS_PER_LOOK);
+                read(consumer, partition, start, from);
+                from = start;
+            }
+            isExhausted = from > 0 && (from <= first || seen.size() >= MAX_TRANSACTIONS);
+            // Retention may have removed the END of a transaction from before all that were seen.
+            return !seen.contains(transaction) && (from == 0 || record.lsn() > lowestCommit);
+        } finally {
+            consumer.close(CloseOptions.timeout(Duration.ZERO));
+        }
+    }
+
+    private void read(KafkaConsumer<byte[], byte[]> consumer, TopicPartition partition, long start, long end) {
+        consumer.seek(partition, start);
+        while (cluster.ask(time -> consumer.position(partition, time)) < end) {
+            for (ConsumerRecord<byte[], byte[]> each : consumer.poll(Stall.POLL)) {
+                Envelope marker = each.offset() < end ? Envelope.of(each.value()) : null;
+                if (marker != null && marker.kind() == Envelope.Kind.END) {
+                    seen.add(String.valueOf(marker.transaction()));
+                    lowestCommit = Math.min(lowestCommit, marker.lsn());
+                }
+            }
+        }
+    }
+
+    /** Frees the memory once the connector has caught up. */
+    void forget() {
+        seen = seen.isEmpty() ? seen : new HashSet<>();
+        lowestCommit = Long.MAX_VALUE;
+        isExhausted = false;
+    }
+}
