@@ -55,7 +55,7 @@ final class FlowReader {
                 reader.tables.dumped(),
                 Stream.concat(mysql.caveats().stream(), reader.tables.caveats(reader.acceptsCascades()).stream())
                         .toList(),
- reader.tables.collations());
+                reader.tables.collations());
     }
 
     private boolean acceptsCascades() {
