@@ -84,7 +84,7 @@ public final class Activation {
         reviewsAll = true;
     }
 
-    /** A statement that differs from its view's only in a {@code SET timezone} is taken over, unless it changes the view. */
+    /** A statement that differs from its view's only in its settings is taken over, unless it changes the view. */
     private void reviewLocales(List<ViewStatement> statements, boolean replaces) {
         Map<UUID, ViewStatement> restated = new HashMap<>();
         Set<String> replaced = new HashSet<>();
@@ -92,7 +92,7 @@ public final class Activation {
             latest(statement.name()).ifPresent(view -> {
                 if (!isSame(view, statement)) {
                     replaced.add(view.name());
-                } else if (!view.statement().timeZone().equals(statement.timeZone())) {
+                } else if (!hasSameSettings(view, statement)) {
                     restated.put(view.identity(), statement);
                 }
             });
@@ -113,14 +113,22 @@ public final class Activation {
         }
     }
 
-    /** Another time zone is other SQL for a view that is known to depend on its own. */
+    /**
+     * Other settings are other SQL if they change the rows. That does not hold for a view that has never been planned in a
+     * locale, whose flow can so choose between the old answers and the source's.
+     */
     private boolean isSame(StoredView view, ViewStatement statement) {
-        ViewStatement stored = view.statement();
-        return stored.sameAs(statement)
+        return view.statement().sameAs(statement)
                 && (!view.isLive()
-                        || view.localeUse().timeZone().isEmpty()
-                        || stored.timeZone().equals(statement.timeZone())
-                        || new LocaleReview(tables.applyTo(catalog), locales, store).hasSameZone(view, statement));
+                        || !view.generation().isLocalized()
+                        || hasSameSettings(view, statement)
+                        || !new LocaleReview(tables.applyTo(catalog), locales, store).changesRows(view, statement));
+    }
+
+    private static boolean hasSameSettings(StoredView view, ViewStatement statement) {
+        ViewStatement stored = view.statement();
+        return stored.timeZone().equals(statement.timeZone())
+                && stored.accepts(Caveat.Hazard.LOOSE_TEXT) == statement.accepts(Caveat.Hazard.LOOSE_TEXT);
     }
 
     private RelationName declare(Relation table, Flow flow, boolean replaces) {

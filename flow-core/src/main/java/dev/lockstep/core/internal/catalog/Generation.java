@@ -33,6 +33,13 @@ public record Generation(
         return new Owners(owner);
     }
 
+    /** False for a view of an earlier release, and for one that has met no database and depends on no locale. */
+    boolean isLocalized() {
+        return locale.zone().isPresent()
+                || use.timeZone().isPresent()
+                || !use.collations().isEmpty();
+    }
+
     /** For people, the zone and the collations that the rows depend on. */
     public Optional<String> describeLocale() {
         return Stream.concat(

@@ -35,13 +35,14 @@ final class LocaleReview {
     }
 
     /**
-     * @param restated by view, the statement that a flow now gives with another {@code SET timezone}
+     * @param restated by view, the statement that a flow now gives with other settings, such as {@code SET timezone}
      * @param isExempt whether a view has only just been planned, or is about to give up its name
      */
     StoreCatalog run(Map<UUID, ViewStatement> restated, Predicate<StoredView> isExempt) {
         for (StoredView view : catalog.liveViews()) {
             if (view.ending().isEmpty() && !store.hasFailed(view.identity())) {
                 boolean mayDiffer = locales.hasLiveSource()
+                        || !locales.learned().equals(catalog.locales())
                         || restated.containsKey(view.identity())
                         || !view.localeUse().signature().isEmpty()
                         || view.generation().refusal().isPresent();
@@ -61,11 +62,13 @@ final class LocaleReview {
         return toRestart;
     }
 
-    /** Whether a view's statement, with another {@code SET timezone} or none, would compute in the same zone. */
-    boolean hasSameZone(StoredView view, ViewStatement statement) {
-        Generation next = replan(view, statement);
-        return next.refusal().isEmpty()
-                && next.use().timeZone().equals(view.localeUse().timeZone());
+    /** Whether a view's statement would give other rows with other settings. One that is refused has no rows to lose. */
+    boolean changesRows(StoredView view, ViewStatement restated) {
+        Generation kept = replan(view, view.statement());
+        Generation next = replan(view, restated);
+        return kept.refusal().isEmpty()
+                && (next.refusal().isPresent()
+                        || !next.use().signature().equals(kept.use().signature()));
     }
 
     /** The view's newest generation, as a statement would make it today. */
