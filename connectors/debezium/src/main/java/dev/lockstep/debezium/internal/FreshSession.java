@@ -55,7 +55,10 @@ public final class FreshSession extends SocketFactory {
                 return timeZone(address, mode.equals("allow") ? "require" : "disable");
             }
         } catch (SQLException e) {
-            throw Failures.of(address, e);
+            // The driver wraps what the socket's own handshake has raised.
+            throw Failures.of(
+                    address,
+                    e.getCause() instanceof IOException io && io.getCause() instanceof SQLException tls ? tls : e);
         }
     }
 
@@ -99,7 +102,7 @@ public final class FreshSession extends SocketFactory {
         if (stream.receiveChar() == 'S') {
             MakeSSL.convert(stream, secure);
         } else if (mode.requireEncryption()) {
-            throw new IOException("the server does not support TLS");
+            throw new SQLException("The server does not support SSL.", "08004");
         }
     }
 

@@ -17,7 +17,7 @@ public final class CollationSamples {
     private static final String WORDS = """
             aa ab ac ad ae af az Aa AA aB Ab ch Ch ci cs cz dd dz dzs ea gy gz ha hz ij ik ll lz lj ng nj ny nz oe of
             rr ss st sz th tz ue uf va wa vb ya zs zz cote coté côte côté Müller Mueller Muller straße strasse 02 10 100
-            1.5 1,5 a2 a10 a02 1-1b 11b 1_1b 11aÉ 1_1Aé 11B 1.1.B co-op coop Co-op e\u0301 é1 _x x_ -1 +1""";
+            1.5 1,5 a2 a10 a02 1-1b 11b 1_1b 11aÉ 1_1Aé 11B 1.1.B 中1 中1, co-op coop Co-op e\u0301 é1 _x x_ -1 +1""";
 
     private CollationSamples() {}
 

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -19,20 +20,28 @@ import java.util.stream.Stream;
  *
  * <p>The keys of glibc's {@code strxfrm} differ from it in one way. A key has a level for letters, one for accents, and
  * further ones, with the byte 1 between them. At the second level, runs of digits, punctuation and marks are read backwards.
- * Where a letter follows such a run, {@code strcoll} skips the run's last character but one. So the second level is taken
- * from the text without those characters.
+ * There {@code strcoll} skips characters just before a run's last: one if a letter follows the run, and one for each letter
+ * before it that has no weight at that level, as ideographs have none. So that level is taken from the text with fillers in their place.
  */
 final class LibcKeys implements UnaryOperator<byte[]> {
     private static final String ACUTE = "\u0301";
     private static final String GRAVE = "\u0300";
-    private static final byte UNKNOWN = 0;
-    private static final byte FORWARD = 1;
-    private static final byte BACKWARD = 2;
+
+    /** It is read backwards, and has no weight at the second level. */
+    private static final char FILLER = 1;
+
+    /** How the second level reads a character. */
+    private enum Reading {
+        FORWARD,
+        WEIGHTLESS,
+        BACKWARD,
+        /** The locale lacks it, as en_US lacks Korean, and reads a filler for each of its bytes. */
+        UNDEFINED
+    }
 
     private final LibcLocale locale;
 
-    /** By character. Threads that race here write the same value. */
-    private final byte[] directions = new byte[Character.MAX_CODE_POINT + 1];
+    private final Map<Integer, Reading> readings = new ConcurrentHashMap<>();
 
     private LibcKeys(LibcLocale locale) {
         this.locale = locale;
@@ -58,8 +67,9 @@ final class LibcKeys implements UnaryOperator<byte[]> {
     @Override
     public byte[] apply(byte[] text) {
         byte[] key = locale.transform(text);
-        byte[] seen = withoutSkipped(new String(text, UTF_8)).getBytes(UTF_8);
-        if (seen.length == text.length) {
+        String whole = new String(text, UTF_8);
+        String seen = withoutSkipped(whole);
+        if (seen.equals(whole)) {
             return key;
         }
         int firstEnd = levelEnd(key, 0);
@@ -73,32 +83,70 @@ final class LibcKeys implements UnaryOperator<byte[]> {
     }
 
     private String withoutSkipped(String text) {
-        int[] characters = text.codePoints().toArray();
-        StringBuilder seen = new StringBuilder();
-        for (int i = 0; i < characters.length; i++) {
-            if (i + 2 >= characters.length
-                    || !isBackward(characters[i])
-                    || !isBackward(characters[i + 1])
-                    || isBackward(characters[i + 2])) {
-                seen.appendCodePoint(characters[i]);
+        int[] characters = text.codePoints()
+                .flatMap(character -> reading(character) == Reading.UNDEFINED
+                        ? fillersFor(character).chars()
+                        : IntStream.of(character))
+                .toArray();
+        boolean skips = false;
+        int weightless = 0;
+        for (int start = 0; start < characters.length; ) {
+            int end = start;
+            while (end < characters.length && reading(characters[end]) == Reading.BACKWARD) {
+                end++;
             }
+            if (end == start
+                    || (end > start + 1 && start > 0 && isOneLetter(characters[start - 1], characters[start]))) {
+                weightless = reading(characters[start++]) == Reading.WEIGHTLESS ? weightless + 1 : 0;
+                continue;
+            }
+            int firstSkipped = Math.max(start, end - 1 - weightless - (end < characters.length ? 1 : 0));
+            Arrays.fill(characters, firstSkipped, end - 1, FILLER);
+            skips |= firstSkipped < end - 1;
+            // The letter that ends a run is read with it.
+            start = end + 1;
+            weightless = 0;
         }
-        return seen.toString();
+        return skips ? new String(characters, 0, characters.length) : text;
+    }
+
+    private static String fillersFor(int character) {
+        return String.valueOf(FILLER).repeat(Character.toString(character).getBytes(UTF_8).length);
+    }
+
+    /** As a Cyrillic letter and a breve can be. */
+    private boolean isOneLetter(int letter, int mark) {
+        String first = Character.toString(letter);
+        String second = Character.toString(mark);
+        return mark > 0x7F
+                && reading(letter) == Reading.FORWARD
+                && !Arrays.equals(
+                        secondLevel(first + second),
+                        new ByteSink()
+                                .putRaw(secondLevel(first))
+                                .putRaw(secondLevel(second))
+                                .take());
     }
 
     /** Two marks change places if the character between them belongs to their run. */
-    private boolean isBackward(int character) {
-        if (directions[character] == UNKNOWN) {
-            byte[] around = secondLevel((ACUTE + Character.toString(character) + GRAVE).getBytes(UTF_8));
-            byte[] grave = secondLevel(GRAVE.getBytes(UTF_8));
-            boolean startsWithGrave = grave.length > 0 && Arrays.equals(Arrays.copyOf(around, grave.length), grave);
-            directions[character] = startsWithGrave ? BACKWARD : FORWARD;
-        }
-        return directions[character] == BACKWARD;
+    private Reading reading(int character) {
+        return readings.computeIfAbsent(character, unused -> {
+            String text = Character.toString(character);
+            if (character > 0x7F
+                    && Arrays.equals(
+                            locale.transform(text.getBytes(UTF_8)),
+                            locale.transform(fillersFor(character).getBytes(UTF_8)))) {
+                return Reading.UNDEFINED;
+            }
+            byte[] grave = secondLevel(GRAVE);
+            boolean isBackward = grave.length > 0
+                    && Arrays.equals(Arrays.copyOf(secondLevel(ACUTE + text + GRAVE), grave.length), grave);
+            return isBackward ? Reading.BACKWARD : secondLevel(text).length == 0 ? Reading.WEIGHTLESS : Reading.FORWARD;
+        });
     }
 
-    private byte[] secondLevel(byte[] text) {
-        byte[] key = locale.transform(text);
+    private byte[] secondLevel(String text) {
+        byte[] key = locale.transform(text.getBytes(UTF_8));
         int start = Math.min(levelEnd(key, 0) + 1, key.length);
         return Arrays.copyOfRange(key, start, levelEnd(key, start));
     }

@@ -111,7 +111,9 @@ record Derivation(Collation collation, boolean isExplicit, Optional<Collation> r
             locale = locale.with(order(operands.get(0).type(), location));
         } else if (function.needs(CallLocale.Need.LIKENESS, operands) && isLoose(operands, location)) {
             locale = locale.with(equality(Type.TEXT, location));
-        } else if (function.needs(CallLocale.Need.EXACTNESS, operands) && isLoose(operands, location)) {
+        } else if (function.needs(CallLocale.Need.EXACTNESS, operands)
+                && !collation.isDefault()
+                && isLoose(operands, location)) {
             throw mayDiffer(function.name(), location);
         }
         return function.in(function.needs(CallLocale.Need.CASE, operands) ? locale.with(casing(location)) : locale);

@@ -84,7 +84,9 @@ final class RecursionBinder {
         }
         List<Field> fields = SetOperations.mergedFields(typedBase, step, types);
         for (Field field : fields) {
-            if (!branch.all() && field.value().equality().isLoose()) {
+            if (!branch.all()
+                    && !field.value().collation().collation().isDefault()
+                    && field.value().equality().isLoose()) {
                 throw field.value()
                         .collation()
                         .mayDiffer("a recursive UNION", branch.query().location());
