@@ -114,6 +114,25 @@ class PostgresLocaleTest {
         assertThat(cli.jsonLines("show", "v")).containsExactly(Map.of("rare", "a", "a", "a10", "b", "a9"));
     }
 
+    @Test
+    void aCollationThatTheServerCannotLoadRefusesOnlyWhatDependsOnIt() throws IOException {
+        ScratchDatabase database = ScratchPostgres.shared().createDatabase();
+        database.execute("""
+        CREATE COLLATION gone (locale = 'en_US.utf8');
+        CREATE TABLE t (id int PRIMARY KEY, name text COLLATE gone);
+        INSERT INTO t VALUES (1, 'a');
+        UPDATE pg_collation SET collcollate = 'xx_XX.utf8', collctype = 'xx_XX.utf8' WHERE collname = 'gone'""");
+        Cli cli = new Cli(folder).withFlow("CREATE MATERIALIZED VIEW v AS SELECT name FROM t");
+        cli.catchUp(database.url());
+
+        assertThat(names(cli.jsonLines("show", "v"))).containsExactly("a");
+        assertThat(cli.call("query", "SELECT max(name) FROM v")
+                        .failedWith(ErrorCode.COLLATION_UNAVAILABLE)
+                        .err())
+                .contains("could not create locale");
+        cli.call("detach", "--source", database.url()).succeeded();
+    }
+
     private static List<Object> names(List<Map<String, Object>> rows) {
         return rows.stream().map(row -> row.get("name")).toList();
     }

@@ -5,14 +5,10 @@ import java.util.List;
 
 /** The kinds of default collation that a database can have. */
 enum DatabaseLocale {
-    UNICODE("", Collation.CODE_POINT),
-    C("TEMPLATE template0 LOCALE 'C'", Collation.of("C", Collation.Provider.LIBC, "C")),
-    LIBC(
-            "TEMPLATE template0 LOCALE 'en_US.UTF-8'",
-            Collation.of("en_US.UTF-8", Collation.Provider.LIBC, "en_US.UTF-8")),
-    ICU(
-            "TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'",
-            Collation.of("en-US", Collation.Provider.ICU, "en-US"));
+    UNICODE("", Collation.Provider.BUILTIN, "C.UTF-8"),
+    C("TEMPLATE template0 LOCALE 'C'", Collation.Provider.LIBC, "C"),
+    LIBC("TEMPLATE template0 LOCALE 'en_US.UTF-8'", Collation.Provider.LIBC, "en_US.UTF-8"),
+    ICU("TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'", Collation.Provider.ICU, "en-US");
 
     /** With changes of the clocks in both hemispheres, at midnight and by half an hour, and as POSIX writes them. */
     static final List<String> ZONES = List.of(
@@ -26,10 +22,16 @@ enum DatabaseLocale {
             "AAA-1BBB,M3.5.0,M10.5.0/3");
 
     final String options;
-    final Collation collation;
+    private final Collation.Provider provider;
+    private final String locale;
 
-    DatabaseLocale(String options, Collation collation) {
+    DatabaseLocale(String options, Collation.Provider provider, String locale) {
         this.options = options;
-        this.collation = collation;
+        this.provider = provider;
+        this.locale = locale;
+    }
+
+    Collation collation() {
+        return Collation.of(locale, provider, locale);
     }
 }

@@ -62,7 +62,7 @@ final class Scripts {
 
     /** As a source with that default collation and time zone has it. */
     static Query plan(String query, DatabaseLocale database, String zone) {
-        return view(query).plan(localized(FLOW, database.collation, zone));
+        return view(query).plan(localized(FLOW, database.collation(), zone));
     }
 
     static Catalog localized(Flow flow, Collation byDefault, String zone) {

@@ -1,5 +1,6 @@
 package dev.lockstep.debezium.internal;
 
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.postgres.Address;
 import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.CollationSamples;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -46,6 +48,9 @@ final class PostgresLocale implements SourceLocale {
                 AND has_schema_privilege(n.oid, 'USAGE')""";
 
     private static final long DEFAULT_COLLATION = 100;
+
+    /** The server lacks the locale or ICU, or the role may not use the collation's schema. */
+    private static final Set<String> CANNOT_APPLY = Set.of("22023", "XX000", "0A000", "42501");
 
     private final Address address;
     private final Map<Long, Collation> collations = new ConcurrentHashMap<>();
@@ -119,15 +124,21 @@ final class PostgresLocale implements SourceLocale {
                 : provider == Collation.Provider.ICU ? locale + "-x-icu" : locale;
         boolean isPlain = provider != Collation.Provider.ICU
                 && Stream.of(locale, ctype).allMatch(each -> each.matches("(C|POSIX)(\\..*)?"));
-        return new Collation(
-                name,
-                isDefault,
-                provider,
-                locale,
-                ctype,
-                row.getString("rules"),
-                isPlain ? "" : version(session, row),
-                isPlain ? Optional.empty() : answers(session, row));
+        String version = "";
+        Optional<Collation.Answers> answers = Optional.empty();
+        try {
+            if (!isPlain) {
+                answers = answers(session, row);
+                version = version(session, row);
+            }
+        } catch (LockstepException e) {
+            if (!(e.getCause() instanceof SQLException refusal
+                    && CANNOT_APPLY.contains(String.valueOf(refusal.getSQLState())))) {
+                throw e;
+            }
+            answers = Optional.of(new Collation.Answers("", "", Optional.of(String.valueOf(e.getMessage()))));
+        }
+        return new Collation(name, isDefault, provider, locale, ctype, row.getString("rules"), version, answers);
     }
 
     /** That of the library which the server runs with now, whichever it had when the collation was made. */
@@ -156,7 +167,7 @@ final class PostgresLocale implements SourceLocale {
                         + ") FROM unnest(string_to_array(?, chr(10))) t),"
                         + " (SELECT concat_ws(chr(10), t, upper(t), lower(t), initcap(t)) FROM (SELECT ?::text" + under
                         + " AS t) word)",
-                row -> new Collation.Answers(row.getString(1), row.getString(2)),
+                row -> new Collation.Answers(row.getString(1), row.getString(2), Optional.empty()),
                 CollationSamples.sorted().stream().filter(fits).collect(Collectors.joining("\n")),
                 Stream.of(CollationSamples.CASED.split(" ")).filter(fits).collect(Collectors.joining(" "))));
     }

@@ -66,7 +66,9 @@ public final class SchemaCodec {
                 .putString(collation.version());
         out.putList(
                 collation.answers().stream().toList(),
-                answers -> out.putString(answers.sorted()).putString(answers.cased()));
+                answers -> out.putString(answers.sorted())
+                        .putString(answers.cased())
+                        .putOptionalString(answers.failure().orElse(null)));
     }
 
     public static Collation readCollation(ByteSource in) {
@@ -78,6 +80,7 @@ public final class SchemaCodec {
                 in.getString(),
                 in.getString(),
                 in.getString(),
-                in.getOptional(() -> new Collation.Answers(in.getString(), in.getString())));
+                in.getOptional(() -> new Collation.Answers(
+                        in.getString(), in.getString(), Optional.ofNullable(in.getOptionalString()))));
     }
 }

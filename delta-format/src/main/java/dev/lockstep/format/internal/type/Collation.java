@@ -41,8 +41,9 @@ public record Collation(
     /**
      * @param sorted some texts in the server's order, a line each
      * @param cased a text, and then its upper, lower and initcap, a line each
+     * @param failure why the server could give neither
      */
-    public record Answers(String sorted, String cased) {}
+    public record Answers(String sorted, String cased, Optional<String> failure) {}
 
     /** One that no server has been asked about. */
     public static Collation of(String name, Provider provider, String locale) {

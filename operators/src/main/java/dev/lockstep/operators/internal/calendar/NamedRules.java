@@ -33,6 +33,16 @@ record NamedRules(String id, ZoneRules rules) implements Zone.Rules {
             NDT-0230 AST-04 ADT-03 EST-05 EDT-04 CST-05 CDT-04 CST-06 CDT-05 MST-07 MDT-06 PST-08 PDT-07 AKST-09
             AKDT-08 HST-10 HDT-09 SST-11""".split("\\s"));
 
+    /** It writes these as numbers too, though other zones have the letters that the JVM gives them. */
+    private static final Set<String> NUMBERED = Set.of(
+            "Pacific/Pitcairn",
+            "Asia/Colombo",
+            "Europe/Minsk",
+            "Antarctica/Troll",
+            "Antarctica/Casey",
+            "Africa/Casablanca",
+            "Africa/El_Aaiun");
+
     private static final Map<String, String> IDS = ids();
 
     private static Map<String, String> ids() {
@@ -68,9 +78,18 @@ record NamedRules(String id, ZoneRules rules) implements Zone.Rules {
             return "LMT";
         }
         String offset = Zone.offsetText(secondsEast(instant), false).replace(":", "");
-        String letters =
-                TimeZone.getTimeZone(id).getDisplayName(rules.isDaylightSavings(time), TimeZone.SHORT, Locale.US);
-        return PRINTED.contains(letters + offset) ? letters : offset;
+        if (NUMBERED.contains(id)) {
+            return offset;
+        }
+        // The Aleutians and Namibia have other letters in the JVM.
+        Stream<String> candidates = id.matches(".*/(Johnston|Adak|Atka|Aleutian|Windhoek)")
+                ? Stream.of("HST", "HDT", "CAT")
+                : Stream.of(TimeZone.getTimeZone(id)
+                        .getDisplayName(rules.isDaylightSavings(time), TimeZone.SHORT, Locale.US));
+        return candidates
+                .filter(letters -> PRINTED.contains(letters + offset))
+                .findFirst()
+                .orElse(offset);
     }
 
     @Override

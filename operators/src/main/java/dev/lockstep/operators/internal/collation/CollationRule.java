@@ -43,9 +43,24 @@ public abstract sealed class CollationRule permits TextOrder, TextCase {
         String install = collation.provider() == Collation.Provider.LIBC
                 ? "install the locale " + LibcLocale.inUtf8(locale) + " here, from the same C library as the source's"
                 : "give the column a collation that Lockstep's ICU " + Icu.version() + " has too";
+        return refusal(collation, problem, install);
+    }
+
+    /** The refusal for a collation that the server itself could not apply. */
+    static Optional<Supplier<LockstepException>> failedAtSource(Collation collation) {
+        return collation
+                .answers()
+                .flatMap(Collation.Answers::failure)
+                .map(failure -> refusal(
+                        collation,
+                        "which the source cannot apply: " + failure,
+                        "install the locale at the source, or mend what else it names"));
+    }
+
+    private static Supplier<LockstepException> refusal(Collation collation, String problem, String firstWayOut) {
         return () -> ErrorCode.COLLATION_UNAVAILABLE
                 .error("the result depends on the collation " + collation + ", " + problem)
-                .with(Fact.REMEDY, install + ", or write COLLATE \"C\" or another collation after the text");
+                .with(Fact.REMEDY, firstWayOut + ", or write COLLATE \"C\" or another collation after the text");
     }
 
     static String digest(String text) {

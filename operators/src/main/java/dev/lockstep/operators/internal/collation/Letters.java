@@ -35,10 +35,12 @@ public interface Letters {
     /** {@code initcap}, to which a word is a run of letters and digits. */
     default String capitalize(String text) {
         StringBuilder result = new StringBuilder();
-        boolean inWord = false;
-        for (int character : text.codePoints().toArray()) {
-            result.append(inWord ? lower(Character.toString(character)) : title(character));
-            inWord = is(CharacterClass.ALNUM, character);
+        int[] characters = text.codePoints().toArray();
+        for (int start = 0, end = 1; start < characters.length; start = end++) {
+            while (end < characters.length && is(CharacterClass.ALNUM, characters[end - 1])) {
+                end++;
+            }
+            result.append(title(characters[start])).append(lower(new String(characters, start + 1, end - start - 1)));
         }
         return result.toString();
     }

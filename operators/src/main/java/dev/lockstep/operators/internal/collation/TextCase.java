@@ -1,9 +1,11 @@
 package dev.lockstep.operators.internal.collation;
 
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Collation;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /** What a collation calls upper and lower case, a letter, a space and so on. Any thread may use it. */
 public final class TextCase extends CollationRule {
@@ -22,10 +24,11 @@ public final class TextCase extends CollationRule {
     }
 
     private TextCase(Collation collation, String problem) {
-        super(
-                collation.name(),
-                "no case of " + collation,
-                Optional.of(unavailable(collation, collation.ctype(), problem)));
+        this(collation, unavailable(collation, collation.ctype(), problem));
+    }
+
+    private TextCase(Collation collation, Supplier<LockstepException> refusal) {
+        super(collation.name(), "no case of " + collation, Optional.of(refusal));
         this.letters = ASCII;
     }
 
@@ -33,7 +36,9 @@ public final class TextCase extends CollationRule {
     public static TextCase of(Collation collation) {
         TextCase known = AVAILABLE.get(collation);
         if (known == null) {
-            known = load(collation);
+            known = failedAtSource(collation)
+                    .map(refusal -> new TextCase(collation, refusal))
+                    .orElseGet(() -> load(collation));
             if (known.isAvailable()) {
                 AVAILABLE.put(collation, known);
             }

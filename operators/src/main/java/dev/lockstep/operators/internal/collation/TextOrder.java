@@ -56,7 +56,9 @@ public final class TextOrder extends CollationRule {
     public static TextOrder of(Collation collation) {
         TextOrder order = AVAILABLE.get(collation);
         if (order == null) {
-            order = load(collation);
+            order = failedAtSource(collation)
+                    .map(refusal -> new TextOrder(collation, refusal))
+                    .orElseGet(() -> load(collation));
             if (order.isAvailable()) {
                 AVAILABLE.put(collation, order);
             }

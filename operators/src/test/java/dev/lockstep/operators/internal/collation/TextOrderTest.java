@@ -86,6 +86,6 @@ class TextOrderTest {
                 ENGLISH.ctype(),
                 "",
                 version,
-                Optional.of(new Collation.Answers(sorted, "")));
+                Optional.of(new Collation.Answers(sorted, "", Optional.empty())));
     }
 }
