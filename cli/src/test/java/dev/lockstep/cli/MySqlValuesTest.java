@@ -113,7 +113,7 @@ class MySqlValuesTest {
                         + " FROM zoo; CREATE MATERIALIZED VIEW bits AS SELECT c%d AS bytes FROM zoo WHERE n = 0"
                                 .formatted(bits));
 
-        cli.catchUp(events);
+        cli.catchUp(events, "--debezium", "time.precision.mode=adaptive_time_microseconds");
 
         assertValues(cli.jsonLines("show", "v"), samples, intact);
         assertThat(cli.jsonLines("show", "bits")).hasSize(2).containsOnly(Map.of("bytes", "\\x0102"));
