@@ -120,7 +120,7 @@ class PageTest {
             SinkMonitor sink = shop.engine().call(core -> core.sinks().attach("<i>away</i>"));
             sink.down(ErrorCode.SINK_UNAVAILABLE.error(MARKUP));
             sink.failedViews(Map.of("<b>board</b>", ErrorCode.SINK_VIEW_FAILED.error(MARKUP)));
-            browser.shows("#link", "source down");
+            browser.shows("#link", "outage");
             browser.shows("#trouble h3", "The sink <i>away</i> cannot take <b>board</b>SINK_VIEW_FAILED");
             assertThat(browser.texts("#trouble .notice")).hasSize(2).allMatch(text -> text.endsWith(MARKUP));
             requireInert();

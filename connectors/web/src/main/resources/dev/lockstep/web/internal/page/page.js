@@ -26,7 +26,7 @@ function setPill(pill, kind, text = kind) {
 function drawStore(status) {
   if (status.time !== lastSample.time) lastSample = { time: status.time, seen: Date.now() };
   const isStale = Date.now() - lastSample.seen > STALE_MILLISECONDS;
-  if (status.sources.some((source) => !source.up)) setPill(byId("link"), "failed", "source down");
+  if (status.sources.some((source) => !source.up)) setPill(byId("link"), "failed", "outage");
   else setPill(byId("link"), isStale ? "paused" : "running", isStale ? "busy" : "live");
   const figures = [
     figure("Version", whole(status.version)),
