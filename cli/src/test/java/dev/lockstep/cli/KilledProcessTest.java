@@ -35,8 +35,16 @@ class KilledProcessTest {
         bank.close();
     }
 
+    /** A copy of the accounts has the valve's mark only if a view reads its column. */
+    private static String flowOf(String... views) {
+        return Bank.flowOf(views)
+                + (List.of(views).contains("spread")
+                        ? "CREATE MATERIALIZED VIEW notes AS SELECT count(note) FROM accounts;"
+                        : "");
+    }
+
     private void open(int accounts, String... views) throws IOException {
-        cli = new Cli(folder).withFlow(Bank.flowOf(views));
+        cli = new Cli(folder).withFlow(flowOf(views));
         bank = new Bank(accounts);
         bank.database().execute("UPDATE accounts SET note = '%s' WHERE id = %d".formatted(Valve.MARK, accounts / 2));
         // The update has moved the row to the table's end, and this puts it back in the middle.
@@ -52,7 +60,7 @@ class KilledProcessTest {
 
     private Cli.Background activateSpread() throws IOException {
         cli.awaitRevision("branch_totals", 1);
-        return cli.withFlow(Bank.flowOf("branch_totals", "spread")).inBackground("activate", cli.flow());
+        return cli.withFlow(flowOf("branch_totals", "spread")).inBackground("activate", cli.flow());
     }
 
     private void restartAndCheck() {

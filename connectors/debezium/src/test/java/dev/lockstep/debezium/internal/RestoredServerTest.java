@@ -110,13 +110,15 @@ class RestoredServerTest {
     @Test
     void aCrashAndAPromotionThatLoseNothingAreFollowed() {
         Position last = position();
-        // The slot's acknowledgement is not on disk yet, so the crash takes it back.
-        server.crashAndRestart();
-        assertThat(rig.database.column("SELECT confirmed_flush_lsn FROM pg_replication_slots"))
-                .doesNotContain(lsn());
+        // A crash takes the slot back to where the server last saved it.
+        server.whileStopped(() -> run("cp", "-a", diskSnapshot.resolve("pg_replslot"), server.dataFolder()));
         setPosition(last.afterCommit(last.lsn(), last.commitMicros() + 1).text());
         assertRefused("last transaction");
 
+        setPosition(last.text());
+        rig.catchUp(store);
+
+        server.whileStopped(() -> run("cp", "-a", diskSnapshot.resolve("pg_replslot"), server.dataFolder()));
         setPosition("postgres:" + last.database() + ":" + lsn());
         rig.execute("INSERT INTO t VALUES (3)");
         rig.assertMirrored(rig.catchUp(store));

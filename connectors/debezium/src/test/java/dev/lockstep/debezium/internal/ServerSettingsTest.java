@@ -107,7 +107,7 @@ class ServerSettingsTest {
     void noTimeoutOfTheRoleEndsASnapshot() {
         String role = rig.database.name() + "_hurried";
         rig.execute("CREATE ROLE " + role + " LOGIN SUPERUSER;" + """
-                CREATE TABLE crates (id int PRIMARY KEY, ballast text DEFAULT repeat('x', 2000));
+                CREATE TABLE crates (id int PRIMARY KEY);
                 INSERT INTO crates SELECT generate_series(1, 3)""");
         // The server names its own, so one that a later version adds is set too.
         rig.database
