@@ -122,6 +122,10 @@ class PrivateStoreTest {
                 .containsExactly(Map.of("name", "bo", "hash", "secret-2"));
         assertThat(filesHolding("secret-3")).isNotEmpty();
 
+        assertThat(cli.call("activate", cli.flow()).status())
+                .as("the same flow, without its source")
+                .isZero();
+
         cli.call("retire", "hashes").succeeded();
         cli.withFlow("CREATE TABLE users (name text);" + COUNT + VISITS).catchUp(shop.url());
         assertThat(filesHolding("secret-")).isEmpty();

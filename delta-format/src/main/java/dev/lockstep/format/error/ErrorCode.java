@@ -320,7 +320,7 @@ public enum ErrorCode {
     SINK_VIEW_FAILED(
             BAD_DATA,
             "A sink's destination cannot take a row or a column of one view. The sink goes on with the others.",
-            "Mend the row, the view or the destination as the message says, then run again.",
+            "Mend the row, the view or the destination as the message says. The sink tries again by itself.",
             "sink view revision key column remedy"),
     DELTA_TOPIC_INCOMPLETE(
             BAD_DATA,

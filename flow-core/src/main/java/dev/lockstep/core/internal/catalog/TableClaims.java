@@ -121,7 +121,10 @@ final class TableClaims {
                     .error("the source " + stored.get().source() + " has a table of this name")
                     .with(Fact.TABLE, declared.name());
         }
-        if (sources.hasCatalog(stored.map(StoredTable::source).orElse(sources.declaring()))) {
+        String source = stored.map(StoredTable::source).orElse(sources.declaring());
+        if (sources.hasCatalog(source)
+                || (isDatabase(source) && find(declared.name()).isPresent())) {
+            // The database defines the table, and the declaration only names the columns to keep.
             Relation table = find(declared.name())
                     .orElseThrow(() -> ErrorCode.SQL_UNKNOWN_NAME
                             .error("the flow declares a table that the source does not have")
@@ -230,18 +233,19 @@ final class TableClaims {
         }
         Set<String> kept = table.keptColumns();
         kept.addAll(columns);
-        Set<String> omitted = isOfDatabase(table) ? UnreadColumns.besides(relation, kept) : Set.of();
+        Set<String> omitted = isDatabase(table.source()) ? UnreadColumns.besides(relation, kept) : Set.of();
         tables.set(
                 table.number(), table.wanting(Optional.of(new StoredTable.Wanted(relation.schema(), omitted, false))));
         newlyWanted.add(table.number());
     }
 
-    /** An embedded engine may activate views before it attaches their database, which the store then knows by its zone. */
-    private boolean isOfDatabase(StoredTable table) {
-        return sources.hasCatalog(table.source())
-                || (!before.awaits(table.source())
+    /** A database that is not at hand, as for a stopped store or before it is attached, is known by its time zone. */
+    private boolean isDatabase(String source) {
+        boolean startsOver = sources.takesSnapshots() && before.awaits(source);
+        return sources.hasCatalog(source)
+                || (!startsOver
                         && before.locales()
-                                .getOrDefault(table.source(), StoredLocale.UNKNOWN)
+                                .getOrDefault(source, StoredLocale.UNKNOWN)
                                 .zone()
                                 .isPresent());
     }
