@@ -165,15 +165,19 @@ class UnloggedChangesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"file, true", "file, false", "topics, true", "topics, false"})
-    void onlyTheViewsThatReadWhatHasChangedStop(String source, boolean declaresKeys) throws IOException {
+    @CsvSource({"file, flow", "file, records", "file, nowhere", "topics, flow", "topics, records", "topics, nowhere"})
+    void onlyTheViewsThatReadWhatHasChangedStop(String source, String foreignKeysIn) throws IOException {
+        boolean isHidden = foreignKeysIn.equals("nowhere");
+        List<String> records = RECORDS.stream()
+                .filter(each -> !(isHidden && each.contains("FOREIGN KEY")))
+                .toList();
         try (KafkaSourceShop shop = new KafkaSourceShop(1)) {
             if (source.equals("topics")) {
-                shop.send(RECORDS);
+                shop.send(records);
             }
             Cli.Result result = run(
-                    (declaresKeys ? DECLARED : TABLES.formatted("", "")) + VIEWS,
-                    source.equals("file") ? file(RECORDS) : shop.url());
+                    (foreignKeysIn.equals("flow") ? DECLARED : TABLES.formatted("", "")) + VIEWS,
+                    source.equals("file") ? file(records) : shop.url());
             assertThat(result.status()).as(result.err()).isEqualTo(3);
 
             assertAsOnServer("of_kept", "of_emptied", "notes", "amounts");
@@ -181,12 +185,12 @@ class UnloggedChangesTest {
             assertFailed("of_dropped", "dropped");
             assertFailed("prices", "converted price");
             assertFailed("owners", "cascade");
-            assertFailed("shifts", declaresKeys ? "cascade" : "ROW_DUPLICATED");
+            assertFailed("shifts", isHidden ? "ROW_DUPLICATED" : "cascade");
 
             // Reading the same events again cannot bring what they lack.
             for (String view : List.of("of_deduplicated", "prices", "owners", "shifts")) {
                 Cli.Result rebuilt =
-                        cli.call("rebuild", view, "--source", source.equals("file") ? file(RECORDS) : shop.url());
+                        cli.call("rebuild", view, "--source", source.equals("file") ? file(records) : shop.url());
                 assertThat(rebuilt.status()).as(view + ": " + rebuilt.err()).isIn(2, 3);
                 assertThat(cli.status(view)).as(view).containsEntry("state", "failed");
             }

@@ -122,7 +122,7 @@ public final class MySqlStatement {
         return actions.copy();
     }
 
-    /** The foreign keys with an action that an ALTER TABLE adds. */
+    /** The foreign keys with an action that an ALTER TABLE adds, or that a new table has. */
     public List<Cascade> addedCascades() {
         return cascades;
     }
@@ -211,6 +211,11 @@ public final class MySqlStatement {
                 isDataChange(new DataChange(List.of(), query.get().calls(), false));
             } else if (isSure) {
                 is(replaces ? Effect.DROP : Effect.CREATION, "the table was replaced");
+                cascades = words.at("(")
+                        ? words.group().stream()
+                                .flatMap(element -> Cascade.of(element).stream())
+                                .toList()
+                        : List.of();
             }
             if (!isTemporary) {
                 tables.add(name);

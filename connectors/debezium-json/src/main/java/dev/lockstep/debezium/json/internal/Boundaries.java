@@ -9,7 +9,9 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.mysql.MySqlStatement;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +48,9 @@ final class Boundaries {
     private final Position start;
     private final Set<Integer> held;
     private final Set<State> explainedWaits = EnumSet.noneOf(State.class);
+
+    /** The statements that add cascades before the snapshot is whole, when no table can be given up yet. */
+    private final List<MySqlStatement> earlyCascades = new ArrayList<>();
 
     private Redelivery redelivery = new Redelivery();
 
@@ -91,11 +96,8 @@ final class Boundaries {
     void accept(Event event, Bookmark at) {
         if (event.operation() == Operation.NONE) {
             MySqlStatement statement = event.statement();
-            if (statement != null
-                    && (state != State.EMPTY || Statements.mayAddRows(statement))
-                    && !redelivery.hasPassed(event)) {
-                closeBefore(event);
-                capture.changesBy(statement).forEach(this::obey);
+            if (statement != null && !redelivery.hasPassed(event)) {
+                statement(statement, event);
             }
             return;
         }
@@ -125,6 +127,17 @@ final class Boundaries {
                     : e;
         }
         taken = at;
+    }
+
+    private void statement(MySqlStatement statement, Event event) {
+        boolean precedesRows = state == State.EMPTY
+                || (state == State.IN_SNAPSHOT && event.origin().isSnapshot());
+        if (!precedesRows || Statements.mayAddRows(statement)) {
+            closeBefore(event);
+            capture.changesBy(statement).forEach(this::obey);
+        } else if (!statement.addedCascades().isEmpty()) {
+            earlyCascades.add(statement);
+        }
     }
 
     private void obey(UnloggedChange change) {
@@ -306,6 +319,8 @@ final class Boundaries {
     private void commitSnapshot(Bookmark last) {
         capture.commitSnapshot(openMicros == 0 ? Instant.now() : openTime(), positionAfter(last));
         state = State.BETWEEN;
+        earlyCascades.forEach(statement -> capture.changesBy(statement).forEach(capture::giveUp));
+        earlyCascades.clear();
     }
 
     private void commit(Bookmark last) {

@@ -81,7 +81,8 @@ final class CellDecoder {
                                 ? type.fit(EpochTime.timeOfDay(integer(value, type), type, encoding, clues))
                                 : textOrParts(value, type));
             case INTERVAL -> row.putValue(textOrParts(value, type));
-            case CHAR, JSON, JSONB, ENUM -> row.putValue(parse(value, type));
+            case CHAR, ENUM -> row.putValue(parse(value, type));
+            case JSON, JSONB -> row.putValue(json(string(value, type).toString(), type));
             case ARRAY -> row.putBytes(new ArrayDecoder(clues).decode(value, type, encoding));
             case OTHER -> value.raw().writeTo(row);
         }
@@ -118,6 +119,11 @@ final class CellDecoder {
 
     private static Object parse(JsonValue value, Type type) {
         return type.assign(TextForm.parse(type.plain(), string(value, type).toString()));
+    }
+
+    private Object json(String text, Type type) {
+        boolean isOfBinlog = clues.isBinlog() && !clues.origin().isSnapshot();
+        return type.assign(TextForm.parse(type.plain(), isOfBinlog ? JsonDoubles.shortened(text) : text));
     }
 
     /** MySQL's booleans are integers. */

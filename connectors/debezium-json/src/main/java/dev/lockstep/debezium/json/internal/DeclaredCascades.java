@@ -62,8 +62,10 @@ final class DeclaredCascades {
 
     static LockstepException error() {
         return ErrorCode.VIEW_MAY_DIFFER
-                .error("a foreign key's cascade may have changed rows, and MySQL sends no event for that; to accept it,"
-                        + " declare the foreign key and start the flow with " + Caveat.Hazard.CASCADE.acceptance())
+                .error(
+                        "a foreign key's cascade may have changed rows, and MySQL sends no event for that. One that the flow declares"
+                                + " stops views only at a delete from its parent, and is accepted by starting the flow with "
+                                + Caveat.Hazard.CASCADE.acceptance())
                 .with(Fact.REMEDY, Caveat.Hazard.CASCADE.acceptance());
     }
 }

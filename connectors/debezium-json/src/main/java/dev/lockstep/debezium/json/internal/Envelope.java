@@ -73,6 +73,11 @@ public record Envelope(
         return statement != null && (statement.effect() != MySqlStatement.Effect.TRUNCATION || table.endsWith("."));
     }
 
+    /** Whether this is the CREATE TABLE of a table with a cascade. A snapshot restates those, with no transaction of their own. */
+    public boolean isDefinition() {
+        return statement != null && statement.effect() == MySqlStatement.Effect.CREATION;
+    }
+
     /** Whether this is a statement that may touch one of some tables. */
     public boolean touches(List<RelationName> tables) {
         MySqlStatement known = statement;

@@ -59,8 +59,8 @@ final class EnvelopeReader {
             parse(value);
         }
         StreamFaults.requireKnownConnector(connector);
-        if (!ddl.isEmpty() && binlogPosition != 0 && !isOfSnapshot()) {
-            statement = Statements.read(ddl, database);
+        if (!ddl.isEmpty() && binlogPosition != 0) {
+            statement = Statements.read(ddl, database, isOfSnapshot());
         }
         Kind kind = statement == null ? kind() : Kind.CHANGE;
         boolean isMarker = kind == Kind.BEGIN || kind == Kind.END;

@@ -217,12 +217,11 @@ final class Event {
         throw malformed("the record has no op and is no BEGIN or END; give Debezium's values whole and unflattened");
     }
 
-    /** Some connectors send a TRUNCATE only in this form. The DDL of a snapshot merely restates the schema. */
+    /** Some connectors send a TRUNCATE only in this form. */
     private Operation classifySchemaChange() {
         String text = ddl.text();
-        statement = text == null || !origin.isBinlog() || origin.isSnapshot()
-                ? null
-                : Statements.read(text, origin.schema());
+        statement =
+                text == null || !origin.isBinlog() ? null : Statements.read(text, origin.schema(), origin.isSnapshot());
         return statement != null && statement.effect() == MySqlStatement.Effect.TRUNCATION && origin.namesTable()
                 ? Operation.TRUNCATE
                 : Operation.NONE;

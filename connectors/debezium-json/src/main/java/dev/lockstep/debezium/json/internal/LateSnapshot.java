@@ -91,7 +91,8 @@ final class LateSnapshot implements AutoCloseable {
             case MESSAGE, NONE -> {
                 MySqlStatement statement = event.statement();
                 if (statement != null && !redelivery.hasPassed(event)) {
-                    Statements.changesBy(statement, tables).forEach(change -> obey(change, line));
+                    Statements.changesBy(statement, tables)
+                            .forEach(change -> obey(change, change.isCascade() ? 0 : line));
                 }
                 return;
             }
@@ -107,8 +108,7 @@ final class LateSnapshot implements AutoCloseable {
         }
         if (change.empties()) {
             spool.add(line, new Change(table, false, null, null));
-            changedColumns.removeIf(earlier ->
-                    earlier.table().number() == table && earlier.cause().code() == ErrorCode.SCHEMA_CHANGED);
+            changedColumns.removeIf(earlier -> earlier.table().number() == table && !earlier.isCascade());
         } else if (change.isOfRows()) {
             faults.put(table, new Fault(change.cause(), line, change.isSettledBySnapshot(clues.settings())));
         } else {
@@ -154,7 +154,7 @@ final class LateSnapshot implements AutoCloseable {
         faults.values().removeIf(fault -> fault.line() > 0);
         marks = new SnapshotMarks();
         cascades = new DeclaredCascades(tables.captured());
-        changedColumns.clear();
+        changedColumns.removeIf(change -> !change.isCascade());
         redelivery = new Redelivery();
         awaitsEnd = false;
         hasStreamed = false;

@@ -23,10 +23,13 @@ import org.jspecify.annotations.Nullable;
 final class Statements {
     private Statements() {}
 
-    /** Null for DDL that can change no row of any table. */
-    static @Nullable MySqlStatement read(String ddl, @Nullable String database) {
+    /** Null for DDL that can change no row of any table. That of a snapshot restates the schema, and can only show cascades. */
+    static @Nullable MySqlStatement read(String ddl, @Nullable String database, boolean isOfSnapshot) {
         MySqlStatement statement = MySqlStatement.of(ddl, database);
-        return statement.effect() == Effect.NONE || statement.effect() == Effect.CREATION ? null : statement;
+        boolean matters = statement.effect() == Effect.CREATION
+                ? !statement.addedCascades().isEmpty()
+                : statement.effect() != Effect.NONE && !isOfSnapshot;
+        return matters ? statement : null;
     }
 
     /** A server may ignore the letter case of names. */
@@ -41,7 +44,7 @@ final class Statements {
     static List<UnloggedChange> changesBy(MySqlStatement statement, Tables tables) {
         List<UnloggedChange> changes = new ArrayList<>();
         for (CapturedTable table : tables.touchedBy(statement)) {
-            if (statement.effect() == Effect.ALTERATION) {
+            if (statement.effect() == Effect.ALTERATION || statement.effect() == Effect.CREATION) {
                 addAlterations(statement, table, changes);
             } else {
                 changes.add(new UnloggedChange(
@@ -74,7 +77,8 @@ final class Statements {
         return table.caveats().stream()
                 .filter(caveat ->
                         caveat.hazard() == Caveat.Hazard.CASCADE || caveat.hazard() == Caveat.Hazard.FOREIGN_KEY)
-                .anyMatch(caveat -> caveat.columns().equals(columns));
+                .anyMatch(caveat -> caveat.columns().equals(columns)
+                        || (caveat.columns().isEmpty() && table.schema().key().isEmpty()));
     }
 
     private static Set<String> declared(CapturedTable table, List<String> names) {

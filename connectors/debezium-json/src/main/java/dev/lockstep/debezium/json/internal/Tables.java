@@ -80,13 +80,15 @@ final class Tables {
                 : Optional.empty();
     }
 
-    /** The captured tables that a statement touches. One that has had no event yet has no rows to lose, but can gain some. */
+    /** The captured tables that a statement touches. One that has had no event yet has no rows to lose, but can gain rows or a cascade. */
     List<CapturedTable> touchedBy(MySqlStatement statement) {
         return captured.stream()
                 .filter(table -> {
                     RelationName name = table.name();
                     String schema = name.schema() != null ? name.schema() : takenSchemas.get(name.name());
-                    return (schema != null || Statements.mayAddRows(statement))
+                    return (schema != null
+                                    || Statements.mayAddRows(statement)
+                                    || !statement.addedCascades().isEmpty())
                             && Statements.touches(statement, new RelationName(schema, name.name()));
                 })
                 .toList();

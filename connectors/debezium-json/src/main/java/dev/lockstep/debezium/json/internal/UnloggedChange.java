@@ -19,13 +19,18 @@ record UnloggedChange(CapturedTable table, Set<String> columns, boolean empties,
                 table, table.keyColumnsAmong(columns).isEmpty() ? columns : Set.of(), false, table.blame(cause));
     }
 
+    /** Whether it can come again at any time. */
+    boolean isCascade() {
+        return cause.code() == ErrorCode.VIEW_MAY_DIFFER;
+    }
+
     boolean isOfRows() {
         return columns.isEmpty();
     }
 
     /** Whether a snapshot is sure to come that makes the table right again. A cascade would only go on after it. */
     boolean isSettledBySnapshot(ConnectorSettings settings) {
-        return isOfRows() && !empties && cause.code() == ErrorCode.SCHEMA_CHANGED && settings.snapshotsAtEachStart();
+        return isOfRows() && !empties && !isCascade() && settings.snapshotsAtEachStart();
     }
 
     void alterIn(Ingest ingest) {

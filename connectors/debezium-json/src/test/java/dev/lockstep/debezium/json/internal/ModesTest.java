@@ -115,6 +115,20 @@ class ModesTest extends Story {
         assertThat(store.rows(0)).containsExactly(List.of("9223372036854775807"));
     }
 
+    /** The doubles 1e-7 and 12345678.9 as Debezium's binlog client writes them, beside an integer and a string. */
+    @Test
+    void aDoubleInMysqlsJsonIsAsTheServerPrintsIt() throws IOException {
+        String small = "0.0000000999999999999999954748111825886258685613938723690807819366455078125";
+        String large = "12345678.90000000037252902984619140625";
+        store = new MemoryIngest(MemoryIngest.table(Events.ITEMS.name(), 0, column("j", Type.JSONB)));
+
+        run(Events.event(
+                "c", "null", "{'j':'[%s,%s,9223372036854775808,\\'%2$s\\']'}".formatted(small, large), ",'pos':4"));
+
+        assertThat(store.rows(0))
+                .containsExactly(List.of("[0.0000001, 12345678.9, 9223372036854775808, \"" + large + "\"]"));
+    }
+
     @Test
     void mysqlCountsEveryTimeInMicroseconds() throws IOException {
         settings = RecordingsTest.RECORDED;

@@ -35,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The way to the brokers. Every wait on them is short, so that an outage is told and a stop is seen. */
 final class Cluster {
+    /** Brokers before Kafka 2.8 give topics no ids. */
+    static final String NO_ID = "0";
+
     private static final Duration ATTEMPT = Duration.ofSeconds(1);
     private static final Duration QUIET_OUTAGE = Duration.ofSeconds(3);
     private static final Duration LONGEST_OUTAGE = Duration.ofSeconds(15);
@@ -159,7 +162,10 @@ final class Cluster {
                                     .topicId();
                             ids.put(
                                     topic,
-                                    Integer.toUnsignedString(id.toString().hashCode(), Character.MAX_RADIX));
+                                    id.equals(Uuid.ZERO_UUID)
+                                            ? NO_ID
+                                            : Integer.toUnsignedString(
+                                                    id.toString().hashCode(), Character.MAX_RADIX));
                         } catch (CompletionException e) {
                             if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
                                 throw e.getCause() instanceof KafkaException cause ? cause : e;

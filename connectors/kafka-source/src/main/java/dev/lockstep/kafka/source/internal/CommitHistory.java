@@ -93,6 +93,10 @@ final class CommitHistory {
         return record.isBinlog() && BinlogCommits.isGtid(record.lsn());
     }
 
+    boolean goesOnFromEarlierRelease() {
+        return base != 0;
+    }
+
     private boolean hasTaken(long gtid) {
         return gtid <= base || gtids.contains(gtid);
     }
@@ -125,6 +129,9 @@ final class CommitHistory {
     }
 
     void take(Envelope event) {
+        if (event.isDefinition()) {
+            return;
+        }
         latestMicros = Math.max(latestMicros, event.sourceMicros());
         if (event.isLone()) {
             statements.add(Map.entry(event.table(), event.lsn() + 1));

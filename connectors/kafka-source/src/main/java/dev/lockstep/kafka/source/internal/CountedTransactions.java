@@ -296,6 +296,9 @@ final class CountedTransactions implements Grouping {
         if (event.kind() == Kind.SNAPSHOT_ROW) {
             throw head.blame(StreamFaults.straySnapshotRow(event));
         }
+        if (event.isDefinition()) {
+            return history.goesOnFromEarlierRelease();
+        }
         if (event.transaction() == null) {
             throw head.blame(
                     StreamFaults.noTransactionMetadata(

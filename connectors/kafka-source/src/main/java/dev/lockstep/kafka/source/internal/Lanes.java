@@ -126,7 +126,8 @@ final class Lanes implements AutoCloseable {
 
     private static void requireSame(Map<String, String> earlier, Map<String, String> ids) {
         ids.forEach((topic, id) -> {
-            if (!id.equals(earlier.getOrDefault(topic, id))) {
+            String known = earlier.getOrDefault(topic, Cluster.NO_ID);
+            if (!known.equals(Cluster.NO_ID) && !known.equals(id)) {
                 throw ErrorCode.SOURCE_MISMATCH.error("topic " + topic + " has been made anew since the store read it");
             }
         });

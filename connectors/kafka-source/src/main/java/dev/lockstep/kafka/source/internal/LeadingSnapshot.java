@@ -64,7 +64,8 @@ final class LeadingSnapshot {
         while (!goal.isInSight()) {
             lanes.fetch(POLL);
             for (Lane lane : lanes.ofTables()) {
-                tookAny |= takeRows(lane);
+                // The definitions of tables come before their rows.
+                tookAny |= !lanes.holdsStatements(lane.partition()) && takeRows(lane);
             }
             lanes.requireSound();
         }
