@@ -37,7 +37,7 @@ final class JsonDoubles {
         double nearest = exact.doubleValue();
         boolean isExpansion = exact.precision() > (exact.scale() == 0 ? INTEGER_DIGITS : DOUBLE_DIGITS)
                 && Double.isFinite(nearest)
-                && new BigDecimal(nearest).equals(exact);
+                && new BigDecimal(nearest).toPlainString().equals(text);
         return isExpansion ? TextForm.format(Kind.DOUBLE, nearest) : text;
     }
 }
