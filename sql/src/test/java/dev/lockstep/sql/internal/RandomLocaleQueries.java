@@ -26,7 +26,7 @@ final class RandomLocaleQueries {
                     (#M)::date::timestamptz; (#M)::timestamp::timestamptz; (#M)::timestamp::text::timestamptz; coalesce(#M, shown)
                     to_timestamp(to_char(#M, 'YYYY MM DD HH24'), 'YYYY MM DD HH24'); date_bin('1 day', #M, '2024-01-01')"""),
             'N', forms("""
-                    (#T #O #T)::int; (#T BETWEEN #T AND #T)::int; ((#T, id) #O (#T, 3))::int; (ARRAY[#T] #O ARRAY[#T])::int
+                    (#T #O #T)::int; (#T BETWEEN #T AND #T)::int; ((#T, id) #O (#T, 3))::int; (ARRAY[#T]::text[] #O ARRAY[#T]::text[])::int
                     (#T #O ANY (ARRAY[#T, #T]))::int; (#T ILIKE 'ä%')::int; (#T ~* 'É|ä')::int; (to_jsonb(#T) #O to_jsonb(#T))::int
                     (code #O 'a b')::int; ascii(md5(#T)) % 5; ascii(md5(#T)) % 5; extract(hour FROM #M)::int % 5
                     extract(day FROM #M)::int % 5; extract(timezone_hour FROM #M)::int; (#M #O shown)::int; (day #O #M)::int
