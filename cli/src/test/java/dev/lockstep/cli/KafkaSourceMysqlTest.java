@@ -4,10 +4,13 @@ import static dev.lockstep.cli.KafkaSourceShop.TOLD;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.core.internal.Engine;
+import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.format.error.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
@@ -147,6 +150,31 @@ class KafkaSourceMysqlTest {
                 .replace(":49\"", ":48\"")));
 
         cli.call("run", cli.flow(), "--source", shop.url(), "--until-idle").failedWith(ErrorCode.EVENT_OUT_OF_ORDER);
+    }
+
+    @Test
+    void aPositionOfAnEarlierReleaseGoesOnAndLearnsOfADroppedTable() throws IOException {
+        List<String> records = Ids.MYSQL.records();
+        shop.send(records.subList(0, 14));
+        cli.catchUp(shop.url(), TOLD);
+        try (Engine engine =
+                Engine.openOrCreate(cli.store(), Settings.inline(16 << 20, Clock.systemUTC(), notice -> {}))) {
+            String position = engine.ingest().position().orElseThrow();
+            engine.ingest()
+                    .commit(null, null, position.replace("kafka2", "kafka1").replaceAll("#\\w+|:[^:]*$", ""));
+            engine.ingest().flush();
+        }
+
+        shop.send(List.of(records.get(9)
+                .replaceAll("^.*(\"source\":\\{[^}]*}).*$", "{\"ddl\":\"DROP TABLE order_items\",$1}")
+                .replace(":49\"", ":48\"")));
+        shop.send(records.subList(8, records.size()));
+        cli.call("run", cli.flow(), "--source", shop.url(), "--until-idle").failedWith(ErrorCode.SCHEMA_CHANGED);
+
+        Cli reference = new Cli(Files.createDirectory(cli.folder().resolve("file"))).withFlow(FLOW);
+        reference.catchUp(RECORDING);
+        assertThat(cli.jsonLines("show", "names")).isEqualTo(reference.jsonLines("show", "names"));
+        assertThat(cli.status("items")).containsEntry("state", "failed");
     }
 
     @Test

@@ -117,9 +117,11 @@ final class CommitHistory {
 
     /** False if an event whose turn is over was not taken then. */
     boolean mayBeTaken(Envelope event) {
+        // An earlier release took no DDL, so its tables may still have what that removed.
+        long takenByEarlier = event.isDdl() ? 0 : base;
         boolean isKnown = hasGtid(event)
-                ? hasTaken(event.lsn() + 1)
-                : !event.isLone() || event.isCommittedBy(lastStatements.getOrDefault(event.table(), base));
+                ? event.lsn() < takenByEarlier || gtids.contains(event.lsn() + 1)
+                : !event.isLone() || event.isCommittedBy(lastStatements.getOrDefault(event.table(), takenByEarlier));
         return isKnown && !isLater(event);
     }
 
