@@ -76,8 +76,24 @@ public final class Disk {
         if (parent != null && !Files.isDirectory(folder)) {
             createFolder(parent);
             attempt(folder, () -> Files.createDirectories(folder, Permissions.ofNewFolder(folder)));
+            Permissions.inheritOwner(folder);
             grant.accept(folder);
             syncFolder(parent);
+        }
+    }
+
+    /**
+     * Creates the top folder of a store or a backup, which is its creator's alone. The missing folders above it hold no data,
+     * and a group of readers must be able to pass through them. Not durable.
+     */
+    public static void createTopFolder(Path folder) {
+        Path parent = folder.toAbsolutePath().getParent();
+        if (parent != null && !Files.isDirectory(folder)) {
+            if (!Files.isDirectory(parent)) {
+                createTopFolder(parent);
+                Permissions.makePassable(parent);
+            }
+            attempt(folder, () -> Files.createDirectories(folder, Permissions.ofNewFolder(folder)));
         }
     }
 

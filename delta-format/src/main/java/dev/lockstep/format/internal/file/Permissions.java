@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.GroupPrincipal;
@@ -11,17 +12,20 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
 import java.util.Optional;
 import java.util.Set;
 
 /**
  * Who may read what Lockstep creates, whatever the process's umask. A new file or folder is its owner's alone, unless its
- * folder is shared, in which case that folder's group may read it too. A file system without POSIX rights is left alone.
+ * folder is shared, in which case that folder's group may read it too. What root creates in another user's closed folder
+ * becomes that user's. A file system without POSIX rights is left alone.
  */
 public final class Permissions {
     private static final Set<PosixFilePermission> PRIVATE_FOLDER = PosixFilePermissions.fromString("rwx------");
     private static final Set<PosixFilePermission> PRIVATE_FILE = PosixFilePermissions.fromString("rw-------");
     private static final Set<PosixFilePermission> SHARED_FOLDER = PosixFilePermissions.fromString("rwxr-x---");
+    private static final Set<PosixFilePermission> PASSAGE = PosixFilePermissions.fromString("rwx--x--x");
     private static final Set<PosixFilePermission> SHARED_FILE = PosixFilePermissions.fromString("rw-r-----");
 
     private Permissions() {}
@@ -30,7 +34,7 @@ public final class Permissions {
         return path.getFileSystem().supportedFileAttributeViews().contains("posix");
     }
 
-    static FileAttribute<?>[] ofNewFile(Path path) {
+    public static FileAttribute<?>[] ofNewFile(Path path) {
         return attributes(path, PRIVATE_FILE);
     }
 
@@ -47,6 +51,32 @@ public final class Permissions {
     /** Shares something new if its folder is shared. */
     static void inherit(Path path) {
         groupOf(requireNonNull(path.toAbsolutePath().getParent())).ifPresent(group -> share(path, group));
+    }
+
+    /** Gives something new to the owner of its closed folder, who could not use a store after a command under sudo otherwise. */
+    public static void inheritOwner(Path path) {
+        Optional<UserPrincipal> owner = attributesOf(
+                        requireNonNull(path.toAbsolutePath().getParent()))
+                .filter(folder -> SHARED_FOLDER.containsAll(folder.permissions()))
+                .map(PosixFileAttributes::owner);
+        if (owner.isPresent()) {
+            PosixFileAttributeView entry =
+                    Files.getFileAttributeView(path, PosixFileAttributeView.class, LinkOption.NOFOLLOW_LINKS);
+            try {
+                if (!entry.getOwner().equals(owner.get())) {
+                    entry.setOwner(owner.get());
+                }
+            } catch (IOException e) {
+                // Some file systems, and some containers, let nobody give a file away.
+            }
+        }
+    }
+
+    /** Lets everyone pass through a folder, and only its owner list or change it. */
+    static void makePassable(Path folder) {
+        if (areKnown(folder)) {
+            Disk.attempt(folder, () -> Files.setPosixFilePermissions(folder, PASSAGE));
+        }
     }
 
     /** The group with which a folder is shared. */

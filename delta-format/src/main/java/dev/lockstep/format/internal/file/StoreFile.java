@@ -35,7 +35,14 @@ public final class StoreFile implements AutoCloseable {
 
     /** A new, empty file, in place of any old one. */
     public static StoreFile createEmpty(Path path) {
-        return new StoreFile(path, READ, WRITE, CREATE, TRUNCATE_EXISTING);
+        StoreFile file = new StoreFile(path, READ, WRITE, CREATE, TRUNCATE_EXISTING);
+        try {
+            Permissions.inheritOwner(path);
+            return file;
+        } catch (RuntimeException | Error e) {
+            file.close();
+            throw e;
+        }
     }
 
     /** A new file that holds only its header, in place of any old one. */

@@ -62,12 +62,7 @@ public record StoreFolder(Path path) {
 
     /** Makes the folder, or takes over an empty one, for its owner alone. An attempt that was killed may have synced nothing. */
     public void createDurably() {
-        Path parent = path.toAbsolutePath().getParent();
-        if (parent != null && !Files.isDirectory(parent)) {
-            // The folders above hold no data, and a group of readers must be able to pass through them.
-            Disk.attempt(parent, () -> Files.createDirectories(parent));
-        }
-        Disk.createPrivateFolder(path);
+        Disk.createTopFolder(path);
         Permissions.makePrivate(path);
         for (Path above = path.toAbsolutePath().getParent();
                 above != null && Files.isWritable(above) && Files.isReadable(above);

@@ -9,6 +9,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.file.Permissions;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -42,12 +43,13 @@ public final class StoreLock implements AutoCloseable {
     }
 
     private FileChannel acquire() throws IOException {
-        FileChannel file = FileChannel.open(path, CREATE, READ, WRITE);
+        FileChannel file = FileChannel.open(path, Set.of(CREATE, READ, WRITE), Permissions.ofNewFile(path));
         boolean held = false;
         try {
             if (file.tryLock() == null) {
                 throw locked(Files.readString(path).strip());
             }
+            Permissions.inheritOwner(path);
             // Written over the last holder's, which needs no room on a full disk.
             ByteBuffer holder = UTF_8.encode(String.format(
                     Locale.ROOT, "process %-20d%n", ProcessHandle.current().pid()));
