@@ -12,6 +12,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A view gets other columns, and its table keeps what the user has built on it. */
 class PostgresSinkColumnsTest {
@@ -94,6 +96,49 @@ class PostgresSinkColumnsTest {
         assertThat(database.column(
                         "SELECT has_column_privilege('pg_signal_backend', 'lockstep.v', 'secret', 'SELECT')"))
                 .containsExactly("f");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "CASE id WHEN 2 THEN secret ELSE label END",
+                "CASE id WHEN 1 THEN 'b' WHEN 2 THEN 'a' ELSE label END"
+            })
+    void norDoesOneThatHasSomeOfItsValues(String value) throws Exception {
+        become("SELECT id, (" + value + ")::varchar(5) AS secret, n FROM items");
+        assertThat(database.column(
+                        "SELECT has_column_privilege('pg_signal_backend', 'lockstep.v', 'secret', 'SELECT')"))
+                .containsExactly("f");
+    }
+
+    @Test
+    void aViewOfTheUsersNeverReadsAnotherColumnInThePlaceOfItsOwn() throws Exception {
+        database.execute("CREATE VIEW report AS SELECT n FROM lockstep.v WHERE id = 2");
+        String doubled = "SELECT id, label::varchar(5), n * id AS m FROM items";
+        assertThat(run(doubled).failedWith(ErrorCode.SINK_VIEW_FAILED).err()).contains("view report");
+        assertThat(database.column("TABLE report")).containsExactly("21");
+
+        database.execute("ALTER TABLE lockstep.v RENAME n TO m");
+        run(doubled).succeeded();
+        assertThat(database.column("TABLE report")).containsExactly("42");
+    }
+
+    @Test
+    void aColumnWithoutReadersKeepsItsIndexWhateverItsValues() throws Exception {
+        database.execute("CREATE INDEX of_n ON lockstep.v (n)");
+        become("SELECT id, label::varchar(5), n + 100 AS m FROM items");
+        assertThat(database.column("SELECT pg_get_indexdef('lockstep.of_n'::regclass, 1, true)"))
+                .containsExactly("m");
+    }
+
+    @Test
+    void aDeferredForeignKeyLetsColumnsComeAndGo() throws Exception {
+        database.execute("""
+                CREATE TABLE notes (id int REFERENCES lockstep.v (id) DEFERRABLE INITIALLY DEFERRED);
+                INSERT INTO notes VALUES (1)""");
+        become("SELECT id, label::varchar(5) AS title, secret FROM items");
+        assertKeepsGrantsAndIndexOn("title");
+        assertThat(database.column("TABLE notes")).containsExactly("1");
     }
 
     @Test

@@ -1,24 +1,27 @@
 package dev.lockstep.jdbc.internal;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.format.internal.delivery.ChangeBuffer;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.row.RowReader;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
  * Alters a table to have a view's new columns, so that the user's grants, indexes and views stay with it. Columns are matched
- * by name. A new column keeps the grants and readers of one that is gone only if it is that one renamed: it has the same
- * neighbour before it, and values in common with it.
+ * by name. A new column may be a renamed one if it has the same neighbour before it. Since a wrong guess would put other data
+ * under the old one's grants and views, those pass on only where the values show that it is the same column.
  */
 final class ColumnChanges {
     private static final int SAMPLE_ROWS = 1000;
-    private static final int SAMPLE_CHARACTERS = 4 << 20;
+    private static final int SAMPLE_BYTES = 4 << 20;
 
     private final Session session;
     private final String table;
@@ -51,29 +54,32 @@ final class ColumnChanges {
         Map<String, String> renames = renames(newRows);
         // Taken first, so that no reader of the old rows comes between the steps.
         session.execute("LOCK TABLE " + table);
-        rows.dropIndex();
-        rows.clear();
         List<String> done = new ArrayList<>();
         renames.forEach((from, to) -> {
             done.add(alter("RENAME " + from + " TO " + to));
             present.put(to, requireNonNull(present.remove(from)));
         });
-        List<String> actions = new ArrayList<>();
-        List<String> retyped = new ArrayList<>();
         present.keySet().stream()
                 .filter(name -> !wanted.containsKey(name))
-                .forEach(name -> actions.add("DROP " + name));
+                .forEach(name -> done.add(alter("DROP " + name)));
+        Map<String, String> retypings = new LinkedHashMap<>();
         wanted.forEach((name, type) -> {
             String old = present.get(name);
             if (old == null) {
-                actions.add("ADD " + name + " " + type);
+                done.add(alter("ADD " + name + " " + type));
             } else if (!old.equals(type)) {
-                retyped.add(name);
-                actions.add("ALTER " + name + " TYPE " + type + (needsNoCast(old, type) ? "" : " USING NULL"));
+                retypings.put(name, "ALTER " + name + " TYPE " + type + (needsNoCast(old, type) ? "" : " USING NULL"));
             }
         });
-        if (!actions.isEmpty()) {
-            DependentViews.around(session, table, retyped, () -> done.add(alter(String.join(", ", actions))));
+        // As late as can be: while a deferred foreign key has these deletions to check, the table cannot be altered.
+        rows.clear();
+        if (!retypings.isEmpty()) {
+            rows.dropIndex();
+            DependentViews.around(
+                    session,
+                    table,
+                    List.copyOf(retypings.keySet()),
+                    () -> done.add(alter(String.join(", ", retypings.values()))));
         }
         return done;
     }
@@ -95,7 +101,7 @@ final class ColumnChanges {
         placesOfOwn(wanted, present)
                 .forEach((name, place) -> gone.keySet().stream()
                         .filter(old -> place.equals(gone.get(old)) && !renames.containsKey(old))
-                        .filter(old -> sharesValues(old, name, newRows))
+                        .filter(old -> isRenamed(old, name, newRows))
                         .findFirst()
                         .ifPresent(old -> renames.put(old, name)));
         return renames;
@@ -115,32 +121,66 @@ final class ColumnChanges {
         return places;
     }
 
-    /** Where one of them has no values, their types decide. */
-    private boolean sharesValues(String old, String name, ChangeBuffer newRows) {
-        String[] sample = sample(List.copyOf(wanted.keySet()).indexOf(name), newRows);
-        String values = "EXISTS (SELECT FROM " + table + " WHERE " + old;
-        if (sample.length == 0 || !session.holds(values + " IS NOT NULL)")) {
-            return requireNonNull(present.get(old)).equals(wanted.get(name));
-        }
-        return session.holds(
-                values + "::text IN (SELECT value::" + wanted.get(name) + "::text FROM unnest(?::text[]) AS value))",
-                (Object) sample);
+    private boolean isRenamed(String old, String name, ChangeBuffer newRows) {
+        return (requireNonNull(present.get(old)).equals(wanted.get(name)) && !hasReaders(old))
+                || hasSameValues(old, name, sample(name, newRows));
     }
 
-    private String[] sample(int column, ChangeBuffer newRows) {
-        RowText text = new RowText(shape.schema());
-        List<String> values = new ArrayList<>();
-        long characters = 0;
+    /** Whether a grant, a view, a policy or the like names the column. An index does not count. */
+    private boolean hasReaders(String column) {
+        return session.holds("""
+                EXISTS (SELECT FROM pg_attribute WHERE attrelid = to_regclass(?) AND '"' || replace(attname, '"', '""') || '"' = ?
+                        AND (attacl IS NOT NULL OR EXISTS (SELECT FROM pg_depend WHERE refclassid = 'pg_class'::regclass
+                             AND refobjid = attrelid AND refobjsubid = attnum AND deptype = 'n')))""", table, column);
+    }
+
+    /**
+     * Compares the rows that agree in the columns that stay. None may differ, and one value that many rows have, such as a
+     * zero, proves nothing. These are set operations, since the planner could make a nested loop of a join.
+     */
+    private boolean hasSameValues(String old, String name, List<byte[]> sample) {
+        UnaryOperator<String> given = column -> column + "::" + wanted.get(column);
+        String sql = """
+                (WITH before (others, value) AS NOT MATERIALIZED (SELECT %s, %s::text FROM %s),
+                      after (others, value) AS (SELECT %s, %s::text FROM unnest(%s) AS given (%s))
+                 SELECT (SELECT count(DISTINCT value) FROM (TABLE after INTERSECT TABLE before) AS same) >= ?
+                    AND NOT EXISTS (SELECT others FROM (TABLE after EXCEPT TABLE before) AS differing
+                                    INTERSECT SELECT others FROM before))""".formatted(
+                        stayingColumns(UnaryOperator.identity()),
+                        old,
+                        table,
+                        stayingColumns(given),
+                        given.apply(name),
+                        shape.list(index -> "?::text[]"),
+                        shape.list(shape::name));
+        List<Object> parameters = new ArrayList<>(new RowText(shape.schema()).byColumn(sample));
+        parameters.add(sample.size() == 1 ? 1 : 2);
+        return session.holds(sql, parameters.toArray());
+    }
+
+    /** A digest of the values of the columns that both sides have. */
+    private String stayingColumns(UnaryOperator<String> value) {
+        return present.keySet().stream()
+                .filter(wanted::containsKey)
+                .map(column -> value.apply(column) + "::text")
+                .collect(joining(", ", "hashtextextended(ROW(", ")::text, 0)"));
+    }
+
+    /** The first rows that have a value in a column. */
+    private List<byte[]> sample(String name, ChangeBuffer newRows) {
+        int column = List.copyOf(wanted.keySet()).indexOf(name);
+        List<byte[]> sample = new ArrayList<>();
+        long bytes = 0;
         Changes rows = newRows.read();
-        for (Change row = rows.next();
-                row != null && values.size() < SAMPLE_ROWS && characters < SAMPLE_CHARACTERS;
-                row = rows.next()) {
-            String value = text.values(requireNonNull(row.after()))[column];
-            if (value != null) {
-                values.add(value);
-                characters += value.length();
+        for (Change change = rows.next();
+                change != null && sample.size() < SAMPLE_ROWS && bytes < SAMPLE_BYTES;
+                change = rows.next()) {
+            byte[] row = requireNonNull(change.after());
+            if (RowReader.valuesOf(row).get(column) != null) {
+                sample.add(row);
+                bytes += row.length;
             }
         }
-        return values.toArray(String[]::new);
+        return sample;
     }
 }

@@ -5,17 +5,25 @@ import dev.lockstep.format.internal.sink.SinkFactory;
 import dev.lockstep.kafka.consumer.internal.read.KafkaClients;
 import dev.lockstep.kafka.consumer.internal.wire.TopicAddress;
 import java.util.Properties;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /**
  * The topics under one prefix, and how to reach them.
  *
+ * @param created the topics that this publisher has created, over all its connections
  * @param nanoTime the clock by which a Kafka transaction ages
  */
 public record Destination(
-        TopicAddress address, SinkOptions options, KafkaClients clients, KnownManifests known, LongSupplier nanoTime)
+        TopicAddress address,
+        SinkOptions options,
+        KafkaClients clients,
+        KnownManifests known,
+        Set<String> created,
+        LongSupplier nanoTime)
         implements SinkFactory {
     public static Destination of(String url, Properties clientProperties, LongSupplier nanoTime) {
         TopicAddress address = TopicAddress.parse(url);
@@ -24,6 +32,7 @@ public record Destination(
                 SinkOptions.parse(address.options()),
                 new KafkaClients(address, clientProperties),
                 new KnownManifests(),
+                ConcurrentHashMap.newKeySet(),
                 nanoTime);
     }
 

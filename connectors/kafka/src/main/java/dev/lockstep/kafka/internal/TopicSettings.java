@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -13,14 +15,19 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
+import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 
@@ -39,9 +46,11 @@ final class TopicSettings {
     private final Admin admin;
     private final Map<String, String> wanted;
     private final Consumer<String> notices;
+    private final Set<String> created;
     private final Set<String> secured = new HashSet<>();
 
-    TopicSettings(Admin admin, long largestRecord, Consumer<String> notices) {
+    TopicSettings(Admin admin, long largestRecord, Set<String> created, Consumer<String> notices) {
+        this.created = created;
         this.admin = admin;
         this.notices = notices;
         this.wanted = Map.of(
@@ -58,73 +67,139 @@ final class TopicSettings {
         CreateTopicsResult usual = admin.createTopics(
                 List.of(new NewTopic(topic, Optional.of(partitions), Optional.empty()).configs(wanted)),
                 new CreateTopicsOptions().validateOnly(true));
-        int replicas = Math.max(
-                await(usual.replicationFactor(topic), topic, "Create and DescribeConfigs"), possibleReplicas());
+        Failures.await(usual.all());
+        // The brokers tell their defaults only to a login with DescribeConfigs.
+        int replicas = Math.max(ifPermitted(usual.replicationFactor(topic)).orElse(1), possibleReplicas());
         Map<String, String> settings = new HashMap<>(wanted);
-        if (replicas >= REPLICAS
-                && value(Failures.await(usual.config(topic)), IN_SYNC).equals("1")) {
+        if (needsMoreInSync(replicas, ifPermitted(usual.config(topic)))) {
             settings.put(IN_SYNC, "2");
         }
+        // Noted first, since the answer can be lost.
+        created.add(topic);
         Failures.await(admin.createTopics(List.of(new NewTopic(topic, partitions, (short) replicas).configs(settings)))
                 .all());
         secured.add(topic);
     }
 
-    private int possibleReplicas() {
-        return Math.min(
-                REPLICAS, Failures.await(admin.describeCluster().nodes()).size());
+    private static boolean needsMoreInSync(int replicas, Optional<Config> config) {
+        return replicas >= REPLICAS
+                && config.map(known -> value(known, IN_SYNC)).orElse("1").equals("1");
     }
 
-    /** Compacts a topic that would delete its records. Settings that the topic has of its own stay, apart from that. */
-    void secure(String topic) {
+    private List<Integer> brokers() {
+        return Failures.await(admin.describeCluster().nodes()).stream()
+                .map(Node::id)
+                .toList();
+    }
+
+    private int possibleReplicas() {
+        return Math.min(REPLICAS, brokers().size());
+    }
+
+    /**
+     * Compacts a topic that would delete its records. Settings that the topic has of its own stay, apart from that.
+     *
+     * @param isUnused whether the sink has yet to commit anything to it
+     */
+    void secure(String topic, boolean isUnused) {
         if (!secured.add(topic)) {
             return;
         }
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-        Config config =
-                requireNonNull(await(admin.describeConfigs(List.of(resource)).all(), topic, "DescribeConfigs")
-                        .get(resource));
-        boolean expires = !value(config, "retention.ms").equals("-1")
-                || !value(config, "retention.bytes").equals("-1");
-        if (value(config, POLICY).contains("delete") && expires) {
-            List<AlterConfigOp> changes = wanted.entrySet().stream()
-                    .filter(setting -> setting.getKey().equals(POLICY)
-                            || config.get(setting.getKey()).source() != ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG)
-                    .map(setting -> new AlterConfigOp(
-                            new ConfigEntry(setting.getKey(), setting.getValue()), AlterConfigOp.OpType.SET))
-                    .toList();
-            await(
-                    admin.incrementalAlterConfigs(Map.of(resource, changes)).all(),
-                    topic,
-                    "AlterConfigs, to set cleanup.policy=compact on a topic that would delete the view's rows");
-            notices.accept(topic + " would have deleted the view's rows in time, so it now has cleanup.policy=compact");
-        }
-        int replicas = requireNonNull(
+        Config config = ifPermitted(requireNonNull(
+                        admin.describeConfigs(List.of(resource)).values().get(resource)))
+                .orElse(null);
+        List<TopicPartitionInfo> partitions = requireNonNull(
                         Failures.await(admin.describeTopics(List.of(topic)).allTopicNames())
                                 .get(topic))
-                .partitions()
-                .get(0)
-                .replicas()
-                .size();
-        if (replicas == 1 && possibleReplicas() > 1) {
+                .partitions();
+        if (config == null && !created.contains(topic)) {
+            String need = "the login needs DescribeConfigs to check that " + topic + " is compacted";
+            if (isUnused) {
+                throw ErrorCode.SINK_REFUSED
+                        .error(need + "; grant that, or delete the empty topic for the sink to create it")
+                        .with(Fact.TOPIC, topic);
+            }
+            notices.accept(need);
+        } else if (config != null && expires(config)) {
+            Map<String, String> settings = new HashMap<>(wanted);
+            // An empty topic with the brokers' own policy is one that they have created, and it has nothing to move.
+            boolean isReplicated = isUnused && !isOwn(config, POLICY) && replicate(topic, partitions);
+            if (isReplicated && needsMoreInSync(possibleReplicas(), Optional.of(config))) {
+                settings.put(IN_SYNC, "2");
+            }
+            settings.keySet().removeIf(name -> !name.equals(POLICY) && isOwn(config, name));
+            alter(resource, settings);
+            notices.accept(topic + " would have deleted the view's rows in time, so it now has cleanup.policy=compact");
+            if (isReplicated) {
+                return;
+            }
+        }
+        if (partitions.get(0).replicas().size() == 1 && possibleReplicas() > 1) {
             notices.accept(topic + " has one replica, so one disk's loss would lose it; reassign its partitions");
         }
+    }
+
+    private static boolean expires(Config config) {
+        return value(config, POLICY).contains("delete")
+                && (!value(config, "retention.ms").equals("-1")
+                        || !value(config, "retention.bytes").equals("-1"));
+    }
+
+    private static boolean isOwn(Config config, String name) {
+        return config.get(name).source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG;
+    }
+
+    private void alter(ConfigResource topic, Map<String, String> settings) {
+        List<AlterConfigOp> changes = settings.entrySet().stream()
+                .map(setting -> new AlterConfigOp(
+                        new ConfigEntry(setting.getKey(), setting.getValue()), AlterConfigOp.OpType.SET))
+                .toList();
+        if (!isPermitted(admin.incrementalAlterConfigs(Map.of(topic, changes)).all())) {
+            throw ErrorCode.SINK_REFUSED
+                    .error(
+                            "the login needs AlterConfigs, to set cleanup.policy=compact on a topic that would delete the view's rows")
+                    .with(Fact.TOPIC, topic.name());
+        }
+    }
+
+    /** Gives each partition as many replicas as a new topic would get. Says false if the login may not. */
+    private boolean replicate(String topic, List<TopicPartitionInfo> partitions) {
+        List<Integer> brokers = new ArrayList<>(brokers());
+        Map<TopicPartition, Optional<NewPartitionReassignment>> moves = new HashMap<>();
+        for (TopicPartitionInfo partition : partitions) {
+            Collections.shuffle(brokers);
+            List<Integer> replicas = Stream.concat(partition.replicas().stream().map(Node::id), brokers.stream())
+                    .distinct()
+                    .limit(REPLICAS)
+                    .toList();
+            if (replicas.size() > partition.replicas().size()) {
+                moves.put(
+                        new TopicPartition(topic, partition.partition()),
+                        Optional.of(new NewPartitionReassignment(replicas)));
+            }
+        }
+        return moves.isEmpty()
+                || isPermitted(admin.alterPartitionReassignments(moves).all());
     }
 
     private static String value(Config config, String name) {
         return Optional.ofNullable(config.get(name)).map(ConfigEntry::value).orElse("");
     }
 
-    private static <T> T await(Future<T> answer, String topic, String rights) {
+    private static boolean isPermitted(Future<?> answer) {
         try {
-            return Failures.await(answer);
+            Failures.await(answer);
+            return true;
         } catch (KafkaException e) {
             if (e.getCause() != null && e.getCause().getCause() instanceof AuthorizationException) {
-                throw ErrorCode.SINK_REFUSED
-                        .error("the login needs " + rights, e)
-                        .with(Fact.TOPIC, topic);
+                return false;
             }
             throw e;
         }
+    }
+
+    private static <T> Optional<T> ifPermitted(Future<T> answer) {
+        return isPermitted(answer) ? Optional.of(Failures.await(answer)) : Optional.empty();
     }
 }

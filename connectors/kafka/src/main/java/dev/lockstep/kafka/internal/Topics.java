@@ -44,7 +44,8 @@ final class Topics implements AutoCloseable {
             KafkaClients.close(consumer);
             throw e;
         }
-        this.settings = new TopicSettings(admin, Transactions.largestRecord(destination.clients()), notices);
+        this.settings = new TopicSettings(
+                admin, Transactions.largestRecord(destination.clients()), destination.created(), notices);
     }
 
     void ping() {
@@ -52,8 +53,8 @@ final class Topics implements AutoCloseable {
     }
 
     /** Sees to it that a topic of the sink's keeps its records, whoever has created it. */
-    void secure(String topic) {
-        settings.secure(topic);
+    void secure(String topic, boolean isUnused) {
+        settings.secure(topic, isUnused);
     }
 
     /** For each topic, the offset after the last record of its first partition, decided or not. */

@@ -92,8 +92,10 @@ final class ViewPublisher {
         this.head = last.map(ManifestTopic.Entry::manifest).orElseGet(() -> TopicManifest.absent(store));
         if (head.layout() != null) {
             requireUsable(head.layout());
-            topics.secure(manifestTopic);
-            topics.secure(changeTopic);
+            topics.secure(changeTopic, false);
+        }
+        if (last.isPresent()) {
+            topics.secure(manifestTopic, false);
         }
     }
 
@@ -168,8 +170,8 @@ final class ViewPublisher {
         } else if (new ChangeTopic(view, reader).hasRecords(base)) {
             throw refusal("the topic holds records, and " + manifestTopic + " has no manifest of them");
         }
-        topics.secure(manifestTopic);
-        topics.secure(changeTopic);
+        topics.secure(manifestTopic, true);
+        topics.secure(changeTopic, true);
         TopicLayout layout = new TopicLayout(
                 destination.options().encoding(), complete.columns().schema(), base);
         sendManifest(head.loading(layout));
@@ -201,7 +203,7 @@ final class ViewPublisher {
         LockstepException told = head.failure();
         if (told == null || !told.report().equals(cause.report())) {
             topics.ensure(manifestTopic, 1);
-            topics.secure(manifestTopic);
+            topics.secure(manifestTopic, true);
             sendManifest(head.failed(cause));
         }
     }

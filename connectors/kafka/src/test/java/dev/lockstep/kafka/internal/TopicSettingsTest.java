@@ -4,22 +4,36 @@ import static dev.lockstep.kafka.internal.ScratchTopics.KAFKA;
 import static dev.lockstep.kafka.internal.ScratchTopics.PATIENCE;
 import static dev.lockstep.kafka.internal.ScratchTopics.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.sink.Sink;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.testing.kafka.ScratchKafka;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
+import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -82,30 +96,78 @@ class TopicSettingsTest {
 
     @Test
     @SuppressWarnings("try") // The other brokers only have to run.
-    void topicsGetThreeReplicasWhereTheBrokersDefaultIsOne() throws Exception {
+    void topicsGetThreeReplicasWhereTheBrokersDefaultIsOneWhoeverCreatesThem() throws Exception {
         try (ScratchKafka first = ScratchKafka.start(Map.of());
                 ScratchKafka second = first.addBroker(2);
                 ScratchKafka third = first.addBroker(3);
                 Admin admin = first.admin()) {
             await().atMost(PATIENCE)
                     .until(() -> admin.describeCluster().nodes().get().size() == 3);
-            Destination destination =
-                    Destination.of("kafka://" + first.bootstrap() + "/shop", new Properties(), System::nanoTime);
-            try (Sink sink = destination.open(UUID.randomUUID(), notice -> {}, abort -> {})) {
-                sink.replace(view.whole("1|a"));
-                sink.commit();
+            try (KafkaConsumer<String, String> early =
+                    new KafkaConsumer<>(first.clientSettings(), new StringDeserializer(), new StringDeserializer())) {
+                await().atMost(PATIENCE)
+                        .until(() -> !early.partitionsFor("shop.revenue").isEmpty());
             }
+            awaitSetting(admin, "shop.revenue", "cleanup.policy", "delete");
+            publish(first, "shop", UUID.randomUUID(), sink -> sink.replace(view.whole("1|a")));
             for (String topic : List.of("shop.revenue", "shop-manifests.revenue")) {
                 awaitSetting(admin, topic, "min.insync.replicas", "2");
-                assertThat(admin.describeTopics(List.of(topic))
-                                .allTopicNames()
-                                .get()
-                                .get(topic)
-                                .partitions()
-                                .get(0)
-                                .replicas())
-                        .hasSize(3);
+                await().atMost(PATIENCE)
+                        .untilAsserted(() -> assertThat(admin.describeTopics(List.of(topic))
+                                        .allTopicNames()
+                                        .get()
+                                        .get(topic)
+                                        .partitions()
+                                        .get(0)
+                                        .isr())
+                                .hasSize(3));
             }
         }
+    }
+
+    @Test
+    void aLoginWithoutDescribeConfigsCreatesTopicsAndGoesOnWithThem() throws Exception {
+        try (ScratchKafka kafka = ScratchKafka.start(Map.of(
+                        "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+                        "allow.everyone.if.no.acl.found", "true"));
+                Admin admin = kafka.admin()) {
+            kafka.createTopic("shop2.revenue", 1);
+            ResourcePattern shops = new ResourcePattern(ResourceType.TOPIC, "shop", PatternType.PREFIXED);
+            admin.createAcls(Stream.of(
+                                    AclOperation.DESCRIBE, AclOperation.READ, AclOperation.WRITE, AclOperation.CREATE)
+                            .map(right -> new AclBinding(
+                                    shops,
+                                    new AccessControlEntry("User:ANONYMOUS", "*", right, AclPermissionType.ALLOW)))
+                            .toList())
+                    .all()
+                    .get();
+            await().atMost(PATIENCE)
+                    .untilAsserted(() -> assertThatThrownBy(admin.describeConfigs(List.of(resource("shop2.revenue")))
+                                    .all()::get)
+                            .hasCauseInstanceOf(TopicAuthorizationException.class));
+            UUID store = UUID.randomUUID();
+
+            assertThat(publish(kafka, "shop", store, sink -> sink.replace(view.whole("1|a"))))
+                    .isEmpty();
+            assertThat(publish(kafka, "shop", store, sink -> sink.append(view.then("1|b"))))
+                    .hasSize(2)
+                    .allMatch(notice -> notice.contains("DescribeConfigs"));
+            assertThat(assertFails(
+                            ErrorCode.SINK_REFUSED,
+                            () -> publish(kafka, "shop2", store, sink -> sink.replace(view.whole("1|c")))))
+                    .hasMessageContaining("DescribeConfigs");
+        }
+    }
+
+    /** One run with one commit. Gives its notices. */
+    private static List<String> publish(ScratchKafka kafka, String prefix, UUID store, Consumer<Sink> writes) {
+        List<String> notices = new ArrayList<>();
+        try (Sink sink = Destination.of(
+                        "kafka://" + kafka.bootstrap() + "/" + prefix, new Properties(), System::nanoTime)
+                .open(store, notices::add, abort -> {})) {
+            writes.accept(sink);
+            sink.commit();
+        }
+        return notices;
     }
 }
