@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,6 +28,8 @@ class MySqlSchemaChangesTest {
     ALTER TABLE @ PARTITION BY HASH (id) PARTITIONS 2 |
     ALTER TABLE @ MODIFY b enum('x','y','z') |
     ALTER TABLE @ DEFAULT CHARSET latin1 |
+    ALTER TABLE @ ADD CONSTRAINT @_k FOREIGN KEY (a) REFERENCES parent (id); ALTER TABLE @ DROP FOREIGN KEY @_k, ADD c int FIRST |
+    ALTER TABLE @ ADD CONSTRAINT @_c CHECK (a > 0); ALTER TABLE @ DROP CONSTRAINT @_c |
     SET sql_mode = 'NO_BACKSLASH_ESCAPES,ANSI_QUOTES'; ALTER TABLE "@" ADD "c" int COMMENT '\\' FIRST |
     MySQL ALTER TABLE @ ADD INDEX ((a + 1)), ADD j json, ADD INDEX ((CAST(j AS UNSIGNED ARRAY))) |
     MariaDB ALTER TABLE @ ADD t text, ADD UNIQUE (t) |
@@ -153,6 +156,56 @@ class MySqlSchemaChangesTest {
                 .containsExactly("2.60");
         Stream.of("twice", "seen").forEach(view -> assertThat(cli.status(view)).containsEntry("state", "failed"));
         assertThat(cli.jsonLines("show", "n")).containsExactly(Map.of("n", 8));
+    }
+
+    @Test
+    void aViewAddedAfterACascadeWasDroppedSeesWhatItDeleted() throws IOException {
+        database.execute("""
+            CREATE TABLE parent (id int PRIMARY KEY); INSERT INTO parent VALUES (7), (8);
+            CREATE TABLE t (id int PRIMARY KEY, a int, CONSTRAINT k FOREIGN KEY (a) REFERENCES parent (id) ON DELETE CASCADE);
+            INSERT INTO t VALUES (1, 7), (2, 8)""");
+        String flow = "SET lockstep.ignore_cascades = on; CREATE MATERIALIZED VIEW early AS SELECT id FROM t;";
+        Cli cli = new Cli(folder).withFlow(flow);
+        cli.catchUp(database.url());
+        database.execute("DELETE FROM parent WHERE id = 8; ALTER TABLE t DROP FOREIGN KEY k");
+        cli.catchUp(database.url());
+
+        cli.withFlow(flow + "SET lockstep.ignore_cascades = off; CREATE MATERIALIZED VIEW late AS SELECT id FROM t")
+                .catchUp(database.url());
+
+        assertThat(cli.jsonLines("show", "late")).containsExactly(Map.of("id", 1));
+    }
+
+    @Test
+    void aRepairEndsWhileTheApplicationGoesOnWritingANewLabel() throws IOException {
+        database.execute("""
+            CREATE TABLE t (id int PRIMARY KEY, a int, b enum('x')); INSERT INTO t VALUES (1, 0, 'x');
+            CREATE TABLE twin (id int PRIMARY KEY, a int, b enum('x', 'y')); INSERT INTO twin VALUES (1, 0, 'x');
+            CREATE TABLE digits (d int); INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);
+            INSERT INTO twin SELECT 2 + p.d + 10 * q.d + 100 * r.d + 1000 * s.d, 0, 'x' FROM digits p, digits q, digits r, digits s;
+            CREATE TABLE writing (id int); INSERT INTO writing VALUES (1)""");
+        Cli cli = new Cli(folder)
+                .withFlow("CREATE MATERIALIZED VIEW a AS SELECT count(a) FROM t;"
+                        + "CREATE MATERIALIZED VIEW b AS SELECT DISTINCT b FROM t");
+        try (Cli.Background unused = cli.follow(database.url())) {
+            cli.awaitRevision("b", 0);
+            CompletableFuture<Void> application = CompletableFuture.runAsync(() -> {
+                database.execute("RENAME TABLE t TO old, twin TO t");
+                // Each change has the new label, and no snapshot can have it.
+                String changes = "BEGIN; INSERT INTO t VALUES (0, 0, 'y'); DELETE FROM t WHERE id = 0; COMMIT;";
+                while (!database.column("SELECT id FROM writing").isEmpty()) {
+                    database.execute(changes.repeat(50));
+                }
+            });
+            try {
+                Cli.patiently().until(() -> "failed".equals(cli.status("b").get("state")));
+                Cli.patiently().until(() -> cli.jsonLines("show", "a").equals(List.of(Map.of("count", 10_001))));
+            } finally {
+                database.execute("DELETE FROM writing");
+                application.join();
+            }
+            assertThat(cli.status("a")).containsEntry("state", "running");
+        }
     }
 
     @Test

@@ -20,9 +20,13 @@ import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +51,12 @@ final class TableJoin implements TransactionSink, TableStream.Listener, AutoClos
 
     /** Where the last such transaction ends. It does no harm before the copy. */
     private long lastUpset;
+
+    /** The columns in which the open transaction has put what their stored types rule out, such as a new label. */
+    private final Set<ChangedColumns> outgrown = new HashSet<>();
+
+    /** For each such finding, where its last transaction ends. */
+    private final Map<ChangedColumns, Long> lastOutgrown = new HashMap<>();
 
     private record Copied(Position position, Instant time, List<ChangedColumns> changed) {}
 
@@ -112,6 +122,11 @@ final class TableJoin implements TransactionSink, TableStream.Listener, AutoClos
         };
         ingest.beginSnapshot(List.of(stream.table()));
         copied.changed.forEach(columns -> columns.reportTo(ingest, wanted.number()));
+        lastOutgrown.forEach((columns, end) -> {
+            if (end > copied.position.ordinal()) {
+                columns.reportTo(ingest, wanted.number());
+            }
+        });
         rows.replay(apply);
         try {
             changes.replayAfter(copied.position.ordinal(), apply);
@@ -150,7 +165,11 @@ final class TableJoin implements TransactionSink, TableStream.Listener, AutoClos
 
     @Override
     public void alter(ChangedColumns changed, String origin) {
-        isUpset = true;
+        if (origin.equals(stream.table().origin())) {
+            outgrown.add(changed);
+        } else {
+            isUpset = true;
+        }
     }
 
     @Override
@@ -159,12 +178,15 @@ final class TableJoin implements TransactionSink, TableStream.Listener, AutoClos
         lastCommit = time;
         lastUpset = isUpset ? end.ordinal() : lastUpset;
         isUpset = false;
+        outgrown.forEach(columns -> lastOutgrown.put(columns, end.ordinal()));
+        outgrown.clear();
     }
 
     @Override
     public void discard() {
         changes.discard();
         isUpset = false;
+        outgrown.clear();
     }
 
     @Override

@@ -99,7 +99,7 @@ final class Alteration {
         List<Words> items = actions.items().stream()
                 .takeWhile(action -> !action.at(ARRANGEMENTS))
                 .toList();
-        items.stream().filter(action -> action.at(OPTIONS)).forEach(alteration::options);
+        items.stream().filter(action -> action.at(OPTIONS)).map(Words::copy).forEach(alteration::options);
         items.stream().filter(action -> !action.at(OPTIONS)).forEach(alteration::act);
         alteration.placements.forEach(Runnable::run);
         return new Shape(

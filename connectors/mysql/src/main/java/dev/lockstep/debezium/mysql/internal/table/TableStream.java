@@ -138,6 +138,10 @@ public final class TableStream {
 
     private void readAlteration(LoggedStatement statement, Listener listener) {
         Shape next = alter(statement);
+        // Later views are no longer refused, so the store must catch up on what the action has changed.
+        if (!server.logsCascades() && !next.cascades().containsAll(shape.cascades())) {
+            throw ErrorCode.SCHEMA_CHANGED.error("a foreign key was dropped whose action left no trace in the log");
+        }
         List<Cascade> added =
                 server.logsCascades() ? List.of() : statement.meaning().addedCascades();
         Set<String> cascaded = NewCascades.changedColumns(shape.cascades(), added, next);
