@@ -111,6 +111,28 @@ class LocaleChangesTest {
     }
 
     @Test
+    void aViewIsRepairedWhileItsReplacementWaitsAndKeepsThatReplacement() throws IOException {
+        cli.call("pause", "total").succeeded();
+        shop.execute("INSERT INTO goods VALUES (3, 'Yak', now())");
+        cli.catchUp(shop.url());
+        String replacement = "SELECT max(name) AS name FROM goods, total";
+        Path flow = Files.writeString(folder.resolve("new.sql"), "CREATE MATERIALIZED VIEW first AS " + replacement);
+        cli.call("activate", flow, "--replace").succeeded();
+
+        sortAsEnglish();
+        cli.withFlow(Files.readString(flow)).catchUp(shop.url());
+
+        assertThat(cli.jsonLines("show", "first"))
+                .containsExactly(Map.of("name", shop.column(FIRST).get(0)));
+        assertThat(cli.jsonLines("show", "letters")).containsExactly(Map.of("n", "apple".length()));
+        cli.call("resume", "total").succeeded();
+        cli.catchUp(shop.url());
+        assertThat(cli.jsonLines("show", "first"))
+                .containsExactly(Map.of(
+                        "name", shop.column("SELECT max(name) FROM goods").get(0)));
+    }
+
+    @Test
     void aRunningEngineNoticesItToo() {
         try (Source source = PostgresSource.of(shop.url(), Map.of(), notice -> {});
                 LiveEngine engine = LiveEngine.open(

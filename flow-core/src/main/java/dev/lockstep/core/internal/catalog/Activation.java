@@ -41,6 +41,7 @@ public final class Activation {
     private final Caveats caveats;
     private final String declaring;
     private final Locales locales;
+    private final LatestViews latest;
     private final Set<UUID> started = new HashSet<>();
     private final Set<String> concerned = new LinkedHashSet<>();
     private final Map<RelationName, Set<String>> declared = new HashMap<>();
@@ -52,6 +53,7 @@ public final class Activation {
         this.store = store;
         this.caveats = new Caveats(source);
         this.declaring = source.declaring();
+        this.latest = new LatestViews(() -> this.catalog, store);
         this.locales = new Locales(catalog, source);
         this.tables = new TableClaims(catalog, source, store.version() == 0);
     }
@@ -89,46 +91,43 @@ public final class Activation {
         Map<UUID, ViewStatement> restated = new HashMap<>();
         Set<String> replaced = new HashSet<>();
         for (ViewStatement statement : statements) {
-            latest(statement.name()).ifPresent(view -> {
-                if (!isSame(view, statement)) {
-                    replaced.add(view.name());
-                } else if (!hasSameSettings(view, statement)) {
-                    restated.put(view.identity(), statement);
-                }
-            });
+            List<StoredView> same = catalog.liveViews().stream()
+                    .filter(view -> view.name().equals(statement.name()) && isSame(view, statement))
+                    .toList();
+            same.stream()
+                    .filter(view -> !LocaleReview.hasSameSettings(view, statement))
+                    .forEach(view -> restated.put(view.identity(), statement));
+            if (same.isEmpty() && replaces) {
+                replaced.add(statement.name());
+            }
         }
-        reviewLocales(restated, replaces ? replaced : Set.of());
+        reviewLocales(restated, replaced);
     }
 
     /** No change of a source's locale may be stored before the views have been held against it. */
     private void reviewLocales(Map<UUID, ViewStatement> restated, Set<String> replaced) {
         if (reviewsAll || !restated.isEmpty() || !locales.learned().equals(catalog.locales())) {
             LocaleReview review = new LocaleReview(tables.applyTo(catalog), locales, store);
-            catalog = review.run(
-                    restated,
-                    view -> replaced.contains(view.name())
-                            || started.contains(view.identity())
-                            || !latest(view.name()).orElseThrow().identity().equals(view.identity()));
-            review.toRestart().forEach(this::start);
+            catalog = review.run(restated, view -> isExempt(view, replaced.contains(view.name())));
+            review.toRestart().stream().filter(latest::contains).toList().forEach(view -> start(view.statement()));
         }
     }
 
     /**
-     * Other settings are other SQL if they change the rows. That does not hold for a view that has never been planned in a
-     * locale, whose flow can so choose between the old answers and the source's.
+     * A holder is repaired even while it is rebuilt, since its successor may wait or fail. It is spared if its history ends
+     * with a fresh start, or if it is an earlier release's, which a flow replaces in order to keep the old answers.
      */
-    private boolean isSame(StoredView view, ViewStatement statement) {
-        return view.statement().sameAs(statement)
-                && (!view.isLive()
-                        || !view.generation().isLocalized()
-                        || hasSameSettings(view, statement)
-                        || !new LocaleReview(tables.applyTo(catalog), locales, store).changesRows(view, statement));
+    private boolean isExempt(StoredView view, boolean isReplaced) {
+        return started.contains(view.identity())
+                || (view.is(Listing.Role.SUCCESSOR) && !latest.contains(view))
+                || (isReplaced && !view.generation().isLocalized())
+                || ((isReplaced || !latest.contains(view))
+                        && tables.applyTo(catalog).sourcesOf(view).anyMatch(catalog::awaits));
     }
 
-    private static boolean hasSameSettings(StoredView view, ViewStatement statement) {
-        ViewStatement stored = view.statement();
-        return stored.timeZone().equals(statement.timeZone())
-                && stored.accepts(Caveat.Hazard.LOOSE_TEXT) == statement.accepts(Caveat.Hazard.LOOSE_TEXT);
+    private boolean isSame(StoredView view, ViewStatement statement) {
+        return view.statement().sameAs(statement)
+                && !new LocaleReview(tables.applyTo(catalog), locales, store).changesRows(view, statement);
     }
 
     private RelationName declare(Relation table, Flow flow, boolean replaces) {
@@ -140,17 +139,17 @@ public final class Activation {
     private void define(ViewStatement statement, boolean replaces, boolean revives) {
         String name = statement.name();
         Predicate<StoredView> isSame = view -> isSame(view, statement);
-        Optional<StoredView> latest = latest(name);
-        if (latest.isEmpty()) {
+        Optional<StoredView> known = latest.of(name);
+        if (known.isEmpty()) {
             if (revives
                     || catalog.find(name, Listing.Role.RETIRED).filter(isSame).isEmpty()) {
                 start(statement);
             }
-        } else if (!isSame.test(latest.get()) && !replaces) {
+        } else if (!isSame.test(known.get()) && !replaces) {
             throw ErrorCode.VIEW_CHANGED
                     .error("the view's SQL differs from what the store was last given")
                     .with(Fact.VIEW, name);
-        } else if (isSame.test(latest.get())
+        } else if (isSame.test(known.get())
                 || catalog.find(name, Listing.Role.HOLDER).filter(isSame).isPresent()) {
             // A replacement that the flow no longer asks for is called off.
             catalog = catalog.without(
@@ -164,7 +163,7 @@ public final class Activation {
     public void rebuild(List<String> names, boolean afresh) {
         reviewLocales(Map.of(), Set.copyOf(names));
         for (String name : names) {
-            concerned.add(latest(name).orElseGet(() -> catalog.holder(name)).name());
+            concerned.add(latest.of(name).orElseGet(() -> catalog.holder(name)).name());
             StoredView view = current(name, true);
             if (!started.contains(view.identity()) && (afresh || !view.is(Listing.Role.SUCCESSOR))) {
                 view = start(view.statement());
@@ -175,7 +174,7 @@ public final class Activation {
                     .flatMap(ancestor -> ancestor.tables().stream())
                     .forEach(table -> tables.refresh(table.number()));
             // A child's rebuild that failed is tried again.
-            catalog = catalog.without(child -> isFailedSuccessor(child)
+            catalog = catalog.without(child -> latest.isFailedSuccessor(child)
                     && catalog.lineage(child).anyMatch(lineage.get(0)::equals)
                     && hasHolder(child.name()));
         }
@@ -252,12 +251,12 @@ public final class Activation {
     }
 
     private StoredView plan(ViewStatement statement) {
-        Optional<StoredView> former = latest(statement.name());
+        Optional<StoredView> former = latest.of(statement.name());
         Map<RelationName, Relation> meanings = new LinkedHashMap<>();
         Catalog relations = new Catalog() {
             @Override
             public Optional<Relation> find(RelationName name) {
-                Optional<Relation> meaning = viewNamed(name).isPresent()
+                Optional<Relation> meaning = latest.of(name).isPresent()
                         ? Optional.of(current(name.name(), former.isPresent()).relation())
                         : tables.find(name, former);
                 meaning.ifPresent(relation -> meanings.put(name, relation));
@@ -279,12 +278,12 @@ public final class Activation {
         caveats.check(
                 statement::accepts,
                 query,
-                name -> viewNamed(name).map(parent -> parent.query().plan()));
+                name -> latest.of(name).map(parent -> parent.query().plan()));
         Map<RelationName, Binding> bindings = new LinkedHashMap<>();
         for (Relation relation : query.reads()) {
             bindings.put(
                     relation.name(),
-                    viewNamed(relation.name())
+                    latest.of(relation.name())
                             .<Binding>map(parent -> new Binding.Parent(parent.identity()))
                             .orElseGet(() -> tables.claim(relation, query.columnsRead(relation), false)));
         }
@@ -298,12 +297,12 @@ public final class Activation {
     private final class LatestOrigins implements Locales.Origins {
         @Override
         public Optional<StoredView> view(RelationName relation) {
-            return viewNamed(relation);
+            return latest.of(relation);
         }
 
         @Override
         public Stream<String> sources(RelationName relation) {
-            return viewNamed(relation)
+            return latest.of(relation)
                     .map(view -> tables.applyTo(catalog).sourcesOf(view))
                     .orElseGet(() -> Stream.of(tables.sourceOf(relation)));
         }
@@ -332,30 +331,17 @@ public final class Activation {
         return wasRead ? listing.asRebuilt() : listing;
     }
 
-    private Optional<StoredView> viewNamed(RelationName name) {
-        return name.schema() == null || name.schema().equals("public") ? latest(name.name()) : Optional.empty();
-    }
-
-    /** The view that will have a name once the rebuilds under way are done. */
-    private Optional<StoredView> latest(String name) {
-        Optional<StoredView> successor = catalog.find(name, Listing.Role.SUCCESSOR);
-        return successor
-                .filter(view -> !hasFailed(view))
-                .or(() -> catalog.find(name, Listing.Role.HOLDER))
-                .or(() -> successor);
-    }
-
-    /** As {@link #latest}, once it is fit to build on. A rebuild mends the failed views beneath it, and a new view is refused. */
+    /** The latest view of a name, once it is fit to build on. A rebuild mends the failed views beneath it, and a new view is refused. */
     private StoredView current(String name, boolean mends) {
-        StoredView before = latest(name).orElseThrow();
-        if (hasFailed(before) && !mends) {
+        StoredView before = latest.of(name).orElseThrow();
+        if (latest.hasFailed(before) && !mends) {
             throw ErrorCode.VIEW_FAILED.error("the view " + name + " has failed");
         }
         before.parentsByName().keySet().stream()
-                .filter(parent -> latest(parent).isPresent())
+                .filter(parent -> latest.of(parent).isPresent())
                 .forEach(parent -> current(parent, mends));
-        StoredView view = latest(name).orElseThrow();
-        return isOutdated(view) || hasFailed(view) ? start(view.statement()) : view;
+        StoredView view = latest.of(name).orElseThrow();
+        return isOutdated(view) || latest.hasFailed(view) ? start(view.statement()) : view;
     }
 
     private void restartStaleViews() {
@@ -365,9 +351,9 @@ public final class Activation {
             // be.
             boolean addsNothing = view.is(Listing.Role.SUCCESSOR)
                     && catalog.find(view.name(), Listing.Role.HOLDER)
-                            .filter(holder -> hasFailed(view)
+                            .filter(holder -> latest.hasFailed(view)
                                     || (!started.contains(view.identity())
-                                            && !hasFailed(holder)
+                                            && !latest.hasFailed(holder)
                                             && isSame(holder, view.statement())))
                             .isPresent();
             if (addsNothing) {
@@ -384,10 +370,10 @@ public final class Activation {
 
     /** A rebuild that has failed stays on show, and is not tried again, until a view beneath it changes. */
     private boolean isStale(StoredView view) {
-        if (isFailedSuccessor(view)) {
+        if (latest.isFailedSuccessor(view)) {
             return view.parentsByName().entrySet().stream()
                     .anyMatch(parent -> catalog.find(parent.getValue()).isEmpty()
-                            || latest(parent.getKey())
+                            || latest.of(parent.getKey())
                                     .map(StoredView::identity)
                                     .filter(next -> started.contains(next) && !next.equals(parent.getValue()))
                                     .isPresent());
@@ -398,25 +384,10 @@ public final class Activation {
     }
 
     private boolean isOutdated(StoredView view) {
-        return !view.parentsByName().entrySet().stream()
-                        .allMatch(parent -> latest(parent.getKey())
-                                .map(StoredView::identity)
-                                .equals(Optional.of(parent.getValue())))
-                || !tables.stillServe(view);
+        return !latest.areReadBy(view) || !tables.stillServe(view);
     }
 
     private boolean hasHolder(String name) {
         return catalog.find(name, Listing.Role.HOLDER).isPresent();
-    }
-
-    /** A successor that is built on a failed one counts, before the engine has got round to it. */
-    private boolean hasFailed(StoredView view) {
-        return catalog.lineage(view)
-                .filter(ancestor -> ancestor.equals(view) || ancestor.is(Listing.Role.SUCCESSOR))
-                .anyMatch(ancestor -> ancestor.ending().isPresent() || store.hasFailed(ancestor.identity()));
-    }
-
-    private boolean isFailedSuccessor(StoredView view) {
-        return view.is(Listing.Role.SUCCESSOR) && hasFailed(view);
     }
 }

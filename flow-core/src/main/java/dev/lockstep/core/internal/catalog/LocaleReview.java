@@ -4,6 +4,7 @@ import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.operators.internal.plan.Query;
 import dev.lockstep.sql.internal.ViewStatement;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ final class LocaleReview {
     private final Locales locales;
     private final Circumstances store;
     private final Set<UUID> affected = new HashSet<>();
-    private final List<ViewStatement> toRestart = new ArrayList<>();
+    private final List<StoredView> toRestart = new ArrayList<>();
     private StoreCatalog catalog;
 
     LocaleReview(StoreCatalog catalog, Locales locales, Circumstances store) {
@@ -36,7 +37,7 @@ final class LocaleReview {
 
     /**
      * @param restated by view, the statement that a flow now gives with other settings, such as {@code SET timezone}
-     * @param isExempt whether a view has only just been planned, or is about to give up its name
+     * @param isExempt whether a view keeps its plan
      */
     StoreCatalog run(Map<UUID, ViewStatement> restated, Predicate<StoredView> isExempt) {
         for (StoredView view : catalog.liveViews()) {
@@ -58,12 +59,25 @@ final class LocaleReview {
     }
 
     /** The views that must start again: those that have shown nothing, and those whose key no longer holds. */
-    List<ViewStatement> toRestart() {
+    List<StoredView> toRestart() {
         return toRestart;
     }
 
-    /** Whether a view's statement would give other rows with other settings. One that is refused has no rows to lose. */
+    static boolean hasSameSettings(StoredView view, ViewStatement statement) {
+        ViewStatement stored = view.statement();
+        return stored.timeZone().equals(statement.timeZone())
+                && stored.accepts(Caveat.Hazard.LOOSE_TEXT) == statement.accepts(Caveat.Hazard.LOOSE_TEXT);
+    }
+
+    /**
+     * Whether a view's statement would give other rows with other settings. One that is refused has no rows to lose. Nor
+     * does this hold for one that has never been planned in a locale, whose flow can so choose between the old answers and
+     * the source's.
+     */
     boolean changesRows(StoredView view, ViewStatement restated) {
+        if (!view.isLive() || !view.generation().isLocalized() || hasSameSettings(view, restated)) {
+            return false;
+        }
         Generation kept = replan(view, view.statement());
         Generation next = replan(view, restated);
         return kept.refusal().isEmpty()
@@ -96,7 +110,7 @@ final class LocaleReview {
                 || view.queryOf(next).schema().equals(view.descriptor().schema())) {
             return next;
         }
-        toRestart.add(view.with(next).statement());
+        toRestart.add(view.with(next));
         return view.generation();
     }
 
@@ -120,7 +134,7 @@ final class LocaleReview {
         } else if (refusal.isPresent()) {
             catalog = catalog.with(view.endingAt(Ending.AT_ONCE, refusal.get()));
         } else {
-            toRestart.add(view.with(next).statement());
+            toRestart.add(view.with(next));
         }
     }
 

@@ -94,6 +94,15 @@ public record StoredView(
         return is(Listing.Role.HOLDER) || is(Listing.Role.SUCCESSOR);
     }
 
+    /** The last version at which its pause, its ending and its repairs let it publish, of those that exist. */
+    public long reach(long published) {
+        long reach = listing.isPaused() ? Math.min(published, listing.pausedAt().getAsLong()) : published;
+        if (ending.isPresent()) {
+            reach = Math.min(reach, ending.get().version() - 1);
+        }
+        return descriptor().versionOf(descriptor().revisionAt(reach));
+    }
+
     Relation relation() {
         return new Relation(RelationName.of(name()), descriptor().schema());
     }

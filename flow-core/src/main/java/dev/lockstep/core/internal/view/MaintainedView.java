@@ -2,25 +2,20 @@ package dev.lockstep.core.internal.view;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.core.internal.catalog.Binding;
 import dev.lockstep.core.internal.catalog.Generation;
 import dev.lockstep.core.internal.catalog.Limits;
 import dev.lockstep.core.internal.catalog.Owners;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.store.Progress;
 import dev.lockstep.format.Repair;
-import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.revisions.internal.Head;
-import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.RevisionWriter;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.revisions.internal.ViewHistory;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +33,7 @@ public final class MaintainedView implements AutoCloseable {
     private final List<MaintainedView> parents;
     private final RevisionWriter writer;
     private final Progress catchingUp;
+    private final ViewFailures failures;
     private StoredView stored;
     private Limits limits;
 
@@ -62,6 +58,7 @@ public final class MaintainedView implements AutoCloseable {
         this.stored = stored;
         this.limits = limits;
         this.parents = parents;
+        this.failures = new ViewFailures(engine);
         this.catchingUp = new Progress("view " + stored.name(), engine.settings());
         this.generation = stored.generations().get(0);
         this.reached = ViewCheckpoint.NEW;
@@ -81,12 +78,12 @@ public final class MaintainedView implements AutoCloseable {
     /** Restores a head that was lost. */
     void recover() {
         if (!hasFailed() && reached.version() > 0) {
-            attempt(() -> writer.publishThrough(descriptor().revisionAt(reached.version())))
+            failures.attempt(() -> writer.publishThrough(descriptor().revisionAt(reached.version())))
                     .ifPresent(this::fail);
         }
         owedVersion = hasFailed() || shownVersion() == 0
                 ? shownVersion()
-                : ownReach(engine.commits().lastVersion());
+                : stored.reach(engine.commits().lastVersion());
         parents.forEach(parent -> owedVersion = Math.min(owedVersion, parent.owedVersion));
     }
 
@@ -103,7 +100,7 @@ public final class MaintainedView implements AutoCloseable {
 
     /** A view that cannot be planned gets no meter, and fails at its next step. */
     void startMetering() {
-        Optional<LockstepException> unused = attempt(() -> meter = new ViewMeter(stored, generation, engine));
+        Optional<LockstepException> unused = failures.attempt(() -> meter = new ViewMeter(stored, generation, engine));
     }
 
     public Optional<ViewMeter> meter() {
@@ -217,21 +214,11 @@ public final class MaintainedView implements AutoCloseable {
 
     /** How far its parents let it go, and its own pause and ending, of the versions that are published. */
     private long reach(long published) {
-        long reach = ownReach(published);
+        long reach = stored.reach(published);
         for (MaintainedView parent : parents) {
             reach = Math.min(reach, parent.version());
         }
         return reach;
-    }
-
-    private long ownReach(long published) {
-        long reach = stored.listing().isPaused()
-                ? Math.min(published, stored.listing().pausedAt().getAsLong())
-                : published;
-        if (stored.ending().isPresent()) {
-            reach = Math.min(reach, stored.ending().get().version() - 1);
-        }
-        return descriptor().versionOf(descriptor().revisionAt(reach));
     }
 
     /** Why the next version can never be published. */
@@ -266,7 +253,7 @@ public final class MaintainedView implements AutoCloseable {
                 ? 0
                 : Math.min(
                         Math.min(reach(published), lastOrdinaryVersion()), limitAfter.applyAsLong(reached.version()));
-        Optional<LockstepException> error = attempt(() -> {
+        Optional<LockstepException> error = failures.attempt(() -> {
             if (meter == null) {
                 compute(through);
             } else {
@@ -317,7 +304,7 @@ public final class MaintainedView implements AutoCloseable {
             return false;
         }
         AtomicBoolean changes = new AtomicBoolean();
-        return attempt(() -> changes.set(readsClock() && computation().wouldChangeAt(time)))
+        return failures.attempt(() -> changes.set(readsClock() && computation().wouldChangeAt(time)))
                         .isPresent()
                 || changes.get();
     }
@@ -331,13 +318,16 @@ public final class MaintainedView implements AutoCloseable {
 
     private boolean canGoPast(long version) {
         return !hasFailed()
-                && ownReach(version + 1) > version
+                && stored.reach(version + 1) > version
                 && parents.stream().allMatch(parent -> parent.canGoPast(version));
     }
 
     private Computation computation() {
         if (computation == null) {
-            computation = new Computation(this::stored, generation, inputs(), writer, reached, engine);
+            Map<RelationName, ViewInput> inputs = ViewInput.tablesOf(stored, engine.storage());
+            parents.forEach(parent -> inputs.put(
+                    RelationName.of(parent.stored.name()), new ViewInput.Parent(parent.writer, parent::descriptor)));
+            computation = new Computation(this::stored, generation, inputs, writer, reached, engine);
             // It has cleared the state if that was of another plan.
             reached = computation.checkpoint();
             isSaved = false;
@@ -362,7 +352,7 @@ public final class MaintainedView implements AutoCloseable {
     /** If tracing goes wrong, the error stands as it is. */
     private LockstepException traced(Computation running, LockstepException error) {
         AtomicReference<LockstepException> best = new AtomicReference<>(error);
-        attempt(() -> running.traceNextVersion().ifPresent(best::set));
+        failures.attempt(() -> running.traceNextVersion().ifPresent(best::set));
         return requireNonNull(best.get());
     }
 
@@ -374,58 +364,10 @@ public final class MaintainedView implements AutoCloseable {
         }
     }
 
-    private Map<RelationName, ViewInput> inputs() {
-        Map<RelationName, ViewInput> inputs = new HashMap<>();
-        stored.bindings().forEach((name, binding) -> {
-            if (binding instanceof Binding.Table table) {
-                inputs.put(name, new ViewInput.Table(engine.storage(), table));
-            }
-        });
-        for (MaintainedView parent : parents) {
-            inputs.put(RelationName.of(parent.stored.name()), new ViewInput.Parent(parent.writer, parent::descriptor));
-        }
-        return inputs;
-    }
-
-    /** What went wrong, as this view's error. A fault of the disk, the log or the runs is thrown on: it is no one view's. */
-    private Optional<LockstepException> attempt(Runnable work) {
-        try {
-            work.run();
-            return Optional.empty();
-        } catch (LockstepException e) {
-            boolean isShared = e.code().errorClass() == ErrorClass.UNAVAILABLE
-                    || (e.facts().containsKey(Fact.FILE)
-                            && !engine.revisions().isOfSomeView(e.facts().get(Fact.FILE)));
-            if (isShared) {
-                throw e;
-            }
-            return Optional.of(e);
-        } catch (ArithmeticException e) {
-            return Optional.of(ErrorCode.VALUE_OUT_OF_RANGE.error("the view has more rows than a bigint can count"));
-        } catch (RuntimeException e) {
-            return Optional.of(LockstepException.ofBug(e));
-        }
-    }
-
     /** Stops the view for good, at the revision after its newest. */
     public void fail(LockstepException error) {
-        long revision = writer.head().revision() + 1;
-        long failedVersion = descriptor().versionOf(revision);
-        error.with(Fact.VIEW, stored.name()).with(Fact.REVISION, revision);
-        if (descriptor().hasBasis() && failedVersion <= engine.commits().lastVersion()) {
-            error.with(Fact.TRANSACTION, engine.commits().get(failedVersion).transaction());
-        }
         closeComputation();
-        engine.commits().sync();
-        writer.fail(error);
-        String which = stored.is(Listing.Role.SUCCESSOR) ? "the rebuild of view " : "view ";
-        engine.settings()
-                .notices()
-                .accept(which + stored.name()
-                        + (error.code() == ErrorCode.SLOT_LOST
-                                ? " ends its old history before revision "
-                                : " failed at revision ")
-                        + revision + ": " + error.getMessage());
+        failures.record(stored, writer, error);
     }
 
     /** Makes the revision files durable, and notes in the state how far it has got. A checkpoint must follow. */

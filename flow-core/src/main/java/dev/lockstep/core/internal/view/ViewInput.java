@@ -1,11 +1,15 @@
 package dev.lockstep.core.internal.view;
 
 import dev.lockstep.core.internal.catalog.Binding;
+import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.row.Projection;
+import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.revisions.internal.RevisionWriter;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.transaction.internal.Storage;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /** Something that a view reads: a captured table, another view, or the clock. */
@@ -16,6 +20,17 @@ interface ViewInput {
 
     /** The changes in the versions after {@code after}, up to and with {@code through}. */
     VersionedChanges changes(long after, long through);
+
+    /** The tables that a view reads, in a map that the caller may add to. */
+    static Map<RelationName, ViewInput> tablesOf(StoredView view, Storage storage) {
+        Map<RelationName, ViewInput> inputs = new HashMap<>();
+        view.bindings().forEach((name, binding) -> {
+            if (binding instanceof Binding.Table table) {
+                inputs.put(name, new Table(storage, table));
+            }
+        });
+        return inputs;
+    }
 
     /** A table's rows come from the versioned tables, and its changes from the log. */
     record Table(Storage storage, Binding.Table table) implements ViewInput {
