@@ -128,7 +128,10 @@ final class PostgresLocale implements SourceLocale {
         Optional<Collation.Answers> answers = Optional.empty();
         try {
             if (!isPlain) {
-                answers = answers(session, row);
+                answers = answers(
+                        session,
+                        row,
+                        provider == Collation.Provider.ICU ? CollationSamples.forIcu() : CollationSamples.sorted());
                 version = version(session, row);
             }
         } catch (LockstepException e) {
@@ -156,7 +159,8 @@ final class PostgresLocale implements SourceLocale {
     }
 
     /** The samples are those that the database's encoding is sure to hold. */
-    private static Optional<Collation.Answers> answers(Session session, ResultSet collation) throws SQLException {
+    private static Optional<Collation.Answers> answers(Session session, ResultSet collation, List<String> samples)
+            throws SQLException {
         String encoding = collation.getString("encoding");
         int last = encoding.equals("UTF8") ? Character.MAX_CODE_POINT : encoding.equals("LATIN1") ? 0xFE : 0x7F;
         Predicate<String> fits =
@@ -168,7 +172,7 @@ final class PostgresLocale implements SourceLocale {
                         + " (SELECT concat_ws(chr(10), t, upper(t), lower(t), initcap(t)) FROM (SELECT ?::text" + under
                         + " AS t) word)",
                 row -> new Collation.Answers(row.getString(1), row.getString(2), Optional.empty()),
-                CollationSamples.sorted().stream().filter(fits).collect(Collectors.joining("\n")),
+                samples.stream().filter(fits).collect(Collectors.joining("\n")),
                 Stream.of(CollationSamples.CASED.split(" ")).filter(fits).collect(Collectors.joining(" "))));
     }
 }

@@ -1,5 +1,6 @@
 package dev.lockstep.format.internal.type;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -66,6 +67,11 @@ public record Collation(
                     case "unicode" -> of(name, Provider.ICU, "und");
                     default -> LIBC_NAME.matcher(name).matches() ? of(name, Provider.LIBC, name) : null;
                 });
+    }
+
+    /** In the server's order, and none if there was no server. */
+    public List<String> sortedSamples() {
+        return answers.stream().flatMap(each -> each.sorted().lines()).toList();
     }
 
     public Collation asDefault() {

@@ -4,6 +4,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The texts on which a collation here is held to the server's. They tell languages, options and libraries apart. */
 public final class CollationSamples {
@@ -19,6 +20,11 @@ public final class CollationSamples {
             rr ss st sz th tz ue uf va wa vb ya zs zz cote coté côte côté Müller Mueller Muller straße strasse 02 10 100
             1.5 1,5 a2 a10 a02 1-1b 11b 1_1b 11aÉ 1_1Aé 11B 1.1.B 中1 中1, co-op coop Co-op e\u0301 é1 _x x_ -1 +1""";
 
+    private static final char FIRST_IDEOGRAPH = 0x4E00;
+
+    /** Every version of ICU knows the ideographs up to this one. */
+    private static final char LAST_IDEOGRAPH = 0x9FA5;
+
     private CollationSamples() {}
 
     /** None has a line break. */
@@ -32,5 +38,23 @@ public final class CollationSamples {
             samples.add(Character.isLetterOrDigit(point) ? character + "m" : "a" + character + "b");
         });
         return List.copyOf(samples);
+    }
+
+    /** Also the common characters that ICU's versions sort differently: quotation marks and ideographs. */
+    public static List<String> forIcu() {
+        return Stream.of(
+                        sorted().stream(),
+                        "'‘’‚\"“”„\u05f3"
+                                .chars()
+                                .boxed()
+                                .flatMap(mark -> Stream.of("a", "b").map(letter -> Character.toString(mark) + letter)),
+                        IntStream.rangeClosed(FIRST_IDEOGRAPH, LAST_IDEOGRAPH).mapToObj(Character::toString))
+                .flatMap(texts -> texts)
+                .distinct()
+                .toList();
+    }
+
+    public static boolean isIdeograph(String sample) {
+        return sample.length() == 1 && sample.charAt(0) >= FIRST_IDEOGRAPH && sample.charAt(0) <= LAST_IDEOGRAPH;
     }
 }

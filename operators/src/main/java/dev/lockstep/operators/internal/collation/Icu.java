@@ -11,10 +11,10 @@ import com.ibm.icu.util.ULocale;
 import com.ibm.icu.util.VersionInfo;
 import dev.lockstep.format.internal.type.Collation;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -55,19 +55,24 @@ record Icu(ULocale locale, boolean breaksWords) implements Letters {
     }
 
     /** Nothing if ICU refuses the locale's options or the rules. */
-    static Optional<UnaryOperator<byte[]>> keys(Collation collation) {
+    static Optional<Sorter> sorter(Collation collation) {
         return find(collation.locale())
-                .flatMap(locale -> collator(locale, collation.rules()))
-                .map(collator -> text -> {
-                    RawCollationKey key = collator.getRawCollationKey(new String(text, UTF_8), null);
-                    return Arrays.copyOf(key.bytes, key.size - 1);
-                });
+                .flatMap(locale -> collator(locale, collation))
+                .map(collator -> new Sorter(
+                        text -> {
+                            RawCollationKey key = collator.getRawCollationKey(new String(text, UTF_8), null);
+                            return Arrays.copyOf(key.bytes, key.size - 1);
+                        },
+                        Comparator.comparing(text -> new String(text, UTF_8), collator)));
     }
 
-    private static Optional<Collator> collator(ULocale locale, String rules) {
+    private static Optional<Collator> collator(ULocale locale, Collation collation) {
         try {
             RuleBasedCollator plain = (RuleBasedCollator) Collator.getInstance(locale);
-            return Optional.of((rules.isEmpty() ? plain : new RuleBasedCollator(plain.getRules() + rules)).freeze());
+            RuleBasedCollator tailored =
+                    collation.rules().isEmpty() ? plain : new RuleBasedCollator(plain.getRules() + collation.rules());
+            return Optional.of(
+                    IcuCorrections.apply(tailored, collation.sortedSamples()).freeze());
         } catch (Exception refused) {
             return Optional.empty();
         }

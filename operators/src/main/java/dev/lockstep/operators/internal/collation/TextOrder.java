@@ -26,28 +26,27 @@ import java.util.stream.IntStream;
 
 /** How a collation compares text, as keys whose bytes compare the same way. Any thread may use it. */
 public final class TextOrder extends CollationRule {
-    public static final TextOrder CODE_POINT =
-            new TextOrder("C", "code points", UnaryOperator.identity(), Optional.empty());
+    public static final TextOrder CODE_POINT = new TextOrder(
+            "C", "code points", new Sorter(UnaryOperator.identity(), Arrays::compareUnsigned), Optional.empty());
 
     private static final Map<Collation, TextOrder> AVAILABLE = new ConcurrentHashMap<>();
 
-    private final UnaryOperator<byte[]> textKey;
+    private final Sorter sorter;
     private final Optional<CharacterWeights> weights;
     private final boolean lacksWeights;
 
-    private TextOrder(
-            String name, String signature, UnaryOperator<byte[]> textKey, Optional<CharacterWeights> weights) {
+    private TextOrder(String name, String signature, Sorter sorter, Optional<CharacterWeights> weights) {
         super(name, "order of " + signature, Optional.empty());
-        this.textKey = textKey;
+        this.sorter = sorter;
         this.weights = weights;
         this.lacksWeights = false;
     }
 
     private TextOrder(Collation collation, Supplier<LockstepException> refusal) {
         super(collation.name(), "no order of " + collation, Optional.of(refusal));
-        this.textKey = text -> {
+        this.sorter = Sorter.byKeys(text -> {
             throw refusal.get();
-        };
+        });
         this.weights = Optional.empty();
         this.lacksWeights = collation.provider() == Collation.Provider.MYSQL;
     }
@@ -82,17 +81,25 @@ public final class TextOrder extends CollationRule {
                         : checked(
                                 collation,
                                 LibcLocale.open(locale)
-                                        .flatMap(LibcKeys::of)
-                                        .map(keys -> deterministic(collation, LibcLocale.version(), keys)));
+                                        .flatMap(libc -> LibcKeys.of(libc).map(keys -> new Sorter(keys, libc::compare)))
+                                        .map(library -> deterministic(collation, LibcLocale.version(), library)));
             case ICU ->
-                checked(collation, Icu.keys(collation).map(keys -> deterministic(collation, Icu.version(), keys)));
+                checked(
+                        collation,
+                        Icu.sorter(collation).map(library -> deterministic(collation, Icu.version(), library)));
         };
     }
 
     /** As in PostgreSQL, texts that the library calls equal go by their bytes. Its keys hold no zero. */
-    private static TextOrder deterministic(Collation collation, String libraryVersion, UnaryOperator<byte[]> keys) {
-        UnaryOperator<byte[]> textKey = text ->
-                new ByteSink().putRaw(keys.apply(text)).putByte(0).putRaw(text).take();
+    private static TextOrder deterministic(Collation collation, String libraryVersion, Sorter library) {
+        UnaryOperator<byte[]> keys = library.keys();
+        Sorter sorter = new Sorter(
+                text -> new ByteSink()
+                        .putRaw(keys.apply(text))
+                        .putByte(0)
+                        .putRaw(text)
+                        .take(),
+                library.comparator().thenComparing(Arrays::compareUnsigned));
         // A locale's data can change while the library keeps its version.
         String sampleKeys = CollationSamples.sorted().stream()
                 .map(sample -> HexFormat.of().formatHex(keys.apply(sample.getBytes(UTF_8))))
@@ -104,7 +111,7 @@ public final class TextOrder extends CollationRule {
                 collation.version(),
                 libraryVersion,
                 digest(collation.rules() + sampleKeys));
-        return new TextOrder(collation.name(), signature, textKey, Optional.empty());
+        return new TextOrder(collation.name(), signature, sorter, Optional.empty());
     }
 
     private static TextOrder checked(Collation collation, Optional<TextOrder> order) {
@@ -117,11 +124,10 @@ public final class TextOrder extends CollationRule {
     }
 
     private Optional<String> disagreement(Collation collation) {
-        List<String> sorted = collation.answers().stream()
-                .flatMap(answers -> answers.sorted().lines())
+        List<String> sorted = collation.sortedSamples();
+        List<byte[]> keys = sorted.stream()
+                .map(text -> sorter.keys().apply(text.getBytes(UTF_8)))
                 .toList();
-        List<byte[]> keys =
-                sorted.stream().map(text -> textKey.apply(text.getBytes(UTF_8))).toList();
         return IntStream.range(1, sorted.size())
                 .filter(i -> Arrays.compareUnsigned(keys.get(i - 1), keys.get(i)) > 0)
                 .mapToObj(i -> "under which the source sorts '" + sorted.get(i - 1) + "' before '" + sorted.get(i)
@@ -145,7 +151,7 @@ public final class TextOrder extends CollationRule {
                 : new TextOrder(
                         collation.name(),
                         collation + " " + digest(collation.rules()),
-                        text -> weights.key(new String(text, UTF_8)),
+                        Sorter.byKeys(text -> weights.key(new String(text, UTF_8))),
                         Optional.of(weights));
     }
 
@@ -176,9 +182,16 @@ public final class TextOrder extends CollationRule {
 
     /** The key of a text, an array or a jsonb. None is a prefix of another. */
     public byte[] key(Layout layout, Object value) {
-        KeyWriter key = new KeyWriter(textKey);
+        KeyWriter key = new KeyWriter(sorter.keys());
         key.putValue(layout, value);
         return key.finish();
+    }
+
+    /** Compares two values as their keys do. */
+    public int compare(Layout layout, Object left, Object right) {
+        return layout == Layout.BYTES
+                ? sorter.comparator().compare((byte[]) left, (byte[]) right)
+                : Arrays.compareUnsigned(key(layout, left), key(layout, right));
     }
 
     /** Equal for the characters that an order which is not deterministic calls equal. */

@@ -1,6 +1,8 @@
 package dev.lockstep.operators.internal.expression;
 
+import dev.lockstep.format.internal.type.Layout;
 import dev.lockstep.operators.internal.collation.TextOrder;
+import dev.lockstep.operators.internal.kernel.Comparison;
 import java.util.List;
 import java.util.Optional;
 
@@ -34,5 +36,15 @@ public final class CollationKeys {
                         && call.function().name().equals(OF_VALUE)
                 ? Optional.of(call.function().locale().order())
                 : Optional.empty();
+    }
+
+    /** Whether a call compares the keys of two texts in one order. */
+    static boolean areCompared(Expression.Call call) {
+        List<Expression> keys = call.operands();
+        return keys.size() == 2
+                && orderOf(keys.get(0)).isPresent()
+                && orderOf(keys.get(0)).equals(orderOf(keys.get(1)))
+                && keys.stream().allMatch(key -> key.operands().get(0).type().layout() == Layout.BYTES)
+                && Comparison.of(call.function().name()).isPresent();
     }
 }

@@ -27,7 +27,7 @@ final class ComparisonFunctions {
         all.add(Overload.total("NOT", List.of(Kind.BOOLEAN), Kind.BOOLEAN, Loop.ofLong(truth -> truth ^ 1)));
         for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.JSON, Kind.OTHER))) {
             for (Comparison comparison : Comparison.values()) {
-                Loop loop = (in, out, size) -> compare(comparison, in[0], in[1], out, size);
+                Loop loop = (in, out, size) -> compare(comparison, in[0], in[1], TextOrder.CODE_POINT, out, size);
                 all.add(Overload.total(comparison.symbol(), List.of(kind, kind), Kind.BOOLEAN, loop));
             }
         }
@@ -82,7 +82,14 @@ final class ComparisonFunctions {
                 .total();
     }
 
-    private static void compare(Comparison comparison, Block left, Block right, Block result, int size) {
+    /** As a comparison of the two operands' keys in an order, which it does not make. */
+    static Block compare(Comparison comparison, Block left, Block right, TextOrder order, int size) {
+        Loop loop = (in, out, rows) -> compare(comparison, in[0], in[1], order, out, rows);
+        return loop.apply(new Block[] {left, right}, Layout.LONG, size);
+    }
+
+    private static void compare(
+            Comparison comparison, Block left, Block right, TextOrder order, Block result, int size) {
         long[] truths = Loop.longs(result);
         if (left.layout() == Layout.LONG) {
             Kernels.FASTEST.compare(comparison, Loop.longs(left), Loop.longs(right), size, truths);
@@ -90,7 +97,7 @@ final class ComparisonFunctions {
         }
         long[] signs = new long[size];
         for (int row = 0; row < size; row++) {
-            signs[row] = result.isNull(row) ? 0 : sign(left, right, row);
+            signs[row] = result.isNull(row) ? 0 : sign(left, right, row, order);
         }
         Kernels.FASTEST.compare(comparison, signs, new long[size], size, truths);
     }
@@ -98,8 +105,7 @@ final class ComparisonFunctions {
     private static int sign(Block left, Block right, int row, TextOrder order) {
         return order.isCodePoint()
                 ? sign(left, right, row)
-                : Arrays.compareUnsigned(
-                        order.key(left.layout(), left.get(row)), order.key(right.layout(), right.get(row)));
+                : order.compare(left.layout(), left.get(row), right.get(row));
     }
 
     private static int sign(Block left, Block right, int row) {

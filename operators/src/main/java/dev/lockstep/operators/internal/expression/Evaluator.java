@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.block.Batch;
 import dev.lockstep.operators.internal.block.Block;
 import dev.lockstep.operators.internal.block.LongBlock;
+import dev.lockstep.operators.internal.kernel.Comparison;
 import java.util.Arrays;
 
 /** Evaluates expressions over one batch, a column at a time. Errors stay in their rows of the result. */
@@ -37,6 +38,8 @@ public final class Evaluator {
             return fail(failure);
         } else if (expression instanceof Expression.Parameter) {
             throw new IllegalArgumentException("a parameter has no value: " + expression);
+        } else if (expression instanceof Expression.Call call && CollationKeys.areCompared(call)) {
+            return compareCollated(call);
         }
         Block[] operands = new Block[expression.operands().size()];
         Arrays.setAll(operands, i -> evaluate(expression.operands().get(i)));
@@ -54,6 +57,17 @@ public final class Evaluator {
             return coalesce(operands, expression.type());
         }
         return connect(operands, expression instanceof Expression.Or ? 1 : 0);
+    }
+
+    private Block compareCollated(Expression.Call call) {
+        Expression leftKey = call.operands().get(0);
+        Expression rightKey = call.operands().get(1);
+        return ComparisonFunctions.compare(
+                Comparison.of(call.function().name()).orElseThrow(),
+                evaluate(leftKey.operands().get(0)),
+                evaluate(rightKey.operands().get(0)),
+                CollationKeys.orderOf(leftKey).orElseThrow(),
+                size);
     }
 
     private Block repeat(Expression.Literal literal) {

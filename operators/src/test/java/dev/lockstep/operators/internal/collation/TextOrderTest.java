@@ -9,6 +9,7 @@ import dev.lockstep.format.internal.row.ByteKey;
 import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.Layout;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,6 +51,25 @@ class TextOrderTest {
                         .mapToObj(i -> sorted.subList(i - 1, i + 1))
                         .limit(8))
                 .isEmpty();
+    }
+
+    /** The order is that of PostgreSQL with ICU 72. */
+    @Test
+    void marksAndIdeographsSortAsTheServersIcuDoes() {
+        TextOrder order = TextOrder.of(new Collation(
+                "en",
+                false,
+                Collation.Provider.ICU,
+                "en-u-kn",
+                "en",
+                "",
+                "153.120",
+                Optional.of(new Collation.Answers("'a\n'b\n’a\n’b\n%\n\u05f3a\n一\n練\n红\n謝\n许", "", Optional.empty()))));
+        List<String> sorted = List.of("9", "10", "O'Neil", "O’Brien", "練習", "红色", "謝謝", "许可");
+
+        assertThat(sorted.stream().map(text -> text.getBytes(UTF_8)).toList())
+                .isSortedAccordingTo((left, right) -> order.compare(Layout.BYTES, left, right))
+                .isSortedAccordingTo(Comparator.comparing(text -> new ByteKey(order.key(Layout.BYTES, text))));
     }
 
     @Test
