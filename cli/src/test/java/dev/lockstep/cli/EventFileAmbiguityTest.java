@@ -150,4 +150,52 @@ class EventFileAmbiguityTest {
                         .err())
                 .contains("the connector " + connector, "events.jsonl");
     }
+
+    private static final String DEFINITION = """
+            {'ddl':'CREATE TABLE `t` (`id` int NOT NULL, `c` decimal(12,4) DEFAULT NULL, PRIMARY KEY (`id`))',
+             'source':{'connector':'mysql','db':'shop','table':'t','snapshot':'true','file':'bin.000001','pos':4}}
+            """;
+
+    /** A snapshot of MySQL's, after its CREATE TABLE. */
+    private static String definedSnapshot(String value) {
+        return DEFINITION + "{'op':'r','after':{'id':1,'c':'" + value + "'},'source':{'connector':'mysql','db':'shop',"
+                + "'table':'t','snapshot':'last','file':'bin.000001','pos':4}}";
+    }
+
+    private static String withScale(int scale) {
+        return "CREATE TABLE t (id int PRIMARY KEY, c numeric(12," + scale + "));";
+    }
+
+    @Test
+    void aScaleThatTheSourcesDefinitionContradictsStopsTheSnapshot() throws IOException {
+        // 125000 in base64.
+        String records = definedSnapshot("AehI");
+        assertThat(run(withScale(2) + VALUES, records)
+                        .failedWith(ErrorCode.VALUE_INVALID)
+                        .err())
+                .contains("numeric(12,4)", "numeric(12,2)", "column: c");
+
+        run(withScale(4) + VALUES, records, "--replace").succeeded();
+        assertThat(shown()).isEqualTo("12.5000");
+
+        assertThat(run(withScale(2) + VALUES, records, "--replace").err()).contains("CREATE TABLE has numeric(12,4)");
+        assertThat(shown()).isEqualTo("12.5000");
+    }
+
+    @Test
+    void aContradictedScaleStopsOnlyTheViewsThatReadIt() throws IOException {
+        run(withScale(2) + IDS, definedSnapshot("AehI")).succeeded();
+
+        assertThat(run(withScale(2) + IDS + VALUES, definedSnapshot("AehI"))
+                        .failedWith(ErrorCode.VALUE_INVALID)
+                        .err())
+                .contains("CREATE TABLE has numeric(12,4)");
+        assertThat(cli.status("ids")).containsEntry("state", "running");
+    }
+
+    @Test
+    void aDecimalInTextIsRoundedToAnyDeclaredScale() throws IOException {
+        run(withScale(2) + VALUES, definedSnapshot("12.5000")).succeeded();
+        assertThat(shown()).isEqualTo("12.50");
+    }
 }

@@ -1,5 +1,6 @@
 package dev.lockstep.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -146,6 +147,34 @@ class KafkaSourceAdapterTest {
         ledger.payInterest();
         try (Pipeline pipeline = new Pipeline()) {
             assertThat(pipeline.theirFailure()).hasStackTraceContaining("after a transaction that this store lacks");
+        }
+    }
+
+    @Test
+    void aMessageOutsideATransactionIsNoCommitThatTheStoreLacks() throws Exception {
+        try (Pipeline pipeline = new Pipeline()) {
+            pipeline.awaitRevision(0);
+            ledger.payInterest();
+            pipeline.awaitRevision(1);
+            String lsn = ledger.database()
+                    .column("SELECT pg_logical_emit_message(false, 'beat', '') - '0/0'")
+                    .get(0);
+            Cli.patiently()
+                    .until(() -> Files.exists(offsets())
+                            && Files.readString(offsets(), ISO_8859_1).contains(lsn));
+        }
+        ledger.payInterest();
+        try (Pipeline pipeline = new Pipeline()) {
+            pipeline.awaitRevision(2);
+        }
+        ledger.assertOneBalancedRevisionEach(cli);
+    }
+
+    @Test
+    void aNewStoreMustBeToldOfTruncates() throws Exception {
+        debezium.remove("skipped.operations");
+        try (Pipeline pipeline = new Pipeline()) {
+            assertThat(pipeline.theirFailure()).hasStackTraceContaining("skipped.operations");
         }
     }
 

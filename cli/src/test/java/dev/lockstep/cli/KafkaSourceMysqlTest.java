@@ -191,4 +191,67 @@ class KafkaSourceMysqlTest {
                         .err())
                 .contains("another server");
     }
+
+    /** A schema change record with the source block of a snapshot row. */
+    private static String definition(List<String> records, String ddl) {
+        return records.get(1).replaceAll("^.*(\"source\":\\{[^}]*}).*$", "{\"ddl\":\"" + ddl + "\",$1}");
+    }
+
+    @Test
+    void aSnapshotsDefinitionDoesNotEndIt() throws IOException {
+        List<String> records = Ids.MYSQL.records();
+        shop.send(List.of(definition(
+                records, "CREATE TABLE notes (id int, FOREIGN KEY (id) REFERENCES customers (id) ON DELETE CASCADE)")));
+        shop.send(records.subList(0, 2));
+        assertThat(cli.call(
+                                "run",
+                                cli.flow(),
+                                "--source",
+                                shop.url(),
+                                "--until-idle",
+                                "--debezium",
+                                "skipped.operations=none")
+                        .err())
+                .contains("the snapshot waits");
+
+        shop.send(records.subList(2, 8));
+        cli.catchUp(shop.url(), TOLD);
+        assertThat(cli.jsonLines("show", "names")).hasSize(3);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "PLACES"})
+    void aScaleThatTheSnapshotsDefinitionContradictsIsRefusedAtTheStartAndLater(Ids ids) throws IOException {
+        List<String> records = ids.records();
+        shop.send(List.of(
+                definition(records, "CREATE TABLE order_items (order_id bigint, line_no int, price decimal(12,2))")));
+        shop.send(records);
+        String flow = """
+                CREATE TABLE order_items (order_id bigint, line_no int, price numeric(12,%d), PRIMARY KEY (order_id, line_no));
+                CREATE MATERIALIZED VIEW total AS SELECT sum(price) AS total FROM order_items;
+                """;
+        Object[] run = {
+            "run",
+            cli.flow(),
+            "--source",
+            shop.url(),
+            "--until-idle",
+            "--replace",
+            "--debezium",
+            "skipped.operations=none"
+        };
+
+        assertThat(cli.withFlow(flow.formatted(3))
+                        .call(run)
+                        .failedWith(ErrorCode.VALUE_INVALID)
+                        .err())
+                .contains("CREATE TABLE has numeric(12,2)");
+        cli.withFlow(flow.formatted(2)).call(run).succeeded();
+        Cli reference = new Cli(Files.createDirectory(cli.folder().resolve("file"))).withFlow(flow.formatted(2));
+        reference.catchUp(RECORDING);
+        assertThat(changes(cli, "total")).isEqualTo(changes(reference, "total"));
+
+        assertThat(cli.withFlow(flow.formatted(3)).call(run).err()).contains("CREATE TABLE has numeric(12,2)");
+        assertThat(cli.jsonLines("show", "total")).isEqualTo(reference.jsonLines("show", "total"));
+    }
 }

@@ -130,6 +130,11 @@ final class Boundaries {
     }
 
     private void statement(MySqlStatement statement, Event event) {
+        capture.define(event);
+        if (statement.effect() == MySqlStatement.Effect.CREATION
+                && statement.addedCascades().isEmpty()) {
+            return;
+        }
         boolean precedesRows = state == State.EMPTY
                 || (state == State.IN_SNAPSHOT && event.origin().isSnapshot());
         if (!precedesRows || Statements.mayAddRows(statement)) {

@@ -26,6 +26,7 @@ final class Capture {
     private final Clues clues;
     private final Tables tables;
     private final Doubts doubts;
+    private final DefinedScales scales = new DefinedScales();
     private SnapshotMarks marks = new SnapshotMarks();
     private final Consumer<Change> binlogChanges;
     private DeclaredCascades cascades;
@@ -107,7 +108,13 @@ final class Capture {
         return tables.captured().stream().allMatch(marks::mayBeWhole);
     }
 
+    /** Takes a schema change record, which may define a table of the next snapshot. */
+    void define(Event event) {
+        scales.note(event);
+    }
+
     void commitSnapshot(Instant time, String position) {
+        scales.takeMisread(tables, clues).forEach(misread -> DefinedScales.refuseOrAlter(misread, ingest));
         requireNonNull(snapshot).commit(time, position);
         snapshot = null;
         tables.capture(captured(ingest.tables()));

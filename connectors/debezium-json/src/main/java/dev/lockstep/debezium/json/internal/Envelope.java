@@ -73,7 +73,7 @@ public record Envelope(
         return statement != null && (statement.effect() != MySqlStatement.Effect.TRUNCATION || table.endsWith("."));
     }
 
-    /** Whether this is the CREATE TABLE of a table with a cascade. A snapshot restates those, with no transaction of their own. */
+    /** Whether this is a CREATE TABLE that has a cascade or belongs to a snapshot. The latter has no transaction of its own. */
     public boolean isDefinition() {
         return statement != null && statement.effect() == MySqlStatement.Effect.CREATION;
     }

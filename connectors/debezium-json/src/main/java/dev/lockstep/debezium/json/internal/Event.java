@@ -241,7 +241,12 @@ final class Event {
         return hasKeyHint ? keyHint : null;
     }
 
-    /** That of a schema change, if it can change rows. */
+    /** The text of the {@link #statement}. */
+    String ddl() {
+        return String.valueOf(ddl.text());
+    }
+
+    /** That of a schema change, if it can change rows or is a snapshot's CREATE TABLE. */
     @Nullable
     MySqlStatement statement() {
         return statement;

@@ -83,7 +83,6 @@ final class Feed {
                 conveyor.finish();
             }
         } catch (LockstepException e) {
-
             if (e.code() == ErrorCode.CONNECTOR_SETUP) {
                 throw e.with(Fact.FILE, name);
             }

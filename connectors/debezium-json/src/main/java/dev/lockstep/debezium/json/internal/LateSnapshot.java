@@ -39,6 +39,8 @@ final class LateSnapshot implements AutoCloseable {
     private final Map<Integer, Fault> faults = new LinkedHashMap<>();
     private SnapshotMarks marks = new SnapshotMarks();
     private final List<UnloggedChange> changedColumns = new ArrayList<>();
+    private final DefinedScales scales = new DefinedScales();
+    private final List<UnloggedChange> misread = new ArrayList<>();
     private DeclaredCascades cascades;
     private Redelivery redelivery = new Redelivery();
     private boolean leading = true;
@@ -91,6 +93,10 @@ final class LateSnapshot implements AutoCloseable {
             case MESSAGE, NONE -> {
                 MySqlStatement statement = event.statement();
                 if (statement != null && !redelivery.hasPassed(event)) {
+                    scales.note(event);
+                    if (!event.origin().isSnapshot()) {
+                        checkScales();
+                    }
                     Statements.changesBy(statement, tables)
                             .forEach(change -> obey(change, change.isCascade() ? 0 : line));
                 }
@@ -100,6 +106,11 @@ final class LateSnapshot implements AutoCloseable {
         micros = Math.max(micros, event.micros());
     }
 
+    /** This comes before any statement that follows the snapshot, which may drop the table or change its scales. */
+    private void checkScales() {
+        misread.addAll(scales.takeMisread(tables, clues));
+    }
+
     /** A table that is dropped and made anew has only the rows of its later events. */
     private void obey(UnloggedChange change, long line) {
         int table = change.table().number();
@@ -107,6 +118,7 @@ final class LateSnapshot implements AutoCloseable {
             return;
         }
         if (change.empties()) {
+            misread.removeIf(earlier -> earlier.table().number() == table);
             spool.add(line, new Change(table, false, null, null));
             changedColumns.removeIf(earlier -> earlier.table().number() == table && !earlier.isCascade());
         } else if (change.isOfRows()) {
@@ -155,6 +167,7 @@ final class LateSnapshot implements AutoCloseable {
         marks = new SnapshotMarks();
         cascades = new DeclaredCascades(tables.captured());
         changedColumns.removeIf(change -> !change.isCascade());
+        misread.clear();
         redelivery = new Redelivery();
         awaitsEnd = false;
         hasStreamed = false;
@@ -199,6 +212,14 @@ final class LateSnapshot implements AutoCloseable {
 
     /** Gives each table its snapshot or its refusal, unless the run is stopped first. */
     void finish(BooleanSupplier stopped) {
+        checkScales();
+        for (UnloggedChange change : misread) {
+            if (DefinedScales.isRead(change, ingest)) {
+                fail(change.table(), change.cause(), 0);
+            } else {
+                changedColumns.add(change);
+            }
+        }
         for (CapturedTable table : wanted.values()) {
             if (leading && !marks.mayBeWhole(table)) {
                 fail(table, unfinished(), position.bookmark().line());

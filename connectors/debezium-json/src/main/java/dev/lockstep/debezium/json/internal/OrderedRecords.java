@@ -16,11 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Commits the records of a DebeziumEngine, which come in one order but may come again. Stores keep its position for
- * good, as {@code engine1:lsn:clues:schemas} with the LSN of the last END.
+ * good, as {@code engine2:lsn:clues:schemas} with the LSN of the last END or message outside a transaction. Earlier releases
+ * wrote {@code engine1}, with that of the last END only.
  */
 final class OrderedRecords {
-    private static final String PREFIX = "engine1:";
-    private static final Pattern POSITION = Pattern.compile(PREFIX + "(\\d{1,18}):([a-z]*:[^:]*)");
+    private static final String PREFIX = "engine2:";
+    private static final Pattern POSITION = Pattern.compile("engine[12]:(\\d{1,18}):([a-z]*:[^:]*)");
 
     private final Ingest ingest;
     private final RecordCapture capture;
@@ -52,7 +53,8 @@ final class OrderedRecords {
             settings.requireTruncates();
         }
         committed = Long.parseLong(position.group(1));
-        isResuming = committed > 0;
+        // The first change may name a message as the commit before it, which an engine1 position does not know of.
+        isResuming = committed > 0 && position.group().startsWith(PREFIX);
         capture = new RecordCapture(ingest, position.group(2), settings, notices);
     }
 

@@ -121,7 +121,6 @@ final class Origin {
     }
 
     private void clearFields() {
-
         database.clear();
         schema.clear();
         table.clear();

@@ -5,6 +5,7 @@ import dev.lockstep.format.internal.mysql.MySqlStatement;
 import dev.lockstep.format.internal.source.Ingest;
 import dev.lockstep.format.internal.source.SourceTable;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -16,6 +17,7 @@ public final class RecordBackfill implements RecordSink {
     private final Tables tables;
     private final CapturedTable table;
     private final DeclaredCascades cascades;
+    private final List<UnloggedChange> misread = new ArrayList<>();
     private final OpenSnapshot snapshot;
 
     /** Opens the snapshot. */
@@ -42,6 +44,13 @@ public final class RecordBackfill implements RecordSink {
         change(value);
     }
 
+    /** Takes the CREATE TABLE records of the connector's snapshot, after its rows. */
+    public void define(List<byte[]> values) {
+        DefinedScales scales = new DefinedScales();
+        values.forEach(value -> scales.note(parser.parse(value)));
+        misread.addAll(scales.takeMisread(tables, clues));
+    }
+
     @Override
     public void change(byte[] value) {
         Event event = parser.parse(value);
@@ -60,6 +69,7 @@ public final class RecordBackfill implements RecordSink {
             return;
         }
         if (change.empties()) {
+            misread.clear();
             snapshot.add(new Change(table.number(), false, null, null));
         } else if (change.isOfRows()) {
             throw change.cause();
@@ -75,6 +85,7 @@ public final class RecordBackfill implements RecordSink {
 
     @Override
     public void commitSnapshot(Instant time, String position) {
+        misread.forEach(each -> DefinedScales.refuseOrAlter(each, ingest));
         snapshot.commit(time, position);
     }
 }

@@ -37,6 +37,11 @@ public final class RecordCapture implements RecordSink {
         capture.snapshotRow(parser.parse(value));
     }
 
+    /** Takes the CREATE TABLE records of the open snapshot, after its rows. */
+    public void define(List<byte[]> values) {
+        values.forEach(value -> capture.define(parser.parse(value)));
+    }
+
     @Override
     public void change(byte[] value) {
         Event event = parser.parse(value);

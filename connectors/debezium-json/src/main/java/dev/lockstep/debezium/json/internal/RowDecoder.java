@@ -92,9 +92,12 @@ final class RowDecoder {
     byte[] decode(JsonObject fields, Image image) {
         shape.follow(fields);
         boolean isOld = image == Image.BEFORE || image == Image.WITNESS;
-        boolean mayBePlain = shape.isAsDeclared() && !shape.hasDefaults() && image != Image.BEFORE;
+        boolean mayBePlain = shape.isAsDeclared() && image != Image.BEFORE;
         for (int column = 0; column < columns.length; column++) {
-            if (mayBePlain && !ignored[column] && writePlain(fields.get(shape.field(column)), column, isOld)) {
+            if (mayBePlain
+                    && !ignored[column]
+                    && !shape.hasDefault(column)
+                    && writePlain(fields.get(shape.field(column)), column, isOld)) {
                 hadOldValue[column] = isOld;
             } else {
                 decodeColumn(fields, column, image, isOld);

@@ -10,7 +10,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +32,6 @@ final class Shape {
     private final List<@Nullable Predicate<JsonValue>> defaults = new ArrayList<>();
 
     private Map<String, String> statedDefaults = Map.of();
-    private boolean hasDefaults;
     private String[] fieldNames = {};
     private Map<String, Encoding> stated = Map.of();
     private @Nullable Span embeddedSchema;
@@ -113,7 +111,6 @@ final class Shape {
                             ? knownDefaults.embedded(declared, statedDefaults.get(field))
                             : knownDefaults.declared(declared));
         }
-        hasDefaults = defaults.stream().anyMatch(Objects::nonNull);
     }
 
     /** Whether every column is there, in a type that suits it. Further fields do not matter. */
@@ -128,9 +125,14 @@ final class Shape {
         return had;
     }
 
-    /** Whether any column has a default that may stand for null. */
-    boolean hasDefaults() {
-        return hasDefaults;
+    /** Whether an event has brought the column, and no embedded schema for it. */
+    boolean comesWithoutSchema(int column) {
+        return fieldNames.length > 0 && !lacks(column) && encodings[column].form() == Encoding.Form.UNSTATED;
+    }
+
+    /** Whether the column has a default that may stand for null. */
+    boolean hasDefault(int column) {
+        return defaults.get(column) != null;
     }
 
     boolean mayStandForNull(int column, JsonValue value) {

@@ -23,11 +23,11 @@ import org.jspecify.annotations.Nullable;
 final class Statements {
     private Statements() {}
 
-    /** Null for DDL that can change no row of any table. That of a snapshot restates the schema, and can only show cascades. */
+    /** Null for DDL that can change no row of any table. That of a snapshot restates the schema, and can only show cascades and scales. */
     static @Nullable MySqlStatement read(String ddl, @Nullable String database, boolean isOfSnapshot) {
         MySqlStatement statement = MySqlStatement.of(ddl, database);
         boolean matters = statement.effect() == Effect.CREATION
-                ? !statement.addedCascades().isEmpty()
+                ? isOfSnapshot || !statement.addedCascades().isEmpty()
                 : statement.effect() != Effect.NONE && !isOfSnapshot;
         return matters ? statement : null;
     }

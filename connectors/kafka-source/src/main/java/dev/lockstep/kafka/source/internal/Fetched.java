@@ -32,6 +32,10 @@ final class Fetched {
         return envelope;
     }
 
+    byte[] value() {
+        return value;
+    }
+
     long bytes() {
         return value.length + (long) OVERHEAD_BYTES;
     }

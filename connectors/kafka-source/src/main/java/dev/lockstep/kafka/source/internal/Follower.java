@@ -82,7 +82,7 @@ final class Follower {
                 }
             }
             noteEmptyTables(lanes);
-
+            capture.define(snapshot.definitions());
             capture.commitSnapshot(
                     snapshot.time(),
                     new TopicsPosition(url.isPerEvent(), 0, capture.memo(), lanes.cursors(), lanes.topicIds(), "")
@@ -126,6 +126,7 @@ final class Follower {
             RecordBackfill sink = new RecordBackfill(ingest, table, position.memo(), settings);
             LeadingSnapshot snapshot = new LeadingSnapshot(cluster, lanes, sink);
             snapshot.takePresentRows();
+            sink.define(snapshot.definitions());
             Grouping grouping = grouping(lanes, sink, start);
             Instant time = replay(lanes, grouping, position.commit()).orElseGet(snapshot::time);
             Map<TopicPartition, Cursor> cursors = new HashMap<>(grouping.cursors());

@@ -74,6 +74,14 @@ final class Lane {
         return records.peek();
     }
 
+    /** The values of the CREATE TABLE records with which the lane goes on. */
+    List<byte[]> leadingDefinitions() {
+        return records.stream()
+                .takeWhile(each -> each.envelope().isDefinition())
+                .map(Fetched::value)
+                .toList();
+    }
+
     void dropHead() {
         Fetched head = records.remove();
         bytes -= head.bytes();

@@ -7,6 +7,7 @@ import dev.lockstep.debezium.json.internal.StreamFaults;
 import dev.lockstep.format.error.LockstepException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -60,6 +61,7 @@ final class LeadingSnapshot {
     /** Takes the rows that the topics hold now, and tells whether there were any. */
     boolean takePresentRows() {
         Goal goal = lanes.ends();
+        int knownLanes = lanes.ofTables().size();
         boolean tookAny = false;
         while (!goal.isInSight()) {
             lanes.fetch(POLL);
@@ -71,7 +73,15 @@ final class LeadingSnapshot {
         }
         Lane transactions = lanes.ofTransactions();
         isOver |= transactions != null && transactions.head() != null;
-        return tookAny;
+        // The first row of MySQL's opens the lane of the schema change topic, which the goal lacks.
+        return (lanes.ofTables().size() > knownLanes && takePresentRows()) || tookAny;
+    }
+
+    /** The CREATE TABLE records that came before the rows. They stay in their lane. */
+    List<byte[]> definitions() {
+        return lanes.ofTables().stream()
+                .flatMap(lane -> lane.leadingDefinitions().stream())
+                .toList();
     }
 
     private boolean takeRows(Lane lane) {
@@ -124,7 +134,8 @@ final class LeadingSnapshot {
     private static boolean showsEnd(byte[] value) {
         try {
             Envelope envelope = Envelope.of(value);
-            return envelope.endsSnapshot() || (envelope.kind() == Kind.CHANGE && envelope.lsn() != 0);
+            return envelope.endsSnapshot()
+                    || (envelope.kind() == Kind.CHANGE && envelope.lsn() != 0 && !envelope.isDefinition());
         } catch (LockstepException notAnEvent) {
             return false;
         }
