@@ -101,6 +101,19 @@ class MySqlLocaleTest {
     }
 
     @Test
+    void literalsIgnoreCaseInADatabaseOfAnotherCharacterSet() throws IOException {
+        database.execute(
+                "ALTER DATABASE CHARACTER SET latin1; CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1), (2)");
+        String query = "SELECT min(CASE id WHEN 1 THEN 'apple' ELSE 'Banana' END) AS n FROM t";
+        Cli cli = new Cli(folder).withFlow("CREATE MATERIALIZED VIEW v AS " + query);
+        cli.catchUp(database.url());
+
+        assertThat(column(cli.jsonLines("show", "v")))
+                .isEqualTo(database.column(query))
+                .containsExactly("apple");
+    }
+
+    @Test
     void aDatetimeIsInTheServersZone() throws IOException {
         database.execute("""
                 CREATE TABLE t (id int PRIMARY KEY, due datetime, sent timestamp NULL);

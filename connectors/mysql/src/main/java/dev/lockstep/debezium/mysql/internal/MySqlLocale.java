@@ -42,12 +42,18 @@ final class MySqlLocale implements SourceLocale {
         return zone;
     }
 
-    /** A literal has the collation of its client's connection, for which the database's stands here. */
+    /**
+     * A literal has the collation of its client's connection, for which the database's stands here. Clients speak utf8mb4
+     * to a database in latin1 too, and then get that character set's default.
+     */
     @Override
     public Collation defaultCollation() {
         try (Session session = Session.open(address)) {
             Collation own = ServerCollations.of(session, session.text("SELECT @@collation_database"));
-            return own.rules().isEmpty() || !own.locale().equals("utf8mb4") ? Collation.CODE_POINT : own.asDefault();
+            if (own.rules().isEmpty() || !own.locale().equals("utf8mb4")) {
+                own = ServerCollations.of(session, session.text("SELECT COLLATION(CONVERT('' USING utf8mb4))"));
+            }
+            return own.rules().isEmpty() ? Collation.CODE_POINT : own.asDefault();
         }
     }
 
