@@ -10,8 +10,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Views and queries follow the time zone and the collations that a fresh session of the database gets. */
 class PostgresLocaleTest {
@@ -44,6 +47,32 @@ class PostgresLocaleTest {
         Cli cli = new Cli(Files.createDirectory(folder.resolve(store))).withFlow(VIEW);
         cli.catchUp(url);
         return cli.jsonLines("show", "v").get(0).get("shown");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"C", "en_US.UTF-8", "de_DE.UTF-8"})
+    void toCharWritesTheSymbolsOfTheDatabasesLocale(String locale) throws IOException {
+        ScratchDatabase database = ScratchPostgres.shared().createDatabase();
+        Stream.of("numeric", "monetary", "time")
+                .forEach(kind -> database.execute(
+                        "ALTER DATABASE " + database.name() + " SET lc_" + kind + " = '" + locale + "'"));
+        database.execute("""
+                CREATE TABLE t (id int PRIMARY KEY, amount numeric, day date, template text);
+                INSERT INTO t SELECT i, (i - 6) ^ 7 / 3.0, date '2026-01-01' + 32 * i, 'L9G999G990D0' FROM generate_series(0, 11) i""");
+        String query = """
+                SELECT concat_ws('|', to_char(amount, 'L9G999G990D00'), to_char(amount, 'FMS999G999'), to_char(amount, '999,999.9s l'),
+                  to_char(amount, template), to_char(1234.5, '9G999D9'), to_char(day, 'TMDay, TMDY TMdy DD. TMMonth TMMONTH TMmon Month')) AS shown
+                FROM t ORDER BY id""";
+        Cli cli = new Cli(folder).withFlow("CREATE MATERIALIZED VIEW v AS " + query);
+        cli.catchUp(database.url());
+
+        assertThat(cli.jsonLines("show", "v"))
+                .extracting(row -> row.get("shown"))
+                .containsExactlyInAnyOrderElementsOf(database.column(query));
+        assertThat(cli.jsonLines("query", query))
+                .extracting(row -> row.get("shown"))
+                .isEqualTo(database.column(query));
+        cli.call("detach", "--source", database.url()).succeeded();
     }
 
     @Test

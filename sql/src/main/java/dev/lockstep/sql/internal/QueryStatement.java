@@ -65,7 +65,7 @@ public record QueryStatement(QuerySyntax syntax, int parameterCount, SessionSett
         }
         StatementLocale locale = settings.localeOver(catalog);
         BoundStatement bound = BoundStatement.of(syntax, arguments, new RememberingCatalog(catalog), locale);
-        Plan written = locale.inZone(bound.plan());
+        Plan written = locale.localized(bound.plan());
         LocaleUse use = locale.use(written, Map.of());
         Schema whole =
                 new Schema(Lists.map(bound.plan().types(), type -> new Column("", type, true)), Optional.empty());

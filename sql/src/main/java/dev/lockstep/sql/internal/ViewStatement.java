@@ -122,7 +122,7 @@ public final class ViewStatement {
             BoundView view = BoundView.of(query, columnNames, new RememberingCatalog(catalog), locale);
             // The key comes from the query as written, so that no change to the rewrites can change it.
             Schema schema = KeyInference.schemaOf(view.plan(), view.names(), view.writtenGroupColumns());
-            Plan written = locale.inZone(view.plan());
+            Plan written = locale.localized(view.plan());
             LocaleUse use = locale.use(written, exported(view, schema));
             Plan plan = Rewrites.apply(written);
             if (key.isPresent()) {

@@ -4,6 +4,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.postgres.Address;
 import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.CollationSamples;
+import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.SourceLocale;
 import java.sql.ResultSet;
@@ -47,6 +48,18 @@ final class PostgresLocale implements SourceLocale {
                 AND CASE ?::text WHEN '' THEN pg_collation_is_visible(c.oid) ELSE nspname = ?::name END
                 AND has_schema_privilege(n.oid, 'USAGE')""";
 
+    /** Each number is made of ones, so that what is left without them is the symbol. 1 January 2001 was a Monday. */
+    private static final String SYMBOLS = """
+            SELECT keyword, 0 AS place, replace(replace(to_char(number, template), '1', ''), point, '') AS symbol FROM (VALUES
+                ('D', 1.1, 'FM9D9', ''), ('G', 11, 'FM9G9', ''), ('L', 1, 'FM9L', ''), ('S', 1, 'FM9S', ''),
+                ('GD', 11.1, 'FM9G9D9', replace(to_char(1.1, 'FM9D9'), '1', ''))) n (keyword, number, template, point)
+            UNION ALL SELECT 'S', 1, replace(to_char(-1, 'FM9S'), '1', '')
+            UNION ALL SELECT keyword, place, to_char(make_timestamp(2001, place, 1, 0, 0, 0), 'TM' || keyword)
+                FROM unnest(string_to_array(?, ' ')) keyword, generate_series(1, 12) place
+            UNION ALL SELECT keyword, place, to_char(make_timestamp(2001, 1, place, 0, 0, 0), 'TM' || keyword)
+                FROM unnest(string_to_array(?, ' ')) keyword, generate_series(1, 7) place
+            ORDER BY place""";
+
     private static final long DEFAULT_COLLATION = 100;
 
     /** The server lacks the locale or ICU, or the role may not use the collation's schema. */
@@ -56,6 +69,7 @@ final class PostgresLocale implements SourceLocale {
     private final Map<Long, Collation> collations = new ConcurrentHashMap<>();
     private final Map<RelationName, Map<String, Collation>> tables = new ConcurrentHashMap<>();
     private volatile @Nullable String timeZone;
+    private volatile @Nullable FormatSymbols symbols;
 
     PostgresLocale(Address address) {
         this.address = address;
@@ -69,6 +83,28 @@ final class PostgresLocale implements SourceLocale {
             timeZone = zone;
         }
         return zone;
+    }
+
+    @Override
+    public FormatSymbols formatSymbols() {
+        FormatSymbols known = symbols;
+        if (known == null) {
+            try (Session session = Session.open(address)) {
+                // Lockstep's own sessions print money as in C.
+                session.execute("RESET lc_monetary");
+                known = new FormatSymbols(session
+                        .query(
+                                SYMBOLS,
+                                row -> Map.entry(row.getString("keyword"), row.getString("symbol")),
+                                String.join(" ", FormatSymbols.MONTHS),
+                                String.join(" ", FormatSymbols.DAYS))
+                        .stream()
+                        .collect(Collectors.groupingBy(
+                                Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList()))));
+            }
+            symbols = known;
+        }
+        return known;
     }
 
     @Override

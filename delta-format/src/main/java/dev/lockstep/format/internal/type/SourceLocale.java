@@ -12,6 +12,10 @@ public interface SourceLocale {
         return "UTC";
     }
 
+    default FormatSymbols formatSymbols() {
+        return FormatSymbols.C;
+    }
+
     /** That of literals, and of any column that {@link #collations} leaves out. */
     default Collation defaultCollation() {
         return Collation.CODE_POINT;

@@ -3,6 +3,7 @@ package dev.lockstep.core.internal.catalog;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.operators.internal.plan.Query;
@@ -43,7 +44,7 @@ public final class Locales {
             if (sources.hasCatalog(source)) {
                 SourceLocale locale = tables.locale();
                 live.put(source, locale);
-                known.put(source, of(source).withDefaults(Optional.of(locale.timeZone()), locale.defaultCollation()));
+                known.put(source, of(source).withDefaults(Optional.of(locale.timeZone()), locale));
                 of(source).named().keySet().forEach(name -> named(source, name));
             }
         });
@@ -152,8 +153,7 @@ public final class Locales {
         Recorder(String source, Origins origins, Optional<String> fixedZone) {
             this.source = source;
             this.origins = origins;
-            this.answers = StoredLocale.UNKNOWN.withDefaults(
-                    fixedZone.or(of(source)::zone), of(source).defaultCollation());
+            this.answers = StoredLocale.UNKNOWN.withDefaults(fixedZone.or(of(source)::zone), of(source));
         }
 
         <T> Planned<T> plan(Function<SourceLocale, T> planner) {
@@ -164,6 +164,11 @@ public final class Locales {
         @Override
         public String timeZone() {
             return answers.timeZone();
+        }
+
+        @Override
+        public FormatSymbols formatSymbols() {
+            return answers.formatSymbols();
         }
 
         @Override

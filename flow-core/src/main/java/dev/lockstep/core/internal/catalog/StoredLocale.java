@@ -4,6 +4,7 @@ import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.SchemaCodec;
 import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.SourceLocale;
 import java.util.LinkedHashMap;
@@ -19,11 +20,12 @@ import java.util.Optional;
 public record StoredLocale(
         Optional<String> zone,
         Collation defaultCollation,
+        FormatSymbols formatSymbols,
         Map<RelationName, Map<String, Collation>> columns,
         Map<RelationName, Collation> named)
         implements SourceLocale {
-    public static final StoredLocale UNKNOWN =
-            new StoredLocale(Optional.empty(), SourceLocale.NEUTRAL.defaultCollation(), Map.of(), Map.of());
+    public static final StoredLocale UNKNOWN = new StoredLocale(
+            Optional.empty(), SourceLocale.NEUTRAL.defaultCollation(), FormatSymbols.C, Map.of(), Map.of());
 
     @Override
     public String timeZone() {
@@ -40,8 +42,8 @@ public record StoredLocale(
         return Optional.ofNullable(named.get(name));
     }
 
-    StoredLocale withDefaults(Optional<String> newZone, Collation newDefault) {
-        return new StoredLocale(newZone, newDefault, columns, named);
+    StoredLocale withDefaults(Optional<String> newZone, SourceLocale source) {
+        return new StoredLocale(newZone, source.defaultCollation(), source.formatSymbols(), columns, named);
     }
 
     StoredLocale withColumns(RelationName relation, Map<String, Collation> collations) {
@@ -50,17 +52,20 @@ public record StoredLocale(
         }
         Map<RelationName, Map<String, Collation>> more = new LinkedHashMap<>(columns);
         more.put(relation, collations);
-        return new StoredLocale(zone, defaultCollation, more, named);
+        return new StoredLocale(zone, defaultCollation, formatSymbols, more, named);
     }
 
     StoredLocale withNamed(RelationName name, Collation collation) {
         Map<RelationName, Collation> more = new LinkedHashMap<>(named);
         more.put(name, collation);
-        return new StoredLocale(zone, defaultCollation, columns, more);
+        return new StoredLocale(zone, defaultCollation, formatSymbols, columns, more);
     }
 
     void write(ByteSink out, CollationCodec collations) {
         collations.write(defaultCollation, out.putOptionalString(zone.orElse(null)));
+        out.putList(
+                formatSymbols.byKeyword().entrySet(),
+                symbol -> out.putString(symbol.getKey()).putList(symbol.getValue(), out::putString));
         out.putList(columns.entrySet(), relation -> {
             SchemaCodec.write(relation.getKey(), out);
             collations.writeColumns(relation.getValue(), out);
@@ -75,6 +80,7 @@ public record StoredLocale(
         return new StoredLocale(
                 Optional.ofNullable(in.getOptionalString()),
                 collations.read(in),
+                new FormatSymbols(in.getMap(in::getString, () -> in.getList(in::getString))),
                 in.getMap(() -> SchemaCodec.readName(in), () -> collations.readColumns(in)),
                 in.getMap(() -> SchemaCodec.readName(in), () -> collations.read(in)));
     }

@@ -7,6 +7,7 @@ import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.SourceLocale;
@@ -93,6 +94,11 @@ public final class Lookups implements Catalog {
             @Override
             public String timeZone() {
                 return answer(locale::timeZone, List.of("timeZone"));
+            }
+
+            @Override
+            public FormatSymbols formatSymbols() {
+                return answer(locale::formatSymbols, List.of("formatSymbols"));
             }
 
             @Override

@@ -2,6 +2,7 @@ package dev.lockstep.operators.internal.calendar;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.FormatSymbols;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -9,6 +10,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A template of {@code to_char}, {@code to_date} or {@code to_timestamp}, such as {@code FMDD Mon YYYY}. */
 public final class DateTemplate {
@@ -37,6 +40,11 @@ public final class DateTemplate {
      * @param suffix TH, th or nothing
      */
     record Keyword(String name, String written, String prefix, String suffix) implements Item {
+        boolean isTranslated() {
+            return prefix.equals("TM")
+                    && (FormatSymbols.MONTHS.contains(written) || FormatSymbols.DAYS.contains(written));
+        }
+
         boolean isPadded() {
             return !prefix.equals("FM");
         }
@@ -70,6 +78,14 @@ public final class DateTemplate {
 
     List<Item> items() {
         return items;
+    }
+
+    /** The keys of the {@link FormatSymbols} that it writes. */
+    public Set<String> symbolKeys() {
+        return items.stream()
+                .flatMap(item ->
+                        item instanceof Keyword key && key.isTranslated() ? Stream.of(key.written()) : Stream.empty())
+                .collect(Collectors.toSet());
     }
 
     boolean has(Set<String> names) {

@@ -2,6 +2,7 @@ package dev.lockstep.operators.internal.calendar;
 
 import static dev.lockstep.format.internal.type.Temporals.MICROS_PER_SECOND;
 
+import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.format.internal.type.Interval;
 import dev.lockstep.format.internal.type.Numerics;
 import dev.lockstep.format.internal.type.Temporals;
@@ -14,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** {@code to_char} of a timestamp or an interval, in English. */
+/** {@code to_char} of a timestamp or an interval. Names are in English, unless {@code TM} asks for the locale's. */
 public final class DateWriter {
     private static final List<String> ROMAN_MONTHS = List.of("I II III IV V VI VII VIII IX X XI XII".split(" "));
     private static final Set<String> OF_DATES_ONLY =
@@ -43,7 +44,7 @@ public final class DateWriter {
         this.instant = instant;
     }
 
-    public static String write(long value, Optional<Zone> zone, DateTemplate template) {
+    public static String write(long value, Optional<Zone> zone, DateTemplate template, FormatSymbols symbols) {
         long timestamp = zone.isPresent() ? zone.get().toLocalUnchecked(value) : value;
         LocalDate date = Timestamps.date(timestamp);
         int year = (int) Math.abs(Extraction.ofDate(Field.YEAR, date));
@@ -55,13 +56,13 @@ public final class DateWriter {
                         Timestamps.timeOfDay(timestamp),
                         zone,
                         value)
-                .write(template);
+                .write(template, symbols);
     }
 
     public static String write(Interval span, DateTemplate template) {
         return new DateWriter(
                         null, span.months() / 12, span.months() % 12, span.days(), span.micros(), Optional.empty(), 0)
-                .write(template);
+                .write(template, FormatSymbols.C);
     }
 
     /** A template that asks for nothing that an interval lacks. */
@@ -71,10 +72,15 @@ public final class DateWriter {
         return template;
     }
 
-    private String write(DateTemplate template) {
+    private String write(DateTemplate template, FormatSymbols symbols) {
         StringBuilder text = new StringBuilder();
         for (DateTemplate.Item item : template.items()) {
-            if (item instanceof DateTemplate.Keyword key) {
+            if (date != null && item instanceof DateTemplate.Keyword key && key.isTranslated()) {
+                int index = FormatSymbols.MONTHS.contains(key.written())
+                        ? month - 1
+                        : date.getDayOfWeek().getValue() - 1;
+                text.append(symbols.get(key.written(), index));
+            } else if (item instanceof DateTemplate.Keyword key) {
                 text.append(date != null && OF_DATES_ONLY.contains(key.name()) ? ofDate(key, date) : ofAny(key));
             } else {
                 text.appendCodePoint(((DateTemplate.Verbatim) item).character());
@@ -117,10 +123,10 @@ public final class DateWriter {
         return switch (key.name()) {
             case "AD", "BC" -> cased(key, known.getYear() > 0 ? "AD" : "BC");
             case "A.D.", "B.C." -> cased(key, known.getYear() > 0 ? "A.D." : "B.C.");
-            case "MONTH" -> word(key, known.getMonth().name(), key.prefix().isEmpty() ? 9 : 0);
+            case "MONTH" -> word(key, known.getMonth().name(), key.isPadded() ? 9 : 0);
             case "MON" -> cased(key, known.getMonth().name().substring(0, 3));
             case "RM" -> word(key, ROMAN_MONTHS.get(month - 1), key.isPadded() ? 4 : 0);
-            case "DAY" -> word(key, known.getDayOfWeek().name(), key.prefix().isEmpty() ? 9 : 0);
+            case "DAY" -> word(key, known.getDayOfWeek().name(), key.isPadded() ? 9 : 0);
             case "DY" -> cased(key, known.getDayOfWeek().name().substring(0, 3));
             case "D" -> number(key, weekday % 7 + 1, 0);
             case "ID" -> number(key, weekday, 0);

@@ -1,14 +1,16 @@
 package dev.lockstep.operators.internal.expression;
 
+import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.operators.internal.calendar.Zone;
 import dev.lockstep.operators.internal.collation.CollationRule;
 import dev.lockstep.operators.internal.collation.TextCase;
 import dev.lockstep.operators.internal.collation.TextOrder;
 import java.util.stream.Stream;
 
-/** The zone and the collation in which a call is computed. Those that it does not need stay neutral. */
-public record CallLocale(Zone zone, TextOrder order, TextCase casing) {
-    public static final CallLocale NEUTRAL = new CallLocale(Zone.UTC, TextOrder.CODE_POINT, TextCase.UNICODE);
+/** The zone, the collation and the symbols with which a call is computed. Those that it does not need stay neutral. */
+public record CallLocale(Zone zone, TextOrder order, TextCase casing, FormatSymbols symbols) {
+    public static final CallLocale NEUTRAL =
+            new CallLocale(Zone.UTC, TextOrder.CODE_POINT, TextCase.UNICODE, FormatSymbols.C);
 
     /** What a function's result can depend on besides its arguments. */
     public enum Need {
@@ -22,15 +24,19 @@ public record CallLocale(Zone zone, TextOrder order, TextCase casing) {
     }
 
     public CallLocale with(Zone newZone) {
-        return new CallLocale(newZone, order, casing);
+        return new CallLocale(newZone, order, casing, symbols);
     }
 
     public CallLocale with(TextOrder newOrder) {
-        return new CallLocale(zone, newOrder, casing);
+        return new CallLocale(zone, newOrder, casing, symbols);
     }
 
     public CallLocale with(TextCase newCasing) {
-        return new CallLocale(zone, order, newCasing);
+        return new CallLocale(zone, order, newCasing, symbols);
+    }
+
+    public CallLocale with(FormatSymbols newSymbols) {
+        return new CallLocale(zone, order, casing, newSymbols);
     }
 
     /** Those that are not neutral. */

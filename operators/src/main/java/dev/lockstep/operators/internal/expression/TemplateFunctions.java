@@ -10,7 +10,9 @@ import static dev.lockstep.operators.internal.expression.Form.TEXT;
 import static dev.lockstep.operators.internal.expression.Form.TIMESTAMP;
 import static dev.lockstep.operators.internal.expression.Form.TIMESTAMPTZ;
 import static dev.lockstep.operators.internal.expression.Signature.define;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.operators.internal.calendar.DateParts;
@@ -24,9 +26,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Writes values by a template, and reads dates by one. */
-final class TemplateFunctions {
+public final class TemplateFunctions {
     private static final int DIGITS_OF_REAL = 6;
     private static final int DIGITS_OF_DOUBLE = 15;
 
@@ -53,6 +56,26 @@ final class TemplateFunctions {
                 reading("to_timestamp", TIMESTAMPTZ, DateParts::timestamp).needing(CallLocale.Need.ZONE));
     }
 
+    /** Those of a source's symbols that a call can write. The source is asked only for {@code to_char}. */
+    public static FormatSymbols symbolsOf(Expression.Call call, Supplier<FormatSymbols> source) {
+        if (!call.function().name().equals("to_char")) {
+            return FormatSymbols.C;
+        }
+        Kind kind = call.operands().get(0).type().kind();
+        if (kind == Kind.INTERVAL) {
+            return FormatSymbols.C;
+        }
+        if (call.operands().get(1) instanceof Expression.Literal literal && literal.value() instanceof byte[] bytes) {
+            String template = new String(bytes, UTF_8);
+            return source.get()
+                    .only(
+                            kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMPTZ
+                                    ? new DateTemplate(template).symbolKeys()
+                                    : new NumberTemplate(template, FormatSymbols.C).symbolKeys());
+        }
+        return source.get();
+    }
+
     private static Overload writing(Form<Long> stamp, boolean zoned) {
         return define("to_char", stamp, TEXT)
                 .returns(
@@ -60,13 +83,19 @@ final class TemplateFunctions {
                         in -> in.bytes(1).length == 0 || !Temporals.isFinite(in.whole(0))
                                 ? Optional.empty()
                                 : Optional.of(DateWriter.write(
-                                        in.whole(0), zoned ? Optional.of(in.zoneOf(0)) : Optional.empty(), dates(in))))
+                                        in.whole(0),
+                                        zoned ? Optional.of(in.zoneOf(0)) : Optional.empty(),
+                                        dates(in),
+                                        in.locale().symbols())))
                 .checking(TemplateFunctions::dates, 1)
                 .total();
     }
 
     private static Overload writing(Form<?> number, BiFunction<Arguments, NumberTemplate, String> write) {
-        Function<Arguments, NumberTemplate> template = in -> in.parsed(1, NumberTemplate.class, NumberTemplate::new);
+        Function<Arguments, NumberTemplate> template = in -> in.parsed(
+                1,
+                NumberTemplate.class,
+                text -> new NumberTemplate(text, in.locale().symbols()));
         return define("to_char", number, TEXT)
                 .returns(TEXT, in -> write.apply(in, template.apply(in)))
                 .checking(template, 1);

@@ -1,18 +1,20 @@
 package dev.lockstep.operators.internal.text;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.type.FormatSymbols;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * A template of {@code to_char} for numbers, such as {@code FM9,990.00}, in the locale C.
+ * A template of {@code to_char} for numbers, such as {@code FM9,990.00}.
  *
  * <p>Each 9, 0 and the point is a slot. A number is first laid out as a text for each slot, with the sign clinging to
  * the first that shows or to the last. The other items then go between the slots.
@@ -35,8 +37,11 @@ public final class NumberTemplate {
     private final String fractionSlots;
     private final boolean padded;
     private final boolean signTrails;
+    private final boolean hasLocalPoint;
+    private final FormatSymbols symbols;
 
-    public NumberTemplate(String template) {
+    public NumberTemplate(String template, FormatSymbols symbols) {
+        this.symbols = symbols;
         require(template.length() <= MAX_LENGTH, "more than " + MAX_LENGTH + " characters");
         for (Matcher item = ITEM.matcher(template); item.find(); ) {
             String keyword = item.group("keyword");
@@ -52,6 +57,8 @@ public final class NumberTemplate {
         String[] slots = codes.replaceAll("[^09.]", "").split("\\.", -1);
         wholeSlots = slots[0];
         fractionSlots = slots.length > 1 ? slots[1] : "";
+        hasLocalPoint = items.stream()
+                .anyMatch(item -> item.code() == '.' && !item.written().equals("."));
         padded = !has('F');
         signTrails = codes.matches(".*[09.].*S.*");
         require(slots.length <= 2, "more than one decimal point");
@@ -77,6 +84,19 @@ public final class NumberTemplate {
         if (!condition) {
             throw ErrorCode.VALUE_INVALID.error(otherwise + " is not supported in a template for numbers");
         }
+    }
+
+    /** The keys of the {@link FormatSymbols} that it writes. */
+    public Set<String> symbolKeys() {
+        return items.stream()
+                .filter(item -> item.code() != ' ')
+                .map(this::symbolKey)
+                .collect(Collectors.toSet());
+    }
+
+    private String symbolKey(Item item) {
+        String keyword = item.written().toUpperCase(Locale.ROOT);
+        return keyword.equals("G") && hasLocalPoint ? FormatSymbols.GROUP_BESIDE_DECIMAL : keyword;
     }
 
     public String write(Number numeric) {
@@ -146,7 +166,7 @@ public final class NumberTemplate {
                     i < firstShown ? blank() : i < firstDigit ? "0" : String.valueOf(parts[0].charAt(i - firstDigit)));
         }
         if (has('.') && parts.length > 1) {
-            slots.add(".");
+            slots.add(hasLocalPoint ? symbols.get("D", 0) : ".");
         }
         for (int i = 0; i < fraction.length(); i++) {
             slots.add(i < shownDecimals ? String.valueOf(fraction.charAt(i)) : "");
@@ -162,21 +182,31 @@ public final class NumberTemplate {
         if (has('-') || has('±') || signTrails) {
             return "";
         }
-        return negative ? (has('<') ? "<" : "-") : has('S') ? "+" : blank();
+        if (has('S')) {
+            return localSign(negative);
+        }
+        return negative ? (has('<') ? "<" : "-") : blank();
     }
 
     private String trailingSign(boolean negative) {
         if (has('<')) {
             return negative ? ">" : blank();
         }
-        return !signTrails ? "" : negative ? "-" : "+";
+        return signTrails ? localSign(negative) : "";
+    }
+
+    private String localSign(boolean negative) {
+        return symbols.get("S", negative ? 1 : 0);
     }
 
     private String between(Item item, boolean negative, boolean afterDigit) {
         return switch (item.code()) {
             case ' ' -> item.written();
-            case ',' -> afterDigit ? "," : blank();
-            case 'L' -> " ";
+            case ',' -> {
+                String separator = item.written().equals(",") ? "," : symbols.get(symbolKey(item), 0);
+                yield afterDigit ? separator : blank().repeat(separator.codePointCount(0, separator.length()));
+            }
+            case 'L' -> symbols.get("L", 0);
             case '-' -> negative ? "-" : blank();
             case '+' -> negative ? blank() : "+";
             case '±' -> negative ? "-" : "+";

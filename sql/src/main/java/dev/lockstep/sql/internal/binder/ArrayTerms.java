@@ -100,7 +100,7 @@ final class ArrayTerms {
                 : TextOrder.CODE_POINT;
         Expression value = CollationKeys.of(test.operands().get(0), order);
         Expression elements =
-                CollationKeys.ofElements(locale.inZone(Coercion.toType(array, Type.arrayOf(type))), order);
+                CollationKeys.ofElements(locale.localized(Coercion.toType(array, Type.arrayOf(type))), order);
         Overload operator = order.isCodePoint()
                 ? test.function()
                 : ((Expression.Call) Functions.call(symbol, value, value)).function();

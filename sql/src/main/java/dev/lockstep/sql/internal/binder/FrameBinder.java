@@ -92,7 +92,7 @@ final class FrameBinder {
         order = List.of(key.on(Lists.indexIn(inputs, value)));
         Expression edge =
                 Functions.call(precedes == key.descending() ? "+" : "-", value, distance(offset, sorted.kind(), type));
-        return new Frame.Value(Lists.indexIn(inputs, terms.queries().locale().inZone(edge)));
+        return new Frame.Value(Lists.indexIn(inputs, terms.queries().locale().localized(edge)));
     }
 
     private static Expression distance(Bound offset, Kind sorted, Type widened) {

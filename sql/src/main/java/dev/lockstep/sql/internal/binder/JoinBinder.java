@@ -53,9 +53,9 @@ final class JoinBinder {
             Bound leftValue = Enclosing.resolve(column, left.scope(), null).read();
             Bound rightValue = Enclosing.resolve(column, rightScope, null).read();
             conditions.add(
-                    queries.locale().inZone(OperatorResolution.binary("=", leftValue, rightValue, name.location())));
+                    queries.locale().localized(OperatorResolution.binary("=", leftValue, rightValue, name.location())));
             Bound value = Bound.typed(
-                    queries.locale().inZone(merge(leftValue, rightValue)),
+                    queries.locale().localized(merge(leftValue, rightValue)),
                     name.location(),
                     mergedCollation(leftValue, rightValue));
             if (merged.put(name.text(), new Field(name.text(), value)) != null) {

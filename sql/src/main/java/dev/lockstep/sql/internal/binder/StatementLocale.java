@@ -4,6 +4,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.operators.internal.calendar.Zone;
@@ -12,6 +13,7 @@ import dev.lockstep.operators.internal.expression.CallLocale;
 import dev.lockstep.operators.internal.expression.Casts;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
+import dev.lockstep.operators.internal.expression.TemplateFunctions;
 import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.LocaleUse;
 import dev.lockstep.operators.internal.plan.Plan;
@@ -21,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -32,6 +35,8 @@ public final class StatementLocale {
     final Derivations derivations;
     private final Supplier<String> zoneName;
     private final Set<CollationRule> ofConstants = new HashSet<>();
+    private final Supplier<FormatSymbols> symbols;
+    private final Set<String> usedSymbols = new TreeSet<>();
     private @Nullable Zone zone;
 
     /**
@@ -45,6 +50,7 @@ public final class StatementLocale {
             Function<RelationName, Optional<Collation>> declared,
             boolean ignoresMySql) {
         this.derivations = new Derivations(source, declared, ignoresMySql);
+        this.symbols = source::formatSymbols;
         this.zoneName = () -> timeZone.orElseGet(source::timeZone);
     }
 
@@ -64,9 +70,10 @@ public final class StatementLocale {
         return zone;
     }
 
-    /** The expression with the zone in each part that depends on it. Under UTC it stays as it is. */
-    Expression inZone(Expression written) {
-        Expression expression = written.operands().isEmpty() ? written : Expressions.mapOperands(written, this::inZone);
+    /** The expression with the zone and {@code to_char}'s symbols in each part that depends on them. Under UTC and C it stays as it is. */
+    Expression localized(Expression written) {
+        Expression expression =
+                written.operands().isEmpty() ? written : withSymbols(Expressions.mapOperands(written, this::localized));
         if (expression instanceof Expression.Cast cast
                 && Casts.dependsOnZone(cast.operand().type(), cast.type())) {
             return zone().showsUtc() ? cast : new Expression.Cast(cast.operand(), cast.type(), zone());
@@ -84,20 +91,32 @@ public final class StatementLocale {
         return expression;
     }
 
+    private Expression withSymbols(Expression expression) {
+        if (expression instanceof Expression.Call call) {
+            FormatSymbols written = TemplateFunctions.symbolsOf(call, symbols);
+            if (!written.equals(FormatSymbols.C)) {
+                usedSymbols.add(written.toString());
+                return new Expression.Call(
+                        call.function().in(call.function().locale().with(written)), call.operands());
+            }
+        }
+        return expression;
+    }
+
     /** Reaches the conversions that no term has written, such as those of a UNION's branches. */
-    public Plan inZone(Plan written) {
-        Plan plan = written.mapInputs(this::inZone);
+    public Plan localized(Plan written) {
+        Plan plan = written.mapInputs(this::localized);
         if (plan instanceof Plan.Project project) {
-            return new Plan.Project(project.input(), Lists.map(project.expressions(), this::inZone));
+            return new Plan.Project(project.input(), Lists.map(project.expressions(), this::localized));
         } else if (plan instanceof Plan.Filter filter) {
-            return new Plan.Filter(filter.input(), inZone(filter.condition()));
+            return new Plan.Filter(filter.input(), localized(filter.condition()));
         } else if (plan instanceof Plan.Join join) {
             return new Plan.Join(
                     join.kind(),
                     join.left(),
                     join.right(),
                     join.keys(),
-                    join.condition().map(this::inZone));
+                    join.condition().map(this::localized));
         }
         return plan;
     }
@@ -124,7 +143,9 @@ public final class StatementLocale {
         return new LocaleUse(
                 used.map(Zone::name),
                 rules.stream().map(CollationRule::name).distinct().toList(),
-                Stream.concat(used.filter(each -> !each.showsUtc()).stream(), rules.stream())
+                Stream.<Stream<?>>of(
+                                used.filter(each -> !each.showsUtc()).stream(), rules.stream(), usedSymbols.stream())
+                        .flatMap(part -> part)
                         .map(Object::toString)
                         .collect(Collectors.joining("; ")),
                 columns);

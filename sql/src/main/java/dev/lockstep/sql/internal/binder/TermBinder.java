@@ -115,7 +115,7 @@ final class TermBinder {
         // BETWEEN, NULLIF and their like repeat an operand, so nesting them multiplies.
         location.checkLimit("operations in one expression", Expressions.size(expression, MAX_SIZE), MAX_SIZE);
         locale.noteIfConstant(expression);
-        return Bound.typed(locale.inZone(expression), location, locale.derivations.derive(term, expression.type()));
+        return Bound.typed(locale.localized(expression), location, locale.derivations.derive(term, expression.type()));
     }
 
     private Expression typed(Term term, boolean nullIsFalse) {

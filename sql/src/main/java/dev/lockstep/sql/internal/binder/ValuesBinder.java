@@ -33,7 +33,7 @@ final class ValuesBinder {
                     Lists.map(
                             Lists.range(0, width),
                             i -> FoldConstants.fold(
-                                    queries.locale().inZone(Coercion.toType(row.get(i), types.get(i))))),
+                                    queries.locale().localized(Coercion.toType(row.get(i), types.get(i))))),
                     Expression.Literal.of((long) place, Type.BIGINT));
             if (cells.stream().allMatch(Expression.Literal.class::isInstance)) {
                 constants.add(Lists.map(cells, Expression.Literal.class::cast));
