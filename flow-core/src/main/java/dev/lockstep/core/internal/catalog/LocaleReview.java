@@ -145,10 +145,12 @@ final class LocaleReview {
                 && before.use().signature().equals(after.use().signature())) {
             return Optional.empty();
         }
-        String now = after.describeLocale().orElse("UTC and code points");
-        return Optional.of(
-                before.use().signature().isEmpty()
-                        ? "it was computed in UTC and by code point, and now follows " + now
-                        : "a collation has changed at the source or on this machine, and it now follows " + now);
+        String change = before.use().signature().isEmpty()
+                ? "it was computed without the source's locale"
+                : "its locale has changed at the source or on this machine";
+        return Optional.of(change
+                + after.describeLocale()
+                        .map(now -> ", and it now follows " + now)
+                        .orElse(""));
     }
 }
