@@ -162,6 +162,16 @@ class PostgresSinkColumnsTest {
     }
 
     @Test
+    void aViewThatTheNewTypeDoesNotSuitIsNamedAndStays() throws Exception {
+        database.execute("CREATE VIEW report AS SELECT n + 1 FROM lockstep.v WHERE id = 1");
+        assertThat(run("SELECT id, label::varchar(5), n::text FROM items")
+                        .failedWith(ErrorCode.SINK_VIEW_FAILED)
+                        .err())
+                .contains("the view report");
+        assertThat(database.column("TABLE report")).containsExactly("12");
+    }
+
+    @Test
     void whatIsInTheWayStaysAndFailsOnlyThatTable() throws Exception {
         String wider = "SELECT id, label, n FROM items";
         for (String[] obstacle : new String[][] {

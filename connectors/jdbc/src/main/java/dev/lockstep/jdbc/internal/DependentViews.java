@@ -1,5 +1,7 @@
 package dev.lockstep.jdbc.internal;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import java.util.List;
 
 /**
@@ -70,9 +72,22 @@ final class DependentViews {
         }
         alteration.run();
         for (View view : views) {
+            makeAgain(session, view);
+        }
+    }
+
+    private static void makeAgain(Session session, View view) {
+        try {
             session.execute(view.creation());
             session.query(REVOKE_DEFAULTS, row -> row.getString(1), view.name()).forEach(session::execute);
             session.execute(view.properties());
+        } catch (LockstepException e) {
+            throw e.code() == ErrorCode.SINK_REFUSED
+                    ? ErrorCode.SINK_VIEW_FAILED.error(
+                            "a column's type must change, and the view " + view.name()
+                                    + " that reads it cannot be made again: " + e.getMessage(),
+                            e)
+                    : e;
         }
     }
 }
