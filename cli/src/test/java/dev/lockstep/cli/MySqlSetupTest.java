@@ -154,7 +154,8 @@ class MySqlSetupTest {
         run(ScratchMySql.shared().createDatabase().url()).failedWith(ErrorCode.SQL_UNKNOWN_NAME);
         run(database.url()).succeeded();
         try {
-            SERVER.crashAndRestart("--skip-log-bin");
+            // After a crash, MariaDB needs its binary log to settle the last commit.
+            SERVER.restart("--skip-log-bin");
             assertThat(doctor(database.url())).contains("the server writes no binary log");
         } finally {
             SERVER.crashAndRestart();

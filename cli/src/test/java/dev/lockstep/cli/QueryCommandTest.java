@@ -40,6 +40,10 @@ class QueryCommandTest {
             INSERT INTO visits VALUES ('b', '2024-01-01Z'), ('a', NULL), ('b', '2024-01-01Z'), ('', '2023-05-05Z');
             INSERT INTO rates VALUES ('a', '2024-01-01', 2.50), ('a', '2024-02-01', -1), ('ab', '2024-01-01', 10), ('b', '2023-01-01', 'NaN');
             """.formatted(LINES - 1);
+    private static final String QUERIED_COLUMNS = """
+            CREATE TABLE customers (name text);
+            CREATE TABLE lines (customer smallint);
+            """;
     private static final String VIEWS = """
             CREATE MATERIALIZED VIEW priced AS SELECT basket, place, price * 2 AS twice, note FROM lines;
             CREATE MATERIALIZED VIEW regions AS SELECT region, count(*) AS n, max(tags::text) AS tags FROM customers GROUP BY region;
@@ -60,7 +64,7 @@ class QueryCommandTest {
         database = ScratchPostgres.shared().createDatabase();
         database.execute(TABLES + VIEWS.replace("MATERIALIZED ", ""));
         postgres = database.connect();
-        cli = new Cli(folder).withFlow(VIEWS);
+        cli = new Cli(folder).withFlow(QUERIED_COLUMNS + VIEWS);
         engine = cli.follow(database.url());
         cli.awaitRevision("priced", 0);
         database.execute("""

@@ -86,7 +86,7 @@ class QueryVersionsTest {
     void aColumnThatTheSourceHasChangedIsRefused() throws IOException, SQLException {
         database.execute("CREATE TABLE accounts (id int PRIMARY KEY, memo int, cents int);"
                 + "INSERT INTO accounts VALUES (1, 7, 10)");
-        Cli cli = new Cli(folder).withFlow(VIEW);
+        Cli cli = new Cli(folder).withFlow("CREATE TABLE accounts (memo int);" + VIEW);
         cli.catchUp(database.url());
         List<Map<String, Object>> rows = after(
                 "ALTER TABLE accounts ALTER memo TYPE text USING 'x'; INSERT INTO accounts VALUES (2, 'y', 20)", TABLE);
@@ -105,7 +105,7 @@ class QueryVersionsTest {
         database.execute(
                 "CREATE TABLE accounts (id int PRIMARY KEY, cents int, twice int GENERATED ALWAYS AS (2 * cents) STORED);"
                         + "INSERT INTO accounts VALUES (1, 10)");
-        Cli cli = new Cli(folder).withFlow(VIEW);
+        Cli cli = new Cli(folder).withFlow("CREATE TABLE accounts (twice int);" + VIEW);
         cli.catchUp(database.url());
         database.execute("UPDATE accounts SET cents = 20");
         cli.catchUp(database.url());

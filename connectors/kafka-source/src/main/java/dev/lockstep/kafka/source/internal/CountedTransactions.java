@@ -121,6 +121,10 @@ final class CountedTransactions implements Grouping {
             return false;
         }
         Envelope lone = Objects.requireNonNull(lane.head()).envelope();
+        // A snapshot's CREATE TABLE has no GTID to compare, and would hold up the statements behind it.
+        if (lone.isDefinition() && !BinlogCommits.areOfOneSeries(lone.lsn(), end.lsn())) {
+            return true;
+        }
         Envelope event = anyEventOf(end);
         return event == null ? lone.isCommittedBy(end.lsn()) : BINLOG_ORDER.compare(lone, event) < 0;
     }
