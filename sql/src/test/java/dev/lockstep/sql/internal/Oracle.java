@@ -54,7 +54,7 @@ final class Oracle implements AutoCloseable {
         return Zone.ofSetting(zone);
     }
 
-    /** Lockstep's plan for a query in this session. */
+    /** Lockstep's plan for a query, in the oracle's zone and collation. */
     Query plan(String query) {
         return Scripts.plan(query, locale, zone);
     }

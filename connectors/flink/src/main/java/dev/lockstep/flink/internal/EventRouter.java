@@ -28,14 +28,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class EventRouter extends FixedTables {
     private final Exchange exchange;
-    private final ViewFailures failures;
+    private final TableFaults failures;
     private final List<RowKeys> keys;
     private final Map<Integer, byte[]> lastDeleted = new HashMap<>();
     private RawRun.@Nullable Event record;
 
     EventRouter(StagedFlow flow, Exchange exchange) {
         super(flow);
-        this.failures = new ViewFailures(flow, exchange);
+        this.failures = new TableFaults(flow, exchange);
         this.exchange = exchange;
         this.keys =
                 Lists.map(flow.tables(), table -> new RowKeys(table.relation().schema()));

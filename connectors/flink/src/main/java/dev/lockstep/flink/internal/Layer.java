@@ -38,7 +38,7 @@ final class Layer extends RunOperator {
                                 map("table " + table.number()),
                                 shards(),
                                 stages.outletOf(table.number()),
-                                new ViewFailures(flow, exchange)));
+                                new TableFaults(flow, exchange)));
     }
 
     @Override

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class MirroredTable implements KeyedRows {
     private final CapturedTable events;
     private final Schema schema;
-    private final ViewFailures failures;
+    private final TableFaults failures;
     private final KeyedMap rows;
     private final Shards shards;
     private final Stages.Outlet changes;
@@ -35,7 +35,7 @@ final class MirroredTable implements KeyedRows {
 
     private @Nullable StoredRow lastRow;
 
-    MirroredTable(SourceTable table, KeyedMap rows, Shards shards, Stages.Outlet changes, ViewFailures failures) {
+    MirroredTable(SourceTable table, KeyedMap rows, Shards shards, Stages.Outlet changes, TableFaults failures) {
         this.schema = table.relation().schema();
         this.failures = failures;
         this.rows = rows;

@@ -137,7 +137,7 @@ final class Boundaries {
         }
         boolean precedesRows = state == State.EMPTY
                 || (state == State.IN_SNAPSHOT && event.origin().isSnapshot());
-        if (!precedesRows || Statements.mayAddRows(statement)) {
+        if (!precedesRows || StatementEffects.mayAddRows(statement)) {
             closeBefore(event);
             capture.changesBy(statement).forEach(this::obey);
         } else if (!statement.addedCascades().isEmpty()) {

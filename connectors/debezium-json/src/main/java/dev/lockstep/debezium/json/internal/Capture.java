@@ -145,7 +145,7 @@ final class Capture {
     }
 
     List<UnloggedChange> changesBy(MySqlStatement statement) {
-        return Statements.changesBy(statement, tables);
+        return StatementEffects.changesBy(statement, tables);
     }
 
     /** Stops the views that read what has changed. */

@@ -81,7 +81,7 @@ public record Envelope(
     /** Whether this is a statement that may touch one of some tables. */
     public boolean touches(List<RelationName> tables) {
         MySqlStatement known = statement;
-        return known != null && tables.stream().anyMatch(each -> Statements.touches(known, each));
+        return known != null && tables.stream().anyMatch(each -> StatementEffects.touches(known, each));
     }
 
     /** When the source made the change, or failing that now. */

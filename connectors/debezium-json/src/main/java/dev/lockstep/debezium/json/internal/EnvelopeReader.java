@@ -60,7 +60,7 @@ final class EnvelopeReader {
         }
         StreamFaults.requireKnownConnector(connector);
         if (!ddl.isEmpty() && binlogPosition != 0) {
-            statement = Statements.read(ddl, database, isOfSnapshot());
+            statement = StatementEffects.read(ddl, database, isOfSnapshot());
         }
         Kind kind = statement == null ? kind() : Kind.CHANGE;
         boolean isMarker = kind == Kind.BEGIN || kind == Kind.END;

@@ -220,8 +220,9 @@ final class Event {
     /** Some connectors send a TRUNCATE only in this form. */
     private Operation classifySchemaChange() {
         String text = ddl.text();
-        statement =
-                text == null || !origin.isBinlog() ? null : Statements.read(text, origin.schema(), origin.isSnapshot());
+        statement = text == null || !origin.isBinlog()
+                ? null
+                : StatementEffects.read(text, origin.schema(), origin.isSnapshot());
         return statement != null && statement.effect() == MySqlStatement.Effect.TRUNCATION && origin.namesTable()
                 ? Operation.TRUNCATE
                 : Operation.NONE;

@@ -97,7 +97,7 @@ final class LateSnapshot implements AutoCloseable {
                     if (!event.origin().isSnapshot()) {
                         checkScales();
                     }
-                    Statements.changesBy(statement, tables)
+                    StatementEffects.changesBy(statement, tables)
                             .forEach(change -> obey(change, change.isCascade() ? 0 : line));
                 }
                 return;

@@ -56,7 +56,7 @@ public final class RecordBackfill implements RecordSink {
         Event event = parser.parse(value);
         MySqlStatement statement = event.statement();
         if (statement != null && event.operation() == Event.Operation.NONE) {
-            Statements.changesBy(statement, tables).forEach(this::obey);
+            StatementEffects.changesBy(statement, tables).forEach(this::obey);
         } else if (table.equals(tables.find(event.origin()))) {
             snapshot.add(table.read(event));
             cascades.setOffBy(event).forEach(this::obey);

@@ -87,9 +87,9 @@ final class Tables {
                     RelationName name = table.name();
                     String schema = name.schema() != null ? name.schema() : takenSchemas.get(name.name());
                     return (schema != null
-                                    || Statements.mayAddRows(statement)
+                                    || StatementEffects.mayAddRows(statement)
                                     || !statement.addedCascades().isEmpty())
-                            && Statements.touches(statement, new RelationName(schema, name.name()));
+                            && StatementEffects.touches(statement, new RelationName(schema, name.name()));
                 })
                 .toList();
     }

@@ -6,7 +6,7 @@ import dev.lockstep.format.internal.row.ErrorCodec;
 import java.util.Set;
 
 /** Fails the views that read what the source can no longer be trusted for. Other views go on. */
-record ViewFailures(StagedFlow flow, Exchange exchange) {
+record TableFaults(StagedFlow flow, Exchange exchange) {
     /** @param columns those of the table that are concerned, or none for all its rows */
     void failReaders(int table, Set<String> columns, LockstepException cause, long version) {
         // Of several errors in one version the publisher takes the lowest identity, and this one explains the others.

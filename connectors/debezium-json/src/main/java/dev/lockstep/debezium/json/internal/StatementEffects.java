@@ -20,8 +20,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what the DDL in a schema change record of MySQL's has done to the captured tables. */
-final class Statements {
-    private Statements() {}
+final class StatementEffects {
+    private StatementEffects() {}
 
     /** Null for DDL that can change no row of any table. That of a snapshot restates the schema, and can only show cascades and scales. */
     static @Nullable MySqlStatement read(String ddl, @Nullable String database, boolean isOfSnapshot) {
