@@ -7,6 +7,7 @@ import dev.lockstep.format.internal.delta.Digest;
 import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.operators.internal.plan.PlanEncoding;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -93,6 +94,6 @@ public final class Dataflow {
 
     /** Equal for two plans if one can go on with the other's state. */
     public static Digest fingerprint(Plan plan) {
-        return Digest.of((STATE_LAYOUT + " " + plan).getBytes(UTF_8));
+        return Digest.of((STATE_LAYOUT + " " + PlanEncoding.of(plan)).getBytes(UTF_8));
     }
 }

@@ -13,9 +13,12 @@ import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.Dataflow;
+import dev.lockstep.operators.internal.plan.EncodedText;
 import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.operators.internal.plan.PlanEncoding;
 import dev.lockstep.operators.internal.plan.Query;
 import dev.lockstep.operators.internal.stage.Stage;
+import dev.lockstep.operators.internal.stage.StageEncoding;
 import dev.lockstep.operators.internal.stage.Staging;
 import dev.lockstep.sql.internal.Flow;
 import java.nio.file.Path;
@@ -182,26 +185,45 @@ final class StagedFlow {
                 : inlets.get(port - firstStagePort()).stage().layer() == layer;
     }
 
-    /** Equal for two flows if one can go on with the other's state. */
+    /**
+     * Equal for two flows if one can go on with the other's state. Savepoints hold it, so the text that is digested is part
+     * of the stored format that {@link PlanEncoding} describes.
+     */
     String fingerprint() {
-        // Savepoints hold a digest of this very text.
-        List<String> declared = Lists.map(
-                tables,
-                table -> "SourceTable[number=" + table.number() + ", relation=" + table.relation()
-                        + ", origin=, altered=[]]");
-        List<Object> parts = new ArrayList<>(List.of(STATE_LAYOUT, declared, views(), viewsByFeed));
-        tables.forEach(table -> parts.add(Lists.map(table.relation().schema().types(), StagedFlow::labelsOf)));
-        stages.forEach(stage ->
-                parts.add(List.of(stage.view(), stage.spread(), stage.ports(), Dataflow.fingerprint(stage.plan()))));
-        return Digest.of(parts.toString().getBytes(UTF_8)).toString();
+        List<String> parts = new ArrayList<>(List.of(
+                Integer.toString(STATE_LAYOUT),
+                EncodedText.list(tables, StagedFlow::encodeTable),
+                encodeViews(views()),
+                EncodedText.map(new TreeMap<>(viewsByFeed), feed -> Integer.toString(feed), StagedFlow::encodeViews)));
+        tables.forEach(
+                table -> parts.add(EncodedText.list(table.relation().schema().types(), StagedFlow::encodeLabels)));
+        stages.forEach(stage -> parts.add(StageEncoding.of(stage, Dataflow.fingerprint(stage.plan()))));
+        return EncodedText.digest(Digest.of(EncodedText.texts(parts).getBytes(UTF_8)));
     }
 
-    /** A type prints as its name, but an enum's values are stored as the indexes of their labels. */
-    private static String labelsOf(Type type) {
-        Type element = type.elementType();
-        return element == null
-                ? Lists.map(type.labels(), label -> label.length() + ":" + label)
-                        .toString()
-                : labelsOf(element);
+    /** The last two fields are constants of the format. */
+    private static String encodeTable(SourceTable table) {
+        return EncodedText.node("SourceTable")
+                .field("number", table.number())
+                .field("relation", EncodedText.relation(table.relation()))
+                .field("origin", "")
+                .field("altered", "[]")
+                .end();
+    }
+
+    private static String encodeViews(List<View> views) {
+        return EncodedText.list(
+                views,
+                view -> EncodedText.node("View")
+                        .field("number", view.number())
+                        .field("name", view.name())
+                        .field("schema", EncodedText.schema(view.schema()))
+                        .field("parents", EncodedText.numbers(view.parents()))
+                        .end());
+    }
+
+    /** A type is encoded as its name, but an enum's values are stored as the indexes of their labels. */
+    private static String encodeLabels(Type type) {
+        return EncodedText.list(type.scalar().labels(), label -> label.length() + ":" + label);
     }
 }

@@ -39,7 +39,7 @@ class FingerprintTest {
                 .isEqualTo(fingerprintOf(FLOW));
     }
 
-    /** It is made of printed records, so even renaming a field would make every user's savepoint useless. */
+    /** Another value would make every user's savepoint useless. */
     @Test
     void itIsTheOneThatSavepointsHold() {
         assertThat(fingerprintOf(FLOW)).isEqualTo("ead1a8b85a3c93189a0a4857cc4e19fd");

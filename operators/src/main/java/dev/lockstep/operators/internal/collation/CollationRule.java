@@ -7,6 +7,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Digest;
 import dev.lockstep.format.internal.type.Collation;
+import java.util.HexFormat;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +65,18 @@ public abstract sealed class CollationRule permits TextOrder, TextCase {
     }
 
     static String digest(String text) {
-        return Digest.of(text.getBytes(UTF_8)).toString();
+        Digest digest = Digest.of(text.getBytes(UTF_8));
+        return HexFormat.of().toHexDigits(digest.high()) + HexFormat.of().toHexDigits(digest.low());
+    }
+
+    /** The word for a collation's provider in a {@linkplain #signature() signature}. */
+    static String providerTag(Collation collation) {
+        return switch (collation.provider()) {
+            case BUILTIN -> "BUILTIN";
+            case LIBC -> "LIBC";
+            case ICU -> "ICU";
+            case MYSQL -> "MYSQL";
+        };
     }
 
     @Override
@@ -77,7 +89,11 @@ public abstract sealed class CollationRule permits TextOrder, TextCase {
         return signature.hashCode();
     }
 
-    /** All that decides its results, with the versions of the libraries at the source and here. */
+    /** All that decides its results, with the versions of the libraries at the source and here. Fingerprints hold it. */
+    public final String signature() {
+        return signature;
+    }
+
     @Override
     public final String toString() {
         return signature;

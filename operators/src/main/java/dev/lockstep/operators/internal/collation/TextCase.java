@@ -28,7 +28,7 @@ public final class TextCase extends CollationRule {
     }
 
     private TextCase(Collation collation, Supplier<LockstepException> refusal) {
-        super(collation.name(), "no case of " + collation, Optional.of(refusal));
+        super(collation.name(), "no case of " + collation.name(), Optional.of(refusal));
         this.letters = ASCII;
     }
 
@@ -77,11 +77,7 @@ public final class TextCase extends CollationRule {
                 ? new TextCase(
                         collation.name(),
                         String.join(
-                                " ",
-                                collation.provider().name(),
-                                collation.ctype(),
-                                collation.version(),
-                                libraryVersion),
+                                " ", providerTag(collation), collation.ctype(), collation.version(), libraryVersion),
                         letters.get())
                 : new TextCase(collation, "whose upper and lower case differ between the source and this machine");
     }

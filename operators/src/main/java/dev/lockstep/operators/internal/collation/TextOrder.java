@@ -43,7 +43,7 @@ public final class TextOrder extends CollationRule {
     }
 
     private TextOrder(Collation collation, Supplier<LockstepException> refusal) {
-        super(collation.name(), "no order of " + collation, Optional.of(refusal));
+        super(collation.name(), "no order of " + collation.name(), Optional.of(refusal));
         this.sorter = Sorter.byKeys(text -> {
             throw refusal.get();
         });
@@ -106,7 +106,7 @@ public final class TextOrder extends CollationRule {
                 .collect(Collectors.joining());
         String signature = String.join(
                 " ",
-                collation.provider().name(),
+                providerTag(collation),
                 collation.locale(),
                 collation.version(),
                 libraryVersion,
@@ -150,7 +150,7 @@ public final class TextOrder extends CollationRule {
                 ? CODE_POINT
                 : new TextOrder(
                         collation.name(),
-                        collation + " " + digest(collation.rules()),
+                        collation.name() + " " + digest(collation.rules()),
                         Sorter.byKeys(text -> weights.key(new String(text, UTF_8))),
                         Optional.of(weights));
     }

@@ -143,12 +143,6 @@ public sealed interface Expression {
             this(operand, type, Zone.UTC);
         }
 
-        /** A plan's fingerprint holds this text, so UTC adds nothing to it. */
-        @Override
-        public String toString() {
-            return "Cast[operand=" + operand + ", type=" + type + (zone.equals(Zone.UTC) ? "" : ", zone=" + zone) + "]";
-        }
-
         public Cast {
             if (!Casts.exists(operand.type(), type)) {
                 throw new IllegalArgumentException("no cast from " + operand.type() + " to " + type);

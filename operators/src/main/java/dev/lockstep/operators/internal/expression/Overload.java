@@ -223,9 +223,8 @@ public final class Overload {
         return name().hashCode();
     }
 
-    /** A plan's fingerprint holds this text, so a neutral locale adds nothing to it. */
     @Override
     public String toString() {
-        return signature + (locale.equals(CallLocale.NEUTRAL) ? "" : " " + locale);
+        return signature.toString();
     }
 }

@@ -12,15 +12,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies a boolean operator to a value and each element of an array, as in {@code x = ANY (array)}. */
 public enum Quantifier {
-    ANY(true),
-    ALL(false);
+    ANY("ANY", true),
+    ALL("ALL", false);
 
     /** One function for each operator, so that equal expressions are equal records. */
     private static final Map<List<Object>, Overload> FUNCTIONS = new ConcurrentHashMap<>();
 
+    private final String keyword;
     private final boolean decisive;
 
-    Quantifier(boolean decisive) {
+    Quantifier(String keyword, boolean decisive) {
+        this.keyword = keyword;
         this.decisive = decisive;
     }
 
@@ -28,7 +30,7 @@ public enum Quantifier {
     public Expression call(Overload operator, Expression value, Expression array) {
         Overload function = FUNCTIONS.computeIfAbsent(
                 List.of(this, operator),
-                unused -> Signature.define(operator.name() + " " + this, Form.ANY, Form.ANYARRAY)
+                unused -> Signature.define(operator.name() + " " + keyword, Form.ANY, Form.ANYARRAY)
                         .returns(Form.BOOLEAN.orNull(), in -> test(operator, in))
                         .seeingNulls()
                         .totalIf(operands -> !operator.canFailOn(

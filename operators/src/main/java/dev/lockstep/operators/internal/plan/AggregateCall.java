@@ -69,11 +69,4 @@ public record AggregateCall(
                 SortKey.renumber(order, newIndex),
                 collation);
     }
-
-    /** A plan's fingerprint holds this text, so the order of code points adds nothing to it. */
-    @Override
-    public String toString() {
-        return "AggregateCall[function=" + function + ", arguments=" + arguments + ", gate=" + gate + ", distinct="
-                + distinct + ", order=" + order + (collation.isCodePoint() ? "" : ", collation=" + collation) + "]";
-    }
 }

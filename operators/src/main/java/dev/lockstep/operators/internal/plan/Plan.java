@@ -83,12 +83,6 @@ public sealed interface Plan
             this(relation, columns, Map.of());
         }
 
-        /** A plan's fingerprint holds this text. */
-        @Override
-        public String toString() {
-            return "Scan[relation=" + relation + ", columns=" + columns + "]";
-        }
-
         public Scan {
             columns = List.copyOf(columns);
             if (!columns.equals(List.copyOf(new TreeSet<>(columns)))) {
@@ -243,13 +237,6 @@ public sealed interface Plan
 
         public TextOrder collation(int place) {
             return collations.getOrDefault(place, TextOrder.CODE_POINT);
-        }
-
-        /** A plan's fingerprint holds this text, so it names collations only if there are any. */
-        @Override
-        public String toString() {
-            return "Aggregate[input=" + input + ", groupBy=" + groupBy + ", calls=" + calls
-                    + (collations.isEmpty() ? "" : ", collations=" + collations) + "]";
         }
 
         public BitSet columnsRead() {

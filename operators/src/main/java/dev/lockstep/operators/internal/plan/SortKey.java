@@ -56,11 +56,4 @@ public record SortKey(int column, boolean descending, boolean nullsFirst, TextOr
                         + (key.nullsFirst == key.descending ? "" : key.nullsFirst ? " NULLS FIRST" : " NULLS LAST"))
                 .collect(Collectors.joining(", "));
     }
-
-    /** A plan's fingerprint holds this text, so the order of code points adds nothing to it. */
-    @Override
-    public String toString() {
-        return "SortKey[column=" + column + ", descending=" + descending + ", nullsFirst=" + nullsFirst
-                + (collation.isCodePoint() ? "" : ", collation=" + collation) + "]";
-    }
 }

@@ -14,6 +14,7 @@ import dev.lockstep.operators.internal.expression.Casts;
 import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.operators.internal.expression.TemplateFunctions;
+import dev.lockstep.operators.internal.plan.EncodedText;
 import dev.lockstep.operators.internal.plan.Lists;
 import dev.lockstep.operators.internal.plan.LocaleUse;
 import dev.lockstep.operators.internal.plan.Plan;
@@ -95,7 +96,7 @@ public final class StatementLocale {
         if (expression instanceof Expression.Call call) {
             FormatSymbols written = TemplateFunctions.symbolsOf(call, symbols);
             if (!written.equals(FormatSymbols.C)) {
-                usedSymbols.add(written.toString());
+                usedSymbols.add(EncodedText.symbols(written));
                 return new Expression.Call(
                         call.function().in(call.function().locale().with(written)), call.operands());
             }
@@ -136,17 +137,18 @@ public final class StatementLocale {
     public LocaleUse use(Plan written, Map<String, Collation> columns) {
         List<CollationRule> rules = Stream.concat(ofConstants.stream(), UsedCollations.in(written))
                 .distinct()
-                .sorted(Comparator.comparing(CollationRule::name).thenComparing(CollationRule::toString))
+                .sorted(Comparator.comparing(CollationRule::name).thenComparing(CollationRule::signature))
                 .toList();
         rules.forEach(CollationRule::requireAvailable);
         Optional<Zone> used = Optional.ofNullable(zone);
         return new LocaleUse(
                 used.map(Zone::name),
                 rules.stream().map(CollationRule::name).distinct().toList(),
-                Stream.<Stream<?>>of(
-                                used.filter(each -> !each.showsUtc()).stream(), rules.stream(), usedSymbols.stream())
+                Stream.of(
+                                used.filter(each -> !each.showsUtc()).map(EncodedText::zone).stream(),
+                                rules.stream().map(CollationRule::signature),
+                                usedSymbols.stream())
                         .flatMap(part -> part)
-                        .map(Object::toString)
                         .collect(Collectors.joining("; ")),
                 columns);
     }
