@@ -18,27 +18,36 @@
 
   <modules>
     <module>delta-format</module>
+    <module>spi</module>
+    <module>expressions</module>
+    <module>plan</module>
+    <module>sql</module>
     <module>flow-transaction</module>
     <module>operators</module>
-    <module>sql</module>
     <module>revisions</module>
     <module>flow-core</module>
-    <module>connectors/debezium-json</module>
-    <module>connectors/debezium-engine</module>
-    <module>connectors/debezium</module>
-    <module>connectors/mysql</module>
-    <module>connectors/kafka-consumer</module>
-    <module>connectors/kafka</module>
-    <module>connectors/kafka-source</module>
-    <module>connectors/jdbc</module>
-    <module>connectors/access</module>
-    <module>connectors/flight</module>
-    <module>connectors/web</module>
+    <module>connectors/common/mysql-ddl</module>
+    <module>connectors/common/postgres-client</module>
+    <module>connectors/sources/database</module>
+    <module>connectors/sources/debezium</module>
+    <module>connectors/sources/postgres</module>
+    <module>connectors/sources/mysql</module>
+    <module>connectors/sources/debezium-json</module>
+    <module>connectors/sources/kafka</module>
+    <module>connectors/clients/kafka</module>
+    <module>connectors/sinks/kafka</module>
+    <module>connectors/sinks/postgres</module>
+    <module>servers/access</module>
+    <module>servers/http</module>
+    <module>servers/flight</module>
+    <module>runtimes/flink</module>
     <module>cli</module>
+    <module>testing/support</module>
+    <module>testing/kafka</module>
+    <module>testing/connector-kit</module>
+    <module>testing/system</module>
     <module>examples</module>
     <module>benchmarks</module>
-    <module>test-support</module>
-    <module>test-support-kafka</module>
   </modules>
 
   <properties>
@@ -266,14 +275,6 @@
         <module>benchmarks/flink</module>
         <module>benchmarks/kernels</module>
         <module>benchmarks/runner</module>
-        <module>connectors/flink</module>
-      </modules>
-    </profile>
-    <!-- The Flink job, apart for the same reason. -->
-    <profile>
-      <id>flink</id>
-      <modules>
-        <module>connectors/flink</module>
       </modules>
     </profile>
   </profiles>

@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>lockstep-cli</artifactId>
-  <description>The lockstep command, and the tests of the whole product.</description>
+  <description>The lockstep command.</description>
 
   <dependencies>
     <dependency>
@@ -58,7 +58,7 @@
     </dependency>
     <dependency>
       <groupId>dev.lockstep</groupId>
-      <artifactId>lockstep-web</artifactId>
+      <artifactId>lockstep-http</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -101,12 +101,6 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>io.trino.tpch</groupId>
       <artifactId>tpch</artifactId>
       <scope>test</scope>
@@ -124,6 +118,14 @@
             </manifest>
           </archive>
         </configuration>
+        <executions>
+          <!-- The system tests call the command through the same helpers. -->
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -13,6 +13,16 @@
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>
+      <artifactId>lockstep-spi</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.lockstep</groupId>
+      <artifactId>lockstep-operators</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.lockstep</groupId>
       <artifactId>lockstep-sql</artifactId>
       <version>${project.version}</version>
     </dependency>

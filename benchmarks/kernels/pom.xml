@@ -19,7 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>
-      <artifactId>lockstep-operators</artifactId>
+      <artifactId>lockstep-expressions</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

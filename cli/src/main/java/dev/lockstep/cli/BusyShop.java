@@ -3,10 +3,10 @@ package dev.lockstep.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.format.internal.source.Ingest;
-import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.internal.source.SourceTable;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -1,7 +1,7 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.format.internal.source.DatabaseSource;
+import dev.lockstep.spi.internal.source.DatabaseSource;
 import java.io.IOException;
 import java.util.List;
 import java.util.UUID;

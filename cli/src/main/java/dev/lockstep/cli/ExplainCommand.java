@@ -2,8 +2,8 @@ package dev.lockstep.cli;
 
 import dev.lockstep.core.internal.catalog.Explanation;
 import dev.lockstep.core.internal.input.Flows;
-import dev.lockstep.format.internal.source.Source;
-import dev.lockstep.operators.internal.stage.StagingText;
+import dev.lockstep.plan.internal.stage.StagingText;
+import dev.lockstep.spi.internal.source.Source;
 import dev.lockstep.sql.internal.Flow;
 import java.io.IOException;
 import java.nio.file.Path;

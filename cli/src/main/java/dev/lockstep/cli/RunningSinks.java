@@ -4,7 +4,7 @@ import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.feed.SinkFeed;
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.sink.SinkFactory;
+import dev.lockstep.spi.internal.sink.SinkFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.internal.sink.SinkFactory;
 import dev.lockstep.jdbc.PostgresSink;
 import dev.lockstep.kafka.KafkaSink;
+import dev.lockstep.spi.internal.sink.SinkFactory;
 
 /** Finds what {@code --sink} names. */
 final class Sinks {

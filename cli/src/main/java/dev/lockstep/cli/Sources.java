@@ -1,14 +1,14 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.debezium.internal.PostgresSource;
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.EventFile;
-import dev.lockstep.debezium.mysql.internal.MySqlSource;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.internal.source.DatabaseSource;
-import dev.lockstep.format.internal.source.Source;
-import dev.lockstep.format.internal.source.SourceFactory;
 import dev.lockstep.kafka.source.KafkaSource;
+import dev.lockstep.mysql.source.internal.MySqlSource;
+import dev.lockstep.postgres.source.internal.PostgresSource;
+import dev.lockstep.spi.internal.source.DatabaseSource;
+import dev.lockstep.spi.internal.source.Source;
+import dev.lockstep.spi.internal.source.SourceFactory;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;

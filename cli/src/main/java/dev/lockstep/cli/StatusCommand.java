@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.core.internal.catalog.Generation;
 import dev.lockstep.core.internal.control.Health;
 import dev.lockstep.format.Repair;
-import dev.lockstep.format.internal.source.SourceMonitor;
+import dev.lockstep.spi.internal.source.SourceMonitor;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -19,9 +19,9 @@ import java.util.stream.Stream;
  * A database in which one writer posts amounts. Each of its transactions also notes PostgreSQL's answer to every view, in
  * a table that no view reads, so that each revision has a result to equal.
  */
-final class Bank implements AutoCloseable {
+public final class Bank implements AutoCloseable {
     /** Each reads one table. History has no key, so a change that is applied twice stays there to be counted. */
-    static final Map<String, String> VIEWS = Map.of(
+    public static final Map<String, String> VIEWS = Map.of(
             "branch_totals", "SELECT id, balance FROM branches",
             "spread", "SELECT branch, count(*), min(balance), max(id), sum(balance) FROM accounts GROUP BY branch",
             "entries", "SELECT count(*), sum(amount) FROM history");
@@ -30,7 +30,7 @@ final class Bank implements AutoCloseable {
     private Optional<Pgbench> writer = Optional.empty();
     private int amount;
 
-    Bank(int accounts) {
+    public Bank(int accounts) {
         database.execute("""
                 CREATE TABLE branches AS SELECT id, 0 AS balance FROM generate_series(0, 2) id;
                 CREATE TABLE accounts AS
@@ -43,15 +43,15 @@ final class Bank implements AutoCloseable {
                 """.formatted(accounts) + noteAnswers());
     }
 
-    ScratchDatabase database() {
+    public ScratchDatabase database() {
         return database;
     }
 
-    String url() {
+    public String url() {
         return database.url();
     }
 
-    static String flowOf(String... views) {
+    public static String flowOf(String... views) {
         return Stream.of(views)
                 .map(view -> "CREATE MATERIALIZED VIEW %s AS %s;\n".formatted(view, VIEWS.get(view)))
                 .collect(Collectors.joining());
@@ -72,24 +72,24 @@ final class Bank implements AutoCloseable {
                 """.formatted(amount) + noteAnswers();
     }
 
-    void post(int transactions) {
+    public void post(int transactions) {
         for (int posted = 0; posted < transactions; posted++) {
             database.execute(posting(Integer.toString(++amount)));
         }
     }
 
-    void startPosting() {
+    public void startPosting() {
         String script = "\\set amount random(1, 1000)\nBEGIN;" + posting(":amount") + "COMMIT;";
         writer = Optional.of(Pgbench.script(database, 1, 200, script));
     }
 
-    void stopPosting() {
+    public void stopPosting() {
         writer.ifPresent(Pgbench::close);
         writer = Optional.empty();
     }
 
     /** From its basis to the last transaction, the view has each one once, in order, with PostgreSQL's rows. */
-    void assertEveryRevisionIsRight(Cli cli, String view) {
+    public void assertEveryRevisionIsRight(Cli cli, String view) {
         Map<String, List<Map<String, Object>>> answers = answersTo(view);
         List<String> posted = List.copyOf(answers.keySet());
         List<Revision> revisions = cli.revisions(view);
@@ -125,14 +125,14 @@ final class Bank implements AutoCloseable {
     }
 
     /** What PostgreSQL returns for a query now. */
-    List<Map<String, Object>> answer(String query) throws SQLException {
+    public List<Map<String, Object>> answer(String query) throws SQLException {
         try (Connection connection = database.connect()) {
             return Json.answer(connection, query);
         }
     }
 
     /** Drops the slots, once the server has noticed that their readers are gone. */
-    void dropSlots() {
+    public void dropSlots() {
         String slots = "FROM pg_replication_slots WHERE database = current_database()";
         Cli.patiently()
                 .until(() ->

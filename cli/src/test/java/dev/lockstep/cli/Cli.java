@@ -20,54 +20,55 @@ import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 
 /** The command as a user calls it, bound to one store, in this process or in one of its own. */
-record Cli(Path folder) {
-    record Result(int status, ByteArrayOutputStream bytes, String err) {
-        String out() {
+public record Cli(Path folder) {
+    public record Result(int status, ByteArrayOutputStream bytes, String err) {
+        public String out() {
             return bytes.toString(UTF_8);
         }
 
-        Result succeeded() {
+        public Result succeeded() {
             assertThat(status).as(err).isZero();
             return this;
         }
 
-        Result failedWith(ErrorCode code) {
+        public Result failedWith(ErrorCode code) {
             assertThat(err).contains("error " + code + ":");
             assertThat(status).as(err).isEqualTo(code.errorClass().exitStatus());
             return this;
         }
     }
 
-    Path flow() {
+    public Path flow() {
         return folder.resolve("flow.sql");
     }
 
-    Path store() {
+    public Path store() {
         return folder.resolve("store");
     }
 
-    Cli withFlow(String sql) throws IOException {
+    public Cli withFlow(String sql) throws IOException {
         Files.writeString(flow(), sql);
         return this;
     }
 
-    Result call(Object... arguments) {
+    public Result call(Object... arguments) {
         return callWithInput("", arguments);
     }
 
-    Result callWithInput(String input, Object... arguments) {
+    public Result callWithInput(String input, Object... arguments) {
         return execute(input, new CompletableFuture<>(), arguments);
     }
 
     /** A command on a thread of its own. Closing it stops it. */
-    record Background(CompletableFuture<Boolean> signal, CompletableFuture<Result> result) implements AutoCloseable {
+    public record Background(CompletableFuture<Boolean> signal, CompletableFuture<Result> result)
+            implements AutoCloseable {
         /** Does what Ctrl-C does. */
-        Result stop() {
+        public Result stop() {
             signal.complete(true);
             return end();
         }
 
-        Result end() {
+        public Result end() {
             patiently().until(result::isDone);
             return result.join();
         }
@@ -78,11 +79,11 @@ record Cli(Path folder) {
         }
     }
 
-    static ConditionFactory patiently() {
+    public static ConditionFactory patiently() {
         return await().atMost(Duration.ofMinutes(2)).pollInterval(Duration.ofMillis(5));
     }
 
-    Background inBackground(Object... arguments) {
+    public Background inBackground(Object... arguments) {
         CompletableFuture<Boolean> signal = new CompletableFuture<>();
         return new Background(
                 signal,
@@ -90,7 +91,7 @@ record Cli(Path folder) {
     }
 
     /** Runs the flow in the background, and returns once it takes commands. */
-    Background follow(Object source, Object... options) {
+    public Background follow(Object source, Object... options) {
         Background engine = inBackground(Stream.concat(Stream.of("run", flow(), "--source", source), Stream.of(options))
                 .toArray());
         patiently().until(() -> engine.result().isDone() || takesCommands());
@@ -98,12 +99,12 @@ record Cli(Path folder) {
         return engine;
     }
 
-    boolean takesCommands() {
+    public boolean takesCommands() {
         return Files.exists(store().resolve("control/socket"));
     }
 
     /** The view's line of {@code status}, which is empty until there is one. */
-    Map<String, Object> status(String view) {
+    public Map<String, Object> status(String view) {
         return call("status", "--format", "json")
                 .out()
                 .lines()
@@ -113,11 +114,11 @@ record Cli(Path folder) {
                 .orElse(Map.of());
     }
 
-    void awaitRevision(String view, int revision) {
+    public void awaitRevision(String view, int revision) {
         patiently().until(() -> status(view).get("revision") instanceof Integer newest && newest >= revision);
     }
 
-    void awaitMoreRevisions(String view, int count) {
+    public void awaitMoreRevisions(String view, int count) {
         awaitRevision(view, 0);
         awaitRevision(view, (Integer) status(view).get("revision") + count);
     }
@@ -132,11 +133,11 @@ record Cli(Path folder) {
     }
 
     /** Starts a process whose output and errors go to the files {@code name.out} and {@code name.err}. */
-    Process start(String name, Object... arguments) throws IOException {
+    public Process start(String name, Object... arguments) throws IOException {
         return start(List.of(), name, arguments);
     }
 
-    Process startWithHeap(String size, String name, Object... arguments) throws IOException {
+    public Process startWithHeap(String size, String name, Object... arguments) throws IOException {
         return start(List.of("-Xmx" + size), name, arguments);
     }
 
@@ -162,19 +163,19 @@ record Cli(Path folder) {
                 .map(Object::toString);
     }
 
-    void catchUp(Object source, Object... options) {
+    public void catchUp(Object source, Object... options) {
         call(Stream.concat(Stream.of("run", flow(), "--source", source, "--until-idle"), Stream.of(options))
                         .toArray())
                 .succeeded();
     }
 
-    List<Map<String, Object>> jsonLines(Object... arguments) {
+    public List<Map<String, Object>> jsonLines(Object... arguments) {
         Object[] withFormat = Stream.concat(Stream.of(arguments), Stream.of("--format", "json"))
                 .toArray();
         return call(withFormat).succeeded().out().lines().map(Json::object).toList();
     }
 
-    List<Revision> revisions(String view) {
+    public List<Revision> revisions(String view) {
         return Revision.of(jsonLines("deltas", view));
     }
 }

@@ -17,13 +17,13 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Reads JSON with every digit of its numbers, so that 2.5 and 2.50 differ. */
-final class Json {
+public final class Json {
     private static final ObjectMapper MAPPER =
             new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
     private Json() {}
 
-    static Map<String, Object> object(String text) {
+    public static Map<String, Object> object(String text) {
         try {
             return MAPPER.readValue(text, new TypeReference<>() {});
         } catch (IOException e) {
@@ -32,7 +32,7 @@ final class Json {
     }
 
     /** A query's rows as PostgreSQL's {@code to_jsonb} writes them. */
-    static List<Map<String, Object>> answer(Connection database, String query) throws SQLException {
+    public static List<Map<String, Object>> answer(Connection database, String query) throws SQLException {
         List<Map<String, Object>> rows = new ArrayList<>();
         try (Statement statement = database.createStatement();
                 ResultSet result =
@@ -45,12 +45,12 @@ final class Json {
     }
 
     /** Counts the copies of each row. */
-    static Map<Map<String, Object>, Long> bag(List<Map<String, Object>> rows) {
+    public static Map<Map<String, Object>, Long> bag(List<Map<String, Object>> rows) {
         return rows.stream().collect(Collectors.groupingBy(row -> row, Collectors.counting()));
     }
 
     /** The same rows with 2.5 and 2.50 made equal, for queries in which SQL lets either stand for both. */
-    static List<Map<String, Object>> byValue(List<Map<String, Object>> rows) {
+    public static List<Map<String, Object>> byValue(List<Map<String, Object>> rows) {
         return rows.stream()
                 .<Map<String, Object>>map(row -> {
                     Map<String, Object> plain = new HashMap<>(row);

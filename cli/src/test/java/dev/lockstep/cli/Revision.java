@@ -13,14 +13,14 @@ import java.util.Map;
 import java.util.Objects;
 
 /** One revision of {@code deltas --format json}, with the checks that every delta must pass. */
-record Revision(Map<String, Object> commit, List<Map<String, Object>> changes) {
+public record Revision(Map<String, Object> commit, List<Map<String, Object>> changes) {
     private static final Comparator<Object> VALUES = Comparator.nullsFirst((a, b) -> a instanceof Number
             ? new BigDecimal(a.toString()).compareTo(new BigDecimal(b.toString()))
             : Arrays.compare(
                     a.toString().codePoints().toArray(),
                     b.toString().codePoints().toArray()));
 
-    static List<Revision> of(List<Map<String, Object>> lines) {
+    public static List<Revision> of(List<Map<String, Object>> lines) {
         List<Revision> revisions = new ArrayList<>();
         List<Map<String, Object>> changes = new ArrayList<>();
         for (Map<String, Object> line : lines) {
@@ -41,7 +41,7 @@ record Revision(Map<String, Object> commit, List<Map<String, Object>> changes) {
         return (Map<String, Object>) line.get(name);
     }
 
-    List<Map<String, Object>> side(String name) {
+    public List<Map<String, Object>> side(String name) {
         return changes.stream()
                 .map(change -> member(change, name))
                 .filter(Objects::nonNull)
@@ -49,7 +49,7 @@ record Revision(Map<String, Object> commit, List<Map<String, Object>> changes) {
     }
 
     /** Changes the rows of the revision before into this one's. */
-    void applyTo(List<Map<String, Object>> rows) {
+    public void applyTo(List<Map<String, Object>> rows) {
         assertThat(Collections.disjoint(new HashSet<>(side("before")), side("after")))
                 .as("no row on both sides")
                 .isTrue();
@@ -61,7 +61,7 @@ record Revision(Map<String, Object> commit, List<Map<String, Object>> changes) {
     }
 
     /** One change a key, both sides on that key, keys ascending with nulls first. */
-    void assertPairedOn(List<String> key) {
+    public void assertPairedOn(List<String> key) {
         Comparator<Map<String, Object>> order = key.stream()
                 .map(column -> Comparator.<Map<String, Object>, Object>comparing(row -> row.get(column), VALUES))
                 .reduce(Comparator.comparing(unused -> 0), Comparator::thenComparing);

@@ -2,12 +2,12 @@ package dev.lockstep.core;
 
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.control.LocaleWatch;
-import dev.lockstep.format.internal.source.DatabaseSource;
-import dev.lockstep.format.internal.source.Ingest;
-import dev.lockstep.format.internal.source.Source;
-import dev.lockstep.format.internal.source.SourceFactory;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.revisions.internal.Doorbell;
+import dev.lockstep.spi.internal.source.DatabaseSource;
+import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.internal.source.Source;
+import dev.lockstep.spi.internal.source.SourceFactory;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;

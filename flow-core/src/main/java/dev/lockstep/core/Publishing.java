@@ -1,7 +1,7 @@
 package dev.lockstep.core;
 
 import dev.lockstep.core.internal.feed.SinkFeed;
-import dev.lockstep.format.internal.sink.SinkFactory;
+import dev.lockstep.spi.internal.sink.SinkFactory;
 import java.time.Duration;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;

@@ -1,10 +1,10 @@
 package dev.lockstep.core.internal;
 
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.source.Ingest;
-import dev.lockstep.format.internal.source.SourceMonitor;
-import dev.lockstep.format.internal.source.SourceTable;
 import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.internal.source.SourceTable;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;

@@ -10,7 +10,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.format.internal.source.Ingest;
+import dev.lockstep.spi.internal.source.Ingest;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;

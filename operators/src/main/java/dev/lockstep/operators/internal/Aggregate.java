@@ -1,11 +1,11 @@
 package dev.lockstep.operators.internal;
 
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.BatchBuilder;
+import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.internal.row.ByteKey;
 import dev.lockstep.operators.internal.aggregate.Group;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.BatchBuilder;
-import dev.lockstep.operators.internal.collation.TextOrder;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.transaction.internal.NodeState;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;

@@ -1,13 +1,13 @@
 package dev.lockstep.operators.internal;
 
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.Block;
-import dev.lockstep.operators.internal.block.LongBlock;
-import dev.lockstep.operators.internal.expression.Evaluator;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.kernel.Kernels;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.expressions.internal.Evaluator;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.Block;
+import dev.lockstep.expressions.internal.block.LongBlock;
+import dev.lockstep.expressions.internal.kernel.Kernels;
+import dev.lockstep.plan.internal.Plan;
 import java.util.Arrays;
 import java.util.List;
 

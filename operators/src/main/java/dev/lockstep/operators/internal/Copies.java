@@ -1,9 +1,9 @@
 package dev.lockstep.operators.internal;
 
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.BatchBuilder;
-import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.transaction.internal.NodeState;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package dev.lockstep.operators.internal;
 
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.BatchBuilder;
-import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
 import java.util.Arrays;

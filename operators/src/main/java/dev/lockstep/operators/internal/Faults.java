@@ -1,13 +1,13 @@
 package dev.lockstep.operators.internal;
 
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.Block;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.ErrorCodec;
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.Block;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;

@@ -1,7 +1,7 @@
 package dev.lockstep.operators.internal;
 
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.plan.internal.Plan;
 import org.jspecify.annotations.Nullable;
 
 /** Passes on the changed rows for which the condition is true, with their weights. Stateless. */

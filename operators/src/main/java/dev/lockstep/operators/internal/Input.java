@@ -2,12 +2,12 @@ package dev.lockstep.operators.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.SortKeys;
+import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.SortKeys;
-import dev.lockstep.operators.internal.collation.TextOrder;
-import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.plan.internal.SortKey;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

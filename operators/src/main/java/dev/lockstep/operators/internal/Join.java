@@ -2,13 +2,13 @@ package dev.lockstep.operators.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.BatchBuilder;
-import dev.lockstep.operators.internal.plan.JoinKey;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.plan.internal.JoinKey;
+import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
 import java.util.ArrayList;

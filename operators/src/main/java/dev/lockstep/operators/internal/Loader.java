@@ -8,7 +8,7 @@ import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.type.Relation;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import java.util.Comparator;
 import java.util.List;

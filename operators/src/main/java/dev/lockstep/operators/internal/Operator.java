@@ -1,6 +1,6 @@
 package dev.lockstep.operators.internal;
 
-import dev.lockstep.operators.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.Batch;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,10 +1,10 @@
 package dev.lockstep.operators.internal;
 
+import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.format.internal.delta.VersionedChanges;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.plan.Headings;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.plan.internal.Headings;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import java.util.ArrayList;
 import java.util.BitSet;

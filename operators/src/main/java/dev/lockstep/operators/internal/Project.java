@@ -1,10 +1,10 @@
 package dev.lockstep.operators.internal;
 
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.Block;
-import dev.lockstep.operators.internal.expression.Evaluator;
-import dev.lockstep.operators.internal.kernel.Kernels;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.expressions.internal.Evaluator;
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.Block;
+import dev.lockstep.expressions.internal.kernel.Kernels;
+import dev.lockstep.plan.internal.Plan;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

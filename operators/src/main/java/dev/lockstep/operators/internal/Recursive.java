@@ -1,14 +1,14 @@
 package dev.lockstep.operators.internal;
 
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.BatchBuilder;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.lockstep.operators.internal;
 
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.BatchBuilder;
-import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.BatchBuilder;
+import dev.lockstep.plan.internal.Relay;
 import org.jspecify.annotations.Nullable;
 
 /** Multiplies each changed row's weight by one of its columns. Stateless. */

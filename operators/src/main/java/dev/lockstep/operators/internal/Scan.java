@@ -2,6 +2,9 @@ package dev.lockstep.operators.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.BatchBuilder;
+import dev.lockstep.expressions.internal.block.Block;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -13,10 +16,7 @@ import dev.lockstep.format.internal.row.Tag;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.BatchBuilder;
-import dev.lockstep.operators.internal.block.Block;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.plan.internal.Plan;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

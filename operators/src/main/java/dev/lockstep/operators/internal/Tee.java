@@ -2,12 +2,12 @@ package dev.lockstep.operators.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.BatchBuilder;
 import dev.lockstep.transaction.internal.NodeState;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,19 +2,19 @@ package dev.lockstep.operators.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.expressions.internal.Evaluator;
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.BatchBuilder;
+import dev.lockstep.expressions.internal.block.Block;
+import dev.lockstep.expressions.internal.block.SortKeys;
+import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteKey;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.BatchBuilder;
-import dev.lockstep.operators.internal.block.Block;
-import dev.lockstep.operators.internal.block.SortKeys;
-import dev.lockstep.operators.internal.collation.TextOrder;
-import dev.lockstep.operators.internal.expression.Evaluator;
-import dev.lockstep.operators.internal.plan.Relay;
-import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
 import dev.lockstep.transaction.internal.kv.KeyRange;

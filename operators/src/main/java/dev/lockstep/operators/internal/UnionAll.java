@@ -1,8 +1,8 @@
 package dev.lockstep.operators.internal;
 
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.BatchBuilder;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.BatchBuilder;
+import dev.lockstep.plan.internal.Plan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,15 +1,15 @@
 package dev.lockstep.operators.internal;
 
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.BatchBuilder;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.transaction.internal.NodeState;
 import java.util.List;
 import java.util.Optional;

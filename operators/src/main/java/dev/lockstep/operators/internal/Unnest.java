@@ -1,11 +1,11 @@
 package dev.lockstep.operators.internal;
 
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.BatchBuilder;
+import dev.lockstep.expressions.internal.block.Block;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.ArrayValues;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.BatchBuilder;
-import dev.lockstep.operators.internal.block.Block;
-import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.plan.internal.Relay;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;

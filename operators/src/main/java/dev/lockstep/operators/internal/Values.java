@@ -1,10 +1,10 @@
 package dev.lockstep.operators.internal;
 
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.BatchBuilder;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.plan.internal.Plan;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;

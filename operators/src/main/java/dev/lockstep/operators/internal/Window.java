@@ -1,13 +1,13 @@
 package dev.lockstep.operators.internal;
 
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.BatchBuilder;
-import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.operators.internal.window.Marks;
 import dev.lockstep.operators.internal.window.Outcome;
 import dev.lockstep.operators.internal.window.Sweep;
 import dev.lockstep.operators.internal.window.WindowRow;
 import dev.lockstep.operators.internal.window.WindowRows;
+import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.transaction.internal.NodeState;
 import org.jspecify.annotations.Nullable;
 

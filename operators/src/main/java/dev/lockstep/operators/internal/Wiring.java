@@ -2,15 +2,15 @@ package dev.lockstep.operators.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.type.Relation;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.plan.JoinIndex;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.Relay;
-import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.plan.internal.JoinIndex;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.NodeState;
 import java.util.ArrayList;

@@ -2,10 +2,10 @@ package dev.lockstep.sql.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.mysql.ColumnsInEvents;
-import dev.lockstep.format.internal.mysql.MySqlTable;
-import dev.lockstep.format.internal.mysql.Words;
 import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.mysql.ddl.internal.ColumnsInEvents;
+import dev.lockstep.mysql.ddl.internal.MySqlTable;
+import dev.lockstep.mysql.ddl.internal.Words;
 import dev.lockstep.sql.internal.syntax.Lexer;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.table.TableStatements;

@@ -1,10 +1,10 @@
 package dev.lockstep.sql.internal;
 
+import dev.lockstep.expressions.internal.calendar.Zone;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Caveat;
-import dev.lockstep.operators.internal.calendar.Zone;
-import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.sql.internal.binder.StatementLocale;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;

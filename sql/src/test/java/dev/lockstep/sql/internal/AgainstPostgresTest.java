@@ -7,7 +7,7 @@ import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.plan.internal.Query;
 import java.sql.SQLException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

@@ -5,8 +5,8 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.type.Relation;
-import dev.lockstep.operators.internal.plan.Clock;
-import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.plan.internal.Clock;
+import dev.lockstep.plan.internal.Query;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -13,7 +13,7 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.operators.internal.Dataflow;
 import dev.lockstep.operators.internal.Loader;
-import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.plan.internal.Query;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.Storage;
 import java.io.IOException;

@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import dev.lockstep.expressions.internal.Evaluator;
+import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.expression.Evaluator;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.Query;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.plan.internal.Query;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.operators.internal.Dataflow;
-import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.plan.internal.Query;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

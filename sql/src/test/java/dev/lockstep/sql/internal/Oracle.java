@@ -2,6 +2,7 @@ package dev.lockstep.sql.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.expressions.internal.calendar.Zone;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Column;
@@ -10,9 +11,8 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.calendar.Zone;
-import dev.lockstep.operators.internal.plan.Clock;
-import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.plan.internal.Clock;
+import dev.lockstep.plan.internal.Query;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;

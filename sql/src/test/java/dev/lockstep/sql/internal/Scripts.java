@@ -8,7 +8,7 @@ import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.SourceLocale;
-import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.plan.internal.Query;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package dev.lockstep.benchmarks.kernels;
 
-import dev.lockstep.operators.internal.kernel.Comparison;
-import dev.lockstep.operators.internal.kernel.Kernels;
+import dev.lockstep.expressions.internal.kernel.Comparison;
+import dev.lockstep.expressions.internal.kernel.Kernels;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;

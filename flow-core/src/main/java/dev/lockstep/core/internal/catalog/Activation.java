@@ -8,7 +8,7 @@ import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.plan.internal.Query;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.sql.internal.Flow;

@@ -4,7 +4,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.ErrorCodec;
-import dev.lockstep.operators.internal.plan.LocaleUse;
+import dev.lockstep.plan.internal.LocaleUse;
 import java.util.Optional;
 import java.util.stream.Stream;
 

@@ -5,7 +5,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Caveat;
-import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.plan.internal.Query;
 import dev.lockstep.sql.internal.ViewStatement;
 import java.util.ArrayList;
 import java.util.HashSet;

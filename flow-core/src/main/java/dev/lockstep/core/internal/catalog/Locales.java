@@ -6,7 +6,7 @@ import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.SourceLocale;
-import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.plan.internal.Query;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -3,7 +3,7 @@ package dev.lockstep.core.internal.control;
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.store.Settings;
-import dev.lockstep.format.internal.source.Source;
+import dev.lockstep.spi.internal.source.Source;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.BiFunction;

@@ -7,7 +7,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
-import dev.lockstep.format.internal.source.SourceSnapshot;
+import dev.lockstep.spi.internal.source.SourceSnapshot;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.sink.SinkMonitor;
 import dev.lockstep.revisions.internal.ViewDescriptor;
+import dev.lockstep.spi.internal.sink.SinkMonitor;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -2,13 +2,13 @@ package dev.lockstep.core.internal.query;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.expressions.internal.Functions;
+import dev.lockstep.expressions.internal.kernel.Comparison;
 import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.expression.Functions;
-import dev.lockstep.operators.internal.kernel.Comparison;
 import dev.lockstep.transaction.internal.kv.KeyRange;
 import java.util.List;
 import java.util.Optional;

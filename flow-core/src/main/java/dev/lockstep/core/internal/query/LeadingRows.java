@@ -1,10 +1,10 @@
 package dev.lockstep.core.internal.query;
 
+import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.Relay;
-import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.SortKey;
 import java.util.List;
 import java.util.OptionalLong;
 

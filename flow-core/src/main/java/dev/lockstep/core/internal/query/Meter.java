@@ -1,10 +1,10 @@
 package dev.lockstep.core.internal.query;
 
+import dev.lockstep.expressions.internal.Allowance;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
-import dev.lockstep.operators.internal.expression.Allowance;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

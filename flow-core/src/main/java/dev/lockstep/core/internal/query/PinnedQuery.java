@@ -9,7 +9,7 @@ import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.format.internal.type.Relation;
-import dev.lockstep.operators.internal.plan.Clock;
+import dev.lockstep.plan.internal.Clock;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.revisions.internal.ViewDescriptor;

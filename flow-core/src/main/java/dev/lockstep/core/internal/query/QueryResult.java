@@ -16,7 +16,7 @@ import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.plan.internal.Query;
 import dev.lockstep.transaction.internal.Storage;
 import java.nio.file.Files;
 import java.nio.file.Path;

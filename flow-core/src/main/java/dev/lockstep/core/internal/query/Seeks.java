@@ -1,12 +1,12 @@
 package dev.lockstep.core.internal.query;
 
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.format.internal.type.Relation;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.transaction.internal.kv.KeyRange;
 import java.util.ArrayList;
 import java.util.Arrays;

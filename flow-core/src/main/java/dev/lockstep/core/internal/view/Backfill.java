@@ -12,7 +12,7 @@ import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.operators.internal.Loader;
 import dev.lockstep.operators.internal.PlanMeter;
-import dev.lockstep.operators.internal.plan.Query;
+import dev.lockstep.plan.internal.Query;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.Storage;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.lockstep.core.internal.view;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.VersionedChanges;
-import dev.lockstep.operators.internal.plan.Clock;
+import dev.lockstep.plan.internal.Clock;
 import dev.lockstep.revisions.internal.CommitIndex;
 import java.time.Instant;
 import java.util.ArrayDeque;

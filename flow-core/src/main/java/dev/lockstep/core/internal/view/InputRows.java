@@ -7,7 +7,7 @@ import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.Projection;
-import dev.lockstep.operators.internal.plan.Clock;
+import dev.lockstep.plan.internal.Clock;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.Storage;
 import dev.lockstep.transaction.internal.StoredRow;

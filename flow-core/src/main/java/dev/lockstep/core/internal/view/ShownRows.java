@@ -15,7 +15,7 @@ import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.plan.ShownOrder;
+import dev.lockstep.plan.internal.ShownOrder;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import java.io.IOException;
 import java.nio.file.Path;

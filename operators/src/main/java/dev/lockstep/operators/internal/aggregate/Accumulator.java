@@ -1,12 +1,12 @@
 package dev.lockstep.operators.internal.aggregate;
 
+import dev.lockstep.expressions.internal.block.Block;
+import dev.lockstep.expressions.internal.block.LongBlock;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Layout;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.block.Block;
-import dev.lockstep.operators.internal.block.LongBlock;
-import dev.lockstep.operators.internal.plan.AggregateCall;
-import dev.lockstep.operators.internal.plan.AggregateFunction;
+import dev.lockstep.plan.internal.AggregateCall;
+import dev.lockstep.plan.internal.AggregateFunction;
 import java.util.List;
 
 /** The total of an aggregate of one argument. */

@@ -2,12 +2,12 @@ package dev.lockstep.operators.internal.aggregate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.plan.AggregateCall;
-import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.plan.internal.AggregateCall;
+import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.transaction.internal.kv.KeyRange;
 
 /** An aggregate that collects. Its items stay in the state in order, and each result is built anew from them. */

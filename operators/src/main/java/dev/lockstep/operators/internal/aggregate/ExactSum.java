@@ -1,15 +1,15 @@
 package dev.lockstep.operators.internal.aggregate;
 
+import dev.lockstep.expressions.internal.Decimals;
+import dev.lockstep.expressions.internal.Quotients;
+import dev.lockstep.expressions.internal.block.Block;
+import dev.lockstep.expressions.internal.block.DecimalBlock;
+import dev.lockstep.expressions.internal.block.LongBlock;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Numerics;
-import dev.lockstep.operators.internal.block.Block;
-import dev.lockstep.operators.internal.block.DecimalBlock;
-import dev.lockstep.operators.internal.block.LongBlock;
-import dev.lockstep.operators.internal.expression.Decimals;
-import dev.lockstep.operators.internal.expression.Quotients;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;

@@ -2,10 +2,10 @@ package dev.lockstep.operators.internal.aggregate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.expressions.internal.block.Block;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.operators.internal.block.Block;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

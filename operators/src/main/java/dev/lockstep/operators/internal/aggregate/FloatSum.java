@@ -1,11 +1,11 @@
 package dev.lockstep.operators.internal.aggregate;
 
+import dev.lockstep.expressions.internal.block.Block;
+import dev.lockstep.expressions.internal.block.DoubleBlock;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Kind;
-import dev.lockstep.operators.internal.block.Block;
-import dev.lockstep.operators.internal.block.DoubleBlock;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 

@@ -1,16 +1,16 @@
 package dev.lockstep.operators.internal.aggregate;
 
+import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.expressions.internal.block.SortKeys;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.block.Batch;
-import dev.lockstep.operators.internal.block.SortKeys;
-import dev.lockstep.operators.internal.plan.AggregateCall;
-import dev.lockstep.operators.internal.plan.AggregateFunction;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.plan.internal.AggregateCall;
+import dev.lockstep.plan.internal.AggregateFunction;
+import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.transaction.internal.NodeState;
 import java.util.ArrayList;
 import java.util.Arrays;

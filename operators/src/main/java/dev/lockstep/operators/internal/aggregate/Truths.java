@@ -1,10 +1,10 @@
 package dev.lockstep.operators.internal.aggregate;
 
+import dev.lockstep.expressions.internal.block.Block;
+import dev.lockstep.expressions.internal.block.LongBlock;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.operators.internal.block.Block;
-import dev.lockstep.operators.internal.block.LongBlock;
 
 /** BOOL_AND and BOOL_OR: how many values are true, and how many false. */
 final class Truths implements Accumulator {

@@ -1,9 +1,9 @@
 package dev.lockstep.operators.internal.aggregate;
 
+import dev.lockstep.expressions.internal.block.Block;
+import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
-import dev.lockstep.operators.internal.block.Block;
-import dev.lockstep.operators.internal.collation.TextOrder;
 import dev.lockstep.transaction.internal.kv.Entry;
 import dev.lockstep.transaction.internal.kv.KeyRange;
 import java.util.Iterator;

@@ -1,12 +1,12 @@
 package dev.lockstep.operators.internal.aggregate;
 
+import dev.lockstep.expressions.internal.Decimals;
+import dev.lockstep.expressions.internal.block.Block;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Kind;
-import dev.lockstep.operators.internal.block.Block;
-import dev.lockstep.operators.internal.expression.Decimals;
-import dev.lockstep.operators.internal.plan.AggregateFunction;
+import dev.lockstep.plan.internal.AggregateFunction;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;

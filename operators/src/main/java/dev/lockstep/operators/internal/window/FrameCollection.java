@@ -5,7 +5,7 @@ import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.aggregate.CollectedValue;
-import dev.lockstep.operators.internal.plan.AggregateCall;
+import dev.lockstep.plan.internal.AggregateCall;
 import java.util.ArrayDeque;
 import java.util.List;
 

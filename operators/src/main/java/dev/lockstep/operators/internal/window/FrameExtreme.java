@@ -1,13 +1,13 @@
 package dev.lockstep.operators.internal.window;
 
+import dev.lockstep.expressions.internal.block.Block;
+import dev.lockstep.expressions.internal.block.SortKeys;
+import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.operators.internal.block.Block;
-import dev.lockstep.operators.internal.block.SortKeys;
-import dev.lockstep.operators.internal.collation.TextOrder;
-import dev.lockstep.operators.internal.plan.AggregateCall;
-import dev.lockstep.operators.internal.plan.AggregateFunction;
+import dev.lockstep.plan.internal.AggregateCall;
+import dev.lockstep.plan.internal.AggregateFunction;
 import dev.lockstep.transaction.internal.kv.Entry;
 import java.util.ArrayDeque;
 import java.util.Arrays;

@@ -1,11 +1,11 @@
 package dev.lockstep.operators.internal.window;
 
+import dev.lockstep.expressions.internal.block.Block;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.operators.internal.aggregate.Accumulator;
-import dev.lockstep.operators.internal.block.Block;
-import dev.lockstep.operators.internal.plan.AggregateCall;
+import dev.lockstep.plan.internal.AggregateCall;
 
 /** An aggregate that can take a value back by arithmetic. */
 record FrameSum(AggregateCall call, Accumulator accumulator) implements FrameTotal {

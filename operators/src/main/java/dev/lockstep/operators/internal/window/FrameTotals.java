@@ -7,11 +7,11 @@ import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.aggregate.Accumulator;
 import dev.lockstep.operators.internal.aggregate.Total;
-import dev.lockstep.operators.internal.plan.AggregateCall;
-import dev.lockstep.operators.internal.plan.Frame;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Relay;
-import dev.lockstep.operators.internal.plan.WindowCall;
+import dev.lockstep.plan.internal.AggregateCall;
+import dev.lockstep.plan.internal.Frame;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.WindowCall;
 import java.util.List;
 
 /** All calls of a window over one frame. */

@@ -3,7 +3,7 @@ package dev.lockstep.operators.internal.window;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.operators.internal.plan.WindowCall;
+import dev.lockstep.plan.internal.WindowCall;
 import java.util.ArrayDeque;
 
 /** The value at one place of the frame. It keeps only those that are, or may come to be, in that place. */

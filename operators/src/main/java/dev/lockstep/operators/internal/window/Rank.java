@@ -3,7 +3,7 @@ package dev.lockstep.operators.internal.window;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.operators.internal.plan.WindowCall;
+import dev.lockstep.plan.internal.WindowCall;
 
 /** The rank of the last row so far. */
 final class Rank implements FrameTotal {

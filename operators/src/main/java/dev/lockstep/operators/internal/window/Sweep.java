@@ -1,7 +1,7 @@
 package dev.lockstep.operators.internal.window;
 
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.operators.internal.plan.Frame;
+import dev.lockstep.plan.internal.Frame;
 import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

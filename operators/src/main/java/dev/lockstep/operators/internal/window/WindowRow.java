@@ -1,9 +1,9 @@
 package dev.lockstep.operators.internal.window;
 
+import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.block.Batch;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

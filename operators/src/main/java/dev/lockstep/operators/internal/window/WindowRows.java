@@ -1,12 +1,12 @@
 package dev.lockstep.operators.internal.window;
 
+import dev.lockstep.expressions.internal.block.SortKeys;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.block.SortKeys;
-import dev.lockstep.operators.internal.plan.Frame;
-import dev.lockstep.operators.internal.plan.Relay;
-import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.plan.internal.Frame;
+import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
 import java.util.Iterator;

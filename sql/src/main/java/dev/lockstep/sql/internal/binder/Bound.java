@@ -2,11 +2,11 @@ package dev.lockstep.sql.internal.binder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.calendar.Zone;
+import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.calendar.Zone;
-import dev.lockstep.operators.internal.collation.TextOrder;
-import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.sql.internal.syntax.Location;
 import java.util.function.Consumer;
 import java.util.function.Supplier;

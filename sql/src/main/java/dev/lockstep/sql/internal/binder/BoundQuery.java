@@ -1,9 +1,9 @@
 package dev.lockstep.sql.internal.binder;
 
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.sql.internal.syntax.Name;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.ShownOrder;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.ShownOrder;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import java.util.List;
 import java.util.Map;

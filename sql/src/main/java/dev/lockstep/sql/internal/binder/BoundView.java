@@ -1,14 +1,14 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.collation.CollationRule;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Collation;
-import dev.lockstep.operators.internal.collation.CollationRule;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.ShownOrder;
-import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.ShownOrder;
+import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;

@@ -1,9 +1,9 @@
 package dev.lockstep.sql.internal.binder;
 
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.plan.Frame;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.plan.internal.Frame;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.WindowSyntax;
 import java.util.LinkedHashMap;

@@ -1,7 +1,7 @@
 package dev.lockstep.sql.internal.binder;
 
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.sql.internal.key.KeyInference;
 import dev.lockstep.sql.internal.syntax.WindowSyntax;
 import java.util.Map;

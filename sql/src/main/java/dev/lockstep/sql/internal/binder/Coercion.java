@@ -2,14 +2,14 @@ package dev.lockstep.sql.internal.binder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.expressions.internal.Casts;
+import dev.lockstep.expressions.internal.Evaluator;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.calendar.ZonedText;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.calendar.ZonedText;
-import dev.lockstep.operators.internal.expression.Casts;
-import dev.lockstep.operators.internal.expression.Evaluator;
-import dev.lockstep.operators.internal.expression.Expression;
 import dev.lockstep.sql.internal.syntax.Location;
 import java.util.List;
 import java.util.Optional;

@@ -1,12 +1,12 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.expressions.internal.Evaluator;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.expression.Evaluator;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
 import java.util.OptionalLong;
 
 /** Values that shape a plan, such as a LIMIT or the size of a frame, and so must be known when it is made. */

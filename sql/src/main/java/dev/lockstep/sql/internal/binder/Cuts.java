@@ -1,11 +1,11 @@
 package dev.lockstep.sql.internal.binder;
 
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.Relay;
-import dev.lockstep.operators.internal.plan.SortKey;
-import dev.lockstep.operators.internal.plan.WindowCall;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.SortKey;
+import dev.lockstep.plan.internal.WindowCall;
 import dev.lockstep.sql.internal.key.KeyInference;
 import dev.lockstep.sql.internal.rewrite.Leaders;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;

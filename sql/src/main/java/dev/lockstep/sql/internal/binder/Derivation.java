@@ -1,5 +1,10 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.expressions.internal.CallLocale;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Overload;
+import dev.lockstep.expressions.internal.collation.TextCase;
+import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -7,11 +12,6 @@ import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.collation.TextCase;
-import dev.lockstep.operators.internal.collation.TextOrder;
-import dev.lockstep.operators.internal.expression.CallLocale;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Overload;
 import dev.lockstep.sql.internal.syntax.Location;
 import java.util.List;
 import java.util.Optional;

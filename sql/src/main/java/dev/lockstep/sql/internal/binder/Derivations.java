@@ -7,7 +7,7 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.util.IdentityHashMap;

@@ -1,16 +1,16 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.expressions.internal.Evaluator;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.expressions.internal.Functions;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Interval;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.expression.Evaluator;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.expression.Functions;
-import dev.lockstep.operators.internal.plan.Frame;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.plan.internal.Frame;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.WindowSyntax;
 import java.util.ArrayList;

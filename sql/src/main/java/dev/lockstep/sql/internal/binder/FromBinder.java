@@ -1,14 +1,14 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.sql.internal.correlation.Apply;
 import dev.lockstep.sql.internal.syntax.FromItem;
 import dev.lockstep.sql.internal.syntax.Location;

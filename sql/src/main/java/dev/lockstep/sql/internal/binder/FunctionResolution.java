@@ -1,12 +1,12 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Functions;
+import dev.lockstep.expressions.internal.Overload;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Functions;
-import dev.lockstep.operators.internal.expression.Overload;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Suggestions;
 import java.util.ArrayList;

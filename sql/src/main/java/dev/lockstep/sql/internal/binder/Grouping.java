@@ -1,13 +1,13 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.collation.TextOrder;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.AggregateCall;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.plan.internal.AggregateCall;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.lockstep.sql.internal.binder;
 
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.plan.internal.Lists;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,13 +1,13 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.expressions.internal.CollationKeys;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Functions;
+import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.collation.TextOrder;
-import dev.lockstep.operators.internal.expression.CollationKeys;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Functions;
 import dev.lockstep.sql.internal.syntax.Location;
 import java.util.List;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.expressions.internal.Functions;
+import dev.lockstep.expressions.internal.TypePattern;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.expression.Functions;
-import dev.lockstep.operators.internal.expression.TypePattern;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;

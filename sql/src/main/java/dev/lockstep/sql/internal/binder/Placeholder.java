@@ -1,11 +1,11 @@
 package dev.lockstep.sql.internal.binder;
 
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.plan.AggregateCall;
-import dev.lockstep.operators.internal.plan.Frame;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.SortKey;
-import dev.lockstep.operators.internal.plan.WindowCall;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.plan.internal.AggregateCall;
+import dev.lockstep.plan.internal.Frame;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.SortKey;
+import dev.lockstep.plan.internal.WindowCall;
 import java.util.List;
 import java.util.Optional;
 

@@ -2,9 +2,9 @@ package dev.lockstep.sql.internal.binder;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
 import dev.lockstep.sql.internal.correlation.Parameters;
 import java.util.ArrayDeque;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.util.HashMap;
 import java.util.List;

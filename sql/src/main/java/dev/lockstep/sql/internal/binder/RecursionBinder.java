@@ -2,8 +2,8 @@ package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.sql.internal.correlation.RoundNumbers;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;

@@ -1,8 +1,8 @@
 package dev.lockstep.sql.internal.binder;
 
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.sql.internal.correlation.Apply;
 import java.util.List;
 import java.util.Optional;

@@ -2,11 +2,11 @@ package dev.lockstep.sql.internal.binder;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.collation.TextOrder;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.sql.internal.syntax.Ordering;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import dev.lockstep.sql.internal.syntax.Term;

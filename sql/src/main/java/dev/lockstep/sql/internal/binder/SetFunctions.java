@@ -1,7 +1,7 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.expressions.internal.Functions;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.operators.internal.expression.Functions;
 import dev.lockstep.sql.internal.syntax.Location;
 import java.util.List;
 import java.util.Map;

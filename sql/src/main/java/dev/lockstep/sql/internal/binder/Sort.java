@@ -1,11 +1,11 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.expressions.internal.CollationKeys;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.operators.internal.collation.TextOrder;
-import dev.lockstep.operators.internal.expression.CollationKeys;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.sql.internal.syntax.Ordering;
 import java.util.List;
 

@@ -2,15 +2,15 @@ package dev.lockstep.sql.internal.binder;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.Clock;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.Relay;
-import dev.lockstep.operators.internal.plan.SortKey;
+import dev.lockstep.plan.internal.Clock;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.sql.internal.correlation.Apply;
 import dev.lockstep.sql.internal.syntax.Location;
 import java.util.ArrayList;

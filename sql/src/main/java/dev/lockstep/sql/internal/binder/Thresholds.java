@@ -1,10 +1,10 @@
 package dev.lockstep.sql.internal.binder;
 
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.kernel.Comparison;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.expressions.internal.kernel.Comparison;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.sql.internal.correlation.Parameters;
 import java.util.List;
 import java.util.Optional;

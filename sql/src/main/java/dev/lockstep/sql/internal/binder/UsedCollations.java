@@ -1,14 +1,14 @@
 package dev.lockstep.sql.internal.binder;
 
-import dev.lockstep.operators.internal.collation.CollationRule;
-import dev.lockstep.operators.internal.collation.TextOrder;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.plan.AggregateCall;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.Relay;
-import dev.lockstep.operators.internal.plan.SortKey;
-import dev.lockstep.operators.internal.plan.WindowCall;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.collation.CollationRule;
+import dev.lockstep.expressions.internal.collation.TextOrder;
+import dev.lockstep.plan.internal.AggregateCall;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.SortKey;
+import dev.lockstep.plan.internal.WindowCall;
 import dev.lockstep.sql.internal.correlation.Parameters;
 import dev.lockstep.sql.internal.rewrite.PruneColumns;
 import java.util.List;

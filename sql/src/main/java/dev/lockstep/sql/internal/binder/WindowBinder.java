@@ -1,12 +1,12 @@
 package dev.lockstep.sql.internal.binder;
 
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Functions;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Functions;
-import dev.lockstep.operators.internal.plan.AggregateCall;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.WindowCall;
+import dev.lockstep.plan.internal.AggregateCall;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.WindowCall;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
 import dev.lockstep.sql.internal.syntax.WindowSyntax;

@@ -1,10 +1,10 @@
 package dev.lockstep.sql.internal.correlation;
 
+import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
 import java.util.List;
 import java.util.function.Supplier;
 

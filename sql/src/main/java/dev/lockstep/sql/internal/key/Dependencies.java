@@ -1,6 +1,6 @@
 package dev.lockstep.sql.internal.key;
 
-import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.plan.internal.Lists;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,16 +1,16 @@
 package dev.lockstep.sql.internal.key;
 
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.collation.TextOrder;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.AggregateCall;
-import dev.lockstep.operators.internal.plan.AggregateFunction;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.plan.internal.AggregateCall;
+import dev.lockstep.plan.internal.AggregateFunction;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.Relay;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

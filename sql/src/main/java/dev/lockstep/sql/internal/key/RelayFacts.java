@@ -1,11 +1,11 @@
 package dev.lockstep.sql.internal.key;
 
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.plan.AggregateCall;
-import dev.lockstep.operators.internal.plan.AggregateFunction;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Relay;
-import dev.lockstep.operators.internal.plan.WindowCall;
+import dev.lockstep.plan.internal.AggregateCall;
+import dev.lockstep.plan.internal.AggregateFunction;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.WindowCall;
 import java.util.List;
 
 /** What the operators that pass on their input's columns do to the facts of its rows. */

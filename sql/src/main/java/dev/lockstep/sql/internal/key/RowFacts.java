@@ -1,13 +1,13 @@
 package dev.lockstep.sql.internal.key;
 
+import dev.lockstep.expressions.internal.Casts;
+import dev.lockstep.expressions.internal.CollationKeys;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.operators.internal.collation.TextOrder;
-import dev.lockstep.operators.internal.expression.Casts;
-import dev.lockstep.operators.internal.expression.CollationKeys;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.Lists;
+import dev.lockstep.plan.internal.Lists;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

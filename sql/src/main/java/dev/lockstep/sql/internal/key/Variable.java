@@ -1,6 +1,6 @@
 package dev.lockstep.sql.internal.key;
 
-import dev.lockstep.operators.internal.collation.TextOrder;
+import dev.lockstep.expressions.internal.collation.TextOrder;
 import java.util.HashMap;
 import java.util.Map;
 

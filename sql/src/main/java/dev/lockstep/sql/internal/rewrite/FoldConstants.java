@@ -1,11 +1,11 @@
 package dev.lockstep.sql.internal.rewrite;
 
+import dev.lockstep.expressions.internal.Evaluator;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.operators.internal.expression.Evaluator;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
 import java.util.List;
 
 /** Computes what reads no column. A constant that fails is left in place, to fail only if a row reaches it. */

@@ -1,7 +1,7 @@
 package dev.lockstep.sql.internal.rewrite;
 
-import dev.lockstep.operators.internal.plan.JoinKind;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.plan.internal.JoinKind;
+import dev.lockstep.plan.internal.Plan;
 
 /** Makes keys of the equalities in each outer join's condition. */
 final class KeyOuterJoins {

@@ -1,11 +1,11 @@
 package dev.lockstep.sql.internal.rewrite;
 
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.JoinKey;
-import dev.lockstep.operators.internal.plan.JoinKind;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.plan.internal.JoinKey;
+import dev.lockstep.plan.internal.JoinKind;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

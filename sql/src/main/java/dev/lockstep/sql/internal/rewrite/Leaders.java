@@ -1,15 +1,15 @@
 package dev.lockstep.sql.internal.rewrite;
 
-import dev.lockstep.operators.internal.collation.TextOrder;
-import dev.lockstep.operators.internal.expression.CollationKeys;
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.JoinKind;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.Relay;
-import dev.lockstep.operators.internal.plan.SortKey;
-import dev.lockstep.operators.internal.plan.WindowCall;
+import dev.lockstep.expressions.internal.CollationKeys;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.expressions.internal.collation.TextOrder;
+import dev.lockstep.plan.internal.JoinKind;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.SortKey;
+import dev.lockstep.plan.internal.WindowCall;
 import java.util.List;
 import java.util.function.UnaryOperator;
 

@@ -1,9 +1,9 @@
 package dev.lockstep.sql.internal.rewrite;
 
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.JoinKind;
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.plan.internal.JoinKind;
+import dev.lockstep.plan.internal.Plan;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;

@@ -1,13 +1,13 @@
 package dev.lockstep.sql.internal.rewrite;
 
-import dev.lockstep.operators.internal.expression.Expression;
-import dev.lockstep.operators.internal.expression.Expressions;
-import dev.lockstep.operators.internal.plan.AggregateCall;
-import dev.lockstep.operators.internal.plan.JoinIndex;
-import dev.lockstep.operators.internal.plan.JoinKey;
-import dev.lockstep.operators.internal.plan.Lists;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.plan.internal.AggregateCall;
+import dev.lockstep.plan.internal.JoinIndex;
+import dev.lockstep.plan.internal.JoinKey;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.Relay;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;

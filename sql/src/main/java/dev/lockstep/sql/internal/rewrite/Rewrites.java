@@ -1,6 +1,6 @@
 package dev.lockstep.sql.internal.rewrite;
 
-import dev.lockstep.operators.internal.plan.Plan;
+import dev.lockstep.plan.internal.Plan;
 import java.util.List;
 import java.util.function.UnaryOperator;
 

@@ -1,8 +1,8 @@
 package dev.lockstep.sql.internal.rewrite;
 
-import dev.lockstep.operators.internal.plan.JoinIndex;
-import dev.lockstep.operators.internal.plan.Plan;
-import dev.lockstep.operators.internal.plan.Relay;
+import dev.lockstep.plan.internal.JoinIndex;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.Relay;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

@@ -1,0 +1,53 @@
+package dev.lockstep.mysql.ddl.internal;
+
+import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.type.Column;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** What the definitions of columns mean for a reader of Debezium's events. */
+public final class ColumnsInEvents {
+    private ColumnsInEvents() {}
+
+    /** Reads one definition, with the type that its values have in events. */
+    public static Column read(Words definition) {
+        return MySqlColumn.read(definition, Encoding.DEFAULT, List.of()).inEventsOf("");
+    }
+
+    /**
+     * The defaults of nullable columns, which events may carry in place of null.
+     *
+     * @param statement the CREATE TABLE that defines the table
+     */
+    public static List<Caveat> defaults(Words statement, MySqlTable table) {
+        while (!statement.at("(")) {
+            statement.next();
+        }
+        List<Caveat> caveats = new ArrayList<>();
+        for (Words element : statement.group()) {
+            if (!MySqlTable.atConstraint(element)) {
+                String name = element.name();
+                element.after("default")
+                        .filter(value -> !value.at("null")
+                                && table.column(name)
+                                        .filter(MySqlColumn::nullable)
+                                        .isPresent())
+                        .ifPresent(value -> caveats.add(
+                                new Caveat(Caveat.Hazard.DEFAULT, table.name(), Set.of(name), literal(value))));
+            }
+        }
+        return caveats;
+    }
+
+    /** Empty for a default that is computed. */
+    private static String literal(Words value) {
+        String sign = value.take("-") ? "-" : "";
+        value.take("b");
+        if (!value.atName()) {
+            return value.at("(") ? "" : value.next();
+        }
+        String number = value.next() + (value.take(".") ? "." + value.next() : "");
+        return Character.isDigit(number.charAt(0)) ? sign + number : "";
+    }
+}

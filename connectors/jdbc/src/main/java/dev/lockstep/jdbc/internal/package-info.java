@@ -1,5 +1,0 @@
-/** The way of a revision into PostgreSQL: netted, applied to its table, and committed with its position. */
-@NullMarked
-package dev.lockstep.jdbc.internal;
-
-import org.jspecify.annotations.NullMarked;

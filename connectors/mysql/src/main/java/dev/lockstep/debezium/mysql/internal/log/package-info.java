@@ -1,5 +1,0 @@
-/** The binary log as whole transactions. It knows no table's definition. */
-@NullMarked
-package dev.lockstep.debezium.mysql.internal.log;
-
-import org.jspecify.annotations.NullMarked;

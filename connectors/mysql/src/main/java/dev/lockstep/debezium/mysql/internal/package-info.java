@@ -1,5 +1,0 @@
-/** One run of a MySQL or MariaDB source: its first snapshot, its stream, and the tables that join later. Imports delta-format and debezium-engine. */
-@NullMarked
-package dev.lockstep.debezium.mysql.internal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Connections to the server, places in its binary log, and what it must offer. */
-@NullMarked
-package dev.lockstep.debezium.mysql.internal.server;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,53 @@
+package dev.lockstep.kafka.internal;
+
+import dev.lockstep.kafka.consumer.internal.read.KafkaClients;
+import dev.lockstep.kafka.consumer.internal.wire.TopicAddress;
+import dev.lockstep.spi.internal.sink.Sink;
+import dev.lockstep.spi.internal.sink.SinkFactory;
+import java.util.Properties;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+
+/**
+ * The topics under one prefix, and how to reach them.
+ *
+ * @param created the topics that this publisher has created, over all its connections
+ * @param nanoTime the clock by which a Kafka transaction ages
+ */
+public record Destination(
+        TopicAddress address,
+        SinkOptions options,
+        KafkaClients clients,
+        KnownManifests known,
+        Set<String> created,
+        LongSupplier nanoTime)
+        implements SinkFactory {
+    public static Destination of(String url, Properties clientProperties, LongSupplier nanoTime) {
+        TopicAddress address = TopicAddress.parse(url);
+        return new Destination(
+                address,
+                SinkOptions.parse(address.options()),
+                new KafkaClients(address, clientProperties),
+                new KnownManifests(),
+                ConcurrentHashMap.newKeySet(),
+                nanoTime);
+    }
+
+    @Override
+    public String name() {
+        return address.toString();
+    }
+
+    @Override
+    public boolean keepsHistory() {
+        return true;
+    }
+
+    @Override
+    public Sink open(UUID storeId, Consumer<String> notices, Consumer<Runnable> aborts) {
+        return TopicSink.open(this, storeId, notices, aborts);
+    }
+}

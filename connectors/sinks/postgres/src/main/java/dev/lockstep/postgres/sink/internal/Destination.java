@@ -1,0 +1,50 @@
+package dev.lockstep.postgres.sink.internal;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.spi.internal.sink.Sink;
+import dev.lockstep.spi.internal.sink.SinkFactory;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** A schema of a database, as one publisher sees it over all its connections. */
+public final class Destination implements SinkFactory {
+    private static final String DEFAULT_SCHEMA = "lockstep";
+
+    private final Address address;
+    private final String schema;
+    private final UUID publisher = UUID.randomUUID();
+    private volatile long lastEpoch = Claim.NEVER;
+
+    public Destination(String url) {
+        address = Address.parse(url, "schema");
+        schema = address.parameters().getOrDefault("schema", DEFAULT_SCHEMA);
+        if (!Identifiers.fits(schema)) {
+            throw ErrorCode.BAD_ARGUMENT.error("the name of the sink's schema is longer than PostgreSQL's 63 bytes");
+        }
+    }
+
+    @Override
+    public String name() {
+        return address + (schema.equals(DEFAULT_SCHEMA) ? "" : "?schema=" + schema);
+    }
+
+    @Override
+    public boolean keepsHistory() {
+        return false;
+    }
+
+    @Override
+    public Sink open(UUID storeId, Consumer<String> notices, Consumer<Runnable> aborts) {
+        Session session = Sockets.watching(
+                socket -> aborts.accept(() -> Sockets.shut(socket)), () -> Session.open(address, schema));
+        try {
+            Claim claim = Claim.take(session, storeId, publisher, lastEpoch);
+            lastEpoch = claim.epoch();
+            return new TableSink(session, claim, notices);
+        } catch (RuntimeException e) {
+            session.close();
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package dev.lockstep.postgres.sink.internal;
+
+import java.util.List;
+
+/**
+ * Has the server take a table's position away when any other session writes the table. The state then warns readers at once,
+ * and the sink loads the table again. It runs with the writer's rights, so one who may not write the positions is refused.
+ */
+record EditTrigger(Session session) {
+    private static final String NAME = Identifiers.OWN_PREFIX + "edited";
+
+    /** Gives it to each of the sink's tables that lacks it. */
+    void install() {
+        String function = session.qualify(NAME) + "()";
+        String positions = session.qualify(Positions.TABLE);
+        if (session.holds("to_regprocedure(?) IS NULL", function)) {
+            String body = "BEGIN UPDATE " + positions + " SET state = 'reloading', chain = NULL"
+                    + " WHERE relation = TG_RELID AND state IN ('running', 'repairing'); RETURN NULL; END";
+            String quoted = session.query("SELECT quote_literal(?)", row -> row.getString(1), body)
+                    .get(0);
+            session.execute("CREATE FUNCTION " + function + " RETURNS trigger LANGUAGE plpgsql AS " + quoted);
+        }
+        List<String> tables = session.query(
+                "SELECT relation::text FROM " + positions + " WHERE has_table_privilege(relation, 'TRIGGER')"
+                        + " AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relation AND tgname = ?)"
+                        + " AND relation IN (SELECT oid FROM pg_class WHERE relkind = 'r' AND relnamespace = to_regnamespace(?))",
+                row -> row.getString(1),
+                NAME,
+                session.schema());
+        for (String table : tables) {
+            session.execute("CREATE TRIGGER " + NAME + " AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON " + table
+                    + " WHEN (current_setting('application_name') <> '" + Session.APPLICATION + "')"
+                    + " EXECUTE FUNCTION " + function);
+        }
+    }
+}

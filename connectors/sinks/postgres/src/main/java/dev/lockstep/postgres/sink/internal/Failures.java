@@ -1,0 +1,76 @@
+package dev.lockstep.postgres.sink.internal;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.postgres.client.internal.Tls;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.Set;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** Turns what the driver throws into catalogued errors. */
+final class Failures {
+    /** Connection, transaction rollback, resources, operator intervention, system. */
+    private static final Set<String> PASSING_CLASSES = Set.of("08", "40", "53", "57", "58");
+
+    private static final String LOCK_TIMEOUT = "55P03";
+    /** A lock or an object is in use; the server is a standby, as during a failover. */
+    private static final Set<String> PASSING_STATES = Set.of(LOCK_TIMEOUT, "55006", "25006");
+    /** The key is there already; the table or a column is gone. */
+    private static final Set<String> DRIFT_STATES = Set.of("23505", "42P01", "42703");
+
+    private static final String NO_PASSWORD_OR_TLS = "08004";
+
+    private Failures() {}
+
+    static LockstepException of(SQLException failure) {
+        String state = requireNonNullElse(failure.getSQLState(), "");
+        ServerErrorMessage fromServer = failure instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
+        // The driver has states of its own for a connection that is closed under it.
+        boolean mayPass = fromServer == null
+                ? !state.equals(NO_PASSWORD_OR_TLS) && !Tls.isRefusal(failure)
+                : PASSING_STATES.contains(state)
+                        || isClosedDatabase(fromServer)
+                        || PASSING_CLASSES.stream().anyMatch(state::startsWith);
+        String message = String.valueOf(fromServer == null ? failure.getMessage() : fromServer.getMessage());
+        return (mayPass ? ErrorCode.SINK_UNAVAILABLE : ErrorCode.SINK_REFUSED).error(message, failure);
+    }
+
+    /** ALLOW_CONNECTIONS is off, as for maintenance. A statement can fail with the same state. */
+    private static boolean isClosedDatabase(ServerErrorMessage message) {
+        return "55000".equals(message.getSQLState()) && "CheckMyDatabase".equals(message.getRoutine());
+    }
+
+    /** What the server refuses of one view fails that view alone. Any other error is given back. */
+    static LockstepException ofView(String view, LockstepException error) {
+        return (error.code() == ErrorCode.SINK_REFUSED ? viewFailure(error) : error).with(Fact.VIEW, view);
+    }
+
+    static LockstepException viewFailure(LockstepException error) {
+        String detail = serverMessage(error)
+                .map(ServerErrorMessage::getDetail)
+                .map(text -> ": " + text)
+                .orElse("");
+        return ErrorCode.SINK_VIEW_FAILED.error(error.getMessage() + detail, error);
+    }
+
+    static Optional<ServerErrorMessage> serverMessage(LockstepException error) {
+        return error.getCause() instanceof PSQLException driver
+                ? Optional.ofNullable(driver.getServerErrorMessage())
+                : Optional.empty();
+    }
+
+    static boolean isLockTimeout(LockstepException error) {
+        return error.getCause() instanceof SQLException sql && LOCK_TIMEOUT.equals(sql.getSQLState());
+    }
+
+    /** Whether a write failed because the table is not as the sink left it. */
+    static boolean showsDrift(LockstepException error) {
+        return error.getCause() instanceof SQLException sql
+                && DRIFT_STATES.contains(requireNonNullElse(sql.getSQLState(), ""));
+    }
+}

@@ -1,0 +1,228 @@
+package dev.lockstep.postgres.sink.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.postgres.client.internal.Address;
+import java.io.ByteArrayOutputStream;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.Driver;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+
+/** One connection, whose errors are catalogued. Outside {@link #begin} and {@link #commit} it holds no transaction. */
+final class Session implements AutoCloseable {
+    static final String APPLICATION = "lockstep sink";
+
+    private static final int OLDEST_VERSION = 14;
+    private static final int REPLY_TIMEOUT_MILLIS = 60_000;
+    private static final int COPY_CHUNK_BYTES = 64 << 10;
+    /** The planner's settings make it find a row by its index, whatever the statistics say. Only PostgreSQL 17 and later have the first. */
+    private static final String SETTINGS = """
+            SELECT set_config('transaction_timeout', '0', false) WHERE current_setting('transaction_timeout', true) <> '0';
+            SET TimeZone = 'UTC';
+            SET IntervalStyle = postgres;
+            SET array_nulls = on;
+            SET row_security = off;
+            SET default_transaction_isolation = 'read committed';
+            SET statement_timeout = 0;
+            SET lock_timeout = '5s';
+            SET idle_session_timeout = 0;
+            SET idle_in_transaction_session_timeout = 0;
+            SET enable_seqscan = off;
+            SET enable_bitmapscan = off;
+            SET jit = off""";
+
+    interface Reader<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    private interface Call<T> {
+        T run() throws SQLException;
+    }
+
+    private final Connection connection;
+    private final String schema;
+    private boolean inTransaction;
+
+    private Session(Connection connection, String schema) {
+        this.connection = connection;
+        this.schema = schema;
+    }
+
+    static Session open(Address address, String schema) {
+        Connection connection = attempt(() -> requireNonNull(new Driver().connect(address.jdbcUrl(), login(address))));
+        Session session = new Session(connection, schema);
+        try {
+            int version = attempt(() -> connection.getMetaData().getDatabaseMajorVersion());
+            if (version < OLDEST_VERSION) {
+                throw ErrorCode.SINK_REFUSED.error(
+                        "the server is PostgreSQL " + version + ", and Lockstep needs " + OLDEST_VERSION + " or later");
+            }
+            session.execute(SETTINGS);
+            session.awaitRepliesFor(REPLY_TIMEOUT_MILLIS);
+            return session;
+        } catch (RuntimeException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    private static Properties login(Address address) {
+        Properties login = address.login();
+        login.setProperty("ApplicationName", APPLICATION);
+        login.setProperty("connectTimeout", "5");
+        login.setProperty("socketTimeout", "10");
+        login.setProperty("socketFactory", Sockets.class.getName());
+        return login;
+    }
+
+    String schema() {
+        return Identifiers.quote(schema);
+    }
+
+    /** A name in the sink's schema, as SQL writes it. */
+    String qualify(String name) {
+        return schema() + "." + Identifiers.quote(name);
+    }
+
+    /** Says whether this call began the transaction. */
+    boolean begin() {
+        if (inTransaction) {
+            return false;
+        }
+        update("BEGIN");
+        inTransaction = true;
+        return true;
+    }
+
+    void commit() {
+        update("COMMIT");
+        inTransaction = false;
+    }
+
+    void rollback() {
+        update("ROLLBACK");
+        inTransaction = false;
+    }
+
+    /** Runs statements that have no parameters, so that a question mark in them is an operator. */
+    void execute(String sql) {
+        attempt(() -> {
+            try (Statement statement = connection.createStatement()) {
+                statement.setEscapeProcessing(false);
+                return statement.execute(sql);
+            }
+        });
+    }
+
+    /** Gives the number of rows that it changed. */
+    long update(String sql, @Nullable Object... parameters) {
+        return attempt(() -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql)) {
+                bind(statement, parameters);
+                statement.execute();
+                return statement.getLargeUpdateCount();
+            }
+        });
+    }
+
+    <T> List<T> query(String sql, Reader<T> reader, @Nullable Object... parameters) {
+        return attempt(() -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql)) {
+                bind(statement, parameters);
+                try (ResultSet rows = statement.executeQuery()) {
+                    List<T> found = new ArrayList<>();
+                    while (rows.next()) {
+                        found.add(reader.read(rows));
+                    }
+                    return found;
+                }
+            }
+        });
+    }
+
+    boolean holds(String condition, @Nullable Object... parameters) {
+        return query("SELECT " + condition, row -> row.getBoolean(1), parameters)
+                .get(0);
+    }
+
+    private static void bind(PreparedStatement statement, @Nullable Object[] parameters) throws SQLException {
+        for (int index = 0; index < parameters.length; index++) {
+            statement.setObject(index + 1, parameters[index]);
+        }
+    }
+
+    /** Adds lines of COPY's text format, up to the first null, and gives the number of rows that the table took. */
+    long copy(String table, Supplier<byte @Nullable []> lines) {
+        return attempt(() -> {
+            CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY " + table + " FROM STDIN");
+            ByteArrayOutputStream chunk = new ByteArrayOutputStream();
+            for (byte[] line = lines.get(); line != null; line = lines.get()) {
+                chunk.writeBytes(line);
+                if (chunk.size() >= COPY_CHUNK_BYTES) {
+                    copy.writeToCopy(chunk.toByteArray(), 0, chunk.size());
+                    chunk.reset();
+                }
+            }
+            copy.writeToCopy(chunk.toByteArray(), 0, chunk.size());
+            return copy.endCopy();
+        });
+    }
+
+    /** Runs work on a whole table, for which no wait is too long. After an error the session is of no more use. */
+    <T> T patiently(Supplier<T> work) {
+        awaitRepliesFor(0);
+        T result = work.get();
+        awaitRepliesFor(REPLY_TIMEOUT_MILLIS);
+        return result;
+    }
+
+    private void awaitRepliesFor(int millis) {
+        try {
+            connection.setNetworkTimeout(Runnable::run, millis);
+        } catch (SQLException e) {
+            throw Failures.of(e);
+        }
+    }
+
+    private static <T> T attempt(Call<T> call) {
+        try {
+            return call.run();
+        } catch (SQLException e) {
+            throw Failures.of(e);
+        }
+    }
+
+    /** Shuts the socket without a wait. The server drops what is not committed. */
+    private void abort() {
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException e) {
+            throw Failures.of(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (inTransaction) {
+            // A farewell could wait behind a COPY that the server no longer reads.
+            abort();
+            return;
+        }
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            throw Failures.of(e);
+        }
+    }
+}

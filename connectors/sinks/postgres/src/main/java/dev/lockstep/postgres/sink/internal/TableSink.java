@@ -1,0 +1,273 @@
+package dev.lockstep.postgres.sink.internal;
+
+import dev.lockstep.format.Position;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.delivery.VerifiedDelta;
+import dev.lockstep.format.internal.delivery.VerifiedRevision;
+import dev.lockstep.format.internal.delivery.ViewManifest;
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.spi.internal.sink.Sink;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.postgresql.util.ServerErrorMessage;
+
+/**
+ * Writes revisions and their positions in one database transaction. That opens with the first write and waits for nothing
+ * of the engine's, so the creation of a replication slot, which waits for it, always gets its turn.
+ */
+final class TableSink implements Sink {
+    private static final long MAX_PENDING_BYTES = 4 << 20;
+
+    /** A view's deltas since the last commit, less those that have been written already. */
+    private record Pending(ViewTable table, NetChanges changes, ViewManifest newest) {}
+
+    private final Session session;
+    private final Claim claim;
+    private final Positions positions;
+    private final Consumer<String> notices;
+    private final Map<String, Pending> pending = new LinkedHashMap<>();
+    /** The views that the open transaction has touched, and what it has done to their columns. */
+    private final Set<String> written = new LinkedHashSet<>();
+
+    private final List<String> alterations = new ArrayList<>();
+    /** The views whose tables this connection has found or made right. */
+    private final Set<String> trusted = new HashSet<>();
+
+    private long pendingBytes;
+
+    TableSink(Session session, Claim claim, Consumer<String> notices) {
+        this.session = session;
+        this.claim = claim;
+        this.positions = new Positions(session);
+        this.notices = notices;
+    }
+
+    @Override
+    public Optional<Position> position(String view) {
+        return forView(
+                view,
+                () -> positions
+                        .find(view)
+                        .filter(entry -> isAsLeft(view, entry))
+                        .flatMap(Positions.Entry::position));
+    }
+
+    private boolean isAsLeft(String view, Positions.Entry entry) {
+        String table = positions.tableOf(view);
+        if (entry.isAltered() || (entry.position().isEmpty() && !entry.isEdited())) {
+            return false;
+        } else if (entry.isEdited()
+                || !session.patiently(() -> session.holds("count(*) = ? FROM " + table, entry.rows()))) {
+            notices.accept(editedSentence(view));
+            return false;
+        }
+        trusted.add(view);
+        return true;
+    }
+
+    private String editedSentence(String view) {
+        return "someone has changed " + positions.tableOf(view) + ", so it is loaded again";
+    }
+
+    private static <T> T forView(String view, Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (LockstepException e) {
+            throw Failures.ofView(view, e);
+        }
+    }
+
+    /** Writes something of one view in the open transaction. */
+    private void write(String view, Runnable work) {
+        claim.hold();
+        written.add(view);
+        forView(view, () -> {
+            work.run();
+            return true;
+        });
+    }
+
+    @Override
+    public void replace(VerifiedRevision revision) {
+        ViewManifest manifest = revision.manifest();
+        String view = manifest.view();
+        pending.remove(view);
+        write(view, () -> {
+            long loaded = session.patiently(
+                    () -> emptyTable(view, revision).load(revision.buffer().read()));
+            if (loaded != manifest.rows() || !positions.advance(manifest)) {
+                throw ErrorCode.SINK_VIEW_FAILED.error(
+                        "a trigger or another session keeps rows out of " + positions.tableOf(view));
+            }
+        });
+    }
+
+    /** Never drops a table, since the user's indexes, grants and views would go with it. */
+    private ViewTable emptyTable(String view, VerifiedRevision revision) {
+        String name = positions.tableOf(view);
+        TableShape shape = new TableShape(revision.columns().schema());
+        ViewTable table = new ViewTable(session, name, shape);
+        Positions.Entry entry = positions.find(view).orElse(null);
+        ColumnChanges changes = new ColumnChanges(session, name, shape);
+        if (entry == null && session.holds("to_regclass(?) IS NOT NULL", name)) {
+            throw ErrorCode.SINK_VIEW_FAILED.error(
+                    name + " is there already, and this sink did not make it for this view;"
+                            + " rename it, or name another schema with ?schema=NAME");
+        } else if (entry == null) {
+            table.create();
+        } else if (changes.isEmpty()) {
+            table.clear();
+        } else if (entry.isAltered()) {
+            throw ErrorCode.SINK_VIEW_FAILED.error("someone has changed the columns of " + name + " from ("
+                    + entry.columns() + "); undo that, or drop the table");
+        } else {
+            try {
+                alterations.add(name + " is altered: " + String.join(", ", changes.apply(table, revision.buffer())));
+            } catch (LockstepException e) {
+                // A long read of this table must not hold up the others.
+                throw Failures.isLockTimeout(e) ? Failures.viewFailure(e) : e;
+            }
+        }
+        positions.adopt(view);
+        trusted.add(view);
+        return table;
+    }
+
+    @Override
+    public void append(VerifiedDelta delta) {
+        String view = delta.manifest().view();
+        Schema schema = delta.columns().schema();
+        Pending earlier = pending.get(view);
+        Pending now = earlier == null
+                ? new Pending(
+                        new ViewTable(session, positions.tableOf(view), new TableShape(schema)),
+                        new NetChanges(schema),
+                        delta.manifest())
+                : new Pending(earlier.table(), earlier.changes(), delta.manifest());
+        pending.put(view, now);
+        Changes changes = delta.buffer().read();
+        for (Change change = changes.next(); change != null; change = changes.next()) {
+            pendingBytes += now.changes().add(change);
+            if (pendingBytes > MAX_PENDING_BYTES) {
+                pending.values().forEach(this::writeRows);
+                pendingBytes = 0;
+            }
+        }
+    }
+
+    private void writeRows(Pending view) {
+        write(view.newest().view(), () -> {
+            boolean applied;
+            try {
+                applied = view.table().apply(view.changes().take());
+            } catch (LockstepException e) {
+                throw Failures.showsDrift(e) ? reload(view) : e;
+            }
+            if (!applied) {
+                throw reload(view);
+            }
+        });
+    }
+
+    private void writeRowsAndPosition(Pending view) {
+        writeRows(view);
+        if (!forView(view.newest().view(), () -> positions.advance(view.newest()))) {
+            throw reload(view);
+        }
+    }
+
+    /** Drops the transaction and the view's position. The error leads to a new connection, which is sent the view whole. */
+    private LockstepException reload(Pending drifted) {
+        String view = drifted.newest().view();
+        session.rollback();
+        claim.hold();
+        positions.distrust(view);
+        session.commit();
+        return ErrorCode.SINK_UNAVAILABLE.error(editedSentence(view)).with(Fact.VIEW, view);
+    }
+
+    @Override
+    public void fail(String view, LockstepException cause) {
+        settle(view);
+        write(view, () -> {
+            if (cause.code() == ErrorCode.SINK_VIEW_FAILED) {
+                // The deltas hold the row that was refused, but the newest revision may not.
+                positions.distrust(view);
+            }
+            positions.fail(view, cause);
+        });
+    }
+
+    @Override
+    public void repairing(String view, boolean isRepairing) {
+        settle(view);
+        write(view, () -> positions.repairing(view, isRepairing));
+    }
+
+    @Override
+    public void ping() {
+        for (String view : positions.edited()) {
+            if (trusted.contains(view)) {
+                throw ErrorCode.SINK_UNAVAILABLE.error(editedSentence(view)).with(Fact.VIEW, view);
+            }
+        }
+    }
+
+    @Override
+    public void retire(String view) {
+        settle(view);
+        write(view, () -> positions.retire(view));
+    }
+
+    /** Writes a view's last revisions, ahead of a change of its state. */
+    private void settle(String view) {
+        Optional.ofNullable(pending.remove(view)).ifPresent(this::writeRowsAndPosition);
+    }
+
+    @Override
+    public void commit() {
+        claim.hold();
+        claim.refuseLoop();
+        pending.values().forEach(this::writeRowsAndPosition);
+        pending.clear();
+        pendingBytes = 0;
+        try {
+            session.commit();
+        } catch (LockstepException e) {
+            throw e.code() == ErrorCode.SINK_REFUSED ? ofDeferredCheck(e) : e;
+        }
+        written.clear();
+        alterations.forEach(notices);
+        alterations.clear();
+    }
+
+    /** The server refuses a commit for a constraint or a trigger that the user has deferred. */
+    private LockstepException ofDeferredCheck(LockstepException error) {
+        String constraint = Failures.serverMessage(error)
+                .map(ServerErrorMessage::getConstraint)
+                .orElse("");
+        return positions.withDeferredChecks(constraint).stream()
+                .filter(written::contains)
+                .findFirst()
+                .or(() -> written.stream().findFirst())
+                .map(view -> Failures.ofView(view, error))
+                .orElse(error);
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

@@ -1,0 +1,64 @@
+package dev.lockstep.debezium.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.debezium.json.internal.ConnectorSettings;
+import dev.lockstep.debezium.json.internal.Handover;
+import dev.lockstep.format.SourceConnector;
+import dev.lockstep.spi.internal.source.SourceFactory;
+import io.debezium.engine.ChangeEvent;
+import io.debezium.engine.DebeziumEngine;
+import java.util.List;
+import java.util.Objects;
+import java.util.Properties;
+
+/**
+ * Feeds an engine from a DebeziumEngine of your own, on PostgreSQL. The flow declares the tables.
+ *
+ * <pre>{@code
+ * properties.setProperty("provide.transaction.metadata", "true");
+ * properties.setProperty("skipped.operations", "none");
+ * properties.setProperty("offset.flush.interval.ms", "0");
+ *
+ * DebeziumAdapter adapter = new DebeziumAdapter(properties);
+ * executor.execute(DebeziumEngine.create(Json.class).using(properties).notifying(adapter).build());
+ * // Attach adapter.source() to the Lockstep engine.
+ * }</pre>
+ *
+ * <p>A record is marked as processed only once its transaction is durable in the store, and what Debezium sends again
+ * is dropped. An adapter serves one attachment: it holds Debezium back until that starts, and throws to Debezium once
+ * it has ended. docs/kafka-source.md gives the rules.
+ */
+public final class DebeziumAdapter implements DebeziumEngine.ChangeConsumer<ChangeEvent<String, String>> {
+    private final Handover handover;
+
+    /** For a store that has its snapshot. A new one must be given the connector's properties. */
+    public DebeziumAdapter() {
+        this(new Properties());
+    }
+
+    /** @param connector the DebeziumEngine's properties, which settle what its events leave open */
+    public DebeziumAdapter(Properties connector) {
+        handover = new Handover(ConnectorSettings.of(connector));
+    }
+
+    /** What to attach to the Lockstep engine. */
+    public SourceConnector source() {
+        return (SourceFactory) handover::open;
+    }
+
+    @Override
+    public void handleBatch(
+            List<ChangeEvent<String, String>> records,
+            DebeziumEngine.RecordCommitter<ChangeEvent<String, String>> committer)
+            throws InterruptedException {
+        int settled = handover.deliver(records.stream()
+                .map(event -> Objects.requireNonNullElse(event.value(), "").getBytes(UTF_8))
+                .toList());
+        // An offset stands for all before it, and one from inside a transaction would resume it without its start.
+        if (settled > 0) {
+            committer.markProcessed(records.get(settled - 1));
+        }
+        committer.markBatchFinished();
+    }
+}

@@ -1,0 +1,349 @@
+package dev.lockstep.debezium.json.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.debezium.json.internal.Clues.Clue;
+import dev.lockstep.debezium.json.internal.Event.Operation;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.mysql.ddl.internal.MySqlStatement;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Groups events into the snapshot and whole transactions, and commits each with the position after it. Every check of
+ * an event's place comes before the commit that the event causes, so a misplaced one closes nothing.
+ */
+final class Boundaries {
+    private enum State {
+        /** Nothing is committed, and no event has come. */
+        EMPTY,
+        IN_SNAPSHOT,
+        BETWEEN,
+        AWAITING_END,
+        AWAITING_OTHER_ID
+    }
+
+    private static final String BY_MARKERS = "Transactions are bounded by their BEGIN and END events.";
+    private static final String BY_ID =
+            "The events come without BEGIN and END, so those in a row with one transaction id are one transaction.";
+    private static final String BY_EVENT =
+            "The events come without BEGIN, END or a transaction id, so each is a transaction of its own.";
+
+    private static final String REPEATS = "Records that a restarted connector has sent again are dropped.";
+    private static final String REPLACED = "A second snapshot replaces the rows of all tables, in one repair revision.";
+    static final String HELD =
+            "A statement has changed rows with no event. Their views wait for the snapshot that the connector takes at its next start.";
+
+    private final Conveyor ingest;
+    private final Consumer<String> notices;
+    private final Clues clues;
+    private final Capture capture;
+    private final Position start;
+    private final Set<Integer> held;
+    private final Set<State> explainedWaits = EnumSet.noneOf(State.class);
+
+    /** The statements that add cascades before the snapshot is whole, when no table can be given up yet. */
+    private final List<MySqlStatement> earlyCascades = new ArrayList<>();
+
+    private Redelivery redelivery = new Redelivery();
+
+    /** Whether a change has come since the last snapshot row, so that the next such row cannot be of the same snapshot. */
+    private boolean hasStreamed;
+
+    private State state;
+    private Bookmark taken;
+    private String lastId;
+    private String openId = "";
+    private long openEvents;
+    private long openMicros;
+
+    /**
+     * A notice may be given many times.
+     *
+     * @param held the wanted tables that wait for a second snapshot, which this keeps up to date
+     */
+    Boundaries(
+            Conveyor ingest, Position start, Set<Integer> held, ConnectorSettings settings, Consumer<String> notices) {
+        this.held = held;
+        this.ingest = ingest;
+        this.notices = notices;
+        this.clues = new Clues(start.clues(), settings);
+        this.state = ingest.position().isPresent() ? State.BETWEEN : State.EMPTY;
+        this.capture = new Capture(ingest, ingest::passOrLose, start.schemas(), clues, notices);
+        this.taken = start.bookmark();
+        this.lastId = start.transaction();
+        this.start = start;
+    }
+
+    boolean isPastSnapshot() {
+        return state != State.EMPTY && state != State.IN_SNAPSHOT;
+    }
+
+    /** Takes note of the record at the store's position. */
+    void resumeAfter(Event last) {
+        redelivery.resumeAfter(last, clues.has(Clue.BEGIN_AND_END), start);
+        hasStreamed =
+                last.operation() != Operation.SNAPSHOT_ROW && (last.operation() != Operation.NONE || !lastId.isEmpty());
+    }
+
+    void accept(Event event, Bookmark at) {
+        if (event.operation() == Operation.NONE) {
+            MySqlStatement statement = event.statement();
+            if (statement != null && !redelivery.hasPassed(event)) {
+                statement(statement, event);
+            }
+            return;
+        }
+        if (redelivery.isRepeat(event)) {
+            if (redelivery.isBehind()) {
+                notices.accept(REPEATS);
+            }
+            return;
+        }
+        try {
+            String delayed = redelivery.takeDelayedBegin(event);
+            if (delayed != null) {
+                begin(delayed, event);
+            }
+            switch (event.operation()) {
+                case SNAPSHOT_ROW -> snapshotRow(event, at);
+                case INSERT, UPDATE, DELETE, TRUNCATE -> change(event, at);
+                case BEGIN -> begin(requireNonNull(event.markedTransaction()), event);
+                case END -> end(event, at);
+                case MESSAGE -> openEvents++;
+                case NONE -> {}
+            }
+        } catch (LockstepException e) {
+            boolean open = state == State.AWAITING_END || state == State.AWAITING_OTHER_ID;
+            throw open && !openId.isEmpty() && e.code().facts().contains(Fact.TRANSACTION)
+                    ? e.with(Fact.TRANSACTION, openId)
+                    : e;
+        }
+        taken = at;
+    }
+
+    private void statement(MySqlStatement statement, Event event) {
+        capture.define(event);
+        if (statement.effect() == MySqlStatement.Effect.CREATION
+                && statement.addedCascades().isEmpty()) {
+            return;
+        }
+        boolean precedesRows = state == State.EMPTY
+                || (state == State.IN_SNAPSHOT && event.origin().isSnapshot());
+        if (!precedesRows || StatementEffects.mayAddRows(statement)) {
+            closeBefore(event);
+            capture.changesBy(statement).forEach(this::obey);
+        } else if (!statement.addedCascades().isEmpty()) {
+            earlyCascades.add(statement);
+        }
+    }
+
+    private void obey(UnloggedChange change) {
+        if (state == State.BETWEEN && change.isSettledBySnapshot(clues.settings())) {
+            capture.hold(change);
+            held.add(change.table().number());
+            notices.accept(HELD);
+        } else {
+            capture.giveUp(change);
+        }
+    }
+
+    private void snapshotRow(Event event, Bookmark at) {
+        boolean isOpen = state == State.IN_SNAPSHOT;
+        boolean isIncremental = SnapshotMarks.isIncremental(event.origin());
+        if (state == State.EMPTY) {
+            capture.beginSnapshot();
+        }
+        if (isIncremental || (isOpen ? capture.startsSnapshotAgain(event) : state != State.EMPTY)) {
+            if (isIncremental
+                    || !clues.settings().snapshotsAreWhole()
+                    || !(hasStreamed || SnapshotMarks.isFirst(event.origin()))) {
+                capture.straySnapshotRow(event);
+                return;
+            }
+            startOver();
+        }
+        hasStreamed = false;
+        openMicros = event.micros();
+        state = State.IN_SNAPSHOT;
+        if (capture.snapshotRow(event)) {
+            commitSnapshot(at);
+        }
+    }
+
+    /** A snapshot holds what an open transaction did, which without an END may not be whole here. */
+    private void startOver() {
+        if (state != State.IN_SNAPSHOT) {
+            notices.accept(REPLACED);
+        }
+        capture.beginSnapshotAgain();
+        ingest.belongTo(null);
+        redelivery = new Redelivery();
+        lastId = "";
+        held.clear();
+    }
+
+    private void begin(String id, Event event) {
+        requireNew(id);
+        if (state == State.AWAITING_END && id.equals(openId)) {
+            // Debezium lost its connection and sends the transaction again from its start.
+            ingest.discard();
+        } else if (state == State.AWAITING_END) {
+            throw outOfOrder("transaction " + id + " begins before " + openId + " has its END");
+        } else if (state == State.AWAITING_OTHER_ID && id.equals(openId)) {
+            throw outOfOrder("the BEGIN of transaction " + id + " comes after some of its events");
+        } else {
+            closeBefore(event);
+        }
+        clues.note(Clue.BEGIN_AND_END);
+        open(State.AWAITING_END, id, BY_MARKERS);
+    }
+
+    private void end(Event event, Bookmark at) {
+        String id = requireNonNull(event.markedTransaction());
+        if (state != State.AWAITING_END || !id.equals(openId)) {
+            throw outOfOrder("the END of transaction " + id + " does not follow its BEGIN")
+                    .with(Fact.TRANSACTION, id);
+        }
+        if (event.eventCount() >= 0 && event.eventCount() != openEvents) {
+            throw outOfOrder("END counts " + event.eventCount() + " events, but the transaction has " + openEvents);
+        }
+        // END has the time of the commit, but only to the millisecond.
+        openMicros = Math.max(openMicros, event.micros());
+        commit(at);
+    }
+
+    private void change(Event event, Bookmark at) {
+        String marked = event.markedTransaction();
+        if (state == State.AWAITING_END) {
+            if (marked != null && !marked.equals(openId)) {
+                throw outOfOrder("an event of transaction " + marked + " comes before " + openId + " has its END");
+            }
+            apply(event);
+        } else if (marked != null && clues.has(Clue.BEGIN_AND_END)) {
+            throw outOfOrder("an event of transaction " + marked + " comes outside its BEGIN and END")
+                    .with(Fact.TRANSACTION, marked);
+        } else {
+            infer(event, marked != null ? marked : event.origin().transaction(), at);
+        }
+    }
+
+    private void infer(Event event, @Nullable String id, Bookmark at) {
+        if (state == State.AWAITING_OTHER_ID && openId.equals(id)) {
+            apply(event);
+            return;
+        }
+        if (id != null) {
+            requireNew(id);
+        }
+        closeBefore(event);
+        // MySQL sends no BEGIN or END around a TRUNCATE, which commits by itself.
+        boolean loneTruncate = event.operation() == Operation.TRUNCATE && clues.has(Clue.BEGIN_AND_END);
+        open(State.AWAITING_OTHER_ID, id == null ? "" : id, loneTruncate ? BY_MARKERS : id == null ? BY_EVENT : BY_ID);
+        apply(event);
+        if (id == null || loneTruncate) {
+            commit(at);
+        }
+    }
+
+    private void requireNew(String id) {
+        if (id.equals(lastId)) {
+            throw outOfOrder("transaction " + id + " is already committed, so it cannot go on or come again")
+                    .with(Fact.TRANSACTION, id);
+        }
+    }
+
+    private void open(State awaiting, String id, String rule) {
+        state = awaiting;
+        hasStreamed = true;
+        openId = id;
+        ingest.belongTo(id.isEmpty() ? null : id);
+        openEvents = 0;
+        openMicros = 0;
+        notices.accept(rule);
+    }
+
+    private void apply(Event event) {
+        openEvents++;
+        openMicros = event.micros();
+        capture.change(event);
+    }
+
+    /** Commits what is open without an END, because {@code next} is not part of it. */
+    private void closeBefore(Event next) {
+        switch (state) {
+            case EMPTY -> {
+                openMicros = next.micros();
+                capture.beginSnapshot();
+                commitSnapshot(taken);
+            }
+            case IN_SNAPSHOT -> commitSnapshot(taken);
+            case AWAITING_OTHER_ID -> commit(taken);
+            case BETWEEN, AWAITING_END -> {}
+        }
+    }
+
+    void endOfInput() {
+        redelivery.requireCaughtUp();
+        if (state == State.AWAITING_OTHER_ID) {
+            commit(taken);
+        } else if (state == State.IN_SNAPSHOT && capture.snapshotMayBeWhole()) {
+            commitSnapshot(taken);
+        } else {
+            explainedWaits.clear();
+            explainWait();
+        }
+    }
+
+    /** Says what is held back for want of input, once for each kind of wait. */
+    void explainWait() {
+        if (state == State.BETWEEN || !explainedWaits.add(state)) {
+            return;
+        }
+        notices.accept(
+                switch (state) {
+                    case EMPTY, BETWEEN -> "The input has no event yet.";
+                    case IN_SNAPSHOT ->
+                        capture.snapshotMayBeWhole()
+                                ? "The snapshot waits for the first change, or for the end of the input (--until-idle)."
+                                : "The snapshot has no row marked last yet, so it waits.";
+                    case AWAITING_END -> "Transaction " + openId + " has no END yet, so it waits.";
+                    case AWAITING_OTHER_ID ->
+                        "Transaction " + openId
+                                + " waits for the next one to start, or for the end of the input (--until-idle).";
+                });
+    }
+
+    private void commitSnapshot(Bookmark last) {
+        capture.commitSnapshot(openMicros == 0 ? Instant.now() : openTime(), positionAfter(last));
+        state = State.BETWEEN;
+        earlyCascades.forEach(statement -> capture.changesBy(statement).forEach(capture::giveUp));
+        earlyCascades.clear();
+    }
+
+    private void commit(Bookmark last) {
+        lastId = openId;
+        ingest.commit(openId.isEmpty() ? null : openId, openMicros == 0 ? null : openTime(), positionAfter(last));
+        state = State.BETWEEN;
+    }
+
+    private Instant openTime() {
+        return Instant.ofEpochSecond(openMicros / 1_000_000, openMicros % 1_000_000 * 1000);
+    }
+
+    private String positionAfter(Bookmark last) {
+        return new Position(last, clues.letters(), redelivery.landmark(), redelivery.gtids(), capture.schemas(), lastId)
+                .text();
+    }
+
+    private static LockstepException outOfOrder(String message) {
+        return ErrorCode.EVENT_OUT_OF_ORDER.error(message);
+    }
+}

@@ -1,0 +1,317 @@
+package dev.lockstep.debezium.json.internal;
+
+import com.fasterxml.jackson.core.JsonToken;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.mysql.ddl.internal.MySqlStatement;
+import org.jspecify.annotations.Nullable;
+
+/** The record that was read last. One instance serves all lines, and its rows point into the line's buffer. */
+final class Event {
+    enum Operation {
+        SNAPSHOT_ROW,
+        INSERT,
+        UPDATE,
+        DELETE,
+        TRUNCATE,
+        /** A logical decoding message. It changes no row, but END counts it. */
+        MESSAGE,
+        BEGIN,
+        END,
+        /** A tombstone, a heartbeat, a notification or a schema change. */
+        NONE
+    }
+
+    private final FieldNames fields = FieldNames.inLowerCase();
+    private final FieldNames transactionFields = FieldNames.inLowerCase();
+    private final JsonObject before = new JsonObject();
+    private final JsonObject after = new JsonObject();
+    private final Origin origin = new Origin();
+    private final JsonValue keyHint = new JsonValue();
+    private final TextField op = new TextField();
+    private final TextField ddl = new TextField();
+    private final TextField status = new TextField();
+    private final TextField id = new TextField();
+
+    private final IntegerField eventCount = new IntegerField(-1);
+    private final IntegerField totalOrder = new IntegerField(0);
+    private final IntegerField millis = new IntegerField(0);
+    private Operation operation = Operation.NONE;
+    private @Nullable Span embeddedSchema;
+    private @Nullable MySqlStatement statement;
+    private @Nullable String malformedRow;
+    private boolean hasBefore;
+    private boolean hasAfter;
+    private boolean hasKeyHint;
+    private boolean hasDdl;
+    private boolean isNotification;
+    private boolean hasNotes;
+    private boolean hasTopic;
+    private boolean isTombstone;
+    private int fieldCount;
+    private int wrappedFields;
+
+    /** Reads the record at hand. */
+    void read(JsonScanner json) {
+        clear();
+        readEnvelope(json);
+        if (malformedRow != null) {
+            throw malformed(malformedRow + " must be a JSON object or null");
+        }
+        operation = classify();
+    }
+
+    private void clear() {
+        origin.clear();
+        op.clear();
+        status.clear();
+        id.clear();
+        embeddedSchema = null;
+        malformedRow = null;
+        hasBefore = false;
+        hasAfter = false;
+        hasKeyHint = false;
+        hasDdl = false;
+        statement = null;
+        isNotification = false;
+        hasNotes = false;
+        hasTopic = false;
+        fieldCount = 0;
+        wrappedFields = 0;
+        eventCount.clear();
+        totalOrder.clear();
+        millis.clear();
+    }
+
+    private void readEnvelope(JsonScanner json) {
+        isTombstone = !isObject(json, "an event");
+        if (isTombstone) {
+            return;
+        }
+        for (String name = fields.first(json); name != null; name = fields.next(json)) {
+            fieldCount++;
+            switch (name) {
+                case "schema" -> {
+                    fieldCount--;
+                    embeddedSchema = isObject(json, name) ? skipObject(json) : null;
+                }
+                // A dump of a topic has each value beside its key.
+                case "payload", "value" -> {
+                    fieldCount--;
+                    readWrapped(json);
+                }
+                case "before" -> hasBefore = readRow(json, name, before);
+                case "after" -> hasAfter = readRow(json, name, after);
+                case "source" -> {
+                    if (isObject(json, name)) {
+                        origin.read(json);
+                    }
+                }
+                case "transaction" -> {
+                    if (isObject(json, name)) {
+                        readTransaction(json);
+                    }
+                }
+                case "op" -> op.read(json, name);
+                case "ddl" -> {
+                    ddl.clear();
+                    ddl.read(json, name);
+                    hasDdl = true;
+                }
+                case "key", "tablechanges" -> {
+                    keyHint.read(json);
+                    hasKeyHint = true;
+                }
+                case "status" -> status.read(json, name);
+                case "id" -> id.read(json, name);
+                case "event_count" -> eventCount.read(json, name);
+                case "ts_ms" -> millis.read(json, name);
+                case "ts_us", "ts_ns" -> json.skipValue();
+                default -> {
+                    isNotification |= name.equals("aggregate_type");
+                    hasNotes |= name.equals("additional_data");
+                    hasTopic |= name.equals("topic");
+                    json.skipValue();
+                }
+            }
+        }
+    }
+
+    /** Anything but an envelope here is a column of a flattened row, which is refused as such. */
+    private void readWrapped(JsonScanner json) {
+        if (json.isAtObject()) {
+            int outerFields = fieldCount;
+            readEnvelope(json);
+            wrappedFields = fieldCount - outerFields;
+        } else {
+            isTombstone = json.skipValue() == JsonToken.VALUE_NULL;
+        }
+    }
+
+    private static Span skipObject(JsonScanner json) {
+        int start = json.position();
+        json.skipValue();
+        return new Span(json.buffer(), start, json.position());
+    }
+
+    /** MongoDB's rows are strings. The refusal waits for the source block, which gives the better reason. */
+    private boolean readRow(JsonScanner json, String name, JsonObject row) {
+        boolean present = json.isAtObject();
+        if (present) {
+            row.read(json);
+        } else if (json.skipValue() != JsonToken.VALUE_NULL) {
+            malformedRow = name;
+        }
+        return present;
+    }
+
+    private void readTransaction(JsonScanner json) {
+        for (String name = transactionFields.first(json); name != null; name = transactionFields.next(json)) {
+            if (name.equals("id")) {
+                id.read(json, name);
+            } else if (name.equals("total_order")) {
+                totalOrder.read(json, name);
+            } else {
+                json.skipValue();
+            }
+        }
+    }
+
+    /** Says whether an object is at hand. If not, passes the null that is. */
+    private static boolean isObject(JsonScanner json, String what) {
+        boolean isObject = json.isAtObject();
+        if (!isObject && json.skipValue() != JsonToken.VALUE_NULL) {
+            throw malformed(what + " must be a JSON object or null");
+        }
+        return isObject;
+    }
+
+    private Operation classify() {
+        String code = op.text();
+        if (code != null) {
+            return switch (code) {
+                case "r" -> Operation.SNAPSHOT_ROW;
+                // Old releases send snapshot rows as inserts.
+                case "c" -> origin.isSnapshot() ? Operation.SNAPSHOT_ROW : Operation.INSERT;
+                case "u" -> Operation.UPDATE;
+                case "d" -> Operation.DELETE;
+                case "t" -> Operation.TRUNCATE;
+                case "m" -> Operation.MESSAGE;
+                default -> throw malformed("op is \"" + code + "\", not one of r, c, u, d, t and m");
+            };
+        }
+        if ("BEGIN".equals(status.text()) || "END".equals(status.text())) {
+            if (id.text() == null) {
+                throw malformed(status.text() + " has no id");
+            }
+            return "BEGIN".equals(status.text()) ? Operation.BEGIN : Operation.END;
+        }
+        if (hasDdl && origin.isPresent()) {
+            return classifySchemaChange();
+        }
+        boolean isHeartbeat = millis.value() != 0 && (hasTopic ? wrappedFields : fieldCount) == 1;
+        boolean isEmpty = isTombstone && (fieldCount == 0 || hasTopic);
+        if (isHeartbeat || isEmpty || (isNotification && hasNotes)) {
+            return Operation.NONE;
+        }
+        throw malformed("the record has no op and is no BEGIN or END; give Debezium's values whole and unflattened");
+    }
+
+    /** Some connectors send a TRUNCATE only in this form. */
+    private Operation classifySchemaChange() {
+        String text = ddl.text();
+        statement = text == null || !origin.isBinlog()
+                ? null
+                : StatementEffects.read(text, origin.schema(), origin.isSnapshot());
+        return statement != null && statement.effect() == MySqlStatement.Effect.TRUNCATION && origin.namesTable()
+                ? Operation.TRUNCATE
+                : Operation.NONE;
+    }
+
+    private static LockstepException malformed(String message) {
+        return ErrorCode.EVENT_MALFORMED.error(message);
+    }
+
+    Operation operation() {
+        return operation;
+    }
+
+    /** The record's key in a dump of a topic, or the tables that a schema change describes. */
+    @Nullable
+    JsonValue keyHint() {
+        return hasKeyHint ? keyHint : null;
+    }
+
+    /** The text of the {@link #statement}. */
+    String ddl() {
+        return String.valueOf(ddl.text());
+    }
+
+    /** That of a schema change, if it can change rows or is a snapshot's CREATE TABLE. */
+    @Nullable
+    MySqlStatement statement() {
+        return statement;
+    }
+
+    Origin origin() {
+        return origin;
+    }
+
+    @Nullable
+    Span embeddedSchema() {
+        return embeddedSchema;
+    }
+
+    @Nullable
+    JsonObject before() {
+        return hasBefore ? before : null;
+    }
+
+    JsonObject after() {
+        if (!hasAfter) {
+            throw malformed("the event has no row in after");
+        }
+        return after;
+    }
+
+    /** The id in BEGIN, END or an event's transaction block. Of PostgreSQL's {@code xid:lsn} only the xid is stable. */
+    @Nullable
+    String markedTransaction() {
+        String text = id.text();
+        int colon = text == null ? -1 : text.indexOf(':');
+        if (text == null || colon <= 0) {
+            return text;
+        }
+        for (int i = 0; i < text.length(); i++) {
+            if (i != colon && !Character.isDigit(text.charAt(i))) {
+                return text;
+            }
+        }
+        return text.substring(0, colon);
+    }
+
+    /** The LSN in the id of PostgreSQL's BEGIN or END, or 0. */
+    long markedLsn() {
+        String text = id.text();
+        String xid = markedTransaction();
+        int digits = text == null || xid == null ? 0 : text.length() - xid.length() - 1;
+        return text == null || digits < 1 || digits > 18
+                ? 0
+                : Long.parseLong(text, text.length() - digits, text.length(), 10);
+    }
+
+    /** The event's number in its transaction, from 1, or 0 without transaction metadata. */
+    long totalOrder() {
+        return totalOrder.value();
+    }
+
+    /** How many events an END says that its transaction had, or -1. */
+    long eventCount() {
+        return eventCount.value();
+    }
+
+    /** When the change was made at the source, or failing that when it was captured, or else 0. */
+    long micros() {
+        return origin.micros() != 0 ? origin.micros() : millis.value() * 1000;
+    }
+}

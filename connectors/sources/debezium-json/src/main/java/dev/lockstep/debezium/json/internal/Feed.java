@@ -1,0 +1,208 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.debezium.json.internal.RecordReader.Outcome;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.internal.source.SourceTable;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/**
+ * One run over an input. It finds the store's position, gives the wanted tables their snapshot on the way, and follows
+ * from there. When a table is wanted later, it drops the open transaction and does all that again.
+ */
+final class Feed {
+    /** A backlog is asked this seldom whether a table is wanted, so that the question costs nothing. */
+    private static final int RECORDS_PER_LOOK = 256;
+
+    private static final int RECORDS_PER_REPORT = 4096;
+
+    private final String name;
+    private final Input input;
+    private final ConnectorSettings settings;
+    private final Ingest ingest;
+    private final BooleanSupplier stopped;
+    private final Consumer<String> notices;
+    private final Event event = new Event();
+    private final Backoff backoff = new Backoff();
+
+    /** The wanted tables that no record so far can settle, and that wait for a second snapshot. */
+    private final Set<Integer> held = new HashSet<>();
+
+    Feed(
+            String name,
+            Input input,
+            ConnectorSettings settings,
+            Ingest ingest,
+            BooleanSupplier stopped,
+            Consumer<String> notices) {
+        this.settings = settings;
+        this.name = name;
+        this.input = input;
+        this.ingest = ingest;
+        this.stopped = stopped;
+        Set<String> given = new HashSet<>();
+        this.notices = notice -> {
+            if (given.add(notice)) {
+                notices.accept(notice);
+            }
+        };
+    }
+
+    void run(boolean untilIdle) throws IOException {
+        while (pass(new RecordReader(input, untilIdle))) {
+            ingest.discard();
+            ingest.flush();
+        }
+    }
+
+    /** Tells whether the input must be read again. */
+    private boolean pass(RecordReader records) throws IOException {
+        try {
+            boolean rereads = ingest.position().isPresent() && !ingest.wanted().isEmpty();
+            if (rereads) {
+                snapshotWanted(records);
+            } else {
+                records.resumeAfter(position().bookmark());
+            }
+            Conveyor conveyor = new Conveyor(ingest);
+            try {
+                Boundaries boundaries = new Boundaries(conveyor, position(), held, settings, notices);
+                if (rereads && !records.isCatchingUp()) {
+                    boundaries.resumeAfter(event);
+                }
+                return follow(records, boundaries, conveyor);
+            } finally {
+                conveyor.finish();
+            }
+        } catch (LockstepException e) {
+            if (e.code() == ErrorCode.CONNECTOR_SETUP) {
+                throw e.with(Fact.FILE, name);
+            }
+            // A fault of the store, such as a full disk, has nothing to do with this line.
+            throw e.code().facts().contains(Fact.LINE) ? e.with(Fact.FILE, name).with(Fact.LINE, records.line()) : e;
+        }
+    }
+
+    private Position position() {
+        return ingest.position().map(Position::parse).orElseGet(Position::beginning);
+    }
+
+    private void snapshotWanted(RecordReader records) throws IOException {
+        Position position = position();
+        records.rereadThrough(position.bookmark());
+        report();
+        try (LateSnapshot snapshot = new LateSnapshot(ingest, position, settings, name)) {
+            while (records.isCatchingUp() && !stopped.getAsBoolean()) {
+                if (records.next(event) == Outcome.KNOWN_RECORD) {
+                    snapshot.accept(event, records.bookmark().line());
+                    backoff.reset();
+                } else {
+                    input.await(backoff.nextMillis());
+                }
+            }
+            snapshot.finish(stopped);
+            held.clear();
+            if (held.addAll(snapshot.held())) {
+                notices.accept(Boundaries.HELD);
+            }
+        }
+        ingest.flush();
+    }
+
+    private boolean follow(RecordReader records, Boundaries boundaries, Conveyor conveyor) throws IOException {
+        for (long count = 1; !stopped.getAsBoolean(); count++) {
+            Outcome outcome = records.next(event);
+            if (outcome == Outcome.NOTHING_YET || outcome == Outcome.END || count % RECORDS_PER_REPORT == 1) {
+                report();
+            }
+            switch (outcome) {
+                case RECORD -> {
+                    conveyor.comeFrom(records.bookmark().line());
+                    boundaries.accept(event, records.bookmark());
+                    backoff.reset();
+                }
+                case KNOWN_RECORD -> {
+                    if (!records.isCatchingUp()) {
+                        boundaries.resumeAfter(event);
+                    }
+                    backoff.reset();
+                }
+                case NOTHING_YET -> rest(boundaries, conveyor);
+                case END -> {
+                    boundaries.endOfInput();
+                    return mustReadAgain(boundaries, conveyor);
+                }
+            }
+            if ((outcome == Outcome.NOTHING_YET || count % RECORDS_PER_LOOK == 0)
+                    && mustReadAgain(boundaries, conveyor)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void report() throws IOException {
+        SourceMonitor monitor = ingest.monitor();
+        monitor.up();
+        input.remaining().ifPresent(bytes -> monitor.backlog(bytes, SourceMonitor.Unit.BYTES));
+    }
+
+    private void rest(Boundaries boundaries, Conveyor conveyor) {
+        conveyor.flush();
+        if (backoff.isLongest()) {
+            boundaries.explainWait();
+        }
+        input.await(backoff.nextMillis());
+    }
+
+    /** Looks for wanted tables. A stream has no way back, so there they are refused. */
+    private boolean mustReadAgain(Boundaries boundaries, Conveyor conveyor) {
+        if (!boundaries.isPastSnapshot()) {
+            return false;
+        }
+        List<SourceTable> wanted = conveyor.wanted().stream()
+                .filter(table -> !held.contains(table.number()))
+                .toList();
+        if (input.isFile()) {
+            return !wanted.isEmpty();
+        }
+        wanted.forEach(table -> conveyor.refuse(table.number(), goneBy(table)));
+        return false;
+    }
+
+    private LockstepException goneBy(SourceTable table) {
+        return ErrorCode.TABLE_NOT_CAPTURED
+                .error("the earlier events of " + table.name() + " have gone by, and " + name
+                        + " cannot be read again; stop the run, and rebuild the view with the stream from its first"
+                        + " event as the source")
+                .with(Fact.TABLE, table.name());
+    }
+
+    /** Pauses that grow while the input is quiet. The longest bounds how late a stop or an append is seen. */
+    private static final class Backoff {
+        private static final long LONGEST_MILLIS = 128;
+
+        private long millis = 1;
+
+        void reset() {
+            millis = 1;
+        }
+
+        boolean isLongest() {
+            return millis == LONGEST_MILLIS;
+        }
+
+        long nextMillis() {
+            millis = Math.min(millis * 2, LONGEST_MILLIS);
+            return millis;
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.internal.source.Source;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Passes batches of records from a thread that may be interrupted to the one that runs the source. An interrupt would
+ * close the store's files, so the first never calls the engine itself.
+ */
+public final class Handover {
+    private static final long LOOK_MILLIS = 50;
+    private static final Duration SHORTEST_OUTAGE = Duration.ofSeconds(10);
+
+    private record Batch(List<byte[]> values, CompletableFuture<Integer> settled) {}
+
+    private final BlockingQueue<Batch> batches = new LinkedBlockingQueue<>();
+    private final ConnectorSettings settings;
+    private final AtomicBoolean isRunning = new AtomicBoolean();
+    private volatile boolean stopped;
+    private @Nullable Throwable ending;
+
+    public Handover(ConnectorSettings settings) {
+        this.settings = settings;
+    }
+
+    /**
+     * Waits until a source has taken these values, and tells how many from the start need never come again. A
+     * tombstone is an empty value.
+     *
+     * @throws IllegalStateException if the source has stopped or failed
+     */
+    public int deliver(List<byte[]> values) throws InterruptedException {
+        Batch batch = new Batch(values, new CompletableFuture<>());
+        offer(batch);
+        try {
+            return batch.settled().get();
+        } catch (ExecutionException e) {
+            throw new IllegalStateException("Lockstep takes no more records", e.getCause());
+        }
+    }
+
+    private synchronized void offer(Batch batch) {
+        if (ending == null) {
+            batches.add(batch);
+        } else {
+            batch.settled().completeExceptionally(ending);
+        }
+    }
+
+    private synchronized void end(Throwable cause) {
+        if (ending == null) {
+            ending = cause;
+        }
+        for (Batch batch = batches.poll(); batch != null; batch = batches.poll()) {
+            batch.settled().completeExceptionally(ending);
+        }
+    }
+
+    /** The engine's side, which serves one run. */
+    public Source open(Consumer<String> notices) {
+        return new Source() {
+            @Override
+            public Optional<Catalog> catalog() {
+                return Optional.empty();
+            }
+
+            @Override
+            public void run(Ingest ingest, boolean untilIdle) {
+                if (untilIdle || isRunning.getAndSet(true)) {
+                    throw ErrorCode.BAD_ARGUMENT.error(
+                            "an adapter is attached once and follows for good, since it cannot tell when Debezium is idle");
+                }
+                try {
+                    WholeTransactions.keepAfter(ingest, () -> follow(ingest, notices));
+                } catch (RuntimeException | Error e) {
+                    end(e);
+                    throw e;
+                }
+                close();
+            }
+
+            @Override
+            public void stop() {
+                stopped = true;
+            }
+
+            @Override
+            public void close() {
+                stop();
+                end(ErrorCode.ENGINE_STOPPED.error("the source has stopped"));
+            }
+        };
+    }
+
+    private void follow(Ingest ingest, Consumer<String> notices) {
+        OrderedRecords records = new OrderedRecords(ingest, settings, notices);
+        // Without heartbeats, a quiet database and a dead connector look alike.
+        long patienceNanos = settings.heartbeat().isZero()
+                ? Long.MAX_VALUE
+                : Math.max(3 * settings.heartbeat().toNanos(), SHORTEST_OUTAGE.toNanos());
+        long contactNanos = System.nanoTime();
+        ingest.monitor().up();
+        while (!stopped) {
+            records.refuseLateTables();
+            Batch batch = nextBatch();
+            if (batch != null) {
+                ingest.monitor().up();
+                take(batch, records, ingest);
+                contactNanos = System.nanoTime();
+            } else if (System.nanoTime() - contactNanos > patienceNanos) {
+                ingest.monitor().down("the DebeziumEngine has missed its heartbeats");
+            }
+        }
+    }
+
+    private @Nullable Batch nextBatch() {
+        try {
+            return batches.poll(LOOK_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            // The flag stays clear, or the last flush would close the store's files.
+            stopped = true;
+            return null;
+        }
+    }
+
+    private static void take(Batch batch, OrderedRecords records, Ingest ingest) {
+        try {
+            int settled = 0;
+            for (int index = 0; index < batch.values().size(); index++) {
+                if (records.accept(batch.values().get(index))) {
+                    settled = index + 1;
+                }
+            }
+            ingest.flush();
+            batch.settled().complete(settled);
+        } catch (RuntimeException | Error e) {
+            batch.settled().completeExceptionally(e);
+            throw e;
+        }
+    }
+}

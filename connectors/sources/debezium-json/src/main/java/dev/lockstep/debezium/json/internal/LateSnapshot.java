@@ -1,0 +1,302 @@
+package dev.lockstep.debezium.json.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.debezium.json.internal.RowDecoder.OtherTypes;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.mysql.ddl.internal.MySqlStatement;
+import dev.lockstep.spi.internal.source.Ingest;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The snapshot of tables that a store wants after its first: what the input says of them up to the store's position.
+ *
+ * <p>Their changes wait in a {@link Spool}, because the engine can discard only a whole snapshot and a stream comes by
+ * only once. There a restarted transaction can be taken back, and a table that fails leaves the others another try.
+ * The store has taken these records before, so the bounds of their transactions need no second check.
+ */
+final class LateSnapshot implements AutoCloseable {
+    /** Why a table gets no snapshot, and the line that shows it. */
+    private record Fault(LockstepException cause, long line, boolean awaitsSnapshot) {}
+
+    private final Ingest ingest;
+    private final Position position;
+    private final String inputName;
+    private final Clues clues;
+    private final Tables tables;
+    private final Spool spool;
+    private final Map<Integer, CapturedTable> wanted = new LinkedHashMap<>();
+    private final Map<Integer, Fault> faults = new LinkedHashMap<>();
+    private SnapshotMarks marks = new SnapshotMarks();
+    private final List<UnloggedChange> changedColumns = new ArrayList<>();
+    private final DefinedScales scales = new DefinedScales();
+    private final List<UnloggedChange> misread = new ArrayList<>();
+    private DeclaredCascades cascades;
+    private Redelivery redelivery = new Redelivery();
+    private boolean leading = true;
+    private boolean hasStreamed;
+    private boolean awaitsEnd;
+    private long beginLine;
+    private long sizeAtBegin;
+    private long micros;
+
+    LateSnapshot(Ingest ingest, Position position, ConnectorSettings settings, String inputName) {
+        this.ingest = ingest;
+        this.position = position;
+        this.inputName = inputName;
+        this.clues = new Clues(position.clues(), settings);
+        this.tables = new Tables(position.schemas(), skipped -> {});
+        ingest.wanted()
+                .forEach(table ->
+                        wanted.put(table.number(), new CapturedTable(ingest, table, OtherTypes.UNDECODABLE, clues)));
+        // The followed tables are not read, but they keep their events from a wanted namesake.
+        Stream<CapturedTable> followed = ingest.tables().stream()
+                .filter(table -> !wanted.containsKey(table.number()))
+                .map(table -> new CapturedTable(ingest, table, OtherTypes.REFUSED, clues));
+        tables.capture(Stream.concat(wanted.values().stream(), followed).toList());
+        for (CapturedTable table : wanted.values()) {
+            tables.rivalryOf(table).ifPresent(cause -> fail(table, cause, 0));
+        }
+        cascades = new DeclaredCascades(tables.captured());
+        this.spool = new Spool(ingest.scratch());
+    }
+
+    /** Takes each record from the first to that of the position. */
+    void accept(Event event, long line) {
+        if (redelivery.isRepeat(event)) {
+            return;
+        }
+        if (redelivery.takeDelayedBegin(event) != null) {
+            begin(line - 1);
+        }
+        switch (event.operation()) {
+            case SNAPSHOT_ROW -> snapshotRow(event, line);
+            case INSERT, UPDATE, DELETE, TRUNCATE -> {
+                leading = false;
+                hasStreamed = true;
+                keep(wantedTable(event.origin(), line), event, line);
+                // A cascade is given only once, so it must outlast a transaction that starts again.
+                cascades.setOffBy(event).forEach(change -> obey(change, awaitsEnd ? beginLine : line));
+            }
+            case BEGIN -> begin(line);
+            case END -> awaitsEnd = false;
+            case MESSAGE, NONE -> {
+                MySqlStatement statement = event.statement();
+                if (statement != null && !redelivery.hasPassed(event)) {
+                    scales.note(event);
+                    if (!event.origin().isSnapshot()) {
+                        checkScales();
+                    }
+                    StatementEffects.changesBy(statement, tables)
+                            .forEach(change -> obey(change, change.isCascade() ? 0 : line));
+                }
+                return;
+            }
+        }
+        micros = Math.max(micros, event.micros());
+    }
+
+    /** This comes before any statement that follows the snapshot, which may drop the table or change its scales. */
+    private void checkScales() {
+        misread.addAll(scales.takeMisread(tables, clues));
+    }
+
+    /** A table that is dropped and made anew has only the rows of its later events. */
+    private void obey(UnloggedChange change, long line) {
+        int table = change.table().number();
+        if (!isSound(table)) {
+            return;
+        }
+        if (change.empties()) {
+            misread.removeIf(earlier -> earlier.table().number() == table);
+            spool.add(line, new Change(table, false, null, null));
+            changedColumns.removeIf(earlier -> earlier.table().number() == table && !earlier.isCascade());
+        } else if (change.isOfRows()) {
+            faults.put(table, new Fault(change.cause(), line, change.isSettledBySnapshot(clues.settings())));
+        } else {
+            changedColumns.add(change);
+        }
+    }
+
+    private void begin(long line) {
+        if (awaitsEnd) {
+            spool.cutTo(sizeAtBegin);
+            faults.values().removeIf(fault -> fault.line() > beginLine);
+        }
+        leading = false;
+        hasStreamed = true;
+        awaitsEnd = true;
+        beginLine = line;
+        sizeAtBegin = spool.size();
+    }
+
+    private void snapshotRow(Event event, long line) {
+        Origin row = event.origin();
+        boolean isIncremental = SnapshotMarks.isIncremental(row);
+        boolean isAnother = !leading || marks.startsAgain(row);
+        if (isAnother
+                && !isIncremental
+                && clues.settings().snapshotsAreWhole()
+                && (hasStreamed || SnapshotMarks.isFirst(row))) {
+            startOver();
+            isAnother = false;
+        }
+        CapturedTable table = wantedTable(row, line);
+        if (!isAnother && !isIncremental) {
+            keep(table, event, line);
+            leading = !marks.endsWith(row, table);
+        } else if (table != null) {
+            fail(table, SnapshotMarks.strayRow(row), line);
+        }
+    }
+
+    /** A second snapshot makes all before it void, even a bad event. */
+    private void startOver() {
+        spool.cutTo(0);
+        faults.values().removeIf(fault -> fault.line() > 0);
+        marks = new SnapshotMarks();
+        cascades = new DeclaredCascades(tables.captured());
+        changedColumns.removeIf(change -> !change.isCascade());
+        misread.clear();
+        redelivery = new Redelivery();
+        awaitsEnd = false;
+        hasStreamed = false;
+    }
+
+    private void keep(@Nullable CapturedTable table, Event event, long line) {
+        if (table == null) {
+            return;
+        }
+        try {
+            spool.add(line, table.read(event));
+        } catch (LockstepException e) {
+            fail(table, e, line);
+        }
+    }
+
+    /** The table of an event, if it is wanted and nothing is wrong with it so far. */
+    private @Nullable CapturedTable wantedTable(Origin origin, long line) {
+        try {
+            CapturedTable table = tables.find(origin);
+            return table != null && isSound(table.number()) ? table : null;
+        } catch (LockstepException e) {
+            wanted.values().stream()
+                    .filter(table -> table.name().name().equals(origin.table()))
+                    .forEach(table -> fail(table, e, line));
+            return null;
+        }
+    }
+
+    private boolean isSound(int table) {
+        return wanted.containsKey(table) && !faults.containsKey(table);
+    }
+
+    /** A fault of the store, such as a full disk, is not the table's, and ends the run. */
+    private void fail(CapturedTable table, LockstepException cause, long line) {
+        if (!cause.code().facts().contains(Fact.LINE)) {
+            throw cause;
+        }
+        table.blame(cause).with(Fact.FILE, inputName).with(Fact.LINE, line == 0 ? null : line);
+        faults.putIfAbsent(table.number(), new Fault(cause, line, false));
+    }
+
+    /** Gives each table its snapshot or its refusal, unless the run is stopped first. */
+    void finish(BooleanSupplier stopped) {
+        checkScales();
+        for (UnloggedChange change : misread) {
+            if (DefinedScales.isRead(change, ingest)) {
+                fail(change.table(), change.cause(), 0);
+            } else {
+                changedColumns.add(change);
+            }
+        }
+        for (CapturedTable table : wanted.values()) {
+            if (leading && !marks.mayBeWhole(table)) {
+                fail(table, unfinished(), position.bookmark().line());
+            }
+        }
+        boolean settled = false;
+        while (!settled) {
+            if (stopped.getAsBoolean()) {
+                return;
+            }
+            wanted.values().removeIf(table -> !ingest.wanted().contains(table.source()));
+            List<CapturedTable> sound = wanted.values().stream()
+                    .filter(table -> isSound(table.number()))
+                    .toList();
+            settled = sound.isEmpty() || tryToCommit(sound, stopped);
+        }
+        faults.forEach((table, fault) -> {
+            if (wanted.containsKey(table) && !fault.awaitsSnapshot()) {
+                ingest.refuse(table, fault.cause());
+            }
+        });
+    }
+
+    /** The tables that stay wanted, because the connector's next snapshot will settle them. */
+    List<Integer> held() {
+        return faults.entrySet().stream()
+                .filter(fault -> fault.getValue().awaitsSnapshot())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    private boolean tryToCommit(List<CapturedTable> sound, BooleanSupplier stopped) {
+        OpenSnapshot snapshot = new OpenSnapshot(ingest, sound);
+        changedColumns.stream()
+                .filter(change -> sound.contains(change.table()))
+                .forEach(change -> change.alterIn(ingest));
+        for (Spool.Reading entries = spool.read(); entries.hasNext(); ) {
+            if (stopped.getAsBoolean() || !tryToAdd(entries.next(), snapshot)) {
+                ingest.discard();
+                return false;
+            }
+        }
+        snapshot.commit(micros == 0 ? Instant.now() : Instant.EPOCH.plus(micros, ChronoUnit.MICROS), position.text());
+        // What these tables' events have shown must hold for their later ones too.
+        Position wiser = new Position(
+                position.bookmark(),
+                clues.letters(),
+                position.landmark(),
+                position.gtids(),
+                tables.schemas(),
+                position.transaction());
+        if (!wiser.equals(position)) {
+            ingest.commit(null, null, wiser.text());
+        }
+        return true;
+    }
+
+    private boolean tryToAdd(Spool.Entry entry, OpenSnapshot snapshot) {
+        int table = entry.change().table();
+        try {
+            if (isSound(table)) {
+                snapshot.add(entry.change());
+            }
+            return true;
+        } catch (LockstepException e) {
+            fail(requireNonNull(wanted.get(table)), e, entry.line());
+            return false;
+        }
+    }
+
+    private static LockstepException unfinished() {
+        return ErrorCode.EVENT_OUT_OF_ORDER.error(
+                "the store has read only part of the leading snapshot, and no row of this table is marked last there");
+    }
+
+    @Override
+    public void close() {
+        spool.close();
+    }
+}

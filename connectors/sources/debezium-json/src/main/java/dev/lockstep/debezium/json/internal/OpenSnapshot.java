@@ -1,0 +1,119 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.row.Tag;
+import dev.lockstep.spi.internal.source.Ingest;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A snapshot on its way into the engine.
+ *
+ * <p>Without a key a row is found by all of its cells, so an event that has a column never finds a row with a gap
+ * there, and would stop the run. A column in which such a table is left with gaps is therefore reported as altered.
+ * That costs no view, since one that reads a gap fails anyway.
+ */
+final class OpenSnapshot {
+    private final Ingest ingest;
+    private final Map<Integer, Gaps> keyless = new LinkedHashMap<>();
+
+    OpenSnapshot(Ingest ingest, List<CapturedTable> tables) {
+        this.ingest = ingest;
+        for (CapturedTable table : tables) {
+            if (table.schema().key().isEmpty()) {
+                keyless.put(table.number(), new Gaps(table));
+            }
+        }
+        ingest.beginSnapshot(tables.stream().map(CapturedTable::source).toList());
+    }
+
+    void add(Change change) {
+        Gaps gaps = keyless.get(change.table());
+        if (gaps != null) {
+            gaps.count(change);
+        }
+        try {
+            ContradictedRows.passOrAlter(change, ingest);
+        } catch (LockstepException e) {
+            throw gaps == null ? e : gaps.explain(e);
+        }
+    }
+
+    void commit(Instant time, String position) {
+        keyless.values().forEach(gaps -> gaps.report(ingest));
+        ingest.commitSnapshot(time, position);
+    }
+
+    /** How many rows of a table have a missing or undecodable cell, for each column. */
+    private static final class Gaps {
+        private final CapturedTable table;
+        private final long[] rows;
+        private final RowReader cells = new RowReader();
+
+        Gaps(CapturedTable table) {
+            this.table = table;
+            this.rows = new long[table.schema().columns().size()];
+        }
+
+        void count(Change change) {
+            if (change.isTruncate()) {
+                Arrays.fill(rows, 0);
+            }
+            count(change.before(), -1);
+            count(change.after(), 1);
+        }
+
+        private void count(byte @Nullable [] row, int weight) {
+            if (row == null) {
+                return;
+            }
+            cells.wrap(row);
+            for (int column = 0; column < rows.length; column++) {
+                Tag tag = cells.next();
+                if (tag == Tag.MISSING || tag == Tag.UNDECODABLE) {
+                    rows[column] += weight;
+                }
+            }
+        }
+
+        private Set<String> columns() {
+            Set<String> columns = new LinkedHashSet<>();
+            for (int column = 0; column < rows.length; column++) {
+                if (rows[column] != 0) {
+                    columns.add(table.schema().names().get(column));
+                }
+            }
+            return columns;
+        }
+
+        LockstepException explain(LockstepException error) {
+            String names = String.join(", ", columns());
+            if (error.code() != ErrorCode.ROW_NOT_FOUND || names.isEmpty()) {
+                return error;
+            }
+            return ErrorCode.ROW_UNIDENTIFIED
+                    .error(
+                            "the table has no key, and only some of its events have " + names
+                                    + " as declared, so this one finds no row; declare a key, or leave that out",
+                            error)
+                    .with(Fact.COLUMN, names);
+        }
+
+        void report(Ingest ingest) {
+            Set<String> columns = columns();
+            if (!columns.isEmpty()) {
+                String definition = table.definition() + ", with rows that lack " + String.join(", ", columns);
+                ingest.alter(table.number(), columns, definition);
+            }
+        }
+    }
+}

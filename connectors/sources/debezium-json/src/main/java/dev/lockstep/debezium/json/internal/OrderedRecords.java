@@ -1,0 +1,193 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.internal.source.SourceTable;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits the records of a DebeziumEngine, which come in one order but may come again. Stores keep its position for
+ * good, as {@code engine2:lsn:clues:schemas} with the LSN of the last END or message outside a transaction. Earlier releases
+ * wrote {@code engine1}, with that of the last END only.
+ */
+final class OrderedRecords {
+    private static final String PREFIX = "engine2:";
+    private static final Pattern POSITION = Pattern.compile("engine[12]:(\\d{1,18}):([a-z]*:[^:]*)");
+
+    private final Ingest ingest;
+    private final RecordCapture capture;
+    private final Consumer<String> notices;
+    /** Transactions with a BEGIN and no END so far. */
+    private final Set<String> begun = new HashSet<>();
+
+    private boolean hasSnapshot;
+    private @Nullable Envelope firstRow;
+    private long committed;
+
+    /** Whether an earlier run left the position, and this one has yet to pass it. */
+    private boolean isResuming;
+
+    private @Nullable String open;
+    private long events;
+    private long micros;
+
+    OrderedRecords(Ingest ingest, ConnectorSettings settings, Consumer<String> notices) {
+        this.ingest = ingest;
+        this.notices = notices;
+        Matcher position = POSITION.matcher(ingest.position().orElse(PREFIX + "0:" + RecordCapture.NO_MEMO));
+        if (!position.matches()) {
+            throw ErrorCode.SOURCE_MISMATCH.error(
+                    "this store has followed another kind of source, not a DebeziumEngine");
+        }
+        hasSnapshot = ingest.position().isPresent();
+        if (!hasSnapshot) {
+            settings.requireTruncates();
+        }
+        committed = Long.parseLong(position.group(1));
+        // The first change may name a message as the commit before it, which an engine1 position does not know of.
+        isResuming = committed > 0 && position.group().startsWith(PREFIX);
+        capture = new RecordCapture(ingest, position.group(2), settings, notices);
+    }
+
+    /** Tells whether Debezium may go on from after this record, once all that is committed is durable. */
+    boolean accept(byte[] value) {
+        Envelope envelope = Envelope.of(value);
+        if (envelope.isBinlog()) {
+            throw ErrorCode.CONNECTOR_SETUP.error("the record is not from Debezium's PostgreSQL connector");
+        }
+        switch (envelope.kind()) {
+            case SNAPSHOT_ROW -> snapshotRow(envelope, value);
+            case BEGIN -> begin(envelope);
+            case CHANGE -> change(envelope, value);
+            case MESSAGE -> message(envelope);
+            case END -> end(envelope);
+            case NONE -> {}
+        }
+        return hasSnapshot && begun.isEmpty();
+    }
+
+    private void snapshotRow(Envelope row, byte[] value) {
+        if (hasSnapshot || (firstRow != null && firstRow.lsn() != row.lsn())) {
+            throw StreamFaults.straySnapshotRow(row);
+        }
+        if (firstRow == null) {
+            firstRow = row;
+            capture.beginSnapshot();
+        }
+        capture.snapshotRow(value);
+        if (row.endsSnapshot()) {
+            commitSnapshot(row);
+        }
+    }
+
+    private void commitSnapshot(Envelope last) {
+        capture.commitSnapshot(last.time(), position());
+        hasSnapshot = true;
+    }
+
+    /** Debezium counts a message outside any transaction as a commit. */
+    private void message(Envelope message) {
+        events++;
+        if (message.transaction() == null && begun.isEmpty() && hasSnapshot && message.lsn() > committed) {
+            committed = message.lsn();
+            ingest.commit(null, null, position());
+        }
+    }
+
+    private void begin(Envelope begin) {
+        // After a lost connection Debezium starts again from an earlier place, with no END for what was open.
+        if (hasSnapshot) {
+            ingest.discard();
+        }
+        open = begin.transaction();
+        begun.add(String.valueOf(open));
+        events = 0;
+        micros = 0;
+    }
+
+    private void change(Envelope change, byte[] value) {
+        if (change.transaction() == null) {
+            throw StreamFaults.noTransactionMetadata("");
+        }
+        if (!hasSnapshot) {
+            startEmpty(change);
+        }
+        if (change.isCommittedBy(committed)) {
+            return;
+        }
+        if (isResuming && change.previousCommit() > committed) {
+            throw ErrorCode.SOURCE_MISMATCH.error(
+                    "the DebeziumEngine goes on after a transaction that this store lacks, as when"
+                            + " the store is restored without Debezium's offsets and slot");
+        }
+        if (!change.transaction().equals(open)) {
+            throw StreamFaults.brokenTransaction(change.transaction(), "has an event outside its BEGIN and END");
+        }
+        // Debezium may also go on in the middle, from a place that it has already passed.
+        if (change.totalOrder() > events) {
+            capture.change(value);
+            events++;
+            micros = change.micros();
+        }
+    }
+
+    /** The snapshot of empty tables has no record at all. */
+    private void startEmpty(Envelope change) {
+        if (firstRow != null || change.previousCommit() > committed) {
+            throw ErrorCode.CONNECTOR_SETUP
+                    .error("the DebeziumEngine goes on from its own offsets, and this store has no whole snapshot")
+                    .with(Fact.REMEDY, "start it with new offsets and a new slot");
+        }
+        notices.accept("Debezium has sent no snapshot rows, so the tables start empty.");
+        capture.beginSnapshot();
+        commitSnapshot(change);
+    }
+
+    private void end(Envelope end) {
+        begun.remove(String.valueOf(end.transaction()));
+        if (end.lsn() > committed) {
+            if (!begun.isEmpty()) {
+                throw StreamFaults.brokenTransaction(begun.iterator().next(), "has no END, but a later one has");
+            }
+            if (end.eventCount() != (Objects.equals(end.transaction(), open) ? events : 0)) {
+                throw StreamFaults.brokenTransaction(
+                        end.transaction(), "has " + events + " events, but its END counts " + end.eventCount());
+            }
+            committed = end.lsn();
+            isResuming = false;
+            if (hasSnapshot) {
+                Instant time = micros == 0 ? end.time() : Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+                ingest.commit(end.transaction(), time, position());
+            }
+        }
+        open = null;
+    }
+
+    /** Debezium's stream has no way back, so a table that is wanted after the snapshot cannot have one. */
+    void refuseLateTables() {
+        if (!hasSnapshot) {
+            return;
+        }
+        for (SourceTable table : ingest.wanted()) {
+            ingest.refuse(
+                    table.number(),
+                    ErrorCode.TABLE_NOT_CAPTURED
+                            .error("the DebeziumEngine has passed the earlier events of " + table.name()
+                                    + "; declare every table before its snapshot")
+                            .with(Fact.TABLE, table.name()));
+        }
+    }
+
+    private String position() {
+        return PREFIX + committed + ':' + capture.memo();
+    }
+}

@@ -1,0 +1,39 @@
+package dev.lockstep.debezium.json.internal;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.spi.internal.source.Ingest;
+import java.util.Set;
+
+/**
+ * A change that MySQL or MariaDB may have made to a table's rows with no event.
+ *
+ * @param columns those that it has changed, or none if it concerns whole rows
+ * @param empties whether it leaves no row, so that the events after it tell all
+ * @param cause what the views that read it fail with
+ */
+record UnloggedChange(CapturedTable table, Set<String> columns, boolean empties, LockstepException cause) {
+    static UnloggedChange of(CapturedTable table, Set<String> columns, LockstepException cause) {
+        // A row whose key has changed cannot be found again.
+        return new UnloggedChange(
+                table, table.keyColumnsAmong(columns).isEmpty() ? columns : Set.of(), false, table.blame(cause));
+    }
+
+    /** Whether it can come again at any time. */
+    boolean isCascade() {
+        return cause.code() == ErrorCode.VIEW_MAY_DIFFER;
+    }
+
+    boolean isOfRows() {
+        return columns.isEmpty();
+    }
+
+    /** Whether a snapshot is sure to come that makes the table right again. A cascade would only go on after it. */
+    boolean isSettledBySnapshot(ConnectorSettings settings) {
+        return isOfRows() && !empties && !isCascade() && settings.snapshotsAtEachStart();
+    }
+
+    void alterIn(Ingest ingest) {
+        ingest.alter(table.number(), columns, "different: " + cause.getMessage());
+    }
+}

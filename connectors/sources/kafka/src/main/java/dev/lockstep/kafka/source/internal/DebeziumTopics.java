@@ -1,0 +1,81 @@
+package dev.lockstep.kafka.source.internal;
+
+import dev.lockstep.debezium.json.internal.ConnectorSettings;
+import dev.lockstep.debezium.json.internal.RecordSink;
+import dev.lockstep.debezium.json.internal.WholeTransactions;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.internal.source.Source;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.common.KafkaException;
+
+/** The topics of one Debezium connector. docs/kafka-source.md gives the rules. */
+public final class DebeziumTopics implements Source {
+    private final TopicsUrl url;
+    private final Cluster cluster;
+    private final ConnectorSettings settings;
+    private final Consumer<String> notices;
+
+    public DebeziumTopics(
+            TopicsUrl url, Map<String, Object> client, ConnectorSettings settings, Consumer<String> notices) {
+        this.settings = settings;
+        this.url = url;
+        this.cluster = new Cluster(url.servers(), client, notices);
+        Set<String> given = new HashSet<>();
+        this.notices = notice -> {
+            if (given.add(notice)) {
+                notices.accept(notice);
+            }
+        };
+    }
+
+    @Override
+    public Optional<Catalog> catalog() {
+        return Optional.empty();
+    }
+
+    @Override
+    public void run(Ingest ingest, boolean untilIdle) {
+        run(ingest, UnaryOperator.identity(), untilIdle);
+    }
+
+    /** @param relay stands between the ordered records and their decoder, and may have them decoded elsewhere */
+    public void run(Ingest ingest, UnaryOperator<RecordSink> relay, boolean untilIdle) {
+        cluster.waitOutOutages(!untilIdle);
+        cluster.reportTo(ingest.monitor());
+        WholeTransactions.keepAfter(ingest, () -> {
+            try {
+                new Follower(url, cluster, settings, ingest, relay, untilIdle, notices).run();
+            } catch (Cluster.Stopped e) {
+                ingest.discard();
+            } catch (KafkaException e) {
+                throw named(Cluster.explain(e));
+            } catch (LockstepException e) {
+                throw named(e);
+            } finally {
+                cluster.closeAdmin();
+            }
+        });
+    }
+
+    private LockstepException named(LockstepException error) {
+        return error.code().facts().contains(Fact.SOURCE) ? error.with(Fact.SOURCE, url.name()) : error;
+    }
+
+    @Override
+    public void stop() {
+        cluster.stop();
+    }
+
+    @Override
+    public void close() {
+        stop();
+    }
+}

@@ -1,0 +1,269 @@
+package dev.lockstep.kafka.source.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.debezium.json.internal.ConnectorSettings;
+import dev.lockstep.debezium.json.internal.Envelope;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.internal.source.SourceTable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the partitions of some tables, the transaction topic and the schema change topic, each into its {@link Lane}.
+ * The lanes share the buffer evenly, and a full one is paused, so a partition that runs ahead cannot crowd out the one that is waited for.
+ */
+final class Lanes implements AutoCloseable {
+    private static final Duration DISCOVERY_INTERVAL = Duration.ofSeconds(2);
+
+    /** A broker that has just started may not list a topic at once. */
+    private static final int ABSENCES_UNTIL_GONE = 3;
+
+    private final TopicsUrl url;
+    private final Cluster cluster;
+    private final ConnectorSettings settings;
+    private final List<RelationName> tables;
+    private final TopicsPosition start;
+    private final KafkaConsumer<byte[], byte[]> consumer;
+    private final Map<TopicPartition, Lane> all = new LinkedHashMap<>();
+    private final List<Lane> ofTables = new ArrayList<>();
+    private @Nullable Lane ofTransactions;
+    private final Set<TopicPartition> ofStatements = new HashSet<>();
+    private final Map<String, String> topicIds = new HashMap<>();
+
+    /** The sets of names that the brokers have said do not exist, as opposed to hiding them. */
+    private final Set<Set<String>> knownAbsent = new HashSet<>();
+
+    private Goal lastEnds = new Goal(Map.of());
+    private boolean isOfBinlog;
+    private int absences;
+    private long discoveredNanos;
+
+    Lanes(TopicsUrl url, Cluster cluster, ConnectorSettings settings, List<SourceTable> tables, TopicsPosition start) {
+        this.settings = settings;
+        this.topicIds.putAll(start.topicIds());
+        this.url = url;
+        this.cluster = cluster;
+        this.tables = tables.stream().map(SourceTable::name).toList();
+        this.start = start;
+
+        this.consumer = cluster.newConsumer();
+    }
+
+    /** Gives a lane to each partition that has none yet. One that the position does not know is read from offset 0. */
+    Layout discover() {
+        Layout layout = Layout.of(cluster.ask(consumer::listTopics), url, tables);
+        discoveredNanos = System.nanoTime();
+        List<TopicPartition> found = layout.ofTables().stream()
+                .filter(partition -> !all.containsKey(partition))
+                .toList();
+        if (!found.isEmpty()) {
+            cluster.refuseCompacted(found.stream().map(TopicPartition::topic).collect(Collectors.toSet()));
+            found.forEach(partition ->
+                    ofTables.add(open(partition, start.cursor(partition).offset(), record -> true)));
+        }
+        if (ofTransactions == null && layout.ofTransactions() != null) {
+            ofTransactions = open(
+                    layout.ofTransactions(),
+                    start.cursor(layout.ofTransactions()).offset(),
+                    record -> true);
+        }
+        layout.ofStatements().stream()
+                .filter(partition -> !all.containsKey(partition)
+                        && (isOfBinlog || start.cursors().containsKey(partition)))
+                .forEach(this::openStatements);
+        requireSameTopics();
+        requireNoneHidden(layout);
+        return layout;
+    }
+
+    /** Earlier releases did not read this topic, so retention may have taken its start. */
+    private void openStatements(TopicPartition partition) {
+        long offset = start.cursors().containsKey(partition)
+                ? start.cursor(partition).offset()
+                : cluster.ask(time -> consumer.beginningOffsets(List.of(partition), time))
+                        .getOrDefault(partition, 0L);
+        ofStatements.add(partition);
+        ofTables.add(open(partition, offset, record -> record.touches(tables)));
+    }
+
+    private void requireSameTopics() {
+        Set<String> topics =
+                all.keySet().stream().map(TopicPartition::topic).collect(Collectors.toCollection(TreeSet::new));
+        Map<String, String> ids = cluster.idsOf(topics);
+        requireSame(topicIds, ids);
+        topicIds.putAll(ids);
+        topics.removeAll(ids.keySet());
+        absences = topics.isEmpty() ? 0 : absences + 1;
+        if (absences >= ABSENCES_UNTIL_GONE) {
+            throw ErrorCode.SOURCE_MISMATCH.error(
+                    "the store has read " + String.join(" and ", topics) + ", which is gone");
+        }
+    }
+
+    /** Refuses to read a table again from topics that are not those of a position. */
+    void requireIds(TopicsPosition position) {
+        requireSame(position.topicIds(), topicIds);
+    }
+
+    private static void requireSame(Map<String, String> earlier, Map<String, String> ids) {
+        ids.forEach((topic, id) -> {
+            String known = earlier.getOrDefault(topic, Cluster.NO_ID);
+            if (!known.equals(Cluster.NO_ID) && !known.equals(id)) {
+                throw ErrorCode.SOURCE_MISMATCH.error("topic " + topic + " has been made anew since the store read it");
+            }
+        });
+    }
+
+    private void requireNoneHidden(Layout layout) {
+        boolean isCounted = !url.isPerEvent();
+        for (Set<String> names :
+                layout.absent(tables, isCounted, isCounted && isOfBinlog && settings.sendsSchemaChanges())) {
+            if (knownAbsent.add(names) && names.stream().allMatch(cluster::hides)) {
+                throw ErrorCode.CONNECTOR_SETUP
+                        .error("an ACL hides topic " + String.join(" or ", new TreeSet<>(names))
+                                + ", so it is not known to be empty")
+                        .with(
+                                Fact.REMEDY,
+                                "allow Read and Describe on all topics whose names start with "
+                                        + layout.prefix().orElse(""));
+            }
+        }
+    }
+
+    Map<String, String> topicIds() {
+        return topicIds;
+    }
+
+    boolean holdsStatements(TopicPartition partition) {
+        return ofStatements.contains(partition);
+    }
+
+    private Lane open(TopicPartition partition, long offset, Predicate<Envelope> keeps) {
+        Lane lane = new Lane(partition, offset, keeps);
+        all.put(partition, lane);
+        consumer.assign(all.keySet());
+        consumer.seek(partition, lane.offset());
+        return lane;
+    }
+
+    /** Refuses to go on without a partition that the store has read and still needs. */
+    void requireThoseOfPosition() {
+        for (TopicPartition partition : start.cursors().keySet()) {
+            String topic = partition.topic();
+            boolean isNeeded = Layout.prefixOf(topic, tables).isPresent()
+                    || (Layout.holdsTransactions(topic) && ofTransactions == null && !url.isPerEvent());
+            if (isNeeded && !all.containsKey(partition)) {
+                throw ErrorCode.SOURCE_MISMATCH.error(
+                        "the store has read " + partition + ", which is gone or does not match the pattern");
+            }
+        }
+    }
+
+    /** Tells whether any record came within the time. */
+    boolean fetch(Duration timeout) {
+        cluster.requireRunning();
+        if (System.nanoTime() - discoveredNanos > DISCOVERY_INTERVAL.toNanos()) {
+            discover();
+            ends();
+        }
+        cluster.monitor().backlog(lastEnds.distance(), SourceMonitor.Unit.RECORDS);
+        if (all.isEmpty()) {
+            cluster.pause(timeout);
+            return false;
+        }
+        Map<Boolean, List<TopicPartition>> byRoom = all.values().stream()
+                .collect(Collectors.partitioningBy(
+                        lane -> lane.takesMore(url.bufferBytes() / all.size()),
+                        Collectors.mapping(Lane::partition, Collectors.toList())));
+        consumer.pause(byRoom.getOrDefault(false, List.of()));
+        consumer.resume(byRoom.getOrDefault(true, List.of()));
+        ConsumerRecords<byte[], byte[]> records = poll(timeout);
+        records.nextOffsets()
+                .forEach((partition, next) ->
+                        requireNonNull(all.get(partition)).add(records.records(partition), next.offset()));
+        if (!isOfBinlog && !records.isEmpty() && all.values().stream().anyMatch(Lane::isOfBinlog)) {
+            // Only now is the schema change topic known to be needed.
+            isOfBinlog = true;
+            discover();
+        }
+        return !records.isEmpty();
+    }
+
+    private ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+        try {
+            return consumer.poll(timeout);
+        } catch (OffsetOutOfRangeException e) {
+            Map.Entry<TopicPartition, Long> lost =
+                    e.offsetOutOfRangePartitions().entrySet().iterator().next();
+            long first = cluster.ask(time -> consumer.beginningOffsets(List.of(lost.getKey()), time))
+                    .getOrDefault(lost.getKey(), 0L);
+            throw ErrorCode.OFFSET_LOST.error("offset " + lost.getValue() + " of " + lost.getKey() + " is needed, but "
+                    + (first > lost.getValue()
+                            ? "topic retention has removed all before " + first
+                            : "the partition ends before it, so it has been cut short or made anew"));
+        }
+    }
+
+    List<RelationName> tables() {
+        return tables;
+    }
+
+    List<Lane> ofTables() {
+        return ofTables;
+    }
+
+    @Nullable
+    Lane ofTransactions() {
+        return ofTransactions;
+    }
+
+    /** Where each partition ends now. */
+    Goal ends() {
+        Map<Lane, Long> ends = new HashMap<>();
+        cluster.ask(timeout -> consumer.endOffsets(all.keySet(), timeout))
+                .forEach((partition, end) -> ends.put(requireNonNull(all.get(partition)), end));
+        lastEnds = new Goal(ends);
+        return lastEnds;
+    }
+
+    /** Whether each lane has its next record, or has been told by its broker that there is none. */
+    boolean showTheirHeads() {
+        return all.values().stream()
+                .allMatch(lane -> lane.isOccupied()
+                        || consumer.currentLag(lane.partition()).orElse(1) <= 0);
+    }
+
+    void requireSound() {
+        all.values().forEach(Lane::requireSound);
+    }
+
+    Map<TopicPartition, Cursor> cursors() {
+        Map<TopicPartition, Cursor> cursors = new HashMap<>();
+        all.forEach((partition, lane) -> cursors.put(partition, Cursor.at(lane.offset())));
+        return cursors;
+    }
+
+    @Override
+    public void close() {
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+}

@@ -1,0 +1,124 @@
+package dev.lockstep.mysql.source.internal;
+
+import dev.lockstep.debezium.engine.internal.Deadline;
+import dev.lockstep.debezium.engine.internal.Restart;
+import dev.lockstep.mysql.ddl.internal.DataChange;
+import dev.lockstep.mysql.ddl.internal.MySqlStatement;
+import dev.lockstep.mysql.ddl.internal.MySqlStatement.Effect;
+import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.source.internal.log.LogEntry;
+import dev.lockstep.mysql.source.internal.log.LogReader;
+import dev.lockstep.mysql.source.internal.log.LoggedStatement;
+import dev.lockstep.mysql.source.internal.log.TransactionAssembler;
+import dev.lockstep.mysql.source.internal.log.TransactionSink;
+import dev.lockstep.mysql.source.internal.server.Position;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Stands before the other sinks, and adds a gap after each statement that was logged in place of its rows and can have written
+ * tables that it does not name: through a trigger, a view, a cascade or a stored function.
+ *
+ * <p>The catalog tells how things are now, and the statement may be old. So the log between the two is searched for DDL that has
+ * taken such a way away. Any DDL in the stream outdates what the catalog has told.
+ */
+final class IndirectWrites implements TransactionSink {
+    /** The server drops a stream that is not read. Recovering from that failure would lose the search, so a long one restarts it. */
+    private static final Duration LONGEST_STREAM_PAUSE = Duration.ofSeconds(15);
+
+    private final LogReader log;
+    private final List<TransactionSink> sinks;
+    private final WriteCatalog catalog;
+    private final Deque<LoggedStatement> removalsAhead = new ArrayDeque<>();
+    private Position lastEnd;
+    private Position searchedUntil;
+
+    IndirectWrites(LogReader log, Position start, List<TransactionSink> sinks) {
+        this.log = log;
+        this.sinks = sinks;
+        catalog = new WriteCatalog(log.address());
+        lastEnd = start;
+        searchedUntil = start;
+    }
+
+    @Override
+    public void accept(LogEntry entry) {
+        send(entry);
+        if (entry instanceof LoggedStatement statement) {
+            Optional<DataChange> change = statement.meaning().dataChange();
+            change.flatMap(found -> wayOut(found, statement.words()))
+                    .ifPresent(way -> send(new LogEntry.Gap(statement.meaning().cause() + ", and " + way)));
+            if (change.isEmpty()) {
+                catalog.forget();
+            }
+        }
+    }
+
+    private void send(LogEntry entry) {
+        for (TransactionSink sink : sinks) {
+            sink.accept(entry);
+        }
+    }
+
+    private Optional<String> wayOut(DataChange change, Words statement) {
+        Optional<String> way = catalog.wayOut(change, statement);
+        if (way.isPresent() || WriteCatalog.isServersOwn(change)) {
+            return way;
+        }
+        catalog.readAt().ifPresent(this::searchUntil);
+        return removalsAhead.stream().anyMatch(removal -> concerns(removal.meaning(), change))
+                ? Optional.of("what it wrote through may have been dropped since")
+                : Optional.empty();
+    }
+
+    private static boolean concerns(MySqlStatement removal, DataChange change) {
+        return removesWay(removal)
+                || change.targets().stream().anyMatch(table -> removal.effectOn(table, true) != Effect.NONE);
+    }
+
+    private static boolean removesWay(MySqlStatement statement) {
+        return statement.replacesProgram() || statement.actions().has("drop foreign key");
+    }
+
+    private void searchUntil(Position end) {
+        Position start = searchedUntil.isBefore(lastEnd) ? lastEnd : searchedUntil;
+        if (start.isBefore(end)) {
+            Deadline streamKept = Deadline.after(LONGEST_STREAM_PAUSE);
+            log.readUntil(end, TransactionAssembler.aside(start, List.of(this::noteRemoval)));
+            searchedUntil = end;
+            if (streamKept.hasPassed()) {
+                throw new Restart();
+            }
+        }
+    }
+
+    private void noteRemoval(LogEntry entry) {
+        if (entry instanceof LoggedStatement statement) {
+            MySqlStatement meaning = statement.meaning();
+            if (removesWay(meaning) || meaning.effect() == Effect.DROP || meaning.effect() == Effect.RENAMING) {
+                removalsAhead.add(statement);
+            }
+        }
+    }
+
+    @Override
+    public void commit(String transaction, Instant time, Position end) {
+        for (TransactionSink sink : sinks) {
+            sink.commit(transaction, time, end);
+        }
+        lastEnd = end;
+        while (!removalsAhead.isEmpty()
+                && !end.isBefore(removalsAhead.getFirst().end())) {
+            removalsAhead.removeFirst();
+        }
+    }
+
+    @Override
+    public void discard() {
+        sinks.forEach(TransactionSink::discard);
+    }
+}

@@ -1,0 +1,65 @@
+package dev.lockstep.mysql.source.internal;
+
+import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.SourceLocale;
+import dev.lockstep.format.internal.type.TableUse;
+import dev.lockstep.mysql.source.internal.server.Address;
+import dev.lockstep.mysql.source.internal.server.ServerRequirements;
+import dev.lockstep.mysql.source.internal.server.Session;
+import dev.lockstep.mysql.source.internal.table.Definition;
+import dev.lockstep.mysql.source.internal.table.TableRequirements;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The server's tables as they are at each call. A database is what SQL calls a schema. */
+record MySqlCatalog(Address address) implements Catalog {
+    @Override
+    public Optional<Relation> find(RelationName name) {
+        try (Session session = Session.open(address)) {
+            return Definition.read(session, name).map(found -> found.table().relation());
+        }
+    }
+
+    @Override
+    public List<String> names() {
+        try (Session session = Session.open(address)) {
+            return address.database().isEmpty() ? List.of() : session.query("SHOW TABLES", row -> row.getString(1));
+        }
+    }
+
+    @Override
+    public List<Caveat> caveats(RelationName table) {
+        try (Session session = Session.open(address)) {
+            Map<String, Collation> collations = MySqlLocale.collations(session, table);
+            // Text whose weights the server gives is compared as the server does it.
+            return Definition.read(session, table).stream()
+                    .flatMap(found -> found.table().caveats(ServerRequirements.logsCascades(session)).stream())
+                    .filter(caveat -> caveat.hazard() != Caveat.Hazard.LOOSE_TEXT
+                            || caveat.columns().stream()
+                                    .map(collations::get)
+                                    .anyMatch(own -> own == null || own.rules().isEmpty()))
+                    .toList();
+        }
+    }
+
+    @Override
+    public List<Finding> examine(List<TableUse> uses) {
+        try (Session session = Session.open(address)) {
+            List<Finding> findings = new ArrayList<>(ServerRequirements.examine(session));
+            uses.forEach(use -> findings.addAll(TableRequirements.examine(session, use)));
+            return findings;
+        }
+    }
+
+    @Override
+    public SourceLocale locale() {
+        return new MySqlLocale(address);
+    }
+}

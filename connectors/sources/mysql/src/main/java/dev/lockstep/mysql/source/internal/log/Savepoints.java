@@ -1,0 +1,48 @@
+package dev.lockstep.mysql.source.internal.log;
+
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * Finds the rows that a transaction has taken back. A server logs them when the transaction has also written a table that
+ * cannot roll back. No sink can forget part of a transaction, so it is read again without them.
+ */
+final class Savepoints {
+    private final Map<String, Integer> marks = new HashMap<>();
+    private final BitSet undone = new BitSet();
+    private int rowEvents;
+    private boolean hasPassedUndoneRows;
+
+    /** Counts an event of rows, and tells whether it stands as far as is known. */
+    boolean admitRows() {
+        return !undone.get(rowEvents++);
+    }
+
+    void mark(String name) {
+        marks.put(name.toLowerCase(Locale.ROOT), rowEvents);
+    }
+
+    void rollBackTo(String name) {
+        int mark = marks.getOrDefault(name.toLowerCase(Locale.ROOT), 0);
+        hasPassedUndoneRows |= undone.nextClearBit(mark) < rowEvents;
+        undone.set(mark, rowEvents);
+    }
+
+    boolean needsAnotherReading() {
+        return hasPassedUndoneRows;
+    }
+
+    /** The same transaction comes again. */
+    void rewind() {
+        marks.clear();
+        rowEvents = 0;
+        hasPassedUndoneRows = false;
+    }
+
+    void endTransaction() {
+        rewind();
+        undone.clear();
+    }
+}

@@ -1,0 +1,17 @@
+package dev.lockstep.mysql.source.internal.server;
+
+import java.util.List;
+
+/** One file of the binary log. */
+public record LogFile(String name, long bytes) {
+    private static final int FIRST_EVENT = 4;
+
+    /** Those that the server still has, the oldest first. */
+    public static List<LogFile> list(Session session) {
+        return session.query("SHOW BINARY LOGS", row -> new LogFile(row.getString(1), row.getLong(2)));
+    }
+
+    public Position start(String server) {
+        return new Position(server, 0, FIRST_EVENT, name);
+    }
+}

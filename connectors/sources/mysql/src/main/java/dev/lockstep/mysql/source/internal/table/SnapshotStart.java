@@ -1,0 +1,144 @@
+package dev.lockstep.mysql.source.internal.table;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.debezium.engine.internal.Deadline;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.source.internal.server.Failures;
+import dev.lockstep.mysql.source.internal.server.Grants;
+import dev.lockstep.mysql.source.internal.server.Position;
+import dev.lockstep.mysql.source.internal.server.Product;
+import dev.lockstep.mysql.source.internal.server.Session;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+
+/** Starts a snapshot's transaction at a known place in the log. */
+final class SnapshotStart {
+    private static final String START = "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY";
+    private static final String XA_COMMITS = "SHOW GLOBAL STATUS LIKE 'Com_xa_commit'";
+    private static final Duration QUIET_MOMENT_SEARCH = Duration.ofSeconds(2);
+    private static final Duration LONGEST_XA_COMMIT = Duration.ofMillis(500);
+    private static final int DATABASE_DENIED = 1044;
+    private static final int ACCESS_DENIED = 1045;
+    private static final int LOCK_TIMEOUT = 1205;
+    private static final int PRIVILEGE_NEEDED = 1227;
+
+    private SnapshotStart() {}
+
+    static Position begin(Session reader, Set<RelationName> tables) {
+        reader.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+        try {
+            return reader.product() == Product.MARIADB ? inMariaDb(reader) : inMySql(reader, tables);
+        } catch (LockstepException e) {
+            throw Failures.isAnyOf(e, LOCK_TIMEOUT)
+                    ? ErrorCode.SOURCE_UNAVAILABLE.error(
+                            "a long statement or transaction keeps the snapshot from its lock", e)
+                    : e;
+        }
+    }
+
+    /**
+     * MariaDB tells where a snapshot is. But it logs an XA COMMIT a moment before its rows can be seen, so the snapshot must
+     * begin while none is under way.
+     */
+    private static Position inMariaDb(Session reader) {
+        for (Deadline end = Deadline.after(QUIET_MOMENT_SEARCH); !end.hasPassed(); ) {
+            Map<String, String> commits = reader.pairs(XA_COMMITS);
+            List<String> prepared = preparedXa(reader);
+            Position position = startAndAsk(reader);
+            if (commits.equals(reader.pairs(XA_COMMITS)) && stayPrepared(reader, prepared)) {
+                return position;
+            }
+        }
+        try (Session locker = Session.open(reader.address())) {
+            if (!lockGlobally(locker)) {
+                throw ErrorCode.SOURCE_UNAVAILABLE.error(
+                        "XA transactions commit without a pause, and the account lacks RELOAD to make one for the snapshot");
+            }
+            return startAndAsk(reader);
+        }
+    }
+
+    private static List<String> preparedXa(Session session) {
+        return session.query("XA RECOVER FORMAT = 'SQL'", row -> row.getString(4));
+    }
+
+    /** One whose commit was under way is soon gone. */
+    private static boolean stayPrepared(Session reader, List<String> prepared) {
+        for (Deadline end = Deadline.after(LONGEST_XA_COMMIT); !prepared.isEmpty() && !end.hasPassed(); ) {
+            if (!preparedXa(reader).containsAll(prepared)) {
+                return false;
+            }
+            LockSupport.parkNanos(1_000_000);
+        }
+        return true;
+    }
+
+    private static Position startAndAsk(Session reader) {
+        reader.execute(START);
+        Map<String, String> status = reader.pairs("SHOW SESSION STATUS LIKE 'binlog_snapshot_%'");
+        return new Position(
+                Position.serverOf(reader),
+                0,
+                Long.parseLong(requireNonNull(status.get("binlog_snapshot_position"))),
+                requireNonNull(status.get("binlog_snapshot_file")));
+    }
+
+    /** MySQL does not tell where a snapshot is, so the tables' commits must stand still for the moment that it takes to ask. */
+    private static Position inMySql(Session reader, Set<RelationName> tables) {
+        try (Session locker = Session.open(reader.address())) {
+            if (!tables.isEmpty() && !lockGlobally(locker)) {
+                lockTables(locker, tables);
+            }
+            reader.execute(START);
+            return Position.current(locker);
+        }
+    }
+
+    /** RDS and Aurora refuse this lock even to an account with RELOAD. */
+    private static boolean lockGlobally(Session locker) {
+        try {
+            locker.execute("FLUSH TABLES WITH READ LOCK");
+            return true;
+        } catch (LockstepException e) {
+            if (!Failures.isAnyOf(e, ACCESS_DENIED, PRIVILEGE_NEEDED)) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    /** It waits for the open transactions that have written them. */
+    private static void lockTables(Session locker, Set<RelationName> tables) {
+        try {
+            locker.execute("LOCK TABLES "
+                    + tables.stream().map(table -> Words.quote(table) + " READ").collect(joining(", ")));
+        } catch (LockstepException e) {
+            if (!Failures.isAnyOf(e, DATABASE_DENIED)) {
+                throw e;
+            }
+            Grants grants = Grants.read(locker);
+            throw tables.stream()
+                    .filter(table -> !grants.holdsOn(table, "LOCK TABLES"))
+                    .findFirst()
+                    .map(table -> lockRefusal(locker, table))
+                    .orElse(e);
+        }
+    }
+
+    static LockstepException lockRefusal(Session session, RelationName table) {
+        return ErrorCode.SOURCE_SETUP
+                .error("the account may take no lock with which to place a snapshot in the binary log")
+                .with(
+                        Fact.REMEDY,
+                        Grants.statement(session, "LOCK TABLES", Words.quote(requireNonNull(table.schema())) + ".*"));
+    }
+}

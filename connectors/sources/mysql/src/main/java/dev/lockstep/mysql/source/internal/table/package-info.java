@@ -1,0 +1,5 @@
+/** One table's definition through time, and its rows from a snapshot or from the log. */
+@NullMarked
+package dev.lockstep.mysql.source.internal.table;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,30 @@
+package dev.lockstep.debezium;
+
+import dev.lockstep.format.SourceConnector;
+import dev.lockstep.postgres.source.internal.PostgresSource;
+import dev.lockstep.spi.internal.source.SourceFactory;
+import java.util.Map;
+
+/** PostgreSQL as a source. docs/postgresql.md gives the set-up. */
+public final class Postgres {
+    private Postgres() {}
+
+    /**
+     * Follows a database through a replication slot. Nothing connects until an engine attaches it.
+     *
+     * @param url {@code postgres://user@host:port/database}. The password comes from PGPASSWORD or the pgpass file.
+     *     It takes the parameters {@code publication}, {@code sslmode}, {@code sslrootcert}, {@code sslcert} and {@code sslkey}.
+     */
+    public static SourceConnector source(String url) {
+        return source(url, Map.of());
+    }
+
+    /**
+     * As {@link #source(String)}, with properties for the Debezium connector. Those that would break one of Lockstep's
+     * promises are refused when an engine attaches the source.
+     */
+    public static SourceConnector source(String url, Map<String, String> debezium) {
+        Map<String, String> properties = Map.copyOf(debezium);
+        return (SourceFactory) notices -> PostgresSource.of(url, properties, notices);
+    }
+}

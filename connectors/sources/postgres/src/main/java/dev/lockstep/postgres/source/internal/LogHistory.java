@@ -1,0 +1,63 @@
+package dev.lockstep.postgres.source.internal;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import java.util.List;
+
+/**
+ * Refuses a server whose log is not the one that the store has read. A server that was restored or promoted keeps its
+ * system identifier and may keep its slots, and decodes from any LSN that it is asked for.
+ *
+ * <p>No mismatch needs to be stored. The slot is acknowledged only after these checks, so each later run finds the same.
+ */
+final class LogHistory {
+    private LogHistory() {}
+
+    static long timeline(Session replication) {
+        return replication.queryOne("IDENTIFY_SYSTEM", row -> row.getLong("timeline"));
+    }
+
+    /** Gives a position on the server's present timeline, if that branched off at or after it. */
+    static Position onPresentTimeline(Session replication, Position stored) {
+        long timeline = timeline(replication);
+        if (stored.timeline() != Position.UNKNOWN
+                && stored.timeline() != timeline
+                && (timeline < stored.timeline() || !branchesAfter(replication, timeline, stored))) {
+            throw mismatch("its timeline " + timeline + " does not go on from the store's place in timeline "
+                    + stored.timeline());
+        }
+        return stored.on(timeline);
+    }
+
+    /** Each line of a history file has an earlier timeline, the LSN at which it was left, and a reason. */
+    private static boolean branchesAfter(Session replication, long timeline, Position stored) {
+        return replication
+                .queryOne("TIMELINE_HISTORY " + timeline, row -> row.getString("content"))
+                .lines()
+                .map(line -> line.split("\t", -1))
+                .filter(fields -> fields[0].equals(Long.toString(stored.timeline())))
+                .anyMatch(fields -> !stored.at(Position.parseLsn(fields[1])).isBefore(stored.lsn()));
+    }
+
+    /**
+     * A slot that was acknowledged up to the store's position lies on the disk that has the log up to there. One that is
+     * behind, as after a crash or a restore, must send the store's last commit again.
+     */
+    static void requireLastCommit(Session session, SlotPreview slot, long acknowledged, Position stored) {
+        if (acknowledged == stored.lsn()) {
+            return;
+        }
+        // The marker ends the preview if no other transaction does.
+        Attachment.emitMarker(session);
+        Position found = slot.read(stored.at(acknowledged), stored.lsn(), List.of());
+        if (found.lsn() != stored.lsn()
+                || (stored.commitMicros() != Position.UNKNOWN && stored.commitMicros() != found.commitMicros())) {
+            throw mismatch("its log lacks the last transaction that the store has read");
+        }
+    }
+
+    private static LockstepException mismatch(String evidence) {
+        return ErrorCode.SOURCE_MISMATCH.error(
+                "the server has lost committed history, as by a restore or a failover: " + evidence);
+    }
+}

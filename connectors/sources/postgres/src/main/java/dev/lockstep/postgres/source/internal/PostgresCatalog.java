@@ -1,0 +1,45 @@
+package dev.lockstep.postgres.source.internal;
+
+import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.SourceLocale;
+import dev.lockstep.format.internal.type.TableUse;
+import dev.lockstep.postgres.client.internal.Address;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The database's tables as they are at each call. */
+record PostgresCatalog(Address address) implements Catalog {
+    @Override
+    public Optional<Relation> find(RelationName name) {
+        try (Session session = Session.open(address)) {
+            return TableDefinition.read(session, name).map(TableDefinition::relation);
+        }
+    }
+
+    @Override
+    public List<String> names() {
+        try (Session session = Session.open(address)) {
+            return session.query(
+                    "SELECT relname FROM pg_class WHERE relkind IN ('r', 'p') AND relnamespace <> 'pg_catalog'::regnamespace AND pg_table_is_visible(oid)",
+                    row -> row.getString(1));
+        }
+    }
+
+    @Override
+    public List<Finding> examine(List<TableUse> uses) {
+        try (Session session = Session.open(address)) {
+            List<Finding> findings = new ArrayList<>(ServerRequirements.examine(session));
+            uses.forEach(use -> findings.addAll(TableRequirements.examine(session, use)));
+            return findings;
+        }
+    }
+
+    @Override
+    public SourceLocale locale() {
+        return new PostgresLocale(address);
+    }
+}

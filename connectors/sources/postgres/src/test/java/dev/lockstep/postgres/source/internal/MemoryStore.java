@@ -1,0 +1,386 @@
+package dev.lockstep.postgres.source.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.row.RowKeys;
+import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.row.Tag;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.internal.source.SourceTable;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.assertj.core.util.Files;
+
+/** The contract of {@link Ingest} in memory. It keeps every version, and can lose what was not flushed. */
+final class MemoryStore implements Ingest {
+    private static final Path SCRATCH = Files.temporaryFolder().toPath();
+
+    private final SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
+    private final UUID id;
+    private final Map<Integer, SourceTable> followed = new ConcurrentSkipListMap<>();
+    private final Map<Integer, SourceTable> wanted = new ConcurrentSkipListMap<>();
+    private final Map<Integer, SourceTable> known = new ConcurrentSkipListMap<>();
+    private final Map<Integer, SourceTable> inSnapshot = new HashMap<>();
+    private final List<Version> versions = new CopyOnWriteArrayList<>();
+    /** The rows of the tables that the open transaction has changed. */
+    private final Map<Integer, List<byte[]>> open = new HashMap<>();
+
+    private byte[] lastDeleted;
+    private volatile Optional<String> position = Optional.empty();
+    private volatile Optional<String> flushedPosition = Optional.empty();
+    private volatile int flushedVersions;
+
+    final List<Alteration> alterations = new CopyOnWriteArrayList<>();
+    final List<Repair> repairs = new CopyOnWriteArrayList<>();
+    final Map<Integer, LockstepException> losses = new ConcurrentHashMap<>();
+    final Map<Integer, LockstepException> refusals = new ConcurrentHashMap<>();
+    volatile Runnable beforeChange = () -> {};
+    volatile Runnable beforeFlush = () -> {};
+
+    record Version(
+            String transaction, Instant time, Map<Integer, SourceTable> tables, Map<Integer, List<byte[]>> rows) {}
+
+    /** Columns that were reported for the first time, when the store had so many versions. */
+    record Alteration(int versions, Set<String> columns, String definition) {}
+
+    /** A table that was put on hold when the store had so many versions. */
+    record Repair(int versions, int table, String cause) {}
+
+    MemoryStore(UUID id, List<Relation> tables) {
+        this.id = id;
+        tables.forEach(this::want);
+    }
+
+    /** What a new process would find after this one was killed. */
+    MemoryStore recovered() {
+        MemoryStore recovered = new MemoryStore(id, List.of());
+        recovered.followed.putAll(followed);
+        recovered.wanted.putAll(wanted);
+        recovered.known.putAll(known);
+        recovered.versions.addAll(flushed());
+        recovered.position = flushedPosition;
+        recovered.flush();
+        return recovered;
+    }
+
+    /** Asks for a snapshot of a table, which keeps its number if it has one. */
+    int want(Relation table) {
+        int number = known.values().stream()
+                .filter(other -> other.name().equals(table.name()))
+                .map(SourceTable::number)
+                .findFirst()
+                .orElse(known.size());
+        wanted.put(number, SourceTable.of(number, table));
+        known.put(number, SourceTable.of(number, table));
+        return number;
+    }
+
+    /** Asks for a snapshot of a known table without some of its columns. */
+    void omit(int number, String... columns) {
+        wanted.put(number, new SourceTable(number, known.get(number).relation(), "", Set.of(), Set.of(columns)));
+    }
+
+    void release(int table) {
+        wanted.remove(table);
+        followed.remove(table);
+    }
+
+    void startOver() {
+        relations().forEach(this::want);
+        followed.clear();
+        position = Optional.empty();
+    }
+
+    List<Relation> relations() {
+        return known.values().stream().map(SourceTable::relation).toList();
+    }
+
+    List<Version> flushed() {
+        int count = flushedVersions;
+        return List.copyOf(versions).subList(0, count);
+    }
+
+    /** A table's flushed rows, each cell as text or as the name of its gap. */
+    List<List<String>> rows(int table) {
+        return rows(versions.get(flushedVersions - 1), table);
+    }
+
+    List<List<String>> rows(Version version, int table) {
+        return version.rows().get(table).stream()
+                .map(row -> text(version.tables().get(table), row))
+                .toList();
+    }
+
+    static List<String> text(SourceTable table, byte[] row) {
+        RowReader cell = new RowReader().wrap(row);
+        return table.relation().schema().types().stream()
+                .map(type -> text(type, cell.next(), cell))
+                .toList();
+    }
+
+    private static String text(Type type, Tag tag, RowReader cell) {
+        return tag.isKnown() && tag != Tag.NULL ? TextForm.format(type, cell.value()) : "<" + tag + ">";
+    }
+
+    @Override
+    public UUID storeId() {
+        return id;
+    }
+
+    @Override
+    public Path scratch() {
+        return SCRATCH;
+    }
+
+    @Override
+    public List<SourceTable> tables() {
+        return List.copyOf(followed.values());
+    }
+
+    @Override
+    public List<SourceTable> wanted() {
+        return List.copyOf(wanted.values());
+    }
+
+    @Override
+    public List<SourceTable> former() {
+        return known.values().stream()
+                .filter(table -> !followed.containsKey(table.number()) && !wanted.containsKey(table.number()))
+                .toList();
+    }
+
+    @Override
+    public Optional<String> position() {
+        return position;
+    }
+
+    @Override
+    public void insert(int number, byte[] row) {
+        change(number, (table, rows) -> {
+            if (table.relation().schema().key().isPresent() && indexOf(table, rows, row) >= 0) {
+                throw ErrorCode.ROW_DUPLICATED.error("the key is there already");
+            }
+            rows.add(blanked(table, filled(row)));
+        });
+    }
+
+    @Override
+    public void update(int table, byte[] before, byte[] after) {
+        delete(table, before == null ? after : before);
+        insert(table, after);
+    }
+
+    @Override
+    public void delete(int number, byte[] before) {
+        change(number, (table, rows) -> {
+            int index = indexOf(table, rows, before);
+            if (index < 0) {
+                throw ErrorCode.ROW_NOT_FOUND.error("no such row");
+            }
+            lastDeleted = rows.remove(index);
+        });
+    }
+
+    @Override
+    public void truncate(int number) {
+        change(number, (table, rows) -> rows.clear());
+    }
+
+    @Override
+    public void truncate(int number, Set<Long> partitions) {
+        change(number, (table, rows) -> rows.removeIf(row -> partitions.contains(partitionOf(table, row))));
+    }
+
+    @Override
+    public Map<Long, Long> countByPartition(int number) {
+        return latest().rows().get(number).stream()
+                .collect(Collectors.groupingBy(row -> partitionOf(followed.get(number), row), Collectors.counting()));
+    }
+
+    private static long partitionOf(SourceTable table, byte[] row) {
+        List<String> cells = text(table, row);
+        return Long.parseLong(cells.get(cells.size() - 1));
+    }
+
+    @Override
+    public void discard() {
+        open.clear();
+        inSnapshot.clear();
+    }
+
+    @Override
+    public void beginSnapshot(List<SourceTable> tables) {
+        assertThat(open).as("the open transaction").isEmpty();
+        for (SourceTable table : tables) {
+            inSnapshot.put(table.number(), table);
+            open.put(table.number(), new ArrayList<>());
+        }
+    }
+
+    @Override
+    public void commitSnapshot(Instant time, String newPosition) {
+        Set<Integer> copied = Set.copyOf(inSnapshot.keySet());
+        followed.putAll(inSnapshot);
+        addVersion(null, time);
+        position = Optional.of(newPosition);
+        flushedVersions = versions.size();
+        flushedPosition = position;
+        wanted.keySet().removeAll(copied);
+    }
+
+    @Override
+    public void commit(String transaction, Instant time, String newPosition) {
+        assertThat(inSnapshot).as("the open snapshot").isEmpty();
+        if (!open.isEmpty()) {
+            addVersion(transaction, time);
+        }
+        position = Optional.of(newPosition);
+    }
+
+    @Override
+    public void alter(int number, Set<String> columns, String definition) {
+        Map<Integer, SourceTable> tables = inSnapshot.containsKey(number) ? inSnapshot : followed;
+        SourceTable table = tables.get(number);
+        Set<String> altered = new HashSet<>(table.altered());
+        if (altered.addAll(columns)) {
+            tables.put(number, new SourceTable(number, table.relation(), table.origin(), altered, table.omitted()));
+            alterations.add(new Alteration(versions.size(), Set.copyOf(columns), definition));
+        }
+    }
+
+    @Override
+    public void lose(int table, LockstepException cause) {
+        assertThat(open).as("the open transaction").isEmpty();
+        followed.remove(table);
+        losses.put(table, cause);
+    }
+
+    @Override
+    public void repair(int number, String cause) {
+        assertThat(open).as("the open transaction").isEmpty();
+        flush();
+        wanted.putIfAbsent(number, followed.get(number));
+        followed.remove(number);
+        repairs.add(new Repair(versions.size(), number, cause));
+    }
+
+    @Override
+    public void refuse(int table, LockstepException cause) {
+        wanted.remove(table);
+        refusals.put(table, cause);
+    }
+
+    @Override
+    public void flush() {
+        beforeFlush.run();
+        flushedVersions = versions.size();
+        flushedPosition = position;
+    }
+
+    private void addVersion(String transaction, Instant time) {
+        Map<Integer, SourceTable> tables = new HashMap<>(latest().tables());
+        Map<Integer, List<byte[]>> rows = new HashMap<>(latest().rows());
+        tables.putAll(followed);
+        rows.putAll(open);
+        versions.add(new Version(transaction, time, tables, rows));
+        discard();
+    }
+
+    private Version latest() {
+        return versions.isEmpty()
+                ? new Version(null, Instant.EPOCH, Map.of(), Map.of())
+                : versions.get(versions.size() - 1);
+    }
+
+    private void change(int number, BiConsumer<SourceTable, List<byte[]>> change) {
+        beforeChange.run();
+        SourceTable table = inSnapshot.getOrDefault(number, followed.get(number));
+        if (table != null) {
+            change.accept(
+                    table,
+                    open.computeIfAbsent(
+                            number, key -> new ArrayList<>(latest().rows().get(number))));
+        }
+    }
+
+    private byte[] filled(byte[] row) {
+        RowWriter filled = new RowWriter();
+        RowReader cell = new RowReader().wrap(row);
+        for (int column = 0; cell.hasNext(); column++) {
+            if (cell.next() == Tag.UNCHANGED) {
+                RowReader old = new RowReader().wrap(lastDeleted);
+                old.seek(column);
+                filled.putCell(old);
+            } else {
+                filled.putCell(cell);
+            }
+        }
+        return filled.finish();
+    }
+
+    private static byte[] blanked(SourceTable table, byte[] row) {
+        if (table.altered().isEmpty()) {
+            return row;
+        }
+        Schema schema = table.relation().schema();
+        RowWriter blanked = new RowWriter();
+        RowReader cell = new RowReader().wrap(row);
+        for (int column = 0; cell.hasNext(); column++) {
+            cell.next();
+            if (table.altered().contains(schema.names().get(column))
+                    && !schema.key().orElse(List.of()).contains(column)) {
+                blanked.putMissing();
+            } else {
+                blanked.putCell(cell);
+            }
+        }
+        return blanked.finish();
+    }
+
+    private static int indexOf(SourceTable table, List<byte[]> rows, byte[] sought) {
+        Schema schema = table.relation().schema();
+        UnaryOperator<byte[]> identity =
+                schema.key().isPresent() ? new RowKeys(schema)::of : row -> blanked(table, row);
+        byte[] soughtIdentity = identity.apply(sought);
+        return IntStream.range(0, rows.size())
+                .filter(i -> Arrays.equals(soughtIdentity, identity.apply(rows.get(i))))
+                .findFirst()
+                .orElse(-1);
+    }
+
+    @Override
+    public void note(int table, String origin) {
+        flush();
+        followed.computeIfPresent(table, (number, known) -> known.from(origin));
+    }
+
+    @Override
+    public SourceMonitor monitor() {
+        return monitor;
+    }
+}

@@ -1,0 +1,132 @@
+package dev.lockstep.postgres.source.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.testing.ScratchPostgres;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A server that has lost what the store has read is refused for good. One that was only restarted or promoted is not. */
+class RestoredServerTest {
+    private static final String FILLER = "CREATE TABLE filler AS SELECT generate_series(1, 20000)";
+
+    private final ScratchPostgres server = ScratchPostgres.start(Map.of());
+    private final Rig rig = new Rig(server.createDatabase());
+    private MemoryStore store;
+    private Path diskSnapshot;
+
+    @BeforeEach
+    void readPastADiskSnapshot(@TempDir Path folder) {
+        diskSnapshot = folder.resolve("data");
+        rig.execute("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1)");
+        store = rig.capture("t");
+        server.whileStopped(() -> run("cp", "-a", server.dataFolder(), diskSnapshot));
+        rig.execute("INSERT INTO t VALUES (2)");
+        rig.catchUp(store);
+    }
+
+    @AfterEach
+    void stop() {
+        server.close();
+    }
+
+    private static void run(Object... command) {
+        try {
+            Process process = new ProcessBuilder(
+                            List.of(command).stream().map(Object::toString).toList())
+                    .start();
+            assertThat(process.onExit().join().exitValue()).isZero();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void restore() {
+        server.whileStopped(() -> {
+            run("rm", "-r", server.dataFolder());
+            run("cp", "-a", diskSnapshot, server.dataFolder());
+        });
+    }
+
+    private void promote() {
+        server.whileStopped(() -> run("touch", server.dataFolder().resolve("standby.signal")));
+        rig.execute("SELECT pg_promote()");
+    }
+
+    private Position position() {
+        return Position.parse(store.position().orElseThrow());
+    }
+
+    private String lsn() {
+        return store.position().orElseThrow().replaceFirst(".*:", "");
+    }
+
+    private void setPosition(String text) {
+        store.commit(null, null, text);
+        store.flush();
+    }
+
+    private void assertRefused(String evidence) {
+        assertThat(Rig.refusal(ErrorCode.SOURCE_MISMATCH, () -> rig.catchUp(store)))
+                .hasMessageContaining(evidence);
+        assertThat(store.rows(0)).containsExactly(List.of("1"), List.of("2"));
+        assertThat(store.repairs).isEmpty();
+    }
+
+    @Test
+    void aRestoreOnTheSameTimelineIsRefusedHoweverFarItsLogGrows() {
+        restore();
+        assertRefused("lost committed history");
+        rig.execute("INSERT INTO t VALUES (3); " + FILLER);
+        assertRefused("last transaction");
+        rig.execute("INSERT INTO t VALUES (4)");
+        assertRefused("last transaction");
+
+        setPosition("postgres:" + position().database() + ":" + lsn());
+        assertRefused("last transaction");
+
+        store.startOver();
+        rig.assertMirrored(rig.catchUp(store));
+    }
+
+    @Test
+    void aFailoverThatLostCommitsIsRefusedEvenIfTheSlotIsMovedToTheStoresPosition() {
+        restore();
+        promote();
+        rig.execute(FILLER);
+        rig.execute("SELECT pg_replication_slot_advance(slot_name, '" + lsn() + "') FROM pg_replication_slots");
+
+        assertRefused("timeline 2");
+    }
+
+    @Test
+    void aCrashAndAPromotionThatLoseNothingAreFollowed() {
+        Position last = position();
+        // A crash takes the slot back to where the server last saved it.
+        server.whileStopped(() -> run("cp", "-a", diskSnapshot.resolve("pg_replslot"), server.dataFolder()));
+        setPosition(last.afterCommit(last.lsn(), last.commitMicros() + 1).text());
+        assertRefused("last transaction");
+
+        setPosition(last.text());
+        rig.catchUp(store);
+
+        server.whileStopped(() -> run("cp", "-a", diskSnapshot.resolve("pg_replslot"), server.dataFolder()));
+        setPosition("postgres:" + last.database() + ":" + lsn());
+        rig.execute("INSERT INTO t VALUES (3)");
+        rig.assertMirrored(rig.catchUp(store));
+
+        promote();
+        rig.execute("INSERT INTO t VALUES (4)");
+        rig.assertMirrored(rig.catchUp(store));
+        assertThat(position().timeline()).isEqualTo(2);
+        assertThat(store.flushed()).hasSize(4);
+    }
+}

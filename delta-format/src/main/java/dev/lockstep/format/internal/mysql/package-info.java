@@ -1,8 +1,0 @@
-/**
- * How MySQL and MariaDB write statements and table definitions. The live source, files, topics and flows all need it.
- * Imports no driver.
- */
-@NullMarked
-package dev.lockstep.format.internal.mysql;
-
-import org.jspecify.annotations.NullMarked;

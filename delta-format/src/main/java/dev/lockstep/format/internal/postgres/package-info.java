@@ -1,5 +1,0 @@
-/** How PostgreSQL is addressed, kept here because its source and its sink both need it. Imports no driver. */
-@NullMarked
-package dev.lockstep.format.internal.postgres;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,56 @@
+package dev.lockstep.expressions.internal;
+
+import java.util.function.LongFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Bounds the values that one thread's expressions make between two renewals. A batch is bounded by the size of its input, but
+ * a function such as {@code repeat} can make each of its rows a million times larger.
+ */
+public final class Allowance {
+    /** A batch of shorter values is small anyway. */
+    private static final int MIN_COUNTED_BYTES = 256;
+
+    private static final ThreadLocal<@Nullable Allowance> CURRENT = new ThreadLocal<>();
+
+    /** No catalogued error, since a kernel would keep that in its row and go on. */
+    private static final class Overdrawn extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    private final long limitBytes;
+    private final LongFunction<RuntimeException> refusal;
+    private long spentBytes;
+
+    /** @param refusal makes the error from the bytes that were needed so far */
+    public Allowance(long limitBytes, LongFunction<RuntimeException> refusal) {
+        this.limitBytes = limitBytes;
+        this.refusal = refusal;
+    }
+
+    public <T> T during(Supplier<T> work) {
+        CURRENT.set(this);
+        try {
+            return work.get();
+        } catch (Overdrawn e) {
+            throw refusal.apply(spentBytes);
+        } finally {
+            CURRENT.remove();
+        }
+    }
+
+    public void renew() {
+        spentBytes = 0;
+    }
+
+    static void spend(int bytes) {
+        Allowance allowance = bytes < MIN_COUNTED_BYTES ? null : CURRENT.get();
+        if (allowance != null) {
+            allowance.spentBytes += bytes;
+            if (allowance.spentBytes > allowance.limitBytes) {
+                throw new Overdrawn();
+            }
+        }
+    }
+}

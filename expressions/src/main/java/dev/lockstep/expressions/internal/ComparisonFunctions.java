@@ -1,0 +1,127 @@
+package dev.lockstep.expressions.internal;
+
+import dev.lockstep.expressions.internal.block.Block;
+import dev.lockstep.expressions.internal.block.DecimalBlock;
+import dev.lockstep.expressions.internal.collation.TextOrder;
+import dev.lockstep.expressions.internal.kernel.Comparison;
+import dev.lockstep.expressions.internal.kernel.Kernels;
+import dev.lockstep.format.internal.row.KeyWriter;
+import dev.lockstep.format.internal.type.ArrayValues;
+import dev.lockstep.format.internal.type.Characters;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Layout;
+import dev.lockstep.format.internal.type.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Comparisons and their kin for every type, and NOT. Each layout is reduced to longs that compare the same way. */
+final class ComparisonFunctions {
+    private ComparisonFunctions() {}
+
+    static List<Overload> all() {
+        List<Overload> all = new ArrayList<>();
+        all.add(Overload.total("NOT", List.of(Kind.BOOLEAN), Kind.BOOLEAN, Loop.ofLong(truth -> truth ^ 1)));
+        for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.JSON, Kind.OTHER))) {
+            for (Comparison comparison : Comparison.values()) {
+                Loop loop = (in, out, size) -> compare(comparison, in[0], in[1], TextOrder.CODE_POINT, out, size);
+                all.add(Overload.total(comparison.symbol(), List.of(kind, kind), Kind.BOOLEAN, loop));
+            }
+        }
+        all.add(Signature.define(CollationKeys.OF_VALUE, Form.ANY)
+                .returns(Form.BYTEA, in -> in.locale().order().key(in.type(0).layout(), in.value(0)))
+                .total());
+        all.add(Signature.define(CollationKeys.OF_ELEMENTS, Form.ANYARRAY)
+                .returns(
+                        Form.converted(Type.arrayOf(Type.of(Kind.BYTEA)), (byte[] keys) -> keys),
+                        ComparisonFunctions::keysOfElements)
+                .total());
+        all.add(extreme("greatest", 1));
+        all.add(extreme("least", -1));
+        all.add(countNulls("num_nulls", true));
+        all.add(countNulls("num_nonnulls", false));
+        return all;
+    }
+
+    private static byte[] keysOfElements(Arguments in) {
+        return ArrayValues.map(
+                in.bytes(0),
+                Type.of(Kind.BYTEA),
+                element -> in.locale().order().key(in.type(0).element().layout(), element));
+    }
+
+    /** Nulls are passed over, and the first of equal values wins. */
+    private static Overload extreme(String name, int direction) {
+        Function<CallLocale, Loop> loop = locale -> Loop.rows((in, out, row) -> {
+            Block best = in[0];
+            for (Block next : in) {
+                if (best.isNull(row) || (!next.isNull(row) && direction * sign(next, best, row, locale.order()) > 0)) {
+                    best = next;
+                }
+            }
+            out.copy(row, best, row);
+        });
+        return Signature.define(name, Form.ANYCOMPATIBLE)
+                .variadic()
+                .loops(TypePattern.Open.ANYCOMPATIBLE, loop)
+                .needing(CallLocale.Need.ORDER)
+                .seeingNulls()
+                .total();
+    }
+
+    private static Overload countNulls(String name, boolean nulls) {
+        return Signature.define(name, Form.ANY)
+                .variadic()
+                .returns(Form.INTEGER, in -> (int) IntStream.range(0, in.count())
+                        .filter(i -> in.isNull(i) == nulls)
+                        .count())
+                .seeingNulls()
+                .total();
+    }
+
+    /** As a comparison of the two operands' keys in an order, which it does not make. */
+    static Block compare(Comparison comparison, Block left, Block right, TextOrder order, int size) {
+        Loop loop = (in, out, rows) -> compare(comparison, in[0], in[1], order, out, rows);
+        return loop.apply(new Block[] {left, right}, Layout.LONG, size);
+    }
+
+    private static void compare(
+            Comparison comparison, Block left, Block right, TextOrder order, Block result, int size) {
+        long[] truths = Loop.longs(result);
+        if (left.layout() == Layout.LONG) {
+            Kernels.FASTEST.compare(comparison, Loop.longs(left), Loop.longs(right), size, truths);
+            return;
+        }
+        long[] signs = new long[size];
+        for (int row = 0; row < size; row++) {
+            signs[row] = result.isNull(row) ? 0 : sign(left, right, row, order);
+        }
+        Kernels.FASTEST.compare(comparison, signs, new long[size], size, truths);
+    }
+
+    private static int sign(Block left, Block right, int row, TextOrder order) {
+        return order.isCodePoint()
+                ? sign(left, right, row)
+                : order.compare(left.layout(), left.get(row), right.get(row));
+    }
+
+    private static int sign(Block left, Block right, int row) {
+        return switch (left.layout()) {
+            case LONG -> Long.compare(Loop.longs(left)[row], Loop.longs(right)[row]);
+            case DOUBLE ->
+                Long.compare(KeyWriter.sortable(Loop.doubles(left)[row]), KeyWriter.sortable(Loop.doubles(right)[row]));
+            case DECIMAL -> NumericFunctions.compare((DecimalBlock) left, (DecimalBlock) right, row);
+            case BYTES -> Arrays.compareUnsigned((byte[]) left.get(row), (byte[]) right.get(row));
+            case PADDED -> comparePadded((byte[]) left.get(row), (byte[]) right.get(row));
+            case INTERVAL, JSONB, ARRAY -> KeyWriter.compare(left.layout(), left.get(row), right.get(row));
+        };
+    }
+
+    private static int comparePadded(byte[] left, byte[] right) {
+        return Arrays.compareUnsigned(
+                left, 0, Characters.unpaddedLength(left), right, 0, Characters.unpaddedLength(right));
+    }
+}

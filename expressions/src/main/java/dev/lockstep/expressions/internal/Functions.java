@@ -1,0 +1,87 @@
+package dev.lockstep.expressions.internal;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The table of SQL functions and operators. An operator's name is its symbol or its keyword in capitals. */
+public final class Functions {
+    /** The other spellings of a name, for all its overloads. */
+    private static final Map<String, List<String>> SYNONYMS = Map.of(
+            "abs", List.of("@"),
+            "ceil", List.of("ceiling"),
+            "power", List.of("pow", "^"),
+            "%", List.of("mod"));
+
+    private static final Map<String, List<Overload>> BY_NAME = Stream.of(
+                    ComparisonFunctions.all(),
+                    IntegerFunctions.all(),
+                    FloatFunctions.all(),
+                    NumericFunctions.all(),
+                    FloatMath.all(),
+                    NumericMath.all(),
+                    DateArithmetic.all(),
+                    ArrayFunctions.all(),
+                    ArraySearches.all(),
+                    JsonFunctions.all(),
+                    JsonbFunctions.all(),
+                    Series.all(),
+                    DateFunctions.all(),
+                    FieldFunctions.all(),
+                    TemplateFunctions.all(),
+                    ByteFunctions.all(),
+                    PatternOperators.all(),
+                    RegexFunctions.all(),
+                    TextFunctions.all())
+            .flatMap(List::stream)
+            .flatMap(Functions::withSynonyms)
+            .collect(Collectors.groupingBy(Overload::name, Collectors.toUnmodifiableList()));
+
+    private Functions() {}
+
+    public static List<Overload> named(String name) {
+        return BY_NAME.getOrDefault(name, List.of());
+    }
+
+    public static Set<String> names() {
+        return Collections.unmodifiableSet(BY_NAME.keySet());
+    }
+
+    /** The name under which the table has the rows of a function that returns a set, as one array. */
+    public static String asArray(String setFunction) {
+        return setFunction + "[]";
+    }
+
+    /** Calls the overload that takes exactly these operands. */
+    public static Expression call(String name, Expression... operands) {
+
+        Overload function = named(name).stream()
+                .filter(overload -> overload.signature().admits(List.of(operands)))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("no function " + name + List.of(operands)));
+        return new Expression.Call(function, List.of(operands));
+    }
+
+    private static Stream<Overload> withSynonyms(Overload overload) {
+        return Stream.concat(
+                Stream.of(overload),
+                SYNONYMS.getOrDefault(overload.name(), List.of()).stream().map(overload::named));
+    }
+
+    static boolean isPositiveConstant(Expression operand) {
+        return operand instanceof Expression.Literal literal && literal.value() instanceof Long value && value > 0;
+    }
+
+    static LockstepException divisionByZero() {
+        return ErrorCode.DIVISION_BY_ZERO.error("division by zero");
+    }
+
+    static LockstepException invalid(String message) {
+        return ErrorCode.VALUE_INVALID.error(message);
+    }
+}

@@ -1,5 +1,0 @@
-/** PostgreSQL's calendar: arithmetic, fields, time zones and templates. Imports only the types and the errors. */
-@NullMarked
-package dev.lockstep.operators.internal.calendar;
-
-import org.jspecify.annotations.NullMarked;

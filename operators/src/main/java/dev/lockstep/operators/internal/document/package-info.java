@@ -1,5 +1,0 @@
-/** What SQL does with json and jsonb values, a value at a time. Imports only delta-format. */
-@NullMarked
-package dev.lockstep.operators.internal.document;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/**
- * Typed expressions, the table of SQL functions, and their evaluation a column at a time. Imports blocks and kernels.
- */
-@NullMarked
-package dev.lockstep.operators.internal.expression;
-
-import org.jspecify.annotations.NullMarked;

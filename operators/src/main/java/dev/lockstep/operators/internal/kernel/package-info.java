@@ -1,5 +1,0 @@
-/** The comparison and selection loops, on the Vector API and as portable twins. Imports nothing of Lockstep. */
-@NullMarked
-package dev.lockstep.operators.internal.kernel;
-
-import org.jspecify.annotations.NullMarked;

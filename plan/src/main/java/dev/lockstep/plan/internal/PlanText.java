@@ -1,0 +1,99 @@
+package dev.lockstep.plan.internal;
+
+import dev.lockstep.format.internal.type.Schema;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Writes a query as an indented tree of operators, each with the state that it keeps. */
+final class PlanText {
+    private final StringBuilder text = new StringBuilder();
+    private final Set<Integer> sharedPlans = new HashSet<>();
+    private final Set<List<Object>> sharedIndexes = new HashSet<>();
+
+    private PlanText() {}
+
+    static String of(Query query) {
+        Schema schema = query.schema();
+        PlanText writer = new PlanText();
+        writer.line(
+                "",
+                "columns: "
+                        + String.join(
+                                ", ", Lists.map(schema.columns(), column -> column.name() + " " + column.type())));
+        writer.line("", "key: " + schema.key().map(key -> key(schema, key)).orElse("none (rows may repeat)"));
+        query.locale().timeZone().ifPresent(zone -> writer.line("", "time zone: " + zone));
+        if (!query.locale().collations().isEmpty()) {
+            writer.line("", "collations: " + String.join(", ", query.locale().collations()));
+        }
+        writer.node(query.plan(), "");
+        return writer.text.toString();
+    }
+
+    private static String key(Schema schema, List<Integer> key) {
+        return key.isEmpty() ? "empty (at most one row)" : String.join(", ", Lists.pick(schema.names(), key));
+    }
+
+    private void node(Plan plan, String indent) {
+        if (plan instanceof Relay.Shared shared && !sharedPlans.add(shared.number())) {
+            line(indent, Headings.of(plan) + ", as above");
+            return;
+        }
+        line(indent, Headings.of(plan));
+        state(plan).forEach(state -> line(indent, "  | keeps " + state));
+        plan.inputs().forEach(input -> node(input, indent + "  "));
+    }
+
+    private List<String> state(Plan plan) {
+        if (plan instanceof Plan.Join join) {
+            return List.of(side(join, true), side(join, false));
+        } else if (plan instanceof Plan.Aggregate aggregate) {
+            return state(aggregate);
+        } else if (plan instanceof Relay.TopK || plan instanceof Relay.Threshold) {
+            return List.of("its input's rows in order");
+        } else if (plan instanceof Relay.Window window) {
+            return List.of("its input's rows in order, each with its results"
+                    + (window.frame().start().isEmpty() ? " and running totals" : ""));
+        } else if (plan instanceof Plan.Recursive recursive && recursive.distinct()) {
+            return List.of("each row with the rounds that derive it");
+        } else if (plan instanceof Relay.Copies) {
+            return List.of("a count for each row");
+        }
+        return plan instanceof Relay.Unique ? List.of("a count for each key") : List.of();
+    }
+
+    private static List<String> state(Plan.Aggregate aggregate) {
+        List<String> state = new ArrayList<>();
+        state.add((aggregate.calls().isEmpty() ? "a count" : "running totals")
+                + (aggregate.groupBy().isEmpty() ? "" : " for each group"));
+        for (AggregateCall call : aggregate.calls()) {
+            if (call.distinct()
+                    || call.function().isExtreme()
+                    || call.function().collects()) {
+                state.add(
+                        "each distinct value for " + call.text(aggregate.input().labels()));
+            }
+        }
+        return state;
+    }
+
+    private String side(Plan.Join join, boolean left) {
+        List<String> keys = left
+                ? Lists.pick(join.left().labels(), join.leftKeys())
+                : Lists.pick(join.right().labels(), join.rightKeys());
+        Optional<JoinIndex> index = JoinIndex.of(join, left);
+        boolean isKnown = index.flatMap(JoinIndex::sharedName)
+                .filter(name -> !sharedIndexes.add(name))
+                .isPresent();
+        return "the " + (left ? "left" : "right") + " rows" + (keys.isEmpty() ? "" : " by " + String.join(", ", keys))
+                + (index.isEmpty()
+                        ? ", each with its number of matches"
+                        : isKnown ? ", in the same index as above" : "");
+    }
+
+    private void line(String indent, String line) {
+        text.append(indent).append(line.stripTrailing()).append('\n');
+    }
+}

@@ -1,0 +1,44 @@
+package dev.lockstep.plan.internal;
+
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.Schema;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A plan with the names, types, key and order of its result. */
+public record Query(Plan plan, Schema schema, ShownOrder order, LocaleUse locale) {
+    /** The tables and views that the plan reads, each once. */
+    public List<Relation> reads() {
+        return scans(plan)
+                .map(Plan.Scan::relation)
+                .filter(relation -> !relation.equals(Clock.RELATION))
+                .distinct()
+                .toList();
+    }
+
+    public boolean readsClock() {
+        return scans(plan).anyMatch(scan -> scan.relation().equals(Clock.RELATION));
+    }
+
+    /** The names of the columns that the plan reads of one of them. */
+    public Set<String> columnsRead(Relation relation) {
+        return scans(plan)
+                .filter(scan -> scan.relation().equals(relation))
+                .flatMap(scan -> scan.labels().stream())
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    private static Stream<Plan.Scan> scans(Plan plan) {
+        return plan instanceof Plan.Scan scan
+                ? Stream.of(scan)
+                : plan.inputs().stream().flatMap(Query::scans);
+    }
+
+    /** The columns, the key, the zone and collations, and each operator with the state that it keeps. */
+    public String explain() {
+        return PlanText.of(this);
+    }
+}

@@ -1,0 +1,183 @@
+package dev.lockstep.plan.internal.stage;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.Query;
+import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.stage.Stage.Port;
+import dev.lockstep.plan.internal.stage.Stage.Spread;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Cuts the views of a flow into stages. An operator with state starts a new one, whose ports bring all rows of a
+ * partition to one worker. A stateless one joins the stage of its input.
+ */
+public final class Staging {
+    static final String CLOCK_REFUSAL = "now() and its kin need the ticks that only the embedded engine makes";
+
+    /** A stage that can still take stateless operators. */
+    private record Draft(Plan plan, List<Port> ports, Spread spread) {}
+
+    private final int tableCount;
+    private final List<Stage> stages = new ArrayList<>();
+    private final Map<RelationName, List<Integer>> feedsByName = new HashMap<>();
+    private final Map<Integer, List<Integer>> feedsOfShared = new HashMap<>();
+    private String view = "";
+    private int portCount;
+
+    public Staging(List<Relation> tables) {
+        tableCount = tables.size();
+        for (int table = 0; table < tableCount; table++) {
+            feedsByName.put(tables.get(table).name(), List.of(table));
+        }
+    }
+
+    /** Adds a view after those that it reads, and gives the stages whose rows together are its result. */
+    public List<Integer> add(String name, Query query) {
+        if (query.readsClock()) {
+            throw ErrorCode.SQL_UNSUPPORTED
+                    .error("the view cannot run on Flink: " + CLOCK_REFUSAL)
+                    .with(Fact.VIEW, name);
+        }
+        view = name;
+        feedsOfShared.clear();
+        List<Integer> result = feedsOf(query.plan());
+        feedsByName.put(RelationName.of(name), result);
+        return result;
+    }
+
+    /** Each comes after all that feed it. */
+    public List<Stage> stages() {
+        return List.copyOf(stages);
+    }
+
+    private List<Integer> feedsOf(Plan plan) {
+        if (plan instanceof Plan.UnionAll union) {
+            return union.inputs().stream()
+                    .flatMap(input -> feedsOf(input).stream())
+                    .toList();
+        } else if (plan instanceof Relay.Shared shared) {
+            if (!feedsOfShared.containsKey(shared.number())) {
+                feedsOfShared.put(shared.number(), feedsOf(shared.input()));
+            }
+            return requireNonNull(feedsOfShared.get(shared.number()));
+        }
+        return seal(draft(plan));
+    }
+
+    private List<Integer> seal(Draft draft) {
+        int fed = draft.ports.stream()
+                .flatMap(port -> port.feeds().stream())
+                .mapToInt(feed ->
+                        feed < tableCount ? 0 : stages.get(feed - tableCount).layer())
+                .max()
+                .orElse(0);
+        int number = tableCount + stages.size();
+        int layer = draft.spread == Spread.IN_PLACE ? fed : fed + 1;
+        stages.add(new Stage(number, view, draft.plan, List.copyOf(draft.ports), draft.spread, layer));
+        return List.of(number);
+    }
+
+    private Draft draft(Plan plan) {
+        if (plan instanceof Plan.Scan scan) {
+            List<Integer> feeds = requireNonNull(feedsByName.get(scan.relation().name()));
+            return new Draft(scan, List.of(new Port(scan.relation(), feeds, List.of())), Spread.IN_PLACE);
+        } else if (plan instanceof Plan.UnionAll || plan instanceof Relay.Shared) {
+            Port port = port(columnsOf(plan), feedsOf(plan), List.of());
+            return new Draft(scanOf(port), List.of(port), Spread.IN_PLACE);
+        } else if (isStateless(plan)) {
+            Draft input = draft(plan.inputs().get(0));
+            return new Draft(plan.withInputs(List.of(input.plan)), input.ports, input.spread);
+        } else if (plan instanceof Plan.Recursive) {
+            List<Port> ports = new ArrayList<>();
+            return new Draft(plan.mapInputs(input -> withinLoop(input, ports)), ports, Spread.SINGLE);
+        } else if (plan instanceof Plan.Aggregate aggregate) {
+            return PartialTotals.of(aggregate)
+                    .map(totals -> inTwoStages(aggregate, totals))
+                    .orElseGet(() -> exchanged(plan));
+        }
+        return exchanged(plan);
+    }
+
+    static boolean isStateless(Plan plan) {
+        return plan instanceof Plan.Project
+                || plan instanceof Plan.Filter
+                || plan instanceof Relay.Unnest
+                || plan instanceof Relay.Repeat;
+    }
+
+    private Draft exchanged(Plan plan) {
+        List<Port> ports = new ArrayList<>();
+        for (Plan input : plan.inputs()) {
+            ports.add(port(columnsOf(input), feedsOf(input), keyOf(plan, ports.size())));
+        }
+        boolean hasKey = ports.stream().anyMatch(port -> !port.key().isEmpty());
+        Spread spread = plan instanceof Relay.Copies ? Spread.BY_ROW : hasKey ? Spread.BY_KEY : Spread.SINGLE;
+        return new Draft(plan.withInputs(Lists.map(ports, Staging::scanOf)), ports, spread);
+    }
+
+    /** The columns of an input by which an operator partitions its state. */
+    private static List<Integer> keyOf(Plan plan, int input) {
+        if (plan instanceof Plan.Join join) {
+            return input == 0 ? join.leftKeys() : join.rightKeys();
+        } else if (plan instanceof Plan.Aggregate aggregate) {
+            return aggregate.groupBy();
+        } else if (plan instanceof Relay.TopK top) {
+            return top.partition();
+        } else if (plan instanceof Relay.Window window) {
+            return window.partition();
+        }
+        return plan instanceof Relay.Unique unique ? unique.key() : List.of();
+    }
+
+    /** All that depends on a recursion's own rows stays in its stage. */
+    private Plan withinLoop(Plan plan, List<Port> ports) {
+        if (Plan.Feedback.isReadBy(plan)) {
+            return plan.mapInputs(input -> withinLoop(input, ports));
+        }
+        Port port = port(columnsOf(plan), feedsOf(plan), List.of());
+        ports.add(port);
+        return scanOf(port);
+    }
+
+    private Draft inTwoStages(Plan.Aggregate aggregate, PartialTotals totals) {
+        Port rows = port(
+                Lists.plus(columnsOf(aggregate.input()), new Column("bucket", Type.BIGINT, false)),
+                feedsOf(aggregate.input()),
+                totals.bucketKey());
+        Plan perBucket = totals.perBucket(scanOf(rows));
+        Port buckets =
+                port(columnsOf(perBucket), seal(new Draft(perBucket, List.of(rows), Spread.BY_BUCKET)), List.of());
+        return new Draft(totals.combined(scanOf(buckets)), List.of(buckets), Spread.SINGLE);
+    }
+
+    private Port port(List<Column> columns, List<Integer> feeds, List<Integer> key) {
+        RelationName name = RelationName.of("exchange " + portCount++);
+        return new Port(new Relation(name, new Schema(columns, Optional.empty())), feeds, key);
+    }
+
+    private static List<Column> columnsOf(Plan plan) {
+        List<String> labels = plan.labels();
+        List<Type> types = plan.types();
+        return Lists.map(Lists.range(0, types.size()), i -> new Column(labels.get(i), types.get(i), true));
+    }
+
+    private static Plan scanOf(Port port) {
+        return new Plan.Scan(
+                port.relation(),
+                Lists.range(0, port.relation().schema().columns().size()));
+    }
+}

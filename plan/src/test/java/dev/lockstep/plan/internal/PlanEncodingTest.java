@@ -1,0 +1,155 @@
+package dev.lockstep.plan.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.expressions.internal.CallLocale;
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Functions;
+import dev.lockstep.expressions.internal.Quantifier;
+import dev.lockstep.expressions.internal.calendar.Zone;
+import dev.lockstep.expressions.internal.collation.TextCase;
+import dev.lockstep.expressions.internal.collation.TextOrder;
+import dev.lockstep.expressions.internal.kernel.Comparison;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.FormatSymbols;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The encoding is a stored format. Lines may be added to plan-encoding.txt, but none may change. */
+class PlanEncodingTest {
+    private static final Plan INPUT = new Plan.Values(List.of(Type.INTEGER), List.of());
+    private static final Expression NUMBER = new Expression.ColumnRef(0, Type.INTEGER);
+    private static final Expression TRUTH = new Expression.ColumnRef(1, Type.BOOLEAN);
+    private static final Expression TEXT = new Expression.ColumnRef(2, Type.TEXT);
+    private static final Expression ARRAY = new Expression.ColumnRef(3, Type.arrayOf(Type.INTEGER));
+
+    /** This order, which ignores trailing blanks, and this zone depend on no library's version. */
+    private static final TextOrder ORDER = TextOrder.of(new Collation(
+            "padded", false, Collation.Provider.MYSQL, "utf8mb4", "", "eJxjZGAAAAAGAAI=", "", Optional.empty()));
+
+    private static final Zone ZONE = Zone.named("AAA-1");
+    private static final List<SortKey> SORT_KEYS = List.of(SortKey.ascending(0), new SortKey(1, true, false, ORDER));
+    private static final List<Frame.Edge> EDGES = List.of(new Frame.Steps(-2), new Frame.Value(3));
+
+    private static List<Expression> expressions() {
+        Expression.Call upper = (Expression.Call) Functions.call("upper", TEXT);
+        Expression.Call equal = (Expression.Call) Functions.call("=", NUMBER, NUMBER);
+        CallLocale locale = new CallLocale(
+                ZONE,
+                ORDER,
+                TextCase.of(Collation.of("C", Collation.Provider.LIBC, "C")),
+                new FormatSymbols(Map.of("S", List.of("p", "m"), "D", List.of(","))));
+        return List.of(
+                NUMBER,
+                new Expression.Parameter(1, Type.numeric(10, 2)),
+                new Expression.Failure(ErrorCode.TOO_MANY_ROWS, "too many", Type.TEXT),
+                new Expression.Same(NUMBER, Expression.Literal.of(null, Type.INTEGER)),
+                Expression.Literal.of(7L, Type.BIGINT),
+                upper,
+                new Expression.Call(upper.function().in(locale), upper.operands()),
+                Functions.call("concat", TEXT, NUMBER),
+                Functions.call("cardinality", ARRAY),
+                Functions.call("array_append", ARRAY, NUMBER),
+                Functions.call("to_jsonb", NUMBER),
+                Quantifier.ANY.call(equal.function(), NUMBER, ARRAY),
+                Quantifier.ALL.call(equal.function(), NUMBER, ARRAY),
+                new Expression.Cast(NUMBER, Type.varchar(3)),
+                new Expression.Cast(TEXT, Type.of(Kind.TIMESTAMPTZ), ZONE),
+                new Expression.And(List.of(TRUTH, equal)),
+                new Expression.Or(List.of(TRUTH, equal)),
+                new Expression.IsNull(TEXT),
+                new Expression.Case(List.of(TRUTH, NUMBER, NUMBER), Type.INTEGER),
+                new Expression.Coalesce(List.of(NUMBER, NUMBER), Type.INTEGER));
+    }
+
+    private static List<WindowCall> calls() {
+        List<WindowCall> calls = new ArrayList<>(List.of(WindowCall.Ranking.values()));
+        calls.add(new WindowCall.Pick(1, 2, true));
+        calls.add(AggregateCall.COUNT_ROWS);
+        calls.add(new AggregateCall(
+                AggregateFunction.STRING_AGG, List.of(0, 1), OptionalInt.of(2), true, SORT_KEYS, ORDER));
+        Stream.of(AggregateFunction.values()).forEach(function -> calls.add(AggregateCall.of(function, 0)));
+        return calls;
+    }
+
+    private static List<Plan> plans() {
+        List<Column> columns = List.of(new Column("id", Type.INTEGER, false), new Column("a b", Type.TEXT, true));
+        Relation keyed = new Relation(new RelationName("shop", "t"), new Schema(columns, Optional.of(List.of(0))));
+        Relation keyless = new Relation(RelationName.of("v"), new Schema(columns, Optional.empty()));
+        Plan other = new Plan.Values(List.of(Type.INTEGER), List.of(List.of(Expression.Literal.of(1L, Type.INTEGER))));
+        Frame bounded = new Frame(true, Optional.of(EDGES.get(0)), EDGES.get(1), false);
+        Frame running = new Frame(false, Optional.empty(), new Frame.Steps(0), true);
+        List<Plan> plans = new ArrayList<>(List.of(
+                new Plan.Scan(keyed, List.of(0, 1), Map.of(0, ORDER)),
+                new Plan.Scan(keyless, List.of(1)),
+                Clock.SCAN,
+                Plan.Values.SINGLE_ROW,
+                new Plan.Filter(INPUT, TRUTH),
+                new Plan.UnionAll(List.of(INPUT, other), INPUT.types()),
+                new Plan.Join(JoinKind.LEFT, INPUT, other, List.of(new JoinKey(0, 0, true)), Optional.of(TRUTH)),
+                new Plan.Aggregate(INPUT, List.of(0), List.of(AggregateCall.COUNT_ROWS)),
+                new Plan.Aggregate(INPUT, List.of(0, 1), List.of(), Map.of(1, ORDER, 0, ORDER)),
+                new Plan.Recursive(INPUT, other, true),
+                new Plan.Feedback(List.of(Type.BIGINT, Type.TEXT), List.of("round", "a b")),
+                new Relay.Shared(INPUT, 4),
+                new Relay.Unnest(INPUT, List.of(0, 2)),
+                new Relay.Repeat(INPUT, 1),
+                new Relay.Copies(INPUT, List.of(0)),
+                new Relay.TopK(INPUT, List.of(2), SORT_KEYS, 10, true),
+                new Relay.Window(INPUT, List.of(2), SORT_KEYS, List.of(SortKey.ascending(4)), bounded, List.of()),
+                new Relay.Unique(INPUT, List.of(0), List.of("id"))));
+        Stream.of(JoinKind.values())
+                .forEach(kind -> plans.add(new Plan.Join(kind, INPUT, other, List.of(), Optional.empty())));
+        Stream.of(Comparison.values())
+                .forEach(comparison -> plans.add(new Relay.Threshold(INPUT, 1, comparison, other, NUMBER)));
+        calls().forEach(call ->
+                plans.add(new Relay.Window(INPUT, List.of(), List.of(), List.of(), running, List.of(call))));
+        expressions().forEach(expression -> plans.add(new Plan.Project(INPUT, List.of(expression))));
+        return plans;
+    }
+
+    @Test
+    void everyPlanHasTheTextThatStoresAndSavepointsWereDigestedFrom() throws IOException {
+        try (InputStream file = requireNonNull(getClass().getResourceAsStream("/plan-encoding.txt"))) {
+            assertThat(plans().stream().map(PlanEncoding::of))
+                    .containsExactlyInAnyOrderElementsOf(
+                            new String(file.readAllBytes(), UTF_8).lines().toList());
+        }
+    }
+
+    /** A new kind fails here until it has an example, whose text the other test then asks for. */
+    @Test
+    void everyKindOfNodeHasAnExample() {
+        assertCovers(plans(), Plan.class);
+        assertCovers(expressions(), Expression.class);
+        assertCovers(calls(), WindowCall.class);
+        assertCovers(EDGES, Frame.Edge.class);
+    }
+
+    private static <T> void assertCovers(List<T> examples, Class<T> root) {
+        assertThat(examples.stream().<Class<?>>map(Object::getClass))
+                .containsAll(kindsOf(root).toList());
+    }
+
+    private static Stream<Class<?>> kindsOf(Class<?> type) {
+        return type.isInterface()
+                ? Stream.of(type.getPermittedSubclasses()).flatMap(PlanEncodingTest::kindsOf)
+                : Stream.of(type);
+    }
+}

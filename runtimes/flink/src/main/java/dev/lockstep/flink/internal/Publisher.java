@@ -1,0 +1,90 @@
+package dev.lockstep.flink.internal;
+
+import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.plan.internal.Lists;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+
+/**
+ * Makes revisions of what the layers give, and publishes them once a checkpoint holds them. The topics' last manifests say what
+ * is published, so whatever comes again after a recovery is passed over.
+ */
+final class Publisher extends RunOperator {
+    private static final long serialVersionUID = 1;
+
+    private final Job job;
+    private transient List<ViewRevisions> views;
+    private transient Outbox outbox;
+    private transient Delivery delivery;
+
+    /** For each checkpoint under way, where the outbox ended. */
+    private transient NavigableMap<Long, Long> ends;
+
+    Publisher(Job job) {
+        this.job = job;
+    }
+
+    @Override
+    @Initializer
+    public void open() throws Exception {
+        super.open();
+        List<StagedFlow.View> planned = job.staged().views();
+        ViewRevisions.Stores stores = new ViewRevisions.Stores(
+                mapByView("standings"), mapByView("open rows"), mapByView("open faults"), scratch());
+        views = new ArrayList<>();
+        for (StagedFlow.View view : planned) {
+            views.add(new ViewRevisions(view, Lists.pick(views, view.parents()), stores));
+        }
+        outbox = new Outbox(map("outbox"));
+        ends = new TreeMap<>();
+        delivery = new Delivery(planned, outbox.store(), job.destination().sink(), scratch());
+    }
+
+    /** The only subtask owns every key, so each view can have one. */
+    private KeyedMap mapByView(String name) {
+        return new KeyedMap(name, getRuntimeContext(), view -> true, this::setCurrentKey);
+    }
+
+    @Override
+    boolean takes(int port) {
+        return true;
+    }
+
+    @Override
+    void process(Inbox.Run run) {
+        for (MergedRows commits = run.rows(StagedFlow.COMMITS); commits.advance(); ) {
+            Commit commit = Commit.decode(commits.row());
+            outbox.commit(commits.row());
+            views.forEach(view -> view.complete(commit, run, outbox));
+        }
+        views.forEach(view -> view.keepOpenPart(run));
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        super.snapshotState(context);
+        views.forEach(ViewRevisions::save);
+        ends.put(context.getCheckpointId(), outbox.seal());
+    }
+
+    @Override
+    public void notifyCheckpointComplete(long checkpoint) throws Exception {
+        super.notifyCheckpointComplete(checkpoint);
+        Map.Entry<Long, Long> covered = ends.floorEntry(checkpoint);
+        if (covered != null) {
+            ends.headMap(checkpoint, true).clear();
+            Stops.guard(() -> outbox.deliver(covered.getValue(), delivery));
+        }
+    }
+
+    @Override
+    public void close() throws Exception {
+        try (Delivery unused = delivery) {
+            super.close();
+        }
+    }
+}

@@ -1,0 +1,269 @@
+package dev.lockstep.flight.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.lockstep.access.internal.Access;
+import dev.lockstep.access.internal.Endpoint;
+import dev.lockstep.access.internal.Right;
+import dev.lockstep.access.internal.TokenEditor;
+import dev.lockstep.access.internal.TokenFile;
+import dev.lockstep.core.internal.Engine;
+import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.core.internal.catalog.SourceAccess;
+import dev.lockstep.core.internal.query.Budget;
+import dev.lockstep.core.internal.store.Closer;
+import dev.lockstep.core.internal.store.Settings;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.sql.internal.Flow;
+import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
+import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.stub.MetadataUtils;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.arrow.flight.CallOption;
+import org.apache.arrow.flight.FlightClient;
+import org.apache.arrow.flight.FlightGrpcUtils;
+import org.apache.arrow.flight.FlightInfo;
+import org.apache.arrow.flight.FlightRuntimeException;
+import org.apache.arrow.flight.FlightStatusCode;
+import org.apache.arrow.flight.FlightStream;
+import org.apache.arrow.flight.Ticket;
+import org.apache.arrow.flight.sql.FlightSqlClient;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+
+/** An engine that is fed by hand, with a server on loopback and Arrow's own client. */
+final class Served implements AutoCloseable {
+    private final Closer closer = new Closer();
+
+    /** Never closed, since tests abandon streams on purpose. The server's own is, which finds any leak there. */
+    private final BufferAllocator allocator = new RootAllocator();
+
+    private final List<String> notices = new CopyOnWriteArrayList<>();
+    private final List<ManagedChannel> channels = new ArrayList<>();
+    private final LiveEngine engine;
+    private final Ingest ingest;
+    private final List<SourceTable> tables;
+    private FlightSqlServer server;
+    private FlightClient client;
+    private final Metadata headers = new Metadata();
+    private String token;
+    private long version;
+
+    /** The rows that are inserted before the first commit are the snapshot. */
+    Served(Path folder, String flow) {
+        engine = LiveEngine.open(
+                folder.resolve("store"),
+                Settings.inline(16 << 20, Clock.systemUTC(), sentence -> {}),
+                Engine::openOrCreate);
+        closer.add(engine::close);
+
+        engine.run(
+                core -> core.lifecycle().run(Flow.parse(flow, "flow.sql"), SourceAccess.of(Optional.empty()), false));
+        engine.start();
+        ingest = engine.ingest();
+        tables = ingest.wanted();
+        ingest.beginSnapshot(tables);
+    }
+
+    static FlightLimits limits(int permits, Duration queueTime, Duration lease, Duration lifetime) {
+        Budget usual = Budget.DEFAULT;
+        Budget budget = new Budget(usual.rows(), usual.bytes(), 16 << 20, usual.spillBytes(), lifetime);
+        return new FlightLimits(permits, queueTime, 8, lease, lifetime, 60, 256, 10_000, budget);
+    }
+
+    /** Its clients have a token for all tables. */
+    Served serve(FlightLimits limits) {
+        TokenEditor tokens = new TokenEditor(engine.folder().resolveSibling("owner.jsonl"));
+        token = tokens.create("owner", List.of(Right.ALL));
+        headers.put(Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER), "Bearer " + token);
+        return serve(new Access(Optional.of(TokenFile.open(tokens.path())), Optional.empty(), false), limits);
+    }
+
+    String token() {
+        return token;
+    }
+
+    /** Beneath the client that was made last. */
+    ManagedChannel channel() {
+        return channels.get(channels.size() - 1);
+    }
+
+    Served serve(Access access, FlightLimits limits) {
+        server = FlightSqlServer.start(
+                engine, access.permit(Endpoint.parse("127.0.0.1:0")), access, limits, notices::add);
+        closer.add(server::close);
+        client = connect();
+        return this;
+    }
+
+    /** Its window is small, so that what a test has not read soon waits at the server. */
+    FlightClient connect() {
+        ManagedChannel channel = NettyChannelBuilder.forAddress("127.0.0.1", port())
+                .usePlaintext()
+                .intercept(MetadataUtils.newAttachHeadersInterceptor(headers))
+                .flowControlWindow(64 << 10)
+                .build();
+
+        closer.add(channel::shutdownNow);
+        channels.add(channel);
+        return FlightGrpcUtils.createFlightClient(allocator, channel);
+    }
+
+    /** Cuts the connection of the client that was made last, as the end of its process would. */
+    void dropLastClient() {
+        channel().shutdownNow();
+    }
+
+    int port() {
+        return URI.create(server.url()).getPort();
+    }
+
+    LiveEngine engine() {
+        return engine;
+    }
+
+    FlightSqlServer server() {
+        return server;
+    }
+
+    FlightClient client() {
+        return client;
+    }
+
+    FlightSqlClient sql() {
+        return new FlightSqlClient(client);
+    }
+
+    BufferAllocator allocator() {
+        return allocator;
+    }
+
+    Served insert(String table, Object... cells) {
+        ingest.insert(table(table).number(), row(table, cells));
+        return this;
+    }
+
+    Served update(String table, Object... cells) {
+        ingest.update(table(table).number(), null, row(table, cells));
+        return this;
+    }
+
+    /** Says that a table's rows have changed with no event. */
+    Served distrust(String table) {
+        ingest.repair(table(table).number(), "it was rewritten");
+        return this;
+    }
+
+    /** Copies that table again, which now has one row. */
+    Served copyAgain(String table, Object... cells) {
+        ingest.beginSnapshot(ingest.wanted());
+        insert(table, cells);
+        ingest.commitSnapshot(Instant.EPOCH.plusSeconds(++version), Long.toString(version));
+        engine.await((core, isIdle) -> isIdle);
+        return this;
+    }
+
+    /** Returns once every view has the version. */
+    Served commit() {
+        if (version++ == 0) {
+            ingest.commitSnapshot(Instant.EPOCH, "1");
+        } else {
+            ingest.commit("t" + version, Instant.EPOCH.plusSeconds(version), Long.toString(version));
+        }
+        ingest.flush();
+        engine.await((core, isIdle) -> isIdle);
+        return this;
+    }
+
+    private SourceTable table(String name) {
+        return tables.stream()
+                .filter(table -> table.name().toString().equals(name))
+                .findAny()
+                .orElseThrow();
+    }
+
+    private byte[] row(String table, Object[] cells) {
+        List<Type> types = table(table).relation().schema().types();
+        return RowWriter.rowOf(IntStream.range(0, cells.length)
+                .mapToObj(i -> cells[i] == null ? null : TextForm.parse(types.get(i), cells[i].toString()))
+                .toList());
+    }
+
+    FlightStream open(FlightInfo info, CallOption... options) {
+        return client.getStream(info.getEndpoints().get(0).getTicket(), options);
+    }
+
+    FlightStream subscribe(String ticket, CallOption... options) {
+        return client.getStream(new Ticket(ticket.replace('\'', '"').getBytes(UTF_8)), options);
+    }
+
+    List<String> query(String sql, CallOption... options) {
+        return rows(sql().execute(sql, options), options);
+    }
+
+    List<String> rows(FlightInfo info, CallOption... options) {
+        return rest(open(info, options));
+    }
+
+    /** What is left of a stream, a row's cells with commas between them. */
+    static List<String> rest(FlightStream stream) {
+        List<String> rows = new ArrayList<>();
+        while (stream.next()) {
+            rows.addAll(batch(stream));
+        }
+        return rows;
+    }
+
+    static List<String> batch(FlightStream stream) {
+        VectorSchemaRoot root = stream.getRoot();
+        return IntStream.range(0, root.getRowCount())
+                .mapToObj(row -> root.getFieldVectors().stream()
+                        .map(vector -> String.valueOf(vector.getObject(row)))
+                        .collect(Collectors.joining(",")))
+                .toList();
+    }
+
+    /** Gives the description. */
+    static String failure(ErrorCode code, FlightStatusCode status, ThrowingCallable call) {
+        FlightRuntimeException error = catchThrowableOfType(FlightRuntimeException.class, call);
+        assertThat(error).hasMessageStartingWith(code + ":");
+        assertThat(error.status().code()).isEqualTo(status);
+        return error.getMessage();
+    }
+
+    static ConditionFactory patiently() {
+        return Awaitility.await()
+                .atMost(Duration.ofMinutes(1))
+                .pollInSameThread()
+                .pollInterval(Duration.ofMillis(10));
+    }
+
+    @Override
+    public void close() {
+        closer.close();
+        assertThat(notices).as("the server's reports of bugs").isEmpty();
+        assertThat(engine.folder().resolve("scratch")).isEmptyDirectory();
+    }
+}

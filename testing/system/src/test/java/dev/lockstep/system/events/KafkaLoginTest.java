@@ -1,0 +1,122 @@
+package dev.lockstep.system.events;
+
+import static dev.lockstep.system.events.KafkaSourceShop.FLOW;
+import static dev.lockstep.system.events.KafkaSourceShop.RECORDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lockstep.cli.Cli;
+import dev.lockstep.cli.Json;
+import dev.lockstep.format.ViewReader;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.kafka.consumer.KafkaViews;
+import dev.lockstep.revisions.Replica;
+import dev.lockstep.testing.kafka.ScratchKafka;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A broker that asks for SASL/PLAIN, and a file of client properties. */
+class KafkaLoginTest {
+    private static final String PASSWORD = "sesame";
+    private static final String WRONG_PASSWORD = "hunter2";
+    private static final ScratchKafka KAFKA = ScratchKafka.startWithPassword(PASSWORD);
+    private static final String SINK = "kafka://" + KAFKA.bootstrap() + "/views";
+
+    private Cli cli;
+
+    @BeforeEach
+    void writeFlow(@TempDir Path folder) throws IOException {
+        cli = new Cli(folder).withFlow(FLOW);
+    }
+
+    @AfterAll
+    static void stopBroker() {
+        KAFKA.close();
+    }
+
+    private static Properties login(String password) {
+        Properties login = new Properties();
+        login.putAll(ScratchKafka.plainLogin(password));
+        return login;
+    }
+
+    private Cli.Result run(String password, Object source, String... options) throws IOException {
+        Path file = cli.folder().resolve("client.properties");
+        try (Writer text = Files.newBufferedWriter(file)) {
+            login(password).store(text, null);
+        }
+        return cli.call(Stream.concat(
+                        Stream.of(
+                                "run",
+                                cli.flow(),
+                                "--source",
+                                source,
+                                "--until-idle",
+                                "--kafka-config",
+                                file,
+                                KafkaSourceShop.TOLD),
+                        Stream.of(options))
+                .toArray());
+    }
+
+    @Test
+    void oneFileServesTheSourceAndTheSink() throws IOException {
+        try (KafkaSourceShop shop = new KafkaSourceShop(KAFKA, 2)) {
+            shop.send(0, 14);
+            run(PASSWORD, shop.url(), "--sink", SINK).succeeded();
+        }
+
+        try (ViewReader reader = KafkaViews.reader(SINK, "revenue", login(PASSWORD))) {
+            Replica replica = new Replica(reader);
+            Cli.patiently().untilAsserted(() -> {
+                replica.advance(Duration.ZERO);
+                assertThat(replica.rows())
+                        .map(row -> Json.object(row.toJson()))
+                        .isNotEmpty()
+                        .containsExactlyInAnyOrderElementsOf(cli.jsonLines("show", "revenue"));
+            });
+        }
+    }
+
+    @Test
+    void theSourceTellsOfAWrongPasswordAndDoesNotQuoteIt() throws IOException {
+        Cli.Result result = run(WRONG_PASSWORD, "kafka://" + KAFKA.bootstrap() + "/shop");
+
+        assertThat(result.failedWith(ErrorCode.CONNECTOR_SETUP).err())
+                .contains("Authentication failed")
+                .doesNotContain(WRONG_PASSWORD);
+    }
+
+    @Test
+    void soDoesTheSink() throws IOException {
+        Path events = Files.write(cli.folder().resolve("events.jsonl"), RECORDS);
+
+        Cli.Result result = run(WRONG_PASSWORD, events, "--sink", SINK);
+
+        assertThat(result.failedWith(ErrorCode.SINK_REFUSED).err())
+                .contains("Authentication failed")
+                .doesNotContain(WRONG_PASSWORD);
+    }
+
+    @Test
+    void soDoesTheConsumer() {
+        try (ViewReader reader = KafkaViews.reader(SINK, "revenue", login(WRONG_PASSWORD))) {
+            assertThatThrownBy(() -> reader.newest(Duration.ZERO))
+                    .isInstanceOfSatisfying(
+                            LockstepException.class,
+                            error -> assertThat(error.report())
+                                    .contains("DELTA_TOPIC_REFUSED", "Authentication failed")
+                                    .doesNotContain(WRONG_PASSWORD));
+        }
+    }
+}

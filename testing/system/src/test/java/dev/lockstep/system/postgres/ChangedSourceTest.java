@@ -1,0 +1,107 @@
+package dev.lockstep.system.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.cli.Bank;
+import dev.lockstep.cli.Cli;
+import dev.lockstep.format.error.ErrorCode;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The source changes its schema, loses the slot or is another database, and the way out works. */
+class ChangedSourceTest {
+    private final Bank bank = new Bank(10);
+    private Cli cli;
+
+    @BeforeEach
+    void snapshot(@TempDir Path folder) throws IOException {
+        cli = new Cli(folder).withFlow(Bank.flowOf("spread", "entries"));
+        cli.catchUp(bank.url());
+    }
+
+    @AfterEach
+    void end() {
+        bank.close();
+    }
+
+    private Cli.Result run(Bank source) {
+        return cli.call("run", cli.flow(), "--source", source.url(), "--until-idle");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ALTER TABLE accounts ALTER note TYPE varchar(9)",
+                "ALTER TABLE accounts ALTER note TYPE int USING 5",
+                "ALTER TABLE accounts DROP note, ADD note int DEFAULT 5",
+                "ALTER TABLE accounts RENAME note TO remark"
+            })
+    void aChangedColumnFailsItsReadersAlone(String change) throws Exception {
+        String everything = "SELECT * FROM accounts";
+        cli.withFlow("CREATE MATERIALIZED VIEW everything AS " + everything).catchUp(bank.url());
+        bank.database().execute(change);
+
+        assertThat(run(bank).failedWith(ErrorCode.SCHEMA_CHANGED).err())
+                .contains("view: everything", "note text", "is now");
+        bank.post(2);
+        cli.call("rebuild", "everything").failedWith(ErrorCode.TABLE_CHANGED);
+        cli.call("rebuild", "everything", "--source", bank.url()).succeeded();
+
+        assertThat(cli.jsonLines("show", "everything")).containsExactlyInAnyOrderElementsOf(bank.answer(everything));
+        bank.assertEveryRevisionIsRight(cli, "spread");
+    }
+
+    @Test
+    void anAddedColumnDisturbsNobodyAndIsNotNullInOldRows() throws Exception {
+        String query = "SELECT id, fee FROM accounts";
+        try (Cli.Background engine = cli.follow(bank.url())) {
+            bank.database().execute("ALTER TABLE accounts ADD fee int DEFAULT 7");
+            bank.post(2);
+            cli.awaitRevision("spread", 2);
+            cli.withFlow("CREATE MATERIALIZED VIEW fees AS " + query)
+                    .call("activate", cli.flow())
+                    .succeeded();
+            engine.stop().succeeded();
+        }
+
+        assertThat(cli.jsonLines("show", "fees")).containsExactlyInAnyOrderElementsOf(bank.answer(query));
+        bank.assertEveryRevisionIsRight(cli, "spread");
+    }
+
+    @Test
+    void aLostSlotIsRefusedUntilTheStoreStartsOver() {
+        bank.post(2);
+        bank.dropSlots();
+
+        assertThat(run(bank).failedWith(ErrorCode.SLOT_LOST).err()).contains("lockstep rebuild --all --source");
+        startOverFrom(bank);
+    }
+
+    @Test
+    void anotherDatabaseIsRefusedUntilTheStoreStartsOver() {
+        try (Bank other = new Bank(20)) {
+            assertThat(run(other).failedWith(ErrorCode.SOURCE_MISMATCH).err())
+                    .contains("lockstep rebuild --all --source");
+            startOverFrom(other);
+        }
+    }
+
+    private void startOverFrom(Bank source) {
+        Object identity = cli.status("entries").get("identity");
+        source.startPosting();
+        cli.call("rebuild", "--all", "--source", source.url()).succeeded();
+        source.stopPosting();
+        source.post(2);
+        run(source).succeeded();
+
+        source.assertEveryRevisionIsRight(cli, "spread");
+        source.assertEveryRevisionIsRight(cli, "entries");
+        cli.call("deltas", "entries", "--after", 0, "--identity", identity).failedWith(ErrorCode.VIEW_RESET);
+    }
+}
