@@ -190,6 +190,11 @@ public enum ErrorCode {
             "An interceptor threw, which rejects the transaction.",
             "Nothing of it is stored. An attached source stops before it, and sends it again when it is next attached.",
             "source transaction table"),
+    ROW_MAPPING_FAILED(
+            REFUSED,
+            "A row cannot be given as the Java type that a program asked for.",
+            "Ask for a type that holds every value of the column, or convert the value in the view's SQL.",
+            "column"),
     SINK_REFUSED(
             REFUSED,
             "A sink's destination refuses the login, lacks a right, or holds something that is not this store's.",
@@ -386,6 +391,11 @@ public enum ErrorCode {
             "The file system refused a read or a write.",
             "Check the disk and the permissions, then run again. Nothing is lost.",
             "file"),
+    INTERRUPTED(
+            UNAVAILABLE,
+            "The calling thread was interrupted.",
+            "Call again on a thread that is not interrupted. Nothing is lost.",
+            ""),
     MEMORY_EXHAUSTED(
             UNAVAILABLE,
             "The Java heap is full.",

@@ -7,7 +7,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
-import dev.lockstep.format.internal.delta.Tally;
+import dev.lockstep.format.internal.delta.RevisionAssembler;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.file.Journal;
@@ -36,7 +36,7 @@ public final class RevisionWriter implements AutoCloseable {
     private @Nullable HeadFile headFile;
     private @Nullable LockstepException failure;
     private Head head;
-    private Totals totals;
+    private RevisionAssembler assembler;
 
     /** Goes on from the totals that the engine's checkpoint holds. Damage to the view's files fails the view alone. */
     public static RevisionWriter open(
@@ -66,7 +66,7 @@ public final class RevisionWriter implements AutoCloseable {
         this.workshop = workshop;
         this.failure = files.readFailure().orElse(null);
         this.head = HeadFile.read(files.head()).orElse(Head.NONE);
-        this.totals = failure == null ? checkpointed : head.totals();
+        this.assembler = assemblerFrom(failure == null ? checkpointed : head.totals());
         this.images = new ImageSchedule(view, files, workshop);
         // Damage in a failed view's files is for its readers to report.
         this.deltas =
@@ -78,10 +78,10 @@ public final class RevisionWriter implements AutoCloseable {
             // A view that stands still would never write over a slot that a crash has torn.
             sync();
         }
-        if (deltas.last() > totals.lastChanged()) {
+        if (deltas.last() > totals().lastChanged()) {
             expected.put(deltas.last(), lastStoredTotals());
         }
-        if (head.exists() && head.totals().lastChanged() >= totals.lastChanged()) {
+        if (head.exists() && head.totals().lastChanged() >= totals().lastChanged()) {
             expected.put(head.revision(), head.totals());
         }
     }
@@ -90,8 +90,8 @@ public final class RevisionWriter implements AutoCloseable {
     private void restoreHeadBefore(LockstepException error) {
         long failedRevision = Long.parseLong(requireNonNull(error.facts().get(Fact.REVISION)));
         if (failedRevision > 0) {
-            totals = lastStoredTotals();
-            head = new Head(failedRevision - 1, totals);
+            assembler = assemblerFrom(lastStoredTotals());
+            head = new Head(failedRevision - 1, totals());
             sync();
         }
     }
@@ -110,52 +110,43 @@ public final class RevisionWriter implements AutoCloseable {
 
     /** The totals after the last delta given. */
     public Totals totals() {
-        return totals;
+        return assembler.totals();
     }
 
     /** Adds a revision's delta. Revisions that are left out changed nothing, and one that comes again is passed over. */
     public void append(long revision, Changes changes) {
-        Change change = changes.next();
-        if ((change != null || revision == 0) && revision > totals.lastChanged()) {
-            Delta delta = begin(revision);
-            for (; change != null; change = changes.next()) {
-                delta.add(change);
-            }
-            delta.end();
-        }
+        assembler.append(revision, changes);
     }
 
     /** Starts a delta that takes its time. Until it ends, the writer may only be closed or failed. */
-    public Delta begin(long revision) {
-        checkReplayThrough(revision - 1);
-        return new Delta(revision);
+    public RevisionAssembler.OpenDelta begin(long revision) {
+        return assembler.begin(revision);
     }
 
-    /** A delta that is being written. */
-    public final class Delta {
-        private final long revision;
-        private final boolean isNew;
-        private final Tally tally = new Tally();
+    /** Writes deltas to the journal, except those of a replay, which it already holds. */
+    private final class JournalOutput implements RevisionAssembler.Output {
+        private boolean isNew;
 
-        private Delta(long revision) {
-            this.revision = revision;
-            this.isNew = revision > deltas.last();
+        @Override
+        public void begin(long revision, Totals before) {
+            checkReplayThrough(revision - 1);
+            isNew = revision > deltas.last();
             if (isNew) {
-                StoredDeltas.begin(deltas, revision, totals);
+                StoredDeltas.begin(deltas, revision, before);
             }
         }
 
+        @Override
         public void add(Change change) {
-            tally.add(change);
             if (isNew) {
                 change.write(deltas.record());
             }
         }
 
-        public void end() {
-            totals = tally.applyTo(totals, revision);
+        @Override
+        public void end(long revision, Totals after) {
             if (isNew) {
-                StoredDeltas.end(deltas, totals);
+                StoredDeltas.end(deltas, after);
             }
             if (isNew && revision == 0) {
                 // Revision 0 is the first image, and so has a file of its own.
@@ -164,25 +155,29 @@ public final class RevisionWriter implements AutoCloseable {
         }
     }
 
+    private RevisionAssembler assemblerFrom(Totals start) {
+        return new RevisionAssembler(start, new JournalOutput());
+    }
+
     /** Makes every revision up to this one visible. Its version must be durable and in the commit index. */
     public void publishThrough(long revision) {
         checkReplayThrough(revision);
         deltas.flush();
-        if (revision <= head.revision() || revision < totals.lastChanged()) {
+        if (revision <= head.revision() || revision < totals().lastChanged()) {
             return;
         }
-        head = new Head(revision, totals);
+        head = new Head(revision, totals());
         if (headFile == null) {
             sync();
         } else {
             headFile.write(head);
         }
-        images.published(totals, deltas.appendedBytes());
+        images.published(totals(), deltas.appendedBytes());
     }
 
     private void checkReplayThrough(long revision) {
         while (!expected.isEmpty() && expected.firstKey() <= revision) {
-            if (!expected.pollFirstEntry().getValue().equals(totals)) {
+            if (!expected.pollFirstEntry().getValue().equals(totals())) {
                 throw ErrorCode.REPLAY_DIVERGED.error("replaying the log gave other revisions than those published");
             }
         }
@@ -190,14 +185,14 @@ public final class RevisionWriter implements AutoCloseable {
 
     /** The rows of a revision that this writer has published, for another view. */
     public Changes rows(long revision) {
-        return new RevisionRows(files, view.schema(), revision, totals, workshop.scratch());
+        return new RevisionRows(files, view.schema(), revision, totals(), workshop.scratch());
     }
 
     /** The changes in the versions after {@code after}, up to and with {@code through}, for another view. */
     public VersionedChanges changes(ViewDescriptor current, long after, long through) {
         deltas.flush();
         return new StoredDeltas(files.deltas(), deltas.readAfter(current.revisionAt(after)))
-                .asVersions(current, Math.min(totals.lastChanged(), current.revisionAt(through)));
+                .asVersions(current, Math.min(totals().lastChanged(), current.revisionAt(through)));
     }
 
     /** Records, durably, the error that keeps the view from the revision after its head. */
@@ -205,7 +200,7 @@ public final class RevisionWriter implements AutoCloseable {
         sync();
         files.writeFailure(error);
         failure = error;
-        totals = head.totals();
+        assembler = assemblerFrom(head.totals());
     }
 
     public Optional<LockstepException> failure() {

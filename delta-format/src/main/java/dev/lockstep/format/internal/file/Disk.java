@@ -6,6 +6,10 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.FileLockInterruptionException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -39,11 +43,24 @@ public final class Disk {
     }
 
     public static LockstepException failed(Path path, IOException cause) {
+        if (isInterrupt(cause)) {
+            Thread.currentThread().interrupt();
+            return ErrorCode.INTERRUPTED.error("the thread was interrupted", cause);
+        }
         // Java has no exception of its own for a full disk.
         boolean isFull = reason(cause).matches("(?i)no space left.*|disk quota exceeded");
         return (isFull ? ErrorCode.DISK_FULL : ErrorCode.STORAGE_FAILED)
                 .error("cannot use a file: " + reason(cause), cause)
                 .with(Fact.FILE, path);
+    }
+
+    /** An interrupt closes the channel in use, so later calls on it fail as closed. */
+    private static boolean isInterrupt(IOException error) {
+        return error instanceof ClosedByInterruptException
+                || error instanceof FileLockInterruptionException
+                || error instanceof InterruptedIOException
+                || (error instanceof ClosedChannelException
+                        && Thread.currentThread().isInterrupted());
     }
 
     /** Why an operation failed, in plain words and without the path. */

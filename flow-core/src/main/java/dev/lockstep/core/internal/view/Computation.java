@@ -15,6 +15,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Consolidator;
 import dev.lockstep.format.internal.delta.Digest;
+import dev.lockstep.format.internal.delta.RevisionAssembler;
 import dev.lockstep.format.internal.delta.Tally;
 import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.type.Relation;
@@ -54,7 +55,7 @@ final class Computation implements AutoCloseable {
     private @Nullable Backfill backfill;
     private @Nullable PlanMeter meter;
     /** Where a loaded backfill's rows go: into revision 0, or to be compared with a revision that is published. */
-    private RevisionWriter.@Nullable Delta firstRevision;
+    private RevisionAssembler.@Nullable OpenDelta firstRevision;
 
     private final Tally recomputed = new Tally();
 

@@ -35,11 +35,11 @@ final class Publisher extends RunOperator {
         List<StagedFlow.View> planned = job.staged().views();
         ViewRevisions.Stores stores = new ViewRevisions.Stores(
                 mapByView("standings"), mapByView("open rows"), mapByView("open faults"), scratch());
+        outbox = new Outbox(map("outbox"));
         views = new ArrayList<>();
         for (StagedFlow.View view : planned) {
-            views.add(new ViewRevisions(view, Lists.pick(views, view.parents()), stores));
+            views.add(new ViewRevisions(view, Lists.pick(views, view.parents()), stores, outbox));
         }
-        outbox = new Outbox(map("outbox"));
         ends = new TreeMap<>();
         delivery = new Delivery(planned, outbox.store(), job.destination().sink(), scratch());
     }
@@ -59,7 +59,7 @@ final class Publisher extends RunOperator {
         for (MergedRows commits = run.rows(StagedFlow.COMMITS); commits.advance(); ) {
             Commit commit = Commit.decode(commits.row());
             outbox.commit(commits.row());
-            views.forEach(view -> view.complete(commit, run, outbox));
+            views.forEach(view -> view.complete(commit, run));
         }
         views.forEach(view -> view.keepOpenPart(run));
     }

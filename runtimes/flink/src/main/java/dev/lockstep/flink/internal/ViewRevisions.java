@@ -3,12 +3,10 @@ package dev.lockstep.flink.internal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.delta.Change;
-import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.Consolidator;
 import dev.lockstep.format.internal.delta.Digest;
-import dev.lockstep.format.internal.delta.Tally;
+import dev.lockstep.format.internal.delta.RevisionAssembler;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
@@ -30,35 +28,39 @@ final class ViewRevisions {
     private static final long CONSOLIDATOR_BYTES = 16 << 20;
 
     /** What all views share. Each keeps its entries under a key of its own. */
-    record Stores(KeyedMap standings, KeyedMap rows, KeyedMap faults, Path scratch) {}
+    record Stores(KeyedMap totals, KeyedMap rows, KeyedMap faults, Path scratch) {}
 
     private final StagedFlow.View view;
     private final List<ViewRevisions> parents;
-    private final KeyedMap standing;
+    private final KeyedMap savedTotals;
     private final KeyedMap openRows;
     private final KeyedMap openFaults;
     private final Consolidator delta;
-    private Totals totals = Totals.NONE;
+    private final RevisionAssembler assembler;
+    private final Outbox outbox;
     private boolean hasFailed;
     private boolean mayHaveOpenEntries = true;
 
-    ViewRevisions(StagedFlow.View view, List<ViewRevisions> parents, Stores stores) {
+    ViewRevisions(StagedFlow.View view, List<ViewRevisions> parents, Stores stores, Outbox outbox) {
+        this.outbox = outbox;
         this.view = view;
         this.parents = parents;
-        this.standing = stores.standings();
+        this.savedTotals = stores.totals();
         this.openRows = stores.rows();
         this.openFaults = stores.faults();
         this.delta = new Consolidator(view.schema(), stores.scratch(), CONSOLIDATOR_BYTES);
-        byte[] stored = standing.get(view.number(), ShardedMap.NO_KEY);
+        byte[] stored = savedTotals.get(view.number(), ShardedMap.NO_KEY);
+        Totals totals = Totals.NONE;
         if (stored != null) {
             ByteSource in = new ByteSource(stored);
             hasFailed = in.getByte() == 1;
             totals = Totals.read(in);
         }
+        this.assembler = new RevisionAssembler(totals, outbox::change);
     }
 
     /** Adds the view's revision for a commit to the outbox, or its failure. Its parents have added theirs. */
-    void complete(Commit commit, Inbox.Run run, Outbox outbox) {
+    void complete(Commit commit, Inbox.Run run) {
         if (hasFailed) {
             return;
         }
@@ -75,7 +77,7 @@ final class ViewRevisions {
             outbox.failure(view.number(), error);
         } else {
             gatherRows(run, commit.version());
-            addRevision(revision, outbox);
+            addRevision(revision);
         }
         if (mayHaveOpenEntries) {
             openRows.clear(view.number());
@@ -114,19 +116,11 @@ final class ViewRevisions {
         }
     }
 
-    private void addRevision(long revision, Outbox outbox) {
-        Digest follows = totals.chain();
-        Tally tally = new Tally();
-        long count = 0;
-        Changes changes = delta.delta();
-        for (Change change = changes.next(); change != null; change = changes.next()) {
-            tally.add(change);
-            count += change.copies();
-            outbox.change(change);
-        }
+    private void addRevision(long revision) {
+        Digest follows = assembler.totals().chain();
+        long count = assembler.append(revision, delta.delta());
         delta.clear();
-        totals = count > 0 || revision == 0 ? tally.applyTo(totals, revision) : totals;
-        outbox.revision(new Outbox.Revision(view.number(), count, totals, follows));
+        outbox.revision(new Outbox.Revision(view.number(), count, assembler.totals(), follows));
     }
 
     /** Keeps what is left of a run, which is a part of the next version. */
@@ -162,7 +156,7 @@ final class ViewRevisions {
 
     void save() {
         ByteSink out = new ByteSink().putByte(hasFailed ? 1 : 0);
-        totals.write(out);
-        standing.put(view.number(), ShardedMap.NO_KEY, out.take());
+        assembler.totals().write(out);
+        savedTotals.put(view.number(), ShardedMap.NO_KEY, out.take());
     }
 }
