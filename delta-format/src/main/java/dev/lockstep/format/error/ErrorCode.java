@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Every error that Lockstep reports. The names are stable, and docs/errors.md is generated from this table. */
+/**
+ * Every error that Lockstep reports. The names are stable, and docs/reference/errors.md is generated from this table.
+ */
 public enum ErrorCode {
     INTERNAL(BUG, "Lockstep broke one of its own rules.", "Report it, with the stack trace.", "view"),
     REPLAY_DIVERGED(
@@ -28,7 +30,7 @@ public enum ErrorCode {
     SQL_UNSUPPORTED(
             REFUSED,
             "The flow uses SQL that Lockstep cannot maintain.",
-            "Rewrite it with what docs/sql.md lists.",
+            "Rewrite it with what docs/reference/sql.md lists.",
             "file line position view table column limit need"),
     SQL_UNKNOWN_NAME(
             REFUSED,
@@ -143,7 +145,7 @@ public enum ErrorCode {
     SOURCE_SETUP(
             REFUSED,
             "The database is not set up for change capture.",
-            "Apply the remedy if one is given, or else see docs/postgresql.md or docs/mysql.md. Then run again.",
+            "Apply the remedy if one is given, or else see docs/guides/postgresql.md or docs/guides/mysql.md. Then run again.",
             "source table column remedy"),
     SOURCE_LOGIN_REFUSED(
             REFUSED,
@@ -224,7 +226,7 @@ public enum ErrorCode {
     CONNECTOR_SETUP(
             REFUSED,
             "A Debezium connector, its topics or the access to them is not set up as Lockstep needs.",
-            "Apply the remedy if one is given, or else see docs/kafka-source.md. Then run again.",
+            "Apply the remedy if one is given, or else see docs/guides/kafka-source.md. Then run again.",
             "source file remedy"),
     OFFSET_LOST(
             REFUSED,
@@ -239,7 +241,7 @@ public enum ErrorCode {
             "file line table column"),
     EVENT_TOO_LARGE(
             BAD_DATA,
-            "A record is past one of the limits in docs/event-files.md.",
+            "A record is past one of the limits in docs/reference/debezium-events.md.",
             "Check that the input holds Debezium's JSON. If a real record is too long, raise -Xmx in LOCKSTEP_JAVA_OPTS or leave out its column with column.exclude.list.",
             "file line table column limit"),
     EVENT_OUT_OF_ORDER(

@@ -9,9 +9,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Generates docs/errors.md from the catalogue. {@code -Dregenerate} rewrites the page; otherwise it must match. */
+/**
+ * Generates docs/reference/errors.md from the catalogue. {@code -Dregenerate} rewrites the page; otherwise it must
+ * match.
+ */
 class ErrorPageTest {
-    private static final Path PAGE = Path.of("../docs/errors.md");
+    private static final Path PAGE = Path.of("../docs/reference/errors.md");
 
     @Test
     void thePageIsWhatTheCatalogueGives() throws IOException {

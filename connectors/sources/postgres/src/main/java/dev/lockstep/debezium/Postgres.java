@@ -5,7 +5,7 @@ import dev.lockstep.postgres.source.internal.PostgresSource;
 import dev.lockstep.spi.internal.source.SourceFactory;
 import java.util.Map;
 
-/** PostgreSQL as a source. docs/postgresql.md gives the set-up. */
+/** PostgreSQL as a source. docs/guides/postgresql.md gives the set-up. */
 public final class Postgres {
     private Postgres() {}
 

@@ -27,7 +27,7 @@ import java.util.Properties;
  *
  * <p>A record is marked as processed only once its transaction is durable in the store, and what Debezium sends again
  * is dropped. An adapter serves one attachment: it holds Debezium back until that starts, and throws to Debezium once
- * it has ended. docs/kafka-source.md gives the rules.
+ * it has ended. docs/guides/kafka-source.md gives the rules.
  */
 public final class DebeziumAdapter implements DebeziumEngine.ChangeConsumer<ChangeEvent<String, String>> {
     private final Handover handover;

@@ -7,7 +7,7 @@ import dev.lockstep.spi.internal.source.SourceFactory;
 import java.nio.file.Path;
 import java.util.Properties;
 
-/** Files of Debezium's JSON change events as a source. docs/event-files.md gives the rules. */
+/** Files of Debezium's JSON change events as a source. docs/reference/debezium-events.md gives the rules. */
 public final class EventFiles {
     private EventFiles() {}
 

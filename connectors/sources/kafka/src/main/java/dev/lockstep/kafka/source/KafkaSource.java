@@ -9,7 +9,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 
-/** The topics of a Debezium connector on PostgreSQL, MySQL or MariaDB as a source. docs/kafka-source.md gives the set-up. */
+/**
+ * The topics of a Debezium connector on PostgreSQL, MySQL or MariaDB as a source. docs/guides/kafka-source.md gives the
+ * set-up.
+ */
 public final class KafkaSource {
     private KafkaSource() {}
 

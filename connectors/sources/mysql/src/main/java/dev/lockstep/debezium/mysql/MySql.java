@@ -5,7 +5,7 @@ import dev.lockstep.mysql.source.internal.MySqlSource;
 import dev.lockstep.spi.internal.source.SourceFactory;
 import java.util.Map;
 
-/** MySQL or MariaDB as a source. docs/mysql.md gives the set-up. */
+/** MySQL or MariaDB as a source. docs/guides/mysql.md gives the set-up. */
 public final class MySql {
     private MySql() {}
 

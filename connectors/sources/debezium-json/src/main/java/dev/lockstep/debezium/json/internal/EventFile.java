@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Debezium's JSON change events from a file or a stream. docs/event-files.md gives the rules. */
+/** Debezium's JSON change events from a file or a stream. docs/reference/debezium-events.md gives the rules. */
 public final class EventFile implements Source {
     private final String name;
     private final Input input;

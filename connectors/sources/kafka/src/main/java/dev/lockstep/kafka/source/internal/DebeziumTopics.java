@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.KafkaException;
 
-/** The topics of one Debezium connector. docs/kafka-source.md gives the rules. */
+/** The topics of one Debezium connector. docs/guides/kafka-source.md gives the rules. */
 public final class DebeziumTopics implements Source {
     private final TopicsUrl url;
     private final Cluster cluster;

@@ -1,4 +1,6 @@
-/** The names, manifests and envelopes of docs/delta-format.md, both ways. The sink writes with these classes. */
+/**
+ * The names, manifests and envelopes of docs/reference/delta-format.md, both ways. The sink writes with these classes.
+ */
 @NullMarked
 package dev.lockstep.kafka.consumer.internal.wire;
 

@@ -22,9 +22,9 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-/** The vectors of docs/delta-format.md, which were computed in Python from the page's words alone. */
+/** The vectors of docs/reference/delta-format.md, which were computed in Python from the page's words alone. */
 class DeltaFormatPageTest {
-    private static final Path PAGE = Path.of("../../../docs/delta-format.md");
+    private static final Path PAGE = Path.of("../../../docs/reference/delta-format.md");
 
     private static List<String> linesLike(String pattern) throws IOException {
         return Files.readAllLines(PAGE).stream()
