@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.output.TerminalText;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -35,7 +36,7 @@ record Console(InputStream in, OutputStream out, PrintStream err, CompletableFut
     }
 
     void notice(String sentence) {
-        err.println(TextTable.printableLines(sentence));
+        err.println(TerminalText.escapeKeepingLines(sentence));
     }
 
     void error(LockstepException error) {
@@ -45,7 +46,7 @@ record Console(InputStream in, OutputStream out, PrintStream err, CompletableFut
     /** A line of a result that comes bit by bit. It may hold data, which must not steer the terminal. */
     void result(String line) {
         try {
-            print(TextTable.printable(line) + "\n");
+            print(TerminalText.escape(line) + "\n");
         } catch (IOException e) {
             throw ErrorCode.STORAGE_FAILED.error("cannot write the output: " + e.getMessage());
         }

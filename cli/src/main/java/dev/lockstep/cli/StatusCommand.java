@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.core.internal.catalog.Generation;
 import dev.lockstep.core.internal.control.Health;
 import dev.lockstep.format.Repair;
+import dev.lockstep.format.internal.output.TerminalText;
 import dev.lockstep.spi.internal.source.SourceMonitor;
 import java.io.IOException;
 import java.time.Duration;
@@ -93,7 +94,7 @@ final class StatusCommand implements Callable<Integer> {
         for (Map.Entry<String, SourceMonitor.Reading> source :
                 health.map(Health::sources).orElse(Map.of()).entrySet()) {
             console.print(
-                    TextTable.printable("source " + source.getKey() + " is " + describe(source.getValue())) + "\n");
+                    TerminalText.escape("source " + source.getKey() + " is " + describe(source.getValue())) + "\n");
         }
         for (ViewStatus view : views) {
             view.failure().ifPresent(console::error);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.output.DeltaOutput;
+import dev.lockstep.format.internal.output.TerminalText;
 import dev.lockstep.format.internal.type.Schema;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -41,9 +42,9 @@ final class TableDeltas implements DeltaOutput {
         }
         String transaction = manifest.commit().transaction();
         String line = "= revision " + manifest.revision()
-                + (transaction == null ? "" : ", transaction " + TextTable.printable(transaction))
+                + (transaction == null ? "" : ", transaction " + TerminalText.escape(transaction))
                 + manifest.repair()
-                        .map(repair -> ", a repair because " + TextTable.printable(repair.cause()))
+                        .map(repair -> ", a repair because " + TerminalText.escape(repair.cause()))
                         .orElse("")
                 + ": "
                 + count(manifest.changes(), "change") + ", "

@@ -2,6 +2,7 @@ package dev.lockstep.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.format.internal.output.TerminalText;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
@@ -11,9 +12,7 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.StringJoiner;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Aligned columns for a terminal. The first rows set the widths, so that a long table need not fit in memory. */
@@ -31,7 +30,7 @@ final class TextTable {
     private boolean started;
 
     TextTable(List<String> headings, List<Boolean> alignsRight, OutputStream out) {
-        this.headings = headings.stream().map(TextTable::printable).toList();
+        this.headings = headings.stream().map(TerminalText::escape).toList();
         this.alignsRight = alignsRight;
         this.out = out;
         this.widths = this.headings.stream().mapToInt(TextTable::width).toArray();
@@ -55,7 +54,7 @@ final class TextTable {
     }
 
     void add(String margin, List<String> cells) throws IOException {
-        held.add(new Line(margin, cells.stream().map(TextTable::printable).toList()));
+        held.add(new Line(margin, cells.stream().map(TerminalText::escape).toList()));
         if (started || held.size() == MEASURED_ROWS) {
             release();
         }
@@ -97,36 +96,5 @@ final class TextTable {
 
     private static int width(String text) {
         return text.codePointCount(0, text.length());
-    }
-
-    /** Data must not be able to break a line or steer the terminal. */
-    static String printable(String text) {
-        StringBuilder escaped = new StringBuilder();
-        text.codePoints().forEach(character -> {
-            switch (character) {
-                case '\n' -> escaped.append("\\n");
-                case '\r' -> escaped.append("\\r");
-                case '\t' -> escaped.append("\\t");
-                default -> escaped.append(printable(character));
-            }
-        });
-        return escaped.toString();
-    }
-
-    private static String printable(int character) {
-        if (Character.isISOControl(character)) {
-            return String.format(Locale.ROOT, "\\x%02x", character);
-        }
-        // Unicode's own line breaks, and the controls that turn the rest of a line around.
-        boolean steers = (character >= 0x2028 && character <= 0x202E) || (character >= 0x2066 && character <= 0x2069);
-        return steers ? String.format(Locale.ROOT, "\\u%04x", character) : Character.toString(character);
-    }
-
-    /** For messages, which quote data and have lines and tabs of their own. */
-    static String printableLines(String text) {
-        return text.codePoints()
-                .mapToObj(character ->
-                        character == '\n' || character == '\t' ? Character.toString(character) : printable(character))
-                .collect(Collectors.joining());
     }
 }

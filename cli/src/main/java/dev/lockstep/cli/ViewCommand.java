@@ -2,6 +2,7 @@ package dev.lockstep.cli;
 
 import dev.lockstep.core.internal.control.Request;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.output.TerminalText;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -112,7 +113,7 @@ abstract class ViewCommand implements Callable<Integer> {
 
         @Override
         Request request() {
-            if (name.isBlank() || !name.equals(TextTable.printable(name))) {
+            if (name.isBlank() || !name.equals(TerminalText.escape(name))) {
                 throw ErrorCode.BAD_ARGUMENT.error("a pin needs a name, without control characters");
             }
             return Request.pin(

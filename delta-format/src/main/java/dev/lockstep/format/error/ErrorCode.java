@@ -23,9 +23,14 @@ public enum ErrorCode {
     BAD_ARGUMENT(REFUSED, "An argument is missing or makes no sense.", "Run the command with --help.", ""),
     FILE_UNREADABLE(
             REFUSED,
-            "A flow, an event file, the tokens or a TLS file cannot be read.",
+            "A flow, an event file, a configuration file, a plugin, the tokens or a TLS file cannot be read.",
             "Check its path, permissions and contents.",
             "file line remedy"),
+    CONFIG_INVALID(
+            REFUSED,
+            "The configuration file has an unknown key or a bad value, or is not valid YAML.",
+            "Correct that line. The keys are the options that `lockstep run --help` lists, without their dashes.",
+            "file line"),
     SQL_SYNTAX(REFUSED, "The flow is not valid SQL.", "Correct the statement.", "file line position"),
     SQL_UNSUPPORTED(
             REFUSED,
