@@ -46,6 +46,7 @@
     <module>testing/kafka</module>
     <module>testing/connector-kit</module>
     <module>testing/system</module>
+    <module>bom</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>
