@@ -9,6 +9,8 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.plan.internal.Query;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -68,20 +70,37 @@ class AgainstPostgresTest {
                 }));
     }
 
-    /** A mangled query may be refused, with a place. But if it is planned, it means what it means to PostgreSQL. */
+    /**
+     * A mangled query may be refused, with a place. But if it is planned, it means what it means to PostgreSQL. The last
+     * test is a floor, without which a planner that refuses everything would pass.
+     */
     @TestFactory
     Stream<DynamicTest> mangledQueries() {
-        return Stream.generate(new MangledQueries(1)::next)
+        List<String> valid = new ArrayList<>();
+        List<String> validButRefused = new ArrayList<>();
+        Stream<DynamicTest> cases = Stream.generate(new MangledQueries(1)::next)
                 .limit(MANGLED_CASES)
                 .map(query -> dynamicTest(query, () -> {
+                    boolean isValid = postgres.accepts(query);
+                    if (isValid) {
+                        valid.add(query);
+                    }
                     try {
                         Scripts.plan(query);
                     } catch (LockstepException refusal) {
                         assertThat(refusal.facts()).as(query).containsKey(Fact.POSITION);
+                        if (isValid) {
+                            validButRefused.add(query);
+                        }
                         return;
                     }
                     assertSame(query);
                 }));
+        DynamicTest floor = dynamicTest("nearly all that PostgreSQL answers are planned", () -> {
+            assertThat(valid).hasSizeGreaterThan(MANGLED_CASES / 10);
+            assertThat(validButRefused).hasSizeLessThan(valid.size() / 15);
+        });
+        return Stream.concat(cases, Stream.of(floor));
     }
 
     private static void assertSame(String query) throws SQLException {

@@ -81,6 +81,16 @@ final class Oracle implements AutoCloseable {
                         .toList());
     }
 
+    /** Whether PostgreSQL has an answer to a query. */
+    boolean accepts(String query) {
+        try {
+            answer(query);
+            return true;
+        } catch (SQLException refusal) {
+            return false;
+        }
+    }
+
     /** Lockstep's answer in the same form. */
     Answer answer(Query query) {
         try (Execution execution = new Execution(query)) {
