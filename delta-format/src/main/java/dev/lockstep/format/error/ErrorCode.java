@@ -361,6 +361,11 @@ public enum ErrorCode {
             "The source cannot be reached, or stopped answering.",
             "Check that it is up, then run again. Nothing is lost.",
             "source"),
+    SOURCE_FAILED(
+            UNAVAILABLE,
+            "A source's own code threw an exception that it does not wait out.",
+            "Mend what the message reports, then run again. The source goes on after its last durable commit.",
+            "source"),
     SINK_UNAVAILABLE(
             UNAVAILABLE,
             "A sink's destination cannot be reached, or stopped answering.",
