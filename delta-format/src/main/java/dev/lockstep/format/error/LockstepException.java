@@ -50,6 +50,16 @@ public final class LockstepException extends RuntimeException {
         return Collections.unmodifiableMap(facts);
     }
 
+    /** What went wrong, without the code and the facts. Use it where those are shown or stored apart. */
+    public String plainMessage() {
+        return message;
+    }
+
+    /** The {@link #plainMessage} of one of these, and the message of any other. */
+    public static String plainMessageOf(Throwable error) {
+        return error instanceof LockstepException ours ? ours.message : String.valueOf(error.getMessage());
+    }
+
     @Override
     public String getMessage() {
         return message;
