@@ -1,5 +1,6 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.format.ViewState;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -12,7 +13,6 @@ import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
-import dev.lockstep.revisions.internal.ViewState;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.UUID;

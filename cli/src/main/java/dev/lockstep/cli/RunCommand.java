@@ -17,9 +17,9 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.http.internal.WebServer;
-import dev.lockstep.spi.internal.sink.SinkFactory;
 import dev.lockstep.spi.internal.source.DatabaseSource;
 import dev.lockstep.spi.internal.source.Source;
+import dev.lockstep.spi.sink.SinkConnector;
 import dev.lockstep.sql.internal.Flow;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -123,7 +123,7 @@ final class RunCommand implements Callable<Integer> {
         }
         Flow flow = Flows.read(flowFile);
         limits.applyTo(Limits.DEFAULT);
-        List<SinkFactory> sinks =
+        List<SinkConnector> sinks =
                 sinkUrls.stream().map(url -> Sinks.of(url, options.kafka)).toList();
         Access guards = access.read(http.areGiven() || flight.endpoint != null);
         Optional<FlightOptions.Wanted> flightServer = flight.read(guards);

@@ -4,7 +4,7 @@ import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.feed.SinkFeed;
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.sink.SinkFactory;
+import dev.lockstep.spi.sink.SinkConnector;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,9 +17,9 @@ final class RunningSinks implements AutoCloseable {
     private final List<SinkFeed> feeds = new ArrayList<>();
     private final Closer closer = new Closer();
 
-    RunningSinks(LiveEngine engine, List<SinkFactory> sinks, Console console) {
+    RunningSinks(LiveEngine engine, List<SinkConnector> sinks, Console console) {
         try {
-            for (SinkFactory sink : sinks) {
+            for (SinkConnector sink : sinks) {
                 SinkFeed feed = SinkFeed.start(engine, sink, console::notice);
                 closer.add(feed::close);
                 feeds.add(feed);

@@ -3,7 +3,7 @@ package dev.lockstep.cli;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.jdbc.PostgresSink;
 import dev.lockstep.kafka.KafkaSink;
-import dev.lockstep.spi.internal.sink.SinkFactory;
+import dev.lockstep.spi.sink.SinkConnector;
 
 /** Finds what {@code --sink} names. */
 final class Sinks {
@@ -12,11 +12,11 @@ final class Sinks {
 
     private Sinks() {}
 
-    static SinkFactory of(String url, KafkaOptions kafka) {
+    static SinkConnector of(String url, KafkaOptions kafka) {
         if (url.startsWith("kafka://")) {
-            return (SinkFactory) KafkaSink.to(url, kafka.clientProperties());
+            return KafkaSink.to(url, kafka.clientProperties());
         } else if (url.startsWith("postgres://") || url.startsWith("postgresql://")) {
-            return (SinkFactory) PostgresSink.to(url);
+            return PostgresSink.to(url);
         }
         // The message leaves out the URL, which may hold a password.
         throw ErrorCode.BAD_ARGUMENT.error("a sink is kafka://host:port/topic-prefix or postgres://user@host:port/db");

@@ -8,12 +8,11 @@ import dev.lockstep.core.plan.Plan;
 import dev.lockstep.format.Next;
 import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.Row;
-import dev.lockstep.format.SinkConnector;
 import dev.lockstep.format.SourceConnector;
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.format.internal.delta.Commit;
-import dev.lockstep.spi.internal.sink.SinkFactory;
 import dev.lockstep.spi.internal.source.SourceFactory;
+import dev.lockstep.spi.sink.SinkConnector;
 import dev.lockstep.sql.internal.Flow;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -143,10 +142,7 @@ public final class FlowEngine implements AutoCloseable {
 
     /** Sends every view to a destination, and connects again whenever that is lost. */
     public Attachment publishTo(SinkConnector connector) {
-        if (!(connector instanceof SinkFactory factory)) {
-            throw new IllegalArgumentException("not one of Lockstep's connectors: " + connector);
-        }
-        return host.call(() -> consumers.add(new Publishing(host, factory)));
+        return host.call(() -> consumers.add(new Publishing(host, connector)));
     }
 
     /**

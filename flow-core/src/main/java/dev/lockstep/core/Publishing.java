@@ -1,7 +1,7 @@
 package dev.lockstep.core;
 
 import dev.lockstep.core.internal.feed.SinkFeed;
-import dev.lockstep.spi.internal.sink.SinkFactory;
+import dev.lockstep.spi.sink.SinkConnector;
 import java.time.Duration;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
@@ -14,7 +14,7 @@ final class Publishing implements Attachments.Consuming {
     private final Worker worker;
 
     @SuppressWarnings("FutureReturnValueIgnored") // The error is thrown by drain.
-    Publishing(Host host, SinkFactory factory) {
+    Publishing(Host host, SinkConnector factory) {
         this.host = host;
         feed = SinkFeed.start(host.engine(), factory, host.notices());
         feed.failure().thenRun(ending::countDown);

@@ -1,14 +1,12 @@
 package dev.lockstep.revisions;
 
 import dev.lockstep.format.Manifest;
-import dev.lockstep.format.Next;
-import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.Row;
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
-import dev.lockstep.revisions.internal.RevisionStore;
+import dev.lockstep.revisions.internal.follow.ViewFollower;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -31,13 +29,14 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Replica {
-    private final ViewReader reader;
+    private final ViewFollower follower;
     private final ReadWriteLock lock = new ReentrantReadWriteLock();
     private @Nullable ReplicaRows rows;
 
     /** The caller closes the reader. */
     public Replica(ViewReader reader) {
-        this.reader = reader;
+        follower = new ViewFollower(
+                reader, "", ViewFollower.Start.NEWEST, ViewFollower.Handler.of(this::load, this::apply));
     }
 
     /**
@@ -45,30 +44,16 @@ public final class Replica {
      * view's error if it has failed, and VIEW_RETIRED if it is retired; the rows then stay as they were.
      */
     public boolean advance(Duration wait) {
-        ReplicaRows current = rows;
-        if (current == null) {
-            return load(wait);
-        }
-        Next next = reader.next(current.manifest().position(), wait);
-        if (next instanceof VerifiedDelta delta) {
-            locked(lock.writeLock(), () -> current.apply(delta));
-            return true;
-        } else if (next instanceof Next.Failed failed) {
-            throw failed.cause();
-        } else if (next instanceof Next.Retired) {
-            throw RevisionStore.retired(current.manifest().view());
-        }
-        return next instanceof Next.Reset && load(wait);
+        return follower.advance(wait);
     }
 
-    private boolean load(Duration wait) {
-        try (RelationalRevision revision = reader.newest(wait).orElse(null)) {
-            if (revision != null) {
-                ReplicaRows loaded = new ReplicaRows((VerifiedRevision) revision);
-                locked(lock.writeLock(), () -> rows = loaded);
-            }
-            return revision != null;
-        }
+    private void load(VerifiedRevision revision) {
+        ReplicaRows loaded = new ReplicaRows(revision);
+        locked(lock.writeLock(), () -> rows = loaded);
+    }
+
+    private void apply(VerifiedDelta delta) {
+        locked(lock.writeLock(), () -> loaded().apply(delta));
     }
 
     /** That of the revision that it holds, or nothing before the first. */

@@ -3,9 +3,9 @@ package dev.lockstep.core.internal;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.view.ViewMeter;
+import dev.lockstep.format.ViewState;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.revisions.internal.Head;
-import dev.lockstep.revisions.internal.ViewState;
 import dev.lockstep.spi.internal.source.SourceMonitor;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +34,7 @@ public record Vitals(
             Map<String, Long> sinks,
             Optional<ViewMeter.Reading> work) {
         public ViewState state() {
-            return ViewState.of(stored.listing(), failure.isPresent(), this::head);
+            return stored.listing().state(failure.isPresent(), this::head);
         }
     }
 }

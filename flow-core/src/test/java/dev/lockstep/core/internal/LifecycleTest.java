@@ -3,6 +3,7 @@ package dev.lockstep.core.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.format.ViewState;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -10,7 +11,6 @@ import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
-import dev.lockstep.revisions.internal.ViewState;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

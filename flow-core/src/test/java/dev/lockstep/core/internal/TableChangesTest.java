@@ -3,11 +3,11 @@ package dev.lockstep.core.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.internal.catalog.SourceAccess;
+import dev.lockstep.format.ViewState;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.revisions.internal.PublishedView;
-import dev.lockstep.revisions.internal.ViewState;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;

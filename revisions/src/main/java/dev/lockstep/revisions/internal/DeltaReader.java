@@ -96,6 +96,10 @@ public final class DeltaReader implements Changes {
         return view.explain(fault, Math.max(after, revision - 1));
     }
 
+    public PublishedView view() {
+        return view;
+    }
+
     public long revision() {
         return revision;
     }

@@ -20,7 +20,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Follows a view's name through a store's files. It keeps its place, so asking for one revision after another seeks once. */
@@ -85,8 +84,8 @@ public final class FileViewReader implements ViewReader {
     private static Next answerFor(LockstepException error) {
         return switch (error.code()) {
             case VIEW_RETIRED -> new Next.Retired();
-            case VIEW_RESET -> new Next.Reset(Next.Reason.REBUILT, error.getMessage());
-            case REVISION_GONE -> new Next.Reset(Next.Reason.COLLECTED, error.getMessage());
+            case VIEW_RESET -> new Next.Reset(Next.Reason.REBUILT, error.plainMessage());
+            case REVISION_GONE -> new Next.Reset(Next.Reason.COLLECTED, error.plainMessage());
             case VIEW_NOT_READY -> new Next.Pending();
             default -> throw error;
         };
@@ -179,10 +178,7 @@ public final class FileViewReader implements ViewReader {
     private List<Path> foldersToWatch() {
         Optional<PublishedView> view =
                 cursor != null ? Optional.of(cursor.view()) : store.exists() ? store.find(name) : Optional.empty();
-        return Stream.concat(
-                        Stream.of(store.viewsFolder()),
-                        view.map(found -> found.files().folder()).stream())
-                .toList();
+        return view.map(PublishedView::folders).orElseGet(() -> List.of(store.viewsFolder()));
     }
 
     private void release() {

@@ -1,5 +1,7 @@
 package dev.lockstep.revisions.internal;
 
+import dev.lockstep.format.Repair;
+import dev.lockstep.format.ViewState;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import java.time.Instant;
@@ -9,6 +11,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
 /**
@@ -108,6 +111,26 @@ public record Listing(
     /** A successor's pause begins only when it takes the name. */
     public boolean isPaused() {
         return role == Role.HOLDER && pausedAt.isPresent();
+    }
+
+    /** The state of a view that still has its files. A former identity counts as retired. */
+    public ViewState state(boolean hasFailed, Supplier<Head> head) {
+        if (hasFailed) {
+            return ViewState.FAILED;
+        } else if (role == Role.FORMER) {
+            return ViewState.RETIRED;
+        } else if (isPaused()) {
+            return ViewState.PAUSED;
+        }
+        Head shown = head.get();
+        if (!shown.exists()) {
+            return ViewState.BACKFILLING;
+        }
+        return pendingRepair(shown).isPresent() ? ViewState.REPAIRING : ViewState.RUNNING;
+    }
+
+    Optional<Repair> pendingRepair(Head head) {
+        return view.repairAfter(view.versionOf(head.revision()));
     }
 
     public void write(ByteSink out) {

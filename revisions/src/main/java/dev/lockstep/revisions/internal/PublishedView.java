@@ -1,6 +1,7 @@
 package dev.lockstep.revisions.internal;
 
 import dev.lockstep.format.Repair;
+import dev.lockstep.format.ViewState;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -52,6 +53,11 @@ public final class PublishedView {
         return files;
     }
 
+    /** The folders that change when the view publishes a revision, or its name goes to another. */
+    public List<Path> folders() {
+        return List.of(store.viewsFolder(), files.folder());
+    }
+
     public Head head() {
         return HeadFile.read(files.head()).orElseThrow(() -> Disk.damaged(files.head(), "it has no valid slot"));
     }
@@ -64,7 +70,7 @@ public final class PublishedView {
     public ViewState state() {
         return listing.role() == Listing.Role.RETIRED
                 ? ViewState.RETIRED
-                : ViewState.of(listing, failure().isPresent(), this::head);
+                : listing.state(failure().isPresent(), this::head);
     }
 
     /** The newest revision. Fails if there is none yet. */
@@ -114,7 +120,7 @@ public final class PublishedView {
 
     /** Why the view is, or will be, repaired after its newest revision. */
     public Optional<Repair> pendingRepair() {
-        return ViewState.pendingRepair(descriptor(), head());
+        return listing.pendingRepair(head());
     }
 
     /** A commit's time, where that can be searched for. */

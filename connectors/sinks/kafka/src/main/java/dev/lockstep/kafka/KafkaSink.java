@@ -1,7 +1,7 @@
 package dev.lockstep.kafka;
 
-import dev.lockstep.format.SinkConnector;
 import dev.lockstep.kafka.internal.Destination;
+import dev.lockstep.spi.sink.SinkConnector;
 import java.util.Properties;
 
 /** Publishes each view to the topic {@code prefix.view}, exactly once for consumers that read committed records. */

@@ -1,7 +1,7 @@
 package dev.lockstep.jdbc;
 
-import dev.lockstep.format.SinkConnector;
 import dev.lockstep.postgres.sink.internal.Destination;
+import dev.lockstep.spi.sink.SinkConnector;
 
 /** Keeps a real table for each view. A reader of it sees whole revisions only, and their position with them. */
 public final class PostgresSink {

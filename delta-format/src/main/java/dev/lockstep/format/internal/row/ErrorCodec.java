@@ -9,7 +9,7 @@ public final class ErrorCodec {
     private ErrorCodec() {}
 
     public static ByteSink write(LockstepException error, ByteSink out) {
-        out.putString(error.code().name()).putString(error.getMessage());
+        out.putString(error.code().name()).putString(error.plainMessage());
         return out.putList(
                 error.facts().entrySet(),
                 fact -> out.putString(fact.getKey().name()).putString(fact.getValue()));

@@ -2,10 +2,10 @@ package dev.lockstep.core.internal.feed;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.core.internal.store.SinkMonitor;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.revisions.internal.ViewDescriptor;
-import dev.lockstep.spi.internal.sink.SinkMonitor;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,7 +1,7 @@
 package dev.lockstep.core.internal.feed;
 
 import dev.lockstep.format.Position;
-import dev.lockstep.spi.internal.sink.Sink;
+import dev.lockstep.spi.sink.Sink;
 import java.util.Optional;
 import java.util.function.Consumer;
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.Threads;
+import dev.lockstep.core.internal.store.SinkMonitor;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.Position;
 import dev.lockstep.format.error.ErrorClass;
@@ -13,9 +14,10 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.revisions.internal.Doorbell;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
-import dev.lockstep.spi.internal.sink.Sink;
-import dev.lockstep.spi.internal.sink.SinkFactory;
-import dev.lockstep.spi.internal.sink.SinkMonitor;
+import dev.lockstep.revisions.internal.follow.FollowLoop;
+import dev.lockstep.spi.sink.Sink;
+import dev.lockstep.spi.sink.SinkConnector;
+import dev.lockstep.spi.sink.SinkContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -47,7 +49,7 @@ public final class SinkFeed implements AutoCloseable {
     private static final Duration PING_PERIOD = Duration.ofSeconds(5);
 
     private final LiveEngine engine;
-    private final SinkFactory factory;
+    private final SinkConnector connector;
     private final Consumer<String> notices;
     private final SinkMonitor monitor;
     private final FailedViews failed;
@@ -60,17 +62,17 @@ public final class SinkFeed implements AutoCloseable {
     /** It outlasts a connection, so that a view that is left out keeps its place. */
     private final Map<String, Position> committed = new HashMap<>();
 
-    private SinkFeed(LiveEngine engine, SinkFactory factory, SinkMonitor monitor, Consumer<String> notices) {
+    private SinkFeed(LiveEngine engine, SinkConnector connector, SinkMonitor monitor, Consumer<String> notices) {
         this.engine = engine;
-        this.factory = factory;
-        this.notices = sentence -> notices.accept("sink " + factory.name() + ": " + sentence);
+        this.connector = connector;
+        this.notices = sentence -> notices.accept("sink " + connector.name() + ": " + sentence);
         this.monitor = monitor;
         this.failed = new FailedViews(monitor, this.notices);
     }
 
-    public static SinkFeed start(LiveEngine engine, SinkFactory factory, Consumer<String> notices) {
-        SinkMonitor monitor = engine.call(core -> core.sinks().attach(factory.name()));
-        SinkFeed feed = new SinkFeed(engine, factory, monitor, notices);
+    public static SinkFeed start(LiveEngine engine, SinkConnector connector, Consumer<String> notices) {
+        SinkMonitor monitor = engine.call(core -> core.sinks().attach(connector.name()));
+        SinkFeed feed = new SinkFeed(engine, connector, monitor, notices);
         feed.thread.start();
         return feed;
     }
@@ -94,7 +96,7 @@ public final class SinkFeed implements AutoCloseable {
                 }
             }
         } catch (LockstepException e) {
-            failure.complete(e.with(Fact.SINK, factory.name()));
+            failure.complete(e.with(Fact.SINK, connector.name()));
         } catch (RuntimeException | InterruptedException | Error e) {
             failure.complete(
                     e instanceof OutOfMemoryError
@@ -106,7 +108,7 @@ public final class SinkFeed implements AutoCloseable {
     private void connectAndFeed() throws InterruptedException {
         Map<String, ViewDelivery> views = new LinkedHashMap<>();
         UUID store = new StoreFolder(engine.folder()).storeId();
-        try (Sink sink = factory.open(store, notices, this::abortWith);
+        try (Sink sink = connector.open(new SinkContext(store, notices, this::abortWith));
                 Doorbell doorbell = engine.chime().doorbell()) {
 
             SinkCommits destination = new SinkCommits(sink, commits::incrementAndGet);
@@ -117,23 +119,29 @@ public final class SinkFeed implements AutoCloseable {
             // A retry that fails takes the whole commit with it, so the other views get one of their own first.
             deliver(destination, views, false);
             noteContact();
-            while (!isStopped()) {
-                List<CompletableFuture<Boolean>> waiting = List.copyOf(drains);
-                if (deliver(destination, views, true)) {
-                    noteContact();
-                } else {
-                    waiting.forEach(drain -> drain.complete(true));
-                    drains.removeIf(CompletableFuture::isDone);
-                    pingIfDue(sink);
-                    doorbell.await(List.of(), IDLE_WAIT.toNanos());
-                }
-            }
+            FollowLoop.on(doorbell)
+                    .lookingEvery(IDLE_WAIT)
+                    .stoppingWhen(this::isStopped)
+                    .run(() -> advance(sink, destination, views));
         } catch (LockstepException e) {
             endure(e);
         } finally {
             abort = null;
             views.values().forEach(ViewDelivery::close);
         }
+    }
+
+    /** Commits what is published, and says whether there was anything. If not, those who wait for that are told. */
+    private boolean advance(Sink sink, SinkCommits destination, Map<String, ViewDelivery> views) {
+        List<CompletableFuture<Boolean>> waiting = List.copyOf(drains);
+        if (deliver(destination, views, true)) {
+            noteContact();
+            return true;
+        }
+        waiting.forEach(drain -> drain.complete(true));
+        drains.removeIf(CompletableFuture::isDone);
+        pingIfDue(sink);
+        return false;
     }
 
     private void noteContact() {
@@ -171,7 +179,7 @@ public final class SinkFeed implements AutoCloseable {
                 views.computeIfAbsent(
                                 view.descriptor().name(),
                                 name -> new ViewDelivery(
-                                        name, engine.reader(name), sink, factory.keepsHistory(), notices))
+                                        name, engine.reader(name), sink, connector.keepsHistory(), notices))
                         .prepare(view);
             }
         }
@@ -182,7 +190,7 @@ public final class SinkFeed implements AutoCloseable {
                 committed.compute(name, (unused, old) -> view.position().orElse(null)));
         Map<UUID, Long> delivered =
                 committed.values().stream().collect(Collectors.toMap(Position::identity, Position::revision));
-        engine.run(core -> core.sinks().advance(factory.name(), delivered));
+        engine.run(core -> core.sinks().advance(connector.name(), delivered));
         return commits.get() > before;
     }
 
@@ -212,14 +220,14 @@ public final class SinkFeed implements AutoCloseable {
         if (isStopped()) {
             return;
         } else if (error.code() == ErrorCode.SINK_VIEW_FAILED) {
-            failed.add(error.with(Fact.SINK, factory.name()));
+            failed.add(error.with(Fact.SINK, connector.name()));
             return;
         } else if (!mayPass) {
             throw error;
         } else if (outage() == null) {
-            notices.accept(error.getMessage() + "; trying again, while the views go on");
+            notices.accept(error.plainMessage() + "; trying again, while the views go on");
         }
-        monitor.down(error.with(Fact.SINK, factory.name()));
+        monitor.down(error.with(Fact.SINK, connector.name()));
     }
 
     private boolean isStopped() {
@@ -237,7 +245,7 @@ public final class SinkFeed implements AutoCloseable {
         for (long before = -1; !drained.isDone() && !isStopped(); ) {
             LockstepException lasting = before == commits.get() ? outage() : null;
             if (failure.isDone() || lasting != null) {
-                throw failure.getNow(lasting).with(Fact.SINK, factory.name());
+                throw failure.getNow(lasting).with(Fact.SINK, connector.name());
             }
             before = commits.get();
             Threads.awaitEnd(CompletableFuture.anyOf(drained, failure), patience);
@@ -260,6 +268,6 @@ public final class SinkFeed implements AutoCloseable {
     public void close() {
         stop();
         Threads.join(thread);
-        engine.run(core -> core.sinks().detach(factory.name()));
+        engine.run(core -> core.sinks().detach(connector.name()));
     }
 }

@@ -4,44 +4,47 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.Next;
 import dev.lockstep.format.Position;
-import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.ViewReader;
-import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.ViewState;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.revisions.internal.PublishedView;
-import dev.lockstep.revisions.internal.ViewState;
+import dev.lockstep.revisions.internal.follow.ViewFollower;
+import dev.lockstep.revisions.internal.follow.ViewFollower.Start;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One view on its way to a sink. It reads a delta ahead, so that all views can be given in the order of their versions. */
-final class ViewDelivery implements AutoCloseable {
-
+final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
     private final String view;
     private final ViewReader reader;
+    private final ViewFollower follower;
     private final SinkCommits sink;
-    private final boolean keepsHistory;
     private final Consumer<String> notices;
+
+    /** That of the last revision that the sink was given. The follower is one further while a delta is upcoming. */
     private @Nullable Position position;
+
     private @Nullable VerifiedDelta upcoming;
+    private Optional<Next.Reset> reset = Optional.empty();
     private boolean isRepairing;
 
-    /** The last thing that the sink was told in place of a revision. */
-    private @Nullable Class<? extends Next> told;
+    /** What this connection has last been told of the view, so that it is not told twice. */
+    private ViewState told = ViewState.RUNNING;
 
     ViewDelivery(String view, ViewReader reader, SinkCommits sink, boolean keepsHistory, Consumer<String> notices) {
         this.view = view;
         this.reader = reader;
+        this.follower = new ViewFollower(reader, view, keepsHistory ? Start.OLDEST : Start.NEWEST, this);
         this.sink = sink;
-        this.keepsHistory = keepsHistory;
         this.notices = notices;
         this.position = sink.position(view)
                 .map(stored -> new Position(stored.identity(), stored.revision(), stored.chain(), ""))
                 .orElse(null);
+        position().ifPresent(follower::resumeAfter);
     }
 
     Optional<Position> position() {
@@ -59,16 +62,9 @@ final class ViewDelivery implements AutoCloseable {
 
     /** The version of the next delta, or the greatest if there is none. Whatever comes in place of one is given at once. */
     long nextVersion() {
-        if (position == null) {
-            startOver(keepsHistory);
-        }
-        if (position != null && upcoming == null) {
-            Next next = reader.next(position, Duration.ZERO);
-            if (next instanceof VerifiedDelta delta) {
-                upcoming = delta;
-            } else {
-                handle(next);
-            }
+        // A complete revision may have a delta after it. A second complete one waits for the next call.
+        if (upcoming == null && follower.advance(Duration.ZERO) && upcoming == null) {
+            follower.advance(Duration.ZERO);
         }
         return upcoming == null ? Long.MAX_VALUE : upcoming.manifest().version();
     }
@@ -80,53 +76,45 @@ final class ViewDelivery implements AutoCloseable {
         position = delta.manifest().position();
         upcoming = null;
         isRepairing = false;
-
         return delta.buffer().bytes();
     }
 
-    private void handle(Next next) {
-        if (next instanceof Next.Reset reset) {
-            if (startOver(keepsHistory && reset.reason() == Next.Reason.REBUILT)) {
-                notices.accept("view " + view + " is sent whole again: " + reset.detail());
-            }
-        } else if (!(next instanceof Next.Pending) && !next.getClass().equals(told)) {
-            told = next.getClass();
-            if (next instanceof Next.Failed failed) {
-                sink.give(destination -> destination.fail(view, failed.cause()));
-            } else {
-                sink.give(destination -> destination.retire(view));
-                position = null;
-            }
-        }
+    @Override
+    public void apply(VerifiedDelta delta) {
+        upcoming = delta;
     }
 
-    /** Says whether there was a revision to start from. */
-    private boolean startOver(boolean fromOldest) {
+    @Override
+    public void beforeLoad(Optional<Next.Reset> reason) {
+        reset = reason;
         // Reading a whole view can take longer than a destination lets a transaction stay open.
         sink.commit();
-        try (RelationalRevision revision = complete(fromOldest).orElse(null)) {
-            if (revision != null) {
-                sink.give(destination -> destination.replace((VerifiedRevision) revision));
-                position = revision.manifest().position();
-                told = null;
-            }
-            return revision != null;
+    }
+
+    @Override
+    public void load(VerifiedRevision revision) {
+        sink.give(destination -> destination.replace(revision));
+        position = revision.manifest().position();
+        told = ViewState.RUNNING;
+        isRepairing = false;
+        reset.ifPresent(reason -> notices.accept("view " + view + " is sent whole again: " + reason.detail()));
+    }
+
+    @Override
+    public void failed(LockstepException cause) {
+        if (told != ViewState.FAILED) {
+            told = ViewState.FAILED;
+            sink.give(destination -> destination.fail(view, cause));
         }
     }
 
-    private Optional<RelationalRevision> complete(boolean oldest) {
-        try {
-            return oldest ? reader.oldest(Duration.ZERO) : reader.newest(Duration.ZERO);
-        } catch (LockstepException e) {
-            if (e.code() == ErrorCode.VIEW_RETIRED) {
-                handle(new Next.Retired());
-            } else if ("0".equals(e.facts().get(Fact.REVISION)) && e.code() != ErrorCode.STORE_DAMAGED) {
-                // It has failed without a revision.
-                handle(new Next.Failed(e));
-            } else {
-                throw e;
-            }
-            return Optional.empty();
+    @Override
+    public void retired(LockstepException error) {
+        if (told != ViewState.RETIRED) {
+            told = ViewState.RETIRED;
+            sink.give(destination -> destination.retire(view));
+            position = null;
+            follower.restart();
         }
     }
 

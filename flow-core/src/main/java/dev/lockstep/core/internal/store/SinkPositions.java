@@ -5,7 +5,6 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.file.Document;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.row.ByteSink;
-import dev.lockstep.spi.internal.sink.SinkMonitor;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

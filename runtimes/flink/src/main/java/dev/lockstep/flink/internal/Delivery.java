@@ -16,8 +16,9 @@ import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.Digest;
 import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.spi.internal.sink.Sink;
-import dev.lockstep.spi.internal.sink.SinkFactory;
+import dev.lockstep.spi.sink.Sink;
+import dev.lockstep.spi.sink.SinkConnector;
+import dev.lockstep.spi.sink.SinkContext;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -34,7 +35,7 @@ final class Delivery implements AutoCloseable {
     private final List<StagedFlow.View> views;
     private final List<UUID> identities;
     private final UUID store;
-    private final SinkFactory destination;
+    private final SinkConnector destination;
     private final Path scratch;
     private final Map<Integer, Optional<Position>> positions = new HashMap<>();
     private @Nullable Sink connection;
@@ -43,7 +44,7 @@ final class Delivery implements AutoCloseable {
     private int versions;
     private long bytes;
 
-    Delivery(List<StagedFlow.View> views, UUID store, SinkFactory destination, Path scratch) {
+    Delivery(List<StagedFlow.View> views, UUID store, SinkConnector destination, Path scratch) {
         this.views = views;
         this.identities = Lists.map(views, view -> UUID.nameUUIDFromBytes((store + view.name()).getBytes(UTF_8)));
         this.store = store;
@@ -55,7 +56,7 @@ final class Delivery implements AutoCloseable {
     /** Connecting fences the publisher before, so it waits until there is something to publish. */
     private Sink sink() {
         if (connection == null) {
-            connection = destination.open(store, Job::notice, abort -> {});
+            connection = destination.open(new SinkContext(store, Job::notice, abort -> {}));
         }
         return connection;
     }

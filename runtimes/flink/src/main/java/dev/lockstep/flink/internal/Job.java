@@ -5,7 +5,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.kafka.KafkaSink;
 import dev.lockstep.kafka.source.internal.DebeziumTopics;
 import dev.lockstep.kafka.source.internal.TopicsUrl;
-import dev.lockstep.spi.internal.sink.SinkFactory;
+import dev.lockstep.spi.sink.SinkConnector;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.Properties;
@@ -29,7 +29,7 @@ public record Job(
     /** Names the sink, on whichever machine comes to publish. */
     @FunctionalInterface
     public interface Destination extends Serializable {
-        SinkFactory sink();
+        SinkConnector sink();
 
         static Destination ofTopics(String url, Map<String, String> kafka) {
             if (url.contains("format=arrow")) {
@@ -38,7 +38,7 @@ public record Job(
             return () -> {
                 Properties client = new Properties();
                 client.putAll(kafka);
-                return (SinkFactory) KafkaSink.to(url, client);
+                return KafkaSink.to(url, client);
             };
         }
     }

@@ -1,21 +1,21 @@
 package dev.lockstep.flink.internal;
 
+import dev.lockstep.format.Next;
 import dev.lockstep.format.Position;
+import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.delivery.VerifiedDelta;
-import dev.lockstep.format.internal.delivery.VerifiedRevision;
-import dev.lockstep.spi.internal.sink.Sink;
-import dev.lockstep.spi.internal.sink.SinkFactory;
+import dev.lockstep.spi.sink.Sink;
+import dev.lockstep.spi.sink.SinkConnector;
+import dev.lockstep.spi.sink.SinkContext;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
 
 /** A sink in this JVM, for jobs of so many views that their topics would take most of a test's time. It never recovers. */
-final class Collected implements Sink, SinkFactory {
+final class Collected implements Sink, SinkConnector {
     private static final Map<UUID, Collected> ALL = new ConcurrentHashMap<>();
 
     private final Map<String, List<String>> views = new ConcurrentHashMap<>();
@@ -41,7 +41,7 @@ final class Collected implements Sink, SinkFactory {
     }
 
     @Override
-    public Sink open(UUID store, Consumer<String> notices, Consumer<Runnable> aborts) {
+    public Sink open(SinkContext context) {
         return this;
     }
 
@@ -51,12 +51,12 @@ final class Collected implements Sink, SinkFactory {
     }
 
     @Override
-    public void replace(VerifiedRevision revision) {
+    public void replace(RelationalRevision revision) {
         of(revision.manifest().view()).add(Revisions.of(revision));
     }
 
     @Override
-    public void append(VerifiedDelta delta) {
+    public void append(Next.Delta delta) {
         of(delta.manifest().view()).add(Revisions.of(delta));
     }
 

@@ -6,14 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lockstep.flink.internal.Recording.Message;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.sink.Sink;
-import dev.lockstep.spi.internal.sink.SinkFactory;
+import dev.lockstep.spi.sink.Sink;
+import dev.lockstep.spi.sink.SinkConnector;
+import dev.lockstep.spi.sink.SinkContext;
 import dev.lockstep.testing.kafka.ScratchKafka;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
-import java.util.function.Consumer;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.assertj.core.api.Assertions;
@@ -112,7 +111,7 @@ class LimitsTest {
         assertThat(running.restores()).isZero();
     }
 
-    private static final class BrokenSink implements SinkFactory {
+    private static final class BrokenSink implements SinkConnector {
         @Override
         public String name() {
             return "broken";
@@ -124,7 +123,7 @@ class LimitsTest {
         }
 
         @Override
-        public Sink open(UUID store, Consumer<String> notices, Consumer<Runnable> aborts) {
+        public Sink open(SinkContext context) {
             throw new IllegalStateException("a broken sink");
         }
     }

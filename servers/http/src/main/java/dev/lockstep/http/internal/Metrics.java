@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.core.internal.Vitals;
 import dev.lockstep.core.internal.view.ViewMeter;
-import dev.lockstep.revisions.internal.ViewState;
+import dev.lockstep.format.ViewState;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Tags;

@@ -2,11 +2,11 @@ package dev.lockstep.http.internal;
 
 import dev.lockstep.access.internal.Principal;
 import dev.lockstep.core.internal.Watch;
+import dev.lockstep.core.internal.store.SinkMonitor;
 import dev.lockstep.format.Repair;
+import dev.lockstep.format.ViewState;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.ViewDescriptor;
-import dev.lockstep.revisions.internal.ViewState;
-import dev.lockstep.spi.internal.sink.SinkMonitor;
 import dev.lockstep.spi.internal.source.SourceMonitor;
 import java.time.Instant;
 import java.util.List;

@@ -6,7 +6,7 @@ import dev.lockstep.cli.Bank;
 import dev.lockstep.cli.Cli;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.jdbc.PostgresSink;
-import dev.lockstep.spi.internal.sink.SinkFactory;
+import dev.lockstep.spi.sink.SinkContext;
 import dev.lockstep.testing.ScratchDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -153,8 +153,8 @@ class PostgresSinkOutageTest {
             lookUntilFurther();
             UUID store = UUID.fromString(database.column("SELECT store FROM lockstep._lockstep_publisher")
                     .get(0));
-            ((SinkFactory) PostgresSink.to(bank.url()))
-                    .open(store, notice -> {}, abort -> {})
+            PostgresSink.to(bank.url())
+                    .open(new SinkContext(store, notice -> {}, abort -> {}))
                     .close();
             int fencedAt = look();
 

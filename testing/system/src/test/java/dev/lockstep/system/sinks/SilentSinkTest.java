@@ -7,8 +7,9 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.jdbc.PostgresSink;
 import dev.lockstep.kafka.KafkaSink;
-import dev.lockstep.spi.internal.sink.Sink;
-import dev.lockstep.spi.internal.sink.SinkFactory;
+import dev.lockstep.spi.sink.Sink;
+import dev.lockstep.spi.sink.SinkConnector;
+import dev.lockstep.spi.sink.SinkContext;
 import dev.lockstep.system.events.KafkaSourceShop;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -34,11 +35,11 @@ class SilentSinkTest {
     void anAbortEndsTheLogin(String url) throws IOException {
         try (ServerSocket server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
             String address = url.formatted(server.getLocalPort());
-            SinkFactory sink = (SinkFactory)
+            SinkConnector sink =
                     (url.startsWith("kafka") ? KafkaSink.to(address, new Properties()) : PostgresSink.to(address));
             List<Runnable> aborts = new CopyOnWriteArrayList<>();
-            CompletableFuture<Sink> opening =
-                    CompletableFuture.supplyAsync(() -> sink.open(UUID.randomUUID(), notice -> {}, aborts::add));
+            CompletableFuture<Sink> opening = CompletableFuture.supplyAsync(
+                    () -> sink.open(new SinkContext(UUID.randomUUID(), notice -> {}, aborts::add)));
 
             try (Socket client = server.accept()) {
                 assertThat(client.getInputStream().read()).isNotNegative();

@@ -13,7 +13,6 @@ import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.jdbc.PostgresSink;
 import dev.lockstep.kafka.consumer.KafkaViews;
-import dev.lockstep.spi.internal.sink.SinkFactory;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
 import dev.lockstep.testing.kafka.ScratchKafka;
@@ -74,8 +73,7 @@ class SinkRepairTest {
             cli.catchUp(bank.url(), "--sink", reports.url());
             Settings settings = Settings.inline(16 << 20, Clock.systemUTC(), notice -> {});
             try (LiveEngine engine = LiveEngine.open(cli.store(), settings, Engine::open);
-                    SinkFeed feed =
-                            SinkFeed.start(engine, (SinkFactory) PostgresSink.to(reports.url()), notice -> {})) {
+                    SinkFeed feed = SinkFeed.start(engine, PostgresSink.to(reports.url()), notice -> {})) {
                 engine.ingest().repair(engine.ingest().tables().get(0).number(), "it was rewritten");
                 feed.drain(PATIENCE);
             }

@@ -2,13 +2,12 @@ package dev.lockstep.kafka.internal;
 
 import dev.lockstep.kafka.consumer.internal.read.KafkaClients;
 import dev.lockstep.kafka.consumer.internal.wire.TopicAddress;
-import dev.lockstep.spi.internal.sink.Sink;
-import dev.lockstep.spi.internal.sink.SinkFactory;
+import dev.lockstep.spi.sink.Sink;
+import dev.lockstep.spi.sink.SinkConnector;
+import dev.lockstep.spi.sink.SinkContext;
 import java.util.Properties;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /**
@@ -24,7 +23,7 @@ public record Destination(
         KnownManifests known,
         Set<String> created,
         LongSupplier nanoTime)
-        implements SinkFactory {
+        implements SinkConnector {
     public static Destination of(String url, Properties clientProperties, LongSupplier nanoTime) {
         TopicAddress address = TopicAddress.parse(url);
         return new Destination(
@@ -47,7 +46,7 @@ public record Destination(
     }
 
     @Override
-    public Sink open(UUID storeId, Consumer<String> notices, Consumer<Runnable> aborts) {
-        return TopicSink.open(this, storeId, notices, aborts);
+    public Sink open(SinkContext context) {
+        return TopicSink.open(this, context);
     }
 }

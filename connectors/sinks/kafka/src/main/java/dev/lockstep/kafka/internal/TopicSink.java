@@ -1,6 +1,8 @@
 package dev.lockstep.kafka.internal;
 
+import dev.lockstep.format.Next;
 import dev.lockstep.format.Position;
+import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -8,7 +10,8 @@ import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.kafka.consumer.internal.read.ManifestTopic;
 import dev.lockstep.kafka.consumer.internal.wire.TopicAddress;
-import dev.lockstep.spi.internal.sink.Sink;
+import dev.lockstep.spi.sink.Sink;
+import dev.lockstep.spi.sink.SinkContext;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,15 +41,15 @@ final class TopicSink implements Sink {
         }
     }
 
-    static TopicSink open(Destination destination, UUID store, Consumer<String> notices, Consumer<Runnable> aborts) {
+    static TopicSink open(Destination destination, SinkContext context) {
         TopicSink sink;
         try {
-            sink = new TopicSink(destination, store, notices);
+            sink = new TopicSink(destination, context.storeId(), context::notice);
         } catch (KafkaException e) {
             throw Failures.catalogued(e, false);
         }
         try {
-            aborts.accept(sink::abort);
+            context.onAbort(sink::abort);
             sink.run(sink::takeOver);
             return sink;
         } catch (RuntimeException e) {
@@ -108,13 +111,13 @@ final class TopicSink implements Sink {
     }
 
     @Override
-    public void replace(VerifiedRevision revision) {
-        run(() -> publisher(revision.manifest().view()).replace(revision));
+    public void replace(RelationalRevision revision) {
+        run(() -> publisher(revision.manifest().view()).replace((VerifiedRevision) revision));
     }
 
     @Override
-    public void append(VerifiedDelta delta) {
-        run(() -> publisher(delta.manifest().view()).append(delta));
+    public void append(Next.Delta delta) {
+        run(() -> publisher(delta.manifest().view()).append((VerifiedDelta) delta));
     }
 
     @Override
@@ -159,7 +162,7 @@ final class TopicSink implements Sink {
         } catch (LockstepException e) {
             throw e.code() == ErrorCode.DELTA_TOPIC_REFUSED
                     ? ErrorCode.SINK_REFUSED
-                            .error(e.getMessage(), e)
+                            .error(e.plainMessage(), e)
                             .with(Fact.TOPIC, e.facts().get(Fact.TOPIC))
                     : e;
         }

@@ -18,7 +18,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.spi.internal.sink.Sink;
+import dev.lockstep.spi.sink.Sink;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

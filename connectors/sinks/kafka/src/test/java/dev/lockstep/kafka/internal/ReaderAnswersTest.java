@@ -22,7 +22,7 @@ import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.revisions.Replica;
-import dev.lockstep.spi.internal.sink.Sink;
+import dev.lockstep.spi.sink.Sink;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -17,7 +17,8 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.kafka.consumer.KafkaViews;
-import dev.lockstep.spi.internal.sink.Sink;
+import dev.lockstep.spi.sink.Sink;
+import dev.lockstep.spi.sink.SinkContext;
 import dev.lockstep.testing.kafka.ScratchKafka;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -88,7 +89,7 @@ final class ScratchTopics implements AfterEachCallback {
     }
 
     private Sink open(Destination destination, UUID storeId, Consumer<Runnable> aborts) {
-        Sink sink = destination.open(storeId, notice -> {}, aborts);
+        Sink sink = destination.open(new SinkContext(storeId, notice -> {}, aborts));
         opened.add(sink);
         return sink;
     }

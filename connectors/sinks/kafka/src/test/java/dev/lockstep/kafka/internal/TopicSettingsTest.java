@@ -9,7 +9,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.spi.internal.sink.Sink;
+import dev.lockstep.spi.sink.Sink;
+import dev.lockstep.spi.sink.SinkContext;
 import dev.lockstep.testing.kafka.ScratchKafka;
 import java.util.ArrayList;
 import java.util.List;
@@ -164,7 +165,7 @@ class TopicSettingsTest {
         List<String> notices = new ArrayList<>();
         try (Sink sink = Destination.of(
                         "kafka://" + kafka.bootstrap() + "/" + prefix, new Properties(), System::nanoTime)
-                .open(store, notices::add, abort -> {})) {
+                .open(new SinkContext(store, notices::add, abort -> {}))) {
             writes.accept(sink);
             sink.commit();
         }

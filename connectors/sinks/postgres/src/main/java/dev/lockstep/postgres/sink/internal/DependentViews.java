@@ -85,7 +85,7 @@ final class DependentViews {
             throw e.code() == ErrorCode.SINK_REFUSED
                     ? ErrorCode.SINK_VIEW_FAILED.error(
                             "a column's type must change, and the view " + view.name()
-                                    + " that reads it cannot be made again: " + e.getMessage(),
+                                    + " that reads it cannot be made again: " + e.plainMessage(),
                             e)
                     : e;
         }

@@ -2,13 +2,13 @@ package dev.lockstep.postgres.sink.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.postgres.client.internal.Address;
-import dev.lockstep.spi.internal.sink.Sink;
-import dev.lockstep.spi.internal.sink.SinkFactory;
+import dev.lockstep.spi.sink.Sink;
+import dev.lockstep.spi.sink.SinkConnector;
+import dev.lockstep.spi.sink.SinkContext;
 import java.util.UUID;
-import java.util.function.Consumer;
 
 /** A schema of a database, as one publisher sees it over all its connections. */
-public final class Destination implements SinkFactory {
+public final class Destination implements SinkConnector {
     private static final String DEFAULT_SCHEMA = "lockstep";
 
     private final Address address;
@@ -30,18 +30,13 @@ public final class Destination implements SinkFactory {
     }
 
     @Override
-    public boolean keepsHistory() {
-        return false;
-    }
-
-    @Override
-    public Sink open(UUID storeId, Consumer<String> notices, Consumer<Runnable> aborts) {
+    public Sink open(SinkContext context) {
         Session session = Sockets.watching(
-                socket -> aborts.accept(() -> Sockets.shut(socket)), () -> Session.open(address, schema));
+                socket -> context.onAbort(() -> Sockets.shut(socket)), () -> Session.open(address, schema));
         try {
-            Claim claim = Claim.take(session, storeId, publisher, lastEpoch);
+            Claim claim = Claim.take(session, context.storeId(), publisher, lastEpoch);
             lastEpoch = claim.epoch();
-            return new TableSink(session, claim, notices);
+            return new TableSink(session, claim, context::notice);
         } catch (RuntimeException e) {
             session.close();
             throw e;

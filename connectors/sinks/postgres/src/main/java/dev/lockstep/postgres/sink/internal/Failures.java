@@ -55,7 +55,7 @@ final class Failures {
                 .map(ServerErrorMessage::getDetail)
                 .map(text -> ": " + text)
                 .orElse("");
-        return ErrorCode.SINK_VIEW_FAILED.error(error.getMessage() + detail, error);
+        return ErrorCode.SINK_VIEW_FAILED.error(error.plainMessage() + detail, error);
     }
 
     static Optional<ServerErrorMessage> serverMessage(LockstepException error) {

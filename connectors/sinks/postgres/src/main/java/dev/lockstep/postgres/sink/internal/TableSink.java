@@ -1,6 +1,8 @@
 package dev.lockstep.postgres.sink.internal;
 
+import dev.lockstep.format.Next;
 import dev.lockstep.format.Position;
+import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -10,7 +12,7 @@ import dev.lockstep.format.internal.delivery.ViewManifest;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.spi.internal.sink.Sink;
+import dev.lockstep.spi.sink.Sink;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -100,7 +102,8 @@ final class TableSink implements Sink {
     }
 
     @Override
-    public void replace(VerifiedRevision revision) {
+    public void replace(RelationalRevision given) {
+        VerifiedRevision revision = (VerifiedRevision) given;
         ViewManifest manifest = revision.manifest();
         String view = manifest.view();
         pending.remove(view);
@@ -146,7 +149,8 @@ final class TableSink implements Sink {
     }
 
     @Override
-    public void append(VerifiedDelta delta) {
+    public void append(Next.Delta given) {
+        VerifiedDelta delta = (VerifiedDelta) given;
         String view = delta.manifest().view();
         Schema schema = delta.columns().schema();
         Pending earlier = pending.get(view);

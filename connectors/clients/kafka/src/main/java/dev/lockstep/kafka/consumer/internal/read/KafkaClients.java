@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.Supplier;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -101,9 +100,10 @@ public final class KafkaClients {
     }
 
     /** Closes at once, also on a thread that is interrupted. */
+    @SuppressWarnings("deprecation") // Its successor came with kafka-clients 4.1, and applications may bring 3.9.
     public static void close(KafkaConsumer<?, ?> consumer) {
         boolean isInterrupted = Thread.interrupted();
-        consumer.close(CloseOptions.timeout(Duration.ZERO));
+        consumer.close(Duration.ZERO);
         if (isInterrupted) {
             Thread.currentThread().interrupt();
         }

@@ -196,7 +196,7 @@ public final class ManifestJson {
     private static void write(JsonGenerator json, LockstepException failure) throws IOException {
         json.writeObjectFieldStart("error");
         json.writeStringField("code", failure.code().name());
-        json.writeStringField("message", failure.getMessage());
+        json.writeStringField("message", failure.plainMessage());
         json.writeObjectFieldStart("facts");
         for (Map.Entry<Fact, String> fact : failure.facts().entrySet()) {
             json.writeStringField(fact.getKey().label(), fact.getValue());

@@ -1,4 +1,4 @@
-package dev.lockstep.spi.internal.sink;
+package dev.lockstep.core.internal.store;
 
 import dev.lockstep.format.error.LockstepException;
 import java.time.Instant;
