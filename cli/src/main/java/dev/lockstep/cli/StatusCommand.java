@@ -6,7 +6,7 @@ import dev.lockstep.core.internal.catalog.Generation;
 import dev.lockstep.core.internal.control.Health;
 import dev.lockstep.format.Repair;
 import dev.lockstep.format.internal.output.TerminalText;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceMonitor;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -7,7 +7,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.output.JsonLines;
 import dev.lockstep.plan.internal.LocaleUse;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceMonitor;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;

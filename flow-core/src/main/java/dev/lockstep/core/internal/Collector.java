@@ -161,7 +161,7 @@ final class Collector {
                 && engine.sinks().forget(sink)) {
             store.settings()
                     .notices()
-                    .accept("History is no longer kept for the sink " + sink + ", which is away and past --max-lag.");
+                    .warn("History is no longer kept for the sink " + sink + ", which is away and past --max-lag.");
         }
     }
 

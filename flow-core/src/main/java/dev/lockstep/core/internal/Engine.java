@@ -22,7 +22,9 @@ import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.revisions.internal.CommitIndex;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.spi.internal.source.Ingest;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.internal.source.SourceParts;
+import dev.lockstep.spi.source.SourceContext;
+import dev.lockstep.spi.source.SourceMonitor;
 import dev.lockstep.transaction.internal.Storage;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -131,7 +133,16 @@ public final class Engine implements AutoCloseable {
 
     /** Each source has an open transaction of its own, and their versions take the order in which they commit. */
     public Ingest ingest(String source) {
-        return ingestion(source);
+        return Ingest.of(sourceContext(source));
+    }
+
+    public SourceContext sourceContext() {
+        return sourceContext(Commit.DEFAULT_SOURCE);
+    }
+
+    public SourceContext sourceContext(String source) {
+        Ingestion ingestion = ingestion(source);
+        return new SourceParts(ingestion, ingestion, ingestion, ingestion.monitor());
     }
 
     Ingestion ingestion(String source) {

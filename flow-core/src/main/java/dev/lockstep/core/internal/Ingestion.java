@@ -17,9 +17,15 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.spi.internal.source.Ingest;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.internal.source.ChangeTarget;
+import dev.lockstep.spi.internal.source.EncodedBatch;
 import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.StoreDetails;
+import dev.lockstep.spi.source.ChangeBatch;
+import dev.lockstep.spi.source.ChangeWriter;
+import dev.lockstep.spi.source.SourceMonitor;
+import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.TableReporter;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.Storage;
 import java.nio.file.Path;
@@ -39,7 +45,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers one source's events in a {@link FlowTransaction}, so that only whole, valid transactions reach the log. */
-final class Ingestion implements Ingest, AutoCloseable {
+final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, ChangeTarget, AutoCloseable {
     /** A backlog shares one sync, and one batch through the operators, among this much log. */
     private static final long GROUP_BYTES = 2 << 20;
 
@@ -66,7 +72,7 @@ final class Ingestion implements Ingest, AutoCloseable {
 
     private long events;
 
-    private record Roster(List<SourceTable> followed, List<SourceTable> wanted, List<SourceTable> former) {}
+    private record Roster(List<Table> followed, List<Table> wanted, List<Table> former) {}
 
     Ingestion(Engine engine, String source, Storage storage, SourcePositions position, Settings settings) {
         this.source = source;
@@ -100,11 +106,14 @@ final class Ingestion implements Ingest, AutoCloseable {
                 .map(StoredTable::name)
                 .collect(Collectors.toSet());
         Roster next = new Roster(
-                own.stream().filter(isFollowed).map(StoredTable::asStored).toList(),
-                own.stream().flatMap(table -> table.asWanted().stream()).toList(),
+                own.stream()
+                        .filter(isFollowed)
+                        .<Table>map(StoredTable::asStored)
+                        .toList(),
+                own.stream().<Table>flatMap(table -> table.asWanted().stream()).toList(),
                 own.stream()
                         .filter(table -> !current.contains(table.name()))
-                        .map(StoredTable::asStored)
+                        .<Table>map(StoredTable::asStored)
                         .toList());
         columnsRead = own.stream().collect(Collectors.toMap(StoredTable::number, catalog::columnsRead));
         if (!next.equals(roster)) {
@@ -132,28 +141,28 @@ final class Ingestion implements Ingest, AutoCloseable {
     }
 
     @Override
-    public List<SourceTable> tables() {
+    public List<Table> followed() {
         return roster.followed();
     }
 
     @Override
-    public List<SourceTable> wanted() {
+    public List<Table> wanted() {
         return roster.wanted();
     }
 
     @Override
-    public List<SourceTable> former() {
+    public List<Table> former() {
         return roster.former();
     }
 
     @Override
-    public boolean isRead(int table, String column) {
-        return columnsRead.getOrDefault(table, Set.of()).contains(column);
+    public boolean isRead(Table table, String column) {
+        return columnsRead.getOrDefault(table.number(), Set.of()).contains(column);
     }
 
     @Override
-    public List<Caveat> caveats(int table) {
-        RelationName name = engine.catalog().tables().get(table).name();
+    public List<Caveat> caveats(Table table) {
+        RelationName name = engine.catalog().tables().get(table.number()).name();
         return engine.caveats().read().stream()
                 .filter(caveat -> caveat.table().equals(name))
                 .toList();
@@ -165,6 +174,16 @@ final class Ingestion implements Ingest, AutoCloseable {
                 ? Optional.empty()
                 : Optional.ofNullable(
                         position.current(storage.lastCommit()).positions().get(source));
+    }
+
+    @Override
+    public ChangeBatch newBatch() {
+        return new EncodedBatch();
+    }
+
+    @Override
+    public void write(ChangeBatch batch) {
+        EncodedBatch.of(batch).drainTo(this);
     }
 
     @Override
@@ -198,8 +217,8 @@ final class Ingestion implements Ingest, AutoCloseable {
     }
 
     @Override
-    public Map<Long, Long> countByPartition(int table) {
-        CapturedTable rows = followed[table];
+    public Map<Long, Long> countByPartition(Table table) {
+        CapturedTable rows = followed[table.number()];
         return rows == null ? Map.of() : rows.countByPartition();
     }
 
@@ -228,12 +247,12 @@ final class Ingestion implements Ingest, AutoCloseable {
     }
 
     @Override
-    public void beginSnapshot(List<SourceTable> tables) {
+    public void beginSnapshot(List<? extends Table> tables) {
         if (!isBetweenTransactions()) {
             throw new IllegalStateException("a snapshot comes between two transactions");
         }
         snapshot = new TreeMap<>();
-        for (SourceTable copy : tables) {
+        for (SourceTable copy : SourceTable.all(tables)) {
             StoredTable table = engine.catalog().tables().get(copy.number());
             if (!table.isReleased()) {
                 CapturedTable rows =
@@ -289,7 +308,8 @@ final class Ingestion implements Ingest, AutoCloseable {
     }
 
     @Override
-    public void alter(int table, Set<String> columns, String definition) {
+    public void columnsChanged(Table changed, Set<String> columns, String definition) {
+        int table = changed.number();
         CapturedTable copied = snapshot == null ? null : snapshot.get(table);
         if (snapshot != null && copied != null) {
             snapshot.put(table, captured(table, copied.name(), copied.layout().altering(columns)));
@@ -299,18 +319,18 @@ final class Ingestion implements Ingest, AutoCloseable {
     }
 
     @Override
-    public void note(int table, String origin) {
-        changeCatalog(catalog -> TableChanges.note(catalog, table, origin));
+    public void originChanged(Table table, String origin) {
+        changeCatalog(catalog -> TableChanges.note(catalog, table.number(), origin));
     }
 
     @Override
-    public void lose(int table, LockstepException cause) {
-        changeCatalog(catalog -> TableChanges.lose(catalog, table, nextVersion(), cause));
+    public void lost(Table table, LockstepException cause) {
+        changeCatalog(catalog -> TableChanges.lose(catalog, table.number(), nextVersion(), cause));
     }
 
     @Override
-    public void repair(int table, String cause) {
-        changeCatalog(catalog -> Repairs.ofTable(catalog, table, nextVersion(), cause, engine::hasFailed));
+    public void needsRepair(Table table, String cause) {
+        changeCatalog(catalog -> Repairs.ofTable(catalog, table.number(), nextVersion(), cause, engine::hasFailed));
     }
 
     /** Rewrites some tables' rows, by their numbers, without the columns that their new layouts omit. The source must be at rest. */
@@ -329,8 +349,8 @@ final class Ingestion implements Ingest, AutoCloseable {
     }
 
     @Override
-    public void refuse(int table, LockstepException cause) {
-        changeCatalog(catalog -> TableChanges.refuse(catalog, table, cause));
+    public void cannotSnapshot(Table table, LockstepException cause) {
+        changeCatalog(catalog -> TableChanges.refuse(catalog, table.number(), cause));
     }
 
     private void changeCatalog(UnaryOperator<StoreCatalog> change) {
@@ -348,8 +368,7 @@ final class Ingestion implements Ingest, AutoCloseable {
         open.close();
     }
 
-    @Override
-    public SourceMonitor monitor() {
+    SourceMonitor monitor() {
         return monitor;
     }
 }

@@ -315,7 +315,13 @@ public final class Lifecycle {
 
     void releaseTables() {
         if (releasesTables) {
-            engine.change(TableChanges.release(engine.catalog(), declared.keySet()));
+            Set<RelationName> kept = new HashSet<>(declared.keySet());
+            // Other sources declare their tables later, as they are attached, and one fed by hand cannot send its rows
+            // again.
+            engine.catalog().tables().stream()
+                    .filter(table -> !table.source().equals(Commit.DEFAULT_SOURCE))
+                    .forEach(table -> kept.add(table.name()));
+            engine.change(TableChanges.release(engine.catalog(), kept));
         }
     }
 

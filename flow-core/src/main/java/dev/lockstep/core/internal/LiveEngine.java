@@ -8,8 +8,11 @@ import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.file.Job;
 import dev.lockstep.revisions.internal.FileViewReader;
 import dev.lockstep.revisions.internal.RevisionStore;
+import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.Ingest;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.internal.source.SourceParts;
+import dev.lockstep.spi.source.SourceContext;
+import dev.lockstep.spi.source.SourceMonitor;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,6 +42,19 @@ public final class LiveEngine implements AutoCloseable {
 
     private record Waiter(BiPredicate<Engine, Boolean> condition, CompletableFuture<Boolean> met) {}
 
+    /** Passes each notice to all listeners, at its own level. */
+    private record Broadcast(Collection<Consumer<String>> listeners) implements Notices {
+        @Override
+        public void accept(String sentence) {
+            listeners.forEach(listener -> listener.accept(sentence));
+        }
+
+        @Override
+        public void warn(String sentence) {
+            listeners.forEach(listener -> Notices.of(listener).warn(sentence));
+        }
+    }
+
     private final Path folder;
     private final Engine engine;
     private final Closer closer;
@@ -57,7 +73,7 @@ public final class LiveEngine implements AutoCloseable {
         Collection<Consumer<String>> listeners = new CopyOnWriteArrayList<>(List.of(settings.notices()));
         Settings live = settings.withBackground(
                         thread("lockstep-checkpoints", closer), thread("lockstep-images", closer))
-                .withNotices(sentence -> listeners.forEach(listener -> listener.accept(sentence)));
+                .withNotices(new Broadcast(listeners));
         try {
             return new LiveEngine(folder, opener.apply(folder, live), closer, listeners);
         } catch (RuntimeException | Error e) {
@@ -99,7 +115,17 @@ public final class LiveEngine implements AutoCloseable {
     }
 
     public Ingest ingest(String source) {
-        return new TurnTakingIngest(call(core -> core.ingest(source)), turn, waitingSources);
+        return Ingest.of(sourceContext(source));
+    }
+
+    public SourceContext sourceContext() {
+        return sourceContext(Commit.DEFAULT_SOURCE);
+    }
+
+    public SourceContext sourceContext(String source) {
+        Ingestion ingestion = call(core -> core.ingestion(source));
+        LockedIngestion locked = new LockedIngestion(ingestion, turn, waitingSources);
+        return new SourceParts(locked, locked, locked, ingestion.monitor());
     }
 
     /** By name, how the sources stand. It takes no turn, so it answers while the engine is busy. */
@@ -155,12 +181,21 @@ public final class LiveEngine implements AutoCloseable {
 
     /** Waits until a condition holds, which is also told whether the engine is idle. False if it stops first. */
     public boolean await(BiPredicate<Engine, Boolean> condition) {
+        return when(condition).join();
+    }
+
+    /**
+     * As {@link #await}, without waiting. The result completes under the engine's lock, so what is chained to it must not
+     * block. Cancelling it drops the condition.
+     */
+    public CompletableFuture<Boolean> when(BiPredicate<Engine, Boolean> condition) {
         Waiter waiter = new Waiter(condition, new CompletableFuture<>());
-        if (!call(unused -> !stopped && waiters.add(waiter))) {
-            return false;
+        if (call(unused -> !stopped && waiters.add(waiter))) {
+            LockSupport.unpark(worker);
+        } else {
+            waiter.met().complete(false);
         }
-        LockSupport.unpark(worker);
-        return waiter.met().join();
+        return waiter.met();
     }
 
     private void workUntilStopped() {
@@ -184,8 +219,13 @@ public final class LiveEngine implements AutoCloseable {
         if (isIdle && keepsTime) {
             engine.tick();
         }
-        waiters.removeIf(waiter ->
-                waiter.condition().test(engine, isIdle) && waiter.met().complete(true));
+        // What is chained to a waiter may add another.
+        for (Waiter waiter : List.copyOf(waiters)) {
+            if (waiter.met().isDone() || waiter.condition().test(engine, isIdle)) {
+                waiters.remove(waiter);
+                waiter.met().complete(true);
+            }
+        }
         return isIdle ? TICK.toNanos() : waitingSources.get() > 0 ? System.nanoTime() - start : 0;
     }
 
@@ -193,6 +233,11 @@ public final class LiveEngine implements AutoCloseable {
     public void stop() {
         stopped = true;
         LockSupport.unpark(worker);
+    }
+
+    /** Whether the engine's own work has met no error. It takes no lock. */
+    public boolean isSound() {
+        return !breakdown.isDone();
     }
 
     /** Throws the error at which the engine's own work ended, if there was one. */

@@ -70,6 +70,17 @@ public final class Standing {
         return views.stream().allMatch(MaintainedView::hasRecovered);
     }
 
+    /** Whether every view can be read: the first snapshot is in, nothing is being replayed, and no view lacks its first revision. */
+    public boolean isServing() {
+        return publishedVersion() > 0
+                && hasRecovered()
+                && views.stream()
+                        .filter(view -> view.stored().is(Listing.Role.HOLDER))
+                        .allMatch(view -> view.head().exists()
+                                || view.hasFailed()
+                                || view.stored().listing().isPaused());
+    }
+
     public long publishedVersion() {
         return commits.lastVersion();
     }

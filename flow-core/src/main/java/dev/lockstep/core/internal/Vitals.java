@@ -6,7 +6,7 @@ import dev.lockstep.core.internal.view.ViewMeter;
 import dev.lockstep.format.ViewState;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.revisions.internal.Head;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceMonitor;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

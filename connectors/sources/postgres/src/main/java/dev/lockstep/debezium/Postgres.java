@@ -1,8 +1,8 @@
 package dev.lockstep.debezium;
 
-import dev.lockstep.format.SourceConnector;
 import dev.lockstep.postgres.source.internal.PostgresSource;
 import dev.lockstep.spi.internal.source.SourceFactory;
+import dev.lockstep.spi.source.SourceConnector;
 import java.util.Map;
 
 /** PostgreSQL as a source. docs/guides/postgresql.md gives the set-up. */

@@ -3,7 +3,7 @@ package dev.lockstep.core.internal.control;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceMonitor;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Map;

@@ -13,6 +13,7 @@ import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.spi.Notices;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -80,7 +81,7 @@ public record Interceptors(
             try {
                 hook.accept(interceptor);
             } catch (RuntimeException e) {
-                notices.accept("An interceptor that only observes threw " + e);
+                Notices.of(notices).warn("An interceptor that only observes threw " + e);
             }
         }
     }

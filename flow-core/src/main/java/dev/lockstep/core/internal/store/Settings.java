@@ -1,6 +1,7 @@
 package dev.lockstep.core.internal.store;
 
 import dev.lockstep.core.internal.hooks.Interceptors;
+import dev.lockstep.spi.Notices;
 import java.time.Clock;
 import java.util.UUID;
 import java.util.concurrent.Executor;
@@ -24,7 +25,7 @@ public record Settings(
         Supplier<UUID> identities,
         Executor checkpoints,
         Executor images,
-        Consumer<String> notices,
+        Notices notices,
         Interceptors interceptors) {
     private static final int STEP_SIZE = 4096;
 
@@ -37,7 +38,7 @@ public record Settings(
                 UUID::randomUUID,
                 Runnable::run,
                 Runnable::run,
-                notices,
+                Notices.of(notices),
                 Interceptors.NONE);
     }
 
@@ -50,6 +51,7 @@ public record Settings(
     }
 
     public Settings withNotices(Consumer<String> listener) {
-        return new Settings(memoryBytes, stepSize, clock, identities, checkpoints, images, listener, interceptors);
+        return new Settings(
+                memoryBytes, stepSize, clock, identities, checkpoints, images, Notices.of(listener), interceptors);
     }
 }

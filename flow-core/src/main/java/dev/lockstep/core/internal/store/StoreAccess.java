@@ -9,6 +9,7 @@ import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.Permissions;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.spi.Notices;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +17,6 @@ import java.nio.file.attribute.GroupPrincipal;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /**
  * Keeps a store private. It is its owner's alone, but for one group that the user may name, which can then read the
@@ -35,7 +35,7 @@ public record StoreAccess(Path folder) {
      * Sets the rights again if the folder's are not as they should be, as in the store of an earlier release or after a
      * service manager has reset them.
      */
-    public void enforce(Consumer<String> notices) {
+    public void enforce(Notices notices) {
         Optional<String> name = setting().read().map(ByteSource::getString);
         try {
             if (name.isPresent()) {
@@ -43,7 +43,7 @@ public record StoreAccess(Path folder) {
                 return;
             }
         } catch (LockstepException e) {
-            notices.accept("The store cannot be shared with its readers, because " + e.getMessage() + ".");
+            notices.warn("The store cannot be shared with its readers, because " + e.getMessage() + ".");
         }
         if (Permissions.isOpen(folder) && close(folder)) {
             notices.accept("The store was open to other users, and is now its owner's alone."

@@ -6,7 +6,7 @@ import dev.lockstep.core.internal.Watch;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.store.SinkMonitor;
 import dev.lockstep.revisions.internal.Listing;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceMonitor;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

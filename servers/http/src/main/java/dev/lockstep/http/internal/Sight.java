@@ -7,7 +7,7 @@ import dev.lockstep.format.Repair;
 import dev.lockstep.format.ViewState;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.ViewDescriptor;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceMonitor;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

@@ -11,7 +11,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.operators.internal.PlanMeter;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceMonitor;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;

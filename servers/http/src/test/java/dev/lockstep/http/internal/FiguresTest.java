@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lockstep.access.internal.Access;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceMonitor;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;

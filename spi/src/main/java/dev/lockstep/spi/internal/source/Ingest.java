@@ -2,6 +2,11 @@ package dev.lockstep.spi.internal.source;
 
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.spi.source.ChangeWriter;
+import dev.lockstep.spi.source.SourceContext;
+import dev.lockstep.spi.source.SourceMonitor;
+import dev.lockstep.spi.source.StoreState;
+import dev.lockstep.spi.source.TableReporter;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -22,7 +27,26 @@ import org.jspecify.annotations.Nullable;
  * <p>Views come and go while a source runs, so the three lists of tables can differ from call to call. They are cheap
  * to ask for. A change to a table that is no longer followed is passed over.
  */
-public interface Ingest {
+public interface Ingest extends SourceContext {
+    static Ingest of(SourceContext context) {
+        return context instanceof Ingest ingest ? ingest : new IngestOverContext(context);
+    }
+
+    @Override
+    default StoreState store() {
+        return new ContextOverIngest(this);
+    }
+
+    @Override
+    default ChangeWriter writer() {
+        return new ContextOverIngest(this);
+    }
+
+    @Override
+    default TableReporter reporter() {
+        return new ContextOverIngest(this);
+    }
+
     /** Tells this store from all others, to name what it owns in the source. */
     UUID storeId();
 
@@ -30,6 +54,7 @@ public interface Ingest {
     Path scratch();
 
     /** Where the source reports on its connection. Any thread may ask for it. */
+    @Override
     SourceMonitor monitor();
 
     /** The tables whose changes the store takes. */

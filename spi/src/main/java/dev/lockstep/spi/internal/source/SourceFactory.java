@@ -1,11 +1,16 @@
 package dev.lockstep.spi.internal.source;
 
-import dev.lockstep.format.SourceConnector;
+import dev.lockstep.spi.ConnectorContext;
+import dev.lockstep.spi.source.SourceConnector;
 import java.util.function.Consumer;
 
-/** What every {@link SourceConnector} is. */
+/** To be deleted: use the public SourceConnector. */
 @FunctionalInterface
 public interface SourceFactory extends SourceConnector {
-    /** {@code notices} takes sentences for the user. */
     Source open(Consumer<String> notices);
+
+    @Override
+    default Source open(ConnectorContext context) {
+        return open(context.notices());
+    }
 }

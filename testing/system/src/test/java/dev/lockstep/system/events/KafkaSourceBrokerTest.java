@@ -12,7 +12,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.kafka.source.KafkaSource;
 import dev.lockstep.spi.internal.source.Source;
 import dev.lockstep.spi.internal.source.SourceFactory;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceMonitor;
 import dev.lockstep.sql.internal.Flow;
 import dev.lockstep.testing.kafka.ScratchKafka;
 import java.io.IOException;

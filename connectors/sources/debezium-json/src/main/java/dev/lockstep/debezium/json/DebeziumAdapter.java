@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.Handover;
-import dev.lockstep.format.SourceConnector;
 import dev.lockstep.spi.internal.source.SourceFactory;
+import dev.lockstep.spi.source.SourceConnector;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
 import java.util.List;

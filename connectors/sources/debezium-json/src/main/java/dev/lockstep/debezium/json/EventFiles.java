@@ -2,8 +2,8 @@ package dev.lockstep.debezium.json;
 
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.EventFile;
-import dev.lockstep.format.SourceConnector;
 import dev.lockstep.spi.internal.source.SourceFactory;
+import dev.lockstep.spi.source.SourceConnector;
 import java.nio.file.Path;
 import java.util.Properties;
 

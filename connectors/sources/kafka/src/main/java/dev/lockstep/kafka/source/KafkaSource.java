@@ -1,10 +1,10 @@
 package dev.lockstep.kafka.source;
 
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
-import dev.lockstep.format.SourceConnector;
 import dev.lockstep.kafka.source.internal.DebeziumTopics;
 import dev.lockstep.kafka.source.internal.TopicsUrl;
 import dev.lockstep.spi.internal.source.SourceFactory;
+import dev.lockstep.spi.source.SourceConnector;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;

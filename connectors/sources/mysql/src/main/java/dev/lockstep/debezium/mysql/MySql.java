@@ -1,8 +1,8 @@
 package dev.lockstep.debezium.mysql;
 
-import dev.lockstep.format.SourceConnector;
 import dev.lockstep.mysql.source.internal.MySqlSource;
 import dev.lockstep.spi.internal.source.SourceFactory;
+import dev.lockstep.spi.source.SourceConnector;
 import java.util.Map;
 
 /** MySQL or MariaDB as a source. docs/guides/mysql.md gives the set-up. */

@@ -3,7 +3,7 @@ package dev.lockstep.debezium.json.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceMonitor;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 

@@ -3,7 +3,7 @@ package dev.lockstep.kafka.source.internal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceMonitor;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;

@@ -8,7 +8,7 @@ import dev.lockstep.mysql.source.internal.server.LogFile;
 import dev.lockstep.mysql.source.internal.server.Position;
 import dev.lockstep.mysql.source.internal.server.Replication;
 import dev.lockstep.mysql.source.internal.server.Session;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceMonitor;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;

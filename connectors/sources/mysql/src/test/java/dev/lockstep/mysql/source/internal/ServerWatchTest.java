@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.lockstep.mysql.source.internal.server.Address;
 import dev.lockstep.mysql.source.internal.server.Position;
 import dev.lockstep.mysql.source.internal.server.Session;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceMonitor;
 import dev.lockstep.testing.ScratchMySql;
 import java.time.Clock;
 import org.junit.jupiter.api.Test;

@@ -4,7 +4,7 @@ import dev.lockstep.debezium.engine.internal.Deadline;
 import dev.lockstep.debezium.engine.internal.Errand;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceMonitor;
 import java.time.Duration;
 
 /** Asks the server, in one round trip, whether the slot is read, how far behind the store is, and whether it may acknowledge. */

@@ -1,4 +1,4 @@
-package dev.lockstep.spi.internal.source;
+package dev.lockstep.spi.source;
 
 import java.time.Clock;
 import java.time.Instant;

@@ -1,0 +1,22 @@
+package dev.lockstep.spi.internal.source;
+
+import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.spi.source.StoreState;
+import dev.lockstep.spi.source.Table;
+import java.util.List;
+import java.util.Map;
+
+/** What every {@link StoreState} is, with two questions that only Lockstep's own sources ask. */
+public interface StoreDetails extends StoreState {
+    static StoreDetails of(StoreState store) {
+        return (StoreDetails) store;
+    }
+
+    /** What a dump or a flow told the store of a table. It reads a file. */
+    List<Caveat> caveats(Table table);
+
+    /** How many rows a partitioned table has in each partition that is not empty. It reads the whole table. */
+    default Map<Long, Long> countByPartition(Table table) {
+        throw new UnsupportedOperationException("partitioned tables");
+    }
+}
