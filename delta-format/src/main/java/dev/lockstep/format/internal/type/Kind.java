@@ -75,7 +75,11 @@ public enum Kind {
     }
 
     LockstepException invalidInput(String text) {
-        String shown = text.length() > 80 ? text.substring(0, 80) + "..." : text;
-        return ErrorCode.VALUE_INVALID.error("invalid input syntax for type " + sqlName + ": \"" + shown + "\"");
+        return ErrorCode.VALUE_INVALID.error("invalid input syntax for type " + sqlName + ": " + quoted(text));
+    }
+
+    /** A user's text for a message, cut if it is long. */
+    static String quoted(String text) {
+        return '"' + (text.length() > 80 ? text.substring(0, 80) + "..." : text) + '"';
     }
 }

@@ -1,10 +1,13 @@
 package dev.lockstep.format.internal.type;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.Locale;
-import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -83,7 +86,7 @@ public final class Temporals {
     /** A time of day, up to and including 24:00. A date before it and a zone after it are checked and dropped. */
     static long parseTime(String text) {
         Matcher time = TIME.matcher(text);
-        if (!time.matches() || (time.group("half") != null && field(time, "hour") > 12)) {
+        if (!time.matches()) {
             throw Kind.TIME.invalidInput(text);
         }
         try {
@@ -93,18 +96,24 @@ public final class Temporals {
             offsetMicros(time.group("offset"));
             String half = time.group("half");
             int hour = field(time, "hour");
+            if (half != null && hour > 12) {
+                throw fieldOutOfRange(text);
+            }
             return timeOfDay(time, half == null ? hour : hour % 12 + (half.equalsIgnoreCase("PM") ? 12 : 0));
         } catch (DateTimeException e) {
-            throw Kind.TIME.invalidInput(text);
+            throw fieldOutOfRange(text);
         }
     }
 
     static long parse(Kind kind, String text) {
-        OptionalLong printed = PrintedTime.read(text);
-        if (printed.isEmpty()) {
+        // PostgreSQL ends a timestamptz with the offset of its session, which is UTC wherever Lockstep reads one.
+        boolean endsInUtc = text.endsWith("+00") && text.indexOf(':') >= 0;
+        byte[] bytes = text.getBytes(UTF_8);
+        long micros = IsoDateTime.timestamp(bytes, 0, bytes.length - (endsInUtc ? "+00".length() : 0));
+        if (micros == IsoDateTime.NO_MATCH) {
             return parseAnyForm(kind, text);
         }
-        return kind == Kind.DATE ? dateOf(printed.getAsLong()) : printed.getAsLong();
+        return kind == Kind.DATE ? dateOf(micros) : micros;
     }
 
     /** Whether the text of a timestamp leaves its zone to the session. */
@@ -136,8 +145,12 @@ public final class Temporals {
             }
             return micros;
         } catch (DateTimeException e) {
-            throw kind.invalidInput(text);
+            throw fieldOutOfRange(text);
         }
+    }
+
+    private static LockstepException fieldOutOfRange(String text) {
+        return ErrorCode.VALUE_OUT_OF_RANGE.error("date/time field value out of range: " + Kind.quoted(text));
     }
 
     private static long day(Matcher iso) {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.format.error.ErrorCode;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.UUID;
@@ -15,7 +14,6 @@ import java.util.regex.Pattern;
 public final class TextForm {
     private static final Pattern INTEGER = Pattern.compile("[+-]?\\d+");
     private static final Pattern DECIMAL = Pattern.compile("[+-]?(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d++)?");
-    private static final Pattern UUID_DIGITS = Pattern.compile("(\\p{XDigit}{4}-?){7}\\p{XDigit}{4}");
     private static final Pattern OCTAL_BYTE = Pattern.compile("[0-3][0-7][0-7]");
     private static final Pattern HEX_BYTES = Pattern.compile("(?:\\p{XDigit}{2}|[ \\t\\n\\r])*+");
     static final String SPACE = " \t\n\r\f\013";
@@ -86,7 +84,7 @@ public final class TextForm {
             case TIME -> Temporals.formatTime((Long) value);
             case INTERVAL -> Interval.of((byte[]) value).toString();
             case ENUM, ARRAY -> throw new IllegalArgumentException("the text of an " + kind + " depends on its type");
-            case UUID -> formatUuid(ByteBuffer.wrap((byte[]) value));
+            case UUID -> Uuids.format((byte[]) value);
             case BYTEA -> "\\x" + HEX.formatHex((byte[]) value);
         };
     }
@@ -146,15 +144,8 @@ public final class TextForm {
     }
 
     private static byte[] parseUuid(String text) {
-        String digits = text.startsWith("{") && text.endsWith("}") ? text.substring(1, text.length() - 1) : text;
-        if (!UUID_DIGITS.matcher(digits).matches()) {
-            throw Kind.UUID.invalidInput(text);
-        }
-        return HEX.parseHex(digits.replace("-", ""));
-    }
-
-    private static String formatUuid(ByteBuffer bytes) {
-        return new UUID(bytes.getLong(), bytes.getLong()).toString();
+        byte[] bytes = text.getBytes(UTF_8);
+        return Uuids.parse(bytes, 0, bytes.length);
     }
 
     private static byte[] parseHex(String text) {

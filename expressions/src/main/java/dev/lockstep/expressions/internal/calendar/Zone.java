@@ -177,9 +177,13 @@ public final class Zone {
         return name.hashCode();
     }
 
-    /** The name, with the version of the rules. */
+    /** The name, with the version of the rules. Plan fingerprints hold this text, so it must never change. */
+    public String signature() {
+        return (name + " " + rules.version()).strip();
+    }
+
     @Override
     public String toString() {
-        return (name + " " + rules.version()).strip();
+        return signature();
     }
 }

@@ -13,21 +13,22 @@ final class BytesDecoder {
 
     static byte[] decode(JsonValue value, Encoding encoding, Clues clues) {
         Span text = value.string();
-        try {
-            if (encoding.form() != Encoding.Form.BYTES && isMeantAsHex(value, text, clues)) {
+        if (encoding.form() != Encoding.Form.BYTES && isMeantAsHex(value, text, clues)) {
+            try {
                 return HexFormat.of().parseHex(text.toString());
-            } else if (text.length() % 4 == 0) {
-                byte[] bytes = (Base64Text.matches(text) ? Base64.getDecoder() : Base64.getUrlDecoder())
-                        .decode(text.toArray());
-                if (!isHex(text)) {
-                    clues.note(Clue.BYTES_IN_BASE64);
-                }
-                return bytes;
+            } catch (IllegalArgumentException e) {
+                throw notBytes(value);
             }
-        } catch (IllegalArgumentException e) {
+        }
+        boolean isUrlSafe = text.contains('-') || text.contains('_');
+        byte[] bytes = text.decodeWith(isUrlSafe ? Base64.getUrlDecoder() : Base64.getDecoder());
+        if (bytes == null) {
             throw notBytes(value);
         }
-        throw notBytes(value);
+        if (!isHex(text)) {
+            clues.note(Clue.BYTES_IN_BASE64);
+        }
+        return bytes;
     }
 
     private static LockstepException notBytes(JsonValue value) {

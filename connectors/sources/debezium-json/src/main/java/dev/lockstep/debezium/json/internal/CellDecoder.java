@@ -9,8 +9,8 @@ import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Numerics;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.format.internal.type.Uuids;
 import java.util.EnumSet;
-import java.util.HexFormat;
 import java.util.Set;
 import java.util.UUID;
 
@@ -28,8 +28,6 @@ final class CellDecoder {
     private final Clues clues;
     private final boolean isForElements;
     private final DecimalDecoder decimals;
-    private final PlainNumber number = new PlainNumber();
-    private final byte[] uuid = new byte[16];
 
     CellDecoder(RowWriter row, Clues clues) {
         this(row, clues, false);
@@ -127,7 +125,7 @@ final class CellDecoder {
     }
 
     /** MySQL's booleans are integers. */
-    private long truth(JsonValue value, Type type) {
+    private static long truth(JsonValue value, Type type) {
         if (value.token().isBoolean()) {
             return value.token() == JsonToken.VALUE_TRUE ? 1 : 0;
         }
@@ -138,19 +136,20 @@ final class CellDecoder {
         return bit;
     }
 
-    private long integer(JsonValue value, Type type) {
+    private static long integer(JsonValue value, Type type) {
         if (value.token() != JsonToken.VALUE_NUMBER_INT) {
             throw value.isNo(type);
         }
-        Span digits = value.raw();
         try {
-            return number.read(digits) ? number.unscaled() : Long.parseLong(digits.toString());
+            return value.scale() == 0
+                    ? value.unscaled()
+                    : Long.parseLong(value.raw().toString());
         } catch (NumberFormatException e) {
             throw type.kind().outOfRange();
         }
     }
 
-    private double floating(JsonValue value, Type type) {
+    private static double floating(JsonValue value, Type type) {
         if (!value.token().isNumeric()) {
             return switch (string(value, type).toString()) {
                 case "NaN" -> Double.NaN;
@@ -161,14 +160,14 @@ final class CellDecoder {
         }
         Span digits = value.raw();
         // One division of two exact numbers is rounded correctly. A long has lost the sign of -0.0.
-        if (number.read(digits) && (number.unscaled() != 0 || digits.at(0) != '-')) {
-            long magnitude = Math.abs(number.unscaled());
-            long divisor = Numerics.powerOfTen(number.scale());
+        if (value.scale() != JsonValue.NOT_PLAIN && (value.unscaled() != 0 || digits.at(0) != '-')) {
+            long magnitude = Math.abs(value.unscaled());
+            long divisor = Numerics.powerOfTen(value.scale());
             if (type.kind() == Kind.DOUBLE && magnitude <= EXACT_IN_DOUBLE) {
-                return (double) number.unscaled() / (double) divisor;
+                return (double) value.unscaled() / (double) divisor;
             }
-            if (type.kind() == Kind.REAL && magnitude <= EXACT_IN_FLOAT && number.scale() <= FLOAT_POWERS_OF_TEN) {
-                return (float) number.unscaled() / (float) divisor;
+            if (type.kind() == Kind.REAL && magnitude <= EXACT_IN_FLOAT && value.scale() <= FLOAT_POWERS_OF_TEN) {
+                return (float) value.unscaled() / (float) divisor;
             }
         }
         return Floats.nearest(type.kind(), digits.toString());
@@ -185,21 +184,6 @@ final class CellDecoder {
         return text;
     }
 
-    private byte[] uuid(Span text) {
-        int at = 0;
-        for (int i = 0; i < uuid.length; i++) {
-            if ((i == 4 || i == 6 || i == 8 || i == 10) && text.at(at) == '-') {
-                at++;
-            }
-            if (!HexFormat.isHexDigit(text.at(at)) || !HexFormat.isHexDigit(text.at(at + 1))) {
-                return (byte[]) TextForm.parse(Kind.UUID, text.toString());
-            }
-            uuid[i] = (byte) (HexFormat.fromHexDigit(text.at(at)) << 4 | HexFormat.fromHexDigit(text.at(at + 1)));
-            at += 2;
-        }
-        return at == text.length() ? uuid : (byte[]) TextForm.parse(Kind.UUID, text.toString());
-    }
-
     private byte[] bytes(JsonValue value, Type type, Encoding encoding) {
         if (!value.isString()) {
             throw value.isNo(type);
@@ -212,5 +196,9 @@ final class CellDecoder {
             throw value.isNo(type);
         }
         return value.string();
+    }
+
+    private static byte[] uuid(Span text) {
+        return Uuids.parse(text.array(), text.start(), text.end());
     }
 }

@@ -10,18 +10,23 @@ import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a numeric, rounded to its declared scale, from any form that {@code decimal.handling.mode} gives it. */
 final class DecimalDecoder {
-    /** More than the digits of any numeric take. Counting those of a longer number would take minutes. */
-    private static final int LONGEST_BASE64 = 100_000;
+    /** No numeric needs this many bytes. Counting the digits of a longer number would take minutes. */
+    private static final int MAX_UNSCALED_BYTES = 75_000;
+
+    /** A number of so many bytes has at most 18 digits. */
+    private static final int SHORT_UNSCALED_BYTES = 7;
 
     /** What a BIGINT UNSIGNED is declared as. */
     static final Type UNSIGNED_LONG = Type.numeric(20, 0);
 
     private final RowWriter row;
     private final Clues clues;
-    private final PlainNumber number = new PlainNumber();
+    private final JsonValue quotedNumber = new JsonValue();
 
     DecimalDecoder(RowWriter row, Clues clues) {
         this.row = row;
@@ -31,7 +36,7 @@ final class DecimalDecoder {
     void decode(JsonValue value, Type type, Encoding encoding) {
         if (value.token().isNumeric()) {
             requireNoWrap(value, type, encoding);
-            putText(value.raw(), type);
+            putNumber(value, type);
         } else if (value.isString()) {
             putString(value, type, encoding);
         } else if (value.token() == JsonToken.START_OBJECT) {
@@ -54,38 +59,60 @@ final class DecimalDecoder {
         }
     }
 
-    private void putString(JsonValue value, Type type, Encoding encoding) {
-        Span text = value.string();
-        if (encoding.form() == Form.DECIMAL) {
-            requireBase64(text, value, type);
-            putBase64(text, encoding.scale(), type);
-        } else if (encoding.form() != Form.UNSTATED || !isMeantAsBase64(text, value)) {
-            putText(text, type);
-        } else if (type.precision() == Type.UNLIMITED) {
-            throw new AmbiguousValue(value + " is not a number, and as base64 it has no scale; declare the"
-                    + " column as numeric(p,s), or capture with schemas.enable=true or decimal.handling.mode=string");
+    private void putNumber(JsonValue value, Type type) {
+        if (value.scale() == JsonValue.NOT_PLAIN) {
+            putText(value.raw().toString(), type);
         } else {
-            putBase64(text, type.scale(), type);
+            put(value.unscaled(), value.scale(), type);
         }
     }
 
-    /** A string such as "1234" reads both ways. The mode is one setting, so earlier strings can settle it. */
-    private boolean isMeantAsBase64(Span text, JsonValue value) {
-        boolean base64 = text.length() > 0 && Base64Text.matches(text);
-        if (clues.settings().decimals() != ConnectorSettings.Decimals.UNSTATED) {
-            return base64 && clues.settings().decimals() == ConnectorSettings.Decimals.PRECISE;
+    private void putString(JsonValue value, Type type, Encoding encoding) {
+        if (encoding.form() == Form.DECIMAL) {
+            putUnscaled(requireBase64(value.string(), value, type), encoding.scale(), type);
+            return;
         }
-        if (base64 != looksLikeNumber(text)) {
-            clues.note(base64 ? Clue.DECIMALS_IN_BASE64 : Clue.DECIMALS_IN_TEXT);
-            return base64;
+        byte[] unscaled = encoding.form() == Form.UNSTATED ? decodeIfMeantAsBase64(value) : null;
+        if (unscaled != null && type.precision() == Type.UNLIMITED) {
+            throw new AmbiguousValue(value + " is not a number, and as base64 it has no scale; declare the"
+                    + " column as numeric(p,s), or capture with schemas.enable=true or decimal.handling.mode=string");
+        } else if (unscaled != null) {
+            putUnscaled(unscaled, type.scale(), type);
+        } else if (quotedNumber.readNumberIn(value)) {
+            put(quotedNumber.unscaled(), quotedNumber.scale(), type);
+        } else {
+            putText(value.string().toString(), type);
+        }
+    }
+
+    /**
+     * Gives null for a string that is meant as text. One such as "1234" is valid both ways, but one setting covers all
+     * columns, so earlier strings can settle it.
+     */
+    private byte @Nullable [] decodeIfMeantAsBase64(JsonValue value) {
+        Span text = value.string();
+        ConnectorSettings.Decimals stated = clues.settings().decimals();
+        if (stated != ConnectorSettings.Decimals.UNSTATED) {
+            return stated == ConnectorSettings.Decimals.PRECISE ? decodeBase64(text) : null;
+        }
+        // The decoder refuses by an exception, which is too slow for every "1.25".
+        byte[] decoded = text.contains('.') || text.at(0) == '-' ? null : decodeBase64(text);
+        boolean isBase64 = decoded != null;
+        if (isBase64 != looksLikeNumber(text)) {
+            clues.note(isBase64 ? Clue.DECIMALS_IN_BASE64 : Clue.DECIMALS_IN_TEXT);
+            return decoded;
         }
         boolean seenBase64 = clues.has(Clue.DECIMALS_IN_BASE64);
-        if (base64 && seenBase64 == clues.has(Clue.DECIMALS_IN_TEXT)) {
+        if (isBase64 && seenBase64 == clues.has(Clue.DECIMALS_IN_TEXT)) {
             throw new AmbiguousValue(
                     value
                             + " is both a number and base64; say which with --debezium decimal.handling.mode=precise or =string");
         }
-        return base64 && seenBase64;
+        return seenBase64 ? decoded : null;
+    }
+
+    private static byte @Nullable [] decodeBase64(Span text) {
+        return text.length() == 0 ? null : text.decodeWith(Base64.getDecoder());
     }
 
     private static boolean looksLikeNumber(Span text) {
@@ -108,30 +135,24 @@ final class DecimalDecoder {
         JsonValue scale = parts.find("scale");
         JsonValue unscaled = parts.find("value");
         if (scale == null
-                || scale.token() != JsonToken.VALUE_NUMBER_INT
-                || !number.read(scale.raw())
-                || number.unscaled() != (int) number.unscaled()
+                || scale.scale() != 0
+                || scale.unscaled() != (int) scale.unscaled()
                 || unscaled == null
                 || !unscaled.isString()) {
             throw value.isNo(type);
         }
-        Span text = unscaled.string();
-        requireBase64(text, value, type);
-        putBase64(text, (int) number.unscaled(), type);
+        putUnscaled(requireBase64(unscaled.string(), value, type), (int) scale.unscaled(), type);
     }
 
-    private static void requireBase64(Span text, JsonValue value, Type type) {
-        if (text.length() == 0 || !Base64Text.matches(text)) {
+    private static byte[] requireBase64(Span text, JsonValue value, Type type) {
+        byte[] decoded = decodeBase64(text);
+        if (decoded == null) {
             throw value.isNo(type);
         }
+        return decoded;
     }
 
-    private void putText(Span text, Type type) {
-        if (number.read(text)) {
-            put(number.unscaled(), number.scale(), type);
-            return;
-        }
-        String spelled = text.toString();
+    private void putText(String spelled, Type type) {
         Object exact = switch (spelled) {
             case "POSITIVE_INFINITY" -> Double.POSITIVE_INFINITY;
             case "NEGATIVE_INFINITY" -> Double.NEGATIVE_INFINITY;
@@ -140,13 +161,14 @@ final class DecimalDecoder {
         row.putValue(type.fit(exact));
     }
 
-    private void putBase64(Span text, int scale, Type type) {
-        if (text.length() <= Base64Text.SHORT_LENGTH) {
-            put(Base64Text.decodeInteger(text), scale, type);
-        } else if (text.length() > LONGEST_BASE64) {
+    /** Kafka Connect writes the unscaled value as a big-endian integer in two's complement. */
+    private void putUnscaled(byte[] unscaled, int scale, Type type) {
+        if (unscaled.length > MAX_UNSCALED_BYTES) {
             throw Kind.NUMERIC.outOfRange();
+        } else if (unscaled.length <= SHORT_UNSCALED_BYTES) {
+            put(new BigInteger(unscaled).longValue(), scale, type);
         } else {
-            putWide(new BigDecimal(new BigInteger(Base64Text.decode(text)), scale), type);
+            putWide(new BigDecimal(new BigInteger(unscaled), scale), type);
         }
     }
 

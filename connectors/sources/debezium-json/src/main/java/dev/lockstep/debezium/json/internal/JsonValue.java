@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.IsoDateTime;
 import dev.lockstep.format.internal.type.Numerics;
 import dev.lockstep.format.internal.type.Type;
 import java.io.IOException;
@@ -73,6 +74,11 @@ final class JsonValue {
         return buffer[end - 1] == '"';
     }
 
+    /** Notes the plain number that a string holds, as in {@code "12.50"}, or says that it holds anything else. */
+    boolean readNumberIn(JsonValue string) {
+        return string.plainLength() > 0 && readPlain(string.line, string.start + 1) && end == string.end - 1;
+    }
+
     private boolean readPlainNumber(byte[] buffer, int first) {
         long digits = 0;
         int at = first;
@@ -117,10 +123,11 @@ final class JsonValue {
         return plain ? end - start - 2 : NOT_PLAIN;
     }
 
-    /** The digit at an index of a plain string, or a number so far below zero that any year made of it is too. */
-    int digitAt(int index) {
-        int digit = line[start + 1 + index] - '0';
-        return (char) digit <= 9 ? digit : -100_000;
+    /** The day since 1970 that a plain string of the form {@code yyyy-mm-dd} names, or {@link IsoDateTime#NO_MATCH}. */
+    long plainDay() {
+        return plainLength() == "yyyy-mm-dd".length()
+                ? IsoDateTime.day(line, start + 1, end - 1)
+                : IsoDateTime.NO_MATCH;
     }
 
     boolean hasAt(int index, char character) {

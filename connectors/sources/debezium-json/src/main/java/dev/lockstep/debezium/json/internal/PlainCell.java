@@ -1,11 +1,10 @@
 package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.IsoDateTime;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Numerics;
 import dev.lockstep.format.internal.type.Type;
-import java.time.Month;
-import java.time.Year;
 
 /**
  * The short way from a plain value to a cell of one column. It takes only what needs no rounding, no choice and no
@@ -18,8 +17,6 @@ final class PlainCell {
         DATE,
         NONE
     }
-
-    private static final int DAYS_BEFORE_1970 = 719_468;
 
     private final Form form;
     private final boolean isDecimal;
@@ -74,30 +71,11 @@ final class PlainCell {
     }
 
     private static boolean writeDate(JsonValue value, RowWriter row) {
-        if (value.plainLength() != "yyyy-mm-dd".length() || !value.hasAt(4, '-') || !value.hasAt(7, '-')) {
+        long day = value.plainDay();
+        if (day == IsoDateTime.NO_MATCH) {
             return false;
         }
-        int year = value.digitAt(0) * 1000 + value.digitAt(1) * 100 + value.digitAt(2) * 10 + value.digitAt(3);
-        int month = value.digitAt(5) * 10 + value.digitAt(6);
-        int day = value.digitAt(8) * 10 + value.digitAt(9);
-        if (year < 1
-                || month < 1
-                || month > 12
-                || day < 1
-                || (day > 28 && day > Month.of(month).length(Year.isLeap(year)))) {
-            return false;
-        }
-        // In years that start in March, the leap day comes last and the months' lengths repeat every five.
-        int months = year * 12 + month - 3;
-        int years = months / 12;
-        row.putLong(365L * years
-                + years / 4
-                - years / 100
-                + years / 400
-                + (153 * (months % 12) + 2) / 5
-                + day
-                - 1
-                - DAYS_BEFORE_1970);
+        row.putLong(day);
         return true;
     }
 }

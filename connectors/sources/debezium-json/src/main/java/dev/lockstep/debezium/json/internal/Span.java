@@ -7,6 +7,8 @@ import dev.lockstep.format.internal.row.RowWriter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
 
 /** A run of bytes that is not copied out of its buffer. */
 final class Span {
@@ -25,6 +27,19 @@ final class Span {
         return new Span(bytes, 0, bytes.length);
     }
 
+    /** The buffer, in which the bytes lie from {@link #start} to {@link #end}. */
+    byte[] array() {
+        return bytes;
+    }
+
+    int start() {
+        return offset;
+    }
+
+    int end() {
+        return offset + length;
+    }
+
     int length() {
         return length;
     }
@@ -39,6 +54,15 @@ final class Span {
         return character >= '0' && character <= '9';
     }
 
+    boolean contains(char character) {
+        for (int at = offset; at < offset + length; at++) {
+            if (bytes[at] == character) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     boolean holdsSameAs(Span other) {
         return length == other.length
                 && Arrays.equals(bytes, offset, offset + length, other.bytes, other.offset, other.offset + length);
@@ -46,6 +70,15 @@ final class Span {
 
     Span part(int from, int to) {
         return new Span(bytes, offset + from, offset + to);
+    }
+
+    /** The bytes that padded base64 stands for, or null if this is anything else. */
+    byte @Nullable [] decodeWith(Base64.Decoder base64) {
+        try {
+            return length % 4 == 0 ? base64.decode(toArray()) : null;
+        } catch (IllegalArgumentException notBase64) {
+            return null;
+        }
     }
 
     void writeTo(RowWriter row) {

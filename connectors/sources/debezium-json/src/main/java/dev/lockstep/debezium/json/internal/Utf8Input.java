@@ -1,13 +1,11 @@
 package dev.lockstep.debezium.json.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.format.internal.file.TextFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
-import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -48,12 +46,12 @@ final class Utf8Input implements Input {
 
     private void convert(ByteBuffer bytes) throws IOException {
         if (decoder == null) {
-            decoder = charsetOf(bytes).newDecoder();
+            decoder = TextFiles.charsetOf(bytes).newDecoder();
         }
         if (!decoder.charset().equals(UTF_8)) {
             CharBuffer text = CharBuffer.allocate(CHUNK_BYTES);
             if (decoder.decode(bytes, text, false).isError()) {
-                throw new IOException("it starts as UTF-16, but does not go on so");
+                throw new IOException("it starts as " + decoder.charset() + ", but does not go on so");
             }
             bytes.compact();
             ready = UTF_8.encode(text.flip());
@@ -65,17 +63,6 @@ final class Utf8Input implements Input {
         } else {
             ready = bytes;
         }
-    }
-
-    private static Charset charsetOf(ByteBuffer start) {
-        if (start.remaining() < 2) {
-            return UTF_8;
-        }
-        short first = start.getShort(0);
-        if (first == (short) 0xFEFF || (first > 0 && first < 0x80)) {
-            return UTF_16BE;
-        }
-        return first == (short) 0xFFFE || (first > 0 && (first & 0xFF) == 0) ? UTF_16LE : UTF_8;
     }
 
     @Override

@@ -131,7 +131,7 @@ class ValuesTest {
                     varchar(3)       | "four"                      | VALUE_OUT_OF_RANGE | too long
                     char(3)          | "four"                      | VALUE_OUT_OF_RANGE | too long
                     jsonb            | "{"                         | VALUE_INVALID      | invalid input
-                    date             | "2023-02-29"                | VALUE_INVALID      | 2023-02-29
+                    date             | "2023-02-29"                | VALUE_OUT_OF_RANGE | 2023-02-29
                     date             | ""                          | VALUE_INVALID      | invalid input
                     date             | 1709210096789               | VALUE_OUT_OF_RANGE | date
                     timestamp        | 1709210096789               | VALUE_INVALID      | time.precision.mode
@@ -139,7 +139,7 @@ class ValuesTest {
                     timestamp(3)     | 1709210096789012            | VALUE_INVALID      | time.precision.mode
                     timestamp(3)     | 253402214400000             | VALUE_INVALID      | time.precision.mode
                     timestamp        | "2024-02-29T12:34:56+02:00" | VALUE_INVALID      | timestamptz
-                    timestamptz      | "2024-02-29T25:00:00Z"      | VALUE_INVALID      | invalid input
+                    timestamptz      | "2024-02-29T25:00:00Z"      | VALUE_OUT_OF_RANGE | field value out of range
                     uuid             | "a0eebc99"                  | VALUE_INVALID      | invalid input
                     bytea            | "deadbeef"                  | VALUE_INVALID      | binary.handling.mode
                     bytea            | "3q2-7+=="                  | VALUE_INVALID      | binary.handling.mode

@@ -1,17 +1,21 @@
 package dev.lockstep.format.internal.type;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class PrintedTimeTest {
+class IsoDateTimeTest {
     @Test
     void readsWhatJavaPrints() {
         Random random = new Random(1);
@@ -24,9 +28,9 @@ class PrintedTimeTest {
             LocalDateTime time = LocalDateTime.ofEpochSecond(second, micros * 1000, ZoneOffset.UTC);
             String text = DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' ');
 
-            assertThat(PrintedTime.read(round % 2 == 0 ? text : text + "+00")).hasValue(second * 1_000_000 + micros);
-            assertThat(PrintedTime.read(time.toLocalDate().toString()))
-                    .hasValue(time.toLocalDate().toEpochDay() * 86_400_000_000L);
+            assertThat(timestamp(text)).isEqualTo(second * 1_000_000 + micros);
+            assertThat(timestamp(time.toLocalDate().toString()))
+                    .isEqualTo(time.toLocalDate().toEpochDay() * 86_400_000_000L);
         }
     }
 
@@ -51,6 +55,28 @@ class PrintedTimeTest {
                 "2024-01-0x"
             })
     void leavesAllElseToTheGeneralParser(String text) {
-        assertThat(PrintedTime.read(text)).isEmpty();
+        assertThat(timestamp(text)).isEqualTo(IsoDateTime.NO_MATCH);
+    }
+
+    @Test
+    void readsTheLongAndNegativeYearsThatJavaPrints() {
+        Random random = new Random(1);
+        for (int round = 0; round < 5_000; round++) {
+            long reach = round % 2 == 0 ? 3_000_000_000L : 4_000_000;
+            long day = random.nextLong(-reach, reach);
+            byte[] text = LocalDate.ofEpochDay(day).toString().getBytes(UTF_8);
+            assertThat(IsoDateTime.day(text, 0, text.length)).isEqualTo(day);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"-838:59:59.5, -PT838H59M59.5S", "00:00:00, PT0S", "-00:00:00.000001, -PT0.000001S", "24:00:00, PT24H"})
+    void readsDurationsBeyondADay(String text, Duration expected) {
+        assertThat(IsoDateTime.duration(text.getBytes(UTF_8), 0, text.length())).isEqualTo(expected.toNanos() / 1000);
+    }
+
+    /** The text lies among digits, which the parser must not read. */
+    private static long timestamp(String text) {
+        return IsoDateTime.timestamp(("11" + text + "11").getBytes(UTF_8), 2, 2 + text.length());
     }
 }
