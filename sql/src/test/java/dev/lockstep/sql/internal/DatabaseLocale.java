@@ -4,14 +4,14 @@ import dev.lockstep.format.internal.type.Collation;
 import java.util.List;
 
 /** The kinds of default collation that a database can have. */
-enum DatabaseLocale {
+public enum DatabaseLocale {
     UNICODE("", Collation.Provider.BUILTIN, "C.UTF-8"),
     C("TEMPLATE template0 LOCALE 'C'", Collation.Provider.LIBC, "C"),
     LIBC("TEMPLATE template0 LOCALE 'en_US.UTF-8'", Collation.Provider.LIBC, "en_US.UTF-8"),
     ICU("TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'", Collation.Provider.ICU, "en-US");
 
     /** With changes of the clocks in both hemispheres, at midnight and by half an hour, and as POSIX writes them. */
-    static final List<String> ZONES = List.of(
+    public static final List<String> ZONES = List.of(
             "Europe/Berlin",
             "America/New_York",
             "Australia/Lord_Howe",
@@ -21,7 +21,7 @@ enum DatabaseLocale {
             "-7.5",
             "AAA-1BBB,M3.5.0,M10.5.0/3");
 
-    final String options;
+    public final String options;
     private final Collation.Provider provider;
     private final String locale;
 
@@ -31,7 +31,7 @@ enum DatabaseLocale {
         this.locale = locale;
     }
 
-    Collation collation() {
+    public Collation collation() {
         return Collation.of(locale, provider, locale);
     }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.operators.internal.Dataflow;
+import dev.lockstep.plan.internal.PlanEncoding;
 import dev.lockstep.plan.internal.Query;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -28,8 +28,8 @@ class LocaleUseTest {
 
         assertThat(planned.locale().signature()).isEmpty();
         assertThat(planned.explain()).doesNotContain("time zone", "collation");
-        assertThat(Dataflow.fingerprint(planned.plan()))
-                .isEqualTo(Dataflow.fingerprint(Scripts.plan(query).plan()));
+        assertThat(PlanEncoding.of(planned.plan()))
+                .isEqualTo(PlanEncoding.of(Scripts.plan(query).plan()));
     }
 
     @ParameterizedTest

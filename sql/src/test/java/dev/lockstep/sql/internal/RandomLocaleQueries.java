@@ -71,7 +71,7 @@ final class RandomLocaleQueries {
                         "body",
                         "code::text",
                         pick(List.of("body", "plain", "libc", "icu::text")),
-                        pick(History.TEXTS) + "::text");
+                        pick(Scripts.TEXTS) + "::text");
         return expand('Q', 3 + random.nextInt(2));
     }
 

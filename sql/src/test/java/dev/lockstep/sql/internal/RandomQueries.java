@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  * Nests of every kind of query over tables.sql. All their columns are integers, none can fail, and each has one right answer:
  * where rows are cut or numbered, those that tie are the same.
  */
-final class RandomQueries {
+public final class RandomQueries {
     private static final Map<String, List<String>> TABLES = new TreeMap<>(Map.of(
             "customers", List.of("id"),
             "orders", List.of("id", "customer_id"),
@@ -34,14 +34,14 @@ final class RandomQueries {
     private int aliases;
     private List<String> definitions = List.of();
 
-    RandomQueries(long seed) {
+    public RandomQueries(long seed) {
         random = new Random(seed);
         windows = new RandomWindows(random);
         notes = new RandomLocaleQueries(random);
     }
 
     /** A longer query tests nothing more, and may pass the limit on operators. */
-    String next() {
+    public String next() {
         return Stream.generate(this::ofAnyLength)
                 .filter(query -> query.length() <= MAX_LENGTH)
                 .findFirst()
@@ -278,7 +278,7 @@ final class RandomQueries {
         return "t" + aliases++;
     }
 
-    static List<String> numbered(String prefix, int first, int count) {
+    public static List<String> numbered(String prefix, int first, int count) {
         return IntStream.range(first, first + count).mapToObj(i -> prefix + i).toList();
     }
 

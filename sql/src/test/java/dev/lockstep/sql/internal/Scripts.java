@@ -18,15 +18,20 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The text files that hold the cases, and the tables that they are about. */
-final class Scripts {
-    static final String TABLES =
+public final class Scripts {
+    public static final String TABLES =
             read("tables.sql").substring(0, read("tables.sql").indexOf("INSERT"));
     private static final Flow FLOW = Flow.parse(TABLES, "tables.sql");
-    static final Catalog CATALOG = catalogOf(FLOW.tables());
+    public static final Catalog CATALOG = catalogOf(FLOW.tables());
+
+    /** Literals that collations order differently. */
+    public static final List<String> TEXTS = List.of(
+            "'apple'", "'Apple'", "'Äpfel'", "'a-b'", "'ab'", "'a b'", "'_x'", "'10'", "'9'", "'1-1b'", "'11b'",
+            "'Zoo'", "'éa'", "'aß'", "'ö'", "''", "NULL");
 
     private Scripts() {}
 
-    static String read(String name) {
+    public static String read(String name) {
         try (InputStream file = requireNonNull(Scripts.class.getResourceAsStream("/" + name), name)) {
             return new String(file.readAllBytes(), UTF_8);
         } catch (IOException e) {
@@ -34,38 +39,38 @@ final class Scripts {
         }
     }
 
-    static Stream<String> lines(String name) {
+    public static Stream<String> lines(String name) {
         return read(name).lines().filter(line -> !line.isBlank() && !line.startsWith("#"));
     }
 
-    static Stream<String> paragraphs(String name) {
+    public static Stream<String> paragraphs(String name) {
         return Stream.of(read(name).replaceAll("(?m)^#.*\n", "").split("\n\n"))
                 .map(String::strip)
                 .filter(text -> !text.isEmpty());
     }
 
-    static Catalog catalogOf(List<Relation> relations) {
+    public static Catalog catalogOf(List<Relation> relations) {
         return name -> relations.stream()
                 .filter(relation -> relation.name().name().equals(name.name()))
                 .findFirst();
     }
 
-    static ViewStatement view(String query) {
+    public static ViewStatement view(String query) {
         return Flow.parse("CREATE MATERIALIZED VIEW v AS " + query, "flow.sql")
                 .views()
                 .get(0);
     }
 
-    static Query plan(String query) {
+    public static Query plan(String query) {
         return view(query).plan(CATALOG);
     }
 
     /** As a source with that default collation and time zone has it. */
-    static Query plan(String query, DatabaseLocale database, String zone) {
+    public static Query plan(String query, DatabaseLocale database, String zone) {
         return view(query).plan(localized(FLOW, database.collation(), zone));
     }
 
-    static Catalog localized(Flow flow, Collation byDefault, String zone) {
+    public static Catalog localized(Flow flow, Collation byDefault, String zone) {
         SourceLocale locale = new SourceLocale() {
             @Override
             public String timeZone() {

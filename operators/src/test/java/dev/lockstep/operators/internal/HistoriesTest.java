@@ -1,10 +1,13 @@
-package dev.lockstep.sql.internal;
+package dev.lockstep.operators.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.lockstep.plan.internal.Query;
+import dev.lockstep.sql.internal.DatabaseLocale;
+import dev.lockstep.sql.internal.RandomQueries;
+import dev.lockstep.sql.internal.Scripts;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

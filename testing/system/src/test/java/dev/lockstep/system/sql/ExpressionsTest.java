@@ -1,4 +1,4 @@
-package dev.lockstep.sql.internal;
+package dev.lockstep.system.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,8 +10,11 @@ import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.Oracle;
 import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.plan.internal.Query;
+import dev.lockstep.sql.internal.DatabaseLocale;
+import dev.lockstep.sql.internal.Scripts;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,13 +30,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 /**
- * Holds expressions to PostgreSQL's type and value, or to its refusal. In a script,
+ * Holds expressions to PostgreSQL's type and value, or to its reason for a refusal. In a script,
  * {@code $name = a ; b} defines samples. Each other line is tried with every sample in each place that names them.
  */
 class ExpressionsTest {
     private static final Pattern DEFINITION = Pattern.compile("\\$([a-z]+) = (.* ; .*)");
     private static final Pattern PLACE = Pattern.compile("(?<!\\d)\\$([a-z]+)");
-    private static final String REFUSED = "refused";
+    private static final String REFUSED = "refused for ";
     private static final int RANDOM_CASES = Integer.getInteger("lockstep.sql.expressions", 2000);
     private static final List<String> SCRIPTS = List.of(
             "types/json",
@@ -114,7 +117,7 @@ class ExpressionsTest {
                 .toList();
         assertThat(drawn.stream().flatMap(each -> difference(each.text()).filter(found -> !hasAvoidableError(each))))
                 .isEmpty();
-        assertThat(drawn.stream().limit(500).map(each -> theirs(each.text())).filter(REFUSED::equals))
+        assertThat(drawn.stream().limit(500).map(each -> theirs(each.text())).filter(ExpressionsTest::isRefusal))
                 .hasSizeLessThan(150);
     }
 
@@ -123,17 +126,26 @@ class ExpressionsTest {
      * constant, and computes some that AND, OR or a choice does not need. So if an operand fails, either side may.
      */
     private static boolean hasAvoidableError(RandomExpressions.Drawn drawn) {
-        boolean weFail = ours(drawn.text()).equals(REFUSED);
-        if (weFail == theirs(drawn.text()).equals(REFUSED)) {
-            return false;
+        String ours = ours(drawn.text());
+        String theirs = theirs(drawn.text());
+        boolean weFail = isRefusal(ours);
+        if (weFail == isRefusal(theirs)) {
+            // Nor does it say which of two failing operands comes first.
+            return weFail && bothRefuseAPart(drawn, ours) && bothRefuseAPart(drawn, theirs);
         }
         boolean avoidable = weFail
                 ? drawn.parts().stream().anyMatch(part -> theirs(part).endsWith("[null]"))
                 : drawn.text().matches(".*( AND | OR | IN |CASE|coalesce).*");
-        return avoidable
-                && drawn.parts().stream()
-                        .anyMatch(part ->
-                                ours(part).equals(REFUSED) && theirs(part).equals(REFUSED));
+        return avoidable && bothRefuseAPart(drawn, weFail ? ours : theirs);
+    }
+
+    private static boolean bothRefuseAPart(RandomExpressions.Drawn drawn, String refusal) {
+        return drawn.parts().stream()
+                .anyMatch(part -> ours(part).equals(refusal) && theirs(part).equals(refusal));
+    }
+
+    private static boolean isRefusal(String answer) {
+        return answer.startsWith(REFUSED);
     }
 
     private static Stream<String> expand(String template, Map<String, List<String>> samples) {
@@ -159,7 +171,7 @@ class ExpressionsTest {
                     .get(0);
             return Oracle.shortName(row.get(0).replace("character varying", "text")) + " [" + row.get(1) + "]";
         } catch (SQLException refusal) {
-            return REFUSED;
+            return REFUSED + RefusalReason.of(refusal);
         }
     }
 
@@ -196,7 +208,7 @@ class ExpressionsTest {
                                     .canFail())
                     .as("%s is known to fail", expression)
                     .isTrue();
-            return REFUSED;
+            return REFUSED + RefusalReason.of(refusal);
         }
     }
 }

@@ -1,4 +1,4 @@
-package dev.lockstep.sql.internal;
+package dev.lockstep.system.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
@@ -7,7 +7,9 @@ import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.operators.internal.Oracle;
 import dev.lockstep.plan.internal.Query;
+import dev.lockstep.sql.internal.Scripts;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.lockstep.sql.internal;
+package dev.lockstep.operators.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +13,8 @@ import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Clock;
 import dev.lockstep.plan.internal.Query;
+import dev.lockstep.sql.internal.DatabaseLocale;
+import dev.lockstep.sql.internal.Scripts;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;
@@ -27,16 +29,16 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** PostgreSQL with tables.sql loaded, which says what each query means. */
-final class Oracle implements AutoCloseable {
+public final class Oracle implements AutoCloseable {
     private final Connection connection;
     private final DatabaseLocale locale;
     private String zone = "UTC";
 
-    Oracle() throws SQLException {
+    public Oracle() throws SQLException {
         this(DatabaseLocale.UNICODE);
     }
 
-    Oracle(DatabaseLocale locale) throws SQLException {
+    public Oracle(DatabaseLocale locale) throws SQLException {
         this.locale = locale;
         ScratchDatabase database = ScratchPostgres.shared().createDatabase(locale.options);
         database.execute(Scripts.read("tables.sql"));
@@ -45,17 +47,17 @@ final class Oracle implements AutoCloseable {
         execute("SET jit = off");
     }
 
-    void setZone(String newZone) throws SQLException {
+    public void setZone(String newZone) throws SQLException {
         execute("SET timezone = '" + newZone + "'");
         zone = newZone;
     }
 
-    Zone zone() {
+    public Zone zone() {
         return Zone.ofSetting(zone);
     }
 
     /** Lockstep's plan for a query, in the oracle's zone and collation. */
-    Query plan(String query) {
+    public Query plan(String query) {
         return Scripts.plan(query, locale, zone);
     }
 
@@ -65,10 +67,10 @@ final class Oracle implements AutoCloseable {
     }
 
     /** A result: each column as its name and type, and each row as text, in sorted order. */
-    record Answer(List<String> columns, List<String> rows) {}
+    public record Answer(List<String> columns, List<String> rows) {}
 
     /** PostgreSQL's answer to a query as a view, or its error. */
-    Answer answer(String query) throws SQLException {
+    public Answer answer(String query) throws SQLException {
         List<List<String>> columns = describe(query);
         String asText = columns.stream().map(column -> column.get(2) + "::text").collect(Collectors.joining(", "));
         return new Answer(
@@ -82,7 +84,7 @@ final class Oracle implements AutoCloseable {
     }
 
     /** Whether PostgreSQL has an answer to a query. */
-    boolean accepts(String query) {
+    public boolean accepts(String query) {
         try {
             answer(query);
             return true;
@@ -92,19 +94,19 @@ final class Oracle implements AutoCloseable {
     }
 
     /** Lockstep's answer in the same form. */
-    Answer answer(Query query) {
+    public Answer answer(Query query) {
         try (Execution execution = new Execution(query)) {
             return new Answer(columnsOf(query), execution.backfill(this::rowsOf, Integer.MAX_VALUE));
         }
     }
 
-    static List<String> columnsOf(Query query) {
+    public static List<String> columnsOf(Query query) {
         return query.schema().columns().stream()
                 .map(column -> column.name() + " " + column.type())
                 .toList();
     }
 
-    List<String> columnsOf(String query) throws SQLException {
+    public List<String> columnsOf(String query) throws SQLException {
         return describe(query).stream()
                 .map(column -> column.get(0) + " " + shortName(column.get(1)))
                 .toList();
@@ -119,7 +121,7 @@ final class Oracle implements AutoCloseable {
     }
 
     /** The rows of a FROM item as an answer has them. */
-    List<String> sortedRows(Schema schema, String from) throws SQLException {
+    public List<String> sortedRows(Schema schema, String from) throws SQLException {
         return texts(schema, from).stream().map(List::toString).sorted().toList();
     }
 
@@ -130,7 +132,7 @@ final class Oracle implements AutoCloseable {
     }
 
     /** Checks the key and the columns that are never null against the rows of the last query answered. */
-    void assertBorneOut(Schema schema, String query) throws SQLException {
+    public void assertBorneOut(Schema schema, String query) throws SQLException {
         for (Column column : schema.columns()) {
             if (!column.nullable()) {
                 assertThat(rows("SELECT FROM v WHERE \"" + column.name() + "\" IS NULL"))
@@ -149,7 +151,7 @@ final class Oracle implements AutoCloseable {
     }
 
     /** Lockstep's name for a type. To it, a varchar without a length is text. */
-    static String shortName(String type) {
+    public static String shortName(String type) {
         return type.replaceFirst("^character varying$", "text")
                 .replace("character varying", "varchar")
                 .replaceFirst("^character\\(", "char(")
@@ -164,7 +166,7 @@ final class Oracle implements AutoCloseable {
     }
 
     /** A table's rows, as insertions. */
-    List<Change> rowsOf(String table, Schema schema) {
+    public List<Change> rowsOf(String table, Schema schema) {
         try {
             return texts(schema, table).stream()
                     .map(row -> IntStream.range(0, row.size())
@@ -185,14 +187,14 @@ final class Oracle implements AutoCloseable {
         return type.fit(TextForm.parse(type.plain(), text));
     }
 
-    void execute(String sql) throws SQLException {
+    public void execute(String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             statement.execute(sql);
         }
     }
 
-    List<List<String>> rows(String sql) throws SQLException {
+    public List<List<String>> rows(String sql) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet result = statement.executeQuery(sql)) {
             List<List<String>> rows = new ArrayList<>();

@@ -1,4 +1,4 @@
-package dev.lockstep.sql.internal;
+package dev.lockstep.operators.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
@@ -7,6 +7,8 @@ import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.plan.internal.Clock;
 import dev.lockstep.plan.internal.Query;
+import dev.lockstep.sql.internal.Flow;
+import dev.lockstep.sql.internal.Scripts;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;

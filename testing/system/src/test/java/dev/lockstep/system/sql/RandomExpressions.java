@@ -1,5 +1,6 @@
-package dev.lockstep.sql.internal;
+package dev.lockstep.system.sql;
 
+import dev.lockstep.sql.internal.Scripts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

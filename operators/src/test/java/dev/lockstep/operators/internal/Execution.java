@@ -1,4 +1,4 @@
-package dev.lockstep.sql.internal;
+package dev.lockstep.operators.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,8 +11,6 @@ import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.TextForm;
-import dev.lockstep.operators.internal.Dataflow;
-import dev.lockstep.operators.internal.Loader;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.Storage;

@@ -1,4 +1,4 @@
-package dev.lockstep.sql.internal;
+package dev.lockstep.operators.internal;
 
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.LockstepException;
@@ -8,6 +8,8 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.plan.internal.Clock;
 import dev.lockstep.plan.internal.Query;
+import dev.lockstep.sql.internal.DatabaseLocale;
+import dev.lockstep.sql.internal.Scripts;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,9 +35,6 @@ final class History {
     private static final List<String> DAYS =
             List.of("'2024-01-30'", "'2024-01-31'", "'2024-02-01'", "'2024-02-03'", "'2024-02-29'", "NULL");
 
-    static final List<String> TEXTS = List.of(
-            "'apple'", "'Apple'", "'Äpfel'", "'a-b'", "'ab'", "'a b'", "'_x'", "'10'", "'9'", "'1-1b'", "'11b'",
-            "'Zoo'", "'éa'", "'aß'", "'ö'", "''", "NULL");
     private static final List<String> CODES = List.of("'a'", "'B'", "'a b'", "'Ä'", "'ab'", "NULL");
 
     /** Around the changes of the clocks in {@link DatabaseLocale#ZONES}. */
@@ -73,11 +72,11 @@ final class History {
                     1,
                     List.of(
                             List.of("0", "1", "2", "3", "4", "5", "6", "7"),
-                            TEXTS,
+                            Scripts.TEXTS,
                             CODES,
-                            TEXTS,
-                            TEXTS,
-                            TEXTS,
+                            Scripts.TEXTS,
+                            Scripts.TEXTS,
+                            Scripts.TEXTS,
                             MOMENTS,
                             MOMENTS,
                             MOMENTS)));

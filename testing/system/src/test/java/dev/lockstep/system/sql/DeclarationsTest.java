@@ -1,4 +1,4 @@
-package dev.lockstep.sql.internal;
+package dev.lockstep.system.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
@@ -6,6 +6,9 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.operators.internal.Oracle;
+import dev.lockstep.sql.internal.Flow;
+import dev.lockstep.sql.internal.Scripts;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
