@@ -13,12 +13,14 @@ public final class LockstepException extends RuntimeException {
     private final ErrorCode code;
     private final String message;
     private final EnumMap<Fact, String> facts = new EnumMap<>(Fact.class);
+    private String nextAction;
 
     LockstepException(ErrorCode code, String message, @Nullable Throwable cause) {
         // Only bugs need a stack trace, and expressions raise the others row by row.
         super(message, cause, true, code.errorClass() == ErrorClass.BUG);
         this.code = code;
         this.message = message;
+        this.nextAction = code.nextAction();
     }
 
     /** A bug as an error that can be stored or sent. Its message says where it arose. */
@@ -35,9 +37,15 @@ public final class LockstepException extends RuntimeException {
         return this;
     }
 
+    /** Replaces the code's general advice with one that fits this error. It is not stored with a view's failure. */
+    public LockstepException withNextAction(String action) {
+        nextAction = action;
+        return this;
+    }
+
     /** An error of the same code, message and facts, which can gain others. */
     public LockstepException copy() {
-        LockstepException copy = code.error(message);
+        LockstepException copy = code.error(message).withNextAction(nextAction);
         copy.facts.putAll(facts);
         return copy;
     }
@@ -48,6 +56,11 @@ public final class LockstepException extends RuntimeException {
 
     public Map<Fact, String> facts() {
         return Collections.unmodifiableMap(facts);
+    }
+
+    /** What its reader should do about it. */
+    public String nextAction() {
+        return nextAction;
     }
 
     /** What went wrong, without the code and the facts. Use it where those are shown or stored apart. */
@@ -73,6 +86,6 @@ public final class LockstepException extends RuntimeException {
             String indent = "\n" + " ".repeat(label.length() - 1);
             report.append(label).append(fact == Fact.EXCERPT ? value.replace("\n", indent) : value);
         });
-        return report.append("\n  next: ").append(code.nextAction()).toString();
+        return report.append("\n  next: ").append(nextAction).toString();
     }
 }

@@ -46,6 +46,7 @@ public final class ChangeBuffer implements AutoCloseable {
             for (Change change = changes.next(); change != null; change = changes.next()) {
                 buffer.add(change);
             }
+            buffer.seal();
             return buffer;
         } catch (RuntimeException e) {
             buffer.close();
@@ -73,14 +74,19 @@ public final class ChangeBuffer implements AutoCloseable {
         return bytes;
     }
 
-    public Changes read() {
-        requireOpen();
+    /** Ends the adding. Each pass then opens the file anew, so an interrupt that closes it ends only that pass. */
+    public void seal() {
         if (writer != null) {
             writer.commit();
             writer.flush();
             writer.close();
             writer = null;
         }
+    }
+
+    public Changes read() {
+        requireOpen();
+        seal();
         Iterator<Change> first = held.iterator();
         FrameReader rest = file == null ? null : FrameReader.singleEntry(file, FileKind.SCRATCH);
         Optional.ofNullable(rest).ifPresent(readers::add);

@@ -5,17 +5,27 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Interval;
+import dev.lockstep.format.internal.type.JavaNames;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
+import java.lang.reflect.Array;
 import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.Period;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -38,7 +48,14 @@ public final class JavaValues {
             Map.entry(LocalDateTime.class, Kind.TIMESTAMP),
             Map.entry(Instant.class, Kind.TIMESTAMPTZ),
             Map.entry(UUID.class, Kind.UUID),
-            Map.entry(byte[].class, Kind.BYTEA));
+            Map.entry(byte[].class, Kind.BYTEA),
+            Map.entry(Byte.class, Kind.SMALLINT),
+            Map.entry(BigInteger.class, Kind.NUMERIC),
+            Map.entry(Character.class, Kind.TEXT),
+            Map.entry(OffsetDateTime.class, Kind.TIMESTAMPTZ),
+            Map.entry(ZonedDateTime.class, Kind.TIMESTAMPTZ),
+            Map.entry(Duration.class, Kind.INTERVAL),
+            Map.entry(Period.class, Kind.INTERVAL));
 
     private JavaValues() {}
 
@@ -79,8 +96,8 @@ public final class JavaValues {
     }
 
     /**
-     * A value as a column stores it. It takes the column's own class, any number for a number, and the text that
-     * PostgreSQL would read. Like an INSERT, it rounds to the column's scale and refuses text that is too long.
+     * A value as a column stores it. It takes the classes that {@link Row} gives for the column, any number for a number,
+     * any collection for an array, and the text that PostgreSQL would read. Like an INSERT, it rounds to the column's scale and refuses text that is too long.
      */
     public static @Nullable Object stored(Column column, @Nullable Object value) {
         try {
@@ -98,7 +115,7 @@ public final class JavaValues {
 
     /** The type that a value's class stands for. */
     public static Kind kindOf(Object value) {
-        Kind kind = KINDS.get(value.getClass());
+        Kind kind = value instanceof Enum ? Kind.TEXT : KINDS.get(value.getClass());
         if (kind == null) {
             throw ErrorCode.VALUE_INVALID.error(
                     "no SQL type has values of the class " + value.getClass().getName());
@@ -118,7 +135,7 @@ public final class JavaValues {
                     value instanceof Float real && kind == Kind.DOUBLE ? Double.toString(real) : value.toString());
         } else if (value instanceof byte[] bytes && kind == Kind.BYTEA) {
             return bytes.clone();
-        } else if (value instanceof List<?> elements && kind == Kind.ARRAY) {
+        } else if (value instanceof Collection<?> elements && kind == Kind.ARRAY) {
             return ArrayValues.of(
                     type.element(),
                     elements.stream()
@@ -139,8 +156,50 @@ public final class JavaValues {
                     ? Temporals.MINUS_INFINITY
                     : time.equals(Instant.MAX) ? Temporals.INFINITY : micros(time);
         }
+        return exactOfOtherClass(type, value);
+    }
+
+    /** Takes the classes that {@link Row#get(String, Class)} converts to. */
+    private static Object exactOfOtherClass(Type type, Object value) {
+        Kind kind = type.kind();
+        if (value instanceof OffsetDateTime time && kind == Kind.TIMESTAMPTZ) {
+            return time.equals(OffsetDateTime.MIN)
+                    ? Temporals.MINUS_INFINITY
+                    : time.equals(OffsetDateTime.MAX) ? Temporals.INFINITY : micros(time.toInstant());
+        } else if (value instanceof ZonedDateTime time && kind == Kind.TIMESTAMPTZ) {
+            return micros(time.toInstant());
+        } else if ((value instanceof Duration || value instanceof Period) && kind == Kind.INTERVAL) {
+            return interval(value).bytes();
+        } else if (value instanceof Enum<?> constant && kind == Kind.ENUM) {
+            return TextForm.parse(
+                    type, JavaNames.label(constant.name(), type.labels()).orElse(constant.name()));
+        } else if (value instanceof Enum<?> constant && (kind == Kind.TEXT || kind == Kind.CHAR)) {
+            return TextForm.parse(type, constant.name());
+        } else if (value instanceof Character && (kind == Kind.TEXT || kind == Kind.CHAR)) {
+            return TextForm.parse(type, value.toString());
+        } else if (value.getClass().isArray() && kind == Kind.ARRAY) {
+            List<@Nullable Object> elements = new ArrayList<>();
+            for (int index = 0; index < Array.getLength(value); index++) {
+                elements.add(Array.get(value, index));
+            }
+            return exact(type, elements);
+        }
         throw ErrorCode.VALUE_INVALID.error(
                 "a " + value.getClass().getSimpleName() + " is no value of the type " + type.plain());
+    }
+
+    /** A Duration is exact time, so it becomes hours and never days, which a change of the clocks would stretch. */
+    private static Interval interval(Object span) {
+        try {
+            if (span instanceof Period period) {
+                return new Interval(Math.toIntExact(period.toTotalMonths()), period.getDays(), 0);
+            }
+            Duration time = (Duration) span;
+            long wholeSeconds = Math.multiplyExact(time.getSeconds(), Temporals.MICROS_PER_SECOND);
+            return new Interval(0, 0, Math.addExact(wholeSeconds, (time.getNano() + 500) / 1000));
+        } catch (ArithmeticException e) {
+            throw ErrorCode.VALUE_OUT_OF_RANGE.error("interval out of range");
+        }
     }
 
     private static long micros(Instant time) {
