@@ -35,7 +35,7 @@ public enum ErrorCode {
     SQL_UNSUPPORTED(
             REFUSED,
             "The flow uses SQL that Lockstep cannot maintain.",
-            "Rewrite it with what docs/reference/sql.md lists.",
+            "Rewrite it with what docs/reference/sql.md lists. A Java function of your own needs its jar in --plugin.",
             "file line position view table column limit need"),
     SQL_UNKNOWN_NAME(
             REFUSED,
@@ -162,6 +162,11 @@ public enum ErrorCode {
             "The view could give other rows than the source does for the same query.",
             "Remove the cause, or accept it by putting the remedy before the view in the flow.",
             "view table column remedy"),
+    FUNCTION_MISSING(
+            REFUSED,
+            "A view calls a Java function that is not registered as the store recorded it.",
+            "Give its jar with --plugin, or register it on the EngineBuilder, and the view goes on where it stopped. If the function now has other columns or tables, rebuild the view.",
+            "view"),
     COLLATION_UNAVAILABLE(
             REFUSED,
             "A view's rows depend on a collation that this machine lacks, or in which it disagrees with the source.",
@@ -293,6 +298,11 @@ public enum ErrorCode {
             BAD_DATA,
             "A committed state makes a view divide by zero.",
             "Mend the row and run `lockstep rebuild`, or guard the divisor with NULLIF and pass --replace.",
+            "view revision transaction table key expression"),
+    FUNCTION_FAILED(
+            BAD_DATA,
+            "A Java function threw an exception on a committed state, or broke its contract.",
+            "Mend the rows or the function, and run `lockstep rebuild`.",
             "view revision transaction table key expression"),
     TOO_MANY_ROWS(
             BAD_DATA,

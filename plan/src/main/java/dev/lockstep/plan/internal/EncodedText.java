@@ -85,7 +85,7 @@ public final class EncodedText {
 
     /** The zone's name, with the version of its rules. */
     public static String zone(Zone zone) {
-        return zone.toString();
+        return zone.signature();
     }
 
     public static String symbols(FormatSymbols symbols) {

@@ -90,7 +90,7 @@ public record SessionSettings(
         try {
             Zone unused = Zone.ofSetting(zone);
         } catch (LockstepException e) {
-            throw location.invalid(e.getMessage());
+            throw location.invalid(e.plainMessage());
         }
         return zone;
     }

@@ -2,7 +2,6 @@ package dev.lockstep.format.internal.type;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /**
  * The rules by which text is ordered and cased. It holds all that is needed to apply and to check them without the source.
@@ -27,10 +26,6 @@ public record Collation(
     public static final Collation CODE_POINT =
             of("C.UTF-8", Provider.BUILTIN, "C.UTF-8").asDefault();
 
-    private static final String ICU_SUFFIX = "-x-icu";
-    private static final Pattern LIBC_NAME =
-            Pattern.compile("(?:C|[a-z]{2,3}_[A-Z]{2})(?:\\.[\\w-]+)?(?:@\\w+)?|POSIX");
-
     /** Stores keep these names. */
     public enum Provider {
         BUILTIN,
@@ -49,24 +44,6 @@ public record Collation(
     /** One that no server has been asked about. */
     public static Collation of(String name, Provider provider, String locale) {
         return new Collation(name, false, provider, locale, locale, "", "", Optional.empty());
-    }
-
-    /** What a name means in a PostgreSQL that has imported its system's locales. */
-    public static Optional<Collation> predefined(RelationName qualified) {
-        String name = qualified.name();
-        if (qualified.schema() != null && !qualified.schema().equals("pg_catalog")) {
-            return Optional.empty();
-        } else if (name.endsWith(ICU_SUFFIX)) {
-            return Optional.of(of(name, Provider.ICU, name.substring(0, name.length() - ICU_SUFFIX.length())));
-        }
-        return Optional.ofNullable(
-                switch (name) {
-                    case "ucs_basic" -> of(name, Provider.BUILTIN, "C");
-                    case "pg_c_utf8" -> of(name, Provider.BUILTIN, "C.UTF-8");
-                    case "pg_unicode_fast" -> of(name, Provider.BUILTIN, "PG_UNICODE_FAST");
-                    case "unicode" -> of(name, Provider.ICU, "und");
-                    default -> LIBC_NAME.matcher(name).matches() ? of(name, Provider.LIBC, name) : null;
-                });
     }
 
     /** In the server's order, and none if there was no server. */

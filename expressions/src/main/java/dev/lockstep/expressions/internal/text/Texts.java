@@ -53,8 +53,10 @@ public final class Texts {
     }
 
     public static String overlay(String text, String placed, long first, long count) {
+        // As in PostgreSQL, a start below 1 is refused before the end is checked for overflow.
+        String head = substring(text, 1, first - 1);
         long after = Kind.INTEGER.checkRange(first + count);
-        return substring(text, 1, first - 1) + placed + slice(text, after - 1, Long.MAX_VALUE);
+        return head + placed + slice(text, after - 1, Long.MAX_VALUE);
     }
 
     public static int position(String text, String sought) {

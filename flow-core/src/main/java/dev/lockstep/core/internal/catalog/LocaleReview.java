@@ -140,7 +140,7 @@ final class LocaleReview {
 
     private static Optional<String> causeOfChange(Generation before, Generation after) {
         if (after.refusal().isPresent()) {
-            return Optional.of(after.refusal().get().getMessage());
+            return Optional.of(after.refusal().get().plainMessage());
         } else if (before.refusal().isEmpty()
                 && before.use().signature().equals(after.use().signature())) {
             return Optional.empty();

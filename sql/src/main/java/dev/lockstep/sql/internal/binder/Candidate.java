@@ -80,8 +80,8 @@ record Candidate(Overload overload, List<Type> types) {
         operands.addAll(defaults.subList(defaults.size() - missing, defaults.size()));
         overload.faultOfConstants(operands).ifPresent(fault -> {
             // A loop has only one code for a bad argument, but says so if PostgreSQL would take it.
-            boolean unsupported = String.valueOf(fault.getMessage()).contains("not supported");
-            throw location.error(unsupported ? ErrorCode.SQL_UNSUPPORTED : ErrorCode.SQL_INVALID, fault.getMessage());
+            boolean unsupported = fault.plainMessage().contains("not supported");
+            throw location.error(unsupported ? ErrorCode.SQL_UNSUPPORTED : ErrorCode.SQL_INVALID, fault.plainMessage());
         });
         return new Expression.Call(Derivation.of(arguments).applyTo(overload, operands, location), operands);
     }

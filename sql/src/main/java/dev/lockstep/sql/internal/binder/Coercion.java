@@ -135,8 +135,8 @@ final class Coercion {
                     ? untyped.location()
                             .error(
                                     ErrorCode.SQL_UNSUPPORTED,
-                                    e.getMessage() + "; write it in ISO form, as 2024-01-31 10:00:00+02")
-                    : untyped.location().invalid(e.getMessage());
+                                    e.plainMessage() + "; write it in ISO form, as 2024-01-31 10:00:00+02")
+                    : untyped.location().invalid(e.plainMessage());
         }
     }
 }

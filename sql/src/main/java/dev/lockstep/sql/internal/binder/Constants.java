@@ -21,7 +21,7 @@ final class Constants {
         try {
             return Evaluator.constant(converted);
         } catch (LockstepException e) {
-            throw value.location().invalid(e.getMessage());
+            throw value.location().invalid(e.plainMessage());
         }
     }
 

@@ -9,6 +9,7 @@ import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.PredefinedCollations;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -57,7 +58,7 @@ final class Derivations {
         boolean isBuiltIn = name.schema() == null || name.schema().equals("pg_catalog");
         Optional<Collation> found = isBuiltIn && name.name().equals("default")
                 ? Optional.of(byDefault)
-                : source.findCollation(name).or(() -> declared.apply(name)).or(() -> Collation.predefined(name));
+                : source.findCollation(name).or(() -> declared.apply(name)).or(() -> PredefinedCollations.find(name));
         Collation collation = found.orElseThrow(() ->
                 location.error(ErrorCode.SQL_UNKNOWN_NAME, "no deterministic collation is named \"" + name + "\""));
         return new Derivation(collation, true, Optional.empty(), ignoresMySql);

@@ -5,6 +5,7 @@ import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.PredefinedCollations;
 import dev.lockstep.sql.internal.syntax.Tokens;
 import dev.lockstep.sql.internal.syntax.TypeName;
 import java.util.ArrayList;
@@ -72,7 +73,7 @@ public final class DeclaredTypes {
     Optional<Collation> collation(RelationName name) {
         return declared(name)
                 .flatMap(DeclaredCollation::collation)
-                .or(() -> Collation.predefined(name))
+                .or(() -> PredefinedCollations.find(name))
                 .or(() -> Optional.of(Collation.of(name.name(), Collation.Provider.LIBC, name.name())))
                 .filter(found -> !found.name().equals("default"));
     }
