@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class FlowTransaction implements AutoCloseable {
     private static final int READS_PER_WATCH = 1024;
 
-    /** Both are null where there is only operator state. */
+    /** The storage and the pending rows are null in a transaction that has only operator state. */
     private final @Nullable Storage storage;
 
     private final @Nullable PendingRows sources;
@@ -74,8 +74,8 @@ public final class FlowTransaction implements AutoCloseable {
     }
 
     /**
-     * A node's latest state under writes that are never committed, and that nobody else sees. Those who read the same node
-     * so must take different lanes.
+     * Gives a node's latest state with a private overlay, whose writes are never committed. Callers that read the same
+     * node in this way must pass different lanes.
      */
     public NodeState scratch(int node, int lane) {
         while (scratchLanes.size() <= lane) {
@@ -95,7 +95,7 @@ public final class FlowTransaction implements AutoCloseable {
         watch = check;
     }
 
-    /** Tells the watch that an operator has passed on a batch. */
+    /** Counts a batch that an operator has passed on, which is when the check of {@link #watch} may run. */
     public void countBatch() {
         watch.run();
     }

@@ -6,8 +6,9 @@ import java.util.Set;
 import java.util.function.LongPredicate;
 
 /**
- * The tables and the owners of state that are still in use. What any other holds is dropped as runs are written, so
- * forgetting one costs nothing at the time. Some of it may linger, so a number is used again only after clearing.
+ * The numbers of the tables and of the state owners that are still in use. The entries of any other number are dropped
+ * as runs are written, so forgetting a table or a view costs no deletes. Some of those entries may linger, so a number
+ * must be cleared before it is used again.
  */
 public record Holders(Set<Integer> tables, Set<Integer> owners) {
     public Holders {

@@ -3,7 +3,7 @@ package dev.lockstep.transaction.internal;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
-/** What it takes to apply events to one table: its rows by key, wherever they are kept. */
+/** One table's rows by key, which is all that applying events needs. The engine and Flink each implement it. */
 public interface KeyedRows {
     @Nullable
     StoredRow get(byte[] key);

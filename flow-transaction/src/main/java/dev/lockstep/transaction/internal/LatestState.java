@@ -5,13 +5,16 @@ import dev.lockstep.transaction.internal.kv.Overlay;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Where committed operator state lies, and how much of a transaction's writes to it may wait in memory. */
+/** The store of committed operator state, and the memory budget for a transaction's pending writes to it. */
 record LatestState(KeyValueStore store, Path scratch, long pendingBytes) {
     Overlay overlay() {
         return new Overlay(store, scratch, pendingBytes);
     }
 
-    /** Each lane gets half the memory of the one before, down to a small floor. */
+    /**
+     * An overlay for {@link FlowTransaction#scratch}. Each lane gets half the memory of the one before, down to a
+     * floor.
+     */
     Overlay scratchOverlay(int lane) {
         return new Overlay(store, scratch, pendingBytes >> Math.min(lane + 1, 6));
     }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class NodeState {
     private static final byte[] NO_SUFFIX = {};
 
-    /** A partition is mostly read whole, and a range for its first entry. */
+    /** A scan starts with a larger batch than a range, whose caller often wants only the first entry. */
     private static final int FIRST_BATCH_OF_SCAN = 9;
 
     private static final int FIRST_BATCH_OF_RANGE = 2;

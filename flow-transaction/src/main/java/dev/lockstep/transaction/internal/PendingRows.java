@@ -50,7 +50,7 @@ final class PendingRows implements KeyValueReader {
     private long heldBytes;
     private long version;
 
-    /** A write nearly always follows a read of the same key. */
+    /** Saves a second lookup, since a write nearly always follows a read of the same key. */
     private @Nullable Slot lastVisited;
 
     PendingRows(VersionedTables tables, long version, Path scratch, long budgetBytes) {
@@ -60,7 +60,7 @@ final class PendingRows implements KeyValueReader {
         this.overflow = new Overlay(tables.at(() -> this.version), scratch, budgetBytes);
     }
 
-    /** Moves reads to another version, at which the rows that were replaced may be others. */
+    /** Moves reads to another version. The old rows that were remembered for the changes may differ there. */
     void moveTo(long newVersion) {
         if (newVersion != version) {
             release();

@@ -32,7 +32,7 @@ final class RecentEntries {
         changesByTable.replaceAll(RecentEntries::emptied);
     }
 
-    /** A buffer that one burst has grown is not kept for the quiet times after. */
+    /** Empties a buffer, or replaces it if it has grown large, so that one burst does not hold memory for good. */
     private static ByteSink emptied(ByteSink buffer) {
         boolean isTooLarge = buffer.array().length > SPARE_BYTES + 4L * buffer.size();
         buffer.truncate(0);
@@ -74,7 +74,7 @@ final class RecentEntries {
         }
     }
 
-    /** They must be read before the next entry begins. */
+    /** One table's changes in a span of versions. Read them before the next log entry begins. */
     VersionedChanges changes(int table, long wanted, long through) {
         ByteSource in = table < changesByTable.size() ? reader(changesByTable.get(table)) : new ByteSource();
         return new VersionedChanges() {

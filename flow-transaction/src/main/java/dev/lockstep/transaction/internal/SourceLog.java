@@ -148,7 +148,7 @@ final class SourceLog implements AutoCloseable {
         };
     }
 
-    /** The first version with which the entries after another reach a size, or else {@code through}. */
+    /** The first version at which the entries after {@code after} add up to a size, or else {@code through}. */
     long versionWithin(long after, long through, long bytes) {
         try (JournalReader entries = journal.readAfter(after)) {
             for (long left = bytes; left > 0 && entries.nextInSequence(through); ) {

@@ -25,7 +25,10 @@ public final class Storage implements AutoCloseable {
     private static final String STATE = "state";
     private static final String LOG = "log";
 
-    /** Bounds the log that a restart replays, where the changes are too local to fill the memtable. */
+    /**
+     * Forces a checkpoint after this much log. Changes to a few keys never fill the memtable, and a restart would
+     * otherwise replay them all.
+     */
     private static final long CHECKPOINT_LOG_BYTES = 512 << 20;
 
     private static final int SWEEP_STEP_ENTRIES = 1 << 14;
@@ -230,13 +233,16 @@ public final class Storage implements AutoCloseable {
         store.flushOrdered();
     }
 
-    /** Young history is swept before it ever reaches the disk. A backlog, as after a pause, is left to later steps. */
+    /**
+     * Sweeps a bounded part of the old row versions before a flush, so that most never reach the disk. {@link
+     * #sweepSome} takes the rest.
+     */
     private void forgetHistoryBefore(long oldestNeeded) {
         horizon = Math.max(horizon, Math.min(oldestNeeded, lastCommit.version()));
         sweepIsDue = tables.sweep(horizon, tables.takeGrowth() + SWEEP_STEP_ENTRIES);
     }
 
-    /** A log that nobody needs any more can go as soon as one more entry has started a segment. */
+    /** Ends the log's open segment once a checkpoint covers it, so that it can be deleted after the next entry. */
     private void sealIfCovered(long version) {
         if (version == lastCommit.version()) {
             log.seal();

@@ -17,7 +17,7 @@ public record StoredRow(byte[] key, byte[] row, long copies) {
         return ByteSink.prefixed(copies, rowUnlessKey());
     }
 
-    /** The value after a version. */
+    /** The row as the tables store it: the number of the version that wrote it, then its value. */
     byte[] stamped(long version) {
         byte[] rest = rowUnlessKey();
         byte[] stamped = new byte[ByteSink.unsignedBytes(version) + ByteSink.unsignedBytes(copies) + rest.length];
@@ -48,7 +48,7 @@ public record StoredRow(byte[] key, byte[] row, long copies) {
         return weight == 0 ? null : Change.of(requireNonNull(now == null ? old : now).row, weight);
     }
 
-    /** The state after such a change. */
+    /** The row that a key holds after a change from {@link #difference}, or null if it has none. */
     static @Nullable StoredRow apply(byte[] key, @Nullable StoredRow old, Change change) {
         long copies = (old == null ? 0 : old.copies)
                 - (change.before() == null ? 0 : change.copies())

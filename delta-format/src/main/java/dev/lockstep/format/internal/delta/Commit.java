@@ -56,7 +56,7 @@ public record Commit(
         return (now.equals(time) ? out : out.putSigned(now.getEpochSecond()).putUnsigned(now.getNano())).take();
     }
 
-    /** Most commits name only the default source, which therefore takes no room. */
+    /** A source's name as it is stored. The default source's is empty, since most commits name no other. */
     private static String shortened(String name) {
         return name.equals(DEFAULT_SOURCE) ? "" : name;
     }

@@ -109,7 +109,7 @@ public final class Consolidator implements AutoCloseable {
     /** The net of all that was added. Read it before {@link #clear}. */
     public Changes delta() {
         runs.add(takeSorted());
-        return new PairedChanges(runs.size() == 1 ? runs.get(0) : new MergedRows(runs), keyed);
+        return new PairedChanges(runs.size() == 1 ? runs.get(0) : new NettedRuns(runs), keyed);
     }
 
     private WeightedRow.Sorted takeSorted() {
@@ -127,7 +127,7 @@ public final class Consolidator implements AutoCloseable {
     }
 
     private void forgetWeights() {
-        // Clearing a map costs as much as its table is large.
+        // Takes a new map, since clearing a large one would cost as much as its table is large.
         weights = weights.isEmpty() ? weights : new HashMap<>();
         few = 0;
         bytes = 0;

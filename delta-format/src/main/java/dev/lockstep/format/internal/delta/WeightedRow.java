@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A row with the key by which it sorts and its net number of copies. */
 final class WeightedRow {
-    /** By key, and by form among rows whose keys are equal. */
+    /** Orders by key, and rows with equal keys, such as 2.5 and 2.50, by their bytes. */
     static final Comparator<WeightedRow> ORDER = (a, b) -> {
         int byKey = Arrays.compareUnsigned(a.key, b.key);
         return byKey != 0 ? byKey : Arrays.compareUnsigned(a.row, b.row);

@@ -83,7 +83,7 @@ public final class Disk {
         createFolder(folder, Permissions::inherit);
     }
 
-    /** The same for a folder that is its owner's alone, wherever it lies. */
+    /** Creates a folder durably that only its owner may use, even if its parent is shared. */
     public static void createPrivateFolder(Path folder) {
         createFolder(folder, unused -> {});
     }
@@ -125,7 +125,7 @@ public final class Disk {
         }
     }
 
-    /** Does the same for a folder and all beneath it. A process that was killed may have left them unsynced. */
+    /** Syncs a folder and all folders beneath it, which a killed process may have left unsynced. */
     public static void syncFolders(Path root) {
         list(root).stream()
                 .filter(entry -> Files.isDirectory(entry) && Files.isReadable(entry))
@@ -151,7 +151,7 @@ public final class Disk {
         });
     }
 
-    /** Does the same for all that a folder holds. */
+    /** Applies {@link #linkInto} to all that a folder holds. */
     public static void linkFolder(Path folder, Path copy) {
         for (Path entry : list(folder)) {
             if (Files.isDirectory(entry)) {

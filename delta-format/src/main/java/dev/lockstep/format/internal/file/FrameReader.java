@@ -50,7 +50,7 @@ public final class FrameReader implements AutoCloseable {
         return reader;
     }
 
-    /** Moves to the next frame. Stays where it is, and says so, if no whole and valid one follows. */
+    /** Moves to the next frame, or returns false and stays if no whole and valid one follows. */
     boolean nextFrame() {
         if (fill(FrameWriter.FRAME_HEADER_BYTES)) {
             int length = buffer.getInt(buffer.position());
@@ -70,7 +70,9 @@ public final class FrameReader implements AutoCloseable {
         return false;
     }
 
-    /** Bytes past the last known entry may be a torn tail, which a restarted writer replaces. */
+    /**
+     * Drops the buffered bytes past the last known entry. They may be a torn tail, which a restarted writer replaces.
+     */
     void forgetReadAhead() {
         buffer.limit(buffer.position());
     }
@@ -103,8 +105,8 @@ public final class FrameReader implements AutoCloseable {
     }
 
     /**
-     * In an entry whose records are sorted, moves on to the last frame that starts before what is sought, if that is a later
-     * one. It reads the header of each frame, and the bodies of as few as halving takes. It serves one entry of a reader.
+     * Skips forward, in an entry whose records are sorted, to the last frame that starts before the sought record. It
+     * is a binary search: it reads every frame's header, and few bodies. A reader may seek in only one entry.
      */
     public void seek(Predicate<ByteSource> isBeforeSought) {
         if (frameStarts == null) {

@@ -6,7 +6,10 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
-/** Files being written in the background. Whoever waits for a job that has not started runs it, so none can be stuck. */
+/**
+ * A task that writes files in the background. A caller that waits for a task that has not started runs it itself, so
+ * that a busy executor cannot block it.
+ */
 public final class Job<T> {
     private final CompletableFuture<T> result = new CompletableFuture<>();
     private final AtomicBoolean started = new AtomicBoolean();

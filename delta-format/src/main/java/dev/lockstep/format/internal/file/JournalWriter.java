@@ -156,7 +156,7 @@ public final class JournalWriter implements AutoCloseable {
         return new JournalReader(journal, number, known != null && usable ? known.getValue() : null);
     }
 
-    /** The segments that a durable entry has outlasted. Only these may be deleted, once nobody reads what they hold. */
+    /** The segments that are followed by a durable entry. Only these may be deleted, once nobody reads them. */
     public List<Journal.Segment> closedSegments() {
         return journal.list().stream()
                 .filter(closed -> closed.last() < lastSynced)

@@ -53,7 +53,10 @@ public final class Permissions {
         groupOf(requireNonNull(path.toAbsolutePath().getParent())).ifPresent(group -> share(path, group));
     }
 
-    /** Gives something new to the owner of its closed folder, who could not use a store after a command under sudo otherwise. */
+    /**
+     * Gives a new file to the owner of its private folder. Otherwise that user could not use a store after a command
+     * under sudo.
+     */
     public static void inheritOwner(Path path) {
         Optional<UserPrincipal> owner = attributesOf(
                         requireNonNull(path.toAbsolutePath().getParent()))
@@ -107,7 +110,10 @@ public final class Permissions {
         });
     }
 
-    /** Says whether it could. Only the owner can, and the root of a mounted volume often has another. */
+    /**
+     * Closes a path to all but its owner, and returns whether that worked. Only the owner may do it, and the root of a
+     * mounted volume often has another.
+     */
     public static boolean makePrivate(Path path) {
         try {
             if (areKnown(path)) {

@@ -14,7 +14,10 @@ import java.util.Set;
 
 /** An open file that is read and written by offset, and fails with catalogued errors. */
 public final class StoreFile implements AutoCloseable {
-    /** The JDK copies through a native buffer of the whole request's size, and keeps that buffer. */
+    /**
+     * Limits one read or write, since the JDK copies through a native buffer of the request's size and keeps that
+     * buffer.
+     */
     private static final int MAX_TRANSFER_BYTES = 1 << 20;
 
     private final Path path;

@@ -15,7 +15,7 @@ import java.util.List;
  * Nothing here recurses, since SQL can nest a value to any depth.
  */
 final class JsonbKeys {
-    /** Only as a whole value does an empty array come before all else. */
+    /** The rank of an empty array at the top level, where PostgreSQL sorts it before all other values. */
     private static final int LONE_EMPTY_ARRAY = -1;
 
     private JsonbKeys() {}

@@ -82,7 +82,7 @@ public final class KeyWriter {
     }
 
     public void putDecimal(long unscaled, int scale) {
-        // The magnitude of the least long is itself, which reads correctly as unsigned.
+        // Math.abs leaves Long.MIN_VALUE as it is, which is right when read as unsigned.
         putDigits(Long.signum(unscaled), Long.toUnsignedString(unscaled < 0 ? -unscaled : unscaled), scale);
     }
 

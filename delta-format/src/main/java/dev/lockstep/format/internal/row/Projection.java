@@ -21,7 +21,7 @@ public final class Projection {
         this.cellStarts = new int[Arrays.stream(this.origins).max().orElse(NO_ORIGIN) + 2];
     }
 
-    /** Where every column stays in its place, the row comes back as it is, with any further cells. */
+    /** Projects a row. If every column stays in its place, the same array comes back, with any further cells. */
     public byte[] apply(byte[] row) {
         if (keepsOrder) {
             return row;

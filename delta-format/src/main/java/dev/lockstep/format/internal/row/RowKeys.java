@@ -28,7 +28,7 @@ public final class RowKeys {
                 .toArray(Layout[]::new);
     }
 
-    /** Fails with ROW_UNIDENTIFIED if one of the key's cells is a gap. */
+    /** A row's key. Fails with ROW_UNIDENTIFIED if one of its cells is missing or undecodable. */
     public byte[] of(byte[] row) {
         reader.wrap(row);
         int passed = 0;

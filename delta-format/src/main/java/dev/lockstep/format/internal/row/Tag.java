@@ -26,7 +26,7 @@ public enum Tag {
 
     private static final Tag[] BY_CODE = values();
 
-    // Sets of codes, since a test of one bit is the cheapest way to walk a row.
+    // Bit sets of the tags' codes, since a test of one bit is the cheapest way to walk a row.
     private static final int WITH_SCALE = setOf(DECIMAL, WIDE_DECIMAL);
     private static final int WITH_LENGTH = setOf(UNDECODABLE, BYTES, WIDE_DECIMAL);
     private static final int WITH_NUMBER = WITH_LENGTH | setOf(LONG, DECIMAL);

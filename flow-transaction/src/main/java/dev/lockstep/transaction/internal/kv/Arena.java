@@ -64,7 +64,7 @@ final class Arena {
         usedOfPage[lastPage] = 0;
     }
 
-    /** Leaves an entry only its key and its link. */
+    /** Marks an entry as dead. Its key and its link stay readable, since a chain may still pass through it. */
     void kill(long address) {
         liveEntries -= isLive(address) ? 1 : 0;
         setInt(page(address), offset(address) + VALUE_LENGTH, DEAD_LENGTH);
@@ -74,7 +74,7 @@ final class Arena {
         return getInt(page(address), offset(address) + VALUE_LENGTH) != DEAD_LENGTH;
     }
 
-    /** In the order in which they were added. */
+    /** Visits the live entries in the order in which they were added. */
     void forEachLive(LongConsumer action) {
         for (int number = 0; number <= lastPage; number++) {
             byte[] page = pages[number];
@@ -109,7 +109,7 @@ final class Arena {
         };
     }
 
-    /** An address or a small negative number, as it was last set. */
+    /** The entry's link to another: an address, or a small negative marker. */
     long link(long address) {
         byte[] page = page(address);
         int at = offset(address) + LINK;
@@ -123,7 +123,7 @@ final class Arena {
         setInt(page, at + 1, (int) (link >> Byte.SIZE));
     }
 
-    /** Does nothing, and says so, if the value does not fit the entry's room. */
+    /** Overwrites an entry's value in place, or returns false if the new one does not fit. */
     boolean replaceValue(long address, byte[] value) {
         byte[] page = page(address);
         int at = offset(address);
@@ -232,7 +232,7 @@ final class Arena {
         return pages[(int) (address >>> OFFSET_BITS)];
     }
 
-    /** An entry larger than a page has one of its own, and starts it. */
+    /** The offset of an address in its page. An entry that is larger than a page starts a page of its own. */
     private static int offset(long address) {
         return (int) address & (FULL_PAGE_BYTES - 1);
     }
@@ -241,7 +241,8 @@ final class Arena {
         return at + KEY + getInt(page, at);
     }
 
-    // By hand, since a VarHandle at each of these many uses costs the JIT compiler more than it saves.
+    // Reads an int with shifts, since a VarHandle at each of these many calls costs the JIT compiler more than it
+    // saves.
     private static int getInt(byte[] page, int at) {
         return (page[at] & 0xFF) | ((page[at + 1] & 0xFF) << 8) | ((page[at + 2] & 0xFF) << 16) | (page[at + 3] << 24);
     }

@@ -17,7 +17,7 @@ import org.mapdb.SortedTableMap;
  * cut into chunks, each under the label and its own number. No label may be a prefix of another.
  */
 final class BlockMap implements AutoCloseable {
-    /** Filled in ascending order of labels. */
+    /** Writes a map. Labels must come in ascending order. */
     static final class Writer {
         private final SortedTableMap.Sink<byte[], byte[]> sink;
 
@@ -33,7 +33,7 @@ final class BlockMap implements AutoCloseable {
                     .createFromSink();
         }
 
-        /** The last chunk is never full, which is how a reader knows it. */
+        /** Adds a string as chunks. The last chunk is never full, which tells a reader where the string ends. */
         void put(byte[] label, byte[] bytes) {
             if (bytes.length < chunkBytes) {
                 sink.put(key(label, 0), bytes);

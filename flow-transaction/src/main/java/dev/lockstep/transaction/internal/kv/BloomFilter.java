@@ -35,7 +35,10 @@ final class BloomFilter {
         queue(hash(key, key.length));
     }
 
-    /** Each hash sets bits in a cold word, and the processor overlaps those misses only if they come together. */
+    /**
+     * Queues a hash, to set its bits later with others. Each touches a word that is not in the cache, and the
+     * processor overlaps such misses only if they come together.
+     */
     private void queue(long hash) {
         queued[queuedCount++] = hash;
         if (queuedCount == queued.length) {

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /** A key and its value. Within this package, a value may also be the tombstone that hides older ones. */
 @SuppressWarnings("ArrayRecordComponent") // The arrays are never modified, and entries are not compared.
 public record Entry(byte[] key, byte[] value) {
-    /** Told from an empty value by identity. */
+    /** Marks a deleted key. It is compared by identity, which tells it from an empty value. */
     static final byte[] TOMBSTONE = new byte[0];
 
     boolean isTombstone() {

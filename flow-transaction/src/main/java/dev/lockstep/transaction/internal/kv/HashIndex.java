@@ -22,7 +22,7 @@ final class HashIndex {
         this.arena = arena;
     }
 
-    /** Never zero, so that no slot in use looks empty. */
+    /** Hashes a key. The result is never zero, since zero marks an empty slot. */
     static int hash(byte[] key, int length) {
         return ((Checksums.of(key, 0, length) * 0x9E3779B1) >>> (Integer.SIZE - HASH_BITS)) | 1;
     }
@@ -69,7 +69,10 @@ final class HashIndex {
         return at;
     }
 
-    /** By the hash's high bits, so that growing writes the new table from front to back. */
+    /**
+     * The first slot to probe. It comes from the hash's high bits, so that growing fills the new table from front to
+     * back.
+     */
     private int home(int hash) {
         return (int) (((long) hash * slots.length) >>> HASH_BITS);
     }
@@ -93,7 +96,7 @@ final class HashIndex {
     }
 
     void clear() {
-        // The next batch will be about as large as this one.
+        // Keeps the table unless it is far too large, since the next batch will be about as large as this one.
         if (slots.length <= FIRST_SLOTS + 8L * size) {
             Arrays.fill(slots, EMPTY);
         } else {

@@ -39,7 +39,7 @@ final class KeyTree {
         return Arena.NOWHERE;
     }
 
-    /** Gives a new sibling to the parent of the node on the key's path from which it split. */
+    /** After a node on the key's path has split, adds its new sibling to its parent. */
     private void adopt(TreeNode sibling, TreeNode node, byte[] key) {
         if (node == root) {
             root = new TreeNode(arena, false);

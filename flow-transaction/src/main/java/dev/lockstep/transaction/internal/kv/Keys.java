@@ -45,7 +45,10 @@ public final class Keys {
         return key;
     }
 
-    /** Tells apart what can be dropped as a whole: each ordered space, and each owner's partitioned spaces together. */
+    /**
+     * A key's holder, which is the unit in which entries are dropped: one ordered space, such as a table, or all the
+     * partitioned spaces of one owner, such as a view's state.
+     */
     public static long holder(byte[] key) {
         int end = Math.min(isPartitioned(key) ? pastNumber(key, 0) : pastNumber(key, pastNumber(key, 0)), key.length);
         long holder = 1;

@@ -71,7 +71,7 @@ final class Memtable {
         };
     }
 
-    /** In key order if that costs nothing, and else in the order of writing. */
+    /** Visits all entries: in key order if they are sorted already, and else in the order of writing. */
     void forEach(Consumer<Entry> action) {
         if (partitions.isSorted()) {
             tree.scan(KeyRange.ALL).forEachRemaining(action);
@@ -80,7 +80,10 @@ final class Memtable {
         }
     }
 
-    /** Includes tombstones. Unlike any other cursor, it bears writes, some of which it may miss. */
+    /**
+     * Scans all entries, tombstones included, in no order. Unlike other cursors it allows writes meanwhile, and may
+     * miss them.
+     */
     Cursor unsorted() {
         return arena.inOrderOfWriting();
     }

@@ -16,7 +16,7 @@ record Memtables(Memtable ordered, Memtable partitioned) {
         return Keys.isPartitioned(key) ? partitioned : ordered;
     }
 
-    /** Adds a cursor for each that may hold something in the range. */
+    /** Adds a cursor for each memtable that may hold something in the range. */
     void scan(KeyRange range, List<Cursor> layers) {
         byte[] from = range.from();
         byte[] to = range.to();
@@ -32,7 +32,7 @@ record Memtables(Memtable ordered, Memtable partitioned) {
         return ordered.bytes() + partitioned.bytes();
     }
 
-    /** Those that have entries. */
+    /** Stops the memtables from taking writes, and gives those that have entries. */
     List<Memtable.Sealed> seal() {
         return Stream.of(ordered, partitioned)
                 .filter(memtable -> memtable.entries() > 0)

@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
  * a key that is greater than all before it, as most new ones are, costs one comparison.
  */
 final class OpenRuns implements AutoCloseable {
-    private record Part(Run run, Share share) {}
+    private record Part(Run run, HolderSpan span) {}
 
-    /** One holder's parts, newest first, and the share that ends last. */
-    private record Holding(List<Part> parts, Share furthest) {}
+    /** One holder's parts, newest first, and the span that ends last. */
+    private record Holding(List<Part> parts, HolderSpan furthest) {}
 
     private final List<Run> runs = new ArrayList<>();
     private long[] holders = {};
@@ -37,9 +37,9 @@ final class OpenRuns implements AutoCloseable {
     private void sortByHolder() {
         Map<Long, List<Part>> parts = new TreeMap<>();
         for (Run run : runs) {
-            for (Share share : run.summary().shares()) {
-                parts.computeIfAbsent(share.holder(), holder -> new ArrayList<>())
-                        .add(new Part(run, share));
+            for (HolderSpan span : run.summary().spans()) {
+                parts.computeIfAbsent(span.holder(), holder -> new ArrayList<>())
+                        .add(new Part(run, span));
             }
         }
         holders = parts.keySet().stream().mapToLong(Long::longValue).toArray();
@@ -47,8 +47,8 @@ final class OpenRuns implements AutoCloseable {
                 .map(own -> new Holding(
                         own,
                         own.stream()
-                                .map(Part::share)
-                                .max(Comparator.comparing(Share::last))
+                                .map(Part::span)
+                                .max(Comparator.comparing(HolderSpan::last))
                                 .orElseThrow()))
                 .toList();
     }
@@ -65,7 +65,7 @@ final class OpenRuns implements AutoCloseable {
         runs.forEach(Run::check);
     }
 
-    /** Null if no run has anything of the key's holder from that key on. */
+    /** The runs' parts of the key's holder, or null if all of them end before the key. */
     private @Nullable Holding holdingFrom(byte[] key) {
         int index = holders.length == 0 ? -1 : Arrays.binarySearch(holders, Keys.holder(key));
         return index < 0 || holdings.get(index).furthest().endsBefore(key) ? null : holdings.get(index);
@@ -91,8 +91,8 @@ final class OpenRuns implements AutoCloseable {
         }
         long hash = BloomFilter.hash(key, key.length);
         for (Part part : holding.parts()) {
-            boolean mayHoldIt = !part.share().startsAfter(key)
-                    && !part.share().endsBefore(key)
+            boolean mayHoldIt = !part.span().startsAfter(key)
+                    && !part.span().endsBefore(key)
                     && part.run().mayContain(hash);
             byte[] found = mayHoldIt ? lookup.in(part.run(), key) : null;
             if (found != null) {

@@ -67,7 +67,8 @@ public final class Overlay implements KeyValueStore, AutoCloseable {
 
     @Override
     public void remove(byte[] key) {
-        // A partition whose one row keeps changing would otherwise fill with tombstones that each scan must pass.
+        // Writes a tombstone only if there is an entry to hide. A partition whose one row keeps changing would
+        // otherwise fill with tombstones that each scan must pass.
         if (spilled.mayContain(key) || base.get(key) != null) {
             put(key, Entry.TOMBSTONE);
         } else {

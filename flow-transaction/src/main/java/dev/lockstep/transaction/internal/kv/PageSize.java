@@ -12,7 +12,7 @@ enum PageSize {
     private static final long LARGEST_RUN_OF_SMALL_PAGES = 512 << 20;
     private static final long LARGEST_MEAN_ENTRY_OF_SMALL_PAGES = 600;
 
-    /** Where MapDB's header says it. */
+    /** The offset in the file at which MapDB's header states the page size. */
     private static final int STATED_AT = FileKind.HEADER_BYTES + 4 * Long.BYTES;
 
     final int bytes;
@@ -31,7 +31,7 @@ enum PageSize {
                 : LARGE;
     }
 
-    /** If the file misstates it, its first page fails its checksum. */
+    /** Reads a file's page size unchecked. If it is wrong, the first page fails its checksum. */
     static PageSize of(StoreFile file) {
         byte[] stated = new byte[Long.BYTES];
         file.read(STATED_AT, stated, 0, stated.length);

@@ -22,21 +22,21 @@ final class Run implements AutoCloseable {
     /**
      * What is known of a run without opening it.
      *
-     * @param shares one for each holder
+     * @param spans one for each holder
      */
-    record Summary(long number, long entries, long tombstones, long bytes, List<Share> shares) {
+    record Summary(long number, long entries, long tombstones, long bytes, List<HolderSpan> spans) {
         static Summary read(ByteSource in) {
             return new Summary(
                     in.getUnsigned(),
                     in.getUnsigned(),
                     in.getUnsigned(),
                     in.getUnsigned(),
-                    in.getList(() -> Share.unbounded(in.getUnsigned(), in.getUnsigned())));
+                    in.getList(() -> HolderSpan.unbounded(in.getUnsigned(), in.getUnsigned())));
         }
 
         void write(ByteSink out) {
             out.putUnsigned(number).putUnsigned(entries).putUnsigned(tombstones).putUnsigned(bytes);
-            out.putList(shares, share -> out.putUnsigned(share.holder()).putUnsigned(share.bytes()));
+            out.putList(spans, span -> out.putUnsigned(span.holder()).putUnsigned(span.bytes()));
         }
 
         Summary withBoundsFrom(ByteSource in) {
@@ -45,11 +45,11 @@ final class Run implements AutoCloseable {
                     entries,
                     tombstones,
                     bytes,
-                    shares.stream().map(share -> share.withBoundsFrom(in)).toList());
+                    spans.stream().map(span -> span.withBoundsFrom(in)).toList());
         }
 
         boolean overlaps(Summary other) {
-            return shares.stream().anyMatch(share -> other.shares.stream().anyMatch(share::overlaps));
+            return spans.stream().anyMatch(span -> other.spans.stream().anyMatch(span::overlaps));
         }
     }
 
@@ -80,7 +80,7 @@ final class Run implements AutoCloseable {
             StoreFile file, long number, Cursor entries, long maxEntries, PageSize pageSize, LongPredicate inUse) {
         BlockMap.Writer blocks = new BlockMap.Writer(file, pageSize);
         BloomFilter filter = new BloomFilter(maxEntries);
-        HolderSieve kept = new HolderSieve(entries, inUse);
+        HolderFilter kept = new HolderFilter(entries, inUse);
         ByteSink block = new ByteSink();
         long count = 0;
         long tombstones = 0;
@@ -96,7 +96,7 @@ final class Run implements AutoCloseable {
         }
         blocks.put(FILTER_LABEL, filter.encode());
         blocks.finish();
-        return new Summary(number, count, tombstones, file.size(), kept.shares());
+        return new Summary(number, count, tombstones, file.size(), kept.spans());
     }
 
     /** Reads every page, which checks it. */
@@ -147,7 +147,10 @@ final class Run implements AutoCloseable {
         return lastUsed;
     }
 
-    /** A label holds only the start of a long key, so blocks that share one are told apart by their place. */
+    /**
+     * Finds a key's block among several with the same label, which happens because a label holds only the start of a
+     * long key.
+     */
     private @Nullable RunBlock amongEqualLabels(byte[] key) {
         long fits = 0;
         long tooFar = summary.entries();

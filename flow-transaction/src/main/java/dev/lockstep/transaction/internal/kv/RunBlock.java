@@ -10,7 +10,7 @@ import java.util.Arrays;
  * value; a tombstone has length zero. The label is the start of the first key, then the number of entries before it.
  */
 final class RunBlock {
-    /** With their labels, two fit a small page. */
+    /** Chosen so that two blocks and their labels fit a small page. */
     private static final int MAX_BYTES = 1984;
 
     private static final int LABEL_KEY_BYTES = 256;

@@ -90,14 +90,15 @@ final class RunFolder {
 
     private static boolean isMuchUnused(List<Run.Summary> runs, LongPredicate inUse) {
         return runs.stream()
-                        .flatMap(run -> run.shares().stream())
-                        .mapToLong(
-                                share -> (inUse.test(share.holder()) ? -1 : BYTES_PER_UNUSED_BYTE - 1) * share.bytes())
+                        .flatMap(run -> run.spans().stream())
+                        .mapToLong(span -> (inUse.test(span.holder()) ? -1 : BYTES_PER_UNUSED_BYTE - 1) * span.bytes())
                         .sum()
                 > 0;
     }
 
-    /** Scans must pass each tombstone until a merge of all runs drops it. */
+    /**
+     * Whether there are enough tombstones to merge all runs, which alone drops them. Until then scans must pass each.
+     */
     private static boolean isMuchDeleted(List<Run.Summary> runs) {
         return runs.stream()
                         .mapToLong(run -> ENTRIES_PER_TOMBSTONE * run.tombstones() - run.entries())
@@ -118,7 +119,7 @@ final class RunFolder {
         return count + 1 >= MAX_RUNS_OF_A_SIZE || layers(older.subList(0, count)) + 1 >= MIN_RUNS_TO_MERGE ? count : 0;
     }
 
-    /** The most of these runs that can span one key. */
+    /** The greatest number of these runs whose key ranges can cover one key. */
     private static long layers(List<Run.Summary> runs) {
         return 1
                 + IntStream.range(0, runs.size())

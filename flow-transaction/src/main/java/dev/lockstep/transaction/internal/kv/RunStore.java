@@ -39,7 +39,7 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         ByteSink encode() {
             ByteSink out = new ByteSink();
             out.putList(runs, run -> run.write(out)).putBytes(note);
-            runs.forEach(run -> run.shares().forEach(share -> share.writeBounds(out)));
+            runs.forEach(run -> run.spans().forEach(span -> span.writeBounds(out)));
             return out;
         }
     }
@@ -136,7 +136,7 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         startFlush(new Memtables(), note, inUse);
     }
 
-    /** Leaves no value that has been overwritten or removed. */
+    /** Has the next checkpoint merge all runs, so that no file keeps a value that was overwritten or removed. */
     public void mergeAllAtNextCheckpoint() {
         mergesAll = true;
     }
@@ -148,7 +148,8 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
 
     /** Makes another folder a store that holds the last durable checkpoint. It shares the runs. */
     public void freezeInto(Path path) {
-        // The copy is written from memory, since the file may be ahead, and must not hide damage to it.
+        // Reads the checkpoint file only to check it. The copy is written from memory, since the file may be newer,
+        // and would otherwise hide damage to it.
         checkpointFile.read();
         Disk.createFolder(path);
         checkpointFileIn(path).write(checkpoint.encode());
@@ -170,7 +171,7 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         runs.check();
     }
 
-    /** Freezes and writes out the memtables that are not among those that come next. */
+    /** Replaces the memtables with {@code next}, and writes out in the background those that it does not contain. */
     private void startFlush(Memtables next, byte @Nullable [] note, LongPredicate inUse) {
         awaitFlush();
         Memtables frozen = next.partitioned() == memtables.partitioned()

@@ -98,14 +98,17 @@ public final class StateCensus {
                 count.addTo(sizes, count.seen);
             } else {
                 partitionedSharesOf(run)
-                        .forEach(share -> uncounted.merge(
-                                ownerIn(new ByteSource(Keys.prefixOf(share.holder()))), share.bytes(), Long::sum));
+                        .forEach(span -> uncounted.merge(
+                                ownerIn(new ByteSource(Keys.prefixOf(span.holder()))), span.bytes(), Long::sum));
             }
         }
         uncounted.forEach((owner, bytes) -> spread(bytes, owner, sizes));
     }
 
-    /** Over the owner's spaces by their sizes. Space 0 takes what is left, so that the sum is exact. */
+    /**
+     * Spreads uncounted bytes over an owner's spaces by their sizes. Space 0 takes the remainder, so that the sum is
+     * exact.
+     */
     private static void spread(long bytes, int owner, Map<Space, Long> sizes) {
         Map<Space, Long> known = new HashMap<>(sizes);
         known.keySet().removeIf(space -> space.owner() != owner);
@@ -136,11 +139,11 @@ public final class StateCensus {
 
     private static List<Cursor> partitionedEntriesOf(Run run) {
         return partitionedSharesOf(run)
-                .map(share -> run.scan(KeyRange.prefix(Keys.prefixOf(share.holder()))))
+                .map(span -> run.scan(KeyRange.prefix(Keys.prefixOf(span.holder()))))
                 .toList();
     }
 
-    private static Stream<Share> partitionedSharesOf(Run run) {
-        return run.summary().shares().stream().filter(share -> Keys.isPartitioned(Keys.prefixOf(share.holder())));
+    private static Stream<HolderSpan> partitionedSharesOf(Run run) {
+        return run.summary().spans().stream().filter(span -> Keys.isPartitioned(Keys.prefixOf(span.holder())));
     }
 }

@@ -115,7 +115,7 @@ final class TreeNode {
     }
 
     void insert(int slot, long address) {
-        // A key between two others shares their prefix.
+        // Only a new first or last key can shorten the common prefix, since a key between two others shares theirs.
         if (prefix.length > 0 && (slot <= firstKeySlot || slot == size)) {
             int shared = arena.sharedLength(address, prefix);
             if (shared < prefix.length) {

@@ -5,20 +5,23 @@ import java.util.List;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Passes on the sorted entries of the holders that are in use, and adds up each one's share. */
-final class HolderSieve implements Cursor {
+/**
+ * Filters sorted entries down to those of the {@linkplain Keys#holder holders} in use, and measures each holder's
+ * part.
+ */
+final class HolderFilter implements Cursor {
     private static final long NOBODY = 0;
 
     private final Cursor entries;
     private final LongPredicate inUse;
-    private final List<Share> shares = new ArrayList<>();
+    private final List<HolderSpan> spans = new ArrayList<>();
     private long holder = NOBODY;
     private boolean isKept;
     private long bytes;
     private byte[] firstKey = {};
     private byte[] lastKey = {};
 
-    HolderSieve(Cursor entries, LongPredicate inUse) {
+    HolderFilter(Cursor entries, LongPredicate inUse) {
         this.entries = entries;
         this.inUse = inUse;
     }
@@ -41,7 +44,7 @@ final class HolderSieve implements Cursor {
     private void turnTo(long next) {
         if (next != holder) {
             if (bytes > 0) {
-                shares.add(Share.of(holder, bytes, firstKey, lastKey));
+                spans.add(HolderSpan.of(holder, bytes, firstKey, lastKey));
             }
             holder = next;
             isKept = inUse.test(next);
@@ -49,8 +52,8 @@ final class HolderSieve implements Cursor {
         }
     }
 
-    /** Complete once the entries have ended. */
-    List<Share> shares() {
-        return List.copyOf(shares);
+    /** Each holder's part of the entries. It is complete once all of them have been read. */
+    List<HolderSpan> spans() {
+        return List.copyOf(spans);
     }
 }

@@ -7,12 +7,12 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Merges sorted streams of rows, adding up the weights of equal rows and dropping those that cancel. */
-final class MergedRows implements WeightedRow.Sorted {
+final class NettedRuns implements WeightedRow.Sorted {
     private record Head(WeightedRow row, WeightedRow.Sorted rest) {}
 
     private final PriorityQueue<Head> heads = new PriorityQueue<>(Comparator.comparing(Head::row, WeightedRow.ORDER));
 
-    MergedRows(List<WeightedRow.Sorted> streams) {
+    NettedRuns(List<WeightedRow.Sorted> streams) {
         streams.forEach(this::advance);
     }
 

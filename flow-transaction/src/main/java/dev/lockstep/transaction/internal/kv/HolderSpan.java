@@ -11,25 +11,25 @@ import java.util.Arrays;
  * @param bytes of its keys and values
  * @param first the start of its least key, and {@code last} that of its greatest
  */
-record Share(long holder, long bytes, ByteKey first, ByteKey last) {
+record HolderSpan(long holder, long bytes, ByteKey first, ByteKey last) {
     private static final int BOUND_BYTES = 48;
 
-    static Share of(long holder, long bytes, byte[] firstKey, byte[] lastKey) {
-        return new Share(holder, bytes, bound(firstKey), bound(lastKey));
+    static HolderSpan of(long holder, long bytes, byte[] firstKey, byte[] lastKey) {
+        return new HolderSpan(holder, bytes, bound(firstKey), bound(lastKey));
     }
 
     private static ByteKey bound(byte[] key) {
         return new ByteKey(Arrays.copyOf(key, Math.min(key.length, BOUND_BYTES)));
     }
 
-    /** One that may have any key of its holder. */
-    static Share unbounded(long holder, long bytes) {
+    /** A part whose key range is unknown, so that no lookup may skip it. */
+    static HolderSpan unbounded(long holder, long bytes) {
         byte[] greatest = new byte[BOUND_BYTES];
         Arrays.fill(greatest, (byte) 0xFF);
         return of(holder, bytes, new byte[0], greatest);
     }
 
-    Share withBoundsFrom(ByteSource in) {
+    HolderSpan withBoundsFrom(ByteSource in) {
         return of(holder, bytes, in.getBytes(), in.getBytes());
     }
 
@@ -46,7 +46,7 @@ record Share(long holder, long bytes, ByteKey first, ByteKey last) {
         return Arrays.compareUnsigned(first.bytes(), key) > 0;
     }
 
-    boolean overlaps(Share other) {
+    boolean overlaps(HolderSpan other) {
         return holder == other.holder && !endsBefore(other.first.bytes()) && !other.endsBefore(first.bytes());
     }
 }
