@@ -63,6 +63,13 @@
       <artifactId>lockstep-test-support-kafka</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <!-- The command brings Logback, and SLF4J takes one provider. -->
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-nop</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.github.siom79.japicmp</groupId>

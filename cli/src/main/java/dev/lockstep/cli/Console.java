@@ -2,9 +2,13 @@ package dev.lockstep.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.cli.internal.log.Log;
+import dev.lockstep.cli.internal.log.LogFormat;
+import dev.lockstep.cli.internal.log.LogLevel;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.output.TerminalText;
+import dev.lockstep.spi.Notices;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -16,31 +20,88 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
 
-/**
- * A command's surroundings. Results go to {@code out}, and all else to {@code err}.
- *
- * @param stop completes when the user asks the command to end, as with Ctrl-C
- */
-record Console(InputStream in, OutputStream out, PrintStream err, CompletableFuture<Boolean> stop) {
+/** A command's streams and its stop signal. Results go to {@code out}, and the log goes to {@code err}. */
+final class Console {
     /** A store survives any kill, so a stop that takes longer than this is simply cut short. */
     private static final long STOP_SECONDS = 20;
 
     private static final int INTERRUPTED_STATUS = 130;
 
+    private final InputStream in;
+    private final OutputStream out;
+    private final PrintStream err;
+    private final CompletableFuture<Boolean> stop;
+    private boolean ownsProcess;
+    private volatile Log log;
+
+    /** @param stop completes when the user asks the command to end, as with Ctrl-C */
+    Console(InputStream in, OutputStream out, PrintStream err, CompletableFuture<Boolean> stop) {
+        this.in = in;
+        this.out = out;
+        this.err = err;
+        this.stop = stop;
+        this.log = new Log(err, LogLevel.INFO, LogFormat.PLAIN);
+    }
+
     static Console ofProcess() {
-        return new Console(
+        Console console = new Console(
                 System.in,
                 new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16),
                 new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8),
                 new CompletableFuture<>());
+        console.ownsProcess = true;
+        return console;
+    }
+
+    InputStream in() {
+        return in;
+    }
+
+    OutputStream out() {
+        return out;
+    }
+
+    PrintStream err() {
+        return err;
+    }
+
+    Log log() {
+        return log;
+    }
+
+    /** A console that has the process to itself takes the libraries' logs too. */
+    void logWith(LogLevel threshold, LogFormat format) {
+        log = new Log(err, threshold, format);
+        if (ownsProcess) {
+            log.captureProcess();
+        }
     }
 
     void notice(String sentence) {
-        err.println(TerminalText.escapeKeepingLines(sentence));
+        log.write(LogLevel.INFO, sentence);
+    }
+
+    void warn(String sentence) {
+        log.write(LogLevel.WARN, sentence);
+    }
+
+    /** For the engine and its connectors. Unlike {@code console::notice}, it keeps their levels. */
+    Notices notices() {
+        return new Notices() {
+            @Override
+            public void accept(String sentence) {
+                notice(sentence);
+            }
+
+            @Override
+            public void warn(String sentence) {
+                Console.this.warn(sentence);
+            }
+        };
     }
 
     void error(LockstepException error) {
-        notice("error " + error.report());
+        log.error(error, null);
     }
 
     /** A line of a result that comes bit by bit. It may hold data, which must not steer the terminal. */
@@ -69,6 +130,7 @@ record Console(InputStream in, OutputStream out, PrintStream err, CompletableFut
                                 .join());
             }
         }));
+
         status.complete(command.getAsInt());
         System.exit(status.join());
     }

@@ -1,6 +1,5 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.core.internal.input.PropertyFiles;
 import java.nio.file.Path;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +15,6 @@ final class KafkaOptions {
     Path file;
 
     Properties clientProperties() {
-        return PropertyFiles.read(file, "Kafka");
+        return InputFiles.properties(file, "Kafka properties");
     }
 }

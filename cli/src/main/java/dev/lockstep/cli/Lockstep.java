@@ -1,7 +1,9 @@
 package dev.lockstep.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.lockstep.cli.internal.log.LogFormat;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -10,7 +12,10 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExecutionException;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 
 /** The entry point: it dispatches, and turns errors into messages and exit statuses. */
@@ -32,7 +37,18 @@ import picocli.CommandLine.ScopeType;
             "4:something is unavailable, and a retry may help"
         })
 final class Lockstep {
-    private Lockstep() {}
+    @Mixin
+    GlobalOptions options = new GlobalOptions();
+
+    private final Console console;
+    private final RunCommand run;
+    private final CommandLine commands;
+
+    Lockstep(Console console) {
+        this.console = console;
+        this.run = new RunCommand(console);
+        this.commands = withSubcommands(new CommandLine(this));
+    }
 
     public static void main(String[] arguments) {
         Console console = Console.ofProcess();
@@ -40,9 +56,64 @@ final class Lockstep {
     }
 
     static int execute(Console console, String... arguments) {
-        CommandLine commands = new CommandLine(new Lockstep())
-                .addSubcommand(new DemoCommand(console))
-                .addSubcommand(new RunCommand(console))
+        try {
+            return new Lockstep(console).parse(arguments).execute();
+        } catch (ParameterException e) {
+            return refuse(console, e);
+        } catch (ExecutionException e) {
+            return report(console, requireNonNullElse(e.getCause(), e));
+        } catch (IOException | RuntimeException | Error e) {
+            return report(console, e);
+        }
+    }
+
+    /** Gives the commands with their options set, from the arguments and from any file that {@code run --config} names. */
+    Lockstep parse(String... arguments) {
+        ParseResult typed = parseArguments(arguments);
+        if (run.configFile == null || asksForHelp(typed)) {
+            return this;
+        }
+
+        ConfigArguments merged = new ConfigArguments(run.configFile, typed);
+        Lockstep complete = new Lockstep(console);
+        try {
+            complete.parseArguments(merged.all());
+        } catch (ParameterException e) {
+            throw merged.locate(e).orElseThrow(() -> e);
+        }
+        return complete;
+    }
+
+    /** The log's options hold as far as they were read, so that a refusal of the rest is in the right format too. */
+    private ParseResult parseArguments(String... arguments) {
+        boolean isRun = false;
+        try {
+            ParseResult parsed = commands.parseArgs(arguments);
+            isRun = parsed.hasSubcommand() && parsed.subcommand().commandSpec().userObject() instanceof RunCommand;
+            return parsed;
+        } finally {
+            options.applyLogging(console, isRun ? LogFormat.TEXT : LogFormat.PLAIN);
+        }
+    }
+
+    private static boolean asksForHelp(ParseResult parsed) {
+        return parsed.asCommandLineList().stream()
+                .anyMatch(command -> command.isUsageHelpRequested() || command.isVersionHelpRequested());
+    }
+
+    private int execute() throws IOException {
+        try (Plugins unused = Plugins.load(options.plugins)) {
+            return new CommandLine.RunLast().execute(commands.getParseResult());
+        }
+    }
+
+    CommandLine commands() {
+        return commands;
+    }
+
+    private CommandLine withSubcommands(CommandLine root) {
+        return root.addSubcommand(new DemoCommand(console))
+                .addSubcommand(run)
                 .addSubcommand(new ShowCommand(console))
                 .addSubcommand(new DeltasCommand(console))
                 .addSubcommand(new QueryCommand(console))
@@ -66,19 +137,13 @@ final class Lockstep {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .setOut(new PrintWriter(console.out(), true, UTF_8))
-                .setErr(new PrintWriter(console.err(), true, UTF_8))
-                .setParameterExceptionHandler((error, all) -> refuse(console, error))
-                .setExecutionExceptionHandler((error, command, parsed) -> report(console, error));
-        try {
-            return commands.execute(arguments);
-        } catch (Error e) {
-            return report(console, e);
-        }
+                .setErr(new PrintWriter(console.err(), true, UTF_8));
     }
 
     private static int refuse(Console console, ParameterException error) {
         int status = report(console, ErrorCode.BAD_ARGUMENT.error(String.valueOf(error.getMessage())));
-        if (!CommandLine.UnmatchedArgumentException.printSuggestions(error, console.err())) {
+        if (console.log().format() != LogFormat.JSON
+                && !CommandLine.UnmatchedArgumentException.printSuggestions(error, console.err())) {
             console.err().print("Usage: " + error.getCommandLine().getHelp().synopsis("Usage: ".length()));
         }
         return status;
@@ -89,10 +154,7 @@ final class Lockstep {
             return 0; // The reader has all that it wants, as with `| head`.
         }
         LockstepException error = catalogued(thrown);
-        console.error(error);
-        if (error.code().errorClass() == ErrorClass.BUG) {
-            thrown.printStackTrace(console.err());
-        }
+        console.log().error(error, error.code().errorClass() == ErrorClass.BUG ? thrown : null);
         return error.code().errorClass().exitStatus();
     }
 

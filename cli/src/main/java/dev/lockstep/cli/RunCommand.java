@@ -1,5 +1,7 @@
 package dev.lockstep.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.access.internal.Access;
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.LiveEngine;
@@ -32,8 +34,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "run",
@@ -44,6 +49,7 @@ import picocli.CommandLine.Parameters;
             "",
             "  lockstep run flow.sql --source postgres://app@localhost:5432/shop",
             "  lockstep run flow.sql --source events.jsonl --until-idle",
+            "  lockstep run --config lockstep.yaml",
             ""
         })
 final class RunCommand implements Callable<Integer> {
@@ -51,17 +57,31 @@ final class RunCommand implements Callable<Integer> {
 
     private final Console console;
 
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
     @Parameters(
+            arity = "0..1",
             paramLabel = "FLOW.sql",
             description = "CREATE MATERIALIZED VIEWs, and CREATE TABLEs if the source is a file.")
-    Path flowFile = Path.of("");
+    @Nullable
+    Path flowFile;
 
     @Option(
             names = "--source",
-            required = true,
             paramLabel = "SOURCE",
             description = Sources.HELP + " A password comes from PGPASSWORD or ~/.pgpass.")
-    String sourceName = "";
+    @Nullable
+    String sourceName;
+
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            description =
+                    "A YAML file of options, each under its name without the dashes, and the flow under `flow`. The command line overrides it.")
+    @Nullable
+    Path configFile;
 
     @Option(names = "--until-idle", description = "End once all that was committed before the start is published.")
     boolean untilIdle;
@@ -118,6 +138,12 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        if (flowFile == null || sourceName == null) {
+            throw new ParameterException(
+                    requireNonNull(spec).commandLine(),
+                    "Missing " + (flowFile == null ? "FLOW.sql" : "--source")
+                            + ", which the command line or the file of --config must give");
+        }
         if (memoryBytes < MIN_MEMORY_BYTES) {
             throw ErrorCode.BAD_ARGUMENT.error("--memory must be at least 1m");
         }
@@ -127,7 +153,7 @@ final class RunCommand implements Callable<Integer> {
                 sinkUrls.stream().map(url -> Sinks.of(url, options.kafka)).toList();
         Access guards = access.read(http.areGiven() || flight.endpoint != null);
         Optional<FlightOptions.Wanted> flightServer = flight.read(guards);
-        Settings settings = Settings.inline(memoryBytes, Clock.systemUTC(), console::notice);
+        Settings settings = Settings.inline(memoryBytes, Clock.systemUTC(), console.notices());
         Standing standing;
         Set<String> views;
         try (WebServer web = http.listen(guards, console);

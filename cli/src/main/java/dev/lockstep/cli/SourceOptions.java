@@ -1,6 +1,5 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.core.internal.input.PropertyFiles;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -12,6 +11,8 @@ import picocli.CommandLine.Option;
 
 /** What a source is told beside its address. */
 final class SourceOptions {
+    static final String STANDARD_INPUT = "-";
+
     @Mixin
     KafkaOptions kafka = new KafkaOptions();
 
@@ -31,7 +32,7 @@ final class SourceOptions {
 
     Map<String, String> debeziumProperties() {
         Map<String, String> properties = new TreeMap<>();
-        Properties inFile = PropertyFiles.read(debeziumFile, "Debezium");
+        Properties inFile = InputFiles.properties(debeziumFile, "Debezium properties");
         inFile.stringPropertyNames().forEach(name -> properties.put(name, inFile.getProperty(name)));
         properties.putAll(debezium);
         return properties;

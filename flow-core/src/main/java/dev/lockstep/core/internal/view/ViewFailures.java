@@ -50,6 +50,6 @@ final class ViewFailures {
         String which = view.is(Listing.Role.SUCCESSOR) ? "the rebuild of view " : "view ";
         String what =
                 error.code() == ErrorCode.SLOT_LOST ? " ends its old history before revision " : " failed at revision ";
-        engine.settings().notices().accept(which + view.name() + what + revision + ": " + error.plainMessage());
+        engine.settings().notices().warn(which + view.name() + what + revision + ": " + error.plainMessage());
     }
 }
