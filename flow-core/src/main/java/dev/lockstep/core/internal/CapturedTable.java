@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.core.internal.catalog.TableLayout;
 import dev.lockstep.core.internal.hooks.Moment;
 import dev.lockstep.core.internal.hooks.TableHooks;
+import dev.lockstep.core.internal.ingest.OldRowCheck;
+import dev.lockstep.core.internal.ingest.UnloggedCascades;
 import dev.lockstep.core.internal.store.AlteredCells;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -51,7 +53,7 @@ public final class CapturedTable {
         return new CapturedTable(table.name(), TableLayout.beforeSnapshot(table.schema()), rows, Optional.empty());
     }
 
-    CapturedTable(RelationName name, TableLayout layout, KeyedRows rows, Optional<TableHooks> hooks) {
+    public CapturedTable(RelationName name, TableLayout layout, KeyedRows rows, Optional<TableHooks> hooks) {
         this.hooks = hooks.orElse(null);
         this.toColumns = new Projection(layout.slots());
         this.name = name;
@@ -63,7 +65,7 @@ public final class CapturedTable {
     }
 
     /**
-     * Has it accept what the table's unlogged cascades explain.
+     * Makes it accept the contradictions that the table's unlogged cascades explain.
      *
      * @param known the caveats of any tables. It is asked only when an event does not fit.
      */
@@ -76,11 +78,11 @@ public final class CapturedTable {
         return UnloggedCascades.of(name, layout, caveats.get());
     }
 
-    RelationName name() {
+    public RelationName name() {
         return name;
     }
 
-    TableLayout layout() {
+    public TableLayout layout() {
         return layout;
     }
 
@@ -89,9 +91,9 @@ public final class CapturedTable {
         // A change of key comes as a delete and an insert, and only the deleted row has the large values.
         byte[] whole = withUnchangedFrom(lastDeleted, row);
         lastDeleted = null;
-        show(Moment.BEFORE, null, whole);
+        runHooks(Moment.BEFORE, null, whole);
         add(keyOf(whole), whole);
-        show(Moment.AFTER, null, whole);
+        runHooks(Moment.AFTER, null, whole);
     }
 
     public void update(byte @Nullable [] before, byte[] sent) {
@@ -105,15 +107,17 @@ public final class CapturedTable {
 
     public void exchange(byte[] before, byte @Nullable [] sent) {
         lastDeleted = null;
-        byte[] witness = received(before);
-        StoredRow old = find(witness);
+        byte[] claimed = received(before);
+        StoredRow old = find(claimed);
         byte[] after = sent == null ? null : received(sent);
-        // With a change of key PostgreSQL may log only the old key, and a hook may rewrite a cell anew each time.
+        // The old row is not compared in two cases: with a key change PostgreSQL may log only the old key, and a
+        // redacting
+        // hook may give another value each time.
         if (old != null
                 && hooks == null
-                && Contradictions.firstSlot(layout, old.row(), witness, Set.of()) >= 0
+                && OldRowCheck.firstSlot(layout, old.row(), claimed, Set.of()) >= 0
                 && (after == null || Arrays.equals(keyOf(after), old.key()))) {
-            requireExplained(old.row(), witness);
+            requireExplained(old.row(), claimed);
         }
         if (after == null) {
             deleteFound(old);
@@ -122,11 +126,11 @@ public final class CapturedTable {
         }
     }
 
-    private void requireExplained(byte[] stored, byte[] witness) {
+    private void requireExplained(byte[] stored, byte[] claimed) {
         UnloggedCascades cascades = cascades();
-        int slot = Contradictions.firstSlot(layout, stored, witness, cascades.slots());
+        int slot = OldRowCheck.firstSlot(layout, stored, claimed, cascades.slots());
         if (slot >= 0 && !cascades.changesKeys()) {
-            throw about(stored, Contradictions.error(layout, stored, witness, slot));
+            throw about(stored, OldRowCheck.error(layout, stored, claimed, slot));
         }
     }
 
@@ -134,16 +138,20 @@ public final class CapturedTable {
         byte[] before = old == null ? null : old.row();
         byte[] whole = withUnchangedFrom(before, after);
         byte[] key = keyOf(whole);
-        show(Moment.BEFORE, before, whole);
+        runHooks(Moment.BEFORE, before, whole);
         if (old == null) {
             add(key, whole);
         } else if (keyed && Arrays.equals(key, old.key())) {
             rows.set(new StoredRow(key, whole, 1));
         } else {
+            if (keyed) {
+                // Checked before the old row goes, so that a refused change has applied nothing.
+                requireKeyFree(rows.get(key), whole);
+            }
             remove(old);
             add(key, whole);
         }
-        show(Moment.AFTER, before, whole);
+        runHooks(Moment.AFTER, before, whole);
     }
 
     public void delete(byte[] before) {
@@ -152,12 +160,12 @@ public final class CapturedTable {
 
     private void deleteFound(@Nullable StoredRow old) {
         if (old != null) {
-            removeShown(old);
+            removeWithHooks(old);
         }
         lastDeleted = old == null ? null : old.row();
     }
 
-    void truncate() {
+    public void truncate() {
         lastDeleted = null;
         if (hooks == null) {
             forgetRows();
@@ -166,7 +174,7 @@ public final class CapturedTable {
         }
     }
 
-    void truncate(Set<Long> partitions) {
+    public void truncate(Set<Long> partitions) {
         lastDeleted = null;
         rows.all().forEachRemaining(row -> {
             if (partitions.contains(partitionOf(row))) {
@@ -175,7 +183,7 @@ public final class CapturedTable {
         });
     }
 
-    Map<Long, Long> countByPartition() {
+    public Map<Long, Long> countByPartition() {
         Map<Long, Long> counts = new HashMap<>();
         rows.all().forEachRemaining(row -> counts.merge(partitionOf(row), row.copies(), Long::sum));
         return counts;
@@ -188,12 +196,12 @@ public final class CapturedTable {
 
     private void removeEveryCopy(StoredRow row) {
         for (long left = row.copies(); left > 0; left--) {
-            removeShown(new StoredRow(row.key(), row.row(), left));
+            removeWithHooks(new StoredRow(row.key(), row.row(), left));
         }
     }
 
-    /** Empties the table for a new snapshot, which is no change of the source's. */
-    void forgetRows() {
+    /** Empties the table for a new snapshot. Hooks are not run, since the source has deleted nothing. */
+    public void forgetRows() {
         rows.all().forEachRemaining(row -> rows.remove(row.key()));
     }
 
@@ -201,13 +209,13 @@ public final class CapturedTable {
         return toSlots.apply(hooks == null ? sent : hooks.redact(sent));
     }
 
-    private void removeShown(StoredRow old) {
-        show(Moment.BEFORE, old.row(), null);
+    private void removeWithHooks(StoredRow old) {
+        runHooks(Moment.BEFORE, old.row(), null);
         remove(old);
-        show(Moment.AFTER, old.row(), null);
+        runHooks(Moment.AFTER, old.row(), null);
     }
 
-    private void show(Moment moment, byte @Nullable [] before, byte @Nullable [] after) {
+    private void runHooks(Moment moment, byte @Nullable [] before, byte @Nullable [] after) {
         if (hooks != null) {
             hooks.show(
                     moment,
@@ -216,19 +224,24 @@ public final class CapturedTable {
         }
     }
 
-    void endTransaction() {
+    public void endTransaction() {
         lastDeleted = null;
     }
 
     private void add(byte[] key, byte[] row) {
         StoredRow twin = rows.get(key);
         if (twin != null && keyed) {
-            if (!cascades().freesKeys()) {
-                throw about(row, ErrorCode.ROW_DUPLICATED.error("the table already has a row with this key"));
-            }
-            removeShown(twin);
+            requireKeyFree(twin, row);
+            removeWithHooks(twin);
         }
         rows.set(new StoredRow(key, row, twin == null || keyed ? 1 : twin.copies() + 1));
+    }
+
+    /** A stored row of the same key is no fault if an unlogged cascade may have deleted it. */
+    private void requireKeyFree(@Nullable StoredRow twin, byte[] row) {
+        if (twin != null && !cascades().freesKeys()) {
+            throw about(row, ErrorCode.ROW_DUPLICATED.error("the table already has a row with this key"));
+        }
     }
 
     private void remove(StoredRow old) {

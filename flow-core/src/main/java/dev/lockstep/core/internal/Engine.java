@@ -2,8 +2,16 @@ package dev.lockstep.core.internal;
 
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
-import dev.lockstep.core.internal.catalog.StoredCaveats;
+import dev.lockstep.core.internal.ingest.Ingestion;
+import dev.lockstep.core.internal.ingest.Ingestions;
+import dev.lockstep.core.internal.pipeline.Checkpoints;
+import dev.lockstep.core.internal.pipeline.CurrentCatalog;
+import dev.lockstep.core.internal.pipeline.Pipeline;
+import dev.lockstep.core.internal.pipeline.PublishSignal;
+import dev.lockstep.core.internal.pipeline.Takeovers;
+import dev.lockstep.core.internal.pipeline.Ticks;
 import dev.lockstep.core.internal.query.TablePage;
+import dev.lockstep.core.internal.retention.Collector;
 import dev.lockstep.core.internal.store.CatalogFile;
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.store.Settings;
@@ -29,34 +37,33 @@ import dev.lockstep.transaction.internal.Storage;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.UUID;
-import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one store. One thread at a time uses it, and it works only when called: a source calls its {@link #ingest}, commands
- * go to its {@link #lifecycle}, and whatever they leave to do is done by {@link #work}, a bounded step at a time.
+ * Runs one store, by wiring its parts together. One thread at a time uses it, and it works only when called:
+ *
+ * <ul>
+ *   <li>A source writes to its {@link #sourceContext}, and the {@link Pipeline} takes each transaction on to the readers.
+ *   <li>Commands go to its {@link #lifecycle}.
+ *   <li>Whatever these leave to do is done by {@link #work}, a bounded step at a time.
+ * </ul>
  */
 public final class Engine implements AutoCloseable {
     private final Closer closer;
     private final StoreFolder folder;
-    private final SourcePositions position;
     private final CommitIndex commits;
     private final Storage storage;
     private final Views views;
     private final Checkpoints checkpoints;
-    private final Collector collector;
-    private final Settings settings;
-    private final SinkPositions sinks;
-    private final Map<String, Ingestion> sources = new ConcurrentSkipListMap<>();
-    private final Lifecycle lifecycle;
+    private final Pipeline pipeline;
     private final Ticks ticks;
-    private final Chime chime = new Chime();
-    private StoreCatalog catalog;
-    private @Nullable Throwable breakdown;
+    private final CurrentCatalog catalog;
+    private final Takeovers takeovers;
+    private final Ingestions ingestions;
+    private final Lifecycle lifecycle;
+    private final Standing progress;
+    private final SinkPositions sinks;
+    private final Collector collector;
 
     /** Opens a store, which it first creates if the folder is new or empty. */
     public static Engine openOrCreate(Path folder, Settings settings) {
@@ -95,47 +102,67 @@ public final class Engine implements AutoCloseable {
     private Engine(StoreFolder folder, Settings settings, Closer closer) {
         this.closer = closer;
         this.folder = folder;
-        this.settings = settings;
         closer.add(folder.lock()::close);
         CatalogFile file = folder.catalog();
         new StoreAccess(folder.path()).enforce(settings.notices());
         Disk.syncFolders(folder.path());
         RevisionStore revisions = new RevisionStore(folder.path());
-        position = new SourcePositions(folder.path());
+        SourcePositions positions = new SourcePositions(folder.path());
         commits = new CommitIndex(revisions);
         closer.add(commits::close);
         long durable = Math.max(commits.lastVersion(), folder.durableVersion(file.current()));
         storage = new Storage(folder.path(), settings.memoryBytes(), settings.checkpoints(), durable);
         closer.add(storage::close);
         commits.requireThrough(storage.versionAtOpen());
-        catalog = file.at(storage.lastCommit().version());
-        if (file.intention().isPresent() || !folder.lists(catalog)) {
-            folder.record(catalog);
+        StoreCatalog recovered = file.at(storage.lastCommit().version());
+        if (file.intention().isPresent() || !folder.lists(recovered)) {
+            folder.record(recovered);
         }
-
-        Surroundings surroundings = new Surroundings(storage, revisions, commits, settings);
-        views = new Views(surroundings);
-        closer.add(views::close);
-        checkpoints = new Checkpoints(surroundings, views, () -> catalog);
         sinks = new SinkPositions(folder.path());
-        collector = new Collector(this, surroundings, views, checkpoints, new Timeline(folder.path()));
+        Timeline timeline = new Timeline(folder.path());
 
-        lifecycle = new Lifecycle(this, surroundings, views);
-        ticks = new Ticks(surroundings, views, position);
-        indexCommits();
-        follow();
+        Surroundings store = new Surroundings(storage, revisions, commits, settings);
+        views = new Views(store);
+        closer.add(views::close);
+        checkpoints = new Checkpoints(store, views, recovered);
+        pipeline = new Pipeline(store, positions, views, checkpoints);
+        ticks = new Ticks(store, views, positions);
+        catalog = new CurrentCatalog(folder, recovered, store, pipeline, checkpoints, ticks);
+        catalog.addFollower(views::follow);
+        takeovers = new Takeovers(store, views, catalog);
+        ingestions = new Ingestions(store, views, pipeline, catalog, takeovers);
+        closer.add(ingestions::close);
+        lifecycle = new Lifecycle(store, views, pipeline, catalog, ingestions);
+        progress = new Standing(catalog, views, commits);
+        collector = new Collector(store, views, catalog, checkpoints, sinks, timeline, pipeline.publishSignal());
     }
 
-    /** Where the default source puts its transactions. */
+    /** To be deleted. */
     public Ingest ingest() {
         return ingest(Commit.DEFAULT_SOURCE);
     }
 
-    /** Each source has an open transaction of its own, and their versions take the order in which they commit. */
+    /** To be deleted. */
     public Ingest ingest(String source) {
         return Ingest.of(sourceContext(source));
     }
 
+    /** To be deleted. */
+    public PublishSignal chime() {
+        return publishSignal();
+    }
+
+    /** To be deleted. */
+    public Standing standing() {
+        return progress;
+    }
+
+    /** To be deleted. */
+    public Watch watch() {
+        return probe();
+    }
+
+    /** Where the default source puts its transactions. */
     public SourceContext sourceContext() {
         return sourceContext(Commit.DEFAULT_SOURCE);
     }
@@ -146,26 +173,19 @@ public final class Engine implements AutoCloseable {
     }
 
     Ingestion ingestion(String source) {
-        return sources.computeIfAbsent(source, name -> {
-            Ingestion ingestion = new Ingestion(this, name, storage, position, settings);
-            closer.add(ingestion::close);
-            ingestion.follow(catalog);
-            return ingestion;
-        });
+        return ingestions.of(source);
     }
 
-    /** By name, those of the sources that have been given an {@link #ingest}. Any thread may ask. */
+    /** By name, those of the sources that have been given a {@link #sourceContext}. Any thread may ask. */
     public Map<String, SourceMonitor> sourceMonitors() {
-        Map<String, SourceMonitor> monitors = new TreeMap<>();
-        sources.forEach((name, ingestion) -> monitors.put(name, ingestion.monitor()));
-        return monitors;
+        return ingestions.monitors();
     }
 
     /** Lets a group of users read the revisions, or with {@link StoreAccess#NOBODY} none. The store remembers it. */
     public void shareWith(String group) {
         // No file may be in the making while the rights change.
         checkpoints.await();
-        catalog.viewsWithHistory().forEach(view -> views.history(view).awaitImage());
+        catalog.get().viewsWithHistory().forEach(view -> views.history(view).awaitImage());
         new StoreAccess(folder.path()).shareWith(group);
     }
 
@@ -173,167 +193,68 @@ public final class Engine implements AutoCloseable {
         return sinks;
     }
 
-    /** Rings whenever readers may find something new. Any thread may use it. */
-    public Chime chime() {
-        return chime;
+    /** Any thread may use it. */
+    public PublishSignal publishSignal() {
+        return pipeline.publishSignal();
     }
 
     public Lifecycle lifecycle() {
         return lifecycle;
     }
 
-    public Standing standing() {
-        return new Standing(this, views, commits);
+    public Standing progress() {
+        return progress;
+    }
+
+    public StoreCatalog catalog() {
+        return catalog.get();
     }
 
     /** From now on the views measure their work. */
-    public Watch watch() {
-        return new Watch(this, views, storage);
+    public Watch probe() {
+        return new Watch(storage, views, catalog, progress, ingestions, sinks);
     }
 
-    /** The way of the transactions that {@link Ingestion} has logged since the last call. */
-    void publish() {
-        write(() -> {
-            long previous = commits.lastVersion();
-            storage.sync();
-            position.save(storage.lastCommit());
-            if (previous < storage.lastCommit().version()) {
-                indexCommits();
-                views.keepUp(previous, commits.lastVersion());
-                chime.ring();
-                if (!settings.interceptors().commits().isEmpty()) {
-                    storage.commitsAfter(
-                            previous, commit -> settings.interceptors().afterCommit(Commit.decode(commit)));
-                }
-                checkpoints.noteWork();
-            }
-            checkpoints.startIfDue();
-        });
-    }
-
-    private void indexCommits() {
-        storage.commitsAfter(commits.lastVersion(), commits::append);
-        commits.flush();
-    }
-
-    /** Takes one bounded step of all that holds no source up, and says whether there was any: call it until there is none. */
+    /** Takes one bounded step of the work that no source waits for, and says whether there was any. Call it until there is none. */
     public boolean work() {
-        boolean[] worked = {false};
-        write(() -> {
-            if (views.catchUpSome(commits.lastVersion())) {
-                checkpoints.noteWork();
-                chime.ring();
-                worked[0] = true;
-            }
-            lifecycle.promoteSuccessors();
-            if (sources.values().stream().allMatch(Ingestion::isBetweenTransactions)) {
+        return pipeline.guard().call(() -> {
+            boolean caughtUp = pipeline.catchUpSome();
+            takeovers.promoteSuccessors();
+            if (ingestions.areBetweenTransactions()) {
                 lifecycle.releaseTables();
             }
             if (checkpoints.isDue()) {
-                publish();
+                pipeline.publish();
             }
-            worked[0] |= collector.step();
+            boolean collected = collector.step();
+            return caughtUp || collected;
         });
-        return worked[0];
     }
 
     /** Lets time pass for the views that read the clock. Call it now and then while there is no work. */
     public void tick() {
-        write(() -> {
-            if (sources.values().stream().allMatch(Ingestion::isBetweenTransactions) && ticks.logIfNeeded()) {
-                publish();
+        pipeline.guard().run(() -> {
+            if (ingestions.areBetweenTransactions() && ticks.logIfNeeded()) {
+                pipeline.publish();
             }
         });
     }
 
     /** Publishes all that is committed, and works until nothing is left. */
     public void settle() {
-        publish();
+        pipeline.publish();
         while (work()) {}
-    }
-
-    StoreCatalog catalog() {
-        return catalog;
-    }
-
-    /** Makes another catalog durable, and goes by it. Any version that it names must be published. */
-    void change(StoreCatalog next) {
-        if (!next.equals(catalog)) {
-            write(() -> adopt(next));
-        }
-    }
-
-    boolean hasFailed(UUID view) {
-        return views.find(view).filter(MaintainedView::hasFailed).isPresent();
-    }
-
-    /** Changes the catalog together with a version that has no transaction and changes no row. */
-    void changeWithEmptyVersion(StoreCatalog next) {
-        changeWithVersion(next, () -> ticks.log(storage.lastCommit().now()));
-    }
-
-    StoredCaveats caveats() {
-        return new StoredCaveats(folder.path());
-    }
-
-    /** Changes the catalog and logs a version, both or neither. */
-    void changeWithVersion(StoreCatalog next, Runnable logVersion) {
-        write(() -> {
-            long version = storage.lastCommit().version() + 1;
-            new CatalogFile(catalog, Optional.of(new CatalogFile.Intention(version, next))).write(folder.path());
-            logVersion.run();
-            storage.sync();
-            adopt(next);
-        });
-        publish();
-    }
-
-    private void adopt(StoreCatalog next) {
-        folder.record(next);
-        if (catalog.holdsMoreThan(next)) {
-            checkpoints.noteWaste();
-        }
-        StoreCatalog previous = catalog;
-        catalog = next;
-        follow();
-        chime.ring();
-        previous.holdersMissingFrom(next)
-                .forEach(view -> settings.interceptors().retired(view.name(), view.identity()));
-        next.holdersMissingFrom(previous)
-                .forEach(view -> settings.interceptors().activated(view.name(), view.identity()));
-    }
-
-    private void follow() {
-        commits.journal().limitSegments(catalog.limits().segmentBytes());
-        storage.limitLogSegments(catalog.limits().logSegmentBytes());
-        views.follow(catalog);
-        sources.values().forEach(ingestion -> ingestion.follow(catalog));
-    }
-
-    /** A write that fails may be half done, so none may follow it. The next start recovers as from a crash. */
-    void write(Runnable write) {
-        if (breakdown instanceof RuntimeException earlier) {
-            throw earlier;
-        } else if (breakdown instanceof Error earlier) {
-            throw earlier;
-        }
-        try {
-            write.run();
-        } catch (RuntimeException | Error e) {
-            breakdown = e;
-            throw e;
-        }
     }
 
     /** Keeps the tables readable from a version on, until it is released. */
     public record Hold(long version, Runnable release) {}
 
     public Hold holdTables() {
-        publish();
+        pipeline.publish();
         return holdTablesFrom(commits.lastVersion());
     }
 
-    /** Holds from the oldest version that is left, if that is later. */
+    /** If that version is gone, it holds from the oldest that is left. */
     Hold holdTablesFrom(long version) {
         long held = Math.max(version, storage.horizon());
         return new Hold(held, checkpoints.hold(held));
@@ -342,7 +263,7 @@ public final class Engine implements AutoCloseable {
     /** Some rows of a table at a version that is held. */
     TablePage page(int table, long version, KeySpans keys) {
         // After a write that failed, the tables may hold part of a version.
-        write(() -> {});
+        pipeline.guard().requireNoFailure();
         return TablePage.of(storage, table, version, keys);
     }
 
@@ -351,7 +272,7 @@ public final class Engine implements AutoCloseable {
      * next to no time or room, because the two share their files. The caller deletes it.
      */
     public Path freeze() {
-        publish();
+        pipeline.publish();
         while (views.stream().anyMatch(MaintainedView::isReplaying) && work()) {}
         Path copy = Disk.attempt(storage.scratch(), () -> Files.createTempDirectory(storage.scratch(), "frozen"));
         try {
@@ -361,8 +282,10 @@ public final class Engine implements AutoCloseable {
                     .forEach(document -> Disk.linkInto(copy, document));
             storage.freezeInto(copy);
             commits.freezeInto(revisions);
-            revisions.list(catalog.listings());
-            catalog.viewsWithHistory().forEach(view -> views.history(view).freezeInto(revisions, view.identity()));
+            revisions.list(catalog.get().listings());
+            catalog.get()
+                    .viewsWithHistory()
+                    .forEach(view -> views.history(view).freezeInto(revisions, view.identity()));
             return copy;
         } catch (LockstepException e) {
             Disk.delete(copy);
@@ -374,8 +297,8 @@ public final class Engine implements AutoCloseable {
     @Override
     public void close() {
         try {
-            if (breakdown == null && !closer.isClosed()) {
-                publish();
+            if (!pipeline.guard().hasFailed() && !closer.isClosed()) {
+                pipeline.publish();
                 checkpoints.start();
                 checkpoints.await();
                 collector.finish();

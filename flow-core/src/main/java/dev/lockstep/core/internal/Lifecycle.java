@@ -12,6 +12,9 @@ import dev.lockstep.core.internal.catalog.Succession;
 import dev.lockstep.core.internal.catalog.TableChanges;
 import dev.lockstep.core.internal.catalog.TableLayout;
 import dev.lockstep.core.internal.catalog.UnreadColumns;
+import dev.lockstep.core.internal.ingest.Ingestions;
+import dev.lockstep.core.internal.pipeline.CurrentCatalog;
+import dev.lockstep.core.internal.pipeline.Pipeline;
 import dev.lockstep.core.internal.view.MaintainedView;
 import dev.lockstep.core.internal.view.Surroundings;
 import dev.lockstep.core.internal.view.Views;
@@ -25,7 +28,6 @@ import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.sql.internal.Flow;
 import dev.lockstep.sql.internal.ViewStatement;
-import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -44,30 +46,35 @@ import java.util.stream.Collectors;
  * repeat. The work that it leads to is done as the engine works, and {@link Standing} tells when.
  */
 public final class Lifecycle {
-    private final Engine engine;
+    private final Pipeline pipeline;
+    private final CurrentCatalog current;
+    private final Ingestions ingestions;
     private final Surroundings store;
     private final Views views;
     private final Map<RelationName, Set<String>> declared = new HashMap<>();
-    /** Only a run knows which tables are declared, and so which can go. */
+    /** Set by {@link #run}, since only a whole flow tells which tables are declared, and so which can be dropped. */
     private boolean releasesTables;
 
-    Lifecycle(Engine engine, Surroundings store, Views views) {
-        this.engine = engine;
+    public Lifecycle(
+            Surroundings store, Views views, Pipeline pipeline, CurrentCatalog current, Ingestions ingestions) {
+        this.pipeline = pipeline;
+        this.current = current;
+        this.ingestions = ingestions;
         this.store = store;
         this.views = views;
     }
 
     public Limits limits() {
-        return engine.catalog().limits();
+        return current.get().limits();
     }
 
     public void limit(Limits limits) {
-        engine.change(engine.catalog().with(limits));
+        current.change(current.get().with(limits));
     }
 
     /** Takes up the flow of a run, and gives the names of the views that this concerns. */
     public Set<String> run(Flow flow, SourceAccess source, boolean replaces) {
-        StoreCatalog catalog = engine.catalog();
+        StoreCatalog catalog = current.get();
         Set<String> named = flow.views().stream().map(ViewStatement::name).collect(Collectors.toSet());
         if (publishedVersion() == 0) {
             // Before its snapshot a store holds no data, so a corrected flow simply replaces the first attempt.
@@ -77,7 +84,7 @@ public final class Lifecycle {
                             + " is dropped: it has no revision yet, and this flow leaves it out."));
             catalog = catalog.emptied();
         }
-        List<String> paused = engine.catalog().views().stream()
+        List<String> paused = current.get().views().stream()
                 .filter(view -> view.listing().isPaused())
                 .map(StoredView::name)
                 .filter(named::contains)
@@ -88,8 +95,7 @@ public final class Lifecycle {
             paused.stream().filter(unused -> publishedVersion() == 0).forEach(activation::pauseBeforeFirstRevision);
         });
         named.stream()
-                .filter(name ->
-                        engine.catalog().find(name, Listing.Role.RETIRED).isPresent())
+                .filter(name -> current.get().find(name, Listing.Role.RETIRED).isPresent())
                 .forEach(name -> notice("View " + name + " stays retired. `lockstep activate` starts it again."));
         releasesTables = true;
         releaseTables();
@@ -98,7 +104,7 @@ public final class Lifecycle {
 
     /** Repairs the views whose time zone or collations are no longer right, by these sources and by this machine. */
     public Set<String> reviewLocales(SourceAccess source) {
-        return apply(engine.catalog(), source, activation -> {
+        return apply(current.get(), source, activation -> {
             activation.reviewAllLocales();
             activation.add(Flow.parse("", ""), false, false);
         });
@@ -112,7 +118,7 @@ public final class Lifecycle {
      */
     public void shedColumns(String source, boolean evenCapturedWhole) {
         Map<Integer, TableLayout> layouts = new TreeMap<>();
-        StoreCatalog catalog = engine.catalog();
+        StoreCatalog catalog = current.get();
         for (StoredTable table : catalog.tables()) {
             boolean isAtRest = table.source().equals(source)
                     && table.isFollowed()
@@ -132,23 +138,22 @@ public final class Lifecycle {
             }
         }
         if (!layouts.isEmpty()) {
-            engine.ingestion(source).shed(layouts);
+            ingestions.of(source).shed(layouts);
         }
     }
 
     public Set<String> activate(Flow flow, SourceAccess source, boolean replaces) {
-        return apply(engine.catalog(), source, activation -> activation.add(flow, replaces, true));
+        return apply(current.get(), source, activation -> activation.add(flow, replaces, true));
     }
 
     /** With a source, the view's tables are copied again. */
     public Set<String> rebuild(String name, SourceAccess source) {
-        return apply(
-                engine.catalog(), source, activation -> activation.rebuild(List.of(name), source.takesSnapshots()));
+        return apply(current.get(), source, activation -> activation.rebuild(List.of(name), source.takesSnapshots()));
     }
 
     /** With {@code startsOver}, the store forgets its position. No source may be running then. */
     public Set<String> rebuildAll(SourceAccess source, boolean startsOver) {
-        StoreCatalog catalog = engine.catalog();
+        StoreCatalog catalog = current.get();
         List<String> names =
                 catalog.liveViews().stream().map(StoredView::name).distinct().toList();
         return apply(
@@ -161,12 +166,12 @@ public final class Lifecycle {
         Activation activation = new Activation(catalog, source, circumstances(publishedVersion()));
         request.accept(activation);
         Map<RelationName, List<Caveat>> caveats = activation.caveats();
-        heed(activation.findings());
-        engine.caveats().update(caveats);
+        reportFindings(activation.findings());
+        current.caveats().update(caveats);
         if (activation.needsVersion()) {
-            engine.changeWithEmptyVersion(activation.result());
+            current.changeWithEmptyVersion(activation.result());
         } else {
-            engine.change(activation.result());
+            current.change(activation.result());
         }
         activation
                 .declared()
@@ -176,11 +181,11 @@ public final class Lifecycle {
     }
 
     /** Throws the first finding that blocks, after telling of the others. */
-    private void heed(List<Finding> findings) {
+    private void reportFindings(List<Finding> findings) {
         Optional<Finding> first = findings.stream().filter(Finding::blocks).findFirst();
         findings.stream()
                 .filter(finding -> !first.equals(Optional.of(finding)))
-                .forEach(finding -> notice(finding.report()));
+                .forEach(finding -> store.settings().notices().warn(finding.report()));
         Finding.requireNoneBlocks(findings);
     }
 
@@ -193,7 +198,7 @@ public final class Lifecycle {
 
             @Override
             public boolean hasFailed(UUID view) {
-                return engine.hasFailed(view);
+                return views.find(view).filter(MaintainedView::hasFailed).isPresent();
             }
 
             @Override
@@ -215,9 +220,9 @@ public final class Lifecycle {
 
     /** The view stays at the newest revision that a reader can have seen, and the log is kept for it. */
     public void pause(String name) {
-        publishedVersion();
-        MaintainedView view = sound(name);
-        relist(
+        pipeline.publish();
+        MaintainedView view = requireNotFailed(name);
+        changeListing(
                 name,
                 listing -> listing.pausedAt().isPresent()
                         ? listing
@@ -225,12 +230,12 @@ public final class Lifecycle {
     }
 
     public void resume(String name) {
-        sound(name);
-        relist(name, listing -> listing.withPause(OptionalLong.empty()));
+        requireNotFailed(name);
+        changeListing(name, listing -> listing.withPause(OptionalLong.empty()));
     }
 
-    private MaintainedView sound(String name) {
-        MaintainedView view = views.get(engine.catalog().holder(name).identity());
+    private MaintainedView requireNotFailed(String name) {
+        MaintainedView view = views.get(current.get().holder(name).identity());
         if (view.hasFailed()) {
             throw ErrorCode.VIEW_FAILED
                     .error("the view has failed with "
@@ -241,7 +246,7 @@ public final class Lifecycle {
     }
 
     public void retire(String name) {
-        engine.change(Succession.retire(engine.catalog(), name));
+        current.change(Succession.retire(current.get(), name));
     }
 
     /**
@@ -249,9 +254,9 @@ public final class Lifecycle {
      * or an identity is given.
      */
     public long pin(String name, String pin, OptionalLong revision, Optional<UUID> identity) {
-        publishedVersion();
-        engine.catalog().holder(name);
-        OptionalLong existing = Pins.find(engine.catalog(), name, pin);
+        pipeline.publish();
+        current.get().holder(name);
+        OptionalLong existing = Pins.find(current.get(), name, pin);
         if (existing.isPresent() && revision.isEmpty() && identity.isEmpty()) {
             return existing.getAsLong();
         }
@@ -259,75 +264,40 @@ public final class Lifecycle {
                 .orElseGet(() -> store.revisions().view(name));
         long pinned = revision.orElseGet(view::lastRevision);
         view.requireRevision(pinned);
-        engine.change(Pins.put(engine.catalog(), view.descriptor(), pin, pinned));
+        current.change(Pins.put(current.get(), view.descriptor(), pin, pinned));
         return pinned;
     }
 
     /** Says whether there was such a pin. */
     public boolean unpin(String name, String pin) {
-        engine.catalog().holder(name);
-        boolean existed = Pins.find(engine.catalog(), name, pin).isPresent();
-        engine.change(Pins.remove(engine.catalog(), name, pin));
+        current.get().holder(name);
+        boolean existed = Pins.find(current.get(), name, pin).isPresent();
+        current.change(Pins.remove(current.get(), name, pin));
         return existed;
     }
 
     /** Changes the holder of a name and its successor alike. */
-    private void relist(String name, UnaryOperator<Listing> change) {
-        engine.change(engine.catalog()
+    private void changeListing(String name, UnaryOperator<Listing> change) {
+        current.change(current.get()
                 .mapViews(view -> view.name().equals(name) ? view.with(change.apply(view.listing())) : view));
     }
 
-    void promoteSuccessors() {
-        long version = store.commits().lastVersion();
-        StoreCatalog before = engine.catalog();
-        if (before.views().stream().noneMatch(view -> view.is(Listing.Role.SUCCESSOR))) {
-            return;
-        }
-        StoreCatalog after = Succession.promote(
-                before,
-                view -> views.get(view).hasReached(version),
-                view -> views.get(view).hasFailed(),
-                () -> new Listing.Takeover(
-                        version,
-                        store.storage().lastCommit().time(),
-                        store.settings().clock().instant().truncatedTo(ChronoUnit.MILLIS)));
-        if (after.equals(before)) {
-            return;
-        }
-        List<MaintainedView> ending = before.holdersMissingFrom(after).stream()
-                .map(view -> views.get(view.identity()))
-                .toList();
-        // After a crash, a holder first publishes again all that was seen of it, since its history stays.
-        if (!ending.stream().allMatch(MaintainedView::hasRecovered)) {
-            return;
-        }
-        ending.forEach(MaintainedView::prepareToEnd);
-        engine.change(after);
-        before.views().stream()
-                .filter(view -> view.is(Listing.Role.SUCCESSOR)
-                        && engine.catalog()
-                                .find(view.name(), Listing.Role.SUCCESSOR)
-                                .isEmpty()
-                        && view.listing().rebuilt())
-                .forEach(view -> notice(
-                        "View " + view.name() + " is rebuilt, and now has the identity " + view.identity() + "."));
-    }
-
-    void releaseTables() {
+    /** Drops the tables that no view reads and the flow does not declare. No source may be within a transaction. */
+    public void releaseTables() {
         if (releasesTables) {
             Set<RelationName> kept = new HashSet<>(declared.keySet());
             // Other sources declare their tables later, as they are attached, and one fed by hand cannot send its rows
             // again.
-            engine.catalog().tables().stream()
+            current.get().tables().stream()
                     .filter(table -> !table.source().equals(Commit.DEFAULT_SOURCE))
                     .forEach(table -> kept.add(table.name()));
-            engine.change(TableChanges.release(engine.catalog(), kept));
+            current.change(TableChanges.release(current.get(), kept));
         }
     }
 
-    /** A catalog may name only durable versions. */
+    /** Publishes first, because a catalog may name only durable versions. */
     private long publishedVersion() {
-        engine.publish();
+        pipeline.publish();
         return store.commits().lastVersion();
     }
 

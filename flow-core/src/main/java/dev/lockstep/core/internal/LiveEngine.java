@@ -1,5 +1,8 @@
 package dev.lockstep.core.internal;
 
+import dev.lockstep.core.internal.ingest.Ingestion;
+import dev.lockstep.core.internal.ingest.LockedIngestion;
+import dev.lockstep.core.internal.pipeline.PublishSignal;
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.internal.store.StoreFolder;
@@ -34,8 +37,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * An {@link Engine} that any thread may call, with a thread of its own that does its {@link Engine#work}. Callers take
- * turns. While a source is waiting for its turn, it gets as much time as each step of that work took.
+ * An {@link Engine} that any thread may call, with a thread of its own that does its {@link Engine#work}. One fair lock
+ * guards it. While a source waits for that lock, the thread rests after each step for as long as the step took, so the source
+ * gets at least half of the time.
  */
 public final class LiveEngine implements AutoCloseable {
     private static final Duration TICK = Duration.ofMillis(200);
@@ -59,10 +63,10 @@ public final class LiveEngine implements AutoCloseable {
     private final Engine engine;
     private final Closer closer;
     private final Collection<Consumer<String>> listeners;
-    private final ReentrantLock turn = new ReentrantLock(true);
+    private final ReentrantLock lock = new ReentrantLock(true);
     private final AtomicInteger waitingSources = new AtomicInteger();
     private final List<Waiter> waiters = new ArrayList<>();
-    private final CompletableFuture<Throwable> breakdown = new CompletableFuture<>();
+    private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
     private final Thread worker = new Thread(this::workUntilStopped, "lockstep-work");
     private volatile boolean stopped;
     private volatile boolean keepsTime;
@@ -124,39 +128,47 @@ public final class LiveEngine implements AutoCloseable {
 
     public SourceContext sourceContext(String source) {
         Ingestion ingestion = call(core -> core.ingestion(source));
-        LockedIngestion locked = new LockedIngestion(ingestion, turn, waitingSources);
+        LockedIngestion locked = new LockedIngestion(ingestion, lock, waitingSources);
         return new SourceParts(locked, locked, locked, ingestion.monitor());
     }
 
-    /** By name, how the sources stand. It takes no turn, so it answers while the engine is busy. */
+    /** By name, the state of each source's connection. It takes no lock, so it answers while the engine is busy. */
     public Map<String, SourceMonitor.Reading> sourceReadings() {
         Map<String, SourceMonitor.Reading> readings = new TreeMap<>();
         engine.sourceMonitors().forEach((name, monitor) -> readings.put(name, monitor.read()));
         return readings;
     }
 
-    public Chime chime() {
-        return engine.chime();
+    /** To be deleted. */
+    public PublishSignal chime() {
+        return publishSignal();
+    }
+
+    public PublishSignal publishSignal() {
+        return engine.publishSignal();
     }
 
     /** A reader that the engine itself wakes. */
     public ViewReader reader(String view) {
         return new FileViewReader(
-                new RevisionStore(folder), view, new StoreFolder(folder).scratch(), chime().doorbell());
+                new RevisionStore(folder),
+                view,
+                new StoreFolder(folder).scratch(),
+                publishSignal().doorbell());
     }
 
     /** Whether the caller is a hook that the engine is running. */
     public boolean isCallersTurn() {
-        return turn.isHeldByCurrentThread();
+        return lock.isHeldByCurrentThread();
     }
 
-    /** Uses the engine in turn. The calling thread must not be interrupted, because that closes the store's files. */
+    /** Uses the engine under its lock. The calling thread must not be interrupted, because that closes the store's files. */
     public <T> T call(Function<Engine, T> action) {
-        turn.lock();
+        lock.lock();
         try {
             return action.apply(engine);
         } finally {
-            turn.unlock();
+            lock.unlock();
         }
     }
 
@@ -176,7 +188,7 @@ public final class LiveEngine implements AutoCloseable {
     /** Has {@code action} run, on another thread, if the engine's own work fails. Every later call then throws. */
     @SuppressWarnings("FutureReturnValueIgnored") // The error is reported by close.
     public void onBreakdown(Runnable action) {
-        breakdown.thenRun(action);
+        failure.thenRun(action);
     }
 
     /** Waits until a condition holds, which is also told whether the engine is idle. False if it stops first. */
@@ -205,14 +217,14 @@ public final class LiveEngine implements AutoCloseable {
             }
         } catch (RuntimeException | Error e) {
             stopped = true;
-            breakdown.complete(e);
-            chime().ring();
+            failure.complete(e);
+            publishSignal().signal();
         } finally {
             run(unused -> waiters.forEach(waiter -> waiter.met().complete(false)));
         }
     }
 
-    /** Gives the nanoseconds to rest. */
+    /** Does one step of work, and gives the nanoseconds to rest before the next. */
     private long step() {
         long start = System.nanoTime();
         boolean isIdle = !engine.work();
@@ -237,13 +249,13 @@ public final class LiveEngine implements AutoCloseable {
 
     /** Whether the engine's own work has met no error. It takes no lock. */
     public boolean isSound() {
-        return !breakdown.isDone();
+        return !failure.isDone();
     }
 
     /** Throws the error at which the engine's own work ended, if there was one. */
     public void requireSound() {
-        if (breakdown.isDone()) {
-            Job.resultOf(CompletableFuture.failedFuture(breakdown.join()));
+        if (failure.isDone()) {
+            Job.resultOf(CompletableFuture.failedFuture(failure.join()));
         }
     }
 

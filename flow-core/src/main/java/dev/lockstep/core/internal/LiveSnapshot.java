@@ -9,13 +9,13 @@ import dev.lockstep.format.internal.row.KeySpans;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** A snapshot of an engine in this process, which goes on between any two pages. Any thread may use it. */
+/** A snapshot of a running engine in this process. The engine goes on working between the pages that are read. Any thread may use it. */
 public final class LiveSnapshot implements Snapshot {
     private final LiveEngine engine;
     private final StoreCatalog catalog;
     private final long version;
 
-    /** Used only in the engine's turn, and null once it is closed. */
+    /** Used only under the engine's lock, and null once it is closed. */
     private Engine.@Nullable Hold hold;
 
     private LiveSnapshot(LiveEngine engine, Engine.Hold hold, StoreCatalog catalog) {

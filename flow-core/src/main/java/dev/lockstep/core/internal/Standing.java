@@ -1,6 +1,7 @@
 package dev.lockstep.core.internal;
 
 import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.pipeline.CurrentCatalog;
 import dev.lockstep.core.internal.view.MaintainedView;
 import dev.lockstep.core.internal.view.Views;
 import dev.lockstep.format.error.LockstepException;
@@ -10,21 +11,21 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Answers how far the views that a command concerns have got. */
+/** Tells how far the views have got, for commands and programs that wait for them. */
 public final class Standing {
-    private final Engine engine;
+    private final CurrentCatalog current;
     private final Views views;
     private final CommitIndex commits;
 
-    Standing(Engine engine, Views views, CommitIndex commits) {
-        this.engine = engine;
+    public Standing(CurrentCatalog current, Views views, CommitIndex commits) {
+        this.current = current;
         this.views = views;
         this.commits = commits;
     }
 
     /** Whether the view that holds a name has gone as far as it can. */
     public boolean hasSettled(String name) {
-        return engine.catalog()
+        return current.get()
                 .find(name, Listing.Role.HOLDER)
                 .filter(view -> isBusy(views.get(view.identity())))
                 .isEmpty();
@@ -33,8 +34,8 @@ public final class Standing {
     /** The same for some names and their successors, which may have to wait for any other successor. */
     public boolean haveSettled(Set<String> names) {
         boolean rebuilds = names.stream()
-                .anyMatch(name ->
-                        engine.catalog().find(name, Listing.Role.SUCCESSOR).isPresent());
+                .anyMatch(
+                        name -> current.get().find(name, Listing.Role.SUCCESSOR).isPresent());
         return views.stream()
                 .filter(view -> names.contains(view.stored().name())
                         || (rebuilds && view.stored().is(Listing.Role.SUCCESSOR)))
@@ -43,11 +44,11 @@ public final class Standing {
 
     private boolean isBusy(MaintainedView view) {
         Listing listing = view.stored().listing();
-        boolean standsPaused = listing.isPaused()
+        boolean isAtItsPause = listing.isPaused()
                 && (view.seenVersion() == 0
                         || view.hasReached(listing.pausedAt().getAsLong()));
         return !view.hasFailed()
-                && !standsPaused
+                && !isAtItsPause
                 && (!view.descriptor().hasBasis()
                         || view.hasWork(commits.lastVersion())
                         || view.parents().stream().anyMatch(this::isBusy));
@@ -56,7 +57,7 @@ public final class Standing {
     /** Whether a snapshot must come from the source before every view can go on. */
     public boolean needsSource() {
         return commits.lastVersion() == 0
-                || engine.catalog().tables().stream()
+                || current.get().tables().stream()
                         .anyMatch(table -> table.wanted().isPresent());
     }
 
@@ -65,7 +66,7 @@ public final class Standing {
         return views.stream().anyMatch(MaintainedView::isReplaying);
     }
 
-    /** Whether each view has again all that it may have shown before this start. */
+    /** Whether each view has published again all that readers may have seen before this start. */
     public boolean hasRecovered() {
         return views.stream().allMatch(MaintainedView::hasRecovered);
     }
@@ -87,7 +88,7 @@ public final class Standing {
 
     /** For each name, the failure of its rebuild, or else of its view unless a rebuild is under way. A view that cannot be computed on this machine counts as failed. */
     public List<LockstepException> failures(Predicate<String> names) {
-        StoreCatalog catalog = engine.catalog();
+        StoreCatalog catalog = current.get();
         return catalog.liveViews().stream()
                 .filter(view -> names.test(view.name()))
                 .filter(view -> view.is(Listing.Role.SUCCESSOR)

@@ -12,12 +12,12 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * How an engine stands at one moment. Nothing in it changes, so any thread may read it.
+ * An engine's state at one moment, for status and metrics. Any thread may read it.
  *
  * @param version the newest that is published
  * @param logBytes the size of the source log's files
- * @param sources by name, those of this run. Unlike the rest, each tells how it stands whenever it is read.
- * @param hasRecovered whether each view has again all that it may have shown before this start
+ * @param sources by name, the monitors of the running sources. Unlike the rest, they go on changing.
+ * @param hasRecovered whether each view has published again all that readers may have seen before this start
  */
 public record Vitals(
         StoreCatalog catalog,

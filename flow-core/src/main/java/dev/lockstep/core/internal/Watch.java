@@ -1,6 +1,9 @@
 package dev.lockstep.core.internal;
 
 import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.ingest.Ingestions;
+import dev.lockstep.core.internal.pipeline.CurrentCatalog;
+import dev.lockstep.core.internal.store.SinkPositions;
 import dev.lockstep.core.internal.view.MaintainedView;
 import dev.lockstep.core.internal.view.ViewMeter;
 import dev.lockstep.core.internal.view.Views;
@@ -11,36 +14,53 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Measures a running engine. It is used in the engine's turn, and each call takes a short time. */
+/** Measures a running engine. It is used under the engine's lock, and each call takes a short time. */
 public final class Watch {
-    private final Engine engine;
+    private final CurrentCatalog catalog;
+    private final Standing progress;
+    private final Ingestions ingestions;
+    private final SinkPositions sinkPositions;
     private final Views views;
     private final Storage storage;
     private final StateCensus census;
 
-    Watch(Engine engine, Views views, Storage storage) {
-        this.engine = engine;
+    /** From now on the views measure their work. */
+    public Watch(
+            Storage storage,
+            Views views,
+            CurrentCatalog catalog,
+            Standing progress,
+            Ingestions ingestions,
+            SinkPositions sinkPositions) {
+        this.catalog = catalog;
+        this.progress = progress;
+        this.ingestions = ingestions;
+        this.sinkPositions = sinkPositions;
         this.views = views;
         this.storage = storage;
         this.census = storage.census();
         views.startMetering();
     }
 
+    /** To be deleted. */
     public Vitals vitals() {
-        Standing standing = engine.standing();
-        return new Vitals(
-                engine.catalog(),
-                standing.publishedVersion(),
-                storage.logBytesAfter(0),
-                standing.hasRecovered(),
-                engine.sourceMonitors(),
-                views.stream().map(this::vitalsOf).toList());
+        return sample();
     }
 
-    private Vitals.View vitalsOf(MaintainedView view) {
+    public Vitals sample() {
+        return new Vitals(
+                catalog.get(),
+                progress.publishedVersion(),
+                storage.logBytesAfter(0),
+                progress.hasRecovered(),
+                ingestions.monitors(),
+                views.stream().map(this::sampleOf).toList());
+    }
+
+    private Vitals.View sampleOf(MaintainedView view) {
         Map<String, Long> sinks = new TreeMap<>();
-        for (String sink : engine.sinks().sinks()) {
-            sinks.put(sink, engine.sinks().revision(sink, view.stored().identity()));
+        for (String sink : sinkPositions.sinks()) {
+            sinks.put(sink, sinkPositions.revision(sink, view.stored().identity()));
         }
         return new Vitals.View(
                 view.stored(),

@@ -1,7 +1,8 @@
 /**
- * The engine: it activates views, ingests transactions, maintains the views and publishes their revisions. It is
- * synchronous, and {@link dev.lockstep.core.internal.Engine} shows a transaction's whole way. Imports every module but the
- * connectors and the command line.
+ * The engine, which is synchronous. {@link dev.lockstep.core.internal.Engine} wires its parts together, and {@link
+ * dev.lockstep.core.internal.LiveEngine} adds a lock and a thread. A transaction enters through {@code ingest}, and {@link
+ * dev.lockstep.core.internal.pipeline.Pipeline} shows the rest of its way. This module imports all others but the connectors,
+ * the servers and the command line.
  */
 @NullMarked
 package dev.lockstep.core.internal;

@@ -45,8 +45,8 @@ class ClockTest {
                 idleFor(driver, Duration.ofMinutes(1));
             }
             assertThat(driver.deltas("recent")).containsExactly("basis: +1; +2", "basis: -1", "basis: -2");
-            assertThat(driver.engine().standing().publishedVersion()).isEqualTo(3);
-            assertThat(driver.ingest().position()).contains("after the snapshot");
+            assertThat(driver.engine().progress().publishedVersion()).isEqualTo(3);
+            assertThat(driver.source().store().position()).contains("after the snapshot");
         }
     }
 
@@ -75,7 +75,7 @@ class ClockTest {
                     .lifecycle()
                     .pause("recent");
             idleFor(driver, Duration.ofDays(1));
-            assertThat(driver.engine().standing().publishedVersion()).isEqualTo(1);
+            assertThat(driver.engine().progress().publishedVersion()).isEqualTo(1);
 
             driver.lifecycle().resume("recent");
             idleFor(driver, Duration.ofSeconds(1));
@@ -87,11 +87,8 @@ class ClockTest {
     void aTransactionMovesTheClockButNeverBack() {
         try (Driver driver = open(folder, FLOW)) {
             driver.insert("events", "1, 1970-01-01 00:00Z").snapshot();
-            driver.insert("events", "2, 1970-01-01 02:00Z")
-                    .ingest()
-                    .commit("later", Instant.parse("1970-01-01T02:00:00Z"), "a");
+            driver.insert("events", "2, 1970-01-01 02:00Z").commit("later", Instant.parse("1970-01-01T02:00:00Z"), "a");
             driver.insert("events", "3, 1970-01-01 00:10Z")
-                    .ingest()
                     .commit("earlier", Instant.parse("1970-01-01T00:10:00Z"), "b");
             driver.activate("CREATE MATERIALIZED VIEW time AS SELECT now()");
 

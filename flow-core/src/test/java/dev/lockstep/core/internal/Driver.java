@@ -16,8 +16,9 @@ import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
-import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.internal.source.EncodedBatch;
 import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.sql.internal.Flow;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,6 +34,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -44,7 +46,7 @@ final class Driver implements AutoCloseable {
     private final Path folder;
     private final List<String> notices = new ArrayList<>();
     private final Engine engine;
-    private final Ingest ingest;
+    private final SourceContext source;
     /** The tables of the open snapshot. */
     private List<SourceTable> copying;
 
@@ -70,7 +72,7 @@ final class Driver implements AutoCloseable {
                         Runnable::run,
                         notices::add,
                         Interceptors.NONE));
-        this.ingest = engine.ingest();
+        this.source = engine.sourceContext();
         try {
             engine.lifecycle().run(flowOf(flow), SOURCE, false);
         } catch (LockstepException e) {
@@ -111,12 +113,12 @@ final class Driver implements AutoCloseable {
         return this;
     }
 
-    Ingest ingest() {
-        return ingest;
+    SourceContext source() {
+        return source;
     }
 
     List<LockstepException> failures() {
-        return settle().engine.standing().failures(name -> true);
+        return settle().engine.progress().failures(name -> true);
     }
 
     List<String> notices() {
@@ -124,7 +126,7 @@ final class Driver implements AutoCloseable {
     }
 
     Driver insert(String table, String... rows) {
-        Stream.of(rows).forEach(row -> ingest.insert(index(table), row(table, row)));
+        Stream.of(rows).forEach(row -> write(batch -> batch.insertRow(table(table), row(table, row))));
         return this;
     }
 
@@ -133,44 +135,55 @@ final class Driver implements AutoCloseable {
     }
 
     Driver update(String table, String before, String after) {
-        ingest.update(index(table), before == null ? null : row(table, before), row(table, after));
-        return this;
+        return write(
+                batch -> batch.updateRow(table(table), before == null ? null : row(table, before), row(table, after)));
     }
 
     Driver delete(String table, String before) {
-        ingest.delete(index(table), row(table, before));
-        return this;
+        return write(batch -> batch.deleteRow(table(table), row(table, before)));
     }
 
     Driver truncate(String table) {
-        ingest.truncate(index(table));
-        return this;
+        return write(batch -> batch.truncate(table(table)));
     }
 
     /** Says that the source now has this table without some columns, or with others in their place. */
     Driver alter(String table, String... columns) {
-        ingest.alter(index(table), Set.of(columns), "(something else)");
+        source.reporter().columnsChanged(table(table), Set.of(columns), "(something else)");
         return this;
     }
 
     /** The rows that follow are those of the wanted tables. The first snapshot begins by itself. */
     Driver copy() {
         if (copying == null) {
-            copying = ingest.wanted();
-            ingest.beginSnapshot(copying);
+            copying = SourceTable.all(source.store().wanted());
+            source.writer().beginSnapshot(copying);
         }
         return this;
     }
 
     Driver snapshot() {
-        copy().ingest.commitSnapshot(Instant.EPOCH, ingest.position().orElse("after the snapshot"));
+        copy().source
+                .writer()
+                .commitSnapshot(Instant.EPOCH, source.store().position().orElse("after the snapshot"));
         copying = null;
         return this;
     }
 
     /** Commits without a flush, so that transactions share a batch until something is read. */
     Driver commit(String transaction) {
-        ingest.commit(transaction, null, "after " + transaction);
+        return write(batch -> batch.commit(transaction, null, "after " + transaction));
+    }
+
+    Driver commit(String transaction, Instant time, String position) {
+        return write(batch -> batch.commit(transaction, time, position));
+    }
+
+    /** Each change is a batch of its own, so that a refusal is thrown by the call that caused it. */
+    private Driver write(Consumer<EncodedBatch> change) {
+        EncodedBatch batch = EncodedBatch.from(source.writer());
+        change.accept(batch);
+        source.writer().write(batch);
         return this;
     }
 
@@ -235,15 +248,11 @@ final class Driver implements AutoCloseable {
                 .collect(Collectors.joining(", "));
     }
 
-    int index(String table) {
-        return table(table).number();
-    }
-
-    private SourceTable table(String name) {
-        if (ingest.position().isEmpty()) {
+    SourceTable table(String name) {
+        if (source.store().position().isEmpty()) {
             copy();
         }
-        return (copying == null ? ingest.tables() : copying)
+        return (copying == null ? SourceTable.all(source.store().followed()) : copying)
                 .stream()
                         .filter(table -> table.name().name().equals(name))
                         .findAny()

@@ -42,7 +42,11 @@ class HistoryIndependenceTest {
     @Test
     void aFloatSumGetsBackWhatAHugeTermHadSwallowed() {
         try (Driver store = view("SELECT sum(f) FROM t")) {
-            store.insert("t", "1, 0, 1e300", "2, 0, 0.1").commit("t1").ingest().flush();
+            store.insert("t", "1, 0, 1e300", "2, 0, 0.1")
+                    .commit("t1")
+                    .source()
+                    .writer()
+                    .flush();
             store.delete("t", "1, NULL, NULL").commit("t2");
 
             assertThat(store.deltas("v")).endsWith("t1: NULL > 1e+300", "t2: 1e+300 > 0.1");

@@ -110,7 +110,7 @@ class IngestionTest {
         assertThat(Driver.errorOf(() -> store.update("tags", "x, 1")).code()).isEqualTo(ErrorCode.ROW_UNIDENTIFIED);
         assertThat(Driver.errorOf(() -> store.delete("tags", "x, 1")).code()).isEqualTo(ErrorCode.ROW_NOT_FOUND);
 
-        store.ingest().discard();
+        store.source().writer().discard();
         store.insert("docs", "4, 0, d").commit("next");
         assertThat(store.deltas("hits")).endsWith("good: +2, 0", "next: +4, 0");
     }
@@ -119,10 +119,10 @@ class IngestionTest {
     void aPositionWithoutAVersionSurvivesARestartUntilTheNextVersion() {
         store.commit("heartbeat").close();
         store = new Driver(folder, FLOW);
-        assertThat(store.ingest().position()).contains("after heartbeat");
+        assertThat(store.source().store().position()).contains("after heartbeat");
 
         store.insert("tags", "x, 1").commit("t1").close();
         store = new Driver(folder, FLOW);
-        assertThat(store.ingest().position()).contains("after t1");
+        assertThat(store.source().store().position()).contains("after t1");
     }
 }

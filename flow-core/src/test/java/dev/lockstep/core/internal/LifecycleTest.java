@@ -88,7 +88,11 @@ class LifecycleTest {
         store.activate("CREATE MATERIALIZED VIEW large AS SELECT count(*), max(n) FROM t;");
         for (int step = 1; step <= 3; step++) {
             store.engine().work();
-            store.update("t", "199, " + (20 * step)).commit("t" + step).ingest().flush();
+            store.update("t", "199, " + (20 * step))
+                    .commit("t" + step)
+                    .source()
+                    .writer()
+                    .flush();
 
             assertThat(unsettled("total").lastRevision()).isEqualTo(1 + step);
             assertThat(unsettled("large").state()).isEqualTo(ViewState.BACKFILLING);
@@ -133,7 +137,12 @@ class LifecycleTest {
                     .find("total", Listing.Role.SUCCESSOR)
                     .orElseThrow()
                     .identity();
-            store.rebuild("total").insert("t", "2, 5").commit("t2").ingest().flush();
+            store.rebuild("total")
+                    .insert("t", "2, 5")
+                    .commit("t2")
+                    .source()
+                    .writer()
+                    .flush();
             assertThat(old.lastRevision())
                     .as("the old identity goes on meanwhile")
                     .isEqualTo(2);
@@ -232,7 +241,7 @@ class LifecycleTest {
     @Test
     void rebuildingAChildFromTheSourceWaitsForItsParentsTables() {
         store.lifecycle().rebuild("doubled", Driver.SOURCE);
-        assertThat(store.settle().engine().standing().haveSettled(Set.of("doubled")))
+        assertThat(store.settle().engine().progress().haveSettled(Set.of("doubled")))
                 .isFalse();
 
         assertThat(store.copy().insert("t", "1, 7").snapshot().deltas("doubled"))
@@ -332,8 +341,8 @@ class LifecycleTest {
         store.settle();
 
         assertThat(DiskUse.of(folder.resolve("store"))).isLessThan(before + 100_000);
-        assertThat(store.ingest().former())
-                .extracting(table -> table.name().name())
+        assertThat(store.source().store().former())
+                .extracting(table -> table.tableName())
                 .containsExactly("wide");
     }
 }

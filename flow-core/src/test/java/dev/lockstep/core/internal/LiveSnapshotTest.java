@@ -9,8 +9,10 @@ import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.format.internal.row.RowReader;
-import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.source.ChangeBatch;
+import dev.lockstep.spi.source.ChangeWriter;
+import dev.lockstep.spi.source.SourceContext;
+import dev.lockstep.spi.source.Table;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
@@ -29,17 +31,22 @@ class LiveSnapshotTest {
     Path folder;
 
     private LiveEngine engine;
-    private Ingest ingest;
+    private ChangeWriter writer;
+    private Table table;
 
     @BeforeEach
     void fill() {
         open("CREATE TABLE t (id bigint PRIMARY KEY, n bigint); CREATE MATERIALIZED VIEW v AS SELECT count(*) FROM t");
         // With so little history allowed, each commit brings a checkpoint.
         engine.run(core -> core.lifecycle().limit(Limits.DEFAULT.retaining(Limits.ANY_AGE, 1)));
-        ingest = engine.ingest();
-        ingest.beginSnapshot(ingest.wanted());
-        LongStream.range(0, ROWS).forEach(id -> ingest.insert(0, RowWriter.rowOf(List.of(2 * id, 0L))));
-        ingest.commitSnapshot(Instant.EPOCH, "0");
+        SourceContext source = engine.sourceContext();
+        writer = source.writer();
+        table = source.store().wanted().get(0);
+        writer.beginSnapshot(List.of(table));
+        ChangeBatch rows = writer.newBatch();
+        LongStream.range(0, ROWS).forEach(id -> rows.insert(table, 2 * id, 0));
+        writer.write(rows);
+        writer.commitSnapshot(Instant.EPOCH, "0");
         engine.run(Engine::settle);
     }
 
@@ -65,10 +72,11 @@ class LiveSnapshotTest {
                 rest = page.rest();
 
                 long ahead = 2 * (ROWS - 2 - 2 * pages);
-                ingest.update(0, null, RowWriter.rowOf(List.of(ahead, 1L)));
-                ingest.insert(0, RowWriter.rowOf(List.of(ahead + 1, 1L)));
-                ingest.delete(0, RowWriter.rowOf(List.of(ahead + 2, 0L)));
-                ingest.commit("t" + pages, null, "after " + pages);
+                writer.write(writer.newBatch()
+                        .update(table, ahead, 1)
+                        .insert(table, ahead + 1, 1)
+                        .delete(table, ahead + 2)
+                        .commit("t" + pages, null, "after " + pages));
                 engine.run(Engine::settle);
             }
         }

@@ -75,7 +75,7 @@ class RecoveryTest {
                 for (; next < end; next++) {
                     transact(store, next);
                     if (random.nextInt(3) == 0) {
-                        store.ingest().flush();
+                        store.source().writer().flush();
                     }
                 }
                 life = folder.resolve("after kill " + kills);
@@ -90,10 +90,10 @@ class RecoveryTest {
     }
 
     private static int resume(Driver store) {
-        if (store.ingest().position().isEmpty()) {
+        if (store.source().store().position().isEmpty()) {
             store.snapshot();
         }
-        String position = store.ingest().position().orElseThrow();
+        String position = store.source().store().position().orElseThrow();
         return position.matches("after t\\d+") ? Integer.parseInt(position.substring("after t".length())) + 1 : 0;
     }
 
@@ -102,7 +102,7 @@ class RecoveryTest {
         Path cut = folder.resolve("cut");
         try (Driver store = new Driver(folder.resolve("store"), FLOW).snapshot()) {
             IntStream.range(0, TRANSACTIONS).forEach(number -> transact(store, number));
-            store.ingest().flush();
+            store.source().writer().flush();
             store.copyTo(cut);
         }
         try (Stream<Path> files = Files.walk(cut)) {

@@ -12,6 +12,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.revisions.StoreReader;
+import dev.lockstep.spi.source.Table;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,7 +45,7 @@ class RepairTest {
         store = new Driver(folder, FLOW, 1 << 20, 2, clock);
         store.insert("t", "1, 10", "2, 20", "3, 30").snapshot();
         transact("t1", () -> store.insert("t", "4, 40"));
-        store.ingest().repair(store.index("t"), "it was rewritten");
+        store.source().reporter().needsRepair(store.table("t"), "it was rewritten");
         transact("t2", () -> store.insert("u", "1"));
         transact("t3", () -> store.insert("u", "2"));
     }
@@ -67,8 +68,8 @@ class RepairTest {
 
     @Test
     void theViewsOfTheTableHoldWhileTheOthersGoOn() {
-        assertThat(store.ingest().wanted())
-                .extracting(table -> table.name().name())
+        assertThat(store.source().store().wanted())
+                .extracting(table -> table.tableName())
                 .containsExactly("t");
         assertThat(Stream.of("copy", "both_counts", "other")
                         .map(view -> store.view(view).state()))
@@ -125,8 +126,8 @@ class RepairTest {
 
     @Test
     void aRefusedSnapshotFailsTheViewsAtTheirLastGoodRevision() {
-        int table = store.ingest().wanted().get(0).number();
-        store.ingest().refuse(table, ErrorCode.SCHEMA_CHANGED.error("the table is gone"));
+        Table table = store.source().store().wanted().get(0);
+        store.source().reporter().cannotSnapshot(table, ErrorCode.SCHEMA_CHANGED.error("the table is gone"));
 
         assertThat(store.failures())
                 .extracting(error -> error.code() + " " + error.facts().get(Fact.REVISION))

@@ -64,14 +64,16 @@ class TableChangesTest {
     @Test
     void aTableThatGetsNoSnapshotFailsOnlyTheViewsThatWaitForIt() {
         store.activate("CREATE TABLE sales (good int); CREATE MATERIALIZED VIEW sold AS SELECT good FROM sales;");
-        store.ingest().refuse(store.ingest().wanted().get(0).number(), ErrorCode.SOURCE_SETUP.error("no free slot"));
+        store.source()
+                .reporter()
+                .cannotSnapshot(store.source().store().wanted().get(0), ErrorCode.SOURCE_SETUP.error("no free slot"));
 
         assertThat(store.failures())
                 .singleElement()
                 .satisfies(error -> assertThat(error.facts())
                         .containsEntry(Fact.VIEW, "sold")
                         .containsEntry(Fact.TABLE, "sales"));
-        assertThat(store.ingest().wanted()).isEmpty();
+        assertThat(store.source().store().wanted()).isEmpty();
     }
 
     @Test
@@ -135,7 +137,7 @@ class TableChangesTest {
 
     @Test
     void aLostTableStopsItsReadersUntilItIsCopiedAgain() {
-        store.ingest().lose(store.index("tags"), ErrorCode.SCHEMA_CHANGED.error("it was dropped"));
+        store.source().reporter().lost(store.table("tags"), ErrorCode.SCHEMA_CHANGED.error("it was dropped"));
         store.update("goods", "1, cup, 5").commit("t1");
         assertThat(store.deltas("tagged")).hasSize(1);
         assertThat(store.rows("names")).containsExactly("1, cup");
@@ -149,7 +151,7 @@ class TableChangesTest {
     void startingOverEndsEveryHistory() {
         PublishedView old = store.view("names");
         store.lifecycle().rebuildAll(Driver.SOURCE, true);
-        assertThat(store.ingest().position()).isEmpty();
+        assertThat(store.source().store().position()).isEmpty();
 
         store.insert("goods", "2, pot, 9").snapshot();
 

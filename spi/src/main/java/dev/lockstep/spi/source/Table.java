@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A table of the store, as {@link StoreState} lists it. It is immutable, and its columns hold until its next snapshot. */
+/** A table of the store, as {@link StoreState} lists it. It is immutable. A new snapshot may give the table other columns, and the store then refuses rows that were made for the old ones. */
 public interface Table {
     /** Tells the table from the store's others. It is small, and never changes. */
     int number();

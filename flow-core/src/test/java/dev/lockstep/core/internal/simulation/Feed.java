@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.spi.internal.source.Ingest;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.EncodedBatch;
+import dev.lockstep.spi.source.ChangeWriter;
+import dev.lockstep.spi.source.SourceContext;
+import dev.lockstep.spi.source.Table;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -39,14 +41,14 @@ final class Feed {
         return Integer.parseInt(position);
     }
 
-    private static int stored(Ingest ingest) {
-        return ingest.position().map(Feed::transactionAt).orElse(-1);
+    private static int stored(SourceContext source) {
+        return source.store().position().map(Feed::transactionAt).orElse(-1);
     }
 
-    void connect(Ingest ingest) {
-        ingest.discard();
-        if (ingest.position().isPresent()) {
-            assertThat(stored(ingest))
+    void connect(SourceContext source) {
+        source.writer().discard();
+        if (source.store().position().isPresent()) {
+            assertThat(stored(source))
                     .as("the position, which covers all that was acknowledged")
                     .isGreaterThanOrEqualTo(acknowledged);
         }
@@ -54,82 +56,89 @@ final class Feed {
         nextEvent = 0;
     }
 
-    boolean isDone(Ingest ingest) {
-        return next > history.last() && !needsSnapshot(ingest);
+    boolean isDone(SourceContext source) {
+        return next > history.last() && !needsSnapshot(source);
     }
 
-    private static boolean needsSnapshot(Ingest ingest) {
-        return ingest.position().isEmpty() || !ingest.wanted().isEmpty();
+    private static boolean needsSnapshot(SourceContext source) {
+        return source.store().position().isEmpty() || !source.store().wanted().isEmpty();
     }
 
     /** Sends a snapshot if one is due, and else one event or the end of a transaction. */
-    void step(Ingest ingest, Runnable betweenRows) {
-        if (nextEvent == 0 && needsSnapshot(ingest) && !putsOffSnapshot(ingest)) {
-            snapshot(ingest, betweenRows);
+    void step(SourceContext source, Runnable betweenRows) {
+        if (nextEvent == 0 && needsSnapshot(source) && !putsOffSnapshot(source)) {
+            snapshot(source, betweenRows);
         } else if (next <= history.last() && nextEvent < history.events(next).size()) {
-            if (nextEvent == 0 && random != null && next > stored(ingest)) {
-                reportSilentChange(ingest);
+            if (nextEvent == 0 && random != null && next > stored(source)) {
+                reportSilentChange(source);
             }
-            send(ingest, history.events(next).get(nextEvent++));
+            send(source, history.events(next).get(nextEvent++));
         } else if (next <= history.last()) {
-            if (next > stored(ingest)) {
-                ingest.commit("t" + next, Instant.ofEpochSecond(next), Integer.toString(next));
+            if (next > stored(source)) {
+                source.writer()
+                        .write(source.writer()
+                                .newBatch()
+                                .commit("t" + next, Instant.ofEpochSecond(next), Integer.toString(next)));
             }
-            ingest.discard();
+            source.writer().discard();
             next++;
             nextEvent = 0;
         }
     }
 
-    private boolean putsOffSnapshot(Ingest ingest) {
-        return random != null && ingest.position().isPresent() && next <= history.last() && random.nextInt(3) > 0;
+    private boolean putsOffSnapshot(SourceContext source) {
+        return random != null
+                && source.store().position().isPresent()
+                && next <= history.last()
+                && random.nextInt(3) > 0;
     }
 
     /** The table is then no longer followed, so none of the transaction's changes to it are sent. */
-    private void reportSilentChange(Ingest ingest) {
-        for (SourceTable table : ingest.tables()) {
-            if (history.silentTable(next).equals(Optional.of(table.name().name()))) {
-                ingest.repair(table.number(), "transaction " + next + " sent none");
+    private void reportSilentChange(SourceContext source) {
+        for (Table table : source.store().followed()) {
+            if (history.silentTable(next).equals(Optional.of(table.tableName()))) {
+                source.reporter().needsRepair(table, "transaction " + next + " sent none");
             }
         }
     }
 
-    void acknowledge(Ingest ingest) {
-        ingest.flush();
-        acknowledged = Math.max(acknowledged, stored(ingest));
+    void acknowledge(SourceContext source) {
+        source.writer().flush();
+        acknowledged = Math.max(acknowledged, stored(source));
     }
 
-    private void snapshot(Ingest ingest, Runnable betweenRows) {
+    private void snapshot(SourceContext source, Runnable betweenRows) {
         // A store that starts over misses some transactions.
-        int at = ingest.position().isPresent()
-                ? stored(ingest)
+        int at = source.store().position().isPresent()
+                ? stored(source)
                 : Math.min(history.last(), acknowledged == 0 ? 0 : next + 2);
-        List<SourceTable> tables = ingest.wanted().stream()
-                .map(table -> table.from(Integer.toString(at)))
+        List<Table> tables = source.store().wanted().stream()
+                .map(table -> table.withOrigin(Integer.toString(at)))
                 .toList();
-        ingest.beginSnapshot(tables);
-        for (SourceTable table : tables) {
-            history.rowsAfter(at, table.name().name())
-                    .forEach(row -> ingest.insert(table.number(), RowWriter.rowOf(row)));
+        source.writer().beginSnapshot(tables);
+        for (Table table : tables) {
+            EncodedBatch rows = EncodedBatch.from(source.writer());
+            history.rowsAfter(at, table.tableName()).forEach(row -> rows.insertRow(table, RowWriter.rowOf(row)));
+            source.writer().write(rows);
             betweenRows.run();
         }
-        ingest.commitSnapshot(Instant.ofEpochSecond(at), Integer.toString(at));
+        source.writer().commitSnapshot(Instant.ofEpochSecond(at), Integer.toString(at));
         acknowledged = at;
         next = at + 1;
     }
 
-    private void send(Ingest ingest, History.Event event) {
-        for (SourceTable table : ingest.tables()) {
-            if (table.name().name().equals(event.table())) {
+    private void send(SourceContext source, History.Event event) {
+        for (Table table : source.store().followed()) {
+            if (table.tableName().equals(event.table())) {
                 if (next == history.alteration()
-                        && next > stored(ingest)
+                        && next > stored(source)
                         && event.table().equals(History.ACCOUNTS)) {
-                    ingest.alter(table.number(), Set.of("note"), "(another note)");
+                    source.reporter().columnsChanged(table, Set.of("note"), "(another note)");
                 }
                 try {
-                    apply(ingest, table.number(), event);
+                    apply(source.writer(), table, event);
                 } catch (LockstepException e) {
-                    if (next > stored(ingest) || e.code().errorClass() != ErrorClass.BAD_DATA) {
+                    if (next > stored(source) || e.code().errorClass() != ErrorClass.BAD_DATA) {
                         throw e;
                     }
                 }
@@ -137,13 +146,15 @@ final class Feed {
         }
     }
 
-    private static void apply(Ingest ingest, int table, History.Event event) {
+    private static void apply(ChangeWriter writer, Table table, History.Event event) {
+        EncodedBatch batch = EncodedBatch.from(writer);
         if (event.before() == null) {
-            ingest.insert(table, RowWriter.rowOf(event.after()));
+            batch.insertRow(table, RowWriter.rowOf(event.after()));
         } else if (event.after() == null) {
-            ingest.delete(table, RowWriter.rowOf(event.before()));
+            batch.deleteRow(table, RowWriter.rowOf(event.before()));
         } else {
-            ingest.update(table, RowWriter.rowOf(event.before()), RowWriter.rowOf(event.after()));
+            batch.updateRow(table, RowWriter.rowOf(event.before()), RowWriter.rowOf(event.after()));
         }
+        writer.write(batch);
     }
 }

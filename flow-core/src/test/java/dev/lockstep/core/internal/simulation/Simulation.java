@@ -105,8 +105,8 @@ final class Simulation {
                         .map(name -> Definitions.sql(name, otherForm))
                         .collect(joining());
                 engine.lifecycle().run(Operator.flow(views), SOURCE, false);
-                for (Feed feed = new Feed(history); !feed.isDone(engine.ingest()); ) {
-                    feed.step(engine.ingest(), () -> {});
+                for (Feed feed = new Feed(history); !feed.isDone(engine.sourceContext()); ) {
+                    feed.step(engine.sourceContext(), () -> {});
                 }
                 engine.settle();
                 new Witness(folder, history, deltas).requireComplete(false);
@@ -121,7 +121,7 @@ final class Simulation {
                 witness.look(random.nextInt(10) == 0, afterPowerCut);
             }
         });
-        for (int turn = 0; engine == null || !feed.isDone(engine.ingest()); turn++) {
+        for (int turn = 0; engine == null || !feed.isDone(engine.sourceContext()); turn++) {
             assertThat(turn).as("turns without reaching the end").isLessThan(MAX_TURNS);
             survive(engine == null ? this::start : this::takeTurn);
         }
@@ -141,20 +141,20 @@ final class Simulation {
         operator.requirePromisesKept(new RevisionStore(folder));
         operator.run(
                 engine.lifecycle(),
-                engine.ingest().position().isEmpty()
+                engine.sourceContext().store().position().isEmpty()
                         && new StoreFolder(folder)
                                 .catalog().current().tables().stream()
                                         .allMatch(table -> table.layout().version() == 0));
         engine.lifecycle().limit(limits);
-        feed.connect(engine.ingest());
+        feed.connect(engine.sourceContext());
     }
 
     private void takeTurn() {
         int turn = random.nextInt(1000);
         if (turn < 560) {
-            feed.step(engine.ingest(), this::maybeCommand);
+            feed.step(engine.sourceContext(), this::maybeCommand);
         } else if (turn < 640) {
-            feed.acknowledge(engine.ingest());
+            feed.acknowledge(engine.sourceContext());
         } else if (turn < 800) {
             engine.work();
         } else if (turn < 815) {
@@ -167,7 +167,7 @@ final class Simulation {
             operator.command(engine.lifecycle());
             witness.requireHoldersReadHolders();
         } else if (turn < 970) {
-            feed.connect(engine.ingest());
+            feed.connect(engine.sourceContext());
         } else if (turn < 976) {
             freezeOrAudit();
         } else if (turn < 992) {
@@ -264,8 +264,8 @@ final class Simulation {
         disk.kill();
         disk.makeRoom();
         open();
-        while (!feed.isDone(engine.ingest())) {
-            feed.step(engine.ingest(), () -> {});
+        while (!feed.isDone(engine.sourceContext())) {
+            feed.step(engine.sourceContext(), () -> {});
         }
         // A successor can inherit a pause as it takes its name.
         for (int round = 0; round < 2; round++) {

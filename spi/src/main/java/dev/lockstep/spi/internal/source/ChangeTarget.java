@@ -6,9 +6,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Applies the entries of an {@link EncodedBatch} one by one, for whatever implements {@code ChangeWriter}. The methods mean
- * what the batch's do, with tables given by number. A method that throws must have applied nothing.
+ * what the batch's do, with tables given by number. A change that is refused must have applied nothing.
  */
 public interface ChangeTarget {
+    /** Refuses a table whose columns are not the stored ones, before a row of Java values that was encoded by it. */
+    default void requireColumnsOf(SourceTable table) {}
+
     void insert(int table, byte[] row);
 
     void update(int table, byte @Nullable [] before, byte[] after);

@@ -53,6 +53,7 @@ public final class EncodedBatch implements ChangeBatch {
     private long bytes;
     private long mark;
     private boolean isRefused;
+    private boolean hasJavaValues;
 
     /** A new batch of a writer's. */
     public static EncodedBatch from(ChangeWriter writer) {
@@ -96,25 +97,25 @@ public final class EncodedBatch implements ChangeBatch {
 
     @Override
     public EncodedBatch insert(Table table, @Nullable Object... values) {
-        insertRow(table, JavaRows.row(SourceTable.of(table), values));
+        insertRow(table, JavaRows.row(encodingFor(table), values));
         return this;
     }
 
     @Override
     public EncodedBatch update(Table table, @Nullable Object... values) {
-        updateRow(table, null, JavaRows.row(SourceTable.of(table), values));
+        updateRow(table, null, JavaRows.row(encodingFor(table), values));
         return this;
     }
 
     @Override
     public EncodedBatch replace(Table table, @Nullable Object[] oldKey, @Nullable Object[] values) {
-        updateRow(table, JavaRows.key(SourceTable.of(table), oldKey), JavaRows.row(SourceTable.of(table), values));
+        updateRow(table, JavaRows.key(encodingFor(table), oldKey), JavaRows.row(encodingFor(table), values));
         return this;
     }
 
     @Override
     public EncodedBatch delete(Table table, @Nullable Object... key) {
-        deleteRow(table, JavaRows.key(SourceTable.of(table), key));
+        deleteRow(table, JavaRows.key(encodingFor(table), key));
         return this;
     }
 
@@ -134,6 +135,11 @@ public final class EncodedBatch implements ChangeBatch {
     public EncodedBatch mark(long newMark) {
         mark = newMark;
         return this;
+    }
+
+    private SourceTable encodingFor(Table table) {
+        hasJavaValues = true;
+        return SourceTable.of(table);
     }
 
     private static long lengthOf(byte @Nullable [] row) {
@@ -166,6 +172,10 @@ public final class EncodedBatch implements ChangeBatch {
         isRefused = true;
         try {
             for (; next < size; next++) {
+                Table table = tables[next];
+                if (hasJavaValues && table != null) {
+                    target.requireColumnsOf(SourceTable.of(table));
+                }
                 apply(next, target);
             }
         } catch (LockstepException e) {
@@ -234,5 +244,6 @@ public final class EncodedBatch implements ChangeBatch {
         size = 0;
         bytes = 0;
         isRefused = false;
+        hasJavaValues = false;
     }
 }

@@ -1,4 +1,4 @@
-package dev.lockstep.core.internal;
+package dev.lockstep.core.internal.ingest;
 
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Caveat;
@@ -18,144 +18,144 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
-/** Makes each call of a source in its turn. The engine does other work between any two, also within a transaction. */
-final class LockedIngestion implements StoreDetails, ChangeWriter, TableReporter {
-    private final Ingestion ingest;
-    private final ReentrantLock turn;
+/** An {@link Ingestion} that takes the engine's lock for each call. The engine does other work between calls, even within a transaction. */
+public final class LockedIngestion implements StoreDetails, ChangeWriter, TableReporter {
+    private final Ingestion ingestion;
+    private final ReentrantLock lock;
     private final AtomicInteger waitingSources;
 
-    LockedIngestion(Ingestion ingest, ReentrantLock turn, AtomicInteger waitingSources) {
-        this.ingest = ingest;
-        this.turn = turn;
+    public LockedIngestion(Ingestion ingestion, ReentrantLock lock, AtomicInteger waitingSources) {
+        this.ingestion = ingestion;
+        this.lock = lock;
         this.waitingSources = waitingSources;
     }
 
-    private void takeTurn() {
-        // Unlike tryLock alone, this does not pass a thread that has queued.
-        if (turn.hasQueuedThreads() || !turn.tryLock()) {
+    private void acquire() {
+        // tryLock alone would jump the queue. A source that must wait is counted, so that background work yields to it.
+        if (lock.hasQueuedThreads() || !lock.tryLock()) {
             waitingSources.incrementAndGet();
-            turn.lock();
+            lock.lock();
             waitingSources.decrementAndGet();
         }
     }
 
-    private void inTurn(Runnable call) {
-        takeTurn();
+    private void runLocked(Runnable call) {
+        acquire();
         try {
             call.run();
         } finally {
-            turn.unlock();
+            lock.unlock();
         }
     }
 
-    private <T> T askInTurn(Supplier<T> question) {
-        takeTurn();
+    private <T> T callLocked(Supplier<T> question) {
+        acquire();
         try {
             return question.get();
         } finally {
-            turn.unlock();
+            lock.unlock();
         }
     }
 
     @Override
     public Optional<String> position() {
-        return askInTurn(ingest::position);
+        return callLocked(ingestion::position);
     }
 
     @Override
     public List<Table> followed() {
-        return ingest.followed();
+        return ingestion.followed();
     }
 
     @Override
     public List<Table> wanted() {
-        return ingest.wanted();
+        return ingestion.wanted();
     }
 
     @Override
     public List<Table> former() {
-        return ingest.former();
+        return ingestion.former();
     }
 
     @Override
     public boolean isRead(Table table, String column) {
-        return ingest.isRead(table, column);
+        return ingestion.isRead(table, column);
     }
 
     @Override
     public UUID storeId() {
-        return askInTurn(ingest::storeId);
+        return callLocked(ingestion::storeId);
     }
 
     @Override
     public Path scratch() {
-        return ingest.scratch();
+        return ingestion.scratch();
     }
 
     @Override
     public List<Caveat> caveats(Table table) {
-        return askInTurn(() -> ingest.caveats(table));
+        return callLocked(() -> ingestion.caveats(table));
     }
 
     @Override
     public Map<Long, Long> countByPartition(Table table) {
-        return askInTurn(() -> ingest.countByPartition(table));
+        return callLocked(() -> ingestion.countByPartition(table));
     }
 
     @Override
     public ChangeBatch newBatch() {
-        return ingest.newBatch();
+        return ingestion.newBatch();
     }
 
     @Override
     public void write(ChangeBatch batch) {
         if (!batch.isEmpty()) {
-            inTurn(() -> ingest.write(batch));
+            runLocked(() -> ingestion.write(batch));
         }
     }
 
     @Override
     public void flush() {
-        inTurn(ingest::flush);
+        runLocked(ingestion::flush);
     }
 
     @Override
     public void discard() {
-        inTurn(ingest::discard);
+        runLocked(ingestion::discard);
     }
 
     @Override
     public void beginSnapshot(List<? extends Table> tables) {
-        inTurn(() -> ingest.beginSnapshot(tables));
+        runLocked(() -> ingestion.beginSnapshot(tables));
     }
 
     @Override
     public void commitSnapshot(Instant time, String position) {
-        inTurn(() -> ingest.commitSnapshot(time, position));
+        runLocked(() -> ingestion.commitSnapshot(time, position));
     }
 
     @Override
     public void columnsChanged(Table table, Set<String> columns, String definition) {
-        inTurn(() -> ingest.columnsChanged(table, columns, definition));
+        runLocked(() -> ingestion.columnsChanged(table, columns, definition));
     }
 
     @Override
     public void originChanged(Table table, String origin) {
-        inTurn(() -> ingest.originChanged(table, origin));
+        runLocked(() -> ingestion.originChanged(table, origin));
     }
 
     @Override
     public void needsRepair(Table table, String cause) {
-        inTurn(() -> ingest.needsRepair(table, cause));
+        runLocked(() -> ingestion.needsRepair(table, cause));
     }
 
     @Override
     public void lost(Table table, LockstepException cause) {
-        inTurn(() -> ingest.lost(table, cause));
+        runLocked(() -> ingestion.lost(table, cause));
     }
 
     @Override
     public void cannotSnapshot(Table table, LockstepException cause) {
-        inTurn(() -> ingest.cannotSnapshot(table, cause));
+        runLocked(() -> ingestion.cannotSnapshot(table, cause));
     }
 }

@@ -1,7 +1,8 @@
-package dev.lockstep.core.internal;
+package dev.lockstep.core.internal.ingest;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.core.internal.CapturedTable;
 import dev.lockstep.core.internal.catalog.Repairs;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredTable;
@@ -9,10 +10,17 @@ import dev.lockstep.core.internal.catalog.TableChanges;
 import dev.lockstep.core.internal.catalog.TableLayout;
 import dev.lockstep.core.internal.catalog.UnreadColumns;
 import dev.lockstep.core.internal.hooks.Interceptors;
+import dev.lockstep.core.internal.pipeline.CurrentCatalog;
+import dev.lockstep.core.internal.pipeline.Pipeline;
+import dev.lockstep.core.internal.pipeline.Takeovers;
 import dev.lockstep.core.internal.store.AlteredCells;
 import dev.lockstep.core.internal.store.Progress;
 import dev.lockstep.core.internal.store.Settings;
-import dev.lockstep.core.internal.store.SourcePositions;
+import dev.lockstep.core.internal.view.MaintainedView;
+import dev.lockstep.core.internal.view.Surroundings;
+import dev.lockstep.core.internal.view.Views;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.type.Caveat;
@@ -45,17 +53,16 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers one source's events in a {@link FlowTransaction}, so that only whole, valid transactions reach the log. */
-final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, ChangeTarget, AutoCloseable {
-    /** A backlog shares one sync, and one batch through the operators, among this much log. */
-    private static final long GROUP_BYTES = 2 << 20;
-
+public final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, ChangeTarget, AutoCloseable {
     private static final int EVENTS_BETWEEN_REPORTS = 1024;
 
-    private final Engine engine;
+    private final Pipeline pipeline;
+    private final CurrentCatalog currentCatalog;
+    private final Takeovers takeovers;
+    private final Views views;
     private final String source;
     private final Interceptors interceptors;
     private final Storage storage;
-    private final SourcePositions position;
     private final Clock clock;
     private final Progress snapshotProgress;
     private final Progress transactionProgress;
@@ -64,22 +71,33 @@ final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, Chan
     /** By number, and null for a table that is not followed. */
     private @Nullable CapturedTable[] followed = {};
 
+    /** The tables of the open snapshot, by number, or null if none is open. */
     private @Nullable Map<Integer, CapturedTable> snapshot;
-    /** Any thread may ask for these. */
-    private volatile Roster roster = new Roster(List.of(), List.of(), List.of());
+    /** These two are volatile because any thread may ask for them. */
+    private volatile TableLists tableLists = new TableLists(List.of(), List.of(), List.of());
 
     private volatile Map<Integer, Set<String>> columnsRead = Map.of();
 
+    /** The changes in the open transaction or snapshot. */
     private long events;
 
-    private record Roster(List<Table> followed, List<Table> wanted, List<Table> former) {}
+    private record TableLists(List<Table> followed, List<Table> wanted, List<Table> former) {}
 
-    Ingestion(Engine engine, String source, Storage storage, SourcePositions position, Settings settings) {
+    Ingestion(
+            String source,
+            Surroundings store,
+            Views views,
+            Pipeline pipeline,
+            CurrentCatalog currentCatalog,
+            Takeovers takeovers) {
+        Settings settings = store.settings();
         this.source = source;
         this.interceptors = settings.interceptors();
-        this.engine = engine;
-        this.storage = storage;
-        this.position = position;
+        this.views = views;
+        this.pipeline = pipeline;
+        this.currentCatalog = currentCatalog;
+        this.takeovers = takeovers;
+        this.storage = store.storage();
         this.clock = settings.clock();
         this.monitor = new SourceMonitor(clock);
         this.snapshotProgress = new Progress("snapshot", settings);
@@ -87,6 +105,7 @@ final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, Chan
         this.open = storage.begin(storage.lastCommit().version());
     }
 
+    /** Takes up a new catalog, in which tables may have come, gone or changed their layouts. */
     void follow(StoreCatalog catalog) {
         Predicate<StoredTable> isFollowed = table -> table.isFollowed() && !catalog.awaits(source);
         List<StoredTable> own = catalog.tables().stream()
@@ -98,14 +117,14 @@ final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, Chan
             if (!isFollowed.test(table)) {
                 followed[table.number()] = null;
             } else if (known == null || !known.layout().equals(table.layout())) {
-                followed[table.number()] = captured(table.number(), table.name(), table.layout());
+                followed[table.number()] = newResolver(table.number(), table.name(), table.layout());
             }
         }
         Set<RelationName> current = own.stream()
                 .filter(table -> isFollowed.test(table) || table.wanted().isPresent())
                 .map(StoredTable::name)
                 .collect(Collectors.toSet());
-        Roster next = new Roster(
+        TableLists next = new TableLists(
                 own.stream()
                         .filter(isFollowed)
                         .<Table>map(StoredTable::asStored)
@@ -116,14 +135,14 @@ final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, Chan
                         .<Table>map(StoredTable::asStored)
                         .toList());
         columnsRead = own.stream().collect(Collectors.toMap(StoredTable::number, catalog::columnsRead));
-        if (!next.equals(roster)) {
-            roster = next;
+        if (!next.equals(tableLists)) {
+            tableLists = next;
         }
     }
 
-    private CapturedTable captured(int number, RelationName name, TableLayout layout) {
+    private CapturedTable newResolver(int number, RelationName name, TableLayout layout) {
         return new CapturedTable(name, layout, open.source(number), interceptors.forTable(name, layout.schema()))
-                .tolerating(() -> engine.caveats().read());
+                .tolerating(() -> currentCatalog.caveats().read());
     }
 
     boolean isBetweenTransactions() {
@@ -132,7 +151,7 @@ final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, Chan
 
     @Override
     public UUID storeId() {
-        return engine.catalog().storeId();
+        return currentCatalog.get().storeId();
     }
 
     @Override
@@ -142,17 +161,17 @@ final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, Chan
 
     @Override
     public List<Table> followed() {
-        return roster.followed();
+        return tableLists.followed();
     }
 
     @Override
     public List<Table> wanted() {
-        return roster.wanted();
+        return tableLists.wanted();
     }
 
     @Override
     public List<Table> former() {
-        return roster.former();
+        return tableLists.former();
     }
 
     @Override
@@ -162,18 +181,17 @@ final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, Chan
 
     @Override
     public List<Caveat> caveats(Table table) {
-        RelationName name = engine.catalog().tables().get(table.number()).name();
-        return engine.caveats().read().stream()
+        RelationName name = currentCatalog.get().tables().get(table.number()).name();
+        return currentCatalog.caveats().read().stream()
                 .filter(caveat -> caveat.table().equals(name))
                 .toList();
     }
 
     @Override
     public Optional<String> position() {
-        return engine.catalog().awaits(source)
+        return currentCatalog.get().awaits(source)
                 ? Optional.empty()
-                : Optional.ofNullable(
-                        position.current(storage.lastCommit()).positions().get(source));
+                : Optional.ofNullable(pipeline.lastCommit().positions().get(source));
     }
 
     @Override
@@ -222,8 +240,25 @@ final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, Chan
         return rows == null ? Map.of() : rows.countByPartition();
     }
 
+    @Override
+    public void requireColumnsOf(SourceTable table) {
+        CapturedTable rows = resolverFor(table.number());
+        if (rows != null && !rows.layout().schema().equals(table.relation().schema())) {
+            throw ErrorCode.SCHEMA_CHANGED
+                    .error("the source wrote a row for the columns "
+                            + table.relation().schema().describe() + ", but the table now has "
+                            + rows.layout().schema().describe())
+                    .with(Fact.TABLE, table.name());
+        }
+    }
+
+    /** Null for a table whose changes are passed over. */
+    private @Nullable CapturedTable resolverFor(int table) {
+        return snapshot == null ? followed[table] : snapshot.get(table);
+    }
+
     private void change(int table, Consumer<CapturedTable> change) {
-        CapturedTable rows = snapshot == null ? followed[table] : snapshot.get(table);
+        CapturedTable rows = resolverFor(table);
         if (rows != null) {
             if (++events % EVENTS_BETWEEN_REPORTS == 0) {
                 (snapshot == null ? transactionProgress : snapshotProgress).report(events, "rows so far");
@@ -253,10 +288,10 @@ final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, Chan
         }
         snapshot = new TreeMap<>();
         for (SourceTable copy : SourceTable.all(tables)) {
-            StoredTable table = engine.catalog().tables().get(copy.number());
+            StoredTable table = currentCatalog.get().tables().get(copy.number());
             if (!table.isReleased()) {
                 CapturedTable rows =
-                        captured(copy.number(), table.name(), table.layout().after(copy));
+                        newResolver(copy.number(), table.name(), table.layout().after(copy));
                 snapshot.put(copy.number(), rows);
                 rows.forgetRows();
             }
@@ -269,35 +304,32 @@ final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, Chan
         requireNonNull(snapshot, "no snapshot is open").forEach((number, rows) -> layouts.put(number, rows.layout()));
         flush();
         Commit commit = prepare(null, time, sourcePosition);
-        engine.changeWithVersion(
-                TableChanges.snapshot(engine.catalog(), source, layouts, commit.version()),
+        currentCatalog.changeWithVersion(
+                TableChanges.snapshot(currentCatalog.get(), source, layouts, commit.version()),
                 () -> open.commitVersion(commit));
         snapshotProgress.finish(events);
         discard();
-        // A small backfill is then done before the first transaction, and its view never lags.
-        engine.work();
+        // One step finishes a small backfill before the first transaction comes, so that its view never lags.
+        pipeline.catchUpSome();
+        pipeline.guard().run(takeovers::promoteSuccessors);
     }
 
     @Override
     public void commit(@Nullable String transaction, @Nullable Instant time, String sourcePosition) {
-        if (snapshot != null || engine.catalog().awaits(source)) {
+        if (snapshot != null || currentCatalog.get().awaits(source)) {
             throw new IllegalStateException("the snapshot must be committed first");
         }
         if (events == 0) {
-            position.advance(storage.lastCommit(), source, sourcePosition);
+            pipeline.advance(source, sourcePosition);
             return;
         }
-        Commit commit = prepare(transaction, time == null ? clock.instant() : time, sourcePosition);
-        engine.write(() -> open.commitVersion(commit));
+        pipeline.commit(open, prepare(transaction, time == null ? clock.instant() : time, sourcePosition));
         discard();
-        if (storage.unsyncedBytes() >= GROUP_BYTES) {
-            flush();
-        }
     }
 
-    /** Other sources may have made versions since the transaction began. They have changed none of its tables. */
+    /** Numbers the open transaction after any versions that other sources have made meanwhile, which touch none of its tables. */
     private Commit prepare(@Nullable String transaction, Instant time, String sourcePosition) {
-        Commit commit = position.current(storage.lastCommit()).next(source, transaction, time, sourcePosition);
+        Commit commit = pipeline.lastCommit().next(source, transaction, time, sourcePosition);
         interceptors.beforeCommit(commit);
         open.updateVersion(storage.lastCommit().version());
         return commit;
@@ -312,7 +344,8 @@ final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, Chan
         int table = changed.number();
         CapturedTable copied = snapshot == null ? null : snapshot.get(table);
         if (snapshot != null && copied != null) {
-            snapshot.put(table, captured(table, copied.name(), copied.layout().altering(columns)));
+            snapshot.put(
+                    table, newResolver(table, copied.name(), copied.layout().altering(columns)));
         } else {
             changeCatalog(catalog -> TableChanges.alter(catalog, table, columns, nextVersion(), definition));
         }
@@ -330,22 +363,27 @@ final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, Chan
 
     @Override
     public void needsRepair(Table table, String cause) {
-        changeCatalog(catalog -> Repairs.ofTable(catalog, table.number(), nextVersion(), cause, engine::hasFailed));
+        changeCatalog(catalog -> Repairs.ofTable(
+                catalog,
+                table.number(),
+                nextVersion(),
+                cause,
+                view -> views.find(view).filter(MaintainedView::hasFailed).isPresent()));
     }
 
     /** Rewrites some tables' rows, by their numbers, without the columns that their new layouts omit. The source must be at rest. */
-    void shed(Map<Integer, TableLayout> layouts) {
+    public void shed(Map<Integer, TableLayout> layouts) {
         flush();
         open.updateVersion(storage.lastCommit().version());
         layouts.forEach((table, layout) -> AlteredCells.blank(layout, open.source(table)));
-        Commit last = storage.lastCommit();
-        Commit commit = position.current(last).tick(last.now());
-        engine.changeWithVersion(
-                UnreadColumns.shed(engine.catalog(), layouts, commit.version()), () -> open.commitVersion(commit));
+        Commit last = pipeline.lastCommit();
+        Commit commit = last.tick(last.now());
+        currentCatalog.changeWithVersion(
+                UnreadColumns.shed(currentCatalog.get(), layouts, commit.version()), () -> open.commitVersion(commit));
         discard();
-        // That version holds the old rows, and the log's last file is never collected.
+        // That version's log entry holds the shed values. Retention spares the log's last file, so start another.
         storage.sealLog();
-        engine.changeWithEmptyVersion(engine.catalog());
+        currentCatalog.changeWithEmptyVersion(currentCatalog.get());
     }
 
     @Override
@@ -355,12 +393,12 @@ final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, Chan
 
     private void changeCatalog(UnaryOperator<StoreCatalog> change) {
         flush();
-        engine.change(change.apply(engine.catalog()));
+        currentCatalog.change(change.apply(currentCatalog.get()));
     }
 
     @Override
     public void flush() {
-        engine.publish();
+        pipeline.publish();
     }
 
     @Override
@@ -368,7 +406,7 @@ final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, Chan
         open.close();
     }
 
-    SourceMonitor monitor() {
+    public SourceMonitor monitor() {
         return monitor;
     }
 }

@@ -1,4 +1,4 @@
-package dev.lockstep.core.internal;
+package dev.lockstep.core.internal.ingest;
 
 import dev.lockstep.core.internal.catalog.TableLayout;
 import dev.lockstep.format.internal.type.Caveat;
@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param slots those of the columns that an action changes
  * @param freesKeys whether an action deletes rows or changes their keys, so that a stored key can come again
  */
-record UnloggedCascades(TableLayout layout, Set<Integer> slots, boolean freesKeys) {
-    static UnloggedCascades of(RelationName table, TableLayout layout, List<Caveat> known) {
+public record UnloggedCascades(TableLayout layout, Set<Integer> slots, boolean freesKeys) {
+    public static UnloggedCascades of(RelationName table, TableLayout layout, List<Caveat> known) {
         List<Caveat> own = known.stream()
                 .filter(caveat -> caveat.hazard() == Caveat.Hazard.CASCADE
                         && caveat.table().equals(table))
@@ -36,7 +36,7 @@ record UnloggedCascades(TableLayout layout, Set<Integer> slots, boolean freesKey
     }
 
     /** Whether the row that an event names by its key can be stored under another. */
-    boolean changesKeys() {
+    public boolean changesKeys() {
         return layout.storedSchema().key().orElse(List.of()).stream().anyMatch(slots::contains);
     }
 
@@ -44,12 +44,11 @@ record UnloggedCascades(TableLayout layout, Set<Integer> slots, boolean freesKey
      * A stored row that an action can have turned into this one. It reads the whole table. Where several fit, they differ
      * only in the columns of the action.
      */
-    @Nullable
-    StoredRow search(KeyedRows rows, byte[] image) {
+    public @Nullable StoredRow search(KeyedRows rows, byte[] image) {
         if (changesKeys() || (layout.schema().key().isEmpty() && !slots.isEmpty())) {
             for (Iterator<StoredRow> all = rows.all(); all.hasNext(); ) {
                 StoredRow row = all.next();
-                if (Contradictions.firstSlot(layout, row.row(), image, slots) < 0) {
+                if (OldRowCheck.firstSlot(layout, row.row(), image, slots) < 0) {
                     return row;
                 }
             }

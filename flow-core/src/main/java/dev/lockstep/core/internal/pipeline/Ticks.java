@@ -1,4 +1,4 @@
-package dev.lockstep.core.internal;
+package dev.lockstep.core.internal.pipeline;
 
 import dev.lockstep.core.internal.store.SourcePositions;
 import dev.lockstep.core.internal.view.Surroundings;
@@ -15,31 +15,32 @@ import java.util.List;
  * Moves {@code now()} on while no transaction does. A tick is a version without rows, so a replay sees the same times. It is
  * logged only if a trial shows that it changes a view.
  */
-final class Ticks {
+public final class Ticks {
     private static final Duration INTERVAL = Duration.ofSeconds(1);
 
-    /** Trials take at most about one part in so many of the engine's time. */
+    /** The pause after a trial, as a multiple of its duration, which bounds the share of time that trials take. */
     private static final int REST_PER_TRIAL = 10;
 
-    private final Surroundings engine;
+    private final Surroundings store;
     private final Views views;
     private final SourcePositions positions;
     private long versionSeen = -1;
     private Instant due = Instant.MIN;
 
-    Ticks(Surroundings engine, Views views, SourcePositions positions) {
-        this.engine = engine;
+    public Ticks(Surroundings store, Views views, SourcePositions positions) {
+        this.store = store;
         this.views = views;
         this.positions = positions;
     }
 
     /** Logs a tick if one is due and needed, and says whether it did. No source may be within a transaction. */
-    boolean logIfNeeded() {
-        Clock clock = engine.settings().clock();
+    public boolean logIfNeeded() {
+        Clock clock = store.settings().clock();
         Instant now = clock.instant();
-        Commit last = engine.storage().lastCommit();
+        Commit last = store.storage().lastCommit();
         if (last.version() != versionSeen) {
-            // A source that is working through a backlog keeps its own time.
+            // While versions keep coming, their commit times move now(), so that a backlog is not overtaken by the
+            // clock.
             versionSeen = last.version();
             due = now.plus(INTERVAL);
         }
@@ -57,8 +58,8 @@ final class Ticks {
     }
 
     void log(Instant now) {
-        Commit last = engine.storage().lastCommit();
-        try (FlowTransaction tick = engine.storage().begin(last.version())) {
+        Commit last = store.storage().lastCommit();
+        try (FlowTransaction tick = store.storage().begin(last.version())) {
             tick.commitVersion(positions.current(last).tick(now));
         }
     }

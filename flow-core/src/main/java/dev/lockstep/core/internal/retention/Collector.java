@@ -1,9 +1,13 @@
-package dev.lockstep.core.internal;
+package dev.lockstep.core.internal.retention;
 
 import dev.lockstep.core.internal.catalog.Limits;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.catalog.UnreadColumns;
+import dev.lockstep.core.internal.pipeline.Checkpoints;
+import dev.lockstep.core.internal.pipeline.CurrentCatalog;
+import dev.lockstep.core.internal.pipeline.PublishSignal;
+import dev.lockstep.core.internal.store.SinkPositions;
 import dev.lockstep.core.internal.store.Timeline;
 import dev.lockstep.core.internal.view.MaintainedView;
 import dev.lockstep.core.internal.view.Surroundings;
@@ -27,15 +31,17 @@ import java.util.Deque;
 import java.util.List;
 
 /**
- * Applies retention. A survey moves each view's oldest revision, tells readers, and only then lists the files that nobody
+ * Applies retention. Each pass moves each view's oldest revision, tells readers, and only then lists the files that nobody
  * needs any more. Those are deleted a few at a time.
  */
-final class Collector {
+public final class Collector {
     private static final int FILES_PER_STEP = 16;
     private static final int PERIODS_PER_AGE = 16;
     private static final Duration SHORTEST_PERIOD = Duration.ofMillis(100);
 
-    private final Engine engine;
+    private final CurrentCatalog catalog;
+    private final SinkPositions sinks;
+    private final PublishSignal readers;
     private final Surroundings store;
     private final Views views;
     private final Checkpoints checkpoints;
@@ -43,8 +49,17 @@ final class Collector {
     private final Deque<Path> garbage = new ArrayDeque<>();
     private Instant due = Instant.MIN;
 
-    Collector(Engine engine, Surroundings store, Views views, Checkpoints checkpoints, Timeline timeline) {
-        this.engine = engine;
+    public Collector(
+            Surroundings store,
+            Views views,
+            CurrentCatalog catalog,
+            Checkpoints checkpoints,
+            SinkPositions sinks,
+            Timeline timeline,
+            PublishSignal readers) {
+        this.catalog = catalog;
+        this.sinks = sinks;
+        this.readers = readers;
         this.store = store;
         this.views = views;
         this.checkpoints = checkpoints;
@@ -52,11 +67,11 @@ final class Collector {
     }
 
     /** Does a bounded amount of work, and says whether there was any. */
-    boolean step() {
+    public boolean step() {
         if (garbage.isEmpty()
                 && (checkpoints.takeCompleted()
                         || !store.settings().clock().instant().isBefore(due))) {
-            survey();
+            findGarbage();
         }
         boolean deletes = !garbage.isEmpty();
         for (int files = 0; files < FILES_PER_STEP && !garbage.isEmpty(); files++) {
@@ -75,46 +90,47 @@ final class Collector {
         }
     }
 
-    /** Deletes all that can go now. The images that one survey starts let the next one collect more. */
-    void finish() {
-        for (int surveys = 0; surveys < 2; surveys++) {
+    /** Deletes all that can go now. The images that one pass starts let the next one collect more. */
+    public void finish() {
+        for (int passes = 0; passes < 2; passes++) {
             withHistory().forEach(view -> views.history(view).awaitImage());
-            survey();
+            findGarbage();
             while (!garbage.isEmpty()) {
                 deleteSome(garbage.pop());
             }
         }
     }
 
-    private void survey() {
-        Limits limits = engine.catalog().limits();
+    private void findGarbage() {
+        Limits limits = catalog.get().limits();
         Instant now = store.settings().clock().instant();
         due = now.plus(limits.ageOver(PERIODS_PER_AGE, SHORTEST_PERIOD, Duration.ofMinutes(1)));
         if (timeline.note(
                 store.commits().lastVersion(),
                 now,
                 limits.ageOver(PERIODS_PER_AGE, SHORTEST_PERIOD, Duration.ofDays(1)))) {
-            // A file that spanned many periods would outlive the age by as many.
+            // Files are deleted whole, so each period gets new ones. Otherwise old revisions would outlive the
+            // retention age.
             store.commits().journal().seal();
             views.forEach(view -> view.history().journal().seal());
         }
         views.forEach(view -> failIfTooFarBehind(view, limits.maxLagBytes()));
-        engine.sinks().sinks().forEach(this::forgetIfTooFarBehind);
-        engine.sinks().save();
+        sinks.sinks().forEach(this::forgetIfTooFarBehind);
+        sinks.save();
         long floorBySize = floorBySize(limits.retainBytes());
         Instant expiry = now.minus(limits.retainAge());
         long floor = Math.max(timeline.versionAt(expiry), floorBySize);
-        StoreCatalog next = UnreadColumns.purged(engine.catalog(), checkpoints.purgedVersion())
+        StoreCatalog next = UnreadColumns.purged(catalog.get(), checkpoints.purgedVersion())
                 .mapViews(view -> view.withOldest(oldestRevision(views.get(view.identity()), floor)));
         for (StoredView former : next.formerViews()) {
             next = hasExpired(former, expiry, floorBySize)
                     ? next.without(former::equals)
                     : next.with(former.withOldest(oldestRevision(former, floor)));
         }
-        engine.change(next);
+        catalog.change(next);
         garbage.clear();
         garbage.addAll(store.storage().spentLog());
-        garbage.addAll(spentCommits());
+        garbage.addAll(unneededCommits());
         withHistory()
                 .forEach(view -> garbage.addAll(
                         views.history(view).spentBefore(view.listing().oldest())));
@@ -123,7 +139,7 @@ final class Collector {
     }
 
     private List<StoredView> withHistory() {
-        return engine.catalog().viewsWithHistory();
+        return catalog.get().viewsWithHistory();
     }
 
     /** A former identity's last revision counts as superseded when its successor took the name. */
@@ -151,14 +167,13 @@ final class Collector {
                         .with(Fact.LIMIT, maxBytes + " bytes")
                         .with(Fact.NEED, bytes + " bytes"));
                 checkpoints.noteWaste();
-                engine.chime().ring();
+                readers.signal();
             }
         }
     }
 
     private void forgetIfTooFarBehind(String sink) {
-        if (!views.stream().allMatch(view -> isWithinLimit(sink, view))
-                && engine.sinks().forget(sink)) {
+        if (!views.stream().allMatch(view -> isWithinLimit(sink, view)) && sinks.forget(sink)) {
             store.settings()
                     .notices()
                     .warn("History is no longer kept for the sink " + sink + ", which is away and past --max-lag.");
@@ -167,21 +182,21 @@ final class Collector {
 
     private boolean isWithinLimit(String sink, MaintainedView view) {
         Listing listing = view.stored().listing();
-        long taken = Math.max(
-                listing.oldest(), engine.sinks().revision(sink, view.stored().identity()));
+        long taken =
+                Math.max(listing.oldest(), sinks.revision(sink, view.stored().identity()));
         return view.history().extents(listing.withOldest(taken)).stream()
                         .mapToLong(Extent::bytes)
                         .sum()
-                <= engine.catalog().limits().maxLagBytes();
+                <= catalog.get().limits().maxLagBytes();
     }
 
-    /** The newest version from which the history still takes so many bytes. */
+    /** The version up to which history must go, so that the rest fits into so many bytes, or 0. */
     private long floorBySize(long bytes) {
         List<Extent> extents = new ArrayList<>(store.commits().extents());
         for (StoredView view : withHistory()) {
             ViewHistory history = views.history(view);
             extents.addAll(history.extents(view.listing()));
-            // A live view's rows are no history, but those of a former identity are.
+            // A live view's current rows do not count towards the limit on history, but a former identity's do.
             view.listing()
                     .takeover()
                     .ifPresent(end -> extents.add(new Extent(end.version() + 1, history.baseBytes(view.listing()))));
@@ -205,18 +220,16 @@ final class Collector {
             version = child.parents().contains(view) ? Math.min(version, child.durablyNeededVersion()) : version;
         }
         long revision = listing.pins().values().stream().reduce(listing.view().revisionAt(version), Math::min);
-        for (String sink : engine.sinks().sinks()) {
+        for (String sink : sinks.sinks()) {
             revision = isWithinLimit(sink, view)
-                    ? Math.min(
-                            revision,
-                            engine.sinks().revision(sink, view.stored().identity()))
+                    ? Math.min(revision, sinks.revision(sink, view.stored().identity()))
                     : revision;
         }
         return Math.max(listing.oldest(), revision);
     }
 
     /** A failed view or a former identity needs only the commits of its own revisions, so the index can have holes. */
-    private List<Path> spentCommits() {
+    private List<Path> unneededCommits() {
         long needed = Math.min(store.storage().checkpointVersion(), checkpoints.oldestHeld());
         return store.commits().journal().closedSegments().stream()
                 .filter(segment ->

@@ -1,4 +1,4 @@
-package dev.lockstep.core.internal;
+package dev.lockstep.core.internal.pipeline;
 
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredTable;
@@ -14,106 +14,110 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** Decides when a checkpoint is due, and keeps the order of durability around it. */
-final class Checkpoints {
+/** Decides when a checkpoint is due, and syncs the commit index and the views' files before it, since it depends on them. */
+public final class Checkpoints {
     private static final Duration SHORTEST_INTERVAL = Duration.ofSeconds(1);
     private static final Duration LONGEST_INTERVAL = Duration.ofMinutes(5);
-    /** About the most of a backfill that a crash can undo. */
+    /** How often a backfill is checkpointed, which bounds the work that a crash undoes. */
     private static final Duration BACKFILL_INTERVAL = Duration.ofSeconds(20);
 
-    private final Surroundings engine;
+    private final Surroundings store;
     private final Views views;
-    private final Supplier<StoreCatalog> catalog;
     private final List<Long> heldVersions = new ArrayList<>();
+    private StoreCatalog catalog;
     private Instant due = Instant.MAX;
     private Instant backfillDue = Instant.MAX;
     private long historyBytesAtLast;
     private boolean isUnderWay;
     private boolean hasCompleted;
 
-    /** The version whose shed columns the checkpoint under way purges, and the same for the last that is durable. */
+    /** The checkpoint under way purges the columns that were shed up to this version. */
     private long purging;
 
+    /** The same for the last durable checkpoint. */
     private long purged;
 
-    Checkpoints(Surroundings engine, Views views, Supplier<StoreCatalog> catalog) {
-        this.engine = engine;
+    public Checkpoints(Surroundings store, Views views, StoreCatalog catalog) {
+        this.store = store;
         this.views = views;
         this.catalog = catalog;
     }
 
-    /** Retention collects only what a checkpoint covers, so they come often enough for its age. */
+    void follow(StoreCatalog next) {
+        catalog = next;
+    }
+
+    /** Sets a deadline for the next checkpoint. Retention deletes only what one covers, so a short retention needs them often. */
     void noteWork() {
-        due = within(catalog.get().limits().ageOver(4, SHORTEST_INTERVAL, LONGEST_INTERVAL), due);
+        due = within(catalog.limits().ageOver(4, SHORTEST_INTERVAL, LONGEST_INTERVAL), due);
         boolean isBackfilling = views.stream().anyMatch(MaintainedView::isBackfilling);
         backfillDue = isBackfilling ? within(BACKFILL_INTERVAL, backfillDue) : Instant.MAX;
     }
 
-    /** Some state is no longer needed, and a checkpoint gives its room back. */
-    void noteWaste() {
+    /** Asks for a checkpoint now, because some state is no longer needed and only a checkpoint frees its disk space. */
+    public void noteWaste() {
         due = within(Duration.ZERO, due);
     }
 
     private Instant within(Duration limit, Instant deadline) {
         return Collections.min(
-                List.of(deadline, engine.settings().clock().instant().plus(limit)));
+                List.of(deadline, store.settings().clock().instant().plus(limit)));
     }
 
     private boolean hasCome(Instant deadline) {
         return !deadline.equals(Instant.MAX)
-                && !engine.settings().clock().instant().isBefore(deadline);
+                && !store.settings().clock().instant().isBefore(deadline);
     }
 
-    /** Starts a checkpoint, or the lesser flush of the tables, if one is due. Every version must be published. */
+    /** Starts a checkpoint, or just a flush of the tables, if one is due. Every version must be published. */
     void startIfDue() {
         if (isDue()) {
             start();
-        } else if (engine.storage().wantsTablesFlushed()) {
-            engine.storage().flushTables(oldestNeeded());
+        } else if (store.storage().wantsTablesFlushed()) {
+            store.storage().flushTables(oldestNeeded());
         }
     }
 
-    boolean isDue() {
-        return engine.storage().wantsCheckpoint()
+    public boolean isDue() {
+        return store.storage().wantsCheckpoint()
                 || ((hasCome(due) || hasCome(backfillDue) || canPurge()) && !isWriting())
-                || historyBytes() - historyBytesAtLast > catalog.get().limits().retainBytes() / 2;
+                || historyBytes() - historyBytesAtLast > catalog.limits().retainBytes() / 2;
     }
 
     /** Values that were shed can go once no view, pin or hold needs a version that had them. */
     private boolean canPurge() {
-        long shed = UnreadColumns.awaitingPurge(catalog.get());
+        long shed = UnreadColumns.awaitingPurge(catalog);
         return shed > purging && shed <= oldestNeeded();
     }
 
     /** Nothing is left in the runs of the columns that were shed up to this version. */
-    long purgedVersion() {
+    public long purgedVersion() {
         return purged;
     }
 
     private long historyBytes() {
-        return engine.storage().loggedBytes()
+        return store.storage().loggedBytes()
                 + views.stream()
                         .mapToLong(view -> view.history().journal().appendedBytes())
                         .sum();
     }
 
-    /** Every version must be published. */
-    void start() {
+    /** Starts a checkpoint in the background, after waiting for the last. Every version must be published. */
+    public void start() {
         await();
-        engine.commits().sync();
+        store.commits().sync();
         views.prepareCheckpoint();
-        Set<Integer> tables = catalog.get().tables().stream()
+        Set<Integer> tables = catalog.tables().stream()
                 .filter(table -> !table.isReleased())
                 .map(StoredTable::number)
                 .collect(Collectors.toSet());
         if (canPurge()) {
-            purging = UnreadColumns.awaitingPurge(catalog.get());
-            engine.storage().purgeAtNextCheckpoint(oldestNeeded());
+            purging = UnreadColumns.awaitingPurge(catalog);
+            store.storage().purgeAtNextCheckpoint(oldestNeeded());
         }
-        engine.storage().checkpoint(oldestNeeded(), new Holders(tables, views.owners()));
+        store.storage().checkpoint(oldestNeeded(), new Holders(tables, views.owners()));
         isUnderWay = true;
         due = Instant.MAX;
         backfillDue = Instant.MAX;
@@ -126,7 +130,7 @@ final class Checkpoints {
         for (MaintainedView view : views) {
             oldest = Math.min(oldest, view.neededVersion());
         }
-        for (StoredView view : catalog.get().views()) {
+        for (StoredView view : catalog.views()) {
             for (long pinned : view.listing().pins().values()) {
                 oldest = Math.min(oldest, view.descriptor().versionOf(pinned));
             }
@@ -135,22 +139,22 @@ final class Checkpoints {
     }
 
     /** Keeps the tables and the commits from a version on, until the result is run. */
-    Runnable hold(long version) {
+    public Runnable hold(long version) {
         heldVersions.add(version);
         return () -> heldVersions.remove(Long.valueOf(version));
     }
 
-    long oldestHeld() {
+    public long oldestHeld() {
         return heldVersions.stream().min(Long::compare).orElse(Long.MAX_VALUE);
     }
 
-    void await() {
-        engine.storage().awaitCheckpoint();
+    public void await() {
+        store.storage().awaitCheckpoint();
         adopt();
     }
 
     private boolean isWriting() {
-        if (engine.storage().pollCheckpoint()) {
+        if (store.storage().pollCheckpoint()) {
             adopt();
         }
         return isUnderWay;
@@ -166,7 +170,7 @@ final class Checkpoints {
     }
 
     /** Whether a checkpoint has become durable since the last call. */
-    boolean takeCompleted() {
+    public boolean takeCompleted() {
         isWriting();
         boolean completed = hasCompleted;
         hasCompleted = false;

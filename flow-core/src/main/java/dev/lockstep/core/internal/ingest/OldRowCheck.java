@@ -1,4 +1,4 @@
-package dev.lockstep.core.internal;
+package dev.lockstep.core.internal.ingest;
 
 import dev.lockstep.core.internal.catalog.TableLayout;
 import dev.lockstep.format.error.ErrorCode;
@@ -12,26 +12,26 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Compares a stored row with what an event says that it was. A gap on either side contradicts nothing. */
-final class Contradictions {
-    private Contradictions() {}
+/** Compares a stored row with what an event says that it was. A cell that is unknown on either side counts as equal. */
+public final class OldRowCheck {
+    private OldRowCheck() {}
 
-    /** The first slot in which the two differ, other than some that are excused, or -1. */
-    static int firstSlot(TableLayout layout, byte[] stored, byte[] witness, Set<Integer> excused) {
-        if (Arrays.equals(stored, witness)) {
+    /** The first slot in which the two differ, apart from the excused slots, or -1. */
+    public static int firstSlot(TableLayout layout, byte[] stored, byte[] claimed, Set<Integer> excused) {
+        if (Arrays.equals(stored, claimed)) {
             return -1;
         }
         RowReader ours = new RowReader().wrap(stored);
-        RowReader theirs = new RowReader().wrap(witness);
+        RowReader theirs = new RowReader().wrap(claimed);
         for (int slot = 0; ours.hasNext() && theirs.hasNext(); slot++) {
             boolean isKnown = ours.next().isKnown();
             if (theirs.next().isKnown()
                     && isKnown
                     && !Arrays.equals(
-                            stored, ours.cellStart(), ours.cellEnd(), witness, theirs.cellStart(), theirs.cellEnd())) {
+                            stored, ours.cellStart(), ours.cellEnd(), claimed, theirs.cellStart(), theirs.cellEnd())) {
                 // Equal values can differ in their bytes, as 2.5 and 2.50 do.
                 RowKeys cell = cellIn(layout, slot);
-                if (!excused.contains(slot) && !Arrays.equals(cell.of(stored), cell.of(witness))) {
+                if (!excused.contains(slot) && !Arrays.equals(cell.of(stored), cell.of(claimed))) {
                     return slot;
                 }
             }
@@ -39,10 +39,10 @@ final class Contradictions {
         return -1;
     }
 
-    static LockstepException error(TableLayout layout, byte[] stored, byte[] witness, int slot) {
+    public static LockstepException error(TableLayout layout, byte[] stored, byte[] claimed, int slot) {
         RowKeys cell = cellIn(layout, slot);
         return ErrorCode.ROW_CONTRADICTED
-                .error("the event's old row has " + cell.describe(witness) + ", but the table has "
+                .error("the event's old row has " + cell.describe(claimed) + ", but the table has "
                         + cell.describe(stored))
                 .with(Fact.COLUMN, layout.storedSchema().names().get(slot));
     }
