@@ -1,6 +1,6 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.access.internal.Access;
+import dev.lockstep.access.internal.AccessPolicy;
 import dev.lockstep.access.internal.TlsIdentity;
 import dev.lockstep.access.internal.TokenFile;
 import dev.lockstep.format.error.ErrorCode;
@@ -29,14 +29,14 @@ final class AccessOptions {
     @Option(names = "--insecure", description = "Serve beyond loopback even without tokens or TLS.")
     boolean insecure;
 
-    Access read(boolean hasServer) {
+    AccessPolicy read(boolean hasServer) {
         if (!hasServer && (tokens != null || certificate != null || key != null || insecure)) {
             throw ErrorCode.BAD_ARGUMENT.error("--tokens, --tls-cert, --tls-key and --insecure need a server to guard");
         }
         if ((certificate == null) != (key == null)) {
             throw ErrorCode.BAD_ARGUMENT.error("give both --tls-cert and --tls-key");
         }
-        return new Access(
+        return new AccessPolicy(
                 Optional.ofNullable(tokens).map(TokenFile::open),
                 certificate == null || key == null ? Optional.empty() : Optional.of(TlsIdentity.read(certificate, key)),
                 insecure);

@@ -11,7 +11,7 @@ import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.debezium.json.internal.EventFile;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.output.DeltaOutput;
-import dev.lockstep.http.internal.WebServer;
+import dev.lockstep.http.internal.JettyServer;
 import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
@@ -61,7 +61,7 @@ final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Path scratch = Files.createTempDirectory("lockstep-demo");
-        try (WebServer server = http.listen(access.read(http.areGiven()), console)) {
+        try (JettyServer server = http.listen(access.read(http.areGiven()), console)) {
             if (server == null) {
                 showRecording(scratch);
             } else {
@@ -73,13 +73,13 @@ final class DemoCommand implements Callable<Integer> {
         return 0;
     }
 
-    private void showLive(WebServer server, Path store) throws IOException, InterruptedException {
+    private void showLive(JettyServer server, Path store) throws IOException, InterruptedException {
         Flow flow = bundledFlow("busy-shop.sql");
         CountDownLatch stop = new CountDownLatch(1);
         console.onStop(stop::countDown);
         Settings settings = Settings.inline(MEMORY_BYTES, Clock.systemUTC(), console::notice);
         try (LiveEngine engine = LiveEngine.open(store, settings, Engine::openOrCreate);
-                WebServer.Serving unused = server.serve(engine, Optional.empty())) {
+                JettyServer.Serving unused = server.serve(engine, Optional.empty())) {
             engine.run(core -> {
                 core.lifecycle().run(flow, SourceAccess.of(Optional.empty()), false);
                 core.lifecycle().limit(Limits.DEFAULT.retaining(HISTORY, Limits.DEFAULT.retainBytes()));

@@ -1,10 +1,10 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.access.internal.Access;
-import dev.lockstep.access.internal.Endpoint;
+import dev.lockstep.access.internal.AccessPolicy;
+import dev.lockstep.access.internal.ListenAddress;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.flight.internal.FlightLimits;
-import dev.lockstep.flight.internal.FlightSqlServer;
+import dev.lockstep.flight.internal.GrpcServer;
 import dev.lockstep.format.error.ErrorCode;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -16,9 +16,9 @@ import picocli.CommandLine.Option;
 /** The options of {@code run} for its Flight SQL server. */
 final class FlightOptions {
     /** A server that is checked, and not yet bound. */
-    record Wanted(InetSocketAddress address, Access access, FlightLimits limits) {
-        FlightSqlServer start(LiveEngine engine, Console console) {
-            FlightSqlServer server = FlightSqlServer.start(engine, address, access, limits, console::notice);
+    record Wanted(InetSocketAddress address, AccessPolicy access, FlightLimits limits) {
+        GrpcServer start(LiveEngine engine, Console console) {
+            GrpcServer server = GrpcServer.start(engine, address, access, limits, console::notice);
             console.notice("Serving Flight SQL at " + server.url());
             return server;
         }
@@ -82,7 +82,7 @@ final class FlightOptions {
     @Mixin
     BudgetOptions budget = new BudgetOptions();
 
-    Optional<Wanted> read(Access access) {
+    Optional<Wanted> read(AccessPolicy access) {
         FlightLimits limits = new FlightLimits(
                 permits,
                 queueTime,
@@ -97,6 +97,6 @@ final class FlightOptions {
             throw ErrorCode.BAD_ARGUMENT.error("the options --flight-* and --query-* need --flight");
         }
         return Optional.ofNullable(endpoint)
-                .map(text -> new Wanted(access.permit(Endpoint.parse(text)), access, limits));
+                .map(text -> new Wanted(access.permit(ListenAddress.parse(text)), access, limits));
     }
 }

@@ -1,11 +1,11 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.access.internal.Access;
-import dev.lockstep.access.internal.Endpoint;
+import dev.lockstep.access.internal.AccessPolicy;
+import dev.lockstep.access.internal.ListenAddress;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.http.internal.WebServer;
-import dev.lockstep.http.internal.WebSettings;
+import dev.lockstep.http.internal.HttpSettings;
+import dev.lockstep.http.internal.JettyServer;
 import dev.lockstep.spi.internal.source.DatabaseSource;
 import dev.lockstep.spi.internal.source.Source;
 import java.util.ArrayList;
@@ -41,19 +41,19 @@ final class HttpOptions {
 
     /** Gives null if no server is asked for. */
     @Nullable
-    WebServer listen(Access access, Console console) {
+    JettyServer listen(AccessPolicy access, Console console) {
         if (!areGiven()) {
             return null;
         } else if (address == null) {
             throw ErrorCode.BAD_ARGUMENT.error("--http-host and --http-origin are for --http");
         }
-        WebServer server =
-                WebServer.listen(WebSettings.of(Endpoint.parse(address), access, hosts, origins), console::notice);
+        JettyServer server = JettyServer.listen(
+                HttpSettings.of(ListenAddress.parse(address), access, hosts, origins), console::notice);
         console.notice("Serving " + server.url());
         return server;
     }
 
-    static WebServer.@Nullable Serving serve(@Nullable WebServer server, LiveEngine engine, Source source) {
+    static JettyServer.@Nullable Serving serve(@Nullable JettyServer server, LiveEngine engine, Source source) {
         return server == null
                 ? null
                 : server.serve(

@@ -2,7 +2,7 @@ package dev.lockstep.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.access.internal.Access;
+import dev.lockstep.access.internal.AccessPolicy;
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.Standing;
@@ -12,13 +12,13 @@ import dev.lockstep.core.internal.control.ControlServer;
 import dev.lockstep.core.internal.control.LocaleWatch;
 import dev.lockstep.core.internal.input.Flows;
 import dev.lockstep.core.internal.store.Settings;
-import dev.lockstep.flight.internal.FlightSqlServer;
+import dev.lockstep.flight.internal.GrpcServer;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
-import dev.lockstep.http.internal.WebServer;
+import dev.lockstep.http.internal.JettyServer;
 import dev.lockstep.spi.internal.source.DatabaseSource;
 import dev.lockstep.spi.internal.source.Source;
 import dev.lockstep.spi.sink.SinkConnector;
@@ -151,15 +151,15 @@ final class RunCommand implements Callable<Integer> {
         limits.applyTo(Limits.DEFAULT);
         List<SinkConnector> sinks =
                 sinkUrls.stream().map(url -> Sinks.of(url, options.kafka)).toList();
-        Access guards = access.read(http.areGiven() || flight.endpoint != null);
+        AccessPolicy guards = access.read(http.areGiven() || flight.endpoint != null);
         Optional<FlightOptions.Wanted> flightServer = flight.read(guards);
         Settings settings = Settings.inline(memoryBytes, Clock.systemUTC(), console.notices());
         Standing standing;
         Set<String> views;
-        try (WebServer web = http.listen(guards, console);
+        try (JettyServer web = http.listen(guards, console);
                 Source source = Sources.open(sourceName, options, console);
                 LiveEngine engine = LiveEngine.open(store.folder, settings, Engine::openOrCreate);
-                WebServer.Serving unusedWeb = HttpOptions.serve(web, engine, source)) {
+                JettyServer.Serving unusedWeb = HttpOptions.serve(web, engine, source)) {
             standing = engine.call(Engine::standing);
             views = engine.call(core -> {
                 Optional.ofNullable(readerGroup).ifPresent(core::shareWith);
@@ -172,7 +172,7 @@ final class RunCommand implements Callable<Integer> {
                 return concerned;
             });
             try (RunningSinks running = new RunningSinks(engine, sinks, console);
-                    FlightSqlServer unused = flightServer
+                    GrpcServer unused = flightServer
                             .map(wanted -> wanted.start(engine, console))
                             .orElse(null)) {
                 running.onFailure(source::stop);

@@ -27,15 +27,15 @@ import java.util.stream.Stream;
 public record TokenEditor(Path path) {
     /** Gives the new principal's secret, which is stored nowhere. */
     public String create(String name, List<Right> rights) {
-        if (!Token.NAME.matcher(name).matches()) {
+        if (!TokenEntry.NAME.matcher(name).matches()) {
             throw refused("a principal's name has up to 64 ASCII letters, digits and _ . @ -");
         }
-        String secret = Token.newSecret();
+        String secret = TokenEntry.newSecret();
         edit(tokens -> {
             if (tokens.stream().anyMatch(token -> token.principal().name().equals(name))) {
                 throw refused(name + " has a token already; revoke it first, or choose another name");
             }
-            tokens.add(new Token(new Principal(name, rights), Token.hashOf(secret)));
+            tokens.add(new TokenEntry(new Principal(name, rights), TokenEntry.hashOf(secret)));
         });
         return secret;
     }
@@ -72,12 +72,12 @@ public record TokenEditor(Path path) {
     private void change(String name, UnaryOperator<Principal> change) {
         edit(tokens -> {
             int index = indexOf(name, tokens);
-            Token old = tokens.get(index);
-            tokens.set(index, new Token(change.apply(old.principal()), old.hash()));
+            TokenEntry old = tokens.get(index);
+            tokens.set(index, new TokenEntry(change.apply(old.principal()), old.hash()));
         });
     }
 
-    private int indexOf(String name, List<Token> tokens) {
+    private int indexOf(String name, List<TokenEntry> tokens) {
         int index =
                 tokens.stream().map(token -> token.principal().name()).toList().indexOf(name);
         if (index < 0) {
@@ -86,12 +86,12 @@ public record TokenEditor(Path path) {
         return index;
     }
 
-    private void edit(Consumer<List<Token>> edit) {
+    private void edit(Consumer<List<TokenEntry>> edit) {
         try {
             Path file = Files.exists(path) ? path.toRealPath() : path.toAbsolutePath();
             try (FileChannel turn = FileChannel.open(Path.of(file + ".lock"), CREATE, WRITE);
                     FileLock unused = turn.lock()) {
-                List<Token> tokens = new ArrayList<>(
+                List<TokenEntry> tokens = new ArrayList<>(
                         Files.exists(file) ? TokenFile.open(file).tokens() : List.of());
                 edit.accept(tokens);
                 replace(file, tokens);
@@ -101,12 +101,12 @@ public record TokenEditor(Path path) {
         }
     }
 
-    private static void replace(Path file, List<Token> tokens) throws IOException {
+    private static void replace(Path file, List<TokenEntry> tokens) throws IOException {
         // Only its owner can read a temporary file.
         Path draft = Files.createTempFile(file.resolveSibling("."), "tokens", null);
         try (FileChannel channel = FileChannel.open(draft, WRITE);
                 JsonGenerator json = JsonLines.generator(Channels.newOutputStream(channel))) {
-            for (Token token : tokens) {
+            for (TokenEntry token : tokens) {
                 token.write(json);
             }
             json.flush();

@@ -24,7 +24,7 @@ import java.util.Set;
 public final class TokenFile {
     private final Path path;
     private byte[] parsedBytes = {};
-    private Map<String, Token> byHash = Map.of();
+    private Map<String, TokenEntry> byHash = Map.of();
 
     private TokenFile(Path path) {
         this.path = path;
@@ -38,18 +38,18 @@ public final class TokenFile {
     }
 
     public List<Principal> principals() {
-        return tokens().stream().map(Token::principal).toList();
+        return tokens().stream().map(TokenEntry::principal).toList();
     }
 
-    List<Token> tokens() {
+    List<TokenEntry> tokens() {
         return List.copyOf(read().values());
     }
 
     Optional<Principal> holderOf(String hash) {
-        return Optional.ofNullable(read().get(hash)).map(Token::principal);
+        return Optional.ofNullable(read().get(hash)).map(TokenEntry::principal);
     }
 
-    private synchronized Map<String, Token> read() {
+    private synchronized Map<String, TokenEntry> read() {
         byte[] bytes;
         try {
             bytes = Files.readAllBytes(path);
@@ -63,16 +63,16 @@ public final class TokenFile {
         return byHash;
     }
 
-    private Map<String, Token> parse(List<String> lines) {
-        Map<String, Token> tokens = new LinkedHashMap<>();
+    private Map<String, TokenEntry> parse(List<String> lines) {
+        Map<String, TokenEntry> tokens = new LinkedHashMap<>();
         Set<String> names = new HashSet<>();
         for (int index = 0; index < lines.size(); index++) {
             if (lines.get(index).isBlank()) {
                 continue;
             }
-            Token token;
+            TokenEntry token;
             try {
-                token = Token.parse(lines.get(index));
+                token = TokenEntry.parse(lines.get(index));
             } catch (IOException | LockstepException e) {
                 throw unreadable("a line must be an object of principal, sha256 and tables")
                         .with(Fact.LINE, index + 1);

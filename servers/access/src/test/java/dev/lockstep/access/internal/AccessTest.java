@@ -33,7 +33,7 @@ class AccessTest {
     private Path file;
     private TokenEditor editor;
     private String secret;
-    private Access access;
+    private AccessPolicy access;
 
     @BeforeAll
     static void makeCertificates() throws Exception {
@@ -46,32 +46,39 @@ class AccessTest {
         file = folder.resolve("tokens.jsonl");
         editor = new TokenEditor(file);
         secret = editor.create("ann", rights("orders", "billing.*"));
-        access = new Access(Optional.of(TokenFile.open(file)), Optional.empty(), false);
+        access = new AccessPolicy(Optional.of(TokenFile.open(file)), Optional.empty(), false);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"localhost:80", "127.0.0.1:0", "127.8.9.1:65535", "[::1]:80"})
     void loopbackNeedsNothing(String address) {
-        assertThat(Access.LOOPBACK_ONLY.permit(Endpoint.parse(address)).getPort())
-                .isEqualTo(Endpoint.parse(address).port());
-        assertThat(Access.LOOPBACK_ONLY.admit(null).current()).isEqualTo(Principal.ANYONE);
+        assertThat(AccessPolicy.LOOPBACK_ONLY
+                        .permit(ListenAddress.parse(address))
+                        .getPort())
+                .isEqualTo(ListenAddress.parse(address).port());
+        assertThat(AccessPolicy.LOOPBACK_ONLY.admit(null).current()).isEqualTo(Principal.ANYONE);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"0.0.0.0:80", "[::]:80", "192.0.2.1:80"})
     void anyOtherAddressNeedsTokensAndTlsOrAnOptOut(String address) {
-        Endpoint endpoint = Endpoint.parse(address);
+        ListenAddress endpoint = ListenAddress.parse(address);
         Optional<TlsIdentity> tls = Optional.of(tls("server.crt", "server.key"));
 
-        refused(ErrorCode.ADDRESS_UNPROTECTED, "needs tokens and TLS", () -> Access.LOOPBACK_ONLY.permit(endpoint));
+        refused(
+                ErrorCode.ADDRESS_UNPROTECTED,
+                "needs tokens and TLS",
+                () -> AccessPolicy.LOOPBACK_ONLY.permit(endpoint));
         refused(ErrorCode.ADDRESS_UNPROTECTED, "needs TLS", () -> access.permit(endpoint));
         refused(
                 ErrorCode.ADDRESS_UNPROTECTED,
                 "needs tokens",
-                () -> new Access(Optional.empty(), tls, false).permit(endpoint));
-        assertThat(new Access(access.tokens(), tls, false).permit(endpoint).getPort())
+                () -> new AccessPolicy(Optional.empty(), tls, false).permit(endpoint));
+        assertThat(new AccessPolicy(access.tokens(), tls, false)
+                        .permit(endpoint)
+                        .getPort())
                 .isEqualTo(80);
-        assertThat(new Access(Optional.empty(), Optional.empty(), true)
+        assertThat(new AccessPolicy(Optional.empty(), Optional.empty(), true)
                         .permit(endpoint)
                         .getPort())
                 .isEqualTo(80);
@@ -80,7 +87,7 @@ class AccessTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "8080", ":8080", "localhost", "localhost:65536", "::1:80", "http://localhost:80"})
     void anAddressNeedsAHostAndAPort(String address) {
-        refused(ErrorCode.BAD_ARGUMENT, "HOST:PORT", () -> Endpoint.parse(address));
+        refused(ErrorCode.BAD_ARGUMENT, "HOST:PORT", () -> ListenAddress.parse(address));
     }
 
     @Test
@@ -89,7 +96,7 @@ class AccessTest {
         assertThat(Files.readString(file)).doesNotContain(secret);
         refused(ErrorCode.TOKEN_REFUSED, "needs a token", () -> access.admit(null));
         refused(ErrorCode.TOKEN_REFUSED, "needs a token", () -> access.admit(secret));
-        refused(ErrorCode.TOKEN_REFUSED, "unknown", () -> access.admit("Bearer " + Token.hashOf(secret)));
+        refused(ErrorCode.TOKEN_REFUSED, "unknown", () -> access.admit("Bearer " + TokenEntry.hashOf(secret)));
     }
 
     @Test

@@ -55,35 +55,35 @@ final class Discovery {
     }
 
     /** For catalogs and foreign keys, of which a store has none. */
-    void nothing(Schema schema, Outlet outlet) {
-        list(schema, outlet, items -> Stream.empty());
+    void nothing(Schema schema, BatchStream batches) {
+        list(schema, batches, items -> Stream.empty());
     }
 
-    void tableTypes(Outlet outlet) {
+    void tableTypes(BatchStream batches) {
         list(
                 Schemas.GET_TABLE_TYPES_SCHEMA,
-                outlet,
+                batches,
                 items -> Stream.of(TABLE, VIEW).map(type -> new Match(Optional.empty(), () -> List.of(type))));
     }
 
-    void schemas(CommandGetDbSchemas command, Outlet outlet) {
+    void schemas(CommandGetDbSchemas command, BatchStream batches) {
         NamePattern names = NamePattern.of(command.hasDbSchemaFilterPattern(), command.getDbSchemaFilterPattern());
         Set<String> seen = new HashSet<>();
         list(
                 Schemas.GET_SCHEMAS_SCHEMA,
-                outlet,
+                batches,
                 items -> items.filter(item -> command.getCatalog().isEmpty() && names.matches(item.schemaName()))
                         .filter(item -> seen.add(item.schemaName()))
                         .map(item -> Match.of(item, null, item.schemaName())));
     }
 
-    void tables(CommandGetTables command, Outlet outlet) {
+    void tables(CommandGetTables command, BatchStream batches) {
         NamePattern schemas = NamePattern.of(command.hasDbSchemaFilterPattern(), command.getDbSchemaFilterPattern());
         NamePattern names = NamePattern.of(command.hasTableNameFilterPattern(), command.getTableNameFilterPattern());
         List<String> types = command.getTableTypesList();
         list(
                 command.getIncludeSchema() ? Schemas.GET_TABLES_SCHEMA : Schemas.GET_TABLES_SCHEMA_NO_SCHEMA,
-                outlet,
+                batches,
                 items -> items.filter(item -> command.getCatalog().isEmpty()
                                 && schemas.matches(item.schemaName())
                                 && names.matches(nameOf(item))
@@ -103,10 +103,10 @@ final class Discovery {
         return cells;
     }
 
-    void primaryKeys(CommandGetPrimaryKeys command, Outlet outlet) {
+    void primaryKeys(CommandGetPrimaryKeys command, BatchStream batches) {
         list(
                 Schemas.GET_PRIMARY_KEYS_SCHEMA,
-                outlet,
+                batches,
                 items -> items.filter(item -> command.getCatalog().isEmpty()
                                 && (!command.hasDbSchema()
                                         || command.getDbSchema().equals(item.schemaName()))
@@ -136,24 +136,24 @@ final class Discovery {
         return item instanceof Shelf.View ? VIEW : TABLE;
     }
 
-    private void list(Schema schema, Outlet outlet, Function<Stream<Shelf.Item>, Stream<Match>> search) {
-        outlet.admit(System.nanoTime());
-        Sight sight = Sight.of(store, outlet.principal());
-        outlet.start(schema, limits.discoveryBatchRows());
-        Iterator<Match> matches = search.apply(sight.shelf().items().stream()
+    private void list(Schema schema, BatchStream batches, Function<Stream<Shelf.Item>, Stream<Match>> search) {
+        batches.admit(System.nanoTime());
+        VisibleCatalog visible = VisibleCatalog.of(store, batches.principal());
+        batches.start(schema, limits.discoveryBatchRows());
+        Iterator<Match> matches = search.apply(visible.shelf().items().stream()
                         .sorted(Comparator.comparing(Shelf.Item::schemaName).thenComparing(Discovery::nameOf)))
                 .iterator();
         for (int sent = 0; matches.hasNext(); sent++) {
             if (sent == limits.discoveryRows()) {
-                outlet.flush();
+                batches.flush();
                 throw ErrorCode.QUERY_TOO_LARGE
                         .error("the listing has more rows than --flight-discovery-max")
                         .with(Fact.LIMIT, sent + " rows")
                         .with(Fact.NEED, "at least " + (sent + 1L) + " rows");
             }
             Match match = matches.next();
-            match.about().map(sight::lineageOf).ifPresent(outlet::require);
-            outlet.endRow(set(match.cells().get(), outlet.vectors(), outlet.row()));
+            match.about().map(visible::lineageOf).ifPresent(batches::require);
+            batches.endRow(set(match.cells().get(), batches.vectors(), batches.row()));
         }
     }
 

@@ -112,7 +112,7 @@ final class Leases implements AutoCloseable {
     private void reapUntilClosed() {
         while (!isClosed) {
             all(Leases::hasExpired).forEach(this::end);
-            LockSupport.parkNanos(Outlet.CHECK_INTERVAL.toNanos());
+            LockSupport.parkNanos(BatchStream.CHECK_INTERVAL.toNanos());
         }
     }
 

@@ -36,8 +36,8 @@ final class ServerInfo {
     private ServerInfo() {}
 
     /** Leaves out what it has no answer to. */
-    static void send(List<Integer> asked, Outlet outlet) {
-        outlet.admit(System.nanoTime());
+    static void send(List<Integer> asked, BatchStream batches) {
+        batches.admit(System.nanoTime());
         SqlInfoBuilder info = limits(grammar(server()));
         List<Integer> answered = new ArrayList<>();
         fill(info, List.of(), all -> {
@@ -48,9 +48,9 @@ final class ServerInfo {
                     .forEach(answered::add);
         });
         if (answered.isEmpty()) {
-            outlet.start(Schemas.GET_SQL_INFO_SCHEMA);
+            batches.start(Schemas.GET_SQL_INFO_SCHEMA);
         } else {
-            fill(info, answered, outlet::sendWhole);
+            fill(info, answered, batches::sendWhole);
         }
     }
 

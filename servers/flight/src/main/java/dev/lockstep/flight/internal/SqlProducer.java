@@ -37,12 +37,12 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Hands each of Flight SQL's calls to what answers it. The rest, such as updates and transactions, are UNIMPLEMENTED. */
 final class SqlProducer extends BasicFlightSqlProducer {
-    private final Calls calls;
+    private final CallRunner calls;
     private final Statements statements;
     private final Discovery discovery;
-    private final Subscriptions subscriptions;
+    private final DeltaSubscriptions subscriptions;
 
-    SqlProducer(Calls calls, Statements statements, Discovery discovery, Subscriptions subscriptions) {
+    SqlProducer(CallRunner calls, Statements statements, Discovery discovery, DeltaSubscriptions subscriptions) {
         this.calls = calls;
         this.statements = statements;
         this.discovery = discovery;
@@ -53,20 +53,21 @@ final class SqlProducer extends BasicFlightSqlProducer {
     public FlightInfo getFlightInfoStatement(
             CommandStatementQuery command, CallContext context, FlightDescriptor descriptor) {
         return calls.answerInTurn(
-                context, gate -> statements.issueTicket(StatementHandle.of(command.getQuery()), gate, descriptor));
+                context,
+                headers -> statements.issueTicket(StatementHandle.of(command.getQuery()), headers, descriptor));
     }
 
     @Override
     public FlightInfo getFlightInfoPreparedStatement(
             CommandPreparedStatementQuery command, CallContext context, FlightDescriptor descriptor) {
-        return calls.answerInTurn(context, gate -> statements.issueTicket(handleIn(command), gate, descriptor));
+        return calls.answerInTurn(context, headers -> statements.issueTicket(handleIn(command), headers, descriptor));
     }
 
     @Override
     public SchemaResult getSchemaStatement(
             CommandStatementQuery command, CallContext context, FlightDescriptor descriptor) {
         return calls.answerInTurn(
-                context, gate -> new SchemaResult(schemaOf(statements.describe(command.getQuery(), gate))));
+                context, headers -> new SchemaResult(schemaOf(statements.describe(command.getQuery(), headers))));
     }
 
     @Override
@@ -74,14 +75,14 @@ final class SqlProducer extends BasicFlightSqlProducer {
             CommandPreparedStatementQuery command, CallContext context, FlightDescriptor descriptor) {
         return calls.answerInTurn(
                 context,
-                gate -> new SchemaResult(
-                        schemaOf(statements.describe(handleIn(command).sql(), gate))));
+                headers -> new SchemaResult(
+                        schemaOf(statements.describe(handleIn(command).sql(), headers))));
     }
 
     @Override
     public void createPreparedStatement(
             ActionCreatePreparedStatementRequest request, CallContext context, StreamListener<Result> listener) {
-        PlannedQuery query = calls.answerInTurn(context, gate -> statements.describe(request.getQuery(), gate));
+        PlannedQuery query = calls.answerInTurn(context, headers -> statements.describe(request.getQuery(), headers));
         Schema parameters = new Schema(SqlFields.ofParameters(query.parameters()));
         reply(
                 listener,
@@ -97,7 +98,7 @@ final class SqlProducer extends BasicFlightSqlProducer {
 
     @Override
     public Runnable acceptPut(CallContext context, FlightStream upload, StreamListener<PutResult> listener) {
-        Uploads.awaitDescriptor(upload);
+        UploadLimiter.awaitDescriptor(upload);
         return super.acceptPut(context, upload, listener);
     }
 
@@ -110,7 +111,7 @@ final class SqlProducer extends BasicFlightSqlProducer {
             StreamListener<PutResult> listener) {
         return () -> {
             StatementHandle bound = calls.answer(
-                    context, gate -> new StatementHandle(handleIn(command).sql(), ParameterValues.in(values)));
+                    context, headers -> new StatementHandle(handleIn(command).sql(), ParameterValues.in(values)));
             byte[] answer = DoPutPreparedStatementResult.newBuilder()
                     .setPreparedStatementHandle(bound.encode())
                     .build()
@@ -131,19 +132,19 @@ final class SqlProducer extends BasicFlightSqlProducer {
     @Override
     public void cancelFlightInfo(
             CancelFlightInfoRequest request, CallContext context, StreamListener<CancelStatus> listener) {
-        reply(listener, calls.answer(context, gate -> statements.cancel(request.getInfo(), gate)));
+        reply(listener, calls.answer(context, headers -> statements.cancel(request.getInfo(), headers)));
     }
 
     @Override
     public void renewFlightEndpoint(
             RenewFlightEndpointRequest request, CallContext context, StreamListener<FlightEndpoint> listener) {
-        reply(listener, calls.answer(context, gate -> statements.renew(request.getFlightEndpoint(), gate)));
+        reply(listener, calls.answer(context, headers -> statements.renew(request.getFlightEndpoint(), headers)));
     }
 
     @Override
     public void getStream(CallContext context, Ticket ticket, ServerStreamListener listener) {
         if (SubscriptionTicket.isOne(ticket)) {
-            calls.stream(context, listener, outlet -> subscriptions.stream(SubscriptionTicket.read(ticket), outlet));
+            calls.stream(context, listener, batches -> subscriptions.stream(SubscriptionTicket.read(ticket), batches));
         } else {
             // The inherited method would report a ticket that it cannot parse as the server's own fault.
             Any unused = FlightSqlUtils.parseOrThrow(ticket.getBytes());
@@ -153,7 +154,7 @@ final class SqlProducer extends BasicFlightSqlProducer {
 
     @Override
     public void getStreamStatement(TicketStatementQuery ticket, CallContext context, ServerStreamListener listener) {
-        calls.stream(context, listener, outlet -> statements.stream(ticket, outlet));
+        calls.stream(context, listener, batches -> statements.stream(ticket, batches));
     }
 
     /** A discovery's ticket is its request, so it holds nothing until it is redeemed. */
@@ -165,17 +166,17 @@ final class SqlProducer extends BasicFlightSqlProducer {
 
     @Override
     public void getStreamSqlInfo(CommandGetSqlInfo command, CallContext context, ServerStreamListener listener) {
-        calls.stream(context, listener, outlet -> ServerInfo.send(command.getInfoList(), outlet));
+        calls.stream(context, listener, batches -> ServerInfo.send(command.getInfoList(), batches));
     }
 
     @Override
     public void getStreamSchemas(CommandGetDbSchemas command, CallContext context, ServerStreamListener listener) {
-        calls.stream(context, listener, outlet -> discovery.schemas(command, outlet));
+        calls.stream(context, listener, batches -> discovery.schemas(command, batches));
     }
 
     @Override
     public void getStreamTables(CommandGetTables command, CallContext context, ServerStreamListener listener) {
-        calls.stream(context, listener, outlet -> discovery.tables(command, outlet));
+        calls.stream(context, listener, batches -> discovery.tables(command, batches));
     }
 
     @Override
@@ -186,30 +187,30 @@ final class SqlProducer extends BasicFlightSqlProducer {
     @Override
     public void getStreamPrimaryKeys(
             CommandGetPrimaryKeys command, CallContext context, ServerStreamListener listener) {
-        calls.stream(context, listener, outlet -> discovery.primaryKeys(command, outlet));
+        calls.stream(context, listener, batches -> discovery.primaryKeys(command, batches));
     }
 
     @Override
     public void getStreamCatalogs(CallContext context, ServerStreamListener listener) {
-        calls.stream(context, listener, outlet -> discovery.nothing(Schemas.GET_CATALOGS_SCHEMA, outlet));
+        calls.stream(context, listener, batches -> discovery.nothing(Schemas.GET_CATALOGS_SCHEMA, batches));
     }
 
     @Override
     public void getStreamExportedKeys(
             CommandGetExportedKeys command, CallContext context, ServerStreamListener listener) {
-        calls.stream(context, listener, outlet -> discovery.nothing(Schemas.GET_EXPORTED_KEYS_SCHEMA, outlet));
+        calls.stream(context, listener, batches -> discovery.nothing(Schemas.GET_EXPORTED_KEYS_SCHEMA, batches));
     }
 
     @Override
     public void getStreamImportedKeys(
             CommandGetImportedKeys command, CallContext context, ServerStreamListener listener) {
-        calls.stream(context, listener, outlet -> discovery.nothing(Schemas.GET_IMPORTED_KEYS_SCHEMA, outlet));
+        calls.stream(context, listener, batches -> discovery.nothing(Schemas.GET_IMPORTED_KEYS_SCHEMA, batches));
     }
 
     @Override
     public void getStreamCrossReference(
             CommandGetCrossReference command, CallContext context, ServerStreamListener listener) {
-        calls.stream(context, listener, outlet -> discovery.nothing(Schemas.GET_CROSS_REFERENCE_SCHEMA, outlet));
+        calls.stream(context, listener, batches -> discovery.nothing(Schemas.GET_CROSS_REFERENCE_SCHEMA, batches));
     }
 
     private static StatementHandle handleIn(CommandPreparedStatementQuery command) {

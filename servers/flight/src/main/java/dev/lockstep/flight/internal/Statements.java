@@ -42,23 +42,25 @@ final class Statements {
         this.budget = budget;
     }
 
-    PlannedQuery describe(String sql, Gate gate) {
+    PlannedQuery describe(String sql, CallerHeaders headers) {
         return PlannedQuery.describing(
-                sql, Sight.of(engine.folder(), gate.caller().current()).shelf());
+                sql,
+                VisibleCatalog.of(engine.folder(), headers.caller().current()).shelf());
     }
 
-    FlightInfo issueTicket(StatementHandle statement, Gate gate, FlightDescriptor descriptor) {
+    FlightInfo issueTicket(StatementHandle statement, CallerHeaders headers, FlightDescriptor descriptor) {
         Snapshot snapshot = LiveSnapshot.of(engine);
         try {
-            Sight sight = new Sight(snapshot.catalog(), gate.caller().current());
-            PlannedQuery planned = PlannedQuery.of(statement.sql(), statement.arguments(), sight.shelf());
-            PinnedQuery query = new PinnedQuery(planned, snapshot, gate.when());
+            VisibleCatalog visible =
+                    new VisibleCatalog(snapshot.catalog(), headers.caller().current());
+            PlannedQuery planned = PlannedQuery.of(statement.sql(), statement.arguments(), visible.shelf());
+            PinnedQuery query = new PinnedQuery(planned, snapshot, headers.when());
             if (!planned.namesTables()) {
                 snapshot.close();
             }
             Schema schema = schemaOf(query);
             byte[] positions = positionsOf(query);
-            Lease lease = new Lease(sight.principal().name(), query, sight.lineageOf(planned), snapshot);
+            Lease lease = new Lease(visible.principal().name(), query, visible.lineageOf(planned), snapshot);
             FlightEndpoint endpoint = new FlightEndpoint(ticketOf(lease), leases.grant(lease));
             return new FlightInfo(schema, descriptor, List.of(endpoint), -1, -1, true, IpcOption.DEFAULT, positions);
         } catch (RuntimeException | Error e) {
@@ -103,48 +105,49 @@ final class Statements {
         }
     }
 
-    FlightEndpoint renew(FlightEndpoint endpoint, Gate gate) {
+    FlightEndpoint renew(FlightEndpoint endpoint, CallerHeaders headers) {
         return handleIn(endpoint)
                 .map(handle -> new FlightEndpoint(
-                        endpoint.getTicket(), leases.renew(handle, gate.caller().current())))
+                        endpoint.getTicket(),
+                        leases.renew(handle, headers.caller().current())))
                 .orElse(endpoint);
     }
 
-    CancelStatus cancel(FlightInfo info, Gate gate) {
+    CancelStatus cancel(FlightInfo info, CallerHeaders headers) {
         return info.getEndpoints().stream()
                 .findFirst()
                 .flatMap(Statements::handleIn)
-                .map(handle -> leases.cancel(handle, gate.caller().current()))
+                .map(handle -> leases.cancel(handle, headers.caller().current()))
                 .orElse(CancelStatus.NOT_CANCELLABLE);
     }
 
-    void stream(TicketStatementQuery ticket, Outlet outlet) {
-        Lease lease = leases.redeem(ticket.getStatementHandle().toStringUtf8(), outlet.principal());
-        outlet.onClose(() -> leases.end(lease));
-        outlet.endOn(() -> {
+    void stream(TicketStatementQuery ticket, BatchStream batches) {
+        Lease lease = leases.redeem(ticket.getStatementHandle().toStringUtf8(), batches.principal());
+        batches.onClose(() -> leases.end(lease));
+        batches.endOn(() -> {
             if (lease.isCancelled) {
                 throw ErrorCode.QUERY_CANCELLED.error("the client has cancelled the query");
             }
         });
-        outlet.require(lease.lineage);
-        outlet.admit(lease.bornAtNanos);
+        batches.require(lease.lineage);
+        batches.admit(lease.bornAtNanos);
         // An error of the computation can name rows, so it too is only for one who has the rights.
-        outlet.checkRights();
-        try (QueryResult result = compute(lease.query, outlet)) {
+        batches.checkRights();
+        try (QueryResult result = compute(lease.query, batches)) {
             lease.snapshot.close();
-            outlet.start(schemaOf(lease.query));
+            batches.start(schemaOf(lease.query));
             ArrowColumns columns = new ArrowColumns(result.schema().columns());
             for (byte[] row = result.next(); row != null; row = result.next()) {
-                columns.set(outlet.vectors(), outlet.row(), row);
-                outlet.endRow(row.length);
+                columns.set(batches.vectors(), batches.row(), row);
+                batches.endRow(row.length);
             }
         }
     }
 
-    private QueryResult compute(PinnedQuery query, Outlet outlet) {
+    private QueryResult compute(PinnedQuery query, BatchStream batches) {
         return heap.during(checkHeap -> query.run(budget, new StoreFolder(engine.folder()).scratch(), () -> {
             checkHeap.run();
-            outlet.check();
+            batches.check();
         }));
     }
 }

@@ -8,7 +8,7 @@ import static org.apache.arrow.flight.FlightStatusCode.UNAUTHORIZED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lockstep.access.internal.Access;
+import dev.lockstep.access.internal.AccessPolicy;
 import dev.lockstep.access.internal.Right;
 import dev.lockstep.access.internal.TlsIdentity;
 import dev.lockstep.access.internal.TokenEditor;
@@ -73,7 +73,7 @@ class RightsTest {
 
     private void serve(Optional<TlsIdentity> tls, int discoveryRows) {
         served.serve(
-                new Access(Optional.of(TokenFile.open(tokens.path())), tls, false),
+                new AccessPolicy(Optional.of(TokenFile.open(tokens.path())), tls, false),
                 new FlightLimits(2, LONG, 8, LONG, LONG, 8, 1, discoveryRows, Budget.DEFAULT));
     }
 

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.lockstep.access.internal.Access;
-import dev.lockstep.access.internal.Endpoint;
+import dev.lockstep.access.internal.AccessPolicy;
+import dev.lockstep.access.internal.ListenAddress;
 import dev.lockstep.access.internal.Right;
 import dev.lockstep.access.internal.TokenEditor;
 import dev.lockstep.access.internal.TokenFile;
@@ -65,7 +65,7 @@ final class Served implements AutoCloseable {
     private final LiveEngine engine;
     private final Ingest ingest;
     private final List<SourceTable> tables;
-    private FlightSqlServer server;
+    private GrpcServer server;
     private FlightClient client;
     private final Metadata headers = new Metadata();
     private String token;
@@ -98,7 +98,7 @@ final class Served implements AutoCloseable {
         TokenEditor tokens = new TokenEditor(engine.folder().resolveSibling("owner.jsonl"));
         token = tokens.create("owner", List.of(Right.ALL));
         headers.put(Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER), "Bearer " + token);
-        return serve(new Access(Optional.of(TokenFile.open(tokens.path())), Optional.empty(), false), limits);
+        return serve(new AccessPolicy(Optional.of(TokenFile.open(tokens.path())), Optional.empty(), false), limits);
     }
 
     String token() {
@@ -110,9 +110,9 @@ final class Served implements AutoCloseable {
         return channels.get(channels.size() - 1);
     }
 
-    Served serve(Access access, FlightLimits limits) {
-        server = FlightSqlServer.start(
-                engine, access.permit(Endpoint.parse("127.0.0.1:0")), access, limits, notices::add);
+    Served serve(AccessPolicy access, FlightLimits limits) {
+        server = GrpcServer.start(
+                engine, access.permit(ListenAddress.parse("127.0.0.1:0")), access, limits, notices::add);
         closer.add(server::close);
         client = connect();
         return this;
@@ -144,7 +144,7 @@ final class Served implements AutoCloseable {
         return engine;
     }
 
-    FlightSqlServer server() {
+    GrpcServer server() {
         return server;
     }
 

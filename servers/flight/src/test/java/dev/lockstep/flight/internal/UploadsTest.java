@@ -92,7 +92,8 @@ class UploadsTest {
     void theyAreBoundedTakeNoPermitAndEndWithTheirClient() {
         served.serve(Served.limits(1, LONG, LONG, LONG)).connect();
         begin(100);
-        patiently().until(() -> ends.size() == 100 - Uploads.MAX_OPEN && waitingThreads() == Uploads.MAX_OPEN);
+        patiently()
+                .until(() -> ends.size() == 100 - UploadLimiter.MAX_OPEN && waitingThreads() == UploadLimiter.MAX_OPEN);
         assertThat(ends).containsOnly("SERVER_BUSY");
         assertThat(served.query("TABLE v")).containsExactly("7");
 
@@ -104,8 +105,8 @@ class UploadsTest {
     @Test
     void theyEndWithTheLease() {
         served.serve(Served.limits(1, LONG, Duration.ofSeconds(2), LONG));
-        begin(Uploads.MAX_OPEN);
-        patiently().until(() -> ends.size() == Uploads.MAX_OPEN && waitingThreads() == 0);
+        begin(UploadLimiter.MAX_OPEN);
+        patiently().until(() -> ends.size() == UploadLimiter.MAX_OPEN && waitingThreads() == 0);
         assertThat(ends).containsOnly("LEASE_EXPIRED");
         assertBinds();
     }

@@ -4,7 +4,7 @@ import static dev.lockstep.flight.internal.Served.failure;
 import static org.apache.arrow.flight.FlightStatusCode.INVALID_ARGUMENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.access.internal.Access;
+import dev.lockstep.access.internal.AccessPolicy;
 import dev.lockstep.format.error.ErrorCode;
 import java.nio.file.Path;
 import org.apache.arrow.flight.sql.util.TableRef;
@@ -22,7 +22,7 @@ class WithoutTokensTest {
     void viewsAreServedAndTablesDoNotExist(@TempDir Path folder) {
         try (Served served =
                 new Served(folder, FLOW).insert("staff.accounts", "ann", "1").commit()) {
-            served.serve(Access.LOOPBACK_ONLY, FlightLimits.DEFAULT);
+            served.serve(AccessPolicy.LOOPBACK_ONLY, FlightLimits.DEFAULT);
             assertThat(served.query("TABLE people")).containsExactly("1");
             for (String query : new String[] {
                 "TABLE %s", "TABLE staff.%s", "SELECT n FROM people WHERE EXISTS (SELECT FROM %s WHERE false)"

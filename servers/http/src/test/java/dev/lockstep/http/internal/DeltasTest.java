@@ -3,7 +3,7 @@ package dev.lockstep.http.internal;
 import static dev.lockstep.http.internal.Shop.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.access.internal.Access;
+import dev.lockstep.access.internal.AccessPolicy;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.format.error.ErrorCode;
 import java.io.IOException;
@@ -25,7 +25,7 @@ class DeltasTest {
     private Shop shop;
 
     private Client open(int maxSubscribers, Duration patience) {
-        shop = Shop.open(folder, Shop.FLOW, Shop.settings(Access.LOOPBACK_ONLY, maxSubscribers, patience));
+        shop = Shop.open(folder, Shop.FLOW, Shop.settings(AccessPolicy.LOOPBACK_ONLY, maxSubscribers, patience));
         return shop.client();
     }
 

@@ -5,8 +5,8 @@ import static dev.lockstep.http.internal.Shop.rights;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lockstep.access.internal.Access;
-import dev.lockstep.access.internal.Endpoint;
+import dev.lockstep.access.internal.AccessPolicy;
+import dev.lockstep.access.internal.ListenAddress;
 import dev.lockstep.access.internal.Principal;
 import dev.lockstep.access.internal.TlsIdentity;
 import dev.lockstep.access.internal.TokenEditor;
@@ -110,10 +110,10 @@ class GuardsTest {
     void anErrorNamesFilesOnlyToThoseWhoMayReadAll() throws IOException {
         LockstepException error =
                 ErrorCode.STORAGE_FAILED.error("cannot read /srv/a").with(Fact.FILE, "/srv/a");
-        assertThat(Exchange.object(json -> Errors.write(error, new Principal("owner", rights("*")), json)))
+        assertThat(HttpCall.object(json -> HttpErrors.write(error, new Principal("owner", rights("*")), json)))
                 .asString(StandardCharsets.UTF_8)
                 .contains("\"file\":\"/srv/a\"");
-        assertThat(Exchange.object(json -> Errors.write(error, new Principal("clerk", rights("orders")), json)))
+        assertThat(HttpCall.object(json -> HttpErrors.write(error, new Principal("clerk", rights("orders")), json)))
                 .asString(StandardCharsets.UTF_8)
                 .contains("STORAGE_FAILED")
                 .doesNotContain("srv");
@@ -124,7 +124,7 @@ class GuardsTest {
         try (Shop open = Shop.open(folder, """
                 CREATE TABLE accounts (login text PRIMARY KEY, hash text);
                 CREATE MATERIALIZED VIEW total AS SELECT sum(hash::int) AS n FROM accounts WHERE login <> 'root'
-                """, Shop.settings(Access.LOOPBACK_ONLY))) {
+                """, Shop.settings(AccessPolicy.LOOPBACK_ONLY))) {
             Client anyone = open.client();
             open.insert("accounts", "anna", "secret").commit();
             open.source().down("permission denied for table accounts");
@@ -206,9 +206,9 @@ class GuardsTest {
 
     @Test
     void aPortThatIsTakenIsRefused() {
-        WebSettings same =
-                WebSettings.of(Endpoint.parse(owner.url().getAuthority()), Access.LOOPBACK_ONLY, List.of(), List.of());
-        assertThatThrownBy(() -> WebServer.listen(same, notice -> {}))
+        HttpSettings same = HttpSettings.of(
+                ListenAddress.parse(owner.url().getAuthority()), AccessPolicy.LOOPBACK_ONLY, List.of(), List.of());
+        assertThatThrownBy(() -> JettyServer.listen(same, notice -> {}))
                 .isInstanceOfSatisfying(
                         LockstepException.class,
                         error -> assertThat(error.code()).isEqualTo(ErrorCode.ADDRESS_UNAVAILABLE));
@@ -218,8 +218,8 @@ class GuardsTest {
     void servesOverTls(@TempDir Path keys) throws Exception {
         Certificates.create(keys, "server");
         TlsIdentity identity = TlsIdentity.read(keys.resolve("server.crt"), keys.resolve("server.key"));
-        Access access = new Access(Optional.empty(), Optional.of(identity), false);
-        try (WebServer server = WebServer.listen(Shop.settings(access), notice -> {})) {
+        AccessPolicy access = new AccessPolicy(Optional.empty(), Optional.of(identity), false);
+        try (JettyServer server = JettyServer.listen(Shop.settings(access), notice -> {})) {
             HttpResponse<String> answer = HttpClient.newBuilder()
                     .sslContext(trusting(identity.certificateFile()))
                     .build()

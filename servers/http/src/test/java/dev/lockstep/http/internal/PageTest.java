@@ -4,7 +4,7 @@ import static dev.lockstep.http.internal.Shop.patiently;
 import static dev.lockstep.http.internal.Shop.rights;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.access.internal.Access;
+import dev.lockstep.access.internal.AccessPolicy;
 import dev.lockstep.access.internal.TokenEditor;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.store.SinkMonitor;
@@ -37,7 +37,7 @@ class PageTest {
 
     @Test
     void followsAViewAndGoesBackThroughItsRevisions() throws IOException {
-        try (Shop shop = Shop.open(folder, Shop.FLOW, Shop.settings(Access.LOOPBACK_ONLY))) {
+        try (Shop shop = Shop.open(folder, Shop.FLOW, Shop.settings(AccessPolicy.LOOPBACK_ONLY))) {
             shop.insert("orders", "9007199254740993", "north", "2.50").commit();
             browser.open(shop.client().url().toString());
             browser.shows("#views strong", "book", "revenue", "shares");
@@ -130,7 +130,7 @@ class PageTest {
 
     @Test
     void aRepairShowsAndComesAsTheNextDelta() throws IOException {
-        try (Shop shop = Shop.open(folder, Shop.FLOW, Shop.settings(Access.LOOPBACK_ONLY));
+        try (Shop shop = Shop.open(folder, Shop.FLOW, Shop.settings(AccessPolicy.LOOPBACK_ONLY));
                 Client.Stream deltas = shop.client().subscribe("view=book")) {
             shop.insert("orders", "1", "north", "2.50").commit().distrust("orders");
             shop.insert("salaries", "1", "1", "1")
@@ -167,7 +167,7 @@ class PageTest {
 
     @Test
     void anEventSourceOutlastsTheStartOfTheEngine() {
-        try (Shop shop = new Shop(folder, Shop.FLOW, Shop.settings(Access.LOOPBACK_ONLY))) {
+        try (Shop shop = new Shop(folder, Shop.FLOW, Shop.settings(AccessPolicy.LOOPBACK_ONLY))) {
             browser.open(shop.client().url().toString());
             browser.evaluate("""
                     (window.seen = [], window.stream = new EventSource('api/deltas?view=book'),
@@ -176,7 +176,7 @@ class PageTest {
             shop.snapshot();
             patiently().until(() -> browser.evaluate("seen.includes('start')").equals(true));
         }
-        try (WebServer starting = WebServer.listen(Shop.settings(Access.LOOPBACK_ONLY), notice -> {})) {
+        try (JettyServer starting = JettyServer.listen(Shop.settings(AccessPolicy.LOOPBACK_ONLY), notice -> {})) {
             Client.Answer answer = new Client(starting.url())
                     .with("Accept", "text/event-stream")
                     .get("/api/deltas?view=book");

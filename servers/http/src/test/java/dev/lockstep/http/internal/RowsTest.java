@@ -3,7 +3,7 @@ package dev.lockstep.http.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.lockstep.access.internal.Access;
+import dev.lockstep.access.internal.AccessPolicy;
 import dev.lockstep.format.error.ErrorCode;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
@@ -24,7 +24,7 @@ class RowsTest {
                 CREATE MATERIALIZED VIEW board AS SELECT * FROM notes;
                 CREATE MATERIALIZED VIEW regions AS SELECT region FROM orders;
                 CREATE MATERIALIZED VIEW "a/b ?" AS SELECT region, total, count(*) AS n FROM orders GROUP BY 1, 2;
-                """, Shop.settings(Access.LOOPBACK_ONLY));
+                """, Shop.settings(AccessPolicy.LOOPBACK_ONLY));
         shop.insert("orders", "1", "north", "2.50")
                 .insert("orders", "2", "south", "7")
                 .commit();

@@ -3,8 +3,8 @@ package dev.lockstep.http.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.lockstep.access.internal.Access;
-import dev.lockstep.access.internal.Endpoint;
+import dev.lockstep.access.internal.AccessPolicy;
+import dev.lockstep.access.internal.ListenAddress;
 import dev.lockstep.access.internal.Right;
 import dev.lockstep.access.internal.TokenEditor;
 import dev.lockstep.access.internal.TokenFile;
@@ -44,14 +44,14 @@ final class Shop implements AutoCloseable {
 
     private final Closer closer = new Closer();
     private final List<String> notices = new CopyOnWriteArrayList<>();
-    private final WebServer server;
+    private final JettyServer server;
     private final LiveEngine engine;
     private final Ingest ingest;
-    private final WebServer.Serving serving;
+    private final JettyServer.Serving serving;
     private int transactions;
 
-    Shop(Path folder, String flow, WebSettings settings) {
-        server = WebServer.listen(settings, notices::add);
+    Shop(Path folder, String flow, HttpSettings settings) {
+        server = JettyServer.listen(settings, notices::add);
         closer.add(server::close);
         engine = LiveEngine.open(
                 folder.resolve("store"),
@@ -68,17 +68,17 @@ final class Shop implements AutoCloseable {
     }
 
     /** With empty tables as revision 0. */
-    static Shop open(Path folder, String flow, WebSettings settings) {
+    static Shop open(Path folder, String flow, HttpSettings settings) {
         return new Shop(folder, flow, settings).snapshot();
     }
 
-    static WebSettings settings(Access access) {
+    static HttpSettings settings(AccessPolicy access) {
         return settings(access, 64, Duration.ofMinutes(2));
     }
 
-    static WebSettings settings(Access access, int maxSubscribers, Duration patience) {
-        return new WebSettings(
-                Endpoint.parse("127.0.0.1:0"),
+    static HttpSettings settings(AccessPolicy access, int maxSubscribers, Duration patience) {
+        return new HttpSettings(
+                ListenAddress.parse("127.0.0.1:0"),
                 access,
                 List.of("views.example"),
                 List.of("https://app.example"),
@@ -87,8 +87,8 @@ final class Shop implements AutoCloseable {
                 Duration.ofMillis(20));
     }
 
-    static Access guardedBy(TokenEditor tokens) {
-        return new Access(Optional.of(TokenFile.open(tokens.path())), Optional.empty(), false);
+    static AccessPolicy guardedBy(TokenEditor tokens) {
+        return new AccessPolicy(Optional.of(TokenFile.open(tokens.path())), Optional.empty(), false);
     }
 
     static List<Right> rights(String... tables) {

@@ -1,0 +1,104 @@
+package dev.lockstep.flight.internal;
+
+import dev.lockstep.access.internal.Redaction;
+import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.core.internal.query.Shelf;
+import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.output.ArrowDeltaRows;
+import dev.lockstep.revisions.internal.DeltaReader;
+import dev.lockstep.revisions.internal.Doorbell;
+import dev.lockstep.revisions.internal.PublishedView;
+import dev.lockstep.revisions.internal.RevisionStore;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** Streams a view's deltas from its revision files, as any reader does. A slow subscriber therefore holds nothing up. */
+final class DeltaSubscriptions {
+    /** Lets revisions gather, so that many subscribers do not all wake for each transaction. */
+    private static final Duration REST = Duration.ofMillis(20);
+
+    private final LiveEngine engine;
+    private final int limit;
+    private final Semaphore places;
+
+    DeltaSubscriptions(LiveEngine engine, int limit) {
+        this.engine = engine;
+        this.limit = limit;
+        this.places = new Semaphore(limit);
+    }
+
+    /** Ends only with an error. */
+    void stream(SubscriptionTicket ticket, BatchStream batches) {
+        PublishedView view = find(ticket, batches);
+        if (!places.tryAcquire()) {
+            throw ErrorCode.SERVER_BUSY
+                    .error("the server has all the subscribers that it may")
+                    .with(Fact.LIMIT, limit + " subscribers");
+        }
+        batches.onClose(places::release);
+        ArrowDeltaRows rows = new ArrowDeltaRows(view.descriptor().schema());
+        try (DeltaReader deltas = ticket.after()
+                .map(view::deltasAfter)
+                .orElseGet(() -> view.deltas(new StoreFolder(engine.folder()).scratch()))) {
+            batches.start(new Schema(rows.fields()));
+            for (Doorbell news = engine.chime().doorbell(); ; await(news)) {
+                batches.check();
+                // Read before the head, so that a failure is reported only if the head is final.
+                Optional<LockstepException> failure = view.failure();
+                while (deltas.nextRevision()) {
+                    copyRevision(deltas, rows, batches);
+                }
+                batches.flush();
+                if (failure.isPresent()) {
+                    throw failure.get();
+                }
+            }
+        }
+    }
+
+    private PublishedView find(SubscriptionTicket ticket, BatchStream batches) {
+        VisibleCatalog visible = VisibleCatalog.of(engine.folder(), batches.principal());
+        Shelf.View seen = visible.shelf().items().stream()
+                .filter(Shelf.View.class::isInstance)
+                .map(Shelf.View.class::cast)
+                .filter(view -> view.stored().name().equals(ticket.view()))
+                .findAny()
+                .orElseThrow(() -> ErrorCode.VIEW_UNKNOWN.error("no such view").with(Fact.VIEW, ticket.view()));
+        batches.require(visible.lineageOf(seen));
+        PublishedView view = new RevisionStore(engine.folder()).view(ticket.view());
+        // The rights were found for this identity, and a rebuild may just have replaced it.
+        view.requireIdentity(seen.stored().identity());
+        ticket.identity().ifPresent(view::requireIdentity);
+        if (ticket.after().isPresent() && ticket.identity().isEmpty()) {
+            view.requireNeverRebuilt();
+        }
+        return view;
+    }
+
+    private static void copyRevision(DeltaReader deltas, ArrowDeltaRows rows, BatchStream batches) {
+        for (Change change = deltas.next(); change != null; change = deltas.next()) {
+            for (long copy = 0; copy < change.copies(); copy++) {
+                batches.endRow(rows.setChange(
+                        batches.vectors(), batches.row(), deltas.revision(), change.before(), change.after()));
+            }
+        }
+        batches.endRow(
+                rows.setCommit(batches.vectors(), batches.row(), Redaction.of(deltas.manifest(), batches::principal)));
+    }
+
+    private static void await(Doorbell news) {
+        try {
+            Thread.sleep(REST.toMillis());
+            news.await(List.of(), BatchStream.CHECK_INTERVAL.toNanos());
+        } catch (InterruptedException e) {
+            throw ErrorCode.ENGINE_STOPPED.error("the subscription was interrupted");
+        }
+    }
+}

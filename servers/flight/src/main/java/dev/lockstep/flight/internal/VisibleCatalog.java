@@ -1,0 +1,37 @@
+package dev.lockstep.flight.internal;
+
+import dev.lockstep.access.internal.Lineage;
+import dev.lockstep.access.internal.Principal;
+import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.query.PlannedQuery;
+import dev.lockstep.core.internal.query.Shelf;
+import dev.lockstep.core.internal.store.StoreFolder;
+import java.nio.file.Path;
+
+/** One catalog, as one principal may see it. */
+record VisibleCatalog(StoreCatalog catalog, Principal principal) {
+    /** It takes no turn of the engine's. */
+    static VisibleCatalog of(Path store, Principal principal) {
+        return new VisibleCatalog(new StoreFolder(store).catalog().current(), principal);
+    }
+
+    Shelf shelf() {
+        return Shelf.of(catalog).only(this::maySee);
+    }
+
+    private boolean maySee(Shelf.Item item) {
+        return item instanceof Shelf.View
+                ? principal.seesAllViews() || principal.mayRead(lineageOf(item))
+                : principal.mayRead(item.relation().name());
+    }
+
+    Lineage lineageOf(Shelf.Item item) {
+        return item instanceof Shelf.View view
+                ? Lineage.of(view.stored(), catalog)
+                : Lineage.of(item.relation().name());
+    }
+
+    Lineage lineageOf(PlannedQuery query) {
+        return query.named().stream().map(this::lineageOf).reduce(Lineage.NONE, Lineage::and);
+    }
+}

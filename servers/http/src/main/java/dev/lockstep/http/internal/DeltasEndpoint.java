@@ -1,0 +1,55 @@
+package dev.lockstep.http.internal;
+
+import dev.lockstep.access.internal.Caller;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.revisions.internal.DeltaReader;
+import dev.lockstep.revisions.internal.PublishedView;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+
+/** Admits a bounded number of subscribers, and finds where each one starts. */
+final class DeltasEndpoint {
+    private final int limit;
+    private final Semaphore places;
+
+    DeltasEndpoint(int limit) {
+        this.limit = limit;
+        this.places = new Semaphore(limit);
+    }
+
+    void follow(HttpCall call, Caller caller, ServedEngine store) throws IOException, InterruptedException {
+        UrlParameters parameters = call.parameters("view", "identity", "after", "cells");
+        ServedEngine.View view = store.view(parameters.view(), caller.current());
+        CellFormat cells = CellFormat.of(view.files().descriptor().schema(), parameters);
+        long after = startOf(view.files(), call.header("Last-Event-ID"), parameters);
+        if (!places.tryAcquire()) {
+            throw ErrorCode.SERVER_BUSY
+                    .error("the server has as many subscribers as it may")
+                    .with(Fact.LIMIT, limit);
+        }
+        try (DeltaReader deltas = view.files().deltasAfter(after)) {
+            new DeltaEventStream(call, caller, view, cells, deltas).run(store);
+        } finally {
+            places.release();
+        }
+    }
+
+    /** A browser that connects again repeats its first query, so the header counts for more. */
+    private static long startOf(PublishedView view, Optional<String> lastEvent, UrlParameters parameters) {
+        if (lastEvent.isEmpty()) {
+            parameters.identity().ifPresent(view::requireIdentity);
+            if (parameters.number("after").isPresent() && parameters.identity().isEmpty()) {
+                view.requireNeverRebuilt();
+            }
+            return parameters.number("after").orElseGet(view::lastRevision);
+        }
+        String[] parts = lastEvent.get().split(":", -1);
+        if (parts.length != 2) {
+            throw UrlParameters.refused("Last-Event-ID is IDENTITY:REVISION, not '" + lastEvent.get() + "'");
+        }
+        view.requireIdentity(UrlParameters.identity(parts[0]));
+        return UrlParameters.number("a revision", parts[1]);
+    }
+}
