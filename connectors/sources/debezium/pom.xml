@@ -9,12 +9,12 @@
   </parent>
 
   <artifactId>lockstep-debezium-engine</artifactId>
-  <description>What the live database sources share: an embedded Debezium, and the pacing of a run.</description>
+  <description>Runs a Debezium connector inside a live database source.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>
-      <artifactId>lockstep-spi</artifactId>
+      <artifactId>lockstep-database-source</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

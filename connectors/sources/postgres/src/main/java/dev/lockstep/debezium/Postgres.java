@@ -1,11 +1,21 @@
 package dev.lockstep.debezium;
 
 import dev.lockstep.postgres.source.internal.PostgresSource;
-import dev.lockstep.spi.internal.source.SourceFactory;
 import dev.lockstep.spi.source.SourceConnector;
 import java.util.Map;
 
-/** PostgreSQL as a source. docs/guides/postgresql.md gives the set-up. */
+/**
+ * PostgreSQL as a source. docs/guides/postgresql.md gives the set-up.
+ *
+ * <pre>{@code
+ * SourceConnector shop = Postgres.source("postgres://app@localhost/shop");
+ *
+ * // The same, with a password that the program supplies at each connection.
+ * SourceConnector vaulted = SourceConnector.of(
+ *         "postgres://app@localhost/shop",
+ *         ConnectorOptions.none().withCredentials(() -> Credentials.ofPassword(vault.read("shop"))));
+ * }</pre>
+ */
 public final class Postgres {
     private Postgres() {}
 
@@ -25,6 +35,6 @@ public final class Postgres {
      */
     public static SourceConnector source(String url, Map<String, String> debezium) {
         Map<String, String> properties = Map.copyOf(debezium);
-        return (SourceFactory) notices -> PostgresSource.of(url, properties, notices);
+        return context -> PostgresSource.of(url, properties, context.notices());
     }
 }

@@ -1,11 +1,21 @@
 package dev.lockstep.debezium.mysql;
 
 import dev.lockstep.mysql.source.internal.MySqlSource;
-import dev.lockstep.spi.internal.source.SourceFactory;
 import dev.lockstep.spi.source.SourceConnector;
 import java.util.Map;
 
-/** MySQL or MariaDB as a source. docs/guides/mysql.md gives the set-up. */
+/**
+ * MySQL or MariaDB as a source. docs/guides/mysql.md gives the set-up.
+ *
+ * <pre>{@code
+ * SourceConnector shop = MySql.source("mysql://app@localhost/shop");
+ *
+ * // The same, with a password that the program supplies at each connection.
+ * SourceConnector vaulted = SourceConnector.of(
+ *         "mysql://app@localhost/shop",
+ *         ConnectorOptions.none().withCredentials(() -> Credentials.ofPassword(vault.read("shop"))));
+ * }</pre>
+ */
 public final class MySql {
     private MySql() {}
 
@@ -25,6 +35,6 @@ public final class MySql {
      */
     public static SourceConnector source(String url, Map<String, String> debezium) {
         Map<String, String> properties = Map.copyOf(debezium);
-        return (SourceFactory) notices -> MySqlSource.of(url, properties, notices);
+        return context -> MySqlSource.of(url, properties, context.notices());
     }
 }

@@ -1,5 +1,7 @@
 package dev.lockstep.mysql.ddl.internal;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lockstep.format.internal.type.RelationName;
 import java.util.ArrayList;
 import java.util.List;

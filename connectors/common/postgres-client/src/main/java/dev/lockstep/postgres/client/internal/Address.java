@@ -3,58 +3,77 @@ package dev.lockstep.postgres.client.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.spi.internal.source.DatabaseUrl;
+import dev.lockstep.spi.ConnectorOptions;
+import dev.lockstep.spi.ConnectorUrl;
+import dev.lockstep.spi.Credentials;
+import dev.lockstep.spi.UrlForm;
 import java.net.URLEncoder;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Stream;
 
 /**
- * Where a database is and who logs in. It never holds a password, so it is safe to print.
+ * Where a database is and who logs in. It holds no password, so it is safe to print.
  *
  * @param parameters those after the URL's question mark
+ * @param options asked for credentials at each connection. Without any, PGPASSWORD or the pgpass file gives the password.
  */
-public record Address(String user, String host, int port, String database, Map<String, String> parameters) {
+public record Address(
+        String user, String host, int port, String database, Map<String, String> parameters, ConnectorOptions options) {
     private static final int DEFAULT_PORT = 5432;
 
-    /**
-     * @param ownParameters those that the caller takes, beside those of {@link Tls}
-     */
+    /** @param ownParameters those that the caller takes, beside those of {@link Tls} */
+    public static UrlForm form(String... ownParameters) {
+        return UrlForm.of("PostgreSQL", "postgres://user@host:port/database")
+                .withAlias("postgresql")
+                .withUser()
+                .withHost()
+                .withParameters(Stream.concat(Stream.of(ownParameters), Tls.PARAMETERS.stream())
+                        .toList())
+                .withPasswordIn("PGPASSWORD or ~/.pgpass");
+    }
+
+    /** The address of a URL, with no credentials from the program. */
     public static Address parse(String url, String... ownParameters) {
-        List<String> allowed =
-                Stream.concat(Stream.of(ownParameters), Tls.PARAMETERS.stream()).toList();
-        DatabaseUrl parts = new DatabaseUrl.Form(
-                        "PostgreSQL", List.of("postgres", "postgresql"), allowed, "PGPASSWORD or ~/.pgpass")
-                .parse(url);
-        String user = parts.user()
+        return of(form(ownParameters).parse(url), ConnectorOptions.none());
+    }
+
+    /** @param url of a {@link #form} */
+    public static Address of(ConnectorUrl url, ConnectorOptions options) {
+        if (url.rawPath().contains("/")) {
+            throw form().malformed();
+        }
+        String user = url.user()
                 .orElseGet(() -> requireNonNullElse(System.getenv("PGUSER"), System.getProperty("user.name")));
-        Map<String, String> parameters = new HashMap<>(parts.parameters());
+        Map<String, String> parameters = new HashMap<>(url.parameters());
         parameters.putAll(Tls.settings(parameters, System.getenv()));
+        ConnectorUrl.Host host = url.hosts().get(0);
         return new Address(
                 user,
-                parts.host(),
-                parts.port().orElse(DEFAULT_PORT),
-                parts.database().orElse(user),
-                Map.copyOf(parameters));
+                host.name(),
+                host.port().orElse(DEFAULT_PORT),
+                url.path().orElse(user),
+                Map.copyOf(parameters),
+                options);
     }
 
     public String jdbcUrl() {
         return "jdbc:postgresql://" + host + ":" + port + "/" + URLEncoder.encode(database, UTF_8);
     }
 
-    /** The driver's properties that every connection has. They may hold the password. */
+    /** The driver's properties for one connection. They may hold the password. */
     public Properties login() {
+        Optional<Credentials> given = options.credentials();
         Properties login = new Properties();
-        login.setProperty("user", user);
+        login.setProperty("user", given.flatMap(Credentials::user).orElse(user));
         login.setProperty("tcpKeepAlive", "true");
         Tls.PARAMETERS.stream().filter(parameters::containsKey).forEach(name -> login.put(name, parameters.get(name)));
         // Without a password here, the driver looks in the pgpass file.
-        String password = System.getenv("PGPASSWORD");
-        if (password != null && !password.isEmpty()) {
-            login.setProperty("password", password);
-        }
+        given.map(Credentials::password)
+                .or(() -> Optional.ofNullable(System.getenv("PGPASSWORD")).filter(password -> !password.isEmpty()))
+                .ifPresent(password -> login.setProperty("password", password));
         return login;
     }
 

@@ -1,4 +1,7 @@
-/** How PostgreSQL is addressed, kept here because its source and its sink both need it. Imports no driver. */
+/**
+ * How the PostgreSQL source and sink reach a server: its address, TLS, and the connection. Imports spi, delta-format and
+ * the JDBC driver.
+ */
 @NullMarked
 package dev.lockstep.postgres.client.internal;
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.spi.ConnectorOptions;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,9 +21,9 @@ class AddressTest {
     @Test
     void readsTheUrlsThatPsqlReads() {
         assertThat(Address.parse("postgres://ann@db_1.example:6543/shop"))
-                .isEqualTo(new Address("ann", "db_1.example", 6543, "shop", Map.of()));
+                .isEqualTo(new Address("ann", "db_1.example", 6543, "shop", Map.of(), ConnectorOptions.none()));
         assertThat(Address.parse("postgresql://a%40b@[::1]/my%20c++"))
-                .isEqualTo(new Address("a@b", "[::1]", 5432, "my c++", Map.of()));
+                .isEqualTo(new Address("a@b", "[::1]", 5432, "my c++", Map.of(), ConnectorOptions.none()));
         assertThat(Address.parse("postgres://ann@localhost").database()).isEqualTo("ann");
     }
 

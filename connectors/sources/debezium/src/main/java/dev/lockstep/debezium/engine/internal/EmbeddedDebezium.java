@@ -1,5 +1,6 @@
 package dev.lockstep.debezium.engine.internal;
 
+import dev.lockstep.database.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import io.debezium.embedded.Connect;
@@ -131,7 +132,7 @@ public final class EmbeddedDebezium implements AutoCloseable {
             ended.complete(failures.apply(failure));
         } else {
             // All that Debezium checks at its start held a moment ago, so the next attempt will name the cause.
-            String reason = failure == null ? "" : ": " + failure.getMessage();
+            String reason = failure == null ? "" : ": " + LockstepException.plainMessageOf(failure);
             ended.complete(ErrorCode.SOURCE_UNAVAILABLE.error("Debezium stopped" + reason));
         }
     }

@@ -1,6 +1,6 @@
 /**
- * What the live database sources share: an embedded Debezium with its settings, and the pacing of a run. Imports
- * delta-format and Debezium's engine, but no connector and no driver.
+ * An embedded Debezium that streams from a given position, and the checks on the properties that a user gives it. Imports
+ * database-source and Debezium's engine, but no connector and no driver.
  */
 @NullMarked
 package dev.lockstep.debezium.engine.internal;

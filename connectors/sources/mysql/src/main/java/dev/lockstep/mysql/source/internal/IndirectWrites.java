@@ -1,17 +1,18 @@
 package dev.lockstep.mysql.source.internal;
 
-import dev.lockstep.debezium.engine.internal.Deadline;
-import dev.lockstep.debezium.engine.internal.Restart;
+import dev.lockstep.database.internal.Deadline;
+import dev.lockstep.database.internal.LogPosition;
+import dev.lockstep.database.internal.StreamRestart;
+import dev.lockstep.database.internal.TransactionListener;
 import dev.lockstep.mysql.ddl.internal.DataChange;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement.Effect;
 import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.source.internal.log.BinlogAssembler;
 import dev.lockstep.mysql.source.internal.log.LogEntry;
 import dev.lockstep.mysql.source.internal.log.LogReader;
 import dev.lockstep.mysql.source.internal.log.LoggedStatement;
-import dev.lockstep.mysql.source.internal.log.TransactionAssembler;
-import dev.lockstep.mysql.source.internal.log.TransactionSink;
-import dev.lockstep.mysql.source.internal.server.Position;
+import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -20,26 +21,26 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Stands before the other sinks, and adds a gap after each statement that was logged in place of its rows and can have written
+ * Stands before the other listeners, and adds a gap after each statement that was logged in place of its rows and can have written
  * tables that it does not name: through a trigger, a view, a cascade or a stored function.
  *
  * <p>The catalog tells how things are now, and the statement may be old. So the log between the two is searched for DDL that has
  * taken such a way away. Any DDL in the stream outdates what the catalog has told.
  */
-final class IndirectWrites implements TransactionSink {
+final class IndirectWrites implements TransactionListener<LogEntry> {
     /** The server drops a stream that is not read. Recovering from that failure would lose the search, so a long one restarts it. */
     private static final Duration LONGEST_STREAM_PAUSE = Duration.ofSeconds(15);
 
     private final LogReader log;
-    private final List<TransactionSink> sinks;
+    private final List<TransactionListener<LogEntry>> listeners;
     private final WriteCatalog catalog;
     private final Deque<LoggedStatement> removalsAhead = new ArrayDeque<>();
-    private Position lastEnd;
-    private Position searchedUntil;
+    private BinlogPosition lastEnd;
+    private BinlogPosition searchedUntil;
 
-    IndirectWrites(LogReader log, Position start, List<TransactionSink> sinks) {
+    IndirectWrites(LogReader log, BinlogPosition start, List<TransactionListener<LogEntry>> listeners) {
         this.log = log;
-        this.sinks = sinks;
+        this.listeners = listeners;
         catalog = new WriteCatalog(log.address());
         lastEnd = start;
         searchedUntil = start;
@@ -59,8 +60,8 @@ final class IndirectWrites implements TransactionSink {
     }
 
     private void send(LogEntry entry) {
-        for (TransactionSink sink : sinks) {
-            sink.accept(entry);
+        for (TransactionListener<LogEntry> listener : listeners) {
+            listener.accept(entry);
         }
     }
 
@@ -84,14 +85,14 @@ final class IndirectWrites implements TransactionSink {
         return statement.replacesProgram() || statement.actions().has("drop foreign key");
     }
 
-    private void searchUntil(Position end) {
-        Position start = searchedUntil.isBefore(lastEnd) ? lastEnd : searchedUntil;
+    private void searchUntil(BinlogPosition end) {
+        BinlogPosition start = searchedUntil.isBefore(lastEnd) ? lastEnd : searchedUntil;
         if (start.isBefore(end)) {
             Deadline streamKept = Deadline.after(LONGEST_STREAM_PAUSE);
-            log.readUntil(end, TransactionAssembler.aside(start, List.of(this::noteRemoval)));
+            log.readUntil(end, BinlogAssembler.aside(start, List.of(this::noteRemoval)));
             searchedUntil = end;
             if (streamKept.hasPassed()) {
-                throw new Restart();
+                throw new StreamRestart();
             }
         }
     }
@@ -106,9 +107,10 @@ final class IndirectWrites implements TransactionSink {
     }
 
     @Override
-    public void commit(String transaction, Instant time, Position end) {
-        for (TransactionSink sink : sinks) {
-            sink.commit(transaction, time, end);
+    public void commit(String transaction, Instant time, LogPosition position) {
+        BinlogPosition end = (BinlogPosition) position;
+        for (TransactionListener<LogEntry> listener : listeners) {
+            listener.commit(transaction, time, end);
         }
         lastEnd = end;
         while (!removalsAhead.isEmpty()
@@ -119,6 +121,6 @@ final class IndirectWrites implements TransactionSink {
 
     @Override
     public void discard() {
-        sinks.forEach(TransactionSink::discard);
+        listeners.forEach(TransactionListener::discard);
     }
 }

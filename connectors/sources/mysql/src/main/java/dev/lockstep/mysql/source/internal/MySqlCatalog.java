@@ -8,39 +8,40 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.format.internal.type.TableUse;
-import dev.lockstep.mysql.source.internal.server.Address;
-import dev.lockstep.mysql.source.internal.server.ServerRequirements;
-import dev.lockstep.mysql.source.internal.server.Session;
-import dev.lockstep.mysql.source.internal.table.Definition;
-import dev.lockstep.mysql.source.internal.table.TableRequirements;
+import dev.lockstep.mysql.source.internal.server.MySqlAddress;
+import dev.lockstep.mysql.source.internal.server.MySqlServerRequirements;
+import dev.lockstep.mysql.source.internal.server.MySqlSession;
+import dev.lockstep.mysql.source.internal.table.CreateStatement;
+import dev.lockstep.mysql.source.internal.table.MySqlTableRequirements;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** The server's tables as they are at each call. A database is what SQL calls a schema. */
-record MySqlCatalog(Address address) implements Catalog {
+record MySqlCatalog(MySqlAddress address) implements Catalog {
     @Override
     public Optional<Relation> find(RelationName name) {
-        try (Session session = Session.open(address)) {
-            return Definition.read(session, name).map(found -> found.table().relation());
+        try (MySqlSession session = MySqlSession.open(address)) {
+            return CreateStatement.read(session, name)
+                    .map(found -> found.table().relation());
         }
     }
 
     @Override
     public List<String> names() {
-        try (Session session = Session.open(address)) {
+        try (MySqlSession session = MySqlSession.open(address)) {
             return address.database().isEmpty() ? List.of() : session.query("SHOW TABLES", row -> row.getString(1));
         }
     }
 
     @Override
     public List<Caveat> caveats(RelationName table) {
-        try (Session session = Session.open(address)) {
+        try (MySqlSession session = MySqlSession.open(address)) {
             Map<String, Collation> collations = MySqlLocale.collations(session, table);
             // Text whose weights the server gives is compared as the server does it.
-            return Definition.read(session, table).stream()
-                    .flatMap(found -> found.table().caveats(ServerRequirements.logsCascades(session)).stream())
+            return CreateStatement.read(session, table).stream()
+                    .flatMap(found -> found.table().caveats(MySqlServerRequirements.logsCascades(session)).stream())
                     .filter(caveat -> caveat.hazard() != Caveat.Hazard.LOOSE_TEXT
                             || caveat.columns().stream()
                                     .map(collations::get)
@@ -51,9 +52,9 @@ record MySqlCatalog(Address address) implements Catalog {
 
     @Override
     public List<Finding> examine(List<TableUse> uses) {
-        try (Session session = Session.open(address)) {
-            List<Finding> findings = new ArrayList<>(ServerRequirements.examine(session));
-            uses.forEach(use -> findings.addAll(TableRequirements.examine(session, use)));
+        try (MySqlSession session = MySqlSession.open(address)) {
+            List<Finding> findings = new ArrayList<>(MySqlServerRequirements.examine(session));
+            uses.forEach(use -> findings.addAll(MySqlTableRequirements.examine(session, use)));
             return findings;
         }
     }

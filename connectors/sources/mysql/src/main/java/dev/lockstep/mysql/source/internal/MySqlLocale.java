@@ -5,9 +5,9 @@ import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.mysql.ddl.internal.Words;
-import dev.lockstep.mysql.source.internal.server.Address;
-import dev.lockstep.mysql.source.internal.server.Failures;
-import dev.lockstep.mysql.source.internal.server.Session;
+import dev.lockstep.mysql.source.internal.server.MySqlAddress;
+import dev.lockstep.mysql.source.internal.server.MySqlFailures;
+import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -22,11 +22,11 @@ final class MySqlLocale implements SourceLocale {
     private static final int UNKNOWN_COLLATION = 1273;
     private static final int UNKNOWN_CHARSET = 1115;
 
-    private final Address address;
+    private final MySqlAddress address;
     private final Map<RelationName, Map<String, Collation>> tables = new ConcurrentHashMap<>();
     private volatile @Nullable String timeZone;
 
-    MySqlLocale(Address address) {
+    MySqlLocale(MySqlAddress address) {
         this.address = address;
     }
 
@@ -34,7 +34,7 @@ final class MySqlLocale implements SourceLocale {
     public String timeZone() {
         String zone = timeZone;
         if (zone == null) {
-            try (Session session = Session.open(address)) {
+            try (MySqlSession session = MySqlSession.open(address)) {
                 zone = ServerZone.of(session);
             }
             timeZone = zone;
@@ -48,7 +48,7 @@ final class MySqlLocale implements SourceLocale {
      */
     @Override
     public Collation defaultCollation() {
-        try (Session session = Session.open(address)) {
+        try (MySqlSession session = MySqlSession.open(address)) {
             Collation own = ServerCollations.of(session, session.text("SELECT @@collation_database"));
             if (own.rules().isEmpty() || !own.locale().equals("utf8mb4")) {
                 own = ServerCollations.of(session, session.text("SELECT COLLATION(CONVERT('' USING utf8mb4))"));
@@ -60,14 +60,14 @@ final class MySqlLocale implements SourceLocale {
     @Override
     public Map<String, Collation> collations(RelationName relation) {
         return tables.computeIfAbsent(relation, name -> {
-            try (Session session = Session.open(address)) {
+            try (MySqlSession session = MySqlSession.open(address)) {
                 return collations(session, name);
             }
         });
     }
 
     /** Nothing for a table that is gone. */
-    static Map<String, Collation> collations(Session session, RelationName table) {
+    static Map<String, Collation> collations(MySqlSession session, RelationName table) {
         try {
             return session
                     .query(
@@ -79,7 +79,7 @@ final class MySqlLocale implements SourceLocale {
                     .collect(Collectors.toUnmodifiableMap(
                             Map.Entry::getKey, column -> ServerCollations.of(session, column.getValue())));
         } catch (LockstepException e) {
-            if (Failures.isAnyOf(e, UNKNOWN_DATABASE, UNKNOWN_TABLE)) {
+            if (MySqlFailures.isAnyOf(e, UNKNOWN_DATABASE, UNKNOWN_TABLE)) {
                 return Map.of();
             }
             throw e;
@@ -91,10 +91,10 @@ final class MySqlLocale implements SourceLocale {
         if (name.schema() != null || !name.name().matches("[a-z0-9]+(_[a-z0-9]+)*_(ci|cs|ks|bin)")) {
             return Optional.empty();
         }
-        try (Session session = Session.open(address)) {
+        try (MySqlSession session = MySqlSession.open(address)) {
             return Optional.of(ServerCollations.of(session, name.name()));
         } catch (LockstepException e) {
-            if (Failures.isAnyOf(e, UNKNOWN_COLLATION, UNKNOWN_CHARSET)) {
+            if (MySqlFailures.isAnyOf(e, UNKNOWN_COLLATION, UNKNOWN_CHARSET)) {
                 return Optional.empty();
             }
             throw e;

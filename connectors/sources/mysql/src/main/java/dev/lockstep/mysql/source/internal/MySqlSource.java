@@ -1,46 +1,47 @@
 package dev.lockstep.mysql.source.internal;
 
+import dev.lockstep.database.internal.FollowContext;
+import dev.lockstep.database.internal.Follower;
+import dev.lockstep.database.internal.HeldSnapshot;
+import dev.lockstep.database.internal.LiveDatabaseSource;
+import dev.lockstep.database.internal.Outage;
 import dev.lockstep.debezium.engine.internal.PassedProperties;
-import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.mysql.source.internal.log.DebeziumSettings;
-import dev.lockstep.mysql.source.internal.server.Address;
-import dev.lockstep.mysql.source.internal.server.Position;
-import dev.lockstep.mysql.source.internal.server.ServerRequirements;
-import dev.lockstep.mysql.source.internal.server.Session;
-import dev.lockstep.spi.internal.source.DatabaseSource;
-import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.mysql.source.internal.log.BinlogConnectorSettings;
+import dev.lockstep.mysql.source.internal.server.BinlogPosition;
+import dev.lockstep.mysql.source.internal.server.MySqlAddress;
+import dev.lockstep.mysql.source.internal.server.MySqlServerRequirements;
+import dev.lockstep.mysql.source.internal.server.MySqlSession;
+import dev.lockstep.mysql.source.internal.table.MySqlSnapshot;
+import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.SourceSnapshot;
 import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.source.SourceContext;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 
 /** Follows MySQL 8.0+ or MariaDB 10.5+ through its binary log, exactly once. It creates nothing on the server. */
-public final class MySqlSource implements DatabaseSource {
-    private final Address address;
-    private final PassedProperties passed;
-    private final Consumer<String> notices;
-    private final StopSignal stop = new StopSignal();
-    private volatile CompletableFuture<Void> lastRun = CompletableFuture.completedFuture(null);
+public final class MySqlSource extends LiveDatabaseSource {
+    private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(10);
+    private static final Duration OUTAGE_LIMIT = Duration.ofSeconds(90);
 
-    private MySqlSource(Address address, Map<String, String> debezium, Consumer<String> notices) {
+    private final MySqlAddress address;
+    private final PassedProperties passed;
+    private final Notices notices;
+
+    MySqlSource(MySqlAddress address, PassedProperties passed, Notices notices) {
         this.address = address;
-        this.passed = DebeziumSettings.checked(debezium, address);
+        this.passed = passed;
         this.notices = notices;
     }
 
-    /**
-     * A source that has not connected yet.
-     *
-     * @param debezium properties for the connector. Those that would break a promise are refused.
-     * @param notices takes sentences for the user, on the thread that calls {@link #run}
-     */
-    public static MySqlSource of(String url, Map<String, String> debezium, Consumer<String> notices) {
-        return new MySqlSource(Address.parse(url), debezium, notices);
+    /** A source that has not connected yet, with properties for Debezium. */
+    public static MySqlSource of(String url, Map<String, String> debezium, Notices notices) {
+        MySqlAddress address = MySqlAddress.parse(url);
+        return new MySqlSource(address, BinlogConnectorSettings.checked(debezium, address), notices);
     }
 
     @Override
@@ -49,28 +50,31 @@ public final class MySqlSource implements DatabaseSource {
     }
 
     @Override
-    public void run(Ingest ingest, boolean untilIdle) {
-        CompletableFuture<Void> thisRun = new CompletableFuture<>();
-        lastRun = thisRun;
-        try (ServerWatch watch = new ServerWatch(address, ingest.monitor())) {
-            new Capture(new Run(address, passed, ingest, untilIdle, stop, notices), watch).run();
-        } finally {
-            thisRun.complete(null);
+    protected void follow(SourceContext engine, boolean untilIdle) {
+        try (ServerMonitor monitor = new ServerMonitor(address, engine.monitor())) {
+            FollowContext context =
+                    new FollowContext(engine, untilIdle, stop, notices, PROGRESS_INTERVAL, OUTAGE_LIMIT);
+            new Follower<>(new MySqlDatabase(address, passed, context, monitor), context).run();
         }
     }
 
     @Override
     public SourceSnapshot snapshot(List<SourceTable> tables) {
-        try (Session session = Session.open(address)) {
-            ServerRequirements.check(session);
+        try (MySqlSession session = MySqlSession.open(address)) {
+            MySqlServerRequirements.check(session);
         }
-        return HeldSnapshot.take(address, tables, stop, Run.newOutage(true, notices));
+        // On a busy MySQL, the snapshot may get its lock only after some tries.
+        Outage outage = new Outage(OUTAGE_LIMIT, true, notices);
+        return HeldSnapshot.take(
+                () -> outage.retry(
+                        "Trying again to take a snapshot", stop, () -> MySqlSnapshot.forComparison(address, tables)),
+                stop);
     }
 
     @Override
     public void requireOriginOf(String position) {
-        try (Session session = Session.open(address)) {
-            Position.parse(position).requireServer(Position.serverOf(session));
+        try (MySqlSession session = MySqlSession.open(address)) {
+            BinlogPosition.parse(position).requireServer(BinlogPosition.serverOf(session));
         }
     }
 
@@ -78,17 +82,5 @@ public final class MySqlSource implements DatabaseSource {
     @Override
     public List<String> detach(UUID storeId) {
         return List.of();
-    }
-
-    @Override
-    public void stop() {
-        stop.request();
-    }
-
-    /** Stops a run, and waits until it has let go of its threads and connections. */
-    @Override
-    public void close() {
-        stop();
-        lastRun.join();
     }
 }

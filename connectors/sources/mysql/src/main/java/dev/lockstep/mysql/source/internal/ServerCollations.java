@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.format.internal.type.CharacterWeights;
 import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.CollationSamples;
-import dev.lockstep.mysql.source.internal.server.Session;
+import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import java.text.Normalizer;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -32,17 +32,17 @@ final class ServerCollations {
             .mapToObj(n -> "SELECT " + n + " AS n")
             .collect(Collectors.joining(" UNION ALL ", "(", ")"));
 
-    private final Session session;
+    private final MySqlSession session;
     private final String name;
     private final String charset;
 
-    private ServerCollations(Session session, String name) {
+    private ServerCollations(MySqlSession session, String name) {
         this.session = session;
         this.name = name;
         this.charset = name.replaceFirst("_.*", "");
     }
 
-    static Collation of(Session session, String name) {
+    static Collation of(MySqlSession session, String name) {
         return KNOWN.computeIfAbsent(
                 List.of(session.text("SELECT version()"), name), unused -> new ServerCollations(session, name).learn());
     }

@@ -1,6 +1,6 @@
 package dev.lockstep.mysql.source.internal;
 
-import dev.lockstep.mysql.source.internal.server.Session;
+import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -30,7 +30,7 @@ final class ServerZone {
 
     private ServerZone() {}
 
-    static String of(Session session) {
+    static String of(MySqlSession session) {
         String setting = session.text("SELECT @@global.time_zone");
         if (setting.matches("[+-]\\d\\d?:\\d\\d")) {
             return fixed(ZoneOffset.of(setting.replaceFirst("^([+-])(\\d:)", "$10$2"))
@@ -51,7 +51,7 @@ final class ServerZone {
      * the server's, first month by month and then around the changes of those that are left. Without one, it gives a name
      * that refuses the views which need a zone.
      */
-    private static String ofSystem(Session session) {
+    private static String ofSystem(MySqlSession session) {
         Map<Instant, Integer> offsets = offsets(
                 session,
                 Stream.iterate(FIRST, LAST::isAfter, time -> time.plus(STEP)).toList());
@@ -94,7 +94,7 @@ final class ServerZone {
     }
 
     /** In seconds east of Greenwich. The session's own zone is UTC. */
-    private static Map<Instant, Integer> offsets(Session session, List<Instant> times) {
+    private static Map<Instant, Integer> offsets(MySqlSession session, List<Instant> times) {
         Map<Instant, Integer> offsets = new HashMap<>();
         if (!times.isEmpty()) {
             session.scan(

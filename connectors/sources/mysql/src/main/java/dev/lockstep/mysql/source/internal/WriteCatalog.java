@@ -6,12 +6,12 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.mysql.ddl.internal.DataChange;
 import dev.lockstep.mysql.ddl.internal.Words;
-import dev.lockstep.mysql.source.internal.server.Address;
-import dev.lockstep.mysql.source.internal.server.Failures;
+import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.Grants;
-import dev.lockstep.mysql.source.internal.server.Position;
-import dev.lockstep.mysql.source.internal.server.ServerRequirements;
-import dev.lockstep.mysql.source.internal.server.Session;
+import dev.lockstep.mysql.source.internal.server.MySqlAddress;
+import dev.lockstep.mysql.source.internal.server.MySqlFailures;
+import dev.lockstep.mysql.source.internal.server.MySqlServerRequirements;
+import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,13 +28,13 @@ final class WriteCatalog {
     /** Percona Toolkit logs statements on these tables of its own all day, and gives them no trigger. */
     private static final Set<String> TOOL_TABLES = Set.of("heartbeat", "checksums");
 
-    private final Address address;
+    private final MySqlAddress address;
     private final Map<RelationName, Optional<String>> targets = new HashMap<>();
     private final Map<String, Boolean> builtIn = new HashMap<>();
     private @Nullable List<String> views;
-    private @Nullable Position readAt;
+    private @Nullable BinlogPosition readAt;
 
-    WriteCatalog(Address address) {
+    WriteCatalog(MySqlAddress address) {
         this.address = address;
     }
 
@@ -45,7 +45,7 @@ final class WriteCatalog {
     }
 
     /** Where the log ended when the newest answer had been given. */
-    Optional<Position> readAt() {
+    Optional<BinlogPosition> readAt() {
         return Optional.ofNullable(readAt);
     }
 
@@ -86,10 +86,10 @@ final class WriteCatalog {
                 session.execute("PREPARE probe FROM 'SELECT " + name + "()'");
                 return true;
             } catch (LockstepException e) {
-                if (!Failures.isAnswer(e)) {
+                if (!MySqlFailures.isAnswer(e)) {
                     throw e;
                 }
-                return Failures.isAnyOf(e, SYNTAX_ERROR, WRONG_ARGUMENT_COUNT);
+                return MySqlFailures.isAnyOf(e, SYNTAX_ERROR, WRONG_ARGUMENT_COUNT);
             }
         });
     }
@@ -117,22 +117,22 @@ final class WriteCatalog {
             String cascades =
                     "referential_constraints WHERE unique_constraint_schema = %s AND referenced_table_name = %s"
                             + " AND concat(update_rule, delete_rule) RLIKE 'CASCADE|SET'";
-            return ServerRequirements.logsCascades(session) && exists(session, cascades, table)
+            return MySqlServerRequirements.logsCascades(session) && exists(session, cascades, table)
                     ? Optional.of("a foreign key with an action refers to " + table)
                     : Optional.empty();
         });
     }
 
-    private static boolean exists(Session session, String rows, RelationName table) {
+    private static boolean exists(MySqlSession session, String rows, RelationName table) {
         String sql = "SELECT count(*) FROM information_schema."
                 + rows.formatted(Words.literal(requireNonNull(table.schema())), Words.literal(table.name()));
         return !session.text(sql).equals("0");
     }
 
-    private <T> T ask(Function<Session, T> question) {
-        try (Session session = Session.open(address)) {
+    private <T> T ask(Function<MySqlSession, T> question) {
+        try (MySqlSession session = MySqlSession.open(address)) {
             T answer = question.apply(session);
-            readAt = Position.current(session);
+            readAt = BinlogPosition.current(session);
             return answer;
         }
     }

@@ -1,4 +1,10 @@
-/** One run of a MySQL or MariaDB source: its first snapshot, its stream, and the tables that join later. Imports delta-format and debezium-engine. */
+/**
+ * A live MySQL or MariaDB as a source. Imports database-source, debezium-engine, mysql-ddl, Debezium's connectors and the driver.
+ *
+ * <p>{@link dev.lockstep.mysql.source.internal.MySqlSource} is the way in. This package is what the shared follower asks of
+ * MySQL: {@code MySqlDatabase} connects, {@code MySqlLog} reads the binary log, and {@code MySqlFollowedTables} and
+ * {@code MySqlLateTable} decode it.
+ */
 @NullMarked
 package dev.lockstep.mysql.source.internal;
 

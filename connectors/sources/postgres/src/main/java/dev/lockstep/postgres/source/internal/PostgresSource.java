@@ -1,51 +1,55 @@
 package dev.lockstep.postgres.source.internal;
 
+import dev.lockstep.database.internal.FollowContext;
+import dev.lockstep.database.internal.HeldSnapshot;
+import dev.lockstep.database.internal.LiveDatabaseSource;
 import dev.lockstep.debezium.engine.internal.PassedProperties;
-import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.postgres.client.internal.Address;
-import dev.lockstep.spi.internal.source.DatabaseSource;
-import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.postgres.source.internal.catalog.Publication;
+import dev.lockstep.postgres.source.internal.server.PostgresSession;
+import dev.lockstep.postgres.source.internal.server.WalPosition;
+import dev.lockstep.postgres.source.internal.setup.PostgresCatalog;
+import dev.lockstep.postgres.source.internal.setup.PostgresServerRequirements;
+import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
+import dev.lockstep.postgres.source.internal.snapshot.PostgresSnapshot;
+import dev.lockstep.postgres.source.internal.stream.PostgresConnectorSettings;
+import dev.lockstep.spi.ConnectorOptions;
+import dev.lockstep.spi.ConnectorUrl;
+import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.SourceSnapshot;
 import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.source.SourceContext;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 
 /** Follows a PostgreSQL 14+ database through a replication slot, exactly once. */
-public final class PostgresSource implements DatabaseSource {
+public final class PostgresSource extends LiveDatabaseSource {
     private final Address address;
     private final PassedProperties passed;
-    private final Consumer<String> notices;
-    private final Pace pace;
-    private final StopSignal stop = new StopSignal();
-    private volatile CompletableFuture<Void> lastRun = CompletableFuture.completedFuture(null);
+    private final Notices notices;
+    private final PostgresTimeouts timeouts;
 
-    PostgresSource(Address address, Map<String, String> debezium, Consumer<String> notices, Pace pace) {
-        this.passed = DebeziumSettings.checked(debezium, address);
+    PostgresSource(Address address, PassedProperties passed, Notices notices, PostgresTimeouts timeouts) {
+        this.passed = passed;
         this.address = address;
         this.notices = notices;
-        this.pace = pace;
+        this.timeouts = timeouts;
     }
 
-    /**
-     * A source that has not connected yet.
-     *
-     * @param url {@code postgres://user@host:port/database}. The password comes from PGPASSWORD or the pgpass file.
-     * @param debezium properties for the connector. Those that would break a promise are refused.
-     * @param notices takes sentences for the user, on the thread that calls {@link #run} or {@link #snapshot}
-     */
-    public static PostgresSource of(String url, Map<String, String> debezium, Consumer<String> notices) {
-        return new PostgresSource(addressOf(url), debezium, notices, Pace.DEFAULT);
+    /** A source that has not connected yet, with properties for Debezium. */
+    public static PostgresSource of(String url, Map<String, String> debezium, Notices notices) {
+        Address address = addressOf(PostgresSourceProvider.URL_FORM.parse(url), ConnectorOptions.none());
+        return new PostgresSource(
+                address, PostgresConnectorSettings.checked(debezium, address), notices, PostgresTimeouts.DEFAULT);
     }
 
-    static Address addressOf(String url) {
-        Address address = Address.parse(url, Publication.PARAMETER);
+    static Address addressOf(ConnectorUrl url, ConnectorOptions options) {
+        Address address = Address.of(url, options);
         // Debezium puts the name into its SQL as it is.
         if (!Publication.given(address).orElse("own").matches("[\\w.-]+")) {
             throw ErrorCode.BAD_ARGUMENT.error("a publication's name may have only ASCII letters, digits, _, - and .");
@@ -64,51 +68,43 @@ public final class PostgresSource implements DatabaseSource {
      */
     @Override
     public SourceSnapshot snapshot(List<SourceTable> tables) {
-        return HeldSnapshot.take(address, tables, stop, notices);
+        return HeldSnapshot.take(
+                () -> PostgresSnapshot.withReader(
+                        address,
+                        reader -> PostgresSnapshot.besideStream(
+                                reader, tables, PostgresServerRequirements::check, stop, notices)),
+                stop);
     }
 
     @Override
-    public void run(Ingest ingest, boolean untilIdle) {
-        CompletableFuture<Void> thisRun = new CompletableFuture<>();
-        lastRun = thisRun;
-        try {
-            new Capture(new Run(address, passed, ingest, untilIdle, pace, stop, notices)).run();
-        } finally {
-            thisRun.complete(null);
-        }
+    protected void follow(SourceContext engine, boolean untilIdle) {
+        new PostgresDatabase(
+                        address,
+                        passed,
+                        timeouts,
+                        new FollowContext(engine, untilIdle, stop, notices, timeouts.heartbeat(), timeouts.outage()))
+                .follow();
     }
 
     @Override
     public void requireOriginOf(String position) {
-        try (Session session = Session.open(address)) {
-            Position.parse(position).requireDatabaseOf(Position.current(session));
+        try (PostgresSession session = PostgresSession.open(address)) {
+            WalPosition.parse(position).requireDatabaseOf(WalPosition.current(session));
         }
     }
 
     @Override
     public OptionalLong bytesHeldFor(UUID storeId) {
-        try (Session session = Session.open(address)) {
-            return new Attachment(session, storeId).heldBytes();
+        try (PostgresSession session = PostgresSession.open(address)) {
+            return new ReplicationSlot(session, storeId).heldBytes();
         }
     }
 
     /** Removes a store's slot and publication, where they exist, and describes each thing that it removed. */
     @Override
     public List<String> detach(UUID storeId) {
-        try (Session session = Session.open(address)) {
-            return new Attachment(session, storeId).remove();
+        try (PostgresSession session = PostgresSession.open(address)) {
+            return new ReplicationSlot(session, storeId).remove();
         }
-    }
-
-    @Override
-    public void stop() {
-        stop.request();
-    }
-
-    /** Stops a run, and waits until it has let go of its threads and connections. */
-    @Override
-    public void close() {
-        stop();
-        lastRun.join();
     }
 }

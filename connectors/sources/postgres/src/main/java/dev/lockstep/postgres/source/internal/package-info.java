@@ -1,13 +1,10 @@
 /**
- * A live PostgreSQL as a source. Imports delta-format, Debezium and the JDBC driver.
+ * A live PostgreSQL as a source. Imports database-source, debezium-engine, postgres-client, Debezium's connector and the driver.
  *
- * <p>{@link dev.lockstep.postgres.source.internal.PostgresSource} is the way in, and {@code Capture} shows a run whole: check
- * the set-up, copy a {@code Snapshot}, then let a {@code Follower} pass the transactions of {@code EmbeddedDebezium} to
- * the {@code FollowedTables}. Beside the stream, a {@code TableJoin} takes on each table that is wanted later, and the
- * {@code CatalogWatch} looks for the DDL that no event shows: {@code SilentChanges} and the {@code PartitionWatch} find the
- * causes of repairs. Before streaming, {@code LogHistory} refuses a restored server and the {@code BacklogReview} settles what
- * happened during a stop, both through a {@code SlotPreview}. The other public classes are public only because Debezium
- * creates them by name.
+ * <p>{@link dev.lockstep.postgres.source.internal.PostgresSource} is the way in. This package is what the shared follower asks
+ * of PostgreSQL: {@code PostgresDatabase} connects and creates the slot, {@code PostgresLog} reads it, and
+ * {@code PostgresFollowedTables} decodes its events. Each package below imports only those before it in this list: server,
+ * catalog, setup, row, slot, stream, ddl, snapshot.
  */
 @NullMarked
 package dev.lockstep.postgres.source.internal;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import dev.lockstep.spi.internal.source.SourceSnapshot;
 import dev.lockstep.spi.internal.source.SourceTable;
 import java.sql.Connection;
@@ -34,13 +35,14 @@ class HeldSnapshotTest {
         MemoryStore store = rig.capture("t");
         String early = store.position().orElseThrow();
         rig.execute("INSERT INTO t VALUES (2, 'NaN', NULL)");
-        Pace noHeartbeat = new Pace(Duration.ofHours(1), Rig.QUICK.slotWait(), Rig.QUICK.outage());
+        PostgresTimeouts noHeartbeat =
+                new PostgresTimeouts(Duration.ofHours(1), Rig.QUICK.slotWait(), Rig.QUICK.outage());
         Rig.Following following = rig.follow(rig.source(rig.database.url(), noHeartbeat), store);
         Rig.eventually(() -> rig.assertMirrored(store));
         String exact = store.position().orElseThrow();
 
         try (SourceSnapshot snapshot = rig.source().snapshot(store.tables())) {
-            assertThat(rig.attachments()).containsOnly(Attachment.nameOf(store.storeId()));
+            assertThat(rig.attachments()).containsOnly(ReplicationSlot.nameOf(store.storeId()));
             Rig.eventually(
                     () -> assertThat(snapshot.isReachedAt(store.position().orElseThrow()))
                             .isTrue());

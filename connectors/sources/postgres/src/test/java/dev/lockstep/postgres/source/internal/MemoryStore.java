@@ -8,13 +8,22 @@ import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.row.Tag;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.internal.source.ChangeTarget;
+import dev.lockstep.spi.internal.source.EncodedBatch;
 import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.StoreDetails;
+import dev.lockstep.spi.source.ChangeBatch;
+import dev.lockstep.spi.source.ChangeWriter;
+import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceMonitor;
+import dev.lockstep.spi.source.StoreState;
+import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.TableReporter;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
@@ -36,8 +45,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.assertj.core.util.Files;
 
-/** The contract of {@link Ingest} in memory. It keeps every version, and can lose what was not flushed. */
-final class MemoryStore implements Ingest {
+/** A source's store in memory. It keeps every version, and can lose what was not flushed. */
+final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, TableReporter, ChangeTarget {
     private static final Path SCRATCH = Files.temporaryFolder().toPath();
 
     private final SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
@@ -158,19 +167,59 @@ final class MemoryStore implements Ingest {
     }
 
     @Override
-    public List<SourceTable> tables() {
+    public StoreState store() {
+        return this;
+    }
+
+    @Override
+    public ChangeWriter writer() {
+        return this;
+    }
+
+    @Override
+    public TableReporter reporter() {
+        return this;
+    }
+
+    @Override
+    public ChangeBatch newBatch() {
+        return new EncodedBatch();
+    }
+
+    @Override
+    public void write(ChangeBatch batch) {
+        EncodedBatch.of(batch).drainTo(this);
+    }
+
+    @Override
+    public boolean isRead(Table table, String column) {
+        return true;
+    }
+
+    @Override
+    public List<Caveat> caveats(Table table) {
+        return List.of();
+    }
+
+    @Override
+    public List<Table> followed() {
+        return List.copyOf(followed.values());
+    }
+
+    List<SourceTable> tables() {
         return List.copyOf(followed.values());
     }
 
     @Override
-    public List<SourceTable> wanted() {
+    public List<Table> wanted() {
         return List.copyOf(wanted.values());
     }
 
     @Override
-    public List<SourceTable> former() {
+    public List<Table> former() {
         return known.values().stream()
                 .filter(table -> !followed.containsKey(table.number()) && !wanted.containsKey(table.number()))
+                .map(Table.class::cast)
                 .toList();
     }
 
@@ -217,7 +266,8 @@ final class MemoryStore implements Ingest {
     }
 
     @Override
-    public Map<Long, Long> countByPartition(int number) {
+    public Map<Long, Long> countByPartition(Table table) {
+        int number = table.number();
         return latest().rows().get(number).stream()
                 .collect(Collectors.groupingBy(row -> partitionOf(followed.get(number), row), Collectors.counting()));
     }
@@ -234,9 +284,9 @@ final class MemoryStore implements Ingest {
     }
 
     @Override
-    public void beginSnapshot(List<SourceTable> tables) {
+    public void beginSnapshot(List<? extends Table> tables) {
         assertThat(open).as("the open transaction").isEmpty();
-        for (SourceTable table : tables) {
+        for (SourceTable table : SourceTable.all(tables)) {
             inSnapshot.put(table.number(), table);
             open.put(table.number(), new ArrayList<>());
         }
@@ -263,7 +313,8 @@ final class MemoryStore implements Ingest {
     }
 
     @Override
-    public void alter(int number, Set<String> columns, String definition) {
+    public void columnsChanged(Table reported, Set<String> columns, String definition) {
+        int number = reported.number();
         Map<Integer, SourceTable> tables = inSnapshot.containsKey(number) ? inSnapshot : followed;
         SourceTable table = tables.get(number);
         Set<String> altered = new HashSet<>(table.altered());
@@ -274,14 +325,16 @@ final class MemoryStore implements Ingest {
     }
 
     @Override
-    public void lose(int table, LockstepException cause) {
+    public void lost(Table reported, LockstepException cause) {
+        int table = reported.number();
         assertThat(open).as("the open transaction").isEmpty();
         followed.remove(table);
         losses.put(table, cause);
     }
 
     @Override
-    public void repair(int number, String cause) {
+    public void needsRepair(Table table, String cause) {
+        int number = table.number();
         assertThat(open).as("the open transaction").isEmpty();
         flush();
         wanted.putIfAbsent(number, followed.get(number));
@@ -290,7 +343,8 @@ final class MemoryStore implements Ingest {
     }
 
     @Override
-    public void refuse(int table, LockstepException cause) {
+    public void cannotSnapshot(Table reported, LockstepException cause) {
+        int table = reported.number();
         wanted.remove(table);
         refusals.put(table, cause);
     }
@@ -374,9 +428,9 @@ final class MemoryStore implements Ingest {
     }
 
     @Override
-    public void note(int table, String origin) {
+    public void originChanged(Table table, String origin) {
         flush();
-        followed.computeIfPresent(table, (number, known) -> known.from(origin));
+        followed.computeIfPresent(table.number(), (number, known) -> known.withOrigin(origin));
     }
 
     @Override

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.stream.Stream;
@@ -42,7 +43,9 @@ class PartitionsTest {
         assertThat(store.alterations).isEmpty();
         assertThat(store.repairs).hasSize(rig.isVersion14() ? 1 : 0);
         rig.assertMirrored(store);
-        assertThat(Origin.of(store.tables().get(0)).partitions()).hasSize(3).doesNotContainValue(Origin.UNCOUNTED);
+        assertThat(TableOrigin.of(store.tables().get(0)).partitions())
+                .hasSize(3)
+                .doesNotContainValue(TableOrigin.UNCOUNTED);
     }
 
     @ParameterizedTest
@@ -103,8 +106,8 @@ class PartitionsTest {
 
     private static boolean isCounted(MemoryStore store, int partitions) {
         return store.tables().stream()
-                .map(table -> Origin.of(table).partitions())
-                .anyMatch(stamps -> stamps.size() == partitions && !stamps.containsValue(Origin.UNCOUNTED));
+                .map(table -> TableOrigin.of(table).partitions())
+                .anyMatch(stamps -> stamps.size() == partitions && !stamps.containsValue(TableOrigin.UNCOUNTED));
     }
 
     @Test

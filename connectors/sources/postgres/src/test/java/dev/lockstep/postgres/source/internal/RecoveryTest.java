@@ -5,6 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.source.internal.ddl.CatalogWatch;
+import dev.lockstep.postgres.source.internal.ddl.Truncations;
+import dev.lockstep.postgres.source.internal.server.PostgresSession;
+import dev.lockstep.postgres.source.internal.server.WalPosition;
+import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
+import dev.lockstep.postgres.source.internal.snapshot.ExportedSnapshot;
+import dev.lockstep.postgres.source.internal.stream.DebeziumStream;
+import dev.lockstep.postgres.source.internal.stream.PostgresConnectorSettings;
+import dev.lockstep.postgres.source.internal.stream.RecordAssembler;
+import dev.lockstep.spi.internal.source.SourceTable;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -94,7 +104,8 @@ class RecoveryTest {
             assertThat(own.notices).anyMatch(notice -> notice.startsWith("Reconnecting"));
             following.stop();
 
-            Pace impatient = new Pace(Duration.ofMillis(300), Duration.ofSeconds(5), Duration.ofMillis(300));
+            PostgresTimeouts impatient =
+                    new PostgresTimeouts(Duration.ofMillis(300), Duration.ofSeconds(5), Duration.ofMillis(300));
             following = own.follow(own.source(own.database.url(), impatient), store);
             own.awaitStreaming();
             notices = own.notices;
@@ -114,7 +125,8 @@ class RecoveryTest {
             own.execute(NOTES);
             MemoryStore store = own.capture("notes");
             store.beforeFlush = server::close;
-            Pace impatient = new Pace(Duration.ofMillis(300), Duration.ofSeconds(5), Duration.ofMillis(300));
+            PostgresTimeouts impatient =
+                    new PostgresTimeouts(Duration.ofMillis(300), Duration.ofSeconds(5), Duration.ofMillis(300));
 
             Rig.refusal(
                     ErrorCode.SOURCE_UNAVAILABLE,
@@ -143,17 +155,18 @@ class RecoveryTest {
     void aRedeliveredTransactionIsDropped() {
         rig.execute(NOTES);
         MemoryStore store = rig.capture("notes");
-        Position atSnapshot = Position.parse(store.position().orElseThrow());
-        String slot = Attachment.nameOf(store.storeId());
+        WalPosition atSnapshot = WalPosition.parse(store.position().orElseThrow());
+        String slot = ReplicationSlot.nameOf(store.storeId());
         rig.execute("SELECT pg_copy_logical_replication_slot('" + slot + "', '" + slot + "_copy')");
         rig.execute("INSERT INTO notes VALUES (3)");
         rig.catchUp(store);
         rig.execute("INSERT INTO notes VALUES (4)");
 
-        try (Session session = Session.open(Address.parse(rig.database.url()))) {
-            CatalogWatch watch = new CatalogWatch(rig.run(store), session, new Truncations());
-            TransactionAssembler assembler = new TransactionAssembler(
-                    Position.parse(store.position().orElseThrow()), List.of(new FollowedTables(store, session, watch)));
+        try (PostgresSession session = PostgresSession.open(Address.parse(rig.database.url()))) {
+            CatalogWatch watch = new CatalogWatch(rig.context(store), session, new Truncations());
+            RecordAssembler assembler = new RecordAssembler(
+                    WalPosition.parse(store.position().orElseThrow()),
+                    List.of(new PostgresFollowedTables(rig.context(store), session, watch)));
             Rig.stream(session, slot + "_copy", atSnapshot, assembler, store);
         }
         rig.assertMirrored(store);
@@ -222,7 +235,7 @@ class RecoveryTest {
         other.execute("INSERT INTO notes VALUES (8)");
         other.assertMirrored(other.catchUp(store));
 
-        String name = Attachment.nameOf(store.storeId());
+        String name = ReplicationSlot.nameOf(store.storeId());
         assertThat(other.notices).anyMatch(notice -> notice.contains("DROP PUBLICATION " + name));
         assertThat(rig.attachments()).containsExactly(name);
     }
@@ -240,7 +253,7 @@ class RecoveryTest {
         PostgresSource patient = PostgresSource.of(rig.database.url(), Map.of(), notice -> holder.stop());
         patient.run(new MemoryStore(store.storeId(), store.relations()), true);
 
-        String name = Attachment.nameOf(store.storeId());
+        String name = ReplicationSlot.nameOf(store.storeId());
         assertThat(patient.detach(store.storeId())).containsExactly("replication slot " + name, "publication " + name);
         assertThat(patient.detach(store.storeId())).isEmpty();
         assertThat(rig.attachments()).isEmpty();
@@ -264,12 +277,12 @@ class RecoveryTest {
     void aStreamThatIsClosedAsItStartsLetsGoOfTheSlot() {
         MemoryStore store = rig.capture();
         Address address = Address.parse(rig.database.url());
-        Properties settings = DebeziumSettings.of(
+        Properties settings = PostgresConnectorSettings.of(
                 address,
-                Attachment.nameOf(store.storeId()),
-                Position.parse(store.position().orElseThrow()));
+                ReplicationSlot.nameOf(store.storeId()),
+                WalPosition.parse(store.position().orElseThrow()));
         for (int round = 0; round < 20; round++) {
-            TransactionAssembler.stream(address, settings).close();
+            new DebeziumStream(address, settings).close();
 
             Rig.eventually(() -> assertThat(
                             rig.database.column(
@@ -295,15 +308,17 @@ class RecoveryTest {
     void aTableTruncatedAsTheSnapshotBeginsIsNotTakenForEmpty() {
         rig.execute(NOTES);
         MemoryStore store = rig.store("notes");
-        try (Session exporter = Session.open(Address.parse(rig.database.url()));
-                Session reader = Session.open(exporter.address())) {
+        try (PostgresSession exporter = PostgresSession.open(Address.parse(rig.database.url()));
+                PostgresSession reader = PostgresSession.open(exporter.address())) {
             exporter.execute("BEGIN ISOLATION LEVEL REPEATABLE READ");
-            Snapshot snapshot =
-                    Snapshot.enter(reader, exporter.queryOne("SELECT pg_export_snapshot()", row -> row.getString(1)));
+            ExportedSnapshot snapshot = ExportedSnapshot.enter(
+                    reader, exporter.queryOne("SELECT pg_export_snapshot()", row -> row.getString(1)));
             exporter.execute("COMMIT");
             rig.execute("TRUNCATE notes");
 
-            assertThat(Rig.refusal(ErrorCode.SOURCE_UNAVAILABLE, () -> snapshot.lock(store.wanted(), exporter)))
+            assertThat(Rig.refusal(
+                            ErrorCode.SOURCE_UNAVAILABLE,
+                            () -> snapshot.lock(SourceTable.all(store.wanted()), exporter)))
                     .hasMessageContaining("rewritten");
         }
     }

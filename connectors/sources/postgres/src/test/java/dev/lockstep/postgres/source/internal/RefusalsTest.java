@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
 import java.io.IOException;
@@ -129,7 +130,7 @@ class RefusalsTest {
                     .matches(finding -> !finding.blocks() && finding.report().contains("SET max_replication_slots"));
 
             assertThat(Rig.refusal(ErrorCode.SOURCE_SETUP, own::capture)).hasMessageContaining("slot is taken");
-            assertThat(own.attachments()).containsOnly(Attachment.nameOf(store.storeId()));
+            assertThat(own.attachments()).containsOnly(ReplicationSlot.nameOf(store.storeId()));
             Rig.refusal(
                     ErrorCode.SOURCE_SETUP,
                     () -> own.requireCapturable(server.createDatabase().url(), List.of()));

@@ -2,6 +2,7 @@ package dev.lockstep.postgres.source.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -140,7 +141,7 @@ class RepairsTest {
     void aPublicationThatWasChangedBackMayHaveLeftOutChanges(String cause, String steps) {
         rig.execute(TABLES);
         MemoryStore store = rig.capture("keyed");
-        execute(steps.formatted(Attachment.nameOf(store.storeId())) + "; INSERT INTO keyed VALUES (2)");
+        execute(steps.formatted(ReplicationSlot.nameOf(store.storeId())) + "; INSERT INTO keyed VALUES (2)");
 
         rig.assertMirrored(rig.catchUp(rig.catchUp(store)));
 
@@ -157,7 +158,9 @@ class RepairsTest {
         rig.execute("VACUUM FULL " + part);
         MemoryStore store = catchUp(rig.store(table, "other"));
         String origin = store.tables().get(0).origin();
-        store.note(0, origin.substring(0, origin.lastIndexOf(" | ")).replace("postgres3", "postgres2"));
+        store.originChanged(
+                store.tables().get(0),
+                origin.substring(0, origin.lastIndexOf(" | ")).replace("postgres3", "postgres2"));
 
         assertThat(catchUp(store).repairs).isEmpty();
         assertThat(store.tables().get(0).origin()).isEqualTo(origin);

@@ -3,6 +3,7 @@ package dev.lockstep.postgres.source.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.postgres.source.internal.server.WalPosition;
 import dev.lockstep.testing.ScratchPostgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -61,8 +62,8 @@ class RestoredServerTest {
         rig.execute("SELECT pg_promote()");
     }
 
-    private Position position() {
-        return Position.parse(store.position().orElseThrow());
+    private WalPosition position() {
+        return WalPosition.parse(store.position().orElseThrow());
     }
 
     private String lsn() {
@@ -109,7 +110,7 @@ class RestoredServerTest {
 
     @Test
     void aCrashAndAPromotionThatLoseNothingAreFollowed() {
-        Position last = position();
+        WalPosition last = position();
         // A crash takes the slot back to where the server last saved it.
         server.whileStopped(() -> run("cp", "-a", diskSnapshot.resolve("pg_replslot"), server.dataFolder()));
         setPosition(last.afterCommit(last.lsn(), last.commitMicros() + 1).text());

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
-import dev.lockstep.debezium.engine.internal.EmbeddedDebezium;
+import dev.lockstep.database.internal.FollowContext;
+import dev.lockstep.database.internal.StopSignal;
 import dev.lockstep.debezium.engine.internal.PassedProperties;
-import dev.lockstep.debezium.engine.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Finding;
@@ -16,7 +16,14 @@ import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.TableUse;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresClient;
+import dev.lockstep.postgres.source.internal.server.PostgresSession;
+import dev.lockstep.postgres.source.internal.server.WalPosition;
+import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
+import dev.lockstep.postgres.source.internal.stream.DebeziumStream;
+import dev.lockstep.postgres.source.internal.stream.PostgresConnectorSettings;
+import dev.lockstep.postgres.source.internal.stream.RecordAssembler;
+import dev.lockstep.spi.ConnectorOptions;
 import dev.lockstep.spi.internal.source.SourceTable;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
@@ -28,7 +35,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -40,7 +46,8 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** A database of one test's own, and the sources and stores that follow it. */
 final class Rig implements AfterEachCallback {
-    static final Pace QUICK = new Pace(Duration.ofMillis(300), Duration.ofMillis(300), Duration.ofSeconds(30));
+    static final PostgresTimeouts QUICK =
+            new PostgresTimeouts(Duration.ofMillis(300), Duration.ofMillis(300), Duration.ofSeconds(30));
 
     final ScratchDatabase database;
     final List<String> notices = new CopyOnWriteArrayList<>();
@@ -88,22 +95,19 @@ final class Rig implements AfterEachCallback {
         return source(url, QUICK);
     }
 
-    PostgresSource source(String url, Pace pace) {
-        PostgresSource source = new PostgresSource(PostgresSource.addressOf(url), Map.of(), notices::add, pace);
+    PostgresSource source(String url, PostgresTimeouts timeouts) {
+        PostgresSource source = new PostgresSource(
+                PostgresSource.addressOf(PostgresSourceProvider.URL_FORM.parse(url), ConnectorOptions.none()),
+                PassedProperties.NONE,
+                notices::add,
+                timeouts);
         sources.add(source);
         return source;
     }
 
     /** For tests that step the parts of a run by hand. */
-    Run run(MemoryStore store) {
-        return new Run(
-                Address.parse(database.url()),
-                PassedProperties.NONE,
-                store,
-                true,
-                QUICK,
-                new StopSignal(),
-                notices::add);
+    FollowContext context(MemoryStore store) {
+        return new FollowContext(store, true, new StopSignal(), notices::add, QUICK.heartbeat(), QUICK.outage());
     }
 
     Relation table(String name) {
@@ -185,11 +189,12 @@ final class Rig implements AfterEachCallback {
 
     /** Feeds an assembler from a slot, up to the present end of the log. */
     static void stream(
-            Session session, String slot, Position start, TransactionAssembler assembler, MemoryStore store) {
-        Properties settings = DebeziumSettings.of(session.address(), Attachment.nameOf(store.storeId()), start);
+            PostgresSession session, String slot, WalPosition start, RecordAssembler assembler, MemoryStore store) {
+        Properties settings =
+                PostgresConnectorSettings.of(session.address(), ReplicationSlot.nameOf(store.storeId()), start);
         settings.setProperty("slot.name", slot);
-        long end = Attachment.emitMarker(session);
-        try (EmbeddedDebezium debezium = TransactionAssembler.stream(session.address(), settings)) {
+        long end = ReplicationSlot.emitMarker(session);
+        try (DebeziumStream debezium = new DebeziumStream(session.address(), settings)) {
             while (assembler.position().isBefore(end)) {
                 debezium.poll().ifPresent(batch -> {
                     batch.records().forEach(assembler::accept);
@@ -209,12 +214,14 @@ final class Rig implements AfterEachCallback {
     /** A table's rows as PostgreSQL prints them, in the form of {@link MemoryStore#rows}. */
     List<List<String>> rows(Relation table) {
         String columns = table.schema().columns().stream()
-                .map(column -> Session.quote(column.name()) + (column.type().kind() == Kind.BOOLEAN ? "::text" : ""))
+                .map(column ->
+                        PostgresClient.quote(column.name()) + (column.type().kind() == Kind.BOOLEAN ? "::text" : ""))
                 .collect(joining(", "));
         try (Connection connection = database.connect();
                 Statement statement = connection.createStatement()) {
             statement.execute("SET IntervalStyle = postgres; SET bytea_output = hex; SET extra_float_digits = 3");
-            ResultSet result = statement.executeQuery("SELECT " + columns + " FROM " + Session.quote(table.name()));
+            ResultSet result =
+                    statement.executeQuery("SELECT " + columns + " FROM " + PostgresSession.quote(table.name()));
             List<List<String>> rows = new ArrayList<>();
             while (result.next()) {
                 List<String> row = new ArrayList<>();

@@ -3,6 +3,7 @@ package dev.lockstep.postgres.source.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -185,7 +186,7 @@ class SchemaChangesTest {
     void aTableWhoseStreamHasAGapIsLostBeforeTheBacklog(String reason, String steps) {
         rig.execute(TABLES);
         MemoryStore store = rig.capture("t");
-        rig.execute(steps.formatted(Attachment.nameOf(store.storeId())) + "; INSERT INTO t VALUES (0, 3, 0, '')");
+        rig.execute(steps.formatted(ReplicationSlot.nameOf(store.storeId())) + "; INSERT INTO t VALUES (0, 3, 0, '')");
 
         assertThat(rig.catchUp(store).losses.get(0)).hasMessageContaining(reason);
         assertThat(store.flushed()).hasSize(1);

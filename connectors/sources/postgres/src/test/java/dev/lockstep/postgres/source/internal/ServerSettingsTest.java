@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.spi.source.SourceMonitor;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
@@ -72,7 +74,8 @@ class ServerSettingsTest {
     void aRunningStreamStopsAndConfirmsNoCommitOnceItCouldBeAStandby() throws SQLException {
         rig.execute(NOTES);
         MemoryStore store = rig.capture("notes");
-        Pace noHeartbeat = new Pace(Duration.ofHours(1), Rig.QUICK.slotWait(), Rig.QUICK.outage());
+        PostgresTimeouts noHeartbeat =
+                new PostgresTimeouts(Duration.ofHours(1), Rig.QUICK.slotWait(), Rig.QUICK.outage());
         Rig.Following following = rig.follow(rig.source(rig.database.url(), noHeartbeat), store);
         rig.awaitStreaming();
 
@@ -122,7 +125,7 @@ class ServerSettingsTest {
 
         rig.assertMirrored(store);
         assertThat(rig.notices).noneMatch(notice -> notice.startsWith("Reconnecting"));
-        try (Session session = Session.open(PostgresSource.addressOf(url))) {
+        try (PostgresSession session = PostgresSession.open(Address.parse(url))) {
             assertThat(session.query(
                             "SELECT name FROM pg_settings WHERE name LIKE '%timeout' AND setting = '500'",
                             row -> row.getString(1)))
@@ -135,7 +138,8 @@ class ServerSettingsTest {
         rig.execute(NOTES);
         MemoryStore store = rig.capture("notes");
         SourceMonitor monitor = store.monitor();
-        Pace noHeartbeat = new Pace(Duration.ofHours(1), Duration.ofSeconds(15), Rig.QUICK.outage());
+        PostgresTimeouts noHeartbeat =
+                new PostgresTimeouts(Duration.ofHours(1), Duration.ofSeconds(15), Rig.QUICK.outage());
         rig.follow(rig.source(rig.database.url(), noHeartbeat), store);
         rig.awaitStreaming();
 

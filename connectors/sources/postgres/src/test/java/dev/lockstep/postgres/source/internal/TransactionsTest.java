@@ -3,6 +3,7 @@ package dev.lockstep.postgres.source.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.lockstep.postgres.source.internal.server.WalPosition;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -151,7 +152,7 @@ class TransactionsTest {
                         rig.database.column(
                                 "SELECT confirmed_flush_lsn - '0/0' FROM pg_replication_slots WHERE database = current_database()"))
                 .containsExactly(Long.toString(
-                        Position.parse(store.position().orElseThrow()).lsn()));
+                        WalPosition.parse(store.position().orElseThrow()).lsn()));
         assertThat(rig.notices.get(rig.notices.size() - 1))
                 .contains(rig.attachments().get(0), "disk", "lockstep detach");
     }

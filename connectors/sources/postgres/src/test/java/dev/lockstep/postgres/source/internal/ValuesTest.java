@@ -217,7 +217,8 @@ class ValuesTest {
                 DELETE FROM plots;
                 INSERT INTO plots VALUES (2, 1.25, NULL, 'x', NULL, 6)""");
         };
-        Pace noHeartbeat = new Pace(Duration.ofHours(1), Rig.QUICK.slotWait(), Rig.QUICK.outage());
+        PostgresTimeouts noHeartbeat =
+                new PostgresTimeouts(Duration.ofHours(1), Rig.QUICK.slotWait(), Rig.QUICK.outage());
         Rig.Following following = rig.follow(rig.source(rig.database.url(), noHeartbeat), store);
         Rig.eventually(() -> assertThat(store.flushed()).hasSize(4));
         following.stop();

@@ -4,10 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.lockstep.debezium.engine.internal.Restart;
+import dev.lockstep.database.internal.FollowContext;
+import dev.lockstep.database.internal.LateSnapshot;
+import dev.lockstep.database.internal.StreamRestart;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.source.internal.server.PostgresSession;
+import dev.lockstep.postgres.source.internal.server.WalPosition;
+import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
+import dev.lockstep.postgres.source.internal.snapshot.PostgresLateTable;
+import dev.lockstep.postgres.source.internal.stream.ChangeEvent;
+import dev.lockstep.postgres.source.internal.stream.RecordAssembler;
 import dev.lockstep.spi.internal.source.SourceTable;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;
@@ -81,7 +90,7 @@ class WantedTablesTest {
                         .isEqualTo(ticks);
             }
         }
-        assertThat(rig.attachments()).containsOnly(Attachment.nameOf(store.storeId()));
+        assertThat(rig.attachments()).containsOnly(ReplicationSlot.nameOf(store.storeId()));
     }
 
     private static void awaitMoreVersions(MemoryStore store) {
@@ -97,7 +106,7 @@ class WantedTablesTest {
                 SELECT id, 1, string_agg(md5(n::text), '') FROM generate_series(1, 3) id, generate_series(1, 900) n GROUP BY id""");
         MemoryStore store = rig.capture();
         store.want(rig.table("documents"));
-        joinAround(
+        copyBetween(
                 store,
                 "INSERT INTO documents VALUES (4); DELETE FROM documents WHERE id = 3",
                 List.of(
@@ -115,7 +124,7 @@ class WantedTablesTest {
                 "CREATE TABLE tallies (n int); ALTER TABLE tallies REPLICA IDENTITY FULL; INSERT INTO tallies VALUES (1)");
         MemoryStore store = rig.capture();
         store.want(rig.table("tallies"));
-        joinAround(
+        copyBetween(
                 store,
                 "INSERT INTO tallies VALUES (1)",
                 List.of(
@@ -126,24 +135,29 @@ class WantedTablesTest {
         assertThat(store.rows(0)).hasSize(2);
     }
 
-    /** Steps a join by hand, so that its spool is sure to hold transactions from both sides of the copy. */
-    private void joinAround(MemoryStore store, String beforeCopy, List<String> afterCopy) {
-        Run run = rig.run(store);
-        Position start = Position.parse(store.position().orElseThrow());
-        try (Session session = Session.open(run.address());
-                TableJoin join = new TableJoin(run, session, store.wanted().get(0))) {
+    /** Steps a late snapshot by hand, so that its spool is sure to hold transactions from both sides of the copy. */
+    private void copyBetween(MemoryStore store, String beforeCopy, List<String> afterCopy) {
+        FollowContext context = rig.context(store);
+        String slot = ReplicationSlot.nameOf(context);
+        WalPosition start = WalPosition.parse(store.position().orElseThrow());
+        try (PostgresSession session = PostgresSession.open(Address.parse(rig.database.url()));
+                LateSnapshot<ChangeEvent> late = new LateSnapshot<>(
+                        context,
+                        context.wanted().get(0),
+                        (table, notices) -> new PostgresLateTable(session, slot, table, notices))) {
             Rig.eventually(() -> assertThat(rig.published()).isNotEmpty());
             rig.execute(beforeCopy);
-            Rig.eventually(() -> assertThatThrownBy(() -> join.advance(Position.current(session)))
-                    .isInstanceOf(Restart.class));
+            Rig.eventually(() -> assertThatThrownBy(() -> late.advance(WalPosition.current(session)))
+                    .isInstanceOf(StreamRestart.class));
             Rig.eventually(() -> {
-                assertThat(join.advance(start)).isFalse();
+                assertThat(late.advance(start)).isFalse();
                 assertThat(rig.notices).anyMatch(notice -> notice.startsWith("Taking a snapshot"));
             });
             afterCopy.forEach(rig::execute);
-            TransactionAssembler assembler = new TransactionAssembler(start, List.of(join));
-            Rig.stream(session, run.slot(), start, assembler, store);
-            await().pollInSameThread().until(() -> join.advance(assembler.position()));
+
+            RecordAssembler assembler = new RecordAssembler(start, List.of(late));
+            Rig.stream(session, slot, start, assembler, store);
+            await().pollInSameThread().until(() -> late.advance(assembler.position()));
         }
         assertThat(store.flushed()).hasSize(2);
     }
@@ -186,7 +200,7 @@ class WantedTablesTest {
         following.stop();
         rig.assertMirrored(store);
         assertThat(rig.notices).anyMatch(notice -> notice.startsWith("Retrying the snapshot of public.crates"));
-        assertThat(rig.attachments()).containsOnly(Attachment.nameOf(store.storeId()));
+        assertThat(rig.attachments()).containsOnly(ReplicationSlot.nameOf(store.storeId()));
     }
 
     @Test
@@ -197,7 +211,7 @@ class WantedTablesTest {
         following.source().stop();
         assertThat(following.run()).succeedsWithin(Duration.ofSeconds(10));
         Rig.eventually(() -> assertThat(rig.database.column(COPIERS)).isEmpty());
-        assertThat(rig.attachments()).containsOnly(Attachment.nameOf(store.storeId()));
+        assertThat(rig.attachments()).containsOnly(ReplicationSlot.nameOf(store.storeId()));
 
         following = rig.follow(store);
         Rig.eventually(() -> assertThat(rig.database.column(COPIERS)).hasSize(1));

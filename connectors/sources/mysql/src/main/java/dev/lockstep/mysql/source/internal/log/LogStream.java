@@ -2,14 +2,14 @@ package dev.lockstep.mysql.source.internal.log;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.debezium.engine.internal.Deadline;
+import dev.lockstep.database.internal.Deadline;
 import dev.lockstep.debezium.engine.internal.EmbeddedDebezium;
 import dev.lockstep.debezium.engine.internal.PassedProperties;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.mysql.source.internal.server.Address;
-import dev.lockstep.mysql.source.internal.server.Failures;
-import dev.lockstep.mysql.source.internal.server.Position;
-import dev.lockstep.mysql.source.internal.server.Product;
+import dev.lockstep.mysql.source.internal.server.BinlogPosition;
+import dev.lockstep.mysql.source.internal.server.MySqlAddress;
+import dev.lockstep.mysql.source.internal.server.MySqlFailures;
+import dev.lockstep.mysql.source.internal.server.ServerProduct;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -34,17 +34,21 @@ public final class LogStream implements AutoCloseable {
     private Deadline doubt = Deadline.after(DOUBTFUL_SILENCE);
     private boolean hasChecksums;
 
-    LogStream(Address address, Product product, Position start, PassedProperties passed, Path scratch) {
+    LogStream(
+            MySqlAddress address, ServerProduct product, BinlogPosition start, PassedProperties passed, Path scratch) {
         CLIENT_LOG.setLevel(requireNonNullElse(CLIENT_LOG.getLevel(), Level.OFF));
-        Properties settings = DebeziumSettings.of(address, product, start);
-        DebeziumSettings.trust(settings, address.tls(), scratch);
+        Properties settings = BinlogConnectorSettings.of(address, product, start);
+        // Debezium connects only as it starts, and a lost connection ends it, so each stream has credentials of its
+        // own.
+        address.putLogin(settings, "database.");
+        BinlogConnectorSettings.trust(settings, address.tls(), scratch);
         // The server keeps no reader's place, so there is nothing to acknowledge.
         debezium = EmbeddedDebezium.start(
-                passed.over(settings), record -> false, failure -> Failures.of(address, failure));
+                passed.over(settings), record -> false, failure -> MySqlFailures.of(address, failure));
     }
 
     /** Feeds an assembler the events that come soon, if any do. */
-    public void poll(TransactionAssembler assembler, Runnable afterEachRecord) {
+    public void poll(BinlogAssembler assembler, Runnable afterEachRecord) {
         poll(assembler::accept, afterEachRecord);
     }
 

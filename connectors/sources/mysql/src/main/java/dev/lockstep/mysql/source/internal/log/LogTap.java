@@ -59,8 +59,8 @@ public final class LogTap implements SignalActionProvider {
             BinaryLogClient client = ((BinlogStreamingChangeEventSource<?, ?>)
                             coordinator.getStreamingSource().orElseThrow())
                     .getBinaryLogClient();
-            DebeziumSettings.checkHostAsGiven(client, connector.getConfig());
-            DebeziumSettings.protectPassword(client, connector.getConfig());
+            BinlogConnectorSettings.checkHostAsGiven(client, connector.getConfig());
+            BinlogConnectorSettings.protectPassword(client, connector.getConfig());
             ErrorHandler errors = coordinator.getErrorHandler();
             client.setEventDeserializer(new Forwarder(dispatcher, errors));
             client.registerLifecycleListener(new BinaryLogClient.AbstractLifecycleListener() {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
 import dev.lockstep.mysql.ddl.internal.Words;
-import dev.lockstep.mysql.source.internal.server.Position;
+import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +19,11 @@ public final class LoggedStatement implements LogEntry {
 
     private final String database;
     private final String sql;
-    private final Position end;
+    private final BinlogPosition end;
     private final boolean usesTemporaryTable;
     private @Nullable MySqlStatement meaning;
 
-    LoggedStatement(LogEvent event, Position end) {
+    LoggedStatement(LogEvent event, BinlogPosition end) {
         this.end = end;
         usesTemporaryTable = event.usesTemporaryTable();
         ByteBuffer body = event.body();
@@ -80,7 +80,7 @@ public final class LoggedStatement implements LogEntry {
         return Words.of(sql);
     }
 
-    public Position end() {
+    public BinlogPosition end() {
         return end;
     }
 }

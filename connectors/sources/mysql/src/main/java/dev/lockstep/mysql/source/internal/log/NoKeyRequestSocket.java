@@ -1,6 +1,6 @@
 package dev.lockstep.mysql.source.internal.log;
 
-import dev.lockstep.mysql.source.internal.server.Failures;
+import dev.lockstep.mysql.source.internal.server.MySqlFailures;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -22,7 +22,7 @@ final class NoKeyRequestSocket extends Socket {
             @Override
             public void write(byte[] packet, int start, int length) throws IOException {
                 if (length == REQUEST_BYTES && packet[start + length - 1] == PUBLIC_KEY_REQUEST) {
-                    throw new IOException(Failures.NO_PUBLIC_KEY);
+                    throw new IOException(MySqlFailures.NO_PUBLIC_KEY);
                 }
                 out.write(packet, start, length);
             }

@@ -1,9 +1,9 @@
 package dev.lockstep.mysql.source.internal.log;
 
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.LogFile;
-import dev.lockstep.mysql.source.internal.server.Position;
-import dev.lockstep.mysql.source.internal.server.Session;
+import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,7 +24,7 @@ final class PreparedTransactions {
     private final @Nullable LogReader reader;
 
     /** Every transaction that was prepared from here on has been seen. */
-    private Position seenFrom;
+    private BinlogPosition seenFrom;
 
     private long searchedBytes;
     private long heldBytes;
@@ -38,7 +38,7 @@ final class PreparedTransactions {
     }
 
     /** @param reader finds the transactions that were prepared before the start, or is null if they do not matter */
-    PreparedTransactions(Position start, @Nullable LogReader reader) {
+    PreparedTransactions(BinlogPosition start, @Nullable LogReader reader) {
         this.seenFrom = start;
         this.reader = reader;
     }
@@ -109,15 +109,15 @@ final class PreparedTransactions {
     /** Goes back one file at a time, and keeps all that each leaves prepared. */
     private void search(LogReader log, String xid) {
         List<LogFile> files;
-        try (Session session = Session.open(log.address())) {
+        try (MySqlSession session = MySqlSession.open(log.address())) {
             files = LogFile.list(session);
         }
         for (int i = files.size() - 1;
                 i >= 0 && !prepared.containsKey(xid) && searchedBytes < MOST_SEARCHED_BYTES;
                 i--) {
-            Position start = files.get(i).start(seenFrom.server());
+            BinlogPosition start = files.get(i).start(seenFrom.server());
             if (start.isBefore(seenFrom)) {
-                TransactionAssembler earlier = TransactionAssembler.aside(start, List.of());
+                BinlogAssembler earlier = BinlogAssembler.aside(start, List.of());
                 log.readUntil(seenFrom, earlier);
                 earlier.preparedTransactions().prepared.values().forEach(this::keep);
                 seenFrom = start;

@@ -7,7 +7,7 @@ import java.util.Map;
 
 /**
  * Finds the rows that a transaction has taken back. A server logs them when the transaction has also written a table that
- * cannot roll back. No sink can forget part of a transaction, so it is read again without them.
+ * cannot roll back. No listener can forget part of a transaction, so it is read again without them.
  */
 final class Savepoints {
     private final Map<String, Integer> marks = new HashMap<>();

@@ -11,12 +11,12 @@ import java.util.stream.Stream;
 
 /** The privileges of a session's account, with those of its active roles. */
 public record Grants(List<String> lines) {
-    public static Grants read(Session session) {
+    public static Grants read(MySqlSession session) {
         return new Grants(session.query("SHOW GRANTS", row -> row.getString(1)));
     }
 
     /** The statement that gives a session's account a privilege. */
-    public static String statement(Session session, String privilege, String on) {
+    public static String statement(MySqlSession session, String privilege, String on) {
         String account = session.text("SELECT current_user()");
         int at = account.lastIndexOf('@');
         return "GRANT " + privilege + " ON " + on + " TO " + Words.quote(account.substring(0, at)) + "@"

@@ -7,11 +7,11 @@ public record LogFile(String name, long bytes) {
     private static final int FIRST_EVENT = 4;
 
     /** Those that the server still has, the oldest first. */
-    public static List<LogFile> list(Session session) {
+    public static List<LogFile> list(MySqlSession session) {
         return session.query("SHOW BINARY LOGS", row -> new LogFile(row.getString(1), row.getLong(2)));
     }
 
-    public Position start(String server) {
-        return new Position(server, 0, FIRST_EVENT, name);
+    public BinlogPosition start(String server) {
+        return new BinlogPosition(server, 0, FIRST_EVENT, name);
     }
 }

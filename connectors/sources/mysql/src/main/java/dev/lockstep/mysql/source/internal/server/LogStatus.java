@@ -9,8 +9,9 @@ import java.util.Optional;
  */
 record LogStatus(String file, long offset, boolean isFiltered) {
     /** Nothing if the server writes no log. */
-    static Optional<LogStatus> read(Session session) {
-        boolean isRenamed = session.product() == Product.MYSQL && ServerRequirements.isAtLeast(session, 8, 2);
+    static Optional<LogStatus> read(MySqlSession session) {
+        boolean isRenamed =
+                session.product() == ServerProduct.MYSQL && MySqlServerRequirements.isAtLeast(session, 8, 2);
         return session
                 .query(
                         isRenamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS",

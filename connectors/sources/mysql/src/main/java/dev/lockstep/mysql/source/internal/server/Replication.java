@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 public record Replication(boolean isLogged, String progress) {
     private static final String UNLOGGED = "unlogged ";
 
-    public static Replication read(Session session) {
-        if (session.product() == Product.MARIADB) {
+    public static Replication read(MySqlSession session) {
+        if (session.product() == ServerProduct.MARIADB) {
             return session.query(
                             "SELECT @@log_slave_updates, @@gtid_slave_pos",
                             row -> new Replication(row.getBoolean(1), row.getString(2)))
@@ -32,14 +32,14 @@ public record Replication(boolean isLogged, String progress) {
                 progress.replace("\n", ""));
     }
 
-    static boolean isRunning(Session session) {
-        return session.product() == Product.MARIADB
+    static boolean isRunning(MySqlSession session) {
+        return session.product() == ServerProduct.MARIADB
                 ? !session.pairs("SHOW GLOBAL STATUS LIKE 'Slaves_running'").containsValue("0")
                 : channelValues(session, "(replica|slave)_sql_running").anyMatch("Yes"::equals);
     }
 
-    static boolean isFiltered(Session session) {
-        Stream<String> filters = session.product() == Product.MARIADB
+    static boolean isFiltered(MySqlSession session) {
+        Stream<String> filters = session.product() == ServerProduct.MARIADB
                 ? session
                         .pairs("SHOW GLOBAL VARIABLES WHERE variable_name RLIKE '^replicate_.*_(db|table)$'")
                         .values()
@@ -49,8 +49,8 @@ public record Replication(boolean isLogged, String progress) {
     }
 
     /** The values of some columns in the status of MySQL's channels. */
-    private static Stream<String> channelValues(Session session, String columns) {
-        String sql = ServerRequirements.isAtLeast(session, 8, 1) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS";
+    private static Stream<String> channelValues(MySqlSession session, String columns) {
+        String sql = MySqlServerRequirements.isAtLeast(session, 8, 1) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS";
         return session
                 .query(sql, row -> {
                     List<String> values = new ArrayList<>();

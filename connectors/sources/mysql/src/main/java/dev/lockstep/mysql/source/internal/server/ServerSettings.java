@@ -8,10 +8,10 @@ package dev.lockstep.mysql.source.internal.server;
  * @param isCrashSafe whether the log and the tables agree after any crash
  */
 public record ServerSettings(boolean ignoresCase, boolean logsCascades, boolean isCrashSafe) {
-    public static ServerSettings read(Session session) {
+    public static ServerSettings read(MySqlSession session) {
         return new ServerSettings(
                 !session.text("SELECT @@lower_case_table_names").equals("0"),
-                ServerRequirements.logsCascades(session),
+                MySqlServerRequirements.logsCascades(session),
                 session.text("SELECT @@sync_binlog = 1 AND @@innodb_flush_log_at_trx_commit IN (1, 3)")
                         .equals("1"));
     }

@@ -55,32 +55,32 @@ final class LoggedCells {
         return switch (column.family()) {
             case INTEGER -> integer(column, ((Number) cell).longValue());
             case DECIMAL, VARBINARY, BLOB -> cell;
-            case FLOAT, DOUBLE -> Cells.floating(((Number) cell).doubleValue());
-            case BIT -> Cells.unsigned(column, Arrays.copyOf(((BitSet) cell).toLongArray(), 1)[0]);
+            case FLOAT, DOUBLE -> CellValues.floating(((Number) cell).doubleValue());
+            case BIT -> CellValues.unsigned(column, Arrays.copyOf(((BitSet) cell).toLongArray(), 1)[0]);
             case YEAR -> ((Year) cell).getValue() == 1900 ? 0L : (long) ((Year) cell).getValue();
             case CHAR, VARCHAR, TEXT -> column.encoding().toUtf8((byte[]) cell);
             // The log leaves out the zeros with which these end.
             case BINARY -> Arrays.copyOf((byte[]) cell, column.size(0, 1));
             case UUID -> Arrays.copyOf((byte[]) cell, 16);
             case DATE, DATETIME, TIMESTAMP -> moment(column, cell);
-            case TIME -> Cells.interval(Cells.micros(((Duration) cell).toNanos()));
-            case ENUM -> Cells.label(((Number) cell).longValue());
+            case TIME -> CellValues.interval(CellValues.micros(((Duration) cell).toNanos()));
+            case ENUM -> CellValues.label(((Number) cell).longValue());
             case SET -> members(column, ((Number) cell).longValue());
-            case JSON -> Cells.json(BinaryJson.textOf((byte[]) cell));
-            case JSON_TEXT -> Cells.json(new String(column.encoding().toUtf8((byte[]) cell), UTF_8));
+            case JSON -> CellValues.json(BinaryJson.textOf((byte[]) cell));
+            case JSON_TEXT -> CellValues.json(new String(column.encoding().toUtf8((byte[]) cell), UTF_8));
             case OTHER -> throw new IllegalArgumentException(column.typeName());
         };
     }
 
     private static Object integer(MySqlColumn column, long signed) {
         return column.unsigned()
-                ? Cells.unsigned(column, signed & (-1L >>> (Long.SIZE - column.bytes() * Byte.SIZE)))
+                ? CellValues.unsigned(column, signed & (-1L >>> (Long.SIZE - column.bytes() * Byte.SIZE)))
                 : (Object) signed;
     }
 
     private static Object moment(MySqlColumn column, Serializable cell) {
         if (cell instanceof BinlogDateTimeValue odd) {
-            return Cells.ofFields(
+            return CellValues.ofFields(
                     column,
                     odd.getYear(),
                     odd.getMonth(),
@@ -88,13 +88,13 @@ final class LoggedCells {
                     odd.getHour(),
                     odd.getMinute(),
                     odd.getSecond(),
-                    (int) Cells.micros(odd.getNanos()));
+                    (int) CellValues.micros(odd.getNanos()));
         } else if (cell instanceof BinlogDateValue odd) {
-            return Cells.ofFields(column, odd.getYear(), odd.getMonth(), odd.getDay());
+            return CellValues.ofFields(column, odd.getYear(), odd.getMonth(), odd.getDay());
         } else if (cell instanceof ZonedDateTime utc) {
-            return Cells.timestamp(utc.toLocalDateTime());
+            return CellValues.timestamp(utc.toLocalDateTime());
         }
-        return cell instanceof LocalDate date ? (Object) date.toEpochDay() : Cells.timestamp((LocalDateTime) cell);
+        return cell instanceof LocalDate date ? (Object) date.toEpochDay() : CellValues.timestamp((LocalDateTime) cell);
     }
 
     private static byte[] members(MySqlColumn set, long bits) {

@@ -17,9 +17,9 @@ final class NewCascades {
      *
      * @param known those that the table had before, which every view either does not depend on or has accepted
      */
-    static Set<String> changedColumns(List<Cascade> known, List<Cascade> cascades, Shape shape) {
-        List<String> key = shape.slots().stream()
-                .filter(shape::isInKey)
+    static Set<String> changedColumns(List<Cascade> known, List<Cascade> cascades, ColumnLayout layout) {
+        List<String> key = layout.slots().stream()
+                .filter(layout::isInKey)
                 .map(slot -> slot.column().name())
                 .toList();
         if (known.stream().anyMatch(cascade -> cascade.displacesRows(key))) {
@@ -32,13 +32,14 @@ final class NewCascades {
                         .with(Fact.REMEDY, Caveat.Hazard.CASCADE.acceptance());
             }
         }
-        return shape.slots().stream()
-                .filter(slot -> slot.place() != Shape.NOT_KEPT && updates(cascades, slot) && !updates(known, slot))
-                .map(shape::storedName)
+        return layout.slots().stream()
+                .filter(slot ->
+                        slot.place() != ColumnLayout.NOT_KEPT && updates(cascades, slot) && !updates(known, slot))
+                .map(layout::storedName)
                 .collect(Collectors.toSet());
     }
 
-    private static boolean updates(List<Cascade> cascades, Shape.Slot slot) {
+    private static boolean updates(List<Cascade> cascades, ColumnLayout.Slot slot) {
         return cascades.stream()
                 .flatMap(cascade -> cascade.updated().stream())
                 .anyMatch(slot.column().name()::equalsIgnoreCase);

@@ -44,19 +44,19 @@ final class SelectedCells {
             case CHAR, VARCHAR, TEXT, SET, BINARY, VARBINARY, BLOB, OTHER -> cell;
             case INTEGER ->
                 column.unsigned()
-                        ? Cells.unsigned(column, Long.parseUnsignedLong(text(cell)))
+                        ? CellValues.unsigned(column, Long.parseUnsignedLong(text(cell)))
                         : (Object) Long.parseLong(text(cell));
-            case BIT, YEAR -> Cells.unsigned(column, Long.parseUnsignedLong(text(cell)));
+            case BIT, YEAR -> CellValues.unsigned(column, Long.parseUnsignedLong(text(cell)));
             case DECIMAL -> new BigDecimal(text(cell));
-            case FLOAT, DOUBLE -> Cells.floating(Double.parseDouble(text(cell)));
-            case DATE, DATETIME, TIMESTAMP -> Cells.ofFields(column, fields(cell, 7));
+            case FLOAT, DOUBLE -> CellValues.floating(Double.parseDouble(text(cell)));
+            case DATE, DATETIME, TIMESTAMP -> CellValues.ofFields(column, fields(cell, 7));
             case TIME -> {
                 int[] fields = fields(cell, 4);
                 long micros = ((fields[0] * 60L + fields[1]) * 60 + fields[2]) * 1_000_000 + fields[3];
-                yield Cells.interval(cell[0] == '-' ? -micros : micros);
+                yield CellValues.interval(cell[0] == '-' ? -micros : micros);
             }
-            case ENUM -> Cells.label(Long.parseLong(text(cell)));
-            case JSON, JSON_TEXT -> Cells.json(text(cell));
+            case ENUM -> CellValues.label(Long.parseLong(text(cell)));
+            case JSON, JSON_TEXT -> CellValues.json(text(cell));
             case UUID -> TextForm.parse(Kind.UUID, text(cell));
         };
     }

@@ -3,17 +3,17 @@ package dev.lockstep.mysql.source.internal.table;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.debezium.engine.internal.Deadline;
+import dev.lockstep.database.internal.Deadline;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.mysql.ddl.internal.Words;
-import dev.lockstep.mysql.source.internal.server.Failures;
+import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.Grants;
-import dev.lockstep.mysql.source.internal.server.Position;
-import dev.lockstep.mysql.source.internal.server.Product;
-import dev.lockstep.mysql.source.internal.server.Session;
+import dev.lockstep.mysql.source.internal.server.MySqlFailures;
+import dev.lockstep.mysql.source.internal.server.MySqlSession;
+import dev.lockstep.mysql.source.internal.server.ServerProduct;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -33,12 +33,12 @@ final class SnapshotStart {
 
     private SnapshotStart() {}
 
-    static Position begin(Session reader, Set<RelationName> tables) {
+    static BinlogPosition begin(MySqlSession reader, Set<RelationName> tables) {
         reader.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
         try {
-            return reader.product() == Product.MARIADB ? inMariaDb(reader) : inMySql(reader, tables);
+            return reader.product() == ServerProduct.MARIADB ? inMariaDb(reader) : inMySql(reader, tables);
         } catch (LockstepException e) {
-            throw Failures.isAnyOf(e, LOCK_TIMEOUT)
+            throw MySqlFailures.isAnyOf(e, LOCK_TIMEOUT)
                     ? ErrorCode.SOURCE_UNAVAILABLE.error(
                             "a long statement or transaction keeps the snapshot from its lock", e)
                     : e;
@@ -49,16 +49,16 @@ final class SnapshotStart {
      * MariaDB tells where a snapshot is. But it logs an XA COMMIT a moment before its rows can be seen, so the snapshot must
      * begin while none is under way.
      */
-    private static Position inMariaDb(Session reader) {
+    private static BinlogPosition inMariaDb(MySqlSession reader) {
         for (Deadline end = Deadline.after(QUIET_MOMENT_SEARCH); !end.hasPassed(); ) {
             Map<String, String> commits = reader.pairs(XA_COMMITS);
             List<String> prepared = preparedXa(reader);
-            Position position = startAndAsk(reader);
+            BinlogPosition position = startAndAsk(reader);
             if (commits.equals(reader.pairs(XA_COMMITS)) && stayPrepared(reader, prepared)) {
                 return position;
             }
         }
-        try (Session locker = Session.open(reader.address())) {
+        try (MySqlSession locker = MySqlSession.open(reader.address())) {
             if (!lockGlobally(locker)) {
                 throw ErrorCode.SOURCE_UNAVAILABLE.error(
                         "XA transactions commit without a pause, and the account lacks RELOAD to make one for the snapshot");
@@ -67,12 +67,12 @@ final class SnapshotStart {
         }
     }
 
-    private static List<String> preparedXa(Session session) {
+    private static List<String> preparedXa(MySqlSession session) {
         return session.query("XA RECOVER FORMAT = 'SQL'", row -> row.getString(4));
     }
 
     /** One whose commit was under way is soon gone. */
-    private static boolean stayPrepared(Session reader, List<String> prepared) {
+    private static boolean stayPrepared(MySqlSession reader, List<String> prepared) {
         for (Deadline end = Deadline.after(LONGEST_XA_COMMIT); !prepared.isEmpty() && !end.hasPassed(); ) {
             if (!preparedXa(reader).containsAll(prepared)) {
                 return false;
@@ -82,34 +82,34 @@ final class SnapshotStart {
         return true;
     }
 
-    private static Position startAndAsk(Session reader) {
+    private static BinlogPosition startAndAsk(MySqlSession reader) {
         reader.execute(START);
         Map<String, String> status = reader.pairs("SHOW SESSION STATUS LIKE 'binlog_snapshot_%'");
-        return new Position(
-                Position.serverOf(reader),
+        return new BinlogPosition(
+                BinlogPosition.serverOf(reader),
                 0,
                 Long.parseLong(requireNonNull(status.get("binlog_snapshot_position"))),
                 requireNonNull(status.get("binlog_snapshot_file")));
     }
 
     /** MySQL does not tell where a snapshot is, so the tables' commits must stand still for the moment that it takes to ask. */
-    private static Position inMySql(Session reader, Set<RelationName> tables) {
-        try (Session locker = Session.open(reader.address())) {
+    private static BinlogPosition inMySql(MySqlSession reader, Set<RelationName> tables) {
+        try (MySqlSession locker = MySqlSession.open(reader.address())) {
             if (!tables.isEmpty() && !lockGlobally(locker)) {
                 lockTables(locker, tables);
             }
             reader.execute(START);
-            return Position.current(locker);
+            return BinlogPosition.current(locker);
         }
     }
 
     /** RDS and Aurora refuse this lock even to an account with RELOAD. */
-    private static boolean lockGlobally(Session locker) {
+    private static boolean lockGlobally(MySqlSession locker) {
         try {
             locker.execute("FLUSH TABLES WITH READ LOCK");
             return true;
         } catch (LockstepException e) {
-            if (!Failures.isAnyOf(e, ACCESS_DENIED, PRIVILEGE_NEEDED)) {
+            if (!MySqlFailures.isAnyOf(e, ACCESS_DENIED, PRIVILEGE_NEEDED)) {
                 throw e;
             }
             return false;
@@ -117,12 +117,12 @@ final class SnapshotStart {
     }
 
     /** It waits for the open transactions that have written them. */
-    private static void lockTables(Session locker, Set<RelationName> tables) {
+    private static void lockTables(MySqlSession locker, Set<RelationName> tables) {
         try {
             locker.execute("LOCK TABLES "
                     + tables.stream().map(table -> Words.quote(table) + " READ").collect(joining(", ")));
         } catch (LockstepException e) {
-            if (!Failures.isAnyOf(e, DATABASE_DENIED)) {
+            if (!MySqlFailures.isAnyOf(e, DATABASE_DENIED)) {
                 throw e;
             }
             Grants grants = Grants.read(locker);
@@ -134,7 +134,7 @@ final class SnapshotStart {
         }
     }
 
-    static LockstepException lockRefusal(Session session, RelationName table) {
+    static LockstepException lockRefusal(MySqlSession session, RelationName table) {
         return ErrorCode.SOURCE_SETUP
                 .error("the account may take no lock with which to place a snapshot in the binary log")
                 .with(

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
-import dev.lockstep.mysql.source.internal.server.Address;
-import dev.lockstep.mysql.source.internal.server.Position;
-import dev.lockstep.mysql.source.internal.server.Product;
+import dev.lockstep.mysql.source.internal.server.BinlogPosition;
+import dev.lockstep.mysql.source.internal.server.MySqlAddress;
+import dev.lockstep.mysql.source.internal.server.ServerProduct;
 import io.debezium.config.Configuration;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,12 +30,13 @@ class PasswordProtectionTest {
     void theStreamAsksForAKeyOnlyIfTheUrlAllowsIt(boolean isAllowed) throws IOException {
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             CompletableFuture<byte[]> answer = CompletableFuture.supplyAsync(() -> demandPassword(server));
-            Address address = Address.parse("mysql://ann@127.0.0.1:" + server.getLocalPort()
+            MySqlAddress address = MySqlAddress.parse("mysql://ann@127.0.0.1:" + server.getLocalPort()
                     + "/shop?sslmode=disable&allowPublicKeyRetrieval=" + isAllowed);
             BinaryLogClient client = new BinaryLogClient(address.host(), address.port(), "ann", "secret");
-            DebeziumSettings.protectPassword(
+            BinlogConnectorSettings.protectPassword(
                     client,
-                    Configuration.from(DebeziumSettings.of(address, Product.MYSQL, new Position("", 0, 4, "log.1"))));
+                    Configuration.from(BinlogConnectorSettings.of(
+                            address, ServerProduct.MYSQL, new BinlogPosition("", 0, 4, "log.1"))));
 
             assertThatThrownBy(client::connect).isInstanceOf(IOException.class);
             assertThat(answer.join()).isEqualTo(isAllowed ? new byte[] {1, 0, 0, 3, 2} : new byte[0]);

@@ -2,11 +2,11 @@ package dev.lockstep.mysql.source.internal.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.debezium.engine.internal.Deadline;
+import dev.lockstep.database.internal.Deadline;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.mysql.source.internal.server.Address;
-import dev.lockstep.mysql.source.internal.server.Position;
-import dev.lockstep.mysql.source.internal.server.Session;
+import dev.lockstep.mysql.source.internal.server.BinlogPosition;
+import dev.lockstep.mysql.source.internal.server.MySqlAddress;
+import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import dev.lockstep.testing.ScratchMySql;
 import java.time.Duration;
 import java.util.HashMap;
@@ -39,11 +39,12 @@ class SnapshotStartTest {
         List<CompletableFuture<Void>> writers = IntStream.range(0, writerCount)
                 .mapToObj(id -> write((usesXa ? XA : PLAIN).replace("@", String.valueOf(id))))
                 .toList();
-        Map<Position, Long> seen = new HashMap<>();
-        try (Session reader = Session.open(Address.parse(database.url().replace("root@", user + "@")))) {
+        Map<BinlogPosition, Long> seen = new HashMap<>();
+        try (MySqlSession reader =
+                MySqlSession.open(MySqlAddress.parse(database.url().replace("root@", user + "@")))) {
             Deadline end = Deadline.after(Duration.ofSeconds(Integer.getInteger("rounds", 1)));
             while (!end.hasPassed() || seen.size() < 2) {
-                Position position = SnapshotStart.begin(reader, Set.of(new RelationName(database.name(), "t")));
+                BinlogPosition position = SnapshotStart.begin(reader, Set.of(new RelationName(database.name(), "t")));
                 seen.merge(position, Long.valueOf(reader.text("SELECT sum(n) FROM t")), Math::min);
                 reader.execute("COMMIT");
             }
@@ -70,7 +71,7 @@ class SnapshotStartTest {
     }
 
     private List<Long> commitEnds(String file) {
-        try (Session session = Session.open(Address.parse(database.url()))) {
+        try (MySqlSession session = MySqlSession.open(MySqlAddress.parse(database.url()))) {
             return session
                     .query(
                             "SHOW BINLOG EVENTS IN '" + file + "'",

@@ -1,0 +1,93 @@
+package dev.lockstep.postgres.client.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.format.error.ErrorCode;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Optional;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.Driver;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** Opens connections, and reads the driver's errors, the same way for the source and the sink. */
+public final class PostgresClient {
+    private static final int OLDEST_VERSION = 14;
+    private static final int FIRST_WITH_TRANSACTION_TIMEOUT = 17;
+    private static final String UNABLE_TO_CONNECT = "08001";
+
+    /** Overrides the defaults of the server and the role. Timeouts come first, since a role's may be too short for the rest. */
+    private static final String SETTINGS = """
+            SET statement_timeout = 0;
+            SET idle_session_timeout = 0;
+            SET idle_in_transaction_session_timeout = 0;
+            SET TimeZone = 'UTC';
+            SET IntervalStyle = postgres;
+            SET row_security = off;
+            SET default_transaction_isolation = 'read committed';
+            """;
+
+    private PostgresClient() {}
+
+    /**
+     * Logs in and sets the session up.
+     *
+     * @param properties for the driver, on top of those of the address
+     * @param settings the caller's own SET statements
+     * @param ifTooOld the error for a server that Lockstep does not support
+     */
+    public static Connection connect(Address address, Properties properties, String settings, ErrorCode ifTooOld)
+            throws SQLException {
+        Connection connection = logIn(address, properties);
+        try (Statement statement = connection.createStatement()) {
+            int version = connection.getMetaData().getDatabaseMajorVersion();
+            if (version < OLDEST_VERSION) {
+                throw ifTooOld.error(
+                        "the server is PostgreSQL " + version + ", and Lockstep needs " + OLDEST_VERSION + " or later");
+            }
+            statement.execute((version < FIRST_WITH_TRANSACTION_TIMEOUT ? "" : "SET transaction_timeout = 0;")
+                    + SETTINGS
+                    + settings);
+            return connection;
+        } catch (SQLException | RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    /** Logs in, and leaves the session as the server sets it up. */
+    public static Connection logIn(Address address, Properties properties) throws SQLException {
+        Properties login;
+        try {
+            login = address.login();
+        } catch (RuntimeException e) {
+            // A store of secrets can be down too, so this counts as an outage. Its message may hold a secret.
+            throw new SQLException(
+                    "the supplier of credentials threw " + e.getClass().getName(), UNABLE_TO_CONNECT, e);
+        }
+        login.putAll(properties);
+        return requireNonNull(new Driver().connect(address.jdbcUrl(), login));
+    }
+
+    /** An identifier as SQL writes it. */
+    public static String quote(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    /** The fields of an error that came from the server, and nothing for any other. */
+    public static Optional<ServerErrorMessage> serverMessage(@Nullable Throwable failure) {
+        return failure instanceof PSQLException driver
+                ? Optional.ofNullable(driver.getServerErrorMessage())
+                : Optional.empty();
+    }
+
+    /** The message alone, without the severity and the position that the driver adds. */
+    public static String messageOf(SQLException failure) {
+        return serverMessage(failure)
+                .map(ServerErrorMessage::getMessage)
+                .orElseGet(() -> String.valueOf(failure.getMessage()));
+    }
+}

@@ -1,0 +1,35 @@
+package dev.lockstep.database.internal;
+
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+
+/** Work that may wait long for the database, on a thread of its own. It must never touch the store. */
+public final class BackgroundTask<T> implements AutoCloseable {
+    private final StopSignal stop = new StopSignal();
+    private final CompletableFuture<T> result;
+
+    public BackgroundTask(String threadName, Function<StopSignal, T> work) {
+        result = CompletableFuture.supplyAsync(() -> work.apply(stop), task -> new Thread(task, threadName).start());
+    }
+
+    /** Empty while the work goes on. Throws whatever ended it. */
+    public Optional<T> result() {
+        try {
+            return result.isDone() ? Optional.of(result.join()) : Optional.empty();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof RuntimeException failure ? failure : e;
+        }
+    }
+
+    /** Stops the work, and waits until it has let go of its connections. */
+    @Override
+    public void close() {
+        stop.request();
+        result.handle((value, failure) -> true).join();
+    }
+}

@@ -1,0 +1,38 @@
+package dev.lockstep.database.internal;
+
+import dev.lockstep.spi.internal.source.SourceTable;
+import java.util.function.Consumer;
+
+/** A database's log, read as whole transactions from the store's position on. Only the follower's thread uses it. */
+public interface ChangeLog<E> {
+    /** The end of the last whole transaction that was read. */
+    LogPosition position();
+
+    /** Whether every transaction that had committed when the log was opened has been read. */
+    boolean isCaughtUp();
+
+    /** Starts a stream at {@link #position}. The stream before it has been closed. */
+    ChangeStream openStream();
+
+    /** Forgets the open transaction of a stream that was closed. The next stream brings it again. */
+    void rewind();
+
+    /** Begins to take on a wanted table. Any thread may call {@code notices}. */
+    LateTable<E> lateTable(SourceTable wanted, Consumer<String> notices);
+
+    /** Tidies up after the last stream of a run that has not failed. */
+    default void finish() {}
+
+    /** One connection that the database sends its log over. */
+    interface ChangeStream extends AutoCloseable {
+        /**
+         * Passes on the events that come soon, if any do, and flushes the store. It may throw {@link StreamRestart}.
+         *
+         * @param betweenTransactions to be run whenever no transaction is open, also if nothing came
+         */
+        void poll(Runnable betweenTransactions);
+
+        @Override
+        void close();
+    }
+}

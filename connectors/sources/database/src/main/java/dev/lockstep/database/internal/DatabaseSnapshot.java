@@ -1,0 +1,27 @@
+package dev.lockstep.database.internal;
+
+import dev.lockstep.spi.internal.source.SourceTable;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Some tables as they were at one position, so that their rows and the log after it neither overlap nor leave a gap. */
+public interface DatabaseSnapshot extends AutoCloseable {
+    /** The tables, each with the origin that the store is to keep. */
+    List<SourceTable> tables();
+
+    LogPosition position();
+
+    /** The earliest time that the snapshot's version may have. */
+    Instant time();
+
+    /**
+     * Hands over a table's rows, in the columns that the store keeps.
+     *
+     * @param changed takes the stored columns that the rows do not fill as they were defined
+     */
+    void copy(SourceTable table, StopSignal stop, Consumer<byte[]> rows, Consumer<ChangedColumns> changed);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,167 @@
+package dev.lockstep.database.internal;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.spi.internal.source.SourceTable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * One run of a live database into a store, on the caller's thread. After any failure it starts over from the store's
+ * position, as a new process would, so there is one way to recover.
+ */
+public final class Follower<E> {
+    private final Database<E> database;
+    private final FollowContext context;
+
+    private final Outage outage;
+    /** Outlives a connection, so that a late snapshot which keeps failing can end the run. */
+    private final Outage copyOutage;
+
+    private Optional<String> positionAtFailure = Optional.empty();
+    private boolean hasConnected;
+
+    public Follower(Database<E> database, FollowContext context) {
+        this.database = database;
+        this.context = context;
+
+        outage = context.newOutage();
+        copyOutage = context.newOutage();
+    }
+
+    /** Returns after a stop or, in a run until idle, once the store has caught up. Throws what no retry can mend. */
+    public void run() {
+        try {
+            while (!attempt()) {
+                context.stop().throwIfRequested();
+            }
+        } catch (StopSignal.Stopped e) {
+            // Every whole transaction has been flushed.
+        }
+    }
+
+    /** Tells whether the run is complete. */
+    private boolean attempt() {
+        context.stop().throwIfRequested();
+        try (DatabaseConnection<E> connection = database.connect()) {
+            hasConnected = true;
+            Optional<String> position = context.store().position();
+            if (position.isEmpty()) {
+                copyFirstSnapshot(connection);
+                return context.untilIdle() && context.wanted().isEmpty() && !database.mustStreamAfterSnapshot();
+            }
+            followLog(connection, position.get());
+            return context.store().position().isPresent();
+        } catch (LockstepException e) {
+            database.reportDown(e.plainMessage());
+            context.stop().pause(pauseBeforeRetry(e));
+            return false;
+        }
+    }
+
+    private void copyFirstSnapshot(DatabaseConnection<E> connection) {
+        Instant time;
+        LogPosition position;
+        SnapshotWriter writer;
+        try (DatabaseSnapshot snapshot = connection.takeFirstSnapshot(context.wanted())) {
+            time = snapshot.time();
+            position = snapshot.position();
+            writer = new SnapshotWriter(context, snapshot.tables());
+            for (SourceTable table : snapshot.tables()) {
+                copy(snapshot, table, writer);
+            }
+        } catch (RuntimeException e) {
+            cleanUp(e, context.writer()::discard);
+            cleanUp(e, connection::abandonFirstSnapshot);
+            throw e;
+        }
+        // A commit that fails may still be durable, so from here on the database must keep its log.
+        writer.commit(time, position);
+    }
+
+    private void copy(DatabaseSnapshot snapshot, SourceTable table, SnapshotWriter writer) {
+        snapshot.copy(
+                table,
+                context.stop(),
+                new CopyProgress(
+                        table.name(),
+                        context.progressInterval(),
+                        context.notices(),
+                        row -> writer.add(table, DecodedChange.of(null, row))),
+                changed -> writer.report(table, changed));
+        writer.writeBatch();
+    }
+
+    /** Returns when the run is complete, or when the store has given up its position. */
+    private void followLog(DatabaseConnection<E> connection, String position) {
+        try (LateSnapshots<E> late = new LateSnapshots<>(context, copyOutage, database.renameGracePeriod())) {
+            ChangeLog<E> log = connection.openLog(position, late);
+            while (!readStream(log, () -> late.advance(log))) {
+                context.stop().throwIfRequested();
+            }
+            log.finish();
+        } catch (RuntimeException e) {
+            cleanUp(e, context.writer()::discard);
+            cleanUp(e, context.writer()::flush);
+            throw e;
+        }
+    }
+
+    /** Returns false if a new stream must follow. */
+    private boolean readStream(ChangeLog<E> log, Runnable betweenTransactions) {
+        boolean isComplete = true;
+        try (ChangeLog.ChangeStream stream = log.openStream()) {
+            try {
+                while (context.store().position().isPresent() && !isIdle(log)) {
+                    context.stop().throwIfRequested();
+                    stream.poll(betweenTransactions);
+                }
+            } catch (LockstepException e) {
+                // Reported before the stream is closed, which can take a minute if the server is silent.
+                database.reportDown(e.plainMessage());
+                throw e;
+            }
+        } catch (StreamRestart e) {
+            isComplete = false;
+        }
+        log.rewind();
+        context.writer().flush();
+        return isComplete;
+    }
+
+    private boolean isIdle(ChangeLog<E> log) {
+        return context.untilIdle() && log.isCaughtUp() && context.wanted().isEmpty();
+    }
+
+    /**
+     * Throws a failure that is not worth a retry. A database that was never reached is more likely a wrong address than an
+     * outage, so that is reported at once.
+     */
+    private Duration pauseBeforeRetry(LockstepException failure) {
+        if (!context.store().position().equals(positionAtFailure)) {
+            positionAtFailure = context.store().position();
+            outage.end();
+        }
+        boolean mayPass = failure.code() == ErrorCode.SOURCE_UNAVAILABLE
+                || (outage.isUnderWay() && database.isAftermathOfOutage(failure));
+        if (!hasConnected || !mayPass || outage.hasLastedTooLong() || copyOutage.hasLastedTooLong()) {
+            throw failure.code().facts().contains(Fact.SOURCE)
+                    ? failure.with(Fact.SOURCE, database.address())
+                    : failure;
+        }
+        return outage.recordFailure("Reconnecting to " + database.address(), failure);
+    }
+
+    /** Runs a step after a failure. If the step fails too, the first failure is still the one that is reported. */
+    private static void cleanUp(RuntimeException failure, Runnable step) {
+        try {
+            step.run();
+        } catch (LockstepException e) {
+            if (!e.equals(failure)) {
+                failure.addSuppressed(e);
+            }
+        }
+    }
+}

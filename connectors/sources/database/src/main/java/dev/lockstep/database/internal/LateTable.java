@@ -1,0 +1,53 @@
+package dev.lockstep.database.internal;
+
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.spi.internal.source.SourceTable;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A database's part in one attempt at a {@link LateSnapshot}. Whatever it throws ends the attempt. */
+public interface LateTable<E> extends AutoCloseable {
+    /** Whether the stream carries all of the table's changes from some position on. */
+    enum Coverage {
+        NOT_YET,
+        /** A stream that is opened from here on does, but the present one may not. */
+        IN_NEW_STREAM,
+        COMPLETE
+    }
+
+    /** Asked between transactions until it gives something other than NOT_YET. All other methods are called after that. */
+    default Coverage coverageAt(LogPosition position) {
+        return Coverage.COMPLETE;
+    }
+
+    /** Takes a snapshot of the table alone. It runs on a thread of its own, and must not touch the store. */
+    DatabaseSnapshot takeSnapshot(StopSignal stop);
+
+    /** Hands over what an event does to the table, if anything. */
+    void decode(E event, Consumer<DecodedChange> changes);
+
+    /** The events since the last commit or discard belong to a transaction that ends here. */
+    default void commit(LogPosition end) {}
+
+    default void discard() {}
+
+    /** Throws if the events so far have already spoiled the attempt, so that the copy need not go on. */
+    default void requireUsable() {}
+
+    /**
+     * Throws unless the copied rows and the decoded changes after them add up to the table as it is at the stream's position.
+     *
+     * @param copied the table with the origin of its snapshot
+     * @param changedInCopy what the copy reported
+     * @return the columns that the events after the snapshot show as changed
+     */
+    List<ChangedColumns> verify(SourceTable copied, List<ChangedColumns> changedInCopy, LogPosition snapshot);
+
+    /** The error to raise when the store refuses a decoded change on top of the copied rows. */
+    default LockstepException replayFailure(LockstepException refusal) {
+        return refusal;
+    }
+
+    @Override
+    default void close() {}
+}

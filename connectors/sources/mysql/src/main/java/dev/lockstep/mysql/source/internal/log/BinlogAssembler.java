@@ -1,0 +1,326 @@
+package dev.lockstep.mysql.source.internal.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.database.internal.StreamRestart;
+import dev.lockstep.database.internal.TransactionListener;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.mysql.source.internal.server.BinlogPosition;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Passes the log's events on as whole transactions, each with the position at which it ends. A statement such as TRUNCATE
+ * is a transaction of its own. A new stream that starts at {@link #position} repeats nothing.
+ */
+public final class BinlogAssembler {
+    private static final int MARIADB_STANDALONE = 1;
+    private static final int MARIADB_COMMIT_ID = 2;
+    private static final int MARIADB_PREPARED_XA = 0x40;
+    private static final int MARIADB_COMPLETED_XA = 0x80;
+    private static final int MARIADB_ALTER_START_OR_ROLLBACK = 2 | 8;
+    private static final int MYSQL_COMMIT_TIME = 42;
+    private static final long OFFSET_RANGE = 1L << 32;
+
+    private final List<TransactionListener<LogEntry>> listeners;
+    private final Map<Long, TableMap> tables = new HashMap<>();
+    private final Savepoints savepoints = new Savepoints();
+    private final PreparedTransactions xa;
+    private final boolean isCrashSafe;
+    private BinlogPosition position;
+    private boolean hasSeenFile;
+    private boolean hasSeenStop;
+
+    /** Whether the open transaction only announces or withdraws an ALTER TABLE, as with binlog_alter_two_phase. */
+    private boolean isAnnouncement;
+
+    /** The offset after the last event that told it. */
+    private long offset;
+
+    private @Nullable String transaction;
+    private @Nullable Instant commitTime;
+
+    /** Whether the open transaction goes on until a commit, or else ends with its first statement. */
+    private boolean awaitsCommit;
+
+    public BinlogAssembler(
+            BinlogPosition start, TransactionListener<LogEntry> listener, LogReader reader, boolean isCrashSafe) {
+        this(start, List.of(listener), new PreparedTransactions(start, reader), isCrashSafe);
+    }
+
+    /** One for a stretch of the log that is only searched. It looks for nothing before its start. */
+    public static BinlogAssembler aside(BinlogPosition start, List<TransactionListener<LogEntry>> listeners) {
+        return new BinlogAssembler(start, listeners, new PreparedTransactions(start, null), true);
+    }
+
+    private BinlogAssembler(
+            BinlogPosition start,
+            List<TransactionListener<LogEntry>> listeners,
+            PreparedTransactions xa,
+            boolean isCrashSafe) {
+        this.listeners = listeners;
+        this.xa = xa;
+        this.isCrashSafe = isCrashSafe;
+        position = start;
+        offset = start.offset();
+    }
+
+    public BinlogPosition position() {
+        return position;
+    }
+
+    PreparedTransactions preparedTransactions() {
+        return xa;
+    }
+
+    /** Whether the stream has shown that the position is in the file that it was meant for. */
+    public boolean isPlaced() {
+        return hasSeenFile;
+    }
+
+    public boolean isBetweenTransactions() {
+        return transaction == null;
+    }
+
+    /** Forgets the open transaction, which a new stream will bring again. */
+    public void rewind() {
+        listeners.forEach(TransactionListener::discard);
+        savepoints.rewind();
+        xa.endTransaction();
+        transaction = null;
+        awaitsCommit = false;
+        offset = position.offset();
+    }
+
+    void accept(LogEvent event) {
+        switch (event.kind()) {
+            case HEARTBEAT -> {}
+            case ROTATE -> rotate(event);
+            // The position stays before it, so that a later stream sees it too.
+            case STOP -> hasSeenStop = true;
+            case FORMAT -> {
+                position = position.inFileOf(event.seconds());
+                hasSeenFile = true;
+            }
+            default -> {
+                pass(event);
+                interpret(event);
+                if (transaction == null) {
+                    position = position.at(offset);
+                }
+            }
+        }
+    }
+
+    private void rotate(LogEvent event) {
+        ByteBuffer body = event.body();
+        long start = body.getLong();
+        String file = new String(LogEvent.take(body, body.remaining()), UTF_8);
+        if (!file.equals(position.file())) {
+            // A transaction that a file ends in was cut off by a crash, and rolled back.
+            rewind();
+            savepoints.endTransaction();
+            position = new BinlogPosition(position.server(), 0, start, file);
+            offset = start;
+            // After a file that ends in neither a rotation nor a stop, the server makes up a rotation without a time.
+            if (event.seconds() == 0 && !hasSeenStop && !isCrashSafe) {
+                sendStandalone(
+                        event,
+                        new LogEntry.Gap(
+                                "the server has crashed, and with its sync_binlog and innodb_flush_log_at_trx_commit"
+                                        + " the log and the tables can disagree on the last transactions"));
+            }
+            hasSeenStop = false;
+        }
+    }
+
+    /** One large transaction can take a file past the 4 GB that an event can count. */
+    private void pass(LogEvent event) {
+        boolean isPreamble = transaction == null && event.end() <= offset;
+        if (event.end() != 0 && !isPreamble) {
+            offset += Math.floorMod(event.end() - offset, OFFSET_RANGE);
+        }
+    }
+
+    private void interpret(LogEvent event) {
+        switch (event.kind()) {
+            case MYSQL_GTID, ANONYMOUS_GTID -> beginInMySql(event);
+            case TAGGED_GTID -> begin(place(), false);
+            case MARIADB_GTID -> beginInMariaDb(event);
+            case QUERY, LOAD_QUERY -> statement(event, new LoggedStatement(event, position.at(offset)));
+            case TABLE_MAP -> {
+                TableMap table = new TableMap(event);
+                tables.put(table.id(), table);
+            }
+            case INSERT, UPDATE, DELETE, PARTIAL_UPDATE -> rows(event);
+            case PAYLOAD -> Compression.unpack(event, this::interpret);
+            case COMMIT -> commit(event);
+            case XA_PREPARE -> {
+                boolean isOnePhase = event.body().get() != 0;
+                if (!isOnePhase) {
+                    requireOneReading();
+                    xa.prepare();
+                    listeners.forEach(TransactionListener::discard);
+                }
+                commit(event);
+            }
+            case INCIDENT ->
+                sendStandalone(
+                        event,
+                        new LogEntry.Gap(
+                                "the server has logged an incident, which means that changes are missing from its log"));
+            case UNKNOWN -> {
+                if (!event.isIgnorable()) {
+                    sendStandalone(
+                            event, new LogEntry.Gap("the log holds " + event + ", which this release cannot read"));
+                }
+            }
+            case ROTATE, FORMAT, STOP, HEARTBEAT, REMARK -> {}
+        }
+    }
+
+    private void beginInMySql(LogEvent event) {
+        ByteBuffer body = event.body();
+        ByteBuffer uuid = body.slice(1, 16);
+        begin(
+                event.kind() == EventKind.MYSQL_GTID
+                        ? new UUID(uuid.getLong(), uuid.getLong()) + ":" + body.getLong(17)
+                        : place(),
+                false);
+        if (body.limit() > MYSQL_COMMIT_TIME) {
+            // The top bit of its seven bytes is a flag.
+            long micros = LogEvent.unsigned(body.position(MYSQL_COMMIT_TIME), 7) & ~(1L << 55);
+            commitTime = Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+        }
+    }
+
+    private void beginInMariaDb(LogEvent event) {
+        ByteBuffer body = event.body();
+        String sequence = Long.toUnsignedString(body.getLong());
+        String domain = Integer.toUnsignedString(body.getInt());
+        int flags = body.get();
+        begin(domain + "-" + event.serverId() + "-" + sequence, (flags & MARIADB_STANDALONE) == 0);
+        if ((flags & MARIADB_PREPARED_XA) != 0) {
+            xa.begin();
+        } else if ((flags & MARIADB_COMPLETED_XA) == 0) {
+            LogEvent.skip(body, (flags & MARIADB_COMMIT_ID) == 0 ? 0 : Long.BYTES);
+            isAnnouncement = body.hasRemaining() && (body.get() & MARIADB_ALTER_START_OR_ROLLBACK) != 0;
+        }
+    }
+
+    private String place() {
+        return position.file() + ":" + position.offset();
+    }
+
+    private void begin(String id, boolean untilCommit) {
+        if (transaction != null) {
+            throw ErrorCode.EVENT_OUT_OF_ORDER
+                    .error("a transaction has no end in the binary log")
+                    .with(Fact.TRANSACTION, transaction);
+        }
+        transaction = id;
+        awaitsCommit = untilCommit;
+        commitTime = null;
+        isAnnouncement = false;
+    }
+
+    /** The server words these statements itself. */
+    private void statement(LogEvent event, LoggedStatement statement) {
+        String sql = statement.sql();
+        if (sql.equals("BEGIN")) {
+            awaitsCommit = true;
+        } else if (sql.startsWith("XA ")) {
+            xaStatement(event, sql.split(" ", 3));
+        } else if (sql.equals("COMMIT") || isAnnouncement) {
+            commit(event);
+        } else if (sql.equals("ROLLBACK")) {
+            listeners.forEach(TransactionListener::discard);
+            savepoints.endTransaction();
+            commit(event);
+        } else if (sql.startsWith("SAVEPOINT ")) {
+            savepoints.mark(savepointOf(statement));
+        } else if (sql.startsWith("ROLLBACK TO ")) {
+            savepoints.rollBackTo(savepointOf(statement));
+        } else {
+            sendStandalone(event, statement);
+        }
+    }
+
+    /** @param parts XA, a verb and the transaction's id */
+    private void xaStatement(LogEvent event, String[] parts) {
+        switch (parts[1]) {
+            case "START" -> {
+                awaitsCommit = true;
+                xa.begin();
+            }
+            case "END" -> xa.name(parts[2]);
+            default -> {
+                if (parts[1].equals("COMMIT")) {
+                    xa.entriesOf(parts[2]).forEach(entry -> send(entry, event));
+                }
+                commit(event);
+                xa.forget(parts[2]);
+            }
+        }
+    }
+
+    private static String savepointOf(LoggedStatement statement) {
+        return statement.words().after("savepoint", "rollback to").orElseThrow().next();
+    }
+
+    private void rows(LogEvent event) {
+        TableMap table = tables.get(TableMap.idIn(event.body()));
+        if (table == null || transaction == null) {
+            throw ErrorCode.EVENT_OUT_OF_ORDER.error(
+                    "the binary log has rows without their table or transaction after " + place());
+        }
+        if (savepoints.admitRows()) {
+            send(new LoggedRows(table, event), event);
+        }
+    }
+
+    /** For an entry that can be a transaction of its own. */
+    private void sendStandalone(LogEvent event, LogEntry entry) {
+        send(entry, event);
+        if (!awaitsCommit) {
+            commit(event);
+        }
+    }
+
+    /** The listeners get an XA transaction's entries at once too, since only its end tells whether it commits in one phase. */
+    private void send(LogEntry entry, LogEvent event) {
+        xa.hold(entry, event.length());
+        for (TransactionListener<LogEntry> listener : listeners) {
+            listener.accept(entry);
+        }
+    }
+
+    private void requireOneReading() {
+        if (savepoints.needsAnotherReading()) {
+            throw new StreamRestart();
+        }
+    }
+
+    private void commit(LogEvent last) {
+        requireOneReading();
+        String id = transaction == null ? place() : transaction;
+        Instant time = commitTime == null ? Instant.ofEpochSecond(last.seconds()) : commitTime;
+        BinlogPosition end = position.at(offset);
+        for (TransactionListener<LogEntry> listener : listeners) {
+            listener.commit(id, time, end);
+        }
+        position = end;
+        transaction = null;
+        awaitsCommit = false;
+        tables.clear();
+        xa.endTransaction();
+        savepoints.endTransaction();
+    }
+}

@@ -1,7 +1,0 @@
-package dev.lockstep.mysql.source.internal.server;
-
-/** The two servers. Which one answers does not depend on the URL's scheme. */
-public enum Product {
-    MYSQL,
-    MARIADB
-}

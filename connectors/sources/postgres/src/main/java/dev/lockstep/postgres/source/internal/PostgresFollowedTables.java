@@ -1,0 +1,120 @@
+package dev.lockstep.postgres.source.internal;
+
+import dev.lockstep.database.internal.DecodedChange;
+import dev.lockstep.database.internal.FollowContext;
+import dev.lockstep.database.internal.FollowedTables;
+import dev.lockstep.database.internal.LogPosition;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.postgres.source.internal.ddl.CatalogWatch;
+import dev.lockstep.postgres.source.internal.server.PostgresSession;
+import dev.lockstep.postgres.source.internal.stream.ChangeEvent;
+import dev.lockstep.postgres.source.internal.stream.RecordDecoder;
+import dev.lockstep.spi.internal.source.SourceTable;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Decodes each of Debezium's events for the followed tables that its sender, a table or a partition, belongs to. */
+final class PostgresFollowedTables extends FollowedTables<ChangeEvent> {
+    private final PostgresSession session;
+    private final CatalogWatch watch;
+    /** By the sender's OID. A flow can know one table under two names, and a partition both alone and through its parent. */
+    private final Map<Long, List<RecordDecoder>> decoders = new HashMap<>();
+
+    private final List<SourceTable> partitioned = new ArrayList<>();
+    /** By table, the partitions of a TRUNCATE under way. Each comes as an event, and all share one pass over the rows. */
+    private final Map<SourceTable, Set<Long>> truncated = new TreeMap<>(Comparator.comparingInt(SourceTable::number));
+
+    PostgresFollowedTables(FollowContext context, PostgresSession session, CatalogWatch watch) {
+        super(context);
+        this.session = session;
+        this.watch = watch;
+    }
+
+    @Override
+    protected void follow(List<SourceTable> followed) {
+        decoders.clear();
+        partitioned.clear();
+        for (SourceTable table : followed) {
+            RecordDecoder decoder = new RecordDecoder(table, session, changed -> report(table, changed));
+            for (long sender : decoder.senders()) {
+                decoders.computeIfAbsent(sender, unused -> new ArrayList<>()).add(decoder);
+            }
+            if (decoder.isPartitioned()) {
+                partitioned.add(table);
+            }
+        }
+    }
+
+    @Override
+    protected void decode(ChangeEvent event) {
+        if (!partitioned.isEmpty()) {
+            List.copyOf(partitioned).forEach(table -> attempt(table, () -> adoptIfPartition(table, event)));
+        }
+        for (RecordDecoder decoder : decoders.getOrDefault(event.table(), List.of())) {
+            attempt(decoder.table(), () -> apply(decoder, event));
+        }
+    }
+
+    private void adoptIfPartition(SourceTable table, ChangeEvent event) {
+        for (RecordDecoder decoder : decoders.getOrDefault(event.table(), List.of())) {
+            if (decoder.table().number() == table.number()) {
+                return;
+            }
+        }
+        if (watch.partitions().adopt(table, event)) {
+            refresh();
+        }
+    }
+
+    private void apply(RecordDecoder decoder, ChangeEvent event) {
+        SourceTable table = decoder.table();
+        if (decoder.isPartitioned()) {
+            watch.partitions().tally(table.number(), event);
+            if (event.operation() == DecodedChange.Operation.TRUNCATE) {
+                truncated.computeIfAbsent(table, unused -> new HashSet<>()).add(event.table());
+                return;
+            }
+            finishTruncating();
+        }
+        write(table, decoder.decode(event));
+    }
+
+    private void finishTruncating() {
+        truncated.forEach(
+                (table, partitions) -> attempt(table, () -> write(table, DecodedChange.truncation(partitions))));
+        truncated.clear();
+    }
+
+    @Override
+    protected boolean settle(SourceTable table, LockstepException failure, String transaction) {
+        watch.settle(table, failure, transaction);
+        return true;
+    }
+
+    /** The slot is acknowledged up to each commit, and must never be ahead of the store. */
+    @Override
+    protected boolean storesEveryPosition() {
+        return true;
+    }
+
+    @Override
+    public void commit(String transaction, Instant time, LogPosition end) {
+        finishTruncating();
+        super.commit(transaction, time, end);
+        watch.partitions().commit(transaction);
+    }
+
+    @Override
+    public void discard() {
+        truncated.clear();
+        watch.partitions().discard();
+        super.discard();
+    }
+}

@@ -1,0 +1,273 @@
+package dev.lockstep.postgres.source.internal.ddl;
+
+import dev.lockstep.database.internal.ChangedColumns;
+import dev.lockstep.database.internal.FollowContext;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.postgres.source.internal.catalog.DataFile;
+import dev.lockstep.postgres.source.internal.catalog.OwnPublication;
+import dev.lockstep.postgres.source.internal.catalog.Publication;
+import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
+import dev.lockstep.postgres.source.internal.catalog.TableLoss;
+import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
+import dev.lockstep.postgres.source.internal.row.ColumnMapping;
+import dev.lockstep.postgres.source.internal.server.PostgresSession;
+import dev.lockstep.postgres.source.internal.server.WalPosition;
+import dev.lockstep.postgres.source.internal.setup.PostgresTableRequirements;
+import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
+import dev.lockstep.spi.internal.source.SourceTable;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Looks in the catalog for what no event shows. The catalog is ahead of the stream, and the log does not place DDL. So if
+ * rows may have changed, the table's views hold at once. Any other discovery leaves the backlog good, and waits until the
+ * stream has passed a marker that was emitted after the look.
+ */
+public final class CatalogWatch {
+    private final FollowContext context;
+    private final PostgresSession session;
+    private final Publication publication;
+    private final PartitionWatch partitions;
+    private final Truncations truncations;
+
+    /** What takes effect at the end of the open transaction. */
+    private final Queue<Discovery> urgent = new ArrayDeque<>();
+
+    private final Queue<Look> waiting = new ArrayDeque<>();
+
+    private record Look(long marker, List<Discovery> discoveries) {}
+
+    /** What is to be said of a table as it was followed at the look. */
+    private record Discovery(SourceTable table, Consumer<SourceTable> report, Runnable afterwards) {
+        Discovery(SourceTable table, Consumer<SourceTable> report) {
+            this(table, report, () -> {});
+        }
+    }
+
+    public CatalogWatch(FollowContext context, PostgresSession session, Truncations truncations) {
+        this.context = context;
+        this.session = session;
+        this.truncations = truncations;
+        this.publication = new Publication(session, ReplicationSlot.nameOf(context));
+        this.partitions = new PartitionWatch(context, session, publication);
+    }
+
+    public PartitionWatch partitions() {
+        return partitions;
+    }
+
+    /** Examines every followed table, and gives the marker. */
+    public long checkTables() {
+        publication.requireWhole();
+        List<Discovery> later = new ArrayList<>();
+        for (SourceTable table : context.followed()) {
+            TableDefinition.read(session, table.name())
+                    .ifPresentOrElse(
+                            now -> examine(table, now, later), () -> later.add(loss(table, TableLoss.gone(table))));
+        }
+        long marker = ReplicationSlot.emitMarker(session);
+        if (!later.isEmpty()) {
+            waiting.add(new Look(marker, later));
+        }
+        return marker;
+    }
+
+    private void examine(SourceTable table, TableDefinition now, List<Discovery> later) {
+        SilentChanges changes = new SilentChanges(table, now);
+        Optional<Discovery> halt = changes.cause(publication)
+                .map(cause -> new Discovery(table, unused -> context.reporter().needsRepair(table, cause)))
+                .or(() -> gapInStream(table, now).map(reason -> loss(table, TableLoss.of(table, reason))));
+        if (halt.isPresent()) {
+            urgent.add(halt.get());
+            return;
+        }
+        if (changes.hasUnexplainedFile(truncations)) {
+            later.add(new Discovery(table, followed -> repairUnlessTruncated(followed, now)));
+        } else {
+            long publicationStamp = TableOrigin.of(table).publicationStamp() == TableOrigin.UNKNOWN
+                    ? publication.stampOf(now)
+                    : TableOrigin.of(table).publicationStamp();
+            urgent.add(new Discovery(
+                    table,
+                    followed -> note(
+                            followed, TableOrigin.of(followed).updatedTo(now).stamped(publicationStamp))));
+        }
+        examineColumns(table, now).ifPresent(later::add);
+        partitions
+                .look(table, now)
+                .ifPresent(step -> later.add(new Discovery(table, step, () -> partitions.forget(table.number()))));
+    }
+
+    /** Why the stream has stopped carrying all of a table's rows, which no snapshot would mend. */
+    private Optional<String> gapInStream(SourceTable table, TableDefinition now) {
+        if (publication.membershipOf(now) == 0) {
+            return Optional.of("it was taken out of the publication " + publication.name());
+        }
+        return Optional.of("an inheritance parent shows its children's rows, which its stream lacks")
+                .filter(unused -> !table.relation().isPartitioned()
+                        && session.holds(
+                                "SELECT EXISTS (SELECT FROM pg_inherits WHERE inhparent = ?::oid)", now.oid()));
+    }
+
+    /** A file that is newer still is left to the next look, since its TRUNCATE may be yet to come. */
+    private void repairUnlessTruncated(SourceTable table, TableDefinition atLook) {
+        Map<Long, DataFile> present = DataFile.of(session, atLook.files().keySet());
+        if (new SilentChanges(table, atLook).hasUnexplainedFile(truncations, present)) {
+            context.reporter().needsRepair(table, SilentChanges.REWRITTEN);
+        }
+    }
+
+    private void note(SourceTable table, TableOrigin origin) {
+        if (!origin.equals(TableOrigin.of(table))) {
+            context.reporter().originChanged(table, origin.text());
+        }
+    }
+
+    /** Reports the discoveries whose time has come. Call it between transactions. */
+    public void reportUpTo(WalPosition position) {
+        while (!urgent.isEmpty()) {
+            report(urgent.remove());
+        }
+        noteFiles(truncations.takeFresh());
+        while (!waiting.isEmpty() && !position.isBefore(waiting.element().marker)) {
+            waiting.remove().discoveries.forEach(this::report);
+        }
+    }
+
+    private void report(Discovery discovery) {
+        stillFollowed(discovery.table).ifPresent(discovery.report);
+        discovery.afterwards.run();
+    }
+
+    /** Does not wait for a look, since a later run could no longer see these TRUNCATEs in the stream. */
+    private void noteFiles(Set<Long> truncated) {
+        if (truncated.isEmpty()) {
+            return;
+        }
+        for (SourceTable table : context.followed()) {
+            if (!Collections.disjoint(TableOrigin.of(table).senders(), truncated)) {
+                TableDefinition.read(session, table.name())
+                        .filter(now -> causeOfRepair(table, now).isEmpty())
+                        .ifPresent(now -> note(table, TableOrigin.of(table).updatedTo(now)));
+            }
+        }
+    }
+
+    private Optional<String> causeOfRepair(SourceTable table, TableDefinition now) {
+        SilentChanges changes = new SilentChanges(table, now);
+        return changes.cause(publication)
+                .or(() ->
+                        Optional.of(SilentChanges.REWRITTEN).filter(unused -> changes.hasUnexplainedFile(truncations)));
+    }
+
+    /**
+     * Deals with a change that does not fit its table, so that its transaction gets further the next time. DDL that no
+     * event shows may be the cause, and if so its time has come. Failing that, the table is lost.
+     */
+    public void settle(SourceTable misfit, LockstepException failure, String transaction) {
+        stillFollowed(misfit).ifPresent(table -> {
+            Optional<TableDefinition> now = TableDefinition.read(session, table.name());
+            Optional<String> cause = now.flatMap(found -> causeOfRepair(table, found));
+            if (cause.isPresent()) {
+                context.reporter().needsRepair(table, cause.get());
+            } else if (failure.code() == ErrorCode.SCHEMA_CHANGED) {
+                context.reporter().lost(table, failure.with(Fact.TRANSACTION, transaction));
+            } else if (now.isEmpty()) {
+                context.reporter().lost(table, TableLoss.gone(table));
+            } else if (table.relation().isPartitioned()) {
+                context.reporter()
+                        .needsRepair(table, "a partition came or went with rows in it: " + failure.plainMessage());
+            } else {
+                report(examineColumns(table, now.get())
+                        .orElseGet(() -> loss(table, contradiction(table, now.get(), failure, transaction))));
+            }
+        });
+    }
+
+    private static LockstepException contradiction(
+            SourceTable table, TableDefinition now, LockstepException cause, String transaction) {
+        String reason = "transaction " + transaction + " contradicts the stored rows: " + cause.plainMessage();
+        return now.relation().schema().equals(table.relation().schema())
+                ? ErrorCode.SOURCE_DIFFERS
+                        .error(reason, cause)
+                        .with(Fact.TABLE, table.name())
+                        .with(Fact.KEY, cause.facts().get(Fact.KEY))
+                : TableLoss.of(table, reason, now.describe()).with(Fact.TRANSACTION, transaction);
+    }
+
+    /** Takes out of the publication each table that is neither followed nor wanted. What is locked stays for now. */
+    public void prune(List<SourceTable> wanted) {
+        publication.own().ifPresent(own -> prune(own, wanted));
+    }
+
+    private void prune(OwnPublication own, List<SourceTable> wanted) {
+        Set<Long> unneeded = new LinkedHashSet<>(own.tables());
+        for (SourceTable table : context.followed()) {
+            TableOrigin origin = TableOrigin.of(table);
+            boolean isListedWhole = unneeded.contains(origin.table())
+                    && table.relation().schema().key().isPresent();
+            unneeded.removeAll(isListedWhole ? Set.of(origin.table()) : origin.senders());
+        }
+        wanted.forEach(table -> TableDefinition.read(session, table.name())
+                .ifPresent(
+                        now -> unneeded.removeAll(OwnPublication.entriesFor(now).keySet())));
+        if (!unneeded.isEmpty()) {
+            // No crash may bring back a view of a table that has stopped sending.
+            context.writer().flush();
+            unneeded.forEach(own::tryToDrop);
+        }
+    }
+
+    private Optional<Discovery> examineColumns(SourceTable table, TableDefinition now) {
+        try {
+            return Optional.of(newlyChanged(table, now))
+                    .filter(alteration -> !alteration.names().isEmpty())
+                    .map(alteration -> new Discovery(table, unused -> alteration.reportTo(context.reporter(), table)));
+        } catch (LockstepException e) {
+            if (e.code() != ErrorCode.SCHEMA_CHANGED) {
+                throw e;
+            }
+            return Optional.of(loss(table, e));
+        }
+    }
+
+    private Discovery loss(SourceTable table, LockstepException cause) {
+        return new Discovery(table, unused -> context.reporter().lost(table, cause));
+    }
+
+    /** Throws SCHEMA_CHANGED for a table that cannot be followed. */
+    private ChangedColumns newlyChanged(SourceTable table, TableDefinition now) {
+        ColumnMapping drift = ColumnMapping.inCatalog(table, now);
+        List<String> key = table.relation().schema().key().orElse(List.of()).stream()
+                .map(column ->
+                        now.streamedColumns().get(drift.places().get(column)).name())
+                .toList();
+        PostgresTableRequirements.findings(session, now, Set.copyOf(key)).stream()
+                .findFirst()
+                .ifPresent(refusal -> {
+                    throw TableLoss.of(table, refusal.problem(), now.describe());
+                });
+        Set<String> changed = new LinkedHashSet<>(drift.changed());
+        changed.removeAll(table.altered());
+        return new ChangedColumns(changed, now.describe());
+    }
+
+    /** The table as it is now, unless it was given up or has had another snapshot. */
+    private Optional<SourceTable> stillFollowed(SourceTable table) {
+        return context.followed().stream()
+                .filter(now -> now.number() == table.number()
+                        && TableOrigin.of(now).isOfSameSnapshot(TableOrigin.of(table))
+                        && now.relation().equals(table.relation()))
+                .findFirst();
+    }
+}

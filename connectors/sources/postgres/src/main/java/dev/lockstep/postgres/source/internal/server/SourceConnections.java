@@ -1,0 +1,46 @@
+package dev.lockstep.postgres.source.internal.server;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresClient;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Properties;
+
+/**
+ * Opens every connection of the source, Debezium's too. They all get the same settings, so that the snapshot and the stream
+ * print each value alike, whatever the defaults of the server, the role and the JVM.
+ */
+public final class SourceConnections {
+    public static final String APPLICATION = "lockstep";
+
+    private static final String SETTINGS = """
+            SET lock_timeout = 0;
+            SET bytea_output = hex;
+            SET extra_float_digits = 3;
+            SET lc_monetary = 'C';
+            SET synchronous_commit = local;
+            SET default_transaction_read_only = off;
+            SELECT set_config('wal_sender_timeout', '1min', false)
+            WHERE current_setting('wal_sender_timeout')::interval BETWEEN '1ms' AND '1min'""";
+
+    private SourceConnections() {}
+
+    public static Connection open(Address address, boolean forReplication) throws SQLException {
+        Properties properties = new Properties();
+        properties.setProperty("ApplicationName", APPLICATION);
+        properties.setProperty("assumeMinServerVersion", "9.4");
+        properties.setProperty("socketTimeout", "60");
+        if (forReplication) {
+            properties.setProperty("replication", "database");
+            properties.setProperty("preferQueryMode", "simple");
+        }
+        try {
+            return PostgresClient.connect(address, properties, SETTINGS, ErrorCode.SOURCE_SETUP);
+        } catch (LockstepException e) {
+            throw e.with(Fact.SOURCE, address);
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package dev.lockstep.postgres.source.internal.setup;
+
+import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.SourceLocale;
+import dev.lockstep.format.internal.type.TableUse;
+import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
+import dev.lockstep.postgres.source.internal.server.PostgresLocale;
+import dev.lockstep.postgres.source.internal.server.PostgresSession;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The database's tables as they are at each call. */
+public record PostgresCatalog(Address address) implements Catalog {
+    @Override
+    public Optional<Relation> find(RelationName name) {
+        try (PostgresSession session = PostgresSession.open(address)) {
+            return TableDefinition.read(session, name).map(TableDefinition::relation);
+        }
+    }
+
+    @Override
+    public List<String> names() {
+        try (PostgresSession session = PostgresSession.open(address)) {
+            return session.query(
+                    "SELECT relname FROM pg_class WHERE relkind IN ('r', 'p') AND relnamespace <> 'pg_catalog'::regnamespace AND pg_table_is_visible(oid)",
+                    row -> row.getString(1));
+        }
+    }
+
+    @Override
+    public List<Finding> examine(List<TableUse> uses) {
+        try (PostgresSession session = PostgresSession.open(address)) {
+            List<Finding> findings = new ArrayList<>(PostgresServerRequirements.examine(session));
+            uses.forEach(use -> findings.addAll(PostgresTableRequirements.examine(session, use)));
+            return findings;
+        }
+    }
+
+    @Override
+    public SourceLocale locale() {
+        return new PostgresLocale(address);
+    }
+}

@@ -1,0 +1,102 @@
+package dev.lockstep.postgres.source.internal.setup;
+
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.postgres.source.internal.catalog.OwnPublication;
+import dev.lockstep.postgres.source.internal.server.PostgresSession;
+import dev.lockstep.postgres.source.internal.server.SourceConnections;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What capture needs of the server, the database and the role. */
+public final class PostgresServerRequirements {
+    private static final String FREE_SLOT =
+            "(SELECT count(*) FROM pg_replication_slots) < current_setting('max_replication_slots')::int";
+    private static final String NO_FREE_SLOT =
+            "every replication slot is taken; drop an unused one, or raise the limit and restart the server";
+    private static final String MORE_SLOTS = "format('ALTER SYSTEM SET max_replication_slots = %s;',"
+            + " current_setting('max_replication_slots')::int + 10)";
+
+    /** A slot of Lockstep's that is already here may be the caller's own, and so may its sender. */
+    private static final String HAS_SLOT =
+            "EXISTS (SELECT FROM pg_replication_slots WHERE database = current_database()"
+                    + " AND starts_with(slot_name, '" + OwnPublication.NAME_PREFIX + "'))";
+
+    private static final String FORBIDDEN_FUNCTIONS = "FROM pg_proc WHERE pronamespace = 'pg_catalog'::regnamespace"
+            + " AND proname IN ('pg_logical_emit_message', 'pg_control_system', 'pg_drop_replication_slot')"
+            + " AND NOT has_function_privilege(oid, 'EXECUTE')";
+
+    /** The server takes any reader of its log for a standby, if the wildcard or its application name is listed. */
+    public static final String IS_NO_STANDBY =
+            "current_setting('synchronous_standby_names') !~* '(^|[[:space:],(])\"?([*]|"
+                    + SourceConnections.APPLICATION + ")\"?($|[[:space:],)])'";
+
+    private static final String MAY_BE_STANDBY =
+            "synchronous_standby_names matches Lockstep, so commits would wait for it"
+                    + " and count as replicated without a standby; list the standbys there by their application_name";
+
+    private static final List<Requirement> ALWAYS = List.of(
+            new Requirement(IS_NO_STANDBY, MAY_BE_STANDBY),
+            new Requirement("NOT pg_is_in_recovery()", "the server is a standby, and Lockstep must follow the primary"),
+            new Requirement(
+                    "current_setting('wal_level') = 'logical'",
+                    "wal_level is not logical; change it and restart the server",
+                    "'ALTER SYSTEM SET wal_level = logical;'"),
+            new Requirement(
+                    "current_setting('max_wal_senders')::int > (SELECT count(*) FROM pg_stat_replication WHERE NOT "
+                            + HAS_SLOT + ")",
+                    "no WAL sender is free; raise max_wal_senders, on any standby first, and restart the server",
+                    "format('ALTER SYSTEM SET max_wal_senders = %s;', current_setting('max_wal_senders')::int + 10)"),
+            new Requirement(
+                    "current_setting('server_encoding') = 'UTF8'",
+                    "the database's encoding is not UTF8, so its text may not convert or compare as it does here"),
+            new Requirement(
+                    "EXISTS (SELECT FROM pg_roles WHERE rolname = current_user AND (rolsuper OR rolreplication)"
+                            + " OR rolname = 'rds_replication' AND pg_has_role(oid, 'MEMBER'))",
+                    "the role may not use replication slots",
+                    "format('ALTER ROLE %I REPLICATION;', current_user)"),
+            new Requirement(
+                    "NOT EXISTS (SELECT " + FORBIDDEN_FUNCTIONS + ")",
+                    "the role may not call a function that Lockstep needs",
+                    "(SELECT format('GRANT EXECUTE ON FUNCTION %s TO %I;', string_agg(oid::regprocedure::text, ', '), current_user) "
+                            + FORBIDDEN_FUNCTIONS + ")"),
+            new Requirement(FREE_SLOT + " OR " + HAS_SLOT, NO_FREE_SLOT, MORE_SLOTS));
+
+    /** Only the slot's own store can do without another, and it is not known here who asks. */
+    private static final Requirement SPARE_SLOT = new Requirement(
+            FREE_SLOT + " OR NOT " + HAS_SLOT,
+            "every replication slot is taken; a store that has one goes on, but a new store, a table that is copied"
+                    + " later and verify --source need another. Drop an unused one, or raise the limit and restart the server",
+            MORE_SLOTS);
+
+    /** No statement is given, since the cap holds for the slots of standbys too, and its size depends on the disk. */
+    private static final Requirement CAPPED_LOG = new Requirement(
+            "current_setting('max_slot_wal_keep_size') <> '-1'",
+            "max_slot_wal_keep_size is unlimited, so the log fills the server's disk if Lockstep stays stopped;"
+                    + " set it to what the disk can spare");
+
+    private PostgresServerRequirements() {}
+
+    public static LockstepException standbyRefusal() {
+        return ErrorCode.SOURCE_SETUP.error(MAY_BE_STANDBY);
+    }
+
+    static List<Finding> examine(PostgresSession session) {
+        List<Finding> findings = new ArrayList<>(Requirement.unmet(session, ALWAYS, ""));
+        Requirement.unmet(session, List.of(SPARE_SLOT, CAPPED_LOG), "")
+                .forEach(unmet -> findings.add(new Finding(Optional.empty(), unmet.problem(), unmet.facts())));
+        findings.addAll(PublicationRequirements.ofDatabase(session));
+        return findings;
+    }
+
+    public static void check(PostgresSession session) {
+        Finding.requireNoneBlocks(examine(session));
+    }
+
+    public static void checkFreeSlot(PostgresSession session) {
+        Finding.requireNoneBlocks(
+                Requirement.unmet(session, List.of(new Requirement(FREE_SLOT, NO_FREE_SLOT, MORE_SLOTS)), ""));
+    }
+}

@@ -1,0 +1,12 @@
+package dev.lockstep.postgres.source.internal.slot;
+
+import dev.lockstep.database.internal.DecodedChange;
+
+/** Takes the stream's changes without their rows, from the running stream or from a {@link SlotPreview}. */
+public interface ChangeCounter {
+    /** @param sender the OID of a table or a partition */
+    void count(long sender, DecodedChange.Operation operation);
+
+    /** @param transaction the xid */
+    void commit(String transaction);
+}
