@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>
-      <artifactId>lockstep-delta-format</artifactId>
+      <artifactId>lockstep-spi</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

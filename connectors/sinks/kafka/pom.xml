@@ -38,7 +38,7 @@
     </dependency>
     <dependency>
       <groupId>dev.lockstep</groupId>
-      <artifactId>lockstep-revisions</artifactId>
+      <artifactId>lockstep-connector-kit</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

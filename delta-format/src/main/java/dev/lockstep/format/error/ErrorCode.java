@@ -376,6 +376,11 @@ public enum ErrorCode {
             "A source's own code threw an exception that it does not wait out.",
             "Mend what the message reports, then run again. The source goes on after its last durable commit.",
             "source"),
+    SINK_FAILED(
+            UNAVAILABLE,
+            "A sink's own code threw an exception.",
+            "Mend what the message reports, then run again. The sink goes on from its last commit.",
+            "sink view"),
     SINK_UNAVAILABLE(
             UNAVAILABLE,
             "A sink's destination cannot be reached, or stopped answering.",

@@ -28,8 +28,8 @@ import java.util.Optional;
  * <table>
  *   <caption>Errors</caption>
  *   <tr><td>SINK_UNAVAILABLE<td>the engine connects again, after pauses that grow to 10 seconds
- *   <tr><td>SINK_VIEW_FAILED, with the fact VIEW<td>it connects again, leaves that view out, and tries it now and then
- *   <tr><td>any other<td>the sink stops, and the views go on
+ *   <tr><td>SINK_VIEW_FAILED<td>it connects again, leaves out the view of the call or of the fact VIEW, and tries it now and then
+ *   <tr><td>any other<td>the sink stops. An exception of another class is reported as SINK_FAILED
  * </table>
  */
 public interface Sink extends AutoCloseable {

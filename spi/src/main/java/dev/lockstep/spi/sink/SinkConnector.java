@@ -1,10 +1,13 @@
 package dev.lockstep.spi.sink;
 
+import dev.lockstep.spi.ConnectorOptions;
+import dev.lockstep.spi.Providers;
+
 /**
  * A destination for an engine's views, and how to connect to it. It connects to nothing until it is opened.
  *
  * <pre>{@code
- * engine.publishTo(PostgresSink.to("postgres://app@localhost/reports"));
+ * engine.publishTo(SinkConnector.of("postgres://app@localhost/reports"));
  * }</pre>
  */
 public interface SinkConnector {
@@ -27,4 +30,20 @@ public interface SinkConnector {
      * after each lost connection, and may throw the same errors as a {@link Sink}.
      */
     Sink open(SinkContext context);
+
+    /** The connector for a URL, from the {@link SinkProvider} of its scheme. */
+    static SinkConnector of(String url) {
+        return of(url, ConnectorOptions.none());
+    }
+
+    /** The same, with properties or credentials. */
+    static SinkConnector of(String url, ConnectorOptions options) {
+        return of(url, options, Providers.defaultLoader());
+    }
+
+    /** The same, among the providers of a given class loader. */
+    static SinkConnector of(String url, ConnectorOptions options, ClassLoader loader) {
+        SinkProvider provider = SinkProvider.all(loader).find(url);
+        return provider.connector(provider.urlForm().parse(url), options);
+    }
 }

@@ -1,12 +1,13 @@
 package dev.lockstep.spi.sink;
 
+import dev.lockstep.spi.Notices;
 import java.util.UUID;
 import java.util.function.Consumer;
 
 /** What the engine gives one connection of a sink. */
 public final class SinkContext {
     private final UUID storeId;
-    private final Consumer<String> notices;
+    private final Notices notices;
     private final Consumer<Runnable> aborts;
 
     /**
@@ -17,7 +18,7 @@ public final class SinkContext {
      */
     public SinkContext(UUID storeId, Consumer<String> notices, Consumer<Runnable> aborts) {
         this.storeId = storeId;
-        this.notices = notices;
+        this.notices = Notices.of(notices);
         this.aborts = aborts;
     }
 
@@ -29,6 +30,11 @@ public final class SinkContext {
     /** Tells the operator of something that is no error, in one sentence. */
     public void notice(String sentence) {
         notices.accept(sentence);
+    }
+
+    /** The same channel as an object that can be passed on, and that also takes warnings. */
+    public Notices notices() {
+        return notices;
     }
 
     /**

@@ -6,12 +6,12 @@ import dev.lockstep.core.internal.store.SinkMonitor;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.revisions.internal.ViewDescriptor;
+import dev.lockstep.spi.Notices;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,9 +48,9 @@ final class FailedViews {
 
     private final Map<String, Failure> failures = new LinkedHashMap<>();
     private final SinkMonitor monitor;
-    private final Consumer<String> notices;
+    private final Notices notices;
 
-    FailedViews(SinkMonitor monitor, Consumer<String> notices) {
+    FailedViews(SinkMonitor monitor, Notices notices) {
         this.monitor = monitor;
         this.notices = notices;
     }
@@ -60,7 +60,7 @@ final class FailedViews {
         Failure failure = failures.get(view);
         if (failure == null) {
             failures.put(view, new Failure(error));
-            notices.accept("view " + view + " is left out until it can be written: " + error.report());
+            notices.warn("view " + view + " is left out until it can be written: " + error.report());
         } else if (failure.stage == Stage.TRYING) {
             long now = System.nanoTime();
             failure.error = error;
@@ -75,10 +75,10 @@ final class FailedViews {
     }
 
     /** Records each new failure in the destination, through a connection that has just been opened. */
-    void tell(SinkCommits sink) {
+    void tell(SinkConnection sink) {
         failures.forEach((view, failure) -> {
             if (failure.stage == Stage.UNTOLD) {
-                sink.give(destination -> destination.fail(view, failure.error));
+                sink.give(view, destination -> destination.fail(view, failure.error));
                 sink.commit();
             }
             failure.stage = Stage.WAITING;

@@ -15,7 +15,7 @@ import dev.lockstep.revisions.internal.Doorbell;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.revisions.internal.follow.FollowLoop;
-import dev.lockstep.spi.sink.Sink;
+import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.sink.SinkConnector;
 import dev.lockstep.spi.sink.SinkContext;
 import java.time.Duration;
@@ -50,7 +50,7 @@ public final class SinkFeed implements AutoCloseable {
 
     private final LiveEngine engine;
     private final SinkConnector connector;
-    private final Consumer<String> notices;
+    private final Notices notices;
     private final SinkMonitor monitor;
     private final FailedViews failed;
     private final Thread thread = new Thread(this::feedUntilStopped, "lockstep-sink");
@@ -59,15 +59,29 @@ public final class SinkFeed implements AutoCloseable {
     private final Queue<CompletableFuture<Boolean>> drains = new ConcurrentLinkedQueue<>();
     private volatile @Nullable Runnable abort;
     private final AtomicLong commits = new AtomicLong();
-    /** It outlasts a connection, so that a view that is left out keeps its place. */
+    /** Each view's committed position. It outlasts a connection, so that retention spares a view that is left out. */
     private final Map<String, Position> committed = new HashMap<>();
 
     private SinkFeed(LiveEngine engine, SinkConnector connector, SinkMonitor monitor, Consumer<String> notices) {
         this.engine = engine;
         this.connector = connector;
-        this.notices = sentence -> notices.accept("sink " + connector.name() + ": " + sentence);
+        this.notices = prefixed(Notices.of(notices), "sink " + connector.name() + ": ");
         this.monitor = monitor;
         this.failed = new FailedViews(monitor, this.notices);
+    }
+
+    private static Notices prefixed(Notices notices, String prefix) {
+        return new Notices() {
+            @Override
+            public void accept(String sentence) {
+                notices.accept(prefix + sentence);
+            }
+
+            @Override
+            public void warn(String sentence) {
+                notices.warn(prefix + sentence);
+            }
+        };
     }
 
     public static SinkFeed start(LiveEngine engine, SinkConnector connector, Consumer<String> notices) {
@@ -108,10 +122,9 @@ public final class SinkFeed implements AutoCloseable {
     private void connectAndFeed() throws InterruptedException {
         Map<String, ViewDelivery> views = new LinkedHashMap<>();
         UUID store = new StoreFolder(engine.folder()).storeId();
-        try (Sink sink = connector.open(new SinkContext(store, notices, this::abortWith));
+        SinkContext context = new SinkContext(store, notices, this::abortWith);
+        try (SinkConnection destination = new SinkConnection(connector, context, commits::incrementAndGet);
                 Doorbell doorbell = engine.chime().doorbell()) {
-
-            SinkCommits destination = new SinkCommits(sink, commits::incrementAndGet);
             if (outage() == null) {
                 monitor.up();
             }
@@ -122,9 +135,9 @@ public final class SinkFeed implements AutoCloseable {
             FollowLoop.on(doorbell)
                     .lookingEvery(IDLE_WAIT)
                     .stoppingWhen(this::isStopped)
-                    .run(() -> advance(sink, destination, views));
+                    .run(() -> advance(destination, views));
         } catch (LockstepException e) {
-            endure(e);
+            recordOrThrow(e);
         } finally {
             abort = null;
             views.values().forEach(ViewDelivery::close);
@@ -132,7 +145,7 @@ public final class SinkFeed implements AutoCloseable {
     }
 
     /** Commits what is published, and says whether there was anything. If not, those who wait for that are told. */
-    private boolean advance(Sink sink, SinkCommits destination, Map<String, ViewDelivery> views) {
+    private boolean advance(SinkConnection destination, Map<String, ViewDelivery> views) {
         List<CompletableFuture<Boolean>> waiting = List.copyOf(drains);
         if (deliver(destination, views, true)) {
             noteContact();
@@ -140,7 +153,7 @@ public final class SinkFeed implements AutoCloseable {
         }
         waiting.forEach(drain -> drain.complete(true));
         drains.removeIf(CompletableFuture::isDone);
-        pingIfDue(sink);
+        pingIfDue(destination);
         return false;
     }
 
@@ -151,8 +164,8 @@ public final class SinkFeed implements AutoCloseable {
         monitor.up();
     }
 
-    /** Otherwise a destination that goes down while the views are idle would look healthy. */
-    private void pingIfDue(Sink sink) {
+    /** Pings an idle destination. Otherwise one that goes down while the views are idle would look healthy. */
+    private void pingIfDue(SinkConnection sink) {
         if (monitor.read().lastContact().orElseThrow().plus(PING_PERIOD).isBefore(Instant.now())) {
             sink.ping();
             monitor.up();
@@ -171,7 +184,7 @@ public final class SinkFeed implements AutoCloseable {
     }
 
     /** One commit of all views. Says whether there was anything to commit. */
-    private boolean deliver(SinkCommits sink, Map<String, ViewDelivery> views, boolean mayRetry) {
+    private boolean deliver(SinkConnection sink, Map<String, ViewDelivery> views, boolean mayRetry) {
         long before = commits.get();
         RevisionStore store = new RevisionStore(engine.folder());
         for (PublishedView view : store.exists() ? store.views() : List.<PublishedView>of()) {
@@ -194,7 +207,7 @@ public final class SinkFeed implements AutoCloseable {
         return commits.get() > before;
     }
 
-    /** The views that are in step all show a published version, so they leave each commit at the same one. */
+    /** Gives deltas a version at a time, up to the published one, so that views in step end each commit at the same version. */
     private static void giveWholeVersions(Collection<ViewDelivery> views, long published) {
         List<ViewDelivery> moving = new ArrayList<>(views);
         long bytes = 0;
@@ -211,21 +224,24 @@ public final class SinkFeed implements AutoCloseable {
         }
     }
 
-    /** After a power cut, a view's newest revisions are unreadable until the engine has written them again. */
-    private void endure(LockstepException error) {
-        boolean mayPass = error.code().errorClass() == ErrorClass.UNAVAILABLE
+    /**
+     * Notes an error that a new connection may get past, and throws any other. Damage to the store can be of the first kind,
+     * since after a power cut a view's newest revisions are unreadable until the engine has written them again.
+     */
+    private void recordOrThrow(LockstepException error) {
+        boolean mayPass = (error.code().errorClass() == ErrorClass.UNAVAILABLE && error.code() != ErrorCode.SINK_FAILED)
                 || (error.code() == ErrorCode.STORE_DAMAGED
                         && (outage() == null
                                 || engine.call(core -> core.standing().isReplaying())));
         if (isStopped()) {
             return;
-        } else if (error.code() == ErrorCode.SINK_VIEW_FAILED) {
+        } else if (error.code() == ErrorCode.SINK_VIEW_FAILED && error.facts().containsKey(Fact.VIEW)) {
             failed.add(error.with(Fact.SINK, connector.name()));
             return;
         } else if (!mayPass) {
             throw error;
         } else if (outage() == null) {
-            notices.accept(error.plainMessage() + "; trying again, while the views go on");
+            notices.warn(error.plainMessage() + "; trying again, while the views go on");
         }
         monitor.down(error.with(Fact.SINK, connector.name()));
     }

@@ -22,7 +22,7 @@ final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
     private final String view;
     private final ViewReader reader;
     private final ViewFollower follower;
-    private final SinkCommits sink;
+    private final SinkConnection sink;
     private final Consumer<String> notices;
 
     /** That of the last revision that the sink was given. The follower is one further while a delta is upcoming. */
@@ -35,7 +35,7 @@ final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
     /** What this connection has last been told of the view, so that it is not told twice. */
     private ViewState told = ViewState.RUNNING;
 
-    ViewDelivery(String view, ViewReader reader, SinkCommits sink, boolean keepsHistory, Consumer<String> notices) {
+    ViewDelivery(String view, ViewReader reader, SinkConnection sink, boolean keepsHistory, Consumer<String> notices) {
         this.view = view;
         this.reader = reader;
         this.follower = new ViewFollower(reader, view, keepsHistory ? Start.OLDEST : Start.NEWEST, this);
@@ -56,7 +56,7 @@ final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
         boolean waits = nextVersion() == Long.MAX_VALUE && position != null && published.state() == ViewState.REPAIRING;
         if (waits != isRepairing) {
             isRepairing = waits;
-            sink.give(destination -> destination.repairing(view, waits));
+            sink.give(view, destination -> destination.repairing(view, waits));
         }
     }
 
@@ -72,7 +72,7 @@ final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
     /** Gives the sink the next delta, and says how large that was. */
     long giveDelta() {
         VerifiedDelta delta = requireNonNull(upcoming);
-        sink.give(destination -> destination.append(delta));
+        sink.give(view, destination -> destination.append(delta));
         position = delta.manifest().position();
         upcoming = null;
         isRepairing = false;
@@ -93,7 +93,7 @@ final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
 
     @Override
     public void load(VerifiedRevision revision) {
-        sink.give(destination -> destination.replace(revision));
+        sink.give(view, destination -> destination.replace(revision));
         position = revision.manifest().position();
         told = ViewState.RUNNING;
         isRepairing = false;
@@ -104,7 +104,7 @@ final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
     public void failed(LockstepException cause) {
         if (told != ViewState.FAILED) {
             told = ViewState.FAILED;
-            sink.give(destination -> destination.fail(view, cause));
+            sink.give(view, destination -> destination.fail(view, cause));
         }
     }
 
@@ -112,7 +112,7 @@ final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
     public void retired(LockstepException error) {
         if (told != ViewState.RETIRED) {
             told = ViewState.RETIRED;
-            sink.give(destination -> destination.retire(view));
+            sink.give(view, destination -> destination.retire(view));
             position = null;
             follower.restart();
         }

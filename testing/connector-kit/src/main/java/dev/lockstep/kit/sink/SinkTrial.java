@@ -102,8 +102,9 @@ final class SinkTrial implements AutoCloseable {
         for (String view : SampleViews.NAMES) {
             for (Map.Entry<String, List<String>> column :
                     expected.of(view).columns().entrySet()) {
-                List<String> found =
-                        destination.read(view, column.getKey()).stream().sorted().toList();
+                List<String> found = destination.read(view, column.getKey()).stream()
+                        .sorted()
+                        .toList();
                 if (!found.equals(column.getValue())) {
                     return Optional.of("The rows of " + view + " " + when + " must have " + column.getKey() + " = "
                             + column.getValue() + ", but a reader sees " + found + ".");

@@ -3,6 +3,7 @@ package dev.lockstep.kafka.consumer;
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.kafka.consumer.internal.read.KafkaViewReader;
 import dev.lockstep.kafka.consumer.internal.wire.TopicAddress;
+import dev.lockstep.spi.ConnectorOptions;
 import java.util.Properties;
 
 /**
@@ -26,6 +27,11 @@ public final class KafkaViews {
      * @param clientProperties any settings of a Kafka consumer, such as those of SASL and TLS
      */
     public static ViewReader reader(String url, String view, Properties clientProperties) {
-        return new KafkaViewReader(TopicAddress.parse(url), view, clientProperties);
+        return reader(url, view, ConnectorOptions.none().withClientProperties(clientProperties));
+    }
+
+    /** The same, with client properties and credentials. The credentials are asked for at each connection to a broker. */
+    public static ViewReader reader(String url, String view, ConnectorOptions options) {
+        return new KafkaViewReader(TopicAddress.parse(url), view, options);
     }
 }

@@ -2,10 +2,11 @@ package dev.lockstep.kafka.internal;
 
 import dev.lockstep.kafka.consumer.internal.read.KafkaClients;
 import dev.lockstep.kafka.consumer.internal.wire.TopicAddress;
+import dev.lockstep.spi.ConnectorOptions;
+import dev.lockstep.spi.ConnectorUrl;
 import dev.lockstep.spi.sink.Sink;
 import dev.lockstep.spi.sink.SinkConnector;
 import dev.lockstep.spi.sink.SinkContext;
-import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
@@ -24,12 +25,16 @@ public record Destination(
         Set<String> created,
         LongSupplier nanoTime)
         implements SinkConnector {
-    public static Destination of(String url, Properties clientProperties, LongSupplier nanoTime) {
-        TopicAddress address = TopicAddress.parse(url);
+    public static Destination of(String url, ConnectorOptions options, LongSupplier nanoTime) {
+        return of(TopicAddress.FORM.parse(url), options, nanoTime);
+    }
+
+    static Destination of(ConnectorUrl url, ConnectorOptions options, LongSupplier nanoTime) {
+        TopicAddress address = TopicAddress.of(url);
         return new Destination(
                 address,
-                SinkOptions.parse(address.options()),
-                new KafkaClients(address, clientProperties),
+                SinkOptions.of(url),
+                new KafkaClients(address, options),
                 new KnownManifests(),
                 ConcurrentHashMap.newKeySet(),
                 nanoTime);

@@ -2,9 +2,8 @@ package dev.lockstep.kafka.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.kafka.consumer.internal.wire.Encoding;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.TreeSet;
+import dev.lockstep.spi.ConnectorUrl;
+import java.util.List;
 
 /**
  * The parameters of a sink's URL.
@@ -12,33 +11,19 @@ import java.util.TreeSet;
  * @param partitions those of a change topic that the sink creates
  */
 public record SinkOptions(Encoding encoding, boolean tombstones, int partitions) {
-    private static final Map<String, String> ALLOWED_VALUES = Map.of(
-            "format", "json|arrow",
-            "schemas", "true|false",
-            "tombstones", "true|false",
-            "partitions", "[1-9][0-9]{0,3}");
+    private static final int MAX_PARTITIONS = 9999;
 
-    static SinkOptions parse(String query) {
-        Map<String, String> given = new HashMap<>();
-        for (String option : query.isEmpty() ? new String[0] : query.split("&", -1)) {
-            String[] parts = option.split("=", 2);
-            String allowed = ALLOWED_VALUES.get(parts[0]);
-            if (allowed == null) {
-                throw ErrorCode.BAD_ARGUMENT.error("a Kafka sink has no option " + parts[0] + "; it has "
-                        + String.join(", ", new TreeSet<>(ALLOWED_VALUES.keySet())));
-            } else if (parts.length < 2 || !parts[1].matches(allowed) || given.put(parts[0], parts[1]) != null) {
-                throw ErrorCode.BAD_ARGUMENT.error("the option " + parts[0] + " takes one value, of " + allowed);
-            }
-        }
-        if ("arrow".equals(given.get("format"))) {
-            if (given.size() > 1) {
+    static SinkOptions of(ConnectorUrl url) {
+        if (url.choice("format", List.of("json", "arrow")).equals("arrow")) {
+            if (url.parameters().size() > 1) {
                 throw ErrorCode.BAD_ARGUMENT.error("format=arrow takes no other option");
             }
             return new SinkOptions(Encoding.ARROW, false, 1);
         }
+        boolean hasSchemas = url.choice("schemas", List.of("false", "true")).equals("true");
         return new SinkOptions(
-                "true".equals(given.get("schemas")) ? Encoding.JSON_WITH_SCHEMAS : Encoding.JSON,
-                !"false".equals(given.get("tombstones")),
-                Integer.parseInt(given.getOrDefault("partitions", "1")));
+                hasSchemas ? Encoding.JSON_WITH_SCHEMAS : Encoding.JSON,
+                url.choice("tombstones", List.of("true", "false")).equals("true"),
+                (int) url.number("partitions", 1, MAX_PARTITIONS, 1));
     }
 }

@@ -17,6 +17,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.kafka.consumer.KafkaViews;
+import dev.lockstep.spi.ConnectorOptions;
 import dev.lockstep.spi.sink.Sink;
 import dev.lockstep.spi.sink.SinkContext;
 import dev.lockstep.testing.kafka.ScratchKafka;
@@ -53,6 +54,10 @@ final class ScratchTopics implements AfterEachCallback {
         return "kafka://" + KAFKA.bootstrap() + "/" + prefix;
     }
 
+    private ConnectorOptions options() {
+        return ConnectorOptions.none().withClientProperties(properties);
+    }
+
     String transactionalId() {
         return "lockstep-" + prefix;
     }
@@ -76,12 +81,15 @@ final class ScratchTopics implements AfterEachCallback {
     }
 
     Sink sink(String options, UUID storeId, LongSupplier nanoTime) {
-        return open(Destination.of(url() + "?" + options, properties, nanoTime), storeId, abort -> {});
+        return open(
+                Destination.of(url() + (options.isEmpty() ? "" : "?" + options), options(), nanoTime),
+                storeId,
+                abort -> {});
     }
 
     /** One publisher, which may connect many times. */
     Destination destination() {
-        return Destination.of(url(), properties, System::nanoTime);
+        return Destination.of(url(), options(), System::nanoTime);
     }
 
     Sink connect(Destination destination, Consumer<Runnable> aborts) {

@@ -9,13 +9,13 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.spi.ConnectorOptions;
 import dev.lockstep.spi.sink.Sink;
 import dev.lockstep.spi.sink.SinkContext;
 import dev.lockstep.testing.kafka.ScratchKafka;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -164,7 +164,7 @@ class TopicSettingsTest {
     private static List<String> publish(ScratchKafka kafka, String prefix, UUID store, Consumer<Sink> writes) {
         List<String> notices = new ArrayList<>();
         try (Sink sink = Destination.of(
-                        "kafka://" + kafka.bootstrap() + "/" + prefix, new Properties(), System::nanoTime)
+                        "kafka://" + kafka.bootstrap() + "/" + prefix, ConnectorOptions.none(), System::nanoTime)
                 .open(new SinkContext(store, notices::add, abort -> {}))) {
             writes.accept(sink);
             sink.commit();

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.kafka.consumer.internal.wire.TopicAddress;
+import dev.lockstep.spi.ConnectorOptions;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
@@ -18,12 +18,10 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** The user's client properties, between our defaults and the settings that the guarantees rest on. */
 public final class KafkaClients {
-    private final Map<String, Object> given = new HashMap<>();
+    private final Map<String, Object> given;
 
-    public KafkaClients(TopicAddress address, Properties properties) {
-
-        properties.stringPropertyNames().forEach(name -> given.put(name, properties.getProperty(name)));
-        properties.forEach((name, value) -> given.put(name.toString(), value));
+    public KafkaClients(TopicAddress address, ConnectorOptions options) {
+        given = new HashMap<>(options.clientProperties());
         // Kafka refuses a request that may take longer than the whole call, so either timeout gives the other.
         given.putIfAbsent("default.api.timeout.ms", given.getOrDefault("request.timeout.ms", "15000"));
         given.putIfAbsent(

@@ -17,9 +17,9 @@ import dev.lockstep.kafka.consumer.internal.read.ManifestTopic.Entry;
 import dev.lockstep.kafka.consumer.internal.wire.TopicAddress;
 import dev.lockstep.kafka.consumer.internal.wire.TopicManifest;
 import dev.lockstep.kafka.consumer.internal.wire.TopicManifest.State;
+import dev.lockstep.spi.ConnectorOptions;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -54,8 +54,8 @@ public final class KafkaViewReader implements ViewReader {
     private @Nullable TopicManifest latest;
     private @Nullable ChangeBuffer given;
 
-    public KafkaViewReader(TopicAddress address, String view, Properties properties) {
-        KafkaClients clients = new KafkaClients(address, properties);
+    public KafkaViewReader(TopicAddress address, String view, ConnectorOptions options) {
+        KafkaClients clients = new KafkaClients(address, options);
         this.view = view;
         try {
             manifestConsumer = clients.consumer();

@@ -1,32 +1,37 @@
 package dev.lockstep.kafka.consumer.internal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.spi.ConnectorUrl;
+import dev.lockstep.spi.UrlForm;
 import java.util.HexFormat;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.List;
 
-/**
- * A URL {@code kafka://brokers/prefix?options}, and the names of the topics under it.
- *
- * @param options the text after the question mark, or empty
- */
-public record TopicAddress(String brokers, String prefix, String options) {
-    private static final String BROKER = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+]):\\d{1,5}";
-    private static final Pattern URL =
-            Pattern.compile("kafka://(" + BROKER + "(?:," + BROKER + ")*)/([\\w.-]+)(?:\\?(.*))?");
+/** The brokers and the prefix of a URL {@code kafka://brokers/prefix}, and the names of the topics under it. */
+public record TopicAddress(String brokers, String prefix) {
+    /** A reader takes the sink's URL, so the options are here although only the sink uses them. */
+    public static final UrlForm FORM = UrlForm.of("Kafka", "kafka://host:port/topic-prefix")
+            .withHosts()
+            .withParameters(List.of("format", "partitions", "schemas", "tombstones"))
+            .withPasswordIn("the Kafka client properties");
+
     private static final String MANIFESTS = "-manifests";
 
     public static TopicAddress parse(String url) {
-        Matcher parts = URL.matcher(url);
-        if (!parts.matches() || parts.group(2).contains(MANIFESTS)) {
-            // The URL is not repeated, since a wrong one may hold a password.
-            throw ErrorCode.BAD_ARGUMENT.error("a Kafka URL is kafka://host:port/prefix, with no login; the prefix has"
-                    + " letters, digits, dots, hyphens and underscores, and not " + MANIFESTS);
+        return of(FORM.parse(url));
+    }
+
+    public static TopicAddress of(ConnectorUrl url) {
+        String prefix = url.rawPath();
+        if (prefix.isEmpty()
+                || url.hosts().stream().anyMatch(host -> host.port().isEmpty())) {
+            throw FORM.malformed();
+        } else if (!prefix.matches("[\\w.-]+") || prefix.contains(MANIFESTS)) {
+            throw ErrorCode.BAD_ARGUMENT.error(
+                    "a topic prefix has letters, digits, dots, hyphens and underscores, and not " + MANIFESTS);
         }
-        return new TopicAddress(parts.group(1), parts.group(2), requireNonNullElse(parts.group(3), ""));
+        return new TopicAddress(url.hostList(), prefix);
     }
 
     public String changeTopic(String view) {
