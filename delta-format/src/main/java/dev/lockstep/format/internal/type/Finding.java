@@ -30,7 +30,7 @@ public record Finding(Optional<ErrorCode> code, String problem, Map<Fact, String
     }
 
     public static Finding of(LockstepException refusal) {
-        return new Finding(Optional.of(refusal.code()), refusal.getMessage(), refusal.facts());
+        return new Finding(Optional.of(refusal.code()), refusal.plainMessage(), refusal.facts());
     }
 
     /** Throws the first that blocks. */

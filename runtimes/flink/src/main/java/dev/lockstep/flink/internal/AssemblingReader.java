@@ -2,6 +2,7 @@ package dev.lockstep.flink.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.kafka.source.internal.DebeziumTopics;
+import dev.lockstep.spi.internal.source.SourceRunner;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -60,7 +61,7 @@ final class AssemblingReader implements SourceReader<byte[], Bookmark> {
 
     private void follow(Assembler assembler) {
         try {
-            Stops.guard(() -> topics.run(assembler, assembler::relay, job.untilIdle()));
+            Stops.guard(() -> SourceRunner.run(topics.relayedBy(assembler::relay), assembler, job.untilIdle()));
         } catch (RuntimeException | Error e) {
             failure = e;
         } finally {

@@ -1,5 +1,6 @@
 package dev.lockstep.flink.internal;
 
+import dev.lockstep.debezium.json.internal.BatchingWriter;
 import dev.lockstep.debezium.json.internal.RecordCapture;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -39,7 +40,7 @@ final class Decoder extends AbstractStreamOperator<byte[]> implements OneInputSt
     private void decode(RawRun run) {
         if (capture == null || !run.memo().equals(memo)) {
             memo = run.memo();
-            capture = new RecordCapture(router, run.memo(), job.connector(), Job::notice);
+            capture = new RecordCapture(BatchingWriter.immediate(router), run.memo(), job.connector(), Job::notice);
         }
         exchange.begin(run.report());
         router.discard();

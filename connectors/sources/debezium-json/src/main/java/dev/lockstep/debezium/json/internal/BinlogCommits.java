@@ -21,6 +21,9 @@ public final class BinlogCommits {
 
     /** The number of a transaction's id, or 0 if it has none of these forms. */
     static long numberOf(String id) {
+        if (id.isEmpty()) {
+            return 0;
+        }
         for (Pattern form : new Pattern[] {GTID, MARIADB_GTID}) {
             Matcher gtid = form.matcher(id);
             if (gtid.matches()) {
@@ -32,9 +35,16 @@ public final class BinlogCommits {
         return place.matches() ? place(Long.parseLong(place.group(1)), Long.parseLong(place.group(2))) : 0;
     }
 
-    /** That of a statement that commits by itself and has no GTID. It lies before a transaction at the same place. */
-    static long numberOfLone(long file, long position) {
-        return position == 0 ? 0 : place(file, position) - 1;
+    /**
+     * The number of a statement that commits by itself, or 0. Without a GTID, it lies just before that of a transaction at
+     * the same place.
+     */
+    static long numberOfLone(Origin statement) {
+        String gtid = statement.transaction();
+        if (gtid != null) {
+            return numberOf(gtid);
+        }
+        return statement.binlogPosition() == 0 ? 0 : place(statement.binlogFile(), statement.binlogPosition()) - 1;
     }
 
     static long place(long file, long position) {

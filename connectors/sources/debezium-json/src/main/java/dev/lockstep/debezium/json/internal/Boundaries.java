@@ -41,10 +41,10 @@ final class Boundaries {
     static final String HELD =
             "A statement has changed rows with no event. Their views wait for the snapshot that the connector takes at its next start.";
 
-    private final Conveyor ingest;
+    private final BatchingWriter out;
     private final Consumer<String> notices;
     private final Clues clues;
-    private final Capture capture;
+    private final RecordCapture capture;
     private final Position start;
     private final Set<Integer> held;
     private final Set<State> explainedWaits = EnumSet.noneOf(State.class);
@@ -70,13 +70,17 @@ final class Boundaries {
      * @param held the wanted tables that wait for a second snapshot, which this keeps up to date
      */
     Boundaries(
-            Conveyor ingest, Position start, Set<Integer> held, ConnectorSettings settings, Consumer<String> notices) {
+            BatchingWriter out,
+            Position start,
+            Set<Integer> held,
+            ConnectorSettings settings,
+            Consumer<String> notices) {
         this.held = held;
-        this.ingest = ingest;
+        this.out = out;
         this.notices = notices;
-        this.clues = new Clues(start.clues(), settings);
-        this.state = ingest.position().isPresent() ? State.BETWEEN : State.EMPTY;
-        this.capture = new Capture(ingest, ingest::passOrLose, start.schemas(), clues, notices);
+        this.state = out.store().position().isPresent() ? State.BETWEEN : State.EMPTY;
+        this.capture = new RecordCapture(out, start.memo().text(), settings, notices);
+        this.clues = capture.clues();
         this.taken = start.bookmark();
         this.lastId = start.transaction();
         this.start = start;
@@ -184,7 +188,7 @@ final class Boundaries {
             notices.accept(REPLACED);
         }
         capture.beginSnapshotAgain();
-        ingest.belongTo(null);
+        out.beginTransaction(null);
         redelivery = new Redelivery();
         lastId = "";
         held.clear();
@@ -194,7 +198,7 @@ final class Boundaries {
         requireNew(id);
         if (state == State.AWAITING_END && id.equals(openId)) {
             // Debezium lost its connection and sends the transaction again from its start.
-            ingest.discard();
+            out.writer().discard();
         } else if (state == State.AWAITING_END) {
             throw outOfOrder("transaction " + id + " begins before " + openId + " has its END");
         } else if (state == State.AWAITING_OTHER_ID && id.equals(openId)) {
@@ -264,7 +268,7 @@ final class Boundaries {
         state = awaiting;
         hasStreamed = true;
         openId = id;
-        ingest.belongTo(id.isEmpty() ? null : id);
+        out.beginTransaction(id.isEmpty() ? null : id);
         openEvents = 0;
         openMicros = 0;
         notices.accept(rule);
@@ -330,7 +334,7 @@ final class Boundaries {
 
     private void commit(Bookmark last) {
         lastId = openId;
-        ingest.commit(openId.isEmpty() ? null : openId, openMicros == 0 ? null : openTime(), positionAfter(last));
+        out.commit(openId.isEmpty() ? null : openId, openMicros == 0 ? null : openTime(), positionAfter(last));
         state = State.BETWEEN;
     }
 

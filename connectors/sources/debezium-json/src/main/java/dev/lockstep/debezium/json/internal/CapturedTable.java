@@ -1,5 +1,6 @@
 package dev.lockstep.debezium.json.internal;
 
+import dev.lockstep.debezium.json.internal.Change.Action;
 import dev.lockstep.debezium.json.internal.Event.Operation;
 import dev.lockstep.debezium.json.internal.RowDecoder.Image;
 import dev.lockstep.debezium.json.internal.RowDecoder.OtherTypes;
@@ -9,7 +10,6 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.spi.internal.source.Ingest;
 import dev.lockstep.spi.internal.source.SourceTable;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,14 +27,15 @@ final class CapturedTable {
     private final List<Caveat> caveats;
     private final boolean checksOldRows;
 
-    CapturedTable(Ingest ingest, SourceTable source, OtherTypes otherTypes, Clues clues) {
+    CapturedTable(BatchingWriter out, SourceTable source, OtherTypes otherTypes, Clues clues) {
         this.source = source;
         this.clues = clues;
-        this.caveats = ingest.caveats(source.number());
+        this.caveats = out.store().caveats(source);
         this.schema = source.relation().schema();
         this.checksOldRows = schema.key().isPresent();
         this.shape = new Shape(schema.columns(), new ColumnDefaults(caveats, clues));
-        this.rows = new RowDecoder(schema, shape, otherTypes, clues, column -> ingest.isRead(source.number(), column));
+        this.rows = new RowDecoder(
+                schema, shape, otherTypes, clues, column -> out.store().isRead(source, column));
         rows.ignore(source.altered());
     }
 
@@ -72,15 +73,16 @@ final class CapturedTable {
             shape.use(event.embeddedSchema());
             clues.noteOrigin(event.origin());
             return switch (event.operation()) {
-                case SNAPSHOT_ROW -> new Change(number(), false, null, rows.decode(event.after(), Image.SNAPSHOT));
-                case INSERT -> new Change(number(), false, null, rows.decode(event.after(), Image.AFTER));
+                case SNAPSHOT_ROW ->
+                    new Change(source, Action.INSERT, null, rows.decode(event.after(), Image.SNAPSHOT));
+                case INSERT -> new Change(source, Action.INSERT, null, rows.decode(event.after(), Image.AFTER));
                 case UPDATE -> update(event);
                 // Beside the key of a deleted row, PostgreSQL may send each column's default.
                 case DELETE ->
                     checksOldRows && clues.isBinlog()
-                            ? Change.witnessed(number(), rows.decode(before(event), Image.WITNESS), null)
-                            : new Change(number(), false, oldRow(event), null);
-                case TRUNCATE -> new Change(number(), false, null, null);
+                            ? new Change(source, Action.EXCHANGE, rows.decode(before(event), Image.WITNESS), null)
+                            : new Change(source, Action.DELETE, oldRow(event), null);
+                case TRUNCATE -> Change.truncate(source);
                 case MESSAGE, BEGIN, END, NONE -> throw new IllegalArgumentException("no change: " + event.operation());
             };
         } catch (LockstepException e) {
@@ -90,12 +92,15 @@ final class CapturedTable {
 
     private Change update(Event event) {
         if (schema.key().isPresent() && !namesKey(event.before())) {
-            return new Change(number(), true, null, rows.decode(event.after(), Image.AFTER));
+            return new Change(source, Action.UPDATE, null, rows.decode(event.after(), Image.AFTER));
         }
         return checksOldRows
-                ? Change.witnessed(
-                        number(), rows.decode(before(event), Image.WITNESS), rows.decode(event.after(), Image.AFTER))
-                : new Change(number(), true, oldRow(event), rows.decode(event.after(), Image.AFTER));
+                ? new Change(
+                        source,
+                        Action.EXCHANGE,
+                        rows.decode(before(event), Image.WITNESS),
+                        rows.decode(event.after(), Image.AFTER))
+                : new Change(source, Action.UPDATE, oldRow(event), rows.decode(event.after(), Image.AFTER));
     }
 
     /** Debezium sends a change of key as a delete and an insert, so without one in its old row an update keeps it. */

@@ -13,7 +13,6 @@ import dev.lockstep.mysql.ddl.internal.MySqlStatement;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement.Effect;
 import dev.lockstep.mysql.ddl.internal.MySqlTable;
 import dev.lockstep.mysql.ddl.internal.Words;
-import dev.lockstep.spi.internal.source.Ingest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -52,17 +51,17 @@ final class DefinedScales {
     }
 
     /** Refuses the open snapshot if a view reads the column. Otherwise the column is given up. */
-    static void refuseOrAlter(UnloggedChange misread, Ingest ingest) {
-        if (isRead(misread, ingest)) {
+    static void refuseOrAlter(UnloggedChange misread, BatchingWriter out) {
+        if (isRead(misread, out)) {
             throw misread.cause();
         }
-        misread.alterIn(ingest);
+        misread.reportColumnsTo(out.reporter());
     }
 
-    static boolean isRead(UnloggedChange misread, Ingest ingest) {
+    static boolean isRead(UnloggedChange misread, BatchingWriter out) {
         return misread.isOfRows()
                 || misread.columns().stream()
-                        .anyMatch(column -> ingest.isRead(misread.table().number(), column));
+                        .anyMatch(column -> out.store().isRead(misread.table().source(), column));
     }
 
     private static List<Words> elementsOf(String createTable) {

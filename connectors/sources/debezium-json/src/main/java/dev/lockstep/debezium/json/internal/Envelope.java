@@ -1,11 +1,13 @@
 package dev.lockstep.debezium.json.internal;
 
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +41,12 @@ public record Envelope(
         long micros,
         long eventCount,
         Map<String, Long> tableCounts) {
+    /** The record of a tombstone, which has no value. */
+    static final Envelope TOMBSTONE =
+            new Envelope(Kind.NONE, false, null, 0, 0, 0, 0, null, ".", 0, 0, false, false, 0, 0, Map.of());
+
+    private record Place(@Nullable String transaction, long number) {}
+
     public enum Kind {
         SNAPSHOT_ROW,
         CHANGE,
@@ -50,9 +58,71 @@ public record Envelope(
         NONE
     }
 
-    /** Reads a record's value, which is null for a tombstone. */
-    public static Envelope of(byte @Nullable [] value) {
-        return new EnvelopeReader().read(value);
+    /** Copies from an event what outlasts its buffer. */
+    static Envelope of(Event event) {
+        Origin origin = event.origin();
+        long binlogPosition = origin.binlogPosition();
+        MySqlStatement statement = binlogPosition == 0 ? null : event.statement();
+        Kind kind = statement == null ? kindOf(event) : Kind.CHANGE;
+        boolean isMarker = kind == Kind.BEGIN || kind == Kind.END;
+        long binlogCommit = event.isMarkedWithLsn() ? 0 : BinlogCommits.numberOf(event.markedId());
+        boolean isBinlog = isMarker ? binlogCommit != 0 : origin.namesBinlogConnector();
+        Place place = isBinlog ? placeInBinlog(event, kind, binlogCommit) : placeInWal(event, isMarker);
+        return new Envelope(
+                kind,
+                isBinlog,
+                place.transaction(),
+                place.number(),
+                origin.previousCommit(),
+                binlogPosition == 0 ? 0 : BinlogCommits.place(origin.binlogFile(), binlogPosition),
+                origin.micros(),
+                statement,
+                Objects.requireNonNullElse(origin.schema(), "") + '.' + (origin.namesTable() ? origin.table() : ""),
+                event.totalOrder(),
+                event.tableOrder(),
+                origin.snapshot().equals("last"),
+                event.operation() == Event.Operation.DELETE,
+                event.micros(),
+                Math.max(0, event.eventCount()),
+                event.tableCounts());
+    }
+
+    private static Kind kindOf(Event event) {
+        return switch (event.operation()) {
+            case SNAPSHOT_ROW -> Kind.SNAPSHOT_ROW;
+            case INSERT, UPDATE, DELETE, TRUNCATE -> Kind.CHANGE;
+            case MESSAGE -> Kind.MESSAGE;
+            case BEGIN -> Kind.BEGIN;
+            case END -> Kind.END;
+            case NONE -> Kind.NONE;
+        };
+    }
+
+    private static Place placeInWal(Event event, boolean isMarker) {
+        if (isMarker && !event.isMarkedWithLsn()) {
+            throw ErrorCode.CONNECTOR_SETUP.error(
+                    "the transaction's id gives no place in the log of PostgreSQL, MySQL or"
+                            + " MariaDB, as with early releases of Debezium; upgrade it, or end the URL with ?transactions=per-event");
+        }
+        return new Place(
+                event.isMarkedWithLsn() ? event.markedTransaction() : null,
+                isMarker ? event.markedLsn() : event.origin().lsn());
+    }
+
+    private static Place placeInBinlog(Event event, Kind kind, long commit) {
+        Origin origin = event.origin();
+        String marked = commit == 0 ? null : event.markedId();
+        if (kind != Kind.CHANGE) {
+            return new Place(marked, kind == Kind.SNAPSHOT_ROW ? origin.binlogPosition() : commit);
+        }
+        if (commit != 0 || (event.operation() != Event.Operation.TRUNCATE && event.statement() == null)) {
+            return new Place(marked, commit - 1);
+        }
+        // A statement that commits by itself has no transaction block, so its source block must name it.
+        long number = BinlogCommits.numberOfLone(origin);
+        String id = Objects.requireNonNullElseGet(
+                origin.transaction(), () -> "file=" + origin.binlogFileName() + ",pos=" + origin.binlogPosition());
+        return new Place(number == 0 ? null : id, number - 1);
     }
 
     /**
@@ -81,7 +151,7 @@ public record Envelope(
     /** Whether this is a statement that may touch one of some tables. */
     public boolean touches(List<RelationName> tables) {
         MySqlStatement known = statement;
-        return known != null && tables.stream().anyMatch(each -> StatementEffects.touches(known, each));
+        return known != null && tables.stream().anyMatch(each -> SchemaChanges.touches(known, each));
     }
 
     /** When the source made the change, or failing that now. */

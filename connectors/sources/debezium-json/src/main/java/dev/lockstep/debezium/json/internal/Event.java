@@ -3,7 +3,11 @@ package dev.lockstep.debezium.json.internal;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Numerics;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The record that was read last. One instance serves all lines, and its rows point into the line's buffer. */
@@ -26,8 +30,10 @@ final class Event {
     private final FieldNames transactionFields = FieldNames.inLowerCase();
     private final JsonObject before = new JsonObject();
     private final JsonObject after = new JsonObject();
+    private final JsonObject countedTable = new JsonObject();
     private final Origin origin = new Origin();
     private final JsonValue keyHint = new JsonValue();
+    private final JsonValue tableCounts = new JsonValue();
     private final TextField op = new TextField();
     private final TextField ddl = new TextField();
     private final TextField status = new TextField();
@@ -35,6 +41,7 @@ final class Event {
 
     private final IntegerField eventCount = new IntegerField(-1);
     private final IntegerField totalOrder = new IntegerField(0);
+    private final IntegerField tableOrder = new IntegerField(0);
     private final IntegerField millis = new IntegerField(0);
     private Operation operation = Operation.NONE;
     private @Nullable Span embeddedSchema;
@@ -43,6 +50,8 @@ final class Event {
     private boolean hasBefore;
     private boolean hasAfter;
     private boolean hasKeyHint;
+    private boolean hasTableCounts;
+    private boolean hasSource;
     private boolean hasDdl;
     private boolean isNotification;
     private boolean hasNotes;
@@ -71,6 +80,8 @@ final class Event {
         hasBefore = false;
         hasAfter = false;
         hasKeyHint = false;
+        hasTableCounts = false;
+        hasSource = false;
         hasDdl = false;
         statement = null;
         isNotification = false;
@@ -80,6 +91,7 @@ final class Event {
         wrappedFields = 0;
         eventCount.clear();
         totalOrder.clear();
+        tableOrder.clear();
         millis.clear();
     }
 
@@ -104,6 +116,7 @@ final class Event {
                 case "after" -> hasAfter = readRow(json, name, after);
                 case "source" -> {
                     if (isObject(json, name)) {
+                        hasSource = true;
                         origin.read(json);
                     }
                 }
@@ -125,6 +138,10 @@ final class Event {
                 case "status" -> status.read(json, name);
                 case "id" -> id.read(json, name);
                 case "event_count" -> eventCount.read(json, name);
+                case "data_collections" -> {
+                    tableCounts.read(json);
+                    hasTableCounts = tableCounts.token() == JsonToken.START_ARRAY;
+                }
                 case "ts_ms" -> millis.read(json, name);
                 case "ts_us", "ts_ns" -> json.skipValue();
                 default -> {
@@ -171,6 +188,8 @@ final class Event {
                 id.read(json, name);
             } else if (name.equals("total_order")) {
                 totalOrder.read(json, name);
+            } else if (name.equals("data_collection_order")) {
+                tableOrder.read(json, name);
             } else {
                 json.skipValue();
             }
@@ -222,7 +241,7 @@ final class Event {
         String text = ddl.text();
         statement = text == null || !origin.isBinlog()
                 ? null
-                : StatementEffects.read(text, origin.schema(), origin.isSnapshot());
+                : SchemaChanges.read(text, origin.schema(), origin.isSnapshot());
         return statement != null && statement.effect() == MySqlStatement.Effect.TRUNCATION && origin.namesTable()
                 ? Operation.TRUNCATE
                 : Operation.NONE;
@@ -230,6 +249,11 @@ final class Event {
 
     private static LockstepException malformed(String message) {
         return ErrorCode.EVENT_MALFORMED.error(message);
+    }
+
+    /** Whether the record, as far as it was read, has a source block or a row. A flattened one has neither. */
+    boolean hasEnvelopeFields() {
+        return hasSource || hasBefore || hasAfter;
     }
 
     Operation operation() {
@@ -290,19 +314,54 @@ final class Event {
         return text.substring(0, colon);
     }
 
+    /** Whether the id is PostgreSQL's {@code xid:lsn}. Debezium 1.x writes only the xid. */
+    boolean isMarkedWithLsn() {
+        String xid = markedTransaction();
+        int digits = xid == null ? 0 : markedId().length() - xid.length() - 1;
+        return digits >= 1 && digits <= Numerics.LONG_DIGITS;
+    }
+
     /** The LSN in the id of PostgreSQL's BEGIN or END, or 0. */
     long markedLsn() {
-        String text = id.text();
-        String xid = markedTransaction();
-        int digits = text == null || xid == null ? 0 : text.length() - xid.length() - 1;
-        return text == null || digits < 1 || digits > 18
-                ? 0
-                : Long.parseLong(text, text.length() - digits, text.length(), 10);
+        String text = markedId();
+        return isMarkedWithLsn() ? Long.parseLong(text, text.indexOf(':') + 1, text.length(), 10) : 0;
     }
 
     /** The event's number in its transaction, from 1, or 0 without transaction metadata. */
     long totalOrder() {
         return totalOrder.value();
+    }
+
+    /** The event's number among those of its table in its transaction, from 1, or 0. */
+    long tableOrder() {
+        return tableOrder.value();
+    }
+
+    /** The id in BEGIN, END or an event's transaction block, as it is written, or an empty one. */
+    String markedId() {
+        return Objects.requireNonNullElse(id.text(), "");
+    }
+
+    /** How many events an END counts for each table, by {@code schema.table}. */
+    Map<String, Long> tableCounts() {
+        if (!hasTableCounts) {
+            return Map.of();
+        }
+        Map<String, Long> counts = new HashMap<>();
+        JsonScanner json = new JsonScanner();
+        tableCounts.rewind(json);
+        for (boolean more = json.enter(']'); more; more = json.nextMember(']')) {
+            if (isObject(json, "an entry of data_collections")) {
+                countedTable.read(json);
+                JsonValue name = countedTable.find("data_collection");
+                JsonValue count = countedTable.find("event_count");
+                if (name == null || !name.isString() || count == null || count.scale() != 0) {
+                    throw malformed("an entry of data_collections must have a data_collection and an event_count");
+                }
+                counts.put(name.string().toString(), count.unscaled());
+            }
+        }
+        return counts;
     }
 
     /** How many events an END says that its transaction had, or -1. */

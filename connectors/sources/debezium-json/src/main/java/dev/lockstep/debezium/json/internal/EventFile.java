@@ -7,8 +7,8 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.spi.internal.source.Ingest;
 import dev.lockstep.spi.internal.source.Source;
+import dev.lockstep.spi.source.SourceContext;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -106,13 +106,9 @@ public final class EventFile implements Source {
     }
 
     @Override
-    public void run(Ingest ingest, boolean untilIdle) {
-        WholeTransactions.keepAfter(ingest, () -> feed(ingest, untilIdle));
-    }
-
-    private void feed(Ingest ingest, boolean untilIdle) {
+    public void run(SourceContext context, boolean untilIdle) {
         try {
-            new Feed(name, input, settings, ingest, () -> stopped, notices).run(untilIdle);
+            new Feed(name, input, settings, context, () -> stopped, notices).run(untilIdle);
         } catch (IOException e) {
             throw unreadable(name, e);
         }

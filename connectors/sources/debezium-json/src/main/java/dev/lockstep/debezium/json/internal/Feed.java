@@ -4,8 +4,8 @@ import dev.lockstep.debezium.json.internal.RecordReader.Outcome;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.source.Ingest;
 import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceMonitor;
 import java.io.IOException;
 import java.util.HashSet;
@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One run over an input. It finds the store's position, gives the wanted tables their snapshot on the way, and follows
@@ -27,7 +28,7 @@ final class Feed {
     private final String name;
     private final Input input;
     private final ConnectorSettings settings;
-    private final Ingest ingest;
+    private final SourceContext context;
     private final BooleanSupplier stopped;
     private final Consumer<String> notices;
     private final Event event = new Event();
@@ -40,13 +41,13 @@ final class Feed {
             String name,
             Input input,
             ConnectorSettings settings,
-            Ingest ingest,
+            SourceContext context,
             BooleanSupplier stopped,
             Consumer<String> notices) {
         this.settings = settings;
         this.name = name;
         this.input = input;
-        this.ingest = ingest;
+        this.context = context;
         this.stopped = stopped;
         Set<String> given = new HashSet<>();
         this.notices = notice -> {
@@ -58,48 +59,54 @@ final class Feed {
 
     void run(boolean untilIdle) throws IOException {
         while (pass(new RecordReader(input, untilIdle))) {
-            ingest.discard();
-            ingest.flush();
+            context.writer().discard();
+            context.writer().flush();
         }
     }
 
     /** Tells whether the input must be read again. */
     private boolean pass(RecordReader records) throws IOException {
         try {
-            boolean rereads = ingest.position().isPresent() && !ingest.wanted().isEmpty();
+            boolean rereads = context.store().position().isPresent()
+                    && !context.store().wanted().isEmpty();
             if (rereads) {
                 snapshotWanted(records);
             } else {
                 records.resumeAfter(position().bookmark());
             }
-            Conveyor conveyor = new Conveyor(ingest);
-            try {
-                Boundaries boundaries = new Boundaries(conveyor, position(), held, settings, notices);
+            BatchingWriter out = BatchingWriter.pipelined(context, this::addLine);
+            return out.during(() -> {
+                Boundaries boundaries = new Boundaries(out, position(), held, settings, notices);
                 if (rereads && !records.isCatchingUp()) {
                     boundaries.resumeAfter(event);
                 }
-                return follow(records, boundaries, conveyor);
-            } finally {
-                conveyor.finish();
-            }
+                return follow(records, boundaries, out);
+            });
         } catch (LockstepException e) {
             if (e.code() == ErrorCode.CONNECTOR_SETUP) {
                 throw e.with(Fact.FILE, name);
             }
-            // A fault of the store, such as a full disk, has nothing to do with this line.
-            throw e.code().facts().contains(Fact.LINE) ? e.with(Fact.FILE, name).with(Fact.LINE, records.line()) : e;
+            addLine(e, records.line());
+            throw e;
+        }
+    }
+
+    /** An error of the store itself, such as a full disk, has nothing to do with any line. */
+    private void addLine(LockstepException error, @Nullable Long line) {
+        if (error.code().facts().contains(Fact.LINE)) {
+            error.with(Fact.FILE, name).with(Fact.LINE, line);
         }
     }
 
     private Position position() {
-        return ingest.position().map(Position::parse).orElseGet(Position::beginning);
+        return context.store().position().map(Position::parse).orElseGet(Position::beginning);
     }
 
     private void snapshotWanted(RecordReader records) throws IOException {
         Position position = position();
         records.rereadThrough(position.bookmark());
         report();
-        try (LateSnapshot snapshot = new LateSnapshot(ingest, position, settings, name)) {
+        try (LateSnapshot snapshot = new LateSnapshot(context, position, settings, name)) {
             while (records.isCatchingUp() && !stopped.getAsBoolean()) {
                 if (records.next(event) == Outcome.KNOWN_RECORD) {
                     snapshot.accept(event, records.bookmark().line());
@@ -114,10 +121,10 @@ final class Feed {
                 notices.accept(Boundaries.HELD);
             }
         }
-        ingest.flush();
+        context.writer().flush();
     }
 
-    private boolean follow(RecordReader records, Boundaries boundaries, Conveyor conveyor) throws IOException {
+    private boolean follow(RecordReader records, Boundaries boundaries, BatchingWriter out) throws IOException {
         for (long count = 1; !stopped.getAsBoolean(); count++) {
             Outcome outcome = records.next(event);
             if (outcome == Outcome.NOTHING_YET || outcome == Outcome.END || count % RECORDS_PER_REPORT == 1) {
@@ -125,7 +132,7 @@ final class Feed {
             }
             switch (outcome) {
                 case RECORD -> {
-                    conveyor.comeFrom(records.bookmark().line());
+                    out.mark(records.bookmark().line());
                     boundaries.accept(event, records.bookmark());
                     backoff.reset();
                 }
@@ -135,14 +142,13 @@ final class Feed {
                     }
                     backoff.reset();
                 }
-                case NOTHING_YET -> rest(boundaries, conveyor);
+                case NOTHING_YET -> rest(boundaries, out);
                 case END -> {
                     boundaries.endOfInput();
-                    return mustReadAgain(boundaries, conveyor);
+                    return mustReadAgain(boundaries, out);
                 }
             }
-            if ((outcome == Outcome.NOTHING_YET || count % RECORDS_PER_LOOK == 0)
-                    && mustReadAgain(boundaries, conveyor)) {
+            if ((outcome == Outcome.NOTHING_YET || count % RECORDS_PER_LOOK == 0) && mustReadAgain(boundaries, out)) {
                 return true;
             }
         }
@@ -150,13 +156,13 @@ final class Feed {
     }
 
     private void report() throws IOException {
-        SourceMonitor monitor = ingest.monitor();
+        SourceMonitor monitor = context.monitor();
         monitor.up();
         input.remaining().ifPresent(bytes -> monitor.backlog(bytes, SourceMonitor.Unit.BYTES));
     }
 
-    private void rest(Boundaries boundaries, Conveyor conveyor) {
-        conveyor.flush();
+    private void rest(Boundaries boundaries, BatchingWriter out) {
+        out.writer().flush();
         if (backoff.isLongest()) {
             boundaries.explainWait();
         }
@@ -164,17 +170,17 @@ final class Feed {
     }
 
     /** Looks for wanted tables. A stream has no way back, so there they are refused. */
-    private boolean mustReadAgain(Boundaries boundaries, Conveyor conveyor) {
+    private boolean mustReadAgain(Boundaries boundaries, BatchingWriter out) {
         if (!boundaries.isPastSnapshot()) {
             return false;
         }
-        List<SourceTable> wanted = conveyor.wanted().stream()
+        List<SourceTable> wanted = out.wanted().stream()
                 .filter(table -> !held.contains(table.number()))
                 .toList();
         if (input.isFile()) {
             return !wanted.isEmpty();
         }
-        wanted.forEach(table -> conveyor.refuse(table.number(), goneBy(table)));
+        wanted.forEach(table -> out.reporter().cannotSnapshot(table, goneBy(table)));
         return false;
     }
 

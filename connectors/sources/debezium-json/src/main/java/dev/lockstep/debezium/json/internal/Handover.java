@@ -2,8 +2,8 @@ package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.spi.internal.source.Ingest;
 import dev.lockstep.spi.internal.source.Source;
+import dev.lockstep.spi.source.SourceContext;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -78,13 +78,13 @@ public final class Handover {
             }
 
             @Override
-            public void run(Ingest ingest, boolean untilIdle) {
+            public void run(SourceContext context, boolean untilIdle) {
                 if (untilIdle || isRunning.getAndSet(true)) {
                     throw ErrorCode.BAD_ARGUMENT.error(
                             "an adapter is attached once and follows for good, since it cannot tell when Debezium is idle");
                 }
                 try {
-                    WholeTransactions.keepAfter(ingest, () -> follow(ingest, notices));
+                    follow(context, notices);
                 } catch (RuntimeException | Error e) {
                     end(e);
                     throw e;
@@ -105,23 +105,23 @@ public final class Handover {
         };
     }
 
-    private void follow(Ingest ingest, Consumer<String> notices) {
-        OrderedRecords records = new OrderedRecords(ingest, settings, notices);
+    private void follow(SourceContext context, Consumer<String> notices) {
+        OrderedRecords records = new OrderedRecords(context, settings, notices);
         // Without heartbeats, a quiet database and a dead connector look alike.
         long patienceNanos = settings.heartbeat().isZero()
                 ? Long.MAX_VALUE
                 : Math.max(3 * settings.heartbeat().toNanos(), SHORTEST_OUTAGE.toNanos());
         long contactNanos = System.nanoTime();
-        ingest.monitor().up();
+        context.monitor().up();
         while (!stopped) {
             records.refuseLateTables();
             Batch batch = nextBatch();
             if (batch != null) {
-                ingest.monitor().up();
-                take(batch, records, ingest);
+                context.monitor().up();
+                take(batch, records);
                 contactNanos = System.nanoTime();
             } else if (System.nanoTime() - contactNanos > patienceNanos) {
-                ingest.monitor().down("the DebeziumEngine has missed its heartbeats");
+                context.monitor().down("the DebeziumEngine has missed its heartbeats");
             }
         }
     }
@@ -136,16 +136,9 @@ public final class Handover {
         }
     }
 
-    private static void take(Batch batch, OrderedRecords records, Ingest ingest) {
+    private static void take(Batch batch, OrderedRecords records) {
         try {
-            int settled = 0;
-            for (int index = 0; index < batch.values().size(); index++) {
-                if (records.accept(batch.values().get(index))) {
-                    settled = index + 1;
-                }
-            }
-            ingest.flush();
-            batch.settled().complete(settled);
+            batch.settled().complete(records.take(batch.values()));
         } catch (RuntimeException | Error e) {
             batch.settled().completeExceptionally(e);
             throw e;

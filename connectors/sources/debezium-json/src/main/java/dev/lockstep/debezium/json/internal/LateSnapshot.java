@@ -2,12 +2,11 @@ package dev.lockstep.debezium.json.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.debezium.json.internal.RowDecoder.OtherTypes;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
-import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.source.SourceContext;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -15,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,19 +27,16 @@ final class LateSnapshot implements AutoCloseable {
     /** Why a table gets no snapshot, and the line that shows it. */
     private record Fault(LockstepException cause, long line, boolean awaitsSnapshot) {}
 
-    private final Ingest ingest;
+    private final BatchingWriter out;
     private final Position position;
     private final String inputName;
-    private final Clues clues;
-    private final Tables tables;
+    private final ConnectorSettings settings;
+    private final BackfillDecoder decoder;
     private final Spool spool;
     private final Map<Integer, CapturedTable> wanted = new LinkedHashMap<>();
     private final Map<Integer, Fault> faults = new LinkedHashMap<>();
     private SnapshotMarks marks = new SnapshotMarks();
     private final List<UnloggedChange> changedColumns = new ArrayList<>();
-    private final DefinedScales scales = new DefinedScales();
-    private final List<UnloggedChange> misread = new ArrayList<>();
-    private DeclaredCascades cascades;
     private Redelivery redelivery = new Redelivery();
     private boolean leading = true;
     private boolean hasStreamed;
@@ -50,25 +45,17 @@ final class LateSnapshot implements AutoCloseable {
     private long sizeAtBegin;
     private long micros;
 
-    LateSnapshot(Ingest ingest, Position position, ConnectorSettings settings, String inputName) {
-        this.ingest = ingest;
+    LateSnapshot(SourceContext context, Position position, ConnectorSettings settings, String inputName) {
+        this.out = BatchingWriter.immediate(context);
         this.position = position;
+        this.settings = settings;
         this.inputName = inputName;
-        this.clues = new Clues(position.clues(), settings);
-        this.tables = new Tables(position.schemas(), skipped -> {});
-        ingest.wanted()
-                .forEach(table ->
-                        wanted.put(table.number(), new CapturedTable(ingest, table, OtherTypes.UNDECODABLE, clues)));
-        // The followed tables are not read, but they keep their events from a wanted namesake.
-        Stream<CapturedTable> followed = ingest.tables().stream()
-                .filter(table -> !wanted.containsKey(table.number()))
-                .map(table -> new CapturedTable(ingest, table, OtherTypes.REFUSED, clues));
-        tables.capture(Stream.concat(wanted.values().stream(), followed).toList());
-        for (CapturedTable table : wanted.values()) {
-            tables.rivalryOf(table).ifPresent(cause -> fail(table, cause, 0));
+        this.decoder = new BackfillDecoder(out, out.wanted(), position.memo(), settings, true);
+        for (CapturedTable table : decoder.wanted()) {
+            wanted.put(table.number(), table);
+            decoder.rivalryOf(table).ifPresent(cause -> fail(table, cause, 0));
         }
-        cascades = new DeclaredCascades(tables.captured());
-        this.spool = new Spool(ingest.scratch());
+        this.spool = new Spool(out.store().scratch());
     }
 
     /** Takes each record from the first to that of the position. */
@@ -84,31 +71,21 @@ final class LateSnapshot implements AutoCloseable {
             case INSERT, UPDATE, DELETE, TRUNCATE -> {
                 leading = false;
                 hasStreamed = true;
-                keep(wantedTable(event.origin(), line), event, line);
+                keep(wantedTable(event, line), event, line);
                 // A cascade is given only once, so it must outlast a transaction that starts again.
-                cascades.setOffBy(event).forEach(change -> obey(change, awaitsEnd ? beginLine : line));
+                decoder.cascadesOf(event).forEach(change -> obey(change, awaitsEnd ? beginLine : line));
             }
             case BEGIN -> begin(line);
             case END -> awaitsEnd = false;
             case MESSAGE, NONE -> {
                 MySqlStatement statement = event.statement();
                 if (statement != null && !redelivery.hasPassed(event)) {
-                    scales.note(event);
-                    if (!event.origin().isSnapshot()) {
-                        checkScales();
-                    }
-                    StatementEffects.changesBy(statement, tables)
-                            .forEach(change -> obey(change, change.isCascade() ? 0 : line));
+                    decoder.changesBy(statement, event).forEach(change -> obey(change, change.isCascade() ? 0 : line));
                 }
                 return;
             }
         }
         micros = Math.max(micros, event.micros());
-    }
-
-    /** This comes before any statement that follows the snapshot, which may drop the table or change its scales. */
-    private void checkScales() {
-        misread.addAll(scales.takeMisread(tables, clues));
     }
 
     /** A table that is dropped and made anew has only the rows of its later events. */
@@ -118,11 +95,11 @@ final class LateSnapshot implements AutoCloseable {
             return;
         }
         if (change.empties()) {
-            misread.removeIf(earlier -> earlier.table().number() == table);
-            spool.add(line, new Change(table, false, null, null));
+
+            spool.add(line, Change.truncate(change.table().source()));
             changedColumns.removeIf(earlier -> earlier.table().number() == table && !earlier.isCascade());
         } else if (change.isOfRows()) {
-            faults.put(table, new Fault(change.cause(), line, change.isSettledBySnapshot(clues.settings())));
+            faults.put(table, new Fault(change.cause(), line, change.isSettledBySnapshot(settings)));
         } else {
             changedColumns.add(change);
         }
@@ -146,12 +123,12 @@ final class LateSnapshot implements AutoCloseable {
         boolean isAnother = !leading || marks.startsAgain(row);
         if (isAnother
                 && !isIncremental
-                && clues.settings().snapshotsAreWhole()
+                && settings.snapshotsAreWhole()
                 && (hasStreamed || SnapshotMarks.isFirst(row))) {
             startOver();
             isAnother = false;
         }
-        CapturedTable table = wantedTable(row, line);
+        CapturedTable table = wantedTable(event, line);
         if (!isAnother && !isIncremental) {
             keep(table, event, line);
             leading = !marks.endsWith(row, table);
@@ -165,9 +142,9 @@ final class LateSnapshot implements AutoCloseable {
         spool.cutTo(0);
         faults.values().removeIf(fault -> fault.line() > 0);
         marks = new SnapshotMarks();
-        cascades = new DeclaredCascades(tables.captured());
+        decoder.startOver();
         changedColumns.removeIf(change -> !change.isCascade());
-        misread.clear();
+
         redelivery = new Redelivery();
         awaitsEnd = false;
         hasStreamed = false;
@@ -185,13 +162,13 @@ final class LateSnapshot implements AutoCloseable {
     }
 
     /** The table of an event, if it is wanted and nothing is wrong with it so far. */
-    private @Nullable CapturedTable wantedTable(Origin origin, long line) {
+    private @Nullable CapturedTable wantedTable(Event event, long line) {
         try {
-            CapturedTable table = tables.find(origin);
+            CapturedTable table = decoder.tableOf(event);
             return table != null && isSound(table.number()) ? table : null;
         } catch (LockstepException e) {
             wanted.values().stream()
-                    .filter(table -> table.name().name().equals(origin.table()))
+                    .filter(table -> table.name().name().equals(event.origin().table()))
                     .forEach(table -> fail(table, e, line));
             return null;
         }
@@ -212,9 +189,8 @@ final class LateSnapshot implements AutoCloseable {
 
     /** Gives each table its snapshot or its refusal, unless the run is stopped first. */
     void finish(BooleanSupplier stopped) {
-        checkScales();
-        for (UnloggedChange change : misread) {
-            if (DefinedScales.isRead(change, ingest)) {
+        for (UnloggedChange change : decoder.misreadColumns()) {
+            if (DefinedScales.isRead(change, out)) {
                 fail(change.table(), change.cause(), 0);
             } else {
                 changedColumns.add(change);
@@ -230,15 +206,16 @@ final class LateSnapshot implements AutoCloseable {
             if (stopped.getAsBoolean()) {
                 return;
             }
-            wanted.values().removeIf(table -> !ingest.wanted().contains(table.source()));
+            wanted.values().removeIf(table -> !out.wanted().contains(table.source()));
             List<CapturedTable> sound = wanted.values().stream()
                     .filter(table -> isSound(table.number()))
                     .toList();
             settled = sound.isEmpty() || tryToCommit(sound, stopped);
         }
         faults.forEach((table, fault) -> {
-            if (wanted.containsKey(table) && !fault.awaitsSnapshot()) {
-                ingest.refuse(table, fault.cause());
+            CapturedTable stillWanted = wanted.get(table);
+            if (stillWanted != null && !fault.awaitsSnapshot()) {
+                out.reporter().cannotSnapshot(stillWanted.source(), fault.cause());
             }
         });
     }
@@ -252,33 +229,33 @@ final class LateSnapshot implements AutoCloseable {
     }
 
     private boolean tryToCommit(List<CapturedTable> sound, BooleanSupplier stopped) {
-        OpenSnapshot snapshot = new OpenSnapshot(ingest, sound);
+        OpenSnapshot snapshot = new OpenSnapshot(out, sound);
         changedColumns.stream()
                 .filter(change -> sound.contains(change.table()))
-                .forEach(change -> change.alterIn(ingest));
+                .forEach(change -> change.reportColumnsTo(out.reporter()));
         for (Spool.Reading entries = spool.read(); entries.hasNext(); ) {
             if (stopped.getAsBoolean() || !tryToAdd(entries.next(), snapshot)) {
-                ingest.discard();
+                out.writer().discard();
                 return false;
             }
         }
         snapshot.commit(micros == 0 ? Instant.now() : Instant.EPOCH.plus(micros, ChronoUnit.MICROS), position.text());
         // What these tables' events have shown must hold for their later ones too.
-        Position wiser = new Position(
+        Position updated = new Position(
                 position.bookmark(),
-                clues.letters(),
+                decoder.memo().clues(),
                 position.landmark(),
                 position.gtids(),
-                tables.schemas(),
+                decoder.memo().schemas(),
                 position.transaction());
-        if (!wiser.equals(position)) {
-            ingest.commit(null, null, wiser.text());
+        if (!updated.equals(position)) {
+            out.commit(null, null, updated.text());
         }
         return true;
     }
 
     private boolean tryToAdd(Spool.Entry entry, OpenSnapshot snapshot) {
-        int table = entry.change().table();
+        int table = entry.change().table().number();
         try {
             if (isSound(table)) {
                 snapshot.add(entry.change());

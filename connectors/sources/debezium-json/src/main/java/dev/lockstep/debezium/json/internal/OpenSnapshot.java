@@ -5,7 +5,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.Tag;
-import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.source.TableReporter;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -23,34 +23,34 @@ import org.jspecify.annotations.Nullable;
  * That costs no view, since one that reads a gap fails anyway.
  */
 final class OpenSnapshot {
-    private final Ingest ingest;
+    private final BatchingWriter out;
     private final Map<Integer, Gaps> keyless = new LinkedHashMap<>();
 
-    OpenSnapshot(Ingest ingest, List<CapturedTable> tables) {
-        this.ingest = ingest;
+    OpenSnapshot(BatchingWriter out, List<CapturedTable> tables) {
+        this.out = out;
         for (CapturedTable table : tables) {
             if (table.schema().key().isEmpty()) {
                 keyless.put(table.number(), new Gaps(table));
             }
         }
-        ingest.beginSnapshot(tables.stream().map(CapturedTable::source).toList());
+        out.writer().beginSnapshot(tables.stream().map(CapturedTable::source).toList());
     }
 
     void add(Change change) {
-        Gaps gaps = keyless.get(change.table());
+        Gaps gaps = keyless.get(change.table().number());
         if (gaps != null) {
             gaps.count(change);
         }
         try {
-            ContradictedRows.passOrAlter(change, ingest);
+            out.add(change, ContradictedRows.Policy.GIVE_UP_COLUMN);
         } catch (LockstepException e) {
             throw gaps == null ? e : gaps.explain(e);
         }
     }
 
     void commit(Instant time, String position) {
-        keyless.values().forEach(gaps -> gaps.report(ingest));
-        ingest.commitSnapshot(time, position);
+        keyless.values().forEach(gaps -> gaps.report(out.reporter()));
+        out.writer().commitSnapshot(time, position);
     }
 
     /** How many rows of a table have a missing or undecodable cell, for each column. */
@@ -65,7 +65,7 @@ final class OpenSnapshot {
         }
 
         void count(Change change) {
-            if (change.isTruncate()) {
+            if (change.action() == Change.Action.TRUNCATE) {
                 Arrays.fill(rows, 0);
             }
             count(change.before(), -1);
@@ -108,11 +108,11 @@ final class OpenSnapshot {
                     .with(Fact.COLUMN, names);
         }
 
-        void report(Ingest ingest) {
+        void report(TableReporter reporter) {
             Set<String> columns = columns();
             if (!columns.isEmpty()) {
                 String definition = table.definition() + ", with rows that lack " + String.join(", ", columns);
-                ingest.alter(table.number(), columns, definition);
+                reporter.columnsChanged(table.source(), columns, definition);
             }
         }
     }

@@ -2,11 +2,12 @@ package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.spi.internal.source.Ingest;
 import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.source.SourceContext;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -23,13 +24,15 @@ final class OrderedRecords {
     private static final String PREFIX = "engine2:";
     private static final Pattern POSITION = Pattern.compile("engine[12]:(\\d{1,18}):([a-z]*:[^:]*)");
 
-    private final Ingest ingest;
+    private final RecordParser parser = new RecordParser();
+    private final BatchingWriter out;
     private final RecordCapture capture;
     private final Consumer<String> notices;
     /** Transactions with a BEGIN and no END so far. */
     private final Set<String> begun = new HashSet<>();
 
     private boolean hasSnapshot;
+    private boolean hasOpenChanges;
     private @Nullable Envelope firstRow;
     private long committed;
 
@@ -40,27 +43,40 @@ final class OrderedRecords {
     private long events;
     private long micros;
 
-    OrderedRecords(Ingest ingest, ConnectorSettings settings, Consumer<String> notices) {
-        this.ingest = ingest;
+    OrderedRecords(SourceContext context, ConnectorSettings settings, Consumer<String> notices) {
+        // A DebeziumEngine gives its records no number, so an error names only their transaction.
+        this.out = BatchingWriter.pipelined(context, (error, mark) -> {});
         this.notices = notices;
-        Matcher position = POSITION.matcher(ingest.position().orElse(PREFIX + "0:" + RecordCapture.NO_MEMO));
+        Matcher position = POSITION.matcher(out.store().position().orElse(PREFIX + "0:" + RecordCapture.NO_MEMO));
         if (!position.matches()) {
             throw ErrorCode.SOURCE_MISMATCH.error(
                     "this store has followed another kind of source, not a DebeziumEngine");
         }
-        hasSnapshot = ingest.position().isPresent();
+        hasSnapshot = out.store().position().isPresent();
         if (!hasSnapshot) {
             settings.requireTruncates();
         }
         committed = Long.parseLong(position.group(1));
         // The first change may name a message as the commit before it, which an engine1 position does not know of.
         isResuming = committed > 0 && position.group().startsWith(PREFIX);
-        capture = new RecordCapture(ingest, position.group(2), settings, notices);
+        capture = new RecordCapture(out, position.group(2), settings, notices);
+    }
+
+    /** Takes some values and makes their whole transactions durable. Tells how many from the start need never come again. */
+    int take(List<byte[]> values) {
+        return out.during(() -> {
+            int settled = 0;
+            for (int index = 0; index < values.size(); index++) {
+                settled = accept(values.get(index)) ? index + 1 : settled;
+            }
+            out.writer().flush();
+            return settled;
+        });
     }
 
     /** Tells whether Debezium may go on from after this record, once all that is committed is durable. */
-    boolean accept(byte[] value) {
-        Envelope envelope = Envelope.of(value);
+    private boolean accept(byte[] value) {
+        Envelope envelope = parser.envelopeOf(value);
         if (envelope.isBinlog()) {
             throw ErrorCode.CONNECTOR_SETUP.error("the record is not from Debezium's PostgreSQL connector");
         }
@@ -99,16 +115,18 @@ final class OrderedRecords {
         events++;
         if (message.transaction() == null && begun.isEmpty() && hasSnapshot && message.lsn() > committed) {
             committed = message.lsn();
-            ingest.commit(null, null, position());
+            out.commit(null, null, position());
         }
     }
 
     private void begin(Envelope begin) {
         // After a lost connection Debezium starts again from an earlier place, with no END for what was open.
-        if (hasSnapshot) {
-            ingest.discard();
+        if (hasSnapshot && hasOpenChanges) {
+            out.writer().discard();
+            hasOpenChanges = false;
         }
         open = begin.transaction();
+        out.beginTransaction(open);
         begun.add(String.valueOf(open));
         events = 0;
         micros = 0;
@@ -134,6 +152,7 @@ final class OrderedRecords {
         }
         // Debezium may also go on in the middle, from a place that it has already passed.
         if (change.totalOrder() > events) {
+            hasOpenChanges = true;
             capture.change(value);
             events++;
             micros = change.micros();
@@ -166,7 +185,8 @@ final class OrderedRecords {
             isResuming = false;
             if (hasSnapshot) {
                 Instant time = micros == 0 ? end.time() : Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
-                ingest.commit(end.transaction(), time, position());
+                out.commit(end.transaction(), time, position());
+                hasOpenChanges = false;
             }
         }
         open = null;
@@ -177,13 +197,14 @@ final class OrderedRecords {
         if (!hasSnapshot) {
             return;
         }
-        for (SourceTable table : ingest.wanted()) {
-            ingest.refuse(
-                    table.number(),
-                    ErrorCode.TABLE_NOT_CAPTURED
-                            .error("the DebeziumEngine has passed the earlier events of " + table.name()
-                                    + "; declare every table before its snapshot")
-                            .with(Fact.TABLE, table.name()));
+        for (SourceTable table : out.wanted()) {
+            out.reporter()
+                    .cannotSnapshot(
+                            table,
+                            ErrorCode.TABLE_NOT_CAPTURED
+                                    .error("the DebeziumEngine has passed the earlier events of " + table.name()
+                                            + "; declare every table before its snapshot")
+                                    .with(Fact.TABLE, table.name()));
         }
     }
 

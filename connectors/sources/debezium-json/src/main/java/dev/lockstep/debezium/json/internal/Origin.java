@@ -121,6 +121,7 @@ final class Origin {
     }
 
     private void clearFields() {
+        connector.clear();
         database.clear();
         schema.clear();
         table.clear();
@@ -178,6 +179,11 @@ final class Origin {
         return present && posAt != 0;
     }
 
+    /** Whether the block names the connector of MySQL or of MariaDB. */
+    boolean namesBinlogConnector() {
+        return "mysql".equals(text(connector)) || "mariadb".equals(text(connector));
+    }
+
     /** From a version such as {@code "2.7.4.Final"}. */
     Release release() {
         long major = present && !isBinlog() && line[blockStart + versionAt] == '"' ? numberAt(versionAt + 1) : 0;
@@ -214,7 +220,19 @@ final class Origin {
         return dot == 0 ? 0 : numberAt(dot + 1);
     }
 
-    /** Of the binlog's event in its file, or 0. */
+    /** The name of the binlog's file, or an empty one. */
+    String binlogFileName() {
+        JsonValue name = new JsonValue();
+        JsonScanner json = new JsonScanner();
+        if (!present || line[blockStart + fileAt] != '"') {
+            return "";
+        }
+        json.start(line, blockStart + fileAt, blockStart + fileAt);
+        name.read(json);
+        return name.string().toString();
+    }
+
+    /** The offset of the event in the binlog's file, or 0. */
     long binlogPosition() {
         return numberAt(posAt);
     }

@@ -58,6 +58,10 @@ record Position(
                 parts.group(11));
     }
 
+    Memo memo() {
+        return new Memo(clues, schemas);
+    }
+
     String text() {
         return PREFIX
                 + bookmark.line()

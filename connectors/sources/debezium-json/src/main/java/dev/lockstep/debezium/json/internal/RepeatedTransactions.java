@@ -149,7 +149,7 @@ final class RepeatedTransactions {
     /** MySQL sends no BEGIN or END around a TRUNCATE, which commits by itself. */
     private boolean loneTruncate(Event event) {
         String gtid = event.origin().transaction();
-        long number = numberOfLone(event.origin());
+        long number = BinlogCommits.numberOfLone(event.origin());
         if (isInBinlogUpToLast(event, number)) {
             return replay.repeats(number != lastBinlogCommit);
         }
@@ -160,18 +160,11 @@ final class RepeatedTransactions {
     }
 
     boolean hasPassed(Event statement) {
-        long number = numberOfLone(statement.origin());
+        long number = BinlogCommits.numberOfLone(statement.origin());
         if (BinlogCommits.isGtid(number)) {
             statements.add(number);
         }
         return isInBinlogUpToLast(statement, number);
-    }
-
-    private static long numberOfLone(Origin origin) {
-        String gtid = origin.transaction();
-        return gtid != null
-                ? BinlogCommits.numberOf(gtid)
-                : BinlogCommits.numberOfLone(origin.binlogFile(), origin.binlogPosition());
     }
 
     private boolean isEarlierInBinlog(Event event, String id) {

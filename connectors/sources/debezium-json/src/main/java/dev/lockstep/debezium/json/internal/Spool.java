@@ -3,10 +3,12 @@ package dev.lockstep.debezium.json.internal;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.spi.internal.source.SourceTable;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -16,6 +18,9 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Changes in a temporary file. The latest can be taken back, and once all are written they can be read many times. */
@@ -24,7 +29,9 @@ final class Spool implements AutoCloseable {
 
     private static final int BUFFER_BYTES = 64 << 10;
     private static final int NO_ROW = -1;
+    private static final List<Change.Action> ACTIONS = List.of(Change.Action.values());
 
+    private final Map<Integer, SourceTable> tables = new HashMap<>();
     private final Path folder;
     private final FileChannel file;
     private final DataOutputStream out;
@@ -49,9 +56,9 @@ final class Spool implements AutoCloseable {
     void add(long line, Change change) {
         try {
             out.writeLong(line);
-            out.writeInt(change.table());
-            out.writeBoolean(change.isUpdate());
-            out.writeBoolean(change.isWitnessed());
+            tables.put(change.table().number(), change.table());
+            out.writeInt(change.table().number());
+            out.writeByte(ACTIONS.indexOf(change.action()));
             writeRow(change.before());
             writeRow(change.after());
             size += sizeOf(change);
@@ -68,7 +75,7 @@ final class Spool implements AutoCloseable {
     }
 
     private static long sizeOf(Change change) {
-        return Long.BYTES + Integer.BYTES + 2 + sizeOf(change.before()) + sizeOf(change.after());
+        return Long.BYTES + Integer.BYTES + 1 + sizeOf(change.before()) + sizeOf(change.after());
     }
 
     private static long sizeOf(byte @Nullable [] row) {
@@ -110,7 +117,11 @@ final class Spool implements AutoCloseable {
             try {
                 Entry entry = new Entry(
                         in.readLong(),
-                        new Change(in.readInt(), in.readBoolean(), in.readBoolean(), readRow(), readRow()));
+                        new Change(
+                                requireNonNull(tables.get(in.readInt())),
+                                ACTIONS.get(in.readByte()),
+                                readRow(),
+                                readRow()));
                 offset += sizeOf(entry.change());
                 return entry;
             } catch (IOException e) {

@@ -4,7 +4,6 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Column;
-import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.mysql.ddl.internal.Cascade;
 import dev.lockstep.mysql.ddl.internal.ColumnsInEvents;
@@ -17,25 +16,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Works out what the DDL in a schema change record of MySQL's has done to the captured tables. */
 final class StatementEffects {
     private StatementEffects() {}
-
-    /** Null for DDL that can change no row of any table. That of a snapshot restates the schema, and can only show cascades and scales. */
-    static @Nullable MySqlStatement read(String ddl, @Nullable String database, boolean isOfSnapshot) {
-        MySqlStatement statement = MySqlStatement.of(ddl, database);
-        boolean matters = statement.effect() == Effect.CREATION
-                ? isOfSnapshot || !statement.addedCascades().isEmpty()
-                : statement.effect() != Effect.NONE && !isOfSnapshot;
-        return matters ? statement : null;
-    }
-
-    /** A server may ignore the letter case of names. */
-    static boolean touches(MySqlStatement statement, RelationName table) {
-        return statement.effectOn(table, true) != Effect.NONE;
-    }
 
     static boolean mayAddRows(MySqlStatement statement) {
         return statement.effect() == Effect.RENAMING || statement.effect() == Effect.HIDDEN_CHANGE;

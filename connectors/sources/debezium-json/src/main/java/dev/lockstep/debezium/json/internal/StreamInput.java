@@ -1,5 +1,6 @@
 package dev.lockstep.debezium.json.internal;
 
+import dev.lockstep.format.error.LockstepException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -46,7 +47,7 @@ final class StreamInput implements Input {
                     }
                 }
             } catch (IOException | RuntimeException e) {
-                failure = new IOException(e.getMessage(), e);
+                failure = new IOException(LockstepException.plainMessageOf(e), e);
             }
             chunks.put(ByteBuffer.allocate(0));
         } catch (InterruptedException closed) {

@@ -89,7 +89,7 @@ final class Tables {
                     return (schema != null
                                     || StatementEffects.mayAddRows(statement)
                                     || !statement.addedCascades().isEmpty())
-                            && StatementEffects.touches(statement, new RelationName(schema, name.name()));
+                            && SchemaChanges.touches(statement, new RelationName(schema, name.name()));
                 })
                 .toList();
     }

@@ -2,7 +2,7 @@ package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.source.TableReporter;
 import java.util.Set;
 
 /**
@@ -33,7 +33,7 @@ record UnloggedChange(CapturedTable table, Set<String> columns, boolean empties,
         return isOfRows() && !empties && !isCascade() && settings.snapshotsAtEachStart();
     }
 
-    void alterIn(Ingest ingest) {
-        ingest.alter(table.number(), columns, "different: " + cause.getMessage());
+    void reportColumnsTo(TableReporter reporter) {
+        reporter.columnsChanged(table.source(), columns, "different: " + cause.plainMessage());
     }
 }

@@ -76,7 +76,11 @@ class DecoderFuzzTest extends Story {
             survives(seed, this::run);
             survives(seed, this::define);
             for (String record : records) {
-                survives(seed, () -> Envelope.of(record.getBytes(UTF_8)).time());
+                survives(
+                        seed,
+                        () -> new RecordParser()
+                                .envelopeOf(record.getBytes(UTF_8))
+                                .time());
             }
         }
         assertThat(seen)

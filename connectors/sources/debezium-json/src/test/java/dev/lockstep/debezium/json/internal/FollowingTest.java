@@ -16,6 +16,7 @@ import static org.awaitility.Awaitility.await;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.spi.internal.source.SourceRunner;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -207,7 +208,7 @@ class FollowingTest extends Story {
         source = events;
         running = CompletableFuture.runAsync(
                 () -> {
-                    events.run(store, false);
+                    SourceRunner.run(events, store, false);
                     assertThat(Thread.interrupted()).isFalse();
                 },
                 task -> new Thread(task).start());

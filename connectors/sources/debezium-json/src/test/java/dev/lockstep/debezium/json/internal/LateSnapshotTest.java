@@ -27,6 +27,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.spi.internal.source.SourceRunner;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -91,7 +92,7 @@ class LateSnapshotTest extends Story {
                 store.want(LATE, PARTS);
             }
         })) {
-            source.run(store, true);
+            SourceRunner.run(source, store, true);
         }
 
         assertThat(store.transactions().lastIndexOf("snapshot")).isBetween(1, 500);

@@ -3,14 +3,23 @@ package dev.lockstep.debezium.json.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.internal.source.ChangeTarget;
+import dev.lockstep.spi.internal.source.EncodedBatch;
 import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.StoreDetails;
+import dev.lockstep.spi.source.ChangeBatch;
+import dev.lockstep.spi.source.ChangeWriter;
+import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceMonitor;
+import dev.lockstep.spi.source.StoreState;
+import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.TableReporter;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
@@ -26,7 +35,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** A store in memory, which remembers each version and holds its source to the contract. Any thread may call it. */
-final class MemoryIngest implements Ingest {
+final class MemoryIngest implements SourceContext, StoreDetails, ChangeWriter, TableReporter, ChangeTarget {
     /** A snapshot has the transaction "snapshot". Each change is a sign and the row's cells. */
     record Version(String transaction, Instant time, List<String> changes) {}
 
@@ -129,19 +138,20 @@ final class MemoryIngest implements Ingest {
     }
 
     @Override
-    public synchronized List<SourceTable> tables() {
-        return followed.values().stream().map(MemoryTable::source).toList();
+    public synchronized List<Table> followed() {
+        return followed.values().stream().<Table>map(MemoryTable::source).toList();
     }
 
     @Override
-    public synchronized List<SourceTable> wanted() {
+    public synchronized List<Table> wanted() {
         return List.copyOf(wanted.values());
     }
 
     @Override
-    public synchronized List<SourceTable> former() {
+    public synchronized List<Table> former() {
         return known.values().stream()
                 .filter(table -> !followed.containsKey(table.number()) && !wanted.containsKey(table.number()))
+                .map(Table.class::cast)
                 .toList();
     }
 
@@ -192,10 +202,10 @@ final class MemoryIngest implements Ingest {
     }
 
     @Override
-    public synchronized void beginSnapshot(List<SourceTable> tables) {
+    public synchronized void beginSnapshot(List<? extends Table> tables) {
         assertThat(hasOpenChanges()).as("something is open").isFalse();
         openSnapshot = new TreeMap<>();
-        tables.forEach(table -> openSnapshot.put(table.number(), new MemoryTable(table)));
+        tables.forEach(table -> openSnapshot.put(table.number(), new MemoryTable(SourceTable.of(table))));
     }
 
     @Override
@@ -232,27 +242,31 @@ final class MemoryIngest implements Ingest {
     }
 
     @Override
-    public synchronized void alter(int table, Set<String> columns, String definition) {
+    public synchronized void columnsChanged(Table source, Set<String> columns, String definition) {
+        int table = source.number();
         alterations.add(new Alteration(table, Set.copyOf(columns), definition));
         open(table).ifPresent(rows -> rows.alter(columns));
     }
 
     @Override
-    public synchronized void lose(int table, LockstepException cause) {
+    public synchronized void lost(Table source, LockstepException cause) {
+        int table = source.number();
         assertThat(openSnapshot).as("an open snapshot").isNull();
         followed.remove(table);
         lost.put(table, cause);
     }
 
     @Override
-    public synchronized void repair(int table, String cause) {
+    public synchronized void needsRepair(Table source, String cause) {
+        int table = source.number();
         assertThat(hasOpenChanges()).as("something is open").isFalse();
         wanted.put(table, followed.remove(table).source());
         repairs.add(table);
     }
 
     @Override
-    public synchronized void refuse(int table, LockstepException cause) {
+    public synchronized void cannotSnapshot(Table source, LockstepException cause) {
+        int table = source.number();
         assertThat(openSnapshot).as("an open snapshot").isNull();
         wanted.remove(table);
         refused.put(table, cause);
@@ -264,12 +278,51 @@ final class MemoryIngest implements Ingest {
     }
 
     @Override
-    public void note(int table, String origin) {
+    public void originChanged(Table table, String origin) {
         throw new AssertionError("events have no origin");
     }
 
     @Override
     public SourceMonitor monitor() {
         return monitor;
+    }
+
+    @Override
+    public StoreState store() {
+        return this;
+    }
+
+    @Override
+    public ChangeWriter writer() {
+        return this;
+    }
+
+    @Override
+    public TableReporter reporter() {
+        return this;
+    }
+
+    @Override
+    public ChangeBatch newBatch() {
+        return new EncodedBatch();
+    }
+
+    @Override
+    public void write(ChangeBatch batch) {
+        EncodedBatch.of(batch).drainTo(this);
+    }
+
+    @Override
+    public boolean isRead(Table table, String column) {
+        return true;
+    }
+
+    @Override
+    public List<Caveat> caveats(Table table) {
+        return List.of();
+    }
+
+    List<SourceTable> tables() {
+        return SourceTable.all(followed());
     }
 }

@@ -21,7 +21,9 @@ class OrderedRecordsTest {
 
     private void run(ConnectorSettings settings, String records) {
         OrderedRecords run = new OrderedRecords(store, settings, notice -> {});
-        records.lines().forEach(record -> run.accept(Events.json(record).getBytes(UTF_8)));
+        run.take(records.lines()
+                .map(record -> Events.json(record).getBytes(UTF_8))
+                .toList());
     }
 
     private LockstepException refusal(ConnectorSettings settings, String records) {

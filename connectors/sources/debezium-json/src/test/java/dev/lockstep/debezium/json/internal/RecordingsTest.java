@@ -145,7 +145,7 @@ class RecordingsTest extends Story {
     @ValueSource(strings = {"schemaless", "schemas"})
     void tablesThatAreWantedAtAnyLineReachTheSameEndState(String form) throws IOException {
         List<String> lines = resource("pg-shop." + form + ".jsonl").lines().toList();
-        List<SourceTable> shop = shop(Type.of(Kind.TIMESTAMPTZ)).wanted();
+        List<SourceTable> shop = SourceTable.all(shop(Type.of(Kind.TIMESTAMPTZ)).wanted());
         for (int read = 0; read <= lines.size(); read += 3) {
             write("");
             store = new MemoryIngest(shop.get(1).relation());

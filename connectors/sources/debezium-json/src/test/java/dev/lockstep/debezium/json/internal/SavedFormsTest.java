@@ -17,6 +17,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.spi.internal.source.SourceRunner;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -103,7 +104,7 @@ class SavedFormsTest extends Story {
         startShop();
         try (EventFile source = EventFile.of("standard input", trickling(form.save(records)), notices::add)
                 .writtenWith(settings)) {
-            source.run(store, false);
+            SourceRunner.run(source, store, false);
         }
         assertThat(store.versions()).isEqualTo(expected);
     }

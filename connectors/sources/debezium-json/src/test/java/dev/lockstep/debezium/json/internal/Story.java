@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.spi.internal.source.SourceRunner;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -43,7 +44,7 @@ abstract class Story {
     void run(String... lines) throws IOException {
         append(Events.lines(lines));
         try (EventFile source = EventFile.of(file, notices::add).writtenWith(settings)) {
-            source.run(store, true);
+            SourceRunner.run(source, store, true);
         }
         assertThat(store.hasOpenChanges()).isFalse();
     }
@@ -52,7 +53,7 @@ abstract class Story {
     void pipe(String... lines) {
         InputStream stream = new ByteArrayInputStream(Events.lines(lines).getBytes(UTF_8));
         try (EventFile source = EventFile.of("standard input", stream, notices::add)) {
-            source.run(store, false);
+            SourceRunner.run(source, store, false);
         }
     }
 

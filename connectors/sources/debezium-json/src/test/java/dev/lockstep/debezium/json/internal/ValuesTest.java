@@ -12,6 +12,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.spi.internal.source.SourceRunner;
 import java.io.ByteArrayInputStream;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -242,7 +243,7 @@ class ValuesTest {
         }
         MemoryIngest store = new MemoryIngest(MemoryIngest.table(ITEMS.name(), 0, MemoryIngest.column("v", type)));
         try (EventFile source = EventFile.of("value", new ByteArrayInputStream(line.getBytes(UTF_8)), notice -> {})) {
-            source.run(store, true);
+            SourceRunner.run(source, store, true);
         }
         return store.rows(0).get(0).get(0);
     }

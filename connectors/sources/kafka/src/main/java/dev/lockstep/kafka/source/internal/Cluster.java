@@ -111,6 +111,11 @@ final class Cluster {
         return new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
 
+    @SuppressWarnings("deprecation") // The CloseOptions that replace it are not in kafka-clients 3.9.
+    static void close(KafkaConsumer<?, ?> consumer) {
+        consumer.close(Duration.ZERO);
+    }
+
     /** Repeats a request, which is given its timeout, until it is answered. */
     <T> T ask(Function<Duration, T> request) {
         long start = System.nanoTime();

@@ -2,12 +2,11 @@ package dev.lockstep.kafka.source.internal;
 
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.RecordSink;
-import dev.lockstep.debezium.json.internal.WholeTransactions;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.spi.internal.source.Ingest;
 import dev.lockstep.spi.internal.source.Source;
+import dev.lockstep.spi.source.SourceContext;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
@@ -15,6 +14,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 
 /** The topics of one Debezium connector. docs/guides/kafka-source.md gives the rules. */
 public final class DebeziumTopics implements Source {
@@ -22,6 +22,7 @@ public final class DebeziumTopics implements Source {
     private final Cluster cluster;
     private final ConnectorSettings settings;
     private final Consumer<String> notices;
+    private @Nullable UnaryOperator<RecordSink> relay;
 
     public DebeziumTopics(
             TopicsUrl url, Map<String, Object> client, ConnectorSettings settings, Consumer<String> notices) {
@@ -41,28 +42,27 @@ public final class DebeziumTopics implements Source {
         return Optional.empty();
     }
 
-    @Override
-    public void run(Ingest ingest, boolean untilIdle) {
-        run(ingest, UnaryOperator.identity(), untilIdle);
+    /** Puts a relay between the ordered records and their decoder, which may have them decoded elsewhere. Call it before the run. */
+    public DebeziumTopics relayedBy(UnaryOperator<RecordSink> newRelay) {
+        relay = newRelay;
+        return this;
     }
 
-    /** @param relay stands between the ordered records and their decoder, and may have them decoded elsewhere */
-    public void run(Ingest ingest, UnaryOperator<RecordSink> relay, boolean untilIdle) {
+    @Override
+    public void run(SourceContext context, boolean untilIdle) {
         cluster.waitOutOutages(!untilIdle);
-        cluster.reportTo(ingest.monitor());
-        WholeTransactions.keepAfter(ingest, () -> {
-            try {
-                new Follower(url, cluster, settings, ingest, relay, untilIdle, notices).run();
-            } catch (Cluster.Stopped e) {
-                ingest.discard();
-            } catch (KafkaException e) {
-                throw named(Cluster.explain(e));
-            } catch (LockstepException e) {
-                throw named(e);
-            } finally {
-                cluster.closeAdmin();
-            }
-        });
+        cluster.reportTo(context.monitor());
+        try {
+            new Follower(url, cluster, settings, context, relay, untilIdle, notices).run();
+        } catch (Cluster.Stopped e) {
+            // The run was asked to stop, and has written its whole transactions on the way out.
+        } catch (KafkaException e) {
+            throw named(Cluster.explain(e));
+        } catch (LockstepException e) {
+            throw named(e);
+        } finally {
+            cluster.closeAdmin();
+        }
     }
 
     private LockstepException named(LockstepException error) {

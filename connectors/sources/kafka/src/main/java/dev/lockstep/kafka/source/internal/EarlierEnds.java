@@ -1,11 +1,10 @@
 package dev.lockstep.kafka.source.internal;
 
 import dev.lockstep.debezium.json.internal.Envelope;
-import java.time.Duration;
+import dev.lockstep.debezium.json.internal.RecordParser;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -18,6 +17,7 @@ final class EarlierEnds {
     private static final long OFFSETS_PER_LOOK = 20_000;
     private static final int MAX_TRANSACTIONS = 500_000;
 
+    private final RecordParser parser = new RecordParser();
     private final Cluster cluster;
 
     /** The transactions of the ENDs between two offsets. */
@@ -61,7 +61,7 @@ final class EarlierEnds {
             // Retention may have removed the END of a transaction from before all that were seen.
             return !seen.contains(transaction) && (from == 0 || record.lsn() > lowestCommit);
         } finally {
-            consumer.close(CloseOptions.timeout(Duration.ZERO));
+            Cluster.close(consumer);
         }
     }
 
@@ -69,7 +69,7 @@ final class EarlierEnds {
         consumer.seek(partition, start);
         while (cluster.ask(time -> consumer.position(partition, time)) < end) {
             for (ConsumerRecord<byte[], byte[]> each : consumer.poll(Stall.POLL)) {
-                Envelope marker = each.offset() < end ? Envelope.of(each.value()) : null;
+                Envelope marker = each.offset() < end ? parser.envelopeOf(each.value()) : null;
                 if (marker != null && marker.kind() == Envelope.Kind.END) {
                     seen.add(String.valueOf(marker.transaction()));
                     lowestCommit = Math.min(lowestCommit, marker.lsn());

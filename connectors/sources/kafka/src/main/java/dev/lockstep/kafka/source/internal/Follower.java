@@ -1,5 +1,6 @@
 package dev.lockstep.kafka.source.internal;
 
+import dev.lockstep.debezium.json.internal.BatchingWriter;
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.RecordBackfill;
 import dev.lockstep.debezium.json.internal.RecordCapture;
@@ -8,8 +9,8 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.kafka.source.internal.Grouping.Commit;
-import dev.lockstep.spi.internal.source.Ingest;
 import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.source.SourceContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -21,6 +22,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One run: the first snapshot, a snapshot of each table that is wanted later, and the transactions. When the store's
@@ -30,7 +32,9 @@ final class Follower {
     private final TopicsUrl url;
     private final Cluster cluster;
     private final ConnectorSettings settings;
-    private final Ingest ingest;
+    private final RecordMarks marks = new RecordMarks();
+    private final SourceContext context;
+    private final BatchingWriter out;
     private final UnaryOperator<RecordSink> relay;
     private final boolean untilIdle;
     private final Consumer<String> notices;
@@ -39,36 +43,39 @@ final class Follower {
             TopicsUrl url,
             Cluster cluster,
             ConnectorSettings settings,
-            Ingest ingest,
-            UnaryOperator<RecordSink> relay,
+            SourceContext context,
+            @Nullable UnaryOperator<RecordSink> relay,
             boolean untilIdle,
             Consumer<String> notices) {
         this.settings = settings;
         this.url = url;
         this.cluster = cluster;
-        this.ingest = ingest;
-        this.relay = relay;
+        this.context = context;
+        // A relay sees records at once, so the commits between them must not wait in a batch.
+        this.out =
+                relay == null ? BatchingWriter.pipelined(context, marks::addPlace) : BatchingWriter.immediate(context);
+        this.relay = relay == null ? decoder -> marks.marking(decoder, out) : relay;
         this.untilIdle = untilIdle;
         this.notices = notices;
     }
 
     void run() {
-        if (ingest.position().isEmpty() && !takeFirstSnapshot()) {
+        if (out.store().position().isEmpty() && !out.during(this::takeFirstSnapshot)) {
             return;
         }
         do {
-            ingest.discard();
-            ingest.flush();
-            for (SourceTable table : ingest.wanted()) {
+            out.writer().discard();
+            out.writer().flush();
+            for (SourceTable table : out.wanted()) {
                 backfillOrRefuse(table);
             }
-        } while (follow());
+        } while (out.during(this::follow));
     }
 
     private boolean takeFirstSnapshot() {
         settings.requireTruncates();
         TopicsPosition start = TopicsPosition.beginning(url.isPerEvent());
-        RecordCapture capture = new RecordCapture(ingest, start.memo(), settings, notices);
+        RecordCapture capture = new RecordCapture(out, start.memo(), settings, notices);
         capture.beginSnapshot();
         try (Lanes lanes = new Lanes(url, cluster, settings, capture.tables(), start)) {
             if (lanes.discover().isEmpty() && untilIdle) {
@@ -111,8 +118,8 @@ final class Follower {
             if (!Fetched.isOfRecords(e) && e.code() != ErrorCode.OFFSET_LOST) {
                 throw e;
             }
-            ingest.discard();
-            ingest.refuse(table.number(), e);
+            out.writer().discard();
+            out.reporter().cannotSnapshot(table, e);
         }
     }
 
@@ -123,7 +130,7 @@ final class Follower {
             lanes.discover();
             lanes.requireIds(position);
             noteEmptyTables(lanes);
-            RecordBackfill sink = new RecordBackfill(ingest, table, position.memo(), settings);
+            RecordBackfill sink = new RecordBackfill(context, table, position.memo(), settings);
             LeadingSnapshot snapshot = new LeadingSnapshot(cluster, lanes, sink);
             snapshot.takePresentRows();
             sink.define(snapshot.definitions());
@@ -179,7 +186,7 @@ final class Follower {
     /** Tells whether it must start again, as when the store's tables have changed. */
     private boolean follow() {
         TopicsPosition start = position();
-        RecordCapture capture = new RecordCapture(ingest, start.memo(), settings, notices);
+        RecordCapture capture = new RecordCapture(out, start.memo(), settings, notices);
         List<SourceTable> tables = capture.tables();
         try (Lanes lanes = new Lanes(url, cluster, settings, tables, start)) {
             lanes.discover();
@@ -187,16 +194,16 @@ final class Follower {
             Grouping grouping = grouping(lanes, relay.apply(capture), start);
             Goal goal = lanes.ends();
             Stall stall = new Stall();
-            while (ingest.wanted().isEmpty() && ingest.tables().size() == tables.size()) {
+            while (out.wanted().isEmpty() && context.store().followed().size() == tables.size()) {
                 if (!lanes.fetch(Duration.ZERO)) {
-                    ingest.flush();
+                    out.writer().flush();
                     lanes.fetch(Stall.POLL);
                 }
                 commitWholeTransactions(lanes, grouping, capture);
                 if (grouping.isOvertaken()) {
                     return true;
                 }
-                if (untilIdle && grouping.hasReached(goal) && ingest.wanted().isEmpty()) {
+                if (untilIdle && grouping.hasReached(goal) && out.wanted().isEmpty()) {
                     return false;
                 }
                 // An unreadable record waits until the transactions before it are through.
@@ -211,14 +218,14 @@ final class Follower {
 
     private void commitWholeTransactions(Lanes lanes, Grouping grouping, RecordSink capture) {
         for (Optional<Commit> next = grouping.advance(); next.isPresent(); next = grouping.advance()) {
-            ingest.commit(next.get().transaction(), next.get().time(), positionOf(lanes, grouping, capture));
+            out.commit(next.get().transaction(), next.get().time(), positionOf(lanes, grouping, capture));
             cluster.requireRunning();
         }
         // Retention would take a position that stays before a tombstone or a repeated event for a loss.
         if (grouping.isBetweenTransactions()) {
             String position = positionOf(lanes, grouping, capture);
-            if (!ingest.position().equals(Optional.of(position))) {
-                ingest.commit(null, null, position);
+            if (!out.store().position().equals(Optional.of(position))) {
+                out.commit(null, null, position);
             }
         }
     }
@@ -236,7 +243,7 @@ final class Follower {
     }
 
     private TopicsPosition position() {
-        TopicsPosition position = TopicsPosition.parse(ingest.position().orElseThrow());
+        TopicsPosition position = TopicsPosition.parse(out.store().position().orElseThrow());
         if (position.isPerEvent() != url.isPerEvent() && position.isPastSnapshot()) {
             throw ErrorCode.SOURCE_MISMATCH.error("this store has read the topics with transactions="
                     + (position.isPerEvent() ? "per-event" : "metadata"));
@@ -251,7 +258,7 @@ final class Follower {
     }
 
     private void explainWait(LockstepException lack) {
-        notices.accept("The source waits, because " + lack.getMessage() + ".");
+        notices.accept("The source waits, because " + lack.plainMessage() + ".");
     }
 
     private static void raise(LockstepException error) {

@@ -2,6 +2,7 @@ package dev.lockstep.kafka.source.internal;
 
 import dev.lockstep.debezium.json.internal.Envelope;
 import dev.lockstep.debezium.json.internal.Envelope.Kind;
+import dev.lockstep.debezium.json.internal.RecordParser;
 import dev.lockstep.format.error.LockstepException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -21,6 +22,7 @@ final class Lane {
         }
     }
 
+    private final RecordParser parser = new RecordParser();
     private final TopicPartition partition;
     private final Deque<Fetched> records = new ArrayDeque<>();
     private final Map<Key, Fetched> events = new HashMap<>();
@@ -41,8 +43,7 @@ final class Lane {
         return partition;
     }
 
-    /** {@code next} is the offset after these records and after any markers of Kafka's own transactions. */
-    void add(List<ConsumerRecord<byte[], byte[]>> fetched, long next) {
+    void add(List<ConsumerRecord<byte[], byte[]>> fetched) {
         for (ConsumerRecord<byte[], byte[]> each : fetched) {
             try {
                 add(each.offset(), each.value());
@@ -51,12 +52,19 @@ final class Lane {
                 nextOffset = each.offset();
                 return;
             }
+            nextOffset = each.offset() + 1;
         }
-        nextOffset = next;
+    }
+
+    /** Passes offsets that hold no record, unless an unreadable record lies before them. */
+    void skipTo(long offset) {
+        if (fault == null) {
+            nextOffset = offset;
+        }
     }
 
     private void add(long offset, byte[] value) {
-        Envelope envelope = Envelope.of(value);
+        Envelope envelope = parser.envelopeOf(value);
         isOfBinlog |= envelope.isBinlog();
         if (envelope.kind() == Kind.NONE || envelope.kind() == Kind.MESSAGE || !keeps.test(envelope)) {
             return;

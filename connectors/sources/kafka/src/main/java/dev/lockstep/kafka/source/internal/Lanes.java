@@ -20,11 +20,11 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -196,21 +196,21 @@ final class Lanes implements AutoCloseable {
                         Collectors.mapping(Lane::partition, Collectors.toList())));
         consumer.pause(byRoom.getOrDefault(false, List.of()));
         consumer.resume(byRoom.getOrDefault(true, List.of()));
-        ConsumerRecords<byte[], byte[]> records = poll(timeout);
-        records.nextOffsets()
-                .forEach((partition, next) ->
-                        requireNonNull(all.get(partition)).add(records.records(partition), next.offset()));
-        if (!isOfBinlog && !records.isEmpty() && all.values().stream().anyMatch(Lane::isOfBinlog)) {
+        boolean hasFetched = poll(timeout);
+        if (!isOfBinlog && hasFetched && all.values().stream().anyMatch(Lane::isOfBinlog)) {
             // Only now is the schema change topic known to be needed.
             isOfBinlog = true;
             discover();
         }
-        return !records.isEmpty();
+        return hasFetched;
     }
 
-    private ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+    private boolean poll(Duration timeout) {
         try {
-            return consumer.poll(timeout);
+            ConsumerRecords<byte[], byte[]> records = consumer.poll(timeout);
+            all.forEach((partition, lane) -> lane.add(records.records(partition)));
+            all.values().forEach(this::passMarkers);
+            return !records.isEmpty();
         } catch (OffsetOutOfRangeException e) {
             Map.Entry<TopicPartition, Long> lost =
                     e.offsetOutOfRangePartitions().entrySet().iterator().next();
@@ -220,6 +220,15 @@ final class Lanes implements AutoCloseable {
                     + (first > lost.getValue()
                             ? "topic retention has removed all before " + first
                             : "the partition ends before it, so it has been cut short or made anew"));
+        }
+    }
+
+    /** The consumer passes the markers and the aborted records of Kafka's own transactions, which shows only in its position. */
+    private void passMarkers(Lane lane) {
+        try {
+            lane.skipTo(consumer.position(lane.partition(), Duration.ZERO));
+        } catch (TimeoutException leaderHasChanged) {
+            // The consumer is checking its position with the new leader, and a later poll finds it settled.
         }
     }
 
@@ -264,6 +273,6 @@ final class Lanes implements AutoCloseable {
 
     @Override
     public void close() {
-        consumer.close(CloseOptions.timeout(Duration.ZERO));
+        Cluster.close(consumer);
     }
 }

@@ -2,6 +2,7 @@ package dev.lockstep.kafka.source.internal;
 
 import dev.lockstep.debezium.json.internal.Envelope;
 import dev.lockstep.debezium.json.internal.Envelope.Kind;
+import dev.lockstep.debezium.json.internal.RecordParser;
 import dev.lockstep.debezium.json.internal.RecordSink;
 import dev.lockstep.debezium.json.internal.StreamFaults;
 import dev.lockstep.format.error.LockstepException;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -30,6 +30,7 @@ final class LeadingSnapshot {
     /** Markers of Kafka's own transactions can follow a partition's last record. */
     private static final int TAIL_OFFSETS = 8;
 
+    private final RecordParser parser = new RecordParser();
     private final Cluster cluster;
     private final Lanes lanes;
     private final RecordSink sink;
@@ -127,13 +128,13 @@ final class LeadingSnapshot {
             }
             return false;
         } finally {
-            consumer.close(CloseOptions.timeout(Duration.ZERO));
+            Cluster.close(consumer);
         }
     }
 
-    private static boolean showsEnd(byte[] value) {
+    private boolean showsEnd(byte[] value) {
         try {
-            Envelope envelope = Envelope.of(value);
+            Envelope envelope = parser.envelopeOf(value);
             return envelope.endsSnapshot()
                     || (envelope.kind() == Kind.CHANGE && envelope.lsn() != 0 && !envelope.isDefinition());
         } catch (LockstepException notAnEvent) {

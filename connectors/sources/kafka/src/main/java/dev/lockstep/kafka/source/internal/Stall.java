@@ -17,7 +17,7 @@ final class Stall {
     /** To be asked after each fetch. */
     Optional<LockstepException> overdue(Grouping grouping) {
         Optional<LockstepException> lack = grouping.lack();
-        String now = lack.map(LockstepException::getMessage).orElse("");
+        String now = lack.map(LockstepException::plainMessage).orElse("");
         long nanos = System.nanoTime();
         waitedNanos = now.equals(lacking) ? waitedNanos + Math.min(nanos - lookedNanos, 2 * POLL.toNanos()) : 0;
         lookedNanos = nanos;

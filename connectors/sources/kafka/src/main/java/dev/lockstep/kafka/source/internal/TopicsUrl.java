@@ -1,15 +1,13 @@
 package dev.lockstep.kafka.source.internal;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.spi.ConnectorUrl;
+import dev.lockstep.spi.UrlForm;
 import java.time.Duration;
-import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
+import java.util.List;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code kafka://host:port/pattern?option=value} says.
@@ -18,48 +16,26 @@ import org.jspecify.annotations.Nullable;
  * @param settle how long the topics must bring no snapshot row before the snapshot counts as whole
  */
 public record TopicsUrl(String servers, String pattern, boolean isPerEvent, long bufferBytes, Duration settle) {
-    private static final String SERVER = "[^/@,?\\s]+:\\d{1,5}";
-    private static final Pattern FORM =
-            Pattern.compile("kafka://(" + SERVER + "(?:," + SERVER + ")*)/([^?]+)(?:\\?(.*))?");
+    static final UrlForm FORM = UrlForm.of("Kafka source", "kafka://host:port/topic-pattern")
+            .withHosts()
+            .withParameters(List.of("transactions", "buffer-mb", "settle-ms"))
+            .withPasswordIn("the client's properties");
 
-    /** No message repeats the URL, in case a secret has been put into it. */
     public static TopicsUrl parse(String url) {
-        Matcher parts = FORM.matcher(url);
-        if (!parts.matches()) {
-            throw ErrorCode.BAD_ARGUMENT.error(
-                    "a Kafka source is kafka://host:port/topic-pattern, with any login among the client's properties");
-        }
-        Map<String, String> options = options(parts.group(3));
-        TopicsUrl parsed = new TopicsUrl(
-                parts.group(1),
-                checked(parts.group(2)),
-                take(options, "transactions", "metadata|per-event", "metadata", "metadata or per-event")
-                        .equals("per-event"),
-                Long.parseLong(take(options, "buffer-mb", "[1-9]\\d{0,5}", "64", "a positive number")) << 20,
-                Duration.ofMillis(Long.parseLong(take(options, "settle-ms", "\\d{1,8}", "2000", "a number"))));
-        if (!options.isEmpty()) {
-            throw ErrorCode.BAD_ARGUMENT.error("a Kafka source has no option " + String.join(" or ", options.keySet())
-                    + "; it has transactions, buffer-mb and settle-ms");
-        }
-        return parsed;
+        return of(FORM.parse(url));
     }
 
-    private static Map<String, String> options(@Nullable String query) {
-        Map<String, String> options = new TreeMap<>();
-        for (String option : query == null ? new String[0] : query.split("&", -1)) {
-            String[] pair = option.split("=", 2);
-            options.put(pair[0], pair.length == 2 ? pair[1] : "");
+    static TopicsUrl of(ConnectorUrl url) {
+        if (url.rawPath().isEmpty()
+                || url.hosts().stream().anyMatch(host -> host.port().isEmpty())) {
+            throw FORM.malformed();
         }
-        return options;
-    }
-
-    private static String take(
-            Map<String, String> options, String name, String form, String otherwise, String expected) {
-        String value = Objects.requireNonNullElse(options.remove(name), otherwise);
-        if (!value.matches(form)) {
-            throw ErrorCode.BAD_ARGUMENT.error("the option " + name + " must be " + expected);
-        }
-        return value;
+        return new TopicsUrl(
+                url.hostList(),
+                checked(url.rawPath()),
+                url.choice("transactions", List.of("metadata", "per-event")).equals("per-event"),
+                url.number("buffer-mb", 1, 999_999, 64) << 20,
+                Duration.ofMillis(url.number("settle-ms", 0, 99_999_999, 2000)));
     }
 
     private static String checked(String pattern) {
