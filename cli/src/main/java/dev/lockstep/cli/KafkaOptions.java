@@ -1,5 +1,6 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.spi.ConnectorOptions;
 import java.nio.file.Path;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,10 @@ final class KafkaOptions {
             description = "Kafka client properties, as for SASL or TLS, for a Kafka source and sinks.")
     @Nullable
     Path file;
+
+    ConnectorOptions read() {
+        return ConnectorOptions.none().withClientProperties(clientProperties());
+    }
 
     Properties clientProperties() {
         return InputFiles.properties(file, "Kafka properties");

@@ -1,5 +1,6 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.spi.ConnectorOptions;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -29,6 +30,10 @@ final class SourceOptions {
             description = "A file of such properties, which --debezium overrides.")
     @Nullable
     Path debeziumFile;
+
+    ConnectorOptions read() {
+        return kafka.read().withProperties(debeziumProperties());
+    }
 
     Map<String, String> debeziumProperties() {
         Map<String, String> properties = new TreeMap<>();

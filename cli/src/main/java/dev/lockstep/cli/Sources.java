@@ -1,14 +1,18 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.debezium.json.EventFiles;
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.EventFile;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.kafka.source.KafkaSource;
 import dev.lockstep.mysql.source.internal.MySqlSource;
 import dev.lockstep.postgres.source.internal.PostgresSource;
+import dev.lockstep.spi.Providers;
 import dev.lockstep.spi.internal.source.DatabaseSource;
 import dev.lockstep.spi.internal.source.Source;
 import dev.lockstep.spi.internal.source.SourceFactory;
+import dev.lockstep.spi.source.SourceConnector;
+import dev.lockstep.spi.source.SourceProvider;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;
@@ -23,6 +27,16 @@ final class Sources {
     private static final Pattern URL = Pattern.compile("([a-zA-Z][\\w+.:-]*)://.*", Pattern.DOTALL);
 
     private Sources() {}
+
+    /** A URL goes to the provider of its scheme. Anything else names a file, and may hold characters that no URL could. */
+    static SourceConnector connector(String source, SourceOptions options, Console console) {
+        if (source.equals(SourceOptions.STANDARD_INPUT)) {
+            return EventFiles.source("standard input", console.in(), options.read());
+        }
+        return SourceProvider.all(Providers.defaultLoader()).isUrl(source)
+                ? SourceConnector.of(source, options.read())
+                : EventFiles.source(Path.of(source), options.read());
+    }
 
     static Source open(String source, SourceOptions options, Console console) {
         boolean isDatabase = URL.matcher(source).matches() && !source.startsWith("kafka://");
