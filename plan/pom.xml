@@ -14,6 +14,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>
+      <artifactId>lockstep-spi</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.lockstep</groupId>
       <artifactId>lockstep-expressions</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -52,6 +52,8 @@ record ExpressionText(List<String> columnNames) {
         } else if (name.startsWith(CollationKeys.OF_VALUE)) {
             return nested(call.operands().get(0)) + " COLLATE \""
                     + call.function().locale().order().name() + "\"";
+        } else if (name.equals("ROW")) {
+            return arguments(call);
         } else if (!isOperator(call)) {
             return name + arguments(call);
         }

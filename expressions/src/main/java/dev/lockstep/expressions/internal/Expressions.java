@@ -38,6 +38,8 @@ public final class Expressions {
     /** Whether an expression has one value for good: it reads neither a column nor a parameter. */
     public static boolean isConstant(Expression expression) {
         return !(expression instanceof Expression.ColumnRef || expression instanceof Expression.Parameter)
+                // Planning never runs a user's code, so a plan is the same where that code is absent.
+                && !UserCalls.isUserCall(expression)
                 && expression.operands().stream().allMatch(Expressions::isConstant);
     }
 

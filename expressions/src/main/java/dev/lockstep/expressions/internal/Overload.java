@@ -151,6 +151,15 @@ public final class Overload {
         return signature.name();
     }
 
+    /** The version of a user's Java function. A built-in function has none. */
+    public Optional<String> userVersion() {
+        return loop instanceof UserCalls.Body body ? Optional.of(body.version()) : Optional.empty();
+    }
+
+    Loop loopFor(List<Type> types) {
+        return loop.apply(types, locale);
+    }
+
     public Signature signature() {
         return signature;
     }
@@ -195,12 +204,12 @@ public final class Overload {
     private static boolean isConstant(Expression operand) {
         return operand.operands().isEmpty()
                 ? operand instanceof Expression.Literal
-                : operand.operands().stream().allMatch(Overload::isConstant);
+                : !UserCalls.isUserCall(operand) && operand.operands().stream().allMatch(Overload::isConstant);
     }
 
     Block apply(List<Expression> operands, Block[] arguments, int size) {
         Layout layout = resultType(operands).layout();
-        Loop typed = loop.apply(typesOf(operands), locale);
+        Loop typed = loopFor(typesOf(operands));
         return strict ? typed.apply(arguments, layout, size) : typed.applyToNulls(arguments, layout, size);
     }
 

@@ -3,6 +3,7 @@ package dev.lockstep.operators.internal;
 import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.operators.internal.state.Counts;
 import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.transaction.internal.NodeState;
 import org.jspecify.annotations.Nullable;

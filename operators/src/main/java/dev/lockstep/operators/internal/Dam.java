@@ -3,6 +3,8 @@ package dev.lockstep.operators.internal;
 import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.state.Addresses;
+import dev.lockstep.operators.internal.state.Counts;
 import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;

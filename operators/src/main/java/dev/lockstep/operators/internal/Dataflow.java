@@ -50,13 +50,22 @@ public final class Dataflow {
 
     /** Computes how the result follows the changes of its inputs. A {@link Loader} has computed where it starts. */
     public static Optional<Failure> maintain(Plan plan, FlowTransaction transaction, Inputs inputs, Output output) {
-        return maintain(plan, transaction, inputs, output, null);
+        return maintain(plan, transaction, inputs, SourceLookup.NONE, output, null);
     }
 
     public static Optional<Failure> maintain(
-            Plan plan, FlowTransaction transaction, Inputs inputs, Output output, @Nullable PlanMeter meter) {
+            Plan plan,
+            FlowTransaction transaction,
+            Inputs inputs,
+            SourceLookup lookup,
+            Output output,
+            @Nullable PlanMeter meter) {
         Faults faults = Faults.byVersion(transaction);
         try (Wiring wiring = new Wiring(transaction, inputs, OptionalLong.empty(), faults, false)) {
+            wiring.lookUpWith((table, key, version) -> {
+                transaction.updateVersion(version);
+                return lookup.row(transaction, table, key);
+            });
             Input result = wiring.resultOf(plan, meter);
             while (result.hasRow()) {
                 long version = result.version();

@@ -2,6 +2,7 @@ package dev.lockstep.operators.internal;
 
 import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.expressions.internal.block.Block;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSink;
@@ -53,7 +54,13 @@ final class Faults {
     }
 
     void add(LockstepException error, byte[] row, long version, long weight) {
-        addAs(ErrorCodec.write(error, new ByteSink()).putRaw(row).take(), error, version, weight);
+        // The message of a user's exception can differ between two calls: the JVM drops it once the code is hot.
+        ByteSink identity = error.code() == ErrorCode.FUNCTION_FAILED
+                ? new ByteSink()
+                        .putString(error.code().name())
+                        .putOptionalString(error.facts().get(Fact.EXPRESSION))
+                : ErrorCodec.write(error, new ByteSink());
+        addAs(identity.putRaw(row).take(), error, version, weight);
     }
 
     /** Errors of the same identity add up, whatever their words. */

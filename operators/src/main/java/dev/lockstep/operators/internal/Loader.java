@@ -54,6 +54,7 @@ public final class Loader {
     private final Target target;
     private final boolean isBackfill;
     private @Nullable PlanMeter meter;
+    private SourceLookup lookup = SourceLookup.NONE;
 
     private Loader(Plan plan, FlowTransaction transaction, Target target, boolean isBackfill) {
         this.plan = plan;
@@ -72,6 +73,18 @@ public final class Loader {
         return new Loader(plan, transaction, Target.NOWHERE, false);
     }
 
+    /** Gives users' operators their source rows, all at the transaction's version. */
+    public void lookUpWith(SourceLookup sourceLookup) {
+        lookup = sourceLookup;
+    }
+
+    private Wiring wiring(Dataflow.Inputs inputs, OptionalLong basis, Faults faults) {
+        Wiring wiring = new Wiring(transaction, inputs, basis, faults, isBackfill);
+        // The versions that rows carry here only number the changes.
+        wiring.lookUpWith((table, key, unused) -> lookup.row(transaction, table, key));
+        return wiring;
+    }
+
     public void meterWith(@Nullable PlanMeter planMeter) {
         meter = planMeter;
     }
@@ -81,8 +94,7 @@ public final class Loader {
      * groups the sooner: each part changes their totals, which would redo all that is joined to them so far.
      */
     public List<Feed> feeds() {
-        try (Wiring wiring =
-                new Wiring(transaction, NO_CHANGES, OptionalLong.empty(), Faults.byVersion(transaction), false)) {
+        try (Wiring wiring = wiring(NO_CHANGES, OptionalLong.empty(), Faults.byVersion(transaction))) {
             wiring.resultOf(plan);
             List<Wiring.Source> scans = wiring.sources();
             return IntStream.range(0, scans.size())
@@ -96,7 +108,7 @@ public final class Loader {
     /** Once all is loaded, passes on about so many of the rows that were held back, and says whether there were any. */
     public boolean release(int rows) {
         Faults faults = Faults.ofOneVersion(transaction, (error, version) -> error);
-        try (Wiring wiring = new Wiring(transaction, NO_CHANGES, OptionalLong.empty(), faults, true)) {
+        try (Wiring wiring = wiring(NO_CHANGES, OptionalLong.empty(), faults)) {
             Input result = wiring.resultOf(plan, meter);
             boolean holdsRows = wiring.dams().stream().anyMatch(dam -> dam.release(rows));
             drain(result);
@@ -153,7 +165,7 @@ public final class Loader {
 
     private Run run(Dataflow.Inputs inputs, OptionalLong basis, Faults.Blame blame) {
         Faults faults = Faults.ofOneVersion(transaction, blame);
-        try (Wiring wiring = new Wiring(transaction, inputs, basis, faults, isBackfill)) {
+        try (Wiring wiring = wiring(inputs, basis, faults)) {
             drain(wiring.resultOf(plan, meter));
             return new Run(wiring.rowsMoved(), faults.anyRaised());
         }

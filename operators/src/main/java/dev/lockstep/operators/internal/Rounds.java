@@ -3,6 +3,7 @@ package dev.lockstep.operators.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.operators.internal.state.Counts;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
 import java.nio.ByteBuffer;

@@ -13,6 +13,8 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteKey;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.operators.internal.state.Addresses;
+import dev.lockstep.operators.internal.state.Counts;
 import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.transaction.internal.NodeState;

@@ -8,6 +8,7 @@ import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.state.Counts;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.transaction.internal.NodeState;

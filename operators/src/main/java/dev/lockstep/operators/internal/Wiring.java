@@ -6,11 +6,13 @@ import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.operators.internal.user.LookedUpTable;
 import dev.lockstep.plan.internal.JoinIndex;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.plan.internal.SortKey;
+import dev.lockstep.plan.internal.function.FunctionDeclaration;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.NodeState;
 import java.util.ArrayList;
@@ -64,6 +66,7 @@ final class Wiring implements AutoCloseable {
     private int nextNode = Faults.NODE + 1;
     private long rowsMoved;
     private @Nullable PlanMeter meter;
+    private LookedUpTable.Reader lookups;
 
     /** With a basis, the state is empty, and the rows that need no input come at that version. */
     Wiring(FlowTransaction transaction, Dataflow.Inputs inputs, OptionalLong basis, Faults faults, boolean isBackfill) {
@@ -72,6 +75,12 @@ final class Wiring implements AutoCloseable {
         this.basis = basis;
         this.faults = faults;
         this.isBackfill = isBackfill;
+        this.lookups = (table, key, version) -> SourceLookup.NONE.row(transaction, table, key);
+    }
+
+    /** Call it before {@link #resultOf}. */
+    void lookUpWith(LookedUpTable.Reader reader) {
+        lookups = reader;
     }
 
     Input resultOf(Plan plan) {
@@ -127,9 +136,7 @@ final class Wiring implements AutoCloseable {
     private Supplier<Operator> makerFor(Plan plan, Place place) {
         Place below = place.below(plan);
         if (plan instanceof Plan.Scan scan) {
-            VersionedChanges changes = inputs.open(scan.relation());
-            opened.add(changes);
-            sources.add(new Source(scan.relation(), place.rank));
+            VersionedChanges changes = open(scan.relation(), place);
             return () -> new Scan(scan, changes, faults);
         } else if (plan instanceof Plan.Values values) {
             return () -> new Values(values, basis);
@@ -145,12 +152,34 @@ final class Wiring implements AutoCloseable {
             return aggregate(aggregate, place);
         } else if (plan instanceof Plan.Recursive recursive) {
             return recursive(recursive, below);
+        } else if (plan instanceof Plan.UserOperator operator) {
+            return userOperator(operator, below);
         } else if (plan instanceof Plan.Feedback) {
             return requireNonNull(place.loop)::feedback;
         } else if (plan instanceof Relay.Shared shared) {
             return tee(shared, below)::newReader;
         }
         return relay((Relay) plan, below);
+    }
+
+    private VersionedChanges open(Relation relation, Place place) {
+        VersionedChanges changes = inputs.open(relation);
+        opened.add(changes);
+        sources.add(new Source(relation, place.rank));
+        return changes;
+    }
+
+    private Supplier<Operator> userOperator(Plan.UserOperator plan, Place below) {
+        FunctionDeclaration declared = plan.function().declaration();
+        Supplier<Operator> input = dammed(wire(plan.input(), below), plan.input(), List.of(), below);
+        List<LookedUpTable> tables = new ArrayList<>();
+        for (Plan.Scan table : plan.lookups()) {
+            // A backfill reads the tables at one version, so it has no changes of them to follow.
+            VersionedChanges changes = isBackfill ? VersionedChanges.none() : open(table.relation(), below);
+            tables.add(new LookedUpTable(table.relation(), declared.lookups().get(tables.size()), lookups, changes));
+        }
+        UserOperatorRunner.Nodes nodes = new UserOperatorRunner.Nodes(newState(), newState(), newScratch());
+        return () -> new UserOperatorRunner(plan, input.get(), tables, nodes, faults);
     }
 
     private Supplier<Operator> relay(Relay plan, Place below) {

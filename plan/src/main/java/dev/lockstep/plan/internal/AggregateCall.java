@@ -15,7 +15,7 @@ import java.util.function.Supplier;
  * @param collation by which an extreme or DISTINCT compares its arguments
  */
 public record AggregateCall(
-        AggregateFunction function,
+        Aggregator function,
         List<Integer> arguments,
         OptionalInt gate,
         boolean distinct,
@@ -26,7 +26,7 @@ public record AggregateCall(
             AggregateFunction.COUNT, List.of(), OptionalInt.empty(), false, List.of(), TextOrder.CODE_POINT);
 
     /** An aggregate of the values of a column that are not null. */
-    public static AggregateCall of(AggregateFunction function, int argument) {
+    public static AggregateCall of(Aggregator function, int argument) {
         return new AggregateCall(
                 function, List.of(argument), OptionalInt.of(argument), false, List.of(), TextOrder.CODE_POINT);
     }

@@ -5,8 +5,8 @@ import dev.lockstep.format.internal.type.Layout;
 import dev.lockstep.format.internal.type.Type;
 import java.util.Locale;
 
-/** The aggregates. */
-public enum AggregateFunction {
+/** The built-in aggregates. */
+public enum AggregateFunction implements Aggregator {
     COUNT,
     SUM,
     AVG,
@@ -25,7 +25,8 @@ public enum AggregateFunction {
     JSON_AGG,
     JSON_OBJECT_AGG;
 
-    /** PostgreSQL's result type, given the first argument's. */
+    /** As in PostgreSQL. */
+    @Override
     public Type resultFor(Type argument) {
         Kind kind = argument.kind();
         return switch (this) {
@@ -40,11 +41,12 @@ public enum AggregateFunction {
         };
     }
 
-    /** Whether its result holds all its values, in an order. */
+    @Override
     public boolean collects() {
         return compareTo(STRING_AGG) >= 0;
     }
 
+    @Override
     public boolean isExtreme() {
         return this == MIN || this == MAX;
     }
@@ -54,8 +56,14 @@ public enum AggregateFunction {
         return this == JSONB_OBJECT_AGG || this == JSON_OBJECT_AGG;
     }
 
-    /** Whether it has no result for a single value. */
-    public boolean needsTwoValues() {
+    @Override
+    public boolean rejectsSomeValues() {
+        return rejectsNullKeys();
+    }
+
+    /** A sample's variance needs two values. */
+    @Override
+    public boolean canGiveNull() {
         return this == VAR_SAMP || this == STDDEV_SAMP;
     }
 
@@ -63,6 +71,7 @@ public enum AggregateFunction {
         return !collects() || this == STRING_AGG;
     }
 
+    @Override
     public String sqlName() {
         return name().toLowerCase(Locale.ROOT);
     }

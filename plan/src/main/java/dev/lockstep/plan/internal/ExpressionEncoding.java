@@ -83,9 +83,12 @@ final class ExpressionEncoding {
     /** A function is its SQL name and parameters, and then its locale unless that is neutral. */
     private static String function(Overload function) {
         Signature signature = function.signature();
+        String name = function.userVersion()
+                .map(version -> PlanEncoding.user(signature.name(), version))
+                .orElse(signature.name());
         String declared = signature.parameters().stream()
                 .map(ExpressionEncoding::parameter)
-                .collect(Collectors.joining(", ", signature.name() + "(", signature.isVariadic() ? "...)" : ")"));
+                .collect(Collectors.joining(", ", name + "(", signature.isVariadic() ? "...)" : ")"));
         return function.locale().equals(CallLocale.NEUTRAL) ? declared : declared + " " + locale(function.locale());
     }
 

@@ -1,5 +1,7 @@
 package dev.lockstep.plan.internal;
 
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.plan.internal.function.FunctionDeclaration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -26,10 +28,21 @@ public final class Headings {
             return ofAggregate(aggregate);
         } else if (plan instanceof Plan.Recursive recursive) {
             return recursive.distinct() ? "Recursive union" : "Recursive union all";
+        } else if (plan instanceof Plan.UserOperator operator) {
+            return ofUserOperator(operator);
         } else if (plan instanceof Relay relay) {
             return ofRelay(relay, relay.input().labels());
         }
         return plan instanceof Plan.Feedback ? "Rows so far" : "Union all";
+    }
+
+    private static String ofUserOperator(Plan.UserOperator operator) {
+        FunctionDeclaration function = operator.function().declaration();
+        List<String> tables =
+                Lists.map(operator.lookups(), table -> table.relation().name() + " (" + list(table.labels()) + ")");
+        return "Java operator " + function.name()
+                + arrangement(function.partition(), List.of(), Lists.map(function.parameters(), Column::name))
+                + (tables.isEmpty() ? "" : ", looking up " + list(tables));
     }
 
     private static String ofRelay(Relay plan, List<String> names) {

@@ -5,8 +5,10 @@ import static dev.lockstep.plan.internal.Lists.pick;
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.expressions.internal.collation.TextOrder;
+import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.plan.internal.function.RegisteredFunction;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -22,7 +24,14 @@ import java.util.stream.IntStream;
 
 /** A query over bags of rows. Columns are known by their index, and have names only for people. */
 public sealed interface Plan
-        permits Plan.Leaf, Plan.Project, Plan.UnionAll, Plan.Join, Plan.Aggregate, Plan.Recursive, Relay {
+        permits Plan.Leaf,
+                Plan.Project,
+                Plan.UnionAll,
+                Plan.Join,
+                Plan.Aggregate,
+                Plan.Recursive,
+                Plan.UserOperator,
+                Relay {
 
     List<Plan> inputs();
 
@@ -314,6 +323,35 @@ public sealed interface Plan
         public static boolean isReadBy(Plan plan) {
             return plan instanceof Feedback
                     || (!(plan instanceof Recursive) && plan.inputs().stream().anyMatch(Feedback::isReadBy));
+        }
+    }
+
+    /**
+     * The rows that a user's stateful operator emits.
+     *
+     * @param input has exactly the columns that the operator declares
+     * @param lookups for each table that the operator names, its key and the columns that are read. They are no inputs,
+     *     since a backfill reads only the rows that the operator asks for.
+     */
+    record UserOperator(Plan input, RegisteredFunction function, List<Scan> lookups) implements Plan {
+        @Override
+        public List<Plan> inputs() {
+            return List.of(input);
+        }
+
+        @Override
+        public Plan withInputs(List<Plan> newInputs) {
+            return new UserOperator(newInputs.get(0), function, lookups);
+        }
+
+        @Override
+        public List<Type> types() {
+            return Lists.map(function.declaration().results(), Column::type);
+        }
+
+        @Override
+        public List<String> labels() {
+            return Lists.map(function.declaration().results(), Column::name);
         }
     }
 

@@ -9,6 +9,7 @@ import static dev.lockstep.plan.internal.EncodedText.texts;
 import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.expressions.internal.kernel.Comparison;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.plan.internal.function.RegisteredFunction;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.TreeMap;
@@ -74,6 +75,16 @@ public final class PlanEncoding {
             return node("Feedback")
                     .field("types", list(feedback.types(), Type::name))
                     .field("labels", texts(feedback.labels()))
+                    .end();
+        } else if (plan instanceof Plan.UserOperator operator) {
+            return node("UserOperator")
+                    .field("input", of(operator.input()))
+                    .field("function", user(operator.function()))
+                    .field(
+                            "partition",
+                            numbers(operator.function().declaration().partition()))
+                    .field("types", list(operator.types(), Type::name))
+                    .field("lookups", list(operator.lookups(), PlanEncoding::of))
                     .end();
         }
         return ofRelay(plan);
@@ -143,7 +154,11 @@ public final class PlanEncoding {
     private static String call(WindowCall call) {
         if (call instanceof AggregateCall aggregate) {
             return node("AggregateCall")
-                    .field("function", tag(aggregate.function()))
+                    .field(
+                            "function",
+                            aggregate.function() instanceof UserAggregate own
+                                    ? user(own.function())
+                                    : tag((AggregateFunction) aggregate.function()))
                     .field("arguments", numbers(aggregate.arguments()))
                     .field("gate", gate(aggregate.gate()))
                     .field("distinct", aggregate.distinct())
@@ -163,6 +178,17 @@ public final class PlanEncoding {
             return tag(ranking);
         }
         throw unencoded(call);
+    }
+
+    private static String user(RegisteredFunction function) {
+        return user(function.declaration().name(), function.declaration().version());
+    }
+
+    static String user(String name, String version) {
+        return node("UserFunction")
+                .field("name", name)
+                .field("version", version)
+                .end();
     }
 
     private static String gate(OptionalInt gate) {

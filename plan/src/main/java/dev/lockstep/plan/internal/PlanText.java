@@ -1,6 +1,7 @@
 package dev.lockstep.plan.internal;
 
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.plan.internal.function.FunctionDeclaration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -27,6 +28,11 @@ final class PlanText {
         query.locale().timeZone().ifPresent(zone -> writer.line("", "time zone: " + zone));
         if (!query.locale().collations().isEmpty()) {
             writer.line("", "collations: " + String.join(", ", query.locale().collations()));
+        }
+        if (!query.functions().isEmpty()) {
+            writer.line(
+                    "",
+                    "Java functions: " + String.join(", ", Lists.map(query.functions(), FunctionDeclaration::label)));
         }
         writer.node(query.plan(), "");
         return writer.text.toString();
@@ -58,6 +64,8 @@ final class PlanText {
                     + (window.frame().start().isEmpty() ? " and running totals" : ""));
         } else if (plan instanceof Plan.Recursive recursive && recursive.distinct()) {
             return List.of("each row with the rounds that derive it");
+        } else if (plan instanceof Plan.UserOperator) {
+            return List.of("its input's rows, its output, its own state and the keys that it has looked up");
         } else if (plan instanceof Relay.Copies) {
             return List.of("a count for each row");
         }

@@ -2,14 +2,19 @@ package dev.lockstep.plan.internal;
 
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.plan.internal.function.FunctionDeclaration;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A plan with the names, types, key and order of its result. */
-public record Query(Plan plan, Schema schema, ShownOrder order, LocaleUse locale) {
+/**
+ * A plan with the names, types, key and order of its result.
+ *
+ * @param functions the users' functions that its SQL names, even those that the plan has no use for
+ */
+public record Query(Plan plan, Schema schema, ShownOrder order, LocaleUse locale, List<FunctionDeclaration> functions) {
     /** The tables and views that the plan reads, each once. */
     public List<Relation> reads() {
         return scans(plan)
@@ -34,7 +39,20 @@ public record Query(Plan plan, Schema schema, ShownOrder order, LocaleUse locale
     private static Stream<Plan.Scan> scans(Plan plan) {
         return plan instanceof Plan.Scan scan
                 ? Stream.of(scan)
-                : plan.inputs().stream().flatMap(Query::scans);
+                : Stream.concat(plan.inputs().stream().flatMap(Query::scans), ownLookups(plan));
+    }
+
+    /** The tables in which users' operators look up rows by key. {@link #reads} has them too. */
+    public List<Relation> lookups() {
+        return lookups(plan).map(Plan.Scan::relation).distinct().toList();
+    }
+
+    private static Stream<Plan.Scan> lookups(Plan plan) {
+        return Stream.concat(plan.inputs().stream().flatMap(Query::lookups), ownLookups(plan));
+    }
+
+    private static Stream<Plan.Scan> ownLookups(Plan plan) {
+        return plan instanceof Plan.UserOperator operator ? operator.lookups().stream() : Stream.empty();
     }
 
     /** The columns, the key, the zone and collations, and each operator with the state that it keeps. */

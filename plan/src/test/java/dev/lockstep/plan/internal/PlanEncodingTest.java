@@ -8,6 +8,7 @@ import dev.lockstep.expressions.internal.CallLocale;
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Functions;
 import dev.lockstep.expressions.internal.Quantifier;
+import dev.lockstep.expressions.internal.UserCalls;
 import dev.lockstep.expressions.internal.calendar.Zone;
 import dev.lockstep.expressions.internal.collation.TextCase;
 import dev.lockstep.expressions.internal.collation.TextOrder;
@@ -21,6 +22,9 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.plan.internal.function.FunctionDeclaration;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
+import dev.lockstep.plan.internal.function.RegisteredFunction;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -47,6 +51,13 @@ class PlanEncodingTest {
     private static final List<SortKey> SORT_KEYS = List.of(SortKey.ascending(0), new SortKey(1, true, false, ORDER));
     private static final List<Frame.Edge> EDGES = List.of(new Frame.Steps(-2), new Frame.Value(3));
 
+    private static RegisteredFunction user(FunctionDeclaration.Role role) {
+        List<Column> columns = List.of(new Column("n", Type.INTEGER, true));
+        FunctionDeclaration declared =
+                new FunctionDeclaration(role, "own", "2", columns, columns, false, List.of(0), List.of());
+        return FunctionRegistry.declaredOnly(List.of(declared)).find("own").orElseThrow();
+    }
+
     private static List<Expression> expressions() {
         Expression.Call upper = (Expression.Call) Functions.call("upper", TEXT);
         Expression.Call equal = (Expression.Call) Functions.call("=", NUMBER, NUMBER);
@@ -62,6 +73,8 @@ class PlanEncodingTest {
                 new Expression.Same(NUMBER, Expression.Literal.of(null, Type.INTEGER)),
                 Expression.Literal.of(7L, Type.BIGINT),
                 upper,
+                new Expression.Call(user(FunctionDeclaration.Role.SCALAR).overload(), List.of(NUMBER)),
+                UserCalls.pack(List.of(NUMBER, TEXT)),
                 new Expression.Call(upper.function().in(locale), upper.operands()),
                 Functions.call("concat", TEXT, NUMBER),
                 Functions.call("cardinality", ARRAY),
@@ -82,6 +95,7 @@ class PlanEncodingTest {
         List<WindowCall> calls = new ArrayList<>(List.of(WindowCall.Ranking.values()));
         calls.add(new WindowCall.Pick(1, 2, true));
         calls.add(AggregateCall.COUNT_ROWS);
+        calls.add(AggregateCall.of(new UserAggregate(user(FunctionDeclaration.Role.AGGREGATE)), 0));
         calls.add(new AggregateCall(
                 AggregateFunction.STRING_AGG, List.of(0, 1), OptionalInt.of(2), true, SORT_KEYS, ORDER));
         Stream.of(AggregateFunction.values()).forEach(function -> calls.add(AggregateCall.of(function, 0)));
@@ -113,6 +127,8 @@ class PlanEncodingTest {
                 new Relay.Copies(INPUT, List.of(0)),
                 new Relay.TopK(INPUT, List.of(2), SORT_KEYS, 10, true),
                 new Relay.Window(INPUT, List.of(2), SORT_KEYS, List.of(SortKey.ascending(4)), bounded, List.of()),
+                new Plan.UserOperator(
+                        INPUT, user(FunctionDeclaration.Role.OPERATOR), List.of(new Plan.Scan(keyed, List.of(0)))),
                 new Relay.Unique(INPUT, List.of(0), List.of("id"))));
         Stream.of(JoinKind.values())
                 .forEach(kind -> plans.add(new Plan.Join(kind, INPUT, other, List.of(), Optional.empty())));
@@ -139,6 +155,12 @@ class PlanEncodingTest {
         assertCovers(plans(), Plan.class);
         assertCovers(expressions(), Expression.class);
         assertCovers(calls(), WindowCall.class);
+        assertCovers(
+                calls().stream()
+                        .filter(AggregateCall.class::isInstance)
+                        .map(call -> ((AggregateCall) call).function())
+                        .toList(),
+                Aggregator.class);
         assertCovers(EDGES, Frame.Edge.class);
     }
 

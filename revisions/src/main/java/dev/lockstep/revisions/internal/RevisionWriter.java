@@ -175,6 +175,23 @@ public final class RevisionWriter implements AutoCloseable {
         images.published(totals(), deltas.appendedBytes());
     }
 
+    /**
+     * Takes the deltas on file in place of a replay, and publishes them durably. It does nothing, and returns false, if a
+     * power cut has taken deltas that the head promises.
+     */
+    public boolean skipReplay() {
+        if (deltas.last() < head.totals().lastChanged()) {
+            return false;
+        }
+        if (deltas.last() > totals().lastChanged()) {
+            assembler = assemblerFrom(lastStoredTotals());
+        }
+        expected.clear();
+        publishThrough(Math.max(head.revision(), totals().lastChanged()));
+        sync();
+        return true;
+    }
+
     private void checkReplayThrough(long revision) {
         while (!expected.isEmpty() && expected.firstKey() <= revision) {
             if (!expected.pollFirstEntry().getValue().equals(totals())) {

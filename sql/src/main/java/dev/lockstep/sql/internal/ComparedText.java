@@ -99,6 +99,10 @@ public final class ComparedText {
             return rows;
         } else if (plan instanceof Relay relay) {
             return relay(relay, feedback);
+        } else if (plan instanceof Plan.UserOperator operator) {
+            // The source has no answer of its own for what the operator compares or gives.
+            trace(operator.input(), feedback);
+            return Collections.nCopies(plan.width(), Set.of());
         } else if (plan instanceof Plan.Feedback) {
             return Lists.map(plan.types(), type -> holdsText(type) ? mixed(feedback) : Set.of());
         }

@@ -10,7 +10,9 @@ import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.LocaleUse;
 import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.plan.internal.Query;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.sql.internal.binder.BoundStatement;
+import dev.lockstep.sql.internal.binder.StatementFunctions;
 import dev.lockstep.sql.internal.binder.StatementLocale;
 import dev.lockstep.sql.internal.parser.QueryParser;
 import dev.lockstep.sql.internal.rewrite.Rewrites;
@@ -57,20 +59,25 @@ public record QueryStatement(QuerySyntax syntax, int parameterCount, SessionSett
         return settings.accepted();
     }
 
-    /** @param arguments the text of each parameter's value, or null for NULL */
     public Planned plan(Catalog catalog, List<@Nullable String> arguments) {
+        return plan(catalog, arguments, FunctionRegistry.NONE);
+    }
+
+    /** @param arguments the text of each parameter's value, or null for NULL */
+    public Planned plan(Catalog catalog, List<@Nullable String> arguments, FunctionRegistry registry) {
         if (arguments.size() != parameterCount) {
             throw ErrorCode.BAD_ARGUMENT.error("the query takes " + parameterCount
                     + (parameterCount == 1 ? " parameter" : " parameters") + ", and was given " + arguments.size());
         }
+        StatementFunctions functions = new StatementFunctions(registry);
         StatementLocale locale = settings.localeOver(catalog);
-        BoundStatement bound = BoundStatement.of(syntax, arguments, new RememberingCatalog(catalog), locale);
+        BoundStatement bound = BoundStatement.of(syntax, arguments, new RememberingCatalog(catalog), locale, functions);
         Plan written = locale.localized(bound.plan());
         LocaleUse use = locale.use(written, Map.of());
         Schema whole =
                 new Schema(Lists.map(bound.plan().types(), type -> new Column("", type, true)), Optional.empty());
         return new Planned(
-                new Query(Rewrites.apply(written), whole, bound.order(), use),
+                new Query(Rewrites.apply(written), whole, bound.order(), use, functions.named()),
                 new Schema(bound.columns(), Optional.empty()),
                 bound.parameters());
     }

@@ -11,7 +11,9 @@ import dev.lockstep.plan.internal.LocaleUse;
 import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.sql.internal.binder.BoundView;
+import dev.lockstep.sql.internal.binder.StatementFunctions;
 import dev.lockstep.sql.internal.binder.StatementLocale;
 import dev.lockstep.sql.internal.key.KeyInference;
 import dev.lockstep.sql.internal.parser.QueryParser;
@@ -115,11 +117,16 @@ public final class ViewStatement {
                         .allMatch(i -> definition.get(i).sameAs(other.definition.get(i)));
     }
 
-    /** Checks the query against a catalog and plans it, or refuses it with the place and the cause. */
     public Query plan(Catalog catalog) {
+        return plan(catalog, FunctionRegistry.NONE);
+    }
+
+    /** Checks the query against a catalog and plans it, or refuses it with the place and the cause. */
+    public Query plan(Catalog catalog, FunctionRegistry registry) {
         try {
+            StatementFunctions functions = new StatementFunctions(registry);
             StatementLocale locale = settings.localeOver(catalog);
-            BoundView view = BoundView.of(query, columnNames, new RememberingCatalog(catalog), locale);
+            BoundView view = BoundView.of(query, columnNames, new RememberingCatalog(catalog), locale, functions);
             // The key comes from the query as written, so that no change to the rewrites can change it.
             Schema schema = KeyInference.schemaOf(view.plan(), view.names(), view.writtenGroupColumns());
             Plan written = locale.localized(view.plan());
@@ -133,7 +140,7 @@ public final class ViewStatement {
                         : new Relay.Unique(plan, columns, key.get().names());
                 schema = new Schema(schema.columns(), Optional.of(columns));
             }
-            return new Query(plan, schema, view.order(), use);
+            return new Query(plan, schema, view.order(), use, functions.named());
         } catch (LockstepException e) {
             throw e.with(Fact.VIEW, name());
         }

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 
 /** What a file holds. Its first twelve bytes are {@code LKST}, the kind's four letters and the format version. */
 public enum FileKind {
-    CATALOG("catl", 2),
+    CATALOG("catl", 3),
     CAVEATS("cvts"),
     POSITION("posn"),
     LOG("slog"),

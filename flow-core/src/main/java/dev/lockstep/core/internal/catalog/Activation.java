@@ -9,6 +9,7 @@ import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.plan.internal.Query;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.sql.internal.Flow;
@@ -269,12 +270,23 @@ public final class Activation {
                         .toList();
             }
         };
+        // A view that restarts while its function is absent waits for it, and does not refuse the whole activation.
+        FunctionRegistry functions = store.functions()
+                .orElse(FunctionRegistry.declaredOnly(
+                        former.map(view -> view.generation().functions()).orElse(List.of())));
         Locales.Planned<Query> planned = locales.plan(
-                locale -> statement.plan(new LocalizedCatalog(relations, locale)),
+                locale -> statement.plan(new LocalizedCatalog(relations, locale), functions),
                 Function.identity(),
                 new LatestOrigins(),
                 Optional.empty());
         Query query = planned.plan();
+        query.lookups().stream()
+                .filter(table -> latest.of(table.name()).isPresent())
+                .findFirst()
+                .ifPresent(view -> {
+                    throw ErrorCode.SQL_UNSUPPORTED.error("a Java operator looks up only tables, and " + view.name()
+                            + " is a view; join it to the operator's input instead");
+                });
         caveats.check(
                 statement::accepts,
                 query,
@@ -289,7 +301,8 @@ public final class Activation {
         }
         ViewDescriptor descriptor =
                 new ViewDescriptor(statement.name(), store.newIdentity(), query.schema(), ViewDescriptor.NO_BASIS);
-        Generation first = Generation.first(catalog.nextOwner(), statement.sql(), planned.locale(), query.locale());
+        Generation first = Generation.first(catalog.nextOwner(), statement.sql(), planned.locale(), query.locale())
+                .calling(query.functions());
         return new StoredView(Listing.of(descriptor), meanings, bindings, Optional.empty(), List.of(first));
     }
 

@@ -1,5 +1,6 @@
 package dev.lockstep.core.internal.catalog;
 
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import java.util.UUID;
 
 /** What an activation must know of a store beyond its catalog. */
@@ -15,4 +16,9 @@ public interface Circumstances {
     long seenVersion(UUID view);
 
     UUID newIdentity();
+
+    /** The users' functions that this process has. */
+    default FunctionRegistry functions() {
+        return FunctionRegistry.NONE;
+    }
 }

@@ -7,6 +7,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.plan.internal.Query;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.spi.internal.source.SourceTable;
 import dev.lockstep.sql.internal.Flow;
 import java.util.HashSet;
@@ -20,12 +21,24 @@ import java.util.UUID;
 
 /** Plans a flow as a new store would, without one. */
 public final class Explanation implements Circumstances {
-    private Explanation() {}
+    private final FunctionRegistry functions;
+
+    private Explanation(FunctionRegistry functions) {
+        this.functions = functions;
+    }
+
+    public static Map<String, Query> queries(Flow flow, Optional<Catalog> source) {
+        return queries(flow, source, InstalledFunctions.load(List.of()));
+    }
+
+    public static List<Finding> findings(Flow flow, Optional<Catalog> source) {
+        return findings(flow, source, InstalledFunctions.load(List.of()));
+    }
 
     /** Each view's query, by name. Whether the source could capture the tables is not asked. */
-    public static Map<String, Query> queries(Flow flow, Optional<Catalog> source) {
+    public static Map<String, Query> queries(Flow flow, Optional<Catalog> source, FunctionRegistry functions) {
 
-        Activation activation = activation(source);
+        Activation activation = activation(source, functions);
         activation.add(flow, false, false);
         Map<String, Query> queries = new LinkedHashMap<>();
         activation.views().forEach(view -> queries.put(view.name(), view.query()));
@@ -34,7 +47,7 @@ public final class Explanation implements Circumstances {
 
     /** The tables that a first run would ask of a source without a catalog. */
     public static List<SourceTable> tables(Flow flow) {
-        Activation activation = activation(Optional.empty());
+        Activation activation = activation(Optional.empty(), InstalledFunctions.load(List.of()));
         activation.add(flow, false, false);
         return activation.result().tables().stream()
                 .flatMap(table -> table.asWanted().stream())
@@ -42,10 +55,10 @@ public final class Explanation implements Circumstances {
     }
 
     /** All that a first run would object to. A view that is refused does not keep the others from being checked. */
-    public static List<Finding> findings(Flow flow, Optional<Catalog> source) {
+    public static List<Finding> findings(Flow flow, Optional<Catalog> source, FunctionRegistry functions) {
         Set<Finding> findings = new LinkedHashSet<>();
         source.ifPresent(catalog -> findings.addAll(catalog.examine(List.of())));
-        Activation activation = activation(source);
+        Activation activation = activation(source, functions);
         Set<String> refused = new HashSet<>();
         for (Flow part : flow.parts()) {
             try {
@@ -66,8 +79,9 @@ public final class Explanation implements Circumstances {
         return List.copyOf(findings);
     }
 
-    private static Activation activation(Optional<Catalog> source) {
-        return new Activation(StoreCatalog.empty(UUID.randomUUID()), SourceAccess.of(source), new Explanation());
+    private static Activation activation(Optional<Catalog> source, FunctionRegistry functions) {
+        return new Activation(
+                StoreCatalog.empty(UUID.randomUUID()), SourceAccess.of(source), new Explanation(functions));
     }
 
     @Override
@@ -93,5 +107,10 @@ public final class Explanation implements Circumstances {
     @Override
     public UUID newIdentity() {
         return UUID.randomUUID();
+    }
+
+    @Override
+    public FunctionRegistry functions() {
+        return functions;
     }
 }

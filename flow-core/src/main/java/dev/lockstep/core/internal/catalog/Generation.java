@@ -5,6 +5,8 @@ import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.ErrorCodec;
 import dev.lockstep.plan.internal.LocaleUse;
+import dev.lockstep.plan.internal.function.FunctionDeclaration;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -16,6 +18,7 @@ import java.util.stream.Stream;
  * @param owner the first number of its {@link Owners}
  * @param locale what planning the SQL asked of the source's locale
  * @param use what the rows depend on of that
+ * @param functions the users' Java functions that the SQL names. Only exactly these may compute its rows.
  * @param refusal why the view cannot be computed on this machine for now, which keeps its repair unsettled
  */
 public record Generation(
@@ -24,9 +27,10 @@ public record Generation(
         String sql,
         StoredLocale locale,
         LocaleUse use,
+        List<FunctionDeclaration> functions,
         Optional<LockstepException> refusal) {
     public static Generation first(int owner, String sql, StoredLocale locale, LocaleUse use) {
-        return new Generation(0, owner, sql, locale, use, Optional.empty());
+        return new Generation(0, owner, sql, locale, use, List.of(), Optional.empty());
     }
 
     public Owners owners() {
@@ -49,15 +53,19 @@ public record Generation(
     }
 
     Generation startingAt(long version, int newOwner) {
-        return new Generation(version, newOwner, sql, locale, use, refusal);
+        return new Generation(version, newOwner, sql, locale, use, functions, refusal);
     }
 
     Generation planned(String newSql, StoredLocale newLocale, LocaleUse newUse) {
-        return new Generation(firstVersion, owner, newSql, newLocale, newUse, Optional.empty());
+        return new Generation(firstVersion, owner, newSql, newLocale, newUse, functions, Optional.empty());
+    }
+
+    Generation calling(List<FunctionDeclaration> newFunctions) {
+        return new Generation(firstVersion, owner, sql, locale, use, newFunctions, refusal);
     }
 
     Generation refused(LockstepException cause) {
-        return new Generation(firstVersion, owner, sql, locale, use, Optional.of(cause));
+        return new Generation(firstVersion, owner, sql, locale, use, functions, Optional.of(cause));
     }
 
     void write(ByteSink out, CollationCodec collations) {
@@ -66,10 +74,11 @@ public record Generation(
                 .putList(use.collations(), out::putString)
                 .putString(use.signature());
         collations.writeColumns(use.columns(), out);
+        out.putList(functions, function -> function.write(out));
         out.putList(refusal.stream().toList(), cause -> ErrorCodec.write(cause, out));
     }
 
-    static Generation read(ByteSource in, CollationCodec collations) {
+    static Generation read(ByteSource in, int format, CollationCodec collations) {
         return new Generation(
                 in.getUnsigned(),
                 in.getCount(),
@@ -80,6 +89,7 @@ public record Generation(
                         in.getList(in::getString),
                         in.getString(),
                         collations.readColumns(in)),
+                format < 3 ? List.of() : in.getList(() -> FunctionDeclaration.read(in)),
                 in.getOptional(() -> ErrorCodec.read(in)));
     }
 }

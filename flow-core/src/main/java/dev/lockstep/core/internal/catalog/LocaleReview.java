@@ -6,6 +6,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.plan.internal.Query;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.sql.internal.ViewStatement;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -16,11 +17,14 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
- * Plans a store's views again in their sources' present locales. A view whose rows could now differ gets a repair, and so
- * do those that read it. That happens to a view which an earlier release computed in UTC and by code point, and when a
- * collation has changed at the source or on this machine. A view's time zone, once known, stays.
+ * Plans a store's views again in their sources' present locales, and with the users' functions that are installed now. A view
+ * whose rows could now differ gets a repair, and so do those that read it. That happens to a view which an earlier release
+ * computed in UTC and by code point, when a collation has changed at the source or on this machine, and when a function has
+ * another version. A view's time zone, once known, stays.
  */
 final class LocaleReview {
     private final Locales locales;
@@ -47,12 +51,16 @@ final class LocaleReview {
                         || restated.containsKey(view.identity())
                         || !view.localeUse().signature().isEmpty()
                         || view.generation().refusal().isPresent();
-                review(
-                        view,
-                        mayDiffer && !isExempt.test(view)
-                                ? unlessKeyChanges(
-                                        view, replan(view, restated.getOrDefault(view.identity(), view.statement())))
-                                : view.generation());
+                Generation next = view.generation();
+                if (!isExempt.test(view)) {
+                    next = withInstalledFunctions(
+                            mayDiffer
+                                    ? unlessKeyChanges(
+                                            view,
+                                            replan(view, restated.getOrDefault(view.identity(), view.statement())))
+                                    : next);
+                }
+                review(view, next);
             }
         }
         return catalog;
@@ -90,7 +98,8 @@ final class LocaleReview {
         Generation current = view.generation();
         try {
             Locales.Planned<Query> planned = locales.plan(
-                    locale -> statement.plan(view.catalogIn(locale)),
+                    locale ->
+                            statement.plan(view.catalogIn(locale), FunctionRegistry.declaredOnly(current.functions())),
                     Function.identity(),
                     catalog.originsFor(view),
                     current.locale().zone());
@@ -102,6 +111,14 @@ final class LocaleReview {
             }
             return current.refused(e.with(Fact.VIEW, view.name()));
         }
+    }
+
+    /** A view keeps its functions while one is absent or has another shape, and then stands still. */
+    private Generation withInstalledFunctions(Generation generation) {
+        return store.functions()
+                .presentVersionsOf(generation.functions())
+                .map(generation::calling)
+                .orElse(generation);
     }
 
     /** A cast between local and absolute time is one-to-one only in UTC, and an identity keeps its key for life. */
@@ -141,6 +158,15 @@ final class LocaleReview {
     private static Optional<String> causeOfChange(Generation before, Generation after) {
         if (after.refusal().isPresent()) {
             return Optional.of(after.refusal().get().plainMessage());
+        } else if (!before.functions().equals(after.functions())) {
+            return Optional.of(IntStream.range(0, after.functions().size())
+                    .filter(i ->
+                            !before.functions().get(i).equals(after.functions().get(i)))
+                    .mapToObj(
+                            i -> "the Java function " + after.functions().get(i).name() + " has changed from version "
+                                    + before.functions().get(i).version() + " to "
+                                    + after.functions().get(i).version())
+                    .collect(Collectors.joining(", and ")));
         } else if (before.refusal().isEmpty()
                 && before.use().signature().equals(after.use().signature())) {
             return Optional.empty();

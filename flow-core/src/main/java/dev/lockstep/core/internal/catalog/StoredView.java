@@ -12,6 +12,7 @@ import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.plan.internal.LocaleUse;
 import dev.lockstep.plan.internal.Query;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.sql.internal.Flow;
@@ -117,12 +118,25 @@ public record StoredView(
                 .get(0);
     }
 
+    /** Its plan, to be examined. It lacks the code of users' functions. */
     public Query query() {
         return queryOf(generation());
     }
 
     public Query queryOf(Generation generation) {
-        return statementOf(generation).plan(catalogIn(generation.locale()));
+        return statementOf(generation)
+                .plan(catalogIn(generation.locale()), FunctionRegistry.declaredOnly(generation.functions()));
+    }
+
+    /** The same plan, to be run. Fails unless the users' functions are installed as the generation has recorded them. */
+    public Query runnableQuery(Generation generation, FunctionRegistry installed) {
+        return statementOf(generation).plan(catalogIn(generation.locale()), installed.only(generation.functions()));
+    }
+
+    /** Whether a user's operator in it looks up rows by key. */
+    boolean looksUpRows() {
+        return generation().functions().stream()
+                .anyMatch(function -> !function.lookups().isEmpty());
     }
 
     /** Gives the names in its SQL the meanings that they had at activation. */
@@ -253,7 +267,7 @@ public record StoredView(
 
     static StoredView read(ByteSource in, int format, CollationCodec collations) {
         if (format > 1) {
-            return read(in, Listing.read(in, format), () -> in.getList(() -> Generation.read(in, collations)));
+            return read(in, Listing.read(in, format), () -> in.getList(() -> Generation.read(in, format, collations)));
         }
         // The first format has one generation, in no locale, whose parts stand around the listing.
         int owner = in.getCount();

@@ -6,6 +6,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.Projection;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.plan.internal.Lists;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -67,7 +68,7 @@ public final class TableChanges {
     private static StoreCatalog endReaders(StoreCatalog catalog, StoredTable table, long version, String definition) {
         return catalog.mapViews(view -> view.bindingTo(table.number())
                 .filter(unused -> view.descriptor().hasBasis())
-                .flatMap(binding -> changedColumn(view, binding, table))
+                .flatMap(binding -> changedColumn(view, binding, table).or(() -> movedKeyColumn(view, table)))
                 .map(column -> view.endingAt(version, schemaChanged(view, table, column, definition)))
                 .orElse(view));
     }
@@ -82,6 +83,19 @@ public final class TableChanges {
                             || !slots.get(index).equals(binding.slots().get(index));
                 })
                 .findFirst();
+    }
+
+    /** A user's operator gives a key's values in the order that the view knows, so it also depends on that order. */
+    private static Optional<String> movedKeyColumn(StoredView view, StoredTable table) {
+        List<String> known = keyNames(view.schemaOf(table.name()));
+        return known.stream()
+                .findFirst()
+                .filter(unused -> view.looksUpRows()
+                        && !known.equals(keyNames(table.layout().schema())));
+    }
+
+    private static List<String> keyNames(Schema schema) {
+        return Lists.pick(schema.names(), schema.key().orElse(List.of()));
     }
 
     private static LockstepException schemaChanged(
@@ -177,18 +191,20 @@ public final class TableChanges {
                     table.name(),
                     new Binding.Table(
                             binding.number(), binding.reads(), table.layout().slotsFor(known)));
-            List<String> lacking = table.layout().lacks(known, binding.reads());
+            Optional<String> lacking = table.layout().lacks(known, binding.reads()).stream()
+                    .findFirst()
+                    .or(() -> movedKeyColumn(unbound, table));
             if (!table.isFollowed()) {
                 view = view.endingAt(
                         Ending.AT_ONCE,
                         about(table, ErrorCode.SCHEMA_CHANGED.error("the table is no longer followed")));
-            } else if (!lacking.isEmpty()) {
+            } else if (lacking.isPresent()) {
                 view = view.endingAt(
                         Ending.AT_ONCE,
                         schemaChanged(
                                 view,
                                 table,
-                                lacking.get(0),
+                                lacking.get(),
                                 table.layout().schema().describe()));
             }
         }

@@ -12,6 +12,7 @@ import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.operators.internal.Loader;
 import dev.lockstep.operators.internal.PlanMeter;
+import dev.lockstep.operators.internal.SourceLookup;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.Storage;
@@ -108,6 +109,11 @@ public final class Backfill implements AutoCloseable {
     /** Once all is loaded, the weighted rows of that difference. */
     void forEachDifference(ObjLongConsumer<byte[]> target) {
         result.forEach(target);
+    }
+
+    /** Gives users' operators their source rows. */
+    public void lookUpWith(SourceLookup lookup) {
+        loader.lookUpWith(lookup);
     }
 
     void meterWith(@Nullable PlanMeter meter) {

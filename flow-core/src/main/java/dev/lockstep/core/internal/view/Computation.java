@@ -23,6 +23,7 @@ import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.operators.internal.Dataflow;
 import dev.lockstep.operators.internal.Loader;
 import dev.lockstep.operators.internal.PlanMeter;
+import dev.lockstep.operators.internal.SourceLookup;
 import dev.lockstep.plan.internal.Clock;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.revisions.internal.Listing;
@@ -49,6 +50,7 @@ final class Computation implements AutoCloseable {
     private final Query query;
     private final Digest fingerprint;
     private final Map<RelationName, ViewInput> inputs;
+    private final SourceLookup lookup;
     private final RevisionWriter writer;
     private final Progress progress;
     private long version;
@@ -77,6 +79,7 @@ final class Computation implements AutoCloseable {
         if (query.readsClock()) {
             this.inputs.put(Clock.RELATION.name(), new ClockInput(engine.commits()));
         }
+        this.lookup = new StoredTableLookup(stored.get());
         this.writer = writer;
         this.progress = new Progress("backfill of " + view().name(), engine.settings());
         this.version = start.version();
@@ -140,6 +143,7 @@ final class Computation implements AutoCloseable {
     void backfillSome(long maxRows) {
         Backfill running = requireNonNull(backfill);
         running.meterWith(meter);
+        running.lookUpWith(lookup);
         int stepSize = engine.settings().stepSize();
         boolean isLoaded = running.load(stepSize);
         progress.report(
@@ -203,6 +207,7 @@ final class Computation implements AutoCloseable {
                         query.plan(),
                         transaction,
                         relation -> input(relation).changes(version, through),
+                        lookup,
                         new DeltaAppender(delta, maxRows),
                         meter);
                 if (failure.isEmpty()) {
@@ -229,7 +234,7 @@ final class Computation implements AutoCloseable {
                 Consolidator delta = engine.storage().consolidator(view().schema())) {
             Dataflow.Inputs tick = relation ->
                     relation.equals(Clock.RELATION) ? clock.tickAfter(version, time) : VersionedChanges.none();
-            return Dataflow.maintain(query.plan(), transaction, tick, delta::add)
+            return Dataflow.maintain(query.plan(), transaction, tick, lookup, delta::add, null)
                             .isPresent()
                     || delta.delta().next() != null;
         }
@@ -239,6 +244,7 @@ final class Computation implements AutoCloseable {
     Optional<LockstepException> traceNextVersion() {
         try (FlowTransaction transaction = engine.storage().begin(owners.operators(), version + 1)) {
             Loader loader = Loader.ofFailure(query.plan(), transaction);
+            loader.lookUpWith(lookup);
             for (Loader.Feed feed : loader.feeds()) {
                 try (Changes changes = input(feed.relation()).changes(version, version + 1)) {
                     Chunk chunk;

@@ -9,8 +9,10 @@ import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.store.Progress;
 import dev.lockstep.format.Repair;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.Head;
 import dev.lockstep.revisions.internal.RevisionWriter;
 import dev.lockstep.revisions.internal.ViewDescriptor;
@@ -133,6 +135,14 @@ public final class MaintainedView implements AutoCloseable {
 
     public Optional<LockstepException> failure() {
         return writer.failure();
+    }
+
+    /** Why it stands still, if a Java function that its next step needs is not installed as the store recorded it. */
+    public Optional<LockstepException> unavailableFunction() {
+        Generation next = isRepairing() ? stored.generationAt(nextVersion()) : generation;
+        return hasFailed()
+                ? Optional.empty()
+                : FunctionRegistry.NONE.mismatch(next.functions()).map(error -> error.with(Fact.VIEW, stored.name()));
     }
 
     public boolean hasFailed() {

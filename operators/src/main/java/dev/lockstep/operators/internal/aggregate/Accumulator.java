@@ -7,6 +7,7 @@ import dev.lockstep.format.internal.type.Layout;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.AggregateFunction;
+import dev.lockstep.plan.internal.UserAggregate;
 import java.util.List;
 
 /** The total of an aggregate of one argument. */
@@ -19,8 +20,11 @@ public interface Accumulator extends Total {
 
     /** The accumulator of a call that need not keep its values to take one back. */
     static Accumulator invertible(AggregateCall call, List<Type> inputTypes) {
+        if (call.function() instanceof UserAggregate user) {
+            return new UserAccumulator(user);
+        }
         Kind result = call.type(inputTypes).kind();
-        AggregateFunction function = call.function();
+        AggregateFunction function = (AggregateFunction) call.function();
         boolean average = function == AggregateFunction.AVG;
         return switch (function) {
             case COUNT -> new Count();

@@ -32,7 +32,7 @@ public final class CollectedValue {
     private long bytes;
 
     public CollectedValue(AggregateCall call, List<Type> inputTypes) {
-        this.function = call.function();
+        this.function = (AggregateFunction) call.function();
         this.types = Lists.pick(inputTypes, call.arguments());
     }
 

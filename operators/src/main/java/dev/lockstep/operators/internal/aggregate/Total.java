@@ -28,7 +28,9 @@ public interface Total {
                 totals.get(i).writeResult(out);
             } catch (LockstepException e) {
                 out.finish();
-                if (e.code() != ErrorCode.VALUE_OUT_OF_RANGE && e.code() != ErrorCode.VALUE_INVALID) {
+                if (e.code() != ErrorCode.VALUE_OUT_OF_RANGE
+                        && e.code() != ErrorCode.VALUE_INVALID
+                        && e.code() != ErrorCode.FUNCTION_FAILED) {
                     throw e;
                 }
                 return e.with(Fact.EXPRESSION, callText.apply(i));

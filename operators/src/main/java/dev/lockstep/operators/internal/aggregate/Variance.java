@@ -31,7 +31,7 @@ final class Variance implements Accumulator {
     private BigDecimal squares = BigDecimal.ZERO;
 
     Variance(AggregateFunction function, Kind result) {
-        this.ofSample = function.needsTwoValues();
+        this.ofSample = function == AggregateFunction.VAR_SAMP || function == AggregateFunction.STDDEV_SAMP;
         this.takesRoot = function == AggregateFunction.STDDEV_SAMP || function == AggregateFunction.STDDEV_POP;
         this.result = result;
     }

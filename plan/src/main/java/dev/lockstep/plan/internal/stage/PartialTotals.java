@@ -46,11 +46,12 @@ final class PartialTotals {
 
     private static boolean splitsExactly(AggregateCall call, List<Type> types) {
         Kind result = call.type(types).kind();
-        return switch (call.function()) {
-            case COUNT, MIN, MAX, BOOL_AND, BOOL_OR -> true;
-            case SUM, AVG -> result == Kind.BIGINT || result == Kind.NUMERIC;
-            default -> false;
-        };
+        return call.function() instanceof AggregateFunction builtIn
+                && switch (builtIn) {
+                    case COUNT, MIN, MAX, BOOL_AND, BOOL_OR -> true;
+                    case SUM, AVG -> result == Kind.BIGINT || result == Kind.NUMERIC;
+                    default -> false;
+                };
     }
 
     private static List<AggregateCall> partsOf(AggregateCall call) {
@@ -100,7 +101,7 @@ final class PartialTotals {
     private Expression result(AggregateCall call, List<Expression> parts) {
         Expression total = parts.get(0);
         Type type = call.type(whole.input().types());
-        return switch (call.function()) {
+        return switch ((AggregateFunction) call.function()) {
             case COUNT ->
                 new Expression.Coalesce(
                         List.of(new Expression.Cast(total, type), Expression.Literal.of(0L, type)), type);

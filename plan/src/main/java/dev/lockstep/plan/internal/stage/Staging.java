@@ -26,8 +26,6 @@ import java.util.Optional;
  * partition to one worker. A stateless one joins the stage of its input.
  */
 public final class Staging {
-    static final String CLOCK_REFUSAL = "now() and its kin need the ticks that only the embedded engine makes";
-
     /** A stage that can still take stateless operators. */
     private record Draft(Plan plan, List<Port> ports, Spread spread) {}
 
@@ -47,9 +45,10 @@ public final class Staging {
 
     /** Adds a view after those that it reads, and gives the stages whose rows together are its result. */
     public List<Integer> add(String name, Query query) {
-        if (query.readsClock()) {
+        Optional<String> refusal = refusalOf(query);
+        if (refusal.isPresent()) {
             throw ErrorCode.SQL_UNSUPPORTED
-                    .error("the view cannot run on Flink: " + CLOCK_REFUSAL)
+                    .error("the view cannot run on Flink: " + refusal.get())
                     .with(Fact.VIEW, name);
         }
         view = name;
@@ -57,6 +56,16 @@ public final class Staging {
         List<Integer> result = feedsOf(query.plan());
         feedsByName.put(RelationName.of(name), result);
         return result;
+    }
+
+    /** Why a query cannot run on Flink, if it cannot. */
+    static Optional<String> refusalOf(Query query) {
+        return query.readsClock()
+                ? Optional.of("now() and its kin need the ticks that only the embedded engine makes")
+                : query.functions().stream()
+                        .findFirst()
+                        .map(function -> "it calls the Java function " + function.name()
+                                + ", and only the embedded engine runs those");
     }
 
     /** Each comes after all that feed it. */

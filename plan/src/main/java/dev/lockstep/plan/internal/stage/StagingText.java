@@ -5,6 +5,7 @@ import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.plan.internal.stage.Stage.Spread;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Tells how each operator with state is spread over workers, from the tables upwards. */
@@ -12,8 +13,9 @@ public final class StagingText {
     private StagingText() {}
 
     public static String of(Query query) {
-        if (query.readsClock()) {
-            return "on Flink: refused, because " + Staging.CLOCK_REFUSAL + "\n";
+        Optional<String> refusal = Staging.refusalOf(query);
+        if (refusal.isPresent()) {
+            return "on Flink: refused, because " + refusal.get() + "\n";
         }
         Staging staging = new Staging(query.reads());
         staging.add("", query);

@@ -14,6 +14,8 @@ import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.AggregateFunction;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.SortKey;
+import dev.lockstep.plan.internal.function.FunctionDeclaration;
+import dev.lockstep.plan.internal.function.RegisteredFunction;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.util.ArrayList;
@@ -51,6 +53,10 @@ final class Aggregates {
 
     static boolean isOne(String name) {
         return BY_NAME.containsKey(name);
+    }
+
+    static Optional<RegisteredFunction> userAggregate(Term.Call call, TermBinder terms) {
+        return terms.queries().context().functions.find(call.name(), FunctionDeclaration.Role.AGGREGATE);
     }
 
     static List<String> names() {
@@ -94,6 +100,10 @@ final class Aggregates {
     }
 
     static Placeholder.Aggregated describe(Term.Call call, TermBinder terms) {
+        Optional<RegisteredFunction> user = userAggregate(call, terms);
+        if (user.isPresent()) {
+            return UserFunctionBinder.describeAggregate(user.get(), call, terms);
+        }
         AggregateFunction function = requireNonNull(BY_NAME.get(call.name()));
         List<Bound> written = written(function, call, terms);
         List<Expression> arguments = written.isEmpty() ? List.of() : arguments(function, call, written, terms);

@@ -19,8 +19,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record BoundStatement(Plan plan, List<Column> columns, ShownOrder order, List<Type> parameters) {
     public static BoundStatement of(
-            QuerySyntax query, List<@Nullable String> arguments, Catalog catalog, StatementLocale locale) {
-        return ViewContext.bindWhole(catalog, locale, new QueryArguments(arguments), context -> bind(query, context));
+            QuerySyntax query,
+            List<@Nullable String> arguments,
+            Catalog catalog,
+            StatementLocale locale,
+            StatementFunctions functions) {
+        return ViewContext.bindWhole(
+                catalog, locale, functions, new QueryArguments(arguments), context -> bind(query, context));
     }
 
     private static BoundStatement bind(QuerySyntax query, ViewContext context) {

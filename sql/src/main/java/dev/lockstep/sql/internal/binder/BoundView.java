@@ -1,6 +1,7 @@
 package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.UserCalls;
 import dev.lockstep.expressions.internal.collation.CollationRule;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -29,9 +30,18 @@ public record BoundView(
         ShownOrder order,
         ToIntFunction<Plan.Aggregate> writtenGroupColumns) {
     /** Binds the query of a view, whose columns must all be readable and differently named. */
-    public static BoundView of(QuerySyntax query, List<Name> columnNames, Catalog catalog, StatementLocale locale) {
+    public static BoundView of(
+            QuerySyntax query,
+            List<Name> columnNames,
+            Catalog catalog,
+            StatementLocale locale,
+            StatementFunctions functions) {
         return ViewContext.bindWhole(
-                catalog, locale, new QueryArguments(List.of()), context -> bind(query, columnNames, context));
+                catalog,
+                locale,
+                functions,
+                new QueryArguments(List.of()),
+                context -> bind(query, columnNames, context));
     }
 
     private static BoundView bind(QuerySyntax query, List<Name> columnNames, ViewContext context) {
@@ -86,7 +96,9 @@ public record BoundView(
         List<Expression> operands = value.operands().stream()
                 .flatMap(operand -> overResult(operand, result).stream())
                 .toList();
+        // A reader sorts the rows, and may lack a user's code.
         return value instanceof Expression.ColumnRef
+                        || UserCalls.isUserCall(value)
                         || operands.size() < value.operands().size()
                 ? Optional.empty()
                 : Optional.of(value.withOperands(operands));

@@ -43,6 +43,9 @@ record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
                     .projected());
         } else if (item instanceof FromItem.Function function) {
             return marked(function(function, function.call().name()));
+        } else if (item instanceof FromItem.OperatorCall call) {
+            Rows input = new FromBinder(queries.within(null), null).bind(call.input());
+            return marked(new UserOperatorBinder(call, queries).bind(input));
         }
         FromItem.Joined joined = (FromItem.Joined) item;
         Rows left = bind(joined.left());

@@ -58,6 +58,14 @@ final class FunctionResolution {
                         : "several functions fit " + written + "; add a cast");
     }
 
+    static boolean isBuiltIn(String name) {
+        return List.of("coalesce", "nullif").contains(name)
+                || CASTS.containsKey(name)
+                || !Functions.named(name).isEmpty()
+                || returnsSet(name)
+                || VolatileFunctions.has(name);
+    }
+
     /** Whether a function returns a set of rows. */
     static boolean returnsSet(String name) {
         return SetFunctions.has(name);

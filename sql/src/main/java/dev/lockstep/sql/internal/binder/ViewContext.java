@@ -20,6 +20,7 @@ final class ViewContext {
     final Catalog catalog;
     final QueryArguments arguments;
     final StatementLocale locale;
+    final StatementFunctions functions;
     final Placeholders placeholders = new Placeholders();
 
     /** The name of the column of each scalar subquery. */
@@ -37,8 +38,14 @@ final class ViewContext {
     private int queries;
 
     /** @param rangesToMark the places of the ranges that get a column of presence. Binding adds those that lacked one. */
-    private ViewContext(Catalog catalog, StatementLocale locale, QueryArguments arguments, Set<Location> rangesToMark) {
+    private ViewContext(
+            Catalog catalog,
+            StatementLocale locale,
+            StatementFunctions functions,
+            QueryArguments arguments,
+            Set<Location> rangesToMark) {
         this.locale = locale;
+        this.functions = functions;
         this.arguments = arguments;
         this.catalog = catalog;
         this.rangesToMark = rangesToMark;
@@ -46,10 +53,16 @@ final class ViewContext {
 
     /** Binds a whole query, and again if that showed that some ranges need a mark. */
     static <T> T bindWhole(
-            Catalog catalog, StatementLocale locale, QueryArguments arguments, Function<ViewContext, T> binder) {
+            Catalog catalog,
+            StatementLocale locale,
+            StatementFunctions functions,
+            QueryArguments arguments,
+            Function<ViewContext, T> binder) {
         Set<Location> rangesToMark = new HashSet<>();
-        T bound = binder.apply(new ViewContext(catalog, locale, arguments, rangesToMark));
-        return rangesToMark.isEmpty() ? bound : binder.apply(new ViewContext(catalog, locale, arguments, rangesToMark));
+        T bound = binder.apply(new ViewContext(catalog, locale, functions, arguments, rangesToMark));
+        return rangesToMark.isEmpty()
+                ? bound
+                : binder.apply(new ViewContext(catalog, locale, functions, arguments, rangesToMark));
     }
 
     boolean needsMark(Scope.Range range) {

@@ -22,6 +22,11 @@ final class VolatileFunctions {
 
     private VolatileFunctions() {}
 
+    static boolean has(String name) {
+        return REASONS.keySet().stream()
+                .anyMatch(names -> List.of(names.split(" ")).contains(name));
+    }
+
     static void refuse(String name, Location location) {
         REASONS.forEach((names, reason) -> {
             if (List.of(names.split(" ")).contains(name)) {

@@ -73,7 +73,8 @@ final class WindowBinder {
     }
 
     private Expression bind() {
-        if (Aggregates.isOne(call.name())) {
+        if (Aggregates.isOne(call.name())
+                || Aggregates.userAggregate(call, terms).isPresent()) {
             Placeholder.Aggregated aggregate = Aggregates.describe(call, terms);
             return over(window, aggregate.inputs(), aggregate.call());
         } else if (!FUNCTIONS.contains(call.name())) {

@@ -81,7 +81,7 @@ final class OuterValues {
                                         FoldConstants.fold(expression).canFail())
                         || (plan instanceof Plan.Aggregate aggregate
                                 && aggregate.calls().stream()
-                                        .anyMatch(call -> call.function().rejectsNullKeys()))
+                                        .anyMatch(call -> call.function().rejectsSomeValues()))
                         || plan.inputs().stream().anyMatch(this::canMakeFail));
     }
 }

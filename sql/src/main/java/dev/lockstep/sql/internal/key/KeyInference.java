@@ -123,7 +123,7 @@ public final class KeyInference {
             AggregateCall call = aggregate.calls().get(column - groupBy.size());
             return call.function() == AggregateFunction.COUNT
                     || (!groupBy.isEmpty()
-                            && !call.function().needsTwoValues()
+                            && !call.function().canGiveNull()
                             && call.gate().stream().allMatch(input::isNeverNull));
         };
         RowFacts groups =

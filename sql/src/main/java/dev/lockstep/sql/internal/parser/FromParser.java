@@ -102,10 +102,27 @@ final class FromParser {
             return new FromItem.Subquery(QueryParser.parenthesized(tokens), lateral, location);
         }
         tokens.refuse("rows from", "only");
-        if (lateral || CallParser.isNext(tokens)) {
+        if (atOperatorCall()) {
+            return operatorCall(location);
+        } else if (lateral || CallParser.isNext(tokens)) {
             return new FromItem.Function(CallParser.call(tokens), tokens.take("with ordinality"), location);
         }
         return table(tokens);
+    }
+
+    private boolean atOperatorCall() {
+        Tokens ahead = tokens.copy();
+        return !ahead.atEnd() && ahead.next().isName() && ahead.at("( table");
+    }
+
+    private FromItem operatorCall(Location location) {
+        String name = tokens.name().text();
+        tokens.expect("( table");
+        Location place = tokens.location();
+        FromItem input =
+                tokens.at("(") ? new FromItem.Subquery(QueryParser.parenthesized(tokens), false, place) : table(tokens);
+        tokens.expect(")");
+        return new FromItem.OperatorCall(name, input, location);
     }
 
     static FromItem table(Tokens tokens) {

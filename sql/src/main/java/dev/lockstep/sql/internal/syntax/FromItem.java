@@ -16,6 +16,9 @@ public sealed interface FromItem {
     /** A call, which may read the items before it. */
     record Function(Term.Call call, boolean withOrdinality, Location location) implements FromItem {}
 
+    /** A user's stateful operator over a table or a query, as in {@code f(TABLE orders)}. */
+    record OperatorCall(String name, FromItem input, Location location) implements FromItem {}
+
     /** An item under another name, and perhaps with other names for its first columns. */
     record Aliased(FromItem item, Name alias, List<Name> columns, Location location) implements FromItem {}
 

@@ -1,13 +1,13 @@
-package dev.lockstep.operators.internal;
+package dev.lockstep.operators.internal.state;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** Suffixes that keep rows in order: a sort key, the row, and the length of the key. */
-final class Addresses {
+public final class Addresses {
     private Addresses() {}
 
-    static byte[] of(byte[] sortKey, byte[] row) {
+    public static byte[] of(byte[] sortKey, byte[] row) {
         return ByteBuffer.allocate(sortKey.length + row.length + Integer.BYTES)
                 .put(sortKey)
                 .put(row)
@@ -15,11 +15,11 @@ final class Addresses {
                 .array();
     }
 
-    static byte[] sortKey(byte[] address) {
+    public static byte[] sortKey(byte[] address) {
         return Arrays.copyOf(address, keyLength(address));
     }
 
-    static byte[] row(byte[] address) {
+    public static byte[] row(byte[] address) {
         return Arrays.copyOfRange(address, keyLength(address), address.length - Integer.BYTES);
     }
 

@@ -1,4 +1,4 @@
-package dev.lockstep.operators.internal;
+package dev.lockstep.operators.internal.state;
 
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
@@ -6,11 +6,11 @@ import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
 
 /** Counts in an operator's state. A count of zero takes no room. */
-final class Counts {
+public final class Counts {
     private Counts() {}
 
     /** Gives the new count. */
-    static long add(NodeState state, byte[] partition, byte[] suffix, long weight) {
+    public static long add(NodeState state, byte[] partition, byte[] suffix, long weight) {
         long count = Math.addExact(state.loadOrCreate(partition, suffix, ByteSource::getSigned, () -> 0L), weight);
         if (count == 0) {
             state.remove(partition, suffix);
@@ -20,7 +20,7 @@ final class Counts {
         return count;
     }
 
-    static long of(Entry entry) {
+    public static long of(Entry entry) {
         return new ByteSource(entry.value()).getSigned();
     }
 }

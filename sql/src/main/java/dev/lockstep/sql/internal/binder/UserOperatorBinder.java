@@ -1,0 +1,133 @@
+package dev.lockstep.sql.internal.binder;
+
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.function.FunctionDeclaration;
+import dev.lockstep.plan.internal.function.RegisteredFunction;
+import dev.lockstep.spi.function.LookupTable;
+import dev.lockstep.sql.internal.correlation.Parameters;
+import dev.lockstep.sql.internal.syntax.FromItem;
+import dev.lockstep.sql.internal.syntax.Lexer;
+import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.Tokens;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Binds the call of a user's stateful operator: its input by column name, and the tables that it looks up. */
+record UserOperatorBinder(FromItem.OperatorCall call, QueryBinder queries) {
+    /** @param input the call's argument, bound without the queries around */
+    Rows bind(Rows input) {
+        Location location = call.location();
+        StatementFunctions functions = queries.context().functions;
+        RegisteredFunction function = functions
+                .find(call.name(), FunctionDeclaration.Role.OPERATOR)
+                .orElseThrow(() -> location.unknown(
+                        "no Java operator is registered as \"" + call.name() + "\"", call.name(), functions.names()));
+        if (Plan.Feedback.isReadBy(input.plan()) || readsOuterValues(input.plan())) {
+            throw location.unsupported("a Java operator whose input reads a recursion or a query around it");
+        }
+        FunctionDeclaration declared = function.declaration();
+        Plan rows =
+                new Plan.Project(input.plan(), Lists.map(declared.parameters(), column -> inputColumn(input, column)));
+        Plan plan = new Plan.UserOperator(rows, function, Lists.map(declared.lookups(), this::lookup));
+        List<Expression> columns = Expressions.references(plan.types());
+        List<Field> fields = Lists.map(
+                Lists.range(0, columns.size()),
+                i -> new Field(
+                        plan.labels().get(i),
+                        Bound.typed(
+                                columns.get(i),
+                                location,
+                                queries.locale()
+                                        .derivations
+                                        .byDefault(columns.get(i).type()))));
+        return new Rows(
+                plan,
+                Scope.of(new Scope.Range(RelationName.of(call.name()), fields, List.of(), Scope.Whole.ROW, location)),
+                List.of(),
+                Optional.empty());
+    }
+
+    /** A WITH query that the input names can hold values of a query around. */
+    private static boolean readsOuterValues(Plan input) {
+        return !Parameters.in(input).isEmpty();
+    }
+
+    private Expression inputColumn(Rows input, Column wanted) {
+        List<Field> found = input.scope().fields().stream()
+                .filter(field -> field.name().equals(wanted.name()))
+                .toList();
+        if (found.size() != 1) {
+            throw call.location()
+                    .error(
+                            found.isEmpty() ? ErrorCode.SQL_UNKNOWN_NAME : ErrorCode.SQL_AMBIGUOUS_NAME,
+                            call.name() + " reads the column \"" + wanted.name() + "\", and its input has "
+                                    + (found.isEmpty() ? "none" : "several") + " of that name")
+                    .with(Fact.COLUMN, wanted.name());
+        }
+        Bound value = found.get(0).at(call.location()).read();
+        if (!UserFunctionBinder.fits(value, wanted.type())) {
+            throw call.location()
+                    .error(
+                            ErrorCode.SQL_TYPE_MISMATCH,
+                            call.name() + " reads the column \"" + wanted.name() + "\" as " + wanted.type()
+                                    + ", and it is " + value.typeName());
+        }
+        return Coercion.toType(value, wanted.type());
+    }
+
+    /** The scan has the key too, so that the view ends if the table's key changes. */
+    private Plan.Scan lookup(LookupTable table) {
+        Location location = call.location();
+        Relation relation = queries.relation(nameOf(table), location);
+        Schema schema = relation.schema();
+        Set<Integer> columns = new TreeSet<>(schema.key()
+                .orElseThrow(() -> location.unsupported("a Java operator that looks up a table without a primary key")
+                        .with(Fact.TABLE, relation.name())));
+        for (String name : table.columns()) {
+            if (!schema.names().contains(name)) {
+                throw location.unknown(
+                                call.name() + " looks up the column \"" + name + "\", which " + relation.name()
+                                        + " lacks",
+                                name,
+                                schema.names())
+                        .with(Fact.TABLE, relation.name())
+                        .with(Fact.COLUMN, name);
+            }
+            columns.add(schema.names().indexOf(name));
+        }
+        for (Column column : Lists.pick(schema.columns(), List.copyOf(columns))) {
+            if (column.type().kind() == Kind.OTHER) {
+                throw location.unsupported("a Java operator that looks up a column of the type " + column.type())
+                        .with(Fact.TABLE, relation.name())
+                        .with(Fact.COLUMN, column.name());
+            }
+        }
+        return new Plan.Scan(relation, List.copyOf(columns));
+    }
+
+    private RelationName nameOf(LookupTable table) {
+        try {
+            Tokens tokens = Lexer.readQuery(table.name(), call.name(), statement -> false);
+            RelationName name = tokens.relationName();
+            tokens.expectEnd();
+            return name;
+        } catch (LockstepException e) {
+            throw call.location()
+                    .invalid(call.name() + " looks up '" + table.name()
+                            + "', which is not the name of a table as SQL writes it");
+        }
+    }
+}
