@@ -11,6 +11,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.spi.source.Table;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -195,14 +196,14 @@ final class Assembler extends FixedTables {
 
     /** The decoders, which see every record, fail the views. */
     @Override
-    public void alter(int table, Set<String> columns, String definition) {
-        sampleFailsViews |= !flow().readersOf(table, columns).isEmpty();
+    public void columnsChanged(Table table, Set<String> columns, String definition) {
+        sampleFailsViews |= !flow().readersOf(table.number(), columns).isEmpty();
     }
 
     @Override
-    public void lose(int table, LockstepException cause) {
-        sampleFailsViews |= !flow().readersOf(table, Set.of()).isEmpty();
-        lost.add(flow().tables().get(table).name().name());
+    public void lost(Table table, LockstepException cause) {
+        sampleFailsViews |= !flow().readersOf(table.number(), Set.of()).isEmpty();
+        lost.add(table.tableName());
     }
 
     private final class Relay implements RecordSink {

@@ -12,6 +12,7 @@ import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.source.Table;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -94,8 +95,8 @@ final class EventRouter extends FixedTables {
 
     /** Without a key a row's cells give its shard, so rows from before the change could not be found again. */
     @Override
-    public void alter(int table, Set<String> columns, String definition) {
-        SourceTable source = tables().get(table);
+    public void columnsChanged(Table table, Set<String> columns, String definition) {
+        SourceTable source = SourceTable.of(table);
         LockstepException cause = ErrorCode.SCHEMA_CHANGED
                 .error("a declared column has changed: the table was "
                         + source.relation().schema().describe() + ", and is now " + definition)
@@ -104,12 +105,14 @@ final class EventRouter extends FixedTables {
         if (source.relation().schema().key().isEmpty()) {
             throw cause;
         }
-        failures.failReaders(table, columns, cause, requireNonNull(record).version());
+        failures.failReaders(
+                table.number(), columns, cause, requireNonNull(record).version());
     }
 
     @Override
-    public void lose(int table, LockstepException cause) {
-        failures.failReaders(table, Set.of(), cause, requireNonNull(record).version());
+    public void lost(Table table, LockstepException cause) {
+        failures.failReaders(
+                table.number(), Set.of(), cause, requireNonNull(record).version());
     }
 
     private void replace(Kind kind, int table, byte[] before, byte[] after) {
@@ -145,7 +148,7 @@ final class EventRouter extends FixedTables {
     }
 
     private byte[] keyOf(int table, byte[] row) {
-        SourceTable source = tables().get(table);
+        SourceTable source = flow().tables().get(table);
         try {
             return source.relation().schema().key().isPresent()
                     ? keys.get(table).of(row)
@@ -158,7 +161,7 @@ final class EventRouter extends FixedTables {
     /** Stands for a row whose delete lies in an earlier run. */
     private byte[] unknownRow(int table) {
         RowWriter row = new RowWriter();
-        tables().get(table).relation().schema().columns().forEach(column -> row.putMissing());
+        flow().tables().get(table).relation().schema().columns().forEach(column -> row.putMissing());
         return row.finish();
     }
 

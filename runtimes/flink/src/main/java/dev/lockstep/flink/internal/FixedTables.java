@@ -2,9 +2,16 @@ package dev.lockstep.flink.internal;
 
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Caveat;
-import dev.lockstep.spi.internal.source.Ingest;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.ChangeTarget;
+import dev.lockstep.spi.internal.source.EncodedBatch;
+import dev.lockstep.spi.internal.source.StoreDetails;
+import dev.lockstep.spi.source.ChangeBatch;
+import dev.lockstep.spi.source.ChangeWriter;
+import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceMonitor;
+import dev.lockstep.spi.source.StoreState;
+import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.TableReporter;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
@@ -12,14 +19,14 @@ import java.util.Set;
 import java.util.UUID;
 
 /** What a source may ask of a job, whose tables are those of its flow from first to last. Rows are for the subclass to take. */
-abstract class FixedTables implements Ingest {
+abstract class FixedTables implements SourceContext, StoreDetails, ChangeWriter, TableReporter, ChangeTarget {
     private final SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
     private final StagedFlow flow;
-    private final List<SourceTable> tables;
+    private final List<Table> tables;
 
     FixedTables(StagedFlow flow) {
         this.flow = flow;
-        this.tables = flow.tables();
+        this.tables = List.copyOf(flow.tables());
     }
 
     final StagedFlow flow() {
@@ -30,40 +37,65 @@ abstract class FixedTables implements Ingest {
     abstract boolean isFollowing();
 
     @Override
+    public final StoreState store() {
+        return this;
+    }
+
+    @Override
+    public final ChangeWriter writer() {
+        return this;
+    }
+
+    @Override
+    public final TableReporter reporter() {
+        return this;
+    }
+
+    @Override
+    public final ChangeBatch newBatch() {
+        return new EncodedBatch();
+    }
+
+    @Override
+    public final void write(ChangeBatch batch) {
+        EncodedBatch.of(batch).drainTo(this);
+    }
+
+    @Override
     public final SourceMonitor monitor() {
         return monitor;
     }
 
     @Override
-    public final List<SourceTable> tables() {
+    public final List<Table> followed() {
         return isFollowing() ? tables : List.of();
     }
 
     @Override
-    public final List<SourceTable> wanted() {
+    public final List<Table> wanted() {
         return isFollowing() ? List.of() : tables;
     }
 
     @Override
-    public final List<SourceTable> former() {
+    public final List<Table> former() {
         return List.of();
     }
 
     @Override
-    public final void beginSnapshot(List<SourceTable> wanted) {}
+    public final void beginSnapshot(List<? extends Table> wanted) {}
 
     @Override
-    public final boolean isRead(int table, String column) {
-        return !flow.readersOf(table, Set.of(column)).isEmpty();
+    public final boolean isRead(Table table, String column) {
+        return !flow.readersOf(table.number(), Set.of(column)).isEmpty();
     }
 
     @Override
-    public final List<Caveat> caveats(int table) {
-        return flow.caveatsOf(table);
+    public final List<Caveat> caveats(Table table) {
+        return flow.caveatsOf(table.number());
     }
 
     @Override
-    public final void refuse(int table, LockstepException cause) {
+    public final void cannotSnapshot(Table table, LockstepException cause) {
         throw cause;
     }
 
@@ -78,7 +110,12 @@ abstract class FixedTables implements Ingest {
     }
 
     @Override
-    public final void note(int table, String origin) {
+    public final void needsRepair(Table table, String cause) {
+        throw notAskedByTopics();
+    }
+
+    @Override
+    public final void originChanged(Table table, String origin) {
         throw notAskedByTopics();
     }
 

@@ -22,7 +22,7 @@ record TableEvent(
         boolean isBinlog,
         int partition,
         long offset) {
-    /** As the methods of {@link dev.lockstep.spi.internal.source.Ingest}. */
+    /** As the methods of {@link dev.lockstep.spi.internal.source.ChangeTarget}. */
     enum Kind {
         INSERT,
         UPDATE,

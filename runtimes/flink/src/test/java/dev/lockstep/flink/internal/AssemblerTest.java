@@ -9,7 +9,6 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.spi.internal.source.Ingest;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -121,7 +120,7 @@ class AssemblerTest {
     }
 
     /** A decoder to which every record is of a captured table. */
-    private record OneTable(Ingest ingest) implements RecordSink {
+    private record OneTable(Assembler assembler) implements RecordSink {
         @Override
         public void snapshotRow(byte[] value) {
             change(value);
@@ -129,7 +128,7 @@ class AssemblerTest {
 
         @Override
         public void change(byte[] value) {
-            ingest.insert(0, value);
+            assembler.insert(0, value);
         }
 
         @Override
@@ -139,7 +138,7 @@ class AssemblerTest {
 
         @Override
         public void commitSnapshot(Instant time, String position) {
-            ingest.commitSnapshot(time, position);
+            assembler.commitSnapshot(time, position);
         }
     }
 }

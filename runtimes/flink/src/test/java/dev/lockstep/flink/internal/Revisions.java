@@ -16,7 +16,8 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.kafka.consumer.KafkaViews;
 import dev.lockstep.kafka.source.KafkaSource;
-import dev.lockstep.spi.internal.source.SourceFactory;
+import dev.lockstep.spi.ConnectorContext;
+import dev.lockstep.spi.internal.source.SourceRunner;
 import dev.lockstep.sql.internal.Flow;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,10 +42,10 @@ final class Revisions {
         Properties connector = new Properties();
         connector.putAll(Topics.CONNECTOR);
         try (LiveEngine engine = LiveEngine.open(store, settings, Engine::openOrCreate);
-                dev.lockstep.spi.internal.source.Source topics =
-                        ((SourceFactory) KafkaSource.of(source, new Properties(), connector)).open(notice -> {})) {
+                dev.lockstep.spi.source.Source topics = KafkaSource.of(source, new Properties(), connector)
+                        .open(ConnectorContext.of(notice -> {}, Clock.systemUTC()))) {
             engine.run(core -> core.lifecycle().run(parsed, SourceAccess.of(Optional.empty()), false));
-            topics.run(engine.ingest(), true);
+            SourceRunner.run(topics, engine.sourceContext(), true);
             Cluster.patiently().pollInterval(Duration.ofMillis(1)).until(() -> !engine.call(Engine::work));
             parsed.views().forEach(view -> views.put(view.name(), read(engine.reader(view.name()))));
         } finally {

@@ -12,8 +12,9 @@ import dev.lockstep.core.internal.input.Flows;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.debezium.json.DebeziumAdapter;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.source.Source;
-import dev.lockstep.spi.internal.source.SourceFactory;
+import dev.lockstep.spi.ConnectorContext;
+import dev.lockstep.spi.internal.source.SourceRunner;
+import dev.lockstep.spi.source.Source;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
@@ -58,7 +60,7 @@ class KafkaSourceAdapterTest {
     /** Both engines, each on a thread of its own. */
     private final class Pipeline implements AutoCloseable {
         private final DebeziumAdapter adapter = new DebeziumAdapter(debezium);
-        private final Source source = ((SourceFactory) adapter.source()).open(notice -> {});
+        private final Source source = adapter.source().open(ConnectorContext.of(notice -> {}, Clock.systemUTC()));
         private final CompletableFuture<Throwable> theirEnd = new CompletableFuture<>();
         private final DebeziumEngine<ChangeEvent<String, String>> theirs = DebeziumEngine.create(
                         io.debezium.engine.format.Json.class)
@@ -77,9 +79,9 @@ class KafkaSourceAdapterTest {
             Settings settings = Settings.inline(16 << 20, Clock.systemUTC(), notice -> {});
             try (LiveEngine engine = LiveEngine.open(cli.store(), settings, Engine::openOrCreate)) {
                 engine.run(
-                        core -> core.lifecycle().run(Flows.read(cli.flow()), SourceAccess.of(source.catalog()), false));
+                        core -> core.lifecycle().run(Flows.read(cli.flow()), SourceAccess.of(Optional.empty()), false));
                 engine.start();
-                source.run(engine.ingest(), false);
+                SourceRunner.run(source, engine.sourceContext(), false);
             }
         }
 

@@ -10,8 +10,9 @@ import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.kafka.source.KafkaSource;
-import dev.lockstep.spi.internal.source.Source;
-import dev.lockstep.spi.internal.source.SourceFactory;
+import dev.lockstep.spi.ConnectorContext;
+import dev.lockstep.spi.internal.source.SourceRunner;
+import dev.lockstep.spi.source.Source;
 import dev.lockstep.spi.source.SourceMonitor;
 import dev.lockstep.sql.internal.Flow;
 import dev.lockstep.testing.kafka.ScratchKafka;
@@ -91,13 +92,13 @@ class KafkaSourceBrokerTest {
         connector.setProperty("skipped.operations", "none");
         Settings settings = Settings.inline(16 << 20, Clock.systemUTC(), notice -> {});
         try (LiveEngine engine = LiveEngine.open(cli.store(), settings, Engine::openOrCreate);
-                Source source =
-                        ((SourceFactory) KafkaSource.of(shop.url(), new Properties(), connector)).open(notice -> {})) {
+                Source source = KafkaSource.of(shop.url(), new Properties(), connector)
+                        .open(ConnectorContext.of(notice -> {}, Clock.systemUTC()))) {
             engine.run(core -> core.lifecycle()
                     .run(Flow.parse(KafkaSourceShop.FLOW, "shop.sql"), SourceAccess.of(Optional.empty()), false));
-            SourceMonitor monitor = engine.ingest().monitor();
+            SourceMonitor monitor = engine.sourceContext().monitor();
             CompletableFuture<Void> running = CompletableFuture.runAsync(
-                    () -> source.run(engine.ingest(), false), task -> new Thread(task).start());
+                    () -> SourceRunner.run(source, engine.sourceContext(), false), task -> new Thread(task).start());
             try {
                 cli.awaitRevision("revenue", 2);
                 Cli.patiently().untilAsserted(() -> {

@@ -9,6 +9,7 @@ import dev.lockstep.cli.Revision;
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.spi.source.ChangeWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -161,10 +162,11 @@ class KafkaSourceMysqlTest {
         cli.catchUp(shop.url(), TOLD);
         try (Engine engine =
                 Engine.openOrCreate(cli.store(), Settings.inline(16 << 20, Clock.systemUTC(), notice -> {}))) {
-            String position = engine.ingest().position().orElseThrow();
-            engine.ingest()
-                    .commit(null, null, position.replace("kafka2", "kafka1").replaceAll("#\\w+|:[^:]*$", ""));
-            engine.ingest().flush();
+            String position = engine.sourceContext().store().position().orElseThrow();
+            ChangeWriter writer = engine.sourceContext().writer();
+            writer.write(writer.newBatch()
+                    .commit(null, null, position.replace("kafka2", "kafka1").replaceAll("#\\w+|:[^:]*$", "")));
+            writer.flush();
         }
 
         shop.send(List.of(records.get(9)

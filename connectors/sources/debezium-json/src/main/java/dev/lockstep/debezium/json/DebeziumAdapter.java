@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.Handover;
+import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.SourceFactory;
 import dev.lockstep.spi.source.SourceConnector;
 import io.debezium.engine.ChangeEvent;
@@ -44,7 +45,7 @@ public final class DebeziumAdapter implements DebeziumEngine.ChangeConsumer<Chan
 
     /** What to attach to the Lockstep engine. */
     public SourceConnector source() {
-        return (SourceFactory) handover::open;
+        return (SourceFactory) notices -> handover.open(Notices.of(notices));
     }
 
     @Override

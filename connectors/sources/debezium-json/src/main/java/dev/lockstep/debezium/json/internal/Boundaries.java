@@ -8,12 +8,12 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
+import dev.lockstep.spi.Notices;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +42,7 @@ final class Boundaries {
             "A statement has changed rows with no event. Their views wait for the snapshot that the connector takes at its next start.";
 
     private final BatchingWriter out;
-    private final Consumer<String> notices;
+    private final Notices notices;
     private final Clues clues;
     private final RecordCapture capture;
     private final Position start;
@@ -69,12 +69,7 @@ final class Boundaries {
      *
      * @param held the wanted tables that wait for a second snapshot, which this keeps up to date
      */
-    Boundaries(
-            BatchingWriter out,
-            Position start,
-            Set<Integer> held,
-            ConnectorSettings settings,
-            Consumer<String> notices) {
+    Boundaries(BatchingWriter out, Position start, Set<Integer> held, ConnectorSettings settings, Notices notices) {
         this.held = held;
         this.out = out;
         this.notices = notices;
@@ -153,7 +148,7 @@ final class Boundaries {
         if (state == State.BETWEEN && change.isSettledBySnapshot(clues.settings())) {
             capture.hold(change);
             held.add(change.table().number());
-            notices.accept(HELD);
+            notices.warn(HELD);
         } else {
             capture.giveUp(change);
         }

@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 public final class ConnectorSettings {
     public static final ConnectorSettings NONE = of(Map.of());
 
+    static final String UNAVAILABLE_VALUE = "__debezium_unavailable_value";
     static final String KEEP_NULLS = "value.converter.replace.null.with.default";
 
     enum Decimals {
@@ -100,8 +101,8 @@ public final class ConnectorSettings {
                 .map(ConnectorSettings::keyColumns)
                 .toList();
         if (!properties
-                .getOrDefault("unavailable.value.placeholder", Toast.WORDS)
-                .equals(Toast.WORDS)) {
+                .getOrDefault("unavailable.value.placeholder", UNAVAILABLE_VALUE)
+                .equals(UNAVAILABLE_VALUE)) {
             throw ErrorCode.BAD_ARGUMENT.error(
                     "only the default unavailable.value.placeholder can be told from a value");
         }

@@ -1,20 +1,17 @@
 package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.debezium.json.internal.Event.Operation;
-import java.util.HashSet;
+import dev.lockstep.spi.Notices;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Consumer;
 
 /** Says once where a table's events may have lost their nulls on the way, and names the setting that settles it. */
 final class Doubts {
     private final ConnectorSettings settings;
-    private final Consumer<String> notices;
-    private final Set<String> voiced = new HashSet<>();
+    private final Notices notices;
 
-    Doubts(ConnectorSettings settings, Consumer<String> notices) {
+    Doubts(ConnectorSettings settings, Notices notices) {
         this.settings = settings;
-        this.notices = notices;
+        this.notices = new DistinctNotices(notices);
     }
 
     /** Looks at the event that the table has just read. */
@@ -27,15 +24,9 @@ final class Doubts {
                 .filter(column -> !table.source().altered().contains(column))
                 .toList();
         if (!absent.isEmpty() && !settings.absentIsNull()) {
-            voice("An event of " + table.name() + " lacks " + String.join(", ", absent)
+            notices.warn("An event of " + table.name() + " lacks " + String.join(", ", absent)
                     + ". If a field that is absent stands for null, say so with --debezium absent.fields=null,"
                     + " in a new store or a rebuild from the source.");
-        }
-    }
-
-    private void voice(String doubt) {
-        if (voiced.add(doubt)) {
-            notices.accept(doubt);
         }
     }
 }

@@ -7,6 +7,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.Source;
 import dev.lockstep.spi.source.SourceContext;
 import java.io.IOException;
@@ -17,7 +18,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Debezium's JSON change events from a file or a stream. docs/reference/debezium-events.md gives the rules. */
@@ -28,11 +28,11 @@ public final class EventFile implements Source {
     /** Null for what can be read only once. */
     private final @Nullable Path file;
 
-    private final Consumer<String> notices;
+    private final Notices notices;
     private ConnectorSettings settings = ConnectorSettings.NONE;
     private volatile boolean stopped;
 
-    private EventFile(String name, Input input, @Nullable Path file, Consumer<String> notices) {
+    private EventFile(String name, Input input, @Nullable Path file, Notices notices) {
         this.file = file;
         this.name = name;
         this.input = new Utf8Input(input);
@@ -44,7 +44,7 @@ public final class EventFile implements Source {
      *
      * @param notices takes sentences for the user, on the thread that calls {@link #run}
      */
-    public static EventFile of(Path file, Consumer<String> notices) {
+    public static EventFile of(Path file, Notices notices) {
         try {
             BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
             if (attributes.isDirectory()) {
@@ -66,7 +66,7 @@ public final class EventFile implements Source {
     }
 
     /** Takes over a stream, which serves one run and must start with the first event that the store ever read. */
-    public static EventFile of(String name, InputStream stream, Consumer<String> notices) {
+    public static EventFile of(String name, InputStream stream, Notices notices) {
         return new EventFile(name, new StreamInput(() -> stream), null, notices);
     }
 

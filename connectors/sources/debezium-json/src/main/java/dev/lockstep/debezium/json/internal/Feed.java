@@ -4,6 +4,7 @@ import dev.lockstep.debezium.json.internal.RecordReader.Outcome;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.SourceTable;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceMonitor;
@@ -12,7 +13,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +30,7 @@ final class Feed {
     private final ConnectorSettings settings;
     private final SourceContext context;
     private final BooleanSupplier stopped;
-    private final Consumer<String> notices;
+    private final Notices notices;
     private final Event event = new Event();
     private final Backoff backoff = new Backoff();
 
@@ -43,18 +43,13 @@ final class Feed {
             ConnectorSettings settings,
             SourceContext context,
             BooleanSupplier stopped,
-            Consumer<String> notices) {
+            Notices notices) {
         this.settings = settings;
         this.name = name;
         this.input = input;
         this.context = context;
         this.stopped = stopped;
-        Set<String> given = new HashSet<>();
-        this.notices = notice -> {
-            if (given.add(notice)) {
-                notices.accept(notice);
-            }
-        };
+        this.notices = new DistinctNotices(notices);
     }
 
     void run(boolean untilIdle) throws IOException {
@@ -118,7 +113,7 @@ final class Feed {
             snapshot.finish(stopped);
             held.clear();
             if (held.addAll(snapshot.held())) {
-                notices.accept(Boundaries.HELD);
+                notices.warn(Boundaries.HELD);
             }
         }
         context.writer().flush();

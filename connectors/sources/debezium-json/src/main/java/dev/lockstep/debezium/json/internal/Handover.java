@@ -2,6 +2,7 @@ package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.Source;
 import dev.lockstep.spi.source.SourceContext;
 import java.time.Duration;
@@ -13,7 +14,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,7 +70,7 @@ public final class Handover {
     }
 
     /** The engine's side, which serves one run. */
-    public Source open(Consumer<String> notices) {
+    public Source open(Notices notices) {
         return new Source() {
             @Override
             public Optional<Catalog> catalog() {
@@ -105,7 +105,7 @@ public final class Handover {
         };
     }
 
-    private void follow(SourceContext context, Consumer<String> notices) {
+    private void follow(SourceContext context, Notices notices) {
         OrderedRecords records = new OrderedRecords(context, settings, notices);
         // Without heartbeats, a quiet database and a dead connector look alike.
         long patienceNanos = settings.heartbeat().isZero()

@@ -2,6 +2,7 @@ package dev.lockstep.debezium.json.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.SourceTable;
 import dev.lockstep.spi.source.SourceContext;
 import java.time.Instant;
@@ -10,7 +11,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ final class OrderedRecords {
     private final RecordParser parser = new RecordParser();
     private final BatchingWriter out;
     private final RecordCapture capture;
-    private final Consumer<String> notices;
+    private final Notices notices;
     /** Transactions with a BEGIN and no END so far. */
     private final Set<String> begun = new HashSet<>();
 
@@ -43,7 +43,7 @@ final class OrderedRecords {
     private long events;
     private long micros;
 
-    OrderedRecords(SourceContext context, ConnectorSettings settings, Consumer<String> notices) {
+    OrderedRecords(SourceContext context, ConnectorSettings settings, Notices notices) {
         // A DebeziumEngine gives its records no number, so an error names only their transaction.
         this.out = BatchingWriter.pipelined(context, (error, mark) -> {});
         this.notices = notices;

@@ -8,11 +8,11 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
+import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.SourceTable;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +34,7 @@ public final class RecordCapture implements RecordSink {
     private @Nullable OpenSnapshot snapshot;
 
     /** @param memo what {@link #memo} gave at the position from which the events go on */
-    public RecordCapture(BatchingWriter out, String memo, ConnectorSettings settings, Consumer<String> notices) {
+    public RecordCapture(BatchingWriter out, String memo, ConnectorSettings settings, Notices notices) {
         Memo known = Memo.parse(memo);
         this.out = out;
         this.clues = new Clues(known.clues(), settings);

@@ -7,6 +7,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
+import dev.lockstep.spi.Notices;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.HashMap;
@@ -15,7 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the captured table of an event. A table declared without a schema takes that of its first event, for good. */
 final class Tables {
 
-    private final Consumer<String> notices;
+    private final Notices notices;
     private final Map<RelationName, Optional<CapturedTable>> known = new HashMap<>();
     private final Map<String, String> takenSchemas = new TreeMap<>();
     private List<CapturedTable> captured = List.of();
@@ -32,7 +32,7 @@ final class Tables {
     private @Nullable CapturedTable lastFound;
 
     /** Starts from the {@link #schemas} of an earlier run. */
-    Tables(String schemas, Consumer<String> notices) {
+    Tables(String schemas, Notices notices) {
         this.notices = notices;
         this.schemas = schemas;
         for (String pair : schemas.split(",", -1)) {

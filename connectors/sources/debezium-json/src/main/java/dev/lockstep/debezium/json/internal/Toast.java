@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** Knows what Debezium sends in place of a large value that an update did not change. */
 final class Toast {
-    static final String WORDS = "__debezium_unavailable_value";
+    private static final String WORDS = ConnectorSettings.UNAVAILABLE_VALUE;
     private static final String BASE64 = Base64.getEncoder().encodeToString(WORDS.getBytes(UTF_8));
     private static final Span AS_TEXT = Span.of(WORDS);
     private static final Span AS_BYTES = Span.of(BASE64);

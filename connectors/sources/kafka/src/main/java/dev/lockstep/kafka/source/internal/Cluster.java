@@ -3,6 +3,7 @@ package dev.lockstep.kafka.source.internal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.source.SourceMonitor;
 import java.time.Clock;
 import java.time.Duration;
@@ -14,7 +15,6 @@ import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
@@ -53,14 +53,14 @@ final class Cluster {
     }
 
     private final Map<String, Object> properties = new HashMap<>();
-    private final Consumer<String> notices;
+    private final Notices notices;
     private final CountDownLatch stop = new CountDownLatch(1);
     private boolean waitsOutOutages;
     private boolean hasAnswered;
     private SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
     private @Nullable Admin admin;
 
-    Cluster(String servers, Map<String, Object> client, Consumer<String> notices) {
+    Cluster(String servers, Map<String, Object> client, Notices notices) {
         this.notices = notices;
         properties.put("max.poll.records", 2000);
         // A partition that is resumed must wait for the fetch that is under way without it.
@@ -133,7 +133,7 @@ final class Cluster {
                     throw ErrorCode.SOURCE_UNAVAILABLE.error("no Kafka broker answers", e);
                 }
                 if (outage.compareTo(QUIET_OUTAGE) > 0 && !isTold) {
-                    notices.accept("No Kafka broker answers. Lockstep keeps trying.");
+                    notices.warn("No Kafka broker answers. Lockstep keeps trying.");
                     monitor.down("no Kafka broker answers");
                     isTold = true;
                 }
@@ -205,7 +205,7 @@ final class Cluster {
                     .anyMatch(policy -> policy != null && policy.value().contains("compact"));
         } catch (CompletionException e) {
             if (e.getCause() instanceof AuthorizationException) {
-                notices.accept("The settings of " + topic + " cannot be read. It must not be compacted.");
+                notices.warn("The settings of " + topic + " cannot be read. It must not be compacted.");
                 return false;
             }
             throw e.getCause() instanceof KafkaException cause ? cause : e;

@@ -1,17 +1,16 @@
 package dev.lockstep.kafka.source.internal;
 
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
+import dev.lockstep.debezium.json.internal.DistinctNotices;
 import dev.lockstep.debezium.json.internal.RecordSink;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.Source;
 import dev.lockstep.spi.source.SourceContext;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -21,20 +20,14 @@ public final class DebeziumTopics implements Source {
     private final TopicsUrl url;
     private final Cluster cluster;
     private final ConnectorSettings settings;
-    private final Consumer<String> notices;
+    private final Notices notices;
     private @Nullable UnaryOperator<RecordSink> relay;
 
-    public DebeziumTopics(
-            TopicsUrl url, Map<String, Object> client, ConnectorSettings settings, Consumer<String> notices) {
+    public DebeziumTopics(TopicsUrl url, Map<String, Object> client, ConnectorSettings settings, Notices notices) {
         this.settings = settings;
         this.url = url;
         this.cluster = new Cluster(url.servers(), client, notices);
-        Set<String> given = new HashSet<>();
-        this.notices = notice -> {
-            if (given.add(notice)) {
-                notices.accept(notice);
-            }
-        };
+        this.notices = new DistinctNotices(notices);
     }
 
     @Override

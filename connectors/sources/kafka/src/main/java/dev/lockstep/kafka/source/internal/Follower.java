@@ -9,6 +9,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.kafka.source.internal.Grouping.Commit;
+import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.SourceTable;
 import dev.lockstep.spi.source.SourceContext;
 import java.time.Duration;
@@ -18,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
@@ -37,7 +37,7 @@ final class Follower {
     private final BatchingWriter out;
     private final UnaryOperator<RecordSink> relay;
     private final boolean untilIdle;
-    private final Consumer<String> notices;
+    private final Notices notices;
 
     Follower(
             TopicsUrl url,
@@ -46,7 +46,7 @@ final class Follower {
             SourceContext context,
             @Nullable UnaryOperator<RecordSink> relay,
             boolean untilIdle,
-            Consumer<String> notices) {
+            Notices notices) {
         this.settings = settings;
         this.url = url;
         this.cluster = cluster;
@@ -258,7 +258,7 @@ final class Follower {
     }
 
     private void explainWait(LockstepException lack) {
-        notices.accept("The source waits, because " + lack.plainMessage() + ".");
+        notices.warn("The source waits, because " + lack.plainMessage() + ".");
     }
 
     private static void raise(LockstepException error) {
