@@ -24,6 +24,7 @@ import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.sql.internal.Flow;
@@ -209,6 +210,11 @@ public final class Lifecycle {
             @Override
             public long seenVersion(UUID view) {
                 return views.get(view).seenVersion();
+            }
+
+            @Override
+            public FunctionRegistry functions() {
+                return store.settings().functions();
             }
 
             @Override

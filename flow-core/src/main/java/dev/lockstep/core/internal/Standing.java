@@ -93,7 +93,12 @@ public final class Standing {
                 .filter(view -> names.test(view.name()))
                 .filter(view -> view.is(Listing.Role.SUCCESSOR)
                         || catalog.find(view.name(), Listing.Role.SUCCESSOR).isEmpty())
-                .flatMap(view -> views.get(view.identity()).failure().or(view.generation()::refusal).stream())
+                .flatMap(view -> views
+                        .get(view.identity())
+                        .failure()
+                        .or(view.generation()::refusal)
+                        .or(views.get(view.identity())::unavailableFunction)
+                        .stream())
                 .toList();
     }
 

@@ -13,6 +13,7 @@ import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
@@ -71,7 +72,8 @@ final class Driver implements AutoCloseable {
                         Runnable::run,
                         Runnable::run,
                         notices::add,
-                        Interceptors.NONE));
+                        Interceptors.NONE,
+                        FunctionRegistry.NONE));
         this.source = engine.sourceContext();
         try {
             engine.lifecycle().run(flowOf(flow), SOURCE, false);

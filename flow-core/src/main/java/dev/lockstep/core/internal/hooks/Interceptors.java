@@ -81,12 +81,16 @@ public record Interceptors(
             try {
                 hook.accept(interceptor);
             } catch (RuntimeException e) {
-                Notices.of(notices).warn("An interceptor that only observes threw " + e);
+                Notices.of(notices).warn("An interceptor that only observes threw " + describe(e));
             }
         }
     }
 
     static LockstepException rejection(RuntimeException cause) {
-        return ErrorCode.REJECTED.error("an interceptor threw " + cause, cause);
+        return ErrorCode.REJECTED.error("an interceptor threw " + describe(cause), cause);
+    }
+
+    private static String describe(RuntimeException thrown) {
+        return thrown instanceof LockstepException own ? own.code() + ": " + own.plainMessage() : thrown.toString();
     }
 }

@@ -43,7 +43,7 @@ public record StoreAccess(Path folder) {
                 return;
             }
         } catch (LockstepException e) {
-            notices.warn("The store cannot be shared with its readers, because " + e.getMessage() + ".");
+            notices.warn("The store cannot be shared with its readers, because " + e.plainMessage() + ".");
         }
         if (Permissions.isOpen(folder) && close(folder)) {
             notices.accept("The store was open to other users, and is now its owner's alone."
@@ -64,7 +64,7 @@ public record StoreAccess(Path folder) {
             share(group);
         } catch (LockstepException e) {
             throw ErrorCode.BAD_ARGUMENT
-                    .error("the store's owner must be a member of the group " + name + ": " + e.getMessage())
+                    .error("the store's owner must be a member of the group " + name + ": " + e.plainMessage())
                     .with(Fact.FILE, folder);
         }
         setting().write(new ByteSink().putString(name));

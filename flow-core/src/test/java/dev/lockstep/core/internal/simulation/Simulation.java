@@ -18,6 +18,7 @@ import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.RevisionStore;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -81,7 +82,8 @@ final class Simulation {
                 background::add,
                 background::add,
                 notice -> {},
-                Interceptors.NONE);
+                Interceptors.NONE,
+                FunctionRegistry.NONE);
         limits = new Limits(
                 Duration.ofSeconds(8L << random.nextInt(10)),
                 1_000L << random.nextInt(8),
