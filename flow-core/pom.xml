@@ -37,6 +37,19 @@
       <artifactId>jimfs</artifactId>
       <version>1.3.2</version>
     </dependency>
+    <!-- Only dev.lockstep.core.metrics needs it. The version is the oldest line that the binder supports. -->
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.15.12</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>1.15.12</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.arrow</groupId>
       <artifactId>arrow-vector</artifactId>

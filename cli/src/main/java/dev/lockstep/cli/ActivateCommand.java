@@ -1,8 +1,7 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.core.internal.Engine;
-import dev.lockstep.core.internal.control.Request;
-import dev.lockstep.core.internal.input.Flows;
+import dev.lockstep.core.FlowDefinition;
+import dev.lockstep.core.StoreClient;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -51,14 +50,9 @@ final class ActivateCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        String text = Flows.text(flowFile);
-        Flows.parse(text, flowFile);
-        return Commands.send(
-                Request.activate(text, flowFile.toString(), replaces),
-                sourceName,
-                options,
-                Engine::openOrCreate,
-                store,
-                console);
+        FlowDefinition flow = FlowDefinition.read(flowFile);
+        StoreClient client =
+                Commands.withSource(Commands.stoppableClient(store, console), sourceName, options, console);
+        return Commands.report(replaces ? client.replace(flow) : client.activate(flow), console);
     }
 }

@@ -1,10 +1,6 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.core.internal.audit.Audit;
-import dev.lockstep.core.internal.audit.Backup;
-import dev.lockstep.core.internal.control.StillStore;
 import java.nio.file.Path;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -30,25 +26,7 @@ final class BackupCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Backup.requireRoom(store.folder, target);
-        int files;
-        try (StillStore still = StillStore.open(store.folder, console::notice)) {
-            files = still.read((path, work) -> {
-                requireSound(path, work);
-                return Backup.write(path, target, still::requireStill);
-            });
-        }
-        console.result("backed up " + files + " files to " + target);
+        console.result("backed up " + Commands.client(store, console).backup(target) + " files to " + target);
         return 0;
-    }
-
-    /** A backup of a damaged store would give false comfort. */
-    private void requireSound(Path path, Path work) {
-        try (Audit audit = new Audit(path, work, Commands.settings(console), finding -> {})) {
-            audit.checkFiles(audit.views(Optional.empty()));
-            if (!audit.faults().isEmpty()) {
-                throw audit.faults().get(0);
-            }
-        }
     }
 }

@@ -1,6 +1,6 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.core.internal.query.Budget;
+import dev.lockstep.core.query.QueryBudget;
 import java.time.Duration;
 import picocli.CommandLine.Option;
 
@@ -10,37 +10,37 @@ final class BudgetOptions {
             names = "--query-rows",
             paramLabel = "N",
             description = "The most rows of a query's result (default: 1000000).")
-    long rows = Budget.DEFAULT.rows();
+    long rows = QueryBudget.DEFAULT.rows();
 
     @Option(
             names = "--query-bytes",
             paramLabel = "SIZE",
             converter = ByteSize.class,
             description = "The largest result (default: 256m).")
-    long bytes = Budget.DEFAULT.bytes();
+    long bytes = QueryBudget.DEFAULT.bytes();
 
     @Option(
             names = "--query-memory",
             paramLabel = "SIZE",
             converter = ByteSize.class,
             description = "Memory for a query's working state (default: 64m).")
-    long memoryBytes = Budget.DEFAULT.memoryBytes();
+    long memoryBytes = QueryBudget.DEFAULT.memoryBytes();
 
     @Option(
             names = "--query-spill",
             paramLabel = "SIZE",
             converter = ByteSize.class,
             description = "Disk for the working state beyond that (default: 2g).")
-    long spillBytes = Budget.DEFAULT.spillBytes();
+    long spillBytes = QueryBudget.DEFAULT.spillBytes();
 
     @Option(
             names = "--query-time",
             paramLabel = "TIME",
             converter = TimeSpan.class,
             description = "How long a query may compute (default: 1min).")
-    Duration time = Budget.DEFAULT.time();
+    Duration time = QueryBudget.DEFAULT.time();
 
-    Budget read() {
-        return new Budget(rows, bytes, memoryBytes, spillBytes, time);
+    QueryBudget read() {
+        return new QueryBudget(rows, bytes, memoryBytes, spillBytes, time);
     }
 }

@@ -1,22 +1,19 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.core.internal.Engine;
-import dev.lockstep.core.internal.control.Control;
-import dev.lockstep.core.internal.control.Request;
-import dev.lockstep.core.internal.store.Settings;
-import dev.lockstep.spi.internal.source.DatabaseSource;
-import dev.lockstep.spi.internal.source.Source;
+import dev.lockstep.core.EngineBuilder;
+import dev.lockstep.core.FlowEngine;
+import dev.lockstep.core.StoreClient;
+import dev.lockstep.core.status.ViewOutcome;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Clock;
-import java.util.Optional;
-import java.util.function.BiFunction;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How the commands that change a store reach it. */
+/** How the commands reach a store. */
 final class Commands {
     private static final long DEFAULT_MEMORY_BYTES = 1 << 30;
 
+    /** The last line of the help of each command that changes a store. */
     static final String WHERE =
             "It goes through the running engine, or opens the stopped store itself. It is safe to repeat.";
 
@@ -26,42 +23,38 @@ final class Commands {
         return Math.min(DEFAULT_MEMORY_BYTES, Runtime.getRuntime().maxMemory() / 2);
     }
 
-    static Settings settings(Console console) {
-        return Settings.inline(defaultMemory(), Clock.systemUTC(), console::notice);
+    /** An engine with the command's defaults. */
+    static EngineBuilder engine(Path folder, Console console) {
+        return FlowEngine.at(folder).memory(defaultMemory()).notices(console.notices());
     }
 
-    static int send(Request request, StoreOption store, Console console) throws IOException {
-        return send(request, null, new SourceOptions(), Engine::open, store, console);
+    /** A client whose calls Ctrl-C simply kills, which a store survives. */
+    static StoreClient client(StoreOption store, Console console) {
+        return StoreClient.at(store.folder).withNotices(console.notices());
     }
 
-    static int send(
-            Request request,
-            @Nullable String sourceName,
-            SourceOptions options,
-            BiFunction<Path, Settings, Engine> opener,
-            StoreOption store,
-            Console console)
-            throws IOException {
-        String answer;
-        try (Source source = sourceName == null ? null : Sources.open(sourceName, options, console);
-                Control control = Control.open(store.folder, Optional.ofNullable(source), settings(console), opener)) {
-            if (source != null && control.isRemote()) {
-                requireFollowed(source, control, console);
+    /** A client whose calls Ctrl-C ends cleanly. */
+    static StoreClient stoppableClient(StoreOption store, Console console) {
+        StoreClient client = client(store, console);
+        console.onStop(client::stop);
+        return client;
+    }
+
+    /** The client, with the source that {@code --source} names if it is given. */
+    static StoreClient withSource(StoreClient client, @Nullable String source, SourceOptions options, Console console) {
+        return source == null ? client : client.withSource(Sources.connector(source, options, console));
+    }
+
+    /** Throws the error of the first view that has failed, and otherwise prints a line for each. */
+    static int report(List<ViewOutcome> views, Console console) throws IOException {
+        for (ViewOutcome view : views) {
+            if (view.failure().isPresent()) {
+                throw view.failure().get();
             }
-            console.onStop(control::stop);
-            answer = control.send(request);
         }
-        console.print(answer.isEmpty() ? "" : answer + "\n");
+        for (ViewOutcome view : views) {
+            console.print(view.describe() + "\n");
+        }
         return 0;
-    }
-
-    /** A running engine takes snapshots from its own source, whichever one a command names. */
-    private static void requireFollowed(Source named, Control engine, Console console) {
-        Optional<String> position = engine.position();
-        if (named instanceof DatabaseSource database && position.isPresent()) {
-            database.requireOriginOf(position.get());
-        } else {
-            console.notice("An engine is running, and takes any snapshot from the source that it follows.");
-        }
     }
 }

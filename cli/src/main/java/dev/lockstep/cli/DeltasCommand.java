@@ -1,20 +1,19 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.format.ViewState;
-import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.delta.Change;
-import dev.lockstep.format.internal.output.ArrowDeltas;
-import dev.lockstep.format.internal.output.DeltaOutput;
-import dev.lockstep.format.internal.output.JsonLines;
-import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.revisions.internal.DeltaReader;
-import dev.lockstep.revisions.internal.Listing;
-import dev.lockstep.revisions.internal.PublishedView;
-import dev.lockstep.revisions.internal.RevisionStore;
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.core.StoreClient;
+import dev.lockstep.core.query.DeltaHandler;
+import dev.lockstep.core.query.DeltasRequest;
+import dev.lockstep.format.Columns;
+import dev.lockstep.format.Manifest;
+import dev.lockstep.format.RowChange;
+import dev.lockstep.format.internal.output.print.DeltaPrinter;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -71,85 +70,105 @@ final class DeltasCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
-        Poller poller = new Poller(console);
-        if (follow && !awaitView(poller)) {
-            return 0;
-        }
-        PublishedView view = identity == null
-                ? store.revisions().view(viewName)
-                : store.revisions().view(viewName, identity);
-        boolean isFormer = view.listing().role() == Listing.Role.FORMER;
-        if (identity == null && after != null && view.listing().rebuilt()) {
-            console.notice(
-                    "The view has been rebuilt, and numbers its revisions anew. Pass --identity to be sure that --after counts in this history.");
-        }
-        try (DeltaReader deltas = after == null ? view.deltas(StoreOption.temporaryFolder()) : view.deltasAfter(after);
-                DeltaOutput output = open(view.descriptor().schema())) {
-            Optional<LockstepException> failure;
-            do {
-                if (!store.revisions().exists()) {
-                    throw ErrorCode.STORE_MISSING.error("the store is gone").with(Fact.FILE, store.folder);
+    public Integer call() throws IOException {
+        StoreClient client = Commands.client(store, console);
+        DeltasRequest request = new DeltasRequest(
+                viewName,
+                Optional.ofNullable(identity),
+                after == null ? OptionalLong.empty() : OptionalLong.of(after),
+                follow);
+        try (Printing printing = new Printing(format, console.out()) {
+            private boolean listensForStop;
+
+            /** Until the first wait, Ctrl-C simply kills the command, which may be in the middle of a long revision. */
+            @Override
+            public void caughtUp() throws IOException {
+                super.caughtUp();
+                if (follow && !listensForStop) {
+                    console.onStop(client::stop);
+                    listensForStop = true;
                 }
-                failure = view.failure();
-                long newest = view.lastRevision();
-                while (deltas.revision() < newest && !poller.isStopped() && deltas.nextRevision()) {
-                    copyRevision(deltas, output);
-                    poller.sawChange();
-                }
-                output.flush();
-            } while (follow && !isFormer && failure.isEmpty() && poller.pause());
-            output.finish();
-            if (follow || after != null) {
-                // A program that goes on from its position must learn that this history has ended.
-                view.requireNotFormer();
             }
-            if (follow && failure.isPresent()) {
-                throw failure.get();
-            }
-            failure.ifPresent(error ->
-                    console.notice("That was the view's last good revision. It then failed with " + error.report()));
+        }) {
+            client.deltas(request, printing);
         }
         return 0;
     }
 
-    static void copyRevision(DeltaReader deltas, DeltaOutput output) throws IOException {
-        for (Change change = deltas.next(); change != null; change = deltas.next()) {
-            for (long copy = 0; copy < change.copies(); copy++) {
-                output.change(deltas.revision(), change.before(), change.after());
+    /** Prints a table of a view's first revision, and of the next ones that change it, up to {@code count} in all. */
+    static void printFirst(Path folder, String view, int count, OutputStream out) throws IOException {
+        try (Printing printing = new Printing(Format.TABLE, out) {
+            private int printed;
+            private boolean hasChanges;
+
+            @Override
+            public void change(long revision, RowChange change) throws IOException {
+                if (printed < count) {
+                    super.change(revision, change);
+                    hasChanges = true;
+                }
+            }
+
+            @Override
+            public void commit(Manifest manifest) throws IOException {
+                if (hasChanges || printed == 0) {
+                    super.commit(manifest);
+                    printed++;
+                    hasChanges = false;
+                }
+            }
+        }) {
+            StoreClient.at(folder).deltas(DeltasRequest.of(view), printing);
+        }
+    }
+
+    /** Prints all that it is given. */
+    private static class Printing implements DeltaHandler, AutoCloseable {
+        private final Format format;
+        private final OutputStream out;
+        private @Nullable DeltaPrinter printer;
+
+        Printing(Format format, OutputStream out) {
+            this.format = format;
+            this.out = out;
+        }
+
+        @Override
+        public void start(Columns columns) throws IOException {
+            printer = switch (format) {
+                case TABLE -> DeltaPrinter.table(columns, out);
+                case JSON -> DeltaPrinter.json(columns, out);
+                case ARROW -> DeltaPrinter.arrow(columns, out);
+            };
+        }
+
+        @Override
+        public void change(long revision, RowChange change) throws IOException {
+            requireNonNull(printer).print(revision, change);
+        }
+
+        @Override
+        public void commit(Manifest manifest) throws IOException {
+            requireNonNull(printer).commit(manifest);
+        }
+
+        @Override
+        public void caughtUp() throws IOException {
+            if (printer != null) {
+                printer.flush();
             }
         }
-        output.commit(deltas.manifest());
-    }
 
-    private boolean awaitView(Poller poller) throws InterruptedException {
-        if (!isReady()) {
-            console.notice("Waiting for view " + viewName + " in " + store.folder);
+        @Override
+        public void finish() throws IOException {
+            requireNonNull(printer).finish();
         }
-        while (!isReady()) {
-            if (!poller.pause()) {
-                return false;
+
+        @Override
+        public void close() {
+            if (printer != null) {
+                printer.close();
             }
         }
-        return true;
-    }
-
-    private boolean isReady() {
-        RevisionStore revisions = store.revisions();
-        return revisions.exists()
-                && revisions
-                        .find(viewName)
-                        .filter(view -> view.head().exists()
-                                || view.state() == ViewState.FAILED
-                                || view.state() == ViewState.RETIRED)
-                        .isPresent();
-    }
-
-    private DeltaOutput open(Schema schema) throws IOException {
-        return switch (format) {
-            case TABLE -> new TableDeltas(schema, console.out());
-            case JSON -> new JsonLines(schema, console.out());
-            case ARROW -> new ArrowDeltas(schema, console.out());
-        };
     }
 }

@@ -10,11 +10,7 @@ import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.debezium.json.internal.EventFile;
 import dev.lockstep.format.internal.file.Disk;
-import dev.lockstep.format.internal.output.DeltaOutput;
 import dev.lockstep.http.internal.JettyServer;
-import dev.lockstep.revisions.internal.DeltaReader;
-import dev.lockstep.revisions.internal.PublishedView;
-import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.spi.internal.source.Source;
 import dev.lockstep.sql.internal.Flow;
 import dev.lockstep.sql.internal.ViewStatement;
@@ -99,7 +95,7 @@ final class DemoCommand implements Callable<Integer> {
                 """);
         for (ViewStatement view : flow.views()) {
             console.print("\n" + view.sql() + "\n\n");
-            printDeltas(new RevisionStore(store).view(view.name()));
+            DeltasCommand.printFirst(store, view.name(), REVISIONS_SHOWN, console.out());
         }
         console.print("\nNext: lockstep run flow.sql --source postgres://user@host:port/db\n");
     }
@@ -112,22 +108,6 @@ final class DemoCommand implements Callable<Integer> {
             engine.lifecycle().run(flow, SourceAccess.of(recording.catalog()), false);
             recording.run(engine.ingest(), true);
             engine.settle();
-        }
-    }
-
-    private void printDeltas(PublishedView view) throws IOException {
-        try (DeltaReader deltas = view.deltas(StoreOption.temporaryFolder());
-                DeltaOutput output = new TableDeltas(view.descriptor().schema(), console.out())) {
-            int shown = 0;
-            while (shown < REVISIONS_SHOWN && deltas.nextRevision()) {
-                if (deltas.hasStoredDelta()) {
-                    DeltasCommand.copyRevision(deltas, output);
-                    shown++;
-                } else {
-                    deltas.manifest();
-                }
-            }
-            output.finish();
         }
     }
 

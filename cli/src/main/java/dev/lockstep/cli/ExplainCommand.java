@@ -1,13 +1,10 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.core.internal.catalog.Explanation;
-import dev.lockstep.core.internal.input.Flows;
-import dev.lockstep.plan.internal.stage.StagingText;
-import dev.lockstep.spi.internal.source.Source;
-import dev.lockstep.sql.internal.Flow;
+import dev.lockstep.core.FlowDefinition;
+import dev.lockstep.core.ViewPlan;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Optional;
+import java.util.List;
 import java.util.StringJoiner;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -48,14 +45,15 @@ final class ExplainCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Flow flow = Flows.read(flowFile);
-        try (Source source = sourceName == null ? null : Sources.open(sourceName, options, console)) {
-            StringJoiner text = new StringJoiner("\n");
-            Explanation.queries(flow, source == null ? Optional.empty() : source.catalog())
-                    .forEach((view, query) -> text.add("view " + view + "\n"
-                            + (query.explain() + (onFlink ? StagingText.of(query) : "")).indent(2)));
-            console.print(text.toString());
+        FlowDefinition flow = FlowDefinition.read(flowFile);
+        List<ViewPlan> plans = sourceName == null
+                ? flow.explain()
+                : flow.explain(Sources.connector(sourceName, options, console), console.notices());
+        StringJoiner text = new StringJoiner("\n");
+        for (ViewPlan plan : plans) {
+            text.add("view " + plan.view() + "\n" + (plan.text() + (onFlink ? plan.flinkStages() : "")).indent(2));
         }
+        console.print(text.toString());
         return 0;
     }
 }

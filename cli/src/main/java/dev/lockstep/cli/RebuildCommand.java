@@ -1,7 +1,7 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.core.internal.Engine;
-import dev.lockstep.core.internal.control.Request;
+import dev.lockstep.core.RebuildFrom;
+import dev.lockstep.core.StoreClient;
 import dev.lockstep.format.error.ErrorCode;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -55,8 +55,9 @@ final class RebuildCommand implements Callable<Integer> {
         if (all == (view != null)) {
             throw ErrorCode.BAD_ARGUMENT.error("give either a view or --all");
         }
-        boolean fromSource = sourceName != null;
-        Request request = view == null ? Request.rebuildAll(fromSource) : Request.rebuild(view, fromSource);
-        return Commands.send(request, sourceName, options, Engine::open, store, console);
+        RebuildFrom from = sourceName == null ? RebuildFrom.STORED_TABLES : RebuildFrom.SOURCE;
+        StoreClient client =
+                Commands.withSource(Commands.stoppableClient(store, console), sourceName, options, console);
+        return Commands.report(view == null ? client.rebuildAll(from) : client.rebuild(view, from), console);
     }
 }

@@ -1,6 +1,5 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.core.internal.audit.Backup;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -26,8 +25,7 @@ final class RestoreCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Backup.requireRoom(backup, store.folder);
-        console.result("restored " + Backup.restore(backup, store.folder) + " files to " + store.folder);
+        console.result("restored " + Commands.client(store, console).restore(backup) + " files to " + store.folder);
         return 0;
     }
 }

@@ -1,10 +1,8 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.format.Columns;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.internal.output.ArrowRows;
-import dev.lockstep.format.internal.output.JsonLines;
-import dev.lockstep.format.internal.output.RowOutput;
-import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.output.print.RowPrinter;
 import java.io.IOException;
 import java.io.OutputStream;
 import picocli.CommandLine.Option;
@@ -32,12 +30,12 @@ final class RowFormatOptions {
         }
     }
 
-    RowOutput open(Schema schema, OutputStream out) throws IOException {
+    RowPrinter open(Columns columns, OutputStream out) throws IOException {
         return switch (format) {
-            case TABLE -> new TableRows(schema, out);
-            case JSON -> new JsonLines(schema, out);
-            case CSV -> new CsvRows(schema, guardsFormulas, out);
-            case ARROW -> new ArrowRows(schema, out);
+            case TABLE -> RowPrinter.table(columns, out);
+            case JSON -> RowPrinter.json(columns, out);
+            case CSV -> RowPrinter.csv(columns, guardsFormulas, out);
+            case ARROW -> RowPrinter.arrow(columns, out);
         };
     }
 }

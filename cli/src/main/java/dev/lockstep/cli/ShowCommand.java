@@ -1,16 +1,14 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.core.internal.query.When;
-import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.core.internal.view.ShownRows;
-import dev.lockstep.format.ViewState;
+import dev.lockstep.core.query.QueryRequest;
+import dev.lockstep.core.query.RowsRequest;
+import dev.lockstep.core.query.ViewRows;
+import dev.lockstep.format.Row;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.delta.Changes;
-import dev.lockstep.format.internal.output.RowOutput;
-import dev.lockstep.revisions.internal.PublishedView;
+import dev.lockstep.format.internal.output.print.RowPrinter;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -64,38 +62,19 @@ final class ShowCommand implements Callable<Integer> {
             throw ErrorCode.BAD_ARGUMENT.error("give either --revision or --as-of");
         }
         format.check();
-        PublishedView view = open();
-        // Read before the head, so that a failure is reported only if the head is final.
-        Optional<LockstepException> failure = revision == null ? view.failure() : Optional.empty();
-        long shown =
-                revision != null ? revision : asOf != null ? view.revisionAsOf(When.timeOf(asOf)) : view.lastRevision();
-        ShownRows inOrder = new ShownRows(new StoreFolder(store.folder), view.descriptor());
-        try (Changes rows = view.rows(shown, StoreOption.temporaryFolder());
-                RowOutput output = format.open(view.descriptor().schema(), console.out())) {
-            inOrder.write(rows, StoreOption.temporaryFolder(), output);
-            output.finish();
-        }
-        inOrder.shortfall().ifPresent(console::notice);
-        if (revision == null && shown == view.head().revision()) {
-            failure.ifPresent(error ->
-                    console.notice("This is the view's last good revision. It then failed with " + error.report()));
-            if (failure.isEmpty() && view.listing().isPaused()) {
-                console.notice("The view is paused at this revision.");
-            } else if (view.state() == ViewState.REPAIRING) {
-                view.pendingRepair()
-                        .ifPresent(repair -> console.notice(
-                                "The view waits for a repair after this revision, because " + repair.cause() + "."));
+        RowsRequest request = new RowsRequest(
+                viewName,
+                Optional.ofNullable(identity),
+                revision == null ? OptionalLong.empty() : OptionalLong.of(revision),
+                Optional.ofNullable(asOf).map(QueryRequest::parseTime));
+        try (ViewRows rows = Commands.client(store, console).rows(request);
+                RowPrinter printer = format.open(rows.columns(), console.out())) {
+            for (Row row : rows) {
+                printer.print(row);
             }
+            printer.finish();
+            rows.remarks().forEach(console::notice);
         }
         return 0;
-    }
-
-    private PublishedView open() {
-        if (identity != null) {
-            return store.revisions().view(viewName, identity);
-        }
-        return asOf == null
-                ? store.revisions().view(viewName)
-                : store.revisions().viewAsOf(viewName, When.timeOf(asOf));
     }
 }

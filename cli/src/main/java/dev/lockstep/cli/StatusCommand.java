@@ -2,11 +2,13 @@ package dev.lockstep.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.core.internal.catalog.Generation;
-import dev.lockstep.core.internal.control.Health;
+import dev.lockstep.core.status.Health;
+import dev.lockstep.core.status.SourceHealth;
+import dev.lockstep.core.status.StoreStatus;
+import dev.lockstep.core.status.ViewStatus;
 import dev.lockstep.format.Repair;
 import dev.lockstep.format.internal.output.TerminalText;
-import dev.lockstep.spi.source.SourceMonitor;
+import dev.lockstep.format.internal.output.print.TextTable;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -48,8 +51,9 @@ final class StatusCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        List<ViewStatus> views = ViewStatus.of(store.revisions());
-        Optional<Health> health = Health.of(store.folder);
+        StoreStatus status = Commands.client(store, console).status();
+        List<ViewStatus> views = status.views();
+        Optional<Health> health = status.health();
         switch (format) {
             case TABLE -> printTable(views, health);
             case JSON -> {
@@ -79,19 +83,14 @@ final class StatusCommand implements Callable<Integer> {
                                                             ? "rebuild failed"
                                                             : "rebuilding"),
                                             view.repair().map(Repair::cause),
-                                            view.generation().flatMap(Generation::describeLocale))
+                                            describeLocale(view))
                                     .flatMap(Optional::stream)));
             for (ViewStatus former : view.formers()) {
-                table.add(
-                        "",
-                        cells(
-                                former,
-                                "former",
-                                Stream.of("identity " + former.listing().view().identity())));
+                table.add("", cells(former, "former", Stream.of("identity " + former.identity())));
             }
         }
         table.end();
-        for (Map.Entry<String, SourceMonitor.Reading> source :
+        for (Map.Entry<String, SourceHealth> source :
                 health.map(Health::sources).orElse(Map.of()).entrySet()) {
             console.print(
                     TerminalText.escape("source " + source.getKey() + " is " + describe(source.getValue())) + "\n");
@@ -104,17 +103,28 @@ final class StatusCommand implements Callable<Integer> {
 
     private static List<String> cells(ViewStatus view, String state, Stream<String> notes) {
         Stream<String> pins =
-                view.listing().pins().entrySet().stream().map(pin -> "pin " + pin.getKey() + " at " + pin.getValue());
+                view.pins().entrySet().stream().map(pin -> "pin " + pin.getKey() + " at " + pin.getValue());
         return List.of(
                 view.name(),
                 state,
-                view.figure(view.head().revision(), ""),
-                view.figure(view.head().totals().rows(), ""),
-                view.figure(view.listing().oldest(), ""),
+                figure(view, ViewStatus.Revisions::newest),
+                figure(view, ViewStatus.Revisions::rows),
+                figure(view, ViewStatus.Revisions::oldest),
                 Stream.concat(notes, pins).collect(joining(", ")));
     }
 
-    private static String describe(SourceMonitor.Reading source) {
+    private static String figure(ViewStatus view, Function<ViewStatus.Revisions, Long> which) {
+        return view.revisions().map(which).map(String::valueOf).orElse("");
+    }
+
+    private static Optional<String> describeLocale(ViewStatus view) {
+        return Stream.concat(
+                        view.timeZone().map(zone -> "time zone " + zone).stream(),
+                        view.collations().stream().map(collation -> "collation " + collation))
+                .reduce((first, second) -> first + ", " + second);
+    }
+
+    private static String describe(SourceHealth source) {
         return (source.isUp() ? "up" : "down")
                 + source.lastContact()
                         .map(time -> ", last contact "

@@ -1,12 +1,12 @@
 package dev.lockstep.cli;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.lockstep.core.internal.catalog.Generation;
-import dev.lockstep.core.internal.control.Health;
+import dev.lockstep.core.status.Health;
+import dev.lockstep.core.status.SourceHealth;
+import dev.lockstep.core.status.ViewStatus;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.output.JsonLines;
-import dev.lockstep.plan.internal.LocaleUse;
 import dev.lockstep.spi.source.SourceMonitor;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -29,7 +29,7 @@ final class StatusJson {
         json.writeStringField("view", view.name());
         writeProgress(view);
         writePins(view);
-        writeLocale(view.generation().map(Generation::use).orElse(LocaleUse.NONE));
+        writeLocale(view);
         if (view.rebuild().isPresent()) {
             json.writeObjectFieldStart("rebuild");
             writeProgress(view.rebuild().get());
@@ -56,30 +56,32 @@ final class StatusJson {
     }
 
     private void writeHistory(ViewStatus view) throws IOException {
-        json.writeFieldName("revision");
-        json.writeRawValue(view.figure(view.head().revision(), "null"));
-        json.writeFieldName("rows");
-        json.writeRawValue(view.figure(view.head().totals().rows(), "null"));
-        json.writeFieldName("oldest");
-        json.writeRawValue(view.figure(view.listing().oldest(), "null"));
-        json.writeStringField("identity", view.listing().view().identity().toString());
+        writeFigure("revision", view.revisions().map(ViewStatus.Revisions::newest));
+        writeFigure("rows", view.revisions().map(ViewStatus.Revisions::rows));
+        writeFigure("oldest", view.revisions().map(ViewStatus.Revisions::oldest));
+        json.writeStringField("identity", view.identity().toString());
+    }
+
+    private void writeFigure(String name, Optional<Long> value) throws IOException {
+        json.writeFieldName(name);
+        json.writeRawValue(value.map(String::valueOf).orElse("null"));
     }
 
     private void writePins(ViewStatus view) throws IOException {
         json.writeObjectFieldStart("pins");
-        for (Map.Entry<String, Long> pin : view.listing().pins().entrySet()) {
+        for (Map.Entry<String, Long> pin : view.pins().entrySet()) {
             json.writeNumberField(pin.getKey(), pin.getValue());
         }
         json.writeEndObject();
     }
 
-    private void writeLocale(LocaleUse use) throws IOException {
-        if (use.timeZone().isPresent()) {
-            json.writeStringField("time_zone", use.timeZone().get());
+    private void writeLocale(ViewStatus view) throws IOException {
+        if (view.timeZone().isPresent()) {
+            json.writeStringField("time_zone", view.timeZone().get());
         }
-        if (!use.collations().isEmpty()) {
+        if (!view.collations().isEmpty()) {
             json.writeArrayFieldStart("collations");
-            for (String collation : use.collations()) {
+            for (String collation : view.collations()) {
                 json.writeString(collation);
             }
             json.writeEndArray();
@@ -99,10 +101,10 @@ final class StatusJson {
         }
     }
 
-    private void writeSources(Map<String, SourceMonitor.Reading> sources) throws IOException {
+    private void writeSources(Map<String, SourceHealth> sources) throws IOException {
         json.writeObjectFieldStart("sources");
-        for (Map.Entry<String, SourceMonitor.Reading> source : sources.entrySet()) {
-            SourceMonitor.Reading reading = source.getValue();
+        for (Map.Entry<String, SourceHealth> source : sources.entrySet()) {
+            SourceHealth reading = source.getValue();
             json.writeObjectFieldStart(source.getKey());
             json.writeBooleanField("up", reading.isUp());
             json.writeStringField(
@@ -122,7 +124,7 @@ final class StatusJson {
     private void writeError(LockstepException error) throws IOException {
         json.writeObjectFieldStart("error");
         json.writeStringField("code", error.code().name());
-        json.writeStringField("message", error.getMessage());
+        json.writeStringField("message", error.plainMessage());
         for (Map.Entry<Fact, String> fact : error.facts().entrySet()) {
             json.writeStringField(fact.getKey().label(), fact.getValue());
         }

@@ -7,6 +7,7 @@ import dev.lockstep.access.internal.Right;
 import dev.lockstep.access.internal.TokenEditor;
 import dev.lockstep.access.internal.TokenFile;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.output.print.TextTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

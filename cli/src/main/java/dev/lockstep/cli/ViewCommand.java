@@ -1,8 +1,8 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.core.internal.control.Request;
-import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.internal.output.TerminalText;
+import dev.lockstep.core.StoreClient;
+import dev.lockstep.core.status.ViewOutcome;
+import dev.lockstep.format.ViewState;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -28,11 +28,13 @@ abstract class ViewCommand implements Callable<Integer> {
         this.console = console;
     }
 
-    abstract Request request();
+    /** Gives the line to print. */
+    abstract String carryOut(StoreClient client);
 
     @Override
     public Integer call() throws IOException {
-        return Commands.send(request(), store, console);
+        console.print(carryOut(Commands.stoppableClient(store, console)) + "\n");
+        return 0;
     }
 
     @Command(
@@ -50,8 +52,8 @@ abstract class ViewCommand implements Callable<Integer> {
         }
 
         @Override
-        Request request() {
-            return Request.pause(view);
+        String carryOut(StoreClient client) {
+            return client.pause(view).describe();
         }
     }
 
@@ -65,8 +67,12 @@ abstract class ViewCommand implements Callable<Integer> {
         }
 
         @Override
-        Request request() {
-            return Request.resume(view);
+        String carryOut(StoreClient client) {
+            ViewOutcome outcome = client.resume(view);
+            if (outcome.failure().isPresent()) {
+                throw outcome.failure().get();
+            }
+            return outcome.describe();
         }
     }
 
@@ -80,8 +86,9 @@ abstract class ViewCommand implements Callable<Integer> {
         }
 
         @Override
-        Request request() {
-            return Request.retire(view);
+        String carryOut(StoreClient client) {
+            client.retire(view);
+            return view + " is " + ViewState.RETIRED.label();
         }
     }
 
@@ -112,15 +119,13 @@ abstract class ViewCommand implements Callable<Integer> {
         }
 
         @Override
-        Request request() {
-            if (name.isBlank() || !name.equals(TerminalText.escape(name))) {
-                throw ErrorCode.BAD_ARGUMENT.error("a pin needs a name, without control characters");
-            }
-            return Request.pin(
+        String carryOut(StoreClient client) {
+            long pinned = client.pin(
                     view,
                     name,
-                    revision == null ? OptionalLong.empty() : OptionalLong.of(revision),
-                    Optional.ofNullable(identity));
+                    Optional.ofNullable(identity),
+                    revision == null ? OptionalLong.empty() : OptionalLong.of(revision));
+            return view + " is pinned from revision " + pinned + " as " + name;
         }
     }
 
@@ -137,8 +142,8 @@ abstract class ViewCommand implements Callable<Integer> {
         }
 
         @Override
-        Request request() {
-            return Request.unpin(view, name);
+        String carryOut(StoreClient client) {
+            return view + (client.unpin(view, name) ? " is no longer pinned as " : " was not pinned as ") + name;
         }
     }
 }

@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.core.internal.audit.Backup;
-import dev.lockstep.core.internal.control.StillStore;
+import dev.lockstep.core.internal.control.Cancellation;
+import dev.lockstep.core.internal.control.FrozenStore;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
@@ -101,12 +102,12 @@ class BackupCommandsTest {
     @Test
     void aBackupWhoseEngineStopsStaysUnfinishedAndCanBeTakenAgain() {
         try (Cli.Background engine = cli.follow(bank.url());
-                StillStore still = StillStore.open(cli.store(), notice -> {})) {
+                FrozenStore still = FrozenStore.open(cli.store(), notice -> {}, new Cancellation())) {
             assertThatThrownBy(() -> still.read((frozen, work) -> {
                         engine.stop().succeeded();
                         // What is left of a frozen copy that was half deleted when it was listed.
                         Disk.linkInto(frozen, cli.store().resolve("catalog"));
-                        return Backup.write(frozen, backup.store(), still::requireStill);
+                        return Backup.write(frozen, backup.store(), still::requireIntact);
                     }))
                     .isInstanceOfSatisfying(
                             LockstepException.class,

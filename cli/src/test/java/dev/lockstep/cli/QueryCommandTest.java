@@ -308,7 +308,7 @@ class QueryCommandTest {
     }
 
     private static List<Path> leftovers() throws IOException {
-        try (Stream<Path> files = Files.list(StoreOption.temporaryFolder())) {
+        try (Stream<Path> files = Files.list(Path.of(System.getProperty("java.io.tmpdir")))) {
             return files.filter(file -> file.getFileName().toString().startsWith("lockstep-query"))
                     .toList();
         }

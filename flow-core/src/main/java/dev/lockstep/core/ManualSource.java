@@ -2,16 +2,16 @@ package dev.lockstep.core;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.core.internal.embedded.EngineHost;
+import dev.lockstep.core.status.SourceHealth;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.source.Ingest;
 import dev.lockstep.spi.internal.source.SourceTable;
-import java.time.Instant;
+import dev.lockstep.spi.source.SourceContext;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -22,21 +22,30 @@ public final class ManualSource {
     /** Starts each position, which tells it from a connector's. */
     private static final String MARK = "manual:";
 
-    private final Host host;
+    private final EngineHost host;
     private final String name;
-    private final Ingest ingest;
+    private final SourceContext context;
     private final Semaphore idle = new Semaphore(1, true);
     private volatile @Nullable Thread writer;
 
-    ManualSource(Host host, String name) {
+    ManualSource(EngineHost host, String name) {
         this.host = host;
         this.name = name;
-        this.ingest = host.engine().ingest(name);
-        if (ingest.position().filter(position -> !position.startsWith(MARK)).isPresent()) {
+        this.context = host.engine().sourceContext(name);
+        if (context.store()
+                .position()
+                .filter(position -> !position.startsWith(MARK))
+                .isPresent()) {
             throw ErrorCode.SOURCE_MISMATCH
                     .error("a connector has fed this source")
                     .with(Fact.SOURCE, name);
         }
+        context.monitor().up();
+    }
+
+    /** It is always up, and its last contact is its last commit. */
+    SourceHealth health() {
+        return new SourceHealth(true, context.monitor().read().lastContact(), Optional.empty(), Optional.empty());
     }
 
     /** Opens a transaction, which the caller must commit or close. It waits while another thread has one open. */
@@ -53,7 +62,7 @@ public final class ManualSource {
             throw e;
         }
         writer = Thread.currentThread();
-        return new Transaction(host, ingest, id -> MARK + id, () -> {
+        return new Transaction(host, context, id -> MARK + id, () -> {
             writer = null;
             idle.release();
         });
@@ -82,7 +91,7 @@ public final class ManualSource {
 
     /** The id of the last transaction that is durable, after which a program that has restarted goes on. */
     public Optional<String> lastTransaction() {
-        return host.call(ingest::position)
+        return host.call(context.store()::position)
                 .map(position -> position.substring(MARK.length()))
                 .filter(id -> !id.isEmpty());
     }
@@ -100,22 +109,22 @@ public final class ManualSource {
 
     /** A new table starts empty. Nobody can send the rows of an old one again, so it cannot change its columns. */
     private void takeSnapshot(boolean isNeeded) {
-        List<SourceTable> wanted = ingest.wanted();
-        if (wanted.isEmpty() && (!isNeeded || ingest.position().isPresent())) {
+        List<SourceTable> wanted = SourceTable.all(context.store().wanted());
+        if (wanted.isEmpty() && (!isNeeded || context.store().position().isPresent())) {
             return;
         }
         Map<Boolean, List<SourceTable>> hasRows = wanted.stream()
-                .collect(Collectors.partitioningBy(
-                        table -> ingest.tables().stream().anyMatch(stored -> stored.number() == table.number())));
+                .collect(Collectors.partitioningBy(table ->
+                        context.store().followed().stream().anyMatch(stored -> stored.number() == table.number())));
         List<SourceTable> changed = requireNonNull(hasRows.get(true));
         List<SourceTable> added = requireNonNull(hasRows.get(false));
         host.run(() -> {
-            changed.forEach(table -> ingest.refuse(table.number(), cannotChange(table)));
-            if (!added.isEmpty() || ingest.position().isEmpty()) {
+            changed.forEach(table -> context.reporter().cannotSnapshot(table, cannotChange(table)));
+            if (!added.isEmpty() || context.store().position().isEmpty()) {
                 commitEmptySnapshot(added);
             }
         });
-        host.settle(Set.of());
+        host.awaitIdle();
         if (!changed.isEmpty()) {
             throw cannotChange(changed.get(0));
         }
@@ -123,10 +132,13 @@ public final class ManualSource {
 
     private void commitEmptySnapshot(List<SourceTable> tables) {
         try {
-            ingest.beginSnapshot(tables);
-            ingest.commitSnapshot(Instant.now(), ingest.position().orElse(MARK));
+            context.writer().beginSnapshot(tables);
+            context.writer()
+                    .commitSnapshot(
+                            host.settings().clock().instant(),
+                            context.store().position().orElse(MARK));
         } finally {
-            ingest.discard();
+            context.writer().discard();
         }
     }
 

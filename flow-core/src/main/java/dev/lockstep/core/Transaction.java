@@ -1,73 +1,113 @@
 package dev.lockstep.core;
 
-import dev.lockstep.format.Row;
+import dev.lockstep.core.internal.embedded.EngineHost;
+import dev.lockstep.core.internal.embedded.NamedRow;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.delivery.JavaValues;
-import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.format.internal.type.Column;
-import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.internal.source.EncodedBatch;
 import dev.lockstep.spi.internal.source.SourceTable;
-import java.util.ArrayList;
+import dev.lockstep.spi.source.SourceContext;
+import dev.lockstep.sql.internal.syntax.Suggestions;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Changes that become one version, or nothing. One thread uses it. Values come in the order of the table's columns, in the
- * classes that {@link Row} names, or as any number or as the text that PostgreSQL would read.
+ * Changes that become one version, or nothing. One thread uses it.
+ *
+ * <pre>{@code
+ * record Order(int id, Region region, BigDecimal total, OffsetDateTime placedAt) {}
+ *
+ * try (Transaction checkout = engine.manualSource().begin()) {
+ *     checkout.insert("orders", new Order(7, Region.NORTH, total, OffsetDateTime.now()))
+ *             .update("orders", Map.of("id", 3, "total", 0))
+ *             .delete("orders", 4)
+ *             .commit("checkout-7");
+ * }
+ * }</pre>
+ *
+ * <p>A row is given as values in the order of the table's columns, or by name as a map or a record. {@code placedAt} finds the
+ * column {@code placed_at}, and a name that finds none is refused. A value is of a class that {@link Row} gives for its
+ * column, or any number for a number, or the text that PostgreSQL would read.
  *
  * <p>A call that throws has ended the transaction, and nothing of it is stored. A change that contradicts its table, such
  * as a second row of one key, may be found only by a later call.
  */
 public final class Transaction implements AutoCloseable {
-    private static final int BATCH_CHANGES = 1024;
-    private static final int BATCH_BYTES = 1 << 20;
-
-    private final Host host;
-    private final Ingest ingest;
+    private final EngineHost host;
+    private final SourceContext context;
     private final UnaryOperator<String> positionAfter;
     private final Runnable onEnd;
-    private final List<Runnable> batch = new ArrayList<>();
-    private long batchBytes;
-    private boolean hasSent;
-    private boolean ended;
+    private final EncodedBatch batch;
+    private boolean hasUncommittedWrites;
+    private boolean hasEnded;
 
-    Transaction(Host host, Ingest ingest, UnaryOperator<String> positionAfter, Runnable onEnd) {
+    Transaction(EngineHost host, SourceContext context, UnaryOperator<String> positionAfter, Runnable onEnd) {
         this.host = host;
-        this.ingest = ingest;
+        this.context = context;
         this.positionAfter = positionAfter;
         this.onEnd = onEnd;
+        this.batch = EncodedBatch.from(context.writer());
     }
 
+    /** Adds a row, given a value for each column in order. */
     public Transaction insert(String table, @Nullable Object... row) {
-        return change(table, found -> {
-            byte[] cells = encode(found, allColumns(found), row);
-            return () -> ingest.insert(found.number(), cells);
-        });
+        return change(table, found -> batch.insert(found, row));
+    }
+
+    /** Adds a row, given its values by column. It must name every column, since no DEFAULT is computed. */
+    public Transaction insert(String table, Map<String, ? extends @Nullable Object> row) {
+        return change(
+                table, found -> batch.insertRow(found, NamedRow.of(found, row).whole()));
+    }
+
+    /** Adds a row, given a record that has a component for each column. */
+    public Transaction insert(String table, Record row) {
+        return change(
+                table, found -> batch.insertRow(found, NamedRow.of(found, row).whole()));
     }
 
     /** Replaces the row that has the same key. To change a key, or a row that has none, delete and insert. */
     public Transaction update(String table, @Nullable Object... row) {
-        return change(table, found -> {
-            byte[] cells = encode(found, allColumns(found), row);
-            return () -> ingest.update(found.number(), null, cells);
-        });
+        return change(table, found -> batch.update(found, row));
     }
 
-    /** Takes the values of the key's columns, or of all columns where the table has no key. */
+    /** Sets the named columns of the row that has the same key. The key must be among them, and the others keep their values. */
+    public Transaction update(String table, Map<String, ? extends @Nullable Object> row) {
+        return change(
+                table,
+                found -> batch.updateRow(found, null, NamedRow.of(found, row).changes()));
+    }
+
+    /** As {@link #update(String, Map)}, with the components of a record. */
+    public Transaction update(String table, Record row) {
+        return change(
+                table,
+                found -> batch.updateRow(found, null, NamedRow.of(found, row).changes()));
+    }
+
+    /** Removes a row, given the values of the key's columns in order, or of all columns where the table has no key. */
     public Transaction delete(String table, @Nullable Object... key) {
-        return change(table, found -> {
-            byte[] cells = encode(found, found.relation().schema().orderColumns(), key);
-            return () -> ingest.delete(found.number(), cells);
-        });
+        return change(table, found -> batch.delete(found, key));
     }
 
+    /** Removes the row that has this key. Columns beside the key may be given, and are ignored. */
+    public Transaction delete(String table, Map<String, ? extends @Nullable Object> row) {
+        return change(
+                table, found -> batch.deleteRow(found, NamedRow.of(found, row).key()));
+    }
+
+    /** As {@link #delete(String, Map)}, with the components of a record. */
+    public Transaction delete(String table, Record row) {
+        return change(
+                table, found -> batch.deleteRow(found, NamedRow.of(found, row).key()));
+    }
+
+    /** Removes all rows of a table. */
     public Transaction truncate(String table) {
-        return change(table, found -> () -> ingest.truncate(found.number()));
+        return change(table, batch::truncate);
     }
 
     /**
@@ -76,30 +116,35 @@ public final class Transaction implements AutoCloseable {
      * @param id goes into the manifests, and is the {@link ManualSource#lastTransaction} from now on
      */
     public void commit(String id) {
-        guarded(() -> {
+        endingOnFailure(() -> {
             if (id.isEmpty()) {
                 throw ErrorCode.BAD_ARGUMENT.error("a transaction needs an id");
             }
-            batch.add(() -> ingest.commit(id, null, positionAfter.apply(id)));
-            batch.add(ingest::flush);
-            send();
-            hasSent = false;
+            batch.commit(id, null, positionAfter.apply(id));
+            hasUncommittedWrites = true;
+            host.run(() -> {
+                context.writer().write(batch);
+                context.writer().flush();
+            });
+            hasUncommittedWrites = false;
+            context.monitor().up();
         });
         close();
     }
 
-    private Transaction change(String table, Function<SourceTable, Runnable> prepare) {
-        guarded(() -> {
-            batch.add(prepare.apply(find(table)));
-            if (batch.size() >= BATCH_CHANGES || batchBytes >= BATCH_BYTES) {
-                send();
+    private Transaction change(String table, Consumer<SourceTable> addToBatch) {
+        endingOnFailure(() -> {
+            addToBatch.accept(find(table));
+            if (batch.isFull()) {
+                hasUncommittedWrites = true;
+                host.run(() -> context.writer().write(batch));
             }
         });
         return this;
     }
 
-    private void guarded(Runnable action) {
-        if (ended) {
+    private void endingOnFailure(Runnable action) {
+        if (hasEnded) {
             throw new IllegalStateException("the transaction has ended");
         }
         try {
@@ -110,64 +155,31 @@ public final class Transaction implements AutoCloseable {
         }
     }
 
-    private void send() {
-        hasSent = true;
-        host.run(() -> batch.forEach(Runnable::run));
-        batch.clear();
-        batchBytes = 0;
-    }
-
     private SourceTable find(String name) {
-        List<SourceTable> tables = ingest.tables();
-        return tables.stream()
-                .filter(table -> table.name().toString().equals(name))
-                .findAny()
-                .orElseThrow(() -> ErrorCode.SQL_UNKNOWN_NAME
-                        .error("the source has only the tables "
-                                + tables.stream().map(SourceTable::name).toList())
-                        .with(Fact.TABLE, name));
-    }
-
-    private static List<Integer> allColumns(SourceTable table) {
-        return IntStream.range(0, table.relation().schema().columns().size())
-                .boxed()
-                .toList();
-    }
-
-    private byte[] encode(SourceTable table, List<Integer> given, @Nullable Object[] values) {
-        List<Column> columns = table.relation().schema().columns();
-        try {
-            if (values.length != given.size()) {
-                throw ErrorCode.VALUE_INVALID.error(values.length + " values are given for "
-                        + given.stream().map(index -> columns.get(index).name()).toList());
+        List<SourceTable> tables = SourceTable.all(context.store().followed());
+        for (SourceTable table : tables) {
+            if (table.name().toString().equals(name)) {
+                return table;
             }
-            RowWriter row = new RowWriter();
-            for (int column = 0; column < columns.size(); column++) {
-                int value = given.indexOf(column);
-                if (value < 0) {
-                    row.putMissing();
-                } else {
-                    row.putValue(JavaValues.stored(columns.get(column), values[value]));
-                }
-            }
-            byte[] cells = row.finish();
-            batchBytes += cells.length;
-            return cells;
-        } catch (LockstepException e) {
-            throw e.with(Fact.TABLE, table.name());
         }
+        List<String> names =
+                tables.stream().map(table -> table.name().toString()).toList();
+        throw ErrorCode.SQL_UNKNOWN_NAME
+                .error("the source has only the tables " + names + Suggestions.of(name, names))
+                .with(Fact.TABLE, name);
     }
 
     /** Ends the transaction, and drops it unless it is committed. */
     @Override
     public void close() {
-        if (ended) {
+        if (hasEnded) {
             return;
         }
-        ended = true;
+        hasEnded = true;
         try {
-            if (hasSent) {
-                host.runUnlessClosed(ingest::discard);
+            if (hasUncommittedWrites) {
+                // An engine that has closed has dropped every open transaction itself.
+                host.runUnlessClosed(context.writer()::discard);
             }
         } finally {
             onEnd.run();

@@ -240,7 +240,7 @@ public final class Audit implements AutoCloseable {
                 faults.add(e.with(Fact.VIEW, view.name()));
             } else {
                 // A rebuild is the way out of damage, so what it has replaced must not fail the store again.
-                findings.accept(label(view) + ": damaged, and left to retention: " + e.getMessage());
+                findings.accept(label(view) + ": damaged, and left to retention: " + e.plainMessage());
             }
             damaged.add(view.identity());
         }

@@ -3,7 +3,7 @@ package dev.lockstep.core.internal.control;
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.store.Settings;
-import dev.lockstep.spi.internal.source.Source;
+import dev.lockstep.spi.source.Source;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -11,18 +11,15 @@ import java.util.function.BiFunction;
 /** A way to give a store commands. Whatever they hold on to is let go when it closes. */
 public interface Control extends AutoCloseable {
     /** Carries out a request, and gives the answer once its views have gone as far as they can. */
-    String send(Request request);
+    String send(ControlRequest request);
 
     /** Where the store stands in its source, once it has a snapshot. */
     default Optional<String> position() {
-        return Optional.of(send(Request.POSITION)).filter(position -> !position.isEmpty());
+        return Optional.of(send(ControlRequest.POSITION)).filter(position -> !position.isEmpty());
     }
 
     /** Whether another process's engine, with its own source, does the work. */
     boolean isRemote();
-
-    /** Asks a request that is waiting to give up. What it has begun is kept. Any thread may call it. */
-    void stop();
 
     @Override
     void close();
@@ -32,13 +29,18 @@ public interface Control extends AutoCloseable {
      *
      * @param source is read only if no engine is running, and only for a snapshot
      * @param opener {@link Engine#open} or {@link Engine#openOrCreate}
+     * @param cancellation makes a request that is waiting give up. What it has begun is kept.
      */
     static Control open(
-            Path folder, Optional<Source> source, Settings settings, BiFunction<Path, Settings, Engine> opener) {
-        return ControlClient.connectOr(folder, settings.notices(), client -> client, () -> {
+            Path folder,
+            Optional<Source> source,
+            Settings settings,
+            BiFunction<Path, Settings, Engine> opener,
+            Cancellation cancellation) {
+        return ControlClient.connectOr(folder, settings.notices(), cancellation, client -> client, () -> {
             LiveEngine engine = LiveEngine.open(folder, settings, Engine.reviewing(opener));
             engine.start();
-            return Session.owning(engine, source);
+            return EngineControl.ofStoppedStore(engine, source, cancellation);
         });
     }
 }

@@ -1,6 +1,7 @@
 package dev.lockstep.core.internal.control;
 
 import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.core.status.Health;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -17,28 +18,34 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Sends requests to the engine that is running on a store. */
-final class ControlClient implements Control {
+public final class ControlClient implements Control {
     /** An engine holds the lock for a while before it listens, and after. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private static final Duration PAUSE = Duration.ofMillis(100);
 
     private final Path folder;
-    private final Wire wire;
+    private final ControlConnection connection;
     private final Consumer<String> notices;
 
-    private ControlClient(Path folder, Wire wire, Consumer<String> notices) {
+    private ControlClient(Path folder, ControlConnection connection, Consumer<String> notices) {
         this.folder = folder;
-        this.wire = wire;
+        this.connection = connection;
         this.notices = notices;
     }
 
     /** Uses the running engine, or else {@code stopped}, which takes the store's lock. */
-    static <T> T connectOr(Path folder, Consumer<String> notices, Function<Control, T> running, Supplier<T> stopped) {
+    static <T> T connectOr(
+            Path folder,
+            Consumer<String> notices,
+            Cancellation cancellation,
+            Function<Control, T> running,
+            Supplier<T> stopped) {
         for (long attempt = 0; ; attempt++) {
-            Optional<Wire> wire = connect(folder);
-            if (wire.isPresent()) {
-                return running.apply(new ControlClient(folder, wire.get(), notices));
+            Optional<ControlConnection> connection = connect(folder);
+            if (connection.isPresent()) {
+                cancellation.onCancel(connection.get()::close);
+                return running.apply(new ControlClient(folder, connection.get(), notices));
             }
             try {
                 return stopped.get();
@@ -47,21 +54,32 @@ final class ControlClient implements Control {
                     throw e;
                 }
                 if (attempt == 0) {
-                    notices.accept("Waiting, because " + e.getMessage() + ".");
+                    notices.accept("Waiting, because " + e.plainMessage() + ".");
                 }
                 LockSupport.parkNanos(PAUSE.toNanos());
+                if (cancellation.isCancelled()) {
+                    throw cutShort(folder);
+                }
             }
         }
     }
 
-    /** Reaches the running engine, if there is one and it takes this user's commands. */
-    static Optional<Control> ifReachable(Path folder) {
-        return Files.isExecutable(new StoreFolder(folder).control())
-                ? connect(folder).map(wire -> new ControlClient(folder, wire, notice -> {}))
-                : Optional.empty();
+    /** Gives nothing if no engine is running, or if it does not answer this user. */
+    public static Optional<Health> health(Path folder) {
+        if (!Files.isExecutable(new StoreFolder(folder).control())) {
+            return Optional.empty();
+        }
+        try (ControlConnection connection = connect(folder).orElse(null)) {
+            return Optional.ofNullable(connection)
+                    .map(open -> new ControlClient(folder, open, notice -> {}).send(ControlRequest.HEALTH))
+                    .map(AnswerCodec::readHealth);
+        } catch (LockstepException e) {
+            // The engine has just stopped, or is of another release.
+            return Optional.empty();
+        }
     }
 
-    private static Optional<Wire> connect(Path folder) {
+    private static Optional<ControlConnection> connect(Path folder) {
         Path control = new StoreFolder(folder).control();
         if (Files.isDirectory(control) && !Files.isExecutable(control)) {
             throw ErrorCode.FILE_UNREADABLE
@@ -69,8 +87,8 @@ final class ControlClient implements Control {
                     .with(Fact.FILE, control);
         }
         try {
-            return Files.exists(Wire.socketIn(folder))
-                    ? Optional.of(new Wire(Wire.withAddress(folder, SocketChannel::open)))
+            return Files.exists(ControlConnection.socketIn(folder))
+                    ? Optional.of(new ControlConnection(ControlConnection.withAddress(folder, SocketChannel::open)))
                     : Optional.empty();
         } catch (IOException e) {
             // An engine that was killed leaves its socket behind.
@@ -79,23 +97,23 @@ final class ControlClient implements Control {
     }
 
     @Override
-    public String send(Request request) {
+    public String send(ControlRequest request) {
         try {
-            wire.send(request.verb().name(), body -> body.putList(request.words(), body::putString));
-            Wire.Message reply = wire.receive();
-            for (; reply.kind().equals(Wire.NOTICE); reply = wire.receive()) {
+            connection.send(request.verb().name(), body -> body.putList(request.words(), body::putString));
+            ControlConnection.Message reply = connection.receive();
+            for (; reply.kind().equals(ControlConnection.NOTICE); reply = connection.receive()) {
                 notices.accept(reply.body().getString());
             }
-            if (reply.kind().equals(Wire.ERROR)) {
+            if (reply.kind().equals(ControlConnection.ERROR)) {
                 throw ErrorCodec.read(reply.body());
             }
             return reply.body().getString();
         } catch (IOException e) {
-            throw stopped(folder);
+            throw cutShort(folder);
         }
     }
 
-    static LockstepException stopped(Path folder) {
+    public static LockstepException cutShort(Path folder) {
         return ErrorCode.ENGINE_STOPPED.error("the command was cut short").with(Fact.FILE, folder);
     }
 
@@ -105,12 +123,7 @@ final class ControlClient implements Control {
     }
 
     @Override
-    public void stop() {
-        close();
-    }
-
-    @Override
     public void close() {
-        wire.close();
+        connection.close();
     }
 }

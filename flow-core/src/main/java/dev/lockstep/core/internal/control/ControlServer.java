@@ -4,17 +4,22 @@ import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.Threads;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.core.status.Health;
+import dev.lockstep.core.status.SourceHealth;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Job;
 import dev.lockstep.format.internal.row.ErrorCodec;
+import dev.lockstep.spi.Notices;
+import dev.lockstep.spi.source.SourceConnector;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -32,40 +37,76 @@ public final class ControlServer implements AutoCloseable {
     private static final long POLL_MILLIS = 10;
 
     private final LiveEngine engine;
-    private final Supplier<SourceAccess> sources;
+    private final RunningEngine running;
     private final ServerSocketChannel listener;
     private final Thread acceptor = new Thread(this::acceptUntilClosed, "lockstep-control");
-    private final Map<Thread, Wire> connections = new ConcurrentHashMap<>();
+    private final Map<Thread, ControlConnection> connections = new ConcurrentHashMap<>();
 
-    private ControlServer(LiveEngine engine, Supplier<SourceAccess> sources, ServerSocketChannel listener) {
-        this.engine = engine;
-        this.sources = sources;
+    private ControlServer(RunningEngine running, ServerSocketChannel listener) {
+        this.engine = running.live();
+        this.running = running;
         this.listener = listener;
     }
 
     /** Where the file system has no sockets, it says so, and the engine runs without. */
-    public static Optional<ControlServer> start(
-            LiveEngine engine, Supplier<SourceAccess> sources, Consumer<String> notices) {
-        Path control = new StoreFolder(engine.folder()).control();
+    public static Optional<ControlServer> start(RunningEngine running, Notices notices) {
+        Path folder = running.live().folder();
+        Path control = new StoreFolder(folder).control();
         Disk.delete(control);
         try {
             Files.createDirectory(
                     control, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            ControlServer server = new ControlServer(engine, sources, listen(engine.folder()));
+            ControlServer server = new ControlServer(running, listen(folder));
             server.acceptor.start();
             return Optional.of(server);
         } catch (IOException | UnsupportedOperationException e) {
-            notices.accept("Commands will work only while the engine is stopped, since it cannot make its socket: "
+            notices.warn("Commands will work only while the engine is stopped, since it cannot make its socket: "
                     + e.getMessage());
             return Optional.empty();
         }
     }
 
+    /** To be deleted once the run command is on FlowEngine. */
+    public static Optional<ControlServer> start(
+            LiveEngine engine, Supplier<SourceAccess> sources, Consumer<String> notices) {
+        return start(
+                new RunningEngine() {
+                    @Override
+                    public LiveEngine live() {
+                        return engine;
+                    }
+
+                    @Override
+                    public SourceAccess sourceAccess() {
+                        return sources.get();
+                    }
+
+                    @Override
+                    public Optional<SourceConnector> defaultConnector() {
+                        return Optional.empty();
+                    }
+
+                    @Override
+                    public void startNewTables() {}
+
+                    @Override
+                    public Health health() {
+                        Map<String, SourceHealth> all = new HashMap<>();
+                        engine.sourceReadings()
+                                .forEach((name, r) -> all.put(
+                                        name, new SourceHealth(r.isUp(), r.lastContact(), r.problem(), r.backlog())));
+                        return new Health(true, true, true, all, Map.of(), Map.of());
+                    }
+                },
+                Notices.of(notices));
+    }
+
     private static ServerSocketChannel listen(Path folder) throws IOException {
         ServerSocketChannel channel = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
         try {
-            Wire.withAddress(folder, channel::bind);
-            Files.setPosixFilePermissions(Wire.socketIn(folder), PosixFilePermissions.fromString("rw-------"));
+            ControlConnection.withAddress(folder, channel::bind);
+            Files.setPosixFilePermissions(
+                    ControlConnection.socketIn(folder), PosixFilePermissions.fromString("rw-------"));
             return channel;
         } catch (IOException e) {
             channel.close();
@@ -76,9 +117,9 @@ public final class ControlServer implements AutoCloseable {
     private void acceptUntilClosed() {
         while (listener.isOpen()) {
             try {
-                Wire wire = new Wire(listener.accept());
-                Thread thread = new Thread(() -> serve(wire), "lockstep-command");
-                connections.put(thread, wire);
+                ControlConnection connection = new ControlConnection(listener.accept());
+                Thread thread = new Thread(() -> serve(connection), "lockstep-command");
+                connections.put(thread, connection);
                 thread.start();
             } catch (IOException e) {
                 // It is closed, or out of file descriptors for the moment.
@@ -87,16 +128,17 @@ public final class ControlServer implements AutoCloseable {
         }
     }
 
-    private void serve(Wire wire) {
-        try (wire;
-                Session session = Session.visiting(engine, sources)) {
+    private void serve(ControlConnection connection) {
+        try (connection;
+                EngineControl control = EngineControl.forSocket(running)) {
             while (listener.isOpen()) {
                 try {
-                    answer(wire, session, requestOf(wire.receive()));
+                    answer(connection, control, requestOf(connection.receive()));
                 } catch (LockstepException e) {
-                    wire.send(Wire.ERROR, body -> ErrorCodec.write(e, body));
+                    connection.send(ControlConnection.ERROR, body -> ErrorCodec.write(e, body));
                 } catch (RuntimeException e) {
-                    wire.send(Wire.ERROR, body -> ErrorCodec.write(LockstepException.ofBug(e), body));
+                    connection.send(
+                            ControlConnection.ERROR, body -> ErrorCodec.write(LockstepException.ofBug(e), body));
                 }
             }
         } catch (IOException e) {
@@ -106,32 +148,33 @@ public final class ControlServer implements AutoCloseable {
         }
     }
 
-    private static Request requestOf(Wire.Message message) {
-        Request.Verb verb = Stream.of(Request.Verb.values())
+    private static ControlRequest requestOf(ControlConnection.Message message) {
+        ControlRequest.Verb verb = Stream.of(ControlRequest.Verb.values())
                 .filter(known -> known.name().equals(message.kind()))
                 .findAny()
                 .orElseThrow(() -> ErrorCode.BAD_ARGUMENT.error(
                         "the running engine is of a release that lacks this command; restart it"));
-        return new Request(verb, message.body().getList(message.body()::getString));
+        return new ControlRequest(verb, message.body().getList(message.body()::getString));
     }
 
     /** The request has a thread of its own, so that a caller who is slow to take notices holds nothing up. */
-    private void answer(Wire wire, Session session, Request request) throws IOException {
+    private void answer(ControlConnection connection, EngineControl control, ControlRequest request)
+            throws IOException {
         if (request.isBrief()) {
-            String answer = session.send(request);
-            wire.send(Wire.ANSWER, body -> body.putString(answer));
+            String answer = control.send(request);
+            connection.send(ControlConnection.ANSWER, body -> body.putString(answer));
             return;
         }
         BlockingQueue<String> notices = new ArrayBlockingQueue<>(QUEUED_NOTICES);
         Runnable stopListening = engine.listen(notices::offer);
-        Job<String> job = Job.start(task -> new Thread(task, "lockstep-request").start(), () -> session.send(request));
+        Job<String> job = Job.start(task -> new Thread(task, "lockstep-request").start(), () -> control.send(request));
         try {
             while (!job.isDone() || !notices.isEmpty()) {
                 String notice = notices.poll();
                 if (notice == null) {
                     LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
                 } else {
-                    wire.send(Wire.NOTICE, body -> body.putString(notice));
+                    connection.send(ControlConnection.NOTICE, body -> body.putString(notice));
                 }
             }
         } finally {
@@ -139,7 +182,7 @@ public final class ControlServer implements AutoCloseable {
             job.awaitEnd();
         }
         String answer = job.await();
-        wire.send(Wire.ANSWER, body -> body.putString(answer));
+        connection.send(ControlConnection.ANSWER, body -> body.putString(answer));
     }
 
     /** Also stops the engine's own work, since requests may be waiting for it. */
@@ -152,8 +195,8 @@ public final class ControlServer implements AutoCloseable {
         });
         Threads.join(acceptor);
         engine.stop();
-        connections.forEach((thread, wire) -> {
-            wire.close();
+        connections.forEach((thread, connection) -> {
+            connection.close();
             Threads.join(thread);
         });
         Disk.delete(control);

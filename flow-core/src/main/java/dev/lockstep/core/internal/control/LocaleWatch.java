@@ -51,7 +51,7 @@ public final class LocaleWatch implements AutoCloseable {
         try {
             SourceAccess access = sources.get();
             if (Locales.haveChanged(new StoreFolder(engine.folder()).catalog().current(), access)) {
-                Lookups.activate(engine, access, Lifecycle::reviewLocales);
+                DeferredCatalog.activate(engine, access, Lifecycle::reviewLocales);
             }
         } catch (LockstepException e) {
             // The source reports its own outages, and the engine its own faults. The next look tries again.

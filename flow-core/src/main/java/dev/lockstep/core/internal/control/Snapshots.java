@@ -24,14 +24,16 @@ public final class Snapshots {
     }
 
     /** Goes through the running engine, or else reads a stopped store or a backup without changing it. */
-    public static Snapshot withTables(Path folder, long memoryBytes, Consumer<String> notices) {
+    public static Snapshot withTables(
+            Path folder, long memoryBytes, Consumer<String> notices, Cancellation cancellation) {
         return new StoreFolder(folder).isBackup()
-                ? Still.of(folder, StillStore.open(folder, notices), memoryBytes)
+                ? Frozen.of(folder, FrozenStore.open(folder, notices, cancellation), memoryBytes)
                 : ControlClient.connectOr(
                         folder,
                         notices,
+                        cancellation,
                         engine -> Remote.of(folder, engine),
-                        () -> Still.of(folder, StillStore.locked(folder), memoryBytes));
+                        () -> Frozen.of(folder, FrozenStore.locked(folder), memoryBytes));
     }
 
     private record OfViews(Path folder, StoreCatalog catalog) implements Snapshot {
@@ -57,7 +59,7 @@ public final class Snapshots {
     private record Remote(Path folder, long version, StoreCatalog catalog, Control engine) implements Snapshot {
         static Snapshot of(Path folder, Control engine) {
             try {
-                ByteSource answer = Request.unpack(engine.send(Request.SNAPSHOT));
+                ByteSource answer = ControlRequest.unpack(engine.send(ControlRequest.SNAPSHOT));
                 return new Remote(
                         folder, answer.getUnsigned(), StoreCatalog.read(answer, FileKind.CATALOG.format()), engine);
             } catch (RuntimeException e) {
@@ -68,12 +70,12 @@ public final class Snapshots {
 
         @Override
         public long keepFrom(long wanted) {
-            return Long.parseLong(engine.send(Request.keep(wanted)));
+            return Long.parseLong(engine.send(ControlRequest.keep(wanted)));
         }
 
         @Override
         public TablePage read(int table, long at, KeySpans keys) {
-            return TablePage.read(Request.unpack(engine.send(Request.page(table, at, keys))));
+            return TablePage.read(ControlRequest.unpack(engine.send(ControlRequest.page(table, at, keys))));
         }
 
         @Override
@@ -82,10 +84,10 @@ public final class Snapshots {
         }
     }
 
-    private record Still(
-            Path folder, long version, StoreCatalog catalog, StillStore store, Storage storage, Closer closer)
+    private record Frozen(
+            Path folder, long version, StoreCatalog catalog, FrozenStore store, Storage storage, Closer closer)
             implements Snapshot {
-        static Snapshot of(Path folder, StillStore store, long memoryBytes) {
+        static Snapshot of(Path folder, FrozenStore store, long memoryBytes) {
             Closer closer = new Closer();
             closer.add(store::close);
             try {
@@ -96,7 +98,7 @@ public final class Snapshots {
                     Storage storage = Storage.inspect(path, work, memoryBytes, durable);
                     closer.add(storage::close);
                     // After a crash the log may hold versions that were never published.
-                    return new Still(
+                    return new Frozen(
                             folder, indexed, file.at(storage.lastCommit().version()), store, storage, closer);
                 });
             } catch (RuntimeException | Error e) {

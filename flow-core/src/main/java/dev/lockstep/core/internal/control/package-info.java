@@ -1,6 +1,6 @@
 /**
  * How a command reaches a store: through the running engine's socket, or by opening the stopped store itself. Either way a
- * {@code Session} carries it out. Imports the engine.
+ * {@code EngineControl} carries it out. Imports the engine.
  */
 @NullMarked
 package dev.lockstep.core.internal.control;

@@ -1,15 +1,12 @@
 package dev.lockstep.core.internal.input;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.file.TextFiles;
 import dev.lockstep.sql.internal.Flow;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,12 +39,7 @@ public final class Flows {
                         .error("the flow is larger than " + (MAX_BYTES >> 20) + " MB")
                         .with(Fact.FILE, file);
             }
-            // No UTF-8 starts as UTF-16's byte order mark does, and PowerShell's > writes that.
-            boolean isWide = bytes.length > 0 && Byte.toUnsignedInt(bytes[0]) >= 0xFE;
-            return (isWide ? UTF_16 : UTF_8)
-                    .newDecoder()
-                    .decode(ByteBuffer.wrap(bytes))
-                    .toString();
+            return TextFiles.decode(bytes);
         } catch (IOException e) {
             String reason = e instanceof CharacterCodingException
                     ? "it is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8"

@@ -3,8 +3,9 @@ package dev.lockstep.core.internal.input;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.file.TextFiles;
 import java.io.IOException;
-import java.io.Reader;
+import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Properties;
@@ -18,8 +19,8 @@ public final class PropertyFiles {
     public static Properties read(@Nullable Path file, String subject) {
         Properties properties = new Properties();
         if (file != null) {
-            try (Reader text = Files.newBufferedReader(file)) {
-                properties.load(text);
+            try {
+                properties.load(new StringReader(TextFiles.decode(Files.readAllBytes(file))));
             } catch (IOException | IllegalArgumentException e) {
                 String reason = e instanceof IOException unread ? Disk.reason(unread) : "it is no properties file";
                 throw ErrorCode.FILE_UNREADABLE

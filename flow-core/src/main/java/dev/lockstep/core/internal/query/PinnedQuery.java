@@ -2,6 +2,7 @@ package dev.lockstep.core.internal.query;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.core.query.QueryBudget;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.delta.Change;
@@ -124,8 +125,8 @@ public final class PinnedQuery {
      * @param scratch a folder in which it makes one of its own
      * @param check is run now and then, and throws to call the query off
      */
-    public QueryResult run(Budget budget, Path scratch, Runnable check) {
-        return QueryResult.compute(this, budget, scratch, check);
+    public ComputedRows run(QueryBudget budget, Path scratch, Runnable check) {
+        return ComputedRows.compute(this, budget, scratch, check);
     }
 
     Changes rows(Relation relation, KeySpans keys, Path scratch) {

@@ -45,7 +45,7 @@ public final class PlannedQuery {
             }
         };
         accepted = statement.accepted();
-        planned = Meter.planning(() -> new Locales(shelf.catalog(), SourceAccess.NONE)
+        planned = QueryMeter.planning(() -> new Locales(shelf.catalog(), SourceAccess.NONE)
                 .plan(
                         locale -> statement.plan(new LocalizedCatalog(catalog, locale), arguments),
                         QueryStatement.Planned::query,

@@ -7,11 +7,15 @@ import java.util.Optional;
 public final class QueryErrors {
     private QueryErrors() {}
 
+    /** The error, or a copy of it with the next action that suits a query. */
+    public static LockstepException withQueryAdvice(LockstepException error) {
+        return nextAction(error)
+                .map(action -> error.copy().withNextAction(action))
+                .orElse(error);
+    }
+
     public static String report(LockstepException error) {
-        String report = error.report();
-        String upToAction =
-                report.substring(0, report.length() - error.code().nextAction().length());
-        return nextAction(error).map(action -> upToAction + action).orElse(report);
+        return withQueryAdvice(error).report();
     }
 
     private static Optional<String> nextAction(LockstepException error) {

@@ -1,11 +1,8 @@
 package dev.lockstep.core.internal.query;
 
+import dev.lockstep.core.query.QueryRequest;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Kind;
-import dev.lockstep.format.internal.type.TextForm;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -20,15 +17,6 @@ public record When(Optional<Long> version, Optional<Instant> time) {
     }
 
     public static When of(@Nullable Long version, @Nullable String time) {
-        return new When(Optional.ofNullable(version), Optional.ofNullable(time).map(When::timeOf));
-    }
-
-    /** Without a zone it is UTC. */
-    public static Instant timeOf(String text) {
-        try {
-            return Instant.EPOCH.plus((Long) TextForm.parse(Kind.TIMESTAMPTZ, text), ChronoUnit.MICROS);
-        } catch (LockstepException e) {
-            throw ErrorCode.BAD_ARGUMENT.error("--as-of takes a time such as 2026-03-01T12:00:00Z, not '" + text + "'");
-        }
+        return new When(Optional.ofNullable(version), Optional.ofNullable(time).map(QueryRequest::parseTime));
     }
 }

@@ -1,6 +1,6 @@
 package dev.lockstep.flight.internal;
 
-import dev.lockstep.core.internal.query.Budget;
+import dev.lockstep.core.query.QueryBudget;
 import dev.lockstep.format.error.ErrorCode;
 import java.time.Duration;
 
@@ -22,7 +22,7 @@ public record FlightLimits(
         int subscribers,
         int discoveryBatchRows,
         int discoveryRows,
-        Budget budget) {
+        QueryBudget budget) {
     public static final FlightLimits DEFAULT = new FlightLimits(
             4,
             Duration.ofSeconds(10),
@@ -32,7 +32,7 @@ public record FlightLimits(
             100,
             256,
             10_000,
-            Budget.DEFAULT);
+            QueryBudget.DEFAULT);
 
     public FlightLimits {
         requirePositive("--flight-permits", permits);

@@ -9,12 +9,12 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.LiveSnapshot;
-import dev.lockstep.core.internal.query.Budget;
+import dev.lockstep.core.internal.query.ComputedRows;
 import dev.lockstep.core.internal.query.PinnedQuery;
 import dev.lockstep.core.internal.query.PlannedQuery;
-import dev.lockstep.core.internal.query.QueryResult;
 import dev.lockstep.core.internal.query.Snapshot;
 import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.core.query.QueryBudget;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.output.ArrowColumns;
 import java.util.List;
@@ -33,10 +33,10 @@ import org.apache.arrow.vector.types.pojo.Schema;
 final class Statements {
     private final LiveEngine engine;
     private final Leases leases;
-    private final Budget budget;
+    private final QueryBudget budget;
     private final HeapGuard heap = new HeapGuard();
 
-    Statements(LiveEngine engine, Leases leases, Budget budget) {
+    Statements(LiveEngine engine, Leases leases, QueryBudget budget) {
         this.engine = engine;
         this.leases = leases;
         this.budget = budget;
@@ -133,7 +133,7 @@ final class Statements {
         batches.admit(lease.bornAtNanos);
         // An error of the computation can name rows, so it too is only for one who has the rights.
         batches.checkRights();
-        try (QueryResult result = compute(lease.query, batches)) {
+        try (ComputedRows result = compute(lease.query, batches)) {
             lease.snapshot.close();
             batches.start(schemaOf(lease.query));
             ArrowColumns columns = new ArrowColumns(result.schema().columns());
@@ -144,7 +144,7 @@ final class Statements {
         }
     }
 
-    private QueryResult compute(PinnedQuery query, BatchStream batches) {
+    private ComputedRows compute(PinnedQuery query, BatchStream batches) {
         return heap.during(checkHeap -> query.run(budget, new StoreFolder(engine.folder()).scratch(), () -> {
             checkHeap.run();
             batches.check();

@@ -15,8 +15,8 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.lockstep.core.internal.LiveSnapshot;
 import dev.lockstep.core.internal.catalog.Limits;
-import dev.lockstep.core.internal.query.Budget;
 import dev.lockstep.core.internal.query.Snapshot;
+import dev.lockstep.core.query.QueryBudget;
 import dev.lockstep.format.error.ErrorCode;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -244,7 +244,7 @@ class BoundsTest {
 
     @Test
     void aQueryPastItsBudgetSendsNoRow() {
-        served.serve(new FlightLimits(1, BRIEF, 8, LONG, LONG, 1, 1, 1, new Budget(3, 1024, 1 << 20, 1024, LONG)));
+        served.serve(new FlightLimits(1, BRIEF, 8, LONG, LONG, 1, 1, 1, new QueryBudget(3, 1024, 1 << 20, 1024, LONG)));
         assertThat(served.query("SELECT generate_series(1, 3)")).hasSize(3);
         Map.of(
                         "SELECT generate_series(1, 4)", "need: 4 rows",
@@ -259,13 +259,14 @@ class BoundsTest {
 
     @Test
     void aQueryEndsAtItsTime() {
-        served.serve(new FlightLimits(1, BRIEF, 8, LONG, LONG, 1, 1, 1, new Budget(3, 1024, 1 << 20, 1024, BRIEF)));
+        served.serve(
+                new FlightLimits(1, BRIEF, 8, LONG, LONG, 1, 1, 1, new QueryBudget(3, 1024, 1 << 20, 1024, BRIEF)));
         failure(ErrorCode.QUERY_TIMED_OUT, TIMED_OUT, () -> served.query(ENDLESS));
     }
 
     @Test
     void aListingComesInBatchesAndEndsOnTheFirstMatchPastItsMaximum() {
-        served.serve(new FlightLimits(1, BRIEF, 8, LONG, LONG, 1, 2, 5, Budget.DEFAULT));
+        served.serve(new FlightLimits(1, BRIEF, 8, LONG, LONG, 1, 2, 5, QueryBudget.DEFAULT));
         assertThat(served.rows(served.sql().getTables(null, null, null, List.of("TABLE"), false)))
                 .hasSize(5);
 

@@ -4,7 +4,7 @@ import static dev.lockstep.flight.internal.Served.failure;
 import static org.apache.arrow.flight.FlightStatusCode.RESOURCE_EXHAUSTED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.core.internal.query.Budget;
+import dev.lockstep.core.query.QueryBudget;
 import dev.lockstep.format.error.ErrorCode;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,7 +30,7 @@ class HeapGuardTest {
         try (Served served = new Served(folder, """
                 CREATE TABLE notes (id int PRIMARY KEY, note text);
                 CREATE MATERIALIZED VIEW total AS SELECT sum(length(note)) FROM notes;""")) {
-            Budget budget = new Budget(1 << 30, 8L << 30, 8L << 30, 8L << 30, LONG);
+            QueryBudget budget = new QueryBudget(1 << 30, 8L << 30, 8L << 30, 8L << 30, LONG);
             served.insert("notes", 0, "x".repeat(1 << 20))
                     .insert("notes", 1, "")
                     .commit()

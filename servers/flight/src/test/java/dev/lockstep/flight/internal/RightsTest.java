@@ -13,7 +13,7 @@ import dev.lockstep.access.internal.Right;
 import dev.lockstep.access.internal.TlsIdentity;
 import dev.lockstep.access.internal.TokenEditor;
 import dev.lockstep.access.internal.TokenFile;
-import dev.lockstep.core.internal.query.Budget;
+import dev.lockstep.core.query.QueryBudget;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.revisions.internal.RevisionStore;
@@ -74,7 +74,7 @@ class RightsTest {
     private void serve(Optional<TlsIdentity> tls, int discoveryRows) {
         served.serve(
                 new AccessPolicy(Optional.of(TokenFile.open(tokens.path())), tls, false),
-                new FlightLimits(2, LONG, 8, LONG, LONG, 8, 1, discoveryRows, Budget.DEFAULT));
+                new FlightLimits(2, LONG, 8, LONG, LONG, 8, 1, discoveryRows, QueryBudget.DEFAULT));
     }
 
     private static List<Right> rights(String... tables) {

@@ -12,9 +12,9 @@ import dev.lockstep.access.internal.TokenFile;
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.catalog.SourceAccess;
-import dev.lockstep.core.internal.query.Budget;
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.store.Settings;
+import dev.lockstep.core.query.QueryBudget;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.TextForm;
@@ -88,8 +88,8 @@ final class Served implements AutoCloseable {
     }
 
     static FlightLimits limits(int permits, Duration queueTime, Duration lease, Duration lifetime) {
-        Budget usual = Budget.DEFAULT;
-        Budget budget = new Budget(usual.rows(), usual.bytes(), 16 << 20, usual.spillBytes(), lifetime);
+        QueryBudget usual = QueryBudget.DEFAULT;
+        QueryBudget budget = new QueryBudget(usual.rows(), usual.bytes(), 16 << 20, usual.spillBytes(), lifetime);
         return new FlightLimits(permits, queueTime, 8, lease, lifetime, 60, 256, 10_000, budget);
     }
 

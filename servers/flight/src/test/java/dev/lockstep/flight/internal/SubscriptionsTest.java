@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lockstep.core.internal.catalog.SourceAccess;
-import dev.lockstep.core.internal.query.Budget;
+import dev.lockstep.core.query.QueryBudget;
 import dev.lockstep.format.error.ErrorCode;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -154,7 +154,7 @@ class SubscriptionsTest {
 
     @Test
     void subscribersHaveALimitOfTheirOwnAndTakeNoPermit() {
-        served.serve(new FlightLimits(1, LONG, 1, LONG, LONG, 1, 1, 1, Budget.DEFAULT));
+        served.serve(new FlightLimits(1, LONG, 1, LONG, LONG, 1, 1, 1, QueryBudget.DEFAULT));
         through(0, served.connect().getStream(new Ticket("{\"view\":\"shares\"}".getBytes(UTF_8))));
         assertThat(served.query("TABLE shares")).containsExactly("1,30");
         failure(ErrorCode.SERVER_BUSY, RESOURCE_EXHAUSTED, served.subscribe("{'view':'shares'}")::next);

@@ -1,0 +1,126 @@
+package dev.lockstep.core.internal.command;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.core.internal.control.Cancellation;
+import dev.lockstep.core.internal.control.Snapshots;
+import dev.lockstep.core.internal.query.ComputedRows;
+import dev.lockstep.core.internal.query.PinnedQuery;
+import dev.lockstep.core.internal.query.PlannedQuery;
+import dev.lockstep.core.internal.query.QueryErrors;
+import dev.lockstep.core.internal.query.Shelf;
+import dev.lockstep.core.internal.query.Snapshot;
+import dev.lockstep.core.internal.query.When;
+import dev.lockstep.core.query.QueryRequest;
+import dev.lockstep.core.query.QueryResult;
+import dev.lockstep.format.Columns;
+import dev.lockstep.format.Row;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.delivery.JavaValues;
+import dev.lockstep.format.internal.delivery.SchemaColumns;
+import dev.lockstep.format.internal.type.Kind;
+import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.format.internal.type.Type;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Plans a query, pins its version and computes its result. */
+public final class QueryRunner {
+    private final QueryRequest request;
+    private final StoreBackend store;
+    private final Cancellation cancellation;
+
+    private QueryRunner(QueryRequest request, StoreBackend store, Cancellation cancellation) {
+        this.request = request;
+        this.store = store;
+        this.cancellation = cancellation;
+    }
+
+    public static QueryResult run(QueryRequest request, StoreBackend store) {
+        try {
+            return store.read(cancellation -> new QueryRunner(request, store, cancellation).compute());
+        } catch (LockstepException e) {
+            throw QueryErrors.withQueryAdvice(e);
+        }
+    }
+
+    /** The snapshot ends here, so a slow reader of the result holds nothing in the store. */
+    private QueryResult compute() {
+        try (Snapshot views = Snapshots.ofViews(store.folder())) {
+            PlannedQuery query = plan(views);
+            if (!query.namesTables()) {
+                return compute(query, views);
+            }
+        }
+        try (Snapshot all = store.snapshotWithTables(cancellation)) {
+            return compute(plan(all), all);
+        }
+    }
+
+    private PlannedQuery plan(Snapshot snapshot) {
+        Shelf relations = Shelf.of(snapshot.catalog());
+        List<@Nullable Object> values = request.parameters();
+        // Text is read as the parameter's type in planning, so only other classes need that type beforehand.
+        List<Type> types = values.stream().allMatch(value -> value == null || value instanceof String)
+                ? List.of()
+                : PlannedQuery.describing(request.sql(), relations).parameters();
+        List<@Nullable String> texts = new ArrayList<>();
+        for (Object value : values) {
+            // Planning refuses a wrong number of values.
+            boolean isTyped = value != null && !(value instanceof String) && texts.size() < types.size();
+            texts.add(isTyped ? textOf(requireNonNull(value), types.get(texts.size())) : Objects.toString(value, null));
+        }
+        return PlannedQuery.of(request.sql(), texts, relations);
+    }
+
+    /** A parameter that the query gives no type, as in {@code SELECT $1}, is text, and takes a value of any class. */
+    private static String textOf(Object value, Type parameter) {
+        Type type = parameter.kind() == Kind.TEXT ? Type.of(JavaValues.kindOf(value)) : parameter;
+        return TextForm.format(type, JavaValues.exact(type, value));
+    }
+
+    private QueryResult compute(PlannedQuery query, Snapshot snapshot) {
+        When version = new When(request.version().stream().boxed().findAny(), request.time());
+        PinnedQuery pinned = new PinnedQuery(query, snapshot, version);
+        ComputedRows rows = pinned.run(request.budget(), store.scratch(), () -> {
+            if (cancellation.isCancelled()) {
+                throw ErrorCode.QUERY_CANCELLED.error("the query was stopped");
+            }
+        });
+        SchemaColumns columns = new SchemaColumns(rows.schema());
+        return new Result(
+                columns,
+                pinned.version(),
+                pinned.heldBackBy(),
+                rows.rowCount(),
+                rows.rowsRead(),
+                new RowIterator(columns, rows::next),
+                rows);
+    }
+
+    private record Result(
+            Columns columns,
+            long version,
+            Optional<String> heldBackBy,
+            long rowCount,
+            long rowsRead,
+            RowIterator rows,
+            ComputedRows state)
+            implements QueryResult {
+        @Override
+        public Iterator<Row> iterator() {
+            return rows.take();
+        }
+
+        @Override
+        public void close() {
+            rows.close();
+            state.close();
+        }
+    }
+}
