@@ -20,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -44,9 +45,19 @@ final class Execution implements AutoCloseable {
     private final Query query;
     private final Map<ByteKey, Long> result = new HashMap<>();
     private final FlowTransaction transaction = STORAGE.begin(++owners, 0);
+    private SourceLookup lookup = SourceLookup.NONE;
 
     Execution(Query query) {
         this.query = query;
+    }
+
+    /** Lets Java operators look up the rows that a table has at a version. */
+    void lookUpIn(BiFunction<Relation, Integer, List<Change>> tables) {
+        lookup = (at, table, key) -> tables.apply(table, (int) at.version()).stream()
+                .map(Change::after)
+                .filter(row -> Arrays.equals(key, new RowKeys(table.schema()).of(row)))
+                .findAny()
+                .orElse(null);
     }
 
     private static Storage openStorage() {
@@ -84,6 +95,7 @@ final class Execution implements AutoCloseable {
             pending.forEach(Runnable::run);
             pending.clear();
         };
+        loader.lookUpWith(lookup);
         loader.begin();
         commit.run();
         for (Loader.Feed feed : loader.feeds()) {
@@ -110,6 +122,7 @@ final class Execution implements AutoCloseable {
                 query.plan(),
                 transaction,
                 relation -> between(first, last, version -> changes.apply(relation, version)),
+                lookup,
                 new Dataflow.Output() {
                     @Override
                     public void add(byte[] row, long weight) {
@@ -123,7 +136,8 @@ final class Execution implements AutoCloseable {
                         pending.clear();
                         results.add(rows());
                     }
-                });
+                },
+                null);
         repeatLast(results, failure.map(Dataflow.Failure::version).orElse(last + 1L));
         if (failure.isPresent()) {
             throw failure.get().error();

@@ -173,6 +173,7 @@ final class History {
         Random pace = new Random(paceSeed);
         List<List<String>> revisions = new ArrayList<>();
         try (Execution execution = new Execution(query)) {
+            execution.lookUpIn(this::rowsAt);
             revisions.add(execution.backfill(table -> rowsAt(table, 0), 1 + pace.nextInt(5)));
             while (revisions.size() < REVISIONS) {
                 execution.maintain(

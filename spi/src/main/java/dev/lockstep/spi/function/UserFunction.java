@@ -5,7 +5,7 @@ package dev.lockstep.spi.function;
  * service:
  *
  * <pre>{@code
- * FlowEngine.builder(store).functions(new Slug(), new Median()).open();
+ * FlowEngine.at(store).functions(new Slug(), new Median()).open();
  * }</pre>
  *
  * <p>A service is a public class with a constructor without arguments, which its jar lists in {@code
