@@ -142,7 +142,7 @@ final class SampleFunctions {
     /** Each order with the customer's previous and the customer's region. It keeps the ids in order. */
     static final class Gaps implements StatefulOperator {
         static final String TWIN = """
-                (SELECT o.id, lag(o.id) OVER (PARTITION BY o.customer_id ORDER BY o.id) AS previous, c.region
+                (SELECT o.id::bigint, lag(o.id::bigint) OVER (PARTITION BY o.customer_id ORDER BY o.id) AS previous, c.region
                  FROM %s o LEFT JOIN customers c ON c.id = o.customer_id)""";
 
         private static final LookupTable CUSTOMERS = LookupTable.of("customers", "region");

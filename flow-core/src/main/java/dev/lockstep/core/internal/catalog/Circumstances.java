@@ -18,7 +18,5 @@ public interface Circumstances {
     UUID newIdentity();
 
     /** The users' functions that this process has. */
-    default FunctionRegistry functions() {
-        return FunctionRegistry.NONE;
-    }
+    FunctionRegistry functions();
 }

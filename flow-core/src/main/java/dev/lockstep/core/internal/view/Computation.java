@@ -73,7 +73,7 @@ final class Computation implements AutoCloseable {
         this.engine = engine;
         this.generationStart = generation.firstVersion();
         this.owners = generation.owners();
-        this.query = stored.get().queryOf(generation);
+        this.query = stored.get().runnableQuery(generation, engine.settings().functions());
         this.fingerprint = Dataflow.fingerprint(query.plan());
         this.inputs = new HashMap<>(inputs);
         if (query.readsClock()) {

@@ -12,7 +12,6 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.Head;
 import dev.lockstep.revisions.internal.RevisionWriter;
 import dev.lockstep.revisions.internal.ViewDescriptor;
@@ -83,10 +82,37 @@ public final class MaintainedView implements AutoCloseable {
             failures.attempt(() -> writer.publishThrough(descriptor().revisionAt(reached.version())))
                     .ifPresent(this::fail);
         }
-        owedVersion = hasFailed() || shownVersion() == 0
+        boolean canReplay = stored.generations().stream()
+                .dropWhile(each -> each.owner() != generation.owner())
+                .allMatch(each -> functionMismatch(each).isEmpty());
+        if (!canReplay && !hasFailed()) {
+            failures.attempt(this::goOnFromFiles).ifPresent(this::fail);
+        }
+        owedVersion = hasFailed() || shownVersion() == 0 || !canReplay
                 ? shownVersion()
                 : stored.reach(engine.commits().lastVersion());
         parents.forEach(parent -> owedVersion = Math.min(owedVersion, parent.owedVersion));
+    }
+
+    /**
+     * Without the functions that computed its revisions, a view cannot replay them after a crash. It takes them from its
+     * files, and its state is computed anew when it can go on.
+     */
+    private void goOnFromFiles() {
+        if (writer.skipReplay() && shownVersion() > reached.version()) {
+            generation = stored.generationAt(shownVersion());
+            reached = ViewCheckpoint.withoutState(shownVersion(), writer.totals());
+            isSaved = false;
+        }
+        if (engine.settings()
+                .functions()
+                .presentVersionsOf(stored.generation().functions())
+                .isEmpty()) {
+            functionMismatch(stored.generation())
+                    .ifPresent(error -> engine.settings()
+                            .notices()
+                            .warn("View " + stored.name() + " stands still, because " + error.plainMessage() + "."));
+        }
     }
 
     void follow(StoredView newStored, Limits newLimits) {
@@ -137,12 +163,25 @@ public final class MaintainedView implements AutoCloseable {
         return writer.failure();
     }
 
-    /** Why it stands still, if a Java function that its next step needs is not installed as the store recorded it. */
+    /** Why it stands still like a paused view, if its next step needs a Java function that is not installed as recorded. */
     public Optional<LockstepException> unavailableFunction() {
-        Generation next = isRepairing() ? stored.generationAt(nextVersion()) : generation;
-        return hasFailed()
-                ? Optional.empty()
-                : FunctionRegistry.NONE.mismatch(next.functions()).map(error -> error.with(Fact.VIEW, stored.name()));
+        return hasFailed() ? Optional.empty() : functionMismatch(nextGeneration());
+    }
+
+    private Optional<LockstepException> functionMismatch(Generation wanted) {
+        return engine.settings()
+                .functions()
+                .mismatch(wanted.functions())
+                .map(error -> error.with(Fact.VIEW, stored.name()));
+    }
+
+    private boolean waitsForFunction() {
+        return unavailableFunction().isPresent();
+    }
+
+    /** The one that computes its next revision. */
+    private Generation nextGeneration() {
+        return isRepairing() ? stored.generationAt(nextVersion()) : generation;
     }
 
     public boolean hasFailed() {
@@ -183,7 +222,9 @@ public final class MaintainedView implements AutoCloseable {
     }
 
     public boolean hasReached(long version) {
-        return !hasFailed() && (!isBackfilling() || isRepairing()) && reached.version() >= version;
+        return !hasFailed()
+                && (!isBackfilling() || isRepairing() || waitsForFunction())
+                && reached.version() >= version;
     }
 
     /** Whether it has again all that it may have shown before this start. */
@@ -246,7 +287,9 @@ public final class MaintainedView implements AutoCloseable {
     }
 
     public boolean hasWork(long published) {
-        return !hasFailed() && (nextVersion() <= reach(published) || obstacle().isPresent());
+        return !hasFailed()
+                && ((nextVersion() <= reach(published) && !waitsForFunction())
+                        || obstacle().isPresent());
     }
 
     /** Takes one bounded step, if it has work: a chunk of its backfill, some versions, or its failure. */
@@ -256,9 +299,7 @@ public final class MaintainedView implements AutoCloseable {
             fail(obstacle.get());
             return;
         }
-        if (isRepairing()) {
-            enterGeneration(stored.generationAt(nextVersion()));
-        }
+        enterGeneration(nextGeneration());
         long through = isBackfilling()
                 ? 0
                 : Math.min(
@@ -300,7 +341,7 @@ public final class MaintainedView implements AutoCloseable {
             closeComputation();
             computation = null;
             generation = next;
-            reached = reached.withoutState();
+            reached = ViewCheckpoint.withoutState(reached.version(), reached.totals());
             isSaved = false;
             if (meter != null) {
                 startMetering();
@@ -328,6 +369,7 @@ public final class MaintainedView implements AutoCloseable {
 
     private boolean canGoPast(long version) {
         return !hasFailed()
+                && !waitsForFunction()
                 && stored.reach(version + 1) > version
                 && parents.stream().allMatch(parent -> parent.canGoPast(version));
     }

@@ -21,8 +21,8 @@ record ViewCheckpoint(long version, Totals totals, Digest planFingerprint, Optio
     private static final int NODE = Dataflow.FIRST_NODE - 1;
     private static final byte[] NO_KEY = {};
 
-    /** The same version, with a state that is yet to be computed. */
-    ViewCheckpoint withoutState() {
+    /** A view that has published a version, and whose state is yet to be computed. */
+    static ViewCheckpoint withoutState(long version, Totals totals) {
         return new ViewCheckpoint(version, totals, Digest.ZERO, Optional.of(Backfill.Place.START));
     }
 
