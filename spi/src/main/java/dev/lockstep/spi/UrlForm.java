@@ -32,7 +32,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class UrlForm {
     private static final Pattern SCHEME = Pattern.compile("([a-zA-Z][\\w+.:-]*)://|([a-zA-Z][\\w+.-]*):");
-    private static final Pattern PASSWORD = Pattern.compile("://[^:@]*:.*@|[?&](?:ssl)?password=");
+    /** It is wide on purpose, since a password that is typed without percent-encoding can hold any character. */
+    private static final Pattern PASSWORD_OF_USER = Pattern.compile("://(?:[^:@/]*:.*|[^:/]*:[^/]*)@");
+
+    private static final Pattern PASSWORD_PARAMETER = Pattern.compile("[?&](?:ssl)?password=");
     private static final Pattern AUTHORITY_AND_PATH =
             Pattern.compile("(?:(?<user>[^/]+)@)?(?<hosts>[^/]+)(?:/(?<path>.*))?");
     private static final Pattern HOST = Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(\\d{1,5}))?");
@@ -118,7 +121,7 @@ public final class UrlForm {
 
     /** Splits a URL into its parts, or refuses it with BAD_ARGUMENT. */
     public ConnectorUrl parse(String url) {
-        if (PASSWORD.matcher(url).find()) {
+        if (PASSWORD_OF_USER.matcher(url).find() || PASSWORD_PARAMETER.matcher(url).find()) {
             throw ErrorCode.BAD_ARGUMENT.error(
                     "the URL holds a password, which other users could see; give it in " + passwordPlace);
         }
