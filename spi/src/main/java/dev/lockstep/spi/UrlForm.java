@@ -121,7 +121,8 @@ public final class UrlForm {
 
     /** Splits a URL into its parts, or refuses it with BAD_ARGUMENT. */
     public ConnectorUrl parse(String url) {
-        if (PASSWORD_OF_USER.matcher(url).find() || PASSWORD_PARAMETER.matcher(url).find()) {
+        if (PASSWORD_OF_USER.matcher(url).find()
+                || PASSWORD_PARAMETER.matcher(url).find()) {
             throw ErrorCode.BAD_ARGUMENT.error(
                     "the URL holds a password, which other users could see; give it in " + passwordPlace);
         }

@@ -73,7 +73,8 @@ class ProvidersTest {
             Providers<SourceProvider> sources = SourceProvider.all(loader);
 
             assertThat(List.of("echo:x", "other://x")).allMatch(sources::isUrl);
-            assertThat(List.of("-", "events.jsonl", "T12:00.jsonl", "./echo://x")).noneMatch(sources::isUrl);
+            assertThat(List.of("-", "events.jsonl", "T12:00.jsonl", "./echo://x"))
+                    .noneMatch(sources::isUrl);
         }
     }
 

@@ -111,7 +111,8 @@ class UrlFormTest {
         assertThat(bare.number("size", 1, 7, 3)).isEqualTo(3);
         assertThat(given.choice("mode", List.of("safe", "fast"))).isEqualTo("fast");
         assertThat(bare.choice("mode", List.of("safe", "fast"))).isEqualTo("safe");
-        assertThatThrownBy(() -> given.number("size", 1, 6, 3)).hasMessageContaining("size must be a number from 1 to 6");
+        assertThatThrownBy(() -> given.number("size", 1, 6, 3))
+                .hasMessageContaining("size must be a number from 1 to 6");
         assertThatThrownBy(() -> given.number("mode", 1, 6, 3)).hasMessageContaining("mode must be a number");
         assertThatThrownBy(() -> given.choice("mode", List.of("a", "b"))).hasMessageContaining("mode must be a or b");
     }

@@ -30,9 +30,11 @@ class EncodedBatchTest {
     @Test
     void aValueThatDoesNotFitIsNamedAndLeavesTheBatchAsItWas() {
         assertThatThrownBy(() -> batch.insert(TABLE, "Ann", "seven"))
-                .isInstanceOfSatisfying(LockstepException.class, e -> assertThat(e.facts())
-                        .containsEntry(Fact.TABLE, "public.users")
-                        .containsEntry(Fact.COLUMN, "id"));
+                .isInstanceOfSatisfying(
+                        LockstepException.class,
+                        e -> assertThat(e.facts())
+                                .containsEntry(Fact.TABLE, "public.users")
+                                .containsEntry(Fact.COLUMN, "id"));
         assertThatThrownBy(() -> batch.insert(TABLE, null, 7)).hasMessageContaining("NOT NULL");
         assertThatThrownBy(() -> batch.delete(TABLE, "Ann", 7)).hasMessageContaining("2 values are given for [id]");
 
