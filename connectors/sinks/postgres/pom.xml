@@ -18,11 +18,6 @@
       <artifactId>lockstep-postgres-client</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <dependency>
-      <groupId>org.postgresql</groupId>
-      <artifactId>postgresql</artifactId>
-      <version>42.7.13</version>
-    </dependency>
     <!-- The driver's classes carry these annotations, and the compiler warns if it cannot read them. -->
     <dependency>
       <groupId>org.checkerframework</groupId>

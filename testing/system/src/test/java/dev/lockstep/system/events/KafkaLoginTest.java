@@ -7,11 +7,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.cli.Cli;
 import dev.lockstep.cli.Json;
+import dev.lockstep.core.FlowEngine;
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.kafka.consumer.KafkaViews;
 import dev.lockstep.revisions.Replica;
+import dev.lockstep.spi.ConnectorOptions;
+import dev.lockstep.spi.Credentials;
+import dev.lockstep.spi.sink.SinkConnector;
 import dev.lockstep.testing.kafka.ScratchKafka;
 import java.io.IOException;
 import java.io.Writer;
@@ -117,6 +121,26 @@ class KafkaLoginTest {
                             error -> assertThat(error.report())
                                     .contains("DELTA_TOPIC_REFUSED", "Authentication failed")
                                     .doesNotContain(WRONG_PASSWORD));
+        }
+    }
+
+    @Test
+    void theSinkAndTheConsumerTakeCredentialsFromCode() {
+        Properties client = new Properties();
+        client.setProperty("security.protocol", "SASL_PLAINTEXT");
+        ConnectorOptions options = ConnectorOptions.none()
+                .withClientProperties(client)
+                .withCredentials(() -> Credentials.of("ann", PASSWORD));
+        String url = "kafka://" + KAFKA.bootstrap() + "/from-code";
+        try (FlowEngine engine = FlowEngine.inMemory().open();
+                ViewReader reader = KafkaViews.reader(url, "total", options)) {
+            engine.activate("CREATE TABLE t (n int); CREATE MATERIALIZED VIEW total AS SELECT count(*) FROM t");
+            engine.manualSource();
+            engine.publishTo(SinkConnector.of(url, options));
+
+            Replica replica = new Replica(reader);
+            assertThat(replica.advance(Duration.ofMinutes(1))).isTrue();
+            assertThat(replica.rows()).map(row -> row.getInt("count")).containsExactly(0);
         }
     }
 }

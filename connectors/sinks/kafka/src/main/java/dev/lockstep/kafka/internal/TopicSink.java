@@ -44,7 +44,7 @@ final class TopicSink implements Sink {
     static TopicSink open(Destination destination, SinkContext context) {
         TopicSink sink;
         try {
-            sink = new TopicSink(destination, context.storeId(), context::notice);
+            sink = new TopicSink(destination, context.storeId(), context.notices());
         } catch (KafkaException e) {
             throw Failures.catalogued(e, false);
         }

@@ -20,7 +20,7 @@ record Claim(Session session, UUID store, long epoch) {
     static Claim take(Session session, UUID store, UUID publisher, long lastEpoch) {
         String table = session.qualify(TABLE);
         session.begin();
-        if (session.holds("to_regclass(?) IS NULL", table)) {
+        if (session.isTrue("to_regclass(?) IS NULL", table)) {
             createTables(session, store, publisher);
         }
         Holder holder = session
@@ -51,7 +51,7 @@ record Claim(Session session, UUID store, long epoch) {
 
     private static void createTables(Session session, UUID store, UUID publisher) {
         // IF NOT EXISTS would ask for the right to create a schema even where it is there.
-        if (session.holds("to_regnamespace(?) IS NULL", session.schema())) {
+        if (session.isTrue("to_regnamespace(?) IS NULL", session.schema())) {
             session.update("CREATE SCHEMA " + session.schema());
         }
         String table = session.qualify(TABLE);
@@ -73,7 +73,7 @@ record Claim(Session session, UUID store, long epoch) {
     /** Begins a transaction unless one is open, and holds the claim to its end. */
     void hold() {
         String lock = "EXISTS (SELECT FROM " + session.qualify(TABLE) + " WHERE store = ? AND epoch = ? FOR UPDATE)";
-        if (session.begin() && !session.holds(lock, store, epoch)) {
+        if (session.begin() && !session.isTrue(lock, store, epoch)) {
             throw fenced();
         }
     }

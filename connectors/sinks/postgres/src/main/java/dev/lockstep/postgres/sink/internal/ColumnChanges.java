@@ -7,6 +7,7 @@ import dev.lockstep.format.internal.delivery.ChangeBuffer;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.postgres.client.internal.PostgresClient;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,7 +39,7 @@ final class ColumnChanges {
         session.query(
                         "SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute"
                                 + " WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
-                        row -> Map.entry(Identifiers.quote(row.getString(1)), row.getString(2)),
+                        row -> Map.entry(PostgresClient.quote(row.getString(1)), row.getString(2)),
                         table)
                 .forEach(column -> present.put(column.getKey(), column.getValue()));
         IntStream.range(0, shape.schema().columns().size())
@@ -128,7 +129,7 @@ final class ColumnChanges {
 
     /** Whether a grant, a view, a policy or the like names the column. An index does not count. */
     private boolean hasReaders(String column) {
-        return session.holds("""
+        return session.isTrue("""
                 EXISTS (SELECT FROM pg_attribute WHERE attrelid = to_regclass(?) AND '"' || replace(attname, '"', '""') || '"' = ?
                         AND (attacl IS NOT NULL OR EXISTS (SELECT FROM pg_depend WHERE refclassid = 'pg_class'::regclass
                              AND refobjid = attrelid AND refobjsubid = attnum AND deptype = 'n')))""", table, column);
@@ -155,7 +156,7 @@ final class ColumnChanges {
                         shape.list(shape::name));
         List<Object> parameters = new ArrayList<>(new RowText(shape.schema()).byColumn(sample));
         parameters.add(sample.size() == 1 ? 1 : 2);
-        return session.holds(sql, parameters.toArray());
+        return session.isTrue(sql, parameters.toArray());
     }
 
     /** A digest of the values of the columns that both sides have. */

@@ -8,7 +8,8 @@ import dev.lockstep.spi.sink.SinkContext;
 import java.util.UUID;
 
 /** A schema of a database, as one publisher sees it over all its connections. */
-public final class Destination implements SinkConnector {
+final class Destination implements SinkConnector {
+    static final String SCHEMA_PARAMETER = "schema";
     private static final String DEFAULT_SCHEMA = "lockstep";
 
     private final Address address;
@@ -16,9 +17,9 @@ public final class Destination implements SinkConnector {
     private final UUID publisher = UUID.randomUUID();
     private volatile long lastEpoch = Claim.NEVER;
 
-    public Destination(String url) {
-        address = Address.parse(url, "schema");
-        schema = address.parameters().getOrDefault("schema", DEFAULT_SCHEMA);
+    Destination(Address address) {
+        this.address = address;
+        schema = address.parameters().getOrDefault(SCHEMA_PARAMETER, DEFAULT_SCHEMA);
         if (!Identifiers.fits(schema)) {
             throw ErrorCode.BAD_ARGUMENT.error("the name of the sink's schema is longer than PostgreSQL's 63 bytes");
         }
@@ -36,7 +37,7 @@ public final class Destination implements SinkConnector {
         try {
             Claim claim = Claim.take(session, context.storeId(), publisher, lastEpoch);
             lastEpoch = claim.epoch();
-            return new TableSink(session, claim, context::notice);
+            return new TableSink(session, claim, context.notices());
         } catch (RuntimeException e) {
             session.close();
             throw e;

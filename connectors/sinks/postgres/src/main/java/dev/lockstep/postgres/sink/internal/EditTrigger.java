@@ -13,7 +13,7 @@ record EditTrigger(Session session) {
     void install() {
         String function = session.qualify(NAME) + "()";
         String positions = session.qualify(Positions.TABLE);
-        if (session.holds("to_regprocedure(?) IS NULL", function)) {
+        if (session.isTrue("to_regprocedure(?) IS NULL", function)) {
             String body = "BEGIN UPDATE " + positions + " SET state = 'reloading', chain = NULL"
                     + " WHERE relation = TG_RELID AND state IN ('running', 'repairing'); RETURN NULL; END";
             String quoted = session.query("SELECT quote_literal(?)", row -> row.getString(1), body)

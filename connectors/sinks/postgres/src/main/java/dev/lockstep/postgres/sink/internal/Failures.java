@@ -5,22 +5,22 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.postgres.client.internal.PostgresClient;
 import dev.lockstep.postgres.client.internal.Tls;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Set;
-import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /** Turns what the driver throws into catalogued errors. */
 final class Failures {
-    /** Connection, transaction rollback, resources, operator intervention, system. */
+    /** SQLSTATE classes that a retry may get past: connection, transaction rollback, resources, operator intervention, system. */
     private static final Set<String> PASSING_CLASSES = Set.of("08", "40", "53", "57", "58");
 
     private static final String LOCK_TIMEOUT = "55P03";
-    /** A lock or an object is in use; the server is a standby, as during a failover. */
+    /** Further such states: a lock or an object is in use, or the server is a standby, as during a failover. */
     private static final Set<String> PASSING_STATES = Set.of(LOCK_TIMEOUT, "55006", "25006");
-    /** The key is there already; the table or a column is gone. */
+    /** States that show someone else has changed a table: a key is there already, or the table or a column is gone. */
     private static final Set<String> DRIFT_STATES = Set.of("23505", "42P01", "42703");
 
     private static final String NO_PASSWORD_OR_TLS = "08004";
@@ -29,14 +29,14 @@ final class Failures {
 
     static LockstepException of(SQLException failure) {
         String state = requireNonNullElse(failure.getSQLState(), "");
-        ServerErrorMessage fromServer = failure instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
+        ServerErrorMessage fromServer = PostgresClient.serverMessage(failure).orElse(null);
         // The driver has states of its own for a connection that is closed under it.
         boolean mayPass = fromServer == null
                 ? !state.equals(NO_PASSWORD_OR_TLS) && !Tls.isRefusal(failure)
                 : PASSING_STATES.contains(state)
                         || isClosedDatabase(fromServer)
                         || PASSING_CLASSES.stream().anyMatch(state::startsWith);
-        String message = String.valueOf(fromServer == null ? failure.getMessage() : fromServer.getMessage());
+        String message = PostgresClient.messageOf(failure);
         return (mayPass ? ErrorCode.SINK_UNAVAILABLE : ErrorCode.SINK_REFUSED).error(message, failure);
     }
 
@@ -59,9 +59,7 @@ final class Failures {
     }
 
     static Optional<ServerErrorMessage> serverMessage(LockstepException error) {
-        return error.getCause() instanceof PSQLException driver
-                ? Optional.ofNullable(driver.getServerErrorMessage())
-                : Optional.empty();
+        return PostgresClient.serverMessage(error.getCause());
     }
 
     static boolean isLockTimeout(LockstepException error) {

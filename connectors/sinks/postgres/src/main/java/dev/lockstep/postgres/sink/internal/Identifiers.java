@@ -40,8 +40,4 @@ final class Identifiers {
     static String hash(String text) {
         return HexFormat.of().toHexDigits((int) Digest.of(text.getBytes(UTF_8)).high());
     }
-
-    static String quote(String name) {
-        return '"' + name.replace("\"", "\"\"") + '"';
-    }
 }

@@ -1,9 +1,8 @@
 package dev.lockstep.postgres.sink.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresClient;
 import java.io.ByteArrayOutputStream;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -15,7 +14,6 @@ import java.util.List;
 import java.util.Properties;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.Driver;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
@@ -23,21 +21,12 @@ import org.postgresql.copy.CopyIn;
 final class Session implements AutoCloseable {
     static final String APPLICATION = "lockstep sink";
 
-    private static final int OLDEST_VERSION = 14;
     private static final int REPLY_TIMEOUT_MILLIS = 60_000;
     private static final int COPY_CHUNK_BYTES = 64 << 10;
-    /** The planner's settings make it find a row by its index, whatever the statistics say. Only PostgreSQL 17 and later have the first. */
+    /** The planner's settings make it find a row by its index, whatever the statistics say. */
     private static final String SETTINGS = """
-            SELECT set_config('transaction_timeout', '0', false) WHERE current_setting('transaction_timeout', true) <> '0';
-            SET TimeZone = 'UTC';
-            SET IntervalStyle = postgres;
             SET array_nulls = on;
-            SET row_security = off;
-            SET default_transaction_isolation = 'read committed';
-            SET statement_timeout = 0;
             SET lock_timeout = '5s';
-            SET idle_session_timeout = 0;
-            SET idle_in_transaction_session_timeout = 0;
             SET enable_seqscan = off;
             SET enable_bitmapscan = off;
             SET jit = off""";
@@ -60,15 +49,10 @@ final class Session implements AutoCloseable {
     }
 
     static Session open(Address address, String schema) {
-        Connection connection = attempt(() -> requireNonNull(new Driver().connect(address.jdbcUrl(), login(address))));
+        Connection connection =
+                attempt(() -> PostgresClient.connect(address, driverProperties(), SETTINGS, ErrorCode.SINK_REFUSED));
         Session session = new Session(connection, schema);
         try {
-            int version = attempt(() -> connection.getMetaData().getDatabaseMajorVersion());
-            if (version < OLDEST_VERSION) {
-                throw ErrorCode.SINK_REFUSED.error(
-                        "the server is PostgreSQL " + version + ", and Lockstep needs " + OLDEST_VERSION + " or later");
-            }
-            session.execute(SETTINGS);
             session.awaitRepliesFor(REPLY_TIMEOUT_MILLIS);
             return session;
         } catch (RuntimeException e) {
@@ -77,22 +61,22 @@ final class Session implements AutoCloseable {
         }
     }
 
-    private static Properties login(Address address) {
-        Properties login = address.login();
-        login.setProperty("ApplicationName", APPLICATION);
-        login.setProperty("connectTimeout", "5");
-        login.setProperty("socketTimeout", "10");
-        login.setProperty("socketFactory", Sockets.class.getName());
-        return login;
+    private static Properties driverProperties() {
+        Properties properties = new Properties();
+        properties.setProperty("ApplicationName", APPLICATION);
+        properties.setProperty("connectTimeout", "5");
+        properties.setProperty("socketTimeout", "10");
+        properties.setProperty("socketFactory", Sockets.class.getName());
+        return properties;
     }
 
     String schema() {
-        return Identifiers.quote(schema);
+        return PostgresClient.quote(schema);
     }
 
     /** A name in the sink's schema, as SQL writes it. */
     String qualify(String name) {
-        return schema() + "." + Identifiers.quote(name);
+        return schema() + "." + PostgresClient.quote(name);
     }
 
     /** Says whether this call began the transaction. */
@@ -151,7 +135,7 @@ final class Session implements AutoCloseable {
         });
     }
 
-    boolean holds(String condition, @Nullable Object... parameters) {
+    boolean isTrue(String condition, @Nullable Object... parameters) {
         return query("SELECT " + condition, row -> row.getBoolean(1), parameters)
                 .get(0);
     }
@@ -180,7 +164,7 @@ final class Session implements AutoCloseable {
     }
 
     /** Runs work on a whole table, for which no wait is too long. After an error the session is of no more use. */
-    <T> T patiently(Supplier<T> work) {
+    <T> T withoutTimeout(Supplier<T> work) {
         awaitRepliesFor(0);
         T result = work.get();
         awaitRepliesFor(REPLY_TIMEOUT_MILLIS);

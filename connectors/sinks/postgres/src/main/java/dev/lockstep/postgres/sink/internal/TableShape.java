@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.postgres.client.internal.PostgresClient;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -36,7 +37,8 @@ record TableShape(Schema schema) {
     }
 
     String name(int index) {
-        return Identifiers.quote(Identifiers.column(schema.columns().get(index).name()));
+        return PostgresClient.quote(
+                Identifiers.column(schema.columns().get(index).name()));
     }
 
     /** As PostgreSQL's format_type writes it. */

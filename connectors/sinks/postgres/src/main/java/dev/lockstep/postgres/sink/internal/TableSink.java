@@ -12,6 +12,7 @@ import dev.lockstep.format.internal.delivery.ViewManifest;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.sink.Sink;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -21,13 +22,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.postgresql.util.ServerErrorMessage;
 
 /**
- * Writes revisions and their positions in one database transaction. That opens with the first write and waits for nothing
- * of the engine's, so the creation of a replication slot, which waits for it, always gets its turn.
+ * Writes revisions and their positions in one database transaction. The transaction opens with the first write and never
+ * waits for the engine. Creating a replication slot waits for open transactions, so it could otherwise deadlock with this.
  */
 final class TableSink implements Sink {
     private static final long MAX_PENDING_BYTES = 4 << 20;
@@ -38,7 +38,7 @@ final class TableSink implements Sink {
     private final Session session;
     private final Claim claim;
     private final Positions positions;
-    private final Consumer<String> notices;
+    private final Notices notices;
     private final Map<String, Pending> pending = new LinkedHashMap<>();
     /** The views that the open transaction has touched, and what it has done to their columns. */
     private final Set<String> written = new LinkedHashSet<>();
@@ -49,7 +49,7 @@ final class TableSink implements Sink {
 
     private long pendingBytes;
 
-    TableSink(Session session, Claim claim, Consumer<String> notices) {
+    TableSink(Session session, Claim claim, Notices notices) {
         this.session = session;
         this.claim = claim;
         this.positions = new Positions(session);
@@ -71,8 +71,8 @@ final class TableSink implements Sink {
         if (entry.isAltered() || (entry.position().isEmpty() && !entry.isEdited())) {
             return false;
         } else if (entry.isEdited()
-                || !session.patiently(() -> session.holds("count(*) = ? FROM " + table, entry.rows()))) {
-            notices.accept(editedSentence(view));
+                || !session.withoutTimeout(() -> session.isTrue("count(*) = ? FROM " + table, entry.rows()))) {
+            notices.warn(editedSentence(view));
             return false;
         }
         trusted.add(view);
@@ -108,7 +108,7 @@ final class TableSink implements Sink {
         String view = manifest.view();
         pending.remove(view);
         write(view, () -> {
-            long loaded = session.patiently(
+            long loaded = session.withoutTimeout(
                     () -> emptyTable(view, revision).load(revision.buffer().read()));
             if (loaded != manifest.rows() || !positions.advance(manifest)) {
                 throw ErrorCode.SINK_VIEW_FAILED.error(
@@ -124,7 +124,7 @@ final class TableSink implements Sink {
         ViewTable table = new ViewTable(session, name, shape);
         Positions.Entry entry = positions.find(view).orElse(null);
         ColumnChanges changes = new ColumnChanges(session, name, shape);
-        if (entry == null && session.holds("to_regclass(?) IS NOT NULL", name)) {
+        if (entry == null && session.isTrue("to_regclass(?) IS NOT NULL", name)) {
             throw ErrorCode.SINK_VIEW_FAILED.error(
                     name + " is there already, and this sink did not make it for this view;"
                             + " rename it, or name another schema with ?schema=NAME");

@@ -3,6 +3,7 @@ package dev.lockstep.kafka.consumer.internal.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.kafka.consumer.internal.KafkaLogin;
 import dev.lockstep.kafka.consumer.internal.wire.TopicAddress;
 import dev.lockstep.spi.ConnectorOptions;
 import java.time.Duration;
@@ -22,6 +23,7 @@ public final class KafkaClients {
 
     public KafkaClients(TopicAddress address, ConnectorOptions options) {
         given = new HashMap<>(options.clientProperties());
+        KafkaLogin.addTo(given, options);
         // Kafka refuses a request that may take longer than the whole call, so either timeout gives the other.
         given.putIfAbsent("default.api.timeout.ms", given.getOrDefault("request.timeout.ms", "15000"));
         given.putIfAbsent(
