@@ -33,12 +33,16 @@ import java.util.Properties;
 public final class DebeziumAdapter implements DebeziumEngine.ChangeConsumer<ChangeEvent<String, String>> {
     private final Handover handover;
 
-    /** For a store that has its snapshot. A new one must be given the connector's properties. */
+    /** An adapter for a store that already has its snapshot. A new store needs the connector's properties. */
     public DebeziumAdapter() {
         this(new Properties());
     }
 
-    /** @param connector the DebeziumEngine's properties, which settle what its events leave open */
+    /**
+     * An adapter that knows how Debezium is set up.
+     *
+     * @param connector the DebeziumEngine's properties, which say how to read values that the events leave ambiguous
+     */
     public DebeziumAdapter(Properties connector) {
         handover = new Handover(ConnectorSettings.of(connector));
     }
@@ -56,7 +60,9 @@ public final class DebeziumAdapter implements DebeziumEngine.ChangeConsumer<Chan
         int settled = handover.deliver(records.stream()
                 .map(event -> Objects.requireNonNullElse(event.value(), "").getBytes(UTF_8))
                 .toList());
-        // An offset stands for all before it, and one from inside a transaction would resume it without its start.
+        // Marking a record covers all before it. Debezium must not resume inside a transaction, so only a record
+        // between two
+        // is marked.
         if (settled > 0) {
             committer.markProcessed(records.get(settled - 1));
         }

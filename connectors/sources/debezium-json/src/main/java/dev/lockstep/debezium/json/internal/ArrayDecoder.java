@@ -8,9 +8,11 @@ import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Type;
 import java.util.regex.Pattern;
 
-/** Reads a JSON array as an array, and refuses what Debezium makes of one with several dimensions. */
+/**
+ * Decodes a JSON array. It refuses the forms that Debezium gives an array of several dimensions, which have lost their values.
+ */
 final class ArrayDecoder {
-    /** Each inner array of strings comes as Java's name for it. */
+    /** Debezium writes each inner array of strings with Java's toString, as in {@code [Ljava.lang.String;@1f2e}. */
     private static final Pattern JAVA_ARRAY = Pattern.compile("\\[+L[\\w.]+;@\\p{XDigit}+");
 
     private final Clues clues;
@@ -42,7 +44,7 @@ final class ArrayDecoder {
                 elements.decodeOrRefuse(item, type.element(), encoding.element());
             }
         }
-        // Each inner array of other types comes as null.
+        // Debezium writes each inner array of any other type as null.
         if (count > 0 && nulls == count) {
             throw ArrayText.unsupportedShape();
         }

@@ -4,9 +4,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Gives numbers to the transactions of MySQL and MariaDB. Those of places in the binlog rise as they commit, as PostgreSQL's
- * LSNs do, and those of GTIDs belong in a {@link GtidSet}. A series is one server's GTIDs, one domain's, or all places.
- * Positions keep these numbers for good.
+ * Turns the id of a MySQL or MariaDB transaction into one long. Positions store these numbers, so the scheme must never
+ * change.
+ *
+ * <p>An id is a GTID or a place in the binlog. The numbers of places rise in commit order, as PostgreSQL's LSNs do. Those of
+ * GTIDs need not, so a {@link GtidSet} holds them. Two numbers are comparable only within a series: the GTIDs of one server or
+ * domain, or all places.
  */
 public final class BinlogCommits {
     private static final Pattern GTID = Pattern.compile("([\\p{XDigit}-]{36}(?::\\w+)?):(\\d{1,13})");

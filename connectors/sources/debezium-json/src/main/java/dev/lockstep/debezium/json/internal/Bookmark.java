@@ -1,9 +1,9 @@
 package dev.lockstep.debezium.json.internal;
 
 /**
- * Names one record of the input, closely enough to find it again and to tell that it is the same.
+ * Where a record lies in the input, with checksums that tell on a later run whether the input is still the same.
  *
- * @param offset of the record's first byte
+ * @param offset that of the record's first byte
  * @param checksum the CRC-32C of the record's bytes
  * @param history a digest of the checksums of all records before it
  */

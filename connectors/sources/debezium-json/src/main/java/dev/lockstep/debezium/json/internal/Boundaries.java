@@ -17,8 +17,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Groups events into the snapshot and whole transactions, and commits each with the position after it. Every check of
- * an event's place comes before the commit that the event causes, so a misplaced one closes nothing.
+ * Groups a file's events into the snapshot and whole transactions, and commits each with the position after it. An event's
+ * order is checked before the event commits anything, so an event that is out of order ends no transaction.
  */
 final class Boundaries {
     private enum State {
@@ -49,12 +49,15 @@ final class Boundaries {
     private final Set<Integer> held;
     private final Set<State> explainedWaits = EnumSet.noneOf(State.class);
 
-    /** The statements that add cascades before the snapshot is whole, when no table can be given up yet. */
+    /**
+     * Statements that add a cascade during the first snapshot. They wait here, since no table can be reported as lost before
+     * it is followed.
+     */
     private final List<MySqlStatement> earlyCascades = new ArrayList<>();
 
     private Redelivery redelivery = new Redelivery();
 
-    /** Whether a change has come since the last snapshot row, so that the next such row cannot be of the same snapshot. */
+    /** Whether a change has come since the last snapshot row. If so, the next snapshot row starts another snapshot. */
     private boolean hasStreamed;
 
     private State state;
@@ -65,9 +68,10 @@ final class Boundaries {
     private long openMicros;
 
     /**
-     * A notice may be given many times.
+     * Starts between two transactions.
      *
-     * @param held the wanted tables that wait for a second snapshot, which this keeps up to date
+     * @param held the wanted tables that wait for a second snapshot, which this class keeps up to date
+     * @param notices is given the same notice many times, and must drop the repeats
      */
     Boundaries(BatchingWriter out, Position start, Set<Integer> held, ConnectorSettings settings, Notices notices) {
         this.held = held;
@@ -85,7 +89,7 @@ final class Boundaries {
         return state != State.EMPTY && state != State.IN_SNAPSHOT;
     }
 
-    /** Takes note of the record at the store's position. */
+    /** Takes the record at the store's position, which later records are compared with to find repeats. */
     void resumeAfter(Event last) {
         redelivery.resumeAfter(last, clues.has(Clue.BEGIN_AND_END), start);
         hasStreamed =
@@ -177,7 +181,10 @@ final class Boundaries {
         }
     }
 
-    /** A snapshot holds what an open transaction did, which without an END may not be whole here. */
+    /**
+     * Begins a second snapshot. An open transaction is dropped, since it may be incomplete and the snapshot includes its
+     * changes.
+     */
     private void startOver() {
         if (state != State.IN_SNAPSHOT) {
             notices.accept(REPLACED);
@@ -275,7 +282,7 @@ final class Boundaries {
         capture.change(event);
     }
 
-    /** Commits what is open without an END, because {@code next} is not part of it. */
+    /** Commits an open snapshot, or a transaction that needs no END, because {@code next} is not part of it. */
     private void closeBefore(Event next) {
         switch (state) {
             case EMPTY -> {
@@ -301,7 +308,7 @@ final class Boundaries {
         }
     }
 
-    /** Says what is held back for want of input, once for each kind of wait. */
+    /** Tells the user what cannot be committed until more input comes, once for each kind of wait. */
     void explainWait() {
         if (state == State.BETWEEN || !explainedWaits.add(state)) {
             return;

@@ -35,7 +35,9 @@ final class BytesDecoder {
         return ErrorCode.VALUE_INVALID.error(value + " is not bytes as binary.handling.mode writes them");
     }
 
-    /** A string such as "abcd" reads both ways. The mode is one setting, so earlier strings can settle it. */
+    /**
+     * A string such as "abcd" is valid as hex and as base64. One setting covers all columns, so earlier strings can settle it.
+     */
     private static boolean isMeantAsHex(JsonValue value, Span text, Clues clues) {
         Binary stated = clues.settings().binary();
         if (stated != Binary.UNSTATED) {

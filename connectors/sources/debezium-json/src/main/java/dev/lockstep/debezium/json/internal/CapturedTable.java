@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the events of one table against its declared columns. */
+/** Decodes the events of one table to changes, by the table's declared columns. */
 final class CapturedTable {
     private final SourceTable source;
     private final Schema schema;
@@ -77,7 +77,7 @@ final class CapturedTable {
                     new Change(source, Action.INSERT, null, rows.decode(event.after(), Image.SNAPSHOT));
                 case INSERT -> new Change(source, Action.INSERT, null, rows.decode(event.after(), Image.AFTER));
                 case UPDATE -> update(event);
-                // Beside the key of a deleted row, PostgreSQL may send each column's default.
+                // Only MySQL's deleted rows are checked. PostgreSQL may send each column's default beside the key.
                 case DELETE ->
                     checksOldRows && clues.isBinlog()
                             ? new Change(source, Action.EXCHANGE, rows.decode(before(event), Image.WITNESS), null)
@@ -103,7 +103,10 @@ final class CapturedTable {
                 : new Change(source, Action.UPDATE, oldRow(event), rows.decode(event.after(), Image.AFTER));
     }
 
-    /** Debezium sends a change of key as a delete and an insert, so without one in its old row an update keeps it. */
+    /**
+     * Whether an old row has the key. Debezium sends a change of key as a delete and an insert, so an update without one keeps
+     * its key.
+     */
     private boolean namesKey(@Nullable JsonObject before) {
         if (before == null) {
             return false;
@@ -124,7 +127,9 @@ final class CapturedTable {
         return before;
     }
 
-    /** The columns, still read, that a streamed change shows to be gone or of another type. */
+    /**
+     * The columns that a streamed change shows to be dropped or of another type, apart from those that are already ignored.
+     */
     Set<String> columnsChangedIn(Event event) {
         if (event.operation() == Operation.TRUNCATE) {
             return Set.of();
@@ -143,7 +148,7 @@ final class CapturedTable {
     private Set<String> changedColumns(boolean isDelete) {
         Set<String> changed = new LinkedHashSet<>();
         for (int column = 0; column < schema.columns().size(); column++) {
-            // A delete need bring no more than what identifies its row.
+            // A delete may bring only the columns that identify its row.
             boolean gone =
                     shape.lacks(column) && !rows.isNullIfAbsent(column) && (!isDelete || rows.identifiesBy(column));
             if ((gone || shape.isRetyped(column)) && !rows.ignores(column)) {
@@ -164,7 +169,7 @@ final class CapturedTable {
         rows.ignore(columns);
     }
 
-    /** Names this table in an error that may have one. */
+    /** Adds this table's name to an error, if its code takes one. */
     LockstepException blame(LockstepException error) {
         return error.code().facts().contains(Fact.TABLE) ? error.with(Fact.TABLE, name()) : error;
     }

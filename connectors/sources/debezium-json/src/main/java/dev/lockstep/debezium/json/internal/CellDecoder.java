@@ -45,8 +45,9 @@ final class CellDecoder {
     }
 
     /**
-     * Some types have values that are right at the source, but that Debezium bends or the declaration does not foresee. Such
-     * a cell is undecodable, which stops only the views that read it.
+     * Decodes a value. A time, interval, enum or array can be valid at the source and still unreadable here, because Debezium
+     * has garbled it or the flow's declaration is too narrow. Its cell is then undecodable, which stops only the views that
+     * read it.
      */
     void decode(JsonValue value, Type type, Encoding encoding) {
         try {
@@ -159,7 +160,9 @@ final class CellDecoder {
             };
         }
         Span digits = value.raw();
-        // One division of two exact numbers is rounded correctly. A long has lost the sign of -0.0.
+        // Dividing two exactly represented numbers rounds correctly. The parsed long has lost the sign of -0.0, so that
+        // takes
+        // the slow path.
         if (value.scale() != JsonValue.NOT_PLAIN && (value.unscaled() != 0 || digits.at(0) != '-')) {
             long magnitude = Math.abs(value.unscaled());
             long divisor = Numerics.powerOfTen(value.scale());

@@ -3,7 +3,10 @@ package dev.lockstep.debezium.json.internal;
 import java.util.EnumSet;
 import java.util.Set;
 
-/** What the events so far have shown of the connector's settings. The position carries it from run to run. */
+/**
+ * What the decoders know of the connector: the settings that the user has stated, and those that earlier events have shown.
+ * The position carries the latter from run to run. It also holds the source block of the event that is being decoded.
+ */
 final class Clues {
     enum Clue {
         BEGIN_AND_END('m'),
@@ -12,7 +15,7 @@ final class Clues {
         BYTES_IN_BASE64('y'),
         BYTES_IN_HEX('x');
 
-        /** Stored in positions, so it never changes. Those of earlier releases may also hold a u. */
+        /** Positions store this letter, so it never changes. Older positions may also hold a {@code u}, which is ignored. */
         private final char letter;
 
         Clue(char letter) {
@@ -35,7 +38,7 @@ final class Clues {
         }
     }
 
-    /** What the user has said, which counts for more than any clue and is not carried on. */
+    /** The settings that the user has stated. They override what the events show, and are not stored. */
     ConnectorSettings settings() {
         return settings;
     }
@@ -44,7 +47,7 @@ final class Clues {
         origin = atHand;
     }
 
-    /** Of the event at hand. */
+    /** The source block of the event that is being decoded. */
     Origin origin() {
         return origin;
     }

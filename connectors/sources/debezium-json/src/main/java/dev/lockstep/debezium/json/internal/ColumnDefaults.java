@@ -18,7 +18,10 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Knows a nullable column's default in an event. Unless it is told not to, Kafka's converter sends that in place of null. */
+/**
+ * Recognizes the default of a nullable column in an event. Unless it is told not to, Kafka's converter sends that in place of
+ * null.
+ */
 final class ColumnDefaults {
     private static final Span ZERO_UUID = Span.of("\"00000000-0000-0000-0000-000000000000\"");
 
@@ -34,7 +37,10 @@ final class ColumnDefaults {
         }
     }
 
-    /** By the default of an embedded schema, which is the very one that the converter takes. */
+    /**
+     * A test for the default that an embedded schema gives, which is the one that the converter sends. It is null if no value
+     * is in doubt.
+     */
     @Nullable
     Predicate<JsonValue> embedded(Column column, @Nullable String json) {
         if (json == null || !isInDoubt(column)) {
@@ -51,7 +57,7 @@ final class ColumnDefaults {
         return json.replaceAll("\\s", "");
     }
 
-    /** By the flow's DEFAULT. Debezium knows none of an array. */
+    /** The same for the flow's DEFAULT. Debezium never knows the default of an array. */
     @Nullable
     Predicate<JsonValue> declared(Column column) {
         String literal = declared.get(column.name());
@@ -72,7 +78,7 @@ final class ColumnDefaults {
         return column.nullable() && !clues.settings().keepsNulls();
     }
 
-    /** Debezium takes the zero of the type for a default that is computed. */
+    /** For a computed default, such as {@code now()}, Debezium sends the zero of the type. */
     private static boolean isZero(JsonValue value) {
         return value.isBlank() || value.raw().holdsSameAs(ZERO_UUID);
     }

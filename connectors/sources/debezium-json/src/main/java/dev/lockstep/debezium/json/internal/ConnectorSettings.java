@@ -15,8 +15,8 @@ import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 
 /**
- * What the user says of the connector that wrote the events, in Debezium's own properties. It settles what events leave
- * open. Other properties are passed over, so a connector's whole configuration will do.
+ * The properties of the Debezium connector that wrote the events, as the user states them. They say how to read values that
+ * the events leave ambiguous. Unknown properties are ignored, so the user can give the connector's whole configuration.
  */
 public final class ConnectorSettings {
     public static final ConnectorSettings NONE = of(Map.of());
@@ -118,7 +118,7 @@ public final class ConnectorSettings {
         return of(all);
     }
 
-    /** The first of the modes stands for none. */
+    /** Reads a property that names an enum constant. The first constant means that the property is absent. */
     private static <M extends Enum<M>> M mode(Map<String, String> properties, String name, M[] modes) {
         String given = properties.get(name);
         if (given == null) {
@@ -184,7 +184,7 @@ public final class ConnectorSettings {
         return snapshotsAtEachStart;
     }
 
-    /** No record shows that a connector leaves out TRUNCATE, as it does by default. So a new store must be told. */
+    /** Refuses a connector that is not known to send TRUNCATE. By default Debezium leaves it out, and no record shows that. */
     public void requireTruncates() {
         if (!sendsTruncates) {
             throw ErrorCode.CONNECTOR_SETUP
@@ -195,7 +195,7 @@ public final class ConnectorSettings {
         }
     }
 
-    /** False only if the user says so. */
+    /** Whether MySQL's schema change records are sent, as they are by default. */
     public boolean sendsSchemaChanges() {
         return sendsSchemaChanges;
     }

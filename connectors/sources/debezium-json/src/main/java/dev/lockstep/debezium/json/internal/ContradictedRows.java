@@ -13,8 +13,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Limits the cost of an event that contradicts its table, where the source is known to change rows with no event, as a
- * MySQL cascade or an ALTER TABLE does. The engine refuses such an event before it applies any of it.
+ * Handles a change that the store refuses because it contradicts the stored rows. Where the source can change rows with no
+ * event, as a MySQL cascade or an ALTER TABLE does, only the affected column or table is given up, and the run goes on.
  */
 public final class ContradictedRows {
     private static final Set<ErrorCode> OF_ROWS =

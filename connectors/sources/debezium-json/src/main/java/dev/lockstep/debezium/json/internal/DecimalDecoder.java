@@ -21,7 +21,7 @@ final class DecimalDecoder {
     /** A number of so many bytes has at most 18 digits. */
     private static final int SHORT_UNSCALED_BYTES = 7;
 
-    /** What a BIGINT UNSIGNED is declared as. */
+    /** The type as which a flow declares MySQL's BIGINT UNSIGNED. */
     static final Type UNSIGNED_LONG = Type.numeric(20, 0);
 
     private final RowWriter row;

@@ -12,8 +12,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells when a foreign key that the flow declares may have changed rows, for which MySQL and MariaDB send no event. That is
- * at a delete from its parent, or at once if the parent's deletes cannot be seen.
+ * Tells when a foreign key that the flow declares may have changed rows, for which MySQL and MariaDB send no event. That is at
+ * the first delete from its parent table, or at the first change of all if the parent's events are not read.
  */
 final class DeclaredCascades {
     private record Declared(CapturedTable table, Caveat caveat) {}
@@ -22,7 +22,7 @@ final class DeclaredCascades {
     private final Set<String> watched = new HashSet<>();
     private boolean hasLooked;
 
-    /** @param tables those whose events are seen */
+    /** @param tables the tables whose events are read */
     DeclaredCascades(List<CapturedTable> tables) {
         for (CapturedTable table : tables) {
             watched.add(table.name().name());
@@ -32,7 +32,7 @@ final class DeclaredCascades {
         }
     }
 
-    /** Those that a change may have set off. Each is given once. */
+    /** The cascades that a change may have triggered. Each is given only once. */
     List<UnloggedChange> setOffBy(Event change) {
         boolean isDelete = change.operation() == Operation.DELETE;
         if (waiting.isEmpty() || !change.origin().isBinlog() || (hasLooked && !isDelete)) {

@@ -26,7 +26,7 @@ final class DefinedScales {
 
     private final List<Definition> definitions = new ArrayList<>();
 
-    /** Keeps the record if it is such a CREATE TABLE. */
+    /** Keeps the record if it is a CREATE TABLE of a snapshot. */
     void note(Event event) {
         MySqlStatement statement = event.statement();
         if (statement != null
@@ -36,7 +36,7 @@ final class DefinedScales {
         }
     }
 
-    /** The columns that the snapshot's rows were misread in. Each is given once. */
+    /** The columns whose decimals were read at the wrong scale. Each definition is compared only once. */
     List<UnloggedChange> takeMisread(Tables tables, Clues clues) {
         List<UnloggedChange> misread = new ArrayList<>();
         if (clues.has(Clue.DECIMALS_IN_BASE64) || clues.settings().decimals() == Decimals.PRECISE) {

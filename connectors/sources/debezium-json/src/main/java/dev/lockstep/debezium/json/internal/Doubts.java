@@ -4,7 +4,9 @@ import dev.lockstep.debezium.json.internal.Event.Operation;
 import dev.lockstep.spi.Notices;
 import java.util.List;
 
-/** Says once where a table's events may have lost their nulls on the way, and names the setting that settles it. */
+/**
+ * Warns when a table's events lack nullable columns, since a tool may have dropped the nulls, and names the setting for that.
+ */
 final class Doubts {
     private final ConnectorSettings settings;
     private final Notices notices;
@@ -14,7 +16,7 @@ final class Doubts {
         this.notices = new DistinctNotices(notices);
     }
 
-    /** Looks at the event that the table has just read. */
+    /** Examines the event that the table has just decoded. */
     void examine(CapturedTable table, Event event) {
         boolean hasNewRow = event.operation() != Operation.DELETE && event.operation() != Operation.TRUNCATE;
         if (!hasNewRow || !table.shape().takeChange()) {

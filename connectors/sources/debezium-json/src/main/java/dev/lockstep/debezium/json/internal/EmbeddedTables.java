@@ -18,7 +18,7 @@ import java.util.Optional;
 final class EmbeddedTables {
     private EmbeddedTables() {}
 
-    /** Reads up to that event, or up to the first that has no schema. */
+    /** Reads up to the table's first event. It gives up at the first event of any table that has no embedded schema. */
     static Optional<Relation> find(RelationName name, RecordReader records, ConnectorSettings settings)
             throws IOException {
         Event event = new Event();

@@ -11,18 +11,20 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a record says of its place in Debezium's stream. A number that it lacks is 0.
+ * The fields of a record that put it in order, without its rows. A number that the record lacks is 0.
  *
- * @param transaction the id from the transaction metadata, of PostgreSQL's only the xid, or null without that
- * @param lsn of a change, of a whole snapshot, or for an END the end of its commit. From a binlog, an END has the number
- *     that {@link BinlogCommits} gives it, and its changes one less
- * @param previousCommit the END's LSN of the transaction before a change's own
- * @param binlogPlace where in the binlog a change lies, as a number that rises, or 0
- * @param sourceMicros when the source made a change, by its own log, so that a second copy has the same
- * @param statement that of a schema change, if it can change rows. The record is then a change that commits by itself
+ * @param transaction the id from the transaction metadata, or null without that. Of PostgreSQL's it is only the xid.
+ * @param lsn the LSN of a change or of a whole snapshot, and for an END that of its commit's end. From a binlog, an END has
+ *     the number that {@link BinlogCommits} gives its transaction, and the changes have one less.
+ * @param previousCommit the LSN of the END of the transaction before a change's own
+ * @param binlogPlace where a change lies in the binlog, as a number that rises
+ * @param sourceMicros when the source made a change, by its own log, so a repeated record has the same time
+ * @param statement the DDL of a schema change that can change rows. The record then counts as a change.
  * @param table as {@code schema.table}
- * @param totalOrder counts a transaction's events from 1, and {@code tableOrder} those of one table
- * @param eventCount of an END, and {@code tableCounts} the same for each table
+ * @param totalOrder counts a transaction's events from 1
+ * @param tableOrder counts the events of one table in a transaction from 1
+ * @param eventCount how many events an END's transaction had
+ * @param tableCounts the same for each table
  */
 public record Envelope(
         Kind kind,
@@ -138,7 +140,7 @@ public record Envelope(
         return isBinlog && kind == Kind.CHANGE && transaction != null && totalOrder == 0;
     }
 
-    /** Whether this is a statement that stops views or does nothing, as opposed to one that truncates a table. */
+    /** Whether this is a statement other than a TRUNCATE of a named table. It changes no stored row, but may stop views. */
     public boolean isDdl() {
         return statement != null && (statement.effect() != MySqlStatement.Effect.TRUNCATION || table.endsWith("."));
     }

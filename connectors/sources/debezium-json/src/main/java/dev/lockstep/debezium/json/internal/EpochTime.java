@@ -11,7 +11,10 @@ import java.util.Set;
 
 /** Dates and timestamps that come as a count of days or fractions of a second since 1970. */
 final class EpochTime {
-    /** Each has overflowed, in a way that depends on the release, and in a snapshot on the time zone. None is a date. */
+    /**
+     * What Debezium sends for the infinite dates. The count overflows in a way that depends on the release and the time zone,
+     * and none of these is a valid date.
+     */
     private static final Set<Long> INFINITE_DAYS =
             Set.of(2_146_033_979L, -2_147_472_692L, -622_191_234L, -622_191_233L);
 
@@ -66,7 +69,10 @@ final class EpochTime {
         return isMicros ? Form.MICROSECONDS : timestampUnit(count, type, mode);
     }
 
-    /** A count is a valid time in several units, and its size proves none. Only zero is the same in all. */
+    /**
+     * The unit of a count without an embedded schema. Its size cannot prove the unit, so the user must state the mode unless
+     * the count is 0.
+     */
     private static Form timestampUnit(long count, Type type, Times mode) {
         return switch (mode) {
             case CONNECT -> Form.MILLISECONDS;
@@ -84,7 +90,10 @@ final class EpochTime {
         };
     }
 
-    /** The unit follows the declared precision, which a count that looks like the other unit puts in doubt. */
+    /**
+     * Under the adaptive modes, the declared precision gives the unit. A count that would be a recent time in the other unit
+     * is refused.
+     */
     private static Form adaptiveUnit(long count, Type type) {
         boolean isCoarse = type.precision() != Type.UNLIMITED && type.precision() <= 3;
         if (type.kind() != Kind.TIME && isRecent(count / (isCoarse ? 1_000_000 : 1000))) {

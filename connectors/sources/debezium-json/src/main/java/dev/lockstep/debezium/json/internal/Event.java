@@ -10,7 +10,10 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The record that was read last. One instance serves all lines, and its rows point into the line's buffer. */
+/**
+ * Parses Debezium's envelope, and holds the fields of the last record. One instance serves all records, and its rows point
+ * into the record's buffer.
+ */
 final class Event {
     enum Operation {
         SNAPSHOT_ROW,
@@ -154,7 +157,7 @@ final class Event {
         }
     }
 
-    /** Anything but an envelope here is a column of a flattened row, which is refused as such. */
+    /** Reads a wrapped envelope. Any other value is a column of a flattened row, which {@link #classify} refuses. */
     private void readWrapped(JsonScanner json) {
         if (json.isAtObject()) {
             int outerFields = fieldCount;
@@ -171,7 +174,10 @@ final class Event {
         return new Span(json.buffer(), start, json.position());
     }
 
-    /** MongoDB's rows are strings. The refusal waits for the source block, which gives the better reason. */
+    /**
+     * Reads a row. One that is no object, such as MongoDB's strings, is refused only later, since the source block may give a
+     * better reason.
+     */
     private boolean readRow(JsonScanner json, String name, JsonObject row) {
         boolean present = json.isAtObject();
         if (present) {
@@ -196,7 +202,7 @@ final class Event {
         }
     }
 
-    /** Says whether an object is at hand. If not, passes the null that is. */
+    /** Tells whether the next value is an object. If it is null, this skips it. */
     private static boolean isObject(JsonScanner json, String what) {
         boolean isObject = json.isAtObject();
         if (!isObject && json.skipValue() != JsonToken.VALUE_NULL) {
@@ -271,7 +277,7 @@ final class Event {
         return String.valueOf(ddl.text());
     }
 
-    /** That of a schema change, if it can change rows or is a snapshot's CREATE TABLE. */
+    /** The DDL of a schema change, if it can change rows or is a snapshot's CREATE TABLE. */
     @Nullable
     MySqlStatement statement() {
         return statement;

@@ -25,7 +25,7 @@ public final class EventFile implements Source {
     private final String name;
     private final Input input;
 
-    /** Null for what can be read only once. */
+    /** Null for a stream or a named pipe, which can be read only once. */
     private final @Nullable Path file;
 
     private final Notices notices;
@@ -97,7 +97,8 @@ public final class EventFile implements Source {
         } catch (IOException e) {
             throw unreadable(name, e);
         } catch (LockstepException e) {
-            // The name may be a slip in the flow, which is the fault to report. A run reports the bad line.
+            // The table's name may be a typo in the flow, which is the better error to report. A run reports the bad
+            // line.
             if (e.code().errorClass() == ErrorClass.BAD_DATA) {
                 return Optional.empty();
             }

@@ -16,11 +16,11 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run over an input. It finds the store's position, gives the wanted tables their snapshot on the way, and follows
- * from there. When a table is wanted later, it drops the open transaction and does all that again.
+ * One run over an input. It reads up to the store's position, takes a snapshot of any wanted tables on the way, and follows
+ * the input from there. When a table is wanted later, it discards the open transaction and starts again.
  */
 final class Feed {
-    /** A backlog is asked this seldom whether a table is wanted, so that the question costs nothing. */
+    /** During a backlog, the store is asked for wanted tables only once in so many records, to keep that off the fast path. */
     private static final int RECORDS_PER_LOOK = 256;
 
     private static final int RECORDS_PER_REPORT = 4096;
@@ -34,7 +34,7 @@ final class Feed {
     private final Event event = new Event();
     private final Backoff backoff = new Backoff();
 
-    /** The wanted tables that no record so far can settle, and that wait for a second snapshot. */
+    /** The wanted tables whose rows the input so far cannot give. They wait for the connector's next snapshot. */
     private final Set<Integer> held = new HashSet<>();
 
     Feed(
@@ -164,7 +164,7 @@ final class Feed {
         input.await(backoff.nextMillis());
     }
 
-    /** Looks for wanted tables. A stream has no way back, so there they are refused. */
+    /** Tells whether a table is wanted. A stream cannot be read again, so there such a table is refused. */
     private boolean mustReadAgain(Boundaries boundaries, BatchingWriter out) {
         if (!boundaries.isPastSnapshot()) {
             return false;

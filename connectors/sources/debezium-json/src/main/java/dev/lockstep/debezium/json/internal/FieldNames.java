@@ -71,8 +71,8 @@ final class FieldNames {
     }
 
     /**
-     * Reads on from the end of a value for as long as the names are the expected ones and the values are plain, which for most
-     * rows is to their end. It fills the arrays from an index on, and gives the index after.
+     * The fast path for a row. It reads fields for as long as their names are the guessed ones and their values are plain,
+     * which is usually to the row's end. It fills the arrays from the index {@code from}, and gives the next free index.
      */
     int readExpected(JsonScanner json, String[] names, JsonValue[] values, int from) {
         byte[] line = json.buffer();

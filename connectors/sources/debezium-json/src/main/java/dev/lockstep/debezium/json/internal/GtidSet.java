@@ -6,11 +6,12 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 
 /**
- * The GTIDs that have been taken, by their numbers from {@link BinlogCommits}. They need not rise as they commit: Group
- * Replication gives each member a block of its own.
+ * The GTIDs of the transactions that the store has read, as numbers from {@link BinlogCommits}. The last one alone would not
+ * do, since Group Replication gives each member its own block of GTIDs.
  *
- * <p>DDL takes a GTID and sends no END, so gaps stay. Every position holds the set, which therefore keeps few ranges and
- * closes the narrowest gap first. Callers also look at an event's time before they take it for a repeat.
+ * <p>DDL uses a GTID and sends no END, which leaves gaps. Every position holds the set, so it keeps few ranges and closes the
+ * narrowest gap first. It can therefore contain too much, and callers also check an event's time before they drop it as a
+ * repeat.
  */
 public final class GtidSet {
     private static final int MAX_RANGES = 16;
@@ -69,7 +70,7 @@ public final class GtidSet {
         }
     }
 
-    /** With as many servers as ranges there is no gap to close, and one server is forgotten. */
+    /** If every range is of another server, no gap can be closed, and the first range is dropped. */
     private void closeNarrowestGap() {
         long from = 0;
         long to = Long.MAX_VALUE;

@@ -6,9 +6,12 @@ import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.util.zip.GZIPInputStream;
 
-/** A gzip stream of any number of members, which must be whole and have nothing after it. */
+/**
+ * The JDK's gzip reader, made to refuse what it would drop silently: bytes after the last member, and a member that a slow
+ * pipe brings late. Commons Compress does both, but holds decompressed events back until more input comes.
+ */
 final class Gzip extends GZIPInputStream {
-    /** A control character, with which no JSON starts. */
+    /** Gzip's first byte is a control character, which no JSON starts with. */
     private static final int FIRST_BYTE = GZIP_MAGIC & 0xFF;
 
     private static final int TRAILER_BYTES = 8;

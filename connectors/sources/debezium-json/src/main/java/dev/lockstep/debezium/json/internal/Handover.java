@@ -17,8 +17,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes batches of records from a thread that may be interrupted to the one that runs the source. An interrupt would
- * close the store's files, so the first never calls the engine itself.
+ * The source behind a {@code DebeziumAdapter}. It passes batches of records from Debezium's thread to the source's own,
+ * because Debezium may interrupt its thread, and an interrupt would close the store's files.
  */
 public final class Handover {
     private static final long LOOK_MILLIS = 50;
@@ -69,7 +69,7 @@ public final class Handover {
         }
     }
 
-    /** The engine's side, which serves one run. */
+    /** Opens the source, which serves one run. */
     public Source open(Notices notices) {
         return new Source() {
             @Override
@@ -130,7 +130,7 @@ public final class Handover {
         try {
             return batches.poll(LOOK_MILLIS, TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
-            // The flag stays clear, or the last flush would close the store's files.
+            // The interrupt flag is left clear, since it would close the store's files at the last flush.
             stopped = true;
             return null;
         }

@@ -4,7 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.OptionalLong;
 
-/** Bytes that may still be arriving. No call blocks for longer than it is told to. */
+/** The bytes of a file or a stream, of which more may still arrive. Only {@link #await} blocks. */
 interface Input extends Closeable {
     /** Reads what is there now, and gives the count: 0 if more may come later, or -1 if it cannot. */
     int read(byte[] into, int offset, int length) throws IOException;

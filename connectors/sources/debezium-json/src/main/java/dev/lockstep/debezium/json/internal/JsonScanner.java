@@ -7,11 +7,11 @@ import java.nio.ByteOrder;
 import java.util.HexFormat;
 
 /**
- * Checks and passes over the JSON of one record, eight bytes at a time where it can, and decodes nothing. A general parser
- * spends most of its time on names and values that nobody asks for.
+ * Validates and skips the JSON of one record without decoding it, eight bytes at a time where it can. A general parser would
+ * spend most of its time on names and values that are never used.
  *
- * <p>The text must end with a newline, and {@link #SLACK_BYTES} must follow in the buffer. Every loop stops at that
- * newline, so none has to check for the end.
+ * <p>The text must end with a newline, and {@link #SLACK_BYTES} must follow in the buffer. Every loop stops at that newline,
+ * so none has to check for the end.
  */
 final class JsonScanner {
     static final int SLACK_BYTES = Literal.WORD_BYTES;
@@ -43,7 +43,7 @@ final class JsonScanner {
     private int depth;
     private boolean plain;
 
-    /** The record may go on past any newline before {@code limit}. */
+    /** Starts at an offset. Newlines before {@code limit} count as white space, so a record may span lines. */
     void start(byte[] buffer, int offset, int limit) {
         line = buffer;
         end = limit;
@@ -66,7 +66,7 @@ final class JsonScanner {
         return lineBreaks;
     }
 
-    /** Jumps within text that is known to be sound. */
+    /** Moves to an offset. The caller has validated the text up to there. */
     void moveTo(int offset) {
         at = offset;
     }
@@ -175,7 +175,10 @@ final class JsonScanner {
         at++;
     }
 
-    /** The first quote, backslash, control character or byte beyond ASCII. A borrow can only mark later bytes. */
+    /**
+     * Finds the first quote, backslash, control character or byte beyond ASCII. A borrow in the subtractions can mark a wrong
+     * byte, but only after a right one.
+     */
     static int endOfPlainText(byte[] line, int from) {
         for (int offset = from; ; offset += Long.BYTES) {
             long word = word(line, offset);

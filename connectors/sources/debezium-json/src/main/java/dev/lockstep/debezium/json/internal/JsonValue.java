@@ -160,7 +160,10 @@ final class JsonValue {
         return isString() && line[start + 1] == first;
     }
 
-    /** Whether this is null, or what Debezium invents for a column that cannot be null: false, zero, empty or 1970. */
+    /**
+     * Whether this is null, or what Debezium sends for a NOT NULL column whose value it lacks: false, zero, empty text or
+     * 1970.
+     */
     boolean isBlank() {
         if (isString()) {
             return end - start == 2 || BLANK_BASE64.isAt(line, start) || EPOCH.isAt(line, start);

@@ -1,8 +1,10 @@
 package dev.lockstep.debezium.json.internal;
 
 /**
- * Where and when a transaction happened, by its first event. The BEGIN and END of Debezium 1.x have no LSN and no time.
+ * The place in the log and the time of a transaction, taken from its first event. The BEGIN and END of Debezium 1.x have
+ * neither.
  *
- * @param previousCommit the LSN at which the commit before its own ended. 0 in a binlog, and for the first of a stream
+ * @param previousCommit the LSN at which the commit before it ended. It is 0 in a binlog, and for the first transaction of a
+ *     stream.
  */
 record Landmark(long previousCommit, long micros) {}

@@ -17,11 +17,11 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The snapshot of tables that a store wants after its first: what the input says of them up to the store's position.
+ * Makes the snapshot of tables that a store wants after its first one, from the input's events up to the store's position.
  *
- * <p>Their changes wait in a {@link Spool}, because the engine can discard only a whole snapshot and a stream comes by
- * only once. There a restarted transaction can be taken back, and a table that fails leaves the others another try.
- * The store has taken these records before, so the bounds of their transactions need no second check.
+ * <p>The changes wait in a {@link Spool}, because the store can discard only a whole snapshot and a stream can be read only
+ * once. From the spool, a restarted transaction can be taken back, and the other tables can be written again after one has
+ * failed. The store has read these records before, so the bounds of their transactions are not checked again.
  */
 final class LateSnapshot implements AutoCloseable {
     /** Why a table gets no snapshot, and the line that shows it. */
@@ -72,7 +72,9 @@ final class LateSnapshot implements AutoCloseable {
                 leading = false;
                 hasStreamed = true;
                 keep(wantedTable(event, line), event, line);
-                // A cascade is given only once, so it must outlast a transaction that starts again.
+                // A cascade is reported only once. It gets the line of the BEGIN, so that it is kept if the transaction
+                // starts
+                // again.
                 decoder.cascadesOf(event).forEach(change -> obey(change, awaitsEnd ? beginLine : line));
             }
             case BEGIN -> begin(line);
@@ -137,7 +139,7 @@ final class LateSnapshot implements AutoCloseable {
         }
     }
 
-    /** A second snapshot makes all before it void, even a bad event. */
+    /** Forgets all events so far, bad ones too, since a second snapshot replaces them. */
     private void startOver() {
         spool.cutTo(0);
         faults.values().removeIf(fault -> fault.line() > 0);
@@ -178,7 +180,7 @@ final class LateSnapshot implements AutoCloseable {
         return wanted.containsKey(table) && !faults.containsKey(table);
     }
 
-    /** A fault of the store, such as a full disk, is not the table's, and ends the run. */
+    /** Notes why a table gets no snapshot. An error of the store itself, such as a full disk, ends the run instead. */
     private void fail(CapturedTable table, LockstepException cause, long line) {
         if (!cause.code().facts().contains(Fact.LINE)) {
             throw cause;
@@ -240,7 +242,9 @@ final class LateSnapshot implements AutoCloseable {
             }
         }
         snapshot.commit(micros == 0 ? Instant.now() : Instant.EPOCH.plus(micros, ChronoUnit.MICROS), position.text());
-        // What these tables' events have shown must hold for their later ones too.
+        // The position must keep what these events have shown of the connector, so that later events are decoded in the
+        // same
+        // way.
         Position updated = new Position(
                 position.bookmark(),
                 decoder.memo().clues(),

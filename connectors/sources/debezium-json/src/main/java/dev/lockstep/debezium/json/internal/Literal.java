@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 
-/** Text that a scanner expects, prepared so that a short one is compared in three words and without a branch. */
+/** Text that the scanner expects next. Up to 24 bytes of it are compared as three longs, without a branch. */
 final class Literal {
     static final int WORD_BYTES = 3 * Long.BYTES;
 

@@ -16,11 +16,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A snapshot on its way into the engine.
+ * A snapshot that is being written to the store.
  *
- * <p>Without a key a row is found by all of its cells, so an event that has a column never finds a row with a gap
- * there, and would stop the run. A column in which such a table is left with gaps is therefore reported as altered.
- * That costs no view, since one that reads a gap fails anyway.
+ * <p>In a table without a key, a row is found by all its cells. If a snapshot row has a missing or undecodable cell, a later
+ * event that has a value there would not find the row, and would stop the run. Such a column is therefore reported as changed,
+ * which makes the store ignore it. No view is lost by that, since one that reads such a cell fails anyway.
  */
 final class OpenSnapshot {
     private final BatchingWriter out;

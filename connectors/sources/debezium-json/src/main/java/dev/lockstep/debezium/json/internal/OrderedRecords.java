@@ -16,9 +16,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Commits the records of a DebeziumEngine, which come in one order but may come again. Stores keep its position for
- * good, as {@code engine2:lsn:clues:schemas} with the LSN of the last END or message outside a transaction. Earlier releases
- * wrote {@code engine1}, with that of the last END only.
+ * Groups the records of a DebeziumEngine into transactions. They come in commit order, but may come again after a restart.
+ *
+ * <p>The position is {@code engine2:lsn:clues:schemas}, with the LSN of the last END or of the last message outside a
+ * transaction. Stores may also hold {@code engine1}, which counts only ENDs.
  */
 final class OrderedRecords {
     private static final String PREFIX = "engine2:";
@@ -150,7 +151,7 @@ final class OrderedRecords {
         if (!change.transaction().equals(open)) {
             throw StreamFaults.brokenTransaction(change.transaction(), "has an event outside its BEGIN and END");
         }
-        // Debezium may also go on in the middle, from a place that it has already passed.
+        // Debezium may also resume in the middle of a transaction, and repeat events that have been taken.
         if (change.totalOrder() > events) {
             hasOpenChanges = true;
             capture.change(value);
@@ -159,7 +160,7 @@ final class OrderedRecords {
         }
     }
 
-    /** The snapshot of empty tables has no record at all. */
+    /** Commits an empty first snapshot. Debezium sends no record at all for a snapshot of empty tables. */
     private void startEmpty(Envelope change) {
         if (firstRow != null || change.previousCommit() > committed) {
             throw ErrorCode.CONNECTOR_SETUP
@@ -192,7 +193,7 @@ final class OrderedRecords {
         open = null;
     }
 
-    /** Debezium's stream has no way back, so a table that is wanted after the snapshot cannot have one. */
+    /** Refuses the tables that are wanted after the first snapshot, since Debezium's stream cannot be read again. */
     void refuseLateTables() {
         if (!hasSnapshot) {
             return;

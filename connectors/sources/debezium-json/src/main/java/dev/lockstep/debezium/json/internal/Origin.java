@@ -7,13 +7,16 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code source} block of the current event: where and when its change was made.
+ * The {@code source} block of the current event, which says where and when its change was made.
  *
- * <p>The block is nearly half of a line, and mostly differs from the one before in its digits alone. While it fits that
+ * <p>The block is nearly half of a line, and usually differs from the previous one only in digits. As long as it matches that
  * one's {@link Template}, only the transaction and the time are read again.
  */
 final class Origin {
-    /** Where tables take turns, few blocks fit, and making a template of each would cost more than it saves. */
+    /**
+     * Where events of several tables alternate, few blocks match. A new template is made only after so many mismatches, since
+     * it costs more than a scan.
+     */
     private static final int MISFITS_PER_TEMPLATE = 32;
 
     /** A longer block holds the text of a query, which the next one will not repeat. */
@@ -45,14 +48,17 @@ final class Origin {
     private final TextField gtid = new TextField();
     private final IntegerField millis = new IntegerField(0);
     private final IntegerField micros = new IntegerField(0);
-    /** Of the block that the fields above were last read from, if one was made. */
+    /** The template of the block that was last scanned in full, if one was made. */
     private @Nullable Template template;
 
     private Place[] changing = {};
     private int misfits;
     private boolean present;
 
-    /** The block, and where in it the values lie that are read only when asked for. 0 stands for nowhere. */
+    /**
+     * The line, the block's start in it, and the offsets in the block of the values that are parsed only on demand. 0 means
+     * absent.
+     */
     private byte[] line = {};
 
     private int blockStart;
@@ -80,7 +86,10 @@ final class Origin {
         present = true;
     }
 
-    /** Fails where a leading zero ends a number early, which reading anew then reports. */
+    /**
+     * Reads the changing fields of a matching block. It gives false for a number with a leading zero, which the full scan then
+     * reports.
+     */
     private boolean readAgain(JsonScanner json, int start) {
         for (Place place : changing) {
             json.moveTo(start + place.from());
@@ -197,12 +206,15 @@ final class Origin {
         return numberAt(lsnAt);
     }
 
-    /** Whether the block says where the commit before the event's own ended, be it nowhere. */
+    /** Whether the block has PostgreSQL's {@code sequence}, which gives the end of the commit before the event's own. */
     boolean hasSequence() {
         return present && line[blockStart + sequenceAt] == '"';
     }
 
-    /** That position, or 0. It is the first of two in a JSON array within a string. */
+    /**
+     * The LSN at which the previous commit ended, or 0. It is the first number of {@code sequence}, a JSON array within a
+     * string.
+     */
     long previousCommit() {
         return hasSequence() && line[blockStart + sequenceAt + 1] == '['
                 ? numberAt(sequenceAt + "\"[\\\"".length())
@@ -237,7 +249,7 @@ final class Origin {
         return numberAt(posAt);
     }
 
-    /** Counts the rows of one event of the binlog. */
+    /** The row's index within its binlog event. */
     long binlogRow() {
         return numberAt(rowAt);
     }

@@ -7,8 +7,8 @@ import dev.lockstep.format.internal.type.Numerics;
 import dev.lockstep.format.internal.type.Type;
 
 /**
- * The short way from a plain value to a cell of one column. It takes only what needs no rounding, no choice and no
- * complaint, and writes what {@link CellDecoder} would.
+ * The fast path from a plain JSON value to a cell of one column. It takes only values that are valid, unambiguous and need no
+ * rounding, and writes what {@link CellDecoder} would.
  */
 final class PlainCell {
     private enum Form {
@@ -42,7 +42,7 @@ final class PlainCell {
         }
     }
 
-    /** Writes nothing, and says so, if the value must go the long way. */
+    /** Gives false, and writes nothing, if the value needs {@link CellDecoder}. */
     boolean write(JsonValue value, RowWriter row) {
         return form == Form.NUMBER
                 ? writeNumber(value, row)
@@ -60,7 +60,7 @@ final class PlainCell {
         return true;
     }
 
-    /** The placeholder of an unchanged value starts with an underscore. */
+    /** Text that starts with an underscore takes the slow path, since it may be the placeholder of an unchanged value. */
     private boolean writeText(JsonValue value, RowWriter row) {
         int length = value.plainLength();
         if (length == JsonValue.NOT_PLAIN || length > limit || value.hasAt(0, '_')) {

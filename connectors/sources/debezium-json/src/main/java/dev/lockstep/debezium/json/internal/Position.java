@@ -7,14 +7,16 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a later run needs to go on as this one would have. Stores keep its text for good:
+ * The position of an event file, which is all that a later run needs to go on as this one would have. Stores keep its text, so
+ * old forms must stay readable:
  *
  * <pre>json1:line:offset:length:checksum:history:clues:schemas:transaction</pre>
  *
- * @param bookmark the last record that was taken in
- * @param clues as {@link Clues} writes them
- * @param landmark of the last transaction, if its END says too little. It follows the clues as {@code @previousCommit@micros}
- * @param gtids as {@link GtidSet} writes them. Unless there are none, they come next, after a {@code ~}
+ * @param bookmark the last record that was read
+ * @param clues as {@link Clues#letters} writes them
+ * @param landmark that of the last transaction, if its END has no LSN or time. It follows the letters as {@code
+ *     @previousCommit@micros}.
+ * @param gtids as {@link GtidSet} writes them. If there are any, they come next, after a {@code ~}.
  * @param schemas as {@link Tables} writes them, without a colon
  * @param transaction the id of the last transaction, or empty. It comes last because it may hold colons.
  */

@@ -102,7 +102,7 @@ public final class RecordCapture implements RecordSink {
         return marks.startsAgain(row.origin());
     }
 
-    /** Forgets what is open. The marks of a snapshot count from here. */
+    /** Discards the open transaction or snapshot, and forgets the snapshot marks seen so far. */
     void discard() {
         out.writer().discard();
         snapshot = null;
@@ -143,7 +143,10 @@ public final class RecordCapture implements RecordSink {
         cascades = new DeclaredCascades(tables.captured());
     }
 
-    /** Passes over a snapshot row outside the leading snapshot, which a captured table must not have. */
+    /**
+     * Takes a snapshot row that comes outside the leading snapshot. It is an error for a captured table, and ignored for any
+     * other.
+     */
     void straySnapshotRow(Event event) {
         try {
             CapturedTable table = tables.find(event.origin());
@@ -181,7 +184,7 @@ public final class RecordCapture implements RecordSink {
         return StatementEffects.changesBy(statement, tables);
     }
 
-    /** Stops the views that read what has changed. */
+    /** Reports a change that had no event, which stops the views that read the affected table or columns. */
     void giveUp(UnloggedChange change) {
         if (change.isOfRows()) {
             out.reporter().lost(change.table().source(), change.cause());
@@ -192,7 +195,7 @@ public final class RecordCapture implements RecordSink {
         }
     }
 
-    /** Holds the table's views until its next snapshot. */
+    /** Reports that the table needs a repair, so that its views wait for its next snapshot. */
     void hold(UnloggedChange change) {
         out.reporter().needsRepair(change.table().source(), change.cause().plainMessage());
         tables.release(change.table()::equals);
@@ -225,7 +228,9 @@ public final class RecordCapture implements RecordSink {
             return null;
         }
         table.ignore(columns);
-        // An alteration is for good, so a bad line, which can be mended, must fail first.
+        // Reporting changed columns cannot be undone. The row is decoded first, so that a bad line, which the user can
+        // mend,
+        // fails before that.
         Change change = read(table, event);
         out.reporter().columnsChanged(table.source(), columns, table.definition());
         return change;

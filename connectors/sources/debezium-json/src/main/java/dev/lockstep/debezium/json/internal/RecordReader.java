@@ -10,8 +10,8 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts the input into JSON records and knows the line on which each starts. Between records it passes over white space,
- * and over the brackets and commas of an array that holds them.
+ * Splits the input into JSON records, has each parsed, and knows the line on which it starts. Between records it skips white
+ * space, and the brackets and commas of an array that holds them.
  */
 final class RecordReader {
     enum Outcome {
@@ -22,7 +22,10 @@ final class RecordReader {
         END
     }
 
-    /** Up to here, reading a file again costs so little that all of it is compared. Beyond, only the last record is. */
+    /**
+     * On resuming, a file up to this size is compared in full with what was read before. In a larger one only the last record
+     * is.
+     */
     static final long COMPARED_BYTES = 16 << 20;
 
     private static final int FIRST_BUFFER_BYTES = 128 << 10;
@@ -40,8 +43,8 @@ final class RecordReader {
     private final JsonScanner json = new JsonScanner();
 
     /**
-     * Holds consumed bytes up to {@code cursor}, and a newline at {@code limit}. That is the last real one where possible,
-     * so that a record on one line is never tried before it is whole.
+     * The input that has been read. Bytes before {@code cursor} are consumed, and {@code limit} is the offset of a newline.
+     * That is the last real newline where there is one, so that a record on one line is not parsed before it is whole.
      */
     private byte[] buffer = new byte[FIRST_BUFFER_BYTES + RESERVED_BYTES];
 
@@ -49,7 +52,7 @@ final class RecordReader {
     private int limit;
     private int filled;
     private long bufferOffset;
-    /** Those inside the last record. */
+    /** The line breaks inside the last record. */
     private int lineBreaks;
 
     private long line;
@@ -84,7 +87,7 @@ final class RecordReader {
         sought = last.equals(Bookmark.BEFORE_FIRST) ? null : last;
     }
 
-    /** Whether known records are still to come. Only with the last of them are they proven to be the same. */
+    /** Whether the store's position is still ahead. The input is proven to be the same only when it is reached. */
     boolean isCatchingUp() {
         return sought != null;
     }
@@ -141,7 +144,9 @@ final class RecordReader {
                 json.skipValue();
             }
         } catch (JsonScanner.Malformed e) {
-            // The scanner takes a word whole, so it stops at the start of one that is cut.
+            // An error near the limit may only mean that the record is incomplete. In a cut true, false or null it lies
+            // at the
+            // word's start.
             if (json.position() >= (limit == filled ? limit - "false".length() + 1 : limit) && !isCutForGood()) {
                 return false;
             }
@@ -183,7 +188,7 @@ final class RecordReader {
         return outcome;
     }
 
-    /** Moves the limit on, and tells how far. Where it cannot, the result is that of {@link Input#read}. */
+    /** Reads more input. It gives a positive number if there is more to parse, and otherwise what {@link Input#read} gave. */
     private int refill() throws IOException {
         makeRoom();
         int tried = limit;
@@ -192,7 +197,8 @@ final class RecordReader {
         do {
             count = input.read(buffer, filled, capacity() - filled);
             filled += Math.max(count, 0);
-            // A long record is tried anew after each refill, so it takes all that there is.
+            // A long record is parsed from its start after each refill, so for one the buffer is filled as far as
+            // possible.
         } while (count > 0 && known > FIRST_BUFFER_BYTES && filled < capacity());
         buffer[filled] = '\n';
         limit = lastNewlineFrom(known);
@@ -224,7 +230,7 @@ final class RecordReader {
         }
     }
 
-    /** Failing a real one, it is the one that stands after all bytes. */
+    /** The offset of the last newline. If the new bytes have none, it is that of the one added after them. */
     private int lastNewlineFrom(int from) {
         for (int at = filled - 1; at >= from; at--) {
             if (buffer[at] == '\n') {

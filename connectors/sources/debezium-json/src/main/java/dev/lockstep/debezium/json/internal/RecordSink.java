@@ -4,14 +4,14 @@ import java.time.Instant;
 
 /** Takes the values of records that are already in order, and decodes them into the engine's rows. */
 public interface RecordSink {
-    /** Tells of the record whose value comes next. */
+    /** Names the record whose value comes next. */
     default void announce(Envelope envelope, String topic, int partition, long offset) {}
 
     void snapshotRow(byte[] value);
 
     void change(byte[] value);
 
-    /** What the records have shown so far, as {@code clues:schemas}. A position keeps it for the next run. */
+    /** The decoder's state after the records so far, which a position keeps for the next run. */
     String memo();
 
     /** Ends the open snapshot. */

@@ -5,9 +5,9 @@ import dev.lockstep.format.error.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells which records a restarted connector sends again. It goes back to some earlier record and repeats all from there.
- * A step back in the source's log starts the dropping, and the return of the last record that was taken ends it. Anything
- * new before that return is an error, so what only looked like a repeat is never lost quietly.
+ * Finds the records that a restarted connector sends again. Such a connector goes back to an earlier record and repeats all
+ * from there. Dropping starts when a record lies earlier in the source's log, and ends when the last record that was taken
+ * comes again. A new record before that is an error, so a record that only looked like a repeat is never lost silently.
  */
 final class Redelivery {
     /** Commit times can run backwards a little. A record that is later than this is from another log, as after a failover. */
@@ -33,7 +33,7 @@ final class Redelivery {
         }
     }
 
-    /** What a later run needs beside the last END, if anything. */
+    /** The last transaction's place, if its END does not give that. */
     @Nullable
     Landmark landmark() {
         return marked.landmark();
@@ -44,7 +44,7 @@ final class Redelivery {
         return marked.gtids();
     }
 
-    /** Whether to pass over the record. That of a BEGIN may be for now only: see {@link #takeDelayedBegin}. */
+    /** Whether to drop the record. A dropped BEGIN may turn out to be new: see {@link #takeDelayedBegin}. */
     boolean isRepeat(Event event) {
         Operation operation = event.operation();
         if (operation == Operation.NONE || operation == Operation.SNAPSHOT_ROW) {
@@ -78,13 +78,15 @@ final class Redelivery {
         return isBehind;
     }
 
-    /** Notes whether a repeated record lies before the last one taken, or is that one. Gives true, for a repeat. */
+    /** Notes a repeat, and whether more must follow because it lies before the last record taken. It always gives true. */
     boolean repeats(boolean isBeforeLast) {
         isBehind = isBeforeLast;
         return true;
     }
 
-    /** For a new record, and for the end of the input. */
+    /**
+     * Fails if repeats have begun and not reached the last record taken. Call it for a new record and at the end of the input.
+     */
     void requireCaughtUp() {
         if (isBehind) {
             throw ErrorCode.EVENT_OUT_OF_ORDER.error(

@@ -6,12 +6,15 @@ import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Temporals;
 import java.time.LocalDate;
 
-/** The release of Debezium that wrote a PostgreSQL event, and what that one is known to lose. */
+/** The release of Debezium that wrote a PostgreSQL event, and the values which that release is known to garble. */
 record Release(long major, long minor) {
     /** For an event that names none, or is from another database. */
     static final Release LATEST = new Release(Long.MAX_VALUE, 0);
 
-    /** The last ten days before this one are where those that the Julian calendar never had end up. */
+    /**
+     * Debezium shifts timestamps before the Gregorian reform of 15 October 1582 by days, and some land in the ten days after
+     * it.
+     */
     private static final long FIRST_UNSHIFTED_MICROS =
             LocalDate.of(1582, 10, 25).toEpochDay() * MICROS_PER_DAY;
 

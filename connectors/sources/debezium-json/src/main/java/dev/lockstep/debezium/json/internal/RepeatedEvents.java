@@ -4,8 +4,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rules of {@link Redelivery} for events without BEGIN and END. Each has a place in a stretch of the log: in MySQL a
- * row in a file, in PostgreSQL an LSN after the commit before its own.
+ * The rules of {@link Redelivery} for events without BEGIN and END. Events are ordered by a segment of the log and a place in
+ * it. In MySQL those are the binlog file and the row's position, and in PostgreSQL the previous commit and the LSN.
  */
 final class RepeatedEvents {
     private static final int ROW_BITS = 24;
@@ -24,7 +24,7 @@ final class RepeatedEvents {
         this.replay = replay;
     }
 
-    /** The last event closed its transaction, so any number at its place are repeats. */
+    /** Notes that the last event ended its transaction, so that any further event at its place is a repeat. */
     void endTransaction() {
         sharing = lastId == null ? sharing : Integer.MAX_VALUE;
     }

@@ -6,10 +6,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rules of {@link Redelivery} for events between BEGIN and END. The last END marks how far the input has been.
+ * The rules of {@link Redelivery} for events between BEGIN and END. The last END marks how far the input has been read.
  *
- * <p>Where PostgreSQL's ids have no LSN, the last transaction's {@link Landmark} does. Only its events then show whether
- * a transaction is new, so one without any is passed over.
+ * <p>Where PostgreSQL's ids have no LSN, the last transaction's {@link Landmark} marks that instead. Only a transaction's
+ * events then show whether it is new, so one without events is dropped.
  */
 final class RepeatedTransactions {
     private final Redelivery replay;
@@ -26,7 +26,10 @@ final class RepeatedTransactions {
     private @Nullable Landmark openLandmark;
     private @Nullable Landmark landmark;
 
-    /** PostgreSQL's BEGIN has the LSN of the first change, which in a new transaction too can lie before the last commit. */
+    /**
+     * A BEGIN that may be a repeat. PostgreSQL's has the LSN of the first change, which even in a new transaction can lie
+     * before the last commit.
+     */
     private @Nullable String doubtfulBegin;
 
     RepeatedTransactions(Redelivery replay) {
@@ -65,7 +68,7 @@ final class RepeatedTransactions {
         return gtids.text();
     }
 
-    /** The position of an earlier release has no GTIDs, and stands for all up to its last. */
+    /** Takes the GTIDs of a position. One that was stored without them stands for all GTIDs up to its last. */
     void restore(String stored) {
         if (stored.isEmpty() && BinlogCommits.isGtid(lastBinlogCommit)) {
             gtids.add(BinlogCommits.firstOfSeries(lastBinlogCommit), lastBinlogCommit);

@@ -20,16 +20,19 @@ final class RowDecoder {
     enum Image {
         SNAPSHOT,
         AFTER,
-        /** Only identifies a row. Beside the key, PostgreSQL may send nulls and invented values. */
+        /** An old row that only identifies the stored one. Outside the key, PostgreSQL may send nulls and made-up values. */
         BEFORE,
-        /** An old row to hold the stored one to. A cell that might differ though the row is the same is missing. */
+        /**
+         * An old row that is compared with the stored one. A cell that could differ although the rows are the same is left
+         * missing.
+         */
         WITNESS
     }
 
     /** What becomes of a value outside the key whose embedded schema does not suit its column. */
     enum OtherTypes {
         REFUSED,
-        /** For the events of a table's past, whose rows later updates may yet bring to the declared type. */
+        /** For a table's earlier events, since later updates may still give its rows values of the declared type. */
         UNDECODABLE
     }
 
@@ -39,7 +42,9 @@ final class RowDecoder {
     private final boolean[] inKey;
     private final boolean[] identifies;
     private final boolean[] ignored;
-    /** Where the image before the next had a value. PostgreSQL then logs whole rows, so a new null is a real one. */
+    /**
+     * The columns in which the old row had a value. PostgreSQL then logs whole rows, so a null in the new row is a real null.
+     */
     private final boolean[] hadOldValue;
 
     private final RowWriter row = new RowWriter();
@@ -124,7 +129,7 @@ final class RowDecoder {
             try {
                 decodeCell(fields.get(shape.field(column)), column, image, nullIsReal);
             } catch (LockstepException e) {
-                // The next row must not start with the cells of this one.
+                // Empties the writer, so that the next row does not start with this one's cells.
                 row.finish();
                 throw e.with(Fact.COLUMN, columns[column].name());
             }
@@ -147,8 +152,8 @@ final class RowDecoder {
     }
 
     /**
-     * MySQL prints floats and JSON in one way in a snapshot and in another in its log. For a value that PostgreSQL has not
-     * logged, Debezium sends null or the zero of its type.
+     * Whether a value of an old row can be compared with the stored one. MySQL prints floats and JSON differently in a
+     * snapshot and in its log, and for a value that PostgreSQL has not logged, Debezium sends null or the zero of its type.
      */
     private boolean isReliable(JsonValue value, Kind kind) {
         if (kind == Kind.ARRAY || kind == Kind.OTHER || kind == Kind.JSON || Toast.isPlaceholder(value, kind)) {
@@ -174,7 +179,10 @@ final class RowDecoder {
         }
     }
 
-    /** An ambiguous value stops the reading only where it matters. Elsewhere its cell names the setting to a later reader. */
+    /**
+     * An ambiguous value stops the run only if it identifies a row or a view reads it. Otherwise its cell is undecodable, and
+     * names the setting.
+     */
     private void decodeValue(JsonValue value, int column) {
         try {
             if (shape.mayStandForNull(column, value)) {

@@ -14,7 +14,10 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** How the fields of a table's latest row image stand to its declared columns. It is worked out only when they change. */
+/**
+ * Maps the fields of a table's latest row image to its declared columns. The mapping is computed again only when the fields or
+ * the embedded schema change.
+ */
 final class Shape {
     private static final int ABSENT = -1;
 
@@ -23,7 +26,10 @@ final class Shape {
     private final Encoding[] encodings;
     private final boolean[] retyped;
 
-    /** Where a column has come beside one that differs only in letter case, which thus cannot stand in for it. */
+    /**
+     * The columns that have come beside a field of the same name in another letter case. That field can then never stand in
+     * for the column.
+     */
     private final boolean[] hasNamesake;
 
     private final ColumnDefaults knownDefaults;
@@ -118,7 +124,7 @@ final class Shape {
         return asDeclared;
     }
 
-    /** Whether it has changed since the last call. */
+    /** Whether the mapping has changed since the last call. */
     boolean takeChange() {
         boolean had = hasChanged;
         hasChanged = false;

@@ -6,7 +6,7 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Tells from the marks on snapshot rows whether more of them must come. */
+/** Tells from {@code source.snapshot}, which marks first and last rows, whether more snapshot rows must come. */
 final class SnapshotMarks {
     private final Set<Integer> finishedTables = new HashSet<>();
     /** A release of Debezium that marks first rows marks last ones too. */

@@ -44,7 +44,7 @@ final class Span {
         return length;
     }
 
-    /** The byte at an index, or 0 past the end, which spares its readers a check. */
+    /** The byte at an index. It is 0 past the end, so that callers need no bounds check. */
     byte at(int index) {
         return index < length ? bytes[offset + index] : 0;
     }

@@ -56,7 +56,7 @@ final class StatementEffects {
         }
     }
 
-    /** A cascade that the flow declares is dealt with as such. */
+    /** Whether the flow declares this cascade, in which case {@link DeclaredCascades} handles it. */
     private static boolean isDeclared(CapturedTable table, Set<String> columns) {
         return table.caveats().stream()
                 .filter(caveat ->
@@ -93,7 +93,10 @@ final class StatementEffects {
                 .findFirst();
     }
 
-    /** In its default, strict mode a server refuses to cut text or integers short. It rounds fractions. */
+    /**
+     * Whether a new definition leaves a column's values as they were. In its default, strict mode a server refuses to cut text
+     * or integers short, but it rounds fractions.
+     */
     private static boolean keepsValues(Column declared, Words definition) {
         Column defined;
         try {

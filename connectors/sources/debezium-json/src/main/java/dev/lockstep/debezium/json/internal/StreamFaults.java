@@ -5,7 +5,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import org.jspecify.annotations.Nullable;
 
-/** What can be wrong with a connector's stream, whichever way its records come. */
+/** The errors about a connector's stream that files, topics and the adapter share. */
 public final class StreamFaults {
     private StreamFaults() {}
 
@@ -21,7 +21,7 @@ public final class StreamFaults {
         }
     }
 
-    /** {@code otherwise} ends the message with any second way out. */
+    /** @param otherwise the end of the message, which names any second remedy */
     public static LockstepException noTransactionMetadata(String otherwise) {
         return ErrorCode.CONNECTOR_SETUP
                 .error("the event has no transaction metadata, so its transaction cannot be put together" + otherwise)

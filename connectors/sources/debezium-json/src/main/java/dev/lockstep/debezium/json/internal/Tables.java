@@ -20,7 +20,10 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the captured table of an event. A table declared without a schema takes that of its first event, for good. */
+/**
+ * Finds the captured table of an event. A table declared without a schema takes that of its first event, and keeps it in later
+ * runs.
+ */
 final class Tables {
 
     private final Notices notices;
@@ -68,7 +71,7 @@ final class Tables {
         return captured.size() < before;
     }
 
-    /** Objects to a new table that would take its events away from a namesake declared without a schema. */
+    /** The error for a new table whose events already go to a table of the same name that is declared without a schema. */
     Optional<LockstepException> rivalryOf(CapturedTable newcomer) {
         RelationName name = newcomer.name();
         RelationName bare = RelationName.of(name.name());
@@ -120,7 +123,10 @@ final class Tables {
         return table.orElse(null);
     }
 
-    /** Both spellings can be tables of the source, so neither is taken for the other. */
+    /**
+     * Points out a captured table whose name differs only in letter case. The source may have both, so neither is taken for
+     * the other.
+     */
     private String hint(RelationName skipped) {
         return captured.stream()
                 .map(table -> table.name().name())

@@ -4,8 +4,8 @@ import java.util.Arrays;
 import java.util.function.IntPredicate;
 
 /**
- * A stretch of valid JSON in which some digits may change. Text that fits it is valid too, and has every value in the
- * same place, so checking a word at a time replaces scanning it. Only a leading zero can slip through.
+ * A piece of valid JSON in which some digits may change. Text that matches it is valid too, and has every value at the same
+ * offset, so comparing eight bytes at a time replaces scanning it. Only a number with a leading zero can match and be invalid.
  */
 final class Template {
     private final long[] words;
@@ -33,7 +33,7 @@ final class Template {
         return length;
     }
 
-    /** The first misfit ends the check, and a line's newline is one, so it never reads far past that. */
+    /** Stops at the first difference. The line's newline is one, so this never reads more than a word past the line. */
     boolean fits(byte[] line, int offset) {
         for (int i = 0; i < words.length; i++) {
             long word = JsonScanner.word(line, offset + i * Long.BYTES);

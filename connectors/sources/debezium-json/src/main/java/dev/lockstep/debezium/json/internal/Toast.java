@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** Knows what Debezium sends in place of a large value that an update did not change. */
+/** Recognizes what Debezium sends in place of a large (TOASTed) value that an update did not change. */
 final class Toast {
     private static final String WORDS = ConnectorSettings.UNAVAILABLE_VALUE;
     private static final String BASE64 = Base64.getEncoder().encodeToString(WORDS.getBytes(UTF_8));

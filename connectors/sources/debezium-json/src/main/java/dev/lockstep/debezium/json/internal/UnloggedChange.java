@@ -19,7 +19,7 @@ record UnloggedChange(CapturedTable table, Set<String> columns, boolean empties,
                 table, table.keyColumnsAmong(columns).isEmpty() ? columns : Set.of(), false, table.blame(cause));
     }
 
-    /** Whether it can come again at any time. */
+    /** Whether a cascade caused it, which can change rows again at any time. */
     boolean isCascade() {
         return cause.code() == ErrorCode.VIEW_MAY_DIFFER;
     }
@@ -28,7 +28,10 @@ record UnloggedChange(CapturedTable table, Set<String> columns, boolean empties,
         return columns.isEmpty();
     }
 
-    /** Whether a snapshot is sure to come that makes the table right again. A cascade would only go on after it. */
+    /**
+     * Whether the connector's next snapshot is sure to come and to make the table right. It would not help against a cascade,
+     * which goes on afterwards.
+     */
     boolean isSettledBySnapshot(ConnectorSettings settings) {
         return isOfRows() && !empties && !isCascade() && settings.snapshotsAtEachStart();
     }

@@ -11,8 +11,8 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives an input in UTF-8. UTF-16, as PowerShell writes it, shows by its byte order mark or by the zero byte of JSON's
- * first character. Offsets count the bytes that come out.
+ * Converts an input to UTF-8, which the scanner needs, and passes one that is UTF-8 through. PowerShell, for one, writes
+ * UTF-16. Offsets count the converted bytes.
  */
 final class Utf8Input implements Input {
     private static final int CHUNK_BYTES = 64 << 10;

@@ -33,7 +33,10 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
-/** The way to the brokers. Every wait on them is short, so that an outage is told and a stop is seen. */
+/**
+ * Makes the Kafka clients, and retries their requests. Each wait is short, so that an outage is reported and a stop is
+ * noticed.
+ */
 final class Cluster {
     /** Brokers before Kafka 2.8 give topics no ids. */
     static final String NO_ID = "0";
@@ -80,7 +83,10 @@ final class Cluster {
                 false));
     }
 
-    /** Holds once a broker has answered, so that a wrong address is still reported. */
+    /**
+     * Sets whether to wait through an outage of any length. That applies only once a broker has answered, so a wrong address
+     * is still reported.
+     */
     void waitOutOutages(boolean waits) {
         waitsOutOutages = waits;
     }
@@ -111,11 +117,6 @@ final class Cluster {
         return new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
 
-    @SuppressWarnings("deprecation") // The CloseOptions that replace it are not in kafka-clients 3.9.
-    static void close(KafkaConsumer<?, ?> consumer) {
-        consumer.close(Duration.ZERO);
-    }
-
     /** Repeats a request, which is given its timeout, until it is answered. */
     <T> T ask(Function<Duration, T> request) {
         long start = System.nanoTime();
@@ -142,7 +143,10 @@ final class Cluster {
         }
     }
 
-    /** Compaction leaves no trace in the offsets, and a snapshot has no counts that would show it. */
+    /**
+     * Refuses compacted topics. Nothing would show the missing records: offsets may have gaps anyway, and a snapshot has no
+     * count.
+     */
     void refuseCompacted(Set<String> topics) {
         for (String topic : topics) {
             if (ask(timeout -> isCompacted(topic, timeout))) {
@@ -181,7 +185,10 @@ final class Cluster {
         });
     }
 
-    /** A list of topics leaves out those that an ACL hides. A question by name is refused, whether the topic exists or not. */
+    /**
+     * Whether an ACL hides a topic. Listing topics just leaves it out, while asking for it by name is refused even if it does
+     * not exist.
+     */
     boolean hides(String topic) {
         try {
             idsOf(Set.of(topic));
@@ -218,7 +225,7 @@ final class Cluster {
                 throw new Stopped();
             }
         } catch (InterruptedException e) {
-            // The flag stays clear, or the last flush would close the store's files.
+            // The interrupt flag is left clear, since it would close the store's files at the last flush.
             throw new Stopped();
         }
     }
@@ -233,7 +240,10 @@ final class Cluster {
         stop.countDown();
     }
 
-    /** The client's complaint about a property can quote its value, so only the kind of complaint is passed on. */
+    /**
+     * Translates a client's exception. One about a property can quote its value, which may be a secret, so only its class is
+     * passed on.
+     */
     static LockstepException explain(KafkaException fault) {
         if (fault instanceof AuthenticationException || fault instanceof AuthorizationException) {
             return ErrorCode.CONNECTOR_SETUP.error("Kafka refuses access: " + fault.getMessage());

@@ -16,32 +16,32 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * What has been taken from the topics, closely enough to tell a second copy of an event from one that was never taken.
- * Positions keep it as {@code base/place/micros/gtids/table=statement,.../table=statement,...}, with the numbers in base 36,
- * and those of tables as their distances from the last commit.
+ * Remembers enough of the committed transactions to tell a repeated event from one that was never applied. Positions keep it
+ * as {@code base/place/micros/gtids/table=statement,.../table=statement,...}. Numbers are in base 36, and a statement is given
+ * by its distance from the last commit.
  */
 final class CommitHistory {
     private static final int RADIX = Character.MAX_RADIX;
 
-    /** For each table, the last statement without a GTID that touched it. Only one up to there can be a second copy. */
+    /** For each table, the last statement without a GTID that touched it. A later statement cannot be a repeat. */
     private final Map<String, Long> lastStatements = new TreeMap<>();
 
     /**
-     * The table and the number of each statement since the last END. They count as taken only with the next, because a table
-     * that is read again up to that END needs them once more. Taking one twice changes nothing.
+     * The table and the number of each statement since the last END. They count as applied only at the next END, because a
+     * table that is read again up to the last END needs them once more. Applying a statement twice changes nothing.
      */
     private final Set<Map.Entry<String, Long>> statements = new LinkedHashSet<>();
 
     private GtidSet gtids = new GtidSet();
     private long lastCommit;
 
-    /** The last commit of a release that kept no history, up to which all counts as taken. */
+    /** The last commit of a {@code kafka1} position, which had no history. Everything up to it counts as applied. */
     private long base;
 
     private long lastPlace;
     private long latestMicros;
 
-    /** Empty text stands for no history, as in a new store and in one of an earlier release. */
+    /** Parses {@link #text}. It is empty in a new store and in a {@code kafka1} position. */
     CommitHistory(long lastCommit, String text) {
         this.lastCommit = lastCommit;
         if (text.isEmpty()) {
@@ -105,19 +105,19 @@ final class CommitHistory {
         return hasGtid(end) ? !hasTaken(end.lsn()) : end.lsn() > lastCommit;
     }
 
-    /** Whether the event's turn is over. */
+    /** Whether the event's transaction lies at or before the last commit. */
     boolean hasPassed(Envelope event) {
         if (!hasGtid(event)) {
             return event.isCommittedBy(lastCommit);
         }
-        // A place with a later time is in the binlog of another member of the group.
+        // An earlier place with a later time is in the binlog of another member of the replication group.
         return hasTaken(event.lsn() + 1)
                 || (event.binlogPlace() != 0 && event.binlogPlace() < lastPlace && !isLater(event));
     }
 
-    /** False if an event whose turn is over was not taken then. */
+    /** For an event that {@link #hasPassed}, gives false if it is certain that it was never applied. */
     boolean mayBeTaken(Envelope event) {
-        // An earlier release took no DDL, so its tables may still have what that removed.
+        // Under a kafka1 position no DDL was applied, so the tables may still have rows that a statement removed.
         long takenByEarlier = event.isDdl() ? 0 : base;
         boolean isKnown = hasGtid(event)
                 ? event.lsn() < takenByEarlier || gtids.contains(event.lsn() + 1)

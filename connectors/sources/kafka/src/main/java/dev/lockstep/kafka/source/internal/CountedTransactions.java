@@ -21,14 +21,14 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows the ENDs of the transaction topic, which are in commit order and count each table's events.
+ * Puts transactions together by the ENDs of the transaction topic, which are in commit order and count each table's events.
  *
- * <p>An event is known by its transaction, its table and its number there, so the next one of each table can be looked
- * up in whichever partition has it, and a second copy is never asked for. Among those the lowest total order goes first.
- * Events go to the engine as they are found, so a transaction may be larger than the buffer.
+ * <p>An event is identified by its transaction, its table and its number within both. So each table's next event can be looked
+ * up in whichever partition has it, and a repeated event is never looked up. Of the tables' next events, the one with the
+ * lowest total order goes first. Events are passed on as they are found, so a transaction may be larger than the buffers.
  *
- * <p>A TRUNCATE of MySQL's has no END, nor has other DDL. It goes before the first transaction that lies later in the binlog,
- * or last if there is none.
+ * <p>MySQL's TRUNCATE and other DDL commit by themselves, and have no END. Such a statement goes before the first transaction
+ * that lies later in the binlog, or last if there is none.
  */
 final class CountedTransactions implements Grouping {
     private static final Comparator<Envelope> BINLOG_ORDER =
@@ -100,7 +100,7 @@ final class CountedTransactions implements Grouping {
         return Optional.of(new Commit(event.transaction(), event.time()));
     }
 
-    /** The lane with the earliest event, if that has no END. */
+    /** The buffer with the earliest event, if that event is a statement that commits by itself. */
     private @Nullable Lane earliestIfLone() {
         Lane earliest = null;
         Envelope first = null;
@@ -114,7 +114,10 @@ final class CountedTransactions implements Grouping {
         return first != null && first.isLone() ? earliest : null;
     }
 
-    /** Until one of a transaction's events shows its place, its number stands in for that. */
+    /**
+     * Whether a statement must be applied before a transaction. Until one of the transaction's events gives its place in the
+     * binlog, their numbers are compared.
+     */
     private boolean hasLoneBefore(Envelope end) {
         Lane lane = end.isBinlog() ? earliestIfLone() : null;
         if (lane == null) {
@@ -147,7 +150,7 @@ final class CountedTransactions implements Grouping {
         return openEnd != null && hasLoneBefore(openEnd);
     }
 
-    /** Numbers of another series say nothing of what came before. */
+    /** Refuses a transaction of another server or domain, whose number cannot be compared with the last commit's. */
     private void requireSameSeries(Fetched record) {
         Envelope envelope = record.envelope();
         long lastCommit = history.lastCommit();
@@ -161,7 +164,7 @@ final class CountedTransactions implements Grouping {
 
     private void openNext() {
         Lane markers = lanes.ofTransactions();
-        // A lane that is yet to be fetched may hold a transaction whose markers are lost.
+        // A partition that has not been fetched yet may hold an earlier transaction whose BEGIN and END are lost.
         if (markers == null || markers.head() == null || !lanes.showTheirHeads()) {
             return;
         }
@@ -253,7 +256,10 @@ final class CountedTransactions implements Grouping {
         return true;
     }
 
-    /** Null until every unfinished table shows its next event, since any of them may be the earliest. */
+    /**
+     * The transaction's next event. It is null until every unfinished table has its next event buffered, since any of those
+     * may be the earliest.
+     */
     private @Nullable Fetched nextEvent(Envelope end) {
         Fetched earliest = null;
         for (String table : unfinishedTables) {
@@ -336,7 +342,10 @@ final class CountedTransactions implements Grouping {
                         + "; start over and rebuild"));
     }
 
-    /** The history knows GTIDs and statements exactly. */
+    /**
+     * Whether the transaction topic proves that a record is no repeat. GTIDs and statements need no such look, since the
+     * history has them.
+     */
     private boolean lacksEarlierEnd(Envelope record) {
         Lane markers = lanes.ofTransactions();
         return !CommitHistory.hasGtid(record)

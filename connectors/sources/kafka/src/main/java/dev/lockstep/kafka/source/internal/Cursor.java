@@ -4,10 +4,10 @@ import dev.lockstep.debezium.json.internal.Envelope;
 import java.util.stream.Stream;
 
 /**
- * Where the reading of a partition goes on. Without transaction metadata it also names the last event that was taken
- * there, by the numbers of its {@link Envelope}, since nothing else would tell an event that comes again.
+ * The offset at which the reading of a partition goes on. Without transaction metadata, it also has the numbers of the last
+ * event applied from there, since nothing else would show that an event is a repeat.
  *
- * @param repeats how many events in a row had those numbers, or 0 if it names none
+ * @param repeats how many events in a row had those numbers, or 0 if it names no event
  */
 record Cursor(long offset, long previousCommit, long lsn, long repeats) {
     static final Cursor START = at(0);

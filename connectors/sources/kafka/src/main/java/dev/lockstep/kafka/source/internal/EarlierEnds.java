@@ -2,6 +2,7 @@ package dev.lockstep.kafka.source.internal;
 
 import dev.lockstep.debezium.json.internal.Envelope;
 import dev.lockstep.debezium.json.internal.RecordParser;
+import dev.lockstep.kafka.consumer.internal.read.KafkaClients;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -10,8 +11,8 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Looks back in the transaction topic for the END of a transaction that seems to come again. One that has none there was
- * never taken. Only a restarted connector makes it look, and then as far back as that has gone.
+ * Searches the transaction topic backwards for the END of a transaction that seems to be a repeat. If it has no END there, it
+ * was never applied. A search happens only after a connector's restart, and goes only as far back as the connector went.
  */
 final class EarlierEnds {
     private static final long OFFSETS_PER_LOOK = 20_000;
@@ -61,7 +62,7 @@ final class EarlierEnds {
             // Retention may have removed the END of a transaction from before all that were seen.
             return !seen.contains(transaction) && (from == 0 || record.lsn() > lowestCommit);
         } finally {
-            Cluster.close(consumer);
+            KafkaClients.close(consumer);
         }
     }
 

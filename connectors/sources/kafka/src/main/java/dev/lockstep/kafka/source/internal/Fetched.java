@@ -7,7 +7,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import org.apache.kafka.common.TopicPartition;
 
-/** A record that waits for its turn. */
+/** A record that has been fetched, and waits to be passed on in commit order. */
 final class Fetched {
     /** Roughly what the objects around a value take. */
     private static final int OVERHEAD_BYTES = 400;
@@ -57,7 +57,7 @@ final class Fetched {
         return blame(error, partition, offset);
     }
 
-    /** Names the record, unless the fault is the store's. */
+    /** Adds a record's partition and offset to an error, unless that is an error of the store itself. */
     static LockstepException blame(LockstepException error, TopicPartition partition, long offset) {
         return isOfRecords(error) ? error.with(Fact.FILE, partition + " at offset " + offset) : error;
     }

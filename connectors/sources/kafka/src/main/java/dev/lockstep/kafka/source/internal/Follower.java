@@ -137,7 +137,7 @@ final class Follower {
             Grouping grouping = grouping(lanes, sink, start);
             Instant time = replay(lanes, grouping, position.commit()).orElseGet(snapshot::time);
             Map<TopicPartition, Cursor> cursors = new HashMap<>(grouping.cursors());
-            // The transaction topic goes on from where the other tables have it.
+            // The transaction topic keeps the offset that the store's position has.
             cursors.keySet()
                     .retainAll(lanes.ofTables().stream().map(Lane::partition).toList());
             // The schema change topic goes on from the earlier place, since a statement does no harm twice.
@@ -206,7 +206,7 @@ final class Follower {
                 if (untilIdle && grouping.hasReached(goal) && out.wanted().isEmpty()) {
                     return false;
                 }
-                // An unreadable record waits until the transactions before it are through.
+                // An unreadable record stops the run only after the transactions before it are committed.
                 if (lanes.showTheirHeads()) {
                     lanes.requireSound();
                 }
@@ -221,7 +221,9 @@ final class Follower {
             out.commit(next.get().transaction(), next.get().time(), positionOf(lanes, grouping, capture));
             cluster.requireRunning();
         }
-        // Retention would take a position that stays before a tombstone or a repeated event for a loss.
+        // The position also moves past tombstones and repeats. Otherwise retention could remove its offset, which would
+        // look
+        // like lost records.
         if (grouping.isBetweenTransactions()) {
             String position = positionOf(lanes, grouping, capture);
             if (!out.store().position().equals(Optional.of(position))) {

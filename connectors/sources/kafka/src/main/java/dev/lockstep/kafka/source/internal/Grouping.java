@@ -7,26 +7,29 @@ import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Picks events from the lanes, a transaction after another. It never waits. */
+/** Picks events from the partitions' buffers in commit order, one transaction after another. It never waits. */
 sealed interface Grouping permits CountedTransactions, SingleEvents {
     record Commit(@Nullable String transaction, Instant time) {}
 
     /** Passes on what the lanes hold of the next transaction, and gives its commit if that makes it whole. */
     Optional<Commit> advance();
 
-    /** The event that the open transaction waits for, as the error that it is if it never comes. */
+    /** If the open transaction waits for an event, the error to give should that never come. */
     Optional<LockstepException> lack();
 
-    /** Whether something has come that belongs before the open transaction, so that reading must start again before both. */
+    /**
+     * Whether a statement has come that belongs before the open transaction, so that reading must start again from the store's
+     * position.
+     */
     boolean isOvertaken();
 
     /** Whether no part of a transaction has been taken, so that the {@link #cursors} are a place to go on from. */
     boolean isBetweenTransactions();
 
-    /** Whether all that was whole in the topics at the goal has been passed on. */
+    /** Whether all transactions that were whole at these end offsets have been passed on. */
     boolean hasReached(Goal goal);
 
-    /** As it is now. Its last commit is the LSN of the last END, or 0. */
+    /** The current history. Its last commit is the LSN of the last END, or 0. */
     CommitHistory history();
 
     Map<TopicPartition, Cursor> cursors();

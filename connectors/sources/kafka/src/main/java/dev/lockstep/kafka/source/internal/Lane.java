@@ -14,7 +14,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** The records of one partition that are fetched and not yet done with. An unreadable one ends them. */
+/** The records of one partition that have been fetched and are still needed. After an unreadable record it takes no more. */
 final class Lane {
     private record Key(@Nullable String transaction, String table, long tableOrder) {
         static Key of(Envelope event) {
@@ -96,19 +96,19 @@ final class Lane {
         events.remove(Key.of(head.envelope()), head);
     }
 
-    /** Looks past the head, because an event that a crashed connector sends late can land behind later ones. */
+    /** Finds an event anywhere in the buffer, because one that a crashed connector sends late can land behind later ones. */
     @Nullable
     Fetched find(@Nullable String transaction, String table, long tableOrder) {
         return events.get(new Key(transaction, table, tableOrder));
     }
 
-    /** Of the first record that is not done with. */
+    /** The offset of the first record that is still needed. */
     long offset() {
         Fetched head = head();
         return head == null ? nextOffset : head.offset();
     }
 
-    /** Whether the lane's next record is known, be it sound or not. */
+    /** Whether the partition's next record has been fetched, even if it is unreadable. */
     boolean isOccupied() {
         return !records.isEmpty() || fault != null;
     }
@@ -122,7 +122,7 @@ final class Lane {
         return bytes < limitBytes && fault == null;
     }
 
-    /** Throws if all records before an unreadable one are done with. */
+    /** Throws the error of an unreadable record, once all records before it have been dropped. */
     void requireSound() {
         if (fault != null && records.isEmpty()) {
             throw fault;

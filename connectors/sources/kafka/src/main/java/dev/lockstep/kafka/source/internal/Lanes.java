@@ -7,6 +7,7 @@ import dev.lockstep.debezium.json.internal.Envelope;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.kafka.consumer.internal.read.KafkaClients;
 import dev.lockstep.spi.internal.source.SourceTable;
 import dev.lockstep.spi.source.SourceMonitor;
 import java.time.Duration;
@@ -28,8 +29,9 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the partitions of some tables, the transaction topic and the schema change topic, each into its {@link Lane}.
- * The lanes share the buffer evenly, and a full one is paused, so a partition that runs ahead cannot crowd out the one that is waited for.
+ * Reads the topics of some tables, the transaction topic and the schema change topic, each partition into its {@link Lane}.
+ * The buffers share the memory evenly and a full one is paused, so a partition that runs ahead cannot crowd out the one that
+ * is waited for.
  */
 final class Lanes implements AutoCloseable {
     private static final Duration DISCOVERY_INTERVAL = Duration.ofSeconds(2);
@@ -49,7 +51,7 @@ final class Lanes implements AutoCloseable {
     private final Set<TopicPartition> ofStatements = new HashSet<>();
     private final Map<String, String> topicIds = new HashMap<>();
 
-    /** The sets of names that the brokers have said do not exist, as opposed to hiding them. */
+    /** The names of missing topics that have been checked for a hiding ACL, so that the brokers are asked only once. */
     private final Set<Set<String>> knownAbsent = new HashSet<>();
 
     private Goal lastEnds = new Goal(Map.of());
@@ -95,7 +97,10 @@ final class Lanes implements AutoCloseable {
         return layout;
     }
 
-    /** Earlier releases did not read this topic, so retention may have taken its start. */
+    /**
+     * Opens the schema change topic. A position without it, as all {@code kafka1} positions are, starts wherever retention has
+     * left it.
+     */
     private void openStatements(TopicPartition partition) {
         long offset = start.cursors().containsKey(partition)
                 ? start.cursor(partition).offset()
@@ -254,7 +259,7 @@ final class Lanes implements AutoCloseable {
         return lastEnds;
     }
 
-    /** Whether each lane has its next record, or has been told by its broker that there is none. */
+    /** Whether each partition has its next record buffered, or its broker has said that there is none. */
     boolean showTheirHeads() {
         return all.values().stream()
                 .allMatch(lane -> lane.isOccupied()
@@ -273,6 +278,6 @@ final class Lanes implements AutoCloseable {
 
     @Override
     public void close() {
-        Cluster.close(consumer);
+        KafkaClients.close(consumer);
     }
 }

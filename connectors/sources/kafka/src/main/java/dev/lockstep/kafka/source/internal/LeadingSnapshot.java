@@ -6,6 +6,7 @@ import dev.lockstep.debezium.json.internal.RecordParser;
 import dev.lockstep.debezium.json.internal.RecordSink;
 import dev.lockstep.debezium.json.internal.StreamFaults;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.kafka.consumer.internal.read.KafkaClients;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -18,10 +19,11 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the snapshot rows with which the lanes start.
+ * Passes on the snapshot rows with which the partitions start.
  *
- * <p>Debezium counts no snapshot, and its last row can overtake those of other partitions. So the snapshot is whole once
- * the connector is known to be past it and no row has come for a while. A row that comes even later stops the run.
+ * <p>Debezium does not count a snapshot's rows, and its last row can overtake those of other partitions. So the snapshot
+ * counts as whole once the connector is known to be past it and no row has come for a while. A row that comes even later stops
+ * the run.
  */
 final class LeadingSnapshot {
     private static final Duration POLL = Duration.ofMillis(100);
@@ -74,7 +76,8 @@ final class LeadingSnapshot {
         }
         Lane transactions = lanes.ofTransactions();
         isOver |= transactions != null && transactions.head() != null;
-        // The first row of MySQL's opens the lane of the schema change topic, which the goal lacks.
+        // MySQL's first row adds the schema change topic, whose end offset is not among these, so the reading is
+        // repeated.
         return (lanes.ofTables().size() > knownLanes && takePresentRows()) || tookAny;
     }
 
@@ -128,7 +131,7 @@ final class LeadingSnapshot {
             }
             return false;
         } finally {
-            Cluster.close(consumer);
+            KafkaClients.close(consumer);
         }
     }
 

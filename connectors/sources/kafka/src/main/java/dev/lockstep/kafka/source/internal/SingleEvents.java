@@ -14,10 +14,10 @@ import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Makes each event a transaction, in the source's order among those that have reached Kafka.
+ * Makes each event a transaction, in the source's order among the events that have reached Kafka.
  *
- * <p>A partition that goes back in that order is being sent again, and is dropped until it is where it was. Its cursor
- * stays before those records meanwhile, so that a later run sees it go back too.
+ * <p>If a partition goes back in that order, the connector is sending it again, and its records are dropped until it has
+ * caught up. Meanwhile its cursor stays before the repeats, so that a later run sees the step back too.
  */
 final class SingleEvents implements Grouping {
     private static final Comparator<Envelope> SOURCE_ORDER =

@@ -4,7 +4,10 @@ import dev.lockstep.format.error.LockstepException;
 import java.time.Duration;
 import java.util.Optional;
 
-/** Tells when a transaction has lacked the same event for long. An outage counts for little. */
+/**
+ * Tells when a transaction has waited too long for the same event. Each call counts for at most two polls, so an outage of the
+ * brokers does not use up the time.
+ */
 final class Stall {
     static final Duration POLL = Duration.ofMillis(100);
 

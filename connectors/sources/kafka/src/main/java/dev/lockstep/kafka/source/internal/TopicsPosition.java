@@ -12,12 +12,13 @@ import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * All that a later run needs to go on as this one would have. Stores keep its text with every version, and for good:
+ * The position in the topics, which is all that a later run needs to go on as this one would have. Stores keep its text with
+ * every version, so old forms must stay readable:
  *
  * <pre>kafka2:t:31506712:t:orders=public:0~shop.public.orders#1x4f2k=17,0,4;5~transaction#9bq0z1=12:0/0/hpg3k2ju8w///</pre>
  *
- * A topic's name starts with the count of characters that it shares with the one before. A hash of its id follows, and a
- * cursor for each partition. Earlier releases wrote {@code kafka1}, with no ids and no history.
+ * <p>A topic's name starts with the count of characters that it shares with the one before. A hash of its id follows, and a
+ * cursor for each partition. Stores may also hold {@code kafka1}, which has no ids and no history.
  *
  * @param isPerEvent written as {@code e}, and otherwise {@code t}
  * @param commit the LSN of the last END, or 0
