@@ -2,9 +2,9 @@ package dev.lockstep.flink.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.debezium.json.internal.Envelope;
-import dev.lockstep.debezium.json.internal.RecordCapture;
-import dev.lockstep.debezium.json.internal.RecordSink;
+import dev.lockstep.debezium.json.internal.capture.EventCapture;
+import dev.lockstep.debezium.json.internal.capture.RecordSink;
+import dev.lockstep.debezium.json.internal.event.RecordHeader;
 import dev.lockstep.flink.internal.Bookmark.Begun;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -45,7 +45,7 @@ final class Assembler extends FixedTables {
     private final ByteSink events = new ByteSink();
     private final Set<String> lastEventDeleted = new HashSet<>();
     private final Map<String, Long> snapshotOffsets = new HashMap<>();
-    private Supplier<String> memo = () -> RecordCapture.NO_MEMO;
+    private Supplier<String> decoderState = () -> EventCapture.INITIAL_DECODER_STATE;
     private Bookmark sent;
     private Commit last;
     private @Nullable String position;
@@ -75,23 +75,22 @@ final class Assembler extends FixedTables {
 
     /** Takes the records in place of their decoder. */
     RecordSink relay(RecordSink decoder) {
-        memo = decoder::memo;
+        decoderState = decoder::decoderState;
         return new Relay(decoder);
     }
 
-    private void take(Envelope envelope, String topic, int partition, long offset, byte[] value) {
-        boolean followsDelete = envelope.isDelete()
-                ? !lastEventDeleted.add(envelope.table())
-                : lastEventDeleted.remove(envelope.table());
+    private void take(RecordHeader header, String topic, int partition, long offset, byte[] value) {
+        boolean followsDelete =
+                header.isDelete() ? !lastEventDeleted.add(header.table()) : lastEventDeleted.remove(header.table());
         // An insert may take cells from the row that was deleted before it, and only its own run knows that row.
-        boolean mayStartRun = envelope.isDelete() || !followsDelete;
+        boolean mayStartRun = header.isDelete() || !followsDelete;
         if (mayStartRun && events.size() - committedBytes >= RUN_BYTES) {
-            begun = new Begun(envelope.transaction(), openEvents, Map.copyOf(snapshotOffsets));
+            begun = new Begun(header.transaction(), openEvents, Map.copyOf(snapshotOffsets));
             committedBytes = events.size();
             flush();
         }
-        if (isFollowing() ? isNewInTransaction(envelope) : isNewInSnapshot(topic + '-' + partition, offset)) {
-            new RawRun.Event(last.version() + 1, followsDelete, envelope.isBinlog(), topic, partition, offset, value)
+        if (isFollowing() ? isNewInTransaction(header) : isNewInSnapshot(topic + '-' + partition, offset)) {
+            new RawRun.Event(last.version() + 1, followsDelete, header.isBinlog(), topic, partition, offset, value)
                     .write(events);
         }
     }
@@ -101,10 +100,10 @@ final class Assembler extends FixedTables {
         return offset > begun.offsets().getOrDefault(partition, -1L);
     }
 
-    private boolean isNewInTransaction(Envelope envelope) {
-        if (begun.events() > 0 && !Objects.equals(envelope.transaction(), begun.transaction())) {
+    private boolean isNewInTransaction(RecordHeader header) {
+        if (begun.events() > 0 && !Objects.equals(header.transaction(), begun.transaction())) {
             throw ErrorCode.EVENT_OUT_OF_ORDER
-                    .error("transaction " + envelope.transaction() + " has come before one that is applied in part")
+                    .error("transaction " + header.transaction() + " has come before one that is applied in part")
                     .with(Fact.TRANSACTION, begun.transaction());
         }
         return ++openEvents > begun.events();
@@ -155,7 +154,7 @@ final class Assembler extends FixedTables {
         byte[] open = Arrays.copyOfRange(events.array(), committedBytes, events.size());
         events.truncate(committedBytes);
         Report report = new Report(sent.runs(), sent.last().version() + 1, last.version());
-        byte[] run = hasRun ? RawRun.encode(report, memo.get(), commits, events) : null;
+        byte[] run = hasRun ? RawRun.encode(report, decoderState.get(), commits, events) : null;
         events.truncate(0);
         events.putRaw(open);
         committedBytes = 0;
@@ -209,7 +208,7 @@ final class Assembler extends FixedTables {
     private final class Relay implements RecordSink {
         private final RecordSink decoder;
         private final Map<String, Boolean> isCaptured = new HashMap<>();
-        private @Nullable Envelope envelope;
+        private @Nullable RecordHeader header;
         private String topic = "";
         private int partition;
         private long offset;
@@ -220,8 +219,8 @@ final class Assembler extends FixedTables {
         }
 
         @Override
-        public void announce(Envelope next, String nextTopic, int nextPartition, long nextOffset) {
-            envelope = next;
+        public void announce(RecordHeader next, String nextTopic, int nextPartition, long nextOffset) {
+            header = next;
             topic = nextTopic;
             partition = nextPartition;
             offset = nextOffset;
@@ -234,7 +233,7 @@ final class Assembler extends FixedTables {
 
         @Override
         public void change(byte[] value) {
-            Envelope announced = requireNonNull(envelope);
+            RecordHeader announced = requireNonNull(header);
             if (!announced.isDdl()) {
                 pass(value, decoder::change);
                 return;
@@ -248,7 +247,7 @@ final class Assembler extends FixedTables {
         }
 
         private void pass(byte[] value, Consumer<byte[]> sample) {
-            Envelope announced = requireNonNull(envelope);
+            RecordHeader announced = requireNonNull(header);
             Boolean captured = isCaptured.get(announced.table());
             if (captured == null || ++records % RECORDS_PER_SAMPLE == 0) {
                 sampleIsCaptured = false;
@@ -263,8 +262,8 @@ final class Assembler extends FixedTables {
         }
 
         @Override
-        public String memo() {
-            return decoder.memo();
+        public String decoderState() {
+            return decoder.decoderState();
         }
 
         @Override

@@ -1,7 +1,7 @@
 package dev.lockstep.flink.internal;
 
-import dev.lockstep.debezium.json.internal.BatchingWriter;
-import dev.lockstep.debezium.json.internal.RecordCapture;
+import dev.lockstep.debezium.json.internal.capture.BatchingWriter;
+import dev.lockstep.debezium.json.internal.capture.EventCapture;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -17,8 +17,8 @@ final class Decoder extends AbstractStreamOperator<byte[]> implements OneInputSt
     private transient Shards shards;
     private transient Exchange exchange;
     private transient EventRouter router;
-    private transient @Nullable RecordCapture capture;
-    private transient @Nullable String memo;
+    private transient @Nullable EventCapture capture;
+    private transient @Nullable String decoderState;
 
     Decoder(Job job) {
         this.job = job;
@@ -38,9 +38,10 @@ final class Decoder extends AbstractStreamOperator<byte[]> implements OneInputSt
     }
 
     private void decode(RawRun run) {
-        if (capture == null || !run.memo().equals(memo)) {
-            memo = run.memo();
-            capture = new RecordCapture(BatchingWriter.immediate(router), run.memo(), job.connector(), Job::notice);
+        if (capture == null || !run.decoderState().equals(decoderState)) {
+            decoderState = run.decoderState();
+            capture = new EventCapture(
+                    BatchingWriter.immediate(router), run.decoderState(), job.connector(), Job::notice);
         }
         exchange.begin(run.report());
         router.discard();

@@ -3,7 +3,7 @@ package dev.lockstep.flink.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.internal.CapturedTable;
-import dev.lockstep.debezium.json.internal.ContradictedRows;
+import dev.lockstep.debezium.json.internal.capture.ContradictedRows;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;

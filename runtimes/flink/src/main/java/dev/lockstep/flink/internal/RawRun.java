@@ -44,20 +44,20 @@ final class RawRun {
     }
 
     private final Report report;
-    private final String memo;
+    private final String decoderState;
     private final List<byte[]> commits;
     private final ByteSource events;
 
     RawRun(byte[] bytes) {
         events = new ByteSource(bytes);
         report = Report.read(events);
-        memo = events.getString();
+        decoderState = events.getString();
         commits = events.getList(events::getBytes);
     }
 
     /** @param events as each has written itself */
-    static byte[] encode(Report report, String memo, List<Commit> commits, ByteSink events) {
-        ByteSink head = report.write(new ByteSink()).putString(memo);
+    static byte[] encode(Report report, String decoderState, List<Commit> commits, ByteSink events) {
+        ByteSink head = report.write(new ByteSink()).putString(decoderState);
         head.putList(commits, commit -> head.putBytes(commit.encode()));
         byte[] run = Arrays.copyOf(head.array(), head.size() + events.size());
         System.arraycopy(events.array(), 0, run, head.size(), events.size());
@@ -68,8 +68,8 @@ final class RawRun {
         return report;
     }
 
-    String memo() {
-        return memo;
+    String decoderState() {
+        return decoderState;
     }
 
     /** Those of the versions from the report's first on, encoded. */

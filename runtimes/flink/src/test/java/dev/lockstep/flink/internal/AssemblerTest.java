@@ -3,8 +3,8 @@ package dev.lockstep.flink.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lockstep.debezium.json.internal.Envelope;
-import dev.lockstep.debezium.json.internal.RecordSink;
+import dev.lockstep.debezium.json.internal.capture.RecordSink;
+import dev.lockstep.debezium.json.internal.event.RecordHeader;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
@@ -61,7 +61,7 @@ class AssemblerTest {
         Assembler assembler = new Assembler(FLOW, whole.get(4).after(), steps::add);
         RecordSink records = assembler.relay(new OneTable(assembler));
         for (int offset = 0; offset < 8; offset++) {
-            records.announce(envelope("8", offset % 2 == 0), "t", 0, offset);
+            records.announce(header("8", offset % 2 == 0), "t", 0, offset);
             records.change(VALUE);
         }
         assembler.commit("8", Instant.EPOCH, "later");
@@ -80,14 +80,14 @@ class AssemblerTest {
                     .boxed()
                     .sorted(Comparator.comparing(offset -> oddFirst == (offset % 2 == 0)))
                     .forEach(offset -> {
-                        records.announce(envelope(null), "t", offset % 2, offset);
+                        records.announce(header(null), "t", offset % 2, offset);
                         records.snapshotRow(VALUE);
                     });
             records.commitSnapshot(Instant.EPOCH, "snapshot");
         }
         if (assembler.position().orElseThrow().equals("snapshot")) {
             for (int offset = RECORDS; offset < 2 * RECORDS; offset++) {
-                records.announce(envelope(transaction), "t", 0, offset);
+                records.announce(header(transaction), "t", 0, offset);
                 records.change(VALUE);
             }
             assembler.commit(transaction, Instant.EPOCH, "end");
@@ -96,13 +96,28 @@ class AssemblerTest {
         return steps;
     }
 
-    private static Envelope envelope(String transaction) {
-        return envelope(transaction, false);
+    private static RecordHeader header(String transaction) {
+        return header(transaction, false);
     }
 
-    private static Envelope envelope(String transaction, boolean isDelete) {
-        return new Envelope(
-                Envelope.Kind.CHANGE, false, transaction, 0, 0, 0, 0, null, "t", 0, 0, false, isDelete, 0, 0, Map.of());
+    private static RecordHeader header(String transaction, boolean isDelete) {
+        return new RecordHeader(
+                RecordHeader.Kind.CHANGE,
+                false,
+                transaction,
+                0,
+                0,
+                0,
+                0,
+                null,
+                "t",
+                0,
+                0,
+                false,
+                isDelete,
+                0,
+                0,
+                Map.of());
     }
 
     private static List<String> contentsOf(List<Assembler.Step> steps) {
@@ -132,7 +147,7 @@ class AssemblerTest {
         }
 
         @Override
-        public String memo() {
+        public String decoderState() {
             return "";
         }
 

@@ -3,7 +3,7 @@ package dev.lockstep.debezium.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
-import dev.lockstep.debezium.json.internal.Handover;
+import dev.lockstep.debezium.json.internal.adapter.AdapterSource;
 import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.SourceFactory;
 import dev.lockstep.spi.source.SourceConnector;
@@ -31,7 +31,7 @@ import java.util.Properties;
  * it has ended. docs/guides/kafka-source.md gives the rules.
  */
 public final class DebeziumAdapter implements DebeziumEngine.ChangeConsumer<ChangeEvent<String, String>> {
-    private final Handover handover;
+    private final AdapterSource source;
 
     /** An adapter for a store that already has its snapshot. A new store needs the connector's properties. */
     public DebeziumAdapter() {
@@ -44,12 +44,12 @@ public final class DebeziumAdapter implements DebeziumEngine.ChangeConsumer<Chan
      * @param connector the DebeziumEngine's properties, which say how to read values that the events leave ambiguous
      */
     public DebeziumAdapter(Properties connector) {
-        handover = new Handover(ConnectorSettings.of(connector));
+        source = new AdapterSource(ConnectorSettings.of(connector));
     }
 
     /** What to attach to the Lockstep engine. */
     public SourceConnector source() {
-        return (SourceFactory) notices -> handover.open(Notices.of(notices));
+        return (SourceFactory) notices -> source.open(Notices.of(notices));
     }
 
     @Override
@@ -57,7 +57,7 @@ public final class DebeziumAdapter implements DebeziumEngine.ChangeConsumer<Chan
             List<ChangeEvent<String, String>> records,
             DebeziumEngine.RecordCommitter<ChangeEvent<String, String>> committer)
             throws InterruptedException {
-        int settled = handover.deliver(records.stream()
+        int settled = source.deliver(records.stream()
                 .map(event -> Objects.requireNonNullElse(event.value(), "").getBytes(UTF_8))
                 .toList());
         // Marking a record covers all before it. Debezium must not resume inside a transaction, so only a record

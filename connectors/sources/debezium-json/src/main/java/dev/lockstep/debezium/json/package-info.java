@@ -1,4 +1,7 @@
-/** Debezium's JSON change events as an engine's source. Imports delta-format. */
+/**
+ * Debezium's JSON change events as a source, from a file, a stream or a DebeziumEngine of your own. This module imports
+ * {@code spi}, {@code delta-format}, {@code mysql-ddl} and Jackson's core.
+ */
 @NullMarked
 package dev.lockstep.debezium.json;
 

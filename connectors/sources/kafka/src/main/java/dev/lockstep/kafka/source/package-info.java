@@ -1,4 +1,7 @@
-/** Debezium's Kafka topics as an engine's source. Imports debezium-json, delta-format and kafka-clients. */
+/**
+ * Debezium's Kafka topics as a source. This module imports {@code debezium-json}, what that imports, the Kafka consumer
+ * library, and kafka-clients 3.9 or later.
+ */
 @NullMarked
 package dev.lockstep.kafka.source;
 

@@ -21,17 +21,17 @@ import java.util.stream.Stream;
 public final class ConnectorSettings {
     public static final ConnectorSettings NONE = of(Map.of());
 
-    static final String UNAVAILABLE_VALUE = "__debezium_unavailable_value";
-    static final String KEEP_NULLS = "value.converter.replace.null.with.default";
+    public static final String UNAVAILABLE_VALUE = "__debezium_unavailable_value";
+    public static final String KEEP_NULLS = "value.converter.replace.null.with.default";
 
-    enum Decimals {
+    public enum Decimals {
         UNSTATED,
         PRECISE,
         STRING,
         DOUBLE
     }
 
-    enum Binary {
+    public enum Binary {
         UNSTATED,
         BYTES,
         BASE64,
@@ -39,7 +39,7 @@ public final class ConnectorSettings {
         HEX
     }
 
-    enum Times {
+    public enum Times {
         UNSTATED,
         ADAPTIVE,
         ADAPTIVE_TIME_MICROSECONDS,
@@ -152,35 +152,35 @@ public final class ConnectorSettings {
         throw ErrorCode.BAD_ARGUMENT.error("message.key.columns must be schema.table:column,column;...");
     }
 
-    Decimals decimals() {
+    public Decimals decimals() {
         return decimals;
     }
 
-    Binary binary() {
+    public Binary binary() {
         return binary;
     }
 
-    Times times() {
+    public Times times() {
         return times;
     }
 
     /** Whether something between Debezium and the input has dropped the fields that were null. */
-    boolean absentIsNull() {
+    public boolean absentIsNull() {
         return absentIsNull;
     }
 
     /** Whether the converter is known to write a null as null, and not as its column's default. */
-    boolean keepsNulls() {
+    public boolean keepsNulls() {
         return keepsNulls;
     }
 
     /** Whether a second snapshot has all rows of all tables. */
-    boolean snapshotsAreWhole() {
+    public boolean snapshotsAreWhole() {
         return snapshotsAreWhole;
     }
 
     /** Whether another whole snapshot is sure to come, at the connector's next start. */
-    boolean snapshotsAtEachStart() {
+    public boolean snapshotsAtEachStart() {
         return snapshotsAtEachStart;
     }
 
@@ -201,11 +201,11 @@ public final class ConnectorSettings {
     }
 
     /** How often a quiet connector sends a record, or zero. */
-    Duration heartbeat() {
+    public Duration heartbeat() {
         return heartbeat;
     }
 
-    Optional<List<String>> keyOf(RelationName table) {
+    public Optional<List<String>> keyOf(RelationName table) {
         String full = table.schema() + '.' + table.name();
         return keys.stream()
                 .filter(key -> key.tables().matcher(full).matches()

@@ -1,5 +1,14 @@
 package dev.lockstep.debezium.json.internal;
 
+import dev.lockstep.debezium.json.internal.file.EmbeddedTables;
+import dev.lockstep.debezium.json.internal.file.EventFileRun;
+import dev.lockstep.debezium.json.internal.file.RecordSplitter;
+import dev.lockstep.debezium.json.internal.input.ByteInput;
+import dev.lockstep.debezium.json.internal.input.FileInput;
+import dev.lockstep.debezium.json.internal.input.GzipInput;
+import dev.lockstep.debezium.json.internal.input.StreamInput;
+import dev.lockstep.debezium.json.internal.input.StrictGzipStream;
+import dev.lockstep.debezium.json.internal.input.Utf8Input;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -23,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** Debezium's JSON change events from a file or a stream. docs/reference/debezium-events.md gives the rules. */
 public final class EventFile implements Source {
     private final String name;
-    private final Input input;
+    private final ByteInput input;
 
     /** Null for a stream or a named pipe, which can be read only once. */
     private final @Nullable Path file;
@@ -32,7 +41,7 @@ public final class EventFile implements Source {
     private ConnectorSettings settings = ConnectorSettings.NONE;
     private volatile boolean stopped;
 
-    private EventFile(String name, Input input, @Nullable Path file, Notices notices) {
+    private EventFile(String name, ByteInput input, @Nullable Path file, Notices notices) {
         this.file = file;
         this.name = name;
         this.input = new Utf8Input(input);
@@ -50,7 +59,7 @@ public final class EventFile implements Source {
             if (attributes.isDirectory()) {
                 throw new IOException("it is a folder");
             }
-            Input input = attributes.isRegularFile()
+            ByteInput input = attributes.isRegularFile()
                     ? regular(file, attributes)
                     : new StreamInput(() -> Files.newInputStream(file));
             return new EventFile(file.toString(), input, attributes.isRegularFile() ? file : null, notices);
@@ -59,9 +68,11 @@ public final class EventFile implements Source {
         }
     }
 
-    private static Input regular(Path file, BasicFileAttributes attributes) throws IOException {
+    private static ByteInput regular(Path file, BasicFileAttributes attributes) throws IOException {
         try (InputStream start = Files.newInputStream(file)) {
-            return Gzip.startsWith(start.read()) ? new GzipInput(file) : new FileInput(file, attributes.fileKey());
+            return StrictGzipStream.startsWith(start.read())
+                    ? new GzipInput(file)
+                    : new FileInput(file, attributes.fileKey());
         }
     }
 
@@ -92,8 +103,8 @@ public final class EventFile implements Source {
     }
 
     private Optional<Relation> findEmbedded(Path path, RelationName table) {
-        try (Input again = new Utf8Input(regular(path, Files.readAttributes(path, BasicFileAttributes.class)))) {
-            return EmbeddedTables.find(table, new RecordReader(again, true), settings);
+        try (ByteInput again = new Utf8Input(regular(path, Files.readAttributes(path, BasicFileAttributes.class)))) {
+            return EmbeddedTables.find(table, new RecordSplitter(again, true), settings);
         } catch (IOException e) {
             throw unreadable(name, e);
         } catch (LockstepException e) {
@@ -109,7 +120,7 @@ public final class EventFile implements Source {
     @Override
     public void run(SourceContext context, boolean untilIdle) {
         try {
-            new Feed(name, input, settings, context, () -> stopped, notices).run(untilIdle);
+            new EventFileRun(name, input, settings, context, () -> stopped, notices).run(untilIdle);
         } catch (IOException e) {
             throw unreadable(name, e);
         }

@@ -15,11 +15,11 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** One table of a {@link MemoryIngest}, with its rows in PostgreSQL's text forms. */
-final class MemoryTable {
+/** One table of a {@link MemoryStore}, with its rows in PostgreSQL's text forms. */
+public final class MemoryTable {
     static final String MISSING = "<missing>";
     static final String UNCHANGED = "<unchanged>";
-    static final String ALTERED = "<altered>";
+    public static final String ALTERED = "<altered>";
 
     private final Schema schema;
     private SourceTable source;

@@ -2,9 +2,9 @@ package dev.lockstep.kafka.source.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.debezium.json.internal.BinlogCommits;
-import dev.lockstep.debezium.json.internal.Envelope;
-import dev.lockstep.debezium.json.internal.GtidSet;
+import dev.lockstep.debezium.json.internal.event.BinlogCommits;
+import dev.lockstep.debezium.json.internal.event.GtidSet;
+import dev.lockstep.debezium.json.internal.event.RecordHeader;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.LinkedHashSet;
@@ -89,7 +89,7 @@ final class CommitHistory {
     }
 
     /** Whether the record's transaction has a GTID, which says nothing of its place among the others. */
-    static boolean hasGtid(Envelope record) {
+    static boolean hasGtid(RecordHeader record) {
         return record.isBinlog() && BinlogCommits.isGtid(record.lsn());
     }
 
@@ -101,12 +101,12 @@ final class CommitHistory {
         return gtid <= base || gtids.contains(gtid);
     }
 
-    boolean isNew(Envelope end) {
+    boolean isNew(RecordHeader end) {
         return hasGtid(end) ? !hasTaken(end.lsn()) : end.lsn() > lastCommit;
     }
 
     /** Whether the event's transaction lies at or before the last commit. */
-    boolean hasPassed(Envelope event) {
+    boolean hasPassed(RecordHeader event) {
         if (!hasGtid(event)) {
             return event.isCommittedBy(lastCommit);
         }
@@ -116,32 +116,33 @@ final class CommitHistory {
     }
 
     /** For an event that {@link #hasPassed}, gives false if it is certain that it was never applied. */
-    boolean mayBeTaken(Envelope event) {
+    boolean mayBeTaken(RecordHeader event) {
         // Under a kafka1 position no DDL was applied, so the tables may still have rows that a statement removed.
         long takenByEarlier = event.isDdl() ? 0 : base;
         boolean isKnown = hasGtid(event)
                 ? event.lsn() < takenByEarlier || gtids.contains(event.lsn() + 1)
-                : !event.isLone() || event.isCommittedBy(lastStatements.getOrDefault(event.table(), takenByEarlier));
+                : !event.isAutocommit()
+                        || event.isCommittedBy(lastStatements.getOrDefault(event.table(), takenByEarlier));
         return isKnown && !isLater(event);
     }
 
     /** Whether the source made the change after all that were taken. */
-    boolean isLater(Envelope event) {
+    boolean isLater(RecordHeader event) {
         return event.sourceMicros() > latestMicros;
     }
 
-    void take(Envelope event) {
+    void take(RecordHeader event) {
         if (event.isDefinition()) {
             return;
         }
         latestMicros = Math.max(latestMicros, event.sourceMicros());
-        if (event.isLone()) {
+        if (event.isAutocommit()) {
             statements.add(Map.entry(event.table(), event.lsn() + 1));
         }
     }
 
     /** @param place where in the binlog its events lay, or 0 */
-    void commit(Envelope end, long place) {
+    void commit(RecordHeader end, long place) {
         if (hasGtid(end)) {
             statements.forEach(statement -> gtids.add(statement.getValue()));
             gtids.add(end.lsn());

@@ -1,10 +1,10 @@
 package dev.lockstep.kafka.source.internal;
 
-import dev.lockstep.debezium.json.internal.BinlogCommits;
-import dev.lockstep.debezium.json.internal.Envelope;
-import dev.lockstep.debezium.json.internal.Envelope.Kind;
-import dev.lockstep.debezium.json.internal.RecordSink;
-import dev.lockstep.debezium.json.internal.StreamFaults;
+import dev.lockstep.debezium.json.internal.capture.RecordSink;
+import dev.lockstep.debezium.json.internal.event.BinlogCommits;
+import dev.lockstep.debezium.json.internal.event.RecordHeader;
+import dev.lockstep.debezium.json.internal.event.RecordHeader.Kind;
+import dev.lockstep.debezium.json.internal.event.StreamErrors;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
@@ -30,11 +30,11 @@ import org.jspecify.annotations.Nullable;
  * <p>MySQL's TRUNCATE and other DDL commit by themselves, and have no END. Such a statement goes before the first transaction
  * that lies later in the binlog, or last if there is none.
  */
-final class CountedTransactions implements Grouping {
-    private static final Comparator<Envelope> BINLOG_ORDER =
-            Comparator.comparingLong(Envelope::binlogPlace).thenComparingLong(Envelope::lsn);
+final class CountedTransactions implements EventGrouping {
+    private static final Comparator<RecordHeader> BINLOG_ORDER =
+            Comparator.comparingLong(RecordHeader::binlogPlace).thenComparingLong(RecordHeader::lsn);
 
-    private final Lanes lanes;
+    private final PartitionBuffers buffers;
     private final RecordSink sink;
 
     /** Transactions with a BEGIN and no END so far. A restarted connector sends earlier ones in between. */
@@ -43,14 +43,14 @@ final class CountedTransactions implements Grouping {
     private final Map<String, Long> taken = new HashMap<>();
     private final List<String> unfinishedTables = new ArrayList<>();
 
-    private final Map<String, Envelope> lastTruncated = new HashMap<>();
+    private final Map<String, RecordHeader> lastTruncated = new HashMap<>();
     private final CommitHistory history;
     private final EarlierEnds earlierEnds;
-    private @Nullable Envelope openEnd;
-    private @Nullable Envelope lastEvent;
+    private @Nullable RecordHeader openEnd;
+    private @Nullable RecordHeader lastEvent;
 
-    CountedTransactions(Lanes lanes, RecordSink sink, CommitHistory history, EarlierEnds earlierEnds) {
-        this.lanes = lanes;
+    CountedTransactions(PartitionBuffers buffers, RecordSink sink, CommitHistory history, EarlierEnds earlierEnds) {
+        this.buffers = buffers;
         this.earlierEnds = earlierEnds;
         this.sink = sink;
         this.history = history;
@@ -62,9 +62,9 @@ final class CountedTransactions implements Grouping {
         if (openEnd == null) {
             openNext();
         }
-        Envelope end = openEnd;
+        RecordHeader end = openEnd;
         if (end == null) {
-            return takeLone();
+            return takeAutocommit();
         }
         if (isOvertaken()) {
             return Optional.empty();
@@ -82,17 +82,17 @@ final class CountedTransactions implements Grouping {
                 end.transaction(), Objects.requireNonNullElse(lastEvent, end).time()));
     }
 
-    private Optional<Commit> takeLone() {
-        Lane lane = earliestIfLone();
-        Fetched lone = lane == null ? null : lane.head();
-        Lane markers = lanes.ofTransactions();
+    private Optional<Commit> takeAutocommit() {
+        PartitionBuffer buffer = earliestIfAutocommit();
+        BufferedRecord statement = buffer == null ? null : buffer.head();
+        PartitionBuffer markers = buffers.ofTransactions();
         boolean isDue = (markers != null && markers.head() != null) || begun.isEmpty();
-        if (lane == null || lone == null || !isDue || !lanes.showTheirHeads()) {
+        if (buffer == null || statement == null || !isDue || !buffers.areHeadsKnown()) {
             return Optional.empty();
         }
-        lone.passTo(sink);
-        lane.dropHead();
-        Envelope event = lone.envelope();
+        statement.passTo(sink);
+        buffer.dropHead();
+        RecordHeader event = statement.header();
         history.take(event);
         if (!event.isDdl()) {
             lastTruncated.put(event.table(), event);
@@ -101,45 +101,45 @@ final class CountedTransactions implements Grouping {
     }
 
     /** The buffer with the earliest event, if that event is a statement that commits by itself. */
-    private @Nullable Lane earliestIfLone() {
-        Lane earliest = null;
-        Envelope first = null;
-        for (Lane lane : lanes.ofTables()) {
-            Fetched head = lane.head();
-            if (head != null && (first == null || BINLOG_ORDER.compare(head.envelope(), first) < 0)) {
-                earliest = lane;
-                first = head.envelope();
+    private @Nullable PartitionBuffer earliestIfAutocommit() {
+        PartitionBuffer earliest = null;
+        RecordHeader first = null;
+        for (PartitionBuffer buffer : buffers.ofTables()) {
+            BufferedRecord head = buffer.head();
+            if (head != null && (first == null || BINLOG_ORDER.compare(head.header(), first) < 0)) {
+                earliest = buffer;
+                first = head.header();
             }
         }
-        return first != null && first.isLone() ? earliest : null;
+        return first != null && first.isAutocommit() ? earliest : null;
     }
 
     /**
      * Whether a statement must be applied before a transaction. Until one of the transaction's events gives its place in the
      * binlog, their numbers are compared.
      */
-    private boolean hasLoneBefore(Envelope end) {
-        Lane lane = end.isBinlog() ? earliestIfLone() : null;
-        if (lane == null) {
+    private boolean hasAutocommitBefore(RecordHeader end) {
+        PartitionBuffer buffer = end.isBinlog() ? earliestIfAutocommit() : null;
+        if (buffer == null) {
             return false;
         }
-        Envelope lone = Objects.requireNonNull(lane.head()).envelope();
+        RecordHeader statement = Objects.requireNonNull(buffer.head()).header();
         // A snapshot's CREATE TABLE has no GTID to compare, and would hold up the statements behind it.
-        if (lone.isDefinition() && !BinlogCommits.areOfOneSeries(lone.lsn(), end.lsn())) {
+        if (statement.isDefinition() && !BinlogCommits.areOfOneSeries(statement.lsn(), end.lsn())) {
             return true;
         }
-        Envelope event = anyEventOf(end);
-        return event == null ? lone.isCommittedBy(end.lsn()) : BINLOG_ORDER.compare(lone, event) < 0;
+        RecordHeader event = anyEventOf(end);
+        return event == null ? statement.isCommittedBy(end.lsn()) : BINLOG_ORDER.compare(statement, event) < 0;
     }
 
-    private @Nullable Envelope anyEventOf(Envelope end) {
+    private @Nullable RecordHeader anyEventOf(RecordHeader end) {
         if (openEnd != null && lastEvent != null) {
             return lastEvent;
         }
         for (String table : end.tableCounts().keySet()) {
-            Fetched first = find(end, table, 1);
+            BufferedRecord first = find(end, table, 1);
             if (first != null) {
-                return first.envelope();
+                return first.header();
             }
         }
         return null;
@@ -147,44 +147,43 @@ final class CountedTransactions implements Grouping {
 
     @Override
     public boolean isOvertaken() {
-        return openEnd != null && hasLoneBefore(openEnd);
+        return openEnd != null && hasAutocommitBefore(openEnd);
     }
 
     /** Refuses a transaction of another server or domain, whose number cannot be compared with the last commit's. */
-    private void requireSameSeries(Fetched record) {
-        Envelope envelope = record.envelope();
+    private void requireSameSeries(BufferedRecord record) {
+        RecordHeader header = record.header();
         long lastCommit = history.lastCommit();
-        if (envelope.isBinlog() && lastCommit != 0 && !BinlogCommits.areOfOneSeries(envelope.lsn(), lastCommit)) {
-            throw record.blame(
+        if (header.isBinlog() && lastCommit != 0 && !BinlogCommits.areOfOneSeries(header.lsn(), lastCommit)) {
+            throw record.withPlace(
                     ErrorCode.CONNECTOR_SETUP.error(
-                            "transaction " + envelope.transaction()
+                            "transaction " + header.transaction()
                                     + " is from another server or domain than the last one, so their order is unknown; start over and rebuild"));
         }
     }
 
     private void openNext() {
-        Lane markers = lanes.ofTransactions();
+        PartitionBuffer markers = buffers.ofTransactions();
         // A partition that has not been fetched yet may hold an earlier transaction whose BEGIN and END are lost.
-        if (markers == null || markers.head() == null || !lanes.showTheirHeads()) {
+        if (markers == null || markers.head() == null || !buffers.areHeadsKnown()) {
             return;
         }
-        for (Fetched marker = markers.head(); marker != null && openEnd == null; marker = markers.head()) {
-            Envelope envelope = marker.envelope();
-            String transaction = String.valueOf(envelope.transaction());
-            if (envelope.kind() == Kind.BEGIN) {
+        for (BufferedRecord marker = markers.head(); marker != null && openEnd == null; marker = markers.head()) {
+            RecordHeader header = marker.header();
+            String transaction = String.valueOf(header.transaction());
+            if (header.kind() == Kind.BEGIN) {
                 begun.add(transaction);
-            } else if (envelope.kind() == Kind.END) {
+            } else if (header.kind() == Kind.END) {
                 begun.remove(transaction);
                 requireSameSeries(marker);
-                if (history.isNew(envelope)) {
-                    if (hasLoneBefore(envelope)) {
+                if (history.isNew(header)) {
+                    if (hasAutocommitBefore(header)) {
                         return;
                     }
                     open(marker);
-                } else if (envelope.tableCounts().keySet().stream().anyMatch(this::isRead)
-                        && lacksEarlierEnd(envelope)) {
-                    throw marker.blame(
-                            StreamFaults.brokenTransaction(
+                } else if (header.tableCounts().keySet().stream().anyMatch(this::isRead) && lacksEarlierEnd(header)) {
+                    throw marker.withPlace(
+                            StreamErrors.brokenTransaction(
                                     transaction,
                                     "has reached Kafka after a later one, or the source's log has started anew; start over and rebuild"));
                 }
@@ -193,56 +192,56 @@ final class CountedTransactions implements Grouping {
         }
     }
 
-    private void open(Fetched end) {
+    private void open(BufferedRecord end) {
         if (!begun.isEmpty()) {
-            throw end.blame(lacksEnd(begun.iterator().next()));
+            throw end.withPlace(lacksEnd(begun.iterator().next()));
         }
-        requireNoneBefore(end.envelope());
+        requireNoneBefore(end.header());
 
-        openEnd = end.envelope();
+        openEnd = end.header();
         lastEvent = null;
         taken.clear();
-        end.envelope().tableCounts().keySet().stream().filter(this::isRead).forEach(unfinishedTables::add);
+        end.header().tableCounts().keySet().stream().filter(this::isRead).forEach(unfinishedTables::add);
     }
 
-    private void requireNoneBefore(Envelope end) {
+    private void requireNoneBefore(RecordHeader end) {
         boolean hasGtid = CommitHistory.hasGtid(end);
-        Envelope event = hasGtid ? anyEventOf(end) : null;
-        for (Lane lane : lanes.ofTables()) {
-            Fetched head = lane.head();
+        RecordHeader event = hasGtid ? anyEventOf(end) : null;
+        for (PartitionBuffer buffer : buffers.ofTables()) {
+            BufferedRecord head = buffer.head();
             if (head != null
                     && (hasGtid
-                            ? event != null && head.envelope().binlogPlace() < event.binlogPlace()
-                            : head.envelope().isCommittedBy(end.lsn()))
-                    && !Objects.equals(head.envelope().transaction(), end.transaction())) {
-                throw head.blame(lacksEnd(head.envelope().transaction()));
+                            ? event != null && head.header().binlogPlace() < event.binlogPlace()
+                            : head.header().isCommittedBy(end.lsn()))
+                    && !Objects.equals(head.header().transaction(), end.transaction())) {
+                throw head.withPlace(lacksEnd(head.header().transaction()));
             }
         }
     }
 
     private static LockstepException lacksEnd(@Nullable String transaction) {
-        return StreamFaults.brokenTransaction(transaction, "has no END, but a later one has");
+        return StreamErrors.brokenTransaction(transaction, "has no END, but a later one has");
     }
 
     private boolean isRead(String counted) {
-        return lanes.tables().stream()
+        return buffers.tables().stream()
                 .anyMatch(table -> table.schema() == null
                         ? counted.endsWith('.' + table.name())
                         : counted.equals(table.schema() + '.' + table.name()));
     }
 
-    private boolean takeEvents(Envelope end) {
+    private boolean takeEvents(RecordHeader end) {
         while (!unfinishedTables.isEmpty()) {
-            Fetched next = nextEvent(end);
+            BufferedRecord next = nextEvent(end);
             if (next == null) {
                 return false;
             }
-            Envelope event = next.envelope();
-            Envelope truncation = lastTruncated.remove(event.table());
+            RecordHeader event = next.header();
+            RecordHeader truncation = lastTruncated.remove(event.table());
             if (truncation != null
                     && BINLOG_ORDER.compare(event, truncation) < 0
                     && event.sourceMicros() <= truncation.sourceMicros()) {
-                throw next.blame(StreamFaults.brokenTransaction(
+                throw next.withPlace(StreamErrors.brokenTransaction(
                         end.transaction(), "has reached Kafka after a later TRUNCATE; start over and rebuild"));
             }
             next.passTo(sink);
@@ -260,28 +259,28 @@ final class CountedTransactions implements Grouping {
      * The transaction's next event. It is null until every unfinished table has its next event buffered, since any of those
      * may be the earliest.
      */
-    private @Nullable Fetched nextEvent(Envelope end) {
-        Fetched earliest = null;
+    private @Nullable BufferedRecord nextEvent(RecordHeader end) {
+        BufferedRecord earliest = null;
         for (String table : unfinishedTables) {
-            Fetched next = nextOf(table, end);
+            BufferedRecord next = nextOf(table, end);
             if (next == null) {
                 return null;
             }
             if (earliest == null
-                    || next.envelope().totalOrder() < earliest.envelope().totalOrder()) {
+                    || next.header().totalOrder() < earliest.header().totalOrder()) {
                 earliest = next;
             }
         }
         return earliest;
     }
 
-    private @Nullable Fetched nextOf(String table, Envelope end) {
+    private @Nullable BufferedRecord nextOf(String table, RecordHeader end) {
         return find(end, table, takenOf(table) + 1);
     }
 
-    private @Nullable Fetched find(Envelope end, String table, long tableOrder) {
-        for (Lane lane : lanes.ofTables()) {
-            Fetched event = lane.find(end.transaction(), table, tableOrder);
+    private @Nullable BufferedRecord find(RecordHeader end, String table, long tableOrder) {
+        for (PartitionBuffer buffer : buffers.ofTables()) {
+            BufferedRecord event = buffer.find(end.transaction(), table, tableOrder);
             if (event != null) {
                 return event;
             }
@@ -294,31 +293,31 @@ final class CountedTransactions implements Grouping {
     }
 
     private void dropWhatIsDone() {
-        for (Lane lane : lanes.ofTables()) {
-            for (Fetched head = lane.head(); head != null && isDone(head); head = lane.head()) {
-                lane.dropHead();
+        for (PartitionBuffer buffer : buffers.ofTables()) {
+            for (BufferedRecord head = buffer.head(); head != null && isDone(head); head = buffer.head()) {
+                buffer.dropHead();
             }
         }
     }
 
-    private boolean isDone(Fetched head) {
-        Envelope event = head.envelope();
+    private boolean isDone(BufferedRecord head) {
+        RecordHeader event = head.header();
         if (event.kind() == Kind.SNAPSHOT_ROW) {
-            throw head.blame(StreamFaults.straySnapshotRow(event));
+            throw head.withPlace(StreamErrors.straySnapshotRow(event));
         }
         if (event.isDefinition()) {
             return history.goesOnFromEarlierRelease();
         }
         if (event.transaction() == null) {
-            throw head.blame(
-                    StreamFaults.noTransactionMetadata(
+            throw head.withPlace(
+                    StreamErrors.noTransactionMetadata(
                             event.isBinlog()
                                     ? ""
                                     : "; to make each event a transaction of its own, end the URL with ?transactions=per-event"));
         }
         requireSameSeries(head);
         // A TRUNCATE can come both as an event and as a schema change.
-        Envelope truncation = event.isLone() && !event.isDdl() ? lastTruncated.get(event.table()) : null;
+        RecordHeader truncation = event.isAutocommit() && !event.isDdl() ? lastTruncated.get(event.table()) : null;
         if (truncation != null && (event.lsn() == truncation.lsn() || BINLOG_ORDER.compare(event, truncation) < 0)) {
             return true;
         }
@@ -335,7 +334,7 @@ final class CountedTransactions implements Grouping {
         if (event.isDdl()) {
             return false;
         }
-        throw head.blame(StreamFaults.brokenTransaction(
+        throw head.withPlace(StreamErrors.brokenTransaction(
                 event.transaction(),
                 "has no END that counts this event, and the views have gone on without it"
                         + (history.isLater(event) ? ", or the source's log has started anew" : "")
@@ -346,37 +345,37 @@ final class CountedTransactions implements Grouping {
      * Whether the transaction topic proves that a record is no repeat. GTIDs and statements need no such look, since the
      * history has them.
      */
-    private boolean lacksEarlierEnd(Envelope record) {
-        Lane markers = lanes.ofTransactions();
+    private boolean lacksEarlierEnd(RecordHeader record) {
+        PartitionBuffer markers = buffers.ofTransactions();
         return !CommitHistory.hasGtid(record)
-                && !record.isLone()
-                && (markers == null || earlierEnds.lack(record, markers));
+                && !record.isAutocommit()
+                && (markers == null || earlierEnds.lacksEndOf(record, markers));
     }
 
-    private void requireNoneLeft(Envelope end) {
-        for (Lane lane : lanes.ofTables()) {
-            Fetched head = lane.head();
-            if (head != null && Objects.equals(head.envelope().transaction(), end.transaction())) {
-                throw head.blame(
-                        StreamFaults.brokenTransaction(end.transaction(), "has more events than its END counts"));
+    private void requireNoneLeft(RecordHeader end) {
+        for (PartitionBuffer buffer : buffers.ofTables()) {
+            BufferedRecord head = buffer.head();
+            if (head != null && Objects.equals(head.header().transaction(), end.transaction())) {
+                throw head.withPlace(
+                        StreamErrors.brokenTransaction(end.transaction(), "has more events than its END counts"));
             }
         }
     }
 
     @Override
-    public Optional<LockstepException> lack() {
-        Envelope end = openEnd;
+    public Optional<LockstepException> missingEvent() {
+        RecordHeader end = openEnd;
         if (end == null) {
             return Optional.empty();
         }
         if (isOvertaken()) {
             return Optional.of(
-                    StreamFaults.brokenTransaction(end.transaction(), "has reached Kafka before an earlier TRUNCATE"));
+                    StreamErrors.brokenTransaction(end.transaction(), "has reached Kafka before an earlier TRUNCATE"));
         }
         return unfinishedTables.stream()
                 .filter(table -> nextOf(table, end) == null)
                 .findFirst()
-                .map(table -> StreamFaults.brokenTransaction(
+                .map(table -> StreamErrors.brokenTransaction(
                         end.transaction(),
                         "lacks event " + (takenOf(table) + 1) + " of " + table
                                 + ". The connector may be down, the table's topic may be renamed or compacted, or the"
@@ -389,9 +388,9 @@ final class CountedTransactions implements Grouping {
     }
 
     @Override
-    public boolean hasReached(Goal goal) {
-        Lane markers = lanes.ofTransactions();
-        return openEnd == null && goal.isInSight() && (markers == null || goal.isPassedBy(markers));
+    public boolean hasReached(EndOffsets endOffsets) {
+        PartitionBuffer markers = buffers.ofTransactions();
+        return openEnd == null && endOffsets.areHeadsKnown() && (markers == null || endOffsets.isPassedBy(markers));
     }
 
     @Override
@@ -400,7 +399,7 @@ final class CountedTransactions implements Grouping {
     }
 
     @Override
-    public Map<TopicPartition, Cursor> cursors() {
-        return lanes.cursors();
+    public Map<TopicPartition, PartitionCursor> cursors() {
+        return buffers.cursors();
     }
 }

@@ -1,8 +1,8 @@
 package dev.lockstep.kafka.source.internal;
 
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
-import dev.lockstep.debezium.json.internal.DistinctNotices;
-import dev.lockstep.debezium.json.internal.RecordSink;
+import dev.lockstep.debezium.json.internal.capture.DistinctNotices;
+import dev.lockstep.debezium.json.internal.capture.RecordSink;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Catalog;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** The topics of one Debezium connector. docs/guides/kafka-source.md gives the rules. */
 public final class DebeziumTopics implements Source {
     private final TopicsUrl url;
-    private final Cluster cluster;
+    private final BrokerAccess brokers;
     private final ConnectorSettings settings;
     private final Notices notices;
     private @Nullable UnaryOperator<RecordSink> relay;
@@ -26,7 +26,7 @@ public final class DebeziumTopics implements Source {
     public DebeziumTopics(TopicsUrl url, Map<String, Object> client, ConnectorSettings settings, Notices notices) {
         this.settings = settings;
         this.url = url;
-        this.cluster = new Cluster(url.servers(), client, notices);
+        this.brokers = new BrokerAccess(url.servers(), client, notices);
         this.notices = new DistinctNotices(notices);
     }
 
@@ -43,18 +43,18 @@ public final class DebeziumTopics implements Source {
 
     @Override
     public void run(SourceContext context, boolean untilIdle) {
-        cluster.waitOutOutages(!untilIdle);
-        cluster.reportTo(context.monitor());
+        brokers.waitOutOutages(!untilIdle);
+        brokers.reportTo(context.monitor());
         try {
-            new Follower(url, cluster, settings, context, relay, untilIdle, notices).run();
-        } catch (Cluster.Stopped e) {
+            new TopicsRun(url, brokers, settings, context, relay, untilIdle, notices).run();
+        } catch (BrokerAccess.Stopped e) {
             // The run was asked to stop, and has written its whole transactions on the way out.
         } catch (KafkaException e) {
-            throw named(Cluster.explain(e));
+            throw named(BrokerAccess.explain(e));
         } catch (LockstepException e) {
             throw named(e);
         } finally {
-            cluster.closeAdmin();
+            brokers.closeAdmin();
         }
     }
 
@@ -64,7 +64,7 @@ public final class DebeziumTopics implements Source {
 
     @Override
     public void stop() {
-        cluster.stop();
+        brokers.stop();
     }
 
     @Override

@@ -1,7 +1,7 @@
 package dev.lockstep.kafka.source.internal;
 
-import dev.lockstep.debezium.json.internal.Envelope;
-import dev.lockstep.debezium.json.internal.RecordParser;
+import dev.lockstep.debezium.json.internal.event.RecordHeader;
+import dev.lockstep.debezium.json.internal.event.RecordParser;
 import dev.lockstep.kafka.consumer.internal.read.KafkaClients;
 import java.util.HashSet;
 import java.util.List;
@@ -15,11 +15,11 @@ import org.apache.kafka.common.TopicPartition;
  * was never applied. A search happens only after a connector's restart, and goes only as far back as the connector went.
  */
 final class EarlierEnds {
-    private static final long OFFSETS_PER_LOOK = 20_000;
+    private static final long OFFSETS_PER_READ = 20_000;
     private static final int MAX_TRANSACTIONS = 500_000;
 
     private final RecordParser parser = new RecordParser();
-    private final Cluster cluster;
+    private final BrokerAccess brokers;
 
     /** The transactions of the ENDs between two offsets. */
     private Set<String> seen = new HashSet<>();
@@ -31,21 +31,21 @@ final class EarlierEnds {
     /** Whether retention or memory has ended the search before the topic's start. */
     private boolean isExhausted;
 
-    EarlierEnds(Cluster cluster) {
-        this.cluster = cluster;
+    EarlierEnds(BrokerAccess brokers) {
+        this.brokers = brokers;
     }
 
-    /** Whether the record's transaction provably has no END before the lane's next record. */
-    boolean lack(Envelope record, Lane markers) {
+    /** Whether the record's transaction provably has no END before the buffer's next record. */
+    boolean lacksEndOf(RecordHeader record, PartitionBuffer markers) {
         String transaction = String.valueOf(record.transaction());
         if (seen.contains(transaction) || (isExhausted && record.lsn() <= lowestCommit)) {
             return false;
         }
         TopicPartition partition = markers.partition();
-        KafkaConsumer<byte[], byte[]> consumer = cluster.newConsumer();
+        KafkaConsumer<byte[], byte[]> consumer = brokers.newConsumer();
         try {
             consumer.assign(List.of(partition));
-            long first = cluster.ask(time -> consumer.beginningOffsets(List.of(partition), time))
+            long first = brokers.ask(time -> consumer.beginningOffsets(List.of(partition), time))
                     .getOrDefault(partition, 0L);
             if (seen.isEmpty()) {
                 from = markers.offset();
@@ -54,7 +54,7 @@ final class EarlierEnds {
             }
             to = markers.offset();
             while (!seen.contains(transaction) && from > first && seen.size() < MAX_TRANSACTIONS) {
-                long start = Math.max(first, from - OFFSETS_PER_LOOK);
+                long start = Math.max(first, from - OFFSETS_PER_READ);
                 read(consumer, partition, start, from);
                 from = start;
             }
@@ -68,10 +68,10 @@ final class EarlierEnds {
 
     private void read(KafkaConsumer<byte[], byte[]> consumer, TopicPartition partition, long start, long end) {
         consumer.seek(partition, start);
-        while (cluster.ask(time -> consumer.position(partition, time)) < end) {
-            for (ConsumerRecord<byte[], byte[]> each : consumer.poll(Stall.POLL)) {
-                Envelope marker = each.offset() < end ? parser.envelopeOf(each.value()) : null;
-                if (marker != null && marker.kind() == Envelope.Kind.END) {
+        while (brokers.ask(time -> consumer.position(partition, time)) < end) {
+            for (ConsumerRecord<byte[], byte[]> each : consumer.poll(MissingEventTimer.POLL)) {
+                RecordHeader marker = each.offset() < end ? parser.headerOf(each.value()) : null;
+                if (marker != null && marker.kind() == RecordHeader.Kind.END) {
                     seen.add(String.valueOf(marker.transaction()));
                     lowestCommit = Math.min(lowestCommit, marker.lsn());
                 }

@@ -1,10 +1,10 @@
 package dev.lockstep.kafka.source.internal;
 
-import dev.lockstep.debezium.json.internal.Envelope;
-import dev.lockstep.debezium.json.internal.Envelope.Kind;
-import dev.lockstep.debezium.json.internal.RecordParser;
-import dev.lockstep.debezium.json.internal.RecordSink;
-import dev.lockstep.debezium.json.internal.StreamFaults;
+import dev.lockstep.debezium.json.internal.capture.RecordSink;
+import dev.lockstep.debezium.json.internal.event.RecordHeader;
+import dev.lockstep.debezium.json.internal.event.RecordHeader.Kind;
+import dev.lockstep.debezium.json.internal.event.RecordParser;
+import dev.lockstep.debezium.json.internal.event.StreamErrors;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.kafka.consumer.internal.read.KafkaClients;
 import java.time.Duration;
@@ -27,81 +27,81 @@ import org.jspecify.annotations.Nullable;
  */
 final class LeadingSnapshot {
     private static final Duration POLL = Duration.ofMillis(100);
-    private static final Duration LOOK_INTERVAL = Duration.ofMillis(500);
+    private static final Duration RETRY_INTERVAL = Duration.ofMillis(500);
 
     /** Markers of Kafka's own transactions can follow a partition's last record. */
     private static final int TAIL_OFFSETS = 8;
 
     private final RecordParser parser = new RecordParser();
-    private final Cluster cluster;
-    private final Lanes lanes;
+    private final BrokerAccess brokers;
+    private final PartitionBuffers buffers;
     private final RecordSink sink;
-    private @Nullable Envelope firstRow;
+    private @Nullable RecordHeader firstRow;
     private boolean isOver;
 
-    LeadingSnapshot(Cluster cluster, Lanes lanes, RecordSink sink) {
-        this.cluster = cluster;
-        this.lanes = lanes;
+    LeadingSnapshot(BrokerAccess brokers, PartitionBuffers buffers, RecordSink sink) {
+        this.brokers = brokers;
+        this.buffers = buffers;
         this.sink = sink;
     }
 
     /** Tells whether the snapshot is whole. If not, the connector has sent nothing more for now. */
     boolean takeWhole(Duration settle) {
         takePresentRows();
-        while (!isOver && !endsIn(lanes.discover().others())) {
-            cluster.pause(LOOK_INTERVAL);
+        while (!isOver && !endsIn(buffers.discover().others())) {
+            brokers.pause(RETRY_INTERVAL);
             if (!takePresentRows() && !isOver) {
                 return false;
             }
         }
         do {
-            cluster.pause(settle);
-            lanes.discover();
+            brokers.pause(settle);
+            buffers.discover();
         } while (takePresentRows());
         return true;
     }
 
     /** Takes the rows that the topics hold now, and tells whether there were any. */
     boolean takePresentRows() {
-        Goal goal = lanes.ends();
-        int knownLanes = lanes.ofTables().size();
+        EndOffsets endOffsets = buffers.ends();
+        int knownBuffers = buffers.ofTables().size();
         boolean tookAny = false;
-        while (!goal.isInSight()) {
-            lanes.fetch(POLL);
-            for (Lane lane : lanes.ofTables()) {
+        while (!endOffsets.areHeadsKnown()) {
+            buffers.fetch(POLL);
+            for (PartitionBuffer buffer : buffers.ofTables()) {
                 // The definitions of tables come before their rows.
-                tookAny |= !lanes.holdsStatements(lane.partition()) && takeRows(lane);
+                tookAny |= !buffers.holdsStatements(buffer.partition()) && takeRows(buffer);
             }
-            lanes.requireSound();
+            buffers.requireReadable();
         }
-        Lane transactions = lanes.ofTransactions();
+        PartitionBuffer transactions = buffers.ofTransactions();
         isOver |= transactions != null && transactions.head() != null;
         // MySQL's first row adds the schema change topic, whose end offset is not among these, so the reading is
         // repeated.
-        return (lanes.ofTables().size() > knownLanes && takePresentRows()) || tookAny;
+        return (buffers.ofTables().size() > knownBuffers && takePresentRows()) || tookAny;
     }
 
-    /** The CREATE TABLE records that came before the rows. They stay in their lane. */
+    /** The CREATE TABLE records that came before the rows. They stay in their buffer. */
     List<byte[]> definitions() {
-        return lanes.ofTables().stream()
-                .flatMap(lane -> lane.leadingDefinitions().stream())
+        return buffers.ofTables().stream()
+                .flatMap(buffer -> buffer.leadingDefinitions().stream())
                 .toList();
     }
 
-    private boolean takeRows(Lane lane) {
+    private boolean takeRows(PartitionBuffer buffer) {
         boolean tookAny = false;
-        for (Fetched head = lane.head(); head != null; head = lane.head()) {
-            Envelope row = head.envelope();
+        for (BufferedRecord head = buffer.head(); head != null; head = buffer.head()) {
+            RecordHeader row = head.header();
             isOver |= row.endsSnapshot() || row.kind() != Kind.SNAPSHOT_ROW;
             if (row.kind() != Kind.SNAPSHOT_ROW) {
                 break;
             }
             firstRow = Objects.requireNonNullElse(firstRow, row);
             if (row.lsn() != firstRow.lsn()) {
-                throw head.blame(StreamFaults.straySnapshotRow(row));
+                throw head.withPlace(StreamErrors.straySnapshotRow(row));
             }
             head.passTo(sink);
-            lane.dropHead();
+            buffer.dropHead();
             tookAny = true;
         }
         return tookAny;
@@ -113,16 +113,16 @@ final class LeadingSnapshot {
 
     /** Looks at the ends of other tables' topics, since the row that is marked last may be one of theirs. */
     private boolean endsIn(Set<TopicPartition> partitions) {
-        KafkaConsumer<byte[], byte[]> consumer = cluster.newConsumer();
+        KafkaConsumer<byte[], byte[]> consumer = brokers.newConsumer();
         try {
-            Map<TopicPartition, Long> firsts = cluster.ask(timeout -> consumer.beginningOffsets(partitions, timeout));
-            Map<TopicPartition, Long> ends = cluster.ask(timeout -> consumer.endOffsets(partitions, timeout));
+            Map<TopicPartition, Long> firsts = brokers.ask(timeout -> consumer.beginningOffsets(partitions, timeout));
+            Map<TopicPartition, Long> ends = brokers.ask(timeout -> consumer.endOffsets(partitions, timeout));
             consumer.assign(partitions);
             ends.forEach((partition, end) ->
                     consumer.seek(partition, Math.max(firsts.getOrDefault(partition, 0L), end - TAIL_OFFSETS)));
             while (ends.entrySet().stream()
                     .anyMatch(
-                            end -> cluster.ask(timeout -> consumer.position(end.getKey(), timeout)) < end.getValue())) {
+                            end -> brokers.ask(timeout -> consumer.position(end.getKey(), timeout)) < end.getValue())) {
                 for (ConsumerRecord<byte[], byte[]> tail : consumer.poll(POLL)) {
                     if (showsEnd(tail.value())) {
                         return true;
@@ -137,9 +137,9 @@ final class LeadingSnapshot {
 
     private boolean showsEnd(byte[] value) {
         try {
-            Envelope envelope = parser.envelopeOf(value);
-            return envelope.endsSnapshot()
-                    || (envelope.kind() == Kind.CHANGE && envelope.lsn() != 0 && !envelope.isDefinition());
+            RecordHeader header = parser.headerOf(value);
+            return header.endsSnapshot()
+                    || (header.kind() == Kind.CHANGE && header.lsn() != 0 && !header.isDefinition());
         } catch (LockstepException notAnEvent) {
             return false;
         }

@@ -1,8 +1,8 @@
 package dev.lockstep.kafka.source.internal;
 
-import dev.lockstep.debezium.json.internal.BatchingWriter;
-import dev.lockstep.debezium.json.internal.Envelope;
-import dev.lockstep.debezium.json.internal.RecordSink;
+import dev.lockstep.debezium.json.internal.capture.BatchingWriter;
+import dev.lockstep.debezium.json.internal.capture.RecordSink;
+import dev.lockstep.debezium.json.internal.event.RecordHeader;
 import dev.lockstep.format.error.LockstepException;
 import java.time.Instant;
 import java.util.HashMap;
@@ -24,7 +24,7 @@ final class RecordMarks {
     RecordSink marking(RecordSink decoder, BatchingWriter out) {
         return new RecordSink() {
             @Override
-            public void announce(Envelope envelope, String topic, int partition, long offset) {
+            public void announce(RecordHeader header, String topic, int partition, long offset) {
                 out.mark(markOf(new TopicPartition(topic, partition), offset));
             }
 
@@ -39,8 +39,8 @@ final class RecordMarks {
             }
 
             @Override
-            public String memo() {
-                return decoder.memo();
+            public String decoderState() {
+                return decoder.decoderState();
             }
 
             @Override
@@ -62,7 +62,7 @@ final class RecordMarks {
     void addPlace(LockstepException error, long mark) {
         int number = (int) (mark >>> OFFSET_BITS);
         if (number > 0) {
-            Fetched.blame(error, partitions.get(number - 1), mark & ((1L << OFFSET_BITS) - 1));
+            BufferedRecord.withPlace(error, partitions.get(number - 1), mark & ((1L << OFFSET_BITS) - 1));
         }
     }
 }

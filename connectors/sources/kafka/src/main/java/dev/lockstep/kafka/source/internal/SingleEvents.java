@@ -1,9 +1,9 @@
 package dev.lockstep.kafka.source.internal;
 
-import dev.lockstep.debezium.json.internal.Envelope;
-import dev.lockstep.debezium.json.internal.Envelope.Kind;
-import dev.lockstep.debezium.json.internal.RecordSink;
-import dev.lockstep.debezium.json.internal.StreamFaults;
+import dev.lockstep.debezium.json.internal.capture.RecordSink;
+import dev.lockstep.debezium.json.internal.event.RecordHeader;
+import dev.lockstep.debezium.json.internal.event.RecordHeader.Kind;
+import dev.lockstep.debezium.json.internal.event.StreamErrors;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import java.util.Comparator;
@@ -19,75 +19,77 @@ import org.apache.kafka.common.TopicPartition;
  * <p>If a partition goes back in that order, the connector is sending it again, and its records are dropped until it has
  * caught up. Meanwhile its cursor stays before the repeats, so that a later run sees the step back too.
  */
-final class SingleEvents implements Grouping {
-    private static final Comparator<Envelope> SOURCE_ORDER =
-            Comparator.comparingLong(Envelope::previousCommit).thenComparingLong(Envelope::lsn);
+final class SingleEvents implements EventGrouping {
+    private static final Comparator<RecordHeader> SOURCE_ORDER =
+            Comparator.comparingLong(RecordHeader::previousCommit).thenComparingLong(RecordHeader::lsn);
 
-    private final Lanes lanes;
+    private final PartitionBuffers buffers;
     private final RecordSink sink;
-    private final Map<TopicPartition, Cursor> lastTaken;
+    private final Map<TopicPartition, PartitionCursor> lastTaken;
 
     /** For each partition that has gone back, how many events at its cursor's LSN are still to come again. */
     private final Map<TopicPartition, Long> repeating = new HashMap<>();
 
-    SingleEvents(Lanes lanes, RecordSink sink, TopicsPosition start) {
-        this.lanes = lanes;
+    SingleEvents(PartitionBuffers buffers, RecordSink sink, TopicsPosition start) {
+        this.buffers = buffers;
         this.sink = sink;
         this.lastTaken = new HashMap<>(start.cursors());
     }
 
     @Override
     public Optional<Commit> advance() {
-        lanes.ofTables().forEach(this::dropRepeats);
-        if (!lanes.showTheirHeads()) {
+        buffers.ofTables().forEach(this::dropRepeats);
+        if (!buffers.areHeadsKnown()) {
             return Optional.empty();
         }
-        return lanes.ofTables().stream()
-                .filter(lane -> lane.head() != null)
-                .min(Comparator.comparing(lane -> headOf(lane).envelope(), SOURCE_ORDER))
+        return buffers.ofTables().stream()
+                .filter(buffer -> buffer.head() != null)
+                .min(Comparator.comparing(buffer -> headOf(buffer).header(), SOURCE_ORDER))
                 .map(this::take);
     }
 
-    private void dropRepeats(Lane lane) {
-        Cursor last = lastTaken.getOrDefault(lane.partition(), Cursor.START);
-        for (Fetched head = lane.head(); head != null; head = lane.head()) {
-            if (head.envelope().kind() == Kind.SNAPSHOT_ROW) {
-                throw head.blame(StreamFaults.straySnapshotRow(head.envelope()));
+    private void dropRepeats(PartitionBuffer buffer) {
+        PartitionCursor last = lastTaken.getOrDefault(buffer.partition(), PartitionCursor.START);
+        for (BufferedRecord head = buffer.head(); head != null; head = buffer.head()) {
+            if (head.header().kind() == Kind.SNAPSHOT_ROW) {
+                throw head.withPlace(StreamErrors.straySnapshotRow(head.header()));
             }
-            if (head.envelope().isBinlog()) {
-                throw head.blame(StreamFaults.noTransactionMetadata("; transactions=per-event is for PostgreSQL only"));
+            if (head.header().isBinlog()) {
+                throw head.withPlace(
+                        StreamErrors.noTransactionMetadata("; transactions=per-event is for PostgreSQL only"));
             }
-            int place = last.placeOf(head.envelope());
-            long due = repeating.getOrDefault(lane.partition(), 0L);
+            int place = last.placeOf(head.header());
+            long due = repeating.getOrDefault(buffer.partition(), 0L);
             if (place > 0 || (place == 0 && due == 0)) {
                 return;
             }
             if (due == 0) {
-                lastTaken.put(lane.partition(), last.movedTo(head.offset()));
+                lastTaken.put(buffer.partition(), last.movedTo(head.offset()));
             }
-            repeating.put(lane.partition(), place < 0 ? last.repeats() : due - 1);
-            lane.dropHead();
+            repeating.put(buffer.partition(), place < 0 ? last.repeats() : due - 1);
+            buffer.dropHead();
         }
     }
 
-    private Commit take(Lane lane) {
-        Fetched head = headOf(lane);
-        Envelope event = head.envelope();
+    private Commit take(PartitionBuffer buffer) {
+        BufferedRecord head = headOf(buffer);
+        RecordHeader event = head.header();
         head.passTo(sink);
-        lane.dropHead();
-        Cursor last = lastTaken.getOrDefault(lane.partition(), Cursor.START);
+        buffer.dropHead();
+        PartitionCursor last = lastTaken.getOrDefault(buffer.partition(), PartitionCursor.START);
         long repeats = last.placeOf(event) == 0 ? last.repeats() + 1 : 1;
-        lastTaken.put(lane.partition(), new Cursor(lane.offset(), event.previousCommit(), event.lsn(), repeats));
-        repeating.remove(lane.partition());
+        lastTaken.put(
+                buffer.partition(), new PartitionCursor(buffer.offset(), event.previousCommit(), event.lsn(), repeats));
+        repeating.remove(buffer.partition());
         return new Commit(event.transaction(), event.time());
     }
 
-    private static Fetched headOf(Lane lane) {
-        return Objects.requireNonNull(lane.head());
+    private static BufferedRecord headOf(PartitionBuffer buffer) {
+        return Objects.requireNonNull(buffer.head());
     }
 
     @Override
-    public Optional<LockstepException> lack() {
+    public Optional<LockstepException> missingEvent() {
         return Optional.empty();
     }
 
@@ -102,8 +104,8 @@ final class SingleEvents implements Grouping {
     }
 
     @Override
-    public boolean hasReached(Goal goal) {
-        return lanes.ofTables().stream().allMatch(goal::isPassedBy);
+    public boolean hasReached(EndOffsets endOffsets) {
+        return buffers.ofTables().stream().allMatch(endOffsets::isPassedBy);
     }
 
     @Override
@@ -112,10 +114,10 @@ final class SingleEvents implements Grouping {
     }
 
     @Override
-    public Map<TopicPartition, Cursor> cursors() {
-        Map<TopicPartition, Cursor> cursors = lanes.cursors();
+    public Map<TopicPartition, PartitionCursor> cursors() {
+        Map<TopicPartition, PartitionCursor> cursors = buffers.cursors();
         cursors.replaceAll((partition, read) -> {
-            Cursor last = lastTaken.getOrDefault(partition, Cursor.START);
+            PartitionCursor last = lastTaken.getOrDefault(partition, PartitionCursor.START);
             return repeating.getOrDefault(partition, 0L) > 0 ? last : last.movedTo(read.offset());
         });
         return cursors;

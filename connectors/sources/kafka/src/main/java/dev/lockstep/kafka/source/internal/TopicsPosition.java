@@ -1,6 +1,6 @@
 package dev.lockstep.kafka.source.internal;
 
-import dev.lockstep.debezium.json.internal.RecordCapture;
+import dev.lockstep.debezium.json.internal.capture.EventCapture;
 import dev.lockstep.format.error.ErrorCode;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -22,14 +22,14 @@ import org.apache.kafka.common.TopicPartition;
  *
  * @param isPerEvent written as {@code e}, and otherwise {@code t}
  * @param commit the LSN of the last END, or 0
- * @param memo as {@link RecordSink#memo}
+ * @param decoderState as {@link RecordSink#decoderState}
  * @param history as {@link CommitHistory#text}, or empty
  */
 record TopicsPosition(
         boolean isPerEvent,
         long commit,
-        String memo,
-        Map<TopicPartition, Cursor> cursors,
+        String decoderState,
+        Map<TopicPartition, PartitionCursor> cursors,
         Map<String, String> topicIds,
         String history) {
     private static final String PREFIX = "kafka2:";
@@ -38,7 +38,7 @@ record TopicsPosition(
     private static final Pattern TOPIC = Pattern.compile("(\\d+)~([^=#]*)(?:#(\\w+))?=([^;]*)");
 
     static TopicsPosition beginning(boolean isPerEvent) {
-        return new TopicsPosition(isPerEvent, 0, RecordCapture.NO_MEMO, Map.of(), Map.of(), "");
+        return new TopicsPosition(isPerEvent, 0, EventCapture.INITIAL_DECODER_STATE, Map.of(), Map.of(), "");
     }
 
     static TopicsPosition parse(String text) {
@@ -46,7 +46,7 @@ record TopicsPosition(
         if (!parts.matches()) {
             throw ErrorCode.SOURCE_MISMATCH.error("this store has followed another kind of source, not Kafka topics");
         }
-        Map<TopicPartition, Cursor> cursors = new HashMap<>();
+        Map<TopicPartition, PartitionCursor> cursors = new HashMap<>();
         Map<String, String> ids = new HashMap<>();
         String topic = "";
         for (Matcher entry = TOPIC.matcher(parts.group(4)); entry.find(); ) {
@@ -56,7 +56,7 @@ record TopicsPosition(
             }
             String[] partitions = entry.group(4).split(",", -1);
             for (int partition = 0; partition < partitions.length; partition++) {
-                cursors.put(new TopicPartition(topic, partition), Cursor.parse(partitions[partition]));
+                cursors.put(new TopicPartition(topic, partition), PartitionCursor.parse(partitions[partition]));
             }
         }
         return new TopicsPosition(
@@ -85,7 +85,7 @@ record TopicsPosition(
             topics.add(partitions.toString());
             previous = topic;
         }
-        return PREFIX + (isPerEvent ? "e:" : "t:") + commit + ':' + memo + ':' + topics + ':' + history;
+        return PREFIX + (isPerEvent ? "e:" : "t:") + commit + ':' + decoderState + ':' + topics + ':' + history;
     }
 
     CommitHistory commitHistory() {
@@ -96,7 +96,7 @@ record TopicsPosition(
         return commit > 0 || cursors.values().stream().anyMatch(cursor -> cursor.repeats() > 0);
     }
 
-    Cursor cursor(TopicPartition partition) {
-        return cursors.getOrDefault(partition, Cursor.START);
+    PartitionCursor cursor(TopicPartition partition) {
+        return cursors.getOrDefault(partition, PartitionCursor.START);
     }
 }
