@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 
-/** Follows a {@link Journal}. Its position is the offset of the byte after a commit's line. */
+/** Follows a {@link JournalFile}. Its position is the offset of the byte after a commit's line. */
 final class JournalSource implements Source {
     private final Path file;
     private volatile boolean stopped;
@@ -30,12 +30,12 @@ final class JournalSource implements Source {
             if (!wanted.isEmpty()) {
                 // A table's rows at the store's position are what the journal has done to it up to there.
                 writer.beginSnapshot(wanted);
-                try (Journal journal = new Journal(file, 0, position)) {
+                try (JournalFile journal = new JournalFile(file, 0, position)) {
                     copy(journal, wanted, writer, false);
                 }
                 writer.commitSnapshot(Instant.now(), Long.toString(position));
             }
-            try (Journal journal = new Journal(file, position, Long.MAX_VALUE)) {
+            try (JournalFile journal = new JournalFile(file, position, Long.MAX_VALUE)) {
                 copy(journal, context.store().followed(), writer, true);
             }
             writer.discard(); // The file may end within a transaction, which the next round reads again.
@@ -49,10 +49,11 @@ final class JournalSource implements Source {
     }
 
     /** A snapshot is one version, so it takes no commits, and must not be cut short by a stop. */
-    private void copy(Journal journal, List<Table> tables, ChangeWriter writer, boolean commits) throws IOException {
+    private void copy(JournalFile journal, List<Table> tables, ChangeWriter writer, boolean commits)
+            throws IOException {
         ChangeBatch batch = writer.newBatch();
         try {
-            for (Journal.Entry entry; !(commits && stopped) && (entry = journal.next()) != null; ) {
+            for (JournalFile.Entry entry; !(commits && stopped) && (entry = journal.next()) != null; ) {
                 if (!entry.isCommit()) {
                     entry.addTo(batch, tables);
                 } else if (commits) {

@@ -27,6 +27,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.row.KeySpans;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.CommitIndex;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.spi.internal.source.Ingest;
@@ -64,6 +65,7 @@ public final class Engine implements AutoCloseable {
     private final Standing progress;
     private final SinkPositions sinks;
     private final Collector collector;
+    private final FunctionRegistry functions;
 
     /** Opens a store, which it first creates if the folder is new or empty. */
     public static Engine openOrCreate(Path folder, Settings settings) {
@@ -102,6 +104,7 @@ public final class Engine implements AutoCloseable {
     private Engine(StoreFolder folder, Settings settings, Closer closer) {
         this.closer = closer;
         this.folder = folder;
+        this.functions = settings.functions();
         closer.add(folder.lock()::close);
         CatalogFile file = folder.catalog();
         new StoreAccess(folder.path()).enforce(settings.notices());
@@ -204,6 +207,10 @@ public final class Engine implements AutoCloseable {
 
     public Standing progress() {
         return progress;
+    }
+
+    FunctionRegistry functions() {
+        return functions;
     }
 
     public StoreCatalog catalog() {

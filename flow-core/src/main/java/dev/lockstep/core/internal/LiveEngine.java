@@ -9,6 +9,7 @@ import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.file.Job;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.FileViewReader;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.spi.Notices;
@@ -108,6 +109,11 @@ public final class LiveEngine implements AutoCloseable {
 
     public void start() {
         worker.start();
+    }
+
+    /** The user's Java functions. It takes no lock. */
+    public FunctionRegistry functions() {
+        return engine.functions();
     }
 
     public Path folder() {

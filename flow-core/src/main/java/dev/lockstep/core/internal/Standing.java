@@ -8,6 +8,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.revisions.internal.CommitIndex;
 import dev.lockstep.revisions.internal.Listing;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -47,11 +48,18 @@ public final class Standing {
         boolean isAtItsPause = listing.isPaused()
                 && (view.seenVersion() == 0
                         || view.hasReached(listing.pausedAt().getAsLong()));
-        return !view.hasFailed()
-                && !isAtItsPause
-                && (!view.descriptor().hasBasis()
-                        || view.hasWork(commits.lastVersion())
-                        || view.parents().stream().anyMatch(this::isBusy));
+        if (view.hasFailed() || isAtItsPause) {
+            return false;
+        }
+        boolean waitsForInput =
+                !view.descriptor().hasBasis() || view.parents().stream().anyMatch(this::isBusy);
+        return view.hasWork(commits.lastVersion())
+                || (waitsForInput && failureOf(view).isEmpty());
+    }
+
+    /** A view that cannot be computed here, for want of a collation or a function, counts as failed. */
+    private static Optional<LockstepException> failureOf(MaintainedView view) {
+        return view.failure().or(view.stored().generation()::refusal).or(view::unavailableFunction);
     }
 
     /** Whether a snapshot must come from the source before every view can go on. */
@@ -71,34 +79,27 @@ public final class Standing {
         return views.stream().allMatch(MaintainedView::hasRecovered);
     }
 
-    /** Whether every view can be read: the first snapshot is in, nothing is being replayed, and no view lacks its first revision. */
+    /** Whether every view can be read: the first snapshot is in, nothing is being replayed, and no view is still working towards its first revision. */
     public boolean isServing() {
         return publishedVersion() > 0
                 && hasRecovered()
                 && views.stream()
                         .filter(view -> view.stored().is(Listing.Role.HOLDER))
-                        .allMatch(view -> view.head().exists()
-                                || view.hasFailed()
-                                || view.stored().listing().isPaused());
+                        .allMatch(view -> view.head().exists() || !isBusy(view));
     }
 
     public long publishedVersion() {
         return commits.lastVersion();
     }
 
-    /** For each name, the failure of its rebuild, or else of its view unless a rebuild is under way. A view that cannot be computed on this machine counts as failed. */
+    /** For each name, the failure of its rebuild, or else of its view unless a rebuild is under way. */
     public List<LockstepException> failures(Predicate<String> names) {
         StoreCatalog catalog = current.get();
         return catalog.liveViews().stream()
                 .filter(view -> names.test(view.name()))
                 .filter(view -> view.is(Listing.Role.SUCCESSOR)
                         || catalog.find(view.name(), Listing.Role.SUCCESSOR).isEmpty())
-                .flatMap(view -> views
-                        .get(view.identity())
-                        .failure()
-                        .or(view.generation()::refusal)
-                        .or(views.get(view.identity())::unavailableFunction)
-                        .stream())
+                .flatMap(view -> failureOf(views.get(view.identity())).stream())
                 .toList();
     }
 

@@ -74,14 +74,12 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
     /** The tables of the open snapshot, by number, or null if none is open. */
     private @Nullable Map<Integer, CapturedTable> snapshot;
     /** These two are volatile because any thread may ask for them. */
-    private volatile TableLists tableLists = new TableLists(List.of(), List.of(), List.of());
+    private volatile TableLists tableLists = TableLists.EMPTY;
 
     private volatile Map<Integer, Set<String>> columnsRead = Map.of();
 
     /** The changes in the open transaction or snapshot. */
     private long events;
-
-    private record TableLists(List<Table> followed, List<Table> wanted, List<Table> former) {}
 
     Ingestion(
             String source,
@@ -120,21 +118,9 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
                 followed[table.number()] = newResolver(table.number(), table.name(), table.layout());
             }
         }
-        Set<RelationName> current = own.stream()
-                .filter(table -> isFollowed.test(table) || table.wanted().isPresent())
-                .map(StoredTable::name)
-                .collect(Collectors.toSet());
-        TableLists next = new TableLists(
-                own.stream()
-                        .filter(isFollowed)
-                        .<Table>map(StoredTable::asStored)
-                        .toList(),
-                own.stream().<Table>flatMap(table -> table.asWanted().stream()).toList(),
-                own.stream()
-                        .filter(table -> !current.contains(table.name()))
-                        .<Table>map(StoredTable::asStored)
-                        .toList());
+        TableLists next = TableLists.of(own, isFollowed);
         columnsRead = own.stream().collect(Collectors.toMap(StoredTable::number, catalog::columnsRead));
+        // Sources compare the lists by identity to notice a change cheaply, so equal ones are not replaced.
         if (!next.equals(tableLists)) {
             tableLists = next;
         }

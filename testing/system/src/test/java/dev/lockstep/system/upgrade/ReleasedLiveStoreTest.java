@@ -12,7 +12,7 @@ import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.kafka.consumer.KafkaViews;
-import dev.lockstep.spi.internal.source.Ingest;
+import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
 import dev.lockstep.testing.kafka.ScratchKafka;
@@ -149,18 +149,27 @@ class ReleasedLiveStoreTest {
         sourceUrl = Optional.of(source.url());
         Files.readAllLines(RELEASE.resolve("history.sql")).forEach(source::execute);
         try (Engine engine = Engine.open(cli.store(), Settings.inline(1 << 20, Clock.systemUTC(), notice -> {}))) {
-            Ingest ingest = engine.ingest();
-            String slot = "lockstep_" + ingest.storeId().toString().replace("-", "");
+            SourceContext context = engine.sourceContext();
+            String slot = "lockstep_" + context.store().storeId().toString().replace("-", "");
             source.execute("CREATE PUBLICATION " + slot + " FOR TABLE postings");
-            ingest.note(0, source.column("""
+            context.reporter()
+                    .originChanged(
+                            context.store().followed().get(0),
+                            source.column("""
                     SELECT format('postgres1 %s %s %1$s ', prrelid, r.oid)
                            || string_agg(format('%s:%s:%s:%s:%s:0', attnum, attnum - 1, atttypid, atttypmod, a.xmin), ' ' ORDER BY attnum)
                     FROM pg_publication_rel r JOIN pg_attribute a ON attrelid = prrelid AND attnum > 0 GROUP BY prrelid, r.oid""").get(0));
-            ingest.commit(null, null, source.column("""
+            context.writer()
+                    .write(context.writer()
+                            .newBatch()
+                            .commit(
+                                    null,
+                                    null,
+                                    source.column("""
                     SELECT concat_ws(':', 'postgres', system_identifier, d.oid, lsn)
                     FROM pg_control_system(), pg_database d, pg_create_logical_replication_slot('%s', 'pgoutput')
-                    WHERE datname = current_database()""".formatted(slot)).get(0));
-            ingest.flush();
+                    WHERE datname = current_database()""".formatted(slot)).get(0)));
+            context.writer().flush();
         }
         return source;
     }

@@ -24,7 +24,7 @@ import java.util.List;
  * commit,first-order
  * </pre>
  */
-final class Journal implements AutoCloseable {
+final class JournalFile implements AutoCloseable {
     /** One line. Its name is that of a table, or the id of a transaction. */
     record Entry(String verb, String name, List<String> fields) {
         boolean isCommit() {
@@ -53,7 +53,7 @@ final class Journal implements AutoCloseable {
     private final long end;
     private long offset;
 
-    Journal(Path file, long start, long end) throws IOException {
+    JournalFile(Path file, long start, long end) throws IOException {
         if (Files.size(file) < start) {
             throw new IOException(file + " is shorter than what has been read of it");
         }
