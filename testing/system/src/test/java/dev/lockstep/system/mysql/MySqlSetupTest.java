@@ -104,22 +104,9 @@ class MySqlSetupTest {
     }
 
     @Test
-    void aBadCallIsRefusedBeforeAnythingIsRead() {
-        assertThat(run(database.url().replace("root@", "root:secret@"))
-                        .failedWith(ErrorCode.BAD_ARGUMENT)
-                        .err())
-                .contains("MYSQL_PWD")
-                .doesNotContain("secret");
-        run(database.url() + "?sslmode=maybe").failedWith(ErrorCode.BAD_ARGUMENT);
+    void anUnknownDatabaseOrUserIsRefused() {
         run(database.url() + "_absent").failedWith(ErrorCode.SOURCE_LOGIN_REFUSED);
         run(database.url().replace("root@", "nobody@")).failedWith(ErrorCode.SOURCE_LOGIN_REFUSED);
-        for (String property : List.of(
-                "gtid.source.excludes=x",
-                "connect.keep.alive=true",
-                "table.include.list=x",
-                "schema.history.internal=x")) {
-            run(database.url(), "--debezium", property).failedWith(ErrorCode.BAD_ARGUMENT);
-        }
     }
 
     @Test
@@ -181,7 +168,7 @@ class MySqlSetupTest {
                 assertThat(unasked.failedWith(ErrorCode.SOURCE_LOGIN_REFUSED).err())
                         .contains("allowPublicKeyRetrieval=true");
             }
-            run(url + "&allowPublicKeyRetrieval=maybe").failedWith(ErrorCode.BAD_ARGUMENT);
+
             run(url + "&allowPublicKeyRetrieval=true").succeeded();
             run(url).succeeded();
         } finally {

@@ -92,6 +92,7 @@ public final class Follower<E> {
                         row -> writer.add(table, DecodedChange.of(null, row))),
                 changed -> writer.report(table, changed));
         writer.writeBatch();
+        context.stop().throwIfRequested();
     }
 
     /** Returns when the run is complete, or when the store has given up its position. */

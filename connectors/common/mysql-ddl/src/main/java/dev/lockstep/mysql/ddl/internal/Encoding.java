@@ -1,12 +1,10 @@
 package dev.lockstep.mysql.ddl.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lockstep.format.internal.type.Collation;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The character set and the collation of a column, or the default ones of a table.
@@ -16,16 +14,20 @@ import java.util.Optional;
 public record Encoding(String charset, String collation) {
     static final Encoding DEFAULT = new Encoding("utf8mb4", "");
 
-    private static final Charset WINDOWS = Charset.forName("windows-1252");
-    private static final Map<String, Charset> KNOWN = Map.of(
-            "utf8mb4", StandardCharsets.UTF_8,
-            "utf8mb3", StandardCharsets.UTF_8,
-            "utf8", StandardCharsets.UTF_8,
-            "ascii", StandardCharsets.US_ASCII,
-            "latin1", WINDOWS,
-            "ucs2", StandardCharsets.UTF_16BE,
-            "utf16", StandardCharsets.UTF_16BE,
-            "utf16le", StandardCharsets.UTF_16LE);
+    /** The server's latin1 is Windows-1252, but with control characters in the five places that Java leaves undefined. */
+    private static final char[] LATIN1 = latin1Characters();
+
+    private static final Set<String> UTF8 = Set.of("utf8mb4", "utf8mb3", "utf8");
+    private static final Set<String> OTHER_KNOWN = Set.of("ascii", "latin1", "ucs2", "utf16", "utf16le");
+
+    private static char[] latin1Characters() {
+        char[] characters = new char[256];
+        for (int code = 0; code < characters.length; code++) {
+            char windows = new String(new byte[] {(byte) code}, Charset.forName("windows-1252")).charAt(0);
+            characters[code] = windows == '\uFFFD' ? (char) code : windows;
+        }
+        return characters;
+    }
 
     /** What some options say, or else this one. */
     public Encoding overriddenBy(Words options) {
@@ -42,7 +44,7 @@ public record Encoding(String charset, String collation) {
     }
 
     boolean isKnown() {
-        return KNOWN.containsKey(charset);
+        return UTF8.contains(charset) || OTHER_KNOWN.contains(charset);
     }
 
     /** Whether it calls texts equal that differ in case or accents. */
@@ -50,20 +52,28 @@ public record Encoding(String charset, String collation) {
         return !collation.endsWith("_bin") && (!collation.contains("_cs") || collation.contains("_ai_"));
     }
 
-    /** Converts stored text as the server does for a client. */
+    /** Converts stored text as the server does for a client. The character set must be one that Lockstep reads. */
     public byte[] toUtf8(byte[] stored) {
-        Charset known = requireNonNull(KNOWN.get(charset), charset);
-        if (known.equals(StandardCharsets.UTF_8)) {
+        if (UTF8.contains(charset)) {
             return stored;
         }
-        char[] text = new String(stored, known).toCharArray();
-        boolean isSingleByte = text.length == stored.length;
-        for (int i = 0; isSingleByte && i < text.length; i++) {
-            if (text[i] == '\uFFFD') {
-                // The server's latin1 fills the five gaps of Windows-1252 with control characters.
-                text[i] = known.equals(WINDOWS) ? (char) (stored[i] & 0xFF) : '?';
-            }
+        String text = switch (charset) {
+            case "latin1" -> decodeLatin1(stored);
+            // The server gives a question mark for a byte that is no ASCII.
+            case "ascii" -> new String(stored, StandardCharsets.US_ASCII).replace('\uFFFD', '?');
+            case "ucs2", "utf16" -> new String(stored, StandardCharsets.UTF_16BE);
+            case "utf16le" -> new String(stored, StandardCharsets.UTF_16LE);
+            default -> throw new IllegalStateException("the character set " + charset + " is not read");
+        };
+        return text.getBytes(StandardCharsets.UTF_8);
+    }
+
+    /** Decodes the server's latin1, for which Java has no character set. */
+    public static String decodeLatin1(byte[] bytes) {
+        char[] text = new char[bytes.length];
+        for (int i = 0; i < text.length; i++) {
+            text[i] = LATIN1[bytes[i] & 0xFF];
         }
-        return new String(text).getBytes(StandardCharsets.UTF_8);
+        return new String(text);
     }
 }

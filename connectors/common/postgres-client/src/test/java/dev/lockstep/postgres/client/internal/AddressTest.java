@@ -66,6 +66,7 @@ class AddressTest {
                 "mysql://localhost/shop",
                 "postgres://localhost:99999/shop",
                 "postgres://localhost/%zz",
+                "postgres://localhost/shop/more",
                 "postgres://localhost/shop?x=1",
                 "postgres://localhost/shop?schema=a",
                 "postgres://localhost/shop?sslmode",

@@ -154,7 +154,7 @@ public final class BinlogAssembler {
             case MYSQL_GTID, ANONYMOUS_GTID -> beginInMySql(event);
             case TAGGED_GTID -> begin(place(), false);
             case MARIADB_GTID -> beginInMariaDb(event);
-            case QUERY, LOAD_QUERY -> statement(event, new LoggedStatement(event, position.at(offset)));
+            case QUERY, LOAD_QUERY -> statement(event, new LoggedStatement(event, position.at(offset), awaitsCommit));
             case TABLE_MAP -> {
                 TableMap table = new TableMap(event);
                 tables.put(table.id(), table);

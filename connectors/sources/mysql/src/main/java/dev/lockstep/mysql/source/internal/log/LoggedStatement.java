@@ -1,21 +1,26 @@
 package dev.lockstep.mysql.source.internal.log;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
 import dev.lockstep.mysql.ddl.internal.Words;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A statement that the log holds as text. */
 public final class LoggedStatement implements LogEntry {
-    private static final int FLAGS = 0;
-    private static final int SQL_MODE = 1;
-    private static final long NO_BACKSLASH_ESCAPES = 1 << 20;
     private static final int LOAD_FIELDS_BYTES = 13;
+    /**
+     * How the statements start that the server words itself within a transaction. It writes them in UTF-8, although the event
+     * names the client's character set. The CREATE is that of a CREATE TABLE ... SELECT.
+     */
+    private static final List<byte[]> SERVER_WORDED = Stream.of("SAVEPOINT ", "ROLLBACK TO ", "CREATE ")
+            .map(start -> start.getBytes(UTF_8))
+            .toList();
 
     private final String database;
     private final String sql;
@@ -23,7 +28,7 @@ public final class LoggedStatement implements LogEntry {
     private final boolean usesTemporaryTable;
     private @Nullable MySqlStatement meaning;
 
-    LoggedStatement(LogEvent event, BinlogPosition end) {
+    LoggedStatement(LogEvent event, BinlogPosition end, boolean isInTransaction) {
         this.end = end;
         usesTemporaryTable = event.usesTemporaryTable();
         ByteBuffer body = event.body();
@@ -32,30 +37,17 @@ public final class LoggedStatement implements LogEntry {
         LogEvent.skip(body, 2);
         int settingsLength = body.getShort() & 0xFFFF;
         LogEvent.skip(body, event.kind() == EventKind.LOAD_QUERY ? LOAD_FIELDS_BYTES : 0);
-        boolean escapes = (sqlMode(body.slice(body.position(), settingsLength)) & NO_BACKSLASH_ESCAPES) == 0;
+        StatementSettings settings = StatementSettings.read(body.slice(body.position(), settingsLength));
         LogEvent.skip(body, settingsLength);
         database = new String(LogEvent.take(body, databaseLength), UTF_8);
         LogEvent.skip(body, 1);
-        String written =
-                decode(event.isCompressed() ? Compression.inflate(body) : LogEvent.take(body, body.remaining()));
-        sql = escapes ? written : written.replace("\\", "\\\\");
+        byte[] text = event.isCompressed() ? Compression.inflate(body) : LogEvent.take(body, body.remaining());
+        String written = isInTransaction && isServerWorded(text) ? new String(text, UTF_8) : settings.decode(text);
+        sql = settings.hasBackslashEscapes() ? written : written.replace("\\", "\\\\");
     }
 
-    /** The session's flags and its mode come first, where they are present. */
-    private static long sqlMode(ByteBuffer settings) {
-        if (settings.hasRemaining() && settings.get(0) == FLAGS) {
-            LogEvent.skip(settings, 5);
-        }
-        return settings.hasRemaining() && settings.get() == SQL_MODE ? LogEvent.unsigned(settings, 8) : 0;
-    }
-
-    /** It is in its client's character set, which for long was latin1 by default. */
-    private static String decode(byte[] text) {
-        try {
-            return UTF_8.newDecoder().decode(ByteBuffer.wrap(text)).toString();
-        } catch (CharacterCodingException e) {
-            return new String(text, ISO_8859_1);
-        }
+    private static boolean isServerWorded(byte[] text) {
+        return SERVER_WORDED.stream().anyMatch(start -> Arrays.mismatch(start, text) == start.length);
     }
 
     public MySqlStatement meaning() {

@@ -2,8 +2,9 @@ package dev.lockstep.mysql.source.internal.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.format.internal.type.Kind;
-import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.format.internal.type.IsoDateTime;
+import dev.lockstep.format.internal.type.Temporals;
+import dev.lockstep.format.internal.type.Uuids;
 import dev.lockstep.mysql.ddl.internal.Family;
 import dev.lockstep.mysql.ddl.internal.MySqlColumn;
 import dev.lockstep.mysql.ddl.internal.Words;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A column's values as a SELECT gives them. Each arrives as text or bytes, so that the driver converts none. */
 final class SelectedCells {
-    private static final int FRACTION_DIGITS = 6;
+    private static final String ZERO_DATETIME = "0000-00-00 00:00:00.000000";
 
     private SelectedCells() {}
 
@@ -49,39 +50,27 @@ final class SelectedCells {
             case BIT, YEAR -> CellValues.unsigned(column, Long.parseUnsignedLong(text(cell)));
             case DECIMAL -> new BigDecimal(text(cell));
             case FLOAT, DOUBLE -> CellValues.floating(Double.parseDouble(text(cell)));
-            case DATE, DATETIME, TIMESTAMP -> CellValues.ofFields(column, fields(cell, 7));
-            case TIME -> {
-                int[] fields = fields(cell, 4);
-                long micros = ((fields[0] * 60L + fields[1]) * 60 + fields[2]) * 1_000_000 + fields[3];
-                yield CellValues.interval(cell[0] == '-' ? -micros : micros);
+            case DATE -> {
+                long micros = IsoDateTime.timestamp(cell, 0, cell.length);
+                yield micros == IsoDateTime.NO_MATCH
+                        ? new CellValues.Undecodable(text(cell))
+                        : (Object) Temporals.dateOf(micros);
             }
+            case DATETIME, TIMESTAMP -> {
+                long micros = IsoDateTime.timestamp(cell, 0, cell.length);
+                // The log's decoder prints an invalid one with all six digits, and the two must agree.
+                yield micros == IsoDateTime.NO_MATCH
+                        ? new CellValues.Undecodable(text(cell) + ZERO_DATETIME.substring(cell.length))
+                        : (Object) micros;
+            }
+            case TIME -> CellValues.interval(IsoDateTime.duration(cell, 0, cell.length));
             case ENUM -> CellValues.label(Long.parseLong(text(cell)));
             case JSON, JSON_TEXT -> CellValues.json(text(cell));
-            case UUID -> TextForm.parse(Kind.UUID, text(cell));
+            case UUID -> Uuids.parse(cell, 0, cell.length);
         };
     }
 
     private static String text(byte[] cell) {
         return new String(cell, UTF_8);
-    }
-
-    /** The numbers in a date or time, of which the last is microseconds. Those that it leaves out are 0. */
-    private static int[] fields(byte[] text, int count) {
-        int[] fields = new int[count];
-        int field = 0;
-        int digits = 0;
-        for (int i = text[0] == '-' ? 1 : 0; i < text.length; i++) {
-            if (Character.isDigit(text[i])) {
-                fields[field] = fields[field] * 10 + (text[i] - '0');
-                digits++;
-            } else {
-                field++;
-                digits = 0;
-            }
-        }
-        for (; digits < FRACTION_DIGITS; digits++) {
-            fields[count - 1] *= 10;
-        }
-        return fields;
     }
 }
