@@ -120,7 +120,6 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
         }
         TableLists next = TableLists.of(own, isFollowed);
         columnsRead = own.stream().collect(Collectors.toMap(StoredTable::number, catalog::columnsRead));
-        // Sources compare the lists by identity to notice a change cheaply, so equal ones are not replaced.
         if (!next.equals(tableLists)) {
             tableLists = next;
         }
