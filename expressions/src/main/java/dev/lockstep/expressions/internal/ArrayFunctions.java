@@ -117,7 +117,7 @@ final class ArrayFunctions {
     private static byte[] trim(Arguments in) {
         int length = in.elements(0).size();
         if (in.integer(1) < 0 || in.integer(1) > length) {
-            throw Functions.invalid("the number of elements to trim must be between 0 and " + length);
+            throw FunctionErrors.invalid("the number of elements to trim must be between 0 and " + length);
         }
         return slice(in, 1, length - in.integer(1));
     }

@@ -89,7 +89,7 @@ final class ArraySearches {
                 && !in.elements(0).isEmpty()
                 && (!in.isNull(1) || in.elements(0).contains(null));
         if (searches && in.isNull(2)) {
-            throw Functions.invalid("the initial position must not be null");
+            throw FunctionErrors.invalid("the initial position must not be null");
         }
         return places(in)
                 .flatMap(places ->
@@ -116,7 +116,7 @@ final class ArraySearches {
     private static Type comparedType(Arguments in) {
         Type type = in.type(0).element();
         if (!type.isOrdered()) {
-            throw Functions.invalid("values of type " + type + " cannot be compared");
+            throw FunctionErrors.invalid("values of type " + type + " cannot be compared");
         }
         return type;
     }

@@ -39,9 +39,9 @@ final class Buckets {
 
     private static void check(double value, double from, double to, boolean empty, int count) {
         if (count <= 0) {
-            throw Functions.invalid("the count of buckets must be greater than zero");
+            throw FunctionErrors.invalid("the count of buckets must be greater than zero");
         } else if (Double.isNaN(value) || !Double.isFinite(from) || !Double.isFinite(to) || empty) {
-            throw Functions.invalid("width_bucket needs a number, and two finite bounds that differ");
+            throw FunctionErrors.invalid("width_bucket needs a number, and two finite bounds that differ");
         }
     }
 }

@@ -84,7 +84,7 @@ final class ByteFunctions {
 
     private static int byteAt(byte[] bytes, int index) {
         if (index < 0 || index >= bytes.length) {
-            throw Functions.invalid("index " + index + " out of valid range, 0.." + (bytes.length - 1));
+            throw FunctionErrors.invalid("index " + index + " out of valid range, 0.." + (bytes.length - 1));
         }
         return Byte.toUnsignedInt(bytes[index]);
     }

@@ -63,7 +63,7 @@ public final class Casts {
                     Loop.ofValue(value -> value instanceof Double ? value : Floats.nearest(kind, value.toString())));
         }
         total(Kind.REAL, Kind.DOUBLE, Loop.ofValue(value -> value));
-        partial(Kind.DOUBLE, Kind.REAL, Loop.ofValue(value -> FloatFunctions.multiply(Kind.REAL, (Double) value, 1)));
+        partial(Kind.DOUBLE, Kind.REAL, Loop.ofValue(value -> toReal((Double) value)));
         for (Kind timestamp : TIMESTAMPS) {
             partial(Kind.DATE, timestamp, Loop.ofLong(Temporals::midnight));
             total(timestamp, Kind.DATE, Loop.ofLong(Temporals::dateOf));
@@ -222,5 +222,14 @@ public final class Casts {
         }
         MathContext digits = new MathContext(from == Kind.REAL ? 6 : 15, RoundingMode.HALF_EVEN);
         return Numerics.checked(new BigDecimal(value).round(digits).stripTrailingZeros());
+    }
+
+    /** As in PostgreSQL, a value that would become infinite or zero is out of range. */
+    private static double toReal(double value) {
+        double real = (float) value;
+        if ((Double.isInfinite(real) && Double.isFinite(value)) || (real == 0 && value != 0)) {
+            throw Kind.REAL.outOfRange();
+        }
+        return real;
     }
 }

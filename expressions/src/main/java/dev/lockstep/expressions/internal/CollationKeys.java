@@ -1,8 +1,13 @@
 package dev.lockstep.expressions.internal;
 
+import dev.lockstep.expressions.internal.block.Block;
 import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.expressions.internal.kernel.Comparison;
+import dev.lockstep.expressions.internal.kernel.Kernels;
+import dev.lockstep.format.internal.type.ArrayValues;
+import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Layout;
+import dev.lockstep.format.internal.type.Type;
 import java.util.List;
 import java.util.Optional;
 
@@ -11,23 +16,35 @@ public final class CollationKeys {
     static final String OF_VALUE = "COLLATE";
     static final String OF_ELEMENTS = "COLLATE[]";
 
+    private static final Overload KEY = Signature.define(OF_VALUE, Form.ANY)
+            .returns(Form.BYTEA, in -> in.locale().order().key(in.type(0).layout(), in.value(0)))
+            .total();
+    private static final Overload KEYS_OF_ELEMENTS = Signature.define(OF_ELEMENTS, Form.ANYARRAY)
+            .returns(
+                    Form.converted(Type.arrayOf(Type.of(Kind.BYTEA)), (byte[] keys) -> keys),
+                    CollationKeys::keysOfElements)
+            .total();
+
     private CollationKeys() {}
+
+    public static List<Overload> all() {
+        return List.of(KEY, KEYS_OF_ELEMENTS);
+    }
 
     /** A value that compares by its bytes as the given one does in an order. */
     public static Expression of(Expression value, TextOrder order) {
-        return call(OF_VALUE, value, order);
+        return call(KEY, value, order);
     }
 
     /** The same for each element of an array. */
     public static Expression ofElements(Expression array, TextOrder order) {
-        return call(OF_ELEMENTS, array, order);
+        return call(KEYS_OF_ELEMENTS, array, order);
     }
 
-    private static Expression call(String name, Expression operand, TextOrder order) {
+    private static Expression call(Overload function, Expression operand, TextOrder order) {
         return order.isCodePoint()
                 ? operand
-                : new Expression.Call(
-                        Functions.named(name).get(0).in(CallLocale.NEUTRAL.with(order)), List.of(operand));
+                : new Expression.Call(function.in(CallLocale.NEUTRAL.with(order)), List.of(operand));
     }
 
     /** The order in which an expression is the key of its operand, if it is one. */
@@ -46,5 +63,24 @@ public final class CollationKeys {
                 && orderOf(keys.get(0)).equals(orderOf(keys.get(1)))
                 && keys.stream().allMatch(key -> key.operands().get(0).type().layout() == Layout.BYTES)
                 && Comparison.of(call.function().name()).isPresent();
+    }
+
+    /** Gives what a comparison of two texts' keys in an order would, without making the keys. */
+    static Block compare(Comparison comparison, Block left, Block right, TextOrder order, int size) {
+        Loop loop = (in, out, rows) -> {
+            long[] signs = new long[rows];
+            for (int row = 0; row < rows; row++) {
+                signs[row] = out.isNull(row) ? 0 : order.compare(left.layout(), left.get(row), right.get(row));
+            }
+            Kernels.FASTEST.compare(comparison, signs, new long[rows], rows, Loop.longs(out));
+        };
+        return loop.apply(new Block[] {left, right}, Layout.LONG, size);
+    }
+
+    private static byte[] keysOfElements(Arguments in) {
+        return ArrayValues.map(
+                in.bytes(0),
+                Type.of(Kind.BYTEA),
+                element -> in.locale().order().key(in.type(0).element().layout(), element));
     }
 }

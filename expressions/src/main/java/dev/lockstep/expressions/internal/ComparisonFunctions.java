@@ -6,11 +6,9 @@ import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.expressions.internal.kernel.Comparison;
 import dev.lockstep.expressions.internal.kernel.Kernels;
 import dev.lockstep.format.internal.row.KeyWriter;
-import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Characters;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Layout;
-import dev.lockstep.format.internal.type.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -24,33 +22,19 @@ final class ComparisonFunctions {
 
     static List<Overload> all() {
         List<Overload> all = new ArrayList<>();
-        all.add(Overload.total("NOT", List.of(Kind.BOOLEAN), Kind.BOOLEAN, Loop.ofLong(truth -> truth ^ 1)));
+        all.add(Expressions.NOT);
         for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.JSON, Kind.OTHER))) {
             for (Comparison comparison : Comparison.values()) {
-                Loop loop = (in, out, size) -> compare(comparison, in[0], in[1], TextOrder.CODE_POINT, out, size);
+                Loop loop = (in, out, size) -> compare(comparison, in[0], in[1], out, size);
                 all.add(Overload.total(comparison.symbol(), List.of(kind, kind), Kind.BOOLEAN, loop));
             }
         }
-        all.add(Signature.define(CollationKeys.OF_VALUE, Form.ANY)
-                .returns(Form.BYTEA, in -> in.locale().order().key(in.type(0).layout(), in.value(0)))
-                .total());
-        all.add(Signature.define(CollationKeys.OF_ELEMENTS, Form.ANYARRAY)
-                .returns(
-                        Form.converted(Type.arrayOf(Type.of(Kind.BYTEA)), (byte[] keys) -> keys),
-                        ComparisonFunctions::keysOfElements)
-                .total());
+        all.addAll(CollationKeys.all());
         all.add(extreme("greatest", 1));
         all.add(extreme("least", -1));
         all.add(countNulls("num_nulls", true));
         all.add(countNulls("num_nonnulls", false));
         return all;
-    }
-
-    private static byte[] keysOfElements(Arguments in) {
-        return ArrayValues.map(
-                in.bytes(0),
-                Type.of(Kind.BYTEA),
-                element -> in.locale().order().key(in.type(0).element().layout(), element));
     }
 
     /** Nulls are passed over, and the first of equal values wins. */
@@ -82,14 +66,7 @@ final class ComparisonFunctions {
                 .total();
     }
 
-    /** As a comparison of the two operands' keys in an order, which it does not make. */
-    static Block compare(Comparison comparison, Block left, Block right, TextOrder order, int size) {
-        Loop loop = (in, out, rows) -> compare(comparison, in[0], in[1], order, out, rows);
-        return loop.apply(new Block[] {left, right}, Layout.LONG, size);
-    }
-
-    private static void compare(
-            Comparison comparison, Block left, Block right, TextOrder order, Block result, int size) {
+    private static void compare(Comparison comparison, Block left, Block right, Block result, int size) {
         long[] truths = Loop.longs(result);
         if (left.layout() == Layout.LONG) {
             Kernels.FASTEST.compare(comparison, Loop.longs(left), Loop.longs(right), size, truths);
@@ -97,7 +74,7 @@ final class ComparisonFunctions {
         }
         long[] signs = new long[size];
         for (int row = 0; row < size; row++) {
-            signs[row] = result.isNull(row) ? 0 : sign(left, right, row, order);
+            signs[row] = result.isNull(row) ? 0 : sign(left, right, row);
         }
         Kernels.FASTEST.compare(comparison, signs, new long[size], size, truths);
     }

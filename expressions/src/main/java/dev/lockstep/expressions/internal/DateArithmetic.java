@@ -113,7 +113,7 @@ final class DateArithmetic {
 
     private static Interval divide(Interval span, double divisor) {
         if (divisor == 0) {
-            throw Functions.divisionByZero();
+            throw FunctionErrors.divisionByZero();
         }
         return Intervals.scale(span, part -> part / divisor);
     }

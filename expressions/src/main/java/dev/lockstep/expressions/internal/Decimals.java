@@ -56,7 +56,7 @@ public final class Decimals {
 
     private static void checkDivisor(Number a, Number b) {
         if (standIn(b) == 0 && !Double.isNaN(standIn(a))) {
-            throw Functions.divisionByZero();
+            throw FunctionErrors.divisionByZero();
         }
     }
 

@@ -62,7 +62,7 @@ public final class Evaluator {
     private Block compareCollated(Expression.Call call) {
         Expression leftKey = call.operands().get(0);
         Expression rightKey = call.operands().get(1);
-        return ComparisonFunctions.compare(
+        return CollationKeys.compare(
                 Comparison.of(call.function().name()).orElseThrow(),
                 evaluate(leftKey.operands().get(0)),
                 evaluate(rightKey.operands().get(0)),

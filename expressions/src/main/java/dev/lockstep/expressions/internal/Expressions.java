@@ -1,6 +1,7 @@
 package dev.lockstep.expressions.internal;
 
 import dev.lockstep.expressions.internal.kernel.Comparison;
+import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import java.util.BitSet;
 import java.util.List;
@@ -15,6 +16,9 @@ import java.util.stream.IntStream;
 public final class Expressions {
     public static final Expression TRUE = Expression.Literal.of(1L, Type.BOOLEAN);
     public static final Expression FALSE = Expression.Literal.of(0L, Type.BOOLEAN);
+
+    public static final Overload NOT =
+            Overload.total("NOT", List.of(Kind.BOOLEAN), Kind.BOOLEAN, Loop.ofLong(truth -> truth ^ 1));
 
     private Expressions() {}
 
@@ -178,6 +182,10 @@ public final class Expressions {
         return condition instanceof Expression.Call call
                         && call.function().name().equals("NOT")
                 ? call.operands().get(0)
-                : Functions.call("NOT", condition);
+                : new Expression.Call(NOT, List.of(condition));
+    }
+
+    public static boolean isPositiveConstant(Expression operand) {
+        return operand instanceof Expression.Literal literal && literal.value() instanceof Long value && value > 0;
     }
 }

@@ -81,7 +81,8 @@ final class FieldFunctions {
         Function<String, Field> parser = name -> {
             Field field = Field.named(name);
             if (!Field.of(kind).contains(field) || !isUsable.test(field)) {
-                throw Functions.invalid("unit \"" + name + "\" does not apply to type " + kind.sqlName() + " here");
+                throw FunctionErrors.invalid(
+                        "unit \"" + name + "\" does not apply to type " + kind.sqlName() + " here");
             }
             return field;
         };

@@ -35,7 +35,7 @@ final class FloatFunctions {
 
     static double divide(Kind kind, double a, double b) {
         if (b == 0 && !Double.isNaN(a)) {
-            throw Functions.divisionByZero();
+            throw FunctionErrors.divisionByZero();
         }
         double quotient = rounded(kind, a / b, a, b);
         if (quotient == 0 && a != 0 && !Double.isInfinite(b)) {

@@ -1,7 +1,5 @@
 package dev.lockstep.expressions.internal;
 
-import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.LockstepException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -52,11 +50,6 @@ public final class Functions {
         return Collections.unmodifiableSet(BY_NAME.keySet());
     }
 
-    /** The name under which the table has the rows of a function that returns a set, as one array. */
-    public static String asArray(String setFunction) {
-        return setFunction + "[]";
-    }
-
     /** Calls the overload that takes exactly these operands. */
     public static Expression call(String name, Expression... operands) {
 
@@ -71,17 +64,5 @@ public final class Functions {
         return Stream.concat(
                 Stream.of(overload),
                 SYNONYMS.getOrDefault(overload.name(), List.of()).stream().map(overload::named));
-    }
-
-    static boolean isPositiveConstant(Expression operand) {
-        return operand instanceof Expression.Literal literal && literal.value() instanceof Long value && value > 0;
-    }
-
-    static LockstepException divisionByZero() {
-        return ErrorCode.DIVISION_BY_ZERO.error("division by zero");
-    }
-
-    static LockstepException invalid(String message) {
-        return ErrorCode.VALUE_INVALID.error(message);
     }
 }

@@ -49,7 +49,7 @@ final class IntegerFunctions {
 
     /** Dividing by a positive constant cannot fail, which lets a filter such as {@code id % 2 = 0} move freely. */
     private static Overload division(String symbol, Kind kind, LongBinaryOperator exact) {
-        return operator(symbol, kind, exact).totalIf(operands -> Functions.isPositiveConstant(operands.get(1)));
+        return operator(symbol, kind, exact).totalIf(operands -> Expressions.isPositiveConstant(operands.get(1)));
     }
 
     /** A shift wraps around, and counts in the width that C computes in. */
@@ -79,7 +79,7 @@ final class IntegerFunctions {
 
     private static long divisor(long value) {
         if (value == 0) {
-            throw Functions.divisionByZero();
+            throw FunctionErrors.divisionByZero();
         }
         return value;
     }

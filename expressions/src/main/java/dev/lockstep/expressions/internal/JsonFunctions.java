@@ -137,7 +137,7 @@ final class JsonFunctions {
 
     private byte[] buildObject(Arguments in) {
         if (in.count() % 2 == 1) {
-            throw Functions.invalid(prefix + "_build_object needs a value for each key");
+            throw FunctionErrors.invalid(prefix + "_build_object needs a value for each key");
         }
         List<byte[]> keys = new ArrayList<>();
         List<byte[]> values = new ArrayList<>();
@@ -177,11 +177,11 @@ final class JsonFunctions {
     }
 
     private Overload parts(String name, Function<Arguments, List<byte[]>> find) {
-        return define(Functions.asArray(prefix + name), document).returns(Form.arrayOf(notation.kind()), find::apply);
+        return define(Signature.asArray(prefix + name), document).returns(Form.arrayOf(notation.kind()), find::apply);
     }
 
     private Overload texts(String name, Function<Arguments, List<byte[]>> find) {
-        return define(Functions.asArray(prefix + name), document)
+        return define(Signature.asArray(prefix + name), document)
                 .returns(
                         Form.arrayOf(Kind.TEXT),
                         in -> find.apply(in).stream().map(notation::text).toList());
@@ -197,7 +197,7 @@ final class JsonFunctions {
 
     private byte[] require(Jsonb.Shape shape, byte[] value) {
         if (Json.shape(value) != shape) {
-            throw Functions.invalid(
+            throw FunctionErrors.invalid(
                     "a " + prefix + " " + Json.shape(value).sqlName() + " is not an " + shape.sqlName());
         }
         return value;

@@ -38,7 +38,7 @@ final class Powers {
 
     static void checkRoot(double value) {
         if (value < 0) {
-            throw Functions.invalid("cannot take square root of a negative number");
+            throw FunctionErrors.invalid("cannot take square root of a negative number");
         }
     }
 
@@ -86,14 +86,14 @@ final class Powers {
         int scale = scale(magnitude, b, x);
         BigDecimal divisor = ln(b, magnitude + scale);
         if (divisor.signum() == 0) {
-            throw Functions.divisionByZero();
+            throw FunctionErrors.divisionByZero();
         }
         return rounded(ln(x, magnitude + scale).divide(divisor, context(magnitude + scale)), scale);
     }
 
     static void checkLogarithm(double value) {
         if (value <= 0) {
-            throw Functions.invalid("cannot take logarithm of " + (value == 0 ? "zero" : "a negative number"));
+            throw FunctionErrors.invalid("cannot take logarithm of " + (value == 0 ? "zero" : "a negative number"));
         }
     }
 
@@ -129,9 +129,9 @@ final class Powers {
 
     static void checkPower(double base, double exponent, boolean whole) {
         if (base == 0 && exponent < 0) {
-            throw Functions.invalid("zero raised to a negative power is undefined");
+            throw FunctionErrors.invalid("zero raised to a negative power is undefined");
         } else if (base < 0 && !whole) {
-            throw Functions.invalid("a negative number raised to a non-integer power yields a complex result");
+            throw FunctionErrors.invalid("a negative number raised to a non-integer power yields a complex result");
         }
     }
 

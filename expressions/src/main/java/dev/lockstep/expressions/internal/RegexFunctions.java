@@ -118,7 +118,7 @@ final class RegexFunctions {
             Signature signature, int flags, Form<T> result, BiFunction<Arguments, Regex, T> search) {
         Function<Arguments, Regex> regex = in -> {
             if (in.text(flags).contains("g")) {
-                throw Functions.invalid(signature.name() + " does not take the option g");
+                throw FunctionErrors.invalid(signature.name() + " does not take the option g");
             }
             return Regex.of(in.text(1), in.text(flags), in.locale().casing());
         };
@@ -169,7 +169,7 @@ final class RegexFunctions {
     private static int position(Arguments in, Regex regex) {
         int group = group(regex, atLeast(0, in, 6));
         if (atLeast(0, in, 4) > 1) {
-            throw Functions.invalid("argument 5 must be 0 or 1");
+            throw FunctionErrors.invalid("argument 5 must be 0 or 1");
         }
         return chosenMatch(in, regex)
                 .map(match -> match.bound(group, in.truth(4)) + 1)
@@ -202,7 +202,7 @@ final class RegexFunctions {
 
     private static int atLeast(int least, Arguments in, int index) {
         if (in.integer(index) < least) {
-            throw Functions.invalid(
+            throw FunctionErrors.invalid(
                     "argument " + (index + 1) + " must be at least " + least + ", not " + in.integer(index));
         }
         return in.integer(index);

@@ -25,7 +25,7 @@ final class Series {
     /** A series is held whole, for each row of a batch. */
     private static final int MAX_LENGTH = 100_000;
 
-    private static final String NAME = Functions.asArray("generate_series");
+    private static final String NAME = Signature.asArray("generate_series");
 
     private Series() {}
 
@@ -44,7 +44,7 @@ final class Series {
                 define(NAME, TIMESTAMPTZ, TIMESTAMPTZ, INTERVAL)
                         .returns(Form.arrayOf(Kind.TIMESTAMPTZ), Series::timestamps)
                         .needing(CallLocale.Need.ZONE, DateArithmetic::movesInstantByDays),
-                define(Functions.asArray("generate_subscripts"), ANYARRAY, INTEGER)
+                define(Signature.asArray("generate_subscripts"), ANYARRAY, INTEGER)
                         .returns(
                                 Form.arrayOf(Kind.INTEGER),
                                 in -> LongStream.rangeClosed(
@@ -71,7 +71,7 @@ final class Series {
                 && in.value(2) instanceof BigDecimal step) {
             return series(first, last, step.signum(), step::add);
         }
-        throw Functions.invalid("the bounds and the step of a series must be finite");
+        throw FunctionErrors.invalid("the bounds and the step of a series must be finite");
     }
 
     private static List<Long> timestamps(Arguments in) {
@@ -82,7 +82,7 @@ final class Series {
 
     private static <T extends Comparable<T>> List<T> series(T first, T last, int direction, UnaryOperator<T> next) {
         if (direction == 0) {
-            throw Functions.invalid("the step of a series cannot be zero");
+            throw FunctionErrors.invalid("the step of a series cannot be zero");
         }
         List<T> values = new ArrayList<>();
         for (T value = first; Integer.signum(value.compareTo(last)) != direction; value = next.apply(value)) {

@@ -94,4 +94,9 @@ public record Signature(String name, List<TypePattern> parameters, boolean isVar
                 .map(TypePattern::toString)
                 .collect(Collectors.joining(", ", name + "(", isVariadic ? "...)" : ")"));
     }
+
+    /** The name under which the table has the rows of a function that returns a set, as one array. */
+    public static String asArray(String setFunction) {
+        return setFunction + "[]";
+    }
 }

@@ -80,7 +80,7 @@ final class TextFunctions {
                 .total();
         Overload part = define("substring", TEXT, INTEGER, INTEGER)
                 .returns(TEXT, in -> Texts.substring(in.text(0), in.whole(1), in.whole(2)))
-                .totalIf(operands -> Functions.isPositiveConstant(operands.get(2)));
+                .totalIf(operands -> Expressions.isPositiveConstant(operands.get(2)));
         return List.of(
                 rest,
                 rest.named("substr"),
@@ -106,7 +106,7 @@ final class TextFunctions {
                         .total(),
                 define("split_part", TEXT, TEXT, INTEGER)
                         .returns(TEXT, in -> Texts.splitPart(in.text(0), in.text(1), in.integer(2)))
-                        .totalIf(operands -> Functions.isPositiveConstant(operands.get(2))));
+                        .totalIf(operands -> Expressions.isPositiveConstant(operands.get(2))));
     }
 
     private static List<Overload> joining() {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs a plan over one span of versions. All that lasts between runs is in the transaction's state. */
 public final class Dataflow {
     /** Nodes below this number belong to the caller. */
-    public static final int FIRST_NODE = 1;
+    public static final int FIRST_NODE = Faults.NODE;
 
     /** Rises whenever an operator changes what it stores. */
     private static final int STATE_LAYOUT = 2;
@@ -43,17 +43,15 @@ public final class Dataflow {
         void fault(byte[] identity, LockstepException error, long version, long weight);
     }
 
-    /** An error in the committed state of a version. All versions before it have reached the output. */
-    public record Failure(long version, LockstepException error) {}
-
     private Dataflow() {}
 
     /** Computes how the result follows the changes of its inputs. A {@link Loader} has computed where it starts. */
-    public static Optional<Failure> maintain(Plan plan, FlowTransaction transaction, Inputs inputs, Output output) {
+    public static Optional<VersionFailure> maintain(
+            Plan plan, FlowTransaction transaction, Inputs inputs, Output output) {
         return maintain(plan, transaction, inputs, SourceLookup.NONE, output, null);
     }
 
-    public static Optional<Failure> maintain(
+    public static Optional<VersionFailure> maintain(
             Plan plan,
             FlowTransaction transaction,
             Inputs inputs,
@@ -97,7 +95,7 @@ public final class Dataflow {
             }
         }
         if (faults.anyRaised()) {
-            faults.drainTo(share);
+            faults.drainTo(share::fault);
         }
     }
 

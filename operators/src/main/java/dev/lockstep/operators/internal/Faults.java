@@ -23,7 +23,8 @@ import java.util.Optional;
  * they go among the pending writes, which spill. A version that is loaded in parts keeps them from part to part.
  */
 final class Faults {
-    static final int NODE = Dataflow.FIRST_NODE;
+    /** The first node of a plan's state. Those of the operators follow it. */
+    static final int NODE = 1;
 
     private static final byte[] ALL = {};
 
@@ -31,6 +32,12 @@ final class Faults {
     @FunctionalInterface
     interface Blame {
         LockstepException assign(LockstepException error, long version);
+    }
+
+    /** Takes errors with their weights. */
+    @FunctionalInterface
+    interface Sink {
+        void fault(byte[] identity, LockstepException error, long version, long weight);
     }
 
     private final NodeState weights;
@@ -112,23 +119,23 @@ final class Faults {
     }
 
     /** The first error up to a version that every operator has finished. */
-    Optional<Dataflow.Failure> firstThrough(long version) {
+    Optional<VersionFailure> firstThrough(long version) {
         return anyRaised() ? first().filter(failure -> failure.version() <= version) : Optional.empty();
     }
 
     /** Hands over all errors with their weights, in version order, and forgets them. */
-    void drainTo(Dataflow.Share share) {
+    void drainTo(Sink sink) {
         weights.scan(ALL).forEachRemaining(fault -> {
             ByteSource key = new ByteSource(fault.key());
             ByteSource value = new ByteSource(fault.value());
             long version = key.getLong();
             long weight = value.getSigned();
-            share.fault(key.getRemaining(), ErrorCodec.read(value), version, weight);
+            sink.fault(key.getRemaining(), ErrorCodec.read(value), version, weight);
             weights.remove(ALL, fault.key());
         });
     }
 
-    Optional<Dataflow.Failure> first() {
+    Optional<VersionFailure> first() {
         Iterator<Entry> faults = weights.scan(ALL);
         if (!faults.hasNext()) {
             return Optional.empty();
@@ -136,6 +143,6 @@ final class Faults {
         Entry first = faults.next();
         ByteSource value = new ByteSource(first.value());
         value.getSigned();
-        return Optional.of(new Dataflow.Failure(new ByteSource(first.key()).getLong(), ErrorCodec.read(value)));
+        return Optional.of(new VersionFailure(new ByteSource(first.key()).getLong(), ErrorCodec.read(value)));
     }
 }

@@ -160,7 +160,7 @@ public final class Loader {
 
     /** The first error that the parts so far have left. */
     public Optional<LockstepException> fault() {
-        return Faults.byVersion(transaction).first().map(Dataflow.Failure::error);
+        return Faults.byVersion(transaction).first().map(VersionFailure::error);
     }
 
     private Run run(Dataflow.Inputs inputs, OptionalLong basis, Faults.Blame blame) {

@@ -118,7 +118,7 @@ final class Execution implements AutoCloseable {
     void maintain(
             int first, int last, BiFunction<Relation, Integer, List<Change>> changes, List<List<String>> results) {
         List<Runnable> pending = new ArrayList<>();
-        Optional<Dataflow.Failure> failure = Dataflow.maintain(
+        Optional<VersionFailure> failure = Dataflow.maintain(
                 query.plan(),
                 transaction,
                 relation -> between(first, last, version -> changes.apply(relation, version)),
@@ -138,7 +138,7 @@ final class Execution implements AutoCloseable {
                     }
                 },
                 null);
-        repeatLast(results, failure.map(Dataflow.Failure::version).orElse(last + 1L));
+        repeatLast(results, failure.map(VersionFailure::version).orElse(last + 1L));
         if (failure.isPresent()) {
             throw failure.get().error();
         }

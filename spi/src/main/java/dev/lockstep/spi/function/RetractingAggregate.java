@@ -59,8 +59,8 @@ public non-sealed interface RetractingAggregate<R> extends UserFunction {
      */
     interface Accumulator<R> {
         /**
-         * Adds copies of a row, or takes them back if the weight is negative. Within one transaction a row can be taken back
-         * before it is added, so a count may be negative for a while. Throw only for arguments that are bad by themselves.
+         * Adds copies of a row, or takes them back if the weight is negative. No row is taken back that was
+         * not added. Throw only for arguments that are bad by themselves.
          */
         void add(Row arguments, long weight);
 

@@ -4,7 +4,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.spi.Providers;
 import dev.lockstep.spi.function.UserFunction;
-import dev.lockstep.sql.internal.binder.StatementFunctions;
+import dev.lockstep.sql.internal.binder.BuiltInNames;
 import java.util.List;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
@@ -20,7 +20,7 @@ public final class InstalledFunctions {
     public static FunctionRegistry load(List<? extends UserFunction> given) {
         FunctionRegistry all = FunctionRegistry.of(given).orElse(FunctionRegistry.of(services()));
         for (String name : all.names()) {
-            if (StatementFunctions.isBuiltIn(name)) {
+            if (BuiltInNames.contains(name)) {
                 throw ErrorCode.BAD_ARGUMENT.error(
                         "a Java function cannot be named " + name + ", since SQL has a function of that name");
             }

@@ -5,6 +5,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.sql.internal.ViewStatement;
@@ -19,6 +20,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Plans a store's views again in their sources' present locales, and with the users' functions that are installed now. A view
@@ -101,7 +103,7 @@ final class LocaleReview {
                     locale ->
                             statement.plan(view.catalogIn(locale), FunctionRegistry.declaredOnly(current.functions())),
                     Function.identity(),
-                    catalog.originsFor(view),
+                    originsFor(view),
                     current.locale().zone());
             return current.planned(
                     statement.sql(), planned.locale(), planned.plan().locale());
@@ -178,5 +180,24 @@ final class LocaleReview {
                 + after.describeLocale()
                         .map(now -> ", and it now follows " + now)
                         .orElse(""));
+    }
+
+    /** Where a stored view's relations come from, by its bindings. */
+    private Locales.Origins originsFor(StoredView view) {
+        return new Locales.Origins() {
+            @Override
+            public Optional<StoredView> view(RelationName relation) {
+                return view.bindings().get(relation) instanceof Binding.Parent parent
+                        ? catalog.find(parent.identity())
+                        : Optional.empty();
+            }
+
+            @Override
+            public Stream<String> sources(RelationName relation) {
+                return view.bindings().get(relation) instanceof Binding.Table table
+                        ? Stream.of(catalog.tables().get(table.number()).source())
+                        : view(relation).stream().flatMap(catalog::sourcesOf);
+            }
+        };
     }
 }

@@ -128,25 +128,6 @@ public record StoreCatalog(
                 .map(table -> tables.get(table.number()).source());
     }
 
-    /** By its bindings. */
-    Locales.Origins originsFor(StoredView view) {
-        return new Locales.Origins() {
-            @Override
-            public Optional<StoredView> view(RelationName relation) {
-                return view.bindings().get(relation) instanceof Binding.Parent parent
-                        ? find(parent.identity())
-                        : Optional.empty();
-            }
-
-            @Override
-            public Stream<String> sources(RelationName relation) {
-                return view.bindings().get(relation) instanceof Binding.Table table
-                        ? Stream.of(tables.get(table.number()).source())
-                        : view(relation).stream().flatMap(StoreCatalog.this::sourcesOf);
-            }
-        };
-    }
-
     /** The views that have a name here, and do not have it in another catalog. */
     public List<StoredView> holdersMissingFrom(StoreCatalog other) {
         return views.stream()

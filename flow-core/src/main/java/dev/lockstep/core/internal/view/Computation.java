@@ -24,6 +24,7 @@ import dev.lockstep.operators.internal.Dataflow;
 import dev.lockstep.operators.internal.Loader;
 import dev.lockstep.operators.internal.PlanMeter;
 import dev.lockstep.operators.internal.SourceLookup;
+import dev.lockstep.operators.internal.VersionFailure;
 import dev.lockstep.plan.internal.Clock;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.revisions.internal.Listing;
@@ -199,7 +200,7 @@ final class Computation implements AutoCloseable {
 
     /** Takes the versions up to one through the operators, in one transaction. It stops before one that has an error. */
     Optional<LockstepException> maintain(long through, long maxRows) {
-        Optional<Dataflow.Failure> failure = Optional.empty();
+        Optional<VersionFailure> failure = Optional.empty();
         if (inputs.values().stream().anyMatch(input -> input.changedAfter(version))) {
             try (FlowTransaction transaction = engine.storage().begin(owners.operators(), version + 1);
                     Consolidator delta = engine.storage().consolidator(view().schema())) {
@@ -220,7 +221,7 @@ final class Computation implements AutoCloseable {
         } else if (failure.get().version() > version + 1) {
             maintain(failure.get().version() - 1, maxRows);
         }
-        return failure.map(Dataflow.Failure::error);
+        return failure.map(VersionFailure::error);
     }
 
     /** Whether a tick would change the view or fail it. This commits nothing. */

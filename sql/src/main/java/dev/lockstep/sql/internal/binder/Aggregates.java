@@ -1,7 +1,6 @@
 package dev.lockstep.sql.internal.binder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
@@ -21,17 +20,13 @@ import dev.lockstep.sql.internal.syntax.Term;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.ToIntFunction;
-import java.util.stream.Stream;
 
 /** Binds the call of an aggregate. */
 final class Aggregates {
-    private static final Map<String, AggregateFunction> BY_NAME = byName();
     private static final Set<Kind> WITHOUT_EXTREMES = EnumSet.of(Kind.BOOLEAN, Kind.UUID, Kind.BYTEA, Kind.JSONB);
 
     /** What json_agg puts before each row or array but the first. */
@@ -39,28 +34,8 @@ final class Aggregates {
 
     private Aggregates() {}
 
-    private static Map<String, AggregateFunction> byName() {
-        Map<String, AggregateFunction> names = new TreeMap<>(Map.of(
-                "every",
-                AggregateFunction.BOOL_AND,
-                "variance",
-                AggregateFunction.VAR_SAMP,
-                "stddev",
-                AggregateFunction.STDDEV_SAMP));
-        Stream.of(AggregateFunction.values()).forEach(function -> names.put(function.sqlName(), function));
-        return names;
-    }
-
-    static boolean isOne(String name) {
-        return BY_NAME.containsKey(name);
-    }
-
     static Optional<RegisteredFunction> userAggregate(Term.Call call, TermBinder terms) {
         return terms.queries().context().functions.find(call.name(), FunctionDeclaration.Role.AGGREGATE);
-    }
-
-    static List<String> names() {
-        return List.copyOf(BY_NAME.keySet());
     }
 
     /** An aggregate that reads only a query around this one belongs to that query. */
@@ -104,7 +79,7 @@ final class Aggregates {
         if (user.isPresent()) {
             return UserFunctionBinder.describeAggregate(user.get(), call, terms);
         }
-        AggregateFunction function = requireNonNull(BY_NAME.get(call.name()));
+        AggregateFunction function = BuiltInNames.aggregate(call.name());
         List<Bound> written = written(function, call, terms);
         List<Expression> arguments = written.isEmpty() ? List.of() : arguments(function, call, written, terms);
         List<Sort> sorts = Lists.map(call.orderBy(), ordering -> Sort.of(ordering, terms.bind(ordering.term())));

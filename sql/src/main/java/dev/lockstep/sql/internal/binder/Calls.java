@@ -9,14 +9,9 @@ import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** Tells the kinds of call apart: window functions, aggregates, the clock, functions that return sets, and plain ones. */
 final class Calls {
-    /** The calls that the parser or this class turns into others. */
-    private static final Set<String> OTHER_NAMES =
-            Set.of("grouping", "row_to_json", "trim", "extract", "row", "exists", "array", "cast");
-
     private Calls() {}
 
     static Expression bind(Term.Call call, TermBinder terms) {
@@ -25,9 +20,9 @@ final class Calls {
         Optional<RegisteredFunction> user = terms.queries().context().functions.find(name);
         if (user.isPresent() && call.over().isEmpty()) {
             return UserFunctionBinder.bind(user.get(), call, terms);
-        } else if (call.over().isPresent() || WindowBinder.FUNCTIONS.contains(name)) {
+        } else if (call.over().isPresent() || BuiltInNames.WINDOW_FUNCTIONS.contains(name)) {
             return WindowBinder.bind(call, terms);
-        } else if (Aggregates.isOne(name)) {
+        } else if (BuiltInNames.isAggregate(name)) {
             return Aggregates.bind(call, terms);
         } else if (!call.isPlain()) {
             throw location.invalid(name + " is no aggregate, so it takes neither DISTINCT, ORDER BY nor FILTER");
@@ -52,15 +47,6 @@ final class Calls {
                 .map(type -> now(type, terms))
                 .orElseGet(() ->
                         FunctionResolution.call(name.equals("row_to_json") ? "to_json" : name, arguments, location));
-    }
-
-    /** Whether a name means anything to SQL as a function, even one that is refused. */
-    static boolean isBuiltIn(String name) {
-        return OTHER_NAMES.contains(name)
-                || WindowBinder.FUNCTIONS.contains(name)
-                || Aggregates.isOne(name)
-                || clockType(name, List.of()).isPresent()
-                || FunctionResolution.isBuiltIn(name);
     }
 
     private static Expression element(Term.Call call, TermBinder terms) {

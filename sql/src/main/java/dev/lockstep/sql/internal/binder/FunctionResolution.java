@@ -3,6 +3,7 @@ package dev.lockstep.sql.internal.binder;
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Functions;
 import dev.lockstep.expressions.internal.Overload;
+import dev.lockstep.expressions.internal.Signature;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;
@@ -110,11 +111,11 @@ final class FunctionResolution {
     private static LockstepException unknown(String name, Location location) {
         List<String> known = new ArrayList<>(List.of("coalesce", "nullif", "now", "unnest"));
         Functions.names().stream()
-                .map(each -> each.replace(Functions.asArray(""), ""))
+                .map(each -> each.replace(Signature.asArray(""), ""))
                 .filter(FunctionResolution::isFunctionName)
                 .forEach(known::add);
-        known.addAll(Aggregates.names());
-        known.addAll(WindowBinder.FUNCTIONS);
+        known.addAll(BuiltInNames.aggregateNames());
+        known.addAll(BuiltInNames.WINDOW_FUNCTIONS);
         if (known.contains(name)) {
             return location.error(ErrorCode.SQL_TYPE_MISMATCH, name + " does not take this number of arguments");
         }

@@ -157,7 +157,7 @@ final class JoinBinder {
                 arguments.isEmpty() ? leftRows : Callers.besideOtherItems(leftRows, arguments.values()),
                 arguments);
         if (conjuncts.stream().noneMatch(queries.placeholders()::areIn)) {
-            return ViewContext.checked(apply.lateral(kind, rightRows, conjuncts), item.location());
+            return PlanLimits.checked(apply.lateral(kind, rightRows, conjuncts), item.location());
         }
         Expression on = new Expression.And(conjuncts);
         int rightWidth = rightRows.width();
@@ -175,7 +175,7 @@ final class JoinBinder {
                         Lists.concat(Lists.range(rightWidth, rightWidth + leftWidth), Lists.range(0, rightWidth)));
             case FULL -> throw item.location().unsupported("a subquery or now() in the ON of a FULL JOIN");
         };
-        return ViewContext.checked(joined, item.location());
+        return PlanLimits.checked(joined, item.location());
     }
 
     /** An outer join whose condition needs operators of its own: the matches of a kept row are a lateral subquery. */

@@ -48,7 +48,7 @@ record QueryBinder(
         } else {
             bound = SelectBinder.bind((QuerySyntax.Select) query, QuerySyntax.Tail.NONE, this);
         }
-        ViewContext.checked(bound.input(), query.location());
+        PlanLimits.checked(bound.input(), query.location());
         return bound;
     }
 

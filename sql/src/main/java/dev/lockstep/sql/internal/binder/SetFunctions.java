@@ -1,6 +1,7 @@
 package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.expressions.internal.Functions;
+import dev.lockstep.expressions.internal.Signature;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.sql.internal.syntax.Location;
 import java.util.List;
@@ -51,6 +52,6 @@ final class SetFunctions {
     }
 
     private static String arrayFunction(String name) {
-        return ARRAY_TWINS.getOrDefault(name, Functions.asArray(name));
+        return ARRAY_TWINS.getOrDefault(name, Signature.asArray(name));
     }
 }

@@ -42,7 +42,7 @@ final class SetOperations {
         } else {
             plan = byCounts(first, branch, second, types, equalities(fields, types));
         }
-        return BoundQuery.of(ViewContext.checked(plan, location), fields);
+        return BoundQuery.of(PlanLimits.checked(plan, location), fields);
     }
 
     /** The left branch's, each with the collation that both branches give it. */

@@ -84,7 +84,7 @@ final class Stage {
 
     /** Goes on with a plan that has the same columns, and perhaps more. */
     void extend(Plan newPlan) {
-        plan = ViewContext.checked(newPlan, location);
+        plan = PlanLimits.checked(newPlan, location);
     }
 
     /** The same, for a plan whose rows differ much from those before. */

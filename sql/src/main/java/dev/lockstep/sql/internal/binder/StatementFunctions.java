@@ -17,14 +17,6 @@ public final class StatementFunctions {
         this.registry = registry;
     }
 
-    /**
-     * Whether SQL has a function of this name. No user may register one, but a stored view keeps the function that it has,
-     * even if a later release takes the name.
-     */
-    public static boolean isBuiltIn(String name) {
-        return Calls.isBuiltIn(name);
-    }
-
     Optional<RegisteredFunction> find(String name) {
         Optional<RegisteredFunction> found = registry.find(name);
         found.ifPresent(function -> named.put(name, function.declaration()));

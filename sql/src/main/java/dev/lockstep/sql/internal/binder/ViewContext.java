@@ -13,8 +13,6 @@ import java.util.function.Function;
 
 /** What all parts of one view share while it is bound. */
 final class ViewContext {
-    private static final int MAX_OPERATORS = 20_000;
-    private static final int MAX_DEPTH = 300;
     private static final int MAX_QUERIES = 10_000;
 
     final Catalog catalog;
@@ -89,21 +87,5 @@ final class ViewContext {
     /** How many of an aggregate's grouping columns the query wrote. The rest depend on a primary key among them. */
     int writtenGroups(Plan.Aggregate aggregate) {
         return writtenGroups.getOrDefault(aggregate, aggregate.groupBy().size());
-    }
-
-    /** Each use of a WITH query, and each correlated subquery, repeats a plan. So a short query can have a huge one. */
-    static Plan checked(Plan plan, Location location) {
-        countOperators(plan, 1, location);
-        return plan;
-    }
-
-    private static int countOperators(Plan plan, int depth, Location location) {
-        location.checkLimit("levels of operators", depth, MAX_DEPTH);
-        int size = 1;
-        for (Plan input : plan.inputs()) {
-            size += countOperators(input, depth + 1, location);
-            location.checkLimit("operators", size, MAX_OPERATORS);
-        }
-        return size;
     }
 }

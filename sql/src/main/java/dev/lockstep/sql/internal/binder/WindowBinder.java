@@ -16,22 +16,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 
 /** Binds the call of a window function. All come down to ranks, aggregates, and values picked from a frame. */
 final class WindowBinder {
-    static final Set<String> FUNCTIONS = Set.of(
-            "row_number",
-            "rank",
-            "dense_rank",
-            "percent_rank",
-            "cume_dist",
-            "ntile",
-            "lag",
-            "lead",
-            "first_value",
-            "last_value",
-            "nth_value");
 
     private static final Expression ONE = Expression.Literal.of(1L, Type.BIGINT);
 
@@ -73,16 +60,16 @@ final class WindowBinder {
     }
 
     private Expression bind() {
-        if (Aggregates.isOne(call.name())
+        if (BuiltInNames.isAggregate(call.name())
                 || Aggregates.userAggregate(call, terms).isPresent()) {
             Placeholder.Aggregated aggregate = Aggregates.describe(call, terms);
             return over(window, aggregate.inputs(), aggregate.call());
-        } else if (!FUNCTIONS.contains(call.name())) {
+        } else if (!BuiltInNames.WINDOW_FUNCTIONS.contains(call.name())) {
             throw call.location()
                     .unknown(
                             call.name() + " is neither a window function nor an aggregate",
                             call.name(),
-                            Lists.concat(List.copyOf(FUNCTIONS), Aggregates.names()));
+                            Lists.concat(List.copyOf(BuiltInNames.WINDOW_FUNCTIONS), BuiltInNames.aggregateNames()));
         } else if (call.filter().isPresent()) {
             throw call.location().invalid(call.name() + " is no aggregate, so it takes no FILTER");
         }
