@@ -124,7 +124,7 @@ public final class SinkFeed implements AutoCloseable {
         UUID store = new StoreFolder(engine.folder()).storeId();
         SinkContext context = new SinkContext(store, notices, this::abortWith);
         try (SinkConnection destination = new SinkConnection(connector, context, commits::incrementAndGet);
-                Doorbell doorbell = engine.chime().doorbell()) {
+                Doorbell doorbell = engine.publishSignal().doorbell()) {
             if (outage() == null) {
                 monitor.up();
             }
@@ -196,7 +196,7 @@ public final class SinkFeed implements AutoCloseable {
                         .prepare(view);
             }
         }
-        giveWholeVersions(views.values(), engine.call(core -> core.standing().publishedVersion()));
+        giveWholeVersions(views.values(), engine.call(core -> core.progress().publishedVersion()));
         sink.commit();
         failed.confirmRetries();
         views.forEach((name, view) ->
@@ -232,7 +232,7 @@ public final class SinkFeed implements AutoCloseable {
         boolean mayPass = (error.code().errorClass() == ErrorClass.UNAVAILABLE && error.code() != ErrorCode.SINK_FAILED)
                 || (error.code() == ErrorCode.STORE_DAMAGED
                         && (outage() == null
-                                || engine.call(core -> core.standing().isReplaying())));
+                                || engine.call(core -> core.progress().isReplaying())));
         if (isStopped()) {
             return;
         } else if (error.code() == ErrorCode.SINK_VIEW_FAILED && error.facts().containsKey(Fact.VIEW)) {
@@ -257,7 +257,7 @@ public final class SinkFeed implements AutoCloseable {
     public void drain(Duration patience) {
         CompletableFuture<Boolean> drained = new CompletableFuture<>();
         drains.add(drained);
-        engine.chime().ring();
+        engine.publishSignal().signal();
         for (long before = -1; !drained.isDone() && !isStopped(); ) {
             LockstepException lasting = before == commits.get() ? outage() : null;
             if (failure.isDone() || lasting != null) {
@@ -276,7 +276,7 @@ public final class SinkFeed implements AutoCloseable {
     public void stop() {
         stop.countDown();
         drains.forEach(drain -> drain.complete(false));
-        engine.chime().ring();
+        engine.publishSignal().signal();
         Optional.ofNullable(abort).ifPresent(Runnable::run);
     }
 

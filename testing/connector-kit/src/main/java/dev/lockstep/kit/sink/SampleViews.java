@@ -43,7 +43,8 @@ final class SampleViews implements AutoCloseable {
         }
     }
 
-    private final FlowEngine engine = FlowEngine.inMemory().open();
+    private final FlowEngine engine =
+            FlowEngine.inMemory().notices(notice -> {}).open();
     private int transactions;
 
     /** Starts with three rows, two of which have the same label. */

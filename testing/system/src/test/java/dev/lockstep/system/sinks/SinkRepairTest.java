@@ -13,6 +13,7 @@ import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.jdbc.PostgresSink;
 import dev.lockstep.kafka.consumer.KafkaViews;
+import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
 import dev.lockstep.testing.kafka.ScratchKafka;
@@ -74,7 +75,8 @@ class SinkRepairTest {
             Settings settings = Settings.inline(16 << 20, Clock.systemUTC(), notice -> {});
             try (LiveEngine engine = LiveEngine.open(cli.store(), settings, Engine::open);
                     SinkFeed feed = SinkFeed.start(engine, PostgresSink.to(reports.url()), notice -> {})) {
-                engine.ingest().repair(engine.ingest().tables().get(0).number(), "it was rewritten");
+                SourceContext source = engine.sourceContext();
+                source.reporter().needsRepair(source.store().followed().get(0), "it was rewritten");
                 feed.drain(PATIENCE);
             }
             assertThat(reports.column(STATE)).containsExactly("repairing 0");
