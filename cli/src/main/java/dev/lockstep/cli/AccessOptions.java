@@ -1,11 +1,8 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.access.internal.AccessPolicy;
-import dev.lockstep.access.internal.TlsIdentity;
-import dev.lockstep.access.internal.TokenFile;
+import dev.lockstep.access.Access;
 import dev.lockstep.format.error.ErrorCode;
 import java.nio.file.Path;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -29,16 +26,15 @@ final class AccessOptions {
     @Option(names = "--insecure", description = "Serve beyond loopback even without tokens or TLS.")
     boolean insecure;
 
-    AccessPolicy read(boolean hasServer) {
+    Access read(boolean hasServer) {
         if (!hasServer && (tokens != null || certificate != null || key != null || insecure)) {
             throw ErrorCode.BAD_ARGUMENT.error("--tokens, --tls-cert, --tls-key and --insecure need a server to guard");
         }
         if ((certificate == null) != (key == null)) {
             throw ErrorCode.BAD_ARGUMENT.error("give both --tls-cert and --tls-key");
         }
-        return new AccessPolicy(
-                Optional.ofNullable(tokens).map(TokenFile::open),
-                certificate == null || key == null ? Optional.empty() : Optional.of(TlsIdentity.read(certificate, key)),
-                insecure);
+        Access access = insecure ? Access.loopbackOnly().allowingInsecure() : Access.loopbackOnly();
+        access = tokens == null ? access : access.withTokens(tokens);
+        return certificate == null || key == null ? access : access.withTls(certificate, key);
     }
 }

@@ -3,24 +3,20 @@ package dev.lockstep.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.core.internal.Engine;
-import dev.lockstep.core.internal.LiveEngine;
-import dev.lockstep.core.internal.catalog.Limits;
-import dev.lockstep.core.internal.catalog.SourceAccess;
-import dev.lockstep.core.internal.store.Settings;
-import dev.lockstep.debezium.json.internal.EventFile;
-import dev.lockstep.format.internal.file.Disk;
-import dev.lockstep.http.internal.JettyServer;
-import dev.lockstep.spi.internal.source.Source;
-import dev.lockstep.sql.internal.Flow;
-import dev.lockstep.sql.internal.ViewStatement;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.lockstep.cli.internal.log.LogLevel;
+import dev.lockstep.core.FlowDefinition;
+import dev.lockstep.core.FlowEngine;
+import dev.lockstep.debezium.json.EventFiles;
+import dev.lockstep.http.HttpServer;
+import dev.lockstep.spi.ConnectorOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
-import java.util.Optional;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import picocli.CommandLine.Command;
@@ -38,6 +34,7 @@ final class DemoCommand implements Callable<Integer> {
     private static final long MEMORY_BYTES = 16 << 20;
     private static final int REVISIONS_SHOWN = 5;
     private static final Duration HISTORY = Duration.ofMinutes(10);
+    private static final long HISTORY_BYTES = 1L << 30;
 
     private final Console console;
 
@@ -57,63 +54,58 @@ final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Path scratch = Files.createTempDirectory("lockstep-demo");
-        try (JettyServer server = http.listen(access.read(http.areGiven()), console)) {
+        try (HttpServer server = http.open(access.read(http.areGiven()), console)) {
             if (server == null) {
                 showRecording(scratch);
             } else {
                 showLive(server, scratch);
             }
         } finally {
-            Disk.delete(scratch);
+            MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
         }
         return 0;
     }
 
-    private void showLive(JettyServer server, Path store) throws IOException, InterruptedException {
-        Flow flow = bundledFlow("busy-shop.sql");
+    private void showLive(HttpServer server, Path store) throws IOException, InterruptedException {
         CountDownLatch stop = new CountDownLatch(1);
         console.onStop(stop::countDown);
-        Settings settings = Settings.inline(MEMORY_BYTES, Clock.systemUTC(), console::notice);
-        try (LiveEngine engine = LiveEngine.open(store, settings, Engine::openOrCreate);
-                JettyServer.Serving unused = server.serve(engine, Optional.empty())) {
-            engine.run(core -> {
-                core.lifecycle().run(flow, SourceAccess.of(Optional.empty()), false);
-                core.lifecycle().limit(Limits.DEFAULT.retaining(HISTORY, Limits.DEFAULT.retainBytes()));
-            });
-            engine.start();
+        try (FlowEngine engine = FlowEngine.at(store)
+                .memory(MEMORY_BYTES)
+                .retain(HISTORY, HISTORY_BYTES)
+                .notices(console.notices())
+                .open()) {
+            server.serve(engine);
+            engine.activate(bundledFlow("busy-shop.sql"));
             console.notice("Open that address in a browser. Ctrl-C ends the demo.");
-            new BusyShop(engine.ingest()).tradeUntil(stop);
+            new BusyShop(engine.manualSource()).tradeUntil(stop);
         }
     }
 
     private void showRecording(Path store) throws IOException {
-        Flow flow = bundledFlow("shop.sql");
-        replay(flow, store);
+        FlowDefinition flow = bundledFlow("shop.sql");
+        try (InputStream events = bundled("shop.jsonl");
+                FlowEngine engine = FlowEngine.at(store)
+                        .memory(MEMORY_BYTES)
+                        .notices(notice -> console.log().write(LogLevel.DEBUG, notice))
+                        .follow(EventFiles.source("the recording", events, ConnectorOptions.none()), flow)
+                        .build()) {
+            engine.runUntilIdle();
+        }
+
         console.print("""
                 Debezium recorded these transactions from PostgreSQL. Each gives every view one revision.
                 Here are the snapshot and the first few that change each view.
                 """);
-        for (ViewStatement view : flow.views()) {
-            console.print("\n" + view.sql() + "\n\n");
-            DeltasCommand.printFirst(store, view.name(), REVISIONS_SHOWN, console.out());
+        for (Map.Entry<String, String> view : flow.views().entrySet()) {
+            console.print("\n" + view.getValue() + "\n\n");
+            DeltasCommand.printFirst(store, view.getKey(), REVISIONS_SHOWN, console.out());
         }
         console.print("\nNext: lockstep run flow.sql --source postgres://user@host:port/db\n");
     }
 
-    private static void replay(Flow flow, Path store) throws IOException {
-        Settings settings = Settings.inline(MEMORY_BYTES, Clock.systemUTC(), notice -> {});
-        try (InputStream events = bundled("shop.jsonl");
-                Source recording = EventFile.of("the recording", events, settings.notices());
-                Engine engine = Engine.openOrCreate(store, settings)) {
-            engine.lifecycle().run(flow, SourceAccess.of(recording.catalog()), false);
-            recording.run(engine.ingest(), true);
-            engine.settle();
-        }
-    }
-
-    private static Flow bundledFlow(String name) throws IOException {
+    private static FlowDefinition bundledFlow(String name) throws IOException {
         try (InputStream sql = bundled(name)) {
-            return Flow.parse(new String(sql.readAllBytes(), UTF_8), name);
+            return FlowDefinition.of(new String(sql.readAllBytes(), UTF_8), name);
         }
     }
 

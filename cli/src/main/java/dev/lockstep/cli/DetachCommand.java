@@ -1,10 +1,8 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.spi.internal.source.DatabaseSource;
+import dev.lockstep.spi.source.SourceConnector;
 import java.io.IOException;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -29,15 +27,14 @@ final class DetachCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        UUID storeId = new StoreFolder(store.folder).storeId();
-        try (DatabaseSource source = Sources.database(sourceName, new SourceOptions(), console)) {
-            List<String> removed = source.detach(storeId);
-            for (String thing : removed) {
-                console.print("removed " + thing + "\n");
-            }
-            if (removed.isEmpty()) {
-                console.notice("The database holds nothing of this store's.");
-            }
+        List<String> removed = Commands.client(store, console)
+                .withSource(SourceConnector.of(sourceName))
+                .detach();
+        for (String thing : removed) {
+            console.print("removed " + thing + "\n");
+        }
+        if (removed.isEmpty()) {
+            console.notice("The database holds nothing of this store's.");
         }
         return 0;
     }

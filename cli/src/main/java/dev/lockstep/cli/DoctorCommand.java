@@ -1,14 +1,10 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.core.internal.catalog.Explanation;
-import dev.lockstep.core.internal.input.Flows;
+import dev.lockstep.core.FlowDefinition;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.internal.type.Finding;
-import dev.lockstep.spi.internal.source.Source;
-import dev.lockstep.sql.internal.Flow;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -49,11 +45,10 @@ final class DoctorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Flow flow = Flows.read(flowFile);
-        List<Finding> findings;
-        try (Source source = sourceName == null ? null : Sources.open(sourceName, options, console)) {
-            findings = Explanation.findings(flow, source == null ? Optional.empty() : source.catalog());
-        }
+        FlowDefinition flow = FlowDefinition.read(flowFile);
+        List<Finding> findings = sourceName == null
+                ? flow.check()
+                : flow.check(Sources.connector(sourceName, options, console), console.notices());
         findings.forEach(finding -> (finding.report() + "\n\n").lines().forEach(console::result));
         long errors = findings.stream().filter(Finding::blocks).count();
         console.result(count(errors, "error") + ", " + count(findings.size() - errors, "warning"));

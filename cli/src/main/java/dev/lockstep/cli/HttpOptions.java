@@ -1,16 +1,10 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.access.internal.AccessPolicy;
-import dev.lockstep.access.internal.ListenAddress;
-import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.access.Access;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.http.internal.HttpSettings;
-import dev.lockstep.http.internal.JettyServer;
-import dev.lockstep.spi.internal.source.DatabaseSource;
-import dev.lockstep.spi.internal.source.Source;
+import dev.lockstep.http.HttpServer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -41,22 +35,18 @@ final class HttpOptions {
 
     /** Gives null if no server is asked for. */
     @Nullable
-    JettyServer listen(AccessPolicy access, Console console) {
+    HttpServer open(Access access, Console console) {
         if (!areGiven()) {
             return null;
         } else if (address == null) {
             throw ErrorCode.BAD_ARGUMENT.error("--http-host and --http-origin are for --http");
         }
-        JettyServer server = JettyServer.listen(
-                HttpSettings.of(ListenAddress.parse(address), access, hosts, origins), console::notice);
+
+        HttpServer.Builder builder = HttpServer.at(address).access(access);
+        hosts.forEach(builder::allowHost);
+        origins.forEach(builder::allowOrigin);
+        HttpServer server = builder.open();
         console.notice("Serving " + server.url());
         return server;
-    }
-
-    static JettyServer.@Nullable Serving serve(@Nullable JettyServer server, LiveEngine engine, Source source) {
-        return server == null
-                ? null
-                : server.serve(
-                        engine, source instanceof DatabaseSource database ? Optional.of(database) : Optional.empty());
     }
 }

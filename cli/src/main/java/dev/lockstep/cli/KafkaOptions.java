@@ -2,7 +2,6 @@ package dev.lockstep.cli;
 
 import dev.lockstep.spi.ConnectorOptions;
 import java.nio.file.Path;
-import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -16,10 +15,6 @@ final class KafkaOptions {
     Path file;
 
     ConnectorOptions read() {
-        return ConnectorOptions.none().withClientProperties(clientProperties());
-    }
-
-    Properties clientProperties() {
-        return InputFiles.properties(file, "Kafka properties");
+        return ConnectorOptions.none().withClientProperties(InputFiles.properties(file, "Kafka properties"));
     }
 }

@@ -1,7 +1,8 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.core.internal.catalog.Limits;
+import dev.lockstep.core.EngineBuilder;
 import dev.lockstep.format.error.ErrorCode;
+import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,42 +38,49 @@ final class LimitOptions {
     @Nullable
     Long maxRows;
 
-    /** What the options make of a store's limits. Refuses one that makes no sense. */
-    Limits applyTo(Limits stored) {
-        Limits limits = retain.isEmpty() ? stored : stored.retaining(Limits.ANY_AGE, Long.MAX_VALUE);
-        for (String limit : retain) {
-            limits = retaining(limits, limit.toLowerCase(Locale.ROOT));
+    /** Sets the limits that are given, and refuses one that makes no sense. The store keeps its others. */
+    void applyTo(EngineBuilder engine) {
+        if (!retain.isEmpty()) {
+            applyRetention(engine);
         }
         if (maxRows != null && maxRows < 0) {
             throw ErrorCode.BAD_ARGUMENT.error("--max-rows cannot be negative");
+        } else if (maxRows != null) {
+            engine.maxRows(maxRows == 0 ? Long.MAX_VALUE : maxRows);
         }
-        limits = maxRows == null ? limits : limits.withMaxRows(maxRows == 0 ? Long.MAX_VALUE : maxRows);
-        return maxLagBytes == null ? limits : limits.withMaxLag(maxLagBytes);
+        if (maxLagBytes != null) {
+            engine.maxLag(maxLagBytes);
+        }
     }
 
-    private static Limits retaining(Limits limits, String limit) {
-        Matcher age = AGE.matcher(limit);
-        if (age.matches()) {
-            ChronoUnit unit = switch (age.group(2).charAt(0)) {
-                case 's' -> ChronoUnit.SECONDS;
-                case 'm' -> ChronoUnit.MINUTES;
-                case 'h' -> ChronoUnit.HOURS;
-                case 'd' -> ChronoUnit.DAYS;
-                default -> ChronoUnit.WEEKS;
-            };
-            return limits.retaining(
-                    unit.getDuration().multipliedBy(Long.parseLong(age.group(1))), limits.retainBytes());
+    /** An age alone lifts the limit on size, and a size alone lifts the one on age. */
+    private void applyRetention(EngineBuilder engine) {
+        Duration age = ChronoUnit.FOREVER.getDuration();
+        long bytes = Long.MAX_VALUE;
+        for (String given : retain) {
+            String limit = given.toLowerCase(Locale.ROOT);
+            Matcher asAge = AGE.matcher(limit);
+            if (asAge.matches()) {
+                age = unitOf(asAge.group(2)).getDuration().multipliedBy(Long.parseLong(asAge.group(1)));
+            } else if (limit.matches("\\d+ ?m")) {
+                throw ErrorCode.BAD_ARGUMENT.error(
+                        "--retain " + limit + " could be an age or a size; write " + limit + "in or " + limit + "b");
+            } else if (!limit.equals("forever")) {
+                bytes = ByteSize.parse(limit)
+                        .orElseThrow(() -> ErrorCode.BAD_ARGUMENT.error(
+                                "--retain takes an age such as 30d, a size such as 500mb, or forever"));
+            }
         }
-        if (limit.matches("\\d+ ?m")) {
-            throw ErrorCode.BAD_ARGUMENT.error(
-                    "--retain " + limit + " could be an age or a size; write " + limit + "in or " + limit + "b");
-        }
-        return limit.equals("forever")
-                ? limits
-                : limits.retaining(
-                        limits.retainAge(),
-                        ByteSize.parse(limit)
-                                .orElseThrow(() -> ErrorCode.BAD_ARGUMENT.error(
-                                        "--retain takes an age such as 30d, a size such as 500mb, or forever")));
+        engine.retain(age, bytes);
+    }
+
+    private static ChronoUnit unitOf(String word) {
+        return switch (word.charAt(0)) {
+            case 's' -> ChronoUnit.SECONDS;
+            case 'm' -> ChronoUnit.MINUTES;
+            case 'h' -> ChronoUnit.HOURS;
+            case 'd' -> ChronoUnit.DAYS;
+            default -> ChronoUnit.WEEKS;
+        };
     }
 }

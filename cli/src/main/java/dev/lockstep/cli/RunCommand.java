@@ -2,35 +2,20 @@ package dev.lockstep.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.access.internal.AccessPolicy;
-import dev.lockstep.core.internal.Engine;
-import dev.lockstep.core.internal.LiveEngine;
-import dev.lockstep.core.internal.Standing;
-import dev.lockstep.core.internal.catalog.Limits;
-import dev.lockstep.core.internal.catalog.SourceAccess;
-import dev.lockstep.core.internal.control.ControlServer;
-import dev.lockstep.core.internal.control.LocaleWatch;
-import dev.lockstep.core.internal.input.Flows;
-import dev.lockstep.core.internal.store.Settings;
-import dev.lockstep.flight.internal.GrpcServer;
+import dev.lockstep.access.Access;
+import dev.lockstep.core.EngineBuilder;
+import dev.lockstep.core.FlowDefinition;
+import dev.lockstep.core.FlowEngine;
+import dev.lockstep.flight.FlightSqlServer;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.delta.Commit;
-import dev.lockstep.http.internal.JettyServer;
-import dev.lockstep.spi.internal.source.DatabaseSource;
-import dev.lockstep.spi.internal.source.Source;
+import dev.lockstep.http.HttpServer;
 import dev.lockstep.spi.sink.SinkConnector;
-import dev.lockstep.sql.internal.Flow;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -86,7 +71,11 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--until-idle", description = "End once all that was committed before the start is published.")
     boolean untilIdle;
 
-    @Option(names = "--sink", paramLabel = "URL", description = Sinks.HELP)
+    @Option(
+            names = "--sink",
+            paramLabel = "URL",
+            description =
+                    "Also send every view to kafka://host:port/topic-prefix, postgres://user@host:port/db or a plugin's sink. It can be given more than once.")
     List<String> sinkUrls = new ArrayList<>();
 
     @Mixin
@@ -144,81 +133,63 @@ final class RunCommand implements Callable<Integer> {
                     "Missing " + (flowFile == null ? "FLOW.sql" : "--source")
                             + ", which the command line or the file of --config must give");
         }
+        FlowDefinition flow = FlowDefinition.read(flowFile);
+        EngineBuilder builder = engineBuilder();
+        List<SinkConnector> sinks = sinkUrls.stream()
+                .map(url -> SinkConnector.of(url, options.kafka.read()))
+                .toList();
+        builder.follow(Sources.connector(sourceName, options, console), flow);
+        Access guards = access.read(http.areGiven() || flight.endpoint != null);
+
+        // The servers are checked before the engine is built, so that a refused one leaves no store.
+        FlowEngine engine;
+        try (FlightSqlServer flightServer = flight.open(guards);
+                HttpServer httpServer = http.open(guards, console)) {
+            engine = builder.build();
+            try (engine) {
+                if (httpServer != null) {
+                    httpServer.serve(engine);
+                }
+                sinks.forEach(engine::publishTo);
+                if (flightServer != null) {
+                    flightServer.serve(engine);
+                    console.notice("Serving Flight SQL at " + flightServer.url());
+                }
+                run(engine);
+            }
+        }
+
+        // Failures are read last, because an engine applies its limits once more as it closes, which can fail a view.
+        List<LockstepException> failures = engine.failures();
+        failures.forEach(console::error);
+        return failures.isEmpty() ? 0 : ErrorClass.BAD_DATA.exitStatus();
+    }
+
+    private EngineBuilder engineBuilder() {
         if (memoryBytes < MIN_MEMORY_BYTES) {
             throw ErrorCode.BAD_ARGUMENT.error("--memory must be at least 1m");
         }
-        Flow flow = Flows.read(flowFile);
-        limits.applyTo(Limits.DEFAULT);
-        List<SinkConnector> sinks =
-                sinkUrls.stream().map(url -> Sinks.of(url, options.kafka)).toList();
-        AccessPolicy guards = access.read(http.areGiven() || flight.endpoint != null);
-        Optional<FlightOptions.Wanted> flightServer = flight.read(guards);
-        Settings settings = Settings.inline(memoryBytes, Clock.systemUTC(), console.notices());
-        Standing standing;
-        Set<String> views;
-        try (JettyServer web = http.listen(guards, console);
-                Source source = Sources.open(sourceName, options, console);
-                LiveEngine engine = LiveEngine.open(store.folder, settings, Engine::openOrCreate);
-                JettyServer.Serving unusedWeb = HttpOptions.serve(web, engine, source)) {
-            standing = engine.call(Engine::standing);
-            views = engine.call(core -> {
-                Optional.ofNullable(readerGroup).ifPresent(core::shareWith);
-                SourceAccess tables = SourceAccess.of(source.catalog());
-                Set<String> concerned = core.lifecycle().run(flow, tables, replaces);
-                if (tables.hasCatalog(Commit.DEFAULT_SOURCE)) {
-                    core.lifecycle().shedColumns(Commit.DEFAULT_SOURCE, shedsColumns);
-                }
-                core.lifecycle().limit(limits.applyTo(core.lifecycle().limits()));
-                return concerned;
-            });
-            try (RunningSinks running = new RunningSinks(engine, sinks, console);
-                    GrpcServer unused = flightServer
-                            .map(wanted -> wanted.start(engine, console))
-                            .orElse(null)) {
-                running.onFailure(source::stop);
-                follow(source, engine);
-                running.drain();
-            }
+
+        EngineBuilder builder = Commands.engine(store.folder, console).memory(memoryBytes);
+        limits.applyTo(builder);
+        if (readerGroup != null) {
+            builder.readerGroup(readerGroup);
         }
-        // Only now, because an engine applies its limits once more as it closes, and that can fail a view.
-        return report(standing, views);
+        if (shedsColumns) {
+            builder.shedColumns();
+        }
+        if (replaces) {
+            builder.replaceChangedViews();
+        }
+        return builder;
     }
 
-    private void follow(Source source, LiveEngine engine) {
-        console.onStop(source::stop);
+    private void run(FlowEngine engine) {
         console.onStop(engine::stop);
-        engine.onBreakdown(source::stop);
-        if (!untilIdle) {
-            engine.keepTime();
+        if (untilIdle) {
+            engine.runUntilIdle();
+        } else {
+            engine.run();
         }
-        engine.start();
-        Supplier<SourceAccess> tables = () -> SourceAccess.of(source.catalog());
-        try (ControlServer unused =
-                        ControlServer.start(engine, tables, console::notice).orElse(null);
-                LocaleWatch unusedWatch = source instanceof DatabaseSource
-                        ? LocaleWatch.start(engine, tables, LocaleWatch.INTERVAL)
-                        : null) {
-            try {
-                source.run(engine.ingest(), untilIdle);
-            } catch (LockstepException e) {
-                // All that came before a bad event is published, even by a view that is behind.
-                if (e.code().errorClass() == ErrorClass.BAD_DATA) {
-                    engine.await((core, isIdle) -> isIdle);
-                }
-                throw e;
-            }
-            engine.await((core, isIdle) -> isIdle);
-        }
-        engine.requireSound();
-    }
-
-    /** A failed view that the flow no longer names has been dealt with, and is no fault of this run. */
-    private int report(Standing standing, Set<String> views) {
-        for (LockstepException other : standing.failures(name -> !views.contains(name))) {
-            console.notice("View " + other.facts().get(Fact.VIEW) + " has failed, and is not in this flow.");
-        }
-        List<LockstepException> failures = standing.failures(views::contains);
-        failures.forEach(console::error);
-        return failures.isEmpty() ? 0 : ErrorClass.BAD_DATA.exitStatus();
     }
 }

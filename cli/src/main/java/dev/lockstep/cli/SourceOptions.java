@@ -35,7 +35,7 @@ final class SourceOptions {
         return kafka.read().withProperties(debeziumProperties());
     }
 
-    Map<String, String> debeziumProperties() {
+    private Map<String, String> debeziumProperties() {
         Map<String, String> properties = new TreeMap<>();
         Properties inFile = InputFiles.properties(debeziumFile, "Debezium properties");
         inFile.stringPropertyNames().forEach(name -> properties.put(name, inFile.getProperty(name)));

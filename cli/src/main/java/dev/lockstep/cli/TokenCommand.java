@@ -1,17 +1,13 @@
 package dev.lockstep.cli;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.lockstep.access.internal.Principal;
-import dev.lockstep.access.internal.Right;
-import dev.lockstep.access.internal.TokenEditor;
-import dev.lockstep.access.internal.TokenFile;
+import dev.lockstep.access.Tokens;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.output.print.TextTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -66,7 +62,7 @@ final class TokenCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        TokenEditor editor = new TokenEditor(file);
+        Tokens editor = Tokens.in(file);
         switch (action) {
             case CREATE -> console.result(editor.create(name(), rights()));
             case GRANT -> editor.grant(name(), rights());
@@ -89,22 +85,21 @@ final class TokenCommand implements Callable<Integer> {
         return name;
     }
 
-    private List<Right> rights() {
+    private List<String> rights() {
         if (tables.isEmpty()) {
             throw ErrorCode.BAD_ARGUMENT.error("give at least one --table, or --table '*' for all");
         }
-        return tables.stream().map(Right::parse).toList();
+        return tables;
     }
 
     private void list() throws IOException {
         if (name != null || !tables.isEmpty()) {
             throw ErrorCode.BAD_ARGUMENT.error("list takes neither a NAME nor --table");
         }
-        List<Principal> principals = TokenFile.open(file).principals();
+        Map<String, List<String>> principals = Tokens.in(file).list();
         TextTable table = new TextTable(List.of("principal", "tables"), List.of(false, false), console.out());
-        for (Principal principal : principals) {
-            String rights = principal.rights().stream().map(Right::toString).collect(joining(", "));
-            table.add("", List.of(principal.name(), rights));
+        for (Map.Entry<String, List<String>> principal : principals.entrySet()) {
+            table.add("", List.of(principal.getKey(), String.join(", ", principal.getValue())));
         }
         table.end();
     }

@@ -8,7 +8,7 @@ import dev.lockstep.core.internal.control.ControlServer;
 import dev.lockstep.core.internal.control.RunningEngine;
 import dev.lockstep.core.internal.embedded.EngineHost;
 import dev.lockstep.core.internal.embedded.ViewReads;
-import dev.lockstep.core.internal.monitor.MonitoredEngine;
+import dev.lockstep.core.internal.metrics.MonitoredEngine;
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.status.Health;
 import dev.lockstep.core.status.SourceHealth;
@@ -16,6 +16,7 @@ import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.source.SourceConnector;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Deque;
 import java.util.List;
@@ -195,6 +196,11 @@ final class Supervisor implements RunningEngine, MonitoredEngine {
         if (!host.isClosing()) {
             sources.startNewTables();
         }
+    }
+
+    @Override
+    public Clock clock() {
+        return host.connectorContext().clock();
     }
 
     @Override

@@ -13,6 +13,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.output.TerminalText;
 import java.io.PrintStream;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.spi.LoggingEventBuilder;
 
@@ -20,6 +21,9 @@ import org.slf4j.spi.LoggingEventBuilder;
 public final class Log {
     /** The logger of Lockstep's own records, and the prefix of its modules' loggers. */
     static final String OWN_LOGGER = "dev.lockstep";
+
+    /** Starts a finding as {@code doctor} prints it. It keeps its lines as an error does, so that its remedy can be pasted. */
+    private static final Pattern FINDING = Pattern.compile("error [A-Z_]+: |warning: ");
 
     private static volatile Optional<Log> ofProcess = Optional.empty();
 
@@ -57,8 +61,9 @@ public final class Log {
         if (level.compareTo(threshold) > 0) {
             return;
         }
-        if (format == LogFormat.PLAIN) {
-            out.println(TerminalText.escapeKeepingLines(message));
+        if (format == LogFormat.PLAIN
+                || (format == LogFormat.TEXT && FINDING.matcher(message).lookingAt())) {
+            print(message);
         } else {
             logback().write(level, message);
         }
@@ -76,12 +81,16 @@ public final class Log {
             return;
         }
 
-        // A line break in a quoted value must not start a line that passes for a record.
-        String report = format == LogFormat.TEXT ? error.report().replaceAll("\n(?!  )", "\n  ") : error.report();
-        out.println(TerminalText.escapeKeepingLines("error " + report));
+        print("error " + error.report());
         if (bug != null) {
             bug.printStackTrace(out);
         }
+    }
+
+    /** Prints a message with its own line breaks. Among records, which start with a year, none of its lines starts with a digit. */
+    private void print(String message) {
+        String lines = format == LogFormat.TEXT ? message.replaceAll("\n(?=\\d)", "\n  ") : message;
+        out.println(TerminalText.escapeKeepingLines(lines));
     }
 
     private synchronized Logback logback() {

@@ -6,8 +6,10 @@ import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.operators.internal.PlanMeter;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 
 /** Measures one view's work, a step at a time. Only an engine that is watched has any. */
@@ -21,8 +23,16 @@ public final class ViewMeter {
      * the newest counts.
      *
      * @param counts one for each of the {@link #LATENCY_BOUNDS}, without those before it
+     * @param sums the seconds that were counted in each of those buckets
      */
-    public record Latency(List<Long> counts, double sum, double last) {
+    public record Latency(List<Long> counts, List<Double> sums, double last) {
+        public static final Latency NONE = new Latency(
+                Collections.nCopies(LATENCY_BOUNDS.size(), 0L), Collections.nCopies(LATENCY_BOUNDS.size(), 0.0), 0);
+
+        public double sum() {
+            return sums.stream().mapToDouble(Double::doubleValue).sum();
+        }
+
         public long count() {
             return counts.stream().mapToLong(Long::longValue).sum();
         }
@@ -41,7 +51,7 @@ public final class ViewMeter {
     private final Surroundings engine;
     private final PlanMeter plan;
     private final long[] latencies = new long[LATENCY_BOUNDS.size()];
-    private double latencySum;
+    private final double[] latencySums = new double[LATENCY_BOUNDS.size()];
     private double lastLatency;
     private long busyNanos;
 
@@ -69,18 +79,21 @@ public final class ViewMeter {
     /** The source's clock may be ahead of ours. */
     private void note(Duration latency) {
         lastLatency = Math.max(0, latency.getSeconds() + latency.getNano() / 1e9);
-        latencySum += lastLatency;
         int bucket = 0;
         while (lastLatency > LATENCY_BOUNDS.get(bucket)) {
             bucket++;
         }
         latencies[bucket]++;
+        latencySums[bucket] += lastLatency;
     }
 
     public Reading read() {
         return new Reading(
                 plan.read(),
                 Duration.ofNanos(busyNanos),
-                new Latency(LongStream.of(latencies).boxed().toList(), latencySum, lastLatency));
+                new Latency(
+                        LongStream.of(latencies).boxed().toList(),
+                        DoubleStream.of(latencySums).boxed().toList(),
+                        lastLatency));
     }
 }

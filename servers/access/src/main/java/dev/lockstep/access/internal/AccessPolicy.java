@@ -3,6 +3,7 @@ package dev.lockstep.access.internal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,15 @@ import org.jspecify.annotations.Nullable;
 public record AccessPolicy(Optional<TokenFile> tokens, Optional<TlsIdentity> tls, boolean allowsInsecure) {
     public static final AccessPolicy LOOPBACK_ONLY = new AccessPolicy(Optional.empty(), Optional.empty(), false);
     private static final String SCHEME = "Bearer ";
+
+    /** Reads the files that guard a server. TLS needs both of its files. */
+    public static AccessPolicy read(
+            Optional<Path> tokens, Optional<Path> certificate, Optional<Path> key, boolean allowsInsecure) {
+        return new AccessPolicy(
+                tokens.map(TokenFile::open),
+                certificate.map(chain -> TlsIdentity.read(chain, key.orElseThrow())),
+                allowsInsecure);
+    }
 
     /** The address to bind. A name is resolved only here, so what is bound is what was judged. */
     public InetSocketAddress permit(ListenAddress endpoint) {

@@ -1,7 +1,6 @@
 /**
- * What the servers share. A server asks {@link dev.lockstep.access.internal.AccessPolicy} for the address to bind and for each
- * request's {@link dev.lockstep.access.internal.Caller}, and asks that for its rights before each batch. It imports the
- * engine only for its catalog.
+ * The checks that the servers share. A server asks {@link dev.lockstep.access.internal.AccessPolicy} for the address to bind
+ * and for each request's {@link dev.lockstep.access.internal.Caller}, and asks that for its rights before each batch.
  */
 @NullMarked
 package dev.lockstep.access.internal;

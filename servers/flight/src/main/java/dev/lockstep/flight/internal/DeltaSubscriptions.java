@@ -6,18 +6,20 @@ import dev.lockstep.core.internal.query.Shelf;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.output.ArrowDeltaRows;
+import dev.lockstep.format.internal.output.DeltaOutput;
 import dev.lockstep.revisions.internal.DeltaReader;
-import dev.lockstep.revisions.internal.Doorbell;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
+import dev.lockstep.revisions.internal.follow.FollowLoop;
+import dev.lockstep.revisions.internal.follow.IdentityFollower;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** Streams a view's deltas from its revision files, as any reader does. A slow subscriber therefore holds nothing up. */
 final class DeltaSubscriptions {
@@ -48,18 +50,16 @@ final class DeltaSubscriptions {
                 .map(view::deltasAfter)
                 .orElseGet(() -> view.deltas(new StoreFolder(engine.folder()).scratch()))) {
             batches.start(new Schema(rows.fields()));
-            for (Doorbell news = engine.chime().doorbell(); ; await(news)) {
-                batches.check();
-                // Read before the head, so that a failure is reported only if the head is final.
-                Optional<LockstepException> failure = view.failure();
-                while (deltas.nextRevision()) {
-                    copyRevision(deltas, rows, batches);
-                }
-                batches.flush();
-                if (failure.isPresent()) {
-                    throw failure.get();
-                }
-            }
+            IdentityFollower follower = new IdentityFollower(deltas, new ArrowOutput(rows, batches));
+            FollowLoop.on(engine.publishSignal().doorbell())
+                    .resting(REST)
+                    .lookingEvery(BatchStream.CHECK_INTERVAL)
+                    .run(follower);
+            follower.throwIfEnded();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            throw ErrorCode.ENGINE_STOPPED.error("the subscription was interrupted");
         }
     }
 
@@ -82,23 +82,24 @@ final class DeltaSubscriptions {
         return view;
     }
 
-    private static void copyRevision(DeltaReader deltas, ArrowDeltaRows rows, BatchStream batches) {
-        for (Change change = deltas.next(); change != null; change = deltas.next()) {
-            for (long copy = 0; copy < change.copies(); copy++) {
-                batches.endRow(rows.setChange(
-                        batches.vectors(), batches.row(), deltas.revision(), change.before(), change.after()));
-            }
+    /** Writes each change and each commit as a row of a stream's batches. */
+    private record ArrowOutput(ArrowDeltaRows rows, BatchStream batches) implements DeltaOutput {
+        @Override
+        public void change(long revision, byte @Nullable [] before, byte @Nullable [] after) {
+            batches.endRow(rows.setChange(batches.vectors(), batches.row(), revision, before, after));
         }
-        batches.endRow(
-                rows.setCommit(batches.vectors(), batches.row(), Redaction.of(deltas.manifest(), batches::principal)));
-    }
 
-    private static void await(Doorbell news) {
-        try {
-            Thread.sleep(REST.toMillis());
-            news.await(List.of(), BatchStream.CHECK_INTERVAL.toNanos());
-        } catch (InterruptedException e) {
-            throw ErrorCode.ENGINE_STOPPED.error("the subscription was interrupted");
+        @Override
+        public void commit(StoredManifest manifest) {
+            batches.endRow(
+                    rows.setCommit(batches.vectors(), batches.row(), Redaction.of(manifest, batches::principal)));
+        }
+
+        /** It is called after every round, so an idle stream too learns of a cancellation or a revoked right. */
+        @Override
+        public void flush() {
+            batches.check();
+            batches.flush();
         }
     }
 }

@@ -5,7 +5,7 @@ import dev.lockstep.format.error.ErrorCode;
 import java.time.Duration;
 
 /**
- * How much a server does at once, and for how long. It loads no Flight class.
+ * How much a server does at once, and for how long.
  *
  * @param permits the queries and discoveries that run at once
  * @param queueTime how long one more waits for a permit

@@ -1,6 +1,5 @@
 /**
- * The Arrow Flight SQL server of a running engine. Each stream has a thread, which fills a batch only when its client has
- * room for one. Imports the engine's queries, the revision files and the rules of access.
+ * The Flight SQL server, on gRPC. Each stream has a thread, which fills a batch only when its client has room for one.
  */
 @NullMarked
 package dev.lockstep.flight.internal;

@@ -16,11 +16,9 @@ import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.query.QueryBudget;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.format.internal.type.TextForm;
-import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.spi.internal.source.Ingest;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.source.ChangeWriter;
+import dev.lockstep.spi.source.SourceContext;
+import dev.lockstep.spi.source.Table;
 import dev.lockstep.sql.internal.Flow;
 import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
@@ -37,6 +35,7 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.arrow.flight.CallOption;
 import org.apache.arrow.flight.FlightClient;
 import org.apache.arrow.flight.FlightGrpcUtils;
@@ -63,8 +62,9 @@ final class Served implements AutoCloseable {
     private final List<String> notices = new CopyOnWriteArrayList<>();
     private final List<ManagedChannel> channels = new ArrayList<>();
     private final LiveEngine engine;
-    private final Ingest ingest;
-    private final List<SourceTable> tables;
+    private final SourceContext source;
+    private final ChangeWriter writer;
+    private final List<Table> tables;
     private GrpcServer server;
     private FlightClient client;
     private final Metadata headers = new Metadata();
@@ -82,9 +82,10 @@ final class Served implements AutoCloseable {
         engine.run(
                 core -> core.lifecycle().run(Flow.parse(flow, "flow.sql"), SourceAccess.of(Optional.empty()), false));
         engine.start();
-        ingest = engine.ingest();
-        tables = ingest.wanted();
-        ingest.beginSnapshot(tables);
+        source = engine.sourceContext();
+        writer = source.writer();
+        tables = source.store().wanted();
+        writer.beginSnapshot(tables);
     }
 
     static FlightLimits limits(int permits, Duration queueTime, Duration lease, Duration lifetime) {
@@ -161,26 +162,26 @@ final class Served implements AutoCloseable {
     }
 
     Served insert(String table, Object... cells) {
-        ingest.insert(table(table).number(), row(table, cells));
+        writer.write(writer.newBatch().insert(table(table), texts(cells)));
         return this;
     }
 
     Served update(String table, Object... cells) {
-        ingest.update(table(table).number(), null, row(table, cells));
+        writer.write(writer.newBatch().update(table(table), texts(cells)));
         return this;
     }
 
     /** Says that a table's rows have changed with no event. */
     Served distrust(String table) {
-        ingest.repair(table(table).number(), "it was rewritten");
+        source.reporter().needsRepair(table(table), "it was rewritten");
         return this;
     }
 
     /** Copies that table again, which now has one row. */
     Served copyAgain(String table, Object... cells) {
-        ingest.beginSnapshot(ingest.wanted());
+        writer.beginSnapshot(source.store().wanted());
         insert(table, cells);
-        ingest.commitSnapshot(Instant.EPOCH.plusSeconds(++version), Long.toString(version));
+        writer.commitSnapshot(Instant.EPOCH.plusSeconds(++version), Long.toString(version));
         engine.await((core, isIdle) -> isIdle);
         return this;
     }
@@ -188,27 +189,29 @@ final class Served implements AutoCloseable {
     /** Returns once every view has the version. */
     Served commit() {
         if (version++ == 0) {
-            ingest.commitSnapshot(Instant.EPOCH, "1");
+            writer.commitSnapshot(Instant.EPOCH, "1");
         } else {
-            ingest.commit("t" + version, Instant.EPOCH.plusSeconds(version), Long.toString(version));
+            writer.write(writer.newBatch()
+                    .commit("t" + version, Instant.EPOCH.plusSeconds(version), Long.toString(version)));
         }
-        ingest.flush();
+        writer.flush();
         engine.await((core, isIdle) -> isIdle);
         return this;
     }
 
-    private SourceTable table(String name) {
+    private Table table(String name) {
         return tables.stream()
-                .filter(table -> table.name().toString().equals(name))
+                .filter(table ->
+                        (table.schemaName().map(schema -> schema + ".").orElse("") + table.tableName()).equals(name))
                 .findAny()
                 .orElseThrow();
     }
 
-    private byte[] row(String table, Object[] cells) {
-        List<Type> types = table(table).relation().schema().types();
-        return RowWriter.rowOf(IntStream.range(0, cells.length)
-                .mapToObj(i -> cells[i] == null ? null : TextForm.parse(types.get(i), cells[i].toString()))
-                .toList());
+    /** Each value goes in as PostgreSQL's text. */
+    private static Object[] texts(Object[] cells) {
+        return Stream.of(cells)
+                .map(cell -> cell == null ? null : cell.toString())
+                .toArray();
     }
 
     FlightStream open(FlightInfo info, CallOption... options) {

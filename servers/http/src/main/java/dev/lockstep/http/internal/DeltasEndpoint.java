@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 
-/** Admits a bounded number of subscribers, and finds where each one starts. */
+/** Answers {@code /api/deltas}: admits a bounded number of subscribers, and finds where each one starts. */
 final class DeltasEndpoint {
     private final int limit;
     private final Semaphore places;
@@ -19,9 +19,9 @@ final class DeltasEndpoint {
         this.places = new Semaphore(limit);
     }
 
-    void follow(HttpCall call, Caller caller, ServedEngine store) throws IOException, InterruptedException {
+    void follow(HttpCall call, Caller caller, ServedEngine engine) throws IOException, InterruptedException {
         UrlParameters parameters = call.parameters("view", "identity", "after", "cells");
-        ServedEngine.View view = store.view(parameters.view(), caller.current());
+        ServedEngine.View view = engine.view(parameters.view(), caller.current());
         CellFormat cells = CellFormat.of(view.files().descriptor().schema(), parameters);
         long after = startOf(view.files(), call.header("Last-Event-ID"), parameters);
         if (!places.tryAcquire()) {
@@ -30,13 +30,13 @@ final class DeltasEndpoint {
                     .with(Fact.LIMIT, limit);
         }
         try (DeltaReader deltas = view.files().deltasAfter(after)) {
-            new DeltaEventStream(call, caller, view, cells, deltas).run(store);
+            new DeltaEventStream(call, caller, view, cells).follow(deltas, engine);
         } finally {
             places.release();
         }
     }
 
-    /** A browser that connects again repeats its first query, so the header counts for more. */
+    /** Last-Event-ID overrides the parameters, because a browser that reconnects repeats its first URL. */
     private static long startOf(PublishedView view, Optional<String> lastEvent, UrlParameters parameters) {
         if (lastEvent.isEmpty()) {
             parameters.identity().ifPresent(view::requireIdentity);

@@ -67,12 +67,12 @@ final class HttpCall {
         return Optional.ofNullable(request.getHeaders().get(name));
     }
 
-    /** Refuses any other than these. */
+    /** The URL's parameters. Any but the known ones is refused. */
     UrlParameters parameters(String... known) {
         return UrlParameters.of(request.getHttpURI().getQuery(), known);
     }
 
-    /** From here on, an error tells as much as the caller could see when its rights were last looked up. */
+    /** Checks the token. From here on, an error shows the details that the caller's latest rights allow. */
     Caller admitBy(AccessPolicy access) {
         Caller caller = access.admit(header("Authorization").orElse(null));
         return () -> {
@@ -108,7 +108,7 @@ final class HttpCall {
         Content.Sink.write(response, false, ByteBuffer.wrap(events));
     }
 
-    /** A stream that has begun can only end with an event. */
+    /** Sends an error. Once an event stream has begun, its status is sent already, so the error goes as a last event. */
     void refuse(int status, LockstepException error) throws IOException {
         if (response.isCommitted()) {
             sendEvents(failureEvent("", error));

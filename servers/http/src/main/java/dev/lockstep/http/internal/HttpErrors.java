@@ -37,7 +37,7 @@ final class HttpErrors {
         ErrorCode code = told.code();
         json.writeObjectFieldStart("error");
         json.writeStringField("code", code.name());
-        json.writeStringField("message", told.getMessage());
+        json.writeStringField("message", told.plainMessage());
         for (Map.Entry<Fact, String> fact : told.facts().entrySet()) {
             json.writeStringField(fact.getKey().label(), fact.getValue());
         }

@@ -2,6 +2,7 @@ package dev.lockstep.http.internal;
 
 import dev.lockstep.access.internal.AccessPolicy;
 import dev.lockstep.access.internal.ListenAddress;
+import dev.lockstep.core.internal.metrics.EngineMonitor;
 import java.time.Duration;
 import java.util.List;
 
@@ -10,7 +11,7 @@ import java.util.List;
  *
  * @param hosts the names by which it may be called, besides its endpoint's, {@code localhost} and any IP address
  * @param origins the other sites whose pages may read it
- * @param patience how long a connection may neither send nor take a byte
+ * @param idleTimeout how long a connection may neither send nor take a byte
  * @param samplePeriod how often the engine is measured
  */
 public record HttpSettings(
@@ -19,10 +20,11 @@ public record HttpSettings(
         List<String> hosts,
         List<String> origins,
         int maxSubscribers,
-        Duration patience,
+        Duration idleTimeout,
         Duration samplePeriod) {
     public static HttpSettings of(
             ListenAddress endpoint, AccessPolicy access, List<String> hosts, List<String> origins) {
-        return new HttpSettings(endpoint, access, hosts, origins, 128, Duration.ofSeconds(30), Duration.ofSeconds(1));
+        return new HttpSettings(
+                endpoint, access, hosts, origins, 128, Duration.ofSeconds(30), EngineMonitor.DEFAULT_PERIOD);
     }
 }

@@ -1,9 +1,8 @@
 package dev.lockstep.http.internal;
 
 import dev.lockstep.access.internal.TlsIdentity;
-import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.core.FlowEngine;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.spi.internal.source.DatabaseSource;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -22,7 +21,7 @@ import org.eclipse.jetty.util.component.LifeCycle;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
-/** Listens from before an engine has recovered, so that a refused address touches no store and a probe gets an answer. */
+/** Sets Jetty up with its threads, limits and TLS, and gives it the {@link Router}. */
 public final class JettyServer implements AutoCloseable {
     /** A subscriber keeps its thread, and these are left for all other requests. */
     private static final int SPARE_THREADS = 32;
@@ -36,12 +35,6 @@ public final class JettyServer implements AutoCloseable {
     private final Server jetty;
     private final ServerConnector connector;
     private final Router router;
-
-    /** An engine that is being served. It is closed before the engine is. */
-    public interface Serving extends AutoCloseable {
-        @Override
-        void close();
-    }
 
     public static JettyServer listen(HttpSettings settings, Consumer<String> notices) {
         JettyServer server = new JettyServer(settings, notices);
@@ -67,7 +60,7 @@ public final class JettyServer implements AutoCloseable {
                 new ServerConnector(jetty, 1, 1, protocols(settings.access().tls()));
         connector.setHost(address.getAddress().getHostAddress());
         connector.setPort(address.getPort());
-        connector.setIdleTimeout(settings.patience().toMillis());
+        connector.setIdleTimeout(settings.idleTimeout().toMillis());
         connector.setAcceptedSendBufferSize(SEND_BUFFER_BYTES);
         jetty.addConnector(connector);
         jetty.addBean(new NetworkConnectionLimit(MAX_CONNECTIONS, jetty));
@@ -82,7 +75,8 @@ public final class JettyServer implements AutoCloseable {
         if (tls.isEmpty()) {
             return new ConnectionFactory[] {http};
         }
-        // Names are judged by Origins, and a probe that calls by address has none that the certificate knows.
+        // Jetty's SNI check is off: OriginCheck checks host names, and a probe may call by an address that the
+        // certificate lacks.
         configuration.addCustomizer(new SecureRequestCustomizer(false));
         SslContextFactory.Server context = new SslContextFactory.Server();
         context.setSslContext(tls.get().context());
@@ -94,15 +88,13 @@ public final class JettyServer implements AutoCloseable {
         return URI.create(scheme + "://" + settings.endpoint().host() + ":" + connector.getLocalPort() + "/");
     }
 
-    /** Call it before the engine starts, so that all of its work is measured. */
-    public Serving serve(LiveEngine engine, Optional<DatabaseSource> source) {
-        ServedEngine store = new ServedEngine(engine, EngineMonitor.start(engine, source, settings.samplePeriod()));
-        router.serve(store);
-        return store::close;
+    public void serve(FlowEngine engine) {
+        router.serve(ServedEngine.start(engine, settings.samplePeriod()));
     }
 
     @Override
     public void close() {
+        router.stopServing();
         LifeCycle.stop(jetty);
     }
 }

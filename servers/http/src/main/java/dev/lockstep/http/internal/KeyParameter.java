@@ -45,7 +45,7 @@ final class KeyParameter {
             String text = value.startsWith("\\\\") ? value.substring(1) : value;
             writer.putValue(column.type().layout(), TextForm.parse(column.type(), text));
         } catch (LockstepException e) {
-            throw UrlParameters.refused(e.getMessage()).with(Fact.COLUMN, column.name());
+            throw UrlParameters.refused(e.plainMessage()).with(Fact.COLUMN, column.name());
         }
     }
 }

@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 import org.eclipse.jetty.http.HttpHeader;
 
 /**
- * Keeps other sites' pages from reading through their visitor's browser. Such a page either names its origin, or has
- * pointed a name of its own at this server. That takes a name, so a call by address is always let in.
+ * Keeps other sites' pages from reading through their visitor's browser. Such a page either sends an Origin header,
+ * or uses DNS rebinding, which shows in the Host header. Rebinding needs a name, so a Host that is an IP address is let in.
  */
 final class OriginCheck {
     private static final Pattern ADDRESS = Pattern.compile("\\d{1,3}(\\.\\d{1,3}){3}|\\[[\\p{XDigit}:.]+]");

@@ -8,6 +8,7 @@ import dev.lockstep.format.error.LockstepException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
@@ -17,7 +18,7 @@ import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 import org.jspecify.annotations.Nullable;
 
-/** The way of a request: its host and origin, its method, its token, and then its answer. */
+/** Checks each request's host, origin, method and token, in that order, and then passes it to the endpoint of its path. */
 final class Router extends Handler.Abstract {
     private static final String METHODS = "GET, HEAD, OPTIONS";
     private static final String DELTAS = "/api/deltas";
@@ -36,8 +37,15 @@ final class Router extends Handler.Abstract {
         this.notices = notices;
     }
 
-    void serve(ServedEngine store) {
-        served = store;
+    /** Answers for this engine from now on, in place of any earlier one. */
+    synchronized void serve(ServedEngine engine) {
+        stopServing();
+        served = engine;
+    }
+
+    /** From now on, a request for data is told that the engine is stopping. */
+    synchronized void stopServing() {
+        Optional.ofNullable(served).ifPresent(ServedEngine::close);
     }
 
     @Override
@@ -52,7 +60,7 @@ final class Router extends Handler.Abstract {
         return true;
     }
 
-    /** For what Jetty itself refuses, which would get a page of its own. */
+    /** Answers a request that Jetty itself refuses with our JSON error, in place of Jetty's HTML page. */
     static boolean refuseMalformed(Request request, Response response, Callback done) throws IOException {
         int status = response.getStatus();
         ErrorCode code = status == HttpStatus.INTERNAL_SERVER_ERROR_500 ? ErrorCode.INTERNAL : ErrorCode.BAD_ARGUMENT;
@@ -66,14 +74,14 @@ final class Router extends Handler.Abstract {
             answer(call);
         } catch (RuntimeException e) {
             LockstepException error = e instanceof LockstepException known ? known : LockstepException.ofBug(e);
-            // A view's stored failure can be of this class too, but has been reported.
+            // Only a new bug is logged. One that is stored as a view's failure was logged when the view failed.
             if (error.code().errorClass() == ErrorClass.BUG && !error.equals(e)) {
                 StringWriter trace = new StringWriter();
                 e.printStackTrace(new PrintWriter(trace));
                 notices.accept("A request for " + call.path() + " met a bug in Lockstep: " + trace);
             }
             int status = HttpErrors.statusOf(error);
-            if (call.path().equals(DELTAS) && call.awaitsEvents() && mayPass(status)) {
+            if (call.path().equals(DELTAS) && call.awaitsEvents() && isTemporary(status)) {
                 call.askToReconnect(error);
             } else {
                 call.refuse(status, error);
@@ -81,11 +89,12 @@ final class Router extends Handler.Abstract {
         }
     }
 
-    /** Until the store has recovered, a view or a revision that is unknown may be about to appear. */
-    private boolean mayPass(int status) {
-        ServedEngine store = served;
+    /** Whether a retry may succeed. Until the store has recovered, an unknown view or revision may be about to appear. */
+    private boolean isTemporary(int status) {
+        ServedEngine engine = served;
         return status == HttpStatus.SERVICE_UNAVAILABLE_503
-                || (status == HttpStatus.NOT_FOUND_404 && (store == null || !store.hasStarted()));
+                || (status == HttpStatus.NOT_FOUND_404
+                        && (engine == null || !engine.health().hasStarted()));
     }
 
     private void answer(HttpCall call) throws IOException, InterruptedException {
@@ -104,19 +113,26 @@ final class Router extends Handler.Abstract {
         }
     }
 
-    /** What comes before the token holds no data. */
+    /** The probes and the page's files hold no data, so they need no token. */
     private void read(HttpCall call) throws IOException, InterruptedException {
-        ServedEngine store = served;
+        ServedEngine engine = served;
         switch (call.path()) {
-            case "/healthz" -> probe(call, store == null || store.isSound(), "ok", "broken");
-            case "/readyz" -> probe(call, store != null && store.isReady(), "ready", "not ready");
+            case "/healthz" -> probe(call, engine == null || engine.health().isLive(), "ok", "broken");
+            case "/readyz" ->
+                probe(
+                        call,
+                        engine != null
+                                && !engine.isStopping()
+                                && engine.health().isReady(),
+                        "ready",
+                        "not ready");
             default -> {
                 if (!PageFiles.send(call)) {
                     Caller caller = call.admitBy(access);
-                    if (store == null) {
+                    if (engine == null) {
                         throw ErrorCode.SERVER_BUSY.error("the engine is starting");
                     }
-                    readData(call, caller, store);
+                    readData(call, caller, engine);
                 }
             }
         }
@@ -126,14 +142,14 @@ final class Router extends Handler.Abstract {
         call.sendText(passes ? HttpStatus.OK_200 : HttpStatus.SERVICE_UNAVAILABLE_503, (passes ? yes : no) + "\n");
     }
 
-    private void readData(HttpCall call, Caller caller, ServedEngine store) throws IOException, InterruptedException {
-        store.requireOpen();
+    private void readData(HttpCall call, Caller caller, ServedEngine engine) throws IOException, InterruptedException {
+        engine.requireOpen();
         switch (call.path()) {
-            case "/metrics" -> MetricsEndpoint.send(call, store.sample().seenBy(caller.current()));
-            case "/api/status" -> StatusEndpoint.sendAll(call, store.sample().seenBy(caller.current()));
-            case "/api/plan" -> StatusEndpoint.sendPlan(call, store.sample().seenBy(caller.current()));
-            case "/api/rows" -> rows.send(call, caller, store);
-            case DELTAS -> subscriptions.follow(call, caller, store);
+            case "/metrics" -> MetricsEndpoint.send(call, engine.reportFor(caller.current()));
+            case "/api/status" -> StatusEndpoint.sendAll(call, caller.current(), engine);
+            case "/api/plan" -> StatusEndpoint.sendPlan(call, caller.current(), engine);
+            case "/api/rows" -> rows.send(call, caller, engine);
+            case DELTAS -> subscriptions.follow(call, caller, engine);
             default -> call.refuse(HttpStatus.NOT_FOUND_404, ErrorCode.BAD_ARGUMENT.error("nothing is at this path"));
         }
     }

@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/** Answers with some rows of one revision. A page is made whole before it is sent, so a slow reader holds no file. */
+/** Answers {@code /api/rows} with some rows of one revision. A page is made whole before it is sent, so a slow reader holds no file. */
 final class RowsEndpoint {
     private static final long DEFAULT_ROWS = 100;
     private static final long MAX_ROWS = 10_000;
@@ -46,16 +46,16 @@ final class RowsEndpoint {
 
     private final Semaphore reads = new Semaphore(MAX_READS, true);
 
-    void send(HttpCall call, Caller caller, ServedEngine store) throws IOException, InterruptedException {
+    void send(HttpCall call, Caller caller, ServedEngine engine) throws IOException, InterruptedException {
         UrlParameters parameters = call.parameters("view", "identity", "revision", "key", "offset", "limit", "cells");
-        ServedEngine.View view = store.view(parameters.view(), caller.current());
+        ServedEngine.View view = engine.view(parameters.view(), caller.current());
         if (!reads.tryAcquire(QUEUE_SECONDS, TimeUnit.SECONDS)) {
             throw ErrorCode.SERVER_BUSY.error("other requests are reading rows").with(Fact.LIMIT, MAX_READS);
         }
         byte[] page;
         try {
             Principal principal = caller.current();
-            page = HttpCall.object(json -> write(view.files(), parameters, store.folder(), principal, json));
+            page = HttpCall.object(json -> write(view.files(), parameters, engine.folder(), principal, json));
         } finally {
             reads.release();
         }
@@ -71,7 +71,7 @@ final class RowsEndpoint {
         CellFormat cells = CellFormat.of(schema, parameters);
         KeySpans keys = KeyParameter.of(schema, parameters.all("key"));
         parameters.identity().ifPresent(view::requireIdentity);
-        // Read before the head, so that a failure is reported only if the head is final.
+        // The failure is read before the head, since the head of a failed view moves no more.
         Optional<LockstepException> failure = view.failure();
         long revision = parameters.number("revision").orElseGet(view::lastRevision);
 

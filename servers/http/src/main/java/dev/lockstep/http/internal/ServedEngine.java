@@ -2,10 +2,16 @@ package dev.lockstep.http.internal;
 
 import dev.lockstep.access.internal.Lineage;
 import dev.lockstep.access.internal.Principal;
+import dev.lockstep.core.FlowEngine;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.metrics.EngineMonitor;
+import dev.lockstep.core.internal.metrics.EngineReport;
+import dev.lockstep.core.internal.metrics.MonitorSample;
+import dev.lockstep.core.internal.metrics.MonitoredEngine;
 import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.core.status.Health;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -13,48 +19,54 @@ import dev.lockstep.revisions.internal.Doorbell;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
+import java.time.Duration;
 import java.util.Comparator;
 
-/** A running engine's store as requests see it, until it is closed. Any thread may use it. */
+/** An engine as requests see it, until it or the server is closed. Any thread may use it. */
 final class ServedEngine implements AutoCloseable {
     /** One identity of a view, and the tables to which its reader must keep its rights. */
     record View(PublishedView files, Lineage lineage) {}
 
+    private final FlowEngine flow;
     private final LiveEngine engine;
     private final EngineMonitor monitor;
     private volatile boolean isBroken;
     private volatile boolean isClosed;
 
-    ServedEngine(LiveEngine engine, EngineMonitor monitor) {
+    static ServedEngine start(FlowEngine flow, Duration samplePeriod) {
+        MonitoredEngine monitored = flow.unwrap(MonitoredEngine.class);
+        ServedEngine served =
+                new ServedEngine(flow, monitored.live(), EngineMonitor.start(monitored, samplePeriod, sample -> {}));
+        monitored.live().onBreakdown(() -> served.isBroken = true);
+        monitored.onClose(served::close);
+        return served;
+    }
+
+    private ServedEngine(FlowEngine flow, LiveEngine engine, EngineMonitor monitor) {
+        this.flow = flow;
         this.engine = engine;
         this.monitor = monitor;
-        engine.onBreakdown(() -> isBroken = true);
     }
 
-    boolean isSound() {
-        return !isBroken;
+    Health health() {
+        return flow.health();
     }
 
-    boolean isReady() {
-        return !isBroken
-                && !isClosed
-                && hasStarted()
-                && sample().vitals().sources().values().stream()
-                        .allMatch(source -> source.read().isUp());
-    }
-
-    boolean hasStarted() {
-        return monitor.hasSeenReady();
+    /** A subscription asks this before each revision, for which {@link #health} would cost too much. */
+    boolean isStopping() {
+        return isBroken || isClosed;
     }
 
     void requireOpen() {
-        if (isBroken || isClosed) {
+        if (isStopping()) {
             throw ErrorCode.ENGINE_STOPPED.error("the engine is stopping");
         }
     }
 
-    MonitorSample sample() {
-        return monitor.sample();
+    /** The latest figures, without the views and the parts of the store that this caller may not see. */
+    EngineReport reportFor(Principal principal) {
+        MonitorSample sample = monitor.latest();
+        return sample.report(principal.viewsIn(sample.catalog()), principal.seesAllViews());
     }
 
     StoreFolder folder() {
@@ -62,10 +74,10 @@ final class ServedEngine implements AutoCloseable {
     }
 
     Doorbell doorbell() {
-        return engine.chime().doorbell();
+        return engine.publishSignal().doorbell();
     }
 
-    /** The rights are judged for one identity, and only its files are read, whoever takes the name meanwhile. */
+    /** Finds one identity and checks the rights to it. Only that identity's files are read, even if a rebuild takes the name meanwhile. */
     View view(String name, Principal principal) {
         StoreCatalog catalog = folder().catalog().current();
         StoredView view = principal.viewsIn(catalog).stream()
@@ -85,7 +97,7 @@ final class ServedEngine implements AutoCloseable {
         return new View(files, Lineage.of(view, catalog));
     }
 
-    /** The same for a view that the caller may not read as for one that does not exist. */
+    /** A view that the caller may not read gets the same error as one that does not exist, so that its name stays secret. */
     static LockstepException unknown(String name) {
         return ErrorCode.VIEW_UNKNOWN.error("no such view").with(Fact.VIEW, name);
     }
@@ -93,7 +105,7 @@ final class ServedEngine implements AutoCloseable {
     @Override
     public void close() {
         isClosed = true;
-        engine.chime().ring();
+        engine.publishSignal().signal();
         monitor.close();
     }
 }

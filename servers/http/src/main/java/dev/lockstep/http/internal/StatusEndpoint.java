@@ -1,9 +1,12 @@
 package dev.lockstep.http.internal;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.lockstep.access.internal.Principal;
 import dev.lockstep.access.internal.Redaction;
 import dev.lockstep.core.internal.Vitals;
 import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.metrics.EngineReport;
+import dev.lockstep.core.internal.metrics.MonitorSample;
 import dev.lockstep.core.internal.store.SinkMonitor;
 import dev.lockstep.core.internal.view.ViewMeter;
 import dev.lockstep.format.Repair;
@@ -14,25 +17,26 @@ import dev.lockstep.operators.internal.PlanMeter;
 import dev.lockstep.spi.source.SourceMonitor;
 import java.io.IOException;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** The views and their plans as JSON. A figure that is not known is null. */
-record StatusEndpoint(EngineReport report, JsonGenerator json) {
-    static void sendAll(HttpCall call, EngineReport report) throws IOException {
+/** Answers {@code /api/status} and {@code /api/plan}. A figure that is not known is null. */
+record StatusEndpoint(EngineReport report, Principal principal, JsonGenerator json) {
+    static void sendAll(HttpCall call, Principal principal, ServedEngine engine) throws IOException {
+        EngineReport report = engine.reportFor(principal);
         call.parameters();
-        call.sendJson(HttpCall.object(json -> new StatusEndpoint(report, json).writeAll()));
+        call.sendJson(HttpCall.object(json -> new StatusEndpoint(report, principal, json).writeAll()));
     }
 
-    static void sendPlan(HttpCall call, EngineReport report) throws IOException {
+    static void sendPlan(HttpCall call, Principal principal, ServedEngine engine) throws IOException {
+        EngineReport report = engine.reportFor(principal);
         String name = call.parameters("view").view();
-        EngineReport.Named named = report.views().stream()
+        EngineReport.NamedView named = report.views().stream()
                 .filter(view -> view.name().equals(name))
                 .findAny()
                 .orElseThrow(() -> ServedEngine.unknown(name));
-        call.sendJson(HttpCall.object(json -> new StatusEndpoint(report, json).writePlan(named.view())));
+        call.sendJson(HttpCall.object(json -> new StatusEndpoint(report, principal, json).writePlan(named.view())));
     }
 
     private void writeAll() throws IOException {
@@ -56,7 +60,7 @@ record StatusEndpoint(EngineReport report, JsonGenerator json) {
         }
         json.writeEndArray();
         json.writeArrayFieldStart("views");
-        for (EngineReport.Named named : report.views()) {
+        for (EngineReport.NamedView named : report.views()) {
             json.writeStartObject();
             writeView(named);
             json.writeEndObject();
@@ -72,17 +76,14 @@ record StatusEndpoint(EngineReport report, JsonGenerator json) {
         json.writeNumberField("last_contact_seconds", source.secondsSinceContact());
         if (reading.backlog().isPresent()) {
             json.writeNumberField(
-                    nameOf(reading.backlog().get()), reading.backlog().get().amount());
+                    "backlog_" + EngineReport.unitOf(reading.backlog().get()),
+                    reading.backlog().get().amount());
         }
-        // A driver's words can name hosts, logins and tables.
-        if (reading.problem().isPresent() && report.principal().mayReadAll()) {
+        // The problem is a driver's message, which can name hosts, logins and tables.
+        if (reading.problem().isPresent() && principal.mayReadAll()) {
             json.writeStringField("problem", reading.problem().get());
         }
         json.writeEndObject();
-    }
-
-    static String nameOf(SourceMonitor.Backlog backlog) {
-        return "backlog_" + backlog.unit().name().toLowerCase(Locale.ROOT);
     }
 
     private void writeSink(EngineReport.Sink sink) throws IOException {
@@ -92,34 +93,33 @@ record StatusEndpoint(EngineReport report, JsonGenerator json) {
         json.writeBooleanField("up", reading.isUp());
         json.writeNumberField("last_contact_seconds", sink.secondsSinceContact());
         if (reading.outage().isPresent()) {
-            HttpErrors.write(reading.outage().get(), report.principal(), json);
+            HttpErrors.write(reading.outage().get(), principal, json);
         }
         json.writeArrayFieldStart("failed_views");
         for (Map.Entry<String, LockstepException> failed : new TreeMap<>(reading.failedViews()).entrySet()) {
             json.writeStartObject();
             json.writeStringField("view", failed.getKey());
-            HttpErrors.write(failed.getValue(), report.principal(), json);
+            HttpErrors.write(failed.getValue(), principal, json);
             json.writeEndObject();
         }
         json.writeEndArray();
         json.writeEndObject();
     }
 
-    private void writeView(EngineReport.Named named) throws IOException {
+    private void writeView(EngineReport.NamedView named) throws IOException {
         MonitorSample.View view = named.view();
         Optional<MonitorSample.View> readable = Optional.of(view).filter(unused -> named.hasRevision());
         json.writeStringField("view", named.name());
         json.writeStringField("state", named.state().label());
-        writeIdentity(view.vitals());
+        writeIdentity(view.sample());
         Optional<Repair> repair = named.pendingRepair();
         if (repair.isPresent()) {
             json.writeStringField(
-                    "repair_cause",
-                    Redaction.of(repair.get(), report.principal()).cause());
+                    "repair_cause", Redaction.of(repair.get(), principal).cause());
         }
-        writeFigure("revision", readable.map(known -> known.vitals().head().revision()));
+        writeFigure("revision", readable.map(known -> known.sample().head().revision()));
         writeFigure("oldest", readable.map(known -> known.stored().listing().oldest()));
-        writeFigure("rows", readable.map(known -> known.vitals().head().totals().rows()));
+        writeFigure("rows", readable.map(known -> known.sample().head().totals().rows()));
         writeFigure("lag_versions", readable.flatMap(MonitorSample.View::lagVersions));
         writeFigure("lag_seconds", readable.flatMap(report::lagSeconds));
         json.writeNumberField("state_bytes", report.state().of(view.stored()));
@@ -132,7 +132,7 @@ record StatusEndpoint(EngineReport report, JsonGenerator json) {
             json.writeEndObject();
         }
         if (named.rebuild().isPresent()) {
-            Vitals.View rebuild = named.rebuild().get().vitals();
+            Vitals.View rebuild = named.rebuild().get().sample();
             json.writeObjectFieldStart("rebuild");
             json.writeStringField("state", rebuild.state().label());
             writeIdentity(rebuild);
@@ -143,7 +143,7 @@ record StatusEndpoint(EngineReport report, JsonGenerator json) {
     private void writeIdentity(Vitals.View view) throws IOException {
         json.writeStringField("identity", view.stored().identity().toString());
         if (view.failure().isPresent()) {
-            HttpErrors.write(view.failure().get(), report.principal(), json);
+            HttpErrors.write(view.failure().get(), principal, json);
         }
     }
 
@@ -151,11 +151,11 @@ record StatusEndpoint(EngineReport report, JsonGenerator json) {
         StoredView stored = view.stored();
         json.writeStringField("view", stored.name());
         json.writeStringField("identity", stored.identity().toString());
-        json.writeStringField("sql", report.principal().hasToken() ? stored.sql() : null);
+        json.writeStringField("sql", principal.hasToken() ? stored.sql() : null);
         writeSchema(stored.descriptor().schema());
         json.writeArrayFieldStart("operators");
         for (PlanMeter.Reading operator :
-                view.vitals().work().map(ViewMeter.Reading::operators).orElse(List.of())) {
+                view.sample().work().map(ViewMeter.Reading::operators).orElse(List.of())) {
             writeOperator(stored, operator);
         }
         json.writeEndArray();
@@ -183,12 +183,10 @@ record StatusEndpoint(EngineReport report, JsonGenerator json) {
 
     private void writeOperator(StoredView view, PlanMeter.Reading operator) throws IOException {
         json.writeStartObject();
-        // All but the first word of a heading is about tables, their columns and the query's constants.
+        // Without a token only the operator's kind is shown, since the rest names tables, columns and constants.
         json.writeStringField(
                 "heading",
-                report.principal().hasToken()
-                        ? operator.heading()
-                        : operator.heading().split("\\W", 2)[0]);
+                principal.hasToken() ? operator.heading() : operator.heading().split("\\W", 2)[0]);
         json.writeArrayFieldStart("inputs");
         for (int input : operator.inputs()) {
             json.writeNumber(input);

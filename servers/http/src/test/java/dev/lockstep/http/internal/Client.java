@@ -151,9 +151,11 @@ record Client(URI url, Map<String, String> headers) {
 
     /** Each series of a scrape, by its name and labels. */
     Map<String, Double> metrics() {
-        return get("/metrics")
-                .body()
-                .lines()
+        return metricsIn(get("/metrics").body());
+    }
+
+    static Map<String, Double> metricsIn(String scrape) {
+        return scrape.lines()
                 .filter(line -> !line.startsWith("#"))
                 .collect(Collectors.toMap(
                         line -> line.substring(0, line.lastIndexOf(' ')),

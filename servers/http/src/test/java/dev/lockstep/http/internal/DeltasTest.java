@@ -97,7 +97,7 @@ class DeltasTest {
                 Client.Stream stopped = client.subscribe("view=book")) {
             shop.command(views -> views.retire("shares"));
             retired.endsWith(ErrorCode.VIEW_RETIRED);
-            shop.stopServing();
+            shop.flowEngine().close();
             stopped.endsWith(ErrorCode.ENGINE_STOPPED);
         }
         assertThat(client.get("/readyz").status()).isEqualTo(503);

@@ -8,25 +8,24 @@ import dev.lockstep.access.internal.ListenAddress;
 import dev.lockstep.access.internal.Right;
 import dev.lockstep.access.internal.TokenEditor;
 import dev.lockstep.access.internal.TokenFile;
-import dev.lockstep.core.internal.Engine;
+import dev.lockstep.core.FlowDefinition;
+import dev.lockstep.core.FlowEngine;
 import dev.lockstep.core.internal.Lifecycle;
 import dev.lockstep.core.internal.LiveEngine;
-import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.store.Closer;
-import dev.lockstep.core.internal.store.Settings;
-import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.format.internal.type.TextForm;
-import dev.lockstep.spi.internal.source.Ingest;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.source.ChangeWriter;
+import dev.lockstep.spi.source.Source;
+import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceMonitor;
-import dev.lockstep.sql.internal.Flow;
+import dev.lockstep.spi.source.Table;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
@@ -46,25 +45,45 @@ final class Shop implements AutoCloseable {
     private final List<String> notices = new CopyOnWriteArrayList<>();
     private final JettyServer server;
     private final LiveEngine engine;
-    private final Ingest ingest;
-    private final JettyServer.Serving serving;
+    private final SourceContext source;
+    private final ChangeWriter writer;
+    private final FlowEngine flowEngine;
     private int transactions;
 
     Shop(Path folder, String flow, HttpSettings settings) {
         server = JettyServer.listen(settings, notices::add);
         closer.add(server::close);
-        engine = LiveEngine.open(
-                folder.resolve("store"),
-                Settings.inline(8 << 20, Clock.systemUTC(), notice -> {}),
-                Engine::openOrCreate);
-        closer.add(engine::close);
-        engine.run(
-                core -> core.lifecycle().run(Flow.parse(flow, "flow.sql"), SourceAccess.of(Optional.empty()), false));
-        serving = server.serve(engine, Optional.empty());
-        closer.add(serving::close);
-        ingest = engine.ingest();
-        ingest.monitor().up();
-        engine.start();
+        HandFed connector = new HandFed();
+        flowEngine = FlowEngine.at(folder.resolve("store"))
+                .memory(8 << 20)
+                .notices(notice -> {})
+                .follow(opened -> connector, FlowDefinition.of(flow, "flow.sql"))
+                .build();
+        closer.add(flowEngine::close);
+        engine = flowEngine.unwrap(LiveEngine.class);
+
+        server.serve(flowEngine);
+        flowEngine.start();
+        source = connector.context.join();
+        writer = source.writer();
+        source.monitor().up();
+    }
+
+    /** A source that hands its context to the test, and waits to be stopped. */
+    private static final class HandFed implements Source {
+        final CompletableFuture<SourceContext> context = new CompletableFuture<>();
+        private final CountDownLatch stopped = new CountDownLatch(1);
+
+        @Override
+        public void run(SourceContext given, boolean untilIdle) throws InterruptedException {
+            context.complete(given);
+            stopped.await();
+        }
+
+        @Override
+        public void stop() {
+            stopped.countDown();
+        }
     }
 
     /** With empty tables as revision 0. */
@@ -76,14 +95,14 @@ final class Shop implements AutoCloseable {
         return settings(access, 64, Duration.ofMinutes(2));
     }
 
-    static HttpSettings settings(AccessPolicy access, int maxSubscribers, Duration patience) {
+    static HttpSettings settings(AccessPolicy access, int maxSubscribers, Duration idleTimeout) {
         return new HttpSettings(
                 ListenAddress.parse("127.0.0.1:0"),
                 access,
                 List.of("views.example"),
                 List.of("https://app.example"),
                 maxSubscribers,
-                patience,
+                idleTimeout,
                 Duration.ofMillis(20));
     }
 
@@ -100,18 +119,18 @@ final class Shop implements AutoCloseable {
     }
 
     Shop snapshot() {
-        ingest.beginSnapshot(ingest.wanted());
-        ingest.commitSnapshot(Instant.now(), "start");
+        writer.beginSnapshot(source.store().wanted());
+        writer.commitSnapshot(Instant.now(), "start");
         return settle();
     }
 
     Shop insert(String table, String... cells) {
-        ingest.insert(table(table).number(), row(table, cells));
+        writer.write(writer.newBatch().insert(table(table), (Object[]) cells));
         return this;
     }
 
     Shop update(String table, String... cells) {
-        ingest.update(table(table).number(), null, row(table, cells));
+        writer.write(writer.newBatch().update(table(table), (Object[]) cells));
         return this;
     }
 
@@ -121,22 +140,22 @@ final class Shop implements AutoCloseable {
 
     Shop commitAt(Instant time) {
         transactions++;
-        ingest.commit("tx" + transactions, time, "after " + transactions);
-        ingest.flush();
+        writer.write(writer.newBatch().commit("tx" + transactions, time, "after " + transactions));
+        writer.flush();
         return this;
     }
 
     /** Says that a table's rows have changed with no event. */
     Shop distrust(String table) {
-        ingest.repair(table(table).number(), "it was rewritten");
+        source.reporter().needsRepair(table(table), "it was rewritten");
         return settle();
     }
 
     /** Copies that table again, which now has one row. */
     Shop copyAgain(String table, String... cells) {
-        ingest.beginSnapshot(ingest.wanted());
+        writer.beginSnapshot(source.store().wanted());
         insert(table, cells);
-        ingest.commitSnapshot(Instant.now(), "copied");
+        writer.commitSnapshot(Instant.now(), "copied");
         return settle();
     }
 
@@ -150,12 +169,12 @@ final class Shop implements AutoCloseable {
         return this;
     }
 
-    void stopServing() {
-        serving.close();
+    FlowEngine flowEngine() {
+        return flowEngine;
     }
 
     SourceMonitor source() {
-        return ingest.monitor();
+        return source.monitor();
     }
 
     LiveEngine engine() {
@@ -166,23 +185,11 @@ final class Shop implements AutoCloseable {
         return new Client(server.url());
     }
 
-    private SourceTable table(String name) {
-        return Stream.concat(ingest.tables().stream(), ingest.wanted().stream())
-                .filter(table -> table.name().name().equals(name))
+    private Table table(String name) {
+        return Stream.concat(source.store().followed().stream(), source.store().wanted().stream())
+                .filter(table -> table.tableName().equals(name))
                 .findAny()
                 .orElseThrow();
-    }
-
-    private byte[] row(String table, String... cells) {
-        RowWriter row = new RowWriter();
-        for (int column = 0; column < cells.length; column++) {
-            row.putValue(
-                    cells[column] == null
-                            ? null
-                            : TextForm.parse(
-                                    table(table).relation().schema().types().get(column), cells[column]));
-        }
-        return row.finish();
     }
 
     @Override

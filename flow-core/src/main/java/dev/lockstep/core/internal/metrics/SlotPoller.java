@@ -1,29 +1,39 @@
-package dev.lockstep.http.internal;
+package dev.lockstep.core.internal.metrics;
 
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.source.DatabaseSource;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
-/** Asks a database now and then how much log it keeps for the store. It may be slow to answer, so nothing waits for it. */
+/**
+ * Asks the source databases now and then how much log their replication slots keep for the store. One may be slow to answer,
+ * so this has a thread of its own, which nothing waits for.
+ */
 final class SlotPoller {
     /** The first run makes its slot soon after the start. */
     private static final long FIRST_PAUSE_MILLIS = 500;
 
     private static final long LONGEST_PAUSE_MILLIS = 15_000;
 
-    /** What the database last answered, which stands while it is out of reach. */
+    /** The last answer, which stands while a database is out of reach. */
     record Reading(long bytes, Instant time) {}
 
+    private final Supplier<OptionalLong> bytesHeld;
+    private final Clock clock;
     private final CountDownLatch stop = new CountDownLatch(1);
     private volatile Optional<Reading> reading = Optional.empty();
 
-    void start(DatabaseSource database, UUID storeId) {
-        Thread thread = new Thread(() -> askUntilStopped(database, storeId), "lockstep-slot-watch");
+    SlotPoller(Supplier<OptionalLong> bytesHeld, Clock clock) {
+        this.bytesHeld = bytesHeld;
+        this.clock = clock;
+    }
+
+    void start() {
+        Thread thread = new Thread(this::askUntilStopped, "lockstep-slot-poller");
         thread.setDaemon(true);
         thread.start();
     }
@@ -32,22 +42,23 @@ final class SlotPoller {
         return reading;
     }
 
-    private void askUntilStopped(DatabaseSource database, UUID storeId) {
+    private void askUntilStopped() {
         try {
             for (long pause = FIRST_PAUSE_MILLIS;
                     !stop.await(pause, TimeUnit.MILLISECONDS);
                     pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
-                ask(database, storeId);
+                ask();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
-    private void ask(DatabaseSource database, UUID storeId) {
+    private void ask() {
         try {
-            OptionalLong bytes = database.bytesHeldFor(storeId);
-            reading = bytes.isPresent() ? Optional.of(new Reading(bytes.getAsLong(), Instant.now())) : Optional.empty();
+            OptionalLong bytes = bytesHeld.get();
+            reading =
+                    bytes.isPresent() ? Optional.of(new Reading(bytes.getAsLong(), clock.instant())) : Optional.empty();
         } catch (LockstepException e) {
             // The source reports that it is down, and the age of the last reading shows that it is stale.
         }

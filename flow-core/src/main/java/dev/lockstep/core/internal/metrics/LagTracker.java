@@ -1,4 +1,4 @@
-package dev.lockstep.http.internal;
+package dev.lockstep.core.internal.metrics;
 
 import dev.lockstep.core.internal.Vitals;
 import dev.lockstep.core.internal.view.ViewMeter;
@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 
-/** Follows one view from sample to sample, for the figures that no single one gives. */
+/** Works out one view's lag and its rate of rows, which need the earlier samples too. */
 final class LagTracker {
     private final RevisionStore store;
     private final RateHistory rowsRead = new RateHistory();
@@ -28,14 +28,14 @@ final class LagTracker {
         return new MonitorSample.View(
                 view,
                 shown.map(version -> Math.max(0, published - version)),
-                // Retention keeps no commit for a failed view beyond its last.
+                // A failed view goes by its last commit, because retention does not keep the next one for it.
                 shown.flatMap(version -> version >= published
                         ? Optional.of(backlog)
                         : ageOf(view.failure().isPresent() ? version : version + 1, now)),
                 rowsRead.next(view.work().map(ViewMeter.Reading::rowsRead).orElse(0L)));
     }
 
-    /** A view can have all that the store has while the source is far ahead. The age of what it just published shows that. */
+    /** The latency of what the view published since the last sample. It shows a backlog in the source, which the store's versions do not. */
     private double latencyIfNew(Vitals.View view) {
         Optional<ViewMeter.Latency> latency =
                 view.work().map(ViewMeter.Reading::latency).filter(known -> known.count() > publications);

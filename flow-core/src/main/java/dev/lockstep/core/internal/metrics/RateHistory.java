@@ -1,4 +1,4 @@
-package dev.lockstep.http.internal;
+package dev.lockstep.core.internal.metrics;
 
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -1,0 +1,113 @@
+package dev.lockstep.core.internal.metrics;
+
+import dev.lockstep.core.internal.Vitals;
+import dev.lockstep.core.internal.Watch;
+import dev.lockstep.core.internal.catalog.StoreCatalog;
+import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.store.SinkMonitor;
+import dev.lockstep.revisions.internal.Listing;
+import dev.lockstep.spi.source.SourceMonitor;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/**
+ * The figures of all views at one moment. A caller is shown an {@link EngineReport} of it, which leaves out what that caller
+ * may not see.
+ *
+ * @param versionRates the versions a second in each of the last periods
+ * @param started when the monitor started
+ */
+public record MonitorSample(
+        Clock clock,
+        Instant time,
+        Vitals engine,
+        Map<UUID, View> views,
+        List<Double> versionRates,
+        Watch.StateSizes state,
+        Optional<SlotPoller.Reading> slot,
+        Map<String, SinkMonitor> sinks,
+        Instant started) {
+
+    /**
+     * One identity of a view. It has no lag until it has a revision.
+     *
+     * @param rowRates the rows a second that it read in each of the last periods
+     */
+    public record View(
+            Vitals.View sample, Optional<Long> lagVersions, Optional<Double> lagSeconds, List<Double> rowRates) {
+        public StoredView stored() {
+            return sample.stored();
+        }
+    }
+
+    public StoreCatalog catalog() {
+        return engine.catalog();
+    }
+
+    public EngineReport wholeReport() {
+        return report(catalog().liveViews(), true);
+    }
+
+    /**
+     * Sources and sinks are reported as they stand now, since asking them takes no lock.
+     *
+     * @param visible the views to report, from this sample's {@link #catalog}
+     * @param includesStore whether to report the log, the slot and the sinks
+     */
+    public EngineReport report(List<StoredView> visible, boolean includesStore) {
+        Map<String, EngineReport.NamedView> byName = new LinkedHashMap<>();
+        for (StoredView stored : visible) {
+            View view = views.get(stored.identity());
+            if (view != null) {
+                byName.merge(
+                        stored.name(),
+                        new EngineReport.NamedView(view, Optional.empty()),
+                        (first, second) -> stored.is(Listing.Role.HOLDER)
+                                ? new EngineReport.NamedView(view, Optional.of(first.view()))
+                                : new EngineReport.NamedView(first.view(), Optional.of(view)));
+            }
+        }
+
+        List<EngineReport.Source> sources = new ArrayList<>();
+        new TreeMap<>(engine.sources()).forEach((name, monitor) -> {
+            SourceMonitor.Reading reading = monitor.read();
+            sources.add(new EngineReport.Source(name, reading, secondsSince(reading.lastContact())));
+        });
+        return new EngineReport(
+                time,
+                () -> secondsSince(Optional.of(time)),
+                engine.version(),
+                versionRates,
+                List.copyOf(byName.values()),
+                state,
+                sources,
+                includesStore ? Optional.of(store()) : Optional.empty());
+    }
+
+    private EngineReport.Store store() {
+        List<EngineReport.Sink> attached = new ArrayList<>();
+        new TreeMap<>(sinks).forEach((name, monitor) -> {
+            SinkMonitor.Reading reading = monitor.read();
+            attached.add(new EngineReport.Sink(name, reading, secondsSince(reading.lastContact())));
+        });
+        return new EngineReport.Store(
+                engine.logBytes(),
+                slot.map(SlotPoller.Reading::bytes),
+                slot.map(known -> secondsSince(Optional.of(known.time()))),
+                attached);
+    }
+
+    /** For something that has not happened yet, it is the time since the monitor started. */
+    private double secondsSince(Optional<Instant> event) {
+        return Math.max(
+                0, Duration.between(event.orElse(started), clock.instant()).toMillis() / 1e3);
+    }
+}
