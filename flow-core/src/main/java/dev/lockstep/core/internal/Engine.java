@@ -186,7 +186,7 @@ public final class Engine implements AutoCloseable {
 
     /** Lets a group of users read the revisions, or with {@link StoreAccess#NOBODY} none. The store remembers it. */
     public void shareWith(String group) {
-        // No file may be in the making while the rights change.
+        // A file that is being written in the background would miss the change of rights.
         checkpoints.await();
         catalog.get().viewsWithHistory().forEach(view -> views.history(view).awaitImage());
         new StoreAccess(folder.path()).shareWith(group);

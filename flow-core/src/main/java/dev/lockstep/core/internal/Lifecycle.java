@@ -73,7 +73,7 @@ public final class Lifecycle {
         current.change(current.get().with(limits));
     }
 
-    /** Takes up the flow of a run, and gives the names of the views that this concerns. */
+    /** Activates the flow with which the engine was started, and gives the names of the views that this concerns. */
     public Set<String> run(Flow flow, SourceAccess source, boolean replaces) {
         StoreCatalog catalog = current.get();
         Set<String> named = flow.views().stream().map(ViewStatement::name).collect(Collectors.toSet());

@@ -163,7 +163,7 @@ public final class LiveEngine implements AutoCloseable {
                 publishSignal().doorbell());
     }
 
-    /** Whether the caller is a hook that the engine is running. */
+    /** Whether the calling thread holds the engine's lock, as it does within a hook. */
     public boolean isCallersTurn() {
         return lock.isHeldByCurrentThread();
     }

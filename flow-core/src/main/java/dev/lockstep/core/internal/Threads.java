@@ -6,7 +6,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** Waits for threads that use the store's files, which nothing may cut short. */
+/** Waits for threads that use the store's files. They are never interrupted, since that would close the files. */
 public final class Threads {
     private Threads() {}
 

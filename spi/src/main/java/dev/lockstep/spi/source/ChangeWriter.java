@@ -18,7 +18,7 @@ public interface ChangeWriter {
      * <p>A change that contradicts its table, such as a second row of one key, throws an error that names the table and the
      * key. All before it has then been applied, while it and all after it stay in the batch; see {@link ChangeBatch#refused}.
      * Most sources let the error end the run. One that can explain it tells the {@link TableReporter}, and writes the batch
-     * again.
+     * again. After any other error, such as an interceptor's veto, clear the batch and {@link #discard}.
      */
     void write(ChangeBatch batch);
 

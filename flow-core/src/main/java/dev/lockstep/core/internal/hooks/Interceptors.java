@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 
-/** An engine's chains. Those that decide turn an exception into REJECTED, and those that observe into a notice. */
+/** An engine's interceptors. An exception from a hook that can veto becomes REJECTED, and one from an observer only a warning. */
 public record Interceptors(
         List<TableInterceptor> tables,
         List<ViewInterceptor> views,

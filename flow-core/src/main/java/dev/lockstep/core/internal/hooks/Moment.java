@@ -7,7 +7,7 @@ import dev.lockstep.format.Row;
 import dev.lockstep.format.RowChange;
 import java.util.function.BiConsumer;
 
-/** Which side of a change a hook is on. */
+/** Whether a hook runs before or after its change. */
 public enum Moment {
     BEFORE,
     AFTER;

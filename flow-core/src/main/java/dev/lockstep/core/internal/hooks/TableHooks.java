@@ -23,7 +23,8 @@ public record TableHooks(List<TableInterceptor> chain, RelationName table, Schem
         for (Column column : columns.schema().columns()) {
             Tag tag = reader.next();
             if (tag == Tag.UNDECODABLE) {
-                // Its text may be the very secret, and no interceptor can be asked about it.
+                // An undecodable cell keeps the source's raw text, which may be a secret and cannot be given to an
+                // interceptor.
                 redacted.putMissing();
             } else if (tag.isKnown() && tag != Tag.NULL) {
                 redacted.putValue(redact(column, requireNonNull(reader.value())));

@@ -12,7 +12,7 @@ import java.util.Optional;
  * and counts from the moment that the log holds the snapshot's version.
  */
 public record CatalogFile(StoreCatalog current, Optional<Intention> intention) {
-    /** The catalog that holds once the log has a version. */
+    /** The catalog that takes effect once the log holds this version. */
     public record Intention(long version, StoreCatalog catalog) {}
 
     /** The catalog of a store whose log ends at a version. */

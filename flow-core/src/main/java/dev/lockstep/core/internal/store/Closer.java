@@ -27,7 +27,7 @@ public final class Closer implements AutoCloseable {
         }
     }
 
-    /** As {@link #close}, but nothing hides the failure that made it necessary. */
+    /** As {@link #close}, during a failure. Errors in closing are added to it as suppressed. */
     public void closeAfter(Throwable failure) {
         while (!steps.isEmpty()) {
             try {

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Where the sources go on. A version carries their positions in the log. One that has moved without a version, as with a
+ * The positions from which the sources resume. A version carries their positions in the log. One that has moved without a version, as with a
  * heartbeat, is kept in a file of its own until the next version takes it along.
  */
 public final class SourcePositions {
@@ -50,7 +50,7 @@ public final class SourcePositions {
         unsaved = true;
     }
 
-    /** The log must be synced up to {@code last}. */
+    /** Saves the positions that have moved without a version. The log must be synced up to {@code last}. */
     public void save(Commit last) {
         if (unsaved && version == last.version()) {
             ByteSink out = new ByteSink().putUnsigned(version);

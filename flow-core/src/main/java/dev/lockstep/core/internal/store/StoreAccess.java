@@ -23,7 +23,7 @@ import java.util.Set;
  * revisions and the catalog, and never the log, the tables or the operators' state.
  */
 public record StoreAccess(Path folder) {
-    /** The name of no group. */
+    /** The group name that stands for sharing with nobody. */
     public static final String NOBODY = "none";
 
     /** A backup leaves this file out, so a copy is private until it is shared itself. */
@@ -74,7 +74,7 @@ public record StoreAccess(Path folder) {
         return new Document(folder.resolve(FILE_NAME), FileKind.READERS);
     }
 
-    /** Here and in closing, the folder itself goes last, so that a crash leaves the work to the next start. */
+    /** The folder's own rights change last, here and in {@link #close}, so that the next start redoes what a crash cut short. */
     private void share(GroupPrincipal group) {
         if (!Permissions.groupOf(folder).equals(Optional.of(group))) {
             for (Path entry : entriesOf(folder)) {

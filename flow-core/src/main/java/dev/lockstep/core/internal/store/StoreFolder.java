@@ -60,7 +60,7 @@ public record StoreFolder(Path path) {
         }
     }
 
-    /** Makes the folder, or takes over an empty one, for its owner alone. An attempt that was killed may have synced nothing. */
+    /** Makes the folder, or takes over an empty one, for its owner alone. It syncs all parent folders, since a killed attempt may have made them. */
     public void createDurably() {
         Disk.createTopFolder(path);
         Permissions.makePrivate(path);
@@ -124,7 +124,7 @@ public record StoreFolder(Path path) {
         new RevisionStore(path).list(catalog.listings());
     }
 
-    /** Whether readers find this catalog's views, which they may not after a crash. */
+    /** Whether the readers' list of views matches this catalog. A crash between the two writes leaves it behind. */
     public boolean lists(StoreCatalog catalog) {
         RevisionStore revisions = new RevisionStore(path);
         try {

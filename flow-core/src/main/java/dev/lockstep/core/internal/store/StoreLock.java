@@ -50,7 +50,7 @@ public final class StoreLock implements AutoCloseable {
                 throw locked(Files.readString(path).strip());
             }
             Permissions.inheritOwner(path);
-            // Written over the last holder's, which needs no room on a full disk.
+            // The text has a fixed width and overwrites the last holder's, so it needs no new space on a full disk.
             ByteBuffer holder = UTF_8.encode(String.format(
                     Locale.ROOT, "process %-20d%n", ProcessHandle.current().pid()));
             file.write(holder, 0);
