@@ -14,8 +14,8 @@ public final class Allowance {
 
     private static final ThreadLocal<@Nullable Allowance> CURRENT = new ThreadLocal<>();
 
-    /** No catalogued error, since a kernel would keep that in its row and go on. */
-    private static final class Overdrawn extends RuntimeException {
+    /** It is not a LockstepException, because a function would record that as the error of one row and go on. */
+    private static final class LimitExceeded extends RuntimeException {
         private static final long serialVersionUID = 1;
     }
 
@@ -33,7 +33,7 @@ public final class Allowance {
         CURRENT.set(this);
         try {
             return work.get();
-        } catch (Overdrawn e) {
+        } catch (LimitExceeded e) {
             throw refusal.apply(spentBytes);
         } finally {
             CURRENT.remove();
@@ -45,11 +45,11 @@ public final class Allowance {
     }
 
     static void spend(int bytes) {
-        Allowance allowance = bytes < MIN_COUNTED_BYTES ? null : CURRENT.get();
-        if (allowance != null) {
-            allowance.spentBytes += bytes;
-            if (allowance.spentBytes > allowance.limitBytes) {
-                throw new Overdrawn();
+        Allowance limit = bytes < MIN_COUNTED_BYTES ? null : CURRENT.get();
+        if (limit != null) {
+            limit.spentBytes += bytes;
+            if (limit.spentBytes > limit.limitBytes) {
+                throw new LimitExceeded();
             }
         }
     }

@@ -15,7 +15,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments of a call in one row. A loop moves it from row to row, so a function must not keep it. */
-final class Arguments {
+public final class Arguments {
     private final List<Type> types;
     private final Block[] blocks;
     private final CallLocale locale;
@@ -36,81 +36,81 @@ final class Arguments {
         return this;
     }
 
-    CallLocale locale() {
+    public CallLocale locale() {
         return locale;
     }
 
     /** The session's, in which a timestamptz is seen. Any other value has none to be moved by. */
-    Zone zoneOf(int index) {
+    public Zone zoneOf(int index) {
         return ZonedText.dependsOnZone(type(index)) ? locale.zone() : Zone.UTC;
     }
 
-    Letters letters() {
+    public Letters letters() {
         return locale.casing().letters();
     }
 
-    int count() {
+    public int count() {
         return blocks.length;
     }
 
-    Type type(int index) {
+    public Type type(int index) {
         return types.get(index);
     }
 
-    boolean isNull(int index) {
+    public boolean isNull(int index) {
         return blocks[index].isNull(row);
     }
 
     /** In the class that the type's {@link Layout} names. */
-    Object value(int index) {
+    public Object value(int index) {
         return blocks[index].get(row);
     }
 
     @Nullable
-    Object valueOrNull(int index) {
+    public Object valueOrNull(int index) {
         return isNull(index) ? null : value(index);
     }
 
     /** An integer of any size, a date, a time or a timestamp. */
-    long whole(int index) {
-        return Loop.longs(blocks[index])[row];
+    public long whole(int index) {
+        return ColumnLoop.longs(blocks[index])[row];
     }
 
-    int integer(int index) {
+    public int integer(int index) {
         return (int) whole(index);
     }
 
-    boolean truth(int index) {
+    public boolean truth(int index) {
         return whole(index) != 0;
     }
 
-    double real(int index) {
-        return Loop.doubles(blocks[index])[row];
+    public double real(int index) {
+        return ColumnLoop.doubles(blocks[index])[row];
     }
 
-    Number numeric(int index) {
+    public Number numeric(int index) {
         return (Number) value(index);
     }
 
-    byte[] bytes(int index) {
+    public byte[] bytes(int index) {
         return (byte[]) value(index);
     }
 
-    String text(int index) {
+    public String text(int index) {
         return new String(bytes(index), UTF_8);
     }
 
     /** Those of an array, in a list that the caller may change. */
-    List<@Nullable Object> elements(int index) {
+    public List<@Nullable Object> elements(int index) {
         return ArrayValues.elements(bytes(index));
     }
 
-    Interval interval(int index) {
+    public Interval interval(int index) {
         return Interval.of(bytes(index));
     }
 
     /** What a text means, such as a format or a zone. The rows of a constant share their bytes, so it is read once. */
-    <T> T parsed(int index, Class<T> meaning, Function<String, T> parser) {
+    public <T> T parsed(int index, Class<T> meaning, Function<String, T> parser) {
         if (parsedFrom[index] != value(index)) {
             parsed[index] = parser.apply(text(index));
             parsedFrom[index] = value(index);

@@ -34,54 +34,55 @@ public final class Casts {
     private static final List<Kind> INTEGERS = List.of(Kind.SMALLINT, Kind.INTEGER, Kind.BIGINT);
     private static final List<Kind> FLOATS = List.of(Kind.REAL, Kind.DOUBLE);
     private static final List<Kind> TIMESTAMPS = List.of(Kind.TIMESTAMP, Kind.TIMESTAMPTZ);
-    private static final Loop SAME_LONG = Loop.ofLong(value -> value);
+    private static final ColumnLoop SAME_LONG = ColumnLoop.ofLong(value -> value);
 
     static {
-        total(Kind.CHAR, Kind.TEXT, Loop.ofValue(text -> Characters.unpadded((byte[]) text)));
+        total(Kind.CHAR, Kind.TEXT, ColumnLoop.ofValue(text -> Characters.unpadded((byte[]) text)));
         total(Kind.BOOLEAN, Kind.INTEGER, SAME_LONG);
-        total(Kind.INTEGER, Kind.BOOLEAN, Loop.ofLong(value -> value == 0 ? 0 : 1));
+        total(Kind.INTEGER, Kind.BOOLEAN, ColumnLoop.ofLong(value -> value == 0 ? 0 : 1));
         for (Kind integer : INTEGERS) {
             for (Kind narrower : INTEGERS.subList(0, INTEGERS.indexOf(integer))) {
                 total(narrower, integer, SAME_LONG);
-                partial(integer, narrower, Loop.ofLong(narrower::checkRange));
+                partial(integer, narrower, ColumnLoop.ofLong(narrower::checkRange));
             }
             total(
                     integer,
                     Kind.NUMERIC,
-                    Loop.rows((in, out, row) -> ((DecimalBlock) out).set(row, Loop.longs(in[0])[row], 0)));
-            total(integer, Kind.REAL, Loop.ofValue(value -> (double) ((Long) value).floatValue()));
-            total(integer, Kind.DOUBLE, Loop.ofValue(value -> ((Long) value).doubleValue()));
-            partial(Kind.NUMERIC, integer, Loop.ofValue(value -> numericToInteger((Number) value, integer)));
+                    ColumnLoop.rows((in, out, row) -> ((DecimalBlock) out).set(row, ColumnLoop.longs(in[0])[row], 0)));
+            total(integer, Kind.REAL, ColumnLoop.ofValue(value -> (double) ((Long) value).floatValue()));
+            total(integer, Kind.DOUBLE, ColumnLoop.ofValue(value -> ((Long) value).doubleValue()));
+            partial(Kind.NUMERIC, integer, ColumnLoop.ofValue(value -> numericToInteger((Number) value, integer)));
             FLOATS.forEach(from ->
-                    partial(from, integer, Loop.ofValue(value -> floatToInteger((Double) value, integer))));
+                    partial(from, integer, ColumnLoop.ofValue(value -> floatToInteger((Double) value, integer))));
         }
         for (Kind kind : FLOATS) {
-            total(kind, Kind.NUMERIC, Loop.ofValue(value -> floatToNumeric((Double) value, kind)));
+            total(kind, Kind.NUMERIC, ColumnLoop.ofValue(value -> floatToNumeric((Double) value, kind)));
             partial(
                     Kind.NUMERIC,
                     kind,
-                    Loop.ofValue(value -> value instanceof Double ? value : Floats.nearest(kind, value.toString())));
+                    ColumnLoop.ofValue(
+                            value -> value instanceof Double ? value : Floats.nearest(kind, value.toString())));
         }
-        total(Kind.REAL, Kind.DOUBLE, Loop.ofValue(value -> value));
-        partial(Kind.DOUBLE, Kind.REAL, Loop.ofValue(value -> toReal((Double) value)));
+        total(Kind.REAL, Kind.DOUBLE, ColumnLoop.ofValue(value -> value));
+        partial(Kind.DOUBLE, Kind.REAL, ColumnLoop.ofValue(value -> toReal((Double) value)));
         for (Kind timestamp : TIMESTAMPS) {
-            partial(Kind.DATE, timestamp, Loop.ofLong(Temporals::midnight));
-            total(timestamp, Kind.DATE, Loop.ofLong(Temporals::dateOf));
-            total(timestamp, Kind.TIME, Loop.rows(Casts::timeOfDay));
+            partial(Kind.DATE, timestamp, ColumnLoop.ofLong(Temporals::midnight));
+            total(timestamp, Kind.DATE, ColumnLoop.ofLong(Temporals::dateOf));
+            total(timestamp, Kind.TIME, ColumnLoop.rows(Casts::timeOfDay));
         }
         total(Kind.TIMESTAMP, Kind.TIMESTAMPTZ, SAME_LONG);
         total(Kind.TIMESTAMPTZ, Kind.TIMESTAMP, SAME_LONG);
-        total(Kind.TIME, Kind.INTERVAL, Loop.ofValue(time -> new Interval(0, 0, (Long) time).bytes()));
+        total(Kind.TIME, Kind.INTERVAL, ColumnLoop.ofValue(time -> new Interval(0, 0, (Long) time).bytes()));
         total(
                 Kind.INTERVAL,
                 Kind.TIME,
-                Loop.ofValue(span -> Interval.of((byte[]) span).microsOfLastDay()));
+                ColumnLoop.ofValue(span -> Interval.of((byte[]) span).microsOfLastDay()));
 
-        total(Kind.JSONB, Kind.JSON, Loop.ofValue(value -> value));
-        partial(Kind.JSON, Kind.JSONB, Loop.ofValue(value -> Jsonb.of(Type.of(Kind.JSON), value)));
+        total(Kind.JSONB, Kind.JSON, ColumnLoop.ofValue(value -> value));
+        partial(Kind.JSON, Kind.JSONB, ColumnLoop.ofValue(value -> Jsonb.of(Type.of(Kind.JSON), value)));
         for (Kind kind : Kind.values()) {
             if (kind.isNumber() || kind == Kind.BOOLEAN) {
-                partial(Kind.JSONB, kind, Loop.ofValue(value -> fromJsonb((byte[]) value, kind)));
+                partial(Kind.JSONB, kind, ColumnLoop.ofValue(value -> fromJsonb((byte[]) value, kind)));
             }
         }
     }
@@ -114,10 +115,10 @@ public final class Casts {
                 conversion == null ? values : conversion.loop().apply(new Block[] {values}, to.layout(), size);
         return to.precision() == Type.UNLIMITED
                 ? converted
-                : Loop.ofValue(to::fit).apply(new Block[] {converted}, to.layout(), size);
+                : ColumnLoop.ofValue(to::fit).apply(new Block[] {converted}, to.layout(), size);
     }
 
-    private record Conversion(Loop loop, boolean canFail) {}
+    private record Conversion(ColumnLoop loop, boolean canFail) {}
 
     /** Null if none is needed, or there is none. Any type converts from and to strings through its text form. */
     private static @Nullable Conversion conversion(Type from, Type to, Zone zone) {
@@ -127,10 +128,13 @@ public final class Casts {
             return listed == null || zone.showsUtc() || !dependsOnZone(from, to) ? listed : zoned(listed, from, zone);
         } else if (to.kind().isString()) {
             return new Conversion(
-                    Loop.ofValue(value -> ZonedText.format(from, value, zone).getBytes(UTF_8)), false);
+                    ColumnLoop.ofValue(
+                            value -> ZonedText.format(from, value, zone).getBytes(UTF_8)),
+                    false);
         } else if (from.kind().isString()) {
             return new Conversion(
-                    Loop.ofValue(text -> ZonedText.parse(plain, new String((byte[]) text, UTF_8), () -> zone)), true);
+                    ColumnLoop.ofValue(text -> ZonedText.parse(plain, new String((byte[]) text, UTF_8), () -> zone)),
+                    true);
         }
         Conversion each = from.kind() == Kind.ARRAY && to.kind() == Kind.ARRAY
                 ? conversion(from.element(), to.element(), zone)
@@ -138,7 +142,7 @@ public final class Casts {
         return each == null
                 ? null
                 : new Conversion(
-                        Loop.ofValue(array -> ArrayValues.map(
+                        ColumnLoop.ofValue(array -> ArrayValues.map(
                                 (byte[]) array,
                                 to.element(),
                                 element -> convert(element, from.element(), to.element(), each))),
@@ -148,8 +152,8 @@ public final class Casts {
     /** An instant is converted by way of what the clocks show. */
     private static Conversion zoned(Conversion inUtc, Type from, Zone zone) {
         boolean fromInstant = ZonedText.dependsOnZone(from);
-        Loop first = fromInstant ? Loop.ofLong(zone::toLocalUnchecked) : inUtc.loop();
-        Loop second = fromInstant ? inUtc.loop() : Loop.ofLong(zone::toInstantUnchecked);
+        ColumnLoop first = fromInstant ? ColumnLoop.ofLong(zone::toLocalUnchecked) : inUtc.loop();
+        ColumnLoop second = fromInstant ? inUtc.loop() : ColumnLoop.ofLong(zone::toInstantUnchecked);
         return new Conversion(
                 (in, out, size) -> {
                     Block local = first.apply(in, Layout.LONG, size);
@@ -171,9 +175,9 @@ public final class Casts {
     }
 
     private static void timeOfDay(Block[] in, Block out, int row) {
-        long timestamp = Loop.longs(in[0])[row];
+        long timestamp = ColumnLoop.longs(in[0])[row];
         if (Temporals.isFinite(timestamp)) {
-            Loop.longs(out)[row] = Math.floorMod(timestamp, Temporals.MICROS_PER_DAY);
+            ColumnLoop.longs(out)[row] = Math.floorMod(timestamp, Temporals.MICROS_PER_DAY);
         } else {
             out.setNull(row);
         }
@@ -189,11 +193,11 @@ public final class Casts {
                 : TextForm.parse(to, new String(value, UTF_8));
     }
 
-    private static void total(Kind from, Kind to, Loop loop) {
+    private static void total(Kind from, Kind to, ColumnLoop loop) {
         BY_KINDS.put(List.of(from, to), new Conversion(loop, false));
     }
 
-    private static void partial(Kind from, Kind to, Loop loop) {
+    private static void partial(Kind from, Kind to, ColumnLoop loop) {
         BY_KINDS.put(List.of(from, to), new Conversion(loop, true));
     }
 

@@ -16,12 +16,12 @@ public final class CollationKeys {
     static final String OF_VALUE = "COLLATE";
     static final String OF_ELEMENTS = "COLLATE[]";
 
-    private static final Overload KEY = Signature.define(OF_VALUE, Form.ANY)
-            .returns(Form.BYTEA, in -> in.locale().order().key(in.type(0).layout(), in.value(0)))
+    private static final Overload KEY = Signature.define(OF_VALUE, ValueType.ANY)
+            .returns(ValueType.BYTEA, in -> in.locale().order().key(in.type(0).layout(), in.value(0)))
             .total();
-    private static final Overload KEYS_OF_ELEMENTS = Signature.define(OF_ELEMENTS, Form.ANYARRAY)
+    private static final Overload KEYS_OF_ELEMENTS = Signature.define(OF_ELEMENTS, ValueType.ANYARRAY)
             .returns(
-                    Form.converted(Type.arrayOf(Type.of(Kind.BYTEA)), (byte[] keys) -> keys),
+                    ValueType.converted(Type.arrayOf(Type.of(Kind.BYTEA)), (byte[] keys) -> keys),
                     CollationKeys::keysOfElements)
             .total();
 
@@ -67,12 +67,12 @@ public final class CollationKeys {
 
     /** Gives what a comparison of two texts' keys in an order would, without making the keys. */
     static Block compare(Comparison comparison, Block left, Block right, TextOrder order, int size) {
-        Loop loop = (in, out, rows) -> {
+        ColumnLoop loop = (in, out, rows) -> {
             long[] signs = new long[rows];
             for (int row = 0; row < rows; row++) {
                 signs[row] = out.isNull(row) ? 0 : order.compare(left.layout(), left.get(row), right.get(row));
             }
-            Kernels.FASTEST.compare(comparison, signs, new long[rows], rows, Loop.longs(out));
+            Kernels.FASTEST.compare(comparison, signs, new long[rows], rows, ColumnLoop.longs(out));
         };
         return loop.apply(new Block[] {left, right}, Layout.LONG, size);
     }

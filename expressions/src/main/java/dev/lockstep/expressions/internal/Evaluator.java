@@ -120,7 +120,7 @@ public final class Evaluator {
         for (int row = 0; row < size; row++) {
             boolean decided = false;
             for (Block operand : operands) {
-                decided |= !operand.isNull(row) && Loop.longs(operand)[row] == decisive;
+                decided |= !operand.isNull(row) && ColumnLoop.longs(operand)[row] == decisive;
             }
             result.values()[row] = decided ? decisive : decisive ^ 1;
             for (int i = 0; !decided && i < operands.length; i++) {
@@ -160,7 +160,7 @@ public final class Evaluator {
 
     /** Whether a condition lets a row go on, to be kept or to have its error reported. */
     public static boolean isTrueOrFailed(Block condition, int row) {
-        return condition.isNull(row) ? condition.error(row) != null : Loop.longs(condition)[row] == 1;
+        return condition.isNull(row) ? condition.error(row) != null : ColumnLoop.longs(condition)[row] == 1;
     }
 
     private static void passError(Block from, Block to, int row) {

@@ -18,7 +18,7 @@ public final class Expressions {
     public static final Expression FALSE = Expression.Literal.of(0L, Type.BOOLEAN);
 
     public static final Overload NOT =
-            Overload.total("NOT", List.of(Kind.BOOLEAN), Kind.BOOLEAN, Loop.ofLong(truth -> truth ^ 1));
+            Overload.total("NOT", List.of(Kind.BOOLEAN), Kind.BOOLEAN, ColumnLoop.ofLong(truth -> truth ^ 1));
 
     private Expressions() {}
 

@@ -1,5 +1,24 @@
 package dev.lockstep.expressions.internal;
 
+import dev.lockstep.expressions.internal.function.array.ArrayFunctions;
+import dev.lockstep.expressions.internal.function.array.ArraySearches;
+import dev.lockstep.expressions.internal.function.array.SeriesFunctions;
+import dev.lockstep.expressions.internal.function.comparison.ComparisonFunctions;
+import dev.lockstep.expressions.internal.function.datetime.DateArithmetic;
+import dev.lockstep.expressions.internal.function.datetime.DateFieldFunctions;
+import dev.lockstep.expressions.internal.function.datetime.DateFunctions;
+import dev.lockstep.expressions.internal.function.datetime.TemplateFunctions;
+import dev.lockstep.expressions.internal.function.json.JsonFunctions;
+import dev.lockstep.expressions.internal.function.json.JsonbFunctions;
+import dev.lockstep.expressions.internal.function.number.FloatFunctions;
+import dev.lockstep.expressions.internal.function.number.FloatMath;
+import dev.lockstep.expressions.internal.function.number.IntegerFunctions;
+import dev.lockstep.expressions.internal.function.number.NumericFunctions;
+import dev.lockstep.expressions.internal.function.number.NumericMath;
+import dev.lockstep.expressions.internal.function.string.ByteFunctions;
+import dev.lockstep.expressions.internal.function.string.PatternOperators;
+import dev.lockstep.expressions.internal.function.string.RegexFunctions;
+import dev.lockstep.expressions.internal.function.string.TextFunctions;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -28,9 +47,9 @@ public final class Functions {
                     ArraySearches.all(),
                     JsonFunctions.all(),
                     JsonbFunctions.all(),
-                    Series.all(),
+                    SeriesFunctions.all(),
                     DateFunctions.all(),
-                    FieldFunctions.all(),
+                    DateFieldFunctions.all(),
                     TemplateFunctions.all(),
                     ByteFunctions.all(),
                     PatternOperators.all(),

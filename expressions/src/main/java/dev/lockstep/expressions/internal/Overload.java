@@ -28,7 +28,7 @@ public final class Overload {
     private final List<Check> checks;
     private final Map<CallLocale.Need, Predicate<List<Expression>>> needs;
     private final CallLocale locale;
-    private final BiFunction<List<Type>, CallLocale, Loop> loop;
+    private final BiFunction<List<Type>, CallLocale, ColumnLoop> loop;
 
     /** Fails for arguments at these indexes that are wrong whatever the others are. It reads no others. */
     private record Check(List<Integer> indexes, Function<Arguments, ?> test) {
@@ -54,7 +54,10 @@ public final class Overload {
     }
 
     Overload(
-            Signature signature, TypePattern result, boolean givesNull, BiFunction<List<Type>, CallLocale, Loop> loop) {
+            Signature signature,
+            TypePattern result,
+            boolean givesNull,
+            BiFunction<List<Type>, CallLocale, ColumnLoop> loop) {
         this(signature, result, givesNull, true, operands -> true, List.of(), Map.of(), CallLocale.NEUTRAL, loop);
     }
 
@@ -67,7 +70,7 @@ public final class Overload {
             List<Check> checks,
             Map<CallLocale.Need, Predicate<List<Expression>>> needs,
             CallLocale locale,
-            BiFunction<List<Type>, CallLocale, Loop> loop) {
+            BiFunction<List<Type>, CallLocale, ColumnLoop> loop) {
         this.signature = signature;
         this.result = result;
         this.givesNull = givesNull;
@@ -80,55 +83,55 @@ public final class Overload {
     }
 
     /** A function that has a result for all arguments. */
-    static Overload total(String name, List<Kind> parameters, Kind result, Loop loop) {
+    public static Overload total(String name, List<Kind> parameters, Kind result, ColumnLoop loop) {
         return partial(name, parameters, result, loop).total();
     }
 
     /** A function that raises an error for some arguments. */
-    static Overload partial(String name, List<Kind> parameters, Kind result, Loop loop) {
+    public static Overload partial(String name, List<Kind> parameters, Kind result, ColumnLoop loop) {
         return Signature.define(name, parameters).loops(TypePattern.of(result), locale -> loop);
     }
 
     /** The same function, which never fails once its {@linkplain #checking check} has passed. */
-    Overload total() {
+    public Overload total() {
         return totalIf(operands -> true);
     }
 
-    Overload totalIf(Predicate<List<Expression>> safe) {
+    public Overload totalIf(Predicate<List<Expression>> safe) {
         return new Overload(signature, result, givesNull, strict, safe.negate(), checks, needs, locale, loop);
     }
 
     /** The same function, called for null arguments too. */
-    Overload seeingNulls() {
+    public Overload seeingNulls() {
         return new Overload(signature, result, givesNull, false, canFail, checks, needs, locale, loop);
     }
 
     /** The same function, with a test of its pattern, unit or the like that can run before there is any row. */
-    Overload checking(Function<Arguments, ?> test, Integer... indexes) {
+    public Overload checking(Function<Arguments, ?> test, Integer... indexes) {
         List<Check> more = Stream.concat(checks.stream(), Stream.of(new Check(List.of(indexes), test)))
                 .toList();
         return new Overload(signature, result, givesNull, strict, canFail, more, needs, locale, loop);
     }
 
     /** The same function under another name. */
-    Overload named(String name) {
+    public Overload named(String name) {
         Signature alias = new Signature(name, signature.parameters(), signature.isVariadic(), signature.defaults());
         return new Overload(alias, result, givesNull, strict, canFail, checks, needs, locale, loop);
     }
 
     /** The same function, whose result depends on more than its arguments. */
-    Overload needing(CallLocale.Need need) {
+    public Overload needing(CallLocale.Need need) {
         return needing(need, operands -> true);
     }
 
-    Overload needing(CallLocale.Need need, Predicate<List<Expression>> when) {
+    public Overload needing(CallLocale.Need need, Predicate<List<Expression>> when) {
         Map<CallLocale.Need, Predicate<List<Expression>>> more = new HashMap<>(needs);
         more.put(need, when);
         return new Overload(signature, result, givesNull, strict, canFail, checks, more, locale, loop);
     }
 
     /** The same function, which writes its arguments as text or JSON. */
-    Overload printing() {
+    public Overload printing() {
         return needing(
                 CallLocale.Need.ZONE,
                 operands -> operands.stream().map(Expression::type).anyMatch(ZonedText::dependsOnZone));
@@ -156,7 +159,7 @@ public final class Overload {
         return loop instanceof UserCalls.Body body ? Optional.of(body.version()) : Optional.empty();
     }
 
-    Loop loopFor(List<Type> types) {
+    ColumnLoop loopFor(List<Type> types) {
         return loop.apply(types, locale);
     }
 
@@ -186,7 +189,7 @@ public final class Overload {
         return open.isArray() ? Type.arrayOf(element) : element;
     }
 
-    boolean canFailOn(List<Expression> operands) {
+    public boolean canFailOn(List<Expression> operands) {
         return canFail.test(operands)
                 || checks.stream()
                         .anyMatch(check -> !check.readsConstants(operands)
@@ -207,9 +210,9 @@ public final class Overload {
                 : !UserCalls.isUserCall(operand) && operand.operands().stream().allMatch(Overload::isConstant);
     }
 
-    Block apply(List<Expression> operands, Block[] arguments, int size) {
+    public Block apply(List<Expression> operands, Block[] arguments, int size) {
         Layout layout = resultType(operands).layout();
-        Loop typed = loopFor(typesOf(operands));
+        ColumnLoop typed = loopFor(typesOf(operands));
         return strict ? typed.apply(arguments, layout, size) : typed.applyToNulls(arguments, layout, size);
     }
 

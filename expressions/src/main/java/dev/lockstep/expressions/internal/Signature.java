@@ -17,20 +17,20 @@ import java.util.stream.Stream;
  * @param defaults of the last parameters
  */
 public record Signature(String name, List<TypePattern> parameters, boolean isVariadic, List<Expression> defaults) {
-    static Signature define(String name, Form<?>... parameters) {
-        return new Signature(name, Stream.of(parameters).map(Form::pattern).toList(), false, List.of());
+    public static Signature define(String name, ValueType<?>... parameters) {
+        return new Signature(name, Stream.of(parameters).map(ValueType::pattern).toList(), false, List.of());
     }
 
-    static Signature define(String name, List<Kind> parameters) {
+    public static Signature define(String name, List<Kind> parameters) {
         return new Signature(name, parameters.stream().map(TypePattern::of).toList(), false, List.of());
     }
 
-    Signature variadic() {
+    public Signature variadic() {
         return new Signature(name, parameters, true, defaults);
     }
 
     /** Lets a call leave out the last arguments, which then have the values that these texts stand for. */
-    Signature withDefaults(String... texts) {
+    public Signature withDefaults(String... texts) {
         List<Expression> values = new ArrayList<>();
         for (String text : texts) {
             Type type = ((TypePattern.Exact) parameters.get(parameters.size() - texts.length + values.size())).type();
@@ -40,10 +40,10 @@ public record Signature(String name, List<TypePattern> parameters, boolean isVar
     }
 
     /** A function of one row. Until the overload says otherwise, it may fail, and a null argument makes it null. */
-    <T> Overload returns(Form<T> result, Function<Arguments, T> function) {
+    public <T> Overload returns(ValueType<T> result, Function<Arguments, T> function) {
         return new Overload(this, result.pattern(), result.nullable(), (types, locale) -> (blocks, out, size) -> {
             Arguments arguments = new Arguments(types, blocks, locale);
-            Loop.rows((in, unused, row) -> {
+            ColumnLoop.rows((in, unused, row) -> {
                         Object value = result.store().of(function.apply(arguments.at(row)));
                         if (value == null) {
                             out.setNull(row);
@@ -56,7 +56,7 @@ public record Signature(String name, List<TypePattern> parameters, boolean isVar
     }
 
     /** The same for a function of whole columns. */
-    Overload loops(TypePattern result, Function<CallLocale, Loop> loop) {
+    public Overload loops(TypePattern result, Function<CallLocale, ColumnLoop> loop) {
         return new Overload(this, result, false, (types, locale) -> loop.apply(locale));
     }
 

@@ -9,15 +9,15 @@ import java.util.function.Function;
 
 /** Makes the overloads through which expressions call users' Java code. */
 public final class UserCalls {
-    private static final Overload PACK = Signature.define("ROW", Form.ANY)
+    private static final Overload PACK = Signature.define("ROW", ValueType.ANY)
             .variadic()
-            .returns(Form.BYTEA, UserCalls::rowOf)
+            .returns(ValueType.BYTEA, UserCalls::rowOf)
             .total();
 
     /** The body of a user's function. Its class tells such an overload from a built-in one. */
-    record Body(String version, Overload body) implements BiFunction<List<Type>, CallLocale, Loop> {
+    record Body(String version, Overload body) implements BiFunction<List<Type>, CallLocale, ColumnLoop> {
         @Override
-        public Loop apply(List<Type> types, CallLocale locale) {
+        public ColumnLoop apply(List<Type> types, CallLocale locale) {
             return body.loopFor(types);
         }
     }
@@ -38,7 +38,7 @@ public final class UserCalls {
                 false,
                 List.of());
         Overload body = signature.returns(
-                Form.stored(new TypePattern.Exact(result)).orNull(), arguments -> code.apply(rowOf(arguments)));
+                ValueType.stored(new TypePattern.Exact(result)).orNull(), arguments -> code.apply(rowOf(arguments)));
         Overload function = new Overload(signature, body.result(), true, new Body(version, body));
         return takesNulls ? function.seeingNulls() : function;
     }

@@ -6,6 +6,9 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Digest;
 import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.operators.internal.stream.RowCursor;
+import dev.lockstep.operators.internal.stream.VersionFailure;
+import dev.lockstep.operators.internal.stream.WeightedErrors;
 import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.plan.internal.PlanEncoding;
 import dev.lockstep.transaction.internal.FlowTransaction;
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs a plan over one span of versions. All that lasts between runs is in the transaction's state. */
 public final class Dataflow {
     /** Nodes below this number belong to the caller. */
-    public static final int FIRST_NODE = Faults.NODE;
+    public static final int FIRST_NODE = WeightedErrors.NODE;
 
     /** Rises whenever an operator changes what it stores. */
     private static final int STATE_LAYOUT = 2;
@@ -45,7 +48,7 @@ public final class Dataflow {
 
     private Dataflow() {}
 
-    /** Computes how the result follows the changes of its inputs. A {@link Loader} has computed where it starts. */
+    /** Computes how the result follows the changes of its inputs. A {@link ChunkLoader} has computed where it starts. */
     public static Optional<VersionFailure> maintain(
             Plan plan, FlowTransaction transaction, Inputs inputs, Output output) {
         return maintain(plan, transaction, inputs, SourceLookup.NONE, output, null);
@@ -58,13 +61,13 @@ public final class Dataflow {
             SourceLookup lookup,
             Output output,
             @Nullable PlanMeter meter) {
-        Faults faults = Faults.byVersion(transaction);
-        try (Wiring wiring = new Wiring(transaction, inputs, OptionalLong.empty(), faults, false)) {
-            wiring.lookUpWith((table, key, version) -> {
+        WeightedErrors faults = WeightedErrors.byVersion(transaction);
+        try (OperatorBuilder builder = new OperatorBuilder(transaction, inputs, OptionalLong.empty(), faults, false)) {
+            builder.lookUpWith((table, key, version) -> {
                 transaction.updateVersion(version);
                 return lookup.row(transaction, table, key);
             });
-            Input result = wiring.resultOf(plan, meter);
+            RowCursor result = builder.resultOf(plan, meter);
             while (result.hasRow()) {
                 long version = result.version();
                 for (; result.hasRow() && result.version() == version; result.advance()) {
@@ -88,9 +91,9 @@ public final class Dataflow {
      */
     public static void contribute(
             Plan plan, FlowTransaction transaction, Inputs inputs, OptionalLong basis, Share share) {
-        Faults faults = Faults.byVersion(transaction);
-        try (Wiring wiring = new Wiring(transaction, inputs, basis, faults, false)) {
-            for (Input result = wiring.resultOf(plan); result.hasRow(); result.advance()) {
+        WeightedErrors faults = WeightedErrors.byVersion(transaction);
+        try (OperatorBuilder builder = new OperatorBuilder(transaction, inputs, basis, faults, false)) {
+            for (RowCursor result = builder.resultOf(plan); result.hasRow(); result.advance()) {
                 share.row(result.encode(), result.version(), result.weight());
             }
         }

@@ -1,17 +1,20 @@
 package dev.lockstep.operators.internal;
 
 import dev.lockstep.expressions.internal.block.Batch;
+import dev.lockstep.operators.internal.stream.Operator;
+import dev.lockstep.operators.internal.stream.RowFilter;
+import dev.lockstep.operators.internal.stream.WeightedErrors;
 import dev.lockstep.plan.internal.Plan;
 import org.jspecify.annotations.Nullable;
 
 /** Passes on the changed rows for which the condition is true, with their weights. Stateless. */
 final class Filter implements Operator {
     private final Operator input;
-    private final Condition condition;
+    private final RowFilter condition;
 
-    Filter(Plan.Filter plan, Operator input, Faults faults) {
+    Filter(Plan.Filter plan, Operator input, WeightedErrors faults) {
         this.input = input;
-        this.condition = new Condition(plan.condition(), plan, faults);
+        this.condition = new RowFilter(plan.condition(), plan, faults);
     }
 
     @Override

@@ -7,6 +7,10 @@ import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.operators.internal.stream.Operator;
+import dev.lockstep.operators.internal.stream.RowCursor;
+import dev.lockstep.operators.internal.stream.RowFilter;
+import dev.lockstep.operators.internal.stream.WeightedErrors;
 import dev.lockstep.plan.internal.JoinKey;
 import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.transaction.internal.NodeState;
@@ -29,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class Join implements Operator {
     /** One input with its stored rows. */
     private static final class Side {
-        final Input input;
+        final RowCursor input;
         final int[] keyColumns;
         final int[] columnsThatRejectNull;
         final NodeState rows;
@@ -43,7 +47,7 @@ final class Join implements Operator {
                 ToIntFunction<JoinKey> column,
                 NodeState rows,
                 boolean keepsUnmatched) {
-            this.input = new Input(input);
+            this.input = new RowCursor(input);
             this.keyColumns = keys.stream().mapToInt(column).toArray();
             this.columnsThatRejectNull = keys.stream()
                     .filter(key -> !key.nullsMatch())
@@ -83,13 +87,19 @@ final class Join implements Operator {
 
     private final Side left;
     private final Side right;
-    private final List<Input> inputs;
-    private final @Nullable Condition condition;
+    private final List<RowCursor> inputs;
+    private final @Nullable RowFilter condition;
     private final BatchBuilder candidateRows;
     private final BatchBuilder output;
     private @Nullable Probe probe;
 
-    Join(Plan.Join plan, Operator left, Operator right, NodeState leftRows, NodeState rightRows, Faults faults) {
+    Join(
+            Plan.Join plan,
+            Operator left,
+            Operator right,
+            NodeState leftRows,
+            NodeState rightRows,
+            WeightedErrors faults) {
         this.left = new Side(
                 left,
                 plan.left(),
@@ -106,7 +116,7 @@ final class Join implements Operator {
                 plan.kind().keepsRight());
         this.inputs = List.of(this.left.input, this.right.input);
         this.condition =
-                plan.condition().map(test -> new Condition(test, plan, faults)).orElse(null);
+                plan.condition().map(test -> new RowFilter(test, plan, faults)).orElse(null);
         this.candidateRows = new BatchBuilder(plan.types());
         this.output = new BatchBuilder(plan.types());
     }
@@ -115,7 +125,7 @@ final class Join implements Operator {
     public @Nullable Batch next() {
         while (!output.isFull()) {
             if (probe == null) {
-                Input input = Input.earliest(inputs);
+                RowCursor input = RowCursor.earliest(inputs);
                 if (input == null) {
                     break;
                 }

@@ -2,7 +2,9 @@ package dev.lockstep.operators.internal;
 
 import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.format.internal.delta.VersionedChanges;
-import dev.lockstep.plan.internal.Headings;
+import dev.lockstep.operators.internal.stream.Operator;
+import dev.lockstep.operators.internal.stream.WeightedErrors;
+import dev.lockstep.plan.internal.OperatorHeadings;
 import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.transaction.internal.FlowTransaction;
@@ -16,7 +18,7 @@ import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 
 /**
- * Counts the rows that each operator of one plan passes on, over many runs. {@link Wiring} goes through a plan in a fixed
+ * Counts the rows that each operator of one plan passes on, over many runs. {@link OperatorBuilder} goes through a plan in a fixed
  * order, so an operator's place in that order names it.
  */
 public final class PlanMeter {
@@ -59,16 +61,16 @@ public final class PlanMeter {
 
     private PlanMeter() {}
 
-    /** Learns the operators by wiring them, which neither reads nor writes. */
+    /** Learns the operators by building them, which neither reads nor writes. */
     public static PlanMeter of(Plan plan, FlowTransaction transaction) {
         PlanMeter meter = new PlanMeter();
-        try (Wiring wiring = new Wiring(
+        try (OperatorBuilder builder = new OperatorBuilder(
                 transaction,
                 relation -> VersionedChanges.none(),
                 OptionalLong.empty(),
-                Faults.byVersion(transaction),
+                WeightedErrors.byVersion(transaction),
                 false)) {
-            wiring.resultOf(plan, meter);
+            builder.resultOf(plan, meter);
         }
         return meter;
     }
@@ -77,19 +79,19 @@ public final class PlanMeter {
         return gauges.stream().map(gauge -> gauge.atRest.with(gauge.rows)).toList();
     }
 
-    void beginWiring() {
+    void beginBuild() {
         nextGauge = 0;
     }
 
-    /** Wires one operator, and with it all beneath. */
-    Supplier<Operator> around(Plan plan, Supplier<Supplier<Operator>> wiring, IntSupplier nextNode) {
+    /** Builds one operator, and with it all beneath. */
+    Supplier<Operator> around(Plan plan, Supplier<Supplier<Operator>> build, IntSupplier nextNode) {
         int firstBeneath = nextGauge;
         int firstNode = nextNode.getAsInt();
-        Supplier<Operator> maker = wiring.get();
+        Supplier<Operator> maker = build.get();
         if (nextGauge == gauges.size()) {
             List<Integer> own = claim(claimedInputs, firstBeneath, nextGauge);
             gauges.add(new Gauge(new Reading(
-                    Headings.of(plan),
+                    OperatorHeadings.of(plan),
                     plan instanceof Plan.Scan,
                     plan instanceof Relay.Shared shared
                             ? sharedInputs.computeIfAbsent(shared.number(), number -> own)

@@ -4,6 +4,8 @@ import dev.lockstep.expressions.internal.Evaluator;
 import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.expressions.internal.block.Block;
 import dev.lockstep.expressions.internal.kernel.Kernels;
+import dev.lockstep.operators.internal.stream.Operator;
+import dev.lockstep.operators.internal.stream.WeightedErrors;
 import dev.lockstep.plan.internal.Plan;
 import java.util.Arrays;
 import java.util.List;
@@ -13,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class Project implements Operator {
     private final Plan.Project plan;
     private final Operator input;
-    private final Faults faults;
+    private final WeightedErrors faults;
 
-    Project(Plan.Project plan, Operator input, Faults faults) {
+    Project(Plan.Project plan, Operator input, WeightedErrors faults) {
         this.plan = plan;
         this.input = input;
         this.faults = faults;

@@ -7,6 +7,9 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.stream.Operator;
+import dev.lockstep.operators.internal.stream.RowCursor;
+import dev.lockstep.operators.internal.stream.WeightedErrors;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.Plan;
 import java.util.ArrayDeque;
@@ -21,20 +24,20 @@ import org.jspecify.annotations.Nullable;
  * earlier round, and no cycle can hold itself up. A version first applies what changed outside, and then settles the
  * rounds from the lowest up.
  *
- * <p>State: that of the step, and what the {@link Rounds} keep.
+ * <p>State: that of the step, and what the {@link RecursionRounds} keep.
  */
 final class Recursive implements Operator {
     private static final int MAX_ROUNDS = 10_000;
 
     /** What a step reads. It is made anew for each pass, over the same state. */
     static final class Loop {
-        private final List<Input> imports = new ArrayList<>();
+        private final List<RowCursor> imports = new ArrayList<>();
         private long version;
         private @Nullable Batch feedback;
 
         /** A plan within the step that does not read the recursion. Each pass sees what is left of the version. */
         Supplier<Operator> imported(Operator operator, List<Type> types) {
-            Input rows = new Input(operator);
+            RowCursor rows = new RowCursor(operator);
             BatchBuilder slice = new BatchBuilder(types);
             imports.add(rows);
             return () -> () -> {
@@ -50,20 +53,26 @@ final class Recursive implements Operator {
         }
     }
 
-    private final Input base;
+    private final RowCursor base;
     private final Supplier<Operator> step;
     private final Loop loop;
-    private final List<Input> inputs;
+    private final List<RowCursor> inputs;
     private final int[] baseColumns;
     private final int[] stepColumns;
-    private final Rounds rounds;
-    private final Faults faults;
+    private final RecursionRounds rounds;
+    private final WeightedErrors faults;
     private final BatchBuilder feedback;
     private final BatchBuilder output;
     private final RowWriter cells = new RowWriter();
 
-    Recursive(Plan.Recursive plan, Operator base, Supplier<Operator> step, Loop loop, Rounds rounds, Faults faults) {
-        this.base = new Input(base);
+    Recursive(
+            Plan.Recursive plan,
+            Operator base,
+            Supplier<Operator> step,
+            Loop loop,
+            RecursionRounds rounds,
+            WeightedErrors faults) {
+        this.base = new RowCursor(base);
         this.step = step;
         this.loop = loop;
         this.inputs = Lists.plus(loop.imports, this.base);
@@ -82,7 +91,7 @@ final class Recursive implements Operator {
                 rounds.settleSome(this::publish, feedback::isFull);
                 loop.feedback = feedback.take();
             } else {
-                Input input = Input.earliest(inputs);
+                RowCursor input = RowCursor.earliest(inputs);
                 if (input == null) {
                     break;
                 }
@@ -98,7 +107,7 @@ final class Recursive implements Operator {
     }
 
     private void passThroughStep() {
-        for (Input derived = new Input(step.get()); derived.hasRow(); derived.advance()) {
+        for (RowCursor derived = new RowCursor(step.get()); derived.hasRow(); derived.advance()) {
             long round = (Long) derived.batch().column(0).get(derived.row()) + 1;
             rounds.derive(round, derived.key(stepColumns), derived.encode(stepColumns), derived.weight());
         }

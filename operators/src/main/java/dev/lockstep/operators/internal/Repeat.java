@@ -2,17 +2,19 @@ package dev.lockstep.operators.internal;
 
 import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.expressions.internal.block.BatchBuilder;
+import dev.lockstep.operators.internal.stream.Operator;
+import dev.lockstep.operators.internal.stream.RowCursor;
 import dev.lockstep.plan.internal.Relay;
 import org.jspecify.annotations.Nullable;
 
 /** Multiplies each changed row's weight by one of its columns. Stateless. */
 final class Repeat implements Operator {
-    private final Input input;
+    private final RowCursor input;
     private final int times;
     private final BatchBuilder output;
 
     Repeat(Relay.Repeat plan, Operator input) {
-        this.input = new Input(input);
+        this.input = new RowCursor(input);
         this.times = plan.times();
         this.output = new BatchBuilder(plan.types());
     }

@@ -16,6 +16,9 @@ import dev.lockstep.format.internal.row.Tag;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.stream.Operator;
+import dev.lockstep.operators.internal.stream.RowCursor;
+import dev.lockstep.operators.internal.stream.WeightedErrors;
 import dev.lockstep.plan.internal.Plan;
 import java.util.Arrays;
 import java.util.List;
@@ -29,15 +32,15 @@ final class Scan implements Operator {
     private final Plan.Scan plan;
     private final int[] columns;
     private final VersionedChanges changes;
-    private final Faults faults;
+    private final WeightedErrors faults;
     private final List<Type> types;
     private final RowReader reader = new RowReader();
     private final RowReader other = new RowReader();
     private final BatchBuilder wholeRows = new BatchBuilder(List.of());
 
-    Scan(Plan.Scan plan, VersionedChanges changes, Faults faults) {
+    Scan(Plan.Scan plan, VersionedChanges changes, WeightedErrors faults) {
         this.plan = plan;
-        this.columns = Input.indexes(plan.columns());
+        this.columns = RowCursor.indexes(plan.columns());
         this.changes = changes;
         this.faults = faults;
         this.types = plan.types();

@@ -8,6 +8,7 @@ import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.transaction.internal.NodeState;
 import java.util.ArrayList;
 import java.util.HashMap;

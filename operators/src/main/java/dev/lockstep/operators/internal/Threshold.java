@@ -13,8 +13,11 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteKey;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
-import dev.lockstep.operators.internal.state.Addresses;
 import dev.lockstep.operators.internal.state.Counts;
+import dev.lockstep.operators.internal.state.SortedRowKeys;
+import dev.lockstep.operators.internal.stream.Operator;
+import dev.lockstep.operators.internal.stream.RowCursor;
+import dev.lockstep.operators.internal.stream.WeightedErrors;
 import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.transaction.internal.NodeState;
@@ -64,12 +67,12 @@ final class Threshold implements Operator {
     private record Crossing(Iterator<Entry> rows, int sign) {}
 
     private final Relay.Threshold plan;
-    private final Input rows;
-    private final Input source;
-    private final List<Input> inputs;
+    private final RowCursor rows;
+    private final RowCursor source;
+    private final List<RowCursor> inputs;
     private final List<SortKey> order;
     private final NodeState state;
-    private final Faults faults;
+    private final WeightedErrors faults;
     private final BatchBuilder output;
     private final Map<ByteKey, Long> sourceRows = new HashMap<>();
     private final ArrayDeque<Crossing> crossings = new ArrayDeque<>();
@@ -79,10 +82,10 @@ final class Threshold implements Operator {
     private long version;
     private boolean isSettled = true;
 
-    Threshold(Relay.Threshold plan, Operator input, Operator source, NodeState state, Faults faults) {
+    Threshold(Relay.Threshold plan, Operator input, Operator source, NodeState state, WeightedErrors faults) {
         this.plan = plan;
-        this.rows = new Input(input);
-        this.source = new Input(source);
+        this.rows = new RowCursor(input);
+        this.source = new RowCursor(source);
         this.inputs = List.of(this.source, rows);
         this.order = List.of(SortKey.ascending(plan.column()));
         this.state = state;
@@ -100,7 +103,7 @@ final class Threshold implements Operator {
     @Override
     public @Nullable Batch next() {
         while (!output.isFull()) {
-            Input input = Input.earliest(inputs);
+            RowCursor input = RowCursor.earliest(inputs);
             if (!crossings.isEmpty()) {
                 giveCrossingRow(crossings.element());
             } else if (input != null && (isSettled || input.version() == version)) {
@@ -114,7 +117,7 @@ final class Threshold implements Operator {
         return output.take();
     }
 
-    private void absorb(Input input) {
+    private void absorb(RowCursor input) {
         version = input.version();
         isSettled = false;
         if (input == source) {
@@ -131,7 +134,7 @@ final class Threshold implements Operator {
     }
 
     private void store(byte[] row) {
-        byte[] suffix = Addresses.of(rows.sortKey(order), row);
+        byte[] suffix = SortedRowKeys.of(rows.sortKey(order), row);
         Counts.add(state, ROWS, suffix, rows.weight());
         if (passing.holds(suffix)) {
             output.add(row, version, rows.weight());
@@ -193,7 +196,7 @@ final class Threshold implements Operator {
     private void giveCrossingRow(Crossing crossing) {
         if (crossing.rows.hasNext()) {
             Entry entry = crossing.rows.next();
-            output.add(Addresses.row(entry.key()), version, crossing.sign * Counts.of(entry));
+            output.add(SortedRowKeys.row(entry.key()), version, crossing.sign * Counts.of(entry));
         } else {
             crossings.remove();
         }

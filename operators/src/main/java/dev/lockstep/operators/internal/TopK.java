@@ -4,6 +4,8 @@ import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.operators.internal.stream.Operator;
+import dev.lockstep.operators.internal.stream.RowCursor;
 import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
@@ -31,7 +33,7 @@ final class TopK implements Operator {
     }
 
     private final Relay.TopK plan;
-    private final Input input;
+    private final RowCursor input;
     private final int[] partitionColumns;
     private final NodeState state;
     private final BatchBuilder output;
@@ -39,8 +41,8 @@ final class TopK implements Operator {
 
     TopK(Relay.TopK plan, Operator input, NodeState state) {
         this.plan = plan;
-        this.input = new Input(input);
-        this.partitionColumns = Input.indexes(plan.partition());
+        this.input = new RowCursor(input);
+        this.partitionColumns = RowCursor.indexes(plan.partition());
         this.state = state;
         this.output = new BatchBuilder(plan.types());
     }

@@ -9,6 +9,9 @@ import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.state.Counts;
+import dev.lockstep.operators.internal.stream.Operator;
+import dev.lockstep.operators.internal.stream.RowCursor;
+import dev.lockstep.operators.internal.stream.WeightedErrors;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.transaction.internal.NodeState;
@@ -24,17 +27,17 @@ import org.jspecify.annotations.Nullable;
 final class Unique implements Operator {
     private static final byte[] NO_SUFFIX = {};
 
-    private final Input input;
+    private final RowCursor input;
     private final int[] key;
     private final RowKeys described;
     private final NodeState counts;
-    private final Faults faults;
+    private final WeightedErrors faults;
     private final BatchBuilder output;
 
-    Unique(Relay.Unique plan, Operator input, NodeState counts, Faults faults) {
+    Unique(Relay.Unique plan, Operator input, NodeState counts, WeightedErrors faults) {
         List<Type> types = plan.types();
-        this.input = new Input(input);
-        this.key = Input.indexes(plan.key());
+        this.input = new RowCursor(input);
+        this.key = RowCursor.indexes(plan.key());
         this.described = new RowKeys(new Schema(
                 Lists.map(
                         Lists.range(0, key.length), i -> new Column(plan.names().get(i), types.get(key[i]), true)),

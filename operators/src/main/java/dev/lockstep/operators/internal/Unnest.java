@@ -5,6 +5,8 @@ import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.expressions.internal.block.Block;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.ArrayValues;
+import dev.lockstep.operators.internal.stream.Operator;
+import dev.lockstep.operators.internal.stream.RowCursor;
 import dev.lockstep.plan.internal.Relay;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives each changed row once for each place in its arrays, with its weight. Stateless. */
 final class Unnest implements Operator {
-    private final Input input;
+    private final RowCursor input;
     private final List<Integer> arrays;
     private final BatchBuilder output;
     private final RowWriter cells = new RowWriter();
@@ -23,7 +25,7 @@ final class Unnest implements Operator {
     private long place;
 
     Unnest(Relay.Unnest plan, Operator input) {
-        this.input = new Input(input);
+        this.input = new RowCursor(input);
         this.arrays = plan.arrays();
         this.output = new BatchBuilder(plan.types());
     }

@@ -4,6 +4,7 @@ import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.plan.internal.Plan;
 import java.util.Collections;
 import java.util.Iterator;

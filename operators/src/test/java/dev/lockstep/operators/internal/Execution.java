@@ -11,6 +11,7 @@ import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.operators.internal.stream.VersionFailure;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.Storage;
@@ -79,7 +80,7 @@ final class Execution implements AutoCloseable {
     /** Computes the first result, so many rows at a time, and gives it or throws its error. */
     List<String> backfill(Function<Relation, List<Change>> tables, int step) {
         List<Runnable> pending = new ArrayList<>();
-        Loader loader = Loader.ofBackfill(query.plan(), transaction, new Loader.Target() {
+        ChunkLoader loader = ChunkLoader.ofBackfill(query.plan(), transaction, new ChunkLoader.Target() {
             @Override
             public void add(byte[] row, long weight) {
                 pending.add(() -> take(row, weight));
@@ -98,7 +99,7 @@ final class Execution implements AutoCloseable {
         loader.lookUpWith(lookup);
         loader.begin();
         commit.run();
-        for (Loader.Feed feed : loader.feeds()) {
+        for (ChunkLoader.Feed feed : loader.feeds()) {
             List<Change> rows = tables.apply(feed.relation());
             for (int from = 0; from < rows.size(); from += step) {
                 loader.load(feed, rows.subList(from, Math.min(rows.size(), from + step)));

@@ -87,10 +87,10 @@ public final class PlanEncoding {
                     .field("lookups", list(operator.lookups(), PlanEncoding::of))
                     .end();
         }
-        return ofRelay(plan);
+        return ofPassThrough(plan);
     }
 
-    private static String ofRelay(Plan plan) {
+    private static String ofPassThrough(Plan plan) {
         if (plan instanceof Plan.Filter filter) {
             return node("Filter")
                     .field("input", of(filter.input()))

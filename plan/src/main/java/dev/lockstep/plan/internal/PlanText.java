@@ -44,10 +44,10 @@ final class PlanText {
 
     private void node(Plan plan, String indent) {
         if (plan instanceof Relay.Shared shared && !sharedPlans.add(shared.number())) {
-            line(indent, Headings.of(plan) + ", as above");
+            line(indent, OperatorHeadings.of(plan) + ", as above");
             return;
         }
-        line(indent, Headings.of(plan));
+        line(indent, OperatorHeadings.of(plan));
         state(plan).forEach(state -> line(indent, "  | keeps " + state));
         plan.inputs().forEach(input -> node(input, indent + "  "));
     }

@@ -1,4 +1,7 @@
-/** What a view computes, as a tree of records. Imports the expressions, and no operator. */
+/**
+ * What a view computes, as a tree of records, and the stored encoding of that tree. This module may import delta-
+ * format, spi and expressions. It knows no operator and no storage.
+ */
 @NullMarked
 package dev.lockstep.plan.internal;
 

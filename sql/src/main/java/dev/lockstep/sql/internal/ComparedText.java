@@ -97,8 +97,8 @@ public final class ComparedText {
                 rows.forEach(compared::addAll);
             }
             return rows;
-        } else if (plan instanceof Relay relay) {
-            return relay(relay, feedback);
+        } else if (plan instanceof Relay node) {
+            return passThrough(node, feedback);
         } else if (plan instanceof Plan.UserOperator operator) {
             // The source has no answer of its own for what the operator compares or gives.
             trace(operator.input(), feedback);
@@ -123,23 +123,23 @@ public final class ComparedText {
         return Lists.pick(columns, scan.columns());
     }
 
-    private List<Set<Source>> relay(Relay relay, List<Set<Source>> feedback) {
-        List<Set<Source>> input = trace(relay.input(), feedback);
+    private List<Set<Source>> passThrough(Relay node, List<Set<Source>> feedback) {
+        List<Set<Source>> input = trace(node.input(), feedback);
         List<Set<Source>> output = new ArrayList<>(input);
-        if (relay instanceof Plan.Filter filter) {
+        if (node instanceof Plan.Filter filter) {
             trace(filter.condition(), input);
-        } else if (relay instanceof Relay.TopK top) {
+        } else if (node instanceof Relay.TopK top) {
             group(input, top.partition());
-        } else if (relay instanceof Relay.Window window) {
+        } else if (node instanceof Relay.Window window) {
             group(input, window.partition());
             window.calls().forEach(call -> output.add(trace(call, input)));
-        } else if (relay instanceof Relay.Threshold threshold) {
+        } else if (node instanceof Relay.Threshold threshold) {
             compare(input, List.of(threshold.column()));
             compared.addAll(trace(threshold.bound(), trace(threshold.source(), feedback)));
-        } else if (relay instanceof Relay.Unnest unnest) {
+        } else if (node instanceof Relay.Unnest unnest) {
             unnest.arrays().forEach(array -> output.add(mixed(List.of(input.get(array)))));
         }
-        return Lists.concat(output, Collections.nCopies(relay.width() - output.size(), Set.of()));
+        return Lists.concat(output, Collections.nCopies(node.width() - output.size(), Set.of()));
     }
 
     private Set<Source> trace(WindowCall call, List<Set<Source>> input) {

@@ -12,8 +12,8 @@ import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.sql.internal.binder.BoundStatement;
-import dev.lockstep.sql.internal.binder.StatementFunctions;
-import dev.lockstep.sql.internal.binder.StatementLocale;
+import dev.lockstep.sql.internal.binder.call.StatementFunctions;
+import dev.lockstep.sql.internal.binder.value.StatementLocale;
 import dev.lockstep.sql.internal.parser.QueryParser;
 import dev.lockstep.sql.internal.rewrite.Rewrites;
 import dev.lockstep.sql.internal.syntax.Lexer;
@@ -71,7 +71,8 @@ public record QueryStatement(QuerySyntax syntax, int parameterCount, SessionSett
         }
         StatementFunctions functions = new StatementFunctions(registry);
         StatementLocale locale = settings.localeOver(catalog);
-        BoundStatement bound = BoundStatement.of(syntax, arguments, new RememberingCatalog(catalog), locale, functions);
+        BoundStatement bound =
+                BoundStatement.of(syntax, arguments, new EnumTrackingCatalog(catalog), locale, functions);
         Plan written = locale.localized(bound.plan());
         LocaleUse use = locale.use(written, Map.of());
         Schema whole =

@@ -5,7 +5,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.sql.internal.binder.StatementLocale;
+import dev.lockstep.sql.internal.binder.value.StatementLocale;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.Token;

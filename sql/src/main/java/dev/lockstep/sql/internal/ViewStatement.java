@@ -13,8 +13,8 @@ import dev.lockstep.plan.internal.Query;
 import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.sql.internal.binder.BoundView;
-import dev.lockstep.sql.internal.binder.StatementFunctions;
-import dev.lockstep.sql.internal.binder.StatementLocale;
+import dev.lockstep.sql.internal.binder.call.StatementFunctions;
+import dev.lockstep.sql.internal.binder.value.StatementLocale;
 import dev.lockstep.sql.internal.key.KeyInference;
 import dev.lockstep.sql.internal.parser.QueryParser;
 import dev.lockstep.sql.internal.rewrite.Rewrites;
@@ -126,7 +126,7 @@ public final class ViewStatement {
         try {
             StatementFunctions functions = new StatementFunctions(registry);
             StatementLocale locale = settings.localeOver(catalog);
-            BoundView view = BoundView.of(query, columnNames, new RememberingCatalog(catalog), locale, functions);
+            BoundView view = BoundView.of(query, columnNames, new EnumTrackingCatalog(catalog), locale, functions);
             // The key comes from the query as written, so that no change to the rewrites can change it.
             Schema schema = KeyInference.schemaOf(view.plan(), view.names(), view.writtenGroupColumns());
             Plan written = locale.localized(view.plan());

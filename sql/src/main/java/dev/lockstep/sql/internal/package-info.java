@@ -1,6 +1,7 @@
 /**
- * SQL text to tables and plans. A view's way is {@code syntax}, {@code parser}, {@code binder}, then {@code key} and
- * {@code rewrite}. Imports delta-format, and the plans and expressions of the operators.
+ * Turns SQL text into tables and plans. A view goes through {@code syntax}, {@code parser} and {@code binder}, and
+ * then {@code key} and {@code rewrite}. This module may import delta-format, spi, expressions, plan and mysql-ddl, and
+ * no storage.
  */
 @NullMarked
 package dev.lockstep.sql.internal;

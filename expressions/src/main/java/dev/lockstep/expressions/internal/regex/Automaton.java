@@ -14,34 +14,34 @@ final class Automaton {
     private static final int ACCEPT = 0;
 
     /** Goes on to {@code next} if its test passes. Without a test it goes on to both. */
-    private record State(@Nullable Node test, int next, int other) {}
+    private record State(@Nullable PatternNode test, int next, int other) {}
 
     private final List<State> states = new ArrayList<>();
     private final boolean forward;
     private final int start;
     private int size;
 
-    Automaton(Node pattern, boolean forward) {
+    Automaton(PatternNode pattern, boolean forward) {
         this.forward = forward;
         add(null, ACCEPT, ACCEPT);
         start = compile(pattern, ACCEPT);
     }
 
-    private int compile(Node node, int next) {
-        size += node instanceof Node.Look look ? look.body().size : 1;
+    private int compile(PatternNode node, int next) {
+        size += node instanceof PatternNode.Look look ? look.body().size : 1;
         if (size > MAX_STATES) {
             throw Regex.invalid("it is too complex");
         }
-        List<Node> parts = node.parts();
-        if (node instanceof Node.Repeat repeat) {
+        List<PatternNode> parts = node.parts();
+        if (node instanceof PatternNode.Repeat repeat) {
             return repeat(repeat, next);
-        } else if (node instanceof Node.Choice) {
+        } else if (node instanceof PatternNode.Choice) {
             int entry = compile(parts.get(0), next);
-            for (Node part : parts.subList(1, parts.size())) {
+            for (PatternNode part : parts.subList(1, parts.size())) {
                 entry = add(null, entry, compile(part, next));
             }
             return entry;
-        } else if (node instanceof Node.Sequence || node instanceof Node.Capture) {
+        } else if (node instanceof PatternNode.Sequence || node instanceof PatternNode.Capture) {
             int entry = next;
             for (int i = 0; i < parts.size(); i++) {
                 entry = compile(parts.get(forward ? parts.size() - 1 - i : i), entry);
@@ -51,10 +51,10 @@ final class Automaton {
         return add(node, next, next);
     }
 
-    private int repeat(Node.Repeat repeat, int next) {
+    private int repeat(PatternNode.Repeat repeat, int next) {
         int entry = next;
         int required = repeat.fewest();
-        if (repeat.most() == Node.Repeat.UNBOUNDED) {
+        if (repeat.most() == PatternNode.Repeat.UNBOUNDED) {
             int loop = add(null, next, next);
             int body = compile(repeat.body(), loop);
             states.set(loop, new State(null, body, next));
@@ -74,22 +74,22 @@ final class Automaton {
         return size;
     }
 
-    private int add(@Nullable Node test, int next, int other) {
+    private int add(@Nullable PatternNode test, int next, int other) {
         states.add(new State(test, next, other));
         return states.size() - 1;
     }
 
     /** How far from {@code from} the pattern can reach, reading no further than {@code limit}. */
-    BitSet lengths(Subject text, int from, int limit) {
+    BitSet lengths(SearchText text, int from, int limit) {
         return run(text, from, limit, false);
     }
 
     /** Every position that the pattern can reach from anywhere. Backwards, those are where its matches start. */
-    BitSet everywhere(Subject text) {
+    BitSet everywhere(SearchText text) {
         return forward ? run(text, 0, text.length(), true) : run(text, text.length(), 0, true);
     }
 
-    private BitSet run(Subject text, int from, int limit, boolean restart) {
+    private BitSet run(SearchText text, int from, int limit, boolean restart) {
         BitSet reached = new BitSet();
         int[] visitedAt = new int[states.size()];
         int[] reading = new int[states.size()];
@@ -110,10 +110,10 @@ final class Automaton {
                 }
                 visitedAt[index] = at + 1;
                 State state = states.get(index);
-                Node test = state.test();
+                PatternNode test = state.test();
                 if (index == ACCEPT) {
                     reached.set(restart ? at : Math.abs(at - from));
-                } else if (test instanceof Node.OneOf) {
+                } else if (test instanceof PatternNode.OneOf) {
                     reading[readers++] = index;
                 } else if (test == null || text.satisfies(test, at)) {
                     pending[count++] = state.next();
@@ -129,7 +129,8 @@ final class Automaton {
             int character = text.at(forward ? at : at - 1);
             for (int i = 0; i < readers; i++) {
                 State state = states.get(reading[i]);
-                if (state.test() instanceof Node.OneOf set && set.characters().test(character)) {
+                if (state.test() instanceof PatternNode.OneOf set
+                        && set.characters().test(character)) {
                     pending[count++] = state.next();
                 }
             }

@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Match {
     private final Regex regex;
-    private final Subject text;
+    private final SearchText text;
     private final int start;
     private final int end;
     /** The start and end of each group, or -1. Worked out when first needed. */
     private int[] bounds = {};
 
-    Match(Regex regex, Subject text, int start, int end) {
+    Match(Regex regex, SearchText text, int start, int end) {
         this.regex = regex;
         this.text = text;
         this.start = start;
@@ -50,17 +50,17 @@ public final class Match {
         return bound(group, false) < 0 ? null : text.slice(bound(group, false), bound(group, true));
     }
 
-    private void share(Node node, int from, int to) {
+    private void share(PatternNode node, int from, int to) {
         if (!node.captures()) {
             return;
         }
-        if (node instanceof Node.Capture capture) {
+        if (node instanceof PatternNode.Capture capture) {
             bounds[2 * capture.number()] = from;
             bounds[2 * capture.number() + 1] = to;
             share(capture.body(), from, to);
-        } else if (node instanceof Node.Repeat repeat) {
+        } else if (node instanceof PatternNode.Repeat repeat) {
             shareLastRound(repeat, from, to);
-        } else if (node instanceof Node.Choice) {
+        } else if (node instanceof PatternNode.Choice) {
             node.parts().stream()
                     .filter(part -> spans(part, from, to))
                     .findFirst()
@@ -71,34 +71,35 @@ public final class Match {
     }
 
     /** Neighbours that have no quarrel take their turn as one. */
-    private void shareInTurn(List<Node> parts, int from, int to) {
+    private void shareInTurn(List<PatternNode> parts, int from, int to) {
         int at = from;
         for (int first = 0, next = 1; first < parts.size(); first = next++) {
-            while (next < parts.size() && !new Node.Sequence(parts.subList(first, next + 1)).isContested()) {
+            while (next < parts.size() && !new PatternNode.Sequence(parts.subList(first, next + 1)).isContested()) {
                 next++;
             }
-            Node turn = next == first + 1 ? parts.get(first) : new Node.Sequence(parts.subList(first, next));
-            BitSet rest = backwards(new Node.Sequence(parts.subList(next, parts.size())), at, to);
+            PatternNode turn =
+                    next == first + 1 ? parts.get(first) : new PatternNode.Sequence(parts.subList(first, next));
+            BitSet rest = backwards(new PatternNode.Sequence(parts.subList(next, parts.size())), at, to);
             int split = split(turn, turn.greed(), rest, at, to, 0);
             share(turn, at, split);
             at = split;
         }
     }
 
-    private void shareLastRound(Node.Repeat repeat, int from, int to) {
-        Node body = repeat.body();
+    private void shareLastRound(PatternNode.Repeat repeat, int from, int to) {
+        PatternNode body = repeat.body();
         if (repeat.fewest() > 0) {
             share(body, split(repeat.lessOne(), repeat.greed(), backwards(body, from, to), from, to, 0), to);
         } else if (from == to) {
-            if (body.greed() != Node.Greed.SHORTEST && spans(body, from, to)) {
+            if (body.greed() != PatternNode.Greed.SHORTEST && spans(body, from, to)) {
                 share(body, from, to);
             }
         } else {
-            Node.Repeat later = repeat.lessOne();
+            PatternNode.Repeat later = repeat.lessOne();
             BitSet rest = backwards(later, from, to);
             int at = from;
             for (int next; (next = split(body, body.greed(), rest, at, to, 1)) < to; at = next) {
-                if (later.most() != Node.Repeat.UNBOUNDED) {
+                if (later.most() != PatternNode.Repeat.UNBOUNDED) {
                     later = later.lessOne();
                     rest = backwards(later, next, to);
                 }
@@ -108,17 +109,17 @@ public final class Match {
     }
 
     /** Where a part ends, given the lengths that the rest can have. */
-    private int split(Node part, Node.Greed greed, BitSet rest, int from, int to, int shortest) {
+    private int split(PatternNode part, PatternNode.Greed greed, BitSet rest, int from, int to, int shortest) {
         IntStream fitting = regex.automaton(part, true).lengths(text, from, to).stream()
                 .filter(length -> length >= shortest && rest.get(to - from - length));
-        return from + (greed == Node.Greed.SHORTEST ? fitting.findFirst() : fitting.max()).orElseThrow();
+        return from + (greed == PatternNode.Greed.SHORTEST ? fitting.findFirst() : fitting.max()).orElseThrow();
     }
 
-    private BitSet backwards(Node part, int from, int to) {
+    private BitSet backwards(PatternNode part, int from, int to) {
         return regex.automaton(part, false).lengths(text, to, from);
     }
 
-    private boolean spans(Node part, int from, int to) {
+    private boolean spans(PatternNode part, int from, int to) {
         return backwards(part, from, to).get(to - from);
     }
 }

@@ -23,9 +23,9 @@ public final class Regex {
     /** The characters and states that were compiled since the cache was last emptied. */
     private static final AtomicLong CACHED_SIZE = new AtomicLong();
 
-    private record Reading(Node part, boolean forward) {}
+    private record Reading(PatternNode part, boolean forward) {}
 
-    private final Node root;
+    private final PatternNode root;
     private final int groups;
     private final boolean shortest;
     private final Automaton forward;
@@ -35,7 +35,7 @@ public final class Regex {
     private Regex(RegexParser parser) {
         root = parser.pattern();
         groups = parser.groups();
-        shortest = root.greed() == Node.Greed.SHORTEST;
+        shortest = root.greed() == PatternNode.Greed.SHORTEST;
         forward = counted(new Automaton(root, true));
         backward = counted(new Automaton(root, false));
     }
@@ -60,12 +60,12 @@ public final class Regex {
     }
 
     public boolean occursIn(String text) {
-        return !backward.everywhere(new Subject(text)).isEmpty();
+        return !backward.everywhere(new SearchText(text)).isEmpty();
     }
 
     /** The matches that do not overlap, from a character's index on. Each is found only when it is asked for. */
     public Stream<Match> matches(String text, int from) {
-        Subject subject = new Subject(text);
+        SearchText subject = new SearchText(text);
         BitSet starts = backward.everywhere(subject);
         return Stream.iterate(
                         first(subject, starts, from),
@@ -76,7 +76,7 @@ public final class Regex {
 
     /** The pieces between matches. An empty match counts neither at an end of the text nor right after another. */
     public List<String> split(String text) {
-        Subject subject = new Subject(text);
+        SearchText subject = new SearchText(text);
         List<String> pieces = new ArrayList<>();
         int from = 0;
         for (Match match : matches(text, 0).toList()) {
@@ -89,7 +89,7 @@ public final class Regex {
         return pieces;
     }
 
-    private Optional<Match> first(Subject text, BitSet starts, int from) {
+    private Optional<Match> first(SearchText text, BitSet starts, int from) {
         int start = starts.nextSetBit(from);
         if (start < 0) {
             return Optional.empty();
@@ -99,11 +99,11 @@ public final class Regex {
                 new Match(this, text, start, start + (shortest ? lengths.nextSetBit(0) : lengths.length() - 1)));
     }
 
-    Node root() {
+    PatternNode root() {
         return root;
     }
 
-    Automaton automaton(Node part, boolean forwards) {
+    Automaton automaton(PatternNode part, boolean forwards) {
         if (automata.size() > MAX_AUTOMATA) {
             automata.clear();
         }

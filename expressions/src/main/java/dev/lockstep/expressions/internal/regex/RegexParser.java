@@ -12,13 +12,13 @@ final class RegexParser {
     private static final int MAX_DEPTH = 50;
     private static final int MAX_GROUPS = 200;
     private static final int MAX_BOUND = 255;
-    private final Node wordStart = new Node.Anchor((before, after) -> !isWord(before) && isWord(after));
-    private final Node wordEnd = new Node.Anchor((before, after) -> isWord(before) && !isWord(after));
-    private final Map<String, Node> anchors = Map.of(
+    private final PatternNode wordStart = new PatternNode.Anchor((before, after) -> !isWord(before) && isWord(after));
+    private final PatternNode wordEnd = new PatternNode.Anchor((before, after) -> isWord(before) && !isWord(after));
+    private final Map<String, PatternNode> anchors = Map.of(
             "\\A",
-            new Node.Anchor((before, after) -> before < 0),
+            new PatternNode.Anchor((before, after) -> before < 0),
             "\\Z",
-            new Node.Anchor((before, after) -> after < 0),
+            new PatternNode.Anchor((before, after) -> after < 0),
             "\\m",
             wordStart,
             "\\M",
@@ -28,9 +28,9 @@ final class RegexParser {
             "[[:>:]]",
             wordEnd,
             "\\y",
-            new Node.Anchor((before, after) -> isWord(before) != isWord(after)),
+            new PatternNode.Anchor((before, after) -> isWord(before) != isWord(after)),
             "\\Y",
-            new Node.Anchor((before, after) -> isWord(before) == isWord(after)));
+            new PatternNode.Anchor((before, after) -> isWord(before) == isWord(after)));
 
     private final PatternText text;
     private int groups;
@@ -41,12 +41,12 @@ final class RegexParser {
         text = new PatternText(pattern, options, letters);
     }
 
-    Node pattern() {
-        List<Node> characters = new ArrayList<>();
+    PatternNode pattern() {
+        List<PatternNode> characters = new ArrayList<>();
         while (text.literal && text.peek() >= 0) {
-            characters.add(new Node.OneOf(text.only(text.next())));
+            characters.add(new PatternNode.OneOf(text.only(text.next())));
         }
-        Node pattern = text.literal ? new Node.Sequence(characters) : choice();
+        PatternNode pattern = text.literal ? new PatternNode.Sequence(characters) : choice();
         if (text.peek() >= 0) {
             throw Regex.invalid("parentheses () not balanced");
         }
@@ -57,35 +57,35 @@ final class RegexParser {
         return groups;
     }
 
-    private Node choice() {
-        List<Node> branches = new ArrayList<>();
+    private PatternNode choice() {
+        List<PatternNode> branches = new ArrayList<>();
         do {
-            List<Node> parts = new ArrayList<>();
+            List<PatternNode> parts = new ArrayList<>();
             for (text.skipComments();
                     text.peek() >= 0 && text.peek() != '|' && text.peek() != ')';
                     text.skipComments()) {
-                Node constraint = constraint();
+                PatternNode constraint = constraint();
                 parts.add(constraint == null ? quantified(atom()) : constraint);
             }
-            branches.add(new Node.Sequence(parts));
+            branches.add(new PatternNode.Sequence(parts));
         } while (text.take("|"));
-        return branches.size() == 1 ? branches.get(0) : new Node.Choice(branches);
+        return branches.size() == 1 ? branches.get(0) : new PatternNode.Choice(branches);
     }
 
-    private @Nullable Node constraint() {
+    private @Nullable PatternNode constraint() {
         int lineBreak = text.anchorsAtNewline ? '\n' : -1;
         if (text.take("^")) {
-            return new Node.Anchor((before, after) -> before < 0 || before == lineBreak);
+            return new PatternNode.Anchor((before, after) -> before < 0 || before == lineBreak);
         } else if (text.take("$")) {
-            return new Node.Anchor((before, after) -> after < 0 || after == lineBreak);
+            return new PatternNode.Anchor((before, after) -> after < 0 || after == lineBreak);
         }
         for (String opening : List.of("(?=", "(?!", "(?<=", "(?<!")) {
             if (text.take(opening)) {
                 looks++;
-                Node body = parenthesized();
+                PatternNode body = parenthesized();
                 looks--;
                 // A lookahead holds where a match starts, and reading backwards finds all those places at once.
-                return new Node.Look(new Automaton(body, opening.contains("<")), opening.contains("!"));
+                return new PatternNode.Look(new Automaton(body, opening.contains("<")), opening.contains("!"));
             }
         }
         return anchors.keySet().stream()
@@ -95,29 +95,29 @@ final class RegexParser {
                 .orElse(null);
     }
 
-    private Node atom() {
+    private PatternNode atom() {
         if (text.atBound() || "*+?".indexOf(text.peek()) >= 0) {
             throw Regex.invalid("quantifier operand invalid");
         } else if (text.take("(?:") || (looks > 0 && text.take("("))) {
             return parenthesized();
         } else if (text.take("(")) {
-            return new Node.Capture(++groups, parenthesized());
+            return new PatternNode.Capture(++groups, parenthesized());
         } else if (text.take("[")) {
-            return new Node.OneOf(text.brackets());
+            return new PatternNode.OneOf(text.brackets());
         } else if (text.take(".")) {
-            return new Node.OneOf(text.stopsAtNewline ? c -> c != '\n' : c -> true);
+            return new PatternNode.OneOf(text.stopsAtNewline ? c -> c != '\n' : c -> true);
         } else if (text.take("\\")) {
             IntPredicate set = text.escapedClass();
-            return new Node.OneOf(set == null ? text.only(text.escapedCharacter()) : set);
+            return new PatternNode.OneOf(set == null ? text.only(text.escapedCharacter()) : set);
         }
-        return new Node.OneOf(text.only(text.next()));
+        return new PatternNode.OneOf(text.only(text.next()));
     }
 
-    private Node parenthesized() {
+    private PatternNode parenthesized() {
         if (++depth > MAX_DEPTH || groups > MAX_GROUPS) {
             throw Regex.invalid("it is too complex");
         }
-        Node body = choice();
+        PatternNode body = choice();
         depth--;
         if (!text.take(")")) {
             throw Regex.invalid("parentheses () not balanced");
@@ -125,35 +125,35 @@ final class RegexParser {
         return body;
     }
 
-    private Node quantified(Node atom) {
+    private PatternNode quantified(PatternNode atom) {
         text.skipComments();
         if (text.take("*")) {
-            return new Node.Repeat(atom, 0, Node.Repeat.UNBOUNDED, greed());
+            return new PatternNode.Repeat(atom, 0, PatternNode.Repeat.UNBOUNDED, greed());
         } else if (text.take("+")) {
-            return new Node.Repeat(atom, 1, Node.Repeat.UNBOUNDED, greed());
+            return new PatternNode.Repeat(atom, 1, PatternNode.Repeat.UNBOUNDED, greed());
         } else if (text.take("?")) {
-            return new Node.Repeat(atom, 0, 1, greed());
+            return new PatternNode.Repeat(atom, 0, 1, greed());
         }
         return text.atBound() && text.take("{") ? bounded(atom) : atom;
     }
 
-    private Node bounded(Node atom) {
+    private PatternNode bounded(PatternNode atom) {
         int fewest = text.number(10, 1, MAX_BOUND);
         boolean range = text.take(",");
-        int most = !range ? fewest : text.peek() == '}' ? Node.Repeat.UNBOUNDED : text.number(10, 1, MAX_BOUND);
+        int most = !range ? fewest : text.peek() == '}' ? PatternNode.Repeat.UNBOUNDED : text.number(10, 1, MAX_BOUND);
         if (!text.take("}")
                 || fewest > Math.min(most, MAX_BOUND)
-                || (most > MAX_BOUND && most != Node.Repeat.UNBOUNDED)) {
+                || (most > MAX_BOUND && most != PatternNode.Repeat.UNBOUNDED)) {
             throw Regex.invalid("invalid repetition count(s)");
         }
-        Node.Greed greed = greed();
+        PatternNode.Greed greed = greed();
         return most == 0
-                ? new Node.Sequence(List.of())
-                : new Node.Repeat(atom, fewest, most, range ? greed : Node.Greed.NONE);
+                ? new PatternNode.Sequence(List.of())
+                : new PatternNode.Repeat(atom, fewest, most, range ? greed : PatternNode.Greed.NONE);
     }
 
-    private Node.Greed greed() {
-        return text.take("?") ? Node.Greed.SHORTEST : Node.Greed.LONGEST;
+    private PatternNode.Greed greed() {
+        return text.take("?") ? PatternNode.Greed.SHORTEST : PatternNode.Greed.LONGEST;
     }
 
     private boolean isWord(int character) {

@@ -4,7 +4,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.spi.Providers;
 import dev.lockstep.spi.function.UserFunction;
-import dev.lockstep.sql.internal.binder.BuiltInNames;
+import dev.lockstep.sql.internal.binder.call.BuiltInNames;
 import java.util.List;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;

@@ -151,7 +151,7 @@ final class LocaleReview {
         if (store.hasRevision(view.identity())) {
             catalog = Repairs.open(catalog, view, store.seenVersion(view.identity()) + 1, cause.get(), next);
         } else if (refusal.isPresent()) {
-            catalog = catalog.with(view.endingAt(Ending.AT_ONCE, refusal.get()));
+            catalog = catalog.with(view.endingAt(ScheduledFailure.AT_ONCE, refusal.get()));
         } else {
             toRestart.add(view.with(next));
         }

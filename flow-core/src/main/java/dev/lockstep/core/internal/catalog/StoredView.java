@@ -37,7 +37,7 @@ public record StoredView(
         Listing listing,
         Map<RelationName, Relation> meanings,
         Map<RelationName, Binding> bindings,
-        Optional<Ending> ending,
+        Optional<ScheduledFailure> ending,
         List<Generation> generations) {
     public StoredView {
         generations = List.copyOf(generations);
@@ -232,7 +232,8 @@ public record StoredView(
     StoredView endingAt(long version, LockstepException cause) {
         return ending.isPresent()
                 ? this
-                : new StoredView(listing, meanings, bindings, Optional.of(new Ending(version, cause)), generations);
+                : new StoredView(
+                        listing, meanings, bindings, Optional.of(new ScheduledFailure(version, cause)), generations);
     }
 
     /** It keeps its SQL and what that meant, by which its rows are shown in order. */
@@ -283,7 +284,7 @@ public record StoredView(
                         () -> SchemaCodec.readName(in),
                         () -> new Relation(SchemaCodec.readName(in), SchemaCodec.readSchema(in))),
                 in.getMap(() -> SchemaCodec.readName(in), () -> Binding.read(in)),
-                in.getOptional(() -> Ending.read(in)),
+                in.getOptional(() -> ScheduledFailure.read(in)),
                 generations.get());
     }
 }

@@ -128,7 +128,9 @@ public final class TableChanges {
         }
         return catalog.with(table.wanting(Optional.empty())).mapViews(view -> {
             if (!view.descriptor().hasBasis()) {
-                return catalog.isBuiltOn(view, number) ? view.endingAt(Ending.AT_ONCE, about(table, cause)) : view;
+                return catalog.isBuiltOn(view, number)
+                        ? view.endingAt(ScheduledFailure.AT_ONCE, about(table, cause))
+                        : view;
             }
             return view.unsettledRepair()
                     .filter(unused ->
@@ -196,11 +198,11 @@ public final class TableChanges {
                     .or(() -> movedKeyColumn(unbound, table));
             if (!table.isFollowed()) {
                 view = view.endingAt(
-                        Ending.AT_ONCE,
+                        ScheduledFailure.AT_ONCE,
                         about(table, ErrorCode.SCHEMA_CHANGED.error("the table is no longer followed")));
             } else if (lacking.isPresent()) {
                 view = view.endingAt(
-                        Ending.AT_ONCE,
+                        ScheduledFailure.AT_ONCE,
                         schemaChanged(
                                 view,
                                 table,

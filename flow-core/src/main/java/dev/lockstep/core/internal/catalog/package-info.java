@@ -1,6 +1,6 @@
 /**
  * What a store captures and maintains, as immutable values, and the pure functions that lead from one catalog to the
- * next. Imports sql, operators, revisions and delta-format.
+ * next. Those that plan SQL to do so are in {@code activation}.
  */
 @NullMarked
 package dev.lockstep.core.internal.catalog;

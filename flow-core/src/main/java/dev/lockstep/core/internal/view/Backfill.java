@@ -10,7 +10,7 @@ import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.type.Relation;
-import dev.lockstep.operators.internal.Loader;
+import dev.lockstep.operators.internal.ChunkLoader;
 import dev.lockstep.operators.internal.PlanMeter;
 import dev.lockstep.operators.internal.SourceLookup;
 import dev.lockstep.plan.internal.Query;
@@ -58,12 +58,12 @@ public final class Backfill implements AutoCloseable {
         }
     }
 
-    private final List<Loader.Feed> feeds;
+    private final List<ChunkLoader.Feed> feeds;
     private final BiFunction<Relation, byte[], InputRows> inputs;
     private final FlowTransaction operators;
     private final FlowTransaction results;
-    private final NettedRows result;
-    private final Loader loader;
+    private final BackfillResult result;
+    private final ChunkLoader loader;
     private Place place;
     /** How many times the usual work a row of the last chunks took. */
     private long fanOut = 1;
@@ -95,8 +95,8 @@ public final class Backfill implements AutoCloseable {
         this.inputs = inputs;
         this.operators = storage.begin(owners.operators(), version);
         this.results = storage.begin(owners.result(), version);
-        this.result = new NettedRows(query.schema(), order, results);
-        this.loader = Loader.ofBackfill(query.plan(), operators, result);
+        this.result = new BackfillResult(query.schema(), order, results);
+        this.loader = ChunkLoader.ofBackfill(query.plan(), operators, result);
         this.feeds = loader.feeds();
         this.place = place;
     }
@@ -141,10 +141,10 @@ public final class Backfill implements AutoCloseable {
             commit(0, NO_BYTES, 0);
         }
         for (long left = stepSize; left > 0 && place.input() < feeds.size(); ) {
-            Loader.Feed feed = feeds.get(place.input());
+            ChunkLoader.Feed feed = feeds.get(place.input());
             InputRows rows = reading == null ? inputs.apply(feed.relation(), place.within()) : reading;
             reading = rows;
-            Chunk chunk = Chunk.of(rows, (int) Math.max(1, left / fanOut));
+            ChangeChunk chunk = ChangeChunk.of(rows, (int) Math.max(1, left / fanOut));
             long work = loader.load(feed, chunk.changes()) / ROWS_MOVED_PER_ROW;
             fanOut = Math.max(Math.max(1, fanOut / 2), work / Math.max(1, chunk.cost()));
             left -= Math.max(chunk.cost(), work);
@@ -173,7 +173,7 @@ public final class Backfill implements AutoCloseable {
     private boolean subtractSome(Function<byte[], InputRows> publishedRows, int stepSize) {
         InputRows rows = reading == null ? publishedRows.apply(place.within()) : reading;
         reading = rows;
-        Chunk chunk = Chunk.of(rows, stepSize);
+        ChangeChunk chunk = ChangeChunk.of(rows, stepSize);
         chunk.changes().forEach(row -> result.add(requireNonNull(row.after()), -row.copies()));
         if (chunk.isLast()) {
             closeInput();
@@ -193,7 +193,7 @@ public final class Backfill implements AutoCloseable {
         if (handingOver == null) {
             handingOver = result.inOrder();
         }
-        Chunk chunk = Chunk.of(handingOver, stepSize);
+        ChangeChunk chunk = ChangeChunk.of(handingOver, stepSize);
         chunk.changes().forEach(target);
         return chunk.isLast();
     }

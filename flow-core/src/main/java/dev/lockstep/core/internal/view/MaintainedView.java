@@ -41,7 +41,7 @@ public final class MaintainedView implements AutoCloseable {
     /** The one whose state it has. It moves on to the next at a repair. */
     private Generation generation;
     /** It is made at the first step, so a view that is paused or has failed costs no planning. */
-    private @Nullable Computation computation;
+    private @Nullable ViewComputation computation;
 
     private @Nullable Boolean readsClock;
     private @Nullable ViewMeter meter;
@@ -374,12 +374,12 @@ public final class MaintainedView implements AutoCloseable {
                 && parents.stream().allMatch(parent -> parent.canGoPast(version));
     }
 
-    private Computation computation() {
+    private ViewComputation computation() {
         if (computation == null) {
             Map<RelationName, ViewInput> inputs = ViewInput.tablesOf(stored, engine.storage());
             parents.forEach(parent -> inputs.put(
                     RelationName.of(parent.stored.name()), new ViewInput.Parent(parent.writer, parent::descriptor)));
-            computation = new Computation(this::stored, generation, inputs, writer, reached, engine);
+            computation = new ViewComputation(this::stored, generation, inputs, writer, reached, engine);
             // It has cleared the state if that was of another plan.
             reached = computation.checkpoint();
             isSaved = false;
@@ -389,7 +389,7 @@ public final class MaintainedView implements AutoCloseable {
 
     private void compute(long through) {
         isSaved = false;
-        Computation running = computation();
+        ViewComputation running = computation();
         try {
             if (running.isBackfilling()) {
                 running.backfillSome(limits.maxRows());
@@ -402,7 +402,7 @@ public final class MaintainedView implements AutoCloseable {
     }
 
     /** If tracing goes wrong, the error stands as it is. */
-    private LockstepException traced(Computation running, LockstepException error) {
+    private LockstepException traced(ViewComputation running, LockstepException error) {
         AtomicReference<LockstepException> best = new AtomicReference<>(error);
         failures.attempt(() -> running.traceNextVersion().ifPresent(best::set));
         return requireNonNull(best.get());

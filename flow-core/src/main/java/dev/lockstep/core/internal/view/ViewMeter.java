@@ -64,7 +64,7 @@ public final class ViewMeter {
         }
     }
 
-    void measure(Computation computation, LongSupplier shownVersion, Runnable step) {
+    void measure(ViewComputation computation, LongSupplier shownVersion, Runnable step) {
         long start = System.nanoTime();
         long before = shownVersion.getAsLong();
         computation.meterWith(plan);

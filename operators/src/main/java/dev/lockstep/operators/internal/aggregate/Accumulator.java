@@ -34,7 +34,7 @@ public interface Accumulator extends Total {
                         : result.layout() == Layout.DOUBLE
                                 ? new FloatSum(average, result)
                                 : new ExactSum(average, result);
-            case BOOL_AND, BOOL_OR -> new Truths(function == AggregateFunction.BOOL_AND);
+            case BOOL_AND, BOOL_OR -> new BooleanCounts(function == AggregateFunction.BOOL_AND);
             case VAR_SAMP, VAR_POP, STDDEV_SAMP, STDDEV_POP -> new Variance(function, result);
             case MIN, MAX, STRING_AGG, ARRAY_AGG, JSONB_AGG, JSONB_OBJECT_AGG, JSON_AGG, JSON_OBJECT_AGG ->
                 throw new IllegalArgumentException(function + " needs its values");

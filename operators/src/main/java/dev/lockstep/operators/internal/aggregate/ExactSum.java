@@ -1,10 +1,10 @@
 package dev.lockstep.operators.internal.aggregate;
 
-import dev.lockstep.expressions.internal.Decimals;
-import dev.lockstep.expressions.internal.Quotients;
 import dev.lockstep.expressions.internal.block.Block;
 import dev.lockstep.expressions.internal.block.DecimalBlock;
 import dev.lockstep.expressions.internal.block.LongBlock;
+import dev.lockstep.expressions.internal.function.number.Decimals;
+import dev.lockstep.expressions.internal.function.number.NumericQuotients;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
@@ -57,7 +57,7 @@ final class ExactSum implements Accumulator {
     private final boolean average;
     private final Kind result;
     private final List<Terms> byScale = new ArrayList<>(1);
-    private final NonFinite nonFinite = new NonFinite();
+    private final NonFiniteCounts nonFinite = new NonFiniteCounts();
     private @Nullable Terms lastUsed;
 
     ExactSum(boolean average, Kind result) {
@@ -102,7 +102,7 @@ final class ExactSum implements Accumulator {
         if (only == null || only.count == 0 || only.overflow.signum() != 0) {
             writeAnyResult(out);
         } else if (average) {
-            if (!Quotients.writeAverage(only.sum, only.scale, only.count, out)) {
+            if (!NumericQuotients.writeAverage(only.sum, only.scale, only.count, out)) {
                 writeAnyResult(out);
             }
         } else if (result == Kind.NUMERIC) {

@@ -15,7 +15,7 @@ final class FloatSum implements Accumulator {
 
     private final boolean average;
     private final Kind result;
-    private final NonFinite nonFinite = new NonFinite();
+    private final NonFiniteCounts nonFinite = new NonFiniteCounts();
     private BigDecimal sum = BigDecimal.ZERO;
     private long count;
     private long minusZeros;

@@ -55,9 +55,9 @@ public final class Group {
         private Total total(byte[] group, int index) {
             AggregateCall call = plan.calls().get(index);
             if (call.function().collects()) {
-                return new Collected(this, group, index, call);
+                return new CollectingTotal(this, group, index, call);
             } else if (call.function().isExtreme()) {
-                return new Extreme(
+                return new MinMax(
                         call.function() == AggregateFunction.MIN, new ValueSet(this, group, index, call.collation()));
             }
             Accumulator plain = Accumulator.invertible(call, inputTypes);
@@ -83,7 +83,7 @@ public final class Group {
 
     private final Shape shape;
     private final byte[] key;
-    private final Variants rows;
+    private final ValueForms rows;
     private final List<Total> totals;
     private Result published = Result.ABSENT;
     private boolean changed;
@@ -91,7 +91,7 @@ public final class Group {
     private Group(Shape shape, byte[] key, @Nullable ByteSource stored) {
         this.shape = shape;
         this.key = key;
-        this.rows = stored == null ? new Variants() : Variants.read(stored);
+        this.rows = stored == null ? new ValueForms() : ValueForms.read(stored);
         this.totals = new ArrayList<>(shape.plan.calls().size());
         for (int i = 0; i < shape.plan.calls().size(); i++) {
             totals.add(shape.total(key, i));
@@ -124,7 +124,7 @@ public final class Group {
                 continue;
             }
             Total total = totals.get(i);
-            if (total instanceof Collected collected) {
+            if (total instanceof CollectingTotal collected) {
                 collected.add(batch, row, weight);
             } else if (shape.arguments[i] == NONE) {
                 ((Accumulator) total).add(Accumulator.ANY_ROW, 0, weight);

@@ -32,7 +32,7 @@ final class ValueSet {
         values.writeKey(row, shape.keys, order);
         byte[] key = shape.keys.finish();
         values.writeCell(row, shape.cells);
-        Variants variants = shape.state.loadOrCreate(group, key, Variants::read, Variants::new);
+        ValueForms variants = shape.state.loadOrCreate(group, key, ValueForms::read, ValueForms::new);
         byte[] before = variants.chosen();
         variants.add(shape.cells.finish(), weight);
         if (variants.chosen() == null) {
@@ -56,6 +56,8 @@ final class ValueSet {
         }
         Entry entry = beyond.next();
         return new Step(
-                entry.key(), null, Variants.read(new ByteSource(entry.value())).chosen());
+                entry.key(),
+                null,
+                ValueForms.read(new ByteSource(entry.value())).chosen());
     }
 }

@@ -1,7 +1,7 @@
 package dev.lockstep.operators.internal.aggregate;
 
-import dev.lockstep.expressions.internal.Decimals;
 import dev.lockstep.expressions.internal.block.Block;
+import dev.lockstep.expressions.internal.function.number.Decimals;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;

@@ -1,4 +1,4 @@
-/** What a user's stateful operator reads and writes: the public transaction, and the state beneath it. */
+/** Runs a user's stateful operator: the public transaction, and the state beneath it. */
 @NullMarked
 package dev.lockstep.operators.internal.user;
 

@@ -28,9 +28,9 @@ final class FrameTotals {
     private static FrameTotal totalFor(WindowCall call, List<Type> inputTypes, Frame frame) {
         boolean slides = frame.start().isPresent();
         if (call instanceof WindowCall.Ranking ranking) {
-            return new Rank(ranking);
+            return new FrameRank(ranking);
         } else if (call instanceof WindowCall.Pick pick) {
-            return new Picked(pick, slides);
+            return new FrameNthValue(pick, slides);
         }
         AggregateCall aggregate = (AggregateCall) call;
         if (aggregate.function().isExtreme()) {
@@ -63,10 +63,10 @@ final class FrameTotals {
                 && row.columns().column(aggregate.gate().getAsInt()).isNull(0));
     }
 
-    Outcome outcome() {
+    WindowResult outcome() {
         LockstepException error = Total.writeResults(
                 totals, cells, call -> plan.calls().get(call).text(plan.input().labels()));
-        return error == null ? Outcome.of(cells.finish()) : Outcome.of(error);
+        return error == null ? WindowResult.of(cells.finish()) : WindowResult.of(error);
     }
 
     byte[] save() {

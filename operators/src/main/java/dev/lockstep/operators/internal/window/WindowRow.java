@@ -19,7 +19,7 @@ public final class WindowRow {
     private @Nullable Batch decoded;
 
     long copies;
-    Optional<Outcome> outcome = Optional.empty();
+    Optional<WindowResult> outcome = Optional.empty();
 
     /** The totals of its frame, if that runs from the partition's start. */
     byte[] totals = {};
@@ -38,7 +38,7 @@ public final class WindowRow {
     static WindowRow read(List<Type> types, byte[] partition, byte[] suffix, ByteSource in) {
         WindowRow row = new WindowRow(types, partition, suffix, in.getCount(), in.getCount());
         row.copies = in.getUnsigned();
-        row.outcome = in.getOptional(() -> Outcome.read(in));
+        row.outcome = in.getOptional(() -> WindowResult.read(in));
         row.totals = in.getRemaining();
         return row;
     }

@@ -42,7 +42,7 @@ public final class WindowRows {
     }
 
     /** A row that goes takes its outcome with it. One that comes gets its own from a sweep. */
-    public void addCopies(WindowRow row, long weight, Outcome.Target target) {
+    public void addCopies(WindowRow row, long weight, WindowResult.Target target) {
         row.copies = Math.addExact(row.copies, weight);
         if (row.copies == 0) {
             row.outcome.ifPresent(outcome -> target.emit(row.cells(), outcome, -1));

@@ -1,7 +1,7 @@
 package dev.lockstep.plan.internal.stage;
 
-import dev.lockstep.plan.internal.Headings;
 import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.OperatorHeadings;
 import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.plan.internal.stage.Stage.Spread;
@@ -21,7 +21,7 @@ public final class StagingText {
         staging.add("", query);
         String lines = staging.stages().stream()
                 .filter(stage -> stage.spread() != Spread.IN_PLACE)
-                .map(stage -> "  " + spreadOf(stage) + ": " + Headings.of(core(stage.plan())) + "\n")
+                .map(stage -> "  " + spreadOf(stage) + ": " + OperatorHeadings.of(core(stage.plan())) + "\n")
                 .collect(Collectors.joining());
         return lines.isEmpty() ? "on Flink: in parallel, with no exchange after the tables\n" : "on Flink:\n" + lines;
     }

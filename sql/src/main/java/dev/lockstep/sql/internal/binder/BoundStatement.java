@@ -7,6 +7,11 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.plan.internal.ShownOrder;
+import dev.lockstep.sql.internal.binder.call.StatementFunctions;
+import dev.lockstep.sql.internal.binder.value.BoundQuery;
+import dev.lockstep.sql.internal.binder.value.QueryArguments;
+import dev.lockstep.sql.internal.binder.value.SortTerm;
+import dev.lockstep.sql.internal.binder.value.StatementLocale;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import java.util.List;
 import java.util.Map;
@@ -24,23 +29,23 @@ public record BoundStatement(Plan plan, List<Column> columns, ShownOrder order, 
             Catalog catalog,
             StatementLocale locale,
             StatementFunctions functions) {
-        return ViewContext.bindWhole(
+        return StatementContext.bindWhole(
                 catalog, locale, functions, new QueryArguments(arguments), context -> bind(query, context));
     }
 
-    private static BoundStatement bind(QuerySyntax query, ViewContext context) {
+    private static BoundStatement bind(QuerySyntax query, StatementContext context) {
         BoundQuery bound = new QueryBinder(context, Map.of(), null).bind(query);
         if (bound.fields().isEmpty()) {
             throw query.location().unsupported("a query without columns");
         }
-        for (Sort sort : bound.order()) {
+        for (SortTerm sort : bound.order()) {
             // A dump's text sorts by code point where that decides no rows.
             if (!sort.collation().lacksWeights()) {
                 sort.collation().requireAvailable();
             }
         }
         int width = bound.fields().size();
-        Plan plan = new Plan.Project(bound.input(), Lists.concat(bound.values(), Sort.values(bound.order())));
+        Plan plan = new Plan.Project(bound.input(), Lists.concat(bound.values(), SortTerm.values(bound.order())));
         return new BoundStatement(
                 plan,
                 Lists.map(

@@ -10,6 +10,14 @@ import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.plan.internal.ShownOrder;
 import dev.lockstep.plan.internal.SortKey;
+import dev.lockstep.sql.internal.binder.call.StatementFunctions;
+import dev.lockstep.sql.internal.binder.value.BoundColumn;
+import dev.lockstep.sql.internal.binder.value.BoundQuery;
+import dev.lockstep.sql.internal.binder.value.QueryArguments;
+import dev.lockstep.sql.internal.binder.value.SortTerm;
+import dev.lockstep.sql.internal.binder.value.StatementLocale;
+import dev.lockstep.sql.internal.binder.value.TermCollations;
+import dev.lockstep.sql.internal.binder.value.UsedCollations;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
@@ -36,7 +44,7 @@ public record BoundView(
             Catalog catalog,
             StatementLocale locale,
             StatementFunctions functions) {
-        return ViewContext.bindWhole(
+        return StatementContext.bindWhole(
                 catalog,
                 locale,
                 functions,
@@ -44,10 +52,10 @@ public record BoundView(
                 context -> bind(query, columnNames, context));
     }
 
-    private static BoundView bind(QuerySyntax query, List<Name> columnNames, ViewContext context) {
+    private static BoundView bind(QuerySyntax query, List<Name> columnNames, StatementContext context) {
         BoundQuery bound = new QueryBinder(context, Map.of(), null).bind(query).renamed(columnNames);
         Set<String> names = new LinkedHashSet<>();
-        for (Field field : bound.fields()) {
+        for (BoundColumn field : bound.fields()) {
             Location location = field.read().location();
             if (!names.add(field.name())) {
                 throw location.error(
@@ -66,17 +74,17 @@ public record BoundView(
                 context::writtenGroups);
     }
 
-    private static Map<String, Collation> collations(List<Field> fields) {
+    private static Map<String, Collation> collations(List<BoundColumn> fields) {
         return fields.stream()
-                .filter(field -> Derivations.isText(field.value().type()))
+                .filter(field -> TermCollations.isText(field.value().type()))
                 .collect(Collectors.toUnmodifiableMap(
-                        Field::name, field -> field.value().collation().collation()));
+                        BoundColumn::name, field -> field.value().collation().collation()));
     }
 
     private static ShownOrder shownOrder(BoundQuery query, int count) {
         List<SortKey> keys = new ArrayList<>();
         List<Expression> values = new ArrayList<>();
-        for (Sort sort : query.order().subList(0, count)) {
+        for (SortTerm sort : query.order().subList(0, count)) {
             Optional<Expression> value = overResult(sort.value(), query.values());
             if (value.filter(known -> UsedCollations.in(known).allMatch(CollationRule::isAvailable))
                             .isEmpty()

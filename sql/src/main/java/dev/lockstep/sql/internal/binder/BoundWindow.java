@@ -4,6 +4,7 @@ import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.plan.internal.Frame;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.SortKey;
+import dev.lockstep.sql.internal.binder.value.SortTerm;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.WindowSyntax;
 import java.util.LinkedHashMap;
@@ -22,10 +23,11 @@ record BoundWindow(List<Expression> inputs, List<Integer> partition, List<SortKe
     static BoundWindow of(WindowSyntax written, Map<String, WindowSyntax> named, TermBinder terms) {
         WindowSyntax syntax = spelledOut(written, named);
         List<Expression> keys =
-                Lists.map(syntax.partitionBy(), term -> Sort.partitionKey(terms.bind(term), "partition"));
-        List<Sort> sorts = Lists.map(syntax.orderBy(), ordering -> Sort.of(ordering, terms.bind(ordering.term())));
+                Lists.map(syntax.partitionBy(), term -> SortTerm.partitionKey(terms.bind(term), "partition"));
+        List<SortTerm> sorts =
+                Lists.map(syntax.orderBy(), ordering -> SortTerm.of(ordering, terms.bind(ordering.term())));
         BoundWindow window = new BoundWindow(
-                Lists.concat(keys, Sort.values(sorts)),
+                Lists.concat(keys, SortTerm.values(sorts)),
                 Lists.range(0, keys.size()),
                 Lists.map(Lists.range(0, sorts.size()), i -> sorts.get(i).on(keys.size() + i)),
                 Optional.empty());

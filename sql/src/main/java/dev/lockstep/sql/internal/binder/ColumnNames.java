@@ -8,7 +8,7 @@ final class ColumnNames {
     private ColumnNames() {}
 
     /** The term must be bound. */
-    static String of(Term term, ViewContext context) {
+    static String of(Term term, StatementContext context) {
         return inherited(term, context).orElseGet(() -> ofItself(term));
     }
 
@@ -22,7 +22,7 @@ final class ColumnNames {
     }
 
     /** The name of a column or function, which shows through casts, subscripts and the ELSE of a CASE. */
-    private static Optional<String> inherited(Term term, ViewContext context) {
+    private static Optional<String> inherited(Term term, StatementContext context) {
         if (term instanceof Term.Reference reference) {
             return Optional.of(reference.name());
         } else if (term instanceof Term.Call call) {

@@ -11,6 +11,9 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Frame;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.SortKey;
+import dev.lockstep.sql.internal.binder.value.BoundValue;
+import dev.lockstep.sql.internal.binder.value.Coercion;
+import dev.lockstep.sql.internal.binder.value.Constants;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.WindowSyntax;
 import java.util.ArrayList;
@@ -63,7 +66,7 @@ final class FrameBinder {
                     ? Optional.of(new Frame.Steps(0))
                     : Optional.empty();
         }
-        Bound offset = terms.bind(edge.offset().get());
+        BoundValue offset = terms.bind(edge.offset().get());
         boolean precedes = edge.reach() == WindowSyntax.Reach.PRECEDING;
         if (unit == WindowSyntax.Unit.RANGE) {
             return Optional.of(valueAt(offset, precedes));
@@ -73,12 +76,12 @@ final class FrameBinder {
         return Optional.of(new Frame.Steps(precedes ? -count : count));
     }
 
-    private Frame.Edge valueAt(Bound offset, boolean precedes) {
+    private Frame.Edge valueAt(BoundValue offset, boolean precedes) {
         if (order.size() != 1) {
             throw location.invalid("RANGE with an offset needs an ORDER BY of exactly one column");
         }
         SortKey key = window.order().get(0);
-        Bound sorted = Bound.typed(inputs.get(key.column()), location);
+        BoundValue sorted = BoundValue.typed(inputs.get(key.column()), location);
         // The wider type is one in which no sum wraps around or overflows.
         Type type = switch (sorted.kind()) {
             case SMALLINT, INTEGER, BIGINT, NUMERIC -> Type.NUMERIC;
@@ -95,7 +98,7 @@ final class FrameBinder {
         return new Frame.Value(Lists.indexIn(inputs, terms.queries().locale().localized(edge)));
     }
 
-    private static Expression distance(Bound offset, Kind sorted, Type widened) {
+    private static Expression distance(BoundValue offset, Kind sorted, Type widened) {
         Type type = sorted.isInteger() ? Type.BIGINT : sorted.isNumber() ? widened : Type.INTERVAL;
         if (!offset.untyped() && !Coercion.isImplicit(offset.type(), type)) {
             throw offset.location()
@@ -104,7 +107,7 @@ final class FrameBinder {
         }
         Expression.Literal distance = Constants.of(offset, type, "a frame's offset");
         Object value = distance.value();
-        Expression zero = Coercion.toType(Bound.untyped("0", offset.location()), type);
+        Expression zero = Coercion.toType(BoundValue.untyped("0", offset.location()), type);
         if (value == null
                 || Evaluator.constant(Functions.call("<", distance, zero)).equals(Expressions.TRUE)) {
             throw offset.location().invalid("a frame's offset must be neither null nor negative");

@@ -9,6 +9,15 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.sql.internal.binder.call.FunctionResolution;
+import dev.lockstep.sql.internal.binder.planning.ClausePlan;
+import dev.lockstep.sql.internal.binder.planning.Correlation;
+import dev.lockstep.sql.internal.binder.planning.SetOperations;
+import dev.lockstep.sql.internal.binder.value.BoundColumn;
+import dev.lockstep.sql.internal.binder.value.BoundQuery;
+import dev.lockstep.sql.internal.binder.value.BoundValue;
+import dev.lockstep.sql.internal.binder.value.CollationDerivation;
+import dev.lockstep.sql.internal.binder.value.SortTerm;
 import dev.lockstep.sql.internal.correlation.Apply;
 import dev.lockstep.sql.internal.syntax.FromItem;
 import dev.lockstep.sql.internal.syntax.Location;
@@ -23,47 +32,47 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lateral what a lateral item sees: the items before it, and then the queries around
  */
-record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
-    static Rows bind(List<FromItem> items, QueryBinder queries) {
+record FromBinder(QueryBinder queries, @Nullable OuterScope lateral) {
+    static BoundFrom bind(List<FromItem> items, QueryBinder queries) {
         return items.stream()
                 .reduce((left, right) -> new FromItem.Joined(
                         false, false, left, right, Optional.empty(), List.of(), false, right.location()))
                 .map(new FromBinder(queries, queries.enclosing())::bind)
-                .orElse(Rows.ONE);
+                .orElse(BoundFrom.ONE);
     }
 
-    private Rows bind(FromItem item) {
+    private BoundFrom bind(FromItem item) {
         if (item instanceof FromItem.Named named) {
             return marked(named(named));
         } else if (item instanceof FromItem.Aliased aliased) {
             return marked(aliased(aliased));
         } else if (item instanceof FromItem.Subquery subquery) {
-            return Rows.of((subquery.lateral() ? queries.within(lateral) : queries)
+            return BoundFrom.of((subquery.lateral() ? queries.within(lateral) : queries)
                     .bind(subquery.query())
                     .projected());
         } else if (item instanceof FromItem.Function function) {
             return marked(function(function, function.call().name()));
         } else if (item instanceof FromItem.OperatorCall call) {
-            Rows input = new FromBinder(queries.within(null), null).bind(call.input());
+            BoundFrom input = new FromBinder(queries.within(null), null).bind(call.input());
             return marked(new UserOperatorBinder(call, queries).bind(input));
         }
         FromItem.Joined joined = (FromItem.Joined) item;
-        Rows left = bind(joined.left());
+        BoundFrom left = bind(joined.left());
         Correlation correlation = new Correlation(queries.placeholders());
-        Rows right =
-                new FromBinder(queries, new Enclosing(left.scope(), correlation, null, lateral)).bind(joined.right());
+        BoundFrom right =
+                new FromBinder(queries, new OuterScope(left.scope(), correlation, null, lateral)).bind(joined.right());
         return new JoinBinder(joined, left, right, correlation, queries).bind();
     }
 
     /** Adds a column that is true in each row of a range, if the view needs one to tell them from padding. */
-    private Rows marked(Rows rows) {
+    private BoundFrom marked(BoundFrom rows) {
         Scope.Range range = rows.scope().ranges().get(0);
         if (!queries.context().needsMark(range)) {
             return rows;
         }
         Plan plan = rows.plan();
         Expression mark = new Expression.ColumnRef(plan.width(), Type.BOOLEAN);
-        return new Rows(
+        return new BoundFrom(
                 new Plan.Project(plan, Lists.plus(Expressions.references(plan.types()), Expressions.TRUE)),
                 Scope.of(new Scope.Range(
                         range.name(), range.fields(), range.key(), Optional.of(mark), range.whole(), range.location())),
@@ -71,21 +80,22 @@ record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
                 Optional.empty());
     }
 
-    private Rows named(FromItem.Named item) {
+    private BoundFrom named(FromItem.Named item) {
         Location location = item.location();
         Optional<BoundQuery> definition = queries.definition(item.name(), location);
         if (definition.isPresent()) {
-            Rows rows = Rows.of(definition.get());
+            BoundFrom rows = BoundFrom.of(definition.get());
             return rows.as(new Scope.Range(item.name(), rows.scope().fields(), List.of(), Scope.Whole.ROW, location));
         }
         Relation relation = queries.relation(item.name(), location);
         List<Column> columns = relation.schema().columns();
         List<Expression> references = Expressions.references(relation.schema().types());
         List<Integer> all = Lists.range(0, columns.size() - (relation.isPartitioned() ? 1 : 0));
-        List<Derivation> collations = queries.locale().derivations.ofColumns(relation);
-        List<Field> fields = Lists.map(
+        List<CollationDerivation> collations = queries.locale().derivations.ofColumns(relation);
+        List<BoundColumn> fields = Lists.map(
                 all,
-                i -> new Field(columns.get(i).name(), Bound.typed(references.get(i), location, collations.get(i))));
+                i -> new BoundColumn(
+                        columns.get(i).name(), BoundValue.typed(references.get(i), location, collations.get(i))));
         // A key that can be null would not tell its row from one that an outer join has padded.
         List<Expression> key = relation.schema()
                 .key()
@@ -96,7 +106,7 @@ record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
         RelationName name = item.name().schema() == null
                 ? new RelationName(relation.name().schema(), item.name().name())
                 : item.name();
-        return new Rows(
+        return new BoundFrom(
                 new Plan.Scan(
                         relation,
                         all,
@@ -108,9 +118,9 @@ record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
                 Optional.empty());
     }
 
-    private Rows aliased(FromItem.Aliased item) {
+    private BoundFrom aliased(FromItem.Aliased item) {
         Name alias = item.alias();
-        Rows rows = item.item() instanceof FromItem.Function function
+        BoundFrom rows = item.item() instanceof FromItem.Function function
                 ? function(function, alias.text())
                 : bind(item.item());
         Optional<Scope.Range> own = item.item() instanceof FromItem.Joined
@@ -118,23 +128,23 @@ record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
                 : rows.scope().ranges().stream().findFirst();
         return rows.as(new Scope.Range(
                 RelationName.of(alias.text()),
-                Field.renamed(rows.scope().fields(), item.columns()),
+                BoundColumn.renamed(rows.scope().fields(), item.columns()),
                 own.map(Scope.Range::key).orElse(List.of()),
                 own.map(Scope.Range::whole).orElse(Scope.Whole.ROW),
                 alias.location()));
     }
 
     /** A function is lateral whether or not it says so. One unnamed column takes the item's name. */
-    private Rows function(FromItem.Function item, String name) {
+    private BoundFrom function(FromItem.Function item, String name) {
         Term.Call call = item.call();
         Location location = item.location();
         TermBinder terms = queries.within(lateral).terms("a function in FROM");
-        Stage stage = new Stage(Plan.Values.SINGLE_ROW, queries.placeholders(), location);
-        List<Field> columns;
+        ClausePlan stage = new ClausePlan(Plan.Values.SINGLE_ROW, queries.placeholders(), location);
+        List<BoundColumn> columns;
         Plan plan;
         if (call.isPlain() && FunctionResolution.returnsSet(call.name())) {
-            List<Bound> arguments = terms.bind(call.arguments());
-            List<Field> sets = FunctionResolution.elements(call.name(), arguments, location);
+            List<BoundValue> arguments = terms.bind(call.arguments());
+            List<BoundColumn> sets = FunctionResolution.elements(call.name(), arguments, location);
             // Each column of unnest comes from one array.
             columns = Lists.map(
                     Lists.range(0, sets.size()),
@@ -150,7 +160,7 @@ record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
                     stage.project(Lists.map(columns, column -> column.value().expression()));
             plan = Apply.pick(new Relay.Unnest(arrays, Lists.range(0, count)), Lists.range(count, 2 * count + 1));
         } else {
-            columns = List.of(new Field(call.name(), terms.bind(call)));
+            columns = List.of(new BoundColumn(call.name(), terms.bind(call)));
             plan = stage.project(List.of(columns.get(0).value().expression(), Expression.Literal.of(1L, Type.BIGINT)));
         }
         Expression place = new Expression.ColumnRef(columns.size(), Type.BIGINT);
@@ -158,11 +168,11 @@ record FromBinder(QueryBinder queries, @Nullable Enclosing lateral) {
             columns = List.of(columns.get(0).named(name));
         }
         if (item.withOrdinality()) {
-            columns = Lists.plus(columns, new Field("ordinality", Bound.typed(place, location)));
+            columns = Lists.plus(columns, new BoundColumn("ordinality", BoundValue.typed(place, location)));
         }
-        BoundQuery query = BoundQuery.of(plan, columns).sortedBy(List.of(Sort.ascending(place)));
+        BoundQuery query = BoundQuery.of(plan, columns).sortedBy(List.of(SortTerm.ascending(place)));
         Scope.Whole whole = columns.size() == 1 ? Scope.Whole.VALUE : Scope.Whole.ROW;
-        Rows rows = Rows.of(query);
+        BoundFrom rows = BoundFrom.of(query);
         return rows.as(new Scope.Range(RelationName.of(name), rows.scope().fields(), List.of(), whole, location));
     }
 }

@@ -6,8 +6,17 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.JoinKind;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.sql.internal.binder.call.OperatorResolution;
+import dev.lockstep.sql.internal.binder.planning.ClausePlan;
+import dev.lockstep.sql.internal.binder.planning.Correlation;
+import dev.lockstep.sql.internal.binder.planning.PlanLimits;
+import dev.lockstep.sql.internal.binder.value.BoundColumn;
+import dev.lockstep.sql.internal.binder.value.BoundValue;
+import dev.lockstep.sql.internal.binder.value.Coercion;
+import dev.lockstep.sql.internal.binder.value.CollationDerivation;
+import dev.lockstep.sql.internal.binder.value.SortTerm;
 import dev.lockstep.sql.internal.correlation.Apply;
-import dev.lockstep.sql.internal.correlation.Callers;
+import dev.lockstep.sql.internal.correlation.DomainTrimming;
 import dev.lockstep.sql.internal.syntax.FromItem;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.Term;
@@ -22,8 +31,8 @@ import java.util.function.Predicate;
 final class JoinBinder {
     private final FromItem.Joined item;
     private final JoinKind kind;
-    private final Rows left;
-    private final Rows right;
+    private final BoundFrom left;
+    private final BoundFrom right;
     private final int leftWidth;
 
     /** What the right side, if it is lateral, reads of the left. */
@@ -32,7 +41,7 @@ final class JoinBinder {
     private final QueryBinder queries;
     private final List<Expression> conditions = new ArrayList<>();
 
-    JoinBinder(FromItem.Joined item, Rows left, Rows right, Correlation correlation, QueryBinder queries) {
+    JoinBinder(FromItem.Joined item, BoundFrom left, BoundFrom right, Correlation correlation, QueryBinder queries) {
         this.item = item;
         this.kind = JoinKind.of(item.keepsLeft(), item.keepsRight());
         this.left = left;
@@ -42,39 +51,40 @@ final class JoinBinder {
         this.queries = queries;
     }
 
-    Rows bind() {
+    BoundFrom bind() {
         Scope rightScope = right.scope().shifted(leftWidth);
         Scope both = left.scope().plus(rightScope);
         item.on().ifPresent(on -> conditions.add(new TermBinder(queries, both, Clause.plain("ON")).condition(on)));
 
-        Map<String, Field> merged = new LinkedHashMap<>();
+        Map<String, BoundColumn> merged = new LinkedHashMap<>();
         for (Name name : item.natural() ? commonNames() : item.using()) {
             Term.Reference column = new Term.Reference(List.of(), name.text(), name.location());
-            Bound leftValue = Enclosing.resolve(column, left.scope(), null).read();
-            Bound rightValue = Enclosing.resolve(column, rightScope, null).read();
+            BoundValue leftValue =
+                    OuterScope.resolve(column, left.scope(), null).read();
+            BoundValue rightValue = OuterScope.resolve(column, rightScope, null).read();
             conditions.add(
                     queries.locale().localized(OperatorResolution.binary("=", leftValue, rightValue, name.location())));
-            Bound value = Bound.typed(
+            BoundValue value = BoundValue.typed(
                     queries.locale().localized(merge(leftValue, rightValue)),
                     name.location(),
                     mergedCollation(leftValue, rightValue));
-            if (merged.put(name.text(), new Field(name.text(), value)) != null) {
+            if (merged.put(name.text(), new BoundColumn(name.text(), value)) != null) {
                 throw name.location().invalid("column " + name + " appears twice in USING");
             }
         }
-        List<Field> fields = new ArrayList<>(merged.values());
+        List<BoundColumn> fields = new ArrayList<>(merged.values());
         both.fields().stream()
                 .filter(field -> !merged.containsKey(field.name()))
                 .forEach(fields::add);
         List<Scope.Range> ranges = Lists.concat(
                 (kind.keepsRight() ? left.scope().padded() : left.scope()).ranges(),
                 (kind.keepsLeft() ? rightScope.padded() : rightScope).ranges());
-        List<Sort> order = Lists.concat(
+        List<SortTerm> order = Lists.concat(
                 left.order(), Lists.map(right.order(), sort -> sort.by(Expressions.shift(sort.value(), leftWidth))));
         boolean holdsLateral = left.join().isPresent()
                 || right.join().isPresent()
                 || !correlation.argumentsOf(right.plan()).isEmpty();
-        return new Rows(
+        return new BoundFrom(
                 holdsLateral ? where(List.of()) : plan(left.plan(), right.plan(), conditions),
                 new Scope(fields, ranges),
                 order,
@@ -83,22 +93,22 @@ final class JoinBinder {
 
     private List<Name> commonNames() {
         return left.scope().fields().stream()
-                .map(Field::name)
+                .map(BoundColumn::name)
                 .filter(right.scope()::has)
                 .map(name -> new Name(name, item.location()))
                 .toList();
     }
 
-    private Derivation mergedCollation(Bound leftValue, Bound rightValue) {
+    private CollationDerivation mergedCollation(BoundValue leftValue, BoundValue rightValue) {
         return switch (kind) {
             case INNER, LEFT -> leftValue.collation();
             case RIGHT -> rightValue.collation();
-            case FULL -> Derivation.of(List.of(leftValue, rightValue));
+            case FULL -> CollationDerivation.of(List.of(leftValue, rightValue));
         };
     }
 
     /** The one column that USING makes of two. */
-    private Expression merge(Bound leftValue, Bound rightValue) {
+    private Expression merge(BoundValue leftValue, BoundValue rightValue) {
         Type type = Coercion.commonType("USING", List.of(leftValue, rightValue), leftValue.location());
         Expression fromLeft = Coercion.cast(leftValue, type, leftValue.location());
         Expression fromRight = Coercion.cast(rightValue, type, rightValue.location());
@@ -154,7 +164,7 @@ final class JoinBinder {
         }
         Apply apply = new Apply(
                 leftRows,
-                arguments.isEmpty() ? leftRows : Callers.besideOtherItems(leftRows, arguments.values()),
+                arguments.isEmpty() ? leftRows : DomainTrimming.besideOtherItems(leftRows, arguments.values()),
                 arguments);
         if (conjuncts.stream().noneMatch(queries.placeholders()::areIn)) {
             return PlanLimits.checked(apply.lateral(kind, rightRows, conjuncts), item.location());
@@ -163,8 +173,8 @@ final class JoinBinder {
         int rightWidth = rightRows.width();
         Plan joined = switch (kind) {
             case INNER -> {
-                Stage stage =
-                        new Stage(apply.lateral(kind, rightRows, List.of()), queries.placeholders(), item.location());
+                ClausePlan stage = new ClausePlan(
+                        apply.lateral(kind, rightRows, List.of()), queries.placeholders(), item.location());
                 stage.filter(on);
                 yield Apply.pick(stage.plan(), Lists.range(0, leftWidth + rightWidth));
             }
@@ -181,7 +191,7 @@ final class JoinBinder {
     /** An outer join whose condition needs operators of its own: the matches of a kept row are a lateral subquery. */
     private Plan withMatches(Plan kept, int keptOffset, Plan other, int otherOffset, Expression on) {
         int width = other.width();
-        Stage matches = new Stage(
+        ClausePlan matches = new ClausePlan(
                 other,
                 queries.placeholders(),
                 item.location(),

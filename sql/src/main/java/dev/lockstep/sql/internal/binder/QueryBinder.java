@@ -7,6 +7,11 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.sql.internal.binder.planning.Placeholders;
+import dev.lockstep.sql.internal.binder.planning.PlanLimits;
+import dev.lockstep.sql.internal.binder.planning.SetOperations;
+import dev.lockstep.sql.internal.binder.value.BoundQuery;
+import dev.lockstep.sql.internal.binder.value.StatementLocale;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
@@ -25,9 +30,9 @@ import org.jspecify.annotations.Nullable;
  * @param definitions each gives its query to a place that reads it
  */
 record QueryBinder(
-        ViewContext context,
+        StatementContext context,
         Map<String, Function<Location, BoundQuery>> definitions,
-        @Nullable Enclosing enclosing) {
+        @Nullable OuterScope enclosing) {
     BoundQuery bind(QuerySyntax query) {
         context.countQuery(query.location());
         BoundQuery bound;
@@ -52,7 +57,7 @@ record QueryBinder(
         return bound;
     }
 
-    QueryBinder within(@Nullable Enclosing newEnclosing) {
+    QueryBinder within(@Nullable OuterScope newEnclosing) {
         return new QueryBinder(context, definitions, newEnclosing);
     }
 

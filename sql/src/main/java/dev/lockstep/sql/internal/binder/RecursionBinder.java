@@ -4,6 +4,10 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.sql.internal.binder.planning.SetOperations;
+import dev.lockstep.sql.internal.binder.value.BoundColumn;
+import dev.lockstep.sql.internal.binder.value.BoundQuery;
+import dev.lockstep.sql.internal.binder.value.BoundValue;
 import dev.lockstep.sql.internal.correlation.RoundNumbers;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Name;
@@ -60,20 +64,20 @@ final class RecursionBinder {
         return recursion(base, step, last);
     }
 
-    private BoundQuery feedback(BoundQuery base, ViewContext context, Location location) {
+    private BoundQuery feedback(BoundQuery base, StatementContext context, Location location) {
         if (++references > 1) {
             throw location.invalid(name + " can read itself only once");
         }
         context.recursiveReferences++;
-        List<Field> fields = Field.renamed(base.fields(), definition.columns());
-        return BoundQuery.of(RoundNumbers.feedback(base.plan().types(), Lists.map(fields, Field::name)), fields);
+        List<BoundColumn> fields = BoundColumn.renamed(base.fields(), definition.columns());
+        return BoundQuery.of(RoundNumbers.feedback(base.plan().types(), Lists.map(fields, BoundColumn::name)), fields);
     }
 
     private BoundQuery recursion(BoundQuery base, BoundQuery step, QuerySyntax.Branch branch) {
         BoundQuery typedBase = BoundQuery.of(base.plan(), base.fields());
         List<Type> types = SetOperations.commonTypes(typedBase, branch, step);
         for (int i = 0; i < types.size(); i++) {
-            Bound first = typedBase.fields().get(i).value();
+            BoundValue first = typedBase.fields().get(i).value();
             if (!first.type().equals(types.get(i))) {
                 throw first.location()
                         .error(
@@ -82,8 +86,8 @@ final class RecursionBinder {
                                         + " in all; cast it");
             }
         }
-        List<Field> fields = SetOperations.mergedFields(typedBase, step, types);
-        for (Field field : fields) {
+        List<BoundColumn> fields = SetOperations.mergedFields(typedBase, step, types);
+        for (BoundColumn field : fields) {
             if (!branch.all()
                     && !field.value().collation().collation().isDefault()
                     && field.value().equality().isLoose()) {

@@ -7,6 +7,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.sql.internal.binder.value.BoundColumn;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.util.List;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fields what {@code *} gives and a bare name can mean
  */
-record Scope(List<Field> fields, List<Range> ranges) {
+record Scope(List<BoundColumn> fields, List<Range> ranges) {
     static final Scope EMPTY = new Scope(List.of(), List.of());
 
     /** What a range's name means by itself. */
@@ -41,12 +42,12 @@ record Scope(List<Field> fields, List<Range> ranges) {
      */
     record Range(
             RelationName name,
-            List<Field> fields,
+            List<BoundColumn> fields,
             List<Expression> key,
             Optional<Expression> presence,
             Whole whole,
             Location location) {
-        Range(RelationName name, List<Field> fields, List<Expression> key, Whole whole, Location location) {
+        Range(RelationName name, List<BoundColumn> fields, List<Expression> key, Whole whole, Location location) {
             this(name, fields, key, key.stream().findFirst(), whole, location);
         }
 
@@ -115,13 +116,13 @@ record Scope(List<Field> fields, List<Range> ranges) {
     }
 
     /** The column that a name means here, or nothing if it may mean one of a query around. */
-    Optional<Field> find(Term.Reference reference) {
+    Optional<BoundColumn> find(Term.Reference reference) {
         Location location = reference.location();
         boolean isBare = reference.qualifier().isEmpty();
-        Optional<List<Field>> candidates = isBare
+        Optional<List<BoundColumn>> candidates = isBare
                 ? Optional.of(fields)
                 : range(reference.qualifier(), location).map(Range::fields);
-        List<Field> found = candidates.orElse(List.of()).stream()
+        List<BoundColumn> found = candidates.orElse(List.of()).stream()
                 .filter(field -> field.name().equals(reference.name()))
                 .toList();
         if (found.size() > 1) {
@@ -151,10 +152,11 @@ record Scope(List<Field> fields, List<Range> ranges) {
                 : unknownTable(reference.qualifier(), ranges, reference.location());
     }
 
-    private static LockstepException unknownColumn(Term.Reference reference, List<Field> fields) {
+    private static LockstepException unknownColumn(Term.Reference reference, List<BoundColumn> fields) {
         return reference
                 .location()
-                .unknown(describe(reference) + " does not exist", reference.name(), Lists.map(fields, Field::name))
+                .unknown(
+                        describe(reference) + " does not exist", reference.name(), Lists.map(fields, BoundColumn::name))
                 .with(Fact.COLUMN, reference.name());
     }
 
@@ -171,23 +173,23 @@ record Scope(List<Field> fields, List<Range> ranges) {
         return "column \"" + String.join(".", Lists.plus(reference.qualifier(), reference.name())) + "\"";
     }
 
-    List<Field> expand(Term.Star star, @Nullable Enclosing enclosing) {
+    List<BoundColumn> expand(Term.Star star, @Nullable OuterScope enclosing) {
         Location location = star.location();
         List<String> table = star.qualifier();
         if (table.isEmpty() && ranges.isEmpty() && fields.isEmpty()) {
             throw location.invalid("SELECT * needs a FROM clause");
         }
-        List<Field> all = Lists.map(
+        List<BoundColumn> all = Lists.map(
                 table.isEmpty()
                         ? fields
-                        : Enclosing.range(table, location, this, enclosing)
+                        : OuterScope.range(table, location, this, enclosing)
                                 .orElseThrow(() -> unknownTable(table, ranges, location))
                                 .fields(),
                 field -> field.at(location));
         // The columns of a query around are compared, not just passed on.
         all.stream()
                 .filter(field -> field.value().expression() instanceof Expression.Parameter)
-                .forEach(Field::read);
+                .forEach(BoundColumn::read);
         return all;
     }
 

@@ -7,6 +7,12 @@ import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.sql.internal.binder.planning.ClausePlan;
+import dev.lockstep.sql.internal.binder.planning.SetOperations;
+import dev.lockstep.sql.internal.binder.value.BoundColumn;
+import dev.lockstep.sql.internal.binder.value.BoundQuery;
+import dev.lockstep.sql.internal.binder.value.BoundValue;
+import dev.lockstep.sql.internal.binder.value.SortTerm;
 import dev.lockstep.sql.internal.syntax.Ordering;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import dev.lockstep.sql.internal.syntax.Term;
@@ -21,22 +27,22 @@ final class SelectBinder {
     private final QuerySyntax.Select select;
     private final QuerySyntax.Tail tail;
     private final QueryBinder queries;
-    private final Rows from;
+    private final BoundFrom from;
     private final TermBinder results;
     private final SelectList outputs;
-    private Stage stage;
+    private ClausePlan stage;
 
     /** The order that the rows have from the FROM clause. It breaks ties, and lasts until they are grouped. */
-    private List<Sort> inherited;
+    private List<SortTerm> inherited;
 
-    private SelectBinder(QuerySyntax.Select select, QuerySyntax.Tail tail, Rows from, QueryBinder queries) {
+    private SelectBinder(QuerySyntax.Select select, QuerySyntax.Tail tail, BoundFrom from, QueryBinder queries) {
         this.select = select;
         this.tail = tail;
         this.queries = queries;
         this.from = from;
         this.results = new TermBinder(queries, from.scope(), Clause.results(select.windows()));
         this.outputs = new SelectList(results);
-        this.stage = new Stage(from.plan(), queries.placeholders(), select.location());
+        this.stage = new ClausePlan(from.plan(), queries.placeholders(), select.location());
         this.inherited = from.order();
     }
 
@@ -46,7 +52,7 @@ final class SelectBinder {
 
     /** The ORDER BY and LIMIT of a set operation or VALUES. */
     static BoundQuery sort(QuerySyntax.Ordered query, QueryBinder queries) {
-        Rows rows = Rows.of(queries.bind(query.body()).projected());
+        BoundFrom rows = BoundFrom.of(queries.bind(query.body()).projected());
         for (Ordering ordering : query.tail().orderBy()) {
             Term term = ordering.term();
             if (query.body() instanceof QuerySyntax.Combined
@@ -62,28 +68,29 @@ final class SelectBinder {
     private BoundQuery bind() {
         select.where().ifPresent(this::filter);
         select.items().forEach(outputs::add);
-        List<Sort> sorts =
-                Lists.map(tail.orderBy(), ordering -> Sort.of(ordering, outputs.sortKey(ordering.term(), "ORDER BY")));
-        List<Bound> distinctOn = Lists.map(select.distinctOn(), term -> outputs.sortKey(term, "DISTINCT ON"));
-        Grouping grouping = new Grouping(select.groupBy(), outputs, results);
+        List<SortTerm> sorts = Lists.map(
+                tail.orderBy(), ordering -> SortTerm.of(ordering, outputs.sortKey(ordering.term(), "ORDER BY")));
+        List<BoundValue> distinctOn = Lists.map(select.distinctOn(), term -> outputs.sortKey(term, "DISTINCT ON"));
+        GroupByBinder grouping = new GroupByBinder(select.groupBy(), outputs, results);
         sorts = Lists.map(sorts, sort -> sort.by(outputs.asGrouped(sort.value())));
-        Optional<Bound> having = select.having()
-                .map(term -> Bound.typed(results.in(Clause.ofGroups("HAVING")).condition(term), term.location()));
+        Optional<BoundValue> having = select.having()
+                .map(term ->
+                        BoundValue.typed(results.in(Clause.ofGroups("HAVING")).condition(term), term.location()));
 
-        List<Bound> needs = new ArrayList<>(Lists.concat(outputs.values(), distinctOn));
+        List<BoundValue> needs = new ArrayList<>(Lists.concat(outputs.values(), distinctOn));
         for (int i = 0; i < sorts.size(); i++) {
-            needs.add(Bound.typed(
+            needs.add(BoundValue.typed(
                     sorts.get(i).value(), tail.orderBy().get(i).term().location()));
         }
-        List<Expression> terms = Lists.map(needs, Bound::expression);
+        List<Expression> terms = Lists.map(needs, BoundValue::expression);
         having.ifPresent(needs::add);
         needs.addAll(WindowBinder.inputsOf(select.windows(), results.in(Clause.ofGroups("WINDOW"))));
-        if (having.isPresent() || grouping.isNeededBy(Lists.map(needs, Bound::expression))) {
+        if (having.isPresent() || grouping.isNeededBy(Lists.map(needs, BoundValue::expression))) {
             stage = grouping.apply(stage, needs, inherited);
             inherited = List.of();
             having.ifPresent(condition -> stage.filter(condition.expression()));
         }
-        Windows.compute(stage, terms, inherited);
+        WindowPlanner.compute(stage, terms, inherited);
         // PostgreSQL expands sets after a sort that does not need them, and by then DISTINCT ON has chosen its rows.
         boolean choosesFirst = !sorts.isEmpty()
                 && stage.nextSets(terms.subList(outputs.fields().size(), terms.size()))
@@ -92,14 +99,14 @@ final class SelectBinder {
             expandSets(terms);
         }
         if (!distinctOn.isEmpty()) {
-            new Cuts(stage, Lists.concat(sorts, inherited), terms).firstOfEach(distinctOn, sorts);
+            new LimitBinder(stage, Lists.concat(sorts, inherited), terms).firstOfEach(distinctOn, sorts);
         }
         expandSets(terms);
         if (select.distinct()) {
             distinct(sorts);
         }
-        List<Sort> order = Lists.concat(sorts, inherited);
-        new Cuts(stage, order, terms).limit(tail, sorts.size(), queries);
+        List<SortTerm> order = Lists.concat(sorts, inherited);
+        new LimitBinder(stage, order, terms).limit(tail, sorts.size(), queries);
         return result(order);
     }
 
@@ -116,13 +123,13 @@ final class SelectBinder {
         for (int column : stage.expandSets(terms)) {
             Expression place = queries.placeholders().newParameter(Type.BIGINT);
             stage.know(place, column);
-            inherited = Lists.plus(inherited, Sort.ascending(place));
+            inherited = Lists.plus(inherited, SortTerm.ascending(place));
         }
     }
 
-    private void distinct(List<Sort> sorts) {
+    private void distinct(List<SortTerm> sorts) {
         List<Expression> values = outputs.fields().stream()
-                .map(field -> Sort.comparable(field.read(), "compare"))
+                .map(field -> SortTerm.comparable(field.read(), "compare"))
                 .distinct()
                 .toList();
         for (int i = 0; i < sorts.size(); i++) {
@@ -149,10 +156,10 @@ final class SelectBinder {
                 .equality();
     }
 
-    private BoundQuery result(List<Sort> order) {
-        List<Field> fields = outputs.fields();
+    private BoundQuery result(List<SortTerm> order) {
+        List<BoundColumn> fields = outputs.fields();
         List<Expression> placed =
-                stage.place(Lists.concat(Lists.map(outputs.values(), Bound::expression), Sort.values(order)));
+                stage.place(Lists.concat(Lists.map(outputs.values(), BoundValue::expression), SortTerm.values(order)));
         return new BoundQuery(
                 stage.plan(),
                 Lists.map(

@@ -3,6 +3,8 @@ package dev.lockstep.sql.internal.binder;
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.sql.internal.binder.value.BoundColumn;
+import dev.lockstep.sql.internal.binder.value.BoundValue;
 import dev.lockstep.sql.internal.syntax.Name;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import dev.lockstep.sql.internal.syntax.Term;
@@ -17,19 +19,19 @@ import java.util.stream.IntStream;
 /** The result columns of one SELECT, to which its GROUP BY and ORDER BY can refer by name or position. */
 final class SelectList {
     private final TermBinder terms;
-    private final List<Field> fields = new ArrayList<>();
+    private final List<BoundColumn> fields = new ArrayList<>();
     private final Map<Expression, Expression> groupedConstants = new HashMap<>();
 
     SelectList(TermBinder terms) {
         this.terms = terms;
     }
 
-    List<Field> fields() {
+    List<BoundColumn> fields() {
         return List.copyOf(fields);
     }
 
-    List<Bound> values() {
-        return Lists.map(fields, Field::value);
+    List<BoundValue> values() {
+        return Lists.map(fields, BoundColumn::value);
     }
 
     void add(QuerySyntax.Item item) {
@@ -42,9 +44,9 @@ final class SelectList {
             return;
         }
         // A bare column is only passed on, so its type does not matter yet.
-        Bound value =
+        BoundValue value =
                 term instanceof Term.Reference column ? terms.resolve(column).value() : terms.bind(term);
-        fields.add(new Field(
+        fields.add(new BoundColumn(
                 item.alias()
                         .map(Name::text)
                         .orElseGet(() -> ColumnNames.of(term, terms.queries().context())),
@@ -52,13 +54,13 @@ final class SelectList {
     }
 
     /** Here a result column's name comes before an input column's. */
-    Bound sortKey(Term term, String clause) {
+    BoundValue sortKey(Term term, String clause) {
         OptionalInt output = meantBy(term, clause);
         return output.isPresent() ? use(output.getAsInt(), term) : terms.bind(term);
     }
 
     /** The result column that a term of GROUP BY means. Here an input column's name comes first. */
-    Optional<Bound> groupKey(Term term) {
+    Optional<BoundValue> groupKey(Term term) {
         OptionalInt output =
                 term instanceof Term.Reference column && terms.scope().has(column.name())
                         ? OptionalInt.empty()
@@ -66,7 +68,7 @@ final class SelectList {
         if (output.isEmpty()) {
             return Optional.empty();
         }
-        Field field = fields.get(output.getAsInt());
+        BoundColumn field = fields.get(output.getAsInt());
         if (field.value().expression() instanceof Expression.Literal constant) {
             // It is null in the grouping sets that lack it, which the same constant elsewhere is not.
             groupedConstants.put(constant, new Expression.Coalesce(List.of(constant), constant.type()));
@@ -84,8 +86,8 @@ final class SelectList {
         fields.replaceAll(field -> field.as(field.value().expression()));
     }
 
-    private Bound use(int index, Term term) {
-        Field field = fields.get(index);
+    private BoundValue use(int index, Term term) {
+        BoundColumn field = fields.get(index);
         fields.set(index, field.as(field.value().expression()));
         return fields.get(index).at(term.location()).read();
     }

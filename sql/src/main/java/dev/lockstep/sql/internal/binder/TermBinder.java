@@ -6,6 +6,18 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.sql.internal.binder.call.ArrayTerms;
+import dev.lockstep.sql.internal.binder.call.Conditions;
+import dev.lockstep.sql.internal.binder.call.NamedArguments;
+import dev.lockstep.sql.internal.binder.call.OperatorResolution;
+import dev.lockstep.sql.internal.binder.call.RowComparisons;
+import dev.lockstep.sql.internal.binder.planning.Correlation;
+import dev.lockstep.sql.internal.binder.value.BoundColumn;
+import dev.lockstep.sql.internal.binder.value.BoundValue;
+import dev.lockstep.sql.internal.binder.value.Coercion;
+import dev.lockstep.sql.internal.binder.value.CollationDerivation;
+import dev.lockstep.sql.internal.binder.value.StatementLocale;
+import dev.lockstep.sql.internal.binder.value.TermCollations;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.math.BigInteger;
@@ -61,8 +73,8 @@ final class TermBinder {
         return clause.allowsSets() ? in(clause.withoutSets(construct)) : this;
     }
 
-    Field resolve(Term.Reference reference) {
-        return Enclosing.resolve(reference, scope, queries.enclosing());
+    BoundColumn resolve(Term.Reference reference) {
+        return OuterScope.resolve(reference, scope, queries.enclosing());
     }
 
     /** A condition that keeps the rows for which it is true. */
@@ -70,57 +82,58 @@ final class TermBinder {
         return Coercion.toBoolean(bind(term, true), clause.name());
     }
 
-    private Bound collated(Term.Collated term) {
-        Bound text = bind(term.text());
-        if (!Derivations.isText(text.type())) {
+    private BoundValue collated(Term.Collated term) {
+        BoundValue text = bind(term.text());
+        if (!TermCollations.isText(text.type())) {
             throw term.location().error(ErrorCode.SQL_TYPE_MISMATCH, "type " + text.typeName() + " has no collation");
         }
-        Derivation explicit = queries.locale().derivations.explicit(term.collation(), term.location());
+        CollationDerivation explicit = queries.locale().derivations.explicit(term.collation(), term.location());
         queries.locale().derivations.note(term, explicit);
         return text.under(explicit);
     }
 
-    List<Bound> arguments(Term.Call call) {
+    List<BoundValue> arguments(Term.Call call) {
         return Lists.map(
                 NamedArguments.inOrder(call),
                 argument -> WholeRow.asArgument(call, argument, this).orElseGet(() -> bind(argument)));
     }
 
-    List<Bound> bind(List<Term> terms) {
+    List<BoundValue> bind(List<Term> terms) {
         return Lists.map(terms, this::bind);
     }
 
-    Bound bind(Term term) {
+    BoundValue bind(Term term) {
         return bind(term, false);
     }
 
-    private Bound bind(Term term, boolean nullIsFalse) {
+    private BoundValue bind(Term term, boolean nullIsFalse) {
         Location location = term.location();
         StatementLocale locale = queries.locale();
         if (term instanceof Term.Untyped literal) {
-            return Bound.untyped(literal.text(), location, locale, type -> {});
+            return BoundValue.untyped(literal.text(), location, locale, type -> {});
         } else if (term instanceof Term.Parameter parameter) {
             return queries.context().arguments.bind(parameter, locale);
         }
         location.checkLimit("levels of nested operators", ++queries.context().termDepth, MAX_DEPTH);
-        Bound value = term instanceof Term.Collated collated ? collated(collated) : derived(term, nullIsFalse);
+        BoundValue value = term instanceof Term.Collated collated ? collated(collated) : derived(term, nullIsFalse);
         queries.context().termDepth--;
         return value;
     }
 
-    private Bound derived(Term term, boolean nullIsFalse) {
+    private BoundValue derived(Term term, boolean nullIsFalse) {
         Location location = term.location();
         StatementLocale locale = queries.locale();
         Expression expression = typed(term, nullIsFalse);
         // BETWEEN, NULLIF and their like repeat an operand, so nesting them multiplies.
         location.checkLimit("operations in one expression", Expressions.size(expression, MAX_SIZE), MAX_SIZE);
         locale.noteIfConstant(expression);
-        return Bound.typed(locale.localized(expression), location, locale.derivations.derive(term, expression.type()));
+        return BoundValue.typed(
+                locale.localized(expression), location, locale.derivations.derive(term, expression.type()));
     }
 
     private Expression typed(Term term, boolean nullIsFalse) {
         if (term instanceof Term.Reference reference) {
-            Bound column = resolve(reference).read();
+            BoundValue column = resolve(reference).read();
             queries.locale().derivations.note(term, column.collation());
             return column.expression();
         } else if (term instanceof Term.Numeral numeral) {
@@ -137,13 +150,13 @@ final class TermBinder {
         } else if (term instanceof Term.Case choice) {
             return withoutSets("CASE").choice(choice);
         } else if (term instanceof Term.Call call) {
-            return Calls.bind(call, this);
+            return CallBinder.bind(call, this);
         } else if (term instanceof Term.Subquery subquery) {
-            return Subqueries.scalar(subquery, this);
+            return SubqueryBinder.scalar(subquery, this);
         } else if (term instanceof Term.Exists exists) {
-            return Subqueries.exists(exists, this);
+            return SubqueryBinder.exists(exists, this);
         } else if (term instanceof Term.QuantifiedQuery test) {
-            return Subqueries.quantified(test, withoutSets("a comparison with a subquery"), nullIsFalse);
+            return SubqueryBinder.quantified(test, withoutSets("a comparison with a subquery"), nullIsFalse);
         }
         return ofArrays(term);
     }
@@ -151,7 +164,7 @@ final class TermBinder {
     private Expression ofArrays(Term term) {
         Location location = term.location();
         if (term instanceof Term.ArrayQuery array) {
-            return Subqueries.array(array, this);
+            return SubqueryBinder.array(array, this);
         } else if (term instanceof Term.ArrayOf array) {
             return ArrayTerms.constructor(bind(array.elements()), Optional.empty(), location);
         } else if (term instanceof Term.Subscript subscript) {
@@ -176,7 +189,7 @@ final class TermBinder {
             int bits = new BigInteger(numeral.text()).bitLength();
             kind = bits < Integer.SIZE ? Kind.INTEGER : bits < Long.SIZE ? Kind.BIGINT : kind;
         }
-        return Coercion.toKind(Bound.untyped(numeral.text(), numeral.location()), kind);
+        return Coercion.toKind(BoundValue.untyped(numeral.text(), numeral.location()), kind);
     }
 
     private Expression operation(Term.Operation operation) {
@@ -187,7 +200,7 @@ final class TermBinder {
         } else if (operands.get(0) instanceof Term.Row left && operands.get(1) instanceof Term.Row right) {
             return RowComparisons.of(symbol, bind(left.fields()), bind(right.fields()), operation.location());
         }
-        List<Bound> values = bind(operands);
+        List<BoundValue> values = bind(operands);
         return OperatorResolution.binary(symbol, values.get(0), values.get(1), operation.location());
     }
 
@@ -205,25 +218,25 @@ final class TermBinder {
 
     private Expression cast(Term.Cast cast) {
         // A subquery may be the first to name the table from which an enum is known.
-        Optional<Bound> plain =
+        Optional<BoundValue> plain =
                 cast.operand() instanceof Term.ArrayOf ? Optional.empty() : Optional.of(bind(cast.operand()));
         Type type = cast.type().resolve(queries.context().catalog::findType);
         if (type.kind() == Kind.OTHER) {
             throw cast.type().location().unsupported("type " + type);
         }
         Location location = cast.operand().location();
-        Bound operand = plain.orElseGet(() -> Bound.typed(
+        BoundValue operand = plain.orElseGet(() -> BoundValue.typed(
                 ArrayTerms.constructor(bind(((Term.ArrayOf) cast.operand()).elements()), Optional.of(type), location),
                 location));
         return Coercion.cast(operand, type, cast.location());
     }
 
     private Expression choice(Term.Case choice) {
-        Optional<Bound> subject = choice.subject().map(this::bind).map(value -> value.as(value.expression()));
+        Optional<BoundValue> subject = choice.subject().map(this::bind).map(value -> value.as(value.expression()));
         List<Expression> conditions = new ArrayList<>();
-        List<Bound> results = new ArrayList<>();
+        List<BoundValue> results = new ArrayList<>();
         for (Term.When branch : choice.branches()) {
-            Bound when = bind(branch.condition(), subject.isEmpty());
+            BoundValue when = bind(branch.condition(), subject.isEmpty());
             conditions.add(
                     subject.isPresent()
                             ? OperatorResolution.binary("=", subject.get(), when, when.location())

@@ -12,6 +12,9 @@ import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.UserAggregate;
 import dev.lockstep.plan.internal.function.FunctionDeclaration;
 import dev.lockstep.plan.internal.function.RegisteredFunction;
+import dev.lockstep.sql.internal.binder.planning.Placeholder;
+import dev.lockstep.sql.internal.binder.value.BoundValue;
+import dev.lockstep.sql.internal.binder.value.Coercion;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.util.List;
@@ -24,7 +27,7 @@ final class UserFunctionBinder {
     static Expression bind(RegisteredFunction function, Term.Call call, TermBinder terms) {
         Location location = call.location();
         return switch (function.declaration().role()) {
-            case AGGREGATE -> Aggregates.bind(call, terms);
+            case AGGREGATE -> AggregateBinder.bind(call, terms);
             case OPERATOR ->
                 throw location.invalid(
                         call.name() + " is a Java operator; call it in FROM, as " + call.name() + "(TABLE t)");
@@ -60,7 +63,7 @@ final class UserFunctionBinder {
     }
 
     private static List<Expression> arguments(FunctionDeclaration function, Term.Call call, TermBinder terms) {
-        List<Bound> written = terms.bind(call.arguments());
+        List<BoundValue> written = terms.bind(call.arguments());
         List<Type> types = function.parameterTypes();
         List<Integer> places = Lists.range(0, written.size());
         if (written.size() != types.size() || !places.stream().allMatch(i -> fits(written.get(i), types.get(i)))) {
@@ -68,14 +71,14 @@ final class UserFunctionBinder {
                     .error(
                             ErrorCode.SQL_TYPE_MISMATCH,
                             "no function fits " + call.name() + "("
-                                    + String.join(", ", Lists.map(written, Bound::typeName)) + "); there is "
+                                    + String.join(", ", Lists.map(written, BoundValue::typeName)) + "); there is "
                                     + call.name() + "(" + String.join(", ", Lists.map(types, Type::name)) + ")");
         }
         return Lists.map(places, i -> Coercion.toType(written.get(i), types.get(i)));
     }
 
     /** A function cannot declare an enum, so it takes one as text. */
-    static boolean fits(Bound value, Type parameter) {
+    static boolean fits(BoundValue value, Type parameter) {
         return value.untyped()
                 || Coercion.isImplicit(value.type(), parameter)
                 || (value.kind() == Kind.ENUM && parameter.kind() == Kind.TEXT);

@@ -15,6 +15,10 @@ import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.plan.internal.function.FunctionDeclaration;
 import dev.lockstep.plan.internal.function.RegisteredFunction;
 import dev.lockstep.spi.function.LookupTable;
+import dev.lockstep.sql.internal.binder.call.StatementFunctions;
+import dev.lockstep.sql.internal.binder.value.BoundColumn;
+import dev.lockstep.sql.internal.binder.value.BoundValue;
+import dev.lockstep.sql.internal.binder.value.Coercion;
 import dev.lockstep.sql.internal.correlation.Parameters;
 import dev.lockstep.sql.internal.syntax.FromItem;
 import dev.lockstep.sql.internal.syntax.Lexer;
@@ -28,7 +32,7 @@ import java.util.TreeSet;
 /** Binds the call of a user's stateful operator: its input by column name, and the tables that it looks up. */
 record UserOperatorBinder(FromItem.OperatorCall call, QueryBinder queries) {
     /** @param input the call's argument, bound without the queries around */
-    Rows bind(Rows input) {
+    BoundFrom bind(BoundFrom input) {
         Location location = call.location();
         StatementFunctions functions = queries.context().functions;
         RegisteredFunction function = functions
@@ -43,17 +47,17 @@ record UserOperatorBinder(FromItem.OperatorCall call, QueryBinder queries) {
                 new Plan.Project(input.plan(), Lists.map(declared.parameters(), column -> inputColumn(input, column)));
         Plan plan = new Plan.UserOperator(rows, function, Lists.map(declared.lookups(), this::lookup));
         List<Expression> columns = Expressions.references(plan.types());
-        List<Field> fields = Lists.map(
+        List<BoundColumn> fields = Lists.map(
                 Lists.range(0, columns.size()),
-                i -> new Field(
+                i -> new BoundColumn(
                         plan.labels().get(i),
-                        Bound.typed(
+                        BoundValue.typed(
                                 columns.get(i),
                                 location,
                                 queries.locale()
                                         .derivations
                                         .byDefault(columns.get(i).type()))));
-        return new Rows(
+        return new BoundFrom(
                 plan,
                 Scope.of(new Scope.Range(RelationName.of(call.name()), fields, List.of(), Scope.Whole.ROW, location)),
                 List.of(),
@@ -65,8 +69,8 @@ record UserOperatorBinder(FromItem.OperatorCall call, QueryBinder queries) {
         return !Parameters.in(input).isEmpty();
     }
 
-    private Expression inputColumn(Rows input, Column wanted) {
-        List<Field> found = input.scope().fields().stream()
+    private Expression inputColumn(BoundFrom input, Column wanted) {
+        List<BoundColumn> found = input.scope().fields().stream()
                 .filter(field -> field.name().equals(wanted.name()))
                 .toList();
         if (found.size() != 1) {
@@ -77,7 +81,7 @@ record UserOperatorBinder(FromItem.OperatorCall call, QueryBinder queries) {
                                     + (found.isEmpty() ? "none" : "several") + " of that name")
                     .with(Fact.COLUMN, wanted.name());
         }
-        Bound value = found.get(0).at(call.location()).read();
+        BoundValue value = found.get(0).at(call.location()).read();
         if (!UserFunctionBinder.fits(value, wanted.type())) {
             throw call.location()
                     .error(

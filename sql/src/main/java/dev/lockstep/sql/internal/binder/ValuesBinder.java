@@ -4,6 +4,13 @@ import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.sql.internal.binder.planning.ClausePlan;
+import dev.lockstep.sql.internal.binder.value.BoundColumn;
+import dev.lockstep.sql.internal.binder.value.BoundQuery;
+import dev.lockstep.sql.internal.binder.value.BoundValue;
+import dev.lockstep.sql.internal.binder.value.Coercion;
+import dev.lockstep.sql.internal.binder.value.CollationDerivation;
+import dev.lockstep.sql.internal.binder.value.SortTerm;
 import dev.lockstep.sql.internal.rewrite.FoldConstants;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import java.util.ArrayList;
@@ -15,9 +22,9 @@ final class ValuesBinder {
 
     static BoundQuery bind(QuerySyntax.Values values, QueryBinder queries) {
         TermBinder terms = queries.terms("VALUES");
-        List<List<Bound>> rows = Lists.map(values.rows(), terms::bind);
+        List<List<BoundValue>> rows = Lists.map(values.rows(), terms::bind);
         int width = rows.get(0).size();
-        for (List<Bound> row : rows) {
+        for (List<BoundValue> row : rows) {
             if (row.size() != width) {
                 throw row.get(0).location().invalid("each row of VALUES must have the same number of columns");
             }
@@ -28,7 +35,7 @@ final class ValuesBinder {
         List<List<Expression.Literal>> constants = new ArrayList<>();
         List<Plan> branches = new ArrayList<>();
         for (int place = 0; place < rows.size(); place++) {
-            List<Bound> row = rows.get(place);
+            List<BoundValue> row = rows.get(place);
             List<Expression> cells = Lists.plus(
                     Lists.map(
                             Lists.range(0, width),
@@ -38,8 +45,8 @@ final class ValuesBinder {
             if (cells.stream().allMatch(Expression.Literal.class::isInstance)) {
                 constants.add(Lists.map(cells, Expression.Literal.class::cast));
             } else {
-                branches.add(
-                        new Stage(Plan.Values.SINGLE_ROW, queries.placeholders(), values.location()).project(cells));
+                branches.add(new ClausePlan(Plan.Values.SINGLE_ROW, queries.placeholders(), values.location())
+                        .project(cells));
             }
         }
         List<Type> all = Lists.plus(types, Type.BIGINT);
@@ -47,15 +54,15 @@ final class ValuesBinder {
             branches.add(new Plan.Values(all, List.copyOf(constants)));
         }
         Plan plan = branches.size() == 1 ? branches.get(0) : new Plan.UnionAll(branches, all);
-        List<Field> names = Lists.map(
+        List<BoundColumn> names = Lists.map(
                 Lists.range(0, width),
-                i -> new Field(
+                i -> new BoundColumn(
                         "column" + (i + 1),
                         rows.get(0)
                                 .get(i)
-                                .under(Derivation.of(Lists.map(rows, row -> row.get(i)))
+                                .under(CollationDerivation.of(Lists.map(rows, row -> row.get(i)))
                                         .ofColumn())));
         return BoundQuery.of(plan, names)
-                .sortedBy(List.of(Sort.ascending(new Expression.ColumnRef(width, Type.BIGINT))));
+                .sortedBy(List.of(SortTerm.ascending(new Expression.ColumnRef(width, Type.BIGINT))));
     }
 }

@@ -8,6 +8,9 @@ import dev.lockstep.format.internal.type.Jsonb;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.sql.internal.binder.call.FunctionResolution;
+import dev.lockstep.sql.internal.binder.value.BoundColumn;
+import dev.lockstep.sql.internal.binder.value.BoundValue;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
 import java.util.ArrayList;
@@ -36,12 +39,12 @@ final class WholeRow {
     /** Jsonb does not tell their values apart as they do themselves. */
     private static final Set<Kind> CHANGED_BY_JSONB = EnumSet.of(Kind.INTERVAL, Kind.CHAR, Kind.JSON, Kind.JSONB);
 
-    private final List<Field> fields;
+    private final List<BoundColumn> fields;
     private final Optional<Scope.Range> range;
-    private final ViewContext context;
+    private final StatementContext context;
     private final Location location;
 
-    private WholeRow(List<Field> fields, Optional<Scope.Range> range, TermBinder terms, Location location) {
+    private WholeRow(List<BoundColumn> fields, Optional<Scope.Range> range, TermBinder terms, Location location) {
         this.fields = Lists.map(fields, field -> field.at(location));
         this.range = range;
         this.context = terms.queries().context();
@@ -49,7 +52,7 @@ final class WholeRow {
     }
 
     /** The value that a function takes in place of an argument, if that is a row or an aggregated array of rows. */
-    static Optional<Bound> asArgument(Term.Call call, Term argument, TermBinder terms) {
+    static Optional<BoundValue> asArgument(Term.Call call, Term argument, TermBinder terms) {
         boolean isBinary = TO_JSONB.contains(call.name());
         boolean takesJson = isBinary || TO_JSON.contains(call.name());
         if (takesJson
@@ -71,7 +74,7 @@ final class WholeRow {
         } else {
             value = call.distinct() ? row.unlessPadded(row.identity()) : row.presence();
         }
-        return Optional.of(Bound.typed(value, argument.location()));
+        return Optional.of(BoundValue.typed(value, argument.location()));
     }
 
     static boolean isOne(Term term, TermBinder terms) {
@@ -83,24 +86,25 @@ final class WholeRow {
         if (range.isPresent()) {
             return new WholeRow(range.get().fields(), range, terms, term.location());
         }
-        List<Field> fields = new ArrayList<>();
-        for (Bound value : terms.bind(((Term.Row) term).fields())) {
-            fields.add(new Field("f" + (fields.size() + 1), Bound.typed(value.expression(), value.location())));
+        List<BoundColumn> fields = new ArrayList<>();
+        for (BoundValue value : terms.bind(((Term.Row) term).fields())) {
+            fields.add(
+                    new BoundColumn("f" + (fields.size() + 1), BoundValue.typed(value.expression(), value.location())));
         }
         return new WholeRow(fields, range, terms, term.location());
     }
 
     private static Optional<Scope.Range> rangeOf(Term term, TermBinder terms) {
-        Enclosing enclosing = terms.queries().enclosing();
+        OuterScope enclosing = terms.queries().enclosing();
         List<String> name = List.of();
         if (term instanceof Term.Star star) {
             name = star.qualifier();
         } else if (term instanceof Term.Reference bare
                 && bare.qualifier().isEmpty()
-                && !Enclosing.isColumn(bare, terms.scope(), enclosing)) {
+                && !OuterScope.isColumn(bare, terms.scope(), enclosing)) {
             name = List.of(bare.name());
         }
-        return Enclosing.range(name, term.location(), terms.scope(), enclosing)
+        return OuterScope.range(name, term.location(), terms.scope(), enclosing)
                 .filter(range -> range.whole() != Scope.Whole.VALUE);
     }
 
@@ -116,17 +120,17 @@ final class WholeRow {
 
     /** A value that is equal for equal rows. */
     private Expression identity() {
-        for (Field field : fields) {
+        for (BoundColumn field : fields) {
             if (CHANGED_BY_JSONB.contains(field.read().type().scalar().kind())) {
                 throw location.unsupported(
                         "comparing rows with a field of type " + field.read().typeName());
             }
         }
-        return FunctionResolution.call("jsonb_build_array", Lists.map(fields, Field::read), location);
+        return FunctionResolution.call("jsonb_build_array", Lists.map(fields, BoundColumn::read), location);
     }
 
     private Expression jsonb() {
-        List<Bound> members = fields.stream()
+        List<BoundValue> members = fields.stream()
                 .flatMap(field -> Stream.of(text(field.name()), field.read()))
                 .toList();
         return FunctionResolution.call("jsonb_build_object", members, location);
@@ -134,19 +138,19 @@ final class WholeRow {
 
     /** A row's json has no blanks, unlike that of {@code json_build_object}. */
     private Expression json() {
-        List<Bound> pieces = new ArrayList<>(List.of(text("{")));
-        for (Field field : fields) {
+        List<BoundValue> pieces = new ArrayList<>(List.of(text("{")));
+        for (BoundColumn field : fields) {
             pieces.add(text((pieces.size() == 1 ? "" : ",") + new String(Jsonb.string(field.name()), UTF_8) + ":"));
             Expression value =
                     new Expression.Cast(FunctionResolution.call("to_json", List.of(field.read()), location), Type.TEXT);
-            pieces.add(Bound.typed(
+            pieces.add(BoundValue.typed(
                     new Expression.Coalesce(List.of(value, text("null").expression()), Type.TEXT), location));
         }
         pieces.add(text("}"));
         return new Expression.Cast(FunctionResolution.call("concat", pieces, location), Type.of(Kind.JSON));
     }
 
-    private Bound text(String text) {
-        return Bound.typed(Bound.untyped(text, location).expression(), location);
+    private BoundValue text(String text) {
+        return BoundValue.typed(BoundValue.untyped(text, location).expression(), location);
     }
 }

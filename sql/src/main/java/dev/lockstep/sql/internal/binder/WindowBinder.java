@@ -7,6 +7,11 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.WindowCall;
+import dev.lockstep.sql.internal.binder.call.BuiltInNames;
+import dev.lockstep.sql.internal.binder.planning.Placeholder;
+import dev.lockstep.sql.internal.binder.value.BoundValue;
+import dev.lockstep.sql.internal.binder.value.Coercion;
+import dev.lockstep.sql.internal.binder.value.Constants;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.syntax.Term;
 import dev.lockstep.sql.internal.syntax.WindowSyntax;
@@ -47,13 +52,13 @@ final class WindowBinder {
     }
 
     /** What the definitions read. Each can build on those before it, and counts even if no call uses it. */
-    static List<Bound> inputsOf(Map<String, WindowSyntax> windows, TermBinder terms) {
+    static List<BoundValue> inputsOf(Map<String, WindowSyntax> windows, TermBinder terms) {
         Map<String, WindowSyntax> earlier = new LinkedHashMap<>();
-        List<Bound> inputs = new ArrayList<>();
+        List<BoundValue> inputs = new ArrayList<>();
         windows.forEach((name, window) -> {
             BoundWindow.of(window, earlier, terms)
                     .inputs()
-                    .forEach(input -> inputs.add(Bound.typed(input, window.location())));
+                    .forEach(input -> inputs.add(BoundValue.typed(input, window.location())));
             earlier.put(name, window);
         });
         return inputs;
@@ -61,8 +66,8 @@ final class WindowBinder {
 
     private Expression bind() {
         if (BuiltInNames.isAggregate(call.name())
-                || Aggregates.userAggregate(call, terms).isPresent()) {
-            Placeholder.Aggregated aggregate = Aggregates.describe(call, terms);
+                || AggregateBinder.userAggregate(call, terms).isPresent()) {
+            Placeholder.Aggregated aggregate = AggregateBinder.describe(call, terms);
             return over(window, aggregate.inputs(), aggregate.call());
         } else if (!BuiltInNames.WINDOW_FUNCTIONS.contains(call.name())) {
             throw call.location()
@@ -84,7 +89,7 @@ final class WindowBinder {
         };
     }
 
-    private List<Bound> arguments(int least, int most) {
+    private List<BoundValue> arguments(int least, int most) {
         if (call.arguments().size() < least || call.arguments().size() > most) {
             throw call.location()
                     .error(
@@ -94,7 +99,7 @@ final class WindowBinder {
         return terms.bind(call.arguments());
     }
 
-    private Expression typed(Bound value) {
+    private Expression typed(BoundValue value) {
         if (value.untyped()) {
             throw value.location()
                     .error(
@@ -104,7 +109,7 @@ final class WindowBinder {
         return value.expression();
     }
 
-    private Expression ranking(List<Bound> unused) {
+    private Expression ranking(List<BoundValue> unused) {
         return switch (call.name()) {
             case "percent_rank" ->
                 new Expression.Case(
@@ -126,7 +131,7 @@ final class WindowBinder {
     }
 
     /** The first buckets are one row larger than the rest. */
-    private Expression tile(Bound argument) {
+    private Expression tile(BoundValue argument) {
         OptionalLong count = positive(argument);
         if (count.isEmpty()) {
             return nullFor(Type.INTEGER);
@@ -145,13 +150,13 @@ final class WindowBinder {
         return new Expression.Cast(Functions.call("+", bucket, ONE), Type.INTEGER);
     }
 
-    private Expression nth(List<Bound> arguments) {
+    private Expression nth(List<BoundValue> arguments) {
         Expression value = typed(arguments.get(0));
         OptionalLong nth = positive(arguments.get(1));
         return nth.isPresent() ? pick(window, value, nth.getAsLong(), false) : nullFor(value.type());
     }
 
-    private OptionalLong positive(Bound argument) {
+    private OptionalLong positive(BoundValue argument) {
         OptionalLong number = Constants.integer(argument, "a count of " + call.name());
         if (number.isPresent() && number.getAsLong() < 1) {
             throw argument.location().invalid("this argument of " + call.name() + " must be greater than zero");
@@ -159,8 +164,8 @@ final class WindowBinder {
         return number;
     }
 
-    private Expression neighbour(List<Bound> arguments, int direction) {
-        Bound value = arguments.get(0);
+    private Expression neighbour(List<BoundValue> arguments, int direction) {
+        BoundValue value = arguments.get(0);
         Type type = arguments.size() == 3
                 ? Coercion.commonType(call.name(), List.of(value, arguments.get(2)), call.location())
                         .plain()

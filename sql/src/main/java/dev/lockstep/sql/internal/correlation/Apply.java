@@ -40,7 +40,7 @@ public record Apply(Plan outer, Plan callers, Map<Expression.Parameter, Expressi
             return filter(ordered, conjuncts);
         }
         Plan domain = new Plan.Aggregate(
-                new Plan.Project(Callers.exactly(callers, outerValues), outerValues),
+                new Plan.Project(DomainTrimming.exactly(callers, outerValues), outerValues),
                 Lists.range(0, outerValues.size()),
                 List.of());
         Decorrelation decorrelation = new Decorrelation(values, domain, !values.canMakeFail(subquery));

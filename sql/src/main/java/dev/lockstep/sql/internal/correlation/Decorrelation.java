@@ -14,7 +14,7 @@ import java.util.Optional;
  * distinct combination of the outer values that it reads. The domain joins the subquery's parts that read none of them,
  * and its columns are carried up from there.
  */
-final class Decorrelation extends Carrier {
+final class Decorrelation extends ColumnPropagation {
     private final OuterValues values;
     private final Plan domain;
 

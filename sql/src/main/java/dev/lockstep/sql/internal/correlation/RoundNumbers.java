@@ -12,7 +12,7 @@ import java.util.function.Supplier;
  * Carries each row's round through the step of a recursion. A step reads its recursion once. Any later mention of it is the
  * domain of a subquery, whose answers are the same in every round.
  */
-public final class RoundNumbers extends Carrier {
+public final class RoundNumbers extends ColumnPropagation {
     private final Supplier<LockstepException> refusal;
 
     private RoundNumbers(Supplier<LockstepException> refusal) {

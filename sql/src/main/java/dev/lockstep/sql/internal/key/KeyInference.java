@@ -73,7 +73,7 @@ public final class KeyInference {
                     union.types(),
                     column -> branches.stream().allMatch(branch -> branch.isNeverNull(column)));
         }
-        return plan instanceof Relay relay ? RelayFacts.of(relay, derive(relay.input())) : withoutInputFacts(plan);
+        return plan instanceof Relay node ? PassThroughFacts.of(node, derive(node.input())) : withoutInputFacts(plan);
     }
 
     private static RowFacts withoutInputFacts(Plan plan) {

@@ -88,7 +88,7 @@ final class FromParser {
     private FromItem withoutAlias() {
         Location location = tokens.location();
         boolean lateral = tokens.take("lateral");
-        boolean isQuery = Brackets.atQuery(tokens);
+        boolean isQuery = ParenthesisLookahead.atQuery(tokens);
         if (!isQuery && !lateral && tokens.take("(")) {
             FromItem inner = joins();
             if (!(inner instanceof FromItem.Joined)) {

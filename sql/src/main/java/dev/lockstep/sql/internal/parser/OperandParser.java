@@ -32,7 +32,7 @@ final class OperandParser {
         Location location = first.location();
         if (first.form() == Token.Form.PREFIXED) {
             throw location.unsupported("a string or name with the prefix B, X, N or U&");
-        } else if (Brackets.atQuery(tokens)) {
+        } else if (ParenthesisLookahead.atQuery(tokens)) {
             return subscripted(new Term.Subquery(QueryParser.parenthesized(tokens), location), tokens);
         } else if (tokens.at("(") || tokens.at("row (")) {
             return parenthesized(tokens);

@@ -21,7 +21,7 @@ public final class QueryParser {
     public static QuerySyntax parse(Tokens tokens) {
         List<Token> all = tokens.remaining();
         tokens.location().checkLimit("tokens", all.size(), MAX_TOKENS);
-        Brackets.checkNesting(all);
+        ParenthesisLookahead.checkNesting(all);
         QuerySyntax query = query(tokens);
         tokens.refuse("with no data");
         tokens.expectEnd();

@@ -21,12 +21,12 @@ final class TermParser {
     }
 
     static Term term(Tokens tokens) {
-        return new TermParser(tokens).upTo(Level.OR);
+        return new TermParser(tokens).upTo(Precedence.OR);
     }
 
     /** A term that ends before any comparison or operator in words. */
     static Term arithmetic(Tokens tokens) {
-        return new TermParser(tokens).upTo(Level.OTHER);
+        return new TermParser(tokens).upTo(Precedence.OTHER);
     }
 
     static Optional<Term> after(String keyword, Tokens tokens) {
@@ -41,23 +41,23 @@ final class TermParser {
     }
 
     /** The longest term whose operators are at least this tight. */
-    private Term upTo(Level loosest) {
+    private Term upTo(Precedence loosest) {
         Term term = prefixed();
-        for (Level level = Level.ofNext(tokens);
+        for (Precedence level = Precedence.ofNext(tokens);
                 level != null && level.compareTo(loosest) >= 0;
-                level = Level.ofNext(tokens)) {
+                level = Precedence.ofNext(tokens)) {
             term = extend(term, level);
         }
         return term;
     }
 
-    private Term operand(Level loosest) {
+    private Term operand(Precedence loosest) {
         return tokens.nested(() -> upTo(loosest));
     }
 
-    private Term lastOperand(Level level) {
+    private Term lastOperand(Precedence level) {
         Term operand = operand(level.tighter());
-        if (!level.associates() && Level.ofNext(tokens) == level) {
+        if (!level.associates() && Precedence.ofNext(tokens) == level) {
             throw tokens.location().error(ErrorCode.SQL_SYNTAX, "these operators need parentheses");
         }
         return operand;
@@ -69,11 +69,11 @@ final class TermParser {
         if (parameter.isPresent()) {
             return parameter.get();
         } else if (tokens.take("not")) {
-            return negated(true, operand(Level.NOT), first.location());
+            return negated(true, operand(Precedence.NOT), first.location());
         } else if (tokens.take("-") || tokens.take("+")) {
-            return signed(first, operand(Level.SIGN));
-        } else if (Level.ofNext(tokens) == Level.OTHER) {
-            return new Term.Operation(tokens.next().value(), List.of(operand(Level.SUM)), first.location());
+            return signed(first, operand(Precedence.SIGN));
+        } else if (Precedence.ofNext(tokens) == Precedence.OTHER) {
+            return new Term.Operation(tokens.next().value(), List.of(operand(Precedence.SUM)), first.location());
         }
         return OperandParser.operand(tokens);
     }
@@ -87,7 +87,7 @@ final class TermParser {
         return new Term.Operation(sign.value(), List.of(operand), sign.location());
     }
 
-    private Term extend(Term left, Level level) {
+    private Term extend(Term left, Precedence level) {
         Location location = tokens.location();
         return switch (level) {
             case OR -> connected(left, "or", Term.Test.OR, level);
@@ -115,7 +115,7 @@ final class TermParser {
         };
     }
 
-    private Term connected(Term first, String word, Term.Test test, Level level) {
+    private Term connected(Term first, String word, Term.Test test, Precedence level) {
         Location location = tokens.location();
         List<Term> operands = new ArrayList<>(List.of(first));
         while (tokens.take(word)) {
@@ -138,7 +138,7 @@ final class TermParser {
             test = Term.Test.IS_UNKNOWN;
         } else {
             tokens.expect("distinct from");
-            List<Term> both = List.of(left, lastOperand(Level.IS));
+            List<Term> both = List.of(left, lastOperand(Precedence.IS));
             return negated(negated, new Term.Condition(Term.Test.IS_DISTINCT_FROM, both, location), location);
         }
         if (left instanceof Term.Row row && test == Term.Test.IS_NULL) {
@@ -179,12 +179,12 @@ final class TermParser {
     }
 
     private List<Term> patternAndEscape() {
-        Term pattern = lastOperand(Level.PATTERN);
-        return tokens.take("escape") ? List.of(pattern, lastOperand(Level.PATTERN)) : List.of(pattern);
+        Term pattern = lastOperand(Precedence.PATTERN);
+        return tokens.take("escape") ? List.of(pattern, lastOperand(Precedence.PATTERN)) : List.of(pattern);
     }
 
     private Term in(Term left, Location location) {
-        if (Brackets.atQuery(tokens)) {
+        if (ParenthesisLookahead.atQuery(tokens)) {
             return new Term.QuantifiedQuery("=", false, left, QueryParser.parenthesized(tokens), location);
         }
         List<Term> operands = Stream.concat(Stream.of(left), parenthesizedList(tokens).stream())
@@ -194,19 +194,19 @@ final class TermParser {
 
     private Term between(Term left, Location location) {
         boolean symmetric = !tokens.take("asymmetric") && tokens.take("symmetric");
-        Term low = operand(Level.IS);
+        Term low = operand(Precedence.IS);
         if (!tokens.take("and")) {
             throw location.error(ErrorCode.SQL_SYNTAX, "BETWEEN lacks its AND");
         }
         Term.Test test = symmetric ? Term.Test.BETWEEN_SYMMETRIC : Term.Test.BETWEEN;
-        return new Term.Condition(test, List.of(left, low, lastOperand(Level.PATTERN)), location);
+        return new Term.Condition(test, List.of(left, low, lastOperand(Precedence.PATTERN)), location);
     }
 
     private Optional<Term> quantified(String symbol, Term left, Location location) {
         boolean all = tokens.take("all");
         if (!all && !tokens.take("any") && !tokens.take("some")) {
             return Optional.empty();
-        } else if (Brackets.atQuery(tokens)) {
+        } else if (ParenthesisLookahead.atQuery(tokens)) {
             return Optional.of(
                     new Term.QuantifiedQuery(symbol, all, left, QueryParser.parenthesized(tokens), location));
         }

@@ -68,38 +68,38 @@ public final class PruneColumns {
             return pruneJoin(join, needed);
         } else if (plan instanceof Plan.Aggregate aggregate) {
             return pruneAggregate(aggregate, needed);
-        } else if (plan instanceof Relay relay) {
-            return pruneRelay(relay, needed);
+        } else if (plan instanceof Relay node) {
+            return prunePassThrough(node, needed);
         }
         // A recursion needs all its columns to go on.
         return narrow(plan.mapInputs(input -> prune(input, all(input))), all(plan), needed);
     }
 
-    private Plan pruneRelay(Relay written, BitSet needed) {
+    private Plan prunePassThrough(Relay written, BitSet needed) {
         int width = written.input().width();
         BitSet added = from(needed, width);
         if (added.isEmpty() && (written instanceof Relay.Window || written instanceof Relay.Copies)) {
             return prune(written.input(), needed);
         }
-        Relay relay = written;
+        Relay node = written;
         BitSet given = all(written);
         if (written instanceof Relay.Window window) {
-            relay = window.with(pick(window.calls(), added));
+            node = window.with(pick(window.calls(), added));
             given.and(needed);
         } else if (written instanceof Relay.Threshold threshold) {
             BitSet read = Expressions.columns(threshold.bound());
-            relay = new Relay.Threshold(
+            node = new Relay.Threshold(
                     threshold.input(),
                     threshold.column(),
                     threshold.comparison(),
                     prune(threshold.source(), read),
                     over(read, threshold.bound()));
         }
-        BitSet read = relay.columnsRead();
+        BitSet read = node.columnsRead();
         read.or(needed.get(0, width));
         given.clear(0, width);
         given.or(read);
-        return narrow(relay.over(prune(relay.input(), read), column -> rank(read, column)), given, needed);
+        return narrow(node.over(prune(node.input(), read), column -> rank(read, column)), given, needed);
     }
 
     private Plan pruneJoin(Plan.Join join, BitSet needed) {

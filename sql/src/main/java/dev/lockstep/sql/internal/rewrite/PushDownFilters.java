@@ -41,18 +41,18 @@ final class PushDownFilters {
         } else if (plan instanceof Plan.Join join) {
             return throughJoin(join, new ArrayList<>(conjuncts));
         }
-        return plan instanceof Relay relay
-                ? throughRelay(relay, new ArrayList<>(conjuncts))
+        return plan instanceof Relay node
+                ? beneathPassThrough(node, new ArrayList<>(conjuncts))
                 : Plans.filter(plan.mapInputs(PushDownFilters::apply), conjuncts);
     }
 
     /** A cut or a window sees the other rows of a partition, so only whole partitions may be dropped beneath it. */
-    private static Plan throughRelay(Relay written, List<Expression> above) {
-        Relay relay = written instanceof Relay.Window window ? RankFilters.apply(window, above) : written;
-        List<Type> types = relay.input().types();
-        List<Integer> partition = relay instanceof Relay.TopK top
+    private static Plan beneathPassThrough(Relay written, List<Expression> above) {
+        Relay node = written instanceof Relay.Window window ? RankFilters.apply(window, above) : written;
+        List<Type> types = node.input().types();
+        List<Integer> partition = node instanceof Relay.TopK top
                 ? top.partition()
-                : relay instanceof Relay.Window window ? window.partition() : null;
+                : node instanceof Relay.Window window ? window.partition() : null;
         IntPredicate isUniform = column -> partition == null
                 ? column < types.size()
                 : partition.contains(column) && !types.get(column).hasVariants();
@@ -60,9 +60,9 @@ final class PushDownFilters {
                 above,
                 conjunct -> !conjunct.canFail()
                         && Expressions.columns(conjunct).stream().allMatch(isUniform));
-        List<Plan> inputs = new ArrayList<>(List.of(push(relay.input(), below)));
-        relay.inputs().stream().skip(1).forEach(other -> inputs.add(apply(other)));
-        return Plans.filter(relay.withInputs(inputs), above);
+        List<Plan> inputs = new ArrayList<>(List.of(push(node.input(), below)));
+        node.inputs().stream().skip(1).forEach(other -> inputs.add(apply(other)));
+        return Plans.filter(node.withInputs(inputs), above);
     }
 
     /** All pass or none does, because one conjunct may guard another. */

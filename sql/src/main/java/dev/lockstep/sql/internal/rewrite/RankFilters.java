@@ -48,6 +48,6 @@ final class RankFilters {
         List<SortKey> order =
                 ranking == WindowCall.Ranking.ROW_NUMBER ? Lists.concat(window.order(), window.ties()) : window.order();
         return (Relay.Window)
-                window.withInputs(List.of(Leaders.of(ranking, window.input(), window.partition(), order, count)));
+                window.withInputs(List.of(TopRanks.of(ranking, window.input(), window.partition(), order, count)));
     }
 }

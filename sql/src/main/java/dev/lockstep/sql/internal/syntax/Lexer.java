@@ -70,7 +70,7 @@ public final class Lexer {
         while (lexer.offset < text.length()) {
             lexer.pass(dialect);
             List<Token> tokens = new ArrayList<>();
-            Body body = new Body();
+            StatementBodies body = new StatementBodies();
             Token token = lexer.next();
             for (;
                     token.form() != Token.Form.END || (body.isOpen() && token.start() < text.length());

@@ -1,6 +1,0 @@
-package dev.lockstep.operators.internal;
-
-import dev.lockstep.format.error.LockstepException;
-
-/** An error in the committed state of a version. All versions before it have reached the output. */
-public record VersionFailure(long version, LockstepException error) {}

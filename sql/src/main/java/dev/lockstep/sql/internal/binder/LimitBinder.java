@@ -1,0 +1,82 @@
+package dev.lockstep.sql.internal.binder;
+
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.SortKey;
+import dev.lockstep.plan.internal.WindowCall;
+import dev.lockstep.sql.internal.binder.planning.ClausePlan;
+import dev.lockstep.sql.internal.binder.value.BoundValue;
+import dev.lockstep.sql.internal.binder.value.Constants;
+import dev.lockstep.sql.internal.binder.value.SortTerm;
+import dev.lockstep.sql.internal.key.KeyInference;
+import dev.lockstep.sql.internal.rewrite.TopRanks;
+import dev.lockstep.sql.internal.syntax.QuerySyntax;
+import dev.lockstep.sql.internal.syntax.Term;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * DISTINCT ON, LIMIT and OFFSET.
+ *
+ * @param needs all that will be computed from the rows that are left
+ */
+record LimitBinder(ClausePlan stage, List<SortTerm> order, List<Expression> needs) {
+    /** @param sorts the written part of the order */
+    void firstOfEach(List<BoundValue> keys, List<SortTerm> sorts) {
+        List<Expression> values = Lists.map(keys, key -> SortTerm.comparable(key, "compare"));
+        List<Expression> leading =
+                SortTerm.values(sorts).stream().takeWhile(values::contains).toList();
+        if (leading.size() < sorts.size() && !leading.containsAll(values)) {
+            throw keys.get(0).location().invalid("ORDER BY must start with the expressions of DISTINCT ON");
+        }
+        List<Integer> partition =
+                stage.columnsFor(Lists.map(keys, key -> SortTerm.partitionKey(key, "compare"))).stream()
+                        .distinct()
+                        .toList();
+        List<SortKey> within = totalOrder().stream()
+                .filter(key -> !partition.contains(key.column()))
+                .toList();
+        stage.replaceRows(new Relay.TopK(stage.plan(), partition, within, 1, false));
+    }
+
+    /** @param writtenKeys how many keys of the order are written, and so make rows tie */
+    void limit(QuerySyntax.Tail tail, int writtenKeys, QueryBinder queries) {
+        OptionalLong limit = count(tail.limit(), "LIMIT", queries);
+        long offset = count(tail.offset(), "OFFSET", queries).orElse(0);
+        if (tail.withTies() && (limit.isEmpty() || Plan.Feedback.isReadBy(stage.plan()))) {
+            throw stage.location().unsupported("WITH TIES without a count, or over a recursive query's own rows,");
+        } else if (limit.isEmpty() && offset == 0) {
+            return;
+        }
+        List<SortKey> keys = totalOrder();
+        List<SortKey> peers = stage.sortKeys(order.subList(0, writtenKeys));
+        Plan rows = stage.plan();
+        if (limit.isPresent()) {
+            long count = limit.getAsLong() == 0
+                    ? 0
+                    : limit.getAsLong() + Math.min(offset, Long.MAX_VALUE - limit.getAsLong());
+            rows = TopRanks.of(
+                    tail.withTies() ? WindowCall.Ranking.RANK : WindowCall.Ranking.ROW_NUMBER,
+                    rows,
+                    List.of(),
+                    tail.withTies() ? peers : keys,
+                    count);
+        }
+        stage.replaceRows(offset == 0 ? rows : new Relay.TopK(rows, List.of(), keys, offset, true));
+    }
+
+    private static OptionalLong count(Optional<Term> term, String clause, QueryBinder queries) {
+        return term.isEmpty()
+                ? OptionalLong.empty()
+                : Constants.count(queries.terms(clause).bind(term.get()), clause);
+    }
+
+    /** Rows that tie go by their key, or else by the columns that matter. */
+    private List<SortKey> totalOrder() {
+        List<Integer> ties = KeyInference.keyOf(stage.plan()).orElseGet(() -> stage.columnsBehind(needs));
+        return SortKey.withoutRepeats(Lists.concat(stage.sortKeys(order), Lists.map(ties, SortKey::ascending)));
+    }
+}

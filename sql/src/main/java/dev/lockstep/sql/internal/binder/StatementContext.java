@@ -1,0 +1,95 @@
+package dev.lockstep.sql.internal.binder;
+
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.sql.internal.binder.call.StatementFunctions;
+import dev.lockstep.sql.internal.binder.planning.Placeholders;
+import dev.lockstep.sql.internal.binder.value.QueryArguments;
+import dev.lockstep.sql.internal.binder.value.StatementLocale;
+import dev.lockstep.sql.internal.syntax.Location;
+import dev.lockstep.sql.internal.syntax.Term;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.Set;
+import java.util.function.Function;
+
+/** What all parts of one view share while it is bound. */
+final class StatementContext {
+    private static final int MAX_QUERIES = 10_000;
+
+    final Catalog catalog;
+    final QueryArguments arguments;
+    final StatementLocale locale;
+    final StatementFunctions functions;
+    final Placeholders placeholders = new Placeholders();
+
+    /** The name of the column of each scalar subquery. */
+    final IdentityHashMap<Term, String> subqueryNames = new IdentityHashMap<>();
+
+    /** How many terms lie around the one in hand, in its own query and those around. */
+    int termDepth;
+
+    /** How often a recursive query has been read by a step so far. */
+    int recursiveReferences;
+
+    private final IdentityHashMap<Plan.Aggregate, Integer> writtenGroups = new IdentityHashMap<>();
+
+    private final Set<Location> rangesToMark;
+    private int queries;
+
+    /** @param rangesToMark the places of the ranges that get a column of presence. Binding adds those that lacked one. */
+    private StatementContext(
+            Catalog catalog,
+            StatementLocale locale,
+            StatementFunctions functions,
+            QueryArguments arguments,
+            Set<Location> rangesToMark) {
+        this.locale = locale;
+        this.functions = functions;
+        this.arguments = arguments;
+        this.catalog = catalog;
+        this.rangesToMark = rangesToMark;
+    }
+
+    /** Binds a whole query, and again if that showed that some ranges need a mark. */
+    static <T> T bindWhole(
+            Catalog catalog,
+            StatementLocale locale,
+            StatementFunctions functions,
+            QueryArguments arguments,
+            Function<StatementContext, T> binder) {
+        Set<Location> rangesToMark = new HashSet<>();
+        T bound = binder.apply(new StatementContext(catalog, locale, functions, arguments, rangesToMark));
+        return rangesToMark.isEmpty()
+                ? bound
+                : binder.apply(new StatementContext(catalog, locale, functions, arguments, rangesToMark));
+    }
+
+    boolean needsMark(Scope.Range range) {
+        return rangesToMark.contains(range.location());
+    }
+
+    /** If a range lacks this column, the result is a mere stand-in, and the view must be bound again. */
+    Expression presenceOf(Scope.Range range) {
+        if (range.presence().isEmpty()) {
+            rangesToMark.add(range.location());
+        }
+        return range.presence().orElse(Expressions.TRUE);
+    }
+
+    /** A subquery in a named window is bound at each use, so nesting those multiplies the work. */
+    void countQuery(Location location) {
+        location.checkLimit("subqueries", ++queries, MAX_QUERIES);
+    }
+
+    void noteWrittenGroups(Plan.Aggregate aggregate, int count) {
+        writtenGroups.put(aggregate, count);
+    }
+
+    /** How many of an aggregate's grouping columns the query wrote. The rest depend on a primary key among them. */
+    int writtenGroups(Plan.Aggregate aggregate) {
+        return writtenGroups.getOrDefault(aggregate, aggregate.groupBy().size());
+    }
+}

@@ -1,0 +1,55 @@
+package dev.lockstep.sql.internal.binder.planning;
+
+import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.expressions.internal.Expressions;
+import dev.lockstep.expressions.internal.kernel.Comparison;
+import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.sql.internal.correlation.Parameters;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds the comparisons of a row's value with one that all rows share and that moves: the time, or an uncorrelated subquery. */
+final class ThresholdFilters {
+    private ThresholdFilters() {}
+
+    /** Filters a stage by a conjunct, if it is such a comparison. */
+    static boolean apply(Expression conjunct, ClausePlan stage) {
+        Optional<Comparison> comparison =
+                Expressions.comparisonOf(conjunct).filter(found -> found != Comparison.NOT_EQUAL);
+        if (comparison.isEmpty()) {
+            return false;
+        }
+        List<Expression> sides = conjunct.operands();
+        boolean boundIsFirst = isShared(sides.get(0), stage);
+        if (boundIsFirst == isShared(sides.get(1), stage)) {
+            return false;
+        }
+        Expression bound = sides.get(boundIsFirst ? 0 : 1);
+        if (Expressions.isConstant(bound)) {
+            return false;
+        }
+        ClausePlan source = new ClausePlan(Plan.Values.SINGLE_ROW, stage.placeholders(), stage.location());
+        Expression value = source.place(List.of(bound)).get(0);
+        int column = stage.columnsFor(List.of(sides.get(boundIsFirst ? 1 : 0))).get(0);
+        stage.extend(new Relay.Threshold(
+                stage.plan(),
+                column,
+                boundIsFirst ? comparison.get().mirrored() : comparison.get(),
+                source.plan(),
+                value));
+        return true;
+    }
+
+    private static boolean isShared(Expression term, ClausePlan stage) {
+        return !Expressions.contains(term, part -> {
+            Placeholder meaning = stage.placeholders().meaningOf(part);
+            boolean moves = meaning instanceof Placeholder.Now
+                    || (meaning instanceof Placeholder.Lookup lookup
+                            && Parameters.in(lookup.subquery()).isEmpty());
+            return stage.knows(part)
+                    || part instanceof Expression.ColumnRef
+                    || (part instanceof Expression.Parameter && !moves);
+        });
+    }
+}
