@@ -70,7 +70,7 @@ public record Signature(String name, List<TypePattern> parameters, boolean isVar
     }
 
     /** Whether these operands fit with no conversion and no default. */
-    boolean admits(List<Expression> operands) {
+    public boolean admits(List<Expression> operands) {
         return operands.size() >= parameters.size()
                 && takes(operands.size())
                 && IntStream.range(0, operands.size())

@@ -38,7 +38,7 @@ public record Generation(
     }
 
     /** False for a view of an earlier release, and for one that has met no database and depends on no locale. */
-    boolean isLocalized() {
+    public boolean isLocalized() {
         return locale.zone().isPresent()
                 || use.timeZone().isPresent()
                 || !use.collations().isEmpty();
@@ -56,15 +56,15 @@ public record Generation(
         return new Generation(version, newOwner, sql, locale, use, functions, refusal);
     }
 
-    Generation planned(String newSql, StoredLocale newLocale, LocaleUse newUse) {
+    public Generation planned(String newSql, StoredLocale newLocale, LocaleUse newUse) {
         return new Generation(firstVersion, owner, newSql, newLocale, newUse, functions, Optional.empty());
     }
 
-    Generation calling(List<FunctionDeclaration> newFunctions) {
+    public Generation calling(List<FunctionDeclaration> newFunctions) {
         return new Generation(firstVersion, owner, sql, locale, use, newFunctions, refusal);
     }
 
-    Generation refused(LockstepException cause) {
+    public Generation refused(LockstepException cause) {
         return new Generation(firstVersion, owner, sql, locale, use, functions, Optional.of(cause));
     }
 

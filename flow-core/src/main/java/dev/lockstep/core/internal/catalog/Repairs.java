@@ -41,7 +41,8 @@ public final class Repairs {
     }
 
     /** Opens a repair, which takes in any that the view has yet to publish. No reader may have seen the version. */
-    static StoreCatalog open(StoreCatalog catalog, StoredView view, long version, String cause, Generation next) {
+    public static StoreCatalog open(
+            StoreCatalog catalog, StoredView view, long version, String cause, Generation next) {
         ViewDescriptor descriptor = view.descriptor();
         long first =
                 descriptor.repairCovering(version).map(Repair::firstVersion).orElse(version);
@@ -56,7 +57,7 @@ public final class Repairs {
     }
 
     /** Settles, at a new version that is no transaction, the repairs of the views whose inputs are right again. */
-    static StoreCatalog settle(StoreCatalog catalog, long version) {
+    public static StoreCatalog settle(StoreCatalog catalog, long version) {
         return catalog.mapViews(view -> view.unsettledRepair()
                 .filter(unused -> canSettle(catalog, view))
                 .map(open -> {

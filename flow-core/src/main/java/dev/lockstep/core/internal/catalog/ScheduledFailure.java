@@ -8,7 +8,7 @@ import dev.lockstep.format.internal.row.ErrorCodec;
 /** A version that a view can never publish, and why. It fails when it gets there, which a paused view may do later. */
 public record ScheduledFailure(long version, LockstepException cause) {
     /** Before the view's first revision, whatever its basis. */
-    static final long AT_ONCE = 0;
+    public static final long AT_ONCE = 0;
 
     void write(ByteSink out) {
         ErrorCodec.write(cause, out.putUnsigned(version));

@@ -83,14 +83,14 @@ public record StoreCatalog(
                 .filter(table -> view.isEmpty() || isBuiltOn(holder(view.get()), table.number()));
     }
 
-    Optional<StoredView> find(UUID identity) {
+    public Optional<StoredView> find(UUID identity) {
         return liveViews().stream()
                 .filter(view -> view.identity().equals(identity))
                 .findAny();
     }
 
     /** A view, and then all that it is built on. */
-    Stream<StoredView> lineage(StoredView view) {
+    public Stream<StoredView> lineage(StoredView view) {
         List<StoredView> found = new ArrayList<>(List.of(view));
         for (int next = 0; next < found.size(); next++) {
             found.get(next)
@@ -210,7 +210,7 @@ public record StoreCatalog(
     }
 
     /** The view must have {@link #nextOwner}. */
-    StoreCatalog adding(StoredView view) {
+    public StoreCatalog adding(StoredView view) {
         List<StoredView> more = Stream.concat(views.stream(), Stream.of(view)).toList();
         return withNewOwners().withViews(more);
     }
@@ -220,7 +220,7 @@ public record StoreCatalog(
         return new StoreCatalog(storeId, limits, positioned, nextOwner + Owners.COUNT, tables, views, locales);
     }
 
-    StoreCatalog withLocales(Map<String, StoredLocale> newLocales) {
+    public StoreCatalog withLocales(Map<String, StoredLocale> newLocales) {
         return new StoreCatalog(storeId, limits, positioned, nextOwner, tables, views, newLocales);
     }
 
@@ -232,7 +232,7 @@ public record StoreCatalog(
     }
 
     /** Replaces the table of this number, or adds it if it has the next. */
-    StoreCatalog with(StoredTable table) {
+    public StoreCatalog with(StoredTable table) {
         List<StoredTable> changed = new ArrayList<>(tables);
         if (table.number() == changed.size()) {
             changed.add(table);

@@ -42,11 +42,11 @@ public record StoredLocale(
         return Optional.ofNullable(named.get(name));
     }
 
-    StoredLocale withDefaults(Optional<String> newZone, SourceLocale source) {
+    public StoredLocale withDefaults(Optional<String> newZone, SourceLocale source) {
         return new StoredLocale(newZone, source.defaultCollation(), source.formatSymbols(), columns, named);
     }
 
-    StoredLocale withColumns(RelationName relation, Map<String, Collation> collations) {
+    public StoredLocale withColumns(RelationName relation, Map<String, Collation> collations) {
         if (collations.equals(collations(relation))) {
             return this;
         }
@@ -55,7 +55,7 @@ public record StoredLocale(
         return new StoredLocale(zone, defaultCollation, formatSymbols, more, named);
     }
 
-    StoredLocale withNamed(RelationName name, Collation collation) {
+    public StoredLocale withNamed(RelationName name, Collation collation) {
         Map<RelationName, Collation> more = new LinkedHashMap<>(named);
         more.put(name, collation);
         return new StoredLocale(zone, defaultCollation, formatSymbols, columns, more);

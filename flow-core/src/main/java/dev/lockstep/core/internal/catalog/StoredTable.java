@@ -55,7 +55,7 @@ public record StoredTable(
     }
 
     /** A table that is new to the store. */
-    static StoredTable of(int number, String source, Relation relation) {
+    public static StoredTable of(int number, String source, Relation relation) {
         TableLayout layout = TableLayout.beforeSnapshot(relation.schema());
         return new StoredTable(number, source, relation.name(), Standing.ADRIFT, layout, Optional.empty(), false, 0);
     }
@@ -69,12 +69,12 @@ public record StoredTable(
     }
 
     /** The newest definition that the store knows. */
-    Relation definition() {
+    public Relation definition() {
         return new Relation(name, wanted.map(Wanted::schema).orElse(layout.schema()));
     }
 
     /** The columns whose values it has or waits for. */
-    Set<String> keptColumns() {
+    public Set<String> keptColumns() {
         Set<String> kept = new HashSet<>();
         if (layout.version() > 0) {
             layout.schema().names().stream()
@@ -106,7 +106,7 @@ public record StoredTable(
         return new StoredTable(number, source, name, standing, newLayout, wanted, keepsUnread, shedVersion);
     }
 
-    StoredTable wanting(Optional<Wanted> copy) {
+    public StoredTable wanting(Optional<Wanted> copy) {
         return new StoredTable(number, source, name, standing, layout, copy, keepsUnread, shedVersion);
     }
 

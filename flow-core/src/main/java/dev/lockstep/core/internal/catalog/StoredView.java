@@ -104,11 +104,11 @@ public record StoredView(
         return descriptor().versionOf(descriptor().revisionAt(reach));
     }
 
-    Relation relation() {
+    public Relation relation() {
         return new Relation(RelationName.of(name()), descriptor().schema());
     }
 
-    ViewStatement statement() {
+    public ViewStatement statement() {
         return statementOf(generation());
     }
 
@@ -140,7 +140,7 @@ public record StoredView(
     }
 
     /** Gives the names in its SQL the meanings that they had at activation. */
-    Catalog catalogIn(SourceLocale locale) {
+    public Catalog catalogIn(SourceLocale locale) {
         return new LocalizedCatalog(name -> Optional.ofNullable(meanings.get(name)), locale);
     }
 
@@ -148,7 +148,7 @@ public record StoredView(
         return bound(Binding.Parent.class).map(Binding.Parent::identity).toList();
     }
 
-    Map<String, UUID> parentsByName() {
+    public Map<String, UUID> parentsByName() {
         Map<String, UUID> parents = new LinkedHashMap<>();
         bindings.forEach((name, binding) -> {
             if (binding instanceof Binding.Parent parent) {
@@ -184,7 +184,7 @@ public record StoredView(
     }
 
     /** A table's columns as the view knows them. */
-    Schema schemaOf(RelationName table) {
+    public Schema schemaOf(RelationName table) {
         return meanings.values().stream()
                 .filter(relation -> relation.name().equals(table))
                 .findAny()
@@ -229,7 +229,7 @@ public record StoredView(
     }
 
     /** The first ending stands. */
-    StoredView endingAt(long version, LockstepException cause) {
+    public StoredView endingAt(long version, LockstepException cause) {
         return ending.isPresent()
                 ? this
                 : new StoredView(

@@ -159,7 +159,7 @@ public final class TableChanges {
     }
 
     /** Gives a version as their basis to the new views that wait for no snapshot. */
-    static StoreCatalog assignBases(StoreCatalog catalog, long version) {
+    public static StoreCatalog assignBases(StoreCatalog catalog, long version) {
         Set<UUID> based = new HashSet<>();
         List<StoredView> views = new ArrayList<>();
         for (StoredView view : catalog.views()) {

@@ -102,7 +102,7 @@ public record TableLayout(
     }
 
     /** Those of some columns of a definition that the rows lack. */
-    List<String> lacks(Schema expected, Set<String> columns) {
+    public List<String> lacks(Schema expected, Set<String> columns) {
         List<Integer> found = slotsFor(expected);
         return columns.stream()
                 .filter(name ->

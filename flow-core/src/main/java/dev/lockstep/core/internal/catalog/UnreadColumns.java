@@ -14,7 +14,7 @@ public final class UnreadColumns {
     private UnreadColumns() {}
 
     /** Those of a table's columns that need not be kept if these are. */
-    static Set<String> besides(Relation table, Set<String> needed) {
+    public static Set<String> besides(Relation table, Set<String> needed) {
         Schema schema = table.schema();
         Set<String> unread = new TreeSet<>(schema.names());
         unread.removeAll(needed);
