@@ -38,7 +38,7 @@ final class ChangeSpool implements AutoCloseable {
         out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES));
     }
 
-    void add(DecodedChange change) {
+    void add(TableChange change) {
         byte[] bytes = change.encode();
         writtenBytes += Disk.attempt(path, () -> {
             out.writeInt(bytes.length);
@@ -67,13 +67,13 @@ final class ChangeSpool implements AutoCloseable {
     }
 
     /** Hands over the changes of the transactions that ended after a position. Nothing may be added afterwards. */
-    void replayAfter(long ordinal, Consumer<DecodedChange> changes) {
+    void replayAfter(long ordinal, Consumer<TableChange> changes) {
         discard();
         replayFrom(Disk.attempt(path, () -> offsetAfter(ordinal)), changes);
     }
 
     /** Hands over all committed changes. Nothing may be added afterwards. */
-    void replay(Consumer<DecodedChange> changes) {
+    void replay(Consumer<TableChange> changes) {
         discard();
         replayFrom(0, changes);
     }
@@ -96,13 +96,13 @@ final class ChangeSpool implements AutoCloseable {
         return transactionStart;
     }
 
-    private void replayFrom(long start, Consumer<DecodedChange> changes) {
+    private void replayFrom(long start, Consumer<TableChange> changes) {
         DataInputStream in = Disk.attempt(path, () -> readFrom(start));
         for (long offset = start; offset < committedBytes; ) {
             int length = Disk.attempt(path, in::readInt);
             byte[] entry = Disk.attempt(path, () -> in.readNBytes(length == COMMIT ? Long.BYTES : length));
             if (length != COMMIT) {
-                changes.accept(DecodedChange.decode(entry));
+                changes.accept(TableChange.decode(entry));
             }
             offset += Integer.BYTES + entry.length;
         }

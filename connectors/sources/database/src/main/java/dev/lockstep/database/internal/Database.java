@@ -4,7 +4,7 @@ import dev.lockstep.format.error.LockstepException;
 import java.time.Duration;
 
 /**
- * What a {@link Follower} needs of one kind of database, for one run. Any method may throw SOURCE_UNAVAILABLE, after which the
+ * What a {@link DatabaseFollower} needs of one kind of database, for one run. Any method may throw SOURCE_UNAVAILABLE, after which the
  * follower connects again.
  *
  * @param <E> an event of its log, which can change any number of tables

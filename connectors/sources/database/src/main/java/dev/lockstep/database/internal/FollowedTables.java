@@ -86,7 +86,7 @@ public abstract class FollowedTables<E> implements TransactionListener<E> {
         }
     }
 
-    protected final void write(SourceTable table, DecodedChange change) {
+    protected final void write(SourceTable table, TableChange change) {
         changed.set(table.number());
         if (failures.isEmpty()) {
             change.addTo(batch, table);

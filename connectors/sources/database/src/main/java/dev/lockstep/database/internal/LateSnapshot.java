@@ -35,7 +35,7 @@ public final class LateSnapshot<E> implements TransactionListener<E>, AutoClosea
     private @Nullable Copying copying;
     private Instant lastCommit = Instant.EPOCH;
 
-    private record Copying(ChangeSpool changes, ChangeSpool rows, BackgroundTask<Copied> task) {}
+    private record Copying(ChangeSpool changes, ChangeSpool rows, StoppableTask<Copied> task) {}
 
     private record Copied(SourceTable table, LogPosition position, Instant time, List<ChangedColumns> changed) {}
 
@@ -85,7 +85,7 @@ public final class LateSnapshot<E> implements TransactionListener<E>, AutoClosea
         ChangeSpool changes = new ChangeSpool(scratch);
         try {
             ChangeSpool rows = new ChangeSpool(scratch);
-            return new Copying(changes, rows, new BackgroundTask<>("lockstep-snapshot", stop -> copy(rows, stop)));
+            return new Copying(changes, rows, new StoppableTask<>("lockstep-snapshot", stop -> copy(rows, stop)));
         } catch (LockstepException e) {
             changes.close();
             throw e;
@@ -103,7 +103,7 @@ public final class LateSnapshot<E> implements TransactionListener<E>, AutoClosea
                             copied.name(),
                             context.progressInterval(),
                             notices::add,
-                            row -> rows.add(DecodedChange.of(null, row))),
+                            row -> rows.add(TableChange.of(null, row))),
                     changed::add);
             rows.commit(snapshot.position().ordinal());
             return new Copied(copied, snapshot.position(), snapshot.time(), changed);
@@ -113,7 +113,7 @@ public final class LateSnapshot<E> implements TransactionListener<E>, AutoClosea
     private void splice(Copying spooled, Copied copied, LogPosition position) {
         List<ChangedColumns> changedSince = table.verify(copied.table, copied.changed, copied.position);
         SnapshotWriter writer = new SnapshotWriter(context, List.of(copied.table));
-        Consumer<DecodedChange> write = change -> {
+        Consumer<TableChange> write = change -> {
             context.stop().throwIfRequested();
             writer.add(copied.table, change);
         };

@@ -24,7 +24,7 @@ public interface LateTable<E> extends AutoCloseable {
     DatabaseSnapshot takeSnapshot(StopSignal stop);
 
     /** Hands over what an event does to the table, if anything. */
-    void decode(E event, Consumer<DecodedChange> changes);
+    void decode(E event, Consumer<TableChange> changes);
 
     /** The events since the last commit or discard belong to a transaction that ends here. */
     default void commit(LogPosition end) {}

@@ -9,7 +9,7 @@ public abstract class LiveDatabaseSource implements DatabaseSource {
     protected final StopSignal stop = new StopSignal();
     private volatile CompletableFuture<Void> lastRun = CompletableFuture.completedFuture(null);
 
-    /** Runs a {@link Follower}. */
+    /** Runs a {@link DatabaseFollower}. */
     protected abstract void follow(SourceContext engine, boolean untilIdle);
 
     @Override

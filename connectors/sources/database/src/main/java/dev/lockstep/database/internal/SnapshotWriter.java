@@ -17,7 +17,7 @@ final class SnapshotWriter {
         context.writer().beginSnapshot(tables);
     }
 
-    void add(SourceTable table, DecodedChange change) {
+    void add(SourceTable table, TableChange change) {
         change.addTo(batch, table);
         if (batch.isFull()) {
             writeBatch();

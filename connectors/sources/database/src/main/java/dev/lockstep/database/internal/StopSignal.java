@@ -19,7 +19,7 @@ public final class StopSignal {
         wakers.forEach(Runnable::run);
     }
 
-    /** Has the requesting thread end a wait that cannot look at the signal. */
+    /** Registers an action that the requesting thread runs, to end a wait that cannot check this signal. */
     public void onRequest(Runnable waker) {
         wakers.add(waker);
         throwIfRequested();

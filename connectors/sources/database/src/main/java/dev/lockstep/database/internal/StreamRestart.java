@@ -1,6 +1,6 @@
 package dev.lockstep.database.internal;
 
-/** Unwinds the stream, so that a new one starts at the store's position. */
+/** Thrown to close the stream and open a new one at the end of the last whole transaction. */
 public final class StreamRestart extends RuntimeException {
     private static final long serialVersionUID = 1;
 

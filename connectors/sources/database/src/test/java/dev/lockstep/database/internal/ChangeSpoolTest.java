@@ -22,8 +22,8 @@ class ChangeSpoolTest {
     @TempDir
     Path folder;
 
-    private static DecodedChange insertion(String row) {
-        return DecodedChange.of(null, row.getBytes(UTF_8));
+    private static TableChange insertion(String row) {
+        return TableChange.of(null, row.getBytes(UTF_8));
     }
 
     @ParameterizedTest
@@ -60,14 +60,14 @@ class ChangeSpoolTest {
         EncodedBatch batch = new EncodedBatch();
         try (ChangeSpool spool = new ChangeSpool(folder)) {
             Stream.of(
-                            DecodedChange.of(null, fresh),
-                            DecodedChange.of(old, fresh),
-                            new DecodedChange(DecodedChange.Operation.UPDATE, null, fresh),
-                            DecodedChange.of(old, null),
-                            DecodedChange.compared(null, fresh),
-                            DecodedChange.compared(old, null),
-                            DecodedChange.truncation(),
-                            DecodedChange.truncation(Set.of(4_294_967_295L)))
+                            TableChange.of(null, fresh),
+                            TableChange.of(old, fresh),
+                            new TableChange(TableChange.Operation.UPDATE, null, fresh),
+                            TableChange.of(old, null),
+                            TableChange.compared(null, fresh),
+                            TableChange.compared(old, null),
+                            TableChange.truncation(),
+                            TableChange.truncation(Set.of(4_294_967_295L)))
                     .forEach(spool::add);
             spool.commit(1);
             spool.replay(change -> change.addTo(batch, FakeStore.table(7)));

@@ -66,11 +66,11 @@ final class FakeDatabase implements Database<FakeDatabase.Event> {
             return new Event(kind, table, null, "c");
         }
 
-        DecodedChange decode() {
+        TableChange decode() {
             if (kind == Kind.UNDECODABLE) {
                 throw ErrorCode.SCHEMA_CHANGED.error("undecodable");
             }
-            return DecodedChange.of(
+            return TableChange.of(
                     before == null ? null : before.getBytes(UTF_8), after == null ? null : after.getBytes(UTF_8));
         }
     }
@@ -120,7 +120,7 @@ final class FakeDatabase implements Database<FakeDatabase.Event> {
             }
         };
         context = new FollowContext(store, untilIdle, stop, notices, Duration.ofMinutes(1), outageLimit);
-        new Follower<>(this, context).run();
+        new DatabaseFollower<>(this, context).run();
     }
 
     @Override
@@ -277,7 +277,7 @@ final class FakeDatabase implements Database<FakeDatabase.Event> {
                 }
 
                 @Override
-                public void decode(Event event, Consumer<DecodedChange> changes) {
+                public void decode(Event event, Consumer<TableChange> changes) {
                     if (event.table == wanted.number() && event.kind == Kind.ROW) {
                         changes.accept(event.decode());
                     }

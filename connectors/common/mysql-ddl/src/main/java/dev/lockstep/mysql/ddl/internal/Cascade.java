@@ -11,7 +11,7 @@ import java.util.Optional;
  * @param updates whether it changes its columns
  */
 public record Cascade(String constraint, List<String> columns, boolean deletes, boolean updates) {
-    /** That of the definition of a constraint or a column, if it has one. */
+    /** The cascade in the definition of a constraint or a column, if there is one. */
     static Optional<Cascade> of(Words element) {
         boolean deletes = element.has("on delete cascade");
         boolean updates = element.has("on delete set", "on update cascade", "on update set");
@@ -27,7 +27,7 @@ public record Cascade(String constraint, List<String> columns, boolean deletes, 
         return Optional.of(new Cascade(name, MySqlTable.firstNames(words), deletes, updates));
     }
 
-    /** Those that one action of an ALTER TABLE adds. */
+    /** The cascades that one action of an ALTER TABLE adds. */
     static List<Cascade> addedBy(Words action) {
         if (!action.take("add column", "add")) {
             return List.of();
@@ -42,7 +42,7 @@ public record Cascade(String constraint, List<String> columns, boolean deletes, 
         return updates ? columns : List.of();
     }
 
-    /** Whether it takes rows away from their keys, which concerns a view whichever columns that reads. */
+    /** Whether it deletes rows or changes their keys, which concerns a view whichever columns that reads. */
     public boolean displacesRows(List<String> key) {
         return deletes || updated().stream().anyMatch(column -> key.stream().anyMatch(column::equalsIgnoreCase));
     }

@@ -12,7 +12,7 @@ public final class ColumnsInEvents {
 
     /** Reads one definition, with the type that its values have in events. */
     public static Column read(Words definition) {
-        return MySqlColumn.read(definition, Encoding.DEFAULT, List.of()).inEventsOf("");
+        return MySqlColumn.read(definition, TextEncoding.DEFAULT, List.of()).inEventsOf("");
     }
 
     /**

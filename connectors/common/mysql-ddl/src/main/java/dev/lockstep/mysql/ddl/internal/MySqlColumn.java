@@ -22,7 +22,7 @@ public record MySqlColumn(
         String typeName,
         List<String> arguments,
         boolean unsigned,
-        Encoding encoding,
+        TextEncoding encoding,
         boolean nullable,
         boolean isCounter,
         Storage storage) {
@@ -42,12 +42,12 @@ public record MySqlColumn(
      *
      * @param inherited the table's encoding
      */
-    public static MySqlColumn read(Words words, Encoding inherited, List<String> key) {
+    public static MySqlColumn read(Words words, TextEncoding inherited, List<String> key) {
         String name = words.name();
         String type = words.name().toLowerCase(Locale.ROOT);
         List<String> arguments =
                 words.at("(") ? words.group().stream().map(Words::next).toList() : List.of();
-        Encoding encoding = inherited.overriddenBy(words);
+        TextEncoding encoding = inherited.overriddenBy(words);
         Family family = Family.of(type);
         if (family != Family.ENUM
                 && family != Family.SET
@@ -62,7 +62,7 @@ public record MySqlColumn(
                 type,
                 arguments,
                 words.has("unsigned", "zerofill"),
-                family.hasCharset() ? encoding : Encoding.DEFAULT,
+                family.hasCharset() ? encoding : TextEncoding.DEFAULT,
                 !words.has("not null") && key.stream().noneMatch(name::equalsIgnoreCase),
                 words.has("auto_increment", "serial default value"),
                 storageOf(words));
@@ -103,7 +103,7 @@ public record MySqlColumn(
         return new MySqlColumn(newName, family, typeName, arguments, unsigned, encoding, nullable, isCounter, storage);
     }
 
-    public MySqlColumn in(Encoding newEncoding) {
+    public MySqlColumn in(TextEncoding newEncoding) {
         return new MySqlColumn(name, family, typeName, arguments, unsigned, newEncoding, nullable, isCounter, storage);
     }
 
@@ -150,12 +150,15 @@ public record MySqlColumn(
                 && (old.encoding.isLoose() || !encoding.isLoose());
     }
 
-    /** As Lockstep has it. An enum is named after the table and the column. */
+    /** The column with Lockstep's type. An enum is named after the table and the column. */
     public Column inTable(String table) {
         return new Column(name, type(table), nullable);
     }
 
-    /** As Debezium's events have it. A streamed UUID has its last zero bytes moved to the front, and no reader can tell. */
+    /**
+     * The column with the type that it has in Debezium's events. A UUID is unreadable there, because Debezium moves
+     * its trailing zero bytes to the front.
+     */
     Column inEventsOf(String table) {
         Type type = switch (family) {
             case BIT -> size(0, 1) == 1 ? Type.BOOLEAN : Type.of(Kind.BYTEA);
@@ -193,7 +196,10 @@ public record MySqlColumn(
         };
     }
 
-    /** A definition has a question mark for each character of four bytes, such as an emoji. */
+    /**
+     * Whether a label may be wrong, since the server shows a question mark for each character of four bytes, such as
+     * an emoji.
+     */
     private boolean mayHaveLostLabels() {
         return (family == Family.ENUM || family == Family.SET)
                 && encoding.charset().matches("utf8mb4|utf16.*")

@@ -28,7 +28,7 @@ public record MySqlTable(
         List<MySqlColumn> columns,
         List<String> key,
         String engine,
-        Encoding encoding,
+        TextEncoding encoding,
         List<Cascade> cascades,
         boolean isVersioned) {
     private static final String[] CONSTRAINTS = {
@@ -60,7 +60,7 @@ public record MySqlTable(
         List<Words> elements = words.group();
         List<String> key =
                 elements.stream().flatMap(element -> keyOf(element).stream()).toList();
-        Encoding encoding = Encoding.DEFAULT.overriddenBy(words);
+        TextEncoding encoding = TextEncoding.DEFAULT.overriddenBy(words);
         List<MySqlColumn> columns = elements.stream()
                 .filter(element -> !atConstraint(element))
                 .map(element -> MySqlColumn.read(element.copy(), encoding, key))
@@ -132,7 +132,7 @@ public record MySqlTable(
                         columns.stream().map(typed).toList(), key.isEmpty() ? Optional.empty() : Optional.of(indexes)));
     }
 
-    /** Those that do not sort by code point. Only a server can give their weights. */
+    /** The collations of the columns that do not sort by code point. Only a server can give their weights. */
     public Map<String, Collation> collations() {
         return columns.stream()
                 .filter(column -> column.family().isText()
@@ -163,7 +163,10 @@ public record MySqlTable(
                         + "ignores case or accents, so its rows could differ from the server's");
     }
 
-    /** One for the columns that it changes, and one for the whole table if it takes rows away from their keys. */
+    /**
+     * A cascade's caveats: one for the columns that it changes, and one for the whole table if it deletes rows or
+     * changes keys.
+     */
     private Stream<Caveat> caveats(Cascade cascade) {
         Stream<Set<String>> changed = cascade.updates() ? Stream.of(Set.copyOf(cascade.columns())) : Stream.empty();
         Stream<Set<String>> whole = cascade.displacesRows(key) ? Stream.of(Set.of()) : Stream.empty();

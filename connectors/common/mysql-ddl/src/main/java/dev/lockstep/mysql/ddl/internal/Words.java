@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A cursor over a statement of MySQL's, or a part of one. A phrase is keywords or symbols with a space between each two. */
 public final class Words {
-    private final List<Word> words;
+    private final List<MySqlToken> words;
     private final int end;
     private int index;
 
-    private Words(List<Word> words, int end) {
+    private Words(List<MySqlToken> words, int end) {
         this.words = words;
         this.end = end;
     }
@@ -33,8 +33,8 @@ public final class Words {
 
     /** The statement that starts at an offset of a text. */
     public static Words read(String text, int offset, boolean backslashEscapes) {
-        WordScanner scanner = new WordScanner(text, offset, backslashEscapes);
-        List<Word> words = scanner.statement();
+        MySqlLexer scanner = new MySqlLexer(text, offset, backslashEscapes);
+        List<MySqlToken> words = scanner.statement();
         return new Words(words, scanner.offset());
     }
 
@@ -145,8 +145,8 @@ public final class Words {
         return words.stream()
                 .skip(index)
                 .limit(4)
-                .takeWhile(Word::isName)
-                .map(Word::text)
+                .takeWhile(MySqlToken::isName)
+                .map(MySqlToken::text)
                 .collect(joining(" "));
     }
 

@@ -2,7 +2,10 @@ package dev.lockstep.debezium.engine.internal;
 
 import java.util.Properties;
 
-/** How any connector is set up to stream from a given place, and to do nothing else. */
+/**
+ * The settings that make any Debezium connector stream from a given position, with no snapshot and no retries of its
+ * own.
+ */
 public final class EngineSettings {
     private EngineSettings() {}
 
@@ -15,8 +18,8 @@ public final class EngineSettings {
 
         // The snapshot and the position are Lockstep's own.
         settings.setProperty("snapshot.mode", "no_data");
-        settings.setProperty("offset.storage", DurableOffset.class.getName());
-        settings.setProperty(DurableOffset.START, offset);
+        settings.setProperty("offset.storage", InMemoryOffsetStore.class.getName());
+        settings.setProperty(InMemoryOffsetStore.START, offset);
 
         settings.setProperty("tombstones.on.delete", "false");
         settings.setProperty("extended.headers.enabled", "false");

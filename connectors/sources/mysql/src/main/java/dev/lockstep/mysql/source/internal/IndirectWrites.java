@@ -21,14 +21,17 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Stands before the other listeners, and adds a gap after each statement that was logged in place of its rows and can have written
- * tables that it does not name: through a trigger, a view, a cascade or a stored function.
+ * Passes the log on to other listeners, and adds a gap after each statement that was logged in place of its rows and
+ * may have written tables that it does not name: through a trigger, a view, a cascade or a stored function.
  *
- * <p>The catalog tells how things are now, and the statement may be old. So the log between the two is searched for DDL that has
- * taken such a way away. Any DDL in the stream outdates what the catalog has told.
+ * <p>The catalog shows the present, and the statement may be old. So the log between the two is searched for DDL that
+ * has since removed such a trigger, view or foreign key. Any DDL in the stream clears the cached catalog.
  */
 final class IndirectWrites implements TransactionListener<LogEntry> {
-    /** The server drops a stream that is not read. Recovering from that failure would lose the search, so a long one restarts it. */
+    /**
+     * The server drops a stream that is not read, and reconnecting would lose the search's result. So after a longer
+     * search the stream is restarted on purpose.
+     */
     private static final Duration LONGEST_STREAM_PAUSE = Duration.ofSeconds(15);
 
     private final LogReader log;
@@ -50,9 +53,10 @@ final class IndirectWrites implements TransactionListener<LogEntry> {
     public void accept(LogEntry entry) {
         send(entry);
         if (entry instanceof LoggedStatement statement) {
-            Optional<DataChange> change = statement.meaning().dataChange();
-            change.flatMap(found -> wayOut(found, statement.words()))
-                    .ifPresent(way -> send(new LogEntry.Gap(statement.meaning().cause() + ", and " + way)));
+            Optional<DataChange> change = statement.parsed().dataChange();
+            change.flatMap(found -> indirectWrite(found, statement.words()))
+                    .ifPresent(
+                            reason -> send(new LogEntry.Gap(statement.parsed().cause() + ", and " + reason)));
             if (change.isEmpty()) {
                 catalog.forget();
             }
@@ -65,23 +69,23 @@ final class IndirectWrites implements TransactionListener<LogEntry> {
         }
     }
 
-    private Optional<String> wayOut(DataChange change, Words statement) {
-        Optional<String> way = catalog.wayOut(change, statement);
-        if (way.isPresent() || WriteCatalog.isServersOwn(change)) {
-            return way;
+    private Optional<String> indirectWrite(DataChange change, Words statement) {
+        Optional<String> reason = catalog.indirectWrite(change, statement);
+        if (reason.isPresent() || WriteCatalog.isServersOwn(change)) {
+            return reason;
         }
         catalog.readAt().ifPresent(this::searchUntil);
-        return removalsAhead.stream().anyMatch(removal -> concerns(removal.meaning(), change))
+        return removalsAhead.stream().anyMatch(removal -> concerns(removal.parsed(), change))
                 ? Optional.of("what it wrote through may have been dropped since")
                 : Optional.empty();
     }
 
     private static boolean concerns(MySqlStatement removal, DataChange change) {
-        return removesWay(removal)
+        return removesIndirectWrite(removal)
                 || change.targets().stream().anyMatch(table -> removal.effectOn(table, true) != Effect.NONE);
     }
 
-    private static boolean removesWay(MySqlStatement statement) {
+    private static boolean removesIndirectWrite(MySqlStatement statement) {
         return statement.replacesProgram() || statement.actions().has("drop foreign key");
     }
 
@@ -89,7 +93,7 @@ final class IndirectWrites implements TransactionListener<LogEntry> {
         BinlogPosition start = searchedUntil.isBefore(lastEnd) ? lastEnd : searchedUntil;
         if (start.isBefore(end)) {
             Deadline streamKept = Deadline.after(LONGEST_STREAM_PAUSE);
-            log.readUntil(end, BinlogAssembler.aside(start, List.of(this::noteRemoval)));
+            log.readUntil(end, BinlogAssembler.forSearch(start, List.of(this::noteRemoval)));
             searchedUntil = end;
             if (streamKept.hasPassed()) {
                 throw new StreamRestart();
@@ -99,8 +103,8 @@ final class IndirectWrites implements TransactionListener<LogEntry> {
 
     private void noteRemoval(LogEntry entry) {
         if (entry instanceof LoggedStatement statement) {
-            MySqlStatement meaning = statement.meaning();
-            if (removesWay(meaning) || meaning.effect() == Effect.DROP || meaning.effect() == Effect.RENAMING) {
+            MySqlStatement parsed = statement.parsed();
+            if (removesIndirectWrite(parsed) || parsed.effect() == Effect.DROP || parsed.effect() == Effect.RENAMING) {
                 removalsAhead.add(statement);
             }
         }

@@ -1,12 +1,12 @@
 package dev.lockstep.mysql.source.internal;
 
 import dev.lockstep.database.internal.ChangedColumns;
-import dev.lockstep.database.internal.DecodedChange;
 import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.database.internal.FollowedTables;
+import dev.lockstep.database.internal.TableChange;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.mysql.source.internal.log.LogEntry;
-import dev.lockstep.mysql.source.internal.server.Replication;
+import dev.lockstep.mysql.source.internal.server.ReplicaState;
 import dev.lockstep.mysql.source.internal.server.ServerSettings;
 import dev.lockstep.mysql.source.internal.table.TableLogReader;
 import dev.lockstep.spi.internal.source.SourceTable;
@@ -68,7 +68,7 @@ final class MySqlFollowedTables extends FollowedTables<LogEntry> {
      * Repairs the tables that the server may have changed as a replica without logging it, and tells whether there were any.
      * Call it between transactions.
      */
-    boolean repairAfter(Replication replication) {
+    boolean repairAfter(ReplicaState replication) {
         refresh();
         boolean isRepairing = false;
         for (Followed each : followed) {
@@ -94,12 +94,12 @@ final class MySqlFollowedTables extends FollowedTables<LogEntry> {
         /** The log has whole old rows, and the store compares them with its own, to notice changes that were not logged. */
         @Override
         public void change(byte @Nullable [] before, byte @Nullable [] after) {
-            write(table, DecodedChange.compared(before, after));
+            write(table, TableChange.compared(before, after));
         }
 
         @Override
         public void truncate() {
-            write(table, DecodedChange.truncation());
+            write(table, TableChange.truncation());
         }
 
         @Override

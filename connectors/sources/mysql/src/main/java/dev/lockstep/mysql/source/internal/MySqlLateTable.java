@@ -2,10 +2,10 @@ package dev.lockstep.mysql.source.internal;
 
 import dev.lockstep.database.internal.ChangedColumns;
 import dev.lockstep.database.internal.DatabaseSnapshot;
-import dev.lockstep.database.internal.DecodedChange;
 import dev.lockstep.database.internal.LateTable;
 import dev.lockstep.database.internal.LogPosition;
 import dev.lockstep.database.internal.StopSignal;
+import dev.lockstep.database.internal.TableChange;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.mysql.source.internal.log.LogEntry;
@@ -50,7 +50,7 @@ final class MySqlLateTable implements LateTable<LogEntry> {
     }
 
     @Override
-    public void decode(LogEntry entry, Consumer<DecodedChange> changes) {
+    public void decode(LogEntry entry, Consumer<TableChange> changes) {
         try {
             reader.read(entry, new Decoded(changes));
         } catch (LockstepException e) {
@@ -98,20 +98,20 @@ final class MySqlLateTable implements LateTable<LogEntry> {
     }
 
     private final class Decoded implements TableLogReader.Listener {
-        private final Consumer<DecodedChange> changes;
+        private final Consumer<TableChange> changes;
 
-        Decoded(Consumer<DecodedChange> changes) {
+        Decoded(Consumer<TableChange> changes) {
             this.changes = changes;
         }
 
         @Override
         public void change(byte @Nullable [] before, byte @Nullable [] after) {
-            changes.accept(DecodedChange.of(before, after));
+            changes.accept(TableChange.of(before, after));
         }
 
         @Override
         public void truncate() {
-            changes.accept(DecodedChange.truncation());
+            changes.accept(TableChange.truncation());
         }
 
         @Override

@@ -13,7 +13,7 @@ import dev.lockstep.mysql.source.internal.log.LogStream;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.MySqlServerRequirements;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
-import dev.lockstep.mysql.source.internal.server.Replication;
+import dev.lockstep.mysql.source.internal.server.ReplicaState;
 import dev.lockstep.mysql.source.internal.server.ServerSettings;
 import dev.lockstep.spi.internal.source.SourceTable;
 import java.time.Duration;
@@ -68,7 +68,7 @@ final class MySqlLog implements ChangeLog<LogEntry> {
 
     @Override
     public boolean isCaughtUp() {
-        return assembler.isPlaced() && !position().isBefore(caughtUpAt);
+        return assembler.hasConfirmedFile() && !position().isBefore(caughtUpAt);
     }
 
     @Override
@@ -97,14 +97,14 @@ final class MySqlLog implements ChangeLog<LogEntry> {
         monitor.reached(position());
         if (events.isSilent()) {
             monitor.notReading("the server sends neither changes nor heartbeats");
-        } else if (assembler.isPlaced()) {
+        } else if (assembler.hasConfirmedFile()) {
             monitor.reading();
         }
     }
 
     private void attendToTables(Runnable betweenTransactions) {
         if (assembler.isBetweenTransactions()
-                && assembler.isPlaced()
+                && assembler.hasConfirmedFile()
                 && context.store().position().isPresent()) {
             if (monitor.takeUnloggedChange() || !checked.equals(context.followed())) {
                 checked = context.followed();
@@ -117,7 +117,7 @@ final class MySqlLog implements ChangeLog<LogEntry> {
     /** A repair is of use only if the server has stopped replicating without a log, so the run ends if it has not. */
     private void checkReplication() {
         try (MySqlSession session = MySqlSession.open(reader.address())) {
-            if (followed.repairAfter(Replication.read(session))) {
+            if (followed.repairAfter(ReplicaState.read(session))) {
                 MySqlServerRequirements.check(session);
             }
         }

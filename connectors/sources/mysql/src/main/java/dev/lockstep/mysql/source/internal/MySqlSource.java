@@ -1,7 +1,7 @@
 package dev.lockstep.mysql.source.internal;
 
+import dev.lockstep.database.internal.DatabaseFollower;
 import dev.lockstep.database.internal.FollowContext;
-import dev.lockstep.database.internal.Follower;
 import dev.lockstep.database.internal.HeldSnapshot;
 import dev.lockstep.database.internal.LiveDatabaseSource;
 import dev.lockstep.database.internal.Outage;
@@ -54,7 +54,7 @@ public final class MySqlSource extends LiveDatabaseSource {
         try (ServerMonitor monitor = new ServerMonitor(address, engine.monitor())) {
             FollowContext context =
                     new FollowContext(engine, untilIdle, stop, notices, PROGRESS_INTERVAL, OUTAGE_LIMIT);
-            new Follower<>(new MySqlDatabase(address, passed, context, monitor), context).run();
+            new DatabaseFollower<>(new MySqlDatabase(address, passed, context, monitor), context).run();
         }
     }
 

@@ -124,7 +124,10 @@ final class ServerCollations {
         return pairs;
     }
 
-    /** It does not if it has several levels, or takes some letters together, as Czech does "ch". */
+    /**
+     * Whether a text's weight is that of its characters in turn. It is not if the collation has several levels, or
+     * takes some letters together, as Czech does "ch".
+     */
     private boolean weighsEachCharacter(CharacterWeights weights) {
         String letterPairs = IntStream.range(0, 26 * 26)
                 .mapToObj(i -> Character.toString('a' + i / 26) + Character.toString('a' + i % 26))

@@ -1,13 +1,13 @@
 package dev.lockstep.mysql.source.internal;
 
-import dev.lockstep.database.internal.BackgroundTask;
 import dev.lockstep.database.internal.StopSignal;
+import dev.lockstep.database.internal.StoppableTask;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.LogFile;
 import dev.lockstep.mysql.source.internal.server.MySqlAddress;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
-import dev.lockstep.mysql.source.internal.server.Replication;
+import dev.lockstep.mysql.source.internal.server.ReplicaState;
 import dev.lockstep.spi.source.SourceMonitor;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -23,7 +23,7 @@ final class ServerMonitor implements AutoCloseable {
 
     private final MySqlAddress address;
     private final SourceMonitor monitor;
-    private final BackgroundTask<Boolean> polling;
+    private final StoppableTask<Boolean> polling;
     private volatile boolean isReading;
     private volatile @Nullable BinlogPosition position;
     private final AtomicBoolean hasUnloggedChange = new AtomicBoolean();
@@ -31,7 +31,7 @@ final class ServerMonitor implements AutoCloseable {
     ServerMonitor(MySqlAddress address, SourceMonitor monitor) {
         this.address = address;
         this.monitor = monitor;
-        polling = new BackgroundTask<>("lockstep-monitor", this::pollUntilStopped);
+        polling = new StoppableTask<>("lockstep-monitor", this::pollUntilStopped);
     }
 
     /** Says that a snapshot or the stream is being read, so that the source is up for as long as the server answers. */
@@ -59,7 +59,7 @@ final class ServerMonitor implements AutoCloseable {
     private boolean pollUntilStopped(StopSignal stop) {
         while (true) {
             try (MySqlSession session = MySqlSession.open(address)) {
-                session.limitWaits(LONGEST_ANSWER);
+                session.setReadTimeout(LONGEST_ANSWER);
                 poll(session, stop);
             } catch (LockstepException e) {
                 monitor.down(e.plainMessage());
@@ -69,7 +69,7 @@ final class ServerMonitor implements AutoCloseable {
     }
 
     private void poll(MySqlSession session, StopSignal stop) {
-        Replication last = Replication.read(session);
+        ReplicaState last = ReplicaState.read(session);
         hasUnloggedChange.set(!last.isLogged());
         while (true) {
             measureBacklog(session);
@@ -79,7 +79,7 @@ final class ServerMonitor implements AutoCloseable {
             stop.pause(INTERVAL);
             // It takes a restart of the server to stop the logging, and that ends the session.
             if (!last.isLogged()) {
-                Replication now = Replication.read(session);
+                ReplicaState now = ReplicaState.read(session);
                 hasUnloggedChange.compareAndSet(false, !now.equals(last));
                 last = now;
             }

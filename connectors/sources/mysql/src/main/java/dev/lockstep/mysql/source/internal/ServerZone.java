@@ -39,7 +39,7 @@ final class ServerZone {
         return setting.equalsIgnoreCase("SYSTEM") ? ofSystem(session) : setting;
     }
 
-    /** POSIX counts westwards. */
+    /** A zone with a fixed offset in POSIX's form, whose sign is positive west of Greenwich. */
     private static String fixed(int secondsEast) {
         return secondsEast == 0
                 ? "UTC"

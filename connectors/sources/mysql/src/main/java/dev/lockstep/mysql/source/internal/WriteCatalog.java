@@ -54,8 +54,8 @@ final class WriteCatalog {
         views = null;
     }
 
-    /** How it can, for people. */
-    Optional<String> wayOut(DataChange change, Words statement) {
+    /** How a statement may write beyond its targets, for people, or nothing if it cannot. */
+    Optional<String> indirectWrite(DataChange change, Words statement) {
         if (change.hasOtherTargets()) {
             return Optional.of("its tables cannot all be told");
         }
@@ -71,11 +71,14 @@ final class WriteCatalog {
                 .findFirst()
                 .map(view -> "it names the view " + view)
                 .or(() -> change.targets().stream()
-                        .flatMap(table -> targets.computeIfAbsent(table, this::wayOutOf).stream())
+                        .flatMap(table -> targets.computeIfAbsent(table, this::indirectWriteOf).stream())
                         .findFirst());
     }
 
-    /** The server's parser knows its keywords and functions, and looks any other name up in a database that has no routine. */
+    /**
+     * Prepares a call of the name in a database that has no routines. A keyword or a built-in function then parses, or
+     * fails in the parser.
+     */
     private boolean isBuiltIn(String name) {
         if (!name.matches("\\w+")) {
             return false;
@@ -103,7 +106,7 @@ final class WriteCatalog {
         return views;
     }
 
-    private Optional<String> wayOutOf(RelationName table) {
+    private Optional<String> indirectWriteOf(RelationName table) {
         return ask(session -> {
             if (table.schema() == null || !Grants.read(session).holdsOn(table, "TRIGGER")) {
                 return TOOL_TABLES.contains(table.name())

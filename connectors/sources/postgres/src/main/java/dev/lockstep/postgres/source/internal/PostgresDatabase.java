@@ -1,13 +1,13 @@
 package dev.lockstep.postgres.source.internal;
 
-import dev.lockstep.database.internal.BackgroundTask;
 import dev.lockstep.database.internal.ChangeLog;
 import dev.lockstep.database.internal.Database;
 import dev.lockstep.database.internal.DatabaseConnection;
+import dev.lockstep.database.internal.DatabaseFollower;
 import dev.lockstep.database.internal.DatabaseSnapshot;
 import dev.lockstep.database.internal.FollowContext;
-import dev.lockstep.database.internal.Follower;
 import dev.lockstep.database.internal.LateSnapshots;
+import dev.lockstep.database.internal.StoppableTask;
 import dev.lockstep.debezium.engine.internal.PassedProperties;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
@@ -28,7 +28,7 @@ import dev.lockstep.spi.internal.source.SourceTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** PostgreSQL's part in one run of a {@link Follower}. */
+/** PostgreSQL's part in one run of a {@link DatabaseFollower}. */
 final class PostgresDatabase implements Database<ChangeEvent> {
     private final Address address;
     private final PassedProperties passed;
@@ -48,7 +48,7 @@ final class PostgresDatabase implements Database<ChangeEvent> {
     void follow() {
         leavesSlot = context.store().position().isPresent();
         try {
-            new Follower<>(this, context).run();
+            new DatabaseFollower<>(this, context).run();
         } catch (LockstepException e) {
             leavesSlot &= e.code() != ErrorCode.SLOT_LOST && e.code() != ErrorCode.SOURCE_MISMATCH;
             throw e;
@@ -91,7 +91,7 @@ final class PostgresDatabase implements Database<ChangeEvent> {
     private final class Attempt implements DatabaseConnection<ChangeEvent> {
         private final PostgresSession session;
         private final ReplicationSlot slot;
-        private @Nullable BackgroundTask<Boolean> monitoring;
+        private @Nullable StoppableTask<Boolean> monitoring;
         private boolean mayHaveCreatedSlot;
 
         Attempt(PostgresSession session) {

@@ -1,9 +1,9 @@
 package dev.lockstep.postgres.source.internal;
 
-import dev.lockstep.database.internal.DecodedChange;
 import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.database.internal.FollowedTables;
 import dev.lockstep.database.internal.LogPosition;
+import dev.lockstep.database.internal.TableChange;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.source.internal.ddl.CatalogWatch;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
@@ -76,8 +76,8 @@ final class PostgresFollowedTables extends FollowedTables<ChangeEvent> {
     private void apply(RecordDecoder decoder, ChangeEvent event) {
         SourceTable table = decoder.table();
         if (decoder.isPartitioned()) {
-            watch.partitions().tally(table.number(), event);
-            if (event.operation() == DecodedChange.Operation.TRUNCATE) {
+            watch.partitions().countChange(table.number(), event);
+            if (event.operation() == TableChange.Operation.TRUNCATE) {
                 truncated.computeIfAbsent(table, unused -> new HashSet<>()).add(event.table());
                 return;
             }
@@ -88,7 +88,7 @@ final class PostgresFollowedTables extends FollowedTables<ChangeEvent> {
 
     private void finishTruncating() {
         truncated.forEach(
-                (table, partitions) -> attempt(table, () -> write(table, DecodedChange.truncation(partitions))));
+                (table, partitions) -> attempt(table, () -> write(table, TableChange.truncation(partitions))));
         truncated.clear();
     }
 

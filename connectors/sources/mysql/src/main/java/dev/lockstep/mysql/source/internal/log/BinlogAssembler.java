@@ -55,8 +55,11 @@ public final class BinlogAssembler {
         this(start, List.of(listener), new PreparedTransactions(start, reader), isCrashSafe);
     }
 
-    /** One for a stretch of the log that is only searched. It looks for nothing before its start. */
-    public static BinlogAssembler aside(BinlogPosition start, List<TransactionListener<LogEntry>> listeners) {
+    /**
+     * An assembler for a stretch of the log that is only searched. It does not look for XA transactions before its
+     * start.
+     */
+    public static BinlogAssembler forSearch(BinlogPosition start, List<TransactionListener<LogEntry>> listeners) {
         return new BinlogAssembler(start, listeners, new PreparedTransactions(start, null), true);
     }
 
@@ -80,8 +83,11 @@ public final class BinlogAssembler {
         return xa;
     }
 
-    /** Whether the stream has shown that the position is in the file that it was meant for. */
-    public boolean isPlaced() {
+    /**
+     * Whether the stream has confirmed that the position's file is the one that the store read, and no later one of
+     * that name.
+     */
+    public boolean hasConfirmedFile() {
         return hasSeenFile;
     }
 
@@ -141,7 +147,10 @@ public final class BinlogAssembler {
         }
     }
 
-    /** One large transaction can take a file past the 4 GB that an event can count. */
+    /**
+     * Advances the offset past an event. Events give only its low 32 bits, and one large transaction can take a file
+     * past 4 GB.
+     */
     private void pass(LogEvent event) {
         boolean isPreamble = transaction == null && event.end() <= offset;
         if (event.end() != 0 && !isPreamble) {
@@ -231,7 +240,7 @@ public final class BinlogAssembler {
         isAnnouncement = false;
     }
 
-    /** The server words these statements itself. */
+    /** The control statements are compared exactly, since the server writes them itself. */
     private void statement(LogEvent event, LoggedStatement statement) {
         String sql = statement.sql();
         if (sql.equals("BEGIN")) {
@@ -286,7 +295,7 @@ public final class BinlogAssembler {
         }
     }
 
-    /** For an entry that can be a transaction of its own. */
+    /** Sends an entry, and commits it if no transaction is open around it. */
     private void sendStandalone(LogEvent event, LogEntry entry) {
         send(entry, event);
         if (!awaitsCommit) {

@@ -54,7 +54,7 @@ enum EventKind {
         };
     }
 
-    /** Whether the server never writes it last. */
+    /** Whether another event always follows it in its transaction. */
     boolean isFollowed() {
         return switch (this) {
             case MYSQL_GTID, ANONYMOUS_GTID, TAGGED_GTID, MARIADB_GTID, TABLE_MAP, INSERT, UPDATE, DELETE -> true;

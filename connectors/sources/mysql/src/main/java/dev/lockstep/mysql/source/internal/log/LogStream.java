@@ -57,7 +57,7 @@ public final class LogStream implements AutoCloseable {
         if (batch.isPresent()) {
             batch.get().acknowledge();
             for (SourceRecord record : batch.get().records()) {
-                split(LogTap.eventsIn(record), events);
+                split(RawEventProvider.eventsIn(record), events);
                 afterEachRecord.run();
             }
             silence = Deadline.after(LONGEST_SILENCE);

@@ -26,7 +26,7 @@ public final class LoggedStatement implements LogEntry {
     private final String sql;
     private final BinlogPosition end;
     private final boolean usesTemporaryTable;
-    private @Nullable MySqlStatement meaning;
+    private @Nullable MySqlStatement parsed;
 
     LoggedStatement(LogEvent event, BinlogPosition end, boolean isInTransaction) {
         this.end = end;
@@ -50,11 +50,11 @@ public final class LoggedStatement implements LogEntry {
         return SERVER_WORDED.stream().anyMatch(start -> Arrays.mismatch(start, text) == start.length);
     }
 
-    public MySqlStatement meaning() {
-        if (meaning == null) {
-            meaning = MySqlStatement.of(sql, database);
+    public MySqlStatement parsed() {
+        if (parsed == null) {
+            parsed = MySqlStatement.of(sql, database);
         }
-        return meaning;
+        return parsed;
     }
 
     /** Whether a name in it may mean a temporary table of its session. */

@@ -117,7 +117,7 @@ final class PreparedTransactions {
                 i--) {
             BinlogPosition start = files.get(i).start(seenFrom.server());
             if (start.isBefore(seenFrom)) {
-                BinlogAssembler earlier = BinlogAssembler.aside(start, List.of());
+                BinlogAssembler earlier = BinlogAssembler.forSearch(start, List.of());
                 log.readUntil(seenFrom, earlier);
                 earlier.preparedTransactions().prepared.values().forEach(this::keep);
                 seenFrom = start;

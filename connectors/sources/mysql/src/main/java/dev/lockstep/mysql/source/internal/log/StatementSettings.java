@@ -3,7 +3,7 @@ package dev.lockstep.mysql.source.internal.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.mysql.ddl.internal.Encoding;
+import dev.lockstep.mysql.ddl.internal.TextEncoding;
 import io.debezium.connector.mysql.charset.MySqlCharsetRegistry;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
@@ -53,7 +53,7 @@ record StatementSettings(long sqlMode, int clientCollation) {
         String charset = requireNonNullElse(CHARSET_NAMES.getCharsetNameForCollationIndex(clientCollation), "utf8mb4");
         return switch (charset) {
             case "utf8mb4", "utf8mb3", "binary" -> new String(text, UTF_8);
-            case "latin1" -> Encoding.decodeLatin1(text);
+            case "latin1" -> TextEncoding.decodeLatin1(text);
             default -> new String(text, Charset.forName(CHARSET_NAMES.getJavaEncodingForCharSet(charset)));
         };
     }

@@ -115,12 +115,12 @@ public final class MySqlServerRequirements {
 
     private void examineReplication() {
         boolean isLogged = is("log_slave_updates", "ON") && is("log_replica_updates", "ON");
-        if (!isLogged && (Replication.isRunning(session) || !is("wsrep_on", "OFF"))) {
+        if (!isLogged && (ReplicaState.isRunning(session) || !is("wsrep_on", "OFF"))) {
             block(
                     "the server's log lacks the changes that it replicates",
                     "Start the server with --log-slave-updates.");
         }
-        if (Replication.isFiltered(session)) {
+        if (ReplicaState.isFiltered(session)) {
             findings.add(
                     Finding.warning(
                             "the server has replication filters, so its tables, and the views with them, can lack changes of its primary's"));

@@ -82,7 +82,7 @@ public final class MySqlSession implements AutoCloseable {
     }
 
     /** Fails any later statement to which the server stays silent for so long. */
-    public void limitWaits(Duration longest) {
+    public void setReadTimeout(Duration longest) {
         try {
             connection.setNetworkTimeout(Runnable::run, (int) longest.toMillis());
         } catch (SQLException e) {

@@ -3,10 +3,10 @@ package dev.lockstep.mysql.source.internal.table;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.mysql.ddl.internal.Cascade;
-import dev.lockstep.mysql.ddl.internal.Encoding;
 import dev.lockstep.mysql.ddl.internal.Family;
 import dev.lockstep.mysql.ddl.internal.MySqlColumn;
 import dev.lockstep.mysql.ddl.internal.MySqlTable;
+import dev.lockstep.mysql.ddl.internal.TextEncoding;
 import dev.lockstep.mysql.ddl.internal.Words;
 import dev.lockstep.mysql.source.internal.table.ColumnLayout.Slot;
 import java.util.ArrayList;
@@ -22,7 +22,7 @@ import java.util.TreeSet;
  * <p>The server does not take the actions in turn. Drops and changes name the old columns, and places name the new ones.
  */
 final class AlterTable {
-    /** They leave the columns as they are. One can be followed by more options without a comma. */
+    /** The actions that leave the columns as they are. One can be followed by more options without a comma. */
     private static final String[] OPTIONS = {
         "engine",
         "default",
@@ -64,7 +64,7 @@ final class AlterTable {
         "drop constraint"
     };
 
-    /** They only move rows about. Each comes last, and can have commas of its own. */
+    /** The actions that only move rows about. Each comes last, and can have commas of its own. */
     private static final String[] ARRANGEMENTS = {
         "order by",
         "add partition",
@@ -83,7 +83,7 @@ final class AlterTable {
     private final Set<String> altered;
     private final List<Runnable> placements = new ArrayList<>();
     private final List<Cascade> cascades;
-    private Encoding encoding;
+    private TextEncoding encoding;
 
     private AlterTable(ColumnLayout before) {
         this.before = before;
@@ -219,7 +219,7 @@ final class AlterTable {
                 || (column.family() == Family.TIMESTAMP && old.nullable() && !options.has("null"));
     }
 
-    private void convert(Encoding converted) {
+    private void convert(TextEncoding converted) {
         encoding = converted;
         before.slots().stream()
                 .filter(slot -> slot.column().family().hasCharset())
@@ -242,7 +242,9 @@ final class AlterTable {
         return slots.get(index);
     }
 
-    /** The server computes every generated column anew, and any may depend on this one. */
+    /**
+     * Gives up a column whose values change, and every stored generated column, since the server computes those anew.
+     */
     private void rewrite(Slot old) {
         giveUp(old);
         before.slots().stream()

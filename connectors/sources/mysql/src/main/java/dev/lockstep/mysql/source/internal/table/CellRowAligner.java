@@ -9,7 +9,7 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Lays a table's cells into the columns that the store knows. The snapshot and the stream both end here. */
+/** Builds a row of the store's columns from a table's cells. The snapshot and the stream both use it. */
 final class CellRowAligner {
     private static final int NO_SLOT = -1;
 

@@ -21,12 +21,12 @@ final class CellValues {
 
     private CellValues() {}
 
-    /** From all 64 bits of an unsigned number. */
+    /** The value of an unsigned number, given its 64 bits. */
     static Object unsigned(MySqlColumn column, long bits) {
         return column.isWiderThanLong() ? new BigDecimal(Long.toUnsignedString(bits)) : (Object) bits;
     }
 
-    /** The servers do not agree with themselves on the sign of a zero. */
+    /** Turns a negative zero into zero, since the snapshot and the log can differ in its sign. */
     static Object floating(double value) {
         return value + 0.0;
     }

@@ -7,9 +7,9 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.mysql.ddl.internal.Cascade;
-import dev.lockstep.mysql.ddl.internal.Encoding;
 import dev.lockstep.mysql.ddl.internal.MySqlColumn;
 import dev.lockstep.mysql.ddl.internal.MySqlTable;
+import dev.lockstep.mysql.ddl.internal.TextEncoding;
 import dev.lockstep.spi.internal.source.SourceTable;
 import java.util.Collections;
 import java.util.List;
@@ -24,7 +24,8 @@ import java.util.TreeSet;
  * @param altered the stored columns that are no longer what they were
  * @param cascades those of its snapshot that it still has
  */
-record ColumnLayout(Relation stored, List<Slot> slots, Encoding encoding, Set<String> altered, List<Cascade> cascades) {
+record ColumnLayout(
+        Relation stored, List<Slot> slots, TextEncoding encoding, Set<String> altered, List<Cascade> cascades) {
     static final int NOT_KEPT = -1;
 
     /** @param place its index in the stored row, or NOT_KEPT */
@@ -52,7 +53,10 @@ record ColumnLayout(Relation stored, List<Slot> slots, Encoding encoding, Set<St
                 .withKeyOf(definition);
     }
 
-    /** A column that has gained labels, or allows null now, serves until a row has such a value. */
+    /**
+     * A column's index in the stored row. One that has gained labels, or allows null now, is kept until a row has such
+     * a value.
+     */
     private static int placeOf(Column now, SourceTable table) {
         Schema schema = table.relation().schema();
         int place = schema.names().indexOf(now.name());
@@ -97,7 +101,7 @@ record ColumnLayout(Relation stored, List<Slot> slots, Encoding encoding, Set<St
         return stored.schema().names().get(slot.place);
     }
 
-    /** For people. */
+    /** The columns, for a message. */
     String describe() {
         return new Schema(
                         slots.stream()

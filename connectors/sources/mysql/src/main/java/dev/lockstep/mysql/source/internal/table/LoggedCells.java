@@ -17,7 +17,10 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.UUID;
 
-/** A column's values as the log has them. It knows no signs, character sets or labels, so the definition supplies those. */
+/**
+ * Decodes a column's values from the log. The log has no signs, character sets or labels, so the definition supplies
+ * those.
+ */
 final class LoggedCells {
     static final int BIGINT = 8;
 

@@ -15,7 +15,7 @@ import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.MySqlAddress;
 import dev.lockstep.mysql.source.internal.server.MySqlServerRequirements;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
-import dev.lockstep.mysql.source.internal.server.Replication;
+import dev.lockstep.mysql.source.internal.server.ReplicaState;
 import dev.lockstep.spi.internal.source.SourceTable;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -79,7 +79,7 @@ public final class MySqlSnapshot implements DatabaseSnapshot {
         Finding.requireNoneBlocks(MySqlTableRequirements.examine(session, TableUse.of(wanted.relation())));
         DefinitionHistory history = DefinitionHistory.from(
                 CreateStatement.require(session, wanted.name()).sql(),
-                Replication.read(session).mark());
+                ReplicaState.read(session).mark());
         Set<String> altered = new HashSet<>(wanted.altered());
         // The views of a table that is repaired were checked against its earlier definition.
         if (!wanted.origin().isEmpty() && !MySqlServerRequirements.logsCascades(session)) {

@@ -14,7 +14,7 @@ import java.sql.SQLException;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** A column's values as a SELECT gives them. Each arrives as text or bytes, so that the driver converts none. */
+/** Decodes a column's values from a SELECT. Each arrives as text or bytes, so that the driver converts none. */
 final class SelectedCells {
     private static final String ZERO_DATETIME = "0000-00-00 00:00:00.000000";
 

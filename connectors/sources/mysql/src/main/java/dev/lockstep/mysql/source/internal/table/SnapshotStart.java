@@ -71,7 +71,9 @@ final class SnapshotStart {
         return session.query("XA RECOVER FORMAT = 'SQL'", row -> row.getString(4));
     }
 
-    /** One whose commit was under way is soon gone. */
+    /**
+     * Whether some XA transactions stay prepared for a while. One whose commit was under way soon leaves the list.
+     */
     private static boolean stayPrepared(MySqlSession reader, List<String> prepared) {
         for (Deadline end = Deadline.after(LONGEST_XA_COMMIT); !prepared.isEmpty() && !end.hasPassed(); ) {
             if (!preparedXa(reader).containsAll(prepared)) {
@@ -116,7 +118,7 @@ final class SnapshotStart {
         }
     }
 
-    /** It waits for the open transactions that have written them. */
+    /** Locks the tables against writes, which waits for the open transactions that have written them. */
     private static void lockTables(MySqlSession locker, Set<RelationName> tables) {
         try {
             locker.execute("LOCK TABLES "

@@ -13,7 +13,7 @@ import dev.lockstep.mysql.source.internal.log.LogEntry;
 import dev.lockstep.mysql.source.internal.log.LoggedRows;
 import dev.lockstep.mysql.source.internal.log.LoggedStatement;
 import dev.lockstep.mysql.source.internal.log.TableMap;
-import dev.lockstep.mysql.source.internal.server.Replication;
+import dev.lockstep.mysql.source.internal.server.ReplicaState;
 import dev.lockstep.mysql.source.internal.server.ServerSettings;
 import dev.lockstep.spi.internal.source.SourceTable;
 import java.io.Serializable;
@@ -64,7 +64,7 @@ public final class TableLogReader {
     }
 
     /** The table's origin with the server's present mark, or nothing if the server has replicated changes that the log lacks. */
-    public Optional<String> originAfter(Replication now) {
+    public Optional<String> originAfter(ReplicaState now) {
         return now.isLoggedSince(history.replicationMark())
                 ? Optional.of(new DefinitionHistory(history.steps(), now.mark()).text())
                 : Optional.empty();
@@ -123,8 +123,8 @@ public final class TableLogReader {
     }
 
     private void readStatement(LoggedStatement statement, Listener listener) {
-        MySqlStatement meaning = statement.meaning();
-        MySqlStatement.Effect effect = meaning.effectOn(table.name(), server.ignoresCase());
+        MySqlStatement parsed = statement.parsed();
+        MySqlStatement.Effect effect = parsed.effectOn(table.name(), server.ignoresCase());
         if (statement.usesTemporaryTable()
                 && (effect == MySqlStatement.Effect.TRUNCATION || effect == MySqlStatement.Effect.ALTERATION)) {
             throw ErrorCode.SOURCE_SETUP.error("a statement may have meant a temporary table of the same name");
@@ -132,7 +132,7 @@ public final class TableLogReader {
         switch (effect) {
             case TRUNCATION -> listener.truncate();
             case ALTERATION -> readAlteration(statement, listener);
-            case CREATION, DROP, RENAMING, HIDDEN_CHANGE -> throw ErrorCode.SCHEMA_CHANGED.error(meaning.cause());
+            case CREATION, DROP, RENAMING, HIDDEN_CHANGE -> throw ErrorCode.SCHEMA_CHANGED.error(parsed.cause());
             case NONE -> {}
         }
     }
@@ -144,7 +144,7 @@ public final class TableLogReader {
             throw ErrorCode.SCHEMA_CHANGED.error("a foreign key was dropped whose action left no trace in the log");
         }
         List<Cascade> added =
-                server.logsCascades() ? List.of() : statement.meaning().addedCascades();
+                server.logsCascades() ? List.of() : statement.parsed().addedCascades();
         Set<String> cascaded = NewCascades.changedColumns(layout.cascades(), added, next);
         if (!cascaded.isEmpty()) {
             String causes = added.stream().map(Cascade::cause).collect(joining("; "));
@@ -159,7 +159,7 @@ public final class TableLogReader {
 
     private ColumnLayout alter(LoggedStatement statement) {
         try {
-            return AlterTable.apply(layout, statement.meaning().actions());
+            return AlterTable.apply(layout, statement.parsed().actions());
         } catch (LockstepException e) {
             throw isLoss(e)
                     ? e

@@ -47,7 +47,7 @@ class LogReaderTest {
                 }
             };
             new LogReader(session.address(), session.product(), PassedProperties.NONE, scratch, new StopSignal())
-                    .readUntil(BinlogPosition.current(session), BinlogAssembler.aside(start, List.of(listener)));
+                    .readUntil(BinlogPosition.current(session), BinlogAssembler.forSearch(start, List.of(listener)));
         }
         return statements;
     }

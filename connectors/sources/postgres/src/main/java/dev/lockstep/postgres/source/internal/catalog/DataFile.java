@@ -27,7 +27,10 @@ public record DataFile(Place place, Maker maker, String transaction, boolean isL
     /** What made the file, if it is not the table's first. */
     public enum Maker {
         TRUNCATE,
-        /** Also a TRUNCATE that other sessions took numbers from, which costs a needless repair and no wrong row. */
+        /**
+         * A TRUNCATE also looks like this if other sessions drew OIDs meanwhile. That costs a needless repair, but no
+         * wrong row.
+         */
         REWRITE,
         /** The table has neither an index nor a TOAST table, so only the stream can tell. */
         UNKNOWN

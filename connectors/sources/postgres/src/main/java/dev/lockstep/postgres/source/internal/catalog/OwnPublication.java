@@ -47,7 +47,7 @@ public record OwnPublication(PostgresSession session, String name) {
 
     /** The lock that this takes waits for DDL and VACUUM, and lets reads and writes pass. */
     private void publish(String statement, StopSignal stop, Consumer<String> notices) {
-        session.queryPatiently(
+        session.queryWithoutTimeout(
                 statement, row -> true, stop, () -> notices.accept("Waiting for a lock on a table, to publish it."));
     }
 

@@ -77,8 +77,8 @@ public record TableOrigin(
         }
     }
 
-    /** Finds the store's columns, for the last time until its next snapshot. */
-    public static TableOrigin note(SourceTable wanted, TableDefinition table, Publication publication) {
+    /** Records a table at its snapshot. Columns are matched by name only here, and by number from then on. */
+    public static TableOrigin capture(SourceTable wanted, TableDefinition table, Publication publication) {
         List<Column> stored = wanted.relation().schema().columns();
         List<ColumnOrigin> columns = IntStream.range(0, stored.size())
                 .mapToObj(index -> find(wanted, index, table)
@@ -178,7 +178,7 @@ public record TableOrigin(
         return known != null ? known.node() : sender == table ? file : sender;
     }
 
-    /** Whether both give the same meaning to the store's columns, whatever has moved on since. */
+    /** Whether both stem from one snapshot, although partitions, files and stamps may have been updated since. */
     public boolean isOfSameSnapshot(TableOrigin other) {
         return table == other.table
                 && membership == other.membership
@@ -189,7 +189,7 @@ public record TableOrigin(
         return columns.stream().map(mark -> mark.stamped(UNKNOWN)).toList();
     }
 
-    /** The OIDs under which its changes come. */
+    /** The OIDs that its events carry: its own, and those of its partitions. */
     public Set<Long> senders() {
         return Stream.concat(Stream.of(table), partitions.keySet().stream()).collect(Collectors.toSet());
     }

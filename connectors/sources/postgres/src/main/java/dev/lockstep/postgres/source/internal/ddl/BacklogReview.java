@@ -17,8 +17,9 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Settles, before any of a backlog is published, what the catalog leaves in doubt: whether a new file came from a TRUNCATE,
- * and whether partitions came and went empty. The {@link CatalogWatch} would learn that only at the backlog's end.
+ * Answers two questions that the catalog alone cannot, by reading ahead in the slot: whether a table's new file came
+ * from a TRUNCATE, and whether partitions were empty when they came or went. It runs before any of the backlog is
+ * published. The {@link CatalogWatch} would find the answers only at the backlog's end.
  */
 public final class BacklogReview {
     private final FollowContext context;
@@ -26,8 +27,8 @@ public final class BacklogReview {
     private final Truncations truncations;
     private final List<ChangeCounter> counters = new ArrayList<>();
 
-    /** By table, the cause of a repair, to be asked for after the preview. */
-    private final Map<SourceTable, Supplier<Optional<String>>> doubts = new LinkedHashMap<>();
+    /** By table, a check to make after the preview. It gives the cause of a repair, if one is needed. */
+    private final Map<SourceTable, Supplier<Optional<String>>> pendingChecks = new LinkedHashMap<>();
 
     public BacklogReview(FollowContext context, PostgresSession session, Truncations truncations) {
         this.context = context;
@@ -36,26 +37,26 @@ public final class BacklogReview {
         counters.add(truncations);
     }
 
-    /** Reads the slot only if something is in doubt. */
+    /** Reads the slot only if one of the questions arises. */
     public void settle(SlotPreview slot, WalPosition start) {
         Publication publication = new Publication(session, ReplicationSlot.nameOf(context));
         for (SourceTable table : context.followed()) {
             TableDefinition.read(session, table.name())
                     .filter(now ->
                             new SilentChanges(table, now).cause(publication).isEmpty())
-                    .ifPresent(now -> noteDoubts(table, now));
+                    .ifPresent(now -> addPendingChecks(table, now));
         }
-        if (!doubts.isEmpty()) {
+        if (!pendingChecks.isEmpty()) {
             slot.read(start, ReplicationSlot.emitMarker(session), counters);
-            doubts.forEach((table, doubt) ->
+            pendingChecks.forEach((table, doubt) ->
                     doubt.get().ifPresent(cause -> context.reporter().needsRepair(table, cause)));
         }
     }
 
-    private void noteDoubts(SourceTable table, TableDefinition now) {
+    private void addPendingChecks(SourceTable table, TableDefinition now) {
         SilentChanges changes = new SilentChanges(table, now);
         if (changes.hasUnexplainedFile(truncations)) {
-            doubt(
+            addPendingCheck(
                     table,
                     () -> Optional.of(SilentChanges.REWRITTEN)
                             .filter(unused -> changes.hasUnexplainedFile(truncations)));
@@ -66,11 +67,11 @@ public final class BacklogReview {
             PartitionRowCounts stored =
                     PartitionRowCounts.from(context.store().countByPartition(table), change.partitions());
             counters.addAll(List.of(source, stored));
-            doubt(table, () -> change.cause(stored.counts(), source.counts()));
+            addPendingCheck(table, () -> change.cause(stored.counts(), source.counts()));
         });
     }
 
-    private void doubt(SourceTable table, Supplier<Optional<String>> cause) {
-        doubts.merge(table, cause, (first, second) -> () -> first.get().or(second));
+    private void addPendingCheck(SourceTable table, Supplier<Optional<String>> cause) {
+        pendingChecks.merge(table, cause, (first, second) -> () -> first.get().or(second));
     }
 }

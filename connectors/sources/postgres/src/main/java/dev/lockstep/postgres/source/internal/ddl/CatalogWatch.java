@@ -29,9 +29,12 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Looks in the catalog for what no event shows. The catalog is ahead of the stream, and the log does not place DDL. So if
- * rows may have changed, the table's views hold at once. Any other discovery leaves the backlog good, and waits until the
- * stream has passed a marker that was emitted after the look.
+ * Checks the catalog for DDL, which sends no event. The catalog is ahead of the stream, and nothing tells where in the
+ * log a DDL statement lies.
+ *
+ * <p>So if a table's rows may have changed, it is reported for repair at the end of the open transaction. Any other
+ * finding leaves the backlog valid, and is deferred until the stream has passed a marker that was emitted after the
+ * check.
  */
 public final class CatalogWatch {
     private final FollowContext context;
@@ -40,16 +43,16 @@ public final class CatalogWatch {
     private final PartitionWatch partitions;
     private final Truncations truncations;
 
-    /** What takes effect at the end of the open transaction. */
-    private final Queue<Discovery> urgent = new ArrayDeque<>();
+    /** The reports to make at the end of the open transaction. */
+    private final Queue<TableReport> urgent = new ArrayDeque<>();
 
-    private final Queue<Look> waiting = new ArrayDeque<>();
+    private final Queue<DeferredReports> waiting = new ArrayDeque<>();
 
-    private record Look(long marker, List<Discovery> discoveries) {}
+    private record DeferredReports(long marker, List<TableReport> reports) {}
 
-    /** What is to be said of a table as it was followed at the look. */
-    private record Discovery(SourceTable table, Consumer<SourceTable> report, Runnable afterwards) {
-        Discovery(SourceTable table, Consumer<SourceTable> report) {
+    /** A report that waits to be made. It is dropped if the table has had another snapshot since the check. */
+    private record TableReport(SourceTable table, Consumer<SourceTable> report, Runnable afterwards) {
+        TableReport(SourceTable table, Consumer<SourceTable> report) {
             this(table, report, () -> {});
         }
     }
@@ -66,10 +69,10 @@ public final class CatalogWatch {
         return partitions;
     }
 
-    /** Examines every followed table, and gives the marker. */
+    /** Checks every followed table, and gives the LSN of the marker that it emits afterwards. */
     public long checkTables() {
         publication.requireWhole();
-        List<Discovery> later = new ArrayList<>();
+        List<TableReport> later = new ArrayList<>();
         for (SourceTable table : context.followed()) {
             TableDefinition.read(session, table.name())
                     .ifPresentOrElse(
@@ -77,35 +80,36 @@ public final class CatalogWatch {
         }
         long marker = ReplicationSlot.emitMarker(session);
         if (!later.isEmpty()) {
-            waiting.add(new Look(marker, later));
+            waiting.add(new DeferredReports(marker, later));
         }
         return marker;
     }
 
-    private void examine(SourceTable table, TableDefinition now, List<Discovery> later) {
+    private void examine(SourceTable table, TableDefinition now, List<TableReport> later) {
         SilentChanges changes = new SilentChanges(table, now);
-        Optional<Discovery> halt = changes.cause(publication)
-                .map(cause -> new Discovery(table, unused -> context.reporter().needsRepair(table, cause)))
+        Optional<TableReport> halt = changes.cause(publication)
+                .map(cause ->
+                        new TableReport(table, unused -> context.reporter().needsRepair(table, cause)))
                 .or(() -> gapInStream(table, now).map(reason -> loss(table, TableLoss.of(table, reason))));
         if (halt.isPresent()) {
             urgent.add(halt.get());
             return;
         }
         if (changes.hasUnexplainedFile(truncations)) {
-            later.add(new Discovery(table, followed -> repairUnlessTruncated(followed, now)));
+            later.add(new TableReport(table, followed -> repairUnlessTruncated(followed, now)));
         } else {
             long publicationStamp = TableOrigin.of(table).publicationStamp() == TableOrigin.UNKNOWN
                     ? publication.stampOf(now)
                     : TableOrigin.of(table).publicationStamp();
-            urgent.add(new Discovery(
+            urgent.add(new TableReport(
                     table,
                     followed -> note(
                             followed, TableOrigin.of(followed).updatedTo(now).stamped(publicationStamp))));
         }
         examineColumns(table, now).ifPresent(later::add);
         partitions
-                .look(table, now)
-                .ifPresent(step -> later.add(new Discovery(table, step, () -> partitions.forget(table.number()))));
+                .compare(table, now)
+                .ifPresent(step -> later.add(new TableReport(table, step, () -> partitions.forget(table.number()))));
     }
 
     /** Why the stream has stopped carrying all of a table's rows, which no snapshot would mend. */
@@ -119,10 +123,10 @@ public final class CatalogWatch {
                                 "SELECT EXISTS (SELECT FROM pg_inherits WHERE inhparent = ?::oid)", now.oid()));
     }
 
-    /** A file that is newer still is left to the next look, since its TRUNCATE may be yet to come. */
-    private void repairUnlessTruncated(SourceTable table, TableDefinition atLook) {
-        Map<Long, DataFile> present = DataFile.of(session, atLook.files().keySet());
-        if (new SilentChanges(table, atLook).hasUnexplainedFile(truncations, present)) {
+    /** Skips a file that is newer than the check, since its TRUNCATE may not have been streamed yet. */
+    private void repairUnlessTruncated(SourceTable table, TableDefinition atCheck) {
+        Map<Long, DataFile> present = DataFile.of(session, atCheck.files().keySet());
+        if (new SilentChanges(table, atCheck).hasUnexplainedFile(truncations, present)) {
             context.reporter().needsRepair(table, SilentChanges.REWRITTEN);
         }
     }
@@ -133,23 +137,25 @@ public final class CatalogWatch {
         }
     }
 
-    /** Reports the discoveries whose time has come. Call it between transactions. */
+    /** Makes the reports that are due at a position. Call it between transactions. */
     public void reportUpTo(WalPosition position) {
         while (!urgent.isEmpty()) {
             report(urgent.remove());
         }
-        noteFiles(truncations.takeFresh());
+        noteFiles(truncations.takeRecent());
         while (!waiting.isEmpty() && !position.isBefore(waiting.element().marker)) {
-            waiting.remove().discoveries.forEach(this::report);
+            waiting.remove().reports.forEach(this::report);
         }
     }
 
-    private void report(Discovery discovery) {
-        stillFollowed(discovery.table).ifPresent(discovery.report);
-        discovery.afterwards.run();
+    private void report(TableReport pending) {
+        stillFollowed(pending.table).ifPresent(pending.report);
+        pending.afterwards.run();
     }
 
-    /** Does not wait for a look, since a later run could no longer see these TRUNCATEs in the stream. */
+    /**
+     * Stores the new files of truncated tables at once. A later run would not see the TRUNCATE that explains them.
+     */
     private void noteFiles(Set<Long> truncated) {
         if (truncated.isEmpty()) {
             return;
@@ -171,11 +177,12 @@ public final class CatalogWatch {
     }
 
     /**
-     * Deals with a change that does not fit its table, so that its transaction gets further the next time. DDL that no
-     * event shows may be the cause, and if so its time has come. Failing that, the table is lost.
+     * Handles a change that does not fit its table, so that its transaction gets further when it is read again. If the
+     * catalog shows DDL that explains it, the table is repaired or its columns are reported. Otherwise the table is
+     * lost.
      */
-    public void settle(SourceTable misfit, LockstepException failure, String transaction) {
-        stillFollowed(misfit).ifPresent(table -> {
+    public void settle(SourceTable mismatched, LockstepException failure, String transaction) {
+        stillFollowed(mismatched).ifPresent(table -> {
             Optional<TableDefinition> now = TableDefinition.read(session, table.name());
             Optional<String> cause = now.flatMap(found -> causeOfRepair(table, found));
             if (cause.isPresent()) {
@@ -228,11 +235,12 @@ public final class CatalogWatch {
         }
     }
 
-    private Optional<Discovery> examineColumns(SourceTable table, TableDefinition now) {
+    private Optional<TableReport> examineColumns(SourceTable table, TableDefinition now) {
         try {
             return Optional.of(newlyChanged(table, now))
                     .filter(alteration -> !alteration.names().isEmpty())
-                    .map(alteration -> new Discovery(table, unused -> alteration.reportTo(context.reporter(), table)));
+                    .map(alteration ->
+                            new TableReport(table, unused -> alteration.reportTo(context.reporter(), table)));
         } catch (LockstepException e) {
             if (e.code() != ErrorCode.SCHEMA_CHANGED) {
                 throw e;
@@ -241,23 +249,23 @@ public final class CatalogWatch {
         }
     }
 
-    private Discovery loss(SourceTable table, LockstepException cause) {
-        return new Discovery(table, unused -> context.reporter().lost(table, cause));
+    private TableReport loss(SourceTable table, LockstepException cause) {
+        return new TableReport(table, unused -> context.reporter().lost(table, cause));
     }
 
     /** Throws SCHEMA_CHANGED for a table that cannot be followed. */
     private ChangedColumns newlyChanged(SourceTable table, TableDefinition now) {
-        ColumnMapping drift = ColumnMapping.inCatalog(table, now);
+        ColumnMapping mapping = ColumnMapping.inCatalog(table, now);
         List<String> key = table.relation().schema().key().orElse(List.of()).stream()
                 .map(column ->
-                        now.streamedColumns().get(drift.places().get(column)).name())
+                        now.streamedColumns().get(mapping.places().get(column)).name())
                 .toList();
         PostgresTableRequirements.findings(session, now, Set.copyOf(key)).stream()
                 .findFirst()
                 .ifPresent(refusal -> {
                     throw TableLoss.of(table, refusal.problem(), now.describe());
                 });
-        Set<String> changed = new LinkedHashSet<>(drift.changed());
+        Set<String> changed = new LinkedHashSet<>(mapping.changed());
         changed.removeAll(table.altered());
         return new ChangedColumns(changed, now.describe());
     }

@@ -1,7 +1,7 @@
 package dev.lockstep.postgres.source.internal.ddl;
 
-import dev.lockstep.database.internal.DecodedChange;
 import dev.lockstep.database.internal.FollowContext;
+import dev.lockstep.database.internal.TableChange;
 import dev.lockstep.postgres.client.internal.Address;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
@@ -23,7 +23,10 @@ final class PartitionRowCounts implements ChangeCounter {
     /** The counts as the open transaction leaves them. */
     private final Map<Long, Long> open = new HashMap<>();
 
-    /** Whether the first counts lack a transaction. The stream has only the low 32 bits of its xid. */
+    /**
+     * Whether the initial counts lack a transaction, given the low 32 bits of its xid, which are all that the stream
+     * has.
+     */
     private final IntPredicate isUnseen;
 
     private PartitionRowCounts(IntPredicate isUnseen) {
@@ -53,7 +56,7 @@ final class PartitionRowCounts implements ChangeCounter {
                 () -> context.notices().accept("Counting the rows of a new partition of " + table.name() + ".");
         try (PostgresSession session = PostgresSession.open(address)) {
             String chosen = "'" + PostgresSession.array(partitions) + "'::oid[]";
-            String bounds = session.queryPatiently(
+            String bounds = session.queryWithoutTimeout(
                             "SELECT coalesce(string_agg(coalesce(pg_get_partition_constraintdef(p), 'true'), ' OR '), 'false') FROM unnest("
                                     + chosen + ") p",
                             row -> row.getString(1),
@@ -63,7 +66,7 @@ final class PartitionRowCounts implements ChangeCounter {
             String counting = """
                     WITH counts AS (SELECT tableoid::bigint AS p, count(*) AS n FROM %s WHERE tableoid = ANY (%s) AND (%s) GROUP BY 1)
                     SELECT pg_current_snapshot(), ARRAY(SELECT ARRAY[p, n] FROM counts UNION ALL SELECT ARRAY[0, 0])""";
-            return session.queryPatiently(
+            return session.queryWithoutTimeout(
                             counting.formatted(table.sqlName(), chosen, bounds),
                             row -> {
                                 PartitionRowCounts rows = in(row.getString(1));
@@ -84,7 +87,7 @@ final class PartitionRowCounts implements ChangeCounter {
     }
 
     @Override
-    public void count(long sender, DecodedChange.Operation operation) {
+    public void count(long sender, TableChange.Operation operation) {
         Long committed = counts.get(sender);
         if (committed != null) {
             long before = open.getOrDefault(sender, committed);

@@ -1,7 +1,7 @@
 package dev.lockstep.postgres.source.internal.ddl;
 
-import dev.lockstep.database.internal.DecodedChange;
 import dev.lockstep.database.internal.FollowContext;
+import dev.lockstep.database.internal.TableChange;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
@@ -26,10 +26,10 @@ public final class PartitionWatch {
     private final PostgresSession session;
     private final Publication publication;
 
-    /** By table, the senders that were found since the last look to be none of its partitions. */
-    private final Map<Integer, Set<Long>> strangers = new HashMap<>();
+    /** By table, the OIDs that were found since the last check to be none of its partitions. */
+    private final Map<Integer, Set<Long>> unrelatedSenders = new HashMap<>();
 
-    /** By table, those that wait for the stream. */
+    /** By table, the counts that are kept current until the stream has reached the check that began them. */
     private final Map<Integer, PartitionRowCounts> rowCounts = new HashMap<>();
 
     PartitionWatch(FollowContext context, PostgresSession session, Publication publication) {
@@ -38,9 +38,12 @@ public final class PartitionWatch {
         this.publication = publication;
     }
 
-    /** Notes an unknown sender as a table's partition if it is one. Throws ROW_UNIDENTIFIED if that is in doubt. */
+    /**
+     * Adds the sender of an event to a table's origin if it is a new partition, and tells whether it did. Throws
+     * ROW_UNIDENTIFIED if the catalog cannot tell whether it was a partition at the time.
+     */
     public boolean adopt(SourceTable table, ChangeEvent event) {
-        Set<Long> known = strangers.computeIfAbsent(table.number(), unused -> new HashSet<>());
+        Set<Long> known = unrelatedSenders.computeIfAbsent(table.number(), unused -> new HashSet<>());
         if (known.contains(event.table())) {
             return false;
         }
@@ -56,7 +59,7 @@ public final class PartitionWatch {
             context.reporter().originChanged(table, origin.with(partitions).text());
             return true;
         }
-        if (event.operation() != DecodedChange.Operation.TRUNCATE) {
+        if (event.operation() != TableChange.Operation.TRUNCATE) {
             if (lineage.isEmpty() && hasColumnsOf(table, event) && !isAccountedFor(event.table())) {
                 throw ErrorCode.ROW_UNIDENTIFIED.error(
                         event.name() + " has its columns, and may have been a partition that was"
@@ -98,8 +101,8 @@ public final class PartitionWatch {
      * Compares a table's partitions with the catalog's. If they differ, it gives the step to take once the stream has
      * passed this moment.
      */
-    Optional<Consumer<SourceTable>> look(SourceTable table, TableDefinition now) {
-        strangers.remove(table.number());
+    Optional<Consumer<SourceTable>> compare(SourceTable table, TableDefinition now) {
+        unrelatedSenders.remove(table.number());
         return PartitionChange.of(table, now)
                 .filter(unused -> !rowCounts.containsKey(table.number()))
                 .map(change -> {
@@ -122,12 +125,12 @@ public final class PartitionWatch {
                                         change.applyTo(TableOrigin.of(table)).text()));
     }
 
-    /** The step that {@link #look} gave has been taken, or is no longer needed. */
+    /** The step that {@link #compare} gave has been taken, or is no longer needed. */
     void forget(int table) {
         rowCounts.remove(table);
     }
 
-    public void tally(int table, ChangeEvent event) {
+    public void countChange(int table, ChangeEvent event) {
         PartitionRowCounts rows = rowCounts.get(table);
         if (rows != null) {
             rows.count(event.table(), event.operation());

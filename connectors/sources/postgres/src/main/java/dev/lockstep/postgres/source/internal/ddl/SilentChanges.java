@@ -28,7 +28,7 @@ public final class SilentChanges {
         this.now = now;
     }
 
-    /** A cause that nothing in the stream could take away. */
+    /** A cause of repair that holds whatever the stream still brings. */
     public Optional<String> cause(Publication publication) {
         if (now.oid() != origin.table()) {
             return Optional.of("another table has taken its name");
@@ -83,7 +83,7 @@ public final class SilentChanges {
         return Optional.empty();
     }
 
-    /** A column that is merely gone or renamed leaves no name with other values. */
+    /** A dropped or renamed column needs no repair. One whose name now stands for other values does. */
     private Optional<String> inColumns() {
         return keptColumns().flatMap(index -> inColumn(index).stream()).findFirst();
     }

@@ -1,7 +1,7 @@
 package dev.lockstep.postgres.source.internal.ddl;
 
-import dev.lockstep.database.internal.DecodedChange;
 import dev.lockstep.database.internal.LogPosition;
+import dev.lockstep.database.internal.TableChange;
 import dev.lockstep.database.internal.TransactionListener;
 import dev.lockstep.postgres.source.internal.catalog.DataFile;
 import dev.lockstep.postgres.source.internal.slot.ChangeCounter;
@@ -16,25 +16,25 @@ import java.util.Set;
 public final class Truncations implements TransactionListener<ChangeEvent>, ChangeCounter {
     private final Map<Long, String> latest = new HashMap<>();
     private final Set<Long> open = new HashSet<>();
-    private final Set<Long> fresh = new HashSet<>();
+    private final Set<Long> recent = new HashSet<>();
 
     boolean explain(long sender, DataFile file) {
         return file.transaction().equals(latest.get(sender));
     }
 
     /** The senders that were truncated since the last call. */
-    Set<Long> takeFresh() {
-        if (fresh.isEmpty()) {
+    Set<Long> takeRecent() {
+        if (recent.isEmpty()) {
             return Set.of();
         }
-        Set<Long> taken = Set.copyOf(fresh);
-        fresh.clear();
+        Set<Long> taken = Set.copyOf(recent);
+        recent.clear();
         return taken;
     }
 
     @Override
-    public void count(long sender, DecodedChange.Operation operation) {
-        if (operation == DecodedChange.Operation.TRUNCATE) {
+    public void count(long sender, TableChange.Operation operation) {
+        if (operation == TableChange.Operation.TRUNCATE) {
             open.add(sender);
         }
     }
@@ -43,7 +43,7 @@ public final class Truncations implements TransactionListener<ChangeEvent>, Chan
     public void commit(String transaction) {
         if (!open.isEmpty()) {
             open.forEach(sender -> latest.put(sender, transaction));
-            fresh.addAll(open);
+            recent.addAll(open);
             open.clear();
         }
     }

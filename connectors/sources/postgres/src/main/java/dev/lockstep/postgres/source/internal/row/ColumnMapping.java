@@ -22,8 +22,8 @@ import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 
 /**
- * How the source's columns differ from those that the store knows. There is none where rows can no longer be
- * identified: the factories throw SCHEMA_CHANGED instead.
+ * Maps the columns that the server sends onto those that the store keeps, which differ after DDL. If the key can no
+ * longer be mapped, the factories throw SCHEMA_CHANGED.
  *
  * @param places for each stored column, the index of the sent column that fills it, or {@link TableDefinition#NOT_SENT}
  * @param types for each stored column, the type by which its text is read
@@ -45,7 +45,7 @@ public record ColumnMapping(List<Integer> places, List<Type> types, Set<String> 
         return new ColumnMapping(places.stream().map(usedPlaces()::indexOf).toList(), types, changed);
     }
 
-    /** By the catalog, which also shows what keeps its name and type. The sent columns are its streamed ones. */
+    /** Maps by the catalog, which also shows a column that was replaced by one of the same name and type. */
     public static ColumnMapping inCatalog(SourceTable table, TableDefinition now) {
         TableOrigin origin = TableOrigin.of(table);
         if (now.oid() != origin.table()) {
@@ -65,7 +65,7 @@ public record ColumnMapping(List<Integer> places, List<Type> types, Set<String> 
         return of(table, placeOf, (index, place) -> sent.get(place), now.describe());
     }
 
-    /** By the columns of an event, which may be older than the catalog. */
+    /** Maps by the columns of an event, which may be older than the catalog. */
     public static ColumnMapping inEvent(
             SourceTable table, List<SentColumn> sent, Supplier<Optional<TableDefinition>> catalog) {
         Schema schema = SentColumn.schemaOf(sent);

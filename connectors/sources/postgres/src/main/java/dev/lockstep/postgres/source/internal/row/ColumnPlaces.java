@@ -24,7 +24,7 @@ final class ColumnPlaces {
     /** Each partition has an order of its own, so there the names are all that an event has to go by. */
     private final boolean hasOrder;
 
-    /** The catalog is asked only if a name has left its place. */
+    /** Asks the catalog only if a column's name is no longer at the index that it had at the snapshot. */
     ColumnPlaces(SourceTable table, List<Column> sentColumns, Supplier<Optional<TableDefinition>> catalog) {
         marks = TableOrigin.of(table).columns();
         sent = namesOf(sentColumns);

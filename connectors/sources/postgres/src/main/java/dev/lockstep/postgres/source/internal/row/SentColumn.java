@@ -20,7 +20,7 @@ import org.postgresql.core.Oid;
 public record SentColumn(String name, boolean identifiesRows, long type, int modifier) {
     private static final Pattern LABELLED = Pattern.compile("([kc])\\d+,(\\d+),(-?\\d+):(.*)", Pattern.DOTALL);
 
-    /** The log has it in an event's table, not among its columns. */
+    /** The column that names a row's partition. The log gives its value as the OID of the event's table. */
     public static final SentColumn PARTITION = new SentColumn(Relation.PARTITION.name(), true, Oid.OID, -1);
 
     public static SentColumn parse(String field) {
@@ -35,7 +35,7 @@ public record SentColumn(String name, boolean identifiesRows, long type, int mod
                 Integer.parseInt(parts.group(3)));
     }
 
-    /** The place keeps apart names that differ only in case, which Debezium would refuse. */
+    /** The field's name. It includes the index, because Debezium would refuse two names that differ only in case. */
     public String field(int place) {
         return (identifiesRows ? "k" : "c") + place + "," + type + "," + modifier + ":" + name;
     }

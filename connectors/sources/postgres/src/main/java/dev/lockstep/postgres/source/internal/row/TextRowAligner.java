@@ -16,9 +16,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lays the texts that the source sends now into the columns that the store knows. Where the two have drifted apart, a
- * cell becomes missing or undecodable, never null or converted. The snapshot and the stream both end here, so a value has
- * the same bytes from either. A keyless table finds its rows by those bytes.
+ * Parses the server's texts into a row of the store's columns. A column that DDL has changed gets a missing or
+ * undecodable cell, never a null or a converted value. The snapshot and the stream both use it, so a value has the
+ * same bytes from either, which matters because a table without a key finds its rows by those bytes.
  */
 public final class TextRowAligner {
     /** Stands for a large value that an update left as it was. No text of PostgreSQL's holds this character. */
@@ -29,10 +29,10 @@ public final class TextRowAligner {
     private final List<Type> types;
     private final RowWriter row = new RowWriter();
 
-    public TextRowAligner(Relation table, ColumnMapping drift) {
+    public TextRowAligner(Relation table, ColumnMapping mapping) {
         stored = table.schema().columns();
-        places = drift.places().stream().mapToInt(Integer::intValue).toArray();
-        types = drift.types().stream().map(Type::plain).toList();
+        places = mapping.places().stream().mapToInt(Integer::intValue).toArray();
+        types = mapping.types().stream().map(Type::plain).toList();
     }
 
     /**

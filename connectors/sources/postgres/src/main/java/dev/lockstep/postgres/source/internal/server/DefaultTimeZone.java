@@ -24,9 +24,10 @@ import org.postgresql.ssl.MakeSSL;
 import org.postgresql.util.HostSpec;
 
 /**
- * Learns the time zone that a session gets from the server, the database or the role. The driver names the JVM's zone as it
- * connects, which hides all three, and only a superuser may read the server's files. So this gives the driver a socket that
- * leaves the zone out of its first message. TLS lies beneath that socket, set up by the driver's own code.
+ * Finds the time zone that a new session gets from the server, the database or the role. The driver overrides all
+ * three with the JVM's zone as it connects, and only a superuser may read the server's files. So this socket factory
+ * removes the zone from the driver's first message. TLS lies beneath that socket, and the driver's own code sets it
+ * up.
  */
 public final class DefaultTimeZone extends SocketFactory {
     private static final String TLS_MODE = "lockstepSslmode";

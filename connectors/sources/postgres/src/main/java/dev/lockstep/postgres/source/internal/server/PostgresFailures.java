@@ -24,7 +24,9 @@ public final class PostgresFailures {
         return catalogue(cause).with(Fact.SOURCE, address);
     }
 
-    /** A database that allows no connections for now gives the state that an invalidated slot does. */
+    /**
+     * At login, the state 55000 means that the database allows no connections for now, and not that a slot is invalid.
+     */
     static LockstepException atLogin(Address address, SQLException failure) {
         return "55000".equals(failure.getSQLState())
                 ? ErrorCode.SOURCE_UNAVAILABLE

@@ -48,7 +48,9 @@ public final class PostgresLocale implements SourceLocale {
                 AND CASE ?::text WHEN '' THEN pg_collation_is_visible(c.oid) ELSE nspname = ?::name END
                 AND has_schema_privilege(n.oid, 'USAGE')""";
 
-    /** Each number is made of ones, so that what is left without them is the symbol. 1 January 2001 was a Monday. */
+    /**
+     * Formats numbers made of ones, and removes the ones to leave the locale's symbol. 1 January 2001 was a Monday.
+     */
     private static final String SYMBOLS = """
             SELECT keyword, 0 AS place, replace(replace(to_char(number, template), '1', ''), point, '') AS symbol FROM (VALUES
                 ('D', 1.1, 'FM9D9', ''), ('G', 11, 'FM9G9', ''), ('L', 1, 'FM9L', ''), ('S', 1, 'FM9S', ''),
@@ -180,7 +182,10 @@ public final class PostgresLocale implements SourceLocale {
         return new Collation(name, isDefault, provider, locale, ctype, row.getString("rules"), version, answers);
     }
 
-    /** That of the library which the server runs with now, whichever it had when the collation was made. */
+    /**
+     * The version of the library that the server runs with now, which may not be the one that the collation was made
+     * with.
+     */
     private static String version(PostgresSession session, ResultSet collation) throws SQLException {
         boolean isDefault = collation.getBoolean("is_default");
         if (isDefault && !collation.getBoolean("has_database_version")) {

@@ -96,8 +96,8 @@ public final class PostgresSession implements AutoCloseable {
     }
 
     /** Runs a statement that may wait for other transactions however long they take. A stop cancels it. */
-    public <T> List<T> queryPatiently(String sql, Reader<T> reader, StopSignal stop, Runnable whenSlow) {
-        allowSilence(Duration.ZERO);
+    public <T> List<T> queryWithoutTimeout(String sql, Reader<T> reader, StopSignal stop, Runnable whenSlow) {
+        setReadTimeout(Duration.ZERO);
         CompletableFuture<List<T>> result = CompletableFuture.supplyAsync(
                 () -> query(sql, reader), task -> new Thread(task, "lockstep-postgres-statement").start());
         try {
@@ -123,7 +123,7 @@ public final class PostgresSession implements AutoCloseable {
     /** Hands over the lines of a COPY TO STDOUT, with only one in memory at a time. */
     public void copy(String sql, Consumer<byte[]> lines) {
         // A scan can cross many dead pages between two rows.
-        allowSilence(Duration.ofMinutes(15));
+        setReadTimeout(Duration.ofMinutes(15));
         try {
             CopyOut copy = connection.unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
             for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
@@ -139,7 +139,7 @@ public final class PostgresSession implements AutoCloseable {
     }
 
     /** Sets how long the server may stay silent before it counts as lost. Zero is for ever. */
-    public void allowSilence(Duration limit) {
+    public void setReadTimeout(Duration limit) {
         try {
             connection.setNetworkTimeout(Runnable::run, (int) limit.toMillis());
         } catch (SQLException e) {

@@ -19,7 +19,7 @@ public final class PostgresServerRequirements {
     private static final String MORE_SLOTS = "format('ALTER SYSTEM SET max_replication_slots = %s;',"
             + " current_setting('max_replication_slots')::int + 10)";
 
-    /** A slot of Lockstep's that is already here may be the caller's own, and so may its sender. */
+    /** A slot of Lockstep's in this database may be the caller's own, so it does not count against the limits. */
     private static final String HAS_SLOT =
             "EXISTS (SELECT FROM pg_replication_slots WHERE database = current_database()"
                     + " AND starts_with(slot_name, '" + OwnPublication.NAME_PREFIX + "'))";
@@ -64,7 +64,9 @@ public final class PostgresServerRequirements {
                             + FORBIDDEN_FUNCTIONS + ")"),
             new Requirement(FREE_SLOT + " OR " + HAS_SLOT, NO_FREE_SLOT, MORE_SLOTS));
 
-    /** Only the slot's own store can do without another, and it is not known here who asks. */
+    /**
+     * Only a warning, because a store that already has a slot can go on, and the check does not know which store asks.
+     */
     private static final Requirement SPARE_SLOT = new Requirement(
             FREE_SLOT + " OR NOT " + HAS_SLOT,
             "every replication slot is taken; a store that has one goes on, but a new store, a table that is copied"

@@ -42,8 +42,8 @@ public final class LogHistory {
     }
 
     /**
-     * A slot that was acknowledged up to the store's position lies on the disk that has the log up to there. One that is
-     * behind, as after a crash or a restore, must send the store's last commit again.
+     * Confirms that the log holds the store's last commit. A slot that was acknowledged up to the store's position
+     * proves that. One that is behind, as after a crash or a restore, must send that commit again.
      */
     public static void requireLastCommit(
             PostgresSession session, SlotPreview slot, long acknowledged, WalPosition stored) {

@@ -60,7 +60,7 @@ public final class ReplicationSlot {
     public static Start createSlot(
             PostgresSession replication, String slot, StopSignal stop, Consumer<String> notices) {
         return replication
-                .queryPatiently(
+                .queryWithoutTimeout(
                         "CREATE_REPLICATION_SLOT " + slot + " LOGICAL pgoutput EXPORT_SNAPSHOT",
                         row -> new Start(
                                 WalPosition.parseLsn(row.getString("consistent_point")),
@@ -97,7 +97,10 @@ public final class ReplicationSlot {
         return slot.acknowledged();
     }
 
-    /** Makes way for a new slot. The old one may belong to the database that the store followed before. */
+    /**
+     * Drops the store's slot and publication before new ones are made. The slot may be in a database that the store
+     * followed before.
+     */
     public void clear(Duration limit, StopSignal stop, Consumer<String> notices) {
         anySlot().filter(slot -> !slot.isHere()).ifPresent(slot -> {
             dropSlot();
@@ -138,8 +141,8 @@ public final class ReplicationSlot {
     }
 
     /**
-     * Commits a transaction that changes no table and yet comes through the slot, after all that committed before it.
-     * Gives a place in the log that lies before its commit and after theirs.
+     * Emits a marker: a transaction that changes no table and yet comes through the slot, after all that committed
+     * before it. Gives an LSN that lies after their commits and before its own.
      */
     public static long emitMarker(PostgresSession session) {
         return session.queryOne(

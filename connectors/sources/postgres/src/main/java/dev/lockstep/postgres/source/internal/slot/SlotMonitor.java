@@ -1,8 +1,8 @@
 package dev.lockstep.postgres.source.internal.slot;
 
-import dev.lockstep.database.internal.BackgroundTask;
 import dev.lockstep.database.internal.Deadline;
 import dev.lockstep.database.internal.FollowContext;
+import dev.lockstep.database.internal.StoppableTask;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.client.internal.Address;
@@ -12,10 +12,13 @@ import dev.lockstep.postgres.source.internal.setup.PostgresServerRequirements;
 import dev.lockstep.spi.source.SourceMonitor;
 import java.time.Duration;
 
-/** Asks the server, in one round trip, whether the slot is read, how far behind the store is, and whether it may acknowledge. */
+/**
+ * Checks in one query whether the slot has a reader, how far behind the store is, and whether it is safe to
+ * acknowledge.
+ */
 public final class SlotMonitor {
     private static final Duration INTERVAL = Duration.ofSeconds(1);
-    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(20);
+    private static final Duration READ_TIMEOUT = Duration.ofSeconds(20);
 
     private static final String STATE = "SELECT pg_current_wal_lsn(), " + PostgresServerRequirements.IS_NO_STANDBY
             + ", EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = ? AND active)";
@@ -32,15 +35,15 @@ public final class SlotMonitor {
         this.session = session;
         this.slot = ReplicationSlot.nameOf(context);
         this.monitor = context.monitor();
-        session.allowSilence(LONGEST_SILENCE);
+        session.setReadTimeout(READ_TIMEOUT);
     }
 
     /** Keeps the monitor current on a connection of its own, while the run's thread is busy with the first snapshot. */
-    public static BackgroundTask<Boolean> inBackground(Address address, SourceMonitor monitor) {
-        return new BackgroundTask<>("lockstep-monitor", stop -> {
+    public static StoppableTask<Boolean> inBackground(Address address, SourceMonitor monitor) {
+        return new StoppableTask<>("lockstep-monitor", stop -> {
             while (true) {
                 try (PostgresSession session = PostgresSession.open(address)) {
-                    session.allowSilence(LONGEST_SILENCE);
+                    session.setReadTimeout(READ_TIMEOUT);
                     stop.onRequest(session::abort);
                     while (session.holds("SELECT true")) {
                         monitor.up();
@@ -67,8 +70,8 @@ public final class SlotMonitor {
     }
 
     /**
-     * Call it before each acknowledgement. A commit that could wait for Lockstep as its standby comes after the setting
-     * that this finds, so no such commit is ever acknowledged.
+     * Call it before each acknowledgement. It throws if the server counts Lockstep as a synchronous standby, so that
+     * no commit is ever confirmed in a real standby's place.
      */
     public void check(WalPosition read) {
         State state = session.queryOne(

@@ -1,7 +1,7 @@
 package dev.lockstep.postgres.source.internal.slot;
 
-import dev.lockstep.database.internal.DecodedChange.Operation;
 import dev.lockstep.database.internal.FollowContext;
+import dev.lockstep.database.internal.TableChange.Operation;
 import dev.lockstep.postgres.client.internal.PostgresClient;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.server.PostgresFailures;

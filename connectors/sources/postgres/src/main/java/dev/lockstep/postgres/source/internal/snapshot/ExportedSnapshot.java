@@ -48,16 +48,16 @@ public final class ExportedSnapshot {
     }
 
     /** A snapshot, and the place in the log before which it sees every transaction and after which it sees none. */
-    record Placed(ExportedSnapshot snapshot, long lsn) {}
+    record AtLsn(ExportedSnapshot snapshot, long lsn) {}
 
     /** Moves a session into the snapshot of a temporary slot, which is gone again on return. */
-    static Placed enterNew(PostgresSession reader, StopSignal stop, Consumer<String> notices) {
+    static AtLsn enterNew(PostgresSession reader, StopSignal stop, Consumer<String> notices) {
         String slot = "lockstep_copy_" + UUID.randomUUID().toString().replace("-", "");
         try (PostgresSession replication = PostgresSession.openForReplication(reader.address())) {
             ReplicationSlot.Start start = ReplicationSlot.createSlot(replication, slot + " TEMPORARY", stop, notices);
             ExportedSnapshot snapshot = enter(reader, start.snapshot());
             replication.execute("DROP_REPLICATION_SLOT " + slot);
-            return new Placed(snapshot, start.lsn());
+            return new AtLsn(snapshot, start.lsn());
         }
     }
 
@@ -89,7 +89,7 @@ public final class ExportedSnapshot {
     /** Gives a wanted table its origin, or refuses it. */
     public SourceTable withOrigin(SourceTable wanted, String publication) {
         TableDefinition table = PostgresTableRequirements.check(reader, wanted);
-        TableOrigin origin = TableOrigin.note(wanted, table, new Publication(reader, publication));
+        TableOrigin origin = TableOrigin.capture(wanted, table, new Publication(reader, publication));
         if (origin.membership() == 0) {
             throw ErrorCode.SOURCE_UNAVAILABLE.error(wanted.name() + " was replaced as the snapshot began");
         }
@@ -99,12 +99,12 @@ public final class ExportedSnapshot {
     /** Hands over the rows of a locked table, and tells which of the store's columns they could not fill. */
     ChangedColumns copy(SourceTable stored, StopSignal stop, Consumer<byte[]> rows) {
         TableDefinition table = TableDefinition.require(reader, stored);
-        ColumnMapping drift = ColumnMapping.inCatalog(stored, table);
-        Set<String> changed = new LinkedHashSet<>(drift.changed());
+        ColumnMapping mapping = ColumnMapping.inCatalog(stored, table);
+        Set<String> changed = new LinkedHashSet<>(mapping.changed());
         List<Column> columns =
-                drift.usedPlaces().stream().map(table.streamedColumns()::get).toList();
+                mapping.usedPlaces().stream().map(table.streamedColumns()::get).toList();
 
-        TextRowAligner aligner = new TextRowAligner(stored.relation(), drift.narrowed());
+        TextRowAligner aligner = new TextRowAligner(stored.relation(), mapping.narrowed());
         String names =
                 columns.stream().map(Column::name).map(PostgresClient::quote).collect(joining(", "));
         // No lock keeps a partition from being attached, and its rows would be seen.

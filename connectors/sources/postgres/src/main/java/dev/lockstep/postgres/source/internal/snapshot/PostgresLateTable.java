@@ -2,14 +2,14 @@ package dev.lockstep.postgres.source.internal.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.database.internal.BackgroundTask;
 import dev.lockstep.database.internal.ChangedColumns;
 import dev.lockstep.database.internal.DatabaseSnapshot;
 import dev.lockstep.database.internal.Deadline;
-import dev.lockstep.database.internal.DecodedChange;
 import dev.lockstep.database.internal.LateTable;
 import dev.lockstep.database.internal.LogPosition;
 import dev.lockstep.database.internal.StopSignal;
+import dev.lockstep.database.internal.StoppableTask;
+import dev.lockstep.database.internal.TableChange;
 import dev.lockstep.database.internal.TableFailures;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
@@ -47,7 +47,7 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
     private final PostgresSession session;
     private final String slot;
     private final Consumer<String> notices;
-    private final BackgroundTask<Published> publishing;
+    private final StoppableTask<Published> publishing;
     private final List<ChangedColumns> changedInStream = new ArrayList<>();
     /** The OIDs of the other tables that have changed during the copy. One may be a new partition. */
     private final Set<Long> otherSenders = new HashSet<>();
@@ -63,7 +63,7 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
         this.session = session;
         this.slot = slot;
         this.notices = notices;
-        publishing = new BackgroundTask<>("lockstep-snapshot", stop -> publish(wanted, stop));
+        publishing = new StoppableTask<>("lockstep-snapshot", stop -> publish(wanted, stop));
     }
 
     private Published publish(SourceTable wanted, StopSignal stop) {
@@ -72,7 +72,7 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
             TableDefinition table = PostgresTableRequirements.check(own, wanted);
             Publication publication = new Publication(own, slot);
             publication.own().ifPresent(members -> members.add(table, stop, notices));
-            TableOrigin origin = TableOrigin.note(wanted, table, publication);
+            TableOrigin origin = TableOrigin.capture(wanted, table, publication);
             stop.onRequest(own::abort);
             awaitOpenTransactions(own, wanted, stop);
             return new Published(wanted.withOrigin(origin.text()), ReplicationSlot.emitMarker(own));
@@ -130,7 +130,7 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
     }
 
     @Override
-    public void decode(ChangeEvent event, Consumer<DecodedChange> changes) {
+    public void decode(ChangeEvent event, Consumer<TableChange> changes) {
         if (!requireNonNull(decoder).senders().contains(event.table())) {
             otherSenders.add(event.table());
         } else if (mismatch == null) {

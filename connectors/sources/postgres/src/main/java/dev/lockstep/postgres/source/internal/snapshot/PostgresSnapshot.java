@@ -42,7 +42,7 @@ public record PostgresSnapshot(ExportedSnapshot exported, List<SourceTable> tabl
             Consumer<String> notices) {
         try (PostgresSession present = PostgresSession.open(reader.address())) {
             check.accept(present);
-            ExportedSnapshot.Placed placed = ExportedSnapshot.enterNew(reader, stop, notices);
+            ExportedSnapshot.AtLsn placed = ExportedSnapshot.enterNew(reader, stop, notices);
             placed.snapshot().lock(tables, present);
             ReplicationSlot.emitMarker(present);
             return new PostgresSnapshot(

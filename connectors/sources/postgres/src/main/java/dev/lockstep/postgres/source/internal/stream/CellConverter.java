@@ -9,7 +9,7 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 
 /**
  * Takes the place of Debezium's converter for text, which invents values for nulls and marks an unchanged value with a
- * text that a real one could have. {@link LabelledStream} calls every column text, so each field of a record then holds
+ * text that a real one could have. {@link RelationMessageRewriter} calls every column text, so each field of a record then holds
  * what PostgreSQL printed, or null.
  */
 public final class CellConverter implements CustomConverter<SchemaBuilder, RelationalColumn> {

@@ -1,6 +1,6 @@
 package dev.lockstep.postgres.source.internal.stream;
 
-import dev.lockstep.database.internal.DecodedChange;
+import dev.lockstep.database.internal.TableChange;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.postgres.source.internal.row.SentColumn;
@@ -17,8 +17,8 @@ public record ChangeEvent(long table, RelationName name, Struct value) {
     static ChangeEvent of(Struct value) {
         Struct source = value.getStruct("source");
         String schema = source.getString("schema");
-        RelationName name = new RelationName(LabelledStream.withoutLabel(schema), source.getString("table"));
-        return new ChangeEvent(LabelledStream.tableOf(schema), name, value);
+        RelationName name = new RelationName(RelationMessageRewriter.withoutLabel(schema), source.getString("table"));
+        return new ChangeEvent(RelationMessageRewriter.tableOf(schema), name, value);
     }
 
     public long transaction() {
@@ -38,13 +38,13 @@ public record ChangeEvent(long table, RelationName name, Struct value) {
         return after == null ? value.getStruct("before") : after;
     }
 
-    public DecodedChange.Operation operation() {
+    public TableChange.Operation operation() {
         String code = value.getString("op");
         return switch (code) {
-            case "c" -> DecodedChange.Operation.INSERT;
-            case "u" -> DecodedChange.Operation.UPDATE;
-            case "d" -> DecodedChange.Operation.DELETE;
-            case "t" -> DecodedChange.Operation.TRUNCATE;
+            case "c" -> TableChange.Operation.INSERT;
+            case "u" -> TableChange.Operation.UPDATE;
+            case "d" -> TableChange.Operation.DELETE;
+            case "t" -> TableChange.Operation.TRUNCATE;
             default -> throw ErrorCode.INTERNAL.error("Debezium streamed the operation " + code);
         };
     }

@@ -39,6 +39,6 @@ public final class DebeziumConnections implements JdbcConnection.ConnectionFacto
         }
         boolean forReplication = config.hasKey("replication");
         Connection connection = SourceConnections.open(address, forReplication);
-        return HiddenTables.on(forReplication ? LabelledStream.on(connection) : connection);
+        return TableMetadataHider.on(forReplication ? RelationMessageRewriter.on(connection) : connection);
     }
 }

@@ -6,7 +6,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import org.jspecify.annotations.Nullable;
 
-/** Stands between Debezium and the driver, whose interfaces are too wide to wrap by hand. */
+/** Dynamic proxies between Debezium and the driver, whose interfaces are too wide to wrap by hand. */
 final class Proxies {
     private Proxies() {}
 

@@ -1,8 +1,8 @@
 package dev.lockstep.postgres.source.internal.stream;
 
 import dev.lockstep.database.internal.ChangedColumns;
-import dev.lockstep.database.internal.DecodedChange;
-import dev.lockstep.database.internal.DecodedChange.Operation;
+import dev.lockstep.database.internal.TableChange;
+import dev.lockstep.database.internal.TableChange.Operation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableLoss;
@@ -34,10 +34,10 @@ public final class RecordDecoder {
     private final Set<Long> senders;
     private final boolean isPartitioned;
 
-    /** The latest of each sender. */
+    /** By sender, the format of its latest event. */
     private final Map<Long, RowFormat> formats = new HashMap<>();
 
-    /** What follows from the fields of a row image. The aligner takes the texts at the used places. */
+    /** How to decode the events that have these fields. The aligner takes only the texts at the used indexes. */
     private record RowFormat(
             List<Field> fields,
             List<SentColumn> columns,
@@ -69,13 +69,13 @@ public final class RecordDecoder {
     }
 
     /** Throws SCHEMA_CHANGED at an event from which on the table cannot be followed. */
-    public DecodedChange decode(ChangeEvent event) {
+    public TableChange decode(ChangeEvent event) {
         if (!isPartitioned) {
             requireName(event.name());
         }
         Operation operation = event.operation();
         if (operation == Operation.TRUNCATE) {
-            return isPartitioned ? DecodedChange.truncation(Set.of(event.table())) : DecodedChange.truncation();
+            return isPartitioned ? TableChange.truncation(Set.of(event.table())) : TableChange.truncation();
         }
         Struct before = event.value().getStruct("before");
         Struct after = event.value().getStruct("after");
@@ -87,7 +87,7 @@ public final class RecordDecoder {
                     definition(sent.columns));
         }
         // An old row has nulls in place of the columns that do not identify it.
-        return new DecodedChange(
+        return new TableChange(
                 operation,
                 before == null ? null : sent.aligner.align(texts(before, sent, event), column -> {}),
                 after == null
@@ -114,17 +114,17 @@ public final class RecordDecoder {
         if (isPartitioned) {
             columns.add(SentColumn.PARTITION);
         }
-        ColumnMapping drift = ColumnMapping.inEvent(table, columns, () -> TableDefinition.read(session, oid));
-        report(drift.changed(), columns);
+        ColumnMapping mapping = ColumnMapping.inEvent(table, columns, () -> TableDefinition.read(session, oid));
+        report(mapping.changed(), columns);
         boolean identifiesRows = table.relation().schema().orderColumns().stream()
-                .map(drift.places()::get)
+                .map(mapping.places()::get)
                 .allMatch(place ->
                         place == TableDefinition.NOT_SENT || columns.get(place).identifiesRows());
         format = new RowFormat(
                 fields,
                 columns,
-                drift.usedPlaces(),
-                new TextRowAligner(table.relation(), drift.narrowed()),
+                mapping.usedPlaces(),
+                new TextRowAligner(table.relation(), mapping.narrowed()),
                 identifiesRows);
         formats.put(event.table(), format);
         return format;
@@ -151,7 +151,9 @@ public final class RecordDecoder {
         }
     }
 
-    /** The catalog's is fuller than an event's, but shows nothing of a change that has been undone. */
+    /**
+     * Describes the table for people: from the catalog, which knows more, unless the change has been undone there.
+     */
     private String definition(List<SentColumn> sent) {
         return TableDefinition.read(session, oid)
                 .map(now -> now.relation().schema())

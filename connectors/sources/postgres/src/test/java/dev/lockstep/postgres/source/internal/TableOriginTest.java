@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
-class OriginTest {
+class TableOriginTest {
     private static final SourceTable TABLE =
             SourceTable.of(0, new Relation(RelationName.of("t"), new Schema(List.of(), Optional.empty())));
 

@@ -5,7 +5,7 @@ import io.debezium.relational.history.HistoryRecord;
 import java.util.function.Consumer;
 
 /** Debezium starts only with a schema history. The real one is in the store, where it commits with the position. */
-public final class NoHistory extends AbstractSchemaHistory {
+public final class EmptySchemaHistory extends AbstractSchemaHistory {
     @Override
     protected void storeRecord(HistoryRecord record) {}
 

@@ -32,8 +32,8 @@ import org.apache.kafka.connect.source.SourceRecord;
  *
  * <p>A provider of signal actions is the one plug-in that Debezium calls once its client exists and before that connects.
  */
-public final class LogTap implements SignalActionProvider {
-    /** Every connector in the JVM loads this class, and only those with this property are Lockstep's. */
+public final class RawEventProvider implements SignalActionProvider {
+    /** Marks Lockstep's own connectors. Every other connector in the JVM loads this class too, and is left alone. */
     static final String ENABLED = "lockstep.tap";
 
     private static final String FIELD = "events";
@@ -45,7 +45,7 @@ public final class LogTap implements SignalActionProvider {
     /** The whole events in a record, one after another. Only a connector without this tap makes records of its own. */
     static byte[] eventsIn(SourceRecord record) {
         if (!SCHEMA.equals(record.valueSchema())) {
-            throw new IllegalStateException("Debezium has not loaded the service " + LogTap.class.getName());
+            throw new IllegalStateException("Debezium has not loaded the service " + RawEventProvider.class.getName());
         }
         return ((Struct) record.value()).getBytes(FIELD);
     }
@@ -78,7 +78,9 @@ public final class LogTap implements SignalActionProvider {
         return Map.of();
     }
 
-    /** Each record has a cost, so the events that more must follow wait for those. */
+    /**
+     * Packs events into few records, since each has a cost. An event that another always follows waits for that one.
+     */
     private static final class Forwarder extends EventDeserializer {
         private static final int RECORD_BYTES = 1 << 16;
 

@@ -5,7 +5,7 @@ package dev.lockstep.mysql.ddl.internal;
  *
  * @param text without quotes and escapes
  */
-record Word(Form form, String text) {
+record MySqlToken(Form form, String text) {
     enum Form {
         /** A keyword, a number or a name without quotes. */
         BARE,

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The first snapshot, and what a run does when the database fails. */
-class FollowerTest extends FakeDatabaseTestBase {
+class DatabaseFollowerTest extends FakeDatabaseTestBase {
     @Test
     void theLogGoesOnWhereTheFirstSnapshotEnds() {
         database.commit(insert(0, "b"));

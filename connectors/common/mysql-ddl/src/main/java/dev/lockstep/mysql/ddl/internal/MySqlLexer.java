@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Cuts one statement into words by MySQL's rules. What a comment such as {@code /*!50100} holds is code. */
-final class WordScanner {
+final class MySqlLexer {
     private static final Pattern BLANK =
             Pattern.compile("\\s++|(#|--(?=\\s|$))[^\\n]*+|/\\*(?!M?!).*?(\\*/|\\z)", Pattern.DOTALL);
     private static final Pattern CODE_COMMENT = Pattern.compile("/\\*M?!\\d{0,6}");
@@ -17,7 +17,7 @@ final class WordScanner {
     private int offset;
     private boolean isInCodeComment;
 
-    WordScanner(String text, int offset, boolean backslashEscapes) {
+    MySqlLexer(String text, int offset, boolean backslashEscapes) {
         this.text = text;
         this.offset = offset;
         this.backslashEscapes = backslashEscapes;
@@ -28,10 +28,10 @@ final class WordScanner {
     }
 
     /** The words up to the next semicolon, which is passed too. */
-    List<Word> statement() {
-        List<Word> words = new ArrayList<>();
+    List<MySqlToken> statement() {
+        List<MySqlToken> words = new ArrayList<>();
         for (skipBlanks(); offset < text.length(); skipBlanks()) {
-            Word word = word();
+            MySqlToken word = word();
             if (word.is(";")) {
                 break;
             }
@@ -53,16 +53,16 @@ final class WordScanner {
         }
     }
 
-    private Word word() {
+    private MySqlToken word() {
         int start = offset;
         if (take(BARE)) {
-            return new Word(Word.Form.BARE, text.substring(start, offset));
+            return new MySqlToken(MySqlToken.Form.BARE, text.substring(start, offset));
         }
         char first = text.charAt(offset++);
         return switch (first) {
-            case '`', '"' -> new Word(Word.Form.QUOTED, quoted(first));
-            case '\'' -> new Word(Word.Form.STRING, quoted(first));
-            default -> new Word(Word.Form.SYMBOL, String.valueOf(first));
+            case '`', '"' -> new MySqlToken(MySqlToken.Form.QUOTED, quoted(first));
+            case '\'' -> new MySqlToken(MySqlToken.Form.STRING, quoted(first));
+            default -> new MySqlToken(MySqlToken.Form.SYMBOL, String.valueOf(first));
         };
     }
 

@@ -11,13 +11,13 @@ import java.util.Set;
  * old values by a column's new type. On meeting a new enum label it even adopts the catalog's column list, which has
  * the generated columns that the log lacks, and shifts every later value into its neighbour.
  */
-final class HiddenTables {
+final class TableMetadataHider {
     /** The look-ups whose third argument names a table. */
     private static final Set<String> LOOKUPS = Set.of("getTables", "getColumns", "getPrimaryKeys", "getIndexInfo");
     /** Longer than any name. */
     private static final String NO_TABLE = "-".repeat(64);
 
-    private HiddenTables() {}
+    private TableMetadataHider() {}
 
     static Connection on(Connection connection) {
         return Proxies.of(

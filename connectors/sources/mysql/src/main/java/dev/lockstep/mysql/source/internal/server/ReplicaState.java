@@ -12,14 +12,14 @@ import java.util.stream.Stream;
  * @param isLogged whether it writes those changes to its own log
  * @param progress changes with each, and is empty if there have been none
  */
-public record Replication(boolean isLogged, String progress) {
+public record ReplicaState(boolean isLogged, String progress) {
     private static final String UNLOGGED = "unlogged ";
 
-    public static Replication read(MySqlSession session) {
+    public static ReplicaState read(MySqlSession session) {
         if (session.product() == ServerProduct.MARIADB) {
             return session.query(
                             "SELECT @@log_slave_updates, @@gtid_slave_pos",
-                            row -> new Replication(row.getBoolean(1), row.getString(2)))
+                            row -> new ReplicaState(row.getBoolean(1), row.getString(2)))
                     .get(0);
         }
         // The others' GTIDs outlast a channel, and a channel has a position without GTIDs.
@@ -27,7 +27,7 @@ public record Replication(boolean isLogged, String progress) {
                         "SELECT gtid_subtract(@@global.gtid_executed, concat(@@server_uuid, ':1-9223372036854775806'))")
                 + channelValues(session, "relay_(source|master)_log_file|exec_(source|master)_log_pos")
                         .collect(joining(" "));
-        return new Replication(
+        return new ReplicaState(
                 session.pairs("SHOW GLOBAL VARIABLES LIKE 'log\\_%\\_updates'").containsValue("ON"),
                 progress.replace("\n", ""));
     }

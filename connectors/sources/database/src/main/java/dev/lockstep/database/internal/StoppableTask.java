@@ -6,11 +6,11 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 
 /** Work that may wait long for the database, on a thread of its own. It must never touch the store. */
-public final class BackgroundTask<T> implements AutoCloseable {
+public final class StoppableTask<T> implements AutoCloseable {
     private final StopSignal stop = new StopSignal();
     private final CompletableFuture<T> result;
 
-    public BackgroundTask(String threadName, Function<StopSignal, T> work) {
+    public StoppableTask(String threadName, Function<StopSignal, T> work) {
         result = CompletableFuture.supplyAsync(() -> work.apply(stop), task -> new Thread(task, threadName).start());
     }
 

@@ -12,7 +12,7 @@ import java.util.Optional;
  * One run of a live database into a store, on the caller's thread. After any failure it starts over from the store's
  * position, as a new process would, so there is one way to recover.
  */
-public final class Follower<E> {
+public final class DatabaseFollower<E> {
     private final Database<E> database;
     private final FollowContext context;
 
@@ -23,7 +23,7 @@ public final class Follower<E> {
     private Optional<String> positionAtFailure = Optional.empty();
     private boolean hasConnected;
 
-    public Follower(Database<E> database, FollowContext context) {
+    public DatabaseFollower(Database<E> database, FollowContext context) {
         this.database = database;
         this.context = context;
 
@@ -89,7 +89,7 @@ public final class Follower<E> {
                         table.name(),
                         context.progressInterval(),
                         context.notices(),
-                        row -> writer.add(table, DecodedChange.of(null, row))),
+                        row -> writer.add(table, TableChange.of(null, row))),
                 changed -> writer.report(table, changed));
         writer.writeBatch();
         context.stop().throwIfRequested();

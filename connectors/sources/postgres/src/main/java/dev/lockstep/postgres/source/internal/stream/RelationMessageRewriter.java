@@ -18,20 +18,20 @@ import org.postgresql.replication.fluent.ChainedStreamBuilder;
 import org.postgresql.replication.fluent.logical.ChainedLogicalStreamBuilder;
 
 /**
- * Carries through Debezium what pgoutput sends and Debezium drops or bends: a table's OID, which columns identify an old
- * row, and each value's own text. Names alone cannot tell whose change an event is, since tables can be renamed, swapped
- * and replaced.
+ * Rewrites pgoutput's Relation messages, to get through Debezium what it would drop or convert: a table's OID, which
+ * columns identify an old row, and each value's own text. The OID is needed because tables can be renamed, swapped and
+ * replaced.
  *
- * <p>It writes the facts into the names of each Relation message, so they reach a record in step with the log. The schema
- * {@code public} becomes {@code 16384:public}, and a column's name becomes that of a {@link SentColumn}. Its type becomes
- * text, which Debezium leaves unparsed.
+ * <p>The facts go into the names, so they reach a record in step with the log. The schema {@code public} becomes
+ * {@code 16384:public}, and a column's name becomes that of a {@link SentColumn}. Its type becomes text, which
+ * Debezium leaves unparsed.
  */
-final class LabelledStream {
+final class RelationMessageRewriter {
     private static final byte RELATION = 'R';
     private static final int NO_MODIFIER = -1;
     private static final char SEPARATOR = ':';
 
-    /** The way from a connection to its stream. */
+    /** The driver's interfaces that lead from a connection to its stream. Each gets a proxy. */
     private static final List<Class<?>> STEPS = List.of(
             BaseConnection.class,
             PGReplicationConnection.class,
@@ -39,7 +39,7 @@ final class LabelledStream {
             ChainedLogicalStreamBuilder.class,
             PGReplicationStream.class);
 
-    private LabelledStream() {}
+    private RelationMessageRewriter() {}
 
     static Connection on(Connection connection) {
         return (Connection) wrap(connection);

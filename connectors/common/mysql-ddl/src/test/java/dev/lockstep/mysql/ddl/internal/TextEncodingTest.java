@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class EncodingTest {
+class TextEncodingTest {
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
     @ParameterizedTest
@@ -21,7 +21,7 @@ class EncodingTest {
         ScratchMySql.Database database = ScratchMySql.shared().createDatabase();
 
         assertThat(database.column("SELECT HEX(CONVERT(_" + charset + " x'" + HEX.formatHex(all) + "' USING utf8mb4))"))
-                .containsExactly(HEX.formatHex(new Encoding(charset, "").toUtf8(all)));
+                .containsExactly(HEX.formatHex(new TextEncoding(charset, "").toUtf8(all)));
     }
 
     @ParameterizedTest
@@ -32,7 +32,7 @@ class EncodingTest {
                 .column("SELECT HEX(CONVERT(" + Words.literal(text) + " USING " + charset + "))")
                 .get(0);
 
-        assertThat(new Encoding(charset, "").toUtf8(HEX.parseHex(stored)))
+        assertThat(new TextEncoding(charset, "").toUtf8(HEX.parseHex(stored)))
                 .asString(UTF_8)
                 .isEqualTo(text);
     }

@@ -14,10 +14,11 @@ import org.apache.kafka.connect.storage.OffsetBackingStore;
 import org.apache.kafka.connect.util.Callback;
 
 /**
- * Debezium's offset store, held in memory because the lasting copy commits with the data. It starts at the store's
- * position and is only ever given the ends of flushed transactions. Debezium acknowledges to the source what it reads here.
+ * Debezium's offset store. It is kept in memory, because the store commits the real position with the data. It starts
+ * at that position, and is only ever given the ends of flushed transactions, since Debezium acknowledges to the
+ * database whatever it reads here.
  */
-public final class DurableOffset implements OffsetBackingStore {
+public final class InMemoryOffsetStore implements OffsetBackingStore {
     public static final String START = "lockstep.start.offset";
 
     private volatile ByteBuffer offset = ByteBuffer.allocate(0);

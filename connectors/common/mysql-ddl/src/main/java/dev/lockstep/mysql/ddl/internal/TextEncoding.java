@@ -11,8 +11,8 @@ import java.util.Set;
  *
  * @param collation empty for the character set's own, which always ignores case
  */
-public record Encoding(String charset, String collation) {
-    static final Encoding DEFAULT = new Encoding("utf8mb4", "");
+public record TextEncoding(String charset, String collation) {
+    static final TextEncoding DEFAULT = new TextEncoding("utf8mb4", "");
 
     /** The server's latin1 is Windows-1252, but with control characters in the five places that Java leaves undefined. */
     private static final char[] LATIN1 = latin1Characters();
@@ -30,11 +30,11 @@ public record Encoding(String charset, String collation) {
     }
 
     /** What some options say, or else this one. */
-    public Encoding overriddenBy(Words options) {
+    public TextEncoding overriddenBy(Words options) {
         Optional<String> named = options.option("character set", "charset");
         return options.option("collate")
-                .map(chosen -> new Encoding(named.orElse(chosen.replaceFirst("_.*", "")), chosen))
-                .or(() -> named.map(chosen -> new Encoding(chosen, "")))
+                .map(chosen -> new TextEncoding(named.orElse(chosen.replaceFirst("_.*", "")), chosen))
+                .or(() -> named.map(chosen -> new TextEncoding(chosen, "")))
                 .orElse(this);
     }
 

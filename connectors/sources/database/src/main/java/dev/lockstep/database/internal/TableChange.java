@@ -13,7 +13,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A change to one table, in the store's columns. {@link EncodedBatch} says which rows each operation takes. */
-public final class DecodedChange {
+public final class TableChange {
     private static final Operation[] OPERATIONS = Operation.values();
     /** Stands for no row in a spool, since no row is empty. */
     private static final byte[] ABSENT = {};
@@ -31,11 +31,11 @@ public final class DecodedChange {
         TRUNCATE
     }
 
-    public DecodedChange(Operation operation, byte @Nullable [] before, byte @Nullable [] after) {
+    public TableChange(Operation operation, byte @Nullable [] before, byte @Nullable [] after) {
         this(operation, before, after, false);
     }
 
-    private DecodedChange(Operation operation, byte @Nullable [] before, byte @Nullable [] after, boolean isCompared) {
+    private TableChange(Operation operation, byte @Nullable [] before, byte @Nullable [] after, boolean isCompared) {
         this.operation = operation;
         this.before = before;
         this.after = after;
@@ -43,28 +43,28 @@ public final class DecodedChange {
     }
 
     /** An insertion if there is no old row, a deletion if there is no new one, and otherwise an update. */
-    public static DecodedChange of(byte @Nullable [] before, byte @Nullable [] after) {
-        return new DecodedChange(operationOf(before, after), before, after);
+    public static TableChange of(byte @Nullable [] before, byte @Nullable [] after) {
+        return new TableChange(operationOf(before, after), before, after);
     }
 
     /** The same, but the store refuses an old row that differs from its own in any known cell. */
-    public static DecodedChange compared(byte @Nullable [] before, byte @Nullable [] after) {
-        return new DecodedChange(operationOf(before, after), before, after, before != null);
+    public static TableChange compared(byte @Nullable [] before, byte @Nullable [] after) {
+        return new TableChange(operationOf(before, after), before, after, before != null);
     }
 
     private static Operation operationOf(byte @Nullable [] before, byte @Nullable [] after) {
         return before == null ? Operation.INSERT : after == null ? Operation.DELETE : Operation.UPDATE;
     }
 
-    public static DecodedChange truncation() {
-        return new DecodedChange(Operation.TRUNCATE, null, null);
+    public static TableChange truncation() {
+        return new TableChange(Operation.TRUNCATE, null, null);
     }
 
     /** Empties some partitions. Their numbers take the place of an old row. */
-    public static DecodedChange truncation(Set<Long> partitions) {
+    public static TableChange truncation(Set<Long> partitions) {
         ByteBuffer numbers = ByteBuffer.allocate(partitions.size() * Long.BYTES);
         partitions.forEach(numbers::putLong);
-        return new DecodedChange(Operation.TRUNCATE, numbers.array(), null);
+        return new TableChange(Operation.TRUNCATE, numbers.array(), null);
     }
 
     void addTo(EncodedBatch batch, SourceTable table) {
@@ -104,12 +104,12 @@ public final class DecodedChange {
                 .take();
     }
 
-    static DecodedChange decode(byte[] bytes) {
+    static TableChange decode(byte[] bytes) {
         ByteSource in = new ByteSource(bytes);
         int kind = (int) in.getUnsigned();
         byte[] before = in.getBytes();
         byte[] after = in.getBytes();
-        return new DecodedChange(
+        return new TableChange(
                 OPERATIONS[kind / 2],
                 before.length == 0 ? null : before,
                 after.length == 0 ? null : after,

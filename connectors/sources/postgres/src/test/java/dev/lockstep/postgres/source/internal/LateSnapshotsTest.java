@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A table that is wanted later joins the stream with no gap and no overlap, while the others keep moving. */
-class WantedTablesTest {
+class LateSnapshotsTest {
     private static final String NOTES = "CREATE TABLE notes (id int PRIMARY KEY); INSERT INTO notes VALUES (1);";
     private static final String COPIERS = "SELECT pid FROM pg_stat_progress_copy WHERE datname = current_database()";
 
