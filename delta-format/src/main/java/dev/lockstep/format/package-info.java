@@ -1,7 +1,7 @@
 /**
  * What a consumer of a view sees, whether it reads a store's files or Kafka topics. Start at {@link
  * dev.lockstep.format.ViewReader}. Lockstep implements these interfaces and may add methods to them, so do not implement
- * them yourself. Imports only the errors.
+ * them yourself. The module imports no other.
  */
 @NullMarked
 package dev.lockstep.format;

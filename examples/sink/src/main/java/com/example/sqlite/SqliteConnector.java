@@ -14,7 +14,7 @@ public record SqliteConnector(Path file) implements SinkConnector {
 
     @Override
     public Sink open(SinkContext context) {
-        Database database = new Database(file);
+        SqliteDatabase database = new SqliteDatabase(file);
         context.onAbort(database::close);
         try {
             return new SqliteSink(database);

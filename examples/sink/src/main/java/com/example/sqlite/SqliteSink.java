@@ -14,10 +14,10 @@ import java.util.UUID;
 
 /** Keeps each row of each view as JSON in one table, and each view's position in another. */
 final class SqliteSink implements Sink {
-    private final Database database;
+    private final SqliteDatabase database;
     private final String id = UUID.randomUUID().toString();
 
-    SqliteSink(Database database) {
+    SqliteSink(SqliteDatabase database) {
         this.database = database;
         database.write("CREATE TABLE IF NOT EXISTS view_rows (view text, row text)");
         database.write("CREATE INDEX IF NOT EXISTS view_rows_by_value ON view_rows (view, row)");

@@ -27,7 +27,7 @@ class SqliteSinkTest {
 
         @Override
         public List<String> read(String view, String column) {
-            try (Database reader = new Database(file)) {
+            try (SqliteDatabase reader = new SqliteDatabase(file)) {
                 return reader.read("SELECT row ->> ? FROM view_rows WHERE view = ? ORDER BY row", column, view);
             }
         }

@@ -91,7 +91,7 @@ public final class DeltaReader implements Changes {
         }
     }
 
-    /** A delta is of use for as long as the revision before it is retained. */
+    /** Blames retention for a failed read if the revision before this delta is no longer kept. */
     private LockstepException explained(LockstepException fault) {
         return view.explain(fault, Math.max(after, revision - 1));
     }

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Rung by the operating system. Where that cannot watch a folder, or does so late, a reader looks again every so often. */
+/** Wakes a reader through the operating system's file watch. It also polls, for systems that cannot watch a folder or are slow to. */
 public final class FolderWatch implements Doorbell {
     private static final long WATCHED_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long UNWATCHED_NANOS = TimeUnit.MILLISECONDS.toNanos(100);

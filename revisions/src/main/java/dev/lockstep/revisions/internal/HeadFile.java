@@ -62,7 +62,7 @@ final class HeadFile implements AutoCloseable {
             }
             byte[] slots = new byte[2 * SLOT_BYTES];
             Optional<Head> head = Optional.empty();
-            // A fast writer can pass over both slots during one read.
+            // Tries again, since a fast writer can overwrite both slots during one read.
             for (int attempt = 0; head.isEmpty() && attempt < READ_ATTEMPTS; attempt++) {
                 file.read(FileKind.HEADER_BYTES, slots, 0, slots.length);
                 head = validHeads(slots).max(Comparator.comparingLong(Head::revision));
@@ -95,7 +95,7 @@ final class HeadFile implements AutoCloseable {
                 .map(in -> new Head(in.getSigned(), Totals.read(in)));
     }
 
-    /** Fills the older slot too, so that damage to either cannot take a head at rest back. */
+    /** Writes the head to both slots durably, so that damage to one cannot move an idle view's head back. */
     void sync(Head newest) {
         write(newest);
         file.sync();

@@ -104,7 +104,7 @@ final class Image implements Changes {
         });
     }
 
-    /** May skip the rows that are not read yet. */
+    /** The image's totals. Reading them may skip the rows that are not read yet. */
     Totals totals() {
         return totals.get();
     }

@@ -105,7 +105,7 @@ final class ImageSchedule implements AutoCloseable {
         }
     }
 
-    /** No revision needs a new image, so a fault in one stops nothing. A damaged one goes, if an older one can serve. */
+    /** Waits for the image being written. A fault is only reported, since images just speed up reads. A damaged one is deleted if an older one can serve. */
     void await() {
         Job<Long> ended = job;
         job = null;

@@ -145,7 +145,7 @@ public final class PublishedView {
         }
         Head head = headThrough(revision);
         return open(
-                revision, () -> new SoughtRows(files, descriptor().schema(), revision, head.totals(), keys, scratch));
+                revision, () -> new KeyRangeRows(files, descriptor().schema(), revision, head.totals(), keys, scratch));
     }
 
     /** A revision with its manifest, read whole and checked. */
@@ -197,7 +197,7 @@ public final class PublishedView {
         }
     }
 
-    /** A file that is missing may have been collected under the reader, which is no damage. */
+    /** The error to report for a failed read. A missing file is no damage if retention or a rebuild has removed it. */
     LockstepException explain(LockstepException fault, long revision) {
         requireListed();
         return Math.max(revision, 0) < listing.oldest()
@@ -205,7 +205,10 @@ public final class PublishedView {
                 : fault.with(Fact.VIEW, descriptor().name());
     }
 
-    /** The head first and then the directory, since a view's files outlast its listing and its basis comes before them. */
+    /**
+     * The head of a view that is still listed. The listing is read after the head, because a view's files outlast its
+     * listing, and its basis is listed before its first revision is written.
+     */
     Head currentHead() {
         Head head;
         try {

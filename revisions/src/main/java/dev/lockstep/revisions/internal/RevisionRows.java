@@ -23,7 +23,7 @@ final class RevisionRows implements Changes {
     private final Tally tally = new Tally();
     private final Supplier<Totals> totals;
 
-    /** The deltas are on file as far as {@code known} says. */
+    /** @param known the head's totals, which name the last delta that is sure to be on file */
     RevisionRows(ViewFiles files, Schema schema, long revision, Totals known, Path scratch) {
         long imageRevision = Image.newestThrough(files, revision);
         this.files = files;
@@ -60,7 +60,7 @@ final class RevisionRows implements Changes {
         return row;
     }
 
-    /** Where the rows are those of revision 0, it skips any that are not read yet. */
+    /** The revision's totals. For revision 0 they follow the rows, so any rows that are not read yet are skipped. */
     Totals totals() {
         return totals.get();
     }

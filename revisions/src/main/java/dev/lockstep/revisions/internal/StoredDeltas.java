@@ -45,7 +45,7 @@ final class StoredDeltas implements Changes {
         journal.commit();
     }
 
-    /** Moves to the next stored delta, unless it has reached {@code known}, which is on file. */
+    /** Moves to the next stored delta, unless it has reached {@code known}, the last one that is sure to be on file. */
     boolean nextDelta(long known) {
         long current = entries.number();
         inEntry = entries.next(known);

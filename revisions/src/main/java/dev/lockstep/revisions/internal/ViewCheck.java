@@ -45,7 +45,7 @@ public final class ViewCheck {
         return totals;
     }
 
-    /** The reader checks each link. What the images and the head claim must be what it arrives at. */
+    /** Replays the digest chain, and requires the totals in each image and in the head to match it. */
     private static void checkChain(PublishedView view, Map<Long, Totals> claims, Path scratch) {
         try (DeltaReader deltas = view.deltas(scratch)) {
             while (deltas.nextRevision()) {

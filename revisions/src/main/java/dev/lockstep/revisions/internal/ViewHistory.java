@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 
-/** A view's files as things that take room: to be measured, collected and copied. Only their writer's thread uses it. */
+/** Measures a view's files, finds those that retention may delete, and copies them for a backup. Only their writer's thread uses it. */
 public final class ViewHistory {
     private final RevisionWriter writer;
     private final ViewFiles files;

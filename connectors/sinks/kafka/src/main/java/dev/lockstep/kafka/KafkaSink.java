@@ -1,6 +1,6 @@
 package dev.lockstep.kafka;
 
-import dev.lockstep.kafka.internal.Destination;
+import dev.lockstep.kafka.internal.KafkaSinkConnector;
 import dev.lockstep.spi.ConnectorOptions;
 import dev.lockstep.spi.sink.SinkConnector;
 import java.util.Properties;
@@ -31,6 +31,6 @@ public final class KafkaSink {
      * log in by SASL PLAIN over TLS, unless {@code sasl.mechanism} or {@code security.protocol} says otherwise.
      */
     public static SinkConnector to(String url, ConnectorOptions options) {
-        return Destination.of(url, options, System::nanoTime);
+        return KafkaSinkConnector.of(url, options, System::nanoTime);
     }
 }

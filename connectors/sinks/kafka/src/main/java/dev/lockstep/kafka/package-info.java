@@ -1,4 +1,4 @@
-/** Publishes views to Kafka topics. Imports delta-format, the wire format of kafka-consumer, and Kafka's client. */
+/** Publishes views to Kafka topics. Imports delta-format, spi, the wire format of kafka-consumer, and Kafka's client. */
 @NullMarked
 package dev.lockstep.kafka;
 

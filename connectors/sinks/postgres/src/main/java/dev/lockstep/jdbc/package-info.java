@@ -1,4 +1,4 @@
-/** Keeps a PostgreSQL table for each view. It imports only delta-format and the JDBC driver. */
+/** Keeps a PostgreSQL table for each view. Imports delta-format, spi, postgres-client and the JDBC driver. */
 @NullMarked
 package dev.lockstep.jdbc;
 

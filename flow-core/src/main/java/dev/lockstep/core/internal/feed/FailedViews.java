@@ -25,14 +25,14 @@ final class FailedViews {
     private static final long PAUSE_PER_TRY = 10;
 
     private enum Stage {
-        UNTOLD,
+        UNRECORDED,
         WAITING,
         TRYING
     }
 
     private static final class Failure {
         LockstepException error;
-        Stage stage = Stage.UNTOLD;
+        Stage stage = Stage.UNRECORDED;
 
         @Nullable
         UUID identity;
@@ -64,20 +64,20 @@ final class FailedViews {
         } else if (failure.stage == Stage.TRYING) {
             long now = System.nanoTime();
             failure.error = error;
-            failure.stage = Stage.UNTOLD;
+            failure.stage = Stage.UNRECORDED;
             failure.pauseNanos = Math.min(Math.max(2 * failure.pauseNanos, FIRST_PAUSE_NANOS), LONGEST_PAUSE_NANOS);
             failure.dueAtNanos = now + Math.max(failure.pauseNanos, PAUSE_PER_TRY * (now - failure.triedAtNanos));
         } else {
-            // The destination refuses even the news of the failure.
+            // The destination has refused the record of the failure too, so that is not tried again.
             failure.stage = Stage.WAITING;
         }
         publish();
     }
 
     /** Records each new failure in the destination, through a connection that has just been opened. */
-    void tell(SinkConnection sink) {
+    void recordIn(SinkConnection sink) {
         failures.forEach((view, failure) -> {
-            if (failure.stage == Stage.UNTOLD) {
+            if (failure.stage == Stage.UNRECORDED) {
                 sink.give(view, destination -> destination.fail(view, failure.error));
                 sink.commit();
             }

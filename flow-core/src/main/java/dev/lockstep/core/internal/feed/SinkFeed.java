@@ -128,7 +128,7 @@ public final class SinkFeed implements AutoCloseable {
             if (outage() == null) {
                 monitor.up();
             }
-            failed.tell(destination);
+            failed.recordIn(destination);
             // A retry that fails takes the whole commit with it, so the other views get one of their own first.
             deliver(destination, views, false);
             noteContact();
@@ -229,16 +229,17 @@ public final class SinkFeed implements AutoCloseable {
      * since after a power cut a view's newest revisions are unreadable until the engine has written them again.
      */
     private void recordOrThrow(LockstepException error) {
-        boolean mayPass = (error.code().errorClass() == ErrorClass.UNAVAILABLE && error.code() != ErrorCode.SINK_FAILED)
-                || (error.code() == ErrorCode.STORE_DAMAGED
-                        && (outage() == null
-                                || engine.call(core -> core.progress().isReplaying())));
+        boolean isTransient =
+                (error.code().errorClass() == ErrorClass.UNAVAILABLE && error.code() != ErrorCode.SINK_FAILED)
+                        || (error.code() == ErrorCode.STORE_DAMAGED
+                                && (outage() == null
+                                        || engine.call(core -> core.progress().isReplaying())));
         if (isStopped()) {
             return;
         } else if (error.code() == ErrorCode.SINK_VIEW_FAILED && error.facts().containsKey(Fact.VIEW)) {
             failed.add(error.with(Fact.SINK, connector.name()));
             return;
-        } else if (!mayPass) {
+        } else if (!isTransient) {
             throw error;
         } else if (outage() == null) {
             notices.warn(error.plainMessage() + "; trying again, while the views go on");

@@ -36,7 +36,7 @@ public final class SinkPositions {
         fileIn(folder).read();
     }
 
-    /** From now on it holds all history that it has not taken. */
+    /** Registers a sink. From now on, retention keeps every revision that the sink has not taken. */
     public SinkMonitor attach(String sink) {
         SinkMonitor monitor = new SinkMonitor();
         if (attached.putIfAbsent(sink, monitor) != null) {

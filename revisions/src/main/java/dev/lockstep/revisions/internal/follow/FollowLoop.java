@@ -52,7 +52,7 @@ public final class FollowLoop {
     }
 
     /** Returns when the loop is stopped or finished, or the follower has ended. */
-    public <X extends Exception> void run(Follower<X> follower) throws X, InterruptedException {
+    public <X extends Exception> void run(RevisionFollower<X> follower) throws X, InterruptedException {
         while (true) {
             // Asked before the round, so that the last round sees all that was published before the request.
             boolean isLastRound = isFinishing.getAsBoolean();

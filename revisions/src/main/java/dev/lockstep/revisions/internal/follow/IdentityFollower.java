@@ -19,7 +19,7 @@ import java.util.Optional;
  * <p>A round ends at the revision that was the newest when it began, so a fast writer cannot put off the flush for ever.
  * The output is flushed at the end of every round, even an empty one.
  */
-public final class IdentityFollower implements Follower<IOException> {
+public final class IdentityFollower implements RevisionFollower<IOException> {
     private final DeltaReader deltas;
     private final PublishedView view;
     private final DeltaOutput output;

@@ -113,7 +113,7 @@ class FollowersTest {
         return FollowLoop.on(watch).finishingWhen(steps::isEmpty);
     }
 
-    private Follower<RuntimeException> byName(Start start) {
+    private RevisionFollower<RuntimeException> byName(Start start) {
         ViewFollower follower = new ViewFollower(
                 reader,
                 "v",

@@ -1,4 +1,4 @@
-/** Reads whole, verified revisions from the topics of a Kafka sink. Imports delta-format and Kafka's client. */
+/** Reads whole, verified revisions from the topics of a Kafka sink. Imports delta-format, spi and Kafka's client. */
 @NullMarked
 package dev.lockstep.kafka.consumer;
 

@@ -20,14 +20,14 @@ final class ArrowRecords implements ChangeRecords {
 
     private final ArrowChanges arrow;
     private final long recordBytes;
-    private final Outlet outlet;
+    private final Sender sender;
     private final List<Change> chunk = new ArrayList<>();
     private long bytes;
 
-    ArrowRecords(Schema schema, long largestRecord, Outlet outlet) {
+    ArrowRecords(Schema schema, long largestRecord, Sender sender) {
         this.arrow = new ArrowChanges(schema);
         this.recordBytes = Math.min(RECORD_BYTES, largestRecord * 9 / 10);
-        this.outlet = outlet;
+        this.sender = sender;
     }
 
     @Override
@@ -55,7 +55,7 @@ final class ArrowRecords implements ChangeRecords {
             send(revision, changes.subList(0, changes.size() / 2));
             send(revision, changes.subList(changes.size() / 2, changes.size()));
         } else {
-            outlet.send(0, UUID.randomUUID().toString().getBytes(UTF_8), value);
+            sender.send(0, UUID.randomUUID().toString().getBytes(UTF_8), value);
         }
     }
 }

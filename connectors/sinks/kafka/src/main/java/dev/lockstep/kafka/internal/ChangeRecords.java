@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns a view's changes into the records of its topic. */
 interface ChangeRecords {
     @FunctionalInterface
-    interface Outlet {
+    interface Sender {
         void send(int partition, byte[] key, byte @Nullable [] value);
     }
 

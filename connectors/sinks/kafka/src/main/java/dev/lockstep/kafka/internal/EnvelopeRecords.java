@@ -4,28 +4,28 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.StoredManifest;
-import dev.lockstep.kafka.consumer.internal.wire.Envelopes;
-import dev.lockstep.kafka.consumer.internal.wire.TopicLayout;
+import dev.lockstep.kafka.consumer.internal.wire.ChangeTopicLayout;
+import dev.lockstep.kafka.consumer.internal.wire.EnvelopeCodec;
 import java.util.Arrays;
 import java.util.UUID;
 import org.apache.kafka.common.utils.Utils;
 
 /** One record for each copy of a change. All records of a key, or of a row where there is no key, share a partition. */
 final class EnvelopeRecords implements ChangeRecords {
-    private final Envelopes envelopes;
+    private final EnvelopeCodec envelopes;
     private final boolean isKeyed;
     private final int partitions;
     private final boolean tombstones;
-    private final Outlet outlet;
+    private final Sender sender;
     private final String uniquePrefix = UUID.randomUUID() + "/";
     private long uniqueKeys;
 
-    EnvelopeRecords(String view, TopicLayout layout, boolean tombstones, Outlet outlet) {
-        this.envelopes = new Envelopes(view, layout);
+    EnvelopeRecords(String view, ChangeTopicLayout layout, boolean tombstones, Sender sender) {
+        this.envelopes = new EnvelopeCodec(view, layout);
         this.isKeyed = layout.isUpserted();
         this.partitions = layout.base().size();
         this.tombstones = tombstones;
-        this.outlet = outlet;
+        this.sender = sender;
     }
 
     @Override
@@ -40,10 +40,10 @@ final class EnvelopeRecords implements ChangeRecords {
         int partition = Utils.toPositive(Utils.murmur2(key)) % partitions;
         byte[] value = envelopes.value(change, revision, isComplete);
         for (long copy = 0; copy < change.copies(); copy++) {
-            outlet.send(partition, isKeyed ? key : envelopes.uniqueKey(uniquePrefix + uniqueKeys++), value);
+            sender.send(partition, isKeyed ? key : envelopes.uniqueKey(uniquePrefix + uniqueKeys++), value);
         }
         if (isKeyed && tombstones && change.after() == null) {
-            outlet.send(partition, key, null);
+            sender.send(partition, key, null);
         }
     }
 }

@@ -16,6 +16,6 @@ public final class KafkaSinkProvider implements SinkProvider {
 
     @Override
     public SinkConnector connector(ConnectorUrl url, ConnectorOptions options) {
-        return Destination.of(url, options, System::nanoTime);
+        return KafkaSinkConnector.of(url, options, System::nanoTime);
     }
 }

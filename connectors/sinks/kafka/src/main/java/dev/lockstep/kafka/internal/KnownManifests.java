@@ -11,7 +11,7 @@ final class KnownManifests {
     private final Map<String, Long> ends = new ConcurrentHashMap<>();
     private volatile boolean hasTakenOver;
 
-    /** Says that all before this offset is this publisher's own, or older. */
+    /** Records that every manifest before this offset was written by this publisher or an earlier one. */
     void note(String topic, long end) {
         ends.merge(topic, end, Math::max);
     }
@@ -25,7 +25,7 @@ final class KnownManifests {
     }
 
     /** Whether a committed manifest at this offset must be a later publisher's. */
-    boolean isAnothers(String topic, long offset) {
+    boolean isFromLaterPublisher(String topic, long offset) {
         return hasTakenOver && offset >= ends.getOrDefault(topic, 0L);
     }
 }

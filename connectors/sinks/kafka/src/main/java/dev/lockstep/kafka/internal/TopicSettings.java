@@ -47,7 +47,7 @@ final class TopicSettings {
     private final Map<String, String> wanted;
     private final Consumer<String> notices;
     private final Set<String> created;
-    private final Set<String> secured = new HashSet<>();
+    private final Set<String> checked = new HashSet<>();
 
     TopicSettings(Admin admin, long largestRecord, Set<String> created, Consumer<String> notices) {
         this.created = created;
@@ -67,7 +67,7 @@ final class TopicSettings {
         CreateTopicsResult usual = admin.createTopics(
                 List.of(new NewTopic(topic, Optional.of(partitions), Optional.empty()).configs(wanted)),
                 new CreateTopicsOptions().validateOnly(true));
-        Failures.await(usual.all());
+        KafkaSinkErrors.await(usual.all());
         // The brokers tell their defaults only to a login with DescribeConfigs.
         int replicas = Math.max(ifPermitted(usual.replicationFactor(topic)).orElse(1), possibleReplicas());
         Map<String, String> settings = new HashMap<>(wanted);
@@ -76,9 +76,10 @@ final class TopicSettings {
         }
         // Noted first, since the answer can be lost.
         created.add(topic);
-        Failures.await(admin.createTopics(List.of(new NewTopic(topic, partitions, (short) replicas).configs(settings)))
-                .all());
-        secured.add(topic);
+        KafkaSinkErrors.await(
+                admin.createTopics(List.of(new NewTopic(topic, partitions, (short) replicas).configs(settings)))
+                        .all());
+        checked.add(topic);
     }
 
     private static boolean needsMoreInSync(int replicas, Optional<Config> config) {
@@ -87,7 +88,7 @@ final class TopicSettings {
     }
 
     private List<Integer> brokers() {
-        return Failures.await(admin.describeCluster().nodes()).stream()
+        return KafkaSinkErrors.await(admin.describeCluster().nodes()).stream()
                 .map(Node::id)
                 .toList();
     }
@@ -101,17 +102,17 @@ final class TopicSettings {
      *
      * @param isUnused whether the sink has yet to commit anything to it
      */
-    void secure(String topic, boolean isUnused) {
-        if (!secured.add(topic)) {
+    void ensureCompacted(String topic, boolean isUnused) {
+        if (!checked.add(topic)) {
             return;
         }
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         Config config = ifPermitted(requireNonNull(
                         admin.describeConfigs(List.of(resource)).values().get(resource)))
                 .orElse(null);
-        List<TopicPartitionInfo> partitions = requireNonNull(
-                        Failures.await(admin.describeTopics(List.of(topic)).allTopicNames())
-                                .get(topic))
+        List<TopicPartitionInfo> partitions = requireNonNull(KafkaSinkErrors.await(
+                                admin.describeTopics(List.of(topic)).allTopicNames())
+                        .get(topic))
                 .partitions();
         if (config == null && !created.contains(topic)) {
             String need = "the login needs DescribeConfigs to check that " + topic + " is compacted";
@@ -189,7 +190,7 @@ final class TopicSettings {
 
     private static boolean isPermitted(Future<?> answer) {
         try {
-            Failures.await(answer);
+            KafkaSinkErrors.await(answer);
             return true;
         } catch (KafkaException e) {
             if (e.getCause() != null && e.getCause().getCause() instanceof AuthorizationException) {
@@ -200,6 +201,6 @@ final class TopicSettings {
     }
 
     private static <T> Optional<T> ifPermitted(Future<T> answer) {
-        return isPermitted(answer) ? Optional.of(Failures.await(answer)) : Optional.empty();
+        return isPermitted(answer) ? Optional.of(KafkaSinkErrors.await(answer)) : Optional.empty();
     }
 }

@@ -23,30 +23,30 @@ import org.apache.kafka.common.KafkaException;
 
 /** One connection to a destination: a publisher for each view, all in the same Kafka transactions. */
 final class TopicSink implements Sink {
-    private final Destination destination;
+    private final KafkaSinkConnector destination;
     private final UUID store;
-    private final Topics topics;
-    private final Transactions transactions;
+    private final TopicAdmin topics;
+    private final TransactionalProducer transactions;
     private final Map<String, ViewPublisher> views = new LinkedHashMap<>();
 
-    private TopicSink(Destination destination, UUID store, Consumer<String> notices) {
+    private TopicSink(KafkaSinkConnector destination, UUID store, Consumer<String> notices) {
         this.destination = destination;
         this.store = store;
-        this.topics = new Topics(destination, notices);
+        this.topics = new TopicAdmin(destination, notices);
         try {
-            this.transactions = new Transactions(destination);
+            this.transactions = new TransactionalProducer(destination);
         } catch (RuntimeException e) {
             topics.close();
             throw e;
         }
     }
 
-    static TopicSink open(Destination destination, SinkContext context) {
+    static TopicSink open(KafkaSinkConnector destination, SinkContext context) {
         TopicSink sink;
         try {
             sink = new TopicSink(destination, context.storeId(), context.notices());
         } catch (KafkaException e) {
-            throw Failures.catalogued(e, false);
+            throw KafkaSinkErrors.catalogued(e, false);
         }
         try {
             context.onAbort(sink::abort);
@@ -58,7 +58,7 @@ final class TopicSink implements Sink {
         }
     }
 
-    /** Another store and a stale publisher are refused first, so that they do not fence the rightful one. */
+    /** Fences earlier publishers. It first refuses another store or a stale publisher, which must not fence the rightful one. */
     private void takeOver() {
         KnownManifests known = destination.known();
         List<String> manifestTopics = topics.names().stream()
@@ -68,7 +68,7 @@ final class TopicSink implements Sink {
         String used = null;
         for (String topic : manifestTopics) {
             ManifestTopic.Entry last = topics.lastManifest(topic, store).orElse(null);
-            if (last != null && known.isAnothers(topic, last.offset())) {
+            if (last != null && known.isFromLaterPublisher(topic, last.offset())) {
                 throw ErrorCode.SINK_FENCED.error(
                         "another publisher has connected to these topics while this one was away");
             } else if (last != null && !known.hasTakenOver()) {
@@ -86,7 +86,7 @@ final class TopicSink implements Sink {
         }
     }
 
-    /** Shows an earlier publisher that it has a successor, even while no view changes. Readers pass over a repeat. */
+    /** Writes the last manifest again, so that an earlier publisher finds it has a successor even if no view changes. Readers skip it. */
     private void repeatLastManifest(String topic) {
         topics.awaitDecided(topic);
         topics.lastManifest(topic, store).ifPresent(last -> {
@@ -158,7 +158,7 @@ final class TopicSink implements Sink {
             return action.get();
         } catch (KafkaException | IllegalStateException e) {
             // The second comes from a producer that is aborted, or whose commit has timed out.
-            throw oversize().orElseGet(() -> Failures.catalogued(e, transactions.hasUsed(1)));
+            throw oversize().orElseGet(() -> KafkaSinkErrors.catalogued(e, transactions.hasUsed(1)));
         } catch (LockstepException e) {
             throw e.code() == ErrorCode.DELTA_TOPIC_REFUSED
                     ? ErrorCode.SINK_REFUSED
@@ -168,7 +168,7 @@ final class TopicSink implements Sink {
         }
     }
 
-    /** The brokers' answer to a record can come during a call for any view. */
+    /** The error for a record that was too large. The view is found by its topic, since the answer can come during any call. */
     private Optional<LockstepException> oversize() {
         TopicAddress address = destination.address();
         return transactions

@@ -18,9 +18,9 @@ import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.kafka.consumer.internal.read.ChangeTopic;
 import dev.lockstep.kafka.consumer.internal.read.ManifestTopic;
 import dev.lockstep.kafka.consumer.internal.read.TopicReader;
-import dev.lockstep.kafka.consumer.internal.wire.Encoding;
+import dev.lockstep.kafka.consumer.internal.wire.ChangeTopicLayout;
 import dev.lockstep.kafka.consumer.internal.wire.ManifestJson;
-import dev.lockstep.kafka.consumer.internal.wire.TopicLayout;
+import dev.lockstep.kafka.consumer.internal.wire.RecordFormat;
 import dev.lockstep.kafka.consumer.internal.wire.TopicManifest;
 import dev.lockstep.kafka.consumer.internal.wire.TopicManifest.State;
 import java.util.ArrayDeque;
@@ -45,17 +45,18 @@ import org.jspecify.annotations.Nullable;
  * consumer that ignores manifests gets no change twice.
  */
 final class ViewPublisher {
-    /** The part of its timeout after which a transaction is committed between revisions, and even within one. */
-    private static final double LATE = 0.25;
+    /** The part of its timeout after which a transaction is committed before the next revision. */
+    private static final double COMMIT_BETWEEN_REVISIONS = 0.25;
 
-    private static final double TOO_LATE = 0.5;
+    /** The part after which it is committed even within a revision. */
+    private static final double COMMIT_WITHIN_REVISION = 0.5;
 
     private final String view;
-    private final Destination destination;
+    private final KafkaSinkConnector destination;
     private final String changeTopic;
     private final String manifestTopic;
-    private final Topics topics;
-    private final Transactions transactions;
+    private final TopicAdmin topics;
+    private final TransactionalProducer transactions;
     private final Runnable commit;
 
     /** Manifests name offsets, so they wait here until the brokers have answered for their records. */
@@ -75,9 +76,9 @@ final class ViewPublisher {
     ViewPublisher(
             String view,
             UUID store,
-            Destination destination,
-            Topics topics,
-            Transactions transactions,
+            KafkaSinkConnector destination,
+            TopicAdmin topics,
+            TransactionalProducer transactions,
             Runnable commit) {
         this.view = view;
         this.destination = destination;
@@ -92,15 +93,15 @@ final class ViewPublisher {
         this.head = last.map(ManifestTopic.Entry::manifest).orElseGet(() -> TopicManifest.absent(store));
         if (head.layout() != null) {
             requireUsable(head.layout());
-            topics.secure(changeTopic, false);
+            topics.ensureCompacted(changeTopic, false);
         }
         if (last.isPresent()) {
-            topics.secure(manifestTopic, false);
+            topics.ensureCompacted(manifestTopic, false);
         }
     }
 
-    private void requireUsable(TopicLayout layout) {
-        Encoding wanted = destination.options().encoding();
+    private void requireUsable(ChangeTopicLayout layout) {
+        RecordFormat wanted = destination.options().encoding();
         if (layout.encoding() != wanted) {
             throw refusal("the topic is written as " + layout.encoding().label() + ", and the URL asks for "
                     + wanted.label());
@@ -127,7 +128,7 @@ final class ViewPublisher {
 
     void append(VerifiedDelta delta) {
         StoredManifest revision = delta.manifest().stored();
-        commitIfUsed(LATE);
+        commitIfUsed(COMMIT_BETWEEN_REVISIONS);
         if (records == null) {
             records = recordsOf(requireNonNull(head.layout()));
             sendRemainder(delta, records);
@@ -138,7 +139,7 @@ final class ViewPublisher {
     }
 
     private void sendRemainder(VerifiedDelta delta, ChangeRecords encoder) {
-        TopicLayout layout = requireNonNull(head.layout());
+        ChangeTopicLayout layout = requireNonNull(head.layout());
         TopicReader reader = topics.reader(changeTopic);
         inherited = reader.ends(head.end().size());
         try (Consolidator remainder = ChangeTopic.consolidator(layout.schema())) {
@@ -153,9 +154,9 @@ final class ViewPublisher {
 
     void replace(VerifiedRevision complete) {
         StoredManifest revision = complete.manifest().stored();
-        TopicLayout old = head.layout();
+        ChangeTopicLayout old = head.layout();
         if (old == null) {
-            commitIfUsed(LATE);
+            commitIfUsed(COMMIT_BETWEEN_REVISIONS);
         } else {
             // The old rows are read back from the topic, which shows only what is committed.
             commit.run();
@@ -170,9 +171,9 @@ final class ViewPublisher {
         } else if (new ChangeTopic(view, reader).hasRecords(base)) {
             throw refusal("the topic holds records, and " + manifestTopic + " has no manifest of them");
         }
-        topics.secure(manifestTopic, true);
-        topics.secure(changeTopic, true);
-        TopicLayout layout = new TopicLayout(
+        topics.ensureCompacted(manifestTopic, true);
+        topics.ensureCompacted(changeTopic, true);
+        ChangeTopicLayout layout = new ChangeTopicLayout(
                 destination.options().encoding(), complete.columns().schema(), base);
         sendManifest(head.loading(layout));
         records = recordsOf(layout);
@@ -181,7 +182,7 @@ final class ViewPublisher {
     }
 
     /** Leaves a consumer that ignores manifests with no rows, and gives the offsets after that. */
-    private List<Long> deleteRows(TopicLayout old, ChangeTopic topic, List<Long> end, StoredManifest revision) {
+    private List<Long> deleteRows(ChangeTopicLayout old, ChangeTopic topic, List<Long> end, StoredManifest revision) {
         try (ChangeBuffer rows = topic.rows(old, end)) {
             Changes insertions = rows.read();
             Changes deletions = () -> {
@@ -199,33 +200,33 @@ final class ViewPublisher {
     }
 
     void fail(LockstepException cause) {
-        settle();
+        flushManifests();
         LockstepException told = head.failure();
         if (told == null || !told.report().equals(cause.report())) {
             topics.ensure(manifestTopic, 1);
-            topics.secure(manifestTopic, true);
+            topics.ensureCompacted(manifestTopic, true);
             sendManifest(head.failed(cause));
         }
     }
 
     void retire() {
-        settle();
+        flushManifests();
         if (head.state() != State.RETIRED) {
             sendManifest(head.retired());
         }
     }
 
-    private ChangeRecords recordsOf(TopicLayout layout) {
-        ChangeRecords.Outlet outlet = (partition, key, value) ->
+    private ChangeRecords recordsOf(ChangeTopicLayout layout) {
+        ChangeRecords.Sender sender = (partition, key, value) ->
                 lastRecords.put(partition, transactions.send(changeTopic, partition, key, value));
-        return layout.encoding() == Encoding.ARROW
-                ? new ArrowRecords(layout.schema(), Transactions.largestRecord(destination.clients()), outlet)
-                : new EnvelopeRecords(view, layout, destination.options().tombstones(), outlet);
+        return layout.encoding() == RecordFormat.ARROW
+                ? new ArrowRecords(layout.schema(), TransactionalProducer.largestRecord(destination.clients()), sender)
+                : new EnvelopeRecords(view, layout, destination.options().tombstones(), sender);
     }
 
     private void send(Changes changes, ChangeRecords encoder, StoredManifest revision, boolean isComplete) {
         for (Change change = changes.next(); change != null; change = changes.next()) {
-            commitIfUsed(TOO_LATE);
+            commitIfUsed(COMMIT_WITHIN_REVISION);
             encoder.add(change, revision, isComplete);
         }
         encoder.finish(revision);
@@ -247,12 +248,12 @@ final class ViewPublisher {
         return taken;
     }
 
-    private void settle() {
+    private void flushManifests() {
         transactions.flush();
         sendManifests();
     }
 
-    /** Sends those of the revisions whose records are all sent. */
+    /** Sends the manifests of the revisions whose records are all sent. */
     void sendManifests() {
         for (Unsent next = unsent.poll(); next != null; next = unsent.poll()) {
             sendManifest(head.running(next.revision(), advanced(furthest(head.end(), inherited), next.lastRecords())));
@@ -272,7 +273,7 @@ final class ViewPublisher {
     private List<Long> advanced(List<Long> offsets, Map<Integer, Future<RecordMetadata>> lastRecords) {
         List<Long> advanced = new ArrayList<>(offsets);
         lastRecords.forEach((partition, record) -> {
-            long offset = Failures.await(record).offset();
+            long offset = KafkaSinkErrors.await(record).offset();
             if (offset < offsets.get(partition)) {
                 // The brokers create a deleted topic again as soon as it is written to.
                 throw cutShort();

@@ -142,7 +142,7 @@ class ExactlyOnceTest {
 
     @Test
     void aStalePublisherThatConnectsAgainFencesNobody() {
-        Destination stale = topics.destination();
+        KafkaSinkConnector stale = topics.destination();
         Sink lost = topics.connect(stale, abort -> {});
         Position position = publish(lost, view.whole("1|a"));
         lost.close();
@@ -163,7 +163,7 @@ class ExactlyOnceTest {
 
     @Test
     void aStalePublisherDoesNotFenceASuccessorThatHasNothingToSend() {
-        Destination stale = topics.destination();
+        KafkaSinkConnector stale = topics.destination();
         Sink lost = topics.connect(stale, abort -> {});
         Position position = publish(lost, view.whole("1|a"));
         lost.close();
@@ -197,7 +197,7 @@ class ExactlyOnceTest {
 
     @Test
     void aPublisherDoesNotTakeItsOwnManifestsForAnothers() {
-        Destination destination = topics.destination();
+        KafkaSinkConnector destination = topics.destination();
         Sink first = topics.connect(destination, abort -> {});
         VerifiedRevision basis = view.whole("1|a");
         publish(first, basis);
@@ -232,7 +232,7 @@ class ExactlyOnceTest {
                 new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
         producer.initTransactions();
         producer.beginTransaction();
-        Failures.await(producer.send(new ProducerRecord<>(topic, new byte[] {1}, new byte[] {1})));
+        KafkaSinkErrors.await(producer.send(new ProducerRecord<>(topic, new byte[] {1}, new byte[] {1})));
         return producer;
     }
 

@@ -82,21 +82,21 @@ final class ScratchTopics implements AfterEachCallback {
 
     Sink sink(String options, UUID storeId, LongSupplier nanoTime) {
         return open(
-                Destination.of(url() + (options.isEmpty() ? "" : "?" + options), options(), nanoTime),
+                KafkaSinkConnector.of(url() + (options.isEmpty() ? "" : "?" + options), options(), nanoTime),
                 storeId,
                 abort -> {});
     }
 
     /** One publisher, which may connect many times. */
-    Destination destination() {
-        return Destination.of(url(), options(), System::nanoTime);
+    KafkaSinkConnector destination() {
+        return KafkaSinkConnector.of(url(), options(), System::nanoTime);
     }
 
-    Sink connect(Destination destination, Consumer<Runnable> aborts) {
+    Sink connect(KafkaSinkConnector destination, Consumer<Runnable> aborts) {
         return open(destination, store, aborts);
     }
 
-    private Sink open(Destination destination, UUID storeId, Consumer<Runnable> aborts) {
+    private Sink open(KafkaSinkConnector destination, UUID storeId, Consumer<Runnable> aborts) {
         Sink sink = destination.open(new SinkContext(storeId, notice -> {}, aborts));
         opened.add(sink);
         return sink;

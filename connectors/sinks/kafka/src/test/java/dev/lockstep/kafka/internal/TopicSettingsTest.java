@@ -89,7 +89,7 @@ class TopicSettingsTest {
         try (Admin admin = KAFKA.admin();
                 KafkaProducer<String, String> other =
                         new KafkaProducer<>(KAFKA.clientSettings(), new StringSerializer(), new StringSerializer())) {
-            Failures.await(other.send(new ProducerRecord<>(topics.changeTopic(), "theirs")));
+            KafkaSinkErrors.await(other.send(new ProducerRecord<>(topics.changeTopic(), "theirs")));
             assertFails(ErrorCode.SINK_REFUSED, () -> topics.sink("").replace(view.whole("1|a")));
             awaitSetting(admin, topics.changeTopic(), "cleanup.policy", "delete");
         }
@@ -163,7 +163,7 @@ class TopicSettingsTest {
     /** One run with one commit. Gives its notices. */
     private static List<String> publish(ScratchKafka kafka, String prefix, UUID store, Consumer<Sink> writes) {
         List<String> notices = new ArrayList<>();
-        try (Sink sink = Destination.of(
+        try (Sink sink = KafkaSinkConnector.of(
                         "kafka://" + kafka.bootstrap() + "/" + prefix, ConnectorOptions.none(), System::nanoTime)
                 .open(new SinkContext(store, notices::add, abort -> {}))) {
             writes.accept(sink);

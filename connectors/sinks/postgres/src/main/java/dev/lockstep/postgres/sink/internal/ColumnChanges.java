@@ -24,7 +24,7 @@ final class ColumnChanges {
     private static final int SAMPLE_ROWS = 1000;
     private static final int SAMPLE_BYTES = 4 << 20;
 
-    private final Session session;
+    private final SinkSession session;
     private final String table;
     private final TableShape shape;
     /** Both give the types by quoted name, in order. */
@@ -32,7 +32,7 @@ final class ColumnChanges {
 
     private final Map<String, String> wanted = new LinkedHashMap<>();
 
-    ColumnChanges(Session session, String table, TableShape shape) {
+    ColumnChanges(SinkSession session, String table, TableShape shape) {
         this.session = session;
         this.table = table;
         this.shape = shape;
@@ -72,7 +72,8 @@ final class ColumnChanges {
                 retypings.put(name, "ALTER " + name + " TYPE " + type + (needsNoCast(old, type) ? "" : " USING NULL"));
             }
         });
-        // As late as can be: while a deferred foreign key has these deletions to check, the table cannot be altered.
+        // The rows are deleted as late as possible, since a table cannot be altered while a deferred foreign key has
+        // deletions to check.
         rows.clear();
         if (!retypings.isEmpty()) {
             rows.dropIndex();

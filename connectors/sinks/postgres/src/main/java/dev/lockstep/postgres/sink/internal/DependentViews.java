@@ -61,7 +61,7 @@ final class DependentViews {
     private DependentViews() {}
 
     /** @param columns the quoted names of those whose types {@code alteration} changes */
-    static void around(Session session, String table, List<String> columns, Runnable alteration) {
+    static void around(SinkSession session, String table, List<String> columns, Runnable alteration) {
         List<View> views = session.query(
                 FIND,
                 row -> new View(row.getString(1), row.getString(2), row.getString(3)),
@@ -76,7 +76,7 @@ final class DependentViews {
         }
     }
 
-    private static void makeAgain(Session session, View view) {
+    private static void makeAgain(SinkSession session, View view) {
         try {
             session.execute(view.creation());
             session.query(REVOKE_DEFAULTS, row -> row.getString(1), view.name()).forEach(session::execute);

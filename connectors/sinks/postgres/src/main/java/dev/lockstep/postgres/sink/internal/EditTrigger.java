@@ -6,13 +6,13 @@ import java.util.List;
  * Has the server take a table's position away when any other session writes the table. The state then warns readers at once,
  * and the sink loads the table again. It runs with the writer's rights, so one who may not write the positions is refused.
  */
-record EditTrigger(Session session) {
+record EditTrigger(SinkSession session) {
     private static final String NAME = Identifiers.OWN_PREFIX + "edited";
 
     /** Gives it to each of the sink's tables that lacks it. */
     void install() {
         String function = session.qualify(NAME) + "()";
-        String positions = session.qualify(Positions.TABLE);
+        String positions = session.qualify(PositionTable.TABLE);
         if (session.isTrue("to_regprocedure(?) IS NULL", function)) {
             String body = "BEGIN UPDATE " + positions + " SET state = 'reloading', chain = NULL"
                     + " WHERE relation = TG_RELID AND state IN ('running', 'repairing'); RETURN NULL; END";
@@ -29,7 +29,7 @@ record EditTrigger(Session session) {
                 session.schema());
         for (String table : tables) {
             session.execute("CREATE TRIGGER " + NAME + " AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON " + table
-                    + " WHEN (current_setting('application_name') <> '" + Session.APPLICATION + "')"
+                    + " WHEN (current_setting('application_name') <> '" + SinkSession.APPLICATION + "')"
                     + " EXECUTE FUNCTION " + function);
         }
     }

@@ -11,11 +11,11 @@ import dev.lockstep.spi.sink.SinkProvider;
 public final class PostgresSinkProvider implements SinkProvider {
     @Override
     public UrlForm urlForm() {
-        return Address.form(Destination.SCHEMA_PARAMETER);
+        return Address.form(PostgresSinkConnector.SCHEMA_PARAMETER);
     }
 
     @Override
     public SinkConnector connector(ConnectorUrl url, ConnectorOptions options) {
-        return new Destination(Address.of(url, options));
+        return new PostgresSinkConnector(Address.of(url, options));
     }
 }

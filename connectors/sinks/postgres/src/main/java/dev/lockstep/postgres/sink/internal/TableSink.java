@@ -35,9 +35,9 @@ final class TableSink implements Sink {
     /** A view's deltas since the last commit, less those that have been written already. */
     private record Pending(ViewTable table, NetChanges changes, ViewManifest newest) {}
 
-    private final Session session;
-    private final Claim claim;
-    private final Positions positions;
+    private final SinkSession session;
+    private final FencingToken token;
+    private final PositionTable positions;
     private final Notices notices;
     private final Map<String, Pending> pending = new LinkedHashMap<>();
     /** The views that the open transaction has touched, and what it has done to their columns. */
@@ -49,10 +49,10 @@ final class TableSink implements Sink {
 
     private long pendingBytes;
 
-    TableSink(Session session, Claim claim, Notices notices) {
+    TableSink(SinkSession session, FencingToken token, Notices notices) {
         this.session = session;
-        this.claim = claim;
-        this.positions = new Positions(session);
+        this.token = token;
+        this.positions = new PositionTable(session);
         this.notices = notices;
     }
 
@@ -62,11 +62,11 @@ final class TableSink implements Sink {
                 view,
                 () -> positions
                         .find(view)
-                        .filter(entry -> isAsLeft(view, entry))
-                        .flatMap(Positions.Entry::position));
+                        .filter(entry -> isUnchanged(view, entry))
+                        .flatMap(PositionTable.Entry::position));
     }
 
-    private boolean isAsLeft(String view, Positions.Entry entry) {
+    private boolean isUnchanged(String view, PositionTable.Entry entry) {
         String table = positions.tableOf(view);
         if (entry.isAltered() || (entry.position().isEmpty() && !entry.isEdited())) {
             return false;
@@ -87,13 +87,13 @@ final class TableSink implements Sink {
         try {
             return work.get();
         } catch (LockstepException e) {
-            throw Failures.ofView(view, e);
+            throw PostgresSinkErrors.ofView(view, e);
         }
     }
 
     /** Writes something of one view in the open transaction. */
     private void write(String view, Runnable work) {
-        claim.hold();
+        token.hold();
         written.add(view);
         forView(view, () -> {
             work.run();
@@ -122,7 +122,7 @@ final class TableSink implements Sink {
         String name = positions.tableOf(view);
         TableShape shape = new TableShape(revision.columns().schema());
         ViewTable table = new ViewTable(session, name, shape);
-        Positions.Entry entry = positions.find(view).orElse(null);
+        PositionTable.Entry entry = positions.find(view).orElse(null);
         ColumnChanges changes = new ColumnChanges(session, name, shape);
         if (entry == null && session.isTrue("to_regclass(?) IS NOT NULL", name)) {
             throw ErrorCode.SINK_VIEW_FAILED.error(
@@ -140,7 +140,7 @@ final class TableSink implements Sink {
                 alterations.add(name + " is altered: " + String.join(", ", changes.apply(table, revision.buffer())));
             } catch (LockstepException e) {
                 // A long read of this table must not hold up the others.
-                throw Failures.isLockTimeout(e) ? Failures.viewFailure(e) : e;
+                throw PostgresSinkErrors.isLockTimeout(e) ? PostgresSinkErrors.viewFailure(e) : e;
             }
         }
         positions.adopt(view);
@@ -177,7 +177,7 @@ final class TableSink implements Sink {
             try {
                 applied = view.table().apply(view.changes().take());
             } catch (LockstepException e) {
-                throw Failures.showsDrift(e) ? reload(view) : e;
+                throw PostgresSinkErrors.showsDrift(e) ? reload(view) : e;
             }
             if (!applied) {
                 throw reload(view);
@@ -196,19 +196,19 @@ final class TableSink implements Sink {
     private LockstepException reload(Pending drifted) {
         String view = drifted.newest().view();
         session.rollback();
-        claim.hold();
-        positions.distrust(view);
+        token.hold();
+        positions.markForReload(view);
         session.commit();
         return ErrorCode.SINK_UNAVAILABLE.error(editedSentence(view)).with(Fact.VIEW, view);
     }
 
     @Override
     public void fail(String view, LockstepException cause) {
-        settle(view);
+        writePending(view);
         write(view, () -> {
             if (cause.code() == ErrorCode.SINK_VIEW_FAILED) {
                 // The deltas hold the row that was refused, but the newest revision may not.
-                positions.distrust(view);
+                positions.markForReload(view);
             }
             positions.fail(view, cause);
         });
@@ -216,7 +216,7 @@ final class TableSink implements Sink {
 
     @Override
     public void repairing(String view, boolean isRepairing) {
-        settle(view);
+        writePending(view);
         write(view, () -> positions.repairing(view, isRepairing));
     }
 
@@ -231,19 +231,19 @@ final class TableSink implements Sink {
 
     @Override
     public void retire(String view) {
-        settle(view);
+        writePending(view);
         write(view, () -> positions.retire(view));
     }
 
     /** Writes a view's last revisions, ahead of a change of its state. */
-    private void settle(String view) {
+    private void writePending(String view) {
         Optional.ofNullable(pending.remove(view)).ifPresent(this::writeRowsAndPosition);
     }
 
     @Override
     public void commit() {
-        claim.hold();
-        claim.refuseLoop();
+        token.hold();
+        token.refuseLoop();
         pending.values().forEach(this::writeRowsAndPosition);
         pending.clear();
         pendingBytes = 0;
@@ -259,14 +259,14 @@ final class TableSink implements Sink {
 
     /** The server refuses a commit for a constraint or a trigger that the user has deferred. */
     private LockstepException ofDeferredCheck(LockstepException error) {
-        String constraint = Failures.serverMessage(error)
+        String constraint = PostgresSinkErrors.serverMessage(error)
                 .map(ServerErrorMessage::getConstraint)
                 .orElse("");
         return positions.withDeferredChecks(constraint).stream()
                 .filter(written::contains)
                 .findFirst()
                 .or(() -> written.stream().findFirst())
-                .map(view -> Failures.ofView(view, error))
+                .map(view -> PostgresSinkErrors.ofView(view, error))
                 .orElse(error);
     }
 

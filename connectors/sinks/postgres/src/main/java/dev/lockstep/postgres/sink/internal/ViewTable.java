@@ -12,12 +12,12 @@ import java.util.StringJoiner;
 
 /** The statements on one view's table. A change touches a row only if it is exactly what the view had before. */
 final class ViewTable {
-    private final Session session;
+    private final SinkSession session;
     private final String name;
     private final TableShape shape;
     private final RowText text;
 
-    ViewTable(Session session, String name, TableShape shape) {
+    ViewTable(SinkSession session, String name, TableShape shape) {
         this.session = session;
         this.name = name;
         this.shape = shape;

@@ -32,6 +32,6 @@ class IdentifiersTest {
 
     @Test
     void noViewTakesTheNameOfOneOfTheSinksOwnTables() {
-        assertThat(Identifiers.table(Positions.TABLE)).isNotEqualTo(Positions.TABLE);
+        assertThat(Identifiers.table(PositionTable.TABLE)).isNotEqualTo(PositionTable.TABLE);
     }
 }

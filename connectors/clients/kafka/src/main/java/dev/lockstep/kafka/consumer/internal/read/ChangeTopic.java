@@ -14,9 +14,9 @@ import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.kafka.consumer.internal.wire.Encoding;
-import dev.lockstep.kafka.consumer.internal.wire.Envelopes;
-import dev.lockstep.kafka.consumer.internal.wire.TopicLayout;
+import dev.lockstep.kafka.consumer.internal.wire.ChangeTopicLayout;
+import dev.lockstep.kafka.consumer.internal.wire.EnvelopeCodec;
+import dev.lockstep.kafka.consumer.internal.wire.RecordFormat;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -72,7 +72,7 @@ public final class ChangeTopic {
     }
 
     /** Each change between the offsets, in no useful order. */
-    public void forEach(TopicLayout layout, List<Long> start, List<Long> end, Consumer<Change> action) {
+    public void forEach(ChangeTopicLayout layout, List<Long> start, List<Long> end, Consumer<Change> action) {
         Function<byte[], List<Change>> decoder = decoderOf(layout);
         scan(start, end, record -> {
             if (record.value() != null) {
@@ -81,8 +81,8 @@ public final class ChangeTopic {
         });
     }
 
-    private Function<byte[], List<Change>> decoderOf(TopicLayout layout) {
-        if (layout.encoding() == Encoding.ARROW) {
+    private Function<byte[], List<Change>> decoderOf(ChangeTopicLayout layout) {
+        if (layout.encoding() == RecordFormat.ARROW) {
             try {
                 return new ArrowChanges(layout.schema())::decode;
             } catch (NoClassDefFoundError e) {
@@ -90,12 +90,12 @@ public final class ChangeTopic {
                         "the topic holds Arrow, and arrow-vector is not on the classpath");
             }
         }
-        Envelopes envelopes = new Envelopes(view, layout);
+        EnvelopeCodec envelopes = new EnvelopeCodec(view, layout);
         return value -> List.of(envelopes.decode(value));
     }
 
     /** The net of the changes between the offsets, paired and in order. */
-    ChangeBuffer net(TopicLayout layout, List<Long> start, List<Long> end) {
+    ChangeBuffer net(ChangeTopicLayout layout, List<Long> start, List<Long> end) {
         try (Consolidator net = consolidator(layout.schema())) {
             forEach(layout, start, end, net::add);
             return ChangeBuffer.of(net.delta(), SCRATCH);
@@ -103,11 +103,11 @@ public final class ChangeTopic {
     }
 
     /** The rows that a consumer holds after all records before these offsets, as insertions in order. */
-    public ChangeBuffer rows(TopicLayout layout, List<Long> end) {
+    public ChangeBuffer rows(ChangeTopicLayout layout, List<Long> end) {
         if (!layout.isUpserted()) {
             return net(layout, layout.base(), end);
         }
-        Envelopes envelopes = new Envelopes(view, layout);
+        EnvelopeCodec envelopes = new EnvelopeCodec(view, layout);
         try (Consolidator upserts = consolidator(UPSERT);
                 Consolidator rows = consolidator(layout.schema())) {
             scan(layout.base(), end, record -> {

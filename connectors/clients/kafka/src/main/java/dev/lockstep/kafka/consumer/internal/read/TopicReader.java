@@ -117,7 +117,7 @@ public final class TopicReader {
         fetched.forEach((place, records) -> records.addAll(polled.records(place)));
     }
 
-    /** Blames the record for whatever goes wrong in decoding it. */
+    /** Decodes a record, and reports any failure as a fault of that record. */
     static <T> T decode(ConsumerRecord<byte[], byte[]> record, Function<byte[], T> decoder) {
         try {
             return decoder.apply(record.value());

@@ -12,8 +12,8 @@ import dev.lockstep.format.internal.delivery.ViewManifest;
 import dev.lockstep.format.internal.delta.Digest;
 import dev.lockstep.format.internal.delta.Tally;
 import dev.lockstep.format.internal.delta.Totals;
+import dev.lockstep.kafka.consumer.internal.wire.ChangeTopicLayout;
 import dev.lockstep.kafka.consumer.internal.wire.ManifestJson;
-import dev.lockstep.kafka.consumer.internal.wire.TopicLayout;
 import dev.lockstep.kafka.consumer.internal.wire.TopicManifest;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -22,7 +22,7 @@ import java.util.function.Supplier;
 /** Gives the records of a change topic as deltas and revisions, and nothing where they do not add up to the manifest. */
 record VerifiedChanges(String view, ChangeTopic topic) {
     Optional<VerifiedRevision> revision(ManifestTopic.Entry entry) {
-        TopicLayout layout = requireNonNull(entry.manifest().layout());
+        ChangeTopicLayout layout = requireNonNull(entry.manifest().layout());
         ViewManifest manifest = manifestOf(entry);
         return checked(
                         () -> topic.rows(layout, entry.manifest().end()),
@@ -33,7 +33,7 @@ record VerifiedChanges(String view, ChangeTopic topic) {
     /** The chain digest covers every removed and added row, so the manifest before is not needed. */
     Optional<VerifiedDelta> delta(ManifestTopic.Entry entry) {
         TopicManifest sent = entry.manifest();
-        TopicLayout layout = requireNonNull(sent.layout());
+        ChangeTopicLayout layout = requireNonNull(sent.layout());
         ViewManifest manifest = manifestOf(entry);
         Totals previous = new Totals(0, 0, Digest.ZERO, ManifestJson.digest(requireNonNull(sent.follows())));
         return checked(() -> topic.net(layout, sent.start(), sent.end()), changes -> {
@@ -55,7 +55,8 @@ record VerifiedChanges(String view, ChangeTopic topic) {
             changes = read.get();
         } catch (LockstepException e) {
             if (e.code() == ErrorCode.INTERNAL) {
-                // Two rows have one key, which is a bug in the engine but here means that records are missing.
+                // Two rows have one key. In the engine that would be a bug, but in a topic it means that records are
+                // missing.
                 return Optional.empty();
             }
             throw e;

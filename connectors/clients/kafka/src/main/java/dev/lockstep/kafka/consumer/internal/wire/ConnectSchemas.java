@@ -93,7 +93,7 @@ record ConnectSchemas(String key, String envelope) {
         });
     }
 
-    private static String text(JsonObject.Members members) {
-        return new String(JsonObject.write(members), UTF_8);
+    private static String text(JsonTree.Members members) {
+        return new String(JsonTree.write(members), UTF_8);
     }
 }

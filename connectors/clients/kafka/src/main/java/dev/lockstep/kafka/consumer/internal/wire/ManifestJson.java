@@ -34,7 +34,7 @@ public final class ManifestJson {
     private ManifestJson() {}
 
     public static byte[] encode(String view, TopicManifest manifest) {
-        return JsonObject.write(json -> {
+        return JsonTree.write(json -> {
             json.writeNumberField("format", FORMAT);
             json.writeStringField("store", manifest.store().toString());
             json.writeStringField("view", view);
@@ -55,7 +55,7 @@ public final class ManifestJson {
     }
 
     public static TopicManifest decode(byte[] value) {
-        JsonObject json = JsonObject.parse(value);
+        JsonTree json = JsonTree.parse(value);
         if (json.number("format") > FORMAT) {
             throw ErrorCode.DELTA_TOPIC_REFUSED.error(
                     "a later release wrote a manifest of format " + json.number("format"));
@@ -98,8 +98,8 @@ public final class ManifestJson {
         }
     }
 
-    private static StoredManifest revision(JsonObject json) {
-        JsonObject sources = json.object("sources");
+    private static StoredManifest revision(JsonTree json) {
+        JsonTree sources = json.object("sources");
         Map<String, String> positions = new TreeMap<>();
         sources.names().forEach(name -> positions.put(name, sources.text(name)));
         Commit commit = new Commit(
@@ -123,7 +123,7 @@ public final class ManifestJson {
                 json.has("repair") ? Optional.of(repair(json.object("repair"))) : Optional.empty());
     }
 
-    private static Repair repair(JsonObject json) {
+    private static Repair repair(JsonTree json) {
         return new Repair(json.text("cause"), json.number("first_version"), json.number("last_version"));
     }
 
@@ -131,7 +131,7 @@ public final class ManifestJson {
         return Digest.read(new ByteSource(HexFormat.of().parseHex(digits)));
     }
 
-    private static void write(JsonGenerator json, TopicLayout layout) throws IOException {
+    private static void write(JsonGenerator json, ChangeTopicLayout layout) throws IOException {
         write(json, "base", layout.base());
         json.writeStringField("encoding", layout.encoding().label());
         json.writeArrayFieldStart("columns");
@@ -165,8 +165,8 @@ public final class ManifestJson {
         }
     }
 
-    private static TopicLayout layout(JsonObject json) {
-        List<Column> columns = json.list("columns", JsonObject.class).stream()
+    private static ChangeTopicLayout layout(JsonTree json) {
+        List<Column> columns = json.list("columns", JsonTree.class).stream()
                 .map(column ->
                         new Column(column.text("name"), type(column), Boolean.parseBoolean(column.text("nullable"))))
                 .toList();
@@ -175,11 +175,11 @@ public final class ManifestJson {
                         .map(Integer::valueOf)
                         .toList())
                 : Optional.empty();
-        return new TopicLayout(
-                constant(Encoding.class, json.text("encoding")), new Schema(columns, key), offsets(json, "base"));
+        return new ChangeTopicLayout(
+                constant(RecordFormat.class, json.text("encoding")), new Schema(columns, key), offsets(json, "base"));
     }
 
-    private static Type type(JsonObject column) {
+    private static Type type(JsonTree column) {
         if (column.has("element")) {
             return Type.arrayOf(type(column.object("element")));
         }
@@ -206,7 +206,7 @@ public final class ManifestJson {
     }
 
     /** The publisher may be of a later release, with codes and facts that this one lacks. */
-    private static LockstepException failure(JsonObject json) {
+    private static LockstepException failure(JsonTree json) {
         String code = json.text("code");
         LockstepException failure = Stream.of(ErrorCode.values())
                 .filter(known -> known.name().equals(code))
@@ -226,7 +226,7 @@ public final class ManifestJson {
         json.writeEndArray();
     }
 
-    private static List<Long> offsets(JsonObject json, String name) {
+    private static List<Long> offsets(JsonTree json, String name) {
         return json.list(name, String.class).stream().map(Long::valueOf).toList();
     }
 

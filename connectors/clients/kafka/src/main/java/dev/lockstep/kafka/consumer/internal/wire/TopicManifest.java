@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record TopicManifest(
         UUID store,
         State state,
-        @Nullable TopicLayout layout,
+        @Nullable ChangeTopicLayout layout,
         List<Long> start,
         List<Long> end,
         @Nullable StoredManifest revision,
@@ -38,7 +38,7 @@ public record TopicManifest(
         return new TopicManifest(store, State.RETIRED, null, List.of(), List.of(), null, null, null);
     }
 
-    public TopicManifest loading(TopicLayout next) {
+    public TopicManifest loading(ChangeTopicLayout next) {
         return new TopicManifest(store, State.LOADING, next, next.base(), next.base(), null, null, null);
     }
 

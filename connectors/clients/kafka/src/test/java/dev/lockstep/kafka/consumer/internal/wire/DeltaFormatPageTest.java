@@ -47,7 +47,7 @@ class DeltaFormatPageTest {
     @Test
     void theExamplesAreWhatIsWritten() throws IOException {
         TopicManifest manifest = ManifestJson.decode(example("format"));
-        Envelopes envelopes = new Envelopes("revenue", manifest.layout());
+        EnvelopeCodec envelopes = new EnvelopeCodec("revenue", manifest.layout());
         Change change = envelopes.decode(example("before"));
 
         assertThat(ManifestJson.encode("revenue", manifest)).isEqualTo(example("format"));
@@ -69,7 +69,8 @@ class DeltaFormatPageTest {
             List<String> cells = codeIn(vector);
             Column column = new Column("v", Type.of(Kind.valueOf(cells.get(0).toUpperCase(Locale.ROOT))), true);
             Schema schema = new Schema(List.of(column), Optional.empty());
-            Envelopes envelopes = new Envelopes("v", new TopicLayout(Encoding.JSON, schema, List.of()));
+            EnvelopeCodec envelopes =
+                    new EnvelopeCodec("v", new ChangeTopicLayout(RecordFormat.JSON, schema, List.of()));
             String json = "{\"v\":" + cells.get(1) + "}";
 
             byte[] row = rowOf(envelopes, json);
@@ -82,8 +83,8 @@ class DeltaFormatPageTest {
 
     @Test
     void theHistoryHasItsDigests() throws IOException {
-        Envelopes envelopes =
-                new Envelopes("revenue", ManifestJson.decode(example("format")).layout());
+        EnvelopeCodec envelopes = new EnvelopeCodec(
+                "revenue", ManifestJson.decode(example("format")).layout());
         List<String> history = linesLike("\\| \\d \\|.*`\\p{XDigit}{32}` \\|");
         assertThat(history).hasSize(4);
         Totals totals = Totals.NONE;
@@ -100,7 +101,7 @@ class DeltaFormatPageTest {
         }
     }
 
-    private static byte[] rowOf(Envelopes envelopes, String json) {
+    private static byte[] rowOf(EnvelopeCodec envelopes, String json) {
         return envelopes.decode(("{\"after\":" + json + "}").getBytes(UTF_8)).after();
     }
 }

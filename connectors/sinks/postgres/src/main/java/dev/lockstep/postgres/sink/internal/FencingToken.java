@@ -6,10 +6,11 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * The right to write a schema. One row names the store that owns it and the newest connection, by an epoch. Each
- * transaction locks that row first, so a new connection sees all that an older one will ever commit.
+ * A connection's right to write a schema. One row names the store that owns the schema, and holds an epoch that each new
+ * connection raises. Each transaction first locks that row and checks the epoch, so an older connection can commit nothing
+ * after a newer one has read the positions.
  */
-record Claim(Session session, UUID store, long epoch) {
+record FencingToken(SinkSession session, UUID store, long epoch) {
     static final long NEVER = 0;
 
     private static final String TABLE = Identifiers.OWN_PREFIX + "publisher";
@@ -17,7 +18,7 @@ record Claim(Session session, UUID store, long epoch) {
     private record Holder(UUID store, UUID publisher, long epoch) {}
 
     /** @param lastEpoch that of this publisher's last connection, so that one that was fenced cannot fence in turn */
-    static Claim take(Session session, UUID store, UUID publisher, long lastEpoch) {
+    static FencingToken take(SinkSession session, UUID store, UUID publisher, long lastEpoch) {
         String table = session.qualify(TABLE);
         session.begin();
         if (session.isTrue("to_regclass(?) IS NULL", table)) {
@@ -46,10 +47,10 @@ record Claim(Session session, UUID store, long epoch) {
         }
         new EditTrigger(session).install();
         session.commit();
-        return new Claim(session, store, holder.epoch() + 1);
+        return new FencingToken(session, store, holder.epoch() + 1);
     }
 
-    private static void createTables(Session session, UUID store, UUID publisher) {
+    private static void createTables(SinkSession session, UUID store, UUID publisher) {
         // IF NOT EXISTS would ask for the right to create a schema even where it is there.
         if (session.isTrue("to_regnamespace(?) IS NULL", session.schema())) {
             session.update("CREATE SCHEMA " + session.schema());
@@ -58,19 +59,19 @@ record Claim(Session session, UUID store, long epoch) {
         session.update(
                 "CREATE TABLE " + table + " (store uuid PRIMARY KEY, publisher uuid NOT NULL, epoch bigint NOT NULL)");
         session.update("INSERT INTO " + table + " VALUES (?, ?, ?)", store, publisher, NEVER);
-        new Positions(session).create();
+        new PositionTable(session).create();
     }
 
-    /** A connection that was cut without the server's notice would hold its locks for hours. */
-    private static void endOlderTransaction(Session session, String table) {
+    /** Ends the session of an older connection. If that was cut unknown to the server, it would hold its locks for hours. */
+    private static void endOlderTransaction(SinkSession session, String table) {
         session.query("""
                 SELECT pg_terminate_backend(pid) FROM pg_locks l JOIN pg_stat_activity a USING (pid)
                 WHERE l.relation = to_regclass(?) AND l.mode IN ('RowShareLock', 'RowExclusiveLock')
                   AND a.datname = current_database() AND a.usename = session_user AND a.application_name = ?
-                  AND pid <> pg_backend_pid()""", row -> true, table, Session.APPLICATION);
+                  AND pid <> pg_backend_pid()""", row -> true, table, SinkSession.APPLICATION);
     }
 
-    /** Begins a transaction unless one is open, and holds the claim to its end. */
+    /** Begins a transaction unless one is open, and locks the publisher's row until it ends. */
     void hold() {
         String lock = "EXISTS (SELECT FROM " + session.qualify(TABLE) + " WHERE store = ? AND epoch = ? FOR UPDATE)";
         if (session.begin() && !session.isTrue(lock, store, epoch)) {
@@ -82,16 +83,16 @@ record Claim(Session session, UUID store, long epoch) {
         return ErrorCode.SINK_FENCED.error("another engine with this store's identity now writes the schema");
     }
 
-    /** A store that captures what its sink writes could make a revision of each commit, and a commit of each revision. */
+    /** Refuses a flow that reads this sink's tables, since each commit would make a revision, and each revision a commit. */
     void refuseLoop() {
         String publication = "lockstep_" + store.toString().replace("-", "");
         List<String> captured = session.query(
                 """
                 SELECT prrelid::regclass::text FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid
-                WHERE pubname = ? AND prrelid IN (SELECT relation FROM %s UNION ALL VALUES (to_regclass(?)), (to_regclass(?)))""".formatted(session.qualify(Positions.TABLE)),
+                WHERE pubname = ? AND prrelid IN (SELECT relation FROM %s UNION ALL VALUES (to_regclass(?)), (to_regclass(?)))""".formatted(session.qualify(PositionTable.TABLE)),
                 row -> row.getString(1),
                 publication,
-                session.qualify(Positions.TABLE),
+                session.qualify(PositionTable.TABLE),
                 session.qualify(TABLE));
         if (!captured.isEmpty()) {
             throw ErrorCode.SINK_REFUSED.error("the flow reads " + captured.get(0)

@@ -8,9 +8,9 @@ import java.util.List;
  *
  * @param base for each partition in use, the offset at which the view has no rows
  */
-public record TopicLayout(Encoding encoding, Schema schema, List<Long> base) {
+public record ChangeTopicLayout(RecordFormat encoding, Schema schema, List<Long> base) {
     /** Whether the last record of each Kafka key is all that matters, so that compaction may drop the others. */
     public boolean isUpserted() {
-        return encoding != Encoding.ARROW && schema.key().isPresent();
+        return encoding != RecordFormat.ARROW && schema.key().isPresent();
     }
 }

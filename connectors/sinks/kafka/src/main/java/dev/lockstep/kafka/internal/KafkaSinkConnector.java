@@ -17,23 +17,23 @@ import java.util.function.LongSupplier;
  * @param created the topics that this publisher has created, over all its connections
  * @param nanoTime the clock by which a Kafka transaction ages
  */
-public record Destination(
+public record KafkaSinkConnector(
         TopicAddress address,
-        SinkOptions options,
+        TopicOptions options,
         KafkaClients clients,
         KnownManifests known,
         Set<String> created,
         LongSupplier nanoTime)
         implements SinkConnector {
-    public static Destination of(String url, ConnectorOptions options, LongSupplier nanoTime) {
+    public static KafkaSinkConnector of(String url, ConnectorOptions options, LongSupplier nanoTime) {
         return of(TopicAddress.FORM.parse(url), options, nanoTime);
     }
 
-    static Destination of(ConnectorUrl url, ConnectorOptions options, LongSupplier nanoTime) {
+    static KafkaSinkConnector of(ConnectorUrl url, ConnectorOptions options, LongSupplier nanoTime) {
         TopicAddress address = TopicAddress.of(url);
-        return new Destination(
+        return new KafkaSinkConnector(
                 address,
-                SinkOptions.of(url),
+                TopicOptions.of(url),
                 new KafkaClients(address, options),
                 new KnownManifests(),
                 ConcurrentHashMap.newKeySet(),

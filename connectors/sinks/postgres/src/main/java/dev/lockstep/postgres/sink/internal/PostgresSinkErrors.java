@@ -13,31 +13,31 @@ import java.util.Set;
 import org.postgresql.util.ServerErrorMessage;
 
 /** Turns what the driver throws into catalogued errors. */
-final class Failures {
+final class PostgresSinkErrors {
     /** SQLSTATE classes that a retry may get past: connection, transaction rollback, resources, operator intervention, system. */
-    private static final Set<String> PASSING_CLASSES = Set.of("08", "40", "53", "57", "58");
+    private static final Set<String> TRANSIENT_CLASSES = Set.of("08", "40", "53", "57", "58");
 
     private static final String LOCK_TIMEOUT = "55P03";
     /** Further such states: a lock or an object is in use, or the server is a standby, as during a failover. */
-    private static final Set<String> PASSING_STATES = Set.of(LOCK_TIMEOUT, "55006", "25006");
+    private static final Set<String> TRANSIENT_STATES = Set.of(LOCK_TIMEOUT, "55006", "25006");
     /** States that show someone else has changed a table: a key is there already, or the table or a column is gone. */
     private static final Set<String> DRIFT_STATES = Set.of("23505", "42P01", "42703");
 
     private static final String NO_PASSWORD_OR_TLS = "08004";
 
-    private Failures() {}
+    private PostgresSinkErrors() {}
 
     static LockstepException of(SQLException failure) {
         String state = requireNonNullElse(failure.getSQLState(), "");
         ServerErrorMessage fromServer = PostgresClient.serverMessage(failure).orElse(null);
         // The driver has states of its own for a connection that is closed under it.
-        boolean mayPass = fromServer == null
+        boolean isTransient = fromServer == null
                 ? !state.equals(NO_PASSWORD_OR_TLS) && !Tls.isRefusal(failure)
-                : PASSING_STATES.contains(state)
+                : TRANSIENT_STATES.contains(state)
                         || isClosedDatabase(fromServer)
-                        || PASSING_CLASSES.stream().anyMatch(state::startsWith);
+                        || TRANSIENT_CLASSES.stream().anyMatch(state::startsWith);
         String message = PostgresClient.messageOf(failure);
-        return (mayPass ? ErrorCode.SINK_UNAVAILABLE : ErrorCode.SINK_REFUSED).error(message, failure);
+        return (isTransient ? ErrorCode.SINK_UNAVAILABLE : ErrorCode.SINK_REFUSED).error(message, failure);
     }
 
     /** ALLOW_CONNECTIONS is off, as for maintenance. A statement can fail with the same state. */

@@ -8,10 +8,10 @@ import java.util.function.Supplier;
 import javax.net.SocketFactory;
 
 /**
- * Tells of each socket that the driver makes, before it is connected. Closing that is the only way to end a login that
- * gets no answer. The driver takes a factory by its class's name alone, so the thread carries whom to tell.
+ * Hands each socket that the driver makes to a listener, before it is connected. Closing the socket is the only way to end a
+ * login that gets no answer. The driver creates its factory from a class name, so the listener is passed in a thread local.
  */
-public final class Sockets extends SocketFactory {
+public final class ObservedSocketFactory extends SocketFactory {
     private static final ThreadLocal<Consumer<Socket>> LISTENER = ThreadLocal.withInitial(() -> socket -> {});
 
     static <T> T watching(Consumer<Socket> listener, Supplier<T> login) {

@@ -21,7 +21,7 @@ import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** Sorts Kafka's errors into those that stop the sink and those after which it connects again. */
-final class Failures {
+final class KafkaSinkErrors {
     private static final List<Class<?>> FENCES =
             List.of(ProducerFencedException.class, InvalidProducerEpochException.class);
     private static final List<Class<?>> OVERSIZES =
@@ -37,9 +37,9 @@ final class Failures {
             RecordTooLargeException.class,
             UnsupportedVersionException.class);
 
-    private Failures() {}
+    private KafkaSinkErrors() {}
 
-    /** A broker fences a transaction that has timed out just as it does a stale publisher, so only its age tells which. */
+    /** @param hasTimedOut whether the transaction is past its timeout, for which a broker gives the same error as for fencing */
     static LockstepException catalogued(RuntimeException error, boolean hasTimedOut) {
         Throwable cause = error;
         while (true) {

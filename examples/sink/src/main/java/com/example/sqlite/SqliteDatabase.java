@@ -13,11 +13,11 @@ import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteErrorCode;
 
 /** One connection, whose transaction begins with its first write and whose errors are Lockstep's. */
-final class Database implements AutoCloseable {
+final class SqliteDatabase implements AutoCloseable {
     private final Connection connection;
     private boolean isWriting;
 
-    Database(Path file) {
+    SqliteDatabase(Path file) {
         SQLiteConfig config = new SQLiteConfig();
         // Readers then neither wait for the sink nor hold it up.
         config.setJournalMode(SQLiteConfig.JournalMode.WAL);

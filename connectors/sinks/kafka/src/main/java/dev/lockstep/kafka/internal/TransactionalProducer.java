@@ -15,7 +15,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /** A producer whose transactions begin with their first record, and know their age. */
-final class Transactions implements AutoCloseable {
+final class TransactionalProducer implements AutoCloseable {
     /** Nobody else writes to these topics, so a long timeout holds up no consumer and lets few revisions be split. */
     private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
 
@@ -28,7 +28,7 @@ final class Transactions implements AutoCloseable {
     private boolean isOpen;
     private long begunAt;
 
-    Transactions(Destination destination) {
+    TransactionalProducer(KafkaSinkConnector destination) {
         KafkaClients clients = destination.clients();
         nanoTime = destination.nanoTime();
         timeout = Duration.ofMillis(clients.number("transaction.timeout.ms", DEFAULT_TIMEOUT.toMillis()));
@@ -76,13 +76,13 @@ final class Transactions implements AutoCloseable {
         Future<RecordMetadata> sent = producer.send(record, (stored, failure) -> {
             if (failure == null) {
                 onStored.accept(stored.offset());
-            } else if (Failures.isOversize(failure)) {
+            } else if (KafkaSinkErrors.isOversize(failure)) {
                 // The records that are dropped with it get the same error, later.
                 oversizedTopic.compareAndSet(null, topic);
             }
         });
         if (sent.isDone()) {
-            Failures.await(sent);
+            KafkaSinkErrors.await(sent);
         }
         return sent;
     }

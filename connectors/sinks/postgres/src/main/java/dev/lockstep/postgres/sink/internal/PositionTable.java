@@ -14,7 +14,7 @@ import java.util.UUID;
  * The table with a row for each view: the revision that its table holds, and which table that is. The table is noted as a
  * regclass, so that another one of the same name is never taken for it, and a dump and restore keeps the link.
  */
-record Positions(Session session) {
+record PositionTable(SinkSession session) {
     static final String TABLE = Identifiers.OWN_PREFIX + "positions";
 
     /** The present columns of the noted table, as in {@code "id" integer, "name" text}. */
@@ -52,7 +52,7 @@ record Positions(Session session) {
                 .query(
                         "SELECT *, columns <> " + PRESENT_COLUMNS + " AS altered FROM " + name()
                                 + " WHERE view = ? AND relation = to_regclass(?)",
-                        Positions::entry,
+                        PositionTable::entry,
                         view,
                         tableOf(view))
                 .stream()
@@ -139,7 +139,7 @@ record Positions(Session session) {
     }
 
     /** Takes the position away, so that the view is sent whole. */
-    void distrust(String view) {
+    void markForReload(String view) {
         session.update("UPDATE " + name() + " SET state = 'reloading', chain = NULL WHERE view = ?", view);
     }
 }

@@ -22,17 +22,17 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Changes as Debezium's JSON envelopes, in forms from which the same rows come back. */
-public final class Envelopes {
+public final class EnvelopeCodec {
     private final String view;
     private final Schema schema;
     private final List<Integer> allColumns;
     private final @Nullable ConnectSchemas schemas;
 
-    public Envelopes(String view, TopicLayout layout) {
+    public EnvelopeCodec(String view, ChangeTopicLayout layout) {
         this.view = view;
         this.schema = layout.schema();
         this.allColumns = IntStream.range(0, schema.columns().size()).boxed().toList();
-        this.schemas = layout.encoding() == Encoding.JSON_WITH_SCHEMAS ? ConnectSchemas.of(schema) : null;
+        this.schemas = layout.encoding() == RecordFormat.JSON_WITH_SCHEMAS ? ConnectSchemas.of(schema) : null;
     }
 
     /** The key's columns of a row, or all where the view has no key. */
@@ -71,11 +71,11 @@ public final class Envelopes {
         });
     }
 
-    private static byte[] write(@Nullable String connectSchema, JsonObject.Members payload) {
+    private static byte[] write(@Nullable String connectSchema, JsonTree.Members payload) {
         if (connectSchema == null) {
-            return JsonObject.write(payload);
+            return JsonTree.write(payload);
         }
-        return JsonObject.write(json -> {
+        return JsonTree.write(json -> {
             json.writeFieldName("schema");
             json.writeRawValue(connectSchema);
             json.writeObjectFieldStart("payload");
@@ -140,19 +140,19 @@ public final class Envelopes {
     }
 
     public Change decode(byte[] value) {
-        JsonObject whole = JsonObject.parse(value);
-        JsonObject envelope = schemas == null ? whole : whole.object("payload");
+        JsonTree whole = JsonTree.parse(value);
+        JsonTree envelope = schemas == null ? whole : whole.object("payload");
         if (!envelope.has("before") && !envelope.has("after")) {
             throw new IllegalArgumentException("not an envelope");
         }
         return new Change(row(envelope, "before"), row(envelope, "after"), 1);
     }
 
-    private byte @Nullable [] row(JsonObject envelope, String side) {
+    private byte @Nullable [] row(JsonTree envelope, String side) {
         if (!envelope.has(side)) {
             return null;
         }
-        JsonObject cells = envelope.object(side);
+        JsonTree cells = envelope.object(side);
         RowWriter row = new RowWriter();
         for (Column column : schema.columns()) {
             Type type = column.type().plain();

@@ -25,16 +25,16 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 
-/** Creates the topics of a destination, and reads back what they hold. Only the reader last given may be used. */
-final class Topics implements AutoCloseable {
+/** Creates the topics of a destination, and reads back what they hold. Its readers share one consumer, so only the newest works. */
+final class TopicAdmin implements AutoCloseable {
     private static final Duration DECISION_PAUSE = Duration.ofMillis(20);
 
-    private final Destination destination;
+    private final KafkaSinkConnector destination;
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final Admin admin;
     private final TopicSettings settings;
 
-    Topics(Destination destination, Consumer<String> notices) {
+    TopicAdmin(KafkaSinkConnector destination, Consumer<String> notices) {
         this.destination = destination;
         this.consumer = destination.clients().consumer();
         try {
@@ -45,16 +45,16 @@ final class Topics implements AutoCloseable {
             throw e;
         }
         this.settings = new TopicSettings(
-                admin, Transactions.largestRecord(destination.clients()), destination.created(), notices);
+                admin, TransactionalProducer.largestRecord(destination.clients()), destination.created(), notices);
     }
 
     void ping() {
-        Failures.await(admin.describeCluster().nodes());
+        KafkaSinkErrors.await(admin.describeCluster().nodes());
     }
 
-    /** Sees to it that a topic of the sink's keeps its records, whoever has created it. */
-    void secure(String topic, boolean isUnused) {
-        settings.secure(topic, isUnused);
+    /** Makes sure that a topic is compacted and does not expire its records, whoever has created it. */
+    void ensureCompacted(String topic, boolean isUnused) {
+        settings.ensureCompacted(topic, isUnused);
     }
 
     /** For each topic, the offset after the last record of its first partition, decided or not. */
@@ -66,7 +66,7 @@ final class Topics implements AutoCloseable {
     }
 
     Set<String> names() {
-        return Failures.await(admin.listTopics().names());
+        return KafkaSinkErrors.await(admin.listTopics().names());
     }
 
     /** None if there is no such topic. */
@@ -74,9 +74,9 @@ final class Topics implements AutoCloseable {
         if (!names().contains(topic)) {
             return 0;
         }
-        return requireNonNull(
-                        Failures.await(admin.describeTopics(List.of(topic)).allTopicNames())
-                                .get(topic))
+        return requireNonNull(KafkaSinkErrors.await(
+                                admin.describeTopics(List.of(topic)).allTopicNames())
+                        .get(topic))
                 .partitions()
                 .size();
     }
@@ -118,7 +118,7 @@ final class Topics implements AutoCloseable {
     private Map<TopicPartition, Long> ends(Stream<TopicPartition> partitions, IsolationLevel isolation) {
         Map<TopicPartition, OffsetSpec> latest =
                 partitions.collect(Collectors.toMap(partition -> partition, partition -> OffsetSpec.latest()));
-        return Failures.await(admin.listOffsets(latest, new ListOffsetsOptions(isolation))
+        return KafkaSinkErrors.await(admin.listOffsets(latest, new ListOffsetsOptions(isolation))
                         .all())
                 .entrySet()
                 .stream()

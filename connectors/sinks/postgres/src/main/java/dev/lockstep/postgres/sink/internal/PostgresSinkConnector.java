@@ -8,16 +8,16 @@ import dev.lockstep.spi.sink.SinkContext;
 import java.util.UUID;
 
 /** A schema of a database, as one publisher sees it over all its connections. */
-final class Destination implements SinkConnector {
+final class PostgresSinkConnector implements SinkConnector {
     static final String SCHEMA_PARAMETER = "schema";
     private static final String DEFAULT_SCHEMA = "lockstep";
 
     private final Address address;
     private final String schema;
     private final UUID publisher = UUID.randomUUID();
-    private volatile long lastEpoch = Claim.NEVER;
+    private volatile long lastEpoch = FencingToken.NEVER;
 
-    Destination(Address address) {
+    PostgresSinkConnector(Address address) {
         this.address = address;
         schema = address.parameters().getOrDefault(SCHEMA_PARAMETER, DEFAULT_SCHEMA);
         if (!Identifiers.fits(schema)) {
@@ -32,12 +32,13 @@ final class Destination implements SinkConnector {
 
     @Override
     public Sink open(SinkContext context) {
-        Session session = Sockets.watching(
-                socket -> context.onAbort(() -> Sockets.shut(socket)), () -> Session.open(address, schema));
+        SinkSession session = ObservedSocketFactory.watching(
+                socket -> context.onAbort(() -> ObservedSocketFactory.shut(socket)),
+                () -> SinkSession.open(address, schema));
         try {
-            Claim claim = Claim.take(session, context.storeId(), publisher, lastEpoch);
-            lastEpoch = claim.epoch();
-            return new TableSink(session, claim, context.notices());
+            FencingToken token = FencingToken.take(session, context.storeId(), publisher, lastEpoch);
+            lastEpoch = token.epoch();
+            return new TableSink(session, token, context.notices());
         } catch (RuntimeException e) {
             session.close();
             throw e;

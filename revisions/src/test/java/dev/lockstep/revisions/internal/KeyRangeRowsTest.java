@@ -35,7 +35,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Revision 0 has the even ids. Each later one removes or adds those that a prime divides, and revision 2 has an image. */
-class SoughtRowsTest {
+class KeyRangeRowsTest {
     private static final Schema SCHEMA = new Schema(
             List.of(new Column("id", Type.BIGINT, false), new Column("padding", Type.TEXT, false)),
             Optional.of(List.of(0)));

@@ -16,7 +16,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A parsed object whose scalars stay the text that was written, so that no number loses its form. */
-final class JsonObject {
+final class JsonTree {
     private static final JsonFactory JSON = JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNumberLength(Integer.MAX_VALUE)
@@ -31,7 +31,7 @@ final class JsonObject {
         void writeTo(JsonGenerator json) throws IOException;
     }
 
-    private JsonObject() {}
+    private JsonTree() {}
 
     static byte[] write(Members members) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -45,7 +45,7 @@ final class JsonObject {
         return bytes.toByteArray();
     }
 
-    static JsonObject parse(byte[] bytes) {
+    static JsonTree parse(byte[] bytes) {
         try (JsonParser parser = JSON.createParser(bytes)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 throw new IllegalArgumentException("not an object");
@@ -56,8 +56,8 @@ final class JsonObject {
         }
     }
 
-    private static JsonObject objectAt(JsonParser parser) throws IOException {
-        JsonObject object = new JsonObject();
+    private static JsonTree objectAt(JsonParser parser) throws IOException {
+        JsonTree object = new JsonTree();
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
             parser.nextToken();
             object.members.put(name, valueAt(parser));
@@ -100,8 +100,8 @@ final class JsonObject {
         return Long.parseLong(text(name));
     }
 
-    JsonObject object(String name) {
-        return member(name, JsonObject.class);
+    JsonTree object(String name) {
+        return member(name, JsonTree.class);
     }
 
     <T> List<T> list(String name, Class<T> elementType) {

@@ -16,10 +16,10 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one revision that have certain keys, as insertions in order. It seeks in the image, and sifts the deltas since.
+ * The rows of one revision that have certain keys, as insertions in order. It seeks in the image, and filters the deltas since.
  * A part has no digest, so only the frames' checksums guard it.
  */
-final class SoughtRows implements Changes {
+final class KeyRangeRows implements Changes {
     private static final long BUDGET_BYTES = 32 << 20;
 
     private final ViewFiles files;
@@ -30,7 +30,7 @@ final class SoughtRows implements Changes {
     private final Changes rows;
     private boolean hasSought;
 
-    SoughtRows(ViewFiles files, Schema schema, long revision, Totals known, KeySpans sought, Path scratch) {
+    KeyRangeRows(ViewFiles files, Schema schema, long revision, Totals known, KeySpans sought, Path scratch) {
         long imageRevision = Image.newestThrough(files, revision);
         this.files = files;
         this.image = Image.open(files, imageRevision);

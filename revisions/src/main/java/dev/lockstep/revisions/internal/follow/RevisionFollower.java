@@ -9,7 +9,7 @@ import java.util.List;
  * @param <X> the checked exception that its consumer may throw
  */
 @FunctionalInterface
-public interface Follower<X extends Exception> {
+public interface RevisionFollower<X extends Exception> {
     /** Passes on what comes next, without waiting, and says whether there was anything. */
     boolean advance() throws X;
 

@@ -18,7 +18,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
 /** One connection, whose errors are catalogued. Outside {@link #begin} and {@link #commit} it holds no transaction. */
-final class Session implements AutoCloseable {
+final class SinkSession implements AutoCloseable {
     static final String APPLICATION = "lockstep sink";
 
     private static final int REPLY_TIMEOUT_MILLIS = 60_000;
@@ -43,15 +43,15 @@ final class Session implements AutoCloseable {
     private final String schema;
     private boolean inTransaction;
 
-    private Session(Connection connection, String schema) {
+    private SinkSession(Connection connection, String schema) {
         this.connection = connection;
         this.schema = schema;
     }
 
-    static Session open(Address address, String schema) {
+    static SinkSession open(Address address, String schema) {
         Connection connection =
                 attempt(() -> PostgresClient.connect(address, driverProperties(), SETTINGS, ErrorCode.SINK_REFUSED));
-        Session session = new Session(connection, schema);
+        SinkSession session = new SinkSession(connection, schema);
         try {
             session.awaitRepliesFor(REPLY_TIMEOUT_MILLIS);
             return session;
@@ -66,7 +66,7 @@ final class Session implements AutoCloseable {
         properties.setProperty("ApplicationName", APPLICATION);
         properties.setProperty("connectTimeout", "5");
         properties.setProperty("socketTimeout", "10");
-        properties.setProperty("socketFactory", Sockets.class.getName());
+        properties.setProperty("socketFactory", ObservedSocketFactory.class.getName());
         return properties;
     }
 
@@ -163,7 +163,7 @@ final class Session implements AutoCloseable {
         });
     }
 
-    /** Runs work on a whole table, for which no wait is too long. After an error the session is of no more use. */
+    /** Runs work on a whole table, which may take any time, with no socket timeout. After an error the session is of no more use. */
     <T> T withoutTimeout(Supplier<T> work) {
         awaitRepliesFor(0);
         T result = work.get();
@@ -175,7 +175,7 @@ final class Session implements AutoCloseable {
         try {
             connection.setNetworkTimeout(Runnable::run, millis);
         } catch (SQLException e) {
-            throw Failures.of(e);
+            throw PostgresSinkErrors.of(e);
         }
     }
 
@@ -183,7 +183,7 @@ final class Session implements AutoCloseable {
         try {
             return call.run();
         } catch (SQLException e) {
-            throw Failures.of(e);
+            throw PostgresSinkErrors.of(e);
         }
     }
 
@@ -192,21 +192,21 @@ final class Session implements AutoCloseable {
         try {
             connection.abort(Runnable::run);
         } catch (SQLException e) {
-            throw Failures.of(e);
+            throw PostgresSinkErrors.of(e);
         }
     }
 
     @Override
     public void close() {
         if (inTransaction) {
-            // A farewell could wait behind a COPY that the server no longer reads.
+            // A clean close sends a Terminate message, which could block behind a COPY that the server no longer reads.
             abort();
             return;
         }
         try {
             connection.close();
         } catch (SQLException e) {
-            throw Failures.of(e);
+            throw PostgresSinkErrors.of(e);
         }
     }
 }
