@@ -52,6 +52,7 @@ public final class EngineBuilder {
     private final List<TableInterceptor> tables = new ArrayList<>();
     private final List<ViewInterceptor> views = new ArrayList<>();
     private final List<CommitInterceptor> commits = new ArrayList<>();
+    private final List<UserFunction> functions = new ArrayList<>();
     private long memoryBytes =
             Math.min(DEFAULT_MEMORY_BYTES, Runtime.getRuntime().maxMemory() / 4);
     private Function<Limits, Limits> limits;
@@ -155,6 +156,15 @@ public final class EngineBuilder {
         return this;
     }
 
+    /**
+     * Adds Java functions that views and queries can call. Those that the class path lists as services are there anyway, and one
+     * that is given here takes the place of a service of the same name.
+     */
+    public EngineBuilder functions(UserFunction... added) {
+        functions.addAll(List.of(added));
+        return this;
+    }
+
     /** Adds to the chain that sees each change of a table. */
     public EngineBuilder interceptTables(TableInterceptor interceptor) {
         tables.add(interceptor);
@@ -199,7 +209,8 @@ public final class EngineBuilder {
 
     private Supervisor assemble() {
         Settings settings = Settings.inline(memoryBytes, clock, notices)
-                .withInterceptors(new Interceptors(tables, views, commits, notices));
+                .withInterceptors(new Interceptors(tables, views, commits, notices))
+.withFunctions(InstalledFunctions.load(functions));
         return CallThreads.onNewThread(() -> {
             Closer opened = new Closer();
             try {

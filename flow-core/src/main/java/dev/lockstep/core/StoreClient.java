@@ -39,7 +39,7 @@ public final class StoreClient extends FlowStore {
 
     /** A client of a store or a backup. Only {@link #activate}, {@link #replace} and {@link #restore} make a new store. */
     public static StoreClient at(Path folder) {
-        return new StoreClient(new ExternalStore(folder, Optional.empty(), NoticeLog.PLATFORM, new Cancellation()));
+        return new StoreClient(new ExternalStore(folder, Optional.empty(), NoticeLog.PLATFORM, List.of(), new Cancellation()));
     }
 
     /**
@@ -47,13 +47,21 @@ public final class StoreClient extends FlowStore {
      * from there. A running engine uses its own source, and a database that is not the store's is refused.
      */
     public StoreClient withSource(SourceConnector source) {
-        return new StoreClient(new ExternalStore(store.folder(), Optional.of(source), store.notices(), store.stop()));
+        return new StoreClient(new ExternalStore(store.folder(), Optional.of(source), store.notices(), store.functions(), store.stop()));
     }
 
     /** A client that gives its sentences on progress to a listener, and not to the platform's logger {@code dev.lockstep}. */
     public StoreClient withNotices(Consumer<String> listener) {
         return new StoreClient(
-                new ExternalStore(store.folder(), store.source(), NoticeLog.guarded(listener), store.stop()));
+                new ExternalStore(store.folder(), store.source(), NoticeLog.guarded(listener), store.functions(), store.stop()));
+    }
+
+    /**
+     * A client that has these Java functions, beside those that the class path lists as services. Queries and verification use
+     * them, and so do commands on a stopped store. A running engine carries out commands with its own.
+     */
+    public StoreClient withFunctions(UserFunction... functions) {
+        return new StoreClient(new ExternalStore(store.folder(), store.source(), store.notices(), List.of(functions), store.stop()));
     }
 
     /** The rows of a revision, in the view's own order. It only reads files. */

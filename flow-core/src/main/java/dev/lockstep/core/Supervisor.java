@@ -192,6 +192,11 @@ final class Supervisor implements RunningEngine, MonitoredEngine {
     }
 
     @Override
+    public FunctionRegistry functions() {
+ return host.settings().functions();
+}
+
+    @Override
     public void startNewTables() {
         if (!host.isClosing()) {
             sources.startNewTables();

@@ -41,6 +41,7 @@ public final class Transaction implements AutoCloseable {
     private final UnaryOperator<String> positionAfter;
     private final Runnable onEnd;
     private final EncodedBatch batch;
+    private final Map<Integer, Set<String>> defaulted = new HashMap<>();
     private boolean hasUncommittedWrites;
     private boolean hasEnded;
 
@@ -57,16 +58,16 @@ public final class Transaction implements AutoCloseable {
         return change(table, found -> batch.insert(found, row));
     }
 
-    /** Adds a row, given its values by column. It must name every column, since no DEFAULT is computed. */
+    /** Adds a row, given its values by column. A column that it leaves out is null, and is refused if it has a DEFAULT, since none is computed. */
     public Transaction insert(String table, Map<String, ? extends @Nullable Object> row) {
         return change(
-                table, found -> batch.insertRow(found, NamedRow.of(found, row).whole()));
+                table, found -> batch.insertRow(found, NamedRow.of(found, row).whole(() -> defaultedColumns(found))));
     }
 
-    /** Adds a row, given a record that has a component for each column. */
+    /** As {@link #insert(String, Map)}, with the components of a record. */
     public Transaction insert(String table, Record row) {
         return change(
-                table, found -> batch.insertRow(found, NamedRow.of(found, row).whole()));
+                table, found -> batch.insertRow(found, NamedRow.of(found, row).whole(() -> defaultedColumns(found))));
     }
 
     /** Replaces the row that has the same key. To change a key, or a row that has none, delete and insert. */
@@ -141,6 +142,14 @@ public final class Transaction implements AutoCloseable {
             }
         });
         return this;
+    }
+
+    /** The store has these in a file, so they are read once a transaction, and only if an insert leaves a column out. */
+    private Set<String> defaultedColumns(SourceTable table) {
+        return defaulted.computeIfAbsent(table.number(), unused -> host.call(() -> StoreDetails.of(context.store()).caveats(table)).stream()
+                .filter(caveat -> caveat.hazard() == Caveat.Hazard.DEFAULT)
+                .flatMap(caveat -> caveat.columns().stream())
+                .collect(Collectors.toSet()));
     }
 
     private void endingOnFailure(Runnable action) {

@@ -157,7 +157,7 @@ public final class Audit implements AutoCloseable {
         Tally tally = new Tally();
         Owners unused = new Owners(catalog.nextOwner() + view.owners().operators());
         try (Backfill backfill = new Backfill(
-                view.query(),
+                view.runnableQuery(view.generation(), settings.functions()),
                 storage,
                 unused,
                 version,
@@ -165,6 +165,7 @@ public final class Audit implements AutoCloseable {
                         ? InputRows.ofClock(revisions.commit(version), place)
                         : rows(requireNonNull(view.bindings().get(relation.name())), version, place),
                 Backfill.Place.START)) {
+            backfill.lookUpWith(new StoredTableLookup(view));
             while (!backfill.load(settings.stepSize())) {
                 progress.report(backfill.place().rowsRead(), "rows so far");
             }

@@ -30,11 +30,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A store that this process runs no engine on. Each call goes through the running engine's socket, or else opens the store.
  *
+ * @param functions those given in code, beside the services of the class path
  * @param stop ends the calls under way
  */
-public record ExternalStore(Path folder, Optional<SourceConnector> source, Notices notices, Cancellation stop)
+public record ExternalStore(Path folder, Optional<SourceConnector> source, Notices notices, List<UserFunction> functions, Cancellation stop)
         implements StoreBackend {
-    private static final long MAX_MEMORY_BYTES = 1 << 30;
+    private static final long MEMORY_BYTES = Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 2);
 
     /** The caller may not be allowed to write to the store. */
     @Override
@@ -44,16 +45,17 @@ public record ExternalStore(Path folder, Optional<SourceConnector> source, Notic
 
     @Override
     public Settings settings() {
-        return Settings.inline(
-                Math.min(MAX_MEMORY_BYTES, Runtime.getRuntime().maxMemory() / 2), Clock.systemUTC(), notices);
+        Settings settings = Settings.inline(
+                MEMORY_BYTES, Clock.systemUTC(), notices);
+        return functions.isEmpty() ? settings : settings.withFunctions(InstalledFunctions.load(functions));
     }
 
     @Override
     public StoreStatus status() {
-        StoreStatus status = new StoreStatus(StatusReader.read(folder), ControlClient.health(folder));
+        Optional<EngineReport> engine = ControlClient.report(folder);
         // An interrupt would look like an engine that does not answer.
         Cancellation.requireNoInterrupt();
-        return status;
+        return StatusReader.read(folder, engine);
     }
 
     @Override
@@ -102,7 +104,7 @@ public record ExternalStore(Path folder, Optional<SourceConnector> source, Notic
 
     @Override
     public Snapshot snapshotWithTables(Cancellation cancellation) {
-        return Snapshots.withTables(folder, settings().memoryBytes(), notices, cancellation);
+        return Snapshots.withTables(folder, MEMORY_BYTES, notices, cancellation);
     }
 
     @Override

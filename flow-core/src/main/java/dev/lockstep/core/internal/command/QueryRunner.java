@@ -34,11 +34,13 @@ public final class QueryRunner {
     private final QueryRequest request;
     private final StoreBackend store;
     private final Cancellation cancellation;
+ private final FunctionRegistry functions;
 
     private QueryRunner(QueryRequest request, StoreBackend store, Cancellation cancellation) {
         this.request = request;
         this.store = store;
         this.cancellation = cancellation;
+ this.functions = store.settings().functions();
     }
 
     public static QueryResult run(QueryRequest request, StoreBackend store) {
@@ -68,14 +70,14 @@ public final class QueryRunner {
         // Text is read as the parameter's type in planning, so only other classes need that type beforehand.
         List<Type> types = values.stream().allMatch(value -> value == null || value instanceof String)
                 ? List.of()
-                : PlannedQuery.describing(request.sql(), relations).parameters();
+                : PlannedQuery.describing(request.sql(), relations, functions).parameters();
         List<@Nullable String> texts = new ArrayList<>();
         for (Object value : values) {
             // Planning refuses a wrong number of values.
             boolean isTyped = value != null && !(value instanceof String) && texts.size() < types.size();
             texts.add(isTyped ? textOf(requireNonNull(value), types.get(texts.size())) : Objects.toString(value, null));
         }
-        return PlannedQuery.of(request.sql(), texts, relations);
+        return PlannedQuery.of(request.sql(), texts, relations, functions);
     }
 
     /** A parameter that the query gives no type, as in {@code SELECT $1}, is text, and takes a value of any class. */

@@ -27,16 +27,21 @@ public final class StatusReader {
     private final List<PublishedView> identities;
     private final Map<UUID, Generation> generations;
 
-    private StatusReader(Path folder) {
+    private final Map<UUID, LockstepException> missingFunctions;
+
+    private StatusReader(Path folder, Map<UUID, LockstepException> missingFunctions) {
+ this.missingFunctions = missingFunctions;
         identities = new RevisionStore(folder).all();
         generations = new StoreFolder(folder)
                 .catalog().current().viewsWithHistory().stream()
                         .collect(Collectors.toMap(StoredView::identity, StoredView::generation));
     }
 
-    /** One for each name. */
-    public static List<ViewStatus> read(Path folder) {
-        return new StatusReader(folder).views();
+    /** @param engine that of the running engine, if there is one */
+    public static StoreStatus read(Path folder, Optional<EngineReport> engine) {
+        return new StoreStatus(
+                new StatusReader(folder, engine.map(EngineReport::missingFunctions).orElse(Map.of())).views(),
+                engine.map(EngineReport::health));
     }
 
     private List<ViewStatus> views() {
@@ -76,7 +81,7 @@ public final class StatusReader {
         LocaleUse locale = generation.map(Generation::use).orElse(LocaleUse.NONE);
         Head head = isRetired || !isReadable ? Head.NONE : view.head();
         Optional<LockstepException> failure =
-                isRetired ? Optional.empty() : view.failure().or(() -> generation.flatMap(Generation::refusal));
+                isRetired ? Optional.empty() : view.failure().or(() -> generation.flatMap(Generation::refusal)).or(() -> Optional.ofNullable(missingFunctions.get(view.descriptor().identity())));
         ViewState state = isReadable ? published : failure.isPresent() ? ViewState.FAILED : ViewState.BACKFILLING;
         return new ViewStatus(
                 nameOf(view),

@@ -43,8 +43,20 @@ public final class AnswerCodec {
                 Optional.ofNullable(in.getOptionalString())));
     }
 
-    static String writeHealth(Health health) {
+    static String writeReport(EngineReport report) {
         ByteSink out = new ByteSink();
+        writeHealth(report.health(), out);
+        return ControlRequest.pack(out.putList(
+                report.missingFunctions().entrySet(),
+                view -> ErrorCodec.write(view.getValue(), out.putUuid(view.getKey()))));
+    }
+
+    static EngineReport readReport(String answer) {
+        ByteSource in = ControlRequest.unpack(answer);
+        return new EngineReport(readHealth(in), in.getMap(in::getUuid, () -> ErrorCodec.read(in)));
+    }
+
+    private static void writeHealth(Health health, ByteSink out) {
         Stream.of(health.isLive(), health.hasStarted(), health.isReady()).forEach(flag -> writeFlag(flag, out));
         writeMap(health.sources(), out, source -> {
             writeFlag(source.isUp(), out);
@@ -62,11 +74,9 @@ public final class AnswerCodec {
             writeMap(sink.failedViews(), out, error -> ErrorCodec.write(error, out));
         });
         writeMap(health.failedListeners(), out, out::putString);
-        return ControlRequest.pack(out);
     }
 
-    static Health readHealth(String answer) {
-        ByteSource in = ControlRequest.unpack(answer);
+    private static Health readHealth(ByteSource in) {
         return new Health(
                 readFlag(in),
                 readFlag(in),

@@ -65,14 +65,14 @@ public final class ControlClient implements Control {
     }
 
     /** Gives nothing if no engine is running, or if it does not answer this user. */
-    public static Optional<Health> health(Path folder) {
+    public static Optional<EngineReport> report(Path folder) {
         if (!Files.isExecutable(new StoreFolder(folder).control())) {
             return Optional.empty();
         }
         try (ControlConnection connection = connect(folder).orElse(null)) {
             return Optional.ofNullable(connection)
-                    .map(open -> new ControlClient(folder, open, notice -> {}).send(ControlRequest.HEALTH))
-                    .map(AnswerCodec::readHealth);
+                    .map(open -> new ControlClient(folder, open, notice -> {}).send(ControlRequest.REPORT))
+                    .map(AnswerCodec::readReport);
         } catch (LockstepException e) {
             // The engine has just stopped, or is of another release.
             return Optional.empty();

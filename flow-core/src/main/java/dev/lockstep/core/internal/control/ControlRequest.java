@@ -29,7 +29,7 @@ public record ControlRequest(Verb verb, List<String> words) {
         SNAPSHOT,
         KEEP,
         PAGE,
-        HEALTH,
+        REPORT,
         PING
     }
 
@@ -43,8 +43,8 @@ public record ControlRequest(Verb verb, List<String> words) {
     /** Answers with the name, in the scratch folder, of a still copy that lasts for the session. */
     static final ControlRequest FREEZE = of(Verb.FREEZE);
 
-    /** Answers with the engine's health, packed by {@link AnswerCodec}. It does not wait for the engine. */
-    static final ControlRequest HEALTH = of(Verb.HEALTH);
+    /** Answers with an {@link EngineReport}, packed by {@link AnswerCodec}. It does not wait for the engine. */
+    static final ControlRequest REPORT = of(Verb.REPORT);
 
     static final ControlRequest PING = of(Verb.PING);
 
@@ -72,7 +72,7 @@ public record ControlRequest(Verb verb, List<String> words) {
 
     /** Whether it takes one turn of the engine's, and so has no notices to wait for. */
     boolean isBrief() {
-        return verb == Verb.SNAPSHOT || verb == Verb.KEEP || verb == Verb.PAGE || verb == Verb.HEALTH;
+        return verb == Verb.SNAPSHOT || verb == Verb.KEEP || verb == Verb.PAGE || verb == Verb.REPORT;
     }
 
     /** Whether a stopped store may need its source for it. */

@@ -88,6 +88,7 @@ public final class ControlServer implements AutoCloseable {
 
                     @Override
                     public void startNewTables() {}
+ @Override public FunctionRegistry functions() { return FunctionRegistry.NONE; }
 
                     @Override
                     public Health health() {

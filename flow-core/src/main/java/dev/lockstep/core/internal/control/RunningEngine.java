@@ -15,6 +15,8 @@ public interface RunningEngine {
 
     Optional<SourceConnector> defaultConnector();
 
+    FunctionRegistry functions();
+
     /** Gives the empty snapshot to each new table that is fed by hand. */
     void startNewTables();
 

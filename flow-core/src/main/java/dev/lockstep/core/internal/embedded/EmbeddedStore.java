@@ -39,8 +39,9 @@ public record EmbeddedStore(EngineHost host, RunningEngine running) implements S
     @Override
     public StoreStatus status() {
         host.requireReadable();
-        return new StoreStatus(
-                host.revisions().exists() ? StatusReader.read(folder()) : List.of(), Optional.of(running.health()));
+        return host.revisions().exists()
+                ? StatusReader.read(folder(), Optional.of(EngineReport.of(running)))
+                : new StoreStatus(List.of(), Optional.of(running.health()));
     }
 
     @Override

@@ -93,12 +93,21 @@ public final class NamedRow {
         return found.get(0);
     }
 
-    /** The row of an insert. */
-    public byte[] whole() {
-        require(
-                IntStream.range(0, schema.columns().size()).boxed().toList(),
-                "no DEFAULT is computed, so give one, or null");
-        return encode(values::containsKey, RowWriter::putMissing);
+    /**
+     * The row of an insert, in which a column that is not named is null. One that SQL would give a DEFAULT is refused.
+     *
+     * @param defaulted gives the nullable columns that are declared with a DEFAULT
+     */
+    public byte[] whole(Supplier<Set<String>> defaulted) {
+        for (int index = 0; index < schema.columns().size(); index++) {
+            Column column = schema.columns().get(index);
+            if (!values.containsKey(index) && (!column.nullable() || defaulted.get().contains(column.name()))) {
+                throw missing(
+                        column,
+                        (column.nullable() ? "it has a DEFAULT" : "it is NOT NULL") + ", and Lockstep computes no defaults");
+            }
+        }
+        return encode(values::containsKey, RowWriter::putNull);
     }
 
     /** The row of an update, in which the columns that are not named stay as they are. */
@@ -121,12 +130,13 @@ public final class NamedRow {
     private void require(List<Integer> columns, String reason) {
         for (int column : columns) {
             if (!values.containsKey(column)) {
-                throw refusal(
-                        ErrorCode.VALUE_INVALID,
-                        "the row has no value for this column: " + reason,
-                        schema.columns().get(column).name());
+                throw missing(schema.columns().get(column), reason);
             }
         }
+    }
+
+    private LockstepException missing(Column column, String reason) {
+        return refusal(ErrorCode.VALUE_INVALID, "the row has no value for this column; " + reason, column.name());
     }
 
     private byte[] encode(IntPredicate isWritten, Consumer<RowWriter> otherwise) {

@@ -73,6 +73,7 @@ public final class ComputedRows implements AutoCloseable {
         this.backfill = new Backfill(query, orderOf(query), state, OWNERS, 0, this::input, Backfill.Place.START);
         closer.add(backfill::close);
         backfill.watch(meter::check);
+        backfill.lookUpWith((unused, table, key) -> lookUp(table, key));
         while (!meter.computing(() -> backfill.load(STEP_ROWS))) {
             meter.check();
         }
@@ -113,6 +114,16 @@ public final class ComputedRows implements AutoCloseable {
                     }
                 },
                 place);
+    }
+
+    /** Reads the row of one key for a user's operator. */
+    private byte @Nullable [] lookUp(Relation table, byte[] key) {
+        meter.countRow();
+        KeySpans.Span onlyThatKey = new KeySpans.Span(key, Arrays.copyOf(key, key.length + 1));
+        try (Changes found = pinned.rows(table, KeySpans.of(List.of(onlyThatKey)), folder)) {
+            Change row = found.next();
+            return row == null ? null : row.after();
+        }
     }
 
     private long weigh() {

@@ -30,7 +30,7 @@ public final class PlannedQuery {
     private final QueryStatement.Planned planned;
     private final Set<Caveat.Hazard> accepted;
 
-    private PlannedQuery(QueryStatement statement, List<@Nullable String> arguments, Shelf shelf) {
+    private PlannedQuery(QueryStatement statement, List<@Nullable String> arguments, Shelf shelf, FunctionRegistry functions) {
         Catalog catalog = new Catalog() {
             @Override
             public Optional<Relation> find(RelationName name) {
@@ -47,7 +47,7 @@ public final class PlannedQuery {
         accepted = statement.accepted();
         planned = QueryMeter.planning(() -> new Locales(shelf.catalog(), SourceAccess.NONE)
                 .plan(
-                        locale -> statement.plan(new LocalizedCatalog(catalog, locale), arguments),
+                        locale -> statement.plan(new LocalizedCatalog(catalog, locale), arguments, functions),
                         QueryStatement.Planned::query,
                         shelf.origins(),
                         Optional.empty())
@@ -55,14 +55,24 @@ public final class PlannedQuery {
     }
 
     /** @param arguments the text of each parameter's value, or null for NULL */
+    public static PlannedQuery of(String sql, List<@Nullable String> arguments, Shelf shelf, FunctionRegistry functions) {
+        return new PlannedQuery(QueryStatement.parse(sql), arguments, shelf, functions);
+    }
+
+    /** To be deleted. */
     public static PlannedQuery of(String sql, List<@Nullable String> arguments, Shelf shelf) {
-        return new PlannedQuery(QueryStatement.parse(sql), arguments, shelf);
+        return of(sql, arguments, shelf, FunctionRegistry.NONE);
+    }
+
+    /** To be deleted. */
+    public static PlannedQuery describing(String sql, Shelf shelf) {
+        return describing(sql, shelf, FunctionRegistry.NONE);
     }
 
     /** With NULL for each parameter, which is enough to learn all types. */
-    public static PlannedQuery describing(String sql, Shelf shelf) {
+    public static PlannedQuery describing(String sql, Shelf shelf, FunctionRegistry functions) {
         QueryStatement statement = QueryStatement.parse(sql);
-        return new PlannedQuery(statement, Collections.nCopies(statement.parameterCount(), null), shelf);
+        return new PlannedQuery(statement, Collections.nCopies(statement.parameterCount(), null), shelf, functions);
     }
 
     public Schema schema() {

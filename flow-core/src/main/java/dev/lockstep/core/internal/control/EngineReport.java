@@ -1,0 +1,19 @@
+package dev.lockstep.core.internal.control;
+
+/**
+ * What only a running engine can add to a store's status.
+ *
+ * @param missingFunctions by identity, the views that stand still because the engine lacks a Java function of theirs
+ */
+public record EngineReport(Health health, Map<UUID, LockstepException> missingFunctions) {
+    /** It takes no lock, so it answers while the engine is busy. */
+    public static EngineReport of(RunningEngine engine) {
+        Map<UUID, LockstepException> missing = new HashMap<>();
+        for (StoredView view : new StoreFolder(engine.live().folder()).catalog().current().liveViews()) {
+            engine.functions()
+                    .mismatch(view.generation().functions())
+                    .ifPresent(error -> missing.put(view.identity(), error.with(Fact.VIEW, view.name())));
+        }
+        return new EngineReport(engine.health(), missing);
+    }
+}
