@@ -9,9 +9,9 @@ import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.source.internal.PostgresSource;
-import dev.lockstep.spi.internal.source.Ingest;
 import dev.lockstep.spi.internal.source.SourceSnapshot;
 import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.source.SourceContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -92,9 +92,10 @@ class VerifySourceTest {
                 .column("SELECT (pg_replication_slot_advance(slot_name, pg_current_wal_lsn())).end_lsn " + slot)
                 .get(0);
         try (Engine engine = Engine.open(cli.store(), Settings.inline(1 << 20, Clock.systemUTC(), notice -> {}))) {
-            Ingest ingest = engine.ingest();
-            ingest.commit(null, null, ingest.position().orElseThrow().replaceFirst("[^:]*$", end));
-            ingest.flush();
+            SourceContext context = engine.sourceContext();
+            String moved = context.store().position().orElseThrow().replaceFirst("[^:]*$", end);
+            context.writer().write(context.writer().newBatch().commit(null, null, moved));
+            context.writer().flush();
         }
     }
 

@@ -6,6 +6,7 @@ import dev.lockstep.core.intercept.ViewInterceptor;
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.Lifecycle;
 import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.core.internal.catalog.InstalledFunctions;
 import dev.lockstep.core.internal.catalog.Limits;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.command.NoticeLog;
@@ -16,6 +17,7 @@ import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.spi.ConnectorContext;
 import dev.lockstep.spi.Notices;
+import dev.lockstep.spi.function.UserFunction;
 import dev.lockstep.spi.source.Source;
 import dev.lockstep.spi.source.SourceConnector;
 import java.nio.file.Path;
@@ -210,7 +212,7 @@ public final class EngineBuilder {
     private Supervisor assemble() {
         Settings settings = Settings.inline(memoryBytes, clock, notices)
                 .withInterceptors(new Interceptors(tables, views, commits, notices))
-.withFunctions(InstalledFunctions.load(functions));
+                .withFunctions(InstalledFunctions.load(functions));
         return CallThreads.onNewThread(() -> {
             Closer opened = new Closer();
             try {

@@ -50,7 +50,7 @@ public final class FlowEngine extends FlowStore implements AutoCloseable {
     private final EngineHost host;
 
     FlowEngine(Supervisor supervisor) {
-        super(new EmbeddedStore(supervisor.host(), supervisor));
+        super(new EmbeddedStore(supervisor.host(), supervisor, supervisor.reads()));
         this.supervisor = supervisor;
         this.host = supervisor.host();
     }

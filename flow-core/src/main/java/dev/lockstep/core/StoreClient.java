@@ -10,6 +10,7 @@ import dev.lockstep.core.query.DeltaHandler;
 import dev.lockstep.core.query.DeltasRequest;
 import dev.lockstep.core.query.RowsRequest;
 import dev.lockstep.core.query.ViewRows;
+import dev.lockstep.spi.function.UserFunction;
 import dev.lockstep.spi.source.SourceConnector;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -39,7 +40,8 @@ public final class StoreClient extends FlowStore {
 
     /** A client of a store or a backup. Only {@link #activate}, {@link #replace} and {@link #restore} make a new store. */
     public static StoreClient at(Path folder) {
-        return new StoreClient(new ExternalStore(folder, Optional.empty(), NoticeLog.PLATFORM, List.of(), new Cancellation()));
+        return new StoreClient(
+                new ExternalStore(folder, Optional.empty(), NoticeLog.PLATFORM, List.of(), new Cancellation()));
     }
 
     /**
@@ -47,13 +49,14 @@ public final class StoreClient extends FlowStore {
      * from there. A running engine uses its own source, and a database that is not the store's is refused.
      */
     public StoreClient withSource(SourceConnector source) {
-        return new StoreClient(new ExternalStore(store.folder(), Optional.of(source), store.notices(), store.functions(), store.stop()));
+        return new StoreClient(new ExternalStore(
+                store.folder(), Optional.of(source), store.notices(), store.functions(), store.stop()));
     }
 
     /** A client that gives its sentences on progress to a listener, and not to the platform's logger {@code dev.lockstep}. */
     public StoreClient withNotices(Consumer<String> listener) {
-        return new StoreClient(
-                new ExternalStore(store.folder(), store.source(), NoticeLog.guarded(listener), store.functions(), store.stop()));
+        return new StoreClient(new ExternalStore(
+                store.folder(), store.source(), NoticeLog.guarded(listener), store.functions(), store.stop()));
     }
 
     /**
@@ -61,7 +64,8 @@ public final class StoreClient extends FlowStore {
      * them, and so do commands on a stopped store. A running engine carries out commands with its own.
      */
     public StoreClient withFunctions(UserFunction... functions) {
-        return new StoreClient(new ExternalStore(store.folder(), store.source(), store.notices(), List.of(functions), store.stop()));
+        return new StoreClient(
+                new ExternalStore(store.folder(), store.source(), store.notices(), List.of(functions), store.stop()));
     }
 
     /** The rows of a revision, in the view's own order. It only reads files. */

@@ -15,6 +15,7 @@ import dev.lockstep.core.status.SourceHealth;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.spi.source.SourceConnector;
 import java.time.Clock;
 import java.time.Duration;
@@ -43,6 +44,7 @@ final class Supervisor implements RunningEngine, MonitoredEngine {
     private final Deque<Runnable> closeActions = new ConcurrentLinkedDeque<>();
     private Optional<ControlServer> controlServer = Optional.empty();
     private volatile boolean hasStarted;
+    private volatile boolean isStopped;
     private volatile boolean hasRunToEnd;
 
     Supervisor(EngineHost host, AttachedSources sources, Optional<Followed> followed) {
@@ -140,6 +142,7 @@ final class Supervisor implements RunningEngine, MonitoredEngine {
     }
 
     void stop() {
+        isStopped = true;
         sources.stop();
         host.engine().stop();
         consumers.stopSinks();
@@ -161,6 +164,7 @@ final class Supervisor implements RunningEngine, MonitoredEngine {
         Map<String, SourceHealth> bySource = sources.health();
         boolean isReady = isLive
                 && hasStarted
+                && !isStopped
                 && !host.isClosing()
                 && bySource.values().stream().allMatch(SourceHealth::isUp);
         return new Health(isLive, hasStarted, isReady, bySource, consumers.sinkHealth(), consumers.failedListeners());
@@ -193,8 +197,8 @@ final class Supervisor implements RunningEngine, MonitoredEngine {
 
     @Override
     public FunctionRegistry functions() {
- return host.settings().functions();
-}
+        return host.settings().functions();
+    }
 
     @Override
     public void startNewTables() {

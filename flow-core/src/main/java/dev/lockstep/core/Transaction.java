@@ -4,14 +4,19 @@ import dev.lockstep.core.internal.embedded.EngineHost;
 import dev.lockstep.core.internal.embedded.NamedRow;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.spi.internal.source.EncodedBatch;
 import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.StoreDetails;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.sql.internal.syntax.Suggestions;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -146,10 +151,12 @@ public final class Transaction implements AutoCloseable {
 
     /** The store has these in a file, so they are read once a transaction, and only if an insert leaves a column out. */
     private Set<String> defaultedColumns(SourceTable table) {
-        return defaulted.computeIfAbsent(table.number(), unused -> host.call(() -> StoreDetails.of(context.store()).caveats(table)).stream()
-                .filter(caveat -> caveat.hazard() == Caveat.Hazard.DEFAULT)
-                .flatMap(caveat -> caveat.columns().stream())
-                .collect(Collectors.toSet()));
+        return defaulted.computeIfAbsent(
+                table.number(),
+                unused -> host.call(() -> StoreDetails.of(context.store()).caveats(table)).stream()
+                        .filter(caveat -> caveat.hazard() == Caveat.Hazard.DEFAULT)
+                        .flatMap(caveat -> caveat.columns().stream())
+                        .collect(Collectors.toSet()));
     }
 
     private void endingOnFailure(Runnable action) {

@@ -8,7 +8,7 @@ import java.util.Optional;
 
 /**
  * A query's rows, in the order of its ORDER BY and then of its columns. All were computed before the query returned, and they
- * hold nothing in the store. A large result lies in temporary files, so close it. One thread can go through it once.
+ * hold nothing in the store. A large result lies in temporary files, so close it. It closes with its engine too. One thread can go through it once.
  *
  * <pre>{@code
  * try (QueryResult result = engine.query("SELECT * FROM revenue ORDER BY revenue DESC LIMIT ?", 10)) {

@@ -17,7 +17,7 @@ import java.util.TreeMap;
  * @param isLive false once an error, such as a full disk, has stopped the engine itself
  * @param hasStarted whether the store has had its first snapshot, and all views have recovered and finished their backfills.
  *     It then stays true, so that a view that is added later does not take the others out of service.
- * @param isReady whether the engine is live, has started, is not closing, and has every source up
+ * @param isReady whether the engine is live, has started, is not stopping, and has every source up
  * @param sources by name, those that are attached or fed by hand
  * @param sinks by name, those that are attached
  * @param failedListeners by view, the error that has ended a listener, until that is closed or the view has a new one

@@ -15,6 +15,7 @@ import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.core.internal.store.Timeline;
 import dev.lockstep.core.internal.view.Backfill;
 import dev.lockstep.core.internal.view.InputRows;
+import dev.lockstep.core.internal.view.StoredTableLookup;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;

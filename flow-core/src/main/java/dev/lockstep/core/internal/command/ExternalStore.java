@@ -1,11 +1,13 @@
 package dev.lockstep.core.internal.command;
 
 import dev.lockstep.core.internal.Engine;
+import dev.lockstep.core.internal.catalog.InstalledFunctions;
 import dev.lockstep.core.internal.control.CallThreads;
 import dev.lockstep.core.internal.control.Cancellation;
 import dev.lockstep.core.internal.control.Control;
 import dev.lockstep.core.internal.control.ControlClient;
 import dev.lockstep.core.internal.control.ControlRequest;
+import dev.lockstep.core.internal.control.EngineReport;
 import dev.lockstep.core.internal.control.FrozenStore;
 import dev.lockstep.core.internal.control.Snapshots;
 import dev.lockstep.core.internal.query.Snapshot;
@@ -14,6 +16,7 @@ import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.core.status.StoreStatus;
 import dev.lockstep.spi.ConnectorContext;
 import dev.lockstep.spi.Notices;
+import dev.lockstep.spi.function.UserFunction;
 import dev.lockstep.spi.internal.source.DatabaseSource;
 import dev.lockstep.spi.source.Detachable;
 import dev.lockstep.spi.source.Source;
@@ -33,9 +36,11 @@ import org.jspecify.annotations.Nullable;
  * @param functions those given in code, beside the services of the class path
  * @param stop ends the calls under way
  */
-public record ExternalStore(Path folder, Optional<SourceConnector> source, Notices notices, List<UserFunction> functions, Cancellation stop)
+public record ExternalStore(
+        Path folder, Optional<SourceConnector> source, Notices notices, List<UserFunction> functions, Cancellation stop)
         implements StoreBackend {
-    private static final long MEMORY_BYTES = Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 2);
+    private static final long MEMORY_BYTES =
+            Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 2);
 
     /** The caller may not be allowed to write to the store. */
     @Override
@@ -45,8 +50,7 @@ public record ExternalStore(Path folder, Optional<SourceConnector> source, Notic
 
     @Override
     public Settings settings() {
-        Settings settings = Settings.inline(
-                MEMORY_BYTES, Clock.systemUTC(), notices);
+        Settings settings = Settings.inline(MEMORY_BYTES, Clock.systemUTC(), notices);
         return functions.isEmpty() ? settings : settings.withFunctions(InstalledFunctions.load(functions));
     }
 

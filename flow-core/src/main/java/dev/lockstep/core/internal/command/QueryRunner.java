@@ -22,6 +22,7 @@ import dev.lockstep.format.internal.delivery.SchemaColumns;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -34,13 +35,13 @@ public final class QueryRunner {
     private final QueryRequest request;
     private final StoreBackend store;
     private final Cancellation cancellation;
- private final FunctionRegistry functions;
+    private final FunctionRegistry functions;
 
     private QueryRunner(QueryRequest request, StoreBackend store, Cancellation cancellation) {
         this.request = request;
         this.store = store;
         this.cancellation = cancellation;
- this.functions = store.settings().functions();
+        this.functions = store.settings().functions();
     }
 
     public static QueryResult run(QueryRequest request, StoreBackend store) {
@@ -95,7 +96,7 @@ public final class QueryRunner {
             }
         });
         SchemaColumns columns = new SchemaColumns(rows.schema());
-        return new Result(
+        QueryResult result = new Result(
                 columns,
                 pinned.version(),
                 pinned.heldBackBy(),
@@ -103,6 +104,8 @@ public final class QueryRunner {
                 rows.rowsRead(),
                 new RowIterator(columns, rows::next),
                 rows);
+        store.track(result);
+        return result;
     }
 
     private record Result(
@@ -120,7 +123,7 @@ public final class QueryRunner {
         }
 
         @Override
-        public void close() {
+        public synchronized void close() {
             rows.close();
             state.close();
         }

@@ -34,12 +34,13 @@ final class RowIterator implements Iterator<Row> {
         return this;
     }
 
-    void close() {
+    /** An engine that closes calls this from another thread. */
+    synchronized void close() {
         stop = new IllegalStateException("the rows have been closed");
     }
 
     @Override
-    public boolean hasNext() {
+    public synchronized boolean hasNext() {
         if (stop != null) {
             throw stop;
         } else if (next == null && !hasEnded) {

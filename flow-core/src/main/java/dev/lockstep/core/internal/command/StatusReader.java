@@ -2,7 +2,9 @@ package dev.lockstep.core.internal.command;
 
 import dev.lockstep.core.internal.catalog.Generation;
 import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.control.EngineReport;
 import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.core.status.StoreStatus;
 import dev.lockstep.core.status.ViewStatus;
 import dev.lockstep.format.ViewState;
 import dev.lockstep.format.error.LockstepException;
@@ -30,7 +32,7 @@ public final class StatusReader {
     private final Map<UUID, LockstepException> missingFunctions;
 
     private StatusReader(Path folder, Map<UUID, LockstepException> missingFunctions) {
- this.missingFunctions = missingFunctions;
+        this.missingFunctions = missingFunctions;
         identities = new RevisionStore(folder).all();
         generations = new StoreFolder(folder)
                 .catalog().current().viewsWithHistory().stream()
@@ -40,7 +42,10 @@ public final class StatusReader {
     /** @param engine that of the running engine, if there is one */
     public static StoreStatus read(Path folder, Optional<EngineReport> engine) {
         return new StoreStatus(
-                new StatusReader(folder, engine.map(EngineReport::missingFunctions).orElse(Map.of())).views(),
+                new StatusReader(
+                                folder,
+                                engine.map(EngineReport::missingFunctions).orElse(Map.of()))
+                        .views(),
                 engine.map(EngineReport::health));
     }
 
@@ -80,8 +85,12 @@ public final class StatusReader {
                 Optional.ofNullable(generations.get(view.descriptor().identity()));
         LocaleUse locale = generation.map(Generation::use).orElse(LocaleUse.NONE);
         Head head = isRetired || !isReadable ? Head.NONE : view.head();
-        Optional<LockstepException> failure =
-                isRetired ? Optional.empty() : view.failure().or(() -> generation.flatMap(Generation::refusal)).or(() -> Optional.ofNullable(missingFunctions.get(view.descriptor().identity())));
+        Optional<LockstepException> failure = isRetired
+                ? Optional.empty()
+                : view.failure()
+                        .or(() -> generation.flatMap(Generation::refusal))
+                        .or(() -> Optional.ofNullable(
+                                missingFunctions.get(view.descriptor().identity())));
         ViewState state = isReadable ? published : failure.isPresent() ? ViewState.FAILED : ViewState.BACKFILLING;
         return new ViewStatus(
                 nameOf(view),

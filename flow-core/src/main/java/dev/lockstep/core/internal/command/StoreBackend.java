@@ -6,6 +6,7 @@ import dev.lockstep.core.internal.control.ControlRequest;
 import dev.lockstep.core.internal.control.FrozenStore;
 import dev.lockstep.core.internal.query.Snapshot;
 import dev.lockstep.core.internal.store.Settings;
+import dev.lockstep.core.query.QueryResult;
 import dev.lockstep.core.status.StoreStatus;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.spi.ConnectorContext;
@@ -33,6 +34,9 @@ public interface StoreBackend {
 
     /** Runs a read where an interrupt of the caller cannot harm the store. The methods below may be called only within one. */
     <T> T read(Function<Cancellation, T> reading);
+
+    /** Notes a result whose files lie in the {@link #scratch} folder, which may not outlast the engine. */
+    default void track(QueryResult result) {}
 
     Snapshot snapshotWithTables(Cancellation cancellation);
 

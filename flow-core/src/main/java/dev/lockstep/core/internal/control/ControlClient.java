@@ -1,7 +1,6 @@
 package dev.lockstep.core.internal.control;
 
 import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.core.status.Health;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;

@@ -2,24 +2,19 @@ package dev.lockstep.core.internal.control;
 
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.Threads;
-import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.core.status.Health;
-import dev.lockstep.core.status.SourceHealth;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Job;
 import dev.lockstep.format.internal.row.ErrorCodec;
 import dev.lockstep.spi.Notices;
-import dev.lockstep.spi.source.SourceConnector;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -27,8 +22,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Takes commands for a running engine on a Unix socket, in a folder that only the engine's user can enter. */
@@ -64,42 +57,6 @@ public final class ControlServer implements AutoCloseable {
                     + e.getMessage());
             return Optional.empty();
         }
-    }
-
-    /** To be deleted once the run command is on FlowEngine. */
-    public static Optional<ControlServer> start(
-            LiveEngine engine, Supplier<SourceAccess> sources, Consumer<String> notices) {
-        return start(
-                new RunningEngine() {
-                    @Override
-                    public LiveEngine live() {
-                        return engine;
-                    }
-
-                    @Override
-                    public SourceAccess sourceAccess() {
-                        return sources.get();
-                    }
-
-                    @Override
-                    public Optional<SourceConnector> defaultConnector() {
-                        return Optional.empty();
-                    }
-
-                    @Override
-                    public void startNewTables() {}
- @Override public FunctionRegistry functions() { return FunctionRegistry.NONE; }
-
-                    @Override
-                    public Health health() {
-                        Map<String, SourceHealth> all = new HashMap<>();
-                        engine.sourceReadings()
-                                .forEach((name, r) -> all.put(
-                                        name, new SourceHealth(r.isUp(), r.lastContact(), r.problem(), r.backlog())));
-                        return new Health(true, true, true, all, Map.of(), Map.of());
-                    }
-                },
-                Notices.of(notices));
     }
 
     private static ServerSocketChannel listen(Path folder) throws IOException {

@@ -3,6 +3,7 @@ package dev.lockstep.core.internal.control;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.status.Health;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.spi.source.SourceConnector;
 import java.util.Optional;
 

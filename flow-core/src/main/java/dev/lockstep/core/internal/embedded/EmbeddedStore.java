@@ -7,10 +7,12 @@ import dev.lockstep.core.internal.control.Cancellation;
 import dev.lockstep.core.internal.control.Control;
 import dev.lockstep.core.internal.control.ControlRequest;
 import dev.lockstep.core.internal.control.EngineControl;
+import dev.lockstep.core.internal.control.EngineReport;
 import dev.lockstep.core.internal.control.FrozenStore;
 import dev.lockstep.core.internal.control.RunningEngine;
 import dev.lockstep.core.internal.query.Snapshot;
 import dev.lockstep.core.internal.store.Settings;
+import dev.lockstep.core.query.QueryResult;
 import dev.lockstep.core.status.StoreStatus;
 import dev.lockstep.spi.internal.source.DatabaseSource;
 import java.nio.file.Path;
@@ -20,7 +22,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** The store of an engine in this process. */
-public record EmbeddedStore(EngineHost host, RunningEngine running) implements StoreBackend {
+public record EmbeddedStore(EngineHost host, RunningEngine running, ViewReads reads) implements StoreBackend {
     @Override
     public Path folder() {
         return host.engine().folder();
@@ -58,6 +60,11 @@ public record EmbeddedStore(EngineHost host, RunningEngine running) implements S
     public <T> T read(Function<Cancellation, T> reading) {
         host.requireReadable();
         return host.read(reading);
+    }
+
+    @Override
+    public void track(QueryResult result) {
+        reads.closeWithEngine(result);
     }
 
     @Override

@@ -127,18 +127,19 @@ public final class EngineHost {
         try {
             return revisions.view(name);
         } catch (LockstepException e) {
-            if (e.code() == ErrorCode.STORE_MISSING) {
-                throw unknownView(name, "; the store has none yet, so activate it first");
-            } else if (e.code() != ErrorCode.VIEW_UNKNOWN) {
+            if (e.code() != ErrorCode.VIEW_UNKNOWN && e.code() != ErrorCode.STORE_MISSING) {
                 throw e;
             }
-            List<String> known = StoreReader.open(engine.folder()).views();
-            throw unknownView(name, "; the store has " + known + Suggestions.of(name, known));
+            List<String> known =
+                    revisions.exists() ? StoreReader.open(engine.folder()).views() : List.of();
+            throw ErrorCode.VIEW_UNKNOWN
+                    .error("no such view; the store has "
+                            + (known.isEmpty()
+                                    ? "none yet, so activate it first"
+                                    : known + Suggestions.of(name, known)))
+                    .with(Fact.VIEW, name)
+                    .withNextAction("Correct the name, or activate the view first.");
         }
-    }
-
-    private static LockstepException unknownView(String name, String hint) {
-        return ErrorCode.VIEW_UNKNOWN.error("no such view" + hint).with(Fact.VIEW, name);
     }
 
     /** Refuses a second start. */

@@ -120,18 +120,11 @@ public final class KeyIndex implements AutoCloseable {
                 .isPresent();
     }
 
-    /** Says whether a delta was taken. A complete revision is the newest, so nothing need follow it. */
     private boolean advance() {
         if (removalsLeft <= 0) {
             follower.restart();
         }
-        SchemaColumns before = columns;
-        return follower.advance(Duration.ZERO) && isSameLoad(before);
-    }
-
-    @SuppressWarnings("ReferenceEquality") // Each load brings an instance of its own.
-    private boolean isSameLoad(@Nullable SchemaColumns before) {
-        return before == columns;
+        return follower.advance(Duration.ZERO);
     }
 
     /** A failure may leave half a delta applied, or a scratch file that an interrupt has closed. */

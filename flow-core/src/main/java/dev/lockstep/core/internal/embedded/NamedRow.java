@@ -5,6 +5,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delivery.JavaValues;
 import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.JavaNames;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.spi.internal.source.SourceTable;
@@ -15,9 +16,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Values that are given by name, as a map or a record, matched to a table's columns. */
@@ -101,10 +103,12 @@ public final class NamedRow {
     public byte[] whole(Supplier<Set<String>> defaulted) {
         for (int index = 0; index < schema.columns().size(); index++) {
             Column column = schema.columns().get(index);
-            if (!values.containsKey(index) && (!column.nullable() || defaulted.get().contains(column.name()))) {
+            if (!values.containsKey(index)
+                    && (!column.nullable() || defaulted.get().contains(column.name()))) {
                 throw missing(
                         column,
-                        (column.nullable() ? "it has a DEFAULT" : "it is NOT NULL") + ", and Lockstep computes no defaults");
+                        (column.nullable() ? "it has a DEFAULT" : "it is NOT NULL")
+                                + ", and Lockstep computes no defaults");
             }
         }
         return encode(values::containsKey, RowWriter::putNull);

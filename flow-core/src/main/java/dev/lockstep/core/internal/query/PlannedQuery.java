@@ -15,6 +15,7 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.plan.internal.Query;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.sql.internal.QueryStatement;
 import java.util.Collections;
@@ -30,7 +31,8 @@ public final class PlannedQuery {
     private final QueryStatement.Planned planned;
     private final Set<Caveat.Hazard> accepted;
 
-    private PlannedQuery(QueryStatement statement, List<@Nullable String> arguments, Shelf shelf, FunctionRegistry functions) {
+    private PlannedQuery(
+            QueryStatement statement, List<@Nullable String> arguments, Shelf shelf, FunctionRegistry functions) {
         Catalog catalog = new Catalog() {
             @Override
             public Optional<Relation> find(RelationName name) {
@@ -55,18 +57,9 @@ public final class PlannedQuery {
     }
 
     /** @param arguments the text of each parameter's value, or null for NULL */
-    public static PlannedQuery of(String sql, List<@Nullable String> arguments, Shelf shelf, FunctionRegistry functions) {
+    public static PlannedQuery of(
+            String sql, List<@Nullable String> arguments, Shelf shelf, FunctionRegistry functions) {
         return new PlannedQuery(QueryStatement.parse(sql), arguments, shelf, functions);
-    }
-
-    /** To be deleted. */
-    public static PlannedQuery of(String sql, List<@Nullable String> arguments, Shelf shelf) {
-        return of(sql, arguments, shelf, FunctionRegistry.NONE);
-    }
-
-    /** To be deleted. */
-    public static PlannedQuery describing(String sql, Shelf shelf) {
-        return describing(sql, shelf, FunctionRegistry.NONE);
     }
 
     /** With NULL for each parameter, which is enough to learn all types. */

@@ -45,7 +45,8 @@ final class Statements {
     PlannedQuery describe(String sql, CallerHeaders headers) {
         return PlannedQuery.describing(
                 sql,
-                VisibleCatalog.of(engine.folder(), headers.caller().current()).shelf());
+                VisibleCatalog.of(engine.folder(), headers.caller().current()).shelf(),
+                engine.functions());
     }
 
     FlightInfo issueTicket(StatementHandle statement, CallerHeaders headers, FlightDescriptor descriptor) {
@@ -53,7 +54,8 @@ final class Statements {
         try {
             VisibleCatalog visible =
                     new VisibleCatalog(snapshot.catalog(), headers.caller().current());
-            PlannedQuery planned = PlannedQuery.of(statement.sql(), statement.arguments(), visible.shelf());
+            PlannedQuery planned =
+                    PlannedQuery.of(statement.sql(), statement.arguments(), visible.shelf(), engine.functions());
             PinnedQuery query = new PinnedQuery(planned, snapshot, headers.when());
             if (!planned.namesTables()) {
                 snapshot.close();
