@@ -45,7 +45,7 @@ class ArchitectureTest {
             sources/postgres      | debezium postgres.source | spi sources/database sources/debezium common/postgres-client
             sources/mysql         | debezium.mysql mysql.source | spi sources/database sources/debezium common/mysql-ddl
             sources/debezium-json | debezium.json           | spi common/mysql-ddl
-            sources/kafka         | kafka.source            | spi sources/debezium-json
+            sources/kafka         | kafka.source            | spi sources/debezium-json clients/kafka
             clients/kafka         | kafka.consumer          | spi
             sinks/kafka           | kafka                   | spi clients/kafka
             sinks/postgres        | jdbc postgres.sink      | spi common/postgres-client
@@ -55,7 +55,7 @@ class ArchitectureTest {
             runtimes/flink        | flink                   | flow-core spi expressions plan sql flow-transaction operators \
                                                               sources/debezium-json sources/kafka clients/kafka sinks/kafka
             cli                   | cli                     | flow-core revisions spi servers/access servers/http servers/flight
-            testing/connector-kit | testing.kit             | spi flow-core revisions
+            testing/connector-kit | kit                     | spi flow-core revisions
             """;
 
     private static final int MAX_FILES_IN_A_PACKAGE = 30;
@@ -133,7 +133,7 @@ class ArchitectureTest {
                         "are internal to another module",
                         (JavaClass type) -> isInternal(type.getBaseComponentType())
                                 && !type.getPackageName().startsWith("dev.lockstep.cli")
-                                && !type.getPackageName().equals("dev.lockstep.format.internal.output")))
+                                && !type.getPackageName().startsWith("dev.lockstep.format.internal.output")))
                 .check(Product.CLASSES);
     }
 
@@ -205,7 +205,7 @@ class ArchitectureTest {
         "jdk.incubator.vector.., dev.lockstep.expressions.internal.kernel",
         "io.debezium.., dev.lockstep.debezium.. dev.lockstep.postgres.source.. dev.lockstep.mysql.source..",
         "org.eclipse.jetty.., dev.lockstep.http.internal..",
-        "io.micrometer.., dev.lockstep.http.internal.. dev.lockstep.core.metrics dev.lockstep.core.internal.monitor",
+        "io.micrometer.., dev.lockstep.http.internal.. dev.lockstep.core.metrics dev.lockstep.core.internal.metrics",
         "org.apache.flink.., dev.lockstep.flink..",
         "picocli.., dev.lockstep.cli.. dev.lockstep.flink..",
         "ch.qos.logback.., dev.lockstep.cli.."
@@ -225,7 +225,7 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(
-                        "dev.lockstep.format.internal.output", "dev.lockstep.kafka..", "dev.lockstep.flight..")
+                        "dev.lockstep.format.internal.output..", "dev.lockstep.kafka..", "dev.lockstep.flight..")
                 .and()
                 .doNotHaveSimpleName("ArrowBatches")
                 .should()

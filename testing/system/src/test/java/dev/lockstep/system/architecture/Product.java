@@ -38,7 +38,9 @@ final class Product {
             "dev.lockstep.spi.function",
             "dev.lockstep.spi.sink",
             "dev.lockstep.spi.source",
-            "dev.lockstep.testing.kit");
+            "dev.lockstep.kit",
+            "dev.lockstep.kit.sink",
+            "dev.lockstep.kit.source");
 
     private Product() {}
 
