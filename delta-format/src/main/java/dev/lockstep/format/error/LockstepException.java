@@ -3,10 +3,23 @@ package dev.lockstep.format.error;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A catalogued error. Each layer that it passes through adds the facts that it knows. */
+/**
+ * A catalogued error. Each layer that it passes through adds the facts that it knows.
+ *
+ * <pre>{@code
+ * try {
+ *     engine.activate(flow);
+ * } catch (LockstepException e) {
+ *     if (e.code() == ErrorCode.SQL_INVALID) {
+ *         editor.mark(e.facts().get(Fact.LINE), e.plainMessage());
+ *     }
+ * }
+ * }</pre>
+ */
 public final class LockstepException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -73,9 +86,17 @@ public final class LockstepException extends RuntimeException {
         return error instanceof LockstepException ours ? ours.message : String.valueOf(error.getMessage());
     }
 
+    /** The code, the message and the facts, as in {@code SQL_INVALID: no column x (line: 3, view: revenue)}. */
     @Override
     public String getMessage() {
-        return message;
+        StringJoiner known = new StringJoiner(", ", " (", ")").setEmptyValue("");
+        facts.forEach((fact, value) -> {
+            // The excerpt's caret needs lines of its own, which only the report has.
+            if (fact != Fact.EXCERPT) {
+                known.add(fact.label() + ": " + value);
+            }
+        });
+        return code + ": " + message + known;
     }
 
     /** The code, the message, the facts and the next action, a line each. */

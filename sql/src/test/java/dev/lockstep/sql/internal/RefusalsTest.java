@@ -30,7 +30,7 @@ class RefusalsTest {
                     assertThat(refusal.code())
                             .as("%s: %s", line, refusal.getMessage())
                             .isEqualTo(ErrorCode.valueOf(expected[0]));
-                    assertThat(refusal.getMessage()).as(line).contains(expected[1]);
+                    assertThat(refusal.plainMessage()).as(line).contains(expected[1]);
                     assertThat(refusal.facts())
                             .as(line)
                             .containsEntry(Fact.FILE, "flow.sql")

@@ -73,7 +73,7 @@ final class ViewRevisions {
                     .with(Fact.VIEW, view.name())
                     .with(Fact.REVISION, revision)
                     .with(Fact.TRANSACTION, commit.transaction());
-            Job.notice("view " + view.name() + " failed at revision " + revision + ": " + error.getMessage());
+            Job.notice("view " + view.name() + " failed at revision " + revision + ": " + error.plainMessage());
             outbox.failure(view.number(), error);
         } else {
             gatherRows(run, commit.version());

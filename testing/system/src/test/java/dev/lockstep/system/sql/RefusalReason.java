@@ -41,7 +41,7 @@ enum RefusalReason {
 
     /** What is wrong with a constant is found while planning, and so has one of the two general codes for SQL. */
     static RefusalReason of(LockstepException refusal) {
-        String message = refusal.getMessage();
+        String message = refusal.plainMessage();
         return switch (refusal.code()) {
             case SQL_SYNTAX -> SYNTAX;
             case SQL_UNKNOWN_NAME, COLLATION_UNAVAILABLE -> UNKNOWN_NAME;

@@ -58,7 +58,7 @@ class DeltaFormatPageTest {
     @Test
     void aLaterFormatIsRefused() {
         assertThatThrownBy(() -> ManifestJson.decode("{\"format\":2}".getBytes(UTF_8)))
-                .hasMessage("a later release wrote a manifest of format 2");
+                .hasMessage("DELTA_TOPIC_REFUSED: a later release wrote a manifest of format 2");
     }
 
     @Test
