@@ -45,6 +45,24 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.lockstep</groupId>
+      <artifactId>lockstep-connector-kit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.lockstep</groupId>
+      <artifactId>lockstep-test-support-kafka</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-nop</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -60,6 +78,7 @@
             </goals>
             <configuration>
               <outputFile>${project.basedir}/target/connect.classpath</outputFile>
+              <excludeGroupIds>dev.lockstep,org.scala-lang</excludeGroupIds>
             </configuration>
           </execution>
         </executions>

@@ -76,8 +76,8 @@ final class PartitionBuffers implements AutoCloseable {
     }
 
     /** Gives a buffer to each partition that has none yet. One that the position does not know is read from offset 0. */
-    TopicLayout discover() {
-        TopicLayout layout = TopicLayout.of(brokers.ask(consumer::listTopics), url, tables);
+    ConnectorTopics discover() {
+        ConnectorTopics layout = ConnectorTopics.of(brokers.ask(consumer::listTopics), url, tables);
         discoveredNanos = System.nanoTime();
         List<TopicPartition> found = layout.ofTables().stream()
                 .filter(partition -> !all.containsKey(partition))
@@ -143,7 +143,7 @@ final class PartitionBuffers implements AutoCloseable {
         });
     }
 
-    private void requireNoneHidden(TopicLayout layout) {
+    private void requireNoneHidden(ConnectorTopics layout) {
         boolean isCounted = !url.isPerEvent();
         for (Set<String> names :
                 layout.absent(tables, isCounted, isCounted && isOfBinlog && settings.sendsSchemaChanges())) {
@@ -179,8 +179,8 @@ final class PartitionBuffers implements AutoCloseable {
     void requireThoseOfPosition() {
         for (TopicPartition partition : start.cursors().keySet()) {
             String topic = partition.topic();
-            boolean isNeeded = TopicLayout.prefixOf(topic, tables).isPresent()
-                    || (TopicLayout.holdsTransactions(topic) && ofTransactions == null && !url.isPerEvent());
+            boolean isNeeded = ConnectorTopics.prefixOf(topic, tables).isPresent()
+                    || (ConnectorTopics.holdsTransactions(topic) && ofTransactions == null && !url.isPerEvent());
             if (isNeeded && !all.containsKey(partition)) {
                 throw ErrorCode.SOURCE_MISMATCH.error(
                         "the store has read " + partition + ", which is gone or does not match the pattern");

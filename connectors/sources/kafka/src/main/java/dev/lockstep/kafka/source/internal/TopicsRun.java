@@ -112,7 +112,7 @@ final class TopicsRun {
         for (RelationName table : buffers.tables()) {
             if (topics.stream()
                     .allMatch(
-                            topic -> TopicLayout.prefixOf(topic, List.of(table)).isEmpty())) {
+                            topic -> ConnectorTopics.prefixOf(topic, List.of(table)).isEmpty())) {
                 notices.accept("Table " + table + " has no topic yet, so it starts empty.");
             }
         }

@@ -118,7 +118,7 @@ public final class BatchingWriter implements SourceContext {
         open = id == null ? null : new OpenTransaction(id, mark);
     }
 
-    void add(DecodedChange change, ContradictedRows.Policy onContradiction) {
+    void add(EventChange change, ContradictedRows.Policy onContradiction) {
         if (onContradiction != policy) {
             catchUp();
             policy = onContradiction;

@@ -88,7 +88,7 @@ public final class EventCapture implements RecordSink {
     /** Takes a row of the leading snapshot, and tells whether it is the last. */
     public boolean snapshotRow(DebeziumEvent event) {
         TableDecoder table;
-        DecodedChange row;
+        EventChange row;
         try {
             table = tables.find(event.origin());
             row = table == null ? null : read(table, event);
@@ -175,7 +175,7 @@ public final class EventCapture implements RecordSink {
     }
 
     public void change(DebeziumEvent event) {
-        DecodedChange change = read(event);
+        EventChange change = read(event);
         if (change != null) {
             // MySQL and MariaDB can change rows with no event, so there a contradiction does not mean that events are
             // lost.
@@ -205,7 +205,7 @@ public final class EventCapture implements RecordSink {
         tables.release(change.table()::equals);
     }
 
-    private @Nullable DecodedChange read(DebeziumEvent event) {
+    private @Nullable EventChange read(DebeziumEvent event) {
         try {
             TableDecoder table = tables.find(event.origin());
             if (table == null) {
@@ -219,13 +219,13 @@ public final class EventCapture implements RecordSink {
         }
     }
 
-    private DecodedChange read(TableDecoder table, DebeziumEvent event) {
-        DecodedChange change = table.read(event);
+    private EventChange read(TableDecoder table, DebeziumEvent event) {
+        EventChange change = table.read(event);
         absentFields.examine(table, event);
         return change;
     }
 
-    private @Nullable DecodedChange readAltered(TableDecoder table, Set<String> columns, DebeziumEvent event) {
+    private @Nullable EventChange readAltered(TableDecoder table, Set<String> columns, DebeziumEvent event) {
         List<String> ofKey = table.keyColumnsAmong(columns);
         if (!ofKey.isEmpty()) {
             lose(table, ofKey);
@@ -235,7 +235,7 @@ public final class EventCapture implements RecordSink {
         // Reporting changed columns cannot be undone. The row is decoded first, so that a bad line, which the user can
         // mend,
         // fails before that.
-        DecodedChange change = read(table, event);
+        EventChange change = read(table, event);
         out.reporter().columnsChanged(table.source(), columns, table.definition());
         return change;
     }

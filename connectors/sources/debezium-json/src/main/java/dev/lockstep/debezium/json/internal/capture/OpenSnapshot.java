@@ -36,7 +36,7 @@ public final class OpenSnapshot {
         out.writer().beginSnapshot(tables.stream().map(TableDecoder::source).toList());
     }
 
-    public void add(DecodedChange change) {
+    public void add(EventChange change) {
         Gaps gaps = keyless.get(change.table().number());
         if (gaps != null) {
             gaps.count(change);
@@ -64,8 +64,8 @@ public final class OpenSnapshot {
             this.rows = new long[table.schema().columns().size()];
         }
 
-        void count(DecodedChange change) {
-            if (change.action() == DecodedChange.Action.TRUNCATE) {
+        void count(EventChange change) {
+            if (change.action() == EventChange.Action.TRUNCATE) {
                 Arrays.fill(rows, 0);
             }
             count(change.before(), -1);

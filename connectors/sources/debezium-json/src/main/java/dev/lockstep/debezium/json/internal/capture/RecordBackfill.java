@@ -52,7 +52,7 @@ public final class RecordBackfill implements RecordSink {
 
     private void apply(UnloggedChange change) {
         if (change.empties()) {
-            snapshot.add(DecodedChange.truncate(table.source()));
+            snapshot.add(EventChange.truncate(table.source()));
         } else if (change.isOfRows()) {
             throw change.cause();
         } else {

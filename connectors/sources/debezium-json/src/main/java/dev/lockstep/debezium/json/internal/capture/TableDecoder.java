@@ -1,9 +1,9 @@
 package dev.lockstep.debezium.json.internal.capture;
 
-import dev.lockstep.debezium.json.internal.capture.DecodedChange.Action;
+import dev.lockstep.debezium.json.internal.capture.EventChange.Action;
 import dev.lockstep.debezium.json.internal.event.DebeziumEvent;
 import dev.lockstep.debezium.json.internal.event.DebeziumEvent.Operation;
-import dev.lockstep.debezium.json.internal.scan.JsonObject;
+import dev.lockstep.debezium.json.internal.scan.JsonFields;
 import dev.lockstep.debezium.json.internal.value.ColumnDefaults;
 import dev.lockstep.debezium.json.internal.value.DecodingContext;
 import dev.lockstep.debezium.json.internal.value.FieldMapping;
@@ -74,22 +74,22 @@ public final class TableDecoder {
         return mapping.describe();
     }
 
-    public DecodedChange read(DebeziumEvent event) {
+    public EventChange read(DebeziumEvent event) {
         try {
             mapping.use(event.embeddedSchema());
             decoding.setOrigin(event.origin());
             return switch (event.operation()) {
                 case SNAPSHOT_ROW ->
-                    new DecodedChange(source, Action.INSERT, null, rows.decode(event.after(), Image.SNAPSHOT));
-                case INSERT -> new DecodedChange(source, Action.INSERT, null, rows.decode(event.after(), Image.AFTER));
+                    new EventChange(source, Action.INSERT, null, rows.decode(event.after(), Image.SNAPSHOT));
+                case INSERT -> new EventChange(source, Action.INSERT, null, rows.decode(event.after(), Image.AFTER));
                 case UPDATE -> update(event);
                 // Only MySQL's deleted rows are checked. PostgreSQL may send each column's default beside the key.
                 case DELETE ->
                     checksOldRows && decoding.isBinlog()
-                            ? new DecodedChange(
+                            ? new EventChange(
                                     source, Action.EXCHANGE, rows.decode(before(event), Image.CHECKED_BEFORE), null)
-                            : new DecodedChange(source, Action.DELETE, oldRow(event), null);
-                case TRUNCATE -> DecodedChange.truncate(source);
+                            : new EventChange(source, Action.DELETE, oldRow(event), null);
+                case TRUNCATE -> EventChange.truncate(source);
                 case MESSAGE, BEGIN, END, NONE -> throw new IllegalArgumentException("no change: " + event.operation());
             };
         } catch (LockstepException e) {
@@ -97,24 +97,24 @@ public final class TableDecoder {
         }
     }
 
-    private DecodedChange update(DebeziumEvent event) {
+    private EventChange update(DebeziumEvent event) {
         if (schema.key().isPresent() && !namesKey(event.before())) {
-            return new DecodedChange(source, Action.UPDATE, null, rows.decode(event.after(), Image.AFTER));
+            return new EventChange(source, Action.UPDATE, null, rows.decode(event.after(), Image.AFTER));
         }
         return checksOldRows
-                ? new DecodedChange(
+                ? new EventChange(
                         source,
                         Action.EXCHANGE,
                         rows.decode(before(event), Image.CHECKED_BEFORE),
                         rows.decode(event.after(), Image.AFTER))
-                : new DecodedChange(source, Action.UPDATE, oldRow(event), rows.decode(event.after(), Image.AFTER));
+                : new EventChange(source, Action.UPDATE, oldRow(event), rows.decode(event.after(), Image.AFTER));
     }
 
     /**
      * Whether an old row has the key. Debezium sends a change of key as a delete and an insert, so an update without one keeps
      * its key.
      */
-    private boolean namesKey(@Nullable JsonObject before) {
+    private boolean namesKey(@Nullable JsonFields before) {
         if (before == null) {
             return false;
         }
@@ -126,8 +126,8 @@ public final class TableDecoder {
         return rows.decode(before(event), Image.BEFORE);
     }
 
-    private static JsonObject before(DebeziumEvent event) {
-        JsonObject before = event.before();
+    private static JsonFields before(DebeziumEvent event) {
+        JsonFields before = event.before();
         if (before == null) {
             throw ErrorCode.ROW_UNIDENTIFIED.error("the event has no row in before, so it names no row to change");
         }
@@ -144,7 +144,7 @@ public final class TableDecoder {
         try {
             mapping.use(event.embeddedSchema());
             boolean isDelete = event.operation() == Operation.DELETE;
-            JsonObject image = isDelete ? before(event) : event.after();
+            JsonFields image = isDelete ? before(event) : event.after();
             mapping.follow(image);
             return mapping.isAsDeclared() ? Set.of() : changedColumns(isDelete);
         } catch (LockstepException e) {

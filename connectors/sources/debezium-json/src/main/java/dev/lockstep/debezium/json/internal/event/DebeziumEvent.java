@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.lockstep.debezium.json.internal.scan.ByteSpan;
 import dev.lockstep.debezium.json.internal.scan.FieldNames;
 import dev.lockstep.debezium.json.internal.scan.IntegerField;
-import dev.lockstep.debezium.json.internal.scan.JsonObject;
+import dev.lockstep.debezium.json.internal.scan.JsonFields;
 import dev.lockstep.debezium.json.internal.scan.JsonScanner;
 import dev.lockstep.debezium.json.internal.scan.JsonValue;
 import dev.lockstep.debezium.json.internal.scan.TextField;
@@ -38,9 +38,9 @@ public final class DebeziumEvent {
 
     private final FieldNames fields = FieldNames.inLowerCase();
     private final FieldNames transactionFields = FieldNames.inLowerCase();
-    private final JsonObject before = new JsonObject();
-    private final JsonObject after = new JsonObject();
-    private final JsonObject countedTable = new JsonObject();
+    private final JsonFields before = new JsonFields();
+    private final JsonFields after = new JsonFields();
+    private final JsonFields countedTable = new JsonFields();
     private final SourceBlock origin = new SourceBlock();
     private final JsonValue keyHint = new JsonValue();
     private final JsonValue tableCounts = new JsonValue();
@@ -185,7 +185,7 @@ public final class DebeziumEvent {
      * Reads a row. One that is no object, such as MongoDB's strings, is refused only later, since the source block may give a
      * better reason.
      */
-    private boolean readRow(JsonScanner json, String name, JsonObject row) {
+    private boolean readRow(JsonScanner json, String name, JsonFields row) {
         boolean present = json.isAtObject();
         if (present) {
             row.read(json);
@@ -300,11 +300,11 @@ public final class DebeziumEvent {
     }
 
     @Nullable
-    public JsonObject before() {
+    public JsonFields before() {
         return hasBefore ? before : null;
     }
 
-    public JsonObject after() {
+    public JsonFields after() {
         if (!hasAfter) {
             throw malformed("the event has no row in after");
         }

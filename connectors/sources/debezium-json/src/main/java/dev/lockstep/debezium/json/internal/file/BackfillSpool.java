@@ -5,7 +5,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.debezium.json.internal.capture.DecodedChange;
+import dev.lockstep.debezium.json.internal.capture.EventChange;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Changes in a temporary file. The latest can be taken back, and once all are written they can be read many times. */
 final class BackfillSpool implements AutoCloseable {
-    record Entry(long line, DecodedChange change) {}
+    record Entry(long line, EventChange change) {}
 
     private static final int BUFFER_BYTES = 64 << 10;
     private static final int NO_ROW = -1;
-    private static final List<DecodedChange.Action> ACTIONS = List.of(DecodedChange.Action.values());
+    private static final List<EventChange.Action> ACTIONS = List.of(EventChange.Action.values());
 
     private final Map<Integer, SourceTable> tables = new HashMap<>();
     private final Path folder;
@@ -54,7 +54,7 @@ final class BackfillSpool implements AutoCloseable {
         return size;
     }
 
-    void add(long line, DecodedChange change) {
+    void add(long line, EventChange change) {
         try {
             out.writeLong(line);
             tables.put(change.table().number(), change.table());
@@ -75,7 +75,7 @@ final class BackfillSpool implements AutoCloseable {
         }
     }
 
-    private static long sizeOf(DecodedChange change) {
+    private static long sizeOf(EventChange change) {
         return Long.BYTES + Integer.BYTES + 1 + sizeOf(change.before()) + sizeOf(change.after());
     }
 
@@ -118,7 +118,7 @@ final class BackfillSpool implements AutoCloseable {
             try {
                 Entry entry = new Entry(
                         in.readLong(),
-                        new DecodedChange(
+                        new EventChange(
                                 requireNonNull(tables.get(in.readInt())),
                                 ACTIONS.get(in.readByte()),
                                 readRow(),

@@ -7,7 +7,7 @@ import dev.lockstep.debezium.json.internal.event.DebeziumEvent;
 import dev.lockstep.debezium.json.internal.event.DebeziumEvent.Operation;
 import dev.lockstep.debezium.json.internal.event.SourceBlock;
 import dev.lockstep.debezium.json.internal.scan.ByteSpan;
-import dev.lockstep.debezium.json.internal.scan.JsonObject;
+import dev.lockstep.debezium.json.internal.scan.JsonFields;
 import dev.lockstep.debezium.json.internal.scan.JsonValue;
 import dev.lockstep.debezium.json.internal.value.EmbeddedSchema;
 import dev.lockstep.format.error.ErrorCode;
@@ -78,7 +78,7 @@ public final class EmbeddedTables {
 
     private static List<String> keyIn(JsonValue hint) throws IOException {
         if (hint.token() == JsonToken.START_OBJECT) {
-            JsonObject fields = hint.members();
+            JsonFields fields = hint.members();
             JsonValue payload = fields.find("payload");
             boolean isWrapped =
                     payload != null && payload.token() == JsonToken.START_OBJECT && fields.find("schema") != null;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.capture.BackfillDecoder;
 import dev.lockstep.debezium.json.internal.capture.BatchingWriter;
-import dev.lockstep.debezium.json.internal.capture.DecodedChange;
+import dev.lockstep.debezium.json.internal.capture.EventChange;
 import dev.lockstep.debezium.json.internal.capture.DefinedScales;
 import dev.lockstep.debezium.json.internal.capture.OpenSnapshot;
 import dev.lockstep.debezium.json.internal.capture.SnapshotMarks;
@@ -110,7 +110,7 @@ final class EventFileBackfill implements AutoCloseable {
         }
         if (change.empties()) {
 
-            spool.add(line, DecodedChange.truncate(change.table().source()));
+            spool.add(line, EventChange.truncate(change.table().source()));
             changedColumns.removeIf(earlier -> earlier.table().number() == table && !earlier.isCascade());
         } else if (change.isOfRows()) {
             faults.put(table, new Fault(change.cause(), line, change.isSettledBySnapshot(settings)));

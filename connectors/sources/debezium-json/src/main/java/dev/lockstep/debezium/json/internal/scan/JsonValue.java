@@ -44,7 +44,7 @@ public final class JsonValue {
     private long unscaled;
     private int scale = NOT_PLAIN;
 
-    private @Nullable JsonObject members;
+    private @Nullable JsonFields members;
 
     /** Notes the value at hand, and passes over it. */
     public void read(JsonScanner json) {
@@ -174,9 +174,9 @@ public final class JsonValue {
     }
 
     /** Reads the fields of an object. They are valid until the next call. */
-    public JsonObject members() {
+    public JsonFields members() {
         if (members == null) {
-            members = new JsonObject();
+            members = new JsonFields();
         }
         JsonScanner json = new JsonScanner();
         rewind(json);

@@ -3,7 +3,7 @@ package dev.lockstep.debezium.json.internal.value;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.scan.ByteSpan;
-import dev.lockstep.debezium.json.internal.scan.JsonObject;
+import dev.lockstep.debezium.json.internal.scan.JsonFields;
 import dev.lockstep.debezium.json.internal.scan.JsonValue;
 import dev.lockstep.debezium.json.internal.value.DecodingContext.Observation;
 import dev.lockstep.debezium.json.internal.value.FieldEncoding.Form;
@@ -135,7 +135,7 @@ public final class DecimalDecoder {
     }
 
     private void putScaleAndValue(JsonValue value, Type type) {
-        JsonObject parts = value.members();
+        JsonFields parts = value.members();
         JsonValue scale = parts.find("scale");
         JsonValue unscaled = parts.find("value");
         if (scale == null

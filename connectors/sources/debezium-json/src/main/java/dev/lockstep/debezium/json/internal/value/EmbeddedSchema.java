@@ -3,7 +3,7 @@ package dev.lockstep.debezium.json.internal.value;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.lockstep.debezium.json.internal.scan.ByteSpan;
-import dev.lockstep.debezium.json.internal.scan.JsonObject;
+import dev.lockstep.debezium.json.internal.scan.JsonFields;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Column;
@@ -120,8 +120,8 @@ public final class EmbeddedSchema {
     private void readChildren(JsonParser json, ByteSpan schema) throws IOException {
         require(json.isExpectedStartArrayToken());
         while (json.nextToken() != JsonToken.END_ARRAY) {
-            if (children.size() == JsonObject.MAX_FIELDS) {
-                throw JsonObject.tooManyFields();
+            if (children.size() == JsonFields.MAX_FIELDS) {
+                throw JsonFields.tooManyFields();
             }
             EmbeddedSchema child = new EmbeddedSchema();
             child.read(json, schema);

@@ -3,7 +3,7 @@ package dev.lockstep.debezium.json.internal.value;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.debezium.json.internal.scan.ByteSpan;
-import dev.lockstep.debezium.json.internal.scan.JsonObject;
+import dev.lockstep.debezium.json.internal.scan.JsonFields;
 import dev.lockstep.debezium.json.internal.scan.JsonValue;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -69,7 +69,7 @@ public final class FieldMapping {
         compare();
     }
 
-    public void follow(JsonObject image) {
+    public void follow(JsonFields image) {
         if (image.hasNames(fieldNames)) {
             return;
         }

@@ -2,7 +2,7 @@ package dev.lockstep.debezium.json.internal.value;
 
 import com.fasterxml.jackson.core.JsonToken;
 import dev.lockstep.debezium.json.internal.ConnectorSettings;
-import dev.lockstep.debezium.json.internal.scan.JsonObject;
+import dev.lockstep.debezium.json.internal.scan.JsonFields;
 import dev.lockstep.debezium.json.internal.scan.JsonValue;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -102,7 +102,7 @@ public final class RowDecoder {
         return identifies[column];
     }
 
-    public byte[] decode(JsonObject fields, Image image) {
+    public byte[] decode(JsonFields fields, Image image) {
         mapping.follow(fields);
         boolean isOld = image == Image.BEFORE || image == Image.CHECKED_BEFORE;
         boolean mayBePlain = mapping.isAsDeclared() && image != Image.BEFORE;
@@ -123,7 +123,7 @@ public final class RowDecoder {
         return (!isOld || isReliable(value, columns[column].type().kind())) && plainCells[column].write(value, row);
     }
 
-    private void decodeColumn(JsonObject fields, int column, Image image, boolean isOld) {
+    private void decodeColumn(JsonFields fields, int column, Image image, boolean isOld) {
         boolean nullIsReal = hadOldValue[column];
         hadOldValue[column] = isOld
                 && !mapping.lacks(column)

@@ -1,6 +1,6 @@
 package dev.lockstep.debezium.json.internal.value;
 
-import dev.lockstep.debezium.json.internal.scan.JsonObject;
+import dev.lockstep.debezium.json.internal.scan.JsonFields;
 import dev.lockstep.debezium.json.internal.scan.JsonValue;
 import dev.lockstep.format.internal.type.Interval;
 import dev.lockstep.format.internal.type.Kind;
@@ -12,9 +12,9 @@ import java.time.LocalTime;
 
 /** A date, a time, a timestamp or an interval that comes in its parts, as under {@code time.precision.mode=structured}. */
 final class StructuredTime {
-    private final JsonObject parts;
+    private final JsonFields parts;
 
-    private StructuredTime(JsonObject parts) {
+    private StructuredTime(JsonFields parts) {
         this.parts = parts;
     }
 

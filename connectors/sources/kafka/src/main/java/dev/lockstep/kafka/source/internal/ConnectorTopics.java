@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param others those of the other topics that match the pattern
  * @param prefix the connector's, once a topic shows it
  */
-record TopicLayout(
+record ConnectorTopics(
         Set<TopicPartition> ofTables,
         @Nullable TopicPartition ofTransactions,
         Set<TopicPartition> ofStatements,
@@ -34,7 +34,7 @@ record TopicLayout(
         Optional<String> prefix) {
     private static final String TRANSACTIONS = ".transaction";
 
-    static TopicLayout of(Map<String, List<PartitionInfo>> topics, TopicsUrl url, List<RelationName> tables) {
+    static ConnectorTopics of(Map<String, List<PartitionInfo>> topics, TopicsUrl url, List<RelationName> tables) {
         List<String> matching = topics.keySet().stream().filter(url.topics()).toList();
         Set<String> prefixes = new TreeSet<>();
         Set<TopicPartition> ofTables = new HashSet<>();
@@ -53,7 +53,7 @@ record TopicLayout(
                 .map(prefix -> prefix + TRANSACTIONS)
                 .findAny()
                 .or(() -> matching.stream()
-                        .filter(TopicLayout::holdsTransactions)
+                        .filter(ConnectorTopics::holdsTransactions)
                         .min(Comparator.comparing(String::length)));
         TopicPartition ofTransactions = transactions
                 .filter(topic -> !url.isPerEvent() && topics.containsKey(topic))
@@ -68,7 +68,7 @@ record TopicLayout(
         Set<TopicPartition> ofStatements = prefix.filter(unused -> !url.isPerEvent())
                 .map(topic -> Set.copyOf(partitions(topic, topics)))
                 .orElse(Set.of());
-        return new TopicLayout(ofTables, ofTransactions, ofStatements, others, prefix);
+        return new ConnectorTopics(ofTables, ofTransactions, ofStatements, others, prefix);
     }
 
     private static String parentOf(String name) {
@@ -84,7 +84,7 @@ record TopicLayout(
         Set<String> schemas = Stream.concat(ofTables.stream(), others.stream())
                 .map(TopicPartition::topic)
                 .filter(topic -> topic.startsWith(start + '.') && topic.lastIndexOf('.') > start.length())
-                .map(TopicLayout::parentOf)
+                .map(ConnectorTopics::parentOf)
                 .collect(Collectors.toCollection(TreeSet::new));
         List<Set<String>> absent = new ArrayList<>();
         for (RelationName table : tables) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An event, decoded to the store's rows. An insert has no old row, a delete no new one, and a truncate neither. */
 @SuppressWarnings("ArrayRecordComponent") // Rows are never modified, and changes are not compared.
-public record DecodedChange(SourceTable table, Action action, byte @Nullable [] before, byte @Nullable [] after) {
+public record EventChange(SourceTable table, Action action, byte @Nullable [] before, byte @Nullable [] after) {
     public enum Action {
         INSERT,
         /** Without an old row, the key stays. */
@@ -19,8 +19,8 @@ public record DecodedChange(SourceTable table, Action action, byte @Nullable [] 
         TRUNCATE
     }
 
-    public static DecodedChange truncate(SourceTable table) {
-        return new DecodedChange(table, Action.TRUNCATE, null, null);
+    public static EventChange truncate(SourceTable table) {
+        return new EventChange(table, Action.TRUNCATE, null, null);
     }
 
     void addTo(EncodedBatch batch) {

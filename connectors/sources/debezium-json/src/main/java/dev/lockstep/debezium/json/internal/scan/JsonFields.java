@@ -7,7 +7,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of an object in the current line, in their order. Instances are reused from line to line. */
-public final class JsonObject {
+public final class JsonFields {
     /** PostgreSQL allows 1,600 columns, and MySQL 4,096. */
     public static final int MAX_FIELDS = 16_384;
 
