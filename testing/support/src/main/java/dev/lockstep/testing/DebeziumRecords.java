@@ -15,7 +15,11 @@ public final class DebeziumRecords {
     private static final long LSNS_PER_TRANSACTION = 100_000;
 
     /** A row's change. An insert has no old amount, and a delete no new one. */
-    public record Edit(String table, int id, @Nullable Long before, @Nullable Long after) {}
+    public record Edit(
+            String table,
+            int id,
+            @Nullable Long before,
+            @Nullable Long after) {}
 
     /** A record's value, with its topic after the prefix and a number that chooses its partition. */
     public record Entry(String topic, int key, String value) {}
@@ -43,12 +47,14 @@ public final class DebeziumRecords {
             records.add(event(
                     edit,
                     edit.before() == null ? "c" : edit.after() == null ? "d" : "u",
-                    "'txId':" + number + ",'lsn':" + lsn + ",'sequence':'[\\'" + previousCommit + "\\',\\'" + lsn + "\\']'",
+                    "'txId':" + number + ",'lsn':" + lsn + ",'sequence':'[\\'" + previousCommit + "\\',\\'" + lsn
+                            + "\\']'",
                     "{'id':'" + number + ":" + lsn + "','total_order':" + order + ",'data_collection_order':"
                             + counts.merge(edit.table(), 1, Integer::sum) + "}"));
         }
         String tables = counts.entrySet().stream()
-                .map(count -> "{'data_collection':'public." + count.getKey() + "','event_count':" + count.getValue() + "}")
+                .map(count ->
+                        "{'data_collection':'public." + count.getKey() + "','event_count':" + count.getValue() + "}")
                 .collect(Collectors.joining(","));
         records.add(marker("'status':'END','id':'" + number + ":" + number * LSNS_PER_TRANSACTION + "','event_count':"
                 + edits.size() + ",'data_collections':[" + tables + "]"));

@@ -1,6 +1,6 @@
 package dev.lockstep.flink.internal;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.kafka.KafkaSink;
 import dev.lockstep.kafka.source.internal.DebeziumTopics;

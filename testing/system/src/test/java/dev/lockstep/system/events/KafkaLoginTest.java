@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.cli.Cli;
 import dev.lockstep.cli.Json;
+import dev.lockstep.core.FlowDefinition;
 import dev.lockstep.core.FlowEngine;
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.format.error.ErrorCode;
@@ -16,13 +17,16 @@ import dev.lockstep.revisions.Replica;
 import dev.lockstep.spi.ConnectorOptions;
 import dev.lockstep.spi.Credentials;
 import dev.lockstep.spi.sink.SinkConnector;
+import dev.lockstep.spi.source.SourceConnector;
 import dev.lockstep.testing.kafka.ScratchKafka;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -89,6 +93,38 @@ class KafkaLoginTest {
                         .isNotEmpty()
                         .containsExactlyInAnyOrderElementsOf(cli.jsonLines("show", "revenue"));
             });
+        }
+    }
+
+    @Test
+    void theSourceAsksForCredentialsFromCodeAtEachConnection() {
+        AtomicReference<String> password = new AtomicReference<>(WRONG_PASSWORD);
+        Properties client = new Properties();
+        client.setProperty("security.protocol", "SASL_PLAINTEXT");
+        ConnectorOptions options = ConnectorOptions.none()
+                .withProperties(Map.of("skipped.operations", "none"))
+                .withClientProperties(client)
+                .withCredentials(() -> Credentials.of("ann", password.get()));
+        try (KafkaSourceShop shop = new KafkaSourceShop(KAFKA, 1)) {
+            shop.send(0, 14);
+            SourceConnector topics = SourceConnector.of(shop.url(), options);
+
+            assertThatThrownBy(() -> catchUp(topics))
+                    .hasMessageContaining("Authentication failed")
+                    .hasMessageNotContaining(WRONG_PASSWORD);
+            password.set(PASSWORD);
+            catchUp(topics);
+        }
+
+        assertThat(cli.revisions("revenue")).hasSize(3);
+    }
+
+    private void catchUp(SourceConnector topics) {
+        try (FlowEngine engine = FlowEngine.at(cli.store())
+                .notices(sentence -> {})
+                .follow(topics, FlowDefinition.read(cli.flow()))
+                .build()) {
+            engine.runUntilIdle();
         }
     }
 

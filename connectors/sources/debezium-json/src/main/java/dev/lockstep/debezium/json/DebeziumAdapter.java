@@ -2,10 +2,8 @@ package dev.lockstep.debezium.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.adapter.AdapterSource;
-import dev.lockstep.spi.Notices;
-import dev.lockstep.spi.internal.source.SourceFactory;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.spi.source.SourceConnector;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
@@ -49,7 +47,7 @@ public final class DebeziumAdapter implements DebeziumEngine.ChangeConsumer<Chan
 
     /** What to attach to the Lockstep engine. */
     public SourceConnector source() {
-        return (SourceFactory) notices -> source.open(Notices.of(notices));
+        return context -> source.open(context.notices());
     }
 
     @Override

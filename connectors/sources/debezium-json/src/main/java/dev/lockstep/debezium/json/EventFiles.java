@@ -1,11 +1,9 @@
 package dev.lockstep.debezium.json;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
-import dev.lockstep.debezium.json.internal.EventFile;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
+import dev.lockstep.debezium.json.internal.file.EventFile;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.spi.ConnectorOptions;
-import dev.lockstep.spi.Notices;
-import dev.lockstep.spi.internal.source.SourceFactory;
 import dev.lockstep.spi.source.SourceConnector;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -46,13 +44,11 @@ public final class EventFiles {
      */
     public static SourceConnector source(String name, InputStream stream, ConnectorOptions options) {
         ConnectorSettings settings = settingsOf(options);
-        return (SourceFactory)
-                notices -> EventFile.of(name, stream, Notices.of(notices)).writtenWith(settings);
+        return context -> EventFile.of(name, stream, context.notices()).writtenWith(settings);
     }
 
     private static SourceConnector source(Path file, ConnectorSettings settings) {
-        return (SourceFactory)
-                notices -> EventFile.of(file, Notices.of(notices)).writtenWith(settings);
+        return context -> EventFile.of(file, context.notices()).writtenWith(settings);
     }
 
     private static ConnectorSettings settingsOf(ConnectorOptions options) {

@@ -1,70 +1,39 @@
 package dev.lockstep.debezium.json;
 
-import java.lang.reflect.InvocationHandler;
-
-import java.lang.reflect.Proxy;
-
-import io.debezium.engine.DebeziumEngine;
-
-import io.debezium.engine.ChangeEvent;
-
-import java.util.stream.IntStream;
-
-import java.util.Properties;
-
-import java.util.OptionalInt;
-
-import java.util.NavigableMap;
-
-import java.util.concurrent.ConcurrentSkipListMap;
-
-import java.util.concurrent.CopyOnWriteArrayList;
-
-import dev.lockstep.spi.source.SourceContext;
-
-import dev.lockstep.spi.source.Source;
-
-import dev.lockstep.spi.Credentials;
-
-import java.io.IOException;
-
-import java.nio.file.StandardOpenOption;
-
-import java.nio.file.Files;
-
-import java.nio.file.Path;
-
-import org.junit.jupiter.api.io.TempDir;
-
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lockstep.spi.ConnectorOptions;
-
-import org.junit.jupiter.api.TestFactory;
-
-import org.junit.jupiter.api.DynamicTest;
-
-import java.util.stream.Stream;
-
-import java.util.Map;
-
-import java.util.List;
-
-import dev.lockstep.spi.source.SourceConnector;
-
-import dev.lockstep.testing.DebeziumRecords.Entry;
-
-import dev.lockstep.testing.DebeziumRecords.Edit;
-
-import dev.lockstep.testing.DebeziumRecords;
-
-import dev.lockstep.kit.source.SourceKit;
-
-import dev.lockstep.kit.source.SourceFixture;
-
 import dev.lockstep.kit.source.RowEdit;
+import dev.lockstep.kit.source.SourceFixture;
+import dev.lockstep.kit.source.SourceKit;
+import dev.lockstep.spi.ConnectorOptions;
+import dev.lockstep.spi.Credentials;
+import dev.lockstep.spi.source.Source;
+import dev.lockstep.spi.source.SourceConnector;
+import dev.lockstep.spi.source.SourceContext;
+import dev.lockstep.testing.DebeziumRecords;
+import dev.lockstep.testing.DebeziumRecords.Edit;
+import dev.lockstep.testing.DebeziumRecords.Entry;
+import io.debezium.engine.ChangeEvent;
+import io.debezium.engine.DebeziumEngine;
+import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.OptionalInt;
+import java.util.Properties;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The source kit, on an event file and on the adapter. */
 class ContractTest {
@@ -107,7 +76,8 @@ class ContractTest {
         /** A run until idle takes a cut line for a bad one, so the pause falls between two lines. */
         @Override
         public void commitSlowly(int number, List<RowEdit> edits, Runnable halfway) throws IOException {
-            List<String> lines = recordsOf(number, edits).stream().map(Entry::value).toList();
+            List<String> lines =
+                    recordsOf(number, edits).stream().map(Entry::value).toList();
             Files.write(file, lines.subList(0, lines.size() - 1), StandardOpenOption.APPEND);
             halfway.run();
             Files.write(file, lines.subList(lines.size() - 1, lines.size()), StandardOpenOption.APPEND);
@@ -122,7 +92,8 @@ class ContractTest {
 
         @Override
         public void commit(int number, List<RowEdit> edits) {
-            List<String> values = recordsOf(number, edits).stream().map(Entry::value).toList();
+            List<String> values =
+                    recordsOf(number, edits).stream().map(Entry::value).toList();
             transactionsByEnd.put(log.size() + values.size(), number);
             log.addAll(values);
         }
@@ -186,7 +157,9 @@ class ContractTest {
 
         @SuppressWarnings("unchecked") // The adapter asks only for the value, and the committer for the key.
         private ChangeEvent<String, String> recordAt(int index) {
-            return proxy(ChangeEvent.class, (self, method, arguments) -> method.getName().equals("value") ? log.get(index) : "" + index);
+            return proxy(
+                    ChangeEvent.class,
+                    (self, method, arguments) -> method.getName().equals("value") ? log.get(index) : "" + index);
         }
 
         @SuppressWarnings("unchecked") // No method of a committer has a result that the adapter uses.

@@ -1,40 +1,20 @@
 package dev.lockstep.kafka.source;
 
-import org.apache.kafka.common.serialization.StringSerializer;
-
-import org.apache.kafka.clients.producer.ProducerRecord;
-
-import org.apache.kafka.clients.producer.KafkaProducer;
-
-import java.util.concurrent.atomic.AtomicInteger;
-
-import dev.lockstep.testing.kafka.ScratchKafka;
-
-import dev.lockstep.spi.ConnectorOptions;
-
-import org.junit.jupiter.api.TestFactory;
-
-import org.junit.jupiter.api.DynamicTest;
-
-import java.util.stream.Stream;
-
-import java.util.Map;
-
-import java.util.List;
-
-import dev.lockstep.spi.source.SourceConnector;
-
-import dev.lockstep.testing.DebeziumRecords.Entry;
-
-import dev.lockstep.testing.DebeziumRecords.Edit;
-
-import dev.lockstep.testing.DebeziumRecords;
-
-import dev.lockstep.kit.source.SourceKit;
-
-import dev.lockstep.kit.source.SourceFixture;
-
 import dev.lockstep.kit.source.RowEdit;
+import dev.lockstep.kit.source.SourceFixture;
+import dev.lockstep.kit.source.SourceKit;
+import dev.lockstep.spi.ConnectorOptions;
+import dev.lockstep.spi.source.SourceConnector;
+import dev.lockstep.testing.DebeziumRecords;
+import dev.lockstep.testing.DebeziumRecords.Edit;
+import dev.lockstep.testing.DebeziumRecords.Entry;
+import dev.lockstep.testing.kafka.ScratchKafka;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
 
 /** The topics of one connector on a real broker, with two partitions a table. */
 final class TopicsFixture implements SourceFixture {

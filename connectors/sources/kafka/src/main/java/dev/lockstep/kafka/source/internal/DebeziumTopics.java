@@ -1,16 +1,14 @@
 package dev.lockstep.kafka.source.internal;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.capture.DistinctNotices;
 import dev.lockstep.debezium.json.internal.capture.RecordSink;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.spi.Notices;
-import dev.lockstep.spi.internal.source.Source;
+import dev.lockstep.spi.source.Source;
 import dev.lockstep.spi.source.SourceContext;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -28,11 +26,6 @@ public final class DebeziumTopics implements Source {
         this.url = url;
         this.brokers = new BrokerAccess(url.servers(), client, notices);
         this.notices = new DistinctNotices(notices);
-    }
-
-    @Override
-    public Optional<Catalog> catalog() {
-        return Optional.empty();
     }
 
     /** Puts a relay between the ordered records and their decoder, which may have them decoded elsewhere. Call it before the run. */

@@ -1,12 +1,10 @@
 package dev.lockstep.kafka.source.internal;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.kafka.consumer.internal.KafkaLogin;
 import dev.lockstep.spi.ConnectorOptions;
 import dev.lockstep.spi.ConnectorUrl;
-import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.UrlForm;
-import dev.lockstep.spi.internal.source.SourceFactory;
 import dev.lockstep.spi.source.SourceConnector;
 import dev.lockstep.spi.source.SourceProvider;
 import java.util.HashMap;
@@ -25,6 +23,6 @@ public final class KafkaSourceProvider implements SourceProvider {
         ConnectorSettings settings = ConnectorSettings.of(options.properties());
         Map<String, Object> client = new HashMap<>(options.clientProperties());
         KafkaLogin.addTo(client, options);
-        return (SourceFactory) notices -> new DebeziumTopics(topics, client, settings, Notices.of(notices));
+        return context -> new DebeziumTopics(topics, client, settings, context.notices());
     }
 }

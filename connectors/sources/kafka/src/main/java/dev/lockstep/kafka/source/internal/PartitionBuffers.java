@@ -2,7 +2,7 @@ package dev.lockstep.kafka.source.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.event.RecordHeader;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;

@@ -1,10 +1,10 @@
 package dev.lockstep.kafka.source.internal;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.capture.BatchingWriter;
 import dev.lockstep.debezium.json.internal.capture.EventCapture;
 import dev.lockstep.debezium.json.internal.capture.RecordBackfill;
 import dev.lockstep.debezium.json.internal.capture.RecordSink;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
@@ -111,8 +111,8 @@ final class TopicsRun {
 
         for (RelationName table : buffers.tables()) {
             if (topics.stream()
-                    .allMatch(
-                            topic -> ConnectorTopics.prefixOf(topic, List.of(table)).isEmpty())) {
+                    .allMatch(topic ->
+                            ConnectorTopics.prefixOf(topic, List.of(table)).isEmpty())) {
                 notices.accept("Table " + table + " has no topic yet, so it starts empty.");
             }
         }

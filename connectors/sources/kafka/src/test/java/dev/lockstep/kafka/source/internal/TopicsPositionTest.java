@@ -1,25 +1,25 @@
 package dev.lockstep.kafka.source.internal;
 
-import org.apache.kafka.common.TopicPartition;
-
-import org.junit.jupiter.api.Test;
-
-import java.util.Map;
-
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
 
 class TopicsPositionTest {
     @Test
     void theDocumentedPositionIsReadAndWrittenBack() {
-        String text = "kafka2:t:31506712:t:orders=public:0~shop.public.orders#1x4f2k=17,0,4;5~transaction#9bq0z1=12:0/0/hpg3k2ju8w///";
+        String text =
+                "kafka2:t:31506712:t:orders=public:0~shop.public.orders#1x4f2k=17,0,4;5~transaction#9bq0z1=12:0/0/hpg3k2ju8w///";
 
         TopicsPosition position = TopicsPosition.parse(text);
 
         assertThat(position.commit()).isEqualTo(31_506_712);
-        assertThat(position.cursor(new TopicPartition("shop.public.orders", 2)).offset()).isEqualTo(4);
-        assertThat(position.cursor(new TopicPartition("shop.transaction", 0)).offset()).isEqualTo(12);
+        assertThat(position.cursor(new TopicPartition("shop.public.orders", 2)).offset())
+                .isEqualTo(4);
+        assertThat(position.cursor(new TopicPartition("shop.transaction", 0)).offset())
+                .isEqualTo(12);
         assertThat(position.topicIds()).containsEntry("shop.transaction", "9bq0z1");
         assertThat(position.text()).isEqualTo(text);
         assertThat(position.commitHistory().text()).isEqualTo("0/0/hpg3k2ju8w///");

@@ -1,14 +1,12 @@
 package dev.lockstep.debezium.json.internal.adapter;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.spi.Notices;
-import dev.lockstep.spi.internal.source.Source;
+import dev.lockstep.spi.source.Source;
 import dev.lockstep.spi.source.SourceContext;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -73,10 +71,6 @@ public final class AdapterSource {
     /** Opens the source, which serves one run. */
     public Source open(Notices notices) {
         return new Source() {
-            @Override
-            public Optional<Catalog> catalog() {
-                return Optional.empty();
-            }
 
             @Override
             public void run(SourceContext context, boolean untilIdle) {

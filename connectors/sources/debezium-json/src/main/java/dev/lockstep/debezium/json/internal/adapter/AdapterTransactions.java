@@ -1,8 +1,8 @@
 package dev.lockstep.debezium.json.internal.adapter;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.capture.BatchingWriter;
 import dev.lockstep.debezium.json.internal.capture.EventCapture;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.event.RecordHeader;
 import dev.lockstep.debezium.json.internal.event.RecordParser;
 import dev.lockstep.debezium.json.internal.event.StreamErrors;

@@ -1,6 +1,6 @@
 package dev.lockstep.debezium.json.internal.capture;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings.Decimals;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings.Decimals;
 import dev.lockstep.debezium.json.internal.event.DebeziumEvent;
 import dev.lockstep.debezium.json.internal.value.DecodingContext;
 import dev.lockstep.debezium.json.internal.value.DecodingContext.Observation;

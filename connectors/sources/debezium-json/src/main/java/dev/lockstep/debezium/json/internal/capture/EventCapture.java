@@ -2,8 +2,8 @@ package dev.lockstep.debezium.json.internal.capture;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.capture.ContradictedRows.Policy;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.event.DebeziumEvent;
 import dev.lockstep.debezium.json.internal.event.RecordParser;
 import dev.lockstep.debezium.json.internal.value.DecodingContext;

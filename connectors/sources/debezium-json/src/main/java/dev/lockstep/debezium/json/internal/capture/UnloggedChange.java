@@ -1,6 +1,6 @@
 package dev.lockstep.debezium.json.internal.capture;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.source.TableReporter;

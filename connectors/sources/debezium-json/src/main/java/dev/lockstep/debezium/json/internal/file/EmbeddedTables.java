@@ -2,7 +2,7 @@ package dev.lockstep.debezium.json.internal.file;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.event.DebeziumEvent;
 import dev.lockstep.debezium.json.internal.event.DebeziumEvent.Operation;
 import dev.lockstep.debezium.json.internal.event.SourceBlock;

@@ -2,15 +2,15 @@ package dev.lockstep.debezium.json.internal.file;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.capture.BackfillDecoder;
 import dev.lockstep.debezium.json.internal.capture.BatchingWriter;
-import dev.lockstep.debezium.json.internal.capture.EventChange;
 import dev.lockstep.debezium.json.internal.capture.DefinedScales;
+import dev.lockstep.debezium.json.internal.capture.EventChange;
 import dev.lockstep.debezium.json.internal.capture.OpenSnapshot;
 import dev.lockstep.debezium.json.internal.capture.SnapshotMarks;
 import dev.lockstep.debezium.json.internal.capture.TableDecoder;
 import dev.lockstep.debezium.json.internal.capture.UnloggedChange;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.event.DebeziumEvent;
 import dev.lockstep.debezium.json.internal.event.SourceBlock;
 import dev.lockstep.format.error.ErrorCode;

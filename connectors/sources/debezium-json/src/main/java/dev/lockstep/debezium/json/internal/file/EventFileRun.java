@@ -1,8 +1,8 @@
 package dev.lockstep.debezium.json.internal.file;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.capture.BatchingWriter;
 import dev.lockstep.debezium.json.internal.capture.DistinctNotices;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.event.DebeziumEvent;
 import dev.lockstep.debezium.json.internal.file.RecordSplitter.Outcome;
 import dev.lockstep.debezium.json.internal.input.ByteInput;

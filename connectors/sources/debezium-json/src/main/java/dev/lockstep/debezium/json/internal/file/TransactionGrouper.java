@@ -2,12 +2,12 @@ package dev.lockstep.debezium.json.internal.file;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.capture.BatchingWriter;
 import dev.lockstep.debezium.json.internal.capture.EventCapture;
 import dev.lockstep.debezium.json.internal.capture.SnapshotMarks;
 import dev.lockstep.debezium.json.internal.capture.StatementEffects;
 import dev.lockstep.debezium.json.internal.capture.UnloggedChange;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.event.DebeziumEvent;
 import dev.lockstep.debezium.json.internal.event.DebeziumEvent.Operation;
 import dev.lockstep.debezium.json.internal.value.DecodingContext;

@@ -1,6 +1,6 @@
 package dev.lockstep.debezium.json.internal.value;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings.Binary;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings.Binary;
 import dev.lockstep.debezium.json.internal.scan.ByteSpan;
 import dev.lockstep.debezium.json.internal.scan.JsonValue;
 import dev.lockstep.debezium.json.internal.value.DecodingContext.Observation;

@@ -1,7 +1,7 @@
 package dev.lockstep.debezium.json.internal.value;
 
 import com.fasterxml.jackson.core.JsonToken;
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.scan.ByteSpan;
 import dev.lockstep.debezium.json.internal.scan.JsonFields;
 import dev.lockstep.debezium.json.internal.scan.JsonValue;

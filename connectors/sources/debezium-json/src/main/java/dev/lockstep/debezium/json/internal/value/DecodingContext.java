@@ -1,6 +1,6 @@
 package dev.lockstep.debezium.json.internal.value;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.event.SourceBlock;
 import java.util.EnumSet;
 import java.util.Set;

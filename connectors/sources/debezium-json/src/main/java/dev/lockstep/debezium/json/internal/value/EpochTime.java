@@ -1,6 +1,6 @@
 package dev.lockstep.debezium.json.internal.value;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings.Times;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings.Times;
 import dev.lockstep.debezium.json.internal.value.FieldEncoding.Form;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Kind;

@@ -2,7 +2,7 @@ package dev.lockstep.debezium.json.internal.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.event.SourceBlock;
 import dev.lockstep.debezium.json.internal.scan.ByteSpan;
 import dev.lockstep.debezium.json.internal.scan.JsonValue;

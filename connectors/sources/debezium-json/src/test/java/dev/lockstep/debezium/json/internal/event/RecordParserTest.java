@@ -1,26 +1,17 @@
 package dev.lockstep.debezium.json.internal.event;
 
-import dev.lockstep.format.error.LockstepException;
-
-import dev.lockstep.format.error.ErrorCode;
-
-import org.junit.jupiter.params.provider.ValueSource;
-
-import org.junit.jupiter.params.ParameterizedTest;
-
-import org.junit.jupiter.api.Test;
-
-import java.util.Map;
-
-import java.time.Instant;
-
-import dev.lockstep.debezium.json.internal.Events;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
-
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import dev.lockstep.debezium.json.internal.Events;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
+import java.time.Instant;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RecordParserTest {
     private final RecordParser parser = new RecordParser();
@@ -30,7 +21,15 @@ class RecordParserTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"{'id':1,'name':'Ada'}", "{'id':1,'source':'web','op':'c'}", "{'op':'c','ts_ms':'noon'}", "{'op':'u','id':{}}", "{'op':'c','id':1}", "{'schema':{},'payload':{'value':7}}"})
+    @ValueSource(
+            strings = {
+                "{'id':1,'name':'Ada'}",
+                "{'id':1,'source':'web','op':'c'}",
+                "{'op':'c','ts_ms':'noon'}",
+                "{'op':'u','id':{}}",
+                "{'op':'c','id':1}",
+                "{'schema':{},'payload':{'value':7}}"
+            })
     void aFlattenedRowIsRefusedAsSuchWhateverItsColumnsAreCalled(String value) {
         assertThatThrownBy(() -> headerOf(value)).hasMessageContaining("flattened");
     }
@@ -39,7 +38,9 @@ class RecordParserTest {
     @ValueSource(strings = {"{'op':'c','source':{'table':'t'", "[1]", " ", "{'op':'x','source':{'table':'t'}}"})
     void aBrokenEnvelopeIsMalformed(String value) {
         assertThatThrownBy(() -> headerOf(value))
-                .isInstanceOfSatisfying(LockstepException.class, error -> assertThat(error.code()).isEqualTo(ErrorCode.EVENT_MALFORMED));
+                .isInstanceOfSatisfying(
+                        LockstepException.class,
+                        error -> assertThat(error.code()).isEqualTo(ErrorCode.EVENT_MALFORMED));
     }
 
     @ParameterizedTest
@@ -62,6 +63,21 @@ class RecordParserTest {
         assertThat(truncate.time()).isEqualTo(Instant.ofEpochMilli(5));
         assertThat(insert)
                 .isEqualTo(new RecordHeader(
-                        RecordHeader.Kind.CHANGE, false, null, 950, 0, 0, 0, null, "c.d", 0, 0, false, false, 0, 0, Map.of()));
+                        RecordHeader.Kind.CHANGE,
+                        false,
+                        null,
+                        950,
+                        0,
+                        0,
+                        0,
+                        null,
+                        "c.d",
+                        0,
+                        0,
+                        false,
+                        false,
+                        0,
+                        0,
+                        Map.of()));
     }
 }

@@ -3,10 +3,9 @@ package dev.lockstep.debezium.json.internal.file;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
-import dev.lockstep.debezium.json.internal.EventFile;
 import dev.lockstep.debezium.json.internal.Events;
 import dev.lockstep.debezium.json.internal.MemoryStore;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.event.RecordParser;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;

@@ -21,7 +21,6 @@ import static dev.lockstep.format.error.ErrorCode.SQL_AMBIGUOUS_NAME;
 import static dev.lockstep.format.error.ErrorCode.VALUE_INVALID;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.debezium.json.internal.EventFile;
 import dev.lockstep.debezium.json.internal.MemoryStore;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;

@@ -13,7 +13,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.lockstep.debezium.json.internal.EventFile;
 import dev.lockstep.debezium.json.internal.Events;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -178,6 +177,17 @@ class FollowingTest extends EventFileFixture {
         }
         assertThat(store.wanted()).hasSize(1);
         assertThat(store.transactions()).containsExactly("snapshot", "7", "8");
+    }
+
+    @Test
+    void aGzipMemberIsAppliedWhileItsPipeStaysOpen() throws IOException {
+        try (PipedOutputStream writer = new PipedOutputStream()) {
+            follow(EventFile.of("standard input", new PipedInputStream(writer), notices::add));
+            writer.write(SavedFormsTest.gzip(lines(snapshotRow(1, "last")).getBytes(UTF_8)));
+            writer.flush();
+
+            awaitTransactions("snapshot");
+        }
     }
 
     @ParameterizedTest

@@ -4,9 +4,9 @@ import static dev.lockstep.debezium.json.internal.MemoryStore.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.Events;
 import dev.lockstep.debezium.json.internal.MemoryStore;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;

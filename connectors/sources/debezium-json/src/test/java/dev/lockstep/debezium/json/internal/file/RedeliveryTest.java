@@ -12,9 +12,9 @@ import static dev.lockstep.debezium.json.internal.Events.snapshotRow;
 import static dev.lockstep.format.error.ErrorCode.EVENT_OUT_OF_ORDER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.debezium.json.internal.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.Events;
 import dev.lockstep.debezium.json.internal.MemoryStore;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import java.io.IOException;

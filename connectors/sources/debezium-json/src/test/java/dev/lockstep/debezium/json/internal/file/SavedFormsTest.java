@@ -14,7 +14,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
-import dev.lockstep.debezium.json.internal.EventFile;
 import dev.lockstep.debezium.json.internal.MemoryStore;
 import dev.lockstep.debezium.json.internal.scan.JsonValue;
 import dev.lockstep.format.error.ErrorCode;

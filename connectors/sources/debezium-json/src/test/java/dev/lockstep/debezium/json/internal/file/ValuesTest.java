@@ -7,7 +7,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.lockstep.debezium.json.internal.EventFile;
 import dev.lockstep.debezium.json.internal.MemoryStore;
 import dev.lockstep.debezium.json.internal.scan.ByteSpan;
 import dev.lockstep.debezium.json.internal.value.IsoTime;

@@ -1,8 +1,6 @@
-package dev.lockstep.debezium.json.internal;
+package dev.lockstep.debezium.json.internal.file;
 
-import dev.lockstep.debezium.json.internal.file.EmbeddedTables;
-import dev.lockstep.debezium.json.internal.file.EventFileRun;
-import dev.lockstep.debezium.json.internal.file.RecordSplitter;
+import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.input.ByteInput;
 import dev.lockstep.debezium.json.internal.input.FileInput;
 import dev.lockstep.debezium.json.internal.input.GzipInput;
@@ -17,7 +15,7 @@ import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.spi.Notices;
-import dev.lockstep.spi.internal.source.Source;
+import dev.lockstep.spi.internal.source.CatalogSource;
 import dev.lockstep.spi.source.SourceContext;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,7 +28,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Debezium's JSON change events from a file or a stream. docs/reference/debezium-events.md gives the rules. */
-public final class EventFile implements Source {
+public final class EventFile implements CatalogSource {
     private final String name;
     private final ByteInput input;
 

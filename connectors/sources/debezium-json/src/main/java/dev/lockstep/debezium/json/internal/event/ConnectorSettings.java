@@ -1,4 +1,4 @@
-package dev.lockstep.debezium.json.internal;
+package dev.lockstep.debezium.json.internal.event;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
