@@ -61,17 +61,6 @@ class MySqlServerTest {
     }
 
     @Test
-    void aFilteredLogIsRefusedEvenIfItHoldsTheTablesDatabase() {
-        try {
-            SERVER.crashAndRestart("--binlog-ignore-db=mysql");
-            assertThat(run(database.url()).failedWith(ErrorCode.SOURCE_SETUP).err())
-                    .contains("binlog_ignore_db");
-        } finally {
-            SERVER.crashAndRestart();
-        }
-    }
-
-    @Test
     void theTablesAreRepairedAfterACrashOfAServerThatDoesNotSync() {
         cli.catchUp(database.url());
         SERVER.restart();

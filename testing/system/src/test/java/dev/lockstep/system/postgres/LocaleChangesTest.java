@@ -10,7 +10,6 @@ import dev.lockstep.core.internal.control.LocaleWatch;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.postgres.source.internal.PostgresSource;
-import dev.lockstep.spi.internal.source.Source;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
 import java.io.IOException;
@@ -135,7 +134,7 @@ class LocaleChangesTest {
 
     @Test
     void aRunningEngineNoticesItToo() {
-        try (Source source = PostgresSource.of(shop.url(), Map.of(), notice -> {});
+        try (PostgresSource source = PostgresSource.of(shop.url(), Map.of(), notice -> {});
                 LiveEngine engine = LiveEngine.open(
                         cli.store(), Settings.inline(1 << 24, Clock.systemUTC(), notice -> {}), Engine::open);
                 LocaleWatch unused =
