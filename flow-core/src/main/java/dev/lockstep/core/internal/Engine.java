@@ -30,7 +30,6 @@ import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.CommitIndex;
 import dev.lockstep.revisions.internal.RevisionStore;
-import dev.lockstep.spi.internal.source.Ingest;
 import dev.lockstep.spi.internal.source.SourceParts;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceMonitor;
@@ -138,31 +137,6 @@ public final class Engine implements AutoCloseable {
         lifecycle = new Lifecycle(store, views, pipeline, catalog, ingestions);
         progress = new Standing(catalog, views, commits);
         collector = new Collector(store, views, catalog, checkpoints, sinks, timeline, pipeline.publishSignal());
-    }
-
-    /** To be deleted. */
-    public Ingest ingest() {
-        return ingest(Commit.DEFAULT_SOURCE);
-    }
-
-    /** To be deleted. */
-    public Ingest ingest(String source) {
-        return Ingest.of(sourceContext(source));
-    }
-
-    /** To be deleted. */
-    public PublishSignal chime() {
-        return publishSignal();
-    }
-
-    /** To be deleted. */
-    public Standing standing() {
-        return progress;
-    }
-
-    /** To be deleted. */
-    public Watch watch() {
-        return probe();
     }
 
     /** Where the default source puts its transactions. */

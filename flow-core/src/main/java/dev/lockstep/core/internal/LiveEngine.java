@@ -13,7 +13,6 @@ import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.FileViewReader;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.spi.Notices;
-import dev.lockstep.spi.internal.source.Ingest;
 import dev.lockstep.spi.internal.source.SourceParts;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceMonitor;
@@ -120,14 +119,6 @@ public final class LiveEngine implements AutoCloseable {
         return folder;
     }
 
-    public Ingest ingest() {
-        return ingest(Commit.DEFAULT_SOURCE);
-    }
-
-    public Ingest ingest(String source) {
-        return Ingest.of(sourceContext(source));
-    }
-
     public SourceContext sourceContext() {
         return sourceContext(Commit.DEFAULT_SOURCE);
     }
@@ -143,11 +134,6 @@ public final class LiveEngine implements AutoCloseable {
         Map<String, SourceMonitor.Reading> readings = new TreeMap<>();
         engine.sourceMonitors().forEach((name, monitor) -> readings.put(name, monitor.read()));
         return readings;
-    }
-
-    /** To be deleted. */
-    public PublishSignal chime() {
-        return publishSignal();
     }
 
     public PublishSignal publishSignal() {

@@ -42,11 +42,6 @@ public final class Watch {
         views.startMetering();
     }
 
-    /** To be deleted. */
-    public Vitals vitals() {
-        return sample();
-    }
-
     public Vitals sample() {
         return new Vitals(
                 catalog.get(),

@@ -14,11 +14,6 @@ public final class PublishSignal {
         notifyAll();
     }
 
-    /** To be deleted. */
-    public void ring() {
-        signal();
-    }
-
     private synchronized long awaitAfter(long seen, long nanos) throws InterruptedException {
         long start = System.nanoTime();
         for (long left = nanos; signals == seen && left > 0; left = nanos - (System.nanoTime() - start)) {

@@ -10,7 +10,7 @@ public interface SourceSnapshot extends AutoCloseable {
     /** Whether a store at this position holds every transaction that the snapshot does. */
     boolean isReachedAt(String position);
 
-    /** Gives a table's rows as {@link Ingest#insert} would get them. A column that has changed is a gap in them. */
+    /** Gives a table's rows as {@link EncodedBatch#insertRow} would get them. A column that has changed is a gap in them. */
     void rows(SourceTable table, Consumer<byte[]> rows);
 
     @Override

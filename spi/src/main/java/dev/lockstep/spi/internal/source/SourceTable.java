@@ -61,9 +61,4 @@ public record SourceTable(int number, Relation relation, String origin, Set<Stri
     public SourceTable withOrigin(String newOrigin) {
         return new SourceTable(number, relation, newOrigin, altered, omitted);
     }
-
-    /** To be deleted: use {@link #withOrigin}. */
-    public SourceTable from(String newOrigin) {
-        return withOrigin(newOrigin);
-    }
 }
