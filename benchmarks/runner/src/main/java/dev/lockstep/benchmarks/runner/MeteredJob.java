@@ -2,9 +2,9 @@ package dev.lockstep.benchmarks.runner;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.flink.internal.Job;
 import dev.lockstep.flink.internal.LocalCommand;
 import dev.lockstep.flink.internal.Topology;
+import dev.lockstep.flink.internal.job.JobSpec;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
@@ -58,14 +58,14 @@ public final class MeteredJob {
                 .forEach(setting -> settings.setString(setting[0], setting[1]));
         StreamExecutionEnvironment environment = new StreamExecutionEnvironment(settings);
         Topology.build(
-                new Job(
+                new JobSpec(
                         Files.readString(flow),
                         flow.toString(),
                         arguments[1],
                         Map.of(),
                         Map.of("skipped.operations", "none"),
                         Boolean.parseBoolean(arguments[3]),
-                        Job.Destination.ofTopics(arguments[2], Map.of())),
+                        JobSpec.Destination.ofTopics(arguments[2], Map.of())),
                 environment);
         try (MiniCluster flink = new MiniCluster(new MiniClusterConfiguration.Builder()
                 .setConfiguration(settings)

@@ -2,6 +2,7 @@ package dev.lockstep.flink.internal;
 
 import dev.lockstep.core.internal.input.Flows;
 import dev.lockstep.core.internal.input.PropertyFiles;
+import dev.lockstep.flink.internal.job.JobSpec;
 import dev.lockstep.format.error.LockstepException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -56,14 +57,14 @@ public final class JobCommand {
         Map<String, String> kafka =
                 inFile.stringPropertyNames().stream().collect(Collectors.toMap(name -> name, inFile::getProperty));
         Topology.build(
-                new Job(
+                new JobSpec(
                         Flows.text(flowFile),
                         flowFile.toString(),
                         source,
                         kafka,
                         debezium,
                         untilIdle,
-                        Job.Destination.ofTopics(sink, kafka)),
+                        JobSpec.Destination.ofTopics(sink, kafka)),
                 flink);
         flink.execute("Lockstep " + flowFile.getFileName());
     }

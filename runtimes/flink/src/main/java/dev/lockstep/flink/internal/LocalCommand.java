@@ -1,5 +1,6 @@
 package dev.lockstep.flink.internal;
 
+import dev.lockstep.flink.internal.job.RestartPolicy;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.LockstepException;
 import java.nio.file.Files;
@@ -66,7 +67,7 @@ public final class LocalCommand implements Callable<Integer> {
             job.run(StreamExecutionEnvironment.createLocalEnvironment(configuration));
             return 0;
         } catch (LockstepException | JobExecutionException e) {
-            LockstepException error = Stops.causeOf(e)
+            LockstepException error = RestartPolicy.causeOf(e)
                     .filter(cause -> cause.code().errorClass() != ErrorClass.BUG)
                     .orElseThrow(() -> e);
             System.err.println(error.report());

@@ -1,5 +1,13 @@
 package dev.lockstep.flink.internal;
 
+import dev.lockstep.flink.internal.compute.LayerOperator;
+import dev.lockstep.flink.internal.exchange.Parcel;
+import dev.lockstep.flink.internal.job.JobSpec;
+import dev.lockstep.flink.internal.job.StagedFlow;
+import dev.lockstep.flink.internal.publish.Publisher;
+import dev.lockstep.flink.internal.source.RunDecoder;
+import dev.lockstep.flink.internal.source.RunSource;
+import dev.lockstep.flink.internal.state.Shards;
 import dev.lockstep.format.error.ErrorCode;
 import java.time.Duration;
 import org.apache.flink.api.common.ExecutionConfig;
@@ -27,10 +35,10 @@ public final class Topology {
     private Topology() {}
 
     /** Adds the job to an environment, or refuses it. Nothing is connected yet. */
-    public static void build(Job job, StreamExecutionEnvironment flink) {
+    public static void build(JobSpec job, StreamExecutionEnvironment flink) {
         StagedFlow flow = job.staged();
         job.topics().close();
-        Job.Destination destination = job.destination();
+        JobSpec.Destination destination = job.destination();
         String sink = destination.sink().name();
         flink.configure(settings(flink.getConfiguration()));
         if (flink.getParallelism() > Shards.COUNT) {
@@ -38,17 +46,17 @@ public final class Topology {
         }
 
         DataStream<byte[]> parcels = flink.fromSource(
-                        new AssemblingSource(job), WatermarkStrategy.noWatermarks(), "assemble", BYTES)
+                        new RunSource(job), WatermarkStrategy.noWatermarks(), "assemble", BYTES)
                 .uid("assemble")
                 .forceNonParallel()
                 .rebalance()
-                .transform("decode", BYTES, new Decoder(job))
+                .transform("decode", BYTES, new RunDecoder(job))
                 .uid("decode")
                 .setMaxParallelism(Shards.COUNT);
         for (int layer = 0; layer <= flow.lastLayer(); layer++) {
             String name = layer == 0 ? "tables" : "layer " + layer;
             parcels = parcels.keyBy(Parcel::addressOf, Types.INT)
-                    .transform(name, BYTES, new Layer(job, layer))
+                    .transform(name, BYTES, new LayerOperator(job, layer))
                     .uid(name)
                     .setMaxParallelism(Shards.COUNT);
         }

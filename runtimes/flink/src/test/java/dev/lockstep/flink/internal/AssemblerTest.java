@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.debezium.json.internal.capture.RecordSink;
 import dev.lockstep.debezium.json.internal.event.RecordHeader;
+import dev.lockstep.flink.internal.job.StagedFlow;
+import dev.lockstep.flink.internal.source.RawRun;
+import dev.lockstep.flink.internal.source.RunAssembler;
+import dev.lockstep.flink.internal.source.SourceProgress;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
@@ -18,14 +22,14 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-/** A snapshot and a transaction that each take several runs, read again from every bookmark that a checkpoint could hold. */
+/** A snapshot and a transaction that each take several runs, read again from every progress that a checkpoint could hold. */
 class AssemblerTest {
     private static final StagedFlow FLOW =
             StagedFlow.of("CREATE TABLE t (id int); CREATE MATERIALIZED VIEW v AS SELECT id FROM t;", "flow.sql");
     private static final int RECORDS = 7;
     private static final byte[] VALUE = new byte[400_000];
 
-    private final List<Assembler.Step> whole = follow(Bookmark.start(""), "7", false);
+    private final List<RunAssembler.Step> whole = follow(SourceProgress.start(""), "7", false);
 
     @Test
     void afterAnyRunTheRestComesOnce() {
@@ -34,10 +38,10 @@ class AssemblerTest {
         assertThat(all).hasSize(2 * RECORDS + 2).doesNotHaveDuplicates();
 
         for (int run = 0; run < whole.size(); run++) {
-            Bookmark.Serializer stored = new Bookmark.Serializer();
-            Bookmark restored =
+            SourceProgress.Serializer stored = new SourceProgress.Serializer();
+            SourceProgress restored =
                     stored.deserialize(1, stored.serialize(whole.get(run).after()));
-            List<Assembler.Step> resumed = Lists.concat(whole.subList(0, run + 1), follow(restored, "7", true));
+            List<RunAssembler.Step> resumed = Lists.concat(whole.subList(0, run + 1), follow(restored, "7", true));
 
             assertThat(contentsOf(resumed)).containsExactlyInAnyOrderElementsOf(all);
             assertThat(resumed.stream()
@@ -57,8 +61,8 @@ class AssemblerTest {
 
     @Test
     void noRunEndsBetweenADeleteAndTheInsertAfterIt() {
-        List<Assembler.Step> steps = new ArrayList<>();
-        Assembler assembler = new Assembler(FLOW, whole.get(4).after(), steps::add);
+        List<RunAssembler.Step> steps = new ArrayList<>();
+        RunAssembler assembler = new RunAssembler(FLOW, whole.get(4).after(), steps::add);
         RecordSink records = assembler.relay(new OneTable(assembler));
         for (int offset = 0; offset < 8; offset++) {
             records.announce(header("8", offset % 2 == 0), "t", 0, offset);
@@ -71,9 +75,9 @@ class AssemblerTest {
     }
 
     /** The snapshot lies in two partitions, which come in either order. */
-    private static List<Assembler.Step> follow(Bookmark start, String transaction, boolean oddFirst) {
-        List<Assembler.Step> steps = new ArrayList<>();
-        Assembler assembler = new Assembler(FLOW, start, steps::add);
+    private static List<RunAssembler.Step> follow(SourceProgress start, String transaction, boolean oddFirst) {
+        List<RunAssembler.Step> steps = new ArrayList<>();
+        RunAssembler assembler = new RunAssembler(FLOW, start, steps::add);
         RecordSink records = assembler.relay(new OneTable(assembler));
         if (assembler.position().isEmpty()) {
             IntStream.range(0, RECORDS)
@@ -120,9 +124,9 @@ class AssemblerTest {
                 Map.of());
     }
 
-    private static List<String> contentsOf(List<Assembler.Step> steps) {
+    private static List<String> contentsOf(List<RunAssembler.Step> steps) {
         List<String> contents = new ArrayList<>();
-        for (Assembler.Step step : steps) {
+        for (RunAssembler.Step step : steps) {
             RawRun run = new RawRun(step.run());
             for (RawRun.Event event = run.nextEvent(); event != null; event = run.nextEvent()) {
                 contents.add("offset " + event.offset() + " in version " + event.version());
@@ -135,7 +139,7 @@ class AssemblerTest {
     }
 
     /** A decoder to which every record is of a captured table. */
-    private record OneTable(Assembler assembler) implements RecordSink {
+    private record OneTable(RunAssembler assembler) implements RecordSink {
         @Override
         public void snapshotRow(byte[] value) {
             change(value);

@@ -3,6 +3,8 @@ package dev.lockstep.flink.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.lockstep.flink.internal.job.JobSpec;
+import dev.lockstep.flink.internal.job.RestartPolicy;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import java.nio.file.Path;
@@ -53,7 +55,7 @@ final class Cluster {
     }
 
     /** @param settings Flink's, as {@code name=value} */
-    static Cluster submit(Job job, int parallelism, String... settings) {
+    static Cluster submit(JobSpec job, int parallelism, String... settings) {
         Configuration configuration = new Configuration().set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
         Stream.concat(
                         Stream.of(
@@ -87,7 +89,7 @@ final class Cluster {
 
     LockstepException awaitError() {
         Throwable failure = awaitEnd().orElseThrow();
-        return Stops.causeOf(failure).orElseThrow(() -> new AssertionError(failure));
+        return RestartPolicy.causeOf(failure).orElseThrow(() -> new AssertionError(failure));
     }
 
     void awaitWhileRunning(Callable<Boolean> condition) {

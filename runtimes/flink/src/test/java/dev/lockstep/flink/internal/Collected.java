@@ -1,5 +1,6 @@
 package dev.lockstep.flink.internal;
 
+import dev.lockstep.flink.internal.job.JobSpec;
 import dev.lockstep.format.Next;
 import dev.lockstep.format.Position;
 import dev.lockstep.format.RelationalRevision;
@@ -20,7 +21,7 @@ final class Collected implements Sink, SinkConnector {
 
     private final Map<String, List<String>> views = new ConcurrentHashMap<>();
 
-    Job.Destination destination() {
+    JobSpec.Destination destination() {
         UUID id = UUID.randomUUID();
         ALL.put(id, this);
         return () -> ALL.get(id);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.flink.internal.Recording.Message;
+import dev.lockstep.flink.internal.job.JobSpec;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.sink.Sink;
@@ -34,8 +35,8 @@ class LimitsTest {
 
     private final Collected sink = new Collected();
 
-    private static Job job(String flow, String source, Job.Destination destination) {
-        return new Job(flow, "flow.sql", source, Map.of(), Topics.CONNECTOR, true, destination);
+    private static JobSpec job(String flow, String source, JobSpec.Destination destination) {
+        return new JobSpec(flow, "flow.sql", source, Map.of(), Topics.CONNECTOR, true, destination);
     }
 
     private static Message event(int lsn, String op, String before, String after) {
@@ -104,7 +105,7 @@ class LimitsTest {
 
     @Test
     void aBugEndsTheJobWithoutARestart() {
-        Job job = job(FLOW, topicsOf(event(1, "d", FIRST_ROW, null)), BrokenSink::new);
+        JobSpec job = job(FLOW, topicsOf(event(1, "d", FIRST_ROW, null)), BrokenSink::new);
         Cluster running = Cluster.submit(job, 1);
 
         assertThat(running.awaitError().report()).contains("INTERNAL", "a broken sink");
@@ -143,7 +144,8 @@ class LimitsTest {
     @Test
     void aNewJobLeavesAnotherOnesTopicsAlone() {
         String topics = "kafka://" + ScratchKafka.shared().bootstrap() + "/taken";
-        Job job = job(FLOW, topicsOf(event(1, "d", FIRST_ROW, null)), Job.Destination.ofTopics(topics, Map.of()));
+        JobSpec job =
+                job(FLOW, topicsOf(event(1, "d", FIRST_ROW, null)), JobSpec.Destination.ofTopics(topics, Map.of()));
         Cluster.submit(job, 1).awaitSuccess();
 
         assertThat(Cluster.submit(job, 1).awaitError().code()).isEqualTo(ErrorCode.SINK_REFUSED);
@@ -152,7 +154,7 @@ class LimitsTest {
 
     @Test
     void aViewOfTheClockIsRefused() {
-        Job job = job(FLOW + "CREATE MATERIALIZED VIEW late AS SELECT now() AS at;", NO_SOURCE, sink.destination());
+        JobSpec job = job(FLOW + "CREATE MATERIALIZED VIEW late AS SELECT now() AS at;", NO_SOURCE, sink.destination());
 
         assertThat(refusal(job, Map.of())).contains("SQL_UNSUPPORTED", "now()", "view: late");
     }
@@ -161,7 +163,7 @@ class LimitsTest {
     void otherSourcesAndFormatsAreRefused() {
         assertThat(refusal(job(FLOW, "postgres://127.0.0.1/db", sink.destination()), Map.of()))
                 .contains("BAD_ARGUMENT", "kafka://");
-        assertThatThrownBy(() -> Job.Destination.ofTopics(NO_SOURCE + "?format=arrow", Map.of()))
+        assertThatThrownBy(() -> JobSpec.Destination.ofTopics(NO_SOURCE + "?format=arrow", Map.of()))
                 .hasMessageContaining("JSON only");
     }
 
@@ -177,7 +179,7 @@ class LimitsTest {
                 .contains("BAD_ARGUMENT", words);
     }
 
-    private static String refusal(Job job, Map<String, String> settings) {
+    private static String refusal(JobSpec job, Map<String, String> settings) {
         return Assertions.catchThrowableOfType(
                         LockstepException.class,
                         () -> Topology.build(job, new StreamExecutionEnvironment(Configuration.fromMap(settings))))

@@ -3,6 +3,8 @@ package dev.lockstep.flink.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.flink.internal.Recording.Message;
+import dev.lockstep.flink.internal.job.JobSpec;
+import dev.lockstep.flink.internal.job.StagedFlow;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -33,7 +35,10 @@ class LocaleTest {
         topics.send(rows);
         Collected sink = new Collected();
 
-        Cluster.submit(new Job(FLOW, "flow.sql", topics.url(), Map.of(), Topics.CONNECTOR, true, sink.destination()), 2)
+        Cluster.submit(
+                        new JobSpec(
+                                FLOW, "flow.sql", topics.url(), Map.of(), Topics.CONNECTOR, true, sink.destination()),
+                        2)
                 .awaitSuccess();
 
         assertThat(sink.of("days").get(0)).contains("1 rows", "2024-03-02");

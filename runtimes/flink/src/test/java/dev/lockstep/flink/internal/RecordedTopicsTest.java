@@ -3,6 +3,7 @@ package dev.lockstep.flink.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.flink.internal.Recording.Message;
+import dev.lockstep.flink.internal.job.JobSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +37,7 @@ class RecordedTopicsTest {
         String source = topics.url() + "&transactions=" + transactions;
         Collected sink = new Collected();
 
-        Cluster.submit(new Job(FLOW, "flow.sql", source, Map.of(), Topics.CONNECTOR, true, sink.destination()), 4)
+        Cluster.submit(new JobSpec(FLOW, "flow.sql", source, Map.of(), Topics.CONNECTOR, true, sink.destination()), 4)
                 .awaitSuccess();
 
         Revisions.ofEmbeddedEngine(FLOW, source).forEach((view, revisions) -> {

@@ -2,6 +2,7 @@ package dev.lockstep.flink.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.flink.internal.job.JobSpec;
 import dev.lockstep.format.error.ErrorCode;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -9,15 +10,15 @@ import org.junit.jupiter.api.Test;
 class RecoveryTest {
     private final Instalments story = new Instalments();
 
-    private Job job(String flow, boolean untilIdle) {
-        return new Job(
+    private JobSpec job(String flow, boolean untilIdle) {
+        return new JobSpec(
                 flow,
                 "flow.sql",
                 story.source(),
                 Map.of(),
                 Topics.CONNECTOR,
                 untilIdle,
-                Job.Destination.ofTopics(story.sink(), Map.of()));
+                JobSpec.Destination.ofTopics(story.sink(), Map.of()));
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.lockstep.flink.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.flink.internal.job.JobSpec;
 import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.kafka.consumer.KafkaViews;
@@ -32,14 +33,14 @@ class ReleasedSavepointTest {
         new TopicRecords(kafka, RELEASE.resolve("views.tsv"))
                 .createTopics("compact")
                 .sendInTransactions();
-        Job job = new Job(
+        JobSpec job = new JobSpec(
                 Files.readString(RELEASE.resolve("flow.sql")),
                 "flow.sql",
                 "kafka://" + kafka.bootstrap() + "/shop?settle-ms=0",
                 Map.of(),
                 Map.of(),
                 true,
-                Job.Destination.ofTopics(sink, Map.of()));
+                JobSpec.Destination.ofTopics(sink, Map.of()));
 
         Cluster.submit(
                         job,

@@ -2,6 +2,7 @@ package dev.lockstep.flink.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.flink.internal.job.JobSpec;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
@@ -18,7 +19,7 @@ class SameRevisionsTest {
 
     static void check(Recording recording, int parallelism, String backend) {
         Collected sink = new Collected();
-        Job job = new Job(
+        JobSpec job = new JobSpec(
                 recording.story().flow(),
                 "flow.sql",
                 recording.url(),

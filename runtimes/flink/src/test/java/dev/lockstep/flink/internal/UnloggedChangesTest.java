@@ -3,6 +3,7 @@ package dev.lockstep.flink.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.flink.internal.Recording.Message;
+import dev.lockstep.flink.internal.job.JobSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +57,10 @@ class UnloggedChangesTest {
         topics.send(messages);
         String flow = "CREATE TABLE agent (id int PRIMARY KEY); CREATE TABLE ticket (id int PRIMARY KEY, agent_id int "
                 + references + ", q int);" + VIEWS;
-        Cluster.submit(new Job(flow, "flow.sql", topics.url(), Map.of(), Topics.CONNECTOR, true, sink.destination()), 2)
+        Cluster.submit(
+                        new JobSpec(
+                                flow, "flow.sql", topics.url(), Map.of(), Topics.CONNECTOR, true, sink.destination()),
+                        2)
                 .awaitSuccess();
     }
 

@@ -1,0 +1,126 @@
+package dev.lockstep.flink.internal.source;
+
+import dev.lockstep.flink.internal.job.StagedFlow;
+import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.spi.internal.source.ChangeTarget;
+import dev.lockstep.spi.internal.source.EncodedBatch;
+import dev.lockstep.spi.internal.source.StoreDetails;
+import dev.lockstep.spi.source.ChangeBatch;
+import dev.lockstep.spi.source.ChangeWriter;
+import dev.lockstep.spi.source.SourceContext;
+import dev.lockstep.spi.source.SourceMonitor;
+import dev.lockstep.spi.source.StoreState;
+import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.TableReporter;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+
+/** What a source may ask of a job, whose tables are those of its flow from first to last. Rows are for the subclass to take. */
+abstract class FixedTables implements SourceContext, StoreDetails, ChangeWriter, TableReporter, ChangeTarget {
+    private final SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
+    private final StagedFlow flow;
+    private final List<Table> tables;
+
+    FixedTables(StagedFlow flow) {
+        this.flow = flow;
+        this.tables = List.copyOf(flow.tables());
+    }
+
+    final StagedFlow flow() {
+        return flow;
+    }
+
+    /** Whether the first snapshot is behind. */
+    abstract boolean isFollowing();
+
+    @Override
+    public final StoreState store() {
+        return this;
+    }
+
+    @Override
+    public final ChangeWriter writer() {
+        return this;
+    }
+
+    @Override
+    public final TableReporter reporter() {
+        return this;
+    }
+
+    @Override
+    public final ChangeBatch newBatch() {
+        return new EncodedBatch();
+    }
+
+    @Override
+    public final void write(ChangeBatch batch) {
+        EncodedBatch.of(batch).drainTo(this);
+    }
+
+    @Override
+    public final SourceMonitor monitor() {
+        return monitor;
+    }
+
+    @Override
+    public final List<Table> followed() {
+        return isFollowing() ? tables : List.of();
+    }
+
+    @Override
+    public final List<Table> wanted() {
+        return isFollowing() ? List.of() : tables;
+    }
+
+    @Override
+    public final List<Table> former() {
+        return List.of();
+    }
+
+    @Override
+    public final void beginSnapshot(List<? extends Table> wanted) {}
+
+    @Override
+    public final boolean isRead(Table table, String column) {
+        return !flow.readersOf(table.number(), Set.of(column)).isEmpty();
+    }
+
+    @Override
+    public final List<Caveat> caveats(Table table) {
+        return flow.caveatsOf(table.number());
+    }
+
+    @Override
+    public final void cannotSnapshot(Table table, LockstepException cause) {
+        throw cause;
+    }
+
+    @Override
+    public final UUID storeId() {
+        throw notAskedByTopics();
+    }
+
+    @Override
+    public final Path scratch() {
+        throw notAskedByTopics();
+    }
+
+    @Override
+    public final void needsRepair(Table table, String cause) {
+        throw notAskedByTopics();
+    }
+
+    @Override
+    public final void originChanged(Table table, String origin) {
+        throw notAskedByTopics();
+    }
+
+    static UnsupportedOperationException notAskedByTopics() {
+        return new UnsupportedOperationException("the Kafka source does not ask for this");
+    }
+}
