@@ -190,8 +190,8 @@ class DamagedStoreTest {
     @Test
     void aNewerFormatIsRefusedWithTheFileAndBothVersions() throws IOException {
         for (Path file : files()) {
-            int format =
-                    List.of("catalog", "directory").contains(file.getFileName().toString()) ? 2 : 1;
+            int format = Map.of("catalog", 3, "directory", 2)
+                    .getOrDefault(file.getFileName().toString(), 1);
             flip(file, FileKind.HEADER_BYTES - 1);
             assertThat(cli.call("verify")
                             .failedWith(ErrorCode.STORE_FORMAT_NEWER)

@@ -237,7 +237,7 @@ class FlowEngineTest {
                     .withMessageContaining("division by zero");
             assertThat(errorOf(() -> engine.lookup("shares", 1)).code()).isEqualTo(ErrorCode.DIVISION_BY_ZERO);
             assertThatThrownBy(() -> engine.awaitVisible("shares", FlowEngine.DEFAULT_SOURCE, "t2", PATIENCE))
-                    .hasMessage("division by zero");
+                    .hasMessageStartingWith("DIVISION_BY_ZERO: division by zero");
         }
     }
 

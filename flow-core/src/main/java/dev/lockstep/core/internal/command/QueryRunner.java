@@ -45,11 +45,19 @@ public final class QueryRunner {
     }
 
     public static QueryResult run(QueryRequest request, StoreBackend store) {
-        try {
-            return store.read(cancellation -> new QueryRunner(request, store, cancellation).compute());
-        } catch (LockstepException e) {
-            throw QueryErrors.withQueryAdvice(e);
-        }
+        return store.read(cancellation -> {
+            try {
+                return new QueryRunner(request, store, cancellation).compute();
+            } catch (LockstepException e) {
+                // Cancelling also closes the connection to a running engine, which looks like the end of that engine.
+                boolean isCancelled = e.code() == ErrorCode.ENGINE_STOPPED && cancellation.isCancelled();
+                throw isCancelled ? cancelled() : QueryErrors.withQueryAdvice(e);
+            }
+        });
+    }
+
+    private static LockstepException cancelled() {
+        return ErrorCode.QUERY_CANCELLED.error("the query was stopped");
     }
 
     /** The snapshot ends here, so a slow reader of the result holds nothing in the store. */
@@ -92,7 +100,7 @@ public final class QueryRunner {
         PinnedQuery pinned = new PinnedQuery(query, snapshot, version);
         ComputedRows rows = pinned.run(request.budget(), store.scratch(), () -> {
             if (cancellation.isCancelled()) {
-                throw ErrorCode.QUERY_CANCELLED.error("the query was stopped");
+                throw cancelled();
             }
         });
         SchemaColumns columns = new SchemaColumns(rows.schema());
