@@ -209,7 +209,7 @@
         </property>
       </activation>
       <properties>
-        <main.checks>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.lockstep</main.checks>
+        <main.checks>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.lockstep,com.example</main.checks>
       </properties>
       <build>
         <plugins>
