@@ -2,6 +2,8 @@ package dev.lockstep.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.cli.internal.common.Console;
+import dev.lockstep.cli.internal.common.StoreOption;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.concurrent.Callable;

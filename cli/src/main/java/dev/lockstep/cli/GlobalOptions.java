@@ -2,6 +2,7 @@ package dev.lockstep.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lockstep.cli.internal.common.Console;
 import dev.lockstep.cli.internal.log.LogFormat;
 import dev.lockstep.cli.internal.log.LogLevel;
 import java.nio.file.Path;

@@ -1,5 +1,6 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.cli.internal.common.InputFiles;
 import dev.lockstep.format.error.LockstepException;
 import java.io.IOException;
 import java.net.URL;

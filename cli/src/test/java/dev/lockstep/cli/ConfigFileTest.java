@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.cli.internal.common.Console;
 import dev.lockstep.format.error.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
