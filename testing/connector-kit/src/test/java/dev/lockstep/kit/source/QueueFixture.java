@@ -37,17 +37,18 @@ final class QueueFixture implements SourceFixture {
     }
 
     private final Flaw flaw;
-    private final Duration patience;
     private final List<List<RowEdit>> log = new CopyOnWriteArrayList<>();
     private volatile List<RowEdit> unfinished = List.of();
     private volatile int acknowledged = -1;
     private volatile int lastRead = -1;
     private volatile boolean hasSentSnapshot;
     private volatile boolean closed;
+    /** Set once the flaw makes the kit wait in vain. Only then is the wait short, so a slow machine fails no sound step. */
+    private volatile boolean isStuck;
 
-    QueueFixture(Flaw flaw, Duration patience) {
+    QueueFixture(Flaw flaw) {
         this.flaw = flaw;
-        this.patience = patience;
+        this.isStuck = flaw == Flaw.IGNORES_UNTIL_IDLE;
     }
 
     @Override
@@ -80,7 +81,7 @@ final class QueueFixture implements SourceFixture {
 
     @Override
     public Duration patience() {
-        return patience;
+        return isStuck ? Duration.ofMillis(200) : SourceFixture.super.patience();
     }
 
     @Override
@@ -105,7 +106,14 @@ final class QueueFixture implements SourceFixture {
             };
             while (!closed && (!stopped || flaw == Flaw.IGNORES_STOP)) {
                 snapshot(context);
-                next = stream(context, next);
+                int first = next;
+                next = stream(context, first);
+                if (!untilIdle
+                        && ((flaw == Flaw.NEVER_FLUSHES && next > first)
+                                || (flaw == Flaw.IGNORES_LATE_TABLES
+                                        && !context.store().wanted().isEmpty()))) {
+                    isStuck = true;
+                }
                 if (untilIdle && flaw != Flaw.IGNORES_UNTIL_IDLE) {
                     return;
                 }
@@ -200,6 +208,9 @@ final class QueueFixture implements SourceFixture {
         @Override
         public void stop() {
             stopped = true;
+            if (flaw == Flaw.IGNORES_STOP) {
+                isStuck = true;
+            }
         }
     }
 }

@@ -3,7 +3,6 @@ package dev.lockstep.kit.source;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.kit.source.QueueFixture.Flaw;
-import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -11,18 +10,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SourceKitTest {
-    private static final Duration LONG = Duration.ofSeconds(30);
-    /** For the flaws that show only as a wait in vain. */
-    private static final Duration SHORT = Duration.ofSeconds(1);
-
     @TestFactory
     Stream<DynamicTest> aSoundSourcePasses() {
-        return SourceKit.checks(() -> new QueueFixture(Flaw.NONE, LONG));
+        return SourceKit.checks(() -> new QueueFixture(Flaw.NONE));
     }
 
     @TestFactory
     Stream<DynamicTest> aSourceMayDeclineALateTable() {
-        return SourceKit.checks(() -> new QueueFixture(Flaw.DECLINES_LATE_TABLES, LONG))
+        return SourceKit.checks(() -> new QueueFixture(Flaw.DECLINES_LATE_TABLES))
                 .filter(check -> check.getDisplayName().contains("late table"));
     }
 
@@ -43,22 +38,22 @@ class SourceKitTest {
             SNAPSHOTS_THE_PRESENT           | behind a backlog  | a snapshot does not fit the position
             """)
     void aBrokenSourceFails(Flaw flaw, String check, String message) {
-        assertFails(flaw, LONG, check, message);
+        assertFails(flaw, check, message);
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             NEVER_FLUSHES       | and stops     | Call ChangeWriter.flush() before waiting
-            IGNORES_STOP        | and stops     | did not return within 1000 ms after stop()
-            IGNORES_UNTIL_IDLE  | whole         | did not return within 1000 ms with untilIdle
+            IGNORES_STOP        | and stops     | did not return within 200 ms after stop()
+            IGNORES_UNTIL_IDLE  | whole         | did not return within 200 ms with untilIdle
             IGNORES_LATE_TABLES | table while   | left a table waiting
             """)
     void aSourceThatKeepsTheKitWaitingFails(Flaw flaw, String check, String message) {
-        assertFails(flaw, SHORT, check, message);
+        assertFails(flaw, check, message);
     }
 
-    private static void assertFails(Flaw flaw, Duration patience, String name, String message) {
-        DynamicTest check = SourceKit.checks(() -> new QueueFixture(flaw, patience))
+    private static void assertFails(Flaw flaw, String name, String message) {
+        DynamicTest check = SourceKit.checks(() -> new QueueFixture(flaw))
                 .filter(each -> each.getDisplayName().contains(name))
                 .findFirst()
                 .orElseThrow();
