@@ -2,6 +2,7 @@ package dev.lockstep.cli.internal.log;
 
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.IThrowableProxy;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -16,6 +17,15 @@ final class LibraryRecords {
      * metadata, and sees neither records nor credentials, so it is shown whole.
      */
     private static final String KAFKA_CONNECTIONS = "org.apache.kafka.clients.NetworkClient";
+
+    /**
+     * These warn in every healthy run: of the interrupt and the closed socket by which Lockstep stops Debezium, and of a
+     * table filter that Lockstep does not use. Their real failures reach the log as the source's own.
+     */
+    static final List<String> FALSE_ALARMS = List.of(
+            "io.debezium.embedded.async.AsyncEmbeddedEngine",
+            "io.debezium.pipeline.ErrorHandler",
+            "io.debezium.relational.RelationalDatabaseSchema");
 
     private LibraryRecords() {}
 

@@ -87,7 +87,10 @@ public final class Log {
         }
     }
 
-    /** Prints a message with its own line breaks. Among records, which start with a year, none of its lines starts with a digit. */
+    /**
+     * Prints a message with its own line breaks. Among records, which start with a year, none of its lines starts with
+     * a digit.
+     */
     private void print(String message) {
         String lines = format == LogFormat.TEXT ? message.replaceAll("\n(?=\\d)", "\n  ") : message;
         out.println(TerminalText.escapeKeepingLines(lines));
@@ -135,6 +138,10 @@ public final class Log {
                         case DEBUG -> Level.INFO;
                     });
             root.addAppender(appender);
+            if (log.threshold != LogLevel.DEBUG) {
+                LibraryRecords.FALSE_ALARMS.forEach(
+                        name -> context.getLogger(name).setLevel(Level.OFF));
+            }
             context.getLogger(OWN_LOGGER).setLevel(Level.toLevel(log.threshold.name()));
         }
 
@@ -147,7 +154,7 @@ public final class Log {
             for (var fact : error.facts().entrySet()) {
                 record = record.addKeyValue(fact.getKey().label(), fact.getValue());
             }
-            record.addKeyValue("next", error.code().nextAction()).log(error.plainMessage());
+            record.addKeyValue("next", error.nextAction()).log(error.plainMessage());
         }
 
         private void uncaught(Thread thread, Throwable thrown) {

@@ -22,6 +22,7 @@ class LibraryLogsTest {
 
             Logger library = LoggerFactory.getLogger("org.example.Driver");
             library.info("Connecting");
+            LoggerFactory.getLogger("io.debezium.pipeline.ErrorHandler").error("Producer failure");
             for (int attempt = 0; attempt < 3; attempt++) {
                 library.warn("Login {} was refused", secret, new SQLException(secret, new IOException(secret)));
             }

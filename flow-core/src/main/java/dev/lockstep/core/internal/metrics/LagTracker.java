@@ -35,7 +35,10 @@ final class LagTracker {
                 rowsRead.next(view.work().map(ViewMeter.Reading::rowsRead).orElse(0L)));
     }
 
-    /** The latency of what the view published since the last sample. It shows a backlog in the source, which the store's versions do not. */
+    /**
+     * The latency of what the view published since the last sample. It shows a backlog in the source, which the store's
+     * versions do not.
+     */
     private double latencyIfNew(Vitals.View view) {
         Optional<ViewMeter.Latency> latency =
                 view.work().map(ViewMeter.Reading::latency).filter(known -> known.count() > publications);

@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a run's servers are guarded. Tokens and TLS, once given, hold on every address.
+ * The tokens and the TLS identity that guard a server. Tokens and TLS, once given, hold on every address.
  *
  * @param allowsInsecure whether an address beyond loopback may do without them
  */
@@ -25,7 +25,10 @@ public record AccessPolicy(Optional<TokenFile> tokens, Optional<TlsIdentity> tls
                 allowsInsecure);
     }
 
-    /** The address to bind. A name is resolved only here, so what is bound is what was judged. */
+    /**
+     * Checks an address and gives the one to bind. A host name is resolved only here, so that the address that was
+     * checked is the one that is bound.
+     */
     public InetSocketAddress permit(ListenAddress endpoint) {
         InetSocketAddress address = endpoint.resolve();
         if (!address.getAddress().isLoopbackAddress() && !allowsInsecure && (tokens.isEmpty() || tls.isEmpty())) {
@@ -54,7 +57,7 @@ public record AccessPolicy(Optional<TokenFile> tokens, Optional<TlsIdentity> tls
         try {
             holder = tokens.orElseThrow().holderOf(hash);
         } catch (LockstepException e) {
-            // What is wrong with the file is no business of a caller's. `token list` tells its owner.
+            // The file's error is kept from the caller. Its owner sees it with `lockstep token list`.
             throw ErrorCode.TOKEN_REFUSED.error("the server cannot read its tokens, and admits nobody");
         }
         return holder.orElseThrow(() -> ErrorCode.TOKEN_REFUSED.error("the token is unknown or revoked"));

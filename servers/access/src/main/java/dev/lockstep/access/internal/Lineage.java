@@ -16,10 +16,10 @@ import java.util.UUID;
 /**
  * The tables behind a result: all that its SQL names, itself or through other views, whether or not they give it a row.
  *
- * @param isWhole false where the catalog no longer tells, as for a retired view. Only a right to all tables then will do.
+ * @param isWhole false if the catalog no longer knows the tables, as for a retired view. Reading then needs the right to all tables.
  */
 public record Lineage(Set<RelationName> tables, boolean isWhole) {
-    /** Of a result that reads nothing. */
+    /** The lineage of a result that reads no table. */
     public static final Lineage NONE = new Lineage(Set.of(), true);
 
     private static final Lineage LOST = new Lineage(Set.of(), false);
@@ -53,7 +53,10 @@ public record Lineage(Set<RelationName> tables, boolean isWhole) {
         return new Lineage(tables, true);
     }
 
-    /** What the planner found no use for has no binding, and goes by its name. */
+    /**
+     * The view that a name in a view's SQL refers to. An input that the planner dropped has no binding, so it is looked
+     * up by name.
+     */
     private static Optional<StoredView> parent(StoredView reader, RelationName name, StoreCatalog catalog) {
         Binding binding = reader.bindings().get(name);
         if (binding instanceof Binding.Parent parent) {
@@ -67,7 +70,7 @@ public record Lineage(Set<RelationName> tables, boolean isWhole) {
                 : Optional.empty();
     }
 
-    /** Of a result that reads both. */
+    /** The lineage of a result that reads the tables of both. */
     public Lineage and(Lineage other) {
         Set<RelationName> both = new HashSet<>(tables);
         both.addAll(other.tables);

@@ -26,7 +26,7 @@ public record Principal(String name, List<Right> rights, boolean hasToken) {
         rights = rights.stream().distinct().toList();
     }
 
-    /** The details of errors in the store's files, source and sinks are only for those who may. */
+    /** Whether it has the right {@code *}, which also shows the details of errors in the store's files, source and sinks. */
     public boolean mayReadAll() {
         return rights.contains(Right.ALL);
     }

@@ -13,8 +13,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * What an error tells a caller. One about a bug, or the store's files, source or sinks, is whole only to those who may read
- * all. A view's failure can quote a table's names and values, so a caller without a token gets little more than its code.
+ * Removes from an error what its caller may not see. An error about a bug, or about the store's files, source or sinks, is shown
+ * whole only with the right to all tables. A view's failure can quote a table's names and values, so a caller without a token gets little more than its code.
  */
 public final class Redaction {
     private static final Set<Fact> OF_THE_STORE = EnumSet.of(Fact.FILE, Fact.SOURCE, Fact.SLOT, Fact.SINK, Fact.TOPIC);
@@ -50,7 +50,7 @@ public final class Redaction {
                 manifest.repair().map(repair -> of(repair, caller.current())));
     }
 
-    /** The cause of a repair names a table. */
+    /** Hides the cause of a repair from a caller without a token, because it names a table. */
     public static Repair of(Repair repair, Principal caller) {
         return caller.hasToken()
                 ? repair
@@ -63,14 +63,17 @@ public final class Redaction {
         return told;
     }
 
-    /** Each stored failure names the view, and the revision that it could not make. */
+    /** Recognises a view's stored failure by its facts, which always include the view and the revision that it could not make. */
     private static boolean isViewFailure(LockstepException error) {
         return error.facts().containsKey(Fact.VIEW)
                 && error.facts().containsKey(Fact.REVISION)
                 && !OF_A_REQUEST.contains(error.code());
     }
 
-    /** The text of a caller's own query counts as a file too. */
+    /**
+     * Whether a fact is about the store. A query's errors give the query as their file, which is the caller's own and
+     * is not hidden.
+     */
     private static boolean isOfTheStore(Map.Entry<Fact, String> fact) {
         return OF_THE_STORE.contains(fact.getKey()) && !fact.equals(Map.entry(Fact.FILE, QueryStatement.FILE));
     }

@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.RelationName;
 
-/** Leave to read one table, all of one schema, or all. A name without a schema is in {@code public}, on both sides. */
+/**
+ * A permission to read one table, one schema or everything. A right or a table without a schema counts as being in
+ * {@code public}.
+ */
 public record Right(String schema, String table) {
     private static final String ANY = "*";
     private static final String DEFAULT_SCHEMA = "public";

@@ -23,7 +23,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Changes a token file, durably and in one step. Editors take turns, so that none undoes another's revocation. */
+/** Changes a token file, durably and in one step. Edits run one at a time, so that none undoes another's revocation. */
 public record TokenEditor(Path path) {
     /** Gives the new principal's secret, which is stored nowhere. */
     public String create(String name, List<Right> rights) {
@@ -86,7 +86,14 @@ public record TokenEditor(Path path) {
         return index;
     }
 
+    /** A file lock keeps other processes out, but fails at once if another thread of this one holds it. */
     private void edit(Consumer<List<TokenEntry>> edit) {
+        synchronized (TokenEditor.class) {
+            editUnderFileLock(edit);
+        }
+    }
+
+    private void editUnderFileLock(Consumer<List<TokenEntry>> edit) {
         try {
             Path file = Files.exists(path) ? path.toRealPath() : path.toAbsolutePath();
             try (FileChannel turn = FileChannel.open(Path.of(file + ".lock"), CREATE, WRITE);
@@ -102,7 +109,7 @@ public record TokenEditor(Path path) {
     }
 
     private static void replace(Path file, List<TokenEntry> tokens) throws IOException {
-        // Only its owner can read a temporary file.
+        // createTempFile makes a file that only its owner can read, which a new token file keeps.
         Path draft = Files.createTempFile(file.resolveSibling("."), "tokens", null);
         try (FileChannel channel = FileChannel.open(draft, WRITE);
                 JsonGenerator json = JsonLines.generator(Channels.newOutputStream(channel))) {

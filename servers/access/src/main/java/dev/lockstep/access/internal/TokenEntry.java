@@ -23,7 +23,7 @@ record TokenEntry(Principal principal, String hash) {
     private static final int SECRET_BYTES = 32;
     private static final JsonFactory JSON = new JsonFactory().enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
 
-    /** The prefix lets a secret scanner know it. */
+    /** A new random token. Its fixed prefix lets secret scanners recognise a leaked one. */
     static String newSecret() {
         byte[] random = new byte[SECRET_BYTES];
         new SecureRandom().nextBytes(random);

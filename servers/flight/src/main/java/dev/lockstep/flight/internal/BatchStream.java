@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * if the caller then still has the rights to it.
  */
 final class BatchStream implements AutoCloseable {
-    /** The longest that a stream which sends nothing goes without a look at what could end it. */
+    /** How often an idle stream checks whether it was cancelled, has expired or has lost a right. */
     static final Duration CHECK_INTERVAL = Duration.ofMillis(200);
 
     private static final int BATCH_ROWS = 2048;
@@ -81,7 +81,10 @@ final class BatchStream implements AutoCloseable {
         held.add(release);
     }
 
-    /** Waits for a permit, which the stream keeps to its end. So it is bound by the lease, and by a lifetime that has begun. */
+    /**
+     * Waits for a permit, and holds it until the stream ends. Since permits are scarce, the lease and the lifetime
+     * limit the stream from now on.
+     */
     void admit(long bornAtNanos) {
         lease = Optional.of(limits.lease());
         endOn(() -> {
@@ -151,7 +154,7 @@ final class BatchStream implements AutoCloseable {
         }
     }
 
-    /** Makes a batch that was filled elsewhere the whole stream. */
+    /** Sends a batch that was filled elsewhere as the stream's only one. */
     void sendWhole(VectorSchemaRoot batch) {
         listener.start(batch);
         listener.putNext();

@@ -43,7 +43,7 @@ final class CallRunner {
         }
     }
 
-    /** For a call that plans a query. */
+    /** Answers while holding a permit, for a call that plans a query. */
     <T> T answerInTurn(CallContext context, Function<CallerHeaders, T> answer) {
         return answer(context, headers -> {
             try (Admission.Permit unused = admission.enter(this::requireServing)) {
@@ -53,8 +53,8 @@ final class CallRunner {
     }
 
     /**
-     * Returns at once, since gRPC tells of a client's room and of its going only between calls to the producer. All that the
-     * stream held is free by the time its client sees the end.
+     * Runs a stream on a thread of its own and returns at once, because gRPC delivers its ready and cancel callbacks only after
+     * the producer's method has returned. The stream's resources are released before its client sees the end.
      */
     void stream(CallContext context, ServerStreamListener listener, Consumer<BatchStream> body) {
         Caller caller = CallerHeaders.of(context).caller();

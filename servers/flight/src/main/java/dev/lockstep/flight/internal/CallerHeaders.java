@@ -12,7 +12,7 @@ import org.apache.arrow.flight.FlightProducer.CallContext;
 import org.apache.arrow.flight.FlightServerMiddleware;
 import org.jspecify.annotations.Nullable;
 
-/** What the headers of an admitted call say. Every call passes here first. */
+/** The middleware that checks each call's token, and keeps its caller and the version that its headers ask for. */
 record CallerHeaders(
         Caller caller, @Nullable String version, @Nullable String asOf) implements FlightServerMiddleware {
     static final Key<CallerHeaders> KEY = Key.of("lockstep");

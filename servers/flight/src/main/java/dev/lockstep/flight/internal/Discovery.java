@@ -114,7 +114,7 @@ final class Discovery {
                         .flatMap(Discovery::keyOf));
     }
 
-    /** A key that needs the hidden column of a partitioned table is none to a query. */
+    /** A key that includes a partitioned table's hidden column is not listed, since a query cannot name that column. */
     private static Stream<Match> keyOf(Shelf.Item item) {
         List<Column> key = item.relation().schema().key().orElse(List.of()).stream()
                 .map(item.relation().schema().columns()::get)

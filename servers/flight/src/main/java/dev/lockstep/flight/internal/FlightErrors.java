@@ -9,7 +9,7 @@ import org.apache.arrow.flight.CallStatus;
 import org.apache.arrow.flight.ErrorFlightMetadata;
 import org.apache.arrow.flight.FlightRuntimeException;
 
-/** Catalogued errors as Flight's. */
+/** Turns a catalogued error into a Flight status. */
 final class FlightErrors {
     /** A description travels in a header, whose size clients limit. */
     private static final int MAX_CHARACTERS = 800;

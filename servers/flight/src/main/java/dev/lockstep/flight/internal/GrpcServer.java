@@ -33,7 +33,10 @@ public final class GrpcServer implements AutoCloseable {
 
     private static final long PING_SECONDS = 30;
 
-    /** It would print a stack trace for each client that vanishes. A logger keeps its level only while it is referred to. */
+    /**
+     * gRPC's logger, which is turned down because it warns with a stack trace of each client that vanishes. This field
+     * keeps it, and so its level, from being garbage collected.
+     */
     private static final Logger GRPC_LOG = Logger.getLogger("io.grpc");
 
     private final Closer closer;
@@ -84,8 +87,8 @@ public final class GrpcServer implements AutoCloseable {
     }
 
     /**
-     * Nothing may interrupt these, since that would close the engine's files under them. gRPC still tidies up after a server has
-     * ended, which is then done on its own threads.
+     * The threads of the calls. They are never interrupted, since that would close the engine's files. gRPC still submits clean-up
+     * tasks after the pool has shut down, and those run on gRPC's own threads.
      */
     private static ExecutorService newThreads() {
         return new ThreadPoolExecutor(

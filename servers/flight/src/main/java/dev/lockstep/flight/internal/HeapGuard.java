@@ -16,7 +16,7 @@ final class HeapGuard {
     private static final int RESERVE_BYTES = (int) Math.min(HEAP_BYTES / 8, 64 << 20);
     private static final long MAX_BUFFER_BYTES = HEAP_BYTES / 16;
 
-    /** No catalogued error, since a kernel would keep that in its row and go on. */
+    /** Stops a query. It is not a LockstepException, which an expression kernel would store as its row's error and carry on. */
     private static final class Refusal extends RuntimeException {
         private static final long serialVersionUID = 1;
 

@@ -15,8 +15,8 @@ import java.util.function.Predicate;
 import org.apache.arrow.flight.CancelStatus;
 
 /**
- * The tickets that are out. One that is not redeemed in time is taken back here, with its snapshot. From its redemption on,
- * its stream keeps the time.
+ * The tickets that clients hold. One that is not redeemed in time expires here, which releases its snapshot. Once it is redeemed,
+ * its stream enforces the time limits.
  */
 final class Leases implements AutoCloseable {
     private final FlightLimits limits;

@@ -28,14 +28,14 @@ import org.apache.arrow.vector.ipc.message.IpcOption;
 
 /** What the server says of itself and its SQL. Arrow's JDBC driver fails on any question that has no answer here. */
 final class ServerInfo {
-    /** In a limit, it means none or an unknown one. */
+    /** The value by which Flight SQL says that there is no limit, or that it is unknown. */
     private static final long NO_LIMIT = 0;
 
     private static final long NAME_BYTES = 63;
 
     private ServerInfo() {}
 
-    /** Leaves out what it has no answer to. */
+    /** Sends the answers that were asked for, and leaves out those that it does not have. */
     static void send(List<Integer> asked, BatchStream batches) {
         batches.admit(System.nanoTime());
         SqlInfoBuilder info = limits(grammar(server()));

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A prepared statement, whole. Its client keeps it, so one that is never closed costs the server nothing. */
+/** A prepared statement's SQL and bound values. Its client keeps it, so one that is never closed costs the server nothing. */
 record StatementHandle(String sql, List<@Nullable String> arguments) {
     static StatementHandle of(String sql) {
         return new StatementHandle(sql, List.of());

@@ -29,7 +29,7 @@ import org.apache.arrow.flight.sql.impl.FlightSql.TicketStatementQuery;
 import org.apache.arrow.vector.ipc.message.IpcOption;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** A query's way through Flight: it is planned and pinned to a version for its ticket, and computed when that is redeemed. */
+/** Runs queries. GetFlightInfo plans one and pins it to a version for its ticket, and DoGet computes it. */
 final class Statements {
     private final LiveEngine engine;
     private final Leases leases;
@@ -133,7 +133,7 @@ final class Statements {
         });
         batches.require(lease.lineage);
         batches.admit(lease.bornAtNanos);
-        // An error of the computation can name rows, so it too is only for one who has the rights.
+        // The rights are checked before computing, because the computation's errors can quote rows.
         batches.checkRights();
         try (ComputedRows result = compute(lease.query, batches)) {
             lease.snapshot.close();

@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.UUID;
 import org.apache.arrow.flight.Ticket;
 
-/** Where a subscription starts. A client writes it as JSON, which no ticket of Flight SQL's own can be taken for. */
+/** Where a subscription starts. A client writes it as JSON, so it cannot be confused with Flight SQL's own protobuf tickets. */
 record SubscriptionTicket(String view, Optional<Long> after, Optional<UUID> identity) {
     private static final Set<String> FIELDS = Set.of("view", "after", "identity");
     private static final ObjectMapper JSON = new ObjectMapper()

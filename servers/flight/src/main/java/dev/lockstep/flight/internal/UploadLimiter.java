@@ -67,7 +67,7 @@ final class UploadLimiter implements ServerInterceptor {
                 super.onCancel();
             }
 
-            /** Only a cancellation wakes the thread that waits for the client. */
+            /** A late upload is reported as cancelled, because only that wakes Arrow's thread that waits for the client. */
             @Override
             public void onComplete() {
                 if (isLate.complete(false)) {

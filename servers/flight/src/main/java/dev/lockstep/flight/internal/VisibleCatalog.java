@@ -10,7 +10,7 @@ import java.nio.file.Path;
 
 /** One catalog, as one principal may see it. */
 record VisibleCatalog(StoreCatalog catalog, Principal principal) {
-    /** It takes no turn of the engine's. */
+    /** Reads the catalog from its file, so that it does not wait for the engine's lock. */
     static VisibleCatalog of(Path store, Principal principal) {
         return new VisibleCatalog(new StoreFolder(store).catalog().current(), principal);
     }

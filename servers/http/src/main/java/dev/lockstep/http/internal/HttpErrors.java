@@ -41,7 +41,7 @@ final class HttpErrors {
         for (Map.Entry<Fact, String> fact : told.facts().entrySet()) {
             json.writeStringField(fact.getKey().label(), fact.getValue());
         }
-        json.writeStringField("next", code == ErrorCode.BAD_ARGUMENT ? "See docs/guides/http.md." : code.nextAction());
+        json.writeStringField("next", code == ErrorCode.BAD_ARGUMENT ? "See docs/guides/http.md." : told.nextAction());
         json.writeEndObject();
     }
 }

@@ -21,7 +21,10 @@ import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/** Answers {@code /api/rows} with some rows of one revision. A page is made whole before it is sent, so a slow reader holds no file. */
+/**
+ * Answers {@code /api/rows} with some rows of one revision. A page is made whole before it is sent, so a slow reader
+ * holds no file.
+ */
 final class RowsEndpoint {
     private static final long DEFAULT_ROWS = 100;
     private static final long MAX_ROWS = 10_000;

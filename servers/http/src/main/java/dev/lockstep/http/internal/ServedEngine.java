@@ -77,7 +77,10 @@ final class ServedEngine implements AutoCloseable {
         return engine.publishSignal().doorbell();
     }
 
-    /** Finds one identity and checks the rights to it. Only that identity's files are read, even if a rebuild takes the name meanwhile. */
+    /**
+     * Finds one identity and checks the rights to it. Only that identity's files are read, even if a rebuild takes the
+     * name meanwhile.
+     */
     View view(String name, Principal principal) {
         StoreCatalog catalog = folder().catalog().current();
         StoredView view = principal.viewsIn(catalog).stream()
