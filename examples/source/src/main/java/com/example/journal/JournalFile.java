@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads part of a text file that an application only appends to. Values are in the order of the table's columns, hold no
@@ -33,6 +34,7 @@ final class JournalFile implements AutoCloseable {
 
         /** Adds the change if it is of one of these tables. The store reads each text as its column's type. */
         void addTo(ChangeBatch batch, List<Table> tables) {
+            @Nullable
             Object[] values =
                     fields.stream().map(field -> field.isEmpty() ? null : field).toArray();
             for (Table table : tables) {
@@ -64,6 +66,7 @@ final class JournalFile implements AutoCloseable {
     }
 
     /** The next entry, or null at the end. A line without its line feed is still being written. */
+    @Nullable
     Entry next() throws IOException {
         ByteArrayOutputStream line = new ByteArrayOutputStream();
         for (int next; (next = in.read()) != '\n'; line.write(next)) {
