@@ -2,7 +2,7 @@ package dev.lockstep.core.metrics;
 
 import dev.lockstep.core.FlowEngine;
 import dev.lockstep.core.internal.metrics.EngineMonitor;
-import dev.lockstep.core.internal.metrics.EngineReport;
+import dev.lockstep.core.internal.metrics.MonitorReport;
 import dev.lockstep.core.internal.metrics.MonitorSample;
 import dev.lockstep.core.internal.metrics.MonitoredEngine;
 import dev.lockstep.core.internal.metrics.RegistryMeters;
@@ -62,7 +62,7 @@ public final class EngineMetrics implements MeterBinder, AutoCloseable {
     }
 
     private synchronized void update(MonitorSample sample) {
-        EngineReport report = sample.wholeReport();
+        MonitorReport report = sample.wholeReport();
         bound.values().forEach(meters -> meters.update(report));
     }
 

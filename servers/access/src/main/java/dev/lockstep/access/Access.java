@@ -34,7 +34,7 @@ public final class Access {
         return LOOPBACK_ONLY;
     }
 
-    /** Admits only the holders of the tokens in a file that {@link Tokens} keeps. A server heeds each edit at once. */
+    /** Admits only the holders of the tokens in a file that {@link TokenStore} keeps. A server heeds each edit at once. */
     public Access withTokens(Path file) {
         return new Access(Optional.of(file), certificate, key, allowsInsecure);
     }

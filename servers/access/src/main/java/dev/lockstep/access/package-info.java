@@ -1,6 +1,6 @@
 /**
  * Who may read through the HTTP and Flight SQL servers: {@link dev.lockstep.access.Access} gives a server its tokens and TLS,
- * and {@link dev.lockstep.access.Tokens} edits the file of tokens. The module imports the engine only for its catalog.
+ * and {@link dev.lockstep.access.TokenStore} edits the file of tokens. The module imports the engine only for its catalog.
  */
 @NullMarked
 package dev.lockstep.access;

@@ -1,6 +1,6 @@
 package dev.lockstep.cli.internal.run;
 
-import dev.lockstep.access.Tokens;
+import dev.lockstep.access.TokenStore;
 import dev.lockstep.cli.internal.common.Console;
 import dev.lockstep.cli.internal.common.StoreOption;
 import dev.lockstep.format.error.ErrorCode;
@@ -64,7 +64,7 @@ public final class TokenCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Tokens editor = Tokens.in(file);
+        TokenStore editor = TokenStore.in(file);
         switch (action) {
             case CREATE -> console.result(editor.create(name(), rights()));
             case GRANT -> editor.grant(name(), rights());
@@ -98,7 +98,7 @@ public final class TokenCommand implements Callable<Integer> {
         if (name != null || !tables.isEmpty()) {
             throw ErrorCode.BAD_ARGUMENT.error("list takes neither a NAME nor --table");
         }
-        Map<String, List<String>> principals = Tokens.in(file).list();
+        Map<String, List<String>> principals = TokenStore.in(file).list();
         TextTable table = new TextTable(List.of("principal", "tables"), List.of(false, false), console.out());
         for (Map.Entry<String, List<String>> principal : principals.entrySet()) {
             table.add("", List.of(principal.getKey(), String.join(", ", principal.getValue())));

@@ -21,16 +21,16 @@ public final class MeterDefinitions {
         void histogram(Series series, UUID identity, ViewMeter.Latency total);
     }
 
-    private final EngineReport report;
+    private final MonitorReport report;
     private final Target target;
 
-    private MeterDefinitions(EngineReport report, Target target) {
+    private MeterDefinitions(MonitorReport report, Target target) {
         this.report = report;
         this.target = target;
     }
 
     /** A figure that is not known is left out. */
-    public static void write(EngineReport report, Target target) {
+    public static void write(MonitorReport report, Target target) {
         new MeterDefinitions(report, target).writeAll();
     }
 
@@ -42,7 +42,7 @@ public final class MeterDefinitions {
         report.views().forEach(this::writeView);
     }
 
-    private void writeStore(EngineReport.Store store) {
+    private void writeStore(MonitorReport.Store store) {
         gauge("source.log.bytes", "The size of the store's source log", Tags.empty(), store.logBytes());
         store.slotBytes()
                 .ifPresent(
@@ -52,7 +52,7 @@ public final class MeterDefinitions {
         store.sinks().forEach(this::writeSink);
     }
 
-    private void writeSource(EngineReport.Source source) {
+    private void writeSource(MonitorReport.Source source) {
         Tags tags = Tags.of("source", source.name());
         flag(
                 "source.up",
@@ -63,13 +63,13 @@ public final class MeterDefinitions {
         source.reading()
                 .backlog()
                 .ifPresent(backlog -> gauge(
-                        "source.backlog." + EngineReport.unitOf(backlog),
+                        "source.backlog." + MonitorReport.unitOf(backlog),
                         "What the source holds that the store has not read",
                         tags,
                         backlog.amount()));
     }
 
-    private void writeSink(EngineReport.Sink sink) {
+    private void writeSink(MonitorReport.Sink sink) {
         Tags tags = Tags.of("sink", sink.name());
         flag(
                 "sink.up",
@@ -77,7 +77,7 @@ public final class MeterDefinitions {
                 tags,
                 sink.reading().isUp());
         gauge("sink.last.contact.seconds", "The time since the destination answered", tags, sink.secondsSinceContact());
-        for (EngineReport.NamedView view : report.views()) {
+        for (MonitorReport.NamedView view : report.views()) {
             flag(
                     "sink.view.failed",
                     "1 if the sink's destination cannot take the view",
@@ -86,7 +86,7 @@ public final class MeterDefinitions {
         }
     }
 
-    private void writeView(EngineReport.NamedView named) {
+    private void writeView(MonitorReport.NamedView named) {
         Tags tags = Tags.of("view", named.name());
         for (ViewState state : EnumSet.complementOf(EnumSet.of(ViewState.RETIRED))) {
             flag("view.state", "1 for the view's state", tags.and("state", state.label()), state == named.state());

@@ -19,7 +19,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 
 /**
- * The figures of all views at one moment. A caller is shown an {@link EngineReport} of it, which leaves out what that caller
+ * The figures of all views at one moment. A caller is shown an {@link MonitorReport} of it, which leaves out what that caller
  * may not see.
  *
  * @param versionRates the versions a second in each of the last periods
@@ -52,7 +52,7 @@ public record MonitorSample(
         return engine.catalog();
     }
 
-    public EngineReport wholeReport() {
+    public MonitorReport wholeReport() {
         return report(catalog().liveViews(), true);
     }
 
@@ -62,26 +62,26 @@ public record MonitorSample(
      * @param visible the views to report, from this sample's {@link #catalog}
      * @param includesStore whether to report the log, the slot and the sinks
      */
-    public EngineReport report(List<StoredView> visible, boolean includesStore) {
-        Map<String, EngineReport.NamedView> byName = new LinkedHashMap<>();
+    public MonitorReport report(List<StoredView> visible, boolean includesStore) {
+        Map<String, MonitorReport.NamedView> byName = new LinkedHashMap<>();
         for (StoredView stored : visible) {
             View view = views.get(stored.identity());
             if (view != null) {
                 byName.merge(
                         stored.name(),
-                        new EngineReport.NamedView(view, Optional.empty()),
+                        new MonitorReport.NamedView(view, Optional.empty()),
                         (first, second) -> stored.is(Listing.Role.HOLDER)
-                                ? new EngineReport.NamedView(view, Optional.of(first.view()))
-                                : new EngineReport.NamedView(first.view(), Optional.of(view)));
+                                ? new MonitorReport.NamedView(view, Optional.of(first.view()))
+                                : new MonitorReport.NamedView(first.view(), Optional.of(view)));
             }
         }
 
-        List<EngineReport.Source> sources = new ArrayList<>();
+        List<MonitorReport.Source> sources = new ArrayList<>();
         new TreeMap<>(engine.sources()).forEach((name, monitor) -> {
             SourceMonitor.Reading reading = monitor.read();
-            sources.add(new EngineReport.Source(name, reading, secondsSince(reading.lastContact())));
+            sources.add(new MonitorReport.Source(name, reading, secondsSince(reading.lastContact())));
         });
-        return new EngineReport(
+        return new MonitorReport(
                 time,
                 () -> secondsSince(Optional.of(time)),
                 engine.version(),
@@ -92,13 +92,13 @@ public record MonitorSample(
                 includesStore ? Optional.of(store()) : Optional.empty());
     }
 
-    private EngineReport.Store store() {
-        List<EngineReport.Sink> attached = new ArrayList<>();
+    private MonitorReport.Store store() {
+        List<MonitorReport.Sink> attached = new ArrayList<>();
         new TreeMap<>(sinks).forEach((name, monitor) -> {
             SinkMonitor.Reading reading = monitor.read();
-            attached.add(new EngineReport.Sink(name, reading, secondsSince(reading.lastContact())));
+            attached.add(new MonitorReport.Sink(name, reading, secondsSince(reading.lastContact())));
         });
-        return new EngineReport.Store(
+        return new MonitorReport.Store(
                 engine.logBytes(),
                 slot.map(SlotPoller.Reading::bytes),
                 slot.map(known -> secondsSince(Optional.of(known.time()))),

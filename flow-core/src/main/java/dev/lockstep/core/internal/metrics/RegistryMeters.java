@@ -43,7 +43,7 @@ public class RegistryMeters implements MeterDefinitions.Target {
         this.commonTags = commonTags;
     }
 
-    public final void update(EngineReport report) {
+    public final void update(MonitorReport report) {
         reported.clear();
         MeterDefinitions.write(report, this);
         removeUnreported();

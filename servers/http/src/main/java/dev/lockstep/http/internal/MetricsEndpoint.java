@@ -2,8 +2,8 @@ package dev.lockstep.http.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.core.internal.metrics.EngineReport;
 import dev.lockstep.core.internal.metrics.MeterDefinitions.Series;
+import dev.lockstep.core.internal.metrics.MonitorReport;
 import dev.lockstep.core.internal.metrics.RegistryMeters;
 import dev.lockstep.core.internal.view.ViewMeter;
 import io.micrometer.core.instrument.Meter;
@@ -34,12 +34,12 @@ final class MetricsEndpoint extends RegistryMeters {
         this.registry = registry;
     }
 
-    static void send(HttpCall call, EngineReport report) throws IOException {
+    static void send(HttpCall call, MonitorReport report) throws IOException {
         MetricsEndpoint meters = new MetricsEndpoint(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT));
         call.send(HttpStatus.OK_200, TYPE, meters.scrape(report).getBytes(UTF_8));
     }
 
-    private String scrape(EngineReport report) {
+    private String scrape(MonitorReport report) {
         try {
             update(report);
             if (report.store().isPresent()) {

@@ -7,7 +7,7 @@ import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.metrics.EngineMonitor;
-import dev.lockstep.core.internal.metrics.EngineReport;
+import dev.lockstep.core.internal.metrics.MonitorReport;
 import dev.lockstep.core.internal.metrics.MonitorSample;
 import dev.lockstep.core.internal.metrics.MonitoredEngine;
 import dev.lockstep.core.internal.store.StoreFolder;
@@ -64,7 +64,7 @@ final class ServedEngine implements AutoCloseable {
     }
 
     /** The latest figures, without the views and the parts of the store that this caller may not see. */
-    EngineReport reportFor(Principal principal) {
+    MonitorReport reportFor(Principal principal) {
         MonitorSample sample = monitor.latest();
         return sample.report(principal.viewsIn(sample.catalog()), principal.seesAllViews());
     }

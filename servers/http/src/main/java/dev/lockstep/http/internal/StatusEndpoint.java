@@ -5,7 +5,7 @@ import dev.lockstep.access.internal.Principal;
 import dev.lockstep.access.internal.Redaction;
 import dev.lockstep.core.internal.Vitals;
 import dev.lockstep.core.internal.catalog.StoredView;
-import dev.lockstep.core.internal.metrics.EngineReport;
+import dev.lockstep.core.internal.metrics.MonitorReport;
 import dev.lockstep.core.internal.metrics.MonitorSample;
 import dev.lockstep.core.internal.store.SinkMonitor;
 import dev.lockstep.core.internal.view.ViewMeter;
@@ -22,17 +22,17 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** Answers {@code /api/status} and {@code /api/plan}. A figure that is not known is null. */
-record StatusEndpoint(EngineReport report, Principal principal, JsonGenerator json) {
+record StatusEndpoint(MonitorReport report, Principal principal, JsonGenerator json) {
     static void sendAll(HttpCall call, Principal principal, ServedEngine engine) throws IOException {
-        EngineReport report = engine.reportFor(principal);
+        MonitorReport report = engine.reportFor(principal);
         call.parameters();
         call.sendJson(HttpCall.object(json -> new StatusEndpoint(report, principal, json).writeAll()));
     }
 
     static void sendPlan(HttpCall call, Principal principal, ServedEngine engine) throws IOException {
-        EngineReport report = engine.reportFor(principal);
+        MonitorReport report = engine.reportFor(principal);
         String name = call.parameters("view").view();
-        EngineReport.NamedView named = report.views().stream()
+        MonitorReport.NamedView named = report.views().stream()
                 .filter(view -> view.name().equals(name))
                 .findAny()
                 .orElseThrow(() -> ServedEngine.unknown(name));
@@ -44,23 +44,23 @@ record StatusEndpoint(EngineReport report, Principal principal, JsonGenerator js
         json.writeNumberField("version", report.version());
         writeRates("versions_per_second", report.versionRates());
         if (report.store().isPresent()) {
-            EngineReport.Store store = report.store().get();
+            MonitorReport.Store store = report.store().get();
             json.writeNumberField("log_bytes", store.logBytes());
             writeFigure("slot_bytes", store.slotBytes());
             writeFigure("slot_age_seconds", store.slotAgeSeconds());
             json.writeArrayFieldStart("sinks");
-            for (EngineReport.Sink sink : store.sinks()) {
+            for (MonitorReport.Sink sink : store.sinks()) {
                 writeSink(sink);
             }
             json.writeEndArray();
         }
         json.writeArrayFieldStart("sources");
-        for (EngineReport.Source source : report.sources()) {
+        for (MonitorReport.Source source : report.sources()) {
             writeSource(source);
         }
         json.writeEndArray();
         json.writeArrayFieldStart("views");
-        for (EngineReport.NamedView named : report.views()) {
+        for (MonitorReport.NamedView named : report.views()) {
             json.writeStartObject();
             writeView(named);
             json.writeEndObject();
@@ -68,7 +68,7 @@ record StatusEndpoint(EngineReport report, Principal principal, JsonGenerator js
         json.writeEndArray();
     }
 
-    private void writeSource(EngineReport.Source source) throws IOException {
+    private void writeSource(MonitorReport.Source source) throws IOException {
         SourceMonitor.Reading reading = source.reading();
         json.writeStartObject();
         json.writeStringField("source", source.name());
@@ -76,7 +76,7 @@ record StatusEndpoint(EngineReport report, Principal principal, JsonGenerator js
         json.writeNumberField("last_contact_seconds", source.secondsSinceContact());
         if (reading.backlog().isPresent()) {
             json.writeNumberField(
-                    "backlog_" + EngineReport.unitOf(reading.backlog().get()),
+                    "backlog_" + MonitorReport.unitOf(reading.backlog().get()),
                     reading.backlog().get().amount());
         }
         // The problem is a driver's message, which can name hosts, logins and tables.
@@ -86,7 +86,7 @@ record StatusEndpoint(EngineReport report, Principal principal, JsonGenerator js
         json.writeEndObject();
     }
 
-    private void writeSink(EngineReport.Sink sink) throws IOException {
+    private void writeSink(MonitorReport.Sink sink) throws IOException {
         SinkMonitor.Reading reading = sink.reading();
         json.writeStartObject();
         json.writeStringField("sink", sink.name());
@@ -106,7 +106,7 @@ record StatusEndpoint(EngineReport report, Principal principal, JsonGenerator js
         json.writeEndObject();
     }
 
-    private void writeView(EngineReport.NamedView named) throws IOException {
+    private void writeView(MonitorReport.NamedView named) throws IOException {
         MonitorSample.View view = named.view();
         Optional<MonitorSample.View> readable = Optional.of(view).filter(unused -> named.hasRevision());
         json.writeStringField("view", named.name());

@@ -4,7 +4,7 @@ import static dev.lockstep.http.internal.Shop.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.access.Access;
-import dev.lockstep.access.Tokens;
+import dev.lockstep.access.TokenStore;
 import dev.lockstep.access.internal.AccessPolicy;
 import dev.lockstep.core.FlowEngine;
 import dev.lockstep.core.Transaction;
@@ -56,7 +56,7 @@ class HttpServerTest {
     @Test
     void itsAccessGuardsIt() {
         Path file = folder.resolve("tokens.jsonl");
-        String token = Tokens.in(file).create("ann", List.of("orders"));
+        String token = TokenStore.in(file).create("ann", List.of("orders"));
         try (FlowEngine engine = engineWithOrder(1);
                 HttpServer server = HttpServer.at("127.0.0.1:0")
                         .access(Access.loopbackOnly().withTokens(file))

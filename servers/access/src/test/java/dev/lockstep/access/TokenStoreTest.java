@@ -12,13 +12,13 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class TokensTest {
+class TokenStoreTest {
     @TempDir
     Path folder;
 
     @Test
     void rightsAreGrantedAndRevoked() {
-        Tokens tokens = Tokens.in(folder.resolve("tokens.jsonl"));
+        TokenStore tokens = TokenStore.in(folder.resolve("tokens.jsonl"));
         tokens.create("ann", List.of("orders"));
         tokens.create("bo", List.of("*"));
         tokens.grant("ann", List.of("billing.*", "items"));
@@ -35,11 +35,11 @@ class TokensTest {
 
         CompletableFuture.allOf(IntStream.range(0, 8)
                         .mapToObj(user -> CompletableFuture.runAsync(
-                                () -> Tokens.in(file).create("user" + user, List.of("orders")),
+                                () -> TokenStore.in(file).create("user" + user, List.of("orders")),
                                 task -> new Thread(task).start()))
                         .toArray(CompletableFuture<?>[]::new))
                 .join();
 
-        assertThat(Tokens.in(file).list()).hasSize(8);
+        assertThat(TokenStore.in(file).list()).hasSize(8);
     }
 }

@@ -16,23 +16,23 @@ import java.util.Map;
  * server heeds it at its next batch.
  *
  * <pre>{@code
- * Tokens tokens = Tokens.in(Path.of("tokens.jsonl"));
+ * TokenStore tokens = TokenStore.in(Path.of("tokens.jsonl"));
  * String secret = tokens.create("ann", List.of("orders", "billing.*"));
  * tokens.revoke("ann", List.of("orders"));
  * }</pre>
  *
  * <p>A right is {@code TABLE}, {@code SCHEMA.TABLE}, {@code SCHEMA.*} or {@code *}.
  */
-public final class Tokens {
+public final class TokenStore {
     private final TokenEditor editor;
 
-    private Tokens(Path file) {
+    private TokenStore(Path file) {
         this.editor = new TokenEditor(file);
     }
 
     /** The tokens in a file, which the first {@link #create} makes. */
-    public static Tokens in(Path file) {
-        return new Tokens(file);
+    public static TokenStore in(Path file) {
+        return new TokenStore(file);
     }
 
     /**

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * @param ageSeconds how long ago the sample was taken, at the moment that it is asked
  * @param store absent for a caller who does not see all views
  */
-public record EngineReport(
+public record MonitorReport(
         Instant time,
         DoubleSupplier ageSeconds,
         long version,
