@@ -60,7 +60,7 @@ final class RecordMapping {
         Arrays.setAll(arguments, component -> {
             int column = binding.indexes().get(component);
             return ValueConversion.convertTo(
-                    row.get(column), types.get(component), binding.names().get(column));
+                    row.get(column), types.get(component), () -> binding.names().get(column));
         });
         try {
             return constructor.newInstance(arguments);

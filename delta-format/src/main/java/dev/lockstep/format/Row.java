@@ -59,12 +59,12 @@ public interface Row {
 
     /** The value as one of the classes in the table above. For a primitive, such as {@code int.class}, it is never null. */
     default <T> @Nullable T get(String column, Class<T> type) {
-        return ValueConversion.convert(get(column), type, column);
+        return ValueConversion.convert(get(column), type, () -> column);
     }
 
     /** As {@link #get(String, Class)}, by the column's index from 0. */
     default <T> @Nullable T get(int index, Class<T> type) {
-        return ValueConversion.convert(get(index), type, columns().names().get(index));
+        return ValueConversion.convert(get(index), type, () -> columns().names().get(index));
     }
 
     default boolean isNull(String column) {

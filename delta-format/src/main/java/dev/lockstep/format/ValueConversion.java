@@ -27,6 +27,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a row's value as the Java type that a program asks for, or refuses. {@link Row} has the table of conversions. */
@@ -37,16 +38,16 @@ final class ValueConversion {
     private ValueConversion() {}
 
     @SuppressWarnings("unchecked") // Class.cast cannot give the box of a primitive.
-    static <T> @Nullable T convert(@Nullable Object value, Class<T> type, String column) {
+    static <T> @Nullable T convert(@Nullable Object value, Class<T> type, Supplier<String> column) {
         return (T) convertTo(value, type, column);
     }
 
     /** Also takes {@code List<T>} and {@code Optional<T>}, as a record declares them. */
-    static @Nullable Object convertTo(@Nullable Object value, Type type, String column) {
+    static @Nullable Object convertTo(@Nullable Object value, Type type, Supplier<String> column) {
         try {
             return toType(value, type);
         } catch (LockstepException e) {
-            throw e.with(Fact.COLUMN, column);
+            throw e.with(Fact.COLUMN, column.get());
         }
     }
 

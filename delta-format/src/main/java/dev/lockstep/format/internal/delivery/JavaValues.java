@@ -189,6 +189,7 @@ public final class JavaValues {
     }
 
     /** A Duration is exact time, so it becomes hours and never days, which a change of the clocks would stretch. */
+    @SuppressWarnings("JavaPeriodGetDays") // The months are taken too.
     private static Interval interval(Object span) {
         try {
             if (span instanceof Period period) {

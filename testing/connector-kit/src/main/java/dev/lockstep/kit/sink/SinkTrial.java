@@ -23,7 +23,7 @@ final class SinkTrial implements AutoCloseable {
     private final UUID store = UUID.randomUUID();
 
     /** The connections that are not closed, each with the actions that it has given for cutting it. */
-    private final Map<Sink, List<Runnable>> open = new IdentityHashMap<>();
+    private final IdentityHashMap<Sink, List<Runnable>> open = new IdentityHashMap<>();
 
     SinkTrial(SinkKit.Destination destination, Duration patience) {
         this.destination = destination;
