@@ -16,7 +16,7 @@ public interface Catalog {
         return List.of();
     }
 
-    /** Whether it only stands in for a CREATE TABLE, so that a table that is declared or stored counts for more. */
+    /** Whether it only replaces a missing CREATE TABLE. A table that is declared or stored then takes precedence. */
     default boolean isFallback() {
         return false;
     }
@@ -32,8 +32,8 @@ public interface Catalog {
     }
 
     /**
-     * All that is amiss with the source, and with using some of its tables so. Whatever would make their capture wrong or
-     * harmful blocks. Creates nothing.
+     * Checks the source, and these uses of its tables, without creating anything. A finding blocks if the capture would be
+     * wrong or would harm the source.
      */
     default List<Finding> examine(List<TableUse> uses) {
         return List.of();

@@ -15,8 +15,8 @@ public record Caveat(Hazard hazard, RelationName table, Set<String> columns, Str
         /** Changes that the source makes and does not send. */
         CASCADE("ignore_cascades"),
         /**
-         * The action of a flow's own foreign key. It refuses nothing, since only events tell whether the source sends its
-         * changes. The cause is the table whose deletes set it off, or empty if other changes can.
+         * A foreign key with an action, which the flow declares. It refuses no view, since only the events tell whether the
+         * source sends its changes. The cause is the table whose deletes trigger it, or empty if other changes can.
          */
         FOREIGN_KEY(""),
         /** A default that events may carry in place of null. It refuses nothing. The cause is its literal, or empty. */

@@ -6,7 +6,10 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The texts on which a collation here is held to the server's. They tell languages, options and libraries apart. */
+/**
+ * Sample texts whose order and case are compared with the server's. They are chosen to tell languages, options and libraries
+ * apart.
+ */
 public final class CollationSamples {
     /** Words whose upper and lower case differ among languages and libraries. */
     public static final String CASED =

@@ -34,7 +34,7 @@ public final class DateReader {
     private final DateParts parts = new DateParts();
     private boolean exact;
 
-    /** How many more characters the text has lost to skipping than the template has. */
+    /** How many more spaces and separators have been skipped in the text than in the template. */
     private int surplus;
 
     private DateReader(String text) {

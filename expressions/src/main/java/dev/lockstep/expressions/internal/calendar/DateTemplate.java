@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** A template of {@code to_char}, {@code to_date} or {@code to_timestamp}, such as {@code FMDD Mon YYYY}. */
 public final class DateTemplate {
-    /** Each comes before any that it starts with. */
+    /** The keywords. A longer one comes before any that is its prefix, so that it matches first. */
     private static final String KEYWORDS = """
             A\\.[DM]\\. AD AM B\\.C\\. BC CC DAY DDD DD DY D FF[1-6] FX HH24 HH12 HH IDDD ID IW IYYY IYY IY I J MI MM MONTH MON MS
             OF P\\.M\\. PM Q RM SSSSS SSSS SS TZH TZM TZ US WW W Y,YYY YYYY YYY YY Y""".replaceAll("\\s", "|");

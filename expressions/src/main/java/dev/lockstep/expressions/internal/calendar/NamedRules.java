@@ -25,7 +25,10 @@ record NamedRules(String id, ZoneRules rules) implements Zone.Rules {
             .map(entry -> entry.split(" "))
             .collect(Collectors.toUnmodifiableMap(entry -> entry[0], entry -> Integer.parseInt(entry[1])));
 
-    /** The database writes all others as numbers, where the JVM makes up letters. */
+    /**
+     * The abbreviations that the time zone database has, with their offsets. It writes all others as numbers, where the JVM
+     * makes up letters.
+     */
     private static final Set<String> PRINTED = Set.of("""
             UTC+00 GMT+00 WET+00 WEST+01 BST+01 IST+01 CET+01 CEST+02 MET+01 MEST+02 EET+02 EEST+03 MSK+03 MSD+04
             WAT+01 CAT+02 SAST+02 EAT+03 IST+02 IDT+03 PKT+05 IST+0530 WIB+07 WITA+08 WIT+09 CST+08 HKT+08 PST+08
@@ -33,7 +36,7 @@ record NamedRules(String id, ZoneRules rules) implements Zone.Rules {
             NDT-0230 AST-04 ADT-03 EST-05 EDT-04 CST-05 CDT-04 CST-06 CDT-05 MST-07 MDT-06 PST-08 PDT-07 AKST-09
             AKDT-08 HST-10 HDT-09 SST-11""".split("\\s"));
 
-    /** It writes these as numbers too, though other zones have the letters that the JVM gives them. */
+    /** Zones that the database writes as numbers, although the JVM gives them an abbreviation that other zones do have. */
     private static final Set<String> NUMBERED = Set.of(
             "Pacific/Pitcairn",
             "Asia/Colombo",

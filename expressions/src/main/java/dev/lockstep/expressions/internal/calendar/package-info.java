@@ -1,4 +1,4 @@
-/** PostgreSQL's calendar: arithmetic, fields, time zones and templates. Imports only the types and the errors. */
+/** PostgreSQL's calendar: arithmetic on dates and intervals, their fields, time zones, and the templates of {@code to_char}. */
 @NullMarked
 package dev.lockstep.expressions.internal.calendar;
 

@@ -170,7 +170,11 @@ public final class DecimalDecoder {
         if (unscaled.length > MAX_UNSCALED_BYTES) {
             throw Kind.NUMERIC.outOfRange();
         } else if (unscaled.length <= SHORT_UNSCALED_BYTES) {
-            put(new BigInteger(unscaled).longValue(), scale, type);
+            long value = unscaled[0];
+            for (int i = 1; i < unscaled.length; i++) {
+                value = value << Byte.SIZE | Byte.toUnsignedInt(unscaled[i]);
+            }
+            put(value, scale, type);
         } else {
             putWide(new BigDecimal(new BigInteger(unscaled), scale), type);
         }

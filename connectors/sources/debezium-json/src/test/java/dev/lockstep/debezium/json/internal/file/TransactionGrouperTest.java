@@ -59,7 +59,7 @@ class TransactionGrouperTest extends EventFileFixture {
     void aLostEventIsNoticedAtTheEnd() {
         LockstepException error = refusal(EVENT_OUT_OF_ORDER, 3, begin(7), markedInsert(7, 1), end(7, 2));
 
-        assertThat(error).hasMessage("END counts 2 events, but the transaction has 1");
+        assertThat(error.plainMessage()).isEqualTo("END counts 2 events, but the transaction has 1");
         assertThat(error.facts()).containsEntry(Fact.TRANSACTION, "7");
         assertThat(store.transactions()).containsExactly("snapshot");
     }
