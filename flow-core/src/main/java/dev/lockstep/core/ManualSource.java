@@ -17,10 +17,20 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A source whose transactions the program pushes itself, one at a time. */
+/**
+ * A source whose transactions the program pushes itself, one at a time. To take an input exactly once, make each
+ * transaction's id its place in the input:
+ *
+ * <pre>{@code
+ * long next = source.lastTransaction().map(id -> Long.parseLong(id) + 1).orElse(0L);
+ * for (Message message : queue.readFrom(next)) {
+ *     source.begin().insert("orders", message.order()).commit(Long.toString(message.offset()));
+ * }
+ * }</pre>
+ */
 public final class ManualSource {
-    /** Starts each position, which tells it from a connector's. */
-    private static final String MARK = "manual:";
+    /** The prefix of each position, which tells it from a connector's. */
+    private static final String POSITION_PREFIX = "manual:";
 
     private final EngineHost host;
     private final String name;
@@ -34,7 +44,7 @@ public final class ManualSource {
         this.context = host.engine().sourceContext(name);
         if (context.store()
                 .position()
-                .filter(position -> !position.startsWith(MARK))
+                .filter(position -> !position.startsWith(POSITION_PREFIX))
                 .isPresent()) {
             throw ErrorCode.SOURCE_MISMATCH
                     .error("a connector has fed this source")
@@ -62,13 +72,13 @@ public final class ManualSource {
             throw e;
         }
         writer = Thread.currentThread();
-        return new Transaction(host, context, id -> MARK + id, () -> {
+        return new Transaction(host, context, id -> POSITION_PREFIX + id, () -> {
             writer = null;
             idle.release();
         });
     }
 
-    /** The transaction that is open may never end, so the wait ends with the engine. An interrupt is kept for the caller. */
+    /** Waits for the open transaction to end. That may never happen, so it also checks each second that the engine is open. */
     private void awaitTurn() {
         boolean interrupted = false;
         try {
@@ -92,11 +102,11 @@ public final class ManualSource {
     /** The id of the last transaction that is durable, after which a program that has restarted goes on. */
     public Optional<String> lastTransaction() {
         return host.call(context.store()::position)
-                .map(position -> position.substring(MARK.length()))
+                .map(position -> position.substring(POSITION_PREFIX.length()))
                 .filter(id -> !id.isEmpty());
     }
 
-    /** If a transaction is open, the next one does it. */
+    /** Gives each new table its empty snapshot. If a transaction is open, the next {@link #begin} does that instead. */
     void startNewTables() {
         if (idle.tryAcquire()) {
             try {
@@ -136,7 +146,7 @@ public final class ManualSource {
             context.writer()
                     .commitSnapshot(
                             host.settings().clock().instant(),
-                            context.store().position().orElse(MARK));
+                            context.store().position().orElse(POSITION_PREFIX));
         } finally {
             context.writer().discard();
         }

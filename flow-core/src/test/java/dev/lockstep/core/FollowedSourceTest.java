@@ -25,8 +25,11 @@ import dev.lockstep.spi.source.SourceConnector;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.Table;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -252,6 +255,28 @@ class FollowedSourceTest {
                     .contains("the orders are gone");
             assertThatThrownBy(() -> engine.awaitReady(PATIENCE)).hasMessageContaining("the orders are gone");
         }
+    }
+
+    @Test
+    void anErrorOfTheEngineItselfEndsTheRunAndSurvivesClosing() {
+        Clock failsInTheBackground = ((InstantSource) () -> {
+                    if (Thread.currentThread().getName().equals("lockstep-work")) {
+                        throw ErrorCode.DISK_FULL.error("no room");
+                    }
+                    return Instant.EPOCH;
+                })
+                .withZone(ZoneOffset.UTC);
+        FlowEngine engine = builder()
+                .clock(failsInTheBackground)
+                .follow(Orders.upTo(1), FLOW)
+                .build();
+        LockstepException error = errorOf(() -> {
+            try (engine) {
+                engine.run();
+            }
+        });
+        assertThat(error.code()).isEqualTo(ErrorCode.DISK_FULL);
+        assertThat(engine.health().isLive()).isFalse();
     }
 
     private static List<Boolean> flags(Health health) {

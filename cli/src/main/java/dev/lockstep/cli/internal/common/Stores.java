@@ -43,7 +43,7 @@ public final class Stores {
     /** The client, with the source that {@code --source} names if it is given. */
     public static StoreClient withSource(
             StoreClient client, @Nullable String source, SourceOptions options, Console console) {
-        return source == null ? client : client.withSource(SourceLookup.connector(source, options, console));
+        return source == null ? client : client.withSource(SourceArgument.connector(source, options, console));
     }
 
     /** Throws the error of the first view that has failed, and otherwise prints a line for each. */

@@ -1,7 +1,7 @@
 package dev.lockstep.cli.internal.flow;
 
 import dev.lockstep.cli.internal.common.Console;
-import dev.lockstep.cli.internal.common.SourceLookup;
+import dev.lockstep.cli.internal.common.SourceArgument;
 import dev.lockstep.cli.internal.common.SourceOptions;
 import dev.lockstep.cli.internal.common.StoreOption;
 import dev.lockstep.core.FlowDefinition;
@@ -52,7 +52,7 @@ public final class DoctorCommand implements Callable<Integer> {
         FlowDefinition flow = FlowDefinition.read(flowFile);
         List<Finding> findings = sourceName == null
                 ? flow.check()
-                : flow.check(SourceLookup.connector(sourceName, options, console), console.notices());
+                : flow.check(SourceArgument.connector(sourceName, options, console), console.notices());
         findings.forEach(finding -> (finding.report() + "\n\n").lines().forEach(console::result));
         long errors = findings.stream().filter(Finding::blocks).count();
         console.result(count(errors, "error") + ", " + count(findings.size() - errors, "warning"));

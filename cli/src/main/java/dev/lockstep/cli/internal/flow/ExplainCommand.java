@@ -1,7 +1,7 @@
 package dev.lockstep.cli.internal.flow;
 
 import dev.lockstep.cli.internal.common.Console;
-import dev.lockstep.cli.internal.common.SourceLookup;
+import dev.lockstep.cli.internal.common.SourceArgument;
 import dev.lockstep.cli.internal.common.SourceOptions;
 import dev.lockstep.cli.internal.common.StoreOption;
 import dev.lockstep.core.FlowDefinition;
@@ -52,7 +52,7 @@ public final class ExplainCommand implements Callable<Integer> {
         FlowDefinition flow = FlowDefinition.read(flowFile);
         List<ViewPlan> plans = sourceName == null
                 ? flow.explain()
-                : flow.explain(SourceLookup.connector(sourceName, options, console), console.notices());
+                : flow.explain(SourceArgument.connector(sourceName, options, console), console.notices());
         StringJoiner text = new StringJoiner("\n");
         for (ViewPlan plan : plans) {
             text.add("view " + plan.view() + "\n" + (plan.text() + (onFlink ? plan.flinkStages() : "")).indent(2));

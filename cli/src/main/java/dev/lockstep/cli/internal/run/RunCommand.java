@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.access.Access;
 import dev.lockstep.cli.internal.common.ByteSize;
 import dev.lockstep.cli.internal.common.Console;
-import dev.lockstep.cli.internal.common.SourceLookup;
+import dev.lockstep.cli.internal.common.SourceArgument;
 import dev.lockstep.cli.internal.common.SourceOptions;
 import dev.lockstep.cli.internal.common.StoreOption;
 import dev.lockstep.cli.internal.common.Stores;
@@ -63,7 +63,7 @@ public final class RunCommand implements Callable<Integer> {
     @Option(
             names = "--source",
             paramLabel = "SOURCE",
-            description = SourceLookup.HELP + " A password comes from PGPASSWORD or ~/.pgpass.")
+            description = SourceArgument.HELP + " A password comes from PGPASSWORD or ~/.pgpass.")
     @Nullable
     String sourceName;
 
@@ -145,7 +145,7 @@ public final class RunCommand implements Callable<Integer> {
         List<SinkConnector> sinks = sinkUrls.stream()
                 .map(url -> SinkConnector.of(url, options.kafka.read()))
                 .toList();
-        builder.follow(SourceLookup.connector(sourceName, options, console), flow);
+        builder.follow(SourceArgument.connector(sourceName, options, console), flow);
         Access guards = access.read(http.areGiven() || flight.endpoint != null);
 
         // The servers are checked before the engine is built, so that a refused one leaves no store.

@@ -42,7 +42,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 
 /**
- * Examines a store that is standing still, and changes nothing in it. Damage to what all views share is thrown. The fault
+ * Examines a store that does not change meanwhile, and changes nothing in it. Damage to what all views share is thrown. The fault
  * of one view or table is collected, and the audit goes on.
  */
 public final class Audit implements AutoCloseable {
@@ -223,7 +223,7 @@ public final class Audit implements AutoCloseable {
         return published(revisions, identity);
     }
 
-    /** A crash can leave the newest view in the catalog alone. */
+    /** Gives nothing for a view that a crash has left in the catalog but not yet in the directory of views. */
     private static Optional<PublishedView> published(RevisionStore store, UUID identity) {
         return (store.exists() ? store.all() : List.<PublishedView>of())
                 .stream()
@@ -241,7 +241,8 @@ public final class Audit implements AutoCloseable {
             if (view.isLive() || !view.listing().pins().isEmpty()) {
                 faults.add(e.with(Fact.VIEW, view.name()));
             } else {
-                // A rebuild is the way out of damage, so what it has replaced must not fail the store again.
+                // Users rebuild a damaged view to mend it, so its unpinned former identity must not fail the
+                // verification.
                 findings.accept(label(view) + ": damaged, and left to retention: " + e.plainMessage());
             }
             damaged.add(view.identity());

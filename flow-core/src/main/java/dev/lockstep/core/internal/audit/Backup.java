@@ -27,28 +27,28 @@ public final class Backup {
 
     private Backup() {}
 
-    /** Copies a store that is standing still, reads the copy back, and gives the number of files. */
-    public static int write(Path still, Path target) {
-        return write(still, target, () -> {});
+    /** Copies a store that does not change meanwhile, reads the copy back, and gives the number of files. */
+    public static int write(Path frozen, Path target) {
+        return write(frozen, target, () -> {});
     }
 
     /**
      * Copies a store whose files may be taken away meanwhile.
      *
-     * @param requireStill throws if they were, which leaves the backup unfinished
+     * @param requireIntact throws if they were, which leaves the backup unfinished
      */
-    public static int write(Path still, Path target, Runnable requireStill) {
-        StoreFolder store = new StoreFolder(still);
+    public static int write(Path frozen, Path target, Runnable requireIntact) {
+        StoreFolder store = new StoreFolder(frozen);
         Map<String, String> digests = new TreeMap<>();
         begin(target);
-        Disk.list(still).stream()
+        Disk.list(frozen).stream()
                 .filter(store::isData)
                 .flatMap(Backup::filesUnder)
                 .forEach(file -> {
-                    String name = still.relativize(file).toString();
+                    String name = frozen.relativize(file).toString();
                     digests.put(name, copy(file, target.resolve(name)));
                 });
-        requireStill.run();
+        requireIntact.run();
         requireDigests(target, digests);
         Disk.syncFolders(target);
         writeManifest(target, digests);
@@ -161,18 +161,18 @@ public final class Backup {
     }
 
     @FunctionalInterface
-    private interface Pieces {
+    private interface ChunkConsumer {
         void take(byte[] bytes, int length, long offset);
     }
 
-    private static String read(Path path, Pieces pieces) {
+    private static String read(Path path, ChunkConsumer chunks) {
         MessageDigest digest = sha256();
         try (StoreFile file = StoreFile.read(path)) {
             byte[] buffer = new byte[(int) Math.min(file.size() + 1, BUFFER_BYTES)];
             long offset = 0;
             for (int length; (length = file.read(offset, buffer, 0, buffer.length)) > 0; offset += length) {
                 digest.update(buffer, 0, length);
-                pieces.take(buffer, length, offset);
+                chunks.take(buffer, length, offset);
             }
         }
         return HexFormat.of().formatHex(digest.digest());

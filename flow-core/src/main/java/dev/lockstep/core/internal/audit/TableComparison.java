@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Ticks off the source's rows against a stored table, as pending removals that are never committed. */
+/** Compares a stored table with the source's. Each source row removes its twin in a transaction that is never committed. */
 final class TableComparison implements AutoCloseable {
     private static final int ROWS_NAMED = 100;
 

@@ -1,4 +1,4 @@
-/** Checks, backs up and restores a store that is standing still. It needs no engine. Imports the catalog, store and views. */
+/** Checks, backs up and restores a store that does not change meanwhile. It needs no engine. Imports the catalog, store and views. */
 @NullMarked
 package dev.lockstep.core.internal.audit;
 

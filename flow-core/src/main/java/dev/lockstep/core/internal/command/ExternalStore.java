@@ -7,8 +7,8 @@ import dev.lockstep.core.internal.control.Cancellation;
 import dev.lockstep.core.internal.control.Control;
 import dev.lockstep.core.internal.control.ControlClient;
 import dev.lockstep.core.internal.control.ControlRequest;
-import dev.lockstep.core.internal.control.EngineReport;
 import dev.lockstep.core.internal.control.FrozenStore;
+import dev.lockstep.core.internal.control.RunningStatus;
 import dev.lockstep.core.internal.control.Snapshots;
 import dev.lockstep.core.internal.query.Snapshot;
 import dev.lockstep.core.internal.store.Settings;
@@ -56,7 +56,7 @@ public record ExternalStore(
 
     @Override
     public StoreStatus status() {
-        Optional<EngineReport> engine = ControlClient.report(folder);
+        Optional<RunningStatus> engine = ControlClient.status(folder);
         // An interrupt would look like an engine that does not answer.
         Cancellation.requireNoInterrupt();
         return StatusReader.read(folder, engine);

@@ -55,6 +55,10 @@ public final class NoticeLog {
     }
 
     public static LockstepException catalogued(Throwable error) {
-        return error instanceof LockstepException known ? known : ErrorCode.INTERNAL.error(error.toString(), error);
+        if (error instanceof LockstepException known) {
+            return known;
+        }
+        return (error instanceof OutOfMemoryError ? ErrorCode.MEMORY_EXHAUSTED : ErrorCode.INTERNAL)
+                .error(error.toString(), error);
     }
 }

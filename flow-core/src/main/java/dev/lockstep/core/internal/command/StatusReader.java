@@ -2,7 +2,7 @@ package dev.lockstep.core.internal.command;
 
 import dev.lockstep.core.internal.catalog.Generation;
 import dev.lockstep.core.internal.catalog.StoredView;
-import dev.lockstep.core.internal.control.EngineReport;
+import dev.lockstep.core.internal.control.RunningStatus;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.core.status.StoreStatus;
 import dev.lockstep.core.status.ViewStatus;
@@ -40,13 +40,13 @@ public final class StatusReader {
     }
 
     /** @param engine that of the running engine, if there is one */
-    public static StoreStatus read(Path folder, Optional<EngineReport> engine) {
+    public static StoreStatus read(Path folder, Optional<RunningStatus> engine) {
         return new StoreStatus(
                 new StatusReader(
                                 folder,
-                                engine.map(EngineReport::missingFunctions).orElse(Map.of()))
+                                engine.map(RunningStatus::missingFunctions).orElse(Map.of()))
                         .views(),
-                engine.map(EngineReport::health));
+                engine.map(RunningStatus::health));
     }
 
     private List<ViewStatus> views() {

@@ -43,17 +43,17 @@ public final class AnswerCodec {
                 Optional.ofNullable(in.getOptionalString())));
     }
 
-    static String writeReport(EngineReport report) {
+    static String writeStatus(RunningStatus status) {
         ByteSink out = new ByteSink();
-        writeHealth(report.health(), out);
+        writeHealth(status.health(), out);
         return ControlRequest.pack(out.putList(
-                report.missingFunctions().entrySet(),
+                status.missingFunctions().entrySet(),
                 view -> ErrorCodec.write(view.getValue(), out.putUuid(view.getKey()))));
     }
 
-    static EngineReport readReport(String answer) {
+    static RunningStatus readStatus(String answer) {
         ByteSource in = ControlRequest.unpack(answer);
-        return new EngineReport(readHealth(in), in.getMap(in::getUuid, () -> ErrorCodec.read(in)));
+        return new RunningStatus(readHealth(in), in.getMap(in::getUuid, () -> ErrorCodec.read(in)));
     }
 
     private static void writeHealth(Health health, ByteSink out) {

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.BiFunction;
 
-/** A way to give a store commands. Whatever they hold on to is let go when it closes. */
+/** Sends commands to a store. Closing it releases the snapshots, holds and frozen copies that they took. */
 public interface Control extends AutoCloseable {
     /** Carries out a request, and gives the answer once its views have gone as far as they can. */
     String send(ControlRequest request);

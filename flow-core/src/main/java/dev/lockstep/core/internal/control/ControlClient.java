@@ -5,6 +5,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ErrorCodec;
+import dev.lockstep.spi.Notices;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
@@ -18,7 +19,7 @@ import java.util.function.Supplier;
 
 /** Sends requests to the engine that is running on a store. */
 public final class ControlClient implements Control {
-    /** An engine holds the lock for a while before it listens, and after. */
+    /** How long to wait for a locked store. An engine that is starting or stopping holds the lock but has no socket. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private static final Duration PAUSE = Duration.ofMillis(100);
@@ -64,14 +65,14 @@ public final class ControlClient implements Control {
     }
 
     /** Gives nothing if no engine is running, or if it does not answer this user. */
-    public static Optional<EngineReport> report(Path folder) {
+    public static Optional<RunningStatus> status(Path folder) {
         if (!Files.isExecutable(new StoreFolder(folder).control())) {
             return Optional.empty();
         }
         try (ControlConnection connection = connect(folder).orElse(null)) {
             return Optional.ofNullable(connection)
-                    .map(open -> new ControlClient(folder, open, notice -> {}).send(ControlRequest.REPORT))
-                    .map(AnswerCodec::readReport);
+                    .map(open -> new ControlClient(folder, open, notice -> {}).send(ControlRequest.STATUS))
+                    .map(AnswerCodec::readStatus);
         } catch (LockstepException e) {
             // The engine has just stopped, or is of another release.
             return Optional.empty();
@@ -99,14 +100,18 @@ public final class ControlClient implements Control {
     public String send(ControlRequest request) {
         try {
             connection.send(request.verb().name(), body -> body.putList(request.words(), body::putString));
-            ControlConnection.Message reply = connection.receive();
-            for (; reply.kind().equals(ControlConnection.NOTICE); reply = connection.receive()) {
-                notices.accept(reply.body().getString());
+            while (true) {
+                ControlConnection.Message reply = connection.receive();
+                switch (reply.kind()) {
+                    case ControlConnection.NOTICE -> notices.accept(reply.body().getString());
+                    case ControlConnection.WARNING ->
+                        Notices.of(notices).warn(reply.body().getString());
+                    case ControlConnection.ERROR -> throw ErrorCodec.read(reply.body());
+                    default -> {
+                        return reply.body().getString();
+                    }
+                }
             }
-            if (reply.kind().equals(ControlConnection.ERROR)) {
-                throw ErrorCodec.read(reply.body());
-            }
-            return reply.body().getString();
         } catch (IOException e) {
             throw cutShort(folder);
         }

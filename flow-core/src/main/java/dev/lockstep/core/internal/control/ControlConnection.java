@@ -23,10 +23,11 @@ final class ControlConnection implements AutoCloseable {
     private static final String PROTOCOL = "lockstep-control-2";
     private static final String SOCKET = "socket";
     private static final int MAX_MESSAGE_BYTES = 64 << 20;
-    /** The shortest limit among the systems that Java runs on, less some room. */
+    /** A little under the shortest limit on a socket's path among the systems that Java runs on. */
     private static final int MAX_ADDRESS_BYTES = 100;
 
     static final String NOTICE = "NOTICE";
+    static final String WARNING = "WARNING";
     static final String ANSWER = "ANSWER";
     static final String ERROR = "ERROR";
 
@@ -52,7 +53,7 @@ final class ControlConnection implements AutoCloseable {
         return new StoreFolder(folder).control().resolve(SOCKET);
     }
 
-    /** A socket's address must be short, so one that lies deep is reached through a passing link. */
+    /** Uses the socket's address. A path that is too long for one is reached through a temporary symbolic link. */
     static <T> T withAddress(Path folder, Use<T> use) throws IOException {
         Path socket = socketIn(folder);
         if (socket.toString().getBytes(UTF_8).length <= MAX_ADDRESS_BYTES) {

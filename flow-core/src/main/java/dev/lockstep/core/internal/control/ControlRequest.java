@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** A command for a store, as it crosses the socket. */
 public record ControlRequest(Verb verb, List<String> words) {
-    /** The socket carries these names. */
+    /** The names of the constants cross the socket, so they are part of the protocol. */
     enum Verb {
         ACTIVATE,
         PAUSE,
@@ -29,39 +29,39 @@ public record ControlRequest(Verb verb, List<String> words) {
         SNAPSHOT,
         KEEP,
         PAGE,
-        REPORT,
+        STATUS,
         PING
     }
 
     /** Answers with the store's position, or with nothing before its first snapshot. */
     static final ControlRequest POSITION = of(Verb.POSITION);
 
-    /** Keeps the tables readable from now on, for the session. Answers with the newest version. */
+    /** Keeps the tables readable from now on, until the control closes. Answers with the newest version. */
     static final ControlRequest HOLD = of(Verb.HOLD);
     /** Reads the source, unless an engine is doing so. Answers with the store's position. */
     static final ControlRequest CATCH_UP = of(Verb.CATCH_UP);
-    /** Answers with the name, in the scratch folder, of a still copy that lasts for the session. */
+    /** Answers with the name, in the scratch folder, of a frozen copy that lasts until the control closes. */
     static final ControlRequest FREEZE = of(Verb.FREEZE);
 
-    /** Answers with an {@link EngineReport}, packed by {@link AnswerCodec}. It does not wait for the engine. */
-    static final ControlRequest REPORT = of(Verb.REPORT);
+    /** Answers with a {@link RunningStatus}, packed by {@link AnswerCodec}. It does not wait for the engine. */
+    static final ControlRequest STATUS = of(Verb.STATUS);
 
     static final ControlRequest PING = of(Verb.PING);
 
-    /** Takes a snapshot that lasts for the session. Answers with its version and its catalog, packed. */
+    /** Takes a snapshot that lasts until the control closes. Answers with its version and its catalog, packed. */
     static final ControlRequest SNAPSHOT = of(Verb.SNAPSHOT);
 
-    /** Answers with the version from which the session's snapshot now keeps the tables. */
+    /** Answers with the version from which the control's snapshot now keeps the tables. */
     static ControlRequest keep(long version) {
         return of(Verb.KEEP, version);
     }
 
-    /** Answers with a page from the session's snapshot, packed. */
+    /** Answers with a page from the control's snapshot, packed. */
     static ControlRequest page(int table, long version, KeySpans keys) {
         return of(Verb.PAGE, table, version, pack(keys.write(new ByteSink())));
     }
 
-    /** Bytes as a word or an answer. */
+    /** Encodes bytes as text, since words and answers are strings. */
     static String pack(ByteSink bytes) {
         return Base64.getEncoder().encodeToString(bytes.take());
     }
@@ -70,9 +70,9 @@ public record ControlRequest(Verb verb, List<String> words) {
         return new ByteSource(Base64.getDecoder().decode(word));
     }
 
-    /** Whether it takes one turn of the engine's, and so has no notices to wait for. */
+    /** Whether it holds the engine's lock at most once and briefly, so that no notices need be passed on meanwhile. */
     boolean isBrief() {
-        return verb == Verb.SNAPSHOT || verb == Verb.KEEP || verb == Verb.PAGE || verb == Verb.REPORT;
+        return verb == Verb.SNAPSHOT || verb == Verb.KEEP || verb == Verb.PAGE || verb == Verb.STATUS;
     }
 
     /** Whether a stopped store may need its source for it. */

@@ -29,6 +29,21 @@ public final class ControlServer implements AutoCloseable {
     private static final int QUEUED_NOTICES = 256;
     private static final long POLL_MILLIS = 10;
 
+    private record Notice(String kind, String sentence) {}
+
+    /** Drops notices when the queue is full, since the engine must not wait for a caller. */
+    private record NoticeQueue(BlockingQueue<Notice> queue) implements Notices {
+        @Override
+        public void accept(String sentence) {
+            queue.offer(new Notice(ControlConnection.NOTICE, sentence));
+        }
+
+        @Override
+        public void warn(String sentence) {
+            queue.offer(new Notice(ControlConnection.WARNING, sentence));
+        }
+    }
+
     private final LiveEngine engine;
     private final RunningEngine running;
     private final ServerSocketChannel listener;
@@ -41,7 +56,7 @@ public final class ControlServer implements AutoCloseable {
         this.listener = listener;
     }
 
-    /** Where the file system has no sockets, it says so, and the engine runs without. */
+    /** Gives nothing, after a warning, where the file system cannot hold a socket. The engine then runs without one. */
     public static Optional<ControlServer> start(RunningEngine running, Notices notices) {
         Path folder = running.live().folder();
         Path control = new StoreFolder(folder).control();
@@ -80,7 +95,7 @@ public final class ControlServer implements AutoCloseable {
                 connections.put(thread, connection);
                 thread.start();
             } catch (IOException e) {
-                // It is closed, or out of file descriptors for the moment.
+                // The socket has been closed, or the process is out of file descriptors for the moment.
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
             }
         }
@@ -123,16 +138,16 @@ public final class ControlServer implements AutoCloseable {
             connection.send(ControlConnection.ANSWER, body -> body.putString(answer));
             return;
         }
-        BlockingQueue<String> notices = new ArrayBlockingQueue<>(QUEUED_NOTICES);
-        Runnable stopListening = engine.listen(notices::offer);
+        BlockingQueue<Notice> notices = new ArrayBlockingQueue<>(QUEUED_NOTICES);
+        Runnable stopListening = engine.listen(new NoticeQueue(notices));
         Job<String> job = Job.start(task -> new Thread(task, "lockstep-request").start(), () -> control.send(request));
         try {
             while (!job.isDone() || !notices.isEmpty()) {
-                String notice = notices.poll();
+                Notice notice = notices.poll();
                 if (notice == null) {
                     LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
                 } else {
-                    connection.send(ControlConnection.NOTICE, body -> body.putString(notice));
+                    connection.send(notice.kind(), body -> body.putString(notice.sentence()));
                 }
             }
         } finally {

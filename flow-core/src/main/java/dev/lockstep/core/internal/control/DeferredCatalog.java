@@ -21,9 +21,9 @@ import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
 /**
- * A source's catalog that never waits on the network while the engine is held. A question that it has not seen unwinds the
- * command, is asked outside the engine's turn, and the command is tried again. An activation changes nothing until its last
- * answer, so that is safe.
+ * Wraps a source's catalog so that no database is queried under the engine's lock. A question that has no cached answer throws,
+ * which abandons the activation and releases the lock. The question is then put to the database, and the activation is tried
+ * again. That is safe because an activation changes nothing until it has all its answers.
  */
 public final class DeferredCatalog implements Catalog {
     private static final class Unanswered extends RuntimeException {

@@ -23,14 +23,14 @@ public final class FrozenStore implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(50);
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
-    /** What is read of it. */
+    /** A read of the frozen files. */
     @FunctionalInterface
     public interface Reading<T> {
         /** {@code work} is an empty folder, on the same file system where that can be. */
         T of(Path store, Path work);
     }
 
-    /** The store as its user knows it. */
+    /** The folder that the user named, for errors. The frozen files are in {@link #path}. */
     private final Path folder;
 
     private final Path path;
@@ -99,7 +99,8 @@ public final class FrozenStore implements AutoCloseable {
         if (engine.position().isEmpty()) {
             throw ErrorCode.VIEW_NOT_READY.error("the store has no snapshot of its source yet");
         }
-        // A table that a stopped store repairs as it catches up could not be compared with an earlier snapshot.
+        // Catches up first, since that may copy a table again, which could then not be compared with an earlier
+        // snapshot.
         engine.send(ControlRequest.CATCH_UP);
         return Long.parseLong(engine.send(ControlRequest.HOLD));
     }
@@ -125,12 +126,12 @@ public final class FrozenStore implements AutoCloseable {
         }
     }
 
-    /** A frozen copy ends with its engine, so nothing that was read of it counts unless the engine is still there. */
+    /** Throws if the engine has stopped. It then deletes its frozen copies, so what was read may be incomplete. */
     public void requireIntact() {
         engine.ifPresent(control -> control.send(ControlRequest.PING));
     }
 
-    /** Makes a fault name the store's own file, rather than the passing link through which that was read. */
+    /** Rewrites a fault to name the store's own file, in place of its temporary hard link in the frozen copy. */
     public LockstepException locate(LockstepException fault) {
         String name = fault.facts().get(Fact.FILE);
         if (name == null || fault.code().errorClass() == ErrorClass.UNAVAILABLE) {

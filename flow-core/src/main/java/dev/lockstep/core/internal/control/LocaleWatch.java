@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 
 /**
  * Asks a live database for its collations now and then, since an upgrade of its machine changes them while the engine
- * runs. The engine is held only if they have changed, and then repairs the views that depend on them.
+ * runs. It takes the engine's lock only if they have changed, and then repairs the views that depend on them.
  */
 public final class LocaleWatch implements AutoCloseable {
     public static final Duration INTERVAL = Duration.ofMinutes(1);

@@ -1,6 +1,6 @@
 /**
- * How a command reaches a store: through the running engine's socket, or by opening the stopped store itself. Either way a
- * {@code EngineControl} carries it out. Imports the engine.
+ * How a command reaches a store: through the running engine's socket, by opening the stopped store itself, or from the engine's
+ * own program. In each case an {@link dev.lockstep.core.internal.control.EngineControl} carries it out.
  */
 @NullMarked
 package dev.lockstep.core.internal.control;

@@ -7,9 +7,9 @@ import dev.lockstep.core.internal.control.Cancellation;
 import dev.lockstep.core.internal.control.Control;
 import dev.lockstep.core.internal.control.ControlRequest;
 import dev.lockstep.core.internal.control.EngineControl;
-import dev.lockstep.core.internal.control.EngineReport;
 import dev.lockstep.core.internal.control.FrozenStore;
 import dev.lockstep.core.internal.control.RunningEngine;
+import dev.lockstep.core.internal.control.RunningStatus;
 import dev.lockstep.core.internal.query.Snapshot;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.query.QueryResult;
@@ -42,7 +42,7 @@ public record EmbeddedStore(EngineHost host, RunningEngine running, ViewReads re
     public StoreStatus status() {
         host.requireReadable();
         return host.revisions().exists()
-                ? StatusReader.read(folder(), Optional.of(EngineReport.of(running)))
+                ? StatusReader.read(folder(), Optional.of(RunningStatus.of(running)))
                 : new StoreStatus(List.of(), Optional.of(running.health()));
     }
 

@@ -4,6 +4,7 @@ import com.google.common.jimfs.Configuration;
 import com.google.common.jimfs.Jimfs;
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.core.internal.command.NoticeLog;
 import dev.lockstep.core.internal.control.CallThreads;
 import dev.lockstep.core.internal.control.Cancellation;
 import dev.lockstep.core.internal.store.Closer;
@@ -259,7 +260,19 @@ public final class EngineHost {
                 steps.run();
                 return true;
             });
+            throwOwnErrorAnew();
+        }
+    }
+
+    /** An earlier call has often thrown the engine's error already, and try-with-resources cannot suppress one in itself. */
+    private void throwOwnErrorAnew() {
+        try {
             engine.requireSound();
+        } catch (RuntimeException | Error e) {
+            LockstepException known = NoticeLog.catalogued(e);
+            LockstepException anew = known.code().error(known.plainMessage(), e);
+            known.facts().forEach(anew::with);
+            throw anew;
         }
     }
 

@@ -40,7 +40,7 @@ public final class ComputedRows implements AutoCloseable {
     private final PinnedQuery pinned;
     private final Path folder;
     private final QueryMeter meter;
-    private final Map<Relation, KeySpans> sought;
+    private final Map<Relation, KeySpans> keysToRead;
     private final OptionalLong enoughRows;
     private final Backfill backfill;
     private final Changes rows;
@@ -68,7 +68,7 @@ public final class ComputedRows implements AutoCloseable {
         this.pinned = pinned;
         this.folder = state.scratch();
         this.meter = new QueryMeter(budget, own, check);
-        this.sought = KeyPushdown.in(query.plan());
+        this.keysToRead = KeyPushdown.in(query.plan());
         this.enoughRows = LeadingRows.enoughFor(query.plan());
         this.backfill = new Backfill(query, orderOf(query), state, OWNERS, 0, this::input, Backfill.Place.START);
         closer.add(backfill::close);
@@ -78,7 +78,7 @@ public final class ComputedRows implements AutoCloseable {
             meter.check();
         }
         meter.requireRows(rowCount());
-        meter.requireBytes(weigh());
+        meter.requireBytes(resultBytes());
         meter.checkAll();
         this.rows = backfill.result();
     }
@@ -95,7 +95,7 @@ public final class ComputedRows implements AutoCloseable {
     }
 
     private InputRows input(Relation relation, byte[] place) {
-        Changes source = pinned.rows(relation, requireNonNull(sought.get(relation)), folder);
+        Changes source = pinned.rows(relation, requireNonNull(keysToRead.get(relation)), folder);
         return InputRows.ofView(
                 new Changes() {
                     @Override
@@ -126,18 +126,18 @@ public final class ComputedRows implements AutoCloseable {
         }
     }
 
-    private long weigh() {
+    private long resultBytes() {
         long bytes = 0;
         Changes all = backfill.result();
         for (Change change = all.next(); change != null; change = all.next()) {
-            bytes += shown(change).length * change.copies();
+            bytes += withoutSortKeys(change).length * change.copies();
             meter.check();
         }
         return bytes;
     }
 
-    /** Without the values that were only sorted by. */
-    private byte[] shown(Change change) {
+    /** A row of the result, without the trailing cells that only ORDER BY needed. */
+    private byte[] withoutSortKeys(Change change) {
         byte[] whole = requireNonNull(change.after());
         cells.wrap(whole).seek(schema().columns().size() - 1);
         return cells.cellEnd() == whole.length ? whole : Arrays.copyOf(whole, cells.cellEnd());
@@ -163,7 +163,7 @@ public final class ComputedRows implements AutoCloseable {
             if (change == null) {
                 return null;
             }
-            row = shown(change);
+            row = withoutSortKeys(change);
             copiesLeft = change.copies();
         }
         copiesLeft--;

@@ -31,7 +31,7 @@ public final class PinnedQuery {
 
     /** The query must have been planned against the snapshot's catalog. */
     public PinnedQuery(PlannedQuery query, Snapshot snapshot, When when) {
-        query.heedCaveats(snapshot);
+        query.requireNoCaveats(snapshot);
         this.query = query;
         this.revisions = new RevisionStore(snapshot.folder());
         // Read before the views' heads, so that one which is in step has reached it.

@@ -25,47 +25,48 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A query whose names have their meanings and whose parameters have their values. It holds nothing. */
+/** A query whose names have their meanings and whose parameters have their values. It holds no resource. */
 public final class PlannedQuery {
     private final Set<Shelf.Item> named = new LinkedHashSet<>();
     private final QueryStatement.Planned planned;
     private final Set<Caveat.Hazard> accepted;
 
     private PlannedQuery(
-            QueryStatement statement, List<@Nullable String> arguments, Shelf shelf, FunctionRegistry functions) {
+            QueryStatement statement, List<@Nullable String> arguments, Shelf relations, FunctionRegistry functions) {
         Catalog catalog = new Catalog() {
             @Override
             public Optional<Relation> find(RelationName name) {
-                Optional<Shelf.Item> item = shelf.find(name);
+                Optional<Shelf.Item> item = relations.find(name);
                 item.ifPresent(named::add);
                 return item.map(Shelf.Item::relation);
             }
 
             @Override
             public List<String> names() {
-                return Lists.map(shelf.items(), item -> item.relation().name().name());
+                return Lists.map(
+                        relations.items(), item -> item.relation().name().name());
             }
         };
         accepted = statement.accepted();
-        planned = QueryMeter.planning(() -> new Locales(shelf.catalog(), SourceAccess.NONE)
+        planned = QueryMeter.planning(() -> new Locales(relations.catalog(), SourceAccess.NONE)
                 .plan(
                         locale -> statement.plan(new LocalizedCatalog(catalog, locale), arguments, functions),
                         QueryStatement.Planned::query,
-                        shelf.origins(),
+                        relations.origins(),
                         Optional.empty())
                 .plan());
     }
 
     /** @param arguments the text of each parameter's value, or null for NULL */
     public static PlannedQuery of(
-            String sql, List<@Nullable String> arguments, Shelf shelf, FunctionRegistry functions) {
-        return new PlannedQuery(QueryStatement.parse(sql), arguments, shelf, functions);
+            String sql, List<@Nullable String> arguments, Shelf relations, FunctionRegistry functions) {
+        return new PlannedQuery(QueryStatement.parse(sql), arguments, relations, functions);
     }
 
     /** With NULL for each parameter, which is enough to learn all types. */
-    public static PlannedQuery describing(String sql, Shelf shelf, FunctionRegistry functions) {
+    public static PlannedQuery describing(String sql, Shelf relations, FunctionRegistry functions) {
         QueryStatement statement = QueryStatement.parse(sql);
-        return new PlannedQuery(statement, Collections.nCopies(statement.parameterCount(), null), shelf, functions);
+        return new PlannedQuery(statement, Collections.nCopies(statement.parameterCount(), null), relations, functions);
     }
 
     public Schema schema() {
@@ -85,13 +86,13 @@ public final class PlannedQuery {
         return named.stream().anyMatch(Shelf.Table.class::isInstance);
     }
 
-    /** Refuses it, as a view is refused, if its source could give another answer. */
-    void heedCaveats(Snapshot snapshot) {
+    /** Refuses the query, as a view would be refused, if the source database could answer it differently. */
+    void requireNoCaveats(Snapshot snapshot) {
         Caveats.of(new StoredCaveats(snapshot.folder()).read())
                 .check(accepted::contains, query(), name -> planOf(name, snapshot.catalog()));
     }
 
-    /** A failed view can outlive the parents for which it was planned, and then nothing tells where its text came from. */
+    /** A view's plan, by which its columns are traced to tables. A failed view whose parents are gone can no longer be planned. */
     private static Optional<Plan> planOf(RelationName name, StoreCatalog catalog) {
         return catalog.find(name.name(), Listing.Role.HOLDER)
                 .filter(view -> name.schema() == null && !view.hasOutlivedAParent())

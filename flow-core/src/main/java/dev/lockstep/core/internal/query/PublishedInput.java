@@ -41,7 +41,7 @@ final class PublishedInput implements QueryInput {
         return newest;
     }
 
-    /** The last rows of a failed view only grow staler, so they are given only to one who names their version. */
+    /** Refuses a failed view's last rows, which only grow staler, unless the query asks for their version by number. */
     @Override
     public void require(long version, boolean isAskedFor) {
         String name = view.descriptor().name();

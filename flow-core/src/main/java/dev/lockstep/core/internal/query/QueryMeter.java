@@ -14,33 +14,33 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds a running query to its budget. Once it has stopped the query, every later check fails too. */
 final class QueryMeter {
-    private static final long NANOS_BETWEEN_WEIGHINGS = Duration.ofMillis(20).toNanos();
+    private static final long NANOS_BETWEEN_SPILL_CHECKS = Duration.ofMillis(20).toNanos();
 
-    /** A batch of ordinary rows has a megabyte before anything is computed from it. */
+    /** The least memory for computed values, whatever the budget. One batch of ordinary rows alone can take a megabyte. */
     private static final long MIN_ALLOWANCE_BYTES = 16 << 20;
 
     private final QueryBudget budget;
     private final Path folder;
-    private final Runnable outside;
+    private final Runnable cancellationCheck;
     private final Allowance values;
     private final long start = System.nanoTime();
-    private long weighedAt = start;
+    private long spillCheckedAt = start;
     private long rowsRead;
     private @Nullable RuntimeException stop;
 
     /**
      * @param folder holds all that the query spills
-     * @param outside throws if the query's caller wants it ended
+     * @param cancellationCheck throws if the query's caller wants it ended
      */
-    QueryMeter(QueryBudget budget, Path folder, Runnable outside) {
+    QueryMeter(QueryBudget budget, Path folder, Runnable cancellationCheck) {
         this.budget = budget;
         this.folder = folder;
-        this.outside = outside;
+        this.cancellationCheck = cancellationCheck;
         this.values =
                 allowance("the values that the query computes for one batch of rows do not fit --query-memory", budget);
     }
 
-    /** Planning computes the constants, before any budget is known. */
+    /** Bounds the memory of constant folding, which happens before any budget is known. */
     static <T> T planning(Supplier<T> plan) {
         return allowance("the query's constants are too large", QueryBudget.DEFAULT)
                 .during(plan);
@@ -63,12 +63,12 @@ final class QueryMeter {
         return rowsRead;
     }
 
-    /** Cheap enough for each batch. */
+    /** Checks the time and for cancellation, and now and then the spilled bytes. It is cheap enough for each batch. */
     void check() {
         check(false);
     }
 
-    /** The last word on a computation, however short it was. */
+    /** Checks every limit at the end, since a short query may never have had its spilled bytes measured. */
     void checkAll() {
         check(true);
     }
@@ -79,12 +79,12 @@ final class QueryMeter {
         }
         values.renew();
         try {
-            outside.run();
+            cancellationCheck.run();
             long now = System.nanoTime();
             requireTime(Duration.ofNanos(now - start));
-            if (isLast || now - weighedAt > NANOS_BETWEEN_WEIGHINGS) {
+            if (isLast || now - spillCheckedAt > NANOS_BETWEEN_SPILL_CHECKS) {
                 requireRoom(bytesIn(folder));
-                weighedAt = now;
+                spillCheckedAt = now;
             }
         } catch (RuntimeException e) {
             stop = e;

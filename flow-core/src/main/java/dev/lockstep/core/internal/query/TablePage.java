@@ -14,14 +14,14 @@ import java.util.Iterator;
 import java.util.List;
 
 /**
- * As many of a table's rows as an engine reads in one turn, in key order.
+ * As many of a table's rows as an engine reads under one hold of its lock, in key order.
  *
  * @param rest the keys that are left to read
  */
 public record TablePage(List<Change> rows, KeySpans rest) {
     private static final int MAX_BYTES = 1 << 20;
 
-    /** What a row and a seek count as, beside the bytes that they give. */
+    /** The cost of a row and of a seek, in bytes of the page's budget, so that many tiny rows or empty seeks also end a page. */
     private static final int ROW_BYTES = 128;
 
     private static final int SEEK_BYTES = 2048;

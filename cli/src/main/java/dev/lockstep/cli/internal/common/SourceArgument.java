@@ -7,11 +7,11 @@ import dev.lockstep.spi.source.SourceProvider;
 import java.nio.file.Path;
 
 /** Finds the connector for what {@code --source} names. */
-public final class SourceLookup {
+public final class SourceArgument {
     public static final String HELP =
             "postgres://user@host:port/db, the same with mysql or mariadb, kafka://host:port/topic-pattern, a plugin's URL, a file of Debezium JSON lines, or - for standard input.";
 
-    private SourceLookup() {}
+    private SourceArgument() {}
 
     /** A URL goes to the provider of its scheme. Anything else names a file, and may hold characters that no URL could. */
     public static SourceConnector connector(String source, SourceOptions options, Console console) {

@@ -14,9 +14,9 @@ import java.util.UUID;
  *
  * @param missingFunctions by identity, the views that stand still because the engine lacks a Java function of theirs
  */
-public record EngineReport(Health health, Map<UUID, LockstepException> missingFunctions) {
+public record RunningStatus(Health health, Map<UUID, LockstepException> missingFunctions) {
     /** It takes no lock, so it answers while the engine is busy. */
-    public static EngineReport of(RunningEngine engine) {
+    public static RunningStatus of(RunningEngine engine) {
         Map<UUID, LockstepException> missing = new HashMap<>();
         for (StoredView view :
                 new StoreFolder(engine.live().folder()).catalog().current().liveViews()) {
@@ -24,6 +24,6 @@ public record EngineReport(Health health, Map<UUID, LockstepException> missingFu
                     .mismatch(view.generation().functions())
                     .ifPresent(error -> missing.put(view.identity(), error.with(Fact.VIEW, view.name())));
         }
-        return new EngineReport(engine.health(), missing);
+        return new RunningStatus(engine.health(), missing);
     }
 }
