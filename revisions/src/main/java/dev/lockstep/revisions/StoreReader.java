@@ -54,7 +54,7 @@ public final class StoreReader {
         return store.view(view).revision(revision, scratch);
     }
 
-    /** A revision of one {@link Manifest#identity}, which may be one from before a rebuild. */
+    /** A revision of one {@link dev.lockstep.format.Manifest#identity}, which may be one from before a rebuild. */
     public RelationalRevision revision(String view, UUID identity, long revision) {
         return store.view(view, identity).revision(revision, scratch);
     }
@@ -65,7 +65,7 @@ public final class StoreReader {
         return published.revision(published.revisionAsOf(time), scratch);
     }
 
-    /** The view's revision at a {@link Manifest#version}, so that it agrees with other views at that version. */
+    /** The view's revision at a {@link dev.lockstep.format.Manifest#version}, so that it agrees with other views at that version. */
     public RelationalRevision atVersion(String view, long version) {
         PublishedView published = store.view(view);
         published.lastRevision();

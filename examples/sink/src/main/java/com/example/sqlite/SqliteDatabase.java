@@ -70,7 +70,8 @@ final class SqliteDatabase implements AutoCloseable {
     private static LockstepException catalogued(SQLException error) {
         boolean mayPass = error.getErrorCode() == SQLiteErrorCode.SQLITE_BUSY.code
                 || error.getErrorCode() == SQLiteErrorCode.SQLITE_FULL.code;
-        return (mayPass ? ErrorCode.SINK_UNAVAILABLE : ErrorCode.SINK_REFUSED).error(error.getMessage(), error);
+        return (mayPass ? ErrorCode.SINK_UNAVAILABLE : ErrorCode.SINK_REFUSED)
+                .error("SQLite: " + error.getMessage(), error);
     }
 
     /** SQLite rolls back what is not committed. */
