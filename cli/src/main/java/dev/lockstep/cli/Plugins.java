@@ -1,6 +1,6 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.cli.internal.common.InputFiles;
+import dev.lockstep.cli.internal.common.SettingsFiles;
 import dev.lockstep.format.error.LockstepException;
 import java.io.IOException;
 import java.net.URL;
@@ -68,7 +68,7 @@ final class Plugins implements AutoCloseable {
     }
 
     private static LockstepException unreadable(Path path, String reason) {
-        return InputFiles.unreadable(path, "plugin", reason);
+        return SettingsFiles.unreadable(path, "plugin", reason);
     }
 
     @Override

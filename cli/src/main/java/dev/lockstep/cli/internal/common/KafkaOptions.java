@@ -15,6 +15,6 @@ public final class KafkaOptions {
     public Path file;
 
     public ConnectorOptions read() {
-        return ConnectorOptions.none().withClientProperties(InputFiles.properties(file, "Kafka properties"));
+        return ConnectorOptions.none().withClientProperties(SettingsFiles.properties(file, "Kafka properties"));
     }
 }

@@ -37,7 +37,7 @@ public final class SourceOptions {
 
     private Map<String, String> debeziumProperties() {
         Map<String, String> properties = new TreeMap<>();
-        Properties inFile = InputFiles.properties(debeziumFile, "Debezium properties");
+        Properties inFile = SettingsFiles.properties(debeziumFile, "Debezium properties");
         inFile.stringPropertyNames().forEach(name -> properties.put(name, inFile.getProperty(name)));
         properties.putAll(debezium);
         return properties;

@@ -1,6 +1,6 @@
 package dev.lockstep.cli.internal.run;
 
-import dev.lockstep.cli.internal.common.InputFiles;
+import dev.lockstep.cli.internal.common.SettingsFiles;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -73,7 +73,7 @@ final class ConfigFile {
     }
 
     private static Optional<Node> parse(Path file) {
-        String text = InputFiles.text(file, "configuration");
+        String text = SettingsFiles.text(file, "configuration");
         try {
             return new Compose(
                             LoadSettings.builder().setSchema(new CoreSchema()).build())

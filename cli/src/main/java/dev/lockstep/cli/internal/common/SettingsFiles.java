@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
 /** Reads the small files of settings that options name. A {@code subject} says in an error what the file was for. */
-public final class InputFiles {
-    private InputFiles() {}
+public final class SettingsFiles {
+    private SettingsFiles() {}
 
     /** The file is UTF-8, or has a byte order mark, as Windows's editors and shells write one. */
     public static String text(Path file, String subject) {
