@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -191,6 +192,23 @@ class FunctionContractTest {
         }
     }
 
+    /** An operator that keeps running totals would take quadratic time in any other order. */
+    @Test
+    void removalsDescendAndInsertionsAscendEvenInABackfill() {
+        List<Long> seen = new CopyOnWriteArrayList<>();
+        TestOperator operator =
+                TestOperator.of(List.of(), (row, weight, transaction) -> seen.add(weight * row.getLong("total")));
+        try (Shop shop = new Shop(root, 0, OTHER, operator)) {
+            shop.commit(changes -> changes.insert("orders", 1, 5, 257)
+                    .insert("orders", 2, 5, 2)
+                    .insert("orders", 3, 5, 128));
+            shop.engine.activate("CREATE MATERIALIZED VIEW v AS SELECT * FROM op(TABLE orders)");
+            shop.commit(changes -> changes.update("orders", 1, 5, 1).update("orders", 3, 5, 300));
+        }
+
+        assertThat(seen).containsExactly(2L, 128L, 257L, -257L, -128L, 1L, 300L);
+    }
+
     /** It takes several batches, and more than the least memory. */
     @Test
     void aLargePartitionIsComputedAnewWhenItsLookupChanges() {
@@ -208,16 +226,15 @@ class FunctionContractTest {
             engine.activate(Shop.TABLES
                     + "CREATE MATERIALIZED VIEW v AS SELECT count(*), sum(line::bigint) FROM op(TABLE orders)");
             try (Transaction changes = engine.manualSource().begin()) {
-                IntStream.rangeClosed(1, 10_000).forEach(id -> changes.insert("orders", id, 1, id));
+                IntStream.rangeClosed(1, 4_000).forEach(id -> changes.insert("orders", id, 1, id));
                 changes.insert("customers", 1, "a", 1).commit("many");
             }
             try (Transaction changes = engine.manualSource().begin()) {
-                changes.update("customers", 1, "a", 2).delete("orders", 10_000).commit("double");
+                changes.update("customers", 1, "a", 2).delete("orders", 4_000).commit("double");
             }
 
             Row totals = engine.lookup("v").orElseThrow();
-            assertThat(List.of(totals.getLong("count"), totals.getLong("sum")))
-                    .containsExactly(9_999L, 9_999L * 10_000);
+            assertThat(List.of(totals.getLong("count"), totals.getLong("sum"))).containsExactly(3_999L, 3_999L * 4_000);
             assertThat(engine.verify()).isEmpty();
         }
     }

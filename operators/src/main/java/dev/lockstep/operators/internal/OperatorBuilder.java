@@ -182,7 +182,9 @@ final class OperatorBuilder implements AutoCloseable {
 
     private Supplier<Operator> userOperator(Plan.UserOperator plan, Place below) {
         FunctionDeclaration declared = plan.function().declaration();
-        Supplier<Operator> input = behindBarrier(build(plan.input(), below), plan.input(), List.of(), below);
+        List<SortKey> order = Lists.map(
+                Lists.concat(declared.partition(), Lists.range(0, plan.input().width())), SortKey::ascending);
+        Supplier<Operator> input = behindBarrier(build(plan.input(), below), plan.input(), order, below);
         List<LookedUpTable> tables = new ArrayList<>();
         for (Plan.Scan table : plan.lookups()) {
             // A backfill reads the tables at one version, so it has no changes of them to follow.

@@ -50,7 +50,7 @@ import java.util.List;
  * asked for, found or not. When such a row changes, the engine takes back the partition's output, clears its state, and
  * applies all its rows again. So the operator never sees a source row change under its state, and such a change costs as
  * much as the partitions that have read the row. When a partition loses its last row, the engine takes back its output and
- * clears its state without a call.
+ * clears its state without a call. It may also start a partition anew when one transaction removes many of its rows.
  */
 public non-sealed interface StatefulOperator extends UserFunction {
     /** The columns that it reads of its argument. They are matched by name, and the argument may have more. */
@@ -70,6 +70,8 @@ public non-sealed interface StatefulOperator extends UserFunction {
     /**
      * Takes one change of the input. An update is the removal of the old row and the insertion of the new one. Of one
      * transaction's changes to a partition, the removals come first, and no row is removed that was not inserted.
+     * Insertions mostly come in ascending order of the input's columns and removals in descending order, so put the column
+     * that orders your state first. Count on that only for speed.
      *
      * @param row has the columns of {@link #input}, any of which may be null
      * @param weight how many copies of the row are inserted, or removed if it is negative

@@ -73,7 +73,7 @@ public final class LookedUpTable {
     }
 
     /** The version of the next change, or {@link Long#MAX_VALUE} after the last. */
-    public long nextVersion() {
+    long nextVersion() {
         if (!hasStarted) {
             hasStarted = true;
             next = changes.next();
@@ -82,7 +82,7 @@ public final class LookedUpTable {
     }
 
     /** Takes the changes of a version, and gives the keys for which a lookup now has another answer. */
-    public void takeChangedKeys(long version, Consumer<byte[]> target) {
+    void takeChangedKeys(long version, Consumer<byte[]> target) {
         for (; nextVersion() == version; next = changes.next()) {
             byte[] before = requireNonNull(next).before();
             byte[] after = next.after();

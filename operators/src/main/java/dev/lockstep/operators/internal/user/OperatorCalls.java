@@ -18,7 +18,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Calls a user's operator, and is the transaction that the call is given. */
-public final class OperatorCalls implements FlowTransaction {
+final class OperatorCalls implements FlowTransaction {
     private final RegisteredFunction function;
     private final List<LookedUpTable> tables;
     private final Map<String, StoredStateRows> stateTables = new HashMap<>();
@@ -31,13 +31,14 @@ public final class OperatorCalls implements FlowTransaction {
     /** A fault of the store beneath a call, which is not the user's error even if the user's code catches it. */
     private @Nullable RuntimeException storeFault;
 
-    public OperatorCalls(RegisteredFunction function, List<LookedUpTable> tables) {
+    OperatorCalls(RegisteredFunction function, List<LookedUpTable> tables) {
         this.function = function;
         this.tables = tables;
     }
 
     /** Gives the operator one change, and returns the error that it raised, if any. */
-    public @Nullable LockstepException apply(PartitionState target, byte[] row, long weight, long eventVersion) {
+    @Nullable
+    LockstepException apply(PartitionState target, byte[] row, long weight, long eventVersion) {
         StatefulOperator operator = (StatefulOperator) function.code();
         LockstepException error = null;
         partition = target;

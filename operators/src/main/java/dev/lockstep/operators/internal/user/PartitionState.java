@@ -5,6 +5,7 @@ import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.ErrorCodec;
 import dev.lockstep.operators.internal.state.Counts;
+import dev.lockstep.operators.internal.state.SortedRowKeys;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
 import dev.lockstep.transaction.internal.kv.KeyRange;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * All that is stored for one partition of a user's operator. Each suffix starts with a byte that says which section it is
  * in. A second node lists, for each key of a source table, the partitions that have looked it up.
  */
-public final class PartitionState {
+final class PartitionState {
     private static final byte[] HEADER = {0};
     private static final byte[] INPUT = {1};
     private static final byte[] OUTPUT = {2};
@@ -31,42 +32,56 @@ public final class PartitionState {
     private final ObjLongConsumer<byte[]> result;
 
     private long inputRows;
+
+    /**
+     * Part of the suffix of each of the user's rows. It rises when they are cleared, so that no scan of the new rows has to
+     * pass the tombstones of the old.
+     */
+    private long epoch;
+
     private @Nullable LockstepException failure;
 
     /** How many output rows have been taken back more often than they were emitted. */
     private long overdrawnRows;
 
     /** @param result takes each change of the partition's output */
-    public PartitionState(NodeState state, NodeState readers, byte[] key, ObjLongConsumer<byte[]> result) {
+    PartitionState(NodeState state, NodeState readers, byte[] key, long version, ObjLongConsumer<byte[]> result) {
         this.state = state;
         this.readers = readers;
         this.key = key;
         this.result = result;
+        this.epoch = version;
         byte[] header = state.get(key, HEADER);
         if (header != null) {
             ByteSource in = new ByteSource(header);
             inputRows = in.getSigned();
+            epoch = in.getUnsigned();
             failure = in.hasRemaining() ? ErrorCodec.read(in) : null;
         }
     }
 
     /** The keys of the partitions that have looked up a key of one of the operator's tables. */
-    public static Iterator<Entry> readersOf(NodeState readers, int table, byte[] sourceKey) {
+    static Iterator<Entry> readersOf(NodeState readers, int table, byte[] sourceKey) {
         return readers.scan(ByteSink.prefixed(table, sourceKey));
     }
 
-    public void addInput(byte[] row, long weight) {
-        Counts.add(state, key, in(INPUT, row), weight);
+    /** @param address the row after the key of all its columns, as {@link SortedRowKeys} joins them */
+    void addInput(byte[] address, long weight) {
+        Counts.add(state, key, in(INPUT, address), weight);
         inputRows = Math.addExact(inputRows, weight);
     }
 
-    public boolean hasInput() {
-        return inputRows != 0;
+    long inputRows() {
+        return inputRows;
     }
 
-    /** The input's rows in the order of their bytes. {@link #rest} gives an entry's row, and {@link Counts#of} its copies. */
-    public Iterator<Entry> input() {
+    /** The input's rows in ascending order. {@link Counts#of} gives an entry's copies. */
+    Iterator<Entry> input() {
         return section(INPUT);
+    }
+
+    static byte[] inputRow(Entry entry) {
+        return SortedRowKeys.row(rest(entry));
     }
 
     void addOutput(byte[] row, long weight) {
@@ -75,7 +90,7 @@ public final class PartitionState {
         result.accept(row, weight);
     }
 
-    public boolean isOverdrawn() {
+    boolean isOverdrawn() {
         return overdrawnRows != 0;
     }
 
@@ -96,21 +111,26 @@ public final class PartitionState {
         return key;
     }
 
-    static byte[] userPrefix(String table) {
-        return new ByteSink().putRaw(USER).putString(table).take();
+    byte[] userPrefix(String table) {
+        return userSection().putString(table).take();
+    }
+
+    private ByteSink userSection() {
+        return new ByteSink().putRaw(USER).putUnsigned(epoch);
     }
 
     /** Takes back all output, and clears the user's state. */
-    public void clearResults() {
+    void clearResults() {
         section(OUTPUT).forEachRemaining(entry -> {
             result.accept(rest(entry), -Counts.of(entry));
             state.remove(key, entry.key());
         });
-        section(USER).forEachRemaining(entry -> state.remove(key, entry.key()));
+        section(userSection().take()).forEachRemaining(entry -> state.remove(key, entry.key()));
+        epoch++;
         overdrawnRows = 0;
     }
 
-    public void forgetLookups() {
+    void forgetLookups() {
         section(LOOKED_UP).forEachRemaining(entry -> {
             readers.remove(rest(entry), key);
             state.remove(key, entry.key());
@@ -118,15 +138,16 @@ public final class PartitionState {
     }
 
     /** The error that the user's code raised for the present rows. The partition then has no output and no user's state. */
-    public @Nullable LockstepException failure() {
+    @Nullable
+    LockstepException failure() {
         return failure;
     }
 
-    public void save(@Nullable LockstepException newFailure) {
+    void save(@Nullable LockstepException newFailure) {
         if (inputRows == 0) {
             state.remove(key, HEADER);
         } else {
-            ByteSink header = new ByteSink().putSigned(inputRows);
+            ByteSink header = new ByteSink().putSigned(inputRows).putUnsigned(epoch);
             state.set(key, HEADER, (newFailure == null ? header : ErrorCodec.write(newFailure, header)).take());
         }
     }
@@ -140,7 +161,7 @@ public final class PartitionState {
     }
 
     /** An entry's suffix without the byte of its section. */
-    public static byte[] rest(Entry entry) {
+    private static byte[] rest(Entry entry) {
         return Arrays.copyOfRange(entry.key(), 1, entry.key().length);
     }
 }

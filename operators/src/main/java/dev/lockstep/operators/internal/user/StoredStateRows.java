@@ -21,13 +21,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One of a user's state tables, in whichever partition the present call is for. */
 final class StoredStateRows implements StateRows {
+    private static final byte[] LEAST_KEY = {};
+
     private final StateTable table;
     private final OperatorCalls calls;
     private final List<Column> columns;
     private final List<Column> keyColumns;
     private final SchemaColumns shown;
     private final RowKeys keys;
-    private final byte[] prefix;
 
     StoredStateRows(StateTable table, OperatorCalls calls) {
         this.table = table;
@@ -37,7 +38,6 @@ final class StoredStateRows implements StateRows {
         Schema schema = new Schema(columns, Optional.of(Lists.range(0, keyColumns.size())));
         this.shown = new SchemaColumns(schema);
         this.keys = new RowKeys(schema);
-        this.prefix = PartitionState.userPrefix(table.name());
     }
 
     StateTable table() {
@@ -46,51 +46,51 @@ final class StoredStateRows implements StateRows {
 
     @Override
     public Optional<Row> get(@Nullable Object... key) {
-        byte[] suffix = suffixOfKey(key);
-        return calls.inStore(state -> Optional.ofNullable(state.node().get(state.key(), suffix)))
+        byte[] wanted = keyOf(key);
+        return calls.inStore(state -> Optional.ofNullable(state.node().get(state.key(), suffix(state, wanted))))
                 .map(this::rowOf);
     }
 
     @Override
     public void put(@Nullable Object... values) {
         byte[] row = UserValues.encode(columns, values);
-        byte[] suffix = suffixOf(row);
-        calls.writeToStore(state -> state.node().set(state.key(), suffix, row));
+        calls.writeToStore(state -> state.node().set(state.key(), suffix(state, keys.of(row)), row));
     }
 
     @Override
     public void remove(@Nullable Object... key) {
-        byte[] suffix = suffixOfKey(key);
-        calls.writeToStore(state -> state.node().remove(state.key(), suffix));
+        byte[] gone = keyOf(key);
+        calls.writeToStore(state -> state.node().remove(state.key(), suffix(state, gone)));
     }
 
     @Override
     public Optional<Row> first() {
-        return firstFrom(prefix);
+        return firstFrom(LEAST_KEY);
     }
 
     @Override
     public Optional<Row> last() {
-        return lastBefore(KeyRange.pastPrefix(prefix));
+        return calls.inStore(state -> lastBefore(state, end(state)));
     }
 
     @Override
     public Optional<Row> after(@Nullable Object... key) {
-        byte[] suffix = suffixOfKey(key);
-        return firstFrom(Arrays.copyOf(suffix, suffix.length + 1));
+        byte[] bound = keyOf(key);
+        return firstFrom(Arrays.copyOf(bound, bound.length + 1));
     }
 
     @Override
     public Optional<Row> before(@Nullable Object... key) {
-        return lastBefore(suffixOfKey(key));
+        byte[] bound = keyOf(key);
+        return calls.inStore(state -> lastBefore(state, suffix(state, bound)));
     }
 
-    private Optional<Row> firstFrom(byte[] from) {
-        return calls.inStore(state -> head(state.node().range(state.key(), from, KeyRange.pastPrefix(prefix))));
+    private Optional<Row> firstFrom(byte[] key) {
+        return calls.inStore(state -> head(state.node().range(state.key(), suffix(state, key), end(state))));
     }
 
-    private Optional<Row> lastBefore(byte @Nullable [] to) {
-        return calls.inStore(state -> head(state.node().reverseRange(state.key(), prefix, to)));
+    private Optional<Row> lastBefore(PartitionState state, byte @Nullable [] suffix) {
+        return head(state.node().reverseRange(state.key(), suffix(state, LEAST_KEY), suffix));
     }
 
     private Optional<Row> head(Iterator<Entry> entries) {
@@ -101,12 +101,16 @@ final class StoredStateRows implements StateRows {
         return new EncodedRow(shown, cells);
     }
 
-    private byte[] suffixOfKey(@Nullable Object[] key) {
-        return suffixOf(UserValues.encode(keyColumns, key));
+    /** The key's columns come first in a row, so their cells alone give the key. */
+    private byte[] keyOf(@Nullable Object[] values) {
+        return keys.of(UserValues.encode(keyColumns, values));
     }
 
-    /** @param row starts with the key's cells */
-    private byte[] suffixOf(byte[] row) {
-        return new ByteSink().putRaw(prefix).putRaw(keys.of(row)).take();
+    private byte[] suffix(PartitionState state, byte[] key) {
+        return new ByteSink().putRaw(state.userPrefix(table.name())).putRaw(key).take();
+    }
+
+    private byte @Nullable [] end(PartitionState state) {
+        return KeyRange.pastPrefix(state.userPrefix(table.name()));
     }
 }

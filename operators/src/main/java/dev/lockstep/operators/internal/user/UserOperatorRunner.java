@@ -23,11 +23,12 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A user's stateful operator. For each version it nets the input's changes, and gives each partition's to the user's code,
- * removals first. A partition is computed anew from its stored rows if a source row that it has looked up changes. So between
+ * first the removals in descending order and then the insertions in ascending order. A partition is computed anew from its stored rows if a source row that it has looked up changes. So between
  * two such resets the code sees constant tables, and its output equals that of a backfill at the same version.
  *
  * <p>An exception leaves the partition without output and with an error, which the next change takes back.
@@ -35,11 +36,20 @@ import org.jspecify.annotations.Nullable;
  * <p>State: see {@link PartitionState}. One version's changes and output wait in scratch state, so they need not fit in memory.
  */
 public final class UserOperatorRunner implements Operator {
-    /** The first byte of a scratch partition, which the version follows. */
+    /**
+     * The first byte of a scratch partition, which the version follows. A change's suffix is its partition's key and then its
+     * address in {@link PartitionState#addInput}.
+     */
     private static final int CHANGES = 0;
 
     private static final int STALE = 1;
     private static final int RESULT = 2;
+
+    /**
+     * About how many tombstones a scan passes in the time of one call. After each removal the user's code may pass those of
+     * all removals before it, so a partition that loses many of its rows, or its last, is computed anew instead.
+     */
+    private static final long TOMBSTONES_PER_CALL = 400;
 
     private static final byte[] MARK = {1};
 
@@ -49,6 +59,7 @@ public final class UserOperatorRunner implements Operator {
     private final RegisteredFunction function;
     private final RowCursor input;
     private final int[] partitionColumns;
+    private final int[] allColumns;
     private final List<LookedUpTable> tables;
     private final OperatorCalls calls;
     private final Nodes nodes;
@@ -64,6 +75,7 @@ public final class UserOperatorRunner implements Operator {
         this.function = plan.function();
         this.input = new RowCursor(input);
         this.partitionColumns = RowCursor.indexes(function.declaration().partition());
+        this.allColumns = IntStream.range(0, plan.input().width()).toArray();
         this.tables = tables;
         this.calls = new OperatorCalls(function, tables);
         this.nodes = nodes;
@@ -93,7 +105,8 @@ public final class UserOperatorRunner implements Operator {
         }
         byte[] changes = area(CHANGES);
         for (; input.hasRow() && input.version() == version; input.advance()) {
-            Counts.add(scratch, changes, SortedRowKeys.of(input.key(partitionColumns), input.encode()), input.weight());
+            byte[] address = SortedRowKeys.of(input.key(allColumns), input.encode());
+            Counts.add(scratch, changes, SortedRowKeys.of(input.key(partitionColumns), address), input.weight());
         }
         markStalePartitions();
         byte[] done = null;
@@ -125,9 +138,17 @@ public final class UserOperatorRunner implements Operator {
     private void update(byte[] key) {
         byte[] result = area(RESULT);
         PartitionState partition = new PartitionState(
-                nodes.partitions(), nodes.readers(), key, (row, weight) -> Counts.add(scratch, result, row, weight));
-        changesOf(key)
-                .forEachRemaining(change -> partition.addInput(SortedRowKeys.row(change.key()), Counts.of(change)));
+                nodes.partitions(),
+                nodes.readers(),
+                key,
+                version,
+                (row, weight) -> Counts.add(scratch, result, row, weight));
+        long removals = 0;
+        for (Iterator<Entry> changes = changesOf(key); changes.hasNext(); ) {
+            Entry change = changes.next();
+            partition.addInput(SortedRowKeys.row(change.key()), Counts.of(change));
+            removals += Counts.of(change) < 0 ? 1 : 0;
+        }
         boolean isStale = scratch.contains(area(STALE), key);
         if (isStale) {
             scratch.remove(area(STALE), key);
@@ -136,9 +157,10 @@ public final class UserOperatorRunner implements Operator {
         if (earlier != null) {
             faults.add(earlier, key, version, -1);
         }
-        LockstepException error = isStale || earlier != null || !partition.hasInput()
-                ? recompute(partition)
-                : applyChanges(partition, key);
+        LockstepException error =
+                isStale || earlier != null || removals * removals > TOMBSTONES_PER_CALL * partition.inputRows()
+                        ? recompute(partition)
+                        : applyChanges(partition, key);
         if (error == null && partition.isOverdrawn()) {
             error = function.broke("took back a row that its partition had not emitted");
         }
@@ -155,19 +177,26 @@ public final class UserOperatorRunner implements Operator {
         LockstepException error = null;
         for (Iterator<Entry> rows = partition.input(); error == null && rows.hasNext(); ) {
             Entry row = rows.next();
-            error = calls.apply(partition, PartitionState.rest(row), Counts.of(row), version);
+            error = calls.apply(partition, PartitionState.inputRow(row), Counts.of(row), version);
         }
         return error;
     }
 
+    /** In this order, code that keeps running totals has the fewest later rows to compute again. */
     private @Nullable LockstepException applyChanges(PartitionState partition, byte[] key) {
+        LockstepException error =
+                applyChanges(partition, scratch.reverseRange(area(CHANGES), key, KeyRange.pastPrefix(key)), -1);
+        return error == null ? applyChanges(partition, changesOf(key), 1) : error;
+    }
+
+    /** Applies those whose weight has a sign, up to the first error. */
+    private @Nullable LockstepException applyChanges(PartitionState partition, Iterator<Entry> changes, int sign) {
         LockstepException error = null;
-        for (int sign = -1; sign <= 1; sign += 2) {
-            for (Iterator<Entry> changes = changesOf(key); error == null && changes.hasNext(); ) {
-                Entry change = changes.next();
-                if (Long.signum(Counts.of(change)) == sign) {
-                    error = calls.apply(partition, SortedRowKeys.row(change.key()), Counts.of(change), version);
-                }
+        while (error == null && changes.hasNext()) {
+            Entry change = changes.next();
+            if (Long.signum(Counts.of(change)) == sign) {
+                error = calls.apply(
+                        partition, SortedRowKeys.row(SortedRowKeys.row(change.key())), Counts.of(change), version);
             }
         }
         return error;
@@ -186,8 +215,8 @@ public final class UserOperatorRunner implements Operator {
                 + (partitionColumns.length == 0
                         ? ""
                         : " for "
-                                + keys.describe(
-                                        PartitionState.rest(partition.input().next())));
+                                + keys.describe(PartitionState.inputRow(
+                                        partition.input().next())));
     }
 
     /** Each version has scratch partitions of its own, so that a scan passes no removed entries of earlier ones. */
