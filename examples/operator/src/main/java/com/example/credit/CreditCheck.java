@@ -3,6 +3,7 @@ package com.example.credit;
 import static dev.lockstep.spi.function.SqlType.BIGINT;
 import static dev.lockstep.spi.function.SqlType.BOOLEAN;
 import static dev.lockstep.spi.function.SqlType.NUMERIC;
+import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.Row;
 import dev.lockstep.spi.function.FlowTransaction;
@@ -17,7 +18,7 @@ import java.util.Optional;
 
 /**
  * Goes through each customer's orders by id, and accepts an order if it fits in what is left of the credit limit. An order
- * that is not accepted uses no credit, so a later and smaller one may still fit. No window function can say that.
+ * that is not accepted uses no credit, so a later and smaller one may still fit. No window function can say that. The input must have each id once.
  */
 public final class CreditCheck implements StatefulOperator {
     private static final LookupTable CUSTOMERS = LookupTable.of("customers", "credit_limit");
@@ -27,6 +28,8 @@ public final class CreditCheck implements StatefulOperator {
             "orders",
             List.of(BIGINT.column("id")),
             List.of(NUMERIC.column("total"), BOOLEAN.column("accepted"), NUMERIC.column("used")));
+
+    private record Decision(long id, BigDecimal total, boolean accepted, BigDecimal used) {}
 
     @Override
     public String name() {
@@ -62,8 +65,7 @@ public final class CreditCheck implements StatefulOperator {
     public void apply(Row order, long weight, FlowTransaction transaction) {
         long id = order.getLong("id");
         StateRows orders = transaction.state(ORDERS);
-        // This is the limit at the order's own transaction. When it changes, the engine applies the customer's orders
-        // anew.
+        // This is the limit as of the order's own transaction. When it changes, the engine starts the customer anew.
         BigDecimal limit = transaction
                 .sourceRow(CUSTOMERS, order.get("customer_id"))
                 .map(customer -> customer.getBigDecimal("credit_limit"))
@@ -73,23 +75,24 @@ public final class CreditCheck implements StatefulOperator {
                 .map(previous -> previous.getBigDecimal("used"))
                 .orElse(BigDecimal.ZERO);
         if (weight > 0) {
-            used = decide(id, order.getBigDecimal("total"), used, limit, transaction);
+            used = decide(
+                    id,
+                    requireNonNull(order.getBigDecimal("total"), "an order has no total"),
+                    used,
+                    limit,
+                    transaction);
         } else {
             transaction.emit(-1, id, orders.get(id).orElseThrow().getBoolean("accepted"));
             orders.remove(id);
         }
 
-        // The later orders may now be decided otherwise. Once one ends with the same credit used as before, the rest
-        // stand.
-        for (Optional<Row> next = orders.after(id);
-                next.isPresent();
-                next = orders.after(next.get().getLong("id"))) {
-            Row later = next.get();
-            transaction.emit(-1, later.getLong("id"), later.getBoolean("accepted"));
-            used = decide(later.getLong("id"), later.getBigDecimal("total"), used, limit, transaction);
-            if (used.compareTo(later.getBigDecimal("used")) == 0) {
-                break;
-            }
+        // Later orders may now be decided otherwise. Once one leaves the same credit used as before, the rest stand.
+        Optional<Row> next = orders.after(id);
+        while (next.isPresent()) {
+            Decision later = next.get().as(Decision.class);
+            transaction.emit(-1, later.id(), later.accepted());
+            used = decide(later.id(), later.total(), used, limit, transaction);
+            next = used.compareTo(later.used()) == 0 ? Optional.empty() : orders.after(later.id());
         }
     }
 

@@ -1,5 +1,7 @@
 package com.example.credit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.format.Row;
 import dev.lockstep.spi.function.ScalarFunction;
 import dev.lockstep.spi.function.SqlColumn;
@@ -32,7 +34,7 @@ public final class Slug implements ScalarFunction<String> {
 
     @Override
     public String apply(Row arguments) {
-        return Normalizer.normalize(arguments.getString("name"), Normalizer.Form.NFD)
+        return Normalizer.normalize(requireNonNull(arguments.getString("name")), Normalizer.Form.NFD)
                 .replaceAll("\\p{M}", "")
                 .toLowerCase(Locale.ROOT)
                 .replaceAll("[^a-z0-9]+", "-");

@@ -1,5 +1,7 @@
 package com.example.credit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.format.Row;
 import dev.lockstep.operators.internal.aggregate.Accumulator;
 import dev.lockstep.spi.function.RetractingAggregate;
@@ -11,6 +13,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The average of some prices, each counted as often as its quantity says, to two decimal places. */
 public final class WeightedAverage implements RetractingAggregate<BigDecimal> {
@@ -47,12 +50,12 @@ public final class WeightedAverage implements RetractingAggregate<BigDecimal> {
         @Override
         public void add(Row arguments, long weight) {
             BigDecimal units = BigDecimal.valueOf(arguments.getLong("quantity")).multiply(BigDecimal.valueOf(weight));
-            amount = amount.add(arguments.getBigDecimal("price").multiply(units));
+            amount = amount.add(requireNonNull(arguments.getBigDecimal("price")).multiply(units));
             quantity = quantity.add(units);
         }
 
         @Override
-        public BigDecimal result() {
+        public @Nullable BigDecimal result() {
             return quantity.signum() == 0 ? null : amount.divide(quantity, 2, RoundingMode.HALF_UP);
         }
 

@@ -28,7 +28,7 @@ class CreditFunctionsTest {
     @BeforeEach
     void start(@TempDir Path store) throws IOException {
         engine = FlowEngine.at(store).open();
-        engine.activate(Files.readString(Path.of("flow.sql")));
+        engine.activate(Files.readString(Path.of("src/main/resources/flow.sql")));
         commit(changes -> changes.insert("customers", 1, "Café Zürich", 100));
     }
 

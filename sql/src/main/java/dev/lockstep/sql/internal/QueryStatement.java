@@ -59,10 +59,6 @@ public record QueryStatement(QuerySyntax syntax, int parameterCount, SessionSett
         return settings.accepted();
     }
 
-    public Planned plan(Catalog catalog, List<@Nullable String> arguments) {
-        return plan(catalog, arguments, FunctionRegistry.NONE);
-    }
-
     /** @param arguments the text of each parameter's value, or null for NULL */
     public Planned plan(Catalog catalog, List<@Nullable String> arguments, FunctionRegistry registry) {
         if (arguments.size() != parameterCount) {

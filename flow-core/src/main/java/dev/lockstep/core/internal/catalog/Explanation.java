@@ -19,26 +19,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
-/** Plans a flow as a new store would, without one. */
+/** Plans a flow as a new store would, without one. It has the Java functions that are installed as services. */
 public final class Explanation implements Circumstances {
-    private final FunctionRegistry functions;
+    private final FunctionRegistry functions = InstalledFunctions.load(List.of());
 
-    private Explanation(FunctionRegistry functions) {
-        this.functions = functions;
-    }
-
-    public static Map<String, Query> queries(Flow flow, Optional<Catalog> source) {
-        return queries(flow, source, InstalledFunctions.load(List.of()));
-    }
-
-    public static List<Finding> findings(Flow flow, Optional<Catalog> source) {
-        return findings(flow, source, InstalledFunctions.load(List.of()));
-    }
+    private Explanation() {}
 
     /** Each view's query, by name. Whether the source could capture the tables is not asked. */
-    public static Map<String, Query> queries(Flow flow, Optional<Catalog> source, FunctionRegistry functions) {
+    public static Map<String, Query> queries(Flow flow, Optional<Catalog> source) {
 
-        Activation activation = activation(source, functions);
+        Activation activation = activation(source);
         activation.add(flow, false, false);
         Map<String, Query> queries = new LinkedHashMap<>();
         activation.views().forEach(view -> queries.put(view.name(), view.query()));
@@ -47,7 +37,7 @@ public final class Explanation implements Circumstances {
 
     /** The tables that a first run would ask of a source without a catalog. */
     public static List<SourceTable> tables(Flow flow) {
-        Activation activation = activation(Optional.empty(), InstalledFunctions.load(List.of()));
+        Activation activation = activation(Optional.empty());
         activation.add(flow, false, false);
         return activation.result().tables().stream()
                 .flatMap(table -> table.asWanted().stream())
@@ -55,10 +45,10 @@ public final class Explanation implements Circumstances {
     }
 
     /** All that a first run would object to. A view that is refused does not keep the others from being checked. */
-    public static List<Finding> findings(Flow flow, Optional<Catalog> source, FunctionRegistry functions) {
+    public static List<Finding> findings(Flow flow, Optional<Catalog> source) {
         Set<Finding> findings = new LinkedHashSet<>();
         source.ifPresent(catalog -> findings.addAll(catalog.examine(List.of())));
-        Activation activation = activation(source, functions);
+        Activation activation = activation(source);
         Set<String> refused = new HashSet<>();
         for (Flow part : flow.parts()) {
             try {
@@ -79,9 +69,8 @@ public final class Explanation implements Circumstances {
         return List.copyOf(findings);
     }
 
-    private static Activation activation(Optional<Catalog> source, FunctionRegistry functions) {
-        return new Activation(
-                StoreCatalog.empty(UUID.randomUUID()), SourceAccess.of(source), new Explanation(functions));
+    private static Activation activation(Optional<Catalog> source) {
+        return new Activation(StoreCatalog.empty(UUID.randomUUID()), SourceAccess.of(source), new Explanation());
     }
 
     @Override
