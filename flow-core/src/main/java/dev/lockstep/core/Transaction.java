@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>A row is given as values in the order of the table's columns, or by name as a map or a record. {@code placedAt} finds the
- * column {@code placed_at}, and a name that finds none is refused. A value is of a class that {@link Row} gives for its
+ * column {@code placed_at}, and a name that finds none is refused. A value is of a class that {@link dev.lockstep.format.Row} gives for its
  * column, or any number for a number, or the text that PostgreSQL would read.
  *
  * <p>A call that throws has ended the transaction, and nothing of it is stored. A change that contradicts its table, such
