@@ -1,5 +1,7 @@
 package dev.lockstep.kafka.source;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lockstep.kit.source.RowEdit;
 import dev.lockstep.kit.source.SourceFixture;
 import dev.lockstep.kit.source.SourceKit;
@@ -9,11 +11,14 @@ import dev.lockstep.testing.DebeziumRecords;
 import dev.lockstep.testing.DebeziumRecords.Edit;
 import dev.lockstep.testing.DebeziumRecords.Entry;
 import dev.lockstep.testing.kafka.ScratchKafka;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /** The topics of one connector on a real broker, with two partitions a table. */
@@ -51,10 +56,12 @@ final class TopicsFixture implements SourceFixture {
     }
 
     void send(List<Entry> records) {
-        for (Entry each : records) {
-            producer.send(new ProducerRecord<>(prefix + "." + each.topic(), each.key() % 2, null, each.value()));
-        }
+        List<Future<RecordMetadata>> sent = records.stream()
+                .map(each -> producer.send(
+                        new ProducerRecord<>(prefix + "." + each.topic(), each.key() % 2, null, each.value())))
+                .toList();
         producer.flush();
+        sent.forEach(each -> assertThat(each).succeedsWithin(Duration.ZERO));
     }
 
     private static List<Entry> recordsOf(int number, List<RowEdit> edits) {

@@ -208,7 +208,8 @@ public final class JsonValue {
                 return new ByteSpan(text.array(), text.arrayOffset(), text.arrayOffset() + text.limit());
             }
         } catch (IOException e) {
-            throw ErrorCode.VALUE_INVALID.error(this + " is not valid Unicode", e);
+            throw ErrorCode.VALUE_INVALID.error(
+                    this + " is not valid Unicode; convert events in another encoding, such as Latin-1, to UTF-8", e);
         }
     }
 
