@@ -40,7 +40,7 @@ public final class Arguments {
         return locale;
     }
 
-    /** The session's, in which a timestamptz is seen. Any other value has none to be moved by. */
+    /** The time zone in which to read an argument: the session's for a timestamptz, and UTC for any other type. */
     public Zone zoneOf(int index) {
         return ZonedText.dependsOnZone(type(index)) ? locale.zone() : Zone.UTC;
     }
@@ -100,7 +100,7 @@ public final class Arguments {
         return new String(bytes(index), UTF_8);
     }
 
-    /** Those of an array, in a list that the caller may change. */
+    /** An array's elements, in a list that the caller may change. */
     public List<@Nullable Object> elements(int index) {
         return ArrayValues.elements(bytes(index));
     }

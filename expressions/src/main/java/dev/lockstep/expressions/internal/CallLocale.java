@@ -19,7 +19,7 @@ public record CallLocale(Zone zone, TextOrder order, TextCase casing, FormatSymb
         CASE,
         /** Which characters are equal. */
         LIKENESS,
-        /** It takes only the same characters for equal, so it is wrong under a collation that does not. */
+        /** The function compares characters exactly, so it is wrong under a collation that ignores case or accents. */
         EXACTNESS
     }
 
@@ -39,7 +39,7 @@ public record CallLocale(Zone zone, TextOrder order, TextCase casing, FormatSymb
         return new CallLocale(zone, order, casing, newSymbols);
     }
 
-    /** Those that are not neutral. */
+    /** The collation rules that differ from the neutral locale's. */
     public Stream<CollationRule> collations() {
         return Stream.<CollationRule>of(order, casing)
                 .filter(rule -> !rule.equals(NEUTRAL.order) && !rule.equals(NEUTRAL.casing));

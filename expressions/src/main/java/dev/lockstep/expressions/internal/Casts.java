@@ -120,7 +120,10 @@ public final class Casts {
 
     private record Conversion(ColumnLoop loop, boolean canFail) {}
 
-    /** Null if none is needed, or there is none. Any type converts from and to strings through its text form. */
+    /**
+     * The loop that converts between two types, or null if none is needed or none exists. Any type converts from and to
+     * strings through its text form.
+     */
     private static @Nullable Conversion conversion(Type from, Type to, Zone zone) {
         Type plain = to.plain();
         Conversion listed = BY_KINDS.get(List.of(from.kind(), to.kind()));
@@ -149,7 +152,7 @@ public final class Casts {
                         each.canFail());
     }
 
-    /** An instant is converted by way of what the clocks show. */
+    /** A cast from or to timestamptz, which goes through the local time in a zone. */
     private static Conversion zoned(Conversion inUtc, Type from, Zone zone) {
         boolean fromInstant = ZonedText.dependsOnZone(from);
         ColumnLoop first = fromInstant ? ColumnLoop.ofLong(zone::toLocalUnchecked) : inUtc.loop();

@@ -193,6 +193,19 @@ class StatefulOperatorTest {
     }
 
     @Test
+    void aPausedViewIsRepairedWhenItResumes() {
+        shop.engine.pause("room");
+        shop.trade(3);
+        shop.restart(headroom(2));
+        shop.trade(2);
+        assertThat(shop.newest("room").transaction()).contains("t8");
+        assertThat(shop.engine.verify()).isEmpty();
+        shop.engine.resume("room");
+
+        assertThat(assertEveryRevision(1, 2)).endsWith("t8", "t12", "t13");
+    }
+
+    @Test
     void aFunctionWithOtherColumnsNeedsARebuild() throws IOException {
         TestOperator old = headroom(2);
         shop.killAndRestart(new TestOperator(

@@ -43,7 +43,10 @@ final class BackfillBarrier implements Operator {
         this.output = new BatchBuilder(types);
     }
 
-    /** Lets about so many rows go in this run, and says whether it holds any. Its input must have ended for good. */
+    /**
+     * Lets about {@code rows} rows go in this run, and returns whether it still holds any. All of its input must have
+     * been loaded.
+     */
     boolean release(long rows) {
         leaving = state.range(ROWS, Objects.requireNonNullElse(state.get(PROGRESS, NO_BYTES), NO_BYTES), null);
         rowsLeft = rows;
@@ -58,9 +61,9 @@ final class BackfillBarrier implements Operator {
         while (!output.isFull() && leaving.hasNext()) {
             Entry entry = leaving.next();
             byte[] key = SortedRowKeys.sortKey(entry.key());
-            // The next run starts here, so it need not pass all that has been removed.
+            // The next run resumes at this key, so that it does not scan the tombstones of the rows that have left.
             state.set(PROGRESS, NO_BYTES, entry.key());
-            // Peers leave together, since each of them can change the results of all.
+            // Rows with equal sort keys leave together, because each of them can change a window's results for all.
             if (rowsLeft-- <= 0 && (order.isEmpty() || !Arrays.equals(key, lastKey))) {
                 leaving = Collections.emptyIterator();
             } else {

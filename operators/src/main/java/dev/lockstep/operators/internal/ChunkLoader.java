@@ -29,7 +29,10 @@ import org.jspecify.annotations.Nullable;
 public final class ChunkLoader {
     private static final int CHANGES_PER_TRACE = 8;
     private static final Dataflow.Inputs NO_CHANGES = relation -> VersionedChanges.none();
-    /** One change can move every row, so tracing ends once it has cost this much more than the part itself did. */
+    /**
+     * Limits the search for the row that raised an error to this multiple of the chunk's own cost, since a single
+     * change can affect every row.
+     */
     private static final int TRACE_COST_FACTOR = 16;
 
     /** Takes the result's changes, and can forget those of the part in hand. */
@@ -93,8 +96,9 @@ public final class ChunkLoader {
     }
 
     /**
-     * The scans in the order in which to load them. Those that reach a join through an aggregate come first, and the fewer
-     * groups the sooner: each part changes their totals, which would redo all that is joined to them so far.
+     * The scans in the order in which to load them. Those that reach a join through an aggregate come first, the one
+     * with the fewest grouping columns soonest. Loaded later, each chunk would change their totals and so redo the join
+     * for all rows so far.
      */
     public List<Feed> feeds() {
         try (OperatorBuilder builder =
@@ -120,7 +124,7 @@ public final class ChunkLoader {
         }
     }
 
-    /** Gives empty state the rows that need no input, such as that of an ungrouped aggregate. */
+    /** Emits the rows that need no input, such as the one row of an ungrouped aggregate. The state must be empty. */
     public void begin() {
         run(NO_CHANGES, OptionalLong.of(0), (error, version) -> error);
     }
@@ -143,7 +147,7 @@ public final class ChunkLoader {
                 (error, version) -> error.with(Fact.TABLE, feed.relation().name()));
     }
 
-    /** Each change travels as a version of its own, so that an error can name it. */
+    /** Loads each change under a version number of its own, so that an error can name the row that raised it. */
     private void trace(Feed feed, List<Change> changes, long maxRows) {
         RowKeys keys = new RowKeys(feed.relation().schema());
         boolean hasOneRow = feed.relation().schema().orderColumns().isEmpty();

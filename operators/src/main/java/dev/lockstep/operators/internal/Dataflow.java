@@ -102,7 +102,10 @@ public final class Dataflow {
         }
     }
 
-    /** Equal for two plans if one can go on with the other's state. */
+    /**
+     * A digest that is equal for two plans exactly if one can use the other's state. Checkpoints and savepoints store
+     * it.
+     */
     public static Digest fingerprint(Plan plan) {
         return Digest.of((STATE_LAYOUT + " " + PlanEncoding.of(plan)).getBytes(UTF_8));
     }

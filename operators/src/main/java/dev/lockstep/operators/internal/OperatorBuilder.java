@@ -38,7 +38,10 @@ final class OperatorBuilder implements AutoCloseable {
     /** A scan that is opened, and how soon a backfill should load it. */
     record Source(Relation relation, int rank) {}
 
-    /** Where a plan stands: beneath a join or not, beneath how few groups, and within which recursion's step. */
+    /**
+     * Where a node is in its plan: whether it is beneath a join, the fewest grouping columns of an aggregate between it
+     * and a join, and the recursion whose step it is part of.
+     */
     private record Place(boolean isJoined, int rank, Recursive.@Nullable Loop loop) {
         static final Place TOP = new Place(false, Integer.MAX_VALUE, null);
 
@@ -74,7 +77,7 @@ final class OperatorBuilder implements AutoCloseable {
     private @Nullable PlanMeter meter;
     private LookedUpTable.Reader lookups;
 
-    /** With a basis, the state is empty, and the rows that need no input come at that version. */
+    /** @param basis is present if the state is empty. The rows that need no input are then emitted at that version. */
     OperatorBuilder(
             FlowTransaction transaction,
             Dataflow.Inputs inputs,
@@ -110,7 +113,7 @@ final class OperatorBuilder implements AutoCloseable {
         return sources;
     }
 
-    /** Each comes after all that feed it. */
+    /** The barriers of a backfill, each after those that feed it. */
     List<BackfillBarrier> barriers() {
         return barriers;
     }
@@ -120,7 +123,10 @@ final class OperatorBuilder implements AutoCloseable {
         return rowsMoved;
     }
 
-    /** Only the operators of a recursion's step are made more than once. */
+    /**
+     * Gives a supplier because the operators of a recursion's step are made anew for each pass. All others are made
+     * once.
+     */
     private Supplier<Operator> build(Plan plan, Place place) {
         Recursive.Loop loop = place.loop;
         if (loop != null && !Plan.Feedback.isReadBy(plan)) {
@@ -232,7 +238,10 @@ final class OperatorBuilder implements AutoCloseable {
         return () -> new Join(join, left.get(), right.get(), leftRows, rightRows, faults);
     }
 
-    /** The users of an index go at their own paces, but all make the same writes. So only the first one's are kept. */
+    /**
+     * The state of a join's index. Joins that share one pull at different paces but make the same writes, so each
+     * writes to a scratch layer of its own, and only the first one's writes are committed.
+     */
     private NodeState index(Optional<JoinIndex> wanted) {
         Optional<List<Object>> name = wanted.flatMap(JoinIndex::sharedName);
         if (name.isEmpty()) {
@@ -248,7 +257,8 @@ final class OperatorBuilder implements AutoCloseable {
         Supplier<Operator> input = build(plan.input(), place.below(plan));
         NodeState state = newState();
         Supplier<Operator> totals = () -> new Aggregate(plan, input.get(), state, basis, faults);
-        // A shared input cannot be loaded ahead of the rows that the totals are joined to.
+        // A backfill cannot load a shared input before the rows that its totals are joined to, so a barrier holds the
+        // totals back.
         boolean loadsLate = place.isJoined && !plan.calls().isEmpty() && plan.contains(Relay.Shared.class::isInstance);
         return loadsLate ? behindBarrier(totals, plan, List.of(), place) : totals;
     }

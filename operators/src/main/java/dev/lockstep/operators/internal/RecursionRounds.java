@@ -105,7 +105,8 @@ final class RecursionRounds {
             target.publish(roundOf(first), restOf(first), 1);
             derivations.set(key, STANDING, first);
         } else if (first != null) {
-            // That derivation may rest on the very row that has just gone, which its round will show.
+            // That derivation may depend on the row that has just gone. If so, it is taken back when its own round is
+            // settled.
             schedule(roundOf(first), key);
         }
     }

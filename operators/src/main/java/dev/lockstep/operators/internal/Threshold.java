@@ -43,7 +43,7 @@ final class Threshold implements Operator {
     private static final byte[] SUMMARY = {1};
     private static final byte[] NO_SUFFIX = {};
 
-    /** The suffixes from one up to but without another. */
+    /** A range of suffixes, from the first up to but without the second. */
     @SuppressWarnings("ArrayRecordComponent") // The arrays are never modified, and spans are not compared.
     private record Span(byte[] from, byte[] to) {
         static final byte[] LOWEST = {0};

@@ -14,8 +14,9 @@ import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * LIMIT, OFFSET and DISTINCT ON. A changed row counts at once if it lies before its partition's cut. The cut then moves,
- * row by row, until the right number lie before it, so a change costs only the rows that cross.
+ * LIMIT, OFFSET and DISTINCT ON. Each partition has a cut, which is the position in its order after the first k rows. A
+ * changed row counts at once if it lies before the cut. The cut then moves, row by row, until the right number lie
+ * before it, so a change costs only the rows that cross.
  *
  * <p>State: all rows in order, each with its copies and those of them before the cut; and for each partition its cut.
  */
@@ -52,7 +53,7 @@ final class TopK implements Operator {
         while (!output.isFull() && (open != null || input.hasRow())) {
             Partition partition = open == null ? new Partition(input.key(partitionColumns), input.version()) : open;
             open = partition;
-            // An update is two rows, and moving the cut between them would be wasted.
+            // An update is a removal and an insertion, so the cut is moved only after both.
             if (input.hasRow()
                     && input.version() == partition.version
                     && Arrays.equals(input.key(partitionColumns), partition.key)) {

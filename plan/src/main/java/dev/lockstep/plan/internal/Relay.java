@@ -23,7 +23,7 @@ public sealed interface Relay extends Plan
     /** The same operator over an input whose columns have moved. */
     Relay over(Plan newInput, IntUnaryOperator newIndex);
 
-    /** The input's columns that it looks at. */
+    /** The input's columns that the operator itself reads. */
     default BitSet columnsRead() {
         BitSet read = new BitSet();
         Relay unused = over(input(), column -> {

@@ -10,11 +10,12 @@ import dev.lockstep.format.internal.type.Type;
 import java.util.List;
 
 /**
- * A view's ORDER BY, which only matters where its rows are shown.
+ * A view's ORDER BY, which matters only where its rows are shown.
  *
- * @param keys its keys, up to the first that cannot be computed from the view's columns. Their columns index the values.
- * @param values over the view's columns
- * @param isWhole whether there is no such key
+ * @param keys the sort keys, up to the first that cannot be computed from the view's columns. Their column numbers are
+ *     indexes into {@code values}.
+ * @param values expressions over the view's columns
+ * @param isWhole whether every key of the ORDER BY is there
  */
 public record ShownOrder(List<SortKey> keys, List<Expression> values, boolean isWhole) {
     /** Bytes that sort as the row does. */

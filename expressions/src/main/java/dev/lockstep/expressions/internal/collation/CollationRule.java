@@ -12,7 +12,10 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One side of a collation as this machine applies it. Two are equal if they give the same results under the same name. */
+/**
+ * The order or the case rules of a collation, as this machine applies them. Two are equal if they give the same results
+ * under the same name.
+ */
 public abstract sealed class CollationRule permits TextOrder, TextCase {
     private final String name;
     private final String signature;

@@ -114,7 +114,7 @@ final class LibcKeys implements UnaryOperator<byte[]> {
         return String.valueOf(FILLER).repeat(Character.toString(character).getBytes(UTF_8).length);
     }
 
-    /** As a Cyrillic letter and a breve can be. */
+    /** Whether two characters sort as one letter, as a Cyrillic letter and a breve can. */
     private boolean isOneLetter(int letter, int mark) {
         String first = Character.toString(letter);
         String second = Character.toString(mark);

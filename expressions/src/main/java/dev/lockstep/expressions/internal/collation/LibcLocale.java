@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class LibcLocale {
     private final Pointer handle;
 
-    /** Apart, so that the library is bound only when a locale is opened. */
+    /** The C functions are in a class of their own, so that JNA binds the library only when a locale is opened. */
     private static final class C {
         static final NativeLibrary LIBRARY = NativeLibrary.getInstance(Platform.C_LIBRARY_NAME);
 
@@ -63,7 +63,7 @@ final class LibcLocale {
         }
     }
 
-    /** Ask only once a locale has been opened. */
+    /** The C library's version. Call it only after a locale has been opened. */
     static String version() {
         try {
             return C.LIBRARY.getFunction("gnu_get_libc_version").invokeString(new Object[0], false);

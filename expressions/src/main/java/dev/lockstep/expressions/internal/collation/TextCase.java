@@ -32,7 +32,7 @@ public final class TextCase extends CollationRule {
         this.letters = ASCII;
     }
 
-    /** It never fails. One that this machine lacks fails when it is used. */
+    /** Never fails. If this machine lacks the collation, the result fails when it is used. */
     public static TextCase of(Collation collation) {
         TextCase known = AVAILABLE.get(collation);
         if (known == null) {

@@ -4,7 +4,7 @@ import java.util.Optional;
 
 /** The loops under every comparison and filter. A truth is 0 or 1. */
 public interface Kernels {
-    /** The twin that is faster on this JVM. Vector masks lose to plain loops on JDK 17 and win on 25. */
+    /** The implementation that is faster on this JVM. Vector masks lose to plain loops on JDK 17 and win on 25. */
     Kernels FASTEST = Runtime.version().feature() >= 25 ? vector().orElseGet(Kernels::portable) : portable();
 
     void compare(Comparison comparison, long[] left, long[] right, int size, long[] truths);

@@ -70,7 +70,10 @@ public final class Match {
         }
     }
 
-    /** Neighbours that have no quarrel take their turn as one. */
+    /**
+     * Divides a match among the parts of a sequence. Neighbours that neither capture nor differ in greediness count as
+     * one part.
+     */
     private void shareInTurn(List<PatternNode> parts, int from, int to) {
         int at = from;
         for (int first = 0, next = 1; first < parts.size(); first = next++) {

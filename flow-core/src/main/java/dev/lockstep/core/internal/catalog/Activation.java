@@ -87,7 +87,10 @@ public final class Activation {
         reviewsAll = true;
     }
 
-    /** A statement that differs from its view's only in its settings is taken over, unless it changes the view. */
+    /**
+     * Reviews the stored views before a flow's statements are applied. A statement that differs from its view's only in
+     * its SET statements replaces the stored one, unless that changes the view's rows.
+     */
     private void reviewLocales(List<ViewStatement> statements, boolean replaces) {
         Map<UUID, ViewStatement> restated = new HashMap<>();
         Set<String> replaced = new HashSet<>();
@@ -105,7 +108,10 @@ public final class Activation {
         reviewLocales(restated, replaced);
     }
 
-    /** No change of a source's locale may be stored before the views have been held against it. */
+    /**
+     * Reviews the views whenever a source's locale has changed, because the new locale must not be stored before they
+     * are checked against it.
+     */
     private void reviewLocales(Map<UUID, ViewStatement> restated, Set<String> replaced) {
         if (reviewsAll || !restated.isEmpty() || !locales.learned().equals(catalog.locales())) {
             LocaleReview review = new LocaleReview(tables.applyTo(catalog), locales, store);
@@ -115,8 +121,9 @@ public final class Activation {
     }
 
     /**
-     * A holder is repaired even while it is rebuilt, since its successor may wait or fail. It is spared if its history ends
-     * with a fresh start, or if it is an earlier release's, which a flow replaces in order to keep the old answers.
+     * Whether the review skips a view. A holder is repaired even while it is being rebuilt, because its successor may
+     * wait or fail. It is skipped if the store is starting over from its source, or if an earlier release made it and
+     * the flow replaces it in order to keep the old answers.
      */
     private boolean isExempt(StoredView view, boolean isReplaced) {
         return started.contains(view.identity())
@@ -191,7 +198,7 @@ public final class Activation {
         return catalog.views();
     }
 
-    /** What the sources have against all this. Any finding that blocks rules out the result. */
+    /** The sources' findings on the tables that this would capture. Any finding that blocks rules out the result. */
     public List<Finding> findings() {
         return tables.findings();
     }
@@ -321,7 +328,10 @@ public final class Activation {
         }
     }
 
-    /** Makes room for a new view under its name, and says in which role it starts. One that has shown nothing just goes. */
+    /**
+     * Removes the views that a new one displaces, and gives its listing: as the holder of the name, or as a successor.
+     * A holder that has published nothing is simply dropped.
+     */
     private Listing takePlace(StoredView view) {
         Optional<StoredView> holder = catalog.find(view.name(), Listing.Role.HOLDER);
         Optional<StoredView> stays = holder.filter(old -> store.hasRevision(old.identity()));
@@ -344,7 +354,10 @@ public final class Activation {
         return wasRead ? listing.asRebuilt() : listing;
     }
 
-    /** The latest view of a name, once it is fit to build on. A rebuild mends the failed views beneath it, and a new view is refused. */
+    /**
+     * The latest view of a name, restarted first if it is outdated. With {@code mends}, as in a rebuild, failed views
+     * beneath it are restarted too. Without it, a failed view is refused.
+     */
     private StoredView current(String name, boolean mends) {
         StoredView before = latest.of(name).orElseThrow();
         if (latest.hasFailed(before) && !mends) {
@@ -381,7 +394,10 @@ public final class Activation {
         return catalog.liveViews().stream().filter(this::isStale).findFirst();
     }
 
-    /** A rebuild that has failed stays on show, and is not tried again, until a view beneath it changes. */
+    /**
+     * Whether a view must be restarted because what it reads has changed. A failed rebuild stays visible in the status,
+     * and is retried only when a view beneath it changes.
+     */
     private boolean isStale(StoredView view) {
         if (latest.isFailedSuccessor(view)) {
             return view.parentsByName().entrySet().stream()

@@ -38,7 +38,9 @@ public final class Caveats {
         return caveats;
     }
 
-    /** A source that has a catalog knows better than the flow. */
+    /**
+     * Notes the caveats that a flow's CREATE TABLEs imply. They are ignored for a source that has a catalog of its own.
+     */
     void declare(List<Caveat> caveats, Set<RelationName> tables) {
         if (!sources.hasCatalog(sources.declaring())) {
             declared.addAll(caveats);
@@ -46,7 +48,7 @@ public final class Caveats {
         }
     }
 
-    /** Those of the tables that the flow defines, or that are about to be copied from a source with a catalog. */
+    /** The caveats of the tables that the flow defines, or that are about to be copied from a source with a catalog. */
     Map<RelationName, List<Caveat>> learned(List<StoredTable> tables) {
         Map<RelationName, List<Caveat>> learned = new LinkedHashMap<>();
         for (StoredTable table : tables) {

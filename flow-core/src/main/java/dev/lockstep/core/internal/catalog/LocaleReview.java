@@ -80,9 +80,9 @@ final class LocaleReview {
     }
 
     /**
-     * Whether a view's statement would give other rows with other settings. One that is refused has no rows to lose. Nor
-     * does this hold for one that has never been planned in a locale, whose flow can so choose between the old answers and
-     * the source's.
+     * Whether a view would give other rows under a statement with other SET statements. It is false for a view that
+     * cannot be computed now. It is also false for a view that has never been planned in a locale, so that its flow can
+     * choose between the old answers and the source's.
      */
     boolean changesRows(StoredView view, ViewStatement restated) {
         if (!view.isLive() || !view.generation().isLocalized() || hasSameSettings(view, restated)) {
@@ -123,7 +123,10 @@ final class LocaleReview {
                 .orElse(generation);
     }
 
-    /** A cast between local and absolute time is one-to-one only in UTC, and an identity keeps its key for life. */
+    /**
+     * Keeps the old generation and restarts the view if the new locale changes its key, which is fixed for the life of
+     * an identity. That happens because a cast between local and absolute time is one-to-one only in UTC.
+     */
     private Generation unlessKeyChanges(StoredView view, Generation next) {
         if (next.use().signature().equals(view.localeUse().signature())
                 || view.queryOf(next).schema().equals(view.descriptor().schema())) {

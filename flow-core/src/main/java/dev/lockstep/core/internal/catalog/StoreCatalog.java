@@ -69,7 +69,7 @@ public record StoreCatalog(
                 .toList();
     }
 
-    /** The others: those that were lost, or wait for a snapshot. */
+    /** The names of the other tables of the default source: those that were lost, or wait for a snapshot. */
     public List<RelationName> unfollowedFor(Optional<String> view) {
         return tablesFor(view)
                 .filter(table -> !table.isFollowed())

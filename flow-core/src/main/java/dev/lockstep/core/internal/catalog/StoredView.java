@@ -43,12 +43,12 @@ public record StoredView(
         generations = List.copyOf(generations);
     }
 
-    /** The newest. */
+    /** The newest generation. */
     public Generation generation() {
         return generations.get(generations.size() - 1);
     }
 
-    /** The one that computes the revision at a version. */
+    /** The generation that computes the revision at a version. */
     public Generation generationAt(long version) {
         for (int index = generations.size() - 1; index > 0; index--) {
             if (generations.get(index).firstVersion() <= version) {
@@ -228,7 +228,7 @@ public record StoredView(
                 generations.subList(first, generations.size()));
     }
 
-    /** The first ending stands. */
+    /** The view with a failure scheduled at a version, unless it has one already. */
     public StoredView endingAt(long version, LockstepException cause) {
         return ending.isPresent()
                 ? this
@@ -236,12 +236,18 @@ public record StoredView(
                         listing, meanings, bindings, Optional.of(new ScheduledFailure(version, cause)), generations);
     }
 
-    /** It keeps its SQL and what that meant, by which its rows are shown in order. */
+    /**
+     * The view as a former identity. It keeps its SQL and the meanings of its names, from which its ORDER BY is
+     * planned.
+     */
     StoredView former(Listing.Takeover takeover) {
         return new StoredView(listing.asFormer(takeover), meanings, Map.of(), Optional.empty(), List.of(generation()));
     }
 
-    /** It keeps its SQL, so that a flow which still holds it does not bring it back. */
+    /**
+     * The view as a retired one. It keeps its SQL, so that a flow which still holds that statement does not bring it
+     * back.
+     */
     StoredView retired() {
         return new StoredView(
                 Listing.of(descriptor()).as(Listing.Role.RETIRED),

@@ -58,7 +58,7 @@ public final class TableChanges {
         return table.isFollowed() ? endReaders(catalog.with(altered), altered, version, definition) : catalog;
     }
 
-    /** The source has something new to remember of a table. */
+    /** Stores a source's new origin text for a table. */
     public static StoreCatalog note(StoreCatalog catalog, int number, String origin) {
         StoredTable table = catalog.tables().get(number);
         return table.isFollowed() ? catalog.with(table.with(table.layout().from(origin))) : catalog;

@@ -239,7 +239,10 @@ final class TableClaims {
         newlyWanted.add(table.number());
     }
 
-    /** A database that is not at hand, as for a stopped store or before it is attached, is known by its time zone. */
+    /**
+     * Whether a source is a live database. If it is not connected now, as for a stopped store, a stored time zone shows
+     * that it is one.
+     */
     private boolean isDatabase(String source) {
         boolean startsOver = sources.takesSnapshots() && before.awaits(source);
         return sources.hasCatalog(source)
@@ -276,7 +279,7 @@ final class TableClaims {
         }
     }
 
-    /** What the sources have against the new uses of their tables. */
+    /** The sources' findings on the new uses of their tables. */
     List<Finding> findings() {
         List<Finding> findings = new ArrayList<>();
         sources.catalogs().forEach((source, catalog) -> {

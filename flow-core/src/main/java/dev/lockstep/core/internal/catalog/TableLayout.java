@@ -101,7 +101,7 @@ public record TableLayout(
                 .toList();
     }
 
-    /** Those of some columns of a definition that the rows lack. */
+    /** Which of some columns of a definition the stored rows lack. */
     public List<String> lacks(Schema expected, Set<String> columns) {
         List<Integer> found = slotsFor(expected);
         return columns.stream()
@@ -110,7 +110,10 @@ public record TableLayout(
                 .toList();
     }
 
-    /** A plan counts on a column's type, on NOT NULL, and on the key that it is part of. */
+    /**
+     * Whether a stored column can stand for one that a view expects. A plan depends on the column's type, on NOT NULL,
+     * and on the key that it is part of.
+     */
     private static boolean serves(Schema actual, Column offered, Schema expected, Column asked) {
         Set<String> key = keyNames(expected);
         return offered.type().equals(asked.type())

@@ -9,7 +9,6 @@ import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.store.Progress;
 import dev.lockstep.format.Repair;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.revisions.internal.Head;
@@ -38,9 +37,9 @@ public final class MaintainedView implements AutoCloseable {
     private StoredView stored;
     private Limits limits;
 
-    /** The one whose state it has. It moves on to the next at a repair. */
+    /** The generation whose operator state it has. It moves on to the next at a repair. */
     private Generation generation;
-    /** It is made at the first step, so a view that is paused or has failed costs no planning. */
+    /** Made at the view's first step, so that a view that is paused or has failed costs no planning. */
     private @Nullable ViewComputation computation;
 
     private @Nullable Boolean readsClock;
@@ -49,7 +48,10 @@ public final class MaintainedView implements AutoCloseable {
     private boolean isSaved = true;
     private long savedVersion;
     private long durableVersion;
-    /** How far it may have been seen to go before this start, since a power cut can take a head back. */
+    /**
+     * The newest version that a reader may have seen before this start. It can be past the head, which a power cut can
+     * take back.
+     */
     private long owedVersion;
     /** While an error is being narrowed down to its version, the furthest that a step may go. */
     private long suspect = Long.MAX_VALUE;
@@ -76,15 +78,13 @@ public final class MaintainedView implements AutoCloseable {
         this.writer = RevisionWriter.open(engine.revisions(), stored.descriptor(), reached.totals(), engine.workshop());
     }
 
-    /** Restores a head that was lost. */
+    /** Restores a head that a crash has lost, and works out which versions the view must publish again. */
     void recover() {
         if (!hasFailed() && reached.version() > 0) {
             failures.attempt(() -> writer.publishThrough(descriptor().revisionAt(reached.version())))
                     .ifPresent(this::fail);
         }
-        boolean canReplay = stored.generations().stream()
-                .dropWhile(each -> each.owner() != generation.owner())
-                .allMatch(each -> functionMismatch(each).isEmpty());
+        boolean canReplay = functions().areInstalledFrom(generation);
         if (!canReplay && !hasFailed()) {
             failures.attempt(this::goOnFromFiles).ifPresent(this::fail);
         }
@@ -104,15 +104,7 @@ public final class MaintainedView implements AutoCloseable {
             reached = ViewCheckpoint.withoutState(shownVersion(), writer.totals());
             isSaved = false;
         }
-        if (engine.settings()
-                .functions()
-                .presentVersionsOf(stored.generation().functions())
-                .isEmpty()) {
-            functionMismatch(stored.generation())
-                    .ifPresent(error -> engine.settings()
-                            .notices()
-                            .warn("View " + stored.name() + " stands still, because " + error.plainMessage() + "."));
-        }
+        functions().warnIfViewMustWait();
     }
 
     void follow(StoredView newStored, Limits newLimits) {
@@ -165,14 +157,11 @@ public final class MaintainedView implements AutoCloseable {
 
     /** Why it stands still like a paused view, if its next step needs a Java function that is not installed as recorded. */
     public Optional<LockstepException> unavailableFunction() {
-        return hasFailed() ? Optional.empty() : functionMismatch(nextGeneration());
+        return hasFailed() ? Optional.empty() : functions().mismatch(nextGeneration());
     }
 
-    private Optional<LockstepException> functionMismatch(Generation wanted) {
-        return engine.settings()
-                .functions()
-                .mismatch(wanted.functions())
-                .map(error -> error.with(Fact.VIEW, stored.name()));
+    private RequiredFunctions functions() {
+        return new RequiredFunctions(stored, engine.settings());
     }
 
     private boolean waitsForFunction() {
@@ -227,7 +216,7 @@ public final class MaintainedView implements AutoCloseable {
                 && reached.version() >= version;
     }
 
-    /** Whether it has again all that it may have shown before this start. */
+    /** Whether it has published again every revision that a reader may have seen before this start. */
     public boolean hasRecovered() {
         return hasFailed() || seenVersion() == 0 || hasReached(seenVersion());
     }
@@ -237,7 +226,7 @@ public final class MaintainedView implements AutoCloseable {
         return needed(reached.version());
     }
 
-    /** The same after a crash. */
+    /** The oldest version of its inputs that it would read if the process crashed now. */
     public long durablyNeededVersion() {
         return needed(durableVersion);
     }
@@ -263,7 +252,7 @@ public final class MaintainedView implements AutoCloseable {
         return isBackfilling() || isRepairing() ? neededVersion() : reached.version() + 1;
     }
 
-    /** How far its parents let it go, and its own pause and ending, of the versions that are published. */
+    /** The last published version that it may reach, given its parents, its pause and its scheduled failure. */
     private long reach(long published) {
         long reach = stored.reach(published);
         for (MaintainedView parent : parents) {
@@ -320,7 +309,7 @@ public final class MaintainedView implements AutoCloseable {
                 || error.get().code() == ErrorCode.REPLAY_DIVERGED) {
             fail(error.get());
         } else {
-            // Such an error names no version, so the span is halved until it is the one to blame.
+            // The error names no version, so the span is halved until only the failing version is left.
             suspect = reached.version() + (through - reached.version()) / 2;
         }
     }
@@ -335,7 +324,10 @@ public final class MaintainedView implements AutoCloseable {
                         .orElse(Long.MAX_VALUE));
     }
 
-    /** The old state is dropped as runs merge, from the checkpoint on that first saves the new one. */
+    /**
+     * Switches to a generation's empty state. The old state is dropped as runs merge, after the first checkpoint that
+     * saves the new one.
+     */
     private void enterGeneration(Generation next) {
         if (next.owner() != generation.owner()) {
             closeComputation();
@@ -349,7 +341,10 @@ public final class MaintainedView implements AutoCloseable {
         }
     }
 
-    /** Whether a tick after the newest version would change the view. One that goes wrong on trial is left to do so for real. */
+    /**
+     * Whether a clock tick after the newest version would change the view. If the trial fails, the answer is yes, so
+     * that the real tick records the failure.
+     */
     public boolean wouldChangeAt(Instant time, long published) {
         if (!hasReached(published) || !canGoPast(published)) {
             return false;
@@ -401,7 +396,7 @@ public final class MaintainedView implements AutoCloseable {
         }
     }
 
-    /** If tracing goes wrong, the error stands as it is. */
+    /** The error with the row that raised it, or the error as it is if the search for that row fails. */
     private LockstepException traced(ViewComputation running, LockstepException error) {
         AtomicReference<LockstepException> best = new AtomicReference<>(error);
         failures.attempt(() -> running.traceNextVersion().ifPresent(best::set));

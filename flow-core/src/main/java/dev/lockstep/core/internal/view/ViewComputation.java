@@ -40,8 +40,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A view's plan at work: the one writer of its operator state and its deltas. Each method takes one step and commits it,
- * or throws and leaves the state as it was.
+ * Runs a view's plan. It is the one writer of the view's operator state and deltas. Each method takes one step and
+ * commits it, or throws and leaves the state as it was.
  */
 final class ViewComputation implements AutoCloseable {
     private final Surroundings engine;
@@ -166,7 +166,7 @@ final class ViewComputation implements AutoCloseable {
         }
     }
 
-    /** As a transaction's delta does, this takes one step, whose work follows the size of the change. */
+    /** Publishes a repair's delta in one step, whose work follows the size of the delta, as a transaction's does. */
     private void publishRepair(Backfill loaded, Repair repair, long maxRows) {
         try (Consolidator delta = engine.storage().consolidator(view().schema())) {
             DeltaAppender appender = new DeltaAppender(delta, maxRows);
@@ -279,7 +279,10 @@ final class ViewComputation implements AutoCloseable {
         return requireNonNull(inputs.get(relation.name()));
     }
 
-    /** A limit that was lowered since does not take back a revision that is published. */
+    /**
+     * Refuses a new revision with too many rows. A revision that is being replayed passes, even if the limit has been
+     * lowered since.
+     */
     private void requireWithin(long maxRows, long rows, long revision) {
         if (rows > maxRows
                 && revision > Math.max(writer.head().revision(), writer.totals().lastChanged())) {

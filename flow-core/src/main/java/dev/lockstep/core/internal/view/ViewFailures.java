@@ -17,7 +17,10 @@ final class ViewFailures {
         this.engine = engine;
     }
 
-    /** What went wrong, as one view's error. A fault of the disk, the log or the runs is thrown on: it is no one view's. */
+    /**
+     * Runs a view's work, and returns what it threw as that view's error. A fault of the disk, the log or the runs
+     * concerns the whole engine, and is thrown on.
+     */
     Optional<LockstepException> attempt(Runnable work) {
         try {
             work.run();

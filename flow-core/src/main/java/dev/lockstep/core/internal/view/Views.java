@@ -87,7 +87,10 @@ public final class Views implements Iterable<MaintainedView>, AutoCloseable {
         return open.values().iterator();
     }
 
-    /** Takes the views that were in step through the new versions. Those that are behind hold nobody up. */
+    /**
+     * Takes the views that were up to date through the new versions. Views that lag are left to {@link #catchUpSome},
+     * so they delay nobody.
+     */
     public void keepUp(long previous, long published) {
         for (MaintainedView view : open.values()) {
             while (view.hasReached(previous) && !view.isRepairing() && view.hasWork(published)) {

@@ -33,7 +33,10 @@ public final class Group {
         private final Plan.Aggregate plan;
         private final IntFunction<String> callText;
 
-        /** For each call, the column that lets a row in and the column of its first argument, or {@link #NONE}. */
+        /**
+         * For each call, the column that is null in the rows to skip, and the column of its first argument, or {@link
+         * #NONE}.
+         */
         private final int[] gates;
 
         private final int[] arguments;

@@ -28,7 +28,7 @@ public final class WeightedErrors {
 
     private static final byte[] ALL = {};
 
-    /** Names, in an error, the change that arrived under a version. */
+    /** Adds to an error the facts of the change that was loaded under a version number. */
     @FunctionalInterface
     public interface Blame {
         LockstepException assign(LockstepException error, long version);
@@ -70,7 +70,10 @@ public final class WeightedErrors {
         addAs(identity.putRaw(row).take(), error, version, weight);
     }
 
-    /** Errors of the same identity add up, whatever their words. */
+    /**
+     * Adds an error under a given identity. The weights of errors with the same identity add up, whatever their
+     * messages.
+     */
     public void addAs(byte[] identity, LockstepException error, long version, long weight) {
         byte[] fault = new ByteSink()
                 .putLong(keepsVersionsApart ? version : 0)
@@ -98,7 +101,10 @@ public final class WeightedErrors {
         }
     }
 
-    /** Takes the errors of an expression from the input rows that are still {@code sound}, which then no longer are. */
+    /**
+     * Records an expression's errors for the rows that are 1 in {@code sound}, and sets those to 0, so that a row
+     * raises one error.
+     */
     public void collect(Batch input, Block result, String expression, long[] sound) {
         for (int row = 0; row < sound.length; row++) {
             LockstepException error = result.error(row);

@@ -51,7 +51,7 @@ public final class WindowRow {
                 .take();
     }
 
-    /** Where it is, without what it holds. */
+    /** The row's position alone, without its copies, result and totals. */
     WindowRow bare() {
         return new WindowRow(types, partition, suffix, peerLength, cellsStart);
     }

@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The stored rows of one window, and how they lie to each other. */
+/** The stored rows of one window, with cursors over them and their positions relative to a frame. */
 public final class WindowRows {
     private static final byte[] FIRST = {};
 
@@ -41,7 +41,10 @@ public final class WindowRows {
                 () -> new WindowRow(types, partition, suffix, peerKey.length, peerKey.length + ties.length));
     }
 
-    /** A row that goes takes its outcome with it. One that comes gets its own from a sweep. */
+    /**
+     * Adds or removes copies of a row. A removal takes the row's result back at once. A new row gets its result from a
+     * {@link FrameScan}.
+     */
     public void addCopies(WindowRow row, long weight, WindowResult.Target target) {
         row.copies = Math.addExact(row.copies, weight);
         if (row.copies == 0) {

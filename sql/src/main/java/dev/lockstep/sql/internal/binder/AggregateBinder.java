@@ -107,7 +107,8 @@ final class AggregateBinder {
         if (call.distinct()
                 && function.collects()
                 && (!passed.equals(arguments) || !written.get(0).order().isCodePoint())) {
-            // DISTINCT sorts the values, and their bytes would not do that.
+            // PostgreSQL gives DISTINCT values in sorted order. The bytes that are passed would sort differently, so
+            // the value becomes a sort key.
             sorts = Lists.plus(
                     sorts,
                     new SortTerm(arguments.get(0), false, false, written.get(0).order()));
@@ -132,7 +133,9 @@ final class AggregateBinder {
                 List.copyOf(inputs), new AggregateCall(function, columns, gate, distinct, order, collation));
     }
 
-    /** An aggregate itself would write an instant in UTC. */
+    /**
+     * Converts instants to JSON in the statement's time zone beforehand, because the aggregate would write them in UTC.
+     */
     private static List<Expression> inJsonForm(
             AggregateFunction function, List<Expression> arguments, StatementLocale locale, Location location) {
         boolean buildsJson = function.rejectsNullKeys() || function == AggregateFunction.JSONB_AGG;
@@ -152,7 +155,7 @@ final class AggregateBinder {
         });
     }
 
-    /** None for {@code count(*)}. */
+    /** The bound arguments, of which {@code count(*)} has none. */
     private static List<BoundValue> written(AggregateFunction function, Term.Call call, TermBinder terms) {
         boolean takesTwo = function == AggregateFunction.STRING_AGG || function.rejectsNullKeys();
         if (call.arguments().size() != (takesTwo ? 2 : 1)) {

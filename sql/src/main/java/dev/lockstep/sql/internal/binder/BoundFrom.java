@@ -34,7 +34,10 @@ record BoundFrom(Plan plan, Scope scope, List<SortTerm> order, Optional<JoinBind
         return new BoundFrom(plan, Scope.of(range), order, join);
     }
 
-    /** The rows that pass some conjuncts without placeholders. A lateral item is spared those that do not. */
+    /**
+     * Filters the rows by conjuncts that have no placeholders. Where it can, it filters before a lateral item is
+     * computed.
+     */
     Plan where(List<Expression> conjuncts) {
         return join.isPresent() && !conjuncts.isEmpty() ? join.get().where(conjuncts) : Apply.filter(plan, conjuncts);
     }

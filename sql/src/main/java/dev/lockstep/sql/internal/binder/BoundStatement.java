@@ -39,7 +39,8 @@ public record BoundStatement(Plan plan, List<Column> columns, ShownOrder order, 
             throw query.location().unsupported("a query without columns");
         }
         for (SortTerm sort : bound.order()) {
-            // A dump's text sorts by code point where that decides no rows.
+            // A MySQL dump gives no weights for its collations. The order only affects how rows are shown, so code
+            // points will do.
             if (!sort.collation().lacksWeights()) {
                 sort.collation().requireAvailable();
             }

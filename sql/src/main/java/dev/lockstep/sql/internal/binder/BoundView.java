@@ -104,7 +104,7 @@ public record BoundView(
         List<Expression> operands = value.operands().stream()
                 .flatMap(operand -> overResult(operand, result).stream())
                 .toList();
-        // A reader sorts the rows, and may lack a user's code.
+        // A Java function is left out, because the process that sorts a view's rows for display may lack its code.
         return value instanceof Expression.ColumnRef
                         || UserCalls.isUserCall(value)
                         || operands.size() < value.operands().size()

@@ -58,7 +58,7 @@ final class FrameBinder {
                 .orElse(whole);
     }
 
-    /** Nothing for the partition's own start or end. */
+    /** One edge of the frame, or nothing if it is the partition's own start or end. */
     private Optional<Frame.Edge> edge(WindowSyntax.Edge edge) {
         if (edge.offset().isEmpty()) {
             boolean allArePeers = unit != WindowSyntax.Unit.ROWS && order.isEmpty();

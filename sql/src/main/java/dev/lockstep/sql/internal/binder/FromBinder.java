@@ -64,7 +64,10 @@ record FromBinder(QueryBinder queries, @Nullable OuterScope lateral) {
         return new JoinBinder(joined, left, right, correlation, queries).bind();
     }
 
-    /** Adds a column that is true in each row of a range, if the view needs one to tell them from padding. */
+    /**
+     * Adds a column that is true in each row of a range, if the query must tell real rows from the nulls that an outer
+     * join pads with.
+     */
     private BoundFrom marked(BoundFrom rows) {
         Scope.Range range = rows.scope().ranges().get(0);
         if (!queries.context().needsMark(range)) {
@@ -139,7 +142,7 @@ record FromBinder(QueryBinder queries, @Nullable OuterScope lateral) {
         Term.Call call = item.call();
         Location location = item.location();
         TermBinder terms = queries.within(lateral).terms("a function in FROM");
-        ClausePlan stage = new ClausePlan(Plan.Values.SINGLE_ROW, queries.placeholders(), location);
+        ClausePlan clausePlan = new ClausePlan(Plan.Values.SINGLE_ROW, queries.placeholders(), location);
         List<BoundColumn> columns;
         Plan plan;
         if (call.isPlain() && FunctionResolution.returnsSet(call.name())) {
@@ -156,12 +159,13 @@ record FromBinder(QueryBinder queries, @Nullable OuterScope lateral) {
                                             call.name().equals("unnest") ? List.of(arguments.get(i)) : arguments,
                                             location)));
             int count = columns.size();
-            Plan arrays =
-                    stage.project(Lists.map(columns, column -> column.value().expression()));
+            Plan arrays = clausePlan.project(
+                    Lists.map(columns, column -> column.value().expression()));
             plan = Apply.pick(new Relay.Unnest(arrays, Lists.range(0, count)), Lists.range(count, 2 * count + 1));
         } else {
             columns = List.of(new BoundColumn(call.name(), terms.bind(call)));
-            plan = stage.project(List.of(columns.get(0).value().expression(), Expression.Literal.of(1L, Type.BIGINT)));
+            plan = clausePlan.project(
+                    List.of(columns.get(0).value().expression(), Expression.Literal.of(1L, Type.BIGINT)));
         }
         Expression place = new Expression.ColumnRef(columns.size(), Type.BIGINT);
         if (columns.size() == 1 && columns.get(0).name().equals(call.name())) {

@@ -77,7 +77,10 @@ final class GroupByBinder {
         return index;
     }
 
-    /** A table's key tells its rows apart under their own collations, and then its other columns decide nothing. */
+    /**
+     * The collation under which a column is grouped. If its table's whole key is grouped too, that already tells the
+     * rows apart.
+     */
     private TextOrder collationOf(int group) {
         BoundValue value = written.get(group);
         return value == null || (!value.collation().isExplicit() && dependsOnGroupedKey(value.expression()))
@@ -99,7 +102,7 @@ final class GroupByBinder {
     }
 
     /**
-     * The stage of the groups.
+     * The plan of the groups.
      *
      * @param needs all that will be computed from them
      * @param order that of the rows, which an aggregate that collects them keeps

@@ -121,8 +121,8 @@ final class JoinBinder {
     }
 
     /**
-     * The joined rows that pass some conjuncts. One that reads one side goes there first, since it may be what keeps a
-     * lateral item from failing. If it can fail itself, it does so only where that is at stake.
+     * Filters the joined rows. A conjunct that reads only one side is applied to that side first, because it may be
+     * what keeps a lateral item from failing. A conjunct that can fail itself moves only if the lateral item can fail.
      */
     Plan where(List<Expression> conjuncts) {
         boolean isInner = kind == JoinKind.INNER;
@@ -173,10 +173,10 @@ final class JoinBinder {
         int rightWidth = rightRows.width();
         Plan joined = switch (kind) {
             case INNER -> {
-                ClausePlan stage = new ClausePlan(
+                ClausePlan clausePlan = new ClausePlan(
                         apply.lateral(kind, rightRows, List.of()), queries.placeholders(), item.location());
-                stage.filter(on);
-                yield Apply.pick(stage.plan(), Lists.range(0, leftWidth + rightWidth));
+                clausePlan.filter(on);
+                yield Apply.pick(clausePlan.plan(), Lists.range(0, leftWidth + rightWidth));
             }
             case LEFT -> withMatches(leftRows, 0, rightRows, leftWidth, on);
             case RIGHT ->
@@ -188,7 +188,10 @@ final class JoinBinder {
         return PlanLimits.checked(joined, item.location());
     }
 
-    /** An outer join whose condition needs operators of its own: the matches of a kept row are a lateral subquery. */
+    /**
+     * Plans an outer join whose condition needs operators of its own, such as a subquery. The matches of each kept row
+     * become a lateral subquery.
+     */
     private Plan withMatches(Plan kept, int keptOffset, Plan other, int otherOffset, Expression on) {
         int width = other.width();
         ClausePlan matches = new ClausePlan(

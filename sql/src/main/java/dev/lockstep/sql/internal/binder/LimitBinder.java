@@ -23,7 +23,7 @@ import java.util.OptionalLong;
  *
  * @param needs all that will be computed from the rows that are left
  */
-record LimitBinder(ClausePlan stage, List<SortTerm> order, List<Expression> needs) {
+record LimitBinder(ClausePlan clausePlan, List<SortTerm> order, List<Expression> needs) {
     /** @param sorts the written part of the order */
     void firstOfEach(List<BoundValue> keys, List<SortTerm> sorts) {
         List<Expression> values = Lists.map(keys, key -> SortTerm.comparable(key, "compare"));
@@ -33,27 +33,27 @@ record LimitBinder(ClausePlan stage, List<SortTerm> order, List<Expression> need
             throw keys.get(0).location().invalid("ORDER BY must start with the expressions of DISTINCT ON");
         }
         List<Integer> partition =
-                stage.columnsFor(Lists.map(keys, key -> SortTerm.partitionKey(key, "compare"))).stream()
+                clausePlan.columnsFor(Lists.map(keys, key -> SortTerm.partitionKey(key, "compare"))).stream()
                         .distinct()
                         .toList();
         List<SortKey> within = totalOrder().stream()
                 .filter(key -> !partition.contains(key.column()))
                 .toList();
-        stage.replaceRows(new Relay.TopK(stage.plan(), partition, within, 1, false));
+        clausePlan.replaceRows(new Relay.TopK(clausePlan.plan(), partition, within, 1, false));
     }
 
     /** @param writtenKeys how many keys of the order are written, and so make rows tie */
     void limit(QuerySyntax.Tail tail, int writtenKeys, QueryBinder queries) {
         OptionalLong limit = count(tail.limit(), "LIMIT", queries);
         long offset = count(tail.offset(), "OFFSET", queries).orElse(0);
-        if (tail.withTies() && (limit.isEmpty() || Plan.Feedback.isReadBy(stage.plan()))) {
-            throw stage.location().unsupported("WITH TIES without a count, or over a recursive query's own rows,");
+        if (tail.withTies() && (limit.isEmpty() || Plan.Feedback.isReadBy(clausePlan.plan()))) {
+            throw clausePlan.location().unsupported("WITH TIES without a count, or over a recursive query's own rows,");
         } else if (limit.isEmpty() && offset == 0) {
             return;
         }
         List<SortKey> keys = totalOrder();
-        List<SortKey> peers = stage.sortKeys(order.subList(0, writtenKeys));
-        Plan rows = stage.plan();
+        List<SortKey> peers = clausePlan.sortKeys(order.subList(0, writtenKeys));
+        Plan rows = clausePlan.plan();
         if (limit.isPresent()) {
             long count = limit.getAsLong() == 0
                     ? 0
@@ -65,7 +65,7 @@ record LimitBinder(ClausePlan stage, List<SortTerm> order, List<Expression> need
                     tail.withTies() ? peers : keys,
                     count);
         }
-        stage.replaceRows(offset == 0 ? rows : new Relay.TopK(rows, List.of(), keys, offset, true));
+        clausePlan.replaceRows(offset == 0 ? rows : new Relay.TopK(rows, List.of(), keys, offset, true));
     }
 
     private static OptionalLong count(Optional<Term> term, String clause, QueryBinder queries) {
@@ -74,9 +74,9 @@ record LimitBinder(ClausePlan stage, List<SortTerm> order, List<Expression> need
                 : Constants.count(queries.terms(clause).bind(term.get()), clause);
     }
 
-    /** Rows that tie go by their key, or else by the columns that matter. */
+    /** Extends an order so that no two rows tie: by the rows' key, or else by all columns that are needed later. */
     private List<SortKey> totalOrder() {
-        List<Integer> ties = KeyInference.keyOf(stage.plan()).orElseGet(() -> stage.columnsBehind(needs));
-        return SortKey.withoutRepeats(Lists.concat(stage.sortKeys(order), Lists.map(ties, SortKey::ascending)));
+        List<Integer> ties = KeyInference.keyOf(clausePlan.plan()).orElseGet(() -> clausePlan.columnsBehind(needs));
+        return SortKey.withoutRepeats(Lists.concat(clausePlan.sortKeys(order), Lists.map(ties, SortKey::ascending)));
     }
 }

@@ -30,7 +30,7 @@ final class SelectBinder {
     private final BoundFrom from;
     private final TermBinder results;
     private final SelectList outputs;
-    private ClausePlan stage;
+    private ClausePlan clausePlan;
 
     /** The order that the rows have from the FROM clause. It breaks ties, and lasts until they are grouped. */
     private List<SortTerm> inherited;
@@ -42,7 +42,7 @@ final class SelectBinder {
         this.from = from;
         this.results = new TermBinder(queries, from.scope(), Clause.results(select.windows()));
         this.outputs = new SelectList(results);
-        this.stage = new ClausePlan(from.plan(), queries.placeholders(), select.location());
+        this.clausePlan = new ClausePlan(from.plan(), queries.placeholders(), select.location());
         this.inherited = from.order();
     }
 
@@ -86,27 +86,28 @@ final class SelectBinder {
         having.ifPresent(needs::add);
         needs.addAll(WindowBinder.inputsOf(select.windows(), results.in(Clause.ofGroups("WINDOW"))));
         if (having.isPresent() || grouping.isNeededBy(Lists.map(needs, BoundValue::expression))) {
-            stage = grouping.apply(stage, needs, inherited);
+            clausePlan = grouping.apply(clausePlan, needs, inherited);
             inherited = List.of();
-            having.ifPresent(condition -> stage.filter(condition.expression()));
+            having.ifPresent(condition -> clausePlan.filter(condition.expression()));
         }
-        WindowPlanner.compute(stage, terms, inherited);
+        WindowPlanner.compute(clausePlan, terms, inherited);
         // PostgreSQL expands sets after a sort that does not need them, and by then DISTINCT ON has chosen its rows.
         boolean choosesFirst = !sorts.isEmpty()
-                && stage.nextSets(terms.subList(outputs.fields().size(), terms.size()))
+                && clausePlan
+                        .nextSets(terms.subList(outputs.fields().size(), terms.size()))
                         .isEmpty();
         if (!choosesFirst) {
             expandSets(terms);
         }
         if (!distinctOn.isEmpty()) {
-            new LimitBinder(stage, Lists.concat(sorts, inherited), terms).firstOfEach(distinctOn, sorts);
+            new LimitBinder(clausePlan, Lists.concat(sorts, inherited), terms).firstOfEach(distinctOn, sorts);
         }
         expandSets(terms);
         if (select.distinct()) {
             distinct(sorts);
         }
         List<SortTerm> order = Lists.concat(sorts, inherited);
-        new LimitBinder(stage, order, terms).limit(tail, sorts.size(), queries);
+        new LimitBinder(clausePlan, order, terms).limit(tail, sorts.size(), queries);
         return result(order);
     }
 
@@ -114,15 +115,15 @@ final class SelectBinder {
         Expression condition = results.in(Clause.where(from.plan())).condition(where);
         Map<Boolean, List<Expression>> needOperators = Expressions.conjuncts(condition).stream()
                 .collect(Collectors.partitioningBy(queries.placeholders()::areIn));
-        stage.replaceRows(from.where(requireNonNull(needOperators.get(false))));
-        stage.filter(new Expression.And(requireNonNull(needOperators.get(true))));
+        clausePlan.replaceRows(from.where(requireNonNull(needOperators.get(false))));
+        clausePlan.filter(new Expression.And(requireNonNull(needOperators.get(true))));
     }
 
     /** The elements of a set come in their order. */
     private void expandSets(List<Expression> terms) {
-        for (int column : stage.expandSets(terms)) {
+        for (int column : clausePlan.expandSets(terms)) {
             Expression place = queries.placeholders().newParameter(Type.BIGINT);
-            stage.know(place, column);
+            clausePlan.know(place, column);
             inherited = Lists.plus(inherited, SortTerm.ascending(place));
         }
     }
@@ -141,9 +142,9 @@ final class SelectBinder {
                         .invalid("with DISTINCT, ORDER BY can only use what is in the select list");
             }
         }
-        stage = stage.next(
-                SetOperations.distinct(stage.project(values), Lists.map(values, this::equalityOf), select.location()));
-        Lists.range(0, values.size()).forEach(i -> stage.know(values.get(i), i));
+        clausePlan = clausePlan.next(SetOperations.distinct(
+                clausePlan.project(values), Lists.map(values, this::equalityOf), select.location()));
+        Lists.range(0, values.size()).forEach(i -> clausePlan.know(values.get(i), i));
         outputs.settleTypes();
         inherited = List.of();
     }
@@ -158,10 +159,10 @@ final class SelectBinder {
 
     private BoundQuery result(List<SortTerm> order) {
         List<BoundColumn> fields = outputs.fields();
-        List<Expression> placed =
-                stage.place(Lists.concat(Lists.map(outputs.values(), BoundValue::expression), SortTerm.values(order)));
+        List<Expression> placed = clausePlan.place(
+                Lists.concat(Lists.map(outputs.values(), BoundValue::expression), SortTerm.values(order)));
         return new BoundQuery(
-                stage.plan(),
+                clausePlan.plan(),
                 Lists.map(
                         Lists.range(0, fields.size()),
                         i -> fields.get(i).value().untyped()

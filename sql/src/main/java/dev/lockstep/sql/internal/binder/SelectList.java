@@ -70,7 +70,8 @@ final class SelectList {
         }
         BoundColumn field = fields.get(output.getAsInt());
         if (field.value().expression() instanceof Expression.Literal constant) {
-            // It is null in the grouping sets that lack it, which the same constant elsewhere is not.
+            // A grouped constant is null in the grouping sets that leave it out, so it must differ from the same
+            // constant elsewhere.
             groupedConstants.put(constant, new Expression.Coalesce(List.of(constant), constant.type()));
             fields.set(output.getAsInt(), field.as(asGrouped(constant)));
         }

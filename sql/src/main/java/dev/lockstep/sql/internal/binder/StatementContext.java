@@ -39,7 +39,10 @@ final class StatementContext {
     private final Set<Location> rangesToMark;
     private int queries;
 
-    /** @param rangesToMark the places of the ranges that get a column of presence. Binding adds those that lacked one. */
+    /**
+     * @param rangesToMark the locations of the FROM items that get a presence column, which is null only where an outer
+     *     join has padded the row. Binding adds the items that needed one and lacked it.
+     */
     private StatementContext(
             Catalog catalog,
             StatementLocale locale,
@@ -53,7 +56,9 @@ final class StatementContext {
         this.rangesToMark = rangesToMark;
     }
 
-    /** Binds a whole query, and again if that showed that some ranges need a mark. */
+    /**
+     * Binds a whole query. It binds it a second time if the first pass found FROM items that need a presence column.
+     */
     static <T> T bindWhole(
             Catalog catalog,
             StatementLocale locale,
@@ -71,7 +76,9 @@ final class StatementContext {
         return rangesToMark.contains(range.location());
     }
 
-    /** If a range lacks this column, the result is a mere stand-in, and the view must be bound again. */
+    /**
+     * The presence column of a FROM item. If it has none yet, the result is a stand-in, and the query is bound again.
+     */
     Expression presenceOf(Scope.Range range) {
         if (range.presence().isEmpty()) {
             rangesToMark.add(range.location());

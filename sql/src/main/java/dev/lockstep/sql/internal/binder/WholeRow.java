@@ -36,7 +36,7 @@ final class WholeRow {
             "json_build_object",
             "json_build_array");
 
-    /** Jsonb does not tell their values apart as they do themselves. */
+    /** The kinds whose values compare differently once they are converted to jsonb. */
     private static final Set<Kind> CHANGED_BY_JSONB = EnumSet.of(Kind.INTERVAL, Kind.CHAR, Kind.JSON, Kind.JSONB);
 
     private final List<BoundColumn> fields;

@@ -40,30 +40,30 @@ final class WindowPlanner {
         }
     }
 
-    private final ClausePlan stage;
+    private final ClausePlan clausePlan;
     private final Map<Shape, Map<Expression, WindowCall>> calls = new LinkedHashMap<>();
 
     /** The columns of frames' edges that lie some days away in a zone whose clocks change. */
     private final Set<Integer> edgesInZone = new HashSet<>();
 
-    private WindowPlanner(ClausePlan stage) {
-        this.stage = stage;
+    private WindowPlanner(ClausePlan clausePlan) {
+        this.clausePlan = clausePlan;
     }
 
     /** @param needs all that will be computed from the rows */
-    static void compute(ClausePlan stage, List<Expression> needs, List<SortTerm> inherited) {
-        Map<Expression, Placeholder.Windowed> uses = stage.placeholders().find(Placeholder.Windowed.class, needs);
+    static void compute(ClausePlan clausePlan, List<Expression> needs, List<SortTerm> inherited) {
+        Map<Expression, Placeholder.Windowed> uses = clausePlan.placeholders().find(Placeholder.Windowed.class, needs);
         if (uses.isEmpty()) {
             return;
-        } else if (Plan.Feedback.isReadBy(stage.plan())) {
-            throw stage.location().unsupported("a window function over a recursive query's own rows");
+        } else if (Plan.Feedback.isReadBy(clausePlan.plan())) {
+            throw clausePlan.location().unsupported("a window function over a recursive query's own rows");
         }
-        Optional<List<Integer>> key = KeyInference.keyOf(stage.plan());
-        List<Integer> read = stage.columnsBehind(Lists.concat(needs, SortTerm.values(inherited)));
-        List<SortKey> firstTies = stage.sortKeys(inherited);
-        WindowPlanner windows = new WindowPlanner(stage);
+        Optional<List<Integer>> key = KeyInference.keyOf(clausePlan.plan());
+        List<Integer> read = clausePlan.columnsBehind(Lists.concat(needs, SortTerm.values(inherited)));
+        List<SortKey> firstTies = clausePlan.sortKeys(inherited);
+        WindowPlanner windows = new WindowPlanner(clausePlan);
         uses.forEach((term, use) -> windows.add(term, use, firstTies));
-        Plan rows = stage.plan();
+        Plan rows = clausePlan.plan();
         boolean hasFrames = windows.calls.keySet().stream().anyMatch(shape -> shape.frame.isPresent());
         List<Integer> lastTies = key.orElseGet(() -> hasFrames ? windows.numberCopies(read) : List.of());
         List<SortKey> ties = Lists.concat(firstTies, Lists.map(lastTies, SortKey::ascending));
@@ -73,7 +73,7 @@ final class WindowPlanner {
     }
 
     private void add(Expression term, Placeholder.Windowed use, List<SortKey> firstTies) {
-        IntUnaryOperator column = stage.columnsFor(use.inputs())::get;
+        IntUnaryOperator column = clausePlan.columnsFor(use.inputs())::get;
         List<SortKey> order = SortKey.renumber(use.order(), column);
         for (int edge : use.frame().map(WindowPlanner::edgeColumns).orElse(List.of())) {
             if (use.inputs().get(edge) instanceof Expression.Call sum
@@ -93,22 +93,26 @@ final class WindowPlanner {
         calls.computeIfAbsent(shape, unused -> new LinkedHashMap<>()).put(term, call);
     }
 
-    /** Gives rows without a key one: all that is read of them, in its exact form, and the number of the copy. */
+    /**
+     * Makes a key for rows that have none, from the exact form of each column that is read and the number of the copy.
+     */
     private List<Integer> numberCopies(List<Integer> read) {
-        List<Expression> forms = Lists.pick(Expressions.references(stage.plan().types()), read).stream()
+        List<Expression> forms = Lists.pick(
+                        Expressions.references(clausePlan.plan().types()), read)
+                .stream()
                 .filter(column -> column.type().hasVariants())
                 .<Expression>map(column -> new Expression.Cast(column, Type.TEXT))
                 .toList();
-        List<Integer> columns = Lists.concat(read, stage.columnsOf(forms));
-        stage.extend(new Relay.Copies(stage.plan(), columns));
-        return Lists.plus(columns, stage.plan().width() - 1);
+        List<Integer> columns = Lists.concat(read, clausePlan.columnsOf(forms));
+        clausePlan.extend(new Relay.Copies(clausePlan.plan(), columns));
+        return Lists.plus(columns, clausePlan.plan().width() - 1);
     }
 
     private void compute(Shape shape, Plan rows, List<SortKey> ties) {
         Map<Expression, WindowCall> shared = requireNonNull(calls.get(shape));
         List<WindowCall> all = List.copyOf(shared.values());
         if (shape.frame.isEmpty()) {
-            stage.extend(joinedToTotals(rows, shape.partition, Lists.map(all, AggregateCall.class::cast)));
+            clausePlan.extend(joinedToTotals(rows, shape.partition, Lists.map(all, AggregateCall.class::cast)));
         } else {
             Frame frame = shape.frame.get();
             List<SortKey> rest = SortKey.withoutRepeats(ties).stream()
@@ -121,17 +125,17 @@ final class WindowPlanner {
                     .filter(edgesInZone::contains)
                     .distinct()
                     .forEach(edge -> steady.put(edge, neverGoingBack(edge, shape, rest)));
-            stage.extend(new Relay.Window(
-                    stage.plan(),
+            clausePlan.extend(new Relay.Window(
+                    clausePlan.plan(),
                     shape.partition,
                     shape.order,
                     rest,
                     frame.renumber(edge -> steady.getOrDefault(edge, edge)),
                     all));
         }
-        int column = stage.plan().width() - all.size();
+        int column = clausePlan.plan().width() - all.size();
         for (Expression term : shared.keySet()) {
-            stage.know(term, column++);
+            clausePlan.know(term, column++);
         }
     }
 
@@ -150,20 +154,24 @@ final class WindowPlanner {
         SortKey key = shape.frame.orElseThrow().reversed() ? shape.order.get(0).reversed() : shape.order.get(0);
         AggregateCall furthest =
                 AggregateCall.of(key.descending() ? AggregateFunction.MIN : AggregateFunction.MAX, edge);
-        stage.extend(new Relay.Window(
-                stage.plan(), shape.partition, List.of(key), ties, BoundWindow.THROUGH_PEERS, List.of(furthest)));
-        List<Expression> columns = Expressions.references(stage.plan().types());
+        clausePlan.extend(new Relay.Window(
+                clausePlan.plan(), shape.partition, List.of(key), ties, BoundWindow.THROUGH_PEERS, List.of(furthest)));
+        List<Expression> columns = Expressions.references(clausePlan.plan().types());
         Expression isKnown = Expressions.not(new Expression.IsNull(columns.get(edge)));
-        return stage.columnsOf(List.of(Expressions.onlyIf(isKnown, columns.get(columns.size() - 1))))
+        return clausePlan
+                .columnsOf(List.of(Expressions.onlyIf(isKnown, columns.get(columns.size() - 1))))
                 .get(0);
     }
 
     private Plan joinedToTotals(Plan rows, List<Integer> partition, List<AggregateCall> totals) {
-        int width = stage.plan().width();
+        int width = clausePlan.plan().width();
         List<Expression> keys = Lists.pick(Expressions.references(rows.types()), partition);
         List<Expression> groups = Lists.map(
                 Expressions.references(Lists.map(keys, Expression::type)), group -> Expressions.shift(group, width));
         return Apply.join(
-                JoinKind.INNER, stage.plan(), new Plan.Aggregate(rows, partition, totals), Apply.same(keys, groups));
+                JoinKind.INNER,
+                clausePlan.plan(),
+                new Plan.Aggregate(rows, partition, totals),
+                Apply.same(keys, groups));
     }
 }

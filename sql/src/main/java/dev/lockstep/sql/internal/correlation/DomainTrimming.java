@@ -62,7 +62,7 @@ public final class DomainTrimming {
         return join.withInputs(List.of(trim(join.left(), onLeft), join.right()));
     }
 
-    /** Whether an inner join brings back the rows of a subquery that nothing reads. */
+    /** Whether an inner join only attaches the result of a subquery that nothing above reads. */
     private static boolean isIdle(Plan.Join join, Expression condition, BitSet read) {
         int width = join.left().width();
         return join.kind() == JoinKind.INNER

@@ -27,7 +27,10 @@ public final class RoundNumbers extends ColumnPropagation {
                 Lists.range(1, types.size() + 1));
     }
 
-    /** The step's rows, each after its round. It is refused if a row of it could rest on several rows so far, or on none. */
+    /**
+     * The step's rows, each with its round as a first column. The step is refused if one of its rows could derive from
+     * several rows of the recursion, or from none.
+     */
     public static Plan addTo(Plan step, Supplier<LockstepException> refusal) {
         int width = step.width();
         return Apply.pick(new RoundNumbers(refusal).carry(step), Lists.concat(List.of(width), Lists.range(0, width)));

@@ -27,7 +27,9 @@ final class Dependencies {
 
     private final List<Rule> rules = new ArrayList<>();
 
-    /** The first so many rules, under each of their premises. */
+    /**
+     * An index of the rules by each of their premises. It covers the rules that had been added when it was last used.
+     */
     private final Map<Variable, List<Rule>> byPremise = new HashMap<>();
 
     private int indexed;

@@ -10,8 +10,9 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * Picks one key by a fixed rule. At most one row has the empty key. Otherwise the key is what the result shows of each
- * candidate, in written order, less each candidate that the others make needless, trying the last one first.
+ * Picks a view's key by a fixed rule. A result of at most one row has the empty key. Otherwise it takes the result
+ * columns of each candidate key, in written order. It then drops each candidate that the others determine, trying the
+ * last one first.
  */
 final class KeyChoice {
     private final RowFacts facts;

@@ -39,7 +39,10 @@ public final class KeyInference {
         return new Schema(columns, KeyChoice.of(facts));
     }
 
-    /** The key by which ties break. So a later release must find the same one, or stored views would change. */
+    /**
+     * The key by which tied rows are ordered. A later release must find the same one, or the rows of stored views would
+     * change.
+     */
     public static Optional<List<Integer>> keyOf(Plan plan) {
         return KeyChoice.of(ofAllGroups().derive(plan));
     }

@@ -36,7 +36,7 @@ final class PassThroughFacts {
         return input.plus(input.row(), added);
     }
 
-    /** Several rows may come from each. */
+    /** The facts for an operator that may make several rows from each of its input's. */
     private static RowFacts multiplied(RowFacts input, List<Type> added) {
         Variable row = RowFacts.unrelated(input.dependencies(), List.of()).row();
         input.dependencies().add(row, input.row());

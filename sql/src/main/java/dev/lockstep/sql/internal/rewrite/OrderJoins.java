@@ -28,7 +28,7 @@ final class OrderJoins {
     /** From the best to the worst. */
     private enum Link {
         /** A key on which one part can only take rows from the other, as IN and EXISTS do. */
-        SIEVE,
+        SEMI_JOIN,
         KEY,
         FALLIBLE_KEY,
         CONDITION,
@@ -104,7 +104,7 @@ final class OrderJoins {
             }
         }
         pairs.addAll(IntStream.range(0, parts.size())
-                .mapToObj(part -> asSieve(part, pairs))
+                .mapToObj(part -> asSemiJoin(part, pairs))
                 .flatMap(Optional::stream)
                 .toList());
         return Collections.min(
@@ -113,10 +113,11 @@ final class OrderJoins {
     }
 
     /**
-     * A set of distinct rows is a sieve if it is linked to one part alone, by all of its columns but flags. One with a join
-     * may hold the rest of this nest, which is computed only once if it keeps its order.
+     * Finds whether a part only filters another, as the subquery of IN or EXISTS does. It must be a set of distinct
+     * rows that is linked to one part alone, by all its columns but flags. If it has a join itself, that may repeat the
+     * rest of this nest, which is shared only if it keeps its order.
      */
-    private Optional<Pair> asSieve(int index, List<Pair> pairs) {
+    private Optional<Pair> asSemiJoin(int index, List<Pair> pairs) {
         Part part = parts.get(index);
         if (!(part.plan() instanceof Plan.Aggregate set) || !set.calls().isEmpty() || hasJoin(set)) {
             return Optional.empty();
@@ -125,7 +126,7 @@ final class OrderJoins {
         BitSet keyed = new BitSet();
         for (Pair pair : pairs) {
             if (pair.conjunct() != null && (pair.first() == index || pair.second() == index)) {
-                partners.add(new Pair(Link.SIEVE, pair.first(), pair.second(), null));
+                partners.add(new Pair(Link.SEMI_JOIN, pair.first(), pair.second(), null));
                 if (pair.link() == Link.KEY) {
                     keyed.or(Expressions.columns(pair.conjunct()));
                 }

@@ -46,7 +46,10 @@ final class PushDownFilters {
                 : Plans.filter(plan.mapInputs(PushDownFilters::apply), conjuncts);
     }
 
-    /** A cut or a window sees the other rows of a partition, so only whole partitions may be dropped beneath it. */
+    /**
+     * A TopK or a window depends on the other rows of a partition, so a filter may pass beneath it only if it drops
+     * whole partitions.
+     */
     private static Plan beneathPassThrough(Relay written, List<Expression> above) {
         Relay node = written instanceof Relay.Window window ? RankFilters.apply(window, above) : written;
         List<Type> types = node.input().types();
@@ -65,7 +68,7 @@ final class PushDownFilters {
         return Plans.filter(node.withInputs(inputs), above);
     }
 
-    /** All pass or none does, because one conjunct may guard another. */
+    /** Moves all conjuncts beneath a projection or none, because one may keep another from failing. */
     private static Plan throughProject(Plan.Project project, List<Expression> conjuncts) {
         Optional<List<Expression>> inlined = Plans.inline(conjuncts, project.expressions());
         List<Expression> below = inlined.orElse(List.of()).stream()

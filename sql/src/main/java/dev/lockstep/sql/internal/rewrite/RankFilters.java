@@ -10,11 +10,16 @@ import dev.lockstep.plan.internal.WindowCall;
 import java.util.List;
 import java.util.Optional;
 
-/** Turns a filter such as {@code rank <= 3} into a cut beneath the window, which then ranks only the rows that pass. */
+/**
+ * Turns a filter such as {@code rank <= 3} into a TopK beneath the window, which then ranks only the rows that pass.
+ */
 final class RankFilters {
     private RankFilters() {}
 
-    /** The window over fewer rows, if the conjuncts bound one of its ranks. Those that the cut makes true are removed. */
+    /**
+     * The window over fewer rows, if the conjuncts bound one of its ranks. The conjuncts that the TopK makes true are
+     * removed.
+     */
     static Relay.Window apply(Relay.Window window, List<Expression> conjuncts) {
         int width = window.input().width();
         if (!window.calls().stream().allMatch(WindowCall.Ranking.class::isInstance)) {

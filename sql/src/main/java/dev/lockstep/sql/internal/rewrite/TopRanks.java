@@ -27,7 +27,8 @@ public final class TopRanks {
         } else if (order.isEmpty()) {
             return rows;
         }
-        // A row leads if its sort key is among those of the first rows, or for a dense rank among the first keys.
+        // A row qualifies if its sort key is among those of the first rows, or for a dense rank among the first
+        // distinct keys.
         List<Expression> columns = Expressions.references(rows.types());
         List<Expression> keys = Lists.concat(
                 Lists.pick(columns, partition),

@@ -1,7 +1,6 @@
 package dev.lockstep.sql.internal.syntax;
 
 import dev.lockstep.format.internal.type.Collation;
-import dev.lockstep.format.internal.type.Collation.Provider;
 import dev.lockstep.format.internal.type.RelationName;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -21,15 +20,16 @@ public final class PredefinedCollations {
             return Optional.empty();
         } else if (name.endsWith(ICU_SUFFIX)) {
             return Optional.of(
-                    Collation.of(name, Provider.ICU, name.substring(0, name.length() - ICU_SUFFIX.length())));
+                    Collation.of(name, Collation.Provider.ICU, name.substring(0, name.length() - ICU_SUFFIX.length())));
         }
         return Optional.ofNullable(
                 switch (name) {
-                    case "ucs_basic" -> Collation.of(name, Provider.BUILTIN, "C");
-                    case "pg_c_utf8" -> Collation.of(name, Provider.BUILTIN, "C.UTF-8");
-                    case "pg_unicode_fast" -> Collation.of(name, Provider.BUILTIN, "PG_UNICODE_FAST");
-                    case "unicode" -> Collation.of(name, Provider.ICU, "und");
-                    default -> LIBC_NAME.matcher(name).matches() ? Collation.of(name, Provider.LIBC, name) : null;
+                    case "ucs_basic" -> Collation.of(name, Collation.Provider.BUILTIN, "C");
+                    case "pg_c_utf8" -> Collation.of(name, Collation.Provider.BUILTIN, "C.UTF-8");
+                    case "pg_unicode_fast" -> Collation.of(name, Collation.Provider.BUILTIN, "PG_UNICODE_FAST");
+                    case "unicode" -> Collation.of(name, Collation.Provider.ICU, "und");
+                    default ->
+                        LIBC_NAME.matcher(name).matches() ? Collation.of(name, Collation.Provider.LIBC, name) : null;
                 });
     }
 }

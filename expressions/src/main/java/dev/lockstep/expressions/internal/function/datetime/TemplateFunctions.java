@@ -61,7 +61,7 @@ public final class TemplateFunctions {
                 reading("to_timestamp", TIMESTAMPTZ, DateParts::timestamp).needing(CallLocale.Need.ZONE));
     }
 
-    /** Those of a source's symbols that a call can write. The source is asked only for {@code to_char}. */
+    /** The source's format symbols that a call can write. The source is asked only for {@code to_char}. */
     public static FormatSymbols symbolsOf(Expression.Call call, Supplier<FormatSymbols> source) {
         if (!call.function().name().equals("to_char")) {
             return FormatSymbols.C;

@@ -91,7 +91,10 @@ public final class JsonFunctions {
                 signature.returns(UTF8.orNull(), in -> find.apply(in).map(notation::text)));
     }
 
-    /** A json can hold an escape that no text can. */
+    /**
+     * Marks a function as unable to fail on jsonb. On json it can, because a json may hold an escape that no text can
+     * represent.
+     */
     private Overload safeForJsonb(Overload function) {
         return notation == JsonFlavor.JSONB ? function.total() : function;
     }

@@ -7,7 +7,10 @@ import java.util.stream.IntStream;
 
 /** Puts arguments that are given by name, as in {@code make_interval(days => 3)}, in their places. */
 public final class NamedArguments {
-    /** The one everyday function that people call so. Each of its parameters is 0 unless given. */
+    /**
+     * The parameters of {@code make_interval}, the only common function that is called with named arguments. Each is 0
+     * unless given.
+     */
     private static final List<String> OF_MAKE_INTERVAL =
             List.of("years", "months", "weeks", "days", "hours", "mins", "secs");
 

@@ -50,7 +50,7 @@ public final class OperatorResolution {
         return List.of(comparable(left, type), comparable(right, type));
     }
 
-    /** That in which a comparison takes its operands. */
+    /** The text order in which a comparison takes its operands. */
     static TextOrder orderOf(String symbol, Type type, List<BoundValue> operands, Location location) {
         CollationDerivation collation = CollationDerivation.of(operands);
         return symbol.equals("=") || symbol.equals("<>")

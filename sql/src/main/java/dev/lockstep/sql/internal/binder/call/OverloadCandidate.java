@@ -21,7 +21,10 @@ import java.util.Optional;
  * @param types to which the arguments convert
  */
 record OverloadCandidate(Overload overload, List<Type> types) {
-    /** Nothing, if some argument does not convert. An empty place among the arguments is an untyped literal. */
+    /**
+     * The candidate, or nothing if some argument does not convert. An empty entry among the arguments is an untyped
+     * literal.
+     */
     static Optional<OverloadCandidate> of(Overload overload, List<Optional<Type>> arguments) {
         Signature signature = overload.signature();
         if (!signature.takes(arguments.size())) {
@@ -82,7 +85,8 @@ record OverloadCandidate(Overload overload, List<Type> types) {
         int missing = Math.max(0, overload.signature().parameters().size() - operands.size());
         operands.addAll(defaults.subList(defaults.size() - missing, defaults.size()));
         overload.faultOfConstants(operands).ifPresent(fault -> {
-            // A loop has only one code for a bad argument, but says so if PostgreSQL would take it.
+            // A function raises one code for every bad argument. Its message says "not supported" where PostgreSQL
+            // would accept the argument.
             boolean unsupported = fault.plainMessage().contains("not supported");
             throw location.error(unsupported ? ErrorCode.SQL_UNSUPPORTED : ErrorCode.SQL_INVALID, fault.plainMessage());
         });

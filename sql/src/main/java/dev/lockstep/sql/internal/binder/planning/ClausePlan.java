@@ -27,8 +27,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The rows of a query between two of its clauses. Terms are bound over the FROM clause, and a stage places them: it restates
- * them over its plan, to which it adds what their placeholders need. Columns are only ever added at the end.
+ * The plan of a query as it stands between two clauses. Terms are bound over the FROM clause, and this class places
+ * them: it restates them over its own plan, and adds the operators that their placeholders need. It only ever adds
+ * columns at the end, so placed terms stay valid.
  */
 public final class ClausePlan {
     private final Placeholders placeholders;
@@ -38,16 +39,22 @@ public final class ClausePlan {
     /** The terms that the plan has values for. */
     private final Map<Expression, Expression> known = new HashMap<>();
 
-    /** The values of the lookups that are right only under some guard, by the lookup and that guard. */
+    /** The subquery values that were computed only for rows that pass a guard, by the subquery and that guard. */
     private final Map<List<Expression>, Expression> guarded = new HashMap<>();
 
     private final OperandGuards guards = new OperandGuards();
     private Plan plan;
 
-    /** An earlier plan with at least these rows. Subqueries take their domains from it, so that none repeats another. */
+    /**
+     * An earlier plan that has at least these rows. Correlated subqueries take their outer values from it, so that no
+     * subquery's plan contains an earlier one's.
+     */
     private Plan callers;
 
-    /** The same for a subquery that can fail, which must not see the rows that an earlier clause has dropped. */
+    /**
+     * As {@link #callers}, for a subquery that can fail. It lacks the rows that an earlier clause has dropped, which
+     * must raise no error.
+     */
     private Plan survivors;
 
     public ClausePlan(Plan plan, Placeholders placeholders, Location location) {
@@ -64,7 +71,7 @@ public final class ClausePlan {
         this.fromColumn = fromColumn;
     }
 
-    /** The stage of groups or distinct rows, which has only the terms that it is told of. */
+    /** The plan after grouping or DISTINCT, which has only the terms that it is told of. */
     public ClausePlan next(Plan grouped) {
         return new ClausePlan(grouped, placeholders, location, column -> {
             throw new IllegalStateException("a column is not grouped: " + column);
@@ -272,7 +279,10 @@ public final class ClausePlan {
         return placeholders.meaningOf(term) instanceof Placeholder.Now;
     }
 
-    /** Behind a DISTINCT, a value such as today's date disturbs the rows only when it changes. */
+    /**
+     * Joins a value that is computed from the clock. A DISTINCT follows it, so a value such as today's date changes the
+     * rows only when it changes itself.
+     */
     private Expression readClock(Expression term) {
         Expression time = Expressions.references(Clock.SCAN.types()).get(0);
         Plan values = new Plan.Project(Clock.SCAN, List.of(Expressions.replace(term, this::isNow, time)));

@@ -12,7 +12,10 @@ import java.util.Map;
 final class OperandGuards {
     private final Map<Correlation, List<List<Expression>>> used = new HashMap<>();
 
-    /** A guard under which a subquery is computed already, if this one implies it. Each further guard costs a join. */
+    /**
+     * Reuses a guard under which the subquery is already computed, if the given guard implies it. Each further guard
+     * would cost a join.
+     */
     List<Expression> weakest(Correlation subquery, List<Expression> guard) {
         List<List<Expression>> known = used.computeIfAbsent(subquery, unused -> new ArrayList<>());
         if (known.stream().noneMatch(guard::containsAll)) {

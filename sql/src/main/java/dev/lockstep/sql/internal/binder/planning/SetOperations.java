@@ -51,7 +51,7 @@ public final class SetOperations {
         return BoundQuery.of(PlanLimits.checked(plan, location), fields);
     }
 
-    /** The left branch's, each with the collation that both branches give it. */
+    /** The left branch's columns, each with the collation that both branches give it. */
     public static List<BoundColumn> mergedFields(BoundQuery left, BoundQuery right, List<Type> types) {
         return Lists.map(Lists.range(0, types.size()), i -> {
             BoundColumn field = left.fields().get(i);
@@ -119,7 +119,9 @@ public final class SetOperations {
                 : new Plan.Project(query.input(), values);
     }
 
-    /** A union of unions is one. If it drops repeats, so need not they. */
+    /**
+     * Flattens nested unions into one list of branches. If the outer union drops duplicates, the inner ones need not.
+     */
     private static List<Plan> branches(Plan plan, boolean dropsRepeats) {
         if (dropsRepeats
                 && plan instanceof Plan.Aggregate distinct

@@ -13,27 +13,28 @@ import java.util.Optional;
 final class ThresholdFilters {
     private ThresholdFilters() {}
 
-    /** Filters a stage by a conjunct, if it is such a comparison. */
-    static boolean apply(Expression conjunct, ClausePlan stage) {
+    /** Filters the rows by a conjunct, if it is such a comparison. */
+    static boolean apply(Expression conjunct, ClausePlan clausePlan) {
         Optional<Comparison> comparison =
                 Expressions.comparisonOf(conjunct).filter(found -> found != Comparison.NOT_EQUAL);
         if (comparison.isEmpty()) {
             return false;
         }
         List<Expression> sides = conjunct.operands();
-        boolean boundIsFirst = isShared(sides.get(0), stage);
-        if (boundIsFirst == isShared(sides.get(1), stage)) {
+        boolean boundIsFirst = isShared(sides.get(0), clausePlan);
+        if (boundIsFirst == isShared(sides.get(1), clausePlan)) {
             return false;
         }
         Expression bound = sides.get(boundIsFirst ? 0 : 1);
         if (Expressions.isConstant(bound)) {
             return false;
         }
-        ClausePlan source = new ClausePlan(Plan.Values.SINGLE_ROW, stage.placeholders(), stage.location());
+        ClausePlan source = new ClausePlan(Plan.Values.SINGLE_ROW, clausePlan.placeholders(), clausePlan.location());
         Expression value = source.place(List.of(bound)).get(0);
-        int column = stage.columnsFor(List.of(sides.get(boundIsFirst ? 1 : 0))).get(0);
-        stage.extend(new Relay.Threshold(
-                stage.plan(),
+        int column =
+                clausePlan.columnsFor(List.of(sides.get(boundIsFirst ? 1 : 0))).get(0);
+        clausePlan.extend(new Relay.Threshold(
+                clausePlan.plan(),
                 column,
                 boundIsFirst ? comparison.get().mirrored() : comparison.get(),
                 source.plan(),
@@ -41,13 +42,13 @@ final class ThresholdFilters {
         return true;
     }
 
-    private static boolean isShared(Expression term, ClausePlan stage) {
+    private static boolean isShared(Expression term, ClausePlan clausePlan) {
         return !Expressions.contains(term, part -> {
-            Placeholder meaning = stage.placeholders().meaningOf(part);
+            Placeholder meaning = clausePlan.placeholders().meaningOf(part);
             boolean moves = meaning instanceof Placeholder.Now
                     || (meaning instanceof Placeholder.Lookup lookup
                             && Parameters.in(lookup.subquery()).isEmpty());
-            return stage.knows(part)
+            return clausePlan.knows(part)
                     || part instanceof Expression.ColumnRef
                     || (part instanceof Expression.Parameter && !moves);
         });

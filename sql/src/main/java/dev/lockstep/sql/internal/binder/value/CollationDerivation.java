@@ -25,11 +25,11 @@ import java.util.Optional;
  */
 public record CollationDerivation(
         Collation collation, boolean isExplicit, Optional<Collation> rival, boolean ignoresMySql) {
-    /** That of a value which the planner has made up. It gives way to any other. */
+    /** The derivation of a value that the planner has made up. It gives way to any other. */
     static final CollationDerivation NONE = new CollationDerivation(
             Collation.of("none", Collation.Provider.BUILTIN, "C.UTF-8").asDefault(), false, Optional.empty(), false);
 
-    /** That of a call or a comparison of some values. */
+    /** The derivation of a call or a comparison of some values. */
     public static CollationDerivation of(List<BoundValue> values) {
         CollationDerivation common = NONE;
         for (BoundValue value : values) {
@@ -51,7 +51,8 @@ public record CollationDerivation(
         } else if (collation.isDefault() != other.collation.isDefault()) {
             return collation.isDefault() ? other : this;
         } else if (collation.isDefault()) {
-            // Beside MySQL's default there are code points, for text that comes from a document.
+            // Under MySQL two defaults can meet: the server's, and code points for text from a JSON document. The
+            // latter wins.
             return isMySql(collation) ? other : this;
         } else if (collation.name().equals(other.collation.name()) || prevailsInMySql(collation, other.collation)) {
             return this;
@@ -75,7 +76,7 @@ public record CollationDerivation(
         return collation.provider() == Collation.Provider.MYSQL;
     }
 
-    /** As the query around sees it, to which no column's collation is explicit. */
+    /** The derivation as an outer query sees it. A subquery's column never has an explicit collation. */
     public CollationDerivation ofColumn() {
         return new CollationDerivation(collation, false, rival, ignoresMySql);
     }

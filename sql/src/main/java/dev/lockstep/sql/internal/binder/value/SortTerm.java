@@ -41,7 +41,10 @@ public record SortTerm(Expression value, boolean descending, boolean nullsFirst,
         return new SortTerm(newValue, descending, nullsFirst, collation);
     }
 
-    /** For rows that are only shown, which no missing collation should hide. */
+    /**
+     * Falls back to code points if the collation is unavailable. Use it where the order only affects how rows are
+     * shown.
+     */
     public SortTerm orByCodePoint() {
         return collation.isAvailable() ? this : new SortTerm(value, descending, nullsFirst, TextOrder.CODE_POINT);
     }

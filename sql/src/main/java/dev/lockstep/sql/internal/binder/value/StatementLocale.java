@@ -55,7 +55,7 @@ public final class StatementLocale {
         this.zoneName = () -> timeZone.orElseGet(source::timeZone);
     }
 
-    /** Ask only where the result depends on it. */
+    /** The statement's time zone. Asking for it records that the result depends on it. */
     public Zone zone() {
         if (zone == null) {
             String name = zoneName.get();
@@ -122,7 +122,10 @@ public final class StatementLocale {
         return plan;
     }
 
-    /** A constant may be computed while the plan is made, and then the plan no longer shows what it needed. */
+    /**
+     * Records the collations of a constant expression now, because the plan no longer shows them once the constant is
+     * folded.
+     */
     public void noteIfConstant(Expression expression) {
         if (Expressions.isConstant(expression)) {
             UsedCollations.in(expression).forEach(ofConstants::add);

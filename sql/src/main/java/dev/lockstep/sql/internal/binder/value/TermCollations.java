@@ -33,7 +33,7 @@ public final class TermCollations {
         this.byDefault = source.defaultCollation().asDefault();
     }
 
-    /** That of a value which has none of its own. MySQL compares the strings in a document exactly. */
+    /** The collation of a value that has none of its own. MySQL compares the strings in a JSON document exactly. */
     public CollationDerivation byDefault(Type type) {
         Kind kind = type.scalar().kind();
         boolean isExact = byDefault.provider() == Collation.Provider.MYSQL && (kind == Kind.JSON || kind == Kind.JSONB);
@@ -53,7 +53,10 @@ public final class TermCollations {
                         : byDefault(column.type()));
     }
 
-    /** The source's own comes first, since it has been checked. */
+    /**
+     * The collation that a COLLATE clause names. The source's is preferred, because it has been checked against the
+     * server.
+     */
     public CollationDerivation explicit(RelationName name, Location location) {
         boolean isBuiltIn = name.schema() == null || name.schema().equals("pg_catalog");
         Optional<Collation> found = isBuiltIn && name.name().equals("default")
@@ -64,12 +67,12 @@ public final class TermCollations {
         return new CollationDerivation(collation, true, Optional.empty(), ignoresMySql);
     }
 
-    /** For a term that does not have it from its operands. */
+    /** Records the collation of a term that does not take it from its operands. */
     public void note(Term term, CollationDerivation derivation) {
         known.put(term, derivation);
     }
 
-    /** That of a term whose operands have been bound. */
+    /** The collation of a term whose operands have been bound. */
     public CollationDerivation derive(Term term, Type type) {
         CollationDerivation inherited = isText(type) ? of(term) : CollationDerivation.NONE;
         CollationDerivation derivation = byDefault(type).and(inherited, term.location());
@@ -93,7 +96,10 @@ public final class TermCollations {
         return common;
     }
 
-    /** Conditions, subscripts, and a call's ORDER BY, FILTER and OVER have no say. */
+    /**
+     * The operands that decide a term's collation. Conditions, subscripts, and a call's ORDER BY, FILTER and OVER do
+     * not.
+     */
     private static List<Term> contributing(Term term) {
         if (term instanceof Term.Operation operation) {
             return operation.operands();
