@@ -3,7 +3,6 @@ package com.example.credit;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.Row;
-import dev.lockstep.operators.internal.aggregate.Accumulator;
 import dev.lockstep.spi.function.RetractingAggregate;
 import dev.lockstep.spi.function.SqlColumn;
 import dev.lockstep.spi.function.SqlType;

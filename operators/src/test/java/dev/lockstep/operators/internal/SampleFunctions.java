@@ -6,7 +6,6 @@ import static dev.lockstep.spi.function.SqlType.TEXT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.Row;
-import dev.lockstep.operators.internal.aggregate.Accumulator;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.spi.function.FlowTransaction;
 import dev.lockstep.spi.function.LookupTable;

@@ -37,8 +37,13 @@ record UserOperatorBinder(FromItem.OperatorCall call, QueryBinder queries) {
         StatementFunctions functions = queries.context().functions;
         RegisteredFunction function = functions
                 .find(call.name(), FunctionDeclaration.Role.OPERATOR)
-                .orElseThrow(() -> location.unknown(
-                        "no Java operator is registered as \"" + call.name() + "\"", call.name(), functions.names()));
+                .orElseThrow(
+                        () -> location.unknown(
+                                        "no Java operator is registered as \"" + call.name() + "\"",
+                                        call.name(),
+                                        functions.names())
+                                .withNextAction(
+                                        "Correct the name, or give the operator's jar with --plugin, or register it on the EngineBuilder."));
         if (Plan.Feedback.isReadBy(input.plan()) || readsOuterValues(input.plan())) {
             throw location.unsupported("a Java operator whose input reads a recursion or a query around it");
         }
