@@ -39,7 +39,7 @@ class PluginsTest {
                         return opened -> new Source() {
                             public void run(SourceContext context, boolean untilIdle) {
                                 ChangeWriter writer = context.writer();
-                                dev.lockstep.spi.source.Table words = context.store().wanted().get(0);
+                                dev.lockstep.spi.source.SourceTable words = context.store().wanted().get(0);
                                 writer.beginSnapshot(List.of(words));
                                 writer.write(writer.newBatch().insert(words, url.path().get().replace("/", "")));
                                 writer.commitSnapshot(java.time.Instant.EPOCH, "end");

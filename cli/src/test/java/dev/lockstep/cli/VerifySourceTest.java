@@ -10,7 +10,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.source.internal.PostgresSource;
 import dev.lockstep.spi.internal.source.SourceSnapshot;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.SourceContext;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -113,7 +113,7 @@ class VerifySourceTest {
     @Test
     void aTableThatIsGoneBeforeTheEngineNoticesDoesNotHideTheOthers(@TempDir Path work) {
         bank.database().execute("DROP TABLE branches");
-        List<SourceTable> tables =
+        List<TypedTable> tables =
                 new StoreFolder(cli.store()).catalog().current().followedFor(Optional.empty());
         List<String> findings = new ArrayList<>();
         Settings settings = Settings.inline(1 << 20, Clock.systemUTC(), notice -> {});

@@ -1,13 +1,13 @@
 package dev.lockstep.core;
 
-import dev.lockstep.core.internal.Lifecycle;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.control.DeferredCatalog;
 import dev.lockstep.core.internal.embedded.EngineHost;
+import dev.lockstep.core.internal.lifecycle.Lifecycle;
 import dev.lockstep.core.status.SourceHealth;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.catalog.Catalog;
 import dev.lockstep.spi.source.Source;
 import dev.lockstep.spi.source.SourceConnector;
 import dev.lockstep.sql.internal.Flow;

@@ -3,7 +3,7 @@ package dev.lockstep.core;
 import dev.lockstep.core.internal.Threads;
 import dev.lockstep.core.internal.command.NoticeLog;
 import dev.lockstep.core.internal.control.Cancellation;
-import dev.lockstep.format.internal.file.Job;
+import dev.lockstep.format.internal.file.BackgroundTask;
 import dev.lockstep.spi.Notices;
 import java.time.Duration;
 import java.util.Optional;
@@ -98,7 +98,7 @@ final class AttachmentThread {
 
     /** Waits for the end, and throws the error if there was one. */
     void awaitResult() {
-        Job.resultOf(ended.thenApply(unused -> true));
+        BackgroundTask.resultOf(ended.thenApply(unused -> true));
     }
 
     /** Waits for at most so long. */

@@ -1,10 +1,10 @@
 package dev.lockstep.core;
 
-import dev.lockstep.core.internal.catalog.Explanation;
+import dev.lockstep.core.internal.catalog.activation.FlowPlanner;
 import dev.lockstep.core.internal.control.ControlRequest;
 import dev.lockstep.core.internal.input.Flows;
-import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.format.error.Finding;
+import dev.lockstep.format.internal.catalog.Catalog;
 import dev.lockstep.spi.ConnectorContext;
 import dev.lockstep.spi.internal.source.CatalogSource;
 import dev.lockstep.spi.source.Source;
@@ -79,14 +79,14 @@ public final class FlowDefinition {
     }
 
     private List<ViewPlan> explain(Optional<Catalog> catalog) {
-        return Explanation.queries(parsed, catalog).entrySet().stream()
+        return FlowPlanner.queries(parsed, catalog).entrySet().stream()
                 .map(view -> new ViewPlan(view.getKey(), view.getValue()))
                 .toList();
     }
 
     /** All that a first run would object to in the flow itself. */
     public List<Finding> check() {
-        return Explanation.findings(parsed, Optional.empty());
+        return FlowPlanner.findings(parsed, Optional.empty());
     }
 
     /**
@@ -95,7 +95,7 @@ public final class FlowDefinition {
      * @param notices takes the source's sentences for the user
      */
     public List<Finding> check(SourceConnector source, Consumer<String> notices) {
-        return withCatalog(source, notices, catalog -> Explanation.findings(parsed, catalog));
+        return withCatalog(source, notices, catalog -> FlowPlanner.findings(parsed, catalog));
     }
 
     private static <T> T withCatalog(

@@ -6,7 +6,7 @@ import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.revisions.internal.Doorbell;
+import dev.lockstep.revisions.internal.PublishWatch;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.follow.FollowLoop;
 import dev.lockstep.revisions.internal.follow.ViewFollower;
@@ -56,7 +56,7 @@ final class ListenerAttachment implements AttachedConsumers.ViewConsumer {
 
     private void follow() throws InterruptedException {
         try (ViewReader reader = host.engine().reader(view);
-                Doorbell published = host.engine().publishSignal().doorbell()) {
+                PublishWatch published = host.engine().publishSignal().publishWatch()) {
             ViewFollower follower = new ViewFollower(
                     reader, view, ViewFollower.Start.OLDEST, ViewFollower.Handler.of(onStart, onDelta));
             startWithPresentRevision(follower);

@@ -7,7 +7,7 @@ import dev.lockstep.core.status.SourceHealth;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.SourceContext;
 import java.util.List;
 import java.util.Map;
@@ -119,15 +119,15 @@ public final class ManualSource {
 
     /** A new table starts empty. Nobody can send the rows of an old one again, so it cannot change its columns. */
     private void takeSnapshot(boolean isNeeded) {
-        List<SourceTable> wanted = SourceTable.all(context.store().wanted());
+        List<TypedTable> wanted = TypedTable.all(context.store().wanted());
         if (wanted.isEmpty() && (!isNeeded || context.store().position().isPresent())) {
             return;
         }
-        Map<Boolean, List<SourceTable>> hasRows = wanted.stream()
+        Map<Boolean, List<TypedTable>> hasRows = wanted.stream()
                 .collect(Collectors.partitioningBy(table ->
                         context.store().followed().stream().anyMatch(stored -> stored.number() == table.number())));
-        List<SourceTable> changed = requireNonNull(hasRows.get(true));
-        List<SourceTable> added = requireNonNull(hasRows.get(false));
+        List<TypedTable> changed = requireNonNull(hasRows.get(true));
+        List<TypedTable> added = requireNonNull(hasRows.get(false));
         host.run(() -> {
             changed.forEach(table -> context.reporter().cannotSnapshot(table, cannotChange(table)));
             if (!added.isEmpty() || context.store().position().isEmpty()) {
@@ -140,7 +140,7 @@ public final class ManualSource {
         }
     }
 
-    private void commitEmptySnapshot(List<SourceTable> tables) {
+    private void commitEmptySnapshot(List<TypedTable> tables) {
         try {
             context.writer().beginSnapshot(tables);
             context.writer()
@@ -152,7 +152,7 @@ public final class ManualSource {
         }
     }
 
-    private LockstepException cannotChange(SourceTable table) {
+    private LockstepException cannotChange(TypedTable table) {
         return ErrorCode.TABLE_CHANGED
                 .error("a table that is fed by hand keeps its columns and its rows; declare one of another name")
                 .with(Fact.SOURCE, name)

@@ -6,8 +6,8 @@ import dev.lockstep.core.internal.control.LocaleWatch;
 import dev.lockstep.core.internal.embedded.EngineHost;
 import dev.lockstep.core.status.SourceHealth;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.revisions.internal.Doorbell;
+import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.revisions.internal.PublishWatch;
 import dev.lockstep.spi.internal.source.CatalogSource;
 import dev.lockstep.spi.internal.source.DatabaseSource;
 import dev.lockstep.spi.internal.source.SourceRunner;
@@ -75,7 +75,7 @@ final class SourceAttachment implements Attachment {
 
     /** A snapshot taken before any view has asked for a table would be empty, and every table would need one of its own. */
     private void awaitWantedTable() throws InterruptedException {
-        try (Doorbell published = host.engine().publishSignal().doorbell()) {
+        try (PublishWatch published = host.engine().publishSignal().publishWatch()) {
             while (!isStopped
                     && context.store().position().isEmpty()
                     && context.store().wanted().isEmpty()) {

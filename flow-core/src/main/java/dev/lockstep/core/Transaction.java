@@ -4,10 +4,10 @@ import dev.lockstep.core.internal.embedded.EngineHost;
 import dev.lockstep.core.internal.embedded.NamedRow;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.spi.internal.source.EncodedBatch;
-import dev.lockstep.spi.internal.source.SourceTable;
 import dev.lockstep.spi.internal.source.StoreDetails;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.sql.internal.syntax.Suggestions;
 import java.util.HashMap;
@@ -138,7 +138,7 @@ public final class Transaction implements AutoCloseable {
         close();
     }
 
-    private Transaction change(String table, Consumer<SourceTable> addToBatch) {
+    private Transaction change(String table, Consumer<TypedTable> addToBatch) {
         endingOnFailure(() -> {
             addToBatch.accept(find(table));
             if (batch.isFull()) {
@@ -150,7 +150,7 @@ public final class Transaction implements AutoCloseable {
     }
 
     /** The store has these in a file, so they are read once a transaction, and only if an insert leaves a column out. */
-    private Set<String> defaultedColumns(SourceTable table) {
+    private Set<String> defaultedColumns(TypedTable table) {
         return defaulted.computeIfAbsent(
                 table.number(),
                 unused -> host.call(() -> StoreDetails.of(context.store()).caveats(table)).stream()
@@ -171,9 +171,9 @@ public final class Transaction implements AutoCloseable {
         }
     }
 
-    private SourceTable find(String name) {
-        List<SourceTable> tables = SourceTable.all(context.store().followed());
-        for (SourceTable table : tables) {
+    private TypedTable find(String name) {
+        List<TypedTable> tables = TypedTable.all(context.store().followed());
+        for (TypedTable table : tables) {
             if (table.name().toString().equals(name)) {
                 return table;
             }

@@ -23,7 +23,7 @@ import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.Source;
 import dev.lockstep.spi.source.SourceConnector;
 import dev.lockstep.spi.source.SourceContext;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -71,7 +71,7 @@ class FollowedSourceTest {
                 context.writer().beginSnapshot(context.store().wanted());
                 context.writer().commitSnapshot(Instant.EPOCH, "0");
             }
-            Table orders = context.store().followed().get(0);
+            SourceTable orders = context.store().followed().get(0);
             ChangeBatch batch = context.writer().newBatch();
             for (int id = Integer.parseInt(context.store().position().orElseThrow()) + 1; id <= last; id++) {
                 batch.insert(orders, id, "region " + id, 1).commit("t" + id, Instant.EPOCH, Integer.toString(id));

@@ -3,7 +3,7 @@ package com.example.journal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.spi.source.ChangeBatch;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -33,11 +33,11 @@ final class JournalFile implements AutoCloseable {
         }
 
         /** Adds the change if it is of one of these tables. The store reads each text as its column's type. */
-        void addTo(ChangeBatch batch, List<Table> tables) {
+        void addTo(ChangeBatch batch, List<SourceTable> tables) {
             @Nullable
             Object[] values =
                     fields.stream().map(field -> field.isEmpty() ? null : field).toArray();
-            for (Table table : tables) {
+            for (SourceTable table : tables) {
                 if (table.tableName().equals(name)) {
                     switch (verb) {
                         case "insert" -> batch.insert(table, values);

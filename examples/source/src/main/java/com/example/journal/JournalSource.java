@@ -6,7 +6,7 @@ import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.Source;
 import dev.lockstep.spi.source.SourceContext;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -26,7 +26,7 @@ final class JournalSource implements Source {
         ChangeWriter writer = context.writer();
         while (!stopped) {
             long position = context.store().position().map(Long::parseLong).orElse(0L);
-            List<Table> wanted = context.store().wanted();
+            List<SourceTable> wanted = context.store().wanted();
             if (!wanted.isEmpty()) {
                 // A table's rows at the store's position are what the journal has done to it up to there.
                 writer.beginSnapshot(wanted);
@@ -49,7 +49,7 @@ final class JournalSource implements Source {
     }
 
     /** A snapshot is one version, so it takes no commits, and must not be cut short by a stop. */
-    private void copy(JournalFile journal, List<Table> tables, ChangeWriter writer, boolean commits)
+    private void copy(JournalFile journal, List<SourceTable> tables, ChangeWriter writer, boolean commits)
             throws IOException {
         ChangeBatch batch = writer.newBatch();
         try {

@@ -54,7 +54,7 @@ public interface ColumnLoop {
                     result.fail(row, e);
                 }
                 if (result instanceof BytesBlock values && !values.isNull(row)) {
-                    Allowance.spend(values.get(row).length);
+                    ValueByteLimit.spend(values.get(row).length);
                 }
             }
         };

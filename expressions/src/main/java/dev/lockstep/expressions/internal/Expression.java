@@ -1,6 +1,7 @@
 package dev.lockstep.expressions.internal;
 
 import dev.lockstep.expressions.internal.calendar.Zone;
+import dev.lockstep.expressions.internal.function.Functions;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;

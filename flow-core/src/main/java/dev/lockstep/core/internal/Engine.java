@@ -4,12 +4,15 @@ import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.ingest.Ingestion;
 import dev.lockstep.core.internal.ingest.Ingestions;
+import dev.lockstep.core.internal.lifecycle.Lifecycle;
+import dev.lockstep.core.internal.lifecycle.ViewProgress;
 import dev.lockstep.core.internal.pipeline.Checkpoints;
 import dev.lockstep.core.internal.pipeline.CurrentCatalog;
 import dev.lockstep.core.internal.pipeline.Pipeline;
 import dev.lockstep.core.internal.pipeline.PublishSignal;
 import dev.lockstep.core.internal.pipeline.Takeovers;
 import dev.lockstep.core.internal.pipeline.Ticks;
+import dev.lockstep.core.internal.probe.EngineProbe;
 import dev.lockstep.core.internal.query.TablePage;
 import dev.lockstep.core.internal.retention.Collector;
 import dev.lockstep.core.internal.store.CatalogFile;
@@ -21,7 +24,7 @@ import dev.lockstep.core.internal.store.StoreAccess;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.core.internal.store.Timeline;
 import dev.lockstep.core.internal.view.MaintainedView;
-import dev.lockstep.core.internal.view.Surroundings;
+import dev.lockstep.core.internal.view.ViewContext;
 import dev.lockstep.core.internal.view.Views;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
@@ -61,7 +64,7 @@ public final class Engine implements AutoCloseable {
     private final Takeovers takeovers;
     private final Ingestions ingestions;
     private final Lifecycle lifecycle;
-    private final Standing progress;
+    private final ViewProgress progress;
     private final SinkPositions sinks;
     private final Collector collector;
     private final FunctionRegistry functions;
@@ -123,7 +126,7 @@ public final class Engine implements AutoCloseable {
         sinks = new SinkPositions(folder.path());
         Timeline timeline = new Timeline(folder.path());
 
-        Surroundings store = new Surroundings(storage, revisions, commits, settings);
+        ViewContext store = new ViewContext(storage, revisions, commits, settings);
         views = new Views(store);
         closer.add(views::close);
         checkpoints = new Checkpoints(store, views, recovered);
@@ -135,7 +138,7 @@ public final class Engine implements AutoCloseable {
         ingestions = new Ingestions(store, views, pipeline, catalog, takeovers);
         closer.add(ingestions::close);
         lifecycle = new Lifecycle(store, views, pipeline, catalog, ingestions);
-        progress = new Standing(catalog, views, commits);
+        progress = new ViewProgress(catalog, views, commits);
         collector = new Collector(store, views, catalog, checkpoints, sinks, timeline, pipeline.publishSignal());
     }
 
@@ -179,7 +182,7 @@ public final class Engine implements AutoCloseable {
         return lifecycle;
     }
 
-    public Standing progress() {
+    public ViewProgress progress() {
         return progress;
     }
 
@@ -192,8 +195,8 @@ public final class Engine implements AutoCloseable {
     }
 
     /** From now on the views measure their work. */
-    public Watch probe() {
-        return new Watch(storage, views, catalog, progress, ingestions, sinks);
+    public EngineProbe probe() {
+        return new EngineProbe(storage, views, catalog, progress, ingestions, sinks);
     }
 
     /** Takes one bounded step of the work that no source waits for, and says whether there was any. Call it until there is none. */

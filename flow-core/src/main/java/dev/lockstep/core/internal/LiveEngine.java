@@ -8,7 +8,7 @@ import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.format.internal.delta.Commit;
-import dev.lockstep.format.internal.file.Job;
+import dev.lockstep.format.internal.file.BackgroundTask;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.FileViewReader;
 import dev.lockstep.revisions.internal.RevisionStore;
@@ -146,7 +146,7 @@ public final class LiveEngine implements AutoCloseable {
                 new RevisionStore(folder),
                 view,
                 new StoreFolder(folder).scratch(),
-                publishSignal().doorbell());
+                publishSignal().publishWatch());
     }
 
     /** Whether the calling thread holds the engine's lock, as it does within a hook. */
@@ -247,7 +247,7 @@ public final class LiveEngine implements AutoCloseable {
     /** Throws the error at which the engine's own work ended, if there was one. */
     public void requireSound() {
         if (failure.isDone()) {
-            Job.resultOf(CompletableFuture.failedFuture(failure.join()));
+            BackgroundTask.resultOf(CompletableFuture.failedFuture(failure.join()));
         }
     }
 

@@ -1,7 +1,7 @@
 package dev.lockstep.core.internal;
 
 import dev.lockstep.core.internal.catalog.StoreCatalog;
-import dev.lockstep.core.internal.query.Snapshot;
+import dev.lockstep.core.internal.query.StoreSnapshot;
 import dev.lockstep.core.internal.query.TablePage;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** A snapshot of a running engine in this process. The engine goes on working between the pages that are read. Any thread may use it. */
-public final class LiveSnapshot implements Snapshot {
+public final class LiveSnapshot implements StoreSnapshot {
     private final LiveEngine engine;
     private final StoreCatalog catalog;
     private final long version;

@@ -7,7 +7,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.ChangeWriter;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
@@ -29,8 +29,8 @@ class BatchTest {
 
     private Driver store;
     private ChangeWriter writer;
-    private Table docs;
-    private Table tags;
+    private SourceTable docs;
+    private SourceTable tags;
 
     @BeforeEach
     void takeSnapshot() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.hooks.Interceptors;
+import dev.lockstep.core.internal.lifecycle.Lifecycle;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Changes;
@@ -18,7 +19,7 @@ import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.spi.internal.source.EncodedBatch;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.sql.internal.Flow;
 import java.io.IOException;
@@ -49,7 +50,7 @@ final class Driver implements AutoCloseable {
     private final Engine engine;
     private final SourceContext source;
     /** The tables of the open snapshot. */
-    private List<SourceTable> copying;
+    private List<TypedTable> copying;
 
     Driver(Path folder, String flow) {
         this(folder, flow, 8 << 20);
@@ -158,7 +159,7 @@ final class Driver implements AutoCloseable {
     /** The rows that follow are those of the wanted tables. The first snapshot begins by itself. */
     Driver copy() {
         if (copying == null) {
-            copying = SourceTable.all(source.store().wanted());
+            copying = TypedTable.all(source.store().wanted());
             source.writer().beginSnapshot(copying);
         }
         return this;
@@ -250,11 +251,11 @@ final class Driver implements AutoCloseable {
                 .collect(Collectors.joining(", "));
     }
 
-    SourceTable table(String name) {
+    TypedTable table(String name) {
         if (source.store().position().isEmpty()) {
             copy();
         }
-        return (copying == null ? SourceTable.all(source.store().followed()) : copying)
+        return (copying == null ? TypedTable.all(source.store().followed()) : copying)
                 .stream()
                         .filter(table -> table.name().name().equals(name))
                         .findAny()

@@ -3,7 +3,7 @@ package dev.lockstep.core.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.internal.catalog.Limits;
-import dev.lockstep.core.internal.query.Snapshot;
+import dev.lockstep.core.internal.query.StoreSnapshot;
 import dev.lockstep.core.internal.query.TablePage;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.format.error.ErrorCode;
@@ -12,7 +12,7 @@ import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.SourceContext;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
@@ -32,7 +32,7 @@ class LiveSnapshotTest {
 
     private LiveEngine engine;
     private ChangeWriter writer;
-    private Table table;
+    private SourceTable table;
 
     @BeforeEach
     void fill() {
@@ -65,7 +65,7 @@ class LiveSnapshotTest {
     void pagesAreOfOneVersionWhateverIsCommittedBetweenThem() {
         List<Object> read = new ArrayList<>();
         long pages = 0;
-        try (Snapshot snapshot = LiveSnapshot.of(engine)) {
+        try (StoreSnapshot snapshot = LiveSnapshot.of(engine)) {
             for (KeySpans rest = KeySpans.ALL; !rest.spans().isEmpty(); pages++) {
                 TablePage page = snapshot.read(0, snapshot.version(), rest);
                 page.rows().forEach(row -> read.add(RowReader.valuesOf(row.after())));
@@ -92,7 +92,7 @@ class LiveSnapshotTest {
         // A table stays for as long as an engine's flow declares it.
         engine.close();
         open("");
-        try (Snapshot snapshot = LiveSnapshot.of(engine)) {
+        try (StoreSnapshot snapshot = LiveSnapshot.of(engine)) {
             KeySpans rest = snapshot.read(0, snapshot.version(), KeySpans.ALL).rest();
             engine.run(core -> core.lifecycle().retire("v"));
             engine.run(Engine::settle);

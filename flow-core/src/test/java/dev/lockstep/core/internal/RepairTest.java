@@ -12,7 +12,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.revisions.StoreReader;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -126,7 +126,7 @@ class RepairTest {
 
     @Test
     void aRefusedSnapshotFailsTheViewsAtTheirLastGoodRevision() {
-        Table table = store.source().store().wanted().get(0);
+        SourceTable table = store.source().store().wanted().get(0);
         store.source().reporter().cannotSnapshot(table, ErrorCode.SCHEMA_CHANGED.error("the table is gone"));
 
         assertThat(store.failures())

@@ -9,7 +9,7 @@ import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.transaction.internal.kv.RunStore;
-import dev.lockstep.transaction.internal.kv.StateCensus;
+import dev.lockstep.transaction.internal.kv.StateSizeCounter;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -289,8 +289,8 @@ public final class Storage implements AutoCloseable {
         return new Storage(workFolder, memoryBytes, Runnable::run, publishedVersion);
     }
 
-    public StateCensus census() {
-        return new StateCensus(store);
+    public StateSizeCounter sizeCounter() {
+        return new StateSizeCounter(store);
     }
 
     /** Reads every run and the whole log, which checks them. */

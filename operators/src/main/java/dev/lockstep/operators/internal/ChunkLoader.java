@@ -11,7 +11,7 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.operators.internal.stream.RowCursor;
 import dev.lockstep.operators.internal.stream.VersionFailure;
 import dev.lockstep.operators.internal.stream.WeightedErrors;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import java.util.Comparator;
 import java.util.List;
@@ -55,14 +55,14 @@ public final class ChunkLoader {
 
     private record Run(long rowsMoved, boolean raisedError) {}
 
-    private final Plan plan;
+    private final PlanNode plan;
     private final FlowTransaction transaction;
     private final Target target;
     private final boolean isBackfill;
     private @Nullable PlanMeter meter;
     private SourceLookup lookup = SourceLookup.NONE;
 
-    private ChunkLoader(Plan plan, FlowTransaction transaction, Target target, boolean isBackfill) {
+    private ChunkLoader(PlanNode plan, FlowTransaction transaction, Target target, boolean isBackfill) {
         this.plan = plan;
         this.transaction = transaction;
         this.target = target;
@@ -70,12 +70,12 @@ public final class ChunkLoader {
     }
 
     /** For a view's first version: {@link #begin}, {@link #load} and {@link #release}, with a commit after each call. */
-    public static ChunkLoader ofBackfill(Plan plan, FlowTransaction transaction, Target target) {
+    public static ChunkLoader ofBackfill(PlanNode plan, FlowTransaction transaction, Target target) {
         return new ChunkLoader(plan, transaction, target, true);
     }
 
     /** For a later version, to find the row that makes it fail: only {@link #load}, with a commit after each call. */
-    public static ChunkLoader ofFailure(Plan plan, FlowTransaction transaction) {
+    public static ChunkLoader ofFailure(PlanNode plan, FlowTransaction transaction) {
         return new ChunkLoader(plan, transaction, Target.NOWHERE, false);
     }
 

@@ -9,8 +9,8 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.operators.internal.stream.RowCursor;
 import dev.lockstep.operators.internal.stream.VersionFailure;
 import dev.lockstep.operators.internal.stream.WeightedErrors;
-import dev.lockstep.plan.internal.Plan;
 import dev.lockstep.plan.internal.PlanEncoding;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -50,12 +50,12 @@ public final class Dataflow {
 
     /** Computes how the result follows the changes of its inputs. A {@link ChunkLoader} has computed where it starts. */
     public static Optional<VersionFailure> maintain(
-            Plan plan, FlowTransaction transaction, Inputs inputs, Output output) {
+            PlanNode plan, FlowTransaction transaction, Inputs inputs, Output output) {
         return maintain(plan, transaction, inputs, SourceLookup.NONE, output, null);
     }
 
     public static Optional<VersionFailure> maintain(
-            Plan plan,
+            PlanNode plan,
             FlowTransaction transaction,
             Inputs inputs,
             SourceLookup lookup,
@@ -90,7 +90,7 @@ public final class Dataflow {
      * @param basis the version at which the rows that need no input come, if the state is yet empty
      */
     public static void contribute(
-            Plan plan, FlowTransaction transaction, Inputs inputs, OptionalLong basis, Share share) {
+            PlanNode plan, FlowTransaction transaction, Inputs inputs, OptionalLong basis, Share share) {
         WeightedErrors faults = WeightedErrors.byVersion(transaction);
         try (OperatorBuilder builder = new OperatorBuilder(transaction, inputs, basis, faults, false)) {
             for (RowCursor result = builder.resultOf(plan); result.hasRow(); result.advance()) {
@@ -106,7 +106,7 @@ public final class Dataflow {
      * A digest that is equal for two plans exactly if one can use the other's state. Checkpoints and savepoints store
      * it.
      */
-    public static Digest fingerprint(Plan plan) {
+    public static Digest fingerprint(PlanNode plan) {
         return Digest.of((STATE_LAYOUT + " " + PlanEncoding.of(plan)).getBytes(UTF_8));
     }
 }

@@ -4,7 +4,7 @@ import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.operators.internal.stream.RowFilter;
 import dev.lockstep.operators.internal.stream.WeightedErrors;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import org.jspecify.annotations.Nullable;
 
 /** Passes on the changed rows for which the condition is true, with their weights. Stateless. */
@@ -12,7 +12,7 @@ final class Filter implements Operator {
     private final Operator input;
     private final RowFilter condition;
 
-    Filter(Plan.Filter plan, Operator input, WeightedErrors faults) {
+    Filter(PlanNode.Filter plan, Operator input, WeightedErrors faults) {
         this.input = input;
         this.condition = new RowFilter(plan.condition(), plan, faults);
     }

@@ -12,7 +12,7 @@ import dev.lockstep.operators.internal.stream.RowCursor;
 import dev.lockstep.operators.internal.stream.RowFilter;
 import dev.lockstep.operators.internal.stream.WeightedErrors;
 import dev.lockstep.plan.internal.JoinKey;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ final class Join implements Operator {
 
         Side(
                 Operator input,
-                Plan plan,
+                PlanNode plan,
                 List<JoinKey> keys,
                 ToIntFunction<JoinKey> column,
                 NodeState rows,
@@ -94,7 +94,7 @@ final class Join implements Operator {
     private @Nullable Probe probe;
 
     Join(
-            Plan.Join plan,
+            PlanNode.Join plan,
             Operator left,
             Operator right,
             NodeState leftRows,

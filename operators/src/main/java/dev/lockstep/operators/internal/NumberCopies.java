@@ -6,7 +6,7 @@ import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.operators.internal.state.Counts;
 import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.operators.internal.stream.RowCursor;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
 import dev.lockstep.transaction.internal.NodeState;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ final class NumberCopies implements Operator {
     private long numbered;
     private long copies;
 
-    NumberCopies(Relay.Copies plan, Operator input, NodeState counts) {
+    NumberCopies(PassThrough.Copies plan, Operator input, NodeState counts) {
         this.input = new RowCursor(input);
         this.counts = counts;
         this.output = new BatchBuilder(plan.types());

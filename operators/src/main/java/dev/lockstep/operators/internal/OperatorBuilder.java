@@ -15,8 +15,8 @@ import dev.lockstep.operators.internal.user.UserOperatorRunner;
 import dev.lockstep.operators.internal.window.Window;
 import dev.lockstep.plan.internal.JoinIndex;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.plan.internal.function.FunctionDeclaration;
 import dev.lockstep.transaction.internal.FlowTransaction;
@@ -45,10 +45,10 @@ final class OperatorBuilder implements AutoCloseable {
     private record Place(boolean isJoined, int rank, Recursive.@Nullable Loop loop) {
         static final Place TOP = new Place(false, Integer.MAX_VALUE, null);
 
-        Place below(Plan plan) {
+        Place below(PlanNode plan) {
             return new Place(
-                    isJoined || plan instanceof Plan.Join || plan instanceof Relay.Threshold,
-                    isJoined && plan instanceof Plan.Aggregate totals
+                    isJoined || plan instanceof PlanNode.Join || plan instanceof PassThrough.Threshold,
+                    isJoined && plan instanceof PlanNode.Aggregate totals
                             ? Math.min(rank, totals.groupBy().size())
                             : rank,
                     loop);
@@ -97,11 +97,11 @@ final class OperatorBuilder implements AutoCloseable {
         lookups = reader;
     }
 
-    RowCursor resultOf(Plan plan) {
+    RowCursor resultOf(PlanNode plan) {
         return new RowCursor(build(plan, Place.TOP).get());
     }
 
-    RowCursor resultOf(Plan plan, @Nullable PlanMeter planMeter) {
+    RowCursor resultOf(PlanNode plan, @Nullable PlanMeter planMeter) {
         meter = planMeter;
         if (meter != null) {
             meter.beginBuild();
@@ -127,9 +127,9 @@ final class OperatorBuilder implements AutoCloseable {
      * Gives a supplier because the operators of a recursion's step are made anew for each pass. All others are made
      * once.
      */
-    private Supplier<Operator> build(Plan plan, Place place) {
+    private Supplier<Operator> build(PlanNode plan, Place place) {
         Recursive.Loop loop = place.loop;
-        if (loop != null && !Plan.Feedback.isReadBy(plan)) {
+        if (loop != null && !PlanNode.Feedback.isReadBy(plan)) {
             return loop.imported(build(plan, place.within(null)).get(), plan.types());
         }
         Supplier<Operator> maker =
@@ -150,33 +150,33 @@ final class OperatorBuilder implements AutoCloseable {
         };
     }
 
-    private Supplier<Operator> makerFor(Plan plan, Place place) {
+    private Supplier<Operator> makerFor(PlanNode plan, Place place) {
         Place below = place.below(plan);
-        if (plan instanceof Plan.Scan scan) {
+        if (plan instanceof PlanNode.Scan scan) {
             VersionedChanges changes = open(scan.relation(), place);
             return () -> new Scan(scan, changes, faults);
-        } else if (plan instanceof Plan.Values values) {
+        } else if (plan instanceof PlanNode.Values values) {
             return () -> new Values(values, basis);
-        } else if (plan instanceof Plan.Project project) {
+        } else if (plan instanceof PlanNode.Project project) {
             Supplier<Operator> input = build(project.input(), below);
             return () -> new Project(project, input.get(), faults);
-        } else if (plan instanceof Plan.UnionAll union) {
+        } else if (plan instanceof PlanNode.UnionAll union) {
             List<Supplier<Operator>> branches = Lists.map(union.inputs(), input -> build(input, below));
             return () -> new UnionAll(union, Lists.map(branches, Supplier::get));
-        } else if (plan instanceof Plan.Join join) {
+        } else if (plan instanceof PlanNode.Join join) {
             return join(join, below);
-        } else if (plan instanceof Plan.Aggregate aggregate) {
+        } else if (plan instanceof PlanNode.Aggregate aggregate) {
             return aggregate(aggregate, place);
-        } else if (plan instanceof Plan.Recursive recursive) {
+        } else if (plan instanceof PlanNode.Recursive recursive) {
             return recursive(recursive, below);
-        } else if (plan instanceof Plan.UserOperator operator) {
+        } else if (plan instanceof PlanNode.UserOperator operator) {
             return userOperator(operator, below);
-        } else if (plan instanceof Plan.Feedback) {
+        } else if (plan instanceof PlanNode.Feedback) {
             return requireNonNull(place.loop)::feedback;
-        } else if (plan instanceof Relay.Shared shared) {
+        } else if (plan instanceof PassThrough.Shared shared) {
             return tee(shared, below)::newReader;
         }
-        return passThrough((Relay) plan, below);
+        return passThrough((PassThrough) plan, below);
     }
 
     private VersionedChanges open(Relation relation, Place place) {
@@ -186,13 +186,13 @@ final class OperatorBuilder implements AutoCloseable {
         return changes;
     }
 
-    private Supplier<Operator> userOperator(Plan.UserOperator plan, Place below) {
+    private Supplier<Operator> userOperator(PlanNode.UserOperator plan, Place below) {
         FunctionDeclaration declared = plan.function().declaration();
         List<SortKey> order = Lists.map(
                 Lists.concat(declared.partition(), Lists.range(0, plan.input().width())), SortKey::ascending);
         Supplier<Operator> input = behindBarrier(build(plan.input(), below), plan.input(), order, below);
         List<LookedUpTable> tables = new ArrayList<>();
-        for (Plan.Scan table : plan.lookups()) {
+        for (PlanNode.Scan table : plan.lookups()) {
             // A backfill reads the tables at one version, so it has no changes of them to follow.
             VersionedChanges changes = isBackfill ? VersionedChanges.none() : open(table.relation(), below);
             tables.add(new LookedUpTable(table.relation(), declared.lookups().get(tables.size()), lookups, changes));
@@ -201,27 +201,27 @@ final class OperatorBuilder implements AutoCloseable {
         return () -> new UserOperatorRunner(plan, input.get(), tables, nodes, faults);
     }
 
-    private Supplier<Operator> passThrough(Relay plan, Place below) {
+    private Supplier<Operator> passThrough(PassThrough plan, Place below) {
         Supplier<Operator> input = build(plan.input(), below);
-        if (plan instanceof Plan.Filter filter) {
+        if (plan instanceof PlanNode.Filter filter) {
             return () -> new Filter(filter, input.get(), faults);
-        } else if (plan instanceof Relay.Unnest unnest) {
+        } else if (plan instanceof PassThrough.Unnest unnest) {
             return () -> new Unnest(unnest, input.get());
-        } else if (plan instanceof Relay.Repeat repeat) {
+        } else if (plan instanceof PassThrough.Repeat repeat) {
             return () -> new Repeat(repeat, input.get());
         }
         NodeState state = newState();
-        if (plan instanceof Relay.Copies copies) {
+        if (plan instanceof PassThrough.Copies copies) {
             return () -> new NumberCopies(copies, input.get(), state);
-        } else if (plan instanceof Relay.TopK top) {
+        } else if (plan instanceof PassThrough.TopK top) {
             return () -> new TopK(top, input.get(), state);
-        } else if (plan instanceof Relay.Unique unique) {
+        } else if (plan instanceof PassThrough.Unique unique) {
             return () -> new Unique(unique, input.get(), state, faults);
-        } else if (plan instanceof Relay.Threshold threshold) {
+        } else if (plan instanceof PassThrough.Threshold threshold) {
             Supplier<Operator> source = build(threshold.source(), below);
             return () -> new Threshold(threshold, input.get(), source.get(), state, faults);
         }
-        Relay.Window window = (Relay.Window) plan;
+        PassThrough.Window window = (PassThrough.Window) plan;
         List<SortKey> order = Lists.concat(
                 Lists.concat(Lists.map(window.partition(), SortKey::ascending), window.order()),
                 window.frame().countsPeers() ? List.of() : window.ties());
@@ -230,7 +230,7 @@ final class OperatorBuilder implements AutoCloseable {
         return () -> new Window(window, sorted.get(), state, changed, faults);
     }
 
-    private Supplier<Operator> join(Plan.Join join, Place below) {
+    private Supplier<Operator> join(PlanNode.Join join, Place below) {
         Supplier<Operator> left = build(join.left(), below);
         Supplier<Operator> right = build(join.right(), below);
         NodeState leftRows = index(JoinIndex.of(join, true));
@@ -253,17 +253,18 @@ final class OperatorBuilder implements AutoCloseable {
         return known == null ? transaction.state(index.node) : transaction.scratch(index.node, known.users - 1);
     }
 
-    private Supplier<Operator> aggregate(Plan.Aggregate plan, Place place) {
+    private Supplier<Operator> aggregate(PlanNode.Aggregate plan, Place place) {
         Supplier<Operator> input = build(plan.input(), place.below(plan));
         NodeState state = newState();
         Supplier<Operator> totals = () -> new Aggregate(plan, input.get(), state, basis, faults);
         // A backfill cannot load a shared input before the rows that its totals are joined to, so a barrier holds the
         // totals back.
-        boolean loadsLate = place.isJoined && !plan.calls().isEmpty() && plan.contains(Relay.Shared.class::isInstance);
+        boolean loadsLate =
+                place.isJoined && !plan.calls().isEmpty() && plan.contains(PassThrough.Shared.class::isInstance);
         return loadsLate ? behindBarrier(totals, plan, List.of(), place) : totals;
     }
 
-    private Supplier<Operator> recursive(Plan.Recursive plan, Place below) {
+    private Supplier<Operator> recursive(PlanNode.Recursive plan, Place below) {
         Recursive.Loop loop = new Recursive.Loop();
         Supplier<Operator> step = build(plan.step(), below.within(loop));
         // The step must not run before all that it reads is there, since a missing row may be what ends it.
@@ -272,7 +273,7 @@ final class OperatorBuilder implements AutoCloseable {
         return () -> new Recursive(plan, base.get(), step, loop, rounds, faults);
     }
 
-    private Tee tee(Relay.Shared shared, Place below) {
+    private Tee tee(PassThrough.Shared shared, Place below) {
         Tee tee = tees.get(shared.number());
         if (tee == null) {
             tee = new Tee(build(shared.input(), below).get(), shared.types(), newScratch());
@@ -281,7 +282,8 @@ final class OperatorBuilder implements AutoCloseable {
         return tee;
     }
 
-    private Supplier<Operator> behindBarrier(Supplier<Operator> input, Plan rows, List<SortKey> order, Place place) {
+    private Supplier<Operator> behindBarrier(
+            Supplier<Operator> input, PlanNode rows, List<SortKey> order, Place place) {
         NodeState state = newState();
         if (!isBackfill || place.loop != null) {
             return input;

@@ -5,8 +5,8 @@ import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.operators.internal.stream.WeightedErrors;
 import dev.lockstep.plan.internal.OperatorHeadings;
-import dev.lockstep.plan.internal.Plan;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -62,7 +62,7 @@ public final class PlanMeter {
     private PlanMeter() {}
 
     /** Learns the operators by building them, which neither reads nor writes. */
-    public static PlanMeter of(Plan plan, FlowTransaction transaction) {
+    public static PlanMeter of(PlanNode plan, FlowTransaction transaction) {
         PlanMeter meter = new PlanMeter();
         try (OperatorBuilder builder = new OperatorBuilder(
                 transaction,
@@ -84,7 +84,7 @@ public final class PlanMeter {
     }
 
     /** Builds one operator, and with it all beneath. */
-    Supplier<Operator> around(Plan plan, Supplier<Supplier<Operator>> build, IntSupplier nextNode) {
+    Supplier<Operator> around(PlanNode plan, Supplier<Supplier<Operator>> build, IntSupplier nextNode) {
         int firstBeneath = nextGauge;
         int firstNode = nextNode.getAsInt();
         Supplier<Operator> maker = build.get();
@@ -92,8 +92,8 @@ public final class PlanMeter {
             List<Integer> own = claim(claimedInputs, firstBeneath, nextGauge);
             gauges.add(new Gauge(new Reading(
                     OperatorHeadings.of(plan),
-                    plan instanceof Plan.Scan,
-                    plan instanceof Relay.Shared shared
+                    plan instanceof PlanNode.Scan,
+                    plan instanceof PassThrough.Shared shared
                             ? sharedInputs.computeIfAbsent(shared.number(), number -> own)
                             : own,
                     claim(claimedNodes, firstNode, nextNode.getAsInt()),

@@ -6,18 +6,18 @@ import dev.lockstep.expressions.internal.block.Block;
 import dev.lockstep.expressions.internal.kernel.Kernels;
 import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.operators.internal.stream.WeightedErrors;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Computes new columns for each changed row, and keeps its weight. Stateless. */
 final class Project implements Operator {
-    private final Plan.Project plan;
+    private final PlanNode.Project plan;
     private final Operator input;
     private final WeightedErrors faults;
 
-    Project(Plan.Project plan, Operator input, WeightedErrors faults) {
+    Project(PlanNode.Project plan, Operator input, WeightedErrors faults) {
         this.plan = plan;
         this.input = input;
         this.faults = faults;

@@ -11,7 +11,7 @@ import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.operators.internal.stream.RowCursor;
 import dev.lockstep.operators.internal.stream.WeightedErrors;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,7 +66,7 @@ final class Recursive implements Operator {
     private final RowWriter cells = new RowWriter();
 
     Recursive(
-            Plan.Recursive plan,
+            PlanNode.Recursive plan,
             Operator base,
             Supplier<Operator> step,
             Loop loop,

@@ -4,7 +4,7 @@ import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.operators.internal.stream.RowCursor;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
 import org.jspecify.annotations.Nullable;
 
 /** Multiplies each changed row's weight by one of its columns. Stateless. */
@@ -13,7 +13,7 @@ final class Repeat implements Operator {
     private final int times;
     private final BatchBuilder output;
 
-    Repeat(Relay.Repeat plan, Operator input) {
+    Repeat(PassThrough.Repeat plan, Operator input) {
         this.input = new RowCursor(input);
         this.times = plan.times();
         this.output = new BatchBuilder(plan.types());

@@ -19,7 +19,7 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.operators.internal.stream.RowCursor;
 import dev.lockstep.operators.internal.stream.WeightedErrors;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Stateless. An update of other columns gives nothing, and a gap in a column that is read is an error.
  */
 final class Scan implements Operator {
-    private final Plan.Scan plan;
+    private final PlanNode.Scan plan;
     private final int[] columns;
     private final VersionedChanges changes;
     private final WeightedErrors faults;
@@ -38,7 +38,7 @@ final class Scan implements Operator {
     private final RowReader other = new RowReader();
     private final BatchBuilder wholeRows = new BatchBuilder(List.of());
 
-    Scan(Plan.Scan plan, VersionedChanges changes, WeightedErrors faults) {
+    Scan(PlanNode.Scan plan, VersionedChanges changes, WeightedErrors faults) {
         this.plan = plan;
         this.columns = RowCursor.indexes(plan.columns());
         this.changes = changes;

@@ -18,7 +18,7 @@ import dev.lockstep.operators.internal.state.SortedRowKeys;
 import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.operators.internal.stream.RowCursor;
 import dev.lockstep.operators.internal.stream.WeightedErrors;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
 import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
@@ -66,7 +66,7 @@ final class Threshold implements Operator {
     /** Rows that the bound has passed, and whether they come or go. */
     private record Crossing(Iterator<Entry> rows, int sign) {}
 
-    private final Relay.Threshold plan;
+    private final PassThrough.Threshold plan;
     private final RowCursor rows;
     private final RowCursor source;
     private final List<RowCursor> inputs;
@@ -82,7 +82,7 @@ final class Threshold implements Operator {
     private long version;
     private boolean isSettled = true;
 
-    Threshold(Relay.Threshold plan, Operator input, Operator source, NodeState state, WeightedErrors faults) {
+    Threshold(PassThrough.Threshold plan, Operator input, Operator source, NodeState state, WeightedErrors faults) {
         this.plan = plan;
         this.rows = new RowCursor(input);
         this.source = new RowCursor(source);

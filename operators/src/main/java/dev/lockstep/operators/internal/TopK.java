@@ -6,7 +6,7 @@ import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.operators.internal.stream.RowCursor;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
 import java.util.Arrays;
@@ -33,14 +33,14 @@ final class TopK implements Operator {
         }
     }
 
-    private final Relay.TopK plan;
+    private final PassThrough.TopK plan;
     private final RowCursor input;
     private final int[] partitionColumns;
     private final NodeState state;
     private final BatchBuilder output;
     private @Nullable Partition open;
 
-    TopK(Relay.TopK plan, Operator input, NodeState state) {
+    TopK(PassThrough.TopK plan, Operator input, NodeState state) {
         this.plan = plan;
         this.input = new RowCursor(input);
         this.partitionColumns = RowCursor.indexes(plan.partition());

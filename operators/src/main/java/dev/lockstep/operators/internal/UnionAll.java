@@ -4,7 +4,7 @@ import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.operators.internal.stream.RowCursor;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +13,7 @@ final class UnionAll implements Operator {
     private final List<RowCursor> inputs;
     private final BatchBuilder output;
 
-    UnionAll(Plan.UnionAll plan, List<Operator> inputs) {
+    UnionAll(PlanNode.UnionAll plan, List<Operator> inputs) {
         this.inputs = inputs.stream().map(RowCursor::new).toList();
         this.output = new BatchBuilder(plan.types());
     }

@@ -13,7 +13,7 @@ import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.operators.internal.stream.RowCursor;
 import dev.lockstep.operators.internal.stream.WeightedErrors;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
 import dev.lockstep.transaction.internal.NodeState;
 import java.util.List;
 import java.util.Optional;
@@ -34,7 +34,7 @@ final class Unique implements Operator {
     private final WeightedErrors faults;
     private final BatchBuilder output;
 
-    Unique(Relay.Unique plan, Operator input, NodeState counts, WeightedErrors faults) {
+    Unique(PassThrough.Unique plan, Operator input, NodeState counts, WeightedErrors faults) {
         List<Type> types = plan.types();
         this.input = new RowCursor(input);
         this.key = RowCursor.indexes(plan.key());

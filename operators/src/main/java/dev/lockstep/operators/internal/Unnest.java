@@ -7,7 +7,7 @@ import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.operators.internal.stream.RowCursor;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -24,7 +24,7 @@ final class Unnest implements Operator {
     private byte[] row = {};
     private long place;
 
-    Unnest(Relay.Unnest plan, Operator input) {
+    Unnest(PassThrough.Unnest plan, Operator input) {
         this.input = new RowCursor(input);
         this.arrays = plan.arrays();
         this.output = new BatchBuilder(plan.types());

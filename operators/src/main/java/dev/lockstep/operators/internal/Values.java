@@ -5,7 +5,7 @@ import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.operators.internal.stream.Operator;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -18,7 +18,7 @@ final class Values implements Operator {
     private final long version;
     private final BatchBuilder output;
 
-    Values(Plan.Values plan, OptionalLong basis) {
+    Values(PlanNode.Values plan, OptionalLong basis) {
         this.rows = basis.isPresent() ? plan.rows().iterator() : Collections.emptyIterator();
         this.version = basis.orElse(0);
         this.output = new BatchBuilder(plan.types());

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.type.Relation;
-import dev.lockstep.plan.internal.Clock;
+import dev.lockstep.plan.internal.ClockRelation;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.sql.internal.Flow;
 import dev.lockstep.sql.internal.Scripts;
@@ -67,7 +67,7 @@ class CostTest {
         return Scripts.lines("costs.txt")
                 .map(sql -> dynamicTest(sql, () -> {
                     Query query = Scripts.view(sql).plan(Scripts.catalogOf(List.of(RELATION)));
-                    Change tick = new Change(Clock.rowAt(START), Clock.rowAt(START.plusSeconds(2)), 1);
+                    Change tick = new Change(ClockRelation.rowAt(START), ClockRelation.rowAt(START.plusSeconds(2)), 1);
                     try (Execution execution = new Execution(query)) {
                         List<List<String>> results = new ArrayList<>();
                         results.add(execution.backfill(

@@ -6,7 +6,7 @@ import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.row.ByteKey;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.plan.internal.Clock;
+import dev.lockstep.plan.internal.ClockRelation;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.sql.internal.DatabaseLocale;
 import dev.lockstep.sql.internal.Scripts;
@@ -192,8 +192,8 @@ final class History {
     }
 
     private List<Change> rowsAt(Relation table, int revision) {
-        if (table.equals(Clock.RELATION)) {
-            return List.of(Change.of(Clock.rowAt(times.get(revision)), 1));
+        if (table.equals(ClockRelation.RELATION)) {
+            return List.of(Change.of(ClockRelation.rowAt(times.get(revision)), 1));
         }
         String name = table.name().name();
         String qualified =

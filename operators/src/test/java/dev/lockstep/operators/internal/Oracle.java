@@ -11,7 +11,7 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.plan.internal.Clock;
+import dev.lockstep.plan.internal.ClockRelation;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.sql.internal.DatabaseLocale;
 import dev.lockstep.sql.internal.Scripts;
@@ -160,8 +160,8 @@ public final class Oracle implements AutoCloseable {
     }
 
     private List<Change> rowsOf(Relation table) {
-        return table.equals(Clock.RELATION)
-                ? List.of(Change.of(Clock.rowAt(Instant.EPOCH), 1))
+        return table.equals(ClockRelation.RELATION)
+                ? List.of(Change.of(ClockRelation.rowAt(Instant.EPOCH), 1))
                 : rowsOf(table.name().toString(), table.schema());
     }
 

@@ -1,6 +1,6 @@
 package dev.lockstep.plan.internal;
 
-import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.collation.Collation;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

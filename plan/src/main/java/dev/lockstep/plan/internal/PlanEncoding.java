@@ -29,28 +29,28 @@ import java.util.TreeMap;
 public final class PlanEncoding {
     private PlanEncoding() {}
 
-    public static String of(Plan plan) {
-        if (plan instanceof Plan.Scan scan) {
+    public static String of(PlanNode plan) {
+        if (plan instanceof PlanNode.Scan scan) {
             return node("Scan")
                     .field("relation", EncodedText.relation(scan.relation()))
                     .field("columns", numbers(scan.columns()))
                     .end();
-        } else if (plan instanceof Plan.Values values) {
+        } else if (plan instanceof PlanNode.Values values) {
             return node("Values")
                     .field("types", list(values.types(), Type::name))
                     .field("rows", list(values.rows(), row -> list(row, ExpressionEncoding::of)))
                     .end();
-        } else if (plan instanceof Plan.Project project) {
+        } else if (plan instanceof PlanNode.Project project) {
             return node("Project")
                     .field("input", of(project.input()))
                     .field("expressions", list(project.expressions(), ExpressionEncoding::of))
                     .end();
-        } else if (plan instanceof Plan.UnionAll union) {
+        } else if (plan instanceof PlanNode.UnionAll union) {
             return node("UnionAll")
                     .field("inputs", list(union.inputs(), PlanEncoding::of))
                     .field("types", list(union.types(), Type::name))
                     .end();
-        } else if (plan instanceof Plan.Join join) {
+        } else if (plan instanceof PlanNode.Join join) {
             return node("Join")
                     .field("kind", tag(join.kind()))
                     .field("left", of(join.left()))
@@ -58,25 +58,25 @@ public final class PlanEncoding {
                     .field("keys", list(join.keys(), PlanEncoding::joinKey))
                     .field("condition", optional(join.condition(), ExpressionEncoding::of))
                     .end();
-        } else if (plan instanceof Plan.Aggregate aggregate) {
+        } else if (plan instanceof PlanNode.Aggregate aggregate) {
             return node("Aggregate")
                     .field("input", of(aggregate.input()))
                     .field("groupBy", numbers(aggregate.groupBy()))
                     .field("calls", list(aggregate.calls(), PlanEncoding::call))
                     .fieldUnless(aggregate.collations().isEmpty(), "collations", collations(aggregate.collations()))
                     .end();
-        } else if (plan instanceof Plan.Recursive recursive) {
+        } else if (plan instanceof PlanNode.Recursive recursive) {
             return node("Recursive")
                     .field("base", of(recursive.base()))
                     .field("step", of(recursive.step()))
                     .field("distinct", recursive.distinct())
                     .end();
-        } else if (plan instanceof Plan.Feedback feedback) {
+        } else if (plan instanceof PlanNode.Feedback feedback) {
             return node("Feedback")
                     .field("types", list(feedback.types(), Type::name))
                     .field("labels", texts(feedback.labels()))
                     .end();
-        } else if (plan instanceof Plan.UserOperator operator) {
+        } else if (plan instanceof PlanNode.UserOperator operator) {
             return node("UserOperator")
                     .field("input", of(operator.input()))
                     .field("function", user(operator.function()))
@@ -90,33 +90,33 @@ public final class PlanEncoding {
         return ofPassThrough(plan);
     }
 
-    private static String ofPassThrough(Plan plan) {
-        if (plan instanceof Plan.Filter filter) {
+    private static String ofPassThrough(PlanNode plan) {
+        if (plan instanceof PlanNode.Filter filter) {
             return node("Filter")
                     .field("input", of(filter.input()))
                     .field("condition", ExpressionEncoding.of(filter.condition()))
                     .end();
-        } else if (plan instanceof Relay.Shared shared) {
+        } else if (plan instanceof PassThrough.Shared shared) {
             return node("Shared")
                     .field("input", of(shared.input()))
                     .field("number", shared.number())
                     .end();
-        } else if (plan instanceof Relay.Unnest unnest) {
+        } else if (plan instanceof PassThrough.Unnest unnest) {
             return node("Unnest")
                     .field("input", of(unnest.input()))
                     .field("arrays", numbers(unnest.arrays()))
                     .end();
-        } else if (plan instanceof Relay.Repeat repeat) {
+        } else if (plan instanceof PassThrough.Repeat repeat) {
             return node("Repeat")
                     .field("input", of(repeat.input()))
                     .field("times", repeat.times())
                     .end();
-        } else if (plan instanceof Relay.Copies copies) {
+        } else if (plan instanceof PassThrough.Copies copies) {
             return node("Copies")
                     .field("input", of(copies.input()))
                     .field("columns", numbers(copies.columns()))
                     .end();
-        } else if (plan instanceof Relay.TopK top) {
+        } else if (plan instanceof PassThrough.TopK top) {
             return node("TopK")
                     .field("input", of(top.input()))
                     .field("partition", numbers(top.partition()))
@@ -124,7 +124,7 @@ public final class PlanEncoding {
                     .field("count", top.count())
                     .field("skips", top.skips())
                     .end();
-        } else if (plan instanceof Relay.Window window) {
+        } else if (plan instanceof PassThrough.Window window) {
             return node("Window")
                     .field("input", of(window.input()))
                     .field("partition", numbers(window.partition()))
@@ -133,7 +133,7 @@ public final class PlanEncoding {
                     .field("frame", frame(window.frame()))
                     .field("calls", list(window.calls(), PlanEncoding::call))
                     .end();
-        } else if (plan instanceof Relay.Threshold threshold) {
+        } else if (plan instanceof PassThrough.Threshold threshold) {
             return node("Threshold")
                     .field("input", of(threshold.input()))
                     .field("column", threshold.column())
@@ -141,7 +141,7 @@ public final class PlanEncoding {
                     .field("source", of(threshold.source()))
                     .field("bound", ExpressionEncoding.of(threshold.bound()))
                     .end();
-        } else if (plan instanceof Relay.Unique unique) {
+        } else if (plan instanceof PassThrough.Unique unique) {
             return node("Unique")
                     .field("input", of(unique.input()))
                     .field("key", numbers(unique.key()))

@@ -42,8 +42,8 @@ final class PlanText {
         return key.isEmpty() ? "empty (at most one row)" : String.join(", ", Lists.pick(schema.names(), key));
     }
 
-    private void node(Plan plan, String indent) {
-        if (plan instanceof Relay.Shared shared && !sharedPlans.add(shared.number())) {
+    private void node(PlanNode plan, String indent) {
+        if (plan instanceof PassThrough.Shared shared && !sharedPlans.add(shared.number())) {
             line(indent, OperatorHeadings.of(plan) + ", as above");
             return;
         }
@@ -52,27 +52,27 @@ final class PlanText {
         plan.inputs().forEach(input -> node(input, indent + "  "));
     }
 
-    private List<String> state(Plan plan) {
-        if (plan instanceof Plan.Join join) {
+    private List<String> state(PlanNode plan) {
+        if (plan instanceof PlanNode.Join join) {
             return List.of(side(join, true), side(join, false));
-        } else if (plan instanceof Plan.Aggregate aggregate) {
+        } else if (plan instanceof PlanNode.Aggregate aggregate) {
             return state(aggregate);
-        } else if (plan instanceof Relay.TopK || plan instanceof Relay.Threshold) {
+        } else if (plan instanceof PassThrough.TopK || plan instanceof PassThrough.Threshold) {
             return List.of("its input's rows in order");
-        } else if (plan instanceof Relay.Window window) {
+        } else if (plan instanceof PassThrough.Window window) {
             return List.of("its input's rows in order, each with its results"
                     + (window.frame().start().isEmpty() ? " and running totals" : ""));
-        } else if (plan instanceof Plan.Recursive recursive && recursive.distinct()) {
+        } else if (plan instanceof PlanNode.Recursive recursive && recursive.distinct()) {
             return List.of("each row with the rounds that derive it");
-        } else if (plan instanceof Plan.UserOperator) {
+        } else if (plan instanceof PlanNode.UserOperator) {
             return List.of("its input's rows, its output, its own state and the keys that it has looked up");
-        } else if (plan instanceof Relay.Copies) {
+        } else if (plan instanceof PassThrough.Copies) {
             return List.of("a count for each row");
         }
-        return plan instanceof Relay.Unique ? List.of("a count for each key") : List.of();
+        return plan instanceof PassThrough.Unique ? List.of("a count for each key") : List.of();
     }
 
-    private static List<String> state(Plan.Aggregate aggregate) {
+    private static List<String> state(PlanNode.Aggregate aggregate) {
         List<String> state = new ArrayList<>();
         state.add((aggregate.calls().isEmpty() ? "a count" : "running totals")
                 + (aggregate.groupBy().isEmpty() ? "" : " for each group"));
@@ -87,7 +87,7 @@ final class PlanText {
         return state;
     }
 
-    private String side(Plan.Join join, boolean left) {
+    private String side(PlanNode.Join join, boolean left) {
         List<String> keys = left
                 ? Lists.pick(join.left().labels(), join.leftKeys())
                 : Lists.pick(join.right().labels(), join.rightKeys());

@@ -14,18 +14,19 @@ import java.util.stream.Stream;
  *
  * @param functions the users' functions that its SQL names, even those that the plan has no use for
  */
-public record Query(Plan plan, Schema schema, ShownOrder order, LocaleUse locale, List<FunctionDeclaration> functions) {
+public record Query(
+        PlanNode plan, Schema schema, ShownOrder order, LocaleUse locale, List<FunctionDeclaration> functions) {
     /** The tables and views that the plan reads, each once. */
     public List<Relation> reads() {
         return scans(plan)
-                .map(Plan.Scan::relation)
-                .filter(relation -> !relation.equals(Clock.RELATION))
+                .map(PlanNode.Scan::relation)
+                .filter(relation -> !relation.equals(ClockRelation.RELATION))
                 .distinct()
                 .toList();
     }
 
     public boolean readsClock() {
-        return scans(plan).anyMatch(scan -> scan.relation().equals(Clock.RELATION));
+        return scans(plan).anyMatch(scan -> scan.relation().equals(ClockRelation.RELATION));
     }
 
     /** The names of the columns that the plan reads of one of them. */
@@ -36,23 +37,23 @@ public record Query(Plan plan, Schema schema, ShownOrder order, LocaleUse locale
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    private static Stream<Plan.Scan> scans(Plan plan) {
-        return plan instanceof Plan.Scan scan
+    private static Stream<PlanNode.Scan> scans(PlanNode plan) {
+        return plan instanceof PlanNode.Scan scan
                 ? Stream.of(scan)
                 : Stream.concat(plan.inputs().stream().flatMap(Query::scans), ownLookups(plan));
     }
 
     /** The tables in which users' operators look up rows by key. {@link #reads} has them too. */
     public List<Relation> lookups() {
-        return lookups(plan).map(Plan.Scan::relation).distinct().toList();
+        return lookups(plan).map(PlanNode.Scan::relation).distinct().toList();
     }
 
-    private static Stream<Plan.Scan> lookups(Plan plan) {
+    private static Stream<PlanNode.Scan> lookups(PlanNode plan) {
         return Stream.concat(plan.inputs().stream().flatMap(Query::lookups), ownLookups(plan));
     }
 
-    private static Stream<Plan.Scan> ownLookups(Plan plan) {
-        return plan instanceof Plan.UserOperator operator ? operator.lookups().stream() : Stream.empty();
+    private static Stream<PlanNode.Scan> ownLookups(PlanNode plan) {
+        return plan instanceof PlanNode.UserOperator operator ? operator.lookups().stream() : Stream.empty();
     }
 
     /** The columns, the key, the zone and collations, and each operator with the state that it keeps. */

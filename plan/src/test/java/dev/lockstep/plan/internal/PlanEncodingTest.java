@@ -6,15 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.expressions.internal.CallLocale;
 import dev.lockstep.expressions.internal.Expression;
-import dev.lockstep.expressions.internal.Functions;
 import dev.lockstep.expressions.internal.UserCalls;
 import dev.lockstep.expressions.internal.calendar.Zone;
 import dev.lockstep.expressions.internal.collation.TextCase;
 import dev.lockstep.expressions.internal.collation.TextOrder;
+import dev.lockstep.expressions.internal.function.Functions;
 import dev.lockstep.expressions.internal.function.array.Quantifier;
 import dev.lockstep.expressions.internal.kernel.Comparison;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.format.internal.type.Kind;
@@ -37,7 +37,7 @@ import org.junit.jupiter.api.Test;
 
 /** The encoding is a stored format. Lines may be added to plan-encoding.txt, but none may change. */
 class PlanEncodingTest {
-    private static final Plan INPUT = new Plan.Values(List.of(Type.INTEGER), List.of());
+    private static final PlanNode INPUT = new PlanNode.Values(List.of(Type.INTEGER), List.of());
     private static final Expression NUMBER = new Expression.ColumnRef(0, Type.INTEGER);
     private static final Expression TRUTH = new Expression.ColumnRef(1, Type.BOOLEAN);
     private static final Expression TEXT = new Expression.ColumnRef(2, Type.TEXT);
@@ -102,41 +102,42 @@ class PlanEncodingTest {
         return calls;
     }
 
-    private static List<Plan> plans() {
+    private static List<PlanNode> plans() {
         List<Column> columns = List.of(new Column("id", Type.INTEGER, false), new Column("a b", Type.TEXT, true));
         Relation keyed = new Relation(new RelationName("shop", "t"), new Schema(columns, Optional.of(List.of(0))));
         Relation keyless = new Relation(RelationName.of("v"), new Schema(columns, Optional.empty()));
-        Plan other = new Plan.Values(List.of(Type.INTEGER), List.of(List.of(Expression.Literal.of(1L, Type.INTEGER))));
+        PlanNode other =
+                new PlanNode.Values(List.of(Type.INTEGER), List.of(List.of(Expression.Literal.of(1L, Type.INTEGER))));
         Frame bounded = new Frame(true, Optional.of(EDGES.get(0)), EDGES.get(1), false);
         Frame running = new Frame(false, Optional.empty(), new Frame.Steps(0), true);
-        List<Plan> plans = new ArrayList<>(List.of(
-                new Plan.Scan(keyed, List.of(0, 1), Map.of(0, ORDER)),
-                new Plan.Scan(keyless, List.of(1)),
-                Clock.SCAN,
-                Plan.Values.SINGLE_ROW,
-                new Plan.Filter(INPUT, TRUTH),
-                new Plan.UnionAll(List.of(INPUT, other), INPUT.types()),
-                new Plan.Join(JoinKind.LEFT, INPUT, other, List.of(new JoinKey(0, 0, true)), Optional.of(TRUTH)),
-                new Plan.Aggregate(INPUT, List.of(0), List.of(AggregateCall.COUNT_ROWS)),
-                new Plan.Aggregate(INPUT, List.of(0, 1), List.of(), Map.of(1, ORDER, 0, ORDER)),
-                new Plan.Recursive(INPUT, other, true),
-                new Plan.Feedback(List.of(Type.BIGINT, Type.TEXT), List.of("round", "a b")),
-                new Relay.Shared(INPUT, 4),
-                new Relay.Unnest(INPUT, List.of(0, 2)),
-                new Relay.Repeat(INPUT, 1),
-                new Relay.Copies(INPUT, List.of(0)),
-                new Relay.TopK(INPUT, List.of(2), SORT_KEYS, 10, true),
-                new Relay.Window(INPUT, List.of(2), SORT_KEYS, List.of(SortKey.ascending(4)), bounded, List.of()),
-                new Plan.UserOperator(
-                        INPUT, user(FunctionDeclaration.Role.OPERATOR), List.of(new Plan.Scan(keyed, List.of(0)))),
-                new Relay.Unique(INPUT, List.of(0), List.of("id"))));
+        List<PlanNode> plans = new ArrayList<>(List.of(
+                new PlanNode.Scan(keyed, List.of(0, 1), Map.of(0, ORDER)),
+                new PlanNode.Scan(keyless, List.of(1)),
+                ClockRelation.SCAN,
+                PlanNode.Values.SINGLE_ROW,
+                new PlanNode.Filter(INPUT, TRUTH),
+                new PlanNode.UnionAll(List.of(INPUT, other), INPUT.types()),
+                new PlanNode.Join(JoinKind.LEFT, INPUT, other, List.of(new JoinKey(0, 0, true)), Optional.of(TRUTH)),
+                new PlanNode.Aggregate(INPUT, List.of(0), List.of(AggregateCall.COUNT_ROWS)),
+                new PlanNode.Aggregate(INPUT, List.of(0, 1), List.of(), Map.of(1, ORDER, 0, ORDER)),
+                new PlanNode.Recursive(INPUT, other, true),
+                new PlanNode.Feedback(List.of(Type.BIGINT, Type.TEXT), List.of("round", "a b")),
+                new PassThrough.Shared(INPUT, 4),
+                new PassThrough.Unnest(INPUT, List.of(0, 2)),
+                new PassThrough.Repeat(INPUT, 1),
+                new PassThrough.Copies(INPUT, List.of(0)),
+                new PassThrough.TopK(INPUT, List.of(2), SORT_KEYS, 10, true),
+                new PassThrough.Window(INPUT, List.of(2), SORT_KEYS, List.of(SortKey.ascending(4)), bounded, List.of()),
+                new PlanNode.UserOperator(
+                        INPUT, user(FunctionDeclaration.Role.OPERATOR), List.of(new PlanNode.Scan(keyed, List.of(0)))),
+                new PassThrough.Unique(INPUT, List.of(0), List.of("id"))));
         Stream.of(JoinKind.values())
-                .forEach(kind -> plans.add(new Plan.Join(kind, INPUT, other, List.of(), Optional.empty())));
+                .forEach(kind -> plans.add(new PlanNode.Join(kind, INPUT, other, List.of(), Optional.empty())));
         Stream.of(Comparison.values())
-                .forEach(comparison -> plans.add(new Relay.Threshold(INPUT, 1, comparison, other, NUMBER)));
+                .forEach(comparison -> plans.add(new PassThrough.Threshold(INPUT, 1, comparison, other, NUMBER)));
         calls().forEach(call ->
-                plans.add(new Relay.Window(INPUT, List.of(), List.of(), List.of(), running, List.of(call))));
-        expressions().forEach(expression -> plans.add(new Plan.Project(INPUT, List.of(expression))));
+                plans.add(new PassThrough.Window(INPUT, List.of(), List.of(), List.of(), running, List.of(call))));
+        expressions().forEach(expression -> plans.add(new PlanNode.Project(INPUT, List.of(expression))));
         return plans;
     }
 
@@ -152,7 +153,7 @@ class PlanEncodingTest {
     /** A new kind fails here until it has an example, whose text the other test then asks for. */
     @Test
     void everyKindOfNodeHasAnExample() {
-        assertCovers(plans(), Plan.class);
+        assertCovers(plans(), PlanNode.class);
         assertCovers(expressions(), Expression.class);
         assertCovers(calls(), WindowCall.class);
         assertCovers(

@@ -72,9 +72,9 @@ public final class CommitIndex implements AutoCloseable {
         return journal;
     }
 
-    public List<Extent> extents() {
+    public List<HistoryFileSize> fileSizes() {
         return files.list().stream()
-                .map(segment -> new Extent(segment.first(), segment.bytes()))
+                .map(segment -> new HistoryFileSize(segment.first(), segment.bytes()))
                 .toList();
     }
 

@@ -27,18 +27,18 @@ public final class FileViewReader implements ViewReader {
     private final RevisionStore store;
     private final String name;
     private final Path scratch;
-    private final Doorbell doorbell;
+    private final PublishWatch publishWatch;
     private @Nullable Cursor cursor;
     private @Nullable ChangeBuffer given;
     private boolean closed;
 
     private record Cursor(PublishedView view, DeltaReader deltas, SchemaColumns columns, Position position) {}
 
-    public FileViewReader(RevisionStore store, String name, Path scratch, Doorbell doorbell) {
+    public FileViewReader(RevisionStore store, String name, Path scratch, PublishWatch publishWatch) {
         this.store = store;
         this.name = name;
         this.scratch = scratch;
-        this.doorbell = doorbell;
+        this.publishWatch = publishWatch;
     }
 
     @Override
@@ -158,7 +158,7 @@ public final class FileViewReader implements ViewReader {
                 !isAnswer.test(answer) && (left = nanos - (System.nanoTime() - start)) > 0;
                 answer = whileOpen(look)) {
             try {
-                doorbell.await(whileOpen(this::foldersToWatch), left);
+                publishWatch.await(whileOpen(this::foldersToWatch), left);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 break;
@@ -199,7 +199,7 @@ public final class FileViewReader implements ViewReader {
     @Override
     public synchronized void close() {
         closed = true;
-        try (doorbell) {
+        try (publishWatch) {
             forget();
         }
     }

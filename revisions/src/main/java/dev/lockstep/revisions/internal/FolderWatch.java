@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Wakes a reader through the operating system's file watch. It also polls, for systems that cannot watch a folder or are slow to. */
-public final class FolderWatch implements Doorbell {
+public final class FolderWatch implements PublishWatch {
     private static final long WATCHED_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long UNWATCHED_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 

@@ -4,9 +4,9 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Totals;
+import dev.lockstep.format.internal.file.BackgroundTask;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.FileKind;
-import dev.lockstep.format.internal.file.Job;
 import dev.lockstep.format.internal.file.Journal;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,17 +25,17 @@ final class ImageSchedule implements AutoCloseable {
 
     private final ViewDescriptor view;
     private final ViewFiles files;
-    private final Workshop workshop;
-    private @Nullable Job<Long> job;
+    private final ImageResources imageResources;
+    private @Nullable BackgroundTask<Long> job;
     private volatile boolean closed;
     private long imageBytes;
     /** How far the writer's count of appended bytes was at the last image; negative if that was before it opened. */
     private long appendedAtImage;
 
-    ImageSchedule(ViewDescriptor view, ViewFiles files, Workshop workshop) {
+    ImageSchedule(ViewDescriptor view, ViewFiles files, ImageResources imageResources) {
         this.view = view;
         this.files = files;
-        this.workshop = workshop;
+        this.imageResources = imageResources;
         long image = Image.newestThrough(files, Long.MAX_VALUE);
         this.imageBytes = Disk.size(Image.path(files, image));
         this.appendedAtImage = -bytesAfter(image, files.deltas().list());
@@ -87,9 +87,10 @@ final class ImageSchedule implements AutoCloseable {
     }
 
     private void start(long revision, Totals known) {
-        job = Job.start(workshop.background(), () -> {
+        job = BackgroundTask.start(imageResources.background(), () -> {
             requireOpen();
-            try (RevisionRows rows = new RevisionRows(files, view.schema(), revision, known, workshop.scratch())) {
+            try (RevisionRows rows =
+                    new RevisionRows(files, view.schema(), revision, known, imageResources.scratch())) {
                 Image.write(files, revision, rows.totals(), () -> {
                     requireOpen();
                     return rows.next();
@@ -107,12 +108,12 @@ final class ImageSchedule implements AutoCloseable {
 
     /** Waits for the image being written. A fault is only reported, since images just speed up reads. A damaged one is deleted if an older one can serve. */
     void await() {
-        Job<Long> ended = job;
+        BackgroundTask<Long> ended = job;
         job = null;
         try {
             imageBytes = ended == null ? imageBytes : ended.await();
         } catch (LockstepException e) {
-            workshop.notices().accept("view " + view.name() + " could not write an image: " + e.report());
+            imageResources.notices().accept("view " + view.name() + " could not write an image: " + e.report());
             Disk.delete(Image.draft(files));
             FileKind.IMAGE.numbersIn(files.images()).stream()
                     .filter(image -> e.code() == ErrorCode.STORE_DAMAGED

@@ -4,8 +4,8 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.format.internal.file.AtomicFile;
 import dev.lockstep.format.internal.file.Disk;
-import dev.lockstep.format.internal.file.Document;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.format.internal.file.JournalReader;
@@ -182,8 +182,8 @@ public record RevisionStore(Path folder) {
         return new Journal(folder.resolve("commits"), FileKind.COMMITS);
     }
 
-    private Document directory() {
-        return new Document(viewsFolder().resolve("directory"), FileKind.VIEWS);
+    private AtomicFile directory() {
+        return new AtomicFile(viewsFolder().resolve("directory"), FileKind.VIEWS);
     }
 
     Path viewsFolder() {

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class RevisionWriter implements AutoCloseable {
     private final ViewDescriptor view;
     private final ViewFiles files;
-    private final Workshop workshop;
+    private final ImageResources imageResources;
     private final JournalWriter deltas;
     private final ImageSchedule images;
     private final ViewHistory history;
@@ -40,34 +40,34 @@ public final class RevisionWriter implements AutoCloseable {
 
     /** Goes on from the totals that the engine's checkpoint holds. Damage to the view's files fails the view alone. */
     public static RevisionWriter open(
-            RevisionStore store, ViewDescriptor view, Totals checkpointed, Workshop workshop) {
+            RevisionStore store, ViewDescriptor view, Totals checkpointed, ImageResources imageResources) {
         ViewFiles files = store.files(view.identity());
         try {
-            return new RevisionWriter(view, files, checkpointed, workshop);
+            return new RevisionWriter(view, files, checkpointed, imageResources);
         } catch (LockstepException e) {
             if (e.code() != ErrorCode.STORE_DAMAGED) {
                 throw e;
             }
             long revision = HeadFile.read(files.head()).orElse(Head.NONE).revision() + 1;
             files.writeFailure(e.with(Fact.VIEW, view.name()).with(Fact.REVISION, revision));
-            return new RevisionWriter(view, files, checkpointed, workshop);
+            return new RevisionWriter(view, files, checkpointed, imageResources);
         }
     }
 
     /** Opens the files of a former identity, which were synced at its end. Only their {@link #history} is of use. */
-    public static RevisionWriter openEnded(RevisionStore store, ViewDescriptor view, Workshop workshop) {
+    public static RevisionWriter openEnded(RevisionStore store, ViewDescriptor view, ImageResources imageResources) {
         Head last = HeadFile.read(store.files(view.identity()).head()).orElse(Head.NONE);
-        return open(store, view, last.totals(), workshop);
+        return open(store, view, last.totals(), imageResources);
     }
 
-    private RevisionWriter(ViewDescriptor view, ViewFiles files, Totals checkpointed, Workshop workshop) {
+    private RevisionWriter(ViewDescriptor view, ViewFiles files, Totals checkpointed, ImageResources imageResources) {
         this.view = view;
         this.files = files;
-        this.workshop = workshop;
+        this.imageResources = imageResources;
         this.failure = files.readFailure().orElse(null);
         this.head = HeadFile.read(files.head()).orElse(Head.NONE);
         this.assembler = assemblerFrom(failure == null ? checkpointed : head.totals());
-        this.images = new ImageSchedule(view, files, workshop);
+        this.images = new ImageSchedule(view, files, imageResources);
         // Damage in a failed view's files is for its readers to report.
         this.deltas =
                 JournalWriter.recover(files.deltas(), failure == null ? checkpointed.lastChanged() : Journal.NONE);
@@ -202,7 +202,7 @@ public final class RevisionWriter implements AutoCloseable {
 
     /** The rows of a revision that this writer has published, for another view. */
     public Changes rows(long revision) {
-        return new RevisionRows(files, view.schema(), revision, totals(), workshop.scratch());
+        return new RevisionRows(files, view.schema(), revision, totals(), imageResources.scratch());
     }
 
     /** The changes in the versions after {@code after}, up to and with {@code through}, for another view. */

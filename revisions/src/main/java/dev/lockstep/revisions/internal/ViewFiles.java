@@ -1,7 +1,7 @@
 package dev.lockstep.revisions.internal;
 
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.file.Document;
+import dev.lockstep.format.internal.file.AtomicFile;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.format.internal.row.ByteSink;
@@ -31,7 +31,7 @@ record ViewFiles(Path folder) {
         failure().write(ErrorCodec.write(error, new ByteSink()));
     }
 
-    private Document failure() {
-        return new Document(folder.resolve("failure"), FileKind.FAILURE);
+    private AtomicFile failure() {
+        return new AtomicFile(folder.resolve("failure"), FileKind.FAILURE);
     }
 }

@@ -32,20 +32,22 @@ public final class ViewHistory {
     }
 
     /** The deltas and images that come after the oldest revision. */
-    public List<Extent> extents(Listing listing) {
+    public List<HistoryFileSize> fileSizes(Listing listing) {
         ViewDescriptor view = listing.view();
-        List<Extent> extents = new ArrayList<>();
+        List<HistoryFileSize> fileSizes = new ArrayList<>();
         files.deltas().list().stream()
                 .filter(segment -> segment.first() > listing.oldest())
-                .forEach(segment -> extents.add(new Extent(view.versionOf(segment.first()), segment.bytes())));
+                .forEach(segment ->
+                        fileSizes.add(new HistoryFileSize(view.versionOf(segment.first()), segment.bytes())));
         FileKind.IMAGE
                 .numbersIn(files.images())
                 .tailSet(listing.oldest(), false)
-                .forEach(image -> extents.add(new Extent(view.versionOf(image), Disk.size(Image.path(files, image)))));
-        return extents;
+                .forEach(image ->
+                        fileSizes.add(new HistoryFileSize(view.versionOf(image), Disk.size(Image.path(files, image)))));
+        return fileSizes;
     }
 
-    /** The size of what {@link #extents} leaves out: the rows of the oldest revision, more or less. */
+    /** The size of what {@link #fileSizes} leaves out: the rows of the oldest revision, more or less. */
     public long baseBytes(Listing listing) {
         return Disk.size(Image.path(files, Image.newestThrough(files, listing.oldest())));
     }

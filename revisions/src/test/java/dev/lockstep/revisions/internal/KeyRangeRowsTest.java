@@ -54,7 +54,7 @@ class KeyRangeRowsTest {
         view = store.view("v");
         TreeSet<Long> ids = new TreeSet<>();
         try (RevisionWriter writer = RevisionWriter.open(
-                store, view.descriptor(), Totals.NONE, new Workshop(folder, Runnable::run, notice -> {}))) {
+                store, view.descriptor(), Totals.NONE, new ImageResources(folder, Runnable::run, notice -> {}))) {
             for (int prime : List.of(2, 3, 5, 7)) {
                 List<Change> changes = LongStream.range(0, IDS)
                         .filter(id -> id % prime == 0)

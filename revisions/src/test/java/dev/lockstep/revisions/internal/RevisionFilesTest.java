@@ -67,7 +67,7 @@ class RevisionFilesTest {
                 new RevisionStore(folder),
                 view.descriptor(),
                 Totals.NONE,
-                new Workshop(folder, Runnable::run, notices::add));
+                new ImageResources(folder, Runnable::run, notices::add));
     }
 
     @AfterEach

@@ -29,7 +29,7 @@ class SkippedReplayTest {
 
     private RevisionWriter open() {
         return RevisionWriter.open(
-                new RevisionStore(folder), VIEW, Totals.NONE, new Workshop(folder, Runnable::run, notice -> {}));
+                new RevisionStore(folder), VIEW, Totals.NONE, new ImageResources(folder, Runnable::run, notice -> {}));
     }
 
     private static void addRow(RevisionWriter writer, long revision) {

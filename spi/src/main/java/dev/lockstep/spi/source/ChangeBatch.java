@@ -33,22 +33,22 @@ public interface ChangeBatch {
      * @param table that of the change, or nothing for a commit
      * @param mark what {@link ChangeBatch#mark} was last given before it, or 0
      */
-    record Refused(Optional<Table> table, long mark) {}
+    record Refused(Optional<SourceTable> table, long mark) {}
 
     /** Adds a row. */
-    ChangeBatch insert(Table table, @Nullable Object... values);
+    ChangeBatch insert(SourceTable table, @Nullable Object... values);
 
     /** Replaces the row that has the same key. */
-    ChangeBatch update(Table table, @Nullable Object... values);
+    ChangeBatch update(SourceTable table, @Nullable Object... values);
 
     /** Replaces a row whose key may change, or one of a table without a key. {@code oldKey} is as for {@link #delete}. */
-    ChangeBatch replace(Table table, @Nullable Object[] oldKey, @Nullable Object[] values);
+    ChangeBatch replace(SourceTable table, @Nullable Object[] oldKey, @Nullable Object[] values);
 
     /** Removes a row, given the values of its key, or of all columns if the table has no key. */
-    ChangeBatch delete(Table table, @Nullable Object... key);
+    ChangeBatch delete(SourceTable table, @Nullable Object... key);
 
     /** Removes all rows. */
-    ChangeBatch truncate(Table table);
+    ChangeBatch truncate(SourceTable table);
 
     /**
      * Makes the changes since the last commit the store's next version, even if they cancel out. Without any change to a

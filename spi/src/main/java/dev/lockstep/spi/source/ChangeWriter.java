@@ -37,7 +37,7 @@ public interface ChangeWriter {
      * their rows as inserts, and then any changes that bring them up to the store's position, with no commit among them.
      * Changes to other tables are passed over meanwhile.
      */
-    void beginSnapshot(List<? extends Table> tables);
+    void beginSnapshot(List<? extends SourceTable> tables);
 
     /**
      * Makes the open snapshot the next version, durably. Its tables are followed from here on.

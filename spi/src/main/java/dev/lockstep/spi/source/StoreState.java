@@ -17,16 +17,16 @@ public interface StoreState {
     Optional<String> position();
 
     /** The tables whose changes the store takes. It passes over a change to any other. */
-    List<Table> followed();
+    List<SourceTable> followed();
 
     /** The tables that wait for a snapshot, with the columns that it must have. A followed table can be among them. */
-    List<Table> wanted();
+    List<SourceTable> wanted();
 
     /** The tables that were once followed or wanted, and now are neither. The source can stop capturing them. */
-    List<Table> former();
+    List<SourceTable> former();
 
     /** Whether some view reads a column. Any thread may ask, and it is cheap. */
-    boolean isRead(Table table, String column);
+    boolean isRead(SourceTable table, String column);
 
     /** Tells this store from all others. Use it to name what the store owns in the outside system. */
     UUID storeId();

@@ -15,10 +15,10 @@ public interface TableReporter {
      *
      * @param definition the table's columns as the system has them now, for people
      */
-    void columnsChanged(Table table, Set<String> columns, String definition);
+    void columnsChanged(SourceTable table, Set<String> columns, String definition);
 
-    /** Replaces a followed table's {@link Table#origin}. */
-    void originChanged(Table table, String origin);
+    /** Replaces a followed table's {@link SourceTable#origin}. */
+    void originChanged(SourceTable table, String origin);
 
     /**
      * Says, between two transactions, that a followed table's rows may have changed with no event. The table is then wanted and
@@ -27,11 +27,11 @@ public interface TableReporter {
      *
      * @param cause for people, as in "the table was rewritten"
      */
-    void needsRepair(Table table, String cause);
+    void needsRepair(SourceTable table, String cause);
 
     /** Says that a table's changes after the last commit cannot be followed, which stops the views that read it. */
-    void lost(Table table, LockstepException cause);
+    void lost(SourceTable table, LockstepException cause);
 
     /** Says that a wanted table can get no snapshot, which fails the views that wait for it. */
-    void cannotSnapshot(Table table, LockstepException cause);
+    void cannotSnapshot(SourceTable table, LockstepException cause);
 }

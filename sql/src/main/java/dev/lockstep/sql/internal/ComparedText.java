@@ -9,8 +9,8 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.AggregateFunction;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.WindowCall;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -30,7 +30,7 @@ public final class ComparedText {
     /** Beside those that give a truth value. */
     private static final Set<String> COMPARING_FUNCTIONS = Set.of("position", "strpos", "greatest", "least", "nullif");
 
-    private final Function<RelationName, Optional<Plan>> views;
+    private final Function<RelationName, Optional<PlanNode>> views;
     private final Set<Source> compared = new HashSet<>();
     private int scans;
 
@@ -42,7 +42,7 @@ public final class ComparedText {
      */
     private record Source(int scan, Relation table, String column, boolean isWhole) {}
 
-    private ComparedText(Function<RelationName, Optional<Plan>> views) {
+    private ComparedText(Function<RelationName, Optional<PlanNode>> views) {
         this.views = views;
     }
 
@@ -51,7 +51,7 @@ public final class ComparedText {
      *
      * @param views gives the plan of a name that means a view. What that plan compares itself is left out.
      */
-    public static Map<RelationName, Set<String>> in(Plan plan, Function<RelationName, Optional<Plan>> views) {
+    public static Map<RelationName, Set<String>> in(PlanNode plan, Function<RelationName, Optional<PlanNode>> views) {
         ComparedText finder = new ComparedText(views);
         finder.trace(plan, List.of());
         return finder.compared.stream()
@@ -60,13 +60,13 @@ public final class ComparedText {
     }
 
     /** The sources of each of a plan's columns. */
-    private List<Set<Source>> trace(Plan plan, List<Set<Source>> feedback) {
-        if (plan instanceof Plan.Scan scan) {
+    private List<Set<Source>> trace(PlanNode plan, List<Set<Source>> feedback) {
+        if (plan instanceof PlanNode.Scan scan) {
             return scan(scan);
-        } else if (plan instanceof Plan.Project project) {
+        } else if (plan instanceof PlanNode.Project project) {
             List<Set<Source>> input = trace(project.input(), feedback);
             return Lists.map(project.expressions(), expression -> trace(expression, input));
-        } else if (plan instanceof Plan.Join join) {
+        } else if (plan instanceof PlanNode.Join join) {
             List<Set<Source>> both = Lists.concat(trace(join.left(), feedback), trace(join.right(), feedback));
             compare(
                     both,
@@ -75,7 +75,7 @@ public final class ComparedText {
                             Lists.map(join.rightKeys(), key -> key + join.left().width())));
             join.condition().ifPresent(condition -> trace(condition, both));
             return both;
-        } else if (plan instanceof Plan.Aggregate aggregate) {
+        } else if (plan instanceof PlanNode.Aggregate aggregate) {
             List<Set<Source>> input = trace(aggregate.input(), feedback);
             // What is grouped under a collation is not grouped exactly.
             group(
@@ -86,7 +86,7 @@ public final class ComparedText {
                             .toList());
             return Lists.concat(
                     Lists.pick(input, aggregate.groupBy()), Lists.map(aggregate.calls(), call -> trace(call, input)));
-        } else if (plan instanceof Plan.Recursive recursive) {
+        } else if (plan instanceof PlanNode.Recursive recursive) {
             List<Set<Source>> base = trace(recursive.base(), feedback);
             // Rounds can move a value from any column to any other.
             Set<Source> any =
@@ -97,13 +97,13 @@ public final class ComparedText {
                 rows.forEach(compared::addAll);
             }
             return rows;
-        } else if (plan instanceof Relay node) {
+        } else if (plan instanceof PassThrough node) {
             return passThrough(node, feedback);
-        } else if (plan instanceof Plan.UserOperator operator) {
+        } else if (plan instanceof PlanNode.UserOperator operator) {
             // The source has no answer of its own for what the operator compares or gives.
             trace(operator.input(), feedback);
             return Collections.nCopies(plan.width(), Set.of());
-        } else if (plan instanceof Plan.Feedback) {
+        } else if (plan instanceof PlanNode.Feedback) {
             return Lists.map(plan.types(), type -> holdsText(type) ? mixed(feedback) : Set.of());
         }
         List<List<Set<Source>>> branches = Lists.map(plan.inputs(), input -> trace(input, feedback));
@@ -111,9 +111,9 @@ public final class ComparedText {
                 Lists.range(0, plan.width()), column -> mixed(Lists.map(branches, branch -> branch.get(column))));
     }
 
-    private List<Set<Source>> scan(Plan.Scan scan) {
+    private List<Set<Source>> scan(PlanNode.Scan scan) {
         int number = scans++;
-        Optional<Plan> view = views.apply(scan.relation().name());
+        Optional<PlanNode> view = views.apply(scan.relation().name());
         if (view.isEmpty()) {
             return Lists.map(scan.labels(), column -> Set.of(new Source(number, scan.relation(), column, true)));
         }
@@ -123,20 +123,20 @@ public final class ComparedText {
         return Lists.pick(columns, scan.columns());
     }
 
-    private List<Set<Source>> passThrough(Relay node, List<Set<Source>> feedback) {
+    private List<Set<Source>> passThrough(PassThrough node, List<Set<Source>> feedback) {
         List<Set<Source>> input = trace(node.input(), feedback);
         List<Set<Source>> output = new ArrayList<>(input);
-        if (node instanceof Plan.Filter filter) {
+        if (node instanceof PlanNode.Filter filter) {
             trace(filter.condition(), input);
-        } else if (node instanceof Relay.TopK top) {
+        } else if (node instanceof PassThrough.TopK top) {
             group(input, top.partition());
-        } else if (node instanceof Relay.Window window) {
+        } else if (node instanceof PassThrough.Window window) {
             group(input, window.partition());
             window.calls().forEach(call -> output.add(trace(call, input)));
-        } else if (node instanceof Relay.Threshold threshold) {
+        } else if (node instanceof PassThrough.Threshold threshold) {
             compare(input, List.of(threshold.column()));
             compared.addAll(trace(threshold.bound(), trace(threshold.source(), feedback)));
-        } else if (node instanceof Relay.Unnest unnest) {
+        } else if (node instanceof PassThrough.Unnest unnest) {
             unnest.arrays().forEach(array -> output.add(mixed(List.of(input.get(array)))));
         }
         return Lists.concat(output, Collections.nCopies(node.width() - output.size(), Set.of()));

@@ -1,10 +1,10 @@
 package dev.lockstep.sql.internal;
 
-import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.format.internal.catalog.SourceLocale;
 import dev.lockstep.format.internal.type.Enums;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.format.internal.type.Type;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.lockstep.sql.internal;
 
-import dev.lockstep.format.internal.type.Caveat;
-import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.catalog.Caveat;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.lockstep.sql.internal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.sql.internal.syntax.Lexer;
 import dev.lockstep.sql.internal.syntax.Token;

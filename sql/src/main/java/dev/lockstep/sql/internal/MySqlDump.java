@@ -2,10 +2,10 @@ package dev.lockstep.sql.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.mysql.ddl.internal.ColumnsInEvents;
 import dev.lockstep.mysql.ddl.internal.MySqlTable;
-import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import dev.lockstep.sql.internal.syntax.Lexer;
 import dev.lockstep.sql.internal.syntax.Location;
 import dev.lockstep.sql.internal.table.TableStatements;
@@ -62,7 +62,7 @@ final class MySqlDump implements Lexer.Dialect {
         if (!STATEMENT.matcher(text).region(start.offset(), text.length()).lookingAt()) {
             return start.offset();
         }
-        Words words = Words.read(text, start.offset(), true);
+        TokenCursor words = TokenCursor.read(text, start.offset(), true);
         try {
             take(words, start);
         } catch (LockstepException e) {
@@ -71,7 +71,7 @@ final class MySqlDump implements Lexer.Dialect {
         return words.end();
     }
 
-    private void take(Words words, Location start) {
+    private void take(TokenCursor words, Location start) {
         if (words.at("create table")) {
             MySqlTable table = MySqlTable.read(words.copy(), database);
             caveats.addAll(ColumnsInEvents.defaults(words, table));

@@ -1,14 +1,14 @@
 package dev.lockstep.sql.internal;
 
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.LocaleUse;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.sql.internal.binder.BoundStatement;
@@ -69,7 +69,7 @@ public record QueryStatement(QuerySyntax syntax, int parameterCount, SessionSett
         StatementLocale locale = settings.localeOver(catalog);
         BoundStatement bound =
                 BoundStatement.of(syntax, arguments, new EnumTrackingCatalog(catalog), locale, functions);
-        Plan written = locale.localized(bound.plan());
+        PlanNode written = locale.localized(bound.plan());
         LocaleUse use = locale.use(written, Map.of());
         Schema whole =
                 new Schema(Lists.map(bound.plan().types(), type -> new Column("", type, true)), Optional.empty());

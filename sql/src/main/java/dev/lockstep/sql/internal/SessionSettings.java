@@ -2,8 +2,8 @@ package dev.lockstep.sql.internal;
 
 import dev.lockstep.expressions.internal.calendar.Zone;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.sql.internal.binder.value.StatementLocale;
 import dev.lockstep.sql.internal.syntax.Location;

@@ -2,15 +2,15 @@ package dev.lockstep.sql.internal;
 
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.format.internal.type.Caveat;
-import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.format.internal.catalog.Caveat;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.LocaleUse;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.Query;
-import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.sql.internal.binder.BoundView;
 import dev.lockstep.sql.internal.binder.call.StatementFunctions;
@@ -129,15 +129,15 @@ public final class ViewStatement {
             BoundView view = BoundView.of(query, columnNames, new EnumTrackingCatalog(catalog), locale, functions);
             // The key comes from the query as written, so that no change to the rewrites can change it.
             Schema schema = KeyInference.schemaOf(view.plan(), view.names(), view.writtenGroupColumns());
-            Plan written = locale.localized(view.plan());
+            PlanNode written = locale.localized(view.plan());
             LocaleUse use = locale.use(written, exported(view, schema));
-            Plan plan = Rewrites.apply(written);
+            PlanNode plan = Rewrites.apply(written);
             if (key.isPresent()) {
                 List<Integer> columns = key.get().indexesIn(view.names());
                 boolean isImplied = schema.key().filter(columns::containsAll).isPresent();
                 plan = isImplied
                         ? plan
-                        : new Relay.Unique(plan, columns, key.get().names());
+                        : new PassThrough.Unique(plan, columns, key.get().names());
                 schema = new Schema(schema.columns(), Optional.of(columns));
             }
             return new Query(plan, schema, view.order(), use, functions.named());
@@ -149,7 +149,7 @@ public final class ViewStatement {
     /** A reader takes a key to be unique under its columns' collations, which groups of exact text are not. */
     private Map<String, Collation> exported(BoundView view, Schema schema) {
         Map<String, Collation> columns = new HashMap<>(view.collations());
-        if (accepts(Caveat.Hazard.LOOSE_TEXT) && view.plan().contains(Plan.Aggregate.class::isInstance)) {
+        if (accepts(Caveat.Hazard.LOOSE_TEXT) && view.plan().contains(PlanNode.Aggregate.class::isInstance)) {
             for (String column : Lists.pick(view.names(), schema.key().orElse(List.of()))) {
                 columns.computeIfPresent(
                         column,

@@ -1,6 +1,6 @@
 package dev.lockstep.sql.internal;
 
-import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.collation.Collation;
 import java.util.List;
 
 /** The kinds of default collation that a database can have. */

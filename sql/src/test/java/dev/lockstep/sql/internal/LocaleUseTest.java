@@ -3,7 +3,7 @@ package dev.lockstep.sql.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.catalog.Catalog;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.plan.internal.PlanEncoding;
 import dev.lockstep.plan.internal.Query;

@@ -3,11 +3,11 @@ package dev.lockstep.sql.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.format.internal.catalog.SourceLocale;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.plan.internal.Query;
 import java.io.IOException;
 import java.io.InputStream;

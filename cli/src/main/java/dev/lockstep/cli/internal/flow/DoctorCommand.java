@@ -6,7 +6,7 @@ import dev.lockstep.cli.internal.common.SourceOptions;
 import dev.lockstep.cli.internal.common.StoreOption;
 import dev.lockstep.core.FlowDefinition;
 import dev.lockstep.format.error.ErrorClass;
-import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.format.error.Finding;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -120,7 +120,7 @@ class JournalTest {
 
     @Test
     void aDocumentWithAFlippedBitIsNeverServed() throws IOException {
-        Document document = new Document(folder.resolve("catalog"), FileKind.CATALOG);
+        AtomicFile document = new AtomicFile(folder.resolve("catalog"), FileKind.CATALOG);
         document.write(new ByteSink().putString("contents"));
         assertThat(document.read().map(ByteSource::getString)).contains("contents");
         byte[] bytes = Files.readAllBytes(document.path());

@@ -47,7 +47,7 @@ public final class DateWriter {
     public static String write(long value, Optional<Zone> zone, DateTemplate template, FormatSymbols symbols) {
         long timestamp = zone.isPresent() ? zone.get().toLocalUnchecked(value) : value;
         LocalDate date = Timestamps.date(timestamp);
-        int year = (int) Math.abs(Extraction.ofDate(Field.YEAR, date));
+        int year = (int) Math.abs(Extraction.ofDate(DateField.YEAR, date));
         return new DateWriter(
                         date,
                         year,
@@ -112,14 +112,14 @@ public final class DateWriter {
             case "Q" -> month == 0 ? "" : number(key, (month - 1) / 3 + 1, 0);
             case "YYYY", "YYY", "YY", "Y" -> year(key, year);
             case "Y,YYY" -> Ordinals.of(year / 1000 + "," + zeroPadded(year % 1000, 3), key.suffix());
-            case "CC" -> signed(key, date == null ? year / 100 : Extraction.ofDate(Field.CENTURY, date), 2);
+            case "CC" -> signed(key, date == null ? year / 100 : Extraction.ofDate(DateField.CENTURY, date), 2);
             default -> "";
         };
     }
 
     private String ofDate(DateTemplate.Keyword key, LocalDate known) {
-        long weekday = Extraction.ofDate(Field.ISODOW, known);
-        long week = Extraction.ofDate(Field.WEEK, known);
+        long weekday = Extraction.ofDate(DateField.ISODOW, known);
+        long week = Extraction.ofDate(DateField.WEEK, known);
         return switch (key.name()) {
             case "AD", "BC" -> cased(key, known.getYear() > 0 ? "AD" : "BC");
             case "A.D.", "B.C." -> cased(key, known.getYear() > 0 ? "A.D." : "B.C.");
@@ -132,13 +132,13 @@ public final class DateWriter {
             case "ID" -> number(key, weekday, 0);
             case "IDDD" -> number(key, 7 * (week - 1) + weekday, 3);
             case "IW" -> number(key, week, 2);
-            case "J" -> number(key, Extraction.ofDate(Field.JULIAN, known), 0);
+            case "J" -> number(key, Extraction.ofDate(DateField.JULIAN, known), 0);
             case "TZ" ->
                 cased(key, zone.map(shown -> shown.abbreviation(instant)).orElse(""));
             case "TZH" -> offset().replaceFirst(":.*", "");
             case "TZM" -> offset().replaceFirst(".*:", "");
             case "OF" -> offset().replaceFirst(":00$", "").replaceFirst("(?<=[+-])0", key.isPadded() ? "0" : "");
-            default -> year(key, Math.abs(Extraction.ofDate(Field.ISOYEAR, known)));
+            default -> year(key, Math.abs(Extraction.ofDate(DateField.ISOYEAR, known)));
         };
     }
 

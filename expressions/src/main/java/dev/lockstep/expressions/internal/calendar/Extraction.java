@@ -11,7 +11,7 @@ import java.time.temporal.IsoFields;
 import java.time.temporal.JulianFields;
 import java.util.Optional;
 
-/** Reads a field that a value {@linkplain Field#of has}, exactly. */
+/** Reads a field that a value {@linkplain DateField#of has}, exactly. */
 public final class Extraction {
     private static final long SECONDS_PER_DAY = 86_400;
     private static final long SECONDS_PER_YEAR = SECONDS_PER_DAY * 1461 / 4;
@@ -19,19 +19,19 @@ public final class Extraction {
     private Extraction() {}
 
     /** A field of an infinite date or timestamp, which is infinite too or has no value. */
-    public static Optional<Number> ofInfinity(Field field, long infinity) {
+    public static Optional<Number> ofInfinity(DateField field, long infinity) {
         return field.isMonotonic() ? Optional.of(Long.signum(infinity) * Double.POSITIVE_INFINITY) : Optional.empty();
     }
 
-    public static BigDecimal ofTimestamp(Field field, long timestamp) {
-        if (field == Field.EPOCH || field.isWithinDay()) {
-            return ofTime(field, field == Field.EPOCH ? timestamp : Timestamps.timeOfDay(timestamp));
+    public static BigDecimal ofTimestamp(DateField field, long timestamp) {
+        if (field == DateField.EPOCH || field.isWithinDay()) {
+            return ofTime(field, field == DateField.EPOCH ? timestamp : Timestamps.timeOfDay(timestamp));
         }
         return ofDate(field, Temporals.dateOf(timestamp));
     }
 
     /** A field of an instant, as the clocks of a zone show it. */
-    public static BigDecimal ofInstant(Field field, long instant, Zone zone) {
+    public static BigDecimal ofInstant(DateField field, long instant, Zone zone) {
         return switch (field) {
             case EPOCH -> ofTimestamp(field, instant);
             case TIMEZONE -> BigDecimal.valueOf(zone.secondsEast(instant));
@@ -41,11 +41,11 @@ public final class Extraction {
         };
     }
 
-    public static BigDecimal ofDate(Field field, long day) {
+    public static BigDecimal ofDate(DateField field, long day) {
         return BigDecimal.valueOf(ofDate(field, LocalDate.ofEpochDay(day)));
     }
 
-    static long ofDate(Field field, LocalDate date) {
+    static long ofDate(DateField field, LocalDate date) {
         return switch (field) {
             case DAY -> date.getDayOfMonth();
             case WEEK -> date.get(IsoFields.WEEK_OF_WEEK_BASED_YEAR);
@@ -66,34 +66,35 @@ public final class Extraction {
     }
 
     /** A field of a time of day, or of the time in an interval. */
-    public static BigDecimal ofTime(Field field, long micros) {
-        if (field == Field.EPOCH) {
+    public static BigDecimal ofTime(DateField field, long micros) {
+        if (field == DateField.EPOCH) {
             return BigDecimal.valueOf(micros, Temporals.DIGITS);
-        } else if (field == Field.HOUR || field == Field.MINUTE) {
+        } else if (field == DateField.HOUR || field == DateField.MINUTE) {
             return BigDecimal.valueOf(
-                    (field == Field.HOUR ? micros : micros % Timestamps.MICROS_PER_HOUR) / field.length());
+                    (field == DateField.HOUR ? micros : micros % Timestamps.MICROS_PER_HOUR) / field.length());
         }
         return BigDecimal.valueOf(
-                micros % Timestamps.MICROS_PER_MINUTE, field == Field.SECOND ? 6 : field == Field.MILLISECOND ? 3 : 0);
+                micros % Timestamps.MICROS_PER_MINUTE,
+                field == DateField.SECOND ? 6 : field == DateField.MILLISECOND ? 3 : 0);
     }
 
-    public static BigDecimal ofInterval(Field field, Interval span) {
+    public static BigDecimal ofInterval(DateField field, Interval span) {
         int months = span.months() % 12;
         if (field.isWithinDay()) {
             return ofTime(field, span.micros());
-        } else if (field == Field.EPOCH) {
+        } else if (field == DateField.EPOCH) {
             return ofTime(field, span.micros())
                     .add(BigDecimal.valueOf(
                             secondsOfYears(span) + secondsOfMonths(span) + span.days() * SECONDS_PER_DAY));
-        } else if (field == Field.MONTH || field == Field.QUARTER) {
-            return BigDecimal.valueOf(field == Field.MONTH ? months : months / 3 + 1);
+        } else if (field == DateField.MONTH || field == DateField.QUARTER) {
+            return BigDecimal.valueOf(field == DateField.MONTH ? months : months / 3 + 1);
         }
-        return BigDecimal.valueOf(field == Field.DAY ? span.days() : span.months() / field.length());
+        return BigDecimal.valueOf(field == DateField.DAY ? span.days() : span.months() / field.length());
     }
 
     /** What {@code date_part} makes of a field. PostgreSQL adds up floats there, and rounds at each step. */
-    public static double asDouble(Field field, BigDecimal exact) {
-        if (field != Field.SECOND && field != Field.MILLISECOND) {
+    public static double asDouble(DateField field, BigDecimal exact) {
+        if (field != DateField.SECOND && field != DateField.MILLISECOND) {
             return exact.unscaledValue().doubleValue() / (double) Numerics.powerOfTen(exact.scale());
         }
         long micros = Numerics.unscaled(exact);

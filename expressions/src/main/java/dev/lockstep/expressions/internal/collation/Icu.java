@@ -9,7 +9,7 @@ import com.ibm.icu.text.RawCollationKey;
 import com.ibm.icu.text.RuleBasedCollator;
 import com.ibm.icu.util.ULocale;
 import com.ibm.icu.util.VersionInfo;
-import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.collation.Collation;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;

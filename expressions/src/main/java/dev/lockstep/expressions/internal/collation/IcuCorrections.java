@@ -2,8 +2,8 @@ package dev.lockstep.expressions.internal.collation;
 
 import com.ibm.icu.text.Collator;
 import com.ibm.icu.text.RuleBasedCollator;
+import dev.lockstep.format.internal.collation.CollationSamples;
 import dev.lockstep.format.internal.row.ByteKey;
-import dev.lockstep.format.internal.type.CollationSamples;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;

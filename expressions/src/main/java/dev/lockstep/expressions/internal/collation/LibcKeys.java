@@ -2,9 +2,9 @@ package dev.lockstep.expressions.internal.collation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.format.internal.collation.CollationSamples;
 import dev.lockstep.format.internal.row.ByteKey;
 import dev.lockstep.format.internal.row.ByteSink;
-import dev.lockstep.format.internal.type.CollationSamples;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

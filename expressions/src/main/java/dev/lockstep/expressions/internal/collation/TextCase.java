@@ -1,7 +1,7 @@
 package dev.lockstep.expressions.internal.collation;
 
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.collation.Collation;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;

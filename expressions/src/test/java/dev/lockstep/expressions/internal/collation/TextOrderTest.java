@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.row.ByteKey;
-import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.Layout;
 import java.util.Arrays;
 import java.util.Comparator;

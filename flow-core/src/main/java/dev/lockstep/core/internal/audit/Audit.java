@@ -2,8 +2,8 @@ package dev.lockstep.core.internal.audit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.core.internal.catalog.Binding;
-import dev.lockstep.core.internal.catalog.Owners;
+import dev.lockstep.core.internal.catalog.InputBinding;
+import dev.lockstep.core.internal.catalog.StateOwners;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredTable;
 import dev.lockstep.core.internal.catalog.StoredView;
@@ -23,14 +23,14 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.Tally;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.plan.internal.Clock;
+import dev.lockstep.plan.internal.ClockRelation;
 import dev.lockstep.revisions.internal.Head;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.revisions.internal.ViewCheck;
 import dev.lockstep.spi.internal.source.SourceSnapshot;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.transaction.internal.Storage;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -156,13 +156,13 @@ public final class Audit implements AutoCloseable {
     private Tally compute(StoredView view, long version) {
         Progress progress = new Progress("recomputing " + view.name(), settings);
         Tally tally = new Tally();
-        Owners unused = new Owners(catalog.nextOwner() + view.owners().operators());
+        StateOwners unused = new StateOwners(catalog.nextOwner() + view.owners().operators());
         try (Backfill backfill = new Backfill(
                 view.runnableQuery(view.generation(), settings.functions()),
                 storage,
                 unused,
                 version,
-                (relation, place) -> relation.equals(Clock.RELATION)
+                (relation, place) -> relation.equals(ClockRelation.RELATION)
                         ? InputRows.ofClock(revisions.commit(version), place)
                         : rows(requireNonNull(view.bindings().get(relation.name())), version, place),
                 Backfill.Place.START)) {
@@ -175,11 +175,12 @@ public final class Audit implements AutoCloseable {
         return tally;
     }
 
-    private InputRows rows(Binding binding, long version, byte[] place) {
-        if (binding instanceof Binding.Table table) {
+    private InputRows rows(InputBinding binding, long version, byte[] place) {
+        if (binding instanceof InputBinding.Table table) {
             return InputRows.ofTable(storage, table, version, place);
         }
-        PublishedView parent = published(((Binding.Parent) binding).identity()).orElseThrow();
+        PublishedView parent =
+                published(((InputBinding.Parent) binding).identity()).orElseThrow();
         return InputRows.ofView(parent.rows(parent.descriptor().revisionAt(version), storage.scratch()), place);
     }
 
@@ -188,7 +189,7 @@ public final class Audit implements AutoCloseable {
      *
      * @param heldVersion a version that is not after that one, and from which the tables were kept readable
      */
-    public void compare(List<SourceTable> tables, SourceSnapshot snapshot, long heldVersion) {
+    public void compare(List<TypedTable> tables, SourceSnapshot snapshot, long heldVersion) {
         long version = revisions
                 .lastVersionWhere(
                         heldVersion,
@@ -196,7 +197,7 @@ public final class Audit implements AutoCloseable {
                         commit -> snapshot.includes(
                                 requireNonNull(commit.positions().get(Commit.DEFAULT_SOURCE))))
                 .orElseThrow(() -> ErrorCode.SOURCE_MISMATCH.error("the store is ahead of the source"));
-        for (SourceTable asked : tables) {
+        for (TypedTable asked : tables) {
             StoredTable table = catalog.tables().get(asked.number());
             if (!table.isFollowed() || table.layout().version() > version) {
                 notCompared(table.name(), "the table was lost or copied again meanwhile");

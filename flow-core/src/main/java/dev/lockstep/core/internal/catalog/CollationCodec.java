@@ -1,9 +1,9 @@
 package dev.lockstep.core.internal.catalog;
 
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.SchemaCodec;
-import dev.lockstep.format.internal.type.Collation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * operator state of its own. The earlier ones are kept for as long as a replay may need them.
  *
  * @param firstVersion that of the repair which starts it, or 0
- * @param owner the first number of its {@link Owners}
+ * @param owner the first number of its {@link StateOwners}
  * @param locale what planning the SQL asked of the source's locale
  * @param use what the rows depend on of that
  * @param functions the users' Java functions that the SQL names. Only exactly these may compute its rows.
@@ -33,8 +33,8 @@ public record Generation(
         return new Generation(0, owner, sql, locale, use, List.of(), Optional.empty());
     }
 
-    public Owners owners() {
-        return new Owners(owner);
+    public StateOwners owners() {
+        return new StateOwners(owner);
     }
 
     /** False for a view of an earlier release, and for one that has met no database and depends on no locale. */

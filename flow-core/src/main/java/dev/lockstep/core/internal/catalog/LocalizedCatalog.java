@@ -1,9 +1,9 @@
 package dev.lockstep.core.internal.catalog;
 
-import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.format.internal.catalog.SourceLocale;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.SourceLocale;
 import java.util.List;
 import java.util.Optional;
 

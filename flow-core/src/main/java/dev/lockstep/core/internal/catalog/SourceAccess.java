@@ -1,7 +1,7 @@
 package dev.lockstep.core.internal.catalog;
 
+import dev.lockstep.format.internal.catalog.Catalog;
 import dev.lockstep.format.internal.delta.Commit;
-import dev.lockstep.format.internal.type.Catalog;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;

@@ -7,7 +7,7 @@ import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.RevisionStore;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -62,7 +62,7 @@ public record StoreCatalog(
     }
 
     /** The default source's followed tables that a view is built on, or all of them. */
-    public List<SourceTable> followedFor(Optional<String> view) {
+    public List<TypedTable> followedFor(Optional<String> view) {
         return tablesFor(view)
                 .filter(StoredTable::isFollowed)
                 .map(StoredTable::asStored)
@@ -217,7 +217,7 @@ public record StoreCatalog(
 
     /** Marks {@link #nextOwner} as taken. */
     StoreCatalog withNewOwners() {
-        return new StoreCatalog(storeId, limits, positioned, nextOwner + Owners.COUNT, tables, views, locales);
+        return new StoreCatalog(storeId, limits, positioned, nextOwner + StateOwners.COUNT, tables, views, locales);
     }
 
     public StoreCatalog withLocales(Map<String, StoredLocale> newLocales) {

@@ -1,11 +1,11 @@
 package dev.lockstep.core.internal.catalog;
 
-import dev.lockstep.format.internal.file.Document;
+import dev.lockstep.format.internal.catalog.Caveat;
+import dev.lockstep.format.internal.file.AtomicFile;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.SchemaCodec;
-import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.RelationName;
 import java.nio.file.Path;
 import java.util.List;
@@ -33,8 +33,8 @@ public record StoredCaveats(Path folder) {
         }
     }
 
-    private Document document() {
-        return new Document(folder.resolve("caveats"), FileKind.CAVEATS);
+    private AtomicFile document() {
+        return new AtomicFile(folder.resolve("caveats"), FileKind.CAVEATS);
     }
 
     private static void write(Caveat caveat, ByteSink out) {

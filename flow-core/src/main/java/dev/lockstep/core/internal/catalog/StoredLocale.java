@@ -1,12 +1,12 @@
 package dev.lockstep.core.internal.catalog;
 
+import dev.lockstep.format.internal.catalog.SourceLocale;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.SchemaCodec;
-import dev.lockstep.format.internal.type.Collation;
 import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.SourceLocale;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;

@@ -6,7 +6,7 @@ import dev.lockstep.format.internal.row.SchemaCodec;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.Optional;
@@ -87,15 +87,15 @@ public record StoredTable(
         return kept;
     }
 
-    public SourceTable asStored() {
-        return new SourceTable(
+    public TypedTable asStored() {
+        return new TypedTable(
                 number, new Relation(name, layout.schema()), layout.origin(), layout.altered(), layout.omitted());
     }
 
-    public Optional<SourceTable> asWanted() {
+    public Optional<TypedTable> asWanted() {
         return wanted.map(copy -> copy.isRepair()
                 ? asStored()
-                : new SourceTable(number, new Relation(name, copy.schema()), "", Set.of(), copy.omitted()));
+                : new TypedTable(number, new Relation(name, copy.schema()), "", Set.of(), copy.omitted()));
     }
 
     StoredTable as(Standing newStanding) {

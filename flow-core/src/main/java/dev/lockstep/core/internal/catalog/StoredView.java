@@ -2,14 +2,14 @@ package dev.lockstep.core.internal.catalog;
 
 import dev.lockstep.format.Repair;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.format.internal.catalog.SourceLocale;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.SchemaCodec;
-import dev.lockstep.format.internal.type.Catalog;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.plan.internal.LocaleUse;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
@@ -36,7 +36,7 @@ import java.util.stream.Stream;
 public record StoredView(
         Listing listing,
         Map<RelationName, Relation> meanings,
-        Map<RelationName, Binding> bindings,
+        Map<RelationName, InputBinding> bindings,
         Optional<ScheduledFailure> ending,
         List<Generation> generations) {
     public StoredView {
@@ -58,7 +58,7 @@ public record StoredView(
         return generations.get(0);
     }
 
-    public Owners owners() {
+    public StateOwners owners() {
         return generation().owners();
     }
 
@@ -145,13 +145,15 @@ public record StoredView(
     }
 
     public List<UUID> parents() {
-        return bound(Binding.Parent.class).map(Binding.Parent::identity).toList();
+        return bound(InputBinding.Parent.class)
+                .map(InputBinding.Parent::identity)
+                .toList();
     }
 
     public Map<String, UUID> parentsByName() {
         Map<String, UUID> parents = new LinkedHashMap<>();
         bindings.forEach((name, binding) -> {
-            if (binding instanceof Binding.Parent parent) {
+            if (binding instanceof InputBinding.Parent parent) {
                 parents.put(name.name(), parent.identity());
             }
         });
@@ -160,9 +162,9 @@ public record StoredView(
 
     /** Without the parents that a catalog lacks. Only a view that has failed can outlive one. */
     StoredView boundWithin(StoreCatalog catalog) {
-        Map<RelationName, Binding> left = new LinkedHashMap<>(bindings);
+        Map<RelationName, InputBinding> left = new LinkedHashMap<>(bindings);
         left.values()
-                .removeIf(binding -> binding instanceof Binding.Parent parent
+                .removeIf(binding -> binding instanceof InputBinding.Parent parent
                         && catalog.find(parent.identity()).isEmpty());
         return with(left);
     }
@@ -173,12 +175,12 @@ public record StoredView(
                 && !query().reads().stream().map(Relation::name).allMatch(bindings::containsKey);
     }
 
-    public List<Binding.Table> tables() {
-        return bound(Binding.Table.class).toList();
+    public List<InputBinding.Table> tables() {
+        return bound(InputBinding.Table.class).toList();
     }
 
-    Optional<Binding.Table> bindingTo(int table) {
-        return bound(Binding.Table.class)
+    Optional<InputBinding.Table> bindingTo(int table) {
+        return bound(InputBinding.Table.class)
                 .filter(binding -> binding.number() == table)
                 .findAny();
     }
@@ -192,7 +194,7 @@ public record StoredView(
                 .schema();
     }
 
-    private <T extends Binding> Stream<T> bound(Class<T> kind) {
+    private <T extends InputBinding> Stream<T> bound(Class<T> kind) {
         return bindings.values().stream().filter(kind::isInstance).map(kind::cast);
     }
 
@@ -200,7 +202,7 @@ public record StoredView(
         return new StoredView(newListing, meanings, bindings, ending, generations);
     }
 
-    StoredView with(Map<RelationName, Binding> newBindings) {
+    StoredView with(Map<RelationName, InputBinding> newBindings) {
         return new StoredView(listing, meanings, newBindings, ending, generations);
     }
 
@@ -289,7 +291,7 @@ public record StoredView(
                 in.getMap(
                         () -> SchemaCodec.readName(in),
                         () -> new Relation(SchemaCodec.readName(in), SchemaCodec.readSchema(in))),
-                in.getMap(() -> SchemaCodec.readName(in), () -> Binding.read(in)),
+                in.getMap(() -> SchemaCodec.readName(in), () -> InputBinding.read(in)),
                 in.getOptional(() -> ScheduledFailure.read(in)),
                 generations.get());
     }

@@ -73,7 +73,7 @@ public final class TableChanges {
                 .orElse(view));
     }
 
-    private static Optional<String> changedColumn(StoredView view, Binding.Table binding, StoredTable table) {
+    private static Optional<String> changedColumn(StoredView view, InputBinding.Table binding, StoredTable table) {
         Schema known = view.schemaOf(table.name());
         List<Integer> slots = table.layout().slotsFor(known);
         return binding.reads().stream()
@@ -185,13 +185,13 @@ public final class TableChanges {
     /** A table may have changed, or been lost, while the view waited for another. */
     private static StoredView bind(StoredView unbound, StoreCatalog catalog) {
         StoredView view = unbound;
-        Map<RelationName, Binding> bindings = new LinkedHashMap<>(view.bindings());
-        for (Binding.Table binding : view.tables()) {
+        Map<RelationName, InputBinding> bindings = new LinkedHashMap<>(view.bindings());
+        for (InputBinding.Table binding : view.tables()) {
             StoredTable table = catalog.tables().get(binding.number());
             Schema known = view.schemaOf(table.name());
             bindings.put(
                     table.name(),
-                    new Binding.Table(
+                    new InputBinding.Table(
                             binding.number(), binding.reads(), table.layout().slotsFor(known)));
             Optional<String> lacking = table.layout().lacks(known, binding.reads()).stream()
                     .findFirst()

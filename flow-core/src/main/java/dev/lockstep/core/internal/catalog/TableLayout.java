@@ -7,7 +7,7 @@ import dev.lockstep.format.internal.row.SchemaCodec;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -57,7 +57,7 @@ public record TableLayout(
     }
 
     /** The layout of a new snapshot, which gets its version as it is committed. */
-    public TableLayout after(SourceTable copy) {
+    public TableLayout after(TypedTable copy) {
         Schema next = copy.relation().schema();
         List<Integer> nextSlots = new ArrayList<>();
         int nextWidth = version == 0 ? 0 : width;

@@ -1,7 +1,7 @@
 package dev.lockstep.core.internal.command;
 
 import dev.lockstep.core.internal.Engine;
-import dev.lockstep.core.internal.catalog.InstalledFunctions;
+import dev.lockstep.core.internal.catalog.activation.InstalledFunctions;
 import dev.lockstep.core.internal.control.CallThreads;
 import dev.lockstep.core.internal.control.Cancellation;
 import dev.lockstep.core.internal.control.Control;
@@ -9,8 +9,8 @@ import dev.lockstep.core.internal.control.ControlClient;
 import dev.lockstep.core.internal.control.ControlRequest;
 import dev.lockstep.core.internal.control.FrozenStore;
 import dev.lockstep.core.internal.control.RunningStatus;
-import dev.lockstep.core.internal.control.Snapshots;
-import dev.lockstep.core.internal.query.Snapshot;
+import dev.lockstep.core.internal.control.StoreSnapshots;
+import dev.lockstep.core.internal.query.StoreSnapshot;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.core.status.StoreStatus;
@@ -107,8 +107,8 @@ public record ExternalStore(
     }
 
     @Override
-    public Snapshot snapshotWithTables(Cancellation cancellation) {
-        return Snapshots.withTables(folder, MEMORY_BYTES, notices, cancellation);
+    public StoreSnapshot snapshotWithTables(Cancellation cancellation) {
+        return StoreSnapshots.withTables(folder, MEMORY_BYTES, notices, cancellation);
     }
 
     @Override

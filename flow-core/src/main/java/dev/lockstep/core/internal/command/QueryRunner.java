@@ -3,14 +3,14 @@ package dev.lockstep.core.internal.command;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.internal.control.Cancellation;
-import dev.lockstep.core.internal.control.Snapshots;
+import dev.lockstep.core.internal.control.StoreSnapshots;
 import dev.lockstep.core.internal.query.ComputedRows;
 import dev.lockstep.core.internal.query.PinnedQuery;
 import dev.lockstep.core.internal.query.PlannedQuery;
+import dev.lockstep.core.internal.query.QueryCatalog;
 import dev.lockstep.core.internal.query.QueryErrors;
-import dev.lockstep.core.internal.query.Shelf;
-import dev.lockstep.core.internal.query.Snapshot;
-import dev.lockstep.core.internal.query.When;
+import dev.lockstep.core.internal.query.StoreSnapshot;
+import dev.lockstep.core.internal.query.VersionChoice;
 import dev.lockstep.core.query.QueryRequest;
 import dev.lockstep.core.query.QueryResult;
 import dev.lockstep.format.Columns;
@@ -62,19 +62,19 @@ public final class QueryRunner {
 
     /** The snapshot ends here, so a slow reader of the result holds nothing in the store. */
     private QueryResult compute() {
-        try (Snapshot views = Snapshots.ofViews(store.folder())) {
+        try (StoreSnapshot views = StoreSnapshots.ofViews(store.folder())) {
             PlannedQuery query = plan(views);
             if (!query.namesTables()) {
                 return compute(query, views);
             }
         }
-        try (Snapshot all = store.snapshotWithTables(cancellation)) {
+        try (StoreSnapshot all = store.snapshotWithTables(cancellation)) {
             return compute(plan(all), all);
         }
     }
 
-    private PlannedQuery plan(Snapshot snapshot) {
-        Shelf relations = Shelf.of(snapshot.catalog());
+    private PlannedQuery plan(StoreSnapshot snapshot) {
+        QueryCatalog relations = QueryCatalog.of(snapshot.catalog());
         List<@Nullable Object> values = request.parameters();
         // Text is read as the parameter's type in planning, so only other classes need that type beforehand.
         List<Type> types = values.stream().allMatch(value -> value == null || value instanceof String)
@@ -95,8 +95,9 @@ public final class QueryRunner {
         return TextForm.format(type, JavaValues.exact(type, value));
     }
 
-    private QueryResult compute(PlannedQuery query, Snapshot snapshot) {
-        When version = new When(request.version().stream().boxed().findAny(), request.time());
+    private QueryResult compute(PlannedQuery query, StoreSnapshot snapshot) {
+        VersionChoice version =
+                new VersionChoice(request.version().stream().boxed().findAny(), request.time());
         PinnedQuery pinned = new PinnedQuery(query, snapshot, version);
         ComputedRows rows = pinned.run(request.budget(), store.scratch(), () -> {
             if (cancellation.isCancelled()) {

@@ -4,7 +4,7 @@ import dev.lockstep.core.internal.control.Cancellation;
 import dev.lockstep.core.internal.control.Control;
 import dev.lockstep.core.internal.control.ControlRequest;
 import dev.lockstep.core.internal.control.FrozenStore;
-import dev.lockstep.core.internal.query.Snapshot;
+import dev.lockstep.core.internal.query.StoreSnapshot;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.query.QueryResult;
 import dev.lockstep.core.status.StoreStatus;
@@ -38,7 +38,7 @@ public interface StoreBackend {
     /** Notes a result whose files lie in the {@link #scratch} folder, which may not outlast the engine. */
     default void track(QueryResult result) {}
 
-    Snapshot snapshotWithTables(Cancellation cancellation);
+    StoreSnapshot snapshotWithTables(Cancellation cancellation);
 
     FrozenStore freeze(Cancellation cancellation);
 

@@ -10,7 +10,7 @@ import dev.lockstep.core.internal.control.FrozenStore;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.internal.source.SourceSnapshot;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -41,7 +41,7 @@ public final class Verification {
         return store.read(cancellation -> store.withDatabase(cancellation, (database, engine) -> {
             long heldVersion = FrozenStore.hold(engine);
             StoreCatalog catalog = new StoreFolder(store.folder()).catalog().current();
-            List<SourceTable> tables = catalog.followedFor(view);
+            List<TypedTable> tables = catalog.followedFor(view);
             try (SourceSnapshot snapshot = database.snapshot(tables);
                     FrozenStore frozen = FrozenStore.reaching(snapshot, store.folder(), engine, cancellation)) {
                 return examine(frozen, cancellation, audit -> {

@@ -3,7 +3,7 @@ package dev.lockstep.core.internal.control;
 import dev.lockstep.core.internal.Threads;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.file.Job;
+import dev.lockstep.format.internal.file.BackgroundTask;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -45,12 +45,12 @@ public final class CallThreads {
 
     /** Runs an action to its end, whatever happens to the caller. */
     public <T> T call(Supplier<T> action) {
-        return Job.resultOf(submit(action));
+        return BackgroundTask.resultOf(submit(action));
     }
 
     public void runUnlessStopped(Runnable action) {
         try {
-            Job.resultOf(CompletableFuture.runAsync(action, pool).thenApply(unused -> true));
+            BackgroundTask.resultOf(CompletableFuture.runAsync(action, pool).thenApply(unused -> true));
         } catch (RejectedExecutionException e) {
             // The threads have been stopped, which the caller allows for.
         }
@@ -72,7 +72,7 @@ public final class CallThreads {
             } catch (ExecutionException e) {
                 // It is thrown below, as it is.
             }
-            return Job.resultOf(result);
+            return BackgroundTask.resultOf(result);
         } finally {
             unlink.run();
         }
@@ -81,7 +81,7 @@ public final class CallThreads {
     private static <T> T resultAfterInterrupt(CompletableFuture<T> result, Cancellation cancellation) {
         try {
             cancellation.cancel();
-            return Job.resultOf(result);
+            return BackgroundTask.resultOf(result);
         } catch (LockstepException e) {
             boolean isCutShort = e.code() == ErrorCode.ENGINE_STOPPED || e.code() == ErrorCode.QUERY_CANCELLED;
             throw isCutShort ? Cancellation.interrupted() : e;

@@ -5,8 +5,8 @@ import dev.lockstep.core.internal.Threads;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.file.BackgroundTask;
 import dev.lockstep.format.internal.file.Disk;
-import dev.lockstep.format.internal.file.Job;
 import dev.lockstep.format.internal.row.ErrorCodec;
 import dev.lockstep.spi.Notices;
 import java.io.IOException;
@@ -140,7 +140,8 @@ public final class ControlServer implements AutoCloseable {
         }
         BlockingQueue<Notice> notices = new ArrayBlockingQueue<>(QUEUED_NOTICES);
         Runnable stopListening = engine.listen(new NoticeQueue(notices));
-        Job<String> job = Job.start(task -> new Thread(task, "lockstep-request").start(), () -> control.send(request));
+        BackgroundTask<String> job =
+                BackgroundTask.start(task -> new Thread(task, "lockstep-request").start(), () -> control.send(request));
         try {
             while (!job.isDone() || !notices.isEmpty()) {
                 Notice notice = notices.poll();

@@ -1,17 +1,17 @@
 package dev.lockstep.core.internal.control;
 
-import dev.lockstep.core.internal.Lifecycle;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.catalog.SourceAccess;
-import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.format.internal.type.Caveat;
-import dev.lockstep.format.internal.type.Collation;
-import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.core.internal.lifecycle.Lifecycle;
+import dev.lockstep.format.error.Finding;
+import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.format.internal.catalog.Caveat;
+import dev.lockstep.format.internal.catalog.SourceLocale;
+import dev.lockstep.format.internal.catalog.TableUse;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.SourceLocale;
-import dev.lockstep.format.internal.type.TableUse;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

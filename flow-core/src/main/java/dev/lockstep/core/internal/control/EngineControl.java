@@ -3,12 +3,12 @@ package dev.lockstep.core.internal.control;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.internal.Engine;
-import dev.lockstep.core.internal.Lifecycle;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.LiveSnapshot;
-import dev.lockstep.core.internal.Standing;
 import dev.lockstep.core.internal.catalog.SourceAccess;
-import dev.lockstep.core.internal.query.Snapshot;
+import dev.lockstep.core.internal.lifecycle.Lifecycle;
+import dev.lockstep.core.internal.lifecycle.ViewProgress;
+import dev.lockstep.core.internal.query.StoreSnapshot;
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.status.ViewOutcome;
 import dev.lockstep.format.ViewState;
@@ -57,7 +57,7 @@ public final class EngineControl implements Control {
     private final Optional<Source> source;
 
     private final Closer held = new Closer();
-    private @Nullable Snapshot snapshot;
+    private @Nullable StoreSnapshot snapshot;
 
     private EngineControl(LiveEngine engine, Mode mode, Optional<RunningEngine> running, Optional<Source> source) {
         this.engine = engine;
@@ -138,7 +138,7 @@ public final class EngineControl implements Control {
         return engine.call(core -> command.apply(core.lifecycle()));
     }
 
-    private <T> T ask(Function<Standing, T> question) {
+    private <T> T ask(Function<ViewProgress, T> question) {
         return engine.call(core -> question.apply(core.progress()));
     }
 
@@ -170,14 +170,14 @@ public final class EngineControl implements Control {
     }
 
     private String await(Set<String> views) {
-        if (source.isPresent() && ask(Standing::needsSource)) {
+        if (source.isPresent() && ask(ViewProgress::needsSource)) {
             SourceRunner.run(source.get(), engine.sourceContext(), true);
         }
         settle(all -> all.haveSettled(views));
         return outcomes(views, ask(all -> all.heldUp(views)));
     }
 
-    private void settle(Predicate<Standing> isSettled) {
+    private void settle(Predicate<ViewProgress> isSettled) {
         if (!engine.await((core, isIdle) -> (isIdle && mode != Mode.SOCKET) || isSettled.test(core.progress()))) {
             engine.requireSound();
             throw ControlClient.cutShort(engine.folder());
@@ -190,7 +190,7 @@ public final class EngineControl implements Control {
                 .toList()));
     }
 
-    private ViewOutcome outcome(String name, Standing progress, boolean isHeldUp) {
+    private ViewOutcome outcome(String name, ViewProgress progress, boolean isHeldUp) {
         Optional<PublishedView> view = new RevisionStore(engine.folder()).find(name);
         Head head = view.filter(found -> found.listing().role() != Listing.Role.RETIRED)
                 .map(PublishedView::head)
@@ -203,7 +203,7 @@ public final class EngineControl implements Control {
                 isHeldUp ? Optional.of(describeDelay(name, progress)) : Optional.empty());
     }
 
-    private String describeDelay(String name, Standing progress) {
+    private String describeDelay(String name, ViewProgress progress) {
         List<PublishedView> identities = new RevisionStore(engine.folder())
                 .all().stream()
                         .filter(view -> view.descriptor().name().equals(name))
@@ -225,7 +225,7 @@ public final class EngineControl implements Control {
     }
 
     private String takeSnapshot() {
-        Snapshot taken = LiveSnapshot.of(engine);
+        StoreSnapshot taken = LiveSnapshot.of(engine);
         held.add(taken::close);
         snapshot = taken;
         ByteSink answer = new ByteSink().putUnsigned(taken.version());
@@ -233,7 +233,7 @@ public final class EngineControl implements Control {
         return ControlRequest.pack(answer);
     }
 
-    private Snapshot snapshot() {
+    private StoreSnapshot snapshot() {
         return requireNonNull(snapshot);
     }
 

@@ -1,10 +1,10 @@
 package dev.lockstep.core.internal.control;
 
-import dev.lockstep.core.internal.Lifecycle;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.Threads;
-import dev.lockstep.core.internal.catalog.Locales;
 import dev.lockstep.core.internal.catalog.SourceAccess;
+import dev.lockstep.core.internal.catalog.activation.SourceLocales;
+import dev.lockstep.core.internal.lifecycle.Lifecycle;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.error.LockstepException;
 import java.time.Duration;
@@ -50,7 +50,8 @@ public final class LocaleWatch implements AutoCloseable {
     private void look() {
         try {
             SourceAccess access = sources.get();
-            if (Locales.haveChanged(new StoreFolder(engine.folder()).catalog().current(), access)) {
+            if (SourceLocales.haveChanged(
+                    new StoreFolder(engine.folder()).catalog().current(), access)) {
                 DeferredCatalog.activate(engine, access, Lifecycle::reviewLocales);
             }
         } catch (LockstepException e) {

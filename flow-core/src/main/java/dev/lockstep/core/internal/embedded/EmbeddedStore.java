@@ -10,7 +10,7 @@ import dev.lockstep.core.internal.control.EngineControl;
 import dev.lockstep.core.internal.control.FrozenStore;
 import dev.lockstep.core.internal.control.RunningEngine;
 import dev.lockstep.core.internal.control.RunningStatus;
-import dev.lockstep.core.internal.query.Snapshot;
+import dev.lockstep.core.internal.query.StoreSnapshot;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.query.QueryResult;
 import dev.lockstep.core.status.StoreStatus;
@@ -68,7 +68,7 @@ public record EmbeddedStore(EngineHost host, RunningEngine running, ViewReads re
     }
 
     @Override
-    public Snapshot snapshotWithTables(Cancellation cancellation) {
+    public StoreSnapshot snapshotWithTables(Cancellation cancellation) {
         return LiveSnapshot.of(host.engine());
     }
 

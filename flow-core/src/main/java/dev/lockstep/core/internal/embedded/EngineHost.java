@@ -15,7 +15,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.revisions.StoreReader;
-import dev.lockstep.revisions.internal.Doorbell;
+import dev.lockstep.revisions.internal.PublishWatch;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.spi.ConnectorContext;
@@ -223,7 +223,7 @@ public final class EngineHost {
     /** Waits on the caller's thread until a condition holds, and says whether it does. */
     public boolean awaitCondition(Duration timeout, BooleanSupplier condition) throws InterruptedException {
         long start = System.nanoTime();
-        try (Doorbell published = engine.publishSignal().doorbell()) {
+        try (PublishWatch published = engine.publishSignal().publishWatch()) {
             for (requireReadable(); !condition.getAsBoolean(); requireReadable()) {
                 long left = TimeUnit.NANOSECONDS.convert(timeout) - (System.nanoTime() - start);
                 if (left <= 0) {

@@ -8,7 +8,7 @@ import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.JavaNames;
 import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.sql.internal.syntax.Suggestions;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
@@ -40,13 +40,13 @@ public final class NamedRow {
         }
     };
 
-    private final SourceTable table;
+    private final TypedTable table;
     private final Schema schema;
 
     /** By the column's index. A value may be null. */
     private final Map<Integer, @Nullable Object> values = new HashMap<>();
 
-    private NamedRow(SourceTable table, Map<String, ? extends @Nullable Object> byName) {
+    private NamedRow(TypedTable table, Map<String, ? extends @Nullable Object> byName) {
         this.table = table;
         this.schema = table.relation().schema();
         List<String> columns = schema.names();
@@ -59,11 +59,11 @@ public final class NamedRow {
         });
     }
 
-    public static NamedRow of(SourceTable table, Map<String, ? extends @Nullable Object> row) {
+    public static NamedRow of(TypedTable table, Map<String, ? extends @Nullable Object> row) {
         return new NamedRow(table, row);
     }
 
-    public static NamedRow of(SourceTable table, Record row) {
+    public static NamedRow of(TypedTable table, Record row) {
         Map<String, @Nullable Object> components = new LinkedHashMap<>();
         ACCESSORS.get(row.getClass()).forEach((name, accessor) -> components.put(name, read(accessor, row)));
         return new NamedRow(table, components);

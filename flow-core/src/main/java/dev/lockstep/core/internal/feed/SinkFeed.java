@@ -11,7 +11,7 @@ import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.revisions.internal.Doorbell;
+import dev.lockstep.revisions.internal.PublishWatch;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.revisions.internal.follow.FollowLoop;
@@ -124,7 +124,7 @@ public final class SinkFeed implements AutoCloseable {
         UUID store = new StoreFolder(engine.folder()).storeId();
         SinkContext context = new SinkContext(store, notices, this::abortWith);
         try (SinkConnection destination = new SinkConnection(connector, context, commits::incrementAndGet);
-                Doorbell doorbell = engine.publishSignal().doorbell()) {
+                PublishWatch publishWatch = engine.publishSignal().publishWatch()) {
             if (outage() == null) {
                 monitor.up();
             }
@@ -132,7 +132,7 @@ public final class SinkFeed implements AutoCloseable {
             // A retry that fails takes the whole commit with it, so the other views get one of their own first.
             deliver(destination, views, false);
             noteContact();
-            FollowLoop.on(doorbell)
+            FollowLoop.on(publishWatch)
                     .lookingEvery(IDLE_WAIT)
                     .stoppingWhen(this::isStopped)
                     .run(() -> advance(destination, views));

@@ -2,7 +2,6 @@ package dev.lockstep.core.internal.ingest;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.core.internal.CapturedTable;
 import dev.lockstep.core.internal.catalog.Repairs;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredTable;
@@ -17,22 +16,22 @@ import dev.lockstep.core.internal.store.AlteredCells;
 import dev.lockstep.core.internal.store.Progress;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.internal.view.MaintainedView;
-import dev.lockstep.core.internal.view.Surroundings;
+import dev.lockstep.core.internal.view.ViewContext;
 import dev.lockstep.core.internal.view.Views;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.delta.Commit;
-import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.spi.internal.source.ChangeTarget;
 import dev.lockstep.spi.internal.source.EncodedBatch;
-import dev.lockstep.spi.internal.source.SourceTable;
 import dev.lockstep.spi.internal.source.StoreDetails;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.SourceMonitor;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import dev.lockstep.spi.source.TableReporter;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.Storage;
@@ -69,10 +68,10 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
     private final SourceMonitor monitor;
     private final FlowTransaction open;
     /** By number, and null for a table that is not followed. */
-    private @Nullable CapturedTable[] followed = {};
+    private @Nullable TableResolver[] followed = {};
 
     /** The tables of the open snapshot, by number, or null if none is open. */
-    private @Nullable Map<Integer, CapturedTable> snapshot;
+    private @Nullable Map<Integer, TableResolver> snapshot;
     /** These two are volatile because any thread may ask for them. */
     private volatile TableLists tableLists = TableLists.EMPTY;
 
@@ -83,7 +82,7 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
 
     Ingestion(
             String source,
-            Surroundings store,
+            ViewContext store,
             Views views,
             Pipeline pipeline,
             CurrentCatalog currentCatalog,
@@ -111,7 +110,7 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
                 .toList();
         followed = Arrays.copyOf(followed, catalog.tables().size());
         for (StoredTable table : own) {
-            CapturedTable known = followed[table.number()];
+            TableResolver known = followed[table.number()];
             if (!isFollowed.test(table)) {
                 followed[table.number()] = null;
             } else if (known == null || !known.layout().equals(table.layout())) {
@@ -125,8 +124,8 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
         }
     }
 
-    private CapturedTable newResolver(int number, RelationName name, TableLayout layout) {
-        return new CapturedTable(name, layout, open.source(number), interceptors.forTable(name, layout.schema()))
+    private TableResolver newResolver(int number, RelationName name, TableLayout layout) {
+        return new TableResolver(name, layout, open.source(number), interceptors.forTable(name, layout.schema()))
                 .tolerating(() -> currentCatalog.caveats().read());
     }
 
@@ -145,27 +144,27 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
     }
 
     @Override
-    public List<Table> followed() {
+    public List<SourceTable> followed() {
         return tableLists.followed();
     }
 
     @Override
-    public List<Table> wanted() {
+    public List<SourceTable> wanted() {
         return tableLists.wanted();
     }
 
     @Override
-    public List<Table> former() {
+    public List<SourceTable> former() {
         return tableLists.former();
     }
 
     @Override
-    public boolean isRead(Table table, String column) {
+    public boolean isRead(SourceTable table, String column) {
         return columnsRead.getOrDefault(table.number(), Set.of()).contains(column);
     }
 
     @Override
-    public List<Caveat> caveats(Table table) {
+    public List<Caveat> caveats(SourceTable table) {
         RelationName name = currentCatalog.get().tables().get(table.number()).name();
         return currentCatalog.caveats().read().stream()
                 .filter(caveat -> caveat.table().equals(name))
@@ -211,7 +210,7 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
 
     @Override
     public void truncate(int table) {
-        change(table, CapturedTable::truncate);
+        change(table, TableResolver::truncate);
     }
 
     @Override
@@ -220,14 +219,14 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
     }
 
     @Override
-    public Map<Long, Long> countByPartition(Table table) {
-        CapturedTable rows = followed[table.number()];
+    public Map<Long, Long> countByPartition(SourceTable table) {
+        TableResolver rows = followed[table.number()];
         return rows == null ? Map.of() : rows.countByPartition();
     }
 
     @Override
-    public void requireColumnsOf(SourceTable table) {
-        CapturedTable rows = resolverFor(table.number());
+    public void requireColumnsOf(TypedTable table) {
+        TableResolver rows = resolverFor(table.number());
         if (rows != null && !rows.layout().schema().equals(table.relation().schema())) {
             throw ErrorCode.SCHEMA_CHANGED
                     .error("the source wrote a row for the columns "
@@ -238,12 +237,12 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
     }
 
     /** Null for a table whose changes are passed over. */
-    private @Nullable CapturedTable resolverFor(int table) {
+    private @Nullable TableResolver resolverFor(int table) {
         return snapshot == null ? followed[table] : snapshot.get(table);
     }
 
-    private void change(int table, Consumer<CapturedTable> change) {
-        CapturedTable rows = resolverFor(table);
+    private void change(int table, Consumer<TableResolver> change) {
+        TableResolver rows = resolverFor(table);
         if (rows != null) {
             if (++events % EVENTS_BETWEEN_REPORTS == 0) {
                 (snapshot == null ? transactionProgress : snapshotProgress).report(events, "rows so far");
@@ -255,7 +254,7 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
     @Override
     public void discard() {
         open.discard();
-        for (CapturedTable table : followed) {
+        for (TableResolver table : followed) {
             if (table != null) {
                 table.endTransaction();
             }
@@ -267,15 +266,15 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
     }
 
     @Override
-    public void beginSnapshot(List<? extends Table> tables) {
+    public void beginSnapshot(List<? extends SourceTable> tables) {
         if (!isBetweenTransactions()) {
             throw new IllegalStateException("a snapshot comes between two transactions");
         }
         snapshot = new TreeMap<>();
-        for (SourceTable copy : SourceTable.all(tables)) {
+        for (TypedTable copy : TypedTable.all(tables)) {
             StoredTable table = currentCatalog.get().tables().get(copy.number());
             if (!table.isReleased()) {
-                CapturedTable rows =
+                TableResolver rows =
                         newResolver(copy.number(), table.name(), table.layout().after(copy));
                 snapshot.put(copy.number(), rows);
                 rows.forgetRows();
@@ -325,9 +324,9 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
     }
 
     @Override
-    public void columnsChanged(Table changed, Set<String> columns, String definition) {
+    public void columnsChanged(SourceTable changed, Set<String> columns, String definition) {
         int table = changed.number();
-        CapturedTable copied = snapshot == null ? null : snapshot.get(table);
+        TableResolver copied = snapshot == null ? null : snapshot.get(table);
         if (snapshot != null && copied != null) {
             snapshot.put(
                     table, newResolver(table, copied.name(), copied.layout().altering(columns)));
@@ -337,17 +336,17 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
     }
 
     @Override
-    public void originChanged(Table table, String origin) {
+    public void originChanged(SourceTable table, String origin) {
         changeCatalog(catalog -> TableChanges.note(catalog, table.number(), origin));
     }
 
     @Override
-    public void lost(Table table, LockstepException cause) {
+    public void lost(SourceTable table, LockstepException cause) {
         changeCatalog(catalog -> TableChanges.lose(catalog, table.number(), nextVersion(), cause));
     }
 
     @Override
-    public void needsRepair(Table table, String cause) {
+    public void needsRepair(SourceTable table, String cause) {
         changeCatalog(catalog -> Repairs.ofTable(
                 catalog,
                 table.number(),
@@ -372,7 +371,7 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
     }
 
     @Override
-    public void cannotSnapshot(Table table, LockstepException cause) {
+    public void cannotSnapshot(SourceTable table, LockstepException cause) {
         changeCatalog(catalog -> TableChanges.refuse(catalog, table.number(), cause));
     }
 

@@ -4,7 +4,7 @@ import dev.lockstep.core.internal.pipeline.CurrentCatalog;
 import dev.lockstep.core.internal.pipeline.Pipeline;
 import dev.lockstep.core.internal.pipeline.Takeovers;
 import dev.lockstep.core.internal.store.Closer;
-import dev.lockstep.core.internal.view.Surroundings;
+import dev.lockstep.core.internal.view.ViewContext;
 import dev.lockstep.core.internal.view.Views;
 import dev.lockstep.spi.source.SourceMonitor;
 import java.util.Map;
@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 
 /** The {@link Ingestion} of each source. Each has an open transaction of its own, and versions follow the order of commits. */
 public final class Ingestions implements AutoCloseable {
-    private final Surroundings store;
+    private final ViewContext store;
     private final Views views;
     private final Pipeline pipeline;
     private final CurrentCatalog catalog;
@@ -21,7 +21,7 @@ public final class Ingestions implements AutoCloseable {
     private final Map<String, Ingestion> bySource = new ConcurrentSkipListMap<>();
     private final Closer closer = new Closer();
 
-    public Ingestions(Surroundings store, Views views, Pipeline pipeline, CurrentCatalog catalog, Takeovers takeovers) {
+    public Ingestions(ViewContext store, Views views, Pipeline pipeline, CurrentCatalog catalog, Takeovers takeovers) {
         this.store = store;
         this.views = views;
         this.pipeline = pipeline;

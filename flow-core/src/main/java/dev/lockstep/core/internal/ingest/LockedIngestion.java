@@ -1,11 +1,11 @@
 package dev.lockstep.core.internal.ingest;
 
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.spi.internal.source.StoreDetails;
 import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.ChangeWriter;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import dev.lockstep.spi.source.TableReporter;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -63,22 +63,22 @@ public final class LockedIngestion implements StoreDetails, ChangeWriter, TableR
     }
 
     @Override
-    public List<Table> followed() {
+    public List<SourceTable> followed() {
         return ingestion.followed();
     }
 
     @Override
-    public List<Table> wanted() {
+    public List<SourceTable> wanted() {
         return ingestion.wanted();
     }
 
     @Override
-    public List<Table> former() {
+    public List<SourceTable> former() {
         return ingestion.former();
     }
 
     @Override
-    public boolean isRead(Table table, String column) {
+    public boolean isRead(SourceTable table, String column) {
         return ingestion.isRead(table, column);
     }
 
@@ -93,12 +93,12 @@ public final class LockedIngestion implements StoreDetails, ChangeWriter, TableR
     }
 
     @Override
-    public List<Caveat> caveats(Table table) {
+    public List<Caveat> caveats(SourceTable table) {
         return callLocked(() -> ingestion.caveats(table));
     }
 
     @Override
-    public Map<Long, Long> countByPartition(Table table) {
+    public Map<Long, Long> countByPartition(SourceTable table) {
         return callLocked(() -> ingestion.countByPartition(table));
     }
 
@@ -125,7 +125,7 @@ public final class LockedIngestion implements StoreDetails, ChangeWriter, TableR
     }
 
     @Override
-    public void beginSnapshot(List<? extends Table> tables) {
+    public void beginSnapshot(List<? extends SourceTable> tables) {
         runLocked(() -> ingestion.beginSnapshot(tables));
     }
 
@@ -135,27 +135,27 @@ public final class LockedIngestion implements StoreDetails, ChangeWriter, TableR
     }
 
     @Override
-    public void columnsChanged(Table table, Set<String> columns, String definition) {
+    public void columnsChanged(SourceTable table, Set<String> columns, String definition) {
         runLocked(() -> ingestion.columnsChanged(table, columns, definition));
     }
 
     @Override
-    public void originChanged(Table table, String origin) {
+    public void originChanged(SourceTable table, String origin) {
         runLocked(() -> ingestion.originChanged(table, origin));
     }
 
     @Override
-    public void needsRepair(Table table, String cause) {
+    public void needsRepair(SourceTable table, String cause) {
         runLocked(() -> ingestion.needsRepair(table, cause));
     }
 
     @Override
-    public void lost(Table table, LockstepException cause) {
+    public void lost(SourceTable table, LockstepException cause) {
         runLocked(() -> ingestion.lost(table, cause));
     }
 
     @Override
-    public void cannotSnapshot(Table table, LockstepException cause) {
+    public void cannotSnapshot(SourceTable table, LockstepException cause) {
         runLocked(() -> ingestion.cannotSnapshot(table, cause));
     }
 }

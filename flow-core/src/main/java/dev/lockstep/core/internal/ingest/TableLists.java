@@ -2,14 +2,14 @@ package dev.lockstep.core.internal.ingest;
 
 import dev.lockstep.core.internal.catalog.StoredTable;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** One source's tables, as {@link dev.lockstep.spi.source.StoreState} lists them. */
-record TableLists(List<Table> followed, List<Table> wanted, List<Table> former) {
+record TableLists(List<SourceTable> followed, List<SourceTable> wanted, List<SourceTable> former) {
     static final TableLists EMPTY = new TableLists(List.of(), List.of(), List.of());
 
     static TableLists of(List<StoredTable> tables, Predicate<StoredTable> isFollowed) {
@@ -20,14 +20,14 @@ record TableLists(List<Table> followed, List<Table> wanted, List<Table> former) 
         return new TableLists(
                 tables.stream()
                         .filter(isFollowed)
-                        .<Table>map(StoredTable::asStored)
+                        .<SourceTable>map(StoredTable::asStored)
                         .toList(),
                 tables.stream()
-                        .<Table>flatMap(table -> table.asWanted().stream())
+                        .<SourceTable>flatMap(table -> table.asWanted().stream())
                         .toList(),
                 tables.stream()
                         .filter(table -> !current.contains(table.name()))
-                        .<Table>map(StoredTable::asStored)
+                        .<SourceTable>map(StoredTable::asStored)
                         .toList());
     }
 }

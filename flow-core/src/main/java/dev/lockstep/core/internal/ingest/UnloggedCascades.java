@@ -1,7 +1,7 @@
 package dev.lockstep.core.internal.ingest;
 
 import dev.lockstep.core.internal.catalog.TableLayout;
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.transaction.internal.KeyedRows;
 import dev.lockstep.transaction.internal.StoredRow;

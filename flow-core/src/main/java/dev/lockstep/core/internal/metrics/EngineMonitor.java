@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.core.internal.Engine;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.Threads;
-import dev.lockstep.core.internal.Vitals;
-import dev.lockstep.core.internal.Watch;
+import dev.lockstep.core.internal.probe.EngineProbe;
+import dev.lockstep.core.internal.probe.EngineSample;
 import dev.lockstep.core.internal.store.SinkMonitor;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.file.Job;
+import dev.lockstep.format.internal.file.BackgroundTask;
 import dev.lockstep.revisions.internal.RevisionStore;
 import java.time.Clock;
 import java.time.Duration;
@@ -37,7 +37,7 @@ public final class EngineMonitor implements AutoCloseable {
     private final LiveEngine engine;
     private final Duration period;
     private final Consumer<MonitorSample> listener;
-    private final Watch probe;
+    private final EngineProbe probe;
     private final Clock clock;
     private final Instant started;
     private final SlotPoller slot;
@@ -56,7 +56,7 @@ public final class EngineMonitor implements AutoCloseable {
     public static EngineMonitor start(MonitoredEngine engine, Duration period, Consumer<MonitorSample> listener) {
         EngineMonitor monitor = new EngineMonitor(engine, period, listener);
         monitor.thread.start();
-        Job.resultOf(monitor.hasSample);
+        BackgroundTask.resultOf(monitor.hasSample);
         monitor.slot.start();
         return monitor;
     }
@@ -103,14 +103,14 @@ public final class EngineMonitor implements AutoCloseable {
     }
 
     private MonitorSample takeSample() {
-        record UnderLock(Watch.StateSizes state, Vitals engine, Map<String, SinkMonitor> sinks) {}
+        record UnderLock(EngineProbe.StateSizes state, EngineSample engine, Map<String, SinkMonitor> sinks) {}
         UnderLock read = engine.call(core -> new UnderLock(
                 probe.countState(CENSUS_TIME), probe.sample(), core.sinks().monitors()));
         long version = read.engine().version();
         Instant now = clock.instant();
 
         Map<UUID, MonitorSample.View> views = new LinkedHashMap<>();
-        for (Vitals.View view : read.engine().views()) {
+        for (EngineSample.View view : read.engine().views()) {
             UUID identity = view.stored().identity();
             LagTracker tracker =
                     lagTrackers.computeIfAbsent(identity, unused -> new LagTracker(new RevisionStore(engine.folder())));

@@ -1,6 +1,6 @@
 package dev.lockstep.core.internal.metrics;
 
-import dev.lockstep.core.internal.Vitals;
+import dev.lockstep.core.internal.probe.EngineSample;
 import dev.lockstep.core.internal.view.ViewMeter;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
@@ -20,7 +20,7 @@ final class LagTracker {
         this.store = store;
     }
 
-    MonitorSample.View next(Vitals.View view, long published, Instant now) {
+    MonitorSample.View next(EngineSample.View view, long published, Instant now) {
         Optional<Long> shown = Optional.of(view.head())
                 .filter(head -> head.exists() && view.stored().descriptor().hasBasis())
                 .map(head -> view.stored().descriptor().versionOf(head.revision()));
@@ -39,7 +39,7 @@ final class LagTracker {
      * The latency of what the view published since the last sample. It shows a backlog in the source, which the store's
      * versions do not.
      */
-    private double latencyIfNew(Vitals.View view) {
+    private double latencyIfNew(EngineSample.View view) {
         Optional<ViewMeter.Latency> latency =
                 view.work().map(ViewMeter.Reading::latency).filter(known -> known.count() > publications);
         latency.ifPresent(known -> publications = known.count());

@@ -1,6 +1,6 @@
 package dev.lockstep.core.internal.metrics;
 
-import dev.lockstep.core.internal.Watch;
+import dev.lockstep.core.internal.probe.EngineProbe;
 import dev.lockstep.core.internal.store.SinkMonitor;
 import dev.lockstep.format.Repair;
 import dev.lockstep.format.ViewState;
@@ -28,7 +28,7 @@ public record MonitorReport(
         long version,
         List<Double> versionRates,
         List<NamedView> views,
-        Watch.StateSizes state,
+        EngineProbe.StateSizes state,
         List<Source> sources,
         Optional<Store> store) {
 

@@ -1,9 +1,9 @@
 package dev.lockstep.core.internal.metrics;
 
-import dev.lockstep.core.internal.Vitals;
-import dev.lockstep.core.internal.Watch;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.probe.EngineProbe;
+import dev.lockstep.core.internal.probe.EngineSample;
 import dev.lockstep.core.internal.store.SinkMonitor;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.spi.source.SourceMonitor;
@@ -28,10 +28,10 @@ import java.util.UUID;
 public record MonitorSample(
         Clock clock,
         Instant time,
-        Vitals engine,
+        EngineSample engine,
         Map<UUID, View> views,
         List<Double> versionRates,
-        Watch.StateSizes state,
+        EngineProbe.StateSizes state,
         Optional<SlotPoller.Reading> slot,
         Map<String, SinkMonitor> sinks,
         Instant started) {
@@ -42,7 +42,7 @@ public record MonitorSample(
      * @param rowRates the rows a second that it read in each of the last periods
      */
     public record View(
-            Vitals.View sample, Optional<Long> lagVersions, Optional<Double> lagSeconds, List<Double> rowRates) {
+            EngineSample.View sample, Optional<Long> lagVersions, Optional<Double> lagSeconds, List<Double> rowRates) {
         public StoredView stored() {
             return sample.stored();
         }

@@ -5,7 +5,7 @@ import dev.lockstep.core.internal.catalog.StoredTable;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.catalog.UnreadColumns;
 import dev.lockstep.core.internal.view.MaintainedView;
-import dev.lockstep.core.internal.view.Surroundings;
+import dev.lockstep.core.internal.view.ViewContext;
 import dev.lockstep.core.internal.view.Views;
 import dev.lockstep.transaction.internal.Holders;
 import java.time.Duration;
@@ -23,7 +23,7 @@ public final class Checkpoints {
     /** How often a backfill is checkpointed, which bounds the work that a crash undoes. */
     private static final Duration BACKFILL_INTERVAL = Duration.ofSeconds(20);
 
-    private final Surroundings store;
+    private final ViewContext store;
     private final Views views;
     private final List<Long> heldVersions = new ArrayList<>();
     private StoreCatalog catalog;
@@ -39,7 +39,7 @@ public final class Checkpoints {
     /** The same for the last durable checkpoint. */
     private long purged;
 
-    public Checkpoints(Surroundings store, Views views, StoreCatalog catalog) {
+    public Checkpoints(ViewContext store, Views views, StoreCatalog catalog) {
         this.store = store;
         this.views = views;
         this.catalog = catalog;

@@ -5,7 +5,7 @@ import dev.lockstep.core.internal.catalog.StoredCaveats;
 import dev.lockstep.core.internal.hooks.Interceptors;
 import dev.lockstep.core.internal.store.CatalogFile;
 import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.core.internal.view.Surroundings;
+import dev.lockstep.core.internal.view.ViewContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 /** Owns the catalog by which the engine runs. Each change is made durable first, and then passed on to those who follow it. */
 public final class CurrentCatalog {
     private final StoreFolder folder;
-    private final Surroundings store;
+    private final ViewContext store;
     private final Pipeline pipeline;
     private final Checkpoints checkpoints;
     private final Ticks ticks;
@@ -24,7 +24,7 @@ public final class CurrentCatalog {
     public CurrentCatalog(
             StoreFolder folder,
             StoreCatalog catalog,
-            Surroundings store,
+            ViewContext store,
             Pipeline pipeline,
             Checkpoints checkpoints,
             Ticks ticks) {

@@ -2,7 +2,7 @@ package dev.lockstep.core.internal.pipeline;
 
 import dev.lockstep.core.internal.hooks.Interceptors;
 import dev.lockstep.core.internal.store.SourcePositions;
-import dev.lockstep.core.internal.view.Surroundings;
+import dev.lockstep.core.internal.view.ViewContext;
 import dev.lockstep.core.internal.view.Views;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.revisions.internal.CommitIndex;
@@ -30,7 +30,7 @@ public final class Pipeline {
     private final PublishSignal readers = new PublishSignal();
 
     /** Indexes the commits that the log holds and the index lost in a crash. */
-    public Pipeline(Surroundings store, SourcePositions positions, Views views, Checkpoints checkpoints) {
+    public Pipeline(ViewContext store, SourcePositions positions, Views views, Checkpoints checkpoints) {
         this.storage = store.storage();
         this.commits = store.commits();
         this.interceptors = store.settings().interceptors();

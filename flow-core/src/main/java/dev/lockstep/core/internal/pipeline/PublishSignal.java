@@ -1,6 +1,6 @@
 package dev.lockstep.core.internal.pipeline;
 
-import dev.lockstep.revisions.internal.Doorbell;
+import dev.lockstep.revisions.internal.PublishWatch;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -22,8 +22,8 @@ public final class PublishSignal {
         return signals;
     }
 
-    public Doorbell doorbell() {
-        return new Doorbell() {
+    public PublishWatch publishWatch() {
+        return new PublishWatch() {
             private long seen = -1;
 
             @Override

@@ -3,7 +3,7 @@ package dev.lockstep.core.internal.pipeline;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.Succession;
 import dev.lockstep.core.internal.view.MaintainedView;
-import dev.lockstep.core.internal.view.Surroundings;
+import dev.lockstep.core.internal.view.ViewContext;
 import dev.lockstep.core.internal.view.Views;
 import dev.lockstep.revisions.internal.Listing;
 import java.time.temporal.ChronoUnit;
@@ -11,11 +11,11 @@ import java.util.List;
 
 /** Gives a view's name to its successor, which a rebuild has made, once that has caught up with the log. */
 public final class Takeovers {
-    private final Surroundings store;
+    private final ViewContext store;
     private final Views views;
     private final CurrentCatalog catalog;
 
-    public Takeovers(Surroundings store, Views views, CurrentCatalog catalog) {
+    public Takeovers(ViewContext store, Views views, CurrentCatalog catalog) {
         this.store = store;
         this.views = views;
         this.catalog = catalog;

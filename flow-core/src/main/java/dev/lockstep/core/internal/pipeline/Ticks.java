@@ -1,7 +1,7 @@
 package dev.lockstep.core.internal.pipeline;
 
 import dev.lockstep.core.internal.store.SourcePositions;
-import dev.lockstep.core.internal.view.Surroundings;
+import dev.lockstep.core.internal.view.ViewContext;
 import dev.lockstep.core.internal.view.Views;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.transaction.internal.FlowTransaction;
@@ -21,13 +21,13 @@ public final class Ticks {
     /** The pause after a trial, as a multiple of its duration, which bounds the share of time that trials take. */
     private static final int REST_PER_TRIAL = 10;
 
-    private final Surroundings store;
+    private final ViewContext store;
     private final Views views;
     private final SourcePositions positions;
     private long versionSeen = -1;
     private Instant due = Instant.MIN;
 
-    public Ticks(Surroundings store, Views views, SourcePositions positions) {
+    public Ticks(ViewContext store, Views views, SourcePositions positions) {
         this.store = store;
         this.views = views;
         this.positions = positions;

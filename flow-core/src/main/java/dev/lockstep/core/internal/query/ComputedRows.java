@@ -2,7 +2,7 @@ package dev.lockstep.core.internal.query;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.core.internal.catalog.Owners;
+import dev.lockstep.core.internal.catalog.StateOwners;
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.view.Backfill;
 import dev.lockstep.core.internal.view.InputRows;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ComputedRows implements AutoCloseable {
     private static final int STEP_ROWS = 4096;
-    private static final Owners OWNERS = new Owners(1);
+    private static final StateOwners OWNERS = new StateOwners(1);
 
     private final Closer closer;
     private final PinnedQuery pinned;

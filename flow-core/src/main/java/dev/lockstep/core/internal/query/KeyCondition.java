@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
-import dev.lockstep.expressions.internal.Functions;
+import dev.lockstep.expressions.internal.function.Functions;
 import dev.lockstep.expressions.internal.kernel.Comparison;
 import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.type.ArrayValues;

@@ -6,7 +6,7 @@ import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.transaction.internal.kv.KeyRange;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -37,20 +37,20 @@ final class KeyPushdown {
 
     private int branchesLeft = MAX_BRANCHES;
 
-    private KeyPushdown(Plan.Scan scan) {
+    private KeyPushdown(PlanNode.Scan scan) {
         key = Lists.map(scan.relation().schema().orderColumns(), scan.columns()::indexOf);
     }
 
-    static Map<Relation, KeySpans> in(Plan plan) {
+    static Map<Relation, KeySpans> in(PlanNode plan) {
         Map<Relation, KeySpans> sought = new HashMap<>();
         collect(plan, sought);
         return sought;
     }
 
-    private static void collect(Plan plan, Map<Relation, KeySpans> sought) {
-        if (plan instanceof Plan.Scan scan) {
+    private static void collect(PlanNode plan, Map<Relation, KeySpans> sought) {
+        if (plan instanceof PlanNode.Scan scan) {
             sought.put(scan.relation(), KeySpans.ALL);
-        } else if (plan instanceof Plan.Filter filter && filter.input() instanceof Plan.Scan scan) {
+        } else if (plan instanceof PlanNode.Filter filter && filter.input() instanceof PlanNode.Scan scan) {
             KeyPushdown seeks = new KeyPushdown(scan);
             seeks.follow(new byte[0], 0, Expressions.conjuncts(filter.condition()), 0);
             sought.merge(scan.relation(), KeySpans.of(seeks.spans), KeySpans::or);

@@ -2,8 +2,8 @@ package dev.lockstep.core.internal.query;
 
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.plan.internal.Plan;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.SortKey;
 import java.util.List;
 import java.util.OptionalLong;
@@ -15,16 +15,16 @@ final class LeadingRows {
     private LeadingRows() {}
 
     /** How many rows of the result make further input pointless. */
-    static OptionalLong enoughFor(Plan plan) {
-        Plan top = belowProjections(plan);
+    static OptionalLong enoughFor(PlanNode plan) {
+        PlanNode top = belowProjections(plan);
         long skipped = 0;
-        if (top instanceof Relay.TopK offset
+        if (top instanceof PassThrough.TopK offset
                 && offset.skips()
                 && offset.partition().isEmpty()) {
             skipped = offset.count();
             top = belowProjections(offset.input());
         }
-        return top instanceof Relay.TopK limit
+        return top instanceof PassThrough.TopK limit
                         && !limit.skips()
                         && limit.partition().isEmpty()
                         && arrivesSorted(limit.input(), limit.order())
@@ -32,14 +32,14 @@ final class LeadingRows {
                 : OptionalLong.empty();
     }
 
-    private static Plan belowProjections(Plan plan) {
-        return plan instanceof Plan.Project project ? belowProjections(project.input()) : plan;
+    private static PlanNode belowProjections(PlanNode plan) {
+        return plan instanceof PlanNode.Project project ? belowProjections(project.input()) : plan;
     }
 
-    private static boolean arrivesSorted(Plan plan, List<SortKey> order) {
-        if (plan instanceof Plan.Filter filter) {
+    private static boolean arrivesSorted(PlanNode plan, List<SortKey> order) {
+        if (plan instanceof PlanNode.Filter filter) {
             return arrivesSorted(filter.input(), order);
-        } else if (plan instanceof Plan.Project project) {
+        } else if (plan instanceof PlanNode.Project project) {
             return arrivesSorted(
                     project.input(),
                     SortKey.renumber(
@@ -49,7 +49,7 @@ final class LeadingRows {
                                     ? read.index()
                                     : COMPUTED));
         }
-        return plan instanceof Plan.Scan scan
+        return plan instanceof PlanNode.Scan scan
                 && startsWithKey(
                         SortKey.renumber(
                                 order,

@@ -10,7 +10,7 @@ import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.format.internal.type.Relation;
-import dev.lockstep.plan.internal.Clock;
+import dev.lockstep.plan.internal.ClockRelation;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.revisions.internal.ViewDescriptor;
@@ -30,18 +30,18 @@ public final class PinnedQuery {
     private final long version;
 
     /** The query must have been planned against the snapshot's catalog. */
-    public PinnedQuery(PlannedQuery query, Snapshot snapshot, When when) {
+    public PinnedQuery(PlannedQuery query, StoreSnapshot snapshot, VersionChoice when) {
         query.requireNoCaveats(snapshot);
         this.query = query;
         this.revisions = new RevisionStore(snapshot.folder());
         // Read before the views' heads, so that one which is in step has reached it.
         long stored = when.time().isPresent() ? snapshot.version() : 0;
-        for (Shelf.Item item : query.named()) {
+        for (QueryCatalog.Item item : query.named()) {
             inputs.put(
                     item.relation(),
-                    item instanceof Shelf.Table table
+                    item instanceof QueryCatalog.Table table
                             ? new TableInput(table.stored(), query.query().columnsRead(item.relation()), snapshot)
-                            : new PublishedInput(((Shelf.View) item).stored(), revisions));
+                            : new PublishedInput(((QueryCatalog.View) item).stored(), revisions));
         }
 
         long newest =
@@ -130,9 +130,9 @@ public final class PinnedQuery {
     }
 
     Changes rows(Relation relation, KeySpans keys, Path scratch) {
-        if (relation.equals(Clock.RELATION)) {
-            return new ArrayDeque<>(
-                    List.of(Change.of(Clock.rowAt(revisions.commit(version).now()), 1)))::poll;
+        if (relation.equals(ClockRelation.RELATION)) {
+            return new ArrayDeque<>(List.of(
+                    Change.of(ClockRelation.rowAt(revisions.commit(version).now()), 1)))::poll;
         }
         return requireNonNull(inputs.get(relation)).rows(version, keys, scratch);
     }

@@ -1,19 +1,19 @@
 package dev.lockstep.core.internal.query;
 
-import dev.lockstep.core.internal.catalog.Caveats;
-import dev.lockstep.core.internal.catalog.Locales;
 import dev.lockstep.core.internal.catalog.LocalizedCatalog;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredCaveats;
-import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.core.internal.catalog.activation.CaveatCheck;
+import dev.lockstep.core.internal.catalog.activation.SourceLocales;
+import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.Listing;
@@ -27,18 +27,21 @@ import org.jspecify.annotations.Nullable;
 
 /** A query whose names have their meanings and whose parameters have their values. It holds no resource. */
 public final class PlannedQuery {
-    private final Set<Shelf.Item> named = new LinkedHashSet<>();
+    private final Set<QueryCatalog.Item> named = new LinkedHashSet<>();
     private final QueryStatement.Planned planned;
     private final Set<Caveat.Hazard> accepted;
 
     private PlannedQuery(
-            QueryStatement statement, List<@Nullable String> arguments, Shelf relations, FunctionRegistry functions) {
+            QueryStatement statement,
+            List<@Nullable String> arguments,
+            QueryCatalog relations,
+            FunctionRegistry functions) {
         Catalog catalog = new Catalog() {
             @Override
             public Optional<Relation> find(RelationName name) {
-                Optional<Shelf.Item> item = relations.find(name);
+                Optional<QueryCatalog.Item> item = relations.find(name);
                 item.ifPresent(named::add);
-                return item.map(Shelf.Item::relation);
+                return item.map(QueryCatalog.Item::relation);
             }
 
             @Override
@@ -48,7 +51,7 @@ public final class PlannedQuery {
             }
         };
         accepted = statement.accepted();
-        planned = QueryMeter.planning(() -> new Locales(relations.catalog(), SourceAccess.NONE)
+        planned = QueryMeter.planning(() -> new SourceLocales(relations.catalog(), SourceAccess.NONE)
                 .plan(
                         locale -> statement.plan(new LocalizedCatalog(catalog, locale), arguments, functions),
                         QueryStatement.Planned::query,
@@ -59,12 +62,12 @@ public final class PlannedQuery {
 
     /** @param arguments the text of each parameter's value, or null for NULL */
     public static PlannedQuery of(
-            String sql, List<@Nullable String> arguments, Shelf relations, FunctionRegistry functions) {
+            String sql, List<@Nullable String> arguments, QueryCatalog relations, FunctionRegistry functions) {
         return new PlannedQuery(QueryStatement.parse(sql), arguments, relations, functions);
     }
 
     /** With NULL for each parameter, which is enough to learn all types. */
-    public static PlannedQuery describing(String sql, Shelf relations, FunctionRegistry functions) {
+    public static PlannedQuery describing(String sql, QueryCatalog relations, FunctionRegistry functions) {
         QueryStatement statement = QueryStatement.parse(sql);
         return new PlannedQuery(statement, Collections.nCopies(statement.parameterCount(), null), relations, functions);
     }
@@ -78,22 +81,22 @@ public final class PlannedQuery {
     }
 
     /** All that its SQL names, even what its plan has no use for. */
-    public List<Shelf.Item> named() {
+    public List<QueryCatalog.Item> named() {
         return List.copyOf(named);
     }
 
     public boolean namesTables() {
-        return named.stream().anyMatch(Shelf.Table.class::isInstance);
+        return named.stream().anyMatch(QueryCatalog.Table.class::isInstance);
     }
 
     /** Refuses the query, as a view would be refused, if the source database could answer it differently. */
-    void requireNoCaveats(Snapshot snapshot) {
-        Caveats.of(new StoredCaveats(snapshot.folder()).read())
+    void requireNoCaveats(StoreSnapshot snapshot) {
+        CaveatCheck.of(new StoredCaveats(snapshot.folder()).read())
                 .check(accepted::contains, query(), name -> planOf(name, snapshot.catalog()));
     }
 
     /** A view's plan, by which its columns are traced to tables. A failed view whose parents are gone can no longer be planned. */
-    private static Optional<Plan> planOf(RelationName name, StoreCatalog catalog) {
+    private static Optional<PlanNode> planOf(RelationName name, StoreCatalog catalog) {
         return catalog.find(name.name(), Listing.Role.HOLDER)
                 .filter(view -> name.schema() == null && !view.hasOutlivedAParent())
                 .map(view -> view.query().plan());

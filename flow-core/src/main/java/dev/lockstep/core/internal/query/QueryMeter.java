@@ -1,7 +1,7 @@
 package dev.lockstep.core.internal.query;
 
 import dev.lockstep.core.query.QueryBudget;
-import dev.lockstep.expressions.internal.Allowance;
+import dev.lockstep.expressions.internal.ValueByteLimit;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -22,7 +22,7 @@ final class QueryMeter {
     private final QueryBudget budget;
     private final Path folder;
     private final Runnable cancellationCheck;
-    private final Allowance values;
+    private final ValueByteLimit values;
     private final long start = System.nanoTime();
     private long spillCheckedAt = start;
     private long rowsRead;
@@ -46,9 +46,9 @@ final class QueryMeter {
                 .during(plan);
     }
 
-    private static Allowance allowance(String message, QueryBudget budget) {
+    private static ValueByteLimit allowance(String message, QueryBudget budget) {
         long limit = Math.max(budget.memoryBytes(), MIN_ALLOWANCE_BYTES);
-        return new Allowance(limit, need -> tooLarge(message, limit + " bytes", "at least " + need + " bytes"));
+        return new ValueByteLimit(limit, need -> tooLarge(message, limit + " bytes", "at least " + need + " bytes"));
     }
 
     <T> T computing(Supplier<T> step) {

@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class TableInput implements QueryInput {
     private final StoredTable table;
     private final TableLayout layout;
-    private final Snapshot snapshot;
+    private final StoreSnapshot snapshot;
 
-    TableInput(StoredTable table, Set<String> reads, Snapshot snapshot) {
+    TableInput(StoredTable table, Set<String> reads, StoreSnapshot snapshot) {
         this.table = table;
         this.layout = table.layout();
         this.snapshot = snapshot;

@@ -10,13 +10,13 @@ import dev.lockstep.core.internal.pipeline.PublishSignal;
 import dev.lockstep.core.internal.store.SinkPositions;
 import dev.lockstep.core.internal.store.Timeline;
 import dev.lockstep.core.internal.view.MaintainedView;
-import dev.lockstep.core.internal.view.Surroundings;
+import dev.lockstep.core.internal.view.ViewContext;
 import dev.lockstep.core.internal.view.Views;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
-import dev.lockstep.revisions.internal.Extent;
+import dev.lockstep.revisions.internal.HistoryFileSize;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.revisions.internal.ViewHistory;
@@ -42,7 +42,7 @@ public final class Collector {
     private final CurrentCatalog catalog;
     private final SinkPositions sinks;
     private final PublishSignal readers;
-    private final Surroundings store;
+    private final ViewContext store;
     private final Views views;
     private final Checkpoints checkpoints;
     private final Timeline timeline;
@@ -50,7 +50,7 @@ public final class Collector {
     private Instant due = Instant.MIN;
 
     public Collector(
-            Surroundings store,
+            ViewContext store,
             Views views,
             CurrentCatalog catalog,
             Checkpoints checkpoints,
@@ -184,29 +184,30 @@ public final class Collector {
         Listing listing = view.stored().listing();
         long taken =
                 Math.max(listing.oldest(), sinks.revision(sink, view.stored().identity()));
-        return view.history().extents(listing.withOldest(taken)).stream()
-                        .mapToLong(Extent::bytes)
+        return view.history().fileSizes(listing.withOldest(taken)).stream()
+                        .mapToLong(HistoryFileSize::bytes)
                         .sum()
                 <= catalog.get().limits().maxLagBytes();
     }
 
     /** The version up to which history must go, so that the rest fits into so many bytes, or 0. */
     private long floorBySize(long bytes) {
-        List<Extent> extents = new ArrayList<>(store.commits().extents());
+        List<HistoryFileSize> fileSizes = new ArrayList<>(store.commits().fileSizes());
         for (StoredView view : withHistory()) {
             ViewHistory history = views.history(view);
-            extents.addAll(history.extents(view.listing()));
+            fileSizes.addAll(history.fileSizes(view.listing()));
             // A live view's current rows do not count towards the limit on history, but a former identity's do.
             view.listing()
                     .takeover()
-                    .ifPresent(end -> extents.add(new Extent(end.version() + 1, history.baseBytes(view.listing()))));
+                    .ifPresent(end ->
+                            fileSizes.add(new HistoryFileSize(end.version() + 1, history.baseBytes(view.listing()))));
         }
-        extents.sort(Comparator.comparingLong(Extent::version).reversed());
+        fileSizes.sort(Comparator.comparingLong(HistoryFileSize::version).reversed());
         long left = bytes;
-        for (Extent extent : extents) {
-            left -= extent.bytes();
+        for (HistoryFileSize fileSize : fileSizes) {
+            left -= fileSize.bytes();
             if (left < 0) {
-                return extent.version() - 1;
+                return fileSize.version() - 1;
             }
         }
         return 0;

@@ -1,7 +1,7 @@
 package dev.lockstep.core.internal.store;
 
 import dev.lockstep.core.internal.catalog.StoreCatalog;
-import dev.lockstep.format.internal.file.Document;
+import dev.lockstep.format.internal.file.AtomicFile;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.row.ByteSink;
 import java.nio.file.Path;
@@ -23,8 +23,8 @@ public record CatalogFile(StoreCatalog current, Optional<Intention> intention) {
                 .orElse(current);
     }
 
-    static Document in(Path folder) {
-        return new Document(folder.resolve("catalog"), FileKind.CATALOG);
+    static AtomicFile in(Path folder) {
+        return new AtomicFile(folder.resolve("catalog"), FileKind.CATALOG);
     }
 
     static Optional<CatalogFile> read(Path folder) {

@@ -1,6 +1,6 @@
 package dev.lockstep.core.internal.store;
 
-import dev.lockstep.core.internal.catalog.InstalledFunctions;
+import dev.lockstep.core.internal.catalog.activation.InstalledFunctions;
 import dev.lockstep.core.internal.hooks.Interceptors;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.spi.Notices;

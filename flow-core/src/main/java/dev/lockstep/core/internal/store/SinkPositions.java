@@ -2,7 +2,7 @@ package dev.lockstep.core.internal.store;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.internal.file.Document;
+import dev.lockstep.format.internal.file.AtomicFile;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.row.ByteSink;
 import java.nio.file.Path;
@@ -16,7 +16,7 @@ import java.util.UUID;
  * destinations hold the true positions. These are saved now and then, and may be behind.
  */
 public final class SinkPositions {
-    private final Document file;
+    private final AtomicFile file;
     private final Map<String, Map<UUID, Long>> revisions = new TreeMap<>();
     private final Map<String, SinkMonitor> attached = new TreeMap<>();
     private boolean unsaved;
@@ -28,8 +28,8 @@ public final class SinkPositions {
                         revisions.putAll(in.getMap(in::getString, () -> in.getMap(in::getUuid, in::getUnsigned))));
     }
 
-    private static Document fileIn(Path folder) {
-        return new Document(folder.resolve("sinks"), FileKind.SINKS);
+    private static AtomicFile fileIn(Path folder) {
+        return new AtomicFile(folder.resolve("sinks"), FileKind.SINKS);
     }
 
     public static void check(Path folder) {

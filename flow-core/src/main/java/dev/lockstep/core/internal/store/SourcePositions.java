@@ -1,7 +1,7 @@
 package dev.lockstep.core.internal.store;
 
 import dev.lockstep.format.internal.delta.Commit;
-import dev.lockstep.format.internal.file.Document;
+import dev.lockstep.format.internal.file.AtomicFile;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.row.ByteSink;
 import java.nio.file.Path;
@@ -13,13 +13,13 @@ import java.util.TreeMap;
  * heartbeat, is kept in a file of its own until the next version takes it along.
  */
 public final class SourcePositions {
-    private final Document file;
+    private final AtomicFile file;
     private final Map<String, String> moved = new TreeMap<>();
     private long version;
     private boolean unsaved;
 
     public SourcePositions(Path folder) {
-        file = new Document(folder.resolve("position"), FileKind.POSITION);
+        file = new AtomicFile(folder.resolve("position"), FileKind.POSITION);
         file.read().ifPresent(in -> {
             version = in.getUnsigned();
             moved.putAll(in.getMap(in::getString, in::getString));

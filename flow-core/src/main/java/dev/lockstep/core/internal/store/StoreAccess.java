@@ -3,8 +3,8 @@ package dev.lockstep.core.internal.store;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.file.AtomicFile;
 import dev.lockstep.format.internal.file.Disk;
-import dev.lockstep.format.internal.file.Document;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.Permissions;
 import dev.lockstep.format.internal.row.ByteSink;
@@ -70,8 +70,8 @@ public record StoreAccess(Path folder) {
         setting().write(new ByteSink().putString(name));
     }
 
-    private Document setting() {
-        return new Document(folder.resolve(FILE_NAME), FileKind.READERS);
+    private AtomicFile setting() {
+        return new AtomicFile(folder.resolve(FILE_NAME), FileKind.READERS);
     }
 
     /** The folder's own rights change last, here and in {@link #close}, so that the next start redoes what a crash cut short. */

@@ -4,8 +4,8 @@ import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.file.AtomicFile;
 import dev.lockstep.format.internal.file.Disk;
-import dev.lockstep.format.internal.file.Document;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.Permissions;
 import dev.lockstep.revisions.internal.PublishedView;
@@ -98,8 +98,8 @@ public record StoreFolder(Path path) {
         return Files.exists(backupManifest().path());
     }
 
-    public Document backupManifest() {
-        return new Document(path.resolve(BACKUP), FileKind.BACKUP);
+    public AtomicFile backupManifest() {
+        return new AtomicFile(path.resolve(BACKUP), FileKind.BACKUP);
     }
 
     /** Holds the running engine's socket. */

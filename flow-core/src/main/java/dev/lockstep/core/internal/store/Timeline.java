@@ -1,6 +1,6 @@
 package dev.lockstep.core.internal.store;
 
-import dev.lockstep.format.internal.file.Document;
+import dev.lockstep.format.internal.file.AtomicFile;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.row.ByteSink;
 import java.nio.file.Path;
@@ -17,7 +17,7 @@ public final class Timeline {
     /** Every version up to this one was in the store by this time. */
     private record Mark(long version, long millis) {}
 
-    private final Document file;
+    private final AtomicFile file;
     private final Deque<Mark> marks = new ArrayDeque<>();
 
     public Timeline(Path folder) {
@@ -25,8 +25,8 @@ public final class Timeline {
         file.read().ifPresent(in -> marks.addAll(in.getList(() -> new Mark(in.getUnsigned(), in.getSigned()))));
     }
 
-    private static Document fileIn(Path folder) {
-        return new Document(folder.resolve("timeline"), FileKind.TIMELINE);
+    private static AtomicFile fileIn(Path folder) {
+        return new AtomicFile(folder.resolve("timeline"), FileKind.TIMELINE);
     }
 
     public static void check(Path folder) {

@@ -2,7 +2,7 @@ package dev.lockstep.core.internal.view;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.core.internal.catalog.Owners;
+import dev.lockstep.core.internal.catalog.StateOwners;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
@@ -76,7 +76,7 @@ public final class Backfill implements AutoCloseable {
     public Backfill(
             Query query,
             Storage storage,
-            Owners owners,
+            StateOwners owners,
             long version,
             BiFunction<Relation, byte[], InputRows> inputs,
             Place place) {
@@ -88,7 +88,7 @@ public final class Backfill implements AutoCloseable {
             Query query,
             UnaryOperator<byte[]> order,
             Storage storage,
-            Owners owners,
+            StateOwners owners,
             long version,
             BiFunction<Relation, byte[], InputRows> inputs,
             Place place) {

@@ -3,7 +3,7 @@ package dev.lockstep.core.internal.view;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.VersionedChanges;
-import dev.lockstep.plan.internal.Clock;
+import dev.lockstep.plan.internal.ClockRelation;
 import dev.lockstep.revisions.internal.CommitIndex;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -34,9 +34,9 @@ record ClockInput(CommitIndex commits) implements ViewInput {
                 if (last.version() >= through) {
                     return null;
                 }
-                byte[] before = Clock.rowAt(last.now());
+                byte[] before = ClockRelation.rowAt(last.now());
                 last = reader.next();
-                return new Change(before, Clock.rowAt(last.now()), 1);
+                return new Change(before, ClockRelation.rowAt(last.now()), 1);
             }
 
             @Override
@@ -53,11 +53,11 @@ record ClockInput(CommitIndex commits) implements ViewInput {
 
     /** What a tick after a version would change. It goes under that version, since the next does not exist. */
     VersionedChanges tickAfter(long version, Instant time) {
-        return only(new Change(rowAt(version), Clock.rowAt(time), 1), version);
+        return only(new Change(rowAt(version), ClockRelation.rowAt(time), 1), version);
     }
 
     private byte[] rowAt(long version) {
-        return Clock.rowAt(commits.get(version).now());
+        return ClockRelation.rowAt(commits.get(version).now());
     }
 
     private static VersionedChanges only(Change change, long version) {

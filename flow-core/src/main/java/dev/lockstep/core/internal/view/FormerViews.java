@@ -16,10 +16,10 @@ import java.util.stream.Collectors;
 
 /** The open files of the identities that have given up their names, which retention and backups still deal with. */
 final class FormerViews implements AutoCloseable {
-    private final Surroundings engine;
+    private final ViewContext engine;
     private final Map<UUID, RevisionWriter> open = new LinkedHashMap<>();
 
-    FormerViews(Surroundings engine) {
+    FormerViews(ViewContext engine) {
         this.engine = engine;
     }
 
@@ -34,7 +34,8 @@ final class FormerViews implements AutoCloseable {
         for (StoredView former : catalog.formerViews()) {
             open.computeIfAbsent(
                     former.identity(),
-                    unused -> RevisionWriter.openEnded(engine.revisions(), former.descriptor(), engine.workshop()));
+                    unused ->
+                            RevisionWriter.openEnded(engine.revisions(), former.descriptor(), engine.imageResources()));
         }
     }
 

@@ -1,13 +1,13 @@
 package dev.lockstep.core.internal.view;
 
-import dev.lockstep.core.internal.catalog.Binding;
+import dev.lockstep.core.internal.catalog.InputBinding;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.Projection;
-import dev.lockstep.plan.internal.Clock;
+import dev.lockstep.plan.internal.ClockRelation;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.Storage;
 import dev.lockstep.transaction.internal.StoredRow;
@@ -23,7 +23,7 @@ public interface InputRows extends Changes {
     byte[] place();
 
     /** The place is a key. */
-    static InputRows ofTable(Storage storage, Binding.Table table, long version, byte[] start) {
+    static InputRows ofTable(Storage storage, InputBinding.Table table, long version, byte[] start) {
         Projection columns = new Projection(table.slots());
         FlowTransaction transaction = storage.begin(version);
         Iterator<StoredRow> rows = transaction.source(table.number()).range(start, null);
@@ -53,7 +53,7 @@ public interface InputRows extends Changes {
 
     /** What {@code now()} reads at a commit's version. */
     static InputRows ofClock(Commit commit, byte[] start) {
-        return ofView(new ArrayDeque<>(List.of(Change.of(Clock.rowAt(commit.now()), 1)))::poll, start);
+        return ofView(new ArrayDeque<>(List.of(Change.of(ClockRelation.rowAt(commit.now()), 1)))::poll, start);
     }
 
     /** The place is a count, since a revision has no index to seek in. */

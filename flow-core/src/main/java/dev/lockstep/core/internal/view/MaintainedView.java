@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.internal.catalog.Generation;
 import dev.lockstep.core.internal.catalog.Limits;
-import dev.lockstep.core.internal.catalog.Owners;
+import dev.lockstep.core.internal.catalog.StateOwners;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.store.Progress;
 import dev.lockstep.format.Repair;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * records the failure that stops it.
  */
 public final class MaintainedView implements AutoCloseable {
-    private final Surroundings engine;
+    private final ViewContext engine;
     private final List<MaintainedView> parents;
     private final RevisionWriter writer;
     private final Progress catchingUp;
@@ -56,7 +56,7 @@ public final class MaintainedView implements AutoCloseable {
     /** While an error is being narrowed down to its version, the furthest that a step may go. */
     private long suspect = Long.MAX_VALUE;
 
-    MaintainedView(StoredView stored, Limits limits, List<MaintainedView> parents, Surroundings engine) {
+    MaintainedView(StoredView stored, Limits limits, List<MaintainedView> parents, ViewContext engine) {
         this.engine = engine;
         this.stored = stored;
         this.limits = limits;
@@ -75,7 +75,8 @@ public final class MaintainedView implements AutoCloseable {
         }
         this.savedVersion = reached.version();
         this.durableVersion = reached.version();
-        this.writer = RevisionWriter.open(engine.revisions(), stored.descriptor(), reached.totals(), engine.workshop());
+        this.writer =
+                RevisionWriter.open(engine.revisions(), stored.descriptor(), reached.totals(), engine.imageResources());
     }
 
     /** Restores a head that a crash has lost, and works out which versions the view must publish again. */
@@ -139,7 +140,7 @@ public final class MaintainedView implements AutoCloseable {
         return stored.descriptor();
     }
 
-    public Owners owners() {
+    public StateOwners owners() {
         return generation.owners();
     }
 

@@ -2,7 +2,7 @@ package dev.lockstep.core.internal.view;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.core.internal.catalog.Binding;
+import dev.lockstep.core.internal.catalog.InputBinding;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.format.internal.row.Projection;
 import dev.lockstep.format.internal.type.Relation;
@@ -22,7 +22,7 @@ public final class StoredTableLookup implements SourceLookup {
 
     public StoredTableLookup(StoredView view) {
         view.bindings().forEach((name, binding) -> {
-            if (binding instanceof Binding.Table table) {
+            if (binding instanceof InputBinding.Table table) {
                 tables.put(name, new Table(table.number(), new Projection(table.slots())));
             }
         });

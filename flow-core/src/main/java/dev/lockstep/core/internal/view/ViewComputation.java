@@ -3,7 +3,7 @@ package dev.lockstep.core.internal.view;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.internal.catalog.Generation;
-import dev.lockstep.core.internal.catalog.Owners;
+import dev.lockstep.core.internal.catalog.StateOwners;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.hooks.Interceptors;
 import dev.lockstep.core.internal.hooks.Moment;
@@ -25,7 +25,7 @@ import dev.lockstep.operators.internal.Dataflow;
 import dev.lockstep.operators.internal.PlanMeter;
 import dev.lockstep.operators.internal.SourceLookup;
 import dev.lockstep.operators.internal.stream.VersionFailure;
-import dev.lockstep.plan.internal.Clock;
+import dev.lockstep.plan.internal.ClockRelation;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.RevisionWriter;
@@ -44,8 +44,8 @@ import org.jspecify.annotations.Nullable;
  * commits it, or throws and leaves the state as it was.
  */
 final class ViewComputation implements AutoCloseable {
-    private final Surroundings engine;
-    private final Owners owners;
+    private final ViewContext engine;
+    private final StateOwners owners;
     private final Supplier<StoredView> stored;
     private final long generationStart;
     private final Query query;
@@ -69,7 +69,7 @@ final class ViewComputation implements AutoCloseable {
             Map<RelationName, ViewInput> inputs,
             RevisionWriter writer,
             ViewCheckpoint start,
-            Surroundings engine) {
+            ViewContext engine) {
         this.stored = stored;
         this.engine = engine;
         this.generationStart = generation.firstVersion();
@@ -78,7 +78,7 @@ final class ViewComputation implements AutoCloseable {
         this.fingerprint = Dataflow.fingerprint(query.plan());
         this.inputs = new HashMap<>(inputs);
         if (query.readsClock()) {
-            this.inputs.put(Clock.RELATION.name(), new ClockInput(engine.commits()));
+            this.inputs.put(ClockRelation.RELATION.name(), new ClockInput(engine.commits()));
         }
         this.lookup = new StoredTableLookup(stored.get());
         this.writer = writer;
@@ -234,7 +234,7 @@ final class ViewComputation implements AutoCloseable {
         try (FlowTransaction transaction = engine.storage().begin(owners.operators(), version);
                 Consolidator delta = engine.storage().consolidator(view().schema())) {
             Dataflow.Inputs tick = relation ->
-                    relation.equals(Clock.RELATION) ? clock.tickAfter(version, time) : VersionedChanges.none();
+                    relation.equals(ClockRelation.RELATION) ? clock.tickAfter(version, time) : VersionedChanges.none();
             return Dataflow.maintain(query.plan(), transaction, tick, lookup, delta::add, null)
                             .isPresent()
                     || delta.delta().next() != null;

@@ -11,9 +11,9 @@ import java.util.Optional;
 
 /** Tells a view's own errors from those of the whole engine, and records the one that stops it. */
 final class ViewFailures {
-    private final Surroundings engine;
+    private final ViewContext engine;
 
-    ViewFailures(Surroundings engine) {
+    ViewFailures(ViewContext engine) {
         this.engine = engine;
     }
 

@@ -1,6 +1,6 @@
 package dev.lockstep.core.internal.view;
 
-import dev.lockstep.core.internal.catalog.Binding;
+import dev.lockstep.core.internal.catalog.InputBinding;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.row.Projection;
@@ -25,7 +25,7 @@ interface ViewInput {
     static Map<RelationName, ViewInput> tablesOf(StoredView view, Storage storage) {
         Map<RelationName, ViewInput> inputs = new HashMap<>();
         view.bindings().forEach((name, binding) -> {
-            if (binding instanceof Binding.Table table) {
+            if (binding instanceof InputBinding.Table table) {
                 inputs.put(name, new Table(storage, table));
             }
         });
@@ -33,7 +33,7 @@ interface ViewInput {
     }
 
     /** A table's rows come from the versioned tables, and its changes from the log. */
-    record Table(Storage storage, Binding.Table table) implements ViewInput {
+    record Table(Storage storage, InputBinding.Table table) implements ViewInput {
         @Override
         public InputRows rows(long version, byte[] place) {
             return InputRows.ofTable(storage, table, version, place);

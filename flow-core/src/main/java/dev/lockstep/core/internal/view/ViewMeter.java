@@ -48,14 +48,14 @@ public final class ViewMeter {
         }
     }
 
-    private final Surroundings engine;
+    private final ViewContext engine;
     private final PlanMeter plan;
     private final long[] latencies = new long[LATENCY_BOUNDS.size()];
     private final double[] latencySums = new double[LATENCY_BOUNDS.size()];
     private double lastLatency;
     private long busyNanos;
 
-    ViewMeter(StoredView view, Generation generation, Surroundings engine) {
+    ViewMeter(StoredView view, Generation generation, ViewContext engine) {
         this.engine = engine;
         long version = engine.storage().lastCommit().version();
         try (FlowTransaction transaction =

@@ -24,12 +24,12 @@ public final class Views implements Iterable<MaintainedView>, AutoCloseable {
 
     private static final long LOG_BYTES_PER_ROW = 256;
 
-    private final Surroundings engine;
+    private final ViewContext engine;
     private final Map<UUID, MaintainedView> open = new LinkedHashMap<>();
     private final FormerViews formers;
     private boolean areMetered;
 
-    public Views(Surroundings engine) {
+    public Views(ViewContext engine) {
         this.engine = engine;
         this.formers = new FormerViews(engine);
     }

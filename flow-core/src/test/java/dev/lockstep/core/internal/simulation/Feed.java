@@ -8,7 +8,7 @@ import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.spi.internal.source.EncodedBatch;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.SourceContext;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -95,7 +95,7 @@ final class Feed {
 
     /** The table is then no longer followed, so none of the transaction's changes to it are sent. */
     private void reportSilentChange(SourceContext source) {
-        for (Table table : source.store().followed()) {
+        for (SourceTable table : source.store().followed()) {
             if (history.silentTable(next).equals(Optional.of(table.tableName()))) {
                 source.reporter().needsRepair(table, "transaction " + next + " sent none");
             }
@@ -112,11 +112,11 @@ final class Feed {
         int at = source.store().position().isPresent()
                 ? stored(source)
                 : Math.min(history.last(), acknowledged == 0 ? 0 : next + 2);
-        List<Table> tables = source.store().wanted().stream()
+        List<SourceTable> tables = source.store().wanted().stream()
                 .map(table -> table.withOrigin(Integer.toString(at)))
                 .toList();
         source.writer().beginSnapshot(tables);
-        for (Table table : tables) {
+        for (SourceTable table : tables) {
             EncodedBatch rows = EncodedBatch.from(source.writer());
             history.rowsAfter(at, table.tableName()).forEach(row -> rows.insertRow(table, RowWriter.rowOf(row)));
             source.writer().write(rows);
@@ -128,7 +128,7 @@ final class Feed {
     }
 
     private void send(SourceContext source, History.Event event) {
-        for (Table table : source.store().followed()) {
+        for (SourceTable table : source.store().followed()) {
             if (table.tableName().equals(event.table())) {
                 if (next == history.alteration()
                         && next > stored(source)
@@ -146,7 +146,7 @@ final class Feed {
         }
     }
 
-    private static void apply(ChangeWriter writer, Table table, History.Event event) {
+    private static void apply(ChangeWriter writer, SourceTable table, History.Event event) {
         EncodedBatch batch = EncodedBatch.from(writer);
         if (event.before() == null) {
             batch.insertRow(table, RowWriter.rowOf(event.after()));

@@ -3,8 +3,8 @@ package dev.lockstep.core.internal.simulation;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.core.internal.Lifecycle;
 import dev.lockstep.core.internal.catalog.SourceAccess;
+import dev.lockstep.core.internal.lifecycle.Lifecycle;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;

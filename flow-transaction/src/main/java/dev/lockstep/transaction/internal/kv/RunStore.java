@@ -1,9 +1,9 @@
 package dev.lockstep.transaction.internal.kv;
 
+import dev.lockstep.format.internal.file.AtomicFile;
+import dev.lockstep.format.internal.file.BackgroundTask;
 import dev.lockstep.format.internal.file.Disk;
-import dev.lockstep.format.internal.file.Document;
 import dev.lockstep.format.internal.file.FileKind;
-import dev.lockstep.format.internal.file.Job;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import java.nio.file.Path;
@@ -44,12 +44,12 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         }
     }
 
-    private record Flush(Memtables frozen, Job<Flushed> job) {}
+    private record Flush(Memtables frozen, BackgroundTask<Flushed> job) {}
 
     private record Flushed(List<Run.Summary> runs, Checkpoint checkpoint) {}
 
     private final RunFolder folder;
-    private final Document checkpointFile;
+    private final AtomicFile checkpointFile;
     private final long memtableBytes;
     private final Executor background;
     private final OpenRuns runs = new OpenRuns();
@@ -73,8 +73,8 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         }
     }
 
-    private static Document checkpointFileIn(Path path) {
-        return new Document(path.resolve("checkpoint"), FileKind.CHECKPOINT);
+    private static AtomicFile checkpointFileIn(Path path) {
+        return new AtomicFile(path.resolve("checkpoint"), FileKind.CHECKPOINT);
     }
 
     @Override
@@ -184,7 +184,9 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         boolean isFull = mergesAll && note != null;
         mergesAll &= !isFull;
         flush = new Flush(
-                frozen, Job.start(background, () -> cover(folder.flush(sealed, older, inUse, isFull), previous, note)));
+                frozen,
+                BackgroundTask.start(
+                        background, () -> cover(folder.flush(sealed, older, inUse, isFull), previous, note)));
     }
 
     private Flushed cover(List<Run.Summary> written, Checkpoint previous, byte @Nullable [] note) {

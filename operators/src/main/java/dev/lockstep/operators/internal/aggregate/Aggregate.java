@@ -7,7 +7,7 @@ import dev.lockstep.format.internal.row.ByteKey;
 import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.operators.internal.stream.RowCursor;
 import dev.lockstep.operators.internal.stream.WeightedErrors;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.transaction.internal.NodeState;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
@@ -39,7 +39,8 @@ public final class Aggregate implements Operator {
     private long cachedBytes;
     private long version;
 
-    public Aggregate(Plan.Aggregate plan, Operator input, NodeState state, OptionalLong basis, WeightedErrors faults) {
+    public Aggregate(
+            PlanNode.Aggregate plan, Operator input, NodeState state, OptionalLong basis, WeightedErrors faults) {
         this.input = new RowCursor(input);
         this.groupBy = RowCursor.indexes(plan.groupBy());
         this.collations =

@@ -10,7 +10,7 @@ import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.AggregateFunction;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.transaction.internal.NodeState;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,7 +30,7 @@ public final class Group {
         final RowWriter cells = new RowWriter();
         final SortKeys sortKeys = new SortKeys();
         final List<Type> inputTypes;
-        private final Plan.Aggregate plan;
+        private final PlanNode.Aggregate plan;
         private final IntFunction<String> callText;
 
         /**
@@ -41,7 +41,7 @@ public final class Group {
 
         private final int[] arguments;
 
-        public Shape(Plan.Aggregate plan, NodeState state) {
+        public Shape(PlanNode.Aggregate plan, NodeState state) {
             this.plan = plan;
             this.state = state;
             this.gates = plan.calls().stream()

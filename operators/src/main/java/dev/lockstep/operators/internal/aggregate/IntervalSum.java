@@ -2,8 +2,8 @@ package dev.lockstep.operators.internal.aggregate;
 
 import dev.lockstep.expressions.internal.Evaluator;
 import dev.lockstep.expressions.internal.Expression;
-import dev.lockstep.expressions.internal.Functions;
 import dev.lockstep.expressions.internal.block.Block;
+import dev.lockstep.expressions.internal.function.Functions;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;

@@ -7,18 +7,18 @@ import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.expressions.internal.block.Block;
 import dev.lockstep.expressions.internal.block.LongBlock;
 import dev.lockstep.expressions.internal.kernel.Kernels;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.Arrays;
 import java.util.List;
 
 /** Decides which rows pass a condition. A row that one conjunct rejects raises no error in another. */
 public final class RowFilter {
     private final List<Expression> conjuncts;
-    private final Plan input;
+    private final PlanNode input;
     private final WeightedErrors faults;
 
     /** {@code input} names the columns, for errors. */
-    public RowFilter(Expression condition, Plan input, WeightedErrors faults) {
+    public RowFilter(Expression condition, PlanNode input, WeightedErrors faults) {
         this.conjuncts = Expressions.conjuncts(condition);
         this.input = input;
         this.faults = faults;

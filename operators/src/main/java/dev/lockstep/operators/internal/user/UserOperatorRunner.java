@@ -12,7 +12,7 @@ import dev.lockstep.operators.internal.state.SortedRowKeys;
 import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.operators.internal.stream.RowCursor;
 import dev.lockstep.operators.internal.stream.WeightedErrors;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.function.FunctionDeclaration;
 import dev.lockstep.plan.internal.function.RegisteredFunction;
 import dev.lockstep.transaction.internal.NodeState;
@@ -71,7 +71,11 @@ public final class UserOperatorRunner implements Operator {
     private Iterator<Entry> results = Collections.emptyIterator();
 
     public UserOperatorRunner(
-            Plan.UserOperator plan, Operator input, List<LookedUpTable> tables, Nodes nodes, WeightedErrors faults) {
+            PlanNode.UserOperator plan,
+            Operator input,
+            List<LookedUpTable> tables,
+            Nodes nodes,
+            WeightedErrors faults) {
         this.function = plan.function();
         this.input = new RowCursor(input);
         this.partitionColumns = RowCursor.indexes(function.declaration().partition());

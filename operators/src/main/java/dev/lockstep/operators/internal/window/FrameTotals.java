@@ -10,17 +10,17 @@ import dev.lockstep.operators.internal.aggregate.Total;
 import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.Frame;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
 import dev.lockstep.plan.internal.WindowCall;
 import java.util.List;
 
 /** All calls of a window over one frame. */
 final class FrameTotals {
-    private final Relay.Window plan;
+    private final PassThrough.Window plan;
     private final List<FrameTotal> totals;
     private final RowWriter cells = new RowWriter();
 
-    FrameTotals(Relay.Window plan, List<Type> inputTypes) {
+    FrameTotals(PassThrough.Window plan, List<Type> inputTypes) {
         this.plan = plan;
         this.totals = Lists.map(plan.calls(), call -> totalFor(call, inputTypes, plan.frame()));
     }

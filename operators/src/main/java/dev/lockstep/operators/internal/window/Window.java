@@ -5,7 +5,7 @@ import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.operators.internal.stream.RowCursor;
 import dev.lockstep.operators.internal.stream.WeightedErrors;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
 import dev.lockstep.transaction.internal.NodeState;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * running totals behind them.
  */
 public final class Window implements Operator {
-    private final Relay.Window plan;
+    private final PassThrough.Window plan;
     private final RowCursor input;
     private final int[] partition;
     private final WindowRows rows;
@@ -27,7 +27,7 @@ public final class Window implements Operator {
     private @Nullable FrameScan scan;
     private long version;
 
-    public Window(Relay.Window plan, Operator input, NodeState rows, NodeState changed, WeightedErrors faults) {
+    public Window(PassThrough.Window plan, Operator input, NodeState rows, NodeState changed, WeightedErrors faults) {
         this.plan = plan;
         this.input = new RowCursor(input);
         this.partition = RowCursor.indexes(plan.partition());

@@ -5,7 +5,7 @@ import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Frame;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
 import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 public final class WindowRows {
     private static final byte[] FIRST = {};
 
-    final Relay.Window plan;
+    final PassThrough.Window plan;
     final List<Type> types;
     private final NodeState state;
     private final SortKeys keys = new SortKeys();
 
-    public WindowRows(Relay.Window plan, NodeState state) {
+    public WindowRows(PassThrough.Window plan, NodeState state) {
         this.plan = plan;
         this.types = plan.input().types();
         this.state = state;

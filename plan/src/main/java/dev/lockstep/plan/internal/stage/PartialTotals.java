@@ -2,14 +2,14 @@ package dev.lockstep.plan.internal.stage;
 
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
-import dev.lockstep.expressions.internal.Functions;
 import dev.lockstep.expressions.internal.collation.TextOrder;
+import dev.lockstep.expressions.internal.function.Functions;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.AggregateFunction;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,18 +17,18 @@ import java.util.OptionalInt;
 
 /** An ungrouped aggregate as two: totals for each bucket of its rows, and the totals of those. The result has the same bytes. */
 final class PartialTotals {
-    private final Plan.Aggregate whole;
+    private final PlanNode.Aggregate whole;
     private final List<Integer> bucketKey;
     private final List<AggregateCall> partials = new ArrayList<>();
 
-    private PartialTotals(Plan.Aggregate whole, List<Integer> bucketKey) {
+    private PartialTotals(PlanNode.Aggregate whole, List<Integer> bucketKey) {
         this.whole = whole;
         this.bucketKey = bucketKey;
         whole.calls().forEach(call -> partsOf(call).forEach(part -> Lists.indexIn(partials, part)));
     }
 
     /** Nothing if a partial result would be rounded, or if the DISTINCT calls cannot all keep equal values in one bucket. */
-    static Optional<PartialTotals> of(Plan.Aggregate aggregate) {
+    static Optional<PartialTotals> of(PlanNode.Aggregate aggregate) {
         List<List<Integer>> distinct = aggregate.calls().stream()
                 .filter(AggregateCall::distinct)
                 .map(AggregateCall::arguments)
@@ -71,15 +71,15 @@ final class PartialTotals {
     }
 
     /** Over the input's rows, each followed by its bucket. */
-    Plan perBucket(Plan rows) {
-        return new Plan.Aggregate(rows, List.of(rows.width() - 1), partials);
+    PlanNode perBucket(PlanNode rows) {
+        return new PlanNode.Aggregate(rows, List.of(rows.width() - 1), partials);
     }
 
     /** Over the rows of {@link #perBucket}. */
-    Plan combined(Plan buckets) {
-        Plan totals = new Plan.Aggregate(buckets, List.of(), Lists.map(partials, this::combining));
+    PlanNode combined(PlanNode buckets) {
+        PlanNode totals = new PlanNode.Aggregate(buckets, List.of(), Lists.map(partials, this::combining));
         List<Expression> columns = Expressions.references(totals.types());
-        return new Plan.Project(
+        return new PlanNode.Project(
                 totals,
                 Lists.map(
                         whole.calls(),

@@ -1,7 +1,7 @@
 package dev.lockstep.plan.internal.stage;
 
 import dev.lockstep.format.internal.type.Relation;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.List;
 
 /**
@@ -11,7 +11,7 @@ import java.util.List;
  * @param plan has a scan for each port
  * @param layer the most exchanges that a row passes on its way here from a table
  */
-public record Stage(int number, String view, Plan plan, List<Port> ports, Spread spread, int layer) {
+public record Stage(int number, String view, PlanNode plan, List<Port> ports, Spread spread, int layer) {
     /** Which worker a row must go to. Where there is state, the bytes that decide it are those of the row's partition. */
     public enum Spread {
         /** Any, so it stays where it is. */

@@ -10,9 +10,9 @@ import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.Query;
-import dev.lockstep.plan.internal.Relay;
 import dev.lockstep.plan.internal.stage.Stage.Port;
 import dev.lockstep.plan.internal.stage.Stage.Spread;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ import java.util.Optional;
  */
 public final class Staging {
     /** A stage that can still take stateless operators. */
-    private record Draft(Plan plan, List<Port> ports, Spread spread) {}
+    private record Draft(PlanNode plan, List<Port> ports, Spread spread) {}
 
     private final int tableCount;
     private final List<Stage> stages = new ArrayList<>();
@@ -73,12 +73,12 @@ public final class Staging {
         return List.copyOf(stages);
     }
 
-    private List<Integer> feedsOf(Plan plan) {
-        if (plan instanceof Plan.UnionAll union) {
+    private List<Integer> feedsOf(PlanNode plan) {
+        if (plan instanceof PlanNode.UnionAll union) {
             return union.inputs().stream()
                     .flatMap(input -> feedsOf(input).stream())
                     .toList();
-        } else if (plan instanceof Relay.Shared shared) {
+        } else if (plan instanceof PassThrough.Shared shared) {
             if (!feedsOfShared.containsKey(shared.number())) {
                 feedsOfShared.put(shared.number(), feedsOf(shared.input()));
             }
@@ -100,20 +100,20 @@ public final class Staging {
         return List.of(number);
     }
 
-    private Draft draft(Plan plan) {
-        if (plan instanceof Plan.Scan scan) {
+    private Draft draft(PlanNode plan) {
+        if (plan instanceof PlanNode.Scan scan) {
             List<Integer> feeds = requireNonNull(feedsByName.get(scan.relation().name()));
             return new Draft(scan, List.of(new Port(scan.relation(), feeds, List.of())), Spread.IN_PLACE);
-        } else if (plan instanceof Plan.UnionAll || plan instanceof Relay.Shared) {
+        } else if (plan instanceof PlanNode.UnionAll || plan instanceof PassThrough.Shared) {
             Port port = port(columnsOf(plan), feedsOf(plan), List.of());
             return new Draft(scanOf(port), List.of(port), Spread.IN_PLACE);
         } else if (isStateless(plan)) {
             Draft input = draft(plan.inputs().get(0));
             return new Draft(plan.withInputs(List.of(input.plan)), input.ports, input.spread);
-        } else if (plan instanceof Plan.Recursive) {
+        } else if (plan instanceof PlanNode.Recursive) {
             List<Port> ports = new ArrayList<>();
             return new Draft(plan.mapInputs(input -> withinLoop(input, ports)), ports, Spread.SINGLE);
-        } else if (plan instanceof Plan.Aggregate aggregate) {
+        } else if (plan instanceof PlanNode.Aggregate aggregate) {
             return PartialTotals.of(aggregate)
                     .map(totals -> inTwoStages(aggregate, totals))
                     .orElseGet(() -> exchanged(plan));
@@ -121,40 +121,40 @@ public final class Staging {
         return exchanged(plan);
     }
 
-    static boolean isStateless(Plan plan) {
-        return plan instanceof Plan.Project
-                || plan instanceof Plan.Filter
-                || plan instanceof Relay.Unnest
-                || plan instanceof Relay.Repeat;
+    static boolean isStateless(PlanNode plan) {
+        return plan instanceof PlanNode.Project
+                || plan instanceof PlanNode.Filter
+                || plan instanceof PassThrough.Unnest
+                || plan instanceof PassThrough.Repeat;
     }
 
-    private Draft exchanged(Plan plan) {
+    private Draft exchanged(PlanNode plan) {
         List<Port> ports = new ArrayList<>();
-        for (Plan input : plan.inputs()) {
+        for (PlanNode input : plan.inputs()) {
             ports.add(port(columnsOf(input), feedsOf(input), keyOf(plan, ports.size())));
         }
         boolean hasKey = ports.stream().anyMatch(port -> !port.key().isEmpty());
-        Spread spread = plan instanceof Relay.Copies ? Spread.BY_ROW : hasKey ? Spread.BY_KEY : Spread.SINGLE;
+        Spread spread = plan instanceof PassThrough.Copies ? Spread.BY_ROW : hasKey ? Spread.BY_KEY : Spread.SINGLE;
         return new Draft(plan.withInputs(Lists.map(ports, Staging::scanOf)), ports, spread);
     }
 
     /** The columns of an input by which an operator partitions its state. */
-    private static List<Integer> keyOf(Plan plan, int input) {
-        if (plan instanceof Plan.Join join) {
+    private static List<Integer> keyOf(PlanNode plan, int input) {
+        if (plan instanceof PlanNode.Join join) {
             return input == 0 ? join.leftKeys() : join.rightKeys();
-        } else if (plan instanceof Plan.Aggregate aggregate) {
+        } else if (plan instanceof PlanNode.Aggregate aggregate) {
             return aggregate.groupBy();
-        } else if (plan instanceof Relay.TopK top) {
+        } else if (plan instanceof PassThrough.TopK top) {
             return top.partition();
-        } else if (plan instanceof Relay.Window window) {
+        } else if (plan instanceof PassThrough.Window window) {
             return window.partition();
         }
-        return plan instanceof Relay.Unique unique ? unique.key() : List.of();
+        return plan instanceof PassThrough.Unique unique ? unique.key() : List.of();
     }
 
     /** All that depends on a recursion's own rows stays in its stage. */
-    private Plan withinLoop(Plan plan, List<Port> ports) {
-        if (Plan.Feedback.isReadBy(plan)) {
+    private PlanNode withinLoop(PlanNode plan, List<Port> ports) {
+        if (PlanNode.Feedback.isReadBy(plan)) {
             return plan.mapInputs(input -> withinLoop(input, ports));
         }
         Port port = port(columnsOf(plan), feedsOf(plan), List.of());
@@ -162,12 +162,12 @@ public final class Staging {
         return scanOf(port);
     }
 
-    private Draft inTwoStages(Plan.Aggregate aggregate, PartialTotals totals) {
+    private Draft inTwoStages(PlanNode.Aggregate aggregate, PartialTotals totals) {
         Port rows = port(
                 Lists.plus(columnsOf(aggregate.input()), new Column("bucket", Type.BIGINT, false)),
                 feedsOf(aggregate.input()),
                 totals.bucketKey());
-        Plan perBucket = totals.perBucket(scanOf(rows));
+        PlanNode perBucket = totals.perBucket(scanOf(rows));
         Port buckets =
                 port(columnsOf(perBucket), seal(new Draft(perBucket, List.of(rows), Spread.BY_BUCKET)), List.of());
         return new Draft(totals.combined(scanOf(buckets)), List.of(buckets), Spread.SINGLE);
@@ -178,14 +178,14 @@ public final class Staging {
         return new Port(new Relation(name, new Schema(columns, Optional.empty())), feeds, key);
     }
 
-    private static List<Column> columnsOf(Plan plan) {
+    private static List<Column> columnsOf(PlanNode plan) {
         List<String> labels = plan.labels();
         List<Type> types = plan.types();
         return Lists.map(Lists.range(0, types.size()), i -> new Column(labels.get(i), types.get(i), true));
     }
 
-    private static Plan scanOf(Port port) {
-        return new Plan.Scan(
+    private static PlanNode scanOf(Port port) {
+        return new PlanNode.Scan(
                 port.relation(),
                 Lists.range(0, port.relation().schema().columns().size()));
     }

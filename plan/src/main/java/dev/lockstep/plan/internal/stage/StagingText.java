@@ -2,7 +2,7 @@ package dev.lockstep.plan.internal.stage;
 
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.OperatorHeadings;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.plan.internal.stage.Stage.Spread;
 import java.util.Optional;
@@ -40,7 +40,7 @@ public final class StagingText {
         };
     }
 
-    private static Plan core(Plan plan) {
+    private static PlanNode core(PlanNode plan) {
         return Staging.isStateless(plan) ? core(plan.inputs().get(0)) : plan;
     }
 }

@@ -18,7 +18,7 @@ import dev.lockstep.plan.internal.JoinKey;
 import dev.lockstep.plan.internal.JoinKind;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.LocaleUse;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.plan.internal.ShownOrder;
 import dev.lockstep.plan.internal.function.FunctionDeclaration;
@@ -37,26 +37,26 @@ class StagingTest {
                             new Column("customer", Type.INTEGER, true),
                             new Column("weight", Type.DOUBLE, true)),
                     Optional.of(List.of(0))));
-    private static final Plan SCAN = new Plan.Scan(ORDERS, List.of(0, 1, 2));
+    private static final PlanNode SCAN = new PlanNode.Scan(ORDERS, List.of(0, 1, 2));
 
-    private static Query queryOf(Plan plan, FunctionDeclaration... functions) {
+    private static Query queryOf(PlanNode plan, FunctionDeclaration... functions) {
         Schema schema = new Schema(Lists.map(plan.types(), type -> new Column("c", type, true)), Optional.empty());
         return new Query(plan, schema, new ShownOrder(List.of(), List.of(), true), LocaleUse.NONE, List.of(functions));
     }
 
-    private static List<Stage> stagesOf(Plan plan) {
+    private static List<Stage> stagesOf(PlanNode plan) {
         Staging staging = new Staging(List.of(ORDERS));
         staging.add("v", queryOf(plan));
         return staging.stages();
     }
 
-    private static Plan total(List<Integer> groupBy, int column) {
-        return new Plan.Aggregate(SCAN, groupBy, List.of(AggregateCall.of(AggregateFunction.SUM, column)));
+    private static PlanNode total(List<Integer> groupBy, int column) {
+        return new PlanNode.Aggregate(SCAN, groupBy, List.of(AggregateCall.of(AggregateFunction.SUM, column)));
     }
 
     @Test
     void statelessOperatorsStayWithTheirInput() {
-        Plan filter = new Plan.Filter(SCAN, new Expression.IsNull(new Expression.ColumnRef(1, Type.INTEGER)));
+        PlanNode filter = new PlanNode.Filter(SCAN, new Expression.IsNull(new Expression.ColumnRef(1, Type.INTEGER)));
 
         assertThat(stagesOf(filter))
                 .extracting(Stage::plan, Stage::spread, Stage::layer)
@@ -65,7 +65,7 @@ class StagingTest {
 
     @Test
     void eachSideOfAJoinIsSentByItsOwnKey() {
-        List<Stage> stages = stagesOf(new Plan.Join(
+        List<Stage> stages = stagesOf(new PlanNode.Join(
                 JoinKind.INNER, SCAN, total(List.of(1), 0), List.of(new JoinKey(1, 0, false)), Optional.empty()));
         Stage join = stages.get(stages.size() - 1);
 

@@ -1,6 +1,6 @@
 package dev.lockstep.revisions.internal.follow;
 
-import dev.lockstep.revisions.internal.Doorbell;
+import dev.lockstep.revisions.internal.PublishWatch;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.TimeUnit;
@@ -12,18 +12,18 @@ import java.util.function.BooleanSupplier;
  * the loop {@linkplain #lookingEvery looks by itself}.
  */
 public final class FollowLoop {
-    private final Doorbell watch;
+    private final PublishWatch watch;
     private Duration rest = Duration.ZERO;
     private Duration longestWait = ChronoUnit.FOREVER.getDuration();
     private BooleanSupplier isStopped = () -> false;
     private BooleanSupplier isFinishing = () -> false;
 
-    private FollowLoop(Doorbell watch) {
+    private FollowLoop(PublishWatch watch) {
         this.watch = watch;
     }
 
     /** A loop that this watch wakes. It does not close the watch. */
-    public static FollowLoop on(Doorbell watch) {
+    public static FollowLoop on(PublishWatch watch) {
         return new FollowLoop(watch);
     }
 

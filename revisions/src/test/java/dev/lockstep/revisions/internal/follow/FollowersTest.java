@@ -19,12 +19,12 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.revisions.StoreReader;
 import dev.lockstep.revisions.internal.CommitIndex;
 import dev.lockstep.revisions.internal.DeltaReader;
-import dev.lockstep.revisions.internal.Doorbell;
+import dev.lockstep.revisions.internal.ImageResources;
 import dev.lockstep.revisions.internal.Listing;
+import dev.lockstep.revisions.internal.PublishWatch;
 import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.revisions.internal.RevisionWriter;
 import dev.lockstep.revisions.internal.ViewDescriptor;
-import dev.lockstep.revisions.internal.Workshop;
 import dev.lockstep.revisions.internal.follow.ViewFollower.Start;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -78,7 +78,7 @@ class FollowersTest {
         listing = Listing.of(new ViewDescriptor("v", UUID.randomUUID(), SCHEMA, commits.lastVersion() + 1));
         store.list(List.of(listing));
         writer = RevisionWriter.open(
-                store, listing.view(), Totals.NONE, new Workshop(store.folder(), Runnable::run, seen::add));
+                store, listing.view(), Totals.NONE, new ImageResources(store.folder(), Runnable::run, seen::add));
         writers.add(writer);
         revisions = 0;
     }
@@ -101,7 +101,7 @@ class FollowersTest {
     /** Each wait runs the next of these, and the loop finishes after the last. */
     private FollowLoop loop(Runnable... duringWaits) {
         Queue<Runnable> steps = new ArrayDeque<>(List.of(duringWaits));
-        Doorbell watch = new Doorbell() {
+        PublishWatch watch = new PublishWatch() {
             @Override
             public void await(List<Path> folders, long nanos) {
                 steps.remove().run();

@@ -1,6 +1,6 @@
 package dev.lockstep.access.internal;
 
-import dev.lockstep.core.internal.catalog.Binding;
+import dev.lockstep.core.internal.catalog.InputBinding;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.format.internal.type.Relation;
@@ -58,8 +58,8 @@ public record Lineage(Set<RelationName> tables, boolean isWhole) {
      * up by name.
      */
     private static Optional<StoredView> parent(StoredView reader, RelationName name, StoreCatalog catalog) {
-        Binding binding = reader.bindings().get(name);
-        if (binding instanceof Binding.Parent parent) {
+        InputBinding binding = reader.bindings().get(name);
+        if (binding instanceof InputBinding.Parent parent) {
             return Optional.of(catalog.liveViews().stream()
                     .filter(view -> view.identity().equals(parent.identity()))
                     .findAny()

@@ -3,7 +3,7 @@ package dev.lockstep.flight.internal;
 import dev.lockstep.access.internal.AccessPolicy;
 import dev.lockstep.access.internal.Caller;
 import dev.lockstep.access.internal.Principal;
-import dev.lockstep.core.internal.query.When;
+import dev.lockstep.core.internal.query.VersionChoice;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import org.apache.arrow.flight.CallHeaders;
@@ -34,11 +34,11 @@ record CallerHeaders(
         return context.getMiddleware(KEY);
     }
 
-    When when() {
+    VersionChoice when() {
         if (version != null && !version.matches("\\d{1,18}")) {
             throw ErrorCode.BAD_ARGUMENT.error("the header lockstep-version takes a number, not '" + version + "'");
         }
-        return When.of(version == null ? null : Long.valueOf(version), asOf);
+        return VersionChoice.of(version == null ? null : Long.valueOf(version), asOf);
     }
 
     @Override

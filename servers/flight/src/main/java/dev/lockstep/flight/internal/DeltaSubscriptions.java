@@ -2,7 +2,7 @@ package dev.lockstep.flight.internal;
 
 import dev.lockstep.access.internal.Redaction;
 import dev.lockstep.core.internal.LiveEngine;
-import dev.lockstep.core.internal.query.Shelf;
+import dev.lockstep.core.internal.query.QueryCatalog;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -51,7 +51,7 @@ final class DeltaSubscriptions {
                 .orElseGet(() -> view.deltas(new StoreFolder(engine.folder()).scratch()))) {
             batches.start(new Schema(rows.fields()));
             IdentityFollower follower = new IdentityFollower(deltas, new ArrowOutput(rows, batches));
-            FollowLoop.on(engine.publishSignal().doorbell())
+            FollowLoop.on(engine.publishSignal().publishWatch())
                     .resting(REST)
                     .lookingEvery(BatchStream.CHECK_INTERVAL)
                     .run(follower);
@@ -65,9 +65,9 @@ final class DeltaSubscriptions {
 
     private PublishedView find(SubscriptionTicket ticket, BatchStream batches) {
         VisibleCatalog visible = VisibleCatalog.of(engine.folder(), batches.principal());
-        Shelf.View seen = visible.shelf().items().stream()
-                .filter(Shelf.View.class::isInstance)
-                .map(Shelf.View.class::cast)
+        QueryCatalog.View seen = visible.shelf().items().stream()
+                .filter(QueryCatalog.View.class::isInstance)
+                .map(QueryCatalog.View.class::cast)
                 .filter(view -> view.stored().name().equals(ticket.view()))
                 .findAny()
                 .orElseThrow(() -> ErrorCode.VIEW_UNKNOWN.error("no such view").with(Fact.VIEW, ticket.view()));

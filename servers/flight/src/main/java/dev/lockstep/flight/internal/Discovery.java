@@ -2,7 +2,7 @@ package dev.lockstep.flight.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.core.internal.query.Shelf;
+import dev.lockstep.core.internal.query.QueryCatalog;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Column;
@@ -40,8 +40,8 @@ final class Discovery {
     private static final String VIEW = "VIEW";
 
     /** A row's cells, and the table or view that it tells of. */
-    private record Match(Optional<Shelf.Item> about, Supplier<List<@Nullable Object>> cells) {
-        static Match of(Shelf.Item item, @Nullable Object... cells) {
+    private record Match(Optional<QueryCatalog.Item> about, Supplier<List<@Nullable Object>> cells) {
+        static Match of(QueryCatalog.Item item, @Nullable Object... cells) {
             return new Match(Optional.of(item), () -> Arrays.asList(cells));
         }
     }
@@ -91,7 +91,7 @@ final class Discovery {
                         .map(item -> new Match(Optional.of(item), () -> table(item, command.getIncludeSchema()))));
     }
 
-    private static List<@Nullable Object> table(Shelf.Item item, boolean withColumns) {
+    private static List<@Nullable Object> table(QueryCatalog.Item item, boolean withColumns) {
         List<@Nullable Object> cells =
                 new ArrayList<>(Arrays.asList(null, item.schemaName(), nameOf(item), typeOf(item)));
         if (withColumns) {
@@ -115,7 +115,7 @@ final class Discovery {
     }
 
     /** A key that includes a partitioned table's hidden column is not listed, since a query cannot name that column. */
-    private static Stream<Match> keyOf(Shelf.Item item) {
+    private static Stream<Match> keyOf(QueryCatalog.Item item) {
         List<Column> key = item.relation().schema().key().orElse(List.of()).stream()
                 .map(item.relation().schema().columns()::get)
                 .toList();
@@ -128,20 +128,21 @@ final class Discovery {
         return !column.equals(Relation.PARTITION);
     }
 
-    private static String nameOf(Shelf.Item item) {
+    private static String nameOf(QueryCatalog.Item item) {
         return item.relation().name().name();
     }
 
-    private static String typeOf(Shelf.Item item) {
-        return item instanceof Shelf.View ? VIEW : TABLE;
+    private static String typeOf(QueryCatalog.Item item) {
+        return item instanceof QueryCatalog.View ? VIEW : TABLE;
     }
 
-    private void list(Schema schema, BatchStream batches, Function<Stream<Shelf.Item>, Stream<Match>> search) {
+    private void list(Schema schema, BatchStream batches, Function<Stream<QueryCatalog.Item>, Stream<Match>> search) {
         batches.admit(System.nanoTime());
         VisibleCatalog visible = VisibleCatalog.of(store, batches.principal());
         batches.start(schema, limits.discoveryBatchRows());
         Iterator<Match> matches = search.apply(visible.shelf().items().stream()
-                        .sorted(Comparator.comparing(Shelf.Item::schemaName).thenComparing(Discovery::nameOf)))
+                        .sorted(Comparator.comparing(QueryCatalog.Item::schemaName)
+                                .thenComparing(Discovery::nameOf)))
                 .iterator();
         for (int sent = 0; matches.hasNext(); sent++) {
             if (sent == limits.discoveryRows()) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.expressions.internal.Evaluator;
 import dev.lockstep.expressions.internal.Expression;
-import dev.lockstep.expressions.internal.Functions;
+import dev.lockstep.expressions.internal.function.Functions;
 import dev.lockstep.format.internal.type.Type;
 import java.util.Objects;
 

@@ -12,7 +12,7 @@ import dev.lockstep.core.internal.LiveSnapshot;
 import dev.lockstep.core.internal.query.ComputedRows;
 import dev.lockstep.core.internal.query.PinnedQuery;
 import dev.lockstep.core.internal.query.PlannedQuery;
-import dev.lockstep.core.internal.query.Snapshot;
+import dev.lockstep.core.internal.query.StoreSnapshot;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.core.query.QueryBudget;
 import dev.lockstep.format.error.ErrorCode;
@@ -50,7 +50,7 @@ final class Statements {
     }
 
     FlightInfo issueTicket(StatementHandle statement, CallerHeaders headers, FlightDescriptor descriptor) {
-        Snapshot snapshot = LiveSnapshot.of(engine);
+        StoreSnapshot snapshot = LiveSnapshot.of(engine);
         try {
             VisibleCatalog visible =
                     new VisibleCatalog(snapshot.catalog(), headers.caller().current());

@@ -4,7 +4,7 @@ import dev.lockstep.access.internal.Lineage;
 import dev.lockstep.access.internal.Principal;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.query.PlannedQuery;
-import dev.lockstep.core.internal.query.Shelf;
+import dev.lockstep.core.internal.query.QueryCatalog;
 import dev.lockstep.core.internal.store.StoreFolder;
 import java.nio.file.Path;
 
@@ -15,18 +15,18 @@ record VisibleCatalog(StoreCatalog catalog, Principal principal) {
         return new VisibleCatalog(new StoreFolder(store).catalog().current(), principal);
     }
 
-    Shelf shelf() {
-        return Shelf.of(catalog).only(this::maySee);
+    QueryCatalog shelf() {
+        return QueryCatalog.of(catalog).only(this::maySee);
     }
 
-    private boolean maySee(Shelf.Item item) {
-        return item instanceof Shelf.View
+    private boolean maySee(QueryCatalog.Item item) {
+        return item instanceof QueryCatalog.View
                 ? principal.seesAllViews() || principal.mayRead(lineageOf(item))
                 : principal.mayRead(item.relation().name());
     }
 
-    Lineage lineageOf(Shelf.Item item) {
-        return item instanceof Shelf.View view
+    Lineage lineageOf(QueryCatalog.Item item) {
+        return item instanceof QueryCatalog.View view
                 ? Lineage.of(view.stored(), catalog)
                 : Lineage.of(item.relation().name());
     }

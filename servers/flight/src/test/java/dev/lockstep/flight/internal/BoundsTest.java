@@ -15,7 +15,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.lockstep.core.internal.LiveSnapshot;
 import dev.lockstep.core.internal.catalog.Limits;
-import dev.lockstep.core.internal.query.Snapshot;
+import dev.lockstep.core.internal.query.StoreSnapshot;
 import dev.lockstep.core.query.QueryBudget;
 import dev.lockstep.format.error.ErrorCode;
 import java.nio.file.Path;
@@ -200,7 +200,7 @@ class BoundsTest {
         assertThat(new String(forgotten.getAppMetadata(), UTF_8)).contains("\"version\":4");
         patiently().until(() -> {
             served.insert("b", 1).commit();
-            try (Snapshot probe = LiveSnapshot.of(served.engine())) {
+            try (StoreSnapshot probe = LiveSnapshot.of(served.engine())) {
                 return probe.keepFrom(0) > 4;
             }
         });

@@ -18,7 +18,7 @@ import dev.lockstep.core.query.QueryBudget;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.SourceContext;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import dev.lockstep.sql.internal.Flow;
 import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
@@ -64,7 +64,7 @@ final class Served implements AutoCloseable {
     private final LiveEngine engine;
     private final SourceContext source;
     private final ChangeWriter writer;
-    private final List<Table> tables;
+    private final List<SourceTable> tables;
     private GrpcServer server;
     private FlightClient client;
     private final Metadata headers = new Metadata();
@@ -199,7 +199,7 @@ final class Served implements AutoCloseable {
         return this;
     }
 
-    private Table table(String name) {
+    private SourceTable table(String name) {
         return tables.stream()
                 .filter(table ->
                         (table.schemaName().map(schema -> schema + ".").orElse("") + table.tableName()).equals(name))

@@ -59,7 +59,7 @@ final class DeltaEventStream implements DeltaOutput {
             return;
         }
 
-        FollowLoop.on(engine.doorbell())
+        FollowLoop.on(engine.publishWatch())
                 .resting(REST)
                 .lookingEvery(HEARTBEAT)
                 .stoppingWhen(engine::isStopping)

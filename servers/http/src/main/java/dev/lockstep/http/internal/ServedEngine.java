@@ -15,8 +15,8 @@ import dev.lockstep.core.status.Health;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.revisions.internal.Doorbell;
 import dev.lockstep.revisions.internal.Listing;
+import dev.lockstep.revisions.internal.PublishWatch;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
 import java.time.Duration;
@@ -73,8 +73,8 @@ final class ServedEngine implements AutoCloseable {
         return new StoreFolder(engine.folder());
     }
 
-    Doorbell doorbell() {
-        return engine.publishSignal().doorbell();
+    PublishWatch publishWatch() {
+        return engine.publishSignal().publishWatch();
     }
 
     /**

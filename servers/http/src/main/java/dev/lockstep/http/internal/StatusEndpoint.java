@@ -3,10 +3,10 @@ package dev.lockstep.http.internal;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lockstep.access.internal.Principal;
 import dev.lockstep.access.internal.Redaction;
-import dev.lockstep.core.internal.Vitals;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.metrics.MonitorReport;
 import dev.lockstep.core.internal.metrics.MonitorSample;
+import dev.lockstep.core.internal.probe.EngineSample;
 import dev.lockstep.core.internal.store.SinkMonitor;
 import dev.lockstep.core.internal.view.ViewMeter;
 import dev.lockstep.format.Repair;
@@ -132,7 +132,7 @@ record StatusEndpoint(MonitorReport report, Principal principal, JsonGenerator j
             json.writeEndObject();
         }
         if (named.rebuild().isPresent()) {
-            Vitals.View rebuild = named.rebuild().get().sample();
+            EngineSample.View rebuild = named.rebuild().get().sample();
             json.writeObjectFieldStart("rebuild");
             json.writeStringField("state", rebuild.state().label());
             writeIdentity(rebuild);
@@ -140,7 +140,7 @@ record StatusEndpoint(MonitorReport report, Principal principal, JsonGenerator j
         }
     }
 
-    private void writeIdentity(Vitals.View view) throws IOException {
+    private void writeIdentity(EngineSample.View view) throws IOException {
         json.writeStringField("identity", view.stored().identity().toString());
         if (view.failure().isPresent()) {
             HttpErrors.write(view.failure().get(), principal, json);

@@ -10,14 +10,14 @@ import dev.lockstep.access.internal.TokenEditor;
 import dev.lockstep.access.internal.TokenFile;
 import dev.lockstep.core.FlowDefinition;
 import dev.lockstep.core.FlowEngine;
-import dev.lockstep.core.internal.Lifecycle;
 import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.core.internal.lifecycle.Lifecycle;
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.Source;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceMonitor;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -185,7 +185,7 @@ final class Shop implements AutoCloseable {
         return new Client(server.url());
     }
 
-    private Table table(String name) {
+    private SourceTable table(String name) {
         return Stream.concat(source.store().followed().stream(), source.store().wanted().stream())
                 .filter(table -> table.tableName().equals(name))
                 .findAny()

@@ -1,6 +1,6 @@
 package dev.lockstep.spi.internal.source;
 
-import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.catalog.Catalog;
 import dev.lockstep.spi.source.Source;
 import java.util.Optional;
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface ChangeTarget {
     /** Refuses a table whose columns are not the stored ones, before a row of Java values that was encoded by it. */
-    default void requireColumnsOf(SourceTable table) {}
+    default void requireColumnsOf(TypedTable table) {}
 
     void insert(int table, byte[] row);
 

@@ -6,7 +6,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.ChangeWriter;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Optional;
@@ -40,7 +40,7 @@ public final class EncodedBatch implements ChangeBatch {
     private record Partitions(Set<Long> numbers) {}
 
     private Operation[] operations = new Operation[FIRST_CAPACITY];
-    private @Nullable Table[] tables = new Table[FIRST_CAPACITY];
+    private @Nullable SourceTable[] tables = new SourceTable[FIRST_CAPACITY];
     /** An old row, or else a {@link CommitEntry} or {@link Partitions}. */
     private @Nullable Object[] arguments = new Object[FIRST_CAPACITY];
 
@@ -68,7 +68,7 @@ public final class EncodedBatch implements ChangeBatch {
     }
 
     /** An unchanged cell takes its value from a row of the table that was deleted just before, as in a key change. */
-    public void insertRow(Table table, byte[] row) {
+    public void insertRow(SourceTable table, byte[] row) {
         add(Operation.INSERT, table, null, row, row.length);
     }
 
@@ -76,51 +76,51 @@ public final class EncodedBatch implements ChangeBatch {
      * Replaces a row. In a table with a key, only the key of {@code before} is read, and null means that the key stays.
      * A table without one needs all of {@code before}. Unchanged cells take their values from the old row.
      */
-    public void updateRow(Table table, byte @Nullable [] before, byte[] after) {
+    public void updateRow(SourceTable table, byte @Nullable [] before, byte[] after) {
         add(Operation.UPDATE, table, before, after, lengthOf(before) + after.length);
     }
 
     /** Removes a row, identified as in {@link #updateRow}. */
-    public void deleteRow(Table table, byte[] before) {
+    public void deleteRow(SourceTable table, byte[] before) {
         add(Operation.DELETE, table, before, null, before.length);
     }
 
     /** Replaces a row, or with no {@code after} removes it. A known cell of {@code before} must be the stored one. */
-    public void exchangeRow(Table table, byte[] before, byte @Nullable [] after) {
+    public void exchangeRow(SourceTable table, byte[] before, byte @Nullable [] after) {
         add(Operation.EXCHANGE, table, before, after, before.length + lengthOf(after));
     }
 
     /** Empties some partitions of a partitioned table. Applying it reads the whole table. */
-    public void truncatePartitions(Table table, Set<Long> partitions) {
+    public void truncatePartitions(SourceTable table, Set<Long> partitions) {
         add(Operation.TRUNCATE_PARTITIONS, table, new Partitions(Set.copyOf(partitions)), null, 0);
     }
 
     @Override
-    public EncodedBatch insert(Table table, @Nullable Object... values) {
+    public EncodedBatch insert(SourceTable table, @Nullable Object... values) {
         insertRow(table, JavaRows.row(encodingFor(table), values));
         return this;
     }
 
     @Override
-    public EncodedBatch update(Table table, @Nullable Object... values) {
+    public EncodedBatch update(SourceTable table, @Nullable Object... values) {
         updateRow(table, null, JavaRows.row(encodingFor(table), values));
         return this;
     }
 
     @Override
-    public EncodedBatch replace(Table table, @Nullable Object[] oldKey, @Nullable Object[] values) {
+    public EncodedBatch replace(SourceTable table, @Nullable Object[] oldKey, @Nullable Object[] values) {
         updateRow(table, JavaRows.key(encodingFor(table), oldKey), JavaRows.row(encodingFor(table), values));
         return this;
     }
 
     @Override
-    public EncodedBatch delete(Table table, @Nullable Object... key) {
+    public EncodedBatch delete(SourceTable table, @Nullable Object... key) {
         deleteRow(table, JavaRows.key(encodingFor(table), key));
         return this;
     }
 
     @Override
-    public EncodedBatch truncate(Table table) {
+    public EncodedBatch truncate(SourceTable table) {
         add(Operation.TRUNCATE, table, null, null, 0);
         return this;
     }
@@ -137,9 +137,9 @@ public final class EncodedBatch implements ChangeBatch {
         return this;
     }
 
-    private SourceTable encodingFor(Table table) {
+    private TypedTable encodingFor(SourceTable table) {
         hasJavaValues = true;
-        return SourceTable.of(table);
+        return TypedTable.of(table);
     }
 
     private static long lengthOf(byte @Nullable [] row) {
@@ -147,7 +147,11 @@ public final class EncodedBatch implements ChangeBatch {
     }
 
     private void add(
-            Operation operation, @Nullable Table table, @Nullable Object argument, byte @Nullable [] row, long length) {
+            Operation operation,
+            @Nullable SourceTable table,
+            @Nullable Object argument,
+            byte @Nullable [] row,
+            long length) {
         if (size == operations.length) {
             grow();
         }
@@ -172,9 +176,9 @@ public final class EncodedBatch implements ChangeBatch {
         isRefused = true;
         try {
             for (; next < size; next++) {
-                Table table = tables[next];
+                SourceTable table = tables[next];
                 if (hasJavaValues && table != null) {
-                    target.requireColumnsOf(SourceTable.of(table));
+                    target.requireColumnsOf(TypedTable.of(table));
                 }
                 apply(next, target);
             }

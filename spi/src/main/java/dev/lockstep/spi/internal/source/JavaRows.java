@@ -15,17 +15,17 @@ final class JavaRows {
     private JavaRows() {}
 
     /** A row from a value for each column. */
-    static byte[] row(SourceTable table, @Nullable Object[] values) {
+    static byte[] row(TypedTable table, @Nullable Object[] values) {
         return encode(table, null, values);
     }
 
     /** A row in which only the cells that identify it are known. */
-    static byte[] key(SourceTable table, @Nullable Object[] values) {
+    static byte[] key(TypedTable table, @Nullable Object[] values) {
         return encode(table, table.relation().schema().key().orElse(null), values);
     }
 
     /** {@code given} lists the columns that the values belong to, or is null for all of them. */
-    private static byte[] encode(SourceTable table, @Nullable List<Integer> given, @Nullable Object[] values) {
+    private static byte[] encode(TypedTable table, @Nullable List<Integer> given, @Nullable Object[] values) {
         Schema schema = table.relation().schema();
         List<Column> columns = schema.columns();
         try {
@@ -50,7 +50,7 @@ final class JavaRows {
         }
     }
 
-    private static boolean isIgnored(SourceTable table, int column) {
+    private static boolean isIgnored(TypedTable table, int column) {
         Schema schema = table.relation().schema();
         String name = schema.columns().get(column).name();
         return table.omitted().contains(name)

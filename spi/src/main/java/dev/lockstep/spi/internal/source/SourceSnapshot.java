@@ -11,7 +11,7 @@ public interface SourceSnapshot extends AutoCloseable {
     boolean isReachedAt(String position);
 
     /** Gives a table's rows as {@link EncodedBatch#insertRow} would get them. A column that has changed is a gap in them. */
-    void rows(SourceTable table, Consumer<byte[]> rows);
+    void rows(TypedTable table, Consumer<byte[]> rows);
 
     @Override
     void close();

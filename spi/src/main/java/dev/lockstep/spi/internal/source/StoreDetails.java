@@ -1,8 +1,8 @@
 package dev.lockstep.spi.internal.source;
 
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Caveat;
+import dev.lockstep.spi.source.SourceTable;
 import dev.lockstep.spi.source.StoreState;
-import dev.lockstep.spi.source.Table;
 import java.util.List;
 import java.util.Map;
 
@@ -13,10 +13,10 @@ public interface StoreDetails extends StoreState {
     }
 
     /** What a dump or a flow told the store of a table. It reads a file. */
-    List<Caveat> caveats(Table table);
+    List<Caveat> caveats(SourceTable table);
 
     /** How many rows a partitioned table has in each partition that is not empty. It reads the whole table. */
-    default Map<Long, Long> countByPartition(Table table) {
+    default Map<Long, Long> countByPartition(SourceTable table) {
         throw new UnsupportedOperationException("partitioned tables");
     }
 }

@@ -23,7 +23,7 @@ class EncodedBatchTest {
             new Schema(
                     List.of(new Column("name", Type.TEXT, false), new Column("id", Type.INTEGER, false)),
                     Optional.of(List.of(1))));
-    private static final SourceTable TABLE = SourceTable.of(0, USERS);
+    private static final TypedTable TABLE = TypedTable.of(0, USERS);
 
     private final EncodedBatch batch = new EncodedBatch();
 
@@ -43,7 +43,7 @@ class EncodedBatchTest {
 
     @Test
     void anOmittedColumnsValueIsNeitherCheckedNorKept() {
-        SourceTable withoutNames = new SourceTable(0, USERS, "", Set.of(), Set.of("name"));
+        TypedTable withoutNames = new TypedTable(0, USERS, "", Set.of(), Set.of("name"));
 
         batch.insert(withoutNames, withoutNames.valuesOf(Map.of("id", 7)));
         batch.insert(withoutNames, "x".repeat(1 << 20), 8);

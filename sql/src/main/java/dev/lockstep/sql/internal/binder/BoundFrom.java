@@ -2,7 +2,7 @@ package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.sql.internal.binder.value.BoundQuery;
 import dev.lockstep.sql.internal.binder.value.SortTerm;
 import dev.lockstep.sql.internal.correlation.Apply;
@@ -14,8 +14,8 @@ import java.util.Optional;
  *
  * @param join what made the plan, if that holds a lateral item
  */
-record BoundFrom(Plan plan, Scope scope, List<SortTerm> order, Optional<JoinBinder> join) {
-    static final BoundFrom ONE = new BoundFrom(Plan.Values.SINGLE_ROW, Scope.EMPTY, List.of(), Optional.empty());
+record BoundFrom(PlanNode plan, Scope scope, List<SortTerm> order, Optional<JoinBinder> join) {
+    static final BoundFrom ONE = new BoundFrom(PlanNode.Values.SINGLE_ROW, Scope.EMPTY, List.of(), Optional.empty());
 
     /** The query's fields and sort keys must be plain columns. */
     static BoundFrom of(BoundQuery query) {
@@ -38,7 +38,7 @@ record BoundFrom(Plan plan, Scope scope, List<SortTerm> order, Optional<JoinBind
      * Filters the rows by conjuncts that have no placeholders. Where it can, it filters before a lateral item is
      * computed.
      */
-    Plan where(List<Expression> conjuncts) {
+    PlanNode where(List<Expression> conjuncts) {
         return join.isPresent() && !conjuncts.isEmpty() ? join.get().where(conjuncts) : Apply.filter(plan, conjuncts);
     }
 }

@@ -1,11 +1,11 @@
 package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.expressions.internal.Expressions;
-import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.catalog.Catalog;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.ShownOrder;
 import dev.lockstep.sql.internal.binder.call.StatementFunctions;
 import dev.lockstep.sql.internal.binder.value.BoundQuery;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param plan gives the columns, and then the values that are only sorted by
  */
-public record BoundStatement(Plan plan, List<Column> columns, ShownOrder order, List<Type> parameters) {
+public record BoundStatement(PlanNode plan, List<Column> columns, ShownOrder order, List<Type> parameters) {
     public static BoundStatement of(
             QuerySyntax query,
             List<@Nullable String> arguments,
@@ -46,7 +46,8 @@ public record BoundStatement(Plan plan, List<Column> columns, ShownOrder order, 
             }
         }
         int width = bound.fields().size();
-        Plan plan = new Plan.Project(bound.input(), Lists.concat(bound.values(), SortTerm.values(bound.order())));
+        PlanNode plan =
+                new PlanNode.Project(bound.input(), Lists.concat(bound.values(), SortTerm.values(bound.order())));
         return new BoundStatement(
                 plan,
                 Lists.map(

@@ -5,9 +5,9 @@ import dev.lockstep.expressions.internal.UserCalls;
 import dev.lockstep.expressions.internal.collation.CollationRule;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.format.internal.type.Collation;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.format.internal.collation.Collation;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.ShownOrder;
 import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.sql.internal.binder.call.StatementFunctions;
@@ -32,11 +32,11 @@ import java.util.stream.Collectors;
 
 /** A view's plan before any rewrite, the names and collations of its columns, and its order. */
 public record BoundView(
-        Plan plan,
+        PlanNode plan,
         List<String> names,
         Map<String, Collation> collations,
         ShownOrder order,
-        ToIntFunction<Plan.Aggregate> writtenGroupColumns) {
+        ToIntFunction<PlanNode.Aggregate> writtenGroupColumns) {
     /** Binds the query of a view, whose columns must all be readable and differently named. */
     public static BoundView of(
             QuerySyntax query,

@@ -1,7 +1,7 @@
 package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.expressions.internal.Expression;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.sql.internal.key.KeyInference;
 import dev.lockstep.sql.internal.syntax.WindowSyntax;
 import java.util.Map;
@@ -29,7 +29,7 @@ record Clause(
         return new Clause("the select list", true, Optional.of(windows), true, value -> false);
     }
 
-    static Clause where(Plan rows) {
+    static Clause where(PlanNode rows) {
         return new Clause("WHERE", false, Optional.empty(), false, value -> KeyInference.isNeverNull(rows, value));
     }
 

@@ -3,7 +3,7 @@ package dev.lockstep.sql.internal.binder;
 import dev.lockstep.expressions.internal.Evaluator;
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
-import dev.lockstep.expressions.internal.Functions;
+import dev.lockstep.expressions.internal.function.Functions;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Interval;
 import dev.lockstep.format.internal.type.Kind;

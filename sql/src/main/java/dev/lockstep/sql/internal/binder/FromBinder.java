@@ -7,8 +7,8 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.sql.internal.binder.call.FunctionResolution;
 import dev.lockstep.sql.internal.binder.planning.ClausePlan;
 import dev.lockstep.sql.internal.binder.planning.Correlation;
@@ -73,10 +73,10 @@ record FromBinder(QueryBinder queries, @Nullable OuterScope lateral) {
         if (!queries.context().needsMark(range)) {
             return rows;
         }
-        Plan plan = rows.plan();
+        PlanNode plan = rows.plan();
         Expression mark = new Expression.ColumnRef(plan.width(), Type.BOOLEAN);
         return new BoundFrom(
-                new Plan.Project(plan, Lists.plus(Expressions.references(plan.types()), Expressions.TRUE)),
+                new PlanNode.Project(plan, Lists.plus(Expressions.references(plan.types()), Expressions.TRUE)),
                 Scope.of(new Scope.Range(
                         range.name(), range.fields(), range.key(), Optional.of(mark), range.whole(), range.location())),
                 rows.order(),
@@ -110,7 +110,7 @@ record FromBinder(QueryBinder queries, @Nullable OuterScope lateral) {
                 ? new RelationName(relation.name().schema(), item.name().name())
                 : item.name();
         return new BoundFrom(
-                new Plan.Scan(
+                new PlanNode.Scan(
                         relation,
                         all,
                         SetOperations.byPlace(Lists.map(
@@ -142,9 +142,9 @@ record FromBinder(QueryBinder queries, @Nullable OuterScope lateral) {
         Term.Call call = item.call();
         Location location = item.location();
         TermBinder terms = queries.within(lateral).terms("a function in FROM");
-        ClausePlan clausePlan = new ClausePlan(Plan.Values.SINGLE_ROW, queries.placeholders(), location);
+        ClausePlan clausePlan = new ClausePlan(PlanNode.Values.SINGLE_ROW, queries.placeholders(), location);
         List<BoundColumn> columns;
-        Plan plan;
+        PlanNode plan;
         if (call.isPlain() && FunctionResolution.returnsSet(call.name())) {
             List<BoundValue> arguments = terms.bind(call.arguments());
             List<BoundColumn> sets = FunctionResolution.elements(call.name(), arguments, location);
@@ -159,9 +159,9 @@ record FromBinder(QueryBinder queries, @Nullable OuterScope lateral) {
                                             call.name().equals("unnest") ? List.of(arguments.get(i)) : arguments,
                                             location)));
             int count = columns.size();
-            Plan arrays = clausePlan.project(
+            PlanNode arrays = clausePlan.project(
                     Lists.map(columns, column -> column.value().expression()));
-            plan = Apply.pick(new Relay.Unnest(arrays, Lists.range(0, count)), Lists.range(count, 2 * count + 1));
+            plan = Apply.pick(new PassThrough.Unnest(arrays, Lists.range(0, count)), Lists.range(count, 2 * count + 1));
         } else {
             columns = List.of(new BoundColumn(call.name(), terms.bind(call)));
             plan = clausePlan.project(

@@ -7,7 +7,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.sql.internal.binder.planning.ClausePlan;
 import dev.lockstep.sql.internal.binder.planning.Placeholder;
 import dev.lockstep.sql.internal.binder.planning.Placeholders;
@@ -112,7 +112,7 @@ final class GroupByBinder {
         List<Expression> terms = Lists.map(needs, BoundValue::expression);
         Map<Expression, Placeholder.Aggregated> aggregates = placeholders.find(Placeholder.Aggregated.class, terms);
         Map<Expression, Placeholder.GroupingBits> bits = placeholders.find(Placeholder.GroupingBits.class, terms);
-        if (!aggregates.isEmpty() && Plan.Feedback.isReadBy(rows.plan())) {
+        if (!aggregates.isEmpty() && PlanNode.Feedback.isReadBy(rows.plan())) {
             throw rows.location().invalid("a recursive query cannot aggregate its own rows");
         }
         List<Expression> inputs = new ArrayList<>(groups);
@@ -123,12 +123,12 @@ final class GroupByBinder {
                         .renumber(input ->
                                 Lists.indexIn(inputs, aggregate.inputs().get(input)))
                         .thenBy(() -> Lists.map(order, sort -> sort.on(Lists.indexIn(inputs, sort.value())))));
-        Plan input = rows.project(inputs);
-        List<Plan> branches = Lists.map(sets, set -> aggregate(input, set, calls, bits.values()));
+        PlanNode input = rows.project(inputs);
+        List<PlanNode> branches = Lists.map(sets, set -> aggregate(input, set, calls, bits.values()));
         ClausePlan grouped = rows.next(
                 branches.size() == 1
                         ? branches.get(0)
-                        : new Plan.UnionAll(branches, branches.get(0).types()));
+                        : new PlanNode.UnionAll(branches, branches.get(0).types()));
         List<Expression> results = Stream.of(groups, aggregates.keySet(), bits.keySet())
                 .flatMap(Collection::stream)
                 .toList();
@@ -137,11 +137,11 @@ final class GroupByBinder {
     }
 
     /** The groups, with nulls for those that a set lacks, then the calls, then the GROUPING values. */
-    private Plan aggregate(
-            Plan input, Set<Integer> set, List<AggregateCall> calls, Collection<Placeholder.GroupingBits> bits) {
+    private PlanNode aggregate(
+            PlanNode input, Set<Integer> set, List<AggregateCall> calls, Collection<Placeholder.GroupingBits> bits) {
         List<Integer> groupBy = Lists.concat(List.copyOf(set), Lists.range(writtenGroups, groups.size()));
-        Plan.Aggregate aggregate =
-                new Plan.Aggregate(input, groupBy, calls, SetOperations.byPlace(Lists.map(groupBy, this::collationOf)));
+        PlanNode.Aggregate aggregate = new PlanNode.Aggregate(
+                input, groupBy, calls, SetOperations.byPlace(Lists.map(groupBy, this::collationOf)));
         context.noteWrittenGroups(aggregate, set.size());
         if (sets.size() == 1 && bits.isEmpty()) {
             return aggregate;
@@ -161,7 +161,7 @@ final class GroupByBinder {
                     .reduce(0, (high, low) -> 2 * high + low);
             columns.add(Expression.Literal.of(value, Type.INTEGER));
         }
-        return new Plan.Project(aggregate, columns);
+        return new PlanNode.Project(aggregate, columns);
     }
 
     /** Checks that a value is the same for all rows of a group. */

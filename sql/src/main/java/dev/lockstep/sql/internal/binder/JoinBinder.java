@@ -5,7 +5,7 @@ import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.JoinKind;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.sql.internal.binder.call.OperatorResolution;
 import dev.lockstep.sql.internal.binder.planning.ClausePlan;
 import dev.lockstep.sql.internal.binder.planning.Correlation;
@@ -124,7 +124,7 @@ final class JoinBinder {
      * Filters the joined rows. A conjunct that reads only one side is applied to that side first, because it may be
      * what keeps a lateral item from failing. A conjunct that can fail itself moves only if the lateral item can fail.
      */
-    Plan where(List<Expression> conjuncts) {
+    PlanNode where(List<Expression> conjuncts) {
         boolean isInner = kind == JoinKind.INNER;
         List<Expression> on = new ArrayList<>(Expressions.conjuncts(new Expression.And(conditions)));
         List<Expression> above = new ArrayList<>(conjuncts);
@@ -157,7 +157,7 @@ final class JoinBinder {
         return taken;
     }
 
-    private Plan plan(Plan leftRows, Plan rightRows, List<Expression> conjuncts) {
+    private PlanNode plan(PlanNode leftRows, PlanNode rightRows, List<Expression> conjuncts) {
         Map<Expression.Parameter, Expression> arguments = correlation.argumentsOf(rightRows);
         if (kind.keepsRight() && !arguments.isEmpty()) {
             throw item.location().invalid("the right side of a RIGHT or FULL JOIN cannot read the left");
@@ -171,7 +171,7 @@ final class JoinBinder {
         }
         Expression on = new Expression.And(conjuncts);
         int rightWidth = rightRows.width();
-        Plan joined = switch (kind) {
+        PlanNode joined = switch (kind) {
             case INNER -> {
                 ClausePlan clausePlan = new ClausePlan(
                         apply.lateral(kind, rightRows, List.of()), queries.placeholders(), item.location());
@@ -192,7 +192,7 @@ final class JoinBinder {
      * Plans an outer join whose condition needs operators of its own, such as a subquery. The matches of each kept row
      * become a lateral subquery.
      */
-    private Plan withMatches(Plan kept, int keptOffset, Plan other, int otherOffset, Expression on) {
+    private PlanNode withMatches(PlanNode kept, int keptOffset, PlanNode other, int otherOffset, Expression on) {
         int width = other.width();
         ClausePlan matches = new ClausePlan(
                 other,
@@ -202,7 +202,7 @@ final class JoinBinder {
                         ? Expressions.shift(column, -otherOffset)
                         : correlation.parameterFor(Expressions.shift(column, -keptOffset)));
         matches.filter(on);
-        Plan subquery = Apply.pick(matches.plan(), Lists.range(0, width));
+        PlanNode subquery = Apply.pick(matches.plan(), Lists.range(0, width));
         return new Apply(kept, kept, correlation.argumentsOf(subquery)).lateral(JoinKind.LEFT, subquery, List.of());
     }
 }

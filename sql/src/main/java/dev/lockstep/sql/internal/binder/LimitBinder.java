@@ -2,8 +2,8 @@ package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.plan.internal.WindowCall;
 import dev.lockstep.sql.internal.binder.planning.ClausePlan;
@@ -39,21 +39,21 @@ record LimitBinder(ClausePlan clausePlan, List<SortTerm> order, List<Expression>
         List<SortKey> within = totalOrder().stream()
                 .filter(key -> !partition.contains(key.column()))
                 .toList();
-        clausePlan.replaceRows(new Relay.TopK(clausePlan.plan(), partition, within, 1, false));
+        clausePlan.replaceRows(new PassThrough.TopK(clausePlan.plan(), partition, within, 1, false));
     }
 
     /** @param writtenKeys how many keys of the order are written, and so make rows tie */
     void limit(QuerySyntax.Tail tail, int writtenKeys, QueryBinder queries) {
         OptionalLong limit = count(tail.limit(), "LIMIT", queries);
         long offset = count(tail.offset(), "OFFSET", queries).orElse(0);
-        if (tail.withTies() && (limit.isEmpty() || Plan.Feedback.isReadBy(clausePlan.plan()))) {
+        if (tail.withTies() && (limit.isEmpty() || PlanNode.Feedback.isReadBy(clausePlan.plan()))) {
             throw clausePlan.location().unsupported("WITH TIES without a count, or over a recursive query's own rows,");
         } else if (limit.isEmpty() && offset == 0) {
             return;
         }
         List<SortKey> keys = totalOrder();
         List<SortKey> peers = clausePlan.sortKeys(order.subList(0, writtenKeys));
-        Plan rows = clausePlan.plan();
+        PlanNode rows = clausePlan.plan();
         if (limit.isPresent()) {
             long count = limit.getAsLong() == 0
                     ? 0
@@ -65,7 +65,7 @@ record LimitBinder(ClausePlan clausePlan, List<SortTerm> order, List<Expression>
                     tail.withTies() ? peers : keys,
                     count);
         }
-        clausePlan.replaceRows(offset == 0 ? rows : new Relay.TopK(rows, List.of(), keys, offset, true));
+        clausePlan.replaceRows(offset == 0 ? rows : new PassThrough.TopK(rows, List.of(), keys, offset, true));
     }
 
     private static OptionalLong count(Optional<Term> term, String clause, QueryBinder queries) {

@@ -6,7 +6,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.sql.internal.binder.planning.Placeholders;
 import dev.lockstep.sql.internal.binder.planning.PlanLimits;
 import dev.lockstep.sql.internal.binder.planning.SetOperations;
@@ -72,7 +72,7 @@ record QueryBinder(
             BoundQuery written =
                     with.recursive() ? RecursionBinder.bind(definition, inner) : inner.bind(definition.query());
             BoundQuery query = written.projected().renamed(definition.columns());
-            if (Plan.Feedback.isReadBy(query.input())) {
+            if (PlanNode.Feedback.isReadBy(query.input())) {
                 throw name.location().unsupported("reading a recursive query in a WITH inside it");
             }
             inner = inner.defining(name, location -> query);

@@ -3,7 +3,7 @@ package dev.lockstep.sql.internal.binder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.sql.internal.binder.planning.SetOperations;
 import dev.lockstep.sql.internal.binder.value.BoundColumn;
 import dev.lockstep.sql.internal.binder.value.BoundQuery;
@@ -56,8 +56,8 @@ final class RecursionBinder {
             return SetOperations.combine(base, last, step);
         } else if (queries.context().recursiveReferences - referencesBefore > 1
                 || step.input()
-                        .contains(
-                                plan -> plan instanceof Plan.Recursive inner && Plan.Feedback.isReadBy(inner.base()))) {
+                        .contains(plan ->
+                                plan instanceof PlanNode.Recursive inner && PlanNode.Feedback.isReadBy(inner.base()))) {
             throw name.location().unsupported("a recursive query that reads the rows of another one around it");
         }
         queries.context().recursiveReferences = referencesBefore;
@@ -96,13 +96,13 @@ final class RecursionBinder {
                         .mayDiffer("a recursive UNION", branch.query().location());
             }
         }
-        Plan numbered = RoundNumbers.addTo(
+        PlanNode numbered = RoundNumbers.addTo(
                 SetOperations.converted(step, types),
                 () -> branch.query()
                         .location()
                         .invalid(
                                 name
                                         + " cannot read itself on the padded side of an outer join, or beside other rows in a set operation"));
-        return BoundQuery.of(new Plan.Recursive(typedBase.input(), numbered, !branch.all()), fields);
+        return BoundQuery.of(new PlanNode.Recursive(typedBase.input(), numbered, !branch.all()), fields);
     }
 }

@@ -2,8 +2,8 @@ package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
-import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.sql.internal.binder.call.StatementFunctions;
 import dev.lockstep.sql.internal.binder.planning.Placeholders;
 import dev.lockstep.sql.internal.binder.value.QueryArguments;
@@ -34,7 +34,7 @@ final class StatementContext {
     /** How often a recursive query has been read by a step so far. */
     int recursiveReferences;
 
-    private final IdentityHashMap<Plan.Aggregate, Integer> writtenGroups = new IdentityHashMap<>();
+    private final IdentityHashMap<PlanNode.Aggregate, Integer> writtenGroups = new IdentityHashMap<>();
 
     private final Set<Location> rangesToMark;
     private int queries;
@@ -91,12 +91,12 @@ final class StatementContext {
         location.checkLimit("subqueries", ++queries, MAX_QUERIES);
     }
 
-    void noteWrittenGroups(Plan.Aggregate aggregate, int count) {
+    void noteWrittenGroups(PlanNode.Aggregate aggregate, int count) {
         writtenGroups.put(aggregate, count);
     }
 
     /** How many of an aggregate's grouping columns the query wrote. The rest depend on a primary key among them. */
-    int writtenGroups(Plan.Aggregate aggregate) {
+    int writtenGroups(PlanNode.Aggregate aggregate) {
         return writtenGroups.getOrDefault(aggregate, aggregate.groupBy().size());
     }
 }

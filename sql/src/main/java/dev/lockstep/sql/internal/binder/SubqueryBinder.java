@@ -2,8 +2,8 @@ package dev.lockstep.sql.internal.binder;
 
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
-import dev.lockstep.expressions.internal.Functions;
 import dev.lockstep.expressions.internal.collation.TextOrder;
+import dev.lockstep.expressions.internal.function.Functions;
 import dev.lockstep.expressions.internal.kernel.Comparison;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.ArrayValues;
@@ -12,7 +12,7 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.AggregateFunction;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.sql.internal.binder.call.OperatorResolution;
 import dev.lockstep.sql.internal.binder.call.RowComparisons;
@@ -48,7 +48,7 @@ final class SubqueryBinder {
         this.query = queries.within(new OuterScope(terms.scope(), correlation, terms, queries.enclosing()))
                 .bind(syntax);
         this.location = location;
-        if (Plan.Feedback.isReadBy(query.input())) {
+        if (PlanNode.Feedback.isReadBy(query.input())) {
             throw location.invalid("a recursive query cannot read itself in a subquery");
         }
     }
@@ -67,17 +67,17 @@ final class SubqueryBinder {
                 .locale()
                 .derivations
                 .note(term, field.value().collation().ofColumn());
-        Plan rows = subquery.query.plan();
+        PlanNode rows = subquery.query.plan();
         if (KeyInference.keyOf(rows).filter(List::isEmpty).isPresent()) {
             return subquery.lookUp(rows);
         }
-        Plan counted = new Plan.Aggregate(
+        PlanNode counted = new PlanNode.Aggregate(
                 rows, List.of(), List.of(AggregateCall.COUNT_ROWS, AggregateCall.of(AggregateFunction.MIN, 0)));
         List<Expression> totals = Expressions.references(counted.types());
         Expression hasSeveral = Functions.call(">", totals.get(0), Expression.Literal.of(1L, Type.BIGINT));
         Expression failure = new Expression.Failure(
                 ErrorCode.TOO_MANY_ROWS, "a subquery that stands for one value has more than one row", type);
-        return subquery.lookUp(new Plan.Project(
+        return subquery.lookUp(new PlanNode.Project(
                 counted, List.of(new Expression.Case(List.of(hasSeveral, failure, totals.get(1)), type))));
     }
 
@@ -128,7 +128,7 @@ final class SubqueryBinder {
             return anyCompares(
                     sides.get(0),
                     comparison.get(),
-                    new Plan.Project(query.input(), List.of(sides.get(1))),
+                    new PlanNode.Project(query.input(), List.of(sides.get(1))),
                     nullIsFalse);
         }
         List<BoundValue> outer = Lists.map(
@@ -136,22 +136,23 @@ final class SubqueryBinder {
         Expression written =
                 RowComparisons.of(comparison.map(Comparison::symbol).orElse(symbol), outer, right, location);
         Expression test = negated && comparison.isEmpty() ? Expressions.not(written) : written;
-        Expression isTrue = hasRow(new Plan.Filter(query.input(), test));
+        Expression isTrue = hasRow(new PlanNode.Filter(query.input(), test));
         boolean isKnown = left.stream()
                         .allMatch(value -> terms.clause().neverNull().test(value.expression()))
                 && right.stream().allMatch(value -> KeyInference.isNeverNull(query.input(), value.expression()));
         return nullIsFalse || (isKnown && comparison.isPresent())
                 ? isTrue
-                : threeValued(isTrue, hasRow(new Plan.Filter(query.input(), new Expression.IsNull(test))));
+                : threeValued(isTrue, hasRow(new PlanNode.Filter(query.input(), new Expression.IsNull(test))));
     }
 
     /** One value against one column. Only equality needs the column's values; for the rest, its extremes decide. */
-    private Expression anyCompares(Expression value, Comparison comparison, Plan values, boolean nullIsFalse) {
+    private Expression anyCompares(Expression value, Comparison comparison, PlanNode values, boolean nullIsFalse) {
         Expression column = Expressions.references(values.types()).get(0);
         Function<AggregateFunction, Expression> extreme =
                 function -> Functions.call(comparison.symbol(), value, total(values, AggregateCall.of(function, 0)));
         Expression isTrue = switch (comparison) {
-            case EQUAL -> hasRow(new Plan.Filter(values, Functions.call("=", column, correlation.parameterFor(value))));
+            case EQUAL ->
+                hasRow(new PlanNode.Filter(values, Functions.call("=", column, correlation.parameterFor(value))));
             case LESS, LESS_OR_EQUAL -> extreme.apply(AggregateFunction.MAX);
             case GREATER, GREATER_OR_EQUAL -> extreme.apply(AggregateFunction.MIN);
             case NOT_EQUAL ->
@@ -165,7 +166,7 @@ final class SubqueryBinder {
         }
         // This is null where there are no values, and no comparison is made.
         Expression hasNull = total(
-                new Plan.Project(values, List.of(new Expression.IsNull(column))),
+                new PlanNode.Project(values, List.of(new Expression.IsNull(column))),
                 AggregateCall.of(AggregateFunction.BOOL_OR, 0));
         Expression isUnknown = new Expression.Or(List.of(hasNull, new Expression.IsNull(value)));
         return threeValued(
@@ -184,16 +185,17 @@ final class SubqueryBinder {
         return query.fields();
     }
 
-    private Expression hasRow(Plan rows) {
-        Plan mark = new Plan.Aggregate(new Plan.Project(rows, List.of(Expressions.TRUE)), List.of(0), List.of());
+    private Expression hasRow(PlanNode rows) {
+        PlanNode mark =
+                new PlanNode.Aggregate(new PlanNode.Project(rows, List.of(Expressions.TRUE)), List.of(0), List.of());
         return Expressions.not(new Expression.IsNull(lookUp(mark)));
     }
 
-    private Expression total(Plan rows, AggregateCall call) {
-        return lookUp(Apply.pick(new Plan.Aggregate(rows, List.of(), List.of(call)), List.of(0)));
+    private Expression total(PlanNode rows, AggregateCall call) {
+        return lookUp(Apply.pick(new PlanNode.Aggregate(rows, List.of(), List.of(call)), List.of(0)));
     }
 
-    private Expression lookUp(Plan value) {
+    private Expression lookUp(PlanNode value) {
         Map<Expression.Parameter, Expression> arguments = correlation.argumentsOf(value);
         Placeholder.Lookup lookup =
                 new Placeholder.Lookup(value, List.copyOf(arguments.keySet()), List.copyOf(arguments.values()));

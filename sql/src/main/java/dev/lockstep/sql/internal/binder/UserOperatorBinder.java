@@ -11,7 +11,7 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.function.FunctionDeclaration;
 import dev.lockstep.plan.internal.function.RegisteredFunction;
 import dev.lockstep.spi.function.LookupTable;
@@ -44,13 +44,13 @@ record UserOperatorBinder(FromItem.OperatorCall call, QueryBinder queries) {
                                         functions.names())
                                 .withNextAction(
                                         "Correct the name, or give the operator's jar with --plugin, or register it on the EngineBuilder."));
-        if (Plan.Feedback.isReadBy(input.plan()) || readsOuterValues(input.plan())) {
+        if (PlanNode.Feedback.isReadBy(input.plan()) || readsOuterValues(input.plan())) {
             throw location.unsupported("a Java operator whose input reads a recursion or a query around it");
         }
         FunctionDeclaration declared = function.declaration();
-        Plan rows =
-                new Plan.Project(input.plan(), Lists.map(declared.parameters(), column -> inputColumn(input, column)));
-        Plan plan = new Plan.UserOperator(rows, function, Lists.map(declared.lookups(), this::lookup));
+        PlanNode rows = new PlanNode.Project(
+                input.plan(), Lists.map(declared.parameters(), column -> inputColumn(input, column)));
+        PlanNode plan = new PlanNode.UserOperator(rows, function, Lists.map(declared.lookups(), this::lookup));
         List<Expression> columns = Expressions.references(plan.types());
         List<BoundColumn> fields = Lists.map(
                 Lists.range(0, columns.size()),
@@ -70,7 +70,7 @@ record UserOperatorBinder(FromItem.OperatorCall call, QueryBinder queries) {
     }
 
     /** A WITH query that the input names can hold values of a query around. */
-    private static boolean readsOuterValues(Plan input) {
+    private static boolean readsOuterValues(PlanNode input) {
         return !Parameters.in(input).isEmpty();
     }
 
@@ -98,7 +98,7 @@ record UserOperatorBinder(FromItem.OperatorCall call, QueryBinder queries) {
     }
 
     /** The scan has the key too, so that the view ends if the table's key changes. */
-    private Plan.Scan lookup(LookupTable table) {
+    private PlanNode.Scan lookup(LookupTable table) {
         Location location = call.location();
         Relation relation = queries.relation(nameOf(table), location);
         Schema schema = relation.schema();
@@ -124,7 +124,7 @@ record UserOperatorBinder(FromItem.OperatorCall call, QueryBinder queries) {
                         .with(Fact.COLUMN, column.name());
             }
         }
-        return new Plan.Scan(relation, List.copyOf(columns));
+        return new PlanNode.Scan(relation, List.copyOf(columns));
     }
 
     private RelationName nameOf(LookupTable table) {

@@ -3,7 +3,7 @@ package dev.lockstep.sql.internal.binder;
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.sql.internal.binder.planning.ClausePlan;
 import dev.lockstep.sql.internal.binder.value.BoundColumn;
 import dev.lockstep.sql.internal.binder.value.BoundQuery;
@@ -33,7 +33,7 @@ final class ValuesBinder {
                 Lists.range(0, width),
                 i -> Coercion.commonType("VALUES", Lists.map(rows, row -> row.get(i)), values.location()));
         List<List<Expression.Literal>> constants = new ArrayList<>();
-        List<Plan> branches = new ArrayList<>();
+        List<PlanNode> branches = new ArrayList<>();
         for (int place = 0; place < rows.size(); place++) {
             List<BoundValue> row = rows.get(place);
             List<Expression> cells = Lists.plus(
@@ -45,15 +45,15 @@ final class ValuesBinder {
             if (cells.stream().allMatch(Expression.Literal.class::isInstance)) {
                 constants.add(Lists.map(cells, Expression.Literal.class::cast));
             } else {
-                branches.add(new ClausePlan(Plan.Values.SINGLE_ROW, queries.placeholders(), values.location())
+                branches.add(new ClausePlan(PlanNode.Values.SINGLE_ROW, queries.placeholders(), values.location())
                         .project(cells));
             }
         }
         List<Type> all = Lists.plus(types, Type.BIGINT);
         if (!constants.isEmpty()) {
-            branches.add(new Plan.Values(all, List.copyOf(constants)));
+            branches.add(new PlanNode.Values(all, List.copyOf(constants)));
         }
-        Plan plan = branches.size() == 1 ? branches.get(0) : new Plan.UnionAll(branches, all);
+        PlanNode plan = branches.size() == 1 ? branches.get(0) : new PlanNode.UnionAll(branches, all);
         List<BoundColumn> names = Lists.map(
                 Lists.range(0, width),
                 i -> new BoundColumn(

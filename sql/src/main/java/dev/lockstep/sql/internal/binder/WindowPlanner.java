@@ -10,8 +10,8 @@ import dev.lockstep.plan.internal.AggregateFunction;
 import dev.lockstep.plan.internal.Frame;
 import dev.lockstep.plan.internal.JoinKind;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.plan.internal.WindowCall;
 import dev.lockstep.sql.internal.binder.planning.ClausePlan;
@@ -55,7 +55,7 @@ final class WindowPlanner {
         Map<Expression, Placeholder.Windowed> uses = clausePlan.placeholders().find(Placeholder.Windowed.class, needs);
         if (uses.isEmpty()) {
             return;
-        } else if (Plan.Feedback.isReadBy(clausePlan.plan())) {
+        } else if (PlanNode.Feedback.isReadBy(clausePlan.plan())) {
             throw clausePlan.location().unsupported("a window function over a recursive query's own rows");
         }
         Optional<List<Integer>> key = KeyInference.keyOf(clausePlan.plan());
@@ -63,7 +63,7 @@ final class WindowPlanner {
         List<SortKey> firstTies = clausePlan.sortKeys(inherited);
         WindowPlanner windows = new WindowPlanner(clausePlan);
         uses.forEach((term, use) -> windows.add(term, use, firstTies));
-        Plan rows = clausePlan.plan();
+        PlanNode rows = clausePlan.plan();
         boolean hasFrames = windows.calls.keySet().stream().anyMatch(shape -> shape.frame.isPresent());
         List<Integer> lastTies = key.orElseGet(() -> hasFrames ? windows.numberCopies(read) : List.of());
         List<SortKey> ties = Lists.concat(firstTies, Lists.map(lastTies, SortKey::ascending));
@@ -104,11 +104,11 @@ final class WindowPlanner {
                 .<Expression>map(column -> new Expression.Cast(column, Type.TEXT))
                 .toList();
         List<Integer> columns = Lists.concat(read, clausePlan.columnsOf(forms));
-        clausePlan.extend(new Relay.Copies(clausePlan.plan(), columns));
+        clausePlan.extend(new PassThrough.Copies(clausePlan.plan(), columns));
         return Lists.plus(columns, clausePlan.plan().width() - 1);
     }
 
-    private void compute(Shape shape, Plan rows, List<SortKey> ties) {
+    private void compute(Shape shape, PlanNode rows, List<SortKey> ties) {
         Map<Expression, WindowCall> shared = requireNonNull(calls.get(shape));
         List<WindowCall> all = List.copyOf(shared.values());
         if (shape.frame.isEmpty()) {
@@ -125,7 +125,7 @@ final class WindowPlanner {
                     .filter(edgesInZone::contains)
                     .distinct()
                     .forEach(edge -> steady.put(edge, neverGoingBack(edge, shape, rest)));
-            clausePlan.extend(new Relay.Window(
+            clausePlan.extend(new PassThrough.Window(
                     clausePlan.plan(),
                     shape.partition,
                     shape.order,
@@ -154,7 +154,7 @@ final class WindowPlanner {
         SortKey key = shape.frame.orElseThrow().reversed() ? shape.order.get(0).reversed() : shape.order.get(0);
         AggregateCall furthest =
                 AggregateCall.of(key.descending() ? AggregateFunction.MIN : AggregateFunction.MAX, edge);
-        clausePlan.extend(new Relay.Window(
+        clausePlan.extend(new PassThrough.Window(
                 clausePlan.plan(), shape.partition, List.of(key), ties, BoundWindow.THROUGH_PEERS, List.of(furthest)));
         List<Expression> columns = Expressions.references(clausePlan.plan().types());
         Expression isKnown = Expressions.not(new Expression.IsNull(columns.get(edge)));
@@ -163,7 +163,7 @@ final class WindowPlanner {
                 .get(0);
     }
 
-    private Plan joinedToTotals(Plan rows, List<Integer> partition, List<AggregateCall> totals) {
+    private PlanNode joinedToTotals(PlanNode rows, List<Integer> partition, List<AggregateCall> totals) {
         int width = clausePlan.plan().width();
         List<Expression> keys = Lists.pick(Expressions.references(rows.types()), partition);
         List<Expression> groups = Lists.map(
@@ -171,7 +171,7 @@ final class WindowPlanner {
         return Apply.join(
                 JoinKind.INNER,
                 clausePlan.plan(),
-                new Plan.Aggregate(rows, partition, totals),
+                new PlanNode.Aggregate(rows, partition, totals),
                 Apply.same(keys, groups));
     }
 }

@@ -4,7 +4,7 @@ import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.plan.internal.JoinKind;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,7 +16,7 @@ import java.util.Optional;
  */
 final class Decorrelation extends ColumnPropagation {
     private final OuterValues values;
-    private final Plan domain;
+    private final PlanNode domain;
 
     /** Whether the subquery may be computed for more values than the domain's, which needs it to raise no error. */
     private final boolean mayExceedDomain;
@@ -24,11 +24,11 @@ final class Decorrelation extends ColumnPropagation {
     private final boolean isWithinRecursion;
 
     /** The domain's first columns are the values. */
-    Decorrelation(OuterValues values, Plan domain, boolean mayExceedDomain) {
+    Decorrelation(OuterValues values, PlanNode domain, boolean mayExceedDomain) {
         this(values, domain, mayExceedDomain, false);
     }
 
-    private Decorrelation(OuterValues values, Plan domain, boolean mayExceedDomain, boolean isWithinRecursion) {
+    private Decorrelation(OuterValues values, PlanNode domain, boolean mayExceedDomain, boolean isWithinRecursion) {
         super(domain.types());
         this.values = values;
         this.domain = domain;
@@ -41,34 +41,34 @@ final class Decorrelation extends ColumnPropagation {
         return values.asColumns(expression, offset);
     }
 
-    private boolean depends(Plan plan) {
-        return values.areReadBy(plan) || (isWithinRecursion && Plan.Feedback.isReadBy(plan));
+    private boolean depends(PlanNode plan) {
+        return values.areReadBy(plan) || (isWithinRecursion && PlanNode.Feedback.isReadBy(plan));
     }
 
     @Override
-    Plan carry(Plan plan) {
+    PlanNode carry(PlanNode plan) {
         if (!depends(plan)) {
             return Apply.cross(plan, domain);
-        } else if (plan instanceof Plan.Filter filter && mayExceedDomain && !depends(filter.input())) {
+        } else if (plan instanceof PlanNode.Filter filter && mayExceedDomain && !depends(filter.input())) {
             return withoutDomain(filter).orElseGet(() -> carryThrough(filter));
-        } else if (plan instanceof Plan.Aggregate aggregate
+        } else if (plan instanceof PlanNode.Aggregate aggregate
                 && aggregate.groupBy().isEmpty()) {
             return forEveryValue(aggregate);
-        } else if (plan instanceof Plan.Join join) {
+        } else if (plan instanceof PlanNode.Join join) {
             return join(join);
-        } else if (plan instanceof Plan.Recursive recursive) {
+        } else if (plan instanceof PlanNode.Recursive recursive) {
             // Its base reads no rows of a recursion around it.
-            Plan step = new Decorrelation(values, domain, false, true).carry(recursive.step());
-            return new Plan.Recursive(carry(recursive.base()), step, recursive.distinct());
-        } else if (plan instanceof Plan.Feedback feedback) {
-            return new Plan.Feedback(
+            PlanNode step = new Decorrelation(values, domain, false, true).carry(recursive.step());
+            return new PlanNode.Recursive(carry(recursive.base()), step, recursive.distinct());
+        } else if (plan instanceof PlanNode.Feedback feedback) {
+            return new PlanNode.Feedback(
                     Lists.concat(feedback.types(), carried), Lists.concat(feedback.labels(), domain.labels()));
         }
         return carryThrough(plan);
     }
 
     /** If a filter equates each outer value with one of its own rows' values, those can stand for the domain. */
-    private Optional<Plan> withoutDomain(Plan.Filter filter) {
+    private Optional<PlanNode> withoutDomain(PlanNode.Filter filter) {
         int width = filter.width();
         List<Expression> conjuncts = new ArrayList<>(Expressions.conjuncts(restate(filter.condition(), width)));
         List<Expression> columns = new ArrayList<>(Expressions.references(filter.types()));
@@ -85,7 +85,8 @@ final class Decorrelation extends ColumnPropagation {
                     conjuncts.indexOf(equality.get()),
                     allowsNull ? Expressions.TRUE : Expressions.not(new Expression.IsNull(value)));
         }
-        return Optional.of(new Plan.Filter(new Plan.Project(filter.input(), columns), new Expression.And(conjuncts)));
+        return Optional.of(
+                new PlanNode.Filter(new PlanNode.Project(filter.input(), columns), new Expression.And(conjuncts)));
     }
 
     private static Optional<Expression> equalTo(Expression value, Expression conjunct, int width) {
@@ -98,18 +99,18 @@ final class Decorrelation extends ColumnPropagation {
     }
 
     /** An aggregate without groups has its row also for a value that leaves it no input. */
-    private Plan forEveryValue(Plan.Aggregate aggregate) {
+    private PlanNode forEveryValue(PlanNode.Aggregate aggregate) {
         int offset = carried.size();
-        Plan joined = new Plan.Join(
+        PlanNode joined = new PlanNode.Join(
                 JoinKind.LEFT,
                 domain,
                 carryThrough(aggregate),
                 List.of(),
                 Expressions.allOf(Apply.same(carriedAt(0), carriedAt(offset + aggregate.width()))));
-        return new Plan.Project(joined, Lists.concat(Apply.resultsOrEmpty(aggregate, offset), carriedAt(0)));
+        return new PlanNode.Project(joined, Lists.concat(Apply.resultsOrEmpty(aggregate, offset), carriedAt(0)));
     }
 
-    private Plan join(Plan.Join join) {
+    private PlanNode join(PlanNode.Join join) {
         JoinKind kind = join.kind();
         if (!depends(join.right()) && !kind.keepsRight()) {
             return carryThroughSide(join, true);
@@ -131,6 +132,6 @@ final class Decorrelation extends ColumnPropagation {
                         case FULL -> new Expression.Coalesce(List.of(onLeft.get(i), onRight.get(i)), carried.get(i));
                     });
         }
-        return new Plan.Project(Apply.join(kind, carry(join.left()), carry(join.right()), conjuncts), columns);
+        return new PlanNode.Project(Apply.join(kind, carry(join.left()), carry(join.right()), conjuncts), columns);
     }
 }

@@ -4,7 +4,7 @@ import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.plan.internal.JoinKind;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
@@ -20,38 +20,40 @@ public final class DomainTrimming {
     private final boolean dropsInnerJoins;
     private final boolean entersJoins;
 
-    private DomainTrimming(boolean dropsInnerJoins, Plan plan) {
+    private DomainTrimming(boolean dropsInnerJoins, PlanNode plan) {
         this.dropsInnerJoins = dropsInnerJoins;
         this.entersJoins = size(plan) > SMALL_PLAN;
     }
 
     /** A plan of the same width, over whose rows some expressions have the same set of values. */
-    static Plan exactly(Plan plan, Collection<Expression> values) {
+    static PlanNode exactly(PlanNode plan, Collection<Expression> values) {
         return new DomainTrimming(false, plan).trim(plan, plus(new BitSet(), values));
     }
 
     /** The same, but with the rows that other lateral items would drop. SQL computes such items in any order. */
-    public static Plan besideOtherItems(Plan plan, Collection<Expression> values) {
+    public static PlanNode besideOtherItems(PlanNode plan, Collection<Expression> values) {
         return new DomainTrimming(true, plan).trim(plan, plus(new BitSet(), values));
     }
 
-    private Plan trim(Plan plan, BitSet read) {
-        if (plan instanceof Plan.Project project) {
+    private PlanNode trim(PlanNode plan, BitSet read) {
+        if (plan instanceof PlanNode.Project project) {
             List<Expression> needed =
                     read.stream().mapToObj(project.expressions()::get).toList();
-            return new Plan.Project(trim(project.input(), plus(new BitSet(), needed)), project.expressions());
-        } else if (plan instanceof Plan.Filter filter) {
-            return dropsInnerJoins && filter.input() instanceof Plan.Join join && isIdle(join, filter.condition(), read)
+            return new PlanNode.Project(trim(project.input(), plus(new BitSet(), needed)), project.expressions());
+        } else if (plan instanceof PlanNode.Filter filter) {
+            return dropsInnerJoins
+                            && filter.input() instanceof PlanNode.Join join
+                            && isIdle(join, filter.condition(), read)
                     ? leftOnly(join, read)
-                    : new Plan.Filter(
+                    : new PlanNode.Filter(
                             trim(filter.input(), plus(read, List.of(filter.condition()))), filter.condition());
-        } else if (plan instanceof Plan.Join join && !join.kind().keepsRight()) {
+        } else if (plan instanceof PlanNode.Join join && !join.kind().keepsRight()) {
             return trimJoin(join, read);
         }
         return plan;
     }
 
-    private Plan trimJoin(Plan.Join join, BitSet read) {
+    private PlanNode trimJoin(PlanNode.Join join, BitSet read) {
         int width = join.left().width();
         if (join.kind() == JoinKind.LEFT && read.length() <= width) {
             return leftOnly(join, read);
@@ -63,7 +65,7 @@ public final class DomainTrimming {
     }
 
     /** Whether an inner join only attaches the result of a subquery that nothing above reads. */
-    private static boolean isIdle(Plan.Join join, Expression condition, BitSet read) {
+    private static boolean isIdle(PlanNode.Join join, Expression condition, BitSet read) {
         int width = join.left().width();
         return join.kind() == JoinKind.INNER
                 && read.length() <= width
@@ -72,8 +74,8 @@ public final class DomainTrimming {
                                 conjunct instanceof Expression.Same && !Expressions.readsOnly(conjunct, 0, width));
     }
 
-    private Plan leftOnly(Plan.Join join, BitSet read) {
-        return new Plan.Project(
+    private PlanNode leftOnly(PlanNode.Join join, BitSet read) {
+        return new PlanNode.Project(
                 trim(join.left(), read),
                 Lists.concat(
                         Expressions.references(join.left().types()),
@@ -86,9 +88,9 @@ public final class DomainTrimming {
         return all;
     }
 
-    private static int size(Plan plan) {
+    private static int size(PlanNode plan) {
         int size = 1;
-        for (Plan input : plan.inputs()) {
+        for (PlanNode input : plan.inputs()) {
             size += size(input);
         }
         return size;

@@ -5,7 +5,7 @@ import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.sql.internal.rewrite.FoldConstants;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -16,10 +16,10 @@ import java.util.Map;
 final class OuterValues {
     private final Map<Expression.Parameter, Expression> arguments;
     private final List<Expression> values = new ArrayList<>();
-    private final IdentityHashMap<Plan, Boolean> readers = new IdentityHashMap<>();
+    private final IdentityHashMap<PlanNode, Boolean> readers = new IdentityHashMap<>();
 
     /** @param arguments what each parameter is in the outer row */
-    OuterValues(Map<Expression.Parameter, Expression> arguments, Plan subquery) {
+    OuterValues(Map<Expression.Parameter, Expression> arguments, PlanNode subquery) {
         this.arguments = arguments;
         Parameters.forEachExpression(subquery, expression -> {
             Expression unused = asColumns(expression, 0);
@@ -59,12 +59,12 @@ final class OuterValues {
         return new Expression.ColumnRef(offset + index, expression.type());
     }
 
-    boolean areReadBy(Plan plan) {
+    boolean areReadBy(PlanNode plan) {
         Boolean known = readers.get(plan);
         if (known == null) {
             known = Parameters.expressionsOf(plan).stream()
                     .anyMatch(expression -> Expressions.contains(expression, arguments::containsKey));
-            for (Plan input : plan.inputs()) {
+            for (PlanNode input : plan.inputs()) {
                 known |= areReadBy(input);
             }
             readers.put(plan, known);
@@ -73,13 +73,13 @@ final class OuterValues {
     }
 
     /** Whether the part of a plan that reads the values could raise an error. */
-    boolean canMakeFail(Plan plan) {
+    boolean canMakeFail(PlanNode plan) {
         return areReadBy(plan)
-                && (plan instanceof Plan.Recursive
+                && (plan instanceof PlanNode.Recursive
                         || Parameters.expressionsOf(plan).stream()
                                 .anyMatch(expression ->
                                         FoldConstants.fold(expression).canFail())
-                        || (plan instanceof Plan.Aggregate aggregate
+                        || (plan instanceof PlanNode.Aggregate aggregate
                                 && aggregate.calls().stream()
                                         .anyMatch(call -> call.function().rejectsSomeValues()))
                         || plan.inputs().stream().anyMatch(this::canMakeFail));

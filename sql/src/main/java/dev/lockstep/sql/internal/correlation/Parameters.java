@@ -2,7 +2,7 @@ package dev.lockstep.sql.internal.correlation;
 
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 public final class Parameters {
     private Parameters() {}
 
-    public static Set<Expression> in(Plan plan) {
+    public static Set<Expression> in(PlanNode plan) {
         Set<Expression> found = new HashSet<>();
         forEachExpression(plan, expression -> collect(expression, found));
         return found;
@@ -32,18 +32,18 @@ public final class Parameters {
                 : Expressions.mapOperands(expression, operand -> replace(operand, arguments));
     }
 
-    static void forEachExpression(Plan plan, Consumer<Expression> action) {
+    static void forEachExpression(PlanNode plan, Consumer<Expression> action) {
         plan.inputs().forEach(input -> forEachExpression(input, action));
         expressionsOf(plan).forEach(action);
     }
 
     /** Those of one operator that can hold a parameter. */
-    public static List<Expression> expressionsOf(Plan plan) {
-        if (plan instanceof Plan.Project project) {
+    public static List<Expression> expressionsOf(PlanNode plan) {
+        if (plan instanceof PlanNode.Project project) {
             return project.expressions();
-        } else if (plan instanceof Plan.Filter filter) {
+        } else if (plan instanceof PlanNode.Filter filter) {
             return List.of(filter.condition());
         }
-        return plan instanceof Plan.Join join ? join.condition().stream().toList() : List.of();
+        return plan instanceof PlanNode.Join join ? join.condition().stream().toList() : List.of();
     }
 }

@@ -4,7 +4,7 @@ import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -21,9 +21,9 @@ public final class RoundNumbers extends ColumnPropagation {
     }
 
     /** The rows so far, as a step reads them before it has its round numbers. */
-    public static Plan feedback(List<Type> types, List<String> names) {
+    public static PlanNode feedback(List<Type> types, List<String> names) {
         return Apply.pick(
-                new Plan.Feedback(Lists.concat(List.of(Type.BIGINT), types), Lists.concat(List.of("round"), names)),
+                new PlanNode.Feedback(Lists.concat(List.of(Type.BIGINT), types), Lists.concat(List.of("round"), names)),
                 Lists.range(1, types.size() + 1));
     }
 
@@ -31,21 +31,21 @@ public final class RoundNumbers extends ColumnPropagation {
      * The step's rows, each with its round as a first column. The step is refused if one of its rows could derive from
      * several rows of the recursion, or from none.
      */
-    public static Plan addTo(Plan step, Supplier<LockstepException> refusal) {
+    public static PlanNode addTo(PlanNode step, Supplier<LockstepException> refusal) {
         int width = step.width();
         return Apply.pick(new RoundNumbers(refusal).carry(step), Lists.concat(List.of(width), Lists.range(0, width)));
     }
 
     @Override
-    Plan carry(Plan plan) {
-        if (!Plan.Feedback.isReadBy(plan)
-                || (plan instanceof Plan.Aggregate aggregate
+    PlanNode carry(PlanNode plan) {
+        if (!PlanNode.Feedback.isReadBy(plan)
+                || (plan instanceof PlanNode.Aggregate aggregate
                         && aggregate.groupBy().isEmpty())) {
             throw refusal.get();
-        } else if (plan instanceof Plan.Feedback) {
+        } else if (plan instanceof PlanNode.Feedback) {
             return Apply.pick(plan, Lists.plus(Lists.range(0, plan.width()), 0));
-        } else if (plan instanceof Plan.Join join) {
-            boolean left = Plan.Feedback.isReadBy(join.left());
+        } else if (plan instanceof PlanNode.Join join) {
+            boolean left = PlanNode.Feedback.isReadBy(join.left());
             if (left ? join.kind().keepsRight() : join.kind().keepsLeft()) {
                 throw refusal.get();
             }

@@ -9,8 +9,8 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.AggregateFunction;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,14 +23,15 @@ import java.util.stream.Stream;
 
 /** Derives {@link RowFacts} from the tables up, for a plan as written: its joins have conditions but no keys. */
 public final class KeyInference {
-    private final ToIntFunction<Plan.Aggregate> writtenGroupColumns;
+    private final ToIntFunction<PlanNode.Aggregate> writtenGroupColumns;
 
-    private KeyInference(ToIntFunction<Plan.Aggregate> writtenGroupColumns) {
+    private KeyInference(ToIntFunction<PlanNode.Aggregate> writtenGroupColumns) {
         this.writtenGroupColumns = writtenGroupColumns;
     }
 
     /** @param writtenGroupColumns how many of an aggregate's grouping columns belong in a key */
-    public static Schema schemaOf(Plan plan, List<String> names, ToIntFunction<Plan.Aggregate> writtenGroupColumns) {
+    public static Schema schemaOf(
+            PlanNode plan, List<String> names, ToIntFunction<PlanNode.Aggregate> writtenGroupColumns) {
         RowFacts facts = new KeyInference(writtenGroupColumns).derive(plan);
         List<Type> types = plan.types();
         List<Column> columns = IntStream.range(0, names.size())
@@ -43,11 +44,11 @@ public final class KeyInference {
      * The key by which tied rows are ordered. A later release must find the same one, or the rows of stored views would
      * change.
      */
-    public static Optional<List<Integer>> keyOf(Plan plan) {
+    public static Optional<List<Integer>> keyOf(PlanNode plan) {
         return KeyChoice.of(ofAllGroups().derive(plan));
     }
 
-    public static boolean isNeverNull(Plan plan, Expression value) {
+    public static boolean isNeverNull(PlanNode plan, Expression value) {
         return ofAllGroups().derive(plan).isNeverNull(value);
     }
 
@@ -55,32 +56,34 @@ public final class KeyInference {
         return new KeyInference(aggregate -> aggregate.groupBy().size());
     }
 
-    private RowFacts derive(Plan plan) {
-        if (plan instanceof Plan.Scan scan) {
+    private RowFacts derive(PlanNode plan) {
+        if (plan instanceof PlanNode.Scan scan) {
             return scan(scan.relation().schema(), scan.keyCollations());
-        } else if (plan instanceof Plan.Filter filter) {
+        } else if (plan instanceof PlanNode.Filter filter) {
             return filter(derive(filter.input()), filter.condition());
-        } else if (plan instanceof Plan.Project project) {
+        } else if (plan instanceof PlanNode.Project project) {
             RowFacts input = derive(project.input());
             List<RowFacts.Cell> cells =
                     project.expressions().stream().map(input::compute).toList();
             return new RowFacts(input.dependencies(), input.row(), cells, input.candidates());
-        } else if (plan instanceof Plan.Join join) {
+        } else if (plan instanceof PlanNode.Join join) {
             return join(join);
-        } else if (plan instanceof Plan.Aggregate aggregate) {
+        } else if (plan instanceof PlanNode.Aggregate aggregate) {
             return aggregate(aggregate);
-        } else if (plan instanceof Plan.UnionAll union) {
+        } else if (plan instanceof PlanNode.UnionAll union) {
             List<RowFacts> branches = union.inputs().stream().map(this::derive).toList();
             return fresh(
                     new Dependencies(),
                     union.types(),
                     column -> branches.stream().allMatch(branch -> branch.isNeverNull(column)));
         }
-        return plan instanceof Relay node ? PassThroughFacts.of(node, derive(node.input())) : withoutInputFacts(plan);
+        return plan instanceof PassThrough node
+                ? PassThroughFacts.of(node, derive(node.input()))
+                : withoutInputFacts(plan);
     }
 
-    private static RowFacts withoutInputFacts(Plan plan) {
-        if (plan instanceof Plan.Values values) {
+    private static RowFacts withoutInputFacts(PlanNode plan) {
+        if (plan instanceof PlanNode.Values values) {
             RowFacts facts = fresh(
                     new Dependencies(),
                     plan.types(),
@@ -89,7 +92,7 @@ public final class KeyInference {
             return values.rows().size() == 1 ? facts.withKey(List.of(), 0) : facts;
         }
         RowFacts facts = RowFacts.unrelated(new Dependencies(), plan.types());
-        return plan instanceof Plan.Recursive recursive && recursive.distinct()
+        return plan instanceof PlanNode.Recursive recursive && recursive.distinct()
                 ? facts.withKey(Lists.range(0, plan.width()), plan.width())
                 : facts;
     }
@@ -116,7 +119,7 @@ public final class KeyInference {
     }
 
     /** The input's rules go on holding, as if one row of each group stood for it. */
-    private RowFacts aggregate(Plan.Aggregate aggregate) {
+    private RowFacts aggregate(PlanNode.Aggregate aggregate) {
         RowFacts input = derive(aggregate.input());
         List<Integer> groupBy = aggregate.groupBy();
         IntPredicate neverNull = column -> {
@@ -139,7 +142,7 @@ public final class KeyInference {
                         IntStream.range(0, groupBy.size()).boxed().toList(), writtenGroupColumns.applyAsInt(aggregate));
     }
 
-    private RowFacts join(Plan.Join join) {
+    private RowFacts join(PlanNode.Join join) {
         RowFacts left = derive(join.left());
         RowFacts right = derive(join.right());
         int leftWidth = left.cells().size();

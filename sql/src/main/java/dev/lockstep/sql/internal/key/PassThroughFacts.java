@@ -4,7 +4,7 @@ import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.AggregateFunction;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
 import dev.lockstep.plan.internal.WindowCall;
 import java.util.List;
 
@@ -12,25 +12,25 @@ import java.util.List;
 final class PassThroughFacts {
     private PassThroughFacts() {}
 
-    static RowFacts of(Relay plan, RowFacts input) {
+    static RowFacts of(PassThrough plan, RowFacts input) {
         Dependencies dependencies = input.dependencies();
         List<Type> added = plan.types().subList(input.cells().size(), plan.width());
-        if (plan instanceof Relay.Threshold threshold) {
+        if (plan instanceof PassThrough.Threshold threshold) {
             dependencies.setNeverNull(input.value(threshold.column()));
-        } else if (plan instanceof Relay.TopK top && top.count() == 1 && !top.skips()) {
+        } else if (plan instanceof PassThrough.TopK top && top.count() == 1 && !top.skips()) {
             List<Variable> partition = Lists.map(top.partition(), input::value);
             dependencies.add(partition, input.row());
             return new RowFacts(
                     dependencies, input.row(), input.cells(), Lists.concat(List.of(partition), input.candidates()));
-        } else if (plan instanceof Relay.Window window) {
+        } else if (plan instanceof PassThrough.Window window) {
             return window(window, input.plus(input.row(), added));
-        } else if (plan instanceof Relay.Unnest) {
+        } else if (plan instanceof PassThrough.Unnest) {
             RowFacts rows = multiplied(input, added);
             Variable place = rows.value(plan.width() - 1);
             dependencies.setNeverNull(place);
             dependencies.add(List.of(input.row(), place), rows.row());
             return rows.withCandidate(List.of(place));
-        } else if (plan instanceof Relay.Repeat) {
+        } else if (plan instanceof PassThrough.Repeat) {
             return multiplied(input, added);
         }
         return input.plus(input.row(), added);
@@ -43,7 +43,7 @@ final class PassThroughFacts {
         return input.plus(row, added);
     }
 
-    private static RowFacts window(Relay.Window window, RowFacts rows) {
+    private static RowFacts window(PassThrough.Window window, RowFacts rows) {
         RowFacts facts = rows;
         int column = window.input().width();
         for (WindowCall call : window.calls()) {

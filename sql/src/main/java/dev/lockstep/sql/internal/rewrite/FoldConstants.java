@@ -5,22 +5,22 @@ import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.List;
 
 /** Computes what reads no column. A constant that fails is left in place, to fail only if a row reaches it. */
 public final class FoldConstants {
     private FoldConstants() {}
 
-    static Plan apply(Plan written) {
-        Plan plan = written.mapInputs(FoldConstants::apply);
-        if (plan instanceof Plan.Project project) {
-            return new Plan.Project(
+    static PlanNode apply(PlanNode written) {
+        PlanNode plan = written.mapInputs(FoldConstants::apply);
+        if (plan instanceof PlanNode.Project project) {
+            return new PlanNode.Project(
                     project.input(),
                     project.expressions().stream().map(FoldConstants::fold).toList());
-        } else if (plan instanceof Plan.Filter filter) {
+        } else if (plan instanceof PlanNode.Filter filter) {
             return Plans.filter(filter.input(), Expressions.conjuncts(fold(filter.condition())));
-        } else if (plan instanceof Plan.Join join && join.condition().isPresent()) {
+        } else if (plan instanceof PlanNode.Join join && join.condition().isPresent()) {
             List<Expression> on = Expressions.conjuncts(fold(join.condition().get()));
             return Plans.keylessJoin(join.kind(), join.left(), join.right(), on);
         }

@@ -5,7 +5,7 @@ import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.plan.internal.JoinKey;
 import dev.lockstep.plan.internal.JoinKind;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -21,7 +21,7 @@ final class KeyedJoin {
      * The left columns, then the right, of the pairs that pass all conjuncts. A key is computed for every row of its
      * side, matched or not, so one that can fail is used only in place of a cross product.
      */
-    static Plan of(JoinKind kind, Plan left, Plan right, List<Expression> conjuncts) {
+    static PlanNode of(JoinKind kind, PlanNode left, PlanNode right, List<Expression> conjuncts) {
         int leftWidth = left.width();
         List<Expression> equalities = conjuncts.stream()
                 .filter(conjunct -> linksSides(conjunct, leftWidth))
@@ -47,7 +47,7 @@ final class KeyedJoin {
                 .map(conjunct -> Expressions.renumber(conjunct, pastKeys))
                 .toList();
         boolean inner = kind == JoinKind.INNER;
-        Plan join = new Plan.Join(
+        PlanNode join = new PlanNode.Join(
                 kind, leftSide.plan(), rightSide.plan(), columns, inner ? Optional.empty() : Expressions.allOf(rest));
         List<Expression> withoutKeys =
                 Expressions.references(Stream.concat(left.types().stream(), right.types().stream())
@@ -55,7 +55,7 @@ final class KeyedJoin {
                         .stream()
                         .map(column -> Expressions.renumber(column, pastKeys))
                         .toList();
-        return new Plan.Project(inner ? Plans.filter(join, rest) : join, withoutKeys);
+        return new PlanNode.Project(inner ? Plans.filter(join, rest) : join, withoutKeys);
     }
 
     private static boolean linksSides(Expression conjunct, int leftWidth) {
@@ -73,10 +73,10 @@ final class KeyedJoin {
 
     /** An input, with its computed keys as further columns. */
     private static final class Side {
-        private final Plan input;
+        private final PlanNode input;
         private final List<Expression> columns;
 
-        Side(Plan input) {
+        Side(PlanNode input) {
             this.input = input;
             this.columns = new ArrayList<>(Expressions.references(input.types()));
         }
@@ -85,8 +85,8 @@ final class KeyedJoin {
             return key instanceof Expression.ColumnRef column ? column.index() : Lists.indexIn(columns, key);
         }
 
-        Plan plan() {
-            return new Plan.Project(input, columns);
+        PlanNode plan() {
+            return new PlanNode.Project(input, columns);
         }
     }
 }

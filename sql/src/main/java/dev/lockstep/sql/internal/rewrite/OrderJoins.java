@@ -4,7 +4,7 @@ import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.plan.internal.JoinKind;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -36,7 +36,7 @@ final class OrderJoins {
     }
 
     /** Some inputs, already joined. Its columns are known by their index in the nest as written. */
-    private record Part(Plan plan, List<Integer> columns) {}
+    private record Part(PlanNode plan, List<Integer> columns) {}
 
     /** Two parts by their index, and the conjunct that links them. */
     private record Pair(
@@ -47,35 +47,35 @@ final class OrderJoins {
 
     private OrderJoins() {}
 
-    static Plan apply(Plan plan) {
+    static PlanNode apply(PlanNode plan) {
         return isNest(plan) ? new OrderJoins().reorder(plan) : plan.mapInputs(OrderJoins::apply);
     }
 
-    private static boolean isNest(Plan plan) {
-        return plan instanceof Plan.Filter filter
+    private static boolean isNest(PlanNode plan) {
+        return plan instanceof PlanNode.Filter filter
                 ? isNest(filter.input())
-                : plan instanceof Plan.Join join && join.kind() == JoinKind.INNER;
+                : plan instanceof PlanNode.Join join && join.kind() == JoinKind.INNER;
     }
 
-    private Plan reorder(Plan nest) {
+    private PlanNode reorder(PlanNode nest) {
         gather(nest, 0);
         while (parts.size() > 1) {
             join(bestPair());
         }
         Part whole = parts.get(0);
         List<Expression> writtenOrder = over(whole.columns(), Expressions.references(nest.types()));
-        return new Plan.Project(whole.plan(), writtenOrder);
+        return new PlanNode.Project(whole.plan(), writtenOrder);
     }
 
-    private void gather(Plan plan, int offset) {
+    private void gather(PlanNode plan, int offset) {
         if (!isNest(plan)) {
             parts.add(new Part(
                     apply(plan),
                     IntStream.range(offset, offset + plan.width()).boxed().toList()));
-        } else if (plan instanceof Plan.Filter filter) {
+        } else if (plan instanceof PlanNode.Filter filter) {
             gather(filter.input(), offset);
             conjuncts.addAll(Expressions.conjuncts(Expressions.shift(filter.condition(), offset)));
-        } else if (plan instanceof Plan.Join join) {
+        } else if (plan instanceof PlanNode.Join join) {
             gather(join.left(), offset);
             gather(join.right(), offset + join.left().width());
         }
@@ -119,7 +119,7 @@ final class OrderJoins {
      */
     private Optional<Pair> asSemiJoin(int index, List<Pair> pairs) {
         Part part = parts.get(index);
-        if (!(part.plan() instanceof Plan.Aggregate set) || !set.calls().isEmpty() || hasJoin(set)) {
+        if (!(part.plan() instanceof PlanNode.Aggregate set) || !set.calls().isEmpty() || hasJoin(set)) {
             return Optional.empty();
         }
         Set<Pair> partners = new HashSet<>();
@@ -140,8 +140,8 @@ final class OrderJoins {
                 : Optional.empty();
     }
 
-    private static boolean hasJoin(Plan plan) {
-        return plan instanceof Plan.Join || plan.inputs().stream().anyMatch(OrderJoins::hasJoin);
+    private static boolean hasJoin(PlanNode plan) {
+        return plan instanceof PlanNode.Join || plan.inputs().stream().anyMatch(OrderJoins::hasJoin);
     }
 
     /** Conjuncts that can fail wait for the last join, which leaves them the fewest rows, unless one is the key. */

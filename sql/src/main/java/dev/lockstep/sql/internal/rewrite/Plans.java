@@ -3,7 +3,7 @@ package dev.lockstep.sql.internal.rewrite;
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.plan.internal.JoinKind;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -17,17 +17,17 @@ final class Plans {
 
     private Plans() {}
 
-    static Plan filter(Plan input, List<Expression> conjuncts) {
+    static PlanNode filter(PlanNode input, List<Expression> conjuncts) {
         return Expressions.allOf(conjuncts.stream().distinct().toList())
-                .<Plan>map(condition -> new Plan.Filter(input, condition))
+                .<PlanNode>map(condition -> new PlanNode.Filter(input, condition))
                 .orElse(input);
     }
 
-    static Plan keylessJoin(JoinKind kind, Plan left, Plan right, List<Expression> conjuncts) {
-        return new Plan.Join(kind, left, right, List.of(), Expressions.allOf(conjuncts));
+    static PlanNode keylessJoin(JoinKind kind, PlanNode left, PlanNode right, List<Expression> conjuncts) {
+        return new PlanNode.Join(kind, left, right, List.of(), Expressions.allOf(conjuncts));
     }
 
-    static List<Expression> conjuncts(Plan.Join join) {
+    static List<Expression> conjuncts(PlanNode.Join join) {
         return join.condition().map(Expressions::conjuncts).orElse(List.of());
     }
 

@@ -6,8 +6,8 @@ import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.JoinIndex;
 import dev.lockstep.plan.internal.JoinKey;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -25,9 +25,9 @@ public final class PruneColumns {
 
     private PruneColumns() {}
 
-    public static Plan apply(Plan plan) {
+    public static PlanNode apply(PlanNode plan) {
         PruneColumns pruning = new PruneColumns();
-        Plan pruned;
+        PlanNode pruned;
         do {
             pruning.isSettled = true;
             pruned = pruning.prune(plan, all(plan));
@@ -36,7 +36,7 @@ public final class PruneColumns {
     }
 
     /** A plan with just the needed columns, in their order. */
-    private Plan prune(Plan plan, BitSet needed) {
+    private PlanNode prune(PlanNode plan, BitSet needed) {
         BitSet given = ShareSubplans.keepsState(plan) ? widen(plan, needed) : needed;
         return narrow(pruneOperator(plan, given), given, needed);
     }
@@ -52,43 +52,44 @@ public final class PruneColumns {
         return (BitSet) known.clone();
     }
 
-    private Plan pruneOperator(Plan plan, BitSet needed) {
-        if (plan instanceof Plan.Scan scan) {
-            return new Plan.Scan(scan.relation(), pick(scan.columns(), needed));
-        } else if (plan instanceof Plan.Values values) {
-            return new Plan.Values(pick(values.types(), needed), Lists.map(values.rows(), row -> pick(row, needed)));
-        } else if (plan instanceof Plan.Project project) {
+    private PlanNode pruneOperator(PlanNode plan, BitSet needed) {
+        if (plan instanceof PlanNode.Scan scan) {
+            return new PlanNode.Scan(scan.relation(), pick(scan.columns(), needed));
+        } else if (plan instanceof PlanNode.Values values) {
+            return new PlanNode.Values(
+                    pick(values.types(), needed), Lists.map(values.rows(), row -> pick(row, needed)));
+        } else if (plan instanceof PlanNode.Project project) {
             List<Expression> kept = pick(project.expressions(), needed);
             BitSet read = plus(new BitSet(), kept);
-            return new Plan.Project(prune(project.input(), read), Lists.map(kept, each -> over(read, each)));
-        } else if (plan instanceof Plan.UnionAll union) {
-            return new Plan.UnionAll(
+            return new PlanNode.Project(prune(project.input(), read), Lists.map(kept, each -> over(read, each)));
+        } else if (plan instanceof PlanNode.UnionAll union) {
+            return new PlanNode.UnionAll(
                     Lists.map(union.inputs(), branch -> prune(branch, needed)), pick(union.types(), needed));
-        } else if (plan instanceof Plan.Join join) {
+        } else if (plan instanceof PlanNode.Join join) {
             return pruneJoin(join, needed);
-        } else if (plan instanceof Plan.Aggregate aggregate) {
+        } else if (plan instanceof PlanNode.Aggregate aggregate) {
             return pruneAggregate(aggregate, needed);
-        } else if (plan instanceof Relay node) {
+        } else if (plan instanceof PassThrough node) {
             return prunePassThrough(node, needed);
         }
         // A recursion needs all its columns to go on.
         return narrow(plan.mapInputs(input -> prune(input, all(input))), all(plan), needed);
     }
 
-    private Plan prunePassThrough(Relay written, BitSet needed) {
+    private PlanNode prunePassThrough(PassThrough written, BitSet needed) {
         int width = written.input().width();
         BitSet added = from(needed, width);
-        if (added.isEmpty() && (written instanceof Relay.Window || written instanceof Relay.Copies)) {
+        if (added.isEmpty() && (written instanceof PassThrough.Window || written instanceof PassThrough.Copies)) {
             return prune(written.input(), needed);
         }
-        Relay node = written;
+        PassThrough node = written;
         BitSet given = all(written);
-        if (written instanceof Relay.Window window) {
+        if (written instanceof PassThrough.Window window) {
             node = window.with(pick(window.calls(), added));
             given.and(needed);
-        } else if (written instanceof Relay.Threshold threshold) {
+        } else if (written instanceof PassThrough.Threshold threshold) {
             BitSet read = Expressions.columns(threshold.bound());
-            node = new Relay.Threshold(
+            node = new PassThrough.Threshold(
                     threshold.input(),
                     threshold.column(),
                     threshold.comparison(),
@@ -102,7 +103,7 @@ public final class PruneColumns {
         return narrow(node.over(prune(node.input(), read), column -> rank(read, column)), given, needed);
     }
 
-    private Plan pruneJoin(Plan.Join join, BitSet needed) {
+    private PlanNode pruneJoin(PlanNode.Join join, BitSet needed) {
         int leftWidth = join.left().width();
         BitSet read = plus(needed, Plans.conjuncts(join));
         join.keys().forEach(key -> {
@@ -113,7 +114,7 @@ public final class PruneColumns {
         BitSet right = widenSide(join, false, from(read, leftWidth));
         read.or(left);
         right.stream().forEach(column -> read.set(leftWidth + column));
-        Plan pruned = new Plan.Join(
+        PlanNode pruned = new PlanNode.Join(
                 join.kind(),
                 prune(join.left(), left),
                 prune(join.right(), right),
@@ -124,35 +125,36 @@ public final class PruneColumns {
         return narrow(pruned, read, needed);
     }
 
-    private BitSet widenSide(Plan.Join join, boolean left, BitSet needed) {
+    private BitSet widenSide(PlanNode.Join join, boolean left, BitSet needed) {
         return JoinIndex.of(join, left).map(index -> widen(index, needed)).orElse(needed);
     }
 
-    private Plan pruneAggregate(Plan.Aggregate aggregate, BitSet needed) {
+    private PlanNode pruneAggregate(PlanNode.Aggregate aggregate, BitSet needed) {
         int groups = aggregate.groupBy().size();
         BitSet given = (BitSet) needed.clone();
         given.set(0, groups);
         // An aggregate of nothing would read as a DISTINCT of no columns, which has no row for an empty input.
         List<AggregateCall> calls =
                 given.isEmpty() ? List.of(AggregateCall.COUNT_ROWS) : pick(aggregate.calls(), from(given, groups));
-        Plan.Aggregate kept = new Plan.Aggregate(aggregate.input(), aggregate.groupBy(), calls, aggregate.collations());
+        PlanNode.Aggregate kept =
+                new PlanNode.Aggregate(aggregate.input(), aggregate.groupBy(), calls, aggregate.collations());
         BitSet read = kept.columnsRead();
         return narrow(kept.over(prune(aggregate.input(), read), column -> rank(read, column)), given, needed);
     }
 
     /** Cuts a plan that has the given columns down to the needed ones. */
-    private static Plan narrow(Plan plan, BitSet given, BitSet needed) {
+    private static PlanNode narrow(PlanNode plan, BitSet given, BitSet needed) {
         List<Expression> columns = Expressions.references(plan.types());
         return columns.size() == needed.cardinality()
                 ? plan
-                : new Plan.Project(
+                : new PlanNode.Project(
                         plan,
                         needed.stream()
                                 .mapToObj(column -> columns.get(rank(given, column)))
                                 .toList());
     }
 
-    private static BitSet all(Plan plan) {
+    private static BitSet all(PlanNode plan) {
         BitSet all = new BitSet();
         all.set(0, plan.width());
         return all;

@@ -2,7 +2,7 @@ package dev.lockstep.sql.internal.rewrite;
 
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,37 +13,37 @@ import java.util.List;
 final class PullUpProjections {
     private PullUpProjections() {}
 
-    static Plan apply(Plan written) {
-        Plan plan = written.mapInputs(PullUpProjections::apply);
-        if (plan instanceof Plan.Project project) {
+    static PlanNode apply(PlanNode written) {
+        PlanNode plan = written.mapInputs(PullUpProjections::apply);
+        if (plan instanceof PlanNode.Project project) {
             return MergeProjections.merge(project);
-        } else if (plan instanceof Plan.Filter filter && filter.input() instanceof Plan.Project project) {
+        } else if (plan instanceof PlanNode.Filter filter && filter.input() instanceof PlanNode.Project project) {
             return Plans.inline(List.of(filter.condition()), project.expressions())
-                    .<Plan>map(condition ->
-                            new Plan.Project(Plans.filter(project.input(), condition), project.expressions()))
+                    .<PlanNode>map(condition ->
+                            new PlanNode.Project(Plans.filter(project.input(), condition), project.expressions()))
                     .orElse(plan);
         }
-        return plan instanceof Plan.Join join ? aboveJoin(join) : plan;
+        return plan instanceof PlanNode.Join join ? aboveJoin(join) : plan;
     }
 
-    private static Plan aboveJoin(Plan.Join join) {
-        Plan.Project left = liftable(join.left(), join.kind().keepsRight());
-        Plan.Project right = liftable(join.right(), join.kind().keepsLeft());
+    private static PlanNode aboveJoin(PlanNode.Join join) {
+        PlanNode.Project left = liftable(join.left(), join.kind().keepsRight());
+        PlanNode.Project right = liftable(join.right(), join.kind().keepsLeft());
         int leftWidth = left.input().width();
         List<Expression> columns = new ArrayList<>(left.expressions());
         right.expressions().forEach(expression -> columns.add(Expressions.shift(expression, leftWidth)));
         return Plans.inline(Plans.conjuncts(join), columns)
-                .<Plan>map(on ->
-                        new Plan.Project(Plans.keylessJoin(join.kind(), left.input(), right.input(), on), columns))
+                .<PlanNode>map(on ->
+                        new PlanNode.Project(Plans.keylessJoin(join.kind(), left.input(), right.input(), on), columns))
                 .orElse(join);
     }
 
     /** A side as a projection that may rise. If the join pads the side, each expression must turn null with it. */
-    private static Plan.Project liftable(Plan side, boolean padded) {
-        return side instanceof Plan.Project project
+    private static PlanNode.Project liftable(PlanNode side, boolean padded) {
+        return side instanceof PlanNode.Project project
                         && (!padded || project.expressions().stream().allMatch(PullUpProjections::propagatesNull))
                 ? project
-                : new Plan.Project(side, Expressions.references(side.types()));
+                : new PlanNode.Project(side, Expressions.references(side.types()));
     }
 
     /** A call with a null operand still raises the error of another, so all that can fail must be null too. */

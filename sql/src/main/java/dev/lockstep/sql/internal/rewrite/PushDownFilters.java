@@ -4,8 +4,8 @@ import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.JoinKind;
-import dev.lockstep.plan.internal.Plan;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -21,27 +21,27 @@ import java.util.stream.Stream;
 final class PushDownFilters {
     private PushDownFilters() {}
 
-    static Plan apply(Plan plan) {
+    static PlanNode apply(PlanNode plan) {
         return push(plan, List.of());
     }
 
     /** The rows of a plan that pass these conjuncts. */
-    private static Plan push(Plan plan, List<Expression> conjuncts) {
-        if (plan instanceof Plan.Filter filter) {
+    private static PlanNode push(PlanNode plan, List<Expression> conjuncts) {
+        if (plan instanceof PlanNode.Filter filter) {
             return push(
                     filter.input(),
                     Stream.concat(Expressions.conjuncts(filter.condition()).stream(), conjuncts.stream())
                             .toList());
-        } else if (plan instanceof Plan.Project project) {
+        } else if (plan instanceof PlanNode.Project project) {
             return throughProject(project, conjuncts);
-        } else if (plan instanceof Plan.UnionAll) {
+        } else if (plan instanceof PlanNode.UnionAll) {
             return plan.mapInputs(branch -> push(branch, conjuncts));
-        } else if (plan instanceof Plan.Aggregate aggregate) {
+        } else if (plan instanceof PlanNode.Aggregate aggregate) {
             return throughAggregate(aggregate, new ArrayList<>(conjuncts));
-        } else if (plan instanceof Plan.Join join) {
+        } else if (plan instanceof PlanNode.Join join) {
             return throughJoin(join, new ArrayList<>(conjuncts));
         }
-        return plan instanceof Relay node
+        return plan instanceof PassThrough node
                 ? beneathPassThrough(node, new ArrayList<>(conjuncts))
                 : Plans.filter(plan.mapInputs(PushDownFilters::apply), conjuncts);
     }
@@ -50,12 +50,12 @@ final class PushDownFilters {
      * A TopK or a window depends on the other rows of a partition, so a filter may pass beneath it only if it drops
      * whole partitions.
      */
-    private static Plan beneathPassThrough(Relay written, List<Expression> above) {
-        Relay node = written instanceof Relay.Window window ? RankFilters.apply(window, above) : written;
+    private static PlanNode beneathPassThrough(PassThrough written, List<Expression> above) {
+        PassThrough node = written instanceof PassThrough.Window window ? RankFilters.apply(window, above) : written;
         List<Type> types = node.input().types();
-        List<Integer> partition = node instanceof Relay.TopK top
+        List<Integer> partition = node instanceof PassThrough.TopK top
                 ? top.partition()
-                : node instanceof Relay.Window window ? window.partition() : null;
+                : node instanceof PassThrough.Window window ? window.partition() : null;
         IntPredicate isUniform = column -> partition == null
                 ? column < types.size()
                 : partition.contains(column) && !types.get(column).hasVariants();
@@ -63,22 +63,22 @@ final class PushDownFilters {
                 above,
                 conjunct -> !conjunct.canFail()
                         && Expressions.columns(conjunct).stream().allMatch(isUniform));
-        List<Plan> inputs = new ArrayList<>(List.of(push(node.input(), below)));
+        List<PlanNode> inputs = new ArrayList<>(List.of(push(node.input(), below)));
         node.inputs().stream().skip(1).forEach(other -> inputs.add(apply(other)));
         return Plans.filter(node.withInputs(inputs), above);
     }
 
     /** Moves all conjuncts beneath a projection or none, because one may keep another from failing. */
-    private static Plan throughProject(Plan.Project project, List<Expression> conjuncts) {
+    private static PlanNode throughProject(PlanNode.Project project, List<Expression> conjuncts) {
         Optional<List<Expression>> inlined = Plans.inline(conjuncts, project.expressions());
         List<Expression> below = inlined.orElse(List.of()).stream()
                 .flatMap(conjunct -> Expressions.conjuncts(conjunct).stream())
                 .toList();
-        Plan pushed = new Plan.Project(push(project.input(), below), project.expressions());
+        PlanNode pushed = new PlanNode.Project(push(project.input(), below), project.expressions());
         return inlined.isPresent() ? pushed : Plans.filter(pushed, conjuncts);
     }
 
-    private static Plan throughAggregate(Plan.Aggregate aggregate, List<Expression> above) {
+    private static PlanNode throughAggregate(PlanNode.Aggregate aggregate, List<Expression> above) {
         List<Integer> groupBy = aggregate.groupBy();
         List<Type> types = aggregate.types();
         // A condition could tell 2.5 from 2.50, or 'a' from 'A', and split their group. And without groups, even no
@@ -97,7 +97,7 @@ final class PushDownFilters {
         return Plans.filter(aggregate.mapInputs(input -> push(input, below)), above);
     }
 
-    private static Plan throughJoin(Plan.Join join, List<Expression> above) {
+    private static PlanNode throughJoin(PlanNode.Join join, List<Expression> above) {
         int leftWidth = join.left().width();
         JoinKind kind = narrowed(join.kind(), above, leftWidth);
         List<Expression> on = new ArrayList<>(Plans.conjuncts(join));

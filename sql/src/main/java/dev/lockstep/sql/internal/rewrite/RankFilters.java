@@ -4,7 +4,7 @@ import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.expressions.internal.kernel.Comparison;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
 import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.plan.internal.WindowCall;
 import java.util.List;
@@ -20,7 +20,7 @@ final class RankFilters {
      * The window over fewer rows, if the conjuncts bound one of its ranks. The conjuncts that the TopK makes true are
      * removed.
      */
-    static Relay.Window apply(Relay.Window window, List<Expression> conjuncts) {
+    static PassThrough.Window apply(PassThrough.Window window, List<Expression> conjuncts) {
         int width = window.input().width();
         if (!window.calls().stream().allMatch(WindowCall.Ranking.class::isInstance)) {
             return window;
@@ -49,10 +49,10 @@ final class RankFilters {
         return window;
     }
 
-    private static Relay.Window cut(Relay.Window window, WindowCall.Ranking ranking, long count) {
+    private static PassThrough.Window cut(PassThrough.Window window, WindowCall.Ranking ranking, long count) {
         List<SortKey> order =
                 ranking == WindowCall.Ranking.ROW_NUMBER ? Lists.concat(window.order(), window.ties()) : window.order();
-        return (Relay.Window)
+        return (PassThrough.Window)
                 window.withInputs(List.of(TopRanks.of(ranking, window.input(), window.partition(), order, count)));
     }
 }

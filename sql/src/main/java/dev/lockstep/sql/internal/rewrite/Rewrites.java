@@ -1,12 +1,12 @@
 package dev.lockstep.sql.internal.rewrite;
 
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** The steps, in order. */
 public final class Rewrites {
-    private static final List<UnaryOperator<Plan>> STEPS = List.of(
+    private static final List<UnaryOperator<PlanNode>> STEPS = List.of(
             PushDownThresholds::apply,
             PullUpProjections::apply,
             FoldConstants::apply,
@@ -22,9 +22,9 @@ public final class Rewrites {
     private Rewrites() {}
 
     /** Takes a plan whose joins have no keys yet, and whose inner joins have no conditions. */
-    public static Plan apply(Plan written) {
-        Plan plan = written;
-        for (UnaryOperator<Plan> step : STEPS) {
+    public static PlanNode apply(PlanNode written) {
+        PlanNode plan = written;
+        for (UnaryOperator<PlanNode> step : STEPS) {
             plan = step.apply(plan);
         }
         return plan;

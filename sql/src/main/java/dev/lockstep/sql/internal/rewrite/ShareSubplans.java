@@ -1,8 +1,8 @@
 package dev.lockstep.sql.internal.rewrite;
 
 import dev.lockstep.plan.internal.JoinIndex;
-import dev.lockstep.plan.internal.Plan;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -11,33 +11,33 @@ import java.util.stream.Stream;
 
 /** Marks the equal parts of a plan that keep state, and the equal inputs of joins that can use one index. */
 final class ShareSubplans {
-    private final Map<Plan, Integer> uses = new HashMap<>();
+    private final Map<PlanNode, Integer> uses = new HashMap<>();
     private final Set<JoinIndex> indexes = new HashSet<>();
-    private final Set<Plan> indexedTwice = new HashSet<>();
-    private final Map<Plan, Plan> shared = new HashMap<>();
+    private final Set<PlanNode> indexedTwice = new HashSet<>();
+    private final Map<PlanNode, PlanNode> shared = new HashMap<>();
 
     private ShareSubplans() {}
 
-    static Plan apply(Plan plan) {
+    static PlanNode apply(PlanNode plan) {
         ShareSubplans sharing = new ShareSubplans();
         sharing.count(plan);
         return sharing.mark(plan);
     }
 
-    static boolean keepsState(Plan plan) {
-        return !(plan instanceof Plan.Leaf
-                || plan instanceof Plan.Project
-                || plan instanceof Plan.Filter
-                || plan instanceof Plan.UnionAll
-                || plan instanceof Relay.Unnest
-                || plan instanceof Relay.Repeat);
+    static boolean keepsState(PlanNode plan) {
+        return !(plan instanceof PlanNode.Leaf
+                || plan instanceof PlanNode.Project
+                || plan instanceof PlanNode.Filter
+                || plan instanceof PlanNode.UnionAll
+                || plan instanceof PassThrough.Unnest
+                || plan instanceof PassThrough.Repeat);
     }
 
     /** What lies within a repeated plan counts once, as it will be computed once. */
-    private void count(Plan plan) {
+    private void count(PlanNode plan) {
         if (uses.merge(plan, 1, Integer::sum) > 1 && isShared(plan)) {
             return;
-        } else if (plan instanceof Plan.Join join) {
+        } else if (plan instanceof PlanNode.Join join) {
             Stream.of(true, false)
                     .flatMap(left -> JoinIndex.of(join, left).stream())
                     .filter(index -> !indexes.add(index))
@@ -46,20 +46,20 @@ final class ShareSubplans {
         plan.inputs().forEach(this::count);
     }
 
-    private boolean isShared(Plan plan) {
+    private boolean isShared(PlanNode plan) {
         return uses.getOrDefault(plan, 0) > 1
                 && (indexedTwice.contains(plan) || plan.contains(ShareSubplans::keepsState))
-                && !Plan.Feedback.isReadBy(plan);
+                && !PlanNode.Feedback.isReadBy(plan);
     }
 
-    private Plan mark(Plan plan) {
+    private PlanNode mark(PlanNode plan) {
         if (!isShared(plan)) {
             return plan.mapInputs(this::mark);
         }
-        Plan known = shared.get(plan);
+        PlanNode known = shared.get(plan);
         if (known == null) {
-            Plan inner = plan.mapInputs(this::mark);
-            known = new Relay.Shared(inner, shared.size() + 1);
+            PlanNode inner = plan.mapInputs(this::mark);
+            known = new PassThrough.Shared(inner, shared.size() + 1);
             shared.put(plan, known);
         }
         return known;

@@ -6,8 +6,8 @@ import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.plan.internal.JoinKind;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.plan.internal.WindowCall;
 import java.util.List;
@@ -18,12 +18,12 @@ public final class TopRanks {
     private TopRanks() {}
 
     /** For ROW_NUMBER the order must break all ties. */
-    public static Plan of(
-            WindowCall.Ranking ranking, Plan rows, List<Integer> partition, List<SortKey> order, long count) {
+    public static PlanNode of(
+            WindowCall.Ranking ranking, PlanNode rows, List<Integer> partition, List<SortKey> order, long count) {
         if (count <= 0) {
-            return new Plan.Filter(rows, Expressions.FALSE);
+            return new PlanNode.Filter(rows, Expressions.FALSE);
         } else if (ranking == WindowCall.Ranking.ROW_NUMBER) {
-            return new Relay.TopK(rows, partition, order, count, false);
+            return new PassThrough.TopK(rows, partition, order, count, false);
         } else if (order.isEmpty()) {
             return rows;
         }
@@ -34,8 +34,8 @@ public final class TopRanks {
                 Lists.pick(columns, partition),
                 Lists.map(order, key -> CollationKeys.of(columns.get(key.column()), key.collation())));
         List<Integer> all = Lists.range(0, keys.size());
-        UnaryOperator<Plan> distinct = plan -> new Plan.Aggregate(plan, all, List.of());
-        UnaryOperator<Plan> first = plan -> new Relay.TopK(
+        UnaryOperator<PlanNode> distinct = plan -> new PlanNode.Aggregate(plan, all, List.of());
+        UnaryOperator<PlanNode> first = plan -> new PassThrough.TopK(
                 plan,
                 Lists.range(0, partition.size()),
                 Lists.map(
@@ -47,8 +47,8 @@ public final class TopRanks {
                                 TextOrder.CODE_POINT)),
                 count,
                 false);
-        Plan keyed = new Plan.Project(rows, keys);
-        Plan leading = ranking == WindowCall.Ranking.RANK
+        PlanNode keyed = new PlanNode.Project(rows, keys);
+        PlanNode leading = ranking == WindowCall.Ranking.RANK
                 ? distinct.apply(first.apply(keyed))
                 : first.apply(distinct.apply(keyed));
         List<Expression> same = Lists.map(
@@ -56,7 +56,7 @@ public final class TopRanks {
                 i -> new Expression.Same(
                         keys.get(i),
                         new Expression.ColumnRef(columns.size() + i, keys.get(i).type())));
-        return new Plan.Project(
+        return new PlanNode.Project(
                 Plans.filter(Plans.keylessJoin(JoinKind.INNER, rows, leading, List.of()), same), columns);
     }
 }

@@ -1,6 +1,6 @@
 package dev.lockstep.sql.internal.syntax;
 
-import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.RelationName;
 import java.util.Optional;
 import java.util.regex.Pattern;

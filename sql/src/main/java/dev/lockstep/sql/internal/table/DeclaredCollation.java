@@ -1,6 +1,6 @@
 package dev.lockstep.sql.internal.table;
 
-import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.sql.internal.syntax.Tokens;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.lockstep.sql.internal.table;
 
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.sql.internal.syntax.Location;

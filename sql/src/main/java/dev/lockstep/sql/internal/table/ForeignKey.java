@@ -1,6 +1,6 @@
 package dev.lockstep.sql.internal.table;
 
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.sql.internal.syntax.Name;

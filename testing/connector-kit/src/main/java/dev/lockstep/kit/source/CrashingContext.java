@@ -3,8 +3,8 @@ package dev.lockstep.kit.source;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.row.RowReader;
-import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.spi.internal.source.ChangeTarget;
 import dev.lockstep.spi.internal.source.EncodedBatch;
 import dev.lockstep.spi.internal.source.SourceParts;
@@ -12,7 +12,7 @@ import dev.lockstep.spi.internal.source.StoreDetails;
 import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.SourceContext;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import dev.lockstep.spi.source.TableReporter;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -45,7 +45,7 @@ final class CrashingContext implements StoreDetails, ChangeWriter, TableReporter
     private final CrashPoint point;
     private final Runnable onCrash;
     private final IntConsumer beforeDurable;
-    private final Map<Integer, Table> tables = new HashMap<>();
+    private final Map<Integer, SourceTable> tables = new HashMap<>();
     private volatile boolean hasCrashed;
     private volatile boolean hasDeclinedSnapshot;
     private boolean isInSnapshot;
@@ -132,8 +132,8 @@ final class CrashingContext implements StoreDetails, ChangeWriter, TableReporter
         EncodedBatch.of(batch).drainTo(this);
     }
 
-    private void change(int number, BiConsumer<EncodedBatch, Table> change) {
-        Table table = tables.get(number);
+    private void change(int number, BiConsumer<EncodedBatch, SourceTable> change) {
+        SourceTable table = tables.get(number);
         if (table != null) {
             isDropping |= point == CrashPoint.BEFORE_FLUSH && !isInSnapshot;
             forward(batch -> change.accept(batch, table));
@@ -153,7 +153,7 @@ final class CrashingContext implements StoreDetails, ChangeWriter, TableReporter
     @Override
     public void insert(int number, byte[] row) {
         change(number, (batch, table) -> batch.insertRow(table, row));
-        Table table = tables.get(number);
+        SourceTable table = tables.get(number);
         if (table != null && table.tableName().equals(KitHistory.TRANSFERS)) {
             RowReader cells = new RowReader().wrap(row);
             cells.seek(table.columns().names().indexOf("id"));
@@ -206,7 +206,7 @@ final class CrashingContext implements StoreDetails, ChangeWriter, TableReporter
     }
 
     @Override
-    public void beginSnapshot(List<? extends Table> copied) {
+    public void beginSnapshot(List<? extends SourceTable> copied) {
         alive().writer().beginSnapshot(copied);
         isInSnapshot = true;
         tables.clear();
@@ -223,27 +223,27 @@ final class CrashingContext implements StoreDetails, ChangeWriter, TableReporter
     }
 
     @Override
-    public void columnsChanged(Table table, Set<String> columns, String definition) {
+    public void columnsChanged(SourceTable table, Set<String> columns, String definition) {
         durably(real -> real.reporter().columnsChanged(table, columns, definition));
     }
 
     @Override
-    public void originChanged(Table table, String origin) {
+    public void originChanged(SourceTable table, String origin) {
         durably(real -> real.reporter().originChanged(table, origin));
     }
 
     @Override
-    public void needsRepair(Table table, String cause) {
+    public void needsRepair(SourceTable table, String cause) {
         durably(real -> real.reporter().needsRepair(table, cause));
     }
 
     @Override
-    public void lost(Table table, LockstepException cause) {
+    public void lost(SourceTable table, LockstepException cause) {
         durably(real -> real.reporter().lost(table, cause));
     }
 
     @Override
-    public void cannotSnapshot(Table table, LockstepException cause) {
+    public void cannotSnapshot(SourceTable table, LockstepException cause) {
         hasDeclinedSnapshot = true;
         durably(real -> real.reporter().cannotSnapshot(table, cause));
     }
@@ -254,22 +254,22 @@ final class CrashingContext implements StoreDetails, ChangeWriter, TableReporter
     }
 
     @Override
-    public List<Table> followed() {
+    public List<SourceTable> followed() {
         return engine.store().followed();
     }
 
     @Override
-    public List<Table> wanted() {
+    public List<SourceTable> wanted() {
         return engine.store().wanted();
     }
 
     @Override
-    public List<Table> former() {
+    public List<SourceTable> former() {
         return engine.store().former();
     }
 
     @Override
-    public boolean isRead(Table table, String column) {
+    public boolean isRead(SourceTable table, String column) {
         return engine.store().isRead(table, column);
     }
 
@@ -284,7 +284,7 @@ final class CrashingContext implements StoreDetails, ChangeWriter, TableReporter
     }
 
     @Override
-    public List<Caveat> caveats(Table table) {
+    public List<Caveat> caveats(SourceTable table) {
         return StoreDetails.of(engine.store()).caveats(table);
     }
 }

@@ -6,7 +6,7 @@ import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.Source;
 import dev.lockstep.spi.source.SourceConnector;
 import dev.lockstep.spi.source.SourceContext;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -126,7 +126,7 @@ final class QueueFixture implements SourceFixture {
         }
 
         private void snapshot(SourceContext context) {
-            List<Table> wanted = context.store().wanted();
+            List<SourceTable> wanted = context.store().wanted();
             boolean isLate = context.store().position().isPresent();
             if (wanted.isEmpty() || (isLate && flaw == Flaw.IGNORES_LATE_TABLES)) {
                 return;
@@ -156,7 +156,7 @@ final class QueueFixture implements SourceFixture {
 
         private int stream(SourceContext context, int first) {
             ChangeWriter writer = context.writer();
-            List<Table> tables = context.store().followed();
+            List<SourceTable> tables = context.store().followed();
             ChangeBatch batch = writer.newBatch();
             int end = Math.max(first, log.size());
             for (int number = first; number < end; number++) {
@@ -190,8 +190,8 @@ final class QueueFixture implements SourceFixture {
             return end;
         }
 
-        private static void add(ChangeBatch batch, List<Table> tables, RowEdit edit) {
-            for (Table table : tables) {
+        private static void add(ChangeBatch batch, List<SourceTable> tables, RowEdit edit) {
+            for (SourceTable table : tables) {
                 if (!table.tableName().equals(edit.table())) {
                     continue;
                 }

@@ -11,7 +11,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.operators.internal.Oracle;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.sql.internal.DatabaseLocale;
 import dev.lockstep.sql.internal.Scripts;
@@ -177,7 +177,7 @@ class ExpressionsTest {
 
     /** An expression with a subquery needs operators. */
     private static boolean isConstant(Query query) {
-        return query.plan() instanceof Plan.Project project && project.input() instanceof Plan.Values;
+        return query.plan() instanceof PlanNode.Project project && project.input() instanceof PlanNode.Values;
     }
 
     private static String ours(String expression) {
@@ -191,7 +191,7 @@ class ExpressionsTest {
                                 .rows()
                                 .get(0);
             }
-            Expression value = ((Plan.Project) query.plan()).expressions().get(0);
+            Expression value = ((PlanNode.Project) query.plan()).expressions().get(0);
             Object text = Evaluator.constant(new Expression.Cast(value, Type.TEXT, postgres.zone()))
                     .value();
             assertThat(text != null || column.nullable())
@@ -202,7 +202,7 @@ class ExpressionsTest {
             assertThat(refusal.code().errorClass()).as(expression).isNotEqualTo(ErrorClass.BUG);
             assertThat(query == null
                             || !isConstant(query)
-                            || ((Plan.Project) query.plan())
+                            || ((PlanNode.Project) query.plan())
                                     .expressions()
                                     .get(0)
                                     .canFail())

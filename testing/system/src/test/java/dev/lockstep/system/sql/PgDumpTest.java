@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.cli.Cli;
-import dev.lockstep.core.internal.catalog.Explanation;
+import dev.lockstep.core.internal.catalog.activation.FlowPlanner;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.catalog.Catalog;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.postgres.source.internal.PostgresSource;
@@ -160,7 +160,7 @@ class PgDumpTest {
                 damaged.addAll(at, from.subList(start, Math.min(from.size(), start + random.nextInt(3))));
             }
             try {
-                Explanation.queries(Flow.parse(String.join("", damaged), "flow.sql"), Optional.empty());
+                FlowPlanner.queries(Flow.parse(String.join("", damaged), "flow.sql"), Optional.empty());
                 read++;
             } catch (LockstepException e) {
                 assertThat(e.code().errorClass())

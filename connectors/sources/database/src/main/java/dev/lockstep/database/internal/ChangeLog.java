@@ -1,6 +1,6 @@
 package dev.lockstep.database.internal;
 
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.function.Consumer;
 
 /** A database's log, read as whole transactions from the store's position on. Only the follower's thread uses it. */
@@ -18,7 +18,7 @@ public interface ChangeLog<E> {
     void rewind();
 
     /** Begins to take on a wanted table. Any thread may call {@code notices}. */
-    LateTable<E> lateTable(SourceTable wanted, Consumer<String> notices);
+    LateTable<E> lateTable(TypedTable wanted, Consumer<String> notices);
 
     /** Tidies up after the last stream of a run that has not failed. */
     default void finish() {}

@@ -1,6 +1,6 @@
 package dev.lockstep.database.internal;
 
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.TableReporter;
 import java.util.Set;
 
@@ -10,7 +10,7 @@ import java.util.Set;
  * @param definition the table's columns now, for people
  */
 public record ChangedColumns(Set<String> names, String definition) {
-    public void reportTo(TableReporter reporter, SourceTable table) {
+    public void reportTo(TableReporter reporter, TypedTable table) {
         if (!names.isEmpty()) {
             reporter.columnsChanged(table, names, definition);
         }

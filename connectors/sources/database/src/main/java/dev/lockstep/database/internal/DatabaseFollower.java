@@ -3,7 +3,7 @@ package dev.lockstep.database.internal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -69,7 +69,7 @@ public final class DatabaseFollower<E> {
             time = snapshot.time();
             position = snapshot.position();
             writer = new SnapshotWriter(context, snapshot.tables());
-            for (SourceTable table : snapshot.tables()) {
+            for (TypedTable table : snapshot.tables()) {
                 copy(snapshot, table, writer);
             }
         } catch (RuntimeException e) {
@@ -81,7 +81,7 @@ public final class DatabaseFollower<E> {
         writer.commit(time, position);
     }
 
-    private void copy(DatabaseSnapshot snapshot, SourceTable table, SnapshotWriter writer) {
+    private void copy(DatabaseSnapshot snapshot, TypedTable table, SnapshotWriter writer) {
         snapshot.copy(
                 table,
                 context.stop(),

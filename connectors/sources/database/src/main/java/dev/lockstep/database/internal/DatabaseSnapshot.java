@@ -1,6 +1,6 @@
 package dev.lockstep.database.internal;
 
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 /** Some tables as they were at one position, so that their rows and the log after it neither overlap nor leave a gap. */
 public interface DatabaseSnapshot extends AutoCloseable {
     /** The tables, each with the origin that the store is to keep. */
-    List<SourceTable> tables();
+    List<TypedTable> tables();
 
     LogPosition position();
 
@@ -20,7 +20,7 @@ public interface DatabaseSnapshot extends AutoCloseable {
      *
      * @param changed takes the stored columns that the rows do not fill as they were defined
      */
-    void copy(SourceTable table, StopSignal stop, Consumer<byte[]> rows, Consumer<ChangedColumns> changed);
+    void copy(TypedTable table, StopSignal stop, Consumer<byte[]> rows, Consumer<ChangedColumns> changed);
 
     @Override
     void close();

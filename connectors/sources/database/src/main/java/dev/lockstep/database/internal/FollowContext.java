@@ -1,8 +1,8 @@
 package dev.lockstep.database.internal;
 
 import dev.lockstep.spi.Notices;
-import dev.lockstep.spi.internal.source.SourceTable;
 import dev.lockstep.spi.internal.source.StoreDetails;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceMonitor;
@@ -41,16 +41,16 @@ public record FollowContext(
         return engine.monitor();
     }
 
-    public List<SourceTable> followed() {
-        return SourceTable.all(store().followed());
+    public List<TypedTable> followed() {
+        return TypedTable.all(store().followed());
     }
 
-    public List<SourceTable> wanted() {
-        return SourceTable.all(store().wanted());
+    public List<TypedTable> wanted() {
+        return TypedTable.all(store().wanted());
     }
 
-    public List<SourceTable> former() {
-        return SourceTable.all(store().former());
+    public List<TypedTable> former() {
+        return TypedTable.all(store().former());
     }
 
     Outage newOutage() {

@@ -2,7 +2,7 @@ package dev.lockstep.database.internal;
 
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.internal.source.EncodedBatch;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.ChangeBatch;
 import java.time.Instant;
 import java.util.BitSet;
@@ -25,14 +25,14 @@ public abstract class FollowedTables<E> implements TransactionListener<E> {
     /** Changes of the open transaction that the store does not have yet. */
     private final EncodedBatch batch;
 
-    private @Nullable List<SourceTable> tables;
+    private @Nullable List<TypedTable> tables;
 
     // The open transaction, by table number.
     private final BitSet changed = new BitSet();
     private final Map<Integer, Failure> failures = new TreeMap<>();
     private boolean isOpen;
 
-    private record Failure(SourceTable table, LockstepException cause) {}
+    private record Failure(TypedTable table, LockstepException cause) {}
 
     protected FollowedTables(FollowContext context) {
         this.context = context;
@@ -40,7 +40,7 @@ public abstract class FollowedTables<E> implements TransactionListener<E> {
     }
 
     /** Takes the followed tables, whenever they or their origins have changed. */
-    protected abstract void follow(List<SourceTable> followed);
+    protected abstract void follow(List<TypedTable> followed);
 
     /** Decodes an event for each table that it concerns, within {@link #attempt}. */
     protected abstract void decode(E event);
@@ -55,14 +55,14 @@ public abstract class FollowedTables<E> implements TransactionListener<E> {
      *
      * @return whether the table may still be followed, so that the transaction must be read again for it
      */
-    protected abstract boolean settle(SourceTable table, LockstepException failure, String transaction);
+    protected abstract boolean settle(TypedTable table, LockstepException failure, String transaction);
 
     /** Whether a transaction that changes no followed table moves the store's position too. */
     protected abstract boolean storesEveryPosition();
 
     /** Calls {@link #follow} if the store's tables have changed. Each transaction starts with this. */
     protected final void refresh() {
-        List<SourceTable> followed = context.followed();
+        List<TypedTable> followed = context.followed();
         if (!followed.equals(tables)) {
             tables = List.copyOf(followed);
             follow(tables);
@@ -70,7 +70,7 @@ public abstract class FollowedTables<E> implements TransactionListener<E> {
     }
 
     /** Runs a step for a table, unless that has already failed in the open transaction. */
-    protected final void attempt(SourceTable table, Runnable step) {
+    protected final void attempt(TypedTable table, Runnable step) {
         if (hasFailed(table)) {
             return;
         }
@@ -86,7 +86,7 @@ public abstract class FollowedTables<E> implements TransactionListener<E> {
         }
     }
 
-    protected final void write(SourceTable table, TableChange change) {
+    protected final void write(TypedTable table, TableChange change) {
         changed.set(table.number());
         if (failures.isEmpty()) {
             change.addTo(batch, table);
@@ -97,7 +97,7 @@ public abstract class FollowedTables<E> implements TransactionListener<E> {
     }
 
     /** Reports columns that the log shows as changed from here on. Tells whether the table has not failed before. */
-    protected final boolean report(SourceTable table, ChangedColumns columns) {
+    protected final boolean report(TypedTable table, ChangedColumns columns) {
         writeBatch();
         if (hasFailed(table)) {
             return false;
@@ -106,7 +106,7 @@ public abstract class FollowedTables<E> implements TransactionListener<E> {
         return true;
     }
 
-    private boolean hasFailed(SourceTable table) {
+    private boolean hasFailed(TypedTable table) {
         return !failures.isEmpty() && failures.containsKey(table.number());
     }
 
@@ -117,8 +117,8 @@ public abstract class FollowedTables<E> implements TransactionListener<E> {
         try {
             context.writer().write(batch);
         } catch (LockstepException e) {
-            Optional<SourceTable> table =
-                    batch.refused().flatMap(ChangeBatch.Refused::table).map(SourceTable::of);
+            Optional<TypedTable> table =
+                    batch.refused().flatMap(ChangeBatch.Refused::table).map(TypedTable::of);
             if (table.isEmpty() || !isTableFailure(e)) {
                 throw e;
             }

@@ -3,7 +3,7 @@ package dev.lockstep.database.internal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.internal.source.SourceSnapshot;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -41,7 +41,7 @@ public final class HeldSnapshot implements SourceSnapshot {
 
     /** Throws SCHEMA_CHANGED for a table that is gone, or whose rows can no longer be identified. */
     @Override
-    public void rows(SourceTable table, Consumer<byte[]> rows) {
+    public void rows(TypedTable table, Consumer<byte[]> rows) {
         try {
             snapshot.copy(table, stop, rows, changed -> {});
         } catch (StopSignal.Stopped e) {

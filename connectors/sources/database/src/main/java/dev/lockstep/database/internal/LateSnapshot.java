@@ -1,7 +1,7 @@
 package dev.lockstep.database.internal;
 
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LateSnapshot<E> implements TransactionListener<E>, AutoCloseable {
     private final FollowContext context;
-    private final SourceTable wanted;
+    private final TypedTable wanted;
     /** From other threads, until the follower's thread passes them on. */
     private final Queue<String> notices = new ConcurrentLinkedQueue<>();
 
@@ -37,17 +37,17 @@ public final class LateSnapshot<E> implements TransactionListener<E>, AutoClosea
 
     private record Copying(ChangeSpool changes, ChangeSpool rows, StoppableTask<Copied> task) {}
 
-    private record Copied(SourceTable table, LogPosition position, Instant time, List<ChangedColumns> changed) {}
+    private record Copied(TypedTable table, LogPosition position, Instant time, List<ChangedColumns> changed) {}
 
     /** @param begin as {@link ChangeLog#lateTable} */
     public LateSnapshot(
-            FollowContext context, SourceTable wanted, BiFunction<SourceTable, Consumer<String>, LateTable<E>> begin) {
+            FollowContext context, TypedTable wanted, BiFunction<TypedTable, Consumer<String>, LateTable<E>> begin) {
         this.context = context;
         this.wanted = wanted;
         table = begin.apply(wanted, notices::add);
     }
 
-    SourceTable wanted() {
+    TypedTable wanted() {
         return wanted;
     }
 
@@ -94,7 +94,7 @@ public final class LateSnapshot<E> implements TransactionListener<E>, AutoClosea
 
     private Copied copy(ChangeSpool rows, StopSignal stop) {
         try (DatabaseSnapshot snapshot = table.takeSnapshot(stop)) {
-            SourceTable copied = snapshot.tables().get(0);
+            TypedTable copied = snapshot.tables().get(0);
             List<ChangedColumns> changed = new ArrayList<>();
             snapshot.copy(
                     copied,

@@ -2,7 +2,7 @@ package dev.lockstep.database.internal;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -31,7 +31,7 @@ public final class LateSnapshots<E> implements TransactionListener<E>, AutoClose
     }
 
     /** The tables that the store wants, and the one that is being copied even if the store has just given it up. */
-    public List<SourceTable> tables() {
+    public List<TypedTable> tables() {
         return Stream.concat(
                         context.wanted().stream(), Stream.ofNullable(current).map(LateSnapshot::wanted))
                 .toList();
@@ -39,7 +39,7 @@ public final class LateSnapshots<E> implements TransactionListener<E>, AutoClose
 
     /** Takes the next step if its time has come. Call it between transactions. */
     void advance(ChangeLog<E> log) {
-        List<SourceTable> wanted = context.wanted();
+        List<TypedTable> wanted = context.wanted();
         if (current != null && !wanted.contains(current.wanted())) {
             close();
         }
@@ -54,7 +54,7 @@ public final class LateSnapshots<E> implements TransactionListener<E>, AutoClose
         }
     }
 
-    private void advance(ChangeLog<E> log, SourceTable table) {
+    private void advance(ChangeLog<E> log, TypedTable table) {
         try {
             if (current == null) {
                 current = new LateSnapshot<>(context, table, log::lateTable);
@@ -70,7 +70,7 @@ public final class LateSnapshots<E> implements TransactionListener<E>, AutoClose
         }
     }
 
-    private void retryOrRefuse(SourceTable table, LockstepException failure) {
+    private void retryOrRefuse(TypedTable table, LockstepException failure) {
         if (failure.code() == ErrorCode.SOURCE_UNAVAILABLE && !outage.hasLastedTooLong()) {
             retryAfter(outage.recordFailure("Retrying the snapshot of " + table.name(), failure));
         } else if (failure.code() == ErrorCode.SCHEMA_CHANGED && !table.origin().isEmpty() && isInGracePeriod()) {

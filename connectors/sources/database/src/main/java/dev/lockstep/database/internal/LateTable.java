@@ -1,7 +1,7 @@
 package dev.lockstep.database.internal;
 
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -41,7 +41,7 @@ public interface LateTable<E> extends AutoCloseable {
      * @param changedInCopy what the copy reported
      * @return the columns that the events after the snapshot show as changed
      */
-    List<ChangedColumns> verify(SourceTable copied, List<ChangedColumns> changedInCopy, LogPosition snapshot);
+    List<ChangedColumns> verify(TypedTable copied, List<ChangedColumns> changedInCopy, LogPosition snapshot);
 
     /** The error to raise when the store refuses a decoded change on top of the copied rows. */
     default LockstepException replayFailure(LockstepException refusal) {

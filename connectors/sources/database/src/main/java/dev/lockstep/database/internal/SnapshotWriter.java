@@ -1,7 +1,7 @@
 package dev.lockstep.database.internal;
 
 import dev.lockstep.spi.internal.source.EncodedBatch;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Instant;
 import java.util.List;
 
@@ -11,20 +11,20 @@ final class SnapshotWriter {
     private final EncodedBatch batch;
 
     /** Opens the snapshot. */
-    SnapshotWriter(FollowContext context, List<SourceTable> tables) {
+    SnapshotWriter(FollowContext context, List<TypedTable> tables) {
         this.context = context;
         batch = EncodedBatch.from(context.writer());
         context.writer().beginSnapshot(tables);
     }
 
-    void add(SourceTable table, TableChange change) {
+    void add(TypedTable table, TableChange change) {
         change.addTo(batch, table);
         if (batch.isFull()) {
             writeBatch();
         }
     }
 
-    void report(SourceTable table, ChangedColumns changed) {
+    void report(TypedTable table, ChangedColumns changed) {
         writeBatch();
         changed.reportTo(context.reporter(), table);
     }

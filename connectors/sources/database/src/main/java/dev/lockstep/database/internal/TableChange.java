@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.spi.internal.source.EncodedBatch;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.Set;
@@ -67,7 +67,7 @@ public final class TableChange {
         return new TableChange(Operation.TRUNCATE, numbers.array(), null);
     }
 
-    void addTo(EncodedBatch batch, SourceTable table) {
+    void addTo(EncodedBatch batch, TypedTable table) {
         if (isCompared) {
             batch.exchangeRow(table, requireNonNull(before), after);
             return;

@@ -10,7 +10,7 @@ import dev.lockstep.database.internal.FakeDatabase.Event;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -137,7 +137,7 @@ class DatabaseFollowerTest extends FakeDatabaseTestBase {
     void aHeldSnapshotComparesPositionsAndTurnsAStopIntoAnError() {
         database.commit(insert(0, "b"));
         database.duringCopy = StopSignal::throwIfRequested;
-        SourceTable table = FakeStore.table(0);
+        TypedTable table = FakeStore.table(0);
         try (HeldSnapshot held = HeldSnapshot.take(() -> database.snapshot(List.of(table)), database.stop)) {
             List<String> positions = List.of("0", "1", "2", Long.toUnsignedString(-1));
             assertThat(positions).map(held::includes).containsExactly(true, true, false, false);

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.Notices;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -153,7 +153,7 @@ final class FakeDatabase implements Database<FakeDatabase.Event> {
         onConnect.run();
         return new DatabaseConnection<>() {
             @Override
-            public DatabaseSnapshot takeFirstSnapshot(List<SourceTable> wanted) {
+            public DatabaseSnapshot takeFirstSnapshot(List<TypedTable> wanted) {
                 return snapshot(wanted);
             }
 
@@ -172,13 +172,13 @@ final class FakeDatabase implements Database<FakeDatabase.Event> {
         };
     }
 
-    synchronized DatabaseSnapshot snapshot(List<SourceTable> wanted) {
+    synchronized DatabaseSnapshot snapshot(List<TypedTable> wanted) {
         Position position = new Position(log.size());
         Map<Integer, List<String>> frozen = new HashMap<>();
         wanted.forEach(table -> frozen.put(table.number(), List.copyOf(rows(table.number()))));
         return new DatabaseSnapshot() {
             @Override
-            public List<SourceTable> tables() {
+            public List<TypedTable> tables() {
                 return wanted.stream().map(table -> table.withOrigin("copied")).toList();
             }
 
@@ -194,7 +194,7 @@ final class FakeDatabase implements Database<FakeDatabase.Event> {
 
             @Override
             public void copy(
-                    SourceTable table, StopSignal copyStop, Consumer<byte[]> rows, Consumer<ChangedColumns> changed) {
+                    TypedTable table, StopSignal copyStop, Consumer<byte[]> rows, Consumer<ChangedColumns> changed) {
                 frozen.get(table.number()).forEach(row -> rows.accept(row.getBytes(UTF_8)));
                 duringCopy.accept(copyStop);
             }
@@ -263,7 +263,7 @@ final class FakeDatabase implements Database<FakeDatabase.Event> {
         }
 
         @Override
-        public LateTable<Event> lateTable(SourceTable wanted, Consumer<String> notices) {
+        public LateTable<Event> lateTable(TypedTable wanted, Consumer<String> notices) {
             return new LateTable<>() {
                 @Override
                 public Coverage coverageAt(LogPosition position) {
@@ -285,7 +285,7 @@ final class FakeDatabase implements Database<FakeDatabase.Event> {
 
                 @Override
                 public List<ChangedColumns> verify(
-                        SourceTable copied, List<ChangedColumns> inCopy, LogPosition snapshot) {
+                        TypedTable copied, List<ChangedColumns> inCopy, LogPosition snapshot) {
                     return List.of();
                 }
             };
@@ -293,20 +293,20 @@ final class FakeDatabase implements Database<FakeDatabase.Event> {
     }
 
     private final class Followed extends FollowedTables<Event> {
-        private List<SourceTable> followed = List.of();
+        private List<TypedTable> followed = List.of();
 
         Followed() {
             super(FakeDatabase.this.context);
         }
 
         @Override
-        protected void follow(List<SourceTable> now) {
+        protected void follow(List<TypedTable> now) {
             followed = now;
         }
 
         @Override
         protected void decode(Event event) {
-            for (SourceTable table : followed) {
+            for (TypedTable table : followed) {
                 if (table.number() == event.table && event.kind == Kind.COLUMN) {
                     attempt(table, () -> report(table, new ChangedColumns(Set.of(event.after), "")));
                 } else if (table.number() == event.table) {
@@ -316,7 +316,7 @@ final class FakeDatabase implements Database<FakeDatabase.Event> {
         }
 
         @Override
-        protected boolean settle(SourceTable table, LockstepException failure, String transaction) {
+        protected boolean settle(TypedTable table, LockstepException failure, String transaction) {
             context.reporter().needsRepair(table, failure.code().name());
             return false;
         }

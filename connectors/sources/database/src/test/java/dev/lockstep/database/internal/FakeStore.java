@@ -5,20 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.spi.internal.source.ChangeTarget;
 import dev.lockstep.spi.internal.source.EncodedBatch;
-import dev.lockstep.spi.internal.source.SourceTable;
 import dev.lockstep.spi.internal.source.StoreDetails;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceTable;
 import dev.lockstep.spi.source.StoreState;
-import dev.lockstep.spi.source.Table;
 import dev.lockstep.spi.source.TableReporter;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -45,9 +45,9 @@ final class FakeStore implements SourceContext, StoreDetails, ChangeWriter, Tabl
     private final Path scratch;
     private final UUID id = UUID.randomUUID();
     private final SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
-    private final Map<Integer, SourceTable> followed = new TreeMap<>();
-    private final Map<Integer, SourceTable> wanted = new TreeMap<>();
-    private final Map<Integer, SourceTable> inSnapshot = new TreeMap<>();
+    private final Map<Integer, TypedTable> followed = new TreeMap<>();
+    private final Map<Integer, TypedTable> wanted = new TreeMap<>();
+    private final Map<Integer, TypedTable> inSnapshot = new TreeMap<>();
     private final Map<Integer, Set<String>> committed = new HashMap<>();
     private final Map<Integer, Set<String>> open = new HashMap<>();
     private Optional<String> position = Optional.empty();
@@ -56,8 +56,8 @@ final class FakeStore implements SourceContext, StoreDetails, ChangeWriter, Tabl
         this.scratch = scratch;
     }
 
-    static SourceTable table(int number) {
-        return SourceTable.of(
+    static TypedTable table(int number) {
+        return TypedTable.of(
                 number, new Relation(RelationName.of("t" + number), new Schema(List.of(), Optional.empty())));
     }
 
@@ -99,27 +99,27 @@ final class FakeStore implements SourceContext, StoreDetails, ChangeWriter, Tabl
     }
 
     @Override
-    public List<Table> followed() {
+    public List<SourceTable> followed() {
         return List.copyOf(followed.values());
     }
 
     @Override
-    public List<Table> wanted() {
+    public List<SourceTable> wanted() {
         return List.copyOf(wanted.values());
     }
 
     @Override
-    public List<Table> former() {
+    public List<SourceTable> former() {
         return List.of();
     }
 
     @Override
-    public boolean isRead(Table table, String column) {
+    public boolean isRead(SourceTable table, String column) {
         return true;
     }
 
     @Override
-    public List<Caveat> caveats(Table table) {
+    public List<Caveat> caveats(SourceTable table) {
         return List.of();
     }
 
@@ -181,9 +181,9 @@ final class FakeStore implements SourceContext, StoreDetails, ChangeWriter, Tabl
     }
 
     @Override
-    public void beginSnapshot(List<? extends Table> tables) {
+    public void beginSnapshot(List<? extends SourceTable> tables) {
         assertThat(open).as("the open transaction").isEmpty();
-        for (SourceTable table : SourceTable.all(tables)) {
+        for (TypedTable table : TypedTable.all(tables)) {
             inSnapshot.put(table.number(), table);
             open.put(table.number(), new TreeSet<>());
         }
@@ -214,30 +214,30 @@ final class FakeStore implements SourceContext, StoreDetails, ChangeWriter, Tabl
     }
 
     @Override
-    public void columnsChanged(Table table, Set<String> columns, String definition) {
+    public void columnsChanged(SourceTable table, Set<String> columns, String definition) {
         history.add("columns " + columns + " of " + table.number() + " with open rows " + open.get(table.number()));
     }
 
     @Override
-    public void originChanged(Table table, String origin) {
-        followed.put(table.number(), SourceTable.of(table).withOrigin(origin));
+    public void originChanged(SourceTable table, String origin) {
+        followed.put(table.number(), TypedTable.of(table).withOrigin(origin));
     }
 
     @Override
-    public void needsRepair(Table table, String cause) {
+    public void needsRepair(SourceTable table, String cause) {
         assertThat(open).as("the open transaction").isEmpty();
         history.add("repair " + table.number() + ": " + cause);
         wanted.put(table.number(), followed.remove(table.number()));
     }
 
     @Override
-    public void lost(Table table, LockstepException cause) {
+    public void lost(SourceTable table, LockstepException cause) {
         history.add("lost " + table.number());
         followed.remove(table.number());
     }
 
     @Override
-    public void cannotSnapshot(Table table, LockstepException cause) {
+    public void cannotSnapshot(SourceTable table, LockstepException cause) {
         history.add("refuse " + table.number() + ": " + cause.code());
         wanted.remove(table.number());
     }

@@ -15,8 +15,8 @@ import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.FunctionErrors;
 import dev.lockstep.expressions.internal.Overload;
 import dev.lockstep.expressions.internal.ValueType;
+import dev.lockstep.expressions.internal.calendar.DateField;
 import dev.lockstep.expressions.internal.calendar.Extraction;
-import dev.lockstep.expressions.internal.calendar.Field;
 import dev.lockstep.expressions.internal.calendar.Timestamps;
 import dev.lockstep.expressions.internal.calendar.Truncation;
 import dev.lockstep.expressions.internal.calendar.ZonedText;
@@ -40,22 +40,22 @@ public final class DateFieldFunctions {
         List<Overload> all = new ArrayList<>();
         for (Kind kind : List.of(Kind.DATE, Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.INTERVAL)) {
             ValueType<Object> source = ValueType.stored(kind);
-            Function<Arguments, Field> exact = field(kind, any -> true);
+            Function<Arguments, DateField> exact = field(kind, any -> true);
             all.add(define("extract", TEXT, source)
                     .returns(NUMERIC.orNull(), in -> extract(exact.apply(in), kind, in))
                     .checking(exact, 0)
                     .needing(CallLocale.Need.ZONE, DateFieldFunctions::readsClocks)
                     .total());
             // To date_part, a date is its midnight.
-            Function<Arguments, Field> rough = field(kind == Kind.DATE ? Kind.TIMESTAMP : kind, any -> true);
+            Function<Arguments, DateField> rough = field(kind == Kind.DATE ? Kind.TIMESTAMP : kind, any -> true);
             all.add(define("date_part", TEXT, source)
                     .returns(DOUBLE.orNull(), in -> part(rough.apply(in), kind, in))
                     .checking(rough, 0)
                     .needing(CallLocale.Need.ZONE, DateFieldFunctions::readsClocks)
                     .total());
         }
-        Function<Arguments, Field> unit = field(Kind.TIMESTAMP, Field::isUnit);
-        Function<Arguments, Field> unitOfSpan = field(Kind.INTERVAL, Field::isUnit);
+        Function<Arguments, DateField> unit = field(Kind.TIMESTAMP, DateField::isUnit);
+        Function<Arguments, DateField> unitOfSpan = field(Kind.INTERVAL, DateField::isUnit);
         for (ValueType<Long> stamp : List.of(TIMESTAMP, TIMESTAMPTZ)) {
             all.add(define("date_trunc", TEXT, stamp)
                     .returns(
@@ -84,19 +84,19 @@ public final class DateFieldFunctions {
         return ZonedText.dependsOnZone(operands.get(1).type()) && !isEpoch;
     }
 
-    private static Function<Arguments, Field> field(Kind kind, Predicate<Field> isUsable) {
-        Function<String, Field> parser = name -> {
-            Field field = Field.named(name);
-            if (!Field.of(kind).contains(field) || !isUsable.test(field)) {
+    private static Function<Arguments, DateField> field(Kind kind, Predicate<DateField> isUsable) {
+        Function<String, DateField> parser = name -> {
+            DateField field = DateField.named(name);
+            if (!DateField.of(kind).contains(field) || !isUsable.test(field)) {
                 throw FunctionErrors.invalid(
                         "unit \"" + name + "\" does not apply to type " + kind.sqlName() + " here");
             }
             return field;
         };
-        return in -> in.parsed(0, Field.class, parser);
+        return in -> in.parsed(0, DateField.class, parser);
     }
 
-    private static Optional<Number> extract(Field field, Kind kind, Arguments in) {
+    private static Optional<Number> extract(DateField field, Kind kind, Arguments in) {
         if (kind == Kind.INTERVAL || kind == Kind.TIME) {
             return Optional.of(
                     kind == Kind.TIME
@@ -111,7 +111,7 @@ public final class DateFieldFunctions {
         }
         BigDecimal value = Extraction.ofInstant(field, moment, in.zoneOf(1));
         return Optional.of(
-                field == Field.JULIAN
+                field == DateField.JULIAN
                         ? Decimals.add(
                                 value,
                                 Decimals.divide(
@@ -121,12 +121,12 @@ public final class DateFieldFunctions {
                         : value);
     }
 
-    private static Optional<Double> part(Field field, Kind kind, Arguments in) {
-        if (kind == Kind.INTERVAL && field == Field.EPOCH) {
+    private static Optional<Double> part(DateField field, Kind kind, Arguments in) {
+        if (kind == Kind.INTERVAL && field == DateField.EPOCH) {
             return Optional.of(Extraction.epochAsDouble(in.interval(1)));
         }
         return extract(field, kind, in)
-                .map(value -> value instanceof BigDecimal exact && field != Field.JULIAN
+                .map(value -> value instanceof BigDecimal exact && field != DateField.JULIAN
                         ? Extraction.asDouble(field, exact)
                         : value.doubleValue());
     }

@@ -2,7 +2,7 @@ package dev.lockstep.flink.internal.compute;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.core.internal.CapturedTable;
+import dev.lockstep.core.internal.ingest.TableResolver;
 import dev.lockstep.debezium.json.internal.capture.ContradictedRows;
 import dev.lockstep.flink.internal.state.KeyedMap;
 import dev.lockstep.flink.internal.state.Shards;
@@ -10,7 +10,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.transaction.internal.KeyedRows;
 import dev.lockstep.transaction.internal.StoredRow;
 import dev.lockstep.transaction.internal.kv.Entry;
@@ -22,9 +22,9 @@ import java.util.NoSuchElementException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One subtask's share of a table. The embedded engine's {@link CapturedTable} applies the events, and each write goes on as a change. */
+/** One subtask's share of a table. The embedded engine's {@link TableResolver} applies the events, and each write goes on as a change. */
 final class TableShard implements KeyedRows {
-    private final CapturedTable events;
+    private final TableResolver events;
     private final Schema schema;
     private final TableFaults failures;
     private final KeyedMap rows;
@@ -37,14 +37,14 @@ final class TableShard implements KeyedRows {
 
     private @Nullable StoredRow lastRow;
 
-    TableShard(SourceTable table, KeyedMap rows, Shards shards, StageRunner.Outlet changes, TableFaults failures) {
+    TableShard(TypedTable table, KeyedMap rows, Shards shards, StageRunner.Outlet changes, TableFaults failures) {
         this.schema = table.relation().schema();
         this.failures = failures;
         this.rows = rows;
         this.shards = shards;
         this.changes = changes;
         // Without a key, a row that a cascade has changed may lie in another subtask, where no search finds it.
-        this.events = CapturedTable.of(table.relation(), this)
+        this.events = TableResolver.of(table.relation(), this)
                 .tolerating(() -> schema.key().isPresent() ? failures.flow().caveatsOf(table.number()) : List.of());
     }
 

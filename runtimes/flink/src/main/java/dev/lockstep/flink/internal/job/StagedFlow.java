@@ -3,10 +3,10 @@ package dev.lockstep.flink.internal.job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.core.internal.catalog.Explanation;
+import dev.lockstep.core.internal.catalog.activation.FlowPlanner;
 import dev.lockstep.core.internal.input.Flows;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.delta.Digest;
-import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
@@ -19,7 +19,7 @@ import dev.lockstep.plan.internal.Query;
 import dev.lockstep.plan.internal.stage.Stage;
 import dev.lockstep.plan.internal.stage.StageEncoding;
 import dev.lockstep.plan.internal.stage.Staging;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.sql.internal.Flow;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -65,7 +65,7 @@ public final class StagedFlow {
     public record Inlet(int port, Stage stage, Stage.Port input) {}
 
     private final String text;
-    private final List<SourceTable> tables;
+    private final List<TypedTable> tables;
     private final Map<String, View> views = new LinkedHashMap<>();
     private final List<Caveat> caveats;
 
@@ -81,10 +81,10 @@ public final class StagedFlow {
     private StagedFlow(String text, Flow flow) {
         this.text = text;
         this.caveats = flow.caveats();
-        List<Relation> captured = Lists.map(Explanation.tables(flow), SourceTable::relation);
-        tables = Lists.map(Lists.range(0, captured.size()), number -> SourceTable.of(number, captured.get(number)));
+        List<Relation> captured = Lists.map(FlowPlanner.tables(flow), TypedTable::relation);
+        tables = Lists.map(Lists.range(0, captured.size()), number -> TypedTable.of(number, captured.get(number)));
         Staging staging = new Staging(captured);
-        Explanation.queries(flow, Optional.empty()).forEach((name, query) -> {
+        FlowPlanner.queries(flow, Optional.empty()).forEach((name, query) -> {
             View view = new View(views.size(), name, query.schema(), parentsOf(query));
             staging.add(name, query).forEach(feed -> listAt(viewsByFeed, feed).add(view));
             views.put(name, view);
@@ -130,7 +130,7 @@ public final class StagedFlow {
         return FIRST_VIEW_PORT + 2 * views.size();
     }
 
-    public List<SourceTable> tables() {
+    public List<TypedTable> tables() {
         return tables;
     }
 
@@ -202,7 +202,7 @@ public final class StagedFlow {
     }
 
     /** The last two fields are constants of the format. */
-    private static String encodeTable(SourceTable table) {
+    private static String encodeTable(TypedTable table) {
         return EncodedText.node("SourceTable")
                 .field("number", table.number())
                 .field("relation", EncodedText.relation(table.relation()))

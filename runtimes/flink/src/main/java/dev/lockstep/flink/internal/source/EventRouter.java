@@ -2,7 +2,7 @@ package dev.lockstep.flink.internal.source;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.core.internal.CapturedTable;
+import dev.lockstep.core.internal.ingest.TableResolver;
 import dev.lockstep.flink.internal.compute.TableEvent;
 import dev.lockstep.flink.internal.compute.TableEvent.Kind;
 import dev.lockstep.flink.internal.compute.TableFaults;
@@ -16,8 +16,8 @@ import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.spi.internal.source.SourceTable;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.internal.source.TypedTable;
+import dev.lockstep.spi.source.SourceTable;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -55,12 +55,12 @@ final class EventRouter extends FixedTables {
     @Override
     public void insert(int table, byte[] row) {
         if (!requireNonNull(record).followsDelete() || !RowReader.hasUnchanged(row)) {
-            byte[] whole = CapturedTable.withUnchangedFrom(null, row);
+            byte[] whole = TableResolver.withUnchangedFrom(null, row);
             send(keyOf(table, whole), Kind.INSERT, table, null, whole);
             return;
         }
         byte[] deleted = lastDeleted.get(table);
-        byte[] whole = CapturedTable.withUnchangedFrom(deleted == null ? unknownRow(table) : deleted, row);
+        byte[] whole = TableResolver.withUnchangedFrom(deleted == null ? unknownRow(table) : deleted, row);
         byte[] key = keyOf(table, whole);
         // The shard has just deleted the stored row of this key, which has more cells than the event's.
         boolean keepsKey = deleted != null && Arrays.equals(key, keyOf(table, deleted));
@@ -100,8 +100,8 @@ final class EventRouter extends FixedTables {
 
     /** Without a key a row's cells give its shard, so rows from before the change could not be found again. */
     @Override
-    public void columnsChanged(Table table, Set<String> columns, String definition) {
-        SourceTable source = SourceTable.of(table);
+    public void columnsChanged(SourceTable table, Set<String> columns, String definition) {
+        TypedTable source = TypedTable.of(table);
         LockstepException cause = ErrorCode.SCHEMA_CHANGED
                 .error("a declared column has changed: the table was "
                         + source.relation().schema().describe() + ", and is now " + definition)
@@ -115,13 +115,13 @@ final class EventRouter extends FixedTables {
     }
 
     @Override
-    public void lost(Table table, LockstepException cause) {
+    public void lost(SourceTable table, LockstepException cause) {
         failures.failReaders(
                 table.number(), Set.of(), cause, requireNonNull(record).version());
     }
 
     private void replace(Kind kind, int table, byte[] before, byte[] after) {
-        byte[] whole = CapturedTable.withUnchangedFrom(before, after);
+        byte[] whole = TableResolver.withUnchangedFrom(before, after);
         byte[] oldKey = keyOf(table, before);
         byte[] newKey = keyOf(table, whole);
         if (Arrays.equals(oldKey, newKey)) {
@@ -153,7 +153,7 @@ final class EventRouter extends FixedTables {
     }
 
     private byte[] keyOf(int table, byte[] row) {
-        SourceTable source = flow().tables().get(table);
+        TypedTable source = flow().tables().get(table);
         try {
             return source.relation().schema().key().isPresent()
                     ? keys.get(table).of(row)

@@ -2,7 +2,7 @@ package dev.lockstep.flink.internal.source;
 
 import dev.lockstep.flink.internal.job.StagedFlow;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.spi.internal.source.ChangeTarget;
 import dev.lockstep.spi.internal.source.EncodedBatch;
 import dev.lockstep.spi.internal.source.StoreDetails;
@@ -10,8 +10,8 @@ import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceTable;
 import dev.lockstep.spi.source.StoreState;
-import dev.lockstep.spi.source.Table;
 import dev.lockstep.spi.source.TableReporter;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -23,7 +23,7 @@ import java.util.UUID;
 abstract class FixedTables implements SourceContext, StoreDetails, ChangeWriter, TableReporter, ChangeTarget {
     private final SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
     private final StagedFlow flow;
-    private final List<Table> tables;
+    private final List<SourceTable> tables;
 
     FixedTables(StagedFlow flow) {
         this.flow = flow;
@@ -68,35 +68,35 @@ abstract class FixedTables implements SourceContext, StoreDetails, ChangeWriter,
     }
 
     @Override
-    public final List<Table> followed() {
+    public final List<SourceTable> followed() {
         return isFollowing() ? tables : List.of();
     }
 
     @Override
-    public final List<Table> wanted() {
+    public final List<SourceTable> wanted() {
         return isFollowing() ? List.of() : tables;
     }
 
     @Override
-    public final List<Table> former() {
+    public final List<SourceTable> former() {
         return List.of();
     }
 
     @Override
-    public final void beginSnapshot(List<? extends Table> wanted) {}
+    public final void beginSnapshot(List<? extends SourceTable> wanted) {}
 
     @Override
-    public final boolean isRead(Table table, String column) {
+    public final boolean isRead(SourceTable table, String column) {
         return !flow.readersOf(table.number(), Set.of(column)).isEmpty();
     }
 
     @Override
-    public final List<Caveat> caveats(Table table) {
+    public final List<Caveat> caveats(SourceTable table) {
         return flow.caveatsOf(table.number());
     }
 
     @Override
-    public final void cannotSnapshot(Table table, LockstepException cause) {
+    public final void cannotSnapshot(SourceTable table, LockstepException cause) {
         throw cause;
     }
 
@@ -111,12 +111,12 @@ abstract class FixedTables implements SourceContext, StoreDetails, ChangeWriter,
     }
 
     @Override
-    public final void needsRepair(Table table, String cause) {
+    public final void needsRepair(SourceTable table, String cause) {
         throw notAskedByTopics();
     }
 
     @Override
-    public final void originChanged(Table table, String origin) {
+    public final void originChanged(SourceTable table, String origin) {
         throw notAskedByTopics();
     }
 

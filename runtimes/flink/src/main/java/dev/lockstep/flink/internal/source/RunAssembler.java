@@ -13,7 +13,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.row.ByteSink;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -200,12 +200,12 @@ public final class RunAssembler extends FixedTables {
 
     /** Only notes that views are concerned. The decoders, which see every record, fail them. */
     @Override
-    public void columnsChanged(Table table, Set<String> columns, String definition) {
+    public void columnsChanged(SourceTable table, Set<String> columns, String definition) {
         sampleFailsViews |= !flow().readersOf(table.number(), columns).isEmpty();
     }
 
     @Override
-    public void lost(Table table, LockstepException cause) {
+    public void lost(SourceTable table, LockstepException cause) {
         sampleFailsViews |= !flow().readersOf(table.number(), Set.of()).isEmpty();
         lost.add(table.tableName());
     }

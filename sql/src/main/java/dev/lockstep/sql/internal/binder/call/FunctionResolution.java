@@ -1,9 +1,9 @@
 package dev.lockstep.sql.internal.binder.call;
 
 import dev.lockstep.expressions.internal.Expression;
-import dev.lockstep.expressions.internal.Functions;
 import dev.lockstep.expressions.internal.Overload;
 import dev.lockstep.expressions.internal.Signature;
+import dev.lockstep.expressions.internal.function.Functions;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;

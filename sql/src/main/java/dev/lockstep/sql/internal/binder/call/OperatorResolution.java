@@ -2,8 +2,8 @@ package dev.lockstep.sql.internal.binder.call;
 
 import dev.lockstep.expressions.internal.CollationKeys;
 import dev.lockstep.expressions.internal.Expression;
-import dev.lockstep.expressions.internal.Functions;
 import dev.lockstep.expressions.internal.collation.TextOrder;
+import dev.lockstep.expressions.internal.function.Functions;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Kind;

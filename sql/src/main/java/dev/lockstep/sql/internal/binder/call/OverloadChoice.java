@@ -1,7 +1,7 @@
 package dev.lockstep.sql.internal.binder.call;
 
-import dev.lockstep.expressions.internal.Functions;
 import dev.lockstep.expressions.internal.TypePattern;
+import dev.lockstep.expressions.internal.function.Functions;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.sql.internal.binder.value.BoundValue;

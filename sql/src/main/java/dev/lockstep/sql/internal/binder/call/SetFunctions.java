@@ -1,7 +1,7 @@
 package dev.lockstep.sql.internal.binder.call;
 
-import dev.lockstep.expressions.internal.Functions;
 import dev.lockstep.expressions.internal.Signature;
+import dev.lockstep.expressions.internal.function.Functions;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.sql.internal.binder.value.BoundColumn;
 import dev.lockstep.sql.internal.binder.value.BoundValue;

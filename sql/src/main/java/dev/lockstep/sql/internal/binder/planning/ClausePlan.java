@@ -6,10 +6,10 @@ import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.plan.internal.Clock;
+import dev.lockstep.plan.internal.ClockRelation;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.sql.internal.binder.value.SortTerm;
 import dev.lockstep.sql.internal.correlation.Apply;
@@ -43,26 +43,27 @@ public final class ClausePlan {
     private final Map<List<Expression>, Expression> guarded = new HashMap<>();
 
     private final OperandGuards guards = new OperandGuards();
-    private Plan plan;
+    private PlanNode plan;
 
     /**
      * An earlier plan that has at least these rows. Correlated subqueries take their outer values from it, so that no
      * subquery's plan contains an earlier one's.
      */
-    private Plan callers;
+    private PlanNode callers;
 
     /**
      * As {@link #callers}, for a subquery that can fail. It lacks the rows that an earlier clause has dropped, which
      * must raise no error.
      */
-    private Plan survivors;
+    private PlanNode survivors;
 
-    public ClausePlan(Plan plan, Placeholders placeholders, Location location) {
+    public ClausePlan(PlanNode plan, Placeholders placeholders, Location location) {
         this(plan, placeholders, location, UnaryOperator.identity());
     }
 
     /** @param fromColumn what a column of the FROM clause is here, unless it is known as a term */
-    public ClausePlan(Plan plan, Placeholders placeholders, Location location, UnaryOperator<Expression> fromColumn) {
+    public ClausePlan(
+            PlanNode plan, Placeholders placeholders, Location location, UnaryOperator<Expression> fromColumn) {
         this.plan = plan;
         this.callers = plan;
         this.survivors = plan;
@@ -72,13 +73,13 @@ public final class ClausePlan {
     }
 
     /** The plan after grouping or DISTINCT, which has only the terms that it is told of. */
-    public ClausePlan next(Plan grouped) {
+    public ClausePlan next(PlanNode grouped) {
         return new ClausePlan(grouped, placeholders, location, column -> {
             throw new IllegalStateException("a column is not grouped: " + column);
         });
     }
 
-    public Plan plan() {
+    public PlanNode plan() {
         return plan;
     }
 
@@ -91,12 +92,12 @@ public final class ClausePlan {
     }
 
     /** Goes on with a plan that has the same columns, and perhaps more. */
-    public void extend(Plan newPlan) {
+    public void extend(PlanNode newPlan) {
         plan = PlanLimits.checked(newPlan, location);
     }
 
     /** The same, for a plan whose rows differ much from those before. */
-    public void replaceRows(Plan newPlan) {
+    public void replaceRows(PlanNode newPlan) {
         extend(newPlan);
         callers = plan;
         survivors = plan;
@@ -112,9 +113,9 @@ public final class ClausePlan {
         return known.containsKey(term);
     }
 
-    public Plan project(List<Expression> terms) {
+    public PlanNode project(List<Expression> terms) {
         List<Expression> values = place(terms);
-        return new Plan.Project(plan, values);
+        return new PlanNode.Project(plan, values);
     }
 
     /** The columns that hold some terms. */
@@ -130,7 +131,7 @@ public final class ClausePlan {
                 values,
                 value -> value instanceof Expression.ColumnRef column ? column.index() : Lists.indexIn(columns, value));
         if (columns.size() > width) {
-            extend(new Plan.Project(plan, columns));
+            extend(new PlanNode.Project(plan, columns));
         }
         return indexes;
     }
@@ -169,7 +170,7 @@ public final class ClausePlan {
             List<Integer> arrays =
                     columnsFor(Lists.map(sets, set -> placeholders.partsOf(set).get(0)));
             int column = plan.width();
-            replaceRows(new Relay.Unnest(plan, arrays));
+            replaceRows(new PassThrough.Unnest(plan, arrays));
             for (Expression set : sets) {
                 know(set, column++);
             }
@@ -196,11 +197,11 @@ public final class ClausePlan {
         Map<Boolean, List<Expression>> conjuncts =
                 Expressions.conjuncts(condition).stream().collect(Collectors.partitioningBy(this::needsOperators));
         Expressions.allOf(place(requireNonNull(conjuncts.get(false))))
-                .ifPresent(plain -> replaceRows(new Plan.Filter(plan, plain)));
+                .ifPresent(plain -> replaceRows(new PlanNode.Filter(plan, plain)));
         for (Expression conjunct : requireNonNull(conjuncts.get(true))) {
             if (!ThresholdFilters.apply(conjunct, this)) {
                 Expression placed = place(conjunct, List.of());
-                extend(new Plan.Filter(plan, placed));
+                extend(new PlanNode.Filter(plan, placed));
             }
         }
         survivors = plan;
@@ -249,15 +250,17 @@ public final class ClausePlan {
                     OperandGuards.onlyUnder(guard, place(lookup.inputs().get(i), guard)));
         }
         boolean canFail = Apply.canFail(arguments, lookup.subquery());
-        Plan earlier = canFail || arguments.values().stream().anyMatch(Expression::canFail) ? survivors : callers;
+        PlanNode earlier = canFail || arguments.values().stream().anyMatch(Expression::canFail) ? survivors : callers;
         int width = earlier.width();
         List<Expression> needed = canFail ? guard : List.of();
-        Plan rows = Stream.concat(arguments.values().stream(), needed.stream())
+        PlanNode rows = Stream.concat(arguments.values().stream(), needed.stream())
                         .allMatch(value -> Expressions.readsOnly(value, 0, width))
                 ? earlier
                 : plan;
         Apply.Valued valued = new Apply(
-                        plan, needed.isEmpty() ? rows : new Plan.Filter(rows, new Expression.And(needed)), arguments)
+                        plan,
+                        needed.isEmpty() ? rows : new PlanNode.Filter(rows, new Expression.And(needed)),
+                        arguments)
                 .value(lookup.subquery());
         extend(valued.plan());
         if (guard.isEmpty() || (needed.isEmpty() && lookup.inputs().stream().noneMatch(Expression::canFail))) {
@@ -284,10 +287,11 @@ public final class ClausePlan {
      * rows only when it changes itself.
      */
     private Expression readClock(Expression term) {
-        Expression time = Expressions.references(Clock.SCAN.types()).get(0);
-        Plan values = new Plan.Project(Clock.SCAN, List.of(Expressions.replace(term, this::isNow, time)));
+        Expression time = Expressions.references(ClockRelation.SCAN.types()).get(0);
+        PlanNode values =
+                new PlanNode.Project(ClockRelation.SCAN, List.of(Expressions.replace(term, this::isNow, time)));
         int column = plan.width();
-        extend(Apply.cross(plan, new Plan.Aggregate(values, List.of(0), List.of())));
+        extend(Apply.cross(plan, new PlanNode.Aggregate(values, List.of(0), List.of())));
         know(term, column);
         return place(term, List.of());
     }

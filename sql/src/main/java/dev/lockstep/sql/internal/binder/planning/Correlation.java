@@ -2,7 +2,7 @@ package dev.lockstep.sql.internal.binder.planning;
 
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.sql.internal.correlation.Parameters;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -29,7 +29,7 @@ public final class Correlation {
     }
 
     /** The outer values of those parameters that a plan reads. */
-    public Map<Expression.Parameter, Expression> argumentsOf(Plan subquery) {
+    public Map<Expression.Parameter, Expression> argumentsOf(PlanNode subquery) {
         Set<Expression> used = parameters.isEmpty() ? Set.of() : Parameters.in(subquery);
         Map<Expression.Parameter, Expression> arguments = new LinkedHashMap<>();
         parameters.forEach((value, parameter) -> {

@@ -3,7 +3,7 @@ package dev.lockstep.sql.internal.binder.planning;
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.Frame;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.plan.internal.WindowCall;
 import java.util.List;
@@ -37,7 +37,7 @@ public sealed interface Placeholder {
             implements Placeholder {}
 
     /** The value of a subquery of one column and at most one row. Its parameters are the inputs. */
-    record Lookup(Plan subquery, List<Expression.Parameter> parameters, List<Expression> inputs)
+    record Lookup(PlanNode subquery, List<Expression.Parameter> parameters, List<Expression> inputs)
             implements Placeholder {}
 
     /** Each element of an array in turn, for a function that returns a set. */

@@ -1,6 +1,6 @@
 package dev.lockstep.sql.internal.binder.planning;
 
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.sql.internal.syntax.Location;
 
 /** Refuses a plan that is too large or too deep to rewrite and run. */
@@ -11,15 +11,15 @@ public final class PlanLimits {
     private PlanLimits() {}
 
     /** Each use of a WITH query, and each correlated subquery, repeats a plan. So a short query can have a huge one. */
-    public static Plan checked(Plan plan, Location location) {
+    public static PlanNode checked(PlanNode plan, Location location) {
         countOperators(plan, 1, location);
         return plan;
     }
 
-    private static int countOperators(Plan plan, int depth, Location location) {
+    private static int countOperators(PlanNode plan, int depth, Location location) {
         location.checkLimit("levels of operators", depth, MAX_DEPTH);
         int size = 1;
-        for (Plan input : plan.inputs()) {
+        for (PlanNode input : plan.inputs()) {
             size += countOperators(input, depth + 1, location);
             location.checkLimit("operators", size, MAX_OPERATORS);
         }

@@ -2,15 +2,15 @@ package dev.lockstep.sql.internal.binder.planning;
 
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
-import dev.lockstep.expressions.internal.Functions;
 import dev.lockstep.expressions.internal.collation.TextOrder;
+import dev.lockstep.expressions.internal.function.Functions;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.AggregateFunction;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.sql.internal.binder.value.BoundColumn;
 import dev.lockstep.sql.internal.binder.value.BoundQuery;
 import dev.lockstep.sql.internal.binder.value.BoundValue;
@@ -35,15 +35,15 @@ public final class SetOperations {
     public static BoundQuery combine(BoundQuery left, QuerySyntax.Branch branch, BoundQuery right) {
         Location location = branch.query().location();
         List<Type> types = commonTypes(left, branch, right);
-        Plan first = converted(left, types);
-        Plan second = converted(right, types);
+        PlanNode first = converted(left, types);
+        PlanNode second = converted(right, types);
         List<BoundColumn> fields = mergedFields(left, right, types);
-        Plan plan;
+        PlanNode plan;
         if (branch.operator() == QuerySyntax.SetOperator.UNION) {
-            Plan all = new Plan.UnionAll(
+            PlanNode all = new PlanNode.UnionAll(
                     Lists.concat(branches(first, !branch.all()), branches(second, !branch.all())), types);
             plan = branch.all() ? all : distinct(all, equalities(fields, types), location);
-        } else if (Plan.Feedback.isReadBy(first) || Plan.Feedback.isReadBy(second)) {
+        } else if (PlanNode.Feedback.isReadBy(first) || PlanNode.Feedback.isReadBy(second)) {
             throw location.unsupported("reading a recursive query in its own " + branch.operator());
         } else {
             plan = byCounts(first, branch, second, types, equalities(fields, types));
@@ -76,16 +76,16 @@ public final class SetOperations {
 
     /** The rows of a UNION ALL come branch by branch, which matters to a LIMIT or an aggregate without an ORDER BY. */
     public static BoundQuery inBranchOrder(BoundQuery combined) {
-        if (!(combined.input() instanceof Plan.UnionAll union)) {
+        if (!(combined.input() instanceof PlanNode.UnionAll union)) {
             return combined;
         }
-        List<Plan> numbered = new ArrayList<>();
-        for (Plan branch : union.inputs()) {
+        List<PlanNode> numbered = new ArrayList<>();
+        for (PlanNode branch : union.inputs()) {
             Expression number = Expression.Literal.of((long) numbered.size(), Type.BIGINT);
-            numbered.add(new Plan.Project(branch, Lists.plus(Expressions.references(branch.types()), number)));
+            numbered.add(new PlanNode.Project(branch, Lists.plus(Expressions.references(branch.types()), number)));
         }
         return new BoundQuery(
-                new Plan.UnionAll(numbered, Lists.plus(union.types(), Type.BIGINT)),
+                new PlanNode.UnionAll(numbered, Lists.plus(union.types(), Type.BIGINT)),
                 combined.fields(),
                 List.of(SortTerm.ascending(new Expression.ColumnRef(union.width(), Type.BIGINT))));
     }
@@ -110,44 +110,44 @@ public final class SetOperations {
         });
     }
 
-    public static Plan converted(BoundQuery query, List<Type> types) {
+    public static PlanNode converted(BoundQuery query, List<Type> types) {
         List<Expression> values = Lists.map(
                 Lists.range(0, types.size()),
                 i -> Coercion.toType(query.fields().get(i).value(), types.get(i)));
         return values.equals(Expressions.references(query.input().types()))
                 ? query.input()
-                : new Plan.Project(query.input(), values);
+                : new PlanNode.Project(query.input(), values);
     }
 
     /**
      * Flattens nested unions into one list of branches. If the outer union drops duplicates, the inner ones need not.
      */
-    private static List<Plan> branches(Plan plan, boolean dropsRepeats) {
+    private static List<PlanNode> branches(PlanNode plan, boolean dropsRepeats) {
         if (dropsRepeats
-                && plan instanceof Plan.Aggregate distinct
+                && plan instanceof PlanNode.Aggregate distinct
                 && distinct.calls().isEmpty()
                 && distinct.collations().isEmpty()
-                && distinct.input() instanceof Plan.UnionAll union
+                && distinct.input() instanceof PlanNode.UnionAll union
                 && distinct.groupBy().equals(Lists.range(0, union.width()))) {
             return union.inputs();
         }
-        return plan instanceof Plan.UnionAll ? plan.inputs() : List.of(plan);
+        return plan instanceof PlanNode.UnionAll ? plan.inputs() : List.of(plan);
     }
 
-    public static Plan distinct(Plan rows, List<TextOrder> collations, Location location) {
+    public static PlanNode distinct(PlanNode rows, List<TextOrder> collations, Location location) {
         if (rows.width() == 0) {
             throw location.unsupported("comparing rows without columns");
         }
-        return new Plan.Aggregate(rows, Lists.range(0, rows.width()), List.of(), byPlace(collations));
+        return new PlanNode.Aggregate(rows, Lists.range(0, rows.width()), List.of(), byPlace(collations));
     }
 
-    private static Plan byCounts(
-            Plan left, QuerySyntax.Branch branch, Plan right, List<Type> types, List<TextOrder> collations) {
+    private static PlanNode byCounts(
+            PlanNode left, QuerySyntax.Branch branch, PlanNode right, List<Type> types, List<TextOrder> collations) {
         int width = types.size();
-        Plan both = new Plan.UnionAll(
+        PlanNode both = new PlanNode.UnionAll(
                 List.of(marked(left, Expressions.TRUE, NOTHING), marked(right, NOTHING, Expressions.TRUE)),
                 Lists.concat(types, List.of(Type.BOOLEAN, Type.BOOLEAN)));
-        Plan counts = new Plan.Aggregate(
+        PlanNode counts = new PlanNode.Aggregate(
                 both,
                 Lists.range(0, width),
                 List.of(
@@ -160,18 +160,18 @@ public final class SetOperations {
         if (!branch.all()) {
             Expression isKept = new Expression.And(
                     List.of(Functions.call(">", onLeft, ZERO), Functions.call(intersects ? ">" : "=", onRight, ZERO)));
-            return Apply.pick(new Plan.Filter(counts, isKept), Lists.range(0, width));
+            return Apply.pick(new PlanNode.Filter(counts, isKept), Lists.range(0, width));
         }
         Expression copies = intersects
                 ? new Expression.Case(List.of(Functions.call("<", onLeft, onRight), onLeft, onRight), Type.BIGINT)
                 : Functions.call("-", onLeft, onRight);
-        Plan counted = new Plan.Project(
-                new Plan.Filter(counts, Functions.call(">", copies, ZERO)),
+        PlanNode counted = new PlanNode.Project(
+                new PlanNode.Filter(counts, Functions.call(">", copies, ZERO)),
                 Lists.plus(Expressions.references(types), copies));
-        return Apply.pick(new Relay.Repeat(counted, width), Lists.range(0, width));
+        return Apply.pick(new PassThrough.Repeat(counted, width), Lists.range(0, width));
     }
 
-    private static Plan marked(Plan rows, Expression isLeft, Expression isRight) {
-        return new Plan.Project(rows, Lists.concat(Expressions.references(rows.types()), List.of(isLeft, isRight)));
+    private static PlanNode marked(PlanNode rows, Expression isLeft, Expression isRight) {
+        return new PlanNode.Project(rows, Lists.concat(Expressions.references(rows.types()), List.of(isLeft, isRight)));
     }
 }

@@ -3,8 +3,8 @@ package dev.lockstep.sql.internal.binder.planning;
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.expressions.internal.kernel.Comparison;
-import dev.lockstep.plan.internal.Plan;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.sql.internal.correlation.Parameters;
 import java.util.List;
 import java.util.Optional;
@@ -29,11 +29,12 @@ final class ThresholdFilters {
         if (Expressions.isConstant(bound)) {
             return false;
         }
-        ClausePlan source = new ClausePlan(Plan.Values.SINGLE_ROW, clausePlan.placeholders(), clausePlan.location());
+        ClausePlan source =
+                new ClausePlan(PlanNode.Values.SINGLE_ROW, clausePlan.placeholders(), clausePlan.location());
         Expression value = source.place(List.of(bound)).get(0);
         int column =
                 clausePlan.columnsFor(List.of(sides.get(boundIsFirst ? 1 : 0))).get(0);
-        clausePlan.extend(new Relay.Threshold(
+        clausePlan.extend(new PassThrough.Threshold(
                 clausePlan.plan(),
                 column,
                 boundIsFirst ? comparison.get().mirrored() : comparison.get(),

@@ -3,7 +3,7 @@ package dev.lockstep.sql.internal.binder.value;
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.sql.internal.syntax.Name;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,9 +13,9 @@ import java.util.List;
  *
  * @param order that in which PostgreSQL would give the rows, as far as that is known
  */
-public record BoundQuery(Plan input, List<BoundColumn> fields, List<SortTerm> order) {
+public record BoundQuery(PlanNode input, List<BoundColumn> fields, List<SortTerm> order) {
     /** A plan whose first columns are the result, under the names and places of some fields. */
-    public static BoundQuery of(Plan plan, List<BoundColumn> names) {
+    public static BoundQuery of(PlanNode plan, List<BoundColumn> names) {
         List<Expression> columns = Expressions.references(plan.types());
         return new BoundQuery(
                 plan, Lists.map(Lists.range(0, names.size()), i -> names.get(i).as(columns.get(i))), List.of());
@@ -26,8 +26,8 @@ public record BoundQuery(Plan input, List<BoundColumn> fields, List<SortTerm> or
     }
 
     /** The plan whose columns are the result. Literals that are still untyped become text. */
-    public Plan plan() {
-        return new Plan.Project(input, values());
+    public PlanNode plan() {
+        return new PlanNode.Project(input, values());
     }
 
     /** The same result, with fields and sort keys that are plain columns. */
@@ -37,7 +37,7 @@ public record BoundQuery(Plan input, List<BoundColumn> fields, List<SortTerm> or
                 order,
                 sort -> sort.by(new Expression.ColumnRef(
                         Lists.indexIn(columns, sort.value()), sort.value().type())));
-        return of(new Plan.Project(input, columns), fields).sortedBy(sorts);
+        return of(new PlanNode.Project(input, columns), fields).sortedBy(sorts);
     }
 
     public BoundQuery sortedBy(List<SortTerm> newOrder) {

@@ -10,14 +10,14 @@ import dev.lockstep.expressions.internal.function.datetime.TemplateFunctions;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.catalog.SourceLocale;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.plan.internal.EncodedText;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.LocaleUse;
-import dev.lockstep.plan.internal.Plan;
+import dev.lockstep.plan.internal.PlanNode;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -105,14 +105,14 @@ public final class StatementLocale {
     }
 
     /** Reaches the conversions that no term has written, such as those of a UNION's branches. */
-    public Plan localized(Plan written) {
-        Plan plan = written.mapInputs(this::localized);
-        if (plan instanceof Plan.Project project) {
-            return new Plan.Project(project.input(), Lists.map(project.expressions(), this::localized));
-        } else if (plan instanceof Plan.Filter filter) {
-            return new Plan.Filter(filter.input(), localized(filter.condition()));
-        } else if (plan instanceof Plan.Join join) {
-            return new Plan.Join(
+    public PlanNode localized(PlanNode written) {
+        PlanNode plan = written.mapInputs(this::localized);
+        if (plan instanceof PlanNode.Project project) {
+            return new PlanNode.Project(project.input(), Lists.map(project.expressions(), this::localized));
+        } else if (plan instanceof PlanNode.Filter filter) {
+            return new PlanNode.Filter(filter.input(), localized(filter.condition()));
+        } else if (plan instanceof PlanNode.Join join) {
+            return new PlanNode.Join(
                     join.kind(),
                     join.left(),
                     join.right(),
@@ -137,7 +137,7 @@ public final class StatementLocale {
      *
      * @param written the plan before any rewrite
      */
-    public LocaleUse use(Plan written, Map<String, Collation> columns) {
+    public LocaleUse use(PlanNode written, Map<String, Collation> columns) {
         List<CollationRule> rules = Stream.concat(ofConstants.stream(), UsedCollations.in(written))
                 .distinct()
                 .sorted(Comparator.comparing(CollationRule::name).thenComparing(CollationRule::signature))

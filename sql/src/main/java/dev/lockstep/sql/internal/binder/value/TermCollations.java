@@ -1,11 +1,11 @@
 package dev.lockstep.sql.internal.binder.value;
 
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.catalog.SourceLocale;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.SourceLocale;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.sql.internal.syntax.Location;

@@ -5,8 +5,8 @@ import dev.lockstep.expressions.internal.collation.CollationRule;
 import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.Lists;
-import dev.lockstep.plan.internal.Plan;
-import dev.lockstep.plan.internal.Relay;
+import dev.lockstep.plan.internal.PassThrough;
+import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.SortKey;
 import dev.lockstep.plan.internal.WindowCall;
 import dev.lockstep.sql.internal.correlation.Parameters;
@@ -19,7 +19,7 @@ public final class UsedCollations {
     private UsedCollations() {}
 
     /** A sort key that only an ORDER BY without a LIMIT needs, or a column that nothing reads, does not count. */
-    public static Stream<CollationRule> in(Plan written) {
+    public static Stream<CollationRule> in(PlanNode written) {
         return all(written).findAny().isEmpty() ? Stream.empty() : all(PruneColumns.apply(written));
     }
 
@@ -31,7 +31,7 @@ public final class UsedCollations {
                 expression.operands().stream().flatMap(UsedCollations::in));
     }
 
-    private static Stream<CollationRule> all(Plan plan) {
+    private static Stream<CollationRule> all(PlanNode plan) {
         return Stream.of(
                         orders(plan).filter(order -> !order.isCodePoint()),
                         expressions(plan).flatMap(UsedCollations::in),
@@ -39,21 +39,21 @@ public final class UsedCollations {
                 .flatMap(rules -> rules);
     }
 
-    private static Stream<Expression> expressions(Plan plan) {
-        return plan instanceof Relay.Threshold threshold
+    private static Stream<Expression> expressions(PlanNode plan) {
+        return plan instanceof PassThrough.Threshold threshold
                 ? Stream.of(threshold.bound())
                 : Parameters.expressionsOf(plan).stream();
     }
 
-    private static Stream<TextOrder> orders(Plan plan) {
-        if (plan instanceof Relay.TopK top) {
+    private static Stream<TextOrder> orders(PlanNode plan) {
+        if (plan instanceof PassThrough.TopK top) {
             return orders(top.order());
-        } else if (plan instanceof Relay.Window window) {
+        } else if (plan instanceof PassThrough.Window window) {
             return Stream.concat(
                     orders(Lists.concat(window.order(), window.ties())),
                     window.calls().stream().flatMap(UsedCollations::orders));
         }
-        return plan instanceof Plan.Aggregate aggregate
+        return plan instanceof PlanNode.Aggregate aggregate
                 ? Stream.concat(
                         aggregate.collations().values().stream(),
                         aggregate.calls().stream().flatMap(UsedCollations::orders))

@@ -12,13 +12,13 @@ import java.util.Optional;
  */
 public record Cascade(String constraint, List<String> columns, boolean deletes, boolean updates) {
     /** The cascade in the definition of a constraint or a column, if there is one. */
-    static Optional<Cascade> of(Words element) {
+    static Optional<Cascade> of(TokenCursor element) {
         boolean deletes = element.has("on delete cascade");
         boolean updates = element.has("on delete set", "on update cascade", "on update set");
         if (!deletes && !updates) {
             return Optional.empty();
         }
-        Words words = element.copy();
+        TokenCursor words = element.copy();
         if (!MySqlTable.atConstraint(words)) {
             return Optional.of(new Cascade("", List.of(words.name()), deletes, updates));
         }
@@ -28,7 +28,7 @@ public record Cascade(String constraint, List<String> columns, boolean deletes, 
     }
 
     /** The cascades that one action of an ALTER TABLE adds. */
-    static List<Cascade> addedBy(Words action) {
+    static List<Cascade> addedBy(TokenCursor action) {
         if (!action.take("add column", "add")) {
             return List.of();
         }

@@ -1,6 +1,6 @@
 package dev.lockstep.mysql.ddl.internal;
 
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.type.Column;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +11,7 @@ public final class ColumnsInEvents {
     private ColumnsInEvents() {}
 
     /** Reads one definition, with the type that its values have in events. */
-    public static Column read(Words definition) {
+    public static Column read(TokenCursor definition) {
         return MySqlColumn.read(definition, TextEncoding.DEFAULT, List.of()).inEventsOf("");
     }
 
@@ -20,12 +20,12 @@ public final class ColumnsInEvents {
      *
      * @param statement the CREATE TABLE that defines the table
      */
-    public static List<Caveat> defaults(Words statement, MySqlTable table) {
+    public static List<Caveat> defaults(TokenCursor statement, MySqlTable table) {
         while (!statement.at("(")) {
             statement.next();
         }
         List<Caveat> caveats = new ArrayList<>();
-        for (Words element : statement.group()) {
+        for (TokenCursor element : statement.group()) {
             if (!MySqlTable.atConstraint(element)) {
                 String name = element.name();
                 element.after("default")
@@ -41,7 +41,7 @@ public final class ColumnsInEvents {
     }
 
     /** Empty for a default that is computed. */
-    private static String literal(Words value) {
+    private static String literal(TokenCursor value) {
         String sign = value.take("-") ? "-" : "";
         value.take("b");
         if (!value.atName()) {

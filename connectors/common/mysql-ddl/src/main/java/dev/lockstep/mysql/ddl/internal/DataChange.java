@@ -22,7 +22,7 @@ public record DataChange(List<RelationName> targets, Set<RelationName> calls, bo
     };
 
     /** Nothing for a statement of another kind. */
-    static Optional<DataChange> read(Words words, @Nullable String database) {
+    static Optional<DataChange> read(TokenCursor words, @Nullable String database) {
         // MariaDB's ANALYZE runs the statement that it explains.
         if (words.take("analyze") && words.take("format =")) {
             words.next();
@@ -43,7 +43,7 @@ public record DataChange(List<RelationName> targets, Set<RelationName> calls, bo
             skipModifiers(words);
             return Optional.of(joining(words, database, calls));
         } else if (words.take("delete")) {
-            Words from = words.after("from").orElse(words);
+            TokenCursor from = words.after("from").orElse(words);
             return Optional.of(
                     joining(from.after("using").filter(list -> !list.at("(")).orElse(from), database, calls));
         }
@@ -52,19 +52,19 @@ public record DataChange(List<RelationName> targets, Set<RelationName> calls, bo
                 : Optional.empty();
     }
 
-    private static void skipModifiers(Words words) {
+    private static void skipModifiers(TokenCursor words) {
         while (words.at(MODIFIERS)) {
             words.next();
         }
     }
 
-    private static DataChange into(Words words, @Nullable String database) {
+    private static DataChange into(TokenCursor words, @Nullable String database) {
         RelationName target = words.relationName(database);
         return new DataChange(List.of(target), words.calls(), false);
     }
 
     /** Any table of an UPDATE's or a DELETE's join may be written. */
-    private static DataChange joining(Words words, @Nullable String database, Set<RelationName> calls) {
+    private static DataChange joining(TokenCursor words, @Nullable String database, Set<RelationName> calls) {
         List<RelationName> targets = new ArrayList<>();
         boolean hasOthers = false;
         boolean isAtTable = true;

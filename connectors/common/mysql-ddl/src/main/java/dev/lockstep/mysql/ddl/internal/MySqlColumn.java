@@ -18,7 +18,7 @@ import java.util.UUID;
  */
 public record MySqlColumn(
         String name,
-        Family family,
+        MySqlTypeFamily family,
         String typeName,
         List<String> arguments,
         boolean unsigned,
@@ -42,19 +42,19 @@ public record MySqlColumn(
      *
      * @param inherited the table's encoding
      */
-    public static MySqlColumn read(Words words, TextEncoding inherited, List<String> key) {
+    public static MySqlColumn read(TokenCursor words, TextEncoding inherited, List<String> key) {
         String name = words.name();
         String type = words.name().toLowerCase(Locale.ROOT);
         List<String> arguments =
-                words.at("(") ? words.group().stream().map(Words::next).toList() : List.of();
+                words.at("(") ? words.group().stream().map(TokenCursor::next).toList() : List.of();
         TextEncoding encoding = inherited.overriddenBy(words);
-        Family family = Family.of(type);
-        if (family != Family.ENUM
-                && family != Family.SET
+        MySqlTypeFamily family = MySqlTypeFamily.of(type);
+        if (family != MySqlTypeFamily.ENUM
+                && family != MySqlTypeFamily.SET
                 && !arguments.stream().allMatch(size -> size.matches("\\d{1,9}"))) {
-            family = Family.OTHER;
-        } else if (family == Family.TEXT && isCheckedAsJson(words)) {
-            family = Family.JSON_TEXT;
+            family = MySqlTypeFamily.OTHER;
+        } else if (family == MySqlTypeFamily.TEXT && isCheckedAsJson(words)) {
+            family = MySqlTypeFamily.JSON_TEXT;
         }
         return new MySqlColumn(
                 name,
@@ -68,13 +68,13 @@ public record MySqlColumn(
                 storageOf(words));
     }
 
-    private static boolean isCheckedAsJson(Words options) {
+    private static boolean isCheckedAsJson(TokenCursor options) {
         return options.after("check (")
                 .filter(check -> check.at("json_valid ("))
                 .isPresent();
     }
 
-    private static Storage storageOf(Words options) {
+    private static Storage storageOf(TokenCursor options) {
         if (options.has("compressed")) {
             return Storage.COMPRESSED;
         } else if (options.has("as (")) {
@@ -113,7 +113,7 @@ public record MySqlColumn(
     }
 
     public boolean isWiderThanLong() {
-        return family == Family.BIT ? size(0, 1) == Long.SIZE : unsigned && bytes() == Long.BYTES;
+        return family == MySqlTypeFamily.BIT ? size(0, 1) == Long.SIZE : unsigned && bytes() == Long.BYTES;
     }
 
     /** Whether a column that is changed to this one keeps each value, and each has the same cell as before. */
@@ -146,7 +146,7 @@ public record MySqlColumn(
     /** Whether a view that was planned for the old column is right for this one, given that the values are kept. */
     public boolean meansTheSameAs(MySqlColumn old) {
         return name.equals(old.name)
-                && (family == Family.ENUM || type("").equals(old.type("")))
+                && (family == MySqlTypeFamily.ENUM || type("").equals(old.type("")))
                 && (old.encoding.isLoose() || !encoding.isLoose());
     }
 
@@ -201,7 +201,7 @@ public record MySqlColumn(
      * an emoji.
      */
     private boolean mayHaveLostLabels() {
-        return (family == Family.ENUM || family == Family.SET)
+        return (family == MySqlTypeFamily.ENUM || family == MySqlTypeFamily.SET)
                 && encoding.charset().matches("utf8mb4|utf16.*")
                 && arguments.stream().anyMatch(label -> label.contains("?"));
     }

@@ -47,13 +47,13 @@ public final class MySqlStatement {
         "import tablespace"
     };
 
-    private final Words whole;
+    private final TokenCursor whole;
     private final @Nullable String database;
     private final List<RelationName> tables = new ArrayList<>();
     private @Nullable String droppedDatabase;
     private Effect effect = Effect.NONE;
     private String cause = "";
-    private Words actions = Words.of("");
+    private TokenCursor actions = TokenCursor.of("");
     private List<Cascade> cascades = List.of();
     private @Nullable DataChange dataChange;
     private boolean isUnreadable;
@@ -61,9 +61,9 @@ public final class MySqlStatement {
 
     private MySqlStatement(String sql, @Nullable String database) {
         this.database = database;
-        whole = Words.of(sql);
+        whole = TokenCursor.of(sql);
         try {
-            Words words = whole.copy();
+            TokenCursor words = whole.copy();
             while (words.take("set statement")) {
                 words = words.after("for").orElse(words);
             }
@@ -118,7 +118,7 @@ public final class MySqlStatement {
     }
 
     /** What follows the table's name in an ALTER TABLE. */
-    public Words actions() {
+    public TokenCursor actions() {
         return actions.copy();
     }
 
@@ -142,12 +142,12 @@ public final class MySqlStatement {
         cause = why;
     }
 
-    private void read(Words words) {
+    private void read(TokenCursor words) {
         if (words.take("truncate table", "truncate")) {
             takeTable(words);
             is(Effect.TRUNCATION, "the table was truncated");
         } else if (words.take("rename table", "rename tables")) {
-            for (Words pair : words.items()) {
+            for (TokenCursor pair : words.items()) {
                 takeTable(pair);
                 pair.after("to").ifPresent(this::takeTable);
             }
@@ -177,7 +177,7 @@ public final class MySqlStatement {
                 "a session with a binlog_format other than ROW has logged a statement in place of its rows");
     }
 
-    private void drop(Words words) {
+    private void drop(TokenCursor words) {
         if (words.take("table", "tables")) {
             words.items().forEach(this::takeTable);
             is(Effect.DROP, "the table was dropped");
@@ -186,7 +186,7 @@ public final class MySqlStatement {
         } else if (words.take("index if exists", "index")) {
             if (words.name().equalsIgnoreCase("primary")) {
                 words.after("on").ifPresent(this::takeTable);
-                actions = Words.of("DROP PRIMARY KEY");
+                actions = TokenCursor.of("DROP PRIMARY KEY");
                 is(Effect.ALTERATION, "the table's primary key was dropped");
             }
         } else {
@@ -194,19 +194,19 @@ public final class MySqlStatement {
         }
     }
 
-    private void dropDatabase(Words words) {
+    private void dropDatabase(TokenCursor words) {
         words.take("if exists");
         droppedDatabase = words.name();
         is(Effect.DROP, "the table's database was dropped");
     }
 
-    private void create(Words words, boolean replaces) {
+    private void create(TokenCursor words, boolean replaces) {
         boolean isTemporary = words.take("temporary");
         if (words.take("table", "sequence")) {
             boolean isSure = !words.take("if not exists") && !isTemporary;
             RelationName name = words.relationName(database);
             // In a log of rows, the server words this statement anew and leaves the query out.
-            Optional<Words> query = words.anywhereAfter("select");
+            Optional<TokenCursor> query = words.anywhereAfter("select");
             if (query.isPresent()) {
                 isDataChange(new DataChange(List.of(), query.get().calls(), false));
             } else if (isSure) {
@@ -227,7 +227,7 @@ public final class MySqlStatement {
         }
     }
 
-    private void alter(Words words) {
+    private void alter(TokenCursor words) {
         words.take("online");
         boolean ignoresErrors = words.take("ignore");
         words.take("online");
@@ -252,7 +252,7 @@ public final class MySqlStatement {
         words.items().forEach(this::act);
     }
 
-    private void act(Words action) {
+    private void act(TokenCursor action) {
         if (action.has(PARTITION_CHANGES) || reorganizesLists(action)) {
             action.after("with table", "to table", "convert table").ifPresent(this::takeTable);
             is(Effect.HIDDEN_CHANGE, "the table was changed by a statement on its partitions or its tablespace");
@@ -266,11 +266,11 @@ public final class MySqlStatement {
     }
 
     /** The server deletes the rows that fit none of the new lists. New ranges must cover the old ones, so they lose none. */
-    private static boolean reorganizesLists(Words action) {
+    private static boolean reorganizesLists(TokenCursor action) {
         return action.anywhereAfter("values in").isPresent() && !action.has("add partition", "partition by");
     }
 
-    private void takeTable(Words words) {
+    private void takeTable(TokenCursor words) {
         words.take("if exists");
         tables.add(words.relationName(database));
     }

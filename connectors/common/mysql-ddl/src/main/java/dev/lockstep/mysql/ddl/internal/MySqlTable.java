@@ -1,7 +1,7 @@
 package dev.lockstep.mysql.ddl.internal;
 
-import dev.lockstep.format.internal.type.Caveat;
-import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.catalog.Caveat;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
@@ -51,13 +51,13 @@ public record MySqlTable(
      *
      * @param database that of a name without one
      */
-    public static MySqlTable read(Words words, @Nullable String database) {
+    public static MySqlTable read(TokenCursor words, @Nullable String database) {
         if (!words.take("create table")) {
-            throw Words.malformed("this is no CREATE TABLE statement");
+            throw TokenCursor.malformed("this is no CREATE TABLE statement");
         }
         words.take("if not exists");
         RelationName name = words.relationName(database);
-        List<Words> elements = words.group();
+        List<TokenCursor> elements = words.group();
         List<String> key =
                 elements.stream().flatMap(element -> keyOf(element).stream()).toList();
         TextEncoding encoding = TextEncoding.DEFAULT.overriddenBy(words);
@@ -78,12 +78,12 @@ public record MySqlTable(
     }
 
     /** Whether an index or a constraint comes next, as opposed to a column. */
-    public static boolean atConstraint(Words element) {
+    public static boolean atConstraint(TokenCursor element) {
         return element.at(CONSTRAINTS);
     }
 
     /** The columns that a definition makes the primary key. */
-    public static List<String> keyOf(Words element) {
+    public static List<String> keyOf(TokenCursor element) {
         return element.after("primary key")
                 .map(rest -> atConstraint(element)
                         ? firstNames(rest)
@@ -92,11 +92,11 @@ public record MySqlTable(
     }
 
     /** The names with which the items of the next list in parentheses start. */
-    static List<String> firstNames(Words words) {
+    static List<String> firstNames(TokenCursor words) {
         while (!words.at("(")) {
             words.next();
         }
-        return words.group().stream().map(Words::name).toList();
+        return words.group().stream().map(TokenCursor::name).toList();
     }
 
     private static String spelled(String name, List<MySqlColumn> columns) {
@@ -104,7 +104,7 @@ public record MySqlTable(
                 .map(MySqlColumn::name)
                 .filter(name::equalsIgnoreCase)
                 .findFirst()
-                .orElseThrow(() -> Words.malformed("the key's column " + name + " does not exist"));
+                .orElseThrow(() -> TokenCursor.malformed("the key's column " + name + " does not exist"));
     }
 
     public List<String> names() {

@@ -1,6 +1,6 @@
 package dev.lockstep.mysql.ddl.internal;
 
-import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.collation.Collation;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Optional;
@@ -30,7 +30,7 @@ public record TextEncoding(String charset, String collation) {
     }
 
     /** What some options say, or else this one. */
-    public TextEncoding overriddenBy(Words options) {
+    public TextEncoding overriddenBy(TokenCursor options) {
         Optional<String> named = options.option("character set", "charset");
         return options.option("collate")
                 .map(chosen -> new TextEncoding(named.orElse(chosen.replaceFirst("_.*", "")), chosen))

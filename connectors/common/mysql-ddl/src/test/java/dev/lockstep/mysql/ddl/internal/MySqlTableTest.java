@@ -20,7 +20,7 @@ class MySqlTableTest {
                 Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery("SHOW CREATE TABLE t")) {
             row.next();
-            return MySqlTable.read(Words.of(row.getString(2)), database.name());
+            return MySqlTable.read(TokenCursor.of(row.getString(2)), database.name());
         }
     }
 

@@ -29,7 +29,7 @@ class TextEncodingTest {
     void unicodeIsReadAsTheServerStoresIt(String charset, String text) {
         String stored = ScratchMySql.shared()
                 .createDatabase()
-                .column("SELECT HEX(CONVERT(" + Words.literal(text) + " USING " + charset + "))")
+                .column("SELECT HEX(CONVERT(" + TokenCursor.literal(text) + " USING " + charset + "))")
                 .get(0);
 
         assertThat(new TextEncoding(charset, "").toUtf8(HEX.parseHex(stored)))

@@ -39,8 +39,8 @@ public final class PostgresClient {
      * @param settings the caller's own SET statements
      * @param ifTooOld the error for a server that Lockstep does not support
      */
-    public static Connection connect(Address address, Properties properties, String settings, ErrorCode ifTooOld)
-            throws SQLException {
+    public static Connection connect(
+            PostgresAddress address, Properties properties, String settings, ErrorCode ifTooOld) throws SQLException {
         Connection connection = logIn(address, properties);
         try (Statement statement = connection.createStatement()) {
             int version = connection.getMetaData().getDatabaseMajorVersion();
@@ -59,7 +59,7 @@ public final class PostgresClient {
     }
 
     /** Logs in, and leaves the session as the server sets it up. */
-    public static Connection logIn(Address address, Properties properties) throws SQLException {
+    public static Connection logIn(PostgresAddress address, Properties properties) throws SQLException {
         Properties login;
         try {
             login = address.login();

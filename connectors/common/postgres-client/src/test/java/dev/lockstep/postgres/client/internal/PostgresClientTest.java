@@ -21,7 +21,7 @@ class PostgresClientTest {
     private final ScratchDatabase database = ScratchPostgres.shared().createDatabase();
 
     private Connection connect(ConnectorOptions options) throws SQLException {
-        Address address = Address.of(Address.form().parse(database.url()), options);
+        PostgresAddress address = PostgresAddress.of(PostgresAddress.form().parse(database.url()), options);
         return PostgresClient.connect(address, new Properties(), "SET lock_timeout = '7s'", ErrorCode.SOURCE_SETUP);
     }
 

@@ -1,7 +1,7 @@
 package dev.lockstep.postgres.sink.internal;
 
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.spi.sink.Sink;
 import dev.lockstep.spi.sink.SinkConnector;
 import dev.lockstep.spi.sink.SinkContext;
@@ -12,12 +12,12 @@ final class PostgresSinkConnector implements SinkConnector {
     static final String SCHEMA_PARAMETER = "schema";
     private static final String DEFAULT_SCHEMA = "lockstep";
 
-    private final Address address;
+    private final PostgresAddress address;
     private final String schema;
     private final UUID publisher = UUID.randomUUID();
     private volatile long lastEpoch = FencingToken.NEVER;
 
-    PostgresSinkConnector(Address address) {
+    PostgresSinkConnector(PostgresAddress address) {
         this.address = address;
         schema = address.parameters().getOrDefault(SCHEMA_PARAMETER, DEFAULT_SCHEMA);
         if (!Identifiers.fits(schema)) {

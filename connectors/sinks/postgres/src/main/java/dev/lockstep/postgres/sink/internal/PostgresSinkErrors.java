@@ -6,7 +6,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.client.internal.PostgresClient;
-import dev.lockstep.postgres.client.internal.Tls;
+import dev.lockstep.postgres.client.internal.PostgresTls;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Set;
@@ -32,7 +32,7 @@ final class PostgresSinkErrors {
         ServerErrorMessage fromServer = PostgresClient.serverMessage(failure).orElse(null);
         // The driver has states of its own for a connection that is closed under it.
         boolean isTransient = fromServer == null
-                ? !state.equals(NO_PASSWORD_OR_TLS) && !Tls.isRefusal(failure)
+                ? !state.equals(NO_PASSWORD_OR_TLS) && !PostgresTls.isRefusal(failure)
                 : TRANSIENT_STATES.contains(state)
                         || isClosedDatabase(fromServer)
                         || TRANSIENT_CLASSES.stream().anyMatch(state::startsWith);

@@ -1,6 +1,6 @@
 package dev.lockstep.postgres.sink.internal;
 
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.spi.ConnectorOptions;
 import dev.lockstep.spi.ConnectorUrl;
 import dev.lockstep.spi.UrlForm;
@@ -11,11 +11,11 @@ import dev.lockstep.spi.sink.SinkProvider;
 public final class PostgresSinkProvider implements SinkProvider {
     @Override
     public UrlForm urlForm() {
-        return Address.form(PostgresSinkConnector.SCHEMA_PARAMETER);
+        return PostgresAddress.form(PostgresSinkConnector.SCHEMA_PARAMETER);
     }
 
     @Override
     public SinkConnector connector(ConnectorUrl url, ConnectorOptions options) {
-        return new PostgresSinkConnector(Address.of(url, options));
+        return new PostgresSinkConnector(PostgresAddress.of(url, options));
     }
 }

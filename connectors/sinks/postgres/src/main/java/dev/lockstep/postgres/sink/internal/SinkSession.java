@@ -1,7 +1,7 @@
 package dev.lockstep.postgres.sink.internal;
 
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.client.internal.PostgresClient;
 import java.io.ByteArrayOutputStream;
 import java.sql.Connection;
@@ -48,7 +48,7 @@ final class SinkSession implements AutoCloseable {
         this.schema = schema;
     }
 
-    static SinkSession open(Address address, String schema) {
+    static SinkSession open(PostgresAddress address, String schema) {
         Connection connection =
                 attempt(() -> PostgresClient.connect(address, driverProperties(), SETTINGS, ErrorCode.SINK_REFUSED));
         SinkSession session = new SinkSession(connection, schema);

@@ -3,7 +3,7 @@ package dev.lockstep.debezium.json.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
@@ -11,14 +11,14 @@ import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.spi.internal.source.ChangeTarget;
 import dev.lockstep.spi.internal.source.EncodedBatch;
-import dev.lockstep.spi.internal.source.SourceTable;
 import dev.lockstep.spi.internal.source.StoreDetails;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceTable;
 import dev.lockstep.spi.source.StoreState;
-import dev.lockstep.spi.source.Table;
 import dev.lockstep.spi.source.TableReporter;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -43,8 +43,8 @@ public final class MemoryStore implements SourceContext, StoreDetails, ChangeWri
 
     private final SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
     private final Map<Integer, MemoryTable> followed = new TreeMap<>();
-    private final Map<Integer, SourceTable> wanted = new TreeMap<>();
-    private final Map<Integer, SourceTable> known = new TreeMap<>();
+    private final Map<Integer, TypedTable> wanted = new TreeMap<>();
+    private final Map<Integer, TypedTable> known = new TreeMap<>();
     private final Map<Integer, LockstepException> refused = new TreeMap<>();
     private final Map<Integer, LockstepException> lost = new TreeMap<>();
     private final Set<Integer> repairs = new HashSet<>();
@@ -78,7 +78,7 @@ public final class MemoryStore implements SourceContext, StoreDetails, ChangeWri
     }
 
     public synchronized void want(int number, Relation table) {
-        wanted.put(number, SourceTable.of(number, table));
+        wanted.put(number, TypedTable.of(number, table));
         known.put(number, wanted.get(number));
     }
 
@@ -138,20 +138,20 @@ public final class MemoryStore implements SourceContext, StoreDetails, ChangeWri
     }
 
     @Override
-    public synchronized List<Table> followed() {
-        return followed.values().stream().<Table>map(MemoryTable::source).toList();
+    public synchronized List<SourceTable> followed() {
+        return followed.values().stream().<SourceTable>map(MemoryTable::source).toList();
     }
 
     @Override
-    public synchronized List<Table> wanted() {
+    public synchronized List<SourceTable> wanted() {
         return List.copyOf(wanted.values());
     }
 
     @Override
-    public synchronized List<Table> former() {
+    public synchronized List<SourceTable> former() {
         return known.values().stream()
                 .filter(table -> !followed.containsKey(table.number()) && !wanted.containsKey(table.number()))
-                .map(Table.class::cast)
+                .map(SourceTable.class::cast)
                 .toList();
     }
 
@@ -202,10 +202,10 @@ public final class MemoryStore implements SourceContext, StoreDetails, ChangeWri
     }
 
     @Override
-    public synchronized void beginSnapshot(List<? extends Table> tables) {
+    public synchronized void beginSnapshot(List<? extends SourceTable> tables) {
         assertThat(hasOpenChanges()).as("something is open").isFalse();
         openSnapshot = new TreeMap<>();
-        tables.forEach(table -> openSnapshot.put(table.number(), new MemoryTable(SourceTable.of(table))));
+        tables.forEach(table -> openSnapshot.put(table.number(), new MemoryTable(TypedTable.of(table))));
     }
 
     @Override
@@ -242,14 +242,14 @@ public final class MemoryStore implements SourceContext, StoreDetails, ChangeWri
     }
 
     @Override
-    public synchronized void columnsChanged(Table source, Set<String> columns, String definition) {
+    public synchronized void columnsChanged(SourceTable source, Set<String> columns, String definition) {
         int table = source.number();
         alterations.add(new Alteration(table, Set.copyOf(columns), definition));
         open(table).ifPresent(rows -> rows.alter(columns));
     }
 
     @Override
-    public synchronized void lost(Table source, LockstepException cause) {
+    public synchronized void lost(SourceTable source, LockstepException cause) {
         int table = source.number();
         assertThat(openSnapshot).as("an open snapshot").isNull();
         followed.remove(table);
@@ -257,7 +257,7 @@ public final class MemoryStore implements SourceContext, StoreDetails, ChangeWri
     }
 
     @Override
-    public synchronized void needsRepair(Table source, String cause) {
+    public synchronized void needsRepair(SourceTable source, String cause) {
         int table = source.number();
         assertThat(hasOpenChanges()).as("something is open").isFalse();
         wanted.put(table, followed.remove(table).source());
@@ -265,7 +265,7 @@ public final class MemoryStore implements SourceContext, StoreDetails, ChangeWri
     }
 
     @Override
-    public synchronized void cannotSnapshot(Table source, LockstepException cause) {
+    public synchronized void cannotSnapshot(SourceTable source, LockstepException cause) {
         int table = source.number();
         assertThat(openSnapshot).as("an open snapshot").isNull();
         wanted.remove(table);
@@ -278,7 +278,7 @@ public final class MemoryStore implements SourceContext, StoreDetails, ChangeWri
     }
 
     @Override
-    public void originChanged(Table table, String origin) {
+    public void originChanged(SourceTable table, String origin) {
         throw new AssertionError("events have no origin");
     }
 
@@ -313,16 +313,16 @@ public final class MemoryStore implements SourceContext, StoreDetails, ChangeWri
     }
 
     @Override
-    public boolean isRead(Table table, String column) {
+    public boolean isRead(SourceTable table, String column) {
         return true;
     }
 
     @Override
-    public List<Caveat> caveats(Table table) {
+    public List<Caveat> caveats(SourceTable table) {
         return List.of();
     }
 
-    public List<SourceTable> tables() {
-        return SourceTable.all(followed());
+    public List<TypedTable> tables() {
+        return TypedTable.all(followed());
     }
 }

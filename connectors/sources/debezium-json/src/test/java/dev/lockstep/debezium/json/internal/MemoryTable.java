@@ -7,7 +7,7 @@ import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TextForm;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -22,17 +22,17 @@ public final class MemoryTable {
     public static final String ALTERED = "<altered>";
 
     private final Schema schema;
-    private SourceTable source;
+    private TypedTable source;
     private List<List<String>> committedRows = List.of();
     private List<List<String>> openRows = new ArrayList<>();
     private List<String> lastDeleted;
 
-    MemoryTable(SourceTable source) {
+    MemoryTable(TypedTable source) {
         this.source = source;
         this.schema = source.relation().schema();
     }
 
-    SourceTable source() {
+    TypedTable source() {
         return source;
     }
 
@@ -64,7 +64,7 @@ public final class MemoryTable {
     void alter(Set<String> columns) {
         Set<String> altered = new HashSet<>(source.altered());
         altered.addAll(columns);
-        source = new SourceTable(source.number(), source.relation(), source.origin(), altered, source.omitted());
+        source = new TypedTable(source.number(), source.relation(), source.origin(), altered, source.omitted());
     }
 
     void commit() {

@@ -8,7 +8,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.kafka.consumer.internal.read.KafkaClients;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.SourceMonitor;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -63,13 +63,13 @@ final class PartitionBuffers implements AutoCloseable {
             TopicsUrl url,
             BrokerAccess brokers,
             ConnectorSettings settings,
-            List<SourceTable> tables,
+            List<TypedTable> tables,
             TopicsPosition start) {
         this.settings = settings;
         this.topicIds.putAll(start.topicIds());
         this.url = url;
         this.brokers = brokers;
-        this.tables = tables.stream().map(SourceTable::name).toList();
+        this.tables = tables.stream().map(TypedTable::name).toList();
         this.start = start;
 
         this.consumer = brokers.newConsumer();

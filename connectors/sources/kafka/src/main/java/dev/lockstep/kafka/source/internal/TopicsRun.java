@@ -10,7 +10,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.kafka.source.internal.EventGrouping.Commit;
 import dev.lockstep.spi.Notices;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.SourceContext;
 import java.time.Duration;
 import java.time.Instant;
@@ -66,7 +66,7 @@ final class TopicsRun {
         do {
             out.writer().discard();
             out.writer().flush();
-            for (SourceTable table : out.wanted()) {
+            for (TypedTable table : out.wanted()) {
                 backfillOrRefuse(table);
             }
         } while (out.during(this::follow));
@@ -118,7 +118,7 @@ final class TopicsRun {
         }
     }
 
-    private void backfillOrRefuse(SourceTable table) {
+    private void backfillOrRefuse(TypedTable table) {
         TopicsPosition position = position();
         try {
             backfill(table, position);
@@ -132,7 +132,7 @@ final class TopicsRun {
     }
 
     /** Reads a table's topic from its start, beside the transaction topic, up to the store's last commit. */
-    private void backfill(SourceTable table, TopicsPosition position) {
+    private void backfill(TypedTable table, TopicsPosition position) {
         TopicsPosition start = TopicsPosition.beginning(url.isPerEvent());
         try (PartitionBuffers buffers = new PartitionBuffers(url, brokers, settings, List.of(table), start)) {
             buffers.discover();
@@ -198,7 +198,7 @@ final class TopicsRun {
     private boolean follow() {
         TopicsPosition start = position();
         EventCapture capture = new EventCapture(out, start.decoderState(), settings, notices);
-        List<SourceTable> tables = capture.tables();
+        List<TypedTable> tables = capture.tables();
         try (PartitionBuffers buffers = new PartitionBuffers(url, brokers, settings, tables, start)) {
             buffers.discover();
             buffers.requireThoseOfPosition();

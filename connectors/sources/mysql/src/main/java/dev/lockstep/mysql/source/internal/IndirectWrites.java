@@ -7,7 +7,7 @@ import dev.lockstep.database.internal.TransactionListener;
 import dev.lockstep.mysql.ddl.internal.DataChange;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement.Effect;
-import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import dev.lockstep.mysql.source.internal.log.BinlogAssembler;
 import dev.lockstep.mysql.source.internal.log.LogEntry;
 import dev.lockstep.mysql.source.internal.log.LogReader;
@@ -69,7 +69,7 @@ final class IndirectWrites implements TransactionListener<LogEntry> {
         }
     }
 
-    private Optional<String> indirectWrite(DataChange change, Words statement) {
+    private Optional<String> indirectWrite(DataChange change, TokenCursor statement) {
         Optional<String> reason = catalog.indirectWrite(change, statement);
         if (reason.isPresent() || WriteCatalog.isServersOwn(change)) {
             return reason;

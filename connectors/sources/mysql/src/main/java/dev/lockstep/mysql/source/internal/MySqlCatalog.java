@@ -1,13 +1,13 @@
 package dev.lockstep.mysql.source.internal;
 
-import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.format.internal.type.Caveat;
-import dev.lockstep.format.internal.type.Collation;
-import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.format.error.Finding;
+import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.format.internal.catalog.Caveat;
+import dev.lockstep.format.internal.catalog.SourceLocale;
+import dev.lockstep.format.internal.catalog.TableUse;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.SourceLocale;
-import dev.lockstep.format.internal.type.TableUse;
 import dev.lockstep.mysql.source.internal.server.MySqlAddress;
 import dev.lockstep.mysql.source.internal.server.MySqlServerRequirements;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;

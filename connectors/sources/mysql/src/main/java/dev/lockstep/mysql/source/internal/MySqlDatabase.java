@@ -13,7 +13,7 @@ import dev.lockstep.mysql.source.internal.server.MySqlAddress;
 import dev.lockstep.mysql.source.internal.server.MySqlServerRequirements;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import dev.lockstep.mysql.source.internal.table.MySqlSnapshot;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Duration;
 import java.util.List;
 
@@ -69,8 +69,8 @@ final class MySqlDatabase implements Database<LogEntry> {
         }
 
         @Override
-        public DatabaseSnapshot takeFirstSnapshot(List<SourceTable> wanted) {
-            List<SourceTable> tables;
+        public DatabaseSnapshot takeFirstSnapshot(List<TypedTable> wanted) {
+            List<TypedTable> tables;
             try (session) {
                 MySqlServerRequirements.check(session);
                 tables = wanted.stream()

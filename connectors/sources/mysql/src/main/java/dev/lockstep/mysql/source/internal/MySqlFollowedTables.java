@@ -9,7 +9,7 @@ import dev.lockstep.mysql.source.internal.log.LogEntry;
 import dev.lockstep.mysql.source.internal.server.ReplicaState;
 import dev.lockstep.mysql.source.internal.server.ServerSettings;
 import dev.lockstep.mysql.source.internal.table.TableLogReader;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ final class MySqlFollowedTables extends FollowedTables<LogEntry> {
     }
 
     @Override
-    protected void follow(List<SourceTable> tables) {
+    protected void follow(List<TypedTable> tables) {
         followed = tables.stream()
                 .map(table -> new Followed(new TableLogReader(table, server)))
                 .toList();
@@ -44,7 +44,7 @@ final class MySqlFollowedTables extends FollowedTables<LogEntry> {
     }
 
     @Override
-    protected boolean settle(SourceTable table, LockstepException failure, String transaction) {
+    protected boolean settle(TypedTable table, LockstepException failure, String transaction) {
         switch (failure.code()) {
             // No snapshot mends a cascade that the log will go on leaving out.
             case VIEW_MAY_DIFFER -> context.reporter().lost(table, failure);
@@ -84,7 +84,7 @@ final class MySqlFollowedTables extends FollowedTables<LogEntry> {
 
     private final class Followed implements TableLogReader.Listener {
         private final TableLogReader reader;
-        private final SourceTable table;
+        private final TypedTable table;
 
         Followed(TableLogReader reader) {
             this.reader = reader;

@@ -14,7 +14,7 @@ import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import dev.lockstep.mysql.source.internal.server.ServerSettings;
 import dev.lockstep.mysql.source.internal.table.MySqlSnapshot;
 import dev.lockstep.mysql.source.internal.table.TableLogReader;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -37,7 +37,7 @@ final class MySqlLateTable implements LateTable<LogEntry> {
     /** For each such finding, the ordinal at which its last transaction ends. */
     private final Map<ChangedColumns, Long> lastOutgrown = new HashMap<>();
 
-    MySqlLateTable(MySqlAddress address, ServerSettings server, SourceTable wanted) {
+    MySqlLateTable(MySqlAddress address, ServerSettings server, TypedTable wanted) {
         this.address = address;
         try (MySqlSession session = MySqlSession.open(address)) {
             reader = new TableLogReader(MySqlSnapshot.withOrigin(session, wanted), server);
@@ -77,7 +77,7 @@ final class MySqlLateTable implements LateTable<LogEntry> {
     }
 
     @Override
-    public List<ChangedColumns> verify(SourceTable copied, List<ChangedColumns> changedInCopy, LogPosition snapshot) {
+    public List<ChangedColumns> verify(TypedTable copied, List<ChangedColumns> changedInCopy, LogPosition snapshot) {
         if (snapshot.isBefore(lastUnexplained)) {
             throw ErrorCode.SOURCE_UNAVAILABLE.error(
                     copied.name() + " was altered, or changed with no event, during its snapshot");

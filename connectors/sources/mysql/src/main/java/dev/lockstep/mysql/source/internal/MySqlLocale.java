@@ -1,10 +1,10 @@
 package dev.lockstep.mysql.source.internal;
 
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Collation;
+import dev.lockstep.format.internal.catalog.SourceLocale;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.SourceLocale;
-import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import dev.lockstep.mysql.source.internal.server.MySqlAddress;
 import dev.lockstep.mysql.source.internal.server.MySqlFailures;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
@@ -71,7 +71,7 @@ final class MySqlLocale implements SourceLocale {
         try {
             return session
                     .query(
-                            "SHOW FULL COLUMNS FROM " + Words.quote(table),
+                            "SHOW FULL COLUMNS FROM " + TokenCursor.quote(table),
                             row -> Map.entry(
                                     row.getString("Field"), Objects.requireNonNullElse(row.getString("Collation"), "")))
                     .stream()

@@ -15,7 +15,7 @@ import dev.lockstep.mysql.source.internal.server.MySqlServerRequirements;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import dev.lockstep.mysql.source.internal.server.ReplicaState;
 import dev.lockstep.mysql.source.internal.server.ServerSettings;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -35,7 +35,7 @@ final class MySqlLog implements ChangeLog<LogEntry> {
     private final MySqlFollowedTables followed;
     private final BinlogAssembler assembler;
     /** The followed tables when the server's replication was last checked. */
-    private List<SourceTable> checked = List.of();
+    private List<TypedTable> checked = List.of();
 
     private Deadline nextMove = Deadline.after(Duration.ZERO);
 
@@ -142,7 +142,7 @@ final class MySqlLog implements ChangeLog<LogEntry> {
     }
 
     @Override
-    public LateTable<LogEntry> lateTable(SourceTable wanted, Consumer<String> notices) {
+    public LateTable<LogEntry> lateTable(TypedTable wanted, Consumer<String> notices) {
         return new MySqlLateTable(reader.address(), server, wanted);
     }
 }

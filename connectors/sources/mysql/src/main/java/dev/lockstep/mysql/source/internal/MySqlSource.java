@@ -6,7 +6,7 @@ import dev.lockstep.database.internal.HeldSnapshot;
 import dev.lockstep.database.internal.LiveDatabaseSource;
 import dev.lockstep.database.internal.Outage;
 import dev.lockstep.debezium.engine.internal.PassedProperties;
-import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.catalog.Catalog;
 import dev.lockstep.mysql.source.internal.log.BinlogConnectorSettings;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.MySqlAddress;
@@ -15,7 +15,7 @@ import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import dev.lockstep.mysql.source.internal.table.MySqlSnapshot;
 import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.SourceSnapshot;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.SourceContext;
 import java.time.Duration;
 import java.util.List;
@@ -59,7 +59,7 @@ public final class MySqlSource extends LiveDatabaseSource {
     }
 
     @Override
-    public SourceSnapshot snapshot(List<SourceTable> tables) {
+    public SourceSnapshot snapshot(List<TypedTable> tables) {
         try (MySqlSession session = MySqlSession.open(address)) {
             MySqlServerRequirements.check(session);
         }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.mysql.ddl.internal.DataChange;
-import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.Grants;
 import dev.lockstep.mysql.source.internal.server.MySqlAddress;
@@ -55,7 +55,7 @@ final class WriteCatalog {
     }
 
     /** How a statement may write beyond its targets, for people, or nothing if it cannot. */
-    Optional<String> indirectWrite(DataChange change, Words statement) {
+    Optional<String> indirectWrite(DataChange change, TokenCursor statement) {
         if (change.hasOtherTargets()) {
             return Optional.of("its tables cannot all be told");
         }
@@ -128,7 +128,8 @@ final class WriteCatalog {
 
     private static boolean exists(MySqlSession session, String rows, RelationName table) {
         String sql = "SELECT count(*) FROM information_schema."
-                + rows.formatted(Words.literal(requireNonNull(table.schema())), Words.literal(table.name()));
+                + rows.formatted(
+                        TokenCursor.literal(requireNonNull(table.schema())), TokenCursor.literal(table.name()));
         return !session.text(sql).equals("0");
     }
 

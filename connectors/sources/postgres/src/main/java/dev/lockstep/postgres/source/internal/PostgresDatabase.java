@@ -11,7 +11,7 @@ import dev.lockstep.database.internal.StoppableTask;
 import dev.lockstep.debezium.engine.internal.PassedProperties;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
@@ -24,20 +24,21 @@ import dev.lockstep.postgres.source.internal.slot.SlotMonitor;
 import dev.lockstep.postgres.source.internal.snapshot.ExportedSnapshot;
 import dev.lockstep.postgres.source.internal.snapshot.PostgresSnapshot;
 import dev.lockstep.postgres.source.internal.stream.ChangeEvent;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's part in one run of a {@link DatabaseFollower}. */
 final class PostgresDatabase implements Database<ChangeEvent> {
-    private final Address address;
+    private final PostgresAddress address;
     private final PassedProperties passed;
     private final PostgresTimeouts timeouts;
     private final FollowContext context;
     private boolean hasConnected;
     private boolean leavesSlot;
 
-    PostgresDatabase(Address address, PassedProperties passed, PostgresTimeouts timeouts, FollowContext context) {
+    PostgresDatabase(
+            PostgresAddress address, PassedProperties passed, PostgresTimeouts timeouts, FollowContext context) {
         this.address = address;
         this.passed = passed;
         this.timeouts = timeouts;
@@ -100,7 +101,7 @@ final class PostgresDatabase implements Database<ChangeEvent> {
         }
 
         @Override
-        public DatabaseSnapshot takeFirstSnapshot(List<SourceTable> wanted) {
+        public DatabaseSnapshot takeFirstSnapshot(List<TypedTable> wanted) {
             PostgresServerRequirements.check(session);
             List<TableDefinition> tables = wanted.stream()
                     .map(table -> PostgresTableRequirements.check(session, table))
@@ -119,7 +120,7 @@ final class PostgresDatabase implements Database<ChangeEvent> {
                     snapshot.lock(wanted, session);
                     WalPosition position =
                             WalPosition.current(session).on(timeline).at(start.lsn());
-                    List<SourceTable> withOrigins = wanted.stream()
+                    List<TypedTable> withOrigins = wanted.stream()
                             .map(table -> snapshot.withOrigin(table, ReplicationSlot.nameOf(context)))
                             .toList();
                     return new PostgresSnapshot(snapshot, withOrigins, position, snapshot.time());

@@ -9,7 +9,7 @@ import dev.lockstep.postgres.source.internal.ddl.CatalogWatch;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.stream.ChangeEvent;
 import dev.lockstep.postgres.source.internal.stream.RecordDecoder;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,9 +27,9 @@ final class PostgresFollowedTables extends FollowedTables<ChangeEvent> {
     /** By the sender's OID. A flow can know one table under two names, and a partition both alone and through its parent. */
     private final Map<Long, List<RecordDecoder>> decoders = new HashMap<>();
 
-    private final List<SourceTable> partitioned = new ArrayList<>();
+    private final List<TypedTable> partitioned = new ArrayList<>();
     /** By table, the partitions of a TRUNCATE under way. Each comes as an event, and all share one pass over the rows. */
-    private final Map<SourceTable, Set<Long>> truncated = new TreeMap<>(Comparator.comparingInt(SourceTable::number));
+    private final Map<TypedTable, Set<Long>> truncated = new TreeMap<>(Comparator.comparingInt(TypedTable::number));
 
     PostgresFollowedTables(FollowContext context, PostgresSession session, CatalogWatch watch) {
         super(context);
@@ -38,10 +38,10 @@ final class PostgresFollowedTables extends FollowedTables<ChangeEvent> {
     }
 
     @Override
-    protected void follow(List<SourceTable> followed) {
+    protected void follow(List<TypedTable> followed) {
         decoders.clear();
         partitioned.clear();
-        for (SourceTable table : followed) {
+        for (TypedTable table : followed) {
             RecordDecoder decoder = new RecordDecoder(table, session, changed -> report(table, changed));
             for (long sender : decoder.senders()) {
                 decoders.computeIfAbsent(sender, unused -> new ArrayList<>()).add(decoder);
@@ -62,7 +62,7 @@ final class PostgresFollowedTables extends FollowedTables<ChangeEvent> {
         }
     }
 
-    private void adoptIfPartition(SourceTable table, ChangeEvent event) {
+    private void adoptIfPartition(TypedTable table, ChangeEvent event) {
         for (RecordDecoder decoder : decoders.getOrDefault(event.table(), List.of())) {
             if (decoder.table().number() == table.number()) {
                 return;
@@ -74,7 +74,7 @@ final class PostgresFollowedTables extends FollowedTables<ChangeEvent> {
     }
 
     private void apply(RecordDecoder decoder, ChangeEvent event) {
-        SourceTable table = decoder.table();
+        TypedTable table = decoder.table();
         if (decoder.isPartitioned()) {
             watch.partitions().countChange(table.number(), event);
             if (event.operation() == TableChange.Operation.TRUNCATE) {
@@ -93,7 +93,7 @@ final class PostgresFollowedTables extends FollowedTables<ChangeEvent> {
     }
 
     @Override
-    protected boolean settle(SourceTable table, LockstepException failure, String transaction) {
+    protected boolean settle(TypedTable table, LockstepException failure, String transaction) {
         watch.settle(table, failure, transaction);
         return true;
     }

@@ -7,7 +7,7 @@ import dev.lockstep.database.internal.LateSnapshots;
 import dev.lockstep.database.internal.LateTable;
 import dev.lockstep.debezium.engine.internal.EmbeddedDebezium;
 import dev.lockstep.debezium.engine.internal.PassedProperties;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.ddl.BacklogReview;
 import dev.lockstep.postgres.source.internal.ddl.CatalogWatch;
 import dev.lockstep.postgres.source.internal.ddl.Truncations;
@@ -22,7 +22,7 @@ import dev.lockstep.postgres.source.internal.stream.ChangeEvent;
 import dev.lockstep.postgres.source.internal.stream.DebeziumStream;
 import dev.lockstep.postgres.source.internal.stream.PostgresConnectorSettings;
 import dev.lockstep.postgres.source.internal.stream.RecordAssembler;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -41,7 +41,7 @@ final class PostgresLog implements ChangeLog<ChangeEvent> {
     private final RecordAssembler assembler;
     private Deadline heartbeat;
     /** The store's former tables when the publication was last pruned. */
-    private List<SourceTable> pruned = List.of();
+    private List<TypedTable> pruned = List.of();
     /** The LSN of a marker that follows every transaction which had committed when the log was opened. */
     private long caughtUpAt;
 
@@ -97,7 +97,7 @@ final class PostgresLog implements ChangeLog<ChangeEvent> {
         awaitSlot();
         // Debezium may acknowledge the position at which it starts.
         context.writer().flush();
-        Address address = session.address();
+        PostgresAddress address = session.address();
         DebeziumStream debezium = new DebeziumStream(
                 address,
                 passed.over(PostgresConnectorSettings.of(address, ReplicationSlot.nameOf(context), position())));
@@ -154,7 +154,7 @@ final class PostgresLog implements ChangeLog<ChangeEvent> {
     }
 
     @Override
-    public LateTable<ChangeEvent> lateTable(SourceTable wanted, Consumer<String> notices) {
+    public LateTable<ChangeEvent> lateTable(TypedTable wanted, Consumer<String> notices) {
         return new PostgresLateTable(session, ReplicationSlot.nameOf(context), wanted, notices);
     }
 

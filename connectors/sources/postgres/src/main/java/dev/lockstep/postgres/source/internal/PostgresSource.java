@@ -5,8 +5,8 @@ import dev.lockstep.database.internal.HeldSnapshot;
 import dev.lockstep.database.internal.LiveDatabaseSource;
 import dev.lockstep.debezium.engine.internal.PassedProperties;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
@@ -19,7 +19,7 @@ import dev.lockstep.spi.ConnectorOptions;
 import dev.lockstep.spi.ConnectorUrl;
 import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.SourceSnapshot;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.SourceContext;
 import java.util.List;
 import java.util.Map;
@@ -29,12 +29,12 @@ import java.util.UUID;
 
 /** Follows a PostgreSQL 14+ database through a replication slot, exactly once. */
 public final class PostgresSource extends LiveDatabaseSource {
-    private final Address address;
+    private final PostgresAddress address;
     private final PassedProperties passed;
     private final Notices notices;
     private final PostgresTimeouts timeouts;
 
-    PostgresSource(Address address, PassedProperties passed, Notices notices, PostgresTimeouts timeouts) {
+    PostgresSource(PostgresAddress address, PassedProperties passed, Notices notices, PostgresTimeouts timeouts) {
         this.passed = passed;
         this.address = address;
         this.notices = notices;
@@ -43,13 +43,13 @@ public final class PostgresSource extends LiveDatabaseSource {
 
     /** A source that has not connected yet, with properties for Debezium. */
     public static PostgresSource of(String url, Map<String, String> debezium, Notices notices) {
-        Address address = addressOf(PostgresSourceProvider.URL_FORM.parse(url), ConnectorOptions.none());
+        PostgresAddress address = addressOf(PostgresSourceProvider.URL_FORM.parse(url), ConnectorOptions.none());
         return new PostgresSource(
                 address, PostgresConnectorSettings.checked(debezium, address), notices, PostgresTimeouts.DEFAULT);
     }
 
-    static Address addressOf(ConnectorUrl url, ConnectorOptions options) {
-        Address address = Address.of(url, options);
+    static PostgresAddress addressOf(ConnectorUrl url, ConnectorOptions options) {
+        PostgresAddress address = PostgresAddress.of(url, options);
         // Debezium puts the name into its SQL as it is.
         if (!Publication.given(address).orElse("own").matches("[\\w.-]+")) {
             throw ErrorCode.BAD_ARGUMENT.error("a publication's name may have only ASCII letters, digits, _, - and .");
@@ -67,7 +67,7 @@ public final class PostgresSource extends LiveDatabaseSource {
      * running store passes that position at once.
      */
     @Override
-    public SourceSnapshot snapshot(List<SourceTable> tables) {
+    public SourceSnapshot snapshot(List<TypedTable> tables) {
         return HeldSnapshot.take(
                 () -> PostgresSnapshot.withReader(
                         address,

@@ -1,7 +1,7 @@
 package dev.lockstep.postgres.source.internal;
 
 import dev.lockstep.debezium.engine.internal.PassedProperties;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.stream.PostgresConnectorSettings;
 import dev.lockstep.spi.ConnectorOptions;
@@ -12,7 +12,7 @@ import dev.lockstep.spi.source.SourceProvider;
 
 /** Serves the URLs {@code postgres://} and {@code postgresql://} as sources. The options' properties are Debezium's. */
 public final class PostgresSourceProvider implements SourceProvider {
-    static final UrlForm URL_FORM = Address.form(Publication.PARAMETER);
+    static final UrlForm URL_FORM = PostgresAddress.form(Publication.PARAMETER);
 
     @Override
     public UrlForm urlForm() {
@@ -21,7 +21,7 @@ public final class PostgresSourceProvider implements SourceProvider {
 
     @Override
     public SourceConnector connector(ConnectorUrl url, ConnectorOptions options) {
-        Address address = PostgresSource.addressOf(url, options);
+        PostgresAddress address = PostgresSource.addressOf(url, options);
         PassedProperties passed = PostgresConnectorSettings.checked(options.properties(), address);
         return context -> new PostgresSource(address, passed, context.notices(), PostgresTimeouts.DEFAULT);
     }

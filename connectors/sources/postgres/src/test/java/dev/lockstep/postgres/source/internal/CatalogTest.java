@@ -2,7 +2,7 @@ package dev.lockstep.postgres.source.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.format.internal.type.Catalog;
+import dev.lockstep.format.internal.catalog.Catalog;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.IntervalFields;
 import dev.lockstep.format.internal.type.Kind;

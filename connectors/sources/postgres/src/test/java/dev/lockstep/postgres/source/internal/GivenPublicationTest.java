@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.Finding;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.format.internal.type.Finding;
-import dev.lockstep.format.internal.type.TableUse;
+import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.format.internal.catalog.TableUse;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;

@@ -6,7 +6,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import dev.lockstep.spi.internal.source.SourceSnapshot;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -22,7 +22,7 @@ class HeldSnapshotTest {
     @RegisterExtension
     final Rig rig = new Rig();
 
-    private static List<byte[]> rows(SourceSnapshot snapshot, SourceTable table) {
+    private static List<byte[]> rows(SourceSnapshot snapshot, TypedTable table) {
         List<byte[]> rows = new ArrayList<>();
         snapshot.rows(table, rows::add);
         return rows;
@@ -88,7 +88,7 @@ class HeldSnapshotTest {
                 CREATE TABLE t (id int PRIMARY KEY, kept text, renewed text);
                 CREATE TABLE gone (id int PRIMARY KEY);
                 INSERT INTO t VALUES (1, 'a', 'b')""");
-        List<SourceTable> tables = rig.capture("t", "gone").tables();
+        List<TypedTable> tables = rig.capture("t", "gone").tables();
         rig.execute("ALTER TABLE t DROP renewed, ADD renewed text, ALTER id TYPE bigint; DROP TABLE gone");
 
         try (SourceSnapshot snapshot = rig.source().snapshot(tables)) {

@@ -10,14 +10,14 @@ import dev.lockstep.database.internal.StreamRestart;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import dev.lockstep.postgres.source.internal.snapshot.PostgresLateTable;
 import dev.lockstep.postgres.source.internal.stream.ChangeEvent;
 import dev.lockstep.postgres.source.internal.stream.RecordAssembler;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -140,7 +140,7 @@ class LateSnapshotsTest {
         FollowContext context = rig.context(store);
         String slot = ReplicationSlot.nameOf(context);
         WalPosition start = WalPosition.parse(store.position().orElseThrow());
-        try (PostgresSession session = PostgresSession.open(Address.parse(rig.database.url()));
+        try (PostgresSession session = PostgresSession.open(PostgresAddress.parse(rig.database.url()));
                 LateSnapshot<ChangeEvent> late = new LateSnapshot<>(
                         context,
                         context.wanted().get(0),
@@ -254,7 +254,7 @@ class LateSnapshotsTest {
         assertThat(store.refusals.values())
                 .extracting(LockstepException::code)
                 .containsExactly(ErrorCode.SOURCE_SETUP, ErrorCode.REPLICA_IDENTITY_MISSING, ErrorCode.SCHEMA_CHANGED);
-        assertThat(store.tables()).extracting(SourceTable::altered).containsExactly(Set.of(), Set.of("n"));
+        assertThat(store.tables()).extracting(TypedTable::altered).containsExactly(Set.of(), Set.of("n"));
         assertThat(rig.published()).containsExactly("notes", "sound");
         assertThat(rig.database.column("UPDATE keyless SET n = 2 RETURNING n")).containsExactly("2");
     }

@@ -4,25 +4,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.row.Tag;
-import dev.lockstep.format.internal.type.Caveat;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.spi.internal.source.ChangeTarget;
 import dev.lockstep.spi.internal.source.EncodedBatch;
-import dev.lockstep.spi.internal.source.SourceTable;
 import dev.lockstep.spi.internal.source.StoreDetails;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceMonitor;
+import dev.lockstep.spi.source.SourceTable;
 import dev.lockstep.spi.source.StoreState;
-import dev.lockstep.spi.source.Table;
 import dev.lockstep.spi.source.TableReporter;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -51,10 +51,10 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
 
     private final SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
     private final UUID id;
-    private final Map<Integer, SourceTable> followed = new ConcurrentSkipListMap<>();
-    private final Map<Integer, SourceTable> wanted = new ConcurrentSkipListMap<>();
-    private final Map<Integer, SourceTable> known = new ConcurrentSkipListMap<>();
-    private final Map<Integer, SourceTable> inSnapshot = new HashMap<>();
+    private final Map<Integer, TypedTable> followed = new ConcurrentSkipListMap<>();
+    private final Map<Integer, TypedTable> wanted = new ConcurrentSkipListMap<>();
+    private final Map<Integer, TypedTable> known = new ConcurrentSkipListMap<>();
+    private final Map<Integer, TypedTable> inSnapshot = new HashMap<>();
     private final List<Version> versions = new CopyOnWriteArrayList<>();
     /** The rows of the tables that the open transaction has changed. */
     private final Map<Integer, List<byte[]>> open = new HashMap<>();
@@ -72,7 +72,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
     volatile Runnable beforeFlush = () -> {};
 
     record Version(
-            String transaction, Instant time, Map<Integer, SourceTable> tables, Map<Integer, List<byte[]>> rows) {}
+            String transaction, Instant time, Map<Integer, TypedTable> tables, Map<Integer, List<byte[]>> rows) {}
 
     /** Columns that were reported for the first time, when the store had so many versions. */
     record Alteration(int versions, Set<String> columns, String definition) {}
@@ -101,17 +101,17 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
     int want(Relation table) {
         int number = known.values().stream()
                 .filter(other -> other.name().equals(table.name()))
-                .map(SourceTable::number)
+                .map(TypedTable::number)
                 .findFirst()
                 .orElse(known.size());
-        wanted.put(number, SourceTable.of(number, table));
-        known.put(number, SourceTable.of(number, table));
+        wanted.put(number, TypedTable.of(number, table));
+        known.put(number, TypedTable.of(number, table));
         return number;
     }
 
     /** Asks for a snapshot of a known table without some of its columns. */
     void omit(int number, String... columns) {
-        wanted.put(number, new SourceTable(number, known.get(number).relation(), "", Set.of(), Set.of(columns)));
+        wanted.put(number, new TypedTable(number, known.get(number).relation(), "", Set.of(), Set.of(columns)));
     }
 
     void release(int table) {
@@ -126,7 +126,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
     }
 
     List<Relation> relations() {
-        return known.values().stream().map(SourceTable::relation).toList();
+        return known.values().stream().map(TypedTable::relation).toList();
     }
 
     List<Version> flushed() {
@@ -145,7 +145,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
                 .toList();
     }
 
-    static List<String> text(SourceTable table, byte[] row) {
+    static List<String> text(TypedTable table, byte[] row) {
         RowReader cell = new RowReader().wrap(row);
         return table.relation().schema().types().stream()
                 .map(type -> text(type, cell.next(), cell))
@@ -192,34 +192,34 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
     }
 
     @Override
-    public boolean isRead(Table table, String column) {
+    public boolean isRead(SourceTable table, String column) {
         return true;
     }
 
     @Override
-    public List<Caveat> caveats(Table table) {
+    public List<Caveat> caveats(SourceTable table) {
         return List.of();
     }
 
     @Override
-    public List<Table> followed() {
+    public List<SourceTable> followed() {
         return List.copyOf(followed.values());
     }
 
-    List<SourceTable> tables() {
+    List<TypedTable> tables() {
         return List.copyOf(followed.values());
     }
 
     @Override
-    public List<Table> wanted() {
+    public List<SourceTable> wanted() {
         return List.copyOf(wanted.values());
     }
 
     @Override
-    public List<Table> former() {
+    public List<SourceTable> former() {
         return known.values().stream()
                 .filter(table -> !followed.containsKey(table.number()) && !wanted.containsKey(table.number()))
-                .map(Table.class::cast)
+                .map(SourceTable.class::cast)
                 .toList();
     }
 
@@ -266,13 +266,13 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
     }
 
     @Override
-    public Map<Long, Long> countByPartition(Table table) {
+    public Map<Long, Long> countByPartition(SourceTable table) {
         int number = table.number();
         return latest().rows().get(number).stream()
                 .collect(Collectors.groupingBy(row -> partitionOf(followed.get(number), row), Collectors.counting()));
     }
 
-    private static long partitionOf(SourceTable table, byte[] row) {
+    private static long partitionOf(TypedTable table, byte[] row) {
         List<String> cells = text(table, row);
         return Long.parseLong(cells.get(cells.size() - 1));
     }
@@ -284,9 +284,9 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
     }
 
     @Override
-    public void beginSnapshot(List<? extends Table> tables) {
+    public void beginSnapshot(List<? extends SourceTable> tables) {
         assertThat(open).as("the open transaction").isEmpty();
-        for (SourceTable table : SourceTable.all(tables)) {
+        for (TypedTable table : TypedTable.all(tables)) {
             inSnapshot.put(table.number(), table);
             open.put(table.number(), new ArrayList<>());
         }
@@ -313,19 +313,19 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
     }
 
     @Override
-    public void columnsChanged(Table reported, Set<String> columns, String definition) {
+    public void columnsChanged(SourceTable reported, Set<String> columns, String definition) {
         int number = reported.number();
-        Map<Integer, SourceTable> tables = inSnapshot.containsKey(number) ? inSnapshot : followed;
-        SourceTable table = tables.get(number);
+        Map<Integer, TypedTable> tables = inSnapshot.containsKey(number) ? inSnapshot : followed;
+        TypedTable table = tables.get(number);
         Set<String> altered = new HashSet<>(table.altered());
         if (altered.addAll(columns)) {
-            tables.put(number, new SourceTable(number, table.relation(), table.origin(), altered, table.omitted()));
+            tables.put(number, new TypedTable(number, table.relation(), table.origin(), altered, table.omitted()));
             alterations.add(new Alteration(versions.size(), Set.copyOf(columns), definition));
         }
     }
 
     @Override
-    public void lost(Table reported, LockstepException cause) {
+    public void lost(SourceTable reported, LockstepException cause) {
         int table = reported.number();
         assertThat(open).as("the open transaction").isEmpty();
         followed.remove(table);
@@ -333,7 +333,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
     }
 
     @Override
-    public void needsRepair(Table table, String cause) {
+    public void needsRepair(SourceTable table, String cause) {
         int number = table.number();
         assertThat(open).as("the open transaction").isEmpty();
         flush();
@@ -343,7 +343,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
     }
 
     @Override
-    public void cannotSnapshot(Table reported, LockstepException cause) {
+    public void cannotSnapshot(SourceTable reported, LockstepException cause) {
         int table = reported.number();
         wanted.remove(table);
         refusals.put(table, cause);
@@ -357,7 +357,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
     }
 
     private void addVersion(String transaction, Instant time) {
-        Map<Integer, SourceTable> tables = new HashMap<>(latest().tables());
+        Map<Integer, TypedTable> tables = new HashMap<>(latest().tables());
         Map<Integer, List<byte[]>> rows = new HashMap<>(latest().rows());
         tables.putAll(followed);
         rows.putAll(open);
@@ -371,9 +371,9 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
                 : versions.get(versions.size() - 1);
     }
 
-    private void change(int number, BiConsumer<SourceTable, List<byte[]>> change) {
+    private void change(int number, BiConsumer<TypedTable, List<byte[]>> change) {
         beforeChange.run();
-        SourceTable table = inSnapshot.getOrDefault(number, followed.get(number));
+        TypedTable table = inSnapshot.getOrDefault(number, followed.get(number));
         if (table != null) {
             change.accept(
                     table,
@@ -397,7 +397,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
         return filled.finish();
     }
 
-    private static byte[] blanked(SourceTable table, byte[] row) {
+    private static byte[] blanked(TypedTable table, byte[] row) {
         if (table.altered().isEmpty()) {
             return row;
         }
@@ -416,7 +416,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
         return blanked.finish();
     }
 
-    private static int indexOf(SourceTable table, List<byte[]> rows, byte[] sought) {
+    private static int indexOf(TypedTable table, List<byte[]> rows, byte[] sought) {
         Schema schema = table.relation().schema();
         UnaryOperator<byte[]> identity =
                 schema.key().isPresent() ? new RowKeys(schema)::of : row -> blanked(table, row);
@@ -428,7 +428,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
     }
 
     @Override
-    public void originChanged(Table table, String origin) {
+    public void originChanged(SourceTable table, String origin) {
         flush();
         followed.computeIfPresent(table.number(), (number, known) -> known.withOrigin(origin));
     }

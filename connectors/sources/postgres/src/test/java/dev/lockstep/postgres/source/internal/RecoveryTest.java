@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.ddl.CatalogWatch;
 import dev.lockstep.postgres.source.internal.ddl.Truncations;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
@@ -14,7 +14,7 @@ import dev.lockstep.postgres.source.internal.snapshot.ExportedSnapshot;
 import dev.lockstep.postgres.source.internal.stream.DebeziumStream;
 import dev.lockstep.postgres.source.internal.stream.PostgresConnectorSettings;
 import dev.lockstep.postgres.source.internal.stream.RecordAssembler;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -162,7 +162,7 @@ class RecoveryTest {
         rig.catchUp(store);
         rig.execute("INSERT INTO notes VALUES (4)");
 
-        try (PostgresSession session = PostgresSession.open(Address.parse(rig.database.url()))) {
+        try (PostgresSession session = PostgresSession.open(PostgresAddress.parse(rig.database.url()))) {
             CatalogWatch watch = new CatalogWatch(rig.context(store), session, new Truncations());
             RecordAssembler assembler = new RecordAssembler(
                     WalPosition.parse(store.position().orElseThrow()),
@@ -276,7 +276,7 @@ class RecoveryTest {
     @Test
     void aStreamThatIsClosedAsItStartsLetsGoOfTheSlot() {
         MemoryStore store = rig.capture();
-        Address address = Address.parse(rig.database.url());
+        PostgresAddress address = PostgresAddress.parse(rig.database.url());
         Properties settings = PostgresConnectorSettings.of(
                 address,
                 ReplicationSlot.nameOf(store.storeId()),
@@ -308,7 +308,7 @@ class RecoveryTest {
     void aTableTruncatedAsTheSnapshotBeginsIsNotTakenForEmpty() {
         rig.execute(NOTES);
         MemoryStore store = rig.store("notes");
-        try (PostgresSession exporter = PostgresSession.open(Address.parse(rig.database.url()));
+        try (PostgresSession exporter = PostgresSession.open(PostgresAddress.parse(rig.database.url()));
                 PostgresSession reader = PostgresSession.open(exporter.address())) {
             exporter.execute("BEGIN ISOLATION LEVEL REPEATABLE READ");
             ExportedSnapshot snapshot = ExportedSnapshot.enter(
@@ -318,7 +318,7 @@ class RecoveryTest {
 
             assertThat(Rig.refusal(
                             ErrorCode.SOURCE_UNAVAILABLE,
-                            () -> snapshot.lock(SourceTable.all(store.wanted()), exporter)))
+                            () -> snapshot.lock(TypedTable.all(store.wanted()), exporter)))
                     .hasMessageContaining("rewritten");
         }
     }

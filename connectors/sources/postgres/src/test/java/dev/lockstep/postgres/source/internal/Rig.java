@@ -10,12 +10,12 @@ import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.database.internal.StopSignal;
 import dev.lockstep.debezium.engine.internal.PassedProperties;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Finding;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.format.internal.catalog.TableUse;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.TableUse;
 import dev.lockstep.postgres.client.internal.PostgresClient;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
@@ -24,7 +24,7 @@ import dev.lockstep.postgres.source.internal.stream.DebeziumStream;
 import dev.lockstep.postgres.source.internal.stream.PostgresConnectorSettings;
 import dev.lockstep.postgres.source.internal.stream.RecordAssembler;
 import dev.lockstep.spi.ConnectorOptions;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;
@@ -237,7 +237,7 @@ final class Rig implements AfterEachCallback {
     }
 
     void assertMirrored(MemoryStore store) {
-        for (SourceTable table : store.tables()) {
+        for (TypedTable table : store.tables()) {
             assertThat(sorted(store.rows(table.number()))).containsExactlyElementsOf(sorted(rows(table.relation())));
         }
     }

@@ -3,8 +3,8 @@ package dev.lockstep.postgres.source.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.internal.type.Finding;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.format.error.Finding;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.spi.source.SourceMonitor;
 import dev.lockstep.testing.ScratchDatabase;
@@ -125,7 +125,7 @@ class ServerSettingsTest {
 
         rig.assertMirrored(store);
         assertThat(rig.notices).noneMatch(notice -> notice.startsWith("Reconnecting"));
-        try (PostgresSession session = PostgresSession.open(Address.parse(url))) {
+        try (PostgresSession session = PostgresSession.open(PostgresAddress.parse(url))) {
             assertThat(session.query(
                             "SELECT name FROM pg_settings WHERE name LIKE '%timeout' AND setting = '500'",
                             row -> row.getString(1)))

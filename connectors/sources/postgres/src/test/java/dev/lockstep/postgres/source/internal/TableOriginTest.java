@@ -8,15 +8,15 @@ import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.postgres.source.internal.catalog.DataFile;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class TableOriginTest {
-    private static final SourceTable TABLE =
-            SourceTable.of(0, new Relation(RelationName.of("t"), new Schema(List.of(), Optional.empty())));
+    private static final TypedTable TABLE =
+            TypedTable.of(0, new Relation(RelationName.of("t"), new Schema(List.of(), Optional.empty())));
 
     @Test
     void theFirstFormatStaysReadable() {

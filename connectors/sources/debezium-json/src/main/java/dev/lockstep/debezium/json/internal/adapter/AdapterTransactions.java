@@ -9,7 +9,7 @@ import dev.lockstep.debezium.json.internal.event.StreamErrors;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.spi.Notices;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.SourceContext;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -205,7 +205,7 @@ final class AdapterTransactions {
         if (!hasSnapshot) {
             return;
         }
-        for (SourceTable table : out.wanted()) {
+        for (TypedTable table : out.wanted()) {
             out.reporter()
                     .cannotSnapshot(
                             table,

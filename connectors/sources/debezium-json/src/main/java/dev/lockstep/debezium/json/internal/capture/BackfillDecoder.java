@@ -6,7 +6,7 @@ import dev.lockstep.debezium.json.internal.value.DecodingContext;
 import dev.lockstep.debezium.json.internal.value.RowDecoder.OtherTypes;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -29,7 +29,7 @@ public final class BackfillDecoder {
     /** @param seesFollowedTables whether the events of the other tables come too, and so show when a cascade is set off */
     public BackfillDecoder(
             BatchingWriter out,
-            List<SourceTable> wantedTables,
+            List<TypedTable> wantedTables,
             DecoderState decoderState,
             ConnectorSettings settings,
             boolean seesFollowedTables) {

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.internal.source.EncodedBatch;
-import dev.lockstep.spi.internal.source.SourceTable;
 import dev.lockstep.spi.internal.source.StoreDetails;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.SourceContext;
@@ -228,12 +228,12 @@ public final class BatchingWriter implements SourceContext {
         return context.monitor();
     }
 
-    public List<SourceTable> followed() {
-        return SourceTable.all(store().followed());
+    public List<TypedTable> followed() {
+        return TypedTable.all(store().followed());
     }
 
     /** It need not wait, because no change makes a table wanted. */
-    public List<SourceTable> wanted() {
-        return SourceTable.all(context.store().wanted());
+    public List<TypedTable> wanted() {
+        return TypedTable.all(context.store().wanted());
     }
 }

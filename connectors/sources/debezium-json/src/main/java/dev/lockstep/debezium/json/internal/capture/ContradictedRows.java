@@ -6,7 +6,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.internal.source.EncodedBatch;
 import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.SourceContext;
-import dev.lockstep.spi.source.Table;
+import dev.lockstep.spi.source.SourceTable;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -49,7 +49,7 @@ public final class ContradictedRows {
             } catch (LockstepException e) {
                 locator.accept(e);
                 reported = reported == null ? new HashSet<>() : reported;
-                Table table =
+                SourceTable table =
                         batch.refused().flatMap(ChangeBatch.Refused::table).orElse(null);
                 if (table == null || policy == Policy.FAIL || !isContradiction(e)) {
                     throw e;

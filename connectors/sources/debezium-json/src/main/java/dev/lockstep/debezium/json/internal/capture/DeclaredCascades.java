@@ -5,7 +5,7 @@ import dev.lockstep.debezium.json.internal.event.DebeziumEvent.Operation;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Caveat;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -14,7 +14,7 @@ import dev.lockstep.mysql.ddl.internal.ColumnsInEvents;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement.Effect;
 import dev.lockstep.mysql.ddl.internal.MySqlTable;
-import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -66,15 +66,15 @@ public final class DefinedScales {
                         .anyMatch(column -> out.store().isRead(misread.table().source(), column));
     }
 
-    private static List<Words> elementsOf(String createTable) {
-        Words words = Words.of(createTable);
+    private static List<TokenCursor> elementsOf(String createTable) {
+        TokenCursor words = TokenCursor.of(createTable);
         while (!words.atEnd() && !words.at("(")) {
             words.next();
         }
         return words.atEnd() ? List.of() : words.group();
     }
 
-    private static void compare(Words element, TableDecoder table, List<UnloggedChange> misread) {
+    private static void compare(TokenCursor element, TableDecoder table, List<UnloggedChange> misread) {
         if (MySqlTable.atConstraint(element) || !element.has("decimal")) {
             return;
         }

@@ -13,7 +13,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
 import dev.lockstep.spi.Notices;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -48,7 +48,7 @@ public final class EventCapture implements RecordSink {
         cascades = new DeclaredCascades(tables.captured());
     }
 
-    private List<TableDecoder> captured(List<SourceTable> sources) {
+    private List<TableDecoder> captured(List<TypedTable> sources) {
         return sources.stream()
                 .map(table -> new TableDecoder(out, table, OtherTypes.REFUSED, decoding))
                 .toList();
@@ -68,7 +68,7 @@ public final class EventCapture implements RecordSink {
         return new DecoderState(decoding.letters(), tables.schemas()).text();
     }
 
-    public List<SourceTable> tables() {
+    public List<TypedTable> tables() {
         return tables.captured().stream().map(TableDecoder::source).toList();
     }
 
@@ -261,7 +261,7 @@ public final class EventCapture implements RecordSink {
             throw error;
         }
         List<Integer> staying = (snapshot == null ? out.followed() : out.wanted())
-                .stream().map(SourceTable::number).toList();
+                .stream().map(TypedTable::number).toList();
         if (!tables.release(table -> !staying.contains(table.number()))) {
             throw error;
         }

@@ -3,12 +3,12 @@ package dev.lockstep.debezium.json.internal.capture;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.spi.internal.source.EncodedBatch;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import org.jspecify.annotations.Nullable;
 
 /** An event, decoded to the store's rows. An insert has no old row, a delete no new one, and a truncate neither. */
 @SuppressWarnings("ArrayRecordComponent") // Rows are never modified, and changes are not compared.
-public record EventChange(SourceTable table, Action action, byte @Nullable [] before, byte @Nullable [] after) {
+public record EventChange(TypedTable table, Action action, byte @Nullable [] before, byte @Nullable [] after) {
     public enum Action {
         INSERT,
         /** Without an old row, the key stays. */
@@ -19,7 +19,7 @@ public record EventChange(SourceTable table, Action action, byte @Nullable [] be
         TRUNCATE
     }
 
-    public static EventChange truncate(SourceTable table) {
+    public static EventChange truncate(TypedTable table) {
         return new EventChange(table, Action.TRUNCATE, null, null);
     }
 

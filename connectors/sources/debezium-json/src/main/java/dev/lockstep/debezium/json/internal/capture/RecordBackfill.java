@@ -4,7 +4,7 @@ import dev.lockstep.debezium.json.internal.event.ConnectorSettings;
 import dev.lockstep.debezium.json.internal.event.DebeziumEvent;
 import dev.lockstep.debezium.json.internal.event.RecordParser;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.SourceContext;
 import java.time.Instant;
 import java.util.List;
@@ -18,7 +18,7 @@ public final class RecordBackfill implements RecordSink {
     private final OpenSnapshot snapshot;
 
     /** Opens the snapshot. */
-    public RecordBackfill(SourceContext context, SourceTable wanted, String decoderState, ConnectorSettings settings) {
+    public RecordBackfill(SourceContext context, TypedTable wanted, String decoderState, ConnectorSettings settings) {
         out = BatchingWriter.immediate(context);
         decoder = new BackfillDecoder(out, List.of(wanted), DecoderState.parse(decoderState), settings, false);
         table = decoder.wanted().get(0);

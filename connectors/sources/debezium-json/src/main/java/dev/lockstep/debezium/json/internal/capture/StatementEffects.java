@@ -3,7 +3,7 @@ package dev.lockstep.debezium.json.internal.capture;
 import dev.lockstep.debezium.json.internal.value.DecimalDecoder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.mysql.ddl.internal.Cascade;
@@ -11,7 +11,7 @@ import dev.lockstep.mysql.ddl.internal.ColumnsInEvents;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement.Effect;
 import dev.lockstep.mysql.ddl.internal.MySqlTable;
-import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -51,7 +51,7 @@ public final class StatementEffects {
                 changes.add(UnloggedChange.of(table, columns, DeclaredCascades.error()));
             }
         }
-        for (Words action : statement.actions().items()) {
+        for (TokenCursor action : statement.actions().items()) {
             rewrittenBy(action, table)
                     .ifPresent(column -> changes.add(UnloggedChange.of(
                             table,
@@ -76,7 +76,7 @@ public final class StatementEffects {
     }
 
     /** The declared column whose values one action of an ALTER TABLE takes away or may convert. */
-    private static Optional<String> rewrittenBy(Words action, TableDecoder table) {
+    private static Optional<String> rewrittenBy(TokenCursor action, TableDecoder table) {
         boolean modifies = action.take("modify column", "modify");
         boolean changes = !modifies && action.take("change column", "change");
         if (!modifies
@@ -101,7 +101,7 @@ public final class StatementEffects {
      * Whether a new definition leaves a column's values as they were. In its default, strict mode a server refuses to cut text
      * or integers short, but it rounds fractions.
      */
-    private static boolean keepsValues(Column declared, Words definition) {
+    private static boolean keepsValues(Column declared, TokenCursor definition) {
         Column defined;
         try {
             defined = ColumnsInEvents.read(definition);

@@ -13,10 +13,10 @@ import dev.lockstep.debezium.json.internal.value.RowDecoder.OtherTypes;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes the events of one table to changes, by the table's declared columns. */
 public final class TableDecoder {
-    private final SourceTable source;
+    private final TypedTable source;
     private final Schema schema;
     private final FieldMapping mapping;
     private final RowDecoder rows;
@@ -33,7 +33,7 @@ public final class TableDecoder {
     private final List<Caveat> caveats;
     private final boolean checksOldRows;
 
-    TableDecoder(BatchingWriter out, SourceTable source, OtherTypes otherTypes, DecodingContext decoding) {
+    TableDecoder(BatchingWriter out, TypedTable source, OtherTypes otherTypes, DecodingContext decoding) {
         this.source = source;
         this.decoding = decoding;
         this.caveats = out.store().caveats(source);
@@ -45,7 +45,7 @@ public final class TableDecoder {
         rows.ignore(source.altered());
     }
 
-    public SourceTable source() {
+    public TypedTable source() {
         return source;
     }
 

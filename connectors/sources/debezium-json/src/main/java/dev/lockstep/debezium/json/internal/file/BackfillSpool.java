@@ -9,7 +9,7 @@ import dev.lockstep.debezium.json.internal.capture.EventChange;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -32,7 +32,7 @@ final class BackfillSpool implements AutoCloseable {
     private static final int NO_ROW = -1;
     private static final List<EventChange.Action> ACTIONS = List.of(EventChange.Action.values());
 
-    private final Map<Integer, SourceTable> tables = new HashMap<>();
+    private final Map<Integer, TypedTable> tables = new HashMap<>();
     private final Path folder;
     private final FileChannel file;
     private final DataOutputStream out;

@@ -10,7 +10,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.Notices;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceMonitor;
 import java.io.IOException;
@@ -174,7 +174,7 @@ public final class EventFileRun {
         if (!grouper.isPastSnapshot()) {
             return false;
         }
-        List<SourceTable> wanted = out.wanted().stream()
+        List<TypedTable> wanted = out.wanted().stream()
                 .filter(table -> !held.contains(table.number()))
                 .toList();
         if (input.isFile()) {
@@ -184,7 +184,7 @@ public final class EventFileRun {
         return false;
     }
 
-    private LockstepException cannotReadAgain(SourceTable table) {
+    private LockstepException cannotReadAgain(TypedTable table) {
         return ErrorCode.TABLE_NOT_CAPTURED
                 .error("the earlier events of " + table.name() + " have gone by, and " + name
                         + " cannot be read again; stop the run, and rebuild the view with the stream from its first"

@@ -13,7 +13,7 @@ import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -148,7 +148,7 @@ class RecordingsTest extends EventFileFixture {
     @ValueSource(strings = {"schemaless", "schemas"})
     void tablesThatAreWantedAtAnyLineReachTheSameEndState(String form) throws IOException {
         List<String> lines = resource("pg-shop." + form + ".jsonl").lines().toList();
-        List<SourceTable> shop = SourceTable.all(shop(Type.of(Kind.TIMESTAMPTZ)).wanted());
+        List<TypedTable> shop = TypedTable.all(shop(Type.of(Kind.TIMESTAMPTZ)).wanted());
         for (int read = 0; read <= lines.size(); read += 3) {
             write("");
             store = new MemoryStore(shop.get(1).relation());

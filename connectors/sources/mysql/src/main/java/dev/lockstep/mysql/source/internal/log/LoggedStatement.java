@@ -3,7 +3,7 @@ package dev.lockstep.mysql.source.internal.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
-import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -68,8 +68,8 @@ public final class LoggedStatement implements LogEntry {
     }
 
     /** A new cursor over it. */
-    public Words words() {
-        return Words.of(sql);
+    public TokenCursor words() {
+        return TokenCursor.of(sql);
     }
 
     public BinlogPosition end() {

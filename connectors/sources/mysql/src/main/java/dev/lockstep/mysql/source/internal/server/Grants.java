@@ -3,7 +3,7 @@ package dev.lockstep.mysql.source.internal.server;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,8 +19,8 @@ public record Grants(List<String> lines) {
     public static String statement(MySqlSession session, String privilege, String on) {
         String account = session.text("SELECT current_user()");
         int at = account.lastIndexOf('@');
-        return "GRANT " + privilege + " ON " + on + " TO " + Words.quote(account.substring(0, at)) + "@"
-                + Words.quote(account.substring(at + 1)) + ";";
+        return "GRANT " + privilege + " ON " + on + " TO " + TokenCursor.quote(account.substring(0, at)) + "@"
+                + TokenCursor.quote(account.substring(at + 1)) + ";";
     }
 
     boolean holdsGlobally(String... anyOf) {
@@ -36,16 +36,16 @@ public record Grants(List<String> lines) {
     }
 
     /** What follows the ON of each grant of one of some privileges. */
-    private Stream<Words> scopesOf(String... anyOf) {
+    private Stream<TokenCursor> scopesOf(String... anyOf) {
         return lines.stream()
-                .map(Words::of)
+                .map(TokenCursor::of)
                 .filter(grant -> grant.take("grant")
                         && grant.copy().items().stream()
                                 .anyMatch(privilege -> privilege.at("all privileges") || privilege.at(anyOf)))
                 .flatMap(grant -> grant.after("on").stream());
     }
 
-    private static boolean covers(Words scope, RelationName table) {
+    private static boolean covers(TokenCursor scope, RelationName table) {
         if (scope.at("* . *")) {
             return true;
         }

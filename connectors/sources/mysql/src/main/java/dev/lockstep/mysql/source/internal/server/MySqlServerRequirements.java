@@ -2,7 +2,7 @@ package dev.lockstep.mysql.source.internal.server;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.format.error.Finding;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -3,11 +3,11 @@ package dev.lockstep.mysql.source.internal.table;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.mysql.ddl.internal.Cascade;
-import dev.lockstep.mysql.ddl.internal.Family;
 import dev.lockstep.mysql.ddl.internal.MySqlColumn;
 import dev.lockstep.mysql.ddl.internal.MySqlTable;
+import dev.lockstep.mysql.ddl.internal.MySqlTypeFamily;
 import dev.lockstep.mysql.ddl.internal.TextEncoding;
-import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import dev.lockstep.mysql.source.internal.table.ColumnLayout.Slot;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,12 +94,15 @@ final class AlterTable {
     }
 
     /** @param actions what follows the table's name */
-    static ColumnLayout apply(ColumnLayout before, Words actions) {
+    static ColumnLayout apply(ColumnLayout before, TokenCursor actions) {
         AlterTable alteration = new AlterTable(before);
-        List<Words> items = actions.items().stream()
+        List<TokenCursor> items = actions.items().stream()
                 .takeWhile(action -> !action.at(ARRANGEMENTS))
                 .toList();
-        items.stream().filter(action -> action.at(OPTIONS)).map(Words::copy).forEach(alteration::options);
+        items.stream()
+                .filter(action -> action.at(OPTIONS))
+                .map(TokenCursor::copy)
+                .forEach(alteration::options);
         items.stream().filter(action -> !action.at(OPTIONS)).forEach(alteration::act);
         alteration.placements.forEach(Runnable::run);
         return new ColumnLayout(
@@ -110,7 +113,7 @@ final class AlterTable {
                 alteration.cascades);
     }
 
-    private void options(Words options) {
+    private void options(TokenCursor options) {
         if (dropsPrimaryIndex(options.copy())) {
             throw lost("the table's primary key has changed");
         } else if (options.take("drop foreign key", "drop constraint")) {
@@ -128,13 +131,13 @@ final class AlterTable {
         }
     }
 
-    private static boolean dropsPrimaryIndex(Words action) {
+    private static boolean dropsPrimaryIndex(TokenCursor action) {
         boolean dropsIndex = action.take("drop index", "drop key", "drop constraint");
         action.take("if exists");
         return dropsIndex && action.name().equalsIgnoreCase("primary");
     }
 
-    private void act(Words action) {
+    private void act(TokenCursor action) {
         if (action.has("primary key")) {
             throw lost("the table's primary key has changed");
         } else if (action.at("drop system versioning", "add system versioning", "drop period for")) {
@@ -160,9 +163,9 @@ final class AlterTable {
         }
     }
 
-    private void add(Words action) {
+    private void add(TokenCursor action) {
         boolean ifAbsent = action.take("if not exists");
-        for (Words definition : action.at("(") ? action.group() : List.of(action)) {
+        for (TokenCursor definition : action.at("(") ? action.group() : List.of(action)) {
             if (!MySqlTable.atConstraint(definition)) {
                 Slot added = new Slot(MySqlColumn.read(definition, encoding, List.of()), ColumnLayout.NOT_KEPT);
                 if (!ifAbsent || find(before.slots(), added.column().name()).isEmpty()) {
@@ -172,7 +175,7 @@ final class AlterTable {
         }
     }
 
-    private void insert(Slot slot, Words options) {
+    private void insert(Slot slot, TokenCursor options) {
         if (find(slots, slot.column().name()).isPresent()) {
             throw lost("the table had a column " + slot.column().name()
                     + " already, so a statement is missing from the log");
@@ -180,11 +183,11 @@ final class AlterTable {
         slots.add(placeIn(options), slot);
     }
 
-    private int placeIn(Words options) {
+    private int placeIn(TokenCursor options) {
         return options.has("first")
                 ? 0
                 : options.after("after")
-                        .map(Words::name)
+                        .map(TokenCursor::name)
                         .map(name -> slots.indexOf(find(slots, name).orElseThrow(() -> missing(name))) + 1)
                         .orElse(slots.size());
     }
@@ -194,7 +197,7 @@ final class AlterTable {
         giveUp(old);
     }
 
-    private void redefine(Slot old, Words definition) {
+    private void redefine(Slot old, TokenCursor definition) {
         List<String> key = before.isInKey(old) ? List.of(definition.copy().name()) : List.of();
         MySqlColumn column = MySqlColumn.read(definition, encoding, key);
         if (getsNewValues(old.column(), column, definition)) {
@@ -213,10 +216,10 @@ final class AlterTable {
      * A generated column has a new expression. A new counter numbers the rows that have null or 0. Where a TIMESTAMP is NOT NULL
      * unless it says otherwise, as in MariaDB before 10.10, its nulls become the present time.
      */
-    private static boolean getsNewValues(MySqlColumn old, MySqlColumn column, Words options) {
+    private static boolean getsNewValues(MySqlColumn old, MySqlColumn column, TokenCursor options) {
         return column.storage() != MySqlColumn.Storage.PLAIN
                 || (column.isCounter() && !old.isCounter())
-                || (column.family() == Family.TIMESTAMP && old.nullable() && !options.has("null"));
+                || (column.family() == MySqlTypeFamily.TIMESTAMP && old.nullable() && !options.has("null"));
     }
 
     private void convert(TextEncoding converted) {
@@ -262,7 +265,7 @@ final class AlterTable {
     }
 
     /** Moves past the name of an old column, which may be absent only after IF EXISTS. */
-    private Optional<Slot> existing(Words action) {
+    private Optional<Slot> existing(TokenCursor action) {
         boolean ifPresent = action.take("if exists");
         String name = action.name();
         Optional<Slot> slot = find(before.slots(), name);
@@ -282,7 +285,7 @@ final class AlterTable {
         return lost("the table had no column " + column + ", so a statement is missing from the log");
     }
 
-    private static LockstepException unknown(Words action) {
+    private static LockstepException unknown(TokenCursor action) {
         return lost("an ALTER TABLE may have changed rows with no trace in the log: " + action.brief());
     }
 

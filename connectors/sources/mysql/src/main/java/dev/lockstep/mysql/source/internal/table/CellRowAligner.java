@@ -2,8 +2,8 @@ package dev.lockstep.mysql.source.internal.table;
 
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Column;
-import dev.lockstep.mysql.ddl.internal.Family;
 import dev.lockstep.mysql.ddl.internal.MySqlColumn;
+import dev.lockstep.mysql.ddl.internal.MySqlTypeFamily;
 import java.util.Arrays;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -52,7 +52,7 @@ final class CellRowAligner {
         } else if (value == null && !stored.nullable()) {
             outgrown.accept(stored.name());
             row.putUndecodable("null");
-        } else if (column.family() == Family.ENUM
+        } else if (column.family() == MySqlTypeFamily.ENUM
                 && value instanceof Long index
                 && index >= stored.type().labels().size()) {
             outgrown.accept(stored.name());

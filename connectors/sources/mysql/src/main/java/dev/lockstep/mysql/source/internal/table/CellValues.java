@@ -4,8 +4,8 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.Interval;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.TextForm;
-import dev.lockstep.mysql.ddl.internal.Family;
 import dev.lockstep.mysql.ddl.internal.MySqlColumn;
+import dev.lockstep.mysql.ddl.internal.MySqlTypeFamily;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -59,7 +59,7 @@ final class CellValues {
 
     /** A date or timestamp from its fields, from the year to the microsecond. A server takes a zero in any, or 30 February. */
     static Object ofFields(MySqlColumn column, int... fields) {
-        boolean isDate = column.family() == Family.DATE;
+        boolean isDate = column.family() == MySqlTypeFamily.DATE;
         if (fields[0] == 0
                 || fields[1] == 0
                 || !YearMonth.of(fields[0], fields[1]).isValidDay(fields[2])) {

@@ -10,7 +10,7 @@ import dev.lockstep.mysql.ddl.internal.Cascade;
 import dev.lockstep.mysql.ddl.internal.MySqlColumn;
 import dev.lockstep.mysql.ddl.internal.MySqlTable;
 import dev.lockstep.mysql.ddl.internal.TextEncoding;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -40,7 +40,7 @@ record ColumnLayout(
     }
 
     /** Matches columns by name and type. Fails with SCHEMA_CHANGED if the key is another. */
-    static ColumnLayout of(SourceTable table, MySqlTable definition) {
+    static ColumnLayout of(TypedTable table, MySqlTable definition) {
         Relation stored = table.relation();
         List<Slot> slots = definition.columns().stream()
                 .map(column -> new Slot(
@@ -57,7 +57,7 @@ record ColumnLayout(
      * A column's index in the stored row. One that has gained labels, or allows null now, is kept until a row has such
      * a value.
      */
-    private static int placeOf(Column now, SourceTable table) {
+    private static int placeOf(Column now, TypedTable table) {
         Schema schema = table.relation().schema();
         int place = schema.names().indexOf(now.name());
         if (place < 0 || table.omitted().contains(now.name())) {

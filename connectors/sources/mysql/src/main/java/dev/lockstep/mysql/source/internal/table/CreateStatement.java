@@ -5,7 +5,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.mysql.ddl.internal.MySqlTable;
-import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import dev.lockstep.mysql.source.internal.server.Grants;
 import dev.lockstep.mysql.source.internal.server.MySqlFailures;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
@@ -39,7 +39,7 @@ public record CreateStatement(RelationName name, String sql, boolean isView) {
         try {
             return session
                     .query(
-                            "SHOW CREATE TABLE " + Words.quote(name),
+                            "SHOW CREATE TABLE " + TokenCursor.quote(name),
                             row -> new CreateStatement(
                                     new RelationName(name.schema(), row.getString(1)),
                                     row.getString(2).replaceFirst("(?m)^(\\) .*?) AUTO_INCREMENT=\\d+", "$1"),
@@ -58,7 +58,7 @@ public record CreateStatement(RelationName name, String sql, boolean isView) {
     static LockstepException withGrant(MySqlSession session, RelationName name, LockstepException failure) {
         return failure.code() == ErrorCode.SOURCE_SETUP
                 ? failure.with(Fact.TABLE, name)
-                        .with(Fact.REMEDY, Grants.statement(session, "SELECT", Words.quote(name)))
+                        .with(Fact.REMEDY, Grants.statement(session, "SELECT", TokenCursor.quote(name)))
                 : failure;
     }
 
@@ -69,6 +69,6 @@ public record CreateStatement(RelationName name, String sql, boolean isView) {
                     .error("this is a view, whose changes are not in the log; read its tables")
                     .with(Fact.TABLE, name);
         }
-        return MySqlTable.read(Words.of(sql), name.schema());
+        return MySqlTable.read(TokenCursor.of(sql), name.schema());
     }
 }

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
 import dev.lockstep.mysql.ddl.internal.MySqlTable;
-import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import dev.lockstep.mysql.source.internal.log.LoggedStatement;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -54,9 +54,10 @@ record DefinitionHistory(List<Step> steps, String replicationMark) {
                 replicationMark);
     }
 
-    ColumnLayout layoutOf(SourceTable table) {
+    ColumnLayout layoutOf(TypedTable table) {
         ColumnLayout layout = ColumnLayout.of(
-                table, MySqlTable.read(Words.of(steps.get(0).sql), table.name().schema()));
+                table,
+                MySqlTable.read(TokenCursor.of(steps.get(0).sql), table.name().schema()));
         for (Step step : steps.subList(1, steps.size())) {
             layout = AlterTable.apply(layout, MySqlStatement.of(step.sql, null).actions());
         }

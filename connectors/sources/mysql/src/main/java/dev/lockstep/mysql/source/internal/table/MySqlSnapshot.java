@@ -7,16 +7,16 @@ import dev.lockstep.database.internal.ChangedColumns;
 import dev.lockstep.database.internal.DatabaseSnapshot;
 import dev.lockstep.database.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.format.error.Finding;
+import dev.lockstep.format.internal.catalog.TableUse;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.TableUse;
-import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.MySqlAddress;
 import dev.lockstep.mysql.source.internal.server.MySqlServerRequirements;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import dev.lockstep.mysql.source.internal.server.ReplicaState;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
@@ -32,13 +32,13 @@ import java.util.stream.Collectors;
  */
 public final class MySqlSnapshot implements DatabaseSnapshot {
     private final MySqlSession reader;
-    private final List<SourceTable> tables;
+    private final List<TypedTable> tables;
     private final boolean isForStore;
     private final Map<RelationName, CreateStatement> definitions;
     private final BinlogPosition position;
     private final Instant time;
 
-    private MySqlSnapshot(MySqlSession reader, List<SourceTable> tables, boolean isForStore) {
+    private MySqlSnapshot(MySqlSession reader, List<TypedTable> tables, boolean isForStore) {
         this.reader = reader;
         this.tables = tables;
         this.isForStore = isForStore;
@@ -47,7 +47,7 @@ public final class MySqlSnapshot implements DatabaseSnapshot {
         time = Instant.EPOCH.plus(
                 Long.parseLong(reader.text("SELECT CAST(unix_timestamp(now(6)) * 1000000 AS SIGNED)")),
                 ChronoUnit.MICROS);
-        tables.forEach(table -> reader.execute("SELECT 1 FROM " + Words.quote(table.name()) + " LIMIT 0"));
+        tables.forEach(table -> reader.execute("SELECT 1 FROM " + TokenCursor.quote(table.name()) + " LIMIT 0"));
         // Definitions have no snapshot. One that is the same before it and under the lock is the one at its position.
         if (!definitions.equals(define(reader, tables))) {
             throw ErrorCode.SOURCE_UNAVAILABLE.error("a table was altered as the snapshot began");
@@ -55,16 +55,16 @@ public final class MySqlSnapshot implements DatabaseSnapshot {
     }
 
     /** A snapshot of tables that have just got {@linkplain #withOrigin their origins}. A copy fails if one has changed since. */
-    public static MySqlSnapshot forStore(MySqlAddress address, List<SourceTable> tables) {
+    public static MySqlSnapshot forStore(MySqlAddress address, List<TypedTable> tables) {
         return take(address, tables, true);
     }
 
     /** A snapshot of tables as a store has them, which may have been altered since. */
-    public static MySqlSnapshot forComparison(MySqlAddress address, List<SourceTable> tables) {
+    public static MySqlSnapshot forComparison(MySqlAddress address, List<TypedTable> tables) {
         return take(address, tables, false);
     }
 
-    private static MySqlSnapshot take(MySqlAddress address, List<SourceTable> tables, boolean isForStore) {
+    private static MySqlSnapshot take(MySqlAddress address, List<TypedTable> tables, boolean isForStore) {
         MySqlSession reader = MySqlSession.open(address);
         try {
             return new MySqlSnapshot(reader, tables, isForStore);
@@ -75,7 +75,7 @@ public final class MySqlSnapshot implements DatabaseSnapshot {
     }
 
     /** Gives a wanted table the history that starts with its definition now, or refuses it. */
-    public static SourceTable withOrigin(MySqlSession session, SourceTable wanted) {
+    public static TypedTable withOrigin(MySqlSession session, TypedTable wanted) {
         Finding.requireNoneBlocks(MySqlTableRequirements.examine(session, TableUse.of(wanted.relation())));
         DefinitionHistory history = DefinitionHistory.from(
                 CreateStatement.require(session, wanted.name()).sql(),
@@ -87,18 +87,18 @@ public final class MySqlSnapshot implements DatabaseSnapshot {
             altered.addAll(NewCascades.changedColumns(
                     DefinitionHistory.parse(wanted.origin()).layoutOf(wanted).cascades(), now.cascades(), now));
         }
-        return new SourceTable(wanted.number(), wanted.relation(), history.text(), altered, wanted.omitted());
+        return new TypedTable(wanted.number(), wanted.relation(), history.text(), altered, wanted.omitted());
     }
 
-    private static Map<RelationName, CreateStatement> define(MySqlSession session, List<SourceTable> tables) {
+    private static Map<RelationName, CreateStatement> define(MySqlSession session, List<TypedTable> tables) {
         return tables.stream()
-                .map(SourceTable::name)
+                .map(TypedTable::name)
                 .distinct()
                 .collect(Collectors.toMap(name -> name, name -> CreateStatement.require(session, name)));
     }
 
     @Override
-    public List<SourceTable> tables() {
+    public List<TypedTable> tables() {
         return tables;
     }
 
@@ -113,7 +113,7 @@ public final class MySqlSnapshot implements DatabaseSnapshot {
     }
 
     /** Fails unless a table is as it was when it got its origin, and gives the stored columns that it lacks. */
-    private ChangedColumns confirm(SourceTable noted) {
+    private ChangedColumns confirm(TypedTable noted) {
         DefinitionHistory history = DefinitionHistory.parse(noted.origin());
         if (!history.steps().get(0).sql().equals(definitionOf(noted).sql())) {
             throw ErrorCode.SOURCE_UNAVAILABLE.error(noted.name() + " was altered as the snapshot began");
@@ -122,12 +122,12 @@ public final class MySqlSnapshot implements DatabaseSnapshot {
         return new ChangedColumns(layout.altered(), layout.describe());
     }
 
-    private CreateStatement definitionOf(SourceTable table) {
+    private CreateStatement definitionOf(TypedTable table) {
         return requireNonNull(definitions.get(table.name()));
     }
 
     @Override
-    public void copy(SourceTable table, StopSignal stop, Consumer<byte[]> rows, Consumer<ChangedColumns> changed) {
+    public void copy(TypedTable table, StopSignal stop, Consumer<byte[]> rows, Consumer<ChangedColumns> changed) {
         if (isForStore) {
             changed.accept(confirm(table));
         }
@@ -140,7 +140,7 @@ public final class MySqlSnapshot implements DatabaseSnapshot {
                 .map(slot -> slot.isRead() ? SelectedCells.expressionOf(slot.column()) : "NULL")
                 .collect(joining(", "));
         reader.scan(
-                "SELECT " + (columns.isEmpty() ? "NULL" : columns) + " FROM " + Words.quote(table.name()),
+                "SELECT " + (columns.isEmpty() ? "NULL" : columns) + " FROM " + TokenCursor.quote(table.name()),
                 row -> {
                     stop.throwIfRequested();
                     byte[][] cells = new byte[layout.slots().size()][];

@@ -2,12 +2,12 @@ package dev.lockstep.mysql.source.internal.table;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.Finding;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Finding;
-import dev.lockstep.format.internal.type.TableUse;
+import dev.lockstep.format.internal.catalog.TableUse;
 import dev.lockstep.mysql.ddl.internal.MySqlColumn;
 import dev.lockstep.mysql.ddl.internal.MySqlTable;
-import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import dev.lockstep.mysql.source.internal.server.Grants;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import dev.lockstep.mysql.source.internal.server.ServerProduct;
@@ -23,7 +23,7 @@ public final class MySqlTableRequirements {
         CreateStatement definition =
                 CreateStatement.require(session, use.table().name());
         MySqlTable table = definition.table();
-        String alter = "ALTER TABLE " + Words.quote(table.name());
+        String alter = "ALTER TABLE " + TokenCursor.quote(table.name());
         List<Finding> findings = new ArrayList<>();
         if (!table.engine().equals("innodb")) {
             findings.add(
@@ -62,7 +62,7 @@ public final class MySqlTableRequirements {
 
     private static List<Finding> examineAccess(MySqlSession session, MySqlTable table) {
         try {
-            session.execute("SELECT * FROM " + Words.quote(table.name()) + " LIMIT 0");
+            session.execute("SELECT * FROM " + TokenCursor.quote(table.name()) + " LIMIT 0");
         } catch (LockstepException e) {
             if (e.code() != ErrorCode.SOURCE_SETUP) {
                 throw e;

@@ -2,7 +2,7 @@ package dev.lockstep.mysql.source.internal.table;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.internal.type.Caveat;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.mysql.ddl.internal.Cascade;
 import java.util.List;
 import java.util.Set;

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.format.internal.type.IsoDateTime;
 import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.Uuids;
-import dev.lockstep.mysql.ddl.internal.Family;
 import dev.lockstep.mysql.ddl.internal.MySqlColumn;
-import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.ddl.internal.MySqlTypeFamily;
+import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -21,7 +21,7 @@ final class SelectedCells {
     private SelectedCells() {}
 
     static String expressionOf(MySqlColumn column) {
-        String name = Words.quote(column.name());
+        String name = TokenCursor.quote(column.name());
         return switch (column.family()) {
             case CHAR, VARCHAR, TEXT, SET, BINARY, VARBINARY, BLOB, JSON, JSON_TEXT -> name;
             // On its own, a float is printed with only six digits.
@@ -33,7 +33,7 @@ final class SelectedCells {
 
     /** The driver gives MySQL's JSON only as a string. */
     static byte @Nullable [] read(MySqlColumn column, ResultSet row, int index) throws SQLException {
-        if (column.family() != Family.JSON) {
+        if (column.family() != MySqlTypeFamily.JSON) {
             return row.getBytes(index);
         }
         String document = row.getString(index);

@@ -8,7 +8,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.mysql.ddl.internal.Words;
+import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.Grants;
 import dev.lockstep.mysql.source.internal.server.MySqlFailures;
@@ -122,7 +122,9 @@ final class SnapshotStart {
     private static void lockTables(MySqlSession locker, Set<RelationName> tables) {
         try {
             locker.execute("LOCK TABLES "
-                    + tables.stream().map(table -> Words.quote(table) + " READ").collect(joining(", ")));
+                    + tables.stream()
+                            .map(table -> TokenCursor.quote(table) + " READ")
+                            .collect(joining(", ")));
         } catch (LockstepException e) {
             if (!MySqlFailures.isAnyOf(e, DATABASE_DENIED)) {
                 throw e;
@@ -141,6 +143,7 @@ final class SnapshotStart {
                 .error("the account may take no lock with which to place a snapshot in the binary log")
                 .with(
                         Fact.REMEDY,
-                        Grants.statement(session, "LOCK TABLES", Words.quote(requireNonNull(table.schema())) + ".*"));
+                        Grants.statement(
+                                session, "LOCK TABLES", TokenCursor.quote(requireNonNull(table.schema())) + ".*"));
     }
 }

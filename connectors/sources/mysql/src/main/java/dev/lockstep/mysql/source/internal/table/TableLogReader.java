@@ -15,7 +15,7 @@ import dev.lockstep.mysql.source.internal.log.LoggedStatement;
 import dev.lockstep.mysql.source.internal.log.TableMap;
 import dev.lockstep.mysql.source.internal.server.ReplicaState;
 import dev.lockstep.mysql.source.internal.server.ServerSettings;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the log for one table, for as long as the table's history stays as it is. */
 public final class TableLogReader {
-    private final SourceTable table;
+    private final TypedTable table;
     private final ServerSettings server;
     private final DefinitionHistory history;
     private final ColumnLayout layout;
@@ -43,7 +43,7 @@ public final class TableLogReader {
         void redefine(ChangedColumns changed, String origin);
     }
 
-    public TableLogReader(SourceTable table, ServerSettings server) {
+    public TableLogReader(TypedTable table, ServerSettings server) {
         this.table = table;
         this.server = server;
         history = DefinitionHistory.parse(table.origin());
@@ -59,7 +59,7 @@ public final class TableLogReader {
         };
     }
 
-    public SourceTable table() {
+    public TypedTable table() {
         return table;
     }
 

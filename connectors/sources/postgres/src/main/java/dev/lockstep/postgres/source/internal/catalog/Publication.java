@@ -3,9 +3,9 @@ package dev.lockstep.postgres.source.internal.catalog;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.List;
 import java.util.Optional;
 
@@ -48,7 +48,7 @@ public final class Publication {
     }
 
     /** The name of a publication that somebody else made, and that Lockstep never changes. */
-    public static Optional<String> given(Address address) {
+    public static Optional<String> given(PostgresAddress address) {
         return Optional.ofNullable(address.parameters().get(PARAMETER));
     }
 
@@ -124,8 +124,8 @@ public final class Publication {
     }
 
     /** Refuses to go on under another publication than that of some tables' snapshots, which may have left them out. */
-    public void requireSameFor(List<SourceTable> tables) {
-        for (SourceTable table : tables) {
+    public void requireSameFor(List<TypedTable> tables) {
+        for (TypedTable table : tables) {
             Optional<String> followed = TableOrigin.of(table).publication();
             if (!followed.equals(given())) {
                 throw ErrorCode.SOURCE_MISMATCH.error(followed.map(other -> "the store has followed the publication "

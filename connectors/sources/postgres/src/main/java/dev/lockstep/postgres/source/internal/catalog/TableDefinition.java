@@ -8,7 +8,7 @@ import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Comparator;
@@ -138,7 +138,7 @@ public record TableDefinition(
     }
 
     /** What goes by a followed table's name now. Throws SCHEMA_CHANGED if nothing does. */
-    public static TableDefinition require(PostgresSession session, SourceTable table) {
+    public static TableDefinition require(PostgresSession session, TypedTable table) {
         return read(session, table.name()).orElseThrow(() -> TableLoss.gone(table));
     }
 

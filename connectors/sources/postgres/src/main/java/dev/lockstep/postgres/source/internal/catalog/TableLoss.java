@@ -3,25 +3,25 @@ package dev.lockstep.postgres.source.internal.catalog;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 
 /** The errors for a table that cannot be followed any further. */
 public final class TableLoss {
     private TableLoss() {}
 
-    public static LockstepException of(SourceTable table, String reason) {
+    public static LockstepException of(TypedTable table, String reason) {
         return ErrorCode.SCHEMA_CHANGED
                 .error(table.name() + " cannot be followed: " + reason)
                 .with(Fact.TABLE, table.name());
     }
 
     /** @param definition the table's columns in the source, for people */
-    public static LockstepException of(SourceTable table, String reason, String definition) {
+    public static LockstepException of(TypedTable table, String reason, String definition) {
         String stored = table.relation().schema().describe();
         return of(table, reason + "; the store has " + stored + ", and the source has " + definition);
     }
 
-    public static LockstepException gone(SourceTable table) {
+    public static LockstepException gone(TypedTable table) {
         return of(table, "it was dropped or renamed");
     }
 }

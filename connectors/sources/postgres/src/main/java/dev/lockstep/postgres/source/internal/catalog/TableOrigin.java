@@ -2,7 +2,7 @@ package dev.lockstep.postgres.source.internal.catalog;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Column;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -78,7 +78,7 @@ public record TableOrigin(
     }
 
     /** Records a table at its snapshot. Columns are matched by name only here, and by number from then on. */
-    public static TableOrigin capture(SourceTable wanted, TableDefinition table, Publication publication) {
+    public static TableOrigin capture(TypedTable wanted, TableDefinition table, Publication publication) {
         List<Column> stored = wanted.relation().schema().columns();
         List<ColumnOrigin> columns = IntStream.range(0, stored.size())
                 .mapToObj(index -> find(wanted, index, table)
@@ -106,7 +106,7 @@ public record TableOrigin(
     }
 
     /** A wanted table's column goes by its name or, if an earlier snapshot knew it and it was renamed since, its number. */
-    public static Optional<TableDefinition.Attribute> find(SourceTable wanted, int column, TableDefinition table) {
+    public static Optional<TableDefinition.Attribute> find(TypedTable wanted, int column, TableDefinition table) {
         return table.attribute(wanted.relation().schema().names().get(column))
                 .or(() -> Optional.of(wanted)
                         .filter(known -> !known.origin().isEmpty())
@@ -122,7 +122,7 @@ public record TableOrigin(
                         Map.Entry::getKey, file -> file.getValue().place()));
     }
 
-    public static TableOrigin of(SourceTable table) {
+    public static TableOrigin of(TypedTable table) {
         Matcher parts = TEXT.matcher(table.origin());
         if (!parts.matches()) {
             throw table.origin().startsWith("postgres")

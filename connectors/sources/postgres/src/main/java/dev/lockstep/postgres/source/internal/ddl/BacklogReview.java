@@ -8,7 +8,7 @@ import dev.lockstep.postgres.source.internal.server.WalPosition;
 import dev.lockstep.postgres.source.internal.slot.ChangeCounter;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import dev.lockstep.postgres.source.internal.slot.SlotPreview;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,7 +28,7 @@ public final class BacklogReview {
     private final List<ChangeCounter> counters = new ArrayList<>();
 
     /** By table, a check to make after the preview. It gives the cause of a repair, if one is needed. */
-    private final Map<SourceTable, Supplier<Optional<String>>> pendingChecks = new LinkedHashMap<>();
+    private final Map<TypedTable, Supplier<Optional<String>>> pendingChecks = new LinkedHashMap<>();
 
     public BacklogReview(FollowContext context, PostgresSession session, Truncations truncations) {
         this.context = context;
@@ -40,7 +40,7 @@ public final class BacklogReview {
     /** Reads the slot only if one of the questions arises. */
     public void settle(SlotPreview slot, WalPosition start) {
         Publication publication = new Publication(session, ReplicationSlot.nameOf(context));
-        for (SourceTable table : context.followed()) {
+        for (TypedTable table : context.followed()) {
             TableDefinition.read(session, table.name())
                     .filter(now ->
                             new SilentChanges(table, now).cause(publication).isEmpty())
@@ -53,7 +53,7 @@ public final class BacklogReview {
         }
     }
 
-    private void addPendingChecks(SourceTable table, TableDefinition now) {
+    private void addPendingChecks(TypedTable table, TableDefinition now) {
         SilentChanges changes = new SilentChanges(table, now);
         if (changes.hasUnexplainedFile(truncations)) {
             addPendingCheck(
@@ -71,7 +71,7 @@ public final class BacklogReview {
         });
     }
 
-    private void addPendingCheck(SourceTable table, Supplier<Optional<String>> cause) {
+    private void addPendingCheck(TypedTable table, Supplier<Optional<String>> cause) {
         pendingChecks.merge(table, cause, (first, second) -> () -> first.get().or(second));
     }
 }

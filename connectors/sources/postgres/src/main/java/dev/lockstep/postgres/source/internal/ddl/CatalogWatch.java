@@ -16,7 +16,7 @@ import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
 import dev.lockstep.postgres.source.internal.setup.PostgresTableRequirements;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -51,8 +51,8 @@ public final class CatalogWatch {
     private record DeferredReports(long marker, List<TableReport> reports) {}
 
     /** A report that waits to be made. It is dropped if the table has had another snapshot since the check. */
-    private record TableReport(SourceTable table, Consumer<SourceTable> report, Runnable afterwards) {
-        TableReport(SourceTable table, Consumer<SourceTable> report) {
+    private record TableReport(TypedTable table, Consumer<TypedTable> report, Runnable afterwards) {
+        TableReport(TypedTable table, Consumer<TypedTable> report) {
             this(table, report, () -> {});
         }
     }
@@ -73,7 +73,7 @@ public final class CatalogWatch {
     public long checkTables() {
         publication.requireWhole();
         List<TableReport> later = new ArrayList<>();
-        for (SourceTable table : context.followed()) {
+        for (TypedTable table : context.followed()) {
             TableDefinition.read(session, table.name())
                     .ifPresentOrElse(
                             now -> examine(table, now, later), () -> later.add(loss(table, TableLoss.gone(table))));
@@ -85,7 +85,7 @@ public final class CatalogWatch {
         return marker;
     }
 
-    private void examine(SourceTable table, TableDefinition now, List<TableReport> later) {
+    private void examine(TypedTable table, TableDefinition now, List<TableReport> later) {
         SilentChanges changes = new SilentChanges(table, now);
         Optional<TableReport> halt = changes.cause(publication)
                 .map(cause ->
@@ -113,7 +113,7 @@ public final class CatalogWatch {
     }
 
     /** Why the stream has stopped carrying all of a table's rows, which no snapshot would mend. */
-    private Optional<String> gapInStream(SourceTable table, TableDefinition now) {
+    private Optional<String> gapInStream(TypedTable table, TableDefinition now) {
         if (publication.membershipOf(now) == 0) {
             return Optional.of("it was taken out of the publication " + publication.name());
         }
@@ -124,14 +124,14 @@ public final class CatalogWatch {
     }
 
     /** Skips a file that is newer than the check, since its TRUNCATE may not have been streamed yet. */
-    private void repairUnlessTruncated(SourceTable table, TableDefinition atCheck) {
+    private void repairUnlessTruncated(TypedTable table, TableDefinition atCheck) {
         Map<Long, DataFile> present = DataFile.of(session, atCheck.files().keySet());
         if (new SilentChanges(table, atCheck).hasUnexplainedFile(truncations, present)) {
             context.reporter().needsRepair(table, SilentChanges.REWRITTEN);
         }
     }
 
-    private void note(SourceTable table, TableOrigin origin) {
+    private void note(TypedTable table, TableOrigin origin) {
         if (!origin.equals(TableOrigin.of(table))) {
             context.reporter().originChanged(table, origin.text());
         }
@@ -160,7 +160,7 @@ public final class CatalogWatch {
         if (truncated.isEmpty()) {
             return;
         }
-        for (SourceTable table : context.followed()) {
+        for (TypedTable table : context.followed()) {
             if (!Collections.disjoint(TableOrigin.of(table).senders(), truncated)) {
                 TableDefinition.read(session, table.name())
                         .filter(now -> causeOfRepair(table, now).isEmpty())
@@ -169,7 +169,7 @@ public final class CatalogWatch {
         }
     }
 
-    private Optional<String> causeOfRepair(SourceTable table, TableDefinition now) {
+    private Optional<String> causeOfRepair(TypedTable table, TableDefinition now) {
         SilentChanges changes = new SilentChanges(table, now);
         return changes.cause(publication)
                 .or(() ->
@@ -181,7 +181,7 @@ public final class CatalogWatch {
      * catalog shows DDL that explains it, the table is repaired or its columns are reported. Otherwise the table is
      * lost.
      */
-    public void settle(SourceTable mismatched, LockstepException failure, String transaction) {
+    public void settle(TypedTable mismatched, LockstepException failure, String transaction) {
         stillFollowed(mismatched).ifPresent(table -> {
             Optional<TableDefinition> now = TableDefinition.read(session, table.name());
             Optional<String> cause = now.flatMap(found -> causeOfRepair(table, found));
@@ -202,7 +202,7 @@ public final class CatalogWatch {
     }
 
     private static LockstepException contradiction(
-            SourceTable table, TableDefinition now, LockstepException cause, String transaction) {
+            TypedTable table, TableDefinition now, LockstepException cause, String transaction) {
         String reason = "transaction " + transaction + " contradicts the stored rows: " + cause.plainMessage();
         return now.relation().schema().equals(table.relation().schema())
                 ? ErrorCode.SOURCE_DIFFERS
@@ -213,13 +213,13 @@ public final class CatalogWatch {
     }
 
     /** Takes out of the publication each table that is neither followed nor wanted. What is locked stays for now. */
-    public void prune(List<SourceTable> wanted) {
+    public void prune(List<TypedTable> wanted) {
         publication.own().ifPresent(own -> prune(own, wanted));
     }
 
-    private void prune(OwnPublication own, List<SourceTable> wanted) {
+    private void prune(OwnPublication own, List<TypedTable> wanted) {
         Set<Long> unneeded = new LinkedHashSet<>(own.tables());
-        for (SourceTable table : context.followed()) {
+        for (TypedTable table : context.followed()) {
             TableOrigin origin = TableOrigin.of(table);
             boolean isListedWhole = unneeded.contains(origin.table())
                     && table.relation().schema().key().isPresent();
@@ -235,7 +235,7 @@ public final class CatalogWatch {
         }
     }
 
-    private Optional<TableReport> examineColumns(SourceTable table, TableDefinition now) {
+    private Optional<TableReport> examineColumns(TypedTable table, TableDefinition now) {
         try {
             return Optional.of(newlyChanged(table, now))
                     .filter(alteration -> !alteration.names().isEmpty())
@@ -249,12 +249,12 @@ public final class CatalogWatch {
         }
     }
 
-    private TableReport loss(SourceTable table, LockstepException cause) {
+    private TableReport loss(TypedTable table, LockstepException cause) {
         return new TableReport(table, unused -> context.reporter().lost(table, cause));
     }
 
     /** Throws SCHEMA_CHANGED for a table that cannot be followed. */
-    private ChangedColumns newlyChanged(SourceTable table, TableDefinition now) {
+    private ChangedColumns newlyChanged(TypedTable table, TableDefinition now) {
         ColumnMapping mapping = ColumnMapping.inCatalog(table, now);
         List<String> key = table.relation().schema().key().orElse(List.of()).stream()
                 .map(column ->
@@ -271,7 +271,7 @@ public final class CatalogWatch {
     }
 
     /** The table as it is now, unless it was given up or has had another snapshot. */
-    private Optional<SourceTable> stillFollowed(SourceTable table) {
+    private Optional<TypedTable> stillFollowed(TypedTable table) {
         return context.followed().stream()
                 .filter(now -> now.number() == table.number()
                         && TableOrigin.of(now).isOfSameSnapshot(TableOrigin.of(table))

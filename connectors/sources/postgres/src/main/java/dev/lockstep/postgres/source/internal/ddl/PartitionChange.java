@@ -3,7 +3,7 @@ package dev.lockstep.postgres.source.internal.ddl;
 import dev.lockstep.postgres.source.internal.catalog.Partition;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  * @param arrived by OID
  */
 record PartitionChange(Map<Long, Partition> arrived, Set<Long> departed) {
-    static Optional<PartitionChange> of(SourceTable table, TableDefinition now) {
+    static Optional<PartitionChange> of(TypedTable table, TableDefinition now) {
         Map<Long, Long> known = TableOrigin.of(table).partitions();
         Map<Long, Partition> arrived = now.partitions().stream()
                 .filter(partition ->

@@ -2,7 +2,7 @@ package dev.lockstep.postgres.source.internal.ddl;
 
 import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.database.internal.TableChange;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.slot.ChangeCounter;
@@ -51,7 +51,7 @@ final class PartitionRowCounts implements ChangeCounter {
 
     /** Counts through the parent, since the role may have no right to a partition. Its bounds let the server skip the rest. */
     static PartitionRowCounts take(
-            FollowContext context, Address address, TableDefinition table, Set<Long> partitions) {
+            FollowContext context, PostgresAddress address, TableDefinition table, Set<Long> partitions) {
         Runnable whenSlow =
                 () -> context.notices().accept("Counting the rows of a new partition of " + table.name() + ".");
         try (PostgresSession session = PostgresSession.open(address)) {

@@ -9,7 +9,7 @@ import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
 import dev.lockstep.postgres.source.internal.row.SentColumn;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.stream.ChangeEvent;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -42,7 +42,7 @@ public final class PartitionWatch {
      * Adds the sender of an event to a table's origin if it is a new partition, and tells whether it did. Throws
      * ROW_UNIDENTIFIED if the catalog cannot tell whether it was a partition at the time.
      */
-    public boolean adopt(SourceTable table, ChangeEvent event) {
+    public boolean adopt(TypedTable table, ChangeEvent event) {
         Set<Long> known = unrelatedSenders.computeIfAbsent(table.number(), unused -> new HashSet<>());
         if (known.contains(event.table())) {
             return false;
@@ -78,7 +78,7 @@ public final class PartitionWatch {
                 Integer.toUnsignedString((int) transaction));
     }
 
-    private static boolean hasColumnsOf(SourceTable table, ChangeEvent event) {
+    private static boolean hasColumnsOf(TypedTable table, ChangeEvent event) {
         List<String> sent = event.columns().stream().map(SentColumn::name).toList();
         List<String> stored = table.relation().schema().names();
         List<TableOrigin.ColumnOrigin> marks = TableOrigin.of(table).columns();
@@ -101,7 +101,7 @@ public final class PartitionWatch {
      * Compares a table's partitions with the catalog's. If they differ, it gives the step to take once the stream has
      * passed this moment.
      */
-    Optional<Consumer<SourceTable>> compare(SourceTable table, TableDefinition now) {
+    Optional<Consumer<TypedTable>> compare(TypedTable table, TableDefinition now) {
         unrelatedSenders.remove(table.number());
         return PartitionChange.of(table, now)
                 .filter(unused -> !rowCounts.containsKey(table.number()))
@@ -113,7 +113,7 @@ public final class PartitionWatch {
                 });
     }
 
-    private void settle(SourceTable table, PartitionChange change, Map<Long, Long> expected) {
+    private void settle(TypedTable table, PartitionChange change, Map<Long, Long> expected) {
         boolean hasRows =
                 !change.departed().isEmpty() || expected.values().stream().anyMatch(count -> count != 0);
         change.cause(hasRows ? context.store().countByPartition(table) : Map.of(), expected)

@@ -6,7 +6,7 @@ import dev.lockstep.postgres.source.internal.catalog.Partition;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,12 +17,12 @@ import java.util.stream.Stream;
 public final class SilentChanges {
     static final String REWRITTEN = "the table was rewritten, as by ALTER TABLE or VACUUM FULL";
 
-    private final SourceTable table;
+    private final TypedTable table;
     private final TableOrigin origin;
     private final TableDefinition now;
 
     /** @param now what goes by the table's name */
-    public SilentChanges(SourceTable table, TableDefinition now) {
+    public SilentChanges(TypedTable table, TableDefinition now) {
         this.table = table;
         this.origin = TableOrigin.of(table);
         this.now = now;

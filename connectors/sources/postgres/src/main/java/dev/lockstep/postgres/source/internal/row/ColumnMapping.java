@@ -11,7 +11,7 @@ import dev.lockstep.postgres.source.internal.catalog.ColumnTypes;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableLoss;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -46,7 +46,7 @@ public record ColumnMapping(List<Integer> places, List<Type> types, Set<String> 
     }
 
     /** Maps by the catalog, which also shows a column that was replaced by one of the same name and type. */
-    public static ColumnMapping inCatalog(SourceTable table, TableDefinition now) {
+    public static ColumnMapping inCatalog(TypedTable table, TableDefinition now) {
         TableOrigin origin = TableOrigin.of(table);
         if (now.oid() != origin.table()) {
             throw TableLoss.of(table, "another table has taken its name", now.describe());
@@ -67,7 +67,7 @@ public record ColumnMapping(List<Integer> places, List<Type> types, Set<String> 
 
     /** Maps by the columns of an event, which may be older than the catalog. */
     public static ColumnMapping inEvent(
-            SourceTable table, List<SentColumn> sent, Supplier<Optional<TableDefinition>> catalog) {
+            TypedTable table, List<SentColumn> sent, Supplier<Optional<TableDefinition>> catalog) {
         Schema schema = SentColumn.schemaOf(sent);
         List<TableOrigin.ColumnOrigin> marks = TableOrigin.of(table).columns();
         BiFunction<Integer, Integer, Column> sentFor = (index, place) -> {
@@ -81,13 +81,13 @@ public record ColumnMapping(List<Integer> places, List<Type> types, Set<String> 
         return of(table, new ColumnPlaces(table, schema.columns(), catalog)::of, sentFor, schema.describe());
     }
 
-    private static Type storedType(SourceTable table, int column) {
+    private static Type storedType(TypedTable table, int column) {
         return table.relation().schema().columns().get(column).type();
     }
 
     /** @param sentFor the sent column for the index of a stored one and its place */
     private static ColumnMapping of(
-            SourceTable table,
+            TypedTable table,
             IntUnaryOperator placeOf,
             BiFunction<Integer, Integer, Column> sentFor,
             String definition) {

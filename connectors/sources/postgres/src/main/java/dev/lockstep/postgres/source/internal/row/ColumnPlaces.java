@@ -5,7 +5,7 @@ import static dev.lockstep.postgres.source.internal.catalog.TableDefinition.NOT_
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -25,7 +25,7 @@ final class ColumnPlaces {
     private final boolean hasOrder;
 
     /** Asks the catalog only if a column's name is no longer at the index that it had at the snapshot. */
-    ColumnPlaces(SourceTable table, List<Column> sentColumns, Supplier<Optional<TableDefinition>> catalog) {
+    ColumnPlaces(TypedTable table, List<Column> sentColumns, Supplier<Optional<TableDefinition>> catalog) {
         marks = TableOrigin.of(table).columns();
         sent = namesOf(sentColumns);
         List<String> stored = table.relation().schema().names();

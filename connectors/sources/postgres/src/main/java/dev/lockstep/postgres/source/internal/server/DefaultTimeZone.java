@@ -3,7 +3,7 @@ package dev.lockstep.postgres.source.internal.server;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.client.internal.PostgresClient;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -43,7 +43,7 @@ public final class DefaultTimeZone extends SocketFactory {
         this.login = login;
     }
 
-    static String timeZone(Address address) {
+    static String timeZone(PostgresAddress address) {
         String mode = address.parameters().getOrDefault("sslmode", "prefer");
         try {
             try {
@@ -63,7 +63,7 @@ public final class DefaultTimeZone extends SocketFactory {
         }
     }
 
-    private static String timeZone(Address address, String tlsMode) throws SQLException {
+    private static String timeZone(PostgresAddress address, String tlsMode) throws SQLException {
         Properties login = new Properties();
         login.setProperty(TLS_MODE, tlsMode);
         login.setProperty("sslmode", "disable");

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.client.internal.PostgresClient;
-import dev.lockstep.postgres.client.internal.Tls;
+import dev.lockstep.postgres.client.internal.PostgresTls;
 import java.io.IOException;
 import java.sql.SQLException;
 
@@ -16,7 +16,7 @@ public final class PostgresFailures {
     private PostgresFailures() {}
 
     /** The error for the first cause that says what went wrong. Without one, the fault lies in Debezium's decoding. */
-    public static LockstepException of(Address address, Throwable failure) {
+    public static LockstepException of(PostgresAddress address, Throwable failure) {
         Throwable cause = failure;
         while (!(cause instanceof LockstepException || cause instanceof SQLException) && cause.getCause() != null) {
             cause = cause.getCause();
@@ -27,7 +27,7 @@ public final class PostgresFailures {
     /**
      * At login, the state 55000 means that the database allows no connections for now, and not that a slot is invalid.
      */
-    static LockstepException atLogin(Address address, SQLException failure) {
+    static LockstepException atLogin(PostgresAddress address, SQLException failure) {
         return "55000".equals(failure.getSQLState())
                 ? ErrorCode.SOURCE_UNAVAILABLE
                         .error(PostgresClient.messageOf(failure), failure)
@@ -40,7 +40,7 @@ public final class PostgresFailures {
             return catalogued;
         }
         if (cause instanceof SQLException sql) {
-            ErrorCode code = Tls.isRefusal(sql)
+            ErrorCode code = PostgresTls.isRefusal(sql)
                     ? ErrorCode.SOURCE_LOGIN_REFUSED
                     : codeOf(requireNonNullElse(sql.getSQLState(), ""));
             return code.error(PostgresClient.messageOf(sql), sql);

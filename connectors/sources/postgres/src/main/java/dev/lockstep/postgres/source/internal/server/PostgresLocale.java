@@ -1,12 +1,12 @@
 package dev.lockstep.postgres.source.internal.server;
 
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Collation;
-import dev.lockstep.format.internal.type.CollationSamples;
+import dev.lockstep.format.internal.catalog.SourceLocale;
+import dev.lockstep.format.internal.collation.Collation;
+import dev.lockstep.format.internal.collation.CollationSamples;
 import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.SourceLocale;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -67,13 +67,13 @@ public final class PostgresLocale implements SourceLocale {
     /** The server lacks the locale or ICU, or the role may not use the collation's schema. */
     private static final Set<String> CANNOT_APPLY = Set.of("22023", "XX000", "0A000", "42501");
 
-    private final Address address;
+    private final PostgresAddress address;
     private final Map<Long, Collation> collations = new ConcurrentHashMap<>();
     private final Map<RelationName, Map<String, Collation>> tables = new ConcurrentHashMap<>();
     private volatile @Nullable String timeZone;
     private volatile @Nullable FormatSymbols symbols;
 
-    public PostgresLocale(Address address) {
+    public PostgresLocale(PostgresAddress address) {
         this.address = address;
     }
 

@@ -3,7 +3,7 @@ package dev.lockstep.postgres.source.internal.server;
 import dev.lockstep.database.internal.Deadline;
 import dev.lockstep.database.internal.StopSignal;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.client.internal.PostgresClient;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -26,10 +26,10 @@ import org.postgresql.replication.PGReplicationConnection;
 public final class PostgresSession implements AutoCloseable {
     private static final Duration NOTICEABLE_WAIT = Duration.ofSeconds(1);
 
-    private final Address address;
+    private final PostgresAddress address;
     private final Connection connection;
 
-    private PostgresSession(Address address, boolean forReplication) {
+    private PostgresSession(PostgresAddress address, boolean forReplication) {
         this.address = address;
         try {
             connection = SourceConnections.open(address, forReplication);
@@ -38,12 +38,12 @@ public final class PostgresSession implements AutoCloseable {
         }
     }
 
-    public static PostgresSession open(Address address) {
+    public static PostgresSession open(PostgresAddress address) {
         return new PostgresSession(address, false);
     }
 
     /** A session that also takes the commands of the replication protocol. */
-    public static PostgresSession openForReplication(Address address) {
+    public static PostgresSession openForReplication(PostgresAddress address) {
         return new PostgresSession(address, true);
     }
 
@@ -57,7 +57,7 @@ public final class PostgresSession implements AutoCloseable {
         return numbers.stream().map(String::valueOf).collect(Collectors.joining(",", "{", "}"));
     }
 
-    public Address address() {
+    public PostgresAddress address() {
         return address;
     }
 

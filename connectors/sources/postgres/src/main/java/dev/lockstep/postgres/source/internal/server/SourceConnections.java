@@ -3,7 +3,7 @@ package dev.lockstep.postgres.source.internal.server;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.client.internal.PostgresClient;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -28,7 +28,7 @@ public final class SourceConnections {
 
     private SourceConnections() {}
 
-    public static Connection open(Address address, boolean forReplication) throws SQLException {
+    public static Connection open(PostgresAddress address, boolean forReplication) throws SQLException {
         Properties properties = new Properties();
         properties.setProperty("ApplicationName", APPLICATION);
         properties.setProperty("assumeMinServerVersion", "9.4");

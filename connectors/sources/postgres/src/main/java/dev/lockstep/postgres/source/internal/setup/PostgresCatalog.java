@@ -1,12 +1,12 @@
 package dev.lockstep.postgres.source.internal.setup;
 
-import dev.lockstep.format.internal.type.Catalog;
-import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.format.error.Finding;
+import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.format.internal.catalog.SourceLocale;
+import dev.lockstep.format.internal.catalog.TableUse;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.SourceLocale;
-import dev.lockstep.format.internal.type.TableUse;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.server.PostgresLocale;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The database's tables as they are at each call. */
-public record PostgresCatalog(Address address) implements Catalog {
+public record PostgresCatalog(PostgresAddress address) implements Catalog {
     @Override
     public Optional<Relation> find(RelationName name) {
         try (PostgresSession session = PostgresSession.open(address)) {

@@ -1,8 +1,8 @@
 package dev.lockstep.postgres.source.internal.setup;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Finding;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.Finding;
 import dev.lockstep.postgres.source.internal.catalog.OwnPublication;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.SourceConnections;

@@ -2,14 +2,14 @@ package dev.lockstep.postgres.source.internal.setup;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.format.error.Finding;
+import dev.lockstep.format.internal.catalog.TableUse;
 import dev.lockstep.format.internal.type.Relation;
-import dev.lockstep.format.internal.type.TableUse;
 import dev.lockstep.postgres.source.internal.catalog.Partition;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -81,7 +81,7 @@ public final class PostgresTableRequirements {
     }
 
     /** Gives a table's present definition, or refuses it. */
-    public static TableDefinition check(PostgresSession session, SourceTable wanted) {
+    public static TableDefinition check(PostgresSession session, TypedTable wanted) {
         TableDefinition table = find(session, wanted.relation());
         Set<String> key = wanted.relation().schema().key().orElse(List.of()).stream()
                 .map(column -> TableOrigin.find(wanted, column, table)

@@ -2,7 +2,7 @@ package dev.lockstep.postgres.source.internal.setup;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.format.error.Finding;
 import dev.lockstep.postgres.client.internal.PostgresClient;
 import dev.lockstep.postgres.source.internal.catalog.OwnPublication;
 import dev.lockstep.postgres.source.internal.catalog.Publication;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.internal.type.Finding;
+import dev.lockstep.format.error.Finding;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,7 +5,7 @@ import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.database.internal.StoppableTask;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
 import dev.lockstep.postgres.source.internal.setup.PostgresServerRequirements;
@@ -39,7 +39,7 @@ public final class SlotMonitor {
     }
 
     /** Keeps the monitor current on a connection of its own, while the run's thread is busy with the first snapshot. */
-    public static StoppableTask<Boolean> inBackground(Address address, SourceMonitor monitor) {
+    public static StoppableTask<Boolean> inBackground(PostgresAddress address, SourceMonitor monitor) {
         return new StoppableTask<>("lockstep-monitor", stop -> {
             while (true) {
                 try (PostgresSession session = PostgresSession.open(address)) {

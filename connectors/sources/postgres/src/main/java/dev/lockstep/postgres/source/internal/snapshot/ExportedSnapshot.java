@@ -16,7 +16,7 @@ import dev.lockstep.postgres.source.internal.row.TextRowAligner;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.setup.PostgresTableRequirements;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.LinkedHashSet;
@@ -72,10 +72,10 @@ public final class ExportedSnapshot {
      *
      * @param present a session that is in no snapshot
      */
-    public void lock(List<SourceTable> tables, PostgresSession present) {
+    public void lock(List<TypedTable> tables, PostgresSession present) {
         // Gives up sooner than the server looks for deadlocks, so that the victim is never the application.
         reader.execute("SET LOCAL lock_timeout = '500ms'");
-        for (SourceTable table : tables) {
+        for (TypedTable table : tables) {
             Optional<TableDefinition> then = TableDefinition.read(reader, table.name());
             then.ifPresent(found -> reader.execute("LOCK TABLE " + (found.isPartitioned() ? "" : "ONLY ")
                     + found.sqlName() + " IN ACCESS SHARE MODE"));
@@ -87,7 +87,7 @@ public final class ExportedSnapshot {
     }
 
     /** Gives a wanted table its origin, or refuses it. */
-    public SourceTable withOrigin(SourceTable wanted, String publication) {
+    public TypedTable withOrigin(TypedTable wanted, String publication) {
         TableDefinition table = PostgresTableRequirements.check(reader, wanted);
         TableOrigin origin = TableOrigin.capture(wanted, table, new Publication(reader, publication));
         if (origin.membership() == 0) {
@@ -97,7 +97,7 @@ public final class ExportedSnapshot {
     }
 
     /** Hands over the rows of a locked table, and tells which of the store's columns they could not fill. */
-    ChangedColumns copy(SourceTable stored, StopSignal stop, Consumer<byte[]> rows) {
+    ChangedColumns copy(TypedTable stored, StopSignal stop, Consumer<byte[]> rows) {
         TableDefinition table = TableDefinition.require(reader, stored);
         ColumnMapping mapping = ColumnMapping.inCatalog(stored, table);
         Set<String> changed = new LinkedHashSet<>(mapping.changed());

@@ -24,7 +24,7 @@ import dev.lockstep.postgres.source.internal.setup.PostgresTableRequirements;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import dev.lockstep.postgres.source.internal.stream.ChangeEvent;
 import dev.lockstep.postgres.source.internal.stream.RecordDecoder;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -56,17 +56,17 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
     private @Nullable LockstepException mismatch;
 
     /** A table with its origin. Each transaction that commits after the marker began after the table was published. */
-    private record Published(SourceTable table, long marker) {}
+    private record Published(TypedTable table, long marker) {}
 
     /** @param session the follower's, which only its thread uses */
-    public PostgresLateTable(PostgresSession session, String slot, SourceTable wanted, Consumer<String> notices) {
+    public PostgresLateTable(PostgresSession session, String slot, TypedTable wanted, Consumer<String> notices) {
         this.session = session;
         this.slot = slot;
         this.notices = notices;
         publishing = new StoppableTask<>("lockstep-snapshot", stop -> publish(wanted, stop));
     }
 
-    private Published publish(SourceTable wanted, StopSignal stop) {
+    private Published publish(TypedTable wanted, StopSignal stop) {
         try (PostgresSession own = PostgresSession.open(session.address())) {
             requireLogged(own, wanted);
             TableDefinition table = PostgresTableRequirements.check(own, wanted);
@@ -80,7 +80,7 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
     }
 
     /** The table was logged when its view was activated, so an unlogged one is most likely in a bulk load, and worth a retry. */
-    private static void requireLogged(PostgresSession session, SourceTable table) {
+    private static void requireLogged(PostgresSession session, TypedTable table) {
         if (!TableDefinition.read(session, table.name())
                 .map(TableDefinition::isLogged)
                 .orElse(true)) {
@@ -90,7 +90,7 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
     }
 
     /** It polls, because a lock that waited for the table's writers would hold up all those behind it. */
-    private void awaitOpenTransactions(PostgresSession own, SourceTable table, StopSignal stop) {
+    private void awaitOpenTransactions(PostgresSession own, TypedTable table, StopSignal stop) {
         String newest = own.queryOne("SELECT pg_current_xact_id()", row -> row.getString(1));
         Deadline slow = Deadline.after(NOTICEABLE_WAIT);
         boolean told = false;
@@ -115,13 +115,13 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
 
     @Override
     public DatabaseSnapshot takeSnapshot(StopSignal stop) {
-        SourceTable published = publishing.result().orElseThrow().table;
+        TypedTable published = publishing.result().orElseThrow().table;
         return PostgresSnapshot.withReader(session.address(), reader -> {
             stop.onRequest(reader::abort);
             PostgresSnapshot snapshot = PostgresSnapshot.besideStream(
                     reader, List.of(published), PostgresServerRequirements::checkFreeSlot, stop, notices);
             requireLogged(reader, published);
-            SourceTable table = snapshot.exported().withOrigin(published, slot);
+            TypedTable table = snapshot.exported().withOrigin(published, slot);
             if (!TableOrigin.of(table).continues(TableOrigin.of(published))) {
                 throw ErrorCode.SOURCE_UNAVAILABLE.error(table.name() + " was altered as the snapshot began");
             }
@@ -153,16 +153,16 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
     }
 
     @Override
-    public List<ChangedColumns> verify(SourceTable copied, List<ChangedColumns> changedInCopy, LogPosition snapshot) {
+    public List<ChangedColumns> verify(TypedTable copied, List<ChangedColumns> changedInCopy, LogPosition snapshot) {
         requireNoPartitionWasMissed(copied);
         Set<String> altered = new HashSet<>(copied.altered());
         changedInCopy.forEach(columns -> altered.addAll(columns.names()));
         requireNoSilentChange(
-                new SourceTable(copied.number(), copied.relation(), copied.origin(), altered, copied.omitted()));
+                new TypedTable(copied.number(), copied.relation(), copied.origin(), altered, copied.omitted()));
         return changedInStream;
     }
 
-    private void requireNoPartitionWasMissed(SourceTable copied) {
+    private void requireNoPartitionWasMissed(TypedTable copied) {
         TableOrigin origin = TableOrigin.of(copied);
         if (copied.relation().isPartitioned()
                 && Stream.concat(
@@ -175,7 +175,7 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
     }
 
     /** DDL that waited for the copy's lock runs right after it, and so before the position at which the rows are stored. */
-    private void requireNoSilentChange(SourceTable copied) {
+    private void requireNoSilentChange(TypedTable copied) {
         TableDefinition.read(session, copied.name())
                 .flatMap(now -> new SilentChanges(copied, now).cause(new Publication(session, slot)))
                 .ifPresent(cause -> {

@@ -3,22 +3,23 @@ package dev.lockstep.postgres.source.internal.snapshot;
 import dev.lockstep.database.internal.ChangedColumns;
 import dev.lockstep.database.internal.DatabaseSnapshot;
 import dev.lockstep.database.internal.StopSignal;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** An {@link ExportedSnapshot} whose tables are locked, with its position in the log. */
-public record PostgresSnapshot(ExportedSnapshot exported, List<SourceTable> tables, WalPosition position, Instant time)
+public record PostgresSnapshot(ExportedSnapshot exported, List<TypedTable> tables, WalPosition position, Instant time)
         implements DatabaseSnapshot {
 
     /** Opens the session that a snapshot will own, and closes it if no snapshot comes of it. */
-    public static PostgresSnapshot withReader(Address address, Function<PostgresSession, PostgresSnapshot> take) {
+    public static PostgresSnapshot withReader(
+            PostgresAddress address, Function<PostgresSession, PostgresSnapshot> take) {
         PostgresSession reader = PostgresSession.open(address);
         try {
             return take.apply(reader);
@@ -36,7 +37,7 @@ public record PostgresSnapshot(ExportedSnapshot exported, List<SourceTable> tabl
      */
     public static PostgresSnapshot besideStream(
             PostgresSession reader,
-            List<SourceTable> tables,
+            List<TypedTable> tables,
             Consumer<PostgresSession> check,
             StopSignal stop,
             Consumer<String> notices) {
@@ -50,12 +51,12 @@ public record PostgresSnapshot(ExportedSnapshot exported, List<SourceTable> tabl
         }
     }
 
-    public PostgresSnapshot of(SourceTable table) {
+    public PostgresSnapshot of(TypedTable table) {
         return new PostgresSnapshot(exported, List.of(table), position, time);
     }
 
     @Override
-    public void copy(SourceTable table, StopSignal stop, Consumer<byte[]> rows, Consumer<ChangedColumns> changed) {
+    public void copy(TypedTable table, StopSignal stop, Consumer<byte[]> rows, Consumer<ChangedColumns> changed) {
         changed.accept(exported.copy(table, stop, rows));
     }
 

@@ -1,6 +1,6 @@
 package dev.lockstep.postgres.source.internal.stream;
 
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.server.SourceConnections;
 import io.debezium.jdbc.JdbcConfiguration;
 import io.debezium.jdbc.JdbcConnection;
@@ -19,9 +19,9 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class DebeziumConnections implements JdbcConnection.ConnectionFactory {
     static final String ADDRESS_KEY = "lockstep.address";
 
-    private static final Map<String, Address> ADDRESSES = new ConcurrentHashMap<>();
+    private static final Map<String, PostgresAddress> ADDRESSES = new ConcurrentHashMap<>();
 
-    static String register(Address address) {
+    static String register(PostgresAddress address) {
         String key = UUID.randomUUID().toString();
         ADDRESSES.put(key, address);
         return key;
@@ -33,7 +33,7 @@ public final class DebeziumConnections implements JdbcConnection.ConnectionFacto
 
     @Override
     public Connection connect(JdbcConfiguration config) throws SQLException {
-        Address address = ADDRESSES.get(config.getString(ADDRESS_KEY));
+        PostgresAddress address = ADDRESSES.get(config.getString(ADDRESS_KEY));
         if (address == null) {
             throw new SQLException("the stream has been closed");
         }

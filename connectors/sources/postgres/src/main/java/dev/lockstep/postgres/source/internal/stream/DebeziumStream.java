@@ -1,7 +1,7 @@
 package dev.lockstep.postgres.source.internal.stream;
 
 import dev.lockstep.debezium.engine.internal.EmbeddedDebezium;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.server.PostgresFailures;
 import java.util.Optional;
 import java.util.Properties;
@@ -11,7 +11,7 @@ public final class DebeziumStream implements AutoCloseable {
     private final String addressKey;
     private final EmbeddedDebezium debezium;
 
-    public DebeziumStream(Address address, Properties settings) {
+    public DebeziumStream(PostgresAddress address, Properties settings) {
         addressKey = DebeziumConnections.register(address);
         Properties withAddress = new Properties();
         withAddress.putAll(settings);

@@ -2,7 +2,7 @@ package dev.lockstep.postgres.source.internal.stream;
 
 import dev.lockstep.debezium.engine.internal.EngineSettings;
 import dev.lockstep.debezium.engine.internal.PassedProperties;
-import dev.lockstep.postgres.client.internal.Address;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
@@ -24,7 +24,7 @@ public final class PostgresConnectorSettings {
     private PostgresConnectorSettings() {}
 
     /** Refuses those of a user's properties that must not go on top of these settings. */
-    public static PassedProperties checked(Map<String, String> properties, Address address) {
+    public static PassedProperties checked(Map<String, String> properties, PostgresAddress address) {
         PassedProperties passed = new PassedProperties(properties);
         if (!properties.isEmpty()) {
             Properties own = of(address, ReplicationSlot.nameOf(UUID.randomUUID()), new WalPosition("", 0));
@@ -33,7 +33,7 @@ public final class PostgresConnectorSettings {
         return passed;
     }
 
-    public static Properties of(Address address, String slot, WalPosition start) {
+    public static Properties of(PostgresAddress address, String slot, WalPosition start) {
         // With lsn_proc in the offset, Debezium would search the log for its place, remembering each LSN of the first
         // transaction, and then connect again. The server can start at a transaction's end unaided.
         String offset = "{\"lsn\":" + start.lsn() + ",\"lsn_commit\":" + start.lsn() + "}";

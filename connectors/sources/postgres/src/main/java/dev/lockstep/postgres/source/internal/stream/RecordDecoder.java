@@ -11,7 +11,7 @@ import dev.lockstep.postgres.source.internal.row.ColumnMapping;
 import dev.lockstep.postgres.source.internal.row.SentColumn;
 import dev.lockstep.postgres.source.internal.row.TextRowAligner;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
-import dev.lockstep.spi.internal.source.SourceTable;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns one table's events into changes in the store's columns, and reports each column that they show as changed. */
 public final class RecordDecoder {
-    private final SourceTable table;
+    private final TypedTable table;
     private final long oid;
     private final PostgresSession session;
     private final Consumer<ChangedColumns> alterations;
@@ -45,7 +45,7 @@ public final class RecordDecoder {
             TextRowAligner aligner,
             boolean identifiesRows) {}
 
-    public RecordDecoder(SourceTable table, PostgresSession session, Consumer<ChangedColumns> alterations) {
+    public RecordDecoder(TypedTable table, PostgresSession session, Consumer<ChangedColumns> alterations) {
         this.table = table;
         this.oid = TableOrigin.of(table).table();
         this.senders = TableOrigin.of(table).senders();
@@ -55,7 +55,7 @@ public final class RecordDecoder {
         this.reported = new HashSet<>(table.altered());
     }
 
-    public SourceTable table() {
+    public TypedTable table() {
         return table;
     }
 

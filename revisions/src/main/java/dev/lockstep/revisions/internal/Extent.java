@@ -1,4 +1,0 @@
-package dev.lockstep.revisions.internal;
-
-/** A file of history: its size, and the first version that needs it. */
-public record Extent(long version, long bytes) {}
