@@ -10,6 +10,11 @@
   <artifactId>lockstep-benchmarks</artifactId>
   <description>Measures Lockstep beside Flink SQL, Debezium and itself.</description>
 
+  <properties>
+    <module.name>dev.lockstep.benchmarks</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

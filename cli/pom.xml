@@ -10,6 +10,11 @@
   <artifactId>lockstep-cli</artifactId>
   <description>The lockstep command.</description>
 
+  <properties>
+    <module.name>dev.lockstep.cli</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

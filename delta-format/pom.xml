@@ -10,6 +10,10 @@
   <artifactId>lockstep-delta-format</artifactId>
   <description>Types, rows, deltas, manifests, error codes and their codecs.</description>
 
+  <properties>
+    <module.name>dev.lockstep.format</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>commons-codec</groupId>

@@ -12,6 +12,8 @@
   <description>Runnable uses of the public API, and the tests that run them.</description>
 
   <properties>
+    <module.name>dev.lockstep.examples</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <spring.boot.version>3.5.16</spring.boot.version>
   </properties>
 

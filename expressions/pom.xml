@@ -11,6 +11,10 @@
   <artifactId>lockstep-expressions</artifactId>
   <description>The evaluator, its kernels, and the SQL functions by family.</description>
 
+  <properties>
+    <module.name>dev.lockstep.expressions</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

@@ -10,6 +10,10 @@
   <artifactId>lockstep-flow-core</artifactId>
   <description>The engine: activation, ingestion, maintenance and publication.</description>
 
+  <properties>
+    <module.name>dev.lockstep.core</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

@@ -10,6 +10,10 @@
   <artifactId>lockstep-flow-transaction</artifactId>
   <description>The source log, versioned tables, operator state, checkpoints and FlowTransaction.</description>
 
+  <properties>
+    <module.name>dev.lockstep.transaction</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

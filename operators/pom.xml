@@ -11,6 +11,10 @@
   <artifactId>lockstep-operators</artifactId>
   <description>The incremental operators, which run a plan over a FlowTransaction.</description>
 
+  <properties>
+    <module.name>dev.lockstep.operators</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

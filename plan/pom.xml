@@ -11,6 +11,10 @@
   <artifactId>lockstep-plan</artifactId>
   <description>The typed plan, its encoding, and its stages for a cluster.</description>
 
+  <properties>
+    <module.name>dev.lockstep.plan</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

@@ -10,6 +10,10 @@
   <artifactId>lockstep-revisions</artifactId>
   <description>Revision files: their writer, and the reader that needs no engine.</description>
 
+  <properties>
+    <module.name>dev.lockstep.revisions</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

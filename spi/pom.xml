@@ -11,6 +11,10 @@
   <artifactId>lockstep-spi</artifactId>
   <description>The contracts of a source, a sink and a Java function.</description>
 
+  <properties>
+    <module.name>dev.lockstep.spi</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

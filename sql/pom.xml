@@ -11,6 +11,10 @@
   <artifactId>lockstep-sql</artifactId>
   <description>Turns the SQL of a flow into tables and typed plans.</description>
 
+  <properties>
+    <module.name>dev.lockstep.sql</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

@@ -11,6 +11,11 @@
   <artifactId>lockstep-benchmarks-debezium</artifactId>
   <description>Embedded Debezium with an empty handler, as the benchmark's peer on a live database.</description>
 
+  <properties>
+    <module.name>dev.lockstep.benchmarks.debezium</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.debezium</groupId>

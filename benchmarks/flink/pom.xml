@@ -12,6 +12,8 @@
   <description>Runs one Flink SQL query to its end, as the benchmark's peer.</description>
 
   <properties>
+    <module.name>dev.lockstep.benchmarks.flink</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <flink.version>2.3.0</flink.version>
   </properties>
 

@@ -12,6 +12,8 @@
   <description>JMH benchmarks of the vector kernels and their portable twins.</description>
 
   <properties>
+    <module.name>dev.lockstep.benchmarks.kernels</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <jmh.version>1.37</jmh.version>
     <errorprone>-Xplugin:ErrorProne -Xep:MissingSummary:OFF -XepExcludedPaths:.*/jmh_generated/.*</errorprone>
   </properties>

@@ -12,6 +12,8 @@
   <description>Runs Lockstep's Flink job, and accounts for each subtask.</description>
 
   <properties>
+    <module.name>dev.lockstep.benchmarks.runner</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <flink.version>2.3.0</flink.version>
   </properties>
 

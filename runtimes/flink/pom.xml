@@ -13,6 +13,7 @@
   <description>Runs a flow as a Flink job.</description>
 
   <properties>
+    <module.name>dev.lockstep.flink</module.name>
     <flink.version>2.3.0</flink.version>
   </properties>
 

@@ -12,6 +12,10 @@
   <artifactId>lockstep-access</artifactId>
   <description>Who may reach Lockstep's servers, and what each caller may read.</description>
 
+  <properties>
+    <module.name>dev.lockstep.access</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

@@ -13,6 +13,7 @@
   <description>Queries, discovery and delta subscriptions over Arrow Flight SQL.</description>
 
   <properties>
+    <module.name>dev.lockstep.flight</module.name>
     <netty.version>4.1.119.Final</netty.version>
     <driver.jvm.flags/>
   </properties>

@@ -12,6 +12,10 @@
   <artifactId>lockstep-http</artifactId>
   <description>Metrics, health, read-only JSON and a live page over HTTP.</description>
 
+  <properties>
+    <module.name>dev.lockstep.http</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

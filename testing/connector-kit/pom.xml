@@ -12,6 +12,10 @@
   <artifactId>lockstep-connector-kit</artifactId>
   <description>Tests that check a connector's exactly-once contract.</description>
 
+  <properties>
+    <module.name>dev.lockstep.kit</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

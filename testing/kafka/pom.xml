@@ -12,6 +12,11 @@
   <artifactId>lockstep-test-support-kafka</artifactId>
   <description>Private Kafka brokers for the tests of other modules.</description>
 
+  <properties>
+    <module.name>dev.lockstep.testing.kafka</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

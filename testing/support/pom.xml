@@ -11,11 +11,15 @@
   <artifactId>lockstep-test-support</artifactId>
   <description>Private PostgreSQL and MariaDB servers for the tests of other modules.</description>
 
+  <properties>
+    <module.name>dev.lockstep.testing</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
-      <version>42.7.13</version>
     </dependency>
     <dependency>
       <groupId>org.mariadb.jdbc</groupId>

@@ -12,6 +12,11 @@
   <artifactId>lockstep-system-tests</artifactId>
   <description>The tests that span modules.</description>
 
+  <properties>
+    <module.name>dev.lockstep.system</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

@@ -12,6 +12,10 @@
   <artifactId>lockstep-kafka-consumer</artifactId>
   <description>Reads whole, verified revisions from Kafka topics.</description>
 
+  <properties>
+    <module.name>dev.lockstep.kafka.consumer</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

@@ -12,6 +12,10 @@
   <artifactId>lockstep-mysql-ddl</artifactId>
   <description>Reads MySQL's statements and table definitions.</description>
 
+  <properties>
+    <module.name>dev.lockstep.mysql.ddl</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

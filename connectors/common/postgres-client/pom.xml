@@ -12,6 +12,10 @@
   <artifactId>lockstep-postgres-client</artifactId>
   <description>How the PostgreSQL source and sink reach a server.</description>
 
+  <properties>
+    <module.name>dev.lockstep.postgres.client</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>
@@ -21,7 +25,6 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
-      <version>42.7.13</version>
     </dependency>
     <!-- The driver's classes carry these annotations, and the compiler warns if it cannot read them. -->
     <dependency>

@@ -12,6 +12,10 @@
   <artifactId>lockstep-kafka</artifactId>
   <description>Publishes views to Kafka topics.</description>
 
+  <properties>
+    <module.name>dev.lockstep.kafka</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

@@ -12,6 +12,10 @@
   <artifactId>lockstep-jdbc</artifactId>
   <description>Keeps a PostgreSQL table for each view.</description>
 
+  <properties>
+    <module.name>dev.lockstep.jdbc</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

@@ -12,6 +12,10 @@
   <artifactId>lockstep-database-source</artifactId>
   <description>Follows a live database: retries, snapshots beside the stream, and repairs.</description>
 
+  <properties>
+    <module.name>dev.lockstep.database</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

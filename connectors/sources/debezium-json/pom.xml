@@ -11,6 +11,10 @@
   <artifactId>lockstep-debezium-json</artifactId>
   <description>Reads Debezium's JSON change events from a file or a stream.</description>
 
+  <properties>
+    <module.name>dev.lockstep.debezium.json</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

@@ -11,6 +11,10 @@
   <artifactId>lockstep-debezium-engine</artifactId>
   <description>Runs a Debezium connector inside a live database source.</description>
 
+  <properties>
+    <module.name>dev.lockstep.debezium.engine</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

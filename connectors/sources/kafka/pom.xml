@@ -12,6 +12,10 @@
   <artifactId>lockstep-kafka-source</artifactId>
   <description>Reads whole transactions from Debezium topics.</description>
 
+  <properties>
+    <module.name>dev.lockstep.kafka.source</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

@@ -11,6 +11,10 @@
   <artifactId>lockstep-mysql</artifactId>
   <description>Follows a live MySQL or MariaDB through embedded Debezium.</description>
 
+  <properties>
+    <module.name>dev.lockstep.debezium.mysql</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

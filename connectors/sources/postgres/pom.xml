@@ -12,6 +12,7 @@
   <description>Follows a live PostgreSQL through embedded Debezium.</description>
 
   <properties>
+    <module.name>dev.lockstep.debezium</module.name>
     <!-- The driver starts sessions in the JVM's time zone, which must not show in any value. -->
     <test.jvm.flags>-Duser.timezone=Asia/Kathmandu</test.jvm.flags>
   </properties>
@@ -42,7 +43,6 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
-      <version>42.7.13</version>
     </dependency>
     <!-- The driver's classes carry these annotations, and the compiler warns if it cannot read them. -->
     <dependency>

@@ -54,7 +54,7 @@ class ArchitectureTest {
             servers/flight        | flight                  | servers/access flow-core revisions spi plan expressions
             runtimes/flink        | flink                   | flow-core spi expressions plan sql flow-transaction operators \
                                                               sources/debezium-json sources/kafka clients/kafka sinks/kafka
-            cli                   | cli                     | flow-core revisions spi servers/access servers/http servers/flight
+            cli                   | cli                     | flow-core revisions spi servers/access servers/http servers/flight sources/debezium-json
             testing/connector-kit | kit                     | spi flow-core revisions
             """;
 
@@ -234,6 +234,7 @@ class ArchitectureTest {
                 .check(Product.CLASSES);
     }
 
+    /** Streams over byte arrays are allowed, since a user's aggregate saves its state through one. */
     @Test
     void operatorsReachDataOnlyThroughAFlowTransaction() {
         noClasses()
@@ -241,8 +242,10 @@ class ArchitectureTest {
                 .resideInAnyPackage("dev.lockstep.operators..", "dev.lockstep.expressions..", "dev.lockstep.plan..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(
-                        "java.io..", "java.nio.file..", "java.nio.channels..", "dev.lockstep.format.internal.file..")
+                .haveNameMatching("java\\.io\\.(?!ByteArray|Data|IOException).*")
+                .orShould()
+                .dependOnClassesThat()
+                .resideInAnyPackage("java.nio.file..", "java.nio.channels..", "dev.lockstep.format.internal.file..")
                 .orShould()
                 .dependOnClassesThat()
                 .haveNameMatching(".*\\.(Storage|RunStore|Overlay|KeyValue\\w+)")

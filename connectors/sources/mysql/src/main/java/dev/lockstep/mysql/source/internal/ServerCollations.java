@@ -2,9 +2,9 @@ package dev.lockstep.mysql.source.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.format.internal.collation.CharacterWeights;
 import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.collation.CollationSamples;
+import dev.lockstep.format.internal.row.CharacterWeights;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import java.text.Normalizer;
 import java.util.Arrays;

@@ -1,9 +1,7 @@
-package dev.lockstep.format.internal.collation;
+package dev.lockstep.format.internal.row;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.format.internal.row.ByteSink;
-import dev.lockstep.format.internal.row.ByteSource;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
