@@ -21,8 +21,8 @@ public interface Source extends AutoCloseable {
      *
      * @param untilIdle whether it must also return once it has written all that was committed before this call, and no table
      *     is wanted
-     * @throws Exception to end the run. The engine does not try again, so wait out passing faults here. A checked exception
-     *     is reported as SOURCE_FAILED.
+     * @throws Exception to end the run. The engine does not try again, so wait out passing faults here. Any but a
+     *     {@code LockstepException} is reported as SOURCE_FAILED.
      */
     void run(SourceContext context, boolean untilIdle) throws Exception;
 

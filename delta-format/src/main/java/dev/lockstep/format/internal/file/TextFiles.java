@@ -19,11 +19,15 @@ public final class TextFiles {
     /**
      * The text of a whole file, without its byte order mark.
      *
-     * @throws CharacterCodingException if the file is in another encoding, such as Latin-1
+     * @throws IOException if the file is in another encoding, such as Latin-1. Its message is a reason to show the user.
      */
     public static String decode(byte[] file) throws IOException {
         ByteBuffer bytes = ByteBuffer.wrap(file);
-        return charsetOf(bytes).newDecoder().decode(bytes).toString().replaceFirst("^\uFEFF", "");
+        try {
+            return charsetOf(bytes).newDecoder().decode(bytes).toString().replaceFirst("^\uFEFF", "");
+        } catch (CharacterCodingException e) {
+            throw new IOException("it is not UTF-8, UTF-16 or UTF-32 text; save it as UTF-8", e);
+        }
     }
 
     /** The encoding of a text that starts with these bytes, as Jackson tells it from the mark or from an ASCII character. */

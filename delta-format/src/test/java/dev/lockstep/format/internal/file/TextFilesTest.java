@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -25,6 +24,7 @@ class TextFilesTest {
     @Test
     void anotherEncodingIsRefused() {
         assertThatThrownBy(() -> TextFiles.decode("SELECT 'é';".getBytes(ISO_8859_1)))
-                .isInstanceOf(CharacterCodingException.class);
+                .isInstanceOf(IOException.class)
+                .hasMessage("it is not UTF-8, UTF-16 or UTF-32 text; save it as UTF-8");
     }
 }

@@ -1,6 +1,7 @@
 package dev.lockstep.spi.internal.source;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.source.Source;
 import dev.lockstep.spi.source.SourceContext;
 
@@ -11,30 +12,32 @@ public final class SourceRunner {
     /** Runs a source. However that ends, it makes the whole transactions durable and forgets the open one. */
     public static void run(Source source, SourceContext context, boolean untilIdle) {
         try {
-            runUnchecked(source, context, untilIdle);
-        } catch (RuntimeException fault) {
+            source.run(context, untilIdle);
+        } catch (Exception | Error fault) {
             context.monitor().down("the reading has stopped at an error");
             try {
                 keepWholeTransactions(context);
-            } catch (RuntimeException another) {
-                // A store that has failed throws the same exception again.
-                if (!another.equals(fault)) {
-                    fault.addSuppressed(another);
+            } catch (RuntimeException | Error another) {
+                // A store that has failed throws the same exception again, and the source is not to blame for it.
+                if (another.equals(fault)) {
+                    throw another;
                 }
+                fault.addSuppressed(another);
             }
-            throw fault;
+            throw reported(fault, source);
         }
         keepWholeTransactions(context);
     }
 
-    private static void runUnchecked(Source source, SourceContext context, boolean untilIdle) {
-        try {
-            source.run(context, untilIdle);
-        } catch (RuntimeException e) {
-            throw e;
-        } catch (Exception e) {
-            throw ErrorCode.SOURCE_FAILED.error("the source has failed: " + e, e);
+    /** What a user's source throws is SOURCE_FAILED. An unchecked fault of one of Lockstep's own is a bug, and stays as it is. */
+    private static RuntimeException reported(Throwable fault, Source source) {
+        boolean isBuiltIn = source.getClass().getName().matches("dev\\.lockstep\\..+\\.internal\\..+");
+        if (fault instanceof RuntimeException unchecked && (isBuiltIn || fault instanceof LockstepException)) {
+            return unchecked;
+        } else if (fault instanceof Error error && (isBuiltIn || !(fault instanceof LinkageError))) {
+            throw error;
         }
+        return ErrorCode.SOURCE_FAILED.error("the source has failed: " + fault, fault);
     }
 
     private static void keepWholeTransactions(SourceContext context) {
