@@ -7,7 +7,6 @@ import dev.lockstep.format.internal.file.TextFiles;
 import dev.lockstep.sql.internal.Flow;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -41,11 +40,8 @@ public final class Flows {
             }
             return TextFiles.decode(bytes);
         } catch (IOException e) {
-            String reason = e instanceof CharacterCodingException
-                    ? "it is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8"
-                    : Disk.reason(e);
             throw ErrorCode.FILE_UNREADABLE
-                    .error("cannot read the flow: " + reason, e)
+                    .error("cannot read the flow: " + Disk.reason(e), e)
                     .with(Fact.FILE, file);
         }
     }
