@@ -310,9 +310,7 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
-              <sourceFileExcludes>
-                <exclude>**/internal/**</exclude>
-              </sourceFileExcludes>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
               <legacyMode>true</legacyMode>
               <detectOfflineLinks>false</detectOfflineLinks>
               <doclint>all,-missing</doclint>
