@@ -7,7 +7,6 @@ import dev.lockstep.core.internal.catalog.Limits;
 import dev.lockstep.core.internal.catalog.StateOwners;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.store.Progress;
-import dev.lockstep.format.Repair;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
@@ -34,20 +33,15 @@ public final class MaintainedView implements AutoCloseable {
     private final RevisionWriter writer;
     private final Progress catchingUp;
     private final ViewFailures failures;
+    private final ViewPosition position;
     private StoredView stored;
     private Limits limits;
 
-    /** The generation whose operator state it has. It moves on to the next at a repair. */
-    private Generation generation;
     /** Made at the view's first step, so that a view that is paused or has failed costs no planning. */
     private @Nullable ViewComputation computation;
 
     private @Nullable Boolean readsClock;
     private @Nullable ViewMeter meter;
-    private ViewCheckpoint reached;
-    private boolean isSaved = true;
-    private long savedVersion;
-    private long durableVersion;
     /**
      * The newest version that a reader may have seen before this start. It can be past the head, which a power cut can
      * take back.
@@ -63,29 +57,18 @@ public final class MaintainedView implements AutoCloseable {
         this.parents = parents;
         this.failures = new ViewFailures(engine);
         this.catchingUp = new Progress("view " + stored.name(), engine.settings());
-        this.generation = stored.generations().get(0);
-        this.reached = ViewCheckpoint.NEW;
-        // The state of an earlier generation may linger, so the latest checkpoint counts.
-        for (Generation each : stored.generations()) {
-            Optional<ViewCheckpoint> saved = ViewCheckpoint.load(engine.storage(), each.owner());
-            if (saved.isPresent()) {
-                generation = each;
-                reached = saved.get();
-            }
-        }
-        this.savedVersion = reached.version();
-        this.durableVersion = reached.version();
-        this.writer =
-                RevisionWriter.open(engine.revisions(), stored.descriptor(), reached.totals(), engine.imageResources());
+        this.position = new ViewPosition(stored, engine.storage());
+        this.writer = RevisionWriter.open(
+                engine.revisions(), stored.descriptor(), position.reached().totals(), engine.imageResources());
     }
 
     /** Restores a head that a crash has lost, and works out which versions the view must publish again. */
     void recover() {
-        if (!hasFailed() && reached.version() > 0) {
-            failures.attempt(() -> writer.publishThrough(descriptor().revisionAt(reached.version())))
+        if (!hasFailed() && position.version() > 0) {
+            failures.attempt(() -> writer.publishThrough(descriptor().revisionAt(position.version())))
                     .ifPresent(this::fail);
         }
-        boolean canReplay = functions().areInstalledFrom(generation);
+        boolean canReplay = functions().areInstalledFrom(position.generation());
         if (!canReplay && !hasFailed()) {
             failures.attempt(this::goOnFromFiles).ifPresent(this::fail);
         }
@@ -100,10 +83,8 @@ public final class MaintainedView implements AutoCloseable {
      * files, and its state is computed anew when it can go on.
      */
     private void goOnFromFiles() {
-        if (writer.skipReplay() && shownVersion() > reached.version()) {
-            generation = stored.generationAt(shownVersion());
-            reached = ViewCheckpoint.withoutState(shownVersion(), writer.totals());
-            isSaved = false;
+        if (writer.skipReplay() && shownVersion() > position.version()) {
+            position.startWithoutState(stored.generationAt(shownVersion()), shownVersion(), writer.totals());
         }
         functions().warnIfViewMustWait();
     }
@@ -111,17 +92,14 @@ public final class MaintainedView implements AutoCloseable {
     void follow(StoredView newStored, Limits newLimits) {
         stored = newStored;
         limits = newLimits;
-        // A review of its locale can restate a generation in ways that change no row.
-        generation = stored.generations().stream()
-                .filter(each -> each.owner() == generation.owner())
-                .findAny()
-                .orElse(generation);
+        position.follow(stored);
         history().journal().limitSegments(limits.segmentBytes());
     }
 
     /** A view that cannot be planned gets no meter, and fails at its next step. */
     void startMetering() {
-        Optional<LockstepException> unused = failures.attempt(() -> meter = new ViewMeter(stored, generation, engine));
+        Optional<LockstepException> unused =
+                failures.attempt(() -> meter = new ViewMeter(stored, position.generation(), engine));
     }
 
     public Optional<ViewMeter> meter() {
@@ -141,7 +119,7 @@ public final class MaintainedView implements AutoCloseable {
     }
 
     public StateOwners owners() {
-        return generation.owners();
+        return position.generation().owners();
     }
 
     public List<MaintainedView> parents() {
@@ -158,7 +136,7 @@ public final class MaintainedView implements AutoCloseable {
 
     /** Why it stands still like a paused view, if its next step needs a Java function that is not installed as recorded. */
     public Optional<LockstepException> unavailableFunction() {
-        return hasFailed() ? Optional.empty() : functions().mismatch(nextGeneration());
+        return hasFailed() ? Optional.empty() : functions().mismatch(position.nextGeneration());
     }
 
     private RequiredFunctions functions() {
@@ -167,11 +145,6 @@ public final class MaintainedView implements AutoCloseable {
 
     private boolean waitsForFunction() {
         return unavailableFunction().isPresent();
-    }
-
-    /** The one that computes its next revision. */
-    private Generation nextGeneration() {
-        return isRepairing() ? stored.generationAt(nextVersion()) : generation;
     }
 
     public boolean hasFailed() {
@@ -185,7 +158,7 @@ public final class MaintainedView implements AutoCloseable {
 
     /** The last version that a child can read. After a restart it is behind the head until the replay is done. */
     private long version() {
-        return hasFailed() ? shownVersion() : reached.version();
+        return hasFailed() ? shownVersion() : position.version();
     }
 
     /** The newest version that a reader may have seen. The view must get there before it is paused or given up. */
@@ -199,22 +172,18 @@ public final class MaintainedView implements AutoCloseable {
     }
 
     public boolean isBackfilling() {
-        return !hasFailed() && reached.backfill().isPresent();
+        return !hasFailed() && position.isBackfilling();
     }
 
     /** Whether its next revision is a repair. */
     public boolean isRepairing() {
-        return repairAfter(reached.version()).isPresent();
-    }
-
-    private Optional<Repair> repairAfter(long version) {
-        return version == 0 ? Optional.empty() : descriptor().repairCovering(version + 1);
+        return position.isRepairing();
     }
 
     public boolean hasReached(long version) {
         return !hasFailed()
                 && (!isBackfilling() || isRepairing() || waitsForFunction())
-                && reached.version() >= version;
+                && position.version() >= version;
     }
 
     /** Whether it has published again every revision that a reader may have seen before this start. */
@@ -224,33 +193,19 @@ public final class MaintainedView implements AutoCloseable {
 
     /** The oldest version of its inputs that it will read. */
     public long neededVersion() {
-        return needed(reached.version());
+        return hasFailed() ? Long.MAX_VALUE : position.neededAfter(position.version());
     }
 
     /** The oldest version of its inputs that it would read if the process crashed now. */
     public long durablyNeededVersion() {
-        return needed(durableVersion);
+        return hasFailed() ? Long.MAX_VALUE : position.neededAfter(position.durableVersion());
     }
 
     /** The oldest of its own versions from which it may go on after a crash. */
     public long durableVersion() {
         return hasFailed()
                 ? Long.MAX_VALUE
-                : Math.max(durableVersion, descriptor().basis());
-    }
-
-    /** A repair is computed from the inputs at its last version, so a view that waits for one holds no log. */
-    private long needed(long version) {
-        return hasFailed() || !descriptor().hasBasis()
-                ? Long.MAX_VALUE
-                : repairAfter(version)
-                        .map(Repair::lastVersion)
-                        .orElse(Math.max(version, descriptor().basis()));
-    }
-
-    /** The version of the first revision that its state lacks. */
-    private long nextVersion() {
-        return isBackfilling() || isRepairing() ? neededVersion() : reached.version() + 1;
+                : Math.max(position.durableVersion(), descriptor().basis());
     }
 
     /** The last published version that it may reach, given its parents, its pause and its scheduled failure. */
@@ -264,11 +219,11 @@ public final class MaintainedView implements AutoCloseable {
 
     /** Why the next version can never be published. */
     private Optional<LockstepException> obstacle() {
-        if (stored.ending().isPresent() && stored.ending().get().version() <= nextVersion()) {
+        if (stored.ending().isPresent() && stored.ending().get().version() <= position.nextVersion()) {
             return Optional.of(stored.ending().get().cause().copy());
         }
         for (MaintainedView parent : parents) {
-            if (parent.hasFailed() && parent.version() < nextVersion()) {
+            if (parent.hasFailed() && parent.version() < position.nextVersion()) {
                 return Optional.of(ErrorCode.PARENT_FAILED.error(
                         "the view " + parent.stored.name() + ", which this one reads, has failed"));
             }
@@ -278,7 +233,7 @@ public final class MaintainedView implements AutoCloseable {
 
     public boolean hasWork(long published) {
         return !hasFailed()
-                && ((nextVersion() <= reach(published) && !waitsForFunction())
+                && ((position.nextVersion() <= reach(published) && !waitsForFunction())
                         || obstacle().isPresent());
     }
 
@@ -289,11 +244,12 @@ public final class MaintainedView implements AutoCloseable {
             fail(obstacle.get());
             return;
         }
-        enterGeneration(nextGeneration());
+        enterGeneration(position.nextGeneration());
         long through = isBackfilling()
                 ? 0
                 : Math.min(
-                        Math.min(reach(published), lastOrdinaryVersion()), limitAfter.applyAsLong(reached.version()));
+                        Math.min(reach(published), Math.min(suspect, position.lastBeforeRepair())),
+                        limitAfter.applyAsLong(position.version()));
         Optional<LockstepException> error = failures.attempt(() -> {
             if (meter == null) {
                 compute(through);
@@ -301,41 +257,26 @@ public final class MaintainedView implements AutoCloseable {
                 meter.measure(computation(), this::shownVersion, () -> compute(through));
             }
         });
-        suspect = reached.version() >= suspect ? Long.MAX_VALUE : suspect;
+        suspect = position.version() >= suspect ? Long.MAX_VALUE : suspect;
         if (error.isEmpty() || hasFailed()) {
             reportLag(published);
         } else if (isBackfilling()
                 || computation == null
-                || through <= reached.version() + 1
+                || through <= position.version() + 1
                 || error.get().code() == ErrorCode.REPLAY_DIVERGED) {
             fail(error.get());
         } else {
             // The error names no version, so the span is halved until only the failing version is left.
-            suspect = reached.version() + (through - reached.version()) / 2;
+            suspect = position.version() + (through - position.version()) / 2;
         }
     }
 
-    /** The furthest that the operators may go in one step: not into a repair, nor past a version that is under suspicion. */
-    private long lastOrdinaryVersion() {
-        return Math.min(
-                suspect,
-                descriptor()
-                        .repairAfter(reached.version())
-                        .map(repair -> repair.firstVersion() - 1)
-                        .orElse(Long.MAX_VALUE));
-    }
-
-    /**
-     * Switches to a generation's empty state. The old state is dropped as runs merge, after the first checkpoint that
-     * saves the new one.
-     */
     private void enterGeneration(Generation next) {
-        if (next.owner() != generation.owner()) {
+        if (next.owner() != position.generation().owner()) {
             closeComputation();
             computation = null;
-            generation = next;
-            reached = ViewCheckpoint.withoutState(reached.version(), reached.totals());
-            isSaved = false;
+            position.startWithoutState(
+                    next, position.version(), position.reached().totals());
             if (meter != null) {
                 startMetering();
             }
@@ -358,7 +299,7 @@ public final class MaintainedView implements AutoCloseable {
 
     private boolean readsClock() {
         if (readsClock == null) {
-            readsClock = stored.queryOf(generation).readsClock();
+            readsClock = stored.queryOf(position.generation()).readsClock();
         }
         return readsClock;
     }
@@ -375,16 +316,15 @@ public final class MaintainedView implements AutoCloseable {
             Map<RelationName, ViewInput> inputs = ViewInput.tablesOf(stored, engine.storage());
             parents.forEach(parent -> inputs.put(
                     RelationName.of(parent.stored.name()), new ViewInput.Parent(parent.writer, parent::descriptor)));
-            computation = new ViewComputation(this::stored, generation, inputs, writer, reached, engine);
+            computation = new ViewComputation(
+                    this::stored, position.generation(), inputs, writer, position.reached(), engine);
             // It has cleared the state if that was of another plan.
-            reached = computation.checkpoint();
-            isSaved = false;
+            position.moveTo(computation.checkpoint());
         }
         return computation;
     }
 
     private void compute(long through) {
-        isSaved = false;
         ViewComputation running = computation();
         try {
             if (running.isBackfilling()) {
@@ -393,7 +333,7 @@ public final class MaintainedView implements AutoCloseable {
                 running.maintain(through, limits.maxRows()).ifPresent(error -> fail(traced(running, error)));
             }
         } finally {
-            reached = running.checkpoint();
+            position.moveTo(running.checkpoint());
         }
     }
 
@@ -405,10 +345,10 @@ public final class MaintainedView implements AutoCloseable {
     }
 
     private void reportLag(long published) {
-        if (hasFailed() || isBackfilling() || reached.version() >= reach(published)) {
+        if (hasFailed() || isBackfilling() || position.version() >= reach(published)) {
             catchingUp.restart();
         } else {
-            catchingUp.report(published - reached.version(), "versions behind");
+            catchingUp.report(published - position.version(), "versions behind");
         }
     }
 
@@ -418,16 +358,9 @@ public final class MaintainedView implements AutoCloseable {
         failures.record(stored, writer, error);
     }
 
-    /** Makes the revision files durable, and notes in the state how far it has got. A checkpoint must follow. */
     void prepareCheckpoint() {
-        if (!isSaved && !hasFailed()) {
-            // Until revision 0 is whole, it may be half written.
-            if (reached.version() > 0) {
-                writer.sync();
-            }
-            reached.save(engine.storage(), generation.owner());
-            savedVersion = reached.version();
-            isSaved = true;
+        if (!hasFailed()) {
+            position.save(writer);
         }
     }
 
@@ -438,7 +371,7 @@ public final class MaintainedView implements AutoCloseable {
     }
 
     void checkpointIsDurable() {
-        durableVersion = savedVersion;
+        position.checkpointIsDurable();
     }
 
     private void closeComputation() {

@@ -1,8 +1,5 @@
 package dev.lockstep.core.internal.catalog.activation;
 
-import dev.lockstep.core.internal.catalog.Generation;
-import dev.lockstep.core.internal.catalog.InputBinding;
-import dev.lockstep.core.internal.catalog.LocalizedCatalog;
 import dev.lockstep.core.internal.catalog.Repairs;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
@@ -12,19 +9,14 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.Finding;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.catalog.Catalog;
 import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.plan.internal.Query;
-import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.Listing;
-import dev.lockstep.revisions.internal.ViewDescriptor;
 import dev.lockstep.sql.internal.Flow;
 import dev.lockstep.sql.internal.ViewStatement;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -32,10 +24,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Works out the catalog that a flow or a rebuild leads to. It changes nothing itself, so a refusal leaves no trace.
@@ -51,6 +41,7 @@ public final class Activation {
     private final String declaring;
     private final SourceLocales locales;
     private final LatestViews latest;
+    private final ViewPlanner planner;
     private final Set<UUID> started = new HashSet<>();
     private final Set<String> concerned = new LinkedHashSet<>();
     private final Map<RelationName, Set<String>> declared = new HashMap<>();
@@ -65,6 +56,7 @@ public final class Activation {
         this.latest = new LatestViews(() -> this.catalog, store);
         this.locales = new SourceLocales(catalog, source);
         this.tables = new TableRequests(catalog, source, store.version() == 0);
+        this.planner = new ViewPlanner(() -> this.catalog, store, latest, tables, locales, caveats);
     }
 
     /**
@@ -243,7 +235,8 @@ public final class Activation {
 
     private StoredView start(ViewStatement statement) {
         try {
-            StoredView view = plan(statement);
+            boolean isRestart = latest.of(statement.name()).isPresent();
+            StoredView view = planner.plan(statement, parent -> current(parent, isRestart));
             if (catalog.lineage(view)
                     .skip(1)
                     .anyMatch(ancestor -> ancestor.name().equals(view.name()))) {
@@ -263,76 +256,6 @@ public final class Activation {
             return placed;
         } catch (LockstepException e) {
             throw e.with(Fact.VIEW, statement.name());
-        }
-    }
-
-    private StoredView plan(ViewStatement statement) {
-        Optional<StoredView> former = latest.of(statement.name());
-        Map<RelationName, Relation> meanings = new LinkedHashMap<>();
-        Catalog relations = new Catalog() {
-            @Override
-            public Optional<Relation> find(RelationName name) {
-                Optional<Relation> meaning = latest.of(name).isPresent()
-                        ? Optional.of(current(name.name(), former.isPresent()).relation())
-                        : tables.find(name, former);
-                meaning.ifPresent(relation -> meanings.put(name, relation));
-                return meaning;
-            }
-
-            @Override
-            public List<String> names() {
-                return Stream.concat(catalog.liveViews().stream().map(StoredView::name), tables.names())
-                        .toList();
-            }
-        };
-        // A view that restarts while its function is absent waits for it, and does not refuse the whole activation.
-        FunctionRegistry functions = store.functions()
-                .orElse(FunctionRegistry.declaredOnly(
-                        former.map(view -> view.generation().functions()).orElse(List.of())));
-        SourceLocales.Planned<Query> planned = locales.plan(
-                locale -> statement.plan(new LocalizedCatalog(relations, locale), functions),
-                Function.identity(),
-                new LatestOrigins(),
-                Optional.empty());
-        Query query = planned.plan();
-        query.lookups().stream()
-                .filter(table -> latest.of(table.name()).isPresent())
-                .findFirst()
-                .ifPresent(view -> {
-                    throw ErrorCode.SQL_UNSUPPORTED.error("a Java operator looks up only tables, and " + view.name()
-                            + " is a view; join it to the operator's input instead");
-                });
-        caveats.check(
-                statement::accepts,
-                query,
-                name -> latest.of(name).map(parent -> parent.query().plan()));
-        Map<RelationName, InputBinding> bindings = new LinkedHashMap<>();
-        for (Relation relation : query.reads()) {
-            bindings.put(
-                    relation.name(),
-                    latest.of(relation.name())
-                            .<InputBinding>map(parent -> new InputBinding.Parent(parent.identity()))
-                            .orElseGet(() -> tables.claim(relation, query.columnsRead(relation), false)));
-        }
-        ViewDescriptor descriptor =
-                new ViewDescriptor(statement.name(), store.newIdentity(), query.schema(), ViewDescriptor.NO_BASIS);
-        Generation first = Generation.first(catalog.nextOwner(), statement.sql(), planned.locale(), query.locale())
-                .calling(query.functions());
-        return new StoredView(Listing.of(descriptor), meanings, bindings, Optional.empty(), List.of(first));
-    }
-
-    /** A view that starts now reads the latest view of each name. */
-    private final class LatestOrigins implements SourceLocales.Origins {
-        @Override
-        public Optional<StoredView> view(RelationName relation) {
-            return latest.of(relation);
-        }
-
-        @Override
-        public Stream<String> sources(RelationName relation) {
-            return latest.of(relation)
-                    .map(view -> tables.applyTo(catalog).sourcesOf(view))
-                    .orElseGet(() -> Stream.of(tables.sourceOf(relation)));
         }
     }
 
