@@ -77,7 +77,8 @@ final class JournalFile implements AutoCloseable {
         if (offset >= end) {
             return null;
         }
-        List<String> fields = Arrays.asList(line.toString(UTF_8).split(",", -1));
+        List<String> fields =
+                Arrays.asList(line.toString(UTF_8).replace("\r", "").split(",", -1));
         if (fields.size() < 2 || !VERBS.contains(fields.get(0))) {
             throw new IOException("the line at byte " + offset + " of the journal is no entry");
         }

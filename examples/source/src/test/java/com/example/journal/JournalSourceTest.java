@@ -46,7 +46,7 @@ class JournalSourceTest {
         Path file = Files.writeString(folder.resolve("orders.journal"), "insert,orders,1,north,9.99\ncommit,first\n");
         assertEquals(new BigDecimal("9.99"), northAfter("first", file));
 
-        Files.writeString(file, "insert,orders,2,north,0.01\ncommit,second\n", APPEND);
+        Files.writeString(file, "insert,orders,2,north,0.01\r\ncommit,second\r\n", APPEND);
         assertEquals(new BigDecimal("10.00"), northAfter("second", file));
     }
 

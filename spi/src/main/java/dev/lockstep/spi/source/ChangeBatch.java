@@ -44,7 +44,7 @@ public interface ChangeBatch {
     /** Replaces a row whose key may change, or one of a table without a key. {@code oldKey} is as for {@link #delete}. */
     ChangeBatch replace(SourceTable table, @Nullable Object[] oldKey, @Nullable Object[] values);
 
-    /** Removes a row, given the values of its key, or of all columns if the table has no key. */
+    /** Removes a row, given the values of its key in the key's own order, or of all columns if the table has no key. */
     ChangeBatch delete(SourceTable table, @Nullable Object... key);
 
     /** Removes all rows. */

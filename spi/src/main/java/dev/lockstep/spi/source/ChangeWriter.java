@@ -29,7 +29,7 @@ public interface ChangeWriter {
      */
     void flush();
 
-    /** Forgets the open transaction or snapshot. The commits before it stand. */
+    /** Forgets the open transaction or snapshot, as a source must before it reads one again. The commits before it stand. */
     void discard();
 
     /**

@@ -34,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Converts between stored values and the classes that {@link Row} names. */
 public final class JavaValues {
+    private static final int LONG_DIGITS = 19;
+
     private static final Map<Class<?>, Kind> KINDS = Map.ofEntries(
             Map.entry(Boolean.class, Kind.BOOLEAN),
             Map.entry(Short.class, Kind.SMALLINT),
@@ -126,7 +128,9 @@ public final class JavaValues {
     /** The same value, without a column's modifiers. */
     public static Object exact(Type type, Object value) {
         Kind kind = type.kind();
-        if (value instanceof String
+        if (value instanceof Number number && kind.isInteger()) {
+            return TextForm.parse(type, integerText(number));
+        } else if (value instanceof String
                 || (value instanceof Number && kind.isNumber())
                 || (value instanceof Boolean && kind == Kind.BOOLEAN)
                 || (value instanceof UUID && kind == Kind.UUID)) {
@@ -157,6 +161,22 @@ public final class JavaValues {
                     : time.equals(Instant.MAX) ? Temporals.INFINITY : micros(time);
         }
         return exactOfOtherClass(type, value);
+    }
+
+    /**
+     * A whole number's digits, though its class may print it as 2.0 or 1E+3. A floating-point number that is too large to tell
+     * neighbouring integers apart may have been rounded already, so its text is left for the parser to refuse.
+     */
+    private static String integerText(Number number) {
+        if (number instanceof BigDecimal decimal) {
+            BigDecimal bare = decimal.stripTrailingZeros();
+            return bare.scale() <= 0 && bare.scale() > -LONG_DIGITS ? bare.toPlainString() : decimal.toString();
+        }
+        boolean tellsIntegersApart = (number instanceof Double wide && Math.ulp(wide) <= 1)
+                || (number instanceof Float narrow && Math.ulp(narrow) <= 1);
+        return tellsIntegersApart && number.doubleValue() % 1 == 0
+                ? Long.toString(number.longValue())
+                : number.toString();
     }
 
     /** Takes the classes that {@link Row#get(String, Class)} converts to. */
