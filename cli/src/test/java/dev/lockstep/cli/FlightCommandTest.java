@@ -122,6 +122,17 @@ class FlightCommandTest {
         }
     }
 
+    @Test
+    void aJvmWithoutArrowsFlagIsToldWhichItNeeds() throws IOException, InterruptedException {
+        Cli cli = new Cli(folder).withFlow(TABLE + VIEW);
+
+        Process run = cli.start("run", "run", cli.flow(), "--source=-", "--flight=127.0.0.1:0");
+
+        assertThat(run.waitFor()).isEqualTo(2);
+        assertThat(folder.resolve("run.err")).content().contains("--add-opens=java.base/java.nio=ALL-UNNAMED");
+        assertThat(cli.store()).doesNotExist();
+    }
+
     private static ServerSocket anyPort() throws IOException {
         return new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
     }

@@ -167,7 +167,9 @@ public final class FlightSqlServer implements AutoCloseable {
                     AccessPolicy.read(access.tokens(), access.certificate(), access.key(), access.allowsInsecure());
             FlightLimits limits = new FlightLimits(
                     permits, queueTime, tickets, lease, lifetime, subscribers, discoveryBatch, discoveryMax, budget);
-            return new FlightSqlServer(policy.permit(address), policy, limits);
+            InetSocketAddress permitted = policy.permit(address);
+            GrpcServer.requireJvmFlag();
+            return new FlightSqlServer(permitted, policy, limits);
         }
     }
 }

@@ -9,6 +9,7 @@ import dev.lockstep.format.error.Fact;
 import io.grpc.netty.NettyServerBuilder;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.Buffer;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
@@ -34,8 +35,8 @@ public final class GrpcServer implements AutoCloseable {
     private static final long PING_SECONDS = 30;
 
     /**
-     * gRPC's logger, which is turned down because it warns with a stack trace of each client that vanishes. This field
-     * keeps it, and so its level, from being garbage collected.
+     * gRPC's logger, which is turned down because it warns with a stack trace of each client that vanishes, unless
+     * the program has given it a level. This field keeps it, and so its level, from being garbage collected.
      */
     private static final Logger GRPC_LOG = Logger.getLogger("io.grpc");
 
@@ -47,6 +48,17 @@ public final class GrpcServer implements AutoCloseable {
         this.location = location;
     }
 
+    /** Without the flag, Arrow would fail in a static initializer, and only once a server starts. */
+    public static void requireJvmFlag() {
+        Module arrow = BufferAllocator.class.getModule();
+        if (!Buffer.class.getModule().isOpen(Buffer.class.getPackageName(), arrow)) {
+            throw ErrorCode.BAD_ARGUMENT
+                    .error("the JVM does not let Arrow reach the package java.nio, which a Flight server needs")
+                    .withNextAction("Start the JVM with --add-opens=java.base/java.nio="
+                            + (arrow.isNamed() ? arrow.getName() : "ALL-UNNAMED") + ".");
+        }
+    }
+
     /** @param address one that {@code access} has permitted */
     public static GrpcServer start(
             LiveEngine engine,
@@ -54,7 +66,9 @@ public final class GrpcServer implements AutoCloseable {
             AccessPolicy access,
             FlightLimits limits,
             Consumer<String> notices) {
-        GRPC_LOG.setLevel(Level.SEVERE);
+        if (GRPC_LOG.getLevel() == null) {
+            GRPC_LOG.setLevel(Level.SEVERE);
+        }
         Closer closer = new Closer();
         try {
             BufferAllocator allocator = new RootAllocator();
