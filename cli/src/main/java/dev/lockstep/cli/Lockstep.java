@@ -10,6 +10,7 @@ import dev.lockstep.cli.internal.lifecycle.ActivateCommand;
 import dev.lockstep.cli.internal.lifecycle.RebuildCommand;
 import dev.lockstep.cli.internal.lifecycle.ViewCommand;
 import dev.lockstep.cli.internal.log.LogFormat;
+import dev.lockstep.cli.internal.log.LogLevel;
 import dev.lockstep.cli.internal.maintenance.BackupCommand;
 import dev.lockstep.cli.internal.maintenance.DetachCommand;
 import dev.lockstep.cli.internal.maintenance.RestoreCommand;
@@ -87,6 +88,17 @@ final class Lockstep {
 
     /** Gives the commands with their options set, from the arguments and from any file that {@code run --config} names. */
     Lockstep parse(String... arguments) {
+        try {
+            return parseWithConfig(arguments);
+        } catch (RuntimeException e) {
+            if (RequestedLogFormat.isJson(arguments)) {
+                console.logWith(LogLevel.ERROR, LogFormat.JSON);
+            }
+            throw e;
+        }
+    }
+
+    private Lockstep parseWithConfig(String... arguments) {
         ParseResult typed = parseArguments(arguments);
         if (run.configFile == null || asksForHelp(typed)) {
             return this;
@@ -99,19 +111,16 @@ final class Lockstep {
         } catch (ParameterException e) {
             throw merged.locate(e).orElseThrow(() -> e);
         }
+        complete.run.configLines = merged.lines();
         return complete;
     }
 
-    /** The log's options hold as far as they were read, so that a refusal of the rest is in the right format too. */
     private ParseResult parseArguments(String... arguments) {
-        boolean isRun = false;
-        try {
-            ParseResult parsed = commands.parseArgs(arguments);
-            isRun = parsed.hasSubcommand() && parsed.subcommand().commandSpec().userObject() instanceof RunCommand;
-            return parsed;
-        } finally {
-            options.applyLogging(console, isRun ? LogFormat.TEXT : LogFormat.PLAIN);
-        }
+        ParseResult parsed = commands.parseArgs(arguments);
+        boolean isRun =
+                parsed.hasSubcommand() && parsed.subcommand().commandSpec().userObject() instanceof RunCommand;
+        options.applyLogging(console, isRun ? LogFormat.TEXT : LogFormat.PLAIN);
+        return parsed;
     }
 
     private static boolean asksForHelp(ParseResult parsed) {
@@ -120,7 +129,7 @@ final class Lockstep {
     }
 
     private int execute() throws IOException {
-        try (Plugins unused = Plugins.load(options.plugins)) {
+        try (Plugins unused = Plugins.load(GlobalOptions.pluginsIn(commands.getParseResult()))) {
             return new CommandLine.RunLast().execute(commands.getParseResult());
         }
     }

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -170,6 +171,21 @@ class ConfigFileTest {
             sink: {url: a}                  | sink has keys where a value belongs
             flow: again.sql                 | flow is given twice
             sink: postgres://a:hunter2@b: c | not valid YAML
+            max-rows: 1e3                   | '1e3'
+            max-rows: 0x10                  | '0x10'
+            max-rows: 10:30                 | '10:30'
+            reader-group: null              | as text, null needs quotes
+            reader-group: !hunter2 b        | reader-group starts with !
+            retain: soon                    | --retain takes an age
+            retain: [30d, 5m]               | could be an age or a size
+            memory: 2k                      | at least 1m
+            max-rows: -1                    | cannot be negative
+            sink: postgre://a:hunter2@b/c   | no sink for postgre://
+            http: 8080                      | an address is HOST:PORT
+            flight: 8815                    | an address is HOST:PORT
+            flight-permits: 2               | need --flight
+            tls-key: key.pem                | need a server
+            debezium: {time.precision.mode: x} | time.precision.mode must be one of
             """)
     void aFaultIsNamedWithItsLine(String line, String message) throws IOException {
         Files.writeString(config, "flow: flow.sql\nsource: events.jsonl\n" + line + "\nuntil-idle: true\n");
@@ -180,6 +196,63 @@ class ConfigFileTest {
                 .contains(message, "file: " + config, "line: 3")
                 .doesNotContain("hunter2");
         assertThat(cli.store()).doesNotExist();
+    }
+
+    @Test
+    void aRefusedPropertyOrUrlHasItsOwnLineAndATypedValueHasNone() throws IOException {
+        Files.writeString(config, """
+                flow: flow.sql
+                source: postgre://app@localhost/shop
+                retain: 30d
+                debezium:
+                  poll.interval.ms: 1
+                  decimal.handling.mode: exact
+                """);
+        Path events = folder.resolve("events.jsonl");
+
+        assertThat(refusal(ErrorCode.CONFIG_INVALID)).contains("line: 2");
+        assertThat(refusal(ErrorCode.CONFIG_INVALID, "--source", events)).contains("line: 6");
+        refusal(ErrorCode.BAD_ARGUMENT, "--retain", "soon");
+        refusal(ErrorCode.BAD_ARGUMENT, "--source", events, "--debezium", "decimal.handling.mode=round");
+    }
+
+    private String refusal(ErrorCode code, Object... typed) {
+        return cli.call(Stream.concat(Stream.of("run", "--until-idle", "--config", config), Stream.of(typed))
+                        .toArray())
+                .failedWith(code)
+                .err();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "no",
+                "On",
+                "010",
+                "0o17",
+                "0x1F",
+                "1e3",
+                "1.10",
+                "1_000",
+                "10:30",
+                ".inf",
+                "2027-01-02",
+                "${HOME}"
+            })
+    void aValueStaysAsItIsWritten(String value) throws IOException {
+        assertThat(merged("reader-group: %1$s\nhttp-host:\n- %1$s\ndebezium:\n  %1$s: %1$s\nmax-rows: 010"
+                        .formatted(value)))
+                .containsEntry("reader-group", value)
+                .containsEntry("http-host", List.of(value))
+                .containsEntry("debezium", Map.of(value, value))
+                .containsEntry("max-rows", 10L);
+    }
+
+    @Test
+    void allTheItemsOfAKeyMayBeCommentedOut() throws IOException {
+        assertThat(merged("sink:\n#  - kafka://a:1/x\ndebezium:\n  # poll.interval.ms: 1\n"))
+                .containsEntry("sink", List.of())
+                .containsEntry("debezium", Map.of());
     }
 
     @Test

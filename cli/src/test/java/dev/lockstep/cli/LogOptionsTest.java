@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.lockstep.format.error.ErrorCode;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -14,6 +15,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LogOptionsTest {
     private static final String TIME = "\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d\\.\\d{3}Z";
@@ -82,14 +85,35 @@ class LogOptionsTest {
                         "message", message -> assertThat((String) message).contains("a\n2030", "forged\u2028"));
     }
 
-    @Test
-    void aRefusedCommandLineIsInJsonToo() {
-        Cli.Result refused = cli.call("--log-format", "json", "status", "--nonsense");
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "--log-format json status --nonsense",
+                "run --memory lots --log-format json",
+                "run --log-level loud --log-format=JSON",
+                "run --config --log-format json",
+                "rum --log-format json"
+            })
+    void aRefusedCommandLineIsInJsonToo(String line) {
+        assertIsOneRecord(cli.call((Object[]) line.split(" ")), ErrorCode.BAD_ARGUMENT);
+    }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"memory: lots", "memroy: 2g", "retain: soon"})
+    void aRefusedConfigurationIsInTheFormatThatItAsksFor(String line) throws IOException {
+        Path config = cli.folder().resolve("lockstep.yaml");
+        Files.writeString(config, line + "\nflow: flow.sql\nsource: '-'\nlog-format: json\n");
+
+        assertIsOneRecord(cli.call("run", "--config", config), ErrorCode.CONFIG_INVALID);
+        assertIsOneRecord(cli.call("run", "--max-rows", "many", "--config", config), ErrorCode.BAD_ARGUMENT);
+        cli.call("run", "--config", config, "--log-format", "text").failedWith(ErrorCode.CONFIG_INVALID);
+    }
+
+    private static void assertIsOneRecord(Cli.Result refused, ErrorCode code) {
         assertThat(refused.status()).isEqualTo(2);
         assertThat(refused.err().lines().map(Json::object))
                 .singleElement()
-                .satisfies(record -> assertThat(record).containsEntry("code", ErrorCode.BAD_ARGUMENT.name()));
+                .satisfies(record -> assertThat(record).containsEntry("code", code.name()));
     }
 
     @Test

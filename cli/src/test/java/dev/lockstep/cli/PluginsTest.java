@@ -38,6 +38,7 @@ class PluginsTest {
                     public SourceConnector connector(ConnectorUrl url, ConnectorOptions options) {
                         return opened -> new Source() {
                             public void run(SourceContext context, boolean untilIdle) {
+                                System.err.println("The plugin's own line");
                                 ChangeWriter writer = context.writer();
                                 dev.lockstep.spi.source.SourceTable words = context.store().wanted().get(0);
                                 writer.beginSnapshot(List.of(words));
@@ -116,6 +117,32 @@ class PluginsTest {
         cli.call("verify", "--plugin", jar).succeeded();
         cli.call("doctor", cli.flow(), "--plugin", jar).succeeded();
         cli.call("explain", cli.flow(), "--plugin", jar).succeeded();
+    }
+
+    @Test
+    void thoseBeforeAndAfterTheCommandsNameAddUp() throws IOException {
+        Path other = cli.folder().resolve("other.jar");
+        runTool(
+                "jar",
+                "--create",
+                "--file",
+                other.toString(),
+                "-C",
+                cli.folder().toString(),
+                "flow.sql");
+
+        cli.call("--plugin", jar, "explain", cli.flow(), "--plugin", other).succeeded();
+        cli.call("--plugin", other, "explain", cli.flow(), "--plugin", jar).succeeded();
+    }
+
+    @Test
+    void whatAPluginPrintsIsARecordOfAJsonLog() throws IOException, InterruptedException {
+        Process run = cli.start("run", "run", cli.flow(), "--source=word:///a", "--plugin", jar, "--log-format=json");
+
+        assertThat(run.waitFor()).isZero();
+        assertThat(Files.readAllLines(cli.folder().resolve("run.err")))
+                .map(line -> Json.object(line).get("message"))
+                .contains("The plugin's own line");
     }
 
     @Test

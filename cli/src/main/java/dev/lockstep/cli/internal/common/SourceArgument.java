@@ -1,6 +1,7 @@
 package dev.lockstep.cli.internal.common;
 
 import dev.lockstep.debezium.json.EventFiles;
+import dev.lockstep.spi.ConnectorOptions;
 import dev.lockstep.spi.Providers;
 import dev.lockstep.spi.source.SourceConnector;
 import dev.lockstep.spi.source.SourceProvider;
@@ -13,13 +14,17 @@ public final class SourceArgument {
 
     private SourceArgument() {}
 
-    /** A URL goes to the provider of its scheme. Anything else names a file, and may hold characters that no URL could. */
     public static SourceConnector connector(String source, SourceOptions options, Console console) {
+        return connector(source, options.read(), console);
+    }
+
+    /** A URL goes to the provider of its scheme. Anything else names a file, and may hold characters that no URL could. */
+    public static SourceConnector connector(String source, ConnectorOptions options, Console console) {
         if (source.equals(SourceOptions.STANDARD_INPUT)) {
-            return EventFiles.source("standard input", console.in(), options.read());
+            return EventFiles.source("standard input", console.in(), options);
         }
         return SourceProvider.all(Providers.defaultLoader()).isUrl(source)
-                ? SourceConnector.of(source, options.read())
-                : EventFiles.source(Path.of(source), options.read());
+                ? SourceConnector.of(source, options)
+                : EventFiles.source(Path.of(source), options);
     }
 }

@@ -51,6 +51,10 @@ public final class Log {
             Thread.setDefaultUncaughtExceptionHandler(
                     (thread, thrown) -> logback().uncaught(thread, thrown));
         }
+        if (format == LogFormat.JSON) {
+            // A plugin or a library may print past every logger.
+            System.setErr(new PrintStream(new LineStream(line -> write(LogLevel.WARN, line)), true, UTF_8));
+        }
     }
 
     public LogFormat format() {

@@ -7,7 +7,6 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,7 +33,7 @@ public final class ConfigArguments {
     private final CommandSpec run;
     private final Path folder;
     private final List<String> arguments;
-    private final Map<String, Entry> used = new HashMap<>();
+    private final ConfigLines lines = new ConfigLines();
 
     /** @param parsed a command line whose subcommand is {@code run} */
     public ConfigArguments(Path file, ParseResult parsed) {
@@ -55,10 +54,10 @@ public final class ConfigArguments {
 
             // The file's value is read in any case, so that a fault in it does not wait for another day to show.
             List<String> words = wordsFor(argument, entry);
-            if (argument.typeInfo().isMap() || !typed.contains(entry.key())) {
+            if (!words.isEmpty() && (argument.typeInfo().isMap() || !typed.contains(entry.key()))) {
                 int endOfOptions = argument.isOption() ? arguments.indexOf("--") : -1;
                 arguments.addAll(endOfOptions < 0 ? arguments.size() : endOfOptions, words);
-                used.put(entry.key(), entry);
+                lines.addOption(entry);
             }
         }
     }
@@ -80,10 +79,27 @@ public final class ConfigArguments {
         return arguments.toArray(String[]::new);
     }
 
+    public ConfigLines lines() {
+        return lines;
+    }
+
+    /** The log's format in a file that has been refused, if that much can be read. A pipe cannot be read a second time. */
+    public static Optional<String> logFormatIn(Path file) {
+        try {
+            return (Files.isRegularFile(file) ? ConfigFile.read(file) : List.<Entry>of())
+                    .stream()
+                            .filter(entry -> entry.key().equals("log-format"))
+                            .map(Entry::text)
+                            .findAny();
+        } catch (LockstepException e) {
+            return Optional.empty();
+        }
+    }
+
     /** Gives picocli's refusal the file and the line, if it is about a value from the file. */
     public Optional<LockstepException> locate(ParameterException refusal) {
         return Optional.ofNullable(refusal.getArgSpec())
-                .map(argument -> used.get(keyOf(argument)))
+                .flatMap(argument -> lines.option(keyOf(argument)))
                 .map(entry -> entry.refused(String.valueOf(refusal.getMessage())));
     }
 
@@ -124,15 +140,20 @@ public final class ConfigArguments {
     }
 
     /** The command line wins name by name, so that setting one property does not drop the file's others. */
-    private static List<String> pairsOf(Entry entry, Map<?, ?> typed) {
-        List<String> pairs = entry.entries()
-                .map(entries -> entries.stream()
-                        .map(pair -> pair.key() + "=" + pair.text())
-                        .toList())
-                .orElseGet(entry::texts);
-        return pairs.stream()
-                .filter(pair -> !typed.containsKey(pair.split("=", 2)[0]))
-                .toList();
+    private List<String> pairsOf(Entry entry, Map<?, ?> typed) {
+        Map<String, Entry> pairs = new LinkedHashMap<>();
+        entry.entries()
+                .ifPresentOrElse(
+                        entries -> entries.forEach(pair -> pairs.put(pair.key() + "=" + pair.text(), pair)),
+                        () -> entry.texts().forEach(pair -> pairs.put(pair, entry)));
+
+        pairs.keySet().removeIf(pair -> typed.containsKey(nameOf(pair)));
+        pairs.forEach((pair, line) -> lines.addProperty(nameOf(pair), line));
+        return List.copyOf(pairs.keySet());
+    }
+
+    private static String nameOf(String pair) {
+        return pair.split("=", 2)[0];
     }
 
     private String resolved(String value, ArgSpec argument, Entry entry) {

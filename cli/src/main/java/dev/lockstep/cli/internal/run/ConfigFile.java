@@ -33,8 +33,11 @@ final class ConfigFile {
             return textOf(value);
         }
 
-        /** The items of a list, or a single value as a list of one. */
+        /** The items of a list, or a single value as a list of one. A bare key has none, as when all are commented out. */
         List<String> texts() {
+            if (isNull(value) && ((ScalarNode) value).getValue().isEmpty()) {
+                return List.of();
+            }
             return value instanceof SequenceNode list
                     ? list.getValue().stream().map(this::textOf).toList()
                     : List.of(text());
@@ -49,8 +52,13 @@ final class ConfigFile {
             if (!(node instanceof ScalarNode scalar)) {
                 throw refused(
                         key + " has " + (node instanceof SequenceNode ? "a list" : "keys") + " where a value belongs");
-            } else if (scalar.getTag().equals(Tag.NULL)) {
-                throw refused(key + " has no value");
+            } else if (isNull(scalar)) {
+                String word = scalar.getValue();
+                throw refused(key + " has no value" + (word.isEmpty() ? "" : "; as text, " + word + " needs quotes"));
+            } else if (!scalar.getTag().getValue().startsWith(Tag.PREFIX)
+                    && !scalar.getTag().equals(Tag.ENV_TAG)) {
+                // YAML takes the first word for a tag, and would leave only the rest as the value.
+                throw refused(key + " starts with !, so it needs quotes");
             }
             return scalar.getValue();
         }
@@ -63,13 +71,17 @@ final class ConfigFile {
     private ConfigFile() {}
 
     static List<Entry> read(Path file) {
-        Optional<Node> document = parse(file).filter(node -> !node.getTag().equals(Tag.NULL));
+        Optional<Node> document = parse(file).filter(node -> !isNull(node));
         if (document.isEmpty()) {
             return List.of();
         } else if (document.get() instanceof MappingNode mapping) {
             return entriesOf(file, mapping);
         }
         throw invalid(file, document.get().getStartMark(), "each option is a line such as `memory: 2g`");
+    }
+
+    private static boolean isNull(Node node) {
+        return node instanceof ScalarNode && node.getTag().equals(Tag.NULL);
     }
 
     private static Optional<Node> parse(Path file) {

@@ -18,10 +18,12 @@ import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.http.HttpServer;
+import dev.lockstep.spi.ConnectorOptions;
 import dev.lockstep.spi.sink.SinkConnector;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -48,6 +50,9 @@ public final class RunCommand implements Callable<Integer> {
     private static final long MIN_MEMORY_BYTES = 1 << 20;
 
     private final Console console;
+
+    /** Empty without {@code --config}. */
+    public ConfigLines configLines = new ConfigLines();
 
     @Spec
     @Nullable
@@ -140,12 +145,23 @@ public final class RunCommand implements Callable<Integer> {
                     "Missing " + (flowFile == null ? "FLOW.sql" : "--source")
                             + ", which the command line or the file of --config must give");
         }
-        FlowDefinition flow = FlowDefinition.read(flowFile);
+        try {
+            return follow(sourceName, FlowDefinition.read(flowFile));
+        } catch (LockstepException e) {
+            throw configLines.locate(e);
+        }
+    }
+
+    private int follow(String source, FlowDefinition flow) {
         EngineBuilder builder = engineBuilder();
+        ConnectorOptions forSource = options.read();
+        ConnectorOptions forSinks = forSource.withProperties(Map.of());
         List<SinkConnector> sinks = sinkUrls.stream()
-                .map(url -> SinkConnector.of(url, options.kafka.read()))
+                .map(url -> configLines.connector("sink", forSinks, () -> SinkConnector.of(url, forSinks)))
                 .toList();
-        builder.follow(SourceArgument.connector(sourceName, options, console), flow);
+        builder.follow(
+                configLines.connector("source", forSource, () -> SourceArgument.connector(source, forSource, console)),
+                flow);
         Access guards = access.read(http.areGiven() || flight.endpoint != null);
 
         // The servers are checked before the engine is built, so that a refused one leaves no store.
