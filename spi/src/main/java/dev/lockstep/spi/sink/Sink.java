@@ -35,7 +35,7 @@ import java.util.Optional;
 public interface Sink extends AutoCloseable {
     /**
      * The position that was last committed for a view, or nothing if the destination does not have the view or it is
-     * retired. Each connection is asked once, before it is given anything of the view.
+     * retired. Each connection is asked once, before it is given a revision of the view. {@link #fail} may come earlier.
      */
     Optional<Position> position(String view);
 

@@ -39,8 +39,8 @@ public final class SinkContext {
 
     /**
      * Says how to cut the connection, as by closing its socket, so that an engine that stops need not wait for a destination
-     * that is silent. Any thread may run the action, and a call that is blocked must then fail soon. Each action replaces
-     * the one before.
+     * that is silent. Another thread runs the action, perhaps after {@link Sink#close}, and a call that is blocked must then
+     * fail soon. Each action replaces the one before.
      */
     public void onAbort(Runnable action) {
         aborts.accept(action);

@@ -1,5 +1,7 @@
 package dev.lockstep.core.internal.feed;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.format.Position;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -22,12 +24,12 @@ final class SinkConnection implements AutoCloseable {
     private boolean hasUncommitted;
 
     SinkConnection(SinkConnector connector, SinkContext context, Runnable onCommit) {
-        this.sink = call(null, () -> connector.open(context));
+        this.sink = call(null, () -> requireNonNull(connector.open(context), "open gave null"));
         this.onCommit = onCommit;
     }
 
     Optional<Position> position(String view) {
-        return call(view, () -> sink.position(view));
+        return call(view, () -> requireNonNull(sink.position(view), "position gave null"));
     }
 
     /** Gives the sink something of one view, for the next commit. */
@@ -65,7 +67,10 @@ final class SinkConnection implements AutoCloseable {
             return action.get();
         } catch (LockstepException e) {
             throw e.code() == ErrorCode.SINK_VIEW_FAILED ? e.with(Fact.VIEW, view) : e;
-        } catch (RuntimeException | LinkageError e) {
+        } catch (OutOfMemoryError e) {
+            throw e;
+        } catch (Throwable e) {
+            // A sink in another JVM language can throw a checked exception too.
             throw ErrorCode.SINK_FAILED.error("the sink threw " + e, e).with(Fact.VIEW, view);
         }
     }

@@ -58,6 +58,7 @@ public final class SinkFeed implements AutoCloseable {
     private final CompletableFuture<LockstepException> failure = new CompletableFuture<>();
     private final Queue<CompletableFuture<Boolean>> drains = new ConcurrentLinkedQueue<>();
     private volatile @Nullable Runnable abort;
+    private @Nullable Thread aborting;
     private final AtomicLong commits = new AtomicLong();
     /** Each view's committed position. It outlasts a connection, so that retention spares a view that is left out. */
     private final Map<String, Position> committed = new HashMap<>();
@@ -191,8 +192,7 @@ public final class SinkFeed implements AutoCloseable {
             if (!failed.contains(view.descriptor().name()) || (mayRetry && failed.retry(view.descriptor()))) {
                 views.computeIfAbsent(
                                 view.descriptor().name(),
-                                name -> new ViewDelivery(
-                                        name, engine.reader(name), sink, connector.keepsHistory(), notices))
+                                name -> new ViewDelivery(name, engine::reader, sink, connector.keepsHistory(), notices))
                         .prepare(view);
             }
         }
@@ -278,13 +278,29 @@ public final class SinkFeed implements AutoCloseable {
         stop.countDown();
         drains.forEach(drain -> drain.complete(false));
         engine.publishSignal().signal();
-        Optional.ofNullable(abort).ifPresent(Runnable::run);
+        startAborting();
+    }
+
+    /** The action is the sink's own, and may block or throw, so it gets a thread that no other sink's stop depends on. */
+    private synchronized void startAborting() {
+        Runnable action = abort;
+        if (action != null && aborting == null) {
+            aborting = new Thread(action, "lockstep-sink-abort");
+            aborting.setUncaughtExceptionHandler(
+                    (unused, error) -> notices.warn("its connection could not be cut: " + error));
+            aborting.start();
+        }
+    }
+
+    private synchronized Optional<Thread> aborting() {
+        return Optional.ofNullable(aborting);
     }
 
     @Override
     public void close() {
         stop();
         Threads.join(thread);
+        aborting().ifPresent(Threads::join);
         engine.run(core -> core.sinks().detach(connector.name()));
     }
 }

@@ -15,6 +15,7 @@ import dev.lockstep.revisions.internal.follow.ViewFollower.Start;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One view on its way to a sink. It reads a delta ahead, so that all views can be given in the order of their versions. */
@@ -35,15 +36,21 @@ final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
     /** What this connection has last been told of the view, so that it is not told twice. */
     private ViewState told = ViewState.RUNNING;
 
-    ViewDelivery(String view, ViewReader reader, SinkConnection sink, boolean keepsHistory, Consumer<String> notices) {
+    ViewDelivery(
+            String view,
+            Function<String, ViewReader> readers,
+            SinkConnection sink,
+            boolean keepsHistory,
+            Consumer<String> notices) {
         this.view = view;
-        this.reader = reader;
-        this.follower = new ViewFollower(reader, view, keepsHistory ? Start.OLDEST : Start.NEWEST, this);
         this.sink = sink;
         this.notices = notices;
         this.position = sink.position(view)
                 .map(stored -> new Position(stored.identity(), stored.revision(), stored.chain(), ""))
                 .orElse(null);
+        // The reader is opened only once the sink has answered, since nobody could close it after a failure.
+        this.reader = readers.apply(view);
+        this.follower = new ViewFollower(reader, view, keepsHistory ? Start.OLDEST : Start.NEWEST, this);
         position().ifPresent(follower::resumeAfter);
     }
 
