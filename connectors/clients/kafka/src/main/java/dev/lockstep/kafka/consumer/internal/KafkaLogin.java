@@ -79,7 +79,9 @@ public final class KafkaLogin implements AuthenticateCallbackHandler {
         try {
             return Objects.requireNonNull(options).credentials().orElseThrow();
         } catch (RuntimeException e) {
-            throw new IOException("the supplier of the credentials for Kafka has failed", e);
+            // The exception is not kept as the cause, since it may hold a secret, which Kafka would log.
+            throw new IOException("the supplier of the credentials for Kafka threw "
+                    + e.getClass().getName());
         }
     }
 

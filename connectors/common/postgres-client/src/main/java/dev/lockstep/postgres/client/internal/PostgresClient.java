@@ -64,9 +64,11 @@ public final class PostgresClient {
         try {
             login = address.login();
         } catch (RuntimeException e) {
-            // A store of secrets can be down too, so this counts as an outage. Its message may hold a secret.
+            // A store of secrets can be down too, so this counts as an outage. The exception is not kept as the cause:
+            // it may
+            // hold a secret, which Debezium would log, or look like a failure of the database's own TLS.
             throw new SQLException(
-                    "the supplier of credentials threw " + e.getClass().getName(), UNABLE_TO_CONNECT, e);
+                    "the supplier of credentials threw " + e.getClass().getName(), UNABLE_TO_CONNECT);
         }
         login.putAll(properties);
         return requireNonNull(new Driver().connect(address.jdbcUrl(), login));

@@ -8,6 +8,7 @@ import dev.lockstep.spi.ConnectorOptions;
 import dev.lockstep.spi.Credentials;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
+import java.io.FileNotFoundException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -63,12 +64,14 @@ class PostgresClientTest {
     @Test
     void aSupplierThatThrowsIsAFailureToConnectThatDoesNotRepeatItsMessage() {
         ConnectorOptions options = ConnectorOptions.none().withCredentials(() -> {
-            throw new IllegalStateException("sesame");
+            throw new IllegalStateException("sesame", new FileNotFoundException("sesame"));
         });
 
         SQLException failure = catchThrowableOfType(SQLException.class, () -> connect(options));
 
         assertThat(failure.getSQLState()).isEqualTo("08001");
+        assertThat(PostgresTls.isRefusal(failure)).isFalse();
+        assertThat(failure.getCause()).isNull();
         assertThat(PostgresClient.messageOf(failure))
                 .contains("IllegalStateException")
                 .doesNotContain("sesame");

@@ -56,9 +56,10 @@ public record MySqlAddress(
         try {
             given = options.credentials();
         } catch (RuntimeException e) {
-            // A store of secrets can be down too, so this counts as an outage. Its message may hold a secret.
+            // A store of secrets can be down too, so this counts as an outage. The exception is not kept as the cause,
+            // since it may hold a secret.
             throw ErrorCode.SOURCE_UNAVAILABLE
-                    .error("the supplier of credentials threw " + e.getClass().getName(), e)
+                    .error("the supplier of credentials threw " + e.getClass().getName())
                     .with(Fact.SOURCE, this);
         }
         settings.setProperty(prefix + "user", given.flatMap(Credentials::user).orElse(user));
