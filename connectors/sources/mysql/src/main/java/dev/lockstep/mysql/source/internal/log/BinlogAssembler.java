@@ -7,6 +7,7 @@ import dev.lockstep.database.internal.TransactionListener;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
+import dev.lockstep.mysql.source.internal.server.ServerProduct;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -37,6 +38,9 @@ public final class BinlogAssembler {
     private BinlogPosition position;
     private boolean hasSeenFile;
     private boolean hasSeenStop;
+
+    /** MariaDB shows itself by the event with which it begins each transaction. */
+    private ServerProduct product = ServerProduct.MYSQL;
 
     /** Whether the open transaction only announces or withdraws an ALTER TABLE, as with binlog_alter_two_phase. */
     private boolean isAnnouncement;
@@ -163,7 +167,8 @@ public final class BinlogAssembler {
             case MYSQL_GTID, ANONYMOUS_GTID -> beginInMySql(event);
             case TAGGED_GTID -> begin(place(), false);
             case MARIADB_GTID -> beginInMariaDb(event);
-            case QUERY, LOAD_QUERY -> statement(event, new LoggedStatement(event, position.at(offset), awaitsCommit));
+            case QUERY, LOAD_QUERY ->
+                statement(event, new LoggedStatement(event, position.at(offset), awaitsCommit, product));
             case TABLE_MAP -> {
                 TableMap table = new TableMap(event);
                 tables.put(table.id(), table);
@@ -211,6 +216,7 @@ public final class BinlogAssembler {
     }
 
     private void beginInMariaDb(LogEvent event) {
+        product = ServerProduct.MARIADB;
         ByteBuffer body = event.body();
         String sequence = Long.toUnsignedString(body.getLong());
         String domain = Integer.toUnsignedString(body.getInt());

@@ -5,10 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
 import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
+import dev.lockstep.mysql.source.internal.server.ServerProduct;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
-import java.util.List;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A statement that the log holds as text. */
@@ -18,9 +17,10 @@ public final class LoggedStatement implements LogEntry {
      * How the statements start that the server words itself within a transaction. It writes them in UTF-8, although the event
      * names the client's character set. The CREATE is that of a CREATE TABLE ... SELECT.
      */
-    private static final List<byte[]> SERVER_WORDED = Stream.of("SAVEPOINT ", "ROLLBACK TO ", "CREATE ")
-            .map(start -> start.getBytes(UTF_8))
-            .toList();
+    private static final Pattern SERVER_WORDED = Pattern.compile("SAVEPOINT |ROLLBACK TO |CREATE ");
+
+    /** MariaDB also words a CREATE OR REPLACE TABLE ... LIKE of a temporary table itself, as SHOW CREATE TABLE does. */
+    private static final Pattern COPIED_DEFINITION = Pattern.compile("CREATE OR REPLACE TABLE .+ \\(\n  ");
 
     private final String database;
     private final String sql;
@@ -28,7 +28,7 @@ public final class LoggedStatement implements LogEntry {
     private final boolean usesTemporaryTable;
     private @Nullable MySqlStatement parsed;
 
-    LoggedStatement(LogEvent event, BinlogPosition end, boolean isInTransaction) {
+    LoggedStatement(LogEvent event, BinlogPosition end, boolean isInTransaction, ServerProduct product) {
         this.end = end;
         usesTemporaryTable = event.usesTemporaryTable();
         ByteBuffer body = event.body();
@@ -37,17 +37,17 @@ public final class LoggedStatement implements LogEntry {
         LogEvent.skip(body, 2);
         int settingsLength = body.getShort() & 0xFFFF;
         LogEvent.skip(body, event.kind() == EventKind.LOAD_QUERY ? LOAD_FIELDS_BYTES : 0);
-        StatementSettings settings = StatementSettings.read(body.slice(body.position(), settingsLength));
+        StatementSettings settings = StatementSettings.read(body.slice(body.position(), settingsLength), product);
         LogEvent.skip(body, settingsLength);
         database = new String(LogEvent.take(body, databaseLength), UTF_8);
         LogEvent.skip(body, 1);
         byte[] text = event.isCompressed() ? Compression.inflate(body) : LogEvent.take(body, body.remaining());
-        String written = isInTransaction && isServerWorded(text) ? new String(text, UTF_8) : settings.decode(text);
+        String asUtf8 = new String(text, UTF_8);
+        boolean isServerWorded = isInTransaction
+                ? SERVER_WORDED.matcher(asUtf8).lookingAt()
+                : usesTemporaryTable && COPIED_DEFINITION.matcher(asUtf8).lookingAt();
+        String written = isServerWorded ? asUtf8 : settings.decode(text);
         sql = settings.hasBackslashEscapes() ? written : written.replace("\\", "\\\\");
-    }
-
-    private static boolean isServerWorded(byte[] text) {
-        return SERVER_WORDED.stream().anyMatch(start -> Arrays.mismatch(start, text) == start.length);
     }
 
     public MySqlStatement parsed() {

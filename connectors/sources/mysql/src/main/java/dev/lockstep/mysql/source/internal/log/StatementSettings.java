@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.mysql.ddl.internal.TextEncoding;
+import dev.lockstep.mysql.source.internal.server.ServerProduct;
 import io.debezium.connector.mysql.charset.MySqlCharsetRegistry;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
@@ -23,16 +24,20 @@ record StatementSettings(long sqlMode, int clientCollation) {
 
     private static final long NO_BACKSLASH_ESCAPES = 1 << 20;
     private static final int UTF8MB4_GENERAL_CI = 45;
+
+    /** MariaDB numbers a NO PAD collation so much above the one that pads. In MySQL these numbers are the user's own. */
+    private static final int MARIADB_NO_PAD = 1024;
+
     private static final MySqlCharsetRegistry CHARSET_NAMES = new MySqlCharsetRegistry();
 
-    static StatementSettings read(ByteBuffer settings) {
+    static StatementSettings read(ByteBuffer settings, ServerProduct product) {
         LogEvent.skip(settings, take(settings, FLAGS) ? Integer.BYTES : 0);
         long sqlMode = take(settings, SQL_MODE) ? LogEvent.unsigned(settings, Long.BYTES) : 0;
         LogEvent.skip(settings, take(settings, CATALOG) ? settings.get() & 0xFF : 0);
         LogEvent.skip(settings, take(settings, AUTO_INCREMENT) ? 2 * Short.BYTES : 0);
-        return new StatementSettings(
-                sqlMode,
-                take(settings, CHARSETS) ? (int) LogEvent.unsigned(settings, Short.BYTES) : UTF8MB4_GENERAL_CI);
+        int collation = take(settings, CHARSETS) ? (int) LogEvent.unsigned(settings, Short.BYTES) : UTF8MB4_GENERAL_CI;
+        boolean isNoPad = product == ServerProduct.MARIADB && collation / MARIADB_NO_PAD == 1;
+        return new StatementSettings(sqlMode, isNoPad ? collation - MARIADB_NO_PAD : collation);
     }
 
     /** Moves past a setting's code, if that comes next. */
@@ -48,8 +53,7 @@ record StatementSettings(long sqlMode, int clientCollation) {
 
     /** Decodes what the client wrote. */
     String decode(byte[] text) {
-        // The collations that only MariaDB or a newer MySQL has are those of UTF-8. A binary client's names are UTF-8
-        // too.
+        // Any collation that the registry lacks is one of UTF-8. A binary client writes its names in UTF-8 too.
         String charset = requireNonNullElse(CHARSET_NAMES.getCharsetNameForCollationIndex(clientCollation), "utf8mb4");
         return switch (charset) {
             case "utf8mb4", "utf8mb3", "binary" -> new String(text, UTF_8);

@@ -3,6 +3,7 @@ package dev.lockstep.mysql.source.internal.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.lockstep.database.internal.StopSignal;
 import dev.lockstep.database.internal.TransactionListener;
@@ -26,6 +27,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The log of a real server, read through Debezium. */
 @Timeout(120)
@@ -79,6 +82,33 @@ class LogReaderTest {
                 .allSatisfy(table -> assertThat(statements)
                         .contains("TRUNCATE `" + table + "`")
                         .anyMatch(sql -> sql.startsWith("CREATE TABLE `" + table + "`")));
+    }
+
+    /** MariaDB numbers its NO PAD collations apart, and words the copy of a temporary table's definition itself. */
+    @ParameterizedTest
+    @CsvSource({
+        "latin1_swedish_nopad_ci, CREATE OR REPLACE TABLE `é` (n int)",
+        "latin1_swedish_ci, CREATE OR REPLACE TABLE `é` LIKE draft"
+    })
+    void aReplacedTableIsNamedAsTheServerNamesIt(String collation, String replacement) {
+        assumeTrue(ScratchMySql.shared().isMariaDb(), "MySQL has neither these collations nor CREATE OR REPLACE TABLE");
+        List<String> statements = statementsOf(MySqlAddress.parse(database.url()), () -> {
+            try (Connection connection = database.connect();
+                    Statement statement = connection.createStatement()) {
+                statement.execute("SET session_track_system_variables = ''");
+                statement.execute("CREATE TEMPORARY TABLE draft (n int)");
+                statement.execute("SET NAMES latin1 COLLATE " + collation);
+                statement.execute(replacement);
+            } catch (SQLException e) {
+                throw new IllegalStateException(e);
+            }
+        });
+
+        assertThat(statements)
+                .singleElement()
+                .asString()
+                .startsWith("CREATE OR REPLACE TABLE `"
+                        + database.column("SHOW TABLES").get(0) + "`");
     }
 
     @Test
