@@ -58,6 +58,12 @@ class FunctionContractTest {
         return depth < 0 ? 0 : overflow(depth + 1) + 1;
     }
 
+    /** Nearly all of its stack is the store's, so it would overflow there. */
+    private static long overflow(StateRows rows, long depth) {
+        rows.put(depth);
+        return depth < 0 ? 0 : overflow(rows, depth + 1) + 1;
+    }
+
     static Stream<Arguments> brokenOperators() {
         StateTable state = new StateTable("s", List.of(BIGINT.column("k")), List.of());
         return Stream.of(
@@ -68,6 +74,12 @@ class FunctionContractTest {
                     throw new NoClassDefFoundError("gone");
                 }),
                 broken("StackOverflowError", transaction -> overflow(0)),
+                broken(
+                        "StackOverflowError (FunctionContractTest.java:",
+                        transaction -> overflow(transaction.state(state), 0)),
+                broken("ExceptionInInitializerError: java.lang.IllegalStateException: no file", transaction -> {
+                    throw new ExceptionInInitializerError(new IllegalStateException("no file"));
+                }),
                 broken("failed: the disk", transaction -> {
                     throw ErrorCode.STORAGE_FAILED.error("the disk");
                 }),
@@ -159,6 +171,33 @@ class FunctionContractTest {
             shop.commit(changes -> changes.update("customers", 5, "b", 11));
             assertThat(calls).hasValue(3);
             assertThat(shop.query("SELECT line::jsonb FROM v ORDER BY 1")).containsExactly("{\"credit\": 11}", "null");
+        }
+    }
+
+    @Test
+    void aKeyThatItsColumnCannotHoldFindsNoRow() {
+        LookupTable moods = LookupTable.of("moods");
+        TestOperator operator = TestOperator.of(
+                List.of(TestOperator.CUSTOMERS, moods),
+                (row, weight, transaction) -> transaction.emit(
+                        weight,
+                        Stream.of(
+                                        transaction.sourceRow(TestOperator.CUSTOMERS, 5L),
+                                        transaction.sourceRow(TestOperator.CUSTOMERS, (1L << 32) + 5),
+                                        transaction.sourceRow(moods, "glad"),
+                                        transaction.sourceRow(moods, "livid"))
+                                .map(Optional::isPresent)
+                                .toList()
+                                .toString()));
+        String flow = """
+                CREATE TYPE mood AS ENUM ('glad');
+                CREATE TABLE moods (mood mood PRIMARY KEY);
+                CREATE MATERIALIZED VIEW v AS SELECT * FROM op(TABLE orders)""";
+        try (Shop shop = new Shop(root, 0, flow, operator)) {
+            shop.commit(changes -> changes.insert("orders", 1, 5, 1)
+                    .insert("customers", 5, "a", 10)
+                    .insert("moods", "glad"));
+            assertThat(shop.query("SELECT * FROM v")).containsExactly("[true, false, true, false]");
         }
     }
 

@@ -3,6 +3,8 @@ package dev.lockstep.operators.internal.user;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.Row;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delivery.EncodedRow;
 import dev.lockstep.format.internal.delivery.SchemaColumns;
 import dev.lockstep.format.internal.delta.Change;
@@ -10,8 +12,10 @@ import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.function.UserValues;
 import dev.lockstep.spi.function.LookupTable;
@@ -20,6 +24,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +60,28 @@ public final class LookedUpTable {
         this.shownColumns = UserValues.rowsOf(Lists.pick(schema.columns(), shown));
     }
 
-    byte[] keyOf(@Nullable Object @Nullable [] values) {
-        return allColumns.keyOf(UserValues.listOf(values));
+    /** Empty for a value that the key's column cannot hold, which no row has, as a join would find too. */
+    Optional<byte[]> keyOf(@Nullable Object @Nullable [] values) {
+        List<@Nullable Object> given = UserValues.listOf(values);
+        try {
+            return Optional.of(allColumns.keyOf(given));
+        } catch (LockstepException e) {
+            if (e.code() == ErrorCode.VALUE_OUT_OF_RANGE
+                    || (e.code() == ErrorCode.VALUE_INVALID && hasUnknownLabel(given))) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    /** An operator gets and gives an enum's values as text, so it may well ask for a text that is no label. */
+    private boolean hasUnknownLabel(List<@Nullable Object> key) {
+        Schema schema = relation.schema();
+        List<Type> types = Lists.pick(schema.types(), schema.key().orElseThrow());
+        return IntStream.range(0, types.size())
+                .anyMatch(i -> types.get(i).kind() == Kind.ENUM
+                        && key.get(i) instanceof String label
+                        && !types.get(i).labels().contains(label));
     }
 
     Optional<Row> row(byte[] key, long version) {

@@ -19,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls a user's operator, and is the transaction that the call is given. */
 final class OperatorCalls implements FlowTransaction {
+    /** A call that uses the store this often may be recursing, so the stack is checked at each multiple. */
+    private static final int ACCESSES_PER_STACK_CHECK = 16;
+
+    private static final int SPARE_FRAMES = 1024;
+
     private final RegisteredFunction function;
     private final List<LookedUpTable> tables;
     private final Map<String, StoredStateRows> stateTables = new HashMap<>();
@@ -27,9 +32,10 @@ final class OperatorCalls implements FlowTransaction {
     private @Nullable PartitionState partition;
 
     private long version;
+    private int accesses;
 
     /** A fault of the store beneath a call, which is not the user's error even if the user's code catches it. */
-    private @Nullable RuntimeException storeFault;
+    private @Nullable Throwable storeFault;
 
     OperatorCalls(RegisteredFunction function, List<LookedUpTable> tables) {
         this.function = function;
@@ -43,6 +49,7 @@ final class OperatorCalls implements FlowTransaction {
         LockstepException error = null;
         partition = target;
         version = eventVersion;
+        accesses = 0;
         try {
             function.guarded(() -> {
                 operator.apply(function.arguments(row), weight, this);
@@ -53,8 +60,11 @@ final class OperatorCalls implements FlowTransaction {
         } finally {
             partition = null;
         }
-        if (storeFault != null) {
-            throw storeFault;
+        if (storeFault instanceof RuntimeException fault) {
+            throw fault;
+        } else if (storeFault != null) {
+            // The partition may be half changed, so no later change may take this error back.
+            throw function.broke("failed: " + storeFault);
         }
         return error;
     }
@@ -66,11 +76,12 @@ final class OperatorCalls implements FlowTransaction {
             throw new IllegalArgumentException(
                     table.name() + " " + table.columns() + " is not among the operator's lookups");
         }
-        byte[] sourceKey = tables.get(index).keyOf(key);
-        return inStore(state -> {
-            state.noteLookup(index, sourceKey);
-            return tables.get(index).row(sourceKey, version);
-        });
+        LookedUpTable source = tables.get(index);
+        return source.keyOf(key)
+                .flatMap(sourceKey -> inStore(state -> {
+                    state.noteLookup(index, sourceKey);
+                    return source.row(sourceKey, version);
+                }));
     }
 
     @Override
@@ -94,11 +105,30 @@ final class OperatorCalls implements FlowTransaction {
         if (partition == null) {
             throw new IllegalStateException("a transaction is valid only during the call that was given it");
         }
+        if (++accesses % ACCESSES_PER_STACK_CHECK == 0) {
+            requireSpareStack();
+        }
         try {
             return access.apply(partition);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | StackOverflowError e) {
             storeFault = e;
             throw e;
+        }
+    }
+
+    /** Makes a runaway recursion overflow here, and not halfway through a change to the store's own structures. */
+    private static void requireSpareStack() {
+        try {
+            descend(SPARE_FRAMES);
+        } catch (StackOverflowError e) {
+            // That one's trace is cut off before it reaches the user's frames.
+            throw new StackOverflowError();
+        }
+    }
+
+    private static void descend(int frames) {
+        if (frames > 0) {
+            descend(frames - 1);
         }
     }
 

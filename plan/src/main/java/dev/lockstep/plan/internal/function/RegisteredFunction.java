@@ -1,6 +1,7 @@
 package dev.lockstep.plan.internal.function;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.expressions.internal.Overload;
 import dev.lockstep.expressions.internal.UserCalls;
@@ -96,14 +97,22 @@ public final class RegisteredFunction {
 
     /** A store keeps no stack trace, so the message names the innermost frame in the function's own package. */
     private String describe(Throwable thrown) {
-        String what = thrown instanceof LockstepException known ? known.plainMessage() : thrown.toString();
+        // An error such as that of a failed static initializer says nothing by itself.
+        Throwable cause = thrown.getMessage() == null ? thrown.getCause() : null;
+        String what = thrown instanceof LockstepException known
+                ? known.plainMessage()
+                : thrown + (cause == null ? "" : ": " + cause);
         String ownPackage = code().getClass().getPackageName();
         return (what.length() > MAX_MESSAGE_LENGTH ? what.substring(0, MAX_MESSAGE_LENGTH) + "..." : what)
-                + Stream.of(thrown.getStackTrace())
-                        .filter(frame -> frame.getClassName().startsWith(ownPackage) && frame.getFileName() != null)
+                + Stream.of(requireNonNullElse(cause, thrown).getStackTrace())
+                        .filter(frame -> isWithin(ownPackage, frame.getClassName()) && frame.getFileName() != null)
                         .findFirst()
                         .map(frame -> " (" + frame.getFileName() + ":" + frame.getLineNumber() + ")")
                         .orElse("");
+    }
+
+    private static boolean isWithin(String packageName, String className) {
+        return packageName.isEmpty() ? !className.contains(".") : className.startsWith(packageName + ".");
     }
 
     @Override
