@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.ErrorCodec;
 import dev.lockstep.plan.internal.LocaleUse;
 import dev.lockstep.plan.internal.function.FunctionDeclaration;
+import dev.lockstep.plan.internal.function.FunctionRegistry;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -19,6 +20,7 @@ import java.util.stream.Stream;
  * @param locale what planning the SQL asked of the source's locale
  * @param use what the rows depend on of that
  * @param functions the users' Java functions that the SQL names. Only exactly these may compute its rows.
+ * @param missing why the last engine that ran could not compute it with the functions that it had
  * @param refusal why the view cannot be computed on this machine for now, which keeps its repair unsettled
  */
 public record Generation(
@@ -28,9 +30,10 @@ public record Generation(
         StoredLocale locale,
         LocaleUse use,
         List<FunctionDeclaration> functions,
+        Optional<String> missing,
         Optional<LockstepException> refusal) {
     public static Generation first(int owner, String sql, StoredLocale locale, LocaleUse use) {
-        return new Generation(0, owner, sql, locale, use, List.of(), Optional.empty());
+        return new Generation(0, owner, sql, locale, use, List.of(), Optional.empty(), Optional.empty());
     }
 
     public StateOwners owners() {
@@ -53,19 +56,25 @@ public record Generation(
     }
 
     Generation startingAt(long version, int newOwner) {
-        return new Generation(version, newOwner, sql, locale, use, functions, refusal);
+        return new Generation(version, newOwner, sql, locale, use, functions, missing, refusal);
     }
 
     public Generation planned(String newSql, StoredLocale newLocale, LocaleUse newUse) {
-        return new Generation(firstVersion, owner, newSql, newLocale, newUse, functions, Optional.empty());
+        return new Generation(firstVersion, owner, newSql, newLocale, newUse, functions, missing, Optional.empty());
     }
 
     public Generation calling(List<FunctionDeclaration> newFunctions) {
-        return new Generation(firstVersion, owner, sql, locale, use, newFunctions, refusal);
+        return new Generation(firstVersion, owner, sql, locale, use, newFunctions, missing, refusal);
+    }
+
+    /** With a note of the function that a registry lacks, or without one if it has them all. */
+    public Generation checkedAgainst(FunctionRegistry installed) {
+        Optional<String> lacking = installed.mismatch(functions).map(LockstepException::plainMessage);
+        return new Generation(firstVersion, owner, sql, locale, use, functions, lacking, refusal);
     }
 
     public Generation refused(LockstepException cause) {
-        return new Generation(firstVersion, owner, sql, locale, use, functions, Optional.of(cause));
+        return new Generation(firstVersion, owner, sql, locale, use, functions, missing, Optional.of(cause));
     }
 
     void write(ByteSink out, CollationCodec collations) {
@@ -74,7 +83,7 @@ public record Generation(
                 .putList(use.collations(), out::putString)
                 .putString(use.signature());
         collations.writeColumns(use.columns(), out);
-        out.putList(functions, function -> function.write(out));
+        out.putList(functions, function -> function.write(out)).putOptionalString(missing.orElse(null));
         out.putList(refusal.stream().toList(), cause -> ErrorCodec.write(cause, out));
     }
 
@@ -90,6 +99,7 @@ public record Generation(
                         in.getString(),
                         collations.readColumns(in)),
                 format < 3 ? List.of() : in.getList(() -> FunctionDeclaration.read(in)),
+                format < 3 ? Optional.empty() : Optional.ofNullable(in.getOptionalString()),
                 in.getOptional(() -> ErrorCodec.read(in)));
     }
 }

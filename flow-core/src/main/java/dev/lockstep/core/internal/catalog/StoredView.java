@@ -1,6 +1,9 @@
 package dev.lockstep.core.internal.catalog;
 
 import dev.lockstep.format.Repair;
+import dev.lockstep.format.ViewState;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.catalog.Catalog;
 import dev.lockstep.format.internal.catalog.SourceLocale;
@@ -131,6 +134,24 @@ public record StoredView(
     /** The same plan, to be run. Fails unless the users' functions are installed as the generation has recorded them. */
     public Query runnableQuery(Generation generation, FunctionRegistry installed) {
         return statementOf(generation).plan(catalogIn(generation.locale()), installed.only(generation.functions()));
+    }
+
+    /** Why it waits for a Java function. The catalog keeps this, so that it is known while no engine runs. */
+    public Optional<LockstepException> missingFunction() {
+        return generation()
+                .missing()
+                .filter(unused -> isLive())
+                .map(reason -> ErrorCode.FUNCTION_MISSING.error(reason).with(Fact.VIEW, name()));
+    }
+
+    /** The state to report, given the one that its listing and its files show. A view that waits for a function is paused. */
+    public ViewState reportedState(ViewState published) {
+        return published != ViewState.FAILED && missingFunction().isPresent() ? ViewState.PAUSED : published;
+    }
+
+    /** Whether any generation that it still has calls a Java function. */
+    public boolean callsFunctions() {
+        return generations.stream().anyMatch(each -> !each.functions().isEmpty());
     }
 
     /** Whether a user's operator in it looks up rows by key. */

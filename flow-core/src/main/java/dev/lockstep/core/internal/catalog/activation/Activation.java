@@ -1,5 +1,6 @@
 package dev.lockstep.core.internal.catalog.activation;
 
+import dev.lockstep.core.internal.catalog.MissingFunctions;
 import dev.lockstep.core.internal.catalog.Repairs;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
@@ -210,7 +211,8 @@ public final class Activation {
 
     /** The catalog that all this leads to. */
     public StoreCatalog result() {
-        StoreCatalog result = tables.applyTo(catalog).withLocales(locales.learned());
+        StoreCatalog result = MissingFunctions.clearInstalled(
+                tables.applyTo(catalog).withLocales(locales.learned()), store.functions());
         long version = store.version() + 1;
         return needsVersion()
                 ? TableChanges.assignBases(Repairs.settle(result, version), version)

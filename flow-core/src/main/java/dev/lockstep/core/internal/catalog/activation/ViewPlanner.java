@@ -83,7 +83,8 @@ record ViewPlanner(
                 new ViewDescriptor(statement.name(), store.newIdentity(), query.schema(), ViewDescriptor.NO_BASIS);
         Generation first = Generation.first(
                         catalog.get().nextOwner(), statement.sql(), planned.locale(), query.locale())
-                .calling(query.functions());
+                .calling(query.functions())
+                .checkedAgainst(store.functions());
         return new StoredView(Listing.of(descriptor), meanings, bindings, Optional.empty(), List.of(first));
     }
 
