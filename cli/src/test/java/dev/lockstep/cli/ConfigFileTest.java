@@ -171,6 +171,7 @@ class ConfigFileTest {
             sink: {url: a}                  | sink has keys where a value belongs
             flow: again.sql                 | flow is given twice
             sink: postgres://a:hunter2@b: c | not valid YAML
+            memory:\u00a02g                 | a no-break space follows the key
             max-rows: 1e3                   | '1e3'
             max-rows: 0x10                  | '0x10'
             max-rows: 10:30                 | '10:30'

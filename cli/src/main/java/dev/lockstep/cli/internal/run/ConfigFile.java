@@ -91,10 +91,20 @@ final class ConfigFile {
                             LoadSettings.builder().setSchema(new CoreSchema()).build())
                     .composeString(text);
         } catch (MarkedYamlEngineException e) {
+            requireOrdinarySpaces(file, text);
             // The exception's own message quotes the line, which may hold a password.
             throw invalid(file, e.getProblemMark(), "the file is not valid YAML: " + e.getProblem());
         } catch (YamlEngineException e) {
             throw invalid(file, Optional.empty(), "the file is not valid YAML: " + e.getMessage());
+        }
+    }
+
+    /** Text from a web page may have a no-break space, which looks right and makes YAML blame another line. */
+    private static void requireOrdinarySpaces(Path file, String text) {
+        int at = text.indexOf(":\u00a0");
+        if (at >= 0) {
+            throw invalid(file, Optional.empty(), "a no-break space follows the key; type an ordinary one")
+                    .with(Fact.LINE, text.substring(0, at + 1).lines().count());
         }
     }
 
