@@ -130,8 +130,9 @@ public final class JavaValues {
         Kind kind = type.kind();
         if (value instanceof Number number && kind.isInteger()) {
             return TextForm.parse(type, integerText(number));
-        } else if (value instanceof String
-                || (value instanceof Number && kind.isNumber())
+        } else if (value instanceof String text) {
+            return TextForm.parse(type, wellFormed(text));
+        } else if ((value instanceof Number && kind.isNumber())
                 || (value instanceof Boolean && kind == Kind.BOOLEAN)
                 || (value instanceof UUID && kind == Kind.UUID)) {
             return TextForm.parse(
@@ -161,6 +162,18 @@ public final class JavaValues {
                     : time.equals(Instant.MAX) ? Temporals.INFINITY : micros(time);
         }
         return exactOfOtherClass(type, value);
+    }
+
+    /** Refuses half a surrogate pair, as a careless substring leaves it, since encoding would turn it into a question mark. */
+    private static String wellFormed(String text) {
+        for (int index = 0; index < text.length(); ) {
+            int character = text.codePointAt(index);
+            if (character >= Character.MIN_SURROGATE && character <= Character.MAX_SURROGATE) {
+                throw ErrorCode.VALUE_INVALID.error("the text has half a surrogate pair at index " + index);
+            }
+            index += Character.charCount(character);
+        }
+        return text;
     }
 
     /**
@@ -196,7 +209,7 @@ public final class JavaValues {
         } else if (value instanceof Enum<?> constant && (kind == Kind.TEXT || kind == Kind.CHAR)) {
             return TextForm.parse(type, constant.name());
         } else if (value instanceof Character && (kind == Kind.TEXT || kind == Kind.CHAR)) {
-            return TextForm.parse(type, value.toString());
+            return TextForm.parse(type, wellFormed(value.toString()));
         } else if (value.getClass().isArray() && kind == Kind.ARRAY) {
             List<@Nullable Object> elements = new ArrayList<>();
             for (int index = 0; index < Array.getLength(value); index++) {

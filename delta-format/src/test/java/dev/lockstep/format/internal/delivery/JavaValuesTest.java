@@ -30,4 +30,15 @@ class JavaValuesTest {
             assertThatThrownBy(() -> JavaValues.exact(BIGINT, number)).isInstanceOf(LockstepException.class);
         }
     }
+
+    @Test
+    void halfASurrogatePairIsRefusedAndNotStoredAsAQuestionMark() {
+        String smile = "a\uD83D\uDE00";
+
+        assertThat(JavaValues.exact(Type.TEXT, smile))
+                .isEqualTo(new byte[] {'a', (byte) 0xF0, (byte) 0x9F, (byte) 0x98, (byte) 0x80});
+        for (Object broken : List.of(smile.substring(0, 2), smile.substring(2), smile.charAt(1))) {
+            assertThatThrownBy(() -> JavaValues.exact(Type.TEXT, broken)).hasMessageContaining("half a surrogate pair");
+        }
+    }
 }

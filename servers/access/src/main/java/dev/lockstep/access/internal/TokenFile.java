@@ -1,11 +1,10 @@
 package dev.lockstep.access.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.file.Disk;
+import dev.lockstep.format.internal.file.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,17 +49,16 @@ public final class TokenFile {
     }
 
     private synchronized Map<String, TokenEntry> read() {
-        byte[] bytes;
         try {
-            bytes = Files.readAllBytes(path);
+            byte[] bytes = Files.readAllBytes(path);
+            if (!Arrays.equals(bytes, parsedBytes)) {
+                byHash = parse(TextFiles.decode(bytes).lines().toList());
+                parsedBytes = bytes;
+            }
+            return byHash;
         } catch (IOException e) {
             throw unreadable("cannot read the tokens: " + Disk.reason(e));
         }
-        if (!Arrays.equals(bytes, parsedBytes)) {
-            byHash = parse(new String(bytes, UTF_8).lines().toList());
-            parsedBytes = bytes;
-        }
-        return byHash;
     }
 
     private Map<String, TokenEntry> parse(List<String> lines) {

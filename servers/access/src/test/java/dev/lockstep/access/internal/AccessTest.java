@@ -8,6 +8,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.testing.Certificates;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -156,6 +157,16 @@ class AccessTest {
 
         refused(ErrorCode.TOKEN_REFUSED, "admits nobody", () -> access.admit("Bearer " + secret));
         refused(ErrorCode.FILE_UNREADABLE, "principal", () -> TokenFile.open(file));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE"})
+    void aFileThatAWindowsEditorHasSavedHoldsTheSameTokens(String charset) throws IOException {
+        List<Principal> before = TokenFile.open(file).principals();
+
+        Files.writeString(file, "\uFEFF" + Files.readString(file).replace("\n", "\r\n"), Charset.forName(charset));
+
+        assertThat(TokenFile.open(file).principals()).isNotEmpty().isEqualTo(before);
     }
 
     @Test
