@@ -17,11 +17,13 @@ import java.util.stream.Stream;
 
 /**
  * Holds a {@link Head} in two checksummed slots that are overwritten in turn. Moving it costs one small write, and a
- * reader that meets a slot half written takes the other.
+ * reader that meets a slot half written takes the other. A third slot, which readers ignore, may hold a head that is durable
+ * before it is visible.
  */
 final class HeadFile implements AutoCloseable {
     private static final int SLOT_BYTES = 72;
     private static final int CONTENT_BYTES = SLOT_BYTES - Integer.BYTES;
+    private static final int RESERVED_SLOT = 2;
     private static final int READ_ATTEMPTS = 100;
 
     private final StoreFile file;
@@ -41,6 +43,24 @@ final class HeadFile implements AutoCloseable {
     void write(Head head) {
         write(file, nextSlot, head);
         nextSlot ^= 1;
+    }
+
+    /** Makes a head durable without showing it. */
+    void reserve(Head head) {
+        write(file, RESERVED_SLOT, head);
+        file.sync();
+    }
+
+    /** The head that was last reserved in this file, if any. */
+    static Optional<Head> readReserved(Path path) {
+        if (Files.notExists(path)) {
+            return Optional.empty();
+        }
+        try (StoreFile file = StoreFile.read(path)) {
+            byte[] slot = new byte[SLOT_BYTES];
+            file.read(FileKind.HEADER_BYTES + (long) RESERVED_SLOT * SLOT_BYTES, slot, 0, SLOT_BYTES);
+            return validHeads(slot).findAny();
+        }
     }
 
     private static void write(StoreFile file, int slot, Head head) {
@@ -88,7 +108,7 @@ final class HeadFile implements AutoCloseable {
     }
 
     private static Stream<Head> validHeads(byte[] slots) {
-        return Stream.of(0, SLOT_BYTES)
+        return Stream.iterate(0, at -> at < slots.length, at -> at + SLOT_BYTES)
                 .filter(at ->
                         ByteBuffer.wrap(slots).getInt(at + CONTENT_BYTES) == Checksums.of(slots, at, CONTENT_BYTES))
                 .map(at -> new ByteSource().wrap(slots, at, at + CONTENT_BYTES))

@@ -35,6 +35,7 @@ public final class RevisionWriter implements AutoCloseable {
 
     private @Nullable HeadFile headFile;
     private @Nullable LockstepException failure;
+    private boolean syncsBeforePublishing;
     private Head head;
     private RevisionAssembler assembler;
 
@@ -72,8 +73,12 @@ public final class RevisionWriter implements AutoCloseable {
         this.deltas =
                 JournalWriter.recover(files.deltas(), failure == null ? checkpointed.lastChanged() : Journal.NONE);
         this.history = new ViewHistory(this, files, deltas, images);
+        Head reserved = HeadFile.readReserved(files.head()).orElse(Head.NONE);
         if (failure != null && !head.exists() && deltas.last() != Journal.NONE) {
             restoreHeadBefore(failure);
+        } else if (failure == null && reserved.revision() > head.revision()) {
+            head = reserved;
+            sync();
         } else if (head.exists() && !HeadFile.isWhole(files.head())) {
             // A view that stands still would never write over a slot that a crash has torn.
             sync();
@@ -101,6 +106,14 @@ public final class RevisionWriter implements AutoCloseable {
             last.nextDelta(deltas.last());
             return last.finish();
         }
+    }
+
+    /**
+     * From now on no power cut can take back a revision that was visible. It is for a view that a restart may be unable to
+     * compute again, and costs up to two fsyncs each time that the head moves.
+     */
+    public void syncBeforePublishing() {
+        syncsBeforePublishing = true;
     }
 
     /** The newest visible revision. */
@@ -166,7 +179,11 @@ public final class RevisionWriter implements AutoCloseable {
         if (revision <= head.revision() || revision < totals().lastChanged()) {
             return;
         }
-        head = new Head(revision, totals());
+        Head next = new Head(revision, totals());
+        if (syncsBeforePublishing) {
+            reserve(next);
+        }
+        head = next;
         if (headFile == null) {
             sync();
         } else {
@@ -175,9 +192,21 @@ public final class RevisionWriter implements AutoCloseable {
         images.published(totals(), deltas.appendedBytes());
     }
 
+    private void reserve(Head next) {
+        if (headFile == null) {
+            sync();
+        } else if (next.totals().lastChanged() != head.totals().lastChanged()) {
+            deltas.sync();
+        }
+        // A first head has no file yet. Its revision is on file, from which a restart publishes it again.
+        if (headFile != null) {
+            headFile.reserve(next);
+        }
+    }
+
     /**
-     * Takes the deltas on file in place of a replay, and publishes them durably. It does nothing, and returns false, if a
-     * power cut has taken deltas that the head promises.
+     * Takes the deltas on file in place of a replay, and publishes them durably. It does nothing, and returns false, if
+     * deltas are gone that the head promises.
      */
     public boolean skipReplay() {
         if (deltas.last() < head.totals().lastChanged()) {

@@ -60,6 +60,10 @@ public final class MaintainedView implements AutoCloseable {
         this.position = new ViewPosition(stored, engine.storage());
         this.writer = RevisionWriter.open(
                 engine.revisions(), stored.descriptor(), position.reached().totals(), engine.imageResources());
+        if (stored.callsFunctions()) {
+            // After a power cut the function may be absent or of another version, so no replay can be counted on.
+            writer.syncBeforePublishing();
+        }
     }
 
     /** Restores a head that a crash has lost, and works out which versions the view must publish again. */
