@@ -6,6 +6,7 @@ import dev.lockstep.core.internal.input.Flows;
 import dev.lockstep.format.error.Finding;
 import dev.lockstep.format.internal.catalog.Catalog;
 import dev.lockstep.spi.ConnectorContext;
+import dev.lockstep.spi.function.UserFunction;
 import dev.lockstep.spi.internal.source.CatalogSource;
 import dev.lockstep.spi.source.Source;
 import dev.lockstep.spi.source.SourceConnector;
@@ -34,17 +35,19 @@ public final class FlowDefinition {
     private final String sql;
     private final String name;
     private final Flow parsed;
+    private final List<UserFunction> functions;
 
-    private FlowDefinition(String sql, String name, Flow parsed) {
+    private FlowDefinition(String sql, String name, Flow parsed, List<UserFunction> functions) {
         this.sql = sql;
         this.name = name;
         this.parsed = parsed;
+        this.functions = functions;
     }
 
     /** Reads a file, which must have at least one view. */
     public static FlowDefinition read(Path file) {
         String sql = Flows.text(file);
-        return new FlowDefinition(sql, file.toString(), Flows.parse(sql, file));
+        return new FlowDefinition(sql, file.toString(), Flows.parse(sql, file), List.of());
     }
 
     /** A flow of this SQL. */
@@ -54,7 +57,15 @@ public final class FlowDefinition {
 
     /** A flow of this SQL, which errors call by a name, as they would a file. */
     public static FlowDefinition of(String sql, String name) {
-        return new FlowDefinition(sql, name, Flow.parse(sql, name));
+        return new FlowDefinition(sql, name, Flow.parse(sql, name), List.of());
+    }
+
+    /**
+     * The same flow, which {@link #explain()} and {@link #check()} examine with these Java functions, beside those that the class
+     * path lists as services. An engine takes its own from {@link EngineBuilder#functions}.
+     */
+    public FlowDefinition examinedWith(UserFunction... given) {
+        return new FlowDefinition(sql, name, parsed, List.of(given));
     }
 
     /** The statement of each view by its name, in the flow's order. */
@@ -79,14 +90,14 @@ public final class FlowDefinition {
     }
 
     private List<ViewPlan> explain(Optional<Catalog> catalog) {
-        return FlowPlanner.queries(parsed, catalog).entrySet().stream()
+        return FlowPlanner.queries(parsed, catalog, functions).entrySet().stream()
                 .map(view -> new ViewPlan(view.getKey(), view.getValue()))
                 .toList();
     }
 
     /** All that a first run would object to in the flow itself. */
     public List<Finding> check() {
-        return FlowPlanner.findings(parsed, Optional.empty());
+        return FlowPlanner.findings(parsed, Optional.empty(), functions);
     }
 
     /**
@@ -95,7 +106,7 @@ public final class FlowDefinition {
      * @param notices takes the source's sentences for the user
      */
     public List<Finding> check(SourceConnector source, Consumer<String> notices) {
-        return withCatalog(source, notices, catalog -> FlowPlanner.findings(parsed, catalog));
+        return withCatalog(source, notices, catalog -> FlowPlanner.findings(parsed, catalog, functions));
     }
 
     private static <T> T withCatalog(

@@ -37,6 +37,7 @@ public final class ManualSource {
     private final SourceContext context;
     private final Semaphore idle = new Semaphore(1, true);
     private volatile @Nullable Thread writer;
+    private volatile boolean mayHaveNewTables;
 
     ManualSource(EngineHost host, String name) {
         this.host = host;
@@ -75,7 +76,17 @@ public final class ManualSource {
         return new Transaction(host, context, id -> POSITION_PREFIX + id, () -> {
             writer = null;
             idle.release();
+            startTablesThatWaited();
         });
+    }
+
+    /** It throws nothing, since the caller would take that for a failure of the transaction that has just ended. */
+    private void startTablesThatWaited() {
+        try {
+            startTablesWhileIdle();
+        } catch (LockstepException | IllegalStateException e) {
+            // A table's error has failed its views, and the next call meets an engine that has broken down or closed.
+        }
     }
 
     /** Waits for the open transaction to end. That may never happen, so it also checks each second that the engine is open. */
@@ -106,10 +117,16 @@ public final class ManualSource {
                 .filter(id -> !id.isEmpty());
     }
 
-    /** Gives each new table its empty snapshot. If a transaction is open, the next {@link #begin} does that instead. */
+    /** Gives each new table its empty snapshot. If a transaction is open, that is done when it ends. */
     void startNewTables() {
-        if (idle.tryAcquire()) {
+        mayHaveNewTables = true;
+        startTablesWhileIdle();
+    }
+
+    private void startTablesWhileIdle() {
+        while (mayHaveNewTables && idle.tryAcquire()) {
             try {
+                mayHaveNewTables = false;
                 takeSnapshot(false);
             } finally {
                 idle.release();

@@ -11,6 +11,7 @@ import java.time.OffsetDateTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
@@ -103,5 +104,20 @@ class NamedRowsTest {
         LockstepException refusal = errorOf(() -> change.accept(depot.begin().insert("scans", 1, "lost")));
         assertThat(refusal.facts()).containsEntry(Fact.COLUMN, column).containsKey(Fact.TABLE);
         assertThat(refusal.plainMessage()).contains(reason);
+    }
+
+    private record Remark(int id, Optional<String> note) {}
+
+    @Test
+    void aRecordWithOptionalsIsWrittenAsItIsRead() {
+        depot.begin()
+                .insert("parcels", new Parcel(1, Stage.NEW, NOON_IN_ATHENS, null, 3))
+                .commit("t0");
+        for (Remark remark : List.of(new Remark(1, Optional.of("fragile")), new Remark(1, Optional.empty()))) {
+            depot.begin().update("parcels", remark).commit(remark.toString());
+
+            assertThat(engine.query("SELECT * FROM parcels").toList().get(0).as(Remark.class))
+                    .isEqualTo(remark);
+        }
     }
 }

@@ -6,10 +6,12 @@ import dev.lockstep.cli.internal.common.Console;
 import dev.lockstep.cli.internal.common.StoreOption;
 import dev.lockstep.cli.internal.common.Stores;
 import dev.lockstep.core.status.Health;
+import dev.lockstep.core.status.SinkHealth;
 import dev.lockstep.core.status.SourceHealth;
 import dev.lockstep.core.status.StoreStatus;
 import dev.lockstep.core.status.ViewStatus;
 import dev.lockstep.format.Repair;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.output.TerminalText;
 import dev.lockstep.format.internal.output.print.TextTable;
 import java.io.IOException;
@@ -31,7 +33,7 @@ import picocli.CommandLine.Option;
         header = "Prints each view's state and revisions.",
         description = {
             "",
-            "A view is backfilling, running, repairing, paused, failed or retired, whether or not an engine is up. A running engine adds how its source stands.",
+            "A view is backfilling, running, repairing, paused, failed or retired, whether or not an engine is up. A running engine adds how its sources and sinks stand.",
             ""
         })
 public final class StatusCommand implements Callable<Integer> {
@@ -95,13 +97,29 @@ public final class StatusCommand implements Callable<Integer> {
         table.end();
         for (Map.Entry<String, SourceHealth> source :
                 health.map(Health::sources).orElse(Map.of()).entrySet()) {
-            console.print(
-                    TerminalText.escape("source " + source.getKey() + " is " + describe(source.getValue())) + "\n");
+            printLine("source " + source.getKey() + " is " + describe(source.getValue()));
+        }
+        for (Map.Entry<String, SinkHealth> sink :
+                health.map(Health::sinks).orElse(Map.of()).entrySet()) {
+            printSink(sink.getKey(), sink.getValue());
         }
         for (ViewStatus view : views) {
             view.failure().ifPresent(console::error);
             view.rebuild().flatMap(ViewStatus::failure).ifPresent(console::error);
         }
+    }
+
+    private void printSink(String name, SinkHealth sink) throws IOException {
+        printLine("sink " + name + " is " + describeContact(sink.isUp(), sink.lastContact())
+                + sink.problem().map(problem -> ": " + problem.getMessage()).orElse(""));
+        for (Map.Entry<String, LockstepException> view : sink.failedViews().entrySet()) {
+            printLine("sink " + name + " cannot take " + view.getKey() + ": "
+                    + view.getValue().getMessage());
+        }
+    }
+
+    private void printLine(String line) throws IOException {
+        console.print(TerminalText.escape(line) + "\n");
     }
 
     private static List<String> cells(ViewStatus view, String state, Stream<String> notes) {
@@ -127,13 +145,17 @@ public final class StatusCommand implements Callable<Integer> {
                 .reduce((first, second) -> first + ", " + second);
     }
 
-    private static String describe(SourceHealth source) {
-        return (source.isUp() ? "up" : "down")
-                + source.lastContact()
+    private static String describeContact(boolean isUp, Optional<Instant> lastContact) {
+        return (isUp ? "up" : "down")
+                + lastContact
                         .map(time -> ", last contact "
                                 + Math.max(
                                         0, Duration.between(time, Instant.now()).toSeconds()) + " s ago")
-                        .orElse(", no contact yet")
+                        .orElse(", no contact yet");
+    }
+
+    private static String describe(SourceHealth source) {
+        return describeContact(source.isUp(), source.lastContact())
                 + source.backlog()
                         .map(backlog -> ", backlog " + backlog.amount() + " "
                                 + backlog.unit().name().toLowerCase(Locale.ROOT))

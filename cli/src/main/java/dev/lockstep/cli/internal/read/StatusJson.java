@@ -2,6 +2,7 @@ package dev.lockstep.cli.internal.read;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lockstep.core.status.Health;
+import dev.lockstep.core.status.SinkHealth;
 import dev.lockstep.core.status.SourceHealth;
 import dev.lockstep.core.status.ViewStatus;
 import dev.lockstep.format.error.Fact;
@@ -38,6 +39,7 @@ final class StatusJson {
         writeFormers(view.formers());
         if (health.isPresent()) {
             writeSources(health.get().sources());
+            writeSinks(health.get().sinks());
         }
         json.writeEndObject();
         json.writeRaw('\n');
@@ -106,9 +108,7 @@ final class StatusJson {
         for (Map.Entry<String, SourceHealth> source : sources.entrySet()) {
             SourceHealth reading = source.getValue();
             json.writeObjectFieldStart(source.getKey());
-            json.writeBooleanField("up", reading.isUp());
-            json.writeStringField(
-                    "last_contact", reading.lastContact().map(Instant::toString).orElse(null));
+            writeContact(reading.isUp(), reading.lastContact());
             if (reading.backlog().isPresent()) {
                 SourceMonitor.Backlog backlog = reading.backlog().get();
                 json.writeNumberField("backlog_" + backlog.unit().name().toLowerCase(Locale.ROOT), backlog.amount());
@@ -119,6 +119,33 @@ final class StatusJson {
             json.writeEndObject();
         }
         json.writeEndObject();
+    }
+
+    private void writeSinks(Map<String, SinkHealth> sinks) throws IOException {
+        json.writeObjectFieldStart("sinks");
+        for (Map.Entry<String, SinkHealth> sink : sinks.entrySet()) {
+            SinkHealth reading = sink.getValue();
+            json.writeObjectFieldStart(sink.getKey());
+            writeContact(reading.isUp(), reading.lastContact());
+            if (reading.problem().isPresent()) {
+                json.writeStringField("problem", reading.problem().get().getMessage());
+            }
+            if (!reading.failedViews().isEmpty()) {
+                json.writeObjectFieldStart("failed_views");
+                for (Map.Entry<String, LockstepException> view :
+                        reading.failedViews().entrySet()) {
+                    json.writeStringField(view.getKey(), view.getValue().getMessage());
+                }
+                json.writeEndObject();
+            }
+            json.writeEndObject();
+        }
+        json.writeEndObject();
+    }
+
+    private void writeContact(boolean isUp, Optional<Instant> lastContact) throws IOException {
+        json.writeBooleanField("up", isUp);
+        json.writeStringField("last_contact", lastContact.map(Instant::toString).orElse(null));
     }
 
     private void writeError(LockstepException error) throws IOException {

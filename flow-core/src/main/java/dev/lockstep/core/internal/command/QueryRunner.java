@@ -47,7 +47,7 @@ public final class QueryRunner {
     public static QueryResult run(QueryRequest request, StoreBackend store) {
         return store.read(cancellation -> {
             try {
-                return new QueryRunner(request, store, cancellation).compute();
+                return ReadRetry.acrossRebuilds(new QueryRunner(request, store, cancellation)::compute);
             } catch (LockstepException e) {
                 // Cancelling also closes the connection to a running engine, which looks like the end of that engine.
                 boolean isCancelled = e.code() == ErrorCode.ENGINE_STOPPED && cancellation.isCancelled();

@@ -1,5 +1,6 @@
 package dev.lockstep.core.internal.embedded;
 
+import dev.lockstep.core.internal.command.ReadRetry;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.revisions.internal.PublishedView;
@@ -23,6 +24,10 @@ public final class CommitVisibility {
 
     /** Throws the error of a view that has failed without showing the transaction. */
     public boolean isVisible() {
+        return ReadRetry.acrossRebuilds(this::search);
+    }
+
+    private boolean search() {
         PublishedView view = host.view(name);
         Optional<LockstepException> failure = view.failure();
         if (view.head().exists()) {

@@ -2,6 +2,7 @@ package dev.lockstep.core.internal.embedded;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.core.internal.command.ReadRetry;
 import dev.lockstep.core.query.KeyBounds;
 import dev.lockstep.format.Row;
 import dev.lockstep.format.ViewReader;
@@ -61,13 +62,13 @@ public final class KeyIndex implements AutoCloseable {
     }
 
     public synchronized Optional<Row> get(List<? extends @Nullable Object> key) {
-        SchemaColumns current = catchUp();
+        SchemaColumns current = ReadRetry.acrossRebuilds(this::catchUp);
         byte[] stored = Keys.concat(SPACE, current.keyOf(key));
         return Optional.ofNullable(reloadingAfterFailure(() -> current.rowOrNull(rows.get(stored))));
     }
 
     public synchronized List<Row> range(KeyBounds bounds) {
-        SchemaColumns current = catchUp();
+        SchemaColumns current = ReadRetry.acrossRebuilds(this::catchUp);
         byte[] from = edge(current, bounds.lower().values(), !bounds.lower().isInclusive());
         byte[] to = edge(current, bounds.upper().values(), bounds.upper().isInclusive());
         if (Arrays.compareUnsigned(from, to) >= 0) {

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
@@ -55,7 +56,7 @@ public final class NamedRow {
             if (values.containsKey(column)) {
                 throw refusal(ErrorCode.VALUE_INVALID, "two names stand for this column", columns.get(column));
             }
-            values.put(column, value);
+            values.put(column, value instanceof Optional<?> optional ? optional.orElse(null) : value);
         });
     }
 

@@ -5,7 +5,6 @@ import dev.lockstep.core.internal.view.ViewContext;
 import dev.lockstep.core.internal.view.Views;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.transaction.internal.FlowTransaction;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -27,6 +26,9 @@ public final class Ticks {
     private long versionSeen = -1;
     private Instant due = Instant.MIN;
 
+    /** When the pause ends in real time, since a test's clock may jump once and then stand still. */
+    private long dueNanos;
+
     public Ticks(ViewContext store, Views views, SourcePositions positions) {
         this.store = store;
         this.views = views;
@@ -35,26 +37,31 @@ public final class Ticks {
 
     /** Logs a tick if one is due and needed, and says whether it did. No source may be within a transaction. */
     public boolean logIfNeeded() {
-        Clock clock = store.settings().clock();
-        Instant now = clock.instant();
+        Instant now = store.settings().clock().instant();
+        long start = System.nanoTime();
         Commit last = store.storage().lastCommit();
         if (last.version() != versionSeen) {
             // While versions keep coming, their commit times move now(), so that a backlog is not overtaken by the
             // clock.
             versionSeen = last.version();
-            due = now.plus(INTERVAL);
+            pause(now, start, INTERVAL);
         }
-        if (now.isBefore(due) || !now.isAfter(last.now())) {
+        if ((now.isBefore(due) && start - dueNanos < 0) || !now.isAfter(last.now())) {
             return false;
         }
         boolean isNeeded = views.stream().anyMatch(view -> view.wouldChangeAt(now, last.version()));
-        due = now.plus(Collections.max(
-                List.of(INTERVAL, Duration.between(now, clock.instant()).multipliedBy(REST_PER_TRIAL))));
+        Duration trial = Duration.ofNanos(System.nanoTime() - start);
+        pause(now, start, Collections.max(List.of(INTERVAL, trial.multipliedBy(REST_PER_TRIAL))));
         if (isNeeded) {
             log(now);
             versionSeen++;
         }
         return isNeeded;
+    }
+
+    private void pause(Instant now, long nanos, Duration length) {
+        due = now.plus(length);
+        dueNanos = nanos + length.toNanos();
     }
 
     void log(Instant now) {

@@ -10,6 +10,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.catalog.Catalog;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
+import dev.lockstep.spi.function.UserFunction;
 import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.sql.internal.Flow;
 import java.util.HashSet;
@@ -21,16 +22,22 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
-/** Plans a flow as a new store would, without one. It has the Java functions that are installed as services. */
+/** Plans a flow as a new store would, without one. */
 public final class FlowPlanner implements ActivationContext {
-    private final FunctionRegistry functions = InstalledFunctions.load(List.of());
+    private final FunctionRegistry functions;
 
-    private FlowPlanner() {}
+    private FlowPlanner(FunctionRegistry functions) {
+        this.functions = functions;
+    }
 
     /** Each view's query, by name. Whether the source could capture the tables is not asked. */
     public static Map<String, Query> queries(Flow flow, Optional<Catalog> source) {
+        return queries(flow, source, List.of());
+    }
 
-        Activation activation = activation(source);
+    /** @param given the Java functions beside those that are installed as services */
+    public static Map<String, Query> queries(Flow flow, Optional<Catalog> source, List<UserFunction> given) {
+        Activation activation = activation(source, given);
         activation.add(flow, false, false);
         Map<String, Query> queries = new LinkedHashMap<>();
         activation.views().forEach(view -> queries.put(view.name(), view.query()));
@@ -39,7 +46,7 @@ public final class FlowPlanner implements ActivationContext {
 
     /** The tables that a first run would ask of a source without a catalog. */
     public static List<TypedTable> tables(Flow flow) {
-        Activation activation = activation(Optional.empty());
+        Activation activation = activation(Optional.empty(), List.of());
         activation.add(flow, false, false);
         return activation.result().tables().stream()
                 .flatMap(table -> table.asWanted().stream())
@@ -47,10 +54,10 @@ public final class FlowPlanner implements ActivationContext {
     }
 
     /** All that a first run would object to. A view that is refused does not keep the others from being checked. */
-    public static List<Finding> findings(Flow flow, Optional<Catalog> source) {
+    public static List<Finding> findings(Flow flow, Optional<Catalog> source, List<UserFunction> given) {
         Set<Finding> findings = new LinkedHashSet<>();
         source.ifPresent(catalog -> findings.addAll(catalog.examine(List.of())));
-        Activation activation = activation(source);
+        Activation activation = activation(source, given);
         Set<String> refused = new HashSet<>();
         for (Flow part : flow.parts()) {
             try {
@@ -71,8 +78,11 @@ public final class FlowPlanner implements ActivationContext {
         return List.copyOf(findings);
     }
 
-    private static Activation activation(Optional<Catalog> source) {
-        return new Activation(StoreCatalog.empty(UUID.randomUUID()), SourceAccess.of(source), new FlowPlanner());
+    private static Activation activation(Optional<Catalog> source, List<UserFunction> given) {
+        return new Activation(
+                StoreCatalog.empty(UUID.randomUUID()),
+                SourceAccess.of(source),
+                new FlowPlanner(InstalledFunctions.load(given)));
     }
 
     @Override
