@@ -240,6 +240,7 @@ public final class EngineBuilder {
                 engine.call(core ->
                         applyFlow(wanted.flow(), sources.access(FlowEngine.DEFAULT_SOURCE), core.lifecycle()))));
         engine.run(core -> core.lifecycle().limit(limits.apply(core.lifecycle().limits())));
+        engine.run(Engine::recordMissingFunctions);
         return new Supervisor(host, sources, run);
     }
 

@@ -15,7 +15,6 @@ import dev.lockstep.core.status.SourceHealth;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.spi.source.SourceConnector;
 import java.time.Clock;
 import java.time.Duration;
@@ -193,11 +192,6 @@ final class Supervisor implements RunningEngine, MonitoredEngine {
     @Override
     public Optional<SourceConnector> defaultConnector() {
         return sources.connector(FlowEngine.DEFAULT_SOURCE);
-    }
-
-    @Override
-    public FunctionRegistry functions() {
-        return host.settings().functions();
     }
 
     @Override

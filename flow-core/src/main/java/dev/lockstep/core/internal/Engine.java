@@ -1,5 +1,6 @@
 package dev.lockstep.core.internal;
 
+import dev.lockstep.core.internal.catalog.MissingFunctions;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.ingest.Ingestion;
@@ -188,6 +189,11 @@ public final class Engine implements AutoCloseable {
 
     FunctionRegistry functions() {
         return functions;
+    }
+
+    /** Notes which views this engine leaves waiting for a Java function, so that the store's status can show it. */
+    public void recordMissingFunctions() {
+        catalog.change(MissingFunctions.record(catalog.get(), functions));
     }
 
     public StoreCatalog catalog() {

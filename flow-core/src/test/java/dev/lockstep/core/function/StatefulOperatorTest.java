@@ -3,8 +3,10 @@ package dev.lockstep.core.function;
 import static dev.lockstep.core.function.TestOperator.headroom;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.core.StoreClient;
 import dev.lockstep.core.query.QueryRequest;
 import dev.lockstep.core.query.QueryResult;
+import dev.lockstep.core.status.ViewStatus;
 import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -18,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -151,6 +154,34 @@ class StatefulOperatorTest {
         shop.trade(2);
         stopAndRestart(isKilled, headroom(1));
         assertThat(assertEveryRevision(1)).hasSize(20);
+    }
+
+    @Test
+    void aStoppedStoreShowsWhichViewItsLastEngineLeftWaiting() {
+        StoreClient client = StoreClient.at(shop.folder).withNotices(notice -> {});
+        Supplier<String> room = () -> {
+            ViewStatus status = client.status().view("room").orElseThrow();
+            return status.state().label() + " " + status.failure().map(LockstepException::code);
+        };
+        shop.close();
+        // A command that needs no function is no reason to raise an alarm.
+        client.pin("all_orders", "a");
+        assertThat(room.get()).isEqualTo("running Optional.empty");
+
+        shop.restart();
+        shop.trade(2);
+        assertThat(room.get()).isEqualTo("paused Optional[FUNCTION_MISSING]");
+        shop.close();
+        client.pin("all_orders", "b");
+        assertThat(room.get()).isEqualTo("paused Optional[FUNCTION_MISSING]");
+
+        client.withFunctions(headroom(1)).pin("all_orders", "c");
+        assertThat(room.get()).isEqualTo("running Optional.empty");
+
+        shop.restart();
+        shop.restart(headroom(2));
+        shop.awaitCaughtUp("room");
+        assertThat(room.get()).isEqualTo("running Optional.empty");
     }
 
     private void stopAndRestart(boolean isKilled, UserFunction... functions) throws IOException {

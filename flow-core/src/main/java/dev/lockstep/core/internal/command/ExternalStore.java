@@ -8,11 +8,11 @@ import dev.lockstep.core.internal.control.Control;
 import dev.lockstep.core.internal.control.ControlClient;
 import dev.lockstep.core.internal.control.ControlRequest;
 import dev.lockstep.core.internal.control.FrozenStore;
-import dev.lockstep.core.internal.control.RunningStatus;
 import dev.lockstep.core.internal.control.StoreSnapshots;
 import dev.lockstep.core.internal.query.StoreSnapshot;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.core.status.Health;
 import dev.lockstep.core.status.StoreStatus;
 import dev.lockstep.spi.ConnectorContext;
 import dev.lockstep.spi.Notices;
@@ -56,7 +56,7 @@ public record ExternalStore(
 
     @Override
     public StoreStatus status() {
-        Optional<RunningStatus> engine = ControlClient.status(folder);
+        Optional<Health> engine = ControlClient.status(folder);
         // An interrupt would look like an engine that does not answer.
         Cancellation.requireNoInterrupt();
         return StatusReader.read(folder, engine);

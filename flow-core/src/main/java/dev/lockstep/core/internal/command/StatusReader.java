@@ -2,8 +2,8 @@ package dev.lockstep.core.internal.command;
 
 import dev.lockstep.core.internal.catalog.Generation;
 import dev.lockstep.core.internal.catalog.StoredView;
-import dev.lockstep.core.internal.control.RunningStatus;
 import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.core.status.Health;
 import dev.lockstep.core.status.StoreStatus;
 import dev.lockstep.core.status.ViewStatus;
 import dev.lockstep.format.ViewState;
@@ -27,26 +27,18 @@ import java.util.stream.Stream;
 /** Reads how a store's views stand from its files, with no lock and no engine. */
 public final class StatusReader {
     private final List<PublishedView> identities;
-    private final Map<UUID, Generation> generations;
+    private final Map<UUID, StoredView> catalog;
 
-    private final Map<UUID, LockstepException> missingFunctions;
-
-    private StatusReader(Path folder, Map<UUID, LockstepException> missingFunctions) {
-        this.missingFunctions = missingFunctions;
+    private StatusReader(Path folder) {
         identities = new RevisionStore(folder).all();
-        generations = new StoreFolder(folder)
+        catalog = new StoreFolder(folder)
                 .catalog().current().viewsWithHistory().stream()
-                        .collect(Collectors.toMap(StoredView::identity, StoredView::generation));
+                        .collect(Collectors.toMap(StoredView::identity, view -> view));
     }
 
-    /** @param engine that of the running engine, if there is one */
-    public static StoreStatus read(Path folder, Optional<RunningStatus> engine) {
-        return new StoreStatus(
-                new StatusReader(
-                                folder,
-                                engine.map(RunningStatus::missingFunctions).orElse(Map.of()))
-                        .views(),
-                engine.map(RunningStatus::health));
+    /** @param health that of the running engine, if there is one */
+    public static StoreStatus read(Path folder, Optional<Health> health) {
+        return new StoreStatus(new StatusReader(folder).views(), health);
     }
 
     private List<ViewStatus> views() {
@@ -81,17 +73,15 @@ public final class StatusReader {
         ViewState published = view.state();
         boolean isRetired = is(view, Listing.Role.RETIRED);
         // The catalog may just have lost the view.
-        Optional<Generation> generation =
-                Optional.ofNullable(generations.get(view.descriptor().identity()));
+        Optional<StoredView> stored =
+                Optional.ofNullable(catalog.get(view.descriptor().identity()));
+        Optional<Generation> generation = stored.map(StoredView::generation);
         LocaleUse locale = generation.map(Generation::use).orElse(LocaleUse.NONE);
         Head head = isRetired || !isReadable ? Head.NONE : view.head();
-        Optional<LockstepException> failure = isRetired
-                ? Optional.empty()
-                : view.failure()
-                        .or(() -> generation.flatMap(Generation::refusal))
-                        .or(() -> Optional.ofNullable(
-                                missingFunctions.get(view.descriptor().identity())));
-        ViewState state = isReadable ? published : failure.isPresent() ? ViewState.FAILED : ViewState.BACKFILLING;
+        Optional<LockstepException> failure =
+                isRetired ? Optional.empty() : view.failure().or(() -> generation.flatMap(Generation::refusal));
+        ViewState own = isReadable ? published : failure.isPresent() ? ViewState.FAILED : ViewState.BACKFILLING;
+        ViewState state = stored.map(each -> each.reportedState(own)).orElse(own);
         return new ViewStatus(
                 nameOf(view),
                 view.descriptor().identity(),
@@ -103,7 +93,7 @@ public final class StatusReader {
                                 head.totals().rows()))
                         : Optional.empty(),
                 view.listing().pins(),
-                failure,
+                failure.or(() -> stored.flatMap(StoredView::missingFunction)),
                 state == ViewState.REPAIRING ? view.pendingRepair() : Optional.empty(),
                 locale.timeZone(),
                 List.copyOf(locale.collations()),

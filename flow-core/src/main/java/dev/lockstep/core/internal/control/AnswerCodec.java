@@ -43,17 +43,14 @@ public final class AnswerCodec {
                 Optional.ofNullable(in.getOptionalString())));
     }
 
-    static String writeStatus(RunningStatus status) {
+    static String writeStatus(Health health) {
         ByteSink out = new ByteSink();
-        writeHealth(status.health(), out);
-        return ControlRequest.pack(out.putList(
-                status.missingFunctions().entrySet(),
-                view -> ErrorCodec.write(view.getValue(), out.putUuid(view.getKey()))));
+        writeHealth(health, out);
+        return ControlRequest.pack(out);
     }
 
-    static RunningStatus readStatus(String answer) {
-        ByteSource in = ControlRequest.unpack(answer);
-        return new RunningStatus(readHealth(in), in.getMap(in::getUuid, () -> ErrorCodec.read(in)));
+    static Health readStatus(String answer) {
+        return readHealth(ControlRequest.unpack(answer));
     }
 
     private static void writeHealth(Health health, ByteSink out) {

@@ -1,6 +1,7 @@
 package dev.lockstep.core.internal.control;
 
 import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.core.status.Health;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -65,7 +66,7 @@ public final class ControlClient implements Control {
     }
 
     /** Gives nothing if no engine is running, or if it does not answer this user. */
-    public static Optional<RunningStatus> status(Path folder) {
+    public static Optional<Health> status(Path folder) {
         if (!Files.isExecutable(new StoreFolder(folder).control())) {
             return Optional.empty();
         }

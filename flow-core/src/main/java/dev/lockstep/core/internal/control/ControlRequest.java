@@ -43,7 +43,7 @@ public record ControlRequest(Verb verb, List<String> words) {
     /** Answers with the name, in the scratch folder, of a frozen copy that lasts until the control closes. */
     static final ControlRequest FREEZE = of(Verb.FREEZE);
 
-    /** Answers with a {@link RunningStatus}, packed by {@link AnswerCodec}. It does not wait for the engine. */
+    /** Answers with the engine's health, packed by {@link AnswerCodec}. It does not wait for the engine. */
     static final ControlRequest STATUS = of(Verb.STATUS);
 
     static final ControlRequest PING = of(Verb.PING);

@@ -129,7 +129,7 @@ public final class EngineControl implements Control {
                                 Long.parseLong(request.word(1)),
                                 KeySpans.read(ControlRequest.unpack(request.word(2))))
                         .write(new ByteSink()));
-            case STATUS -> AnswerCodec.writeStatus(RunningStatus.of(running.orElseThrow()));
+            case STATUS -> AnswerCodec.writeStatus(running.orElseThrow().health());
             case PING -> "";
         };
     }

@@ -3,7 +3,6 @@ package dev.lockstep.core.internal.control;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.status.Health;
-import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.spi.source.SourceConnector;
 import java.util.Optional;
 
@@ -15,8 +14,6 @@ public interface RunningEngine {
     SourceAccess sourceAccess();
 
     Optional<SourceConnector> defaultConnector();
-
-    FunctionRegistry functions();
 
     /** Gives the empty snapshot to each new table that is fed by hand. */
     void startNewTables();

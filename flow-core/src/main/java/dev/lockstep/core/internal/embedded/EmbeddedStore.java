@@ -9,7 +9,6 @@ import dev.lockstep.core.internal.control.ControlRequest;
 import dev.lockstep.core.internal.control.EngineControl;
 import dev.lockstep.core.internal.control.FrozenStore;
 import dev.lockstep.core.internal.control.RunningEngine;
-import dev.lockstep.core.internal.control.RunningStatus;
 import dev.lockstep.core.internal.query.StoreSnapshot;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.query.QueryResult;
@@ -42,7 +41,7 @@ public record EmbeddedStore(EngineHost host, RunningEngine running, ViewReads re
     public StoreStatus status() {
         host.requireReadable();
         return host.revisions().exists()
-                ? StatusReader.read(folder(), Optional.of(RunningStatus.of(running)))
+                ? StatusReader.read(folder(), Optional.of(running.health()))
                 : new StoreStatus(List.of(), Optional.of(running.health()));
     }
 

@@ -34,7 +34,7 @@ public record EngineSample(
             Map<String, Long> sinks,
             Optional<ViewMeter.Reading> work) {
         public ViewState state() {
-            return stored.listing().state(failure.isPresent(), this::head);
+            return stored.reportedState(stored.listing().state(failure.isPresent(), this::head));
         }
     }
 }
