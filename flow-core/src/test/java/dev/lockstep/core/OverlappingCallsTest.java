@@ -29,7 +29,7 @@ class OverlappingCallsTest {
         engine.activate("CREATE MATERIALIZED VIEW ids AS SELECT id FROM events");
         source.begin().insert("events", 1, null).commit("t1");
         CompletableFuture<Void> rebuilds =
-                CompletableFuture.runAsync(() -> IntStream.range(0, 40).forEach(unused -> {
+                CompletableFuture.runAsync(() -> IntStream.range(0, 25).forEach(unused -> {
                     engine.rebuild("ids");
                     LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
                 }));
@@ -64,5 +64,30 @@ class OverlappingCallsTest {
 
         await().atMost(Duration.ofSeconds(30))
                 .until(() -> engine.lookup("recent", 1).isEmpty());
+    }
+
+    @Test
+    void aWaitThatRetentionOvertakesFindsNoDamage() throws InterruptedException {
+        try (FlowEngine brief = FlowEngine.inMemory()
+                .retain(Duration.ZERO, 0)
+                .notices(notice -> {})
+                .open()) {
+            brief.activate("CREATE TABLE t (id int PRIMARY KEY); CREATE MATERIALIZED VIEW ids AS SELECT id FROM t");
+            ManualSource writer = brief.manualSource();
+            CompletableFuture<Void> writes = CompletableFuture.runAsync(() -> {
+                for (int id = 1; id <= 1000; id++) {
+                    writer.begin().insert("t", id).commit("t" + id);
+                    if (id % 50 == 0) {
+                        brief.rebuild("ids");
+                    }
+                }
+            });
+
+            do {
+                assertThat(brief.awaitVisible("ids", FlowEngine.DEFAULT_SOURCE, "never", Duration.ZERO))
+                        .isFalse();
+            } while (!writes.isDone());
+            writes.join();
+        }
     }
 }

@@ -56,7 +56,7 @@ public record ExternalStore(
 
     @Override
     public StoreStatus status() {
-        Optional<Health> engine = ControlClient.status(folder);
+        Optional<Health> engine = ControlClient.status(folder, notices);
         // An interrupt would look like an engine that does not answer.
         Cancellation.requireNoInterrupt();
         return StatusReader.read(folder, engine);

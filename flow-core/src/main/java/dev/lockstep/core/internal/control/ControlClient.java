@@ -65,8 +65,8 @@ public final class ControlClient implements Control {
         }
     }
 
-    /** Gives nothing if no engine is running, or if it does not answer this user. */
-    public static Optional<Health> status(Path folder) {
+    /** Gives nothing if no engine is running, or if it does not answer this user. One of another release gets a warning. */
+    public static Optional<Health> status(Path folder, Notices notices) {
         if (!Files.isExecutable(new StoreFolder(folder).control())) {
             return Optional.empty();
         }
@@ -75,7 +75,9 @@ public final class ControlClient implements Control {
                     .map(open -> new ControlClient(folder, open, notice -> {}).send(ControlRequest.STATUS))
                     .map(AnswerCodec::readStatus);
         } catch (LockstepException e) {
-            // The engine has just stopped, or is of another release.
+            if (e.code() != ErrorCode.ENGINE_STOPPED) {
+                notices.warn("Only the views are shown, because " + e.plainMessage() + ".");
+            }
             return Optional.empty();
         }
     }
@@ -99,6 +101,10 @@ public final class ControlClient implements Control {
 
     @Override
     public String send(ControlRequest request) {
+        if (request.verb() == ControlRequest.Verb.ACTIVATE) {
+            // An engine of another release answers before it has read a large flow, and both sides would wait to write.
+            send(ControlRequest.PING);
+        }
         try {
             connection.send(request.verb().name(), body -> body.putList(request.words(), body::putString));
             while (true) {

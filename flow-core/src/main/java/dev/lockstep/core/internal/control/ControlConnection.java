@@ -82,8 +82,10 @@ final class ControlConnection implements AutoCloseable {
         if (length < greeting.length
                 || length > MAX_MESSAGE_BYTES
                 || !Arrays.equals(greeting, in.readNBytes(greeting.length))) {
-            throw ErrorCode.BAD_ARGUMENT.error(
-                    "the command and the running engine are of different releases; restart the engine");
+            throw ErrorCode.BAD_ARGUMENT
+                    .error("the command and the running engine are of different releases")
+                    .withNextAction(
+                            "Restart the engine with this release, or use the command of the engine's release.");
         }
         byte[] rest = new byte[length - greeting.length];
         in.readFully(rest);

@@ -38,10 +38,7 @@ public final class CommitVisibility {
                             searchedThrough + 1,
                             view.descriptor().versionOf(view.listing().oldest())),
                     searchedThrough == 0 ? through - VERSIONS_LOOKED_BACK : 0);
-            if (from <= through
-                    && host.revisions()
-                            .firstVersionWhere(from, through, isWanted)
-                            .isPresent()) {
+            if (isAmong(from, through)) {
                 return true;
             }
             searchedThrough = Math.max(searchedThrough, through);
@@ -50,5 +47,21 @@ public final class CommitVisibility {
             throw failure.get();
         }
         return false;
+    }
+
+    private boolean isAmong(long from, long through) {
+        try {
+            return from <= through
+                    && host.revisions()
+                            .firstVersionWhere(from, through, isWanted)
+                            .isPresent();
+        } catch (LockstepException e) {
+            // A missing commit is no damage if retention has just removed it.
+            long oldest = host.revisions().oldestIndexedVersion();
+            if (oldest <= from) {
+                throw e;
+            }
+            return isAmong(oldest, through);
+        }
     }
 }
