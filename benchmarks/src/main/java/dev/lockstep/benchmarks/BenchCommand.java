@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** {@code bin/bench}: turns the options into engines and inputs, holds the trials, and prints their findings. */
+/** {@code bin/bench}: turns the options into engines and inputs, runs the trials, and prints their findings. */
 @Command(
         name = "bench",
         sortOptions = false,

@@ -13,7 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Runs entrants one at a time, and fails unless every run gives the same result. */
+/** Runs the engines one at a time, and fails unless every run gives the same result. */
 record Contest(int repeats, Path runsFolder, PrintWriter progress) {
     record Entrant(Engine engine, Inputs inputs) {
         static List<Entrant> all(List<? extends Engine> engines, Inputs inputs) {

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Has JMH time the vector kernels beside their portable twins, on the JDK that runs the benchmark. */
+/** Has JMH time the vector kernels beside their plain Java versions, on the JDK that runs the benchmark. */
 record KernelTrial(Bench bench) {
     List<Finding> hold() throws IOException {
         Path folder = bench.newFolder("kernels");

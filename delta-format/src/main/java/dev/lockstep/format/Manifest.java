@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 
-/** Says which revision this is, where it came from, and what it adds up to. */
+/** Identifies a revision, and gives the source transaction that it came from, its row count and its digests. */
 public interface Manifest {
     String view();
 

@@ -2,7 +2,7 @@ package dev.lockstep.format;
 
 import dev.lockstep.format.error.LockstepException;
 
-/** What follows a position. */
+/** A {@link ViewReader}'s answer to what follows a position: a delta, or the reason why there is none. */
 public sealed interface Next {
     /**
      * The next revision, as its net changes. They are already checked against the manifest, so a part of a delta is never

@@ -21,7 +21,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What can be asked of a store, and done to it, from inside or outside its engine's process. A {@link FlowEngine} is one, and
+ * The queries and commands of a store, which work from inside or outside its engine's process. A {@link FlowEngine} is one, and
  * a {@link StoreClient} reaches any store in a folder. Any thread may call either.
  *
  * <pre>{@code

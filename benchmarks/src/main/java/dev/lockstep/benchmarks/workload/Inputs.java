@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The two inputs of a measurement: a whole history, and its prelude alone, which prices start-up. */
+/** The two inputs of a measurement: a whole history, and its prelude alone, which measures start-up. */
 public record Inputs(Input whole, Input prelude) {
     /** Writes the history of the tables under a folder, unless an earlier call finished doing so. */
     public static Inputs prepare(Workload workload, List<Table> tables, Path inputsFolder) throws IOException {

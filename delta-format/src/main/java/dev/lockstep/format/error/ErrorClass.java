@@ -1,6 +1,6 @@
 package dev.lockstep.format.error;
 
-/** What an error asks of its reader, and the exit status that says so. */
+/** The category of an error, which says what the user should do about it, and its exit status. */
 public enum ErrorClass {
     BUG(1, "a bug in Lockstep"),
     REFUSED(2, "the call, the flow or the source's set-up is refused"),

@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The arguments of a call in one row. A loop moves it from row to row, so a function must not keep it. */
+/**
+ * The arguments of a function call, for one row of a batch. A loop moves it from row to row, so a function must not
+ * keep it.
+ */
 public final class Arguments {
     private final List<Type> types;
     private final Block[] blocks;

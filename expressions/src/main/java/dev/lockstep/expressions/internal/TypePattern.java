@@ -4,7 +4,7 @@ import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import java.util.Locale;
 
-/** What a function takes in one place, or gives. */
+/** The type of one parameter of a function, or of its result. */
 public sealed interface TypePattern {
     record Exact(Type type) implements TypePattern {
         @Override

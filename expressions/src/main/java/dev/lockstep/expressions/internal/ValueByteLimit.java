@@ -5,8 +5,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds the values that one thread's expressions make between two renewals. A batch is bounded by the size of its input, but
- * a function such as {@code repeat} can make each of its rows a million times larger.
+ * Bounds the values that one thread's expressions make between two resets of the limit. A batch is bounded by the size
+ * of its input, but a function such as {@code repeat} can make each of its rows a million times larger.
  */
 public final class ValueByteLimit {
     /** A batch of shorter values is small anyway. */

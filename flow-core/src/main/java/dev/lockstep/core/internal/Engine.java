@@ -88,8 +88,9 @@ public final class Engine implements AutoCloseable {
     }
 
     /**
-     * An opener for an engine that may work before it has met its source. It first repairs the views whose collations this
-     * machine no longer orders as it did, since their state would not fit. A run does that along with its flow.
+     * Wraps {@code opener} so that the engine first repairs the views whose collations this machine now orders
+     * differently, since their state would be wrong. It is for an engine that may work before it has a source. A run
+     * makes the same check when it activates its flow.
      */
     public static BiFunction<Path, Settings, Engine> reviewing(BiFunction<Path, Settings, Engine> opener) {
         return (folder, settings) -> {
@@ -258,8 +259,8 @@ public final class Engine implements AutoCloseable {
     }
 
     /**
-     * Makes a folder in the scratch space a store of its own, which is this one as it is now and never changes. It takes
-     * next to no time or room, because the two share their files. The caller deletes it.
+     * Makes a frozen copy of this store in a scratch folder. It takes almost no time or space, because the two share
+     * their files. The caller deletes it.
      */
     public Path freeze() {
         pipeline.publish();

@@ -171,7 +171,7 @@ public final class LiveEngine implements AutoCloseable {
         });
     }
 
-    /** Passes on notices until the result is run. The listener must not block. */
+    /** Passes notices to a listener until the returned Runnable is run. The listener must not block. */
     public Runnable listen(Consumer<String> listener) {
         listeners.add(listener);
         return () -> listeners.remove(listener);

@@ -12,11 +12,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one door to stored data. It reads at two versions: source rows at the version of the event in hand, and operator
- * state at the latest. Both lie under its own pending writes, which its caller commits or discards, and which need not
- * fit in memory.
+ * The only way to read and write stored data. It reads at two versions: source rows at the version being processed,
+ * and operator state at the latest. Both lie under its own pending writes, which its caller commits or discards, and
+ * which need not fit in memory.
  *
- * <p>"Latest" is safe because each owner's state has one writer. It is what lets a view lag while ingestion runs ahead.
+ * <p>"Latest" is safe because each owner's state has one writer. It is what lets a view lag while ingestion runs
+ * ahead.
  */
 public final class FlowTransaction implements AutoCloseable {
     private static final int READS_PER_WATCH = 1024;

@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.function.LongPredicate;
 
 /**
- * The numbers of the tables and of the state owners that are still in use. The entries of any other number are dropped
+ * The table numbers and the operator-state numbers that are still in use. The entries of any other number are dropped
  * as runs are written, so forgetting a table or a view costs no deletes. Some of those entries may linger, so a number
  * must be cleared before it is used again.
  */

@@ -10,8 +10,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The log's last group of entries, kept in memory and sorted by table. Views that are in step read their changes here, so
- * each passes over no other table's, and none reads the file. A group that grows too large is given up.
+ * The log's last group of entries, kept in memory and sorted by table. Views that have caught up read their changes
+ * here, without reading the log file or skipping other tables' changes. A group that grows too large is not cached.
  */
 final class RecentEntries {
     private static final long MAX_BYTES = 8 << 20;

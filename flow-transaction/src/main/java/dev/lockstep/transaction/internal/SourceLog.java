@@ -18,9 +18,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The store's authority: one entry a version, from which everything else can be derived again. An entry is its commit,
- * with the source's position, then one record for each row that changed: the table, the key and the change. Any number
- * of entries share one {@link #sync}.
+ * The write-ahead log of source changes. It has one entry for each version, and everything else in the store can be
+ * recomputed from it. An entry is its commit, with the source's position, then one record for each row that changed:
+ * the table, the key and the change. Any number of entries share one {@link #sync}.
  */
 final class SourceLog implements AutoCloseable {
     private static final byte[] KEY_IS_ROW = {};

@@ -3,7 +3,10 @@ package dev.lockstep.transaction.internal;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.transaction.internal.kv.Keys;
 
-/** A row's address in the key-value store. Owner 0 holds the history of all tables, then a space for each. */
+/**
+ * A table row's key in the key-value store. All tables belong to owner 0, whose first space holds the old row versions
+ * of every table. Each table then has a space of its own.
+ */
 @SuppressWarnings("ArrayRecordComponent") // The key is never modified, and addresses are not compared.
 record TableKey(int table, byte[] key) {
     static final int OWNER = 0;

@@ -18,10 +18,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds rows back while a backfill loads its inputs, and then lets them go in order. It stands before an operator that
- * would otherwise redo its work for each part, as a running sum does for every row that is not the last.
+ * Holds rows back while a backfill loads its inputs, and then releases them in order. It stands before an operator
+ * that would otherwise redo its work for each part, as a running sum does for every row that is not the last.
  *
- * <p>State, during a backfill: the net weight of each row, and how far they have been let go.
+ * <p>State, during a backfill: the net weight of each row, and how far they have been released.
  */
 final class BackfillBarrier implements Operator {
     private static final byte[] ROWS = {0};

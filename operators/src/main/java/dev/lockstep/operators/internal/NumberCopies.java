@@ -11,7 +11,7 @@ import dev.lockstep.transaction.internal.NodeState;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Numbers the copies of each row. A new copy takes the next number, and one that goes gives up the last.
+ * Numbers the copies of each row. A new copy takes the next number, and a removed copy frees the highest.
  *
  * <p>State: each row's count.
  */

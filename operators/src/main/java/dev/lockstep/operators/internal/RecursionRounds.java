@@ -13,11 +13,11 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides, lowest round first, which of a recursion's derived rows count. Under UNION ALL they all do. Under UNION a row
- * counts once, in the first round that derives it.
+ * Decides, lowest round first, which of a recursion's derived rows count. Under UNION ALL they all do. Under UNION a
+ * row counts once, in the first round that derives it.
  *
- * <p>State, for UNION: how often each round derives each row, and the round in which it counts. The agenda of rows to
- * look at is empty between versions.
+ * <p>State, for UNION: how often each round derives each row, and the round in which it counts. The queue of rows to
+ * revisit is empty between versions.
  */
 final class RecursionRounds {
     private static final byte[] AGENDA = {};

@@ -20,9 +20,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * WITH RECURSIVE. Each row goes through the step with the number of its round, so a row's support always lies in an
- * earlier round, and no cycle can hold itself up. A version first applies what changed outside, and then settles the
- * rounds from the lowest up.
+ * WITH RECURSIVE. Each row goes through the step with the number of its round, so a row is always derived from rows of
+ * an earlier round, and a cycle cannot keep its own rows alive. A version first applies what changed outside, and then
+ * settles the rounds from the lowest up.
  *
  * <p>State: that of the step, and what the {@link RecursionRounds} keep.
  */

@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns an input's changes into weighted rows of the columns that the view reads: minus the old row, plus the new.
- * Stateless. An update of other columns gives nothing, and a gap in a column that is read is an error.
+ * Stateless. An update of other columns gives nothing, and a missing or undecodable cell in a column that is read is
+ * an error.
  */
 final class Scan implements Operator {
     private final PlanNode.Scan plan;

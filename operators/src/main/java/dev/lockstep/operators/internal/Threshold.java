@@ -34,7 +34,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Compares rows with a bound that moves, such as {@code now() - interval '1 day'}. A changed row is tested against the
- * bound in force. At the end of a version in which the bound moved, only the rows between its two places come or go.
+ * bound in force. At the end of a version in which the bound moved, only the rows between its old and its new value
+ * are added or removed.
  *
  * <p>State: the rows in order of the compared value, their number, and the row that the bound is computed from.
  */

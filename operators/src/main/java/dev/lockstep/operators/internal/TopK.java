@@ -14,9 +14,9 @@ import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * LIMIT, OFFSET and DISTINCT ON. Each partition has a cut, which is the position in its order after the first k rows. A
- * changed row counts at once if it lies before the cut. The cut then moves, row by row, until the right number lie
- * before it, so a change costs only the rows that cross.
+ * LIMIT, OFFSET and DISTINCT ON. Each partition has a cut, which is the position in its order after the first k rows.
+ * A changed row counts at once if it lies before the cut. The cut then moves, row by row, until the right number lie
+ * before it, so a change costs only the rows that enter or leave the result.
  *
  * <p>State: all rows in order, each with its copies and those of them before the cut; and for each partition its cut.
  */

@@ -14,7 +14,7 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each changed row once for each place in its arrays, with its weight. Stateless. */
+/** Repeats each changed row once for each index of its arrays, with its weight. Stateless. */
 final class Unnest implements Operator {
     private final RowCursor input;
     private final List<Integer> arrays;

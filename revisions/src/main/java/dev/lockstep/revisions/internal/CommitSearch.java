@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
 
-/** Finds a place in the commit index: first its segment by halving, then its entry. */
+/** Finds a commit in the commit index: first its segment by binary search, then its entry. */
 final class CommitSearch {
     private CommitSearch() {}
 

@@ -1,4 +1,4 @@
 package dev.lockstep.revisions.internal;
 
-/** A file of history: its size, and the first version that needs it. */
+/** The size of one file of a view's history, and the first version that needs it. */
 public record HistoryFileSize(long version, long bytes) {}

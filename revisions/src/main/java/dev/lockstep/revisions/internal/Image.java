@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All rows of one revision in order, from which later revisions are rebuilt with the deltas since. Revision 0 is its
- * own image. Later ones bound the time that a read takes, and let the deltas before them be collected.
+ * own image. Later images bound the time that a read takes, and let retention delete the deltas before them.
  */
 final class Image implements Changes {
     private final Changes rows;

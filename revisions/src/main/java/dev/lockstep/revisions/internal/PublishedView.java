@@ -23,8 +23,9 @@ import java.util.UUID;
 import java.util.function.Supplier;
 
 /**
- * One identity of a view, as readers see it. Each call looks at the files anew, so it follows a running engine. Once the
- * view is retired or rebuilt, reading it fails and says so. Only one that was opened as a former identity reads that.
+ * One identity of a view, as readers see it. Each call looks at the files anew, so it follows a running engine. Once
+ * the view is retired or rebuilt, reading it fails and says so. To read an identity that a rebuild has replaced, open
+ * it as a former identity.
  */
 public final class PublishedView {
     /** A new image can replace the one that a read has just chosen, but not again and again. */

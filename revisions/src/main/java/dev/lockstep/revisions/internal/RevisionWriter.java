@@ -80,7 +80,7 @@ public final class RevisionWriter implements AutoCloseable {
             head = reserved;
             sync();
         } else if (head.exists() && !HeadFile.isWhole(files.head())) {
-            // A view that stands still would never write over a slot that a crash has torn.
+            // Repairs a head slot that a crash has torn, which an idle view would otherwise never overwrite.
             sync();
         }
         if (deltas.last() > totals().lastChanged()) {

@@ -4,8 +4,9 @@ import dev.lockstep.format.error.LockstepException;
 import java.util.Set;
 
 /**
- * Takes news of a table that no change can express. It affects only the views that read the table. A report first flushes the
- * written commits, and is then durable at once, even if the open transaction is discarded. Repeating one does nothing.
+ * Takes reports about a table that a row change cannot express, such as a schema change. It affects only the views
+ * that read the table. A report first flushes the written commits, and is then durable at once, even if the open
+ * transaction is discarded. Repeating one does nothing.
  */
 public interface TableReporter {
     /**

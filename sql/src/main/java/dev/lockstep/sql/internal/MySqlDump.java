@@ -15,7 +15,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the statements that mysqldump writes. Each has a mark that PostgreSQL's SQL lacks, so the two can share a flow. */
+/**
+ * Reads the statements that mysqldump writes. Each contains syntax that PostgreSQL's SQL lacks, so the two can share a
+ * flow.
+ */
 final class MySqlDump implements Lexer.Dialect {
     /** The comment that starts MariaDB's dumps is among these, since no semicolon follows it. */
     private static final Pattern BLANK = Pattern.compile(

@@ -1,4 +1,6 @@
-/** Private PostgreSQL servers for tests, and load on them. Imports the JDBC driver and nothing of Lockstep. */
+/**
+ * Private PostgreSQL and MySQL servers for tests, and load on them. Imports the JDBC drivers and nothing of Lockstep.
+ */
 @NullMarked
 package dev.lockstep.testing;
 

@@ -1,4 +1,4 @@
-/** A live PostgreSQL as an engine's source. Imports delta-format and embedded Debezium. */
+/** A live PostgreSQL as an engine's source. */
 @NullMarked
 package dev.lockstep.debezium;
 

@@ -5,7 +5,7 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * What some views ask of a source's table.
+ * A table of a source, with the columns that some views read of it.
  *
  * @param reads the names of the columns that they read
  */

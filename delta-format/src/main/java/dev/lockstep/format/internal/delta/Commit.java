@@ -9,11 +9,14 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a version came from.
+ * The origin of a version: its source, its transaction, its time and the sources' positions.
  *
  * @param source the name of the source that made it
+ *
  * @param transaction that source's own id, or null where the version is no transaction
+ *
  * @param now what {@code now()} is at this version: the latest time so far, since commit times can go back
+ *
  * @param positions the source vector: each source's position after this version, in order of name
  */
 public record Commit(

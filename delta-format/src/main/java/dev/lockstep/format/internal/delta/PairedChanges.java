@@ -4,7 +4,7 @@ import dev.lockstep.format.error.ErrorCode;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Turns sorted net rows into changes: one a key where there is a key, and else one a row. */
+/** Turns sorted net rows into changes: one for each key if the view has a key, and otherwise one for each row. */
 final class PairedChanges implements Changes {
     private final WeightedRow.Sorted rows;
     private final boolean keyed;

@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.UUID;
 
 /**
- * Ends a revision, which is visible only with it.
+ * The manifest that ends a revision. A revision is visible to readers only once it has one.
  *
  * @param changes the number of changes in the delta, counting each copy
  */

@@ -2,7 +2,7 @@ package dev.lockstep.format.internal.delta;
 
 import dev.lockstep.format.internal.row.ByteSink;
 
-/** Counts and hashes the changes of one delta as they pass. */
+/** Counts and hashes the changes of one delta as they are streamed. */
 public final class Tally {
     private Digest removed = Digest.ZERO;
     private Digest added = Digest.ZERO;

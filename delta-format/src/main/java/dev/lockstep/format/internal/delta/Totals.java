@@ -5,10 +5,12 @@ import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 
 /**
- * What a view's deltas add up to. Revisions that change nothing leave it as it is.
+ * A view's row count and digests after some deltas. A revision that changes nothing leaves them as they are.
  *
  * @param lastChanged the last revision that has a stored delta: revision 0, or a later one that changed something
+ *
  * @param digest the sum of the hashes of all rows
+ *
  * @param chain a hash of that delta, its revision and the chain before it
  */
 public record Totals(long lastChanged, long rows, Digest digest, Digest chain) {

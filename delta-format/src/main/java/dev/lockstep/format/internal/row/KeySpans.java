@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A set of keys, as spans that ascend and do not touch. */
+/** A set of keys, as ascending ranges that neither overlap nor touch. */
 public final class KeySpans {
     public static final KeySpans ALL = new KeySpans(List.of(new Span(new byte[0], null)));
     public static final KeySpans NONE = new KeySpans(List.of());

@@ -4,7 +4,10 @@ import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Lets a thread refuse a {@link ByteSink} a large array before the heap is asked for it. Small ones cost one comparison. */
+/**
+ * Lets a thread veto a {@link ByteSink}'s allocation of a large array before it is attempted. A small allocation costs
+ * only one comparison.
+ */
 public final class LargeBuffers {
     private static final int MIN_BYTES = 64 << 10;
     private static final ThreadLocal<@Nullable IntConsumer> CHECK = new ThreadLocal<>();

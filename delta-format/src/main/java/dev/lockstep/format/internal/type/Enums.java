@@ -4,7 +4,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
-/** The names of enums, which have their schema unless it is {@code public}. */
+/** The names of enum types. A name includes its schema unless that is {@code public}. */
 public final class Enums {
     private Enums() {}
 

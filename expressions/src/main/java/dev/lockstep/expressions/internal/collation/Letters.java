@@ -2,7 +2,10 @@ package dev.lockstep.expressions.internal.collation;
 
 import java.util.function.IntUnaryOperator;
 
-/** The case and the classes of characters in one locale. Unless it says otherwise, one character changes to one. */
+/**
+ * The case and the classes of characters in one locale. By default, changing the case maps one character to one
+ * character.
+ */
 public interface Letters {
     /** The classes of a regular expression that depend on the locale. */
     enum CharacterClass {

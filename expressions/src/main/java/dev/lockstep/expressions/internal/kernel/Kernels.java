@@ -2,7 +2,7 @@ package dev.lockstep.expressions.internal.kernel;
 
 import java.util.Optional;
 
-/** The loops under every comparison and filter. A truth is 0 or 1. */
+/** The loops under every comparison and filter. A boolean is 0 or 1. */
 public interface Kernels {
     /** The implementation that is faster on this JVM. Vector masks lose to plain loops on JDK 17 and win on 25. */
     Kernels FASTEST = Runtime.version().feature() >= 25 ? vector().orElseGet(Kernels::portable) : portable();

@@ -1,4 +1,4 @@
-/** The comparison and selection loops, on the Vector API and as portable twins. Imports nothing of Lockstep. */
+/** The comparison and selection loops, on the Vector API and in plain Java. Imports nothing of Lockstep. */
 @NullMarked
 package dev.lockstep.expressions.internal.kernel;
 

@@ -7,8 +7,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One match, in code points. Its extent is settled first. Its parts then share it out from the left, each taking as
- * much or as little as still lets the rest match.
+ * One match, in code points. Its start and end are found first. The pattern's parts then divide that text among them
+ * from the left, each taking as much or as little as still lets the rest match.
  */
 public final class Match {
     private final Regex regex;

@@ -16,8 +16,8 @@ import java.util.stream.Collectors;
 /**
  * A template of {@code to_char} for numbers, such as {@code FM9,990.00}.
  *
- * <p>Each 9, 0 and the point is a slot. A number is first laid out as a text for each slot, with the sign clinging to
- * the first that shows or to the last. The other items then go between the slots.
+ * <p>Each 9, 0 and the point is a slot. A number is first laid out as a text for each slot, with the sign attached to
+ * the first visible slot or to the last. The other items then go between the slots.
  */
 public final class NumberTemplate {
     private static final String KEYWORDS = "EEEE|FM|MI|PL|PR|RN|SG|SP|TH|[BCDGLSV]";

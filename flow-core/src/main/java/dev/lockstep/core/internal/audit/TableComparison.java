@@ -19,7 +19,10 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Compares a stored table with the source's. Each source row removes its twin in a transaction that is never committed. */
+/**
+ * Compares a stored table with the source's. Each source row deletes the equal stored row in a transaction that is
+ * never committed.
+ */
 final class TableComparison implements AutoCloseable {
     private static final int ROWS_NAMED = 100;
 

@@ -8,9 +8,10 @@ import java.util.UUID;
 import java.util.function.Predicate;
 
 /**
- * Opens and settles repairs. A view's repair opens at the first version at which its rows cannot be trusted, and the view
- * publishes nothing from there on. It is settled at the first version at which all that the view is built on is right
- * again. A view's repairs therefore cover those of its parents, and it never reads a version that a parent has skipped.
+ * Records where each view's repairs begin and end. A view's repair opens at the first version at which its rows cannot
+ * be trusted, and the view publishes nothing from there on. It is settled at the first version at which all that the
+ * view is built on is right again. A view's repairs therefore cover those of its parents, and it never reads a version
+ * that a parent has skipped.
  */
 public final class Repairs {
     private Repairs() {}

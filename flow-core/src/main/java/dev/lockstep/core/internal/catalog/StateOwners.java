@@ -1,6 +1,9 @@
 package dev.lockstep.core.internal.catalog;
 
-/** The numbers under which a view keeps state: that of its operators, and its result so far while it backfills. */
+/**
+ * The two owner numbers under which a view keeps state in the key-value store: one for its operators, and one for its
+ * partial result during a backfill.
+ */
 public record StateOwners(int operators) {
     static final int COUNT = 2;
 

@@ -145,7 +145,10 @@ public record StoreCatalog(
                         > tables.stream().filter(StoredTable::isReleased).count();
     }
 
-    /** The holders and their successors. */
+    /**
+     * The identities that currently have a view's name, called holders, and the successors that are being built to
+     * replace them.
+     */
     public List<StoredView> liveViews() {
         return views.stream().filter(StoredView::isLive).toList();
     }

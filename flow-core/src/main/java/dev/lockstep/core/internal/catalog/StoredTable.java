@@ -110,7 +110,10 @@ public record StoredTable(
         return new StoredTable(number, source, name, standing, layout, copy, keepsUnread, shedVersion);
     }
 
-    /** It waits for the columns that it has, unless it waits for others already. */
+    /**
+     * The table, waiting for a new snapshot of the columns that it has, unless it already waits for a snapshot of
+     * others.
+     */
     StoredTable wantingAgain() {
         return wanting(wanted.or(() -> Optional.of(new Wanted(layout.schema(), layout.omitted(), true))));
     }

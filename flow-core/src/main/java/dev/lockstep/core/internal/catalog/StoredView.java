@@ -98,7 +98,10 @@ public record StoredView(
         return is(Listing.Role.HOLDER) || is(Listing.Role.SUCCESSOR);
     }
 
-    /** The last version at which its pause, its ending and its repairs let it publish, of those that exist. */
+    /**
+     * The highest version, up to {@code published}, that its pause, its scheduled failure and its repairs allow it to
+     * publish.
+     */
     public long reach(long published) {
         long reach = listing.isPaused() ? Math.min(published, listing.pausedAt().getAsLong()) : published;
         if (ending.isPresent()) {
@@ -299,7 +302,8 @@ public record StoredView(
         if (format > 1) {
             return read(in, Listing.read(in, format), () -> in.getList(() -> Generation.read(in, format, collations)));
         }
-        // The first format has one generation, in no locale, whose parts stand around the listing.
+        // Catalog format 1 has one generation and no locale. The generation's fields come before and after the
+        // listing.
         int owner = in.getCount();
         Listing listing = Listing.read(in, format);
         Generation only = Generation.first(owner, in.getString(), StoredLocale.UNKNOWN, LocaleUse.NONE);

@@ -12,7 +12,10 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** How views give up their names: to a successor, or for good. */
+/**
+ * Passes a view's name from its current identity, the holder, to the successor that a rebuild has made, and retires
+ * views.
+ */
 public final class Succession {
     private Succession() {}
 
@@ -43,7 +46,10 @@ public final class Succession {
                 (names.contains(view.name()) ? view.with(holding(view.listing(), version)) : view).boundWithin(left));
     }
 
-    /** Those of the names whose successor reads one that is not ready, or whose holder a view will go on reading. */
+    /**
+     * The names that cannot switch over yet: their successor reads a successor that is not ready, or another view will
+     * go on reading their holder.
+     */
     private static Set<String> heldBack(StoreCatalog catalog, Set<String> names, Predicate<UUID> hasFailed) {
         Set<String> held = new HashSet<>();
         for (StoredView child : catalog.liveViews()) {

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
-/** What becomes of a catalog when its tables gain a snapshot, change at the source, or are no longer read. */
+/** Computes the next catalog when a table gets a snapshot, is altered at the source, or is no longer read. */
 public final class TableChanges {
     private TableChanges() {}
 

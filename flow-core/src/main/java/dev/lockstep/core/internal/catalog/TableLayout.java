@@ -88,7 +88,10 @@ public record TableLayout(
         return new TableLayout(schema, slots, width, version, origin, altered, all);
     }
 
-    /** The slot of each column of a definition, or {@link Projection#NO_ORIGIN} if the rows have nothing as good. */
+    /**
+     * The slot of each column of a definition, or {@link Projection#NO_ORIGIN} if no stored column is compatible with
+     * it.
+     */
     public List<Integer> slotsFor(Schema expected) {
         return expected.columns().stream()
                 .map(column -> {

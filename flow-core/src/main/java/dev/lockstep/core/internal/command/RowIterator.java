@@ -10,7 +10,7 @@ import java.util.NoSuchElementException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Goes once through encoded rows. */
+/** A single-pass iterator over encoded rows. */
 final class RowIterator implements Iterator<Row> {
     private final SchemaColumns columns;
     private final Supplier<byte @Nullable []> source;

@@ -24,7 +24,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Reads how a store's views stand from its files, with no lock and no engine. */
+/** Reads the status of a store's views from its files, with no lock and no engine. */
 public final class StatusReader {
     private final List<PublishedView> identities;
     private final Map<UUID, StoredView> catalog;

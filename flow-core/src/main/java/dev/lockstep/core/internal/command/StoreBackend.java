@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
-/** The ways into a store that differ between its own engine and any other caller. */
+/** The store operations whose implementation depends on whether the engine runs in this process. */
 public interface StoreBackend {
     Path folder();
 

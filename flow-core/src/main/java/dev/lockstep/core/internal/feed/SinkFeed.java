@@ -252,8 +252,8 @@ public final class SinkFeed implements AutoCloseable {
     }
 
     /**
-     * Waits until the sink has all that is published now. Throws once it has failed, has got no further for so long, or has all
-     * but the views that its destination refuses.
+     * Waits until the sink has everything that is published now. Throws if the sink has failed, has made no progress
+     * for {@code patience}, or lacks only views that its destination refuses.
      */
     public void drain(Duration patience) {
         CompletableFuture<Boolean> drained = new CompletableFuture<>();

@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Compares a stored row with what an event says that it was. A cell that is unknown on either side counts as equal. */
+/**
+ * Compares a stored row with the old row that an event carries. A cell that is unknown on either side counts as equal.
+ */
 public final class OldRowCheck {
     private OldRowCheck() {}
 

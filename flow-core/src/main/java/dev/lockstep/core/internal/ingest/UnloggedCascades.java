@@ -12,10 +12,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the actions of a table's foreign keys can have done to its rows with no event. A view that reads any of it was
- * refused, or has accepted the difference, so an event that differs from the stored rows only in this is no fault.
+ * Describes the changes that foreign-key cascades may have made to a table with no event. Any view that reads the
+ * affected data was refused or has accepted the difference, so an event that differs from the stored rows only in this
+ * way is not an error.
  *
  * @param slots those of the columns that an action changes
+ *
  * @param freesKeys whether an action deletes rows or changes their keys, so that a stored key can come again
  */
 public record UnloggedCascades(TableLayout layout, Set<Integer> slots, boolean freesKeys) {

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Tells how far the views have got, for commands and programs that wait for them. */
+/** Reports the views' progress, for commands and programs that wait for them to catch up. */
 public final class ViewProgress {
     private final CurrentCatalog current;
     private final Views views;

@@ -19,10 +19,11 @@ import java.util.TreeMap;
 import java.util.UUID;
 
 /**
- * The figures of all views at one moment. A caller is shown an {@link MonitorReport} of it, which leaves out what that caller
- * may not see.
+ * The figures of all views at one moment. A caller is shown a {@link MonitorReport} of it, which leaves out what that
+ * caller may not see.
  *
  * @param versionRates the versions a second in each of the last periods
+ *
  * @param started when the monitor started
  */
 public record MonitorSample(

@@ -10,11 +10,11 @@ import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.Storage;
 
 /**
- * The way of a transaction, from its commit to the readers.
+ * Takes a transaction from its commit to the readers.
  *
- * <p>A source's changes arrive as the pending writes of a {@link FlowTransaction}, already checked against the stored rows.
- * {@link #commit} appends them to the log. {@link #publish} then takes all logged transactions the rest of the way as one
- * group, so that a backlog shares one fsync and one pass through the operators.
+ * <p>A source's changes arrive as the pending writes of a {@link FlowTransaction}, already checked against the stored
+ * rows. {@link #commit} appends them to the log. {@link #publish} then takes all logged transactions the rest of the
+ * way as one group, so that a backlog shares one fsync and one pass through the operators.
  */
 public final class Pipeline {
     /** The amount of unsynced log at which a backlog's group is published without waiting for the source's flush. */

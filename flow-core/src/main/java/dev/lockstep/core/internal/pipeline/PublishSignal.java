@@ -5,7 +5,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** Wakes the readers in the engine's own process whenever they may find something new, so that they need not watch its files. */
+/**
+ * Wakes the readers in the engine's own process whenever there may be a new revision, so that they need not watch its
+ * files.
+ */
 public final class PublishSignal {
     private long signals;
 

@@ -11,8 +11,8 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * Moves {@code now()} on while no transaction does. A tick is a version without rows, so a replay sees the same times. It is
- * logged only if a trial shows that it changes a view.
+ * Moves {@code now()} on while no transaction does. A tick is a version without rows, so a replay sees the same times.
+ * It is logged only if a dry run shows that it would change a view.
  */
 public final class Ticks {
     private static final Duration INTERVAL = Duration.ofSeconds(1);

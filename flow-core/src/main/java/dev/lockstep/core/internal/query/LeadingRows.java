@@ -8,7 +8,10 @@ import dev.lockstep.plan.internal.SortKey;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** Finds a LIMIT over one relation in the order of its key. Rows arrive in that order, so none after the last can count. */
+/**
+ * Finds a LIMIT over one relation that is sorted by its key. Rows are read in key order, so reading can stop once the
+ * limit is reached.
+ */
 final class LeadingRows {
     private static final int COMPUTED = -1;
 

@@ -3,7 +3,10 @@ package dev.lockstep.core.internal.query;
 import dev.lockstep.format.error.LockstepException;
 import java.util.Optional;
 
-/** The catalogue's next actions mend a flow or a view. Where a query is at fault, its caller needs others. */
+/**
+ * Replaces an error's suggested next step with one that suits a query. The standard ones tell the user to fix a flow
+ * or a view.
+ */
 public final class QueryErrors {
     private QueryErrors() {}
 

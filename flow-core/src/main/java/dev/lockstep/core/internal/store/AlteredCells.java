@@ -7,8 +7,8 @@ import dev.lockstep.transaction.internal.StoredRow;
 import java.util.Arrays;
 
 /**
- * Takes the cells of altered and omitted columns out of the rows that were stored with them. A table without a key needs
- * that to find its rows, since it knows them by all their cells and no event has these any more.
+ * Blanks the cells of altered and omitted columns in rows that were stored before the change. A table without a key
+ * finds a row by all of its cells, and new events no longer have those.
  */
 public final class AlteredCells {
     private AlteredCells() {}

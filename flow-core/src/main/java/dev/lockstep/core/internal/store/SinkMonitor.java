@@ -5,7 +5,10 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 
-/** How an attached sink stands, for metrics and {@code status}. Its feed writes it, and any thread may read it. */
+/**
+ * The connection state of an attached sink, for metrics and {@code status}. Its feed writes it, and any thread may
+ * read it.
+ */
 public final class SinkMonitor {
     /**
      * @param lastContact absent until the destination has answered in this run

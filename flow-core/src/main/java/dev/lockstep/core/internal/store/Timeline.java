@@ -10,8 +10,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * When the store took in its versions, by its own clock, at one mark a period. Retention goes by this and not by the
- * source's commit times, or replaying an old backlog would collect its revisions as they appear.
+ * Records when the store took in its versions, by the store's own clock, with one mark for each period. Retention uses
+ * this and not the source's commit times, which would delete an old backlog's revisions as soon as they appeared.
  */
 public final class Timeline {
     /** Every version up to this one was in the store by this time. */

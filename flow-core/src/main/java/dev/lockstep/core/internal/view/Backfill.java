@@ -36,7 +36,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Backfill implements AutoCloseable {
     private static final byte[] NO_BYTES = {};
-    /** What a row costs a plan of ordinary depth. One that fans out counts as more. */
+    /**
+     * The work that one input row causes in a typical plan, in rows passed between operators. A row that fans out
+     * counts as several.
+     */
     private static final int ROWS_MOVED_PER_ROW = 16;
 
     /**

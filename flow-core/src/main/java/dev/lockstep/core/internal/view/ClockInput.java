@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code now()} reads: one row, which each version updates to the time in its commit. */
+/** The input behind {@code now()}: one row, which each version updates to its commit time. */
 record ClockInput(CommitIndex commits) implements ViewInput {
     @Override
     public InputRows rows(long version, byte[] place) {

@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
-/** The open files of the identities that have given up their names, which retention and backups still deal with. */
+/** The open files of identities that a rebuild has replaced. Retention and backups still need them. */
 final class FormerViews implements AutoCloseable {
     private final ViewContext engine;
     private final Map<UUID, RevisionWriter> open = new LinkedHashMap<>();

@@ -43,8 +43,8 @@ public final class MaintainedView implements AutoCloseable {
     private @Nullable Boolean readsClock;
     private @Nullable ViewMeter meter;
     /**
-     * The newest version that a reader may have seen before this start. It can be past the head, which a power cut can
-     * take back.
+     * The newest version that a reader may have seen before this start. It can be later than the head, because a power
+     * cut can undo the head's last moves.
      */
     private long owedVersion;
     /** While an error is being narrowed down to its version, the furthest that a step may go. */

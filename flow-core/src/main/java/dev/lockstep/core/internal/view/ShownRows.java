@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Puts the rows of a revision in the order of their view's ORDER BY. Rows that tie stay in key order. */
+/** Sorts the rows of a revision by their view's ORDER BY, for display. Rows that tie stay in key order. */
 public final class ShownRows {
     private static final long MEMORY_BYTES = 32 << 20;
     private static final Schema SORTED = new Schema(

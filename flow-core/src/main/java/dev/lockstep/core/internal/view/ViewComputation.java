@@ -116,9 +116,9 @@ final class ViewComputation implements AutoCloseable {
     }
 
     private void clearState() {
-        for (int holder : List.of(owners.operators(), owners.result())) {
+        for (int owner : List.of(owners.operators(), owners.result())) {
             try (FlowTransaction transaction =
-                    engine.storage().begin(holder, engine.storage().lastCommit().version())) {
+                    engine.storage().begin(owner, engine.storage().lastCommit().version())) {
                 transaction.clearState();
                 transaction.commit();
             }

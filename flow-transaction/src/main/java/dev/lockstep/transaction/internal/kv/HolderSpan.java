@@ -6,9 +6,10 @@ import dev.lockstep.format.internal.row.ByteSource;
 import java.util.Arrays;
 
 /**
- * What one {@link Keys#holder} has in a run.
+ * The part of a run that belongs to one table, or to one view's operator state. See {@link Keys#holder}.
  *
  * @param bytes of its keys and values
+ *
  * @param first the start of its least key, and {@code last} that of its greatest
  */
 record HolderSpan(long holder, long bytes, ByteKey first, ByteKey last) {

@@ -6,8 +6,9 @@ import java.math.BigInteger;
 import java.util.Arrays;
 
 /**
- * The layout of keys. Each starts with an owner and a space of that owner's. In a partitioned space a partition
- * follows, after its length, and Bloom filters know it, so reading a partition skips the runs that lack it.
+ * The layout of keys. Each starts with two numbers: an owner, which is 0 for the tables or else stands for a view's
+ * state, and a space within that owner, such as one table or one operator. In a partitioned space, a length and a
+ * partition key follow. Bloom filters include the partition key, so reading a partition skips the runs that lack it.
  */
 public final class Keys {
     private Keys() {}

@@ -4,7 +4,10 @@ import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.StoreFile;
 import org.mapdb.DataIO;
 
-/** A lookup reads and checks a whole page, and the first key of each page stays in memory. */
+/**
+ * The page size of a run. It is a trade-off: a lookup reads and checksums a whole page, while the first key of every
+ * page stays in memory.
+ */
 enum PageSize {
     SMALL(4 << 10, 3 << 10),
     LARGE(16 << 10, 4 << 10);

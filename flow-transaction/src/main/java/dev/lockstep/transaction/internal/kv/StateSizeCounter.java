@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 /**
  * Adds up the bytes that each partitioned space has in a store, a bounded step at a time, so that writes need keep no
  * count. A run is counted once, and a memtable again and again. Under load both are replaced before they are counted
- * through, so the rest is estimated: a run knows each owner's bytes, and a memtable its number of entries. The store's
- * owner takes the steps, and may write between them.
+ * through, so the rest is estimated: a run knows each owner's bytes, and a memtable its number of entries. The thread
+ * that owns the store takes the steps, and may write between them.
  */
 public final class StateSizeCounter {
     private static final int ENTRIES_PER_STEP = 4096;

@@ -4,8 +4,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node of a {@link Memtable}. A leaf's slots are entries; an inner node's are the least keys of its children, of which
- * the first is never consulted.
+ * A node of a {@link KeyTree}. A leaf's slots are entries; an inner node's are the least keys of its children, of
+ * which the first is never consulted.
  *
  * <p>Beside each key's address the node holds its head: the eight bytes that follow the prefix common to all its keys,
  * as a number. A search therefore seldom leaves the node, and that matters because each visit to the arena is a cache

@@ -9,7 +9,9 @@ import dev.lockstep.format.internal.row.RowWriter;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** MIN and MAX. It remembers the extreme, and only when that goes does it seek the next, from there on. */
+/**
+ * MIN and MAX. It caches the current extreme, and seeks the next one in the sorted values only when that is deleted.
+ */
 final class MinMax implements Accumulator {
     private final boolean least;
     private final ValueSet values;

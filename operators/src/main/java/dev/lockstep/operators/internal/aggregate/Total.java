@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** What one call keeps of the rows of one group or frame. */
+/** The running state of one aggregate call over the rows of one group or frame. */
 public interface Total {
     /** Writes the result's cell, or throws if the values have none. */
     void writeResult(RowWriter out);

@@ -10,8 +10,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The live forms of one value, such as 2.5 and 2.50, each with its copies. SQL lets any of them stand for the value. We
- * take the one with the least bytes, so the choice does not depend on history.
+ * The representations of one value that are present in a group, such as 2.5 and 2.50, each with its copies. SQL lets
+ * any of them stand for the value. We take the one with the least bytes, so the choice does not depend on history.
  */
 final class ValueForms {
     private static final class Form {

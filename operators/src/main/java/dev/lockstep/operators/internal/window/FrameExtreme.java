@@ -12,7 +12,10 @@ import dev.lockstep.transaction.internal.kv.Entry;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 
-/** MIN and MAX. It keeps the values that no later one beats, so the first of them is the extreme. */
+/**
+ * MIN and MAX over a sliding frame, by a monotonic queue. It keeps the values that no later one beats, so the first of
+ * them is the extreme.
+ */
 final class FrameExtreme implements FrameTotal {
     private final int column;
     private final boolean greatest;

@@ -1,4 +1,7 @@
-/** The rows of a window in order, and the sweep that recomputes those near a change. Imports the plan, blocks, aggregates and state. */
+/**
+ * The rows of a window in order, and the scan that recomputes those near a change. Imports the plan, blocks,
+ * aggregates and state.
+ */
 @NullMarked
 package dev.lockstep.operators.internal.window;
 

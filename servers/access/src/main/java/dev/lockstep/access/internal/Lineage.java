@@ -14,9 +14,11 @@ import java.util.Set;
 import java.util.UUID;
 
 /**
- * The tables behind a result: all that its SQL names, itself or through other views, whether or not they give it a row.
+ * The tables that a result depends on, for access checks: all that its SQL names, directly or through other views,
+ * even those that contribute no row.
  *
- * @param isWhole false if the catalog no longer knows the tables, as for a retired view. Reading then needs the right to all tables.
+ * @param isWhole false if the catalog no longer knows the tables, as for a retired view. Reading then needs the right
+ * to all tables.
  */
 public record Lineage(Set<RelationName> tables, boolean isWhole) {
     /** The lineage of a result that reads no table. */

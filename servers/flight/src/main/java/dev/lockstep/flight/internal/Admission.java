@@ -7,7 +7,10 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.locks.LockSupport;
 
-/** The permits that queries and discovery share. Those who wait for one get it in their order of arrival. */
+/**
+ * Limits how many queries and discovery calls run at once. Those that wait for a permit get it in their order of
+ * arrival.
+ */
 final class Admission {
     private static final int MAX_WAITING = 256;
     private static final long CHECK_NANOS = Duration.ofMillis(50).toNanos();

@@ -32,8 +32,8 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lists schemas, tables and keys. A listing reads the catalog once, leaves out what its caller may not see before anything
- * is matched or counted, and makes each row only as it is sent.
+ * Answers Flight SQL's metadata calls, which list schemas, tables and keys. A listing reads the catalog once, leaves
+ * out what its caller may not see before anything is matched or counted, and makes each row only as it is sent.
  */
 final class Discovery {
     private static final String TABLE = "TABLE";

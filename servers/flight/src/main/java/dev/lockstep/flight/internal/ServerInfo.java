@@ -26,7 +26,9 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.message.IpcOption;
 
-/** What the server says of itself and its SQL. Arrow's JDBC driver fails on any question that has no answer here. */
+/**
+ * What the server says of itself and its SQL. Arrow's JDBC driver throws if it asks for an item that is missing here.
+ */
 final class ServerInfo {
     /** The value by which Flight SQL says that there is no limit, or that it is unknown. */
     private static final long NO_LIMIT = 0;

@@ -8,7 +8,7 @@ import dev.lockstep.core.internal.query.QueryCatalog;
 import dev.lockstep.core.internal.store.StoreFolder;
 import java.nio.file.Path;
 
-/** One catalog, as one principal may see it. */
+/** The part of a catalog that one principal may see. */
 record VisibleCatalog(StoreCatalog catalog, Principal principal) {
     /** Reads the catalog from its file, so that it does not wait for the engine's lock. */
     static VisibleCatalog of(Path store, Principal principal) {

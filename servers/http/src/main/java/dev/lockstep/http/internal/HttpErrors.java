@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.util.Map;
 import org.eclipse.jetty.http.HttpStatus;
 
-/** Catalogued errors as HTTP has them. */
+/** Turns a catalogued error into its HTTP form. */
 final class HttpErrors {
     private HttpErrors() {}
 

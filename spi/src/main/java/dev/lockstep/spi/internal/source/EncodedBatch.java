@@ -14,8 +14,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What every {@link ChangeBatch} is. It also takes rows that are already encoded, as Lockstep's own decoders make them. Such a
- * row has a cell for each column of its table, and the store keeps the array.
+ * The only implementation of {@link ChangeBatch}. It also takes rows that are already encoded, as Lockstep's own
+ * decoders make them. Such a row has a cell for each column of its table, and the store keeps the array.
  *
  * <p>Entries lie in parallel arrays, so that a change costs no object beside its rows.
  */

@@ -5,7 +5,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.source.Source;
 import dev.lockstep.spi.source.SourceContext;
 
-/** The engine's side of {@link Source#run}. Whatever runs a source goes through here. */
+/** The engine's side of {@link Source#run}. Every caller runs a source through this class. */
 public final class SourceRunner {
     private SourceRunner() {}
 

@@ -6,7 +6,9 @@ import dev.lockstep.spi.source.StoreState;
 import java.util.List;
 import java.util.Map;
 
-/** What every {@link StoreState} is, with two questions that only Lockstep's own sources ask. */
+/**
+ * The interface that every {@link StoreState} also implements, with two methods that only Lockstep's own sources use.
+ */
 public interface StoreDetails extends StoreState {
     static StoreDetails of(StoreState store) {
         return (StoreDetails) store;

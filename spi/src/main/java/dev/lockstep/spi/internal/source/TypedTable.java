@@ -10,8 +10,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What every {@link SourceTable} is, with the types that a decoder needs. An encoded row has a cell for each omitted column too. A
- * source should send that cell as missing, and must not write its value to a file.
+ * The internal form of every {@link SourceTable}, with the types that a decoder needs. An encoded row has a cell for
+ * each omitted column too. A source should send that cell as missing, and must not write its value to a file.
  */
 public record TypedTable(int number, Relation relation, String origin, Set<String> altered, Set<String> omitted)
         implements SourceTable {

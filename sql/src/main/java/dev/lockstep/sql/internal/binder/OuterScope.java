@@ -12,7 +12,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The names of a query around the one in hand.
+ * The names that an enclosing query makes visible to a subquery.
  *
  * @param clause the binder of the clause that holds the subquery, or null for a lateral item of FROM
  */

@@ -10,8 +10,9 @@ import java.util.Collection;
 import java.util.List;
 
 /**
- * Trims the plan from which a subquery takes its domain. The domain repeats that plan, with the domains of all earlier
- * subqueries in it, so without this a plan would double with each subquery.
+ * Trims the plan from which a subquery takes its domain, the distinct outer values that it is computed for. The domain
+ * repeats that plan, with the domains of all earlier subqueries in it, so without this a plan would double with each
+ * subquery.
  */
 public final class DomainTrimming {
     /** A join over a trimmed input cannot share the state of the original, so small plans keep theirs whole. */

@@ -7,7 +7,7 @@ import dev.lockstep.sql.internal.syntax.Tokens;
 import dev.lockstep.sql.internal.syntax.TypeName;
 import java.util.Optional;
 
-/** Reads constants: numbers, strings, NULL, the truths, and strings with a type before them. */
+/** Reads constants: numbers, strings, NULL, TRUE and FALSE, and strings with a type before them. */
 final class Literals {
     private Literals() {}
 

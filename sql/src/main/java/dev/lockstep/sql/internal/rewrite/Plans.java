@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Building blocks that the steps share. */
+/** Helpers for building plans, which the rewrite steps share. */
 final class Plans {
     /** Inlining repeats an expression at each use, so beyond this many nodes it must not make things larger. */
     private static final int FREE_GROWTH = 500;

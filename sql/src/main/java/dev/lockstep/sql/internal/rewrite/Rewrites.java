@@ -4,7 +4,7 @@ import dev.lockstep.plan.internal.PlanNode;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** The steps, in order. */
+/** Runs the rewrite steps on a plan, in order. */
 public final class Rewrites {
     private static final List<UnaryOperator<PlanNode>> STEPS = List.of(
             PushDownThresholds::apply,

@@ -10,7 +10,10 @@ import dev.lockstep.kit.sink.SampleViews.State;
 import dev.lockstep.spi.sink.Sink;
 import java.util.Map;
 
-/** The rules of a sink, each with the story that tests it. Every story begins with the views' first state committed. */
+/**
+ * The rules of a sink, each with the scenario that tests it. Every scenario begins with the views' first state
+ * committed.
+ */
 enum SinkCheck {
     COMMIT("rows and positions show together, and only at the commit") {
         @Override

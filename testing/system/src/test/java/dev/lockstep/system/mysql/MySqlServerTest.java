@@ -40,10 +40,6 @@ class MySqlServerTest {
         SERVER.close();
     }
 
-    private Cli.Result run(String url) {
-        return cli.call("run", cli.flow(), "--source", url, "--until-idle");
-    }
-
     private String doctor(String url) {
         return cli.call("doctor", cli.flow(), "--source", url).out();
     }

@@ -4,8 +4,9 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * How far each manifest topic went while one publisher held it, over all its connections. Kafka lets whoever connects last
- * fence the others, so a stale publisher that comes back from an outage must find out by itself that it is stale.
+ * The end offset of each manifest topic that this publisher knows of, kept across its connections. Kafka lets whoever
+ * connects last fence the others, so a stale publisher that comes back from an outage must find out by itself that it
+ * is stale.
  */
 final class KnownManifests {
     private final Map<String, Long> ends = new ConcurrentHashMap<>();

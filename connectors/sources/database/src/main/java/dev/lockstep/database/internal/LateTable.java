@@ -5,7 +5,7 @@ import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** A database's part in one attempt at a {@link LateSnapshot}. Whatever it throws ends the attempt. */
+/** The database-specific steps of one attempt at a {@link LateSnapshot}. Any exception ends the attempt. */
 public interface LateTable<E> extends AutoCloseable {
     /** Whether the stream carries all of the table's changes from some position on. */
     enum Coverage {

@@ -9,10 +9,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A stretch of failed attempts at one thing. It doubles the pause between them, and tells the user once in each
- * {@code limit}.
- */
+/** Exponential backoff for the failed attempts at one operation. It tells the user once in each {@code limit}. */
 public final class Outage {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);

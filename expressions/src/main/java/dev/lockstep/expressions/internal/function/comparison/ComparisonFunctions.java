@@ -25,7 +25,10 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** Comparisons and their kin for every type, and NOT. Each layout is reduced to longs that compare the same way. */
+/**
+ * Comparisons and related functions for every type, and NOT. Each layout is reduced to longs that compare the same
+ * way.
+ */
 public final class ComparisonFunctions {
     private ComparisonFunctions() {}
 

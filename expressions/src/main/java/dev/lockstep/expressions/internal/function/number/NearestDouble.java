@@ -12,7 +12,7 @@ import java.util.List;
 /**
  * Exponentials and trigonometry, rounded to the nearest double.
  *
- * <p>A row that is taken back must give the bits that it gave before, on any machine, which {@link Math} does not
+ * <p>A row that is retracted must give the same bits as when it was added, on any machine, which {@link Math} does not
  * promise. {@link StrictMath} does, but misses the last digit too often: its e is not PostgreSQL's, whose C library is
  * nearly always right. So these functions work with twice the digits, and leave only extreme arguments to StrictMath.
  */

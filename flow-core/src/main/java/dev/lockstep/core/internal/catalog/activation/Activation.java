@@ -31,9 +31,10 @@ import java.util.stream.Collectors;
 /**
  * Works out the catalog that a flow or a rebuild leads to. It changes nothing itself, so a refusal leaves no trace.
  *
- * <p>Two rules hold for its result. A holder reads only holders, so readers never see two views that disagree. And each
- * name's latest view reads its parents' latest, so that all can change over together. Starting a view breaks the second rule
- * for its children, which are therefore started again in turn.
+ * <p>Two rules hold for its result. A holder, the identity that currently has a view's name, reads only other holders,
+ * so readers never see two views that disagree. And each name's latest view reads its parents' latest, so that all can
+ * change over together. Starting a view breaks the second rule for its children, which are therefore started again in
+ * turn.
  */
 public final class Activation {
     private final ActivationContext store;

@@ -7,7 +7,10 @@ import dev.lockstep.revisions.internal.Listing;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** The views that will have the names once the rebuilds under way are done, in a catalog that is being changed. */
+/**
+ * Looks up each name's newest identity in a catalog that is being changed. That is its successor if a rebuild is under
+ * way, and otherwise its holder.
+ */
 final class LatestViews {
     private final Supplier<StoreCatalog> catalog;
     private final ActivationContext store;

@@ -11,7 +11,10 @@ import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.stage.Stage;
 import java.util.List;
 
-/** The stages of all views that lie equally many exchanges from the tables. The tables themselves are layer 0. */
+/**
+ * Runs one layer: the stages of all views that are the same number of exchanges away from the tables. The tables
+ * themselves are layer 0.
+ */
 public final class LayerOperator extends RunOperator {
     private static final long serialVersionUID = 1;
 

@@ -8,7 +8,7 @@ import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ErrorCodec;
 import java.util.Set;
 
-/** Fails the views that read what the source can no longer be trusted for. Other views go on. */
+/** Fails the views that read a column or a table that the source can no longer supply correctly. Other views go on. */
 public record TableFaults(StagedFlow flow, ParcelWriter exchange) {
     /** @param columns those of the table that are concerned, or none for all its rows */
     public void failReaders(int table, Set<String> columns, LockstepException cause, long version) {

@@ -30,7 +30,10 @@ import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Gives revisions to the embedded engine's sink, except those that it has. A commit of the sink holds whole versions of all views. */
+/**
+ * Passes revisions to the same sink that the embedded engine uses, and skips those that it already has. Each commit of
+ * the sink holds whole versions of all views.
+ */
 final class Delivery implements AutoCloseable {
     private static final int VERSIONS_PER_COMMIT = 2000;
     private static final long BYTES_PER_COMMIT = 8 << 20;

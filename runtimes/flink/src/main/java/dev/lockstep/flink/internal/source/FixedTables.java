@@ -19,7 +19,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 
-/** What a source may ask of a job, whose tables are those of its flow from first to last. Rows are for the subclass to take. */
+/**
+ * The store's state as a source sees it in a Flink job, where the tables are those of the flow and never change. A
+ * subclass receives the rows.
+ */
 abstract class FixedTables implements SourceContext, StoreDetails, ChangeWriter, TableReporter, ChangeTarget {
     private final SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
     private final StagedFlow flow;

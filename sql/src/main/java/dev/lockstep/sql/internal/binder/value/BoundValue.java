@@ -13,10 +13,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A term with its meaning.
+ * An expression whose names are resolved and whose type is known.
  *
  * @param untyped whether it is a string or NULL that will take its type from its use. Until then it counts as text.
+ *
  * @param onTyped is told the type that such a value takes
+ *
  * @param zone that in which such a value is read
  */
 public record BoundValue(

@@ -17,10 +17,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The collation of a value, and how it came by it. The rules for finding that of several values are PostgreSQL's, and MySQL's
- * among MySQL's collations.
+ * The collation of a value, and whether that is explicit, implicit or the default. The rules for finding that of
+ * several values are PostgreSQL's, and MySQL's among MySQL's collations.
  *
  * @param rival another implicit collation, which leaves it open which of the two applies
+ *
  * @param ignoresMySql whether the flow has said {@code SET lockstep.exact_text = on}
  */
 public record CollationDerivation(

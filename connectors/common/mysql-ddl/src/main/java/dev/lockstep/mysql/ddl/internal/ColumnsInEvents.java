@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** What the definitions of columns mean for a reader of Debezium's events. */
+/** Works out from MySQL's column definitions how those columns appear in Debezium's events. */
 public final class ColumnsInEvents {
     private ColumnsInEvents() {}
 

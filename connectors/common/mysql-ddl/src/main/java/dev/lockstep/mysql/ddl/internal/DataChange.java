@@ -10,11 +10,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a statement writes that was logged in place of its rows. It reaches other tables only if a target is a view, has a
- * trigger or is the parent of a cascade, or if it calls a stored function.
+ * The tables that a data-changing statement writes, for a statement that the binlog holds as text and not as rows. It
+ * writes other tables only if a target is a view, has a trigger or is the parent of a cascade, or if it calls a stored
+ * function.
  *
  * @param targets the tables or views that it may write, without those that it surely only reads
+ *
  * @param calls each name that a parenthesis follows: keywords, built-in functions and stored ones
+ *
  * @param hasOtherTargets whether it has some in parentheses, which are not listed
  */
 public record DataChange(List<RelationName> targets, Set<RelationName> calls, boolean hasOtherTargets) {

@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Cuts one statement into words by MySQL's rules. What a comment such as {@code /*!50100} holds is code. */
+/**
+ * Cuts one statement into words by MySQL's rules. The contents of a version comment, such as {@code /*!50100}, count
+ * as code.
+ */
 final class MySqlLexer {
     private static final Pattern BLANK =
             Pattern.compile("\\s++|(#|--(?=\\s|$))[^\\n]*+|/\\*(?!M?!).*?(\\*/|\\z)", Pattern.DOTALL);

@@ -3,8 +3,9 @@ package dev.lockstep.postgres.sink.internal;
 import java.util.List;
 
 /**
- * Has the server take a table's position away when any other session writes the table. The state then warns readers at once,
- * and the sink loads the table again. It runs with the writer's rights, so one who may not write the positions is refused.
+ * A trigger that marks a table's position as {@code reloading} when another session writes the table. Readers see that
+ * state at once, and the sink loads the table again. The trigger runs with the writer's rights, so it rejects a write
+ * by a role that may not update the position table.
  */
 record EditTrigger(SinkSession session) {
     private static final String NAME = Identifiers.OWN_PREFIX + "edited";

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What several deltas of a view add up to, so that a row that changes often is written once. */
+/** The net effect of several deltas of a view, so that a row that changes often is written once. */
 final class NetChanges {
     private static final int ROW_OVERHEAD_BYTES = 128;
 

@@ -7,7 +7,7 @@ import dev.lockstep.spi.sink.SinkConnector;
 import dev.lockstep.spi.sink.SinkContext;
 import java.util.UUID;
 
-/** A schema of a database, as one publisher sees it over all its connections. */
+/** The destination of one PostgreSQL sink: a schema in a database. It holds what must outlast a single connection. */
 final class PostgresSinkConnector implements SinkConnector {
     static final String SCHEMA_PARAMETER = "schema";
     private static final String DEFAULT_SCHEMA = "lockstep";

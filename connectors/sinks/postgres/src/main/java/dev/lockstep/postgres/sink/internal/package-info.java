@@ -1,4 +1,7 @@
-/** The way of a revision into PostgreSQL: netted, applied to its table, and committed with its position. */
+/**
+ * Writes revisions to PostgreSQL. Their deltas are netted, applied to the view's table, and committed together with
+ * their position.
+ */
 @NullMarked
 package dev.lockstep.postgres.sink.internal;
 

@@ -126,7 +126,7 @@ final class CommitHistory {
         return isKnown && !isLater(event);
     }
 
-    /** Whether the source made the change after all that were taken. */
+    /** Whether the source made the change later than every change that was applied. */
     boolean isLater(RecordHeader event) {
         return event.sourceMicros() > latestMicros;
     }

@@ -13,7 +13,7 @@ import java.util.function.UnaryOperator;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
-/** The topics of one Debezium connector. docs/guides/kafka-source.md gives the rules. */
+/** The topics of one Debezium connector. docs/reference/kafka-source.md gives the rules. */
 public final class DebeziumTopics implements Source {
     private final TopicsUrl url;
     private final BrokerAccess brokers;

@@ -21,8 +21,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Passes the log on to other listeners, and adds a gap after each statement that was logged in place of its rows and
- * may have written tables that it does not name: through a trigger, a view, a cascade or a stored function.
+ * Passes the log on to other listeners, and reports possibly missing changes after each statement that was logged in
+ * place of its rows and may have written tables that it does not name: through a trigger, a view, a cascade or a
+ * stored function.
  *
  * <p>The catalog shows the present, and the statement may be old. So the log between the two is searched for DDL that
  * has since removed such a trigger, view or foreign key. Any DDL in the stream clears the cached catalog.

@@ -17,7 +17,7 @@ import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Duration;
 import java.util.List;
 
-/** MySQL's part in one run of a {@link Follower}. */
+/** MySQL's part in one run of a {@link dev.lockstep.database.internal.DatabaseFollower}. */
 final class MySqlDatabase implements Database<LogEntry> {
     /** Long enough for a swap of two tables that takes two statements. */
     private static final Duration RENAME_GRACE_PERIOD = Duration.ofSeconds(2);

@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the log for each followed table. Where the log does not tell what has become of one, the store repairs it from there. */
+/**
+ * Reads the log for each followed table. If the log does not say what happened to a table's rows, the table is
+ * reported for repair at that position.
+ */
 final class MySqlFollowedTables extends FollowedTables<LogEntry> {
     private final ServerSettings server;
     private List<Followed> followed = List.of();

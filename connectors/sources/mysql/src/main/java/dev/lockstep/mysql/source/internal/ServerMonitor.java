@@ -14,8 +14,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks the server how it is once a second, on a thread and a connection of its own, and tells the {@link SourceMonitor}. The
- * thread that reads the log can be busy for long, and the stream says neither where the log ends nor what it lacks.
+ * Polls the server's status once a second, on a thread and a connection of its own, and tells the {@link
+ * SourceMonitor}. The thread that reads the log can be busy for a long time, and the stream shows neither where the
+ * log ends nor whether the server is leaving changes out of it.
  */
 final class ServerMonitor implements AutoCloseable {
     private static final Duration INTERVAL = Duration.ofSeconds(1);

@@ -17,7 +17,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** The user's client properties, between our defaults and the settings that the guarantees rest on. */
+/**
+ * Creates Kafka clients. The user's properties override our defaults, and the settings that the guarantees depend on
+ * override the user's.
+ */
 public final class KafkaClients {
     private final Map<String, Object> given;
 
@@ -56,7 +59,10 @@ public final class KafkaClients {
         return consumer("read_committed");
     }
 
-    /** The offset after a partition's last record, decided or not. A consumer of committed records is not told that. */
+    /**
+     * The offset after a partition's last record, including records of open transactions. A read_committed consumer is
+     * not told that.
+     */
     long writtenEnd(TopicPartition partition) {
         KafkaConsumer<byte[], byte[]> consumer = consumer("read_uncommitted");
         try {

@@ -19,7 +19,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** Gives the records of a change topic as deltas and revisions, and nothing where they do not add up to the manifest. */
+/**
+ * Turns the records of a change topic into deltas and revisions. It returns nothing if they do not match the
+ * manifest's counts and digests.
+ */
 record VerifiedChanges(String view, ChangeTopic topic) {
     Optional<VerifiedRevision> revision(ManifestTopic.Entry entry) {
         ChangeTopicLayout layout = requireNonNull(entry.manifest().layout());

@@ -4,7 +4,8 @@ import dev.lockstep.format.internal.type.Schema;
 import java.util.List;
 
 /**
- * What holds for a change topic from one complete revision on, until the view is next sent whole.
+ * The encoding, the schema and the base offsets of a change topic. They stay fixed until the view is next sent in
+ * full.
  *
  * @param base for each partition in use, the offset at which the view has no rows
  */

@@ -3,10 +3,12 @@ package dev.lockstep.debezium.json.internal.capture;
 import dev.lockstep.debezium.json.internal.value.DecodingContext;
 
 /**
- * What the decoder has learnt from earlier events. Positions keep it as {@code clues:schemas}, so that a later run decodes
- * as this one would have.
+ * What the decoder has learnt from earlier events. That is the forms of value that it has seen, called clues, and the
+ * schemas of tables that were declared without one. Positions keep it as {@code clues:schemas}, so that a later run
+ * decodes as this one would have.
  *
  * @param observations as {@link DecodingContext#letters} writes them
+ *
  * @param schemas as {@link TableRouter#schemas} writes them
  */
 public record DecoderState(String observations, String schemas) {

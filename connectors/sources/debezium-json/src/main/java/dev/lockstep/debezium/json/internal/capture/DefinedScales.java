@@ -20,8 +20,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Compares the declared scales with those of the CREATE TABLE records that come before a snapshot of MySQL's. Without an
- * embedded schema a decimal in base64 is read at the declared scale, so a wrong one moves its point.
+ * Compares the declared scales with those of the CREATE TABLE records that come before a snapshot of MySQL's. Without
+ * an embedded schema a decimal in base64 is read at the declared scale, so a wrong one moves its decimal point.
  */
 public final class DefinedScales {
     private record Definition(MySqlStatement statement, String text) {}

@@ -7,7 +7,10 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Tells from {@code source.snapshot}, which marks first and last rows, whether more snapshot rows must come. */
+/**
+ * Uses {@code source.snapshot}, which marks a snapshot's first and last rows, to tell whether more snapshot rows must
+ * follow.
+ */
 public final class SnapshotMarks {
     private final Set<Integer> finishedTables = new HashSet<>();
     /** A release of Debezium that marks first rows marks last ones too. */

@@ -12,7 +12,7 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.zip.InflaterInputStream;
 
-/** Undoes the compression of the two servers. */
+/** Decompresses the compressed binlog events of MySQL and MariaDB. */
 final class Compression {
     private Compression() {}
 

@@ -13,8 +13,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds what XA transactions did, from their PREPARE, where the log has their rows, to their COMMIT, where those count. It
- * holds them in memory, since the log's rows have columns that no file of the store may have.
+ * Holds the rows of XA transactions from their PREPARE, where the log has them, until their COMMIT, where they take
+ * effect. They stay in memory, because the log's rows include columns that the store must not write to disk.
  */
 final class PreparedTransactions {
     private static final long MOST_HELD_BYTES = 32 << 20;

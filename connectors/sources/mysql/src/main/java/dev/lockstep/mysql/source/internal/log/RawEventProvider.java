@@ -26,11 +26,12 @@ import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 
 /**
- * Has Debezium queue the log's events as the server wrote them. Left to itself, it passes over changes that are logged as
- * statements, compressed by MariaDB or in part, and over the server's own word that some are missing. It also sends the rows of an XA
- * transaction that is later rolled back.
+ * Has Debezium queue the log's events as the server wrote them. By default, Debezium skips changes that are logged as
+ * statements, that MariaDB has compressed or that are partial, and it skips the incident events by which the server
+ * reports missing changes. It also sends the rows of an XA transaction that is later rolled back.
  *
- * <p>A provider of signal actions is the one plug-in that Debezium calls once its client exists and before that connects.
+ * <p>A provider of signal actions is the one plug-in that Debezium calls once its client exists and before that
+ * connects.
  */
 public final class RawEventProvider implements SignalActionProvider {
     /** Marks Lockstep's own connectors. Every other connector in the JVM loads this class too, and is left alone. */

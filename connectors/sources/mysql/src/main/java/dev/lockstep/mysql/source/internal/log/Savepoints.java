@@ -6,8 +6,9 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * Finds the rows that a transaction has taken back. A server logs them when the transaction has also written a table that
- * cannot roll back. No listener can forget part of a transaction, so it is read again without them.
+ * Finds the rows that a transaction has rolled back to a savepoint. The server still logs them if the transaction has
+ * also written a non-transactional table. A listener cannot discard part of a transaction, so the transaction is read
+ * again without those rows.
  */
 final class Savepoints {
     private final Map<String, Integer> marks = new HashMap<>();

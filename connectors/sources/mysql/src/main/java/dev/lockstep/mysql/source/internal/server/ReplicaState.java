@@ -22,7 +22,8 @@ public record ReplicaState(boolean isLogged, String progress) {
                             row -> new ReplicaState(row.getBoolean(1), row.getString(2)))
                     .get(0);
         }
-        // The others' GTIDs outlast a channel, and a channel has a position without GTIDs.
+        // Uses both: replicated GTIDs remain after a channel is removed, and a channel has a position even without
+        // GTIDs.
         String progress = session.text(
                         "SELECT gtid_subtract(@@global.gtid_executed, concat(@@server_uuid, ':1-9223372036854775806'))")
                 + channelValues(session, "relay_(source|master)_log_file|exec_(source|master)_log_pos")

@@ -1,6 +1,6 @@
 package dev.lockstep.mysql.source.internal.server;
 
-/** The two servers. Which one answers does not depend on the URL's scheme. */
+/** MySQL or MariaDB. It is detected from the server, whatever the URL's scheme says. */
 public enum ServerProduct {
     MYSQL,
     MARIADB

@@ -14,7 +14,10 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.util.Locale;
 
-/** The values that the snapshot and the log must agree on byte for byte, since a table without a key finds its rows by them. */
+/**
+ * Encodes the values for which the snapshot and the log must give identical bytes, since a table without a key finds
+ * its rows by those bytes.
+ */
 final class CellValues {
     /** What the server holds, but is no value of the column's type. */
     record Undecodable(String text) {}

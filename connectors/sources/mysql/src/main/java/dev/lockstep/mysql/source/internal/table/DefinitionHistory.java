@@ -15,11 +15,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A table's schema history, which the store keeps as its origin: the definition at its snapshot, and each ALTER TABLE that has
- * changed its columns since. Stores keep its text for good. That is a number, a blank, a length, a blank, a statement and a line
- * break for each step, and then the mark.
+ * A table's schema history, which the store keeps as its origin: the definition at its snapshot, and each ALTER TABLE
+ * that has changed its columns since. Stores keep its text for good. That is a number, a blank, a length, a blank, a
+ * statement and a line break for each step, and then the mark.
  *
- * @param replicationMark the server's {@link Replication#mark} when the table was last known to be right
+ * @param replicationMark the server's {@link dev.lockstep.mysql.source.internal.server.ReplicaState#mark} when the
+ * table was last known to be right
  */
 record DefinitionHistory(List<Step> steps, String replicationMark) {
     private static final Pattern HEAD = Pattern.compile("(\\d+) (\\d+) ");

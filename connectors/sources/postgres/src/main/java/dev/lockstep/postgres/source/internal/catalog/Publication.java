@@ -9,7 +9,7 @@ import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.List;
 import java.util.Optional;
 
-/** What decides whose changes come through a store's slot: Lockstep's own publication, or one that the URL names. */
+/** The publication that selects the tables for a store's slot: Lockstep's own, or one that the URL names. */
 public final class Publication {
     public static final String PARAMETER = "publication";
 

@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What is amiss with the columns that views read. The types that they cannot read are refused as they are planned. */
+/**
+ * Checks the columns that views read. Columns of unreadable types are not checked here, since planning refuses them.
+ */
 final class ColumnRequirements {
     private static final String GENERATED = """
             SELECT attname, pg_get_expr(adbin, adrelid) FROM pg_attribute JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum

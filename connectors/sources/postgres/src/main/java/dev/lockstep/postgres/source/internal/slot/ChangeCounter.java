@@ -2,7 +2,10 @@ package dev.lockstep.postgres.source.internal.slot;
 
 import dev.lockstep.database.internal.TableChange;
 
-/** Takes the stream's changes without their rows, from the running stream or from a {@link SlotPreview}. */
+/**
+ * A listener that is told of the stream's changes without their rows, by the running stream or by a {@link
+ * SlotPreview}.
+ */
 public interface ChangeCounter {
     /** @param sender the OID of a table or a partition */
     void count(long sender, TableChange.Operation operation);

@@ -10,7 +10,8 @@ import java.util.List;
  * Refuses a server whose log is not the one that the store has read. A server that was restored or promoted keeps its
  * system identifier and may keep its slots, and decodes from any LSN that it is asked for.
  *
- * <p>No mismatch needs to be stored. The slot is acknowledged only after these checks, so each later run finds the same.
+ * <p>A mismatch need not be recorded. The slot is acknowledged only after these checks, so each later run finds the
+ * same.
  */
 public final class LogHistory {
     private LogHistory() {}

@@ -36,9 +36,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * PostgreSQL's part in a late snapshot. The table is first published, and the transactions that were open at that moment must
- * end. Once the stream has passed them, it starts anew: until May 2025, a server that decodes such a transaction can go on
- * taking the table for unpublished, for as long as the connection lasts.
+ * PostgreSQL's part in a late snapshot. The table is first published, and the transactions that were open at that
+ * moment must end. Once the stream has passed them, it reconnects. In minor releases from before May 2025, a server
+ * that has decoded such a transaction can go on treating the table as unpublished for as long as the connection lasts.
  */
 public final class PostgresLateTable implements LateTable<ChangeEvent> {
     private static final Duration POLL = Duration.ofMillis(100);

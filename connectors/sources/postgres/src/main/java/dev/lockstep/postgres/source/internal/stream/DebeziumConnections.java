@@ -11,10 +11,11 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Opens Debezium's connections the way that the source opens its own. The password therefore stays out of Debezium's settings,
- * and is asked for at each connection.
+ * Opens Debezium's connections the way that the source opens its own. The password therefore stays out of Debezium's
+ * settings, and is asked for at each connection.
  *
- * <p>Debezium creates this class by name and gives it only text, so its settings carry a key under which the address waits here.
+ * <p>Debezium creates this class by name and gives it only text, so its settings carry a key by which the address is
+ * looked up here.
  */
 public final class DebeziumConnections implements JdbcConnection.ConnectionFactory {
     static final String ADDRESS_KEY = "lockstep.address";
