@@ -11,7 +11,7 @@ import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.format.internal.delivery.ViewManifest;
 import dev.lockstep.format.internal.delta.Change;
-import dev.lockstep.format.internal.delta.Tally;
+import dev.lockstep.format.internal.delta.DeltaDigester;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.RowKeys;
@@ -56,9 +56,9 @@ final class ReplicaRows {
     private void apply(ViewManifest next, ChangeBuffer buffer) {
         List<Change> changes =
                 Stream.generate(buffer.read()::next).takeWhile(Objects::nonNull).toList();
-        Tally tally = new Tally();
-        changes.forEach(tally::add);
-        Totals after = tally.applyTo(totals, next.revision());
+        DeltaDigester digester = new DeltaDigester();
+        changes.forEach(digester::add);
+        Totals after = digester.applyTo(totals, next.revision());
         if (after.rows() != next.rows()
                 || !after.digest().equals(next.stored().totals().digest())
                 || !changes.stream().allMatch(this::fits)) {

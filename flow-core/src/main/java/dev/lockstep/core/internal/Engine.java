@@ -23,7 +23,7 @@ import dev.lockstep.core.internal.store.SinkPositions;
 import dev.lockstep.core.internal.store.SourcePositions;
 import dev.lockstep.core.internal.store.StoreAccess;
 import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.core.internal.store.Timeline;
+import dev.lockstep.core.internal.store.VersionTimes;
 import dev.lockstep.core.internal.view.MaintainedView;
 import dev.lockstep.core.internal.view.ViewContext;
 import dev.lockstep.core.internal.view.Views;
@@ -126,7 +126,7 @@ public final class Engine implements AutoCloseable {
             folder.record(recovered);
         }
         sinks = new SinkPositions(folder.path());
-        Timeline timeline = new Timeline(folder.path());
+        VersionTimes timeline = new VersionTimes(folder.path());
 
         ViewContext store = new ViewContext(storage, revisions, commits, settings);
         views = new Views(store);

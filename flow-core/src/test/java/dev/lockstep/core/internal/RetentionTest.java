@@ -8,7 +8,7 @@ import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.delta.Tally;
+import dev.lockstep.format.internal.delta.DeltaDigester;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.revisions.StoreReader;
 import dev.lockstep.revisions.internal.DeltaReader;
@@ -220,7 +220,7 @@ class RetentionTest {
 
             LockstepException error = Driver.errorOf(() -> {
                 while (reader.nextRevision()) {
-                    Tally.of(reader);
+                    DeltaDigester.of(reader);
                     reader.manifest();
                 }
             });

@@ -203,10 +203,10 @@ public final class Storage implements AutoCloseable {
     }
 
     /** Starts a checkpoint. Nobody may read the tables before {@code oldestNeeded} again, or the log up to it. */
-    public void checkpoint(long oldestNeeded, Holders holders) {
+    public void checkpoint(long oldestNeeded, LiveNamespaces namespaces) {
         sync();
         forgetHistoryBefore(oldestNeeded);
-        store.checkpoint(new Covered(lastCommit, horizon).encode(), holders.inUse());
+        store.checkpoint(new Covered(lastCommit, horizon).encode(), namespaces.inUse());
         logBytesAtCheckpoint = log.appendedBytes();
         sealIfCovered(horizon);
     }

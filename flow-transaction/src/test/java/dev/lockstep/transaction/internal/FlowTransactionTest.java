@@ -146,7 +146,7 @@ class FlowTransactionTest {
             history.add(List.copyOf(table.values()));
             if (version % 10 == 0) {
                 horizon = Math.max(horizon, version - random.nextInt(25));
-                storage.checkpoint(horizon, new Holders(Set.of(0, 1), Set.of(1, 2)));
+                storage.checkpoint(horizon, new LiveNamespaces(Set.of(0, 1), Set.of(1, 2)));
             }
             if (version % 17 == 0) {
                 storage.sync();

@@ -5,8 +5,8 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Commit;
+import dev.lockstep.format.internal.delta.DeltaDigester;
 import dev.lockstep.format.internal.delta.StoredManifest;
-import dev.lockstep.format.internal.delta.Tally;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
@@ -30,7 +30,7 @@ public final class DeltaReader implements Changes {
     private Head head;
     private long revision;
     private Totals totals = Totals.NONE;
-    private Tally tally = new Tally();
+    private DeltaDigester digester = new DeltaDigester();
     private long changes;
 
     /** Starts after a revision or, given a folder in which to sort, with all rows of that revision. */
@@ -81,7 +81,7 @@ public final class DeltaReader implements Changes {
             }
         }
         revision++;
-        tally = new Tally();
+        digester = new DeltaDigester();
         changes = 0;
         try {
             seek(revision);
@@ -124,7 +124,7 @@ public final class DeltaReader implements Changes {
             throw e.with(Fact.VIEW, view.descriptor().name());
         }
         if (change != null) {
-            tally.add(change);
+            digester.add(change);
             changes += change.copies();
         }
         return change;
@@ -162,7 +162,7 @@ public final class DeltaReader implements Changes {
 
     private Totals checkedTotals() {
         if (hasStoredDelta()) {
-            totals = tally.applyTo(totals, revision);
+            totals = digester.applyTo(totals, revision);
             if (!totals.equals(stored.finish())) {
                 throw Disk.damaged(view.files().folder(), "a delta does not match its digests")
                         .with(Fact.REVISION, revision);

@@ -3,7 +3,7 @@ package dev.lockstep.revisions.internal;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Consolidator;
-import dev.lockstep.format.internal.delta.Tally;
+import dev.lockstep.format.internal.delta.DeltaDigester;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.type.Schema;
@@ -20,7 +20,7 @@ final class RevisionRows implements Changes {
     private final Image image;
     private final Consolidator consolidator;
     private final Changes rows;
-    private final Tally tally = new Tally();
+    private final DeltaDigester digester = new DeltaDigester();
     private final Supplier<Totals> totals;
 
     /** @param known the head's totals, which name the last delta that is sure to be on file */
@@ -51,11 +51,11 @@ final class RevisionRows implements Changes {
     @Override
     public @Nullable Change next() {
         Change row = rows.next();
-        if (row == null ? !tally.yields(totals()) : row.before() != null) {
+        if (row == null ? !digester.yields(totals()) : row.before() != null) {
             throw Disk.damaged(files.folder(), "the rows of a revision do not match its digest");
         }
         if (row != null) {
-            tally.add(row);
+            digester.add(row);
         }
         return row;
     }

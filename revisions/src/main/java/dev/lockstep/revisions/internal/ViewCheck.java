@@ -2,7 +2,7 @@ package dev.lockstep.revisions.internal;
 
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.delta.Tally;
+import dev.lockstep.format.internal.delta.DeltaDigester;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.FileKind;
@@ -36,7 +36,7 @@ public final class ViewCheck {
         Map<Long, Totals> totals = new HashMap<>();
         for (long revision : FileKind.IMAGE.numbersIn(files.images())) {
             try (Image image = Image.open(files, revision)) {
-                if (!Tally.of(image).yields(image.totals())) {
+                if (!DeltaDigester.of(image).yields(image.totals())) {
                     throw Disk.damaged(Image.path(files, revision), "its rows do not match its digest");
                 }
                 totals.put(revision, image.totals());

@@ -56,19 +56,19 @@ public final class RevisionAssembler {
     /** A delta that is being assembled. */
     public final class OpenDelta {
         private final long revision;
-        private final Tally tally = new Tally();
+        private final DeltaDigester digester = new DeltaDigester();
 
         private OpenDelta(long revision) {
             this.revision = revision;
         }
 
         public void add(Change change) {
-            tally.add(change);
+            digester.add(change);
             output.add(change);
         }
 
         public void end() {
-            totals = tally.applyTo(totals, revision);
+            totals = digester.applyTo(totals, revision);
             output.end(revision, totals);
         }
     }

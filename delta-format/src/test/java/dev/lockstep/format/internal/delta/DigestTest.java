@@ -36,9 +36,9 @@ class DigestTest {
     }
 
     private static Totals totals(Totals previous, long revision, Change... changes) {
-        Tally tally = new Tally();
-        Stream.of(changes).forEach(tally::add);
-        return tally.applyTo(previous, revision);
+        DeltaDigester digester = new DeltaDigester();
+        Stream.of(changes).forEach(digester::add);
+        return digester.applyTo(previous, revision);
     }
 
     @Test

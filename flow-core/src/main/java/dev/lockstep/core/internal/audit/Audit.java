@@ -12,7 +12,7 @@ import dev.lockstep.core.internal.store.Progress;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.internal.store.SinkPositions;
 import dev.lockstep.core.internal.store.StoreFolder;
-import dev.lockstep.core.internal.store.Timeline;
+import dev.lockstep.core.internal.store.VersionTimes;
 import dev.lockstep.core.internal.view.Backfill;
 import dev.lockstep.core.internal.view.InputRows;
 import dev.lockstep.core.internal.view.StoredTableLookup;
@@ -21,7 +21,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Commit;
-import dev.lockstep.format.internal.delta.Tally;
+import dev.lockstep.format.internal.delta.DeltaDigester;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.plan.internal.ClockRelation;
 import dev.lockstep.revisions.internal.Head;
@@ -69,7 +69,7 @@ public final class Audit implements AutoCloseable {
         this.settings = settings;
         this.findings = findings;
         long durable = Math.max(store.durableVersion(file.current()), revisions.indexedVersion());
-        Timeline.check(folder);
+        VersionTimes.check(folder);
         SinkPositions.check(folder);
         this.storage = Storage.inspect(folder, work, settings.memoryBytes(), durable);
         this.catalog = file.at(storage.lastCommit().version());
@@ -153,9 +153,9 @@ public final class Audit implements AutoCloseable {
                 + (head.totals().rows() == 1 ? " row" : " rows");
     }
 
-    private Tally compute(StoredView view, long version) {
+    private DeltaDigester compute(StoredView view, long version) {
         Progress progress = new Progress("recomputing " + view.name(), settings);
-        Tally tally = new Tally();
+        DeltaDigester digester = new DeltaDigester();
         StateOwners unused = new StateOwners(catalog.nextOwner() + view.owners().operators());
         try (Backfill backfill = new Backfill(
                 view.runnableQuery(view.generation(), settings.functions()),
@@ -170,9 +170,9 @@ public final class Audit implements AutoCloseable {
             while (!backfill.load(settings.stepSize())) {
                 progress.report(backfill.place().rowsRead(), "rows so far");
             }
-            while (!backfill.handOver(settings.stepSize(), tally::add)) {}
+            while (!backfill.handOver(settings.stepSize(), digester::add)) {}
         }
-        return tally;
+        return digester;
     }
 
     private InputRows rows(InputBinding binding, long version, byte[] place) {

@@ -64,13 +64,13 @@ public record Interceptors(
     }
 
     /** Shows a view's changes to its observers, and closes them. */
-    public void show(Moment moment, String view, Schema schema, Changes changes) {
+    public void show(HookPhase phase, String view, Schema schema, Changes changes) {
         SchemaColumns columns = new SchemaColumns(schema);
         try (changes) {
             for (Change change = changes.next(); change != null; change = changes.next()) {
                 RowChange rows = new RowChange(columns.rowOrNull(change.before()), columns.rowOrNull(change.after()));
                 for (long copy = 0; copy < change.copies(); copy++) {
-                    observe(views, interceptor -> moment.show(interceptor, view, rows));
+                    observe(views, interceptor -> phase.show(interceptor, view, rows));
                 }
             }
         }

@@ -47,10 +47,10 @@ public record TableHooks(List<TableInterceptor> chain, RelationName table, Schem
         }
     }
 
-    public void show(Moment moment, byte @Nullable [] before, byte @Nullable [] after) {
+    public void show(HookPhase phase, byte @Nullable [] before, byte @Nullable [] after) {
         RowChange change = new RowChange(columns.rowOrNull(before), columns.rowOrNull(after));
         try {
-            chain.forEach(interceptor -> moment.show(interceptor, table.toString(), change));
+            chain.forEach(interceptor -> phase.show(interceptor, table.toString(), change));
         } catch (RuntimeException e) {
             throw Interceptors.rejection(e).with(Fact.TABLE, table);
         }

@@ -3,7 +3,7 @@ package dev.lockstep.core.internal.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.core.internal.catalog.TableLayout;
-import dev.lockstep.core.internal.hooks.Moment;
+import dev.lockstep.core.internal.hooks.HookPhase;
 import dev.lockstep.core.internal.hooks.TableHooks;
 import dev.lockstep.core.internal.store.AlteredCells;
 import dev.lockstep.format.error.ErrorCode;
@@ -89,9 +89,9 @@ public final class TableResolver {
         // A change of key comes as a delete and an insert, and only the deleted row has the large values.
         byte[] whole = withUnchangedFrom(lastDeleted, row);
         lastDeleted = null;
-        runHooks(Moment.BEFORE, null, whole);
+        runHooks(HookPhase.BEFORE, null, whole);
         add(keyOf(whole), whole);
-        runHooks(Moment.AFTER, null, whole);
+        runHooks(HookPhase.AFTER, null, whole);
     }
 
     public void update(byte @Nullable [] before, byte[] sent) {
@@ -136,7 +136,7 @@ public final class TableResolver {
         byte[] before = old == null ? null : old.row();
         byte[] whole = withUnchangedFrom(before, after);
         byte[] key = keyOf(whole);
-        runHooks(Moment.BEFORE, before, whole);
+        runHooks(HookPhase.BEFORE, before, whole);
         if (old == null) {
             add(key, whole);
         } else if (keyed && Arrays.equals(key, old.key())) {
@@ -149,7 +149,7 @@ public final class TableResolver {
             remove(old);
             add(key, whole);
         }
-        runHooks(Moment.AFTER, before, whole);
+        runHooks(HookPhase.AFTER, before, whole);
     }
 
     public void delete(byte[] before) {
@@ -208,15 +208,15 @@ public final class TableResolver {
     }
 
     private void removeWithHooks(StoredRow old) {
-        runHooks(Moment.BEFORE, old.row(), null);
+        runHooks(HookPhase.BEFORE, old.row(), null);
         remove(old);
-        runHooks(Moment.AFTER, old.row(), null);
+        runHooks(HookPhase.AFTER, old.row(), null);
     }
 
-    private void runHooks(Moment moment, byte @Nullable [] before, byte @Nullable [] after) {
+    private void runHooks(HookPhase phase, byte @Nullable [] before, byte @Nullable [] after) {
         if (hooks != null) {
             hooks.show(
-                    moment,
+                    phase,
                     before == null ? null : toColumns.apply(before),
                     after == null ? null : toColumns.apply(after));
         }

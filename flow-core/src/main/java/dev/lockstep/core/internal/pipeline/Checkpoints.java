@@ -7,7 +7,7 @@ import dev.lockstep.core.internal.catalog.UnreadColumns;
 import dev.lockstep.core.internal.view.MaintainedView;
 import dev.lockstep.core.internal.view.ViewContext;
 import dev.lockstep.core.internal.view.Views;
-import dev.lockstep.transaction.internal.Holders;
+import dev.lockstep.transaction.internal.LiveNamespaces;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -117,7 +117,7 @@ public final class Checkpoints {
             purging = UnreadColumns.awaitingPurge(catalog);
             store.storage().purgeAtNextCheckpoint(oldestNeeded());
         }
-        store.storage().checkpoint(oldestNeeded(), new Holders(tables, views.owners()));
+        store.storage().checkpoint(oldestNeeded(), new LiveNamespaces(tables, views.owners()));
         isUnderWay = true;
         due = Instant.MAX;
         backfillDue = Instant.MAX;

@@ -8,7 +8,7 @@ import dev.lockstep.core.internal.pipeline.Checkpoints;
 import dev.lockstep.core.internal.pipeline.CurrentCatalog;
 import dev.lockstep.core.internal.pipeline.PublishSignal;
 import dev.lockstep.core.internal.store.SinkPositions;
-import dev.lockstep.core.internal.store.Timeline;
+import dev.lockstep.core.internal.store.VersionTimes;
 import dev.lockstep.core.internal.view.MaintainedView;
 import dev.lockstep.core.internal.view.ViewContext;
 import dev.lockstep.core.internal.view.Views;
@@ -45,7 +45,7 @@ public final class Collector {
     private final ViewContext store;
     private final Views views;
     private final Checkpoints checkpoints;
-    private final Timeline timeline;
+    private final VersionTimes timeline;
     private final Deque<Path> garbage = new ArrayDeque<>();
     private Instant due = Instant.MIN;
 
@@ -55,7 +55,7 @@ public final class Collector {
             CurrentCatalog catalog,
             Checkpoints checkpoints,
             SinkPositions sinks,
-            Timeline timeline,
+            VersionTimes timeline,
             PublishSignal readers) {
         this.catalog = catalog;
         this.sinks = sinks;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.core.internal.catalog.Generation;
 import dev.lockstep.core.internal.catalog.StateOwners;
 import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.hooks.HookPhase;
 import dev.lockstep.core.internal.hooks.Interceptors;
-import dev.lockstep.core.internal.hooks.Moment;
 import dev.lockstep.core.internal.store.Progress;
 import dev.lockstep.format.Repair;
 import dev.lockstep.format.error.ErrorCode;
@@ -14,9 +14,9 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Consolidator;
+import dev.lockstep.format.internal.delta.DeltaDigester;
 import dev.lockstep.format.internal.delta.Digest;
 import dev.lockstep.format.internal.delta.RevisionAssembler;
-import dev.lockstep.format.internal.delta.Tally;
 import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
@@ -60,7 +60,7 @@ final class ViewComputation implements AutoCloseable {
     /** Where a loaded backfill's rows go: into revision 0, or to be compared with a revision that is published. */
     private RevisionAssembler.@Nullable OpenDelta firstRevision;
 
-    private final Tally recomputed = new Tally();
+    private final DeltaDigester recomputed = new DeltaDigester();
 
     /** @param stored gives the view as the catalog has it now */
     ViewComputation(
@@ -262,16 +262,16 @@ final class ViewComputation implements AutoCloseable {
 
     private void publish(long through) {
         long shown = view().versionOf(writer.head().revision());
-        show(Moment.BEFORE, shown, through);
+        show(HookPhase.BEFORE, shown, through);
         writer.publishThrough(view().revisionAt(through));
-        show(Moment.AFTER, shown, through);
+        show(HookPhase.AFTER, shown, through);
         version = through;
     }
 
-    private void show(Moment moment, long after, long through) {
+    private void show(HookPhase phase, long after, long through) {
         Interceptors interceptors = engine.settings().interceptors();
         if (!interceptors.views().isEmpty() && after < through && stored.get().is(Listing.Role.HOLDER)) {
-            interceptors.show(moment, view().name(), view().schema(), writer.changes(view(), after, through));
+            interceptors.show(phase, view().name(), view().schema(), writer.changes(view(), after, through));
         }
     }
 

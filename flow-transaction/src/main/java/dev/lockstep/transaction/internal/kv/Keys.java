@@ -47,21 +47,21 @@ public final class Keys {
     }
 
     /**
-     * A key's holder, which is the unit in which entries are dropped: one ordered space, such as a table, or all the
+     * A key's namespace, which is the unit in which entries are dropped: one ordered space, such as a table, or all the
      * partitioned spaces of one owner, such as a view's state.
      */
-    public static long holder(byte[] key) {
+    public static long namespace(byte[] key) {
         int end = Math.min(isPartitioned(key) ? pastNumber(key, 0) : pastNumber(key, pastNumber(key, 0)), key.length);
-        long holder = 1;
+        long namespace = 1;
         for (int i = 0; i < end; i++) {
-            holder = holder << Byte.SIZE | (key[i] & 0xFF);
+            namespace = namespace << Byte.SIZE | (key[i] & 0xFF);
         }
-        return holder;
+        return namespace;
     }
 
-    /** What the keys of a {@link #holder} start with. */
-    static byte[] prefixOf(long holder) {
-        byte[] marked = BigInteger.valueOf(holder).toByteArray();
+    /** What the keys of a {@link #namespace} start with. */
+    static byte[] prefixOf(long namespace) {
+        byte[] marked = BigInteger.valueOf(namespace).toByteArray();
         return Arrays.copyOfRange(marked, 1, marked.length);
     }
 

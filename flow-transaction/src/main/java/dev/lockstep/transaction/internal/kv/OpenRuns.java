@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
  * a key that is greater than all before it, as most new ones are, costs one comparison.
  */
 final class OpenRuns implements AutoCloseable {
-    private record Part(Run run, HolderSpan span) {}
+    private record Part(Run run, NamespaceSpan span) {}
 
-    /** One holder's parts, newest first, and the span that ends last. */
-    private record Holding(List<Part> parts, HolderSpan furthest) {}
+    /** One namespace's parts, newest first, and the span that ends last. */
+    private record NamespaceParts(List<Part> parts, NamespaceSpan furthest) {}
 
     private final List<Run> runs = new ArrayList<>();
-    private long[] holders = {};
-    private List<Holding> holdings = List.of();
+    private long[] namespaces = {};
+    private List<NamespaceParts> byNamespace = List.of();
 
     /** Switches to another list of runs, keeping open those that are in both. */
     void replaceWith(List<Run.Summary> summaries, RunFolder folder) {
@@ -31,24 +31,24 @@ final class OpenRuns implements AutoCloseable {
         List<Run> replaced = runs.subList(summaries.size(), runs.size());
         replaced.forEach(Run::close);
         replaced.clear();
-        sortByHolder();
+        sortByNamespace();
     }
 
-    private void sortByHolder() {
+    private void sortByNamespace() {
         Map<Long, List<Part>> parts = new TreeMap<>();
         for (Run run : runs) {
-            for (HolderSpan span : run.summary().spans()) {
-                parts.computeIfAbsent(span.holder(), holder -> new ArrayList<>())
+            for (NamespaceSpan span : run.summary().spans()) {
+                parts.computeIfAbsent(span.namespace(), namespace -> new ArrayList<>())
                         .add(new Part(run, span));
             }
         }
-        holders = parts.keySet().stream().mapToLong(Long::longValue).toArray();
-        holdings = parts.values().stream()
-                .map(own -> new Holding(
+        namespaces = parts.keySet().stream().mapToLong(Long::longValue).toArray();
+        byNamespace = parts.values().stream()
+                .map(own -> new NamespaceParts(
                         own,
                         own.stream()
                                 .map(Part::span)
-                                .max(Comparator.comparing(HolderSpan::last))
+                                .max(Comparator.comparing(NamespaceSpan::last))
                                 .orElseThrow()))
                 .toList();
     }
@@ -65,10 +65,10 @@ final class OpenRuns implements AutoCloseable {
         runs.forEach(Run::check);
     }
 
-    /** The runs' parts of the key's holder, or null if all of them end before the key. */
-    private @Nullable Holding holdingFrom(byte[] key) {
-        int index = holders.length == 0 ? -1 : Arrays.binarySearch(holders, Keys.holder(key));
-        return index < 0 || holdings.get(index).furthest().endsBefore(key) ? null : holdings.get(index);
+    /** The runs' parts of the key's namespace, or null if all of them end before the key. */
+    private @Nullable NamespaceParts partsFrom(byte[] key) {
+        int index = namespaces.length == 0 ? -1 : Arrays.binarySearch(namespaces, Keys.namespace(key));
+        return index < 0 || byNamespace.get(index).furthest().endsBefore(key) ? null : byNamespace.get(index);
     }
 
     /** The value, the tombstone, or null. */
@@ -85,12 +85,12 @@ final class OpenRuns implements AutoCloseable {
     }
 
     private byte @Nullable [] find(byte[] key, Lookup lookup) {
-        Holding holding = holdingFrom(key);
-        if (holding == null) {
+        NamespaceParts candidates = partsFrom(key);
+        if (candidates == null) {
             return null;
         }
         long hash = BloomFilter.hash(key, key.length);
-        for (Part part : holding.parts()) {
+        for (Part part : candidates.parts()) {
             boolean mayHoldIt = !part.span().startsAfter(key)
                     && !part.span().endsBefore(key)
                     && part.run().mayContain(hash);
@@ -109,10 +109,10 @@ final class OpenRuns implements AutoCloseable {
             runs.forEach(run -> layers.add(run.scan(range)));
             return;
         }
-        Holding holding = holdingFrom(range.from());
-        if (holding != null) {
+        NamespaceParts candidates = partsFrom(range.from());
+        if (candidates != null) {
             long hash = BloomFilter.hash(range.from(), partitionEnd);
-            for (Part part : holding.parts()) {
+            for (Part part : candidates.parts()) {
                 if (part.run().mayContain(hash)) {
                     layers.add(part.run().scan(range));
                 }
@@ -124,6 +124,6 @@ final class OpenRuns implements AutoCloseable {
     public void close() {
         runs.forEach(Run::close);
         runs.clear();
-        sortByHolder();
+        sortByNamespace();
     }
 }

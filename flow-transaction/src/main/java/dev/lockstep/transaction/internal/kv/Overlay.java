@@ -81,7 +81,8 @@ public final class Overlay implements KeyValueStore, AutoCloseable {
             Path path = Disk.attempt(scratch, () -> Files.createTempDirectory(scratch, "pending"));
             spill = new Spill(path, new RunFolder(path, RunFolder.Role.PENDING));
         }
-        List<Run.Summary> runs = spill.runs().flush(List.of(writes.seal()), spilled.summaries(), holder -> true, false);
+        List<Run.Summary> runs =
+                spill.runs().flush(List.of(writes.seal()), spilled.summaries(), namespace -> true, false);
         spilled.replaceWith(runs, spill.runs());
         spill.runs().retain(runs);
         writes.clear();

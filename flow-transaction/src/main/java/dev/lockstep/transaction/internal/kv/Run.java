@@ -22,21 +22,21 @@ final class Run implements AutoCloseable {
     /**
      * What is known of a run without opening it.
      *
-     * @param spans one for each holder
+     * @param spans one for each namespace
      */
-    record Summary(long number, long entries, long tombstones, long bytes, List<HolderSpan> spans) {
+    record Summary(long number, long entries, long tombstones, long bytes, List<NamespaceSpan> spans) {
         static Summary read(ByteSource in) {
             return new Summary(
                     in.getUnsigned(),
                     in.getUnsigned(),
                     in.getUnsigned(),
                     in.getUnsigned(),
-                    in.getList(() -> HolderSpan.unbounded(in.getUnsigned(), in.getUnsigned())));
+                    in.getList(() -> NamespaceSpan.unbounded(in.getUnsigned(), in.getUnsigned())));
         }
 
         void write(ByteSink out) {
             out.putUnsigned(number).putUnsigned(entries).putUnsigned(tombstones).putUnsigned(bytes);
-            out.putList(spans, span -> out.putUnsigned(span.holder()).putUnsigned(span.bytes()));
+            out.putList(spans, span -> out.putUnsigned(span.namespace()).putUnsigned(span.bytes()));
         }
 
         Summary withBoundsFrom(ByteSource in) {
@@ -75,12 +75,12 @@ final class Run implements AutoCloseable {
         }
     }
 
-    /** Writes at most {@code maxEntries} sorted entries, leaving out those of holders that are not in use. */
+    /** Writes at most {@code maxEntries} sorted entries, leaving out those of namespaces that are not in use. */
     static Summary write(
             StoreFile file, long number, Cursor entries, long maxEntries, PageSize pageSize, LongPredicate inUse) {
         BlockMap.Writer blocks = new BlockMap.Writer(file, pageSize);
         BloomFilter filter = new BloomFilter(maxEntries);
-        HolderFilter kept = new HolderFilter(entries, inUse);
+        NamespaceFilter kept = new NamespaceFilter(entries, inUse);
         ByteSink block = new ByteSink();
         long count = 0;
         long tombstones = 0;

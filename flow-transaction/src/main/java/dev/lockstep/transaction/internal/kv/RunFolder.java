@@ -91,7 +91,8 @@ final class RunFolder {
     private static boolean isMuchUnused(List<Run.Summary> runs, LongPredicate inUse) {
         return runs.stream()
                         .flatMap(run -> run.spans().stream())
-                        .mapToLong(span -> (inUse.test(span.holder()) ? -1 : BYTES_PER_UNUSED_BYTE - 1) * span.bytes())
+                        .mapToLong(
+                                span -> (inUse.test(span.namespace()) ? -1 : BYTES_PER_UNUSED_BYTE - 1) * span.bytes())
                         .sum()
                 > 0;
     }

@@ -101,7 +101,7 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
     public void put(byte[] key, byte[] value) {
         memtables.holding(key).put(key, value);
         if (memtables.bytes() > memtableBytes) {
-            startFlush(new Memtables(), null, holder -> true);
+            startFlush(new Memtables(), null, namespace -> true);
         } else if (memtables.ordered().bytes() > 2 * ORDERED_BYTES && pollFlush()) {
             flushOrdered();
         }
@@ -123,7 +123,7 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
     }
 
     public void flushOrdered() {
-        startFlush(new Memtables(new Memtable(), memtables.partitioned()), null, holder -> true);
+        startFlush(new Memtables(new Memtable(), memtables.partitioned()), null, namespace -> true);
     }
 
     /** Whether the memtable will soon be flushed anyway, which makes this a cheap time for a checkpoint. */
@@ -131,7 +131,7 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         return memtables.bytes() > memtableBytes - memtableBytes / 8;
     }
 
-    /** Starts to make the present contents durable, together with a note. It may drop holders that are not in use. */
+    /** Starts to make the present contents durable, together with a note. It may drop namespaces that are not in use. */
     public void checkpoint(byte[] note, LongPredicate inUse) {
         startFlush(new Memtables(), note, inUse);
     }

@@ -99,7 +99,7 @@ public final class StateSizeCounter {
             } else {
                 partitionedSharesOf(run)
                         .forEach(span -> uncounted.merge(
-                                ownerIn(new ByteSource(Keys.prefixOf(span.holder()))), span.bytes(), Long::sum));
+                                ownerIn(new ByteSource(Keys.prefixOf(span.namespace()))), span.bytes(), Long::sum));
             }
         }
         uncounted.forEach((owner, bytes) -> spread(bytes, owner, sizes));
@@ -139,11 +139,11 @@ public final class StateSizeCounter {
 
     private static List<Cursor> partitionedEntriesOf(Run run) {
         return partitionedSharesOf(run)
-                .map(span -> run.scan(KeyRange.prefix(Keys.prefixOf(span.holder()))))
+                .map(span -> run.scan(KeyRange.prefix(Keys.prefixOf(span.namespace()))))
                 .toList();
     }
 
-    private static Stream<HolderSpan> partitionedSharesOf(Run run) {
-        return run.summary().spans().stream().filter(span -> Keys.isPartitioned(Keys.prefixOf(span.holder())));
+    private static Stream<NamespaceSpan> partitionedSharesOf(Run run) {
+        return run.summary().spans().stream().filter(span -> Keys.isPartitioned(Keys.prefixOf(span.namespace())));
     }
 }

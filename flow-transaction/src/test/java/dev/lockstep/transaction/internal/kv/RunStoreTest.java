@@ -49,7 +49,7 @@ class RunStoreTest {
                 model = new TreeMap<>(checkpointed);
                 assertSameEntries(store, KeyRange.ALL);
                 work(store, 1200);
-                store.checkpoint(new byte[] {(byte) life}, holder -> true);
+                store.checkpoint(new byte[] {(byte) life}, namespace -> true);
                 checkpointed = new TreeMap<>(model);
                 work(store, 400);
                 store.awaitFlush();
@@ -109,7 +109,7 @@ class RunStoreTest {
                         })));
                 }
             }
-            store.checkpoint(new byte[0], holder -> true);
+            store.checkpoint(new byte[0], namespace -> true);
             assertSameEntries(store, KeyRange.ALL);
             store.awaitFlush();
             assertSameEntries(store, KeyRange.ALL);
@@ -153,7 +153,7 @@ class RunStoreTest {
                                             .array()),
                             new byte[] {(byte) run});
                 }
-                store.checkpoint(new byte[0], holder -> true);
+                store.checkpoint(new byte[0], namespace -> true);
             }
             store.awaitFlush();
         }
@@ -173,7 +173,7 @@ class RunStoreTest {
             }
             assertThat(Disk.list(folder.resolve("runs"))).hasSize(1);
             assertSameEntries(store, KeyRange.ALL);
-            store.checkpoint(new byte[0], holder -> true);
+            store.checkpoint(new byte[0], namespace -> true);
         }
         try (RunStore store = new RunStore(folder, 1 << 30, Runnable::run)) {
             assertSameEntries(store, KeyRange.ALL);
@@ -187,11 +187,11 @@ class RunStoreTest {
                     .mapToObj(i -> ByteBuffer.allocate(4).putInt(i).array())
                     .toList();
             keys.forEach(key -> store.put(key, new byte[100]));
-            store.checkpoint(new byte[0], holder -> true);
+            store.checkpoint(new byte[0], namespace -> true);
             keys.forEach(store::remove);
-            store.checkpoint(new byte[0], holder -> true);
+            store.checkpoint(new byte[0], namespace -> true);
             store.put(keys.get(0), new byte[1]);
-            store.checkpoint(new byte[0], holder -> true);
+            store.checkpoint(new byte[0], namespace -> true);
             store.awaitFlush();
         }
 
@@ -205,7 +205,7 @@ class RunStoreTest {
         try (RunStore store = new RunStore(folder, 1 << 30, Runnable::run)) {
             IntStream.range(0, 1000)
                     .forEach(i -> store.put(ByteBuffer.allocate(4).putInt(i).array(), new byte[100]));
-            store.checkpoint(new byte[0], holder -> true);
+            store.checkpoint(new byte[0], namespace -> true);
         }
         Path run = Disk.list(folder.resolve("runs")).get(0);
         byte[] bytes = Files.readAllBytes(run);

@@ -38,7 +38,7 @@ class StateSizeCounterTest {
             for (int key = 0; key < 60_000; key++) {
                 write(store, new Space(key % 2 == 0 ? 1 : 200, key % 3), key);
             }
-            store.checkpoint(new byte[0], holder -> true);
+            store.checkpoint(new byte[0], namespace -> true);
             store.awaitFlush();
             write(store, new Space(1, 2), -40);
             assertThat(byOwner(new StateSizeCounter(store).count(() -> false))).isEqualTo(byOwner(written));

@@ -10,8 +10,8 @@ import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.Consolidator;
+import dev.lockstep.format.internal.delta.DeltaDigester;
 import dev.lockstep.format.internal.delta.StoredManifest;
-import dev.lockstep.format.internal.delta.Tally;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Column;
@@ -71,7 +71,7 @@ final class History {
             long revision = manifest.revision() + 1;
             Totals totals = delta.bytes() == 0 && revision > 0
                     ? manifest.totals()
-                    : Tally.of(delta.read()).applyTo(manifest.totals(), revision);
+                    : DeltaDigester.of(delta.read()).applyTo(manifest.totals(), revision);
             long size = 0;
             Changes changes = delta.read();
             for (Change change = changes.next(); change != null; change = changes.next()) {

@@ -9,8 +9,8 @@ import dev.lockstep.format.internal.delivery.SchemaColumns;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.format.internal.delivery.ViewManifest;
+import dev.lockstep.format.internal.delta.DeltaDigester;
 import dev.lockstep.format.internal.delta.Digest;
-import dev.lockstep.format.internal.delta.Tally;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.kafka.consumer.internal.wire.ChangeTopicLayout;
 import dev.lockstep.kafka.consumer.internal.wire.ManifestJson;
@@ -29,7 +29,8 @@ record VerifiedChanges(String view, ChangeTopic topic) {
         ViewManifest manifest = manifestOf(entry);
         return checked(
                         () -> topic.rows(layout, entry.manifest().end()),
-                        rows -> Tally.of(rows.read()).yields(manifest.stored().totals()))
+                        rows -> DeltaDigester.of(rows.read())
+                                .yields(manifest.stored().totals()))
                 .map(rows -> new VerifiedRevision(manifest, new SchemaColumns(layout.schema()), rows));
     }
 
@@ -42,7 +43,7 @@ record VerifiedChanges(String view, ChangeTopic topic) {
         return checked(() -> topic.net(layout, sent.start(), sent.end()), changes -> {
                     Totals totals = changes.bytes() == 0
                             ? previous
-                            : Tally.of(changes.read()).applyTo(previous, manifest.revision());
+                            : DeltaDigester.of(changes.read()).applyTo(previous, manifest.revision());
                     return totals.chain().equals(manifest.stored().totals().chain());
                 })
                 .map(changes -> new VerifiedDelta(manifest, new SchemaColumns(layout.schema()), changes));

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.delta.DeltaDigester;
 import dev.lockstep.format.internal.delta.Digest;
-import dev.lockstep.format.internal.delta.Tally;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
@@ -90,11 +90,11 @@ class DeltaFormatPageTest {
         Totals totals = Totals.NONE;
         for (int revision = 0; revision < history.size(); revision++) {
             String[] cells = history.get(revision).split("\\|", -1);
-            Tally tally = new Tally();
-            codeIn(cells[2]).forEach(row -> tally.add(Change.of(rowOf(envelopes, row), -1)));
-            codeIn(cells[3]).forEach(row -> tally.add(Change.of(rowOf(envelopes, row), 1)));
+            DeltaDigester digester = new DeltaDigester();
+            codeIn(cells[2]).forEach(row -> digester.add(Change.of(rowOf(envelopes, row), -1)));
+            codeIn(cells[3]).forEach(row -> digester.add(Change.of(rowOf(envelopes, row), 1)));
 
-            totals = (cells[2] + cells[3]).isBlank() ? totals : tally.applyTo(totals, revision);
+            totals = (cells[2] + cells[3]).isBlank() ? totals : digester.applyTo(totals, revision);
 
             assertThat(codeIn(cells[4] + cells[5]))
                     .containsExactly(totals.digest().toString(), totals.chain().toString());

@@ -6,22 +6,22 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Filters sorted entries down to those of the {@linkplain Keys#holder holders} in use, and measures each holder's
+ * Filters sorted entries down to those of the {@linkplain Keys#namespace namespaces} in use, and measures each namespace's
  * part.
  */
-final class HolderFilter implements Cursor {
+final class NamespaceFilter implements Cursor {
     private static final long NOBODY = 0;
 
     private final Cursor entries;
     private final LongPredicate inUse;
-    private final List<HolderSpan> spans = new ArrayList<>();
-    private long holder = NOBODY;
+    private final List<NamespaceSpan> spans = new ArrayList<>();
+    private long namespace = NOBODY;
     private boolean isKept;
     private long bytes;
     private byte[] firstKey = {};
     private byte[] lastKey = {};
 
-    HolderFilter(Cursor entries, LongPredicate inUse) {
+    NamespaceFilter(Cursor entries, LongPredicate inUse) {
         this.entries = entries;
         this.inUse = inUse;
     }
@@ -29,7 +29,7 @@ final class HolderFilter implements Cursor {
     @Override
     public @Nullable Entry next() {
         for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
-            turnTo(Keys.holder(entry.key()));
+            turnTo(Keys.namespace(entry.key()));
             if (isKept) {
                 firstKey = bytes == 0 ? entry.key() : firstKey;
                 lastKey = entry.key();
@@ -42,18 +42,18 @@ final class HolderFilter implements Cursor {
     }
 
     private void turnTo(long next) {
-        if (next != holder) {
+        if (next != namespace) {
             if (bytes > 0) {
-                spans.add(HolderSpan.of(holder, bytes, firstKey, lastKey));
+                spans.add(NamespaceSpan.of(namespace, bytes, firstKey, lastKey));
             }
-            holder = next;
+            namespace = next;
             isKept = inUse.test(next);
             bytes = 0;
         }
     }
 
-    /** Each holder's part of the entries. It is complete once all of them have been read. */
-    List<HolderSpan> spans() {
+    /** Each namespace's part of the entries. It is complete once all of them have been read. */
+    List<NamespaceSpan> spans() {
         return List.copyOf(spans);
     }
 }

@@ -8,7 +8,7 @@ import dev.lockstep.format.RowChange;
 import java.util.function.BiConsumer;
 
 /** Whether a hook runs before or after its change. */
-public enum Moment {
+public enum HookPhase {
     BEFORE,
     AFTER;
 

@@ -6,17 +6,17 @@ import dev.lockstep.format.internal.row.ByteSource;
 import java.util.Arrays;
 
 /**
- * The part of a run that belongs to one table, or to one view's operator state. See {@link Keys#holder}.
+ * The part of a run that belongs to one table, or to one view's operator state. See {@link Keys#namespace}.
  *
  * @param bytes of its keys and values
  *
  * @param first the start of its least key, and {@code last} that of its greatest
  */
-record HolderSpan(long holder, long bytes, ByteKey first, ByteKey last) {
+record NamespaceSpan(long namespace, long bytes, ByteKey first, ByteKey last) {
     private static final int BOUND_BYTES = 48;
 
-    static HolderSpan of(long holder, long bytes, byte[] firstKey, byte[] lastKey) {
-        return new HolderSpan(holder, bytes, bound(firstKey), bound(lastKey));
+    static NamespaceSpan of(long namespace, long bytes, byte[] firstKey, byte[] lastKey) {
+        return new NamespaceSpan(namespace, bytes, bound(firstKey), bound(lastKey));
     }
 
     private static ByteKey bound(byte[] key) {
@@ -24,14 +24,14 @@ record HolderSpan(long holder, long bytes, ByteKey first, ByteKey last) {
     }
 
     /** A part whose key range is unknown, so that no lookup may skip it. */
-    static HolderSpan unbounded(long holder, long bytes) {
+    static NamespaceSpan unbounded(long namespace, long bytes) {
         byte[] greatest = new byte[BOUND_BYTES];
         Arrays.fill(greatest, (byte) 0xFF);
-        return of(holder, bytes, new byte[0], greatest);
+        return of(namespace, bytes, new byte[0], greatest);
     }
 
-    HolderSpan withBoundsFrom(ByteSource in) {
-        return of(holder, bytes, in.getBytes(), in.getBytes());
+    NamespaceSpan withBoundsFrom(ByteSource in) {
+        return of(namespace, bytes, in.getBytes(), in.getBytes());
     }
 
     void writeBounds(ByteSink out) {
@@ -47,7 +47,7 @@ record HolderSpan(long holder, long bytes, ByteKey first, ByteKey last) {
         return Arrays.compareUnsigned(first.bytes(), key) > 0;
     }
 
-    boolean overlaps(HolderSpan other) {
-        return holder == other.holder && !endsBefore(other.first.bytes()) && !other.endsBefore(first.bytes());
+    boolean overlaps(NamespaceSpan other) {
+        return namespace == other.namespace && !endsBefore(other.first.bytes()) && !other.endsBefore(first.bytes());
     }
 }

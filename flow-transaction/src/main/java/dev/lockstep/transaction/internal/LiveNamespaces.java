@@ -10,17 +10,17 @@ import java.util.function.LongPredicate;
  * as runs are written, so forgetting a table or a view costs no deletes. Some of those entries may linger, so a number
  * must be cleared before it is used again.
  */
-public record Holders(Set<Integer> tables, Set<Integer> owners) {
-    public Holders {
+public record LiveNamespaces(Set<Integer> tables, Set<Integer> owners) {
+    public LiveNamespaces {
         tables = Set.copyOf(tables);
         owners = Set.copyOf(owners);
     }
 
     LongPredicate inUse() {
-        Set<Long> holders = new HashSet<>();
-        holders.add(Keys.holder(Keys.space(TableKey.OWNER, TableKey.HISTORY_SPACE)));
-        tables.forEach(table -> holders.add(Keys.holder(TableKey.space(table))));
-        owners.forEach(owner -> holders.add(Keys.holder(Keys.partitionedSpaces(owner))));
-        return holders::contains;
+        Set<Long> namespaces = new HashSet<>();
+        namespaces.add(Keys.namespace(Keys.space(TableKey.OWNER, TableKey.HISTORY_SPACE)));
+        tables.forEach(table -> namespaces.add(Keys.namespace(TableKey.space(table))));
+        owners.forEach(owner -> namespaces.add(Keys.namespace(Keys.partitionedSpaces(owner))));
+        return namespaces::contains;
     }
 }

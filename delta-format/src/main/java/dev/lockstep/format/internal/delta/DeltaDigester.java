@@ -3,18 +3,18 @@ package dev.lockstep.format.internal.delta;
 import dev.lockstep.format.internal.row.ByteSink;
 
 /** Counts and hashes the changes of one delta as they are streamed. */
-public final class Tally {
+public final class DeltaDigester {
     private Digest removed = Digest.ZERO;
     private Digest added = Digest.ZERO;
     private long netRows;
 
     /** Reads changes to their end. */
-    public static Tally of(Changes changes) {
-        Tally tally = new Tally();
+    public static DeltaDigester of(Changes changes) {
+        DeltaDigester digester = new DeltaDigester();
         for (Change change = changes.next(); change != null; change = changes.next()) {
-            tally.add(change);
+            digester.add(change);
         }
-        return tally;
+        return digester;
     }
 
     public void add(Change change) {

@@ -13,14 +13,14 @@ import java.util.Deque;
  * Records when the store took in its versions, by the store's own clock, with one mark for each period. Retention uses
  * this and not the source's commit times, which would delete an old backlog's revisions as soon as they appeared.
  */
-public final class Timeline {
+public final class VersionTimes {
     /** Every version up to this one was in the store by this time. */
     private record Mark(long version, long millis) {}
 
     private final AtomicFile file;
     private final Deque<Mark> marks = new ArrayDeque<>();
 
-    public Timeline(Path folder) {
+    public VersionTimes(Path folder) {
         file = fileIn(folder);
         file.read().ifPresent(in -> marks.addAll(in.getList(() -> new Mark(in.getUnsigned(), in.getSigned()))));
     }
