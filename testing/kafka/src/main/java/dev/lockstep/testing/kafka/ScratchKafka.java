@@ -92,13 +92,15 @@ public final class ScratchKafka implements AutoCloseable {
         return start(settings, Map.of());
     }
 
-    /** A broker of the caller's own that admits only the {@link #plainLogin} with this password. */
+    /** A broker of the caller's own that admits the {@link #plainLogin} with this password, and any SCRAM user that is added. */
     public static ScratchKafka startWithPassword(String password) {
         return start(
                 Map.of(
                         "listener.security.protocol.map", "PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
                         "inter.broker.listener.name", "PLAINTEXT",
-                        "sasl.enabled.mechanisms", "PLAIN",
+                        "sasl.enabled.mechanisms", "PLAIN,SCRAM-SHA-256",
+                        "listener.name.plaintext.scram-sha-256.sasl.jaas.config",
+                                "org.apache.kafka.common.security.scram.ScramLoginModule required;",
                         "sasl.mechanism.inter.broker.protocol", "PLAIN",
                         "listener.name.plaintext.plain.sasl.jaas.config",
                                 jaas(password) + " user_ann=\"" + password + "\";"),

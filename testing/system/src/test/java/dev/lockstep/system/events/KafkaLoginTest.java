@@ -24,16 +24,27 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ScramCredentialInfo;
+import org.apache.kafka.clients.admin.ScramMechanism;
+import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** A broker that asks for SASL/PLAIN, and a file of client properties. */
+/** A broker that asks for a SASL login, which comes from a file of client properties or from code. */
 class KafkaLoginTest {
     private static final String PASSWORD = "sesame";
     private static final String WRONG_PASSWORD = "hunter2";
@@ -45,6 +56,19 @@ class KafkaLoginTest {
     @BeforeEach
     void writeFlow(@TempDir Path folder) throws IOException {
         cli = new Cli(folder).withFlow(FLOW);
+    }
+
+    @BeforeAll
+    static void addScramUser() throws Exception {
+        try (Admin admin = KAFKA.admin()) {
+            ScramCredentialInfo hash = new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_256, 4096);
+            admin.alterUserScramCredentials(List.of(new UserScramCredentialUpsertion("ann", hash, PASSWORD)))
+                    .all()
+                    .get();
+            Cli.patiently()
+                    .until(() ->
+                            admin.describeUserScramCredentials().users().get().contains("ann"));
+        }
     }
 
     @AfterAll
@@ -177,6 +201,89 @@ class KafkaLoginTest {
             Replica replica = new Replica(reader);
             assertThat(replica.advance(Duration.ofMinutes(1))).isTrue();
             assertThat(replica.rows()).map(row -> row.getInt("count")).containsExactly(0);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"PLAIN", "SCRAM-SHA-256"})
+    void aSupplierThatThrowsIsAnOutage(String mechanism) throws Exception {
+        FailingSupplier ofSource = new FailingSupplier();
+        FailingSupplier ofSink = new FailingSupplier();
+        String url = "kafka://" + KAFKA.bootstrap() + "/outage-" + mechanism;
+        try (KafkaSourceShop shop = new KafkaSourceShop(KAFKA, 1)) {
+            shop.send(0, 14);
+            ConnectorOptions sourceOptions =
+                    options(mechanism, ofSource).withProperties(Map.of("skipped.operations", "none"));
+            try (FlowEngine engine =
+                    FlowEngine.inMemory().notices(sentence -> {}).open()) {
+                engine.activate(FLOW);
+                CompletableFuture<Object> end = CompletableFuture.anyOf(
+                        engine.attach(shop.url(), sourceOptions).ended().toCompletableFuture(),
+                        engine.publishTo(url, options(mechanism, ofSink))
+                                .ended()
+                                .toCompletableFuture());
+                awaitPublished(url, 2, end);
+
+                ofSource.isDown = true;
+                ofSink.isDown = true;
+                KAFKA.kill();
+                KAFKA.restart();
+                shop.send(14, RECORDS.size());
+                Cli.patiently().until(() -> end.isDone() || (ofSource.failures.get() > 2 && ofSink.failures.get() > 2));
+                ofSource.isDown = false;
+                ofSink.isDown = false;
+
+                awaitPublished(url, 3, end);
+            }
+        }
+    }
+
+    @Test
+    void theConsumerReportsASupplierThatThrowsAsAnOutage() {
+        FailingSupplier supplier = new FailingSupplier();
+        supplier.isDown = true;
+        try (ViewReader reader = KafkaViews.reader(SINK, "revenue", options("SCRAM-SHA-256", supplier))) {
+            assertThatThrownBy(() -> reader.newest(Duration.ZERO))
+                    .isInstanceOfSatisfying(
+                            LockstepException.class,
+                            error -> assertThat(error.report())
+                                    .contains("SOURCE_UNAVAILABLE")
+                                    .doesNotContain(PASSWORD));
+        }
+    }
+
+    private static ConnectorOptions options(String mechanism, Supplier<Credentials> credentials) {
+        Properties client = new Properties();
+        client.setProperty("security.protocol", "SASL_PLAINTEXT");
+        client.setProperty("sasl.mechanism", mechanism);
+        client.setProperty("request.timeout.ms", "2000");
+        client.setProperty("default.api.timeout.ms", "2000");
+        return ConnectorOptions.none().withClientProperties(client).withCredentials(credentials);
+    }
+
+    private static void awaitPublished(String url, long revision, CompletableFuture<?> end) {
+        try (ViewReader reader = KafkaViews.reader(url, "revenue", login(PASSWORD))) {
+            Cli.patiently()
+                    .until(() -> end.isDone()
+                            || reader.newest(Duration.ofMillis(100))
+                                    .filter(newest -> newest.manifest().revision() >= revision)
+                                    .isPresent());
+        }
+        assertThat(end).isNotDone();
+    }
+
+    /** Stands for a store of secrets that can be down. */
+    private static final class FailingSupplier implements Supplier<Credentials> {
+        private final AtomicInteger failures = new AtomicInteger();
+        private volatile boolean isDown;
+
+        @Override
+        public Credentials get() {
+            if (isDown) {
+                failures.incrementAndGet();
+                throw new IllegalStateException("cannot renew " + PASSWORD);
+            }
+            return Credentials.of("ann", PASSWORD);
         }
     }
 }

@@ -16,6 +16,7 @@ import javax.security.auth.login.AppConfigurationEntry;
 import org.apache.kafka.common.security.auth.AuthenticateCallbackHandler;
 import org.apache.kafka.common.security.plain.PlainLoginModule;
 import org.apache.kafka.common.security.scram.ScramLoginModule;
+import org.ietf.jgss.GSSException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class KafkaLogin implements AuthenticateCallbackHandler {
     /** Kafka makes the handler by reflection, so the options reach it as the value of this client property. */
     private static final String OPTIONS = "lockstep.login.options";
+
+    private static final System.Logger LOG = System.getLogger(KafkaLogin.class.getName());
 
     private @Nullable ConnectorOptions options;
 
@@ -74,14 +77,18 @@ public final class KafkaLogin implements AuthenticateCallbackHandler {
         }
     }
 
-    /** Kafka turns an IOException into a failed login, while any other exception can end its network thread. */
+    /** A store of secrets can be down too, so a supplier that throws counts as an outage, and the client connects again. */
     private Credentials ask() throws IOException {
         try {
             return Objects.requireNonNull(options).credentials().orElseThrow();
         } catch (RuntimeException e) {
-            // The exception is not kept as the cause, since it may hold a secret, which Kafka would log.
-            throw new IOException("the supplier of the credentials for Kafka threw "
-                    + e.getClass().getName());
+            // The exception is neither logged nor kept as the cause, since it may hold a secret.
+            String problem = "the supplier of the credentials for Kafka threw "
+                    + e.getClass().getName();
+            LOG.log(System.Logger.Level.WARNING, problem);
+            // Kafka takes a failure within a SCRAM exchange as final, unless its cause is this code for "no credentials
+            // now".
+            throw new IOException(problem, new GSSException(GSSException.NO_CRED));
         }
     }
 
