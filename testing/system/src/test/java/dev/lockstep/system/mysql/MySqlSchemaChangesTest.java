@@ -210,6 +210,24 @@ class MySqlSchemaChangesTest {
         }
     }
 
+    /** The driver sends UTF-8 whatever the session claims, so to the server the bytes of é spell another name. */
+    @Test
+    void aTruncationThatCannotBeDecodedIsRepaired() throws IOException {
+        String table = database.column("SELECT convert(convert(x'C3A9' USING hp8) USING utf8mb4)")
+                .get(0);
+        database.execute("CREATE TABLE `@` (id int PRIMARY KEY); INSERT INTO `@` VALUES (1), (2)".replace("@", table));
+        Cli cli = new Cli(folder).withFlow("CREATE MATERIALIZED VIEW ids AS SELECT id FROM \"" + table + "\"");
+        cli.catchUp(database.url());
+
+        database.execute("SET session_track_system_variables = ''; SET character_set_client = 'hp8'; TRUNCATE `é`");
+        database.execute("INSERT INTO `" + table + "` VALUES (3)");
+        cli.catchUp(database.url());
+
+        assertThat(database.column("SELECT id FROM `" + table + "`")).containsExactly("3");
+        assertThat(cli.jsonLines("show", "ids")).containsExactly(Map.of("id", 3));
+        assertThat(MySqlTransactionsTest.repairs(cli, "ids")).hasSize(1);
+    }
+
     @Test
     void aTableWithoutAKeyOutlivesAColumn() throws IOException {
         database.execute("CREATE TABLE t (a int, b int, c int); INSERT INTO t VALUES (1, 1, 1), (1, 2, 2), (2, 3, 3)");

@@ -264,6 +264,9 @@ public final class BinlogAssembler {
         } else if (sql.startsWith("ROLLBACK TO ")) {
             savepoints.rollBackTo(savepointOf(statement));
         } else {
+            if (statement.mayBeMisread()) {
+                send(new LogEntry.Gap("a statement cannot be decoded exactly from its client's character set"), event);
+            }
             sendStandalone(event, statement);
         }
     }

@@ -26,6 +26,7 @@ public final class LoggedStatement implements LogEntry {
     private final String sql;
     private final BinlogPosition end;
     private final boolean usesTemporaryTable;
+    private final boolean mayBeMisread;
     private @Nullable MySqlStatement parsed;
 
     LoggedStatement(LogEvent event, BinlogPosition end, boolean isInTransaction, ServerProduct product) {
@@ -46,7 +47,8 @@ public final class LoggedStatement implements LogEntry {
         boolean isServerWorded = isInTransaction
                 ? SERVER_WORDED.matcher(asUtf8).lookingAt()
                 : usesTemporaryTable && COPIED_DEFINITION.matcher(asUtf8).lookingAt();
-        String written = isServerWorded ? asUtf8 : settings.decode(text);
+        String written = isServerWorded ? asUtf8 : settings.charset().decode(text);
+        mayBeMisread = !isServerWorded && settings.charset().mayMisread(written);
         sql = settings.hasBackslashEscapes() ? written : written.replace("\\", "\\\\");
     }
 
@@ -60,6 +62,11 @@ public final class LoggedStatement implements LogEntry {
     /** Whether a name in it may mean a temporary table of its session. */
     public boolean usesTemporaryTable() {
         return usesTemporaryTable;
+    }
+
+    /** Whether the server may have read other characters in it, because Java cannot decode its client's character set exactly. */
+    boolean mayBeMisread() {
+        return mayBeMisread;
     }
 
     /** A backslash escapes in it, whatever the session's mode was. */

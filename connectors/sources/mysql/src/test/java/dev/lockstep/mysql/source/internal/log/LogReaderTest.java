@@ -1,12 +1,9 @@
 package dev.lockstep.mysql.source.internal.log;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.lockstep.database.internal.StopSignal;
-import dev.lockstep.database.internal.TransactionListener;
 import dev.lockstep.debezium.engine.internal.PassedProperties;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
@@ -26,6 +23,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -40,19 +38,22 @@ class LogReaderTest {
 
     /** Runs an action, and gives the statements that it has left in the log. */
     private List<String> statementsOf(MySqlAddress address, Runnable action) {
-        List<String> statements = new ArrayList<>();
+        return entriesOf(address, action).stream()
+                .filter(LoggedStatement.class::isInstance)
+                .map(entry -> ((LoggedStatement) entry).sql())
+                .toList();
+    }
+
+    private List<LogEntry> entriesOf(MySqlAddress address, Runnable action) {
+        List<LogEntry> entries = new ArrayList<>();
         try (MySqlSession session = MySqlSession.open(address)) {
             BinlogPosition start = BinlogPosition.current(session);
             action.run();
-            TransactionListener<LogEntry> listener = entry -> {
-                if (entry instanceof LoggedStatement statement) {
-                    statements.add(statement.sql());
-                }
-            };
             new LogReader(session.address(), session.product(), PassedProperties.NONE, scratch, new StopSignal())
-                    .readUntil(BinlogPosition.current(session), BinlogAssembler.forSearch(start, List.of(listener)));
+                    .readUntil(
+                            BinlogPosition.current(session), BinlogAssembler.forSearch(start, List.of(entries::add)));
         }
-        return statements;
+        return entries;
     }
 
     /**
@@ -90,8 +91,8 @@ class LogReaderTest {
         "latin1_swedish_nopad_ci, CREATE OR REPLACE TABLE `é` (n int)",
         "latin1_swedish_ci, CREATE OR REPLACE TABLE `é` LIKE draft"
     })
+    @EnabledIf(value = "isMariaDb", disabledReason = "MySQL has neither these collations nor CREATE OR REPLACE TABLE")
     void aReplacedTableIsNamedAsTheServerNamesIt(String collation, String replacement) {
-        assumeTrue(ScratchMySql.shared().isMariaDb(), "MySQL has neither these collations nor CREATE OR REPLACE TABLE");
         List<String> statements = statementsOf(MySqlAddress.parse(database.url()), () -> {
             try (Connection connection = database.connect();
                     Statement statement = connection.createStatement()) {
@@ -111,15 +112,25 @@ class LogReaderTest {
                         + database.column("SHOW TABLES").get(0) + "`");
     }
 
+    static boolean isMariaDb() {
+        return ScratchMySql.shared().isMariaDb();
+    }
+
     @Test
-    void everyCharacterSetOfAClientHasADecoder() {
-        assertThat(database.column("""
-                SELECT id FROM information_schema.collations
-                WHERE id IS NOT NULL AND character_set_name NOT IN ('ucs2', 'utf16', 'utf16le', 'utf32')"""))
-                .isNotEmpty()
-                .allSatisfy(id -> assertThat(
-                                new StatementSettings(0, Integer.parseInt(id)).decode("TRUNCATE t".getBytes(UTF_8)))
-                        .isEqualTo("TRUNCATE t"));
+    void aStatementThatMayBeMisreadComesAfterAGap() {
+        List<LogEntry> entries = entriesOf(MySqlAddress.parse(database.url()), () -> {
+            try (Connection connection = database.connect();
+                    Statement statement = connection.createStatement()) {
+                statement.execute("SET session_track_system_variables = ''");
+                statement.execute("SET character_set_client = 'hp8'");
+                statement.execute("CREATE TABLE plain (n int)");
+                statement.execute("CREATE TABLE `é` (n int)");
+            } catch (SQLException e) {
+                throw new IllegalStateException(e);
+            }
+        });
+
+        assertThat(entries).hasExactlyElementsOfTypes(LoggedStatement.class, LogEntry.Gap.class, LoggedStatement.class);
     }
 
     @Test
