@@ -48,6 +48,15 @@ final class PostgresLog implements ChangeLog<ChangeEvent> {
     PostgresLog(
             FollowContext context,
             PostgresSession session,
+            PostgresTimeouts timeouts,
+            WalPosition start,
+            LateSnapshots<ChangeEvent> lateSnapshots) {
+        this(context, session, PassedProperties.NONE, timeouts, start, lateSnapshots);
+    }
+
+    PostgresLog(
+            FollowContext context,
+            PostgresSession session,
             PassedProperties passed,
             PostgresTimeouts timeouts,
             WalPosition start,
