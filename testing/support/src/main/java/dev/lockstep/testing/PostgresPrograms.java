@@ -33,6 +33,26 @@ record PostgresPrograms(Path folder) {
                         + " later. Run `apt-get install postgresql`, or put the folder of initdb on the PATH."));
     }
 
+    /** One of the major versions that bin/test installs. */
+    static PostgresPrograms ofVersion(int major) {
+        Path folder = versionsFolder().resolve(Integer.toString(major)).resolve("bin");
+        if (!Files.isExecutable(folder.resolve("initdb"))) {
+            throw new IllegalStateException("The test needs PostgreSQL " + major + " in " + folder
+                    + ". bin/test installs it, or LOCKSTEP_POSTGRES_VERSIONS names the folder of the versions.");
+        }
+        return new PostgresPrograms(folder);
+    }
+
+    /** Root's home is closed to the server's account. bin/test has the same rule. */
+    private static Path versionsFolder() {
+        String chosen = System.getenv().getOrDefault("LOCKSTEP_POSTGRES_VERSIONS", "");
+        if (!chosen.isEmpty()) {
+            return Path.of(chosen);
+        }
+        Path cache = ROOT ? Path.of("/var/cache") : Path.of(System.getProperty("user.home"), ".cache");
+        return cache.resolve("lockstep-tests/postgres");
+    }
+
     private static Stream<Path> debianFolders() {
         return Stream.of(Objects.requireNonNullElse(DEBIAN_VERSIONS.toFile().list(), new String[0]))
                 .filter(version -> version.matches("\\d+"))

@@ -7,6 +7,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One database of a {@link ScratchPostgres}. */
@@ -14,6 +16,13 @@ public record ScratchDatabase(int port, String name) {
     /** The address as Lockstep, psql and pgbench take it. */
     public String url() {
         return "postgres://postgres@127.0.0.1:" + port + "/" + name;
+    }
+
+    /** The address of this database in several servers, such as a primary and its standby. */
+    public String urlOn(ScratchPostgres... servers) {
+        return Stream.of(servers)
+                .map(server -> "127.0.0.1:" + server.port())
+                .collect(Collectors.joining(",", "postgres://postgres@", "/" + name));
     }
 
     /** A superuser's connection in UTC, for the caller to close. */
@@ -50,6 +59,11 @@ public record ScratchDatabase(int port, String name) {
         } catch (SQLException e) {
             throw refused(query, e);
         }
+    }
+
+    /** The answer to a query for one truth value. */
+    public boolean holds(String query) {
+        return column(query).equals(List.of("t"));
     }
 
     private static IllegalStateException refused(String sql, SQLException cause) {

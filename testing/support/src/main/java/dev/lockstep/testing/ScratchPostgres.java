@@ -5,10 +5,14 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,12 +37,17 @@ public final class ScratchPostgres implements AutoCloseable {
 
     private static @Nullable ScratchPostgres shared;
 
-    private final PostgresPrograms programs = PostgresPrograms.find();
+    private final PostgresPrograms programs;
     private final Path data = PostgresPrograms.newDataFolder();
     private final int port = Loopback.freePort();
-    private final AtomicInteger databases = new AtomicInteger();
+    /** Counts for a primary and its standbys together. */
+    private final AtomicInteger databases;
 
-    private ScratchPostgres() {}
+    private ScratchPostgres(PostgresPrograms programs, AtomicInteger databases) {
+        this.programs = programs;
+        this.databases = databases;
+        Runtime.getRuntime().addShutdownHook(new Thread(this::close, "scratch-postgres-stop"));
+    }
 
     /** The one cluster that this JVM's tests share. Leave it open. */
     public static synchronized ScratchPostgres shared() {
@@ -50,11 +59,88 @@ public final class ScratchPostgres implements AutoCloseable {
 
     /** A cluster of the caller's own, with these lines of postgresql.conf in place of the defaults. */
     public static ScratchPostgres start(Map<String, String> settings) {
-        ScratchPostgres server = new ScratchPostgres();
-        Runtime.getRuntime().addShutdownHook(new Thread(server::close, "scratch-postgres-stop"));
+        return start(PostgresPrograms.find(), settings);
+    }
+
+    /** The same with one of the major versions from 14 to 18, which bin/test installs. */
+    public static ScratchPostgres start(int version, Map<String, String> settings) {
+        return start(PostgresPrograms.ofVersion(version), settings);
+    }
+
+    private static ScratchPostgres start(PostgresPrograms programs, Map<String, String> settings) {
+        ScratchPostgres server = new ScratchPostgres(programs, new AtomicInteger());
         server.create(settings);
-        server.control("start");
+        server.start();
         return server;
+    }
+
+    /** Starts a physical standby of this server, with its settings and these on top. See {@link #startAsStandbyOf}. */
+    public ScratchPostgres startStandby(Map<String, String> settings) {
+        ScratchPostgres standby = new ScratchPostgres(programs, databases);
+        programs.run(
+                "pg_basebackup", "-d", maintenance().url(), "-D", standby.data.toString(), "-c", "fast", "--no-sync");
+        standby.configure(settings);
+        standby.startAsStandbyOf(this);
+        return standby;
+    }
+
+    /**
+     * Starts this stopped server as a standby, which streams through the physical slot {@link #standbySlot}. From version 17 it is
+     * set up so that {@link #syncSlots} works.
+     */
+    public void startAsStandbyOf(ScratchPostgres primary) {
+        primary.maintenance().execute("SELECT pg_create_physical_replication_slot('" + standbySlot() + "', true)");
+        configure(Map.of(
+                "primary_conninfo",
+                primary.maintenance().url(),
+                "primary_slot_name",
+                standbySlot(),
+                "hot_standby_feedback",
+                "on"));
+        append("standby.signal", List.of());
+        start();
+    }
+
+    /** The name of this standby's physical slot in its primary. */
+    public String standbySlot() {
+        return "standby_" + port;
+    }
+
+    /** Waits until this standby has replayed all that a primary has committed. */
+    public void awaitReplayOf(ScratchPostgres primary) {
+        String end = primary.maintenance().column("SELECT pg_current_wal_flush_lsn()").get(0);
+        awaitThat(() -> maintenance().holds("SELECT pg_last_wal_replay_lsn() >= '" + end + "'"));
+    }
+
+    /**
+     * Copies a primary's failover slots to this standby, so that they outlast a promotion. It needs version 17. A slot that is
+     * older than the standby can be copied only once its reader has moved it on, so start the standby first.
+     */
+    public void syncSlots(ScratchPostgres primary) {
+        awaitReplayOf(primary);
+        String slots = "SELECT slot_name FROM pg_replication_slots WHERE failover AND NOT temporary ORDER BY 1";
+        awaitThat(() -> {
+            // The standby keeps a slot only if it has replayed a record of the running transactions after the slot's start.
+            primary.maintenance().execute("SELECT pg_log_standby_snapshot()");
+            awaitReplayOf(primary);
+            maintenance().execute("SELECT pg_sync_replication_slots()");
+            return maintenance().column(slots).equals(primary.maintenance().column(slots));
+        });
+    }
+
+    /** Makes this standby a primary, on a new timeline. */
+    public void promote() {
+        control("promote");
+    }
+
+    private static void awaitThat(BooleanSupplier condition) {
+        Instant limit = Instant.now().plus(Duration.ofMinutes(1));
+        while (!condition.getAsBoolean()) {
+            if (Instant.now().isAfter(limit)) {
+                throw new IllegalStateException("The standby has not caught up in a minute.");
+            }
+            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+        }
     }
 
     /** The path of one of PostgreSQL's programs, such as pgbench. */
@@ -79,8 +165,37 @@ public final class ScratchPostgres implements AutoCloseable {
     /** A new database with options of CREATE DATABASE, such as {@code ENCODING LATIN1}. */
     public ScratchDatabase createDatabase(String options) {
         String name = "scratch_" + databases.incrementAndGet();
-        new ScratchDatabase(port, "postgres").execute("CREATE DATABASE " + name + " " + options);
+        maintenance().execute("CREATE DATABASE " + name + " " + options);
         return new ScratchDatabase(port, name);
+    }
+
+    /** The database of that name in this server, such as the copy that a standby has. */
+    public ScratchDatabase database(String name) {
+        return new ScratchDatabase(port, name);
+    }
+
+    private ScratchDatabase maintenance() {
+        return database("postgres");
+    }
+
+    /** Runs one of this version's programs under the server's account. */
+    public void run(String program, String... arguments) {
+        programs.run(program, arguments);
+    }
+
+    /** Stops the server at once, as a power cut would. */
+    public void crash() {
+        control("stop");
+    }
+
+    /** Stops the server cleanly, after its standbys have received all of its log. */
+    public void shutDown() {
+        programs.run("pg_ctl", "-D", data.toString(), "-m", "fast", "-w", "stop");
+    }
+
+    /** Starts the stopped server on the same port. */
+    public void start() {
+        control("start");
     }
 
     /** Crashes the server, and returns once it has recovered on the same port. */
@@ -90,18 +205,18 @@ public final class ScratchPostgres implements AutoCloseable {
 
     /** Crashes the server, and starts it again after an action, such as one on its data folder. */
     public void whileStopped(Runnable action) {
-        control("stop");
+        crash();
         try {
             action.run();
         } finally {
-            control("start");
+            start();
         }
     }
 
     @Override
     public synchronized void close() {
         if (Files.exists(data.resolve("postmaster.pid"))) {
-            control("stop");
+            crash();
         }
         Loopback.delete(data);
     }
@@ -121,12 +236,23 @@ public final class ScratchPostgres implements AutoCloseable {
                 "-N");
         Map<String, String> settings = new TreeMap<>(DEFAULT_SETTINGS);
         settings.putAll(overrides);
+        configure(settings);
+    }
+
+    /** Of two lines for one setting, the later counts. */
+    private void configure(Map<String, String> given) {
+        Map<String, String> settings = new TreeMap<>(given);
         settings.put("port", Integer.toString(port));
         List<String> lines = settings.entrySet().stream()
                 .map(setting -> setting.getKey() + " = '" + setting.getValue().replace("'", "''") + "'")
                 .toList();
+        append("postgresql.conf", lines);
+    }
+
+    private void append(String file, List<String> lines) {
         try {
-            Files.write(data.resolve("postgresql.conf"), lines, StandardOpenOption.APPEND);
+            Files.write(data.resolve(file), lines, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+            Files.setOwner(data.resolve(file), Files.getOwner(data));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -23,6 +23,14 @@ public interface Database<E> {
         return false;
     }
 
+    /**
+     * Whether a failure means that the log cannot go on from the store's position, although the database is the store's. The
+     * follower then takes a new first snapshot, which repairs every view.
+     */
+    default boolean isLogLost(LockstepException failure) {
+        return false;
+    }
+
     /** Whether a snapshot's position lacks something that only the stream tells, so that no run may end on it. */
     default boolean mustStreamAfterSnapshot() {
         return false;

@@ -11,11 +11,11 @@ import dev.lockstep.postgres.client.internal.PostgresTls;
 import java.io.IOException;
 import java.sql.SQLException;
 
-/** Turns what the driver and Debezium throw into catalogued errors. */
+/** Turns what the driver and the decoder throw into catalogued errors. */
 public final class PostgresFailures {
     private PostgresFailures() {}
 
-    /** The error for the first cause that says what went wrong. Without one, the fault lies in Debezium's decoding. */
+    /** The error for the first cause that says what went wrong. Without one, the fault lies in the decoding. */
     public static LockstepException of(PostgresAddress address, Throwable failure) {
         Throwable cause = failure;
         while (!(cause instanceof LockstepException || cause instanceof SQLException) && cause.getCause() != null) {
@@ -51,7 +51,7 @@ public final class PostgresFailures {
         if (cause instanceof OutOfMemoryError) {
             return ErrorCode.MEMORY_EXHAUSTED.error("the next change does not fit in the heap", cause);
         }
-        return ErrorCode.EVENT_MALFORMED.error("Debezium cannot decode the next change: " + cause.getMessage(), cause);
+        return ErrorCode.EVENT_MALFORMED.error("the next change cannot be decoded: " + cause.getMessage(), cause);
     }
 
     private static ErrorCode codeOf(String sqlState) {

@@ -14,11 +14,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyDual;
 import org.postgresql.copy.CopyOut;
 import org.postgresql.replication.PGReplicationConnection;
 
@@ -29,22 +31,27 @@ public final class PostgresSession implements AutoCloseable {
     private final PostgresAddress address;
     private final Connection connection;
 
-    private PostgresSession(PostgresAddress address, boolean forReplication) {
+    private PostgresSession(PostgresAddress address, Properties driverProperties) {
         this.address = address;
         try {
-            connection = SourceConnections.open(address, forReplication);
+            connection = SourceConnections.open(address, driverProperties);
         } catch (SQLException e) {
             throw PostgresFailures.atLogin(address, e);
         }
     }
 
     public static PostgresSession open(PostgresAddress address) {
-        return new PostgresSession(address, false);
+        return new PostgresSession(address, new Properties());
     }
 
     /** A session that also takes the commands of the replication protocol. */
     public static PostgresSession openForReplication(PostgresAddress address) {
-        return new PostgresSession(address, true);
+        return openForReplication(address, new Properties());
+    }
+
+    /** The same with further properties for the driver. */
+    public static PostgresSession openForReplication(PostgresAddress address, Properties driverProperties) {
+        return new PostgresSession(address, SourceConnections.forReplication(driverProperties));
     }
 
     public static String quote(RelationName name) {
@@ -129,6 +136,15 @@ public final class PostgresSession implements AutoCloseable {
             for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
                 lines.accept(line);
             }
+        } catch (SQLException e) {
+            throw PostgresFailures.of(address, e);
+        }
+    }
+
+    /** Starts a command after which both sides send, as START_REPLICATION does. */
+    public CopyDual copyDual(String sql) {
+        try {
+            return connection.unwrap(PGConnection.class).getCopyAPI().copyDual(sql);
         } catch (SQLException e) {
             throw PostgresFailures.of(address, e);
         }

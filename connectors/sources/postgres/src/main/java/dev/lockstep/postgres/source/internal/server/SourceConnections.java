@@ -10,7 +10,7 @@ import java.sql.SQLException;
 import java.util.Properties;
 
 /**
- * Opens every connection of the source, Debezium's too. They all get the same settings, so that the snapshot and the stream
+ * Opens every connection of the source. They all get the same settings, so that the snapshot and the stream
  * print each value alike, whatever the defaults of the server, the role and the JVM.
  */
 public final class SourceConnections {
@@ -29,14 +29,24 @@ public final class SourceConnections {
     private SourceConnections() {}
 
     public static Connection open(PostgresAddress address, boolean forReplication) throws SQLException {
+        return open(address, forReplication ? forReplication(new Properties()) : new Properties());
+    }
+
+    /** Adds the driver's properties that make a connection take the commands of the replication protocol. */
+    static Properties forReplication(Properties driverProperties) {
+        Properties properties = new Properties();
+        properties.setProperty("replication", "database");
+        properties.setProperty("preferQueryMode", "simple");
+        properties.putAll(driverProperties);
+        return properties;
+    }
+
+    static Connection open(PostgresAddress address, Properties driverProperties) throws SQLException {
         Properties properties = new Properties();
         properties.setProperty("ApplicationName", APPLICATION);
         properties.setProperty("assumeMinServerVersion", "9.4");
         properties.setProperty("socketTimeout", "60");
-        if (forReplication) {
-            properties.setProperty("replication", "database");
-            properties.setProperty("preferQueryMode", "simple");
-        }
+        properties.putAll(driverProperties);
         try {
             return PostgresClient.connect(address, properties, SETTINGS, ErrorCode.SOURCE_SETUP);
         } catch (LockstepException e) {

@@ -2,6 +2,7 @@ package dev.lockstep.postgres.source.internal.server;
 
 import dev.lockstep.database.internal.LogPosition;
 import dev.lockstep.format.error.ErrorCode;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.postgresql.replication.LogSequenceNumber;
@@ -91,6 +92,11 @@ public record WalPosition(String database, long timeline, long commitMicros, lon
     @Override
     public String text() {
         return "postgres:" + database + ":" + timeline + ":" + commitMicros + ":"
-                + LogSequenceNumber.valueOf(lsn).asString();
+                + hex(lsn >>> Integer.SIZE) + "/" + hex(lsn);
+    }
+
+    /** The driver prints an LSN with String.format, which is too slow for each transaction. */
+    private static String hex(long half) {
+        return Integer.toHexString((int) half).toUpperCase(Locale.ROOT);
     }
 }
