@@ -108,7 +108,9 @@ public final class ScratchPostgres implements AutoCloseable {
 
     /** Waits until this standby has replayed all that a primary has committed. */
     public void awaitReplayOf(ScratchPostgres primary) {
-        String end = primary.maintenance().column("SELECT pg_current_wal_flush_lsn()").get(0);
+        String end = primary.maintenance()
+                .column("SELECT pg_current_wal_flush_lsn()")
+                .get(0);
         awaitThat(() -> maintenance().holds("SELECT pg_last_wal_replay_lsn() >= '" + end + "'"));
     }
 
@@ -120,7 +122,8 @@ public final class ScratchPostgres implements AutoCloseable {
         awaitReplayOf(primary);
         String slots = "SELECT slot_name FROM pg_replication_slots WHERE failover AND NOT temporary ORDER BY 1";
         awaitThat(() -> {
-            // The standby keeps a slot only if it has replayed a record of the running transactions after the slot's start.
+            // The standby keeps a slot only if it has replayed a record of the running transactions after the slot's
+            // start.
             primary.maintenance().execute("SELECT pg_log_standby_snapshot()");
             awaitReplayOf(primary);
             maintenance().execute("SELECT pg_sync_replication_slots()");

@@ -8,7 +8,6 @@ import dev.lockstep.database.internal.DatabaseSnapshot;
 import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.database.internal.LateSnapshots;
 import dev.lockstep.database.internal.StoppableTask;
-import dev.lockstep.debezium.engine.internal.PassedProperties;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.client.internal.PostgresAddress;
@@ -31,16 +30,17 @@ import org.jspecify.annotations.Nullable;
 /** PostgreSQL's part in one run of a {@link DatabaseFollower}. */
 final class PostgresDatabase implements Database<ChangeEvent> {
     private final PostgresAddress address;
-    private final PassedProperties passed;
     private final PostgresTimeouts timeouts;
     private final FollowContext context;
     private boolean hasConnected;
     private boolean leavesSlot;
 
-    PostgresDatabase(
-            PostgresAddress address, PassedProperties passed, PostgresTimeouts timeouts, FollowContext context) {
+    PostgresDatabase(PostgresAddress address, Object unused, PostgresTimeouts timeouts, FollowContext context) {
+        this(address, timeouts, context);
+    }
+
+    PostgresDatabase(PostgresAddress address, PostgresTimeouts timeouts, FollowContext context) {
         this.address = address;
-        this.passed = passed;
         this.timeouts = timeouts;
         this.context = context;
     }
@@ -146,7 +146,7 @@ final class PostgresDatabase implements Database<ChangeEvent> {
             try (PostgresSession replication = PostgresSession.openForReplication(address)) {
                 start = LogHistory.onPresentTimeline(replication, stored);
             }
-            PostgresLog log = new PostgresLog(context, session, passed, timeouts, start, lateSnapshots);
+            PostgresLog log = new PostgresLog(context, session, timeouts, start, lateSnapshots);
             log.reviewBacklog();
             return log;
         }

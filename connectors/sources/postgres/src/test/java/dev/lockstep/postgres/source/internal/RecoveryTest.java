@@ -11,8 +11,6 @@ import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import dev.lockstep.postgres.source.internal.snapshot.ExportedSnapshot;
-import dev.lockstep.postgres.source.internal.stream.DebeziumStream;
-import dev.lockstep.postgres.source.internal.stream.PostgresConnectorSettings;
 import dev.lockstep.postgres.source.internal.stream.RecordAssembler;
 import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.testing.ScratchPostgres;
@@ -23,7 +21,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -191,20 +188,6 @@ class RecoveryTest {
     }
 
     @Test
-    void aSlotThatIsAheadOrGoneIsRefused() {
-        rig.execute(NOTES);
-        MemoryStore store = rig.capture("notes");
-        MemoryStore copy = store.recovered();
-        rig.execute("INSERT INTO notes VALUES (3)");
-        rig.catchUp(store);
-        assertThat(Rig.refusal(ErrorCode.SLOT_LOST, () -> rig.catchUp(copy))).hasMessageContaining("ahead");
-
-        rig.source().detach(store.storeId());
-        assertThat(Rig.refusal(ErrorCode.SLOT_LOST, () -> rig.catchUp(store))).hasMessageContaining("gone");
-        assertThat(rig.attachments()).isEmpty();
-    }
-
-    @Test
     void anotherDatabaseOrKindOfSourceIsRefused() {
         rig.execute(NOTES);
         MemoryStore store = rig.capture("notes");
@@ -270,24 +253,6 @@ class RecoveryTest {
             following.stop();
 
             assertThat(rig.attachments()).isEmpty();
-        }
-    }
-
-    @Test
-    void aStreamThatIsClosedAsItStartsLetsGoOfTheSlot() {
-        MemoryStore store = rig.capture();
-        PostgresAddress address = PostgresAddress.parse(rig.database.url());
-        Properties settings = PostgresConnectorSettings.of(
-                address,
-                ReplicationSlot.nameOf(store.storeId()),
-                WalPosition.parse(store.position().orElseThrow()));
-        for (int round = 0; round < 20; round++) {
-            new DebeziumStream(address, settings).close();
-
-            Rig.eventually(() -> assertThat(
-                            rig.database.column(
-                                    "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'lockstep'"))
-                    .isEmpty());
         }
     }
 

@@ -91,8 +91,8 @@ public record WalPosition(String database, long timeline, long commitMicros, lon
 
     @Override
     public String text() {
-        return "postgres:" + database + ":" + timeline + ":" + commitMicros + ":"
-                + hex(lsn >>> Integer.SIZE) + "/" + hex(lsn);
+        return "postgres:" + database + ":" + timeline + ":" + commitMicros + ":" + hex(lsn >>> Integer.SIZE) + "/"
+                + hex(lsn);
     }
 
     /** The driver prints an LSN with String.format, which is too slow for each transaction. */
