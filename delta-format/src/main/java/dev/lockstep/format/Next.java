@@ -1,6 +1,7 @@
 package dev.lockstep.format;
 
 import dev.lockstep.format.error.LockstepException;
+import java.util.Optional;
 
 /** A {@link ViewReader}'s answer to what follows a position: a delta, or the reason why there is none. */
 public sealed interface Next {
@@ -11,7 +12,17 @@ public sealed interface Next {
     non-sealed interface Delta extends Next {
         Manifest manifest();
 
+        /** Those of this revision, and so of each {@code after}. */
         Columns columns();
+
+        /**
+         * Present if this revision changes the view's types, nullability, labels or key. Each {@code before} then has these
+         * columns. A row whose Java values or key change with them is among the changes, and the removals whose key cannot be
+         * compared with the new one come first.
+         */
+        default Optional<Columns> previousColumns() {
+            return Optional.empty();
+        }
 
         /** At most one a key, in key order. Without a key, one for each copy of a row that comes or goes. */
         Iterable<RowChange> changes();

@@ -11,7 +11,10 @@ import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.format.internal.file.JournalReader;
+import dev.lockstep.format.internal.row.ColumnChange;
+import dev.lockstep.format.internal.type.Schema;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +28,11 @@ public final class DeltaReader implements Changes {
     private @Nullable JournalReader commits;
     /** The rows that stand in for the first revision's delta, until its manifest is taken. */
     private @Nullable RevisionRows firstRows;
+
+    private @Nullable Path typedScratch;
+
+    /** What is given in place of this revision's stored delta, which is then only checked. */
+    private @Nullable Changes typedDelta;
 
     private final long after;
     private Head head;
@@ -52,7 +60,7 @@ public final class DeltaReader implements Changes {
                 seek(after);
             }
             if (scratch != null) {
-                firstRows = new RevisionRows(files, view.descriptor().schema(), after, head.totals(), scratch);
+                firstRows = new RevisionRows(files, view.descriptor(), after, head.totals(), scratch);
             }
         } catch (RuntimeException e) {
             close();
@@ -72,6 +80,12 @@ public final class DeltaReader implements Changes {
         }
     }
 
+    /** From now on gives the deltas for a {@linkplain ColumnChange#typed typed} consumer, and counts those in the manifests. */
+    public DeltaReader typed(Path scratch) {
+        typedScratch = scratch;
+        return this;
+    }
+
     /** Moves to the next revision, if it is published. The last one's manifest must have been taken. */
     public boolean nextRevision() {
         if (revision >= head.revision()) {
@@ -85,10 +99,18 @@ public final class DeltaReader implements Changes {
         changes = 0;
         try {
             seek(revision);
+            if (typedScratch != null && firstRows == null) {
+                view.typedDelta(revision, typedScratch).ifPresent(this::giveInstead);
+            }
             return true;
         } catch (LockstepException e) {
             throw explained(e);
         }
+    }
+
+    private void giveInstead(Changes delta) {
+        typedDelta = delta;
+        digester = DeltaDigester.of(this::nextStored);
     }
 
     /** Blames retention for a failed read if the revision before this delta is no longer kept. */
@@ -102,6 +124,16 @@ public final class DeltaReader implements Changes {
 
     public long revision() {
         return revision;
+    }
+
+    /** The columns of this revision. Before the first, they are those with which an output starts. */
+    public Schema schema() {
+        return view.descriptor().schemaAt(Math.max(revision, after));
+    }
+
+    /** Present if this revision is given as a delta, and has other columns than the one before. */
+    public Optional<ColumnChange> columnChange() {
+        return revision > after ? view.descriptor().columnChangeAt(revision) : Optional.empty();
     }
 
     /** The totals of the revision after which it starts. Ask before the first {@link #nextRevision}. */
@@ -119,15 +151,21 @@ public final class DeltaReader implements Changes {
     public @Nullable Change next() {
         Change change;
         try {
-            change = firstRows != null ? firstRows.next() : hasStoredDelta() ? stored.next() : null;
+            change = firstRows != null ? firstRows.next() : typedDelta != null ? typedDelta.next() : nextStored();
         } catch (LockstepException e) {
             throw e.with(Fact.VIEW, view.descriptor().name());
         }
         if (change != null) {
-            digester.add(change);
             changes += change.copies();
+            if (typedDelta == null) {
+                digester.add(change);
+            }
         }
         return change;
+    }
+
+    private @Nullable Change nextStored() {
+        return hasStoredDelta() ? stored.next() : null;
     }
 
     /** Ends this revision, whose changes must all have been read. */
@@ -135,7 +173,7 @@ public final class DeltaReader implements Changes {
         ViewDescriptor descriptor = view.descriptor();
         try {
             Totals reached = firstRows == null ? checkedTotals() : firstRows.totals();
-            closeFirstRows();
+            closeStandIns();
             long version = descriptor.versionOf(revision);
             Commit commit = CommitIndex.next(commitsFrom(version), descriptor.versionOf(head.revision()));
             return new StoredManifest(
@@ -163,6 +201,10 @@ public final class DeltaReader implements Changes {
     private Totals checkedTotals() {
         if (hasStoredDelta()) {
             totals = digester.applyTo(totals, revision);
+            if (view.descriptor().conversionAt(revision).isPresent()) {
+                // Only the rows can confirm this digest, and each read of them does.
+                totals = totals.withDigest(stored.finish().digest());
+            }
             if (!totals.equals(stored.finish())) {
                 throw Disk.damaged(view.files().folder(), "a delta does not match its digests")
                         .with(Fact.REVISION, revision);
@@ -171,16 +213,20 @@ public final class DeltaReader implements Changes {
         return totals;
     }
 
-    private void closeFirstRows() {
+    private void closeStandIns() {
         if (firstRows != null) {
             firstRows.close();
             firstRows = null;
+        }
+        if (typedDelta != null) {
+            typedDelta.close();
+            typedDelta = null;
         }
     }
 
     @Override
     public void close() {
-        closeFirstRows();
+        closeStandIns();
         stored.close();
         closeCommits();
     }

@@ -1,6 +1,7 @@
 package dev.lockstep.revisions.internal;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.format.Next;
 import dev.lockstep.format.Position;
@@ -12,6 +13,8 @@ import dev.lockstep.format.internal.delivery.ChangeBuffer;
 import dev.lockstep.format.internal.delivery.SchemaColumns;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.ViewManifest;
+import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.row.ColumnChange;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -30,6 +33,7 @@ public final class FileViewReader implements ViewReader {
     private final PublishWatch publishWatch;
     private @Nullable Cursor cursor;
     private @Nullable ChangeBuffer given;
+    private @Nullable ChangeBuffer givenTyped;
     private boolean closed;
 
     private record Cursor(PublishedView view, DeltaReader deltas, SchemaColumns columns, Position position) {}
@@ -110,8 +114,14 @@ public final class FileViewReader implements ViewReader {
         }
         given = ChangeBuffer.of(at.deltas(), scratch);
         ViewManifest manifest = new ViewManifest(name, at.deltas().manifest(), "");
-        cursor = new Cursor(at.view(), at.deltas(), at.columns(), manifest.position());
-        return new VerifiedDelta(manifest, at.columns(), given);
+        Optional<ColumnChange> change = at.deltas().columnChange();
+        SchemaColumns columns =
+                change.isPresent() ? new SchemaColumns(change.get().to()) : at.columns();
+        try (Changes typed = at.view().typedDelta(manifest.revision(), scratch).orElse(null)) {
+            givenTyped = typed == null ? null : ChangeBuffer.of(typed, scratch);
+        }
+        cursor = new Cursor(at.view(), at.deltas(), columns, manifest.position());
+        return new VerifiedDelta(manifest, columns, given, change, requireNonNullElse(givenTyped, given));
     }
 
     /** Sets the cursor, or gives the answer if the position is not in the view's history. */
@@ -130,7 +140,7 @@ public final class FileViewReader implements ViewReader {
                     failure.isPresent() ? diverged("the view has failed before that revision") : new Next.Pending());
         }
         DeltaReader deltas = view.deltasAfter(after.revision());
-        cursor = new Cursor(view, deltas, new SchemaColumns(view.descriptor().schema()), after);
+        cursor = new Cursor(view, deltas, new SchemaColumns(deltas.schema()), after);
         if (!deltas.totalsAtStart().chain().toString().equals(after.chain())) {
             forget();
             return Optional.of(diverged("the view's revision " + after.revision() + " is another one"));
@@ -182,9 +192,10 @@ public final class FileViewReader implements ViewReader {
     }
 
     private void release() {
-        if (given != null) {
-            given.close();
+        try (ChangeBuffer unused = given;
+                ChangeBuffer unusedTyped = givenTyped) {
             given = null;
+            givenTyped = null;
         }
     }
 

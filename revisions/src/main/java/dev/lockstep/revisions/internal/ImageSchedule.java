@@ -13,30 +13,36 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a new image in the background once the deltas since the last one outweigh it. Images therefore take no more
  * room than the deltas do, and reading a revision costs a small multiple of its size. The same rule decides when an image
- * of the oldest revision is worth writing, so that the deltas before it can go.
+ * of the oldest revision is worth writing, so that the deltas before it can go. A conversion gets an image at once, since a read
+ * across one must sort all rows again.
  */
 final class ImageSchedule implements AutoCloseable {
     private static final long MIN_DELTA_BYTES = 16 << 20;
 
-    private final ViewDescriptor view;
+    private final Supplier<ViewDescriptor> view;
     private final ViewFiles files;
     private final ImageResources imageResources;
     private @Nullable BackgroundTask<Long> job;
     private volatile boolean closed;
     private long imageBytes;
+
+    /** The revision up to which each conversion has had an image started. */
+    private long convertedThrough;
     /** How far the writer's count of appended bytes was at the last image; negative if that was before it opened. */
     private long appendedAtImage;
 
-    ImageSchedule(ViewDescriptor view, ViewFiles files, ImageResources imageResources) {
+    ImageSchedule(Supplier<ViewDescriptor> view, ViewFiles files, ImageResources imageResources) {
         this.view = view;
         this.files = files;
         this.imageResources = imageResources;
         long image = Image.newestThrough(files, Long.MAX_VALUE);
+        this.convertedThrough = image;
         this.imageBytes = Disk.size(Image.path(files, image));
         this.appendedAtImage = -bytesAfter(image, files.deltas().list());
     }
@@ -53,9 +59,13 @@ final class ImageSchedule implements AutoCloseable {
         if (totals.lastChanged() == 0) {
             imageBytes = Math.max(imageBytes, appendedBytes);
             appendedAtImage = appendedBytes;
-        } else if (isIdle() && appendedBytes - appendedAtImage > Math.max(imageBytes, MIN_DELTA_BYTES)) {
-            appendedAtImage = appendedBytes;
-            start(totals.lastChanged(), totals);
+        } else if (isIdle()) {
+            boolean hasConverted = view.get().convertsBetween(convertedThrough, totals.lastChanged());
+            convertedThrough = Math.max(convertedThrough, totals.lastChanged());
+            if (hasConverted || appendedBytes - appendedAtImage > Math.max(imageBytes, MIN_DELTA_BYTES)) {
+                appendedAtImage = appendedBytes;
+                start(totals.lastChanged(), totals);
+            }
         }
     }
 
@@ -87,10 +97,10 @@ final class ImageSchedule implements AutoCloseable {
     }
 
     private void start(long revision, Totals known) {
+        ViewDescriptor described = view.get();
         job = BackgroundTask.start(imageResources.background(), () -> {
             requireOpen();
-            try (RevisionRows rows =
-                    new RevisionRows(files, view.schema(), revision, known, imageResources.scratch())) {
+            try (RevisionRows rows = new RevisionRows(files, described, revision, known, imageResources.scratch())) {
                 Image.write(files, revision, rows.totals(), () -> {
                     requireOpen();
                     return rows.next();
@@ -113,7 +123,7 @@ final class ImageSchedule implements AutoCloseable {
         try {
             imageBytes = ended == null ? imageBytes : ended.await();
         } catch (LockstepException e) {
-            imageResources.notices().accept("view " + view.name() + " could not write an image: " + e.report());
+            imageResources.notices().accept("view " + view.get().name() + " could not write an image: " + e.report());
             Disk.delete(Image.draft(files));
             FileKind.IMAGE.numbersIn(files.images()).stream()
                     .filter(image -> e.code() == ErrorCode.STORE_DAMAGED

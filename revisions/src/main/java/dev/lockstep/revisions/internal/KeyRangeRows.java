@@ -30,8 +30,41 @@ final class KeyRangeRows implements Changes {
     private final Changes rows;
     private boolean hasSought;
 
-    KeyRangeRows(ViewFiles files, Schema schema, long revision, Totals known, KeySpans sought, Path scratch) {
+    /** Keys from before a conversion cannot be sought, so until an image follows it, all rows are read and filtered. */
+    static Changes open(
+            ViewFiles files, ViewDescriptor view, long revision, Totals known, KeySpans sought, Path scratch) {
         long imageRevision = Image.newestThrough(files, revision);
+        Schema schema = view.schemaAt(revision);
+        if (!view.convertsBetween(imageRevision, revision)) {
+            return new KeyRangeRows(files, schema, imageRevision, revision, known, sought, scratch);
+        }
+        return new Filtered(new RevisionRows(files, view, revision, known, scratch), new RowKeys(schema), sought);
+    }
+
+    private record Filtered(Changes rows, RowKeys keys, KeySpans sought) implements Changes {
+        @Override
+        public @Nullable Change next() {
+            Change row = rows.next();
+            while (row != null && !sought.contains(keys.of(requireNonNull(row.after())))) {
+                row = rows.next();
+            }
+            return row;
+        }
+
+        @Override
+        public void close() {
+            rows.close();
+        }
+    }
+
+    private KeyRangeRows(
+            ViewFiles files,
+            Schema schema,
+            long imageRevision,
+            long revision,
+            Totals known,
+            KeySpans sought,
+            Path scratch) {
         this.files = files;
         this.image = Image.open(files, imageRevision);
         this.keys = new RowKeys(schema);

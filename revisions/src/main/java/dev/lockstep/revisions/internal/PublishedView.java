@@ -10,9 +10,11 @@ import dev.lockstep.format.internal.delivery.SchemaColumns;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.format.internal.delivery.ViewManifest;
 import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.delta.ColumnChangeDelta;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
+import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.format.internal.row.KeySpans;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -136,7 +138,7 @@ public final class PublishedView {
     /** All rows of a revision as insertions, in order. What does not fit in memory is sorted in {@code scratch}. */
     public Changes rows(long revision, Path scratch) {
         Head head = headThrough(revision);
-        return open(revision, () -> new RevisionRows(files, descriptor().schema(), revision, head.totals(), scratch));
+        return open(revision, () -> new RevisionRows(files, descriptor(), revision, head.totals(), scratch));
     }
 
     /** Those of these rows that have certain keys. */
@@ -145,8 +147,23 @@ public final class PublishedView {
             return rows(revision, scratch);
         }
         Head head = headThrough(revision);
-        return open(
-                revision, () -> new KeyRangeRows(files, descriptor().schema(), revision, head.totals(), keys, scratch));
+        return open(revision, () -> KeyRangeRows.open(files, descriptor(), revision, head.totals(), keys, scratch));
+    }
+
+    /**
+     * The delta of a revision for a {@linkplain ColumnChange#typed typed} consumer, if it may hold more than the stored one.
+     * It takes a pass over the rows of this revision and of the one before.
+     */
+    Optional<Changes> typedDelta(long revision, Path scratch) {
+        return descriptor()
+                .columnChangeAt(revision)
+                .filter(change -> !change.keepsKey() || !change.keepsKinds())
+                .map(change -> {
+                    try (Changes before = rows(revision - 1, scratch);
+                            Changes after = rows(revision, scratch)) {
+                        return new ColumnChangeDelta(change.typed(), before, after, scratch);
+                    }
+                });
     }
 
     /** A revision with its manifest, read whole and checked. */
@@ -159,7 +176,7 @@ public final class PublishedView {
                 try {
                     return new VerifiedRevision(
                             new ViewManifest(descriptor().name(), reader.manifest(), ""),
-                            new SchemaColumns(descriptor().schema()),
+                            new SchemaColumns(descriptor().schemaAt(revision)),
                             rows);
                 } catch (RuntimeException e) {
                     rows.close();

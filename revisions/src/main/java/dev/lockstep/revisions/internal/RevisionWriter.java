@@ -7,11 +7,13 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.delta.ColumnChangeDelta;
 import dev.lockstep.format.internal.delta.RevisionAssembler;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.format.internal.file.JournalWriter;
+import dev.lockstep.format.internal.row.ColumnChange;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -24,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * not written twice, but their chain digest must come out as it stands there.
  */
 public final class RevisionWriter implements AutoCloseable {
-    private final ViewDescriptor view;
     private final ViewFiles files;
     private final ImageResources imageResources;
     private final JournalWriter deltas;
@@ -33,6 +34,7 @@ public final class RevisionWriter implements AutoCloseable {
     /** What the totals must be after certain revisions that survived. */
     private final NavigableMap<Long, Totals> expected = new TreeMap<>();
 
+    private ViewDescriptor view;
     private @Nullable HeadFile headFile;
     private @Nullable LockstepException failure;
     private boolean syncsBeforePublishing;
@@ -68,7 +70,7 @@ public final class RevisionWriter implements AutoCloseable {
         this.failure = files.readFailure().orElse(null);
         this.head = HeadFile.read(files.head()).orElse(Head.NONE);
         this.assembler = assemblerFrom(failure == null ? checkpointed : head.totals());
-        this.images = new ImageSchedule(view, files, imageResources);
+        this.images = new ImageSchedule(() -> this.view, files, imageResources);
         // Damage in a failed view's files is for its readers to report.
         this.deltas =
                 JournalWriter.recover(files.deltas(), failure == null ? checkpointed.lastChanged() : Journal.NONE);
@@ -116,6 +118,11 @@ public final class RevisionWriter implements AutoCloseable {
         syncsBeforePublishing = true;
     }
 
+    /** Takes the view as the catalog has it now. It must know a revision's columns before it gets that revision. */
+    public void describe(ViewDescriptor current) {
+        view = current;
+    }
+
     /** The newest visible revision. */
     public Head head() {
         return head;
@@ -129,6 +136,24 @@ public final class RevisionWriter implements AutoCloseable {
     /** Adds a revision's delta. Revisions that are left out changed nothing, and one that comes again is passed over. */
     public void append(long revision, Changes changes) {
         assembler.append(revision, changes);
+    }
+
+    /**
+     * Adds the delta of a {@linkplain ViewDescriptor#conversionAt conversion}, unless it comes again.
+     *
+     * @param newRows all rows of the revision, as insertions in order
+     */
+    public void appendConverted(long revision, Changes newRows) {
+        if (revision <= totals().lastChanged()) {
+            return;
+        }
+        ColumnChange conversion = view.conversionAt(revision).orElseThrow();
+        deltas.flush();
+        try (Changes oldRows = rows(revision - 1);
+                ColumnChangeDelta delta =
+                        new ColumnChangeDelta(conversion, oldRows, newRows, imageResources.scratch())) {
+            assembler.appendConverted(revision, delta);
+        }
     }
 
     /** Starts a delta that takes its time. Until it ends, the writer may only be closed or failed. */
@@ -231,7 +256,7 @@ public final class RevisionWriter implements AutoCloseable {
 
     /** The rows of a revision that this writer has published, for another view. */
     public Changes rows(long revision) {
-        return new RevisionRows(files, view.schema(), revision, totals(), imageResources.scratch());
+        return new RevisionRows(files, view, revision, totals(), imageResources.scratch());
     }
 
     /** The changes in the versions after {@code after}, up to and with {@code through}, for another view. */

@@ -2,6 +2,7 @@ package dev.lockstep.revisions.internal;
 
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.DeltaDigester;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.file.Disk;
@@ -54,6 +55,12 @@ public final class ViewCheck {
                 if (!totals.equals(claims.getOrDefault(deltas.revision(), totals))) {
                     throw Disk.damaged(view.files().folder(), "the deltas do not add up to an image or the head")
                             .with(Fact.REVISION, deltas.revision());
+                }
+                if (view.descriptor().conversionAt(deltas.revision()).isPresent()) {
+                    // No delta accounts for the result digest of a conversion, so its rows are read.
+                    try (Changes rows = view.rows(deltas.revision(), scratch)) {
+                        while (rows.next() != null) {}
+                    }
                 }
             }
         }

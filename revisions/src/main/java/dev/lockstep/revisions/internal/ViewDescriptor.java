@@ -3,8 +3,10 @@ package dev.lockstep.revisions.internal;
 import dev.lockstep.format.Repair;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.format.internal.row.SchemaCodec;
 import dev.lockstep.format.internal.type.Schema;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -14,11 +16,17 @@ import java.util.UUID;
  * all the versions of a repair add one between them. A repair is listed before any revision that it affects is published,
  * so a descriptor that was read after a head is right for every revision up to that head.
  *
+ * @param schema the newest, which may be that of a repair that is not published yet. Rows are read with {@link #schemaAt}.
  * @param basis the version from which revisions are counted, which at first is that of revision 0. It is {@link #NO_BASIS}
  *     while a table that the view reads waits for its snapshot.
  * @param repairs in order. The last may be {@link #UNSETTLED}.
+ * @param formerSchemas in order. They outlast their revisions, since a later revision may be read from an earlier image.
  */
-public record ViewDescriptor(String name, UUID identity, Schema schema, long basis, List<Repair> repairs) {
+public record ViewDescriptor(
+        String name, UUID identity, Schema schema, long basis, List<Repair> repairs, List<FormerSchema> formerSchemas) {
+    /** The columns that the view had up to a repair's revision, which is the first to have others. */
+    public record FormerSchema(Schema schema, long replacedAt) {}
+
     public static final long NO_BASIS = 0;
 
     /** The last version of a repair that still waits for the right rows. */
@@ -26,10 +34,11 @@ public record ViewDescriptor(String name, UUID identity, Schema schema, long bas
 
     public ViewDescriptor {
         repairs = List.copyOf(repairs);
+        formerSchemas = List.copyOf(formerSchemas);
     }
 
     public ViewDescriptor(String name, UUID identity, Schema schema, long basis) {
-        this(name, identity, schema, basis, List.of());
+        this(name, identity, schema, basis, List.of(), List.of());
     }
 
     public boolean hasBasis() {
@@ -81,7 +90,58 @@ public record ViewDescriptor(String name, UUID identity, Schema schema, long bas
     }
 
     public ViewDescriptor withRepairs(List<Repair> newRepairs) {
-        return new ViewDescriptor(name, identity, schema, basis, newRepairs);
+        return new ViewDescriptor(name, identity, schema, basis, newRepairs, formerSchemas);
+    }
+
+    /** The columns of a revision. */
+    public Schema schemaAt(long revision) {
+        int index = formerSchemas.size();
+        while (index > 0 && formerSchemas.get(index - 1).replacedAt() > revision) {
+            index--;
+        }
+        return index == formerSchemas.size() ? schema : formerSchemas.get(index).schema();
+    }
+
+    /** Present if a revision has other columns than the one before. */
+    public Optional<ColumnChange> columnChangeAt(long revision) {
+        for (FormerSchema former : formerSchemas) {
+            if (former.replacedAt() == revision) {
+                return Optional.of(new ColumnChange(former.schema(), schemaAt(revision)));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The same, but only for a conversion: a change of columns that gives rows other bytes or another order. */
+    public Optional<ColumnChange> conversionAt(long revision) {
+        return columnChangeAt(revision).filter(change -> !change.keepsEncoding());
+    }
+
+    /** Whether there is a conversion after one revision, up to and with another. */
+    boolean convertsBetween(long after, long through) {
+        for (FormerSchema former : formerSchemas) {
+            long revision = former.replacedAt();
+            if (revision > after
+                    && revision <= through
+                    && conversionAt(revision).isPresent()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /**
+     * Gives these columns to the repair that stands for a version, and to all later revisions. None of those may be
+     * published. A view with no basis has them from the start.
+     */
+    public ViewDescriptor withSchemaFrom(long version, Schema newSchema) {
+        long revision = hasBasis() ? revisionAt(version - 1) + 1 : 0;
+        List<FormerSchema> formers = new ArrayList<>(formerSchemas);
+        formers.removeIf(former -> former.replacedAt() >= revision);
+        if (revision > 0 && !schemaAt(revision - 1).equals(newSchema)) {
+            formers.add(new FormerSchema(schemaAt(revision - 1), revision));
+        }
+        return new ViewDescriptor(name, identity, newSchema, basis, repairs, formers);
     }
 
     /** Without the repairs before a revision. The basis moves, so that this and all later revisions keep their versions. */
@@ -98,7 +158,8 @@ public record ViewDescriptor(String name, UUID identity, Schema schema, long bas
                 basis + skipped,
                 repairs.stream()
                         .filter(repair -> repair.lastVersion() >= version)
-                        .toList());
+                        .toList(),
+                formerSchemas);
     }
 
     void write(ByteSink out) {
@@ -109,6 +170,10 @@ public record ViewDescriptor(String name, UUID identity, Schema schema, long bas
                         repair -> out.putString(repair.cause())
                                 .putUnsigned(repair.firstVersion())
                                 .putUnsigned(repair.lastVersion()));
+        out.putList(formerSchemas, former -> {
+            SchemaCodec.write(former.schema(), out);
+            out.putUnsigned(former.replacedAt());
+        });
     }
 
     static ViewDescriptor read(ByteSource in, int format) {
@@ -119,6 +184,9 @@ public record ViewDescriptor(String name, UUID identity, Schema schema, long bas
                 in.getUnsigned(),
                 format == 1
                         ? List.of()
-                        : in.getList(() -> new Repair(in.getString(), in.getUnsigned(), in.getUnsigned())));
+                        : in.getList(() -> new Repair(in.getString(), in.getUnsigned(), in.getUnsigned())),
+                format < 4
+                        ? List.of()
+                        : in.getList(() -> new FormerSchema(SchemaCodec.readSchema(in), in.getUnsigned())));
     }
 }

@@ -32,6 +32,7 @@ public final class ChangeBuffer implements AutoCloseable {
     private @Nullable Path file;
     private @Nullable FrameWriter writer;
     private long bytes;
+    private long size;
     private boolean closed;
 
     /** Spills into the existing folder {@code scratch}. */
@@ -56,6 +57,7 @@ public final class ChangeBuffer implements AutoCloseable {
 
     /** All must be added before any is read. */
     public void add(Change change) {
+        size += change.copies();
         bytes += CHANGE_OVERHEAD_BYTES + change.bytes();
         if (bytes <= MEMORY_BYTES) {
             held.add(change);
@@ -67,6 +69,11 @@ public final class ChangeBuffer implements AutoCloseable {
             writer.begin(0);
         }
         change.write(writer.record());
+    }
+
+    /** The number of changes, counting each copy. */
+    public long size() {
+        return size;
     }
 
     /** About the memory that they would take. */

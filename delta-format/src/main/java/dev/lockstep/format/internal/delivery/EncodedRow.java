@@ -1,10 +1,13 @@
 package dev.lockstep.format.internal.delivery;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.format.Row;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.output.JsonLines;
 import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.row.Tag;
 import dev.lockstep.format.internal.type.Column;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -63,14 +66,37 @@ public final class EncodedRow implements Row {
         return JsonLines.text(columns.schema(), cells);
     }
 
+    /** A row that a change of columns leaves alone must still be found by the {@code before} of a later change. */
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof EncodedRow row && Arrays.equals(cells, row.cells) && columns.equals(row.columns);
+        if (!(other instanceof EncodedRow row)) {
+            return false;
+        }
+        return columns.equals(row.columns)
+                ? Arrays.equals(cells, row.cells)
+                : columns.names().equals(row.columns.names()) && Arrays.deepEquals(values(), row.values());
     }
 
     @Override
     public int hashCode() {
-        return Arrays.hashCode(cells);
+        return Arrays.deepHashCode(values());
+    }
+
+    /** The Java values, with arrays in place of lists so that a bytea compares by content, and a gap as its tag's name. */
+    private @Nullable Object[] values() {
+        List<Column> all = columns.schema().columns();
+        @Nullable Object[] values = new Object[all.size()];
+        RowReader reader = new RowReader().wrap(cells);
+        for (int index = 0; index < values.length; index++) {
+            Tag tag = reader.next();
+            if (!tag.isKnown()) {
+                values[index] = new String[] {tag.name()};
+            } else if (tag != Tag.NULL) {
+                Object value = JavaValues.of(all.get(index).type(), requireNonNull(reader.value()));
+                values[index] = value instanceof List<?> elements ? elements.toArray() : value;
+            }
+        }
+        return values;
     }
 
     @Override

@@ -29,6 +29,11 @@ public record SchemaColumns(Schema schema) implements Columns {
     }
 
     @Override
+    public List<String> labels(int index) {
+        return schema.columns().get(index).type().scalar().labels();
+    }
+
+    @Override
     public Optional<List<String>> key() {
         return schema.key().map(key -> key.stream().map(names()::get).toList());
     }

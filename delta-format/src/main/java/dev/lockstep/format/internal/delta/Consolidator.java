@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /**
  * Nets weighted rows into one paired, ordered delta. It cancels in a hash map, so only the survivors get a key and are
@@ -27,7 +28,7 @@ public final class Consolidator implements AutoCloseable {
     private static final int FEW = 12;
 
     private final boolean keyed;
-    private final RowKeys keys;
+    private final UnaryOperator<byte[]> keys;
     private final Path scratch;
     private final long budgetBytes;
     private final List<WeightedRow.Sorted> runs = new ArrayList<>();
@@ -40,8 +41,12 @@ public final class Consolidator implements AutoCloseable {
 
     /** Spills into the existing folder {@code scratch}. */
     public Consolidator(Schema schema, Path scratch, long budgetBytes) {
-        this.keyed = schema.key().isPresent();
-        this.keys = new RowKeys(schema);
+        this(new RowKeys(schema)::of, schema.key().isPresent(), scratch, budgetBytes);
+    }
+
+    Consolidator(UnaryOperator<byte[]> keys, boolean keyed, Path scratch, long budgetBytes) {
+        this.keyed = keyed;
+        this.keys = keys;
         this.scratch = scratch;
         this.budgetBytes = budgetBytes;
     }
@@ -102,24 +107,28 @@ public final class Consolidator implements AutoCloseable {
         runs.add(() -> {
             Change change = insertions.next();
             byte[] row = change == null ? null : change.after();
-            return change == null || row == null ? null : new WeightedRow(keys.of(row), row, change.copies());
+            return change == null || row == null ? null : new WeightedRow(keys.apply(row), row, change.copies());
         });
     }
 
     /** The net of all that was added. Read it before {@link #clear}. */
     public Changes delta() {
+        return new PairedChanges(sorted(), keyed);
+    }
+
+    WeightedRow.Sorted sorted() {
         runs.add(takeSorted());
-        return new PairedChanges(runs.size() == 1 ? runs.get(0) : new NettedRuns(runs), keyed);
+        return runs.size() == 1 ? runs.get(0) : new NettedRuns(runs);
     }
 
     private WeightedRow.Sorted takeSorted() {
         List<WeightedRow> rows = new ArrayList<>(few + weights.size());
         for (int i = 0; i < few; i++) {
             if (fewWeights[i] != 0) {
-                rows.add(new WeightedRow(keys.of(fewRows[i]), fewRows[i], fewWeights[i]));
+                rows.add(new WeightedRow(keys.apply(fewRows[i]), fewRows[i], fewWeights[i]));
             }
         }
-        weights.forEach((row, net) -> rows.add(new WeightedRow(keys.of(row.bytes()), row.bytes(), net[0])));
+        weights.forEach((row, net) -> rows.add(new WeightedRow(keys.apply(row.bytes()), row.bytes(), net[0])));
         rows.sort(WeightedRow.ORDER);
         forgetWeights();
         Iterator<WeightedRow> sorted = rows.iterator();

@@ -47,6 +47,16 @@ public final class RevisionAssembler {
         return count;
     }
 
+    /** Adds the delta of a revision that encodes the rows anew. It is stored even if it is empty, since their digest may change. */
+    public void appendConverted(long revision, ColumnChangeDelta changes) {
+        OpenDelta delta = begin(revision);
+        for (Change change = changes.next(); change != null; change = changes.next()) {
+            delta.add(change);
+        }
+        totals = delta.digester.applyTo(totals, revision).withDigest(changes.result());
+        output.end(revision, totals);
+    }
+
     /** Starts a delta whose changes come in several steps. No other may start until it ends. */
     public OpenDelta begin(long revision) {
         output.begin(revision, totals);

@@ -17,6 +17,11 @@ public record Totals(long lastChanged, long rows, Digest digest, Digest chain) {
     /** Before revision 0. */
     public static final Totals NONE = new Totals(Journal.NONE, 0, Digest.ZERO, Digest.ZERO);
 
+    /** With the digest of rows that are encoded anew, which no delta accounts for. */
+    public Totals withDigest(Digest newDigest) {
+        return new Totals(lastChanged, rows, newDigest, chain);
+    }
+
     public void write(ByteSink out) {
         out.putSigned(lastChanged).putUnsigned(rows);
         digest.write(out);

@@ -14,14 +14,15 @@ import java.util.regex.Pattern;
 
 /** What a file holds. Its first twelve bytes are {@code LKST}, the kind's four letters and the format version. */
 public enum FileKind {
-    CATALOG("catl", 3),
+    CATALOG("catl", 4),
     CAVEATS("cvts"),
     POSITION("posn"),
     LOG("slog"),
     CHECKPOINT("ckpt"),
     RUN("srun"),
     COMMITS("cmts"),
-    VIEWS("vews", 2),
+    /** It shares the encoding of a listing with the catalog, and so has no format 3. */
+    VIEWS("vews", 4),
     HEAD("head"),
     FAILURE("fail"),
     DELTAS("dlts"),

@@ -39,17 +39,24 @@ public final class ArrowDeltaRows {
             new Column("repair_cause", Type.TEXT, true),
             new Column("repair_first_version", Type.BIGINT, true)));
 
-    private final ArrowColumns columns;
+    private final ArrowColumns beforeColumns;
+    private final ArrowColumns afterColumns;
 
     public ArrowDeltaRows(Schema schema) {
-        columns = new ArrowColumns(schema.columns());
+        this(schema, schema);
+    }
+
+    /** For a revision that changes the columns. */
+    public ArrowDeltaRows(Schema before, Schema after) {
+        beforeColumns = new ArrowColumns(before.columns());
+        afterColumns = new ArrowColumns(after.columns());
     }
 
     public List<Field> fields() {
         return List.of(
                 Field.notNullable("revision", new ArrowType.Int(Long.SIZE, true)),
-                struct("before", columns),
-                struct("after", columns),
+                struct("before", beforeColumns),
+                struct("after", afterColumns),
                 struct("commit", COMMIT_COLUMNS));
     }
 
@@ -61,7 +68,8 @@ public final class ArrowDeltaRows {
     public long setChange(
             List<FieldVector> vectors, int index, long revision, byte @Nullable [] before, byte @Nullable [] after) {
         ((BigIntVector) vectors.get(REVISION)).setSafe(index, revision);
-        return set(vectors.get(BEFORE), index, columns, before) + set(vectors.get(AFTER), index, columns, after);
+        return set(vectors.get(BEFORE), index, beforeColumns, before)
+                + set(vectors.get(AFTER), index, afterColumns, after);
     }
 
     /** As {@link #setChange}. */

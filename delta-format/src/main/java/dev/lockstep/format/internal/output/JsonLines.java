@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
 import dev.lockstep.format.Repair;
 import dev.lockstep.format.internal.delta.StoredManifest;
+import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Column;
@@ -28,13 +29,14 @@ import org.jspecify.annotations.Nullable;
 public final class JsonLines implements RowOutput, DeltaOutput {
     private static final JsonFactory JSON = new JsonFactory().setRootValueSeparator(null);
 
-    private final List<Column> columns;
     private final List<SerializedString> names;
     private final JsonGenerator json;
     private final RowReader cells = new RowReader();
+    private Schema schema;
+    private @Nullable ColumnChange columnChange;
 
     public JsonLines(Schema schema, OutputStream out) throws IOException {
-        this.columns = schema.columns();
+        this.schema = schema;
         this.names = schema.names().stream().map(SerializedString::new).toList();
         this.json = generator(out);
     }
@@ -49,7 +51,7 @@ public final class JsonLines implements RowOutput, DeltaOutput {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         try {
             JsonLines lines = new JsonLines(schema, text);
-            lines.writeRow(row);
+            lines.writeRow(schema, row);
             lines.json.close();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -59,8 +61,14 @@ public final class JsonLines implements RowOutput, DeltaOutput {
 
     @Override
     public void row(byte[] row) throws IOException {
-        writeRow(row);
+        writeRow(schema, row);
         json.writeRaw('\n');
+    }
+
+    @Override
+    public void changeColumns(ColumnChange change) {
+        columnChange = change;
+        schema = change.to();
     }
 
     @Override
@@ -68,9 +76,9 @@ public final class JsonLines implements RowOutput, DeltaOutput {
         json.writeStartObject();
         json.writeNumberField("revision", revision);
         json.writeFieldName("before");
-        writeRow(before);
+        writeRow(columnChange == null ? schema : columnChange.from(), before);
         json.writeFieldName("after");
-        writeRow(after);
+        writeRow(schema, after);
         json.writeEndObject();
         json.writeRaw('\n');
     }
@@ -92,6 +100,10 @@ public final class JsonLines implements RowOutput, DeltaOutput {
             json.writeFieldName("repair");
             writeRepair(json, manifest.repair().get());
         }
+        if (columnChange != null) {
+            SchemaJson.write(json, schema);
+            columnChange = null;
+        }
         json.writeEndObject();
         json.writeEndObject();
         json.writeRaw('\n');
@@ -105,12 +117,13 @@ public final class JsonLines implements RowOutput, DeltaOutput {
         json.writeEndObject();
     }
 
-    private void writeRow(byte @Nullable [] row) throws IOException {
+    private void writeRow(Schema of, byte @Nullable [] row) throws IOException {
         if (row == null) {
             json.writeNull();
             return;
         }
         json.writeStartObject();
+        List<Column> columns = of.columns();
         cells.wrap(row);
         for (int column = 0; column < columns.size(); column++) {
             // Only a table's row can have a gap, and that is not null.

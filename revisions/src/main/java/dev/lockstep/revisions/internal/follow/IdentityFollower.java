@@ -3,6 +3,7 @@ package dev.lockstep.revisions.internal.follow;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.output.DeltaOutput;
+import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
@@ -54,6 +55,10 @@ public final class IdentityFollower implements RevisionFollower<IOException> {
 
     /** Writes the revision that a reader has just moved to: each copy of each change, and then the manifest. */
     public static void copyRevision(DeltaReader deltas, DeltaOutput output) throws IOException {
+        Optional<ColumnChange> columnChange = deltas.columnChange();
+        if (columnChange.isPresent()) {
+            output.changeColumns(columnChange.get());
+        }
         for (Change change = deltas.next(); change != null; change = deltas.next()) {
             for (long copy = 0; copy < change.copies(); copy++) {
                 output.change(deltas.revision(), change.before(), change.after());
