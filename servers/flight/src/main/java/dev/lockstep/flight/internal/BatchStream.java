@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * if the caller then still has the rights to it.
  */
 final class BatchStream implements AutoCloseable {
-    /** How often an idle stream checks whether it was cancelled, has expired or has lost a right. */
-    static final Duration CHECK_INTERVAL = Duration.ofMillis(200);
+    /** How often a stream that computes, or waits for its client, checks whether it has expired or has lost a right. */
+    private static final Duration CHECK_INTERVAL = Duration.ofMillis(200);
 
     private static final int BATCH_ROWS = 2048;
     private static final int BATCH_BYTES = 256 << 10;
@@ -40,6 +40,7 @@ final class BatchStream implements AutoCloseable {
     private final List<Runnable> checks = new ArrayList<>();
     private final Closer held = new Closer();
     private volatile @Nullable Thread waiter;
+    private volatile Runnable onCancel = () -> {};
     private Optional<Duration> lease = Optional.empty();
     private Lineage lineage = Lineage.NONE;
     private long rightsCheckedAt = System.nanoTime();
@@ -60,7 +61,10 @@ final class BatchStream implements AutoCloseable {
         this.admission = admission;
         this.limits = limits;
         listener.setOnReadyHandler(() -> LockSupport.unpark(waiter));
-        listener.setOnCancelHandler(() -> LockSupport.unpark(waiter));
+        listener.setOnCancelHandler(() -> {
+            LockSupport.unpark(waiter);
+            onCancel.run();
+        });
     }
 
     Principal principal() {
@@ -75,6 +79,11 @@ final class BatchStream implements AutoCloseable {
     /** Has the stream end once {@code check} throws. */
     void endOn(Runnable check) {
         checks.add(check);
+    }
+
+    /** Says how to wake the stream's thread from a wait of its own. gRPC's thread runs the action. */
+    void onCancel(Runnable wake) {
+        onCancel = wake;
     }
 
     void onClose(Runnable release) {

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Streams a view's deltas from its revision files, as any reader does. A slow subscriber therefore holds nothing up. */
 final class DeltaSubscriptions {
-    /** Lets revisions gather, so that many subscribers do not all wake for each transaction. */
-    private static final Duration REST = Duration.ofMillis(20);
+    /** Nothing signals a revoked right, so an idle subscription checks this often. */
+    private static final Duration IDLE_CHECK = Duration.ofSeconds(1);
 
     private final LiveEngine engine;
     private final int limit;
@@ -45,6 +45,7 @@ final class DeltaSubscriptions {
                     .with(Fact.LIMIT, limit + " subscribers");
         }
         batches.onClose(places::release);
+        batches.onCancel(engine.publishSignal()::signal);
         ArrowDeltaRows rows = new ArrowDeltaRows(view.descriptor().schema());
         try (DeltaReader deltas = ticket.after()
                 .map(view::deltasAfter)
@@ -52,8 +53,7 @@ final class DeltaSubscriptions {
             batches.start(new Schema(rows.fields()));
             IdentityFollower follower = new IdentityFollower(deltas, new ArrowOutput(rows, batches));
             FollowLoop.on(engine.publishSignal().publishWatch())
-                    .resting(REST)
-                    .lookingEvery(BatchStream.CHECK_INTERVAL)
+                    .lookingEvery(IDLE_CHECK)
                     .run(follower);
             follower.throwIfEnded();
         } catch (IOException e) {

@@ -86,7 +86,7 @@ public final class GrpcServer implements AutoCloseable {
                     new DeltaSubscriptions(engine, limits.subscribers()));
             FlightServer server =
                     build(address, access, allocator, producer, threads, new UploadLimiter(limits.lease()));
-            closer.add(() -> stop(calls, server));
+            closer.add(() -> stop(calls, engine, server));
             server.start();
             return new GrpcServer(closer, server.getLocation());
         } catch (IOException e) {
@@ -155,8 +155,10 @@ public final class GrpcServer implements AutoCloseable {
         return location.getUri().toString();
     }
 
-    private static void stop(CallRunner calls, FlightServer server) {
+    private static void stop(CallRunner calls, LiveEngine engine, FlightServer server) {
         calls.endAll();
+        // Wakes the idle subscriptions, which then find that they must end.
+        engine.publishSignal().signal();
         try {
             server.close();
         } catch (InterruptedException e) {

@@ -48,6 +48,7 @@ final class Leases implements AutoCloseable {
         long now = System.nanoTime();
         long left = Math.min(limits.lease().toNanos(), limits.lifetime().toNanos() - (now - lease.bornAtNanos));
         lease.expiresAtNanos = now + left;
+        LockSupport.unpark(reaper);
         // Python's client cannot read a time that has nanoseconds.
         return Instant.now().plusNanos(left).truncatedTo(ChronoUnit.MILLIS);
     }
@@ -112,8 +113,17 @@ final class Leases implements AutoCloseable {
     private void reapUntilClosed() {
         while (!isClosed) {
             all(Leases::hasExpired).forEach(this::end);
-            LockSupport.parkNanos(BatchStream.CHECK_INTERVAL.toNanos());
+            LockSupport.parkNanos(nanosToNextExpiry());
         }
+    }
+
+    private synchronized long nanosToNextExpiry() {
+        long now = System.nanoTime();
+        return byTicket.values().stream()
+                .filter(lease -> !lease.isRedeemed)
+                .mapToLong(lease -> lease.expiresAtNanos - now)
+                .min()
+                .orElse(Long.MAX_VALUE);
     }
 
     @Override

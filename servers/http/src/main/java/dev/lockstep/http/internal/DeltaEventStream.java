@@ -24,9 +24,6 @@ import org.jspecify.annotations.Nullable;
 final class DeltaEventStream implements DeltaOutput {
     private static final int BATCH_BYTES = 32 << 10;
 
-    /** Lets revisions gather, so that many subscribers do not all wake for each transaction. */
-    private static final Duration REST = Duration.ofMillis(20);
-
     /** Only a write shows that a subscriber has gone, so an idle stream gets a comment this often. */
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
 
@@ -60,7 +57,6 @@ final class DeltaEventStream implements DeltaOutput {
         }
 
         FollowLoop.on(engine.publishWatch())
-                .resting(REST)
                 .lookingEvery(HEARTBEAT)
                 .stoppingWhen(engine::isStopping)
                 .run(follower);

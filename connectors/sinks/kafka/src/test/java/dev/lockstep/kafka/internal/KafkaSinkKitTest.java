@@ -33,9 +33,7 @@ class KafkaSinkKitTest {
 
         @Override
         public List<String> read(String view, String column) {
-            Properties brisk = new Properties();
-            brisk.setProperty("fetch.max.wait.ms", "5");
-            ViewReader reader = readers.computeIfAbsent(view, name -> KafkaViews.reader(url, name, brisk));
+            ViewReader reader = readers.computeIfAbsent(view, name -> KafkaViews.reader(url, name, new Properties()));
             List<String> values = new ArrayList<>();
             try (RelationalRevision revision = reader.newest(Duration.ZERO).orElse(null)) {
                 if (revision != null) {

@@ -16,7 +16,7 @@ export class Diffs {
   #after = null;
   #deltas = [];
   #isHeld = false;
-  #isDue = false;
+  #isResting = false;
 
   constructor(plan, signal) {
     this.#plan = plan;
@@ -67,11 +67,14 @@ export class Diffs {
 
   async #add(delta) {
     this.#deltas = [delta, ...this.#deltas.slice(0, DELTAS_KEPT - 1)];
-    if (this.#isDue) return;
-    this.#isDue = true;
-    await pause(DRAW_MILLISECONDS);
-    this.#isDue = false;
-    if (!this.#signal.aborted) this.#draw();
+    if (this.#isResting) return;
+    // A delta is drawn at once. Only those that closely follow it are drawn together.
+    this.#isResting = true;
+    for (let drawn = null; drawn !== this.#deltas && !this.#signal.aborted; await pause(DRAW_MILLISECONDS)) {
+      drawn = this.#deltas;
+      this.#draw();
+    }
+    this.#isResting = false;
   }
 
   #draw() {

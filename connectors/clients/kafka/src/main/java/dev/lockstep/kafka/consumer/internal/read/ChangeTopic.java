@@ -54,10 +54,6 @@ public final class ChangeTopic {
         this.records = records;
     }
 
-    String name() {
-        return records.topic();
-    }
-
     public static Consolidator consolidator(Schema schema) {
         return new Consolidator(schema, SCRATCH, SORT_BYTES);
     }

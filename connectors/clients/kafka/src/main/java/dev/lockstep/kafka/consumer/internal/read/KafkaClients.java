@@ -22,6 +22,11 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
  * override the user's.
  */
 public final class KafkaClients {
+    /** Any request to a broker waits behind a fetch that finds nothing, and Kafka's consumer always sends one ahead. */
+    private static final long SHORT_FETCH_MILLIS = 5;
+
+    private static final long LONG_FETCH_MILLIS = 1000;
+
     private final Map<String, Object> given;
 
     public KafkaClients(TopicAddress address, ConnectorOptions options) {
@@ -31,6 +36,8 @@ public final class KafkaClients {
         given.putIfAbsent("default.api.timeout.ms", given.getOrDefault("request.timeout.ms", "15000"));
         given.putIfAbsent(
                 "request.timeout.ms", Long.toString(Math.min(10_000, patience().toMillis())));
+        // A transaction that begins just after the last one has to try again. The pause doubles with each failure.
+        given.putIfAbsent("retry.backoff.ms", "10");
         given.put("bootstrap.servers", address.brokers());
     }
 
@@ -54,9 +61,14 @@ public final class KafkaClients {
         }
     }
 
-    /** A consumer of committed records, in no group. */
+    /** A consumer, in no group, of records that are known to be committed. */
     public KafkaConsumer<byte[], byte[]> consumer() {
-        return consumer("read_committed");
+        return consumer("read_committed", SHORT_FETCH_MILLIS);
+    }
+
+    /** A consumer that waits for records to be committed. The broker holds its fetch, and answers as soon as one is. */
+    KafkaConsumer<byte[], byte[]> waitingConsumer() {
+        return consumer("read_committed", Math.min(LONG_FETCH_MILLIS, number("request.timeout.ms", 0) / 2));
     }
 
     /**
@@ -64,7 +76,7 @@ public final class KafkaClients {
      * not told that.
      */
     long writtenEnd(TopicPartition partition) {
-        KafkaConsumer<byte[], byte[]> consumer = consumer("read_uncommitted");
+        KafkaConsumer<byte[], byte[]> consumer = consumer("read_uncommitted", SHORT_FETCH_MILLIS);
         try {
             return requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
         } finally {
@@ -72,10 +84,9 @@ public final class KafkaClients {
         }
     }
 
-    private KafkaConsumer<byte[], byte[]> consumer(String isolation) {
-        // Every other request to a broker waits behind a fetch that finds nothing.
+    private KafkaConsumer<byte[], byte[]> consumer(String isolation, long fetchWaitMillis) {
         Map<String, Object> settings = settings(
-                Map.of("fetch.max.wait.ms", "100", "fetch.max.bytes", "8388608"),
+                Map.of("fetch.max.wait.ms", Long.toString(fetchWaitMillis), "fetch.max.bytes", "8388608"),
                 Map.of(
                         "isolation.level", isolation,
                         "enable.auto.commit", "false",

@@ -43,10 +43,17 @@ public final class KafkaViewReader implements ViewReader {
     private static final Duration LONGEST_POLL = Duration.ofSeconds(5);
 
     private final String view;
-    private final KafkaConsumer<byte[], byte[]> manifestConsumer;
-    private final KafkaConsumer<byte[], byte[]> changeConsumer;
+    private final TopicAddress address;
+    private final KafkaClients clients;
+
+    /** Only follows the manifests, since any other request would wait behind its long fetch. */
+    private final KafkaConsumer<byte[], byte[]> waitingConsumer;
+
+    private final KafkaConsumer<byte[], byte[]> consumer;
     private final ManifestTopic manifests;
-    private final VerifiedChanges changes;
+
+    /** Absent while the consumer is lent to a search of the manifests. */
+    private @Nullable VerifiedChanges changes;
 
     /** The position after which the manifests are being read, and the last of them that was seen. */
     private @Nullable Position cursor;
@@ -55,27 +62,39 @@ public final class KafkaViewReader implements ViewReader {
     private @Nullable ChangeBuffer given;
 
     public KafkaViewReader(TopicAddress address, String view, ConnectorOptions options) {
-        KafkaClients clients = new KafkaClients(address, options);
         this.view = view;
+        this.address = address;
+        this.clients = new KafkaClients(address, options);
         try {
-            manifestConsumer = clients.consumer();
-            changeConsumer = clients.consumer();
+            waitingConsumer = clients.waitingConsumer();
+            consumer = clients.consumer();
         } catch (KafkaException e) {
             throw catalogued(e);
         }
-        manifests = new ManifestTopic(new TopicReader(manifestConsumer, address.manifestTopic(view), clients));
-        changes = new VerifiedChanges(
-                view, new ChangeTopic(view, new TopicReader(changeConsumer, address.changeTopic(view), clients)));
+        manifests = new ManifestTopic(new TopicReader(waitingConsumer, consumer, address.manifestTopic(view), clients));
+    }
+
+    private VerifiedChanges changes() {
+        if (changes == null) {
+            changes = new VerifiedChanges(
+                    view, new ChangeTopic(view, new TopicReader(consumer, address.changeTopic(view), clients)));
+        }
+        return changes;
+    }
+
+    private ManifestTopic searchManifests() {
+        changes = null;
+        return new ManifestTopic(new TopicReader(consumer, address.manifestTopic(view), clients));
     }
 
     @Override
     public Optional<RelationalRevision> newest(Duration wait) {
-        return await(wait, () -> complete(last -> last));
+        return await(wait, false, () -> complete(last -> last));
     }
 
     @Override
     public Optional<RelationalRevision> oldest(Duration wait) {
-        return await(wait, () -> complete(manifests::firstBefore));
+        return await(wait, false, () -> complete(last -> searchManifests().firstBefore(last)));
     }
 
     private Optional<RelationalRevision> complete(UnaryOperator<Entry> choice) {
@@ -84,7 +103,7 @@ public final class KafkaViewReader implements ViewReader {
         Entry last = lastRevision();
         for (int attempt = 1; last != null; attempt++) {
             Entry chosen = attempt == 1 ? choice.apply(last) : last;
-            Optional<VerifiedRevision> revision = changes.revision(chosen);
+            Optional<VerifiedRevision> revision = changes().revision(chosen);
             if (revision.isPresent()) {
                 return Optional.of(revision.get());
             }
@@ -98,7 +117,12 @@ public final class KafkaViewReader implements ViewReader {
     }
 
     private @Nullable Entry lastRevision() {
-        Entry last = manifests.last().orElse(null);
+        if (!manifests.exists()) {
+            return null;
+        }
+        Entry last = searchManifests().last().orElse(null);
+        // A wait for a revision begins here.
+        manifests.seek(last == null ? 0 : last.offset() + 1);
         if (last == null || last.manifest().revision() != null) {
             return last;
         } else if (last.manifest().failure() != null) {
@@ -114,12 +138,14 @@ public final class KafkaViewReader implements ViewReader {
                 .error("the topic does not hold the rows of the newest revision: records have been deleted, as by"
                         + " retention, or another producer has added some")
                 .with(Fact.REVISION, requireNonNull(entry.manifest().revision()).revision())
-                .with(Fact.TOPIC, changes.topic().name());
+                .with(Fact.TOPIC, address.changeTopic(view));
     }
 
     @Override
     public Next next(Position after, Duration wait) {
-        return await(wait, () -> look(after)).orElseGet(Next.Pending::new);
+        // After a delta only a new manifest can give an answer, so a look before the wait would be a needless request.
+        boolean waitsFirst = given != null && after.equals(cursor);
+        return await(wait, waitsFirst, () -> look(after)).orElseGet(Next.Pending::new);
     }
 
     private Optional<Next> look(Position after) {
@@ -154,7 +180,7 @@ public final class KafkaViewReader implements ViewReader {
     }
 
     private Next delta(Entry entry) {
-        VerifiedDelta delta = changes.delta(entry).orElse(null);
+        VerifiedDelta delta = changes().delta(entry).orElse(null);
         if (delta == null) {
             return new Next.Reset(
                     Next.Reason.COLLECTED, "the topic does not hold the next revision's records as they were sent");
@@ -197,10 +223,13 @@ public final class KafkaViewReader implements ViewReader {
         return Optional.of(new Next.Reset(reason, detail));
     }
 
-    private <T> Optional<T> await(Duration wait, Supplier<Optional<T>> look) {
+    private <T> Optional<T> await(Duration wait, boolean waitsFirst, Supplier<Optional<T>> look) {
         long start = System.nanoTime();
         long nanos = TimeUnit.NANOSECONDS.convert(wait);
         try {
+            if (waitsFirst) {
+                manifests.await(Math.min(nanos, LONGEST_POLL.toNanos()));
+            }
             while (true) {
                 Optional<T> answer = Optional.empty();
                 boolean isUndecided = false;
@@ -212,10 +241,10 @@ public final class KafkaViewReader implements ViewReader {
                 long left = nanos - (System.nanoTime() - start);
                 if (answer.isPresent() || left <= 0) {
                     return answer;
-                } else if (isUndecided || manifestConsumer.assignment().isEmpty()) {
+                } else if (isUndecided || waitingConsumer.assignment().isEmpty()) {
                     TimeUnit.NANOSECONDS.sleep(Math.min(left, PAUSE_FOR_TOPIC.toNanos()));
                 } else {
-                    manifests.await(Duration.ofNanos(Math.min(left, LONGEST_POLL.toNanos())));
+                    manifests.await(Math.min(left, LONGEST_POLL.toNanos()));
                 }
             }
         } catch (InterruptedException | InterruptException e) {
@@ -247,7 +276,7 @@ public final class KafkaViewReader implements ViewReader {
     @Override
     public void close() {
         release();
-        KafkaClients.close(manifestConsumer);
-        KafkaClients.close(changeConsumer);
+        KafkaClients.close(waitingConsumer);
+        KafkaClients.close(consumer);
     }
 }

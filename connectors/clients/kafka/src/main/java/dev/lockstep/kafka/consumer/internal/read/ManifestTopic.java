@@ -83,10 +83,12 @@ public final class ManifestTopic {
         return last;
     }
 
-    /** Returns once there may be another manifest, or after the wait. The topic must have been sought. */
-    void await(Duration wait) {
-        if (!records.hasFetched()) {
-            records.poll(wait);
+    /** Returns once another manifest is fetched, or after the wait. The topic must have been sought. */
+    void await(long nanos) {
+        long start = System.nanoTime();
+        // A poll also returns when it has passed a transaction's marker.
+        for (long left = nanos; !records.hasFetched() && left > 0; left = nanos - (System.nanoTime() - start)) {
+            records.poll(Duration.ofNanos(left).plusMillis(1));
         }
     }
 }

@@ -39,22 +39,29 @@ public final class TopicReader {
     }
 
     private final KafkaConsumer<byte[], byte[]> consumer;
+    private final KafkaConsumer<byte[], byte[]> lookups;
     private final String topic;
     private final KafkaClients clients;
     private final Map<TopicPartition, Deque<ConsumerRecord<byte[], byte[]>>> fetched = new HashMap<>();
 
     public TopicReader(KafkaConsumer<byte[], byte[]> consumer, String topic, KafkaClients clients) {
+        this(consumer, consumer, topic, clients);
+    }
+
+    /** @param lookups asks for partitions and end offsets, so that those requests do not wait behind a long fetch */
+    TopicReader(
+            KafkaConsumer<byte[], byte[]> consumer,
+            KafkaConsumer<byte[], byte[]> lookups,
+            String topic,
+            KafkaClients clients) {
         this.consumer = consumer;
+        this.lookups = lookups;
         this.topic = topic;
         this.clients = clients;
     }
 
-    String topic() {
-        return topic;
-    }
-
     boolean exists() {
-        return !fetched.isEmpty() || !consumer.partitionsFor(topic).isEmpty();
+        return !fetched.isEmpty() || !lookups.partitionsFor(topic).isEmpty();
     }
 
     /** For each of the first partitions, the offset before which every transaction is decided. */
@@ -62,7 +69,7 @@ public final class TopicReader {
         List<TopicPartition> all = IntStream.range(0, partitions)
                 .mapToObj(partition -> new TopicPartition(topic, partition))
                 .toList();
-        return all.stream().map(consumer.endOffsets(all)::get).toList();
+        return all.stream().map(lookups.endOffsets(all)::get).toList();
     }
 
     void seek(int partition, long offset) {
