@@ -53,7 +53,7 @@ public final class Replica {
     }
 
     private void apply(VerifiedDelta delta) {
-        locked(lock.writeLock(), () -> loaded().apply(delta));
+        locked(lock.writeLock(), () -> rows = loaded().after(delta));
     }
 
     /** That of the revision that it holds, or nothing before the first. */

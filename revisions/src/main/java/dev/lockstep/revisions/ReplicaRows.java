@@ -4,6 +4,7 @@ import dev.lockstep.format.Manifest;
 import dev.lockstep.format.Row;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delivery.ChangeBuffer;
 import dev.lockstep.format.internal.delivery.EncodedRow;
 import dev.lockstep.format.internal.delivery.SchemaColumns;
@@ -14,11 +15,13 @@ import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.DeltaDigester;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.format.internal.row.RowKeys;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
@@ -37,35 +40,72 @@ final class ReplicaRows {
     private ViewManifest manifest;
 
     ReplicaRows(VerifiedRevision revision) {
-        columns = revision.columns();
-        keys = new RowKeys(columns.schema());
-        manifest = revision.manifest();
-        apply(revision.manifest(), revision.buffer());
+        this(revision.columns(), revision.manifest(), read(revision.buffer()));
+    }
+
+    private ReplicaRows(SchemaColumns columns, ViewManifest manifest, List<Change> insertions) {
+        this.columns = columns;
+        this.keys = new RowKeys(columns.schema());
+        this.manifest = manifest;
+        apply(manifest, insertions);
     }
 
     Manifest manifest() {
         return manifest;
     }
 
-    Manifest apply(VerifiedDelta delta) {
-        apply(delta.manifest(), delta.buffer());
-        return manifest;
+    /** Gives the rows after a delta: these, or new ones if it changes the columns. */
+    ReplicaRows after(VerifiedDelta delta) {
+        List<Change> changes = read(delta.buffer());
+        if (delta.columnChange().isEmpty()) {
+            apply(delta.manifest(), changes);
+            return this;
+        }
+        return new ReplicaRows(
+                delta.columns(), delta.manifest(), carried(delta.columnChange().get(), changes, delta.manifest()));
+    }
+
+    /** All rows after the delta of a change of columns, as insertions. */
+    private List<Change> carried(ColumnChange columnChange, List<Change> changes, ViewManifest next) {
+        Map<byte[], Long> removed = new TreeMap<>(Arrays::compareUnsigned);
+        List<Change> rows = new ArrayList<>();
+        for (Change change : changes) {
+            if (!fits(change)) {
+                throw misfit(next);
+            }
+            if (change.before() != null) {
+                removed.merge(change.before(), change.copies(), Long::sum);
+            }
+            if (change.after() != null) {
+                rows.add(Change.of(change.after(), change.copies()));
+            }
+        }
+        for (Copies held : byKey.values()) {
+            long kept = held.count() - removed.getOrDefault(held.row().cells(), 0L);
+            if (kept > 0) {
+                byte[] row = columnChange.carry(held.row().cells());
+                if (row == null) {
+                    throw misfit(next);
+                }
+                rows.add(Change.of(row, kept));
+            }
+        }
+        return rows;
+    }
+
+    private static List<Change> read(ChangeBuffer buffer) {
+        return Stream.generate(buffer.read()::next).takeWhile(Objects::nonNull).toList();
     }
 
     /** Nothing changes unless the changes fit the rows and lead to the manifest's digest. */
-    private void apply(ViewManifest next, ChangeBuffer buffer) {
-        List<Change> changes =
-                Stream.generate(buffer.read()::next).takeWhile(Objects::nonNull).toList();
+    private void apply(ViewManifest next, List<Change> changes) {
         DeltaDigester digester = new DeltaDigester();
         changes.forEach(digester::add);
         Totals after = digester.applyTo(totals, next.revision());
         if (after.rows() != next.rows()
                 || !after.digest().equals(next.stored().totals().digest())
                 || !changes.stream().allMatch(this::fits)) {
-            throw ErrorCode.STORE_DAMAGED
-                    .error("a delta does not fit the replica's rows")
-                    .with(Fact.VIEW, next.view())
-                    .with(Fact.REVISION, next.revision());
+            throw misfit(next);
         }
         for (Change change : changes) {
             add(change.before(), -change.copies());
@@ -73,6 +113,13 @@ final class ReplicaRows {
         }
         totals = after;
         manifest = next;
+    }
+
+    private static LockstepException misfit(ViewManifest next) {
+        return ErrorCode.STORE_DAMAGED
+                .error("a delta does not fit the replica's rows")
+                .with(Fact.VIEW, next.view())
+                .with(Fact.REVISION, next.revision());
     }
 
     private boolean fits(Change change) {

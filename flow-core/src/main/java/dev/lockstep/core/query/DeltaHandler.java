@@ -13,7 +13,21 @@ public interface DeltaHandler {
     /** Comes once, before the first change. */
     default void start(Columns columns) throws IOException {}
 
-    /** One change of a revision, in key order. */
+    /**
+     * Comes before the changes of a revision that has new columns, even if it has no change. Each {@code before} of that
+     * revision has the previous ones.
+     */
+    default void changeColumns(Columns previous, Columns next) throws IOException {}
+
+    /**
+     * Whether the handler keeps rows as JSON. When the columns change, it then gets no change for a row that only has other
+     * Java classes or another key, as when an {@code integer} becomes a {@code bigint}.
+     */
+    default boolean comparesAsJson() {
+        return false;
+    }
+
+    /** One change of a revision, in the order of {@link dev.lockstep.format.Next.Delta#changes}. */
     void change(long revision, RowChange change) throws IOException;
 
     /** Ends a revision, which may have had no change. */

@@ -14,7 +14,6 @@ import dev.lockstep.format.internal.delta.ColumnChangeDelta;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
-import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.format.internal.row.KeySpans;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -150,20 +149,11 @@ public final class PublishedView {
         return open(revision, () -> KeyRangeRows.open(files, descriptor(), revision, head.totals(), keys, scratch));
     }
 
-    /**
-     * The delta of a revision for a {@linkplain ColumnChange#typed typed} consumer, if it may hold more than the stored one.
-     * It takes a pass over the rows of this revision and of the one before.
-     */
+    /** See {@link ColumnChangeDelta#typed}. */
     Optional<Changes> typedDelta(long revision, Path scratch) {
         return descriptor()
                 .columnChangeAt(revision)
-                .filter(change -> !change.keepsKey() || !change.keepsKinds())
-                .map(change -> {
-                    try (Changes before = rows(revision - 1, scratch);
-                            Changes after = rows(revision, scratch)) {
-                        return new ColumnChangeDelta(change.typed(), before, after, scratch);
-                    }
-                });
+                .flatMap(change -> ColumnChangeDelta.typed(change, revision, each -> rows(each, scratch), scratch));
     }
 
     /** A revision with its manifest, read whole and checked. */

@@ -266,6 +266,14 @@ public final class RevisionWriter implements AutoCloseable {
                 .asVersions(current, Math.min(totals().lastChanged(), current.revisionAt(through)));
     }
 
+    /** The delta of a revision that changes the columns, as a {@linkplain ColumnChange#typed typed} consumer needs it. */
+    public Changes typedDelta(long revision) {
+        deltas.flush();
+        return ColumnChangeDelta.typed(
+                        view.columnChangeAt(revision).orElseThrow(), revision, this::rows, imageResources.scratch())
+                .orElseGet(() -> changes(view, view.versionOf(revision - 1), view.versionOf(revision)));
+    }
+
     /** Records, durably, the error that keeps the view from the revision after its head. */
     public void fail(LockstepException error) {
         sync();

@@ -162,6 +162,14 @@ public record ViewDescriptor(
                 formerSchemas);
     }
 
+    /** Without the schemas that only the revisions before one had. No image before that one may be left. */
+    public ViewDescriptor withoutSchemasBefore(long revision) {
+        List<FormerSchema> needed = formerSchemas.stream()
+                .filter(former -> former.replacedAt() > revision)
+                .toList();
+        return new ViewDescriptor(name, identity, schema, basis, repairs, needed);
+    }
+
     void write(ByteSink out) {
         SchemaCodec.write(schema, out.putString(name).putUuid(identity));
         out.putUnsigned(basis)

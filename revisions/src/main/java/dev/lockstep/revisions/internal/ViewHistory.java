@@ -57,6 +57,16 @@ public final class ViewHistory {
         return oldest == 0 ? List.of() : images.spentBefore(oldest, deltas.closedSegments(), writer.totals());
     }
 
+    /** The view without the schemas in which no file is read any more. */
+    public Listing withoutSpentSchemas(Listing listing) {
+        if (listing.view().formerSchemas().isEmpty() || Files.exists(Image.path(files, 0))) {
+            return listing;
+        }
+        long firstImage =
+                FileKind.IMAGE.numbersIn(files.images()).stream().findFirst().orElse(0L);
+        return listing.with(listing.view().withoutSchemasBefore(Math.min(firstImage, listing.oldest())));
+    }
+
     public void awaitImage() {
         images.await();
     }

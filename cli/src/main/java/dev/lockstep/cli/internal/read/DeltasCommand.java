@@ -83,6 +83,15 @@ public final class DeltasCommand implements Callable<Integer> {
         try (Printing printing = new Printing(format, console.out()) {
             private boolean listensForStop;
 
+            @Override
+            public void changeColumns(Columns previous, Columns next) throws IOException {
+                super.changeColumns(previous, next);
+                if (format == Format.ARROW && DeltaPrinter.needsNewArrowStream(previous, next)) {
+                    console.notice(
+                            "The view's types change, so the output holds several Arrow streams, one after another. Read them all.");
+                }
+            }
+
             /** Until the first wait, Ctrl-C simply kills the command, which may be in the middle of a long revision. */
             @Override
             public void caughtUp() throws IOException {
@@ -143,6 +152,16 @@ public final class DeltasCommand implements Callable<Integer> {
                 case JSON -> DeltaPrinter.json(columns, out);
                 case ARROW -> DeltaPrinter.arrow(columns, out);
             };
+        }
+
+        @Override
+        public void changeColumns(Columns previous, Columns next) throws IOException {
+            requireNonNull(printer).changeColumns(previous, next);
+        }
+
+        @Override
+        public boolean comparesAsJson() {
+            return format != Format.ARROW;
         }
 
         @Override

@@ -8,6 +8,8 @@ import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.format.internal.row.RowKeys;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Optional;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +46,22 @@ public final class ColumnChangeDelta implements Changes {
         } catch (RuntimeException e) {
             differences.close();
             throw e;
+        }
+    }
+
+    /**
+     * A revision's delta for a {@linkplain ColumnChange#typed typed} consumer, if that may hold more than the stored one.
+     *
+     * @param rows opens all rows of a revision
+     */
+    public static Optional<Changes> typed(
+            ColumnChange change, long revision, LongFunction<Changes> rows, Path scratch) {
+        if (change.keepsKey() && change.keepsKinds()) {
+            return Optional.empty();
+        }
+        try (Changes before = rows.apply(revision - 1);
+                Changes after = rows.apply(revision)) {
+            return Optional.of(new ColumnChangeDelta(change.typed(), before, after, scratch));
         }
     }
 

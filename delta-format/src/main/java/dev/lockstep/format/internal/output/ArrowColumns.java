@@ -45,6 +45,18 @@ public record ArrowColumns(List<Column> columns) {
                 .toList();
     }
 
+    /** Whether the same vectors hold the rows of both. */
+    public boolean hasTypesOf(ArrowColumns other) {
+        return arrowTypes().equals(other.arrowTypes());
+    }
+
+    private List<List<ArrowType>> arrowTypes() {
+        return columns.stream()
+                .map(column -> List.of(
+                        arrowType(column.type()), arrowType(column.type().scalar())))
+                .toList();
+    }
+
     private static Field field(String name, Type type) {
         return new Field(
                 name,

@@ -60,6 +60,11 @@ public final class ArrowDeltaRows {
                 struct("commit", COMMIT_COLUMNS));
     }
 
+    /** Whether these rows can go on in a stream that was begun for the others. Only the names of SQL types may differ. */
+    public boolean hasTypesOf(ArrowDeltaRows other) {
+        return beforeColumns.hasTypesOf(other.beforeColumns) && afterColumns.hasTypesOf(other.afterColumns);
+    }
+
     private static Field struct(String name, ArrowColumns members) {
         return new Field(name, FieldType.nullable(ArrowType.Struct.INSTANCE), members.fields());
     }

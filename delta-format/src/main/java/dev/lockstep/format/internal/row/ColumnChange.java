@@ -1,8 +1,12 @@
 package dev.lockstep.format.internal.row;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.function.BiPredicate;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -64,6 +68,31 @@ public final class ColumnChange {
     public boolean keepsKinds() {
         return everyColumn((old, next) -> old.kind() == next.kind()
                 && old.scalar().kind() == next.scalar().kind());
+    }
+
+    /** For people, only what differs, as in {@code id is bigint, not integer; the key is (id, day)}. */
+    public String describe() {
+        StringJoiner parts = new StringJoiner("; ");
+        indexes()
+                .forEach(index ->
+                        describe(from.columns().get(index), to.columns().get(index), parts));
+        if (!keepsKey()) {
+            parts.add(to.key()
+                    .map(key -> key.stream().map(to.names()::get).collect(joining(", ", "the key is (", ")")))
+                    .orElse("there is no key"));
+        }
+        return parts.toString();
+    }
+
+    private static void describe(Column old, Column next, StringJoiner parts) {
+        if (!old.type().name().equals(next.type().name())) {
+            parts.add(next.name() + " is " + next.type() + ", not " + old.type());
+        } else if (!old.type().equals(next.type())) {
+            parts.add(next.name() + " has the labels " + next.type().scalar().labels());
+        }
+        if (old.nullable() != next.nullable()) {
+            parts.add(next.name() + (next.nullable() ? " may be null" : " is never null"));
+        }
     }
 
     private boolean everyColumn(BiPredicate<Type, Type> test) {

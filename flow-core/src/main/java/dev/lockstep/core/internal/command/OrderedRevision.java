@@ -76,7 +76,7 @@ public final class OrderedRevision implements ViewRows {
 
     @Override
     public SchemaColumns columns() {
-        return new SchemaColumns(view.descriptor().schema());
+        return new SchemaColumns(view.descriptor().schemaAt(revision));
     }
 
     @Override

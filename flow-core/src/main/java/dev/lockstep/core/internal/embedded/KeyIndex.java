@@ -51,6 +51,7 @@ public final class KeyIndex implements AutoCloseable {
     private final Overlay rows;
     private @Nullable SchemaColumns columns;
     private long removalsLeft;
+    private boolean needsLoad;
 
     KeyIndex(EngineHost host, String view) {
         this.view = view;
@@ -125,7 +126,12 @@ public final class KeyIndex implements AutoCloseable {
         if (removalsLeft <= 0) {
             follower.restart();
         }
-        return follower.advance(Duration.ZERO);
+        boolean hasMoved = follower.advance(Duration.ZERO);
+        if (needsLoad) {
+            needsLoad = false;
+            follower.restart();
+        }
+        return hasMoved;
     }
 
     /** A failure may leave half a delta applied, or a scratch file that an interrupt has closed. */
@@ -146,6 +152,12 @@ public final class KeyIndex implements AutoCloseable {
     }
 
     private void apply(VerifiedDelta delta) {
+        if (delta.columnChange().filter(change -> !change.keepsEncoding()).isPresent()) {
+            // Rows that are not in the delta have other bytes now, so the next advance loads them all.
+            needsLoad = true;
+            return;
+        }
+        columns = delta.columns();
         apply(delta.buffer(), delta.columns());
     }
 

@@ -121,7 +121,8 @@ public final class Collector {
         Instant expiry = now.minus(limits.retainAge());
         long floor = Math.max(timeline.versionAt(expiry), floorBySize);
         StoreCatalog next = UnreadColumns.purged(catalog.get(), checkpoints.purgedVersion())
-                .mapViews(view -> view.withOldest(oldestRevision(views.get(view.identity()), floor)));
+                .mapViews(view -> view.withOldest(oldestRevision(views.get(view.identity()), floor)))
+                .mapViews(view -> view.with(views.history(view).withoutSpentSchemas(view.listing())));
         for (StoredView former : next.formerViews()) {
             next = hasExpired(former, expiry, floorBySize)
                     ? next.without(former::equals)

@@ -6,9 +6,11 @@ import dev.lockstep.format.Row;
 import dev.lockstep.format.RowChange;
 import dev.lockstep.format.internal.delivery.EncodedRow;
 import dev.lockstep.format.internal.delivery.ViewManifest;
+import dev.lockstep.format.internal.output.ArrowDeltaRows;
 import dev.lockstep.format.internal.output.ArrowDeltas;
 import dev.lockstep.format.internal.output.DeltaOutput;
 import dev.lockstep.format.internal.output.JsonLines;
+import dev.lockstep.format.internal.row.ColumnChange;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,17 @@ public final class DeltaPrinter implements AutoCloseable {
 
     public static DeltaPrinter arrow(Columns columns, OutputStream out) {
         return new DeltaPrinter(new ArrowDeltas(RowPrinter.schemaOf(columns), out));
+    }
+
+    /** Comes before the changes of a revision that has new columns. */
+    public void changeColumns(Columns previous, Columns next) throws IOException {
+        output.changeColumns(new ColumnChange(RowPrinter.schemaOf(previous), RowPrinter.schemaOf(next)));
+    }
+
+    /** Whether Arrow needs a new stream for such a revision. */
+    public static boolean needsNewArrowStream(Columns previous, Columns next) {
+        return !new ArrowDeltaRows(RowPrinter.schemaOf(next))
+                .hasTypesOf(new ArrowDeltaRows(RowPrinter.schemaOf(previous)));
     }
 
     public void print(long revision, RowChange change) throws IOException {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.output.DeltaOutput;
 import dev.lockstep.format.internal.output.TerminalText;
+import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.format.internal.type.Schema;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -12,8 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Deltas as diffs for people: each revision's removed and added rows, closed by a line for its commit. */
 final class TableDeltas implements DeltaOutput {
-    private final Schema schema;
     private final OutputStream out;
+    private Schema schema;
+    private @Nullable ColumnChange columnChange;
     private @Nullable TextTable table;
 
     TableDeltas(Schema schema, OutputStream out) {
@@ -22,12 +24,18 @@ final class TableDeltas implements DeltaOutput {
     }
 
     @Override
+    public void changeColumns(ColumnChange change) {
+        columnChange = change;
+        schema = change.to();
+    }
+
+    @Override
     public void change(long revision, byte @Nullable [] before, byte @Nullable [] after) throws IOException {
         if (table == null) {
             table = TextTable.of(schema, out);
         }
         if (before != null) {
-            table.add("- ", schema, before);
+            table.add("- ", columnChange == null ? schema : columnChange.from(), before);
         }
         if (after != null) {
             table.add("+ ", schema, after);
@@ -48,8 +56,12 @@ final class TableDeltas implements DeltaOutput {
                         .orElse("")
                 + ": "
                 + count(manifest.changes(), "change") + ", "
-                + count(manifest.totals().rows(), "row") + "\n\n";
-        out.write(line.getBytes(UTF_8));
+                + count(manifest.totals().rows(), "row") + "\n";
+        if (columnChange != null) {
+            line += "  new columns: " + TerminalText.escape(columnChange.describe()) + "\n";
+            columnChange = null;
+        }
+        out.write((line + "\n").getBytes(UTF_8));
     }
 
     private static String count(long number, String noun) {
