@@ -25,6 +25,12 @@ public interface StoreState {
     /** The tables that were once followed or wanted, and now are neither. The source can stop capturing them. */
     List<SourceTable> former();
 
+    /**
+     * Has the engine run an action after each change to these lists or to whether there is a position, so that a source which
+     * waits for input need not poll. The action replaces any earlier one. It may run on any thread, and must not block.
+     */
+    default void onTablesChanged(Runnable action) {}
+
     /** Whether some view reads a column. Any thread may ask, and it is cheap. */
     boolean isRead(SourceTable table, String column);
 

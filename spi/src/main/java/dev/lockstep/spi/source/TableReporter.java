@@ -18,7 +18,7 @@ public interface TableReporter {
      */
     void columnsChanged(SourceTable table, Set<String> columns, String definition);
 
-    /** Replaces a followed table's {@link SourceTable#origin}. */
+    /** Replaces the {@link SourceTable#origin} of a table that is followed, or that waits for a repair. */
     void originChanged(SourceTable table, String origin);
 
     /**
@@ -29,6 +29,15 @@ public interface TableReporter {
      * @param cause for people, as in "the table was rewritten"
      */
     void needsRepair(SourceTable table, String cause);
+
+    /**
+     * Says, between two transactions, that the stream cannot go on from the store's position, as when the system has dropped that
+     * part of its log. The store then has no position, and every followed table {@linkplain #needsRepair needs a repair}. Their
+     * snapshot may be at any position, and the views keep their identities and their history.
+     *
+     * @param cause for people, as in "the replication slot was lost"
+     */
+    void startOver(String cause);
 
     /** Says that a table's changes after the last commit cannot be followed, which stops the views that read it. */
     void lost(SourceTable table, LockstepException cause);

@@ -4,6 +4,7 @@ import dev.lockstep.format.Repair;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 
@@ -20,22 +21,56 @@ public final class Repairs {
     public static StoreCatalog ofTable(
             StoreCatalog before, int number, long version, String cause, Predicate<UUID> hasFailed) {
         StoredTable table = before.tables().get(number);
-        if (!table.isFollowed()) {
+        return table.takesChanges()
+                ? ofRows(
+                        before.with(table.as(StoredTable.Standing.ADRIFT).wantingAgain()),
+                        number,
+                        version,
+                        cause,
+                        hasFailed)
+                : before;
+    }
+
+    /** The same for some of its partitions, whose rows the version removes. The others go on taking changes. */
+    public static StoreCatalog ofPartitions(
+            StoreCatalog before,
+            int number,
+            Set<Long> partitions,
+            long version,
+            String cause,
+            Predicate<UUID> hasFailed) {
+        StoredTable table = before.tables().get(number).lacking(partitions).wantingAgain();
+        return ofRows(before.with(table), number, version, cause, hasFailed);
+    }
+
+    /** A source cannot go on from its position, so all of its tables wait for a snapshot at another. */
+    public static StoreCatalog ofSource(
+            StoreCatalog before, String source, long version, String cause, Predicate<UUID> hasFailed) {
+        if (!before.canResume(source)) {
             return before;
         }
-        StoreCatalog catalog = before.with(table.as(StoredTable.Standing.ADRIFT).wantingAgain());
+        StoreCatalog catalog = before.startingOver(source);
+        for (StoredTable table : before.tables()) {
+            if (table.source().equals(source)) {
+                catalog = ofTable(catalog, table.number(), version, cause, hasFailed);
+            }
+        }
+        return catalog;
+    }
+
+    /** Opens a repair for each view that is built on a table, unless it has one open already. */
+    public static StoreCatalog ofRows(
+            StoreCatalog before, int number, long version, String cause, Predicate<UUID> hasFailed) {
+        String sentence =
+                "the rows of " + before.tables().get(number).name() + " may have changed with no event: " + cause;
+        StoreCatalog catalog = before;
         for (StoredView view : before.liveViews()) {
             if (view.descriptor().hasBasis()
                     && view.ending().isEmpty()
                     && !hasFailed.test(view.identity())
                     && view.unsettledRepair().isEmpty()
                     && before.isBuiltOn(view, number)) {
-                catalog = open(
-                        catalog,
-                        view,
-                        version,
-                        "the rows of " + table.name() + " may have changed with no event: " + cause,
-                        view.generation());
+                catalog = open(catalog, view, version, sentence, view.generation());
             }
         }
         return catalog;

@@ -26,7 +26,8 @@ import java.util.stream.Stream;
 /**
  * What a store captures and maintains. A table's number is its index, and a view comes after those that it reads.
  *
- * @param positioned the sources in which the store has a position. Any other is new, or is being started over.
+ * @param positioned the sources in which the store has a position. Any other is new, or is being replaced by a rebuild.
+ * @param startingOver those of them that cannot go on from their positions, and whose next snapshot repairs the views
  * @param nextOwner the first number that no operator state has had
  * @param locales by source, what was last learned of its time zone and collations
  */
@@ -34,19 +35,21 @@ public record StoreCatalog(
         UUID storeId,
         Limits limits,
         Set<String> positioned,
+        Set<String> startingOver,
         int nextOwner,
         List<StoredTable> tables,
         List<StoredView> views,
         Map<String, StoredLocale> locales) {
     public StoreCatalog {
         positioned = Collections.unmodifiableSet(new TreeSet<>(positioned));
+        startingOver = Collections.unmodifiableSet(new TreeSet<>(startingOver));
         tables = List.copyOf(tables);
         views = List.copyOf(views);
         locales = Collections.unmodifiableMap(new TreeMap<>(locales));
     }
 
     public static StoreCatalog empty(UUID storeId) {
-        return new StoreCatalog(storeId, Limits.DEFAULT, Set.of(), 1, List.of(), List.of(), Map.of());
+        return new StoreCatalog(storeId, Limits.DEFAULT, Set.of(), Set.of(), 1, List.of(), List.of(), Map.of());
     }
 
     /** Without any table or live view. Only a store that has logged nothing can use table numbers again. */
@@ -55,6 +58,7 @@ public record StoreCatalog(
                 storeId,
                 limits,
                 positioned,
+                startingOver,
                 nextOwner,
                 List.of(),
                 views.stream().filter(view -> view.is(Listing.Role.RETIRED)).toList(),
@@ -103,7 +107,12 @@ public record StoreCatalog(
 
     /** The names of the columns that views read of a table. */
     public Set<String> columnsRead(StoredTable table) {
+        return columnsRead(table, view -> true);
+    }
+
+    Set<String> columnsRead(StoredTable table, Predicate<StoredView> counts) {
         return liveViews().stream()
+                .filter(counts)
                 .flatMap(view -> view.bindingTo(table.number()).stream())
                 .flatMap(binding -> binding.reads().stream())
                 .collect(Collectors.toSet());
@@ -181,25 +190,48 @@ public record StoreCatalog(
     }
 
     public StoreCatalog with(Limits newLimits) {
-        return new StoreCatalog(storeId, newLimits, positioned, nextOwner, tables, views, locales);
+        return new StoreCatalog(storeId, newLimits, positioned, startingOver, nextOwner, tables, views, locales);
     }
 
     public boolean awaits(String source) {
         return !positioned.contains(source);
     }
 
+    /** Either way, the source is no longer starting over. */
     public StoreCatalog awaiting(String source, boolean awaits) {
-        Set<String> sources = new HashSet<>(positioned);
-        if (awaits) {
-            sources.remove(source);
+        return new StoreCatalog(
+                storeId,
+                limits,
+                setting(positioned, source, !awaits),
+                setting(startingOver, source, false),
+                nextOwner,
+                tables,
+                views,
+                locales);
+    }
+
+    /** Whether a source's stream can go on from the position that the store has. */
+    public boolean canResume(String source) {
+        return !awaits(source) && !startingOver.contains(source);
+    }
+
+    StoreCatalog startingOver(String source) {
+        return new StoreCatalog(
+                storeId, limits, positioned, setting(startingOver, source, true), nextOwner, tables, views, locales);
+    }
+
+    private static Set<String> setting(Set<String> sources, String source, boolean isIn) {
+        Set<String> changed = new HashSet<>(sources);
+        if (isIn) {
+            changed.add(source);
         } else {
-            sources.add(source);
+            changed.remove(source);
         }
-        return new StoreCatalog(storeId, limits, sources, nextOwner, tables, views, locales);
+        return changed;
     }
 
     public StoreCatalog withViews(List<StoredView> newViews) {
-        return new StoreCatalog(storeId, limits, positioned, nextOwner, tables, newViews, locales);
+        return new StoreCatalog(storeId, limits, positioned, startingOver, nextOwner, tables, newViews, locales);
     }
 
     public StoreCatalog mapViews(UnaryOperator<StoredView> change) {
@@ -220,11 +252,12 @@ public record StoreCatalog(
 
     /** Marks {@link #nextOwner} as taken. */
     StoreCatalog withNewOwners() {
-        return new StoreCatalog(storeId, limits, positioned, nextOwner + StateOwners.COUNT, tables, views, locales);
+        return new StoreCatalog(
+                storeId, limits, positioned, startingOver, nextOwner + StateOwners.COUNT, tables, views, locales);
     }
 
     public StoreCatalog withLocales(Map<String, StoredLocale> newLocales) {
-        return new StoreCatalog(storeId, limits, positioned, nextOwner, tables, views, newLocales);
+        return new StoreCatalog(storeId, limits, positioned, startingOver, nextOwner, tables, views, newLocales);
     }
 
     /** Replaces the view of this identity. */
@@ -242,12 +275,14 @@ public record StoreCatalog(
         } else {
             changed.set(table.number(), table);
         }
-        return new StoreCatalog(storeId, limits, positioned, nextOwner, changed, views, locales);
+        return new StoreCatalog(storeId, limits, positioned, startingOver, nextOwner, changed, views, locales);
     }
 
     public void write(ByteSink out) {
         limits.write(out.putUuid(storeId));
-        out.putList(positioned, out::putString).putUnsigned(nextOwner);
+        out.putList(positioned, out::putString)
+                .putList(startingOver, out::putString)
+                .putUnsigned(nextOwner);
         CollationCodec collations = new CollationCodec();
         out.putList(tables, table -> table.write(out)).putList(views, view -> view.write(out, collations));
         out.putList(locales.entrySet(), locale -> locale.getValue().write(out.putString(locale.getKey()), collations));
@@ -259,6 +294,7 @@ public record StoreCatalog(
                 in.getUuid(),
                 Limits.read(in),
                 Set.copyOf(in.getList(in::getString)),
+                format < 4 ? Set.of() : Set.copyOf(in.getList(in::getString)),
                 in.getCount(),
                 in.getList(() -> StoredTable.read(in, format)),
                 in.getList(() -> StoredView.read(in, format, collations)),

@@ -6,9 +6,11 @@ import dev.lockstep.format.internal.row.SchemaCodec;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.spi.internal.source.Redefinition;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -20,6 +22,7 @@ import java.util.TreeSet;
  * @param wanted the snapshot that it waits for
  * @param keepsUnread whether an earlier release captured all its columns, which then stay until the user has them shed
  * @param shedVersion the version that shed columns whose values may still lie in old files, or 0
+ * @param stalePartitions those that it lacks while it is {@link Standing#PARTLY_FOLLOWED}
  */
 public record StoredTable(
         int number,
@@ -29,10 +32,18 @@ public record StoredTable(
         TableLayout layout,
         Optional<Wanted> wanted,
         boolean keepsUnread,
-        long shedVersion) {
+        long shedVersion,
+        FormerNames formerNames,
+        Set<Long> stalePartitions) {
+    public StoredTable {
+        stalePartitions = Collections.unmodifiableSet(new TreeSet<>(stalePartitions));
+    }
+
     /** Stores keep these names. */
     public enum Standing {
         FOLLOWED,
+        /** It takes changes, but nothing may read it until its stale partitions have had a snapshot. */
+        PARTLY_FOLLOWED,
         /** Its rows do not follow the source: it has had no snapshot yet, or the source lost track of it. */
         ADRIFT,
         /** Nothing reads it, and its rows are gone. Should it be needed again, it gets a new number. */
@@ -42,7 +53,7 @@ public record StoredTable(
     /**
      * The columns of a snapshot, and those of them whose values it leaves out.
      *
-     * @param isRepair whether it is to be of the table just as the last one knew it
+     * @param isRepair whether it is to be of the table that the stored origin describes
      */
     public record Wanted(Schema schema, Set<String> omitted, boolean isRepair) {
         public Wanted {
@@ -52,16 +63,60 @@ public record StoredTable(
         boolean isMetBy(TableLayout copy) {
             return schema.equals(copy.schema()) && omitted.containsAll(copy.omitted());
         }
+
+        /** The same request under a table's new definition. */
+        Wanted following(TypedTable next, Redefinition how) {
+            Set<String> unkept = new HashSet<>(next.omitted());
+            how.formerNames().forEach((column, former) -> {
+                if (schema.names().contains(former) && !omitted.contains(former)) {
+                    unkept.remove(column);
+                }
+            });
+            return new Wanted(next.relation().schema(), unkept, isRepair);
+        }
+
+        Wanted keeping(Set<String> columns) {
+            Set<String> unkept = new HashSet<>(omitted);
+            unkept.removeAll(columns);
+            return new Wanted(schema, unkept, isRepair);
+        }
     }
 
     /** A table that is new to the store. */
     public static StoredTable of(int number, String source, Relation relation) {
         TableLayout layout = TableLayout.beforeSnapshot(relation.schema());
-        return new StoredTable(number, source, relation.name(), Standing.ADRIFT, layout, Optional.empty(), false, 0);
+        return new StoredTable(
+                number,
+                source,
+                relation.name(),
+                Standing.ADRIFT,
+                layout,
+                Optional.empty(),
+                false,
+                0,
+                FormerNames.NONE,
+                Set.of());
     }
 
     public boolean isFollowed() {
         return standing == Standing.FOLLOWED;
+    }
+
+    /** Whether the store takes its changes, which it also does while some of its partitions are stale. */
+    public boolean takesChanges() {
+        return isFollowed() || standing == Standing.PARTLY_FOLLOWED;
+    }
+
+    /** Whether the table has a name now, or had it before the source renamed it. */
+    public boolean wasCalled(RelationName other) {
+        return name.equals(other) || formerNames.table().contains(other);
+    }
+
+    /** The column that has a name now, or else the one that had it before the source renamed it. */
+    public Optional<String> presentName(String column) {
+        return layout.schema().names().contains(column)
+                ? Optional.of(column)
+                : Optional.ofNullable(formerNames.columns().get(column));
     }
 
     public boolean isReleased() {
@@ -88,26 +143,67 @@ public record StoredTable(
     }
 
     public TypedTable asStored() {
-        return new TypedTable(
-                number, new Relation(name, layout.schema()), layout.origin(), layout.altered(), layout.omitted());
+        return asStoredWithout(layout.omitted());
+    }
+
+    private TypedTable asStoredWithout(Set<String> omitted) {
+        return new TypedTable(number, new Relation(name, layout.schema()), layout.origin(), layout.altered(), omitted)
+                .withStalePartitions(
+                        Optional.of(stalePartitions).filter(unused -> standing == Standing.PARTLY_FOLLOWED));
     }
 
     public Optional<TypedTable> asWanted() {
         return wanted.map(copy -> copy.isRepair()
-                ? asStored()
+                ? asStoredWithout(copy.omitted())
                 : new TypedTable(number, new Relation(name, copy.schema()), "", Set.of(), copy.omitted()));
     }
 
     StoredTable as(Standing newStanding) {
-        return new StoredTable(number, source, name, newStanding, layout, wanted, keepsUnread, shedVersion);
+        return new StoredTable(
+                number, source, name, newStanding, layout, wanted, keepsUnread, shedVersion, formerNames, Set.of());
+    }
+
+    /** The table with some more partitions that are stale. */
+    StoredTable lacking(Set<Long> partitions) {
+        Set<Long> all = new HashSet<>(stalePartitions);
+        all.addAll(partitions);
+        return new StoredTable(
+                number,
+                source,
+                name,
+                Standing.PARTLY_FOLLOWED,
+                layout,
+                wanted,
+                keepsUnread,
+                shedVersion,
+                formerNames,
+                all);
     }
 
     StoredTable with(TableLayout newLayout) {
-        return new StoredTable(number, source, name, standing, newLayout, wanted, keepsUnread, shedVersion);
+        return new StoredTable(
+                number,
+                source,
+                name,
+                standing,
+                newLayout,
+                wanted,
+                keepsUnread,
+                shedVersion,
+                formerNames,
+                stalePartitions);
+    }
+
+    /** @param successors by old column, the new one */
+    StoredTable renamed(RelationName newName, Map<String, String> successors) {
+        FormerNames names = formerNames.after(name, newName, successors);
+        return new StoredTable(
+                number, source, newName, standing, layout, wanted, keepsUnread, shedVersion, names, stalePartitions);
     }
 
     public StoredTable wanting(Optional<Wanted> copy) {
-        return new StoredTable(number, source, name, standing, layout, copy, keepsUnread, shedVersion);
+        return new StoredTable(
+                number, source, name, standing, layout, copy, keepsUnread, shedVersion, formerNames, stalePartitions);
     }
 
     /**
@@ -119,7 +215,8 @@ public record StoredTable(
     }
 
     StoredTable shedAt(long version) {
-        return new StoredTable(number, source, name, standing, layout, wanted, false, version);
+        return new StoredTable(
+                number, source, name, standing, layout, wanted, false, version, formerNames, stalePartitions);
     }
 
     void write(ByteSink out) {
@@ -130,6 +227,8 @@ public record StoredTable(
             out.putList(copy.omitted(), out::putString).putByte(copy.isRepair() ? 1 : 0);
         });
         out.putByte(keepsUnread ? 1 : 0).putUnsigned(shedVersion);
+        formerNames.write(out);
+        out.putList(stalePartitions, partition -> out.putSigned(partition));
     }
 
     static StoredTable read(ByteSource in, int format) {
@@ -144,6 +243,8 @@ public record StoredTable(
                         TableLayout.readOmitted(in, format),
                         format > 1 && in.getByte() == 1)),
                 format == 1 || in.getByte() == 1,
-                format == 1 ? 0 : in.getUnsigned());
+                format == 1 ? 0 : in.getUnsigned(),
+                format < 4 ? FormerNames.NONE : FormerNames.read(in),
+                format < 4 ? Set.of() : Set.copyOf(in.getList(in::getSigned)));
     }
 }

@@ -1,5 +1,6 @@
 package dev.lockstep.core.internal.catalog;
 
+import dev.lockstep.format.Repair;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -7,7 +8,9 @@ import dev.lockstep.format.internal.row.Projection;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,39 +18,107 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 
 /** Computes the next catalog when a table gets a snapshot, is altered at the source, or is no longer read. */
 public final class TableChanges {
     private TableChanges() {}
 
+    /** A table's next layout, and how it came about. */
+    public record Layout(LayoutChange change, TableLayout layout) {}
+
     /** Some tables have a snapshot at a version. The views that waited for it get their basis, or their repair. */
     public static StoreCatalog snapshot(
-            StoreCatalog before, String source, Map<Integer, TableLayout> layouts, long version) {
-        StoreCatalog catalog = before;
-        if (before.awaits(source)) {
-            // Nothing links the new position to the old, so no history may run across the gap.
-            for (StoredTable table : before.tables().stream()
-                    .filter(own -> own.source().equals(source))
-                    .toList()) {
-                catalog = lose(
-                        catalog,
-                        table.number(),
-                        version,
-                        ErrorCode.SLOT_LOST.error("the store has started over from its source"));
-            }
-        }
-        for (Map.Entry<Integer, TableLayout> copy : layouts.entrySet()) {
-            StoredTable table = catalog.tables().get(copy.getKey());
-            TableLayout layout = copy.getValue().committedAt(version);
+            StoreCatalog before, String source, List<Layout> copies, long version, Predicate<UUID> hasFailed) {
+        StoreCatalog catalog = before.awaits(source) ? endHistories(before, source, version) : before;
+        List<TableRedefinition> changes = new ArrayList<>();
+        for (Layout copy : copies) {
+            TypedTable next = copy.change().next();
+            StoredTable table = catalog.tables().get(next.number());
             if (!table.isReleased()) {
+                TableLayout layout = copy.layout().committedAt(version);
+                boolean isWhole = next.stalePartitions().isEmpty();
                 StoredTable copied = table.as(StoredTable.Standing.FOLLOWED)
                         .with(layout)
-                        .wanting(table.wanted().filter(wanted -> !wanted.isMetBy(layout)));
-                catalog = endReaders(
-                        catalog.with(copied), copied, version, layout.schema().describe());
+                        .wanting(table.wanted()
+                                .map(wanted -> following(wanted, next))
+                                .filter(wanted -> !(wanted.isMetBy(layout) && (isWhole || wanted.isRepair()))));
+                changes.add(copy.change().between(table, copied));
             }
         }
+        catalog = replace(catalog, changes, version, hasFailed);
         return assignBases(Repairs.settle(catalog.awaiting(source, false), version), version);
+    }
+
+    /** A rebuild has given the store what may be another database, so no history may run across the gap. */
+    private static StoreCatalog endHistories(StoreCatalog before, String source, long version) {
+        StoreCatalog catalog = before;
+        for (StoredTable table : before.tables()) {
+            if (table.source().equals(source) && !table.isReleased()) {
+                LockstepException cause = ErrorCode.SLOT_LOST.error("the store has started over from its source");
+                catalog = abandon(catalog, table, version, cause);
+            }
+        }
+        return catalog;
+    }
+
+    /** Some tables have new definitions with no snapshot. Any repair that this opens is left to be settled. */
+    public static StoreCatalog redefine(
+            StoreCatalog catalog, List<Layout> layouts, long version, Predicate<UUID> hasFailed) {
+        List<TableRedefinition> changes = new ArrayList<>();
+        for (Layout layout : layouts) {
+            TypedTable next = layout.change().next();
+            StoredTable table = catalog.tables().get(next.number());
+            // A request for other columns came from a view that knew a later definition.
+            Optional<StoredTable.Wanted> wanted = table.wanted()
+                    .map(copy -> copy.schema().equals(table.layout().schema()) ? following(copy, next) : copy);
+            changes.add(
+                    layout.change().between(table, table.with(layout.layout()).wanting(wanted)));
+        }
+        return replace(catalog, changes, version, hasFailed);
+    }
+
+    private static StoredTable.Wanted following(StoredTable.Wanted wanted, TypedTable next) {
+        return next.redefinition().map(how -> wanted.following(next, how)).orElse(wanted);
+    }
+
+    /** Puts tables in the place of their former selves, and has their views follow. */
+    private static StoreCatalog replace(
+            StoreCatalog before, List<TableRedefinition> changes, long version, Predicate<UUID> hasFailed) {
+        StoreCatalog catalog = before;
+        for (TableRedefinition change : changes) {
+            catalog = catalog.with(change.after());
+        }
+        for (TableRedefinition change : changes) {
+            catalog = endReaders(
+                    catalog,
+                    change.after(),
+                    version,
+                    change.after().layout().schema().describe());
+        }
+        for (TableRedefinition change : changes) {
+            catalog = wantColumnsRead(catalog, change, version, hasFailed);
+        }
+        return catalog;
+    }
+
+    /** A view may now read a column that is not stored, as one that has taken the name of a dropped one. */
+    private static StoreCatalog wantColumnsRead(
+            StoreCatalog before, TableRedefinition change, long version, Predicate<UUID> hasFailed) {
+        StoredTable table = change.after();
+        Predicate<StoredView> goesOn = view -> view.ending().isEmpty() && !hasFailed.test(view.identity());
+        Set<String> lacking = new HashSet<>(before.columnsRead(table, goesOn));
+        lacking.retainAll(table.layout().omitted());
+        if (lacking.isEmpty()) {
+            return before;
+        }
+        StoreCatalog catalog =
+                before.with(table.wanting(table.wantingAgain().wanted().map(wanted -> wanted.keeping(lacking))));
+        Set<String> inUse =
+                before.columnsRead(table, goesOn.and(view -> view.descriptor().hasBasis()));
+        return Collections.disjoint(lacking, inUse) && table.isFollowed()
+                ? catalog
+                : Repairs.ofTable(catalog, table.number(), version, change.cause(), hasFailed);
     }
 
     /** The source has changed some columns before a version. */
@@ -55,13 +126,15 @@ public final class TableChanges {
             StoreCatalog catalog, int number, Set<String> columns, long version, String definition) {
         StoredTable table = catalog.tables().get(number);
         StoredTable altered = table.with(table.layout().altering(columns));
-        return table.isFollowed() ? endReaders(catalog.with(altered), altered, version, definition) : catalog;
+        return table.takesChanges() ? endReaders(catalog.with(altered), altered, version, definition) : catalog;
     }
 
     /** Stores a source's new origin text for a table. */
     public static StoreCatalog note(StoreCatalog catalog, int number, String origin) {
         StoredTable table = catalog.tables().get(number);
-        return table.isFollowed() ? catalog.with(table.with(table.layout().from(origin))) : catalog;
+        boolean keepsOrigin = table.takesChanges()
+                || table.wanted().filter(StoredTable.Wanted::isRepair).isPresent();
+        return keepsOrigin ? catalog.with(table.with(table.layout().from(origin))) : catalog;
     }
 
     /** Ends the views for which a column that they read is no longer in its slot. */
@@ -110,14 +183,20 @@ public final class TableChanges {
     /** A table cannot be followed from a version on. */
     public static StoreCatalog lose(StoreCatalog catalog, int number, long version, LockstepException cause) {
         StoredTable table = catalog.tables().get(number);
-        if (!table.isFollowed()) {
-            return catalog;
-        }
-        return catalog.with(table.as(StoredTable.Standing.ADRIFT))
-                .mapViews(view ->
-                        view.descriptor().hasBasis() && view.bindingTo(number).isPresent()
-                                ? view.endingAt(version, about(table, cause))
-                                : view);
+        return table.takesChanges() ? abandon(catalog, table, version, cause) : catalog;
+    }
+
+    /** A view that holds for a repair ends where that began. */
+    private static StoreCatalog abandon(
+            StoreCatalog catalog, StoredTable table, long version, LockstepException cause) {
+        StoredTable adrift =
+                table.as(StoredTable.Standing.ADRIFT).wanting(table.wanted().filter(wanted -> !wanted.isRepair()));
+        return catalog.with(adrift)
+                .mapViews(view -> view.descriptor().hasBasis()
+                                && view.bindingTo(table.number()).isPresent()
+                        ? view.endingAt(
+                                view.unsettledRepair().map(Repair::firstVersion).orElse(version), about(table, cause))
+                        : view);
     }
 
     /** A table cannot get the snapshot that it waits for. */
@@ -126,7 +205,8 @@ public final class TableChanges {
         if (table.wanted().isEmpty()) {
             return catalog;
         }
-        return catalog.with(table.wanting(Optional.empty())).mapViews(view -> {
+        StoredTable refused = table.isFollowed() ? table : table.as(StoredTable.Standing.ADRIFT);
+        return catalog.with(refused.wanting(Optional.empty())).mapViews(view -> {
             if (!view.descriptor().hasBasis()) {
                 return catalog.isBuiltOn(view, number)
                         ? view.endingAt(ScheduledFailure.AT_ONCE, about(table, cause))
@@ -149,7 +229,7 @@ public final class TableChanges {
         StoreCatalog catalog = before;
         for (StoredTable table : before.tables()) {
             if (!table.isReleased()
-                    && !declared.contains(table.name())
+                    && declared.stream().noneMatch(table::wasCalled)
                     && before.views().stream()
                             .allMatch(view -> view.bindingTo(table.number()).isEmpty())) {
                 catalog = catalog.with(table.as(StoredTable.Standing.RELEASED).wanting(Optional.empty()));

@@ -3,29 +3,31 @@ package dev.lockstep.core.internal.catalog;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.Projection;
+import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.SchemaCodec;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
-import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Where a table's columns lie in its stored rows. A column keeps its slot for as long as it keeps its meaning, and no
+ * Where a table's columns lie in its stored rows. A column keeps its slot for as long as its cells keep their bytes, and no
  * slot is used twice. A view therefore reads the same slots on both sides of a new snapshot, and never finds an added
  * column in a row that was stored without it.
  *
- * @param schema the columns as of the last snapshot
- * @param slots the slot of each
+ * @param schema the columns as of the last snapshot or redefinition
+ * @param slots the slot of each, or {@link Projection#NO_ORIGIN} for one that is not kept and came after the last snapshot
  * @param width the number of slots ever used
- * @param version that of the last snapshot, or 0
+ * @param version that of the last snapshot or rewrite of the rows, or 0
  * @param origin what the source noted then
  * @param altered the columns that the source has changed since
  * @param omitted the columns whose values are not kept. Their slots hold missing cells.
@@ -52,27 +54,11 @@ public record TableLayout(
         return new TableLayout(schema, slots, slots.size(), 0, "", Set.of(), Set.of());
     }
 
-    TableLayout committedAt(long newVersion) {
+    public TableLayout committedAt(long newVersion) {
         return new TableLayout(schema, slots, width, newVersion, origin, altered, omitted);
     }
 
-    /** The layout of a new snapshot, which gets its version as it is committed. */
-    public TableLayout after(TypedTable copy) {
-        Schema next = copy.relation().schema();
-        List<Integer> nextSlots = new ArrayList<>();
-        int nextWidth = version == 0 ? 0 : width;
-        for (Column column : next.columns()) {
-            int index = schema.names().indexOf(column.name());
-            boolean keepsSlot = version > 0
-                    && index >= 0
-                    && !altered.contains(column.name())
-                    && serves(next, column, schema, schema.columns().get(index));
-            nextSlots.add(keepsSlot ? slots.get(index) : nextWidth++);
-        }
-        return new TableLayout(next, nextSlots, nextWidth, 0, copy.origin(), copy.altered(), copy.omitted());
-    }
-
-    TableLayout from(String newOrigin) {
+    public TableLayout from(String newOrigin) {
         return new TableLayout(schema, slots, width, version, newOrigin, altered, omitted);
     }
 
@@ -132,6 +118,7 @@ public record TableLayout(
     public Schema storedSchema() {
         List<Column> columns = new ArrayList<>(Collections.nCopies(width, UNUSED));
         IntStream.range(0, slots.size())
+                .filter(index -> slots.get(index) != Projection.NO_ORIGIN)
                 .forEach(index -> columns.set(slots.get(index), schema.columns().get(index)));
         return new Schema(
                 columns, schema.key().map(key -> key.stream().map(slots::get).toList()));
@@ -143,23 +130,47 @@ public record TableLayout(
         Set<String> key = keyNames(schema);
         for (int index = 0; index < slots.size(); index++) {
             String name = schema.columns().get(index).name();
-            if (!(altered.contains(name) || omitted.contains(name)) || key.contains(name)) {
+            boolean isKept = !(altered.contains(name) || omitted.contains(name)) || key.contains(name);
+            if (isKept && slots.get(index) != Projection.NO_ORIGIN) {
                 fillers.set(slots.get(index), index);
             }
         }
         return fillers;
     }
 
+    /** The slots that hold values, in order. */
+    List<Integer> storedSlots() {
+        List<Integer> fillers = fillers();
+        return IntStream.range(0, width)
+                .filter(slot -> fillers.get(slot) != Projection.NO_ORIGIN)
+                .boxed()
+                .toList();
+    }
+
+    /** Turns a row in the table's columns into a stored one, which has exactly one cell for each slot. */
+    public UnaryOperator<byte[]> toSlots() {
+        Projection projection = new Projection(fillers());
+        if (!projection.keepsOrder() || width == slots.size()) {
+            return projection::apply;
+        }
+        // Such a projection would leave the cells of the last columns, which have no slots, in the row.
+        RowReader cells = new RowReader();
+        return row -> {
+            cells.wrap(row).seek(width - 1);
+            return Arrays.copyOf(row, cells.cellEnd());
+        };
+    }
+
     void write(ByteSink out) {
         SchemaCodec.write(schema, out);
-        out.putList(slots, slot -> out.putUnsigned(slot)).putUnsigned(width).putUnsigned(version);
+        out.putList(slots, slot -> out.putSigned(slot)).putUnsigned(width).putUnsigned(version);
         out.putString(origin).putList(altered, out::putString).putList(omitted, out::putString);
     }
 
     static TableLayout read(ByteSource in, int format) {
         return new TableLayout(
                 SchemaCodec.readSchema(in),
-                in.getList(in::getCount),
+                in.getList(() -> format < 4 ? in.getCount() : (int) in.getSigned()),
                 in.getCount(),
                 in.getUnsigned(),
                 in.getString(),

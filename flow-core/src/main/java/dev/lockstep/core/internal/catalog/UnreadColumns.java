@@ -29,8 +29,12 @@ public final class UnreadColumns {
 
     /** @param declared by table, the columns that a flow declares */
     public static Set<String> of(StoreCatalog catalog, StoredTable table, Map<RelationName, Set<String>> declared) {
-        Set<String> needed = new HashSet<>(declared.getOrDefault(table.name(), Set.of()));
-        needed.addAll(catalog.columnsRead(table));
+        Set<String> needed = new HashSet<>(catalog.columnsRead(table));
+        declared.forEach((name, columns) -> {
+            if (table.wasCalled(name)) {
+                columns.forEach(column -> table.presentName(column).ifPresent(needed::add));
+            }
+        });
         Set<String> unread = besides(table.asStored().relation(), needed);
         unread.removeAll(table.layout().omitted());
         return unread;

@@ -2,17 +2,16 @@ package dev.lockstep.core.internal.ingest;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.core.internal.catalog.LayoutChange;
 import dev.lockstep.core.internal.catalog.Repairs;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredTable;
 import dev.lockstep.core.internal.catalog.TableChanges;
 import dev.lockstep.core.internal.catalog.TableLayout;
-import dev.lockstep.core.internal.catalog.UnreadColumns;
 import dev.lockstep.core.internal.hooks.Interceptors;
 import dev.lockstep.core.internal.pipeline.CurrentCatalog;
 import dev.lockstep.core.internal.pipeline.Pipeline;
 import dev.lockstep.core.internal.pipeline.Takeovers;
-import dev.lockstep.core.internal.store.AlteredCells;
 import dev.lockstep.core.internal.store.Progress;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.internal.view.MaintainedView;
@@ -26,19 +25,20 @@ import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.spi.internal.source.ChangeTarget;
 import dev.lockstep.spi.internal.source.EncodedBatch;
+import dev.lockstep.spi.internal.source.ReporterDetails;
 import dev.lockstep.spi.internal.source.StoreDetails;
 import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.SourceMonitor;
 import dev.lockstep.spi.source.SourceTable;
-import dev.lockstep.spi.source.TableReporter;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.Storage;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -52,7 +52,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers one source's events in a {@link FlowTransaction}, so that only whole, valid transactions reach the log. */
-public final class Ingestion implements StoreDetails, ChangeWriter, TableReporter, ChangeTarget, AutoCloseable {
+public final class Ingestion implements StoreDetails, ChangeWriter, ReporterDetails, ChangeTarget, AutoCloseable {
     private static final int EVENTS_BETWEEN_REPORTS = 1024;
 
     private final Pipeline pipeline;
@@ -67,15 +67,24 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
     private final Progress transactionProgress;
     private final SourceMonitor monitor;
     private final FlowTransaction open;
+    private final TableMigrations migrations;
+    /** By number, the tables as they were when their resolvers were made. */
+    private final Map<Integer, StoredTable> resolved = new HashMap<>();
     /** By number, and null for a table that is not followed. */
     private @Nullable TableResolver[] followed = {};
 
     /** The tables of the open snapshot, by number, or null if none is open. */
     private @Nullable Map<Integer, TableResolver> snapshot;
+    /** By number, how each of them continues the stored one. */
+    private final Map<Integer, LayoutChange> copies = new TreeMap<>();
+
     /** These two are volatile because any thread may ask for them. */
     private volatile TableLists tableLists = TableLists.EMPTY;
 
     private volatile Map<Integer, Set<String>> columnsRead = Map.of();
+
+    private volatile Runnable onTablesChanged = () -> {};
+    private boolean canResume;
 
     /** The changes in the open transaction or snapshot. */
     private long events;
@@ -100,28 +109,43 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
         this.snapshotProgress = new Progress("snapshot", settings);
         this.transactionProgress = new Progress("a large transaction", settings);
         this.open = storage.begin(storage.lastCommit().version());
+        this.migrations = new TableMigrations(storage, pipeline, currentCatalog, open, this::hasFailed);
     }
 
     /** Takes up a new catalog, in which tables may have come, gone or changed their layouts. */
     void follow(StoreCatalog catalog) {
-        Predicate<StoredTable> isFollowed = table -> table.isFollowed() && !catalog.awaits(source);
+        Predicate<StoredTable> isFollowed = table -> table.takesChanges() && catalog.canResume(source);
         List<StoredTable> own = catalog.tables().stream()
                 .filter(table -> table.source().equals(source))
                 .toList();
         followed = Arrays.copyOf(followed, catalog.tables().size());
         for (StoredTable table : own) {
-            TableResolver known = followed[table.number()];
+            StoredTable known = resolved.put(table.number(), table);
             if (!isFollowed.test(table)) {
                 followed[table.number()] = null;
-            } else if (known == null || !known.layout().equals(table.layout())) {
-                followed[table.number()] = newResolver(table.number(), table.name(), table.layout());
+            } else if (followed[table.number()] == null || !resolvesAlike(requireNonNull(known), table)) {
+                followed[table.number()] = newResolver(table.number(), table.name(), table.layout())
+                        .lacking(table.stalePartitions());
             }
         }
         TableLists next = TableLists.of(own, isFollowed);
         columnsRead = own.stream().collect(Collectors.toMap(StoredTable::number, catalog::columnsRead));
-        if (!next.equals(tableLists)) {
+        if (!next.equals(tableLists) || canResume != catalog.canResume(source)) {
             tableLists = next;
+            canResume = catalog.canResume(source);
+            onTablesChanged.run();
         }
+    }
+
+    private static boolean resolvesAlike(StoredTable known, StoredTable table) {
+        return known.name().equals(table.name())
+                && known.layout().equals(table.layout())
+                && known.stalePartitions().equals(table.stalePartitions());
+    }
+
+    @Override
+    public void onTablesChanged(Runnable action) {
+        onTablesChanged = action;
     }
 
     private TableResolver newResolver(int number, RelationName name, TableLayout layout) {
@@ -164,6 +188,11 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
     }
 
     @Override
+    public List<RelationName> formerNames(SourceTable table) {
+        return currentCatalog.get().tables().get(table.number()).formerNames().table();
+    }
+
+    @Override
     public List<Caveat> caveats(SourceTable table) {
         RelationName name = currentCatalog.get().tables().get(table.number()).name();
         return currentCatalog.caveats().read().stream()
@@ -173,9 +202,16 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
 
     @Override
     public Optional<String> position() {
-        return currentCatalog.get().awaits(source)
-                ? Optional.empty()
-                : Optional.ofNullable(pipeline.lastCommit().positions().get(source));
+        return canResume ? lastPosition() : Optional.empty();
+    }
+
+    @Override
+    public Optional<String> abandonedPosition() {
+        return currentCatalog.get().startingOver().contains(source) ? lastPosition() : Optional.empty();
+    }
+
+    private Optional<String> lastPosition() {
+        return Optional.ofNullable(pipeline.lastCommit().positions().get(source));
     }
 
     @Override
@@ -190,32 +226,32 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
 
     @Override
     public void insert(int table, byte[] row) {
-        change(table, rows -> rows.insert(row));
+        change(table, row, rows -> rows.insert(row));
     }
 
     @Override
     public void update(int table, byte @Nullable [] before, byte[] after) {
-        change(table, rows -> rows.update(before, after));
+        change(table, after, rows -> rows.update(before, after));
     }
 
     @Override
     public void delete(int table, byte[] before) {
-        change(table, rows -> rows.delete(before));
+        change(table, before, rows -> rows.delete(before));
     }
 
     @Override
     public void exchange(int table, byte[] before, byte @Nullable [] after) {
-        change(table, rows -> rows.exchange(before, after));
+        change(table, before, rows -> rows.exchange(before, after));
     }
 
     @Override
     public void truncate(int table) {
-        change(table, TableResolver::truncate);
+        change(table, null, TableResolver::truncate);
     }
 
     @Override
     public void truncate(int table, Set<Long> partitions) {
-        change(table, rows -> rows.truncate(partitions));
+        change(table, null, rows -> rows.truncate(partitions));
     }
 
     @Override
@@ -241,9 +277,10 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
         return snapshot == null ? followed[table] : snapshot.get(table);
     }
 
-    private void change(int table, Consumer<TableResolver> change) {
+    /** @param row one that names the change's partition, unless it is a truncation */
+    private void change(int table, byte @Nullable [] row, Consumer<TableResolver> change) {
         TableResolver rows = resolverFor(table);
-        if (rows != null) {
+        if (rows != null && (row == null || !rows.isStale(row))) {
             if (++events % EVENTS_BETWEEN_REPORTS == 0) {
                 (snapshot == null ? transactionProgress : snapshotProgress).report(events, "rows so far");
             }
@@ -260,6 +297,7 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
             }
         }
         snapshot = null;
+        copies.clear();
         snapshotProgress.restart();
         transactionProgress.restart();
         events = 0;
@@ -267,29 +305,47 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
 
     @Override
     public void beginSnapshot(List<? extends SourceTable> tables) {
-        if (!isBetweenTransactions()) {
-            throw new IllegalStateException("a snapshot comes between two transactions");
-        }
+        requireBetweenTransactions();
         snapshot = new TreeMap<>();
         for (TypedTable copy : TypedTable.all(tables)) {
             StoredTable table = currentCatalog.get().tables().get(copy.number());
             if (!table.isReleased()) {
-                TableResolver rows =
-                        newResolver(copy.number(), table.name(), table.layout().after(copy));
-                snapshot.put(copy.number(), rows);
-                rows.forgetRows();
+                LayoutChange change = new LayoutChange(table.layout(), copy);
+                copies.put(copy.number(), change);
+                snapshot.put(copy.number(), beginCopy(table, copy, change));
             }
+        }
+    }
+
+    private TableResolver beginCopy(StoredTable table, TypedTable copy, LayoutChange change) {
+        if (copy.stalePartitions().isEmpty()) {
+            TableResolver rows = newResolver(copy.number(), copy.name(), change.ofSnapshot());
+            rows.forgetRows();
+            return rows;
+        }
+        if (!copy.stalePartitions().equals(table.asStored().stalePartitions())) {
+            throw new IllegalStateException("a partial snapshot holds exactly the stale partitions");
+        }
+        return newResolver(copy.number(), table.name(), table.layout().from(copy.origin()));
+    }
+
+    private void requireBetweenTransactions() {
+        if (!isBetweenTransactions()) {
+            throw new IllegalStateException("a transaction or a snapshot is open");
         }
     }
 
     @Override
     public void commitSnapshot(Instant time, String sourcePosition) {
-        Map<Integer, TableLayout> layouts = new TreeMap<>();
-        requireNonNull(snapshot, "no snapshot is open").forEach((number, rows) -> layouts.put(number, rows.layout()));
+        List<TableChanges.Layout> copied = requireNonNull(snapshot, "no snapshot is open").entrySet().stream()
+                .map(table -> new TableChanges.Layout(
+                        requireNonNull(copies.get(table.getKey())),
+                        table.getValue().layout()))
+                .toList();
         flush();
         Commit commit = prepare(null, time, sourcePosition);
         currentCatalog.changeWithVersion(
-                TableChanges.snapshot(currentCatalog.get(), source, layouts, commit.version()),
+                TableChanges.snapshot(currentCatalog.get(), source, copied, commit.version(), this::hasFailed),
                 () -> open.commitVersion(commit));
         snapshotProgress.finish(events);
         discard();
@@ -300,7 +356,7 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
 
     @Override
     public void commit(@Nullable String transaction, @Nullable Instant time, String sourcePosition) {
-        if (snapshot != null || currentCatalog.get().awaits(source)) {
+        if (snapshot != null || !canResume) {
             throw new IllegalStateException("the snapshot must be committed first");
         }
         if (events == 0) {
@@ -347,27 +403,40 @@ public final class Ingestion implements StoreDetails, ChangeWriter, TableReporte
 
     @Override
     public void needsRepair(SourceTable table, String cause) {
-        changeCatalog(catalog -> Repairs.ofTable(
-                catalog,
-                table.number(),
-                nextVersion(),
-                cause,
-                view -> views.find(view).filter(MaintainedView::hasFailed).isPresent()));
+        changeCatalog(catalog -> Repairs.ofTable(catalog, table.number(), nextVersion(), cause, this::hasFailed));
+    }
+
+    @Override
+    public void startOver(String cause) {
+        requireBetweenTransactions();
+        changeCatalog(catalog -> Repairs.ofSource(catalog, source, nextVersion(), cause, this::hasFailed));
+    }
+
+    @Override
+    public void redefine(List<TypedTable> redefined) {
+        requireBetweenTransactions();
+        migrations.redefine(redefined);
+    }
+
+    @Override
+    public void removeRows(TypedTable table, Predicate<byte[]> isDropped, String cause) {
+        requireBetweenTransactions();
+        migrations.removeRows(table, isDropped, cause);
+    }
+
+    @Override
+    public void repairPartitions(TypedTable table, Set<Long> partitions, String cause) {
+        requireBetweenTransactions();
+        migrations.repairPartitions(table, partitions, cause);
+    }
+
+    private boolean hasFailed(UUID view) {
+        return views.find(view).filter(MaintainedView::hasFailed).isPresent();
     }
 
     /** Rewrites some tables' rows, by their numbers, without the columns that their new layouts omit. The source must be at rest. */
     public void shed(Map<Integer, TableLayout> layouts) {
-        flush();
-        open.updateVersion(storage.lastCommit().version());
-        layouts.forEach((table, layout) -> AlteredCells.blank(layout, open.source(table)));
-        Commit last = pipeline.lastCommit();
-        Commit commit = last.tick(last.now());
-        currentCatalog.changeWithVersion(
-                UnreadColumns.shed(currentCatalog.get(), layouts, commit.version()), () -> open.commitVersion(commit));
-        discard();
-        // That version's log entry holds the shed values. Retention spares the log's last file, so start another.
-        storage.sealLog();
-        currentCatalog.changeWithEmptyVersion(currentCatalog.get());
+        migrations.shed(layouts);
     }
 
     @Override

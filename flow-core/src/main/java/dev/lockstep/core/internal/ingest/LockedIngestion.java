@@ -2,11 +2,13 @@ package dev.lockstep.core.internal.ingest;
 
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.catalog.Caveat;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.spi.internal.source.ReporterDetails;
 import dev.lockstep.spi.internal.source.StoreDetails;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.SourceTable;
-import dev.lockstep.spi.source.TableReporter;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -16,10 +18,11 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** An {@link Ingestion} that takes the engine's lock for each call. The engine does other work between calls, even within a transaction. */
-public final class LockedIngestion implements StoreDetails, ChangeWriter, TableReporter {
+public final class LockedIngestion implements StoreDetails, ChangeWriter, ReporterDetails {
     private final Ingestion ingestion;
     private final ReentrantLock lock;
     private final AtomicInteger waitingSources;
@@ -63,6 +66,16 @@ public final class LockedIngestion implements StoreDetails, ChangeWriter, TableR
     }
 
     @Override
+    public Optional<String> abandonedPosition() {
+        return callLocked(ingestion::abandonedPosition);
+    }
+
+    @Override
+    public void onTablesChanged(Runnable action) {
+        ingestion.onTablesChanged(action);
+    }
+
+    @Override
     public List<SourceTable> followed() {
         return ingestion.followed();
     }
@@ -90,6 +103,11 @@ public final class LockedIngestion implements StoreDetails, ChangeWriter, TableR
     @Override
     public Path scratch() {
         return ingestion.scratch();
+    }
+
+    @Override
+    public List<RelationName> formerNames(SourceTable table) {
+        return callLocked(() -> ingestion.formerNames(table));
     }
 
     @Override
@@ -147,6 +165,26 @@ public final class LockedIngestion implements StoreDetails, ChangeWriter, TableR
     @Override
     public void needsRepair(SourceTable table, String cause) {
         runLocked(() -> ingestion.needsRepair(table, cause));
+    }
+
+    @Override
+    public void startOver(String cause) {
+        runLocked(() -> ingestion.startOver(cause));
+    }
+
+    @Override
+    public void redefine(List<TypedTable> redefined) {
+        runLocked(() -> ingestion.redefine(redefined));
+    }
+
+    @Override
+    public void removeRows(TypedTable table, Predicate<byte[]> isDropped, String cause) {
+        runLocked(() -> ingestion.removeRows(table, isDropped, cause));
+    }
+
+    @Override
+    public void repairPartitions(TypedTable table, Set<Long> partitions, String cause) {
+        runLocked(() -> ingestion.repairPartitions(table, partitions, cause));
     }
 
     @Override

@@ -1,7 +1,5 @@
 package dev.lockstep.core.internal.ingest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lockstep.core.internal.catalog.TableLayout;
 import dev.lockstep.core.internal.hooks.HookPhase;
 import dev.lockstep.core.internal.hooks.TableHooks;
@@ -25,7 +23,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,14 +35,14 @@ import org.jspecify.annotations.Nullable;
 public final class TableResolver {
     private final RelationName name;
     private final TableLayout layout;
-    private final Projection toSlots;
+    private final UnaryOperator<byte[]> toSlots;
     private final Projection toColumns;
     private final @Nullable TableHooks hooks;
     private final KeyedRows rows;
     private final RowKeys keys;
     private final boolean keyed;
-    private final RowReader cells = new RowReader();
     private Supplier<List<Caveat>> caveats = List::of;
+    private @Nullable Predicate<byte[]> isStale;
     /** The row that the table's last event deleted, if it was a delete. */
     private byte @Nullable [] lastDeleted;
 
@@ -56,7 +56,7 @@ public final class TableResolver {
         this.toColumns = new Projection(layout.slots());
         this.name = name;
         this.layout = layout;
-        this.toSlots = new Projection(layout.fillers());
+        this.toSlots = layout.toSlots();
         this.rows = rows;
         this.keys = new RowKeys(layout.storedSchema());
         this.keyed = layout.schema().key().isPresent();
@@ -70,6 +70,19 @@ public final class TableResolver {
     public TableResolver tolerating(Supplier<List<Caveat>> known) {
         caveats = known;
         return this;
+    }
+
+    /** Makes it tell the rows of some partitions, whose changes are passed over. */
+    TableResolver lacking(Set<Long> partitions) {
+        if (!partitions.isEmpty()) {
+            PartitionCells cells = PartitionCells.ofSentRows(layout);
+            isStale = sent -> partitions.contains(cells.partitionOf(sent));
+        }
+        return this;
+    }
+
+    boolean isStale(byte[] sent) {
+        return isStale != null && isStale.test(sent);
     }
 
     private UnloggedCascades cascades() {
@@ -174,8 +187,9 @@ public final class TableResolver {
 
     public void truncate(Set<Long> partitions) {
         lastDeleted = null;
+        PartitionCells cells = PartitionCells.ofStoredRows(layout);
         rows.all().forEachRemaining(row -> {
-            if (partitions.contains(partitionOf(row))) {
+            if (partitions.contains(cells.partitionOf(row.row()))) {
                 removeEveryCopy(row);
             }
         });
@@ -183,13 +197,9 @@ public final class TableResolver {
 
     public Map<Long, Long> countByPartition() {
         Map<Long, Long> counts = new HashMap<>();
-        rows.all().forEachRemaining(row -> counts.merge(partitionOf(row), row.copies(), Long::sum));
+        PartitionCells cells = PartitionCells.ofStoredRows(layout);
+        rows.all().forEachRemaining(row -> counts.merge(cells.partitionOf(row.row()), row.copies(), Long::sum));
         return counts;
-    }
-
-    private long partitionOf(StoredRow row) {
-        cells.wrap(row.row()).seek(layout.slots().get(layout.slots().size() - 1));
-        return Long.parseLong(new String(cells.asBytes(), UTF_8));
     }
 
     private void removeEveryCopy(StoredRow row) {

@@ -5,6 +5,7 @@ import dev.lockstep.format.internal.row.Projection;
 import dev.lockstep.transaction.internal.KeyedRows;
 import dev.lockstep.transaction.internal.StoredRow;
 import java.util.Arrays;
+import java.util.function.UnaryOperator;
 
 /**
  * Blanks the cells of altered and omitted columns in rows that were stored before the change. A table without a key
@@ -15,7 +16,7 @@ public final class AlteredCells {
 
     public static void blank(TableLayout layout, KeyedRows rows) {
         Projection toColumns = new Projection(layout.slots());
-        Projection toSlots = new Projection(layout.fillers());
+        UnaryOperator<byte[]> toSlots = layout.toSlots();
         boolean keyed = layout.schema().key().isPresent();
         rows.all().forEachRemaining(old -> {
             byte[] blanked = toSlots.apply(toColumns.apply(old.row()));

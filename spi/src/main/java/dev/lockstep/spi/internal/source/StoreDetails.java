@@ -1,13 +1,15 @@
 package dev.lockstep.spi.internal.source;
 
 import dev.lockstep.format.internal.catalog.Caveat;
+import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.spi.source.SourceTable;
 import dev.lockstep.spi.source.StoreState;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
- * The interface that every {@link StoreState} also implements, with two methods that only Lockstep's own sources use.
+ * The interface that every {@link StoreState} also implements, with the methods that only Lockstep's own sources use.
  */
 public interface StoreDetails extends StoreState {
     static StoreDetails of(StoreState store) {
@@ -16,6 +18,19 @@ public interface StoreDetails extends StoreState {
 
     /** What a dump or a flow told the store of a table. It reads a file. */
     List<Caveat> caveats(SourceTable table);
+
+    /**
+     * The position that the source gave up when it {@linkplain dev.lockstep.spi.source.TableReporter#startOver started over},
+     * until its new snapshot is committed. The source checks by it that it is still the same database.
+     */
+    default Optional<String> abandonedPosition() {
+        return Optional.empty();
+    }
+
+    /** The names that a table had before the source renamed it, oldest first. A flow may still use them. */
+    default List<RelationName> formerNames(SourceTable table) {
+        return List.of();
+    }
 
     /** How many rows a partitioned table has in each partition that is not empty. It reads the whole table. */
     default Map<Long, Long> countByPartition(SourceTable table) {

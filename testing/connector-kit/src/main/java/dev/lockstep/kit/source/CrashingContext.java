@@ -5,15 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.spi.internal.source.ChangeTarget;
 import dev.lockstep.spi.internal.source.EncodedBatch;
+import dev.lockstep.spi.internal.source.ReporterDetails;
 import dev.lockstep.spi.internal.source.SourceParts;
 import dev.lockstep.spi.internal.source.StoreDetails;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.ChangeBatch;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceTable;
-import dev.lockstep.spi.source.TableReporter;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
@@ -25,13 +27,14 @@ import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Stands between one run of a source and the real engine, and passes on its changes one by one until a {@link CrashPoint}.
  * From then on every call throws, so the store is left as a killed process would leave it.
  */
-final class CrashingContext implements StoreDetails, ChangeWriter, TableReporter, ChangeTarget {
+final class CrashingContext implements StoreDetails, ChangeWriter, ReporterDetails, ChangeTarget {
     /** What the source gets in place of being killed. */
     static final class Crash extends RuntimeException {
         private static final long serialVersionUID = 1;
@@ -238,6 +241,26 @@ final class CrashingContext implements StoreDetails, ChangeWriter, TableReporter
     }
 
     @Override
+    public void startOver(String cause) {
+        durably(real -> real.reporter().startOver(cause));
+    }
+
+    @Override
+    public void redefine(List<TypedTable> redefined) {
+        durably(real -> ReporterDetails.of(real.reporter()).redefine(redefined));
+    }
+
+    @Override
+    public void removeRows(TypedTable table, Predicate<byte[]> isDropped, String cause) {
+        durably(real -> ReporterDetails.of(real.reporter()).removeRows(table, isDropped, cause));
+    }
+
+    @Override
+    public void repairPartitions(TypedTable table, Set<Long> partitions, String cause) {
+        durably(real -> ReporterDetails.of(real.reporter()).repairPartitions(table, partitions, cause));
+    }
+
+    @Override
     public void lost(SourceTable table, LockstepException cause) {
         durably(real -> real.reporter().lost(table, cause));
     }
@@ -251,6 +274,16 @@ final class CrashingContext implements StoreDetails, ChangeWriter, TableReporter
     @Override
     public Optional<String> position() {
         return Optional.ofNullable(droppedPosition).or(alive().store()::position);
+    }
+
+    @Override
+    public Optional<String> abandonedPosition() {
+        return StoreDetails.of(alive().store()).abandonedPosition();
+    }
+
+    @Override
+    public void onTablesChanged(Runnable action) {
+        engine.store().onTablesChanged(action);
     }
 
     @Override
@@ -281,6 +314,11 @@ final class CrashingContext implements StoreDetails, ChangeWriter, TableReporter
     @Override
     public Path scratch() {
         return engine.store().scratch();
+    }
+
+    @Override
+    public List<RelationName> formerNames(SourceTable table) {
+        return StoreDetails.of(engine.store()).formerNames(table);
     }
 
     @Override

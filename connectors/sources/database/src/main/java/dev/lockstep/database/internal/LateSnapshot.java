@@ -32,6 +32,7 @@ public final class LateSnapshot<E> implements TransactionListener<E>, AutoClosea
     private final Queue<String> notices = new ConcurrentLinkedQueue<>();
 
     private final LateTable<E> table;
+    private Runnable waker = () -> {};
     private @Nullable Copying copying;
     private Instant lastCommit = Instant.EPOCH;
 
@@ -45,6 +46,12 @@ public final class LateSnapshot<E> implements TransactionListener<E>, AutoClosea
         this.context = context;
         this.wanted = wanted;
         table = begin.apply(wanted, notices::add);
+    }
+
+    /** Has the copy's thread run an action when it ends. */
+    LateSnapshot<E> waking(Runnable action) {
+        waker = action;
+        return this;
     }
 
     TypedTable wanted() {
@@ -85,7 +92,8 @@ public final class LateSnapshot<E> implements TransactionListener<E>, AutoClosea
         ChangeSpool changes = new ChangeSpool(scratch);
         try {
             ChangeSpool rows = new ChangeSpool(scratch);
-            return new Copying(changes, rows, new StoppableTask<>("lockstep-snapshot", stop -> copy(rows, stop)));
+            return new Copying(
+                    changes, rows, new StoppableTask<>("lockstep-snapshot", stop -> copy(rows, stop)).whenDone(waker));
         } catch (LockstepException e) {
             changes.close();
             throw e;

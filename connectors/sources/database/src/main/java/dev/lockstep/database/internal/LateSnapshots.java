@@ -22,6 +22,7 @@ public final class LateSnapshots<E> implements TransactionListener<E>, AutoClose
     private Deadline nextAttempt = Deadline.after(Duration.ZERO);
     private @Nullable Deadline graceEnd;
     private int failedAttempts;
+    private Runnable waker = () -> {};
     private @Nullable LateSnapshot<E> current;
 
     LateSnapshots(FollowContext context, Outage outage, Duration renameGracePeriod) {
@@ -35,6 +36,17 @@ public final class LateSnapshots<E> implements TransactionListener<E>, AutoClose
         return Stream.concat(
                         context.wanted().stream(), Stream.ofNullable(current).map(LateSnapshot::wanted))
                 .toList();
+    }
+
+    /** Has any thread run an action, which must not block, when the store's tables change or a copy ends. */
+    public void wakeWith(Runnable action) {
+        waker = action;
+        context.store().onTablesChanged(action);
+    }
+
+    /** Whether steps may fall due with the mere passing of time, so that the follower must not block for long. */
+    public boolean isBusy() {
+        return current != null || !context.wanted().isEmpty();
     }
 
     /** Takes the next step if its time has come. Call it between transactions. */
@@ -57,7 +69,7 @@ public final class LateSnapshots<E> implements TransactionListener<E>, AutoClose
     private void advance(ChangeLog<E> log, TypedTable table) {
         try {
             if (current == null) {
-                current = new LateSnapshot<>(context, table, log::lateTable);
+                current = new LateSnapshot<>(context, table, log::lateTable).waking(waker);
             }
             if (current.advance(log.position())) {
                 close();

@@ -14,6 +14,12 @@ public final class StoppableTask<T> implements AutoCloseable {
         result = CompletableFuture.supplyAsync(() -> work.apply(stop), task -> new Thread(task, threadName).start());
     }
 
+    /** Runs an action once the work has ended in any way, on its thread or at once. */
+    public StoppableTask<T> whenDone(Runnable action) {
+        CompletableFuture<T> unused = result.whenComplete((value, failure) -> action.run());
+        return this;
+    }
+
     /** Empty while the work goes on. Throws whatever ended it. */
     public Optional<T> result() {
         try {

@@ -11,6 +11,7 @@ import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.spi.internal.source.ChangeTarget;
 import dev.lockstep.spi.internal.source.EncodedBatch;
+import dev.lockstep.spi.internal.source.ReporterDetails;
 import dev.lockstep.spi.internal.source.StoreDetails;
 import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.ChangeBatch;
@@ -32,10 +33,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** A store in memory whose rows are texts such as {@code key=value}. It keeps a line for each thing that was done to it. */
-final class FakeStore implements SourceContext, StoreDetails, ChangeWriter, TableReporter, ChangeTarget {
+final class FakeStore implements SourceContext, StoreDetails, ChangeWriter, ReporterDetails, ChangeTarget {
     final List<String> history = new ArrayList<>();
     /** How many batches with changes it was given. */
     int batches;
@@ -51,6 +53,8 @@ final class FakeStore implements SourceContext, StoreDetails, ChangeWriter, Tabl
     private final Map<Integer, Set<String>> committed = new HashMap<>();
     private final Map<Integer, Set<String>> open = new HashMap<>();
     private Optional<String> position = Optional.empty();
+    private Optional<String> abandonedPosition = Optional.empty();
+    private Runnable onTablesChanged = () -> {};
 
     FakeStore(Path scratch) {
         this.scratch = scratch;
@@ -63,10 +67,12 @@ final class FakeStore implements SourceContext, StoreDetails, ChangeWriter, Tabl
 
     void want(int... tables) {
         IntStream.of(tables).forEach(number -> wanted.put(number, table(number)));
+        onTablesChanged.run();
     }
 
     void unwant(int table) {
         wanted.remove(table);
+        onTablesChanged.run();
     }
 
     Set<String> rows(int table) {
@@ -193,7 +199,8 @@ final class FakeStore implements SourceContext, StoreDetails, ChangeWriter, Tabl
     public void commitSnapshot(Instant time, String newPosition) {
         beforeSnapshotCommit.run();
         history.add("snapshot " + inSnapshot.keySet() + " at " + newPosition);
-        followed.putAll(inSnapshot);
+        inSnapshot.forEach((number, table) -> followed.put(number, asStored(table)));
+        abandonedPosition = Optional.empty();
         wanted.keySet().removeAll(inSnapshot.keySet());
         endAt(newPosition);
     }
@@ -220,7 +227,8 @@ final class FakeStore implements SourceContext, StoreDetails, ChangeWriter, Tabl
 
     @Override
     public void originChanged(SourceTable table, String origin) {
-        followed.put(table.number(), TypedTable.of(table).withOrigin(origin));
+        (followed.containsKey(table.number()) ? followed : wanted)
+                .put(table.number(), TypedTable.of(table).withOrigin(origin));
     }
 
     @Override
@@ -228,6 +236,51 @@ final class FakeStore implements SourceContext, StoreDetails, ChangeWriter, Tabl
         assertThat(open).as("the open transaction").isEmpty();
         history.add("repair " + table.number() + ": " + cause);
         wanted.put(table.number(), followed.remove(table.number()));
+    }
+
+    @Override
+    public void startOver(String cause) {
+        assertThat(open).as("the open transaction").isEmpty();
+        history.add("start over: " + cause);
+        wanted.putAll(followed);
+        followed.clear();
+        abandonedPosition = abandonedPosition.or(() -> position);
+        position = Optional.empty();
+    }
+
+    @Override
+    public Optional<String> abandonedPosition() {
+        return abandonedPosition;
+    }
+
+    @Override
+    public void onTablesChanged(Runnable action) {
+        onTablesChanged = action;
+    }
+
+    @Override
+    public void redefine(List<TypedTable> redefined) {
+        redefined.forEach(this::redefine);
+    }
+
+    @Override
+    public void redefine(TypedTable redefined) {
+        history.add("redefine " + redefined.number());
+        followed.put(redefined.number(), asStored(redefined));
+    }
+
+    private static TypedTable asStored(TypedTable table) {
+        return new TypedTable(table.number(), table.relation(), table.origin(), table.altered(), table.omitted());
+    }
+
+    @Override
+    public void removeRows(TypedTable table, Predicate<byte[]> isDropped, String cause) {
+        throw new UnsupportedOperationException("its tables have no partitions");
+    }
+
+    @Override
+    public void repairPartitions(TypedTable table, Set<Long> partitions, String cause) {
+        throw new UnsupportedOperationException("its tables have no partitions");
     }
 
     @Override

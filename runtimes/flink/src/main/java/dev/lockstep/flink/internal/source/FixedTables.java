@@ -114,6 +114,11 @@ abstract class FixedTables implements SourceContext, StoreDetails, ChangeWriter,
     }
 
     @Override
+    public final void startOver(String cause) {
+        throw notAskedByTopics();
+    }
+
+    @Override
     public final void needsRepair(SourceTable table, String cause) {
         throw notAskedByTopics();
     }

@@ -257,6 +257,11 @@ public final class MemoryStore implements SourceContext, StoreDetails, ChangeWri
     }
 
     @Override
+    public void startOver(String cause) {
+        throw new UnsupportedOperationException("events never start over");
+    }
+
+    @Override
     public synchronized void needsRepair(SourceTable source, String cause) {
         int table = source.number();
         assertThat(hasOpenChanges()).as("something is open").isFalse();

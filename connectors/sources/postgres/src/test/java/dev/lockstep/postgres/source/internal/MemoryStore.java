@@ -9,12 +9,17 @@ import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.row.Tag;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.spi.internal.source.ChangeTarget;
 import dev.lockstep.spi.internal.source.EncodedBatch;
+import dev.lockstep.spi.internal.source.Redefinition;
+import dev.lockstep.spi.internal.source.ReporterDetails;
 import dev.lockstep.spi.internal.source.StoreDetails;
 import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.ChangeBatch;
@@ -40,13 +45,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.assertj.core.util.Files;
 
 /** A source's store in memory. It keeps every version, and can lose what was not flushed. */
-final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, TableReporter, ChangeTarget {
+final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, ReporterDetails, ChangeTarget {
     private static final Path SCRATCH = Files.temporaryFolder().toPath();
 
     private final SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
@@ -55,6 +61,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
     private final Map<Integer, TypedTable> wanted = new ConcurrentSkipListMap<>();
     private final Map<Integer, TypedTable> known = new ConcurrentSkipListMap<>();
     private final Map<Integer, TypedTable> inSnapshot = new HashMap<>();
+    private final Map<Integer, List<RelationName>> formerNames = new ConcurrentHashMap<>();
     private final List<Version> versions = new CopyOnWriteArrayList<>();
     /** The rows of the tables that the open transaction has changed. */
     private final Map<Integer, List<byte[]>> open = new HashMap<>();
@@ -63,8 +70,13 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
     private volatile Optional<String> position = Optional.empty();
     private volatile Optional<String> flushedPosition = Optional.empty();
     private volatile int flushedVersions;
+    private volatile Optional<String> abandonedPosition = Optional.empty();
+    private volatile Runnable onTablesChanged = () -> {};
 
     final List<Alteration> alterations = new CopyOnWriteArrayList<>();
+    /** The tables that were redefined in place, in order. */
+    final List<TypedTable> redefinitions = new CopyOnWriteArrayList<>();
+
     final List<Repair> repairs = new CopyOnWriteArrayList<>();
     final Map<Integer, LockstepException> losses = new ConcurrentHashMap<>();
     final Map<Integer, LockstepException> refusals = new ConcurrentHashMap<>();
@@ -91,8 +103,10 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
         recovered.followed.putAll(followed);
         recovered.wanted.putAll(wanted);
         recovered.known.putAll(known);
+        recovered.formerNames.putAll(formerNames);
         recovered.versions.addAll(flushed());
         recovered.position = flushedPosition;
+        recovered.abandonedPosition = abandonedPosition;
         recovered.flush();
         return recovered;
     }
@@ -106,23 +120,27 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
                 .orElse(known.size());
         wanted.put(number, TypedTable.of(number, table));
         known.put(number, TypedTable.of(number, table));
+        onTablesChanged.run();
         return number;
     }
 
     /** Asks for a snapshot of a known table without some of its columns. */
     void omit(int number, String... columns) {
         wanted.put(number, new TypedTable(number, known.get(number).relation(), "", Set.of(), Set.of(columns)));
+        onTablesChanged.run();
     }
 
     void release(int table) {
         wanted.remove(table);
         followed.remove(table);
+        onTablesChanged.run();
     }
 
     void startOver() {
         relations().forEach(this::want);
         followed.clear();
         position = Optional.empty();
+        onTablesChanged.run();
     }
 
     List<Relation> relations() {
@@ -231,6 +249,9 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
     @Override
     public void insert(int number, byte[] row) {
         change(number, (table, rows) -> {
+            if (isStale(table, row)) {
+                return;
+            }
             if (table.relation().schema().key().isPresent() && indexOf(table, rows, row) >= 0) {
                 throw ErrorCode.ROW_DUPLICATED.error("the key is there already");
             }
@@ -247,6 +268,9 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
     @Override
     public void delete(int number, byte[] before) {
         change(number, (table, rows) -> {
+            if (isStale(table, before)) {
+                return;
+            }
             int index = indexOf(table, rows, before);
             if (index < 0) {
                 throw ErrorCode.ROW_NOT_FOUND.error("no such row");
@@ -272,6 +296,11 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
                 .collect(Collectors.groupingBy(row -> partitionOf(followed.get(number), row), Collectors.counting()));
     }
 
+    private boolean isStale(TypedTable table, byte[] row) {
+        Set<Long> stale = table.stalePartitions().orElse(Set.of());
+        return inSnapshot.isEmpty() && !stale.isEmpty() && stale.contains(partitionOf(table, row));
+    }
+
     private static long partitionOf(TypedTable table, byte[] row) {
         List<String> cells = text(table, row);
         return Long.parseLong(cells.get(cells.size() - 1));
@@ -288,14 +317,20 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
         assertThat(open).as("the open transaction").isEmpty();
         for (TypedTable table : TypedTable.all(tables)) {
             inSnapshot.put(table.number(), table);
-            open.put(table.number(), new ArrayList<>());
+            open.put(
+                    table.number(),
+                    new ArrayList<>(
+                            table.stalePartitions().isPresent()
+                                    ? latest().rows().get(table.number())
+                                    : List.of()));
         }
     }
 
     @Override
     public void commitSnapshot(Instant time, String newPosition) {
         Set<Integer> copied = Set.copyOf(inSnapshot.keySet());
-        followed.putAll(inSnapshot);
+        inSnapshot.values().forEach(table -> follow(asStored(table)));
+        abandonedPosition = Optional.empty();
         addVersion(null, time);
         position = Optional.of(newPosition);
         flushedVersions = versions.size();
@@ -319,7 +354,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
         TypedTable table = tables.get(number);
         Set<String> altered = new HashSet<>(table.altered());
         if (altered.addAll(columns)) {
-            tables.put(number, new TypedTable(number, table.relation(), table.origin(), altered, table.omitted()));
+            tables.put(number, table.withAltered(altered));
             alterations.add(new Alteration(versions.size(), Set.copyOf(columns), definition));
         }
     }
@@ -329,6 +364,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
         int table = reported.number();
         assertThat(open).as("the open transaction").isEmpty();
         followed.remove(table);
+        wanted.computeIfPresent(table, (unused, copy) -> copy.stalePartitions().isPresent() ? null : copy);
         losses.put(table, cause);
     }
 
@@ -337,9 +373,115 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
         int number = table.number();
         assertThat(open).as("the open transaction").isEmpty();
         flush();
+        wanted.computeIfPresent(number, (unused, copy) -> copy.withStalePartitions(Optional.empty()));
         wanted.putIfAbsent(number, followed.get(number));
         followed.remove(number);
         repairs.add(new Repair(versions.size(), number, cause));
+    }
+
+    @Override
+    public void startOver(String cause) {
+        List.copyOf(followed.values()).forEach(table -> needsRepair(table, cause));
+        abandonedPosition = abandonedPosition.or(() -> position);
+        position = Optional.empty();
+        flush();
+    }
+
+    @Override
+    public Optional<String> abandonedPosition() {
+        return abandonedPosition;
+    }
+
+    @Override
+    public void onTablesChanged(Runnable action) {
+        onTablesChanged = action;
+    }
+
+    @Override
+    public void redefine(List<TypedTable> redefined) {
+        redefined.forEach(this::redefine);
+    }
+
+    /** Converts the last version's rows through their text, and makes no version. */
+    @Override
+    public void redefine(TypedTable next) {
+        assertThat(open).as("the open transaction").isEmpty();
+        int number = next.number();
+        TypedTable old = followed.get(number);
+        Version last = latest();
+        Map<Integer, TypedTable> tables = new HashMap<>(last.tables());
+        Map<Integer, List<byte[]>> rows = new HashMap<>(last.rows());
+        tables.put(number, asStored(next));
+        rows.put(
+                number,
+                rows.get(number).stream().map(row -> converted(old, next, row)).toList());
+        versions.set(versions.size() - 1, new Version(last.transaction(), last.time(), tables, rows));
+        follow(asStored(next).withStalePartitions(old.stalePartitions()));
+        redefinitions.add(next);
+        flush();
+    }
+
+    private static byte[] converted(TypedTable old, TypedTable next, byte[] row) {
+        Redefinition how = next.redefinition().orElseThrow();
+        Schema before = old.relation().schema();
+        RowWriter converted = new RowWriter();
+        RowReader cell = new RowReader();
+        for (Column column : next.relation().schema().columns()) {
+            if (next.omitted().contains(column.name())) {
+                converted.putMissing();
+                continue;
+            }
+            int index = before.names().indexOf(how.formerNames().get(column.name()));
+            Tag tag = cell.wrap(row).seek(index);
+            if (tag.isKnown() && tag != Tag.NULL && column.type().kind() != Kind.OTHER) {
+                String text = TextForm.format(before.types().get(index), cell.value());
+                Map<String, String> labels = how.renamedLabels().getOrDefault(column.name(), Map.of());
+                converted.putValue(column.type().fit(TextForm.parse(column.type(), labels.getOrDefault(text, text))));
+            } else {
+                converted.putCell(cell);
+            }
+        }
+        return converted.finish();
+    }
+
+    private static TypedTable asStored(TypedTable table) {
+        return new TypedTable(table.number(), table.relation(), table.origin(), table.altered(), table.omitted());
+    }
+
+    @Override
+    public List<RelationName> formerNames(SourceTable table) {
+        return formerNames.getOrDefault(table.number(), List.of());
+    }
+
+    private void follow(TypedTable table) {
+        RelationName former = known.get(table.number()).name();
+        if (!former.equals(table.name())) {
+            formerNames
+                    .computeIfAbsent(table.number(), unused -> new CopyOnWriteArrayList<>())
+                    .add(former);
+        }
+        if (table.stalePartitions().isPresent()) {
+            wanted.put(table.number(), table);
+        }
+        followed.put(table.number(), table);
+        known.put(table.number(), TypedTable.of(table.number(), table.relation()));
+    }
+
+    @Override
+    public void removeRows(TypedTable table, Predicate<byte[]> isDropped, String cause) {
+        throw new UnsupportedOperationException("PostgreSQL's rows name their partitions");
+    }
+
+    @Override
+    public void repairPartitions(TypedTable table, Set<Long> partitions, String cause) {
+        assertThat(open).as("the open transaction").isEmpty();
+        Set<Long> stale = new HashSet<>(partitions);
+        followed.get(table.number()).stalePartitions().ifPresent(stale::addAll);
+        repairs.add(new Repair(versions.size(), table.number(), cause));
+        truncate(table.number(), partitions);
+        follow(table.withStalePartitions(Optional.of(stale)));
+        addVersion(null, latest().time());
+        flush();
     }
 
     @Override
@@ -430,7 +572,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Ta
     @Override
     public void originChanged(SourceTable table, String origin) {
         flush();
-        followed.computeIfPresent(table.number(), (number, known) -> known.withOrigin(origin));
+        Optional.ofNullable(followed.get(table.number())).ifPresent(old -> follow(old.withOrigin(origin)));
     }
 
     @Override
