@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>lockstep-debezium</artifactId>
-  <description>Follows a live PostgreSQL through embedded Debezium.</description>
+  <description>Follows a live PostgreSQL through logical replication.</description>
 
   <properties>
     <module.name>dev.lockstep.debezium</module.name>
@@ -25,20 +25,8 @@
     </dependency>
     <dependency>
       <groupId>dev.lockstep</groupId>
-      <artifactId>lockstep-debezium-engine</artifactId>
+      <artifactId>lockstep-database-source</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.debezium</groupId>
-      <artifactId>debezium-connector-postgres</artifactId>
-      <version>${debezium.version}</version>
-      <!-- Only the decoderbufs plugin needs it. -->
-      <exclusions>
-        <exclusion>
-          <groupId>com.google.protobuf</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>
@@ -61,11 +49,6 @@
       <groupId>dev.lockstep</groupId>
       <artifactId>lockstep-test-support</artifactId>
       <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-nop</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -30,8 +30,8 @@ public final class Postgres {
     }
 
     /**
-     * As {@link #source(String)}, with properties for the Debezium connector. Those that would break one of Lockstep's
-     * promises are refused when an engine attaches the source.
+     * As {@link #source(String)}. PostgreSQL is read without Debezium, so properties that tune its sizes and timing are ignored
+     * with a warning, and any other is refused when an engine attaches the source.
      */
     public static SourceConnector source(String url, Map<String, String> debezium) {
         Map<String, String> properties = Map.copyOf(debezium);

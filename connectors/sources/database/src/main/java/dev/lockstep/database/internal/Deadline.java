@@ -8,6 +8,11 @@ public record Deadline(long nanos) {
         return new Deadline(System.nanoTime() + duration.toNanos());
     }
 
+    /** The time until it passes, which is negative after that. */
+    public Duration left() {
+        return Duration.ofNanos(nanos - System.nanoTime());
+    }
+
     public boolean hasPassed() {
         return System.nanoTime() - nanos >= 0;
     }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,9 +65,10 @@ public abstract class FollowedTables<E> implements TransactionListener<E> {
     protected final void refresh() {
         List<TypedTable> followed = context.followed();
         if (!followed.equals(tables)) {
-            tables = List.copyOf(followed);
-            follow(tables);
+            follow(followed);
         }
+        // The store gives the same list while nothing changes, so the comparison mostly ends at its identity.
+        tables = List.copyOf(followed);
     }
 
     /** Runs a step for a table, unless that has already failed in the open transaction. */
@@ -106,6 +108,19 @@ public abstract class FollowedTables<E> implements TransactionListener<E> {
         return true;
     }
 
+    /** Runs a step of the open transaction for each followed table, within {@link #attempt}. */
+    protected final void attemptForEach(Consumer<TypedTable> step) {
+        open();
+        context.followed().forEach(table -> attempt(table, () -> step.accept(table)));
+    }
+
+    private void open() {
+        if (!isOpen) {
+            isOpen = true;
+            refresh();
+        }
+    }
+
     private boolean hasFailed(TypedTable table) {
         return !failures.isEmpty() && failures.containsKey(table.number());
     }
@@ -129,20 +144,19 @@ public abstract class FollowedTables<E> implements TransactionListener<E> {
 
     @Override
     public final void accept(E event) {
-        if (!isOpen) {
-            isOpen = true;
-            refresh();
-        }
+        open();
         decode(event);
     }
 
     @Override
     public void commit(String transaction, Instant time, LogPosition end) {
+        if (failures.isEmpty() && (!changed.isEmpty() || storesEveryPosition())) {
+            // If the store refuses a change, it does not get to the commit either.
+            batch.commit(transaction, time, end.text());
+        }
         writeBatch();
         if (!failures.isEmpty()) {
             settleFailures(transaction);
-        } else if (!changed.isEmpty() || storesEveryPosition()) {
-            context.writer().write(batch.commit(transaction, time, end.text()));
         }
         endTransaction();
     }

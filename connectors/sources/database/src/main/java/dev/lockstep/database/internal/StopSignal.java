@@ -25,6 +25,11 @@ public final class StopSignal {
         throwIfRequested();
     }
 
+    /** Takes back an action whose wait is over. */
+    public void forget(Runnable waker) {
+        wakers.remove(waker);
+    }
+
     public void throwIfRequested() {
         if (requested.getCount() == 0) {
             throw new Stopped();

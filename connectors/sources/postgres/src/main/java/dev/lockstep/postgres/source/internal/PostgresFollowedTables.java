@@ -8,6 +8,8 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.source.internal.ddl.CatalogWatch;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.stream.ChangeEvent;
+import dev.lockstep.postgres.source.internal.stream.Fence;
+import dev.lockstep.postgres.source.internal.stream.LogicalMessage;
 import dev.lockstep.postgres.source.internal.stream.RecordDecoder;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Instant;
@@ -20,7 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Decodes each of Debezium's events for the followed tables that its sender, a table or a partition, belongs to. */
+/** Decodes each event for the followed tables that its sender, a table or a partition, belongs to. */
 final class PostgresFollowedTables extends FollowedTables<ChangeEvent> {
     private final PostgresSession session;
     private final CatalogWatch watch;
@@ -60,6 +62,11 @@ final class PostgresFollowedTables extends FollowedTables<ChangeEvent> {
         for (RecordDecoder decoder : decoders.getOrDefault(event.table(), List.of())) {
             attempt(decoder.table(), () -> apply(decoder, event));
         }
+    }
+
+    /** Lets the fence fail any table over a logical message. */
+    void offer(LogicalMessage message, Fence fence) {
+        attemptForEach(table -> fence.message(table, message));
     }
 
     private void adoptIfPartition(TypedTable table, ChangeEvent event) {

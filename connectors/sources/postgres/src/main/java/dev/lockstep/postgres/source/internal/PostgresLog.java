@@ -5,9 +5,8 @@ import dev.lockstep.database.internal.Deadline;
 import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.database.internal.LateSnapshots;
 import dev.lockstep.database.internal.LateTable;
-import dev.lockstep.debezium.engine.internal.EmbeddedDebezium;
-import dev.lockstep.debezium.engine.internal.PassedProperties;
-import dev.lockstep.postgres.client.internal.PostgresAddress;
+import dev.lockstep.database.internal.StopSignal;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.source.internal.ddl.BacklogReview;
 import dev.lockstep.postgres.source.internal.ddl.CatalogWatch;
 import dev.lockstep.postgres.source.internal.ddl.Truncations;
@@ -19,25 +18,31 @@ import dev.lockstep.postgres.source.internal.slot.SlotMonitor;
 import dev.lockstep.postgres.source.internal.slot.SlotPreview;
 import dev.lockstep.postgres.source.internal.snapshot.PostgresLateTable;
 import dev.lockstep.postgres.source.internal.stream.ChangeEvent;
-import dev.lockstep.postgres.source.internal.stream.DebeziumStream;
-import dev.lockstep.postgres.source.internal.stream.PostgresConnectorSettings;
+import dev.lockstep.postgres.source.internal.stream.Fence;
+import dev.lockstep.postgres.source.internal.stream.GroupReceiver;
+import dev.lockstep.postgres.source.internal.stream.LogicalMessage;
+import dev.lockstep.postgres.source.internal.stream.ReceivedGroup;
 import dev.lockstep.postgres.source.internal.stream.RecordAssembler;
+import dev.lockstep.postgres.source.internal.stream.ReplicationStream;
 import dev.lockstep.spi.internal.source.TypedTable;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
-import org.apache.kafka.connect.source.SourceRecord;
 
 /** The store's replication slot as a log, for as long as one session lasts. It watches the catalog beside the stream. */
 final class PostgresLog implements ChangeLog<ChangeEvent> {
+    /** Lets the benchmark measure what the look costs the source. Without it, DDL can make a published revision wrong. */
+    private static final boolean IS_FENCED = !"false".equals(System.getProperty("lockstep.bench.fence"));
+
     private final FollowContext context;
     private final PostgresSession session;
-    private final PassedProperties passed;
     private final PostgresTimeouts timeouts;
     private final LateSnapshots<ChangeEvent> lateSnapshots;
     private final ReplicationSlot slot;
-    private final SlotMonitor monitor;
     private final Truncations truncations = new Truncations();
     private final CatalogWatch watch;
+    private final Fence fence;
     private final RecordAssembler assembler;
     private Deadline heartbeat;
     /** The store's former tables when the publication was last pruned. */
@@ -51,43 +56,65 @@ final class PostgresLog implements ChangeLog<ChangeEvent> {
             PostgresTimeouts timeouts,
             WalPosition start,
             LateSnapshots<ChangeEvent> lateSnapshots) {
-        this(context, session, PassedProperties.NONE, timeouts, start, lateSnapshots);
-    }
-
-    PostgresLog(
-            FollowContext context,
-            PostgresSession session,
-            PassedProperties passed,
-            PostgresTimeouts timeouts,
-            WalPosition start,
-            LateSnapshots<ChangeEvent> lateSnapshots) {
         this.context = context;
         this.session = session;
-        this.passed = passed;
         this.timeouts = timeouts;
         this.lateSnapshots = lateSnapshots;
+        session.setReadTimeout(SlotMonitor.READ_TIMEOUT);
         slot = new ReplicationSlot(session, context.store().storeId());
-        monitor = new SlotMonitor(context, session);
         watch = new CatalogWatch(context, session, truncations);
+        fence = (Object) watch instanceof Fence own ? own : new PeriodicFence();
+        PostgresFollowedTables tables = new PostgresFollowedTables(context, session, watch);
         assembler = new RecordAssembler(
-                start, List.of(new PostgresFollowedTables(context, session, watch), lateSnapshots, truncations));
+                start, List.of(tables, lateSnapshots, truncations), message -> tables.offer(message, fence));
         heartbeat = Deadline.after(timeouts.heartbeat());
+    }
+
+    /** Looks at the catalog only at each heartbeat. */
+    private final class PeriodicFence implements Fence {
+        @Override
+        public boolean covers(int xid) {
+            return true;
+        }
+
+        @Override
+        public void look(ReceivedGroup group) {}
+
+        @Override
+        public void lookIfDue() {}
+
+        @Override
+        public void message(TypedTable table, LogicalMessage message) {}
+
+        @Override
+        public void reportUpTo(WalPosition position) {
+            watch.reportUpTo(position);
+        }
+
+        @Override
+        public boolean isSettled() {
+            return true;
+        }
+
+        @Override
+        public long checkTables() {
+            return watch.checkTables();
+        }
     }
 
     /** Before the first stream, refuses a log that is not the store's, and looks for what DDL did while nobody was reading. */
     void reviewBacklog() {
-        SlotPreview preview = new SlotPreview(context, session, monitor);
+        SlotPreview preview = new SlotPreview(context, session);
         LogHistory.requireLastCommit(session, preview, awaitSlot(), position());
         awaitSlot();
         new BacklogReview(context, session, truncations).settle(preview, position());
-        caughtUpAt = watch.checkTables();
-        watch.reportUpTo(position());
+        caughtUpAt = fence.checkTables();
+        fence.reportUpTo(position());
     }
 
     /** Waits until the slot has no reader, and gives the LSN up to which it has been acknowledged. */
     private long awaitSlot() {
         slot.awaitRelease(timeouts.slotWait(), context.stop(), context.notices());
-        monitor.expectNewReader();
         return slot.requireChangesAfter(position());
     }
 
@@ -98,53 +125,93 @@ final class PostgresLog implements ChangeLog<ChangeEvent> {
 
     @Override
     public boolean isCaughtUp() {
-        return !position().isBefore(caughtUpAt);
+        return !position().isBefore(caughtUpAt) && fence.isSettled();
     }
 
     @Override
     public ChangeStream openStream() {
         awaitSlot();
-        // Debezium may acknowledge the position at which it starts.
         context.writer().flush();
-        PostgresAddress address = session.address();
-        DebeziumStream debezium = new DebeziumStream(
-                address,
-                passed.over(PostgresConnectorSettings.of(address, ReplicationSlot.nameOf(context), position())));
-        return new ChangeStream() {
-            @Override
-            public void poll(Runnable betweenTransactions) {
-                Runnable attendToTables = () -> {
-                    if (assembler.isBetweenTransactions()) {
-                        watch.reportUpTo(position());
-                        betweenTransactions.run();
-                    }
-                };
-                debezium.poll().ifPresentOrElse(batch -> take(batch, attendToTables), attendToTables);
-                monitor.checkIfDue(position());
-                checkCatalogIfDue(attendToTables);
-            }
-
-            @Override
-            public void close() {
-                debezium.close();
-            }
-        };
-    }
-
-    private void take(EmbeddedDebezium.Batch batch, Runnable attendToTables) {
-        for (SourceRecord record : batch.records()) {
-            assembler.accept(record);
-            attendToTables.run();
+        String name = ReplicationSlot.nameOf(context);
+        ReplicationStream stream =
+                ReplicationStream.open(session.address(), name, name, position().lsn(), context.stop());
+        try {
+            // The server silently skips ahead to the slot's position, which nobody else can move from here on.
+            slot.requireChangesAfter(position());
+            context.monitor().up();
+            return new SlotStream(stream);
+        } catch (RuntimeException e) {
+            stream.close();
+            throw e;
         }
-        context.writer().flush();
-        monitor.check(position());
-        batch.acknowledge();
     }
 
-    private void checkCatalogIfDue(Runnable attendToTables) {
+    /** The way of each group: it is received, fenced, written and flushed, and later acknowledged. */
+    private final class SlotStream implements ChangeStream {
+        private final Duration interval = Collections.min(List.of(SlotMonitor.INTERVAL, timeouts.heartbeat()));
+        private final ReplicationStream stream;
+        private final GroupReceiver receiver;
+        private final SlotMonitor monitor;
+
+        SlotStream(ReplicationStream stream) {
+            this.stream = stream;
+            receiver = new GroupReceiver(stream, context.stop());
+            monitor = new SlotMonitor(context, stream, position(), interval);
+        }
+
+        @Override
+        public void poll(Runnable betweenTransactions) {
+            ReceivedGroup group = receiver.receive(longestWait());
+            group.forEach(xid -> lookUnlessCovered(xid, group), message -> {
+                assembler.accept(message);
+                attendToTables(betweenTransactions);
+            });
+            if (!group.isEmpty()) {
+                context.writer().flush();
+                monitor.flushed(position());
+            } else if (assembler.isBetweenTransactions()) {
+                fence.lookIfDue();
+                attendToTables(betweenTransactions);
+            }
+        }
+
+        /** A late snapshot and a pending report have deadlines of their own. */
+        private Duration longestWait() {
+            return context.wanted().isEmpty() && fence.isSettled() ? interval : StopSignal.TICK;
+        }
+
+        /** Acknowledges the rest, so that the next run need not confirm the store's last commit in the log. */
+        @Override
+        public void close() {
+            try (stream) {
+                monitor.close();
+                if (stream.isIntact()) {
+                    monitor.acknowledge(session);
+                }
+            } catch (LockstepException e) {
+                // A slot that is behind loses nothing, and whatever went wrong shows again in the next stream.
+            }
+        }
+    }
+
+    private void lookUnlessCovered(int xid, ReceivedGroup group) {
+        if (IS_FENCED && !fence.covers(xid)) {
+            fence.look(group);
+        }
+    }
+
+    private void attendToTables(Runnable betweenTransactions) {
+        if (assembler.isBetweenTransactions()) {
+            fence.reportUpTo(position());
+            checkCatalogIfDue();
+            betweenTransactions.run();
+        }
+    }
+
+    private void checkCatalogIfDue() {
         if (heartbeat.hasPassed()) {
-            watch.checkTables();
-            attendToTables.run();
+            fence.checkTables();
+            fence.reportUpTo(position());
             prunePublication();
             heartbeat = Deadline.after(timeouts.heartbeat());
         } else if (!context.former().equals(pruned)) {

@@ -3,7 +3,6 @@ package dev.lockstep.postgres.source.internal;
 import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.database.internal.HeldSnapshot;
 import dev.lockstep.database.internal.LiveDatabaseSource;
-import dev.lockstep.debezium.engine.internal.PassedProperties;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.catalog.Catalog;
 import dev.lockstep.postgres.client.internal.PostgresAddress;
@@ -14,7 +13,6 @@ import dev.lockstep.postgres.source.internal.setup.PostgresCatalog;
 import dev.lockstep.postgres.source.internal.setup.PostgresServerRequirements;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import dev.lockstep.postgres.source.internal.snapshot.PostgresSnapshot;
-import dev.lockstep.postgres.source.internal.stream.PostgresConnectorSettings;
 import dev.lockstep.spi.ConnectorOptions;
 import dev.lockstep.spi.ConnectorUrl;
 import dev.lockstep.spi.Notices;
@@ -30,27 +28,25 @@ import java.util.UUID;
 /** Follows a PostgreSQL 14+ database through a replication slot, exactly once. */
 public final class PostgresSource extends LiveDatabaseSource {
     private final PostgresAddress address;
-    private final PassedProperties passed;
     private final Notices notices;
     private final PostgresTimeouts timeouts;
 
-    PostgresSource(PostgresAddress address, PassedProperties passed, Notices notices, PostgresTimeouts timeouts) {
-        this.passed = passed;
+    PostgresSource(PostgresAddress address, Notices notices, PostgresTimeouts timeouts) {
         this.address = address;
         this.notices = notices;
         this.timeouts = timeouts;
     }
 
-    /** A source that has not connected yet, with properties for Debezium. */
+    /** A source that has not connected yet. */
     public static PostgresSource of(String url, Map<String, String> debezium, Notices notices) {
         PostgresAddress address = addressOf(PostgresSourceProvider.URL_FORM.parse(url), ConnectorOptions.none());
-        return new PostgresSource(
-                address, PostgresConnectorSettings.checked(debezium, address), notices, PostgresTimeouts.DEFAULT);
+        DebeziumProperties.requireHarmless(debezium);
+        DebeziumProperties.warnOfIgnored(debezium, notices);
+        return new PostgresSource(address, notices, PostgresTimeouts.DEFAULT);
     }
 
     static PostgresAddress addressOf(ConnectorUrl url, ConnectorOptions options) {
         PostgresAddress address = PostgresAddress.of(url, options);
-        // Debezium puts the name into its SQL as it is.
         if (!Publication.given(address).orElse("own").matches("[\\w.-]+")) {
             throw ErrorCode.BAD_ARGUMENT.error("a publication's name may have only ASCII letters, digits, _, - and .");
         }
@@ -80,7 +76,6 @@ public final class PostgresSource extends LiveDatabaseSource {
     protected void follow(SourceContext engine, boolean untilIdle) {
         new PostgresDatabase(
                         address,
-                        passed,
                         timeouts,
                         new FollowContext(engine, untilIdle, stop, notices, timeouts.heartbeat(), timeouts.outage()))
                 .follow();

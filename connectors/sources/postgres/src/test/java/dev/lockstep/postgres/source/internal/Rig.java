@@ -8,7 +8,6 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.database.internal.StopSignal;
-import dev.lockstep.debezium.engine.internal.PassedProperties;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Finding;
 import dev.lockstep.format.error.LockstepException;
@@ -20,9 +19,9 @@ import dev.lockstep.postgres.client.internal.PostgresClient;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
-import dev.lockstep.postgres.source.internal.stream.DebeziumStream;
-import dev.lockstep.postgres.source.internal.stream.PostgresConnectorSettings;
+import dev.lockstep.postgres.source.internal.stream.GroupReceiver;
 import dev.lockstep.postgres.source.internal.stream.RecordAssembler;
+import dev.lockstep.postgres.source.internal.stream.ReplicationStream;
 import dev.lockstep.spi.ConnectorOptions;
 import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.testing.ScratchDatabase;
@@ -35,7 +34,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -98,7 +96,6 @@ final class Rig implements AfterEachCallback {
     PostgresSource source(String url, PostgresTimeouts timeouts) {
         PostgresSource source = new PostgresSource(
                 PostgresSource.addressOf(PostgresSourceProvider.URL_FORM.parse(url), ConnectorOptions.none()),
-                PassedProperties.NONE,
                 notices::add,
                 timeouts);
         sources.add(source);
@@ -190,17 +187,14 @@ final class Rig implements AfterEachCallback {
     /** Feeds an assembler from a slot, up to the present end of the log. */
     static void stream(
             PostgresSession session, String slot, WalPosition start, RecordAssembler assembler, MemoryStore store) {
-        Properties settings =
-                PostgresConnectorSettings.of(session.address(), ReplicationSlot.nameOf(store.storeId()), start);
-        settings.setProperty("slot.name", slot);
         long end = ReplicationSlot.emitMarker(session);
-        try (DebeziumStream debezium = new DebeziumStream(session.address(), settings)) {
+        StopSignal stop = new StopSignal();
+        try (ReplicationStream stream = ReplicationStream.open(
+                session.address(), slot, ReplicationSlot.nameOf(store.storeId()), start.lsn(), stop)) {
+            GroupReceiver receiver = new GroupReceiver(stream, stop);
             while (assembler.position().isBefore(end)) {
-                debezium.poll().ifPresent(batch -> {
-                    batch.records().forEach(assembler::accept);
-                    store.flush();
-                    batch.acknowledge();
-                });
+                receiver.receive(QUICK.heartbeat()).forEach(xid -> {}, assembler::accept);
+                store.flush();
             }
         }
     }

@@ -1,39 +1,39 @@
 package dev.lockstep.postgres.source.internal.row;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import org.jspecify.annotations.Nullable;
-
 /** Turns the lines of COPY's text format into the texts of their fields. */
 public final class CopyDecoder {
     private CopyDecoder() {}
 
     /** Each field ends in a tab or, the last, in a newline. Decoding overwrites the line. */
-    public static @Nullable String[] decode(byte[] line, int fields) {
-        @Nullable String[] texts = new String[fields];
+    public static SentRow decode(byte[] line, int fields) {
+        SentRow texts = new SentRow(fields);
         int start = 0;
         for (int i = 0; i < fields; i++) {
             int end = start;
+            boolean hasEscape = false;
             while (line[end] != '\t' && line[end] != '\n') {
-                end++;
+                hasEscape |= line[end++] == '\\';
             }
             boolean isNull = end - start == 2 && line[start] == '\\' && line[start + 1] == 'N';
-            if (!isNull) {
-                texts[i] = unescape(line, start, end);
+            if (isNull) {
+                texts.setNull(i);
+            } else {
+                texts.setText(i, line, start, hasEscape ? unescape(line, start, end) : end);
             }
             start = end + 1;
         }
         return texts;
     }
 
-    private static String unescape(byte[] line, int start, int end) {
+    /** Gives the new end. */
+    private static int unescape(byte[] line, int start, int end) {
         int written = start;
         int read = start;
         while (read < end) {
             byte next = line[read++];
             line[written++] = next == '\\' ? escaped(line[read++]) : next;
         }
-        return new String(line, start, written - start, UTF_8);
+        return written;
     }
 
     private static byte escaped(byte letter) {

@@ -7,38 +7,17 @@ import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.postgres.source.internal.catalog.ColumnTypes;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.postgresql.core.Oid;
 
 /**
- * A column as the log has it at some point. It travels through Debezium in a field's name, as in {@code k0,23,-1:id}.
+ * A column as the log has it at some point.
  *
  * @param identifiesRows whether an old row holds its value
  * @param type the OID of its declared type
  */
 public record SentColumn(String name, boolean identifiesRows, long type, int modifier) {
-    private static final Pattern LABELLED = Pattern.compile("([kc])\\d+,(\\d+),(-?\\d+):(.*)", Pattern.DOTALL);
-
     /** The column that names a row's partition. The log gives its value as the OID of the event's table. */
     public static final SentColumn PARTITION = new SentColumn(Relation.PARTITION.name(), true, Oid.OID, -1);
-
-    public static SentColumn parse(String field) {
-        Matcher parts = LABELLED.matcher(field);
-        if (!parts.matches()) {
-            throw new IllegalArgumentException("a field without a label: " + field);
-        }
-        return new SentColumn(
-                parts.group(4),
-                parts.group(1).equals("k"),
-                Long.parseLong(parts.group(2)),
-                Integer.parseInt(parts.group(3)));
-    }
-
-    /** The field's name. It includes the index, because Debezium would refuse two names that differ only in case. */
-    public String field(int place) {
-        return (identifiesRows ? "k" : "c") + place + "," + type + "," + modifier + ":" + name;
-    }
 
     /** Of an array, an enum or a domain, the log tells only the OID, so here it is a type of {@link Kind#OTHER}. */
     Column column() {

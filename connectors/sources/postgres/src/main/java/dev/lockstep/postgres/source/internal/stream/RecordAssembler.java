@@ -1,35 +1,38 @@
 package dev.lockstep.postgres.source.internal.stream;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.lockstep.database.internal.TableChange.Operation;
 import dev.lockstep.database.internal.TransactionListener;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.connect.data.Struct;
-import org.apache.kafka.connect.source.SourceRecord;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
-/** Passes Debezium's records on as whole transactions, each once and with the position at which it ends. */
+/** Passes pgoutput's messages on as whole transactions, each once and with the position at which it ends. */
 public final class RecordAssembler {
+    private static final long NO_TRANSACTION = -1;
+
     private final List<TransactionListener<ChangeEvent>> listeners;
+    private final Consumer<LogicalMessage> messages;
+    /** By OID, as the server last described them. */
+    private final Map<Long, SentRelation> relations = new HashMap<>();
+
     private WalPosition position;
-    private @Nullable String transaction;
+    private long xid = NO_TRANSACTION;
 
     public RecordAssembler(WalPosition position, List<TransactionListener<ChangeEvent>> listeners) {
+        this(position, listeners, message -> {});
+    }
+
+    /** @param messages takes the logical messages that belong to a transaction, in their order among its changes */
+    public RecordAssembler(
+            WalPosition position, List<TransactionListener<ChangeEvent>> listeners, Consumer<LogicalMessage> messages) {
         this.position = position;
         this.listeners = listeners;
-    }
-
-    static boolean endsTransaction(SourceRecord record) {
-        return isBoundary(record) && "END".equals(((Struct) record.value()).getString("status"));
-    }
-
-    private static boolean isBoundary(SourceRecord record) {
-        return record.valueSchema().field("status") != null;
+        this.messages = messages;
     }
 
     public WalPosition position() {
@@ -37,62 +40,95 @@ public final class RecordAssembler {
     }
 
     public boolean isBetweenTransactions() {
-        return transaction == null;
+        return xid == NO_TRANSACTION;
     }
 
-    public void accept(SourceRecord record) {
-        Struct value = (Struct) record.value();
-        if (endsTransaction(record)) {
-            end(record.sourceOffset());
-        } else if (isBoundary(record)) {
-            begin(value.getString("id"));
-        } else if (value.schema().field("after") != null) {
-            change(ChangeEvent.of(value));
+    /** Takes the next message of a {@link ReplicationStream}. */
+    public void accept(byte[] message) {
+        MessageReader in = MessageReader.afterEnvelope(message);
+        char kind = in.getChar();
+        switch (kind) {
+            case MessageReader.BEGIN -> begin(BeginMessage.read(in));
+            case MessageReader.INSERT -> change(Operation.INSERT, in.getOid(), message, in.offset());
+            case MessageReader.UPDATE -> change(Operation.UPDATE, in.getOid(), message, in.offset());
+            case MessageReader.DELETE -> change(Operation.DELETE, in.getOid(), message, in.offset());
+            case MessageReader.TRUNCATE -> {
+                for (long table : in.getTruncated()) {
+                    change(Operation.TRUNCATE, table, message, in.offset());
+                }
+            }
+            case MessageReader.COMMIT -> commit(in);
+            case MessageReader.RELATION -> describe(SentRelation.read(in));
+            case MessageReader.MESSAGE -> pass(LogicalMessage.read(in, xid));
+            case MessageReader.TYPE, MessageReader.ORIGIN -> {
+                // A type is known by its OID, and a change that was replicated from another server counts like any
+                // other.
+            }
+            default -> throw MessageReader.unknown("kind of message", kind);
         }
     }
 
     /** Forgets the open transaction. */
     public void discard() {
-        transaction = null;
+        xid = NO_TRANSACTION;
         listeners.forEach(TransactionListener::discard);
     }
 
-    /** The id is the xid and an LSN, and only the xid names the transaction. */
-    private void begin(String id) {
-        if (transaction != null) {
-            discard();
+    private void begin(BeginMessage begin) {
+        if (xid != NO_TRANSACTION) {
+            throw ErrorCode.EVENT_OUT_OF_ORDER.error("the server began a transaction within another");
         }
-        transaction = id.substring(0, id.indexOf(':'));
+        xid = Integer.toUnsignedLong(begin.xid());
     }
 
-    private void change(ChangeEvent event) {
-        openTransaction();
+    /** The server repeats a description after an ANALYZE, for one. Keeping the old object keeps comparisons cheap. */
+    private void describe(SentRelation sent) {
+        relations.merge(sent.oid(), sent, (known, unused) -> known.equals(sent) ? known : sent);
+    }
+
+    private void pass(LogicalMessage message) {
+        if (message.isTransactional()) {
+            requireTransaction();
+            messages.accept(message);
+        }
+    }
+
+    private void change(Operation operation, long table, byte[] message, int rows) {
+        requireTransaction();
+        SentRelation relation = relations.get(table);
+        if (relation == null) {
+            throw MessageReader.malformed("a change names the table " + table + ", which no message has described");
+        }
+        ChangeEvent event = new ChangeEvent(relation, operation, xid, message, rows);
         for (TransactionListener<ChangeEvent> listener : listeners) {
             listener.accept(event);
         }
     }
 
-    private void end(Map<String, ?> offset) {
-        String ended = openTransaction();
-        long lsn = (Long) requireNonNull(offset.get("lsn_commit"));
+    private void commit(MessageReader in) {
+        requireTransaction();
+        // The flags, and the LSN at which the commit record starts.
+        in.skip(1 + Long.BYTES);
+        long lsn = in.getLong();
+        long micros = in.getLong() + ReplicationStream.EPOCH_MICROS;
+        in.requireEnd();
         if (!position.isBefore(lsn)) {
             discard();
             return;
         }
-        long micros = (Long) requireNonNull(offset.get("ts_usec"));
+        String transaction = Long.toString(xid);
         Instant time = Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
         WalPosition end = position.afterCommit(lsn, micros);
         for (TransactionListener<ChangeEvent> listener : listeners) {
-            listener.commit(ended, time, end);
+            listener.commit(transaction, time, end);
         }
-        transaction = null;
+        xid = NO_TRANSACTION;
         position = end;
     }
 
-    private String openTransaction() {
-        if (transaction == null) {
-            throw ErrorCode.EVENT_OUT_OF_ORDER.error("Debezium sent part of a transaction without its BEGIN");
+    private void requireTransaction() {
+        if (xid == NO_TRANSACTION) {
+            throw ErrorCode.EVENT_OUT_OF_ORDER.error("the server sent part of a transaction without its BEGIN");
         }
-        return transaction;
     }
 }

@@ -1,5 +1,7 @@
 package dev.lockstep.postgres.source.internal.stream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lockstep.database.internal.ChangedColumns;
 import dev.lockstep.database.internal.TableChange;
 import dev.lockstep.database.internal.TableChange.Operation;
@@ -9,6 +11,7 @@ import dev.lockstep.postgres.source.internal.catalog.TableLoss;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
 import dev.lockstep.postgres.source.internal.row.ColumnMapping;
 import dev.lockstep.postgres.source.internal.row.SentColumn;
+import dev.lockstep.postgres.source.internal.row.SentRow;
 import dev.lockstep.postgres.source.internal.row.TextRowAligner;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.spi.internal.source.TypedTable;
@@ -20,9 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.apache.kafka.connect.data.Field;
-import org.apache.kafka.connect.data.Struct;
-import org.jspecify.annotations.Nullable;
 
 /** Turns one table's events into changes in the store's columns, and reports each column that they show as changed. */
 public final class RecordDecoder {
@@ -37,13 +37,51 @@ public final class RecordDecoder {
     /** By sender, the format of its latest event. */
     private final Map<Long, RowFormat> formats = new HashMap<>();
 
-    /** How to decode the events that have these fields. The aligner takes only the texts at the used indexes. */
-    private record RowFormat(
-            List<Field> fields,
-            List<SentColumn> columns,
-            List<Integer> used,
-            TextRowAligner aligner,
-            boolean identifiesRows) {}
+    /** How to decode the events of one relation. */
+    private final class RowFormat {
+        private final SentRelation relation;
+        private final List<SentColumn> columns = new ArrayList<>();
+        /** The sender's OID, which is the last column of a partitioned table. */
+        private final byte[] partition;
+
+        private final TextRowAligner aligner;
+        private final boolean identifiesRows;
+
+        RowFormat(SentRelation relation) {
+            this.relation = relation;
+            partition = Long.toString(relation.oid()).getBytes(UTF_8);
+            columns.addAll(relation.columns());
+            if (isPartitioned) {
+                columns.add(SentColumn.PARTITION);
+            }
+            ColumnMapping mapping = ColumnMapping.inEvent(table, columns, () -> TableDefinition.read(session, oid));
+            report(mapping.changed(), columns);
+            identifiesRows = table.relation().schema().orderColumns().stream()
+                    .map(mapping.places()::get)
+                    .allMatch(place -> place == TableDefinition.NOT_SENT
+                            || columns.get(place).identifiesRows());
+            aligner = new TextRowAligner(table.relation(), mapping);
+        }
+
+        TableChange decode(ChangeEvent event) {
+            SentRow before = event.hasOldRow() ? newRow() : null;
+            SentRow after = event.operation() == Operation.DELETE ? null : newRow();
+            event.readRows(before, after);
+            // An old row has nulls in place of the columns that do not identify it.
+            return new TableChange(
+                    event.operation(),
+                    before == null ? null : aligner.align(before, column -> {}),
+                    after == null ? null : aligner.align(after, column -> report(Set.of(column), columns)));
+        }
+
+        private SentRow newRow() {
+            SentRow row = new SentRow(columns.size());
+            if (isPartitioned) {
+                row.setText(columns.size() - 1, partition, 0, partition.length);
+            }
+            return row;
+        }
+    }
 
     public RecordDecoder(TypedTable table, PostgresSession session, Consumer<ChangedColumns> alterations) {
         this.table = table;
@@ -70,76 +108,38 @@ public final class RecordDecoder {
 
     /** Throws SCHEMA_CHANGED at an event from which on the table cannot be followed. */
     public TableChange decode(ChangeEvent event) {
-        if (!isPartitioned) {
-            requireName(event.name());
-        }
         Operation operation = event.operation();
         if (operation == Operation.TRUNCATE) {
+            requireName(event.name());
             return isPartitioned ? TableChange.truncation(Set.of(event.table())) : TableChange.truncation();
         }
-        Struct before = event.value().getStruct("before");
-        Struct after = event.value().getStruct("after");
-        RowFormat sent = formatOf(event);
+        RowFormat sent = formatOf(event.relation());
         if (operation != Operation.INSERT && !sent.identifiesRows) {
             throw TableLoss.of(
                     table,
                     "the log no longer names rows by the columns under which the store keeps them",
                     definition(sent.columns));
         }
-        // An old row has nulls in place of the columns that do not identify it.
-        return new TableChange(
-                operation,
-                before == null ? null : sent.aligner.align(texts(before, sent, event), column -> {}),
-                after == null
-                        ? null
-                        : sent.aligner.align(
-                                texts(after, sent, event), column -> report(Set.of(column), sent.columns)));
+        return sent.decode(event);
     }
 
     private void requireName(RelationName sent) {
         RelationName stored = table.name();
-        if (!sent.name().equals(stored.name())
-                || (stored.schema() != null && !stored.schema().equals(sent.schema()))) {
+        boolean isSame = sent.name().equals(stored.name())
+                && (stored.schema() == null || stored.schema().equals(sent.schema()));
+        if (!isSame && !isPartitioned) {
             throw TableLoss.of(table, "it was renamed to " + sent);
         }
     }
 
-    private RowFormat formatOf(ChangeEvent event) {
-        List<Field> fields = event.image().schema().fields();
-        RowFormat format = formats.get(event.table());
-        if (format != null && format.fields.equals(fields)) {
-            return format;
+    private RowFormat formatOf(SentRelation relation) {
+        RowFormat format = formats.get(relation.oid());
+        if (format == null || !format.relation.equals(relation)) {
+            requireName(relation.name());
+            format = new RowFormat(relation);
+            formats.put(relation.oid(), format);
         }
-        List<SentColumn> columns = new ArrayList<>(event.columns());
-        if (isPartitioned) {
-            columns.add(SentColumn.PARTITION);
-        }
-        ColumnMapping mapping = ColumnMapping.inEvent(table, columns, () -> TableDefinition.read(session, oid));
-        report(mapping.changed(), columns);
-        boolean identifiesRows = table.relation().schema().orderColumns().stream()
-                .map(mapping.places()::get)
-                .allMatch(place ->
-                        place == TableDefinition.NOT_SENT || columns.get(place).identifiesRows());
-        format = new RowFormat(
-                fields,
-                columns,
-                mapping.usedPlaces(),
-                new TextRowAligner(table.relation(), mapping.narrowed()),
-                identifiesRows);
-        formats.put(event.table(), format);
         return format;
-    }
-
-    private static @Nullable String[] texts(Struct image, RowFormat sent, ChangeEvent event) {
-        @Nullable String[] texts = new String[sent.used.size()];
-        for (int i = 0; i < texts.length; i++) {
-            int place = sent.used.get(i);
-            // The partition comes after the fields. A plain get would answer a null with the column's default.
-            texts[i] = place == sent.fields.size()
-                    ? Long.toString(event.table())
-                    : (String) image.getWithoutDefault(sent.fields.get(place).name());
-        }
-        return texts;
     }
 
     private void report(Set<String> changed, List<SentColumn> sent) {

@@ -1,4 +1,4 @@
-/** Reads the slot through embedded Debezium, and turns its records into transactions of row changes. */
+/** Reads pgoutput's messages from a replication connection, and turns them into transactions of row changes. */
 @NullMarked
 package dev.lockstep.postgres.source.internal.stream;
 

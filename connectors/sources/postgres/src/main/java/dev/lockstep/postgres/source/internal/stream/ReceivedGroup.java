@@ -1,0 +1,107 @@
+package dev.lockstep.postgres.source.internal.stream;
+
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.function.ObjLongConsumer;
+
+/**
+ * Some consecutive messages, which share one look at the catalog and one flush of the store. The group's transactions are
+ * those that begin in it. All of them have committed, although the rest of the last one may come with later groups, so
+ * a transaction of any size passes through in bounded memory.
+ */
+public final class ReceivedGroup {
+    private static final int FULL_BYTES = 2 << 20;
+    private static final int OVERHEAD_PER_MESSAGE = 24;
+
+    private final List<byte[]> messages = new ArrayList<>();
+    private int[] xids = new int[4];
+    private int count;
+    private long lastCommitLsn;
+    private long lagMicros;
+    private long bytes;
+
+    void add(byte[] message) {
+        MessageReader in = MessageReader.afterEnvelope(message);
+        if (in.getChar() == MessageReader.BEGIN) {
+            BeginMessage begin = BeginMessage.read(in);
+            xids = count == xids.length ? Arrays.copyOf(xids, 2 * count) : xids;
+            xids[count++] = begin.xid();
+            lastCommitLsn = begin.commitLsn();
+            lagMicros = ReplicationStream.sendMicros(message) - begin.commitMicros();
+        }
+        messages.add(message);
+        bytes += OVERHEAD_PER_MESSAGE + message.length;
+    }
+
+    public boolean isEmpty() {
+        return bytes == 0;
+    }
+
+    boolean isFull() {
+        return bytes >= FULL_BYTES;
+    }
+
+    /** How long after its commit the server began to send the last transaction. */
+    Duration lag() {
+        return Duration.of(lagMicros, ChronoUnit.MICROS);
+    }
+
+    /** Hands over the messages in order, and before each BEGIN the xid of its transaction. */
+    public void forEach(IntConsumer beforeTransaction, Consumer<byte[]> action) {
+        int begun = 0;
+        for (byte[] message : messages) {
+            if (message[MessageReader.ENVELOPE_BYTES] == MessageReader.BEGIN) {
+                beforeTransaction.accept(xids[begun++]);
+            }
+            action.accept(message);
+        }
+    }
+
+    /** The low 32 bits of each transaction's xid, in the order of their commits. */
+    public int[] xids() {
+        return Arrays.copyOf(xids, count);
+    }
+
+    /** Where the commit record of the last transaction starts. */
+    public long lastCommitLsn() {
+        return lastCommitLsn;
+    }
+
+    /** By the OID of each table that the group's transactions have truncated so far, the xid of the last to do so. */
+    public Map<Long, Long> truncated() {
+        Map<Long, Long> truncated = new HashMap<>();
+        scan(MessageReader.TRUNCATE, (in, xid) -> {
+            for (long table : in.getTruncated()) {
+                truncated.put(table, xid);
+            }
+        });
+        return truncated;
+    }
+
+    /** The logical messages that have come since the group's first transaction began. */
+    public List<LogicalMessage> messages() {
+        List<LogicalMessage> found = new ArrayList<>();
+        scan(MessageReader.MESSAGE, (in, xid) -> found.add(LogicalMessage.read(in, xid)));
+        return found;
+    }
+
+    private void scan(char wanted, ObjLongConsumer<MessageReader> withXid) {
+        int transaction = -1;
+        for (byte[] message : messages) {
+            MessageReader in = MessageReader.afterEnvelope(message);
+            char kind = in.getChar();
+            if (kind == MessageReader.BEGIN) {
+                transaction++;
+            } else if (kind == wanted && transaction >= 0) {
+                withXid.accept(in, Integer.toUnsignedLong(xids[transaction]));
+            }
+        }
+    }
+}
