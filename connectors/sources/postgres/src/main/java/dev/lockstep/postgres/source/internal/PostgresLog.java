@@ -157,6 +157,7 @@ final class PostgresLog implements ChangeLog<ChangeEvent> {
             this.stream = stream;
             receiver = new GroupReceiver(stream, context.stop());
             monitor = new SlotMonitor(context, stream, position(), interval);
+            lateSnapshots.wakeWith(monitor::wakeReader);
         }
 
         @Override
@@ -177,7 +178,7 @@ final class PostgresLog implements ChangeLog<ChangeEvent> {
 
         /** A late snapshot and a pending report have deadlines of their own. */
         private Duration longestWait() {
-            return context.wanted().isEmpty() && fence.isSettled() ? interval : StopSignal.TICK;
+            return lateSnapshots.isBusy() || !fence.isSettled() ? StopSignal.TICK : interval;
         }
 
         /** Acknowledges the rest, so that the next run need not confirm the store's last commit in the log. */
