@@ -3,7 +3,6 @@ package dev.lockstep.revisions.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.format.Columns;
 import dev.lockstep.format.Next;
 import dev.lockstep.format.Position;
 import dev.lockstep.format.RelationalRevision;
@@ -12,7 +11,6 @@ import dev.lockstep.format.Row;
 import dev.lockstep.format.RowChange;
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.format.internal.delivery.SchemaColumns;
-import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.Consolidator;
@@ -22,7 +20,6 @@ import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.output.JsonLines;
 import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.format.internal.row.RowKeys;
-import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.revisions.Replica;
 import dev.lockstep.revisions.StoreReader;
 import dev.lockstep.revisions.internal.follow.IdentityFollower;
@@ -33,7 +30,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -86,7 +82,9 @@ class ColumnHistoryTest {
                 publish(nextState(), commits);
                 consumer.advance();
                 assertThat(replica.advance(Duration.ZERO)).isTrue();
-                assertThat(replica.rows()).map(Row::toJson).isEqualTo(states.get(revision).json());
+                assertThat(replica.rows())
+                        .map(Row::toJson)
+                        .isEqualTo(states.get(revision).json());
                 checkJsonDelta(revision);
                 checkRows(random.nextInt((int) listing.oldest(), revision + 1));
                 disturb();
@@ -232,8 +230,12 @@ class ColumnHistoryTest {
         for (String line : lines.subList(0, lines.size() - 1)) {
             Matcher change = CHANGE.matcher(line);
             assertThat(change.matches()).as(line).isTrue();
-            assertThat(change.group(1).equals("null") || removed.remove(change.group(1))).as(line).isTrue();
-            assertThat(change.group(2).equals("null") || added.remove(change.group(2))).as(line).isTrue();
+            assertThat(change.group(1).equals("null") || removed.remove(change.group(1)))
+                    .as(line)
+                    .isTrue();
+            assertThat(change.group(2).equals("null") || added.remove(change.group(2)))
+                    .as(line)
+                    .isTrue();
         }
         assertThat(removed).isEmpty();
         assertThat(added).isEmpty();
@@ -266,7 +268,10 @@ class ColumnHistoryTest {
             position = delta.manifest().position();
             int revision = (int) position.revision();
             assertThat(delta.previousColumns().orElse(null))
-                    .isEqualTo(hasNewColumns(revision) ? new SchemaColumns(states.get(revision - 1).schema()) : null);
+                    .isEqualTo(
+                            hasNewColumns(revision)
+                                    ? new SchemaColumns(states.get(revision - 1).schema())
+                                    : null);
             assertThat(delta.changes()).hasSize((int) delta.size());
             delta.changes().forEach(this::apply);
 
@@ -294,7 +299,9 @@ class ColumnHistoryTest {
             if (either.columns().key().isPresent()) {
                 Map<String, Object> replaced =
                         change.after() == null ? byKey.remove(either.key()) : byKey.put(either.key(), either.toMap());
-                assertThat(replaced).isEqualTo(change.before() == null ? null : change.before().toMap());
+                assertThat(replaced)
+                        .isEqualTo(
+                                change.before() == null ? null : change.before().toMap());
             }
         }
     }

@@ -12,6 +12,7 @@ import dev.lockstep.format.internal.delivery.SchemaColumns;
 import dev.lockstep.format.internal.delivery.ViewManifest;
 import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.output.DeltaOutput;
+import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.FolderWatch;
 import dev.lockstep.revisions.internal.PublishedView;
@@ -85,9 +86,12 @@ public final class DeltaExport {
                     .accept(
                             "The view has been rebuilt, and numbers its revisions anew. Pass --identity to be sure that --after counts in this history.");
         }
-        SchemaColumns columns = new SchemaColumns(view.descriptor().schema());
         try (DeltaReader deltas = after.isEmpty() ? view.deltas(store.scratch()) : view.deltasAfter(after.getAsLong());
                 FolderWatch watch = new FolderWatch()) {
+            if (!handler.comparesAsJson()) {
+                deltas.typed(store.scratch());
+            }
+            SchemaColumns columns = new SchemaColumns(deltas.schema());
             handler.start(columns);
             IdentityFollower follower = new IdentityFollower(deltas, new Output(request.view(), columns, handler));
             follow(follower, watch);
@@ -119,14 +123,33 @@ public final class DeltaExport {
         }
     }
 
-    private record Output(String view, SchemaColumns columns, DeltaHandler handler) implements DeltaOutput {
+    private static final class Output implements DeltaOutput {
+        private final String view;
+        private final DeltaHandler handler;
+        private SchemaColumns beforeColumns;
+        private SchemaColumns columns;
+
+        Output(String view, SchemaColumns columns, DeltaHandler handler) {
+            this.view = view;
+            this.handler = handler;
+            this.beforeColumns = columns;
+            this.columns = columns;
+        }
+
+        @Override
+        public void changeColumns(ColumnChange change) throws IOException {
+            columns = new SchemaColumns(change.to());
+            handler.changeColumns(beforeColumns, columns);
+        }
+
         @Override
         public void change(long revision, byte @Nullable [] before, byte @Nullable [] after) throws IOException {
-            handler.change(revision, new RowChange(columns.rowOrNull(before), columns.rowOrNull(after)));
+            handler.change(revision, new RowChange(beforeColumns.rowOrNull(before), columns.rowOrNull(after)));
         }
 
         @Override
         public void commit(StoredManifest manifest) throws IOException {
+            beforeColumns = columns;
             handler.commit(new ViewManifest(view, manifest, ""));
         }
 
