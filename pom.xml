@@ -335,6 +335,7 @@
       <modules>
         <module>benchmarks/debezium</module>
         <module>benchmarks/flink</module>
+        <module>benchmarks/flink-cdc</module>
         <module>benchmarks/kernels</module>
         <module>benchmarks/runner</module>
       </modules>

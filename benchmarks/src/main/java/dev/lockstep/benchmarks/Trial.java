@@ -14,8 +14,7 @@ enum Trial {
     SMALL_TRANSACTIONS,
     STORED_ROWS,
     IDLE_VIEWS,
-    BACKLOG,
-    LATENCY,
+    LIVE,
     BEYOND_HEAP,
     BUDGET,
     RECOMPUTE,
@@ -30,8 +29,7 @@ enum Trial {
             case SMALL_TRANSACTIONS -> new ScalingTrials(bench).smallTransactions();
             case STORED_ROWS -> new ScalingTrials(bench).storedRows();
             case IDLE_VIEWS -> new ScalingTrials(bench).idleViews();
-            case BACKLOG -> new LiveTrials(bench).backlog();
-            case LATENCY -> new LiveTrials(bench).latency();
+            case LIVE -> new LiveTrial(bench).hold();
             case BEYOND_HEAP -> new FlinkTrials(bench).beyondHeap();
             case BUDGET -> new BudgetTrial(bench).hold();
             case RECOMPUTE -> new RecomputeTrial(bench).hold();

@@ -31,6 +31,15 @@ public record LockstepStore(String executable, List<String> jvmOptions, Path fol
                 .toList();
     }
 
+    /** The command that prints a view's deltas from its next revision on. */
+    public List<String> followDeltas(String view, long after) {
+        return command(Stream.of("deltas", view, "--follow", "--after", Long.toString(after)));
+    }
+
+    public LockstepStore withJvmOption(String option) {
+        return new LockstepStore(executable, Stream.concat(jvmOptions.stream(), Stream.of(option)).toList(), folder);
+    }
+
     private List<String> command(Stream<String> arguments) {
         return Stream.of(Stream.of(executable), arguments, Stream.of("--store", path().toString()))
                 .flatMap(words -> words)

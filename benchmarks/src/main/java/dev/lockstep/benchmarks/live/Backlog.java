@@ -2,39 +2,45 @@ package dev.lockstep.benchmarks.live;
 
 import dev.lockstep.benchmarks.engine.LockstepStore;
 import dev.lockstep.benchmarks.engine.Meter;
-import dev.lockstep.testing.ScratchPostgres;
+import dev.lockstep.benchmarks.engine.Usage;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** How long Lockstep and an empty handler take over the same backlog in PostgreSQL, net of a backlog of one entry. */
-public record Backlog(double lockstepSeconds, double handlerSeconds) {
-    private static final int ROWS_PER_TRANSACTION = 4;
-
-    public static Backlog measure(int transactions, LockstepStore store, Meter meter, String handlerClassPath)
-            throws IOException {
-        try (ScratchPostgres server = ScratchPostgres.start(Map.of())) {
-            Ledger ledger = Ledger.create(server, handlerClassPath);
-            List<String> lockstep = store.run(Ledger.FLOW, ledger.database().url(), "--until-idle");
-            meter.measure(lockstep, store.folder());
-
-            List<String> handler = ledger.attachHandler("first", 1, false);
-            ledger.database().execute(Ledger.insertion("-1", "-1"));
-            double ours = -meter.measure(lockstep, store.folder()).wallSeconds();
-            double theirs = -meter.measure(handler, store.folder()).wallSeconds();
-
-            handler = ledger.attachHandler("second", (long) transactions * ROWS_PER_TRANSACTION, false);
-            String insertion =
-                    Ledger.insertion("t * " + ROWS_PER_TRANSACTION, "(t + 1) * " + ROWS_PER_TRANSACTION + " - 1");
-            ledger.database()
-                    .execute("DO $$ BEGIN FOR t IN 0..%d LOOP %s; COMMIT; END LOOP; END $$"
-                            .formatted(transactions - 1, insertion));
-            ours += meter.measure(lockstep, store.folder()).wallSeconds();
-            theirs += meter.measure(handler, store.folder()).wallSeconds();
-
-            store.requireRevision(Ledger.VIEW, transactions + 1L);
-            store.call("verify", "--source", ledger.database().url());
-            return new Backlog(ours, theirs);
+/** What each reader spends on the same backlog in PostgreSQL, net of a backlog of one change. */
+public record Backlog(int orders, int sales, Meter meter, Path folder) {
+    /** By the readers' names. Lockstep must be among them, on this store. */
+    public Map<String, Usage> measure(List<BacklogReader> readers, LockstepStore store) throws IOException {
+        try (Shop shop = new Shop(orders)) {
+            Map<String, Usage> startUps = drain(shop, readers, "start", 0);
+            Map<String, Usage> usages = drain(shop, readers, "whole", sales);
+            usages.replaceAll((name, whole) -> whole.netOf(startUps.getOrDefault(name, whole)));
+            store.requireRevision(Shop.VIEW, sales + 2L);
+            shop.requireSameRows(store);
+            return usages;
         }
+    }
+
+    private Map<String, Usage> drain(Shop shop, List<BacklogReader> readers, String slot, int count)
+            throws IOException {
+        for (BacklogReader reader : readers) {
+            reader.prepare(shop, slot, folderOf(reader, slot));
+        }
+        shop.sell(count);
+        shop.mark();
+        shop.settle();
+        Map<String, Usage> usages = new LinkedHashMap<>();
+        for (BacklogReader reader : readers) {
+            List<String> command = reader.command(shop, slot, (long) count * Shop.CHANGES_PER_SALE + 1);
+            usages.put(reader.name(), meter.measure(command, folderOf(reader, slot)));
+        }
+        return usages;
+    }
+
+    private Path folderOf(BacklogReader reader, String slot) throws IOException {
+        return Files.createDirectories(folder.resolve(reader.name()).resolve(slot));
     }
 }

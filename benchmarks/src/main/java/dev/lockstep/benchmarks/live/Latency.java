@@ -1,137 +1,97 @@
 package dev.lockstep.benchmarks.live;
 
+import dev.lockstep.benchmarks.engine.ChildProcess;
 import dev.lockstep.benchmarks.engine.LockstepStore;
-import dev.lockstep.format.Next;
-import dev.lockstep.format.Position;
-import dev.lockstep.format.RelationalRevision;
-import dev.lockstep.format.ViewReader;
-import dev.lockstep.revisions.StoreReader;
-import dev.lockstep.testing.ScratchPostgres;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 
 /**
- * The time from sending a commit to PostgreSQL until another process knows of it, at a steady rate, and what the follower
- * then spends while nothing happens.
+ * The time from sending a {@code COMMIT} to PostgreSQL until the transaction's last line has come out of another process, at a
+ * steady rate, and what the engine then spends while nothing happens.
  *
- * @param idleCores the share of one core
+ * @param idleCores as a share of one core
  */
-public record Latency(double medianMillis, double p99Millis, double idleCores) {
-    private static final int PER_SECOND = 500;
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+public record Latency(Percentiles lockstep, Percentiles recvLogical, double idleCores) {
+    public static final int PER_SECOND = 200;
+    /** A long-running engine's code is compiled. At the measured rate that would take minutes, so a faster spell comes first. */
+    private static final int WARM_UP_FACTOR = 5;
 
-    /** Returns once the next transaction can be seen. */
-    private interface Watch {
-        void awaitNext() throws IOException;
-    }
+    public record Percentiles(double medianMillis, double p99Millis) {}
 
-    /** A revision counts as seen when a reader has its checked delta. */
-    public static Latency ofLockstep(int transactions, LockstepStore store) throws IOException {
-        try (ScratchPostgres server = ScratchPostgres.start(Map.of());
-                ViewReader reader = StoreReader.open(store.path()).reader(Ledger.VIEW)) {
-            Ledger ledger = Ledger.create(server, "");
-            Process engine = start(store.run(Ledger.FLOW, ledger.database().url()), store.folder());
-            try (RelationalRevision first =
-                    reader.oldest(PATIENCE).orElseThrow(() -> new IOException("Lockstep published nothing"))) {
-                Position[] position = {first.manifest().position()};
-                return measure(ledger, transactions, engine, () -> {
-                    if (!(reader.next(position[0], PATIENCE) instanceof Next.Delta delta)) {
-                        throw new IOException("Lockstep stopped after " + position[0]);
-                    }
-                    position[0] = delta.manifest().position();
-                });
-            } finally {
-                stop(engine);
+    public static Latency measure(int orders, int sales, LockstepStore store) throws IOException {
+        try (Shop shop = new Shop(orders)) {
+            String url = shop.database().url();
+            ChildProcess.run(store.run(Shop.FLOW, url, "--until-idle"), store.folder(), "prepare");
+            Percentiles ours;
+            double idleCores;
+            try (Follower engine = new Follower(store.run(Shop.FLOW, url), store.folder().resolve("run.log"));
+                    Follower deltas = new Follower(store.followDeltas(Shop.VIEW, 0), store.folder().resolve("deltas.log"))) {
+                ours = afterWarmUp(shop, sales, deltas, "\"commit\"");
+                idleCores = idleCores(engine, Duration.ofSeconds(sales).dividedBy(PER_SECOND));
+            }
+            shop.requireSameRows(store);
+            shop.createSlot("lines", "test_decoding");
+            List<String> command = BacklogReader.RecvLogical.stream(shop, "lines", "--file=-", "--option=skip-empty-xacts");
+            try (Follower lines = new Follower(command, store.folder().resolve("pg_recvlogical.log"))) {
+                return new Latency(ours, afterWarmUp(shop, sales, lines, "COMMIT"), idleCores);
             }
         }
     }
 
-    /** The handler writes a byte to a pipe for each entry. */
-    public static Latency ofHandler(int transactions, Path folder, String classPath) throws IOException {
-        try (ScratchPostgres server = ScratchPostgres.start(Map.of())) {
-            Ledger ledger = Ledger.create(server, classPath);
-            Process handler = start(ledger.attachHandler("handler", Long.MAX_VALUE, true), folder);
-            try {
-                return measure(ledger, transactions, handler, () -> {
-                    if (handler.getInputStream().read() < 0) {
-                        throw new IOException("The handler stopped; see " + folder);
-                    }
-                });
-            } finally {
-                stop(handler);
-            }
+    private static Percentiles afterWarmUp(Shop shop, int sales, Follower follower, String end) throws IOException {
+        millis(shop, 1, PER_SECOND, follower, end);
+        millis(shop, WARM_UP_FACTOR * sales, WARM_UP_FACTOR * PER_SECOND, follower, end);
+        double[] millis = millis(shop, sales, PER_SECOND, follower, end);
+        return new Percentiles(millis[sales / 2], millis[sales * 99 / 100]);
+    }
+
+    /** Each sale's latency, in rising order. */
+    private static double[] millis(Shop shop, int sales, int perSecond, Follower follower, String end)
+            throws IOException {
+        CompletableFuture<long[]> writer = CompletableFuture.supplyAsync(() -> sell(shop, sales, perSecond));
+        long[] seen = new long[sales];
+        for (int sale = 0; sale < sales; sale++) {
+            follower.awaitLineWith(end);
+            seen[sale] = System.nanoTime();
         }
-    }
-
-    private static Process start(List<String> command, Path folder) throws IOException {
-        return new ProcessBuilder(command)
-                .redirectError(folder.resolve("run.log").toFile())
-                .start();
-    }
-
-    private static void stop(Process follower) {
-        follower.destroy();
-        follower.onExit().join();
-    }
-
-    /** As many transactions again come first, unmeasured. The idle spell is as long as the measured one. */
-    private static Latency measure(Ledger ledger, int transactions, Process follower, Watch watch) throws IOException {
-        ledger.database().execute(Ledger.insertion("-1", "-1"));
-        watch.awaitNext();
-        CompletableFuture<long[]> writer = CompletableFuture.supplyAsync(() -> write(ledger, 2 * transactions));
-        long[] nanos = new long[2 * transactions];
-        for (int next = 0; next < nanos.length; next++) {
-            watch.awaitNext();
-            nanos[next] = System.nanoTime();
-        }
-        long[] sent = writer.join();
-        double[] millis = IntStream.range(transactions, nanos.length)
-                .mapToDouble(next -> (double) (nanos[next] - sent[next]) / 1e6)
+        long[] committed = writer.join();
+        return IntStream.range(0, sales)
+                .mapToDouble(sale -> (double) (seen[sale] - committed[sale]) / 1e6)
                 .sorted()
                 .toArray();
-        return new Latency(
-                millis[transactions / 2],
-                millis[transactions * 99 / 100],
-                idleCores(follower, 1_000_000_000L * transactions / PER_SECOND));
     }
 
-    private static long[] write(Ledger ledger, int transactions) {
-        long[] sent = new long[transactions];
-        try (Connection connection = ledger.database().connect();
-                PreparedStatement insert = connection.prepareStatement(Ledger.insertion("?::bigint", "?::bigint"))) {
+    /** Gives the time just before each sale's commit. */
+    private static long[] sell(Shop shop, int sales, int perSecond) {
+        long[] committed = new long[sales];
+        try (Connection connection = shop.database().connect();
+                PreparedStatement statement = connection.prepareStatement(Shop.SALE)) {
+            connection.setAutoCommit(false);
             long start = System.nanoTime();
-            for (int next = 0; next < transactions; next++) {
-                waitUntil(start + 1_000_000_000L * next / PER_SECOND);
-                insert.setLong(1, next);
-                insert.setLong(2, next);
-                sent[next] = System.nanoTime();
-                insert.execute();
+            for (int sale = 0; sale < sales; sale++) {
+                waitUntil(start + 1_000_000_000L * sale / perSecond);
+                statement.execute();
+                committed[sale] = System.nanoTime();
+                connection.commit();
             }
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }
-        return sent;
+        return committed;
     }
 
-    private static double idleCores(Process follower, long nanos) {
-        waitUntil(System.nanoTime() + nanos / 4);
-        Duration before = follower.info().totalCpuDuration().orElseThrow();
-        waitUntil(System.nanoTime() + nanos);
-        return (double) follower.info()
-                        .totalCpuDuration()
-                        .orElseThrow()
-                        .minus(before)
-                        .toNanos()
-                / (double) nanos;
+    private static double idleCores(Follower engine, Duration spell) throws IOException {
+        waitUntil(System.nanoTime() + spell.toNanos() / 4);
+        Duration before = engine.cpu();
+        waitUntil(System.nanoTime() + spell.toNanos());
+        return (double) engine.cpu().minus(before).toNanos() / (double) spell.toNanos();
     }
 
     private static void waitUntil(long nanoTime) {

@@ -1,4 +1,4 @@
-/** Lockstep and Debezium with an empty handler, each following a private PostgreSQL server. */
+/** Lockstep and its peers, each following a private PostgreSQL server. */
 @NullMarked
 package dev.lockstep.benchmarks.live;
 

@@ -5,23 +5,18 @@ import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.format.ChangeEventFormat;
 import java.util.Properties;
 
-/**
- * Embedded Debezium that only counts its records: {@code EmptyHandler PORT DATABASE SLOT COUNT REPORTS}. It ends after so
- * many, and may report each with a byte on standard output. It polls and batches as Lockstep has it do.
- */
+/** Embedded Debezium that only counts its records, and ends after so many: {@code EmptyHandler PORT DATABASE PUBLICATION SLOT COUNT}. */
 public final class EmptyHandler {
-    private final boolean reports;
     private long remaining;
 
-    private EmptyHandler(long count, boolean reports) {
+    private EmptyHandler(long count) {
         this.remaining = count;
-        this.reports = reports;
     }
 
     public static void main(String[] arguments) {
-        EmptyHandler handler = new EmptyHandler(Long.parseLong(arguments[3]), Boolean.parseBoolean(arguments[4]));
+        EmptyHandler handler = new EmptyHandler(Long.parseLong(arguments[4]));
         DebeziumEngine.create(ChangeEventFormat.of(Connect.class))
-                .using(settings(arguments[0], arguments[1], arguments[2]))
+                .using(settings(arguments[0], arguments[1], arguments[2], arguments[3]))
                 .using((success, message, failure) -> {
                     System.err.println(message);
                     Runtime.getRuntime().halt(1);
@@ -38,17 +33,13 @@ public final class EmptyHandler {
     }
 
     private void count(int records) {
-        if (reports) {
-            System.out.write(new byte[records], 0, records);
-            System.out.flush();
-        }
         remaining -= records;
         if (remaining <= 0) {
             Runtime.getRuntime().halt(0);
         }
     }
 
-    private static Properties settings(String port, String database, String slot) {
+    private static Properties settings(String port, String database, String publication, String slot) {
         Properties settings = new Properties();
         settings.setProperty("name", slot);
         settings.setProperty("topic.prefix", slot);
@@ -60,7 +51,7 @@ public final class EmptyHandler {
         settings.setProperty("database.dbname", database);
         settings.setProperty("plugin.name", "pgoutput");
         settings.setProperty("slot.name", slot);
-        settings.setProperty("publication.name", "handler");
+        settings.setProperty("publication.name", publication);
         settings.setProperty("publication.autocreate.mode", "disabled");
         settings.setProperty("snapshot.mode", "no_data");
         settings.setProperty("extended.headers.enabled", "false");
