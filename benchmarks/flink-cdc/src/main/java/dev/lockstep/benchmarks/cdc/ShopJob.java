@@ -12,6 +12,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.types.Row;
+import org.apache.flink.util.ExceptionUtils;
 
 /**
  * Keeps the live trial's query up to date until the customer {@code marker} has so many orders:
@@ -38,7 +39,9 @@ public final class ShopJob {
             CREATE TABLE %1$s (id STRING PRIMARY KEY NOT ENFORCED, %2$s) WITH (
                 'connector' = 'postgres-cdc', 'hostname' = '127.0.0.1', 'port' = '%3$s', 'username' = 'postgres', 'password' = 'unused',
                 'database-name' = '%4$s', 'schema-name' = 'public', 'table-name' = '%1$s', 'slot.name' = 'flink_%1$s',
-                'decoding.plugin.name' = 'pgoutput', 'debezium.publication.name' = '%5$s', 'changelog-mode' = 'upsert')""";
+                'decoding.plugin.name' = 'pgoutput', 'debezium.publication.name' = '%5$s', 'changelog-mode' = 'upsert',
+                'scan.incremental.snapshot.enabled' = 'true', 'scan.incremental.snapshot.backfill.skip' = 'true',
+                'scan.incremental.snapshot.chunk.size' = '1000000')""";
 
     private ShopJob() {}
 
@@ -72,7 +75,7 @@ public final class ShopJob {
                                 .join());
             }
         } catch (RuntimeException e) {
-            System.err.println(e);
+            System.err.println(ExceptionUtils.stringifyException(e));
             Runtime.getRuntime().halt(1);
         }
         // The cluster's orderly shutdown is no part of the job.
