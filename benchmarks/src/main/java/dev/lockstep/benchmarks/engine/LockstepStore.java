@@ -37,7 +37,10 @@ public record LockstepStore(String executable, List<String> jvmOptions, Path fol
     }
 
     public LockstepStore withJvmOption(String option) {
-        return new LockstepStore(executable, Stream.concat(jvmOptions.stream(), Stream.of(option)).toList(), folder);
+        return new LockstepStore(
+                executable,
+                Stream.concat(jvmOptions.stream(), Stream.of(option)).toList(),
+                folder);
     }
 
     private List<String> command(Stream<String> arguments) {

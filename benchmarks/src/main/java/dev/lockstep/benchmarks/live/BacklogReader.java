@@ -121,7 +121,8 @@ public sealed interface BacklogReader {
         }
 
         private List<String> job(Shop shop, String atMark) {
-            List<String> command = new ArrayList<>(List.of("timeout", "--signal=KILL", "--foreground", "20m", ChildProcess.JAVA));
+            List<String> command =
+                    new ArrayList<>(List.of("timeout", "--signal=KILL", "--foreground", "20m", ChildProcess.JAVA));
             command.addAll(jvmOptions);
             command.addAll(List.of(
                     "dev.lockstep.benchmarks.cdc.ShopJob",

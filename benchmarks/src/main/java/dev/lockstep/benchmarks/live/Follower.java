@@ -38,9 +38,7 @@ final class Follower implements AutoCloseable {
     }
 
     Duration cpu() throws IOException {
-        return process.info()
-                .totalCpuDuration()
-                .orElseThrow(this::stopped);
+        return process.info().totalCpuDuration().orElseThrow(this::stopped);
     }
 
     private IOException stopped() {

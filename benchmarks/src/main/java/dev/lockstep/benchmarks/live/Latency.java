@@ -31,14 +31,17 @@ public record Latency(Percentiles lockstep, Percentiles recvLogical, double idle
             ChildProcess.run(store.run(Shop.FLOW, url, "--until-idle"), store.folder(), "prepare");
             Percentiles ours;
             double idleCores;
-            try (Follower engine = new Follower(store.run(Shop.FLOW, url), store.folder().resolve("run.log"));
-                    Follower deltas = new Follower(store.followDeltas(Shop.VIEW, 0), store.folder().resolve("deltas.log"))) {
+            try (Follower engine = new Follower(
+                            store.run(Shop.FLOW, url), store.folder().resolve("run.log"));
+                    Follower deltas = new Follower(
+                            store.followDeltas(Shop.VIEW, 0), store.folder().resolve("deltas.log"))) {
                 ours = afterWarmUp(shop, sales, deltas, "\"commit\"");
                 idleCores = idleCores(engine, Duration.ofSeconds(sales).dividedBy(PER_SECOND));
             }
             shop.requireSameRows(store);
             shop.createSlot("lines", "test_decoding");
-            List<String> command = BacklogReader.RecvLogical.stream(shop, "lines", "--file=-", "--option=skip-empty-xacts");
+            List<String> command =
+                    BacklogReader.RecvLogical.stream(shop, "lines", "--file=-", "--option=skip-empty-xacts");
             try (Follower lines = new Follower(command, store.folder().resolve("pg_recvlogical.log"))) {
                 return new Latency(ours, afterWarmUp(shop, sales, lines, "COMMIT"), idleCores);
             }

@@ -1,12 +1,12 @@
 package dev.lockstep.benchmarks.live;
 
+import dev.lockstep.benchmarks.engine.LockstepStore;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
-import java.util.Map;
-import java.util.List;
 import java.io.IOException;
 import java.nio.file.Files;
-import dev.lockstep.benchmarks.engine.LockstepStore;
+import java.util.List;
+import java.util.Map;
 
 /**
  * The live workload, on a server of its own: customers and their orders, all under uuid keys. A sale is one transaction, which
@@ -72,7 +72,8 @@ public final class Shop implements AutoCloseable {
     void mark() {
         marks++;
         database.execute("INSERT INTO orders VALUES (gen_random_uuid(), key(-10001), 0, now(), NULL)");
-        endOfLastMark = String.valueOf(database.column("SELECT pg_current_wal_lsn()").get(0));
+        endOfLastMark =
+                String.valueOf(database.column("SELECT pg_current_wal_lsn()").get(0));
     }
 
     String endOfLastMark() {
@@ -93,7 +94,8 @@ public final class Shop implements AutoCloseable {
     void requireSameRows(LockstepStore store) throws IOException {
         List<String> shown = Files.readAllLines(store.call("show", VIEW, "--format", "csv"));
         if (!shown.subList(1, shown.size())
-                .equals(database.column("SELECT concat_ws(',', id, name, orders, total) FROM (" + QUERY + ") v ORDER BY id"))) {
+                .equals(database.column(
+                        "SELECT concat_ws(',', id, name, orders, total) FROM (" + QUERY + ") v ORDER BY id"))) {
             throw new IOException("Lockstep's rows in " + store.folder() + " differ from PostgreSQL's");
         }
     }

@@ -428,6 +428,11 @@ public enum ErrorCode {
             "The Java heap is full.",
             "Lower --memory, or raise -Xmx in LOCKSTEP_JAVA_OPTS. Nothing is lost.",
             "limit"),
+    COLUMNS_CHANGED(
+            UNAVAILABLE,
+            "The view has new column types, and an Arrow stream cannot change its schema.",
+            "Subscribe again after the last revision that you have.",
+            "view revision"),
     VIEW_NOT_READY(
             UNAVAILABLE,
             "The view has not published revision 0 yet.",

@@ -52,7 +52,8 @@ public final class ShopJob {
         for (String address : new String[] {"jobmanager.bind-host", "taskmanager.bind-host", "rest.bind-address"}) {
             configuration.setString(address, "127.0.0.1");
         }
-        configuration.setString("execution.checkpointing.dir", savepoints.toUri().toString());
+        configuration.setString(
+                "execution.checkpointing.dir", savepoints.toUri().toString());
         if (Files.exists(latest)) {
             configuration.setString("execution.state-recovery.path", Files.readString(latest));
         }

@@ -13,7 +13,6 @@ import java.util.function.BooleanSupplier;
  */
 public final class FollowLoop {
     private final PublishWatch watch;
-    private Duration rest = Duration.ZERO;
     private Duration longestWait = ChronoUnit.FOREVER.getDuration();
     private BooleanSupplier isStopped = () -> false;
     private BooleanSupplier isFinishing = () -> false;
@@ -25,12 +24,6 @@ public final class FollowLoop {
     /** A loop that this watch wakes. It does not close the watch. */
     public static FollowLoop on(PublishWatch watch) {
         return new FollowLoop(watch);
-    }
-
-    /** Sleeps so long after each round, so that revisions gather and many subscribers do not all wake for each one. */
-    public FollowLoop resting(Duration pause) {
-        rest = pause;
-        return this;
     }
 
     /** Begins a round at least this often, even if nothing is published. */
@@ -64,7 +57,6 @@ public final class FollowLoop {
             if (isLastRound || follower.hasEnded()) {
                 return;
             }
-            TimeUnit.NANOSECONDS.sleep(rest.toNanos());
             watch.await(follower.foldersToWatch(), TimeUnit.NANOSECONDS.convert(longestWait));
         }
     }
