@@ -11,6 +11,7 @@ import dev.lockstep.spi.sink.Sink;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Supplier;
 
 /** Keeps each row of each view as JSON in one table, and each view's position in another. */
 final class SqliteSink implements Sink {
@@ -55,6 +56,12 @@ final class SqliteSink implements Sink {
             }
         }
         savePosition(delta.manifest());
+    }
+
+    /** A row that the delta leaves out has the same JSON as before, so new columns need no new load. */
+    @Override
+    public void alter(Next.Delta delta, Supplier<RelationalRevision> whole) {
+        append(delta);
     }
 
     private void insert(String view, Row row) {

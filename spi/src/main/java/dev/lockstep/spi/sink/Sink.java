@@ -5,6 +5,7 @@ import dev.lockstep.format.Position;
 import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.error.LockstepException;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * One connection to a destination. The engine asks where each view stands, gives the revisions that follow in order, and
@@ -48,9 +49,22 @@ public interface Sink extends AutoCloseable {
 
     /**
      * Applies the revision after the view's position, and stores its position, even if it has no changes. It may be larger
-     * than memory, and is readable only during the call.
+     * than memory, and is readable only during the call. Its columns are those of the revision before.
      */
     void append(Next.Delta delta);
+
+    /**
+     * Applies the revision after the view's position in place of {@link #append}, if that revision changes the columns' types,
+     * nullability or labels, or the key. The names and their order stay. Each {@code before} has the delta's {@link
+     * Next.Delta#previousColumns previous columns}. Unless it is overridden, it replaces the view with that revision.
+     *
+     * @param whole reads the same revision as all of its rows. Close what it gives, and call it only during this call
+     */
+    default void alter(Next.Delta delta, Supplier<RelationalRevision> whole) {
+        try (RelationalRevision revision = whole.get()) {
+            replace(revision);
+        }
+    }
 
     /**
      * Forgets the position of a view that is retired. Its rows may stay. A new connection may be told again, also of a view

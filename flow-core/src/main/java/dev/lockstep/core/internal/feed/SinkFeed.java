@@ -192,7 +192,7 @@ public final class SinkFeed implements AutoCloseable {
             if (!failed.contains(view.descriptor().name()) || (mayRetry && failed.retry(view.descriptor()))) {
                 views.computeIfAbsent(
                                 view.descriptor().name(),
-                                name -> new ViewDelivery(name, engine::reader, sink, connector.keepsHistory(), notices))
+                                name -> new ViewDelivery(name, engine, sink, connector.keepsHistory(), notices))
                         .prepare(view);
             }
         }
@@ -207,7 +207,10 @@ public final class SinkFeed implements AutoCloseable {
         return commits.get() > before;
     }
 
-    /** Gives deltas a version at a time, up to the published one, so that views in step end each commit at the same version. */
+    /**
+     * Gives deltas a version at a time, up to the published one, so that views in step end each commit at the same version. A
+     * version that changes columns gets a commit of its own, since it may lock a table, take long or be refused.
+     */
     private static void giveWholeVersions(Collection<ViewDelivery> views, long published) {
         List<ViewDelivery> moving = new ArrayList<>(views);
         long bytes = 0;
@@ -218,8 +221,15 @@ public final class SinkFeed implements AutoCloseable {
             }
             long version =
                     moving.stream().mapToLong(ViewDelivery::nextVersion).min().orElseThrow();
+            boolean changesColumns = moving.stream().anyMatch(view -> view.changesColumnsAt(version));
+            if (changesColumns && versions > 0) {
+                return;
+            }
             for (ViewDelivery view : moving) {
                 bytes += view.nextVersion() == version ? view.giveDelta() : 0;
+            }
+            if (changesColumns) {
+                return;
             }
         }
     }

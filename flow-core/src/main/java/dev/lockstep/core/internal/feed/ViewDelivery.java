@@ -2,25 +2,36 @@ package dev.lockstep.core.internal.feed;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.core.internal.LiveEngine;
+import dev.lockstep.core.internal.store.StoreFolder;
+import dev.lockstep.format.Manifest;
 import dev.lockstep.format.Next;
 import dev.lockstep.format.Position;
+import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.ViewReader;
 import dev.lockstep.format.ViewState;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.revisions.internal.PublishedView;
+import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.revisions.internal.follow.ViewFollower;
 import dev.lockstep.revisions.internal.follow.ViewFollower.Start;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One view on its way to a sink. It reads a delta ahead, so that all views can be given in the order of their versions. */
 final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
+    private static final Set<ErrorCode> OVERTAKEN =
+            Set.of(ErrorCode.REVISION_GONE, ErrorCode.VIEW_RESET, ErrorCode.VIEW_RETIRED, ErrorCode.VIEW_UNKNOWN);
+
     private final String view;
+    private final Path folder;
     private final ViewReader reader;
     private final ViewFollower follower;
     private final SinkConnection sink;
@@ -36,20 +47,16 @@ final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
     /** What this connection has last been told of the view, so that it is not told twice. */
     private ViewState told = ViewState.RUNNING;
 
-    ViewDelivery(
-            String view,
-            Function<String, ViewReader> readers,
-            SinkConnection sink,
-            boolean keepsHistory,
-            Consumer<String> notices) {
+    ViewDelivery(String view, LiveEngine engine, SinkConnection sink, boolean keepsHistory, Consumer<String> notices) {
         this.view = view;
+        this.folder = engine.folder();
         this.sink = sink;
         this.notices = notices;
         this.position = sink.position(view)
                 .map(stored -> new Position(stored.identity(), stored.revision(), stored.chain(), ""))
                 .orElse(null);
         // The reader is opened only once the sink has answered, since nobody could close it after a failure.
-        this.reader = readers.apply(view);
+        this.reader = engine.reader(view);
         this.follower = new ViewFollower(reader, view, keepsHistory ? Start.OLDEST : Start.NEWEST, this);
         position().ifPresent(follower::resumeAfter);
     }
@@ -76,14 +83,35 @@ final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
         return upcoming == null ? Long.MAX_VALUE : upcoming.manifest().version();
     }
 
+    boolean changesColumnsAt(long version) {
+        return upcoming != null
+                && upcoming.manifest().version() == version
+                && upcoming.columnChange().isPresent();
+    }
+
     /** Gives the sink the next delta, and says how large that was. */
     long giveDelta() {
         VerifiedDelta delta = requireNonNull(upcoming);
-        sink.give(view, destination -> destination.append(delta));
+        if (delta.columnChange().isPresent()) {
+            sink.give(view, destination -> destination.alter(delta, () -> readWhole(delta.manifest())));
+        } else {
+            sink.give(view, destination -> destination.append(delta));
+        }
         position = delta.manifest().position();
         upcoming = null;
         isRepairing = false;
         return delta.buffer().bytes();
+    }
+
+    private RelationalRevision readWhole(Manifest manifest) {
+        try {
+            PublishedView published = new RevisionStore(folder).view(view);
+            published.requireIdentity(manifest.identity());
+            return published.revision(manifest.revision(), new StoreFolder(folder).scratch());
+        } catch (LockstepException e) {
+            // The sink's call is broken off, so it takes a new connection to learn what has become of the view.
+            throw OVERTAKEN.contains(e.code()) ? ErrorCode.SINK_UNAVAILABLE.error(e.plainMessage(), e) : e;
+        }
     }
 
     @Override

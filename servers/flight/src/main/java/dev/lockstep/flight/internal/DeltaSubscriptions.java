@@ -1,14 +1,12 @@
 package dev.lockstep.flight.internal;
 
-import dev.lockstep.access.internal.Redaction;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.query.QueryCatalog;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.output.ArrowDeltaRows;
-import dev.lockstep.format.internal.output.DeltaOutput;
+import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
@@ -16,10 +14,11 @@ import dev.lockstep.revisions.internal.follow.FollowLoop;
 import dev.lockstep.revisions.internal.follow.IdentityFollower;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.jspecify.annotations.Nullable;
 
 /** Streams a view's deltas from its revision files, as any reader does. A slow subscriber therefore holds nothing up. */
 final class DeltaSubscriptions {
@@ -46,12 +45,17 @@ final class DeltaSubscriptions {
         }
         batches.onClose(places::release);
         batches.onCancel(engine.publishSignal()::signal);
-        ArrowDeltaRows rows = new ArrowDeltaRows(view.descriptor().schema());
-        try (DeltaReader deltas = ticket.after()
-                .map(view::deltasAfter)
-                .orElseGet(() -> view.deltas(new StoreFolder(engine.folder()).scratch()))) {
+        Path scratch = new StoreFolder(engine.folder()).scratch();
+        try (DeltaReader deltas = ticket.after().map(view::deltasAfter).orElseGet(() -> view.deltas(scratch))) {
+            Optional<ColumnChange> firstChange = ticket.after()
+                    .filter(after -> after < view.lastRevision())
+                    .flatMap(after -> view.descriptor().columnChangeAt(after + 1));
+            ArrowDeltaRows rows = firstChange
+                    .map(change -> new ArrowDeltaRows(change.from(), change.to()))
+                    .orElseGet(() -> new ArrowDeltaRows(deltas.schema()));
             batches.start(new Schema(rows.fields()));
-            IdentityFollower follower = new IdentityFollower(deltas, new ArrowOutput(rows, batches));
+            IdentityFollower follower =
+                    new IdentityFollower(deltas.typed(scratch), new SubscriptionOutput(deltas, rows, batches));
             FollowLoop.on(engine.publishSignal().publishWatch())
                     .lookingEvery(IDLE_CHECK)
                     .run(follower);
@@ -80,26 +84,5 @@ final class DeltaSubscriptions {
             view.requireNeverRebuilt();
         }
         return view;
-    }
-
-    /** Writes each change and each commit as a row of a stream's batches. */
-    private record ArrowOutput(ArrowDeltaRows rows, BatchStream batches) implements DeltaOutput {
-        @Override
-        public void change(long revision, byte @Nullable [] before, byte @Nullable [] after) {
-            batches.endRow(rows.setChange(batches.vectors(), batches.row(), revision, before, after));
-        }
-
-        @Override
-        public void commit(StoredManifest manifest) {
-            batches.endRow(
-                    rows.setCommit(batches.vectors(), batches.row(), Redaction.of(manifest, batches::principal)));
-        }
-
-        /** It is called after every round, so an idle stream too learns of a cancellation or a revoked right. */
-        @Override
-        public void flush() {
-            batches.check();
-            batches.flush();
-        }
     }
 }

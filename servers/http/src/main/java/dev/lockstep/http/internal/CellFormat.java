@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
 
 /** How a view's values are written: as JSON's own, or all as text, since JavaScript would round a bigint or a numeric. */
 record CellFormat(Schema source, boolean asText) {
-    static CellFormat of(Schema source, UrlParameters parameters) {
+    static boolean isText(UrlParameters parameters) {
         String form = parameters.text("cells").orElse("json");
         if (!List.of("json", "text").contains(form)) {
             throw UrlParameters.refused("cells is json or text, not '" + form + "'");
         }
-        return new CellFormat(source, form.equals("text"));
+        return form.equals("text");
     }
 
     Schema schema() {

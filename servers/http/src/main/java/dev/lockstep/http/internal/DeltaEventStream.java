@@ -8,6 +8,7 @@ import dev.lockstep.access.internal.Redaction;
 import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.output.DeltaOutput;
 import dev.lockstep.format.internal.output.JsonLines;
+import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.follow.FollowLoop;
 import dev.lockstep.revisions.internal.follow.IdentityFollower;
@@ -31,9 +32,14 @@ final class DeltaEventStream implements DeltaOutput {
     private final Caller caller;
     private final UUID identity;
     private final Lineage lineage;
-    private final CellFormat cells;
     private final ByteArrayOutputStream batch = new ByteArrayOutputStream();
     private final JsonLines lines;
+
+    /** Writes the changes. Where cells are text it is another writer, so that a commit still gives the real types. */
+    private final JsonLines changeLines;
+
+    private CellFormat cellsBefore;
+    private CellFormat cells;
     private long lastSentNanos;
 
     DeltaEventStream(HttpCall call, Caller caller, ServedEngine.View view, CellFormat cells) throws IOException {
@@ -42,7 +48,9 @@ final class DeltaEventStream implements DeltaOutput {
         this.identity = view.files().descriptor().identity();
         this.lineage = view.lineage();
         this.cells = cells;
-        this.lines = new JsonLines(cells.schema(), batch);
+        this.cellsBefore = cells;
+        this.lines = new JsonLines(cells.source(), batch);
+        this.changeLines = cells.asText() ? new JsonLines(cells.schema(), batch) : lines;
     }
 
     /** Ends by throwing, unless the request is for the headers alone. */
@@ -75,17 +83,24 @@ final class DeltaEventStream implements DeltaOutput {
     }
 
     @Override
+    public void changeColumns(ColumnChange change) {
+        lines.changeColumns(change);
+        cells = new CellFormat(change.to(), cells.asText());
+    }
+
+    @Override
     public void change(long revision, byte @Nullable [] before, byte @Nullable [] after) throws IOException {
         put("event: change\ndata: ");
-        lines.change(revision, cells.rowIfAny(before), cells.rowIfAny(after));
-        endEvent();
+        changeLines.change(revision, cellsBefore.rowIfAny(before), cells.rowIfAny(after));
+        endEvent(changeLines);
     }
 
     @Override
     public void commit(StoredManifest manifest) throws IOException {
         putHeading("commit", manifest.revision());
         lines.commit(Redaction.of(manifest, caller));
-        endEvent();
+        cellsBefore = cells;
+        endEvent(lines);
     }
 
     @Override
@@ -100,8 +115,8 @@ final class DeltaEventStream implements DeltaOutput {
         put("event: " + event + "\nid: " + identity + ":" + revision + "\ndata: ");
     }
 
-    private void endEvent() throws IOException {
-        lines.flush();
+    private void endEvent(JsonLines data) throws IOException {
+        data.flush();
         put("\n");
         if (batch.size() >= BATCH_BYTES) {
             send();

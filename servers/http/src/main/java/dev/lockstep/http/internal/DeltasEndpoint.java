@@ -22,7 +22,7 @@ final class DeltasEndpoint {
     void follow(HttpCall call, Caller caller, ServedEngine engine) throws IOException, InterruptedException {
         UrlParameters parameters = call.parameters("view", "identity", "after", "cells");
         ServedEngine.View view = engine.view(parameters.view(), caller.current());
-        CellFormat cells = CellFormat.of(view.files().descriptor().schema(), parameters);
+        boolean asText = CellFormat.isText(parameters);
         long after = startOf(view.files(), call.header("Last-Event-ID"), parameters);
         if (!places.tryAcquire()) {
             throw ErrorCode.SERVER_BUSY
@@ -30,7 +30,9 @@ final class DeltasEndpoint {
                     .with(Fact.LIMIT, limit);
         }
         try (DeltaReader deltas = view.files().deltasAfter(after)) {
-            new DeltaEventStream(call, caller, view, cells).follow(deltas, engine);
+            // A value can keep its JSON through a change of type, and still get another text.
+            DeltaReader sent = asText ? deltas.typed(engine.folder().scratch()) : deltas;
+            new DeltaEventStream(call, caller, view, new CellFormat(deltas.schema(), asText)).follow(sent, engine);
         } finally {
             places.release();
         }

@@ -69,25 +69,27 @@ final class RowsEndpoint {
     private static void write(
             PublishedView view, UrlParameters parameters, StoreFolder folder, Principal principal, JsonGenerator json)
             throws IOException {
-        Schema schema = view.descriptor().schema();
         Window window = Window.of(parameters);
-        CellFormat cells = CellFormat.of(schema, parameters);
-        KeySpans keys = KeyParameter.of(schema, parameters.all("key"));
+        boolean asText = CellFormat.isText(parameters);
         parameters.identity().ifPresent(view::requireIdentity);
         // The failure is read before the head, since the head of a failed view moves no more.
         Optional<LockstepException> failure = view.failure();
         long revision = parameters.number("revision").orElseGet(view::lastRevision);
+        view.requireRevision(revision);
+        Schema schema = view.descriptor().schemaAt(revision);
+        KeySpans keys = KeyParameter.of(schema, parameters.all("key"));
 
         json.writeStringField("view", view.descriptor().name());
         json.writeStringField("identity", view.descriptor().identity().toString());
         json.writeNumberField("revision", revision);
+        StatusEndpoint.writeSchema(schema, json);
         if (failure.isPresent() && revision == view.lastRevision()) {
             HttpErrors.write(failure.get(), principal, json);
         }
         try (Changes found = view.rows(revision, keys, folder.scratch());
                 Changes wanted = new ShownRows(folder, view.descriptor()).sort(found, folder.scratch())) {
             json.writeArrayFieldStart("rows");
-            Optional<Long> next = writeRows(wanted, window, cells, json);
+            Optional<Long> next = writeRows(wanted, window, new CellFormat(schema, asText), json);
             json.writeEndArray();
             json.writeObjectField("next", next.orElse(null));
         }

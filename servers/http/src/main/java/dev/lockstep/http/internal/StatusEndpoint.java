@@ -152,7 +152,7 @@ record StatusEndpoint(MonitorReport report, Principal principal, JsonGenerator j
         json.writeStringField("view", stored.name());
         json.writeStringField("identity", stored.identity().toString());
         json.writeStringField("sql", principal.hasToken() ? stored.sql() : null);
-        writeSchema(stored.descriptor().schema());
+        writeSchema(stored.descriptor().schemaAt(view.sample().head().revision()), json);
         json.writeArrayFieldStart("operators");
         for (PlanMeter.Reading operator :
                 view.sample().work().map(ViewMeter.Reading::operators).orElse(List.of())) {
@@ -161,7 +161,7 @@ record StatusEndpoint(MonitorReport report, Principal principal, JsonGenerator j
         json.writeEndArray();
     }
 
-    private void writeSchema(Schema schema) throws IOException {
+    static void writeSchema(Schema schema, JsonGenerator json) throws IOException {
         json.writeArrayFieldStart("columns");
         for (Column column : schema.columns()) {
             json.writeStartObject();

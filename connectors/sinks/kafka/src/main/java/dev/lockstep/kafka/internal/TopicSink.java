@@ -121,6 +121,11 @@ final class TopicSink implements Sink {
     }
 
     @Override
+    public void alter(Next.Delta delta, Supplier<RelationalRevision> whole) {
+        run(() -> publisher(delta.manifest().view()).alter((VerifiedDelta) delta, whole));
+    }
+
+    @Override
     public void fail(String view, LockstepException cause) {
         run(() -> publisher(view).fail(cause));
     }

@@ -4,17 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.Position;
+import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delivery.ChangeBuffer;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
-import dev.lockstep.format.internal.delivery.ViewManifest;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Consolidator;
 import dev.lockstep.format.internal.delta.StoredManifest;
+import dev.lockstep.format.internal.row.ColumnChange;
+import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.kafka.consumer.internal.read.ChangeTopic;
 import dev.lockstep.kafka.consumer.internal.read.ManifestTopic;
 import dev.lockstep.kafka.consumer.internal.read.TopicReader;
@@ -32,6 +34,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +46,9 @@ import org.jspecify.annotations.Nullable;
  * Usually they share its Kafka transaction. A revision that outlasts a transaction is committed in parts, with its manifest
  * in the last. If the publisher dies in between, the next one reads the parts back and sends only the difference, so even a
  * consumer that ignores manifests gets no change twice.
+ *
+ * <p>New columns to which the records do not carry over are the exception. Every old row is then deleted under its old key,
+ * and every new row is sent, so that compaction leaves nothing stale. A reader takes the difference.
  */
 final class ViewPublisher {
     /** The part of its timeout after which a transaction is committed before the next revision. */
@@ -123,33 +129,99 @@ final class ViewPublisher {
     }
 
     Optional<Position> position() {
-        return Optional.ofNullable(head.revision()).map(revision -> new ViewManifest(view, revision, "").position());
+        return head.position();
     }
 
     void append(VerifiedDelta delta) {
+        commitIfUsed(COMMIT_BETWEEN_REVISIONS);
+        // With a revision unsent, an announcement is still the head but has been fulfilled.
+        if (head.isAnnouncement() && unsent.isEmpty()) {
+            throw abandonAnnouncement();
+        }
+        sendRevision(delta.buffer().read(), delta.manifest().stored(), false);
+    }
+
+    /**
+     * Announces the new columns in a manifest, and then sends their revision. A publisher that finds the announcement knows
+     * in which columns to read the parts after it.
+     */
+    void alter(VerifiedDelta delta, Supplier<RelationalRevision> whole) {
+        ColumnChange change = delta.columnChange().orElseThrow();
         StoredManifest revision = delta.manifest().stored();
         commitIfUsed(COMMIT_BETWEEN_REVISIONS);
+        flushManifests();
+        ChangeTopicLayout layout = requireNonNull(head.layout());
+        boolean recordsOutlast =
+                layout.withColumns(change.from(), layout.base()).recordsOutlast(change);
+        if (head.isAnnouncement() && !layout.schema().equals(change.to())) {
+            throw abandonAnnouncement();
+        }
+        if (recordsOutlast) {
+            announce(change.to(), layout.base(), head.end());
+            sendRevision(ChangeTopic.carryingBefores(delta.buffer().read(), change), revision, false);
+            return;
+        }
+        try (VerifiedRevision complete = (VerifiedRevision) whole.get()) {
+            if (!head.isAnnouncement()) {
+                showCommitted();
+                TopicReader reader = topics.reader(changeTopic);
+                List<Long> base = deleteRows(
+                        layout,
+                        new ChangeTopic(view, reader),
+                        reader.ends(head.end().size()),
+                        revision);
+                announce(change.to(), base, base);
+                // The deletions have covered whatever an earlier publisher has left.
+                records = recordsOf(requireNonNull(head.layout()));
+            }
+            sendRevision(complete.buffer().read(), revision, true);
+        }
+    }
+
+    private void announce(Schema schema, List<Long> base, List<Long> from) {
+        if (!head.isAnnouncement()) {
+            ChangeTopicLayout layout = requireNonNull(head.layout()).withColumns(schema, base);
+            sendManifest(head.announcing(layout, from));
+            records = records == null ? null : recordsOf(layout);
+        }
+    }
+
+    /** Gives up the position, as only a restored store does not send the announced revision. The view is then sent whole. */
+    private LockstepException abandonAnnouncement() {
+        sendManifest(head.loading(requireNonNull(head.layout())));
+        commit.run();
+        return ErrorCode.SINK_UNAVAILABLE
+                .error("the topic " + changeTopic + " has begun a revision that the view does not have")
+                .with(Fact.VIEW, view);
+    }
+
+    private void sendRevision(Changes changes, StoredManifest revision, boolean isComplete) {
         if (records == null) {
             records = recordsOf(requireNonNull(head.layout()));
-            sendRemainder(delta, records);
+            sendRemainder(changes, records, revision, isComplete);
         } else {
-            send(delta.buffer().read(), records, revision, false);
+            send(changes, records, revision, isComplete);
         }
         finish(revision);
     }
 
-    private void sendRemainder(VerifiedDelta delta, ChangeRecords encoder) {
+    private void sendRemainder(Changes changes, ChangeRecords encoder, StoredManifest revision, boolean isComplete) {
         ChangeTopicLayout layout = requireNonNull(head.layout());
         TopicReader reader = topics.reader(changeTopic);
         inherited = reader.ends(head.end().size());
         try (Consolidator remainder = ChangeTopic.consolidator(layout.schema())) {
             new ChangeTopic(view, reader).forEach(layout, head.end(), inherited, sent -> remainder.add(undone(sent)));
-            Changes changes = delta.buffer().read();
             for (Change change = changes.next(); change != null; change = changes.next()) {
                 remainder.add(change);
             }
-            send(remainder.delta(), encoder, delta.manifest().stored(), false);
+            send(remainder.delta(), encoder, revision, isComplete);
         }
+    }
+
+    /** Rows are read back from the topic, which shows only what is committed. */
+    private void showCommitted() {
+        commit.run();
+        topics.awaitDecided(changeTopic);
     }
 
     void replace(VerifiedRevision complete) {
@@ -158,9 +230,7 @@ final class ViewPublisher {
         if (old == null) {
             commitIfUsed(COMMIT_BETWEEN_REVISIONS);
         } else {
-            // The old rows are read back from the topic, which shows only what is committed.
-            commit.run();
-            topics.awaitDecided(changeTopic);
+            showCommitted();
         }
         topics.ensure(manifestTopic, 1);
         int partitions = topics.ensure(changeTopic, destination.options().partitions());

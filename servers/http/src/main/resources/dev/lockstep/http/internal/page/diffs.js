@@ -89,7 +89,8 @@ export class Diffs {
     const origin = commit.repair ? `repair: ${printable(commit.repair.cause)}` : commit.transaction === null ? "" : `transaction ${printable(commit.transaction)}`;
     const heading = element("header", "", element("strong", "", `Revision ${whole(revision)}`), origin, element("time", "", commit.time.slice(11, 19), " UTC"));
     const more = commit.changes - changes.length;
-    return element("li", "", heading, ...changes.map((change) => this.#change(change)), more ? element("p", "aside", `and ${whole(more)} more`) : "");
+    const columns = commit.columns ? element("p", "aside", printable(`New columns: ${commit.columns.map(({ name, type }) => `${name} ${type}`).join(", ")}`)) : "";
+    return element("li", "", heading, columns, ...changes.map((change) => this.#change(change)), more ? element("p", "aside", `and ${whole(more)} more`) : "");
   }
 
   #change({ before, after }) {

@@ -105,7 +105,7 @@ async function drawView(view) {
   if (open?.identity !== view.identity) {
     close();
     const end = new AbortController();
-    open = { identity: view.identity, end, rows: new Rows(plan, end.signal), diffs: new Diffs(plan, end.signal) };
+    open = { identity: view.identity, end, rows: new Rows(end.signal), diffs: new Diffs(plan, end.signal) };
     const sql = plan.sql ?? "-- The query and its tables are shown only by a server that has --tokens.";
     byId("sql").textContent = sql.split(/\r?\n/).map((line) => printable(line.replaceAll("\t", "  "))).join("\n");
   }

@@ -9,7 +9,6 @@ const REST_PER_READ = 5;
 const NUMBER = /^(smallint|integer|bigint|numeric|real|double)[^[]*$/;
 
 export class Rows {
-  #plan;
   #signal;
   #status;
   #chosen = null;
@@ -20,8 +19,7 @@ export class Rows {
   #isLoading = false;
   #restsUntil = 0;
 
-  constructor(plan, signal) {
-    this.#plan = plan;
+  constructor(signal) {
     this.#signal = signal;
     const on = (id, event, change) => {
       const listener = () => {
@@ -75,8 +73,7 @@ export class Rows {
     if (!this.#signal.aborted) this.#load();
   }
 
-  #draw({ revision, rows, next }, offset) {
-    const { columns, key } = this.#plan;
+  #draw({ revision, columns, key, rows, next }, offset) {
     const line = (cellOf) =>
       element("tr", "", ...columns.map((column) => {
         const made = cellOf(column);

@@ -7,8 +7,10 @@ import dev.lockstep.format.internal.delivery.ChangeBuffer;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.postgres.client.internal.PostgresClient;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,33 +30,80 @@ final class ColumnChanges {
     private final String table;
     private final TableShape shape;
     /** Both give the types by quoted name, in order. */
-    private final Map<String, String> present = new LinkedHashMap<>();
+    private final Map<String, String> present;
 
     private final Map<String, String> wanted = new LinkedHashMap<>();
 
-    ColumnChanges(SinkSession session, String table, TableShape shape) {
+    /** A column that holds the new values keeps its type if the user has built on it, since it then needs no ALTER. */
+    ColumnChanges(SinkSession session, String table, Schema schema) {
         this.session = session;
         this.table = table;
-        this.shape = shape;
+        this.present = typesOf(session, table);
+        Map<String, String> builtOn = new HashMap<>(present);
+        builtOn.keySet().retainAll(ColumnDependents.columnsWithAny(session, table));
+        this.shape = new TableShape(schema).storedAs(builtOn);
+        IntStream.range(0, schema.columns().size()).forEach(index -> wanted.put(shape.name(index), shape.type(index)));
+    }
+
+    /** The types that a table has, by quoted name and in order. There are none if there is no such table. */
+    static Map<String, String> typesOf(SinkSession session, String table) {
+        Map<String, String> types = new LinkedHashMap<>();
         session.query(
                         "SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute"
                                 + " WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
                         row -> Map.entry(PostgresClient.quote(row.getString(1)), row.getString(2)),
                         table)
-                .forEach(column -> present.put(column.getKey(), column.getValue()));
-        IntStream.range(0, shape.schema().columns().size())
-                .forEach(index -> wanted.put(shape.name(index), shape.type(index)));
+                .forEach(column -> types.put(column.getKey(), column.getValue()));
+        return types;
+    }
+
+    /** That of the table once it is altered. */
+    TableShape shape() {
+        return shape;
     }
 
     boolean isEmpty() {
         return present.equals(wanted);
     }
 
+    /** Whether every column stays, with a type that holds the values that it has. */
+    boolean onlyWidens() {
+        return present.keySet().equals(wanted.keySet())
+                && wanted.entrySet().stream()
+                        .allMatch(column ->
+                                TypeWidths.holds(column.getValue(), requireNonNull(present.get(column.getKey()))));
+    }
+
+    /** Keeps the rows, and gives what it did. It is for changes that {@linkplain #onlyWidens only widen}. */
+    List<String> widen() {
+        Map<String, String> retypings = new LinkedHashMap<>();
+        wanted.forEach((name, type) -> {
+            if (!type.equals(present.get(name))) {
+                retypings.put(name, "ALTER " + name + " TYPE " + type);
+            }
+        });
+        if (!retypings.isEmpty()) {
+            lock();
+            retype(retypings);
+        }
+        return List.copyOf(retypings.values());
+    }
+
+    /** It is taken first, so that no reader of the old rows comes between the steps. */
+    private void lock() {
+        session.execute("LOCK TABLE " + table);
+    }
+
+    /** Takes the action of ALTER TABLE for each column, by its quoted name. */
+    private void retype(Map<String, String> actions) {
+        ColumnDependents.around(
+                session, table, List.copyOf(actions.keySet()), () -> alter(String.join(", ", actions.values())));
+    }
+
     /** Leaves the table empty, and gives what it did. */
     List<String> apply(ViewTable rows, ChangeBuffer newRows) {
         Map<String, String> renames = renames(newRows);
-        // Taken first, so that no reader of the old rows comes between the steps.
-        session.execute("LOCK TABLE " + table);
+        lock();
         List<String> done = new ArrayList<>();
         renames.forEach((from, to) -> {
             done.add(alter("RENAME " + from + " TO " + to));
@@ -77,11 +126,8 @@ final class ColumnChanges {
         rows.clear();
         if (!retypings.isEmpty()) {
             rows.dropIndex();
-            DependentViews.around(
-                    session,
-                    table,
-                    List.copyOf(retypings.keySet()),
-                    () -> done.add(alter(String.join(", ", retypings.values()))));
+            retype(retypings);
+            done.addAll(retypings.values());
         }
         return done;
     }

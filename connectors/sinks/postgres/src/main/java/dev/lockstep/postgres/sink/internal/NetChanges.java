@@ -13,10 +13,23 @@ import org.jspecify.annotations.Nullable;
 
 /** The net effect of several deltas of a view, so that a row that changes often is written once. */
 final class NetChanges {
+    /** About the memory that changes may take before they are written. */
+    static final long MAX_BYTES = 4 << 20;
+
     private static final int ROW_OVERHEAD_BYTES = 128;
 
     /** A key is in at most one of the lists. */
-    record Batch(List<Change> removals, List<Change> updates, List<Change> insertions) {}
+    record Batch(List<Change> removals, List<Change> updates, List<Change> insertions) {
+        /** Of changes that are paired already. */
+        static Batch of(List<Change> changes) {
+            return new Batch(
+                    changes.stream().filter(change -> change.after() == null).toList(),
+                    changes.stream()
+                            .filter(change -> change.before() != null && change.after() != null)
+                            .toList(),
+                    changes.stream().filter(change -> change.before() == null).toList());
+        }
+    }
 
     private final Schema schema;
     private final Map<ByteKey, Long> weights = new LinkedHashMap<>();
@@ -29,6 +42,10 @@ final class NetChanges {
     long add(Change change) {
         weigh(change.before(), -change.copies());
         weigh(change.after(), change.copies());
+        return bytesOf(change);
+    }
+
+    static long bytesOf(Change change) {
         return change.bytes() + 2L * ROW_OVERHEAD_BYTES;
     }
 

@@ -79,8 +79,13 @@ record PositionTable(SinkSession session) {
                         + " ON CONFLICT (view) DO UPDATE SET state = excluded.state, relation = excluded.relation",
                 view,
                 tableOf(view));
-        session.update("UPDATE " + name() + " SET columns = " + PRESENT_COLUMNS + " WHERE view = ?", view);
+        noteColumns(view);
         new EditTrigger(session).install();
+    }
+
+    /** Notes the columns that the sink has just left a view's table with. */
+    void noteColumns(String view) {
+        session.update("UPDATE " + name() + " SET columns = " + PRESENT_COLUMNS + " WHERE view = ?", view);
     }
 
     /** The views whose tables others have written. */

@@ -17,9 +17,10 @@ final class PostgresSinkErrors {
     /** SQLSTATE classes that a retry may get past: connection, transaction rollback, resources, operator intervention, system. */
     private static final Set<String> TRANSIENT_CLASSES = Set.of("08", "40", "53", "57", "58");
 
-    private static final String LOCK_TIMEOUT = "55P03";
-    /** Further such states: a lock or an object is in use, or the server is a standby, as during a failover. */
-    private static final Set<String> TRANSIENT_STATES = Set.of(LOCK_TIMEOUT, "55006", "25006");
+    /** A lock has timed out, or the table has triggers that wait for the commit. */
+    private static final Set<String> IN_USE_STATES = Set.of("55P03", "55006");
+    /** The server is a standby, as during a failover. */
+    private static final String READ_ONLY = "25006";
     /** States that show someone else has changed a table: a key is there already, or the table or a column is gone. */
     private static final Set<String> DRIFT_STATES = Set.of("23505", "42P01", "42703");
 
@@ -33,7 +34,8 @@ final class PostgresSinkErrors {
         // The driver has states of its own for a connection that is closed under it.
         boolean isTransient = fromServer == null
                 ? !state.equals(NO_PASSWORD_OR_TLS) && !PostgresTls.isRefusal(failure)
-                : TRANSIENT_STATES.contains(state)
+                : IN_USE_STATES.contains(state)
+                        || state.equals(READ_ONLY)
                         || isClosedDatabase(fromServer)
                         || TRANSIENT_CLASSES.stream().anyMatch(state::startsWith);
         String message = PostgresClient.messageOf(failure);
@@ -62,8 +64,9 @@ final class PostgresSinkErrors {
         return PostgresClient.serverMessage(error.getCause());
     }
 
-    static boolean isLockTimeout(LockstepException error) {
-        return error.getCause() instanceof SQLException sql && LOCK_TIMEOUT.equals(sql.getSQLState());
+    static boolean isInUse(LockstepException error) {
+        return error.getCause() instanceof SQLException sql
+                && IN_USE_STATES.contains(requireNonNullElse(sql.getSQLState(), ""));
     }
 
     /** Whether a write failed because the table is not as the sink left it. */

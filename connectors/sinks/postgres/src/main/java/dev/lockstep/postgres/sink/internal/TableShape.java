@@ -8,6 +8,7 @@ import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.postgres.client.internal.PostgresClient;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.IntFunction;
@@ -18,13 +19,32 @@ import java.util.stream.IntStream;
  *
  * <p>A key of short values that are never null gets a unique index. Any other key, or the whole row where there is none,
  * is indexed by its hash, since a btree's equality misses nulls and its entries hold at most a third of a page.
+ *
+ * @param types those of the table's columns, as PostgreSQL's format_type writes them. One can be wider than the view's.
  */
-record TableShape(Schema schema) {
+record TableShape(Schema schema, List<String> types) {
     private static final int MAX_INDEX_COLUMNS = 32;
     /** A btree entry takes 2,704 bytes, with its header and padding. */
     private static final int MAX_KEY_BYTES = 2000;
 
     private static final int FIXED_BYTES = 16;
+
+    /** With exactly the view's types. */
+    TableShape(Schema schema) {
+        this(schema, schema.types().stream().map(TableShape::spelled).toList());
+    }
+
+    /** With the types that a table has, by quoted name, wherever they hold the view's values. */
+    TableShape storedAs(Map<String, String> stored) {
+        IntFunction<String> storedType = index -> stored.getOrDefault(name(index), type(index));
+        return new TableShape(
+                schema,
+                IntStream.range(0, types.size())
+                        .mapToObj(index -> TypeWidths.holds(storedType.apply(index), type(index))
+                                ? storedType.apply(index)
+                                : type(index))
+                        .toList());
+    }
 
     /** As in {@code "id" integer, "name" text}. */
     String definition() {
@@ -41,9 +61,8 @@ record TableShape(Schema schema) {
                 Identifiers.column(schema.columns().get(index).name()));
     }
 
-    /** As PostgreSQL's format_type writes it. */
     String type(int index) {
-        return spelled(schema.columns().get(index).type());
+        return types.get(index);
     }
 
     private static String spelled(Type type) {

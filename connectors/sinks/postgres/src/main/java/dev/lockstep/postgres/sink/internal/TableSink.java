@@ -15,6 +15,7 @@ import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.sink.Sink;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -30,8 +32,6 @@ import org.postgresql.util.ServerErrorMessage;
  * waits for the engine. Creating a replication slot waits for open transactions, so it could otherwise deadlock with this.
  */
 final class TableSink implements Sink {
-    private static final long MAX_PENDING_BYTES = 4 << 20;
-
     /** A view's deltas since the last commit, less those that have been written already. */
     private record Pending(ViewTable table, NetChanges changes, ViewManifest newest) {}
 
@@ -46,6 +46,9 @@ final class TableSink implements Sink {
     private final List<String> alterations = new ArrayList<>();
     /** The views whose tables this connection has found or made right. */
     private final Set<String> trusted = new HashSet<>();
+
+    /** The types that each view's table has, as far as this connection has needed them. */
+    private final Map<String, Map<String, String>> storedTypes = new HashMap<>();
 
     private long pendingBytes;
 
@@ -107,6 +110,7 @@ final class TableSink implements Sink {
         ViewManifest manifest = revision.manifest();
         String view = manifest.view();
         pending.remove(view);
+        storedTypes.remove(view);
         write(view, () -> {
             long loaded = session.withoutTimeout(
                     () -> emptyTable(view, revision).load(revision.buffer().read()));
@@ -120,10 +124,10 @@ final class TableSink implements Sink {
     /** Never drops a table, since the user's indexes, grants and views would go with it. */
     private ViewTable emptyTable(String view, VerifiedRevision revision) {
         String name = positions.tableOf(view);
-        TableShape shape = new TableShape(revision.columns().schema());
-        ViewTable table = new ViewTable(session, name, shape);
+        ColumnChanges changes =
+                new ColumnChanges(session, name, revision.columns().schema());
+        ViewTable table = new ViewTable(session, name, changes.shape());
         PositionTable.Entry entry = positions.find(view).orElse(null);
-        ColumnChanges changes = new ColumnChanges(session, name, shape);
         if (entry == null && session.isTrue("to_regclass(?) IS NOT NULL", name)) {
             throw ErrorCode.SINK_VIEW_FAILED.error(
                     name + " is there already, and this sink did not make it for this view;"
@@ -137,15 +141,42 @@ final class TableSink implements Sink {
                     + entry.columns() + "); undo that, or drop the table");
         } else {
             try {
-                alterations.add(name + " is altered: " + String.join(", ", changes.apply(table, revision.buffer())));
+                noteAlteration(name, changes.apply(table, revision.buffer()));
             } catch (LockstepException e) {
                 // A long read of this table must not hold up the others.
-                throw PostgresSinkErrors.isLockTimeout(e) ? PostgresSinkErrors.viewFailure(e) : e;
+                throw PostgresSinkErrors.isInUse(e) ? PostgresSinkErrors.viewFailure(e) : e;
             }
         }
         positions.adopt(view);
         trusted.add(view);
         return table;
+    }
+
+    private void noteAlteration(String table, List<String> actions) {
+        if (!actions.isEmpty()) {
+            alterations.add(table + " is altered: " + String.join(", ", actions));
+        }
+    }
+
+    @Override
+    public void alter(Next.Delta given, Supplier<RelationalRevision> whole) {
+        VerifiedDelta delta = (VerifiedDelta) given;
+        String view = delta.manifest().view();
+        String table = positions.tableOf(view);
+        writePending(view);
+        storedTypes.remove(view);
+        TableAlteration alteration = forView(view, () -> new TableAlteration(session, table, delta));
+        if (!alteration.isPossible()
+                || positions.find(view).map(PositionTable.Entry::isAltered).orElse(true)) {
+            Sink.super.alter(delta, whole);
+            return;
+        }
+        writeOrReload(view, () -> {
+            boolean isApplied = session.withoutTimeout(alteration::apply);
+            positions.noteColumns(view);
+            return isApplied && positions.advance(delta.manifest());
+        });
+        noteAlteration(table, alteration.done());
     }
 
     @Override
@@ -155,27 +186,41 @@ final class TableSink implements Sink {
         Schema schema = delta.columns().schema();
         Pending earlier = pending.get(view);
         Pending now = earlier == null
-                ? new Pending(
-                        new ViewTable(session, positions.tableOf(view), new TableShape(schema)),
-                        new NetChanges(schema),
-                        delta.manifest())
+                ? new Pending(tableOf(view, schema), new NetChanges(schema), delta.manifest())
                 : new Pending(earlier.table(), earlier.changes(), delta.manifest());
         pending.put(view, now);
         Changes changes = delta.buffer().read();
         for (Change change = changes.next(); change != null; change = changes.next()) {
             pendingBytes += now.changes().add(change);
-            if (pendingBytes > MAX_PENDING_BYTES) {
+            if (pendingBytes > NetChanges.MAX_BYTES) {
                 pending.values().forEach(this::writeRows);
                 pendingBytes = 0;
             }
         }
     }
 
+    private ViewTable tableOf(String view, Schema schema) {
+        String name = positions.tableOf(view);
+        Map<String, String> types = storedTypes.computeIfAbsent(view, unused -> ColumnChanges.typesOf(session, name));
+        return new ViewTable(session, name, new TableShape(schema).storedAs(types));
+    }
+
     private void writeRows(Pending view) {
-        write(view.newest().view(), () -> {
+        writeOrReload(
+                view.newest().view(), () -> view.table().apply(view.changes().take()));
+    }
+
+    private void writeRowsAndPosition(Pending view) {
+        writeRows(view);
+        writeOrReload(view.newest().view(), () -> positions.advance(view.newest()));
+    }
+
+    /** The work says false if the table is not as the sink left it. */
+    private void writeOrReload(String view, BooleanSupplier work) {
+        write(view, () -> {
             boolean applied;
             try {
-                applied = view.table().apply(view.changes().take());
+                applied = work.getAsBoolean();
             } catch (LockstepException e) {
                 throw PostgresSinkErrors.showsDrift(e) ? reload(view) : e;
             }
@@ -185,16 +230,8 @@ final class TableSink implements Sink {
         });
     }
 
-    private void writeRowsAndPosition(Pending view) {
-        writeRows(view);
-        if (!forView(view.newest().view(), () -> positions.advance(view.newest()))) {
-            throw reload(view);
-        }
-    }
-
     /** Drops the transaction and the view's position. The error leads to a new connection, which is sent the view whole. */
-    private LockstepException reload(Pending drifted) {
-        String view = drifted.newest().view();
+    private LockstepException reload(String view) {
         session.rollback();
         token.hold();
         positions.markForReload(view);
@@ -206,7 +243,7 @@ final class TableSink implements Sink {
     public void fail(String view, LockstepException cause) {
         writePending(view);
         write(view, () -> {
-            if (cause.code() == ErrorCode.SINK_VIEW_FAILED) {
+            if (cause.code() == ErrorCode.SINK_VIEW_FAILED && !TableAlteration.isOnlyBlocked(cause)) {
                 // The deltas hold the row that was refused, but the newest revision may not.
                 positions.markForReload(view);
             }

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.type.Schema;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 
 /** The statements on one view's table. A change touches a row only if it is exactly what the view had before. */
@@ -16,8 +18,15 @@ final class ViewTable {
     private final String name;
     private final TableShape shape;
     private final RowText text;
+    private final RowText textBefore;
 
     ViewTable(SinkSession session, String name, TableShape shape) {
+        this(session, name, shape, shape.schema());
+    }
+
+    /** @param before the columns of each change's old row */
+    ViewTable(SinkSession session, String name, TableShape shape, Schema before) {
+        this.textBefore = new RowText(before);
         this.session = session;
         this.name = name;
         this.shape = shape;
@@ -58,22 +67,24 @@ final class ViewTable {
 
     /** Fills the empty table, and gives the number of rows that it took. */
     long load(Changes rows) {
+        Optional<String> indexing = dropOtherIndex();
+        long loaded = copy(rows);
+        indexing.ifPresent(session::update);
+        return loaded;
+    }
+
+    /** Drops the sink's index unless it suits this shape, and then gives the statement that makes the right one. */
+    Optional<String> dropOtherIndex() {
         // The name tells an index for another key, and that of a table that once had this one's name.
         long table = session.query("SELECT to_regclass(?)::oid", row -> row.getLong(1), name)
                 .get(0);
-        String creation = shape.indexed()
-                .map(indexed -> " ON " + name + " (" + indexed + ")")
-                .orElse("");
-        String index = Identifiers.OWN_PREFIX + table + "_" + Identifiers.hash(creation);
-        boolean isIndexed = ownIndexes().equals(List.of(index));
-        if (!isIndexed) {
-            dropIndex();
+        Optional<String> target = shape.indexed().map(indexed -> " ON " + name + " (" + indexed + ")");
+        String index = Identifiers.OWN_PREFIX + table + "_" + Identifiers.hash(target.orElse(""));
+        if (ownIndexes().equals(List.of(index))) {
+            return Optional.empty();
         }
-        long loaded = copy(rows);
-        if (!creation.isEmpty() && !isIndexed) {
-            session.update((shape.hasPlainKey() ? "CREATE UNIQUE INDEX " : "CREATE INDEX ") + index + creation);
-        }
-        return loaded;
+        dropIndex();
+        return target.map(on -> (shape.hasPlainKey() ? "CREATE UNIQUE INDEX " : "CREATE INDEX ") + index + on);
     }
 
     private List<String> ownIndexes() {
@@ -136,7 +147,7 @@ final class ViewTable {
     private List<Object> copiesAndOldRows(List<Change> changes) {
         List<Object> parameters = new ArrayList<>();
         parameters.add(changes.stream().mapToLong(Change::copies).toArray());
-        parameters.addAll(text.byColumn(
+        parameters.addAll(textBefore.byColumn(
                 changes.stream().map(change -> requireNonNull(change.before())).toList()));
         return parameters;
     }

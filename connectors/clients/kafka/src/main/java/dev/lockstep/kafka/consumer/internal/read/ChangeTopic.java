@@ -1,6 +1,7 @@
 package dev.lockstep.kafka.consumer.internal.read;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.delivery.ChangeBuffer;
@@ -8,6 +9,7 @@ import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Consolidator;
 import dev.lockstep.format.internal.output.ArrowChanges;
+import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Column;
@@ -32,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The changes of one view between offsets. They are sorted on disk where they do not fit in memory. */
 public final class ChangeTopic {
-    private static final Path SCRATCH = Path.of(System.getProperty("java.io.tmpdir"));
+    static final Path SCRATCH = Path.of(System.getProperty("java.io.tmpdir"));
     private static final long SORT_BYTES = 16 << 20;
 
     /** Sorting these puts the records of each Kafka key together, in the order of their writing. */
@@ -56,6 +58,22 @@ public final class ChangeTopic {
 
     public static Consolidator consolidator(Schema schema) {
         return new Consolidator(schema, SCRATCH, SORT_BYTES);
+    }
+
+    /**
+     * The same changes with each {@code before} in other columns. One that has no equal there stays as it is, and the chain
+     * digest then shows that.
+     */
+    public static Changes carryingBefores(Changes changes, ColumnChange step) {
+        return () -> {
+            Change change = changes.next();
+            return change == null || change.before() == null
+                    ? change
+                    : new Change(
+                            requireNonNullElse(step.carry(change.before()), change.before()),
+                            change.after(),
+                            change.copies());
+        };
     }
 
     /** Whether any committed record lies before these offsets. */

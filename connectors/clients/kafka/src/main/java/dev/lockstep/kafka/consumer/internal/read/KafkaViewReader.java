@@ -9,7 +9,6 @@ import dev.lockstep.format.ViewReader;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.delivery.ChangeBuffer;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.format.internal.delta.StoredManifest;
@@ -59,7 +58,7 @@ public final class KafkaViewReader implements ViewReader {
     private @Nullable Position cursor;
 
     private @Nullable TopicManifest latest;
-    private @Nullable ChangeBuffer given;
+    private @Nullable VerifiedDelta given;
 
     public KafkaViewReader(TopicAddress address, String view, ConnectorOptions options) {
         this.view = view;
@@ -185,7 +184,7 @@ public final class KafkaViewReader implements ViewReader {
             return new Next.Reset(
                     Next.Reason.COLLECTED, "the topic does not hold the next revision's records as they were sent");
         }
-        given = delta.buffer();
+        given = delta;
         cursor = delta.manifest().position();
         return delta;
     }
@@ -206,7 +205,7 @@ public final class KafkaViewReader implements ViewReader {
             return reset(Next.Reason.REBUILT, "the view has been rebuilt");
         }
         long ahead = found.revision() - after.revision();
-        if (ahead > 1 || (ahead == 1 && manifest.follows() == null)) {
+        if (ahead > 1 || (ahead == 1 && manifest.chainBefore() == null)) {
             return reset(
                     Next.Reason.COLLECTED, "the delta after revision " + after.revision() + " is not in the topic");
         }
@@ -268,7 +267,8 @@ public final class KafkaViewReader implements ViewReader {
 
     private void release() {
         if (given != null) {
-            given.close();
+            given.buffer().close();
+            given.typedBuffer().close();
             given = null;
         }
     }

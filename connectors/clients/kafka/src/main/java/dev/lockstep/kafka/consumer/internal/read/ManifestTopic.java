@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.kafka.consumer.internal.wire.ManifestJson;
 import dev.lockstep.kafka.consumer.internal.wire.TopicManifest;
 import java.time.Duration;
-import java.util.Objects;
+import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +67,7 @@ public final class ManifestTopic {
         }
     }
 
-    /** The first revision that is left since the view was last sent whole. */
+    /** The first revision that is left of the chain that leads to the last one. */
     Entry firstBefore(Entry last) {
         seek(0);
         for (Entry entry = next(last.offset()); entry != null; entry = next(last.offset())) {
@@ -76,11 +76,15 @@ public final class ManifestTopic {
                     && manifest.revision()
                             .view()
                             .equals(requireNonNull(last.manifest().revision()).view())
-                    && Objects.equals(manifest.layout(), last.manifest().layout())) {
+                    && originOf(entry).equals(originOf(last))) {
                 return entry;
             }
         }
         return last;
+    }
+
+    private static List<Long> originOf(Entry revision) {
+        return requireNonNull(revision.manifest().layout()).origin();
     }
 
     /** Returns once another manifest is fetched, or after the wait. The topic must have been sought. */

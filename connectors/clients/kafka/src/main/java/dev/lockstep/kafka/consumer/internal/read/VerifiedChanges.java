@@ -9,12 +9,18 @@ import dev.lockstep.format.internal.delivery.SchemaColumns;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.format.internal.delivery.ViewManifest;
+import dev.lockstep.format.internal.delta.Change;
+import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.delta.ColumnChangeDelta;
 import dev.lockstep.format.internal.delta.DeltaDigester;
 import dev.lockstep.format.internal.delta.Digest;
+import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.delta.Totals;
+import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.kafka.consumer.internal.wire.ChangeTopicLayout;
 import dev.lockstep.kafka.consumer.internal.wire.ManifestJson;
 import dev.lockstep.kafka.consumer.internal.wire.TopicManifest;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -38,15 +44,73 @@ record VerifiedChanges(String view, ChangeTopic topic) {
     Optional<VerifiedDelta> delta(ManifestTopic.Entry entry) {
         TopicManifest sent = entry.manifest();
         ChangeTopicLayout layout = requireNonNull(sent.layout());
-        ViewManifest manifest = manifestOf(entry);
-        Totals previous = new Totals(0, 0, Digest.ZERO, ManifestJson.digest(requireNonNull(sent.follows())));
-        return checked(() -> topic.net(layout, sent.start(), sent.end()), changes -> {
-                    Totals totals = changes.bytes() == 0
-                            ? previous
-                            : DeltaDigester.of(changes.read()).applyTo(previous, manifest.revision());
-                    return totals.chain().equals(manifest.stored().totals().chain());
-                })
-                .map(changes -> new VerifiedDelta(manifest, new SchemaColumns(layout.schema()), changes));
+        SchemaColumns columns = new SchemaColumns(layout.schema());
+        if (sent.previous() == null) {
+            return checked(() -> topic.net(layout, sent.start(), sent.end()), changes -> links(sent, changes, true))
+                    .map(changes -> new VerifiedDelta(manifestOf(entry), columns, changes));
+        }
+        ColumnChange change = new ColumnChange(sent.previous().schema(), layout.schema());
+        if (sent.start().equals(layout.base())) {
+            return deltaOfResentRows(entry, change);
+        }
+        return checked(() -> netInBothColumns(sent, change), changes -> links(sent, changes, change.keepsEncoding()))
+                .map(changes -> new VerifiedDelta(manifestOf(entry), columns, changes, Optional.of(change), changes));
+    }
+
+    /** Whether the changes lead from the chain before to the manifest's. */
+    private static boolean links(TopicManifest sent, ChangeBuffer changes, boolean keepsEncoding) {
+        StoredManifest revision = requireNonNull(sent.revision());
+        Totals previous = new Totals(0, 0, Digest.ZERO, ManifestJson.digest(requireNonNull(sent.chainBefore())));
+        Totals totals = changes.bytes() == 0 && keepsEncoding
+                ? previous
+                : DeltaDigester.of(changes.read()).applyTo(previous, revision.revision());
+        return totals.chain().equals(revision.totals().chain());
+    }
+
+    /** The records are read in the new columns, and each old row is then given the old ones back. */
+    private ChangeBuffer netInBothColumns(TopicManifest sent, ColumnChange change) {
+        ColumnChange back = new ColumnChange(change.to(), change.from());
+        try (ChangeBuffer net = topic.net(requireNonNull(sent.layout()), sent.start(), sent.end())) {
+            return ChangeBuffer.of(ChangeTopic.carryingBefores(net.read(), back), ChangeTopic.SCRATCH);
+        }
+    }
+
+    /** The topic has the deletion of every old row and then every new row, and the delta is their difference. */
+    private Optional<VerifiedDelta> deltaOfResentRows(ManifestTopic.Entry entry, ColumnChange change) {
+        TopicManifest sent = entry.manifest();
+        ChangeTopicLayout old = requireNonNull(sent.layout()).withColumns(change.from(), sent.start());
+        List<Long> from = requireNonNull(sent.previous()).end();
+        try (ChangeBuffer deletions = checked(() -> topic.net(old, from, sent.start()), any -> true)
+                        .orElse(null);
+                VerifiedRevision rows = revision(entry).orElse(null)) {
+            if (deletions == null || rows == null) {
+                return Optional.empty();
+            }
+            return checked(
+                            () -> difference(change, deletions, rows),
+                            changes -> links(sent, changes, change.keepsEncoding()))
+                    .map(changes -> new VerifiedDelta(
+                            rows.manifest(),
+                            rows.columns(),
+                            changes,
+                            Optional.of(change),
+                            difference(change.typed(), deletions, rows)));
+        }
+    }
+
+    private static ChangeBuffer difference(ColumnChange change, ChangeBuffer deletions, VerifiedRevision rows) {
+        Changes deleted = deletions.read();
+        Changes oldRows = () -> {
+            Change deletion = deleted.next();
+            while (deletion != null && deletion.before() == null) {
+                deletion = deleted.next();
+            }
+            return deletion == null ? null : new Change(null, deletion.before(), deletion.copies());
+        };
+        try (Changes delta =
+                new ColumnChangeDelta(change, oldRows, rows.buffer().read(), ChangeTopic.SCRATCH)) {
+            return ChangeBuffer.of(delta, ChangeTopic.SCRATCH);
+        }
     }
 
     private ViewManifest manifestOf(ManifestTopic.Entry entry) {

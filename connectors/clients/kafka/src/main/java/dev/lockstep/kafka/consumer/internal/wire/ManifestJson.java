@@ -1,6 +1,7 @@
 package dev.lockstep.kafka.consumer.internal.wire;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.lockstep.format.Position;
 import dev.lockstep.format.Repair;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -10,6 +11,7 @@ import dev.lockstep.format.internal.delta.Digest;
 import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.output.JsonLines;
+import dev.lockstep.format.internal.output.SchemaJson;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
@@ -48,6 +50,9 @@ public final class ManifestJson {
             if (manifest.layout() != null) {
                 write(json, manifest.layout());
             }
+            if (manifest.previous() != null) {
+                write(json, manifest.previous());
+            }
             if (manifest.failure() != null) {
                 write(json, manifest.failure());
             }
@@ -68,6 +73,7 @@ public final class ManifestJson {
                 offsets(json, "end"),
                 json.has("revision") ? revision(json) : null,
                 json.textOrNull("follows"),
+                json.has("previous") ? previous(json.object("previous")) : null,
                 json.has("error") ? failure(json.object("error")) : null);
     }
 
@@ -133,39 +139,38 @@ public final class ManifestJson {
 
     private static void write(JsonGenerator json, ChangeTopicLayout layout) throws IOException {
         write(json, "base", layout.base());
+        if (!layout.origin().equals(layout.base())) {
+            write(json, "origin", layout.origin());
+        }
         json.writeStringField("encoding", layout.encoding().label());
-        json.writeArrayFieldStart("columns");
-        for (Column column : layout.schema().columns()) {
-            json.writeStartObject();
-            json.writeStringField("name", column.name());
-            json.writeBooleanField("nullable", column.nullable());
-            write(json, column.type());
-            json.writeEndObject();
-        }
-        json.writeEndArray();
-        if (layout.schema().key().isPresent()) {
-            write(json, "key", layout.schema().key().get());
-        }
-    }
-
-    private static void write(JsonGenerator json, Type type) throws IOException {
-        json.writeStringField("type", type.name());
-        json.writeStringField("kind", lowerCase(type.kind()));
-        if (type.kind() == Kind.ARRAY) {
-            json.writeObjectFieldStart("element");
-            write(json, type.element());
-            json.writeEndObject();
-        } else if (type.kind() == Kind.ENUM) {
-            json.writeFieldName("labels");
-            json.writeArray(
-                    type.labels().toArray(String[]::new), 0, type.labels().size());
-        } else if (type.precision() != Type.UNLIMITED) {
-            json.writeNumberField("precision", type.precision());
-            json.writeNumberField("scale", type.scale());
-        }
+        SchemaJson.write(json, layout.schema());
     }
 
     private static ChangeTopicLayout layout(JsonTree json) {
+        return new ChangeTopicLayout(
+                constant(RecordFormat.class, json.text("encoding")),
+                schema(json),
+                offsets(json, "base"),
+                offsets(json, json.has("origin") ? "origin" : "base"));
+    }
+
+    private static void write(JsonGenerator json, TopicManifest.Previous previous) throws IOException {
+        json.writeObjectFieldStart("previous");
+        json.writeStringField("identity", previous.position().identity().toString());
+        json.writeNumberField("revision", previous.position().revision());
+        json.writeStringField("chain", previous.position().chain());
+        write(json, "end", previous.end());
+        SchemaJson.write(json, previous.schema());
+        json.writeEndObject();
+    }
+
+    private static TopicManifest.Previous previous(JsonTree json) {
+        Position position =
+                new Position(UUID.fromString(json.text("identity")), json.number("revision"), json.text("chain"), "");
+        return new TopicManifest.Previous(position, schema(json), offsets(json, "end"));
+    }
+
+    private static Schema schema(JsonTree json) {
         List<Column> columns = json.list("columns", JsonTree.class).stream()
                 .map(column ->
                         new Column(column.text("name"), type(column), Boolean.parseBoolean(column.text("nullable"))))
@@ -175,8 +180,7 @@ public final class ManifestJson {
                         .map(Integer::valueOf)
                         .toList())
                 : Optional.empty();
-        return new ChangeTopicLayout(
-                constant(RecordFormat.class, json.text("encoding")), new Schema(columns, key), offsets(json, "base"));
+        return new Schema(columns, key);
     }
 
     private static Type type(JsonTree column) {
