@@ -116,11 +116,9 @@ class DoctorTest {
                 "database.password=sesame",
                 "table.ignore.builtin=true",
                 "queue.provider.type=other",
-                "message.prefix.include.list=.*",
-                "max.batch.size=many",
-                "max.queue.size=1"
+                "message.prefix.include.list=.*"
             })
-    void aDebeziumPropertyThatWouldBreakAPromiseOrTheConnectorIsRefused(String property) throws IOException {
+    void aDebeziumPropertyThatDoesMoreThanTuneIsRefused(String property) throws IOException {
         Cli cli = new Cli(folder).withFlow("CREATE MATERIALIZED VIEW v AS SELECT 1 AS n");
         Path file = Files.writeString(folder.resolve("debezium.properties"), property);
 

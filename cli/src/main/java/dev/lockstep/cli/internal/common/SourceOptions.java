@@ -21,7 +21,7 @@ public final class SourceOptions {
             names = "--debezium",
             paramLabel = "NAME=VALUE",
             description =
-                    "A property for the Debezium connector that follows a database, or of the one that wrote a file or topics. It can be repeated.")
+                    "A property for the Debezium connector that follows MySQL or MariaDB, or of the one that wrote a file or topics. It can be repeated.")
     public Map<String, String> debezium = new LinkedHashMap<>();
 
     @Option(

@@ -20,11 +20,10 @@ final class LibraryRecords {
 
     /**
      * These warn in every healthy run: of the interrupt and the closed socket by which Lockstep stops Debezium, and of
-     * a table filter, keys and topic names that Lockstep does not use. Their real failures reach the log as the source's
+     * a table filter and topic names that Lockstep does not use. Their real failures reach the log as the source's
      * own.
      */
     static final List<String> FALSE_ALARMS = List.of(
-            "io.debezium.connector.postgresql.connection.pgoutput.PgOutputMessageDecoder",
             "io.debezium.embedded.async.AsyncEmbeddedEngine",
             "io.debezium.pipeline.ErrorHandler",
             "io.debezium.relational.RelationalDatabaseSchema",

@@ -23,8 +23,8 @@ class LibraryLogsTest {
             Logger library = LoggerFactory.getLogger("org.example.Driver");
             library.info("Connecting");
             LoggerFactory.getLogger("io.debezium.pipeline.ErrorHandler").error("Producer failure");
-            LoggerFactory.getLogger("io.debezium.connector.postgresql.connection.pgoutput.PgOutputMessageDecoder")
-                    .warn("Primary keys are not defined for table '{}'", "t");
+            LoggerFactory.getLogger("io.debezium.relational.RelationalDatabaseSchema")
+                    .warn("No table is included by '{}'", "t");
             for (int attempt = 0; attempt < 3; attempt++) {
                 library.warn("Login {} was refused", secret, new SQLException(secret, new IOException(secret)));
             }
