@@ -139,20 +139,22 @@ public final class RevisionWriter implements AutoCloseable {
     }
 
     /**
-     * Adds the delta of a {@linkplain ViewDescriptor#conversionAt conversion}, unless it comes again.
+     * Starts the delta of a {@linkplain ViewDescriptor#conversionAt conversion}. One that comes again is passed over.
      *
      * @param newRows all rows of the revision, as insertions in order
      */
-    public void appendConverted(long revision, Changes newRows) {
-        if (revision <= totals().lastChanged()) {
-            return;
-        }
-        ColumnChange conversion = view.conversionAt(revision).orElseThrow();
+    public ConversionWriter beginConversion(long revision, Changes newRows) {
+        ColumnChangeDelta delta =
+                new ColumnChangeDelta(view.conversionAt(revision).orElseThrow(), imageResources.scratch());
         deltas.flush();
-        try (Changes oldRows = rows(revision - 1);
-                ColumnChangeDelta delta =
-                        new ColumnChangeDelta(conversion, oldRows, newRows, imageResources.scratch())) {
-            assembler.appendConverted(revision, delta);
+        return new ConversionWriter(
+                rows(revision - 1), newRows, delta, whole -> assembler.appendConverted(revision, whole));
+    }
+
+    /** The same in one step. */
+    public void appendConverted(long revision, Changes newRows) {
+        try (ConversionWriter conversion = beginConversion(revision, newRows)) {
+            while (!conversion.writeSome(Integer.MAX_VALUE)) {}
         }
     }
 

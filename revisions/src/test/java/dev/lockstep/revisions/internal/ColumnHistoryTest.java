@@ -151,7 +151,9 @@ class ColumnHistoryTest {
         try (Consolidator rows = new Consolidator(state.schema(), folder, 1 << 20)) {
             state.encoded().forEach(row -> rows.add(row, 1));
             if (listing.view().conversionAt(revision).isPresent()) {
-                writer.appendConverted(revision, rows.delta());
+                try (ConversionWriter conversion = writer.beginConversion(revision, rows.delta())) {
+                    while (!conversion.writeSome(3)) {}
+                }
                 return;
             }
             if (revision > 0) {

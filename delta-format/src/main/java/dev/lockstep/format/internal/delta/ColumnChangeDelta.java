@@ -27,24 +27,35 @@ public final class ColumnChangeDelta implements Changes {
     private final ColumnChange change;
     private final RowKeys oldKeys;
     private final RowKeys newKeys;
+    private final Sorter carried;
     private final Sorter differences;
-    private final WeightedRow.Sorted ordered;
     private Digest result = Digest.ZERO;
+    private WeightedRow.@Nullable Sorted carriedInOrder;
+    private @Nullable WeightedRow nextCarried;
+    private WeightedRow.@Nullable Sorted ordered;
     private @Nullable WeightedRow upcoming;
 
-    /** Reads both streams, each of insertions in its own order, to their end. It spills into {@code scratch}. */
-    public ColumnChangeDelta(ColumnChange change, Changes oldRows, Changes newRows, Path scratch) {
+    /** Give it all old rows, then all new rows, and then read it. It spills into {@code scratch}. */
+    public ColumnChangeDelta(ColumnChange change, Path scratch) {
         this.change = change;
         this.oldKeys = new RowKeys(change.from());
         this.newKeys = new RowKeys(change.to());
+        this.carried = new Sorter(scratch);
         this.differences = new Sorter(scratch);
-        try (Sorter carried = new Sorter(scratch)) {
-            carryAll(oldRows, carried);
-            compare(carried.sorted(), newRows);
-            ordered = differences.sorted();
-            upcoming = ordered.next();
+    }
+
+    /** Reads both streams of insertions to their end. The new rows must be in order. */
+    public ColumnChangeDelta(ColumnChange change, Changes oldRows, Changes newRows, Path scratch) {
+        this(change, scratch);
+        try {
+            for (Change row = oldRows.next(); row != null; row = oldRows.next()) {
+                addOld(row);
+            }
+            for (Change row = newRows.next(); row != null; row = newRows.next()) {
+                addNew(row);
+            }
         } catch (RuntimeException e) {
-            differences.close();
+            close();
             throw e;
         }
     }
@@ -70,40 +81,46 @@ public final class ColumnChangeDelta implements Changes {
         return result;
     }
 
-    /** Sorts each old row to the place of its equal in the new columns. One that has none is removed. */
-    private void carryAll(Changes oldRows, Sorter carried) {
-        for (Change old = oldRows.next(); old != null; old = oldRows.next()) {
-            byte[] row = requireNonNull(old.after());
-            byte[] same = change.carry(row);
-            if (same == null) {
-                remove(row, old.copies());
-            } else {
-                carried.add(placeOf(same), row, old.copies());
-            }
+    /** Sorts an old row to the place of its equal in the new columns. One that has none is removed. */
+    public void addOld(Change insertion) {
+        byte[] row = requireNonNull(insertion.after());
+        byte[] same = change.carry(row);
+        if (same == null) {
+            remove(row, insertion.copies());
+        } else {
+            carried.add(placeOf(newKeys.of(same), same), row, insertion.copies());
         }
     }
 
-    private byte[] placeOf(byte[] newRow) {
-        return new ByteSink().putRaw(newKeys.of(newRow)).putRaw(newRow).take();
+    /** Takes the new rows in their order. */
+    public void addNew(Change insertion) {
+        byte[] row = requireNonNull(insertion.after());
+        byte[] key = newKeys.of(row);
+        result = result.plus(Digest.of(row).times(insertion.copies()));
+        addDifference(NEW_ORDER, key, row, passCarried(placeOf(key, row), insertion.copies()));
     }
 
-    private void compare(WeightedRow.Sorted carried, Changes newRows) {
-        WeightedRow old = carried.next();
-        for (Change next = newRows.next(); next != null; next = newRows.next()) {
-            byte[] row = requireNonNull(next.after());
-            byte[] place = placeOf(row);
-            long unmatched = next.copies();
-            result = result.plus(Digest.of(row).times(unmatched));
-            for (; old != null && Arrays.compareUnsigned(old.key, place) <= 0; old = carried.next()) {
-                long kept = Arrays.equals(old.key, place) ? Math.min(old.weight, unmatched) : 0;
-                unmatched -= kept;
-                remove(old.row, old.weight - kept);
-            }
-            addDifference(NEW_ORDER, newKeys.of(row), row, unmatched);
+    private static byte[] placeOf(byte[] key, byte[] row) {
+        return new ByteSink().putRaw(key).putRaw(row).take();
+    }
+
+    /**
+     * Removes the old rows up to a place, or to their end, but keeps so many copies of the one at that place. Gives how many of
+     * those were missing.
+     */
+    private long passCarried(byte @Nullable [] place, long copies) {
+        if (carriedInOrder == null) {
+            carriedInOrder = carried.sorted();
+            nextCarried = carriedInOrder.next();
         }
-        for (; old != null; old = carried.next()) {
-            remove(old.row, old.weight);
+        long missing = copies;
+        while (nextCarried != null && (place == null || Arrays.compareUnsigned(nextCarried.key, place) <= 0)) {
+            long kept = Arrays.equals(nextCarried.key, place) ? Math.min(nextCarried.weight, missing) : 0;
+            missing -= kept;
+            remove(nextCarried.row, nextCarried.weight - kept);
+            nextCarried = carriedInOrder.next();
         }
+        return missing;
     }
 
     private void remove(byte[] oldRow, long copies) {
@@ -128,6 +145,12 @@ public final class ColumnChangeDelta implements Changes {
 
     @Override
     public @Nullable Change next() {
+        if (ordered == null) {
+            passCarried(null, 0);
+            carried.close();
+            ordered = differences.sorted();
+            upcoming = ordered.next();
+        }
         WeightedRow first = upcoming;
         if (first == null) {
             return null;
@@ -150,7 +173,9 @@ public final class ColumnChangeDelta implements Changes {
 
     @Override
     public void close() {
-        differences.close();
+        try (carried) {
+            differences.close();
+        }
     }
 
     /** Sorts rows by keys that are given with them. */

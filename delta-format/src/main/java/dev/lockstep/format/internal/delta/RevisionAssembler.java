@@ -49,6 +49,9 @@ public final class RevisionAssembler {
 
     /** Adds the delta of a revision that encodes the rows anew. It is stored even if it is empty, since their digest may change. */
     public void appendConverted(long revision, ColumnChangeDelta changes) {
+        if (revision <= totals.lastChanged()) {
+            return;
+        }
         OpenDelta delta = begin(revision);
         for (Change change = changes.next(); change != null; change = changes.next()) {
             delta.add(change);

@@ -10,7 +10,7 @@ public interface DeltaOutput extends AutoCloseable {
     /**
      * Comes before the changes of a revision that has new columns. Until its commit, each {@code before} is in the old ones.
      */
-    default void changeColumns(ColumnChange change) throws IOException {}
+    void changeColumns(ColumnChange change) throws IOException;
 
     void change(long revision, byte @Nullable [] before, byte @Nullable [] after) throws IOException;
 

@@ -12,6 +12,7 @@ import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.delta.Totals;
 import dev.lockstep.format.internal.output.DeltaOutput;
+import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
@@ -168,6 +169,11 @@ class FollowersTest {
 
     private DeltaOutput output(Runnable atCommit) {
         return new DeltaOutput() {
+            @Override
+            public void changeColumns(ColumnChange change) {
+                throw new AssertionError("the view keeps its columns");
+            }
+
             @Override
             public void change(long revision, byte @Nullable [] before, byte @Nullable [] after) {
                 seen.add("+");
