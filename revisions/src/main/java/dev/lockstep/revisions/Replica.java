@@ -36,7 +36,8 @@ public final class Replica {
     /** The caller closes the reader. */
     public Replica(ViewReader reader) {
         follower = new ViewFollower(
-                reader, "", ViewFollower.Start.NEWEST, ViewFollower.Handler.of(this::load, this::apply));
+                        reader, "", ViewFollower.Start.NEWEST, ViewFollower.Handler.of(this::load, this::apply))
+                .deferringTypedDeltas();
     }
 
     /**

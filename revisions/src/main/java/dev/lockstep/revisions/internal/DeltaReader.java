@@ -15,6 +15,7 @@ import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.format.internal.type.Schema;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,7 +101,7 @@ public final class DeltaReader implements Changes {
         try {
             seek(revision);
             if (typedScratch != null && firstRows == null) {
-                view.typedDelta(revision, typedScratch).ifPresent(this::giveInstead);
+                view.typedDelta(revision, typedScratch).map(Supplier::get).ifPresent(this::giveInstead);
             }
             return true;
         } catch (LockstepException e) {

@@ -13,7 +13,6 @@ import dev.lockstep.format.internal.delivery.ChangeBuffer;
 import dev.lockstep.format.internal.delivery.SchemaColumns;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.ViewManifest;
-import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.row.ColumnChange;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -75,9 +74,17 @@ public final class FileViewReader implements ViewReader {
 
     @Override
     public Next next(Position after, Duration wait) {
+        return next(after, wait, false);
+    }
+
+    /**
+     * @param defersTyped whether a {@linkplain VerifiedDelta#typedBuffer typed delta} is computed only if it is read. That saves
+     *     a pass over the whole view, but the read can then find that retention has taken the revision before.
+     */
+    public Next next(Position after, Duration wait, boolean defersTyped) {
         return await(wait, next -> !(next instanceof Next.Pending), () -> {
             try {
-                return look(after);
+                return look(after, defersTyped);
             } catch (LockstepException e) {
                 forget();
                 return answerFor(e);
@@ -95,7 +102,7 @@ public final class FileViewReader implements ViewReader {
         };
     }
 
-    private Next look(Position after) {
+    private Next look(Position after, boolean defersTyped) {
         release();
         if (cursor == null || !cursor.position().equals(after)) {
             forget();
@@ -117,8 +124,12 @@ public final class FileViewReader implements ViewReader {
         Optional<ColumnChange> change = at.deltas().columnChange();
         SchemaColumns columns =
                 change.isPresent() ? new SchemaColumns(change.get().to()) : at.columns();
-        try (Changes typed = at.view().typedDelta(manifest.revision(), scratch).orElse(null)) {
-            givenTyped = typed == null ? null : ChangeBuffer.of(typed, scratch);
+        givenTyped = at.view()
+                .typedDelta(manifest.revision(), scratch)
+                .map(typed -> ChangeBuffer.deferring(typed, scratch))
+                .orElse(null);
+        if (givenTyped != null && !defersTyped) {
+            givenTyped.fill();
         }
         cursor = new Cursor(at.view(), at.deltas(), columns, manifest.position());
         return new VerifiedDelta(manifest, columns, given, change, requireNonNullElse(givenTyped, given));

@@ -14,6 +14,7 @@ import dev.lockstep.format.internal.delta.ColumnChangeDelta;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
+import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.format.internal.row.KeySpans;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -149,11 +150,12 @@ public final class PublishedView {
         return open(revision, () -> KeyRangeRows.open(files, descriptor(), revision, head.totals(), keys, scratch));
     }
 
-    /** See {@link ColumnChangeDelta#typed}. */
-    Optional<Changes> typedDelta(long revision, Path scratch) {
+    /** Opens a revision's delta for a {@linkplain ColumnChange#typed typed} consumer, if that is not the stored one. */
+    Optional<Supplier<Changes>> typedDelta(long revision, Path scratch) {
         return descriptor()
                 .columnChangeAt(revision)
-                .flatMap(change -> ColumnChangeDelta.typed(change, revision, each -> rows(each, scratch), scratch));
+                .filter(ColumnChange::changesMoreIfTyped)
+                .map(change -> () -> ColumnChangeDelta.typed(change, revision, each -> rows(each, scratch), scratch));
     }
 
     /** A revision with its manifest, read whole and checked. */

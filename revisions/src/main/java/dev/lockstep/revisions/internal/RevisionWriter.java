@@ -271,9 +271,10 @@ public final class RevisionWriter implements AutoCloseable {
     /** The delta of a revision that changes the columns, as a {@linkplain ColumnChange#typed typed} consumer needs it. */
     public Changes typedDelta(long revision) {
         deltas.flush();
-        return ColumnChangeDelta.typed(
-                        view.columnChangeAt(revision).orElseThrow(), revision, this::rows, imageResources.scratch())
-                .orElseGet(() -> changes(view, view.versionOf(revision - 1), view.versionOf(revision)));
+        ColumnChange change = view.columnChangeAt(revision).orElseThrow();
+        return change.changesMoreIfTyped()
+                ? ColumnChangeDelta.typed(change, revision, this::rows, imageResources.scratch())
+                : changes(view, view.versionOf(revision - 1), view.versionOf(revision));
     }
 
     /** Records, durably, the error that keeps the view from the revision after its head. */

@@ -19,6 +19,7 @@ import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Holds changes until they are verified: in memory, and past a few megabytes in a file. It can be read many times. */
@@ -31,6 +32,7 @@ public final class ChangeBuffer implements AutoCloseable {
     private final Set<FrameReader> readers = new HashSet<>();
     private @Nullable Path file;
     private @Nullable FrameWriter writer;
+    private @Nullable Supplier<Changes> deferred;
     private long bytes;
     private long size;
     private boolean closed;
@@ -40,17 +42,40 @@ public final class ChangeBuffer implements AutoCloseable {
         this.scratch = scratch;
     }
 
-    /** Reads changes to their end. */
+    /** Reads changes to their end, and leaves them open. */
     public static ChangeBuffer of(Changes changes, Path scratch) {
         ChangeBuffer buffer = new ChangeBuffer(scratch);
+        buffer.addAll(changes);
+        return buffer;
+    }
+
+    /** A buffer that opens its changes, reads them and closes them only when it is first used. */
+    public static ChangeBuffer deferring(Supplier<Changes> changes, Path scratch) {
+        ChangeBuffer buffer = new ChangeBuffer(scratch);
+        buffer.deferred = changes;
+        return buffer;
+    }
+
+    /** Reads the changes that were deferred. */
+    public void fill() {
+        if (deferred != null) {
+            requireOpen();
+            try (Changes changes = deferred.get()) {
+                addAll(changes);
+                deferred = null;
+            }
+        }
+    }
+
+    /** A failure closes the buffer, since it then holds only some. */
+    private void addAll(Changes changes) {
         try {
             for (Change change = changes.next(); change != null; change = changes.next()) {
-                buffer.add(change);
+                add(change);
             }
-            buffer.seal();
-            return buffer;
+            seal();
         } catch (RuntimeException e) {
-            buffer.close();
+            close();
             throw e;
         }
     }
@@ -73,6 +98,7 @@ public final class ChangeBuffer implements AutoCloseable {
 
     /** The number of changes, counting each copy. */
     public long size() {
+        fill();
         return size;
     }
 
@@ -93,6 +119,7 @@ public final class ChangeBuffer implements AutoCloseable {
 
     public Changes read() {
         requireOpen();
+        fill();
         seal();
         Iterator<Change> first = held.iterator();
         FrameReader rest = file == null ? null : FrameReader.singleEntry(file, FileKind.SCRATCH);

@@ -8,7 +8,6 @@ import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.format.internal.row.RowKeys;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Optional;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -61,18 +60,14 @@ public final class ColumnChangeDelta implements Changes {
     }
 
     /**
-     * A revision's delta for a {@linkplain ColumnChange#typed typed} consumer, if that may hold more than the stored one.
+     * A revision's delta for a {@linkplain ColumnChange#typed typed} consumer.
      *
      * @param rows opens all rows of a revision
      */
-    public static Optional<Changes> typed(
-            ColumnChange change, long revision, LongFunction<Changes> rows, Path scratch) {
-        if (change.keepsKey() && change.keepsKinds()) {
-            return Optional.empty();
-        }
+    public static Changes typed(ColumnChange change, long revision, LongFunction<Changes> rows, Path scratch) {
         try (Changes before = rows.apply(revision - 1);
                 Changes after = rows.apply(revision)) {
-            return Optional.of(new ColumnChangeDelta(change.typed(), before, after, scratch));
+            return new ColumnChangeDelta(change.typed(), before, after, scratch);
         }
     }
 

@@ -59,6 +59,11 @@ public final class ColumnChange {
         return keepsKey() && everyColumn(ValueCarrier::encodesAlike);
     }
 
+    /** Whether a {@link #typed} consumer may see rows change that others do not. */
+    public boolean changesMoreIfTyped() {
+        return !keepsKey() || !keepsKinds();
+    }
+
     /** Whether the key has the same columns. */
     public boolean keepsKey() {
         return from.key().equals(to.key());

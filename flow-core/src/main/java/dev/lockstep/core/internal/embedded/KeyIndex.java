@@ -58,7 +58,8 @@ public final class KeyIndex implements AutoCloseable {
         this.host = host;
         this.reader = host.engine().reader(view);
         this.follower = new ViewFollower(
-                reader, view, ViewFollower.Start.NEWEST, ViewFollower.Handler.of(this::load, this::apply));
+                        reader, view, ViewFollower.Start.NEWEST, ViewFollower.Handler.of(this::load, this::apply))
+                .deferringTypedDeltas();
         this.rows = new Overlay(KeyValueReader.EMPTY, host.scratch(), MEMORY_BYTES);
     }
 

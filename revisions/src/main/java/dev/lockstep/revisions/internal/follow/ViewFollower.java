@@ -9,6 +9,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
+import dev.lockstep.revisions.internal.FileViewReader;
 import dev.lockstep.revisions.internal.RevisionStore;
 import java.time.Duration;
 import java.util.Optional;
@@ -72,6 +73,7 @@ public final class ViewFollower {
     private final Start start;
     private final Handler handler;
     private String view;
+    private boolean defersTyped;
     private @Nullable Position position;
 
     /**
@@ -84,6 +86,12 @@ public final class ViewFollower {
         this.view = view;
         this.start = start;
         this.handler = handler;
+    }
+
+    /** For a consumer that seldom reads a delta's {@link VerifiedDelta#changes}, which at a change of types can be all rows. */
+    public ViewFollower deferringTypedDeltas() {
+        defersTyped = true;
+        return this;
     }
 
     /** Goes on after a revision that the consumer already has. */
@@ -106,7 +114,9 @@ public final class ViewFollower {
         if (position == null) {
             return load(Optional.empty(), wait);
         }
-        Next next = reader.next(position, wait);
+        Next next = reader instanceof FileViewReader files
+                ? files.next(position, wait, defersTyped)
+                : reader.next(position, wait);
         if (next instanceof VerifiedDelta delta) {
             handler.apply(delta);
             position = delta.manifest().position();
