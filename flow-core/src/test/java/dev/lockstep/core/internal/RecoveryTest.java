@@ -218,6 +218,7 @@ class RecoveryTest {
 
     private static StoredView withSql(StoredView view, String query) {
         String sql = "CREATE MATERIALIZED VIEW " + view.name() + " AS " + query;
-        return view.with(Generation.first(view.generation().owner(), sql, StoredLocale.UNKNOWN, view.localeUse()));
+        return view.with(Generation.first(view.generation().owner(), sql, StoredLocale.UNKNOWN, view.localeUse())
+                .reading(view.inputs()));
     }
 }

@@ -12,28 +12,34 @@ import dev.lockstep.expressions.internal.Signature;
 import dev.lockstep.expressions.internal.TypePattern;
 import dev.lockstep.expressions.internal.calendar.Zone;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.type.Type;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** The expressions' part of the stored format that {@link PlanEncoding} describes. */
 final class ExpressionEncoding {
-    private ExpressionEncoding() {}
+    private final Function<Type, String> typeText;
 
-    static String of(Expression expression) {
+    ExpressionEncoding(Function<Type, String> typeText) {
+        this.typeText = typeText;
+    }
+
+    String of(Expression expression) {
         if (expression instanceof Expression.ColumnRef column) {
             return node("ColumnRef")
                     .field("index", column.index())
-                    .field("type", column.type().name())
+                    .field("type", typeText.apply(column.type()))
                     .end();
         } else if (expression instanceof Expression.Parameter parameter) {
             return node("Parameter")
                     .field("index", parameter.index())
-                    .field("type", parameter.type().name())
+                    .field("type", typeText.apply(parameter.type()))
                     .end();
         } else if (expression instanceof Expression.Failure failure) {
             return node("Failure")
                     .field("code", tag(failure.code()))
                     .field("message", failure.message())
-                    .field("type", failure.type().name())
+                    .field("type", typeText.apply(failure.type()))
                     .end();
         } else if (expression instanceof Expression.Same same) {
             return node("Same")
@@ -43,41 +49,42 @@ final class ExpressionEncoding {
         } else if (expression instanceof Expression.Literal literal) {
             return node("Literal")
                     .field("cellHex", literal.cellHex())
-                    .field("type", literal.type().name())
+                    .field("type", typeText.apply(literal.type()))
                     .end();
         } else if (expression instanceof Expression.Call call) {
             return node("Call")
                     .field("function", function(call.function()))
-                    .field("operands", list(call.operands(), ExpressionEncoding::of))
+                    .field("operands", list(call.operands(), this::of))
                     .end();
         } else if (expression instanceof Expression.Cast cast) {
             return node("Cast")
                     .field("operand", of(cast.operand()))
-                    .field("type", cast.type().name())
+                    .field("type", target(cast.type()))
                     .fieldUnless(cast.zone().equals(Zone.UTC), "zone", zone(cast.zone()))
                     .end();
         } else if (expression instanceof Expression.And and) {
-            return node("And")
-                    .field("operands", list(and.operands(), ExpressionEncoding::of))
-                    .end();
+            return node("And").field("operands", list(and.operands(), this::of)).end();
         } else if (expression instanceof Expression.Or or) {
-            return node("Or")
-                    .field("operands", list(or.operands(), ExpressionEncoding::of))
-                    .end();
+            return node("Or").field("operands", list(or.operands(), this::of)).end();
         } else if (expression instanceof Expression.IsNull isNull) {
             return node("IsNull").field("operand", of(isNull.operand())).end();
         } else if (expression instanceof Expression.Case choice) {
             return node("Case")
-                    .field("operands", list(choice.operands(), ExpressionEncoding::of))
-                    .field("type", choice.type().name())
+                    .field("operands", list(choice.operands(), this::of))
+                    .field("type", typeText.apply(choice.type()))
                     .end();
         } else if (expression instanceof Expression.Coalesce coalesce) {
             return node("Coalesce")
-                    .field("operands", list(coalesce.operands(), ExpressionEncoding::of))
-                    .field("type", coalesce.type().name())
+                    .field("operands", list(coalesce.operands(), this::of))
+                    .field("type", typeText.apply(coalesce.type()))
                     .end();
         }
         throw unencoded(expression);
+    }
+
+    /** A cast applies its type's modifiers, so they are always written. */
+    private String target(Type type) {
+        return type.equals(type.plain()) ? typeText.apply(type) : type.name();
     }
 
     /** A function is its SQL name and parameters, and then its locale unless that is neutral. */

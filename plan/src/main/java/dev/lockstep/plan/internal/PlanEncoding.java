@@ -13,6 +13,8 @@ import dev.lockstep.plan.internal.function.RegisteredFunction;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /**
  * Writes a plan as the text from which its fingerprint is computed. <b>This is a stored format.</b> A view's checkpoint
@@ -27,98 +29,131 @@ import java.util.TreeMap;
  * the format, give a new node a new tag, and write a new field only where it differs from its default.
  */
 public final class PlanEncoding {
-    private PlanEncoding() {}
+    private final boolean isStored;
+    private final Function<Type, String> typeText;
+    private final ExpressionEncoding expressions;
+
+    private PlanEncoding(boolean isStored, Function<Type, String> typeText) {
+        this.isStored = isStored;
+        this.typeText = typeText;
+        this.expressions = new ExpressionEncoding(typeText);
+    }
 
     public static String of(PlanNode plan) {
+        return new PlanEncoding(true, Type::name).encode(plan);
+    }
+
+    /**
+     * A text that is equal for two plans if they compute the same from the same cells. It is never stored. It has the labels
+     * of enums, and leaves out what no operator depends on: the columns' names, the columns that are not read, keys,
+     * nullability, and the modifiers of any type but a cast's.
+     *
+     * @param replaced gives the type to write in place of a scalar one
+     */
+    public static String shapeOf(PlanNode plan, UnaryOperator<Type> replaced) {
+        return new PlanEncoding(false, type -> {
+                    Type scalar = replaced.apply(type.scalar()).plain();
+                    return type.kind() + " " + scalar + list(scalar.labels(), label -> label.length() + ":" + label);
+                })
+                .encode(plan);
+    }
+
+    private String input(PlanNode.Scan scan) {
+        return isStored
+                ? EncodedText.relation(scan.relation())
+                : scan.relation().name() + list(scan.types(), typeText);
+    }
+
+    private String encode(PlanNode plan) {
         if (plan instanceof PlanNode.Scan scan) {
             return node("Scan")
-                    .field("relation", EncodedText.relation(scan.relation()))
+                    .field("relation", input(scan))
                     .field("columns", numbers(scan.columns()))
                     .end();
         } else if (plan instanceof PlanNode.Values values) {
             return node("Values")
-                    .field("types", list(values.types(), Type::name))
-                    .field("rows", list(values.rows(), row -> list(row, ExpressionEncoding::of)))
+                    .field("types", list(values.types(), typeText))
+                    .field("rows", list(values.rows(), row -> list(row, expressions::of)))
                     .end();
         } else if (plan instanceof PlanNode.Project project) {
             return node("Project")
-                    .field("input", of(project.input()))
-                    .field("expressions", list(project.expressions(), ExpressionEncoding::of))
+                    .field("input", encode(project.input()))
+                    .field("expressions", list(project.expressions(), expressions::of))
                     .end();
         } else if (plan instanceof PlanNode.UnionAll union) {
             return node("UnionAll")
-                    .field("inputs", list(union.inputs(), PlanEncoding::of))
-                    .field("types", list(union.types(), Type::name))
+                    .field("inputs", list(union.inputs(), this::encode))
+                    .field("types", list(union.types(), typeText))
                     .end();
         } else if (plan instanceof PlanNode.Join join) {
             return node("Join")
                     .field("kind", tag(join.kind()))
-                    .field("left", of(join.left()))
-                    .field("right", of(join.right()))
+                    .field("left", encode(join.left()))
+                    .field("right", encode(join.right()))
                     .field("keys", list(join.keys(), PlanEncoding::joinKey))
-                    .field("condition", optional(join.condition(), ExpressionEncoding::of))
+                    .field("condition", optional(join.condition(), expressions::of))
                     .end();
         } else if (plan instanceof PlanNode.Aggregate aggregate) {
             return node("Aggregate")
-                    .field("input", of(aggregate.input()))
+                    .field("input", encode(aggregate.input()))
                     .field("groupBy", numbers(aggregate.groupBy()))
                     .field("calls", list(aggregate.calls(), PlanEncoding::call))
                     .fieldUnless(aggregate.collations().isEmpty(), "collations", collations(aggregate.collations()))
                     .end();
         } else if (plan instanceof PlanNode.Recursive recursive) {
             return node("Recursive")
-                    .field("base", of(recursive.base()))
-                    .field("step", of(recursive.step()))
+                    .field("base", encode(recursive.base()))
+                    .field("step", encode(recursive.step()))
                     .field("distinct", recursive.distinct())
                     .end();
         } else if (plan instanceof PlanNode.Feedback feedback) {
             return node("Feedback")
-                    .field("types", list(feedback.types(), Type::name))
-                    .field("labels", texts(feedback.labels()))
+                    .field("types", list(feedback.types(), typeText))
+                    .fieldUnless(!isStored, "labels", texts(feedback.labels()))
                     .end();
         } else if (plan instanceof PlanNode.UserOperator operator) {
             return node("UserOperator")
-                    .field("input", of(operator.input()))
+                    .field("input", encode(operator.input()))
                     .field("function", user(operator.function()))
                     .field(
                             "partition",
                             numbers(operator.function().declaration().partition()))
-                    .field("types", list(operator.types(), Type::name))
-                    .field("lookups", list(operator.lookups(), PlanEncoding::of))
+                    .field("types", list(operator.types(), typeText))
+                    .field("lookups", list(operator.lookups(), this::encode))
                     .end();
         }
         return ofPassThrough(plan);
     }
 
-    private static String ofPassThrough(PlanNode plan) {
+    private String ofPassThrough(PlanNode plan) {
         if (plan instanceof PlanNode.Filter filter) {
             return node("Filter")
-                    .field("input", of(filter.input()))
-                    .field("condition", ExpressionEncoding.of(filter.condition()))
+                    .field("input", encode(filter.input()))
+                    .field("condition", expressions.of(filter.condition()))
                     .end();
         } else if (plan instanceof PassThrough.Shared shared) {
             return node("Shared")
-                    .field("input", of(shared.input()))
+                    .field("input", encode(shared.input()))
                     .field("number", shared.number())
                     .end();
         } else if (plan instanceof PassThrough.Unnest unnest) {
             return node("Unnest")
-                    .field("input", of(unnest.input()))
+                    .field("input", encode(unnest.input()))
                     .field("arrays", numbers(unnest.arrays()))
                     .end();
         } else if (plan instanceof PassThrough.Repeat repeat) {
             return node("Repeat")
-                    .field("input", of(repeat.input()))
+                    .field("input", encode(repeat.input()))
                     .field("times", repeat.times())
                     .end();
         } else if (plan instanceof PassThrough.Copies copies) {
             return node("Copies")
-                    .field("input", of(copies.input()))
+                    .field("input", encode(copies.input()))
                     .field("columns", numbers(copies.columns()))
                     .end();
         } else if (plan instanceof PassThrough.TopK top) {
             return node("TopK")
-                    .field("input", of(top.input()))
+                    .field("input", encode(top.input()))
                     .field("partition", numbers(top.partition()))
                     .field("order", list(top.order(), PlanEncoding::sortKey))
                     .field("count", top.count())
@@ -126,7 +161,7 @@ public final class PlanEncoding {
                     .end();
         } else if (plan instanceof PassThrough.Window window) {
             return node("Window")
-                    .field("input", of(window.input()))
+                    .field("input", encode(window.input()))
                     .field("partition", numbers(window.partition()))
                     .field("order", list(window.order(), PlanEncoding::sortKey))
                     .field("ties", list(window.ties(), PlanEncoding::sortKey))
@@ -135,15 +170,15 @@ public final class PlanEncoding {
                     .end();
         } else if (plan instanceof PassThrough.Threshold threshold) {
             return node("Threshold")
-                    .field("input", of(threshold.input()))
+                    .field("input", encode(threshold.input()))
                     .field("column", threshold.column())
                     .field("comparison", tag(threshold.comparison()))
-                    .field("source", of(threshold.source()))
-                    .field("bound", ExpressionEncoding.of(threshold.bound()))
+                    .field("source", encode(threshold.source()))
+                    .field("bound", expressions.of(threshold.bound()))
                     .end();
         } else if (plan instanceof PassThrough.Unique unique) {
             return node("Unique")
-                    .field("input", of(unique.input()))
+                    .field("input", encode(unique.input()))
                     .field("key", numbers(unique.key()))
                     .field("names", texts(unique.names()))
                     .end();

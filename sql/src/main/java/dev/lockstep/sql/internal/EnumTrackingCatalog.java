@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.type.Enums;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.plan.internal.Lists;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -17,10 +18,12 @@ import java.util.Set;
  */
 final class EnumTrackingCatalog implements Catalog {
     private final Catalog relations;
+    private final EnumSpellings spellings;
     private final Set<Type> types = new LinkedHashSet<>();
 
-    EnumTrackingCatalog(Catalog relations) {
+    EnumTrackingCatalog(Catalog relations, EnumSpellings spellings) {
         this.relations = relations;
+        this.spellings = spellings;
     }
 
     @Override
@@ -32,7 +35,9 @@ final class EnumTrackingCatalog implements Catalog {
 
     @Override
     public Optional<Type> findType(RelationName name) {
-        return Enums.find(types, name);
+        List<Type> scalars = types.stream().map(Type::scalar).toList();
+        List<Type> written = Lists.map(scalars, spellings::of);
+        return Enums.find(written, name).map(found -> scalars.get(written.indexOf(found)));
     }
 
     @Override

@@ -67,8 +67,8 @@ public record QueryStatement(QuerySyntax syntax, int parameterCount, SessionSett
         }
         StatementFunctions functions = new StatementFunctions(registry);
         StatementLocale locale = settings.localeOver(catalog);
-        BoundStatement bound =
-                BoundStatement.of(syntax, arguments, new EnumTrackingCatalog(catalog), locale, functions);
+        BoundStatement bound = BoundStatement.of(
+                syntax, arguments, new EnumTrackingCatalog(catalog, EnumSpellings.NONE), locale, functions);
         PlanNode written = locale.localized(bound.plan());
         LocaleUse use = locale.use(written, Map.of());
         Schema whole =

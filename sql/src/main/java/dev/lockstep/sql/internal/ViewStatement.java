@@ -117,16 +117,26 @@ public final class ViewStatement {
                         .allMatch(i -> definition.get(i).sameAs(other.definition.get(i)));
     }
 
+    /** Whether a word occurs in the statement, as a name or otherwise. */
+    public boolean mentions(String word) {
+        return definition.stream().anyMatch(token -> token.value().equals(word));
+    }
+
     public Query plan(Catalog catalog) {
         return plan(catalog, FunctionRegistry.NONE);
     }
 
-    /** Checks the query against a catalog and plans it, or refuses it with the place and the cause. */
     public Query plan(Catalog catalog, FunctionRegistry registry) {
+        return plan(catalog, registry, EnumSpellings.NONE);
+    }
+
+    /** Checks the query against a catalog and plans it, or refuses it with the place and the cause. */
+    public Query plan(Catalog catalog, FunctionRegistry registry, EnumSpellings enums) {
         try {
             StatementFunctions functions = new StatementFunctions(registry);
             StatementLocale locale = settings.localeOver(catalog);
-            BoundView view = BoundView.of(query, columnNames, new EnumTrackingCatalog(catalog), locale, functions);
+            BoundView view = BoundView.of(
+                    query, columnNames, new EnumTrackingCatalog(catalog, enums), enums::of, locale, functions);
             // The key comes from the query as written, so that no change to the rewrites can change it.
             Schema schema = KeyInference.schemaOf(view.plan(), view.names(), view.writtenGroupColumns());
             PlanNode written = locale.localized(view.plan());

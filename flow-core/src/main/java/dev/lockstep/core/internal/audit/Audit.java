@@ -144,7 +144,7 @@ public final class Audit implements AutoCloseable {
             return chain + "; it waits for a repair, and is not recomputed";
         }
         long version = view.descriptor().versionOf(head.revision());
-        if (!compute(view, version).yields(head.totals())) {
+        if (!compute(view.asOf(version), version).yields(head.totals())) {
             throw ErrorCode.VIEW_DIFFERS
                     .error("the stored tables give other rows")
                     .with(Fact.REVISION, head.revision());
@@ -166,7 +166,7 @@ public final class Audit implements AutoCloseable {
                         ? InputRows.ofClock(revisions.commit(version), place)
                         : rows(requireNonNull(view.bindings().get(relation.name())), version, place),
                 Backfill.Place.START)) {
-            backfill.lookUpWith(new StoredTableLookup(view));
+            backfill.lookUpWith(new StoredTableLookup(view.inputs()));
             while (!backfill.load(settings.stepSize())) {
                 progress.report(backfill.place().rowsRead(), "rows so far");
             }

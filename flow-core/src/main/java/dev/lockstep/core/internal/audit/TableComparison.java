@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +33,7 @@ final class TableComparison implements AutoCloseable {
     /** The stored rows that the source has not shown yet. */
     private final SourceRows unseen;
 
-    private final Projection toSlots;
+    private final UnaryOperator<byte[]> toSlots;
     private final Projection toColumns;
     private final RowKeys keys;
     private final boolean keyed;
@@ -45,7 +46,7 @@ final class TableComparison implements AutoCloseable {
         this.findings = findings;
         this.transaction = storage.begin(version);
         this.unseen = transaction.source(table.number());
-        this.toSlots = new Projection(table.layout().fillers());
+        this.toSlots = table.layout().toSlots();
         this.toColumns = new Projection(table.layout().slots());
         this.keys = new RowKeys(table.layout().schema());
         this.keyed = table.layout().schema().key().isPresent();

@@ -2,24 +2,85 @@ package dev.lockstep.core.internal.catalog;
 
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.plan.internal.Lists;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /** What a name in a view's plan is bound to, for the life of the view. */
 public sealed interface InputBinding {
     /**
-     * A captured table.
+     * A captured table. The view knows its columns by the names that they had at activation.
      *
-     * @param reads the names of the columns that the plan reads
+     * @param reads the present names of the columns that the plan reads
      * @param slots the slot of each column that the view knows. It is empty until the view has its basis.
+     * @param laterNames by the view's name for a column, the names that it has had since, oldest first
      */
-    record Table(int number, Set<String> reads, List<Integer> slots) implements InputBinding {
+    record Table(int number, Set<String> reads, List<Integer> slots, Map<String, List<String>> laterNames)
+            implements InputBinding {
         public Table {
             reads = Collections.unmodifiableSet(new TreeSet<>(reads));
             slots = List.copyOf(slots);
+            laterNames = Collections.unmodifiableMap(new TreeMap<>(laterNames));
+        }
+
+        Table(int number, Set<String> reads, List<Integer> slots) {
+            this(number, reads, slots, Map.of());
+        }
+
+        /** The name that one of the view's columns has in the table now, or had when it was dropped. */
+        public String presentName(String column) {
+            List<String> names = namesOf(column);
+            return names.get(names.size() - 1);
+        }
+
+        private List<String> namesOf(String column) {
+            return Lists.concat(List.of(column), laterNames.getOrDefault(column, List.of()));
+        }
+
+        /**
+         * Gives each of the view's columns the table's column of that name, so that the view equals its own SQL wherever that
+         * still runs. Without one it follows its column through a rename, or else takes the latest name that this has had.
+         *
+         * @param successors by its old name, the new name of each column that goes on
+         * @param present the names of all the table's columns now
+         */
+        Table following(List<String> columns, Map<String, String> successors, List<String> present) {
+            Map<String, List<String>> later = new TreeMap<>(laterNames);
+            Set<String> stillRead = new TreeSet<>();
+            for (String column : columns) {
+                String last = presentName(column);
+                String next = Optional.of(column)
+                        .filter(present::contains)
+                        .or(() -> Optional.ofNullable(successors.get(last)))
+                        .or(() -> namesOf(column).stream()
+                                .filter(present::contains)
+                                .reduce((older, newer) -> newer))
+                        .orElse(last);
+                if (!next.equals(last)) {
+                    later.put(column, Lists.plus(laterNames.getOrDefault(column, List.of()), next));
+                }
+                if (reads.contains(last)) {
+                    stillRead.add(next);
+                }
+            }
+            return new Table(number, stillRead, slots, later);
+        }
+
+        /** @param columns by the view's names for them */
+        Table reading(Set<String> columns) {
+            return new Table(
+                    number, columns.stream().map(this::presentName).collect(Collectors.toSet()), slots, laterNames);
+        }
+
+        Table at(List<Integer> newSlots) {
+            return new Table(number, reads, newSlots, laterNames);
         }
     }
 
@@ -29,15 +90,21 @@ public sealed interface InputBinding {
         if (this instanceof Table table) {
             out.putByte(0).putUnsigned(table.number()).putList(table.reads(), out::putString);
             out.putList(table.slots(), slot -> out.putSigned(slot));
+            out.putList(
+                    table.laterNames().entrySet(),
+                    column -> out.putString(column.getKey()).putList(column.getValue(), out::putString));
         } else if (this instanceof Parent parent) {
             out.putByte(1).putUuid(parent.identity());
         }
     }
 
-    static InputBinding read(ByteSource in) {
+    static InputBinding read(ByteSource in, int format) {
         return in.getByte() == 0
                 ? new Table(
-                        in.getCount(), Set.copyOf(in.getList(in::getString)), in.getList(() -> (int) in.getSigned()))
+                        in.getCount(),
+                        Set.copyOf(in.getList(in::getString)),
+                        in.getList(() -> (int) in.getSigned()),
+                        format < 4 ? Map.of() : in.getMap(in::getString, () -> in.getList(in::getString)))
                 : new Parent(in.getUuid());
     }
 }

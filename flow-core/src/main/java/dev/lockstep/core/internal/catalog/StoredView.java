@@ -5,14 +5,12 @@ import dev.lockstep.format.ViewState;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.catalog.Catalog;
-import dev.lockstep.format.internal.catalog.SourceLocale;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
-import dev.lockstep.format.internal.row.SchemaCodec;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.LocaleUse;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
@@ -26,24 +24,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
  * A view as the catalog keeps it. Its plan is made anew from the SQL at each start, so the planner can improve.
  *
- * @param meanings what each name in the SQL meant at activation
- * @param bindings where the rows of each relation that it reads come from
  * @param generations oldest first, and never none
  */
-public record StoredView(
-        Listing listing,
-        Map<RelationName, Relation> meanings,
-        Map<RelationName, InputBinding> bindings,
-        Optional<ScheduledFailure> ending,
-        List<Generation> generations) {
+public record StoredView(Listing listing, Optional<ScheduledFailure> ending, List<Generation> generations) {
     public StoredView {
         generations = List.copyOf(generations);
+    }
+
+    /** The view as it was at a version, with the columns and the generation that it had then. It is only for reading. */
+    public StoredView asOf(long version) {
+        ViewDescriptor now = descriptor();
+        long revision = now.revisionAt(version);
+        ViewDescriptor then = new ViewDescriptor(name(), identity(), now.schemaAt(revision), now.basis());
+        return new StoredView(
+                listing.with(then.withRepairs(now.repairs())), ending, List.of(generationAt(now.versionOf(revision))));
     }
 
     /** The newest generation. */
@@ -59,6 +60,19 @@ public record StoredView(
             }
         }
         return generations.get(0);
+    }
+
+    /** What its newest generation reads. */
+    public ViewInputs inputs() {
+        return generation().inputs();
+    }
+
+    public Map<RelationName, Relation> meanings() {
+        return inputs().meanings();
+    }
+
+    public Map<RelationName, InputBinding> bindings() {
+        return inputs().bindings();
     }
 
     public StateOwners owners() {
@@ -130,13 +144,16 @@ public record StoredView(
     }
 
     public Query queryOf(Generation generation) {
-        return statementOf(generation)
-                .plan(catalogIn(generation.locale()), FunctionRegistry.declaredOnly(generation.functions()));
+        return plan(generation, FunctionRegistry.declaredOnly(generation.functions()));
     }
 
     /** The same plan, to be run. Fails unless the users' functions are installed as the generation has recorded them. */
     public Query runnableQuery(Generation generation, FunctionRegistry installed) {
-        return statementOf(generation).plan(catalogIn(generation.locale()), installed.only(generation.functions()));
+        return plan(generation, installed.only(generation.functions()));
+    }
+
+    private Query plan(Generation generation, FunctionRegistry functions) {
+        return generation.inputs().plan(statementOf(generation), generation.locale(), functions);
     }
 
     /** Why it waits for a Java function. The catalog keeps this, so that it is known while no engine runs. */
@@ -157,15 +174,16 @@ public record StoredView(
         return generations.stream().anyMatch(each -> !each.functions().isEmpty());
     }
 
-    /** Whether a user's operator in it looks up rows by key. */
-    boolean looksUpRows() {
-        return generation().functions().stream()
-                .anyMatch(function -> !function.lookups().isEmpty());
+    Schema schemaOf(RelationName table) {
+        return inputs().schemaOf(table);
     }
 
-    /** Gives the names in its SQL the meanings that they had at activation. */
-    public Catalog catalogIn(SourceLocale locale) {
-        return new LocalizedCatalog(name -> Optional.ofNullable(meanings.get(name)), locale);
+    boolean looksUpRows() {
+        return !query().lookups().isEmpty();
+    }
+
+    StoredView with(Map<RelationName, InputBinding> bindings) {
+        return with(generation().reading(new ViewInputs(meanings(), bindings, inputs().enums())));
     }
 
     public List<UUID> parents() {
@@ -176,7 +194,7 @@ public record StoredView(
 
     public Map<String, UUID> parentsByName() {
         Map<String, UUID> parents = new LinkedHashMap<>();
-        bindings.forEach((name, binding) -> {
+        bindings().forEach((name, binding) -> {
             if (binding instanceof InputBinding.Parent parent) {
                 parents.put(name.name(), parent.identity());
             }
@@ -186,17 +204,17 @@ public record StoredView(
 
     /** Without the parents that a catalog lacks. Only a view that has failed can outlive one. */
     StoredView boundWithin(StoreCatalog catalog) {
-        Map<RelationName, InputBinding> left = new LinkedHashMap<>(bindings);
-        left.values()
-                .removeIf(binding -> binding instanceof InputBinding.Parent parent
-                        && catalog.find(parent.identity()).isEmpty());
-        return with(left);
+        return new StoredView(
+                listing,
+                ending,
+                generationsBoundTo(binding -> !(binding instanceof InputBinding.Parent parent)
+                        || catalog.find(parent.identity()).isPresent()));
     }
 
     /** A failed view keeps its rows when a view that it read is replaced, and loses only its binding. */
     public boolean hasOutlivedAParent() {
-        return !meanings.values().stream().map(Relation::name).allMatch(bindings::containsKey)
-                && !query().reads().stream().map(Relation::name).allMatch(bindings::containsKey);
+        return !meanings().values().stream().map(Relation::name).allMatch(bindings()::containsKey)
+                && !query().reads().stream().map(Relation::name).allMatch(bindings()::containsKey);
     }
 
     public List<InputBinding.Table> tables() {
@@ -209,57 +227,47 @@ public record StoredView(
                 .findAny();
     }
 
-    /** A table's columns as the view knows them. */
-    public Schema schemaOf(RelationName table) {
-        return meanings.values().stream()
-                .filter(relation -> relation.name().equals(table))
-                .findAny()
-                .orElseThrow()
-                .schema();
-    }
-
     private <T extends InputBinding> Stream<T> bound(Class<T> kind) {
-        return bindings.values().stream().filter(kind::isInstance).map(kind::cast);
+        return bindings().values().stream().filter(kind::isInstance).map(kind::cast);
     }
 
     public StoredView with(Listing newListing) {
-        return new StoredView(newListing, meanings, bindings, ending, generations);
+        return new StoredView(newListing, ending, generations);
     }
 
-    StoredView with(Map<RelationName, InputBinding> newBindings) {
-        return new StoredView(listing, meanings, newBindings, ending, generations);
+    /** With other columns from the repair that starts at a version, or from the start if it has no basis yet. */
+    StoredView showingFrom(long version, Schema schema) {
+        return with(listing.with(descriptor().withSchemaFrom(version, schema)));
+    }
+
+    private List<Generation> generationsBoundTo(Predicate<InputBinding> isKept) {
+        return Lists.map(generations, each -> each.reading(each.inputs().keeping(isKept)));
     }
 
     /** With another newest generation. */
     public StoredView with(Generation newest) {
         List<Generation> changed = new ArrayList<>(generations);
         changed.set(changed.size() - 1, newest);
-        return new StoredView(listing, meanings, bindings, ending, changed);
+        return new StoredView(listing, ending, changed);
     }
 
     StoredView adding(Generation next) {
         List<Generation> more = new ArrayList<>(generations);
         more.add(next);
-        return new StoredView(listing, meanings, bindings, ending, more);
+        return new StoredView(listing, ending, more);
     }
 
     /** Without the revisions before one, and the repairs and generations that only those had. */
     public StoredView withOldest(long revision) {
         int first = generations.indexOf(generationAt(descriptor().versionOf(revision)));
-        return new StoredView(
-                listing.withOldest(revision),
-                meanings,
-                bindings,
-                ending,
-                generations.subList(first, generations.size()));
+        return new StoredView(listing.withOldest(revision), ending, generations.subList(first, generations.size()));
     }
 
     /** The view with a failure scheduled at a version, unless it has one already. */
     public StoredView endingAt(long version, LockstepException cause) {
         return ending.isPresent()
                 ? this
-                : new StoredView(
-                        listing, meanings, bindings, Optional.of(new ScheduledFailure(version, cause)), generations);
+                : new StoredView(listing, Optional.of(new ScheduledFailure(version, cause)), generations);
     }
 
     /**
@@ -267,7 +275,7 @@ public record StoredView(
      * planned.
      */
     StoredView former(Listing.Takeover takeover) {
-        return new StoredView(listing.asFormer(takeover), meanings, Map.of(), Optional.empty(), List.of(generation()));
+        return new StoredView(listing.asFormer(takeover), Optional.empty(), generationsBoundTo(binding -> false));
     }
 
     /**
@@ -277,47 +285,39 @@ public record StoredView(
     StoredView retired() {
         return new StoredView(
                 Listing.of(descriptor()).as(Listing.Role.RETIRED),
-                Map.of(),
-                Map.of(),
                 Optional.empty(),
-                List.of(generation()));
+                List.of(generation().reading(ViewInputs.NONE)));
     }
 
     void write(ByteSink out, CollationCodec collations) {
         listing.write(out);
-        out.putList(meanings.entrySet(), meaning -> {
-            SchemaCodec.write(meaning.getKey(), out);
-            SchemaCodec.write(meaning.getValue().name(), out);
-            SchemaCodec.write(meaning.getValue().schema(), out);
-        });
-        out.putList(bindings.entrySet(), binding -> {
-            SchemaCodec.write(binding.getKey(), out);
-            binding.getValue().write(out);
-        });
         out.putList(ending.stream().toList(), end -> end.write(out));
         out.putList(generations, generation -> generation.write(out, collations));
     }
 
     static StoredView read(ByteSource in, int format, CollationCodec collations) {
-        if (format > 1) {
-            return read(in, Listing.read(in, format), () -> in.getList(() -> Generation.read(in, format, collations)));
+        Supplier<List<Generation>> generations = () -> in.getList(() -> Generation.read(in, format, collations));
+        if (format >= 4) {
+            return new StoredView(
+                    Listing.read(in, format), in.getOptional(() -> ScheduledFailure.read(in)), generations.get());
+        } else if (format > 1) {
+            return readWithSharedInputs(in, format, Listing.read(in, format), generations);
         }
         // Catalog format 1 has one generation and no locale. The generation's fields come before and after the
         // listing.
         int owner = in.getCount();
         Listing listing = Listing.read(in, format);
         Generation only = Generation.first(owner, in.getString(), StoredLocale.UNKNOWN, LocaleUse.NONE);
-        return read(in, listing, () -> List.of(only));
+        return readWithSharedInputs(in, format, listing, () -> List.of(only));
     }
 
-    private static StoredView read(ByteSource in, Listing listing, Supplier<List<Generation>> generations) {
+    /** Before catalog format 4, all generations of a view have the same inputs. */
+    private static StoredView readWithSharedInputs(
+            ByteSource in, int format, Listing listing, Supplier<List<Generation>> generations) {
+        ViewInputs inputs = ViewInputs.read(in, format);
         return new StoredView(
                 listing,
-                in.getMap(
-                        () -> SchemaCodec.readName(in),
-                        () -> new Relation(SchemaCodec.readName(in), SchemaCodec.readSchema(in))),
-                in.getMap(() -> SchemaCodec.readName(in), () -> InputBinding.read(in)),
                 in.getOptional(() -> ScheduledFailure.read(in)),
-                generations.get());
+                Lists.map(generations.get(), generation -> generation.reading(inputs)));
     }
 }

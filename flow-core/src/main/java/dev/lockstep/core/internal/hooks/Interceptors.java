@@ -64,11 +64,12 @@ public record Interceptors(
     }
 
     /** Shows a view's changes to its observers, and closes them. */
-    public void show(HookPhase phase, String view, Schema schema, Changes changes) {
-        SchemaColumns columns = new SchemaColumns(schema);
+    public void show(HookPhase phase, String view, Schema before, Schema after, Changes changes) {
+        SchemaColumns old = new SchemaColumns(before);
+        SchemaColumns columns = new SchemaColumns(after);
         try (changes) {
             for (Change change = changes.next(); change != null; change = changes.next()) {
-                RowChange rows = new RowChange(columns.rowOrNull(change.before()), columns.rowOrNull(change.after()));
+                RowChange rows = new RowChange(old.rowOrNull(change.before()), columns.rowOrNull(change.after()));
                 for (long copy = 0; copy < change.copies(); copy++) {
                     observe(views, interceptor -> phase.show(interceptor, view, rows));
                 }

@@ -10,6 +10,7 @@ import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.row.KeySpans;
 import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.plan.internal.ClockRelation;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
@@ -26,19 +27,18 @@ import java.util.Optional;
 public final class PinnedQuery {
     private final PlannedQuery query;
     private final RevisionStore revisions;
-    private final Map<Relation, QueryInput> inputs = new LinkedHashMap<>();
+    private final Map<RelationName, QueryInput> inputs = new LinkedHashMap<>();
     private final long version;
 
     /** The query must have been planned against the snapshot's catalog. */
     public PinnedQuery(PlannedQuery query, StoreSnapshot snapshot, VersionChoice when) {
         query.requireNoCaveats(snapshot);
-        this.query = query;
         this.revisions = new RevisionStore(snapshot.folder());
         // Read before the views' heads, so that one which is in step has reached it.
         long stored = when.time().isPresent() ? snapshot.version() : 0;
         for (QueryCatalog.Item item : query.named()) {
             inputs.put(
-                    item.relation(),
+                    item.relation().name(),
                     item instanceof QueryCatalog.Table table
                             ? new TableInput(table.stored(), query.query().columnsRead(item.relation()), snapshot)
                             : new PublishedInput(((QueryCatalog.View) item).stored(), revisions));
@@ -66,6 +66,7 @@ public final class PinnedQuery {
         } else if (query.query().readsClock()) {
             requireCommit();
         }
+        this.query = query.asOf(version);
     }
 
     private void requireCommit() {
@@ -115,7 +116,7 @@ public final class PinnedQuery {
     public Optional<String> heldBackBy() {
         return inputs.entrySet().stream()
                 .filter(input -> input.getValue().isPausedAt(version))
-                .map(input -> input.getKey().name().name())
+                .map(input -> input.getKey().name())
                 .findFirst();
     }
 
@@ -134,6 +135,6 @@ public final class PinnedQuery {
             return new ArrayDeque<>(List.of(
                     Change.of(ClockRelation.rowAt(revisions.commit(version).now()), 1)))::poll;
         }
-        return requireNonNull(inputs.get(relation)).rows(version, keys, scratch);
+        return requireNonNull(inputs.get(relation.name())).rows(version, keys, scratch);
     }
 }

@@ -23,6 +23,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A query whose names have their meanings and whose parameters have their values. It holds no resource. */
@@ -30,6 +31,7 @@ public final class PlannedQuery {
     private final Set<QueryCatalog.Item> named = new LinkedHashSet<>();
     private final QueryStatement.Planned planned;
     private final Set<Caveat.Hazard> accepted;
+    private final LongFunction<PlannedQuery> planAsOf;
 
     private PlannedQuery(
             QueryStatement statement,
@@ -51,6 +53,7 @@ public final class PlannedQuery {
             }
         };
         accepted = statement.accepted();
+        planAsOf = version -> new PlannedQuery(statement, arguments, relations.asOf(version), functions);
         planned = QueryMeter.planning(() -> new SourceLocales(relations.catalog(), SourceAccess.NONE)
                 .plan(
                         locale -> statement.plan(new LocalizedCatalog(catalog, locale), arguments, functions),
@@ -70,6 +73,14 @@ public final class PlannedQuery {
     public static PlannedQuery describing(String sql, QueryCatalog relations, FunctionRegistry functions) {
         QueryStatement statement = QueryStatement.parse(sql);
         return new PlannedQuery(statement, Collections.nCopies(statement.parameterCount(), null), relations, functions);
+    }
+
+    /** The query for a version, at which a view may have had other columns or collations than it has now. */
+    PlannedQuery asOf(long version) {
+        boolean differs = named.stream()
+                .anyMatch(item -> item instanceof QueryCatalog.View view
+                        && view.stored().descriptor().repairAfter(version).isPresent());
+        return differs ? planAsOf.apply(version) : this;
     }
 
     public Schema schema() {

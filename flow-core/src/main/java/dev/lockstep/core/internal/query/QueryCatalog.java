@@ -8,6 +8,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.revisions.internal.Listing;
 import java.util.List;
 import java.util.Objects;
@@ -57,6 +58,17 @@ public record QueryCatalog(List<Item> items, StoreCatalog catalog) {
 
     public QueryCatalog only(Predicate<Item> isVisible) {
         return new QueryCatalog(items.stream().filter(isVisible).toList(), catalog);
+    }
+
+    /** With the columns that each view had at a version. */
+    QueryCatalog asOf(long version) {
+        return new QueryCatalog(
+                Lists.map(
+                        items,
+                        item -> item instanceof View view
+                                ? new View(view.stored().asOf(version))
+                                : item),
+                catalog);
     }
 
     SourceLocales.Origins origins() {

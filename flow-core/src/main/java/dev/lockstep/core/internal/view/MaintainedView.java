@@ -6,6 +6,7 @@ import dev.lockstep.core.internal.catalog.Generation;
 import dev.lockstep.core.internal.catalog.Limits;
 import dev.lockstep.core.internal.catalog.StateOwners;
 import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.catalog.ViewInputs;
 import dev.lockstep.core.internal.store.Progress;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
@@ -39,6 +40,9 @@ public final class MaintainedView implements AutoCloseable {
 
     /** Made at the view's first step, so that a view that is paused or has failed costs no planning. */
     private @Nullable ViewComputation computation;
+
+    /** Whether the computation was planned before its generation's tables last changed. */
+    private boolean hasOldPlan;
 
     private @Nullable Boolean readsClock;
     private @Nullable ViewMeter meter;
@@ -94,9 +98,18 @@ public final class MaintainedView implements AutoCloseable {
     }
 
     void follow(StoredView newStored, Limits newLimits) {
+        ViewInputs before = position.generation().inputs();
+        boolean hadBasis = descriptor().hasBasis();
         stored = newStored;
         limits = newLimits;
+        writer.describe(descriptor());
         position.follow(stored);
+        if (!before.equals(position.generation().inputs())) {
+            hasOldPlan = computation != null;
+            if (!hadBasis && meter != null) {
+                startMetering();
+            }
+        }
         history().journal().limitSegments(limits.segmentBytes());
     }
 
@@ -316,8 +329,11 @@ public final class MaintainedView implements AutoCloseable {
     }
 
     private ViewComputation computation() {
-        if (computation == null) {
-            Map<RelationName, ViewInput> inputs = ViewInput.tablesOf(stored, engine.storage());
+        // A backfill reads a version that the old plan knows, and may have half written its revision.
+        if (computation == null || (hasOldPlan && !computation.isBackfilling())) {
+            hasOldPlan = false;
+            Map<RelationName, ViewInput> inputs =
+                    ViewInput.tablesOf(position.generation().inputs(), engine.storage());
             parents.forEach(parent -> inputs.put(
                     RelationName.of(parent.stored.name()), new ViewInput.Parent(parent.writer, parent::descriptor)));
             computation = new ViewComputation(

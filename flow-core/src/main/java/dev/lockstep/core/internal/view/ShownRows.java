@@ -38,12 +38,16 @@ public final class ShownRows {
     private boolean lacksCollation;
 
     public ShownRows(StoreFolder store, ViewDescriptor view) {
+        this(store, view, view.revisionAt(ViewDescriptor.UNSETTLED - 1));
+    }
+
+    public ShownRows(StoreFolder store, ViewDescriptor view, long revision) {
         Optional<ShownOrder> planned = Optional.empty();
         try {
             planned = store.catalog().current().viewsWithHistory().stream()
                     .filter(stored -> stored.identity().equals(view.identity()))
                     .findAny()
-                    .map(stored -> stored.query().order());
+                    .map(stored -> stored.asOf(view.versionOf(revision)).query().order());
         } catch (LockstepException e) {
             // Published rows stay readable on a machine that could not compute them.
             if (e.code() != ErrorCode.COLLATION_UNAVAILABLE) {
@@ -52,7 +56,7 @@ public final class ShownRows {
             lacksCollation = true;
         }
         this.order = planned;
-        this.types = view.schema().types();
+        this.types = view.schemaAt(revision).types();
     }
 
     /** Whether the view is sorted by something that it does not hold. */

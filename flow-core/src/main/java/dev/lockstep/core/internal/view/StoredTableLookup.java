@@ -3,7 +3,7 @@ package dev.lockstep.core.internal.view;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.internal.catalog.InputBinding;
-import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.catalog.ViewInputs;
 import dev.lockstep.format.internal.row.Projection;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
@@ -20,7 +20,7 @@ public final class StoredTableLookup implements SourceLookup {
 
     private final Map<RelationName, Table> tables = new HashMap<>();
 
-    public StoredTableLookup(StoredView view) {
+    public StoredTableLookup(ViewInputs view) {
         view.bindings().forEach((name, binding) -> {
             if (binding instanceof InputBinding.Table table) {
                 tables.put(name, new Table(table.number(), new Projection(table.slots())));

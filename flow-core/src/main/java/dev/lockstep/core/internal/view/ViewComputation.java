@@ -18,8 +18,10 @@ import dev.lockstep.format.internal.delta.DeltaDigester;
 import dev.lockstep.format.internal.delta.Digest;
 import dev.lockstep.format.internal.delta.RevisionAssembler;
 import dev.lockstep.format.internal.delta.VersionedChanges;
+import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.operators.internal.ChunkLoader;
 import dev.lockstep.operators.internal.Dataflow;
 import dev.lockstep.operators.internal.PlanMeter;
@@ -80,12 +82,12 @@ final class ViewComputation implements AutoCloseable {
         if (query.readsClock()) {
             this.inputs.put(ClockRelation.RELATION.name(), new ClockInput(engine.commits()));
         }
-        this.lookup = new StoredTableLookup(stored.get());
+        this.lookup = new StoredTableLookup(generation.inputs());
         this.writer = writer;
         this.progress = new Progress("backfill of " + view().name(), engine.settings());
         this.version = start.version();
         Optional<Backfill.Place> place = start.backfill();
-        if (!start.planFingerprint().equals(fingerprint)) {
+        if (!generation.canUseState(start.planFingerprint(), fingerprint)) {
             // Another release planned the view differently, so its state is computed anew.
             clearState();
             place = Optional.of(Backfill.Place.START);
@@ -100,7 +102,7 @@ final class ViewComputation implements AutoCloseable {
                         (relation, within) -> input(relation).rows(at, within),
                         from))
                 .orElse(null);
-        if (backfill != null && repair.isPresent()) {
+        if (backfill != null && repair.isPresent() && !converts(repair.get())) {
             long published = view().revisionAt(version);
             backfill.subtract(within -> InputRows.ofView(writer.rows(published), within));
         }
@@ -113,6 +115,11 @@ final class ViewComputation implements AutoCloseable {
     /** The repair that this generation starts with, until it is published. */
     private Optional<Repair> repairAhead() {
         return version > 0 && generationStart > version ? view().repairCovering(version + 1) : Optional.empty();
+    }
+
+    /** Whether a repair gives the rows another encoding, so that their bytes cannot be compared with the published ones. */
+    private boolean converts(Repair repair) {
+        return view().conversionAt(view().revisionAt(repair.lastVersion())).isPresent();
     }
 
     private void clearState() {
@@ -166,23 +173,24 @@ final class ViewComputation implements AutoCloseable {
         }
     }
 
-    /** Publishes a repair's delta in one step, whose work follows the size of the delta, as a transaction's does. */
+    /**
+     * Publishes a repair's delta in one step, whose work follows the size of the delta, as a transaction's does. Only a
+     * conversion reads all rows.
+     */
     private void publishRepair(Backfill loaded, Repair repair, long maxRows) {
-        try (Consolidator delta = engine.storage().consolidator(view().schema())) {
-            DeltaAppender appender = new DeltaAppender(delta, maxRows);
-            loaded.forEachDifference(appender::add);
-            appender.endVersion(repair.lastVersion());
+        if (converts(repair)) {
+            long revision = view().revisionAt(repair.lastVersion());
+            requireWithin(maxRows, loaded.place().resultRows(), revision);
+            writer.appendConverted(revision, loaded.result());
+        } else {
+            try (Consolidator delta = engine.storage().consolidator(query.schema())) {
+                DeltaAppender appender = new DeltaAppender(delta, maxRows);
+                loaded.forEachDifference(appender::add);
+                appender.endVersion(repair.lastVersion());
+            }
         }
-        long revision = view().revisionAt(repair.lastVersion());
-        boolean isNew = revision > writer.head().revision();
         publish(repair.lastVersion());
         close();
-        if (isNew) {
-            engine.settings()
-                    .notices()
-                    .accept("View " + view().name() + " is repaired at revision " + revision + ", because "
-                            + repair.cause() + ".");
-        }
     }
 
     private void finishBackfill(Backfill finished) {
@@ -203,7 +211,7 @@ final class ViewComputation implements AutoCloseable {
         Optional<VersionFailure> failure = Optional.empty();
         if (inputs.values().stream().anyMatch(input -> input.changedAfter(version))) {
             try (FlowTransaction transaction = engine.storage().begin(owners.operators(), version + 1);
-                    Consolidator delta = engine.storage().consolidator(view().schema())) {
+                    Consolidator delta = engine.storage().consolidator(query.schema())) {
                 failure = Dataflow.maintain(
                         query.plan(),
                         transaction,
@@ -232,7 +240,7 @@ final class ViewComputation implements AutoCloseable {
         }
         ClockInput clock = new ClockInput(engine.commits());
         try (FlowTransaction transaction = engine.storage().begin(owners.operators(), version);
-                Consolidator delta = engine.storage().consolidator(view().schema())) {
+                Consolidator delta = engine.storage().consolidator(query.schema())) {
             Dataflow.Inputs tick = relation ->
                     relation.equals(ClockRelation.RELATION) ? clock.tickAfter(version, time) : VersionedChanges.none();
             return Dataflow.maintain(query.plan(), transaction, tick, lookup, delta::add, null)
@@ -261,17 +269,46 @@ final class ViewComputation implements AutoCloseable {
     }
 
     private void publish(long through) {
-        long shown = view().versionOf(writer.head().revision());
-        show(HookPhase.BEFORE, shown, through);
-        writer.publishThrough(view().revisionAt(through));
-        show(HookPhase.AFTER, shown, through);
+        long shown = writer.head().revision();
+        long newest = view().revisionAt(through);
+        show(HookPhase.BEFORE, shown, newest);
+        writer.publishThrough(newest);
+        show(HookPhase.AFTER, shown, newest);
         version = through;
+        for (Repair repair : view().repairs()) {
+            if (repair.lastVersion() <= through && view().revisionAt(repair.lastVersion()) > shown) {
+                engine.settings()
+                        .notices()
+                        .accept("View " + view().name() + " is repaired at revision "
+                                + view().revisionAt(repair.lastVersion()) + ", because " + repair.cause() + ".");
+            }
+        }
     }
 
+    /** Shows the revisions after one, up to and with another, each under its own columns. */
     private void show(HookPhase phase, long after, long through) {
         Interceptors interceptors = engine.settings().interceptors();
-        if (!interceptors.views().isEmpty() && after < through && stored.get().is(Listing.Role.HOLDER)) {
-            interceptors.show(phase, view().name(), view().schema(), writer.changes(view(), after, through));
+        if (interceptors.views().isEmpty() || !stored.get().is(Listing.Role.HOLDER)) {
+            return;
+        }
+        for (long shown = after; shown < through; ) {
+            long next = shown + 1;
+            Schema schema = view().schemaAt(next);
+            Optional<ColumnChange> change = view().columnChangeAt(next);
+            while (change.isEmpty()
+                    && next < through
+                    && view().columnChangeAt(next + 1).isEmpty()) {
+                next++;
+            }
+            interceptors.show(
+                    phase,
+                    view().name(),
+                    change.map(ColumnChange::from).orElse(schema),
+                    schema,
+                    change.isPresent()
+                            ? writer.typedDelta(next)
+                            : writer.changes(view(), view().versionOf(shown), view().versionOf(next)));
+            shown = next;
         }
     }
 

@@ -1,7 +1,7 @@
 package dev.lockstep.core.internal.view;
 
 import dev.lockstep.core.internal.catalog.InputBinding;
-import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.catalog.ViewInputs;
 import dev.lockstep.format.internal.delta.VersionedChanges;
 import dev.lockstep.format.internal.row.Projection;
 import dev.lockstep.format.internal.type.RelationName;
@@ -22,7 +22,7 @@ interface ViewInput {
     VersionedChanges changes(long after, long through);
 
     /** The tables that a view reads, in a map that the caller may add to. */
-    static Map<RelationName, ViewInput> tablesOf(StoredView view, Storage storage) {
+    static Map<RelationName, ViewInput> tablesOf(ViewInputs view, Storage storage) {
         Map<RelationName, ViewInput> inputs = new HashMap<>();
         view.bindings().forEach((name, binding) -> {
             if (binding instanceof InputBinding.Table table) {

@@ -66,7 +66,14 @@ final class ViewPosition {
     }
 
     private Optional<Repair> repairAfter(long version) {
-        return version == 0 ? Optional.empty() : view.descriptor().repairCovering(version + 1);
+        return version == 0
+                ? Optional.empty()
+                : view.descriptor().repairCovering(version + 1).filter(this::recomputes);
+    }
+
+    /** A repair without a generation only declares new columns, and to the operators it is a version like any other. */
+    private boolean recomputes(Repair repair) {
+        return view.generations().stream().anyMatch(each -> each.firstVersion() == repair.firstVersion());
     }
 
     /** The version of the first revision that the state lacks. */
@@ -81,10 +88,12 @@ final class ViewPosition {
 
     /** The furthest that the operators may go before a repair takes over. */
     long lastBeforeRepair() {
-        return view.descriptor()
-                .repairAfter(version())
-                .map(repair -> repair.firstVersion() - 1)
-                .orElse(Long.MAX_VALUE);
+        for (Repair repair : view.descriptor().repairs()) {
+            if (repair.lastVersion() > version() && recomputes(repair)) {
+                return repair.firstVersion() - 1;
+            }
+        }
+        return Long.MAX_VALUE;
     }
 
     /**
@@ -99,7 +108,7 @@ final class ViewPosition {
                 : Long.MAX_VALUE;
     }
 
-    /** A review of the view's locale can restate a generation in ways that change no row. */
+    /** A review of the view's locale, or a table's new definition, can restate a generation in ways that change no row. */
     void follow(StoredView newView) {
         view = newView;
         generation = view.generations().stream()

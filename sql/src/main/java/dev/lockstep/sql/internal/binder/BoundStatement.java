@@ -15,6 +15,7 @@ import dev.lockstep.sql.internal.binder.value.StatementLocale;
 import dev.lockstep.sql.internal.syntax.QuerySyntax;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +31,12 @@ public record BoundStatement(PlanNode plan, List<Column> columns, ShownOrder ord
             StatementLocale locale,
             StatementFunctions functions) {
         return StatementContext.bindWhole(
-                catalog, locale, functions, new QueryArguments(arguments), context -> bind(query, context));
+                catalog,
+                UnaryOperator.identity(),
+                locale,
+                functions,
+                new QueryArguments(arguments),
+                context -> bind(query, context));
     }
 
     private static BoundStatement bind(QuerySyntax query, StatementContext context) {

@@ -7,6 +7,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.catalog.Catalog;
 import dev.lockstep.format.internal.collation.Collation;
+import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.plan.internal.ShownOrder;
 import dev.lockstep.plan.internal.SortKey;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** A view's plan before any rewrite, the names and collations of its columns, and its order. */
@@ -42,10 +44,12 @@ public record BoundView(
             QuerySyntax query,
             List<Name> columnNames,
             Catalog catalog,
+            UnaryOperator<Type> spelling,
             StatementLocale locale,
             StatementFunctions functions) {
         return StatementContext.bindWhole(
                 catalog,
+                spelling,
                 locale,
                 functions,
                 new QueryArguments(List.of()),

@@ -3,6 +3,7 @@ package dev.lockstep.sql.internal.binder;
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.expressions.internal.Expressions;
 import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.sql.internal.binder.call.StatementFunctions;
 import dev.lockstep.sql.internal.binder.planning.Placeholders;
@@ -14,6 +15,7 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** What all parts of one view share while it is bound. */
 final class StatementContext {
@@ -24,6 +26,9 @@ final class StatementContext {
     final StatementLocale locale;
     final StatementFunctions functions;
     final Placeholders placeholders = new Placeholders();
+
+    /** Gives a type as the statement's literals spell it, which differs for an enum whose labels were renamed since. */
+    final UnaryOperator<Type> spelling;
 
     /** The name of the column of each scalar subquery. */
     final IdentityHashMap<Term, String> subqueryNames = new IdentityHashMap<>();
@@ -45,6 +50,7 @@ final class StatementContext {
      */
     private StatementContext(
             Catalog catalog,
+            UnaryOperator<Type> spelling,
             StatementLocale locale,
             StatementFunctions functions,
             QueryArguments arguments,
@@ -53,6 +59,7 @@ final class StatementContext {
         this.functions = functions;
         this.arguments = arguments;
         this.catalog = catalog;
+        this.spelling = spelling;
         this.rangesToMark = rangesToMark;
     }
 
@@ -61,15 +68,16 @@ final class StatementContext {
      */
     static <T> T bindWhole(
             Catalog catalog,
+            UnaryOperator<Type> spelling,
             StatementLocale locale,
             StatementFunctions functions,
             QueryArguments arguments,
             Function<StatementContext, T> binder) {
         Set<Location> rangesToMark = new HashSet<>();
-        T bound = binder.apply(new StatementContext(catalog, locale, functions, arguments, rangesToMark));
+        T bound = binder.apply(new StatementContext(catalog, spelling, locale, functions, arguments, rangesToMark));
         return rangesToMark.isEmpty()
                 ? bound
-                : binder.apply(new StatementContext(catalog, locale, functions, arguments, rangesToMark));
+                : binder.apply(new StatementContext(catalog, spelling, locale, functions, arguments, rangesToMark));
     }
 
     boolean needsMark(Scope.Range range) {

@@ -110,7 +110,7 @@ final class TermBinder {
         Location location = term.location();
         StatementLocale locale = queries.locale();
         if (term instanceof Term.Untyped literal) {
-            return BoundValue.untyped(literal.text(), location, locale, type -> {});
+            return BoundValue.untyped(literal.text(), location, locale, queries.context().spelling);
         } else if (term instanceof Term.Parameter parameter) {
             return queries.context().arguments.bind(parameter, locale);
         }

@@ -72,9 +72,11 @@ public final class Activation {
                 flow.caveats(), flow.tables().stream().map(Relation::name).collect(Collectors.toSet()));
         flow.tables().stream()
                 .filter(table -> !flow.dumped().contains(table.name()) || tables.needsDeclarations())
-                .forEach(table -> declared.put(
-                        declare(table, flow, replaces),
-                        Set.copyOf(table.schema().names())));
+                .forEach(table -> declare(table, flow, replaces));
+        for (ViewStatement statement : flow.views()) {
+            catalog = catalog.mapViews(
+                    view -> view.name().equals(statement.name()) ? EditedNames.adopt(view, statement, tables) : view);
+        }
         reviewLocales(flow.views(), replaces);
         for (ViewStatement statement : flow.views()) {
             concerned.add(statement.name());
@@ -140,10 +142,10 @@ public final class Activation {
                 && !new GenerationReview(tables.applyTo(catalog), locales, store).changesRows(view, statement);
     }
 
-    private RelationName declare(Relation table, Flow flow, boolean replaces) {
-        RelationName stored = tables.declare(table, replaces);
-        locales.declare(declaring, stored, flow.collations().getOrDefault(table.name(), Map.of()));
-        return stored;
+    private void declare(Relation table, Flow flow, boolean replaces) {
+        TableRequests.Declared stored = tables.declare(table, replaces);
+        locales.declare(declaring, stored.table(), flow.collations().getOrDefault(table.name(), Map.of()));
+        declared.put(stored.table(), stored.columns());
     }
 
     private void define(ViewStatement statement, boolean replaces, boolean revives) {

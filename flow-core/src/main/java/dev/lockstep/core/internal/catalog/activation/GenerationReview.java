@@ -2,16 +2,19 @@ package dev.lockstep.core.internal.catalog.activation;
 
 import dev.lockstep.core.internal.catalog.Generation;
 import dev.lockstep.core.internal.catalog.InputBinding;
-import dev.lockstep.core.internal.catalog.Repairs;
+import dev.lockstep.core.internal.catalog.Replanning;
 import dev.lockstep.core.internal.catalog.ScheduledFailure;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.catalog.ViewInputs;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.catalog.Caveat;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.plan.internal.Query;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.sql.internal.ViewStatement;
@@ -58,15 +61,11 @@ final class GenerationReview {
                         || !locales.learned().equals(catalog.locales())
                         || restated.containsKey(view.identity())
                         || !view.localeUse().signature().isEmpty()
-                        || view.generation().refusal().isPresent();
+                        || mayHaveOtherInputs(view);
                 Generation next = view.generation();
                 if (!isExempt.test(view)) {
                     next = withInstalledFunctions(
-                            mayDiffer
-                                    ? unlessKeyChanges(
-                                            view,
-                                            replan(view, restated.getOrDefault(view.identity(), view.statement())))
-                                    : next);
+                            mayDiffer ? replan(view, restated.getOrDefault(view.identity(), view.statement())) : next);
                 }
                 review(view, next);
             }
@@ -74,7 +73,7 @@ final class GenerationReview {
         return catalog;
     }
 
-    /** The views that must start again: those that have shown nothing, and those whose key no longer holds. */
+    /** The views that must start again, since they have shown nothing that a repair could mend. */
     List<StoredView> toRestart() {
         return toRestart;
     }
@@ -104,15 +103,16 @@ final class GenerationReview {
     /** The view's newest generation, as a statement would make it today. */
     private Generation replan(StoredView view, ViewStatement statement) {
         Generation current = view.generation();
+        boolean refreshes = mayHaveOtherInputs(view) && view.descriptor().hasBasis();
+        ViewInputs inputs = refreshes ? view.inputs().presentIn(catalog) : view.inputs();
         try {
             SourceLocales.Planned<Query> planned = locales.plan(
-                    locale ->
-                            statement.plan(view.catalogIn(locale), FunctionRegistry.declaredOnly(current.functions())),
+                    locale -> inputs.plan(statement, locale, FunctionRegistry.declaredOnly(current.functions())),
                     Function.identity(),
                     originsFor(view),
                     current.locale().zone());
-            return current.planned(
-                    statement.sql(), planned.locale(), planned.plan().locale());
+            return current.reading(refreshes ? inputs.readBy(planned.plan()).placedIn(catalog) : inputs)
+                    .planned(statement.sql(), planned.locale(), planned.plan().locale());
         } catch (LockstepException e) {
             if (e.code().errorClass() != ErrorClass.REFUSED || e.code() == ErrorCode.SOURCE_LOGIN_REFUSED) {
                 throw e;
@@ -121,25 +121,21 @@ final class GenerationReview {
         }
     }
 
+    /**
+     * A parent's key can change with its locale, because a cast between local and absolute time is one-to-one only in UTC. And
+     * a view that could not be planned has not followed its tables' changes.
+     */
+    private boolean mayHaveOtherInputs(StoredView view) {
+        return view.generation().refusal().isPresent()
+                || view.parents().stream().anyMatch(affected::contains);
+    }
+
     /** A view keeps its functions while one is absent or has another shape, and then stands still. */
     private Generation withInstalledFunctions(Generation generation) {
         return store.functions()
                 .presentVersionsOf(generation.functions())
                 .map(generation::calling)
                 .orElse(generation);
-    }
-
-    /**
-     * Keeps the old generation and restarts the view if the new locale changes its key, which is fixed for the life of
-     * an identity. That happens because a cast between local and absolute time is one-to-one only in UTC.
-     */
-    private Generation unlessKeyChanges(StoredView view, Generation next) {
-        if (next.use().signature().equals(view.localeUse().signature())
-                || view.queryOf(next).schema().equals(view.descriptor().schema())) {
-            return next;
-        }
-        toRestart.add(view.with(next));
-        return view.generation();
     }
 
     private void review(StoredView view, Generation next) {
@@ -158,7 +154,10 @@ final class GenerationReview {
                         .flatMap(parent -> catalog.find(parent).flatMap(catalog::refusalBeneath).stream())
                         .findFirst());
         if (store.hasRevision(view.identity())) {
-            catalog = Repairs.open(catalog, view, store.seenVersion(view.identity()) + 1, cause.get(), next);
+            Schema schema = next.refusal().isPresent() || next.equals(view.generation())
+                    ? view.descriptor().schema()
+                    : view.queryOf(next).schema();
+            catalog = Replanning.open(catalog, view, store.seenVersion(view.identity()) + 1, cause.get(), next, schema);
         } else if (refusal.isPresent()) {
             catalog = catalog.with(view.endingAt(ScheduledFailure.AT_ONCE, refusal.get()));
         } else {
@@ -196,9 +195,7 @@ final class GenerationReview {
         return new SourceLocales.Origins() {
             @Override
             public Optional<StoredView> view(RelationName relation) {
-                return view.bindings().get(relation) instanceof InputBinding.Parent parent
-                        ? catalog.find(parent.identity())
-                        : Optional.empty();
+                return view.inputs().parent(relation, catalog);
             }
 
             @Override
@@ -206,6 +203,15 @@ final class GenerationReview {
                 return view.bindings().get(relation) instanceof InputBinding.Table table
                         ? Stream.of(catalog.tables().get(table.number()).source())
                         : view(relation).stream().flatMap(catalog::sourcesOf);
+            }
+
+            @Override
+            public Map<String, Collation> collations(
+                    RelationName table, Function<RelationName, Map<String, Collation>> stored) {
+                int number = view.inputs().table(table).orElseThrow().number();
+                return view.inputs()
+                        .byKnownName(
+                                table, stored.apply(catalog.tables().get(number).name()));
             }
         };
     }

@@ -1,8 +1,11 @@
 package dev.lockstep.core.internal.catalog.activation;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredLocale;
+import dev.lockstep.core.internal.catalog.StoredTable;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
@@ -11,6 +14,7 @@ import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.plan.internal.Query;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +34,16 @@ public final class SourceLocales {
 
         /** The source of a table, or those of all the tables beneath a view. */
         Stream<String> sources(RelationName relation);
+
+        /**
+         * The collations of a table by the statement's names for its columns.
+         *
+         * @param stored gives them for a table's present name, by the present names of its columns
+         */
+        default Map<String, Collation> collations(
+                RelationName table, Function<RelationName, Map<String, Collation>> stored) {
+            return stored.apply(table);
+        }
     }
 
     /** A plan, with the answers that give the same one again. */
@@ -37,6 +51,12 @@ public final class SourceLocales {
 
     private final Map<String, SourceLocale> live = new TreeMap<>();
     private final Map<String, StoredLocale> known;
+
+    /**
+     * The stored columns of the tables whose migration the source has yet to report. They keep their collations until then,
+     * since the log before the migration is still to be read.
+     */
+    private final Map<RelationName, List<String>> migrating = new HashMap<>();
 
     public SourceLocales(StoreCatalog catalog, SourceAccess sources) {
         known = new TreeMap<>(catalog.locales());
@@ -52,9 +72,26 @@ public final class SourceLocales {
                 of(source).named().keySet().forEach(name -> named(source, name));
             }
         });
-        catalog.tables().stream()
-                .filter(table -> !table.isReleased())
-                .forEach(table -> collations(table.source(), table.name()));
+        for (StoredTable table : catalog.tables()) {
+            if (!table.isReleased()) {
+                if (isMigrating(table, sources)) {
+                    migrating.put(table.name(), table.layout().schema().names());
+                }
+                collations(table.source(), table.name());
+            }
+        }
+    }
+
+    /** Asks for the table's definition only if its collations differ. */
+    private boolean isMigrating(StoredTable table, SourceAccess sources) {
+        SourceLocale locale = live.get(table.source());
+        return locale != null
+                && !of(table.source()).collations(table.name()).isEmpty()
+                && !locale.collations(table.name()).equals(of(table.source()).collations(table.name()))
+                && requireNonNull(sources.catalogs().get(table.source()))
+                        .find(table.name())
+                        .filter(present -> new UnreportedChanges(table, present).exist())
+                        .isPresent();
     }
 
     /** Whether a source that can be asked now says something else than the store has. */
@@ -69,7 +106,7 @@ public final class SourceLocales {
 
     /** Notes the collations that a flow gives the columns of a table whose source has no catalog. */
     void declare(String source, RelationName table, Map<String, Collation> collations) {
-        if (!live.containsKey(source) && !collations.equals(of(source).collations(table))) {
+        if (of(source).zone().isEmpty() && !collations.equals(of(source).collations(table))) {
             known.put(source, of(source).withColumns(table, collations));
         }
     }
@@ -88,7 +125,12 @@ public final class SourceLocales {
                 live.getOrDefault(source, SourceLocale.NEUTRAL).collations(table);
         // A table that the source has dropped has none, which is no change of collation.
         if (!current.isEmpty()) {
-            known.put(source, of(source).withColumns(table, current));
+            Map<String, Collation> stored = of(source).collations(table);
+            Map<String, Collation> next = new TreeMap<>(current);
+            migrating
+                    .getOrDefault(table, List.of())
+                    .forEach(column -> next.compute(column, (name, present) -> stored.get(name)));
+            known.put(source, of(source).withColumns(table, next));
         }
         return of(source).collations(table);
     }
@@ -186,7 +228,8 @@ public final class SourceLocales {
                     .map(view -> view.localeUse().columns())
                     .or(() -> origins.sources(relation)
                             .findAny()
-                            .map(own -> SourceLocales.this.collations(own, relation)))
+                            .map(own ->
+                                    origins.collations(relation, table -> SourceLocales.this.collations(own, table))))
                     .orElse(Map.of());
             answers = answers.withColumns(relation, columns);
             return columns;

@@ -8,6 +8,7 @@ import dev.lockstep.core.internal.catalog.StoredTable;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.catalog.TableLayout;
 import dev.lockstep.core.internal.catalog.UnreadColumns;
+import dev.lockstep.core.internal.catalog.ViewInputs;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.Finding;
@@ -27,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The tables' side of an {@link Activation}: what their names mean, and which of them need a snapshot. */
@@ -53,13 +55,19 @@ final class TableRequests {
         this.storeIsEmpty = storeIsEmpty;
     }
 
-    /** Without the source's search path, a name in a rebuilt view means the table that it meant before. */
+    /**
+     * What a name means to a view that replaces a former one. Without the source's search path it is the table that it was
+     * before, and so it is if the source has renamed that table and given its name to no other.
+     */
     Optional<Relation> find(RelationName name, Optional<StoredView> former) {
-        Relation meaning =
-                former.isPresent() && sources.catalogs().keySet().stream().noneMatch(sources::hasCatalog)
-                        ? former.get().meanings().get(name)
-                        : null;
-        return find(meaning == null ? name : meaning.name());
+        Optional<RelationName> before = former.map(StoredView::inputs)
+                .flatMap(inputs -> Optional.ofNullable(inputs.meanings().get(name))
+                        .map(known -> inputs.table(known.name())
+                                .map(table -> tables.get(table.number()).name())
+                                .orElse(known.name())));
+        return sources.catalogs().keySet().stream().noneMatch(sources::hasCatalog)
+                ? find(before.orElse(name))
+                : find(name).or(() -> before.flatMap(this::find));
     }
 
     /** What a name means: a source's table as it is now, or the store's where its source has no catalog to ask. */
@@ -114,13 +122,57 @@ final class TableRequests {
                 .findAny();
     }
 
+    /** The stored table that a name means or once meant, with what its source has yet to report of it. */
+    Optional<UnreportedChanges> changesUnder(RelationName name) {
+        Optional<StoredTable> known = declaredAs(name);
+        return find(name)
+                .or(() -> known.flatMap(table -> find(table.name())))
+                .flatMap(this::changesOf)
+                .or(() -> known.map(table -> new UnreportedChanges(table, table.definition())));
+    }
+
+    /** The stored table that a source's table is, with what the source has yet to report of it. */
+    private Optional<UnreportedChanges> changesOf(Relation present) {
+        return stored(present.name())
+                .map(table -> new UnreportedChanges(table, present))
+                .or(() -> renamedTo(present));
+    }
+
+    /** The one stored table whose name its source no longer has, and which looks like a table that is new to the store. */
+    private Optional<UnreportedChanges> renamedTo(Relation present) {
+        String source = sourceOf(present.name());
+        List<UnreportedChanges> candidates = tables.stream()
+                .filter(table -> table.source().equals(source) && sources.hasCatalog(source))
+                .filter(table -> table.layout().version() > 0
+                        && (table.isFollowed() || table.wanted().isPresent()))
+                .map(table -> new UnreportedChanges(table, present))
+                .filter(changes -> changes.isLikelyRenamed()
+                        && inCatalogs(changes.stored().name(), false).isEmpty())
+                .toList();
+        return candidates.size() == 1 ? Optional.of(candidates.get(0)) : Optional.empty();
+    }
+
+    /** The table that a flow's name stands for, also if the source has renamed it since. */
+    private Optional<StoredTable> declaredAs(RelationName name) {
+        Predicate<RelationName> isMeant = known ->
+                known.equals(name) || (name.schema() == null && known.name().equals(name.name()));
+        return tables.stream()
+                .filter(table -> !table.isReleased() && isDatabase(table.source()))
+                .filter(table -> isMeant.test(table.name())
+                        || table.formerNames().table().stream().anyMatch(isMeant))
+                .findFirst();
+    }
+
     /** Whether new tables can be known only from the flow. */
     boolean needsDeclarations() {
         return !sources.hasCatalog(sources.declaring()) && (sources.takesSnapshots() || storeIsEmpty);
     }
 
-    /** Captures a table that a flow declares, and gives the name under which the store has it. */
-    RelationName declare(Relation declared, boolean mayReplace) {
+    /** A table that a flow declares, by the names that the store has for it and for the declared columns. */
+    record Declared(RelationName table, Set<String> columns) {}
+
+    /** Captures a table that a flow declares. */
+    Declared declare(Relation declared, boolean mayReplace) {
         Optional<StoredTable> stored = stored(declared.name());
         if (stored.isPresent()
                 && !sources.declaring().equals(Commit.DEFAULT_SOURCE)
@@ -130,17 +182,11 @@ final class TableRequests {
                     .with(Fact.TABLE, declared.name());
         }
         String source = stored.map(StoredTable::source).orElse(sources.declaring());
+        Optional<StoredTable> ofDatabase = declaredAs(declared.name());
         if (sources.hasCatalog(source)
-                || (isDatabase(source) && find(declared.name()).isPresent())) {
-            // The database defines the table, and the declaration only names the columns to keep.
-            Relation table = find(declared.name())
-                    .orElseThrow(() -> ErrorCode.SQL_UNKNOWN_NAME
-                            .error("the flow declares a table that the source does not have")
-                            .with(Fact.TABLE, declared.name()));
-            Set<String> columns = new HashSet<>(declared.schema().names());
-            columns.retainAll(table.schema().names());
-            capture(table, columns, Set.of(), false);
-            return table.name();
+                || (isDatabase(source)
+                        && (ofDatabase.isPresent() || find(declared.name()).isPresent()))) {
+            return keepColumns(declared, ofDatabase);
         }
         Schema known = stored.map(table -> table.definition().schema()).orElse(declared.schema());
         if (!mayReplace
@@ -154,33 +200,76 @@ final class TableRequests {
                     .with(Fact.TABLE, declared.name());
         }
         claim(declared, Set.of(), !known.equals(declared.schema()));
-        return declared.name();
+        return new Declared(declared.name(), Set.copyOf(declared.schema().names()));
+    }
+
+    /**
+     * A database defines its table, and a declaration only names the columns to keep. Its names may be from before a migration,
+     * or from after one that the source has yet to report.
+     */
+    private Declared keepColumns(Relation declared, Optional<StoredTable> known) {
+        Set<String> columns = new HashSet<>(declared.schema().names());
+        Optional<Relation> found = find(declared.name()).or(() -> known.flatMap(table -> find(table.name())));
+        if (found.isEmpty()) {
+            // The source will report what has become of a table that the store has.
+            return known.map(table -> new Declared(table.name(), columns))
+                    .orElseThrow(() -> ErrorCode.SQL_UNKNOWN_NAME
+                            .error("the flow declares a table that the source does not have")
+                            .with(Fact.TABLE, declared.name()));
+        }
+        Set<String> present = new HashSet<>(columns);
+        changesOf(found.get()).ifPresent(changes -> {
+            declared.schema()
+                    .names()
+                    .forEach(column -> changes.stored().presentName(column).ifPresent(present::add));
+            changes.likelyNames().forEach((stored, likely) -> {
+                if (columns.contains(likely)) {
+                    columns.add(stored);
+                }
+            });
+        });
+        present.retainAll(found.get().schema().names());
+        return new Declared(
+                tables.get(capture(found.get(), present, Set.of(), false)).name(), columns);
     }
 
     /** Whether the tables that a flow has just declared anew still have all that a view reads of them. */
     boolean stillServe(StoredView view) {
-        return view.tables().stream().allMatch(binding -> stillServes(view, binding));
+        ViewInputs inputs = view.inputs();
+        return inputs.bound().stream()
+                .allMatch(known -> inputs.table(known.name())
+                        .map(binding -> stillServes(inputs.underPresentNames(known), binding))
+                        .orElse(true));
     }
 
-    private boolean stillServes(StoredView view, InputBinding.Table binding) {
+    private boolean stillServes(Schema known, InputBinding.Table binding) {
         StoredTable table = tables.get(binding.number());
         return sources.hasCatalog(table.source())
                 || !newlyWanted.contains(table.number())
                 || TableLayout.beforeSnapshot(table.definition().schema())
-                        .lacks(view.schemaOf(table.name()), binding.reads())
+                        .lacks(known, binding.reads())
                         .isEmpty();
     }
 
-    /** Binds a view to a table, and asks for a snapshot if the stored rows lack a column that it reads. */
-    InputBinding.Table claim(Relation relation, Set<String> reads, boolean afresh) {
-        return new InputBinding.Table(capture(relation, reads, reads, afresh), reads, List.of());
+    RelationName nameOf(int table) {
+        return tables.get(table).name();
+    }
+
+    /** Gives the number of a table that a view reads, and asks for a snapshot if the stored rows lack a column of those. */
+    int claim(Relation relation, Set<String> reads, boolean afresh) {
+        return capture(relation, reads, reads, afresh);
     }
 
     /** Makes the store keep some columns, of which views read some, and gives the table's number. */
     private int capture(Relation relation, Set<String> columns, Set<String> reads, boolean afresh) {
-        StoredTable table = stored(relation.name()).orElseGet(() -> add(relation));
+        Optional<UnreportedChanges> changes = changesOf(relation);
+        StoredTable table = changes.map(UnreportedChanges::stored).orElseGet(() -> add(relation));
+        // The stored rows may have other columns under the names that a new view reads.
+        boolean isBehind = !reads.isEmpty()
+                && sources.hasCatalog(table.source())
+                && changes.filter(UnreportedChanges::exist).isPresent();
         boolean serves = table.wanted()
-                .map(wanted -> wanted.schema().equals(relation.schema())
+                .map(wanted -> (wanted.schema().equals(relation.schema()) || (wanted.isRepair() && reads.isEmpty()))
                         && Collections.disjoint(wanted.omitted(), columns)
                         && (!wanted.isRepair()
                                 || table.layout()
@@ -188,6 +277,7 @@ final class TableRequests {
                                         .isEmpty()))
                 .orElseGet(() -> !before.awaits(table.source())
                         && table.isFollowed()
+                        && !isBehind
                         && Collections.disjoint(table.layout().omitted(), columns)
                         && table.layout().lacks(relation.schema(), reads).isEmpty());
         if (afresh || !serves) {

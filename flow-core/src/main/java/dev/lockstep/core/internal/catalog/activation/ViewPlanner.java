@@ -5,8 +5,10 @@ import dev.lockstep.core.internal.catalog.InputBinding;
 import dev.lockstep.core.internal.catalog.LocalizedCatalog;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredView;
+import dev.lockstep.core.internal.catalog.ViewInputs;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.catalog.Catalog;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.plan.internal.Query;
@@ -30,16 +32,18 @@ record ViewPlanner(
         TableRequests tables,
         SourceLocales locales,
         CaveatCheck caveats) {
-    /** @param parents gives the view of a name that the new one is to read. It may start views, and so change the catalog.get(). */
+    /** @param parents gives the view of a name that the new one is to read. It may start views, and so change the catalog. */
     StoredView plan(ViewStatement statement, Function<String, StoredView> parents) {
         Optional<StoredView> former = latest.of(statement.name());
         Map<RelationName, Relation> meanings = new LinkedHashMap<>();
+        FormerSpelling spelling =
+                new FormerSpelling(former.filter(view -> view.statement().sameAs(statement)), tables);
         Catalog relations = new Catalog() {
             @Override
             public Optional<Relation> find(RelationName name) {
                 Optional<Relation> meaning = latest.of(name).isPresent()
                         ? Optional.of(parents.apply(name.name()).relation())
-                        : tables.find(name, former);
+                        : tables.find(name, former).map(spelling::known);
                 meaning.ifPresent(relation -> meanings.put(name, relation));
                 return meaning;
             }
@@ -55,9 +59,9 @@ record ViewPlanner(
                 .orElse(FunctionRegistry.declaredOnly(
                         former.map(view -> view.generation().functions()).orElse(List.of())));
         SourceLocales.Planned<Query> planned = locales.plan(
-                locale -> statement.plan(new LocalizedCatalog(relations, locale), functions),
+                locale -> statement.plan(new LocalizedCatalog(relations, locale), functions, spelling.enums()),
                 Function.identity(),
-                new LatestOrigins(),
+                new LatestOrigins(spelling),
                 Optional.empty());
         Query query = planned.plan();
         query.lookups().stream()
@@ -77,19 +81,32 @@ record ViewPlanner(
                     relation.name(),
                     latest.of(relation.name())
                             .<InputBinding>map(parent -> new InputBinding.Parent(parent.identity()))
-                            .orElseGet(() -> tables.claim(relation, query.columnsRead(relation), false)));
+                            .orElseGet(() -> spelling.claim(relation, query.columnsRead(relation))));
         }
         ViewDescriptor descriptor =
                 new ViewDescriptor(statement.name(), store.newIdentity(), query.schema(), ViewDescriptor.NO_BASIS);
         Generation first = Generation.first(
                         catalog.get().nextOwner(), statement.sql(), planned.locale(), query.locale())
+                .reading(new ViewInputs(meanings, bindings, spelling.enums()))
                 .calling(query.functions())
                 .checkedAgainst(store.functions());
-        return new StoredView(Listing.of(descriptor), meanings, bindings, Optional.empty(), List.of(first));
+        return new StoredView(Listing.of(descriptor), Optional.empty(), List.of(first));
     }
 
     /** A view that starts now reads the latest view of each name. */
     private final class LatestOrigins implements SourceLocales.Origins {
+        private final FormerSpelling spelling;
+
+        LatestOrigins(FormerSpelling spelling) {
+            this.spelling = spelling;
+        }
+
+        @Override
+        public Map<String, Collation> collations(
+                RelationName table, Function<RelationName, Map<String, Collation>> stored) {
+            return spelling.byKnownName(table, stored.apply(table));
+        }
+
         @Override
         public Optional<StoredView> view(RelationName relation) {
             return latest.of(relation);

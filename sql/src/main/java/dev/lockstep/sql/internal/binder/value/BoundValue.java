@@ -8,8 +8,8 @@ import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.sql.internal.syntax.Location;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param untyped whether it is a string or NULL that will take its type from its use. Until then it counts as text.
  *
- * @param onTyped is told the type that such a value takes
+ * @param onTyped is told the type that such a value takes, and gives the type by which its text is read
  *
  * @param zone that in which such a value is read
  */
@@ -26,7 +26,7 @@ public record BoundValue(
         boolean untyped,
         Location location,
         CollationDerivation collation,
-        Consumer<Type> onTyped,
+        UnaryOperator<Type> onTyped,
         Supplier<Zone> zone) {
     /** A value that the planner has made, and that brings no collation. */
     public static BoundValue typed(Expression expression, Location location) {
@@ -34,16 +34,16 @@ public record BoundValue(
     }
 
     public static BoundValue typed(Expression expression, Location location, CollationDerivation collation) {
-        return new BoundValue(expression, false, location, collation, type -> {}, () -> Zone.UTC);
+        return new BoundValue(expression, false, location, collation, type -> type, () -> Zone.UTC);
     }
 
     /** A string of the planner's own. */
     public static BoundValue untyped(@Nullable String text, Location location) {
-        return new BoundValue(literal(text), true, location, CollationDerivation.NONE, type -> {}, () -> Zone.UTC);
+        return new BoundValue(literal(text), true, location, CollationDerivation.NONE, type -> type, () -> Zone.UTC);
     }
 
     public static BoundValue untyped(
-            @Nullable String text, Location location, StatementLocale locale, Consumer<Type> onTyped) {
+            @Nullable String text, Location location, StatementLocale locale, UnaryOperator<Type> onTyped) {
         return new BoundValue(
                 literal(text), true, location, locale.derivations.byDefault(Type.TEXT), onTyped, locale::zone);
     }

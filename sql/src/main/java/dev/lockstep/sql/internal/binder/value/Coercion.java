@@ -115,10 +115,10 @@ public final class Coercion {
 
     /** A string that is no value of its type is refused at once, even in a branch that is never taken. */
     private static Expression literal(BoundValue untyped, Type type) {
-        untyped.onTyped().accept(type);
+        Type written = untyped.onTyped().apply(type);
         Object text = Evaluator.constant(untyped.expression()).value();
         // The fields of an interval tell how to read it. Those of an array's elements do not.
-        Type read = type.kind() == Kind.INTERVAL ? type : type.plain();
+        Type read = type.kind() == Kind.INTERVAL ? written : written.plain();
         try {
             return Expression.Literal.of(
                     text == null ? null : ZonedText.parse(read, new String((byte[]) text, UTF_8), untyped.zone()),

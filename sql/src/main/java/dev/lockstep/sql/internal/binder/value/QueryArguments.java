@@ -18,11 +18,10 @@ public final class QueryArguments {
     }
 
     public BoundValue bind(Term.Parameter parameter, StatementLocale locale) {
-        return BoundValue.untyped(
-                values.get(parameter.index()),
-                parameter.location(),
-                locale,
-                type -> firstUses.putIfAbsent(parameter.index(), type));
+        return BoundValue.untyped(values.get(parameter.index()), parameter.location(), locale, type -> {
+            firstUses.putIfAbsent(parameter.index(), type);
+            return type;
+        });
     }
 
     /** The types that they have taken. */
