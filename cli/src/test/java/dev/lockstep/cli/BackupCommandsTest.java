@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -43,7 +44,7 @@ class BackupCommandsTest {
     }
 
     @Test
-    void aBackupUnderLoadIsReadableInPlaceAndStartsOverOnceRestored() {
+    void aBackupUnderLoadIsReadableInPlaceAndIsRepairedOnceRestored() throws SQLException {
         try (Cli.Background engine = cli.follow(bank.url())) {
             bank.startPosting();
             cli.awaitRevision("entries", 10);
@@ -64,12 +65,13 @@ class BackupCommandsTest {
 
         restored.call("restore", backup.store()).succeeded();
         assertThat(restored.revisions("entries")).isEqualTo(kept);
-        restored.call("run", restored.flow(), "--source", bank.url(), "--until-idle")
-                .failedWith(ErrorCode.SLOT_LOST);
-        restored.call("rebuild", "--all", "--source", bank.url()).succeeded();
+        restored.catchUp(bank.url());
         bank.post(3);
         restored.catchUp(bank.url());
-        bank.assertEveryRevisionIsRight(restored, "entries");
+        List<Revision> repaired = restored.revisions("entries");
+        assertThat(repaired).hasSize(kept.size() + 4).startsWith(kept.toArray(Revision[]::new));
+        assertThat(repaired.get(kept.size()).commit()).containsKey("repair");
+        assertThat(restored.jsonLines("show", "entries")).isEqualTo(bank.answer(Bank.VIEWS.get("entries")));
     }
 
     @Test

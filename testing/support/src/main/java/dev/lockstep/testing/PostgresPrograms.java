@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -66,6 +67,11 @@ record PostgresPrograms(Path folder) {
                 .map(Path::of);
     }
 
+    /** The account that servers run under, unless it is the caller's own. */
+    static Optional<String> borrowedAccount() {
+        return ROOT ? Optional.of(SERVER_ACCOUNT) : Optional.empty();
+    }
+
     /** A new, empty folder that the server may write to. */
     static Path newDataFolder() {
         try {
@@ -82,12 +88,16 @@ record PostgresPrograms(Path folder) {
 
     /** Runs a program to its end under the server's account, and fails with its output unless it succeeds. */
     void run(String program, String... arguments) {
+        runIn(Path.of("/"), program, arguments);
+    }
+
+    void runIn(Path directory, String program, String... arguments) {
         List<String> command = new ArrayList<>(ROOT ? List.of("runuser", "-u", SERVER_ACCOUNT, "--") : List.of());
         command.add(folder.resolve(program).toString());
         command.addAll(List.of(arguments));
         try {
             Process process = new ProcessBuilder(command)
-                    .directory(new File("/"))
+                    .directory(directory.toFile())
                     .redirectErrorStream(true)
                     .start();
             String output = new String(process.getInputStream().readAllBytes(), UTF_8);

@@ -5,14 +5,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -111,7 +107,8 @@ public final class ScratchPostgres implements AutoCloseable {
         String end = primary.maintenance()
                 .column("SELECT pg_current_wal_flush_lsn()")
                 .get(0);
-        awaitThat(() -> maintenance().holds("SELECT pg_last_wal_replay_lsn() >= '" + end + "'"));
+        Loopback.await(
+                "the standby's replay", () -> maintenance().holds("SELECT pg_last_wal_replay_lsn() >= '" + end + "'"));
     }
 
     /**
@@ -121,7 +118,7 @@ public final class ScratchPostgres implements AutoCloseable {
     public void syncSlots(ScratchPostgres primary) {
         awaitReplayOf(primary);
         String slots = "SELECT slot_name FROM pg_replication_slots WHERE failover AND NOT temporary ORDER BY 1";
-        awaitThat(() -> {
+        Loopback.await("the standby's slots", () -> {
             // The standby keeps a slot only if it has replayed a record of the running transactions after the slot's
             // start.
             primary.maintenance().execute("SELECT pg_log_standby_snapshot()");
@@ -131,19 +128,27 @@ public final class ScratchPostgres implements AutoCloseable {
         });
     }
 
+    /** Gives this empty server the databases of an older one with pg_upgrade. The older one stays stopped. */
+    public void upgradeFrom(ScratchPostgres old) {
+        old.shutDown();
+        shutDown();
+        programs.runIn(
+                data,
+                "pg_upgrade",
+                "--old-bindir=" + old.programs.folder(),
+                "--old-datadir=" + old.data,
+                "--old-port=" + old.port,
+                "--new-datadir=" + data,
+                "--new-port=" + port,
+                "--username=postgres",
+                "--link",
+                "--no-sync");
+        start();
+    }
+
     /** Makes this standby a primary, on a new timeline. */
     public void promote() {
         control("promote");
-    }
-
-    private static void awaitThat(BooleanSupplier condition) {
-        Instant limit = Instant.now().plus(Duration.ofMinutes(1));
-        while (!condition.getAsBoolean()) {
-            if (Instant.now().isAfter(limit)) {
-                throw new IllegalStateException("The standby has not caught up in a minute.");
-            }
-            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
-        }
     }
 
     /** The path of one of PostgreSQL's programs, such as pgbench. */

@@ -9,10 +9,14 @@ import java.time.Instant;
 import java.util.Optional;
 
 /**
- * One run of a live database into a store, on the caller's thread. After any failure it starts over from the store's
- * position, as a new process would, so there is one way to recover.
+ * One run of a live database into a store, on the caller's thread. After any failure it goes on from the store's position, as a
+ * new process would, so there is one way to recover. If the log no longer leads on from there, the store gives up its position,
+ * and a new first snapshot repairs its views.
  */
 public final class DatabaseFollower<E> {
+    /** Each copies all tables, so a log that is lost faster than the store catches up must not be chased for ever. */
+    private static final int MAX_NEW_STARTS = 3;
+
     private final Database<E> database;
     private final FollowContext context;
 
@@ -21,6 +25,10 @@ public final class DatabaseFollower<E> {
     private final Outage copyOutage;
 
     private Optional<String> positionAtFailure = Optional.empty();
+    private Optional<String> positionAtLoss = Optional.empty();
+    /** Since the store last caught up with the log. */
+    private int newStarts;
+
     private boolean hasConnected;
 
     public DatabaseFollower(Database<E> database, FollowContext context) {
@@ -56,8 +64,40 @@ public final class DatabaseFollower<E> {
             return context.store().position().isPresent();
         } catch (LockstepException e) {
             database.reportDown(e.plainMessage());
-            context.stop().pause(pauseBeforeRetry(e));
+            if (database.isLogLost(e)) {
+                startOver(e);
+            } else {
+                context.stop().pause(pauseBeforeRetry(e));
+            }
             return false;
+        }
+    }
+
+    /**
+     * Acts on the second report of a loss at one position. A stream's error can look like one while the server shuts down or is set up
+     * anew, and the next attempt's checks then name the true cause.
+     */
+    private void startOver(LockstepException loss) {
+        Optional<String> position = context.store().position();
+        if (position.isPresent() && !position.equals(positionAtLoss)) {
+            positionAtLoss = position;
+            return;
+        }
+        if (newStarts++ == MAX_NEW_STARTS) {
+            LockstepException last = loss.code()
+                    .error(
+                            loss.plainMessage() + ", and " + MAX_NEW_STARTS
+                                    + " new snapshots in a row have not caught up with the log",
+                            loss);
+            loss.facts().forEach(last::with);
+            throw withSource(last);
+        }
+        context.notices()
+                .warn("Copying the tables of " + database.address() + " again, to repair the views: "
+                        + loss.plainMessage() + ".");
+        positionAtLoss = Optional.empty();
+        if (position.isPresent()) {
+            context.reporter().startOver(loss.plainMessage());
         }
     }
 
@@ -118,6 +158,9 @@ public final class DatabaseFollower<E> {
                 while (context.store().position().isPresent() && !isIdle(log)) {
                     context.stop().throwIfRequested();
                     stream.poll(betweenTransactions);
+                    if (newStarts > 0 && log.isCaughtUp()) {
+                        newStarts = 0;
+                    }
                 }
             } catch (LockstepException e) {
                 // Reported before the stream is closed, which can take a minute if the server is silent.
@@ -148,11 +191,13 @@ public final class DatabaseFollower<E> {
         boolean mayPass = failure.code() == ErrorCode.SOURCE_UNAVAILABLE
                 || (outage.isUnderWay() && database.isAftermathOfOutage(failure));
         if (!hasConnected || !mayPass || outage.hasLastedTooLong() || copyOutage.hasLastedTooLong()) {
-            throw failure.code().facts().contains(Fact.SOURCE)
-                    ? failure.with(Fact.SOURCE, database.address())
-                    : failure;
+            throw withSource(failure);
         }
         return outage.recordFailure("Reconnecting to " + database.address(), failure);
+    }
+
+    private LockstepException withSource(LockstepException failure) {
+        return failure.code().facts().contains(Fact.SOURCE) ? failure.with(Fact.SOURCE, database.address()) : failure;
     }
 
     /** Runs a step after a failure. If the step fails too, the first failure is still the one that is reported. */

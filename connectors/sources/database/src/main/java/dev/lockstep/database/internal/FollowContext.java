@@ -1,5 +1,8 @@
 package dev.lockstep.database.internal;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.StoreDetails;
 import dev.lockstep.spi.internal.source.TypedTable;
@@ -8,7 +11,9 @@ import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceMonitor;
 import dev.lockstep.spi.source.TableReporter;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * What the parts of one run share. Only the follower's thread may use the writer, the reporter and {@code notices}.
@@ -51,6 +56,28 @@ public record FollowContext(
 
     public List<TypedTable> former() {
         return TypedTable.all(store().former());
+    }
+
+    /**
+     * The tables that pass a check for the first snapshot. After a lost log, one that was dropped or altered meanwhile must not keep
+     * the others from their repair, so it is refused, which fails its views alone. What a statement can
+     * mend, such as a missing privilege, still ends the run, because the views can be repaired afterwards.
+     */
+    public <T> List<T> copyable(List<TypedTable> tables, Function<TypedTable, T> check) {
+        List<T> passed = new ArrayList<>();
+        for (TypedTable table : tables) {
+            try {
+                passed.add(check.apply(table));
+            } catch (LockstepException e) {
+                boolean isOfSetUp = e.code() == ErrorCode.SOURCE_LOGIN_REFUSED
+                        || (e.code() == ErrorCode.SOURCE_SETUP && e.facts().containsKey(Fact.REMEDY));
+                if (store().abandonedPosition().isEmpty() || isOfSetUp || !TableFailures.preventsSnapshot(e)) {
+                    throw e;
+                }
+                reporter().cannotSnapshot(table, e);
+            }
+        }
+        return passed;
     }
 
     Outage newOutage() {

@@ -15,9 +15,10 @@ import org.postgresql.util.ServerErrorMessage;
 
 /** Opens connections, and reads the driver's errors, the same way for the source and the sink. */
 public final class PostgresClient {
+    public static final String UNABLE_TO_CONNECT = "08001";
+
     private static final int OLDEST_VERSION = 14;
     private static final int FIRST_WITH_TRANSACTION_TIMEOUT = 17;
-    private static final String UNABLE_TO_CONNECT = "08001";
 
     /** Overrides the defaults of the server and the role. Timeouts come first, since a role's may be too short for the rest. */
     private static final String SETTINGS = """
@@ -41,7 +42,11 @@ public final class PostgresClient {
      */
     public static Connection connect(
             PostgresAddress address, Properties properties, String settings, ErrorCode ifTooOld) throws SQLException {
-        Connection connection = logIn(address, properties);
+        return setUp(logIn(address, properties), settings, ifTooOld);
+    }
+
+    /** The second half of {@link #connect}. It closes the connection if it fails. */
+    public static Connection setUp(Connection connection, String settings, ErrorCode ifTooOld) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             int version = connection.getMetaData().getDatabaseMajorVersion();
             if (version < OLDEST_VERSION) {
@@ -58,20 +63,23 @@ public final class PostgresClient {
         }
     }
 
-    /** Logs in, and leaves the session as the server sets it up. */
+    /** Logs in to the chosen host or else the primary, and leaves the session as the server sets it up. */
     public static Connection logIn(PostgresAddress address, Properties properties) throws SQLException {
+        PostgresAddress host = PrimarySearch.resolve(address);
         Properties login;
         try {
-            login = address.login();
+            login = host.login();
         } catch (RuntimeException e) {
             // A store of secrets can be down too, so this counts as an outage. The exception is not kept as the cause:
-            // it may
-            // hold a secret, which Debezium would log, or look like a failure of the database's own TLS.
+            // it may hold a secret, or look like a failure of the database's own TLS.
             throw new SQLException(
                     "the supplier of credentials threw " + e.getClass().getName(), UNABLE_TO_CONNECT);
         }
         login.putAll(properties);
-        return requireNonNull(new Driver().connect(address.jdbcUrl(), login));
+        // The URL's limit goes before the caller's.
+        Optional.ofNullable(host.parameters().get(PostgresAddress.CONNECT_TIMEOUT))
+                .ifPresent(seconds -> login.setProperty("connectTimeout", seconds));
+        return requireNonNull(new Driver().connect(host.jdbcUrl(), login));
     }
 
     /** An identifier as SQL writes it. */

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.spi.ConnectorOptions;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,9 +20,16 @@ class PostgresAddressTest {
     @Test
     void readsTheUrlsThatPsqlReads() {
         assertThat(PostgresAddress.parse("postgres://ann@db_1.example:6543/shop"))
-                .isEqualTo(new PostgresAddress("ann", "db_1.example", 6543, "shop", Map.of(), ConnectorOptions.none()));
+                .extracting(
+                        PostgresAddress::user, PostgresAddress::host, PostgresAddress::port, PostgresAddress::database)
+                .containsExactly("ann", "db_1.example", 6543, "shop");
         assertThat(PostgresAddress.parse("postgresql://a%40b@[::1]/my%20c++"))
-                .isEqualTo(new PostgresAddress("a@b", "[::1]", 5432, "my c++", Map.of(), ConnectorOptions.none()));
+                .extracting(
+                        PostgresAddress::user, PostgresAddress::host, PostgresAddress::port, PostgresAddress::database)
+                .containsExactly("a@b", "[::1]", 5432, "my c++");
+        assertThat(PostgresAddress.parse(
+                        "postgres://ann@a:5433,[::1]:5434,c/shop?target_session_attrs=read-write&connect_timeout=3"))
+                .hasToString("postgres://ann@a:5433,[::1]:5434,c:5432/shop");
         assertThat(PostgresAddress.parse("postgres://ann@localhost").database()).isEqualTo("ann");
     }
 
@@ -59,6 +65,9 @@ class PostgresAddressTest {
     @Test
     void refusesAnUnknownMode() {
         assertThat(refusalOf("postgres://localhost/shop?sslmode=on")).contains("verify-full");
+        assertThat(refusalOf("postgres://a,b/shop?target_session_attrs=standby"))
+                .contains("primary");
+        assertThat(refusalOf("postgres://a,b/shop?connect_timeout=soon")).contains("a number");
     }
 
     @ParameterizedTest
@@ -67,6 +76,7 @@ class PostgresAddressTest {
                 "postgres://",
                 "mysql://localhost/shop",
                 "postgres://localhost:99999/shop",
+                "postgres://localhost,/shop",
                 "postgres://localhost/%zz",
                 "postgres://localhost/shop/more",
                 "postgres://localhost/shop?x=1",

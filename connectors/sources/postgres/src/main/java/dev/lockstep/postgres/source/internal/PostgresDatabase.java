@@ -11,20 +11,26 @@ import dev.lockstep.database.internal.StoppableTask;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.client.internal.PostgresAddress;
+import dev.lockstep.postgres.client.internal.PostgresHosts.Timeline;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
 import dev.lockstep.postgres.source.internal.setup.PostgresServerRequirements;
 import dev.lockstep.postgres.source.internal.setup.PostgresTableRequirements;
+import dev.lockstep.postgres.source.internal.slot.DatabaseIdentity;
 import dev.lockstep.postgres.source.internal.slot.LogHistory;
+import dev.lockstep.postgres.source.internal.slot.OtherHostsWatch;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import dev.lockstep.postgres.source.internal.slot.SlotMonitor;
 import dev.lockstep.postgres.source.internal.snapshot.ExportedSnapshot;
 import dev.lockstep.postgres.source.internal.snapshot.PostgresSnapshot;
 import dev.lockstep.postgres.source.internal.stream.ChangeEvent;
 import dev.lockstep.spi.internal.source.TypedTable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's part in one run of a {@link DatabaseFollower}. */
@@ -32,12 +38,10 @@ final class PostgresDatabase implements Database<ChangeEvent> {
     private final PostgresAddress address;
     private final PostgresTimeouts timeouts;
     private final FollowContext context;
-    private boolean hasConnected;
-    private boolean leavesSlot;
+    /** The server of the last connection. */
+    private @Nullable PostgresAddress reached;
 
-    PostgresDatabase(PostgresAddress address, Object unused, PostgresTimeouts timeouts, FollowContext context) {
-        this(address, timeouts, context);
-    }
+    private boolean leavesSlot;
 
     PostgresDatabase(PostgresAddress address, PostgresTimeouts timeouts, FollowContext context) {
         this.address = address;
@@ -48,6 +52,11 @@ final class PostgresDatabase implements Database<ChangeEvent> {
     /** Runs a follower, and at its end warns of a slot that stays behind. */
     void follow() {
         leavesSlot = context.store().position().isPresent();
+        context.store()
+                .position()
+                .or(context.store()::abandonedPosition)
+                .map(WalPosition::parse)
+                .ifPresent(last -> address.hosts().follow(new Timeline(last.system(), last.timeline())));
         try {
             new DatabaseFollower<>(this, context).run();
         } catch (LockstepException e) {
@@ -71,11 +80,25 @@ final class PostgresDatabase implements Database<ChangeEvent> {
     @Override
     public DatabaseConnection<ChangeEvent> connect() {
         PostgresSession session = PostgresSession.open(address);
-        if (!hasConnected) {
-            hasConnected = true;
-            context.monitor().up();
+        try {
+            arriveAt(session);
+            return new Attempt(session);
+        } catch (RuntimeException e) {
+            session.close();
+            throw e;
         }
-        return new Attempt(session);
+    }
+
+    private void arriveAt(PostgresSession session) {
+        if (reached == null) {
+            context.monitor().up();
+        } else if (session.holds("SELECT pg_is_in_recovery()")) {
+            // During a failover, one host name can lead to a standby for a while.
+            throw ErrorCode.SOURCE_UNAVAILABLE.error("the server is a standby now");
+        } else if (!reached.chosen().equals(session.address().chosen())) {
+            context.notices().accept("Following the new primary, " + session.address() + ".");
+        }
+        reached = session.address();
     }
 
     @Override
@@ -89,10 +112,17 @@ final class PostgresDatabase implements Database<ChangeEvent> {
         return failure.code() == ErrorCode.SLOT_BUSY;
     }
 
+    @Override
+    public boolean isLogLost(LockstepException failure) {
+        return failure.code() == ErrorCode.SLOT_LOST;
+    }
+
+    /** All its connections go to the server that its session has reached. */
     private final class Attempt implements DatabaseConnection<ChangeEvent> {
         private final PostgresSession session;
+        private final String slotName = ReplicationSlot.nameOf(context);
         private final ReplicationSlot slot;
-        private @Nullable StoppableTask<Boolean> monitoring;
+        private final List<StoppableTask<Boolean>> background = new ArrayList<>();
         private boolean mayHaveCreatedSlot;
 
         Attempt(PostgresSession session) {
@@ -102,36 +132,57 @@ final class PostgresDatabase implements Database<ChangeEvent> {
 
         @Override
         public DatabaseSnapshot takeFirstSnapshot(List<TypedTable> wanted) {
+            List<TypedTable> known = withValidOrigins(wanted);
             PostgresServerRequirements.check(session);
-            List<TableDefinition> tables = wanted.stream()
-                    .map(table -> PostgresTableRequirements.check(session, table))
-                    .toList();
+            Map<TypedTable, TableDefinition> tables = new LinkedHashMap<>();
+            context.copyable(known, table -> Map.entry(table, PostgresTableRequirements.check(session, table)))
+                    .forEach(checked -> tables.put(checked.getKey(), checked.getValue()));
             // Only a new slot exports a snapshot, so a slot from before a crash or a start over is of no use.
             slot.clear(timeouts.slotWait(), context.stop(), context.notices());
             PostgresServerRequirements.checkFreeSlot(session);
             mayHaveCreatedSlot = true;
-            monitoring = SlotMonitor.inBackground(address, context.monitor());
-            return PostgresSnapshot.withReader(address, reader -> {
-                try (PostgresSession replication = PostgresSession.openForReplication(address)) {
-                    long timeline = LogHistory.timeline(replication);
-                    leavesSlot = true;
-                    ReplicationSlot.Start start = slot.create(replication, tables, context.stop(), context.notices());
-                    ExportedSnapshot snapshot = ExportedSnapshot.enter(reader, start.snapshot());
-                    snapshot.lock(wanted, session);
-                    WalPosition position =
-                            WalPosition.current(session).on(timeline).at(start.lsn());
-                    List<TypedTable> withOrigins = wanted.stream()
-                            .map(table -> snapshot.withOrigin(table, ReplicationSlot.nameOf(context)))
-                            .toList();
-                    return new PostgresSnapshot(snapshot, withOrigins, position, snapshot.time());
-                }
-            });
+            background.add(SlotMonitor.inBackground(session.address(), context.monitor()));
+            watchOtherHosts();
+            return PostgresSnapshot.withReader(
+                    session.address(),
+                    reader -> snapshotOfNewSlot(reader, List.copyOf(tables.keySet()), List.copyOf(tables.values())));
         }
 
+        /** In a database that was moved, an old OID may stand for another table, so the tables go by their names alone. */
+        private List<TypedTable> withValidOrigins(List<TypedTable> wanted) {
+            boolean hasMoved = context.store()
+                    .abandonedPosition()
+                    .filter(last -> DatabaseIdentity.of(session, WalPosition.parse(last), slotName, wanted)
+                            == DatabaseIdentity.MOVED)
+                    .isPresent();
+            return hasMoved ? wanted.stream().map(table -> table.withOrigin("")).toList() : wanted;
+        }
+
+        private PostgresSnapshot snapshotOfNewSlot(
+                PostgresSession reader, List<TypedTable> wanted, List<TableDefinition> definitions) {
+            try (PostgresSession replication = PostgresSession.openForReplication(session.address())) {
+                long timeline = replication.timeline();
+                leavesSlot = true;
+                ReplicationSlot.Start start = slot.create(replication, definitions, context.stop(), context.notices());
+                ExportedSnapshot snapshot = ExportedSnapshot.enter(reader, start.snapshot());
+                snapshot.lock(wanted, session);
+                WalPosition position = WalPosition.current(session).on(timeline).at(start.lsn());
+                List<TypedTable> withOrigins = wanted.stream()
+                        .map(table -> snapshot.withOrigin(table, slotName))
+                        .toList();
+                return new PostgresSnapshot(snapshot, withOrigins, position, snapshot.time());
+            }
+        }
+
+        /** A store that has views to repair keeps its publication, by which it knows a database that was moved. */
         @Override
         public void abandonFirstSnapshot() {
             if (mayHaveCreatedSlot) {
-                slot.remove();
+                if (context.store().abandonedPosition().isPresent()) {
+                    slot.removeSlot();
+                } else {
+                    slot.remove();
+                }
                 leavesSlot = false;
             }
         }
@@ -139,24 +190,37 @@ final class PostgresDatabase implements Database<ChangeEvent> {
         @Override
         public ChangeLog<ChangeEvent> openLog(String position, LateSnapshots<ChangeEvent> lateSnapshots) {
             WalPosition stored = WalPosition.parse(position);
-            stored.requireIn(session);
-            new Publication(session, ReplicationSlot.nameOf(context)).requireSameFor(context.followed());
+            DatabaseIdentity identity = DatabaseIdentity.of(session, stored, slotName, context.followed());
+            new Publication(session, slotName).requireSameFor(context.followed());
             PostgresServerRequirements.check(session);
-            WalPosition start;
-            try (PostgresSession replication = PostgresSession.openForReplication(address)) {
-                start = LogHistory.onPresentTimeline(replication, stored);
+            // A copy of a store that is running must be refused before it gives up its position.
+            slot.awaitRelease(timeouts.slotWait(), context.stop(), context.notices());
+            if (identity == DatabaseIdentity.MOVED) {
+                throw ErrorCode.SLOT_LOST.error("the database has been upgraded, or restored from a dump");
             }
+            WalPosition start;
+            try (PostgresSession replication = PostgresSession.openForReplication(session.address())) {
+                start = LogHistory.onPresentTimeline(replication, stored);
+                slot.requireChangesAfter(start);
+                slot.enableFailover(replication);
+            }
+            watchOtherHosts();
             PostgresLog log = new PostgresLog(context, session, timeouts, start, lateSnapshots);
             log.reviewBacklog();
             return log;
         }
 
+        private void watchOtherHosts() {
+            if (!session.address().atOtherHosts().isEmpty()) {
+                background.add(
+                        new OtherHostsWatch(session, slotName, timeouts.outage()).inBackground(timeouts.heartbeat()));
+            }
+        }
+
         @Override
         public void close() {
             try (session) {
-                if (monitoring != null) {
-                    monitoring.close();
-                }
+                background.forEach(StoppableTask::close);
             }
         }
     }

@@ -2,7 +2,6 @@ package dev.lockstep.postgres.source.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
 import dev.lockstep.testing.ScratchPostgres;
 import java.io.IOException;
@@ -15,7 +14,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A server that has lost what the store has read is refused for good. One that was only restarted or promoted is not. */
+/** A server that has lost what the store has read leads to a repair. One that was only restarted or promoted does not. */
 class RestoredServerTest {
     private static final String FILLER = "CREATE TABLE filler AS SELECT generate_series(1, 20000)";
 
@@ -75,37 +74,44 @@ class RestoredServerTest {
         store.flush();
     }
 
-    private void assertRefused(String evidence) {
-        assertThat(Rig.refusal(ErrorCode.SOURCE_MISMATCH, () -> rig.catchUp(store)))
-                .hasMessageContaining(evidence);
-        assertThat(store.rows(0)).containsExactly(List.of("1"), List.of("2"));
-        assertThat(store.repairs).isEmpty();
+    /** Stops the run before it copies anything, so that the server stays as it is. */
+    private void assertNoticed(String evidence) {
+        MemoryStore copy = store.recovered();
+        PostgresSource source = rig.source();
+        copy.beforeFlush = () -> {
+            if (copy.position().isEmpty()) {
+                source.stop();
+            }
+        };
+        source.run(copy, true);
+        assertThat(copy.repairs)
+                .singleElement()
+                .matches(repair -> repair.cause().contains(evidence), evidence);
     }
 
     @Test
-    void aRestoreOnTheSameTimelineIsRefusedHoweverFarItsLogGrows() {
+    void aRestoreOnTheSameTimelineIsNoticedHoweverFarItsLogGrows() {
         restore();
-        assertRefused("lost committed history");
+        assertNoticed("lost committed history");
+
         rig.execute("INSERT INTO t VALUES (3); " + FILLER);
-        assertRefused("last transaction");
-        rig.execute("INSERT INTO t VALUES (4)");
-        assertRefused("last transaction");
-
+        assertNoticed("last transaction");
         setPosition("postgres:" + position().database() + ":" + lsn());
-        assertRefused("last transaction");
+        assertNoticed("last transaction");
 
-        store.startOver();
-        rig.assertMirrored(rig.catchUp(store));
+        rig.catchUp(store);
+        rig.execute("INSERT INTO t VALUES (4)");
+        assertThat(rig.catchUp(store).rows(0)).containsExactly(List.of("1"), List.of("3"), List.of("4"));
     }
 
     @Test
-    void aFailoverThatLostCommitsIsRefusedEvenIfTheSlotIsMovedToTheStoresPosition() {
+    void aFailoverThatLostCommitsIsNoticedEvenIfTheSlotIsMovedToTheStoresPosition() {
         restore();
         promote();
         rig.execute(FILLER);
         rig.execute("SELECT pg_replication_slot_advance(slot_name, '" + lsn() + "') FROM pg_replication_slots");
 
-        assertRefused("timeline 2");
+        assertNoticed("timeline 2");
     }
 
     @Test
@@ -114,7 +120,7 @@ class RestoredServerTest {
         // A crash takes the slot back to where the server last saved it.
         server.whileStopped(() -> run("cp", "-a", diskSnapshot.resolve("pg_replslot"), server.dataFolder()));
         setPosition(last.afterCommit(last.lsn(), last.commitMicros() + 1).text());
-        assertRefused("last transaction");
+        assertNoticed("last transaction");
 
         setPosition(last.text());
         rig.catchUp(store);

@@ -28,6 +28,9 @@ public final class PostgresFailures {
      * At login, the state 55000 means that the database allows no connections for now, and not that a slot is invalid.
      */
     static LockstepException atLogin(PostgresAddress address, SQLException failure) {
+        if (Poolers.rejectsReplication(failure)) {
+            return Poolers.noReplication(PostgresClient.messageOf(failure)).with(Fact.SOURCE, address);
+        }
         return "55000".equals(failure.getSQLState())
                 ? ErrorCode.SOURCE_UNAVAILABLE
                         .error(PostgresClient.messageOf(failure), failure)

@@ -2,15 +2,22 @@ package dev.lockstep.postgres.source.internal.server;
 
 import dev.lockstep.database.internal.Deadline;
 import dev.lockstep.database.internal.StopSignal;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.client.internal.PostgresClient;
+import dev.lockstep.postgres.client.internal.PrimarySearch;
+import dev.lockstep.postgres.client.internal.ServerRole;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -22,26 +29,56 @@ import java.util.stream.Collectors;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyDual;
 import org.postgresql.copy.CopyOut;
-import org.postgresql.replication.PGReplicationConnection;
 
 /** A connection whose failures are catalogued errors. One thread at a time may use it. */
 public final class PostgresSession implements AutoCloseable {
     private static final Duration NOTICEABLE_WAIT = Duration.ofSeconds(1);
+    private static final String SYNTAX_ERROR = "42601";
 
     private final PostgresAddress address;
     private final Connection connection;
 
-    private PostgresSession(PostgresAddress address, Properties driverProperties) {
+    private PostgresSession(PostgresAddress address, Connection connection) {
         this.address = address;
+        this.connection = connection;
+    }
+
+    private static PostgresSession open(PostgresAddress address, Properties driverProperties) {
+        PostgresSession session;
         try {
-            connection = SourceConnections.open(address, driverProperties);
+            PostgresAddress host = PrimarySearch.resolve(address);
+            session = new PostgresSession(host, SourceConnections.open(host, driverProperties));
         } catch (SQLException e) {
             throw PostgresFailures.atLogin(address, e);
         }
+        try {
+            return new PostgresSession(session.addressOfServer(), session.connection);
+        } catch (RuntimeException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    /** One host name can lead to another server at any time, for which nothing holds that was checked of the first. */
+    private PostgresAddress addressOfServer() {
+        Instant start = queryOne(
+                "SELECT pg_postmaster_start_time()",
+                row -> row.getObject(1, OffsetDateTime.class).toInstant());
+        if (!address.serverStart().orElse(start).equals(start)) {
+            throw ErrorCode.SOURCE_UNAVAILABLE
+                    .error("the server has been restarted, or another one answers in its place")
+                    .with(Fact.SOURCE, address);
+        }
+        return address.inServerStartedAt(start);
     }
 
     public static PostgresSession open(PostgresAddress address) {
-        return new PostgresSession(address, new Properties());
+        return open(address, new Properties());
+    }
+
+    /** A session for a short question to a host that may well be down. */
+    public static PostgresSession openBriefly(PostgresAddress address) {
+        return open(address, PrimarySearch.quickly());
     }
 
     /** A session that also takes the commands of the replication protocol. */
@@ -51,7 +88,7 @@ public final class PostgresSession implements AutoCloseable {
 
     /** The same with further properties for the driver. */
     public static PostgresSession openForReplication(PostgresAddress address, Properties driverProperties) {
-        return new PostgresSession(address, SourceConnections.forReplication(driverProperties));
+        return open(address, SourceConnections.forReplication(driverProperties));
     }
 
     public static String quote(RelationName name) {
@@ -64,8 +101,32 @@ public final class PostgresSession implements AutoCloseable {
         return numbers.stream().map(String::valueOf).collect(Collectors.joining(",", "{", "}"));
     }
 
+    /** Leads to the very server that this session has reached, or fails. */
     public PostgresAddress address() {
         return address;
+    }
+
+    public int majorVersion() {
+        try {
+            return connection.getMetaData().getDatabaseMajorVersion();
+        } catch (SQLException e) {
+            throw PostgresFailures.of(address, e);
+        }
+    }
+
+    public ServerRole role() {
+        return queryOne(ServerRole.QUERY, ServerRole::read);
+    }
+
+    /** The present timeline, as a session for replication tells it. A pooler may have made an ordinary session of that. */
+    public long timeline() {
+        try {
+            return queryOne("IDENTIFY_SYSTEM", row -> row.getLong("timeline"));
+        } catch (LockstepException e) {
+            throw e.getCause() instanceof SQLException sql && SYNTAX_ERROR.equals(sql.getSQLState())
+                    ? Poolers.noReplication(e.plainMessage()).with(Fact.SOURCE, address)
+                    : e;
+        }
     }
 
     public void execute(String sql) {
@@ -148,10 +209,6 @@ public final class PostgresSession implements AutoCloseable {
         } catch (SQLException e) {
             throw PostgresFailures.of(address, e);
         }
-    }
-
-    public PGReplicationConnection replication() throws SQLException {
-        return connection.unwrap(PGConnection.class).getReplicationAPI();
     }
 
     /** Sets how long the server may stay silent before it counts as lost. Zero is for ever. */

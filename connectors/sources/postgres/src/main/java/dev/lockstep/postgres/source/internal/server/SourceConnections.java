@@ -28,10 +28,6 @@ public final class SourceConnections {
 
     private SourceConnections() {}
 
-    public static Connection open(PostgresAddress address, boolean forReplication) throws SQLException {
-        return open(address, forReplication ? forReplication(new Properties()) : new Properties());
-    }
-
     /** Adds the driver's properties that make a connection take the commands of the replication protocol. */
     static Properties forReplication(Properties driverProperties) {
         Properties properties = new Properties();
@@ -48,9 +44,20 @@ public final class SourceConnections {
         properties.setProperty("socketTimeout", "60");
         properties.putAll(driverProperties);
         try {
-            return PostgresClient.connect(address, properties, SETTINGS, ErrorCode.SOURCE_SETUP);
+            return PostgresClient.setUp(logIn(address, properties), SETTINGS, ErrorCode.SOURCE_SETUP);
         } catch (LockstepException e) {
             throw e.with(Fact.SOURCE, address);
+        }
+    }
+
+    private static Connection logIn(PostgresAddress address, Properties properties) throws SQLException {
+        Connection connection = PostgresClient.logIn(address, properties);
+        try {
+            Poolers.requireOwnProcess(connection, address);
+            return connection;
+        } catch (SQLException | RuntimeException e) {
+            connection.close();
+            throw e;
         }
     }
 }

@@ -73,14 +73,13 @@ public record WalPosition(String database, long timeline, long commitMicros, lon
         return other.lsn;
     }
 
-    /** Refuses a database whose log does not hold this position. */
-    public void requireIn(PostgresSession session) {
-        WalPosition end = current(session);
-        requireDatabaseOf(end);
-        if (end.isBefore(lsn)) {
-            throw ErrorCode.SOURCE_MISMATCH.error(
-                    "the store is ahead of the database, which has lost committed history");
-        }
+    /** The cluster's system identifier. */
+    public String system() {
+        return database.substring(0, database.indexOf(':'));
+    }
+
+    public long databaseOid() {
+        return Long.parseLong(database.substring(database.indexOf(':') + 1));
     }
 
     public void requireDatabaseOf(WalPosition other) {

@@ -1,6 +1,7 @@
 package dev.lockstep.postgres.source.internal.setup;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.Finding;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.source.internal.catalog.OwnPublication;
@@ -8,7 +9,6 @@ import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.SourceConnections;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** What capture needs of the server, the database and the role. */
 public final class PostgresServerRequirements {
@@ -86,15 +86,37 @@ public final class PostgresServerRequirements {
     }
 
     static List<Finding> examine(PostgresSession session) {
+        List<Finding> findings = unmet(session);
+        if (findings.stream().noneMatch(Finding::blocks)) {
+            findings.addAll(tryReplication(session));
+        }
+        findings.addAll(Requirement.advice(session, List.of(SPARE_SLOT, CAPPED_LOG)));
+        findings.addAll(FailoverAdvice.examine(session));
+        return findings;
+    }
+
+    private static List<Finding> unmet(PostgresSession session) {
         List<Finding> findings = new ArrayList<>(Requirement.unmet(session, ALWAYS, ""));
-        Requirement.unmet(session, List.of(SPARE_SLOT, CAPPED_LOG), "")
-                .forEach(unmet -> findings.add(new Finding(Optional.empty(), unmet.problem(), unmet.facts())));
         findings.addAll(PublicationRequirements.ofDatabase(session));
         return findings;
     }
 
+    /** A failure that may pass is only a warning, since the store's own reader can hold the last WAL sender. */
+    private static List<Finding> tryReplication(PostgresSession session) {
+        try (PostgresSession replication = PostgresSession.openForReplication(session.address())) {
+            replication.timeline();
+            return List.of();
+        } catch (LockstepException e) {
+            return List.of(
+                    e.code() == ErrorCode.SOURCE_UNAVAILABLE
+                            ? Finding.warning("a replication connection failed: " + e.plainMessage())
+                                    .with(Fact.SOURCE, session.address())
+                            : Finding.of(e));
+        }
+    }
+
     public static void check(PostgresSession session) {
-        Finding.requireNoneBlocks(examine(session));
+        Finding.requireNoneBlocks(unmet(session));
     }
 
     public static void checkFreeSlot(PostgresSession session) {

@@ -8,6 +8,7 @@ import dev.lockstep.format.error.Finding;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Something that must be true of the source.
@@ -19,6 +20,13 @@ import java.util.List;
 record Requirement(String condition, String problem, String remedy) {
     Requirement(String condition, String problem) {
         this(condition, problem, "NULL");
+    }
+
+    /** A warning for each that is unmet. */
+    static List<Finding> advice(PostgresSession session, List<Requirement> requirements) {
+        return unmet(session, requirements, "").stream()
+                .map(unmet -> new Finding(Optional.empty(), unmet.problem(), unmet.facts()))
+                .toList();
     }
 
     /** Tests requirements in one query that ends in {@code from}, and gives a finding for each that is unmet. */

@@ -7,27 +7,25 @@ import dev.lockstep.postgres.source.internal.server.WalPosition;
 import java.util.List;
 
 /**
- * Refuses a server whose log is not the one that the store has read. A server that was restored or promoted keeps its
- * system identifier and may keep its slots, and decodes from any LSN that it is asked for.
+ * Finds out that a server's log is not the one that the store has read, and throws SLOT_LOST then. A server that was restored or
+ * promoted keeps its system identifier and may keep its slots, and decodes from any LSN that it is asked for.
  *
- * <p>A mismatch need not be recorded. The slot is acknowledged only after these checks, so each later run finds the
- * same.
+ * <p>A finding need not be recorded. The slot is acknowledged only after these checks, so each later run finds the same.
  */
 public final class LogHistory {
     private LogHistory() {}
 
-    public static long timeline(PostgresSession replication) {
-        return replication.queryOne("IDENTIFY_SYSTEM", row -> row.getLong("timeline"));
-    }
-
-    /** Gives a position on the server's present timeline, if that branched off at or after it. */
+    /** Gives a position on the server's present timeline, if that leads through it. */
     public static WalPosition onPresentTimeline(PostgresSession replication, WalPosition stored) {
-        long timeline = timeline(replication);
+        long timeline = replication.timeline();
         if (stored.timeline() != WalPosition.UNKNOWN
                 && stored.timeline() != timeline
                 && (timeline < stored.timeline() || !branchesAfter(replication, timeline, stored))) {
-            throw mismatch("its timeline " + timeline + " does not go on from the store's place in timeline "
+            throw lost("its timeline " + timeline + " does not go on from the store's place in timeline "
                     + stored.timeline());
+        }
+        if (WalPosition.current(replication).isBefore(stored.lsn())) {
+            throw lost("its log ends before the store's position");
         }
         return stored.on(timeline);
     }
@@ -56,12 +54,12 @@ public final class LogHistory {
         WalPosition found = slot.read(stored.at(acknowledged), stored.lsn(), List.of());
         if (found.lsn() != stored.lsn()
                 || (stored.commitMicros() != WalPosition.UNKNOWN && stored.commitMicros() != found.commitMicros())) {
-            throw mismatch("its log lacks the last transaction that the store has read");
+            throw lost("its log lacks the last transaction that the store has read");
         }
     }
 
-    private static LockstepException mismatch(String evidence) {
-        return ErrorCode.SOURCE_MISMATCH.error(
+    private static LockstepException lost(String evidence) {
+        return ErrorCode.SLOT_LOST.error(
                 "the server has lost committed history, as by a restore or a failover: " + evidence);
     }
 }

@@ -19,14 +19,28 @@ import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.Consumer;
 
-/** All that a store owns in the source: one replication slot and at most one publication, which share a name. */
+/**
+ * All that a store owns in the source: one replication slot and at most one publication, which share a name.
+ *
+ * <p>A copy of a store has the same names. A slot that is in use is therefore never dropped. It is in use while it has a reader, and
+ * while a session holds the store's advisory lock, as during the first snapshot.
+ */
 public final class ReplicationSlot {
+
+    public static final int FIRST_VERSION_WITH_FAILOVER = 17;
 
     /** A reader that has just closed its connection holds the slot until its server process notices. */
     private static final Duration CLOSING_READER = Duration.ofSeconds(1);
 
+    private static final String EXPORT_SNAPSHOT = "EXPORT_SNAPSHOT";
+
+    /** Without these, the server would keep the lock of a client whose machine has died for two hours. */
+    private static final String KEEPALIVES =
+            "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3";
+
     private final PostgresSession session;
     private final String name;
+    private final long lockKey;
 
     /** The slot's start, and the name of a snapshot that sees exactly the transactions before it. */
     public record Start(long lsn, String snapshot) {}
@@ -36,6 +50,7 @@ public final class ReplicationSlot {
     public ReplicationSlot(PostgresSession session, UUID storeId) {
         this.session = session;
         this.name = nameOf(storeId);
+        lockKey = storeId.getMostSignificantBits() ^ storeId.getLeastSignificantBits();
     }
 
     public static String nameOf(FollowContext context) {
@@ -47,21 +62,45 @@ public final class ReplicationSlot {
     }
 
     /**
-     * Creates the publication and then the slot, because decoding fails on any change that is older than the
+     * Makes the publication anew and then the slot, because decoding fails on any change that is older than the
      * publication. The snapshot can be imported until {@code replication} is used again or closed.
      */
     public Start create(
             PostgresSession replication, List<TableDefinition> tables, StopSignal stop, Consumer<String> notices) {
+        // In one transaction, since only the publication tells a restored dump from another database.
+        replication.execute("BEGIN");
+        new OwnPublication(replication, name).drop();
         new Publication(replication, name).own().ifPresent(own -> own.create(tables, stop, notices));
-        return createSlot(replication, name, stop, notices);
+        replication.execute("COMMIT");
+        String options = hasFailoverSlots() ? "(SNAPSHOT 'export', FAILOVER)" : EXPORT_SNAPSHOT;
+        return createSlot(replication, name, options, stop, notices);
+    }
+
+    /** Lets standbys copy a slot that an earlier release has made, where the server can. Nobody may be reading it. */
+    public void enableFailover(PostgresSession replication) {
+        if (hasFailoverSlots()
+                && session.holds(
+                        "SELECT EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = ? AND NOT failover)",
+                        name)) {
+            replication.execute("ALTER_REPLICATION_SLOT " + name + " (FAILOVER)");
+        }
+    }
+
+    private boolean hasFailoverSlots() {
+        return session.majorVersion() >= FIRST_VERSION_WITH_FAILOVER;
     }
 
     /** @param slot a name, and TEMPORARY if it is to end with the session */
     public static Start createSlot(
             PostgresSession replication, String slot, StopSignal stop, Consumer<String> notices) {
+        return createSlot(replication, slot, EXPORT_SNAPSHOT, stop, notices);
+    }
+
+    private static Start createSlot(
+            PostgresSession replication, String slot, String options, StopSignal stop, Consumer<String> notices) {
         return replication
                 .queryWithoutTimeout(
-                        "CREATE_REPLICATION_SLOT " + slot + " LOGICAL pgoutput EXPORT_SNAPSHOT",
+                        "CREATE_REPLICATION_SLOT " + slot + " LOGICAL pgoutput " + options,
                         row -> new Start(
                                 WalPosition.parseLsn(row.getString("consistent_point")),
                                 row.getString("snapshot_name")),
@@ -71,7 +110,7 @@ public final class ReplicationSlot {
                 .get(0);
     }
 
-    /** Waits until nobody reads the slot. The server can take a moment to notice that a reader was killed. */
+    /** Waits until nobody else uses the slot. The server can take a moment to notice that a reader was killed. */
     public void awaitRelease(Duration limit, StopSignal stop, Consumer<String> notices) {
         if (!isReleasedWithin(CLOSING_READER, stop)) {
             notices.accept("Waiting for another reader to release the replication slot " + name + ".");
@@ -82,7 +121,7 @@ public final class ReplicationSlot {
     }
 
     /**
-     * Refuses a slot that would not deliver every transaction after a position. Debezium would skip them silently.
+     * Refuses a slot that would not deliver every transaction after a position. The server would skip them silently.
      *
      * @return the LSN up to which it has been acknowledged
      */
@@ -94,12 +133,16 @@ public final class ReplicationSlot {
         if (position.isBefore(slot.acknowledged())) {
             throw lost("the replication slot is ahead of the store, as when a store is restored from a copy");
         }
+        if (Publication.given(session.address()).isEmpty()
+                && !session.holds("SELECT EXISTS (SELECT FROM pg_publication WHERE pubname = ?)", name)) {
+            throw lost("the slot's publication is gone");
+        }
         return slot.acknowledged();
     }
 
     /**
-     * Drops the store's slot and publication before new ones are made. The slot may be in a database that the store
-     * followed before.
+     * Drops the store's slot before a new one is made, and keeps others off that until the session ends. The slot may be in a
+     * database that the store followed before.
      */
     public void clear(Duration limit, StopSignal stop, Consumer<String> notices) {
         anySlot().filter(slot -> !slot.isHere()).ifPresent(slot -> {
@@ -108,17 +151,29 @@ public final class ReplicationSlot {
                     + ". To remove its publication too, run there: DROP PUBLICATION " + name + ";");
         });
         awaitRelease(limit, stop, notices);
-        remove();
+        session.execute(KEEPALIVES);
+        if (!session.holds("SELECT pg_try_advisory_lock(?)", lockKey)) {
+            throw busy();
+        }
+        removeSlot();
+    }
+
+    /** Drops the slot alone, and tells whether there was one. */
+    public boolean removeSlot() {
+        if (!isReleasedWithin(CLOSING_READER, new StopSignal())) {
+            throw busy();
+        }
+        boolean exists = slot().isPresent();
+        if (exists) {
+            dropSlot();
+        }
+        return exists;
     }
 
     /** Drops whatever exists, and describes it. */
     public List<String> remove() {
         List<String> removed = new ArrayList<>();
-        if (!isReleasedWithin(CLOSING_READER, new StopSignal())) {
-            throw busy();
-        }
-        if (slot().isPresent()) {
-            dropSlot();
+        if (removeSlot()) {
             removed.add("replication slot " + name);
         }
         if (new OwnPublication(session, name).drop()) {
@@ -150,12 +205,21 @@ public final class ReplicationSlot {
     }
 
     private boolean isReleasedWithin(Duration limit, StopSignal stop) {
-        for (Deadline deadline = Deadline.after(limit); reader() != 0; stop.pause(StopSignal.TICK)) {
+        for (Deadline deadline = Deadline.after(limit);
+                reader() != 0 || isLockedByAnother();
+                stop.pause(StopSignal.TICK)) {
             if (deadline.hasPassed()) {
                 return false;
             }
         }
         return true;
+    }
+
+    private boolean isLockedByAnother() {
+        return session.holds(
+                "SELECT CASE WHEN pg_try_advisory_lock_shared(?) THEN NOT pg_advisory_unlock_shared(?) ELSE true END",
+                lockKey,
+                lockKey);
     }
 
     /** The server process that holds the slot, or 0. */
@@ -194,7 +258,11 @@ public final class ReplicationSlot {
     }
 
     private LockstepException busy() {
-        return about(ErrorCode.SLOT_BUSY.error("the server process " + reader() + " is using the replication slot"));
+        int reader = reader();
+        return about(ErrorCode.SLOT_BUSY.error(
+                reader == 0
+                        ? "another run of this store, or of a copy of it, is taking its snapshot"
+                        : "the server process " + reader + " is using the replication slot"));
     }
 
     private LockstepException lost(String message) {
