@@ -43,12 +43,16 @@ public final class LayoutChange {
         return next.relation().schema();
     }
 
-    /** Describes the change to the table's views, and gives the table its new name. */
+    /** The table under its next name and in one of this change's layouts. */
+    public StoredTable applyTo(StoredTable table, TableLayout layout) {
+        return table.with(layout).renamed(next.redefinition().isPresent() ? next.name() : table.name(), successors());
+    }
+
+    /** Describes the change to the table's views. */
     TableRedefinition between(StoredTable old, StoredTable laidOut) {
-        Map<String, String> successors = successors();
-        StoredTable after = laidOut.renamed(next.redefinition().isPresent() ? next.name() : old.name(), successors);
+        StoredTable after = applyTo(laidOut, laidOut.layout());
         return new TableRedefinition(
-                old, after, successors, redefinition.renamedLabels(), redefinition.collations(), cause());
+                old, after, successors(), redefinition.renamedLabels(), redefinition.collations(), cause());
     }
 
     /** By old column, the new one that continues it. */

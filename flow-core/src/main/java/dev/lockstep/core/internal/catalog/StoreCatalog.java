@@ -118,6 +118,30 @@ public record StoreCatalog(
                 .collect(Collectors.toSet());
     }
 
+    /** The names by which views know a table. */
+    public Set<RelationName> namesOf(int table) {
+        return liveViews().stream()
+                .flatMap(view -> view.bindings().entrySet().stream())
+                .filter(input -> input.getValue() instanceof InputBinding.Table read && read.number() == table)
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
+    }
+
+    /**
+     * The snapshot that a table is to get next. While views hold for its repair, that is one of the table which the stored origin
+     * describes, since only by that can the source tell which columns continue theirs. Any request for other columns comes after.
+     */
+    public Optional<TypedTable> nextSnapshotOf(StoredTable table) {
+        boolean holdsViews = !table.takesChanges()
+                && !awaits(table.source())
+                && !table.layout().origin().isEmpty()
+                && liveViews().stream()
+                        .anyMatch(view -> view.bindingTo(table.number()).isPresent()
+                                && view.ending().isEmpty()
+                                && view.unsettledRepair().isPresent());
+        return holdsViews ? table.wanted().map(table::asRepairKeeping) : table.asWanted();
+    }
+
     /** Whether a view reads a table, itself or through its parents. */
     boolean isBuiltOn(StoredView view, int table) {
         return lineage(view).anyMatch(ancestor -> ancestor.bindingTo(table).isPresent());

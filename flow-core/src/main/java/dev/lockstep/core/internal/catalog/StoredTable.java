@@ -1,5 +1,6 @@
 package dev.lockstep.core.internal.catalog;
 
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.SchemaCodec;
@@ -10,10 +11,12 @@ import dev.lockstep.spi.internal.source.Redefinition;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * A table as the catalog keeps it.
@@ -64,14 +67,26 @@ public record StoredTable(
             return schema.equals(copy.schema()) && omitted.containsAll(copy.omitted());
         }
 
-        /** The same request under a table's new definition. */
-        Wanted following(TypedTable next, Redefinition how) {
+        private Set<String> kept() {
+            Set<String> kept = new HashSet<>(schema.names());
+            kept.removeAll(omitted);
+            return kept;
+        }
+
+        /**
+         * The same request under a table's new definition. A column that was kept only as part of the key no longer is.
+         *
+         * @param stored the table's columns until now. A request for others may use the new names already.
+         */
+        Wanted following(Schema stored, TypedTable next, Redefinition how) {
+            Set<String> kept = kept();
+            schema.key()
+                    .orElse(List.of())
+                    .forEach(column -> kept.remove(schema.names().get(column)));
             Set<String> unkept = new HashSet<>(next.omitted());
-            how.formerNames().forEach((column, former) -> {
-                if (schema.names().contains(former) && !omitted.contains(former)) {
-                    unkept.remove(column);
-                }
-            });
+            unkept.removeIf(column -> (how.formerNames().containsKey(column)
+                            && kept.contains(how.formerNames().get(column)))
+                    || (!schema.equals(stored) && kept.contains(column)));
             return new Wanted(next.relation().schema(), unkept, isRepair);
         }
 
@@ -136,9 +151,7 @@ public record StoredTable(
                     .filter(column -> !layout.omitted().contains(column))
                     .forEach(kept::add);
         }
-        wanted.ifPresent(copy -> copy.schema().names().stream()
-                .filter(column -> !copy.omitted().contains(column))
-                .forEach(kept::add));
+        wanted.ifPresent(copy -> kept.addAll(copy.kept()));
         return kept;
     }
 
@@ -154,8 +167,24 @@ public record StoredTable(
 
     public Optional<TypedTable> asWanted() {
         return wanted.map(copy -> copy.isRepair()
-                ? asStoredWithout(copy.omitted())
+                ? asRepairKeeping(copy)
                 : new TypedTable(number, new Relation(name, copy.schema()), "", Set.of(), copy.omitted()));
+    }
+
+    /** The stored definition, with those of its columns that it keeps or that a request names. */
+    TypedTable asRepairKeeping(Wanted copy) {
+        Set<String> omitted = new HashSet<>(layout.omitted());
+        omitted.removeAll(copy.kept());
+        return asStoredWithout(omitted);
+    }
+
+    /** A caveat under the present names of the table and its columns, if it is about this table. */
+    public Optional<Caveat> own(Caveat caveat) {
+        Set<String> columns = caveat.columns().stream()
+                .map(column -> presentName(column).orElse(column))
+                .collect(Collectors.toSet());
+        return Optional.of(new Caveat(caveat.hazard(), name, columns, caveat.cause()))
+                .filter(unused -> wasCalled(caveat.table()));
     }
 
     StoredTable as(Standing newStanding) {

@@ -41,7 +41,7 @@ public final class TableChanges {
                 StoredTable copied = table.as(StoredTable.Standing.FOLLOWED)
                         .with(layout)
                         .wanting(table.wanted()
-                                .map(wanted -> following(wanted, next))
+                                .map(wanted -> following(wanted, table, next))
                                 .filter(wanted -> !(wanted.isMetBy(layout) && (isWhole || wanted.isRepair()))));
                 changes.add(copy.change().between(table, copied));
             }
@@ -71,15 +71,17 @@ public final class TableChanges {
             StoredTable table = catalog.tables().get(next.number());
             // A request for other columns came from a view that knew a later definition.
             Optional<StoredTable.Wanted> wanted = table.wanted()
-                    .map(copy -> copy.schema().equals(table.layout().schema()) ? following(copy, next) : copy);
+                    .map(copy -> copy.schema().equals(table.layout().schema()) ? following(copy, table, next) : copy);
             changes.add(
                     layout.change().between(table, table.with(layout.layout()).wanting(wanted)));
         }
         return replace(catalog, changes, version, hasFailed);
     }
 
-    private static StoredTable.Wanted following(StoredTable.Wanted wanted, TypedTable next) {
-        return next.redefinition().map(how -> wanted.following(next, how)).orElse(wanted);
+    private static StoredTable.Wanted following(StoredTable.Wanted wanted, StoredTable table, TypedTable next) {
+        return next.redefinition()
+                .map(how -> wanted.following(table.layout().schema(), next, how))
+                .orElse(wanted);
     }
 
     /** Puts tables in the place of their former selves, and has their views follow. */
@@ -133,7 +135,7 @@ public final class TableChanges {
     public static StoreCatalog note(StoreCatalog catalog, int number, String origin) {
         StoredTable table = catalog.tables().get(number);
         boolean keepsOrigin = table.takesChanges()
-                || table.wanted().filter(StoredTable.Wanted::isRepair).isPresent();
+                || (table.wanted().isPresent() && table.layout().version() > 0);
         return keepsOrigin ? catalog.with(table.with(table.layout().from(origin))) : catalog;
     }
 

@@ -3,6 +3,8 @@ package dev.lockstep.core.internal.catalog;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.plan.internal.Lists;
+import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,15 +31,40 @@ public final class UnreadColumns {
 
     /** @param declared by table, the columns that a flow declares */
     public static Set<String> of(StoreCatalog catalog, StoredTable table, Map<RelationName, Set<String>> declared) {
+        Set<String> unread = besides(table.asStored().relation(), needed(catalog, table, declared));
+        unread.removeAll(table.layout().omitted());
+        return unread;
+    }
+
+    /** A redefined table without the columns that were kept only because they were in its former key. */
+    public static TypedTable withoutFormerKey(
+            StoreCatalog catalog, TypedTable next, Map<RelationName, Set<String>> declared) {
+        StoredTable table = catalog.tables().get(next.number());
+        if (next.redefinition().isEmpty() || table.keepsUnread()) {
+            return next;
+        }
+        Schema before = table.layout().schema();
+        Set<String> formerKey =
+                new HashSet<>(Lists.pick(before.names(), before.key().orElse(List.of())));
+        Set<String> needed = needed(catalog, table, declared);
+        formerKey.removeAll(needed);
+        Set<String> omitted = new HashSet<>(next.omitted());
+        Map<String, String> formerNames = next.redefinition().get().formerNames();
+        besides(next.relation(), needed).stream()
+                .filter(column -> formerKey.contains(formerNames.get(column)))
+                .forEach(omitted::add);
+        return next.withOmitted(omitted);
+    }
+
+    private static Set<String> needed(
+            StoreCatalog catalog, StoredTable table, Map<RelationName, Set<String>> declared) {
         Set<String> needed = new HashSet<>(catalog.columnsRead(table));
         declared.forEach((name, columns) -> {
             if (table.wasCalled(name)) {
                 columns.forEach(column -> table.presentName(column).ifPresent(needed::add));
             }
         });
-        Set<String> unread = besides(table.asStored().relation(), needed);
-        unread.removeAll(table.layout().omitted());
-        return unread;
+        return needed;
     }
 
     /** The catalog once a version has taken some columns out of some tables' rows. */

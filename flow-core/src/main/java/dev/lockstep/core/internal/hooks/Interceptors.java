@@ -15,6 +15,7 @@ import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.spi.Notices;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -36,7 +37,7 @@ public record Interceptors(
     public Optional<TableHooks> forTable(RelationName name, Schema schema) {
         return tables.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new TableHooks(tables, name, new SchemaColumns(schema)));
+                : Optional.of(new TableHooks(tables, name, new SchemaColumns(schema), List.of(), Map.of()));
     }
 
     public void beforeCommit(Commit commit) {

@@ -12,11 +12,27 @@ import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.row.Tag;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.RelationName;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The table interceptors, for one table. Rows have that table's columns. */
-public record TableHooks(List<TableInterceptor> chain, RelationName table, SchemaColumns columns) {
+/**
+ * The table interceptors, for one table. Rows have that table's columns.
+ *
+ * @param formerColumns by former name, the present name of each column that the source has renamed
+ */
+public record TableHooks(
+        List<TableInterceptor> chain,
+        RelationName table,
+        SchemaColumns columns,
+        List<RelationName> formerTables,
+        Map<String, String> formerColumns) {
+    public TableHooks formerly(List<RelationName> tables, Map<String, String> renamedColumns) {
+        return new TableHooks(chain, table, columns, tables, renamedColumns);
+    }
+
     public byte[] redact(byte[] cells) {
         RowWriter redacted = new RowWriter();
         RowReader reader = new RowReader().wrap(cells);
@@ -39,12 +55,36 @@ public record TableHooks(List<TableInterceptor> chain, RelationName table, Schem
         try {
             Object value = JavaValues.of(column.type(), stored);
             for (int link = 0; link < chain.size() && value != null; link++) {
-                value = chain.get(link).redact(table.toString(), column.name(), value);
+                value = redact(chain.get(link), column.name(), value);
             }
             return JavaValues.stored(column, value);
         } catch (RuntimeException e) {
             throw Interceptors.rejection(e).with(Fact.TABLE, table).with(Fact.COLUMN, column.name());
         }
+    }
+
+    /** An interceptor may know only a former name, so a value that it leaves as it is is offered under those too. */
+    private @Nullable Object redact(TableInterceptor interceptor, String column, Object value) {
+        if (formerTables.isEmpty() && formerColumns.isEmpty()) {
+            return interceptor.redact(table.toString(), column, value);
+        }
+        List<RelationName> tables = new ArrayList<>(formerTables);
+        tables.add(0, table);
+        List<String> names = new ArrayList<>(List.of(column));
+        formerColumns.forEach((former, present) -> {
+            if (present.equals(column)) {
+                names.add(former);
+            }
+        });
+        for (RelationName tableName : tables) {
+            for (String name : names) {
+                Object redacted = interceptor.redact(tableName.toString(), name, value);
+                if (!Objects.deepEquals(redacted, value)) {
+                    return redacted;
+                }
+            }
+        }
+        return value;
     }
 
     public void show(HookPhase phase, byte @Nullable [] before, byte @Nullable [] after) {

@@ -8,7 +8,9 @@ import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredTable;
 import dev.lockstep.core.internal.catalog.TableChanges;
 import dev.lockstep.core.internal.catalog.TableLayout;
+import dev.lockstep.core.internal.catalog.UnreadColumns;
 import dev.lockstep.core.internal.hooks.Interceptors;
+import dev.lockstep.core.internal.hooks.TableHooks;
 import dev.lockstep.core.internal.pipeline.CurrentCatalog;
 import dev.lockstep.core.internal.pipeline.Pipeline;
 import dev.lockstep.core.internal.pipeline.Takeovers;
@@ -59,6 +61,7 @@ public final class Ingestion implements StoreDetails, ChangeWriter, ReporterDeta
     private final CurrentCatalog currentCatalog;
     private final Takeovers takeovers;
     private final Views views;
+    private final Map<RelationName, Set<String>> declared;
     private final String source;
     private final Interceptors interceptors;
     private final Storage storage;
@@ -95,11 +98,13 @@ public final class Ingestion implements StoreDetails, ChangeWriter, ReporterDeta
             Views views,
             Pipeline pipeline,
             CurrentCatalog currentCatalog,
-            Takeovers takeovers) {
+            Takeovers takeovers,
+            Map<RelationName, Set<String>> declared) {
         Settings settings = store.settings();
         this.source = source;
         this.interceptors = settings.interceptors();
         this.views = views;
+        this.declared = declared;
         this.pipeline = pipeline;
         this.currentCatalog = currentCatalog;
         this.takeovers = takeovers;
@@ -124,11 +129,10 @@ public final class Ingestion implements StoreDetails, ChangeWriter, ReporterDeta
             if (!isFollowed.test(table)) {
                 followed[table.number()] = null;
             } else if (followed[table.number()] == null || !resolvesAlike(requireNonNull(known), table)) {
-                followed[table.number()] = newResolver(table.number(), table.name(), table.layout())
-                        .lacking(table.stalePartitions());
+                followed[table.number()] = newResolver(table).lacking(table.stalePartitions());
             }
         }
-        TableLists next = TableLists.of(own, isFollowed);
+        TableLists next = TableLists.of(catalog, own, isFollowed);
         columnsRead = own.stream().collect(Collectors.toMap(StoredTable::number, catalog::columnsRead));
         if (!next.equals(tableLists) || canResume != catalog.canResume(source)) {
             tableLists = next;
@@ -148,9 +152,13 @@ public final class Ingestion implements StoreDetails, ChangeWriter, ReporterDeta
         onTablesChanged = action;
     }
 
-    private TableResolver newResolver(int number, RelationName name, TableLayout layout) {
-        return new TableResolver(name, layout, open.source(number), interceptors.forTable(name, layout.schema()))
-                .tolerating(() -> currentCatalog.caveats().read());
+    private TableResolver newResolver(StoredTable table) {
+        Optional<TableHooks> hooks = interceptors
+                .forTable(table.name(), table.layout().schema())
+                .map(own -> own.formerly(
+                        table.formerNames().table(), table.formerNames().columns()));
+        return new TableResolver(table.name(), table.layout(), open.source(table.number()), hooks)
+                .tolerating(() -> caveatsOf(table));
     }
 
     boolean isBetweenTransactions() {
@@ -194,10 +202,23 @@ public final class Ingestion implements StoreDetails, ChangeWriter, ReporterDeta
 
     @Override
     public List<Caveat> caveats(SourceTable table) {
-        RelationName name = currentCatalog.get().tables().get(table.number()).name();
+        return caveatsOf(stored(table));
+    }
+
+    private List<Caveat> caveatsOf(StoredTable table) {
         return currentCatalog.caveats().read().stream()
-                .filter(caveat -> caveat.table().equals(name))
+                .flatMap(caveat -> table.own(caveat).stream())
                 .toList();
+    }
+
+    private StoredTable stored(SourceTable table) {
+        return currentCatalog.get().tables().get(table.number());
+    }
+
+    @Override
+    public Set<RelationName> namesInUse(SourceTable table) {
+        Set<RelationName> names = currentCatalog.get().namesOf(table.number());
+        return names.isEmpty() ? Set.of(stored(table).name()) : names;
     }
 
     @Override
@@ -310,7 +331,7 @@ public final class Ingestion implements StoreDetails, ChangeWriter, ReporterDeta
         for (TypedTable copy : TypedTable.all(tables)) {
             StoredTable table = currentCatalog.get().tables().get(copy.number());
             if (!table.isReleased()) {
-                LayoutChange change = new LayoutChange(table.layout(), copy);
+                LayoutChange change = new LayoutChange(table.layout(), narrowed(copy));
                 copies.put(copy.number(), change);
                 snapshot.put(copy.number(), beginCopy(table, copy, change));
             }
@@ -319,14 +340,18 @@ public final class Ingestion implements StoreDetails, ChangeWriter, ReporterDeta
 
     private TableResolver beginCopy(StoredTable table, TypedTable copy, LayoutChange change) {
         if (copy.stalePartitions().isEmpty()) {
-            TableResolver rows = newResolver(copy.number(), copy.name(), change.ofSnapshot());
+            TableResolver rows = newResolver(change.applyTo(table, change.ofSnapshot()));
             rows.forgetRows();
             return rows;
         }
         if (!copy.stalePartitions().equals(table.asStored().stalePartitions())) {
             throw new IllegalStateException("a partial snapshot holds exactly the stale partitions");
         }
-        return newResolver(copy.number(), table.name(), table.layout().from(copy.origin()));
+        return newResolver(change.applyTo(table, table.layout().from(copy.origin())));
+    }
+
+    private TypedTable narrowed(TypedTable table) {
+        return UnreadColumns.withoutFormerKey(currentCatalog.get(), table, declared);
     }
 
     private void requireBetweenTransactions() {
@@ -384,8 +409,8 @@ public final class Ingestion implements StoreDetails, ChangeWriter, ReporterDeta
         int table = changed.number();
         TableResolver copied = snapshot == null ? null : snapshot.get(table);
         if (snapshot != null && copied != null) {
-            snapshot.put(
-                    table, newResolver(table, copied.name(), copied.layout().altering(columns)));
+            TableLayout layout = copied.layout().altering(columns);
+            snapshot.put(table, newResolver(requireNonNull(copies.get(table)).applyTo(stored(changed), layout)));
         } else {
             changeCatalog(catalog -> TableChanges.alter(catalog, table, columns, nextVersion(), definition));
         }
@@ -415,7 +440,7 @@ public final class Ingestion implements StoreDetails, ChangeWriter, ReporterDeta
     @Override
     public void redefine(List<TypedTable> redefined) {
         requireBetweenTransactions();
-        migrations.redefine(redefined);
+        migrations.redefine(redefined.stream().map(this::narrowed).toList());
     }
 
     @Override

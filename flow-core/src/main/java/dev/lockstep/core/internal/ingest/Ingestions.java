@@ -6,8 +6,11 @@ import dev.lockstep.core.internal.pipeline.Takeovers;
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.view.ViewContext;
 import dev.lockstep.core.internal.view.Views;
+import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.spi.source.SourceMonitor;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 
@@ -19,6 +22,7 @@ public final class Ingestions implements AutoCloseable {
     private final CurrentCatalog catalog;
     private final Takeovers takeovers;
     private final Map<String, Ingestion> bySource = new ConcurrentSkipListMap<>();
+    private final Map<RelationName, Set<String>> declared = new HashMap<>();
     private final Closer closer = new Closer();
 
     public Ingestions(ViewContext store, Views views, Pipeline pipeline, CurrentCatalog catalog, Takeovers takeovers) {
@@ -32,11 +36,16 @@ public final class Ingestions implements AutoCloseable {
     /** Makes the source's ingestion on first use. */
     public Ingestion of(String source) {
         return bySource.computeIfAbsent(source, name -> {
-            Ingestion ingestion = new Ingestion(name, store, views, pipeline, catalog, takeovers);
+            Ingestion ingestion = new Ingestion(name, store, views, pipeline, catalog, takeovers, declared);
             closer.add(ingestion::close);
             catalog.addFollower(ingestion::follow);
             return ingestion;
         });
+    }
+
+    /** By table, the columns that the flows of this run declare, which the store keeps even if no view reads them. */
+    public Map<RelationName, Set<String>> declared() {
+        return declared;
     }
 
     public boolean areBetweenTransactions() {

@@ -111,6 +111,11 @@ public final class LockedIngestion implements StoreDetails, ChangeWriter, Report
     }
 
     @Override
+    public Set<RelationName> namesInUse(SourceTable table) {
+        return callLocked(() -> ingestion.namesInUse(table));
+    }
+
+    @Override
     public List<Caveat> caveats(SourceTable table) {
         return callLocked(() -> ingestion.caveats(table));
     }

@@ -1,5 +1,6 @@
 package dev.lockstep.core.internal.ingest;
 
+import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredTable;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.spi.source.SourceTable;
@@ -12,7 +13,7 @@ import java.util.stream.Collectors;
 record TableLists(List<SourceTable> followed, List<SourceTable> wanted, List<SourceTable> former) {
     static final TableLists EMPTY = new TableLists(List.of(), List.of(), List.of());
 
-    static TableLists of(List<StoredTable> tables, Predicate<StoredTable> isFollowed) {
+    static TableLists of(StoreCatalog catalog, List<StoredTable> tables, Predicate<StoredTable> isFollowed) {
         Set<RelationName> current = tables.stream()
                 .filter(table -> isFollowed.test(table) || table.wanted().isPresent())
                 .map(StoredTable::name)
@@ -23,7 +24,7 @@ record TableLists(List<SourceTable> followed, List<SourceTable> wanted, List<Sou
                         .<SourceTable>map(StoredTable::asStored)
                         .toList(),
                 tables.stream()
-                        .<SourceTable>flatMap(table -> table.asWanted().stream())
+                        .<SourceTable>flatMap(table -> catalog.nextSnapshotOf(table).stream())
                         .toList(),
                 tables.stream()
                         .filter(table -> !current.contains(table.name()))

@@ -28,7 +28,8 @@ public interface ReporterDetails extends TableReporter {
     /**
      * Removes rows that the source has dropped with no event, which gives each of the table's views one repair revision.
      *
-     * @param isDropped is given each stored row in the table's columns, with a missing cell for each that is not kept
+     * @param isDropped is given each stored row in the table's columns, with a missing cell for each that is not kept. If it
+     *     throws, {@link dev.lockstep.spi.source.ChangeWriter#discard} undoes the call.
      */
     void removeRows(TypedTable table, Predicate<byte[]> isDropped, String cause);
 

@@ -7,6 +7,7 @@ import dev.lockstep.spi.source.StoreState;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The interface that every {@link StoreState} also implements, with the methods that only Lockstep's own sources use.
@@ -30,6 +31,11 @@ public interface StoreDetails extends StoreState {
     /** The names that a table had before the source renamed it, oldest first. A flow may still use them. */
     default List<RelationName> formerNames(SourceTable table) {
         return List.of();
+    }
+
+    /** The names by which live views know a table. They differ from its own once the source has renamed it. */
+    default Set<RelationName> namesInUse(SourceTable table) {
+        return Set.of(TypedTable.of(table).name());
     }
 
     /** How many rows a partitioned table has in each partition that is not empty. It reads the whole table. */

@@ -83,6 +83,10 @@ public record TypedTable(
         return new TypedTable(number, relation, origin, columns, omitted, redefinition, stalePartitions);
     }
 
+    public TypedTable withOmitted(Set<String> columns) {
+        return new TypedTable(number, relation, origin, altered, columns, redefinition, stalePartitions);
+    }
+
     public TypedTable withStalePartitions(Optional<Set<Long>> partitions) {
         return new TypedTable(number, relation, origin, altered, omitted, redefinition, partitions);
     }

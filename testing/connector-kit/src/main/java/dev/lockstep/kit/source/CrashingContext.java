@@ -322,6 +322,11 @@ final class CrashingContext implements StoreDetails, ChangeWriter, ReporterDetai
     }
 
     @Override
+    public Set<RelationName> namesInUse(SourceTable table) {
+        return StoreDetails.of(engine.store()).namesInUse(table);
+    }
+
+    @Override
     public List<Caveat> caveats(SourceTable table) {
         return StoreDetails.of(engine.store()).caveats(table);
     }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LateSnapshot<E> implements TransactionListener<E>, AutoCloseable {
     private final FollowContext context;
-    private final TypedTable wanted;
+    private TypedTable wanted;
     /** From other threads, until the follower's thread passes them on. */
     private final Queue<String> notices = new ConcurrentLinkedQueue<>();
 
@@ -56,6 +56,17 @@ public final class LateSnapshot<E> implements TransactionListener<E>, AutoClosea
 
     TypedTable wanted() {
         return wanted;
+    }
+
+    /** Tells whether one of the store's wanted tables is still the one that it copies. */
+    boolean follow(List<TypedTable> tables) {
+        for (TypedTable now : tables) {
+            if (now.number() == wanted.number() && (now.equals(wanted) || table.serves(now))) {
+                wanted = now;
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Takes the next step if its time has come, and tells whether that was the last. Call it between transactions. */
@@ -120,7 +131,9 @@ public final class LateSnapshot<E> implements TransactionListener<E>, AutoClosea
 
     private void splice(Copying spooled, Copied copied, LogPosition position) {
         List<ChangedColumns> changedSince = table.verify(copied.table, copied.changed, copied.position);
-        SnapshotWriter writer = new SnapshotWriter(context, List.of(copied.table));
+        // The rest of a table with stale partitions has followed the stream, and so has its origin.
+        SnapshotWriter writer =
+                new SnapshotWriter(context, List.of(wanted.stalePartitions().isPresent() ? wanted : copied.table));
         Consumer<TableChange> write = change -> {
             context.stop().throwIfRequested();
             writer.add(copied.table, change);

@@ -21,6 +21,7 @@ public final class LateSnapshots<E> implements TransactionListener<E>, AutoClose
     private final Duration renameGracePeriod;
     private Deadline nextAttempt = Deadline.after(Duration.ZERO);
     private @Nullable Deadline graceEnd;
+    private List<TypedTable> lastWanted = List.of();
     private int failedAttempts;
     private Runnable waker = () -> {};
     private @Nullable LateSnapshot<E> current;
@@ -52,7 +53,12 @@ public final class LateSnapshots<E> implements TransactionListener<E>, AutoClose
     /** Takes the next step if its time has come. Call it between transactions. */
     void advance(ChangeLog<E> log) {
         List<TypedTable> wanted = context.wanted();
-        if (current != null && !wanted.contains(current.wanted())) {
+        if (!wanted.equals(lastWanted)) {
+            // What made an attempt fail may be what has just changed.
+            lastWanted = wanted;
+            nextAttempt = Deadline.after(Duration.ZERO);
+        }
+        if (current != null && !current.follow(wanted)) {
             close();
         }
         if (wanted.isEmpty()) {

@@ -20,6 +20,11 @@ public interface LateTable<E> extends AutoCloseable {
         return Coverage.COMPLETE;
     }
 
+    /** Whether the attempt can go on although the store now describes the wanted table in another way. */
+    default boolean serves(TypedTable wanted) {
+        return false;
+    }
+
     /** Takes a snapshot of the table alone. It runs on a thread of its own, and must not touch the store. */
     DatabaseSnapshot takeSnapshot(StopSignal stop);
 

@@ -453,6 +453,13 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Re
         return formerNames.getOrDefault(table.number(), List.of());
     }
 
+    @Override
+    public Set<RelationName> namesInUse(SourceTable table) {
+        return Set.of(formerNames(table).stream()
+                .findFirst()
+                .orElse(TypedTable.of(table).name()));
+    }
+
     private void follow(TypedTable table) {
         RelationName former = known.get(table.number()).name();
         if (!former.equals(table.name())) {
