@@ -5,10 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.UUID;
+import java.util.stream.IntStream;
 
 /** The text of a uuid, whose value is its 16 bytes. */
 public final class Uuids {
     private static final int BYTES = 16;
+
+    /** By byte, its value as a hex digit, or -1. One look-up both checks and converts. */
+    private static final int[] DIGITS = IntStream.range(0, 256)
+            .map(unit -> HexFormat.isHexDigit(unit) ? HexFormat.fromHexDigit(unit) : -1)
+            .toArray();
 
     private Uuids() {}
 
@@ -19,8 +25,12 @@ public final class Uuids {
         int at = from + braces;
         byte[] uuid = new byte[BYTES];
         int count = 0;
-        while (count < BYTES && at + 1 < end && HexFormat.isHexDigit(text[at]) && HexFormat.isHexDigit(text[at + 1])) {
-            uuid[count++] = (byte) (HexFormat.fromHexDigit(text[at]) << 4 | HexFormat.fromHexDigit(text[at + 1]));
+        while (count < BYTES && at + 1 < end) {
+            int pair = DIGITS[text[at] & 0xFF] << 4 | DIGITS[text[at + 1] & 0xFF];
+            if (pair < 0) {
+                break;
+            }
+            uuid[count++] = (byte) pair;
             at += 2;
             at += count % 2 == 0 && count < BYTES && at < end && text[at] == '-' ? 1 : 0;
         }

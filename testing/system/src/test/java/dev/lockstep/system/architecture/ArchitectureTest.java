@@ -42,7 +42,7 @@ class ArchitectureTest {
             common/postgres-client | postgres.client        | spi
             sources/database      | database                | spi
             sources/debezium      | debezium.engine         | spi sources/database
-            sources/postgres      | debezium postgres.source | spi sources/database sources/debezium common/postgres-client
+            sources/postgres      | debezium postgres.source | spi sources/database common/postgres-client
             sources/mysql         | debezium.mysql mysql.source | spi sources/database sources/debezium common/mysql-ddl
             sources/debezium-json | debezium.json           | spi common/mysql-ddl
             sources/kafka         | kafka.source            | spi sources/debezium-json clients/kafka
@@ -203,7 +203,7 @@ class ArchitectureTest {
         "org.mapdb.., dev.lockstep.transaction.internal.kv",
         "ch.obermuhlner.., dev.lockstep.expressions.internal..",
         "jdk.incubator.vector.., dev.lockstep.expressions.internal.kernel",
-        "io.debezium.., dev.lockstep.debezium.. dev.lockstep.postgres.source.. dev.lockstep.mysql.source..",
+        "io.debezium.., dev.lockstep.debezium.. dev.lockstep.mysql.source..",
         "org.eclipse.jetty.., dev.lockstep.http.internal..",
         "io.micrometer.., dev.lockstep.http.internal.. dev.lockstep.core.metrics dev.lockstep.core.internal.metrics",
         "org.apache.flink.., dev.lockstep.flink..",

@@ -152,6 +152,8 @@ final class PostgresLog implements ChangeLog<ChangeEvent> {
         private final ReplicationStream stream;
         private final GroupReceiver receiver;
         private final SlotMonitor monitor;
+        /** The engine flushes a backlog as it sees fit, but only a flush from here lets the slot move. */
+        private Deadline nextFlush = Deadline.after(interval);
 
         SlotStream(ReplicationStream stream) {
             this.stream = stream;
@@ -167,18 +169,31 @@ final class PostgresLog implements ChangeLog<ChangeEvent> {
                 assembler.accept(message);
                 attendToTables(betweenTransactions);
             });
-            if (!group.isEmpty()) {
-                context.writer().flush();
-                monitor.flushed(position());
-            } else if (assembler.isBetweenTransactions()) {
+            if (hasUnflushed() && (!group.isFull() || nextFlush.hasPassed())) {
+                flush();
+            }
+            if (group.isEmpty() && assembler.isBetweenTransactions()) {
                 fence.lookIfDue();
                 attendToTables(betweenTransactions);
             }
         }
 
-        /** A late snapshot and a pending report have deadlines of their own. */
         private Duration longestWait() {
+            if (hasUnflushed()) {
+                return Duration.ZERO;
+            }
+            // A late snapshot and a pending report have deadlines of their own.
             return lateSnapshots.isBusy() || !fence.isSettled() ? StopSignal.TICK : interval;
+        }
+
+        private boolean hasUnflushed() {
+            return monitor.durable() != position().lsn();
+        }
+
+        private void flush() {
+            context.writer().flush();
+            monitor.flushed(position());
+            nextFlush = Deadline.after(interval);
         }
 
         /** Acknowledges the rest, so that the next run need not confirm the store's last commit in the log. */

@@ -84,9 +84,15 @@ public final class SlotMonitor implements AutoCloseable {
         }
     }
 
-    /** Says that the store has flushed all up to a position. */
+    /** Says that the store has flushed all up to a position. Throws if the thread has died, so the slot never stalls unnoticed. */
     public void flushed(WalPosition position) {
         durable = position.lsn();
+        task.result();
+    }
+
+    /** The LSN up to which the store has flushed. */
+    public long durable() {
+        return durable;
     }
 
     /** Ends the reader's wait for the stream. Any thread may call it, and it never blocks. */

@@ -12,12 +12,14 @@ import java.util.function.IntConsumer;
 import java.util.function.ObjLongConsumer;
 
 /**
- * Some consecutive messages, which share one look at the catalog and one flush of the store. The group's transactions are
+ * Some consecutive messages, which share one look at the catalog. The group's transactions are
  * those that begin in it. All of them have committed, although the rest of the last one may come with later groups, so
  * a transaction of any size passes through in bounded memory.
  */
 public final class ReceivedGroup {
-    private static final int FULL_BYTES = 2 << 20;
+    /** A full group still fits the processor's cache, and seldom outlives a collection. */
+    private static final int FULL_BYTES = 256 << 10;
+
     private static final int OVERHEAD_PER_MESSAGE = 24;
 
     private final List<byte[]> messages = new ArrayList<>();
@@ -44,7 +46,8 @@ public final class ReceivedGroup {
         return bytes == 0;
     }
 
-    boolean isFull() {
+    /** Whether more is likely to be waiting. */
+    public boolean isFull() {
         return bytes >= FULL_BYTES;
     }
 

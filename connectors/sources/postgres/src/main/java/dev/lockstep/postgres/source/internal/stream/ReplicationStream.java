@@ -201,6 +201,10 @@ public final class ReplicationStream implements AutoCloseable {
     @Override
     public void close() {
         stop.forget(stopWaker);
-        session.close();
+        try (socket) {
+            session.close();
+        } catch (LockstepException | IOException e) {
+            // The driver cannot take its leave over a broken connection, and the server needs none.
+        }
     }
 }
