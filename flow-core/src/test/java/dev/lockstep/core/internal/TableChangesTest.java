@@ -89,9 +89,7 @@ class TableChangesTest {
         assertThat(store.deltas("worth")).containsExactly("basis: +5", "t1: 5 > 6");
         assertThat(store.rows("names")).containsExactly("1, cup");
         assertThat(store.failures()).singleElement().satisfies(error -> {
-            assertThat(error)
-                    .hasMessageContaining("(id integer NOT NULL, name text, cents integer, key (id))")
-                    .hasMessageContaining("(something else)");
+            assertThat(error).hasMessageContaining("the column cents of goods, which is now (something else)");
             assertThat(error.facts()).containsEntry(Fact.TRANSACTION, "t2").containsEntry(Fact.COLUMN, "cents");
         });
         assertThat(Driver.errorOf(() -> store.rebuild("worth")).code()).isEqualTo(ErrorCode.TABLE_CHANGED);

@@ -4,17 +4,12 @@ import dev.lockstep.format.Repair;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.row.Projection;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.format.internal.type.Schema;
-import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -91,13 +86,7 @@ public final class TableChanges {
         for (TableRedefinition change : changes) {
             catalog = catalog.with(change.after());
         }
-        for (TableRedefinition change : changes) {
-            catalog = endReaders(
-                    catalog,
-                    change.after(),
-                    version,
-                    change.after().layout().schema().describe());
-        }
+        catalog = Replanning.after(catalog, changes, version, hasFailed);
         for (TableRedefinition change : changes) {
             catalog = wantColumnsRead(catalog, change, version, hasFailed);
         }
@@ -128,7 +117,9 @@ public final class TableChanges {
             StoreCatalog catalog, int number, Set<String> columns, long version, String definition) {
         StoredTable table = catalog.tables().get(number);
         StoredTable altered = table.with(table.layout().altering(columns));
-        return table.takesChanges() ? endReaders(catalog.with(altered), altered, version, definition) : catalog;
+        return table.takesChanges()
+                ? Replanning.endReaders(catalog.with(altered), altered, columns, version, definition)
+                : catalog;
     }
 
     /** Stores a source's new origin text for a table. */
@@ -137,49 +128,6 @@ public final class TableChanges {
         boolean keepsOrigin = table.takesChanges()
                 || (table.wanted().isPresent() && table.layout().version() > 0);
         return keepsOrigin ? catalog.with(table.with(table.layout().from(origin))) : catalog;
-    }
-
-    /** Ends the views for which a column that they read is no longer in its slot. */
-    private static StoreCatalog endReaders(StoreCatalog catalog, StoredTable table, long version, String definition) {
-        return catalog.mapViews(view -> view.bindingTo(table.number())
-                .filter(unused -> view.descriptor().hasBasis())
-                .flatMap(binding -> changedColumn(view, binding, table).or(() -> movedKeyColumn(view, table)))
-                .map(column -> view.endingAt(version, schemaChanged(view, table, column, definition)))
-                .orElse(view));
-    }
-
-    private static Optional<String> changedColumn(StoredView view, InputBinding.Table binding, StoredTable table) {
-        Schema known = view.schemaOf(table.name());
-        List<Integer> slots = table.layout().slotsFor(known);
-        return binding.reads().stream()
-                .filter(column -> {
-                    int index = known.names().indexOf(column);
-                    return slots.get(index) == Projection.NO_ORIGIN
-                            || !slots.get(index).equals(binding.slots().get(index));
-                })
-                .findFirst();
-    }
-
-    /** A user's operator gives a key's values in the order that the view knows, so it also depends on that order. */
-    private static Optional<String> movedKeyColumn(StoredView view, StoredTable table) {
-        List<String> known = keyNames(view.schemaOf(table.name()));
-        return known.stream()
-                .findFirst()
-                .filter(unused -> view.looksUpRows()
-                        && !known.equals(keyNames(table.layout().schema())));
-    }
-
-    private static List<String> keyNames(Schema schema) {
-        return Lists.pick(schema.names(), schema.key().orElse(List.of()));
-    }
-
-    private static LockstepException schemaChanged(
-            StoredView view, StoredTable table, String column, String definition) {
-        return ErrorCode.SCHEMA_CHANGED
-                .error("a column that the view reads has changed: the table was "
-                        + view.schemaOf(table.name()).describe() + ", and is now " + definition)
-                .with(Fact.TABLE, table.name())
-                .with(Fact.COLUMN, column);
     }
 
     /** A table cannot be followed from a version on. */
@@ -255,43 +203,12 @@ public final class TableChanges {
                     && catalog.tables().stream()
                             .noneMatch(table -> (table.wanted().isPresent() || catalog.awaits(table.source()))
                                     && catalog.isBuiltOn(view, table.number()));
-            StoredView next = isReady ? bind(view.with(view.listing().withBasis(version)), catalog) : view;
+            StoredView next = isReady ? Replanning.bind(view.with(view.listing().withBasis(version)), catalog) : view;
             if (next.descriptor().hasBasis()) {
                 based.add(next.identity());
             }
             views.add(next);
         }
         return catalog.withViews(views);
-    }
-
-    /** A table may have changed, or been lost, while the view waited for another. */
-    private static StoredView bind(StoredView unbound, StoreCatalog catalog) {
-        StoredView view = unbound;
-        Map<RelationName, InputBinding> bindings = new LinkedHashMap<>(view.bindings());
-        for (InputBinding.Table binding : view.tables()) {
-            StoredTable table = catalog.tables().get(binding.number());
-            Schema known = view.schemaOf(table.name());
-            bindings.put(
-                    table.name(),
-                    new InputBinding.Table(
-                            binding.number(), binding.reads(), table.layout().slotsFor(known)));
-            Optional<String> lacking = table.layout().lacks(known, binding.reads()).stream()
-                    .findFirst()
-                    .or(() -> movedKeyColumn(unbound, table));
-            if (!table.isFollowed()) {
-                view = view.endingAt(
-                        ScheduledFailure.AT_ONCE,
-                        about(table, ErrorCode.SCHEMA_CHANGED.error("the table is no longer followed")));
-            } else if (lacking.isPresent()) {
-                view = view.endingAt(
-                        ScheduledFailure.AT_ONCE,
-                        schemaChanged(
-                                view,
-                                table,
-                                lacking.get(),
-                                table.layout().schema().describe()));
-            }
-        }
-        return view.with(bindings);
     }
 }

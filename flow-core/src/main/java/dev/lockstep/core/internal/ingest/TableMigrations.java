@@ -2,6 +2,7 @@ package dev.lockstep.core.internal.ingest;
 
 import dev.lockstep.core.internal.catalog.LayoutChange;
 import dev.lockstep.core.internal.catalog.Repairs;
+import dev.lockstep.core.internal.catalog.Replanning;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredTable;
 import dev.lockstep.core.internal.catalog.TableChanges;
@@ -131,7 +132,7 @@ record TableMigrations(
     private void finish(StoreCatalog changed, boolean hasWritten) {
         long version = storage.lastCommit().version() + 1;
         StoreCatalog settled = Repairs.settle(changed, version);
-        if (hasWritten || !settled.equals(changed)) {
+        if (hasWritten || Replanning.needsVersion(settled, version)) {
             commit(TableChanges.assignBases(settled, version));
             pipeline.catchUpSome();
         } else {
