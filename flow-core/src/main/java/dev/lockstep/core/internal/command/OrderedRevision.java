@@ -45,7 +45,7 @@ public final class OrderedRevision implements ViewRows {
         this.failure = request.revision().isEmpty() ? view.failure() : Optional.empty();
         this.revision = request.revision()
                 .orElseGet(() -> request.time().map(view::revisionAsOf).orElseGet(view::lastRevision));
-        this.order = new ShownRows(new StoreFolder(folder), view.descriptor());
+        this.order = new ShownRows(new StoreFolder(folder), view.descriptor(), revision);
         this.stored = view.rows(revision, scratch);
         this.rows = new RowIterator(columns(), this::next);
     }
