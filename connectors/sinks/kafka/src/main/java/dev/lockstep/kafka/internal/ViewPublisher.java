@@ -164,12 +164,7 @@ final class ViewPublisher {
         try (VerifiedRevision complete = (VerifiedRevision) whole.get()) {
             if (!head.isAnnouncement()) {
                 showCommitted();
-                TopicReader reader = topics.reader(changeTopic);
-                List<Long> base = deleteRows(
-                        layout,
-                        new ChangeTopic(view, reader),
-                        reader.ends(head.end().size()),
-                        revision);
+                List<Long> base = deleteRows(layout, change.to(), head.end().size(), revision);
                 announce(change.to(), base, base);
                 // The deletions have covered whatever an earlier publisher has left.
                 records = recordsOf(requireNonNull(head.layout()));
@@ -234,25 +229,35 @@ final class ViewPublisher {
         }
         topics.ensure(manifestTopic, 1);
         int partitions = topics.ensure(changeTopic, destination.options().partitions());
-        TopicReader reader = topics.reader(changeTopic);
-        List<Long> base = reader.ends(partitions);
-        if (old != null) {
-            base = deleteRows(old, new ChangeTopic(view, reader), base, revision);
-        } else if (new ChangeTopic(view, reader).hasRecords(base)) {
-            throw refusal("the topic holds records, and " + manifestTopic + " has no manifest of them");
-        }
+        Schema schema = complete.columns().schema();
+        List<Long> base = old == null ? endsOfUnusedTopic(partitions) : deleteRows(old, schema, partitions, revision);
         topics.ensureCompacted(manifestTopic, true);
         topics.ensureCompacted(changeTopic, true);
-        ChangeTopicLayout layout = new ChangeTopicLayout(
-                destination.options().encoding(), complete.columns().schema(), base);
+        ChangeTopicLayout layout = new ChangeTopicLayout(destination.options().encoding(), schema, base);
         sendManifest(head.loading(layout));
         records = recordsOf(layout);
         send(complete.buffer().read(), records, revision, true);
         finish(revision);
     }
 
-    /** Leaves a consumer that ignores manifests with no rows, and gives the offsets after that. */
-    private List<Long> deleteRows(ChangeTopicLayout old, ChangeTopic topic, List<Long> end, StoredManifest revision) {
+    private List<Long> endsOfUnusedTopic(int partitions) {
+        TopicReader reader = topics.reader(changeTopic);
+        List<Long> ends = reader.ends(partitions);
+        if (new ChangeTopic(view, reader).hasRecords(ends)) {
+            throw refusal("the topic holds records, and " + manifestTopic + " has no manifest of them");
+        }
+        return ends;
+    }
+
+    /**
+     * Leaves a consumer that ignores manifests with no rows, and gives the offsets after that.
+     *
+     * @param next the columns of the rows that will follow
+     */
+    private List<Long> deleteRows(ChangeTopicLayout old, Schema next, int partitions, StoredManifest revision) {
+        TopicReader reader = topics.reader(changeTopic);
+        ChangeTopic topic = new ChangeTopic(view, reader);
+        List<Long> end = reader.ends(partitions);
         try (ChangeBuffer rows = topic.rows(old, end)) {
             Changes insertions = rows.read();
             Changes deletions = () -> {
@@ -265,8 +270,26 @@ final class ViewPublisher {
             };
             send(deletions, recordsOf(old), revision, true);
         }
+        boolean gainsKey = !old.isUpserted() && old.withColumns(next, end).isUpserted();
+        if (gainsKey && destination.options().tombstones()) {
+            sendTombstones(partitions);
+        }
         transactions.flush();
         return advanced(end, takeLastRecords());
+    }
+
+    /** Lets compaction drop the records of a view that had no key. A consumer that upserts would take each for a row. */
+    private void sendTombstones(int partitions) {
+        showCommitted();
+        TopicReader reader = topics.reader(changeTopic);
+        new ChangeTopic(view, reader).forEachKey(reader.ends(partitions), (partition, key) -> {
+            commitIfUsed(COMMIT_WITHIN_REVISION);
+            sendRecord(partition, key, null);
+        });
+    }
+
+    private void sendRecord(int partition, byte[] key, byte @Nullable [] value) {
+        lastRecords.put(partition, transactions.send(changeTopic, partition, key, value));
     }
 
     void fail(LockstepException cause) {
@@ -287,8 +310,7 @@ final class ViewPublisher {
     }
 
     private ChangeRecords recordsOf(ChangeTopicLayout layout) {
-        ChangeRecords.Sender sender = (partition, key, value) ->
-                lastRecords.put(partition, transactions.send(changeTopic, partition, key, value));
+        ChangeRecords.Sender sender = this::sendRecord;
         return layout.encoding() == RecordFormat.ARROW
                 ? new ArrowRecords(layout.schema(), TransactionalProducer.largestRecord(destination.clients()), sender)
                 : new EnvelopeRecords(view, layout, destination.options().tombstones(), sender);

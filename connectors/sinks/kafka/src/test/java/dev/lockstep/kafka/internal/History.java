@@ -6,13 +6,14 @@ import dev.lockstep.format.internal.delivery.SchemaColumns;
 import dev.lockstep.format.internal.delivery.VerifiedDelta;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.format.internal.delivery.ViewManifest;
-import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.delta.ColumnChangeDelta;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.Consolidator;
 import dev.lockstep.format.internal.delta.DeltaDigester;
 import dev.lockstep.format.internal.delta.StoredManifest;
 import dev.lockstep.format.internal.delta.Totals;
+import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Schema;
@@ -31,7 +32,7 @@ final class History {
     private static final Path SCRATCH = Path.of(System.getProperty("java.io.tmpdir"));
 
     private final UUID identity;
-    private final Schema schema;
+    private Schema schema;
     private List<String> rows = List.of();
     private StoredManifest manifest;
 
@@ -68,20 +69,41 @@ final class History {
             rows = List.of(next);
             rows.forEach(row -> net.add(encode(row), 1));
             ChangeBuffer delta = ChangeBuffer.of(net.delta(), SCRATCH);
-            long revision = manifest.revision() + 1;
-            Totals totals = delta.bytes() == 0 && revision > 0
-                    ? manifest.totals()
-                    : DeltaDigester.of(delta.read()).applyTo(manifest.totals(), revision);
-            long size = 0;
-            Changes changes = delta.read();
-            for (Change change = changes.next(); change != null; change = changes.next()) {
-                size += change.copies();
-            }
-            Commit commit = manifest.commit()
-                    .next("default", "tx" + revision, Instant.ofEpochSecond(revision), "at" + revision);
-            manifest = new StoredManifest(identity, revision, commit, size, totals);
+            advance(delta, false);
             return new VerifiedDelta(new ViewManifest(VIEW, manifest, ""), new SchemaColumns(schema), delta);
         }
+    }
+
+    /** Likewise, with new columns. */
+    VerifiedDelta thenWith(Schema columns, String... next) {
+        ColumnChange change = new ColumnChange(schema, columns);
+        ChangeBuffer old = newest().buffer();
+        schema = columns;
+        rows = List.of(next);
+        ChangeBuffer now = newest().buffer();
+        try (ColumnChangeDelta stored = new ColumnChangeDelta(change, old.read(), now.read(), SCRATCH);
+                Changes typed = new ColumnChangeDelta(change.typed(), old.read(), now.read(), SCRATCH)) {
+            ChangeBuffer delta = ChangeBuffer.of(stored, SCRATCH);
+            advance(delta, !change.keepsEncoding());
+            manifest = new StoredManifest(
+                    identity, manifest.revision(), manifest.commit(), delta.size(), manifest.totals().withDigest(stored.result()));
+            return new VerifiedDelta(
+                    new ViewManifest(VIEW, manifest, ""),
+                    new SchemaColumns(schema),
+                    delta,
+                    Optional.of(change),
+                    ChangeBuffer.of(typed, SCRATCH));
+        }
+    }
+
+    private void advance(ChangeBuffer delta, boolean isConversion) {
+        long revision = manifest.revision() + 1;
+        Totals totals = delta.bytes() == 0 && revision > 0 && !isConversion
+                ? manifest.totals()
+                : DeltaDigester.of(delta.read()).applyTo(manifest.totals(), revision);
+        Commit commit =
+                manifest.commit().next("default", "tx" + revision, Instant.ofEpochSecond(revision), "at" + revision);
+        manifest = new StoredManifest(identity, revision, commit, delta.size(), totals);
     }
 
     /** Likewise, as a repair that comes after so many versions without a revision. */
@@ -98,10 +120,14 @@ final class History {
 
     /** As {@link #then}, and gives the revision whole. */
     VerifiedRevision whole(String... next) {
-        VerifiedDelta delta = then(next);
+        then(next);
+        return newest();
+    }
+
+    VerifiedRevision newest() {
         try (Consolidator sorted = new Consolidator(schema, SCRATCH, 1 << 24)) {
             rows.forEach(row -> sorted.add(encode(row), 1));
-            return new VerifiedRevision(delta.manifest(), delta.columns(), ChangeBuffer.of(sorted.delta(), SCRATCH));
+            return new VerifiedRevision(new ViewManifest(VIEW, manifest, ""), new SchemaColumns(schema), ChangeBuffer.of(sorted.delta(), SCRATCH));
         }
     }
 

@@ -24,6 +24,7 @@ import dev.lockstep.testing.kafka.ScratchKafka;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -80,6 +81,10 @@ final class ScratchTopics implements AfterEachCallback {
         return sink(options, store, () -> clock.addAndGet(Duration.ofSeconds(20).toNanos()));
     }
 
+    Sink sink(String options, LongSupplier nanoTime) {
+        return sink(options, store, nanoTime);
+    }
+
     Sink sink(String options, UUID storeId, LongSupplier nanoTime) {
         return open(
                 KafkaSinkConnector.of(url() + (options.isEmpty() ? "" : "?" + options), options(), nanoTime),
@@ -110,11 +115,15 @@ final class ScratchTopics implements AfterEachCallback {
 
     /** The committed records of the change topic, as a consumer sees them that knows nothing of Lockstep. */
     List<ConsumerRecord<String, String>> records() {
+        return records(changeTopic());
+    }
+
+    List<ConsumerRecord<String, String>> records(String topic) {
         Map<String, Object> settings = Map.of(
                 "bootstrap.servers", KAFKA.bootstrap(), "isolation.level", "read_committed", "fetch.max.wait.ms", "10");
         try (KafkaConsumer<String, String> consumer =
                 new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
-            List<TopicPartition> partitions = consumer.partitionsFor(changeTopic()).stream()
+            List<TopicPartition> partitions = consumer.partitionsFor(topic).stream()
                     .map(info -> new TopicPartition(info.topic(), info.partition()))
                     .toList();
             consumer.assign(partitions);
@@ -126,6 +135,19 @@ final class ScratchTopics implements AfterEachCallback {
             }
             return records;
         }
+    }
+
+    /** Waits until compaction would leave these rows: the {@code after} of each Kafka key's last record. */
+    void awaitLastOfEachKey(Collection<String> expected) {
+        await().atMost(PATIENCE).pollDelay(Duration.ZERO).untilAsserted(() -> {
+            Map<String, JsonNode> last = new HashMap<>();
+            for (ConsumerRecord<String, String> record : records()) {
+                JsonNode value = new ObjectMapper().readTree(requireNonNullElse(record.value(), "{}"));
+                last.put(record.partition() + record.key(), (value.has("payload") ? value.get("payload") : value).path("after"));
+            }
+            assertThat(last.values().stream().filter(JsonNode::isObject).map(ScratchTopics::text))
+                    .containsExactlyInAnyOrderElementsOf(expected);
+        });
     }
 
     /** Waits until the envelopes, applied in order, leave these rows. Each must remove only a row that is there. */
@@ -165,6 +187,8 @@ final class ScratchTopics implements AfterEachCallback {
         assertThat(next).isInstanceOf(VerifiedDelta.class);
         VerifiedDelta delta = (VerifiedDelta) next;
         assertThat(delta.manifest().stored()).isEqualTo(expected.manifest().stored());
+        assertThat(delta.columns()).isEqualTo(expected.columns());
+        assertThat(delta.previousColumns()).isEqualTo(expected.previousColumns());
         assertThat(delta.changes()).containsExactlyElementsOf(expected.changes());
         return delta.manifest().position();
     }

@@ -21,11 +21,13 @@ import dev.lockstep.kafka.consumer.internal.wire.EnvelopeCodec;
 import dev.lockstep.kafka.consumer.internal.wire.RecordFormat;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -91,6 +93,15 @@ public final class ChangeTopic {
         scan(start, end, record -> {
             if (record.value() != null) {
                 TopicReader.decode(record, decoder).forEach(action);
+            }
+        });
+    }
+
+    /** The partition and the Kafka key of each record before these offsets that is no tombstone. */
+    public void forEachKey(List<Long> end, BiConsumer<Integer, byte[]> action) {
+        scan(Collections.nCopies(end.size(), 0L), end, record -> {
+            if (record.value() != null) {
+                action.accept(record.partition(), record.key());
             }
         });
     }
