@@ -221,14 +221,17 @@ public final class SinkFeed implements AutoCloseable {
             }
             long version =
                     moving.stream().mapToLong(ViewDelivery::nextVersion).min().orElseThrow();
-            boolean changesColumns = moving.stream().anyMatch(view -> view.changesColumnsAt(version));
-            if (changesColumns && versions > 0) {
+            List<ViewDelivery> changing = moving.stream()
+                    .filter(view -> view.changesColumnsAt(version))
+                    .toList();
+            if (!changing.isEmpty() && versions > 0) {
                 return;
             }
+            ViewDelivery.giveColumnChanges(changing);
             for (ViewDelivery view : moving) {
                 bytes += view.nextVersion() == version ? view.giveDelta() : 0;
             }
-            if (changesColumns) {
+            if (!changing.isEmpty()) {
                 return;
             }
         }

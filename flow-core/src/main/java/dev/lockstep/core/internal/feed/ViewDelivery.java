@@ -20,6 +20,7 @@ import dev.lockstep.revisions.internal.follow.ViewFollower;
 import dev.lockstep.revisions.internal.follow.ViewFollower.Start;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -41,6 +42,10 @@ final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
     private @Nullable Position position;
 
     private @Nullable VerifiedDelta upcoming;
+
+    /** The upcoming revision as all of its rows, from when it is read until the sink takes it. */
+    private @Nullable RelationalRevision whole;
+
     private Optional<Next.Reset> reset = Optional.empty();
     private boolean isRepairing;
 
@@ -57,7 +62,8 @@ final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
                 .orElse(null);
         // The reader is opened only once the sink has answered, since nobody could close it after a failure.
         this.reader = engine.reader(view);
-        this.follower = new ViewFollower(reader, view, keepsHistory ? Start.OLDEST : Start.NEWEST, this);
+        this.follower =
+                new ViewFollower(reader, view, keepsHistory ? Start.OLDEST : Start.NEWEST, this).deferringTypedDeltas();
         position().ifPresent(follower::resumeAfter);
     }
 
@@ -92,26 +98,58 @@ final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
     /** Gives the sink the next delta, and says how large that was. */
     long giveDelta() {
         VerifiedDelta delta = requireNonNull(upcoming);
-        if (delta.columnChange().isPresent()) {
-            sink.give(view, destination -> destination.alter(delta, () -> readWhole(delta.manifest())));
-        } else {
-            sink.give(view, destination -> destination.append(delta));
-        }
-        position = delta.manifest().position();
-        upcoming = null;
-        isRepairing = false;
-        return delta.buffer().bytes();
+        sink.give(view, destination -> destination.append(delta));
+        return finish(delta);
     }
 
-    private RelationalRevision readWhole(Manifest manifest) {
+    /**
+     * Gives the sink the next delta of each of these views, which changes its columns. Once the sink asks for one revision whole,
+     * all are read, since reading one later could take longer than the destination lets its transaction stay open.
+     */
+    static void giveColumnChanges(List<ViewDelivery> views) {
+        for (int index = 0; index < views.size(); index++) {
+            List<ViewDelivery> rest = views.subList(index, views.size());
+            views.get(index).giveColumnChange(() -> rest.forEach(ViewDelivery::readWhole));
+        }
+    }
+
+    private void giveColumnChange(Runnable readAll) {
+        VerifiedDelta delta = requireNonNull(upcoming);
         try {
-            PublishedView published = new RevisionStore(folder).view(view);
-            published.requireIdentity(manifest.identity());
-            return published.revision(manifest.revision(), new StoreFolder(folder).scratch());
+            sink.give(
+                    view,
+                    destination -> destination.alter(delta, () -> {
+                        readAll.run();
+                        return requireNonNull(takeWhole());
+                    }));
         } catch (LockstepException e) {
             // The sink's call is broken off, so it takes a new connection to learn what has become of the view.
             throw OVERTAKEN.contains(e.code()) ? ErrorCode.SINK_UNAVAILABLE.error(e.plainMessage(), e) : e;
         }
+        Optional.ofNullable(takeWhole()).ifPresent(RelationalRevision::close);
+        finish(delta);
+    }
+
+    private void readWhole() {
+        if (whole == null) {
+            Manifest manifest = requireNonNull(upcoming).manifest();
+            PublishedView published = new RevisionStore(folder).view(view);
+            published.requireIdentity(manifest.identity());
+            whole = published.revision(manifest.revision(), new StoreFolder(folder).scratch());
+        }
+    }
+
+    private @Nullable RelationalRevision takeWhole() {
+        RelationalRevision taken = whole;
+        whole = null;
+        return taken;
+    }
+
+    private long finish(VerifiedDelta given) {
+        position = given.manifest().position();
+        upcoming = null;
+        isRepairing = false;
+        return given.buffer().bytes();
     }
 
     @Override
@@ -155,6 +193,8 @@ final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
 
     @Override
     public void close() {
-        reader.close();
+        try (RelationalRevision unused = takeWhole()) {
+            reader.close();
+        }
     }
 }

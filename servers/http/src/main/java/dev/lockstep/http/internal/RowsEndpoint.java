@@ -87,7 +87,7 @@ final class RowsEndpoint {
             HttpErrors.write(failure.get(), principal, json);
         }
         try (Changes found = view.rows(revision, keys, folder.scratch());
-                Changes wanted = new ShownRows(folder, view.descriptor()).sort(found, folder.scratch())) {
+                Changes wanted = new ShownRows(folder, view.descriptor(), revision).sort(found, folder.scratch())) {
             json.writeArrayFieldStart("rows");
             Optional<Long> next = writeRows(wanted, window, new CellFormat(schema, asText), json);
             json.writeEndArray();

@@ -161,9 +161,9 @@ final class ViewPublisher {
             sendRevision(ChangeTopic.carryingBefores(delta.buffer().read(), change), revision, false);
             return;
         }
+        showCommitted();
         try (VerifiedRevision complete = (VerifiedRevision) whole.get()) {
             if (!head.isAnnouncement()) {
-                showCommitted();
                 List<Long> base = deleteRows(layout, change.to(), head.end().size(), revision);
                 announce(change.to(), base, base);
                 // The deletions have covered whatever an earlier publisher has left.

@@ -86,7 +86,11 @@ final class History {
             ChangeBuffer delta = ChangeBuffer.of(stored, SCRATCH);
             advance(delta, !change.keepsEncoding());
             manifest = new StoredManifest(
-                    identity, manifest.revision(), manifest.commit(), delta.size(), manifest.totals().withDigest(stored.result()));
+                    identity,
+                    manifest.revision(),
+                    manifest.commit(),
+                    delta.size(),
+                    manifest.totals().withDigest(stored.result()));
             return new VerifiedDelta(
                     new ViewManifest(VIEW, manifest, ""),
                     new SchemaColumns(schema),
@@ -127,7 +131,10 @@ final class History {
     VerifiedRevision newest() {
         try (Consolidator sorted = new Consolidator(schema, SCRATCH, 1 << 24)) {
             rows.forEach(row -> sorted.add(encode(row), 1));
-            return new VerifiedRevision(new ViewManifest(VIEW, manifest, ""), new SchemaColumns(schema), ChangeBuffer.of(sorted.delta(), SCRATCH));
+            return new VerifiedRevision(
+                    new ViewManifest(VIEW, manifest, ""),
+                    new SchemaColumns(schema),
+                    ChangeBuffer.of(sorted.delta(), SCRATCH));
         }
     }
 

@@ -144,7 +144,9 @@ class NewColumnsTest {
         dieAfter(50, position, wider);
         ViewReader reader = topics.reader();
         assertThat(reader.next(position, Duration.ZERO)).isEqualTo(new Next.Pending());
-        assertThat(reader.newest(Duration.ZERO)).as("the new columns are announced").isEmpty();
+        assertThat(reader.newest(Duration.ZERO))
+                .as("the new columns are announced")
+                .isEmpty();
         resume(wider);
         position = assertFollows(reader, position, wider);
 
@@ -201,7 +203,15 @@ class NewColumnsTest {
         KAFKA.createTopic(
                 topics.changeTopic(),
                 1,
-                Map.of("cleanup.policy", "compact", "segment.ms", "1", "min.cleanable.dirty.ratio", "0", "delete.retention.ms", "0"));
+                Map.of(
+                        "cleanup.policy",
+                        "compact",
+                        "segment.ms",
+                        "1",
+                        "min.cleanable.dirty.ratio",
+                        "0",
+                        "delete.retention.ms",
+                        "0"));
         Sink sink = topics.sink("");
         publish(sink, "1|low", "2|high");
         alter(sink, columns(Type.INTEGER, TWO_LABELS, 1), "1|low", "2|high");

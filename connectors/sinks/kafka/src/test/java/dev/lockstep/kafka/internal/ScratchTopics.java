@@ -143,7 +143,9 @@ final class ScratchTopics implements AfterEachCallback {
             Map<String, JsonNode> last = new HashMap<>();
             for (ConsumerRecord<String, String> record : records()) {
                 JsonNode value = new ObjectMapper().readTree(requireNonNullElse(record.value(), "{}"));
-                last.put(record.partition() + record.key(), (value.has("payload") ? value.get("payload") : value).path("after"));
+                last.put(
+                        record.partition() + record.key(),
+                        (value.has("payload") ? value.get("payload") : value).path("after"));
             }
             assertThat(last.values().stream().filter(JsonNode::isObject).map(ScratchTopics::text))
                     .containsExactlyInAnyOrderElementsOf(expected);

@@ -89,12 +89,18 @@ record VerifiedChanges(String view, ChangeTopic topic) {
             return checked(
                             () -> difference(change, deletions, rows),
                             changes -> links(sent, changes, change.keepsEncoding()))
-                    .map(changes -> new VerifiedDelta(
-                            rows.manifest(),
-                            rows.columns(),
-                            changes,
-                            Optional.of(change),
-                            difference(change.typed(), deletions, rows)));
+                    .map(changes -> withTypedChanges(change, changes, deletions, rows));
+        }
+    }
+
+    private static VerifiedDelta withTypedChanges(
+            ColumnChange change, ChangeBuffer changes, ChangeBuffer deletions, VerifiedRevision rows) {
+        try {
+            ChangeBuffer typed = difference(change.typed(), deletions, rows);
+            return new VerifiedDelta(rows.manifest(), rows.columns(), changes, Optional.of(change), typed);
+        } catch (RuntimeException e) {
+            changes.close();
+            throw e;
         }
     }
 
