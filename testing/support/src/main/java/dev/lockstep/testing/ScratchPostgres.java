@@ -1,5 +1,6 @@
 package dev.lockstep.testing;
 
+import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -112,16 +113,19 @@ public final class ScratchPostgres implements AutoCloseable {
     }
 
     /**
-     * Copies a primary's failover slots to this standby, so that they outlast a promotion. It needs version 17. A slot that is
-     * older than the standby can be copied only once its reader has moved it on, so start the standby first.
+     * Copies a primary's failover slots to this standby, so that they outlast a promotion. It needs version 17. A standby keeps a
+     * slot only once that has caught up with it, so the slots must be being read.
      */
     public void syncSlots(ScratchPostgres primary) {
         awaitReplayOf(primary);
         String slots = "SELECT slot_name FROM pg_replication_slots WHERE failover AND NOT temporary ORDER BY 1";
         Loopback.await("the standby's slots", () -> {
-            // The standby keeps a slot only if it has replayed a record of the running transactions after the slot's
-            // start.
+            // A slot moves on when its reader acknowledges a commit that follows a record of the running transactions.
             primary.maintenance().execute("SELECT pg_log_standby_snapshot()");
+            primary.maintenance()
+                    .column("SELECT DISTINCT database FROM pg_replication_slots WHERE failover")
+                    .forEach(name -> primary.database(requireNonNull(name))
+                            .execute("SELECT pg_logical_emit_message(true, 'test', '')"));
             awaitReplayOf(primary);
             maintenance().execute("SELECT pg_sync_replication_slots()");
             return maintenance().column(slots).equals(primary.maintenance().column(slots));
