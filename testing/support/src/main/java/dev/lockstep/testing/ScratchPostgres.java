@@ -1,6 +1,7 @@
 package dev.lockstep.testing;
 
 import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -113,11 +114,11 @@ public final class ScratchPostgres implements AutoCloseable {
     }
 
     /**
-     * Copies a primary's failover slots to this standby, so that they outlast a promotion. It needs version 17. A standby keeps a
-     * slot only once that has caught up with it, so the slots must be being read.
+     * Has this standby sync a primary's failover slots from now on, and waits until they would outlast a promotion. It needs version
+     * 17. A standby keeps a slot only once that has caught up with it, so each slot needs a reader.
      */
     public void syncSlots(ScratchPostgres primary) {
-        awaitReplayOf(primary);
+        maintenance().execute("ALTER SYSTEM SET sync_replication_slots = on");
         String slots = "SELECT slot_name FROM pg_replication_slots WHERE failover AND NOT temporary ORDER BY 1";
         Loopback.await("the standby's slots", () -> {
             // A slot moves on when its reader acknowledges a commit that follows a record of the running transactions.
@@ -127,7 +128,8 @@ public final class ScratchPostgres implements AutoCloseable {
                     .forEach(name -> primary.database(requireNonNull(name))
                             .execute("SELECT pg_logical_emit_message(true, 'test', '')"));
             awaitReplayOf(primary);
-            maintenance().execute("SELECT pg_sync_replication_slots()");
+            // This also wakes the worker that syncs, which may sleep for half a minute.
+            maintenance().execute("SELECT pg_reload_conf()");
             return maintenance().column(slots).equals(primary.maintenance().column(slots));
         });
     }
