@@ -11,9 +11,9 @@ import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Column;
-import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.TextForm;
+import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.PublishedView;
@@ -60,8 +60,16 @@ final class Driver implements AutoCloseable {
         this(folder, flow, memoryBytes, 4096, new ManualClock());
     }
 
-    /** Runs a flow as the command does, and lets its views catch up with the log. */
+    Driver(Path folder, String flow, SourceAccess access) {
+        this(folder, flow, 8 << 20, 4096, new ManualClock(), access);
+    }
+
     Driver(Path folder, String flow, long memoryBytes, int stepSize, Clock clock) {
+        this(folder, flow, memoryBytes, stepSize, clock, SOURCE);
+    }
+
+    /** Runs a flow as the command does, and lets its views catch up with the log. */
+    private Driver(Path folder, String flow, long memoryBytes, int stepSize, Clock clock, SourceAccess access) {
         this.folder = folder;
         this.engine = Engine.openOrCreate(
                 folder,
@@ -77,7 +85,7 @@ final class Driver implements AutoCloseable {
                         FunctionRegistry.NONE));
         this.source = engine.sourceContext();
         try {
-            engine.lifecycle().run(flowOf(flow), SOURCE, false);
+            engine.lifecycle().run(flowOf(flow), access, false);
         } catch (LockstepException e) {
             engine.close();
             throw e;
@@ -158,10 +166,12 @@ final class Driver implements AutoCloseable {
 
     /** The rows that follow are those of the wanted tables. The first snapshot begins by itself. */
     Driver copy() {
-        if (copying == null) {
-            copying = TypedTable.all(source.store().wanted());
-            source.writer().beginSnapshot(copying);
-        }
+        return copying == null ? copy(TypedTable.all(source.store().wanted())) : this;
+    }
+
+    Driver copy(List<TypedTable> tables) {
+        copying = tables;
+        source.writer().beginSnapshot(copying);
         return this;
     }
 
@@ -209,8 +219,8 @@ final class Driver implements AutoCloseable {
         PublishedView view = view(name);
         List<String> deltas = new ArrayList<>();
         try (DeltaReader reader = view.deltas(folder.resolve("scratch"))) {
-            while (reader.nextRevision()) {
-                String changes = text(view, reader).collect(Collectors.joining("; "));
+            for (long revision = view.listing().oldest(); reader.nextRevision(); revision++) {
+                String changes = text(view, revision, reader).collect(Collectors.joining("; "));
                 deltas.add(
                         (Objects.requireNonNullElse(reader.manifest().commit().transaction(), "basis") + ": " + changes)
                                 .strip());
@@ -226,18 +236,19 @@ final class Driver implements AutoCloseable {
     List<String> rows(String name, long revision) {
         PublishedView view = view(name);
         try (Changes rows = view.rows(revision, folder.resolve("scratch"))) {
-            return text(view, rows).map(change -> change.substring(1)).toList();
+            return text(view, revision, rows).map(change -> change.substring(1)).toList();
         }
     }
 
-    private static Stream<String> text(PublishedView view, Changes changes) {
-        Schema schema = view.descriptor().schema();
+    private static Stream<String> text(PublishedView view, long revision, Changes changes) {
+        Schema old = view.descriptor().schemaAt(revision - 1);
+        Schema schema = view.descriptor().schemaAt(revision);
         return Stream.generate(changes::next).takeWhile(Objects::nonNull).flatMap(change -> {
             String text = change.before() == null
                     ? "+" + text(schema, change.after())
                     : change.after() == null
-                            ? "-" + text(schema, change.before())
-                            : text(schema, change.before()) + " > " + text(schema, change.after());
+                            ? "-" + text(old, change.before())
+                            : text(old, change.before()) + " > " + text(schema, change.after());
             return Collections.nCopies((int) change.copies(), text).stream();
         });
     }
@@ -266,12 +277,12 @@ final class Driver implements AutoCloseable {
         Iterator<Column> columns = table(table).relation().schema().columns().iterator();
         RowWriter row = new RowWriter();
         for (String cell : text.split(", ", -1)) {
-            Kind kind = columns.next().type().kind();
+            Type type = columns.next().type();
             switch (cell) {
                 case "NULL" -> row.putNull();
                 case "MISSING" -> row.putMissing();
                 case "UNCHANGED" -> row.putUnchanged();
-                default -> row.putValue(TextForm.parse(kind, cell));
+                default -> row.putValue(TextForm.parse(type, cell));
             }
         }
         return row.finish();

@@ -69,7 +69,7 @@ record BreakingChanges(StoreCatalog catalog, StoredView view, ViewInputs present
                 : error(differences.get(0), refusal);
     }
 
-    /** Types come first, since they break far more views than keys and nullability do. */
+    /** Types come first, then keys, then nullability, which is how likely each is to break a view. */
     private List<Difference> differences() {
         List<Difference> types = new ArrayList<>();
         List<Difference> constraints = new ArrayList<>();
@@ -95,7 +95,8 @@ record BreakingChanges(StoreCatalog catalog, StoredView view, ViewInputs present
                 }
             }
             if (!before.key().equals(after.key())) {
-                constraints.add(new Difference(name, new Schema(before.columns(), after.key()), null, keyChange(name)));
+                constraints.add(
+                        0, new Difference(name, new Schema(before.columns(), after.key()), null, keyChange(name)));
             }
         }
         return Lists.concat(types, constraints);

@@ -30,10 +30,6 @@ public sealed interface InputBinding {
             laterNames = Collections.unmodifiableMap(new TreeMap<>(laterNames));
         }
 
-        Table(int number, Set<String> reads, List<Integer> slots) {
-            this(number, reads, slots, Map.of());
-        }
-
         /** The name that one of the view's columns has in the table now, or had when it was dropped. */
         public String presentName(String column) {
             List<String> names = namesOf(column);

@@ -174,18 +174,6 @@ public record StoredView(Listing listing, Optional<ScheduledFailure> ending, Lis
         return generations.stream().anyMatch(each -> !each.functions().isEmpty());
     }
 
-    Schema schemaOf(RelationName table) {
-        return inputs().schemaOf(table);
-    }
-
-    boolean looksUpRows() {
-        return !query().lookups().isEmpty();
-    }
-
-    StoredView with(Map<RelationName, InputBinding> bindings) {
-        return with(generation().reading(new ViewInputs(meanings(), bindings, inputs().enums())));
-    }
-
     public List<UUID> parents() {
         return bound(InputBinding.Parent.class)
                 .map(InputBinding.Parent::identity)

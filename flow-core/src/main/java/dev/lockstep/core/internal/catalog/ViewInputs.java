@@ -57,6 +57,20 @@ public record ViewInputs(
         return bindings.get(relation) instanceof InputBinding.Table table ? Optional.of(table) : Optional.empty();
     }
 
+    /** The names by which the SQL asks for a table, each with its schema. */
+    public List<RelationName> namesOf(int number) {
+        return meanings.entrySet().stream()
+                .filter(meaning -> table(meaning.getValue().name())
+                        .filter(table -> table.number() == number)
+                        .isPresent())
+                .map(meaning -> meaning.getKey().schema() != null
+                        ? meaning.getKey()
+                        : new RelationName(
+                                meaning.getValue().name().schema(),
+                                meaning.getKey().name()))
+                .toList();
+    }
+
     /** The view that a relation is, if it is one. */
     public Optional<StoredView> parent(RelationName relation, StoreCatalog catalog) {
         return bindings.get(relation) instanceof InputBinding.Parent parent

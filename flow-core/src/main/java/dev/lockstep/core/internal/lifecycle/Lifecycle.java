@@ -29,7 +29,6 @@ import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.sql.internal.Flow;
 import dev.lockstep.sql.internal.ViewStatement;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +51,7 @@ public final class Lifecycle {
     private final Ingestions ingestions;
     private final ViewContext store;
     private final Views views;
-    private final Map<RelationName, Set<String>> declared = new HashMap<>();
+    private final Map<RelationName, Set<String>> declared;
     /** Set by {@link #run}, since only a whole flow tells which tables are declared, and so which can be dropped. */
     private boolean releasesTables;
 
@@ -60,6 +59,7 @@ public final class Lifecycle {
         this.pipeline = pipeline;
         this.current = current;
         this.ingestions = ingestions;
+        this.declared = ingestions.declared();
         this.store = store;
         this.views = views;
     }

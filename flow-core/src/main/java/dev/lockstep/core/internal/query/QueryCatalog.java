@@ -10,6 +10,7 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.revisions.internal.Listing;
+import dev.lockstep.revisions.internal.ViewDescriptor;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -48,7 +49,7 @@ public record QueryCatalog(List<Item> items, StoreCatalog catalog) {
                 Stream.<Item>concat(
                                 catalog.views().stream()
                                         .filter(view -> view.is(Listing.Role.HOLDER))
-                                        .map(View::new),
+                                        .map(view -> new View(readable(view))),
                                 catalog.tables().stream()
                                         .filter(table -> !table.isReleased())
                                         .map(Table::new))
@@ -56,17 +57,22 @@ public record QueryCatalog(List<Item> items, StoreCatalog catalog) {
                 catalog);
     }
 
+    /** A view without the columns of a repair that it cannot publish yet. */
+    private static StoredView readable(StoredView view) {
+        return view.descriptor().repairs().isEmpty() ? view : view.asOf(view.reach(ViewDescriptor.UNSETTLED - 1));
+    }
+
     public QueryCatalog only(Predicate<Item> isVisible) {
         return new QueryCatalog(items.stream().filter(isVisible).toList(), catalog);
     }
 
     /** With the columns that each view had at a version. */
-    QueryCatalog asOf(long version) {
+    public QueryCatalog asOf(long version) {
         return new QueryCatalog(
                 Lists.map(
                         items,
                         item -> item instanceof View view
-                                ? new View(view.stored().asOf(version))
+                                ? new View(catalog.holder(view.stored().name()).asOf(version))
                                 : item),
                 catalog);
     }

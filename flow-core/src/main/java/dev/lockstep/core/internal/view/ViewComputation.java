@@ -29,6 +29,7 @@ import dev.lockstep.operators.internal.SourceLookup;
 import dev.lockstep.operators.internal.stream.VersionFailure;
 import dev.lockstep.plan.internal.ClockRelation;
 import dev.lockstep.plan.internal.Query;
+import dev.lockstep.revisions.internal.ConversionWriter;
 import dev.lockstep.revisions.internal.Listing;
 import dev.lockstep.revisions.internal.RevisionWriter;
 import dev.lockstep.revisions.internal.ViewDescriptor;
@@ -62,6 +63,7 @@ final class ViewComputation implements AutoCloseable {
     /** Where a loaded backfill's rows go: into revision 0, or to be compared with a revision that is published. */
     private RevisionAssembler.@Nullable OpenDelta firstRevision;
 
+    private @Nullable ConversionWriter conversion;
     private final DeltaDigester recomputed = new DeltaDigester();
 
     /** @param stored gives the view as the catalog has it now */
@@ -174,14 +176,19 @@ final class ViewComputation implements AutoCloseable {
     }
 
     /**
-     * Publishes a repair's delta in one step, whose work follows the size of the delta, as a transaction's does. Only a
-     * conversion reads all rows.
+     * Publishes a repair's delta in one step, whose work follows the size of the delta, as a transaction's does. A
+     * conversion reads all rows, and so takes many steps.
      */
     private void publishRepair(Backfill loaded, Repair repair, long maxRows) {
         if (converts(repair)) {
             long revision = view().revisionAt(repair.lastVersion());
-            requireWithin(maxRows, loaded.place().resultRows(), revision);
-            writer.appendConverted(revision, loaded.result());
+            if (conversion == null) {
+                requireWithin(maxRows, loaded.place().resultRows(), revision);
+                conversion = writer.beginConversion(revision, loaded.result());
+            }
+            if (!conversion.writeSome(engine.settings().stepSize())) {
+                return;
+            }
         } else {
             try (Consolidator delta = engine.storage().consolidator(query.schema())) {
                 DeltaAppender appender = new DeltaAppender(delta, maxRows);
@@ -360,7 +367,9 @@ final class ViewComputation implements AutoCloseable {
 
     @Override
     public void close() {
-        try (Backfill unused = backfill) {
+        try (Backfill unused = backfill;
+                ConversionWriter unusedToo = conversion) {
+            conversion = null;
             backfill = null;
             firstRevision = null;
         }
