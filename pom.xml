@@ -54,7 +54,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF</errorprone>
+    <errorprone.version>2.42.0</errorprone.version>
     <arrow.version>18.3.0</arrow.version>
     <kafka.version>4.3.1</kafka.version>
     <debezium.version>3.7.1.Final</debezium.version>
@@ -64,6 +64,8 @@
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED --add-modules=jdk.incubator.vector</test.jvm.flags>
     <!-- Tests end before the optimizing compiler pays for itself. A soak sets this to 4. -->
     <test.jit.level>1</test.jit.level>
+    <!-- At that level the default code cache is too small, and loading classes would cause full collections. -->
+    <test.jvm.tuning>-XX:+UseSerialGC -XX:TieredStopAtLevel=${test.jit.level} -XX:ReservedCodeCacheSize=240m -XX:MetaspaceSize=256m</test.jvm.tuning>
   </properties>
 
   <dependencyManagement>
@@ -176,7 +178,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <argLine>${test.jvm.flags} -XX:+UseSerialGC -XX:TieredStopAtLevel=${test.jit.level}</argLine>
+            <argLine>${test.jvm.flags} ${test.jvm.tuning}</argLine>
             <!-- Many tests wait for a server, so two run at a time. -->
             <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
@@ -226,7 +228,7 @@
         </property>
       </activation>
       <properties>
-        <main.checks>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.lockstep,com.example</main.checks>
+        <main.checks>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.lockstep,com.example</main.checks>
       </properties>
       <build>
         <plugins>
@@ -250,7 +252,7 @@
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
-                  <version>2.42.0</version>
+                  <version>${errorprone.version}</version>
                 </path>
                 <path>
                   <groupId>com.uber.nullaway</groupId>
@@ -275,12 +277,27 @@
               <execution>
                 <id>default-testCompile</id>
                 <configuration>
+                  <!-- As a javac plugin, which NullAway needs, Error Prone is loaded anew for each module. This compiler loads it once. -->
+                  <compilerId>javac-with-errorprone</compilerId>
+                  <annotationProcessorPaths combine.self="override"/>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:OFF</arg>
+                    <arg>-Xep:MissingSummary:OFF</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
             </executions>
+            <dependencies>
+              <dependency>
+                <groupId>org.codehaus.plexus</groupId>
+                <artifactId>plexus-compiler-javac-errorprone</artifactId>
+                <version>2.15.0</version>
+              </dependency>
+              <dependency>
+                <groupId>com.google.errorprone</groupId>
+                <artifactId>error_prone_core</artifactId>
+                <version>${errorprone.version}</version>
+              </dependency>
+            </dependencies>
           </plugin>
         </plugins>
       </build>

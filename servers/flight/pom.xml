@@ -100,7 +100,7 @@
         <configuration>
           <!-- Slow subscribers are owed several times this much, so a server that kept it for them would run out.
                The zone is one in which Arrow's JDBC driver can shift times. -->
-          <argLine>${test.jvm.flags} ${driver.jvm.flags} -XX:+UseSerialGC -XX:TieredStopAtLevel=${test.jit.level} -Xmx256m -XX:MaxDirectMemorySize=256m -Duser.timezone=America/New_York</argLine>
+          <argLine>${test.jvm.flags} ${driver.jvm.flags} ${test.jvm.tuning} -Xmx256m -XX:MaxDirectMemorySize=256m -Duser.timezone=America/New_York</argLine>
         </configuration>
       </plugin>
     </plugins>

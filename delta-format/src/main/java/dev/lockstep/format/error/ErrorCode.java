@@ -246,7 +246,7 @@ public enum ErrorCode {
 
     EVENT_MALFORMED(
             BAD_DATA,
-            "A record is not a Debezium change event.",
+            "A record is not a valid change event.",
             "Correct or remove it, or let its writer finish it, then run again. Every transaction before it is kept.",
             "file line table column"),
     EVENT_TOO_LARGE(
