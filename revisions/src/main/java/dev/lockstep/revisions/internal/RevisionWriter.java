@@ -151,13 +151,6 @@ public final class RevisionWriter implements AutoCloseable {
                 rows(revision - 1), newRows, delta, whole -> assembler.appendConverted(revision, whole));
     }
 
-    /** The same in one step. */
-    public void appendConverted(long revision, Changes newRows) {
-        try (ConversionWriter conversion = beginConversion(revision, newRows)) {
-            while (!conversion.writeSome(Integer.MAX_VALUE)) {}
-        }
-    }
-
     /** Starts a delta that takes its time. Until it ends, the writer may only be closed or failed. */
     public RevisionAssembler.OpenDelta begin(long revision) {
         return assembler.begin(revision);

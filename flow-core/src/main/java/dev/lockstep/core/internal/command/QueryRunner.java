@@ -74,7 +74,10 @@ public final class QueryRunner {
     }
 
     private PlannedQuery plan(StoreSnapshot snapshot) {
-        QueryCatalog relations = QueryCatalog.of(snapshot.catalog());
+        QueryCatalog newest = QueryCatalog.of(snapshot.catalog());
+        // The SQL may name a label that a view had only at that version.
+        QueryCatalog relations =
+                request.version().isPresent() ? newest.asOf(request.version().getAsLong()) : newest;
         List<@Nullable Object> values = request.parameters();
         // Text is read as the parameter's type in planning, so only other classes need that type beforehand.
         List<Type> types = values.stream().allMatch(value -> value == null || value instanceof String)
