@@ -47,6 +47,7 @@ public final class PostgresSource extends LiveDatabaseSource {
 
     static PostgresAddress addressOf(ConnectorUrl url, ConnectorOptions options) {
         PostgresAddress address = PostgresAddress.of(url, options);
+        // The name is stored, without escapes, in the origin of each table.
         if (!Publication.given(address).orElse("own").matches("[\\w.-]+")) {
             throw ErrorCode.BAD_ARGUMENT.error("a publication's name may have only ASCII letters, digits, _, - and .");
         }

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 class CredentialsTest {
     @Test
-    void aRotatedPasswordReachesEveryNewConnectionAndDebeziumsToo() throws IOException {
+    void aRotatedPasswordReachesEveryNewConnectionAndTheStreamsToo() throws IOException {
         try (ScratchPostgres server = ScratchPostgres.start(Map.of())) {
             Rig rig = new Rig(server.createDatabase());
             rig.execute("CREATE TABLE notes (id int PRIMARY KEY); CREATE ROLE app SUPERUSER LOGIN PASSWORD 'first'");

@@ -93,7 +93,7 @@ class TransactionsTest {
     }
 
     @Test
-    void aTransactionLargerThanTheQueueStaysWhole() {
+    void aTransactionLargerThanAGroupStaysWhole() {
         rig.execute("CREATE TABLE readings (n int, body text); ALTER TABLE readings REPLICA IDENTITY FULL");
         MemoryStore store = rig.capture("readings");
         rig.execute("INSERT INTO readings SELECT n, repeat('x', 1000) FROM generate_series(1, 20000) n");

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 public final class GroupReceiver {
-    private static final Duration PAUSE = Duration.ofMillis(2);
+    private static final long SHORTEST_PAUSE_NANOS = Duration.ofMillis(2).toNanos();
+    private static final long LONGEST_PAUSE_NANOS = Duration.ofMillis(8).toNanos();
     private static final Duration BACKLOG_LAG = Duration.ofMillis(100);
     private static final Duration LONGEST_GATHERING = Duration.ofMillis(100);
 
@@ -65,9 +66,15 @@ public final class GroupReceiver {
         Deadline end = Deadline.after(LONGEST_GATHERING);
         boolean wantsMore = recentMessages >= MANY_MESSAGES;
         while (wantsMore && !group.isFull()) {
-            stop.pause(PAUSE);
+            stop.pause(pause());
             wantsMore = drainTo(group) && group.lag().compareTo(BACKLOG_LAG) > 0 && !end.hasPassed();
         }
+    }
+
+    /** The busier the server is, the more it matters that few groups each cost it a look at its catalog. */
+    private Duration pause() {
+        return Duration.ofNanos(
+                Math.min((long) (SHORTEST_PAUSE_NANOS * recentMessages / MANY_MESSAGES), LONGEST_PAUSE_NANOS));
     }
 
     /** Adds what has arrived, and tells whether anything had. */

@@ -61,6 +61,8 @@ public final class ReplicationStream implements AutoCloseable {
         ReplicationSocketFactory.Connected connected = ReplicationSocketFactory.connect(address);
         PostgresSession session = connected.session();
         try {
+            // The driver would keep each notice, and block after it until the next message.
+            session.execute("SET client_min_messages = error");
             String names = PostgresClient.quote(Publication.given(address).orElse(publication));
             CopyDual copy = session.copyDual("START_REPLICATION SLOT " + slot + " LOGICAL "
                     + LogSequenceNumber.valueOf(lsn).asString()
