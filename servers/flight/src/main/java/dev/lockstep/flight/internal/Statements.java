@@ -12,6 +12,7 @@ import dev.lockstep.core.internal.LiveSnapshot;
 import dev.lockstep.core.internal.query.ComputedRows;
 import dev.lockstep.core.internal.query.PinnedQuery;
 import dev.lockstep.core.internal.query.PlannedQuery;
+import dev.lockstep.core.internal.query.QueryCatalog;
 import dev.lockstep.core.internal.query.StoreSnapshot;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.core.query.QueryBudget;
@@ -45,8 +46,13 @@ final class Statements {
     PlannedQuery describe(String sql, CallerHeaders headers) {
         return PlannedQuery.describing(
                 sql,
-                VisibleCatalog.of(engine.folder(), headers.caller().current()).shelf(),
+                relationsOf(VisibleCatalog.of(engine.folder(), headers.caller().current()), headers),
                 engine.functions());
+    }
+
+    /** A query of an earlier version may make sense only in the columns that its views had then. */
+    private static QueryCatalog relationsOf(VisibleCatalog visible, CallerHeaders headers) {
+        return headers.when().version().map(visible.shelf()::asOf).orElseGet(visible::shelf);
     }
 
     FlightInfo issueTicket(StatementHandle statement, CallerHeaders headers, FlightDescriptor descriptor) {
@@ -54,8 +60,8 @@ final class Statements {
         try {
             VisibleCatalog visible =
                     new VisibleCatalog(snapshot.catalog(), headers.caller().current());
-            PlannedQuery planned =
-                    PlannedQuery.of(statement.sql(), statement.arguments(), visible.shelf(), engine.functions());
+            PlannedQuery planned = PlannedQuery.of(
+                    statement.sql(), statement.arguments(), relationsOf(visible, headers), engine.functions());
             PinnedQuery query = new PinnedQuery(planned, snapshot, headers.when());
             if (!planned.namesTables()) {
                 snapshot.close();

@@ -3,6 +3,7 @@ package dev.lockstep.flight.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
 import java.lang.reflect.Method;
@@ -73,6 +74,10 @@ class JdbcTest {
     }
 
     private static Connection connect(String options) throws SQLException {
+        return connect(served, options);
+    }
+
+    private static Connection connect(Served served, String options) throws SQLException {
         return DriverManager.getConnection("jdbc:arrow-flight-sql://127.0.0.1:" + served.port()
                 + "?useEncryption=false&token=" + served.token() + options);
     }
@@ -94,6 +99,34 @@ class JdbcTest {
             })
     void aStatementGivesPostgresqlsRows(String query) throws SQLException {
         assertThat(rows(lockstep, query, JdbcTest::value)).isEqualTo(rows(postgres, query, JdbcTest::value));
+    }
+
+    @Test
+    void aPreparedStatementGetsNewColumnsAndAnEarlierVersionKeepsItsOwn(@TempDir Path own) throws SQLException {
+        try (Served migrated =
+                new Served(own, "CREATE TABLE t (id int PRIMARY KEY, n int); CREATE MATERIALIZED VIEW v AS TABLE t")) {
+            migrated.insert("t", 1, 7).commit().serve(FlightLimits.DEFAULT);
+            try (Connection present = connect(migrated, "");
+                    Connection past = connect(migrated, "&lockstep-version=1");
+                    PreparedStatement statement = present.prepareStatement("SELECT n FROM v WHERE id = ?")) {
+                statement.setInt(1, 1);
+                assertThat(onlyValue(statement.executeQuery())).isEqualTo(7);
+
+                migrated.retype("t", "n", Type.BIGINT, 1, 5_000_000_000L);
+                assertThat(onlyValue(statement.executeQuery())).isEqualTo(5_000_000_000L);
+                migrated.retype("t", "n", Type.TEXT, 1, "seven");
+                assertThat(onlyValue(statement.executeQuery())).isEqualTo("seven");
+                assertThat(rows(past, "SELECT n + 1 FROM v", ResultSet::getString))
+                        .containsExactly(List.of("8"));
+            }
+        }
+    }
+
+    private static Object onlyValue(ResultSet result) throws SQLException {
+        try (result) {
+            assertThat(result.next()).isTrue();
+            return result.getObject(1);
+        }
     }
 
     @Test

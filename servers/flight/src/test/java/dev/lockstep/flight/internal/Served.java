@@ -16,6 +16,12 @@ import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.query.QueryBudget;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.spi.internal.source.Redefinition;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceTable;
@@ -84,7 +90,7 @@ final class Served implements AutoCloseable {
         engine.start();
         source = engine.sourceContext();
         writer = source.writer();
-        tables = source.store().wanted();
+        tables = new ArrayList<>(source.store().wanted());
         writer.beginSnapshot(tables);
     }
 
@@ -182,6 +188,28 @@ final class Served implements AutoCloseable {
         writer.beginSnapshot(source.store().wanted());
         insert(table, cells);
         writer.commitSnapshot(Instant.EPOCH.plusSeconds(++version), Long.toString(version));
+        engine.await((core, isIdle) -> isIdle);
+        return this;
+    }
+
+    /** Rewrites a table with another type of one column, and with one row. */
+    Served retype(String table, String column, Type type, Object... cells) {
+        distrust(table);
+        TypedTable old = TypedTable.of(source.store().wanted().get(0));
+        Schema schema = old.relation().schema();
+        List<Column> columns = schema.columns().stream()
+                .map(each -> each.name().equals(column) ? new Column(column, type, each.nullable()) : each)
+                .toList();
+        Relation next = new Relation(old.name(), new Schema(columns, schema.key()));
+        SourceTable retyped = old.redefined(next, Redefinition.byName(schema, next.schema(), "it was retyped"));
+        writer.beginSnapshot(List.of(retyped));
+        tables.set(tables.indexOf(table(table)), retyped);
+        insert(table, cells);
+        writer.commitSnapshot(Instant.EPOCH.plusSeconds(++version), Long.toString(version));
+        tables.replaceAll(each -> source.store().followed().stream()
+                .filter(followed -> followed.number() == each.number())
+                .findAny()
+                .orElse(each));
         engine.await((core, isIdle) -> isIdle);
         return this;
     }

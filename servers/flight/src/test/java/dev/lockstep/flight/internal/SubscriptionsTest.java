@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.arrow.flight.FlightStatusCode.INVALID_ARGUMENT;
 import static org.apache.arrow.flight.FlightStatusCode.NOT_FOUND;
 import static org.apache.arrow.flight.FlightStatusCode.RESOURCE_EXHAUSTED;
+import static org.apache.arrow.flight.FlightStatusCode.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,6 +13,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.query.QueryBudget;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.type.Type;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -110,6 +112,42 @@ class SubscriptionsTest {
         failure(ErrorCode.VIEW_RESET, NOT_FOUND, stream::next);
         failure(ErrorCode.VIEW_RESET, NOT_FOUND, served.subscribe(ticket)::next);
         failure(ErrorCode.VIEW_RESET, NOT_FOUND, served.subscribe("{'view':'shares','after':0}")::next);
+    }
+
+    @Test
+    void itGoesOnThroughNewColumnsOrSaysWhereToTakeItUp() {
+        served.serve(FlightLimits.DEFAULT);
+        FlightStream stream = served.subscribe("{'view':'notes','after':0}");
+        served.retype("stock", "note", Type.enumOf("mood", List.of("sad", "glad")), 1, 2, "glad");
+        served.retype("stock", "note", Type.enumOf("mood", List.of("happy", "sad")), 1, 2, "sad");
+        served.retype("stock", "id", Type.BIGINT, 1, 2, "sad");
+        served.insert("stock", 5_000_000_000L, 2, "happy").commit();
+
+        assertThat(through(2, stream))
+                .containsExactly("1 [1] [1, glad]", "1 commit null", "2 [1, glad] [1, sad]", "2 commit null");
+        assertThat(failure(ErrorCode.COLUMNS_CHANGED, UNAVAILABLE, stream::next))
+                .contains("revision: 2");
+
+        FlightStream change = served.subscribe("{'view':'notes','after':2}");
+        assertThat(typesOfId(change)).containsExactly("Int(32, true)", "Int(64, true)");
+        assertThat(through(3, change)).containsExactly("3 [1, sad] -", "3 - [1, sad]", "3 commit null");
+        assertThat(failure(ErrorCode.COLUMNS_CHANGED, UNAVAILABLE, change::next))
+                .contains("revision: 3");
+
+        FlightStream later = served.subscribe("{'view':'notes','after':3}");
+        assertThat(typesOfId(later)).containsExactly("Int(64, true)", "Int(64, true)");
+        assertThat(through(4, later)).containsExactly("4 - [5000000000, happy]", "4 commit t5");
+    }
+
+    private static List<String> typesOfId(FlightStream stream) {
+        return Stream.of("before", "after")
+                .map(side -> stream.getSchema()
+                        .findField(side)
+                        .getChildren()
+                        .get(0)
+                        .getType()
+                        .toString())
+                .toList();
     }
 
     @Test

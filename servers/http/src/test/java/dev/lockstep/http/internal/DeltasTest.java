@@ -3,9 +3,11 @@ package dev.lockstep.http.internal;
 import static dev.lockstep.http.internal.Shop.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.lockstep.access.internal.AccessPolicy;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.type.Type;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -59,6 +61,45 @@ class DeltasTest {
             assertThat(stream.delta()).containsExactly("""
                     {"revision":4,"before":null,"after":{"region":"a\\r\\n\\nevent: commit","revenue":"1"}}""");
         }
+    }
+
+    @Test
+    void streamsAndRowsGoOnThroughNewColumns() throws IOException {
+        Client client = open();
+        shop.retype("orders", "region", Type.enumOf("side", List.of("north", "south")), "1", "south", "2.50");
+        try (Client.Stream json = client.subscribe("view=book")) {
+            // The label changes and its index does not.
+            shop.retype("orders", "region", Type.enumOf("side", List.of("north", "down")), "1", "down", "2.50");
+            shop.update("orders", "1", "north", "2.50").commit();
+
+            assertThat(json.next().data()).isEqualTo("""
+                    {"revision":2,"before":{"id":1,"region":"south","total":2.50},"after":{"id":1,"region":"down","total":2.50}}""");
+            assertThat(Client.json(json.next().data()).at("/commit/columns/1/labels"))
+                    .hasToString("[\"north\",\"down\"]");
+            assertThat(json.delta()).containsExactly("""
+                    {"revision":3,"before":{"id":1,"region":"down","total":2.50},"after":{"id":1,"region":"north","total":2.50}}""");
+        }
+        try (Client.Stream text = client.subscribe("view=book&after=1&cells=text")) {
+            assertThat(text.next().data()).isEqualTo("""
+                    {"revision":2,"before":{"id":"1","region":"south","total":"2.50"},"after":{"id":"1","region":"down","total":"2.50"}}""");
+            assertThat(Client.json(text.next().data())
+                            .at("/commit/columns/0/type")
+                            .asText())
+                    .isEqualTo("bigint");
+            assertThat(text.delta())
+                    .singleElement()
+                    .asString()
+                    .contains("\"before\":{\"id\":\"1\",\"region\":\"down\"");
+        }
+
+        shop.retype("orders", "region", Type.INTEGER, "1", "7", "2.50");
+        JsonNode earlier =
+                client.get("/api/rows?view=revenue&revision=1&key=south").json();
+        assertThat(earlier.at("/rows/0/region").asText()).isEqualTo("south");
+        assertThat(earlier.at("/columns/0/type").asText()).isEqualTo("side");
+        JsonNode newest = client.get("/api/rows?view=revenue&key=7").json();
+        assertThat(newest.at("/rows/0/region").intValue()).isEqualTo(7);
+        assertThat(newest.at("/columns/0/type").asText()).isEqualTo("integer");
     }
 
     @Test

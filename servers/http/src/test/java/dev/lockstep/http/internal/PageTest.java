@@ -9,6 +9,7 @@ import dev.lockstep.access.internal.TokenEditor;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.store.SinkMonitor;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.internal.type.Type;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -58,6 +59,12 @@ class PageTest {
             browser.photograph("revisions");
             browser.find("#newest").click();
             browser.shows("#revision, td", "revision 2", "north", "3.10");
+
+            shop.retype("orders", "region", Type.varchar(9), "1", "north", "3.10");
+            browser.shows("th small", "varchar(9) · key", "numeric");
+            browser.shows("#diffs p.aside", "New columns: region varchar(9), revenue numeric");
+            browser.find("#slider").sendKeys(Keys.ARROW_LEFT);
+            browser.shows("th small", "text · key", "numeric");
             assertThat(browser.complaints()).isEmpty();
 
             shop.command(views -> views.rebuild("revenue", SourceAccess.NONE));

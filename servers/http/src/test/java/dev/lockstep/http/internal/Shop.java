@@ -13,6 +13,12 @@ import dev.lockstep.core.FlowEngine;
 import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.core.internal.lifecycle.Lifecycle;
 import dev.lockstep.core.internal.store.Closer;
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.spi.internal.source.Redefinition;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.Source;
 import dev.lockstep.spi.source.SourceContext;
@@ -156,6 +162,22 @@ final class Shop implements AutoCloseable {
         writer.beginSnapshot(source.store().wanted());
         insert(table, cells);
         writer.commitSnapshot(Instant.now(), "copied");
+        return settle();
+    }
+
+    /** Rewrites a table with another type of one column, and with one row. */
+    Shop retype(String table, String column, Type type, String... cells) {
+        distrust(table);
+        TypedTable old = TypedTable.of(source.store().wanted().get(0));
+        Schema schema = old.relation().schema();
+        List<Column> columns = schema.columns().stream()
+                .map(each -> each.name().equals(column) ? new Column(column, type, each.nullable()) : each)
+                .toList();
+        Relation next = new Relation(old.name(), new Schema(columns, schema.key()));
+        SourceTable retyped = old.redefined(next, Redefinition.byName(schema, next.schema(), "it was retyped"));
+        writer.beginSnapshot(List.of(retyped));
+        writer.write(writer.newBatch().insert(retyped, (Object[]) cells));
+        writer.commitSnapshot(Instant.now(), "retyped");
         return settle();
     }
 

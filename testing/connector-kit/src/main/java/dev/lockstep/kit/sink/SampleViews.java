@@ -3,11 +3,12 @@ package dev.lockstep.kit.sink;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.FlowEngine;
-import dev.lockstep.core.Transaction;
+import dev.lockstep.core.internal.LiveEngine;
 import dev.lockstep.format.Next;
 import dev.lockstep.format.Position;
 import dev.lockstep.format.RelationalRevision;
 import dev.lockstep.format.ViewReader;
+import dev.lockstep.revisions.StoreReader;
 import dev.lockstep.spi.sink.Sink;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,9 +23,8 @@ final class SampleViews implements AutoCloseable {
     static final String LABELS = "labels";
     static final List<String> NAMES = List.of(ITEMS, LABELS);
 
-    private static final String TABLE = "things";
+    private static final long BEYOND_INTEGER = 5_000_000_000L;
     private static final String FLOW = """
-            CREATE TABLE things (id int PRIMARY KEY, label text NOT NULL);
             CREATE MATERIALIZED VIEW items AS %s;
             CREATE MATERIALIZED VIEW labels AS SELECT label FROM things""";
     private static final Duration WAIT = Duration.ofMinutes(1);
@@ -45,24 +45,52 @@ final class SampleViews implements AutoCloseable {
 
     private final FlowEngine engine =
             FlowEngine.inMemory().notices(notice -> {}).open();
-    private int transactions;
+    private final SampleSource source = new SampleSource();
+    private int changes;
 
     /** Starts with three rows, two of which have the same label. */
     State start() {
+        engine.attach(context -> source);
         engine.activate(FLOW.formatted("SELECT id, label FROM things"));
-        commit(rows -> rows.insert(TABLE, 1, "twin").insert(TABLE, 2, "twin").insert(TABLE, 3, "o'é \"; --"));
+        source.start();
+        NAMES.forEach(view -> withNewest(view, revision -> {}));
+        commit(rows -> rows.putAll(Map.of(1L, "twin", 2L, "twin", 3L, "o'é \"; --")));
         return state();
     }
 
     /** Adds three revisions: one with every kind of change, one with further copies of a row, and one with no change. */
     State change() {
-        int id = 10 * transactions;
+        long id = 10L * ++changes;
         commit(rows -> {
-            rows.update(TABLE, 3, "renamed at " + id).insert(TABLE, id, "new");
-            rows.delete(TABLE, transactions == 1 ? 1 : id - 30);
+            rows.putAll(Map.of(3L, "renamed at " + id, id, "new"));
+            rows.remove(id == 10 ? 1 : id - 10);
         });
-        commit(rows -> rows.insert(TABLE, id + 1, "twin").insert(TABLE, id + 2, "twin"));
-        commit(rows -> rows.update(TABLE, id, "new"));
+        commit(rows -> rows.putAll(Map.of(id + 1, "twin", id + 2, "twin")));
+        commit(rows -> {});
+        return state();
+    }
+
+    /** Adds a revision of both views that makes a column nullable, and changes no row. */
+    State relax() {
+        return migrate(source::dropNotNull);
+    }
+
+    /** Adds a revision that gives the view with the key a wider type, another key, and a row that needs that type. */
+    State widen() {
+        return migrate(() -> source.rewrite(2, BEYOND_INTEGER));
+    }
+
+    private State migrate(Runnable migration) {
+        State before = state();
+        migration.run();
+        for (String view : NAMES) {
+            try (ViewReader reader = engine.reader(view)) {
+                Next next = reader.next(before.of(view).position(), WAIT);
+                if (!(next instanceof Next.Delta)) {
+                    throw new IllegalStateException("the migration has left " + view + " with " + next);
+                }
+            }
+        }
         return state();
     }
 
@@ -73,14 +101,21 @@ final class SampleViews implements AutoCloseable {
     }
 
     State empty() {
-        commit(rows -> rows.truncate(TABLE));
+        commit(Map::clear);
         return state();
     }
 
-    private void commit(Consumer<Transaction> changes) {
-        try (Transaction transaction = engine.manualSource().begin()) {
-            changes.accept(transaction);
-            transaction.commit("t" + ++transactions);
+    private void commit(Consumer<Map<Long, String>> change) {
+        String transaction = source.commit(change);
+        try {
+            for (String view : NAMES) {
+                if (!engine.awaitVisible(view, FlowEngine.DEFAULT_SOURCE, transaction, WAIT)) {
+                    throw new IllegalStateException(view + " does not show the transaction " + transaction);
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
         }
     }
 
@@ -116,12 +151,19 @@ final class SampleViews implements AutoCloseable {
     void append(Sink sink, State from, State to) {
         Map<String, Position> positions = new LinkedHashMap<>();
         from.views().forEach((view, contents) -> positions.put(view, contents.position()));
+        StoreReader store = StoreReader.open(engine.unwrap(LiveEngine.class).folder());
         Position last = to.of(ITEMS).position();
         while (!last.equals(positions.get(ITEMS))) {
             positions.replaceAll((view, position) -> {
                 try (ViewReader reader = engine.reader(view)) {
                     Next.Delta delta = (Next.Delta) reader.next(position, WAIT);
-                    sink.append(delta);
+                    if (delta.previousColumns().isEmpty()) {
+                        sink.append(delta);
+                    } else {
+                        sink.alter(
+                                delta,
+                                () -> store.revision(view, delta.manifest().revision()));
+                    }
                     return delta.manifest().position();
                 }
             });

@@ -80,6 +80,27 @@ enum SinkCheck {
         }
     },
 
+    ALTER("new columns and their rows show together, and the deltas after them follow") {
+        @Override
+        void play(SinkTrial trial, Sink sink, State first) throws Exception {
+            State relaxed = trial.views().relax();
+            trial.views().append(sink, first, relaxed);
+            sink.commit();
+            State wider = trial.views().widen();
+            trial.views().append(sink, relaxed, wider);
+            trial.crash(sink);
+            Sink next = trial.connect(relaxed, "after a crash in a change of columns");
+            trial.expectRows(relaxed, "after a crash in a change of columns");
+
+            State later = trial.views().change();
+            trial.views().append(next, relaxed, later);
+            next.commit();
+            trial.expectRows(later, "after a change of columns");
+            trial.close(next);
+            resume(trial, later, "after a change of columns");
+        }
+    },
+
     FENCE_IDLE("a newer connection fences an idle one") {
         @Override
         void play(SinkTrial trial, Sink older, State first) throws Exception {

@@ -32,7 +32,7 @@ public final class SinkKit {
 
         /**
          * Reads one column of a view as the destination's own users would, not through the sink. The kit's views have
-         * integer and text columns with no nulls, and plain lower-case names.
+         * integer, bigint and text columns with no nulls, and plain lower-case names.
          *
          * @return the value of each committed row as text, in any order, or none if the view is not there
          */

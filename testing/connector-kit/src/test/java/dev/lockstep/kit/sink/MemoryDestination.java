@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** A destination on the heap, whose sink is right but for one chosen flaw. */
 final class MemoryDestination implements SinkKit.Destination, SinkConnector {
@@ -28,6 +29,8 @@ final class MemoryDestination implements SinkKit.Destination, SinkConnector {
         SKIPS_EMPTY_DELTAS,
         REMOVES_EVERY_COPY,
         KEEPS_ROWS_IN_REPLACE,
+        SKIPS_EMPTY_ALTERATIONS,
+        KEEPS_OLD_ROWS_IN_ALTER,
         DOES_NOT_FENCE,
         FENCES_AS_AN_OUTAGE,
         IGNORES_RETIRE,
@@ -110,6 +113,19 @@ final class MemoryDestination implements SinkKit.Destination, SinkConnector {
             }
             if (delta.size() > 0 || flaw != Flaw.SKIPS_EMPTY_DELTAS) {
                 save(delta.manifest());
+            }
+        }
+
+        @Override
+        public void alter(Next.Delta delta, Supplier<RelationalRevision> whole) {
+            if (flaw == Flaw.KEEPS_OLD_ROWS_IN_ALTER) {
+                List<Row> held = rowsOf(delta.manifest().view());
+                for (RowChange change : delta.changes()) {
+                    write(() -> Optional.ofNullable(change.after()).ifPresent(held::add));
+                }
+                save(delta.manifest());
+            } else if (flaw != Flaw.SKIPS_EMPTY_ALTERATIONS || delta.size() > 0) {
+                Sink.super.alter(delta, whole);
             }
         }
 

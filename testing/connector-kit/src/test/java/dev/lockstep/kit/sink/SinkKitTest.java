@@ -32,6 +32,8 @@ class SinkKitTest {
             SKIPS_EMPTY_DELTAS      | COMMIT              | The position of items after a commit whose last delta had no changes
             REMOVES_EVERY_COPY      | COMMIT              | The rows of labels after the commit
             KEEPS_ROWS_IN_REPLACE   | REPLACE             | The rows of items after a replacement with other columns
+            SKIPS_EMPTY_ALTERATIONS | ALTER               | The position of items after a crash in a change of columns
+            KEEPS_OLD_ROWS_IN_ALTER | ALTER               | The rows of items after a change of columns
             DOES_NOT_FENCE          | FENCE_IDLE          | An older connection must not commit
             DOES_NOT_FENCE          | FENCE_BUSY          | An older connection must not commit
             FENCES_AS_AN_OUTAGE     | FENCE_IDLE          | A fenced connection must throw SINK_FENCED
