@@ -74,7 +74,8 @@ class PostgresTlsTest {
 
     @Test
     void theSnapshotTheStreamAndTheSinkLogInByCertificate() {
-        String url = url("127.0.0.1", "verify-full", "own.crt");
+        // The certificate is not for the first host's name.
+        String url = url("localhost:" + database.port() + ",127.0.0.1", "verify-full", "own.crt");
         cli.catchUp(url, "--sink", url + "&schema=views");
         database.execute("INSERT INTO items VALUES (2)");
         cli.catchUp(url, "--sink", url + "&schema=views");

@@ -117,6 +117,45 @@ class DatabaseFollowerTest extends FakeDatabaseTestBase {
     }
 
     @Test
+    void aLossThatDoesNotShowAgainCostsNoSnapshot() {
+        follow(0);
+        database.commit(insert(0, "b"));
+        Runnable fault = failing(ErrorCode.SLOT_LOST);
+        database.beforeEvent = event -> fault.run();
+
+        database.catchUp(store);
+
+        assertThat(store.history).containsExactly("commit [0] at 1");
+    }
+
+    @Test
+    void aLogMayBeLostAnyNumberOfTimesIfTheStoreCatchesUpInBetween() {
+        follow(0);
+        database.commit(insert(0, "lost"));
+        database.duringCopy =
+                stop -> database.commit(insert(0, "kept" + database.rows(0).size()));
+        database.beforeEvent = event -> {
+            if (event.after().startsWith("lost")) {
+                throw ErrorCode.SLOT_LOST.error("as planned");
+            }
+        };
+        database.whenIdle = () -> {
+            if (database.warnings.size() < 5) {
+                database.commit(insert(0, "lost" + database.rows(0).size()));
+            } else {
+                database.stop.request();
+            }
+        };
+
+        database.run(store, false);
+
+        assertThat(store.history)
+                .filteredOn(line -> line.startsWith("snapshot"))
+                .hasSize(5);
+        assertMirrored(0);
+    }
+
+    @Test
     void onlyARunUntilIdleGivesUpOnAnOutage() {
         follow(0);
         database.outageLimit = Duration.ZERO;

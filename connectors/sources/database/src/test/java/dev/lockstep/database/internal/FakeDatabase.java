@@ -29,6 +29,7 @@ final class FakeDatabase implements Database<FakeDatabase.Event> {
     final StopSignal stop = new StopSignal();
 
     Runnable onConnect = () -> {};
+    Runnable whenIdle = () -> {};
     Consumer<Event> beforeEvent = event -> {};
     /** These two run on the thread that copies. */
     IntConsumer beforeLateSnapshot = table -> {};
@@ -139,6 +140,11 @@ final class FakeDatabase implements Database<FakeDatabase.Event> {
     }
 
     @Override
+    public boolean isLogLost(LockstepException failure) {
+        return failure.code() == ErrorCode.SLOT_LOST;
+    }
+
+    @Override
     public boolean mustStreamAfterSnapshot() {
         return mustStreamAfterSnapshot;
     }
@@ -235,6 +241,7 @@ final class FakeDatabase implements Database<FakeDatabase.Event> {
                     if (read < log.size()) {
                         send(log.get(read));
                     } else {
+                        whenIdle.run();
                         stop.pause(Duration.ofMillis(1));
                     }
                 }

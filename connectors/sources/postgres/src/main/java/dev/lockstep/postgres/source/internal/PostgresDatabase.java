@@ -16,6 +16,7 @@ import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
+import dev.lockstep.postgres.source.internal.setup.FailoverAdvice;
 import dev.lockstep.postgres.source.internal.setup.PostgresServerRequirements;
 import dev.lockstep.postgres.source.internal.setup.PostgresTableRequirements;
 import dev.lockstep.postgres.source.internal.slot.DatabaseIdentity;
@@ -205,6 +206,8 @@ final class PostgresDatabase implements Database<ChangeEvent> {
                 slot.enableFailover(replication);
             }
             watchOtherHosts();
+            FailoverAdvice.awaitedStandbys(session)
+                    .ifPresent(problem -> context.notices().warn("In " + session.address() + ", " + problem + "."));
             PostgresLog log = new PostgresLog(context, session, timeouts, start, lateSnapshots);
             log.reviewBacklog();
             return log;

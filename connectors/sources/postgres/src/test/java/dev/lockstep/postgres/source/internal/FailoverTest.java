@@ -67,6 +67,11 @@ class FailoverTest {
         return findings.stream().map(Finding::report).toList();
     }
 
+    private static void holdLogBackFor(Rig server, String slot) {
+        server.execute("ALTER SYSTEM SET synchronized_standby_slots = '" + slot + "'");
+        server.execute("SELECT pg_reload_conf()");
+    }
+
     private static List<String> logicalSlots(Rig rig) {
         return rig.database.column("SELECT slot_name FROM pg_replication_slots WHERE slot_type = 'logical'");
     }
@@ -80,8 +85,7 @@ class FailoverTest {
                         standby -> assertThat(standby)
                                 .contains("SET sync_replication_slots = on", ":" + second.port() + "/"));
         assertThat(advice(onFirst.database.url())).anyMatch(line -> line.contains("hot_standby_feedback"));
-        onFirst.execute("ALTER SYSTEM SET synchronized_standby_slots = '" + second.standbySlot() + "'");
-        onFirst.execute("SELECT pg_reload_conf()");
+        holdLogBackFor(onFirst, second.standbySlot());
         assertThat(onFirst.database.column("SELECT failover FROM pg_replication_slots WHERE slot_type = 'logical'"))
                 .containsExactly("t");
         // As a release without failover slots has left it.
@@ -102,7 +106,10 @@ class FailoverTest {
         onFirst.awaitStreaming();
         first.crash();
         awaitProblem("it is a standby");
+        holdLogBackFor(onSecond, second.standbySlot());
         second.promote();
+        onFirst.awaitNotice("lists " + second.standbySlot() + ", which no standby is reading");
+        holdLogBackFor(onSecond, "");
         add(onSecond, 4, 1, 2, 3, 4);
 
         second.crash();

@@ -8,12 +8,17 @@ import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Warnings on what a primary and its standbys lack for a failover that needs no new snapshot. */
-final class FailoverAdvice {
+public final class FailoverAdvice {
     /** The sender of a physical standby is in no database. */
     private static final String HAS_STANDBY =
             "EXISTS (SELECT FROM pg_stat_replication JOIN pg_stat_activity USING (pid) WHERE datid IS NULL)";
+
+    private static final String ABSENT_STANDBYS = """
+            SELECT listed FROM regexp_split_to_table(lower(current_setting('synchronized_standby_slots')), '[", ]+') listed
+            WHERE listed <> '' AND NOT EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = listed AND active)""";
 
     private static final String COPY = "a failover then copies the tables again and repairs the views";
 
@@ -52,15 +57,32 @@ final class FailoverAdvice {
         return "the standby's " + cause + ", so it gets no copy of Lockstep's slot, and " + COPY;
     }
 
+    /**
+     * Says so if the server holds the log back for a standby that is not there. A promoted standby easily inherits a list that names
+     * itself, and the server tells only its own log.
+     */
+    public static Optional<String> awaitedStandbys(PostgresSession primary) {
+        List<String> absent =
+                hasFailoverSlots(primary) ? primary.query(ABSENT_STANDBYS, row -> row.getString(1)) : List.of();
+        return absent.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "synchronized_standby_slots lists " + String.join(", ", absent)
+                                + ", which no standby is reading, so the server sends Lockstep nothing; start that standby, or take it off the list");
+    }
+
     static List<Finding> examine(PostgresSession primary) {
         List<PostgresAddress> others = primary.address().atOtherHosts();
         List<Finding> findings = new ArrayList<>();
+        awaitedStandbys(primary).ifPresent(problem -> findings.add(warning(primary.address(), problem)));
         if (others.isEmpty() && !primary.holds("SELECT " + HAS_STANDBY)) {
             return findings;
         }
         if (hasFailoverSlots(primary)) {
-            findings.addAll(Requirement.advice(primary, List.of(HELD_BACK)));
-            if (others.isEmpty() && !findings.isEmpty()) {
+            List<Finding> notHeldBack = Requirement.advice(primary, List.of(HELD_BACK));
+            findings.addAll(notHeldBack);
+            // Whoever has made that setting has most likely set the standbys up too.
+            if (others.isEmpty() && !notHeldBack.isEmpty()) {
                 findings.add(
                         warning(
                                 primary.address(),
