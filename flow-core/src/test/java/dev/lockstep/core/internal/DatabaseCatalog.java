@@ -16,14 +16,18 @@ import java.util.Optional;
 
 /** The catalog of a database whose tables a test defines, and migrates by defining them all again. */
 public final class DatabaseCatalog implements Catalog {
+    private String text;
     private Flow definitions;
 
     public DatabaseCatalog(String sql) {
-        definitions = Flow.parse(sql, "schema.sql");
+        define(sql);
     }
 
     public void define(String sql) {
-        definitions = Flow.parse(sql, "schema.sql");
+        if (!sql.equals(text)) {
+            text = sql;
+            definitions = Flow.parse(sql, "schema.sql");
+        }
     }
 
     public SourceAccess access() {

@@ -37,10 +37,6 @@ public final class ShownRows {
     private final List<Type> types;
     private boolean lacksCollation;
 
-    public ShownRows(StoreFolder store, ViewDescriptor view) {
-        this(store, view, view.revisionAt(ViewDescriptor.UNSETTLED - 1));
-    }
-
     public ShownRows(StoreFolder store, ViewDescriptor view, long revision) {
         Optional<ShownOrder> planned = Optional.empty();
         try {

@@ -12,17 +12,26 @@ import java.util.stream.Stream;
  * differ in a column's name, which is how a reader tells them apart.
  */
 final class Definitions {
-    static final String TABLES = """
-            CREATE TABLE accounts (id bigint PRIMARY KEY, owner bigint, balance bigint, note bigint);
-            CREATE TABLE entries (account bigint, amount bigint);
-            """;
-    private static final String TAGS = "CREATE TABLE tags (id bigint PRIMARY KEY, owner bigint);";
+    static final String ENTRIES = "CREATE TABLE entries (account bigint, amount bigint);";
+    static final String TAGS = "CREATE TABLE tags (id bigint PRIMARY KEY, owner bigint);";
+    static final String TABLES = accounts(0) + ENTRIES;
 
     /** Parents first. */
     static final List<String> NAMES =
             List.of("owners", "joined", "rich", "summary", "ratio", "least", "notes", "tagged");
 
     private Definitions() {}
+
+    /** The accounts after some migrations, one for each bit: a rename, another type, a constraint and another key. */
+    static String accounts(int migrations) {
+        String owner = (migrations & 1) == 0 ? "owner" : "holder";
+        return "CREATE TABLE accounts (id bigint, %s bigint, balance %s %s, note bigint, PRIMARY KEY (id%s));"
+                .formatted(
+                        owner,
+                        (migrations & 2) == 0 ? "bigint" : "integer",
+                        (migrations & 4) == 0 ? "" : "NOT NULL",
+                        (migrations & 8) == 0 ? "" : ", " + owner);
+    }
 
     static String sql(String view, boolean otherForm) {
         return (view.equals("tagged") ? TAGS : "") + "CREATE MATERIALIZED VIEW " + view + " AS "

@@ -1,7 +1,12 @@
 package dev.lockstep.core.internal.simulation;
 
+import java.util.Map;
+import dev.lockstep.spi.internal.source.ReporterDetails;
+import dev.lockstep.core.internal.catalog.SourceAccess;
+import dev.lockstep.spi.internal.source.TypedTable;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.core.internal.DatabaseCatalog;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.RowWriter;
@@ -22,6 +27,7 @@ import java.util.Set;
 final class Feed {
     private final History history;
     private final Random random;
+    private final Optional<DatabaseCatalog> database;
     private int acknowledged;
     private int next;
     private int nextEvent;
@@ -35,6 +41,36 @@ final class Feed {
     Feed(History history, Random random) {
         this.history = history;
         this.random = random;
+        this.database = history.tablesAt(0).map(DatabaseCatalog::new);
+    }
+
+    SourceAccess access() {
+        return database.map(DatabaseCatalog::access).orElse(SourceAccess.of(Optional.empty()));
+    }
+
+    /** Migrates the database, which the store has yet to learn. */
+    private void migrateFor(int transaction) {
+        database.ifPresent(tables -> tables.define(history.tablesAt(transaction).orElseThrow()));
+    }
+
+    /** A table of the store's as the database has it now. */
+    private TypedTable present(SourceTable table) {
+        TypedTable stored = TypedTable.of(table);
+        return database.map(tables -> {
+                    List<String> names =
+                            tables.find(stored.name()).orElseThrow().schema().names();
+                    return tables.redefined(stored, Map.of(table.columns().names().get(1), names.get(1)));
+                })
+                .orElse(stored);
+    }
+
+    private void reportMigration(SourceContext source) {
+        migrateFor(next);
+        for (TypedTable table : TypedTable.all(source.store().followed())) {
+            if (!present(table).relation().equals(table.relation())) {
+                ReporterDetails.of(source.reporter()).redefine(List.of(present(table)));
+            }
+        }
     }
 
     static int transactionAt(String position) {
@@ -72,6 +108,9 @@ final class Feed {
             if (nextEvent == 0 && random != null && next > stored(source)) {
                 reportSilentChange(source);
             }
+            if (nextEvent == 0 && next > stored(source)) {
+                reportMigration(source);
+            }
             send(source, history.events(next).get(nextEvent++));
         } else if (next <= history.last()) {
             if (next > stored(source)) {
@@ -79,6 +118,7 @@ final class Feed {
                         .write(source.writer()
                                 .newBatch()
                                 .commit("t" + next, Instant.ofEpochSecond(next), Integer.toString(next)));
+                migrateFor(next + 1);
             }
             source.writer().discard();
             next++;
@@ -112,8 +152,9 @@ final class Feed {
         int at = source.store().position().isPresent()
                 ? stored(source)
                 : Math.min(history.last(), acknowledged == 0 ? 0 : next + 2);
-        List<SourceTable> tables = source.store().wanted().stream()
-                .map(table -> table.withOrigin(Integer.toString(at)))
+        migrateFor(at + 1);
+        List<TypedTable> tables = source.store().wanted().stream()
+                .map(table -> present(table).withOrigin(Integer.toString(at)))
                 .toList();
         source.writer().beginSnapshot(tables);
         for (SourceTable table : tables) {

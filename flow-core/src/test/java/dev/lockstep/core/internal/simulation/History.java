@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
@@ -23,6 +24,9 @@ final class History {
     private final List<Map<String, List<List<Long>>>> states = new ArrayList<>();
     private final Map<String, List<List<Long>>> rows = new TreeMap<>();
     private final Map<Integer, String> silentTables = new HashMap<>();
+    /** From some transactions on, the definition of the accounts. Only a history with a database's catalog has any. */
+    private final NavigableMap<Integer, String> definitions = new TreeMap<>();
+
     private final int alteration;
     private long nextId;
 
@@ -47,6 +51,18 @@ final class History {
             silentTables.put(
                     1 + random.nextInt(length), List.of(ACCOUNTS, ENTRIES, TAGS).get(random.nextInt(3)));
         }
+        if (random.nextBoolean()) {
+            definitions.put(0, Definitions.accounts(0));
+            for (int migrations = random.nextInt(8); migrations > 0; migrations--) {
+                definitions.put(2 + random.nextInt(length - 1), Definitions.accounts(random.nextInt(16)));
+            }
+        }
+    }
+
+    /** The tables as a transaction finds them, if the source has a catalog. The rows fit every definition. */
+    Optional<String> tablesAt(int transaction) {
+        return Optional.ofNullable(definitions.floorEntry(transaction))
+                .map(accounts -> accounts.getValue() + Definitions.ENTRIES + Definitions.TAGS);
     }
 
     private Event change(String table) {

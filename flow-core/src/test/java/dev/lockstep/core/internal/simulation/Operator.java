@@ -22,8 +22,7 @@ import java.util.function.Predicate;
 
 /** Gives lifecycle commands at random, and holds the store to those that it has accepted. */
 final class Operator {
-    private static final SourceAccess SOURCE = SourceAccess.of(Optional.empty());
-
+    private final SourceAccess source;
     private final Random random;
     /** What must be true of a view's listing, until a later command may have changed it. */
     private final Map<String, Predicate<Listing>> promises = new TreeMap<>();
@@ -31,7 +30,8 @@ final class Operator {
     /** By view, the revision that is pinned. A pin outlasts every rebuild. */
     private final Map<String, Long> pins = new TreeMap<>();
 
-    Operator(Random random) {
+    Operator(Random random, SourceAccess source) {
+        this.source = source;
         this.random = random;
     }
 
@@ -49,17 +49,17 @@ final class Operator {
             promises.clear();
         }
         try {
-            lifecycle.run(flow(views), SOURCE, false);
+            lifecycle.run(flow(views), source, false);
         } catch (LockstepException e) {
-            // Only a flow that builds on a retired view may be refused.
+            // Only a flow that builds on a retired view, or on a name that a migration took away, may be refused.
             if (e.code() != ErrorCode.SQL_UNKNOWN_NAME) {
                 throw e;
             }
-            lifecycle.run(flow(""), SOURCE, false);
+            lifecycle.run(flow(""), source, false);
         }
         if (!isNew && random.nextInt(25) == 0) {
             promises.clear();
-            refusable(() -> lifecycle.rebuildAll(SOURCE, true));
+            refusable(() -> lifecycle.rebuildAll(source, true));
         }
     }
 
@@ -68,14 +68,14 @@ final class Operator {
         promises.remove(view);
         refusable(() -> {
             switch (random.nextInt(14)) {
-                case 0, 1, 2, 3 -> lifecycle.activate(flow(Definitions.sql(view, false)), SOURCE, false);
+                case 0, 1, 2, 3 -> lifecycle.activate(flow(Definitions.sql(view, false)), source, false);
                 case 4 -> {
                     promises.clear();
-                    lifecycle.activate(flow(Definitions.sql("owners", random.nextBoolean())), SOURCE, true);
+                    lifecycle.activate(flow(Definitions.sql("owners", random.nextBoolean())), source, true);
                 }
                 case 5, 6 -> {
                     promises.clear();
-                    lifecycle.rebuild(view, random.nextBoolean() ? SOURCE : SourceAccess.NONE);
+                    lifecycle.rebuild(view, random.nextBoolean() ? source : SourceAccess.NONE);
                 }
                 case 7, 8 -> {
                     lifecycle.pause(view);

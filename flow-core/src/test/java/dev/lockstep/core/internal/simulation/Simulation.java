@@ -38,7 +38,6 @@ import java.util.function.Predicate;
  * background jobs and a reader take turns at random, while the process is killed, the power fails and the disk fills.
  */
 final class Simulation {
-    private static final SourceAccess SOURCE = SourceAccess.of(Optional.empty());
     private static final int MAX_TURNS = 20_000;
 
     /** What a run went through. */
@@ -91,7 +90,7 @@ final class Simulation {
                 random.nextInt(4) == 0 ? 1_500 : 1 << 30);
         History history = new History(random);
         feed = new Feed(history, random);
-        operator = new Operator(random);
+        operator = new Operator(random, feed.access());
         witness = new Witness(folder, history, withoutFaults(history));
     }
 
@@ -106,8 +105,9 @@ final class Simulation {
                         .limit(otherForm ? 3 : 8)
                         .map(name -> Definitions.sql(name, otherForm))
                         .collect(joining());
-                engine.lifecycle().run(Operator.flow(views), SOURCE, false);
-                for (Feed feed = new Feed(history); !feed.isDone(engine.sourceContext()); ) {
+                Feed feed = new Feed(history);
+                engine.lifecycle().run(Operator.flow(views), feed.access(), false);
+                while (!feed.isDone(engine.sourceContext())) {
                     feed.step(engine.sourceContext(), () -> {});
                 }
                 engine.settle();
