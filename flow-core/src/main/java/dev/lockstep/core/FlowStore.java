@@ -1,5 +1,6 @@
 package dev.lockstep.core;
 
+import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.command.QueryRunner;
 import dev.lockstep.core.internal.command.StoreBackend;
 import dev.lockstep.core.internal.command.Verification;
@@ -61,12 +62,10 @@ public abstract sealed class FlowStore permits FlowEngine, StoreClient {
 
     /** A view's columns, key and operators, with the state that each operator keeps. The text is for people. */
     public final String explain(String view) {
-        return backend.read(unused -> new StoreFolder(backend.folder())
-                .catalog()
-                .current()
-                .holder(view)
-                .query()
-                .explain());
+        return backend.read(unused -> {
+            StoreCatalog catalog = new StoreFolder(backend.folder()).catalog().current();
+            return catalog.holder(view).explain(catalog);
+        });
     }
 
     /** Starts the new views of a flow, and refuses a view whose SQL has changed. Views that the flow leaves out go on. */

@@ -4,6 +4,7 @@ import static dev.lockstep.core.internal.Driver.errorOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.internal.audit.Audit;
+import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.control.StoreSnapshots;
 import dev.lockstep.core.internal.query.ComputedRows;
@@ -129,7 +130,11 @@ class ViewMigrationsTest {
     }
 
     private StoredView stored(String view) {
-        return new StoreFolder(folder.resolve("store")).catalog().current().holder(view);
+        return catalog().holder(view);
+    }
+
+    private StoreCatalog catalog() {
+        return new StoreFolder(folder.resolve("store")).catalog().current();
     }
 
     private void verify(Path store) {
@@ -155,6 +160,10 @@ class ViewMigrationsTest {
         assertThat(driver.deltas("forms")).containsExactly("basis: +a, 3; +b, 4", "t1: a, 3 > a, 8");
         assertThat(columns("forms")).startsWith("(form varchar(5) NOT NULL");
         assertThat(driver.rows("best")).containsExactly("b, 8");
+        assertThat(stored("forms").explain(catalog()).lines())
+                .endsWith(
+                        "The table pupils is students at the source.",
+                        "The column form of pupils is class at the source.");
     }
 
     @Test

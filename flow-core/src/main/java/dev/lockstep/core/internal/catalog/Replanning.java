@@ -109,6 +109,14 @@ public final class Replanning {
     }
 
     private void replan(StoredView view, String cause) {
+        boolean isHeld = view.descriptor().hasBasis()
+                && catalog.lineage(view).anyMatch(each -> each.unsettledRepair().isPresent());
+        if (!ViewRedefinition.isNeeded(catalog, view)) {
+            if (isHeld) {
+                repair(view, cause, view.generation(), view.descriptor().schema());
+            }
+            return;
+        }
         ViewRedefinition planned;
         try {
             planned = new ViewRedefinition(catalog, view);
@@ -126,8 +134,6 @@ public final class Replanning {
             catalog = catalog.with(view.with(planned.next()).showingFrom(version, planned.schema()));
             return;
         }
-        boolean isHeld =
-                catalog.lineage(view).anyMatch(each -> each.unsettledRepair().isPresent());
         Optional<Generation> amended = isHeld ? Optional.empty() : planned.amended();
         if (amended.isEmpty()) {
             repair(view, cause, planned.next(), planned.schema());

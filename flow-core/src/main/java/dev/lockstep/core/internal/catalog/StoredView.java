@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -145,6 +146,13 @@ public record StoredView(Listing listing, Optional<ScheduledFailure> ending, Lis
 
     public Query queryOf(Generation generation) {
         return plan(generation, FunctionRegistry.declaredOnly(generation.functions()));
+    }
+
+    /** Its plan for people, and then what has been renamed since its SQL was written. */
+    public String explain(StoreCatalog catalog) {
+        return inputs().describeRenames(catalog)
+                .map(line -> line + "\n")
+                .collect(Collectors.joining("", query().explain(), ""));
     }
 
     /** The same plan, to be run. Fails unless the users' functions are installed as the generation has recorded them. */

@@ -26,6 +26,7 @@ import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * What one generation of a view reads. Its relations keep the names and the columns that they had at activation, so no rename
@@ -102,6 +103,27 @@ public record ViewInputs(
                         known.schema().columns(),
                         column -> new Column(names.apply(column.name()), column.type(), column.nullable())),
                 known.schema().key());
+    }
+
+    /** For people, a line for each table and each column in use that the source calls otherwise than the SQL does. */
+    public Stream<String> describeRenames(StoreCatalog catalog) {
+        List<String> lines = new ArrayList<>();
+        for (Relation relation : bound()) {
+            table(relation.name()).ifPresent(table -> {
+                RelationName present = catalog.tables().get(table.number()).name();
+                if (!present.equals(relation.name())) {
+                    lines.add("The table " + relation.name() + " is " + present + " at the source.");
+                }
+                for (String column : relation.schema().names()) {
+                    String name = table.presentName(column);
+                    if (!name.equals(column) && table.reads().contains(name)) {
+                        lines.add(
+                                "The column " + column + " of " + relation.name() + " is " + name + " at the source.");
+                    }
+                }
+            });
+        }
+        return lines.stream();
     }
 
     Schema schemaOf(RelationName relation) {

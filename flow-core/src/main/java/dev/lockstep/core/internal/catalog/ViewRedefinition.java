@@ -19,18 +19,16 @@ import java.util.Optional;
 
 /** One view, planned against the definitions that its tables and its parents have now. */
 final class ViewRedefinition {
-    private final StoreCatalog catalog;
     private final StoredView view;
     private final Generation next;
     private final Query query;
 
     /** Throws the one difference that has taken the meaning from the view's SQL, if there is any. */
     ViewRedefinition(StoreCatalog catalog, StoredView view) {
-        this.catalog = catalog;
         this.view = view;
         Generation current = view.generation();
         ViewInputs present = current.inputs().presentIn(catalog);
-        StoredLocale locale = withPresentCollations(current.locale());
+        StoredLocale locale = presentLocale(catalog, view);
         BreakingChanges breaking = new BreakingChanges(catalog, view, present);
         try {
             this.query = view.queryOf(current.reading(present).planned(current.sql(), locale, current.use()));
@@ -43,8 +41,25 @@ final class ViewRedefinition {
                 .planned(current.sql(), locale, query.locale());
     }
 
+    /** Whether anything differs from what the view was last planned against. It spares most snapshots all planning. */
+    static boolean isNeeded(StoreCatalog catalog, StoredView view) {
+        Generation current = view.generation();
+        ViewInputs present = current.inputs().presentIn(catalog);
+        return current.refusal().isPresent()
+                || !current.inputs().equals(view.descriptor().hasBasis() ? present.placedIn(catalog) : present)
+                || !current.locale().equals(presentLocale(catalog, view))
+                || !view.tables().stream()
+                        .allMatch(table -> catalog.tables()
+                                .get(table.number())
+                                .layout()
+                                .schema()
+                                .names()
+                                .containsAll(table.reads()));
+    }
+
     /** A view that has met no database keeps its collations until its flow declares others. */
-    private StoredLocale withPresentCollations(StoredLocale known) {
+    private static StoredLocale presentLocale(StoreCatalog catalog, StoredView view) {
+        StoredLocale known = view.generation().locale();
         StoredLocale locale = known;
         ViewInputs inputs = view.inputs();
         for (Relation relation : known.zone().isPresent() ? inputs.bound() : List.<Relation>of()) {

@@ -83,6 +83,16 @@ public final class PinnedQuery {
         return !PublishedView.timeOf(commit).isAfter(time);
     }
 
+    static Optional<Long> lastVersionAt(Instant time, RevisionStore revisions) {
+        long oldest = Math.max(1, revisions.oldestIndexedVersion());
+        long newest = revisions.indexedVersion();
+        return oldest > newest
+                ? Optional.empty()
+                : revisions.lastVersionWhere(oldest, newest, commit -> hadCome(commit, time)).stream()
+                        .boxed()
+                        .findAny();
+    }
+
     private long versionAsOf(Instant time, long newest) {
         long oldest = inputs.values().stream()
                 .mapToLong(QueryInput::oldest)

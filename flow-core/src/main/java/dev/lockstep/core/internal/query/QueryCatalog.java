@@ -10,7 +10,9 @@ import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.revisions.internal.Listing;
+import dev.lockstep.revisions.internal.RevisionStore;
 import dev.lockstep.revisions.internal.ViewDescriptor;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -49,7 +51,7 @@ public record QueryCatalog(List<Item> items, StoreCatalog catalog) {
                 Stream.<Item>concat(
                                 catalog.views().stream()
                                         .filter(view -> view.is(Listing.Role.HOLDER))
-                                        .map(view -> new View(readable(view))),
+                                        .map(view -> new View(upTo(view, ViewDescriptor.UNSETTLED - 1))),
                                 catalog.tables().stream()
                                         .filter(table -> !table.isReleased())
                                         .map(Table::new))
@@ -57,13 +59,21 @@ public record QueryCatalog(List<Item> items, StoreCatalog catalog) {
                 catalog);
     }
 
-    /** A view without the columns of a repair that it cannot publish yet. */
-    private static StoredView readable(StoredView view) {
-        return view.descriptor().repairs().isEmpty() ? view : view.asOf(view.reach(ViewDescriptor.UNSETTLED - 1));
+    /** A view at a version, or as far as it can publish for now. */
+    private static StoredView upTo(StoredView view, long version) {
+        return view.descriptor().repairs().isEmpty() ? view : view.asOf(view.reach(version));
     }
 
     public QueryCatalog only(Predicate<Item> isVisible) {
         return new QueryCatalog(items.stream().filter(isVisible).toList(), catalog);
+    }
+
+    /** With the columns that each view had at the chosen version, so that SQL which was valid then is accepted. */
+    public QueryCatalog at(VersionChoice when, Path folder) {
+        return when.version()
+                .or(() -> when.time().flatMap(time -> PinnedQuery.lastVersionAt(time, new RevisionStore(folder))))
+                .map(this::asOf)
+                .orElse(this);
     }
 
     /** With the columns that each view had at a version. */
@@ -72,7 +82,7 @@ public record QueryCatalog(List<Item> items, StoreCatalog catalog) {
                 Lists.map(
                         items,
                         item -> item instanceof View view
-                                ? new View(catalog.holder(view.stored().name()).asOf(version))
+                                ? new View(upTo(catalog.holder(view.stored().name()), version))
                                 : item),
                 catalog);
     }

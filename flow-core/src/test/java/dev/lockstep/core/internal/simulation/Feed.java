@@ -1,21 +1,21 @@
 package dev.lockstep.core.internal.simulation;
 
-import java.util.Map;
-import dev.lockstep.spi.internal.source.ReporterDetails;
-import dev.lockstep.core.internal.catalog.SourceAccess;
-import dev.lockstep.spi.internal.source.TypedTable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.internal.DatabaseCatalog;
+import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.spi.internal.source.EncodedBatch;
+import dev.lockstep.spi.internal.source.ReporterDetails;
+import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.SourceContext;
 import dev.lockstep.spi.source.SourceTable;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -59,7 +59,8 @@ final class Feed {
         return database.map(tables -> {
                     List<String> names =
                             tables.find(stored.name()).orElseThrow().schema().names();
-                    return tables.redefined(stored, Map.of(table.columns().names().get(1), names.get(1)));
+                    return tables.redefined(
+                            stored, Map.of(table.columns().names().get(1), names.get(1)));
                 })
                 .orElse(stored);
     }

@@ -8,7 +8,6 @@ import dev.lockstep.core.internal.ManualClock;
 import dev.lockstep.core.internal.audit.Audit;
 import dev.lockstep.core.internal.audit.Backup;
 import dev.lockstep.core.internal.catalog.Limits;
-import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.hooks.Interceptors;
 import dev.lockstep.core.internal.simulation.disk.Crash;
