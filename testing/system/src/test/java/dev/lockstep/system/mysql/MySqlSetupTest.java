@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -110,7 +111,8 @@ class MySqlSetupTest {
     }
 
     @Test
-    void aPurgedLogIsRefusedUntilTheStoreStartsOver() {
+    void aPurgedLogIsMadeUpForByARepair() {
+
         run(database.url()).succeeded();
         database.execute("INSERT INTO items VALUES (2); FLUSH BINARY LOGS");
         Cli.patiently().until(() -> {
@@ -119,22 +121,28 @@ class MySqlSetupTest {
             return files.size() == 1;
         });
 
-        run(database.url()).failedWith(ErrorCode.BINLOG_LOST);
+        assertRepaired("purged");
+    }
 
-        cli.call("rebuild", "--all", "--source", database.url()).succeeded();
-        assertThat(cli.jsonLines("show", "ids")).hasSize(2);
+    private void assertRepaired(String cause) {
+        run(database.url()).succeeded();
+        assertThat(cli.jsonLines("show", "ids")).containsExactly(Map.of("id", 1), Map.of("id", 2));
+        assertThat(MySqlTransactionsTest.repairs(cli, "ids"))
+                .singleElement()
+                .asString()
+                .contains(cause);
+        assertThat(cli.jsonLines("show", "ids", "--revision", 0)).containsExactly(Map.of("id", 1));
     }
 
     @Test
-    void aLogThatWasResetIsRefusedEvenOnceItIsLongerThanBefore() {
+    void aLogThatWasResetIsNoticedEvenOnceItIsLongerThanBefore() {
         String reset = SERVER.isMariaDb() ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS";
         database.execute(reset);
         long second = Instant.now().getEpochSecond();
         run(database.url()).succeeded();
         Cli.patiently().until(() -> Instant.now().getEpochSecond() > second);
         database.execute(reset + "; INSERT INTO items VALUES (2)");
-
-        run(database.url()).failedWith(ErrorCode.SOURCE_MISMATCH);
+        assertRepaired("the log was reset");
     }
 
     @Test
@@ -149,6 +157,7 @@ class MySqlSetupTest {
             SERVER.crashAndRestart();
         }
         run(ScratchMySql.shared().createDatabase().url()).failedWith(ErrorCode.SOURCE_MISMATCH);
+        assertThat(cli.status("ids")).containsEntry("state", "running");
     }
 
     /** Only MySQL's default method of login wants the password itself, and only while it has none cached. */

@@ -2,6 +2,7 @@ package dev.lockstep.mysql.ddl.internal;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /**
  * A foreign key whose action changes its own table. Before MySQL 9.6, no server logs those changes.
@@ -35,6 +36,11 @@ public record Cascade(String constraint, List<String> columns, boolean deletes, 
         action.take("if not exists");
         return (action.at("(") ? action.group() : List.of(action))
                 .stream().flatMap(element -> of(element).stream()).toList();
+    }
+
+    /** The same foreign key after its columns have been renamed. */
+    public Cascade renaming(UnaryOperator<String> newName) {
+        return new Cascade(constraint, columns.stream().map(newName).toList(), deletes, updates);
     }
 
     /** The columns whose values it changes. */

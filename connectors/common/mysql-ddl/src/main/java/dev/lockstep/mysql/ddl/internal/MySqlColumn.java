@@ -4,7 +4,6 @@ import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.Type;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
@@ -28,6 +27,7 @@ public record MySqlColumn(
         Storage storage) {
     private static final Type UNSIGNED_LONG = Type.numeric(20, 0);
 
+    /** Stores keep these names. */
     public enum Storage {
         PLAIN,
         /** Generated as the row is written. */
@@ -45,10 +45,20 @@ public record MySqlColumn(
     public static MySqlColumn read(TokenCursor words, TextEncoding inherited, List<String> key) {
         String name = words.name();
         String type = words.name().toLowerCase(Locale.ROOT);
-        List<String> arguments =
-                words.at("(") ? words.group().stream().map(TokenCursor::next).toList() : List.of();
+        List<TokenCursor> items = words.at("(") ? words.group() : List.of();
+        // The server strips the blanks that end a label.
+        List<String> arguments = items.stream()
+                .map(item -> item.next().replaceFirst(" +\\z", ""))
+                .toList();
         TextEncoding encoding = inherited.overriddenBy(words);
-        MySqlTypeFamily family = MySqlTypeFamily.of(type);
+        if (words.has("binary") && !words.has("collate")) {
+            encoding = new TextEncoding(encoding.charset(), encoding.charset() + "_bin");
+        }
+        // Only a client writes a label in hexadecimal or in pieces, or changes a type by the word after it.
+        boolean isPlain = items.stream().allMatch(TokenCursor::atEnd)
+                && !words.at("varying", "ascii", "unicode", "byte", "binary ascii", "binary unicode");
+        MySqlTypeFamily family = isPlain ? MySqlTypeFamily.of(type) : MySqlTypeFamily.OTHER;
+
         if (family != MySqlTypeFamily.ENUM
                 && family != MySqlTypeFamily.SET
                 && !arguments.stream().allMatch(size -> size.matches("\\d{1,9}"))) {
@@ -103,8 +113,13 @@ public record MySqlColumn(
         return new MySqlColumn(newName, family, typeName, arguments, unsigned, encoding, nullable, isCounter, storage);
     }
 
-    public MySqlColumn in(TextEncoding newEncoding) {
-        return new MySqlColumn(name, family, typeName, arguments, unsigned, newEncoding, nullable, isCounter, storage);
+    public MySqlColumn notNull() {
+        return new MySqlColumn(name, family, typeName, arguments, unsigned, encoding, false, isCounter, storage);
+    }
+
+    public MySqlColumn in(TextEncoding newEncoding, String newTypeName) {
+        return new MySqlColumn(
+                name, family, newTypeName, arguments, unsigned, newEncoding, nullable, isCounter, storage);
     }
 
     /** Whether Lockstep has a type for it. */
@@ -114,40 +129,6 @@ public record MySqlColumn(
 
     public boolean isWiderThanLong() {
         return family == MySqlTypeFamily.BIT ? size(0, 1) == Long.SIZE : unsigned && bytes() == Long.BYTES;
-    }
-
-    /** Whether a column that is changed to this one keeps each value, and each has the same cell as before. */
-    public boolean keepsValuesOf(MySqlColumn old) {
-        // A server that is not strict turns nulls into zeros, and characters that a set lacks into question marks.
-        boolean keepsText = encoding.charset().equals(old.encoding.charset())
-                || encoding.charset().equals("utf8mb4");
-        if (family != old.family
-                || storage != old.storage
-                || (old.nullable && !nullable)
-                || !keepsText
-                || isReadable() != old.isReadable()) {
-            return false;
-        }
-        return switch (family) {
-            case INTEGER ->
-                isWiderThanLong() == old.isWiderThanLong()
-                        && (unsigned == old.unsigned ? bytes() >= old.bytes() : old.unsigned && bytes() > old.bytes());
-            case CHAR, VARCHAR, VARBINARY -> size(0, 1) >= old.size(0, 1);
-            case ENUM, SET -> Collections.indexOfSubList(arguments, old.arguments) == 0;
-            case OTHER -> typeName.equals(old.typeName);
-            default ->
-                typeName.equals(old.typeName)
-                        && unsigned == old.unsigned
-                        && size(0, -1) == old.size(0, -1)
-                        && size(1, 0) == old.size(1, 0);
-        };
-    }
-
-    /** Whether a view that was planned for the old column is right for this one, given that the values are kept. */
-    public boolean meansTheSameAs(MySqlColumn old) {
-        return name.equals(old.name)
-                && (family == MySqlTypeFamily.ENUM || type("").equals(old.type("")))
-                && (old.encoding.isLoose() || !encoding.isLoose());
     }
 
     /** The column with Lockstep's type. An enum is named after the table and the column. */

@@ -34,6 +34,9 @@ public final class MySqlStatement {
         }
     }
 
+    /** A table has got another name. */
+    public record Rename(RelationName from, RelationName to) {}
+
     private static final String[] PARTITION_CHANGES = {
         "truncate partition",
         "drop partition",
@@ -50,6 +53,10 @@ public final class MySqlStatement {
     private final TokenCursor whole;
     private final @Nullable String database;
     private final List<RelationName> tables = new ArrayList<>();
+    private final List<Rename> renames = new ArrayList<>();
+    private @Nullable RelationName altered;
+    private @Nullable RelationName created;
+    private boolean ignoresErrors;
     private @Nullable String droppedDatabase;
     private Effect effect = Effect.NONE;
     private String cause = "";
@@ -73,6 +80,8 @@ public final class MySqlStatement {
                 throw e;
             }
             isUnreadable = true;
+            altered = null;
+            renames.clear();
             is(Effect.HIDDEN_CHANGE, "a statement that names the table cannot be read");
         }
     }
@@ -117,6 +126,31 @@ public final class MySqlStatement {
         return cause;
     }
 
+    /** The table to which the {@linkplain #actions actions} apply, by the name that it had. */
+    public Optional<RelationName> alteredTable() {
+        return Optional.ofNullable(altered);
+    }
+
+    /** Whether it makes, alters or renames some table. */
+    public boolean definesTables() {
+        return altered != null || created != null || !renames.isEmpty();
+    }
+
+    /** Whether it is an ALTER IGNORE TABLE, which drops the rows that do not fit. */
+    public boolean ignoresErrors() {
+        return ignoresErrors;
+    }
+
+    /** The table that it makes, or would make if there were none. */
+    public Optional<RelationName> createdTable() {
+        return Optional.ofNullable(created);
+    }
+
+    /** In the order in which they take effect. */
+    public List<Rename> renames() {
+        return List.copyOf(renames);
+    }
+
     /** What follows the table's name in an ALTER TABLE. */
     public TokenCursor actions() {
         return actions.copy();
@@ -148,8 +182,8 @@ public final class MySqlStatement {
             is(Effect.TRUNCATION, "the table was truncated");
         } else if (words.take("rename table", "rename tables")) {
             for (TokenCursor pair : words.items()) {
-                takeTable(pair);
-                pair.after("to").ifPresent(this::takeTable);
+                RelationName from = takeTable(pair);
+                pair.after("to").ifPresent(to -> renames.add(new Rename(from, takeTable(to))));
             }
             isRenaming();
         } else if (words.take("drop")) {
@@ -185,7 +219,7 @@ public final class MySqlStatement {
             dropDatabase(words);
         } else if (words.take("index if exists", "index")) {
             if (words.name().equalsIgnoreCase("primary")) {
-                words.after("on").ifPresent(this::takeTable);
+                altered = words.after("on").map(this::takeTable).orElse(null);
                 actions = TokenCursor.of("DROP PRIMARY KEY");
                 is(Effect.ALTERATION, "the table's primary key was dropped");
             }
@@ -219,6 +253,7 @@ public final class MySqlStatement {
             }
             if (!isTemporary) {
                 tables.add(name);
+                created = name;
             }
         } else if (replaces && words.take("database", "schema")) {
             dropDatabase(words);
@@ -229,13 +264,14 @@ public final class MySqlStatement {
 
     private void alter(TokenCursor words) {
         words.take("online");
-        boolean ignoresErrors = words.take("ignore");
+        ignoresErrors = words.take("ignore");
         words.take("online");
         if (!words.take("table")) {
             replacesProgram = words.has("view");
             return;
         }
-        takeTable(words);
+        RelationName table = takeTable(words);
+        altered = table;
         if (words.take("wait")) {
             words.next();
         }
@@ -249,10 +285,10 @@ public final class MySqlStatement {
         } else {
             is(Effect.ALTERATION, "the table was altered");
         }
-        words.items().forEach(this::act);
+        words.items().forEach(action -> act(table, action));
     }
 
-    private void act(TokenCursor action) {
+    private void act(RelationName table, TokenCursor action) {
         if (action.has(PARTITION_CHANGES) || reorganizesLists(action)) {
             action.after("with table", "to table", "convert table").ifPresent(this::takeTable);
             is(Effect.HIDDEN_CHANGE, "the table was changed by a statement on its partitions or its tablespace");
@@ -260,7 +296,9 @@ public final class MySqlStatement {
             is(Effect.HIDDEN_CHANGE, "the table was given an engine that keeps no rows");
         } else if (!action.at("rename column", "rename index", "rename key")
                 && action.take("rename to", "rename as", "rename =", "rename")) {
-            takeTable(action);
+            // Of several new names in one statement, the last counts.
+            renames.clear();
+            renames.add(new Rename(table, takeTable(action)));
             isRenaming();
         }
     }
@@ -270,8 +308,10 @@ public final class MySqlStatement {
         return action.anywhereAfter("values in").isPresent() && !action.has("add partition", "partition by");
     }
 
-    private void takeTable(TokenCursor words) {
+    private RelationName takeTable(TokenCursor words) {
         words.take("if exists");
-        tables.add(words.relationName(database));
+        RelationName name = words.relationName(database);
+        tables.add(name);
+        return name;
     }
 }

@@ -107,6 +107,10 @@ public record MySqlTable(
                 .orElseThrow(() -> TokenCursor.malformed("the key's column " + name + " does not exist"));
     }
 
+    public MySqlTable named(RelationName newName) {
+        return new MySqlTable(newName, columns, key, engine, encoding, cascades, isVersioned);
+    }
+
     public List<String> names() {
         return columns.stream().map(MySqlColumn::name).toList();
     }

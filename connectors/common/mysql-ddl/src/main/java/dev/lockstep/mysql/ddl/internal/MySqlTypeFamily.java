@@ -3,7 +3,7 @@ package dev.lockstep.mysql.ddl.internal;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** MySQL's types, gathered by what their values are. */
+/** MySQL's types, gathered by what their values are. Stores keep these names. */
 public enum MySqlTypeFamily {
     INTEGER("tinyint smallint mediumint int integer bigint bool boolean"),
     DECIMAL("decimal numeric dec"),

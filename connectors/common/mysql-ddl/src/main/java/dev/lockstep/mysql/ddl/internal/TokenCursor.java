@@ -106,8 +106,17 @@ public final class TokenCursor {
         return Optional.empty();
     }
 
+    /** What remains before the first of some phrases outside parentheses, or all of it. This cursor stays. */
+    public TokenCursor before(String... phrases) {
+        TokenCursor ahead = copy();
+        while (!ahead.atEnd() && !ahead.at(phrases)) {
+            ahead.skip();
+        }
+        return part(index, index + ahead.index);
+    }
+
     /** What follows the first occurrence of a phrase, in parentheses or not. This cursor stays. */
-    Optional<TokenCursor> anywhereAfter(String phrase) {
+    public Optional<TokenCursor> anywhereAfter(String phrase) {
         for (TokenCursor ahead = copy(); !ahead.atEnd(); ahead.next()) {
             if (ahead.take(phrase)) {
                 return Optional.of(ahead);
@@ -164,6 +173,10 @@ public final class TokenCursor {
             throw malformed("the statement ends too soon");
         }
         return words.get(index++).text();
+    }
+
+    public boolean atString() {
+        return !atEnd() && words.get(index).form() == MySqlToken.Form.STRING;
     }
 
     public boolean atName() {

@@ -7,6 +7,9 @@ import java.util.Properties;
  * own.
  */
 public final class EngineSettings {
+    /** The most bytes of events that may wait for the source, or 0 for any number. */
+    public static final String QUEUE_BYTES = "max.queue.size.in.bytes";
+
     private EngineSettings() {}
 
     /** @param offset where to start, as the connector's JSON */
@@ -21,16 +24,12 @@ public final class EngineSettings {
         settings.setProperty("offset.storage", InMemoryOffsetStore.class.getName());
         settings.setProperty(InMemoryOffsetStore.START, offset);
 
-        settings.setProperty("tombstones.on.delete", "false");
-        settings.setProperty("extended.headers.enabled", "false");
-
-        // Low latency within bounded memory.
-        settings.setProperty("poll.interval.ms", "10");
+        // No event passes through the connector's own queue, so it is polled only for a failure to connect.
+        settings.setProperty("poll.interval.ms", "250");
         // Nobody reads these quantiles, which cost CPU for each event.
         settings.setProperty("statistics.metrics.enabled", "false");
-        settings.setProperty("max.batch.size", "4096");
-        settings.setProperty("max.queue.size", "8192");
-        settings.setProperty("max.queue.size.in.bytes", Integer.toString(16 << 20));
+        settings.setProperty(QUEUE_BYTES, Integer.toString(16 << 20));
+
         settings.setProperty("record.processing.threads", "1");
 
         // Fail and stop promptly. Lockstep reconnects by itself, after checking that it is the same database.

@@ -13,11 +13,7 @@ import org.apache.kafka.connect.runtime.WorkerConfig;
 import org.apache.kafka.connect.storage.OffsetBackingStore;
 import org.apache.kafka.connect.util.Callback;
 
-/**
- * Debezium's offset store. It is kept in memory, because the store commits the real position with the data. It starts
- * at that position, and is only ever given the ends of flushed transactions, since Debezium acknowledges to the
- * database whatever it reads here.
- */
+/** Debezium's offset store. It only tells the connector where to start, because the store commits the real position with the data. */
 public final class InMemoryOffsetStore implements OffsetBackingStore {
     public static final String START = "lockstep.start.offset";
 
@@ -36,7 +32,7 @@ public final class InMemoryOffsetStore implements OffsetBackingStore {
 
     @Override
     public Future<Void> set(Map<ByteBuffer, ByteBuffer> offsets, Callback<Void> callback) {
-        offsets.values().forEach(latest -> offset = latest);
+
         callback.onCompletion(null, null);
         return CompletableFuture.completedFuture(null);
     }

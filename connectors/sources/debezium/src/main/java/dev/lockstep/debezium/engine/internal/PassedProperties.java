@@ -27,11 +27,8 @@ public record PassedProperties(Map<String, String> values) {
     /** Lockstep sets these too, but only for speed. */
     private static final Set<String> TUNABLE = Set.of(
             "poll.interval.ms",
-            "max.batch.size",
-            "max.queue.size",
-            "max.queue.size.in.bytes",
+            EngineSettings.QUEUE_BYTES,
             "statistics.metrics.enabled",
-            "status.update.interval.ms",
             "executor.shutdown.timeout.ms");
 
     private static final List<Ban> BANS = List.of(

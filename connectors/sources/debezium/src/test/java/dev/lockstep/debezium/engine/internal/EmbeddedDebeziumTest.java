@@ -1,23 +1,17 @@
 package dev.lockstep.debezium.engine.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
-import static org.awaitility.Awaitility.await;
 
-import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.LockstepException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.LongStream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
-import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.source.SourceConnector;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
@@ -26,7 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Debezium's real engine, over a connector that sends what the test queues. A record's value is its offset. */
+/** Debezium's real engine, over a connector whose polls do what the test queues. */
 @Timeout(60)
 public class EmbeddedDebeziumTest {
     private static final Map<String, String> PARTITION = Map.of("server", "one");
@@ -87,70 +81,32 @@ public class EmbeddedDebeziumTest {
         POLLS.clear();
     }
 
-    /** Each multiple of ten ends a transaction. */
-    private static EmbeddedDebezium start() {
-        return EmbeddedDebezium.start(
-                EngineSettings.of("test", QueueConnector.class, "{\"at\":7}"),
-                record -> (Long) record.value() % 10 == 0,
-                failure -> ErrorCode.EVENT_MALFORMED.error("catalogued", failure));
-    }
-
-    private static void send(long... values) {
-        POLLS.add(() -> LongStream.of(values)
-                .mapToObj(
-                        value -> new SourceRecord(PARTITION, Map.of("at", value), "topic", Schema.INT64_SCHEMA, value))
-                .toList());
-    }
-
-    private static EmbeddedDebezium.Batch next(EmbeddedDebezium debezium) {
-        return await().atMost(Duration.ofMinutes(1))
-                .pollInSameThread()
-                .until(debezium::poll, Optional::isPresent)
-                .orElseThrow();
-    }
-
-    private static Object acknowledged() {
-        return offsets.offset(PARTITION).get("at");
+    private static EmbeddedDebezium start(Consumer<Throwable> whenEnded) {
+        return EmbeddedDebezium.start(EngineSettings.of("test", QueueConnector.class, "{\"at\":7}"), whenEnded);
     }
 
     @Test
-    void theOffsetMovesOnlyToTheLastTransactionOfAnAcknowledgedBatch() {
-        try (EmbeddedDebezium debezium = start()) {
-            send(9, 10, 20, 21);
-            EmbeddedDebezium.Batch first = next(debezium);
-            assertThat(first.records()).map(SourceRecord::value).containsExactly(9L, 10L, 20L, 21L);
-            assertThat(acknowledged()).isEqualTo(7L);
-
-            first.acknowledge();
-            assertThat(acknowledged()).isEqualTo(20L);
-
-            send(22);
-            next(debezium).acknowledge();
-            assertThat(acknowledged()).isEqualTo(20L);
-        }
-    }
-
-    @Test
-    void aFailureOfTheConnectorIsThrownCataloguedOnTheCallersThread() {
-        try (EmbeddedDebezium debezium = start()) {
-            POLLS.add(() -> {
-                throw new IllegalStateException("broken");
-            });
-
-            LockstepException failure = catchThrowableOfType(LockstepException.class, () -> next(debezium));
-
-            assertThat(failure.code()).isEqualTo(ErrorCode.EVENT_MALFORMED);
-            assertThat(failure).hasRootCauseMessage("broken");
-        }
-    }
-
-    @Test
-    void itClosesWithABatchThatWasNeverAcknowledged() {
-        try (EmbeddedDebezium debezium = start()) {
-            send(10);
-            next(debezium);
+    void theConnectorStartsAtTheGivenOffsetAndLeavesNoThread() {
+        CompletableFuture<Object> startOffset = new CompletableFuture<>();
+        POLLS.add(() -> {
+            startOffset.complete(offsets.offset(PARTITION).get("at"));
+            return List.of();
+        });
+        try (EmbeddedDebezium unused = start(failure -> {})) {
+            assertThat(startOffset.join()).isEqualTo(7L);
         }
 
         assertThat(Thread.getAllStackTraces().keySet()).map(Thread::getName).doesNotContain("lockstep-debezium");
+    }
+
+    @Test
+    void aFailureOfTheConnectorIsPassedOn() {
+        CompletableFuture<Throwable> end = new CompletableFuture<>();
+        POLLS.add(() -> {
+            throw new IllegalStateException("broken");
+        });
+        try (EmbeddedDebezium unused = start(end::complete)) {
+            assertThat(end.join()).hasStackTraceContaining("broken");
+        }
     }
 }

@@ -8,7 +8,7 @@ import dev.lockstep.format.internal.catalog.TableUse;
 import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
-import dev.lockstep.mysql.source.internal.server.MySqlAddress;
+import dev.lockstep.mysql.source.internal.server.MySqlHosts;
 import dev.lockstep.mysql.source.internal.server.MySqlServerRequirements;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import dev.lockstep.mysql.source.internal.table.CreateStatement;
@@ -19,10 +19,10 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The server's tables as they are at each call. A database is what SQL calls a schema. */
-record MySqlCatalog(MySqlAddress address) implements Catalog {
+record MySqlCatalog(MySqlHosts hosts) implements Catalog {
     @Override
     public Optional<Relation> find(RelationName name) {
-        try (MySqlSession session = MySqlSession.open(address)) {
+        try (MySqlSession session = hosts.open()) {
             return CreateStatement.read(session, name)
                     .map(found -> found.table().relation());
         }
@@ -30,14 +30,16 @@ record MySqlCatalog(MySqlAddress address) implements Catalog {
 
     @Override
     public List<String> names() {
-        try (MySqlSession session = MySqlSession.open(address)) {
-            return address.database().isEmpty() ? List.of() : session.query("SHOW TABLES", row -> row.getString(1));
+        try (MySqlSession session = hosts.open()) {
+            return session.address().database().isEmpty()
+                    ? List.of()
+                    : session.query("SHOW TABLES", row -> row.getString(1));
         }
     }
 
     @Override
     public List<Caveat> caveats(RelationName table) {
-        try (MySqlSession session = MySqlSession.open(address)) {
+        try (MySqlSession session = hosts.open()) {
             Map<String, Collation> collations = MySqlLocale.collations(session, table);
             // Text whose weights the server gives is compared as the server does it.
             return CreateStatement.read(session, table).stream()
@@ -52,7 +54,7 @@ record MySqlCatalog(MySqlAddress address) implements Catalog {
 
     @Override
     public List<Finding> examine(List<TableUse> uses) {
-        try (MySqlSession session = MySqlSession.open(address)) {
+        try (MySqlSession session = hosts.open()) {
             List<Finding> findings = new ArrayList<>(MySqlServerRequirements.examine(session));
             uses.forEach(use -> findings.addAll(MySqlTableRequirements.examine(session, use)));
             return findings;
@@ -61,6 +63,6 @@ record MySqlCatalog(MySqlAddress address) implements Catalog {
 
     @Override
     public SourceLocale locale() {
-        return new MySqlLocale(address);
+        return new MySqlLocale(hosts);
     }
 }

@@ -7,12 +7,16 @@ import dev.lockstep.database.internal.DatabaseSnapshot;
 import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.database.internal.LateSnapshots;
 import dev.lockstep.debezium.engine.internal.PassedProperties;
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.mysql.source.internal.log.LogEntry;
+import dev.lockstep.mysql.source.internal.log.LogReader;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
-import dev.lockstep.mysql.source.internal.server.MySqlAddress;
+import dev.lockstep.mysql.source.internal.server.MySqlHosts;
 import dev.lockstep.mysql.source.internal.server.MySqlServerRequirements;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import dev.lockstep.mysql.source.internal.table.MySqlSnapshot;
+import dev.lockstep.mysql.source.internal.table.PresentTable;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Duration;
 import java.util.List;
@@ -22,13 +26,13 @@ final class MySqlDatabase implements Database<LogEntry> {
     /** Long enough for a swap of two tables that takes two statements. */
     private static final Duration RENAME_GRACE_PERIOD = Duration.ofSeconds(2);
 
-    private final MySqlAddress address;
+    private final MySqlHosts hosts;
     private final PassedProperties passed;
     private final FollowContext context;
     private final ServerMonitor monitor;
 
-    MySqlDatabase(MySqlAddress address, PassedProperties passed, FollowContext context, ServerMonitor monitor) {
-        this.address = address;
+    MySqlDatabase(MySqlHosts hosts, PassedProperties passed, FollowContext context, ServerMonitor monitor) {
+        this.hosts = hosts;
         this.passed = passed;
         this.context = context;
         this.monitor = monitor;
@@ -36,12 +40,24 @@ final class MySqlDatabase implements Database<LogEntry> {
 
     @Override
     public String address() {
-        return address.toString();
+        return hosts.toString();
     }
 
     @Override
     public DatabaseConnection<LogEntry> connect() {
-        return new Attempt(MySqlSession.open(address));
+        context.store()
+                .position()
+                .or(context.store()::abandonedPosition)
+                .map(BinlogPosition::parse)
+                .ifPresent(hosts::preferHostOf);
+        MySqlSession session = hosts.open();
+        monitor.follow(session.address());
+        return new Attempt(session);
+    }
+
+    @Override
+    public boolean isLogLost(LockstepException failure) {
+        return failure.code() == ErrorCode.BINLOG_LOST;
     }
 
     @Override
@@ -73,11 +89,16 @@ final class MySqlDatabase implements Database<LogEntry> {
             List<TypedTable> tables;
             try (session) {
                 MySqlServerRequirements.check(session);
-                tables = wanted.stream()
-                        .map(table -> MySqlSnapshot.withOrigin(session, table))
-                        .toList();
+                context.store()
+                        .abandonedPosition()
+                        .map(BinlogPosition::parse)
+                        .ifPresent(former -> new LogContinuation(hosts, session, former, wanted).requireSameDatabase());
+                tables = context.copyable(
+                        wanted,
+                        table -> PresentTable.find(session, context.store(), table)
+                                .define(session));
             }
-            MySqlSnapshot snapshot = MySqlSnapshot.forStore(address, tables);
+            MySqlSnapshot snapshot = MySqlSnapshot.forStore(session.address(), tables);
             monitor.reading();
             return snapshot;
         }
@@ -85,11 +106,16 @@ final class MySqlDatabase implements Database<LogEntry> {
         @Override
         public ChangeLog<LogEntry> openLog(String position, LateSnapshots<LogEntry> lateSnapshots) {
             try (session) {
-                BinlogPosition start = BinlogPosition.parse(position);
-                start.requireServer(BinlogPosition.serverOf(session));
+                BinlogPosition stored = BinlogPosition.parse(position);
                 MySqlServerRequirements.check(session);
-                start.requireIn(session);
-                return new MySqlLog(context, session, passed, monitor, start, lateSnapshots);
+                LogContinuation continuation = new LogContinuation(hosts, session, stored, context.followed());
+                LogReader reader = new LogReader(
+                        session.address(),
+                        session.product(),
+                        passed,
+                        context.store().scratch(),
+                        context.stop());
+                return new MySqlLog(context, session, reader, monitor, continuation, lateSnapshots);
             }
         }
 

@@ -3,15 +3,20 @@ package dev.lockstep.mysql.source.internal;
 import dev.lockstep.database.internal.ChangedColumns;
 import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.database.internal.FollowedTables;
+import dev.lockstep.database.internal.LogPosition;
 import dev.lockstep.database.internal.TableChange;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.mysql.source.internal.ddl.DdlReader;
+import dev.lockstep.mysql.source.internal.ddl.InPlaceChange;
 import dev.lockstep.mysql.source.internal.log.LogEntry;
+import dev.lockstep.mysql.source.internal.log.LoggedStatement;
+import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.ReplicaState;
-import dev.lockstep.mysql.source.internal.server.ServerSettings;
 import dev.lockstep.mysql.source.internal.table.TableLogReader;
 import dev.lockstep.spi.internal.source.TypedTable;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,26 +24,67 @@ import org.jspecify.annotations.Nullable;
  * reported for repair at that position.
  */
 final class MySqlFollowedTables extends FollowedTables<LogEntry> {
-    private final ServerSettings server;
+    private final DdlReader ddl;
+    private final LoggedMigrations migrations;
+    private final Runnable storePosition;
     private List<Followed> followed = List.of();
 
-    MySqlFollowedTables(FollowContext context, ServerSettings server) {
+    // The open transaction.
+    private boolean hasEntries;
+    private @Nullable LoggedStatement definingStatement;
+    private final List<InPlaceChange> changesInPlace = new ArrayList<>();
+
+    /** @param storePosition writes the end of the last transaction as the store's position */
+    MySqlFollowedTables(FollowContext context, DdlReader ddl, BinlogPosition start, Runnable storePosition) {
         super(context);
-        this.server = server;
+        this.ddl = ddl;
+        this.storePosition = storePosition;
+        migrations = new LoggedMigrations(context, ddl);
+        migrations.convertHistories(start);
     }
 
     @Override
     protected void follow(List<TypedTable> tables) {
         followed = tables.stream()
-                .map(table -> new Followed(new TableLogReader(table, server)))
+                .map(table -> new Followed(new TableLogReader(table, ddl)))
                 .toList();
     }
 
     @Override
     protected void decode(LogEntry entry) {
+        if (entry instanceof LoggedStatement statement && statement.parsed().definesTables()) {
+            definingStatement = statement;
+            if (!hasEntries) {
+                storePosition.run();
+            }
+        }
+        hasEntries = true;
         for (Followed each : followed) {
             attempt(each.table, () -> each.reader.read(entry, each));
         }
+    }
+
+    @Override
+    public void commit(String transaction, Instant time, LogPosition end) {
+        LoggedStatement statement = definingStatement;
+        List<InPlaceChange> changes = List.copyOf(changesInPlace);
+        forgetTransaction();
+        super.commit(transaction, time, end);
+        if (statement != null) {
+            migrations.commit(statement, changes, end);
+        }
+    }
+
+    @Override
+    public void discard() {
+        forgetTransaction();
+        super.discard();
+    }
+
+    private void forgetTransaction() {
+        hasEntries = false;
+        definingStatement = null;
+        changesInPlace.clear();
     }
 
     @Override
@@ -75,14 +121,22 @@ final class MySqlFollowedTables extends FollowedTables<LogEntry> {
         refresh();
         boolean isRepairing = false;
         for (Followed each : followed) {
-            Optional<String> origin = each.reader.originAfter(replication);
-            origin.ifPresentOrElse(
-                    each::storeOrigin,
-                    () -> context.reporter()
-                            .needsRepair(each.table, "the server has replicated changes without log_slave_updates"));
-            isRepairing |= origin.isEmpty();
+            if (replication.isLoggedSince(each.reader.origin().replicationMark())) {
+                each.note(replication);
+            } else {
+                context.reporter()
+                        .needsRepair(each.table, "the server has replicated changes without log_slave_updates");
+                isRepairing = true;
+            }
         }
+
         return isRepairing;
+    }
+
+    /** Notes the replication of a server that has taken over, which is known to have every change that the store has. */
+    void moveTo(ReplicaState replication) {
+        refresh();
+        followed.forEach(each -> each.note(replication));
     }
 
     private final class Followed implements TableLogReader.Listener {
@@ -106,15 +160,21 @@ final class MySqlFollowedTables extends FollowedTables<LogEntry> {
         }
 
         @Override
-        public void redefine(ChangedColumns changed, String origin) {
-            if (report(table, changed)) {
-                storeOrigin(origin);
-            }
+        public void lose(ChangedColumns columns) {
+            report(table, columns);
         }
 
-        void storeOrigin(String origin) {
-            if (!origin.equals(table.origin())) {
-                context.reporter().originChanged(table, origin);
+        @Override
+        public void migrate(InPlaceChange change) {
+            changesInPlace.add(change);
+        }
+
+        void note(ReplicaState replication) {
+            if (!replication.mark().equals(reader.origin().replicationMark())) {
+                context.reporter()
+                        .originChanged(
+                                table,
+                                reader.origin().withMark(replication.mark()).text());
             }
         }
     }

@@ -1,58 +1,95 @@
 package dev.lockstep.mysql.source.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.database.internal.ChangedColumns;
 import dev.lockstep.database.internal.DatabaseSnapshot;
+import dev.lockstep.database.internal.Deadline;
 import dev.lockstep.database.internal.LateTable;
 import dev.lockstep.database.internal.LogPosition;
 import dev.lockstep.database.internal.StopSignal;
 import dev.lockstep.database.internal.TableChange;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.mysql.source.internal.ddl.DdlReader;
+import dev.lockstep.mysql.source.internal.ddl.InPlaceChange;
 import dev.lockstep.mysql.source.internal.log.LogEntry;
-import dev.lockstep.mysql.source.internal.server.MySqlAddress;
+import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
-import dev.lockstep.mysql.source.internal.server.ServerSettings;
 import dev.lockstep.mysql.source.internal.table.MySqlSnapshot;
+import dev.lockstep.mysql.source.internal.table.PresentTable;
 import dev.lockstep.mysql.source.internal.table.TableLogReader;
 import dev.lockstep.spi.internal.source.TypedTable;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** MySQL's part in a late snapshot. The log carries every table, so the copy can start at once. */
+/**
+ * MySQL's part in a late snapshot. The copy is of the present table, so it starts once the stream has caught up, and has told what
+ * the table and its columns are called by now.
+ */
 final class MySqlLateTable implements LateTable<LogEntry> {
-    private final MySqlAddress address;
-    private final TableLogReader reader;
+    private static final Duration LOOK_INTERVAL = Duration.ofMillis(100);
+
+    private final DdlReader ddl;
+    private final TypedTable wanted;
+
+    /** Where the log ended when the attempt began. */
+    private final BinlogPosition present;
+
+    private Deadline nextLook = Deadline.after(Duration.ZERO);
+    private volatile @Nullable TableLogReader reader;
 
     /** Whether the open transaction does something to the table that its definition at the start does not explain. */
     private boolean isUnexplained;
+
     /** The ordinal at which the last such transaction ends. One that ends before the snapshot does no harm. */
     private long lastUnexplained;
-    /** The columns in which the open transaction has put what their stored types rule out, such as a new label. */
-    private final Set<ChangedColumns> outgrown = new HashSet<>();
-    /** For each such finding, the ordinal at which its last transaction ends. */
-    private final Map<ChangedColumns, Long> lastOutgrown = new HashMap<>();
 
-    MySqlLateTable(MySqlAddress address, ServerSettings server, TypedTable wanted) {
-        this.address = address;
-        try (MySqlSession session = MySqlSession.open(address)) {
-            reader = new TableLogReader(MySqlSnapshot.withOrigin(session, wanted), server);
+    MySqlLateTable(DdlReader ddl, TypedTable wanted) {
+        this.ddl = ddl;
+        this.wanted = wanted;
+        try (MySqlSession session = MySqlSession.open(ddl.address())) {
+            present = BinlogPosition.current(session);
+        }
+    }
+
+    @Override
+    public Coverage coverageAt(LogPosition position) {
+        requireServerOf((BinlogPosition) position);
+        if (position.isBefore(present.ordinal()) || !nextLook.hasPassed()) {
+            return Coverage.NOT_YET;
+        }
+        try (MySqlSession session = MySqlSession.open(ddl.address())) {
+            PresentTable table = PresentTable.find(session, ddl.store(), wanted);
+            if (table.awaitsColumn(session, ddl.store())) {
+                nextLook = Deadline.after(LOOK_INTERVAL);
+                return Coverage.NOT_YET;
+            }
+            reader = new TableLogReader(table.define(session), ddl);
+            return Coverage.COMPLETE;
+        }
+    }
+
+    /** The places in two servers' logs cannot be compared. */
+    private void requireServerOf(BinlogPosition position) {
+        if (!position.server().equals(present.server())) {
+            throw ErrorCode.SOURCE_UNAVAILABLE.error(
+                    "the address now leads to another server than the one whose log is read");
         }
     }
 
     @Override
     public DatabaseSnapshot takeSnapshot(StopSignal stop) {
-        return MySqlSnapshot.forStore(address, List.of(reader.table()));
+        return MySqlSnapshot.forStore(
+                ddl.address(), List.of(requireNonNull(reader).table()));
     }
 
     @Override
     public void decode(LogEntry entry, Consumer<TableChange> changes) {
         try {
-            reader.read(entry, new Decoded(changes));
+            requireNonNull(reader).read(entry, new Decoded(changes));
         } catch (LockstepException e) {
             if (!TableLogReader.isLoss(e)) {
                 throw e;
@@ -66,26 +103,22 @@ final class MySqlLateTable implements LateTable<LogEntry> {
         if (isUnexplained) {
             lastUnexplained = end.ordinal();
         }
-        outgrown.forEach(columns -> lastOutgrown.put(columns, end.ordinal()));
         discard();
     }
 
     @Override
     public void discard() {
         isUnexplained = false;
-        outgrown.clear();
     }
 
     @Override
     public List<ChangedColumns> verify(TypedTable copied, List<ChangedColumns> changedInCopy, LogPosition snapshot) {
+        requireServerOf((BinlogPosition) snapshot);
         if (snapshot.isBefore(lastUnexplained)) {
             throw ErrorCode.SOURCE_UNAVAILABLE.error(
                     copied.name() + " was altered, or changed with no event, during its snapshot");
         }
-        return lastOutgrown.entrySet().stream()
-                .filter(finding -> snapshot.isBefore(finding.getValue()))
-                .map(Map.Entry::getKey)
-                .toList();
+        return List.of();
     }
 
     /** A session can turn the log off for itself, so another attempt may well succeed. */
@@ -93,7 +126,7 @@ final class MySqlLateTable implements LateTable<LogEntry> {
     public LockstepException replayFailure(LockstepException refusal) {
         return TableLogReader.isLoss(refusal)
                 ? ErrorCode.SOURCE_UNAVAILABLE.error(
-                        reader.table().name() + " was changed with no event during its snapshot", refusal)
+                        wanted.name() + " was changed with no event during its snapshot", refusal)
                 : refusal;
     }
 
@@ -115,12 +148,13 @@ final class MySqlLateTable implements LateTable<LogEntry> {
         }
 
         @Override
-        public void redefine(ChangedColumns changed, String origin) {
-            if (origin.equals(reader.table().origin())) {
-                outgrown.add(changed);
-            } else {
-                isUnexplained = true;
-            }
+        public void lose(ChangedColumns columns) {
+            isUnexplained = true;
+        }
+
+        @Override
+        public void migrate(InPlaceChange change) {
+            isUnexplained = true;
         }
     }
 }

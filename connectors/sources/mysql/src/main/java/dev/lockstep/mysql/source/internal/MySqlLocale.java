@@ -5,9 +5,10 @@ import dev.lockstep.format.internal.catalog.SourceLocale;
 import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.mysql.ddl.internal.TokenCursor;
-import dev.lockstep.mysql.source.internal.server.MySqlAddress;
 import dev.lockstep.mysql.source.internal.server.MySqlFailures;
+import dev.lockstep.mysql.source.internal.server.MySqlHosts;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
+import dev.lockstep.mysql.source.internal.server.ServerCollations;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -22,19 +23,19 @@ final class MySqlLocale implements SourceLocale {
     private static final int UNKNOWN_COLLATION = 1273;
     private static final int UNKNOWN_CHARSET = 1115;
 
-    private final MySqlAddress address;
+    private final MySqlHosts hosts;
     private final Map<RelationName, Map<String, Collation>> tables = new ConcurrentHashMap<>();
     private volatile @Nullable String timeZone;
 
-    MySqlLocale(MySqlAddress address) {
-        this.address = address;
+    MySqlLocale(MySqlHosts hosts) {
+        this.hosts = hosts;
     }
 
     @Override
     public String timeZone() {
         String zone = timeZone;
         if (zone == null) {
-            try (MySqlSession session = MySqlSession.open(address)) {
+            try (MySqlSession session = hosts.open()) {
                 zone = ServerZone.of(session);
             }
             timeZone = zone;
@@ -48,7 +49,7 @@ final class MySqlLocale implements SourceLocale {
      */
     @Override
     public Collation defaultCollation() {
-        try (MySqlSession session = MySqlSession.open(address)) {
+        try (MySqlSession session = hosts.open()) {
             Collation own = ServerCollations.of(session, session.text("SELECT @@collation_database"));
             if (own.rules().isEmpty() || !own.locale().equals("utf8mb4")) {
                 own = ServerCollations.of(session, session.text("SELECT COLLATION(CONVERT('' USING utf8mb4))"));
@@ -60,7 +61,7 @@ final class MySqlLocale implements SourceLocale {
     @Override
     public Map<String, Collation> collations(RelationName relation) {
         return tables.computeIfAbsent(relation, name -> {
-            try (MySqlSession session = MySqlSession.open(address)) {
+            try (MySqlSession session = hosts.open()) {
                 return collations(session, name);
             }
         });
@@ -91,7 +92,7 @@ final class MySqlLocale implements SourceLocale {
         if (name.schema() != null || !name.name().matches("[a-z0-9]+(_[a-z0-9]+)*_(ci|cs|ks|bin)")) {
             return Optional.empty();
         }
-        try (MySqlSession session = MySqlSession.open(address)) {
+        try (MySqlSession session = hosts.open()) {
             return Optional.of(ServerCollations.of(session, name.name()));
         } catch (LockstepException e) {
             if (MySqlFailures.isAnyOf(e, UNKNOWN_COLLATION, UNKNOWN_CHARSET)) {

@@ -10,9 +10,11 @@ import dev.lockstep.format.internal.catalog.Catalog;
 import dev.lockstep.mysql.source.internal.log.BinlogConnectorSettings;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.MySqlAddress;
+import dev.lockstep.mysql.source.internal.server.MySqlHosts;
 import dev.lockstep.mysql.source.internal.server.MySqlServerRequirements;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import dev.lockstep.mysql.source.internal.table.MySqlSnapshot;
+import dev.lockstep.spi.ConnectorOptions;
 import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.SourceSnapshot;
 import dev.lockstep.spi.internal.source.TypedTable;
@@ -28,40 +30,42 @@ public final class MySqlSource extends LiveDatabaseSource {
     private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(10);
     private static final Duration OUTAGE_LIMIT = Duration.ofSeconds(90);
 
-    private final MySqlAddress address;
+    private final MySqlHosts hosts;
     private final PassedProperties passed;
     private final Notices notices;
 
-    MySqlSource(MySqlAddress address, PassedProperties passed, Notices notices) {
-        this.address = address;
+    MySqlSource(MySqlHosts hosts, PassedProperties passed, Notices notices) {
+        this.hosts = hosts;
         this.passed = passed;
         this.notices = notices;
     }
 
     /** A source that has not connected yet, with properties for Debezium. */
     public static MySqlSource of(String url, Map<String, String> debezium, Notices notices) {
-        MySqlAddress address = MySqlAddress.parse(url);
-        return new MySqlSource(address, BinlogConnectorSettings.checked(debezium, address), notices);
+        MySqlHosts hosts = MySqlHosts.of(MySqlAddress.URL_FORM.parse(url), ConnectorOptions.none());
+        return new MySqlSource(hosts, BinlogConnectorSettings.checked(debezium, hosts.first()), notices);
     }
 
     @Override
     public Optional<Catalog> catalog() {
-        return Optional.of(new MySqlCatalog(address));
+        return Optional.of(new MySqlCatalog(hosts));
     }
 
     @Override
     protected void follow(SourceContext engine, boolean untilIdle) {
-        try (ServerMonitor monitor = new ServerMonitor(address, engine.monitor())) {
+        try (ServerMonitor monitor = new ServerMonitor(hosts, engine.monitor())) {
             FollowContext context =
                     new FollowContext(engine, untilIdle, stop, notices, PROGRESS_INTERVAL, OUTAGE_LIMIT);
-            new DatabaseFollower<>(new MySqlDatabase(address, passed, context, monitor), context).run();
+            new DatabaseFollower<>(new MySqlDatabase(hosts, passed, context, monitor), context).run();
         }
     }
 
     @Override
     public SourceSnapshot snapshot(List<TypedTable> tables) {
-        try (MySqlSession session = MySqlSession.open(address)) {
+        MySqlAddress address;
+        try (MySqlSession session = hosts.open()) {
             MySqlServerRequirements.check(session);
+            address = session.address();
         }
         // On a busy MySQL, the snapshot may get its lock only after some tries.
         Outage outage = new Outage(OUTAGE_LIMIT, true, notices);
@@ -73,8 +77,12 @@ public final class MySqlSource extends LiveDatabaseSource {
 
     @Override
     public void requireOriginOf(String position) {
-        try (MySqlSession session = MySqlSession.open(address)) {
-            BinlogPosition.parse(position).requireServer(BinlogPosition.serverOf(session));
+        try (MySqlSession session = hosts.open()) {
+            LogContinuation continuation =
+                    new LogContinuation(hosts, session, BinlogPosition.parse(position), List.of());
+            if (!continuation.isOnSameServer()) {
+                continuation.requireSameDatabase();
+            }
         }
     }
 

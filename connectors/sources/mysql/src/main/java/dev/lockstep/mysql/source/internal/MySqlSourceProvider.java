@@ -3,6 +3,7 @@ package dev.lockstep.mysql.source.internal;
 import dev.lockstep.debezium.engine.internal.PassedProperties;
 import dev.lockstep.mysql.source.internal.log.BinlogConnectorSettings;
 import dev.lockstep.mysql.source.internal.server.MySqlAddress;
+import dev.lockstep.mysql.source.internal.server.MySqlHosts;
 import dev.lockstep.spi.ConnectorOptions;
 import dev.lockstep.spi.ConnectorUrl;
 import dev.lockstep.spi.UrlForm;
@@ -18,8 +19,8 @@ public final class MySqlSourceProvider implements SourceProvider {
 
     @Override
     public SourceConnector connector(ConnectorUrl url, ConnectorOptions options) {
-        MySqlAddress address = MySqlAddress.of(url, options);
-        PassedProperties passed = BinlogConnectorSettings.checked(options.properties(), address);
-        return context -> new MySqlSource(address, passed, context.notices());
+        MySqlHosts hosts = MySqlHosts.of(url, options);
+        PassedProperties passed = BinlogConnectorSettings.checked(options.properties(), hosts.first());
+        return context -> new MySqlSource(hosts, passed, context.notices());
     }
 }

@@ -5,10 +5,12 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.MySqlAddress;
+import dev.lockstep.mysql.source.internal.server.MySqlHosts;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import dev.lockstep.spi.source.SourceMonitor;
 import dev.lockstep.testing.ScratchMySql;
 import java.time.Clock;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ServerMonitorTest {
@@ -18,7 +20,8 @@ class ServerMonitorTest {
         MySqlAddress address = MySqlAddress.parse(database.url());
         SourceMonitor monitor = new SourceMonitor(Clock.systemUTC());
         try (MySqlSession session = MySqlSession.open(address);
-                ServerMonitor watch = new ServerMonitor(address, monitor)) {
+                ServerMonitor watch = new ServerMonitor(new MySqlHosts(List.of(address)), monitor)) {
+            watch.follow(address);
             database.execute("CREATE TABLE notes (note longtext)");
             watch.reached(BinlogPosition.current(session));
             String insert = "INSERT INTO notes VALUES (REPEAT('x', 1000000));";

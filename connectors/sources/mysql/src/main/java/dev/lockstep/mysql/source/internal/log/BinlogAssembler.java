@@ -7,6 +7,7 @@ import dev.lockstep.database.internal.TransactionListener;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
+import dev.lockstep.mysql.source.internal.server.ExecutedGtids;
 import dev.lockstep.mysql.source.internal.server.ServerProduct;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -14,7 +15,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,10 +50,16 @@ public final class BinlogAssembler {
     private long offset;
 
     private @Nullable String transaction;
+    private @Nullable Gtid gtid;
     private @Nullable Instant commitTime;
 
     /** Whether the open transaction goes on until a commit, or else ends with its first statement. */
     private boolean awaitsCommit;
+
+    private @Nullable KnownGtids ahead;
+
+    /** All GTIDs before a position, except those of the transactions that have yet to be read. */
+    private record KnownGtids(BinlogPosition position, ExecutedGtids gtids) {}
 
     public BinlogAssembler(
             BinlogPosition start, TransactionListener<LogEntry> listener, LogReader reader, boolean isCrashSafe) {
@@ -83,6 +90,23 @@ public final class BinlogAssembler {
         return position;
     }
 
+    /**
+     * Gives the positions their GTIDs from a place further on. No query pairs an offset exactly with its GTIDs, but those that
+     * are missing from a set that was read just before the offset are in the log on the way there.
+     */
+    public void learnGtidsAt(BinlogPosition end, ExecutedGtids readBefore) {
+        ahead = new KnownGtids(end, readBefore);
+    }
+
+    private BinlogPosition withLearnedGtids(BinlogPosition reached) {
+        if (ahead == null || reached.isBefore(ahead.position)) {
+            return reached;
+        }
+        ExecutedGtids all = ahead.gtids.union(reached.gtids().orElse(ExecutedGtids.NONE));
+        ahead = null;
+        return reached.with(Optional.of(all));
+    }
+
     PreparedTransactions preparedTransactions() {
         return xa;
     }
@@ -105,6 +129,7 @@ public final class BinlogAssembler {
         savepoints.rewind();
         xa.endTransaction();
         transaction = null;
+        gtid = null;
         awaitsCommit = false;
         offset = position.offset();
     }
@@ -116,14 +141,14 @@ public final class BinlogAssembler {
             // The position stays before it, so that a later stream sees it too.
             case STOP -> hasSeenStop = true;
             case FORMAT -> {
-                position = position.inFileOf(event.seconds());
+                position = withLearnedGtids(position.inFileOf(event.seconds()));
                 hasSeenFile = true;
             }
             default -> {
                 pass(event);
                 interpret(event);
                 if (transaction == null) {
-                    position = position.at(offset);
+                    position = withLearnedGtids(position.at(offset));
                 }
             }
         }
@@ -137,7 +162,7 @@ public final class BinlogAssembler {
             // A transaction that a file ends in was cut off by a crash, and rolled back.
             rewind();
             savepoints.endTransaction();
-            position = new BinlogPosition(position.server(), 0, start, file);
+            position = position.at(file, start);
             offset = start;
             // After a file that ends in neither a rotation nor a stop, the server makes up a rotation without a time.
             if (event.seconds() == 0 && !hasSeenStop && !isCrashSafe) {
@@ -165,10 +190,11 @@ public final class BinlogAssembler {
     private void interpret(LogEvent event) {
         switch (event.kind()) {
             case MYSQL_GTID, ANONYMOUS_GTID -> beginInMySql(event);
-            case TAGGED_GTID -> begin(place(), false);
+            case TAGGED_GTID -> begin(Gtid.in(event), false);
             case MARIADB_GTID -> beginInMariaDb(event);
             case QUERY, LOAD_QUERY ->
-                statement(event, new LoggedStatement(event, position.at(offset), awaitsCommit, product));
+                statement(
+                        event, new LoggedStatement(event, transactionId(), position.at(offset), awaitsCommit, product));
             case TABLE_MAP -> {
                 TableMap table = new TableMap(event);
                 tables.put(table.id(), table);
@@ -202,12 +228,8 @@ public final class BinlogAssembler {
 
     private void beginInMySql(LogEvent event) {
         ByteBuffer body = event.body();
-        ByteBuffer uuid = body.slice(1, 16);
-        begin(
-                event.kind() == EventKind.MYSQL_GTID
-                        ? new UUID(uuid.getLong(), uuid.getLong()) + ":" + body.getLong(17)
-                        : place(),
-                false);
+        begin(event.kind() == EventKind.MYSQL_GTID ? Gtid.in(event) : null, false);
+
         if (body.limit() > MYSQL_COMMIT_TIME) {
             // The top bit of its seven bytes is a flag.
             long micros = LogEvent.unsigned(body.position(MYSQL_COMMIT_TIME), 7) & ~(1L << 55);
@@ -218,10 +240,10 @@ public final class BinlogAssembler {
     private void beginInMariaDb(LogEvent event) {
         product = ServerProduct.MARIADB;
         ByteBuffer body = event.body();
-        String sequence = Long.toUnsignedString(body.getLong());
-        String domain = Integer.toUnsignedString(body.getInt());
+        LogEvent.skip(body, Long.BYTES + Integer.BYTES);
         int flags = body.get();
-        begin(domain + "-" + event.serverId() + "-" + sequence, (flags & MARIADB_STANDALONE) == 0);
+        begin(Gtid.in(event), (flags & MARIADB_STANDALONE) == 0);
+
         if ((flags & MARIADB_PREPARED_XA) != 0) {
             xa.begin();
         } else if ((flags & MARIADB_COMPLETED_XA) == 0) {
@@ -230,17 +252,22 @@ public final class BinlogAssembler {
         }
     }
 
+    private String transactionId() {
+        return transaction == null ? place() : transaction;
+    }
+
     private String place() {
         return position.file() + ":" + position.offset();
     }
 
-    private void begin(String id, boolean untilCommit) {
+    private void begin(@Nullable Gtid id, boolean untilCommit) {
         if (transaction != null) {
             throw ErrorCode.EVENT_OUT_OF_ORDER
                     .error("a transaction has no end in the binary log")
                     .with(Fact.TRANSACTION, transaction);
         }
-        transaction = id;
+        gtid = id;
+        transaction = id == null ? place() : id.toString();
         awaitsCommit = untilCommit;
         commitTime = null;
         isAnnouncement = false;
@@ -326,16 +353,28 @@ public final class BinlogAssembler {
         }
     }
 
+    /** After a transaction without a GTID, no set of them tells the place. */
+    private Optional<ExecutedGtids> gtidsAfterTransaction() {
+        if (gtid == null) {
+            return transaction == null ? position.gtids() : Optional.empty();
+        }
+        if (ahead != null) {
+            ahead = new KnownGtids(ahead.position, gtid.addedTo(ahead.gtids));
+        }
+        return position.gtids().map(gtid::addedTo);
+    }
+
     private void commit(LogEvent last) {
         requireOneReading();
-        String id = transaction == null ? place() : transaction;
+        String id = transactionId();
         Instant time = commitTime == null ? Instant.ofEpochSecond(last.seconds()) : commitTime;
-        BinlogPosition end = position.at(offset);
+        BinlogPosition end = withLearnedGtids(position.at(offset).with(gtidsAfterTransaction()));
         for (TransactionListener<LogEntry> listener : listeners) {
             listener.commit(id, time, end);
         }
         position = end;
         transaction = null;
+        gtid = null;
         awaitsCommit = false;
         tables.clear();
         xa.endTransaction();

@@ -63,7 +63,7 @@ public final class BinlogConnectorSettings {
                 product == ServerProduct.MYSQL ? "database.connectionTimeZone" : "database.timezone", "+00:00");
 
         // The position and the tables' histories are Lockstep's own.
-        settings.setProperty(RawEventProvider.ENABLED, "true");
+
         settings.setProperty("gtid.ignore.on.recovery", "true");
         settings.setProperty("internal.log.position.check.enable", "false");
         settings.setProperty("schema.history.internal", EmptySchemaHistory.class.getName());
@@ -71,6 +71,7 @@ public final class BinlogConnectorSettings {
         // The client would reconnect in the middle of a transaction. The interval still paces the server's heartbeats.
         settings.setProperty("connect.keep.alive", "false");
         settings.setProperty("connect.keep.alive.interval.ms", "5000");
+
         return settings;
     }
 

@@ -4,20 +4,21 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.database.internal.Deadline;
 import dev.lockstep.debezium.engine.internal.EmbeddedDebezium;
+import dev.lockstep.debezium.engine.internal.EngineSettings;
 import dev.lockstep.debezium.engine.internal.PassedProperties;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.MySqlAddress;
 import dev.lockstep.mysql.source.internal.server.MySqlFailures;
 import dev.lockstep.mysql.source.internal.server.ServerProduct;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Optional;
+import java.util.List;
 import java.util.Properties;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
-import org.apache.kafka.connect.source.SourceRecord;
 
 /** The events of the binary log from a position on, checked against their checksums, on the caller's thread. */
 public final class LogStream implements AutoCloseable {
@@ -29,6 +30,9 @@ public final class LogStream implements AutoCloseable {
     /** Debezium's client logs to the console, past SLF4J. Its failures arrive as errors too. */
     private static final Logger CLIENT_LOG = Logger.getLogger("com.github.shyiko.mysql.binlog");
 
+    private final MySqlAddress address;
+    private final String connector;
+    private final EventQueue queue;
     private final EmbeddedDebezium debezium;
     private Deadline silence = Deadline.after(LONGEST_SILENCE);
     private Deadline doubt = Deadline.after(DOUBTFUL_SILENCE);
@@ -42,30 +46,41 @@ public final class LogStream implements AutoCloseable {
         // own.
         address.putLogin(settings, "database.");
         BinlogConnectorSettings.trust(settings, address.tls(), scratch);
-        // The server keeps no reader's place, so there is nothing to acknowledge.
-        debezium = EmbeddedDebezium.start(
-                passed.over(settings), record -> false, failure -> MySqlFailures.of(address, failure));
+        settings = passed.over(settings);
+        this.address = address;
+        connector = settings.getProperty("topic.prefix");
+        long capacity = Long.parseLong(settings.getProperty(EngineSettings.QUEUE_BYTES));
+        queue = new EventQueue(capacity > 0 ? capacity : Long.MAX_VALUE);
+        RawEventProvider.register(connector, queue);
+        debezium = EmbeddedDebezium.start(settings, queue::fail);
     }
 
-    /** Feeds an assembler the events that come soon, if any do. */
-    public void poll(BinlogAssembler assembler, Runnable afterEachRecord) {
-        poll(assembler::accept, afterEachRecord);
+    /** Feeds an assembler the events that have come. If none has, it waits for the first, or for a {@link #wake}. */
+    public void poll(Duration longestWait, BinlogAssembler assembler, Runnable afterEachChunk) {
+        poll(longestWait, assembler::accept, afterEachChunk);
     }
 
-    void poll(Consumer<LogEvent> events, Runnable afterEachRecord) {
-        Optional<EmbeddedDebezium.Batch> batch = debezium.poll();
-        if (batch.isPresent()) {
-            batch.get().acknowledge();
-            for (SourceRecord record : batch.get().records()) {
-                split(RawEventProvider.eventsIn(record), events);
-                afterEachRecord.run();
-            }
+    void poll(Duration longestWait, Consumer<LogEvent> events, Runnable afterEachChunk) {
+        List<byte[]> chunks = queue.take(
+                longestWait,
+                failure -> failure instanceof LockstepException known ? known : MySqlFailures.of(address, failure));
+        for (byte[] chunk : chunks) {
+            split(chunk, events);
+            afterEachChunk.run();
+        }
+        if (!chunks.isEmpty()) {
             silence = Deadline.after(LONGEST_SILENCE);
             doubt = Deadline.after(DOUBTFUL_SILENCE);
         } else if (silence.hasPassed()) {
+            RawEventProvider.requireLoaded();
             throw ErrorCode.SOURCE_UNAVAILABLE.error(
                     "the server has sent nothing for " + LONGEST_SILENCE.toSeconds() + " s");
         }
+    }
+
+    /** Ends a wait for events. Any thread may call it. */
+    public void wake() {
+        queue.wake();
     }
 
     /** Whether the server has sent nothing for several of its heartbeats. */
@@ -101,6 +116,8 @@ public final class LogStream implements AutoCloseable {
 
     @Override
     public void close() {
+        queue.close();
         debezium.close();
+        RawEventProvider.unregister(connector);
     }
 }

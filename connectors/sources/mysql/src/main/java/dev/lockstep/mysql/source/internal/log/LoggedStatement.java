@@ -7,6 +7,7 @@ import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.ServerProduct;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -24,21 +25,28 @@ public final class LoggedStatement implements LogEntry {
 
     private final String database;
     private final String sql;
+    private final String transaction;
     private final BinlogPosition end;
+    private final StatementSettings settings;
+    private final long endSeconds;
     private final boolean usesTemporaryTable;
     private final boolean mayBeMisread;
     private @Nullable MySqlStatement parsed;
 
-    LoggedStatement(LogEvent event, BinlogPosition end, boolean isInTransaction, ServerProduct product) {
+    LoggedStatement(
+            LogEvent event, String transaction, BinlogPosition end, boolean isInTransaction, ServerProduct product) {
+        this.transaction = transaction;
         this.end = end;
         usesTemporaryTable = event.usesTemporaryTable();
         ByteBuffer body = event.body();
-        LogEvent.skip(body, 8);
+        // The event has the time of the statement's start, and its body the session's id and the seconds that it took.
+        LogEvent.skip(body, Integer.BYTES);
+        endSeconds = event.seconds() + body.getInt();
         int databaseLength = body.get() & 0xFF;
         LogEvent.skip(body, 2);
         int settingsLength = body.getShort() & 0xFFFF;
         LogEvent.skip(body, event.kind() == EventKind.LOAD_QUERY ? LOAD_FIELDS_BYTES : 0);
-        StatementSettings settings = StatementSettings.read(body.slice(body.position(), settingsLength), product);
+        settings = StatementSettings.read(body.slice(body.position(), settingsLength), product);
         LogEvent.skip(body, settingsLength);
         database = new String(LogEvent.take(body, databaseLength), UTF_8);
         LogEvent.skip(body, 1);
@@ -77,6 +85,31 @@ public final class LoggedStatement implements LogEntry {
     /** A new cursor over it. */
     public TokenCursor words() {
         return TokenCursor.of(sql);
+    }
+
+    /** Whether it would have failed rather than replace a value that does not fit. MariaDB can set the mode for one statement. */
+    public boolean isStrict() {
+        return settings.isStrict() && !words().mentions("sql_mode");
+    }
+
+    /** Whether it may have read a CHAR with the blanks that fill it. */
+    public boolean padsChars() {
+        return settings.padsChars() || words().mentions("sql_mode");
+    }
+
+    /** The session's, if the statement has used it. */
+    public Optional<String> timeZone() {
+        return settings.timeZone().filter(unused -> !words().mentions("time_zone"));
+    }
+
+    /** The id of its transaction, which is the same on every server if it is a GTID. */
+    public String transaction() {
+        return transaction;
+    }
+
+    /** When it ended, by the server's clock. */
+    public long endSeconds() {
+        return endSeconds;
     }
 
     public BinlogPosition end() {

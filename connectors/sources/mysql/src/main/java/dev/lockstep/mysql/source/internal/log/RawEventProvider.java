@@ -10,7 +10,6 @@ import dev.lockstep.format.internal.row.ByteSink;
 import io.debezium.config.CommonConnectorConfig;
 import io.debezium.connector.binlog.BinlogStreamingChangeEventSource;
 import io.debezium.pipeline.ChangeEventSourceCoordinator;
-import io.debezium.pipeline.ErrorHandler;
 import io.debezium.pipeline.EventDispatcher;
 import io.debezium.pipeline.signal.actions.SignalAction;
 import io.debezium.pipeline.signal.actions.SignalActionProvider;
@@ -20,13 +19,10 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketException;
 import java.util.Map;
-import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.SchemaBuilder;
-import org.apache.kafka.connect.data.Struct;
-import org.apache.kafka.connect.source.SourceRecord;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Has Debezium queue the log's events as the server wrote them. By default, Debezium skips changes that are logged as
+ * Takes the log's events from Debezium's client as the server wrote them, past the connector and its polled queue. By default, Debezium skips changes that are logged as
  * statements, that MariaDB has compressed or that are partial, and it skips the incident events by which the server
  * reports missing changes. It also sends the rows of an XA transaction that is later rolled back.
  *
@@ -34,21 +30,25 @@ import org.apache.kafka.connect.source.SourceRecord;
  * connects.
  */
 public final class RawEventProvider implements SignalActionProvider {
-    /** Marks Lockstep's own connectors. Every other connector in the JVM loads this class too, and is left alone. */
-    static final String ENABLED = "lockstep.tap";
+    /** The queues of Lockstep's own connectors, by name. Every other connector in the JVM loads this class too, and is left alone. */
+    private static final Map<String, EventQueue> QUEUES = new ConcurrentHashMap<>();
 
-    private static final String FIELD = "events";
-    private static final Schema SCHEMA = SchemaBuilder.struct()
-            .name("lockstep.LogEvents")
-            .field(FIELD, Schema.BYTES_SCHEMA)
-            .build();
+    private static volatile boolean isLoaded;
 
-    /** The whole events in a record, one after another. Only a connector without this tap makes records of its own. */
-    static byte[] eventsIn(SourceRecord record) {
-        if (!SCHEMA.equals(record.valueSchema())) {
+    /** Has the connector of this name, which has yet to start, send its events to a queue. */
+    static void register(String connector, EventQueue queue) {
+        QUEUES.put(connector, queue);
+    }
+
+    /** Fails if the class path lacks this service, as a jar does that was shaded without merging services. */
+    static void requireLoaded() {
+        if (!isLoaded) {
             throw new IllegalStateException("Debezium has not loaded the service " + RawEventProvider.class.getName());
         }
-        return ((Struct) record.value()).getBytes(FIELD);
+    }
+
+    static void unregister(String connector) {
+        QUEUES.remove(connector);
     }
 
     @Override
@@ -56,23 +56,24 @@ public final class RawEventProvider implements SignalActionProvider {
             EventDispatcher<P, ? extends DataCollectionId> dispatcher,
             ChangeEventSourceCoordinator<P, ?> coordinator,
             CommonConnectorConfig connector) {
-        if (connector.getConfig().hasKey(ENABLED)) {
+        isLoaded = true;
+        EventQueue queue = QUEUES.get(connector.getLogicalName());
+        if (queue != null) {
             BinaryLogClient client = ((BinlogStreamingChangeEventSource<?, ?>)
                             coordinator.getStreamingSource().orElseThrow())
                     .getBinaryLogClient();
             BinlogConnectorSettings.checkHostAsGiven(client, connector.getConfig());
             BinlogConnectorSettings.protectPassword(client, connector.getConfig());
-            ErrorHandler errors = coordinator.getErrorHandler();
-            client.setEventDeserializer(new Forwarder(dispatcher, errors));
+            client.setEventDeserializer(new Forwarder(queue));
             client.registerLifecycleListener(new BinaryLogClient.AbstractLifecycleListener() {
                 @Override
                 public void onCommunicationFailure(BinaryLogClient unused, Exception failure) {
-                    errors.setProducerThrowable(failure);
+                    queue.fail(failure);
                 }
 
                 @Override
                 public void onDisconnect(BinaryLogClient unused) {
-                    errors.setProducerThrowable(new EOFException("the server closed the stream"));
+                    queue.fail(new EOFException("the server closed the stream"));
                 }
             });
         }
@@ -80,20 +81,18 @@ public final class RawEventProvider implements SignalActionProvider {
     }
 
     /**
-     * Packs events into few records, since each has a cost. An event that another always follows waits for that one.
+     * Hands events over several at a time, since each hand-over wakes the reader. An event that another always follows waits for that one.
      */
     private static final class Forwarder extends EventDeserializer {
-        private static final int RECORD_BYTES = 1 << 16;
+        private static final int CHUNK_BYTES = 1 << 16;
 
-        private final EventDispatcher<?, ?> dispatcher;
-        private final ErrorHandler errors;
+        private final EventQueue queue;
         private final ByteSink waiting = new ByteSink();
         private final EventHeaderV4 nothing = new EventHeaderV4();
         private int waitingBytes;
 
-        Forwarder(EventDispatcher<?, ?> dispatcher, ErrorHandler errors) {
-            this.dispatcher = dispatcher;
-            this.errors = errors;
+        Forwarder(EventQueue queue) {
+            this.queue = queue;
             nothing.setEventType(EventType.IGNORABLE);
         }
 
@@ -103,7 +102,7 @@ public final class RawEventProvider implements SignalActionProvider {
                 forward(in);
                 return new Event(nothing, null);
             } catch (IOException | InterruptedException | RuntimeException | OutOfMemoryError e) {
-                errors.setProducerThrowable(e);
+                queue.fail(e);
                 // After any other exception, the client would go on with the next event.
                 throw new SocketException(e.toString());
             }
@@ -114,10 +113,9 @@ public final class RawEventProvider implements SignalActionProvider {
             byte[] rest = in.read(LogEvent.lengthIn(header, 0) - header.length);
             waiting.putRaw(header, 0, header.length).putRaw(rest, 0, rest.length);
             waitingBytes += header.length + rest.length;
-            if (waitingBytes >= RECORD_BYTES || !LogEvent.kindIn(header, 0).isFollowed()) {
+            if (waitingBytes >= CHUNK_BYTES || !LogEvent.kindIn(header, 0).isFollowed()) {
                 waitingBytes = 0;
-                dispatcher.enqueueNotification(new SourceRecord(
-                        Map.of(), Map.of(), "binlog", SCHEMA, new Struct(SCHEMA).put(FIELD, waiting.take())));
+                queue.put(waiting.take());
             }
         }
     }

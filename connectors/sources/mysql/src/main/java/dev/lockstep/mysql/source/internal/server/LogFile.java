@@ -14,4 +14,15 @@ public record LogFile(String name, long bytes) {
     public BinlogPosition start(String server) {
         return new BinlogPosition(server, 0, FIRST_EVENT, name);
     }
+
+    /** The GTIDs that the earlier files have held, as this one's head lists them. */
+    public ExecutedGtids gtidsBefore(MySqlSession session) {
+        return ExecutedGtids.parse(String.join(
+                ",",
+                session.query(
+                        "SHOW BINLOG EVENTS IN '" + name.replace("\\", "\\\\").replace("'", "''") + "' LIMIT 3",
+                        row -> row.getString("Event_type").matches("Previous_gtids|Gtid_list")
+                                ? row.getString("Info")
+                                : "")));
+    }
 }

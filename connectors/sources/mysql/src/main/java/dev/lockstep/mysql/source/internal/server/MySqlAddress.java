@@ -1,13 +1,18 @@
 package dev.lockstep.mysql.source.internal.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.spi.ConnectorOptions;
 import dev.lockstep.spi.ConnectorUrl;
 import dev.lockstep.spi.Credentials;
 import dev.lockstep.spi.UrlForm;
+import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.zip.CRC32;
 
 /**
  * Where a server is and who logs in. It holds no password.
@@ -20,29 +25,35 @@ public record MySqlAddress(
     public static final UrlForm URL_FORM = UrlForm.of("MySQL", "mysql://user@host:port/database")
             .withAlias("mariadb")
             .withUser()
-            .withHost()
+            .withHosts()
             .withParameters(MySqlTls.PARAMETERS)
             .withPasswordIn("MYSQL_PWD or ~/.my.cnf");
 
     private static final int DEFAULT_PORT = 3306;
 
-    /** The address of a URL, with no credentials from the program. */
+    /** The address of a URL's first host, with no credentials from the program. */
     public static MySqlAddress parse(String url) {
-        return of(URL_FORM.parse(url), ConnectorOptions.none());
+        return allOf(URL_FORM.parse(url), ConnectorOptions.none()).get(0);
     }
 
-    public static MySqlAddress of(ConnectorUrl url, ConnectorOptions options) {
+    /** One for each host of a URL. */
+    public static List<MySqlAddress> allOf(ConnectorUrl url, ConnectorOptions options) {
         if (url.rawPath().contains("/")) {
             throw URL_FORM.malformed();
         }
-        ConnectorUrl.Host host = url.hosts().get(0);
-        return new MySqlAddress(
-                url.user().orElseGet(() -> System.getProperty("user.name")),
-                host.name(),
-                host.port().orElse(DEFAULT_PORT),
-                url.path(),
-                MySqlTls.of(url.parameters()),
-                options);
+        String user = url.user().orElseGet(() -> System.getProperty("user.name"));
+        MySqlTls tls = MySqlTls.of(url.parameters());
+        return url.hosts().stream()
+                .map(host ->
+                        new MySqlAddress(user, host.name(), host.port().orElse(DEFAULT_PORT), url.path(), tls, options))
+                .toList();
+    }
+
+    /** Stands for the host and the port in a position, which readers of a view may see. */
+    public String hostDigest() {
+        CRC32 sum = new CRC32();
+        sum.update((host.toLowerCase(Locale.ROOT) + ":" + port).getBytes(UTF_8));
+        return Long.toHexString(sum.getValue());
     }
 
     MySqlAddress with(MySqlTls.Mode mode) {

@@ -71,7 +71,7 @@ public final class MySqlServerRequirements {
         long expiry = Long.parseLong(variables.getOrDefault("binlog_expire_logs_seconds", "0"));
         if (expiry > 0 && expiry < SHORTEST_SAFE_EXPIRY_SECONDS) {
             findings.add(Finding.warning("the binary log is purged after " + expiry
-                            + " s, and a store that is stopped for longer must start over")
+                            + " s, and a store that is stopped for longer must copy every table again")
                     .with(Fact.REMEDY, set("binlog_expire_logs_seconds", "604800")));
         }
     }

@@ -33,7 +33,7 @@ public record ReplicaState(boolean isLogged, String progress) {
                 progress.replace("\n", ""));
     }
 
-    static boolean isRunning(MySqlSession session) {
+    public static boolean isRunning(MySqlSession session) {
         return session.product() == ServerProduct.MARIADB
                 ? !session.pairs("SHOW GLOBAL STATUS LIKE 'Slaves_running'").containsValue("0")
                 : channelValues(session, "(replica|slave)_sql_running").anyMatch("Yes"::equals);

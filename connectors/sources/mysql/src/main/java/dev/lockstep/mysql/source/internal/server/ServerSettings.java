@@ -1,5 +1,7 @@
 package dev.lockstep.mysql.source.internal.server;
 
+import dev.lockstep.format.internal.type.RelationName;
+
 /**
  * The settings that decide what a server's log means.
  *
@@ -14,5 +16,11 @@ public record ServerSettings(boolean ignoresCase, boolean logsCascades, boolean 
                 MySqlServerRequirements.logsCascades(session),
                 session.text("SELECT @@sync_binlog = 1 AND @@innodb_flush_log_at_trx_commit IN (1, 3)")
                         .equals("1"));
+    }
+
+    public boolean isSameTable(RelationName one, RelationName other) {
+        return ignoresCase
+                ? one.name().equalsIgnoreCase(other.name()) && one.toString().equalsIgnoreCase(other.toString())
+                : one.equals(other);
     }
 }

@@ -6,6 +6,7 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.mysql.ddl.internal.MySqlTable;
 import dev.lockstep.mysql.ddl.internal.TokenCursor;
+import dev.lockstep.mysql.source.internal.ddl.Partitioning;
 import dev.lockstep.mysql.source.internal.server.Grants;
 import dev.lockstep.mysql.source.internal.server.MySqlFailures;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
@@ -60,6 +61,10 @@ public record CreateStatement(RelationName name, String sql, boolean isView) {
                 ? failure.with(Fact.TABLE, name)
                         .with(Fact.REMEDY, Grants.statement(session, "SELECT", TokenCursor.quote(name)))
                 : failure;
+    }
+
+    Optional<Partitioning> partitioning() {
+        return Partitioning.of(TokenCursor.of(sql));
     }
 
     /** Refuses a view. */

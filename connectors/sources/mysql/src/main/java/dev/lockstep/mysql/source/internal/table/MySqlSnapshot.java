@@ -1,30 +1,30 @@
 package dev.lockstep.mysql.source.internal.table;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.database.internal.ChangedColumns;
 import dev.lockstep.database.internal.DatabaseSnapshot;
 import dev.lockstep.database.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.Finding;
-import dev.lockstep.format.internal.catalog.TableUse;
+import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.mysql.ddl.internal.MySqlColumn;
+import dev.lockstep.mysql.ddl.internal.MySqlTable;
 import dev.lockstep.mysql.ddl.internal.TokenCursor;
+import dev.lockstep.mysql.source.internal.ddl.MySqlOrigin;
 import dev.lockstep.mysql.source.internal.server.BinlogPosition;
+import dev.lockstep.mysql.source.internal.server.ExecutedGtids;
 import dev.lockstep.mysql.source.internal.server.MySqlAddress;
-import dev.lockstep.mysql.source.internal.server.MySqlServerRequirements;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
-import dev.lockstep.mysql.source.internal.server.ReplicaState;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Some tables as they were at one place in the log, so that rows and stream neither overlap nor leave a gap. It keeps DDL off
@@ -43,7 +43,12 @@ public final class MySqlSnapshot implements DatabaseSnapshot {
         this.tables = tables;
         this.isForStore = isForStore;
         definitions = define(reader, tables);
-        position = SnapshotStart.begin(reader, definitions.keySet());
+        // These GTIDs may lack the last few. That will do to place what a store has read before a failover, but not to
+        // store.
+        Optional<ExecutedGtids> earlier = isForStore
+                ? Optional.empty()
+                : ExecutedGtids.loggedBy(reader).map(ExecutedGtids.outsideLogOf(reader)::union);
+        position = SnapshotStart.begin(reader, definitions.keySet()).with(earlier);
         time = Instant.EPOCH.plus(
                 Long.parseLong(reader.text("SELECT CAST(unix_timestamp(now(6)) * 1000000 AS SIGNED)")),
                 ChronoUnit.MICROS);
@@ -54,7 +59,7 @@ public final class MySqlSnapshot implements DatabaseSnapshot {
         }
     }
 
-    /** A snapshot of tables that have just got {@linkplain #withOrigin their origins}. A copy fails if one has changed since. */
+    /** A snapshot of tables that have just got {@linkplain PresentTable#define their definitions}. A copy fails if one has changed since. */
     public static MySqlSnapshot forStore(MySqlAddress address, List<TypedTable> tables) {
         return take(address, tables, true);
     }
@@ -72,22 +77,6 @@ public final class MySqlSnapshot implements DatabaseSnapshot {
             reader.close();
             throw e;
         }
-    }
-
-    /** Gives a wanted table the history that starts with its definition now, or refuses it. */
-    public static TypedTable withOrigin(MySqlSession session, TypedTable wanted) {
-        Finding.requireNoneBlocks(MySqlTableRequirements.examine(session, TableUse.of(wanted.relation())));
-        DefinitionHistory history = DefinitionHistory.from(
-                CreateStatement.require(session, wanted.name()).sql(),
-                ReplicaState.read(session).mark());
-        Set<String> altered = new HashSet<>(wanted.altered());
-        // The views of a table that is repaired were checked against its earlier definition.
-        if (!wanted.origin().isEmpty() && !MySqlServerRequirements.logsCascades(session)) {
-            ColumnLayout now = history.layoutOf(wanted);
-            altered.addAll(NewCascades.changedColumns(
-                    DefinitionHistory.parse(wanted.origin()).layoutOf(wanted).cascades(), now.cascades(), now));
-        }
-        return new TypedTable(wanted.number(), wanted.relation(), history.text(), altered, wanted.omitted());
     }
 
     private static Map<RelationName, CreateStatement> define(MySqlSession session, List<TypedTable> tables) {
@@ -112,45 +101,39 @@ public final class MySqlSnapshot implements DatabaseSnapshot {
         return time;
     }
 
-    /** Fails unless a table is as it was when it got its origin, and gives the stored columns that it lacks. */
-    private ChangedColumns confirm(TypedTable noted) {
-        DefinitionHistory history = DefinitionHistory.parse(noted.origin());
-        if (!history.steps().get(0).sql().equals(definitionOf(noted).sql())) {
-            throw ErrorCode.SOURCE_UNAVAILABLE.error(noted.name() + " was altered as the snapshot began");
-        }
-        ColumnLayout layout = history.layoutOf(noted);
-        return new ChangedColumns(layout.altered(), layout.describe());
-    }
-
-    private CreateStatement definitionOf(TypedTable table) {
-        return requireNonNull(definitions.get(table.name()));
-    }
-
     @Override
     public void copy(TypedTable table, StopSignal stop, Consumer<byte[]> rows, Consumer<ChangedColumns> changed) {
-        if (isForStore) {
-            changed.accept(confirm(table));
+        CreateStatement statement = definitions.get(table.name());
+        if (statement == null) {
+            throw ErrorCode.SCHEMA_CHANGED.error("the table was renamed as the snapshot began");
         }
-        ColumnLayout layout = DefinitionHistory.parse(table.origin())
-                .layoutOf(table)
-                .within(definitionOf(table).table());
-        Set<String> outgrown = new HashSet<>();
-        CellRowAligner aligner = new CellRowAligner(layout, outgrown::add);
-        String columns = layout.slots().stream()
-                .map(slot -> slot.isRead() ? SelectedCells.expressionOf(slot.column()) : "NULL")
+        MySqlTable definition = statement.table();
+        MySqlOrigin origin = MySqlOrigin.of(table);
+        if (isForStore
+                && !(origin.definition().equals(definition)
+                        && origin.partitioning().equals(statement.partitioning()))) {
+            throw ErrorCode.SOURCE_UNAVAILABLE.error(table.name() + " was altered as the snapshot began");
+        } else if (!origin.definition().key().equals(definition.key())) {
+            throw ErrorCode.SCHEMA_CHANGED
+                    .error("the table's primary key has changed")
+                    .with(Fact.TABLE, table.name());
+        }
+        List<MySqlColumn> columns = definition.columns();
+        CellRowAligner aligner = new CellRowAligner(table, definition);
+        String selected = IntStream.range(0, columns.size())
+                .mapToObj(i -> aligner.reads(i) ? SelectedCells.expressionOf(columns.get(i)) : "NULL")
                 .collect(joining(", "));
         reader.scan(
-                "SELECT " + (columns.isEmpty() ? "NULL" : columns) + " FROM " + TokenCursor.quote(table.name()),
+                "SELECT " + selected + " FROM " + TokenCursor.quote(table.name()),
                 row -> {
                     stop.throwIfRequested();
-                    byte[][] cells = new byte[layout.slots().size()][];
+                    byte[][] cells = new byte[columns.size()][];
                     for (int i = 0; i < cells.length; i++) {
-                        cells[i] = SelectedCells.read(layout.slots().get(i).column(), row, i + 1);
+                        cells[i] = SelectedCells.read(columns.get(i), row, i + 1);
                     }
                     return aligner.align(cells, SelectedCells::valueOf);
                 },
                 rows);
-        changed.accept(new ChangedColumns(outgrown, layout.describe()));
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.mysql.ddl.internal.Cascade;
+import dev.lockstep.mysql.ddl.internal.MySqlTable;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -13,35 +14,27 @@ final class NewCascades {
     private NewCascades() {}
 
     /**
-     * The stored columns that an action can now change. Fails with VIEW_MAY_DIFFER if one can take rows away.
+     * The columns that an action can now change. Fails with VIEW_MAY_DIFFER if one can take rows away.
      *
      * @param known those that the table had before, which every view either does not depend on or has accepted
      */
-    static Set<String> changedColumns(List<Cascade> known, List<Cascade> cascades, ColumnLayout layout) {
-        List<String> key = layout.slots().stream()
-                .filter(layout::isInKey)
-                .map(slot -> slot.column().name())
-                .toList();
-        if (known.stream().anyMatch(cascade -> cascade.displacesRows(key))) {
+    static Set<String> changedColumns(List<Cascade> known, List<Cascade> cascades, MySqlTable table) {
+        if (known.stream().anyMatch(cascade -> cascade.displacesRows(table.key()))) {
             return Set.of();
         }
         for (Cascade cascade : cascades) {
-            if (cascade.displacesRows(key)) {
+            if (cascade.displacesRows(table.key())) {
                 throw ErrorCode.VIEW_MAY_DIFFER
                         .error("the table has changed: " + cascade.cause())
                         .with(Fact.REMEDY, Caveat.Hazard.CASCADE.acceptance());
             }
         }
-        return layout.slots().stream()
-                .filter(slot ->
-                        slot.place() != ColumnLayout.NOT_KEPT && updates(cascades, slot) && !updates(known, slot))
-                .map(layout::storedName)
+        return table.names().stream()
+                .filter(column -> updates(cascades, column) && !updates(known, column))
                 .collect(Collectors.toSet());
     }
 
-    private static boolean updates(List<Cascade> cascades, ColumnLayout.Slot slot) {
-        return cascades.stream()
-                .flatMap(cascade -> cascade.updated().stream())
-                .anyMatch(slot.column().name()::equalsIgnoreCase);
+    private static boolean updates(List<Cascade> cascades, String column) {
+        return cascades.stream().flatMap(cascade -> cascade.updated().stream()).anyMatch(column::equalsIgnoreCase);
     }
 }

@@ -87,11 +87,10 @@ final class SnapshotStart {
     private static BinlogPosition startAndAsk(MySqlSession reader) {
         reader.execute(START);
         Map<String, String> status = reader.pairs("SHOW SESSION STATUS LIKE 'binlog_snapshot_%'");
-        return new BinlogPosition(
-                BinlogPosition.serverOf(reader),
-                0,
-                Long.parseLong(requireNonNull(status.get("binlog_snapshot_position"))),
-                requireNonNull(status.get("binlog_snapshot_file")));
+        return BinlogPosition.in(
+                reader,
+                requireNonNull(status.get("binlog_snapshot_file")),
+                Long.parseLong(requireNonNull(status.get("binlog_snapshot_position"))));
     }
 
     /** MySQL does not tell where a snapshot is, so the tables' commits must stand still for the moment that it takes to ask. */

@@ -8,29 +8,30 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.mysql.ddl.internal.Cascade;
+import dev.lockstep.mysql.ddl.internal.MySqlColumn;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
+import dev.lockstep.mysql.source.internal.ddl.DdlReader;
+import dev.lockstep.mysql.source.internal.ddl.InPlaceChange;
+import dev.lockstep.mysql.source.internal.ddl.MySqlOrigin;
 import dev.lockstep.mysql.source.internal.log.LogEntry;
 import dev.lockstep.mysql.source.internal.log.LoggedRows;
 import dev.lockstep.mysql.source.internal.log.LoggedStatement;
 import dev.lockstep.mysql.source.internal.log.TableMap;
-import dev.lockstep.mysql.source.internal.server.ReplicaState;
 import dev.lockstep.mysql.source.internal.server.ServerSettings;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.io.Serializable;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the log for one table, for as long as the table's history stays as it is. */
+/** Reads the log for one table, for as long as the table's origin stays as it is. */
 public final class TableLogReader {
     private final TypedTable table;
+    private final DdlReader ddl;
     private final ServerSettings server;
-    private final DefinitionHistory history;
-    private final ColumnLayout layout;
+    private final MySqlOrigin origin;
     private final CellRowAligner aligner;
-    private final Set<String> outgrown = new HashSet<>();
 
     /** Takes what the log does to a table. */
     public interface Listener {
@@ -39,16 +40,19 @@ public final class TableLogReader {
 
         void truncate();
 
-        /** @param origin the table's history now */
-        void redefine(ChangedColumns changed, String origin);
+        /** The log will lack some changes of these columns from here on. */
+        void lose(ChangedColumns columns);
+
+        /** The statement is a transaction of its own, and takes effect at its commit. */
+        void migrate(InPlaceChange change);
     }
 
-    public TableLogReader(TypedTable table, ServerSettings server) {
+    public TableLogReader(TypedTable table, DdlReader ddl) {
         this.table = table;
-        this.server = server;
-        history = DefinitionHistory.parse(table.origin());
-        layout = history.layoutOf(table);
-        aligner = new CellRowAligner(layout, outgrown::add);
+        this.ddl = ddl;
+        server = ddl.server();
+        origin = MySqlOrigin.of(table);
+        aligner = new CellRowAligner(table, origin.definition());
     }
 
     /** Whether an error means that the log does not tell what has become of a table, so that reading it again would not help. */
@@ -63,21 +67,19 @@ public final class TableLogReader {
         return table;
     }
 
-    /** The table's origin with the server's present mark, or nothing if the server has replicated changes that the log lacks. */
-    public Optional<String> originAfter(ReplicaState now) {
-        return now.isLoggedSince(history.replicationMark())
-                ? Optional.of(new DefinitionHistory(history.steps(), now.mark()).text())
-                : Optional.empty();
+    public MySqlOrigin origin() {
+        return origin;
     }
 
     /** Fails with a {@linkplain #isLoss loss} at an entry after which the table's rows cannot be known. */
     public void read(LogEntry entry, Listener listener) {
         if (entry instanceof LoggedRows rows) {
             if (isOfTable(rows.table().name())) {
-                readRows(rows, listener);
+                requireLayout(rows.table());
+                rows.read((before, after) -> listener.change(align(before), align(after)));
             }
         } else if (entry instanceof LoggedStatement statement) {
-            if (!history.includes(statement)) {
+            if (!statement.transaction().equals(origin.lastStatement())) {
                 readStatement(statement, listener);
             }
         } else if (entry instanceof LogEntry.Gap gap
@@ -87,19 +89,7 @@ public final class TableLogReader {
     }
 
     private boolean isOfTable(RelationName name) {
-        return server.ignoresCase()
-                ? name.name().equalsIgnoreCase(table.name().name())
-                        && name.toString().equalsIgnoreCase(table.name().toString())
-                : name.equals(table.name());
-    }
-
-    private void readRows(LoggedRows rows, Listener listener) {
-        requireLayout(rows.table());
-        rows.read((before, after) -> listener.change(align(before), align(after)));
-        if (!table.altered().containsAll(outgrown)) {
-            listener.redefine(new ChangedColumns(Set.copyOf(outgrown), layout.describe()), table.origin());
-        }
-        outgrown.clear();
+        return server.isSameTable(name, table.name());
     }
 
     private byte @Nullable [] align(Serializable @Nullable [] cells) {
@@ -108,62 +98,47 @@ public final class TableLogReader {
 
     /** MariaDB logs the hash of each long UNIQUE as a BIGINT after the last column. */
     private void requireLayout(TableMap logged) {
-        List<ColumnLayout.Slot> slots = layout.slots();
-        boolean fits = logged.width() >= slots.size();
+        List<MySqlColumn> columns = origin.definition().columns();
+        boolean fits = logged.width() >= columns.size();
         for (int i = 0; fits && i < logged.width(); i++) {
-            fits = i < slots.size()
-                    ? !slots.get(i).isRead()
-                            || logged.type(i) == LoggedCells.typeOf(slots.get(i).column())
+            fits = i < columns.size()
+                    ? !aligner.reads(i) || logged.type(i) == LoggedCells.typeOf(columns.get(i))
                     : logged.type(i) == LoggedCells.BIGINT;
         }
         if (!fits) {
-            throw ErrorCode.SCHEMA_CHANGED.error("the log's rows do not have the columns " + layout.describe()
-                    + ", and no logged statement says why");
+            throw ErrorCode.SCHEMA_CHANGED.error("the log's rows do not have the columns "
+                    + table.relation().schema().describe() + ", and no logged statement says why");
         }
     }
 
     private void readStatement(LoggedStatement statement, Listener listener) {
         MySqlStatement parsed = statement.parsed();
         MySqlStatement.Effect effect = parsed.effectOn(table.name(), server.ignoresCase());
-        if (statement.usesTemporaryTable()
-                && (effect == MySqlStatement.Effect.TRUNCATION || effect == MySqlStatement.Effect.ALTERATION)) {
+        boolean isMigration = ddl.concerns(table.name(), table, parsed);
+        if (statement.usesTemporaryTable() && (isMigration || effect == MySqlStatement.Effect.TRUNCATION)) {
             throw ErrorCode.SOURCE_SETUP.error("a statement may have meant a temporary table of the same name");
-        }
-        switch (effect) {
-            case TRUNCATION -> listener.truncate();
-            case ALTERATION -> readAlteration(statement, listener);
-            case CREATION, DROP, RENAMING, HIDDEN_CHANGE -> throw ErrorCode.SCHEMA_CHANGED.error(parsed.cause());
-            case NONE -> {}
+        } else if (isMigration) {
+            migrate(statement, listener);
+        } else if (effect == MySqlStatement.Effect.TRUNCATION) {
+            listener.truncate();
+        } else if (effect != MySqlStatement.Effect.NONE) {
+            throw ErrorCode.SCHEMA_CHANGED.error(parsed.cause());
         }
     }
 
-    private void readAlteration(LoggedStatement statement, Listener listener) {
-        ColumnLayout next = alter(statement);
-        // Later views are no longer refused, so the store must catch up on what the action has changed.
-        if (!server.logsCascades() && !next.cascades().containsAll(layout.cascades())) {
-            throw ErrorCode.SCHEMA_CHANGED.error("a foreign key was dropped whose action left no trace in the log");
-        }
+    private void migrate(LoggedStatement statement, Listener listener) {
+        Optional<InPlaceChange> change = ddl.read(table, origin, statement);
         List<Cascade> added =
                 server.logsCascades() ? List.of() : statement.parsed().addedCascades();
-        Set<String> cascaded = NewCascades.changedColumns(layout.cascades(), added, next);
+        if (!added.isEmpty() && change.isPresent()) {
+            // The foreign key names the new columns. The repair's snapshot judges it by those.
+            throw ErrorCode.SCHEMA_CHANGED.error("a foreign key with an action was added along with other changes");
+        }
+        Set<String> cascaded = NewCascades.changedColumns(origin.definition().cascades(), added, origin.definition());
         if (!cascaded.isEmpty()) {
-            String causes = added.stream().map(Cascade::cause).collect(joining("; "));
-            listener.redefine(new ChangedColumns(cascaded, next.describe() + "; " + causes), table.origin());
+            listener.lose(new ChangedColumns(
+                    cascaded, added.stream().map(Cascade::cause).collect(joining("; "))));
         }
-        if (!next.equals(layout)) {
-            listener.redefine(
-                    new ChangedColumns(next.altered(), next.describe()),
-                    history.then(statement).text());
-        }
-    }
-
-    private ColumnLayout alter(LoggedStatement statement) {
-        try {
-            return AlterTable.apply(layout, statement.parsed().actions());
-        } catch (LockstepException e) {
-            throw isLoss(e)
-                    ? e
-                    : ErrorCode.SCHEMA_CHANGED.error("an ALTER TABLE cannot be read: " + e.plainMessage(), e);
-        }
+        change.ifPresent(listener::migrate);
     }
 }

@@ -1,4 +1,4 @@
-/** One table's definition through time, and its rows from a snapshot or from the log. */
+/** One table's rows, from a snapshot or from the log. */
 @NullMarked
 package dev.lockstep.mysql.source.internal.table;
 

@@ -138,9 +138,10 @@ class LogReaderTest {
         database.execute(
                 "CREATE USER eve@'127.0.0.1' IDENTIFIED BY 'first'; GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO eve@'127.0.0.1'");
         AtomicReference<String> password = new AtomicReference<>("wrong");
-        MySqlAddress address = MySqlAddress.of(
-                MySqlAddress.URL_FORM.parse(database.url()),
-                ConnectorOptions.none().withCredentials(() -> Credentials.of("eve", password.get())));
+        MySqlAddress address = MySqlAddress.allOf(
+                        MySqlAddress.URL_FORM.parse(database.url()),
+                        ConnectorOptions.none().withCredentials(() -> Credentials.of("eve", password.get())))
+                .get(0);
         assertThat(catchThrowableOfType(LockstepException.class, () -> MySqlSession.open(address))
                         .code())
                 .isEqualTo(ErrorCode.SOURCE_LOGIN_REFUSED);

@@ -1,11 +1,16 @@
-package dev.lockstep.mysql.source.internal;
+package dev.lockstep.mysql.source.internal.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.collation.CollationSamples;
 import dev.lockstep.format.internal.row.CharacterWeights;
-import dev.lockstep.mysql.source.internal.server.MySqlSession;
+import dev.lockstep.mysql.ddl.internal.MySqlColumn;
+import dev.lockstep.mysql.ddl.internal.MySqlTable;
+import dev.lockstep.mysql.ddl.internal.TextEncoding;
+import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import java.text.Normalizer;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -22,7 +27,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Learns a collation's weights from the server, and keeps them if they then compare some samples as the server does. */
-final class ServerCollations {
+public final class ServerCollations {
     /** A collation's weights are fixed for a version of the server, and take a moment to read. */
     private static final Map<List<String>, Collation> KNOWN = new ConcurrentHashMap<>();
 
@@ -42,7 +47,29 @@ final class ServerCollations {
         this.charset = name.replaceFirst("_.*", "");
     }
 
-    static Collation of(MySqlSession session, String name) {
+    /** Those of a definition's columns, by their names. Fails with SCHEMA_CHANGED if the server does not know one. */
+    public static Map<String, Collation> ofColumns(MySqlSession session, MySqlTable table) {
+        Map<TextEncoding, Collation> known = new HashMap<>();
+        return table.columns().stream()
+                .filter(column -> column.family().hasCharset() && column.isReadable())
+                .collect(Collectors.toMap(
+                        MySqlColumn::name,
+                        column -> known.computeIfAbsent(
+                                column.encoding(), encoding -> of(session, nameOf(session, encoding)))));
+    }
+
+    /** A statement can leave the collation to the character set, or call it by an alias. */
+    private static String nameOf(MySqlSession session, TextEncoding encoding) {
+        String collate = encoding.collation().isEmpty() ? "" : " COLLATE " + TokenCursor.quote(encoding.collation());
+        try {
+            return session.text(
+                    "SELECT COLLATION(CONVERT('' USING " + TokenCursor.quote(encoding.charset()) + ")" + collate + ")");
+        } catch (LockstepException e) {
+            throw MySqlFailures.isAnswer(e) ? ErrorCode.SCHEMA_CHANGED.error(e.plainMessage(), e) : e;
+        }
+    }
+
+    public static Collation of(MySqlSession session, String name) {
         return KNOWN.computeIfAbsent(
                 List.of(session.text("SELECT version()"), name), unused -> new ServerCollations(session, name).learn());
     }

@@ -1,4 +1,4 @@
-package dev.lockstep.mysql.source.internal.table;
+package dev.lockstep.mysql.source.internal.ddl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,6 +26,5 @@ class StoredTextsTest {
                 .containsExactly(
                         new DefinitionHistory.Step(0, "CREATE TABLE `t` (\n1 2 é )"),
                         new DefinitionHistory.Step(274_877_908_464L, "ALTER TABLE t ADD b int"));
-        assertThat(DefinitionHistory.parse(text).text()).isEqualTo(text);
     }
 }

@@ -1,4 +1,6 @@
-package dev.lockstep.mysql.source.internal.table;
+package dev.lockstep.mysql.source.internal.ddl;
+
+import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
@@ -8,20 +10,20 @@ import dev.lockstep.mysql.ddl.internal.MySqlTable;
 import dev.lockstep.mysql.ddl.internal.MySqlTypeFamily;
 import dev.lockstep.mysql.ddl.internal.TextEncoding;
 import dev.lockstep.mysql.ddl.internal.TokenCursor;
-import dev.lockstep.mysql.source.internal.table.ColumnLayout.Slot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Works out what an ALTER TABLE makes of a table's {@link ColumnLayout}. It knows the actions that leave every row in place, and
- * fails with SCHEMA_CHANGED at any other.
+ * Works out what an ALTER TABLE makes of a table's columns and key. It knows the actions that leave every row in place, and fails
+ * with SCHEMA_CHANGED at any other. The table's name is left to {@link Renames}, and its partitions to {@link Partitioning}.
  *
- * <p>The server does not take the actions in turn. Drops and changes name the old columns, and places name the new ones.
+ * <p>The server does not take the actions in turn. Drops and changes name the old columns, and places and keys the new ones.
  */
-final class AlterTable {
+public final class AlterTable {
     /** The actions that leave the columns as they are. One can be followed by more options without a comma. */
     private static final String[] OPTIONS = {
         "engine",
@@ -64,10 +66,12 @@ final class AlterTable {
         "drop constraint"
     };
 
-    /** The actions that only move rows about. Each comes last, and can have commas of its own. */
+    /** The clauses that leave the columns as they are. Each comes last, and can have commas of its own. */
     private static final String[] ARRANGEMENTS = {
         "order by",
         "add partition",
+        "drop partition",
+        "truncate partition",
         "partition by",
         "remove partitioning",
         "coalesce partition",
@@ -78,44 +82,105 @@ final class AlterTable {
         "rebuild partition"
     };
 
-    private final ColumnLayout before;
-    private final List<Slot> slots;
-    private final Set<String> altered;
+    private final MySqlTable before;
+    private final List<Slot> slots = new ArrayList<>();
     private final List<Runnable> placements = new ArrayList<>();
     private final List<Cascade> cascades;
+    private final Set<String> rewritten = new TreeSet<>();
     private TextEncoding encoding;
+    private boolean convertsText;
+    private boolean dropsKey;
+    private List<String> addedKey = List.of();
 
-    private AlterTable(ColumnLayout before) {
+    /** @param rewritten the old names of the columns that are still there, but whose values may have changed */
+    public record Result(MySqlTable table, Set<String> rewritten) {}
+
+    /** A column of the new table, and the old one that it comes from. */
+    private static final class Slot {
+        final @Nullable MySqlColumn old;
+        MySqlColumn column;
+
+        Slot(@Nullable MySqlColumn old, MySqlColumn column) {
+            this.old = old;
+            this.column = column;
+        }
+    }
+
+    private AlterTable(MySqlTable before) {
         this.before = before;
-        slots = new ArrayList<>(before.slots());
-        altered = new TreeSet<>(before.altered());
+        before.columns().forEach(column -> slots.add(new Slot(column, column)));
         cascades = new ArrayList<>(before.cascades());
         encoding = before.encoding();
     }
 
     /** @param actions what follows the table's name */
-    static ColumnLayout apply(ColumnLayout before, TokenCursor actions) {
+    public static Result apply(MySqlTable before, TokenCursor actions, TypeChanges types) {
         AlterTable alteration = new AlterTable(before);
-        List<TokenCursor> items = actions.items().stream()
-                .takeWhile(action -> !action.at(ARRANGEMENTS))
-                .toList();
+        List<TokenCursor> items = actions.before(ARRANGEMENTS).items();
         items.stream()
-                .filter(action -> action.at(OPTIONS))
+                .filter(action -> action.at(OPTIONS) || action.at("convert to"))
                 .map(TokenCursor::copy)
                 .forEach(alteration::options);
         items.stream().filter(action -> !action.at(OPTIONS)).forEach(alteration::act);
         alteration.placements.forEach(Runnable::run);
-        return new ColumnLayout(
-                before.stored(),
-                List.copyOf(alteration.slots),
-                alteration.encoding,
-                alteration.altered,
-                alteration.cascades);
+        return alteration.finish(types);
+    }
+
+    private Result finish(TypeChanges types) {
+        List<String> key = key();
+        for (Slot slot : slots) {
+            if (convertsText && slot.column.family().hasCharset()) {
+                slot.column = TypeChanges.converted(slot.column, encoding);
+            }
+            if (key.contains(slot.column.name())) {
+                slot.column = slot.column.notNull();
+            }
+            if (slot.old != null && !types.keepsValues(slot.old, slot.column)) {
+                rewritten.add(slot.old.name());
+            }
+        }
+        if (!rewritten.isEmpty()
+                || slots.stream()
+                        .anyMatch(slot -> slot.old != null && !TypeChanges.computesAlike(slot.old, slot.column))) {
+            before.columns().stream()
+                    .filter(column -> column.storage() == MySqlColumn.Storage.STORED)
+                    .forEach(generated -> rewritten.add(generated.name()));
+        }
+        return new Result(
+                new MySqlTable(
+                        before.name(),
+                        slots.stream().map(slot -> slot.column).toList(),
+                        key,
+                        before.engine(),
+                        encoding,
+                        cascades.stream()
+                                .map(cascade ->
+                                        cascade.renaming(name -> newNameOf(name).orElse(name)))
+                                .toList(),
+                        before.isVersioned()),
+                rewritten);
+    }
+
+    private List<String> key() {
+        if (!addedKey.isEmpty() && (dropsKey || before.key().isEmpty())) {
+            return addedKey.stream()
+                    .map(name -> present(name)
+                            .orElseThrow(() -> missing(name))
+                            .column
+                            .name())
+                    .toList();
+        }
+        return dropsKey
+                ? List.of()
+                : before.key().stream()
+                        .map(name -> newNameOf(name)
+                                .orElseThrow(() -> lost("the column " + name + " of the table's key was dropped")))
+                        .toList();
     }
 
     private void options(TokenCursor options) {
         if (dropsPrimaryIndex(options.copy())) {
-            throw lost("the table's primary key has changed");
+            dropsKey = true;
         } else if (options.take("drop foreign key", "drop constraint")) {
             options.take("if exists");
             String name = options.name();
@@ -138,16 +203,16 @@ final class AlterTable {
     }
 
     private void act(TokenCursor action) {
-        if (action.has("primary key")) {
-            throw lost("the table's primary key has changed");
-        } else if (action.at("drop system versioning", "add system versioning", "drop period for")) {
+        if (action.at("drop system versioning", "add system versioning", "drop period for")) {
             throw unknown(action);
+        } else if (action.take("drop primary key")) {
+            dropsKey = true;
         } else if (action.take("add column", "add")) {
             add(action);
         } else if (action.take("drop column", "drop")) {
-            existing(action).ifPresent(this::drop);
+            existing(action).ifPresent(slots::remove);
         } else if (action.take("change column", "change")) {
-            existing(action).ifPresent(old -> redefine(old, action));
+            existing(action).ifPresent(slot -> redefine(slot, action));
         } else if (action.take("modify column", "modify")) {
             Optional<Slot> old = existing(action.copy());
             action.take("if exists");
@@ -155,10 +220,10 @@ final class AlterTable {
         } else if (action.take("rename column")) {
             Optional<Slot> old = existing(action);
             action.take("to");
-            old.ifPresent(slot -> replace(slot, slot.column().named(action.name())));
+            old.ifPresent(slot -> slot.column = slot.column.named(action.name()));
         } else if (action.take("convert to")) {
-            convert(encoding.overriddenBy(action));
-        } else {
+            convertsText = true;
+        } else if (!action.at("rename")) {
             throw unknown(action);
         }
     }
@@ -166,18 +231,32 @@ final class AlterTable {
     private void add(TokenCursor action) {
         boolean ifAbsent = action.take("if not exists");
         for (TokenCursor definition : action.at("(") ? action.group() : List.of(action)) {
-            if (!MySqlTable.atConstraint(definition)) {
-                Slot added = new Slot(MySqlColumn.read(definition, encoding, List.of()), ColumnLayout.NOT_KEPT);
-                if (!ifAbsent || find(before.slots(), added.column().name()).isEmpty()) {
-                    placements.add(() -> insert(added, definition));
-                }
+            if (MySqlTable.atConstraint(definition)) {
+                noteKey(MySqlTable.keyOf(definition));
+            } else if (!ifAbsent
+                    || before.names().stream().noneMatch(definition.copy().name()::equalsIgnoreCase)) {
+                Slot added = new Slot(null, read(definition));
+                placements.add(() -> insert(added, definition));
             }
         }
     }
 
+    /** Among a column's options, KEY alone means PRIMARY KEY. */
+    private MySqlColumn read(TokenCursor definition) {
+        MySqlColumn column = MySqlColumn.read(definition, encoding, List.of());
+        if (definition.has("primary key") || (definition.has("key") && !definition.has("unique key"))) {
+            noteKey(List.of(column.name()));
+        }
+        return column;
+    }
+
+    private void noteKey(List<String> columns) {
+        addedKey = columns.isEmpty() ? addedKey : columns;
+    }
+
     private void insert(Slot slot, TokenCursor options) {
-        if (find(slots, slot.column().name()).isPresent()) {
-            throw lost("the table had a column " + slot.column().name()
+        if (present(slot.column.name()).isPresent()) {
+            throw lost("the table had a column " + slot.column.name()
                     + " already, so a statement is missing from the log");
         }
         slots.add(placeIn(options), slot);
@@ -188,22 +267,16 @@ final class AlterTable {
                 ? 0
                 : options.after("after")
                         .map(TokenCursor::name)
-                        .map(name -> slots.indexOf(find(slots, name).orElseThrow(() -> missing(name))) + 1)
+                        .map(name -> slots.indexOf(present(name).orElseThrow(() -> missing(name))) + 1)
                         .orElse(slots.size());
     }
 
-    private void drop(Slot old) {
-        slots.remove(old);
-        giveUp(old);
-    }
-
-    private void redefine(Slot old, TokenCursor definition) {
-        List<String> key = before.isInKey(old) ? List.of(definition.copy().name()) : List.of();
-        MySqlColumn column = MySqlColumn.read(definition, encoding, key);
-        if (getsNewValues(old.column(), column, definition)) {
-            rewrite(old);
+    private void redefine(Slot slot, TokenCursor definition) {
+        MySqlColumn old = requireNonNull(slot.old);
+        slot.column = read(definition);
+        if (getsNewValues(old, slot.column, definition)) {
+            rewritten.add(old.name());
         }
-        Slot slot = replace(old, column);
         if (definition.has("first", "after")) {
             placements.add(() -> {
                 slots.remove(slot);
@@ -222,62 +295,30 @@ final class AlterTable {
                 || (column.family() == MySqlTypeFamily.TIMESTAMP && old.nullable() && !options.has("null"));
     }
 
-    private void convert(TextEncoding converted) {
-        encoding = converted;
-        before.slots().stream()
-                .filter(slot -> slot.column().family().hasCharset())
-                .forEach(slot -> replace(slot, slot.column().in(converted)));
-    }
-
-    /** A column of the key goes on finding its rows if its values stay, even when no view may read it any more. */
-    private Slot replace(Slot old, MySqlColumn column) {
-        boolean keepsValues = column.keepsValuesOf(old.column());
-        if (!keepsValues) {
-            rewrite(old);
-        } else if (old.place() != ColumnLayout.NOT_KEPT && !column.meansTheSameAs(old.column())) {
-            altered.add(before.storedName(old));
-        }
-        int index = slots.indexOf(old);
-        if (index < 0) {
-            throw lost("one statement changes the column " + column.name() + " twice");
-        }
-        slots.set(index, new Slot(column, keepsValues ? old.place() : ColumnLayout.NOT_KEPT));
-        return slots.get(index);
-    }
-
-    /**
-     * Gives up a column whose values change, and every stored generated column, since the server computes those anew.
-     */
-    private void rewrite(Slot old) {
-        giveUp(old);
-        before.slots().stream()
-                .filter(slot -> slot.column().storage() == MySqlColumn.Storage.STORED)
-                .forEach(this::giveUp);
-    }
-
-    private void giveUp(Slot old) {
-        if (before.isInKey(old)) {
-            throw lost("the column " + old.column().name() + " of the table's key has changed");
-        }
-        if (old.place() != ColumnLayout.NOT_KEPT) {
-            altered.add(before.storedName(old));
-        }
-    }
-
     /** Moves past the name of an old column, which may be absent only after IF EXISTS. */
     private Optional<Slot> existing(TokenCursor action) {
         boolean ifPresent = action.take("if exists");
         String name = action.name();
-        Optional<Slot> slot = find(before.slots(), name);
+        Optional<Slot> slot = comingFrom(name);
         if (slot.isEmpty() && !ifPresent) {
             throw missing(name);
         }
         return slot;
     }
 
-    private static Optional<Slot> find(List<Slot> slots, String name) {
+    private Optional<Slot> comingFrom(String oldName) {
         return slots.stream()
-                .filter(slot -> slot.column().name().equalsIgnoreCase(name))
+                .filter(slot -> slot.old != null && slot.old.name().equalsIgnoreCase(oldName))
+                .findFirst();
+    }
+
+    private Optional<String> newNameOf(String oldName) {
+        return comingFrom(oldName).map(slot -> slot.column.name());
+    }
+
+    private Optional<Slot> present(String name) {
+        return slots.stream()
+                .filter(slot -> slot.column.name().equalsIgnoreCase(name))
                 .findFirst();
     }
 

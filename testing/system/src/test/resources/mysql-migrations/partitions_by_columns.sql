@@ -1,0 +1,11 @@
+-- Bounds of several columns are compared as tuples.
+-- schema
+CREATE TABLE @ (day date, n int, PRIMARY KEY (day, n)) PARTITION BY RANGE COLUMNS (day, n) (PARTITION a VALUES LESS THAN ('2024-01-02', -5), PARTITION b VALUES LESS THAN ('2024-01-02', MAXVALUE), PARTITION c VALUES LESS THAN (MAXVALUE, MAXVALUE));
+INSERT INTO @ VALUES ('2024-01-01', 9), ('2024-01-02', -6), ('2024-01-02', -5), ('2024-01-02', 99), ('2024-01-03', -9);
+-- view
+SELECT n FROM @
+-- step
+ALTER TABLE @ DROP PARTITION b;
+-- step
+ALTER TABLE @ TRUNCATE PARTITION a;
+-- copies: 0

@@ -1,0 +1,13 @@
+-- One statement drops a column and gives its name to another.
+-- schema
+CREATE TABLE @ (id int PRIMARY KEY, total int);
+INSERT INTO @ VALUES (1, 1), (2, 2);
+-- view
+SELECT id, total FROM @
+-- step
+ALTER TABLE @ ADD cents bigint;
+UPDATE @ SET cents = total * 100;
+-- step
+ALTER TABLE @ DROP total, RENAME COLUMN cents TO total;
+INSERT INTO @ VALUES (3, 300);
+-- copies: 1
