@@ -75,15 +75,6 @@ class ChangedSourceTest {
     }
 
     @Test
-    void aLostSlotIsRefusedUntilTheStoreStartsOver() {
-        bank.post(2);
-        bank.dropSlots();
-
-        assertThat(run(bank).failedWith(ErrorCode.SLOT_LOST).err()).contains("lockstep rebuild --all --source");
-        startOverFrom(bank);
-    }
-
-    @Test
     void anotherDatabaseIsRefusedUntilTheStoreStartsOver() {
         try (Bank other = new Bank(20)) {
             assertThat(run(other).failedWith(ErrorCode.SOURCE_MISMATCH).err())

@@ -44,7 +44,7 @@ final class PostgresFollowedTables extends FollowedTables<ChangeEvent> {
         decoders.clear();
         partitioned.clear();
         for (TypedTable table : followed) {
-            RecordDecoder decoder = new RecordDecoder(table, session, changed -> report(table, changed));
+            RecordDecoder decoder = new RecordDecoder(table, session);
             for (long sender : decoder.senders()) {
                 decoders.computeIfAbsent(sender, unused -> new ArrayList<>()).add(decoder);
             }
@@ -57,7 +57,7 @@ final class PostgresFollowedTables extends FollowedTables<ChangeEvent> {
     @Override
     protected void decode(ChangeEvent event) {
         if (!partitioned.isEmpty()) {
-            List.copyOf(partitioned).forEach(table -> attempt(table, () -> adoptIfPartition(table, event)));
+            partitioned.forEach(table -> attempt(table, () -> requireKnownOrUnrelated(table, event)));
         }
         for (RecordDecoder decoder : decoders.getOrDefault(event.table(), List.of())) {
             attempt(decoder.table(), () -> apply(decoder, event));
@@ -69,21 +69,18 @@ final class PostgresFollowedTables extends FollowedTables<ChangeEvent> {
         attemptForEach(table -> fence.message(table, message));
     }
 
-    private void adoptIfPartition(TypedTable table, ChangeEvent event) {
+    private void requireKnownOrUnrelated(TypedTable table, ChangeEvent event) {
         for (RecordDecoder decoder : decoders.getOrDefault(event.table(), List.of())) {
             if (decoder.table().number() == table.number()) {
                 return;
             }
         }
-        if (watch.partitions().adopt(table, event)) {
-            refresh();
-        }
+        watch.partitions().requireUnrelated(table, event);
     }
 
     private void apply(RecordDecoder decoder, ChangeEvent event) {
         TypedTable table = decoder.table();
         if (decoder.isPartitioned()) {
-            watch.partitions().countChange(table.number(), event);
             if (event.operation() == TableChange.Operation.TRUNCATE) {
                 truncated.computeIfAbsent(table, unused -> new HashSet<>()).add(event.table());
                 return;
@@ -115,13 +112,11 @@ final class PostgresFollowedTables extends FollowedTables<ChangeEvent> {
     public void commit(String transaction, Instant time, LogPosition end) {
         finishTruncating();
         super.commit(transaction, time, end);
-        watch.partitions().commit(transaction);
     }
 
     @Override
     public void discard() {
         truncated.clear();
-        watch.partitions().discard();
         super.discard();
     }
 }

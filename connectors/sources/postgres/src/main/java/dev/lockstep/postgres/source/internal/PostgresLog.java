@@ -7,9 +7,8 @@ import dev.lockstep.database.internal.LateSnapshots;
 import dev.lockstep.database.internal.LateTable;
 import dev.lockstep.database.internal.StopSignal;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.postgres.source.internal.ddl.BacklogReview;
 import dev.lockstep.postgres.source.internal.ddl.CatalogWatch;
-import dev.lockstep.postgres.source.internal.ddl.Truncations;
+import dev.lockstep.postgres.source.internal.ddl.PartitionLateTable;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
 import dev.lockstep.postgres.source.internal.slot.LogHistory;
@@ -18,9 +17,7 @@ import dev.lockstep.postgres.source.internal.slot.SlotMonitor;
 import dev.lockstep.postgres.source.internal.slot.SlotPreview;
 import dev.lockstep.postgres.source.internal.snapshot.PostgresLateTable;
 import dev.lockstep.postgres.source.internal.stream.ChangeEvent;
-import dev.lockstep.postgres.source.internal.stream.Fence;
 import dev.lockstep.postgres.source.internal.stream.GroupReceiver;
-import dev.lockstep.postgres.source.internal.stream.LogicalMessage;
 import dev.lockstep.postgres.source.internal.stream.ReceivedGroup;
 import dev.lockstep.postgres.source.internal.stream.RecordAssembler;
 import dev.lockstep.postgres.source.internal.stream.ReplicationStream;
@@ -40,9 +37,7 @@ final class PostgresLog implements ChangeLog<ChangeEvent> {
     private final PostgresTimeouts timeouts;
     private final LateSnapshots<ChangeEvent> lateSnapshots;
     private final ReplicationSlot slot;
-    private final Truncations truncations = new Truncations();
-    private final CatalogWatch watch;
-    private final Fence fence;
+    private final CatalogWatch fence;
     private final RecordAssembler assembler;
     private Deadline heartbeat;
     /** The store's former tables when the publication was last pruned. */
@@ -62,52 +57,16 @@ final class PostgresLog implements ChangeLog<ChangeEvent> {
         this.lateSnapshots = lateSnapshots;
         session.setReadTimeout(SlotMonitor.READ_TIMEOUT);
         slot = new ReplicationSlot(session, context.store().storeId());
-        watch = new CatalogWatch(context, session, truncations);
-        fence = (Object) watch instanceof Fence own ? own : new PeriodicFence();
-        PostgresFollowedTables tables = new PostgresFollowedTables(context, session, watch);
-        assembler = new RecordAssembler(
-                start, List.of(tables, lateSnapshots, truncations), message -> tables.offer(message, fence));
+        fence = new CatalogWatch(context, session);
+        PostgresFollowedTables tables = new PostgresFollowedTables(context, session, fence);
+        assembler = new RecordAssembler(start, List.of(tables, lateSnapshots), message -> tables.offer(message, fence));
         heartbeat = Deadline.after(timeouts.heartbeat());
-    }
-
-    /** Looks at the catalog only at each heartbeat. */
-    private final class PeriodicFence implements Fence {
-        @Override
-        public boolean covers(int xid) {
-            return true;
-        }
-
-        @Override
-        public void look(ReceivedGroup group) {}
-
-        @Override
-        public void lookIfDue() {}
-
-        @Override
-        public void message(TypedTable table, LogicalMessage message) {}
-
-        @Override
-        public void reportUpTo(WalPosition position) {
-            watch.reportUpTo(position);
-        }
-
-        @Override
-        public boolean isSettled() {
-            return true;
-        }
-
-        @Override
-        public long checkTables() {
-            return watch.checkTables();
-        }
     }
 
     /** Before the first stream, refuses a log that is not the store's, and looks for what DDL did while nobody was reading. */
     void reviewBacklog() {
         SlotPreview preview = new SlotPreview(context, session);
         LogHistory.requireLastCommit(session, preview, awaitSlot(), position());
-        awaitSlot();
-        new BacklogReview(context, session, truncations).settle(preview, position());
         caughtUpAt = fence.checkTables();
         fence.reportUpTo(position());
     }
@@ -237,7 +196,7 @@ final class PostgresLog implements ChangeLog<ChangeEvent> {
 
     private void prunePublication() {
         pruned = List.copyOf(context.former());
-        watch.prune(lateSnapshots.tables());
+        fence.prune(lateSnapshots.tables());
     }
 
     @Override
@@ -247,7 +206,8 @@ final class PostgresLog implements ChangeLog<ChangeEvent> {
 
     @Override
     public LateTable<ChangeEvent> lateTable(TypedTable wanted, Consumer<String> notices) {
-        return new PostgresLateTable(session, ReplicationSlot.nameOf(context), wanted, notices);
+        return PartitionLateTable.around(
+                session.address(), wanted, () -> new PostgresLateTable(context, session, wanted, notices));
     }
 
     @Override

@@ -144,7 +144,7 @@ class LateSnapshotsTest {
                 LateSnapshot<ChangeEvent> late = new LateSnapshot<>(
                         context,
                         context.wanted().get(0),
-                        (table, notices) -> new PostgresLateTable(session, slot, table, notices))) {
+                        (table, notices) -> new PostgresLateTable(rig.context(store), session, table, notices))) {
             Rig.eventually(() -> assertThat(rig.published()).isNotEmpty());
             rig.execute(beforeCopy);
             Rig.eventually(() -> assertThatThrownBy(() -> late.advance(WalPosition.current(session)))

@@ -96,7 +96,7 @@ class PgOutputTest {
         try (PostgresSession session = PostgresSession.open(PostgresAddress.parse(rig.database.url()))) {
             List<LogicalMessage> logical = new ArrayList<>();
             Consumer<List<byte[]>> decode = stream -> {
-                RecordDecoder decoder = new RecordDecoder(store.tables().get(0), session, changed -> {});
+                RecordDecoder decoder = new RecordDecoder(store.tables().get(0), session);
                 stream.forEach(new RecordAssembler(startOf(store), List.of(decoder::decode), logical::add)::accept);
             };
             decode.accept(messages);

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.ddl.CatalogWatch;
-import dev.lockstep.postgres.source.internal.ddl.Truncations;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
@@ -160,7 +159,7 @@ class RecoveryTest {
         rig.execute("INSERT INTO notes VALUES (4)");
 
         try (PostgresSession session = PostgresSession.open(PostgresAddress.parse(rig.database.url()))) {
-            CatalogWatch watch = new CatalogWatch(rig.context(store), session, new Truncations());
+            CatalogWatch watch = new CatalogWatch(rig.context(store), session);
             RecordAssembler assembler = new RecordAssembler(
                     WalPosition.parse(store.position().orElseThrow()),
                     List.of(new PostgresFollowedTables(rig.context(store), session, watch)));

@@ -136,8 +136,9 @@ class RefusalsTest {
                     () -> own.requireCapturable(server.createDatabase().url(), List.of()));
 
             own.execute("SELECT pg_switch_wal(); CHECKPOINT; SELECT pg_switch_wal(); CHECKPOINT");
-            assertThat(Rig.refusal(ErrorCode.SLOT_LOST, () -> own.catchUp(store)))
-                    .hasMessageContaining("invalidated");
+            own.catchUp(store);
+            own.awaitNotice("invalidated");
+            assertThat(store.flushed()).hasSize(2);
         }
     }
 

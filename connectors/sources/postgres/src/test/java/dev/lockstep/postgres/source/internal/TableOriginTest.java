@@ -6,6 +6,8 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.postgres.source.internal.catalog.CatalogStamp;
+import dev.lockstep.postgres.source.internal.catalog.ColumnOrigin;
 import dev.lockstep.postgres.source.internal.catalog.DataFile;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
 import dev.lockstep.spi.internal.source.TypedTable;
@@ -19,35 +21,38 @@ class TableOriginTest {
             TypedTable.of(0, new Relation(RelationName.of("t"), new Schema(List.of(), Optional.empty())));
 
     @Test
-    void theFirstFormatStaysReadable() {
+    void theOlderFormatsStayReadable() {
         String text = "postgres1 4294967295 16402 16390 1:0:23:-1:740:0 3:-1:16400:-1:0:16405";
         TableOrigin origin = TableOrigin.of(TABLE.withOrigin(text));
 
-        assertThat(origin)
-                .isEqualTo(new TableOrigin(
-                        4294967295L,
-                        16402,
-                        16390,
-                        List.of(
-                                new TableOrigin.ColumnOrigin(1, 0, 23, -1, 740, 0),
-                                new TableOrigin.ColumnOrigin(3, -1, 16400, -1, 0, 16405)),
-                        Map.of(),
-                        Optional.empty(),
-                        TableOrigin.UNKNOWN,
-                        Map.of()));
+        assertThat(List.of(origin.table(), origin.membership(), origin.nodeOf(origin.table())))
+                .containsExactly(4294967295L, 16402L, 16390L);
+        assertThat(origin.columns())
+                .containsExactly(
+                        new ColumnOrigin(1, 0, 23, -1, new CatalogStamp(740, 0), 0, 0, 0, List.of()),
+                        new ColumnOrigin(3, -1, 16400, -1, new CatalogStamp(0, 0), 16405, 0, 0, List.of()));
         String longer = "postgres2 1 2 3 -6:0:26:-1:0:0 | 16390:741 16395:0 | shop";
         assertThat(TableOrigin.of(TABLE.withOrigin(longer)).partitions()).isEqualTo(Map.of(16390L, 741L, 16395L, 0L));
         assertThat(TableOrigin.of(TABLE.withOrigin(longer)).publication()).contains("shop");
         assertThat(TableOrigin.of(TABLE.withOrigin(origin.text()))).isEqualTo(origin);
-        String newest = "postgres3 1 2 3 -6:0:26:-1:0:0 | 16390:741 | shop | 738 16390:16401:0";
-        assertThat(TableOrigin.of(TABLE.withOrigin(newest)).files())
-                .isEqualTo(Map.of(16390L, new DataFile.Place(16401, 0)));
-        assertThat(TableOrigin.of(TABLE.withOrigin(newest)).text()).isEqualTo(newest);
+        String third = "postgres3 1 2 3 -6:0:26:-1:0:0 | 16390:741 | shop | 738 16390:16401:0";
+        assertThat(TableOrigin.of(TABLE.withOrigin(third)).files())
+                .isEqualTo(Map.of(16390L, new DataFile.Place(16401, 0, 0)));
+    }
+
+    @Test
+    void aFormerNameMayHoldAnyCharacter() {
+        String text =
+                "postgres4 1 2 3 1:0:23:-1:740:0:-91:0:0:a+%7C+b%3A:%C3%A9 | 7:741 |  | 738 7:8:0:9 | 740 -17 740 0 55 | 7:12";
+        TableOrigin origin = TableOrigin.of(TABLE.withOrigin(text));
+
+        assertThat(origin.columns().get(0).formerNames()).containsExactly("a | b:", "é");
+        assertThat(origin.text()).isEqualTo(text);
     }
 
     @Test
     void anyOtherIsRefused() {
-        Rig.refusal(ErrorCode.STORE_FORMAT_NEWER, () -> TableOrigin.of(TABLE.withOrigin("postgres4 1 2 3")));
+        Rig.refusal(ErrorCode.STORE_FORMAT_NEWER, () -> TableOrigin.of(TABLE.withOrigin("postgres5 1 2 3")));
         Rig.refusal(ErrorCode.SOURCE_MISMATCH, () -> TableOrigin.of(TABLE));
     }
 }

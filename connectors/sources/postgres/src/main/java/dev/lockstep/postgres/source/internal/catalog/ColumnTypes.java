@@ -2,12 +2,10 @@ package dev.lockstep.postgres.source.internal.catalog;
 
 import dev.lockstep.format.internal.type.IntervalFields;
 import dev.lockstep.format.internal.type.Kind;
-import dev.lockstep.format.internal.type.Temporals;
 import dev.lockstep.format.internal.type.Type;
-import java.util.EnumSet;
 import org.postgresql.core.Oid;
 
-/** PostgreSQL's types as Lockstep's, and what a change from one to another leaves intact. */
+/** PostgreSQL's types as Lockstep's. */
 public final class ColumnTypes {
     private static final int VARLENA_HEADER = 4;
     private static final int ANY_DIGITS = 0xFFFF;
@@ -39,45 +37,6 @@ public final class ColumnTypes {
                         (modifier & ANY_DIGITS) == ANY_DIGITS ? Type.UNLIMITED : modifier & ANY_DIGITS);
             default -> Type.of(kind);
         };
-    }
-
-    /** Whether a column that the store knows by one type may take values that were sent as another. Labels do not count. */
-    public static boolean accepts(Type stored, Type sent) {
-        if (stored.kind() == Kind.OTHER) {
-            // No view reads such a column, so any text will do.
-            return sent.kind() == Kind.OTHER || sent.kind() == Kind.TEXT;
-        }
-        return stored.kind() == sent.kind()
-                && stored.scalar().kind() == sent.scalar().kind()
-                && precision(stored) == precision(sent)
-                && stored.scale() == sent.scale();
-    }
-
-    /** Whether each value of one type is the same value of another, with the same key. */
-    public static boolean widens(Type stored, Type sent) {
-        if (stored.kind().isInteger()) {
-            // A narrower integer is as good, since the server refuses a value that does not fit.
-            return sent.kind().isInteger();
-        }
-        if (stored.kind() != sent.kind() || isRigid(stored)) {
-            return stored.kind() == Kind.REAL && sent.kind() == Kind.DOUBLE;
-        }
-        return precision(sent) == Type.UNLIMITED
-                || (precision(stored) != Type.UNLIMITED
-                        && precision(sent) >= precision(stored)
-                        && sent.scale() >= stored.scale());
-    }
-
-    /** Whether any change to the type's OID or modifier may have changed the values. */
-    public static boolean isRigid(Type type) {
-        return EnumSet.of(Kind.CHAR, Kind.INTERVAL, Kind.ENUM, Kind.ARRAY, Kind.OTHER)
-                .contains(type.kind());
-    }
-
-    private static int precision(Type type) {
-        boolean hasSeconds =
-                type.kind() == Kind.TIME || type.kind() == Kind.TIMESTAMP || type.kind() == Kind.TIMESTAMPTZ;
-        return hasSeconds && type.precision() == Type.UNLIMITED ? Temporals.DIGITS : type.precision();
     }
 
     /** A numeric's scale is the low eleven bits of its modifier, in two's complement. */

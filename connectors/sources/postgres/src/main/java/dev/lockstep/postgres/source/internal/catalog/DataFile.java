@@ -11,18 +11,22 @@ import java.util.stream.Collectors;
  *
  * @param transaction the xid that last wrote the table's catalog entry
  */
-public record DataFile(Place place, Maker maker, String transaction, boolean isLogged) {
+public record DataFile(Place place, Maker maker, long transaction, boolean isLogged) {
     // File nodes and OIDs come from one counter. TRUNCATE numbers the table's file and then its TOAST table's and its
     // indexes'. A rewrite fills a new table, whose row type and array type take the two numbers after its file's.
     private static final String FILES = """
-            SELECT c.oid, relfilenode, reltablespace, c.xmin::text, relpersistence = 'p',
+            SELECT c.oid, relfilenode, reltablespace, reltoastrelid, c.xmin::text::bigint, relpersistence = 'p',
               (SELECT CASE bool_or(o.relfilenode::bigint - c.relfilenode::bigint IN (1, 2))
                         WHEN true THEN 'TRUNCATE' WHEN false THEN 'REWRITE' ELSE 'UNKNOWN' END
                FROM pg_class o
                WHERE o.oid = ANY (c.reltoastrelid || ARRAY(SELECT indexrelid FROM pg_index WHERE indrelid = c.oid)))
             FROM pg_class c WHERE c.oid = ANY (?::oid[])""";
 
-    public record Place(long node, long tablespace) {}
+    /**
+     * @param toast the OID of its TOAST table, or 0. A rewrite by ALTER TABLE makes a new one. TRUNCATE, VACUUM FULL, CLUSTER and
+     *     SET TABLESPACE keep it.
+     */
+    public record Place(long node, long tablespace, long toast) {}
 
     /** What made the file, if it is not the table's first. */
     public enum Maker {
@@ -44,10 +48,10 @@ public record DataFile(Place place, Maker maker, String transaction, boolean isL
                         row -> Map.entry(
                                 row.getLong(1),
                                 new DataFile(
-                                        new Place(row.getLong(2), row.getLong(3)),
-                                        Maker.valueOf(row.getString(6)),
-                                        row.getString(4),
-                                        row.getBoolean(5))),
+                                        new Place(row.getLong(2), row.getLong(3), row.getLong(4)),
+                                        Maker.valueOf(row.getString(7)),
+                                        row.getLong(5),
+                                        row.getBoolean(6))),
                         PostgresSession.array(tables))
                 .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));

@@ -3,6 +3,7 @@ package dev.lockstep.postgres.source.internal.catalog;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.database.internal.StopSignal;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import java.util.List;
 import java.util.Map;
@@ -30,11 +31,19 @@ public record OwnPublication(PostgresSession session, String name) {
         publish("CREATE PUBLICATION " + name + (members.isEmpty() ? "" : " FOR TABLE " + members), stop, notices);
     }
 
-    /** Adds a table, as far as it is not there yet. */
+    /** Adds a table, as far as it is not there yet. A failure leaves the session in a transaction, which must not commit. */
     public void add(TableDefinition table, StopSignal stop, Consumer<String> notices) {
         String members = list(List.of(table), tables());
         if (!members.isEmpty()) {
+            session.execute("BEGIN");
             publish("ALTER PUBLICATION " + name + " ADD TABLE " + members, stop, notices);
+            // The statement may have waited for the very DDL that dropped the key. Now its lock keeps such DDL off.
+            if (TableDefinition.read(session, table.name())
+                    .filter(now -> now.oid() == table.oid() && now.identifiesRows())
+                    .isEmpty()) {
+                throw ErrorCode.SOURCE_UNAVAILABLE.error(table.name() + " was altered as it was being published");
+            }
+            session.execute("COMMIT");
         }
     }
 

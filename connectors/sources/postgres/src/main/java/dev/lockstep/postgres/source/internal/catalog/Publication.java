@@ -6,8 +6,13 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.spi.internal.source.TypedTable;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The publication that selects the tables for a store's slot: Lockstep's own, or one that the URL names. */
 public final class Publication {
@@ -76,6 +81,25 @@ public final class Publication {
 
     public boolean includes(long table) {
         return entries(List.of(table)).get(0) != 0;
+    }
+
+    /** Those of some tables that it lists by name. The server refuses to make such a table unlogged. */
+    public Set<Long> listedAmong(Collection<Long> tables) {
+        return Set.copyOf(session.query(
+                "SELECT prrelid FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid WHERE pubname = ? AND prrelid = ANY (?::oid[])",
+                row -> row.getLong(1),
+                name,
+                PostgresSession.array(tables)));
+    }
+
+    /** By OID, the entry of each partition of a table whose partitions are published one by one. It is empty for any other. */
+    public Map<Long, Long> partitionEntriesOf(TableDefinition table) {
+        if (!table.isPartitioned() || includes(table.oid())) {
+            return Map.of();
+        }
+        List<Long> partitions = table.partitionOids();
+        List<Long> entries = entries(partitions);
+        return IntStream.range(0, entries.size()).boxed().collect(Collectors.toMap(partitions::get, entries::get));
     }
 
     private List<Long> entries(List<Long> tables) {

@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.postgresql.core.Oid;
@@ -24,6 +25,8 @@ import org.postgresql.core.Oid;
  *
  * @param sqlName the qualified name, quoted only where it must be
  * @param identity which old values the log holds for an update or a delete
+ * @param rowType that of its row type, which is written when the table is renamed
+ * @param hasHadChildren whether a table has inherited from it. The server forgets that only at the next ANALYZE.
  * @param files by OID, its own or those of its partitions
  * @param attributes the columns, in order. A partitioned table's last is {@link Relation#PARTITION}.
  */
@@ -32,6 +35,8 @@ public record TableDefinition(
         RelationName name,
         String sqlName,
         Identity identity,
+        CatalogStamp rowType,
+        boolean hasHadChildren,
         Map<Long, DataFile> files,
         List<Attribute> attributes,
         List<Partition> partitions) {
@@ -40,14 +45,17 @@ public record TableDefinition(
 
     /** PostgreSQL's own system column. */
     private static final Attribute TABLEOID =
-            new Attribute(Relation.PARTITION, false, 0, -6, Oid.OID, -1, 0, List.of());
+            new Attribute(Relation.PARTITION, false, 0, -6, Oid.OID, -1, 0, CatalogStamp.UNKNOWN, 0, List.of());
 
     private static final String TABLE = """
-            SELECT c.oid, nspname, relname, format('%I.%I', nspname, relname), relreplident, relkind = 'p'
-            FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+            SELECT c.oid, nspname, relname, format('%I.%I', nspname, relname), relreplident, relkind = 'p',
+                   t.xmin::text::bigint, hashtext(t::text), relhassubclass AND relkind <> 'p'
+            FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_type t ON t.oid = reltype
             WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND c.oid =""";
 
     // Under a deferrable key two rows can share a key for a moment, so it identifies nothing in the stream.
+    // From version 18, attnotnull is also set by a NOT NULL that is NOT VALID, in spite of which old rows may hold
+    // nulls.
     private static final String COLUMNS = """
             WITH RECURSIVE typed(attrelid, attnum, base, modifier, dimensions) AS (
                 SELECT attrelid, attnum, atttypid, atttypmod, 0 FROM pg_attribute
@@ -60,9 +68,12 @@ public record TableDefinition(
                    typtype = 'e' AS is_enum, typname, (SELECT nspname FROM pg_namespace WHERE oid = typnamespace),
                    ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = base ORDER BY enumsortorder) AS labels,
                    ARRAY(SELECT oid::bigint FROM pg_enum WHERE enumtypid = base ORDER BY enumsortorder) AS label_oids,
-                   NOT attnotnull AS nullable, attgenerated <> '' AS generated,
-                   attnum, atttypid::bigint, atttypmod,
+                   ARRAY(SELECT xmin::text::bigint FROM pg_enum WHERE enumtypid = base ORDER BY enumsortorder) AS label_stamps,
+                   NOT attnotnull OR EXISTS (SELECT FROM pg_constraint
+                       WHERE conrelid = attrelid AND contype = 'n' AND conkey = ARRAY[attnum] AND NOT convalidated) AS nullable,
+                   attgenerated <> '' AS generated, attnum, atttypid::bigint, atttypmod, attcollation::bigint,
                    a.xmin::text::bigint AS stamp,
+                   hashtext(concat(a, (SELECT oid FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum))) AS content,
                    (SELECT collname FROM pg_collation WHERE oid = attcollation AND NOT collisdeterministic) AS loose,
                    (SELECT place FROM pg_index, unnest(indkey) WITH ORDINALITY k(number, place)
                     WHERE indrelid = attrelid AND number = attnum AND place <= indnkeyatts
@@ -77,6 +88,10 @@ public record TableDefinition(
         KEY,
         FULL,
         NOTHING;
+
+        boolean identifiesRows(boolean hasKey) {
+            return this == FULL || (this == KEY && hasKey);
+        }
 
         static Identity of(String code) {
             return switch (code) {
@@ -93,8 +108,9 @@ public record TableDefinition(
      * @param generated whether the stream leaves it out
      * @param keyPlace its place in the replica identity index or else the primary key, from 1, or 0 outside it
      * @param type the OID of its declared type
-     * @param stamp the transaction that last wrote its catalog entry
-     * @param labelOids one for each label of its enum
+     * @param collation the OID of its collation, or 0
+     * @param enumType the OID of the enum that its values or their elements are of, or 0
+     * @param labels those of its enum, in order
      */
     public record Attribute(
             Column column,
@@ -103,27 +119,22 @@ public record TableDefinition(
             int number,
             long type,
             int modifier,
-            long stamp,
-            List<Long> labelOids) {
-        /** The highest OID among those of its labels that have these names. */
-        long newestOf(List<String> known) {
-            List<String> labels = column.type().scalar().labels();
-            return IntStream.range(0, labels.size())
-                    .filter(index -> known.contains(labels.get(index)))
-                    .mapToLong(labelOids::get)
-                    .max()
-                    .orElse(0);
+            long collation,
+            CatalogStamp stamp,
+            long enumType,
+            List<Label> labels) {
+        public String name() {
+            return column.name();
         }
 
-        /** The labels that the enum had when this one was its newest, as they are called now. */
-        public List<String> labelsUpTo(long newest) {
-            List<String> labels = column.type().scalar().labels();
-            return IntStream.range(0, labels.size())
-                    .filter(index -> labelOids.get(index) <= newest)
-                    .mapToObj(labels::get)
-                    .toList();
+        /** The labels that the enum had when this one was its newest, as they are now. */
+        public List<Label> labelsUpTo(long newest) {
+            return labels.stream().filter(label -> label.oid() <= newest).toList();
         }
     }
+
+    /** @param stamp the transaction that added it, or last renamed it */
+    public record Label(long oid, String text, long stamp) {}
 
     /** Resolves a name as a query would, along the role's search_path. */
     public static Optional<TableDefinition> read(PostgresSession session, RelationName name) {
@@ -137,9 +148,27 @@ public record TableDefinition(
         return read(session, " ?::oid", oid);
     }
 
-    /** What goes by a followed table's name now. Throws SCHEMA_CHANGED if nothing does. */
+    /** The table that a stored one stands for now: whichever has its name, or else itself under another. */
+    public static Optional<TableDefinition> find(PostgresSession session, TypedTable table) {
+        return find(session, table, Set.of(table.name()));
+    }
+
+    /**
+     * The same, for a table that may have been renamed before.
+     *
+     * @param names those by which views know it. Another table stands for it only if that has the one name which they all use.
+     */
+    public static Optional<TableDefinition> find(PostgresSession session, TypedTable table, Set<RelationName> names) {
+        return (names.size() == 1 ? read(session, names.iterator().next()) : Optional.<TableDefinition>empty())
+                .or(() -> table.origin().isEmpty()
+                        ? Optional.empty()
+                        : read(session, TableOrigin.of(table).table()))
+                .or(() -> read(session, table.name()));
+    }
+
+    /** As {@link #find}, but throws SCHEMA_CHANGED if the table is gone. */
     public static TableDefinition require(PostgresSession session, TypedTable table) {
-        return read(session, table.name()).orElseThrow(() -> TableLoss.gone(table));
+        return find(session, table).orElseThrow(() -> TableLoss.gone(table));
     }
 
     private static Optional<TableDefinition> read(PostgresSession session, String oid, Object... parameters) {
@@ -159,6 +188,8 @@ public record TableDefinition(
                 new RelationName(row.getString(2), row.getString(3)),
                 row.getString(4),
                 Identity.of(row.getString(5)),
+                new CatalogStamp(row.getLong(7), row.getLong(8)),
+                row.getBoolean(9),
                 DataFile.of(session, stored),
                 isPartitioned
                         ? Stream.concat(attributes.stream(), Stream.of(TABLEOID))
@@ -174,6 +205,16 @@ public record TableDefinition(
 
     public boolean isLogged() {
         return files.values().stream().allMatch(DataFile::isLogged);
+    }
+
+    /** Whether it can be published without making the application's UPDATEs and DELETEs fail for want of a replica identity. */
+    public boolean identifiesRows() {
+        return isPartitioned()
+                ? partitions.stream()
+                        .allMatch(partition -> partition
+                                .identity()
+                                .identifiesRows(!partition.key().isEmpty()))
+                : identity.identifiesRows(!key().isEmpty());
     }
 
     public boolean isPartitioned() {
@@ -210,13 +251,31 @@ public record TableDefinition(
                 row.getInt("attnum"),
                 row.getLong("atttypid"),
                 row.getInt("atttypmod"),
-                row.getLong("stamp"),
-                List.of((Long[]) row.getArray("label_oids").getArray()));
+                row.getLong("attcollation"),
+                new CatalogStamp(row.getLong("stamp"), row.getLong("content")),
+                row.getBoolean("is_enum") ? row.getLong("base") : 0,
+                readLabels(row));
+    }
+
+    private static List<Label> readLabels(ResultSet row) throws SQLException {
+        Long[] oids = (Long[]) row.getArray("label_oids").getArray();
+        String[] texts = (String[]) row.getArray("labels").getArray();
+        Long[] stamps = (Long[]) row.getArray("label_stamps").getArray();
+        return IntStream.range(0, oids.length)
+                .mapToObj(index -> new Label(oids[index], texts[index], stamps[index]))
+                .toList();
+    }
+
+    /** A number that is new each time that a column is added, altered or dropped. */
+    public long columnsStamp() {
+        return attributes.stream()
+                .mapToLong(attribute -> attribute.stamp().transaction())
+                .sum();
     }
 
     public Optional<Attribute> attribute(String column) {
         return attributes.stream()
-                .filter(attribute -> attribute.column().name().equals(column))
+                .filter(attribute -> attribute.name().equals(column))
                 .findFirst();
     }
 
@@ -237,6 +296,13 @@ public record TableDefinition(
 
     public String describe() {
         return relation().schema().describe();
+    }
+
+    /** The columns of its replica identity index, or else of its primary key, if the log can name rows by them. */
+    public List<Attribute> key() {
+        return relation().schema().key().orElse(List.of()).stream()
+                .map(attributes::get)
+                .toList();
     }
 
     /** The columns that the stream carries. */

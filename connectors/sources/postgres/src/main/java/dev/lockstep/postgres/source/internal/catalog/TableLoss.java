@@ -15,13 +15,7 @@ public final class TableLoss {
                 .with(Fact.TABLE, table.name());
     }
 
-    /** @param definition the table's columns in the source, for people */
-    public static LockstepException of(TypedTable table, String reason, String definition) {
-        String stored = table.relation().schema().describe();
-        return of(table, reason + "; the store has " + stored + ", and the source has " + definition);
-    }
-
     public static LockstepException gone(TypedTable table) {
-        return of(table, "it was dropped or renamed");
+        return of(table, "it was dropped");
     }
 }

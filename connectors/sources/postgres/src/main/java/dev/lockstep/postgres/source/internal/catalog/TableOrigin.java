@@ -1,8 +1,9 @@
 package dev.lockstep.postgres.source.internal.catalog;
 
 import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.spi.internal.source.TypedTable;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -12,15 +13,14 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the catalog said of a table at its snapshot, by numbers that outlive names. Stores keep its text for good, as in
- * {@code postgres3 16384 16402 16384 1:0:23:-1:740:0 | 16390:741 | shop_changes | 738 16390:16390:0}: the format, then the
- * components in order. The format {@code postgres1} ends after the columns, and {@code postgres2} after the publication.
- * The partitions, the files and the stamps move on as later changes are found harmless.
+ * What the catalog said of a table when its stored rows were last known to be right, by numbers that outlive names. Stores
+ * keep its text for good, as in {@code postgres4 16384 16402 16384 1:0:23:-1:740:0:-91:0:0 | 16390:741 | shop | 738
+ * 16390:16390:0:0 | 740 -17 740 0 0 |}: the format, then the components in order. The format {@code postgres1} ends after the
+ * columns, {@code postgres2} after the publication, and {@code postgres3} after the files.
  *
  * @param membership see {@link Publication#membershipOf}
  * @param file see {@link TableDefinition#file}. It stands in for the files in the older formats.
@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * @param publication its name, unless it is Lockstep's own
  * @param publicationStamp see {@link Publication#stampOf}
  * @param files by the OID of the table or of each partition
+ * @param trigger see {@link DdlTrigger#stamp}
+ * @param partitionEntries see {@link Publication#partitionEntriesOf}. One that is yet to be recorded is {@link #UNKNOWN}.
  */
 public record TableOrigin(
         long table,
@@ -38,82 +40,43 @@ public record TableOrigin(
         Map<Long, Long> partitions,
         Optional<String> publication,
         long publicationStamp,
-        Map<Long, DataFile.Place> files) {
+        Map<Long, DataFile.Place> files,
+        Traces traces,
+        long trigger,
+        Map<Long, Long> partitionEntries) {
     /** The stamp of a partition that has sent changes, but may have had rows before it was attached. */
     public static final long UNCOUNTED = 0;
 
     /** A stamp that an older format does not have. */
     public static final long UNKNOWN = 0;
 
-    private static final Pattern TEXT = Pattern.compile("postgres[123] (\\d+) (\\d+) (\\d+)((?: [-:\\d]+)*+)"
-            + "(?: \\|((?: \\d+:\\d+)*+) \\| (\\S*)(?: \\| (\\d+)((?: \\d+:\\d+:\\d+)*+))?)?");
+    private static final Pattern TEXT = Pattern.compile(
+            "postgres[1-4] (\\d+) (\\d+) (\\d+)((?: [-\\d][^ |]*+)*+)"
+                    + "(?: \\|((?: \\d+:\\d+)*+) \\| (\\S*)(?: \\| (\\d+)((?: [:\\d]++)*+)(?: \\|((?: -?\\d+){5}) \\|((?: \\d+:\\d+)*+))?)?)?");
 
-    /**
-     * One column.
-     *
-     * @param number its attnum, or 0 if the source lacked it
-     * @param place its index among the streamed columns, or {@link TableDefinition#NOT_SENT}
-     * @param stamp see {@link TableDefinition.Attribute}
-     * @param newestLabel the highest OID among the labels that the store knows of its enum, or 0. It tells labels that were added since.
-     */
-    public record ColumnOrigin(int number, int place, long type, int modifier, long stamp, long newestLabel) {
-        private static final ColumnOrigin ABSENT = new ColumnOrigin(0, TableDefinition.NOT_SENT, 0, -1, 0, 0);
+    /** What shows DDL on the table as a whole, as the {@link TableDefinition} has it. */
+    public record Traces(CatalogStamp rowType, long columnsStamp, boolean hasHadChildren) {
+        private static final Traces UNKNOWN = new Traces(CatalogStamp.UNKNOWN, TableOrigin.UNKNOWN, true);
 
-        private static ColumnOrigin parse(String text) {
-            long[] parts = numbersOf(text);
-            return new ColumnOrigin((int) parts[0], (int) parts[1], parts[2], (int) parts[3], parts[4], parts[5]);
-        }
-
-        public boolean isGenerated() {
-            return number != 0 && place == TableDefinition.NOT_SENT;
-        }
-
-        private ColumnOrigin stamped(long newStamp) {
-            return new ColumnOrigin(number, place, type, modifier, newStamp, newestLabel);
-        }
-
-        private String text() {
-            return number + ":" + place + ":" + type + ":" + modifier + ":" + stamp + ":" + newestLabel;
+        private static Traces of(TableDefinition table) {
+            return new Traces(table.rowType(), table.columnsStamp(), table.hasHadChildren());
         }
     }
 
-    /** Records a table at its snapshot. Columns are matched by name only here, and by number from then on. */
-    public static TableOrigin capture(TypedTable wanted, TableDefinition table, Publication publication) {
-        List<Column> stored = wanted.relation().schema().columns();
-        List<ColumnOrigin> columns = IntStream.range(0, stored.size())
-                .mapToObj(index -> find(wanted, index, table)
-                        .map(attribute -> new ColumnOrigin(
-                                attribute.number(),
-                                table.placeOf(attribute.number()),
-                                attribute.type(),
-                                attribute.modifier(),
-                                attribute.stamp(),
-                                attribute.newestOf(
-                                        stored.get(index).type().scalar().labels())))
-                        .orElse(ColumnOrigin.ABSENT))
-                .toList();
-        Map<Long, Long> partitions =
-                table.partitions().stream().collect(Collectors.toMap(Partition::oid, Partition::stamp));
+    static TableOrigin capture(
+            TableDefinition table, List<ColumnOrigin> columns, Publication publication, long trigger) {
         return new TableOrigin(
                 table.oid(),
                 publication.membershipOf(table),
                 table.file(),
                 columns,
-                partitions,
+                table.partitions().stream().collect(Collectors.toMap(Partition::oid, Partition::stamp)),
                 publication.given(),
                 publication.stampOf(table),
-                placesOf(table));
-    }
-
-    /** A wanted table's column goes by its name or, if an earlier snapshot knew it and it was renamed since, its number. */
-    public static Optional<TableDefinition.Attribute> find(TypedTable wanted, int column, TableDefinition table) {
-        return table.attribute(wanted.relation().schema().names().get(column))
-                .or(() -> Optional.of(wanted)
-                        .filter(known -> !known.origin().isEmpty())
-                        .map(TableOrigin::of)
-                        .filter(earlier -> earlier.table == table.oid())
-                        .flatMap(earlier ->
-                                table.attribute(earlier.columns.get(column).number())));
+                placesOf(table),
+                Traces.of(table),
+                trigger,
+                publication.partitionEntriesOf(table));
     }
 
     private static Map<Long, DataFile.Place> placesOf(TableDefinition table) {
@@ -129,19 +92,28 @@ public record TableOrigin(
                     ? ErrorCode.STORE_FORMAT_NEWER.error("a later release took the snapshot of " + table.name())
                     : ErrorCode.SOURCE_MISMATCH.error(table.name() + " was not copied from a PostgreSQL database");
         }
+        long[] last = words(parts.group(9)).mapToLong(Long::parseLong).toArray();
         return new TableOrigin(
                 Long.parseLong(parts.group(1)),
                 Long.parseLong(parts.group(2)),
                 Long.parseLong(parts.group(3)),
                 words(parts.group(4)).map(ColumnOrigin::parse).toList(),
-                words(parts.group(5))
-                        .map(TableOrigin::numbersOf)
-                        .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1])),
+                pairs(parts.group(5)),
                 Optional.ofNullable(parts.group(6)).filter(name -> !name.isEmpty()),
                 parts.group(7) == null ? UNKNOWN : Long.parseLong(parts.group(7)),
                 words(parts.group(8))
-                        .map(TableOrigin::numbersOf)
-                        .collect(Collectors.toMap(file -> file[0], file -> new DataFile.Place(file[1], file[2]))));
+                        .map(file -> Arrays.copyOf(numbersOf(file), 4))
+                        .collect(Collectors.toMap(
+                                file -> file[0], file -> new DataFile.Place(file[1], file[2], file[3]))),
+                last.length == 0
+                        ? Traces.UNKNOWN
+                        : new Traces(new CatalogStamp(last[0], last[1]), last[2], last[3] == 1),
+                last.length == 0 ? DdlTrigger.ABSENT : last[4],
+                pairs(parts.group(10)));
+    }
+
+    private static Map<Long, Long> pairs(@Nullable String text) {
+        return words(text).map(TableOrigin::numbersOf).collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
     }
 
     private static Stream<String> words(@Nullable String eachAfterASpace) {
@@ -154,39 +126,77 @@ public record TableOrigin(
     }
 
     public TableOrigin with(Map<Long, Long> newPartitions) {
-        return new TableOrigin(table, membership, file, columns, newPartitions, publication, publicationStamp, files);
-    }
-
-    /** With the files and the columns' stamps of a definition in which no rows have changed silently. */
-    public TableOrigin updatedTo(TableDefinition now) {
-        List<ColumnOrigin> marks = columns.stream()
-                .map(mark -> now.attribute(mark.number())
-                        .map(column -> mark.stamped(column.stamp()))
-                        .orElse(mark))
-                .toList();
         return new TableOrigin(
-                table, membership, now.file(), marks, partitions, publication, publicationStamp, placesOf(now));
+                table,
+                membership,
+                file,
+                columns,
+                newPartitions,
+                publication,
+                publicationStamp,
+                files,
+                traces,
+                trigger,
+                partitionEntries);
     }
 
-    public TableOrigin stamped(long stamp) {
-        return new TableOrigin(table, membership, file, columns, partitions, publication, stamp, files);
+    /** With the present files of some partitions, whose rows are to be copied, and without those of partitions that have left. */
+    public TableOrigin withFiles(TableDefinition now, Set<Long> copied) {
+        Map<Long, DataFile.Place> places = new HashMap<>(files);
+        Map<Long, Long> entries = new HashMap<>(partitionEntries);
+        for (long partition : copied) {
+            Optional.ofNullable(now.files().get(partition)).ifPresent(file -> places.put(partition, file.place()));
+            entries.replace(partition, UNKNOWN);
+        }
+        places.keySet().retainAll(now.files().keySet());
+        return new TableOrigin(
+                table,
+                membership,
+                file,
+                columns,
+                partitions,
+                publication,
+                publicationStamp,
+                places,
+                traces,
+                trigger,
+                entries);
     }
 
-    /** The last file node that is known to be harmless. A table's first is its OID. */
+    /**
+     * With the stamps of a later origin of the same table, under which the stored values stand. The partitions stay as they are.
+     *
+     * @param rewritten the partitions that keep their old files and entries, until a copy of them is asked for
+     */
+    public TableOrigin updatedTo(TableOrigin later, Set<Long> rewritten) {
+        Map<Long, DataFile.Place> places = new HashMap<>(later.files);
+        Map<Long, Long> entries = new HashMap<>(later.partitionEntries);
+        places.keySet().retainAll(senders());
+        for (long partition : rewritten) {
+            places.compute(partition, (unused, place) -> files.get(partition));
+            entries.computeIfPresent(partition, partitionEntries::getOrDefault);
+        }
+        return new TableOrigin(
+                table,
+                later.membership,
+                later.file,
+                later.columns,
+                partitions,
+                publication,
+                later.publicationStamp,
+                places,
+                later.traces,
+                later.trigger,
+                entries);
+    }
+
+    /** The last file that is known to be harmless. A table's first has the table's OID as its node. */
+    public DataFile.Place placeOf(long sender) {
+        return files.getOrDefault(sender, new DataFile.Place(sender == table ? file : sender, 0, 0));
+    }
+
     public long nodeOf(long sender) {
-        DataFile.Place known = files.get(sender);
-        return known != null ? known.node() : sender == table ? file : sender;
-    }
-
-    /** Whether both stem from one snapshot, although partitions, files and stamps may have been updated since. */
-    public boolean isOfSameSnapshot(TableOrigin other) {
-        return table == other.table
-                && membership == other.membership
-                && unstamped().equals(other.unstamped());
-    }
-
-    private List<ColumnOrigin> unstamped() {
-        return columns.stream().map(mark -> mark.stamped(UNKNOWN)).toList();
+        return placeOf(sender).node();
     }
 
     /** The OIDs that its events carry: its own, and those of its partitions. */
@@ -207,13 +217,17 @@ public record TableOrigin(
     }
 
     public String text() {
-        StringBuilder text = new StringBuilder("postgres3 " + table + " " + membership + " " + file);
+        StringBuilder text = new StringBuilder("postgres4 " + table + " " + membership + " " + file);
         columns.forEach(column -> text.append(" " + column.text()));
         text.append(" |");
         new TreeMap<>(partitions).forEach((oid, stamp) -> text.append(" " + oid + ":" + stamp));
         text.append(" | " + publication.orElse("") + " | " + publicationStamp);
         new TreeMap<>(files)
-                .forEach((oid, place) -> text.append(" " + oid + ":" + place.node() + ":" + place.tablespace()));
+                .forEach((oid, place) ->
+                        text.append(" " + oid + ":" + place.node() + ":" + place.tablespace() + ":" + place.toast()));
+        text.append(" | " + traces.rowType.transaction() + " " + traces.rowType.content() + " " + traces.columnsStamp);
+        text.append((traces.hasHadChildren ? " 1 " : " 0 ") + trigger + " |");
+        new TreeMap<>(partitionEntries).forEach((oid, entry) -> text.append(" " + oid + ":" + entry));
         return text.toString();
     }
 }

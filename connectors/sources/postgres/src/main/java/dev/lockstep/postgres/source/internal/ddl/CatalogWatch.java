@@ -1,281 +1,266 @@
 package dev.lockstep.postgres.source.internal.ddl;
 
-import dev.lockstep.database.internal.ChangedColumns;
+import dev.lockstep.database.internal.Deadline;
 import dev.lockstep.database.internal.FollowContext;
-import dev.lockstep.format.error.ErrorCode;
-import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.postgres.source.internal.catalog.DataFile;
-import dev.lockstep.postgres.source.internal.catalog.OwnPublication;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.postgres.source.internal.catalog.DdlTrigger;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableLoss;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
-import dev.lockstep.postgres.source.internal.row.ColumnMapping;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
-import dev.lockstep.postgres.source.internal.setup.PostgresTableRequirements;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
+import dev.lockstep.postgres.source.internal.stream.Fence;
+import dev.lockstep.postgres.source.internal.stream.LogicalMessage;
+import dev.lockstep.postgres.source.internal.stream.ReceivedGroup;
+import dev.lockstep.spi.internal.source.ReporterDetails;
 import dev.lockstep.spi.internal.source.TypedTable;
-import java.util.ArrayDeque;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Checks the catalog for DDL, which sends no event. The catalog is ahead of the stream, and nothing tells where in the
- * log a DDL statement lies.
+ * Watches the catalog for DDL, which sends no event. A transaction reaches the store only after a {@link CatalogLook} that saw
+ * it, and so saw all DDL before it. If the look shows a change, the tables are {@linkplain TableReview reviewed}.
  *
- * <p>So if a table's rows may have changed, it is reported for repair at the end of the open transaction. Any other
- * finding leaves the backlog valid, and is deferred until the stream has passed a marker that was emitted after the
- * check.
+ * <p>Nothing tells where in the log the DDL lies, only that it is after all that the last look saw. So a table is redefined
+ * or held at once, ahead of the stream. With the {@link DdlTrigger}, a repair waits for the message that places the DDL.
  */
-public final class CatalogWatch {
+public final class CatalogWatch implements Fence {
+    private static final Duration IDLE_INTERVAL = Duration.ofMillis(500);
+    private static final Duration FIRST_PAUSE = Duration.ofNanos(50_000);
+    private static final Duration LONGEST_PAUSE = Duration.ofMillis(20);
+    private static final Duration NOTICEABLE_WAIT = Duration.ofSeconds(5);
+
     private final FollowContext context;
     private final PostgresSession session;
     private final Publication publication;
     private final PartitionWatch partitions;
-    private final Truncations truncations;
 
-    /** The reports to make at the end of the open transaction. */
-    private final Queue<TableReport> urgent = new ArrayDeque<>();
+    private @Nullable Reviewed reviewed;
+    private @Nullable VisibleTransactions visible;
+    private Deadline idleLook = Deadline.after(Duration.ZERO);
+    private Deadline nextPruning = Deadline.after(Duration.ZERO);
 
-    private final Queue<DeferredReports> waiting = new ArrayDeque<>();
+    /** By table, a marker by which the trigger's message must have come. Without one, the review is repeated there. */
+    private final Map<Integer, Long> deferred = new HashMap<>();
 
-    private record DeferredReports(long marker, List<TableReport> reports) {}
+    /** By table, the message at which it failed in the open transaction. */
+    private final Map<Integer, DdlMessage> reached = new HashMap<>();
 
-    /** A report that waits to be made. It is dropped if the table has had another snapshot since the check. */
-    private record TableReport(TypedTable table, Consumer<TypedTable> report, Runnable afterwards) {
-        TableReport(TypedTable table, Consumer<TypedTable> report) {
-            this(table, report, () -> {});
-        }
-    }
+    /** By table, the LSN of the last such message, which comes again when its transaction is read again. */
+    private final Map<Integer, Long> lastMessages = new HashMap<>();
 
-    public CatalogWatch(FollowContext context, PostgresSession session, Truncations truncations) {
+    /** The tables of the last review, the look that watches them, and what it showed then. */
+    private record Reviewed(List<TypedTable> tables, CatalogLook look, String stamps, long trigger) {}
+
+    public CatalogWatch(FollowContext context, PostgresSession session) {
         this.context = context;
         this.session = session;
-        this.truncations = truncations;
         this.publication = new Publication(session, ReplicationSlot.nameOf(context));
         this.partitions = new PartitionWatch(context, session, publication);
+        session.execute(CatalogLook.SETTINGS);
     }
 
     public PartitionWatch partitions() {
         return partitions;
     }
 
-    /** Checks every followed table, and gives the LSN of the marker that it emits afterwards. */
-    public long checkTables() {
-        publication.requireWhole();
-        List<TableReport> later = new ArrayList<>();
-        for (TypedTable table : context.followed()) {
-            TableDefinition.read(session, table.name())
-                    .ifPresentOrElse(
-                            now -> examine(table, now, later), () -> later.add(loss(table, TableLoss.gone(table))));
-        }
-        long marker = ReplicationSlot.emitMarker(session);
-        if (!later.isEmpty()) {
-            waiting.add(new DeferredReports(marker, later));
-        }
-        return marker;
+    @Override
+    public boolean covers(int xid) {
+        return visible != null && visible.sees(xid) && reviewed != null && reviewed.tables.equals(context.followed());
     }
 
-    private void examine(TypedTable table, TableDefinition now, List<TableReport> later) {
-        SilentChanges changes = new SilentChanges(table, now);
-        Optional<TableReport> halt = changes.cause(publication)
-                .map(cause ->
-                        new TableReport(table, unused -> context.reporter().needsRepair(table, cause)))
-                .or(() -> gapInStream(table, now).map(reason -> loss(table, TableLoss.of(table, reason))));
-        if (halt.isPresent()) {
-            urgent.add(halt.get());
-            return;
-        }
-        if (changes.hasUnexplainedFile(truncations)) {
-            later.add(new TableReport(table, followed -> repairUnlessTruncated(followed, now)));
-        } else {
-            long publicationStamp = TableOrigin.of(table).publicationStamp() == TableOrigin.UNKNOWN
-                    ? publication.stampOf(now)
-                    : TableOrigin.of(table).publicationStamp();
-            urgent.add(new TableReport(
-                    table,
-                    followed -> note(
-                            followed, TableOrigin.of(followed).updatedTo(now).stamped(publicationStamp))));
-        }
-        examineColumns(table, now).ifPresent(later::add);
-        partitions
-                .compare(table, now)
-                .ifPresent(step -> later.add(new TableReport(table, step, () -> partitions.forget(table.number()))));
-    }
-
-    /** Why the stream has stopped carrying all of a table's rows, which no snapshot would mend. */
-    private Optional<String> gapInStream(TypedTable table, TableDefinition now) {
-        if (publication.membershipOf(now) == 0) {
-            return Optional.of("it was taken out of the publication " + publication.name());
-        }
-        return Optional.of("an inheritance parent shows its children's rows, which its stream lacks")
-                .filter(unused -> !table.relation().isPartitioned()
-                        && session.holds(
-                                "SELECT EXISTS (SELECT FROM pg_inherits WHERE inhparent = ?::oid)", now.oid()));
-    }
-
-    /** Skips a file that is newer than the check, since its TRUNCATE may not have been streamed yet. */
-    private void repairUnlessTruncated(TypedTable table, TableDefinition atCheck) {
-        Map<Long, DataFile> present = DataFile.of(session, atCheck.files().keySet());
-        if (new SilentChanges(table, atCheck).hasUnexplainedFile(truncations, present)) {
-            context.reporter().needsRepair(table, SilentChanges.REWRITTEN);
-        }
-    }
-
-    private void note(TypedTable table, TableOrigin origin) {
-        if (!origin.equals(TableOrigin.of(table))) {
-            context.reporter().originChanged(table, origin.text());
-        }
-    }
-
-    /** Makes the reports that are due at a position. Call it between transactions. */
-    public void reportUpTo(WalPosition position) {
-        while (!urgent.isEmpty()) {
-            report(urgent.remove());
-        }
-        noteFiles(truncations.takeRecent());
-        while (!waiting.isEmpty() && !position.isBefore(waiting.element().marker)) {
-            waiting.remove().reports.forEach(this::report);
-        }
-    }
-
-    private void report(TableReport pending) {
-        stillFollowed(pending.table).ifPresent(pending.report);
-        pending.afterwards.run();
-    }
-
-    /**
-     * Stores the new files of truncated tables at once. A later run would not see the TRUNCATE that explains them.
-     */
-    private void noteFiles(Set<Long> truncated) {
-        if (truncated.isEmpty()) {
-            return;
-        }
-        for (TypedTable table : context.followed()) {
-            if (!Collections.disjoint(TableOrigin.of(table).senders(), truncated)) {
-                TableDefinition.read(session, table.name())
-                        .filter(now -> causeOfRepair(table, now).isEmpty())
-                        .ifPresent(now -> note(table, TableOrigin.of(table).updatedTo(now)));
-            }
-        }
-    }
-
-    private Optional<String> causeOfRepair(TypedTable table, TableDefinition now) {
-        SilentChanges changes = new SilentChanges(table, now);
-        return changes.cause(publication)
-                .or(() ->
-                        Optional.of(SilentChanges.REWRITTEN).filter(unused -> changes.hasUnexplainedFile(truncations)));
-    }
-
-    /**
-     * Handles a change that does not fit its table, so that its transaction gets further when it is read again. If the
-     * catalog shows DDL that explains it, the table is repaired or its columns are reported. Otherwise the table is
-     * lost.
-     */
-    public void settle(TypedTable mismatched, LockstepException failure, String transaction) {
-        stillFollowed(mismatched).ifPresent(table -> {
-            Optional<TableDefinition> now = TableDefinition.read(session, table.name());
-            Optional<String> cause = now.flatMap(found -> causeOfRepair(table, found));
-            if (cause.isPresent()) {
-                context.reporter().needsRepair(table, cause.get());
-            } else if (failure.code() == ErrorCode.SCHEMA_CHANGED) {
-                context.reporter().lost(table, failure.with(Fact.TRANSACTION, transaction));
-            } else if (now.isEmpty()) {
-                context.reporter().lost(table, TableLoss.gone(table));
-            } else if (table.relation().isPartitioned()) {
-                context.reporter()
-                        .needsRepair(table, "a partition came or went with rows in it: " + failure.plainMessage());
-            } else {
-                report(examineColumns(table, now.get())
-                        .orElseGet(() -> loss(table, contradiction(table, now.get(), failure, transaction))));
-            }
-        });
-    }
-
-    private static LockstepException contradiction(
-            TypedTable table, TableDefinition now, LockstepException cause, String transaction) {
-        String reason = "transaction " + transaction + " contradicts the stored rows: " + cause.plainMessage();
-        return now.relation().schema().equals(table.relation().schema())
-                ? ErrorCode.SOURCE_DIFFERS
-                        .error(reason, cause)
-                        .with(Fact.TABLE, table.name())
-                        .with(Fact.KEY, cause.facts().get(Fact.KEY))
-                : TableLoss.of(table, reason, now.describe()).with(Fact.TRANSACTION, transaction);
-    }
-
-    /** Takes out of the publication each table that is neither followed nor wanted. What is locked stays for now. */
-    public void prune(List<TypedTable> wanted) {
-        publication.own().ifPresent(own -> prune(own, wanted));
-    }
-
-    private void prune(OwnPublication own, List<TypedTable> wanted) {
-        Set<Long> unneeded = new LinkedHashSet<>(own.tables());
-        for (TypedTable table : context.followed()) {
-            TableOrigin origin = TableOrigin.of(table);
-            boolean isListedWhole = unneeded.contains(origin.table())
-                    && table.relation().schema().key().isPresent();
-            unneeded.removeAll(isListedWhole ? Set.of(origin.table()) : origin.senders());
-        }
-        wanted.forEach(table -> TableDefinition.read(session, table.name())
-                .ifPresent(
-                        now -> unneeded.removeAll(OwnPublication.entriesFor(now).keySet())));
-        if (!unneeded.isEmpty()) {
-            // No crash may bring back a view of a table that has stopped sending.
+    /** Under synchronous replication, a commit stays invisible for as long as the standby takes to confirm it. */
+    @Override
+    public void look(ReceivedGroup group) {
+        int[] xids = group.xids();
+        Duration pause = FIRST_PAUSE;
+        Deadline slow = Deadline.after(NOTICEABLE_WAIT);
+        boolean isTold = false;
+        while (!look().seesAll(xids)) {
             context.writer().flush();
-            unneeded.forEach(own::tryToDrop);
-        }
-    }
-
-    private Optional<TableReport> examineColumns(TypedTable table, TableDefinition now) {
-        try {
-            return Optional.of(newlyChanged(table, now))
-                    .filter(alteration -> !alteration.names().isEmpty())
-                    .map(alteration ->
-                            new TableReport(table, unused -> alteration.reportTo(context.reporter(), table)));
-        } catch (LockstepException e) {
-            if (e.code() != ErrorCode.SCHEMA_CHANGED) {
-                throw e;
+            context.stop().pause(pause);
+            pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
+            if (!isTold && slow.hasPassed()) {
+                isTold = true;
+                context.notices().accept("Waiting for a commit to become visible. A synchronous standby may be down.");
             }
-            return Optional.of(loss(table, e));
         }
     }
 
-    private TableReport loss(TypedTable table, LockstepException cause) {
-        return new TableReport(table, unused -> context.reporter().lost(table, cause));
+    @Override
+    public void lookIfDue() {
+        if (idleLook.hasPassed()) {
+            look();
+        }
     }
 
-    /** Throws SCHEMA_CHANGED for a table that cannot be followed. */
-    private ChangedColumns newlyChanged(TypedTable table, TableDefinition now) {
-        ColumnMapping mapping = ColumnMapping.inCatalog(table, now);
-        List<String> key = table.relation().schema().key().orElse(List.of()).stream()
-                .map(column ->
-                        now.streamedColumns().get(mapping.places().get(column)).name())
-                .toList();
-        PostgresTableRequirements.findings(session, now, Set.copyOf(key)).stream()
-                .findFirst()
-                .ifPresent(refusal -> {
-                    throw TableLoss.of(table, refusal.problem(), now.describe());
-                });
-        Set<String> changed = new LinkedHashSet<>(mapping.changed());
-        changed.removeAll(table.altered());
-        return new ChangedColumns(changed, now.describe());
+    private VisibleTransactions look() {
+        idleLook = Deadline.after(IDLE_INTERVAL);
+        if (reviewed != null && reviewed.tables.equals(context.followed())) {
+            CatalogLook.Result result = reviewed.look.take(context.stop());
+            if (result.stamps().equals(reviewed.stamps)) {
+                visible = result.visible();
+                return visible;
+            }
+        }
+        return review(Map.of());
     }
 
-    /** The table as it is now, unless it was given up or has had another snapshot. */
-    private Optional<TypedTable> stillFollowed(TypedTable table) {
+    /** @param due the tables whose DDL the stream has reached, by number */
+    private VisibleTransactions review(Map<Integer, DdlMessage> due) {
+        List<TypedTable> tables = context.followed();
+        List<TableReview.Verdict> verdicts = new ArrayList<>();
+        List<TableDefinition> definitions = new ArrayList<>();
+        List<RelationName> otherNames = new ArrayList<>();
+
+        // A failure ends the session, and with it the transaction.
+        session.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+        publication.requireWhole();
+        TableReview review = new TableReview(context.store(), session, publication, DdlTrigger.stamp(session));
+        for (TypedTable table : tables) {
+            Set<RelationName> names = context.store().namesInUse(table);
+            Optional<TableDefinition> now = TableDefinition.find(session, table, names);
+            verdicts.add(review.of(table, now, Optional.ofNullable(due.get(table.number()))));
+            now.ifPresent(found -> {
+                definitions.add(found);
+                names.stream().filter(name -> !name.equals(found.name())).forEach(otherNames::add);
+            });
+        }
+        CatalogLook look = new CatalogLook(session, publication, definitions, otherNames);
+        CatalogLook.Result result = look.take(context.stop());
+        session.execute("COMMIT");
+
+        apply(verdicts);
+        // The tables that the reports have changed get one more review, which finds nothing new unless more DDL has
+        // run.
+        reviewed = new Reviewed(tables, look, result.stamps(), review.trigger());
+        visible = result.visible();
+        return visible;
+    }
+
+    /** Repairs come first, so that no view is planned again while one of its tables is wrong. */
+    private void apply(List<TableReview.Verdict> verdicts) {
+        Map<Integer, Long> markers = new HashMap<>(deferred);
+        deferred.clear();
+        List<TableReview.InPlace> standing = new ArrayList<>();
+        for (TableReview.Verdict verdict : verdicts) {
+            if (verdict instanceof TableReview.Repair repair) {
+                context.reporter().needsRepair(repair.table(), repair.cause());
+                nextPruning = Deadline.after(Duration.ZERO);
+            } else if (verdict instanceof TableReview.Deferral deferral) {
+                int table = deferral.table().number();
+                deferred.put(table, markers.computeIfAbsent(table, unused -> ReplicationSlot.emitMarker(session)));
+            } else if (verdict instanceof TableReview.InPlace inPlace) {
+                standing.add(inPlace);
+            }
+        }
+        List<TypedTable> redefined = new ArrayList<>();
+        for (TableReview.InPlace inPlace : standing) {
+            if (inPlace.next().redefinition().isPresent()) {
+                redefined.add(inPlace.next());
+            } else if (!inPlace.next().equals(inPlace.table())) {
+                context.reporter().originChanged(inPlace.table(), inPlace.next().origin());
+            }
+        }
+        if (!redefined.isEmpty()) {
+            ReporterDetails.of(context.reporter()).redefine(redefined);
+        }
+        for (TableReview.InPlace inPlace : standing) {
+            if (inPlace.now().isPartitioned()) {
+                followed(inPlace.table())
+                        .ifPresent(table -> partitions.review(table, inPlace.now(), inPlace.rewritten()));
+            }
+        }
+    }
+
+    @Override
+    public void message(TypedTable table, LogicalMessage message) {
+        if (!message.prefix().equals(DdlTrigger.PREFIX)
+                || message.lsn() <= lastMessages.getOrDefault(table.number(), 0L)) {
+            return;
+        }
+        TableOrigin origin = TableOrigin.of(table);
+        Optional<DdlMessage> said = DdlMessage.about(origin, message)
+                .filter(unused -> origin.trigger() != DdlTrigger.ABSENT)
+                .filter(ddl -> deferred.containsKey(table.number())
+                        || !origin.senders().containsAll(ddl.attached())
+                        || !table.stalePartitions().orElse(Set.of()).containsAll(ddl.unlogged()));
+        if (said.isPresent()) {
+            reached.put(table.number(), said.get());
+            throw TableLoss.of(table, "DDL has changed it");
+        }
+    }
+
+    @Override
+    public void reportUpTo(WalPosition position) {
+        if (!deferred.isEmpty() && deferred.values().stream().anyMatch(marker -> !position.isBefore(marker))) {
+            review(deferred.entrySet().stream()
+                    .filter(table -> !position.isBefore(table.getValue()))
+                    .collect(Collectors.toMap(Map.Entry::getKey, table -> DdlMessage.NONE)));
+        }
+        if (!context.wanted().isEmpty() && nextPruning.hasPassed()) {
+            prune(context.wanted());
+        }
+    }
+
+    @Override
+    public boolean isSettled() {
+        return deferred.isEmpty();
+    }
+
+    /** The look leaves out the trigger, which matters only once there is DDL. So its installation is noticed here. */
+    @Override
+    public long checkTables() {
+        if (reviewed == null || reviewed.trigger != DdlTrigger.stamp(session)) {
+            review(Map.of());
+        }
+        return ReplicationSlot.emitMarker(session);
+    }
+
+    /**
+     * Handles a table that failed in a transaction, so that the transaction gets further when it is read again. A change that
+     * does not fit, and that the catalog does not explain, has the table repaired.
+     */
+    public void settle(TypedTable failed, LockstepException failure, String transaction) {
+        DdlMessage message = reached.remove(failed.number());
+        if (message != null) {
+            lastMessages.put(failed.number(), message.lsn());
+            review(Map.of(failed.number(), message));
+            return;
+        }
+        Optional<TypedTable> table = followed(failed);
+        if (table.isEmpty() || partitions.settle(table.get(), failure)) {
+            return;
+        }
+        review(Map.of(failed.number(), DdlMessage.NONE));
+        if (followed(failed).equals(table)) {
+            context.reporter()
+                    .needsRepair(
+                            table.get(),
+                            "transaction " + transaction + " does not fit the stored table: " + failure.plainMessage());
+        }
+    }
+
+    /** Takes out of Lockstep's own publication each table that is neither followed nor wanted. */
+    public void prune(List<TypedTable> wanted) {
+        nextPruning = Deadline.after(IDLE_INTERVAL);
+        publication.own().ifPresent(own -> new PublicationPruner(context, session, own).prune(wanted));
+    }
+
+    private Optional<TypedTable> followed(TypedTable table) {
         return context.followed().stream()
-                .filter(now -> now.number() == table.number()
-                        && TableOrigin.of(now).isOfSameSnapshot(TableOrigin.of(table))
-                        && now.relation().equals(table.relation()))
+                .filter(now -> now.number() == table.number())
                 .findFirst();
     }
 }

@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Parses the server's texts into a row of the store's columns. A column that DDL has changed gets a missing or
- * undecodable cell, never a null or a converted value. The snapshot and the stream both use it, so a value has the
+ * Parses the server's texts into a row of the store's columns. A column that the store does not keep
+ * gets a missing cell. The snapshot and the stream both use it, so a value has the
  * same bytes from either, which matters because a table without a key finds its rows by those bytes.
  */
 public final class TextRowAligner {
@@ -31,7 +31,7 @@ public final class TextRowAligner {
     public TextRowAligner(Relation table, ColumnMapping mapping) {
         stored = table.schema().columns();
         places = mapping.places().stream().mapToInt(Integer::intValue).toArray();
-        parsers = mapping.types().stream()
+        parsers = table.schema().types().stream()
                 .map(Type::plain)
                 .map(TextCellParser::new)
                 .toArray(TextCellParser[]::new);

@@ -3,11 +3,12 @@ package dev.lockstep.postgres.source.internal.setup;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.Finding;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.catalog.TableUse;
 import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.postgres.source.internal.catalog.Partition;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
-import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.ArrayList;
@@ -37,19 +38,21 @@ public final class PostgresTableRequirements {
                     "relkind = 'p' OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)",
                     "an inheritance parent shows its children's rows, which its stream lacks"),
             new Requirement(
+                    "NOT row_security_active(c.oid)",
+                    "row-level security would hide rows from the snapshot but not from the stream",
+                    "format('ALTER ROLE %I BYPASSRLS;', current_user)"),
+            new Requirement(
+                    "EXISTS (SELECT " + COLUMNS + " AND attgenerated = '')", "the table has no column to stream"));
+
+    private static final List<Requirement> FOR_SNAPSHOT = List.of(
+            new Requirement(
                     "has_table_privilege(c.oid, 'SELECT')",
                     "the role may not read the table",
                     "format('GRANT SELECT ON %I.%I TO %I;', nspname, relname, current_user)"),
             new Requirement(
                     "has_schema_privilege(n.oid, 'USAGE')",
                     "the role may not use the table's schema",
-                    "format('GRANT USAGE ON SCHEMA %I TO %I;', nspname, current_user)"),
-            new Requirement(
-                    "NOT row_security_active(c.oid)",
-                    "row-level security would hide rows from the snapshot but not from the stream",
-                    "format('ALTER ROLE %I BYPASSRLS;', current_user)"),
-            new Requirement(
-                    "EXISTS (SELECT " + COLUMNS + " AND attgenerated = '')", "the table has no column to stream"));
+                    "format('GRANT USAGE ON SCHEMA %I TO %I;', nspname, current_user)"));
 
     /** Whether the replica identity, given in place of %1$s, holds a generated column that PostgreSQL minds. */
     private static final String GENERATED_IDENTITY =
@@ -73,37 +76,34 @@ public final class PostgresTableRequirements {
     private PostgresTableRequirements() {}
 
     static List<Finding> examine(PostgresSession session, TableUse use) {
-        TableDefinition table = find(session, use.table());
+        RelationName name = use.table().name();
+        TableDefinition table = TableDefinition.read(session, name).orElseThrow(() -> missing(session, name));
         return Stream.concat(
-                        findings(session, table, keyNames(use.table())).stream(),
+                        ofSnapshot(session, table).stream(),
                         ColumnRequirements.findings(session, table, use.reads()).stream())
                 .toList();
     }
 
-    /** Gives a table's present definition, or refuses it. */
+    /** Gives the present definition of a table that is to be copied under it, or refuses it. */
     public static TableDefinition check(PostgresSession session, TypedTable wanted) {
-        TableDefinition table = find(session, wanted.relation());
-        Set<String> key = wanted.relation().schema().key().orElse(List.of()).stream()
-                .map(column -> TableOrigin.find(wanted, column, table)
-                        .map(attribute -> attribute.column().name())
-                        .orElse(wanted.relation().schema().names().get(column)))
-                .collect(Collectors.toSet());
-        Finding.requireNoneBlocks(findings(session, table, key));
+        TableDefinition table =
+                TableDefinition.find(session, wanted).orElseThrow(() -> missing(session, wanted.name()));
+        Finding.requireNoneBlocks(ofSnapshot(session, table));
         return table;
     }
 
-    private static TableDefinition find(PostgresSession session, Relation stored) {
-        return TableDefinition.read(session, stored.name())
-                .orElseThrow(() -> ErrorCode.SOURCE_SETUP
-                        .error("the database has no such table; it may have been dropped or renamed")
-                        .with(Fact.SOURCE, session.address())
-                        .with(Fact.TABLE, stored.name()));
+    private static LockstepException missing(PostgresSession session, RelationName table) {
+        return ErrorCode.SOURCE_SETUP
+                .error("the database has no such table; it may have been dropped or renamed")
+                .with(Fact.SOURCE, session.address())
+                .with(Fact.TABLE, table);
     }
 
-    /** @param storedKey the present names of the columns under which the store keeps the rows */
-    public static List<Finding> findings(PostgresSession session, TableDefinition table, Set<String> storedKey) {
+    /** What keeps a table from being published and copied. */
+    public static List<Finding> ofSnapshot(PostgresSession session, TableDefinition table) {
         List<Finding> findings = new ArrayList<>(Requirement.unmet(session, ALWAYS, FROM, table.oid()));
-        List<Finding> identities = identityFindings(session, table, storedKey);
+        findings.addAll(Requirement.unmet(session, FOR_SNAPSHOT, FROM, table.oid()));
+        List<Finding> identities = identityFindings(session, table, keyNames(table.relation()));
         findings.addAll(identities);
         UnaryOperator<Finding> guard = finding -> withRemediesFirst(identities, finding);
         persistenceFindings(table).stream().map(guard).forEach(findings::add);
@@ -111,6 +111,28 @@ public final class PostgresTableRequirements {
         return findings.stream()
                 .map(finding -> finding.with(Fact.TABLE, table.name()))
                 .toList();
+    }
+
+    /**
+     * What keeps the stream from being whole for a followed table whose key is as it was. The stream needs no rights, so a change
+     * of owner or of privileges matters only at the next snapshot.
+     */
+    public static List<Finding> ofStream(PostgresSession session, TypedTable stored, TableDefinition now) {
+        Set<String> key = stored.relation().schema().key().isPresent() ? keyNames(now.relation()) : Set.of();
+        List<Finding> findings = new ArrayList<>(Requirement.unmet(session, ALWAYS, FROM, now.oid()));
+        findings.addAll(identityFindings(session, now, key));
+        now.partitions().stream()
+                .filter(Partition::isForeign)
+                .map(PostgresTableRequirements::foreign)
+                .forEach(findings::add);
+        findings.addAll(PublicationRequirements.ofMember(session, now));
+        return findings;
+    }
+
+    private static Finding foreign(Partition partition) {
+        return Finding.blocking(
+                ErrorCode.SOURCE_SETUP,
+                "the partition " + partition.sqlName() + " is foreign, and changes outside this database's log");
     }
 
     /**
@@ -142,9 +164,7 @@ public final class PostgresTableRequirements {
         for (Partition partition : table.partitions()) {
             String name = partition.sqlName();
             if (partition.isForeign()) {
-                findings.add(Finding.blocking(
-                        ErrorCode.SOURCE_SETUP,
-                        "the partition " + name + " is foreign, and changes outside this database's log"));
+                findings.add(foreign(partition));
             } else if (!partition.isLogged()) {
                 String problem = "the partition " + name + " is unlogged, so its changes are not in the log";
                 findings.add(mend(name, "SET LOGGED", ErrorCode.SOURCE_SETUP, problem));

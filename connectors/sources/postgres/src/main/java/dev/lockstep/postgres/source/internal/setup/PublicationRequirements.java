@@ -22,6 +22,7 @@ import java.util.stream.Collectors;
  * of its tables either: that can make their UPDATEs fail, and gives other subscribers what was kept from them.
  */
 final class PublicationRequirements {
+    private static final String TABLES = "FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace";
     private static final String OR_GIVE_ONE = "; or add ?publication=NAME to the URL, which needs no such right,"
             + " and doctor prints the statements that make that publication";
     private static final String GIVE_ANOTHER =
@@ -73,22 +74,29 @@ final class PublicationRequirements {
                 .orElseGet(() -> Requirement.unmet(session, List.of(MAY_CREATE), ""));
     }
 
+    /** What a given publication hides of a table. */
+    static List<Finding> ofMember(PostgresSession session, TableDefinition table) {
+        return Publication.given(session.address())
+                .map(name -> Requirement.unmet(
+                        session,
+                        OF_MEMBER,
+                        TABLES
+                                + ", pg_publication p, array_append(?::oid[], c.oid) parts WHERE c.oid = ?::oid AND pubname = ?",
+                        PostgresSession.array(table.partitionOids()),
+                        table.oid(),
+                        name))
+                .orElse(List.of());
+    }
+
     /** @param guard makes a remedy that publishes the table safe, or takes it away */
     static List<Finding> ofTable(PostgresSession session, TableDefinition table, UnaryOperator<Finding> guard) {
-        String tables = "FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace";
         Optional<String> given = Publication.given(session.address());
         if (given.isEmpty()) {
             String listed =
                     PostgresSession.array(OwnPublication.entriesFor(table).keySet());
-            return Requirement.unmet(session, List.of(OWNS_TABLE), tables + " WHERE c.oid = ANY (?::oid[])", listed);
+            return Requirement.unmet(session, List.of(OWNS_TABLE), TABLES + " WHERE c.oid = ANY (?::oid[])", listed);
         }
-        List<Finding> findings = new ArrayList<>(Requirement.unmet(
-                session,
-                OF_MEMBER,
-                tables + ", pg_publication p, array_append(?::oid[], c.oid) parts WHERE c.oid = ?::oid AND pubname = ?",
-                PostgresSession.array(table.partitionOids()),
-                table.oid(),
-                given.get()));
+        List<Finding> findings = new ArrayList<>(ofMember(session, table));
         Publication publication = new Publication(session, given.get());
         if (publication.membershipOf(table) == 0) {
             String missing = new TreeMap<>(OwnPublication.entriesFor(table))

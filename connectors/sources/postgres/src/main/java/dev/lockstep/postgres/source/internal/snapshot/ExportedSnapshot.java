@@ -2,11 +2,12 @@ package dev.lockstep.postgres.source.internal.snapshot;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.database.internal.ChangedColumns;
 import dev.lockstep.database.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.postgres.client.internal.PostgresClient;
+import dev.lockstep.postgres.source.internal.catalog.DefinitionChange;
+import dev.lockstep.postgres.source.internal.catalog.Partition;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
@@ -19,10 +20,8 @@ import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Instant;
 import java.time.OffsetDateTime;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -76,46 +75,56 @@ public final class ExportedSnapshot {
         // Gives up sooner than the server looks for deadlocks, so that the victim is never the application.
         reader.execute("SET LOCAL lock_timeout = '500ms'");
         for (TypedTable table : tables) {
-            Optional<TableDefinition> then = TableDefinition.read(reader, table.name());
+            Optional<TableDefinition> then = TableDefinition.find(reader, table);
             then.ifPresent(found -> reader.execute("LOCK TABLE " + (found.isPartitioned() ? "" : "ONLY ")
                     + found.sqlName() + " IN ACCESS SHARE MODE"));
-            if (!then.equals(TableDefinition.read(present, table.name()))) {
+            if (!then.equals(TableDefinition.find(present, table))) {
                 throw ErrorCode.SOURCE_UNAVAILABLE.error(
                         table.name() + " was altered or rewritten as the snapshot began");
             }
         }
     }
 
-    /** Gives a wanted table its origin, or refuses it. */
+    /** Gives a wanted table the definition and the origin that it has in the snapshot, or refuses it. */
     public TypedTable withOrigin(TypedTable wanted, String publication) {
-        TableDefinition table = PostgresTableRequirements.check(reader, wanted);
-        TableOrigin origin = TableOrigin.capture(wanted, table, new Publication(reader, publication));
-        if (origin.membership() == 0) {
-            throw ErrorCode.SOURCE_UNAVAILABLE.error(wanted.name() + " was replaced as the snapshot began");
-        }
-        return wanted.withOrigin(origin.text());
+        return withOrigin(wanted, PostgresTableRequirements.check(reader, wanted), publication);
     }
 
-    /** Hands over the rows of a locked table, and tells which of the store's columns they could not fill. */
-    ChangedColumns copy(TypedTable stored, StopSignal stop, Consumer<byte[]> rows) {
+    TypedTable withOrigin(TypedTable wanted, TableDefinition table, String publication) {
+        TypedTable present =
+                new DefinitionChange(wanted, table).forSnapshot(reader, new Publication(reader, publication));
+        if (TableOrigin.of(present).membership() == 0) {
+            throw ErrorCode.SOURCE_UNAVAILABLE.error(wanted.name() + " was replaced as the snapshot began");
+        }
+        return present;
+    }
+
+    /** Hands over the rows of a locked table, or those of its stale partitions. */
+    void copy(TypedTable stored, StopSignal stop, Consumer<byte[]> rows) {
         TableDefinition table = TableDefinition.require(reader, stored);
         ColumnMapping mapping = ColumnMapping.inCatalog(stored, table);
-        Set<String> changed = new LinkedHashSet<>(mapping.changed());
         List<Column> columns =
                 mapping.usedPlaces().stream().map(table.streamedColumns()::get).toList();
+        // No lock keeps a label from being renamed, and COPY prints the newest.
+        Consumer<String> onUnknownValue = column -> {
+            if (stored.relation().equals(table.relation())) {
+                throw ErrorCode.SOURCE_UNAVAILABLE.error(
+                        "the type of " + column + " in " + stored.name() + " was altered during the snapshot");
+            }
+        };
 
         TextRowAligner aligner = new TextRowAligner(stored.relation(), mapping.narrowed());
         String names =
                 columns.stream().map(Column::name).map(PostgresClient::quote).collect(joining(", "));
-        // No lock keeps a partition from being attached, and its rows would be seen.
-        String source = table.isPartitioned()
-                ? table.sqlName() + " WHERE tableoid = ANY ('" + PostgresSession.array(table.partitionOids()) + "')"
-                : "ONLY " + table.sqlName();
-        reader.copy("COPY (SELECT " + names + " FROM " + source + ") TO STDOUT", line -> {
-            stop.throwIfRequested();
-            rows.accept(aligner.align(CopyDecoder.decode(line, columns.size()), changed::add));
-        });
-        return new ChangedColumns(changed, table.describe());
+        List<String> scans = table.isPartitioned()
+                ? Partition.scans(reader, table, stored.stalePartitions())
+                : List.of("ONLY " + table.sqlName());
+        for (String scan : scans) {
+            reader.copy("COPY (SELECT " + names + " FROM " + scan + ") TO STDOUT", line -> {
+                stop.throwIfRequested();
+                rows.accept(aligner.align(CopyDecoder.decode(line, columns.size()), onUnknownValue));
+            });
+        }
     }
 
     /** Ends the snapshot, by closing its reader. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.database.internal.ChangedColumns;
 import dev.lockstep.database.internal.DatabaseSnapshot;
 import dev.lockstep.database.internal.Deadline;
+import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.database.internal.LateTable;
 import dev.lockstep.database.internal.LogPosition;
 import dev.lockstep.database.internal.StopSignal;
@@ -12,10 +13,14 @@ import dev.lockstep.database.internal.StoppableTask;
 import dev.lockstep.database.internal.TableChange;
 import dev.lockstep.database.internal.TableFailures;
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.Finding;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.postgres.source.internal.catalog.DefinitionChange;
 import dev.lockstep.postgres.source.internal.catalog.Partition;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
+import dev.lockstep.postgres.source.internal.catalog.TableLoss;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
 import dev.lockstep.postgres.source.internal.ddl.SilentChanges;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
@@ -26,7 +31,6 @@ import dev.lockstep.postgres.source.internal.stream.ChangeEvent;
 import dev.lockstep.postgres.source.internal.stream.RecordDecoder;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -44,53 +48,90 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
     private static final Duration POLL = Duration.ofMillis(100);
     private static final Duration NOTICEABLE_WAIT = Duration.ofSeconds(1);
 
+    /** How long a table, or a column that a view reads, may be gone between two steps of a migration. */
+    private static final Duration GRACE_PERIOD = Duration.ofSeconds(5);
+
+    /** A run that ends by itself has a caller who waits for it. */
+    private static final Duration GRACE_PERIOD_UNTIL_IDLE = Duration.ofMillis(500);
+
+    private final FollowContext context;
     private final PostgresSession session;
     private final String slot;
+    private final TypedTable wanted;
+    private final Set<RelationName> names;
     private final Consumer<String> notices;
     private final StoppableTask<Published> publishing;
-    private final List<ChangedColumns> changedInStream = new ArrayList<>();
     /** The OIDs of the other tables that have changed during the copy. One may be a new partition. */
     private final Set<Long> otherSenders = new HashSet<>();
 
     private @Nullable RecordDecoder decoder;
     private @Nullable LockstepException mismatch;
 
-    /** A table with its origin. Each transaction that commits after the marker began after the table was published. */
+    /** A table as it was when it was published. Each transaction that commits after the marker began after that. */
     private record Published(TypedTable table, long marker) {}
 
     /** @param session the follower's, which only its thread uses */
-    public PostgresLateTable(PostgresSession session, String slot, TypedTable wanted, Consumer<String> notices) {
+    public PostgresLateTable(
+            FollowContext context, PostgresSession session, TypedTable wanted, Consumer<String> notices) {
+        this.context = context;
         this.session = session;
-        this.slot = slot;
+        this.slot = ReplicationSlot.nameOf(context);
+        this.wanted = wanted;
+        this.names = context.store().namesInUse(wanted);
         this.notices = notices;
-        publishing = new StoppableTask<>("lockstep-snapshot", stop -> publish(wanted, stop));
+        publishing = new StoppableTask<>("lockstep-snapshot", this::publish);
     }
 
-    private Published publish(TypedTable wanted, StopSignal stop) {
+    private Published publish(StopSignal stop) {
         try (PostgresSession own = PostgresSession.open(session.address())) {
-            requireLogged(own, wanted);
-            TableDefinition table = PostgresTableRequirements.check(own, wanted);
+            TableDefinition table = awaitDefinition(own, stop);
+            requireCopyable(own, table);
             Publication publication = new Publication(own, slot);
             publication.own().ifPresent(members -> members.add(table, stop, notices));
-            TableOrigin origin = TableOrigin.capture(wanted, table, publication);
+            TypedTable present =
+                    isPartial() ? wanted : new DefinitionChange(wanted, table).forSnapshot(own, publication);
             stop.onRequest(own::abort);
-            awaitOpenTransactions(own, wanted, stop);
-            return new Published(wanted.withOrigin(origin.text()), ReplicationSlot.emitMarker(own));
+            awaitOpenTransactions(own, stop);
+            return new Published(present, ReplicationSlot.emitMarker(own));
         }
     }
 
-    /** The table was logged when its view was activated, so an unlogged one is most likely in a bulk load, and worth a retry. */
-    private static void requireLogged(PostgresSession session, TypedTable table) {
-        if (!TableDefinition.read(session, table.name())
-                .map(TableDefinition::isLogged)
-                .orElse(true)) {
-            throw ErrorCode.SOURCE_UNAVAILABLE.error(
-                    table.name() + " or a partition of it is unlogged, so its changes are not in the log");
+    /** A table some of whose partitions are copied stays followed, so the fence keeps its definition current. */
+    private boolean isPartial() {
+        return wanted.stalePartitions().isPresent();
+    }
+
+    /** Gives a table that is in repair some time to have all that its views read again. */
+    private TableDefinition awaitDefinition(PostgresSession own, StopSignal stop) {
+        Deadline grace = Deadline.after(context.untilIdle() ? GRACE_PERIOD_UNTIL_IDLE : GRACE_PERIOD);
+        while (true) {
+            Optional<TableDefinition> table = TableDefinition.find(own, wanted, names);
+            boolean isWhole = table.filter(now -> new DefinitionChange(wanted, now)
+                            .gone()
+                            .noneMatch(column -> context.store().isRead(wanted, column.name())))
+                    .isPresent();
+            if (isWhole || wanted.origin().isEmpty() || grace.hasPassed()) {
+                return table.orElseThrow(() -> TableLoss.gone(wanted));
+            }
+            stop.pause(POLL);
         }
+    }
+
+    /** A bulk load or a change of key takes as long as it takes, so the snapshot is tried again rather than refused. */
+    private void requireCopyable(PostgresSession reader, TableDefinition table) {
+        if (!table.isLogged()) {
+            throw ErrorCode.SOURCE_UNAVAILABLE.error(
+                    wanted.name() + " or a partition of it is unlogged, so its changes are not in the log");
+        }
+        if (!table.identifiesRows() && !wanted.origin().isEmpty()) {
+            throw ErrorCode.SOURCE_UNAVAILABLE.error(wanted.name()
+                    + " or a partition of it has no key by which the log could name a row, nor REPLICA IDENTITY FULL");
+        }
+        Finding.requireNoneBlocks(PostgresTableRequirements.ofSnapshot(reader, table));
     }
 
     /** It polls, because a lock that waited for the table's writers would hold up all those behind it. */
-    private void awaitOpenTransactions(PostgresSession own, TypedTable table, StopSignal stop) {
+    private void awaitOpenTransactions(PostgresSession own, StopSignal stop) {
         String newest = own.queryOne("SELECT pg_current_xact_id()", row -> row.getString(1));
         Deadline slow = Deadline.after(NOTICEABLE_WAIT);
         boolean told = false;
@@ -98,7 +139,7 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
             stop.pause(POLL);
             if (!told && slow.hasPassed()) {
                 told = true;
-                notices.accept("Waiting for the server's open transactions to end, to copy " + table.name() + ".");
+                notices.accept("Waiting for the server's open transactions to end, to copy " + wanted.name() + ".");
             }
         }
     }
@@ -109,7 +150,7 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
         if (published.isEmpty() || position.isBefore(published.get().marker)) {
             return Coverage.NOT_YET;
         }
-        decoder = new RecordDecoder(published.get().table, session, changedInStream::add);
+        decoder = new RecordDecoder(published.get().table, session);
         return Coverage.IN_NEW_STREAM;
     }
 
@@ -120,10 +161,13 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
             stop.onRequest(reader::abort);
             PostgresSnapshot snapshot = PostgresSnapshot.besideStream(
                     reader, List.of(published), PostgresServerRequirements::checkFreeSlot, stop, notices);
-            requireLogged(reader, published);
-            TypedTable table = snapshot.exported().withOrigin(published, slot);
-            if (!TableOrigin.of(table).continues(TableOrigin.of(published))) {
-                throw ErrorCode.SOURCE_UNAVAILABLE.error(table.name() + " was altered as the snapshot began");
+            TableDefinition now =
+                    TableDefinition.find(reader, published, names).orElseThrow(() -> changed("it was dropped"));
+            requireCopyable(reader, now);
+            TypedTable table = isPartial() ? wanted : snapshot.exported().withOrigin(wanted, now, slot);
+            if (!table.relation().equals(published.relation())
+                    || !TableOrigin.of(table).continues(TableOrigin.of(published))) {
+                throw changed("it was altered");
             }
             return snapshot.of(table);
         });
@@ -148,18 +192,33 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
     @Override
     public void requireUsable() {
         if (mismatch != null) {
-            throw mismatch;
+            throw changed(mismatch.plainMessage());
         }
     }
 
     @Override
     public List<ChangedColumns> verify(TypedTable copied, List<ChangedColumns> changedInCopy, LogPosition snapshot) {
         requireNoPartitionWasMissed(copied);
-        Set<String> altered = new HashSet<>(copied.altered());
-        changedInCopy.forEach(columns -> altered.addAll(columns.names()));
-        requireNoSilentChange(
-                new TypedTable(copied.number(), copied.relation(), copied.origin(), altered, copied.omitted()));
-        return changedInStream;
+        // DDL that waited for the copy's lock runs right after it, and so before the position at which the rows are
+        // stored.
+        TableDefinition now = TableDefinition.find(session, copied, names).orElseThrow(() -> changed("it was dropped"));
+        new SilentChanges(copied, now, new Publication(session, slot))
+                .anyCause()
+                .or(new DefinitionChange(copied, now)::difference)
+                .ifPresent(cause -> {
+                    throw changed(cause);
+                });
+        return List.of();
+    }
+
+    @Override
+    public LockstepException replayFailure(LockstepException refusal) {
+        return TableFailures.isMismatch(refusal) ? changed(refusal.plainMessage()) : refusal;
+    }
+
+    /** The next attempt copies the table as it is by then. */
+    private LockstepException changed(String how) {
+        return ErrorCode.SOURCE_UNAVAILABLE.error(wanted.name() + " changed during its snapshot: " + how);
     }
 
     private void requireNoPartitionWasMissed(TypedTable copied) {
@@ -172,15 +231,6 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
             throw ErrorCode.SOURCE_UNAVAILABLE.error(
                     "a new partition of " + copied.name() + " was written during the snapshot");
         }
-    }
-
-    /** DDL that waited for the copy's lock runs right after it, and so before the position at which the rows are stored. */
-    private void requireNoSilentChange(TypedTable copied) {
-        TableDefinition.read(session, copied.name())
-                .flatMap(now -> new SilentChanges(copied, now).cause(new Publication(session, slot)))
-                .ifPresent(cause -> {
-                    throw ErrorCode.SOURCE_UNAVAILABLE.error(copied.name() + " changed during the snapshot: " + cause);
-                });
     }
 
     @Override

@@ -57,7 +57,7 @@ public record PostgresSnapshot(ExportedSnapshot exported, List<TypedTable> table
 
     @Override
     public void copy(TypedTable table, StopSignal stop, Consumer<byte[]> rows, Consumer<ChangedColumns> changed) {
-        changed.accept(exported.copy(table, stop, rows));
+        exported.copy(table, stop, rows);
     }
 
     @Override

@@ -2,10 +2,8 @@ package dev.lockstep.postgres.source.internal.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.database.internal.ChangedColumns;
 import dev.lockstep.database.internal.TableChange;
 import dev.lockstep.database.internal.TableChange.Operation;
-import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableLoss;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
@@ -17,20 +15,15 @@ import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 
-/** Turns one table's events into changes in the store's columns, and reports each column that they show as changed. */
+/** Turns one table's events into changes in the store's columns. The events may be older than its definition. */
 public final class RecordDecoder {
     private final TypedTable table;
     private final long oid;
     private final PostgresSession session;
-    private final Consumer<ChangedColumns> alterations;
-    private final Set<String> reported;
     private final Set<Long> senders;
     private final boolean isPartitioned;
 
@@ -55,7 +48,6 @@ public final class RecordDecoder {
                 columns.add(SentColumn.PARTITION);
             }
             ColumnMapping mapping = ColumnMapping.inEvent(table, columns, () -> TableDefinition.read(session, oid));
-            report(mapping.changed(), columns);
             identifiesRows = table.relation().schema().orderColumns().stream()
                     .map(mapping.places()::get)
                     .allMatch(place -> place == TableDefinition.NOT_SENT
@@ -71,7 +63,11 @@ public final class RecordDecoder {
             return new TableChange(
                     event.operation(),
                     before == null ? null : aligner.align(before, column -> {}),
-                    after == null ? null : aligner.align(after, column -> report(Set.of(column), columns)));
+                    after == null ? null : aligner.align(after, this::refuse));
+        }
+
+        private void refuse(String column) {
+            throw TableLoss.of(table, "the column " + column + " has a null or a label that its definition rules out");
         }
 
         private SentRow newRow() {
@@ -83,14 +79,12 @@ public final class RecordDecoder {
         }
     }
 
-    public RecordDecoder(TypedTable table, PostgresSession session, Consumer<ChangedColumns> alterations) {
+    public RecordDecoder(TypedTable table, PostgresSession session) {
         this.table = table;
         this.oid = TableOrigin.of(table).table();
         this.senders = TableOrigin.of(table).senders();
         this.isPartitioned = table.relation().isPartitioned();
         this.session = session;
-        this.alterations = alterations;
-        this.reported = new HashSet<>(table.altered());
     }
 
     public TypedTable table() {
@@ -110,55 +104,21 @@ public final class RecordDecoder {
     public TableChange decode(ChangeEvent event) {
         Operation operation = event.operation();
         if (operation == Operation.TRUNCATE) {
-            requireName(event.name());
             return isPartitioned ? TableChange.truncation(Set.of(event.table())) : TableChange.truncation();
         }
         RowFormat sent = formatOf(event.relation());
         if (operation != Operation.INSERT && !sent.identifiesRows) {
-            throw TableLoss.of(
-                    table,
-                    "the log no longer names rows by the columns under which the store keeps them",
-                    definition(sent.columns));
+            throw TableLoss.of(table, "the log no longer names rows by the columns under which the store keeps them");
         }
         return sent.decode(event);
-    }
-
-    private void requireName(RelationName sent) {
-        RelationName stored = table.name();
-        boolean isSame = sent.name().equals(stored.name())
-                && (stored.schema() == null || stored.schema().equals(sent.schema()));
-        if (!isSame && !isPartitioned) {
-            throw TableLoss.of(table, "it was renamed to " + sent);
-        }
     }
 
     private RowFormat formatOf(SentRelation relation) {
         RowFormat format = formats.get(relation.oid());
         if (format == null || !format.relation.equals(relation)) {
-            requireName(relation.name());
             format = new RowFormat(relation);
             formats.put(relation.oid(), format);
         }
         return format;
-    }
-
-    private void report(Set<String> changed, List<SentColumn> sent) {
-        if (!reported.containsAll(changed)) {
-            Set<String> fresh = new LinkedHashSet<>(changed);
-            fresh.removeAll(reported);
-            reported.addAll(fresh);
-            alterations.accept(new ChangedColumns(fresh, definition(sent)));
-        }
-    }
-
-    /**
-     * Describes the table for people: from the catalog, which knows more, unless the change has been undone there.
-     */
-    private String definition(List<SentColumn> sent) {
-        return TableDefinition.read(session, oid)
-                .map(now -> now.relation().schema())
-                .filter(now -> !now.equals(table.relation().schema()))
-                .orElseGet(() -> SentColumn.schemaOf(sent))
-                .describe();
     }
 }

@@ -1,0 +1,92 @@
+package dev.lockstep.postgres.source.internal.catalog;
+
+import dev.lockstep.postgres.source.internal.server.PostgresSession;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * The optional event trigger, which writes a message to the log in the transaction of each DDL statement. The message holds only
+ * OIDs, and {@code DdlMessage} reads it.
+ */
+public final class DdlTrigger {
+    /** The prefix of its messages. */
+    public static final String PREFIX = "lockstep_ddl";
+
+    /** In place of the stamp of a trigger that cannot be relied on. */
+    public static final long ABSENT = 0;
+
+    private static final List<String> EVENTS =
+            List.of("ddl_command_start", "ddl_command_end", "sql_drop", "table_rewrite");
+
+    // DETACH CONCURRENTLY hides its partition in a first transaction, which only the start of the command is part of.
+    // A change to this text makes the installed triggers count as absent, until they are installed again.
+    private static final String BODY = """
+
+            DECLARE words text;
+            BEGIN
+              BEGIN
+                IF tg_event = 'ddl_command_start' THEN
+                  IF tg_tag = 'ALTER TABLE' AND current_query() ~* 'concurrently' THEN words := '*'; END IF;
+                ELSIF tg_event = 'table_rewrite' THEN
+                  IF pg_event_trigger_table_rewrite_reason() & 1 = 1 THEN words := 'u' || pg_event_trigger_table_rewrite_oid(); END IF;
+                ELSIF tg_event = 'sql_drop' THEN
+                  SELECT string_agg(DISTINCT CASE WHEN object_type LIKE '%table%' AND classid = 'pg_class'::regclass THEN 't' || objid ELSE '*' END, ' ')
+                  INTO words FROM pg_event_trigger_dropped_objects()
+                  WHERE NOT is_temporary AND (object_type IN ('table', 'foreign table', 'table column')
+                    OR original AND object_type IN ('index', 'type', 'schema', 'extension'));
+                ELSIF tg_tag ~ '^ALTER (TYPE|SCHEMA|INDEX|PUBLICATION)' THEN words := '*';
+                ELSIF tg_tag ~ '^(CREATE|ALTER) (FOREIGN )?TABLE$' THEN
+                  WITH RECURSIVE command(member) AS (
+                    SELECT objid FROM pg_event_trigger_ddl_commands()
+                    WHERE classid = 'pg_class'::regclass AND schema_name <> 'pg_temp'
+                  ), below(member) AS (
+                    TABLE command UNION SELECT inhrelid FROM below JOIN pg_inherits ON inhparent = member
+                  ), above(member, child) AS (
+                    SELECT member, 0::oid FROM command
+                    UNION SELECT inhparent, inhrelid FROM command JOIN pg_inherits i ON member IN (inhparent, inhrelid)
+                      WHERE age(i.xmin) <= 0 AND (tg_tag LIKE 'ALTER%' OR NOT (SELECT relispartition FROM pg_class WHERE oid = inhrelid))
+                    UNION SELECT inhparent, child FROM above JOIN pg_inherits ON inhrelid = member)
+                  SELECT string_agg('t' || member || CASE child WHEN 0 THEN '' ELSE ':' || child END, ' ') INTO words
+                  FROM (TABLE above UNION SELECT member, 0 FROM below) family;
+                END IF;
+              EXCEPTION WHEN OTHERS THEN words := '*';
+              END;
+              IF words IS NOT NULL THEN PERFORM pg_logical_emit_message(true, 'lockstep_ddl', words); END IF;
+            EXCEPTION WHEN OTHERS THEN NULL;
+            END
+            """;
+
+    private static final String FUNCTION = """
+            CREATE SCHEMA IF NOT EXISTS lockstep_ddl;
+            CREATE OR REPLACE FUNCTION lockstep_ddl.announce() RETURNS event_trigger
+            LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$""";
+
+    /** Unless it is enabled ALWAYS, a session in the role of a replica does not fire it. */
+    private static final String TRIGGER = """
+            DROP EVENT TRIGGER IF EXISTS lockstep_EVENT_NAME;
+            CREATE EVENT TRIGGER lockstep_EVENT_NAME ON EVENT_NAME EXECUTE FUNCTION lockstep_ddl.announce();
+            ALTER EVENT TRIGGER lockstep_EVENT_NAME ENABLE ALWAYS;""";
+
+    /** A transaction that is older than the trigger may yet commit DDL for which it did not fire. */
+    private static final String STAMP = """
+            SELECT CASE count(DISTINCT evtevent) WHEN ? THEN sum(t.xmin::text::bigint + p.xmin::text::bigint) ELSE 0 END
+            FROM pg_event_trigger t JOIN pg_proc p ON p.oid = evtfoid
+            WHERE evtname = 'lockstep_' || evtevent AND evtenabled = 'A' AND evttags IS NULL AND prosecdef
+              AND age(t.xmin) NOT BETWEEN 0 AND age(pg_snapshot_xmin(pg_current_snapshot())::xid)
+              AND regexp_replace(prosrc, '\\s+', ' ', 'g') = regexp_replace(?, '\\s+', ' ', 'g')""";
+
+    private DdlTrigger() {}
+
+    /** The statements that install it, or install it anew. They need a superuser. */
+    public static String statements() {
+        return FUNCTION + BODY + "$$;\n"
+                + EVENTS.stream()
+                        .map(event -> TRIGGER.replace("EVENT_NAME", event))
+                        .collect(Collectors.joining("\n"));
+    }
+
+    /** A number that stays the same for as long as the trigger stays enabled and unchanged, or {@link #ABSENT}. */
+    public static long stamp(PostgresSession session) {
+        return session.queryOne(STAMP, row -> row.getLong(1), EVENTS.size(), BODY);
+    }
+}

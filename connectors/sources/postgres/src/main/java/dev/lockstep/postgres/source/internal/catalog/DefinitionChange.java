@@ -1,0 +1,221 @@
+package dev.lockstep.postgres.source.internal.catalog;
+
+import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.format.internal.type.Schema;
+import dev.lockstep.postgres.source.internal.catalog.TableDefinition.Attribute;
+import dev.lockstep.postgres.source.internal.catalog.TableDefinition.Label;
+import dev.lockstep.postgres.source.internal.server.PostgresLocale;
+import dev.lockstep.postgres.source.internal.server.PostgresSession;
+import dev.lockstep.spi.internal.source.Redefinition;
+import dev.lockstep.spi.internal.source.TypedTable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * A stored table beside the definition that the catalog has for it now. It works out which present column continues which
+ * stored one, and gives the store the new definition, in place or with a snapshot.
+ */
+public final class DefinitionChange {
+    private final TypedTable table;
+    private final TableDefinition now;
+    private final boolean isSameTable;
+    private final List<StoredColumn> columns;
+
+    /** By the number of a present column, the stored one that it continues. */
+    private final Map<Integer, StoredColumn> predecessors = new HashMap<>();
+
+    /** @param table it has no origin before its first snapshot */
+    public DefinitionChange(TypedTable table, TableDefinition now) {
+        this.table = table;
+        this.now = now;
+        isSameTable = !table.origin().isEmpty() && TableOrigin.of(table).table() == now.oid();
+        columns = StoredColumn.allOf(table);
+        pair(this::presentFormOf);
+        pair(column -> now.attribute(column.name()));
+    }
+
+    private void pair(Function<StoredColumn, Optional<Attribute>> successor) {
+        Set<StoredColumn> paired = Set.copyOf(predecessors.values());
+        for (StoredColumn column : columns) {
+            if (!paired.contains(column)) {
+                successor.apply(column).ifPresent(attribute -> predecessors.putIfAbsent(attribute.number(), column));
+            }
+        }
+    }
+
+    /** The same column as it is now, whatever its name. */
+    public Optional<Attribute> presentFormOf(StoredColumn column) {
+        return isSameTable ? now.attribute(column.origin().number()) : Optional.empty();
+    }
+
+    /** The columns whose values the store takes. */
+    public Stream<StoredColumn> kept() {
+        return columns.stream().filter(StoredColumn::isKept);
+    }
+
+    /** The columns whose values the store takes, that were dropped, and whose names no other column has taken. */
+    public Stream<StoredColumn> gone() {
+        return kept().filter(column -> presentFormOf(column).isEmpty()
+                && column.names().allMatch(name -> now.attribute(name).isEmpty()));
+    }
+
+    /** For people, the first difference in the table's name or in a column that the store keeps. */
+    public Optional<String> difference() {
+        RelationName name = table.name();
+        return name.name().equals(now.name().name())
+                        && (name.schema() == null
+                                || name.schema().equals(now.name().schema()))
+                ? kept().flatMap(column -> differenceIn(column).stream()).findFirst()
+                : Optional.of("the table " + name + " was renamed to " + now.name());
+    }
+
+    private Optional<String> differenceIn(StoredColumn stored) {
+        Column before = stored.column();
+        Optional<Column> after =
+                presentFormOf(stored).or(() -> now.attribute(before.name())).map(Attribute::column);
+        String difference;
+        if (after.isEmpty()) {
+            difference = "was dropped";
+        } else if (!after.get().name().equals(before.name())) {
+            difference = "was renamed to " + after.get().name();
+        } else if (!after.get().type().name().equals(before.type().name())) {
+            difference = "was " + before.type().name() + ", and is now "
+                    + after.get().type().name();
+        } else if (!after.get().type().equals(before.type())) {
+            difference = "has other labels";
+        } else if (after.get().nullable() && !before.nullable()) {
+            difference = "may now hold nulls";
+        } else {
+            return Optional.empty();
+        }
+        return Optional.of("the column " + before.name() + " of " + table.name() + " " + difference);
+    }
+
+    /**
+     * The table with its present stamps, for stored values that still stand. If there is a {@link #difference}, it is redefined
+     * too.
+     *
+     * @param rewritten see {@link TableOrigin#updatedTo}
+     * @param trigger see {@link DdlTrigger#stamp}
+     */
+    public TypedTable inPlace(PostgresSession session, Publication publication, Set<Long> rewritten, long trigger) {
+        Optional<String> difference = difference();
+        TableOrigin present = TableOrigin.capture(
+                now, difference.isPresent() ? presentOrigins() : storedOrigins(), publication, trigger);
+        return difference
+                .map(cause -> redefined(session, lenientRelation(), cause))
+                .orElse(table)
+                .withOrigin(TableOrigin.of(table).updatedTo(present, rewritten).text());
+    }
+
+    /** The stream is behind the catalog, so a column stays nullable and a table stays keyless even if it no longer is. */
+    private Relation lenientRelation() {
+        List<Column> present = now.attributes().stream()
+                .map(attribute -> {
+                    StoredColumn before = predecessors.get(attribute.number());
+                    return before != null && before.isKept() && before.column().nullable()
+                            ? new Column(attribute.name(), attribute.column().type(), true)
+                            : attribute.column();
+                })
+                .toList();
+        Optional<List<Integer>> key = table.relation()
+                .schema()
+                .key()
+                .flatMap(unused -> now.relation().schema().key());
+        return new Relation(now.name(), new Schema(present, key));
+    }
+
+    /** The table under its present definition, with the origin of a snapshot that the session sees. */
+    public TypedTable forSnapshot(PostgresSession session, Publication publication) {
+        boolean isAsStored = table.relation().equals(now.relation())
+                && table.altered().isEmpty()
+                && (table.origin().isEmpty() || kept().allMatch(this::keepsPlaceAndCollation));
+        TypedTable present = isAsStored
+                ? table
+                : redefined(
+                        session,
+                        now.relation(),
+                        difference().orElse("the definition of " + table.name() + " has changed"));
+        return present.withOrigin(TableOrigin.capture(now, presentOrigins(), publication, DdlTrigger.stamp(session))
+                .text());
+    }
+
+    private boolean keepsPlaceAndCollation(StoredColumn column) {
+        return presentFormOf(column)
+                .filter(attribute -> attribute.name().equals(column.name())
+                        && attribute.collation() == column.origin().collation())
+                .isPresent();
+    }
+
+    private TypedTable redefined(PostgresSession session, Relation present, String cause) {
+        Map<String, String> formerNames = new HashMap<>();
+        Map<String, Map<String, String>> renamedLabels = new HashMap<>();
+        for (Attribute attribute : now.attributes()) {
+            StoredColumn before = predecessors.get(attribute.number());
+            if (before != null) {
+                formerNames.put(attribute.name(), before.name());
+                Optional.of(renamedLabels(before, attribute))
+                        .filter(renamed -> !renamed.isEmpty())
+                        .ifPresent(renamed -> renamedLabels.put(attribute.name(), renamed));
+            }
+        }
+        TypedTable next = table.redefined(
+                present,
+                new Redefinition(formerNames, renamedLabels, cause)
+                        .withCollations(new PostgresLocale(session.address()).collations(now.name())));
+        // A view reads whichever column has the name in its SQL, so one that has taken such a name is kept too.
+        Set<String> omitted = new HashSet<>(next.omitted());
+        kept().flatMap(StoredColumn::names).forEach(omitted::remove);
+        return next.withOmitted(omitted);
+    }
+
+    /** By its stored text, the present text of each label that was renamed. */
+    private static Map<String, String> renamedLabels(StoredColumn column, Attribute attribute) {
+        List<String> before = column.column().type().scalar().labels();
+        List<Label> after = attribute.labelsUpTo(column.origin().newestLabel());
+        Map<String, String> renamed = new HashMap<>();
+        if (attribute.type() == column.origin().type() && before.size() == after.size()) {
+            for (int i = 0; i < before.size(); i++) {
+                if (!before.get(i).equals(after.get(i).text())) {
+                    renamed.put(before.get(i), after.get(i).text());
+                }
+            }
+        }
+        return renamed;
+    }
+
+    /** The origin of each present column. */
+    private List<ColumnOrigin> presentOrigins() {
+        return now.attributes().stream()
+                .map(attribute -> {
+                    List<String> formerNames = new ArrayList<>();
+                    StoredColumn before = predecessors.get(attribute.number());
+                    if (before != null) {
+                        before.names().distinct().forEach(formerNames::add);
+                        formerNames.remove(attribute.name());
+                    }
+                    return ColumnOrigin.of(attribute, now, formerNames);
+                })
+                .toList();
+    }
+
+    /** The origin of each stored column, with its present stamps. It serves where there is no {@link #difference}. */
+    private List<ColumnOrigin> storedOrigins() {
+        return columns.stream()
+                .map(column -> presentFormOf(column)
+                        .filter(unused -> column.isKept())
+                        .map(attribute ->
+                                ColumnOrigin.of(attribute, now, column.origin().formerNames()))
+                        .orElse(column.origin()))
+                .toList();
+    }
+}
