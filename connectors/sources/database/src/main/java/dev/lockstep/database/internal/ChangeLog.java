@@ -26,7 +26,8 @@ public interface ChangeLog<E> {
     /** One connection that the database sends its log over. */
     interface ChangeStream extends AutoCloseable {
         /**
-         * Passes on the events that come soon, if any do, and flushes the store. It may throw {@link StreamRestart}.
+         * Waits for events, but not past a stop or a change to the store's tables, and passes on those that come. It flushes the
+         * store, unless more are waiting. It may throw {@link StreamRestart}.
          *
          * @param betweenTransactions to be run whenever no transaction is open, also if nothing came
          */

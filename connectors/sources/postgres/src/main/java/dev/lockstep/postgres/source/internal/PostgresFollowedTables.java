@@ -8,7 +8,6 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.source.internal.ddl.CatalogWatch;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.stream.ChangeEvent;
-import dev.lockstep.postgres.source.internal.stream.Fence;
 import dev.lockstep.postgres.source.internal.stream.LogicalMessage;
 import dev.lockstep.postgres.source.internal.stream.RecordDecoder;
 import dev.lockstep.spi.internal.source.TypedTable;
@@ -65,8 +64,8 @@ final class PostgresFollowedTables extends FollowedTables<ChangeEvent> {
     }
 
     /** Lets the fence fail any table over a logical message. */
-    void offer(LogicalMessage message, Fence fence) {
-        attemptForEach(table -> fence.message(table, message));
+    void offer(LogicalMessage message) {
+        attemptForEach(table -> watch.message(table, message));
     }
 
     private void requireKnownOrUnrelated(TypedTable table, ChangeEvent event) {

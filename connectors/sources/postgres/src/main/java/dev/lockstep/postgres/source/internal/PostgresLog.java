@@ -59,7 +59,7 @@ final class PostgresLog implements ChangeLog<ChangeEvent> {
         slot = new ReplicationSlot(session, context.store().storeId());
         fence = new CatalogWatch(context, session);
         PostgresFollowedTables tables = new PostgresFollowedTables(context, session, fence);
-        assembler = new RecordAssembler(start, List.of(tables, lateSnapshots), message -> tables.offer(message, fence));
+        assembler = new RecordAssembler(start, List.of(tables, lateSnapshots), tables::offer);
         heartbeat = Deadline.after(timeouts.heartbeat());
     }
 

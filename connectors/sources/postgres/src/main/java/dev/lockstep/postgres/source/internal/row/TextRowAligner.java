@@ -40,20 +40,24 @@ public final class TextRowAligner {
     /**
      * The stored row for a sent one.
      *
-     * @param changed takes the name of each column that has what its stored definition rules out: a null in spite of NOT
-     *     NULL, on which plans may count, or a new label
+     * @param onMisfit takes the name of the first column that has what its stored definition rules out: a null in spite of
+     *     NOT NULL, on which plans may count, or a new label. It may throw.
      */
-    public byte[] align(SentRow sent, Consumer<String> changed) {
+    public byte[] align(SentRow sent, Consumer<String> onMisfit) {
+        String misfit = null;
         for (int i = 0; i < places.length; i++) {
             if (places[i] == TableDefinition.NOT_SENT) {
                 row.putMissing();
-            } else if (!put(sent, places[i], i)) {
-                changed.accept(stored.get(i).name());
+            } else if (!put(sent, places[i], i) && misfit == null) {
+                misfit = stored.get(i).name();
             }
         }
         byte[] aligned = row.finish();
         if (aligned.length > MAX_KEPT_BYTES) {
             row = new RowWriter();
+        }
+        if (misfit != null) {
+            onMisfit.accept(misfit);
         }
         return aligned;
     }

@@ -71,7 +71,7 @@ public final class GroupReceiver {
         }
     }
 
-    /** The busier the server is, the more it matters that few groups each cost it a look at its catalog. */
+    /** The busier the server is, the more commits share a look at the catalog and a sync. */
     private Duration pause() {
         return Duration.ofNanos(
                 Math.min((long) (SHORTEST_PAUSE_NANOS * recentMessages / MANY_MESSAGES), LONGEST_PAUSE_NANOS));

@@ -4,12 +4,9 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
-import java.util.function.ObjLongConsumer;
 
 /**
  * Some consecutive messages, which share one look at the catalog. The group's transactions are
@@ -25,7 +22,6 @@ public final class ReceivedGroup {
     private final List<byte[]> messages = new ArrayList<>();
     private int[] xids = new int[4];
     private int count;
-    private long lastCommitLsn;
     private long lagMicros;
     private long bytes;
 
@@ -35,7 +31,6 @@ public final class ReceivedGroup {
             BeginMessage begin = BeginMessage.read(in);
             xids = count == xids.length ? Arrays.copyOf(xids, 2 * count) : xids;
             xids[count++] = begin.xid();
-            lastCommitLsn = begin.commitLsn();
             lagMicros = ReplicationStream.sendMicros(message) - begin.commitMicros();
         }
         messages.add(message);
@@ -70,41 +65,5 @@ public final class ReceivedGroup {
     /** The low 32 bits of each transaction's xid, in the order of their commits. */
     public int[] xids() {
         return Arrays.copyOf(xids, count);
-    }
-
-    /** Where the commit record of the last transaction starts. */
-    public long lastCommitLsn() {
-        return lastCommitLsn;
-    }
-
-    /** By the OID of each table that the group's transactions have truncated so far, the xid of the last to do so. */
-    public Map<Long, Long> truncated() {
-        Map<Long, Long> truncated = new HashMap<>();
-        scan(MessageReader.TRUNCATE, (in, xid) -> {
-            for (long table : in.getTruncated()) {
-                truncated.put(table, xid);
-            }
-        });
-        return truncated;
-    }
-
-    /** The logical messages that have come since the group's first transaction began. */
-    public List<LogicalMessage> messages() {
-        List<LogicalMessage> found = new ArrayList<>();
-        scan(MessageReader.MESSAGE, (in, xid) -> found.add(LogicalMessage.read(in, xid)));
-        return found;
-    }
-
-    private void scan(char wanted, ObjLongConsumer<MessageReader> withXid) {
-        int transaction = -1;
-        for (byte[] message : messages) {
-            MessageReader in = MessageReader.afterEnvelope(message);
-            char kind = in.getChar();
-            if (kind == MessageReader.BEGIN) {
-                transaction++;
-            } else if (kind == wanted && transaction >= 0) {
-                withXid.accept(in, Integer.toUnsignedLong(xids[transaction]));
-            }
-        }
     }
 }
