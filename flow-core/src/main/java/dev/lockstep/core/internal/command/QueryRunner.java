@@ -74,10 +74,7 @@ public final class QueryRunner {
     }
 
     private PlannedQuery plan(StoreSnapshot snapshot) {
-        QueryCatalog newest = QueryCatalog.of(snapshot.catalog());
-        // The SQL may name a label that a view had only at that version.
-        QueryCatalog relations =
-                request.version().isPresent() ? newest.asOf(request.version().getAsLong()) : newest;
+        QueryCatalog relations = QueryCatalog.of(snapshot.catalog()).at(versionChoice(), snapshot.folder());
         List<@Nullable Object> values = request.parameters();
         // Text is read as the parameter's type in planning, so only other classes need that type beforehand.
         List<Type> types = values.stream().allMatch(value -> value == null || value instanceof String)
@@ -92,6 +89,10 @@ public final class QueryRunner {
         return PlannedQuery.of(request.sql(), texts, relations, functions);
     }
 
+    private VersionChoice versionChoice() {
+        return new VersionChoice(request.version().stream().boxed().findAny(), request.time());
+    }
+
     /** A parameter that the query gives no type, as in {@code SELECT $1}, is text, and takes a value of any class. */
     private static String textOf(Object value, Type parameter) {
         Type type = parameter.kind() == Kind.TEXT ? Type.of(JavaValues.kindOf(value)) : parameter;
@@ -99,9 +100,7 @@ public final class QueryRunner {
     }
 
     private QueryResult compute(PlannedQuery query, StoreSnapshot snapshot) {
-        VersionChoice version =
-                new VersionChoice(request.version().stream().boxed().findAny(), request.time());
-        PinnedQuery pinned = new PinnedQuery(query, snapshot, version);
+        PinnedQuery pinned = new PinnedQuery(query, snapshot, versionChoice());
         ComputedRows rows = pinned.run(request.budget(), store.scratch(), () -> {
             if (cancellation.isCancelled()) {
                 throw cancelled();
