@@ -51,8 +51,8 @@ final class Statements {
     }
 
     /** A query of an earlier version may make sense only in the columns that its views had then. */
-    private static QueryCatalog relationsOf(VisibleCatalog visible, CallerHeaders headers) {
-        return headers.when().version().map(visible.shelf()::asOf).orElseGet(visible::shelf);
+    private QueryCatalog relationsOf(VisibleCatalog visible, CallerHeaders headers) {
+        return visible.shelf().at(headers.when(), engine.folder());
     }
 
     FlightInfo issueTicket(StatementHandle statement, CallerHeaders headers, FlightDescriptor descriptor) {
