@@ -36,7 +36,7 @@ class SinkMigrationsTest {
     private static final String USERS_OBJECTS = """
             SELECT concat_ws(' ', tgname, tgenabled, tgattr, obj_description(oid)) FROM pg_trigger WHERE tgname IN ('audit', 'idle')
             UNION ALL SELECT concat_ws(' ', policyname, permissive, roles, cmd) FROM pg_policies
-            UNION ALL SELECT concat_ws(' ', relname, relacl) FROM pg_class WHERE relname IN ('v', 'report', 'mine')
+            UNION ALL SELECT concat_ws(' ', relname, relacl) FROM pg_class WHERE oid::regclass::text IN ('lockstep.v', 'report', 'lockstep.mine')
             ORDER BY 1""";
 
     private final ScratchDatabase shop = ScratchPostgres.shared().createDatabase();
@@ -53,7 +53,10 @@ class SinkMigrationsTest {
                 INSERT INTO orders VALUES (1, 'a', 'new', 1.5), (2, 'b', 'paid', 2.25), (3, 'c', 'new', NULL)""");
         engine = FlowEngine.at(folder).notices(notices::add).open();
         engine.attach(shop.url());
-        engine.activate("CREATE MATERIALIZED VIEW v AS TABLE orders; CREATE MATERIALIZED VIEW w AS TABLE others");
+        engine.activate("""
+                CREATE MATERIALIZED VIEW v AS TABLE orders;
+                CREATE MATERIALIZED VIEW totals AS SELECT id, total FROM orders;
+                CREATE MATERIALIZED VIEW w AS TABLE others""");
         engine.publishTo(reports.url());
         awaitRows("lockstep");
     }
@@ -70,9 +73,10 @@ class SinkMigrationsTest {
     }
 
     private void awaitRows(String schema) {
-        patiently().untilAsserted(() -> assertThat(reports.column("SELECT t::text FROM " + schema + ".v t"))
-                .as("after %s", notices)
-                .containsExactlyInAnyOrderElementsOf(shop.column("SELECT t::text FROM orders t")));
+        patiently()
+                .untilAsserted(() -> assertThat(reports.column("SELECT t::text FROM " + schema + ".v t"))
+                        .as("after %s", notices)
+                        .containsExactlyInAnyOrderElementsOf(shop.column("SELECT t::text FROM orders t")));
     }
 
     /** The statements are separate transactions, and the last changes a row. */
@@ -113,13 +117,20 @@ class SinkMigrationsTest {
                 GRANT SELECT ON lockstep.v, report TO pg_monitor""");
         List<String> objects = reports.column(USERS_OBJECTS);
 
-        migrate("ALTER TABLE orders ALTER code TYPE varchar(20)", "UPDATE orders SET code = 'much longer' WHERE id = 1");
+        migrate(
+                "ALTER TABLE orders ALTER code TYPE varchar(20)",
+                "UPDATE orders SET code = 'much longer' WHERE id = 1");
         migrate("ALTER TABLE orders ALTER id TYPE bigint", "INSERT INTO orders VALUES (5000000000, 'd', 'new', 4)");
         migrate("ALTER TYPE state ADD VALUE 'held' BEFORE 'paid'", "UPDATE orders SET state = 'held' WHERE id = 1");
         migrate("ALTER TYPE state RENAME VALUE 'paid' TO 'settled'", "UPDATE orders SET total = 7 WHERE id = 1");
         migrate("ALTER TABLE orders ALTER state DROP NOT NULL", "UPDATE orders SET state = NULL WHERE id = 1");
-        migrate("ALTER TABLE orders DROP CONSTRAINT orders_pkey, ADD PRIMARY KEY (code)", "INSERT INTO orders VALUES (1, 'e', 'new', 5)");
-        assertThat(reports.column("TABLE written")).as("row 3 has never changed").contains("1", "2").doesNotContain("3");
+        migrate(
+                "ALTER TABLE orders DROP CONSTRAINT orders_pkey, ADD PRIMARY KEY (code)",
+                "INSERT INTO orders VALUES (1, 'e', 'new', 5)");
+        assertThat(reports.column("TABLE written"))
+                .as("row 3 has never changed")
+                .contains("1", "2")
+                .doesNotContain("3");
         migrate("ALTER TABLE orders ALTER total TYPE numeric(9,3)", "UPDATE orders SET total = 0.125 WHERE code = 'e'");
 
         assertThat(reports.column(USERS_OBJECTS)).hasSize(6).isEqualTo(objects);
@@ -127,12 +138,19 @@ class SinkMigrationsTest {
         engine.publishTo(late);
         engine.publishTo(topics);
         awaitRows("late");
-        assertThat(typesOf(reports, "lockstep.v")).isEqualTo(typesOf(reports, "late.v")).isEqualTo(typesOf(shop, "orders"));
+        assertThat(typesOf(reports, "lockstep.v"))
+                .isEqualTo(typesOf(reports, "late.v"))
+                .isEqualTo(typesOf(shop, "orders"));
+        assertThat(reports.column("SELECT t::text FROM late.totals t"))
+                .containsExactlyInAnyOrderElementsOf(shop.column("SELECT (id, total)::text FROM orders"));
         try (reader) {
-            while (copy.stream().noneMatch(row -> String.valueOf(row.get("total")).equals("0.125"))) {
+            while (copy.stream()
+                    .noneMatch(row -> String.valueOf(row.get("total")).equals("0.125"))) {
                 Next.Delta delta = (Next.Delta) reader.next(position, PATIENCE);
                 for (RowChange change : delta.changes()) {
-                    assertThat(change.before() == null || copy.remove(change.before())).as("%s", change).isTrue();
+                    assertThat(change.before() == null || copy.remove(change.before()))
+                            .as("%s", change)
+                            .isTrue();
                     if (change.after() != null) {
                         copy.add(change.after());
                     }
@@ -155,7 +173,8 @@ class SinkMigrationsTest {
         shop.execute("UPDATE orders SET code = 'much longer' WHERE id = 1; INSERT INTO others VALUES (1)");
 
         patiently().untilAsserted(() -> {
-            assertThat(reports.column("SELECT state || ' ' || error FROM lockstep._lockstep_positions WHERE view = 'v'"))
+            assertThat(reports.column(
+                            "SELECT state || ' ' || error FROM lockstep._lockstep_positions WHERE view = 'v'"))
                     .singleElement()
                     .asString()
                     .contains("failed SINK_VIEW_FAILED", "new columns", "materialized view frozen");
@@ -170,7 +189,9 @@ class SinkMigrationsTest {
         try (Connection reader = reports.connect();
                 Statement statement = reader.createStatement()) {
             statement.execute("BEGIN; TABLE lockstep.v");
-            migrate("ALTER TABLE orders ALTER code TYPE varchar(12)", "UPDATE orders SET code = 'shorter' WHERE id = 1");
+            migrate(
+                    "ALTER TABLE orders ALTER code TYPE varchar(12)",
+                    "UPDATE orders SET code = 'shorter' WHERE id = 1");
             migrate("ALTER TYPE state ADD VALUE 'held' BEFORE 'new'", "UPDATE orders SET state = 'held' WHERE id = 2");
         }
         assertThat(reports.column(untouched)).isEqualTo(writer);
